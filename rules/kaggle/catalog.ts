@@ -1,0 +1,46 @@
+import { defineRule } from '../../src/index.js';
+import { type Info, readInfo } from './info.js';
+
+interface Settings {
+  readonly competition?: string;
+}
+
+export const catalog = defineRule<Settings>({
+  description: 'Lists the notebooks, each with its competition and what is on record about it',
+  revision: 1,
+  settings: { competition: { type: 'string' } },
+  inputs: {
+    notebooks: { namesOnly: true, description: 'Give it a glob of notebooks.' },
+    info: { optional: true },
+    answers: { namesOnly: true, optional: true },
+  },
+  out: ['notebooks.jsonl'],
+
+  async run(step) {
+    const [infoFile] = step.files('info');
+    const infos = infoFile ? await readInfo(infoFile) : new Map<string, Info>();
+    const withData = new Set(step.files('answers').map((file) => file.name.split('/', 1)[0]));
+    const rows = step.files('notebooks').map(({ name: file }) => {
+      const base = file.slice(file.lastIndexOf('/') + 1);
+      const stem = (name: string): string => name.replace(/\.[^.]*$/, '');
+      // The study names a notebook {competition}_{user}_{slug}_v{N}_{status}.
+      const [named = '', user = null] = stem(base).split('_');
+      const competition = step.settings.competition ?? named;
+      const info = infos.get(file) ?? infos.get(base) ?? infos.get(stem(base));
+      if (infoFile && !info) step.log(`${infoFile.name} has nothing on ${file}`);
+      const { date = null, reported_score = null, run_time = null, datasets = [] } = info ?? {};
+      return {
+        id: stem(file),
+        file,
+        competition,
+        user,
+        has_data: withData.has(competition),
+        date,
+        reported_score,
+        run_time,
+        datasets,
+      };
+    });
+    step.write('notebooks.jsonl', rows.map((row) => `${JSON.stringify(row)}\n`).join(''));
+  },
+});

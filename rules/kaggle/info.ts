@@ -1,0 +1,118 @@
+// What is on record about each notebook: a file like the study's own, as JSON or CSV.
+
+import { type InputFile, parseTable, type Value } from '../../src/index.js';
+import { isJson, type Json } from '../notebook/document.js';
+
+export interface Info {
+  /** As YYYY-MM-DD. */
+  readonly date: string | null;
+  readonly reported_score: number | null;
+  readonly run_time: number | null;
+  readonly datasets: readonly string[];
+  /** The figures of an earlier run. */
+  readonly measured_score: number | null;
+  readonly passed: boolean | null;
+  readonly errors: number | null;
+  readonly first_error: string | null;
+}
+
+/** By the notebook's file name. */
+export async function readInfo(file: InputFile): Promise<Map<string, Info>> {
+  try {
+    const entries = /\.json$/i.test(file.name)
+      ? jsonEntries(await file.text())
+      : csvEntries(await file.bytes());
+    const infos = new Map<string, Info>();
+    for (const [name, fields] of entries) {
+      if (infos.has(name)) throw new Error(`${name} is there twice`);
+      infos.set(name, infoOf(name, fields));
+    }
+    return infos;
+  } catch (error) {
+    throw new Error(`cannot read ${file.name}: ${error instanceof Error ? error.message : error}`, {
+      cause: error,
+    });
+  }
+}
+
+/** The study's kernel.json has its notebooks one level down, under their competitions. */
+function jsonEntries(text: string): [string, Json][] {
+  const root: unknown = JSON.parse(
+    text.replace(/"(?:[^"\\]|\\.)*"|(NaN)/g, (all, bare?: string) => (bare ? 'null' : all)),
+  );
+  if (!isJson(root)) throw new Error('it must map the file name of each notebook to its fields');
+  const entries = (json: Json): [string, Json][] =>
+    Object.entries(json).flatMap(([name, fields]): [string, Json][] => {
+      if (!isJson(fields)) throw new Error(`the entry "${name}" must be a map of fields`);
+      const values = Object.values(fields);
+      return json === root && values.length > 0 && values.every(isJson) ? entries(fields) : [[name, fields]];
+    });
+  return entries(root);
+}
+
+function csvEntries(bytes: Uint8Array): [string, Json][] {
+  const table = parseTable(bytes, 'notebook');
+  const key = table.find('notebook');
+  if (key < 0) throw new Error(`it has no column "notebook", only ${table.columns.join(', ')}`);
+  const decimal = (cell: string): string =>
+    table.separator === ';' && /^-?\d+,\d+$/.test(cell) ? cell.replace(',', '.') : cell;
+  return table.rows.map((cells) => [
+    cells[key] ?? '',
+    Object.fromEntries(table.columns.map((name, index) => [name, decimal(cells[index] ?? '')])),
+  ]);
+}
+
+function infoOf(notebook: string, fields: Json): Info {
+  const byName = new Map(
+    Object.entries(fields).map(([name, value]) => [
+      name
+        .trim()
+        .toLowerCase()
+        .replace(/[\s-]+/g, '_'),
+      value,
+    ]),
+  );
+  const field = (...names: string[]): Value =>
+    names
+      .map((name) => byName.get(name))
+      .find((value) => value !== undefined && value !== null && value !== '') ?? null;
+  const number = (...names: string[]): number | null => {
+    const value = field(...names);
+    if (value === null || /^(nan|n\/?a|none|null|-)$/i.test(String(value))) return null;
+    if (typeof value !== 'object' && Number.isFinite(Number(value))) return Number(value);
+    throw new Error(`the ${names[0]} of ${notebook} is "${value}", which is not a number`);
+  };
+  const [date, datasets, passed, error] = [
+    field('creation', 'datetime', 'date'),
+    field('datasets'),
+    field('passed'),
+    field('first_error'),
+  ];
+  return {
+    date: date === null ? null : isoDate(String(date), notebook),
+    reported_score: number('reported_score', 'ps'),
+    run_time: number('run_time', 'runtime'),
+    datasets: Array.isArray(datasets)
+      ? datasets.map(String)
+      : (String(datasets ?? '').match(/[^\s,;]+/g) ?? []),
+    measured_score: number('measured_score'),
+    passed: passed === null ? null : /^(true|yes|1)$/i.test(String(passed)),
+    errors: number('errors'),
+    first_error: error === null ? null : String(error),
+  };
+}
+
+/** With slashes and the year last, the month comes first, as in the study and on Kaggle. */
+function isoDate(text: string, notebook: string): string {
+  const {
+    year,
+    month = '',
+    day = '',
+  } = (
+    /^(?<year>\d{4})[-/.](?<month>\d\d?)[-/.](?<day>\d\d?)(?!\d)/.exec(text) ??
+    /^(?<month>\d\d?)\/(?<day>\d\d?)\/(?<year>\d{4})(?!\d)/.exec(text)
+  )?.groups ?? {};
+  const iso = `${year}-${month.padStart(2, '0')}-${day.padStart(2, '0')}`;
+  if (year && new Date(iso).toJSON()?.startsWith(iso)) return iso;
+  throw new Error(`the date of ${notebook} is "${text}". Write it as YYYY-MM-DD or MM/DD/YYYY`);
+}

@@ -1,0 +1,77 @@
+# Which of these Kaggle notebooks still run, and still give their score? Ask with `cmbuild scores`.
+vars:
+  notebooks: %NOTEBOOKS% # a folder of {competition}_{user}_{slug}_v{N}_{status}.ipynb
+  info: %INFO% # each notebook's reported_score and creation date, as JSON or CSV
+  data: %DATA% # MLE-bench's folder, with {competition}/prepared/{public,private}
+  tolerance: 0.05
+  # Stands for Kaggle's image: installed for every notebook, besides what it imports.
+  base: [numpy, pandas, scipy, scikit-learn, matplotlib, seaborn]
+  # Modules that cmbuild does not know, as { module: package on PyPI }.
+  packages: {}
+
+targets:
+  catalog:
+    rule: kaggle.catalog
+    in:
+      notebooks: ${{ vars.notebooks }}/*.{ipynb,py}
+      info: ${{ vars.info }}
+      answers: ${{ vars.data }}/*/prepared/private/*.csv
+
+  metadata:
+    rule: notebook.metadata
+    each:
+      notebook: { rows: ":catalog/notebooks.jsonl", id: id }
+    in:
+      notebook: ${{ vars.notebooks }}/${{ each.notebook.file }}
+    with:
+      competition: ${{ each.notebook.competition }}
+      date: ${{ each.notebook.date }}
+      reported_score: ${{ each.notebook.reported_score }}
+      run_time: ${{ each.notebook.run_time }}
+      datasets: ${{ each.notebook.datasets }}
+      packages: ${{ vars.packages }}
+
+  kernel:
+    rule: notebook.inventory
+    gather: { metadata: ":metadata" }
+
+  requirements:
+    rule: notebook.requirements
+    if: ${{ each.notebook.has_data }}
+    in: { metadata: ":metadata" }
+    with:
+      base: ${{ vars.base }}
+
+  environment:
+    rule: python.lock
+    in: { requirements: ":requirements" }
+    with: { lenient: true }
+
+  execute:
+    rule: notebook.execute
+    environment: ":environment"
+    in:
+      notebook: ${{ vars.notebooks }}/${{ each.notebook.file }}
+      data: ${{ vars.data }}/${{ each.notebook.competition }}/prepared/public
+    with:
+      layout: kaggle
+      competition: ${{ each.notebook.competition }}
+    timeout: 12m
+    resources: { memory: 8G }
+
+  grade:
+    rule: kaggle.grade
+    in:
+      submission: ":execute/files"
+      data: ${{ vars.data }}/${{ each.notebook.competition }}/prepared/*/*.csv
+    with:
+      competition: ${{ each.notebook.competition }}
+
+  scores:
+    rule: kaggle.scores
+    gather: { metadata: ":metadata", runs: ":execute/run.json", grades: ":grade" }
+    partial: true
+    with:
+      tolerance: ${{ vars.tolerance }}
+
+default: [kernel, scores]

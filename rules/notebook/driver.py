@@ -1,0 +1,122 @@
+"""Runs a Jupyter kernel beside a notebook, and speaks JSON lines for it.
+
+Requests come on standard input, as {"code": ..., "silent": ..., "timeout": ...}. Each is answered
+with any number of {"type": "message"} lines and then one {"type": "done"} or {"type": "died"}.
+The kernel is reached through Unix sockets, so no network is needed.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import queue
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from typing import Any
+
+from jupyter_client.blocking.client import BlockingKernelClient
+from jupyter_client.connect import write_connection_file
+
+START_SECONDS = 300
+POLL_SECONDS = 0.1
+INTERRUPT_SECONDS = 5
+RELAYED = {"stream", "display_data", "update_display_data", "execute_result", "error", "clear_output"}
+
+
+def say(**fields: Any) -> None:
+    print(json.dumps(fields, default=str), flush=True)
+
+
+class Kernel:
+    def __init__(self, folder: str) -> None:
+        connection = os.path.join(folder, "kernel.json")
+        key = os.urandom(16).hex().encode()
+        write_connection_file(connection, ip=os.path.join(folder, "k"), transport="ipc", key=key)
+        # The user's own IPython profile and start-up scripts must have no say in the result.
+        variables = dict(os.environ, IPYTHONDIR=os.path.join(folder, "ipython"))
+        command = [sys.executable, "-m", "ipykernel_launcher", "-f", connection]
+        self.process = subprocess.Popen(
+            [*command, "--HistoryManager.enabled=False"],
+            stdin=subprocess.DEVNULL,
+            stdout=sys.stderr,
+            env=variables,
+        )
+        self.client = BlockingKernelClient(connection_file=connection)
+        self.client.load_connection_file()
+        self.client.start_channels(stdin=False, hb=False)
+
+    def wait_until_ready(self) -> bool:
+        """Ready means that a message has come on the channel for output, so none will be missed."""
+        deadline = time.monotonic() + START_SECONDS
+        while self.process.poll() is None and time.monotonic() < deadline:
+            self.client.kernel_info()
+            if self.receive(self.client.get_shell_msg) and self.receive(self.client.get_iopub_msg):
+                return True
+        return False
+
+    def execute(self, code: str, silent: bool, timeout: float | None) -> None:
+        request = self.client.execute(code, silent=silent, allow_stdin=False, stop_on_error=False)
+        deadline = None if timeout is None else time.monotonic() + timeout
+        timed_out = idle = False
+        reply = None
+        while reply is None:
+            message = self.receive(self.client.get_shell_msg if idle else self.client.get_iopub_msg)
+            if message is None and self.process.poll() is not None:
+                return say(type="died", code=self.process.returncode, timed_out=timed_out)
+            if message is not None:
+                kind, content = message["msg_type"], message["content"]
+                ours = message["parent_header"].get("msg_id") == request
+                if kind in RELAYED:
+                    say(type="message", kind=kind, content=content)
+                elif ours and kind == "status":
+                    idle = content["execution_state"] == "idle"
+                elif ours and kind == "execute_reply":
+                    reply = content
+            if reply is None and deadline is not None and time.monotonic() > deadline:
+                self.process.send_signal(signal.SIGKILL if timed_out else signal.SIGINT)
+                timed_out = True
+                deadline = time.monotonic() + INTERRUPT_SECONDS
+        return say(type="done", reply=reply, timed_out=timed_out)
+
+    def finish(self) -> None:
+        """Lets the kernel exit as a script would, so that files left open are written out."""
+        self.client.shutdown()
+        try:
+            self.process.wait(INTERRUPT_SECONDS)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+
+    @staticmethod
+    def receive(channel: Any) -> dict[str, Any] | None:
+        try:
+            message: dict[str, Any] = channel(timeout=POLL_SECONDS)
+        except queue.Empty:
+            return None
+        return message
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
+    # A socket's path has to be short, and the temporary folder of a batch job often is not.
+    folder = tempfile.mkdtemp(prefix="kernel-", dir="/tmp")
+    try:
+        kernel = Kernel(folder)
+        if not kernel.wait_until_ready():
+            return
+        say(type="ready")
+        for line in sys.stdin:
+            request = json.loads(line)
+            if request.get("finish"):
+                kernel.finish()
+                return
+            kernel.execute(request["code"], request.get("silent", False), request.get("timeout"))
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,100 @@
+// A Jupyter kernel in the sandbox, through driver.py. Whatever comes back from it is a stranger's.
+
+import { fileURLToPath } from 'node:url';
+import { type Command, type Exit, Fault, type Session, type Workspace } from '../../src/index.js';
+import { isJson, type Json } from './document.js';
+
+const DRIVER = fileURLToPath(new URL('./driver.py', import.meta.url));
+
+export interface Placement {
+  /** The kernel's working folder, below the sandbox's. */
+  readonly cwd: string;
+  readonly sandbox: Exclude<Command['sandbox'], true | undefined>;
+}
+
+export type CellEnd =
+  | {
+      readonly kind: 'done';
+      readonly count: number | null;
+      readonly error: { readonly type: string; readonly message: string } | undefined;
+    }
+  | { readonly kind: 'cell_timeout' }
+  | { readonly kind: 'died'; readonly exitCode: number }
+  | { readonly kind: 'stopped'; readonly limit: NonNullable<Exit['stopped']> };
+
+export class Kernel {
+  private constructor(private readonly session: Session) {}
+
+  /** Gives how it ended instead, if a limit is reached before it is ready. */
+  static async start(step: Workspace, { cwd, sandbox }: Placement): Promise<Kernel | CellEnd> {
+    const session = await step.session({
+      argv: ['python', '-I', DRIVER],
+      cwd,
+      // With no network, `!pip install` should give up at once.
+      env: {
+        PYTHONHASHSEED: '0',
+        PYTHONDONTWRITEBYTECODE: '1',
+        PIP_RETRIES: '0',
+        PIP_DISABLE_PIP_VERSION_CHECK: '1',
+        PYDEVD_DISABLE_FILE_VALIDATION: '1',
+      },
+      sandbox: { ...sandbox, expose: [DRIVER] },
+    });
+    const kernel = new Kernel(session);
+    if ((await kernel.next())?.type === 'ready') return kernel;
+    const { stopped } = await session.close();
+    if (stopped) return { kind: 'stopped', limit: stopped };
+    throw new Fault(
+      "the kernel did not start. The target's `environment` needs ipykernel, as notebook.requirements gives",
+    );
+  }
+
+  /** Where the kernel sees the sandbox's folder. */
+  get root(): string {
+    return this.session.root;
+  }
+
+  async run(
+    code: string,
+    options: { silent?: boolean; timeout?: number },
+    hear?: (kind: string, content: Json) => void,
+  ): Promise<CellEnd> {
+    this.session.send(JSON.stringify({ code, ...options }));
+    for (let line = await this.next(); line; line = await this.next()) {
+      if (line.type === 'message') {
+        if (isJson(line.content)) hear?.(String(line.kind), line.content);
+      } else if (line.timed_out) return { kind: 'cell_timeout' };
+      else if (line.type === 'died')
+        return {
+          kind: 'died',
+          exitCode: Number(line.code) < 0 ? 128 - Number(line.code) : Number(line.code),
+        };
+      else if (isJson(line.reply)) {
+        const { status, execution_count: count, ename, evalue } = line.reply;
+        const error = status === 'error' ? { type: String(ename), message: String(evalue) } : undefined;
+        return { kind: 'done', count: typeof count === 'number' ? count : null, error };
+      }
+    }
+    const { stopped, exitCode } = await this.session.close();
+    return stopped ? { kind: 'stopped', limit: stopped } : { kind: 'died', exitCode };
+  }
+
+  /** Afterwards no process of the notebook's is left. */
+  async close(): Promise<void> {
+    this.session.send(JSON.stringify({ finish: true }));
+    while ((await this.session.receive()) !== undefined);
+    await this.session.close();
+  }
+
+  private async next(): Promise<Json | undefined> {
+    for (let line = await this.session.receive(); line !== undefined; line = await this.session.receive()) {
+      try {
+        const message: unknown = JSON.parse(line);
+        if (isJson(message)) return message;
+      } catch {
+        // Something that a package printed as it was loaded.
+      }
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,73 @@
+// IPython's own syntax in a cell: what is left as Python, and what the magics ask for.
+
+export interface CellParts {
+  /** The cell with each magic replaced by its Python, if it has any. */
+  readonly python: string;
+  /** Modules that magics load. */
+  readonly modules: readonly string[];
+  /** The arguments of each `pip install`, without options. */
+  readonly installs: readonly string[];
+  /** Files that `%%writefile` makes. */
+  readonly writes: readonly string[];
+}
+
+/** Cell magics whose body is Python that the kernel runs. */
+const WRAPPERS = /^(time|timeit|capture|prun|debug|memit|px)$/;
+const SHELLS = /^(bash|sh|system|sx|script|!)$/;
+const BUILT_IN_EXTENSIONS = ['autoreload', 'storemagic'];
+const PIP_INSTALL = /(?:^|[\s/;&|])pip[\d.]*\s+(?:-\S+\s+)*install\s+([^\n]*)/g;
+const TAKES_VALUE =
+  /^(-[cefirt]|--(constraint|editable|find-links|(extra-)?index-url|requirement|target|prefix|root|src|upgrade-strategy|(no|only)-binary|trusted-host|timeout|retries|cache-dir|progress-bar|use-feature|use-deprecated|(global|install)-option|config-settings|platform|python-version|proxy))$/;
+
+export function splitMagics(source: string): CellParts {
+  const modules: string[] = [];
+  const installs: string[] = [];
+  const writes: string[] = [];
+  const [header = '', cellMagic, cellArguments = ''] = /^\s*%%(\S+)[ \t]*(.*)\n?/.exec(source) ?? [];
+  const body = source.slice(header.length);
+
+  if (cellMagic !== undefined && !WRAPPERS.test(cellMagic)) {
+    const file = /^(writefile|file)$/.test(cellMagic)
+      ? words(cellArguments).find((word) => !word.startsWith('-'))
+      : undefined;
+    if (file) writes.push(file);
+    if (SHELLS.test(cellMagic)) installs.push(...pipArguments(body.replaceAll('\\\n', ' ')));
+    return { python: file?.endsWith('.py') ? body : '', modules, installs, writes };
+  }
+
+  // Strings are matched too, so that a line inside one is not taken for a magic.
+  const token =
+    /("""|''')[\s\S]*?\1|^([ \t]*)(?:[\w, ]+=[ \t]*)?(!|%(?=[A-Za-z])|(?=pip3? +install ))((?:.*\\\n)*.*)/gm;
+  const python = body.replace(token, (all: string, quotes?: string, indent = '', mark = '', rest = '') => {
+    if (quotes || (mark === '!' && rest.startsWith('='))) return all;
+    const line = rest.replaceAll('\\\n', ' ');
+    installs.push(...pipArguments(line));
+    const [name = '', ...others] = mark === '%' ? words(line) : [];
+    if (name === 'matplotlib') modules.push('matplotlib');
+    if (name === 'pylab') modules.push('matplotlib', 'numpy');
+    if (/^(re)?load_ext$/.test(name))
+      modules.push(...others.slice(0, 1).filter((each) => !BUILT_IN_EXTENSIONS.includes(each)));
+    if (name === 'aimport') modules.push(...others.map((each) => each.replace(/^-|,$/g, '')));
+    return indent + (/^time(it)?$/.test(name) ? line.replace(/^\w+\s*(-\w\s*\d*\s+)*/, '') : 'pass');
+  });
+  return { python, modules, installs, writes };
+}
+
+function pipArguments(script: string): string[] {
+  return [...script.replace(/(^|\s)#.*/g, '').matchAll(PIP_INSTALL)].flatMap(([, line = '']) => {
+    const found: string[] = [];
+    const all = words(line);
+    for (let index = 0; index < all.length; index++) {
+      const word = all[index] ?? '';
+      if (/^(&|\||;|\d?>)/.test(word)) return [...found, ...pipArguments(all.slice(index + 1).join(' '))];
+      if (/^(-r|--requirement|-e|--editable)$/.test(word)) found.push(`${word} ${all[++index] ?? ''}`);
+      else if (TAKES_VALUE.test(word)) index++;
+      else if (!word.startsWith('-')) found.push(word);
+    }
+    return found;
+  });
+}
+
+function words(line: string): string[] {
+  return [...line.matchAll(/;|(?:"[^"]*"|'[^']*'|[^\s"';])+/g)].map(([word]) => word.replace(/["']/g, ''));
+}

@@ -1,0 +1,82 @@
+import { posix } from 'node:path';
+import { defineRule } from '../../src/index.js';
+import { PACKAGES_FILE } from '../python/packages.js';
+import { codeOf, isJson, type Notebook, openNotebook } from './document.js';
+import { findNeeds } from './imports.js';
+import { isCode, placeOf, withoutUnusedCode } from './neighbours.js';
+import { type Metadata, writeJson } from './records.js';
+import { nltkCorpora, outsideDatasets } from './resources.js';
+
+interface Settings {
+  readonly competition?: string;
+  readonly date?: string;
+  readonly reported_score?: number;
+  readonly run_time?: number;
+  readonly datasets: readonly string[];
+  readonly packages: Readonly<Record<string, string>>;
+}
+
+export const metadata = defineRule<Settings>({
+  description: 'Finds what a notebook imports and needs',
+  revision: 1,
+  data: [PACKAGES_FILE],
+  settings: {
+    competition: { type: 'string' },
+    date: { type: 'string', title: 'a date, as YYYY-MM-DD', pattern: '^\\d{4}-\\d\\d-\\d\\d$' },
+    reported_score: { type: 'number' },
+    run_time: { type: 'number' },
+    datasets: { type: 'array', items: { type: 'string' }, default: [] },
+    packages: { type: 'object', additionalProperties: { type: 'string' }, default: {} },
+  },
+  inputs: { notebook: { description: 'Give it a notebook or a script.' }, files: { optional: true } },
+  out: ['metadata.json'],
+
+  narrow: ({ notebook, files = [] }) => ({ files: withoutUnusedCode(notebook?.[0], files.filter(isCode)) }),
+
+  async run(step) {
+    const { settings } = step;
+    const file = step.file('notebook');
+    const reading = await openNotebook(file);
+    const notebook = 'notebook' in reading ? reading.notebook : undefined;
+    const cells = notebook ? codeOf(notebook) : [];
+    const code = cells.join('\n').replace(/^\s*#.*/gm, '');
+    const needs = await findNeeds(cells, {
+      home: posix.dirname(placeOf(file)),
+      files: step.files('files'),
+      mapping: settings.packages,
+    });
+    const own = notebook && recordedIn(notebook);
+    for (const module of needs.unmapped)
+      step.log(`no trusted package is known for "${module}". Name one under with.packages`);
+
+    writeJson(step, 'metadata.json', {
+      notebook: file.name,
+      unreadable: 'unreadable' in reading ? reading.unreadable : null,
+      format: 'format' in reading ? reading.format : null,
+      competition: settings.competition ?? null,
+      date: settings.date ?? own?.date ?? null,
+      reported_score: settings.reported_score ?? null,
+      run_time: settings.run_time ?? own?.seconds ?? null,
+      ...needs,
+      python: notebook ? (own?.python2 ? 2 : needs.python) : null,
+      datasets: [...new Set([...settings.datasets, ...outsideDatasets(code, settings.competition)])].sort(),
+      nltk_corpora: nltkCorpora(code),
+    } satisfies Metadata);
+  },
+});
+
+/** What Jupyter and papermill, which runs Kaggle's notebooks, wrote down at the last run. */
+function recordedIn({ metadata: { papermill, language_info, kernelspec } }: Notebook): {
+  date: string | undefined;
+  seconds: number | undefined;
+  python2: boolean;
+} {
+  const { start_time, duration } = isJson(papermill) ? papermill : {};
+  return {
+    date: /^\d{4}-\d\d-\d\d/.exec(String(start_time))?.[0],
+    seconds: typeof duration === 'number' ? duration : undefined,
+    python2:
+      (isJson(language_info) && /^2\./.test(String(language_info.version))) ||
+      (isJson(kernelspec) && kernelspec.name === 'python2'),
+  };
+}

@@ -1,0 +1,110 @@
+// The JSON files that the notebook rules hand to each other.
+
+import type { GatheredItem, InputFile, Workspace } from '../../src/index.js';
+import type { Needs } from './imports.js';
+
+export interface Metadata extends Omit<Needs, 'python'> {
+  /** Its file name. */
+  readonly notebook: string;
+  readonly unreadable: string | null;
+  readonly format: string | null;
+  readonly python: 2 | 3 | null;
+  readonly competition: string | null;
+  /** As YYYY-MM-DD. */
+  readonly date: string | null;
+  readonly reported_score: number | null;
+  /** The seconds that it took in its own day. */
+  readonly run_time: number | null;
+  readonly datasets: readonly string[];
+  readonly nltk_corpora: readonly string[];
+}
+
+export type RunStatus =
+  'ok' | 'error' | 'timeout' | 'out_of_memory' | 'output_limit' | 'kernel_died' | 'unreadable';
+
+export interface CellError {
+  /** Counted from 1, over all cells. */
+  readonly cell: number;
+  readonly type: string;
+  readonly message: string;
+  /** The notebook was saved with an error of this type in this cell. */
+  readonly saved: boolean;
+}
+
+export interface Run {
+  readonly notebook: string;
+  readonly status: RunStatus;
+  /** Why it did not get to its end. */
+  readonly reason: string | null;
+  /** 0 if it ran clean, 1 if cells raised, and otherwise the kernel's own. */
+  readonly exit_status: number | null;
+  /** Seconds in cells, without the kernel's start. */
+  readonly wall_time: number | null;
+  readonly code_cells: number;
+  readonly cells_run: number;
+  readonly errors: readonly CellError[];
+  readonly first_error: string | null;
+  readonly files: readonly string[];
+}
+
+export function writeJson(step: Workspace, path: string, value: unknown): void {
+  step.write(path, `${JSON.stringify(value, null, 2)}\n`);
+}
+
+/** Reads the file called `name`, which must have the field that marks it as the right kind. */
+export async function readRecord<T>(
+  files: readonly InputFile[],
+  name: string,
+  field: keyof T & string,
+): Promise<T> {
+  const file = files.find((each) => each.name === name) ?? (files.length === 1 ? files[0] : undefined);
+  const text = (await file?.text()) ?? '';
+  const record: unknown = text.startsWith('{') ? JSON.parse(text) : undefined;
+  if (typeof record === 'object' && record !== null && field in record) return record as T;
+  throw new Error(`expected ${name} in ${file?.path ?? files[0]?.path ?? 'an input'}`);
+}
+
+export interface Listed {
+  /** The file name, or the path where two notebooks share one. */
+  readonly name: string;
+  readonly metadata: Metadata;
+  /** Its own among the items of another gather: several if they have a further dimension. */
+  among(items: readonly GatheredItem[]): readonly GatheredItem[];
+}
+
+/** The notebooks whose metadata was gathered. */
+export async function listNotebooks(items: readonly GatheredItem[]): Promise<Listed[]> {
+  const dimensions = Object.keys(items[0]?.dimensions ?? {});
+  const keyOf = (item: GatheredItem): string =>
+    JSON.stringify(dimensions.map((name) => item.dimensions[name]));
+  const indexes = new Map<readonly GatheredItem[], Map<string, GatheredItem[]>>();
+  const indexOf = (others: readonly GatheredItem[]): Map<string, GatheredItem[]> => {
+    const index = indexes.get(others) ?? new Map<string, GatheredItem[]>();
+    if (!indexes.has(others))
+      for (const other of others) index.set(keyOf(other), [...(index.get(keyOf(other)) ?? []), other]);
+    indexes.set(others, index);
+    return index;
+  };
+
+  const read: [GatheredItem, Metadata][] = [];
+  for (const item of items)
+    if (item.status === 'ok')
+      read.push([item, await readRecord<Metadata>(item.files, 'metadata.json', 'packages')]);
+  const nested = new Set(read.map(([, { notebook }]) => notebook)).size < read.length;
+  return read.map(([item, metadata]) => ({
+    name: nested ? item.item + (/\.\w+$/.exec(metadata.notebook)?.[0] ?? '') : metadata.notebook,
+    metadata,
+    among: (others) => indexOf(others).get(keyOf(item)) ?? [],
+  }));
+}
+
+/** One line on what went wrong, with the cause where it is a package that was not installed. */
+export function troubleWith(run: Run, { unmapped, unavailable }: Metadata): string | null {
+  const module = /^ModuleNotFoundError: No module named '(\w+)/.exec(run.first_error ?? '')?.[1] ?? '';
+  const cause = unmapped.includes(module)
+    ? ' (no trusted package is known for it)'
+    : unavailable.includes(module)
+      ? ' (only its platform has it)'
+      : '';
+  return run.reason ?? (run.first_error && run.first_error + cause);
+}

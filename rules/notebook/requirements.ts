@@ -1,0 +1,43 @@
+import { defineRule } from '../../src/index.js';
+import { requirementLines } from '../python/lock.js';
+import { canonicalName } from '../python/packages.js';
+import { type Metadata, readRecord } from './records.js';
+
+interface Settings {
+  readonly base: readonly string[];
+}
+
+/** These come with the kernel, so naming them would only make equal environments look different. */
+const WITH_THE_KERNEL = [
+  'ipython',
+  'jupyter-client',
+  'matplotlib-inline',
+  'packaging',
+  'psutil',
+  'pyzmq',
+  'tornado',
+  'traitlets',
+];
+
+export const requirements = defineRule<Settings>({
+  description: 'Lists the packages that a notebook needs, with a kernel',
+  revision: 1,
+  settings: { base: { type: 'array', items: { type: 'string' }, default: [] } },
+  inputs: {
+    metadata: { description: 'Name the target that uses notebook.metadata.' },
+    base: { optional: true },
+  },
+  out: ['requirements.txt'],
+
+  async run(step) {
+    const { packages } = await readRecord<Metadata>(step.files('metadata'), 'metadata.json', 'packages');
+    const files = await Promise.all(step.files('base').map((file) => file.text()));
+    const base = requirementLines([...step.settings.base, ...files].join('\n'));
+    const given = [
+      ...WITH_THE_KERNEL,
+      ...base.map((line) => canonicalName(/^[\w.-]*/.exec(line)?.[0] ?? '')),
+    ];
+    const own = ['ipykernel', ...packages].filter((name) => !given.includes(name));
+    step.write('requirements.txt', `${requirementLines([...base, ...own].join('\n')).join('\n')}\n`);
+  },
+});

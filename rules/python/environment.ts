@@ -1,0 +1,119 @@
+// `environment: { python, requirements }`: a virtual environment that uv installs from a lock.
+
+import { cpSync, existsSync, lstatSync } from 'node:fs';
+import type { EnvironmentKind, Workspace } from '../../src/index.js';
+import { findInterpreter, type Interpreter, usualVersion } from './interpreter.js';
+import { LOCK_FILE, type Lock, parseLock, requirementLines, resolve, VERSION_SCHEMA } from './lock.js';
+import { complaint, sandboxedUv, uv } from './uv.js';
+
+export const pythonEnvironment: EnvironmentKind = {
+  fields: { python: VERSION_SCHEMA, requirements: { type: ['string', 'array'], items: { type: 'string' } } },
+  fileFields: ['requirements'],
+  lockFile: LOCK_FILE,
+
+  async lock({ python, requirements = '' }, workspace) {
+    const version = typeof python === 'string' ? python : await usualVersion(workspace);
+    const lines = requirementLines([requirements].flat().join('\n'));
+    return (await resolve({ python: version, lenient: false, lines }, workspace)).lock;
+  },
+
+  async site(text, workspace) {
+    const { executable, version } = await findInterpreter(parseLock(text).python, workspace);
+    return [executable, version, process.platform, process.arch].join(' ');
+  },
+
+  async install(text, folder, workspace) {
+    const lock = parseLock(text);
+    const interpreter = await findInterpreter(lock.python, workspace);
+    const venv = `${folder}/venv`;
+    const created = await uv(workspace, ['venv', '--no-project', '--python', interpreter.executable, venv]);
+    if (created.exitCode !== 0) throw new Error(complaint(created));
+
+    const packages = `${venv}/lib/python${interpreter.version.split('.').slice(0, 2).join('.')}/site-packages`;
+    for (const line of await installWheels(lock, venv, workspace))
+      await installFromSource(line, lock, interpreter, packages, workspace);
+    // A sandbox cannot write bytecode, and would compile every import on every run. With -S the
+    // interpreter reads no .pth file, so no package's code runs here.
+    await workspace.run({
+      argv: [
+        interpreter.executable,
+        '-I',
+        '-S',
+        '-W',
+        'ignore',
+        '-m',
+        'compileall',
+        '-qq',
+        '-j',
+        '0',
+        '-x',
+        '/site-packages/.*/tests?/',
+        packages,
+      ],
+    });
+    return {
+      path: [`${venv}/bin`],
+      env: { VIRTUAL_ENV: venv, PYTHONNOUSERSITE: '1' },
+      passEnv: ['OPENBLAS_*'],
+      expose: interpreter.folders,
+    };
+  },
+};
+
+/** Unpacking a wheel runs none of its code. Gives the pins that have no wheel for this machine. */
+async function installWheels({ lines }: Lock, venv: string, workspace: Workspace): Promise<string[]> {
+  const sources = lines.filter((line) => /^\S+ @ (?!\S+\.whl)/.test(line));
+  for (;;) {
+    const wheels = lines.filter((line) => !sources.includes(line));
+    if (wheels.every((line) => line.startsWith('-'))) return sources;
+    workspace.write('wheels.txt', `${wheels.join('\n')}\n`);
+    const tried = await uv(workspace, [
+      'pip',
+      'install',
+      '--python',
+      `${venv}/bin/python`,
+      '--no-deps',
+      '--no-build',
+      '-r',
+      `${workspace.folder}/wheels.txt`,
+    ]);
+    if (tried.exitCode === 0) return sources;
+    const reason = complaint(tried);
+    const name = /([\w.-]+?)(?:\{[^}]*\})?(?:==\S+)? has no (?:usable )?wheels/.exec(reason)?.[1];
+    const lacking = wheels.filter((line) => line.startsWith(`${name}==`));
+    if (lacking.length === 0) throw new Error(reason);
+    sources.push(...lacking);
+  }
+}
+
+async function installFromSource(
+  line: string,
+  lock: Lock,
+  { executable, folders }: Interpreter,
+  packages: string,
+  workspace: Workspace,
+): Promise<void> {
+  const target = `built-${line.split(/[= ]/, 1)[0]}`;
+  workspace.write(
+    'build/source.txt',
+    `${[...lock.lines.filter((each) => each.startsWith('-')), line].join('\n')}\n`,
+  );
+  const tried = await sandboxedUv(
+    workspace,
+    ['pip', 'install', '--python', executable, '--no-deps', '--target', target, '-r', 'source.txt'],
+    folders,
+  );
+  if (tried.exitCode !== 0) {
+    const reason = complaint(tried);
+    if (!lock.lenient) throw new Error(reason);
+    return;
+  }
+  const built = `${workspace.folder}/build/${target}`;
+  // Links are not copied, since one could point at any of the user's files.
+  if (existsSync(built))
+    cpSync(built, packages, {
+      recursive: true,
+      force: false,
+      filter: (path) => !lstatSync(path).isSymbolicLink(),
+    });
+}

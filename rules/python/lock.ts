@@ -1,0 +1,129 @@
+// From wanted packages to a lock: exact versions that are the same on every platform.
+
+import type { Workspace } from '../../src/index.js';
+import { findInterpreter } from './interpreter.js';
+import { complaint, sandboxedUv, uv } from './uv.js';
+
+export const LOCK_FILE = 'requirements.lock';
+export const VERSION_SCHEMA = {
+  type: 'string',
+  title: 'a Python 3 version, such as "3.11"',
+  pattern: '^3\\.\\d+(\\.\\d+)?$',
+};
+
+export interface Lock {
+  readonly python: string;
+  /** A package that does not build is left out, where otherwise the installation would fail. */
+  readonly lenient: boolean;
+  /** Lines of a requirements file. */
+  readonly lines: readonly string[];
+}
+
+export type Resolution = {
+  readonly lock: string;
+  /** Packages that could not be had, with the reason. */
+  readonly left_out: Readonly<Record<string, string>>;
+};
+
+const HEADER = '# cmbuild lock 1';
+const INDEX_OPTION = /^(-i|--index-url|--extra-index-url)[ =]|^(-f|--find-links)[ =]+https?:/;
+
+export function parseLock(text: string): Lock {
+  const python = /^# python: (\S+)/m.exec(text)?.[1];
+  if (!text.startsWith(HEADER) || !python)
+    throw new Error(
+      `${LOCK_FILE} must start with "${HEADER}" and "# python: VERSION", as python.lock writes it`,
+    );
+  return {
+    python,
+    lenient: /^# lenient$/m.test(text),
+    lines: text.split(/\r?\n/).filter((line) => /^[^#\s]/.test(line)),
+  };
+}
+
+/** A requirements file's lines, without what cannot change its meaning. */
+export function requirementLines(text: string): string[] {
+  const lines = text
+    .replace(/\r\n?/g, '\n')
+    .replaceAll('\\\n', ' ')
+    .split('\n')
+    .map((line) =>
+      line
+        .replace(/(^|\s)#.*/, '')
+        .replace(/\s--hash[= ]\S+/g, '')
+        .trim(),
+    )
+    .filter((line) => line !== '');
+  const local = lines.find(
+    (line) =>
+      (/^[-./~]|file:/.test(line) && !INDEX_OPTION.test(line)) || /^[^:@]*\.(whl|zip|tar\.gz)$/.test(line),
+  );
+  if (local !== undefined) {
+    throw new Error(
+      `the requirement "${local}" cannot be locked: only packages and indexes can. List your own code under \`in\`, and name several files with a glob`,
+    );
+  }
+  return [
+    ...lines.filter((line) => line.startsWith('-')),
+    ...[...new Set(lines.filter((line) => !line.startsWith('-')))].sort(),
+  ];
+}
+
+/** Today's versions. The answer is kept, so the same request gives the same lock until --refresh. */
+export function resolve(wanted: Lock, workspace: Workspace): Promise<Resolution> {
+  const { python, lenient, lines } = wanted;
+  return workspace.ask({ ask: 'the versions of Python packages', python, lenient, lines }, async () => {
+    const options = lines.filter((line) => line.startsWith('-'));
+    const leftOut: Record<string, string> = {};
+    let solved = await compile(lines, python, workspace);
+    if ('failure' in solved && lenient) {
+      const kept = [...options];
+      solved = { pins: [] };
+      for (const line of lines.filter((each) => !options.includes(each))) {
+        const tried = await compile([...kept, line], python, workspace);
+        if ('failure' in tried) leftOut[line] = tried.failure;
+        else {
+          kept.push(line);
+          solved = tried;
+        }
+      }
+    }
+    if ('failure' in solved) throw new Error(solved.failure);
+    const lock = [
+      HEADER,
+      `# python: ${python}`,
+      ...(lenient ? ['# lenient'] : []),
+      ...options,
+      ...solved.pins,
+    ];
+    return { lock: `${lock.join('\n')}\n`, left_out: leftOut };
+  });
+}
+
+async function compile(
+  lines: readonly string[],
+  python: string,
+  workspace: Workspace,
+): Promise<{ pins: string[] } | { failure: string }> {
+  if (lines.length === 0) return { pins: [] };
+  const { executable, folders } = await findInterpreter(python, workspace);
+  const args = [
+    'pip',
+    'compile',
+    '--universal',
+    '--no-header',
+    '--no-annotate',
+    '--quiet',
+    '--python',
+    executable,
+    '--python-version',
+    python,
+  ];
+  workspace.write('build/wanted.txt', `${lines.join('\n')}\n`);
+  let tried = await uv(workspace, [...args, '--no-build', `${workspace.folder}/build/wanted.txt`]);
+  if (tried.exitCode !== 0 && /usable wheels|--no-build|building.*is disabled/i.test(complaint(tried))) {
+    tried = await sandboxedUv(workspace, [...args, 'wanted.txt'], folders);
+  }
+  if (tried.exitCode !== 0) return { failure: complaint(tried) };
+  return { pins: tried.stdout.split('\n').filter((line) => /^\w/.test(line)) };
+}

@@ -1,0 +1,58 @@
+// Which package on PyPI gives which module. Only packages.yaml says so: a name is never guessed,
+// because installing a guess runs a stranger's code.
+
+import { readFileSync } from 'node:fs';
+import { parse } from 'yaml';
+
+export const PACKAGES_FILE = new URL('./packages.yaml', import.meta.url);
+
+interface Known {
+  /** Module to package. */
+  readonly packages: ReadonlyMap<string, string>;
+  readonly standard: ReadonlySet<string>;
+  readonly python2: ReadonlySet<string>;
+  /** Modules that only a hosted platform has. */
+  readonly platform: ReadonlySet<string>;
+  /** Package to the packages that it needs and does not declare. */
+  readonly needs: ReadonlyMap<string, string>;
+  /** Text in code that shows a library will import a package on the code's behalf. */
+  readonly implied: readonly (readonly [text: string, name: string])[];
+  /** A name given to pip, to the package that stands for it here. */
+  readonly replaced: ReadonlyMap<string, string>;
+}
+
+let known: Known | undefined;
+
+export function knownPackages(): Known {
+  if (!known) {
+    const file: Record<'same' | 'standard' | 'python2' | 'platform', string> &
+      Record<'renamed' | 'needs' | 'implied' | 'replaced', Record<string, string>> = parse(
+      readFileSync(PACKAGES_FILE, 'utf8'),
+    );
+    const words = (text: string): string[] => text.trim().split(/\s+/);
+    known = {
+      packages: new Map([
+        ...words(file.same).map((name) => [name, canonicalName(name)] as const),
+        ...Object.entries(file.renamed),
+      ]),
+      standard: new Set([...words(file.standard), ...words(file.python2)]),
+      python2: new Set(words(file.python2)),
+      platform: new Set(words(file.platform)),
+      needs: new Map(Object.entries(file.needs)),
+      implied: Object.entries(file.implied),
+      replaced: new Map(Object.entries(file.replaced)),
+    };
+  }
+  return known;
+}
+
+/** As PyPI compares names. */
+export function canonicalName(name: string): string {
+  return name.toLowerCase().replace(/[-_.]+/g, '-');
+}
+
+/** `a.b.c`, `a.b`, `a`. */
+export function prefixesOf(module: string): string[] {
+  const parts = module.split('.');
+  return parts.map((_part, index) => parts.slice(0, parts.length - index).join('.'));
+}

@@ -1,0 +1,138 @@
+// Running uv, and installing it if the machine has none.
+
+import { createHash } from 'node:crypto';
+import { accessSync, constants, existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { delimiter } from 'node:path';
+import { Fault, type Finished, type Workspace } from '../../src/index.js';
+
+const VERSION = '0.13.15';
+/** The user's index, proxy and certificate settings. None of them enters a key or a lock. */
+const SETTINGS = ['UV_*', 'PIP_*', 'XDG_*', 'NETRC', 'OPENBLAS_*'];
+const UNREACHABLE =
+  /Failed to (fetch|download(?! and build))|Request failed|error sending request|dns error|Network connectivity is disabled|No space left|authentication credentials/i;
+
+export function onPath(program: string): string | undefined {
+  const candidates = (process.env.PATH ?? '').split(delimiter).map((folder) => `${folder}/${program}`);
+  return candidates.find((path) => {
+    try {
+      accessSync(path, constants.X_OK);
+      return path.startsWith('/');
+    } catch {
+      return false;
+    }
+  });
+}
+
+/** For work that runs no package's code. Paths in `args` must be absolute. */
+export async function uv(workspace: Workspace, args: readonly string[]): Promise<Finished> {
+  // From the root folder, so that no pyproject.toml above the step's folder has a say.
+  return workspace.run({
+    argv: [await findUv(workspace), '--directory', '/', ...args],
+    env: variables(workspace),
+    passEnv: SETTINGS,
+  });
+}
+
+/**
+ * For work that builds packages from source, which runs their code. It gets the sandbox, and a
+ * cache of its own that nothing else will trust. Paths in `args` are from the workspace's `build`.
+ */
+export async function sandboxedUv(
+  workspace: Workspace,
+  args: readonly string[],
+  expose: readonly string[],
+): Promise<Finished> {
+  const program = realpathSync(await findUv(workspace));
+  const certificates = [process.env.SSL_CERT_FILE ?? []].flat().filter((path) => existsSync(path));
+  return workspace.run({
+    argv: [program, '--no-config', ...args],
+    env: { ...variables(workspace), UV_CACHE_DIR: 'uv-cache' },
+    passEnv: ['UV_*INDEX*', 'UV_NATIVE_TLS', 'UV_SYSTEM_CERTS', 'UV_HTTP_*', 'OPENBLAS_*'],
+    sandbox: { folder: 'build', network: true, expose: [program, ...certificates, ...expose] },
+  });
+}
+
+/** The gist of uv's complaint. If the network or the disk is the cause, throws that instead. */
+export function complaint({ stderr, stopped }: Finished): string {
+  const text = stderr
+    .slice(Math.max(0, stderr.search(/^\s*(error|×)/m)))
+    .replace(/[×╰─▶├│]/g, ' ')
+    .replace(/\s+/g, ' ')
+    .trim();
+  if (stopped) throw new Fault(`uv was stopped at the ${stopped} limit`);
+  if (UNREACHABLE.test(text))
+    throw new Fault(`uv could not reach the package index, or write what it got: ${text.slice(0, 600)}`);
+  return text.slice(0, 1000);
+}
+
+function variables({ offline }: Workspace): Record<string, string> {
+  const { PIP_INDEX_URL, UV_INDEX_URL, UV_DEFAULT_INDEX } = process.env;
+  return {
+    NO_COLOR: '1',
+    UV_NO_PROGRESS: '1',
+    ...(offline && { UV_OFFLINE: '1' }),
+    ...(PIP_INDEX_URL && !UV_INDEX_URL && !UV_DEFAULT_INDEX && { UV_DEFAULT_INDEX: PIP_INDEX_URL }),
+  };
+}
+
+async function findUv(workspace: Workspace): Promise<string> {
+  const found = onPath('uv');
+  if (found) return found;
+  const folder = await workspace.tool(`uv-${VERSION}`, async (into) => {
+    if (workspace.offline) throw new Fault('uv is not installed, and --offline forbids fetching it');
+    // pip knows the user's index and proxy, but not every Python comes with it.
+    const argv = [
+      'python3',
+      '-m',
+      'pip',
+      'install',
+      '--quiet',
+      '--no-deps',
+      '--only-binary=:all:',
+      '--target',
+      into,
+      `uv==${VERSION}`,
+    ];
+    await workspace.run({ argv, passEnv: SETTINGS });
+    if (!existsSync(`${into}/bin/uv`)) await download(into, workspace.signal);
+  });
+  return `${folder}/bin/uv`;
+}
+
+async function download(folder: string, signal: AbortSignal): Promise<void> {
+  const index = `${(process.env.PIP_INDEX_URL ?? 'https://pypi.org/simple').replace(/\/$/, '')}/uv/`;
+  const get = async (url: string | URL, accept = '*/*'): Promise<Response> => {
+    const response = await fetch(url, { signal, headers: { accept } });
+    if (!response.ok) throw new Error(`the index answered ${response.status}`);
+    return response;
+  };
+  try {
+    const listing = await get(index, 'application/vnd.pypi.simple.v1+json');
+    const { files }: { files: { filename: string; url: string; hashes: { sha256?: string } }[] } = JSON.parse(
+      await listing.text(),
+    );
+    const arm = process.arch === 'arm64';
+    const platform =
+      process.platform === 'darwin'
+        ? `macosx.*${arm ? 'arm64' : 'x86_64'}`
+        : `musllinux.*${arm ? 'aarch64' : 'x86_64'}`;
+    const wheel = files.find(
+      ({ filename }) =>
+        filename.startsWith(`uv-${VERSION}-`) && new RegExp(`${platform}\\.whl$`).test(filename),
+    );
+    if (!wheel) throw new Error('the index has no build of it for this machine');
+    const bytes = new Uint8Array(await (await get(new URL(wheel.url, index))).arrayBuffer());
+    if (createHash('sha256').update(bytes).digest('hex') !== wheel.hashes.sha256)
+      throw new Error('the download does not match its digest');
+    const { unzipSync } = await import('fflate');
+    const [program] = Object.values(unzipSync(bytes, { filter: ({ name }) => name.endsWith('/scripts/uv') }));
+    if (!program) throw new Error('its wheel holds no program');
+    mkdirSync(`${folder}/bin`, { recursive: true });
+    writeFileSync(`${folder}/bin/uv`, program, { mode: 0o755 });
+  } catch (error) {
+    throw new Fault(
+      `cannot fetch uv (${error instanceof Error ? error.message : error}). Install it yourself, as with \`pipx install uv\``,
+      { cause: error },
+    );
+  }
+}

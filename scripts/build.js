@@ -1,0 +1,30 @@
+// Compiles src/ and rules/ into dist/, and puts the files that they read beside them.
+
+import { execFileSync } from 'node:child_process';
+import { chmodSync, cpSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { Ajv } from 'ajv';
+import standalone from 'ajv/dist/standalone/index.js';
+
+process.chdir(join(import.meta.dirname, '..'));
+rmSync('dist', { recursive: true, force: true });
+
+const typescript = dirname(createRequire(import.meta.url).resolve('typescript/package.json'));
+try {
+  execFileSync(process.execPath, [join(typescript, 'bin/tsc')], { stdio: 'inherit' });
+} catch {
+  process.exit(1);
+}
+
+cpSync('rules', 'dist/rules', {
+  recursive: true,
+  filter: (path) => (statSync(path).isDirectory() ? !path.endsWith('__pycache__') : !path.endsWith('.ts')),
+});
+
+const ajv = new Ajv({ allErrors: true, verbose: true, strictTypes: false, code: { source: true } });
+const validate = ajv.compile(JSON.parse(readFileSync('pipeline.schema.json', 'utf8')));
+writeFileSync('dist/src/pipeline/validate.cjs', standalone(ajv, validate));
+
+chmodSync('dist/src/cli/main.js', 0o755);
+writeFileSync('dist/built', `${new Date().toISOString()}\n`);

@@ -1,0 +1,82 @@
+// The flags, which every command shares.
+
+import { parseArgs } from 'node:util';
+import type { BuildOptions } from '../engine/request.js';
+import { usageError } from '../errors.js';
+
+const FLAGS = {
+  directory: { type: 'string', short: 'C' },
+  file: { type: 'string', short: 'f' },
+  jobs: { type: 'string', short: 'j' },
+  'dry-run': { type: 'boolean', short: 'n' },
+  'keep-going': { type: 'boolean', short: 'k' },
+  set: { type: 'string', multiple: true },
+  force: { type: 'boolean' },
+  retry: { type: 'string', multiple: true },
+  refresh: { type: 'boolean' },
+  offline: { type: 'boolean' },
+  unsandboxed: { type: 'boolean' },
+  'cache-dir': { type: 'string' },
+  json: { type: 'boolean' },
+  format: { type: 'string' },
+  'max-size': { type: 'string' },
+  'max-age': { type: 'string' },
+  repair: { type: 'boolean' },
+  help: { type: 'boolean', short: 'h' },
+  version: { type: 'boolean' },
+} as const;
+
+type Parsed = ReturnType<typeof parseArgs<{ options: typeof FLAGS; allowPositionals: true }>>;
+
+export interface Arguments {
+  /** What is not a flag: the command, and then its targets. */
+  readonly words: readonly string[];
+  readonly flags: Parsed['values'];
+}
+
+export async function parseArguments(argv: readonly string[]): Promise<Arguments> {
+  try {
+    const { positionals, values } = parseArgs({ args: [...argv], options: FLAGS, allowPositionals: true });
+    return { words: positionals, flags: values };
+  } catch (error) {
+    const message = error instanceof Error ? error.message : '';
+    const unknown = /^Unknown option '([^']*)'/.exec(message)?.[1];
+    if (unknown === undefined) throw usageError(message.split('\n')[0] ?? '', 'See cmbuild --help.');
+    const { nearest } = await import('../text/suggest.js');
+    const meant = nearest(
+      unknown,
+      Object.keys(FLAGS).map((name) => `--${name}`),
+    );
+    throw usageError(
+      `there is no flag ${unknown}`,
+      meant ? `Did you mean "${meant}"?` : 'See cmbuild --help.',
+    );
+  }
+}
+
+export function buildOptions({ words, flags }: Arguments): BuildOptions {
+  return {
+    targets: words,
+    directory: flags.directory,
+    file: flags.file,
+    cacheDir: flags['cache-dir'],
+    set: flags.set,
+    jobs: flags.jobs === undefined ? undefined : jobsIn(flags.jobs),
+    dryRun: flags['dry-run'],
+    keepGoing: flags['keep-going'],
+    force: flags.force,
+    retry: flags.retry,
+    refresh: flags.refresh,
+    offline: flags.offline,
+    unsandboxed: flags.unsandboxed,
+  };
+}
+
+function jobsIn(text: string): number {
+  if (/^[1-9]\d*$/.test(text)) return Number(text);
+  throw usageError(`-j needs a whole number, 1 or more, and not "${text}"`, 'Write it as -j 4.');
+}
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${JSON.stringify(value)}\n`);
+}

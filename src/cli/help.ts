@@ -1,0 +1,102 @@
+// `--help` and `--version`.
+
+import { readFileSync } from 'node:fs';
+
+const OVERVIEW = `cmbuild builds the targets in pipeline.yaml, and reruns only what has changed.
+
+Usage: cmbuild [target[:item]…] [flags]
+
+Commands:
+  build [target…]   the same, for a target that is named like a command
+  init              write a pipeline for the files in this folder
+  list [target]     the targets and their state, or one target's steps
+  why target…       why a step ran, or would run
+  graph             the targets as DOT, Mermaid or JSON
+  log target…       what a step printed
+  watch [target…]   build again on every change
+  cache             stats, check or gc
+  doctor            check that this machine has what builds need
+
+Flags:
+  -C DIR            work in DIR
+  -f FILE           read FILE in place of pipeline.yaml
+  -j N              run N steps at once (default: one for each processor)
+  -n, --dry-run     say what would happen, and change nothing
+  -k, --keep-going  after a failure, go on with what does not depend on it
+  --set PATH=VALUE  change a value of the pipeline, such as vars.tolerance=0.1
+  --force           run the named steps even if they have a result
+  --retry LABEL     run steps again whose result has this label, such as errored
+  --refresh         ask the outside world again, as for today's packages
+  --offline         use only answers that are on record
+  --unsandboxed     run strangers' code without the sandbox
+  --cache-dir DIR   keep results in DIR (default: cache)
+  --json            print one JSON object on standard output
+  -h, --help        this text, or a command's
+  --version
+
+Exit status: 0 built, 1 a step failed, 2 bad usage or a bad pipeline, 130 interrupted.
+`;
+
+const COMMANDS: Readonly<Record<string, string>> = {
+  init: `Usage: cmbuild init
+
+Writes a pipeline for the files that it finds in this folder. It never overwrites one.
+
+Example: cmbuild -C old-project init
+`,
+  list: `Usage: cmbuild list [target[:item]…] [--json]
+
+Lists the targets with the state of their steps, or the steps of the targets named.
+
+Example: cmbuild list train
+`,
+  why: `Usage: cmbuild why [target[:item]…] [--json]
+
+Says why each step would run, down to the field or file that changed. For a fresh step, says why
+it last ran. It takes the flags of a build, so you can ask before you change something.
+
+Example: cmbuild why train:depth=2 --set vars.epochs=20
+`,
+  graph: `Usage: cmbuild graph [target…] [--format dot|mermaid|json]
+
+Prints the targets, or those that the named ones need, and how they depend on each other.
+
+Example: cmbuild graph | dot -Tsvg > graph.svg
+`,
+  log: `Usage: cmbuild log target[:item]… [--json]
+
+Prints a step's log: of the run in progress, of the attempt that failed, or of its result.
+
+Example: cmbuild log train:depth=2,table=a
+`,
+  watch: `Usage: cmbuild watch [target[:item]…]
+
+Builds, and builds again whenever a source, a rule or the pipeline changes. Ctrl-C ends it.
+
+Example: cmbuild watch figures -k
+`,
+  cache: `Usage: cmbuild cache stats [--json]
+       cmbuild cache check [--repair] [--json]
+       cmbuild cache gc [--max-size SIZE] [--max-age AGE] [-n] [--json]
+
+stats  the size of the store, and the hours that it holds and has saved
+check  read everything and report damage; --repair removes what is damaged
+gc     remove the least recently used results, except those that the pipeline uses
+
+Example: cmbuild cache gc --max-size 50G --max-age 30d -n
+`,
+  doctor: `Usage: cmbuild doctor [--json]
+
+Checks the programs, the sandbox, the store and the pipeline, and says how to fix what is wrong.
+
+Example: cmbuild doctor
+`,
+};
+
+export function helpFor(command: string | undefined): string {
+  return COMMANDS[command ?? ''] ?? OVERVIEW;
+}
+
+export function version(): string {
+  return JSON.parse(readFileSync(new URL('../../../package.json', import.meta.url), 'utf8')).version;
+}

@@ -1,0 +1,47 @@
+// The store's upkeep, for a project.
+
+import { Fault, messageOf, PipelineError } from '../errors.js';
+import { locateProject } from '../store/project.js';
+import { Rows } from '../store/rows.js';
+import { Store } from '../store/store.js';
+import {
+  checkStore,
+  collectGarbage,
+  type GcReport,
+  type GcRequest,
+  type StoreStats,
+  storeStats,
+} from '../store/upkeep.js';
+import { survey } from './inspect.js';
+import type { BuildOptions } from './request.js';
+
+export function cacheStats(options: BuildOptions): StoreStats {
+  return storeStats(new Store(locateProject(options).store, false));
+}
+
+export function cacheCheck(options: BuildOptions, repair: boolean): ReturnType<typeof checkStore> {
+  return checkStore(new Store(locateProject(options).store, false), repair);
+}
+
+/** Keeps what is in outputs/, and what a build of any target would use now. */
+export async function cacheGc(options: BuildOptions, request: Omit<GcRequest, 'keep'>): Promise<GcReport> {
+  const project = locateProject(options);
+  const store = new Store(project.store, true);
+  try {
+    const { steps } = await survey({ ...options, targets: [] }, true);
+    const keep = new Set(steps.flatMap((step) => step.outcome?.key ?? []));
+    const rows = new Rows(project);
+    for (const target of rows.targets()) {
+      for (const item of rows.items(target)) keep.add(rows.get(target, item)?.key ?? '');
+    }
+    return collectGarbage(store, { ...request, keep });
+  } catch (error) {
+    if (!(error instanceof PipelineError)) throw new Fault(messageOf(error), { cause: error });
+    throw new PipelineError([
+      ...error.problems,
+      { message: 'nothing was removed, since gc needs the pipeline to know what to keep' },
+    ]);
+  } finally {
+    store.close();
+  }
+}

@@ -1,0 +1,185 @@
+// A full build, from reading the pipeline to writing down what was seen.
+
+import { setMaxListeners } from 'node:events';
+import { isFault, messageOf, usageError } from '../errors.js';
+import { loadPipeline } from '../pipeline/load.js';
+import type { Pipeline } from '../pipeline/model.js';
+import { isFolderEntry } from '../store/digest.js';
+import { addSavings } from '../store/results.js';
+import { signatureOf, statIfAny } from '../store/signature.js';
+import type { Sources } from '../store/sources.js';
+import { Build } from './context.js';
+import { outputPath } from './made-files.js';
+import { Plan } from './plan.js';
+import { Rebuilder } from './rebuilder.js';
+import { type BuildOptions, type BuildReport, noCounts, type StepReport } from './request.js';
+import { Scheduler } from './scheduler.js';
+import { select } from './selection.js';
+import { contentMark, PROGRAM_STAMP, type Snapshot, variableMark, writeSnapshot } from './snapshot.js';
+import { idOf, type Step } from './step.js';
+
+export interface Conducted {
+  readonly report: BuildReport;
+  readonly pipeline: Pipeline;
+  /** Every step that was needed, each after those that it needs. */
+  readonly steps: readonly Step[];
+  readonly goals: ReadonlySet<Step>;
+}
+
+export async function conduct(
+  sources: Sources,
+  options: BuildOptions,
+  loaded?: Pipeline,
+): Promise<Conducted> {
+  if (options.jobs !== undefined && !(Number.isInteger(options.jobs) && options.jobs >= 1)) {
+    throw usageError('the number of jobs must be a whole number, 1 or more', 'Write it as -j 4.');
+  }
+  if (options.offline && options.refresh)
+    throw usageError('--refresh asks the outside world, and --offline forbids that', 'Pass one of them.');
+  const pipeline = loaded ?? (await loadPipeline(sources, options.set ?? []));
+  const selection = select(pipeline, options.targets);
+  const build = new Build(pipeline, sources, options);
+  setMaxListeners(0, build.signal);
+
+  const counts = noCounts();
+  const reports: StepReport[] = [];
+  const steps: Step[] = [];
+  const rebuilder: Rebuilder = new Rebuilder(
+    build,
+    (step) => plan.goals.has(step),
+    (step) => {
+      rebuilder.stopped ||= !options.keepGoing && !selection.tolerated.has(step.target);
+    },
+  );
+  const scheduler = new Scheduler({
+    decide: (step) => rebuilder.decide(step),
+    wanted: (added) => announce(build, added),
+    finished: (step, { status, reason, seconds, log, files }) => {
+      const report = { id: idOf(step), status, reason, seconds, log };
+      counts[status]++;
+      steps.push(step);
+      if (status !== 'fresh') reports.push(report);
+      if (files && !options.dryRun) build.logs.clearFailure(() => report.id);
+      build.emit({ type: 'finished', target: step.target.name, step: report });
+    },
+  });
+  const plan = new Plan(build, selection, scheduler);
+
+  try {
+    try {
+      if (!options.dryRun) await build.lock();
+      await plan.carryOut();
+    } catch (error) {
+      // Steps that are running are worth finishing, whatever has gone wrong elsewhere.
+      rebuilder.stopped = true;
+      await scheduler.idle();
+      if (!build.signal.aborted) throw error;
+    }
+    await scheduler.idle();
+
+    const ok = counts.failed + counts.blocked === 0 && !build.signal.aborted;
+    const report: BuildReport = {
+      ok,
+      counts,
+      steps: reports,
+      ...(build.signal.aborted && { interrupted: true }),
+    };
+    const shown = options.dryRun ? [] : filesToShow(build, plan.goals);
+    for (const path of shown) build.emit({ type: 'show', path });
+    if (!options.dryRun)
+      keepRecords(
+        build,
+        rebuilder,
+        ok ? (paths) => snapshotOf(build, report, shown, steps, paths) : undefined,
+      );
+    return { report, pipeline, steps, goals: plan.goals };
+  } finally {
+    build.rows.release();
+    sources.release();
+    build.close();
+  }
+}
+
+function announce(build: Build, steps: readonly Step[]): void {
+  if (!build.options.onEvent) return;
+  const totals = new Map<string, number>();
+  for (const { target } of steps) totals.set(target.name, (totals.get(target.name) ?? 0) + 1);
+  for (const [target, count] of totals) build.emit({ type: 'planned', target, steps: count });
+}
+
+function filesToShow(build: Build, goals: ReadonlySet<Step>): string[] {
+  return [...goals].flatMap((step) => {
+    const { recipe } = step.target;
+    const show = recipe.kind === 'rule' ? recipe.loaded.rule.show : undefined;
+    return show !== undefined && step.outcome?.files?.some((file) => file.path === show)
+      ? [outputPath(build, step, show)]
+      : [];
+  });
+}
+
+/** None of these records is needed for the results to stand, so a failure to write one is no failure. */
+function keepRecords(
+  build: Build,
+  { savings }: Rebuilder,
+  snapshot: ((journals: readonly string[]) => Snapshot) | undefined,
+): void {
+  try {
+    build.sources.close();
+    const journals = build.rows.close();
+    if (savings.steps > 0 && build.store.writable) addSavings(build.store, savings.steps, savings.seconds);
+    if (snapshot && !build.sources.unsteady) writeSnapshot(build.project, build.options, snapshot(journals));
+  } catch (error) {
+    if (!isFault(error)) throw error;
+    build.notify(
+      `the next build will be slower, since the index could not be brought up to date: ${messageOf(error)}`,
+    );
+  }
+}
+
+function snapshotOf(
+  build: Build,
+  report: BuildReport,
+  shown: readonly string[],
+  steps: readonly Step[],
+  journals: readonly string[],
+): Snapshot {
+  const paths: string[] = [];
+  const signatures: number[] = [];
+  const marks: string[] = [];
+  const add = (path: string, signature: number): void => {
+    paths.push(path);
+    signatures.push(signature);
+  };
+  for (const [path, { signature, digest, executable }] of build.sources.observations) {
+    if (digest === undefined) continue;
+    add(path, signature);
+    marks.push(contentMark(digest, executable));
+  }
+  for (const [path, { signature, digest }] of build.sources.observations)
+    if (digest === undefined) add(path, signature);
+  const own = [PROGRAM_STAMP, build.store.markerPath, ...journals, ...build.answers.paths()];
+  for (const path of own) add(path, signatureOf(statIfAny(path)));
+  for (const { target, item, outcome } of steps) {
+    const folder = item === '' ? `outputs/${target.name}/` : `outputs/${target.name}/${item}/`;
+    for (const file of outcome?.files ?? []) {
+      add(
+        folder + file.path,
+        isFolderEntry(file)
+          ? signatureOf(statIfAny(`${build.project.root}/${folder}${file.path}`))
+          : file.signature,
+      );
+    }
+  }
+
+  const omitted = report.steps.filter((step) => step.status === 'omitted');
+  const counts = { ...noCounts(), fresh: steps.length - omitted.length, omitted: omitted.length };
+  const variables = [...build.sources.variables].map(([name, value]) => [name, variableMark(value)] as const);
+  return {
+    report: { ok: true, counts, steps: omitted },
+    shown,
+    variables,
+    paths,
+    signatures,
+    marks: marks.join(''),
+  };
+}

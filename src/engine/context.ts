@@ -1,0 +1,96 @@
+// What the parts of one build share.
+
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { dirname } from 'node:path';
+import { Fault, isFault, messageOf } from '../errors.js';
+import type { Pipeline } from '../pipeline/model.js';
+import { Shells } from '../runtime/shells.js';
+import { Outputs } from '../store/outputs.js';
+import { Owner } from '../store/owner.js';
+import type { Project } from '../store/project.js';
+import { Rows } from '../store/rows.js';
+import type { Sources } from '../store/sources.js';
+import { Store } from '../store/store.js';
+import { Answers } from './answers.js';
+import { Logs } from './logs.js';
+import type { BuildEvent, BuildOptions } from './request.js';
+import { Slots } from './slots.js';
+import { SourceFinder } from './source-finder.js';
+
+const LOCK = 'project';
+
+export class Build {
+  readonly project: Project;
+  readonly signal: AbortSignal;
+  readonly store: Store;
+  readonly rows: Rows;
+  readonly outputs: Outputs;
+  readonly finder: SourceFinder;
+  readonly answers: Answers;
+  readonly logs: Logs;
+  readonly shells = new Shells();
+  /** For steps that run. */
+  readonly jobs: Slots;
+  /** For hashing and restoring, which should not wait behind a step that runs for hours. */
+  readonly disk = new Slots(4);
+  private presence: Owner | undefined;
+
+  constructor(
+    readonly pipeline: Pipeline,
+    readonly sources: Sources,
+    readonly options: BuildOptions,
+  ) {
+    this.project = sources.project;
+    this.signal = options.signal ?? new AbortController().signal;
+    if (!options.dryRun) this.presence = arrive(this.project);
+    this.store = new Store(this.project.store, !options.dryRun);
+    this.rows = new Rows(this.project);
+    this.outputs = new Outputs(this.project, (message) => this.notify(message), this.signal);
+    this.finder = new SourceFinder(sources, pipeline);
+    this.answers = new Answers(this.store, options, this.signal);
+    this.logs = new Logs(this.project);
+    this.jobs = new Slots(options.jobs ?? availableParallelism());
+  }
+
+  /** This build's place in the project. Its scratch folder is on the same disk as outputs/. */
+  get local(): Owner {
+    if (!this.presence) throw new Fault('a dry run writes nothing');
+    return this.presence;
+  }
+
+  /** One build at a time writes to a project's outputs and index. */
+  async lock(): Promise<void> {
+    await this.local.acquire(LOCK, this.signal, (pid) =>
+      this.notify(`waiting for another build in this project (process ${pid})`),
+    );
+    this.sources.record();
+  }
+
+  emit(event: BuildEvent): void {
+    this.options.onEvent?.(event);
+  }
+
+  notify(message: string): void {
+    this.emit({ type: 'notice', message });
+  }
+
+  close(): void {
+    this.shells.close();
+    this.store.close();
+    this.presence?.leave();
+  }
+}
+
+function arrive(project: Project): Owner {
+  try {
+    const folder = dirname(project.index);
+    if (mkdirSync(folder, { recursive: true })) writeFileSync(`${folder}/.gitignore`, '*\n');
+    return new Owner(project.index);
+  } catch (error) {
+    if (!isFault(error)) throw error;
+    throw new Fault(`cannot write the project's index at ${project.index}: ${messageOf(error)}`, {
+      cause: error,
+    });
+  }
+}

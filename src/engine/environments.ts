@@ -1,0 +1,148 @@
+// Environments: locked when a key needs their identity, installed only when a step has to run.
+
+import { mkdirSync } from 'node:fs';
+import { Fault, messageOf, PipelineError } from '../errors.js';
+import { join } from '../pipeline/glob.js';
+import type { Environment } from '../pipeline/model.js';
+import { type Activation, type EnvironmentKind, loadPacks } from '../pipeline/pack.js';
+import type { Workspace } from '../pipeline/rule.js';
+import { digestOf } from '../store/digest.js';
+import { readIfAny, removeFile, removeTree, writeWhole } from '../store/files.js';
+import { decodeText } from '../text/decode.js';
+import { canonicalJson } from '../text/order.js';
+import { Unanswered } from './answers.js';
+import type { Build } from './context.js';
+import { readMade } from './made-files.js';
+import { idOf, parentFor, type Step } from './step.js';
+
+export interface Lock {
+  readonly kind: EnvironmentKind;
+  readonly digest: string;
+  text(): string;
+}
+
+type Declared = Extract<Environment, { kind: EnvironmentKind }>;
+
+export class Environments {
+  private readonly locks = new Map<string, Lock | Promise<void>>();
+  private readonly active = new Map<string, Promise<Activation>>();
+  private kinds: readonly EnvironmentKind[] | Promise<void> | undefined;
+
+  constructor(private readonly build: Build) {}
+
+  /** A promise means that it is being worked out: await it, and ask again. */
+  lockFor(step: Step): Lock | undefined | Promise<void> {
+    const { environment } = step.target;
+    if (!environment) return undefined;
+    if ('kind' in environment) return this.declared(environment);
+    this.kinds ??= this.loadKinds();
+    if (this.kinds instanceof Promise) return this.kinds;
+    const maker = parentFor(step, environment.target);
+    for (const kind of this.kinds) {
+      const file = maker?.outcome?.files?.find((each) => each.path === kind.lockFile);
+      if (maker && file)
+        return { kind, digest: file.digest, text: () => readMade(this.build, maker, file).toString() };
+    }
+    const message = `${maker ? idOf(maker) : environment.target.name} is not an environment`;
+    throw new PipelineError([
+      {
+        message,
+        fix: `It has to leave ${this.kinds.map((kind) => kind.lockFile).join(' or ')}.`,
+        place: environment.where(),
+      },
+    ]);
+  }
+
+  activate(lock: Lock): Promise<Activation> {
+    const activation =
+      this.active.get(lock.digest) ??
+      this.inWorkspace('install the environment', (workspace) => this.install(lock, workspace));
+    this.active.set(lock.digest, activation);
+    return activation;
+  }
+
+  private async loadKinds(): Promise<void> {
+    const loaders = (await loadPacks()).flatMap((pack) => Object.values(pack.environments ?? {}));
+    this.kinds = await Promise.all(loaders.map((load) => load()));
+  }
+
+  private declared({ kind, declaration, where }: Declared): Lock | Promise<void> {
+    const name = canonicalJson(declaration);
+    const known = this.locks.get(name);
+    if (known) return known;
+    const filled = { ...declaration };
+    for (const field of kind.fileFields) {
+      const path = declaration[field];
+      if (typeof path !== 'string') continue;
+      const { base, names } = this.build.finder.find(path, [], where);
+      if (names.length === 0) throw this.build.finder.nothingAt(path, where);
+      filled[field] = names.map((file) => decodeText(this.build.sources.read(join(base, file)))).join('\n');
+    }
+    const locking = this.inWorkspace('lock the environment', (workspace) =>
+      kind.lock(filled, workspace),
+    ).then((text) => {
+      this.locks.set(name, { kind, digest: digestOf(text), text: () => text });
+    });
+    this.locks.set(name, locking);
+    return locking;
+  }
+
+  private async install({ kind, text }: Lock, workspace: Workspace): Promise<Activation> {
+    const { store, signal } = this.build;
+    const lock = text();
+    // An installation holds absolute paths, so one in a store that has been moved is not reused.
+    const name = digestOf([lock, await kind.site(lock, workspace), store.folder].join('\0')).slice(0, 24);
+    const folder = `${store.folder}/environments/${name}`;
+    const record = `${folder}/activation.json`;
+    await store.owner.acquire(`environment-${name}`, signal);
+    try {
+      const saved = store.touch(record) ? parseActivation(readIfAny(record)) : undefined;
+      if (saved) return saved;
+      this.build.notify(`installing the environment ${digestOf(lock).slice(0, 10)}`);
+      removeTree(folder);
+      mkdirSync(folder, { recursive: true });
+      const installed = await kind.install(lock, folder, workspace);
+      const activation = { ...installed, expose: [...installed.expose, folder] };
+      const body = JSON.stringify(activation);
+      writeWhole(record, `${digestOf(body)}\n${body}`, store.owner.draft());
+      return activation;
+    } finally {
+      store.owner.release(`environment-${name}`);
+    }
+  }
+
+  private async inWorkspace<T>(purpose: string, work: (workspace: Workspace) => Promise<T>): Promise<T> {
+    const { build } = this;
+    const { StepWorkspace } = await import('./workspace.js');
+    // A dry run gets no further than the first question that has no answer on record.
+    const folder = build.options.dryRun ? undefined : build.local.draft();
+    const site = {
+      build,
+      target: undefined,
+      folder: folder ?? '/dev/null',
+      log: folder ? `${folder}.log` : '/dev/null',
+      activation: undefined,
+      env: {},
+      secrets: {},
+    };
+    const workspace = new StepWorkspace(site, build.signal);
+    try {
+      return await work(workspace);
+    } catch (error) {
+      throw error instanceof Unanswered
+        ? error
+        : new Fault(`cannot ${purpose}: ${messageOf(error)}`, { cause: error });
+    } finally {
+      await workspace.close();
+      if (folder) {
+        removeTree(folder);
+        removeFile(site.log);
+      }
+    }
+  }
+}
+
+function parseActivation(bytes: Buffer | undefined): Activation | undefined {
+  const [checksum, body = ''] = bytes?.toString().split('\n') ?? [];
+  return checksum === digestOf(body) ? JSON.parse(body) : undefined;
+}

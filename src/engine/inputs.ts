@@ -1,0 +1,219 @@
+// The files that a step is given, and where each one goes in its folder.
+
+import { PipelineError } from '../errors.js';
+import { escapeGlob, join, matcher } from '../pipeline/glob.js';
+import type { Gather, Input, Reference } from '../pipeline/model.js';
+import type { GatheredItem } from '../pipeline/rule.js';
+import { type Resolver, renderText } from '../pipeline/template.js';
+import { digestOf, type FileEntry } from '../store/digest.js';
+import { bytewise } from '../text/order.js';
+import type { Build } from './context.js';
+import { makerOfItem, notMade, type Picked, patternOf, pick } from './made-files.js';
+import { type Group, itemOf, parentFor, type Step } from './step.js';
+
+export interface GivenFile {
+  /** In the step's folder. One that ends in `/` is an empty folder. */
+  readonly path: string;
+  /** Below the folder or glob that the input names. */
+  readonly name: string;
+  /** A file of the user's, the step that made it, or text that cmbuild wrote. */
+  readonly origin: string | Step | { readonly text: string } | undefined;
+  /** Its content. A source's is filled in once it is known to be needed. */
+  entry: FileEntry | undefined;
+}
+
+export interface Given {
+  /** In bytewise order of their paths. */
+  readonly files: readonly GivenFile[];
+  /** What `${{ in.NAME }}` gives. */
+  readonly value: string | readonly string[];
+  readonly namesOnly?: boolean;
+  /** The files are all that this folder of the user's holds, and these were its subfolders. */
+  readonly whole?: { readonly base: string; readonly folders: readonly string[] } | undefined;
+  /** For a gather. */
+  readonly members?: readonly Member[];
+  /** Kept here by the fingerprint, so that an input which many steps share is listed once. */
+  listing?: { readonly short: string; readonly full: string };
+  /** Set while its sources are being hashed, for other steps to wait on. */
+  hashing?: Promise<void> | undefined;
+}
+
+export interface Member extends Omit<GatheredItem, 'files'> {
+  readonly path: string | null;
+  readonly files: readonly GivenFile[];
+}
+
+const NOTHING: Given = { files: [], value: [] };
+
+export class Inputs {
+  private readonly shared = new Map<string, Given>();
+  private readonly gathered = new WeakMap<Group, Map<string, Given>>();
+  private readonly indexes = new WeakMap<Given, Given>();
+
+  constructor(private readonly build: Build) {}
+
+  resolve(step: Step, input: Input, resolve: Resolver): Given {
+    const without = input.without.map((template) => renderText(template, resolve, escapeGlob));
+    const parts = input.parts.map((part) => {
+      const pattern = patternOf(part, resolve);
+      const maker = part.target ? parentFor(step, part.target) : makerOfItem(part, step.values);
+      return maker
+        ? this.made(input, part, pattern, without, maker)
+        : this.source(input, part, pattern, without);
+    });
+    const [only] = parts;
+    if (only && !input.list) return only;
+    const files = parts.flatMap((part) => part.files).sort((a, b) => bytewise(a.path, b.path));
+    const distinct = files.filter((file, index) => {
+      const before = files[index - 1];
+      if (before?.path !== file.path || before.origin === file.origin) return before?.path !== file.path;
+      throw new PipelineError([
+        {
+          message: `two files of the input "${input.name}" would both be at ${file.path}`,
+          fix: 'Give them separate inputs.',
+          place: input.parts[0]?.where(),
+        },
+      ]);
+    });
+    return {
+      files: distinct,
+      value: [...new Set(parts.flatMap((part) => part.value))],
+      namesOnly: input.namesOnly,
+    };
+  }
+
+  gather(step: Step, { name, from }: Gather, group: Group, resolve: Resolver): Given {
+    const pattern = patternOf(from, resolve);
+    const byPattern = this.gathered.get(group) ?? new Map<string, Given>();
+    this.gathered.set(group, byPattern);
+    const known = byPattern.get(pattern);
+    if (known) return known;
+
+    const values: string[] = [];
+    const members = group.steps.map((maker): Member => {
+      const { files: result, status: ending } = maker.outcome ?? {};
+      const folder = join(`in/${name}`, maker.item);
+      const picked = result && pick(maker, pattern);
+      if (picked?.files.length === 0 && pattern !== '' && !from.optional) throw notMade(maker, pattern, from);
+      const given =
+        picked && (picked.files.length > 0 || pattern === '') ? place(picked, folder, maker) : NOTHING;
+      for (const path of [given.value].flat()) values.push(path);
+      return {
+        item: maker.item,
+        get dimensions() {
+          return Object.fromEntries(
+            maker.target.dimensions.map((each) => [
+              each.name,
+              itemOf(maker.values, each, step.target.where)?.name ?? '',
+            ]),
+          );
+        },
+        status: ending === 'omitted' || ending === 'failed' || ending === 'blocked' ? ending : 'ok',
+        path: given === NOTHING ? null : typeof given.value === 'string' ? given.value : folder,
+        files: given.files,
+      };
+    });
+    const given = { files: members.flatMap((member) => member.files), value: values, members };
+    byPattern.set(pattern, given);
+    return given;
+  }
+
+  /** The JSON Lines file that describes a gather. */
+  index(name: string, gather: Given): Given {
+    let index = this.indexes.get(gather);
+    if (!index) {
+      const path = `in/${name}.jsonl`;
+      const lines = (gather.members ?? []).map(
+        ({ item, dimensions, status, path }) => `${JSON.stringify({ item, dimensions, status, path })}\n`,
+      );
+      const text = lines.join('');
+      const entry = { path, digest: digestOf(text), size: Buffer.byteLength(text), executable: false };
+      index = { files: [{ path, name: `${name}.jsonl`, origin: { text }, entry }], value: path };
+      this.indexes.set(gather, index);
+    }
+    return index;
+  }
+
+  /** Drops what was learnt of the user's files, after one turned out to have changed. */
+  forget(): void {
+    this.shared.clear();
+  }
+
+  private made(
+    input: Input,
+    part: Reference,
+    pattern: string,
+    without: readonly string[],
+    maker: Step,
+  ): Given {
+    if (!maker.outcome?.files) return NOTHING;
+    const picked = pick(maker, pattern);
+    if (picked.files.length === 0 && pattern !== '') {
+      if (part.optional) return NOTHING;
+      throw notMade(maker, pattern, part);
+    }
+    const files =
+      without.length === 0
+        ? picked.files
+        : picked.files.filter(
+            (file) =>
+              !without.some((each) => matcher(each.includes('/') ? each : `**/${each}`, true)(file.path)),
+          );
+    const given = place(files === picked.files ? picked : { ...picked, files }, `in/${input.name}`, maker);
+    return input.namesOnly ? { ...given, namesOnly: true } : given;
+  }
+
+  private source(input: Input, part: Reference, pattern: string, without: readonly string[]): Given {
+    const { kind, base, names, whole } = this.build.finder.find(pattern, without, part.where);
+    if (kind === 'absent' || (kind === 'glob' && names.length === 0)) {
+      if (part.optional) return NOTHING;
+      throw this.build.finder.nothingAt(pattern, part.where);
+    }
+    const sharedAs =
+      kind === 'file' ? undefined : [input.name, input.namesOnly, pattern, ...without].join('\0');
+    const known = sharedAs === undefined ? undefined : this.shared.get(sharedAs);
+    if (known) return known;
+
+    const folder = base.startsWith('/') ? `in/${input.name}` : base;
+    const files = names.map(
+      (name): GivenFile => ({ path: join(folder, name), name, origin: join(base, name), entry: undefined }),
+    );
+    const paths = files.map((file) => asArgument(file.path));
+    const given: Given = {
+      files: kind === 'folder' && files.length === 0 && folder !== '' ? [emptyFolder(folder)] : files,
+      value: kind === 'folder' ? asArgument(folder || '.') : kind === 'file' ? (paths[0] ?? []) : paths,
+      namesOnly: input.namesOnly,
+      whole: whole && { base, folders: whole },
+    };
+    if (sharedAs !== undefined) this.shared.set(sharedAs, given);
+    return given;
+  }
+}
+
+function place({ kind, path, files }: Picked, folder: string, maker: Step): Given {
+  const skip = kind === 'file' ? path.lastIndexOf('/') + 1 : path.length + Math.min(1, path.length);
+  const given = files.map(
+    (entry): GivenFile => ({
+      path: `${folder}/${entry.path}`,
+      name: entry.path.slice(skip),
+      origin: maker,
+      entry,
+    }),
+  );
+  if (kind === 'glob') return { files: given, value: given.map((file) => file.path) };
+  return { files: given.length > 0 ? given : [emptyFolder(join(folder, path))], value: join(folder, path) };
+}
+
+function emptyFolder(path: string): GivenFile {
+  return {
+    path: `${path}/`,
+    name: '',
+    origin: undefined,
+    entry: { path: `${path}/`, digest: '', size: 0, executable: false },
+  };
+}
+
+/** A path that no command can take for an option. */
+function asArgument(path: string): string {
+  return path.startsWith('-') ? `./${path}` : path;
+}

@@ -1,0 +1,186 @@
+// The items of a dimension that a target declares: from a list, a glob or a table.
+
+import { messageOf, PipelineError } from '../errors.js';
+import { LIMITS } from '../limits.js';
+import { isList, isRecord } from '../pipeline/document.js';
+import { escapeGlob, join, matcher, withoutExtension } from '../pipeline/glob.js';
+import type { OwnDimension } from '../pipeline/model.js';
+import type { Value } from '../pipeline/rule.js';
+import { type Resolver, renderText, textOf } from '../pipeline/template.js';
+import { isFolderEntry } from '../store/digest.js';
+import { decodeText } from '../text/decode.js';
+import { suggest } from '../text/suggest.js';
+import { formatSize } from '../text/units.js';
+import type { Build } from './context.js';
+import { notMade, patternOf, pick, readMade } from './made-files.js';
+import { type Item, itemName, type Step } from './step.js';
+
+type Own<Kind> = Extract<OwnDimension, { kind: Kind }>;
+
+/** `maker` is the finished step that the dimension reads, if it reads one. */
+export async function itemsOf(
+  build: Build,
+  own: OwnDimension,
+  resolve: Resolver,
+  maker: Step | undefined,
+): Promise<Item[]> {
+  const items =
+    own.kind === 'values'
+      ? own.values.map(listItem)
+      : own.kind === 'files'
+        ? fileItems(build, own, resolve, maker)
+        : await rowItems(build, own, resolve, maker);
+  const seen = new Map<string, Item>();
+  for (const item of items) {
+    const other = seen.get(item.name);
+    if (other) {
+      const both = item.file ? `: ${other.value} and ${item.value}` : '';
+      const fix = item.file
+        ? 'An item is a path without its extension. Rename one, or narrow the glob.'
+        : 'Give each its own name.';
+      throw new PipelineError([
+        {
+          message: `two items of "${own.dimension.name}" are named "${item.name}"${both}`,
+          fix,
+          place: own.where(),
+        },
+      ]);
+    }
+    seen.set(item.name, item);
+  }
+  return items;
+}
+
+function listItem(value: Value): Item {
+  if (isList(value))
+    return {
+      name: itemName(value.map(textOf).join('-')),
+      value,
+      columns: { ...Object.fromEntries(value.entries()) },
+    };
+  if (!isRecord(value)) return { name: itemName(value === null ? 'null' : textOf(value)), value };
+  const label = value.id ?? value.name;
+  return {
+    name: itemName(label === undefined ? Object.values(value).map(textOf).join('-') : textOf(label)),
+    value: label ?? value,
+    columns: value,
+  };
+}
+
+function fileItems(
+  build: Build,
+  { from, without }: Own<'files'>,
+  resolve: Resolver,
+  maker: Step | undefined,
+): Item[] {
+  const pattern = patternOf(from, resolve);
+  const excluded = without.map((template) => renderText(template, resolve, escapeGlob));
+  if (maker) {
+    const { kind, path, files } = pick(maker, pattern);
+    const kept = files.filter(
+      (file) => !isFolderEntry(file) && !excluded.some((each) => matcher(each, true)(file.path)),
+    );
+    // One step of many may find nothing to split. If the only one does, the glob is probably wrong.
+    if (files.length === 0 && !from.optional && maker.item === '') throw notMade(maker, pattern, from);
+    const skip = kind === 'file' ? path.lastIndexOf('/') + 1 : path.length + Math.min(1, path.length);
+    return kept.map((file) => ({
+      name: itemName(withoutExtension(file.path.slice(skip))),
+      value: file.path,
+      file: maker,
+    }));
+  }
+  const { kind, base, names } = build.finder.find(pattern, excluded, from.where, true);
+  if (names.length === 0 && !from.optional) {
+    throw kind === 'absent' || kind === 'glob'
+      ? build.finder.nothingAt(pattern, from.where)
+      : new PipelineError([{ message: `there is no file in ${pattern}`, place: from.where() }]);
+  }
+  return names.map((name) => {
+    const value = join(base, name);
+    const isFolder =
+      name.includes('.') && pattern.endsWith('*') && build.sources.look(value).kind === 'folder';
+    return { name: itemName(isFolder ? name : withoutExtension(name)), value, file: 'source' };
+  });
+}
+
+async function rowItems(
+  build: Build,
+  { from, id }: Own<'rows'>,
+  resolve: Resolver,
+  maker: Step | undefined,
+): Promise<Item[]> {
+  const pattern = patternOf(from, resolve);
+  const refuse = (message: string, fix?: string): never => {
+    throw new PipelineError([
+      {
+        message: `cannot read rows from ${pattern || `:${from.target?.name}`}: ${message}`,
+        fix,
+        place: from.where(),
+      },
+    ]);
+  };
+  const found = maker ? undefined : build.finder.find(pattern, [], from.where);
+  const made = maker ? pick(maker, pattern).files : [];
+  const paths = found ? found.names.map((name) => join(found.base, name)) : made.map((file) => file.path);
+  const [path] = paths;
+  if (path === undefined) {
+    if (from.optional) return [];
+    throw maker ? notMade(maker, pattern, from) : build.finder.nothingAt(pattern, from.where);
+  }
+  if (paths.length > 1) refuse(`it names ${paths.length} files`, 'Name one CSV or JSON Lines file.');
+  if ((made[0] ?? build.sources.look(path)).size > LIMITS.tableBytes)
+    refuse(`it is larger than ${formatSize(LIMITS.tableBytes)}, the limit`);
+
+  const bytes = maker && made[0] ? readMade(build, maker, made[0]) : build.sources.read(path);
+  const { findColumn, parseTable } = await import('../text/table.js');
+  let rows: Readonly<Record<string, Value>>[];
+  try {
+    if (/\.(jsonl?|ndjson)$/i.test(path)) rows = jsonRows(decodeText(bytes));
+    else {
+      const table = parseTable(bytes, id);
+      rows = table.rows.map((cells) =>
+        Object.fromEntries(table.columns.map((column, index) => [column, cells[index] ?? ''])),
+      );
+    }
+  } catch (error) {
+    return refuse(messageOf(error));
+  }
+  return rows.map((columns, index) => {
+    const names = Object.keys(columns);
+    const value = columns[names[findColumn(names, id)] ?? id];
+    if (value === undefined)
+      refuse(
+        `row ${index + 1} has no column "${id}"`,
+        `${suggest(id, names)} \`id\` names the column that names each row.`,
+      );
+    if (value === undefined || value === null || value === '')
+      return refuse(`row ${index + 1} has nothing in "${id}"`, 'Give each row a name there.');
+    return { name: itemName(textOf(value)), value, columns };
+  });
+}
+
+/** JSON Lines, or one JSON list of objects. */
+function jsonRows(text: string): Readonly<Record<string, Value>>[] {
+  const parse = (json: string, label: string): Value => {
+    try {
+      // A number that would not print as it is spelled (3.10, or a 19-digit id) stays text.
+      const token = /"(?:[^"\\]|\\.)*"|(-?\d[\d.eE+-]*)/g;
+      return JSON.parse(
+        json.replace(token, (all, number?: string) =>
+          number && String(Number(number)) !== number ? `"${number}"` : all,
+        ),
+      );
+    } catch (error) {
+      throw new Error(`${label} is not valid JSON (${messageOf(error)})`, { cause: error });
+    }
+  };
+  const values = text.trimStart().startsWith('[')
+    ? [parse(text, 'it')].flat()
+    : text
+        .split(/\r\n?|\n/)
+        .flatMap((line, index) => (line.trim() === '' ? [] : [parse(line, `line ${index + 1}`)]));
+  return values.map((value, index) => {
+    if (!isRecord(value)) throw new Error(`row ${index + 1} is not a JSON object`);
+    return value;
+  });
+}

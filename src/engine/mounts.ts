@@ -1,0 +1,88 @@
+// Showing a rule's inputs to the commands that it runs.
+
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from '../pipeline/glob.js';
+import type { SandboxRequest } from '../pipeline/rule.js';
+import type { Bind } from '../runtime/sandbox.js';
+import { digestFile } from '../store/digest.js';
+import { absolute } from '../store/project.js';
+import { statIfAny, UNSURE } from '../store/signature.js';
+import type { Given } from './inputs.js';
+import type { Job } from './job.js';
+import type { Site } from './site.js';
+import { changed, filesOf, stage } from './stage.js';
+
+/** Less than this is copied, since a copy cannot be disturbed by an edit during the run. */
+const WORTH_BINDING = 64 * 1024 * 1024;
+const MOST_BINDS = 200;
+
+export class Mounts {
+  private staging: Promise<void> | undefined;
+  private readonly bound = new Set<Given>();
+
+  constructor(
+    private readonly site: Site,
+    private readonly job: Job | undefined,
+  ) {}
+
+  /** Fills `view`. For a sandbox that shows it at `root`, gives the binds that go inside. */
+  async prepare(request: SandboxRequest, view: string, root: string | undefined): Promise<Bind[]> {
+    const { build, folder } = this.site;
+    const readOnly = [...(request.readOnly ?? [])];
+    for (const path of readOnly) mkdirSync(`${view}/${path}`, { recursive: true });
+    if (!request.folder && this.job) {
+      const files = filesOf(this.job);
+      this.staging ??= stage(build, files, folder);
+      await this.staging;
+      const paths = new Set(files.map((file) => (file.path.startsWith('in/') ? 'in' : file.path)));
+      if (paths.size <= MOST_BINDS) readOnly.push(...paths);
+    }
+    const binds = readOnly.map((path) => ({ from: `${view}/${path}`, to: `${root}/${path}` }));
+
+    for (const { input, to } of request.mounts ?? []) {
+      const given = this.job?.inputs[input];
+      if (!given) continue;
+      const names = root === undefined ? undefined : this.bindable(given);
+      mkdirSync(`${view}/${to}`, { recursive: true });
+      if (!names || !given.whole) {
+        await stage(build, given.files, `${view}/${to}`, (file) => file.name);
+        continue;
+      }
+      this.bound.add(given);
+      for (const name of names) {
+        const from = absolute(build.project, join(given.whole.base, name));
+        if (statIfAny(from)?.isDirectory()) mkdirSync(`${view}/${to}/${name}`, { recursive: true });
+        else writeFileSync(`${view}/${to}/${name}`, '');
+        binds.push({ from, to: `${root}/${to}/${name}` });
+      }
+    }
+    await this.verify();
+    return binds;
+  }
+
+  /** Throws if a folder that is shown in place is not what went into the key. */
+  async verify(): Promise<void> {
+    const { build } = this.site;
+    for (const { files, whole } of this.bound) {
+      for (const folder of whole?.folders ?? []) {
+        if (!build.sources.mayHaveChanged(folder)) continue;
+        build.finder.forget();
+        throw changed(build, folder);
+      }
+      for (const { origin, entry } of files) {
+        if (typeof origin !== 'string' || !build.sources.mayHaveChanged(origin)) continue;
+        const now = await digestFile(absolute(build.project, origin), undefined, build.signal);
+        if (now.digest !== entry?.digest) throw changed(build, origin);
+      }
+    }
+  }
+
+  /** The entries of a large folder of the user's that can be shown in place of a copy. */
+  private bindable({ files, whole }: Given): string[] | undefined {
+    const { sources } = this.site.build;
+    if (!whole || whole.folders.some((folder) => sources.look(folder).signature === UNSURE)) return undefined;
+    if (files.reduce((sum, file) => sum + (file.entry?.size ?? 0), 0) < WORTH_BINDING) return undefined;
+    const names = new Set(files.map((file) => file.name.split('/', 1)[0] ?? ''));
+    return names.size <= MOST_BINDS ? [...names] : undefined;
+  }
+}

@@ -1,0 +1,64 @@
+// What a caller asks of a build, and what it hears back.
+
+import type { ProjectOptions } from '../store/project.js';
+
+export interface BuildOptions extends ProjectOptions {
+  /** `target` or `target:item`. Default: the pipeline's `default`, or else every target. */
+  readonly targets?: readonly string[] | undefined;
+  /** Changes to the pipeline, each as `path=value`. */
+  readonly set?: readonly string[] | undefined;
+  /** How many steps may run at once. Default: the number of processors. */
+  readonly jobs?: number | undefined;
+  /** Report what would happen, and change nothing. */
+  readonly dryRun?: boolean | undefined;
+  readonly keepGoing?: boolean | undefined;
+  /** Run the steps that `targets` names even if they have a result. */
+  readonly force?: boolean | undefined;
+  /** Run the steps whose result carries one of these labels again. */
+  readonly retry?: readonly string[] | undefined;
+  /** Ask the outside world again. */
+  readonly refresh?: boolean | undefined;
+  readonly offline?: boolean | undefined;
+  readonly unsandboxed?: boolean | undefined;
+  readonly signal?: AbortSignal | undefined;
+  readonly onEvent?: ((event: BuildEvent) => void) | undefined;
+}
+
+export type Status = 'ran' | 'restored' | 'fresh' | 'omitted' | 'failed' | 'blocked';
+
+export interface StepReport {
+  /** `target`, or `target:item`. */
+  readonly id: string;
+  readonly status: Status;
+  readonly reason: string;
+  /** How long it ran. */
+  readonly seconds?: number | undefined;
+  /** The path of the log of a step that failed. */
+  readonly log?: string | undefined;
+}
+
+export interface BuildReport {
+  readonly ok: boolean;
+  readonly counts: Readonly<Record<Status, number>>;
+  /** Every step that was not already fresh. */
+  readonly steps: readonly StepReport[];
+  readonly interrupted?: true;
+}
+
+export type BuildEvent =
+  | { readonly type: 'planned'; readonly target: string; readonly steps: number }
+  | {
+      readonly type: 'started';
+      readonly target: string;
+      readonly id: string;
+      readonly lastSeconds: number | undefined;
+    }
+  /** Sent for fresh steps too, except when nothing at all has changed. */
+  | { readonly type: 'finished'; readonly target: string; readonly step: StepReport }
+  | { readonly type: 'notice'; readonly message: string }
+  /** A target that was asked for has this file to show. */
+  | { readonly type: 'show'; readonly path: string };
+
+export function noCounts(): Record<Status, number> {
+  return { ran: 0, restored: 0, fresh: 0, omitted: 0, failed: 0, blocked: 0 };
+}

@@ -1,0 +1,124 @@
+// Running a rule's body, with the context through which it acts.
+
+import { statfsSync } from 'node:fs';
+import { Fault } from '../errors.js';
+import type { InputFile, RuleContext } from '../pipeline/rule.js';
+import type { Marks } from '../store/results.js';
+import { decodeText } from '../text/decode.js';
+import { formatDuration } from '../text/units.js';
+import type { GivenFile } from './inputs.js';
+import type { Job } from './job.js';
+import type { Site } from './site.js';
+import { copyInput, readInput } from './stage.js';
+import { StepWorkspace } from './workspace.js';
+
+type RuleWork = Exclude<Job['work'], string>;
+
+const LEAST_FREE_BYTES = 64 * 1024;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export async function runRule(
+  job: Job,
+  { loaded, settings }: RuleWork,
+  site: Site,
+): Promise<{ marks: Marks; seconds: number }> {
+  const { build } = site;
+  const began = performance.now();
+  const ending = new AbortController();
+  const interrupt = (): void => ending.abort(build.signal.reason);
+  const seconds = 'timeout' in job.limits ? undefined : job.step.target.timeout;
+  const timer = setTimeout(
+    () => seconds !== undefined && ending.abort(new Error(`timed out after ${formatDuration(seconds)}`)),
+    Math.min(LONGEST_TIMER_MS, (seconds ?? Number.POSITIVE_INFINITY) * 1000),
+  );
+  build.signal.addEventListener('abort', interrupt);
+  const workspace = new StepWorkspace(site, ending.signal, job);
+  const tags = new Set<string>();
+  let limit: Marks['limit'];
+
+  const filesIn = (files: readonly GivenFile[]): InputFile[] =>
+    files
+      .filter((file) => !file.path.endsWith('/'))
+      .map((file) => ({
+        path: file.path,
+        name: file.name,
+        size: file.entry?.size ?? 0,
+        bytes: async () => readInput(build, file),
+        text: async () => decodeText(readInput(build, file)),
+        copy: (to) => copyInput(build, file, workspace.freePath(to)),
+      }));
+  const files = (input: string): InputFile[] => {
+    const given = job.inputs[input];
+    return filesIn(
+      given?.namesOnly ? given.files.map((file) => ({ ...file, entry: undefined })) : (given?.files ?? []),
+    );
+  };
+
+  const context: RuleContext<unknown> = {
+    folder: workspace.folder,
+    signal: workspace.signal,
+    offline: workspace.offline,
+    write: (path, data) => workspace.write(path, data),
+    log: (text) => workspace.log(text),
+    run: (command) => workspace.run(command),
+    session: (command) => workspace.session(command),
+    ask: (question, find) => workspace.ask(question, find),
+    tool: (name, install) => workspace.tool(name, install),
+    settings,
+    limits: job.limits,
+    profile: job.profile,
+    files,
+    file: (input, name) => {
+      const all = files(input);
+      const [file, other] =
+        all.length > 1 && name !== undefined ? all.filter((each) => each.name === name) : all;
+      if (file && !other) return file;
+      throw new Error(
+        `the rule "${loaded.name}" needs ${name ?? 'one file'} in its input "${input}", which has ${all.length} files`,
+      );
+    },
+    gathered: (input) => {
+      const members = job.inputs[input]?.members;
+      if (job.inputs[input] && !members)
+        throw new Error(`the rule "${loaded.name}" needs "${input}" under \`gather\`, not \`in\``);
+      return (members ?? []).map(({ item, dimensions, status, files }) => ({
+        item,
+        dimensions,
+        status,
+        files: filesIn(files),
+      }));
+    },
+    tag: (label) => void tags.add(label),
+    limitedBy: (name) => {
+      const value = job.limits[name];
+      if (value === undefined)
+        throw new Error(`"${name}" is not among the limits of the rule "${loaded.name}"`);
+      limit = { name, value };
+    },
+  };
+
+  try {
+    build.signal.throwIfAborted();
+    const aborted = new Promise<never>((_resolve, reject) =>
+      ending.signal.addEventListener('abort', () => reject(ending.signal.reason)),
+    );
+    aborted.catch(() => undefined);
+    // The settings have been checked against the rule's schema, which is what gives them their type.
+    await Promise.race([loaded.rule.run(context as RuleContext<never>), aborted]);
+  } finally {
+    clearTimeout(timer);
+    build.signal.removeEventListener('abort', interrupt);
+    await workspace.close();
+  }
+  // A rule may record a crash as its result, and one that a full disk caused must not be.
+  const { bavail, bsize, blocks } = statfsSync(site.folder);
+  if (blocks > 0 && bavail * bsize < LEAST_FREE_BYTES)
+    throw new Fault('the disk is full. Free some space (`cmbuild cache gc` can help) and build again');
+  if (workspace.letOff) tags.add('unsandboxed');
+  const marks: Marks = {
+    ...(limit && { limit }),
+    ...(workspace.asked && { asked: true }),
+    ...(tags.size > 0 && { tags: [...tags] }),
+  };
+  return { marks, seconds: (performance.now() - began) / 1000 };
+}

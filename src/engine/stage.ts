@@ -1,0 +1,79 @@
+// Putting a step's inputs where it can read them. It gets copies, each checked against the digest
+// that went into its key, so that it reads what was hashed and can damage nothing.
+
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { Fault } from '../errors.js';
+import { copyChecked, putFile } from '../store/blobs.js';
+import { digestOf } from '../store/digest.js';
+import { readIfAny } from '../store/files.js';
+import { absolute } from '../store/project.js';
+import type { Build } from './context.js';
+import type { GivenFile } from './inputs.js';
+import type { Job } from './job.js';
+import { lost, outputPath, readMade } from './made-files.js';
+import { breathe } from './slots.js';
+
+/** A source is no longer what was hashed. The step's key has to be made again. */
+export class SourceChanged extends Fault {
+  constructor(path: string) {
+    super(`${path} keeps changing while the step is being started`);
+  }
+}
+
+export function filesOf(job: Job): GivenFile[] {
+  return Object.values(job.inputs).flatMap((given) => (given.namesOnly ? [] : given.files));
+}
+
+/** `place` gives each file's path below `folder`. */
+export async function stage(
+  build: Build,
+  files: readonly GivenFile[],
+  folder: string,
+  place = (file: GivenFile): string => file.path,
+): Promise<void> {
+  const made = new Set([folder]);
+  const staged = new Map<string, GivenFile>();
+  for (const file of files) {
+    const to = `${folder}/${place(file)}`;
+    const other = staged.get(to);
+    if (other && other.entry?.digest !== file.entry?.digest)
+      throw new Error(`two inputs would both be at ${file.path}. Rename one input`);
+    if (other) continue;
+    staged.set(to, file);
+    const parent = file.path.endsWith('/') ? to : dirname(to);
+    if (!made.has(parent)) mkdirSync(parent, { recursive: true });
+    made.add(parent);
+    if (parent !== to) await copyInput(build, file, to);
+    await breathe();
+  }
+}
+
+export async function copyInput(build: Build, { origin, entry, path }: GivenFile, to: string): Promise<void> {
+  const { store, signal } = build;
+  if (!entry || !origin) throw new Error(`the content of ${path} is not an input`);
+  if (typeof origin === 'string') {
+    if (!(await copyChecked(absolute(build.project, origin), to, entry, signal)))
+      throw changed(build, origin);
+  } else if ('text' in origin) writeFileSync(to, origin.text);
+  else if (!(await copyChecked(store.pathOf('blobs', entry.digest), to, entry, signal))) {
+    // The copy in outputs/ serves just as well if it is intact, and mends the store.
+    if (!(await copyChecked(outputPath(build, origin, entry.path), to, entry, signal)))
+      throw lost(origin, entry.path);
+    if (store.writable) await putFile(store, to);
+  }
+}
+
+export function readInput(build: Build, { origin, entry, path }: GivenFile): Buffer {
+  if (!entry || !origin) throw new Error(`the content of ${path} is not an input`);
+  if (typeof origin !== 'string')
+    return 'text' in origin ? Buffer.from(origin.text) : readMade(build, origin, entry);
+  const bytes = readIfAny(absolute(build.project, origin));
+  if (bytes && digestOf(bytes) === entry.digest) return bytes;
+  throw changed(build, origin);
+}
+
+export function changed(build: Build, path: string): SourceChanged {
+  build.sources.forget(path);
+  return new SourceChanged(path);
+}

@@ -1,0 +1,68 @@
+// Writing a first pipeline for a folder.
+
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { usageError } from '../errors.js';
+import { isClutter, join } from '../pipeline/glob.js';
+import { loadPacks } from '../pipeline/pack.js';
+import { locateProject, type ProjectOptions, pipelineName } from '../store/project.js';
+import { statIfAny } from '../store/signature.js';
+import { bytewise } from '../text/order.js';
+
+const DEEPEST = 8;
+
+const EXAMPLE = `# Build with \`cmbuild\`, change a name or the greeting, and build again.
+vars:
+  greeting: Hello
+
+targets:
+  greet:
+    each: { name: [Ada, Emmy] }
+    out: [greeting.txt]
+    run: echo \${{ vars.greeting }}, \${{ each.name }} > greeting.txt
+
+  all:
+    gather: { greetings: ":greet/greeting.txt" }
+    out: [all.txt]
+    run: cat \${{ in.greetings }} > all.txt
+
+default: [all]
+`;
+
+/** Gives a sentence on what was written. */
+export async function writeStarter(options: ProjectOptions): Promise<string> {
+  const project = locateProject(options);
+  const name = pipelineName(project);
+  if (!existsSync(project.root)) throw usageError(`there is no folder ${project.root}`, 'Make it first.');
+  if (existsSync(project.pipeline))
+    throw usageError(
+      `${name} already exists, and was left as it is`,
+      'Move it away, or name another file with -f.',
+    );
+  const files = filesBelow(project.root, '', 0).sort(bytewise);
+  let chosen = { pipeline: EXAMPLE, summary: 'a small example. Run `cmbuild` to build it' };
+  for (const pack of await loadPacks()) {
+    const starter = (await pack.starter?.())?.(files);
+    if (!starter) continue;
+    chosen = starter;
+    break;
+  }
+  writeFileSync(project.pipeline, chosen.pipeline, { flag: 'wx' });
+  return `Wrote ${name}: ${chosen.summary}.`;
+}
+
+function filesBelow(root: string, folder: string, depth: number): string[] {
+  const entries = readdirSync(`${root}/${folder}`, { withFileTypes: true });
+  // An installed environment is none of the user's work, though it may be in their folder.
+  if (depth > 0 && entries.some(({ name }) => name === 'pyvenv.cfg' || name === 'conda-meta'))
+    return [`${folder}/`];
+  return entries.flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.name.startsWith('.') || isClutter(entry.name) || path === 'outputs' || path === 'cache')
+      return [];
+    const isFolder = entry.isSymbolicLink()
+      ? statIfAny(`${root}/${path}`)?.isDirectory()
+      : entry.isDirectory();
+    if (!isFolder) return path;
+    return depth < DEEPEST ? filesBelow(root, path, depth + (entry.isSymbolicLink() ? 3 : 1)) : [];
+  });
+}

@@ -1,0 +1,188 @@
+// Steps, and the items that name them.
+
+import { PipelineError } from '../errors.js';
+import { isRecord } from '../pipeline/document.js';
+import type { Dimension, Target, Where } from '../pipeline/model.js';
+import type { Value } from '../pipeline/rule.js';
+import { fieldOf, type Lookup, textOf } from '../pipeline/template.js';
+import { digestOf } from '../store/digest.js';
+import type { PlacedFile } from '../store/rows.js';
+import { suggest } from '../text/suggest.js';
+import type { Status } from './request.js';
+
+/** One value of a dimension. */
+export interface Item {
+  /** Safe as a path below a folder. */
+  readonly name: string;
+  readonly value: Value;
+  readonly columns?: Readonly<Record<string, Value>>;
+  /** The value is a file's path: in the project, or in the result of this step. */
+  readonly file?: 'source' | Step;
+}
+
+export type Values = Readonly<Record<string, Item>>;
+
+interface Waiter {
+  state: 'idle' | 'wanted' | 'done';
+  /** How many of the things that it needs are not done. */
+  waiting: number;
+  dependents: (Step | Group)[] | undefined;
+}
+
+export interface Step extends Waiter {
+  readonly target: Target;
+  /** Empty without fan-out. */
+  readonly item: string;
+  readonly values: Values;
+  /** One for each of the target's parents. */
+  readonly parents: readonly Step[];
+  /** One for each of the target's gathers. */
+  readonly groups: readonly Group[];
+  outcome: Outcome | undefined;
+}
+
+/** Steps that are waited for together. Many steps can share one, which keeps edges linear. */
+export interface Group extends Waiter {
+  readonly steps: readonly Step[];
+  /** Stands for steps that could not be listed. */
+  readonly gap: Step | undefined;
+  onDone?: () => void;
+}
+
+export interface Outcome {
+  readonly status: Status;
+  readonly reason: string;
+  /** Present when there is a result. A step that a dry run would run has none. */
+  readonly files?: readonly PlacedFile[];
+  readonly key?: string;
+  /** What changed, in full. Only a dry run keeps it. */
+  readonly details?: readonly string[];
+  readonly seconds?: number;
+  readonly log?: string;
+  /** The build stopped before this step had its turn. Not even a partial gather may go without it. */
+  readonly cutShort?: true;
+}
+
+/** The item of the step that stands in for those of a target whose items cannot be listed. */
+export const UNLISTED = '/';
+
+const NONE: readonly never[] = [];
+
+export function newStep(
+  target: Target,
+  item: string,
+  values: Values,
+  parents: readonly Step[],
+  groups: readonly Group[] = NONE,
+): Step {
+  return {
+    target,
+    item,
+    values,
+    parents,
+    groups,
+    state: 'idle',
+    waiting: 0,
+    dependents: undefined,
+    outcome: undefined,
+  };
+}
+
+export function newGroup(steps: readonly Step[], gap?: Step): Group {
+  return { steps, gap, state: 'idle', waiting: 0, dependents: undefined };
+}
+
+export function idOf({ target, item }: Step): string {
+  return item === '' || item === UNLISTED ? target.name : `${target.name}:${item}`;
+}
+
+export function parentFor(step: Step, target: Target): Step | undefined {
+  return step.parents[step.target.parents.indexOf(target)];
+}
+
+const LONGEST_NAME = 200;
+
+/** Escapes what a path could not hold: control characters, and parts that are empty, `.` or `..`. */
+export function itemName(text: string): string {
+  if (/^[\w][\w .=,+-]{0,60}$/.test(text)) return text;
+  const escaped = (found: string): string =>
+    Buffer.from(found).toString('hex').toUpperCase().replace(/../g, '%$&');
+  const parts = text.replace(/\p{Cc}/gu, escaped).split('/');
+  const joined = parts.includes('') ? [parts.join('%2F') || '%00'] : parts;
+  return joined
+    .map((part) => (/^\.\.?$/.test(part) ? escaped(part) : part))
+    .map((part) =>
+      Buffer.byteLength(part) > LONGEST_NAME
+        ? `${[...part].slice(0, 45).join('')}~${digestOf(part).slice(0, 12)}`
+        : part,
+    )
+    .join('/');
+}
+
+export function itemOf(values: Values, dimension: Dimension, where: Where): Item | undefined {
+  const base = dimension.base === undefined ? undefined : values[dimension.base];
+  if (!base) return values[dimension.name];
+  const value = columnOf(base, dimension.name, where);
+  return { name: itemName(textOf(value)), value };
+}
+
+/** `a` for one dimension, `depth=2,table=a` for several. */
+export function nameOf(values: Values, dimensions: readonly Dimension[], where: Where): string {
+  const [only] = dimensions;
+  if (only && dimensions.length === 1) return itemOf(values, only, where)?.name ?? '';
+  const name = dimensions
+    .map((dimension) => `${dimension.name}=${itemOf(values, dimension, where)?.name}`)
+    .join(',');
+  return name.length > 60 ? itemName(name) : name;
+}
+
+/** The value of `${{ each.… }}` for a step. */
+export function lookUp(values: Values, { name, fields, where }: Lookup): Value {
+  const item = values[name];
+  if (!item)
+    throw new PipelineError([
+      {
+        message: `the dimension "${name}" has no value yet`,
+        fix: 'Declare it before this one.',
+        place: where(),
+      },
+    ]);
+  const [column, ...deeper] = fields;
+  if (column === undefined) return item.value;
+  let value = columnOf(item, column, where);
+  for (const field of deeper)
+    value = fieldOf(value, field) ?? missing(item, field, isRecord(value) ? Object.keys(value) : [], where);
+  return value;
+}
+
+function columnOf(item: Item, column: string, where: Where): Value {
+  const columns = item.file ? fileColumns(item) : (item.columns ?? {});
+  const fold = (name: string): string => name.toLowerCase().replace(/[\s_-]+/g, '_');
+  const name = Object.hasOwn(columns, column)
+    ? column
+    : Object.keys(columns).find((each) => fold(each) === fold(column));
+  return name === undefined ? missing(item, column, Object.keys(columns), where) : (columns[name] ?? null);
+}
+
+function fileColumns(item: Item): Record<string, Value> {
+  const path = textOf(item.value);
+  const slash = path.lastIndexOf('/');
+  const name = path.slice(slash + 1);
+  return {
+    path,
+    name,
+    stem: name.replace(/(?<=.)\.[^.]*$/, ''),
+    dir: slash < 0 ? '.' : path.slice(0, slash),
+    item: item.name,
+  };
+}
+
+function missing(item: Item, column: string, known: readonly string[], where: Where): never {
+  throw new PipelineError([
+    {
+      message: `the item "${item.name}" has no column "${column}"`,
+      fix: suggest(column, known),
+      place: where(),
+    },
+  ]);
+}

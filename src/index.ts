@@ -1,0 +1,23 @@
+// The library API: define a rule, run a build. It is also all that a built-in rule may import.
+
+export { build } from './engine/build.js';
+export type { BuildEvent, BuildOptions, BuildReport, Status, StepReport } from './engine/request.js';
+export { Fault, PipelineError } from './errors.js';
+export type { Activation, Check, EnvironmentKind, Pack, Starter } from './pipeline/pack.js';
+export type {
+  Command,
+  Exit,
+  Finished,
+  GatheredItem,
+  InputFile,
+  PeekedFile,
+  Rule,
+  RuleContext,
+  Session,
+  Value,
+  Workspace,
+} from './pipeline/rule.js';
+export { defineRule } from './pipeline/rule.js';
+export { alignColumns } from './text/columns.js';
+export { decodeText, printable } from './text/decode.js';
+export { parseTable, type Table } from './text/table.js';

@@ -1,0 +1,179 @@
+// The pipeline file as it is written: read, changed by --set, and checked against its schema.
+
+import { createRequire } from 'node:module';
+import type { ValidateFunction } from 'ajv';
+import { PipelineError, usageError } from '../errors.js';
+import { LIMITS } from '../limits.js';
+import { suggest } from '../text/suggest.js';
+import { Document, isList, isRecord, spelled } from './document.js';
+import type { Value } from './rule.js';
+import { schemaProblems } from './schema-errors.js';
+import { Templates } from './template.js';
+
+type Fields = Readonly<Record<string, Value>>;
+export type Strings = string | readonly string[];
+
+export type EachDeclaration =
+  string | readonly Value[] | { readonly files?: Strings; readonly rows?: string; readonly id?: string };
+
+export interface TargetDeclaration {
+  readonly description?: string;
+  readonly each?: Readonly<Record<string, EachDeclaration>>;
+  readonly repeat?: number | string;
+  readonly in?: Readonly<Record<string, Strings>>;
+  readonly gather?: Readonly<Record<string, string>>;
+  readonly by?: Strings;
+  readonly partial?: boolean | string;
+  readonly if?: string | boolean;
+  readonly unless?: string | boolean;
+  readonly out?: Strings;
+  readonly run?: string;
+  readonly rule?: string;
+  readonly with?: Fields;
+  readonly llm?: string;
+  readonly environment?: string | Fields;
+  readonly env?: readonly string[] | Fields;
+  readonly pass_env?: Strings;
+  readonly secrets?: Strings;
+  readonly resources?: { readonly memory?: string | number };
+  readonly timeout?: string | number;
+  readonly retries?: number | string;
+  readonly network?: boolean | string;
+  readonly trusted?: boolean | string;
+}
+
+export interface Declaration {
+  readonly document: Document;
+  readonly vars: Fields;
+  readonly llm: Readonly<Record<string, Fields>>;
+  readonly environment: string | Fields | undefined;
+  /** A target too malformed to look into is undefined. Its problems have been reported. */
+  readonly targets: ReadonlyMap<string, TargetDeclaration | undefined>;
+  readonly defaults: Strings | undefined;
+}
+
+interface Written {
+  readonly llm?: Readonly<Record<string, Fields>>;
+  readonly environment?: string | Fields;
+  readonly targets: Readonly<Record<string, TargetDeclaration>>;
+  readonly default?: Strings;
+}
+
+/** Fields that are the same for every item, and whose type is checked once `vars` are in. */
+const CONSTANT_FIELDS =
+  'repeat partial rule environment runtime resources timeout retries network trusted'.split(' ');
+
+// The build compiles pipeline.schema.json, which spares each run the loading of ajv.
+const validate: ValidateFunction = createRequire(import.meta.url)('./validate.cjs');
+
+export function readDeclaration(file: string, bytes: Uint8Array, sets: readonly string[]): Declaration {
+  const document = new Document(file, bytes);
+  if (!isRecord(document.value)) {
+    const fix = 'A pipeline is a map with `targets:`. `cmbuild init` writes one.';
+    throw new PipelineError([{ message: 'the file has no targets', fix, place: document.where([])() }]);
+  }
+  const changed = sets.reduce(applySet, document.value);
+  const vars = resolveVars(changed.vars, document);
+  const filled = fillConstants(changed, new Templates(document, vars));
+
+  const errors = validate(filled) ? [] : (validate.errors ?? []);
+  document.problems.push(...schemaProblems(errors, document, [], 'field'));
+  const misshapen = errors
+    .filter((error) => error.keyword !== 'additionalProperties')
+    .map((error) => error.instancePath.split('/'));
+  if (misshapen.some(([, top, name]) => top !== 'targets' || name === undefined)) document.finish();
+  const broken = new Set(misshapen.map(([, , name]) => name));
+
+  // The schema has just vouched for this shape, in all but the broken targets.
+  const written = filled as unknown as Written;
+  const targets = Object.entries(written.targets);
+  if (targets.length > LIMITS.targets) {
+    document.report(
+      document.where(['targets'], 'key'),
+      `there are more than ${LIMITS.targets} targets, the limit`,
+      'Fan one target out with `each`.',
+    );
+    document.finish();
+  }
+  return {
+    document,
+    vars,
+    llm: written.llm ?? {},
+    environment: written.environment,
+    targets: new Map(targets.map(([name, target]) => [name, broken.has(name) ? undefined : target])),
+    defaults: written.default,
+  };
+}
+
+export function listOf(value: Strings | undefined): readonly string[] {
+  return typeof value === 'string' ? [value] : (value ?? []);
+}
+
+function applySet(root: Fields, assignment: string): Fields {
+  const equals = assignment.indexOf('=');
+  if (equals < 1) throw usageError(`--set ${assignment} has no value`, 'Write it as --set vars.NAME=VALUE.');
+  const path = assignment.slice(0, equals).split('.');
+  const text = assignment.slice(equals + 1);
+  const value = /^[[{]/.test(text)
+    ? new Document(`--set ${path.join('.')}`, Buffer.from(text)).value
+    : spelled(text);
+
+  const change = (node: Value | undefined, depth: number): Fields => {
+    const fields = isRecord(node) ? node : {};
+    const name = path[depth] ?? '';
+    // A new variable or target could only be a slip, since nothing would read it.
+    const known = depth === 0 ? ['vars', 'llm', 'environment', 'targets', 'default'] : Object.keys(fields);
+    if (
+      (depth === 0 || (depth === 1 && ['vars', 'targets'].includes(path[0] ?? ''))) &&
+      !known.includes(name)
+    ) {
+      const isVariable = depth === 0 && isRecord(root.vars) && name in root.vars;
+      throw usageError(
+        `--set ${path.join('.')}: the pipeline has no "${path.slice(0, depth + 1).join('.')}"`,
+        isVariable ? `Did you mean "vars.${name}"?` : suggest(name, known),
+      );
+    }
+    return { ...fields, [name]: depth === path.length - 1 ? value : change(fields[name], depth + 1) };
+  };
+  return change(root, 0);
+}
+
+/** A variable may use those above it. */
+function resolveVars(written: Value | undefined, document: Document): Fields {
+  const vars: Record<string, Value> = {};
+  const templates = new Templates(document, vars);
+  let budget: number = LIMITS.pipelineValues;
+  const spend = (value: Value): boolean =>
+    --budget > 0 && (isList(value) || isRecord(value) ? Object.values(value).every(spend) : true);
+  for (const [name, value] of Object.entries(isRecord(written) ? written : {})) {
+    const filled = templates.fill(value, ['vars', name]);
+    if (!spend(filled)) {
+      document.report(
+        document.where(['vars', name]),
+        `variables expand to more than ${LIMITS.pipelineValues} values, the limit`,
+      );
+      document.finish();
+    }
+    vars[name] = filled;
+  }
+  return vars;
+}
+
+function fillConstants(root: Fields, templates: Templates): Fields {
+  const fill = (fields: Fields, names: readonly string[], path: readonly string[]): Fields =>
+    Object.fromEntries(
+      Object.entries(fields).map(([name, value]) => [
+        name,
+        names.includes(name) ? templates.fill(value, [...path, name]) : value,
+      ]),
+    );
+  const top = fill(root, ['environment', 'default'], []);
+  if (!isRecord(root.targets)) return top;
+  const targets = Object.entries(root.targets).map(([name, target]) => {
+    if (!isRecord(target)) return [name, target];
+    // `run: true` names a program.
+    const run = typeof target.run === 'boolean' ? { run: String(target.run) } : {};
+    return [name, { ...fill(target, CONSTANT_FIELDS, ['targets', name]), ...run }];
+  });
+  return { ...top, targets: Object.fromEntries(targets) };
+}

@@ -1,0 +1,197 @@
+// YAML text to plain values, with a way back from any value to its line and column.
+
+import { isAlias, isMap, isScalar, isSeq, LineCounter, parseDocument, type Scalar } from 'yaml';
+import { PipelineError, type Place, type Problem } from '../errors.js';
+import { LIMITS } from '../limits.js';
+import { decodeText } from '../text/decode.js';
+import { formatSize } from '../text/units.js';
+import type { Where } from './model.js';
+import type { Value } from './rule.js';
+
+export type Path = readonly (string | number)[];
+
+export function isRecord(value: unknown): value is Readonly<Record<string, Value>> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function isList(value: unknown): value is readonly Value[] {
+  return Array.isArray(value);
+}
+
+/** A number or boolean only where printing it gives the same spelling: `3.10` stays text. */
+export function spelled(text: string): string | number | boolean {
+  if (text === 'true' || text === 'false') return text === 'true';
+  return Number.isFinite(Number(text)) && String(Number(text)) === text ? Number(text) : text;
+}
+
+export class Document {
+  readonly value: Value;
+  readonly problems: Problem[] = [];
+  private readonly text: string;
+  private readonly lines = new LineCounter();
+  private readonly yaml: ReturnType<typeof parseDocument>;
+  private values = 0;
+
+  constructor(
+    readonly file: string,
+    bytes: Uint8Array,
+  ) {
+    if (bytes.length > LIMITS.pipelineBytes) {
+      const message = `${file} is larger than ${formatSize(LIMITS.pipelineBytes)}, the limit`;
+      throw new PipelineError([{ message, fix: 'Put long lists in a CSV file, and fan out over its rows.' }]);
+    }
+    this.text = decodeText(bytes).replace(/\r\n?/g, '\n');
+    // The library's own check for repeated keys takes quadratic time.
+    this.yaml = parseDocument(this.text, { lineCounter: this.lines, prettyErrors: false, uniqueKeys: false });
+    const byLine = new Map<number, Problem>();
+    for (const { pos, code, message } of this.yaml.errors.slice(0, 50)) {
+      const place = this.placeAt(pos[0]);
+      if (!byLine.has(place.line)) byLine.set(place.line, syntaxProblem(code, message, place));
+    }
+    if (byLine.size > 0) throw new PipelineError([...byLine.values()]);
+    this.value = this.convert(this.yaml.contents, 0, new Map());
+  }
+
+  /** Where the value at `path` is written, or its key; failing that, the nearest thing above. */
+  where(path: Path, part: 'key' | 'value' = 'value'): Where {
+    return () => this.placeAt(this.offsetOf(path, part));
+  }
+
+  /** Where `text` is written within the string at `path`. */
+  whereIn(path: Path, text: string): Where {
+    return () => {
+      const start = this.offsetOf(path, 'value');
+      return this.placeAt(Math.max(start, this.text.indexOf(text, start)));
+    };
+  }
+
+  report(where: Where, message: string, fix?: string): void {
+    this.problems.push({ message, fix, place: where() });
+  }
+
+  /** Throws every problem reported so far, in the order of the file. */
+  finish(): void {
+    if (this.problems.length === 0) return;
+    const distinct = new Map(this.problems.map((each) => [`${each.place?.line} ${each.message}`, each]));
+    throw new PipelineError(
+      [...distinct.values()].sort((a, b) => (a.place?.line ?? 0) - (b.place?.line ?? 0)),
+    );
+  }
+
+  private convert(node: unknown, depth: number, anchors: Map<string, unknown>): Value {
+    const refuse = (message: string, fix: string): never => {
+      throw new PipelineError([{ message, fix, place: this.placeAt(startOf(node) ?? 0) }]);
+    };
+    if (depth > LIMITS.pipelineDepth) {
+      refuse(
+        `values are nested more than ${LIMITS.pipelineDepth} deep, the limit`,
+        'Look for an alias inside its own anchor.',
+      );
+    }
+    if (++this.values > LIMITS.pipelineValues) {
+      refuse(
+        `aliases expand to more than ${LIMITS.pipelineValues} values, the limit`,
+        'Use fewer aliases of aliases.',
+      );
+    }
+    if (isAlias(node)) {
+      const anchored = anchors.get(node.source);
+      if (!anchored)
+        refuse(
+          `there is no anchor named "${node.source}"`,
+          `If this is a glob, put it in quotes: "*${node.source}".`,
+        );
+      return this.convert(anchored, depth + 1, anchors);
+    }
+    if (!isScalar(node) && !isSeq(node) && !isMap(node)) return null;
+    if (node.anchor) anchors.set(node.anchor, node);
+    if (node.tag?.startsWith('!'))
+      refuse(`"${node.tag}" reads as a YAML tag`, `To leave files out, put it in quotes: "${node.tag}".`);
+    if (isScalar(node)) return scalarValue(node);
+    if (isSeq(node)) return node.items.map((item) => this.convert(item, depth + 1, anchors));
+
+    const merged: [string, Value][] = [];
+    const own = new Map<string, Value>();
+    for (const pair of node.items) {
+      const key = String(isScalar(pair.key) ? scalarValue(pair.key) : pair.key);
+      const value = this.convert(pair.value, depth + 1, anchors);
+      const where = (): Place => this.placeAt(startOf(pair.key) ?? 0);
+      if (key === '<<') {
+        for (const base of [value].flat().reverse()) if (isRecord(base)) merged.push(...Object.entries(base));
+      } else if (own.has(key)) this.report(where, `"${key}" is given twice`, 'Rename or remove one.');
+      else if (key === '__proto__') this.report(where, `"${key}" cannot be a name`, 'Rename it.');
+      else own.set(key, value);
+    }
+    return Object.fromEntries([...merged, ...own]);
+  }
+
+  private offsetOf(path: Path, part: 'key' | 'value'): number {
+    let node: unknown = this.yaml.contents;
+    let offset = startOf(node) ?? 0;
+    for (const [index, step] of path.entries()) {
+      if (isAlias(node)) node = node.resolve(this.yaml);
+      if (isMap(node)) {
+        const pair = node.items.find(({ key }) => isScalar(key) && String(scalarValue(key)) === String(step));
+        if (!pair) break;
+        node = pair.value;
+        const atKey = index === path.length - 1 ? part === 'key' : true;
+        offset = (atKey ? startOf(pair.key) : startOf(node)) ?? offset;
+      } else if (isSeq(node)) {
+        node = node.items[Number(step)];
+        offset = startOf(node) ?? offset;
+      } else return startOf(node) ?? offset;
+    }
+    return offset;
+  }
+
+  private placeAt(offset: number): Place {
+    const { line, col } = this.lines.linePos(offset);
+    const start = offset - col + 1;
+    const end = this.text.indexOf('\n', start);
+    return {
+      file: this.file,
+      line: line || 1,
+      column: col || 1,
+      text: this.text.slice(start, end < 0 ? undefined : end),
+    };
+  }
+}
+
+function startOf(node: unknown): number | undefined {
+  return isScalar(node) || isMap(node) || isSeq(node) || isAlias(node) ? node.range?.[0] : undefined;
+}
+
+function scalarValue({ value, source }: Scalar): Value {
+  if (value === null || typeof value === 'string') return value;
+  return spelled(source ?? String(value));
+}
+
+function syntaxProblem(code: string, message: string, place: Place): Problem {
+  const start = place.text.search(/[[{]/);
+  const flow = start >= 0 && place.text[start - 1] !== '$' ? start + 1 : 0;
+  const bare = /"[^"]*"|'[^']*'|((?:[^\s,[\]{}"']*\$\{\{[^{}]*\}\})+[^\s,[\]{}"']*)/g;
+  const rest = place.text
+    .slice(flow)
+    .replace(bare, (all, unquoted?: string) => (unquoted ? `"${unquoted}"` : all));
+  const quoted = place.text.slice(0, flow) + rest;
+  if (quoted !== place.text && (flow > 0 || message.includes('flow'))) {
+    return {
+      message: 'inside { } or [ ], a value with ${{ needs quotes',
+      fix: `Write: ${quoted.trim()}`,
+      place,
+    };
+  }
+  if (code === 'RESOURCE_EXHAUSTION') {
+    return { message: `values are nested more than ${LIMITS.pipelineDepth} deep, the limit`, place };
+  }
+  const fixes: Readonly<Record<string, string>> = {
+    TAB_AS_INDENT: 'Indent with spaces.',
+    BLOCK_AS_IMPLICIT_KEY: 'If the value holds ": ", put it in quotes or write it as a block after "|".',
+    MULTIPLE_DOCS: 'Remove the second "---".',
+  };
+  return {
+    message: `invalid YAML: ${code === 'MULTIPLE_DOCS' ? 'the file has several documents' : message}`,
+    fix: fixes[code] ?? 'Check the indentation, and put values with : { } [ ] * or # in quotes.',
+    place,
+  };
+}

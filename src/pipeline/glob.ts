@@ -1,0 +1,97 @@
+// Patterns for files: in the project, in a step's folder, or in a stored result.
+
+import { createRequire } from 'node:module';
+import { posix } from 'node:path';
+import type picomatch from 'picomatch';
+
+const require = createRequire(import.meta.url);
+
+/** Left out of every folder and glob: what tools drop beside the user's files, and secrets. */
+const CLUTTER =
+  /^(__pycache__|node_modules|Thumbs\.db|\.(git|hg|svn|venv|env|DS_Store|\w+_(cache|checkpoints))|.*\.py[co]|\..*\.sw[op]|\.#.*|.*~)$/;
+
+export function isClutter(name: string): boolean {
+  return CLUTTER.test(name);
+}
+
+/** Makes text match itself and nothing else. */
+export function escapeGlob(text: string): string {
+  return text.replace(/[\\*?[\]{}!]/g, '\\$&');
+}
+
+export function unescapeGlob(pattern: string): string {
+  return pattern.includes('\\') ? pattern.replace(/\\(.)/g, '$1') : pattern;
+}
+
+export function isGlob(pattern: string): boolean {
+  return /[*?[{]/.test(pattern) && /[*?]|\[.+\]|\{.*(,|\.\.).*\}/.test(pattern.replace(/\\./g, '_'));
+}
+
+export interface Split {
+  /** The leading folders that hold no wildcard, as a plain path. */
+  readonly fixed: string;
+  /** The pattern below them; undefined if there is no wildcard at all. */
+  readonly rest: string | undefined;
+}
+
+/** A name that `exists` as it is written is no wildcard, so `run [1]/*.csv` works. */
+export function splitGlob(pattern: string, exists: (path: string) => boolean): Split {
+  if (!isGlob(pattern)) return { fixed: tidy(unescapeGlob(pattern)), rest: undefined };
+  const segments = pattern.split('/');
+  const plain = (count: number): string =>
+    tidy(unescapeGlob(segments.slice(0, count).join('/')) || (count > 0 ? '/' : ''));
+  const wild = segments.findIndex((segment, index) => {
+    const opensBraces = /(^|[^\\])\{[^}]*$/.test(segment);
+    return opensBraces || (isGlob(segment) && (segment.includes('*') || !exists(plain(index + 1))));
+  });
+  if (wild < 0) return { fixed: plain(segments.length), rest: undefined };
+  return { fixed: plain(wild), rest: segments.slice(wild).join('/').replace(/\/+$/, '') };
+}
+
+/** Without `./`, doubled slashes or a trailing one. The folder itself is the empty string. */
+export function tidy(path: string): string {
+  if (!/(^|\/)\.{0,2}(\/|$)/.test(path)) return path;
+  const normal = posix.normalize(path).replace(/(.)\/$/, '$1');
+  return normal === '.' ? '' : normal;
+}
+
+export function join(folder: string, name: string): string {
+  if (folder === '' || name === '') return folder + name;
+  return folder === '/' ? `/${name}` : `${folder}/${name}`;
+}
+
+export function leavesFolder(path: string): boolean {
+  return path.startsWith('/') || path === '..' || path.startsWith('../');
+}
+
+/** Brackets and bars in file names are far more common than regular expressions in globs. */
+export function withPlainParentheses(pattern: string): string {
+  return pattern.replace(/\\.|[()|]/g, (found) => (found.length === 1 ? `\\${found}` : found));
+}
+
+const matchers = new Map<string, (path: string) => boolean>();
+
+/** Whether a path matches the pattern, or lies in a folder that does. */
+export function matcher(pattern: string, dot = false): (path: string) => boolean {
+  const name = `${dot}${pattern}`;
+  let test = matchers.get(name);
+  if (!test) {
+    const compile: typeof picomatch = require('picomatch');
+    const matches = compile(withPlainParentheses(pattern), { dot, nonegate: true });
+    test = (path) => {
+      for (let end = path.length; end > 0; end = path.lastIndexOf('/', end - 1)) {
+        if (matches(path.slice(0, end))) return true;
+      }
+      return false;
+    };
+    if (matchers.size > 1000) matchers.clear();
+    matchers.set(name, test);
+  }
+  return test;
+}
+
+/** A path without the extension of its last part. */
+export function withoutExtension(path: string): string {
+  const dot = path.lastIndexOf('.');
+  return dot > path.lastIndexOf('/') + 1 ? path.slice(0, dot) : path;
+}

@@ -1,0 +1,114 @@
+// From the pipeline file to a checked graph of targets, or to every problem at once.
+
+import { DirectedGraph } from 'graphology';
+import { hasCycle, topologicalSort } from 'graphology-dag';
+import { PipelineError, usageError } from '../errors.js';
+import { LIMITS } from '../limits.js';
+import { pipelineName } from '../store/project.js';
+import type { Sources } from '../store/sources.js';
+import { suggest } from '../text/suggest.js';
+import { formatSize } from '../text/units.js';
+import { type Declaration, listOf, readDeclaration } from './declaration.js';
+import { type Draft, draftTarget } from './draft.js';
+import type { Pipeline, Target } from './model.js';
+import { RuleFinder } from './rule-files.js';
+import { compileTarget } from './target.js';
+
+export async function loadPipeline(sources: Sources, sets: readonly string[]): Promise<Pipeline> {
+  const file = pipelineName(sources.project);
+  const { kind, size } = sources.look(file);
+  if (kind !== 'file') {
+    const yml = sources.look('pipeline.yml').kind === 'file';
+    throw usageError(
+      `there is no ${file} in ${sources.project.root}`,
+      yml
+        ? 'Rename pipeline.yml, or pass -f pipeline.yml.'
+        : '`cmbuild init` writes one; -C and -f name another.',
+    );
+  }
+  if (size > LIMITS.pipelineBytes) {
+    throw usageError(
+      `${file} is larger than ${formatSize(LIMITS.pipelineBytes)}, the limit`,
+      'Put long lists in a CSV file, and fan out over its rows.',
+    );
+  }
+  const declaration = readDeclaration(file, sources.read(file), sets);
+  const { document } = declaration;
+
+  const drafts = new Map<string, Draft>();
+  for (const [name, fields] of declaration.targets)
+    if (fields) drafts.set(name, draftTarget(name, fields, declaration));
+
+  const rules = new RuleFinder(sources);
+  const targets = new Map<string, Target>();
+  for (const draft of inOrder(drafts)) {
+    try {
+      const target = await compileTarget(draft, declaration, targets, rules);
+      if (target) targets.set(draft.name, target);
+    } catch (error) {
+      if (!(error instanceof PipelineError)) throw error;
+      document.problems.push(...error.problems);
+    }
+  }
+  const defaults = defaultsOf(declaration);
+  document.finish();
+  return { targets, defaults };
+}
+
+/** Each draft after those that it needs. Cycles are reported and cut. */
+function inOrder(drafts: ReadonlyMap<string, Draft>): Draft[] {
+  const graph = new DirectedGraph();
+  for (const name of drafts.keys()) graph.addNode(name);
+  for (const draft of drafts.values()) {
+    for (const { targetName = '' } of draft.needs)
+      if (drafts.has(targetName)) graph.mergeEdge(targetName, draft.name);
+  }
+  for (let reported = 0; hasCycle(graph); reported++) {
+    const cycle = findCycle(graph);
+    const [first = '', second = ''] = cycle;
+    const draft = drafts.get(first);
+    const reference = draft?.needs.find((need) => need.targetName === second);
+    if (draft && reference) {
+      draft.templates.document.report(
+        reference.where,
+        `these targets need each other: ${cycle.join(' -> ')}`,
+        'Remove one of these links.',
+      );
+      if (reported === 10) draft.templates.document.finish();
+    }
+    graph.dropEdge(second, first);
+  }
+  return topologicalSort(graph).flatMap((name) => drafts.get(name) ?? []);
+}
+
+/** A path on which each target needs the next, and which ends where it began. */
+function findCycle(graph: DirectedGraph): string[] {
+  const rest = graph.copy();
+  const free = rest.filterNodes((node) => rest.inDegree(node) === 0);
+  for (const node of free) {
+    const followers = rest.outNeighbors(node);
+    rest.dropNode(node);
+    free.push(...followers.filter((follower) => rest.inDegree(follower) === 0));
+  }
+  const path: string[] = [];
+  for (let node = rest.nodes()[0]; node !== undefined; node = rest.inNeighbors(node)[0]) {
+    if (path.includes(node)) return [...path.slice(path.indexOf(node)), node];
+    path.push(node);
+  }
+  return path;
+}
+
+function defaultsOf({ defaults, targets, document }: Declaration): readonly string[] {
+  if (defaults === undefined) return [...targets.keys()];
+  return listOf(defaults).map((entry, index) => {
+    const selector = entry.replace(/^:/, '');
+    const name = selector.split(':')[0] ?? '';
+    if (!targets.has(name))
+      document.report(
+        document.where(['default', index]),
+        `there is no target "${name}"`,
+        suggest(name, targets.keys()),
+      );
+    return selector;
+  });
+}

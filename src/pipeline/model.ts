@@ -1,0 +1,125 @@
+// A pipeline once it has been checked: targets that point at each other.
+
+import type { Place, Problem } from '../errors.js';
+import type { EnvironmentKind } from './pack.js';
+import type { Rule, Value } from './rule.js';
+import type { ShellTemplate } from './shell.js';
+import type { Template, ValueTemplate } from './template.js';
+
+export interface Pipeline {
+  /** Every target comes after those that it needs. */
+  readonly targets: ReadonlyMap<string, Target>;
+  readonly defaults: readonly string[];
+}
+
+export type Where = () => Place;
+
+export interface Dimension {
+  readonly name: string;
+  readonly kind: 'list' | 'glob' | 'files' | 'rows' | 'repeat' | 'column';
+  /** For a group made by a column: the dimension whose rows have that column. */
+  readonly base?: string;
+}
+
+/** Files of the project (`target` undefined) or of another target's result. */
+export interface Reference {
+  readonly target: Target | undefined;
+  /** A file, folder or glob. Empty for the whole of a target's result. */
+  readonly path: Template;
+  readonly optional: boolean;
+  readonly where: Where;
+}
+
+export type OwnDimension = { readonly dimension: Dimension; readonly where: Where } & (
+  | { readonly kind: 'values'; readonly values: readonly Value[] }
+  | { readonly kind: 'files'; readonly from: Reference; readonly without: readonly Template[] }
+  | { readonly kind: 'rows'; readonly from: Reference; readonly id: string }
+);
+
+export interface Input {
+  readonly name: string;
+  readonly parts: readonly Reference[];
+  readonly without: readonly Template[];
+  /** Written as a list, so its value is a list. */
+  readonly list: boolean;
+  readonly namesOnly: boolean;
+}
+
+export interface Gather {
+  readonly name: string;
+  readonly from: Reference & { readonly target: Target };
+  /** Those of the target's `by` that this source has. */
+  readonly by: readonly Dimension[];
+}
+
+export interface Condition {
+  /** False for `unless`. */
+  readonly wanted: boolean;
+  readonly where: Where;
+  readonly test:
+    | { readonly file: Reference; readonly field: readonly string[] }
+    | { readonly value: Template };
+}
+
+export interface LoadedRule {
+  readonly name: string;
+  /** What stands for the rule's behaviour in a key. */
+  readonly identity: Readonly<Record<string, string>>;
+  readonly rule: Rule<never>;
+}
+
+export interface Settings {
+  readonly template: ValueTemplate;
+  /** Fills in defaults and converts types, in place. Gives what is wrong. */
+  check(settings: Record<string, Value>): Problem[];
+}
+
+export type Recipe =
+  | { readonly kind: 'shell'; readonly script: ShellTemplate; readonly settings?: Settings }
+  | { readonly kind: 'rule'; readonly loaded: LoadedRule; readonly settings: Settings };
+
+export type Environment =
+  | {
+      readonly kind: EnvironmentKind;
+      readonly declaration: Readonly<Record<string, Value>>;
+      readonly where: Where;
+    }
+  | { readonly target: Target; readonly where: Where };
+
+export interface Output {
+  readonly path: Template;
+  readonly optional: boolean;
+  readonly where: Where;
+}
+
+export interface Target {
+  readonly name: string;
+  readonly description: string | undefined;
+  readonly where: Where;
+  /** Sorted by name. */
+  readonly dimensions: readonly Dimension[];
+  readonly own: readonly OwnDimension[];
+  /** Targets of which each step reads one step, and whose dimensions it inherits. */
+  readonly parents: readonly Target[];
+  /** The parents, and the targets that it gathers. */
+  readonly needs: readonly Target[];
+  /** The length of the longest chain of targets before it. */
+  readonly depth: number;
+  readonly inputs: readonly Input[];
+  readonly gathers: readonly Gather[];
+  readonly partial: boolean;
+  readonly conditions: readonly Condition[];
+  readonly recipe: Recipe;
+  readonly out: readonly Output[];
+  /** A variable without a template takes the host's value. */
+  readonly env: readonly (readonly [name: string, value: Template | undefined])[];
+  readonly passEnv: readonly string[];
+  readonly secrets: readonly string[];
+  readonly environment: Environment | undefined;
+  readonly profile: ValueTemplate | undefined;
+  readonly timeout: number | undefined;
+  readonly memory: number | undefined;
+  readonly retries: number;
+  readonly network: boolean | undefined;
+  readonly trusted: boolean | undefined;
+}

@@ -1,0 +1,56 @@
+// What a pack of rules supplies. Everything is loaded only when a build needs it.
+
+import type { Rule, Schema, Value, Workspace } from './rule.js';
+
+type Lazy<T> = () => Promise<T>;
+
+export interface Pack {
+  /** By full name. A rule's settings are checked against its schema before its body sees them. */
+  readonly rules: Readonly<Record<string, Lazy<Rule<never>>>>;
+  /** By the field that selects the kind, such as `python` in `environment: { python: "3.11" }`. */
+  readonly environments?: Readonly<Record<string, Lazy<EnvironmentKind>>>;
+  /** Tried in order by `cmbuild init`. */
+  readonly starter?: Lazy<Starter>;
+  readonly checks?: Lazy<readonly Check[]>;
+}
+
+export interface EnvironmentKind {
+  /** A JSON Schema for each field of the declaration. */
+  readonly fields: Readonly<Record<string, Schema>>;
+  /** Fields that name a file of the project. `lock` gets the file's text in place of its name. */
+  readonly fileFields: readonly string[];
+  /** The output by which a target is an environment of this kind. It holds a lock. */
+  readonly lockFile: string;
+  /** The environment's identity: text that is the same on every platform. */
+  lock(declaration: Readonly<Record<string, Value>>, workspace: Workspace): Promise<string>;
+  /** What an installation depends on besides its lock, such as this machine's interpreter. */
+  site(lock: string, workspace: Workspace): Promise<string>;
+  install(lock: string, folder: string, workspace: Workspace): Promise<Activation>;
+}
+
+/** How commands use an installed environment. */
+export interface Activation {
+  /** Folders to put first on `PATH`. */
+  readonly path: readonly string[];
+  readonly env: Readonly<Record<string, string>>;
+  readonly passEnv: readonly string[];
+  /** What a sandbox must show of the host, besides the environment's own folder. */
+  readonly expose: readonly string[];
+}
+
+/**
+ * Given the paths of a folder's files, a pipeline for them; undefined if none is this pack's.
+ * A path that ends in `/` is an installed environment, which was not looked into.
+ */
+export type Starter = (files: readonly string[]) => { pipeline: string; summary: string } | undefined;
+
+export interface Check {
+  readonly name: string;
+  run(): Promise<{ ok: boolean; detail: string }>;
+}
+
+/** The built-in packs. This is the engine's one way into `rules/`. */
+export async function loadPacks(): Promise<readonly Pack[]> {
+  // biome-ignore lint/style/noRestrictedImports: the one crossing
+  return (await import('../../rules/index.js')).packs;
+}

@@ -1,0 +1,110 @@
+// Finding the rule that a target names: in the project's rules/ folder, or in a pack.
+
+import { basename } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { digestOf } from '../store/digest.js';
+import type { Sources } from '../store/sources.js';
+import { suggest } from '../text/suggest.js';
+import { Document, isList, isRecord } from './document.js';
+import { withoutExtension } from './glob.js';
+import type { LoadedRule } from './model.js';
+import { loadPacks } from './pack.js';
+import type { InputSpec, Rule, Schema, Value } from './rule.js';
+
+/** A rule written as YAML: a command with settings. */
+export interface CommandRule {
+  readonly document: Document;
+  readonly run: string;
+  readonly rule: Pick<Rule, 'description' | 'settings' | 'required' | 'inputs' | 'out'>;
+}
+
+export type FoundRule = LoadedRule | CommandRule;
+
+const MODULES = ['js', 'mjs', 'cjs', 'ts', 'mts'];
+const EXTENSIONS = ['yaml', 'yml', ...MODULES];
+
+export class RuleFinder {
+  private readonly found = new Map<string, Promise<FoundRule | undefined>>();
+
+  constructor(private readonly sources: Sources) {}
+
+  /** The project's own rule wins, so that a pack added later cannot take its name. */
+  find(name: string): Promise<FoundRule | undefined> {
+    const finding = this.found.get(name) ?? this.load(name);
+    this.found.set(name, finding);
+    return finding;
+  }
+
+  async suggest(name: string): Promise<string> {
+    const own = this.sources
+      .list('rules')
+      .filter((entry) => EXTENSIONS.some((end) => entry.name.endsWith(`.${end}`)));
+    const packed = (await loadPacks()).flatMap((pack) => Object.keys(pack.rules));
+    const short = packed.find((full) => full.endsWith(`.${name}`));
+    return suggest(short ?? name, [...own.map((entry) => withoutExtension(entry.name)), ...packed]);
+  }
+
+  private async load(name: string): Promise<FoundRule | undefined> {
+    const extension = EXTENSIONS.find((each) => this.sources.look(`rules/${name}.${each}`).kind === 'file');
+    const path = `rules/${name}.${extension}`;
+    if (extension && MODULES.includes(extension)) {
+      return (await import('./rule-module.js')).loadRuleModule(name, path, this.sources);
+    }
+    if (extension) return readCommandRule(new Document(path, this.sources.read(path)));
+
+    const rule = await (await loadPacks()).find((pack) => Object.hasOwn(pack.rules, name))?.rules[name]?.();
+    if (!rule) return undefined;
+    const identity: Record<string, string> = { rule: `${name} revision ${rule.revision}` };
+    for (const url of rule.data ?? []) {
+      const file = fileURLToPath(url);
+      identity[`rule file ${basename(file)}`] = digestOf(this.sources.read(file));
+    }
+    return { name, identity, rule };
+  }
+}
+
+function readCommandRule(document: Document): CommandRule {
+  const fields = isRecord(document.value) ? document.value : {};
+  const known = ['description', 'settings', 'inputs', 'out', 'run'];
+  for (const name of Object.keys(fields).filter((each) => !known.includes(each))) {
+    document.report(document.where([name], 'key'), `unknown field "${name}"`, suggest(name, known));
+  }
+  if (typeof fields.run !== 'string')
+    document.report(document.where(['run']), 'a rule needs a command', 'Give it under `run`.');
+  const texts = (field: string): string[] | undefined => {
+    const value = fields[field];
+    const list = typeof value === 'string' ? [value] : value;
+    if (isList(list) && list.every((entry) => typeof entry === 'string')) return [...list];
+    if (list !== undefined) document.report(document.where([field]), `"${field}" must be a list of names`);
+    return undefined;
+  };
+  if (fields.settings !== undefined && !isRecord(fields.settings)) {
+    document.report(document.where(['settings']), '"settings" must be a map of names to schemas or defaults');
+  }
+  const out = texts('out');
+  const inputs = texts('inputs')?.map((name): [string, InputSpec] => [
+    name.replace(/\?$/, ''),
+    { optional: name.endsWith('?') },
+  ]);
+  document.finish();
+
+  const settings = isRecord(fields.settings)
+    ? Object.entries(fields.settings).map(([name, value]): [string, Schema] => [name, schemaOf(value)])
+    : undefined;
+  return {
+    document,
+    run: String(fields.run),
+    rule: {
+      description: typeof fields.description === 'string' ? fields.description : undefined,
+      settings: settings && Object.fromEntries(settings),
+      required: settings?.filter(([, schema]) => !('default' in schema)).map(([name]) => name),
+      inputs: inputs && Object.fromEntries(inputs),
+      out,
+    },
+  };
+}
+
+function schemaOf(value: Value): Schema {
+  if (isRecord(value)) return value;
+  return value === null ? {} : { default: value };
+}

@@ -1,0 +1,163 @@
+// What a rule is, and what it may do. Built-in rules and a project's own have this one interface.
+
+export type Value = string | number | boolean | null | readonly Value[] | { readonly [key: string]: Value };
+
+/** A JSON Schema. */
+export type Schema = Readonly<Record<string, unknown>>;
+
+export interface InputSpec {
+  readonly description?: string;
+  /** A target may leave it out. */
+  readonly optional?: boolean;
+  /** The rule needs the files' names alone, so editing one changes no key. */
+  readonly namesOnly?: boolean;
+}
+
+export interface Rule<Settings = Readonly<Record<string, Value>>> {
+  readonly description?: string;
+  /** Identifies a built-in rule's behaviour. A project's own rule is identified by its files. */
+  readonly revision?: number;
+  /** Files that the body reads, such as prompts. Their content is part of the key. */
+  readonly data?: readonly URL[];
+  /** A JSON Schema for each setting under `with`. One without a `default` may be left out. */
+  readonly settings?: Readonly<Record<string, Schema>>;
+  /** Settings that a target must give. */
+  readonly required?: readonly string[];
+  /** The names that a target gives under `in` or `gather`. Without this, any are allowed. */
+  readonly inputs?: Readonly<Record<string, InputSpec>>;
+  /** The files that the body leaves. A target's own `out` adds to them. */
+  readonly out?: readonly string[];
+  /** An output to print when the target is asked for by name. */
+  readonly show?: string;
+  /**
+   * Limits that the body enforces itself, with their defaults: `timeout` (seconds), `memory`
+   * (bytes), and durations that a target sets under `with`. None of them is part of the key.
+   */
+  readonly limits?: Readonly<Record<string, number>>;
+  /** Picks the files of some inputs that matter, before the key is made. It must be pure. */
+  narrow?(inputs: Readonly<Record<string, readonly PeekedFile[]>>): Record<string, readonly PeekedFile[]>;
+  run(context: RuleContext<Settings>): void | Promise<void>;
+}
+
+export interface PeekedFile {
+  /** Its path in the step's folder. */
+  readonly path: string;
+  /** Its path below the folder or glob that the input names. */
+  readonly name: string;
+  readonly size: number;
+  peek(): Buffer;
+}
+
+export interface InputFile {
+  /** Its path in the step's folder. */
+  readonly path: string;
+  /** Its path below the folder or glob that the input names. */
+  readonly name: string;
+  readonly size: number;
+  bytes(): Promise<Buffer>;
+  /** Decoded, whichever common encoding it was saved in. */
+  text(): Promise<string>;
+  /** Copies it to a path in the step's folder, in flat memory. */
+  copy(to: string): Promise<void>;
+}
+
+export interface GatheredItem {
+  readonly item: string;
+  readonly dimensions: Readonly<Record<string, string>>;
+  readonly status: 'ok' | 'omitted' | 'failed' | 'blocked';
+  readonly files: readonly InputFile[];
+}
+
+export interface Command {
+  readonly argv: readonly string[];
+  /** Below the folder that the command sees. */
+  readonly cwd?: string;
+  readonly env?: Readonly<Record<string, string>>;
+  /** Variables of the host to pass on unhashed. `*` stands for anything. */
+  readonly passEnv?: readonly string[];
+  /** Seconds. Default: what is left of the step's own. */
+  readonly timeout?: number;
+  /** Set this for strangers' code. */
+  readonly sandbox?: SandboxRequest | true;
+}
+
+export interface SandboxRequest {
+  /** The part of the step's folder that the command sees. Default: all of it, inputs included. */
+  readonly folder?: string;
+  /** Where the command sees it. Default: `/work`. */
+  readonly at?: string;
+  /** Inputs whose files are put in folders below it, by name. Large ones are not copied. */
+  readonly mounts?: readonly { readonly input: string; readonly to: string }[];
+  /** Folders below it that cannot be written, with what is mounted in them. */
+  readonly readOnly?: readonly string[];
+  /** Absolute paths on the host to show, read-only, at the same place. */
+  readonly expose?: readonly string[];
+  /** Default: the target's `network`, and else none. */
+  readonly network?: boolean;
+}
+
+export interface Exit {
+  /** The limit at which cmbuild ended the command, if it did. */
+  readonly stopped: 'timeout' | 'memory' | 'output' | undefined;
+  /** As a shell gives it: 128 plus the number of the signal, if one ended the command. */
+  readonly exitCode: number;
+}
+
+export interface Finished extends Exit {
+  readonly stdout: string;
+  /** The end of it. The step's log has it all. */
+  readonly stderr: string;
+}
+
+/** A process to talk to in lines of text. It is ended with the step at the latest. */
+export interface Session {
+  /** The path at which the process sees its folder. */
+  readonly root: string;
+  send(line: string): void;
+  /** The next line of standard output; undefined once the process has ended. */
+  receive(): Promise<string | undefined>;
+  /** Ends the process and all that it started, and says how it ended. */
+  close(): Promise<Exit>;
+}
+
+/** What rules and kinds of environment can both do. */
+export interface Workspace {
+  /** A private folder. Outputs are whatever is in it at the end. */
+  readonly folder: string;
+  /** Fires when the build is interrupted or the step's time is up. */
+  readonly signal: AbortSignal;
+  /** The user passed `--offline`. */
+  readonly offline: boolean;
+  write(path: string, data: string | Uint8Array): void;
+  log(text: string): void;
+  /** Runs a command to its end. A nonzero exit is for the caller to judge. */
+  run(command: Command): Promise<Finished>;
+  session(command: Command): Promise<Session>;
+  /** An answer from the outside world, which is kept until `--refresh`. */
+  ask<Answer extends Value>(question: Value, find: () => Promise<Answer>): Promise<Answer>;
+  /** A folder in the user's cache for a program that cmbuild installs. `install` fills it, once. */
+  tool(name: string, install: (folder: string) => Promise<void>): Promise<string>;
+}
+
+export interface RuleContext<Settings = Readonly<Record<string, Value>>> extends Workspace {
+  readonly settings: Settings;
+  /** The values of the rule's `limits` for this step. */
+  readonly limits: Readonly<Record<string, number>>;
+  /** The model profile that the target names under `llm`. */
+  readonly profile: Readonly<Record<string, Value>> | undefined;
+  /** An input's files, in bytewise order; none if an optional input is absent. */
+  files(input: string): readonly InputFile[];
+  /** The one file of an input, or the one in it with this name. */
+  file(input: string, name?: string): InputFile;
+  /** The items of an input under `gather`. */
+  gathered(input: string): readonly GatheredItem[];
+  /** Labels the result, so that `--retry LABEL` can pick it. */
+  tag(label: string): void;
+  /** Records that one of the rule's `limits` ended the work. A higher one will run it again. */
+  limitedBy(name: string): void;
+}
+
+/** Gives a rule its types. It changes nothing at run time. */
+export function defineRule<Settings = Readonly<Record<string, Value>>>(rule: Rule<Settings>): Rule<Settings> {
+  return rule;
+}

@@ -1,0 +1,37 @@
+// Checking settings against the schemas that a rule or a kind of environment gives for them.
+
+import type { Ajv, ValidateFunction } from 'ajv';
+import { messageOf, type Problem, usageError } from '../errors.js';
+import type { Document, Path } from './document.js';
+import type { Schema, Value } from './rule.js';
+import { schemaProblems } from './schema-errors.js';
+
+export type Checker = (settings: Record<string, Value>, document: Document, path: Path) => Problem[];
+
+let ajv: Ajv | undefined;
+
+/** The checker fills in defaults, and turns text such as `0.10` into the type that is asked for. */
+export async function settingsChecker(
+  owner: string,
+  properties: Readonly<Record<string, Schema>> | undefined,
+  required: readonly string[] = [],
+): Promise<Checker> {
+  if (!properties) return () => [];
+  ajv ??= new (await import('ajv')).Ajv({
+    allErrors: true,
+    verbose: true,
+    useDefaults: true,
+    coerceTypes: true,
+    strict: false,
+    validateSchema: false,
+    meta: false,
+  });
+  let validate: ValidateFunction;
+  try {
+    validate = ajv.compile({ type: 'object', properties, required, additionalProperties: false });
+  } catch (error) {
+    throw usageError(`the settings of ${owner} are not a valid JSON Schema: ${messageOf(error)}`);
+  }
+  return (settings, document, path) =>
+    validate(settings) ? [] : schemaProblems(validate.errors ?? [], document, path, 'setting');
+}

@@ -1,0 +1,123 @@
+// Where and how a target's steps run: environment, variables, model profile and limits.
+
+import { suggest } from '../text/suggest.js';
+import { parseDuration, parseSize } from '../text/units.js';
+import { type Declaration, listOf } from './declaration.js';
+import { isList } from './document.js';
+import type { Draft } from './draft.js';
+import type { Environment, Target } from './model.js';
+import { loadPacks } from './pack.js';
+import { constantText } from './references.js';
+import { settingsChecker } from './settings.js';
+import { textOf, type ValueTemplate } from './template.js';
+
+type Surroundings = Pick<
+  Target,
+  | 'env'
+  | 'passEnv'
+  | 'secrets'
+  | 'environment'
+  | 'profile'
+  | 'timeout'
+  | 'memory'
+  | 'retries'
+  | 'network'
+  | 'trusted'
+>;
+
+export async function compileSurroundings(
+  draft: Draft,
+  declaration: Declaration,
+  targets: ReadonlyMap<string, Target>,
+): Promise<Surroundings> {
+  const { fields, path, templates } = draft;
+  const quantity = (
+    value: string | number | undefined,
+    at: string[],
+    parse: typeof parseSize,
+    example: string,
+  ): number | undefined => {
+    const amount = value === undefined ? undefined : parse(value);
+    if (value !== undefined && !amount)
+      templates.document.report(
+        templates.document.where([...path, ...at]),
+        `"${value}" is not a valid ${at.at(-1)}`,
+        `Write it as ${example}.`,
+      );
+    return amount;
+  };
+  const env = isList(fields.env)
+    ? fields.env.map((name) => [name, null] as const)
+    : Object.entries(fields.env ?? {});
+  return {
+    env: env.map(([name, value]) => [
+      name,
+      value === null
+        ? undefined
+        : templates.parse(textOf(value), [...path, 'env', name], ['each', 'in', 'index']),
+    ]),
+    passEnv: listOf(fields.pass_env),
+    secrets: listOf(fields.secrets),
+    environment: await compileEnvironment(draft, targets),
+    profile: compileProfile(draft, declaration),
+    timeout: quantity(fields.timeout, ['timeout'], parseDuration, '90s, 10m or 2h'),
+    memory: quantity(fields.resources?.memory, ['resources', 'memory'], parseSize, '512M or 4G'),
+    retries: Number(fields.retries ?? 0),
+    network: flag(fields.network),
+    trusted: flag(fields.trusted),
+  };
+}
+
+export function flag(value: boolean | string | undefined): boolean | undefined {
+  return value === undefined ? undefined : String(value).toLowerCase() === 'true';
+}
+
+async function compileEnvironment(
+  { environment, templates }: Draft,
+  targets: ReadonlyMap<string, Target>,
+): Promise<Environment | undefined> {
+  if (!environment) return undefined;
+  const { document } = templates;
+  const { value, path } = environment;
+  const where = document.where(path);
+  const target = typeof value === 'string' && value.startsWith(':') ? targets.get(value.slice(1)) : undefined;
+  if (target) return { target, where };
+
+  const kinds = (await loadPacks()).flatMap((pack) => Object.entries(pack.environments ?? {}));
+  for (const [, load] of typeof value === 'string' ? [] : kinds) {
+    const kind = await load();
+    if (typeof value === 'string' || !Object.keys(value).some((field) => field in kind.fields)) continue;
+    const declaration = structuredClone(value);
+    document.problems.push(
+      ...(await settingsChecker('the environment', kind.fields))(declaration, document, path),
+    );
+    return { kind, declaration, where };
+  }
+  const forms = kinds.map(([field]) => `{ ${field}: … }`).join(', ');
+  document.report(
+    where,
+    'this is not a kind of environment that cmbuild has',
+    `Write ${forms}, ":target" or none.`,
+  );
+  return undefined;
+}
+
+/** Every profile that the target might use, by name, and under `name` which one it does. */
+function compileProfile({ fields, path, templates }: Draft, { llm }: Declaration): ValueTemplate | undefined {
+  if (fields.llm === undefined || fields.llm === 'none') return undefined;
+  const name = templates.parse(fields.llm, [...path, 'llm'], ['each']);
+  const fixed = constantText(name);
+  if (fixed !== undefined && !Object.hasOwn(llm, fixed)) {
+    templates.document.report(
+      templates.document.where([...path, 'llm']),
+      `there is no model profile "${fixed}"`,
+      suggest(fixed, Object.keys(llm)),
+    );
+  }
+  const usable = Object.entries(llm).filter(([each]) => fixed === undefined || each === fixed);
+  const profiles = usable.map(([each, profile]) => [
+    each,
+    templates.parseValue(profile, ['llm', each], ['each']),
+  ]);
+  return { record: { name: { text: name }, profiles: { record: Object.fromEntries(profiles) } } };
+}

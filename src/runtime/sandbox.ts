@@ -1,0 +1,130 @@
+// Bubblewrap around strangers' code. Inside there is nothing of the host but its system programs
+// and what the caller names.
+
+import { lstatSync, readFileSync, readlinkSync, realpathSync } from 'node:fs';
+import { Fault } from '../errors.js';
+import { statIfAny } from '../store/signature.js';
+
+export interface Bind {
+  readonly from: string;
+  readonly to: string;
+  readonly writable?: boolean;
+}
+
+export interface Enclosure {
+  /** Applied in order, so a later one can sit inside an earlier one. */
+  readonly binds: readonly Bind[];
+  /** A folder on disk for /tmp and /dev/shm, which in memory would escape the memory limit. */
+  readonly temporary: string;
+  /** Folders to blank out, should they lie within the system's. */
+  readonly hidden: readonly string[];
+  readonly cwd: string;
+  readonly network: boolean;
+}
+
+export const SANDBOX_HOME = '/tmp/home';
+export const SANDBOX_PATH = '/usr/local/bin:/usr/bin:/bin';
+
+const SOFTWARE = ['bin', 'sbin', 'lib', 'lib32', 'lib64', 'libexec', 'include', 'share'];
+const SETTINGS = 'alternatives fonts group ld.so.cache ld.so.conf ld.so.conf.d mime.types os-release passwd';
+const NETWORK_SETTINGS =
+  'ca-certificates hosts nsswitch.conf pki/ca-trust pki/tls/certs resolv.conf ssl/certs';
+const SYSTEM = [
+  ...['/usr', '/usr/local', ''].flatMap((prefix) => SOFTWARE.map((name) => `${prefix}/${name}`)),
+  ...SETTINGS.split(' ').map((name) => `/etc/${name}`),
+  '/sys/devices/system/cpu',
+];
+const ISOLATION = ['--unshare-all', '--die-with-parent', '--new-session', '--cap-drop', 'ALL'];
+
+/** The words to put before a command to run it in the sandbox. */
+export function enclose({ binds, temporary, hidden, cwd, network }: Enclosure): string[] {
+  const words = ['bwrap', ...ISOLATION, '--hostname', 'sandbox', ...systemMounts()];
+  if (network) {
+    words.push('--share-net');
+    for (const name of NETWORK_SETTINGS.split(' '))
+      words.push('--ro-bind-try', `/etc/${name}`, `/etc/${name}`);
+  }
+  for (const folder of hidden) {
+    const real = statIfAny(folder) && realpathSync(folder);
+    if (real && SYSTEM.some((system) => real.startsWith(`${system}/`))) words.push('--tmpfs', real);
+  }
+  words.push('--bind', temporary, '/tmp', '--bind', temporary, '/dev/shm', '--dir', SANDBOX_HOME);
+  for (const { from, to, writable } of binds) words.push(writable ? '--bind' : '--ro-bind', from, to);
+  return [...words, '--remount-ro', '/dev', '--remount-ro', '/', '--chdir', cwd, '--'];
+}
+
+/** The words that take the network from one of the user's own commands, and nothing else. */
+export const WITHOUT_NETWORK = ['bwrap', '--dev-bind', '/', '/', '--unshare-net', '--die-with-parent', '--'];
+
+function systemMounts(): string[] {
+  const words = SYSTEM.flatMap((path) => {
+    const stats = statIfAny(path, lstatSync);
+    if (!stats) return [];
+    const linked = stats.isSymbolicLink() && !path.startsWith('/etc/');
+    return linked ? ['--symlink', readlinkSync(path), path] : ['--ro-bind-try', path, path];
+  });
+  return [...words, '--proc', '/proc', '--dev', '/dev'];
+}
+
+let probe: Promise<string | undefined> | undefined;
+
+/** Why the sandbox does not work here, with the remedy; undefined if it does. Found by running it. */
+export function sandboxTrouble(): Promise<string | undefined> {
+  probe ??= (async () => {
+    const { execa } = await import('execa');
+    const words = [...ISOLATION, ...systemMounts(), '/bin/sh', '-c', ':'];
+    const tried = await execa('bwrap', words, { reject: false, timeout: 20_000, stdin: 'ignore' });
+    if (!tried.failed) return undefined;
+    return tried.code === 'ENOENT' ? missingRemedy() : `${tried.stderr.trim()}. ${refusedRemedy()}`;
+  })();
+  return probe;
+}
+
+export async function requireSandbox(): Promise<void> {
+  const trouble = await sandboxTrouble();
+  if (trouble === undefined) return;
+  throw new Fault(
+    `this step needs the sandbox, which does not work here: ${trouble}\n` +
+      'If you trust the code, pass --unsandboxed or set `trusted: true` on the target.',
+  );
+}
+
+const INSTALLERS: readonly (readonly [RegExp, string])[] = [
+  [/debian|ubuntu/, 'sudo apt-get install bubblewrap'],
+  [/fedora|rhel|centos/, 'sudo dnf install bubblewrap'],
+  [/arch/, 'sudo pacman -S bubblewrap'],
+  [/suse/, 'sudo zypper install bubblewrap'],
+  [/alpine/, 'sudo apk add bubblewrap'],
+];
+
+function missingRemedy(): string {
+  if (process.platform !== 'linux') return 'bubblewrap needs Linux. Run cmbuild in a Linux virtual machine.';
+  const system =
+    setting('/etc/os-release')
+      .match(/^ID(_LIKE)?=.*/gm)
+      ?.join(' ') ?? '';
+  const command = INSTALLERS.find(([pattern]) => pattern.test(system))?.[1];
+  const withoutRoot = 'conda install -c conda-forge bubblewrap';
+  return `bubblewrap is not installed. Run \`${command ? `${command}\`, or without root \`` : ''}${withoutRoot}\`.`;
+}
+
+function refusedRemedy(): string {
+  const switches = [
+    ['kernel.apparmor_restrict_unprivileged_userns', '1', '0'],
+    ['kernel.unprivileged_userns_clone', '0', '1'],
+    ['user.max_user_namespaces', '0', '15000'],
+  ] as const;
+  const wrong = switches.find(([name, bad]) => setting(`/proc/sys/${name.replace('.', '/')}`) === bad);
+  return wrong
+    ? `User namespaces are switched off. Run \`sudo sysctl -w ${wrong[0]}=${wrong[2]}\`.`
+    : 'User namespaces are refused. In a container, start it with `--security-opt seccomp=unconfined ' +
+        '--security-opt apparmor=unconfined --security-opt systempaths=unconfined`.';
+}
+
+function setting(path: string): string {
+  try {
+    return readFileSync(path, 'utf8').trim();
+  } catch {
+    return '';
+  }
+}

@@ -1,0 +1,114 @@
+// Writing and removing files so that a crash leaves the old state or the new one.
+
+import {
+  chmodSync,
+  closeSync,
+  fsyncSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname } from 'node:path';
+import { errorCode, isMissing } from '../errors.js';
+
+/** Does `action`, making the folder for `path` first if that is what it lacks. */
+export function inFolder<T>(path: string, action: () => T): T {
+  try {
+    return action();
+  } catch (error) {
+    if (errorCode(error) !== 'ENOENT') throw error;
+    mkdirSync(dirname(path), { recursive: true });
+    return action();
+  }
+}
+
+/** Writes to `draft` and renames, so that readers see all of the file or none. */
+export function writeWhole(path: string, data: string | Uint8Array, draft: string): void {
+  try {
+    inFolder(draft, () => writeFileSync(draft, data));
+    inFolder(path, () => renameSync(draft, path));
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  }
+}
+
+/** Waits until a file, and its name in its folder, would survive a power cut. */
+export function flush(path: string): void {
+  for (const each of [path, dirname(path)]) {
+    const fd = openSync(each, 'r');
+    try {
+      fsyncSync(fd);
+    } catch (error) {
+      if (errorCode(error) !== 'EINVAL') throw error;
+    } finally {
+      closeSync(fd);
+    }
+  }
+}
+
+export function readIfAny(path: string): Buffer | undefined {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    if (isMissing(error)) return undefined;
+    throw error;
+  }
+}
+
+export function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch (error) {
+    if (isMissing(error)) return [];
+    throw error;
+  }
+}
+
+export function removeFile(path: string): void {
+  try {
+    unlinkSync(path);
+  } catch (error) {
+    if (!isMissing(error)) throw error;
+  }
+}
+
+/** Removes a folder of cmbuild's own, even where a step took away the right to. Follows no link. */
+export function removeTree(folder: string): void {
+  try {
+    removeEntries(folder);
+  } catch (error) {
+    if (isMissing(error)) return;
+    chmodSync(folder, 0o700);
+    removeEntries(folder);
+  }
+}
+
+function removeEntries(folder: string): void {
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    if (entry.isDirectory()) removeTree(`${folder}/${entry.name}`);
+    else removeFile(`${folder}/${entry.name}`);
+  }
+  rmdirSync(folder);
+}
+
+/** The bytes that a folder's files take. Files may come and go while it counts. */
+export function sizeOfTree(folder: string): number {
+  let total = 0;
+  try {
+    for (const name of readdirSync(folder)) {
+      const stats = lstatSync(`${folder}/${name}`, { throwIfNoEntry: false });
+      total += stats?.isDirectory() ? sizeOfTree(`${folder}/${name}`) : (stats?.size ?? 0);
+    }
+  } catch {
+    // What cannot be listed is not counted.
+  }
+  return total;
+}

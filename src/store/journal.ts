@@ -1,0 +1,116 @@
+// A map kept as an append-only file of checksummed lines, where the last line for a key wins.
+// A line that is cut or damaged is as if it had never been written.
+
+import { closeSync, fstatSync, openSync, writeFileSync } from 'node:fs';
+import { crc32 } from 'node:zlib';
+import { inFolder, readIfAny, removeFile, writeWhole } from './files.js';
+
+const HEADER = 'cmbuild journal 1\n';
+/** Fewer look-ups than this are cheaper as searches than as an index of every line. */
+const SEARCHES = 8;
+const SUM = 8;
+
+export class Journal {
+  private readonly text: string;
+  private starts: Map<string, number> | undefined;
+  private readonly written = new Map<string, string>();
+  private searches = 0;
+  private lines = 0;
+  private fd: number | undefined;
+
+  /** Keys must be free of tabs and line breaks, and values of line breaks. */
+  constructor(readonly path: string) {
+    const text = readIfAny(path)?.toString() ?? '';
+    this.text = text.startsWith(HEADER) ? text : '';
+  }
+
+  get(key: string): string | undefined {
+    return (this.written.get(key) ?? this.read(key)) || undefined;
+  }
+
+  /** Every key that may have a value. */
+  keys(): Iterable<string> {
+    const stored = this.index().keys();
+    return this.written.size === 0 ? stored : new Set([...stored, ...this.written.keys()]);
+  }
+
+  set(key: string, value: string): void {
+    let lead = '';
+    if (this.fd === undefined) {
+      const fresh = this.text === '' && this.written.size === 0;
+      this.fd = inFolder(this.path, () => openSync(this.path, fresh ? 'w' : 'a'));
+      if (fstatSync(this.fd).size === 0) lead = HEADER;
+      else if (!this.text.endsWith('\n')) lead = '\n';
+    }
+    this.written.set(key, value);
+    this.lines++;
+    try {
+      writeFileSync(this.fd, lead + lineOf(key, value));
+    } catch (error) {
+      this.release();
+      throw error;
+    }
+  }
+
+  delete(key: string): void {
+    this.set(key, '');
+  }
+
+  /** Closes the file, and rewrites it if most of its lines are outdated. */
+  close(): void {
+    if (this.fd === undefined) return;
+    this.release();
+    if (!this.starts && this.text !== '') return;
+    const keys = [...this.keys()];
+    if (this.lines > 1.5 * keys.length + 100) this.compact(keys);
+  }
+
+  remove(): void {
+    this.release();
+    removeFile(this.path);
+  }
+
+  /** Closes the file and leaves it as it is. */
+  release(): void {
+    if (this.fd !== undefined) closeSync(this.fd);
+    this.fd = undefined;
+  }
+
+  private compact(keys: readonly string[]): void {
+    const lines = keys.map((key) => {
+      const value = this.get(key);
+      return value === undefined ? '' : lineOf(key, value);
+    });
+    writeWhole(this.path, HEADER + lines.join(''), `${this.path}.draft`);
+  }
+
+  private read(key: string): string | undefined {
+    const searching = !this.starts && ++this.searches <= SEARCHES;
+    const start = searching ? this.text.lastIndexOf(`\n${key}\t`) + 1 : this.index().get(key);
+    if (!start) return undefined;
+    const end = this.text.indexOf('\n', start);
+    if (end < 0) return undefined;
+    const line = this.text.slice(start, end - SUM);
+    if (Number.parseInt(this.text.slice(end - SUM, end), 16) !== crc32(line)) return undefined;
+    return line.slice(key.length + 1, -1);
+  }
+
+  private index(): Map<string, number> {
+    if (this.starts) return this.starts;
+    const starts = new Map<string, number>();
+    for (let start = HEADER.length; start < this.text.length; this.lines++) {
+      const tab = this.text.indexOf('\t', start);
+      const end = this.text.indexOf('\n', start);
+      if (tab < 0 || end < 0) break;
+      if (tab < end) starts.set(this.text.slice(start, tab), start);
+      start = end + 1;
+    }
+    this.starts = starts;
+    return starts;
+  }
+}
+
+function lineOf(key: string, value: string): string {
+  const line = `${key}\t${value}\t`;
+  return `${line}${crc32(line).toString(16).padStart(SUM, '0')}\n`;
+}

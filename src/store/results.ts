@@ -1,0 +1,79 @@
+// What a step left, filed under its key.
+
+import { appendFileSync } from 'node:fs';
+import { type FileEntry, isFolderEntry } from './digest.js';
+import { flush, readIfAny } from './files.js';
+import type { Store } from './store.js';
+
+/** All that a key covers, in a form that can be printed and compared. */
+export interface Fingerprint {
+  readonly fields: Readonly<Record<string, string>>;
+  /** For each input, a listing of its files, or `tree <digest>` naming a blob that holds one. */
+  readonly inputs: Readonly<Record<string, string>>;
+}
+
+/** Facts about a result that decide whether it may be reused. */
+export interface Marks {
+  /** The limit that ended the work, and what it was set to. */
+  readonly limit?: { readonly name: string; readonly value: number };
+  /** It rests on an answer from the outside world. */
+  readonly asked?: true;
+  readonly tags?: readonly string[];
+}
+
+export interface Result {
+  readonly fingerprint: Fingerprint;
+  readonly files: readonly FileEntry[];
+  readonly marks: Marks;
+  /** The digest of the log, if anything was logged. */
+  readonly log?: string | undefined;
+  /** The step that made it. Others with the same key share it. */
+  readonly step: string;
+  readonly finished: string;
+  readonly seconds: number;
+}
+
+/** A result that took this long is worth the wait for the disk. */
+const PRECIOUS_SECONDS = 5;
+
+export function readResult(store: Store, key: string): Result | undefined {
+  // The checksum shows that this is what `writeResult` wrote.
+  return store.readRecord('results', key) as Result | undefined;
+}
+
+/** Commits a result. Its blobs must be in the store already. */
+export function writeResult(store: Store, key: string, result: Result): void {
+  const precious = result.seconds >= PRECIOUS_SECONDS;
+  if (precious) {
+    for (const file of result.files) {
+      if (!isFolderEntry(file)) flush(store.pathOf('blobs', file.digest));
+    }
+  }
+  store.writeRecord('results', key, result);
+  if (precious) flush(store.pathOf('results', key));
+}
+
+export function treeDigest(listing: string): string | undefined {
+  return listing.startsWith('tree ') ? listing.slice('tree '.length) : undefined;
+}
+
+export function blobsOf(result: Result): string[] {
+  const trees = Object.values(result.fingerprint.inputs).map(treeDigest);
+  const files = result.files.map((file) => file.digest);
+  return [...files, ...trees, result.log].filter((digest): digest is string => !!digest);
+}
+
+/** Adds to the tally of work that restoring has spared. */
+export function addSavings(store: Store, steps: number, seconds: number): void {
+  appendFileSync(`${store.folder}/saved.tsv`, `${steps}\t${seconds.toFixed(3)}\n`);
+}
+
+export function readSavings(store: Store): { steps: number; seconds: number } {
+  const total = { steps: 0, seconds: 0 };
+  const text = readIfAny(`${store.folder}/saved.tsv`)?.toString() ?? '';
+  for (const [, steps, seconds] of text.matchAll(/^(\d+)\t(\d+\.\d{3})$/gm)) {
+    total.steps += Number(steps);
+    total.seconds += Number(seconds);
+  }
+  return total;
+}

@@ -1,0 +1,127 @@
+// The store: plain files named by content or by key, which any number of builds may share.
+// docs/architecture.md describes its layout.
+
+import { randomBytes } from 'node:crypto';
+import { existsSync, linkSync, mkdirSync, renameSync, utimesSync, writeFileSync } from 'node:fs';
+import { errorCode, Fault, isFault, messageOf } from '../errors.js';
+import { digestOf } from './digest.js';
+import { inFolder, namesIn, readIfAny, removeFile, writeWhole } from './files.js';
+import { Owner } from './owner.js';
+
+export const STORE_FORMAT = 1;
+
+export type Shelf = 'blobs' | 'results' | 'answers';
+
+export class Store {
+  /** Tells this store from another, or from one that was deleted and begun again. */
+  readonly id: string;
+  readonly markerPath: string;
+  private presence: Owner | undefined;
+  private refusal: string | undefined = 'this command only reads it';
+
+  /** With `write`, makes the store if need be. One that cannot be written can still be read. */
+  constructor(
+    readonly folder: string,
+    write: boolean,
+  ) {
+    this.markerPath = `${folder}/store.json`;
+    let id = this.readMarker();
+    try {
+      if (write) {
+        if (mkdirSync(folder, { recursive: true })) writeFileSync(`${folder}/.gitignore`, '*\n');
+        this.presence = new Owner(folder);
+        id ??= this.writeMarker();
+        this.refusal = undefined;
+      }
+    } catch (error) {
+      if (!isFault(error)) throw error;
+      this.refusal = messageOf(error);
+    }
+    this.id = id ?? 'none';
+  }
+
+  get writable(): boolean {
+    return this.refusal === undefined;
+  }
+
+  /** This process's place in the store. Throws if the store cannot be written. */
+  get owner(): Owner {
+    if (this.presence && this.writable) return this.presence;
+    throw new Fault(`cannot write to the store at ${this.folder}: ${this.refusal}`);
+  }
+
+  pathOf(shelf: Shelf, name: string): string {
+    return `${this.folder}/${shelf}/${name.slice(0, 2)}/${name}${shelf === 'blobs' ? '' : '.json'}`;
+  }
+
+  *names(shelf: Shelf): Iterable<string> {
+    for (const prefix of namesIn(`${this.folder}/${shelf}`)) {
+      for (const file of namesIn(`${this.folder}/${shelf}/${prefix}`)) {
+        const name = /^([0-9a-f]{64})(\.json)?$/.exec(file)?.[1];
+        if (name) yield name;
+      }
+    }
+  }
+
+  /** A record as it was written, or undefined if it is absent or damaged. */
+  readRecord(shelf: Shelf, name: string): unknown {
+    const path = this.pathOf(shelf, name);
+    const text = existsSync(path) ? readIfAny(path)?.toString() : undefined;
+    if (text === undefined) return undefined;
+    const body = text.slice(envelope(name, '').length - 2, -2);
+    return text === envelope(name, body) ? JSON.parse(body) : undefined;
+  }
+
+  writeRecord(shelf: Shelf, name: string, record: unknown): void {
+    const text = envelope(name, JSON.stringify(record));
+    writeWhole(this.pathOf(shelf, name), text, this.owner.draft());
+  }
+
+  /** Marks a path as used now, which keeps it from `cache gc`. False if it is not there. */
+  touch(path: string): boolean {
+    try {
+      const now = new Date();
+      utimesSync(path, now, now);
+      return true;
+    } catch (error) {
+      return errorCode(error) !== 'ENOENT' && existsSync(path);
+    }
+  }
+
+  close(): void {
+    this.presence?.leave();
+  }
+
+  private readMarker(): string | undefined {
+    const text = readIfAny(this.markerPath)?.toString() ?? '';
+    const format = Number(/"format": ?(\d+)/.exec(text)?.[1] ?? STORE_FORMAT);
+    if (format > STORE_FORMAT) {
+      throw new Fault(
+        `the store at ${this.folder} has format ${format}, and this cmbuild reads format ` +
+          `${STORE_FORMAT}. Upgrade cmbuild, or choose another store with --cache-dir`,
+      );
+    }
+    return /"id": ?"([0-9a-f]{8})"/.exec(text)?.[1];
+  }
+
+  private writeMarker(): string {
+    const id = randomBytes(4).toString('hex');
+    const draft = this.presence?.draft() ?? '';
+    writeFileSync(draft, `${JSON.stringify({ format: STORE_FORMAT, id })}\n`);
+    try {
+      linkSync(draft, this.markerPath);
+    } catch {
+      // Another build may have just begun the store; otherwise the marker is damaged.
+      const theirs = this.readMarker();
+      if (theirs !== undefined) return theirs;
+      inFolder(this.markerPath, () => renameSync(draft, this.markerPath));
+    }
+    removeFile(draft);
+    return id;
+  }
+}
+
+/** Valid JSON whose checksum covers the record's name too, so a misplaced file is not believed. */
+function envelope(name: string, body: string): string {
+  return `{"format":${STORE_FORMAT},"checksum":"${digestOf(name + body)}","record":${body}}\n`;
+}

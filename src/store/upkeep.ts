@@ -1,0 +1,201 @@
+// Looking after the store: what it holds, whether that is intact, and making room.
+
+import { renameSync } from 'node:fs';
+import { isMissing } from '../errors.js';
+import { digestFile, isFolderEntry } from './digest.js';
+import { namesIn, removeFile, removeTree, sizeOfTree } from './files.js';
+import { blobsOf, readResult, readSavings } from './results.js';
+import { statIfAny } from './signature.js';
+import type { Store } from './store.js';
+
+export interface StoreStats {
+  readonly results: number;
+  readonly files: number;
+  readonly environments: number;
+  readonly bytes: number;
+  /** The running time of every result in the store. */
+  readonly hoursHeld: number;
+  readonly restores: number;
+  /** The running time of every result that was restored and so not run. */
+  readonly hoursSaved: number;
+}
+
+export function storeStats(store: Store): StoreStats {
+  const results = [...store.names('results')].flatMap((key) => readResult(store, key) ?? []);
+  const savings = readSavings(store);
+  return {
+    results: results.length,
+    files: [...store.names('blobs')].length,
+    environments: namesIn(`${store.folder}/environments`).length,
+    bytes: ['blobs', 'results', 'answers', 'environments'].reduce(
+      (sum, shelf) => sum + sizeOfTree(`${store.folder}/${shelf}`),
+      0,
+    ),
+    hoursHeld: results.reduce((sum, result) => sum + result.seconds, 0) / 3600,
+    restores: savings.steps,
+    hoursSaved: savings.seconds / 3600,
+  };
+}
+
+export interface Damage {
+  readonly path: string;
+  readonly problem: string;
+}
+
+/** Reads everything. With `repair`, removes what is damaged, so that a build makes it again. */
+export async function checkStore(
+  store: Store,
+  repair: boolean,
+): Promise<{ checked: number; damage: Damage[] }> {
+  const damage: Damage[] = [];
+  const intact = new Set<string>();
+  let checked = 0;
+  // Listed first, so that a result which a running build adds is not seen without its files.
+  const keys = [...store.names('results')];
+  for (const digest of store.names('blobs')) {
+    const path = store.pathOf('blobs', digest);
+    checked++;
+    if ((await digestFile(path)).digest === digest) intact.add(digest);
+    else damage.push({ path, problem: 'its content does not match its digest' });
+  }
+  for (const key of keys) {
+    const result = readResult(store, key);
+    const lost = result?.files.find((file) => !isFolderEntry(file) && !intact.has(file.digest));
+    checked++;
+    if (!result || lost)
+      damage.push({
+        path: store.pathOf('results', key),
+        problem: lost ? `${result?.step} has lost ${lost.path}` : 'it fails its checksum',
+      });
+  }
+  for (const name of store.names('answers')) {
+    checked++;
+    if (store.readRecord('answers', name) === undefined)
+      damage.push({ path: store.pathOf('answers', name), problem: 'it fails its checksum' });
+  }
+  if (repair) for (const { path } of damage) removeFile(path);
+  return { checked, damage };
+}
+
+export interface GcRequest {
+  /** Keys of the results that must stay. */
+  readonly keep: ReadonlySet<string>;
+  readonly maxBytes: number | undefined;
+  readonly maxSeconds: number | undefined;
+  readonly dryRun: boolean;
+}
+
+export interface GcReport {
+  readonly results: number;
+  readonly files: number;
+  readonly environments: number;
+  readonly freedBytes: number;
+  readonly remainingBytes: number;
+}
+
+interface Holding {
+  /** The file whose time says when it was last used. */
+  readonly path: string;
+  readonly used: number;
+  readonly bytes: number;
+  readonly blobs: readonly string[];
+  readonly kept: boolean;
+  readonly environment?: string;
+}
+
+/** Time stamps lag the clock by up to a tick of the file system. */
+const MARGIN_MS = 20;
+
+/**
+ * Removes the least recently used results and environments, and the files that only they needed.
+ * A build marks whatever it uses, and nothing marked since the earliest running build began is
+ * removed.
+ */
+export function collectGarbage(store: Store, { keep, maxBytes, maxSeconds, dryRun }: GcRequest): GcReport {
+  const { owner } = store;
+  const cutoff = owner.earliestArrival() - MARGIN_MS;
+  const holdings = [...resultsIn(store, keep), ...environmentsIn(store)].sort((a, b) => a.used - b.used);
+  const uses = new Map<string, number>();
+  for (const { blobs } of holdings) for (const digest of blobs) uses.set(digest, (uses.get(digest) ?? 0) + 1);
+  const sizes = new Map(
+    [...store.names('blobs')].map((digest) => [digest, statIfAny(store.pathOf('blobs', digest))?.size ?? 0]),
+  );
+  const total = [...sizes.values(), ...holdings.map((holding) => holding.bytes)].reduce(
+    (sum, bytes) => sum + bytes,
+    0,
+  );
+  const report = { results: 0, files: 0, environments: 0, freedBytes: 0 };
+
+  // Moving a file out of sight before the last look at its time closes the gap in which a build
+  // could mark it: either the mark is seen and the file goes back, or the build writes it anew.
+  const remove = (path: string): boolean => {
+    if ((statIfAny(path)?.mtimeMs ?? 0) >= cutoff) return false;
+    if (dryRun) return true;
+    const aside = owner.draft();
+    try {
+      renameSync(path, aside);
+    } catch (error) {
+      if (isMissing(error)) return true;
+      throw error;
+    }
+    const marked = (statIfAny(aside)?.mtimeMs ?? 0) >= cutoff;
+    if (marked) renameSync(aside, path);
+    else removeFile(aside);
+    return !marked;
+  };
+  const removeBlob = (digest: string): void => {
+    if (uses.get(digest) || !sizes.has(digest) || !remove(store.pathOf('blobs', digest))) return;
+    report.files++;
+    report.freedBytes += sizes.get(digest) ?? 0;
+  };
+
+  for (const digest of sizes.keys()) removeBlob(digest);
+  for (const { path, used, bytes, blobs, kept, environment } of holdings) {
+    const tooOld = maxSeconds !== undefined && Date.now() - used >= maxSeconds * 1000;
+    const tooBig = maxBytes !== undefined && total - report.freedBytes > maxBytes;
+    const claim = `environment-${environment}`;
+    if (kept || !(tooOld || tooBig) || (environment && !owner.claim(claim))) continue;
+    if (remove(path)) {
+      if (environment && !dryRun) removeTree(`${store.folder}/environments/${environment}`);
+      report[environment ? 'environments' : 'results']++;
+      report.freedBytes += bytes;
+      for (const digest of blobs) {
+        uses.set(digest, (uses.get(digest) ?? 1) - 1);
+        removeBlob(digest);
+      }
+    }
+    owner.release(claim);
+  }
+  return { ...report, remainingBytes: total - report.freedBytes };
+}
+
+function resultsIn(store: Store, keep: ReadonlySet<string>): Holding[] {
+  return [...store.names('results')].map((key) => {
+    const path = store.pathOf('results', key);
+    const result = readResult(store, key);
+    const stats = statIfAny(path);
+    return {
+      path,
+      used: stats?.mtimeMs ?? 0,
+      bytes: stats?.size ?? 0,
+      blobs: result ? [...new Set(blobsOf(result))] : [],
+      kept: keep.has(key),
+    };
+  });
+}
+
+function environmentsIn(store: Store): Holding[] {
+  const names = namesIn(`${store.folder}/environments`).filter((name) => /^[0-9a-f]{24}$/.test(name));
+  return names.map((environment) => {
+    const folder = `${store.folder}/environments/${environment}`;
+    const path = `${folder}/activation.json`;
+    return {
+      path,
+      used: statIfAny(path)?.mtimeMs ?? 0,
+      bytes: sizeOfTree(folder),
+      blobs: [],
+      kept: false,
+      environment,
+    };
+  });
+}

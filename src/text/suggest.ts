@@ -1,0 +1,22 @@
+// What the user probably meant.
+
+import { distance } from 'fastest-levenshtein';
+
+export function nearest(word: string, names: Iterable<string>): string | undefined {
+  let best: string | undefined;
+  let least = Math.max(2, Math.floor(word.length / 3)) + 1;
+  for (const name of names) {
+    const apart = distance(word.toLowerCase(), name.toLowerCase());
+    if (apart < least) [best, least] = [name, apart];
+  }
+  return best;
+}
+
+/** A sentence that offers the nearest name, or else some of the names that exist. */
+export function suggest(word: string, names: Iterable<string>): string {
+  const all = [...names];
+  const best = nearest(word, all);
+  if (best !== undefined) return `Did you mean "${best}"?`;
+  if (all.length === 0) return 'There are none to choose from.';
+  return `Choose from: ${all.slice(0, 12).join(', ')}${all.length > 12 ? ', …' : ''}.`;
+}

@@ -1,0 +1,92 @@
+// CSV as people really save it: any common separator, blank rows, a title above the header.
+
+import { parse } from 'csv-parse/sync';
+import { messageOf } from '../errors.js';
+import { LIMITS } from '../limits.js';
+import { decodeText } from './decode.js';
+import { formatSize } from './units.js';
+
+export interface Table {
+  readonly columns: readonly string[];
+  /** Each row has one cell per column. */
+  readonly rows: readonly (readonly string[])[];
+  readonly separator: string;
+  /** The position of a column, whatever its case or spacing; -1 if there is none. */
+  find(name: string): number;
+}
+
+/** Reads a table. The header is the first row that has `column`, and rows above it are a title. */
+export function parseTable(bytes: Uint8Array, column?: string): Table {
+  if (bytes.length > LIMITS.tableBytes) {
+    throw new Error(`it is larger than ${formatSize(LIMITS.tableBytes)}, the limit for a table`);
+  }
+  const text = decodeText(bytes).replace(/^sep=.\r?\n/, '');
+  const { separator, skipped } = findHeader(text, column);
+  const [header, ...body] = records(text, separator).slice(skipped);
+  if (!header) throw new Error('it is empty');
+
+  const columns = header.map((name) => name.trim());
+  while (columns.at(-1) === '') columns.pop();
+  const repeated = columns.find((name, index) => name !== '' && columns.indexOf(name) < index);
+  if (repeated !== undefined) throw new Error(`it has two columns named "${repeated}"`);
+
+  const rows = body.map((cells, index) => {
+    if (cells.length === columns.length) return cells;
+    if (cells.slice(columns.length).some((cell) => cell !== '')) {
+      throw new Error(
+        `row ${index + 1} has ${cells.length} cells but the header has ${columns.length}; ` +
+          `put quotes around a value that holds "${separator}"`,
+      );
+    }
+    return columns.map((_name, position) => cells[position] ?? '');
+  });
+  return { columns, rows, separator, find: (name) => findColumn(columns, name) };
+}
+
+export function findColumn(columns: readonly string[], name: string): number {
+  const exact = columns.indexOf(name);
+  return exact >= 0 ? exact : columns.findIndex((other) => folded(other) === folded(name));
+}
+
+function folded(name: string): string {
+  return name
+    .trim()
+    .normalize()
+    .toLowerCase()
+    .replace(/[\s_-]+/g, '_');
+}
+
+function findHeader(text: string, column?: string): { separator: string; skipped: number } {
+  let best = { separator: ',', skipped: 0, merit: 0 };
+  for (const separator of [',', ';', '\t', '|']) {
+    let top: string[][];
+    try {
+      top = records(text.slice(0, 1 << 20), separator, 20);
+    } catch {
+      continue;
+    }
+    const widths = top.map((cells) => cells.filter((cell) => cell !== '').length);
+    const named = top.findIndex((cells) => column !== undefined && findColumn(cells, column) >= 0);
+    const widest = widths.findIndex((width) => width > 1);
+    const skipped = named >= 0 ? named : Math.max(0, widest);
+    const merit = (named >= 0 ? 1e6 : 0) + (widths[skipped] ?? 0);
+    if (merit > best.merit) best = { separator, skipped, merit };
+  }
+  return best;
+}
+
+function records(text: string, delimiter: string, to?: number): string[][] {
+  try {
+    return parse(text, {
+      delimiter,
+      record_delimiter: ['\r\n', '\n', '\r'],
+      relax_column_count: true,
+      relax_quotes: true,
+      skip_records_with_empty_values: true,
+      trim: true,
+      ...(to === undefined ? {} : { to }),
+    });
+  } catch (error) {
+    throw new Error(`it is not valid CSV: ${messageOf(error)}`, { cause: error });
+  }
+}
