@@ -1,8 +1,8 @@
 # Which of these Kaggle notebooks still run, and still give their score? Ask with `cmbuild scores`.
 vars:
-  notebooks: %NOTEBOOKS% # a folder of {competition}_{user}_{slug}_v{N}_{status}.ipynb
-  info: %INFO% # each notebook's reported_score and creation date, as JSON or CSV
-  data: %DATA% # MLE-bench's folder, with {competition}/prepared/{public,private}
+  notebooks: __NOTEBOOKS__ # a folder of {competition}_{user}_{slug}_v{N}_{status}.ipynb
+  info: __INFO__ # each notebook's reported_score and creation date, as JSON or CSV
+  data: __DATA__ # MLE-bench's folder, with {competition}/prepared/{public,private}
   tolerance: 0.05
   # Stands for Kaggle's image: installed for every notebook, besides what it imports.
   base: [numpy, pandas, scipy, scikit-learn, matplotlib, seaborn]

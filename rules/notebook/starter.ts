@@ -3,9 +3,9 @@
 import { readFileSync } from 'node:fs';
 import type { Starter } from '../../src/index.js';
 
-/** Fills each `%NAME%` of a template with a value, written so that YAML reads it back unchanged. */
+/** Fills each `__NAME__` of a template with a value, written so that YAML reads it back unchanged. */
 export function fillTemplate(template: URL, values: Readonly<Record<string, unknown>>): string {
-  return readFileSync(template, 'utf8').replace(/%([A-Z]+)%/g, (_all, name: string) =>
+  return readFileSync(template, 'utf8').replace(/__([A-Z]+)__/g, (_all, name: string) =>
     JSON.stringify(values[name]).replaceAll('","', '", "'),
   );
 }

@@ -6,13 +6,13 @@ vars:
   # Modules that cmbuild does not know, as { module: package on PyPI }.
   packages: {}
   # What notebooks can see. Other notebooks and scripts count only where one is named.
-  files: %FILES%
+  files: __FILES__
 
 targets:
   metadata:
     rule: notebook.metadata
     each:
-      notebook: { files: %NOTEBOOKS% }
+      notebook: { files: __NOTEBOOKS__ }
     in:
       notebook: ${{ each.notebook }}
       files: ${{ vars.files }}

@@ -77,6 +77,7 @@ export async function conduct(
     }
     await scheduler.idle();
 
+    await noteLateEdits(build);
     const ok = counts.failed + counts.blocked === 0 && !build.signal.aborted;
     const report: BuildReport = {
       ok,
@@ -98,6 +99,16 @@ export async function conduct(
     sources.release();
     build.close();
   }
+}
+
+/** A step read a private copy, so its result is right for its key, but no longer for the project. */
+async function noteLateEdits(build: Build): Promise<void> {
+  if (build.signal.aborted) return;
+  const edited: string[] = [];
+  for (const path of build.handedOut) if (await build.sources.contentChanged(path)) edited.push(path);
+  if (edited.length === 0) return;
+  const others = edited.length > 1 ? ` and ${edited.length - 1} more` : '';
+  build.notify(`${edited[0]}${others} changed during the build. The results are of the earlier version; build again for the new one`);
 }
 
 function announce(build: Build, steps: readonly Step[]): void {

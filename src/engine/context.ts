@@ -1,6 +1,7 @@
 // What the parts of one build share.
 
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { makeFolder } from '../store/files.js';
+import { writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { dirname } from 'node:path';
 import { Fault, isFault, messageOf } from '../errors.js';
@@ -34,6 +35,8 @@ export class Build {
   readonly jobs: Slots;
   /** For hashing and restoring, which should not wait behind a step that runs for hours. */
   readonly disk = new Slots(4);
+  /** The user's files of which a step was given a copy. */
+  readonly handedOut = new Set<string>();
   private presence: Owner | undefined;
 
   constructor(
@@ -85,7 +88,7 @@ export class Build {
 function arrive(project: Project): Owner {
   try {
     const folder = dirname(project.index);
-    if (mkdirSync(folder, { recursive: true })) writeFileSync(`${folder}/.gitignore`, '*\n');
+    if (makeFolder(folder)) writeFileSync(`${folder}/.gitignore`, '*\n');
     return new Owner(project.index);
   } catch (error) {
     if (!isFault(error)) throw error;

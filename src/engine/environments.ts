@@ -1,13 +1,12 @@
 // Environments: locked when a key needs their identity, installed only when a step has to run.
 
-import { mkdirSync } from 'node:fs';
 import { Fault, messageOf, PipelineError } from '../errors.js';
 import { join } from '../pipeline/glob.js';
 import type { Environment } from '../pipeline/model.js';
 import { type Activation, type EnvironmentKind, loadPacks } from '../pipeline/pack.js';
 import type { Workspace } from '../pipeline/rule.js';
 import { digestOf } from '../store/digest.js';
-import { readIfAny, removeFile, removeTree, writeWhole } from '../store/files.js';
+import {makeFolder, readIfAny, removeFile, removeTree, writeWhole } from '../store/files.js';
 import { decodeText } from '../text/decode.js';
 import { canonicalJson } from '../text/order.js';
 import { Unanswered } from './answers.js';
@@ -100,7 +99,7 @@ export class Environments {
       if (saved) return saved;
       this.build.notify(`installing the environment ${digestOf(lock).slice(0, 10)}`);
       removeTree(folder);
-      mkdirSync(folder, { recursive: true });
+      makeFolder(folder);
       const installed = await kind.install(lock, folder, workspace);
       const activation = { ...installed, expose: [...installed.expose, folder] };
       const body = JSON.stringify(activation);

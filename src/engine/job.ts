@@ -111,6 +111,7 @@ export function prepareJob(step: Step, planner: Planner): Job | Promise<unknown>
   }
   if (lock) fields.environment = lock.digest;
   if (target.network !== undefined) fields.network = String(target.network);
+  if (target.trusted === false) fields.trusted = 'false';
   if (step.values.repeat) fields.repeat = step.values.repeat.name;
 
   const listings: Record<string, string> = {};

@@ -1,9 +1,9 @@
 // Where steps' logs are while they run, and what is kept of a step that failed.
 
-import { closeSync, existsSync, mkdirSync, openSync, readSync, renameSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readSync, renameSync, writeFileSync } from 'node:fs';
 import { LIMITS } from '../limits.js';
 import { digestOf } from '../store/digest.js';
-import { namesIn, removeTree } from '../store/files.js';
+import {makeFolder, namesIn, removeTree } from '../store/files.js';
 import type { Project } from '../store/project.js';
 import { statIfAny } from '../store/signature.js';
 import { formatSize } from '../text/units.js';
@@ -35,7 +35,7 @@ export class Logs {
   keepFailure(id: string, log: Uint8Array, work: string): string {
     const folder = this.failureFolder(id);
     removeTree(folder);
-    mkdirSync(folder, { recursive: true });
+    makeFolder(folder);
     this.kept().add(nameFor(id));
     if (existsSync(work)) renameSync(work, `${folder}/work`);
     writeFileSync(`${folder}/log`, log);

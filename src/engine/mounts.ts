@@ -1,10 +1,10 @@
 // Showing a rule's inputs to the commands that it runs.
 
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { makeFolder } from '../store/files.js';
+import { writeFileSync } from 'node:fs';
 import { join } from '../pipeline/glob.js';
 import type { SandboxRequest } from '../pipeline/rule.js';
 import type { Bind } from '../runtime/sandbox.js';
-import { digestFile } from '../store/digest.js';
 import { absolute } from '../store/project.js';
 import { statIfAny, UNSURE } from '../store/signature.js';
 import type { Given } from './inputs.js';
@@ -29,7 +29,7 @@ export class Mounts {
   async prepare(request: SandboxRequest, view: string, root: string | undefined): Promise<Bind[]> {
     const { build, folder } = this.site;
     const readOnly = [...(request.readOnly ?? [])];
-    for (const path of readOnly) mkdirSync(`${view}/${path}`, { recursive: true });
+    for (const path of readOnly) makeFolder(`${view}/${path}`);
     if (!request.folder && this.job) {
       const files = filesOf(this.job);
       this.staging ??= stage(build, files, folder);
@@ -43,7 +43,7 @@ export class Mounts {
       const given = this.job?.inputs[input];
       if (!given) continue;
       const names = root === undefined ? undefined : this.bindable(given);
-      mkdirSync(`${view}/${to}`, { recursive: true });
+      makeFolder(`${view}/${to}`);
       if (!names || !given.whole) {
         await stage(build, given.files, `${view}/${to}`, (file) => file.name);
         continue;
@@ -51,7 +51,7 @@ export class Mounts {
       this.bound.add(given);
       for (const name of names) {
         const from = absolute(build.project, join(given.whole.base, name));
-        if (statIfAny(from)?.isDirectory()) mkdirSync(`${view}/${to}/${name}`, { recursive: true });
+        if (statIfAny(from)?.isDirectory()) makeFolder(`${view}/${to}/${name}`);
         else writeFileSync(`${view}/${to}/${name}`, '');
         binds.push({ from, to: `${root}/${to}/${name}` });
       }
@@ -70,9 +70,10 @@ export class Mounts {
         throw changed(build, folder);
       }
       for (const { origin, entry } of files) {
-        if (typeof origin !== 'string' || !build.sources.mayHaveChanged(origin)) continue;
-        const now = await digestFile(absolute(build.project, origin), undefined, build.signal);
-        if (now.digest !== entry?.digest) throw changed(build, origin);
+        if (typeof origin !== 'string') continue;
+        // Another step may have noticed an edit first, and had the file hashed again.
+        const rehashed = build.sources.look(origin).digest !== entry?.digest;
+        if (rehashed || (await build.sources.contentChanged(origin))) throw changed(build, origin);
       }
     }
   }

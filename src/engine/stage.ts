@@ -1,12 +1,12 @@
 // Putting a step's inputs where it can read them. It gets copies, each checked against the digest
 // that went into its key, so that it reads what was hashed and can damage nothing.
 
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Fault } from '../errors.js';
 import { copyChecked, putFile } from '../store/blobs.js';
 import { digestOf } from '../store/digest.js';
-import { readIfAny } from '../store/files.js';
+import {makeFolder, readIfAny } from '../store/files.js';
 import { absolute } from '../store/project.js';
 import type { Build } from './context.js';
 import type { GivenFile } from './inputs.js';
@@ -42,7 +42,7 @@ export async function stage(
     if (other) continue;
     staged.set(to, file);
     const parent = file.path.endsWith('/') ? to : dirname(to);
-    if (!made.has(parent)) mkdirSync(parent, { recursive: true });
+    if (!made.has(parent)) makeFolder(parent);
     made.add(parent);
     if (parent !== to) await copyInput(build, file, to);
     await breathe();
@@ -53,6 +53,7 @@ export async function copyInput(build: Build, { origin, entry, path }: GivenFile
   const { store, signal } = build;
   if (!entry || !origin) throw new Error(`the content of ${path} is not an input`);
   if (typeof origin === 'string') {
+    build.handedOut.add(origin);
     if (!(await copyChecked(absolute(build.project, origin), to, entry, signal)))
       throw changed(build, origin);
   } else if ('text' in origin) writeFileSync(to, origin.text);
@@ -68,6 +69,7 @@ export function readInput(build: Build, { origin, entry, path }: GivenFile): Buf
   if (!entry || !origin) throw new Error(`the content of ${path} is not an input`);
   if (typeof origin !== 'string')
     return 'text' in origin ? Buffer.from(origin.text) : readMade(build, origin, entry);
+  build.handedOut.add(origin);
   const bytes = readIfAny(absolute(build.project, origin));
   if (bytes && digestOf(bytes) === entry.digest) return bytes;
   throw changed(build, origin);

@@ -5,9 +5,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { watch as watchFiles } from 'chokidar';
 import { messageOf } from '../errors.js';
 import { isClutter } from '../pipeline/glob.js';
-import { digestFile } from '../store/digest.js';
+import { isExecutable } from '../store/digest.js';
 import { namesIn } from '../store/files.js';
-import { absolute, locateProject, type Project } from '../store/project.js';
+import { absolute, locateProject } from '../store/project.js';
 import { signatureOf, statIfAny } from '../store/signature.js';
 import { type Observation, Sources } from '../store/sources.js';
 import { conduct } from './conduct.js';
@@ -73,7 +73,7 @@ async function nextChange(
       await sleep(QUIET_MS);
       if (seen !== events || checked === events) continue;
       checked = events;
-      for (const [path, observation] of observations) if (await differs(project, path, observation)) return;
+      for (const [path, observation] of observations) if (await differs(sources, path, observation)) return;
     }
   } finally {
     await watcher.close();
@@ -81,19 +81,16 @@ async function nextChange(
 }
 
 /** By content and by names, so that a touch, or a build's own writing, starts nothing. */
-async function differs(
-  project: Project,
+async function differs(sources: Sources,
   path: string,
   { kind, signature, digest, names, executable }: Observation,
 ): Promise<boolean> {
+  const { project } = sources;
   const full = absolute(project, path);
   const stats = statIfAny(full);
   if (signatureOf(stats) === signature) return false;
   if (!stats || kind === 'absent' || stats.isDirectory() !== (kind === 'folder')) return true;
-  if (digest !== undefined) {
-    const now = await digestFile(full).catch(() => undefined);
-    return now?.digest !== digest || executable !== ((stats.mode & 0o100) !== 0);
-  }
+  if (digest !== undefined) return executable !== isExecutable(stats.mode) || sources.contentChanged(path);
   if (!names) return kind === 'file';
   const own = [project.outputs, project.store, dirname(project.index)]
     .filter((folder) => relative(full, dirname(folder)) === '')

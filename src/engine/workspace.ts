@@ -9,7 +9,7 @@ import type { Command, Exit, Finished, Session, Value, Workspace } from '../pipe
 import { Process } from '../runtime/process.js';
 import { enclose, requireSandbox, SANDBOX_HOME, SANDBOX_PATH, WITHOUT_NETWORK } from '../runtime/sandbox.js';
 import { FIXED, FOR_NETWORK, hostVariables, matchingVariables } from '../runtime/variables.js';
-import { removeFile, removeTree } from '../store/files.js';
+import {makeFolder, removeFile, removeTree } from '../store/files.js';
 import { statIfAny } from '../store/signature.js';
 import { installTool } from '../store/tools.js';
 import type { Job } from './job.js';
@@ -52,12 +52,12 @@ export class StepWorkspace implements Workspace {
   freePath(path: string): string {
     const full = `${this.folder}/${tidy(path)}`;
     let parent = dirname(full);
-    mkdirSync(this.folder, { recursive: true });
+    makeFolder(this.folder);
     while (!existsSync(parent)) parent = dirname(parent);
     if (leavesFolder(tidy(path)) || !`${realpathSync(parent)}/`.startsWith(`${realpathSync(this.folder)}/`)) {
       throw new Error(`the path ${path} leaves the step's folder`);
     }
-    mkdirSync(dirname(full), { recursive: true });
+    makeFolder(dirname(full));
     removeFile(full);
     return full;
   }
@@ -132,7 +132,7 @@ export class StepWorkspace implements Workspace {
 
     const view = request.folder ? `${folder}/${request.folder}` : folder;
     const root = sandboxed ? (request.at ?? '/work') : view;
-    mkdirSync(`${view}/${command.cwd ?? ''}`, { recursive: true });
+    makeFolder(`${view}/${command.cwd ?? ''}`);
     const binds = await this.mounts.prepare(request, view, sandboxed ? root : undefined);
     const cwd = command.cwd ? `${root}/${command.cwd}` : root;
     const temporary = sandboxed ? build.local.draft() : undefined;

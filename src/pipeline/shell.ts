@@ -4,7 +4,7 @@
 import { PipelineError } from '../errors.js';
 import { quoteWord } from '../runtime/shells.js';
 import { type Document, isList } from './document.js';
-import { type Lookup, type Resolver, type Template, textOf, valueOf } from './template.js';
+import { type Lookup, type Resolver, type Template, textOf, lookedUp } from './template.js';
 
 /** What surrounds a value. In `number`, the shell would evaluate it, so only digits are safe. */
 type Quoting = 'bare' | 'single' | 'double' | 'ansi' | 'number';
@@ -45,7 +45,7 @@ export function renderShell(template: ShellTemplate, resolve: Resolver): string 
       script += part;
       continue;
     }
-    const value = valueOf(part.lookup, resolve);
+    const value = lookedUp(part.lookup, resolve);
     const words = isList(value) ? value.map(textOf) : [textOf(value)];
     const refuse = (message: string): never => {
       throw new PipelineError([{ message, place: part.lookup.where() }]);

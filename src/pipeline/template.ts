@@ -138,7 +138,7 @@ export function textOf(value: Value): string {
   return value === null ? '' : typeof value === 'object' ? JSON.stringify(value) : String(value);
 }
 
-export function valueOf(lookup: Lookup, resolve: Resolver): Value {
+export function lookedUp(lookup: Lookup, resolve: Resolver): Value {
   return lookup.value === undefined ? resolve(lookup) : lookup.value;
 }
 
@@ -166,7 +166,7 @@ export function renderText(
       text += part;
       continue;
     }
-    const value = textOf(valueOf(part, resolve));
+    const value = textOf(lookedUp(part, resolve));
     text += escaped && part.scope !== 'vars' ? escaped(value) : value;
     if (text.length > LONGEST_TEXT) {
       throw new PipelineError([{ message: 'this text grows past 1 MiB, the limit', place: part.where() }]);
@@ -185,5 +185,5 @@ export function renderValue(template: ValueTemplate, resolve: Resolver): Value {
     );
   }
   const sole = soleLookup(template.text);
-  return sole ? valueOf(sole, resolve) : renderText(template.text, resolve);
+  return sole ? lookedUp(sole, resolve) : renderText(template.text, resolve);
 }

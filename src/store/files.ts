@@ -17,6 +17,21 @@ import {
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { errorCode, isMissing } from '../errors.js';
+import { statIfAny } from './signature.js';
+
+/**
+ * Makes a folder and those above it. False if it was there already. Node's own recursive form
+ * reports a full or read-only disk as a missing file.
+ */
+export function makeFolder(folder: string): boolean {
+  try {
+    inFolder(folder, () => mkdirSync(folder));
+    return true;
+  } catch (error) {
+    if (statIfAny(folder)?.isDirectory()) return false;
+    throw error;
+  }
+}
 
 /** Does `action`, making the folder for `path` first if that is what it lacks. */
 export function inFolder<T>(path: string, action: () => T): T {
@@ -24,7 +39,7 @@ export function inFolder<T>(path: string, action: () => T): T {
     return action();
   } catch (error) {
     if (errorCode(error) !== 'ENOENT') throw error;
-    mkdirSync(dirname(path), { recursive: true });
+    makeFolder(dirname(path));
     return action();
   }
 }

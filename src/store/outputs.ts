@@ -1,12 +1,12 @@
 // The outputs/ folder: copies of results for people to use. It is never trusted without a check,
 // and only a file that is known to be cmbuild's own is ever deleted or overwritten.
 
-import { lstatSync, mkdirSync, renameSync, rmdirSync, type Stats, utimesSync } from 'node:fs';
+import { lstatSync, renameSync, rmdirSync, type Stats, utimesSync } from 'node:fs';
 import { dirname, relative } from 'node:path';
 import { errorCode } from '../errors.js';
 import { copyChecked } from './blobs.js';
 import { digestFile, type FileEntry, isExecutable, isFolderEntry } from './digest.js';
-import { removeFile } from './files.js';
+import {makeFolder, removeFile } from './files.js';
 import type { Project } from './project.js';
 import type { PlacedFile } from './rows.js';
 import { signatureOf, statIfAny, tickOf, UNSURE } from './signature.js';
@@ -75,7 +75,7 @@ export class Outputs {
     const placed: PlacedFile[] = [];
     for (const { entry, found, from } of moves) {
       const path = `${folder}/${entry.path}`;
-      if (isFolderEntry(entry)) this.makeFolder(path.slice(0, -1));
+      if (isFolderEntry(entry)) this.clearWay(path.slice(0, -1));
       let signature = found?.signature ?? UNSURE;
       if (from !== undefined) {
         const ours = [entry, ...(known.get(entry.path) ?? [])];
@@ -118,7 +118,7 @@ export class Outputs {
     // A time stamp from before this tick means that an edit within the tick still changes it.
     const past = new Date(Date.now() - tickOf(lstatSync(from)) - 1);
     utimesSync(from, past, past);
-    this.makeFolder(dirname(path));
+    this.clearWay(dirname(path));
     try {
       renameSync(from, path);
     } catch (error) {
@@ -133,15 +133,15 @@ export class Outputs {
     return isBackdated(stats) && stats.size === entry.size ? signatureOf(stats) : UNSURE;
   }
 
-  private makeFolder(folder: string): void {
+  private clearWay(folder: string): void {
     try {
-      mkdirSync(folder, { recursive: true });
+      makeFolder(folder);
     } catch (error) {
       let blocker = folder;
       while (!statIfAny(blocker, lstatSync)) blocker = dirname(blocker);
       if (statIfAny(blocker)?.isDirectory() || blocker.length <= this.project.outputs.length) throw error;
       this.moveAside(blocker);
-      mkdirSync(folder, { recursive: true });
+      makeFolder(folder);
     }
   }
 

@@ -2,12 +2,12 @@
 // Nothing here needs undoing after `kill -9`: others see that the owner is gone and take over.
 
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, readFileSync, readlinkSync, symlinkSync, utimesSync } from 'node:fs';
+import { readFileSync, readlinkSync, symlinkSync, utimesSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode, isMissing } from '../errors.js';
 import { digestOf } from './digest.js';
-import { inFolder, namesIn, removeFile, removeTree } from './files.js';
+import {makeFolder, inFolder, namesIn, removeFile, removeTree } from './files.js';
 import { statIfAny } from './signature.js';
 
 const HEARTBEAT_MS = 5_000;
@@ -29,7 +29,7 @@ export class Owner {
     const random = randomBytes(3).toString('hex');
     this.name = [machine(), process.pid, startOf(process.pid) ?? 0, arrival, random].join('-');
     this.scratch = `${folder}/running/${this.name}`;
-    mkdirSync(this.scratch, { recursive: true });
+    makeFolder(this.scratch);
     this.heartbeat = setInterval(() => this.beat(), HEARTBEAT_MS).unref();
     this.sweep();
   }

@@ -25,14 +25,14 @@ export class Sources {
   readonly variables = new Map<string, string | undefined>();
   /** Something changed under the build, so what it saw is not one state of the files. */
   unsteady = false;
-  private readonly clock: FileClock;
+  private clock = new FileClock(undefined);
+  /** Looks that were judged by this machine's clock, because the disk's could not be read yet. */
+  private readonly early: [Observation, Stats | undefined, number][] = [];
   private readonly hashing = new Map<string, Promise<void>>();
   private journal: Journal | undefined;
   private recording = false;
 
-  constructor(readonly project: Project) {
-    this.clock = new FileClock(`${project.index}/clock`);
-  }
+  constructor(readonly project: Project) {}
 
   look(path: string): Observation {
     let seen = this.observations.get(path);
@@ -46,6 +46,7 @@ export class Sources {
         executable: isExecutable(stats?.mode ?? 0),
       };
       this.observations.set(path, seen);
+      if (!this.recording) this.early.push([seen, stats, now]);
     }
     return seen;
   }
@@ -103,6 +104,14 @@ export class Sources {
     return signatureOf(statIfAny(absolute(this.project, path))) !== this.look(path).signature;
   }
 
+  /** Whether a file that was hashed is now gone or holds something else. */
+  async contentChanged(path: string): Promise<boolean> {
+    const { digest } = this.look(path);
+    if (digest === undefined || !this.mayHaveChanged(path)) return false;
+    const now = await digestFile(absolute(this.project, path)).catch(() => undefined);
+    return now?.digest !== digest;
+  }
+
   /** Drops what was seen of a file that turned out to have changed. */
   forget(path: string): void {
     this.observations.delete(path);
@@ -113,6 +122,8 @@ export class Sources {
   record(): void {
     this.journal = undefined;
     this.recording = true;
+    this.clock = new FileClock(`${this.project.index}/clock`);
+    for (const [seen, stats, time] of this.early.splice(0)) seen.signature = this.clock.vouch(stats, time);
   }
 
   close(): void {

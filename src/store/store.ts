@@ -2,10 +2,10 @@
 // docs/architecture.md describes its layout.
 
 import { randomBytes } from 'node:crypto';
-import { existsSync, linkSync, mkdirSync, renameSync, utimesSync, writeFileSync } from 'node:fs';
+import { existsSync, linkSync, renameSync, utimesSync, writeFileSync } from 'node:fs';
 import { errorCode, Fault, isFault, messageOf } from '../errors.js';
 import { digestOf } from './digest.js';
-import { inFolder, namesIn, readIfAny, removeFile, writeWhole } from './files.js';
+import {makeFolder, inFolder, namesIn, readIfAny, removeFile, writeWhole } from './files.js';
 import { Owner } from './owner.js';
 
 export const STORE_FORMAT = 1;
@@ -28,7 +28,7 @@ export class Store {
     let id = this.readMarker();
     try {
       if (write) {
-        if (mkdirSync(folder, { recursive: true })) writeFileSync(`${folder}/.gitignore`, '*\n');
+        if (makeFolder(folder)) writeFileSync(`${folder}/.gitignore`, '*\n');
         this.presence = new Owner(folder);
         id ??= this.writeMarker();
         this.refusal = undefined;

@@ -1,9 +1,9 @@
 // Programs that cmbuild installs for itself, in the user's cache, for all projects to share.
 
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { removeTree } from './files.js';
+import {makeFolder, removeTree } from './files.js';
 import { Owner } from './owner.js';
 
 export function toolsFolder(): string {
@@ -24,7 +24,7 @@ export async function installTool(
     await owner.acquire(label, signal);
     if (!existsSync(done)) {
       removeTree(folder);
-      mkdirSync(folder, { recursive: true });
+      makeFolder(folder);
       await install(folder);
       writeFileSync(done, '');
     }
