@@ -1,8 +1,8 @@
 // Runs test/**/*.test.js, or the files and flags given. Node 20 expands no globs itself.
 
 import { spawnSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 
 process.chdir(join(import.meta.dirname, '..'));
@@ -10,4 +10,9 @@ const given = process.argv.slice(2);
 const all = readdirSync('test', { recursive: true }).filter((name) => name.endsWith('.test.js'));
 const files = given.some((word) => !word.startsWith('-')) ? [] : all.map((name) => join('test', name));
 const flags = ['--test', '--test-reporter=spec', `--test-concurrency=${Math.min(4, availableParallelism())}`];
-process.exit(spawnSync(process.execPath, [...flags, ...given, ...files], { stdio: 'inherit' }).status ?? 1);
+// The tests of the rules share this store, so that each Python environment is installed once.
+const store = mkdtempSync(join(tmpdir(), 'cmbuild-test-store-'));
+const env = { ...process.env, CMBUILD_TEST_STORE: store };
+const { status } = spawnSync(process.execPath, [...flags, ...given, ...files], { stdio: 'inherit', env });
+rmSync(store, { recursive: true, force: true });
+process.exit(status ?? 1);

@@ -54,8 +54,10 @@ export function isMissing(error: unknown): boolean {
   return code === 'ENOENT' || code === 'ENOTDIR';
 }
 
+export const DISK_FULL = 'the disk is full. Free some space (`cmbuild cache gc` can help) and build again';
+
 const FAULTS: Readonly<Record<string, string>> = {
-  ENOSPC: 'the disk is full. Free some space (`cmbuild cache gc` can help) and build again',
+  ENOSPC: DISK_FULL,
   EDQUOT: 'your disk quota is used up. Free some space (`cmbuild cache gc` can help)',
   EROFS: 'the file system is read-only. Use a writable folder, or another store with --cache-dir',
   EACCES: 'permission was denied. Check who owns the file or folder',

@@ -46,7 +46,10 @@ export class Project {
   edit(name, from, to) {
     const text = this.read(name);
     assert.ok(text.includes(from), `${name} has no "${from}"`);
-    fs.writeFileSync(this.path(name), text.replace(from, () => to));
+    fs.writeFileSync(
+      this.path(name),
+      text.replace(from, () => to),
+    );
   }
 
   read(name) {
@@ -79,7 +82,11 @@ export class Project {
   /** `prefix` is a command to run cmbuild under. */
   start(args = [], { env = {}, prefix = [] } = {}) {
     const [program, ...rest] = [...prefix, process.execPath, CLI, ...args];
-    const child = spawn(program, rest, { cwd: this.dir, env: { ...process.env, ...env }, stdio: ['ignore', 'pipe', 'pipe'] });
+    const child = spawn(program, rest, {
+      cwd: this.dir,
+      env: { ...process.env, ...env },
+      stdio: ['ignore', 'pipe', 'pipe'],
+    });
     this.children.push(child);
     const run = { child, stdout: '', stderr: '' };
     child.stdout.setEncoding('utf8').on('data', (text) => {
@@ -117,12 +124,18 @@ export class Project {
 
   /** The files in the store that hold this text. */
   blobs(text) {
-    return this.files('cache/blobs').map((name) => `cache/blobs/${name}`).filter((name) => this.read(name) === text);
+    return this.files('cache/blobs')
+      .map((name) => `cache/blobs/${name}`)
+      .filter((name) => this.read(name) === text);
   }
 }
 
 export function byStatus({ steps = [] }) {
-  const ids = (status) => steps.filter((step) => step.status === status).map((step) => step.id).sort();
+  const ids = (status) =>
+    steps
+      .filter((step) => step.status === status)
+      .map((step) => step.id)
+      .sort();
   return {
     ran: ids('ran'),
     restored: ids('restored'),
@@ -134,7 +147,8 @@ export function byStatus({ steps = [] }) {
 }
 
 /** Shell text that says it has started, and then waits until the test opens the gate. */
-export const gate = (name) => `echo >> $BASE/${name}.started; until [ -e $BASE/${name}.open ]; do sleep 0.02; done`;
+export const gate = (name) =>
+  `echo >> $BASE/${name}.started; until [ -e $BASE/${name}.open ]; do sleep 0.02; done`;
 
 export async function until(condition, what = String(condition)) {
   for (const deadline = Date.now() + 120_000; !condition(); await sleep(10)) {

@@ -3,13 +3,13 @@
 import { appendFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { constants } from 'node:os';
 import { relative } from 'node:path';
-import { Fault, isFault, messageOf } from '../errors.js';
+import { DISK_FULL, Fault, isFault, messageOf } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import type { Exit } from '../pipeline/rule.js';
 import { requireSandbox, WITHOUT_NETWORK } from '../runtime/sandbox.js';
 import { invocation } from '../runtime/shells.js';
 import { putBytes } from '../store/blobs.js';
-import { removeFile, removeTree } from '../store/files.js';
+import { isDiskFull, removeFile, removeTree } from '../store/files.js';
 import type { Supplier } from '../store/outputs.js';
 import { absolute } from '../store/project.js';
 import { type Marks, type Result, writeResult } from '../store/results.js';
@@ -111,6 +111,8 @@ async function runCommand(job: Job, script: string, site: Site): Promise<{ marks
     if (stopped === 'interrupted') throw build.signal.reason;
     exit = { stopped, exitCode };
   }
+  // A command that meets a full disk cannot even log why it failed.
+  if (exit.exitCode !== 0 && isDiskFull(build.local.scratch)) throw new Fault(DISK_FULL);
   if (exit.stopped || exit.exitCode !== 0)
     throw new Error(describeExit(exit, job) + undeclaredHint(job, script, build));
   return { marks: {}, seconds: (performance.now() - began) / 1000 };

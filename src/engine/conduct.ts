@@ -108,7 +108,9 @@ async function noteLateEdits(build: Build): Promise<void> {
   for (const path of build.handedOut) if (await build.sources.contentChanged(path)) edited.push(path);
   if (edited.length === 0) return;
   const others = edited.length > 1 ? ` and ${edited.length - 1} more` : '';
-  build.notify(`${edited[0]}${others} changed during the build. The results are of the earlier version; build again for the new one`);
+  build.notify(
+    `${edited[0]}${others} changed during the build. The results are of the earlier version; build again for the new one`,
+  );
 }
 
 function announce(build: Build, steps: readonly Step[]): void {

@@ -1,12 +1,12 @@
 // What the parts of one build share.
 
-import { makeFolder } from '../store/files.js';
 import { writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { dirname } from 'node:path';
 import { Fault, isFault, messageOf } from '../errors.js';
 import type { Pipeline } from '../pipeline/model.js';
 import { Shells } from '../runtime/shells.js';
+import { makeFolder } from '../store/files.js';
 import { Outputs } from '../store/outputs.js';
 import { Owner } from '../store/owner.js';
 import type { Project } from '../store/project.js';

@@ -6,7 +6,7 @@ import type { Environment } from '../pipeline/model.js';
 import { type Activation, type EnvironmentKind, loadPacks } from '../pipeline/pack.js';
 import type { Workspace } from '../pipeline/rule.js';
 import { digestOf } from '../store/digest.js';
-import {makeFolder, readIfAny, removeFile, removeTree, writeWhole } from '../store/files.js';
+import { makeFolder, readIfAny, removeFile, removeTree, writeWhole } from '../store/files.js';
 import { decodeText } from '../text/decode.js';
 import { canonicalJson } from '../text/order.js';
 import { Unanswered } from './answers.js';

@@ -3,7 +3,7 @@
 import { closeSync, existsSync, openSync, readSync, renameSync, writeFileSync } from 'node:fs';
 import { LIMITS } from '../limits.js';
 import { digestOf } from '../store/digest.js';
-import {makeFolder, namesIn, removeTree } from '../store/files.js';
+import { makeFolder, namesIn, removeTree } from '../store/files.js';
 import type { Project } from '../store/project.js';
 import { statIfAny } from '../store/signature.js';
 import { formatSize } from '../text/units.js';

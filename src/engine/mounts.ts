@@ -1,10 +1,10 @@
 // Showing a rule's inputs to the commands that it runs.
 
-import { makeFolder } from '../store/files.js';
 import { writeFileSync } from 'node:fs';
 import { join } from '../pipeline/glob.js';
 import type { SandboxRequest } from '../pipeline/rule.js';
 import type { Bind } from '../runtime/sandbox.js';
+import { makeFolder } from '../store/files.js';
 import { absolute } from '../store/project.js';
 import { statIfAny, UNSURE } from '../store/signature.js';
 import type { Given } from './inputs.js';

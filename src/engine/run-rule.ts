@@ -1,8 +1,8 @@
 // Running a rule's body, with the context through which it acts.
 
-import { statfsSync } from 'node:fs';
-import { Fault } from '../errors.js';
+import { DISK_FULL, Fault } from '../errors.js';
 import type { InputFile, RuleContext } from '../pipeline/rule.js';
+import { isDiskFull } from '../store/files.js';
 import type { Marks } from '../store/results.js';
 import { decodeText } from '../text/decode.js';
 import { formatDuration } from '../text/units.js';
@@ -14,7 +14,6 @@ import { StepWorkspace } from './workspace.js';
 
 type RuleWork = Exclude<Job['work'], string>;
 
-const LEAST_FREE_BYTES = 64 * 1024;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export async function runRule(
@@ -111,9 +110,7 @@ export async function runRule(
     await workspace.close();
   }
   // A rule may record a crash as its result, and one that a full disk caused must not be.
-  const { bavail, bsize, blocks } = statfsSync(site.folder);
-  if (blocks > 0 && bavail * bsize < LEAST_FREE_BYTES)
-    throw new Fault('the disk is full. Free some space (`cmbuild cache gc` can help) and build again');
+  if (isDiskFull(site.folder)) throw new Fault(DISK_FULL);
   if (workspace.letOff) tags.add('unsandboxed');
   const marks: Marks = {
     ...(limit && { limit }),

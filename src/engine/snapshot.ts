@@ -41,7 +41,11 @@ export function replaySnapshot(project: Project, options: BuildOptions): BuildRe
     const snapshot = decode(readFileSync(snapshotPath(project, options)));
     if (!snapshot?.variables.every(([name, mark]) => variableMark(process.env[name]) === mark))
       return undefined;
-    const state = recheck(snapshot, project, new FileClock(options.dryRun ? undefined : `${project.index}/clock`));
+    const state = recheck(
+      snapshot,
+      project,
+      new FileClock(options.dryRun ? undefined : `${project.index}/clock`),
+    );
     if (state === 'changed') return undefined;
     if (state === 'touched' && !options.dryRun) writeSnapshot(project, options, snapshot);
     for (const path of snapshot.shown) options.onEvent?.({ type: 'show', path });
@@ -67,7 +71,11 @@ function snapshotPath(project: Project, { targets = [], set = [] }: BuildOptions
 
 type Decoded = Snapshot & { readonly signatures: Float64Array };
 
-function recheck({ paths, signatures, marks }: Decoded, project: Project, clock: FileClock): 'same' | 'touched' | 'changed' {
+function recheck(
+  { paths, signatures, marks }: Decoded,
+  project: Project,
+  clock: FileClock,
+): 'same' | 'touched' | 'changed' {
   // The kernel resolves a short path sooner than a long one.
   const prefix = process.cwd() === project.root ? '' : `${project.root}/`;
   const began = Date.now();

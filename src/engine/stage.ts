@@ -6,7 +6,7 @@ import { dirname } from 'node:path';
 import { Fault } from '../errors.js';
 import { copyChecked, putFile } from '../store/blobs.js';
 import { digestOf } from '../store/digest.js';
-import {makeFolder, readIfAny } from '../store/files.js';
+import { makeFolder, readIfAny } from '../store/files.js';
 import { absolute } from '../store/project.js';
 import type { Build } from './context.js';
 import type { GivenFile } from './inputs.js';

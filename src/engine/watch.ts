@@ -81,7 +81,8 @@ async function nextChange(
 }
 
 /** By content and by names, so that a touch, or a build's own writing, starts nothing. */
-async function differs(sources: Sources,
+async function differs(
+  sources: Sources,
   path: string,
   { kind, signature, digest, names, executable }: Observation,
 ): Promise<boolean> {

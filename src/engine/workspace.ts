@@ -9,7 +9,7 @@ import type { Command, Exit, Finished, Session, Value, Workspace } from '../pipe
 import { Process } from '../runtime/process.js';
 import { enclose, requireSandbox, SANDBOX_HOME, SANDBOX_PATH, WITHOUT_NETWORK } from '../runtime/sandbox.js';
 import { FIXED, FOR_NETWORK, hostVariables, matchingVariables } from '../runtime/variables.js';
-import {makeFolder, removeFile, removeTree } from '../store/files.js';
+import { makeFolder, removeFile, removeTree } from '../store/files.js';
 import { statIfAny } from '../store/signature.js';
 import { installTool } from '../store/tools.js';
 import type { Job } from './job.js';

@@ -4,7 +4,7 @@
 import { PipelineError } from '../errors.js';
 import { quoteWord } from '../runtime/shells.js';
 import { type Document, isList } from './document.js';
-import { type Lookup, type Resolver, type Template, textOf, lookedUp } from './template.js';
+import { type Lookup, lookedUp, type Resolver, type Template, textOf } from './template.js';
 
 /** What surrounds a value. In `number`, the shell would evaluate it, so only digits are safe. */
 type Quoting = 'bare' | 'single' | 'double' | 'ansi' | 'number';

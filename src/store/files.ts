@@ -12,6 +12,7 @@ import {
   renameSync,
   rmdirSync,
   rmSync,
+  statfsSync,
   unlinkSync,
   writeFileSync,
 } from 'node:fs';
@@ -67,6 +68,13 @@ export function flush(path: string): void {
       closeSync(fd);
     }
   }
+}
+
+const LEAST_FREE_BYTES = 64 * 1024;
+
+export function isDiskFull(path: string): boolean {
+  const { bavail, bsize, blocks } = statfsSync(path);
+  return blocks > 0 && bavail * bsize < LEAST_FREE_BYTES;
 }
 
 export function readIfAny(path: string): Buffer | undefined {

@@ -6,7 +6,7 @@ import { dirname, relative } from 'node:path';
 import { errorCode } from '../errors.js';
 import { copyChecked } from './blobs.js';
 import { digestFile, type FileEntry, isExecutable, isFolderEntry } from './digest.js';
-import {makeFolder, removeFile } from './files.js';
+import { makeFolder, removeFile } from './files.js';
 import type { Project } from './project.js';
 import type { PlacedFile } from './rows.js';
 import { signatureOf, statIfAny, tickOf, UNSURE } from './signature.js';

@@ -7,7 +7,7 @@ import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode, isMissing } from '../errors.js';
 import { digestOf } from './digest.js';
-import {makeFolder, inFolder, namesIn, removeFile, removeTree } from './files.js';
+import { inFolder, makeFolder, namesIn, removeFile, removeTree } from './files.js';
 import { statIfAny } from './signature.js';
 
 const HEARTBEAT_MS = 5_000;

@@ -5,7 +5,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, linkSync, renameSync, utimesSync, writeFileSync } from 'node:fs';
 import { errorCode, Fault, isFault, messageOf } from '../errors.js';
 import { digestOf } from './digest.js';
-import {makeFolder, inFolder, namesIn, readIfAny, removeFile, writeWhole } from './files.js';
+import { inFolder, makeFolder, namesIn, readIfAny, removeFile, writeWhole } from './files.js';
 import { Owner } from './owner.js';
 
 export const STORE_FORMAT = 1;

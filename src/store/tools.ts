@@ -3,7 +3,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import {makeFolder, removeTree } from './files.js';
+import { makeFolder, removeTree } from './files.js';
 import { Owner } from './owner.js';
 
 export function toolsFolder(): string {

@@ -3,7 +3,8 @@ import { utimesSync } from 'node:fs';
 import { test } from 'node:test';
 import { gate, Project, until } from '../rig.js';
 
-const PIPELINE = 'vars: { v: a }\ntargets: { t: { out: [o], run: "sleep 0.2; yes @{vars.v} | head -c 100000 > o || true" } }';
+const PIPELINE =
+  'vars: { v: a }\ntargets: { t: { out: [o], run: "sleep 0.2; yes @{vars.v} | head -c 100000 > o || true" } }';
 
 /** Results for a, b and c, used in that order. The pipeline is at a, and outputs/ at c. */
 async function withHistory(t) {
@@ -12,7 +13,8 @@ async function withHistory(t) {
   return project;
 }
 
-const held = (project) => ['a', 'b', 'x', 'c'].filter((v) => project.blobs(`${v}\n`.repeat(50000)).length > 0).join('');
+const held = (project) =>
+  ['a', 'b', 'x', 'c'].filter((v) => project.blobs(`${v}\n`.repeat(50000)).length > 0).join('');
 
 test('stats gives the size, and the time that restoring saved', async (t) => {
   const project = await withHistory(t);
@@ -27,7 +29,10 @@ test('check finds damage, and --repair removes it', async (t) => {
   const project = await withHistory(t);
   await project.build(['cache', 'check']);
   project.write({ [project.blobs('b\n'.repeat(50000))[0]]: 'b' });
-  assert.deepEqual((await project.build(['cache', 'check'], { code: 1 })).damage.map(({ problem }) => problem), ['its content does not match its digest', 't has lost o']);
+  assert.deepEqual(
+    (await project.build(['cache', 'check'], { code: 1 })).damage.map(({ problem }) => problem),
+    ['its content does not match its digest', 't has lost o'],
+  );
   await project.build(['cache', 'check', '--repair']);
   assert.deepEqual((await project.build(['cache', 'check'])).damage, []);
 });
@@ -41,17 +46,24 @@ test('gc by size takes the least recently used first, and keeps what the pipelin
   assert.equal((await project.build(['cache', 'gc', '--max-size', '320K'])).freed_bytes, dry.freed_bytes);
   assert.equal(held(project), 'abc');
   await project.build(['cache', 'gc', '--max-size', '0']);
-  assert.deepEqual([held(project), (await project.build()).restored, project.read('cache/blobs/notes.txt')], ['ac', ['t'], 'mine']);
+  assert.deepEqual(
+    [held(project), (await project.build()).restored, project.read('cache/blobs/notes.txt')],
+    ['ac', ['t'], 'mine'],
+  );
 });
 
 test('gc by age takes only what is old, and nothing if the pipeline is broken', async (t) => {
   const project = await withHistory(t);
   const longAgo = new Date(Date.now() - 40 * 86400_000);
   for (const name of project.files('cache/results')) {
-    if (!project.read(`cache/results/${name}`).includes("yes 'x'")) utimesSync(project.path(`cache/results/${name}`), longAgo, longAgo);
+    if (!project.read(`cache/results/${name}`).includes("yes 'x'"))
+      utimesSync(project.path(`cache/results/${name}`), longAgo, longAgo);
   }
   project.write({ 'broken.yaml': 'targets: [' });
-  assert.match(await project.refusal(['cache', 'gc', '--max-age', '30d', '-f', 'broken.yaml']), /nothing was removed/);
+  assert.match(
+    await project.refusal(['cache', 'gc', '--max-age', '30d', '-f', 'broken.yaml']),
+    /nothing was removed/,
+  );
   assert.match(await project.refusal(['cache', 'gc']), /--max-size/);
   await project.build(['cache', 'gc', '--max-age', '30d']);
   assert.equal(held(project), 'axc');

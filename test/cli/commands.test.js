@@ -24,34 +24,61 @@ targets:
 test('why names the field or file that changed, before the build and after', async (t) => {
   const project = new Project(t, FILES);
   const why = async (...args) => (await project.run(['why', ...args])).stdout;
-  assert.match(await why('copy:a'), /^copy:a would run: not built before\n.*host's tools are used, and not tracked/);
+  assert.match(
+    await why('copy:a'),
+    /^copy:a would run: not built before\n.*host's tools are used, and not tracked/,
+  );
   await project.build();
-  assert.match(await why('copy:a', '--set', 'vars.word=yo'), /would run: env WORD changed\n\s+env WORD: hi -> yo/);
+  assert.match(
+    await why('copy:a', '--set', 'vars.word=yo'),
+    /would run: env WORD changed\n\s+env WORD: hi -> yo/,
+  );
   project.write({ 'data/b.txt': 'c' });
-  assert.match(await why('graph'), /copy:b would run: input raw changed\n\s+input raw: data\/b.txt changed[\s\S]*graph would run: if the result of copy:b changes/);
+  assert.match(
+    await why('graph'),
+    /copy:b would run: input raw changed\n\s+input raw: data\/b.txt changed[\s\S]*graph would run: if the result of copy:b changes/,
+  );
   await project.build();
-  assert.match(await why('graph'), /graph is fresh\n\s+it ran .*: input all changed\n\s+input all: in\/all\/b\/o changed/);
+  assert.match(
+    await why('graph'),
+    /graph is fresh\n\s+it ran .*: input all changed\n\s+input all: in\/all\/b\/o changed/,
+  );
 });
 
 test('why names the one file that changed among many', async (t) => {
   const many = Object.fromEntries([...Array(50).keys()].map((n) => [`d/${n}`, 'x']));
-  const project = new Project(t, { ...many, 'pipeline.yaml': 'targets: { t: { in: { d: d }, run: "true" } }' });
+  const project = new Project(t, {
+    ...many,
+    'pipeline.yaml': 'targets: { t: { in: { d: d }, run: "true" } }',
+  });
   await project.build();
   project.write({ 'd/new': '' }).remove('d/7');
-  assert.deepEqual((await project.build(['why', 't'])).steps[0].details, ['input d: d/new was added', 'input d: d/7 was removed']);
+  assert.deepEqual((await project.build(['why', 't'])).steps[0].details, [
+    'input d: d/new was added',
+    'input d: d/7 was removed',
+  ]);
 });
 
 test('list gives the state of targets and of steps', async (t) => {
   const project = new Project(t, FILES);
   await project.build(['copy:a']);
   assert.match((await project.run(['list'])).stdout, /copy \*\s+f\s+1 fresh, 1 stale\s+Copies/);
-  assert.deepEqual((await project.build(['list', 'copy'])).steps.map(({ id, state }) => [id, state]), [['copy:a', 'fresh'], ['copy:b', 'stale']]);
+  assert.deepEqual(
+    (await project.build(['list', 'copy'])).steps.map(({ id, state }) => [id, state]),
+    [
+      ['copy:a', 'fresh'],
+      ['copy:b', 'stale'],
+    ],
+  );
 });
 
 test('graph prints DOT, Mermaid and JSON, and `build` reaches a target of that name', async (t) => {
   const project = new Project(t, FILES);
   assert.match((await project.run(['graph'])).stdout, /^digraph[\s\S]*"copy" -> "graph"/);
-  assert.match((await project.run(['graph', '--format', 'mermaid'])).stdout, /^flowchart LR\n\s+t0\["copy \(each f\)"\][\s\S]*t0 ==>\|gather\| t1/);
+  assert.match(
+    (await project.run(['graph', '--format', 'mermaid'])).stdout,
+    /^flowchart LR\n\s+t0\["copy \(each f\)"\][\s\S]*t0 ==>\|gather\| t1/,
+  );
   assert.deepEqual((await project.build(['graph'])).edges, [{ from: 'copy', to: 'graph', gather: true }]);
   assert.equal((await project.build(['build', 'graph'])).counts.ran, 3);
 });
@@ -74,7 +101,10 @@ test('init writes a pipeline that builds, and never overwrites one', async (t) =
 });
 
 test('-C and -f choose the project, whose files stay beside its pipeline', async (t) => {
-  const project = new Project(t, { 'sub/deep/p.yaml': 'targets: { t: { in: { a: a }, out: [o], run: cp a o } }', 'sub/deep/a': 'a' });
+  const project = new Project(t, {
+    'sub/deep/p.yaml': 'targets: { t: { in: { a: a }, out: [o], run: cp a o } }',
+    'sub/deep/a': 'a',
+  });
   await project.build(['-C', 'sub', '-f', 'deep/p.yaml']);
   assert.equal(project.read('sub/deep/outputs/t/o'), 'a');
   project.write({ 'sub/deep/q.yaml': 'targets: { u: { run: "true" } }' });
@@ -85,8 +115,14 @@ test('-C and -f choose the project, whose files stay beside its pipeline', async
 test('doctor reports a broken pipeline, and --help and --version need none', async (t) => {
   const project = new Project(t, { 'pipeline.yaml': 'targets: { a: { rnu: x } }' });
   const { checks } = await project.build(['doctor'], { code: 1 });
-  assert.deepEqual(['bash', 'pipeline'].map((name) => checks.find((check) => check.name === name).ok), [true, false]);
-  assert.equal((await project.run(['--version'])).stdout.trim(), JSON.parse(readFileSync(`${ROOT}/package.json`)).version);
+  assert.deepEqual(
+    ['bash', 'pipeline'].map((name) => checks.find((check) => check.name === name).ok),
+    [true, false],
+  );
+  assert.equal(
+    (await project.run(['--version'])).stdout.trim(),
+    JSON.parse(readFileSync(`${ROOT}/package.json`)).version,
+  );
   assert.match((await project.run(['why', '--help'])).stdout, /^Usage: cmbuild why/);
 });
 

@@ -6,14 +6,23 @@ import { gate, Project, until } from '../rig.js';
 
 const FILES = {
   'src/a.txt': 'a',
-  'rules/join.js': "export default { out: ['o'], async run(step) { step.write('o', (await Promise.all(step.files('all').map((f) => f.text()))).join('+')); } };",
-  'pipeline.yaml': 'targets:\n  t: { rule: join, in: { all: "**/*.txt" } }\n  u: { in: { t: ":t/o" }, out: [o.txt], run: cp in/t/o o.txt }\n',
+  'rules/join.js':
+    "export default { out: ['o'], async run(step) { step.write('o', (await Promise.all(step.files('all').map((f) => f.text()))).join('+')); } };",
+  'pipeline.yaml':
+    'targets:\n  t: { rule: join, in: { all: "**/*.txt" } }\n  u: { in: { t: ":t/o" }, out: [o.txt], run: cp in/t/o o.txt }\n',
 };
 
 function watching(project) {
   const run = project.start(['watch']);
   const rounds = () => run.stderr.split('Watching for changes').length - 1;
-  const shows = (text) => until(() => project.has('outputs/u/o.txt') && project.read('outputs/u/o.txt') === text && run.stderr.endsWith('ends.\n'), text);
+  const shows = (text) =>
+    until(
+      () =>
+        project.has('outputs/u/o.txt') &&
+        project.read('outputs/u/o.txt') === text &&
+        run.stderr.endsWith('ends.\n'),
+      text,
+    );
   return { run, rounds, shows };
 }
 
@@ -55,7 +64,10 @@ test('watch is not set off by its own outputs, or by a touch', async (t) => {
 });
 
 test('watch sees an edit that was made during a build', async (t) => {
-  const project = new Project(t, { a: 'old', 'pipeline.yaml': `targets: { u: { in: { a: a }, out: [o.txt], run: "${gate('g')}; cp a o.txt" } }` });
+  const project = new Project(t, {
+    a: 'old',
+    'pipeline.yaml': `targets: { u: { in: { a: a }, out: [o.txt], run: "${gate('g')}; cp a o.txt" } }`,
+  });
   const { shows } = watching(project);
   await until(() => project.has('../g.started'));
   project.write({ a: 'new', '../g.open': '' });

@@ -5,7 +5,17 @@ const fs = require('node:fs');
 
 const fatal = Number(process.env.DIE_AT);
 let changes = 0;
-for (const name of ['mkdir', 'writeFile', 'appendFile', 'rename', 'unlink', 'rmdir', 'symlink', 'link', 'utimes']) {
+for (const name of [
+  'mkdir',
+  'writeFile',
+  'appendFile',
+  'rename',
+  'unlink',
+  'rmdir',
+  'symlink',
+  'link',
+  'utimes',
+]) {
   const real = fs[`${name}Sync`];
   fs[`${name}Sync`] = (...args) => {
     if (++changes === fatal) {

@@ -26,7 +26,10 @@ test('a target fans out over what another produced', async (t) => {
   assert.deepEqual((await project.build()).ran, ['all', 'shout:a', 'shout:b', 'split']);
   project.write({ 'words.txt': 'c a' });
   assert.deepEqual((await project.build()).ran, ['all', 'shout:c', 'split']);
-  assert.deepEqual([project.read('outputs/all/all'), project.files('outputs/shout')], ['A\nC\n', ['a/loud', 'c/loud']]);
+  assert.deepEqual(
+    [project.read('outputs/all/all'), project.files('outputs/shout')],
+    ['A\nC\n', ['a/loud', 'c/loud']],
+  );
 });
 
 test('when the list of items cannot be made, what follows is blocked and keeps its outputs', async (t) => {
@@ -34,7 +37,10 @@ test('when the list of items cannot be made, what follows is blocked and keeps i
   await project.build();
   project.write({ 'words.txt': 'bad' });
   const { failed, blocked } = await project.build(['-k'], { code: 1 });
-  assert.deepEqual([failed, blocked, project.read('outputs/shout/a/loud')], [['split'], ['all', 'shout'], 'A\n']);
+  assert.deepEqual(
+    [failed, blocked, project.read('outputs/shout/a/loud')],
+    [['split'], ['all', 'shout'], 'A\n'],
+  );
 });
 
 test('each step of a fan-out can produce items of its own', async (t) => {
@@ -53,7 +59,11 @@ targets:
 `,
   });
   await project.build();
-  assert.deepEqual(project.tree('outputs/use'), { 'n=1,part=1/o': '1.1\n', 'n=2,part=1/o': '2.1\n', 'n=2,part=2/o': '2.2\n' });
+  assert.deepEqual(project.tree('outputs/use'), {
+    'n=1,part=1/o': '1.1\n',
+    'n=2,part=1/o': '2.1\n',
+    'n=2,part=2/o': '2.2\n',
+  });
 });
 
 const GROUPS = `
@@ -74,16 +84,26 @@ targets:
 `;
 
 test("`by` groups by a row's column, and a reader gets its own group", async (t) => {
-  const project = new Project(t, { 'jobs.csv': 'name,user,pin\nx,ann,3.10\ny,bob,2\nz,ann,3\n', 'pipeline.yaml': GROUPS });
+  const project = new Project(t, {
+    'jobs.csv': 'name,user,pin\nx,ann,3.10\ny,bob,2\nz,ann,3\n',
+    'pipeline.yaml': GROUPS,
+  });
   assert.deepEqual((await project.build(['use:x'])).ran, ['image:ann', 'pins:x', 'pins:z', 'use:x']);
   await project.build();
-  assert.deepEqual(project.tree('outputs/use'), { 'x/used': 'x ann 3.10 3\n', 'y/used': 'y bob 2\n', 'z/used': 'z ann 3.10 3\n' });
+  assert.deepEqual(project.tree('outputs/use'), {
+    'x/used': 'x ann 3.10 3\n',
+    'y/used': 'y bob 2\n',
+    'z/used': 'z ann 3.10 3\n',
+  });
   project.edit('jobs.csv', 'y,bob,2', 'y,bob,5');
   assert.deepEqual((await project.build()).ran, ['image:bob', 'pins:y', 'use:y']);
 });
 
 test('rows read the same however the table was saved', async (t) => {
-  const project = new Project(t, { 'jobs.csv': 'name,user,pin\nx,zoë,1\ny,bob,2\n', 'pipeline.yaml': GROUPS });
+  const project = new Project(t, {
+    'jobs.csv': 'name,user,pin\nx,zoë,1\ny,bob,2\n',
+    'pipeline.yaml': GROUPS,
+  });
   await project.build();
   const saved = [
     '\ufeffname,user,pin\r\nx,zoë,1\r\n\r\n,,\r\ny,bob,2',
@@ -92,7 +112,8 @@ test('rows read the same however the table was saved', async (t) => {
     Buffer.from('\ufeffname\tuser\tpin\nx\tzoë\t1\ny\tbob\t2\n', 'utf16le'),
     Buffer.from('name,user,pin\rx,zoë,1\ry,bob,2\r', 'latin1'),
   ];
-  for (const content of saved) assert.deepEqual((await project.write({ 'jobs.csv': content }).build()).steps, [], String(content));
+  for (const content of saved)
+    assert.deepEqual((await project.write({ 'jobs.csv': content }).build()).steps, [], String(content));
 });
 
 test('rows come from JSON Lines that a target wrote, and numbers keep their spelling', async (t) => {
@@ -128,13 +149,29 @@ default: c
 });
 
 test('`repeat` gives separate runs of one command, and more of them keeps the first', async (t) => {
-  const project = new Project(t, { 'pipeline.yaml': 'vars: { n: 2 }\ntargets: { draw: { repeat: "@{vars.n}", out: [o], run: "echo > o" } }' });
+  const project = new Project(t, {
+    'pipeline.yaml': 'vars: { n: 2 }\ntargets: { draw: { repeat: "@{vars.n}", out: [o], run: "echo > o" } }',
+  });
   assert.deepEqual((await project.build()).ran, ['draw:1', 'draw:2']);
   assert.deepEqual((await project.build(['--set', 'vars.n=3'])).ran, ['draw:3']);
 });
 
 test('odd names stay text, in commands and in paths', async (t) => {
-  const names = ['a b', "it's", 'x & y', 'café', '$(touch hacked)', 'run [1]', '{a,b}', '-n', 'q"q', 'star*', 'back\\slash', 'sub dir/(v2)', 'new\nline'];
+  const names = [
+    'a b',
+    "it's",
+    'x & y',
+    'café',
+    '$(touch hacked)',
+    'run [1]',
+    '{a,b}',
+    '-n',
+    'q"q',
+    'star*',
+    'back\\slash',
+    'sub dir/(v2)',
+    'new\nline',
+  ];
   const project = new Project(t, {
     ...Object.fromEntries(names.map((name) => [`my data (old)/${name}.txt`, name])),
     'pipeline.yaml': `
@@ -151,8 +188,17 @@ targets:
 `,
   });
   await project.build();
-  assert.deepEqual(project.tree('outputs/copy'), Object.fromEntries(names.map((name) => [`${name.replace('\n', '%0A')}/o`, name])));
-  assert.deepEqual(project.tree('outputs/values'), { '%00/o': '', '%2E%2E/o': '..', '%2E%2E/up/o': '../up', '%2Fabs/o': '/abs', 'org/model/o': 'org/model' });
+  assert.deepEqual(
+    project.tree('outputs/copy'),
+    Object.fromEntries(names.map((name) => [`${name.replace('\n', '%0A')}/o`, name])),
+  );
+  assert.deepEqual(project.tree('outputs/values'), {
+    '%00/o': '',
+    '%2E%2E/o': '..',
+    '%2E%2E/up/o': '../up',
+    '%2Fabs/o': '/abs',
+    'org/model/o': 'org/model',
+  });
   assert.equal((await project.build(['copy:x & y'])).counts.fresh, 1);
 });
 
@@ -192,14 +238,24 @@ test('a condition omits a step and those that need it, and is in no key', async 
   assert.deepEqual((await project.build()).omitted, ['check:b', 'repair:b']);
   assert.deepEqual(project.tree('outputs/either'), { 'a/o': 'a in/r/o\n', 'b/o': 'b\n' });
   assert.match(project.read('outputs/all/o'), /"item":"b".*"status":"omitted","path":null/);
-  assert.deepEqual((await project.build()).counts, { ran: 0, restored: 0, fresh: 7, omitted: 2, failed: 0, blocked: 0 });
+  assert.deepEqual((await project.build()).counts, {
+    ran: 0,
+    restored: 0,
+    fresh: 7,
+    omitted: 2,
+    failed: 0,
+    blocked: 0,
+  });
 
   await project.build(['--set', 'vars.good=a']);
   assert.deepEqual(project.files('outputs/repair'), ['b/o']);
   project.edit('pipeline.yaml', 'unless:', 'if:');
   assert.deepEqual((await project.build(['repair', '--set', 'vars.good=a'])).restored, ['repair:a']);
   project.edit('pipeline.yaml', '#replicable', '#replicabel');
-  assert.match((await project.build([], { code: 1 })).reason('repair:a'), /no field "replicabel"[\s\S]*"replicable"/);
+  assert.match(
+    (await project.build([], { code: 1 })).reason('repair:a'),
+    /no field "replicabel"[\s\S]*"replicable"/,
+  );
 });
 
 test('ten thousand items from one step expand, and a list too long for a command points to the index', async (t) => {

@@ -29,17 +29,30 @@ targets:
 
 test('after kill -9 the commands die too, and the next build needs no unlocking', async (t) => {
   const mark = uniqueSleep();
-  const project = new Project(t, one(`echo half > o; [ -e $BASE/open ] || { touch $BASE/started; timeout 900 sleep ${mark}; }; echo whole > o`));
+  const project = new Project(
+    t,
+    one(
+      `echo half > o; [ -e $BASE/open ] || { touch $BASE/started; timeout 900 sleep ${mark}; }; echo whole > o`,
+    ),
+  );
   const run = project.start();
   await until(() => project.has('../started'));
   run.child.kill('SIGKILL');
   await until(() => !isRunning(mark));
-  assert.deepEqual([(await project.write({ '../open': '' }).build()).ran, project.read('outputs/t/o')], [['t'], 'whole\n']);
+  assert.deepEqual(
+    [(await project.write({ '../open': '' }).build()).ran, project.read('outputs/t/o')],
+    [['t'], 'whole\n'],
+  );
   assert.deepEqual([project.files('cache/running'), project.files('cache/index/running')], [[], []]);
 });
 
 test('a process that escapes its step cannot write into the store', async (t) => {
-  const project = new Project(t, one(`exec 3> o; echo good >&3; setsid sh -c '${gate('g')}; echo evil >&3; touch $BASE/done' & until [ -e $BASE/g.started ]; do sleep 0.01; done`));
+  const project = new Project(
+    t,
+    one(
+      `exec 3> o; echo good >&3; setsid sh -c '${gate('g')}; echo evil >&3; touch $BASE/done' & until [ -e $BASE/g.started ]; do sleep 0.01; done`,
+    ),
+  );
   await project.build();
   project.write({ '../g.open': '' });
   await until(() => project.has('../done'));
@@ -53,7 +66,9 @@ test('two builds in one project take turns', async (t) => {
   const second = project.start(['--json']);
   await until(() => second.stderr.includes('waiting for another build'));
   project.write({ '../g.open': '' });
-  const counts = (await Promise.all([first.ended, second.ended])).map(({ stdout }) => JSON.parse(stdout).counts);
+  const counts = (await Promise.all([first.ended, second.ended])).map(
+    ({ stdout }) => JSON.parse(stdout).counts,
+  );
   assert.deepEqual([counts[0].ran, counts[1].fresh, project.read('../g.started')], [1, 1, '\n']);
 });
 
@@ -61,9 +76,15 @@ test('projects that share a store run each step once between them', async (t) =>
   const owner = new Project(t);
   const pipeline = `targets: { t: { each: { n: [${[...Array(30).keys()]}] }, out: [o], run: "echo @{each.n} | tee o >> ${owner.base}/runs; sleep 0.05" } }`;
   const projects = [1, 2, 3].map(() => new Project(t, { 'pipeline.yaml': pipeline }));
-  const builds = await Promise.all(projects.map((project) => project.build(['--cache-dir', owner.path('store')])));
-  assert.deepEqual([builds.flatMap(({ ran }) => ran).length, owner.read('../runs').trim().split('\n').length], [30, 30]);
-  for (const project of projects) assert.deepEqual([project.files('outputs').length, project.read('outputs/t/17/o')], [30, '17\n']);
+  const builds = await Promise.all(
+    projects.map((project) => project.build(['--cache-dir', owner.path('store')])),
+  );
+  assert.deepEqual(
+    [builds.flatMap(({ ran }) => ran).length, owner.read('../runs').trim().split('\n').length],
+    [30, 30],
+  );
+  for (const project of projects)
+    assert.deepEqual([project.files('outputs').length, project.read('outputs/t/17/o')], [30, '17\n']);
 });
 
 test('a build that waits for a step takes it over when the other is killed', async (t) => {
@@ -82,7 +103,8 @@ test('a build that waits for a step takes it over when the other is killed', asy
 test("another machine's lock holds while its heart beats", async (t) => {
   const project = new Project(t, one('echo x > o'));
   const stranger = '0123456789-1-1-abc-aaaaaa';
-  for (const folder of [`running/${stranger}`, 'claims']) mkdirSync(project.path(`cache/index/${folder}`), { recursive: true });
+  for (const folder of [`running/${stranger}`, 'claims'])
+    mkdirSync(project.path(`cache/index/${folder}`), { recursive: true });
   symlinkSync(stranger, project.path('cache/index/claims/project'));
   const longAgo = new Date(Date.now() - 600_000);
   lutimesSync(project.path('cache/index/claims/project'), longAgo, longAgo);
@@ -100,7 +122,10 @@ test('a read-only store restores, and says why it cannot take a new result', nee
   const options = { prefix: ['bwrap', '--dev-bind', '/', '/', '--ro-bind', store, store] };
   assert.deepEqual((await project.build(['--cache-dir', store], options)).restored, ['t']);
   project.write(one('touch $BASE/ran; echo y > o'));
-  assert.match((await project.build(['--cache-dir', store], { ...options, code: 1 })).reason('t'), /cannot write to the store.*read-only/);
+  assert.match(
+    (await project.build(['--cache-dir', store], { ...options, code: 1 })).reason('t'),
+    /cannot write to the store.*read-only/,
+  );
   assert.ok(!project.has('../ran'));
 
   source.write(one('echo y > o'));
@@ -118,32 +143,51 @@ test('a store on a full disk is named as the cause, and the work is kept', needs
   assert.ok(!project.has('outputs/t/o'));
 });
 
-test('wherever the disk fills up, a build says so or ends right, and the next one ends right', needsSandbox(), async (t) => {
-  const project = new Project(t, {
-    'pipeline.yaml': `
+test(
+  'wherever the disk fills up, a build says so or ends right, and the next one ends right',
+  needsSandbox(),
+  async (t) => {
+    const project = new Project(t, {
+      'pipeline.yaml': `
 targets:
   a: { each: { n: [1, 2] }, out: [o], run: "seq @{each.n} 2000 > o" }
   b: { gather: { a: ":a/o" }, out: [o], run: "cat @{in.a} | cksum > o" }
 `,
-  });
-  await project.build();
-  mkdirSync(project.path('disk'));
-  const script = `cd disk; cp ../pipeline.yaml .
+    });
+    await project.build();
+    mkdirSync(project.path('disk'));
+    const script = `cd disk; cp ../pipeline.yaml .
     for pages in $(seq 0 2 36); do
       rm -rf cache outputs; cat /dev/zero > filler 2>/dev/null; truncate -s -$((pages * 4096)) filler
       "$0" "$1" 2> ../said; status=$?; grep -qE 'disk is full|No space left' ../said && said=full || said=quiet
       rm filler; "$0" "$1" 2>/dev/null; echo $status $said $? $(cat outputs/b/o)
     done; exit 0`;
-  const prefix = ['bwrap', '--dev-bind', '/', '/', '--size', '1000000', '--tmpfs', project.path('disk'), 'bash', '-c', script];
-  const lines = (await project.run([], { prefix })).stdout.trim().split('\n');
-  const right = project.read('outputs/b/o').trim();
-  assert.equal(lines.length, 19);
-  for (const line of lines) assert.match(line, new RegExp(`^(0 \\w+|1 full) 0 ${right}$`));
-  assert.ok(lines[0].startsWith('1') && lines.at(-1).startsWith('0'));
-});
+    const prefix = [
+      'bwrap',
+      '--dev-bind',
+      '/',
+      '/',
+      '--size',
+      '1000000',
+      '--tmpfs',
+      project.path('disk'),
+      'bash',
+      '-c',
+      script,
+    ];
+    const lines = (await project.run([], { prefix })).stdout.trim().split('\n');
+    const right = project.read('outputs/b/o').trim();
+    assert.equal(lines.length, 19);
+    for (const line of lines) assert.match(line, new RegExp(`^(0 \\w+|1 full) 0 ${right}$`));
+    assert.ok(lines[0].startsWith('1') && lines.at(-1).startsWith('0'));
+  },
+);
 
 test('a store from a later cmbuild is refused, and left as it is', async (t) => {
-  const project = new Project(t, { ...one('echo x > o'), 'cache/store.json': '{"format":2,"id":"00000000"}' });
+  const project = new Project(t, {
+    ...one('echo x > o'),
+    'cache/store.json': '{"format":2,"id":"00000000"}',
+  });
   assert.match(await project.refusal([], 1), /has format 2.*Upgrade cmbuild/);
   assert.deepEqual(project.files('cache'), ['store.json']);
 });

@@ -3,8 +3,8 @@ import { cpSync } from 'node:fs';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { build } from '../../dist/src/index.js';
-import { checkStore } from '../../dist/src/store/upkeep.js';
 import { Store } from '../../dist/src/store/store.js';
+import { checkStore } from '../../dist/src/store/upkeep.js';
 import { byStatus, Project, seeded, until } from '../rig.js';
 
 const PIPELINE = `
@@ -41,7 +41,11 @@ async function recover(project, stderr, expected, label) {
   const finished = [...stderr.matchAll(/\] (?:ran|restored) ([^ ]+?):? /g)].map(([, id]) => id);
   const report = await build({ directory: project.dir });
   assert.equal(report.ok, true, label);
-  assert.deepEqual(byStatus(report).ran.filter((id) => finished.includes(id)), [], label);
+  assert.deepEqual(
+    byStatus(report).ran.filter((id) => finished.includes(id)),
+    [],
+    label,
+  );
   assert.deepEqual(project.tree(), expected, label);
   assert.deepEqual((await checkStore(new Store(project.path('cache'), false), false)).damage, [], label);
   assert.deepEqual((await build({ directory: project.dir })).steps, [], label);
@@ -51,7 +55,10 @@ async function recover(project, stderr, expected, label) {
 
 test(`kill -9 at ${POINTS} seeded changes to the disk loses nothing and leaves nothing wrong`, async (t) => {
   const { copy, expected } = await scene(t);
-  const start = (project, at) => project.start(['-j', '2'], { env: { NODE_OPTIONS: `--require "${import.meta.dirname}/die-at.cjs"`, DIE_AT: String(at) } }).ended;
+  const start = (project, at) =>
+    project.start(['-j', '2'], {
+      env: { NODE_OPTIONS: `--require "${import.meta.dirname}/die-at.cjs"`, DIE_AT: String(at) },
+    }).ended;
   const trial = copy();
   const changes = Number(/changes: (\d+)/.exec((await start(trial, 0)).stderr)[1]);
   trial.dispose();

@@ -9,27 +9,49 @@ import { byStatus, Project } from '../rig.js';
 
 const small = (max) => fc.integer({ min: 0, max });
 const targets = fc.array(
-  fc.record({ fansOut: fc.boolean(), readsConfig: fc.boolean(), lossy: fc.boolean(), salt: small(1), links: fc.array(fc.tuple(small(5), fc.boolean()), { maxLength: 2 }) }),
+  fc.record({
+    fansOut: fc.boolean(),
+    readsConfig: fc.boolean(),
+    lossy: fc.boolean(),
+    salt: small(1),
+    links: fc.array(fc.tuple(small(5), fc.boolean()), { maxLength: 2 }),
+  }),
   { minLength: 2, maxLength: 6 },
 );
 const edit = fc.oneof(
   fc.record({ kind: fc.constant('source'), which: small(3), value: small(3) }),
-  fc.record({ kind: fc.constantFrom('remove', 'config', 'salt', 'deleteOutput', 'nothing'), which: small(30), value: small(2) }),
+  fc.record({
+    kind: fc.constantFrom('remove', 'config', 'salt', 'deleteOutput', 'nothing'),
+    which: small(30),
+    value: small(2),
+  }),
 );
-const scenario = fc.record({ targets, rounds: fc.array(fc.tuple(fc.array(edit, { maxLength: 2 }), small(3)), { minLength: 3, maxLength: 7 }) });
+const scenario = fc.record({
+  targets,
+  rounds: fc.array(fc.tuple(fc.array(edit, { maxLength: 2 }), small(3)), { minLength: 3, maxLength: 7 }),
+});
 
 /** Earlier targets that target `n` reads, each gathered or not. */
-const linksOf = (target, n) => (n === 0 ? [] : [...new Map(target.links.map(([to, gathers]) => [to % n, gathers]))]);
+const linksOf = (target, n) =>
+  n === 0 ? [] : [...new Map(target.links.map(([to, gathers]) => [to % n, gathers]))];
 
 function pipelineOf(graph) {
   const entries = graph.map((target, n) => {
-    const inputs = { ...(target.fansOut && { src: '${{ each.item }}' }), ...(target.readsConfig && { config: 'config' }) };
+    const inputs = {
+      ...(target.fansOut && { src: '${{ each.item }}' }),
+      ...(target.readsConfig && { config: 'config' }),
+    };
     const gather = {};
     for (const [to, gathers] of linksOf(target, n)) (gathers ? gather : inputs)[`t${to}`] = `:t${to}/o`;
-    const words = [...Object.keys(inputs), ...Object.keys(gather)].map((name) => `\${{ in.${name} }}`).join(' ');
+    const words = [...Object.keys(inputs), ...Object.keys(gather)]
+      .map((name) => `\${{ in.${name} }}`)
+      .join(' ');
     // A lossy step keeps one character, so that changes often stop there.
     const run = `x=$(cat /dev/null ${words}); printf %s "t${n}s${target.salt}(${target.lossy ? '${x::1}' : '$x'})" > o`;
-    return [`t${n}`, { ...(target.fansOut && { each: { item: 'src/*' } }), in: inputs, gather, out: ['o'], run }];
+    return [
+      `t${n}`,
+      { ...(target.fansOut && { each: { item: 'src/*' } }), in: inputs, gather, out: ['o'], run },
+    ];
   });
   return JSON.stringify({ targets: Object.fromEntries(entries) });
 }
@@ -48,11 +70,16 @@ function evaluate(graph, sources, config) {
         ...(target.fansOut ? [[`src/${item}`, sources[item]]] : []),
         ...(target.readsConfig ? [['config', config]] : []),
         ...links.filter(([, gathers]) => !gathers).map(([to]) => [`t${to}`, outputOf(to, item)]),
-        ...links.filter(([, gathers]) => gathers).flatMap(([to]) => items[to].map((each) => [`t${to}/${each}`, outputOf(to, each)])),
+        ...links
+          .filter(([, gathers]) => gathers)
+          .flatMap(([to]) => items[to].map((each) => [`t${to}/${each}`, outputOf(to, each)])),
       ];
       const text = read.map(([, content]) => content).join('');
       const output = `t${n}s${target.salt}(${target.lossy ? text.slice(0, 1) : text})`;
-      steps.set(item === '' ? `t${n}` : `t${n}:${item}`, { output, identity: JSON.stringify([n, target.salt, read]) });
+      steps.set(item === '' ? `t${n}` : `t${n}:${item}`, {
+        output,
+        identity: JSON.stringify([n, target.salt, read]),
+      });
     }
   }
   return steps;
@@ -65,7 +92,12 @@ async function check({ targets: written, rounds }, builder) {
   const everBuilt = new Set();
   let placed = new Map();
   const project = new Project();
-  const save = (into) => into.write({ 'pipeline.yaml': pipelineOf(graph), config, ...Object.fromEntries(Object.entries(sources).map(([name, text]) => [`src/${name}`, text])) });
+  const save = (into) =>
+    into.write({
+      'pipeline.yaml': pipelineOf(graph),
+      config,
+      ...Object.fromEntries(Object.entries(sources).map(([name, text]) => [`src/${name}`, text])),
+    });
   const pathOf = (id) => `${id.replace(':', '/')}/o`;
   try {
     save(project);
@@ -95,10 +127,19 @@ async function check({ targets: written, rounds }, builder) {
       const model = evaluate(graph, sources, config);
       const { ran, restored } = byStatus(await builder({ directory: project.dir, jobs: jobs + 1 }));
       const stale = [...model.keys()].filter((id) => placed.get(id) !== model.get(id).identity);
-      const unseen = new Set(stale.map((id) => model.get(id).identity).filter((identity) => !everBuilt.has(identity)));
-      assert.deepEqual(ran.map((id) => model.get(id).identity).sort(), [...unseen].sort(), 'each new key runs once, and no other');
+      const unseen = new Set(
+        stale.map((id) => model.get(id).identity).filter((identity) => !everBuilt.has(identity)),
+      );
+      assert.deepEqual(
+        ran.map((id) => model.get(id).identity).sort(),
+        [...unseen].sort(),
+        'each new key runs once, and no other',
+      );
       assert.deepEqual([...ran, ...restored].sort(), stale.sort());
-      assert.deepEqual(project.tree(), Object.fromEntries([...model].map(([id, { output }]) => [pathOf(id), output])));
+      assert.deepEqual(
+        project.tree(),
+        Object.fromEntries([...model].map(([id, { output }]) => [pathOf(id), output])),
+      );
 
       const clean = save(new Project());
       await build({ directory: clean.dir });
@@ -124,5 +165,6 @@ test('the check catches a builder that does too much, and one that does too litt
   const eager = (request) => build({ ...request, force: true });
   const seen = new Set();
   const lazy = (request) => build({ ...request, dryRun: seen.size === seen.add(request.directory).size });
-  for (const builder of [eager, lazy]) assert.ok((await fc.check(holdsFor(builder), { ...options, endOnFailure: true })).failed);
+  for (const builder of [eager, lazy])
+    assert.ok((await fc.check(holdsFor(builder), { ...options, endOnFailure: true })).failed);
 });

@@ -72,13 +72,19 @@ test('an edit reruns its own steps and the gathers, and going back restores', as
 test('a step that gives the same bytes stops the rebuild', async (t) => {
   const project = await built(t);
   project.write({ 'data/a.csv': 'A\n' });
-  assert.deepEqual((await project.build()).steps.map((step) => step.id), ['clean:a']);
+  assert.deepEqual(
+    (await project.build()).steps.map((step) => step.id),
+    ['clean:a'],
+  );
 });
 
 test('--set reruns what reads the value, and leaving it off restores', async (t) => {
   const project = await built(t);
   const changed = await project.build(['--set', 'vars.title=0.10']);
-  assert.deepEqual([changed.ran, changed.reason('summary:2')], [['summary:2', 'summary:4'], 'command changed']);
+  assert.deepEqual(
+    [changed.ran, changed.reason('summary:2')],
+    [['summary:2', 'summary:4'], 'command changed'],
+  );
   assert.match(project.read('outputs/summary/2/summary'), /^0\.10\n/);
   assert.deepEqual((await project.build()).restored, ['summary:2', 'summary:4']);
 });
@@ -86,7 +92,13 @@ test('--set reruns what reads the value, and leaving it off restores', async (t)
 test('adding or removing an item runs only its steps and the gathers, and its outputs leave', async (t) => {
   const project = await built(t);
   project.write({ 'data/c.csv': 'c\n', 'outputs/clean/b/notes.txt': 'mine' });
-  assert.deepEqual((await project.build()).ran, ['clean:c', 'summary:2', 'summary:4', 'train:depth=2,table=c', 'train:depth=4,table=c']);
+  assert.deepEqual((await project.build()).ran, [
+    'clean:c',
+    'summary:2',
+    'summary:4',
+    'train:depth=2,table=c',
+    'train:depth=4,table=c',
+  ]);
   project.remove('data/b.csv');
   assert.deepEqual((await project.build()).ran, ['summary:2', 'summary:4']);
   assert.deepEqual(project.files('outputs/clean'), ['a/clean.csv', 'b/notes.txt', 'c/clean.csv']);
@@ -95,8 +107,16 @@ test('adding or removing an item runs only its steps and the gathers, and its ou
 
 test('a slice builds what it needs and no more, and leaves other items alone', async (t) => {
   const project = new Project(t, STUDY);
-  assert.deepEqual((await project.build(['train:table=b,depth=4'])).ran, ['clean:b', 'train:depth=4,table=b']);
-  assert.deepEqual((await project.build(['summary:2'])).ran, ['clean:a', 'summary:2', 'train:depth=2,table=a', 'train:depth=2,table=b']);
+  assert.deepEqual((await project.build(['train:table=b,depth=4'])).ran, [
+    'clean:b',
+    'train:depth=4,table=b',
+  ]);
+  assert.deepEqual((await project.build(['summary:2'])).ran, [
+    'clean:a',
+    'summary:2',
+    'train:depth=2,table=a',
+    'train:depth=2,table=b',
+  ]);
   assert.deepEqual((await project.build(['train:depth=4', 'clean:table=a'])).ran, ['train:depth=4,table=a']);
   assert.match(await project.refusal(['clean:aa']), /no step with table=aa\n\s+Did you mean "a"/);
   assert.match(await project.refusal(['train:2']), /dimensions depth, table/);
@@ -104,7 +124,11 @@ test('a slice builds what it needs and no more, and leaves other items alone', a
 
 test('names, layout, comments, limits and the place of the project are in no key', async (t) => {
   const project = await built(t);
-  project.edit('pipeline.yaml', '    resources: { gpus: 1 }', '    # slow\n    timeout: 1h\n    retries: 2\n    description: Fits');
+  project.edit(
+    'pipeline.yaml',
+    '    resources: { gpus: 1 }',
+    '    # slow\n    timeout: 1h\n    retries: 2\n    description: Fits',
+  );
   project.edit('pipeline.yaml', '  summary:', '  table:');
   project.edit('pipeline.yaml', 'default: [summary]', 'default: [table]');
   const renamed = await project.build();
@@ -112,7 +136,9 @@ test('names, layout, comments, limits and the place of the project are in no key
   assert.ok(!project.has('outputs/summary'));
 
   const clone = new Project(t, STUDY);
-  const elsewhere = await clone.build(['--cache-dir', project.path('cache')], { env: { LANG: 'tr_TR.UTF-8', TZ: 'Asia/Tokyo' } });
+  const elsewhere = await clone.build(['--cache-dir', project.path('cache')], {
+    env: { LANG: 'tr_TR.UTF-8', TZ: 'Asia/Tokyo' },
+  });
   assert.deepEqual([elsewhere.counts.ran, elsewhere.counts.restored], [0, 8]);
 });
 
@@ -124,12 +150,19 @@ test('a project that is copied whole is still fresh', async (t) => {
 });
 
 test('the run bit is part of an input, and of an output', async (t) => {
-  const project = new Project(t, { tool: 'x', 'pipeline.yaml': 'targets: { copy: { in: { tool: tool }, out: [copy], run: cp tool copy } }' });
+  const project = new Project(t, {
+    tool: 'x',
+    'pipeline.yaml': 'targets: { copy: { in: { tool: tool }, out: [copy], run: cp tool copy } }',
+  });
   await project.build();
   chmodSync(project.path('tool'), 0o755);
   assert.deepEqual((await project.build()).ran, ['copy']);
   project.remove('outputs');
-  project.write({ 'pipeline.yaml': project.read('pipeline.yaml').replace(/ }$/, ', use: { in: { c: ":copy" }, run: test -x in/c/copy } }') });
+  project.write({
+    'pipeline.yaml': project
+      .read('pipeline.yaml')
+      .replace(/ }$/, ', use: { in: { c: ":copy" }, run: test -x in/c/copy } }'),
+  });
   const again = await project.build();
   assert.deepEqual([again.restored, again.ran], [['copy'], ['use']]);
 });
@@ -161,14 +194,20 @@ test('-n says what would run and writes nothing', async (t) => {
   project.write({ 'data/a.csv': 'c\n' });
   const before = [project.tree(), project.tree('cache')];
   const dry = await project.build(['-n']);
-  assert.deepEqual([dry.ran.length, dry.reason('train:depth=2,table=a')], [5, 'if the result of clean:a changes']);
+  assert.deepEqual(
+    [dry.ran.length, dry.reason('train:depth=2,table=a')],
+    [5, 'if the result of clean:a changes'],
+  );
   assert.deepEqual([project.tree(), project.tree('cache')], before);
 });
 
 test('--force reruns the named steps alone', async (t) => {
   const project = await built(t);
   const forced = await project.build(['train:depth=2,table=a', '--force']);
-  assert.deepEqual([forced.ran, forced.reason('train:depth=2,table=a')], [['train:depth=2,table=a'], 'forced']);
+  assert.deepEqual(
+    [forced.ran, forced.reason('train:depth=2,table=a')],
+    [['train:depth=2,table=a'], 'forced'],
+  );
 });
 
 test('another store is filled, and not taken to hold what outputs/ does', async (t) => {

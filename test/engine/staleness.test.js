@@ -35,7 +35,10 @@ function editKeepingTimes(path, content) {
 }
 
 test('an edit that keeps size and modification time is seen', async (t) => {
-  const project = new Project(t, { a: 'one', 'pipeline.yaml': 'targets: { t: { in: { a: a }, out: [o], run: cp a o } }' });
+  const project = new Project(t, {
+    a: 'one',
+    'pipeline.yaml': 'targets: { t: { in: { a: a }, out: [o], run: cp a o } }',
+  });
   await project.build();
   editKeepingTimes(project.path('a'), 'two');
   assert.deepEqual((await project.build()).ran, ['t']);
@@ -90,7 +93,11 @@ test('touching every file runs nothing', async (t) => {
 
 test('switching git branch and back runs nothing', needs('git', '--version'), async (t) => {
   const project = await settled(t);
-  const git = (...args) => execFileSync('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args], { cwd: project.dir, stdio: 'ignore' });
+  const git = (...args) =>
+    execFileSync('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args], {
+      cwd: project.dir,
+      stdio: 'ignore',
+    });
   git('init', '-b', 'main');
   git('add', 'src');
   git('commit', '-m', 'one');
@@ -109,16 +116,28 @@ test('an edited output is moved aside and restored, and the store is intact', as
     const { restored, stderr } = await project.build();
     assert.deepEqual(restored, ['second']);
     assert.ok(stderr.includes(`moved aside to outputs/second/${aside}`));
-    assert.deepEqual([project.read('outputs/second/o'), project.read(`outputs/second/${aside}`)], ['one12', `one12${aside}`]);
+    assert.deepEqual(
+      [project.read('outputs/second/o'), project.read(`outputs/second/${aside}`)],
+      ['one12', `one12${aside}`],
+    );
   }
   project.remove('outputs/second/o');
   assert.equal((await project.build()).reason('second'), 'output o was missing');
 });
 
 test("a file of the user's in the way of a result is moved aside", async (t) => {
-  const project = new Project(t, { ...CHAIN, 'outputs/first/d': 'a file', 'outputs/second/o/x': 'in a folder' });
+  const project = new Project(t, {
+    ...CHAIN,
+    'outputs/first/d': 'a file',
+    'outputs/second/o/x': 'in a folder',
+  });
   await project.build();
-  assert.deepEqual(project.tree(), { 'first/d.edited': 'a file', 'first/d/o': 'one1', 'second/o': 'one12', 'second/o.edited/x': 'in a folder' });
+  assert.deepEqual(project.tree(), {
+    'first/d.edited': 'a file',
+    'first/d/o': 'one1',
+    'second/o': 'one12',
+    'second/o.edited/x': 'in a folder',
+  });
 });
 
 test('a stray file in an output folder stays, and is not seen downstream', async (t) => {
@@ -126,24 +145,39 @@ test('a stray file in an output folder stays, and is not seen downstream', async
   project.write({ 'outputs/first/d/stray': 'STRAY' });
   project.edit('pipeline.yaml', 'printf 2', 'printf 3');
   assert.deepEqual((await project.build()).ran, ['second']);
-  assert.deepEqual([project.read('outputs/second/o'), project.read('outputs/first/d/stray')], ['one13', 'STRAY']);
+  assert.deepEqual(
+    [project.read('outputs/second/o'), project.read('outputs/first/d/stray')],
+    ['one13', 'STRAY'],
+  );
 });
 
 test('a step that writes to its inputs changes neither the source nor the earlier result', async (t) => {
   const project = await settled(t);
-  project.write({ 'pipeline.yaml': `${CHAIN['pipeline.yaml']}  vandal: { in: { a: src/a.txt, d: ":first/d" }, run: "echo x | tee -a src/a.txt in/d/d/o" }` });
+  project.write({
+    'pipeline.yaml': `${CHAIN['pipeline.yaml']}  vandal: { in: { a: src/a.txt, d: ":first/d" }, run: "echo x | tee -a src/a.txt in/d/d/o" }`,
+  });
   await project.build();
-  assert.deepEqual([project.read('src/a.txt'), project.read('outputs/first/d/o'), project.blobs('one1').length], ['one', 'one1', 1]);
+  assert.deepEqual(
+    [project.read('src/a.txt'), project.read('outputs/first/d/o'), project.blobs('one1').length],
+    ['one', 'one1', 1],
+  );
 });
 
 test('a blob that is cut, flipped or gone makes its step run again', async (t) => {
   const project = await settled(t);
   const [blob] = project.blobs('one1');
-  for (const damage of [() => project.write({ [blob]: 'on' }), () => project.write({ [blob]: 'onf1' }), () => project.remove(blob)]) {
+  for (const damage of [
+    () => project.write({ [blob]: 'on' }),
+    () => project.write({ [blob]: 'onf1' }),
+    () => project.remove(blob),
+  ]) {
     damage();
     project.remove('outputs');
     const { ran, restored } = await project.build();
-    assert.deepEqual([ran, restored, project.read('outputs/first/d/o'), project.read(blob)], [['first'], ['second'], 'one1', 'one1']);
+    assert.deepEqual(
+      [ran, restored, project.read('outputs/first/d/o'), project.read(blob)],
+      [['first'], ['second'], 'one1', 'one1'],
+    );
   }
 });
 
@@ -152,14 +186,20 @@ test('an intact copy in outputs/ mends a damaged blob', async (t) => {
   const [blob] = project.blobs('one1');
   project.write({ [blob]: 'onf1' });
   project.edit('pipeline.yaml', 'printf 2', 'printf 3');
-  assert.deepEqual([(await project.build()).ran, project.read('outputs/second/o'), project.read(blob)], [['second'], 'one13', 'one1']);
+  assert.deepEqual(
+    [(await project.build()).ran, project.read('outputs/second/o'), project.read(blob)],
+    [['second'], 'one13', 'one1'],
+  );
 });
 
 test('the index is made again from the results', async (t) => {
   const project = await settled(t);
   project.remove('cache/index');
   const { ran, restored } = await project.build();
-  assert.deepEqual([ran, restored, project.files('outputs')], [[], ['first', 'second'], ['first/d/o', 'second/o']]);
+  assert.deepEqual(
+    [ran, restored, project.files('outputs')],
+    [[], ['first', 'second'], ['first/d/o', 'second/o']],
+  );
 });
 
 test('no cut or flipped file under cache/ gives a wrong output', async (t) => {
@@ -176,12 +216,19 @@ test('no cut or flipped file under cache/ gives a wrong output', async (t) => {
     project.write({ 'src/a.txt': source });
     if (random() < 0.3) project.remove('outputs');
     assert.equal((await build({ directory: project.dir })).ok, true);
-    assert.deepEqual([project.read('outputs/first/d/o'), project.read('outputs/second/o')], [`${source}1`, `${source}12`], path);
+    assert.deepEqual(
+      [project.read('outputs/first/d/o'), project.read('outputs/second/o')],
+      [`${source}1`, `${source}12`],
+      path,
+    );
   }
 });
 
 test('a source edited while its step runs is not recorded under the wrong key', async (t) => {
-  const project = new Project(t, { a: 'old', 'pipeline.yaml': `targets: { t: { in: { a: a }, out: [o], run: "${gate('g')}; cp a o" } }` });
+  const project = new Project(t, {
+    a: 'old',
+    'pipeline.yaml': `targets: { t: { in: { a: a }, out: [o], run: "${gate('g')}; cp a o" } }`,
+  });
   const run = project.start();
   await until(() => project.has('../g.started'));
   project.write({ a: 'new', '../g.open': '' });
@@ -209,12 +256,19 @@ test('a source edited while its step waits for a slot is hashed again', async (t
 test('large files are not read again while they are unchanged', needs('strace', '-V'), async (t) => {
   const project = new Project(t, {
     big: Buffer.alloc(9_000_001, 'abc'),
-    'pipeline.yaml': 'targets:\n  t: { in: { big: big }, out: [huge], run: cat big big > huge }\n  u: { in: { h: ":t" }, run: "true" }',
+    'pipeline.yaml':
+      'targets:\n  t: { in: { big: big }, out: [huge], run: cat big big > huge }\n  u: { in: { h: ":t" }, run: "true" }',
   });
   await project.build();
-  assert.ok(fs.readFileSync(project.path('outputs/t/huge')).equals(Buffer.concat([Buffer.alloc(9_000_001, 'abc'), Buffer.alloc(9_000_001, 'abc')])));
+  assert.ok(
+    fs
+      .readFileSync(project.path('outputs/t/huge'))
+      .equals(Buffer.concat([Buffer.alloc(9_000_001, 'abc'), Buffer.alloc(9_000_001, 'abc')])),
+  );
   fs.appendFileSync(project.path('pipeline.yaml'), '\n# forces a full plan');
-  const { steps } = await project.build([], { prefix: ['strace', '-f', '-o', '../trace', '-e', 'trace=open,openat'] });
+  const { steps } = await project.build([], {
+    prefix: ['strace', '-f', '-o', '../trace', '-e', 'trace=open,openat'],
+  });
   assert.deepEqual(steps, []);
   assert.match(project.read('../trace'), /pipeline\.yaml"/);
   assert.doesNotMatch(project.read('../trace'), /\/(big|huge)"|cache\/blobs/);

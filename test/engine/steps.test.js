@@ -4,7 +4,10 @@ import { createServer } from 'node:net';
 import { test } from 'node:test';
 import { gate, isRunning, needsSandbox, Project, uniqueSleep, until } from '../rig.js';
 
-const target = (fields, files = {}) => ({ ...files, 'pipeline.yaml': `targets:\n  t:\n${fields.replace(/^/gm, '    ')}\n` });
+const target = (fields, files = {}) => ({
+  ...files,
+  'pipeline.yaml': `targets:\n  t:\n${fields.replace(/^/gm, '    ')}\n`,
+});
 
 test("a step's folder holds its inputs and nothing else", async (t) => {
   const project = new Project(t, {
@@ -42,14 +45,20 @@ targets:
 });
 
 test("a glob from the root takes in neither cmbuild's folders nor .env", async (t) => {
-  const project = new Project(t, target('in: { all: . }\nout: [o]\nrun: x=$(find . -type f); echo $x > o', { '.env': 'KEY=1' }));
+  const project = new Project(
+    t,
+    target('in: { all: . }\nout: [o]\nrun: x=$(find . -type f); echo $x > o', { '.env': 'KEY=1' }),
+  );
   await project.build();
   assert.deepEqual([(await project.build()).steps, project.read('outputs/t/o')], [[], './pipeline.yaml\n']);
 });
 
 test('an output glob leaves out inputs that the step did not change, and optional outputs may be absent', async (t) => {
   const files = { 'a.csv': 'a', 'b.csv': 'b' };
-  const project = new Project(t, target('in: { all: "*.csv" }\nout: ["*.csv", "plot.png?"]\nrun: echo 2 >> b.csv; echo c > c.csv', files));
+  const project = new Project(
+    t,
+    target('in: { all: "*.csv" }\nout: ["*.csv", "plot.png?"]\nrun: echo 2 >> b.csv; echo c > c.csv', files),
+  );
   await project.build();
   assert.deepEqual(project.tree('outputs/t'), { 'b.csv': 'b2\n', 'c.csv': 'c\n' });
   assert.equal(project.read('b.csv'), 'b');
@@ -67,7 +76,10 @@ test('a link among the outputs is followed inside the folder, and refused outsid
   await project.build();
   assert.deepEqual(project.tree('outputs/t'), { best: 'w\n', run3: 'w\n' });
   for (const fields of ['out: [o]\nrun: ln -s /etc/passwd o', 'out: [d/passwd]\nrun: ln -s /etc d']) {
-    assert.match((await project.write(target(fields)).build([], { code: 1 })).reason('t'), /leaves the step's folder/);
+    assert.match(
+      (await project.write(target(fields)).build([], { code: 1 })).reason('t'),
+      /leaves the step's folder/,
+    );
   }
 });
 
@@ -92,7 +104,10 @@ test('a failure stops the build, is not cached, and keeps its log', async (t) =>
 test('with -k a failure blocks only what depends on it', async (t) => {
   const project = new Project(t, { 'pipeline.yaml': FAILING });
   const { ran, blocked, reason } = await project.build(['all', '-k'], { code: 1 });
-  assert.deepEqual([ran, blocked, reason('next:1')], [['next:2', 'next:3', 'work:2', 'work:3'], ['all', 'next:1'], 'work:1 failed']);
+  assert.deepEqual(
+    [ran, blocked, reason('next:1')],
+    [['next:2', 'next:3', 'work:2', 'work:3'], ['all', 'next:1'], 'work:1 failed'],
+  );
 });
 
 test('a partial gather goes without the failed items', async (t) => {
@@ -103,7 +118,13 @@ test('a partial gather goes without the failed items', async (t) => {
 
 test('commands run under -e and pipefail, and a forgotten input is pointed out', async (t) => {
   const project = new Project(t, { 'train.py': '' });
-  const expected = { 'false | cat': /exit status 1$/, 'false; true': /exit status 1$/, 'kill -9 $$': /137 \(SIGKILL\)/, 'no-such-program x': /exit status 127/, 'cat train.py': /train.py is not in the step's folder/ };
+  const expected = {
+    'false | cat': /exit status 1$/,
+    'false; true': /exit status 1$/,
+    'kill -9 $$': /137 \(SIGKILL\)/,
+    'no-such-program x': /exit status 127/,
+    'cat train.py': /train.py is not in the step's folder/,
+  };
   for (const [command, reason] of Object.entries(expected)) {
     assert.match((await project.write(target(`run: ${command}`)).build([], { code: 1 })).reason('t'), reason);
   }
@@ -111,7 +132,10 @@ test('commands run under -e and pipefail, and a forgotten input is pointed out',
 
 test('a timeout ends the step and all that it started', async (t) => {
   const mark = uniqueSleep();
-  const project = new Project(t, target(`timeout: 0.5s\nrun: trap '' TERM; setsid sleep ${mark} & timeout 900 sleep ${mark}`));
+  const project = new Project(
+    t,
+    target(`timeout: 0.5s\nrun: trap '' TERM; setsid sleep ${mark} & timeout 900 sleep ${mark}`),
+  );
   assert.equal((await project.build([], { code: 1 })).reason('t'), 'timed out after 0.5s');
   await until(() => !isRunning(mark));
 });
@@ -123,7 +147,12 @@ test('a process left in the background ends with its step', async (t) => {
 });
 
 test('a memory limit ends the step', async (t) => {
-  const project = new Project(t, target(`resources: { memory: 100M }\nrun: python3 -c "import time; x = b'x' * 400_000_000; time.sleep(300)"`));
+  const project = new Project(
+    t,
+    target(
+      `resources: { memory: 100M }\nrun: python3 -c "import time; x = b'x' * 400_000_000; time.sleep(300)"`,
+    ),
+  );
   assert.equal((await project.build([], { code: 1 })).reason('t'), 'stopped at its memory limit of 100 MiB');
 });
 
@@ -147,7 +176,12 @@ test('-j bounds how many steps run at once', async (t) => {
 });
 
 test('a declared variable is in the key, a passed one is not, and others are unseen', async (t) => {
-  const project = new Project(t, target('env: { FIXED: 0.10, MINE: }\npass_env: [WANDB_*]\nout: [o]\nrun: echo "$FIXED,$MINE,$WANDB_MODE,$OTHER" > o'));
+  const project = new Project(
+    t,
+    target(
+      'env: { FIXED: 0.10, MINE: }\npass_env: [WANDB_*]\nout: [o]\nrun: echo "$FIXED,$MINE,$WANDB_MODE,$OTHER" > o',
+    ),
+  );
   await project.build([], { env: { MINE: 'a', WANDB_MODE: 'off', OTHER: 'x' } });
   assert.equal(project.read('outputs/t/o'), '0.10,a,off,\n');
   assert.deepEqual((await project.build([], { env: { MINE: 'a', WANDB_MODE: 'on', OTHER: 'y' } })).steps, []);
@@ -155,27 +189,42 @@ test('a declared variable is in the key, a passed one is not, and others are uns
 });
 
 test("one step's variables do not reach the next", async (t) => {
-  const project = new Project(t, { 'pipeline.yaml': 'targets:\n  a: { env: { X: 1 }, run: "true" }\n  b: { in: { a: ":a" }, run: test -z "$X" }' });
+  const project = new Project(t, {
+    'pipeline.yaml':
+      'targets:\n  a: { env: { X: 1 }, run: "true" }\n  b: { in: { a: ":a" }, run: test -z "$X" }',
+  });
   assert.deepEqual((await project.build(['-j', '1'])).ran, ['a', 'b']);
 });
 
 test('a secret reaches the step, and is not hashed, stored or shown', async (t) => {
-  const project = new Project(t, target('secrets: [TOKEN]\nout: [o]\nrun: echo "token $TOKEN"; echo ${#TOKEN} > o; test ! -e $BASE/fail'));
+  const project = new Project(
+    t,
+    target('secrets: [TOKEN]\nout: [o]\nrun: echo "token $TOKEN"; echo ${#TOKEN} > o; test ! -e $BASE/fail'),
+  );
   assert.match((await project.build([], { code: 1 })).reason('t'), /secret TOKEN is not set/);
   project.write({ '.env': '\ufeffTOKEN="hunter2-xyz"\r\n', '../fail': '' });
   assert.doesNotMatch((await project.build([], { code: 1 })).stderr, /hunter2/);
   project.remove('../fail');
   await project.build();
-  assert.deepEqual([project.read('outputs/t/o'), (await project.run(['log', 't'])).stdout], ['11\n', 'token ***\n']);
+  assert.deepEqual(
+    [project.read('outputs/t/o'), (await project.run(['log', 't'])).stdout],
+    ['11\n', 'token ***\n'],
+  );
   assert.ok(!JSON.stringify(project.tree('cache')).includes('hunter2'));
   project.remove('outputs');
   assert.deepEqual((await project.build([], { env: { TOKEN: 'other' } })).restored, ['t']);
 });
 
 test('a long log is stored as its two ends, and an endless one stops the step', async (t) => {
-  const project = new Project(t, target('run: echo first; yes filler | head -c 20000000 || true; echo; echo last'));
+  const project = new Project(
+    t,
+    target('run: echo first; yes filler | head -c 20000000 || true; echo; echo last'),
+  );
   await project.build();
-  assert.match((await project.run(['log', 't'])).stdout, /^first\n[^[]*\[3.1 MiB of this log left out\][^[]*last\n$/);
+  assert.match(
+    (await project.run(['log', 't'])).stdout,
+    /^first\n[^[]*\[3.1 MiB of this log left out\][^[]*last\n$/,
+  );
   project.write(target('run: truncate -s 2G /dev/stdout; sleep 300'));
   assert.match((await project.build([], { code: 1 })).reason('t'), /limit on output/);
 });
@@ -187,7 +236,12 @@ test('`network: false` and `trusted: false` confine a command', needsSandbox(), 
   const project = new Project(t);
   writeFileSync(`${project.base}/private`, '');
   const probe = `out: [o]\nrun: |\n  (: < /dev/tcp/127.0.0.1/${server.address().port}) && n=net; [ -e $BASE/private ] && f=file; echo "$n,$f" > o`;
-  const expected = { '': 'net,file', 'network: false': ',file', 'trusted: false': ',', 'trusted: false\nnetwork: true': 'net,' };
+  const expected = {
+    '': 'net,file',
+    'network: false': ',file',
+    'trusted: false': ',',
+    'trusted: false\nnetwork: true': 'net,',
+  };
   for (const [fields, seen] of Object.entries(expected)) {
     await project.write(target(`${fields}\n${probe}`)).build();
     assert.equal(project.read('outputs/t/o'), `${seen}\n`, fields);

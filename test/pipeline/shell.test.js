@@ -10,12 +10,19 @@ import { invocation } from '../../dist/src/runtime/shells.js';
 /** `@` stands for the value. */
 function render(script, value) {
   const document = new Document('test', Buffer.from('{}'));
-  const template = compileShell(new Templates(document, { v: value }).parse(script.replaceAll('@', '${{ vars.v }}'), [], []), document);
+  const template = compileShell(
+    new Templates(document, { v: value }).parse(script.replaceAll('@', '${{ vars.v }}'), [], []),
+    document,
+  );
   document.finish();
   return renderShell(template, () => null);
 }
 
-const shell = (script) => execFileSync('bash', ['-c', `exec ${invocation(script)}`], { encoding: 'utf8', env: { PATH: process.env.PATH, X: 'x' } });
+const shell = (script) =>
+  execFileSync('bash', ['-c', `exec ${invocation(script)}`], {
+    encoding: 'utf8',
+    env: { PATH: process.env.PATH, X: 'x' },
+  });
 
 const PLACES = [
   ['printf [%s] @', (v) => `[${v}]`],
@@ -26,33 +33,73 @@ const PLACES = [
   ["printf [%s] $'a\\'@\\t'", (v) => `[a'${v}\t]`],
   ['printf [%s] "$(printf %s. "@")" $X@', (v) => `[${v}.][x${v}]`],
   ['printf [%s] "\\"@" \\\'@ ${X}@ "${#X}@"', (v) => `["${v}]['${v}][x${v}][1${v}]`],
-  ["# it's @\nv=@; printf [%s] \"$v\" # \"@", (v) => `[${v}]`],
+  ['# it\'s @\nv=@; printf [%s] "$v" # "@', (v) => `[${v}]`],
   ["cat <<'E' >/dev/null\nit's \"\nE\nprintf [%s] @", (v) => `[${v}]`],
   ['cat <<< @; ( printf %s $((1 << 2))@ )', (v) => `${v}\n4${v}`],
   ['case @ in @) printf [%s] @;; esac', (v) => `[${v}]`],
 ];
 
 test('a value reaches the command as the same text, wherever it is written', () => {
-  const pieces = ["'", '"', '`echo x`', '$(echo x)', '$X', '\\', '\n', ' ', '*', ';', '#', '!', '~', '{a,b}', '&', '>', 'é', '-', '${{ vars.v }}', ')'];
+  const pieces = [
+    "'",
+    '"',
+    '`echo x`',
+    '$(echo x)',
+    '$X',
+    '\\',
+    '\n',
+    ' ',
+    '*',
+    ';',
+    '#',
+    '!',
+    '~',
+    '{a,b}',
+    '&',
+    '>',
+    'é',
+    '-',
+    '${{ vars.v }}',
+    ')',
+  ];
   const values = fc.array(fc.constantFrom(...pieces), { maxLength: 6 }).map((parts) => parts.join(''));
   fc.assert(
-    fc.property(values, fc.constantFrom(...PLACES), (value, [script, expected]) => assert.equal(shell(render(script, value)), expected(value))),
+    fc.property(values, fc.constantFrom(...PLACES), (value, [script, expected]) =>
+      assert.equal(shell(render(script, value)), expected(value)),
+    ),
     { seed: 3, numRuns: 500 },
   );
 });
 
 test('a list is several words, inside quotes too', () => {
-  for (const script of ['printf [%s] @', 'printf [%s] "@"', "printf [%s] '@'"]) assert.equal(shell(render(script, ['a b', '', 3])), '[a b][][3]');
+  for (const script of ['printf [%s] @', 'printf [%s] "@"', "printf [%s] '@'"])
+    assert.equal(shell(render(script, ['a b', '', 3])), '[a b][][3]');
 });
 
 test('where the shell does arithmetic, only a whole number is let in', () => {
-  for (const script of ['echo $((@ + 0))', '((x = @)); echo $x', 'echo "$[@]"', 'a[@]=1; echo ${!a[*]}', '[[ @ -eq 7 ]] && echo 7', '[[ 7 -le "@" ]] && echo 7']) {
+  for (const script of [
+    'echo $((@ + 0))',
+    '((x = @)); echo $x',
+    'echo "$[@]"',
+    'a[@]=1; echo ${!a[*]}',
+    '[[ @ -eq 7 ]] && echo 7',
+    '[[ 7 -le "@" ]] && echo 7',
+  ]) {
     assert.equal(shell(render(script, 7)), '7\n');
     assert.throws(() => render(script, 'a[$(echo x)]'), /not a whole number/);
   }
 });
 
 test('a place where text cannot be guaranteed is refused', () => {
-  const scripts = ['cat <<E\n@\nE', "cat <<-'E'\n\t@\n\tE", 'cat <<A <<B\nA\n@\nB', 'echo `echo @`', 'echo ${X:-@}', 'echo \\@', 'echo $@', 'echo "$(case a in a) echo @;; esac)"'];
+  const scripts = [
+    'cat <<E\n@\nE',
+    "cat <<-'E'\n\t@\n\tE",
+    'cat <<A <<B\nA\n@\nB',
+    'echo `echo @`',
+    'echo ${X:-@}',
+    'echo \\@',
+    'echo $@',
+    'echo "$(case a in a) echo @;; esac)"',
+  ];
   for (const script of scripts) assert.throws(() => render(script, 'v'), /cannot be kept as text/, script);
 });

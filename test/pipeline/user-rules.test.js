@@ -11,7 +11,8 @@ const withRule = (body, fields = '') => ({
 test('a YAML rule is a command with settings and defaults', async (t) => {
   const project = new Project(t, {
     'a.txt': '1\n2\n3\n',
-    'rules/top.yaml': 'settings: { lines: 2, label: { type: string } }\ninputs: [text]\nout: [top]\nrun: (echo @{with.label}; head -n @{with.lines} @{in.text}) > top',
+    'rules/top.yaml':
+      'settings: { lines: 2, label: { type: string } }\ninputs: [text]\nout: [top]\nrun: (echo @{with.label}; head -n @{with.lines} @{in.text}) > top',
     'pipeline.yaml': 'targets: { t: { rule: top, in: { text: a.txt }, with: { label: 3.10 } } }',
   });
   await project.build();
@@ -48,7 +49,14 @@ test('a module is identified by every file that it loads, also within one proces
   });
   const again = async () => byStatus(await build({ directory: project.dir }));
   await again();
-  for (const file of ['rules/lib/a.js', 'rules/lib/b.cjs', 'rules/lib/d.json', 'rules/prompt.txt', 'c.mjs', 'node_modules/pkg/package.json']) {
+  for (const file of [
+    'rules/lib/a.js',
+    'rules/lib/b.cjs',
+    'rules/lib/d.json',
+    'rules/prompt.txt',
+    'c.mjs',
+    'node_modules/pkg/package.json',
+  ]) {
     project.edit(file, '1', '2');
     assert.equal((await again()).reason('t'), `rule file ${file} changed`);
   }
@@ -60,7 +68,10 @@ test('a module is identified by every file that it loads, also within one proces
 test('a broken module is reported, and one that throws fails its step', async (t) => {
   const project = new Project(t, withRule('run( {'));
   assert.match(await project.refusal(), /rules\/mine.js:1:\d+: /);
-  assert.match(await project.write({ 'rules/mine.js': 'export const x = 1;' }).refusal(), /does not export a rule/);
+  assert.match(
+    await project.write({ 'rules/mine.js': 'export const x = 1;' }).refusal(),
+    /does not export a rule/,
+  );
   project.write(withRule("run() { throw new Error('no luck'); }"));
   assert.equal((await project.build([], { code: 1 })).reason('t'), 'no luck');
   project.write(withRule("run(step) { step.write('../x', ''); }"));
@@ -75,19 +86,26 @@ test('a rule reads inputs, runs commands and holds a session', async (t) => {
     session.send(await step.file('a').text());
     step.write('o', JSON.stringify([stdout, stderr, exitCode, await session.receive(), step.settings]));
   }`;
-  const project = new Project(t, { 'a.txt': 'A', ...withRule(body, 'in: { a: a.txt }, with: { n: 3, v: 3.10, on: true }') });
+  const project = new Project(t, {
+    'a.txt': 'A',
+    ...withRule(body, 'in: { a: a.txt }, with: { n: 3, v: 3.10, on: true }'),
+  });
   await project.build();
   assert.deepEqual(project.json('outputs/t/o'), ['A', 'oops\n', 3, 'got A', { n: 3, v: '3.10', on: true }]);
   await until(() => !isRunning(mark));
 });
 
 test('a rule that never ends is timed out', async (t) => {
-  const project = new Project(t, withRule('run: () => new Promise(() => setInterval(() => {}, 50))', 'timeout: 0.2'));
+  const project = new Project(
+    t,
+    withRule('run: () => new Promise(() => setInterval(() => {}, 50))', 'timeout: 0.2'),
+  );
   assert.equal((await project.build([], { code: 1 })).reason('t'), 'timed out after 0.2s');
 });
 
 test('an answer from outside is kept until --refresh, and --offline needs one on record', async (t) => {
-  const body = "async run(step) { step.write('o', await step.ask('today', async () => process.env.TODAY) + step.settings.n); }";
+  const body =
+    "async run(step) { step.write('o', await step.ask('today', async () => process.env.TODAY) + step.settings.n); }";
   const project = new Project(t, withRule(body, 'with: { n: 1 }'));
   assert.match((await project.build(['--offline'], { code: 1 })).reason('t'), /no answer on record/);
   await project.build([], { env: { TODAY: 'mon' } });
@@ -98,9 +116,15 @@ test('an answer from outside is kept until --refresh, and --offline needs one on
 });
 
 test("a model profile's settings are in the key, but not its API key, nor its address once pinned", async (t) => {
-  const project = new Project(t, withRule("run(step) { step.write('o', step.profile.model); }", 'llm: default'));
-  project.write({ 'pipeline.yaml': `llm: { default: { model: a }, unused: { model: z } }\n${project.read('pipeline.yaml')}` });
-  const ran = async (...sets) => (await project.build(sets.flatMap((set) => ['--set', `llm.${set}`]))).ran.length;
+  const project = new Project(
+    t,
+    withRule("run(step) { step.write('o', step.profile.model); }", 'llm: default'),
+  );
+  project.write({
+    'pipeline.yaml': `llm: { default: { model: a }, unused: { model: z } }\n${project.read('pipeline.yaml')}`,
+  });
+  const ran = async (...sets) =>
+    (await project.build(sets.flatMap((set) => ['--set', `llm.${set}`]))).ran.length;
   assert.equal(await ran(), 1);
   assert.equal(await ran('default.model=b'), 1);
   assert.equal(await ran('default.api_key_env=OTHER', 'unused.model=y'), 0);
@@ -109,8 +133,11 @@ test("a model profile's settings are in the key, but not its API key, nor its ad
   assert.equal(await ran('default.revision=r1', 'default.base_url=http://127.0.0.1:2'), 0);
 });
 
-test('a large folder is shown to the sandbox in place, and an edit during the run is not recorded', needsSandbox(), async (t) => {
-  const body = `async run(step) {
+test(
+  'a large folder is shown to the sandbox in place, and an edit during the run is not recorded',
+  needsSandbox(),
+  async (t) => {
+    const body = `async run(step) {
     const fs = await import('node:fs');
     const sandbox = { folder: 'run', mounts: [{ input: 'data', to: 'input' }], readOnly: ['input'] };
     const session = await step.session({ argv: ['sh', '-c', 'echo; read x; echo x > input/small; echo $(cat input/small) $(stat -c %i input/big)'], sandbox });
@@ -120,9 +147,14 @@ test('a large folder is shown to the sandbox in place, and an edit during the ru
     step.write('o', await session.receive());
     await session.close();
   }`;
-  const project = new Project(t, { 'data/big': Buffer.alloc(65 << 20), 'data/small': 'old', ...withRule(body, 'in: { data: data }') });
-  await project.build([], { env: { SMALL: project.path('data/small') } });
-  const { statSync } = await import('node:fs');
-  assert.equal(project.read('outputs/t/o'), `new ${statSync(project.path('data/big')).ino}`);
-  assert.deepEqual([project.files('cache/results').length, (await project.build()).steps], [1, []]);
-});
+    const project = new Project(t, {
+      'data/big': Buffer.alloc(65 << 20),
+      'data/small': 'old',
+      ...withRule(body, 'in: { data: data }'),
+    });
+    await project.build([], { env: { SMALL: project.path('data/small') } });
+    const { statSync } = await import('node:fs');
+    assert.equal(project.read('outputs/t/o'), `new ${statSync(project.path('data/big')).ino}`);
+    assert.deepEqual([project.files('cache/results').length, (await project.build()).steps], [1, []]);
+  },
+);

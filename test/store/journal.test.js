@@ -4,7 +4,12 @@ import { test } from 'node:test';
 import { Journal } from '../../dist/src/store/journal.js';
 import { Project } from '../rig.js';
 
-const WRITES = [['a', 'one'], ['', 'é\ttab'], ['b', 'two'], ['a', 'three']];
+const WRITES = [
+  ['a', 'one'],
+  ['', 'é\ttab'],
+  ['b', 'two'],
+  ['a', 'three'],
+];
 
 function written(t) {
   const path = new Project(t).path('log');
@@ -43,9 +48,16 @@ test('cut at any byte, a journal has its whole lines and can be added to', (t) =
 test('with any bit flipped, a journal gives only values that were written', (t) => {
   const { path, bytes } = written(t);
   for (let bit = 0; bit < bytes.length * 8; bit++) {
-    writeFileSync(path, bytes.map((byte, index) => (index === bit >> 3 ? byte ^ (1 << (bit & 7)) : byte)));
+    writeFileSync(
+      path,
+      bytes.map((byte, index) => (index === bit >> 3 ? byte ^ (1 << (bit & 7)) : byte)),
+    );
     for (const [a, empty, b] of readings(path)) {
-      assert.ok([undefined, 'one', 'three'].includes(a) && [undefined, 'é\ttab'].includes(empty) && [undefined, 'two'].includes(b));
+      assert.ok(
+        [undefined, 'one', 'three'].includes(a) &&
+          [undefined, 'é\ttab'].includes(empty) &&
+          [undefined, 'two'].includes(b),
+      );
     }
   }
 });
