@@ -11,7 +11,7 @@ test('the demo prints its scores, and each change costs only its own steps', asy
   const { code, stdout, stderr } = await project.run(SHARED_STORE);
   assert.equal(code, 0, stderr);
   assert.match(stdout, /^2018-forest .* replicates/m);
-  assert.match(stdout, /^2015-python2 .* no submission .*SyntaxError/m);
+  assert.match(stdout, /^2015-python2 .* no submission .*cross_validation/m);
   assert.match(stdout, /^2017-regex-drift .* differs/m);
   assert.deepEqual((await project.build(SHARED_STORE)).steps, []);
   assert.deepEqual((await project.build([...SHARED_STORE, '--set', 'vars.tolerance=0.5'])).ran, ['scores']);

@@ -80,6 +80,13 @@ export class Progress {
     ].join(', ');
   }
 
+  /** For a log, where nothing else shows that a long step is still going. */
+  line(): string {
+    const [oldest] = this.running;
+    if (!oldest) return this.headline();
+    return `${this.headline()}; ${oldest[0]} has run for ${formatDuration(Math.floor(this.now() - oldest[1].since))}`;
+  }
+
   /** At most `height` lines, however many steps and targets there are. */
   frame(height: number): string[] {
     const room = Math.max(1, Math.floor((height - 1) / 2));

@@ -24,6 +24,7 @@ export class Reporter {
   private listed = 0;
   private failures = 0;
   private lastLine = performance.now();
+  private doneAtLastLine = 0;
 
   constructor(
     private readonly options: BuildOptions,
@@ -105,9 +106,9 @@ export class Reporter {
       if (this.display) this.draw();
       else if (
         performance.now() - this.lastLine >
-        HEADLINE_MS * (this.progress.running.size > 0 && this.listed <= LISTED ? 6 : 1)
+        HEADLINE_MS * (this.progress.done === this.doneAtLastLine ? 6 : 1)
       )
-        this.print(this.progress.headline());
+        this.print(this.progress.line());
     }, FRAME_MS).unref();
   }
 
@@ -121,6 +122,7 @@ export class Reporter {
     this.display?.clear();
     process.stderr.write(`${printable(text)}\n`);
     this.lastLine = performance.now();
+    this.doneAtLastLine = this.progress.done;
     if (this.display) this.draw();
   }
 }

@@ -6,8 +6,8 @@ import { relative } from 'node:path';
 import { DISK_FULL, Fault, isFault, messageOf } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import type { Exit } from '../pipeline/rule.js';
-import { requireSandbox, WITHOUT_NETWORK } from '../runtime/sandbox.js';
-import { invocation } from '../runtime/shells.js';
+import { requireSandbox, withoutNetwork } from '../runtime/sandbox.js';
+import { invocation, quoteWord } from '../runtime/shells.js';
 import { putBytes } from '../store/blobs.js';
 import { isDiskFull, removeFile, removeTree } from '../store/files.js';
 import type { Supplier } from '../store/outputs.js';
@@ -98,7 +98,7 @@ async function runCommand(job: Job, script: string, site: Site): Promise<{ marks
     });
     if (confined && target.network === false) {
       await requireSandbox();
-      words = `${WITHOUT_NETWORK.join(' ')} ${words}`;
+      words = `${withoutNetwork().map(quoteWord).join(' ')} ${words}`;
     }
     began = performance.now();
     const bounds = { signal: build.signal, seconds: target.timeout, memory: target.memory, log };

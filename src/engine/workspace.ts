@@ -7,7 +7,14 @@ import { LIMITS } from '../limits.js';
 import { leavesFolder, tidy } from '../pipeline/glob.js';
 import type { Command, Exit, Finished, Session, Value, Workspace } from '../pipeline/rule.js';
 import { Process } from '../runtime/process.js';
-import { enclose, requireSandbox, SANDBOX_HOME, SANDBOX_PATH, WITHOUT_NETWORK } from '../runtime/sandbox.js';
+import {
+  enclose,
+  requireSandbox,
+  SANDBOX_HOME,
+  SANDBOX_PATH,
+  SANDBOX_ROOT,
+  withoutNetwork,
+} from '../runtime/sandbox.js';
 import { FIXED, FOR_NETWORK, hostVariables, matchingVariables } from '../runtime/variables.js';
 import { makeFolder, removeFile, removeTree } from '../store/files.js';
 import { statIfAny } from '../store/signature.js';
@@ -131,12 +138,12 @@ export class StepWorkspace implements Workspace {
     this.letOff ||= !!command.sandbox && !sandboxed;
 
     const view = request.folder ? `${folder}/${request.folder}` : folder;
-    const root = sandboxed ? (request.at ?? '/work') : view;
+    const root = sandboxed ? (request.at ?? SANDBOX_ROOT) : view;
     makeFolder(`${view}/${command.cwd ?? ''}`);
     const binds = await this.mounts.prepare(request, view, sandboxed ? root : undefined);
     const cwd = command.cwd ? `${root}/${command.cwd}` : root;
     const temporary = sandboxed ? build.local.draft() : undefined;
-    let prefix = confined && !network ? WITHOUT_NETWORK : [];
+    let prefix = confined && !network ? withoutNetwork() : [];
     let base = hostVariables();
     if (temporary) {
       mkdirSync(temporary);
@@ -146,7 +153,7 @@ export class StepWorkspace implements Workspace {
       }));
       const hidden = [build.project.root, build.project.store, homedir()];
       prefix = enclose({
-        binds: [...shown, { from: view, to: root, writable: true }, ...binds],
+        binds: [{ from: view, to: root, writable: true }, ...binds, ...shown],
         temporary,
         hidden,
         cwd,

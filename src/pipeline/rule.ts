@@ -84,7 +84,7 @@ export interface Command {
 export interface SandboxRequest {
   /** The part of the step's folder that the command sees. Default: all of it, inputs included. */
   readonly folder?: string;
-  /** Where the command sees it. Default: `/work`. */
+  /** Where the command sees it. Default: `/cmbuild-step`. */
   readonly at?: string;
   /** Inputs whose files are put in folders below it, by name. Large ones are not copied. */
   readonly mounts?: readonly { readonly input: string; readonly to: string }[];

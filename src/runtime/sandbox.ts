@@ -1,7 +1,7 @@
 // Bubblewrap around strangers' code. Inside there is nothing of the host but its system programs
 // and what the caller names.
 
-import { lstatSync, readFileSync, readlinkSync, realpathSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync } from 'node:fs';
 import { Fault } from '../errors.js';
 import { statIfAny } from '../store/signature.js';
 
@@ -22,6 +22,8 @@ export interface Enclosure {
   readonly network: boolean;
 }
 
+/** No host keeps its own files here, as many do in /work or /app. */
+export const SANDBOX_ROOT = '/cmbuild-step';
 export const SANDBOX_HOME = '/tmp/home';
 export const SANDBOX_PATH = '/usr/local/bin:/usr/bin:/bin';
 
@@ -38,7 +40,7 @@ const ISOLATION = ['--unshare-all', '--die-with-parent', '--new-session', '--cap
 
 /** The words to put before a command to run it in the sandbox. */
 export function enclose({ binds, temporary, hidden, cwd, network }: Enclosure): string[] {
-  const words = ['bwrap', ...ISOLATION, '--hostname', 'sandbox', ...systemMounts()];
+  const words = [bubblewrap(), ...ISOLATION, '--hostname', 'sandbox', ...systemMounts()];
   if (network) {
     words.push('--share-net');
     for (const name of NETWORK_SETTINGS.split(' '))
@@ -54,7 +56,15 @@ export function enclose({ binds, temporary, hidden, cwd, network }: Enclosure): 
 }
 
 /** The words that take the network from one of the user's own commands, and nothing else. */
-export const WITHOUT_NETWORK = ['bwrap', '--dev-bind', '/', '/', '--unshare-net', '--die-with-parent', '--'];
+export function withoutNetwork(): string[] {
+  return [bubblewrap(), '--dev-bind', '/', '/', '--unshare-net', '--die-with-parent', '--'];
+}
+
+/** Found on the user's PATH, since a command's own PATH may lack it, or hold a package's stand-in. */
+function bubblewrap(): string {
+  const folders = (process.env.PATH ?? '').split(':').filter((folder) => folder.startsWith('/'));
+  return folders.map((folder) => `${folder}/bwrap`).find((path) => existsSync(path)) ?? 'bwrap';
+}
 
 function systemMounts(): string[] {
   const words = SYSTEM.flatMap((path) => {
@@ -73,7 +83,7 @@ export function sandboxTrouble(): Promise<string | undefined> {
   probe ??= (async () => {
     const { execa } = await import('execa');
     const words = [...ISOLATION, ...systemMounts(), '/bin/sh', '-c', ':'];
-    const tried = await execa('bwrap', words, { reject: false, timeout: 20_000, stdin: 'ignore' });
+    const tried = await execa(bubblewrap(), words, { reject: false, timeout: 20_000, stdin: 'ignore' });
     if (!tried.failed) return undefined;
     return tried.code === 'ENOENT' ? missingRemedy() : `${tried.stderr.trim()}. ${refusedRemedy()}`;
   })();

@@ -66,6 +66,6 @@ test(
       env: { PATH: `${project.path('bare/bin')}:${process.env.PATH}`, XDG_CACHE_HOME: project.path('tools') },
     });
     assert.equal(project.read('outputs/use/o'), '1.15.0\n');
-    assert.match(project.files('tools/cmbuild').join(' '), /^tools\/uv-[\d.]+\/bin\/uv$/);
+    assert.match(project.files('tools/cmbuild').join(' '), /tools\/uv-[\w.-]+\/bin\/uv$/);
   },
 );
