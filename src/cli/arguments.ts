@@ -21,7 +21,7 @@ const FLAGS = {
   format: { type: 'string' },
   'max-size': { type: 'string' },
   'max-age': { type: 'string' },
-  repair: { type: 'boolean' },
+  fix: { type: 'boolean' },
   help: { type: 'boolean', short: 'h' },
   version: { type: 'boolean' },
 } as const;

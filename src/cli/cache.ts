@@ -35,9 +35,9 @@ async function stats(args: Arguments): Promise<number> {
 }
 
 async function check(args: Arguments): Promise<number> {
-  const repair = (args.flags.repair ?? false) && !args.flags['dry-run'];
+  const repair = (args.flags.fix ?? false) && !args.flags['dry-run'];
   const { checked, damage } = await cacheCheck(buildOptions(args), repair);
-  const advice = repair ? 'They were removed.' : 'A build never uses them; --repair removes them.';
+  const advice = repair ? 'They were removed.' : 'A build never uses them; --fix removes them.';
   const verdict = damage.length === 0 ? 'all intact.' : `${damage.length} damaged. ${advice}`;
   const lines = damage.map(({ path, problem }) => [relative('.', path), problem]);
   if (args.flags.json) printJson({ ok: damage.length === 0, checked, damage });

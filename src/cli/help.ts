@@ -76,11 +76,11 @@ Builds, and builds again whenever a source, a rule or the pipeline changes. Ctrl
 Example: cmbuild watch figures -k
 `,
   cache: `Usage: cmbuild cache stats [--json]
-       cmbuild cache check [--repair] [--json]
+       cmbuild cache check [--fix] [--json]
        cmbuild cache gc [--max-size SIZE] [--max-age AGE] [-n] [--json]
 
 stats  the size of the store, and the hours that it holds and has saved
-check  read everything and report damage; --repair removes what is damaged
+check  read everything and report damage; --fix removes what is damaged
 gc     remove the least recently used results, except those that the pipeline uses
 
 Example: cmbuild cache gc --max-size 50G --max-age 30d -n

@@ -25,7 +25,7 @@ test('stats gives the size, and the time that restoring saved', async (t) => {
   assert.ok(stats.bytes > 400000 && stats.hours_saved * 3600 >= 0.2 && stats.hours_held * 3600 >= 0.8);
 });
 
-test('check finds damage, and --repair removes it', async (t) => {
+test('check finds damage, and --fix removes it', async (t) => {
   const project = await withHistory(t);
   await project.build(['cache', 'check']);
   project.write({ [project.blobs('b\n'.repeat(50000))[0]]: 'b' });
@@ -33,7 +33,7 @@ test('check finds damage, and --repair removes it', async (t) => {
     (await project.build(['cache', 'check'], { code: 1 })).damage.map(({ problem }) => problem),
     ['its content does not match its digest', 't has lost o'],
   );
-  await project.build(['cache', 'check', '--repair']);
+  await project.build(['cache', 'check', '--fix']);
   assert.deepEqual((await project.build(['cache', 'check'])).damage, []);
 });
 
