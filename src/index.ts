@@ -3,14 +3,24 @@
 export { build } from './engine/build.js';
 export type { BuildEvent, BuildOptions, BuildReport, Status, StepReport } from './engine/request.js';
 export { Fault, PipelineError } from './errors.js';
-export type { Activation, Check, EnvironmentKind, Pack, Starter } from './pipeline/pack.js';
+export type {
+  Activation,
+  Check,
+  CommandCall,
+  EnvironmentKind,
+  Pack,
+  PackCommand,
+  Starter,
+} from './pipeline/pack.js';
 export type {
   Command,
   Exit,
   Finished,
   GatheredItem,
   InputFile,
+  Message,
   PeekedFile,
+  Reply,
   Rule,
   RuleContext,
   Session,

@@ -32,7 +32,7 @@ targets:
 };
 
 const KEYS = {
-  'shell:f=a,repeat=1': 'd951cc967e456121',
+  'shell:f=a,repeat=1': '1631692214ff2cd8',
   tree: '98f1c1ec6f434ca0',
   own: '57ecbcfdff8f0f1d',
   execute: '5272cb9bfedfcd06',

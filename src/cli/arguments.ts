@@ -34,9 +34,16 @@ export interface Arguments {
   readonly flags: Parsed['values'];
 }
 
-export async function parseArguments(argv: readonly string[]): Promise<Arguments> {
+/** The command or target that is named first. */
+export function firstWord(argv: readonly string[]): string {
+  return parseArgs({ args: [...argv], options: FLAGS, strict: false }).positionals[0] ?? '';
+}
+
+/** `more` are the flags of a pack's command. */
+export async function parseArguments(argv: readonly string[], more: object = {}): Promise<Arguments> {
+  const options = { ...FLAGS, ...more };
   try {
-    const { positionals, values } = parseArgs({ args: [...argv], options: FLAGS, allowPositionals: true });
+    const { positionals, values } = parseArgs({ args: [...argv], options, allowPositionals: true });
     return { words: positionals, flags: values };
   } catch (error) {
     const message = error instanceof Error ? error.message : '';
@@ -45,7 +52,7 @@ export async function parseArguments(argv: readonly string[]): Promise<Arguments
     const { nearest } = await import('../text/suggest.js');
     const meant = nearest(
       unknown,
-      Object.keys(FLAGS).map((name) => `--${name}`),
+      Object.keys(options).map((name) => `--${name}`),
     );
     throw usageError(
       `there is no flag ${unknown}`,

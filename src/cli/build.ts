@@ -1,20 +1,30 @@
 // `cmbuild [target…]`.
 
 import { build } from '../engine/build.js';
+import type { BuildOptions, BuildReport } from '../engine/request.js';
 import { type Arguments, buildOptions, printJson } from './arguments.js';
 import { interruption } from './interrupt.js';
 import { Reporter } from './reporter.js';
 
 export async function run(args: Arguments): Promise<number> {
+  const report = await showing(args, build);
+  if (args.flags.json) printJson(args.flags['dry-run'] ? { ...report, dry_run: true } : report);
+  if (report.interrupted) return 130;
+  return report.ok ? 0 : 1;
+}
+
+/** Does a build with its progress on the terminal, and Ctrl-C to end it. */
+export async function showing(
+  args: Arguments,
+  work: (options: BuildOptions) => Promise<BuildReport>,
+): Promise<BuildReport> {
   const options = buildOptions(args);
   const reporter = new Reporter(options, !args.flags.json);
-  const report = await build({
+  const report = await work({
     ...options,
     signal: interruption(),
     onEvent: (event) => reporter.hear(event),
   }).finally(() => reporter.stop());
   reporter.conclude(report);
-  if (args.flags.json) printJson(options.dryRun ? { ...report, dry_run: true } : report);
-  if (report.interrupted) return 130;
-  return report.ok ? 0 : 1;
+  return report;
 }

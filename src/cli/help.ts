@@ -1,6 +1,7 @@
 // `--help` and `--version`.
 
 import { readFileSync } from 'node:fs';
+import { packCommands } from '../engine/commands.js';
 
 const OVERVIEW = `cmbuild builds the targets in pipeline.yaml, and reruns only what has changed.
 
@@ -93,8 +94,11 @@ Example: cmbuild doctor
 `,
 };
 
-export function helpFor(command: string | undefined): string {
-  return COMMANDS[command ?? ''] ?? OVERVIEW;
+export async function helpFor(command: string | undefined): Promise<string> {
+  const offered = [...(await packCommands())].map(
+    ([name, { summary }]) => `  ${name.padEnd(18)}${summary}\n`,
+  );
+  return COMMANDS[command ?? ''] ?? OVERVIEW.replace('\nFlags:', `${offered.join('')}\nFlags:`);
 }
 
 export function version(): string {

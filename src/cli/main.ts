@@ -1,8 +1,9 @@
 #!/usr/bin/env node
 // The command line: picks a command, runs it, and turns what it throws into an exit status.
 
+import { packCommands } from '../engine/commands.js';
 import { describeProblem, errorCode, messageOf, PipelineError } from '../errors.js';
-import { type Arguments, parseArguments } from './arguments.js';
+import { type Arguments, firstWord, parseArguments } from './arguments.js';
 
 type Command = () => Promise<{ run(args: Arguments): Promise<number> }>;
 
@@ -20,12 +21,14 @@ const COMMANDS: Readonly<Record<string, Command>> = {
 };
 
 async function main(argv: readonly string[]): Promise<number> {
+  const offered = (await packCommands()).get(firstWord(argv));
+  if (offered) return (await import('./pack-command.js')).run(await offered.load(), argv);
   const args = await parseArguments(argv);
   const [first = '', ...rest] = args.words;
   const command = Object.hasOwn(COMMANDS, first) ? COMMANDS[first] : undefined;
   if (args.flags.help || args.flags.version) {
     const { helpFor, version } = await import('./help.js');
-    process.stdout.write(args.flags.help ? helpFor(command ? first : undefined) : `${version()}\n`);
+    process.stdout.write(args.flags.help ? await helpFor(command ? first : undefined) : `${version()}\n`);
     return 0;
   }
   return (await (command ?? build)()).run(command ? { ...args, words: rest } : args);

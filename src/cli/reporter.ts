@@ -48,7 +48,7 @@ export class Reporter {
     this.display = undefined;
   }
 
-  conclude({ counts, interrupted }: BuildReport): void {
+  conclude({ counts, interrupted, usage }: BuildReport): void {
     const { dryRun } = this.options;
     const words: Record<string, string> = dryRun
       ? { ran: 'would run', restored: 'would be restored', failed: 'would fail' }
@@ -60,6 +60,12 @@ export class Reporter {
     const lead = interrupted ? 'Interrupted: ' : idle ? 'Nothing to do: ' : '';
     const time = idle || dryRun ? '' : ` in ${formatDuration((performance.now() - this.began) / 1000)}`;
     this.print(`${lead}${parts.join(', ') || plural(0, 'step')}${time}.`);
+    if (usage) {
+      const cost =
+        usage.dollars === null || usage.calls === 0 ? '' : `, $${Number(usage.dollars.toPrecision(3))}`;
+      const tokens = `${usage.input_tokens} tokens in, ${usage.output_tokens} out`;
+      this.print(`Model: ${plural(usage.calls, 'call')} (${tokens}${cost}), and ${usage.replayed} replayed.`);
+    }
     if (this.showsFiles)
       for (const path of this.shown) process.stdout.write(printable(readFileSync(path, 'utf8')));
   }

@@ -5,11 +5,12 @@ import { constants } from 'node:os';
 import { relative } from 'node:path';
 import { DISK_FULL, Fault, isFault, messageOf } from '../errors.js';
 import { LIMITS } from '../limits.js';
+import { BudgetSpent } from '../llm/models.js';
 import type { Exit } from '../pipeline/rule.js';
 import { requireSandbox, withoutNetwork } from '../runtime/sandbox.js';
-import { invocation, quoteWord } from '../runtime/shells.js';
+import { invocation, quoteWord, runsOneProgram } from '../runtime/shells.js';
 import { putBytes } from '../store/blobs.js';
-import { isDiskFull, removeFile, removeTree } from '../store/files.js';
+import { isDiskFull, removeFile } from '../store/files.js';
 import type { Supplier } from '../store/outputs.js';
 import { absolute } from '../store/project.js';
 import { type Marks, type Result, writeResult } from '../store/results.js';
@@ -21,7 +22,7 @@ import { type Job, type Planner, treesOf } from './job.js';
 import { readLog } from './logs.js';
 import { readSecrets } from './secrets.js';
 import { type Site, variablesFor } from './site.js';
-import { filesOf, SourceChanged, stage } from './stage.js';
+import { filesOf, SourceChanged, stageFresh } from './stage.js';
 import { idOf, type Outcome } from './step.js';
 
 type Install = (result: Result, supply: Supplier) => Promise<Outcome | undefined>;
@@ -41,6 +42,9 @@ export async function attempt(
     throw new Fault(`the secret ${unset} is not set. Export it, or put it in .env beside the pipeline file`);
 
   const log = build.logs.livePath(build.local.scratch, id);
+  // A whole script is more likely than one program to leave something behind that still writes.
+  const tidy = typeof job.work === 'string' && runsOneProgram(job.work);
+  build.sweeper.supplyFile(log);
   try {
     for (let tries = 1; ; tries++) {
       const began = performance.now();
@@ -63,18 +67,20 @@ export async function attempt(
         finished = true;
         return await commit(job, site, marks, seconds, install);
       } catch (error) {
-        if (build.signal.aborted || error instanceof SourceChanged) throw error;
+        if (build.signal.aborted || error instanceof SourceChanged || error instanceof BudgetSpent)
+          throw error;
         if (tries > target.retries || (finished && isFault(error)))
           return failure(job, site, error, finished, (performance.now() - began) / 1000);
         const note = `attempt ${tries} of ${target.retries + 1} failed: ${messageOf(error).split('\n')[0]}`;
         appendFileSync(log, `cmbuild: ${note}\n`);
         build.notify(`${id}: ${note}`);
       } finally {
-        removeTree(site.folder);
+        build.sweeper.remove(site.folder, tidy);
       }
     }
   } finally {
-    removeFile(log);
+    if (tidy && statIfAny(log)?.size === 0) build.sweeper.spareFile(log, build.local.draft());
+    else removeFile(log);
   }
 }
 
@@ -91,7 +97,7 @@ async function runCommand(job: Job, script: string, site: Site): Promise<{ marks
     workspace.write('.cmbuild-command', `rm -- "$0"; exec >&2; ${script}`);
     exit = await workspace.run({ argv: ['bash', '-eo', 'pipefail', '.cmbuild-command'], sandbox: true });
   } else {
-    await stage(build, filesOf(job), folder);
+    await stageFresh(build, filesOf(job), folder);
     let words = invocation(script, (text) => {
       writeFileSync(`${folder}.sh`, text);
       return `${folder}.sh`;

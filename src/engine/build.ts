@@ -11,9 +11,9 @@ import { replaySnapshot } from './snapshot.js';
 export async function build(options: BuildOptions = {}): Promise<BuildReport> {
   const project = locateProject(options);
   const insists = options.force || options.refresh || options.retry?.length;
-  const unchanged = insists ? undefined : replaySnapshot(project, options);
-  if (unchanged) return unchanged;
+  const checked = insists ? undefined : replaySnapshot(project, options);
+  if (checked && 'ok' in checked) return checked;
   const { Sources } = await import('../store/sources.js');
   const { conduct } = await import('./conduct.js');
-  return (await conduct(new Sources(project), options)).report;
+  return (await conduct(new Sources(project), options, { checked })).report;
 }

@@ -1,7 +1,8 @@
 // The store's upkeep, for a project.
 
+import { existsSync } from 'node:fs';
 import { Fault, messageOf, PipelineError } from '../errors.js';
-import { locateProject } from '../store/project.js';
+import { locateProject, pipelineName } from '../store/project.js';
 import { Rows } from '../store/rows.js';
 import { Store } from '../store/store.js';
 import {
@@ -28,9 +29,14 @@ export async function cacheGc(options: BuildOptions, request: Omit<GcRequest, 'k
   const project = locateProject(options);
   const store = new Store(project.store, true);
   try {
-    const { steps } = await survey({ ...options, targets: [] }, true);
-    const keep = new Set(steps.flatMap((step) => step.outcome?.key ?? []));
+    // A folder where only a command such as `revive` has run has no pipeline, and never had one.
     const rows = new Rows(project);
+    const had = rows.targets().some((target) => rows.pipelineOf(target) === pipelineName(project));
+    const { steps } =
+      had || existsSync(project.pipeline) || rows.targets().length === 0
+        ? await survey({ ...options, targets: [] }, true)
+        : { steps: [] };
+    const keep = new Set(steps.flatMap((step) => step.outcome?.key ?? []));
     for (const target of rows.targets()) {
       for (const item of rows.items(target)) keep.add(rows.get(target, item)?.key ?? '');
     }

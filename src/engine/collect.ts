@@ -4,6 +4,7 @@ import { lstatSync, readdirSync, realpathSync, type Stats, statSync } from 'node
 import { PipelineError } from '../errors.js';
 import { join, matcher, splitGlob } from '../pipeline/glob.js';
 import type { Where } from '../pipeline/model.js';
+import { breathe } from '../runtime/slots.js';
 import { putFile } from '../store/blobs.js';
 import { digestFile, type FileEntry, folderEntry, isExecutable } from '../store/digest.js';
 import { statIfAny } from '../store/signature.js';
@@ -11,7 +12,6 @@ import type { Store } from '../store/store.js';
 import { bytewise } from '../text/order.js';
 import { suggest } from '../text/suggest.js';
 import type { Job } from './job.js';
-import { breathe } from './slots.js';
 import { filesOf } from './stage.js';
 
 export interface Left {

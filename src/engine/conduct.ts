@@ -4,19 +4,21 @@ import { setMaxListeners } from 'node:events';
 import { isFault, messageOf, usageError } from '../errors.js';
 import { loadPipeline } from '../pipeline/load.js';
 import type { Pipeline } from '../pipeline/model.js';
-import { isFolderEntry } from '../store/digest.js';
+
 import { addSavings } from '../store/results.js';
-import { signatureOf, statIfAny } from '../store/signature.js';
+
 import type { Sources } from '../store/sources.js';
 import { Build } from './context.js';
 import { outputPath } from './made-files.js';
 import { Plan } from './plan.js';
+import { Precedent } from './precedent.js';
 import { Rebuilder } from './rebuilder.js';
 import { type BuildOptions, type BuildReport, noCounts, type StepReport } from './request.js';
 import { Scheduler } from './scheduler.js';
 import { select } from './selection.js';
-import { contentMark, PROGRAM_STAMP, type Snapshot, variableMark, writeSnapshot } from './snapshot.js';
+import { type Checked, isCurrent, type Snapshot, writeSnapshot } from './snapshot.js';
 import { idOf, type Step } from './step.js';
+import { takeSnapshot } from './take-snapshot.js';
 
 export interface Conducted {
   readonly report: BuildReport;
@@ -29,7 +31,7 @@ export interface Conducted {
 export async function conduct(
   sources: Sources,
   options: BuildOptions,
-  loaded?: Pipeline,
+  { loaded, checked }: { loaded?: Pipeline; checked?: Checked } = {},
 ): Promise<Conducted> {
   if (options.jobs !== undefined && !(Number.isInteger(options.jobs) && options.jobs >= 1)) {
     throw usageError('the number of jobs must be a whole number, 1 or more', 'Write it as -j 4.');
@@ -54,12 +56,13 @@ export async function conduct(
   const scheduler = new Scheduler({
     decide: (step) => rebuilder.decide(step),
     wanted: (added) => announce(build, added),
-    finished: (step, { status, reason, seconds, log, files }) => {
+    finished: (step, outcome) => {
+      const { status, reason, seconds, log } = outcome;
       const report = { id: idOf(step), status, reason, seconds, log };
       counts[status]++;
       steps.push(step);
       if (status !== 'fresh') reports.push(report);
-      if (files && !options.dryRun) build.logs.clearFailure(() => report.id);
+      if ((status === 'fresh' || outcome.files) && !options.dryRun) build.logs.clearFailure(() => report.id);
       build.emit({ type: 'finished', target: step.target.name, step: report });
     },
   });
@@ -68,6 +71,9 @@ export async function conduct(
   try {
     try {
       if (!options.dryRun) await build.lock();
+      // Another build may have finished while this one waited.
+      const precedent = checked && isCurrent(checked.snapshot) ? new Precedent(checked) : undefined;
+      build.precedent = precedent?.usable ? precedent : undefined;
       await plan.carryOut();
     } catch (error) {
       // Steps that are running are worth finishing, whatever has gone wrong elsewhere.
@@ -84,6 +90,7 @@ export async function conduct(
       counts,
       steps: reports,
       ...(build.signal.aborted && { interrupted: true }),
+      ...(build.models.usage && { usage: build.models.usage }),
     };
     const shown = options.dryRun ? [] : filesToShow(build, plan.goals);
     for (const path of shown) build.emit({ type: 'show', path });
@@ -91,13 +98,13 @@ export async function conduct(
       keepRecords(
         build,
         rebuilder,
-        ok ? (paths) => snapshotOf(build, report, shown, steps, paths) : undefined,
+        ok && !pipeline.passing ? (paths) => takeSnapshot(build, plan, report, shown, paths) : undefined,
       );
     return { report, pipeline, steps, goals: plan.goals };
   } finally {
     build.rows.release();
     sources.release();
-    build.close();
+    await build.close();
   }
 }
 
@@ -147,52 +154,4 @@ function keepRecords(
       `the next build will be slower, since the index could not be brought up to date: ${messageOf(error)}`,
     );
   }
-}
-
-function snapshotOf(
-  build: Build,
-  report: BuildReport,
-  shown: readonly string[],
-  steps: readonly Step[],
-  journals: readonly string[],
-): Snapshot {
-  const paths: string[] = [];
-  const signatures: number[] = [];
-  const marks: string[] = [];
-  const add = (path: string, signature: number): void => {
-    paths.push(path);
-    signatures.push(signature);
-  };
-  for (const [path, { signature, digest, executable }] of build.sources.observations) {
-    if (digest === undefined) continue;
-    add(path, signature);
-    marks.push(contentMark(digest, executable));
-  }
-  for (const [path, { signature, digest }] of build.sources.observations)
-    if (digest === undefined) add(path, signature);
-  const own = [PROGRAM_STAMP, build.store.markerPath, ...journals, ...build.answers.paths()];
-  for (const path of own) add(path, signatureOf(statIfAny(path)));
-  for (const { target, item, outcome } of steps) {
-    const folder = item === '' ? `outputs/${target.name}/` : `outputs/${target.name}/${item}/`;
-    for (const file of outcome?.files ?? []) {
-      add(
-        folder + file.path,
-        isFolderEntry(file)
-          ? signatureOf(statIfAny(`${build.project.root}/${folder}${file.path}`))
-          : file.signature,
-      );
-    }
-  }
-
-  const omitted = report.steps.filter((step) => step.status === 'omitted');
-  const counts = { ...noCounts(), fresh: steps.length - omitted.length, omitted: omitted.length };
-  const variables = [...build.sources.variables].map(([name, value]) => [name, variableMark(value)] as const);
-  return {
-    report: { ok: true, counts, steps: omitted },
-    shown,
-    variables,
-    paths,
-    signatures,
-    marks: marks.join(''),
-  };
 }

@@ -4,8 +4,10 @@ import { writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { dirname } from 'node:path';
 import { Fault, isFault, messageOf } from '../errors.js';
+import { Models } from '../llm/models.js';
 import type { Pipeline } from '../pipeline/model.js';
 import { Shells } from '../runtime/shells.js';
+import { Slots } from '../runtime/slots.js';
 import { makeFolder } from '../store/files.js';
 import { Outputs } from '../store/outputs.js';
 import { Owner } from '../store/owner.js';
@@ -13,10 +15,13 @@ import type { Project } from '../store/project.js';
 import { Rows } from '../store/rows.js';
 import type { Sources } from '../store/sources.js';
 import { Store } from '../store/store.js';
+import { Sweeper } from '../store/sweeper.js';
 import { Answers } from './answers.js';
 import { Logs } from './logs.js';
+import type { Precedent } from './precedent.js';
+import { Readers } from './readers.js';
 import type { BuildEvent, BuildOptions } from './request.js';
-import { Slots } from './slots.js';
+import { readSecrets } from './secrets.js';
 import { SourceFinder } from './source-finder.js';
 
 const LOCK = 'project';
@@ -29,14 +34,18 @@ export class Build {
   readonly outputs: Outputs;
   readonly finder: SourceFinder;
   readonly answers: Answers;
+  readonly models: Models;
   readonly logs: Logs;
   readonly shells = new Shells();
+  readonly sweeper = new Sweeper();
   /** For steps that run. */
   readonly jobs: Slots;
   /** For hashing and restoring, which should not wait behind a step that runs for hours. */
   readonly disk = new Slots(4);
   /** The user's files of which a step was given a copy. */
   readonly handedOut = new Set<string>();
+  readonly readers = new Readers();
+  precedent: Precedent | undefined;
   private presence: Owner | undefined;
 
   constructor(
@@ -52,6 +61,13 @@ export class Build {
     this.outputs = new Outputs(this.project, (message) => this.notify(message), this.signal);
     this.finder = new SourceFinder(sources, pipeline);
     this.answers = new Answers(this.store, options, this.signal);
+    this.models = new Models({
+      store: this.store,
+      offline: options.offline ?? false,
+      budget: pipeline.budget,
+      secret: (name) => readSecrets(this.project, [name])[name],
+      notify: (message) => this.notify(message),
+    });
     this.logs = new Logs(this.project);
     this.jobs = new Slots(options.jobs ?? availableParallelism());
   }
@@ -78,8 +94,9 @@ export class Build {
     this.emit({ type: 'notice', message });
   }
 
-  close(): void {
+  async close(): Promise<void> {
     this.shells.close();
+    await this.sweeper.idle();
     this.store.close();
     this.presence?.leave();
   }

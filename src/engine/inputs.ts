@@ -1,10 +1,13 @@
 // The files that a step is given, and where each one goes in its folder.
 
+import { homedir } from 'node:os';
+import { relative, resolve as resolvePath } from 'node:path';
 import { PipelineError } from '../errors.js';
-import { escapeGlob, join, matcher } from '../pipeline/glob.js';
+import { isList } from '../pipeline/document.js';
+import { escapeGlob, join, leavesFolder, matcher, unescapeGlob } from '../pipeline/glob.js';
 import type { Gather, Input, Reference } from '../pipeline/model.js';
 import type { GatheredItem } from '../pipeline/rule.js';
-import { type Resolver, renderText } from '../pipeline/template.js';
+import { type Resolver, renderText, soleLookup, textOf } from '../pipeline/template.js';
 import { digestOf, type FileEntry } from '../store/digest.js';
 import { bytewise } from '../text/order.js';
 import type { Build } from './context.js';
@@ -54,7 +57,14 @@ export class Inputs {
 
   resolve(step: Step, input: Input, resolve: Resolver): Given {
     const without = input.without.map((template) => renderText(template, resolve, escapeGlob));
-    const parts = input.parts.map((part) => {
+    let { list } = input;
+    const parts = input.parts.flatMap((part) => {
+      const lookup = part.target ? undefined : soleLookup(part.path);
+      const paths = lookup && resolve(lookup);
+      if (isList(paths)) {
+        list = true;
+        return paths.map((path) => this.source(input, part, escapeGlob(textOf(path)), without));
+      }
       const pattern = patternOf(part, resolve);
       const maker = part.target ? parentFor(step, part.target) : makerOfItem(part, step.values);
       return maker
@@ -62,7 +72,7 @@ export class Inputs {
         : this.source(input, part, pattern, without);
     });
     const [only] = parts;
-    if (only && !input.list) return only;
+    if (only && !list) return only;
     const files = parts.flatMap((part) => part.files).sort((a, b) => bytewise(a.path, b.path));
     const distinct = files.filter((file, index) => {
       const before = files[index - 1];
@@ -174,20 +184,35 @@ export class Inputs {
     const known = sharedAs === undefined ? undefined : this.shared.get(sharedAs);
     if (known) return known;
 
-    const folder = base.startsWith('/') ? `in/${input.name}` : base;
+    const below = keptFolders(pattern, base, this.build.project.root);
+    const folder = below !== undefined || base.startsWith('/') ? join(`in/${input.name}`, below ?? '') : base;
     const files = names.map(
-      (name): GivenFile => ({ path: join(folder, name), name, origin: join(base, name), entry: undefined }),
+      (name): GivenFile => ({
+        path: join(folder, name),
+        name: join(below ?? '', name),
+        origin: join(base, name),
+        entry: undefined,
+      }),
     );
     const paths = files.map((file) => asArgument(file.path));
     const given: Given = {
       files: kind === 'folder' && files.length === 0 && folder !== '' ? [emptyFolder(folder)] : files,
       value: kind === 'folder' ? asArgument(folder || '.') : kind === 'file' ? (paths[0] ?? []) : paths,
       namesOnly: input.namesOnly,
-      whole: whole && { base, folders: whole },
+      whole: below ? undefined : whole && { base, folders: whole },
     };
     if (sharedAs !== undefined) this.shared.set(sharedAs, given);
     return given;
   }
+}
+
+/** As in rsync, the folders after a `/./` are kept in the step's folder. Undefined without one. */
+function keptFolders(pattern: string, base: string, root: string): string | undefined {
+  const mark = pattern.indexOf('/./');
+  if (mark < 0) return undefined;
+  const from = unescapeGlob(pattern.slice(0, mark + 1)).replace(/^~(?=\/)/, homedir);
+  const below = relative(resolvePath(root, from), resolvePath(root, base));
+  return leavesFolder(below) ? undefined : below;
 }
 
 function place({ kind, path, files }: Picked, folder: string, maker: Step): Given {

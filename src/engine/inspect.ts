@@ -25,7 +25,7 @@ export async function survey(options: BuildOptions, all = false): Promise<Conduc
   const sources = new Sources(locateProject(options));
   const pipeline = await loadPipeline(sources, options.set ?? []);
   const targets = all && !options.targets?.length ? [...pipeline.targets.keys()] : options.targets;
-  return conduct(sources, { ...options, targets, dryRun: true, keepGoing: true }, pipeline);
+  return conduct(sources, { ...options, targets, dryRun: true, keepGoing: true }, { loaded: pipeline });
 }
 
 export interface Explanation {

@@ -1,7 +1,8 @@
 // Everything about one step that can be known before it runs, its key included.
 
-import { PipelineError } from '../errors.js';
+import { messageOf, PipelineError } from '../errors.js';
 import { LIMITS } from '../limits.js';
+import { type Profile, readProfile } from '../llm/profile.js';
 import { isRecord } from '../pipeline/document.js';
 import { escapeGlob, leavesFolder, tidy } from '../pipeline/glob.js';
 import type { LoadedRule, Settings, Target, Where } from '../pipeline/model.js';
@@ -31,7 +32,7 @@ export interface Job {
   readonly out: readonly { readonly pattern: string; readonly optional: boolean; readonly where: Where }[];
   readonly env: Variables;
   readonly lock: Lock | undefined;
-  readonly profile: Fields | undefined;
+  readonly profile: Profile | undefined;
   readonly limits: Readonly<Record<string, number>>;
 }
 
@@ -105,10 +106,10 @@ export function prepareJob(step: Step, planner: Planner): Job | Promise<unknown>
     const value = template ? renderText(template, resolve) : planner.build.sources.variable(name);
     if (value !== undefined) fields[`env ${name}`] = env[name] = value;
   }
-  const profile = profileOf(target, resolve);
-  for (const [name, value] of Object.entries(profile ?? NO_FIELDS)) {
-    if (!isUnhashed(name, profile)) fields[`llm ${name}`] = canonicalJson(value);
-  }
+  const profile = profileOf(target, resolve, planner.build);
+  if (profile)
+    for (const [name, value] of Object.entries(profile.identity))
+      fields[`llm ${name}`] = canonicalJson(value);
   if (lock) fields.environment = lock.digest;
   if (target.network !== undefined) fields.network = String(target.network);
   if (target.trusted === false) fields.trusted = 'false';
@@ -168,7 +169,7 @@ function narrow({ rule }: LoadedRule, inputs: Record<string, Given>, build: Buil
       path,
       name,
       get size() {
-        return typeof origin === 'string' ? build.sources.look(origin).size : (entry?.size ?? 0);
+        return typeof origin === 'string' ? build.sources.sizeOf(origin) : (entry?.size ?? 0);
       },
       peek: () =>
         typeof origin === 'string'
@@ -219,25 +220,26 @@ function limitsOf({ rule }: LoadedRule, target: Target, settings: Fields): Job['
   );
 }
 
-function profileOf(target: Target, resolve: Resolver): Fields | undefined {
+function profileOf(target: Target, resolve: Resolver, { sources }: Build): Profile | undefined {
   if (!target.profile) return undefined;
   const rendered = renderValue(target.profile, resolve);
   const name = textOf(fieldOf(rendered, 'name') ?? '');
   const profiles = fieldOf(rendered, 'profiles');
-  const profile = fieldOf(profiles, name);
-  if (isRecord(profile) || name === 'none') return isRecord(profile) ? profile : undefined;
-  throw new PipelineError([
-    {
-      message: `there is no model profile "${name}"`,
-      fix: suggest(name, Object.keys(profiles ?? {})),
-      place: target.where(),
-    },
-  ]);
-}
-
-/** Where the key is kept changes no answer. Nor does the address, once `revision` names the weights. */
-function isUnhashed(field: string, profile: Fields | undefined): boolean {
-  return field === 'api_key_env' || (field === 'base_url' && profile?.revision !== undefined);
+  const fields = fieldOf(profiles, name);
+  const refuse = (message: string, fix?: string): never => {
+    throw new PipelineError([{ message, fix, place: target.where() }]);
+  };
+  if (name === 'none') return undefined;
+  if (!isRecord(fields))
+    return refuse(`there is no model profile "${name}"`, suggest(name, Object.keys(profiles ?? {})));
+  try {
+    return readProfile({
+      ...fields,
+      base_url: fields.base_url || sources.variable('OPENAI_BASE_URL') || null,
+    });
+  } catch (error) {
+    return refuse(`in the model profile "${name}", ${messageOf(error)}`);
+  }
 }
 
 function insideFolder(path: string, where: Where): string {

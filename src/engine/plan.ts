@@ -17,6 +17,8 @@ export class Plan {
   readonly tables = new Map<Target, Table>();
   /** The steps that were asked for, as far as they are known. */
   readonly goals = new Set<Step>();
+  /** Targets that have no results in outputs/ but those of their steps. */
+  readonly pruned = new Set<Target>();
   private readonly listed = new Map<string, readonly Item[]>();
   private readonly expansion: Expansion;
 
@@ -84,7 +86,11 @@ export class Plan {
   private async tidy(target: Target, table: Table): Promise<void> {
     const { build } = this;
     if (build.options.dryRun) return;
-    if (!table.gap && this.isUnsliced(target)) await pruneItems(build, target, table);
+    if (!table.gap && this.isUnsliced(target) && !build.pipeline.passing) {
+      this.pruned.add(target);
+      if (build.precedent?.hadOnly(target, table)) return;
+      await pruneItems(build, target, table);
+    }
     build.rows.setPipeline(target.name, pipelineName(build.project));
   }
 

@@ -2,6 +2,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../errors.js';
+import { BudgetSpent } from '../llm/models.js';
 import { copyChecked } from '../store/blobs.js';
 import { isFolderEntry } from '../store/digest.js';
 import type { Supplier } from '../store/outputs.js';
@@ -48,6 +49,8 @@ export class Rebuilder {
     const { build } = this;
     try {
       if (build.signal.aborted) return INTERRUPTED;
+      const carried = build.precedent?.carry(step, build.rows);
+      if (carried) return carried;
       const hindered = hindrance(step, build);
       if (hindered) return hindered.status === 'omitted' ? this.omit(step, hindered) : hindered;
       const job = prepareJob(step, this.planner);
@@ -57,6 +60,7 @@ export class Rebuilder {
           (error) => this.failure(step, error),
         );
       }
+      build.readers.note(job);
       const row = build.rows.get(step.target.name, step.item);
       if (row && this.isCurrent(job, row) && build.outputs.untouched(this.folderOf(step), row.files)) {
         return { status: 'fresh', reason: '', files: row.files, key: row.key };
@@ -284,6 +288,7 @@ export class Rebuilder {
 
   private failure(step: Step, error: unknown): Outcome {
     if (this.build.signal.aborted) return INTERRUPTED;
+    if (error instanceof BudgetSpent) return { status: 'blocked', reason: error.message, cutShort: true };
     if (error instanceof Unanswered) return { status: 'ran', reason: 'its environment has yet to be locked' };
     return this.failed(step, { status: 'failed', reason: messageOf(error) });
   }

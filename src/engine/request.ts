@@ -1,5 +1,6 @@
 // What a caller asks of a build, and what it hears back.
 
+import type { Usage } from '../llm/models.js';
 import type { ProjectOptions } from '../store/project.js';
 
 export interface BuildOptions extends ProjectOptions {
@@ -43,6 +44,8 @@ export interface BuildReport {
   /** Every step that was not already fresh. */
   readonly steps: readonly StepReport[];
   readonly interrupted?: true;
+  /** Present if a step asked a model. */
+  readonly usage?: Readonly<Usage>;
 }
 
 export type BuildEvent =

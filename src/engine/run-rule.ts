@@ -34,6 +34,8 @@ export async function runRule(
   const workspace = new StepWorkspace(site, ending.signal, job);
   const tags = new Set<string>();
   let limit: Marks['limit'];
+  const converse =
+    job.profile && build.models.converse(job.profile, job.step.values.repeat?.name, ending.signal);
 
   const filesIn = (files: readonly GivenFile[]): InputFile[] =>
     files
@@ -65,7 +67,11 @@ export async function runRule(
     tool: (name, install) => workspace.tool(name, install),
     settings,
     limits: job.limits,
-    profile: job.profile,
+    profile: job.profile?.identity,
+    chat: async (messages) => {
+      if (converse) return converse(messages);
+      throw new Error(`the rule "${loaded.name}" needs a model. Name a profile under \`llm\``);
+    },
     files,
     file: (input, name) => {
       const all = files(input);

@@ -1,7 +1,7 @@
 // The order of work: a step is handed over once everything that it needs is done.
 // What happens to it then is the rebuilder's business.
 
-import { breathe } from './slots.js';
+import { breathe } from '../runtime/slots.js';
 import { type Group, newGroup, type Outcome, type Step } from './step.js';
 
 export interface Handlers {

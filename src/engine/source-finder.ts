@@ -134,7 +134,6 @@ export class SourceFinder {
     without: readonly string[],
     folders: boolean,
   ): Found {
-    const { project } = this.sources;
     const excluded = this.excluder(without);
     const listed: string[] = [];
     let whole = true;
@@ -159,15 +158,38 @@ export class SourceFinder {
       return { kind: 'folder', base, names, whole: whole ? listed : undefined };
     }
 
+    // The commonest glob, as in `*.csv`, is matched sooner than the library can be loaded.
+    const ending = /^\*([\w.-]*)$/.exec(pattern)?.[1];
+    const matches =
+      ending === undefined
+        ? this.glob(base, pattern, entriesOf, excluded)
+        : entriesOf(base)
+            .filter(({ name }) => name.endsWith(ending) && !name.startsWith('.'))
+            .map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name));
+    const files = matches.filter((name) => !name.endsWith('/'));
+    const within = matches.filter((name) => name.endsWith('/')).map((name) => name.slice(0, -1));
+    const names = folders
+      ? [...files, ...(pattern.endsWith('**') ? [] : within)]
+      : [...new Set([...files, ...(pattern.endsWith('**') ? [] : within.flatMap(everything))])];
+    return { kind: 'glob', base, names: names.sort(bytewise) };
+  }
+
+  /** Folders among the matches end in a slash. */
+  private glob(
+    base: string,
+    pattern: string,
+    entriesOf: (folder: string) => Entry[],
+    excluded: (path: string) => boolean,
+  ): string[] {
     const glob: typeof fastGlob = createRequire(import.meta.url)('fast-glob');
-    const root = absolute(project, base);
+    const root = absolute(this.sources.project, base);
     const statOf = (path: string): Entry => {
       const { kind } = this.sources.look(this.normal(path));
       if (kind === 'absent' || excluded(this.normal(path)))
         throw Object.assign(new Error(path), { code: 'ENOENT' });
       return new Entry('', kind === 'folder');
     };
-    const matches = glob.sync(withPlainParentheses(pattern).replace(/^!/, '\\!'), {
+    return glob.sync(withPlainParentheses(pattern).replace(/^!/, '\\!'), {
       cwd: root,
       onlyFiles: false,
       markDirectories: true,
@@ -178,12 +200,6 @@ export class SourceFinder {
         statSync: statOf,
       } as unknown as fastGlob.FileSystemAdapter,
     });
-    const files = matches.filter((name) => !name.endsWith('/'));
-    const within = matches.filter((name) => name.endsWith('/')).map((name) => name.slice(0, -1));
-    const names = folders
-      ? [...files, ...(pattern.endsWith('**') ? [] : within)]
-      : [...new Set([...files, ...(pattern.endsWith('**') ? [] : within.flatMap(everything))])];
-    return { kind: 'glob', base, names: names.sort(bytewise) };
   }
 
   /** Links are followed, except those that lead back to a folder on the way here. */

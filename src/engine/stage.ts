@@ -4,6 +4,7 @@
 import { writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Fault } from '../errors.js';
+import { breathe } from '../runtime/slots.js';
 import { copyChecked, putFile } from '../store/blobs.js';
 import { digestOf } from '../store/digest.js';
 import { makeFolder, readIfAny } from '../store/files.js';
@@ -12,7 +13,6 @@ import type { Build } from './context.js';
 import type { GivenFile } from './inputs.js';
 import type { Job } from './job.js';
 import { lost, outputPath, readMade } from './made-files.js';
-import { breathe } from './slots.js';
 
 /** A source is no longer what was hashed. The step's key has to be made again. */
 export class SourceChanged extends Fault {
@@ -25,14 +25,30 @@ export function filesOf(job: Job): GivenFile[] {
   return Object.values(job.inputs).flatMap((given) => (given.namesOnly ? [] : given.files));
 }
 
-/** `place` gives each file's path below `folder`. */
+/** For a folder that has nothing in it yet. */
+export function stageFresh(build: Build, files: readonly GivenFile[], folder: string): Promise<void> {
+  const folders = new Set<string>();
+  for (const { path } of files) {
+    for (
+      let end = path.lastIndexOf('/');
+      end > 0 && path.startsWith('in/');
+      end = path.lastIndexOf('/', end - 1)
+    )
+      folders.add(`${folder}/${path.slice(0, end)}`);
+  }
+  const supplied = folders.size > 0 && build.sweeper.supply(folder, folders);
+  return stage(build, files, folder, undefined, supplied ? folders : undefined);
+}
+
+/** `place` gives each file's path below `folder`, and `made` the folders that are there already. */
 export async function stage(
   build: Build,
   files: readonly GivenFile[],
   folder: string,
   place = (file: GivenFile): string => file.path,
+  made = new Set<string>(),
 ): Promise<void> {
-  const made = new Set([folder]);
+  made.add(folder);
   const staged = new Map<string, GivenFile>();
   for (const file of files) {
     const to = `${folder}/${place(file)}`;

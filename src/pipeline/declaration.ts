@@ -6,6 +6,7 @@ import { PipelineError, usageError } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import { suggest } from '../text/suggest.js';
 import { Document, isList, isRecord, spelled } from './document.js';
+import type { Pipeline } from './model.js';
 import type { Value } from './rule.js';
 import { schemaProblems } from './schema-errors.js';
 import { Templates } from './template.js';
@@ -46,6 +47,7 @@ export interface Declaration {
   readonly document: Document;
   readonly vars: Fields;
   readonly llm: Readonly<Record<string, Fields>>;
+  readonly budget: Pipeline['budget'];
   readonly environment: string | Fields | undefined;
   /** A target too malformed to look into is undefined. Its problems have been reported. */
   readonly targets: ReadonlyMap<string, TargetDeclaration | undefined>;
@@ -54,6 +56,7 @@ export interface Declaration {
 
 interface Written {
   readonly llm?: Readonly<Record<string, Fields>>;
+  readonly budget?: Fields;
   readonly environment?: string | Fields;
   readonly targets: Readonly<Record<string, TargetDeclaration>>;
   readonly default?: Strings;
@@ -99,6 +102,9 @@ export function readDeclaration(file: string, bytes: Uint8Array, sets: readonly 
     document,
     vars,
     llm: written.llm ?? {},
+    budget: Object.fromEntries(
+      Object.entries(written.budget ?? {}).map(([unit, most]) => [unit, Number(most)]),
+    ),
     environment: written.environment,
     targets: new Map(targets.map(([name, target]) => [name, broken.has(name) ? undefined : target])),
     defaults: written.default,
@@ -122,7 +128,8 @@ function applySet(root: Fields, assignment: string): Fields {
     const fields = isRecord(node) ? node : {};
     const name = path[depth] ?? '';
     // A new variable or target could only be a slip, since nothing would read it.
-    const known = depth === 0 ? ['vars', 'llm', 'environment', 'targets', 'default'] : Object.keys(fields);
+    const known =
+      depth === 0 ? ['vars', 'llm', 'budget', 'environment', 'targets', 'default'] : Object.keys(fields);
     if (
       (depth === 0 || (depth === 1 && ['vars', 'targets'].includes(path[0] ?? ''))) &&
       !known.includes(name)
@@ -167,7 +174,7 @@ function fillConstants(root: Fields, templates: Templates): Fields {
         names.includes(name) ? templates.fill(value, [...path, name]) : value,
       ]),
     );
-  const top = fill(root, ['environment', 'default'], []);
+  const top = fill(root, ['budget', 'environment', 'default'], []);
   if (!isRecord(root.targets)) return top;
   const targets = Object.entries(root.targets).map(([name, target]) => {
     if (!isRecord(target)) return [name, target];

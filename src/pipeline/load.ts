@@ -32,7 +32,14 @@ export async function loadPipeline(sources: Sources, sets: readonly string[]): P
       'Put long lists in a CSV file, and fan out over its rows.',
     );
   }
-  const declaration = readDeclaration(file, sources.read(file), sets);
+  return compilePipeline(readDeclaration(file, sources.read(file), sets), sources, false);
+}
+
+export async function compilePipeline(
+  declaration: Declaration,
+  sources: Sources,
+  passing: boolean,
+): Promise<Pipeline> {
   const { document } = declaration;
 
   const drafts = new Map<string, Draft>();
@@ -52,7 +59,7 @@ export async function loadPipeline(sources: Sources, sets: readonly string[]): P
   }
   const defaults = defaultsOf(declaration);
   document.finish();
-  return { targets, defaults };
+  return { targets, defaults, budget: declaration.budget, passing };
 }
 
 /** Each draft after those that it needs. Cycles are reported and cut. */

@@ -7,6 +7,10 @@ import type { ShellTemplate } from './shell.js';
 import type { Template, ValueTemplate } from './template.js';
 
 export interface Pipeline {
+  /** The most that one build may spend on models. */
+  readonly budget: { readonly tokens?: number; readonly dollars?: number };
+  /** A command wrote it for one call, so results of items that it lacks are not stale. */
+  readonly passing: boolean;
   /** Every target comes after those that it needs. */
   readonly targets: ReadonlyMap<string, Target>;
   readonly defaults: readonly string[];

@@ -9,9 +9,42 @@ export interface Pack {
   readonly rules: Readonly<Record<string, Lazy<Rule<never>>>>;
   /** By the field that selects the kind, such as `python` in `environment: { python: "3.11" }`. */
   readonly environments?: Readonly<Record<string, Lazy<EnvironmentKind>>>;
+  /** By the word after `cmbuild`. */
+  readonly commands?: Readonly<
+    Record<string, { readonly summary: string; readonly load: Lazy<PackCommand> }>
+  >;
   /** Tried in order by `cmbuild init`. */
   readonly starter?: Lazy<Starter>;
   readonly checks?: Lazy<readonly Check[]>;
+}
+
+export interface PackCommand {
+  readonly help: string;
+  /** Its own, besides those of a build. */
+  readonly flags: Readonly<
+    Record<string, { readonly type: 'string' | 'boolean'; readonly multiple?: boolean }>
+  >;
+  /** Gives the exit status. */
+  run(call: CommandCall): Promise<number>;
+}
+
+export interface CommandCall {
+  readonly words: readonly string[];
+  readonly flags: Readonly<Record<string, string | boolean | readonly (string | boolean)[] | undefined>>;
+  /** The folder that the user's paths start from. */
+  readonly directory: string;
+  /** The project's pipeline file, which need not exist. `outputs/` is beside it. */
+  readonly pipelineFile: string;
+  /**
+   * Builds a pipeline that is given as a value, with the user's flags and with progress shown.
+   * Results of earlier calls stay in `outputs/`.
+   */
+  build(pipeline: Value): Promise<{
+    readonly ok: boolean;
+    readonly interrupted?: true;
+    readonly steps: readonly { readonly id: string; readonly status: string; readonly reason: string }[];
+    readonly usage?: object;
+  }>;
 }
 
 export interface EnvironmentKind {

@@ -34,6 +34,8 @@ export interface Rule<Settings = Readonly<Record<string, Value>>> {
    * (bytes), and durations that a target sets under `with`. None of them is part of the key.
    */
   readonly limits?: Readonly<Record<string, number>>;
+  /** It may call a model. A target that names no profile under `llm` gets `default`, if there is one. */
+  readonly llm?: boolean;
   /** Picks the files of some inputs that matter, before the key is made. It must be pure. */
   narrow?(inputs: Readonly<Record<string, readonly PeekedFile[]>>): Record<string, readonly PeekedFile[]>;
   run(context: RuleContext<Settings>): void | Promise<void>;
@@ -120,6 +122,22 @@ export interface Session {
   close(): Promise<Exit>;
 }
 
+export interface Message {
+  readonly role: 'system' | 'user' | 'assistant';
+  readonly content: string;
+}
+
+export interface Reply {
+  readonly text: string;
+  /** `length`: the text stops short. `too_long`: the request did not fit, and there is no text. */
+  readonly ending: 'done' | 'length' | 'refused' | 'too_long';
+  /** With `too_long`, how many tokens the server takes, if it said. */
+  readonly contextTokens?: number;
+  /** What the call cost when it was made. Dollars are null if the profile has no `price`. */
+  readonly tokens: number;
+  readonly dollars: number | null;
+}
+
 /** What rules and kinds of environment can both do. */
 export interface Workspace {
   /** A private folder. Outputs are whatever is in it at the end. */
@@ -143,8 +161,10 @@ export interface RuleContext<Settings = Readonly<Record<string, Value>>> extends
   readonly settings: Settings;
   /** The values of the rule's `limits` for this step. */
   readonly limits: Readonly<Record<string, number>>;
-  /** The model profile that the target names under `llm`. */
+  /** The target's model profile: those of its fields that are in the key. */
   readonly profile: Readonly<Record<string, Value>> | undefined;
+  /** Asks the target's model. The reply is recorded, and the same request is not paid for again. */
+  chat(messages: readonly Message[]): Promise<Reply>;
   /** An input's files, in bytewise order; none if an optional input is absent. */
   files(input: string): readonly InputFile[];
   /** The one file of an input, or the one in it with this name. */

@@ -5,7 +5,7 @@ import { parseDuration, parseSize } from '../text/units.js';
 import { type Declaration, listOf } from './declaration.js';
 import { isList } from './document.js';
 import type { Draft } from './draft.js';
-import type { Environment, Target } from './model.js';
+import type { Environment, Recipe, Target } from './model.js';
 import { loadPacks } from './pack.js';
 import { constantText } from './references.js';
 import { settingsChecker } from './settings.js';
@@ -29,6 +29,7 @@ export async function compileSurroundings(
   draft: Draft,
   declaration: Declaration,
   targets: ReadonlyMap<string, Target>,
+  recipe: Recipe,
 ): Promise<Surroundings> {
   const { fields, path, templates } = draft;
   const quantity = (
@@ -59,7 +60,7 @@ export async function compileSurroundings(
     passEnv: listOf(fields.pass_env),
     secrets: listOf(fields.secrets),
     environment: await compileEnvironment(draft, targets),
-    profile: compileProfile(draft, declaration),
+    profile: compileProfile(draft, declaration, recipe),
     timeout: quantity(fields.timeout, ['timeout'], parseDuration, '90s, 10m or 2h'),
     memory: quantity(fields.resources?.memory, ['resources', 'memory'], parseSize, '512M or 4G'),
     retries: Number(fields.retries ?? 0),
@@ -103,10 +104,15 @@ async function compileEnvironment(
 }
 
 /** Every profile that the target might use, by name, and under `name` which one it does. */
-function compileProfile({ fields, path, templates }: Draft, { llm }: Declaration): ValueTemplate | undefined {
-  if (fields.llm === undefined || fields.llm === 'none') return undefined;
-  const name = templates.parse(fields.llm, [...path, 'llm'], ['each']);
+function compileProfile(
+  { fields, path, templates }: Draft,
+  { llm }: Declaration,
+  recipe: Recipe,
+): ValueTemplate | undefined {
+  const usual = recipe.kind === 'rule' && recipe.loaded.rule.llm && 'default' in llm ? 'default' : 'none';
+  const name = templates.parse(fields.llm ?? usual, [...path, 'llm'], ['each']);
   const fixed = constantText(name);
+  if (fixed === 'none') return undefined;
   if (fixed !== undefined && !Object.hasOwn(llm, fixed)) {
     templates.document.report(
       templates.document.where([...path, 'llm']),

@@ -68,7 +68,7 @@ export async function compileTarget(
     conditions: draft.conditions.map((each) => condition(each, linked)),
     recipe: compiled.recipe,
     out: compiled.out,
-    ...(await compileSurroundings(draft, declaration, targets)),
+    ...(await compileSurroundings(draft, declaration, targets, compiled.recipe)),
   };
   checkLookups(draft, target, inherited);
   return target;

@@ -1,5 +1,5 @@
 // Running shell steps. Forking Node costs more the more memory it holds, so each job slot keeps a
-// small shell alive and has that do the forking.
+// small shell alive and has that start the commands.
 
 import { type ChildProcess, spawn } from 'node:child_process';
 import { constants } from 'node:os';
@@ -9,46 +9,54 @@ import { type Bounds, type Ending, type Stop, supervise } from './supervise.js';
 import { hostVariables, type Variables } from './variables.js';
 
 export interface ShellCommand {
-  /** Words for `exec`, quoted for the shell: see `invocation`. */
+  /** A program and its arguments, quoted for the shell: see `invocation`. */
   readonly words: string;
   readonly cwd: string;
   readonly variables: Variables;
   readonly bounds: Bounds;
 }
 
-// Job control gives each command a process group of its own, which is killed when it ends.
-// Descriptor 3 closes when cmbuild dies, however it dies, and then the command dies too.
-const PRELUDE = `set -m
-trap 'kill -KILL -- "-$!"; pkill -KILL -s 0; exit' HUP
-{ read -r -u 3; kill -HUP $$; } >/dev/null &
+// The shell and its commands are one process group, since job control would double the cost of a
+// small step. What a command leaves running is told to end at once, and is killed with the shell.
+// Descriptor 3 closes when cmbuild dies, however it dies, and then they all die too.
+const PRELUDE = `trap '' TERM
+{ read -r line <&3; pkill -KILL -s 0; kill -KILL 0; } >/dev/null &
+trap : TERM
 exec 3<&-
-w() { echo "p$!"; wait "$!"; s=$?; kill -KILL -- "-$!"; echo "x$s"; }
+unset SHLVL
+w() { set -- $?; kill -TERM 0; echo $1; }
 `;
 
-const PLAIN_COMMAND = /^([\w./+-]+)(?: +(?:[\w./+=:,@%-]|'[^']*')+)*\s*$/;
+const PLAIN_COMMAND = /^([\w.+-]+)(?: +(?:[\w./+=:,@%-]|'[^']*')+)*\s*$/;
 const SHELL_WORDS = new Set(
-  `. alias bg bind break builtin caller case cd command compgen complete compopt continue coproc
+  `. alias bg bind break builtin caller case cd chdir command compgen complete compopt continue coproc
   declare dirs disown do done echo elif else enable esac eval exec exit export false fc fg fi for
   function getopts hash help history if in jobs kill let local logout mapfile popd printf pushd pwd
   read readarray readonly return select set shift shopt source suspend test then time times trap true
   type typeset ulimit umask unalias unset until wait while`.split(/\s+/),
 );
-/** Linux takes no single argument above 128 KiB, and a shell reads its input a byte at a time. */
+/** Linux takes no single argument above 128 KiB. */
 const LONGEST_INLINE = 8_000;
+
+/** After a command this long, or this many short ones, a shell is killed with all that it started. */
+const RETIRE = { milliseconds: 250, runs: 250 };
 
 export function quoteWord(text: string): string {
   return `'${text.includes("'") ? text.replaceAll("'", `'\\''`) : text}'`;
 }
 
 /**
- * The words that run `script` as `bash -eo pipefail` would. One program with plain arguments needs
- * no second shell. A long script is passed as a file, which `save` writes.
+ * The words that run `script` as `bash -eo pipefail` would. One program on the PATH with plain
+ * arguments needs no second shell. A long script is passed as a file, which `save` writes.
  */
 export function invocation(script: string, save: (script: string) => string): string {
   if (script.length > LONGEST_INLINE) return `bash -eo pipefail ${quoteWord(save(script))}`;
-  const program = PLAIN_COMMAND.exec(script)?.[1];
-  if (program && !program.startsWith('-') && !SHELL_WORDS.has(program)) return script.trimEnd();
-  return `bash -eo pipefail -c ${quoteWord(script)}`;
+  return runsOneProgram(script) ? script.trimEnd() : `bash -eo pipefail -c ${quoteWord(script)}`;
+}
+
+export function runsOneProgram(script: string): boolean {
+  const program = script.length > LONGEST_INLINE ? undefined : PLAIN_COMMAND.exec(script)?.[1];
+  return program !== undefined && !program.startsWith('-') && !SHELL_WORDS.has(program);
 }
 
 export class Shells {
@@ -58,8 +66,11 @@ export class Shells {
     let shell = this.idle.pop();
     while (shell?.gone) shell = this.idle.pop();
     shell ??= new Shell();
+    const began = performance.now();
     const ending = await shell.run(command);
-    this.idle.push(shell);
+    const brief = !ending.stopped && performance.now() - began < RETIRE.milliseconds;
+    if (brief && ++shell.runs < RETIRE.runs) this.idle.push(shell);
+    else shell.close();
     return ending;
   }
 
@@ -70,67 +81,61 @@ export class Shells {
 
 class Shell {
   gone = false;
+  runs = 0;
   private readonly child: ChildProcess;
-  private group: number | undefined;
   private waiting: { resolve(code: number): void; reject(error: Error): void } | undefined;
 
   constructor() {
-    this.child = spawn('bash', ['--norc', '--noprofile'], {
+    this.child = spawn('/bin/sh', [], {
       env: hostVariables(),
       cwd: '/',
       detached: true,
       stdio: ['pipe', 'pipe', 'ignore', 'pipe'],
     });
-    let pending = '';
-    this.child.stdout?.setEncoding('latin1').on('data', (chunk: string) => {
-      const lines = (pending + chunk).split('\n');
-      pending = lines.pop() ?? '';
-      for (const line of lines) {
-        if (line.startsWith('p')) this.group = Number(line.slice(1));
-        else this.waiting?.resolve(Number(line.slice(1)));
-      }
-    });
+    this.child.stdout?.on('data', (line: Buffer) => this.waiting?.resolve(Number(line.toString())));
     this.child.stdin?.on('error', () => undefined).write(PRELUDE);
     this.child.on('error', (error) => {
       this.gone = true;
-      this.waiting?.reject(new Fault(`cannot start bash, which runs every command: ${messageOf(error)}`));
+      this.waiting?.reject(
+        new Fault(`cannot start /bin/sh, which starts every command: ${messageOf(error)}`),
+      );
     });
     this.child.on('exit', (_code, signal) => {
-      this.gone = true;
-      if (this.group !== undefined) signalProcess(-this.group, 'SIGKILL');
       this.waiting?.resolve(128 + constants.signals[signal ?? 'SIGHUP']);
       this.close();
     });
   }
 
   async run({ words, cwd, variables, bounds }: ShellCommand): Promise<Ending> {
+    const { pid } = this.child;
     let stopped: Stop | undefined;
     let killSurvivors: (() => void) | undefined;
     const release = supervise(
       bounds,
-      () => this.group,
+      () => pid,
       (why) => {
         stopped = why;
-        if (this.group !== undefined) killSurvivors = terminate(this.group);
+        if (pid !== undefined) killSurvivors = terminate(pid);
       },
     );
-    const exports = Object.entries(variables).map(([name, value]) => `export ${name}=${quoteWord(value)};`);
+    const given = Object.entries(variables).map(([name, value]) => `${name}=${quoteWord(value)} `);
     try {
       const exitCode = await new Promise<number>((resolve, reject) => {
         this.waiting = { resolve, reject };
-        const body = `cd ${quoteWord(cwd)}||exit;unset OLDPWD;${exports.join('')}exec ${words}`;
-        this.child.stdin?.write(`(${body})</dev/null >>${quoteWord(bounds.log)} 2>&1 &w\n`);
+        const command = `${given.join('')}${words} </dev/null >>${quoteWord(bounds.log)} 2>&1`;
+        this.child.stdin?.write(`cd ${quoteWord(cwd)} && unset OLDPWD && ${command}; w\n`);
       });
       return { stopped, exitCode };
     } finally {
       this.waiting = undefined;
-      this.group = undefined;
       release();
       killSurvivors?.();
     }
   }
 
   close(): void {
+    if (!this.gone && this.child.pid !== undefined) signalProcess(-this.child.pid, 'SIGKILL');
+    this.gone = true;
     for (const stream of this.child.stdio) stream?.destroy();
     this.child.unref();
   }

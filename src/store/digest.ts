@@ -1,7 +1,7 @@
 // SHA-256 of text, bytes and files, and copies that are hashed on their way.
 
 import { createHash, hash } from 'node:crypto';
-import { closeSync, fstatSync, openSync, readSync, writeFileSync } from 'node:fs';
+import { closeSync, type Dirent, fstatSync, openSync, readSync, writeFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 
 /** A file in a step's inputs or result. A path that ends in `/` is an empty folder. */
@@ -17,6 +17,18 @@ export const SMALL_FILE = 1 << 20;
 
 export function digestOf(data: string | Uint8Array): string {
   return hash('sha256', data);
+}
+
+/** Of a folder's names, and of what kind each is. */
+export function listingDigest(entries: readonly Dirent[]): string {
+  const kindOf = (entry: Dirent): string =>
+    entry.isFile() ? 'f' : entry.isDirectory() ? 'd' : entry.isSymbolicLink() ? 'l' : '?';
+  return digestOf(
+    entries
+      .map((entry) => kindOf(entry) + entry.name)
+      .sort()
+      .join('/'),
+  );
 }
 
 export function folderEntry(path: string): FileEntry {

@@ -2,7 +2,7 @@
 // Nothing here needs undoing after `kill -9`: others see that the owner is gone and take over.
 
 import { randomBytes } from 'node:crypto';
-import { readFileSync, readlinkSync, symlinkSync, utimesSync } from 'node:fs';
+import { linkSync, readFileSync, readlinkSync, symlinkSync, utimesSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode, isMissing } from '../errors.js';
@@ -23,6 +23,7 @@ export class Owner {
   private readonly heartbeat: NodeJS.Timeout;
   private readonly held = new Set<string>();
   private drafts = 0;
+  private hasToken = false;
 
   constructor(private readonly folder: string) {
     const arrival = Date.now().toString(36);
@@ -39,12 +40,12 @@ export class Owner {
     return `${this.scratch}/${this.drafts++}`;
   }
 
-  /** Takes the claim unless a living owner has it. A symbolic link is made atomically on NFS too. */
+  /** Takes the claim unless a living owner has it. A link is made atomically on NFS too. */
   claim(name: string): boolean {
     const path = this.claimPath(name);
     for (;;) {
       try {
-        inFolder(path, () => symlinkSync(this.name, path));
+        inFolder(path, () => this.link(path));
         this.held.add(name);
         return true;
       } catch (error) {
@@ -81,6 +82,23 @@ export class Owner {
     clearInterval(this.heartbeat);
     for (const name of this.held) this.release(name);
     discard(this.scratch);
+  }
+
+  /** Each claim is a symbolic link to this owner's name. A second name for one costs the disk least. */
+  private link(path: string): void {
+    try {
+      if (this.hasToken) return void linkSync(`${this.scratch}/token`, path);
+    } catch (error) {
+      if (errorCode(error) === 'EEXIST') throw error;
+    }
+    symlinkSync(this.name, path);
+    if (this.hasToken || process.platform !== 'linux') return;
+    this.hasToken = true;
+    try {
+      linkSync(path, `${this.scratch}/token`);
+    } catch {
+      // Where there are no hard links, each claim is made anew.
+    }
   }
 
   private claimPath(name: string): string {

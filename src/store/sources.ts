@@ -2,7 +2,7 @@
 // afterwards exactly what it depended on, and so that an unchanged file is not read twice.
 
 import { type Dirent, readdirSync, readFileSync, type Stats } from 'node:fs';
-import { digestFile, digestOf, isExecutable, readSmall } from './digest.js';
+import { digestFile, digestOf, isExecutable, listingDigest, readSmall } from './digest.js';
 import { Journal } from './journal.js';
 import { absolute, type Project } from './project.js';
 import { FileClock, signatureOf, statIfAny, UNSURE } from './signature.js';
@@ -17,6 +17,9 @@ export interface Observation {
   digest?: string;
   /** Set once a folder's list of names has been depended on. */
   names?: readonly string[];
+  listing?: string;
+  /** It was read to make the plan, and is not only an input of some steps. */
+  planned?: true;
 }
 
 export class Sources {
@@ -55,6 +58,9 @@ export class Sources {
     const seen = this.look(folder);
     if (seen.kind !== 'folder') return [];
     const entries = readdirSync(absolute(this.project, folder), { withFileTypes: true });
+    const listing = listingDigest(entries);
+    if ((seen.listing ?? listing) !== listing) this.unsteady = true;
+    seen.listing ??= listing;
     seen.names ??= entries.map((entry) => entry.name);
     return entries;
   }
@@ -65,7 +71,14 @@ export class Sources {
     const digest = digestOf(bytes);
     if ((seen.digest ?? digest) !== digest) this.unsteady = true;
     seen.digest ??= digest;
+    seen.planned = true;
     return bytes;
+  }
+
+  sizeOf(path: string): number {
+    const seen = this.look(path);
+    seen.planned = true;
+    return seen.size;
   }
 
   variable(name: string): string | undefined {

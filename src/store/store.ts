@@ -10,7 +10,7 @@ import { Owner } from './owner.js';
 
 export const STORE_FORMAT = 1;
 
-export type Shelf = 'blobs' | 'results' | 'answers';
+export type Shelf = 'blobs' | 'results' | 'answers' | 'calls';
 
 export class Store {
   /** Tells this store from another, or from one that was deleted and begun again. */

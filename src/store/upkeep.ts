@@ -27,7 +27,7 @@ export function storeStats(store: Store): StoreStats {
     results: results.length,
     files: [...store.names('blobs')].length,
     environments: namesIn(`${store.folder}/environments`).length,
-    bytes: ['blobs', 'results', 'answers', 'environments'].reduce(
+    bytes: ['blobs', 'results', 'answers', 'calls', 'environments'].reduce(
       (sum, shelf) => sum + sizeOfTree(`${store.folder}/${shelf}`),
       0,
     ),
@@ -68,10 +68,12 @@ export async function checkStore(
         problem: lost ? `${result?.step} has lost ${lost.path}` : 'it fails its checksum',
       });
   }
-  for (const name of store.names('answers')) {
-    checked++;
-    if (store.readRecord('answers', name) === undefined)
-      damage.push({ path: store.pathOf('answers', name), problem: 'it fails its checksum' });
+  for (const shelf of ['answers', 'calls'] as const) {
+    for (const name of store.names(shelf)) {
+      checked++;
+      if (store.readRecord(shelf, name) === undefined)
+        damage.push({ path: store.pathOf(shelf, name), problem: 'it fails its checksum' });
+    }
   }
   if (repair) for (const { path } of damage) removeFile(path);
   return { checked, damage };

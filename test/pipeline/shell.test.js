@@ -21,6 +21,8 @@ function render(script, value) {
 const shell = (script) =>
   execFileSync('bash', ['-c', `exec ${invocation(script)}`], {
     encoding: 'utf8',
+    // With a socket for its input, bash would read the user's .bashrc.
+    stdio: ['ignore', 'pipe', 'pipe'],
     env: { PATH: process.env.PATH, X: 'x' },
   });
 

@@ -1,0 +1,40 @@
+// Commands that packs supply, and the builds that they ask for.
+
+import { loadPacks, type Pack } from '../pipeline/pack.js';
+import type { Value } from '../pipeline/rule.js';
+import { locateProject } from '../store/project.js';
+import type { BuildOptions, BuildReport } from './request.js';
+
+export type { PackCommand } from '../pipeline/pack.js';
+
+export async function packCommands(): Promise<Map<string, NonNullable<Pack['commands']>[string]>> {
+  return new Map((await loadPacks()).flatMap((pack) => Object.entries(pack.commands ?? {})));
+}
+
+export function pipelineFileOf(options: BuildOptions): string {
+  return locateProject(options).pipeline;
+}
+
+/** Builds `pipeline` in the project's folder, beside whatever the project's own pipeline has built. */
+export async function buildGiven(
+  command: string,
+  pipeline: Value,
+  options: BuildOptions,
+): Promise<BuildReport> {
+  const [{ Sources }, { readDeclaration }, { compilePipeline }, { conduct }] = await Promise.all([
+    import('../store/sources.js'),
+    import('../pipeline/declaration.js'),
+    import('../pipeline/load.js'),
+    import('./conduct.js'),
+  ]);
+  const name = `cmbuild ${command}`;
+  const project = locateProject(options);
+  const sources = new Sources({ ...project, pipeline: `${project.root}/${name}` });
+  const declaration = readDeclaration(
+    name,
+    Buffer.from(JSON.stringify(pipeline, null, 1)),
+    options.set ?? [],
+  );
+  const compiled = await compilePipeline(declaration, sources, true);
+  return (await conduct(sources, { ...options, targets: [], keepGoing: true }, { loaded: compiled })).report;
+}

@@ -1,0 +1,220 @@
+// One OpenAI-compatible endpoint, with the ways in which such servers differ.
+
+import { setTimeout as sleep } from 'node:timers/promises';
+import OpenAI, { APIConnectionError, APIError } from 'openai';
+import { Fault } from '../errors.js';
+import type { Message, Reply } from '../pipeline/rule.js';
+import { Slots } from '../runtime/slots.js';
+import type { Profile } from './profile.js';
+
+export interface Completion extends Pick<Reply, 'text' | 'ending' | 'contextTokens'> {
+  readonly inputTokens: number;
+  readonly outputTokens: number;
+}
+
+export interface Question {
+  readonly messages: readonly Message[];
+  /** Added to the profile's `seed`, or a fixed seed would make every sample the same. */
+  readonly sample: number;
+}
+
+/** Hears of each request, so that all of them count against the budget. */
+export interface Meter {
+  /** Throws if the request may not be sent. */
+  before(estimatedTokens: number): void;
+  after(inputTokens: number, outputTokens: number): void;
+}
+
+const OPENAI = 'https://api.openai.com/v1';
+const LONGEST_PAUSE_MS = 120_000;
+const OVERFLOW =
+  /exceed_context_size_error|context_length_exceeded|maximum context length|context (size|window)/i;
+const QUOTA = 'insufficient_quota';
+/** Code takes about three characters a token, and prose four. */
+const CHARACTERS_PER_TOKEN = 4;
+
+export class Endpoint {
+  private readonly client: OpenAI;
+  private readonly address: string;
+  private readonly slots: Slots;
+  private readonly dropped = new Set<string>();
+  private limitField: 'max_tokens' | 'max_completion_tokens';
+  private nextTurn = 0;
+  /** A refusal that would meet every later request too. */
+  private final: Fault | undefined;
+
+  constructor(
+    private readonly profile: Profile,
+    private readonly key: string | undefined,
+    private readonly notify: (message: string) => void,
+  ) {
+    const baseURL = profile.baseUrl ?? OPENAI;
+    const { origin, pathname } = new URL(baseURL);
+    this.address = origin + pathname;
+    if (!key && baseURL === OPENAI)
+      throw new Fault(
+        `${profile.keyVariable} is not set. Export it, or put it in .env beside the pipeline file`,
+      );
+    this.client = new OpenAI({
+      baseURL,
+      apiKey: key || 'none',
+      maxRetries: 0,
+      timeout: profile.seconds * 1000,
+    });
+    this.slots = new Slots(profile.concurrency);
+    // Reasoning models refuse the old name, and Ollama ignores the new one.
+    this.limitField =
+      baseURL === OPENAI || /^(gpt-5|o\d)/.test(profile.model) ? 'max_completion_tokens' : 'max_tokens';
+  }
+
+  complete(question: Question, meter: Meter, signal: AbortSignal): Promise<Completion> {
+    return this.slots.run(async () => {
+      const { model, maxTokens } = this.profile;
+      const first = await this.persist(question, maxTokens, meter, signal);
+      if (!isBlank(first)) return first;
+      const second = await this.persist(question, maxTokens && 2 * maxTokens, meter, signal);
+      if (isBlank(second))
+        throw new Fault(
+          second.ending === 'length'
+            ? `${model} twice used all of its tokens before it wrote an answer. Raise max_tokens, or lower reasoning_effort`
+            : `${model} twice gave an empty reply`,
+        );
+      return {
+        ...second,
+        inputTokens: first.inputTokens + second.inputTokens,
+        outputTokens: first.outputTokens + second.outputTokens,
+      };
+    });
+  }
+
+  private async persist(
+    { messages, sample }: Question,
+    maxTokens: number | undefined,
+    meter: Meter,
+    signal: AbortSignal,
+  ): Promise<Completion> {
+    const characters = messages.reduce((sum, { content }) => sum + content.length, 0);
+    const refused = new Set<string>();
+    const { seed } = this.profile.parameters;
+    const varied = { ...this.profile.parameters, seed: typeof seed === 'number' ? seed + sample : undefined };
+    for (let failures = 0; ; ) {
+      await this.takeTurn(signal);
+      if (this.final) throw this.final;
+      meter.before(Math.ceil(characters / CHARACTERS_PER_TOKEN));
+      const parameters = Object.entries({ ...varied, [this.limitField]: maxTokens }).filter(
+        ([name, value]) => value !== undefined && !this.dropped.has(name),
+      );
+      const body = { ...Object.fromEntries(parameters), model: this.profile.model, messages: [...messages] };
+      try {
+        const completion = read(await this.client.chat.completions.create(body, { signal }), characters);
+        meter.after(completion.inputTokens, completion.outputTokens);
+        return completion;
+      } catch (error) {
+        signal.throwIfAborted();
+        const status = error instanceof APIError ? error.status : undefined;
+        const said =
+          error instanceof APIError ? `${error.type} ${error.code} ${error.param} ${error.message}` : '';
+        if (status === 413 || (status !== 429 && OVERFLOW.test(said))) return overflow(error);
+        if (status === 400 && this.adapt(said, body, refused)) continue;
+        const passing = status === undefined || [408, 409, 429].includes(status) || status >= 500;
+        if (!passing || said.includes(QUOTA) || ++failures > this.profile.retries)
+          throw this.fault(error, said);
+        this.nextTurn = Math.max(this.nextTurn, Date.now() + pauseAfter(error, failures));
+      }
+    }
+  }
+
+  /** A pause that one request is told to take holds back the others too. */
+  private async takeTurn(signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
+    while (Date.now() < this.nextTurn) await sleep(this.nextTurn - Date.now(), undefined, { signal });
+    const { requestsPerMinute } = this.profile;
+    if (requestsPerMinute) this.nextTurn = Date.now() + 60_000 / requestsPerMinute;
+  }
+
+  /** Changes later requests to suit a server that refused a parameter. False if there is no way to. */
+  private adapt(said: string, body: object, refused: Set<string>): boolean {
+    const name = ['max_tokens', 'max_completion_tokens', 'temperature', 'top_p'].find(
+      (each) => each in body && said.includes(each) && !refused.has(each),
+    );
+    if (name === undefined || !/unsupported|not support|unrecognized|unknown|not permitted/i.test(said))
+      return false;
+    refused.add(name);
+    if (name.startsWith('max_'))
+      this.limitField = name === 'max_tokens' ? 'max_completion_tokens' : 'max_tokens';
+    else if (!this.dropped.has(name)) {
+      this.dropped.add(name);
+      this.notify(`${this.profile.model} takes no ${name} but its default, so the profile's is not sent`);
+    }
+    return true;
+  }
+
+  private fault(error: unknown, said: string): Fault {
+    const { model, keyVariable, retries } = this.profile;
+    const status = error instanceof APIError ? error.status : undefined;
+    const words = error instanceof Error ? error.message : String(error);
+    const detail = (this.key ? words.replaceAll(this.key, '***') : words).slice(0, 400);
+    if (said.includes(QUOTA))
+      this.final = new Fault(`the account's quota for ${model} is used up (${detail})`);
+    else if (status === 401 || status === 403)
+      this.final = new Fault(`${this.address} refused the key. Check ${keyVariable} (${detail})`);
+    else if (status === 404)
+      this.final = new Fault(
+        `${this.address} has no model "${model}", or base_url lacks its /v1 (${detail})`,
+      );
+    else if (error instanceof APIConnectionError)
+      this.final = new Fault(`cannot reach ${this.address}, after ${retries + 1} tries (${detail})`);
+    return this.final ?? new Fault(`${this.address} gave no answer for ${model}: ${detail}`);
+  }
+}
+
+function isBlank({ text, ending }: Completion): boolean {
+  return text.trim() === '' && (ending === 'done' || ending === 'length');
+}
+
+function read(response: Partial<OpenAI.ChatCompletion> | null, characters: number): Completion {
+  const choice = response?.choices?.[0];
+  if (!choice?.message)
+    throw new Error(`its reply is not a chat completion: ${JSON.stringify(response)?.slice(0, 200)}`);
+  const { content, refusal } = choice.message;
+  const text = typeof content === 'string' ? content : '';
+  const counted = (tokens: unknown, length: number): number =>
+    typeof tokens === 'number' && tokens >= 0 ? tokens : Math.ceil(length / CHARACTERS_PER_TOKEN);
+  const inputTokens = counted(response?.usage?.prompt_tokens, characters);
+  const usage = { inputTokens, outputTokens: counted(response?.usage?.completion_tokens, text.length) };
+  if (wasCut(inputTokens, characters))
+    return { ...usage, text: '', ending: 'too_long', contextTokens: inputTokens };
+  if (refusal || choice.finish_reason === 'content_filter')
+    return { ...usage, text: refusal ?? '', ending: 'refused' };
+  return { ...usage, text, ending: choice.finish_reason === 'length' ? 'length' : 'done' };
+}
+
+/** Ollama cuts a long prompt to its window, a power of two, and says nothing but how much it read. */
+function wasCut(tokens: number, characters: number): boolean {
+  const window = 2 ** Math.round(Math.log2(tokens));
+  return (
+    window >= 1024 && Math.abs(tokens - window) <= 8 && characters > (CHARACTERS_PER_TOKEN + 0.5) * tokens
+  );
+}
+
+function overflow(error: unknown): Completion {
+  const said = error instanceof APIError ? JSON.stringify(error.error) : '';
+  const size = /(?:"n_ctx":|maximum context length is |limit of )(\d+)/.exec(said)?.[1];
+  return {
+    text: '',
+    ending: 'too_long',
+    inputTokens: 0,
+    outputTokens: 0,
+    ...(size && { contextTokens: Number(size) }),
+  };
+}
+
+function pauseAfter(error: unknown, failures: number): number {
+  const header = (name: string): string => (error instanceof APIError && error.headers?.get(name)) || '';
+  const asked = [
+    Number.parseFloat(header('retry-after-ms')),
+    1000 * Number(header('retry-after') || Number.NaN),
+    Date.parse(header('retry-after')) - Date.now(),
+  ].find(Number.isFinite);
+  return Math.min(LONGEST_PAUSE_MS, asked ?? 250 * 2 ** failures * (0.75 + Math.random() / 2));
+}

@@ -1,0 +1,159 @@
+// A build's model calls. Each is recorded in the store by its request, and paid for once.
+
+import { Fault } from '../errors.js';
+import type { Message, Reply } from '../pipeline/rule.js';
+import { digestOf } from '../store/digest.js';
+import type { Store } from '../store/store.js';
+import { canonicalJson } from '../text/order.js';
+import type { Completion, Endpoint, Meter } from './endpoint.js';
+import type { Profile } from './profile.js';
+
+export interface Budget {
+  readonly tokens?: number | undefined;
+  readonly dollars?: number | undefined;
+}
+
+export interface Usage {
+  /** Requests that were answered by a server, and so paid for. */
+  calls: number;
+  /** Requests that were answered from the store. */
+  replayed: number;
+  input_tokens: number;
+  output_tokens: number;
+  /** Null if a profile that was called has no `price`. */
+  dollars: number | null;
+}
+
+/** The step can go on in a later build, from the calls that are on record. */
+export class BudgetSpent extends Error {}
+
+export interface Surroundings {
+  readonly store: Store;
+  readonly offline: boolean;
+  readonly budget: Budget;
+  secret(name: string): string | undefined;
+  notify(message: string): void;
+}
+
+/** Gives replies to one step. */
+export type Conversation = (messages: readonly Message[]) => Promise<Reply>;
+
+export class Models {
+  usage: Usage | undefined;
+  private readonly endpoints = new Map<string, Promise<Endpoint>>();
+  private spent: BudgetSpent | undefined;
+
+  constructor(private readonly surroundings: Surroundings) {}
+
+  /** A request that the step makes a second time, like one from another `repeat`, is a fresh sample. */
+  converse(profile: Profile, repeat: string | undefined, signal: AbortSignal): Conversation {
+    const asked = new Map<string, number>();
+    return async (written) => {
+      const messages = withPrompt(written, profile.prompt);
+      const text = canonicalJson(messages);
+      const draw = asked.get(text) ?? 0;
+      asked.set(text, draw + 1);
+      const sample = 1000 * (Number(repeat ?? 1) - 1) + draw;
+      const request = { profile: profile.identity, messages, repeat: repeat ?? null, draw };
+      const { inputTokens, outputTokens, ...reply } = await this.answer(request, signal, async () =>
+        (await this.endpointFor(profile)).complete({ messages, sample }, this.meterFor(profile), signal),
+      );
+      return {
+        ...reply,
+        tokens: inputTokens + outputTokens,
+        dollars: cost(profile, inputTokens, outputTokens),
+      };
+    };
+  }
+
+  private async answer(
+    request: Parameters<typeof canonicalJson>[0],
+    signal: AbortSignal,
+    ask: () => Promise<Completion>,
+  ): Promise<Completion> {
+    const { store, offline } = this.surroundings;
+    const name = digestOf(canonicalJson(request));
+    const replay = (): Completion | undefined => {
+      // The checksum shows that this is what was written below.
+      const record = store.readRecord('calls', name) as { reply: Completion } | undefined;
+      if (record) this.tally().replayed++;
+      return record?.reply;
+    };
+    const known = replay();
+    if (known) return known;
+    if (offline)
+      throw new Fault('--offline, and this request to the model is not on record. Build once without it');
+    await store.owner.acquire(`call-${name}`, signal);
+    try {
+      const meanwhile = replay();
+      if (meanwhile) return meanwhile;
+      const reply = await ask();
+      store.writeRecord('calls', name, { request, reply, asked: new Date().toISOString() });
+      return reply;
+    } finally {
+      store.owner.release(`call-${name}`);
+    }
+  }
+
+  private endpointFor(profile: Profile): Promise<Endpoint> {
+    const { secret, notify } = this.surroundings;
+    const name = JSON.stringify(profile);
+    const endpoint =
+      this.endpoints.get(name) ??
+      import('./endpoint.js').then(
+        ({ Endpoint }) => new Endpoint(profile, secret(profile.keyVariable), notify),
+      );
+    this.endpoints.set(name, endpoint);
+    return endpoint;
+  }
+
+  private meterFor(profile: Profile): Meter {
+    const { budget, notify } = this.surroundings;
+    if (budget.dollars !== undefined && !profile.price)
+      throw new Fault(`the budget is in dollars, so the profile of ${profile.model} needs a \`price\``);
+    return {
+      before: (estimate) => {
+        const { input_tokens = 0, output_tokens = 0, dollars } = this.usage ?? {};
+        const overTokens = input_tokens + output_tokens + estimate > (budget.tokens ?? Infinity);
+        const overDollars = (dollars ?? 0) + (cost(profile, estimate, 0) ?? 0) > (budget.dollars ?? Infinity);
+        if (!this.spent && (overTokens || overDollars)) {
+          this.spent = new BudgetSpent(
+            `the budget of ${overTokens ? `${budget.tokens} tokens` : `$${budget.dollars}`} is spent`,
+          );
+          notify(`${this.spent.message}. Every reply is kept, so the next build goes on from here`);
+        }
+        if (this.spent) throw this.spent;
+      },
+      after: (input, output) => {
+        const usage = this.tally();
+        const dollars = cost(profile, input, output);
+        usage.calls++;
+        usage.input_tokens += input;
+        usage.output_tokens += output;
+        usage.dollars =
+          usage.dollars === null || dollars === null ? null : Number((usage.dollars + dollars).toFixed(9));
+      },
+    };
+  }
+
+  private tally(): Usage {
+    this.usage ??= { calls: 0, replayed: 0, input_tokens: 0, output_tokens: 0, dollars: 0 };
+    return this.usage;
+  }
+}
+
+function cost({ price }: Profile, input: number, output: number): number | null {
+  return price ? (input * price.input + output * price.output) / 1e6 : null;
+}
+
+function withPrompt(
+  messages: readonly Message[],
+  prompt: string | undefined,
+): { role: Message['role']; content: string }[] {
+  const plain = messages.map(({ role, content }) => ({ role, content }));
+  const [first, ...rest] = plain;
+  if (prompt === undefined) return plain;
+  return first?.role === 'system'
+    ? [{ ...first, content: `${first.content.trimEnd()}\n\n${prompt}` }, ...rest]
+    : [{ role: 'system', content: prompt }, ...plain];
+}

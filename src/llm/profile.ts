@@ -1,0 +1,91 @@
+// A model profile: where its requests go, what they carry, and which of that can change an answer.
+
+import type { Value } from '../pipeline/rule.js';
+import { nearest } from '../text/suggest.js';
+import { parseDuration } from '../text/units.js';
+
+type Fields = Readonly<Record<string, Value>>;
+
+export interface Profile {
+  readonly model: string;
+  readonly baseUrl: string | undefined;
+  readonly keyVariable: string;
+  /** Put after the rule's own system prompt. */
+  readonly prompt: string | undefined;
+  readonly maxTokens: number | undefined;
+  /** Sent with each request as they are, such as `temperature`. */
+  readonly parameters: Fields;
+  /** Dollars for a million tokens. */
+  readonly price: { readonly input: number; readonly output: number } | undefined;
+  readonly concurrency: number;
+  readonly requestsPerMinute: number | undefined;
+  readonly seconds: number;
+  readonly retries: number;
+  /** The fields that can change an answer. They enter the keys of steps and of calls. */
+  readonly identity: Fields;
+}
+
+const UNHASHED = ['api_key_env', 'price', 'concurrency', 'requests_per_minute', 'timeout', 'retries'];
+const OWN = [...UNHASHED, 'model', 'base_url', 'revision', 'prompt', 'max_tokens', 'context_tokens'];
+const NUMERIC = ['temperature', 'top_p', 'seed', 'presence_penalty', 'frequency_penalty'];
+const KNOWN = [...OWN, ...NUMERIC, 'reasoning_effort', 'verbosity', 'stop', 'top_k', 'min_p'];
+const FORBIDDEN: Readonly<Record<string, string>> = {
+  api_key: 'a key does not belong in the pipeline. Name its variable with api_key_env',
+  max_completion_tokens: 'write max_tokens, and cmbuild sends it in the form that the server takes',
+  messages: 'the rule writes the messages. Add to its system prompt with `prompt`',
+  stream: 'replies are not streamed',
+};
+
+/** Throws an error that names the field which is wrong. */
+export function readProfile(fields: Fields): Profile {
+  const given = Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null));
+  for (const name of Object.keys(given)) {
+    if (Object.hasOwn(FORBIDDEN, name)) throw new Error(`${name}: ${FORBIDDEN[name]}`);
+    const meant = KNOWN.includes(name) ? undefined : nearest(name, KNOWN);
+    if (meant) throw new Error(`there is no field "${name}". Did you mean "${meant}"?`);
+  }
+  for (const name of NUMERIC) if (name in given) given[name] = numberIn(given, name, -Infinity) ?? null;
+  numberIn(given, 'context_tokens', 1);
+  const text = (name: string): string | undefined => (name in given ? String(given[name]) : undefined);
+  const baseUrl = text('base_url')?.replace(/\/+$/, '');
+  if (baseUrl !== undefined && !(/^https?:\/\//.test(baseUrl) && URL.canParse(baseUrl)))
+    throw new Error(`base_url must be an address such as http://localhost:8080/v1, and is "${baseUrl}"`);
+  const seconds = parseDuration(text('timeout') ?? '10m');
+  if (!seconds) throw new Error(`timeout must be a time such as 90s or 10m, and is "${text('timeout')}"`);
+  const without = (names: readonly string[]): Fields =>
+    Object.fromEntries(Object.entries(given).filter(([name]) => !names.includes(name)));
+
+  return {
+    model: text('model') ?? '',
+    baseUrl,
+    keyVariable: text('api_key_env') ?? 'OPENAI_API_KEY',
+    prompt: text('prompt'),
+    maxTokens: numberIn(given, 'max_tokens', 1),
+    parameters: without(OWN),
+    price: priceIn(given.price),
+    concurrency: numberIn(given, 'concurrency', 1) ?? 4,
+    requestsPerMinute: numberIn(given, 'requests_per_minute', 0.01),
+    seconds,
+    retries: numberIn(given, 'retries', 0) ?? 6,
+    // Once `revision` names the weights, it does not matter where they are served.
+    identity: without('revision' in given ? [...UNHASHED, 'base_url'] : UNHASHED),
+  };
+}
+
+function numberIn(fields: Fields, name: string, least: number): number | undefined {
+  const value = fields[name];
+  if (value === undefined) return undefined;
+  const number =
+    typeof value === 'number' || (typeof value === 'string' && value !== '') ? Number(value) : NaN;
+  if (Number.isFinite(number) && number >= least) return number;
+  const bound = Number.isFinite(least) ? `, ${least} or more` : '';
+  throw new Error(`${name} must be a number${bound}, and is ${JSON.stringify(value)}`);
+}
+
+function priceIn(price: Value | undefined): Profile['price'] {
+  if (price === undefined) return undefined;
+  const fields: Fields = Object(price);
+  const [input, output] = [numberIn(fields, 'input', 0), numberIn(fields, 'output', 0)];
+  if (input !== undefined && output !== undefined) return { input, output };
+  throw new Error('price must be dollars for a million tokens, as { input: 1.25, output: 10 }');
+}
