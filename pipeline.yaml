@@ -1,5 +1,6 @@
 # The demo: six notebooks in the styles of 2015 to 2020, on a made-up competition.
-# Do they still run, and still give their scores? Try: npm start -- --set vars.tolerance=0.5
+# Do they still run and give their scores, and can they be repaired with no model?
+# Try: npm start -- --set vars.tolerance=0.5
 vars:
   tolerance: 0.05
   seed: 1
@@ -49,9 +50,35 @@ targets:
     in: { submission: ":execute/files", data: ":data" }
     with: { metric: log_loss }
 
+  repaired:
+    rule: repair.notebook
+    environment: ":environment"
+    in:
+      notebook: examples/demo/notebooks/${{ each.notebook }}.ipynb
+      data: ":data/public"
+      baseline: ":execute"
+      lock: ":environment/requirements.lock"
+    with:
+      layout: kaggle
+      competition: support-tickets
+      date: ${{ each.notebook.date }}
+      drift: fix
+    timeout: 10m
+    trusted: true
+
+  regrade:
+    rule: kaggle.grade
+    in: { submission: ":repaired/files", data: ":data" }
+    with: { metric: log_loss }
+
   scores:
     rule: kaggle.scores
-    gather: { metadata: ":metadata", runs: ":execute/run.json", grades: ":grade" }
+    gather:
+      metadata: ":metadata"
+      runs: ":execute/run.json"
+      grades: ":grade"
+      repairs: ":repaired/*.json"
+      regrades: ":regrade"
     with:
       tolerance: ${{ vars.tolerance }}
 

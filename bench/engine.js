@@ -1,9 +1,9 @@
 // cmbuild beside other build tools, on one generated graph. docs/benchmarks.md gives the method.
 //
-//   npm run bench -- [--items 1430,13011] [--tools cmbuild,ninja,make] [--runs 5]
+//   npm run bench -- [--items 1430,14300] [--tools cmbuild,ninja,make] [--runs 5]
 
 import { spawnSync } from 'node:child_process';
-import { readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { measure, printTable, scratch, show, summarise } from './measure.js';
@@ -11,7 +11,7 @@ import { generate, isInstalled, STAGES, TOOLS } from './tools.js';
 
 const { values } = parseArgs({
   options: {
-    items: { type: 'string', default: '1430,13011' },
+    items: { type: 'string', default: '1430,14300' },
     tools: { type: 'string', default: 'cmbuild,ninja,make' },
     runs: { type: 'string', default: '5' },
   },
@@ -77,6 +77,7 @@ const CASES = [
   { title: 'One item, changed', run: (copy) => build(copy, edit(copy), STAGES.length) },
   {
     title: 'Every source touched but equal',
+    small: true,
     whole: true,
     run(copy) {
       measure(TOOLS[copy.name].argv('all'), copy.folder);
@@ -86,6 +87,23 @@ const CASES = [
     },
   },
 ];
+
+/** These change the graph, which only cmbuild finds for itself. */
+const OWN_CASES = {
+  'Pipeline edited, so all is planned afresh'(copy) {
+    measure(TOOLS.cmbuild.argv('all'), copy.folder);
+    appendFileSync(join(copy.folder, 'pipeline.yaml'), '# edited\n');
+    return build(copy, 'all', 0);
+  },
+  'One source added, with the gather'(copy) {
+    writeFileSync(join(copy.folder, 'src/new.txt'), 'new\n');
+    return build(copy, 'all', STAGES.length + 1);
+  },
+  'One source removed, with the gather'(copy) {
+    rmSync(join(copy.folder, 'src/item0.txt'));
+    return build(copy, 'all', 1);
+  },
+};
 
 const ratio = (ours, theirs) => `${Number((ours.seconds / theirs.seconds).toPrecision(2))} ×`;
 const compared = names.includes('cmbuild') && names.includes('ninja');
@@ -97,7 +115,8 @@ for (const size of values.items.split(',').map(Number)) {
     const folder = join(scratch, `${name}-${size}`);
     return { name, folder, steps, items: generate(folder, name, size) };
   });
-  for (const { title, whole, run } of CASES) {
+  for (const { title, whole, small, run } of CASES) {
+    if (small && steps > REPEATED_STEPS) continue;
     console.error(`${title}, ${steps} steps`);
     const times = whole ? Math.min(runs, steps > REPEATED_STEPS ? 1 : 3) : runs;
     // The tools take turns, so that a slow spell of the machine falls on all of them.
@@ -111,7 +130,16 @@ for (const size of values.items.split(',').map(Number)) {
       ...(compared ? [ratio(of('cmbuild'), of('ninja'))] : []),
     ]);
   }
-  for (const { folder } of copies) rmSync(folder, { recursive: true });
+  const own = copies.find(({ name }) => name === 'cmbuild');
+  for (const [title, run] of own ? Object.entries(OWN_CASES) : []) {
+    const figure = show(run(own));
+    rows.push([
+      title,
+      String(steps),
+      ...names.map((name) => (name === 'cmbuild' ? figure : '')),
+      ...(compared ? [''] : []),
+    ]);
+  }
 }
 printTable(rows);
 

@@ -6,7 +6,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { measure, printTable, scratch, show } from './measure.js';
-import { CLI, generate, writeFiles } from './tools.js';
+import { CLI, writeFiles } from './tools.js';
 
 const folder = join(scratch, 'project');
 const rows = [['Case', 'Time, peak memory', 'Per step']];
@@ -20,27 +20,6 @@ function build(title, expected, ...args) {
 }
 
 const GROUPS = {
-  growth() {
-    for (const size of [143, 1430, 14300]) {
-      rmSync(folder, { recursive: true, force: true });
-      generate(folder, 'cmbuild', size);
-      const steps = 7 * size + 1;
-      build(`${steps} steps, from nothing`, { ran: steps });
-      build(`${steps} steps, nothing changed`, { fresh: steps });
-      writeFiles(folder, { 'pipeline.yaml': `${readFileSync(join(folder, 'pipeline.yaml'))}# edited\n` });
-      build(`${steps} steps, all planned afresh`, { fresh: steps });
-    }
-  },
-
-  inputs() {
-    generate(folder, 'cmbuild', 13011);
-    measure([process.execPath, CLI, '-j2'], folder);
-    writeFiles(folder, { 'src/new.txt': 'new\n' });
-    build('Add one of 13,011 inputs', { ran: 8, restored: 0 });
-    rmSync(join(folder, 'src/item7.txt'));
-    build('Remove one of 13,011 inputs', { ran: 1, restored: 0 });
-  },
-
   expansion() {
     for (const size of [1000, 10000]) {
       rmSync(folder, { recursive: true, force: true });

@@ -23,9 +23,20 @@ const kaggle: Pack = {
   rules: {
     'kaggle.catalog': async () => (await import('./kaggle/catalog.js')).catalog,
     'kaggle.grade': async () => (await import('./kaggle/grade.js')).grade,
+    'kaggle.verdict': async () => (await import('./kaggle/finding.js')).verdict,
     'kaggle.scores': async () => (await import('./kaggle/scores.js')).scores,
   },
   starter: async () => (await import('./kaggle/starter.js')).starter,
 };
 
-export const packs: readonly Pack[] = [python, kaggle, notebook];
+const repair: Pack = {
+  rules: { 'repair.notebook': async () => (await import('./repair/rule.js')).repair },
+  commands: {
+    revive: {
+      summary: 'make old notebooks run again, and say whether their results hold',
+      load: async () => (await import('./repair/revive.js')).revive,
+    },
+  },
+};
+
+export const packs: readonly Pack[] = [python, kaggle, notebook, repair];

@@ -13,6 +13,8 @@ test('the demo prints its scores, and each change costs only its own steps', asy
   assert.match(stdout, /^2018-forest .* replicates/m);
   assert.match(stdout, /^2015-python2 .* no submission .*cross_validation/m);
   assert.match(stdout, /^2017-regex-drift .* differs/m);
+  for (const name of ['2015-python2', '2016-as-matrix', '2017-regex-drift', '2019-append'])
+    assert.match(stdout, new RegExp(`^${name} +repaired .* to .* replicates`, 'm'));
   assert.deepEqual((await project.build(SHARED_STORE)).steps, []);
   assert.deepEqual((await project.build([...SHARED_STORE, '--set', 'vars.tolerance=0.5'])).ran, ['scores']);
 

@@ -1,10 +1,11 @@
-# The baseline of the CodeModernization study: Kaggle notebooks, unchanged, on today's packages.
+# The CodeModernization study: Kaggle notebooks on today's packages, as they are and repaired.
 # docs/kaggle.md says where the inputs come from. Give them with --set, or write them here.
 vars:
   notebooks: notebooks # a folder of {competition}_{user}_{slug}_v{N}_{status}.ipynb
   info: study.json # each notebook's reported_score and creation date, as JSON or CSV
   data: mle-bench # MLE-bench's folder, with {competition}/prepared/{public,private}
   tolerance: 0.05
+  repair: auto # or catalogue; or file or cell, with a profile under `llm`
   # Stands for Kaggle's image: installed for every notebook, besides what it imports.
   base: [numpy, pandas, scipy, scikit-learn, matplotlib, seaborn]
   # Modules that cmbuild does not know, as { module: package on PyPI }.
@@ -71,6 +72,52 @@ targets:
   scores:
     rule: kaggle.scores
     gather: { metadata: ":metadata", runs: ":execute/run.json", grades: ":grade" }
+    partial: true
+    with:
+      tolerance: ${{ vars.tolerance }}
+
+  verdict:
+    rule: kaggle.verdict
+    in: { metadata: ":metadata", run: ":execute/run.json", grade: ":grade" }
+    with:
+      tolerance: ${{ vars.tolerance }}
+
+  repaired:
+    description: Repairs what did not replicate
+    rule: repair.notebook
+    unless: ":verdict/verdict.json#replicable"
+    environment: ":environment"
+    in:
+      notebook: ${{ vars.notebooks }}/${{ each.notebook.file }}
+      data: ${{ vars.data }}/${{ each.notebook.competition }}/prepared/public
+      baseline: ":execute"
+      lock: ":environment/requirements.lock"
+    with:
+      layout: kaggle
+      competition: ${{ each.notebook.competition }}
+      date: ${{ each.notebook.date }}
+      method: ${{ vars.repair }}
+      drift: fix
+    timeout: 1h
+    resources: { memory: 8G }
+
+  regrade:
+    rule: kaggle.grade
+    in:
+      submission: ":repaired/files"
+      data: ${{ vars.data }}/${{ each.notebook.competition }}/prepared/*/*.csv
+    with:
+      competition: ${{ each.notebook.competition }}
+
+  comparison:
+    description: The scores before and after repair
+    rule: kaggle.scores
+    gather:
+      metadata: ":metadata"
+      runs: ":execute/run.json"
+      grades: ":grade"
+      repairs: ":repaired/*.json"
+      regrades: ":regrade"
     partial: true
     with:
       tolerance: ${{ vars.tolerance }}

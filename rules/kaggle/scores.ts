@@ -1,9 +1,11 @@
 import { defineRule, type GatheredItem, type RuleContext } from '../../src/index.js';
-import { listNotebooks, type Run, readRecord, troubleWith, writeJson } from '../notebook/records.js';
+import { listNotebooks, type Run, readRecord, writeJson } from '../notebook/records.js';
 import { cutEnd, cutMiddle, share, toCsv, toTerminal } from '../notebook/tables.js';
+import { type After, afterRepair, afterTable } from './after.js';
+import { findingOf } from './finding.js';
 import type { Grade } from './grade.js';
 import { readInfo } from './info.js';
-import { type Finding, judge, type Summary, summarise, type Verdict, withinSampling } from './verdict.js';
+import { type Finding, judge, type Summary, summarise, type Verdict, wordFor } from './verdict.js';
 
 interface Settings {
   readonly tolerance: number;
@@ -48,6 +50,8 @@ export const scores = defineRule<Settings>({
     runs: { optional: true },
     grades: { optional: true },
     figures: { optional: true },
+    repairs: { optional: true },
+    regrades: { optional: true },
   },
   out: ['scores.json', 'scores.csv', 'summary.json', 'scores.txt'],
   show: 'scores.txt',
@@ -60,19 +64,56 @@ export const scores = defineRule<Settings>({
       verdicts.map(([, verdict]) => verdict),
       tolerance,
     );
+    const repaired = await repairsOf(step, new Map(verdicts));
+    const after =
+      repaired &&
+      summarise(
+        verdicts.map(([name, verdict]) => repaired.get(name) ?? verdict),
+        tolerance,
+      );
     const rows = verdicts.map(([notebook, verdict]) => ({
       notebook,
       ...verdict,
+      repair: repaired?.get(notebook)?.repair,
+      repaired_score: repaired?.get(notebook)?.measured_score,
+      repaired_replicable: repaired?.get(notebook)?.replicable,
       interval_low: verdict.interval?.[0],
       interval_high: verdict.interval?.[1],
     }));
 
-    writeJson(step, 'scores.json', Object.fromEntries(verdicts));
-    writeJson(step, 'summary.json', { ...summary, not_run: notRun });
-    step.write('scores.csv', toCsv(COLUMNS, rows));
-    step.write('scores.txt', `${table(verdicts)}\n${rates(summary, notRun)}`);
+    writeJson(
+      step,
+      'scores.json',
+      Object.fromEntries(
+        verdicts.map(([name, verdict]) => [name, { ...verdict, after: repaired?.get(name) }]),
+      ),
+    );
+    writeJson(step, 'summary.json', { ...summary, after, not_run: notRun });
+    step.write(
+      'scores.csv',
+      toCsv(after ? [...COLUMNS, 'repair', 'repaired_score', 'repaired_replicable'] : COLUMNS, rows),
+    );
+    step.write(
+      'scores.txt',
+      `${table(verdicts)}\n${rates(summary, notRun)}${after ? `\n${afterTable([...repaired], summary, after)}` : ''}`,
+    );
   },
 });
+
+async function repairsOf(
+  step: RuleContext<Settings>,
+  verdicts: ReadonlyMap<string, Verdict>,
+): Promise<Map<string, After> | undefined> {
+  const gathered = { repairs: step.gathered('repairs'), regrades: step.gathered('regrades') };
+  if (gathered.repairs.length === 0) return undefined;
+  const found = new Map<string, After>();
+  for (const listed of await listNotebooks(step.gathered('metadata'))) {
+    const before = verdicts.get(listed.name);
+    const after = before && (await afterRepair(listed, before, gathered, step.settings.tolerance));
+    if (after) found.set(listed.name, after);
+  }
+  return found;
+}
 
 async function measured(step: RuleContext<Settings>): Promise<Findings> {
   const [notebooks, runs, grades] = [
@@ -101,23 +142,7 @@ async function measured(step: RuleContext<Settings>): Promise<Findings> {
         .filter(({ status }) => status === 'ok')
         .map(({ files }) => readRecord<Grade>(files, 'grade.json', 'valid')),
     );
-    const repeats = all.flatMap(({ score }) => score ?? []);
-    const [grade] = all;
-    found.set(name, {
-      status: run.status,
-      passed: grade?.valid ?? false,
-      measured_score: grade?.score ?? null,
-      reported_score: metadata.reported_score,
-      date: metadata.date,
-      trivial: grade?.trivial ?? null,
-      interval: grade?.interval ?? null,
-      score_range: repeats.length > 1 ? [Math.min(...repeats), Math.max(...repeats)] : null,
-      errors: run.errors.length,
-      first_error: troubleWith({ ...run, reason: null }, metadata),
-      reason: run.reason ?? grade?.reason ?? null,
-      wall_time: run.wall_time,
-      reported_time: metadata.run_time,
-    });
+    found.set(name, findingOf(metadata, run, all));
   }
   return { found, notRun };
 }
@@ -166,13 +191,6 @@ function table(verdicts: readonly (readonly [string, Verdict])[]): string {
     rows,
     'scores.csv',
   );
-}
-
-function wordFor(verdict: Verdict): string {
-  if (!verdict.passed) return 'no submission';
-  if (verdict.trivial) return verdict.trivial === 'sample' ? 'the sample' : 'constant';
-  if (verdict.thrus === null) return 'no ratio';
-  return verdict.replicable ? 'replicates' : withinSampling(verdict) ? 'differs*' : 'differs';
 }
 
 function rates(summary: Summary, notRun: Findings['notRun']): string {

@@ -4,6 +4,7 @@ vars:
   info: __INFO__ # each notebook's reported_score and creation date, as JSON or CSV
   data: __DATA__ # MLE-bench's folder, with {competition}/prepared/{public,private}
   tolerance: 0.05
+  repair: auto # or catalogue; or file or cell, with a profile under `llm`
   # Stands for Kaggle's image: installed for every notebook, besides what it imports.
   base: [numpy, pandas, scipy, scikit-learn, matplotlib, seaborn]
   # Modules that cmbuild does not know, as { module: package on PyPI }.
@@ -70,6 +71,52 @@ targets:
   scores:
     rule: kaggle.scores
     gather: { metadata: ":metadata", runs: ":execute/run.json", grades: ":grade" }
+    partial: true
+    with:
+      tolerance: ${{ vars.tolerance }}
+
+  verdict:
+    rule: kaggle.verdict
+    in: { metadata: ":metadata", run: ":execute/run.json", grade: ":grade" }
+    with:
+      tolerance: ${{ vars.tolerance }}
+
+  repaired:
+    description: Repairs what did not replicate
+    rule: repair.notebook
+    unless: ":verdict/verdict.json#replicable"
+    environment: ":environment"
+    in:
+      notebook: ${{ vars.notebooks }}/${{ each.notebook.file }}
+      data: ${{ vars.data }}/${{ each.notebook.competition }}/prepared/public
+      baseline: ":execute"
+      lock: ":environment/requirements.lock"
+    with:
+      layout: kaggle
+      competition: ${{ each.notebook.competition }}
+      date: ${{ each.notebook.date }}
+      method: ${{ vars.repair }}
+      drift: fix
+    timeout: 1h
+    resources: { memory: 8G }
+
+  regrade:
+    rule: kaggle.grade
+    in:
+      submission: ":repaired/files"
+      data: ${{ vars.data }}/${{ each.notebook.competition }}/prepared/*/*.csv
+    with:
+      competition: ${{ each.notebook.competition }}
+
+  comparison:
+    description: The scores before and after repair
+    rule: kaggle.scores
+    gather:
+      metadata: ":metadata"
+      runs: ":execute/run.json"
+      grades: ":grade"
+      repairs: ":repaired/*.json"
+      regrades: ":regrade"
     partial: true
     with:
       tolerance: ${{ vars.tolerance }}

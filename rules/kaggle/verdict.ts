@@ -108,3 +108,10 @@ export function summarise(verdicts: readonly Verdict[], tolerance: number): Summ
         : { total: round(total), mean: round(total / times.length), median: round(median) },
   };
 }
+
+export function wordFor(verdict: Verdict): string {
+  if (!verdict.passed) return 'no submission';
+  if (verdict.trivial) return verdict.trivial === 'sample' ? 'the sample' : 'constant';
+  if (verdict.thrus === null) return 'no ratio';
+  return verdict.replicable ? 'replicates' : withinSampling(verdict) ? 'differs*' : 'differs';
+}

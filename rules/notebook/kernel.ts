@@ -33,6 +33,9 @@ export class Kernel {
       // With no network, `!pip install` should give up at once.
       env: {
         PYTHONHASHSEED: '0',
+        // Idle threads that spin can slow notebooks that run side by side many times over.
+        OMP_WAIT_POLICY: 'PASSIVE',
+        OPENBLAS_THREAD_TIMEOUT: '4',
         PYTHONDONTWRITEBYTECODE: '1',
         PIP_RETRIES: '0',
         PIP_DISABLE_PIP_VERSION_CHECK: '1',
@@ -60,8 +63,11 @@ export class Kernel {
     hear?: (kind: string, content: Json) => void,
   ): Promise<CellEnd> {
     this.session.send(JSON.stringify({ code, ...options }));
+    // Magics such as %%capture, and widgets, show an exception and then report success.
+    let shown: Json | undefined;
     for (let line = await this.next(); line; line = await this.next()) {
       if (line.type === 'message') {
+        if (line.kind === 'error' && isJson(line.content)) shown ??= line.content;
         if (isJson(line.content)) hear?.(String(line.kind), line.content);
       } else if (line.timed_out) return { kind: 'cell_timeout' };
       else if (line.type === 'died')
@@ -70,8 +76,9 @@ export class Kernel {
           exitCode: Number(line.code) < 0 ? 128 - Number(line.code) : Number(line.code),
         };
       else if (isJson(line.reply)) {
-        const { status, execution_count: count, ename, evalue } = line.reply;
-        const error = status === 'error' ? { type: String(ename), message: String(evalue) } : undefined;
+        const { status, execution_count: count } = line.reply;
+        const raised = status === 'error' && line.reply.ename !== 'NoneType' ? line.reply : shown;
+        const error = raised && { type: String(raised.ename), message: String(raised.evalue) };
         return { kind: 'done', count: typeof count === 'number' ? count : null, error };
       }
     }

@@ -25,36 +25,41 @@ export interface Layout extends Placement {
 
 type Step = RuleContext<unknown>;
 
-const RUN = 'run';
 /** A table up to this size is always offered zipped too. A larger one is if the code names the zip. */
 const ALWAYS_ZIPPED = 64 * 1024 * 1024;
 /** The most that the plain zip format holds. */
 const LARGEST_ZIP = { bytes: 0xf0000000, files: 0xffff };
 
-export async function besideItsFiles(step: Step, notebook: InputFile): Promise<Layout> {
+/** `run` names a new folder within the step's. */
+export async function besideItsFiles(step: Step, run: string, notebook: InputFile): Promise<Layout> {
   const files = new Map([...step.files('files'), notebook].map((file) => [placeOf(file), file]));
-  for (const [path, file] of files) await file.copy(`${RUN}/${path}`);
+  for (const [path, file] of files) await file.copy(`${run}/${path}`);
   const cwd = posix.dirname(placeOf(notebook));
-  return { cwd, writable: RUN, sandbox: { folder: RUN } };
+  return { cwd, writable: run, sandbox: { folder: run } };
 }
 
 /** Over the years Kaggle has put data in `input/` and in `input/<competition>/`, plain and zipped. */
-export async function asOnKaggle(step: Step, competition: string | undefined, code: string): Promise<Layout> {
+export async function asOnKaggle(
+  step: Step,
+  run: string,
+  competition: string | undefined,
+  code: string,
+): Promise<Layout> {
   const folders = competition ? ['input', `input/${competition}`] : ['input'];
-  for (const folder of folders) mkdirSync(`${step.folder}/${RUN}/${folder}`, { recursive: true });
+  for (const folder of folders) mkdirSync(`${step.folder}/${run}/${folder}`, { recursive: true });
   for (const [names, files] of wantedZips(step.files('data'), code)) {
     await writeZip(step, 'archive.zip', files);
     for (const folder of folders)
       for (const name of names)
-        linkSync(`${step.folder}/archive.zip`, `${step.folder}/${RUN}/${folder}/${name}`);
+        linkSync(`${step.folder}/archive.zip`, `${step.folder}/${run}/${folder}/${name}`);
     rmSync(`${step.folder}/archive.zip`);
   }
-  for (const file of step.files('files')) await file.copy(`${RUN}/working/${file.name}`);
+  for (const file of step.files('files')) await file.copy(`${run}/working/${file.name}`);
   const mounts = folders.map((to) => ({ input: 'data', to }));
   return {
     cwd: 'working',
-    writable: `${RUN}/working`,
-    sandbox: { folder: RUN, at: '/kaggle', mounts, readOnly: ['input'] },
+    writable: `${run}/working`,
+    sandbox: { folder: run, at: '/kaggle', mounts, readOnly: ['input'] },
   };
 }
 
@@ -124,14 +129,19 @@ export function survey(folder: string): Map<string, string> {
   return found;
 }
 
-/** Moves what was written since `before` into `files/`, and gives its paths. */
-export function keepWritten(step: Step, { writable }: Layout, before: ReadonlyMap<string, string>): string[] {
+/** Moves what was written since `before` into the folder `to`, and gives its paths. */
+export function keepWritten(
+  step: Step,
+  { writable }: Layout,
+  before: ReadonlyMap<string, string>,
+  to: string,
+): string[] {
   const written = [...survey(`${step.folder}/${writable}`)]
     .filter(([path, mark]) => before.get(path) !== mark)
     .map(([path]) => path);
   for (const path of written) {
-    mkdirSync(dirname(`${step.folder}/files/${path}`), { recursive: true });
-    renameSync(`${step.folder}/${writable}/${path}`, `${step.folder}/files/${path}`);
+    mkdirSync(dirname(`${step.folder}/${to}/${path}`), { recursive: true });
+    renameSync(`${step.folder}/${writable}/${path}`, `${step.folder}/${to}/${path}`);
   }
   return written.sort();
 }

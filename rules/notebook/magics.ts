@@ -53,6 +53,28 @@ export function splitMagics(source: string): CellParts {
   return { python, modules, installs, writes };
 }
 
+/** The cell with its magics blanked out, at the same length, so that it parses as Python. */
+export function maskMagics(source: string): string {
+  const blank = (text: string, lead = ''): string => lead + text.replace(/[^\n]/g, ' ').slice(lead.length);
+  const [header = '', cellMagic] = /^\s*%%(\S+).*/.exec(source) ?? [];
+  if (cellMagic !== undefined && !WRAPPERS.test(cellMagic)) return blank(source);
+  // Strings, comments and brackets are matched too, since a line within one is no magic.
+  const token =
+    /("""|''')[\s\S]*?\1|^([ \t]*(?:[\w, ]+=[ \t]*)?)((?:!(?!=)|%(?=[A-Za-z])|\?)(?:.*\\\n)*.*|[\w.*]+\?\??[ \t]*$|(?:pip3?|ls|cd|cat|mkdir) +[\w./~-].*)|(["'])(?:\\[\s\S]|(?!\4)[^\\\n])*\4|#.*|[[\](){}]/gm;
+  let depth = 0;
+  const body = source
+    .slice(header.length)
+    .replace(token, (all: string, _quotes, lead = '', magic?: string) => {
+      if (all.length === 1 && magic === undefined)
+        depth = Math.max(0, depth + Number('([{'.includes(all)) - Number(')]}'.includes(all)));
+      if (magic === undefined || (depth > 0 && magic.startsWith('%'))) return all;
+      const timed = /^%time(it)?\s+(-[nrp]\s*\d+\s+|-[oq]\s+)*/.exec(magic)?.[0];
+      if (timed === undefined) return lead + blank(magic, '0');
+      return lead + blank(timed, lead.includes('=') ? '' : 'pass;') + magic.slice(timed.length);
+    });
+  return blank(header) + body;
+}
+
 function pipArguments(script: string): string[] {
   return [...script.replace(/(^|\s)#.*/g, '').matchAll(PIP_INSTALL)].flatMap(([, line = '']) => {
     const found: string[] = [];

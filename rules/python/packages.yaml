@@ -99,6 +99,7 @@ needs:
   tensorflow-hub: tensorflow
   tensorflow-io: tensorflow
   plotly: nbformat
+  seaborn: scipy
 
 # Where code holds this text, a library imports the package on its behalf.
 implied:
@@ -121,6 +122,13 @@ implied:
   .to_markdown(: tabulate
   tqdm.notebook: ipywidgets
   tqdm_notebook: ipywidgets
+  # What has since been split off, or is needed by the code that takes its place.
+  IPython.html: ipywidgets
+  IPython.nbformat: nbformat
+  wrappers.scikit_learn: scikeras
+  lowess=True: statsmodels
+  logistic=True: statsmodels
+  robust=True: statsmodels
 
 # Names given to `pip install` that are retired, or are one of several builds of the same module.
 replaced:

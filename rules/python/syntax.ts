@@ -1,25 +1,12 @@
-// Reading Python with tree-sitter, which copes with Python 2, Python 3 and code that is neither.
+// What code imports, and whether it is Python 2.
 
-import { createRequire } from 'node:module';
-import { Language, type Node, Parser } from 'web-tree-sitter';
+import type { Node } from 'web-tree-sitter';
+import { pythonParser } from './tree.js';
 
 export interface CodeFacts {
   /** Dotted names. `from a import b` gives both `a` and `a.b`. */
   readonly imports: readonly string[];
   readonly python2: boolean;
-}
-
-let loading: Promise<Parser> | undefined;
-
-function parser(): Promise<Parser> {
-  loading ??= (async () => {
-    await Parser.init();
-    const grammar = await Language.load(
-      createRequire(import.meta.url).resolve('tree-sitter-python/tree-sitter-python.wasm'),
-    );
-    return new Parser().setLanguage(grammar);
-  })();
-  return loading;
 }
 
 /** Code with none of these has nothing to find, and most cells have none. */
@@ -35,7 +22,7 @@ const WANTED = [
 
 export async function readCode(code: string): Promise<CodeFacts> {
   if (!WORTH_PARSING.test(code)) return { imports: [], python2: false };
-  const python = await parser();
+  const python = await pythonParser();
   const facts = { imports: [] as string[], python2: false };
   const scan = (text: string): boolean => {
     const tree = python.parse(text);

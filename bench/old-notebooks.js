@@ -1,0 +1,74 @@
+// `cmbuild revive`, with no model, on a list of old notebooks. docs/benchmarks.md gives the method.
+//
+//   node bench/old-notebooks.js LIST.csv CLONES WORK [flags for revive]
+//
+// LIST has the columns repo, commit, path and status. CLONES holds a clone of each repository, as
+// OWNER/NAME. WORK gets the checkouts and the results, and a second run there reuses them.
+
+import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { parse } from 'csv-parse/sync';
+import { printTable } from './measure.js';
+import { CLI } from './tools.js';
+
+const [list, clones, work, ...flags] = process.argv.slice(2);
+if (!work) throw new Error('usage: node bench/old-notebooks.js LIST.csv CLONES WORK');
+const LARGEST_FILE = 20e6;
+
+/** File by file, which a partial clone allows too. */
+function checkOut({ repo, commit }) {
+  const name = `${repo.split('/')[1]}-${commit.slice(0, 7)}`;
+  const git = (...args) =>
+    execFileSync('git', ['-C', resolve(clones, repo), ...args], { maxBuffer: 2 ** 28 });
+  if (existsSync(join(work, name))) return name;
+  for (const line of git('ls-tree', '-r', '-l', '-z', commit).toString().split('\0')) {
+    const [, object, size, path] = /^100\d+ blob (\w+) +(\d+)\t(.*)/s.exec(line) ?? [];
+    if (!path || Number(size) > LARGEST_FILE) continue;
+    mkdirSync(dirname(join(work, name, path)), { recursive: true });
+    writeFileSync(join(work, name, path), git('cat-file', 'blob', object));
+  }
+  return name;
+}
+
+const rows = parse(readFileSync(list), { columns: true }).map((row) => ({
+  ...row,
+  file: join(checkOut(row), row.path),
+}));
+const began = performance.now();
+const { stdout } = spawnSync(
+  process.execPath,
+  [CLI, 'revive', '--llm', 'none', '--json', ...flags, ...rows.map(({ file }) => file)],
+  {
+    cwd: work,
+    stdio: ['ignore', 'pipe', 'inherit'],
+    maxBuffer: 2 ** 30,
+  },
+);
+const found = new Map(JSON.parse(stdout).notebooks.map((notebook) => [notebook.path, notebook]));
+const tally = ({ cells = [] }, result) => String(cells.filter((cell) => cell.result === result).length);
+
+printTable([
+  ['Notebook', 'Was', 'Verdict', 'Results', 'Edits', 'Same', 'Differ', 'Unseeded', 'Drift', 'Left'],
+  ...rows.map(({ file, status }) => {
+    const each = found.get(file);
+    const counts = ['same', 'differs', 'unseeded'].map((result) => tally(each, result));
+    return [
+      file.replace(/\/.*\//, '/').slice(0, 56),
+      status,
+      each.verdict,
+      each.results,
+      String(each.edits?.length),
+      ...counts,
+      String(each.drift?.length),
+      each.cause?.detail.slice(0, 80) ?? '',
+    ];
+  }),
+]);
+const [broken, others] = [true, false].map((was) =>
+  rows.filter(({ status }) => (status === 'broken') === was).map(({ file }) => found.get(file)),
+);
+const count = (notebooks, test) => `${notebooks.filter(test).length} of ${notebooks.length}`;
+console.log(`\nBroken, and now run clean: ${count(broken, ({ verdict }) => verdict !== 'broken')}`);
+console.log(`Ran, and still run unedited: ${count(others, ({ verdict }) => verdict === 'runs')}`);
+console.log(`Time: ${Math.round((performance.now() - began) / 1000)} s`);

@@ -1,0 +1,223 @@
+setup: |
+  import numpy as np
+  import keras
+  import tensorflow as tf
+  from keras.layers import Conv2D, Dense, Embedding
+  X, y = np.ones((4, 2)), np.ones((4, 1))
+  model = keras.Sequential([keras.Input((2,)), Dense(1)])
+  model.compile('sgd', 'mse')
+entries:
+  - in: Keras 2.13
+    why: the layers are all in keras.layers
+    move:
+      keras.layers.core: keras.layers
+      keras.layers.convolutional: keras.layers
+      keras.layers.pooling: keras.layers
+      keras.layers.recurrent: keras.layers
+      keras.layers.embeddings: keras.layers
+      keras.layers.normalization: keras.layers
+      keras.layers.advanced_activations: keras.layers
+      keras.layers.wrappers: keras.layers
+      keras.layers.noise: keras.layers
+      keras.layers.merge: keras.layers
+      keras.engine.topology: keras.layers
+    before: from keras.layers.core import Dropout, Activation
+    after: from keras.layers import Dropout, Activation
+  - in: Keras 2.13
+    why: the utilities are all in keras.utils
+    move:
+      {
+        keras.utils.np_utils: keras.utils,
+        keras.utils.vis_utils: keras.utils,
+        keras.utils.data_utils: keras.utils,
+        keras.utils.generic_utils: keras.utils,
+      }
+    before: |
+      from keras.utils import np_utils
+      np_utils.to_categorical([0, 1])
+    after: keras.utils.to_categorical([0, 1])
+  - in: Keras 3.0
+    why: the old preprocessing is only in TensorFlow's Keras
+    move:
+      keras.preprocessing.text: tensorflow.keras.preprocessing.text
+      keras.preprocessing.image.ImageDataGenerator: tensorflow.keras.preprocessing.image.ImageDataGenerator
+      keras.preprocessing.sequence.TimeseriesGenerator: tensorflow.keras.preprocessing.sequence.TimeseriesGenerator
+    before: from keras.preprocessing.text import Tokenizer
+    after: from tensorflow.keras.preprocessing.text import Tokenizer
+  - in: Keras 3.0
+    why: the backend's operations are only in TensorFlow's Keras
+    move: { keras.backend: tensorflow.keras.backend }
+    before: keras.backend.mean(tf.ones(2))
+    after: tf.keras.backend.mean(tf.ones(2))
+  - in: Keras 2.13
+    why: the wrappers for scikit-learn became SciKeras
+    move:
+      {
+        keras.wrappers.scikit_learn: scikeras.wrappers,
+        tensorflow.keras.wrappers.scikit_learn: scikeras.wrappers,
+      }
+    before: from keras.wrappers.scikit_learn import KerasClassifier
+    after: from scikeras.wrappers import KerasClassifier
+  - in: Keras 3.0
+    why: the preprocessing layers are no longer experimental
+    move:
+      {
+        tensorflow.keras.layers.experimental.preprocessing: tensorflow.keras.layers,
+        keras.layers.experimental.preprocessing: keras.layers,
+      }
+    before: tf.keras.layers.experimental.preprocessing.Rescaling(2)
+    after: tf.keras.layers.Rescaling(2)
+  - in: Keras 2.4
+    why: the recurrent layers use cuDNN by themselves
+    move: { keras.layers.CuDNNLSTM: keras.layers.LSTM, keras.layers.CuDNNGRU: keras.layers.GRU }
+    before: from keras.layers import CuDNNLSTM
+    after: from keras.layers import LSTM as CuDNNLSTM
+  - in: Keras 2.4
+    why: the optimizers are named with a capital
+    move:
+      keras.optimizers.adam: keras.optimizers.Adam
+      keras.optimizers.sgd: keras.optimizers.SGD
+      keras.optimizers.rmsprop: keras.optimizers.RMSprop
+      keras.optimizers.adadelta: keras.optimizers.Adadelta
+    before: keras.optimizers.rmsprop()
+    after: keras.optimizers.RMSprop()
+  - in: Keras 3.0
+    why: an optimizer's lr became learning_rate
+    error: "'lr'"
+    rewrite: { "$f(lr=$v, $$rest)": "$f(learning_rate=$v, $$rest)" }
+    before: keras.optimizers.Adam(lr=0.01)
+    after: keras.optimizers.Adam(learning_rate=0.01)
+  - in: Keras 3.0
+    why: fit, predict and evaluate take generators themselves
+    rewrite:
+      $m.fit_generator(generator=$g, $$rest): $m.fit($g, $$rest)
+      $m.fit_generator($$rest): $m.fit($$rest)
+      $m.predict_generator(generator=$g, $$rest): $m.predict($g, $$rest)
+      $m.predict_generator($g, $n, $$rest): $m.predict($g, steps=$n, $$rest)
+      $m.predict_generator($$rest): $m.predict($$rest)
+      $m.evaluate_generator($g, $n, $$rest): $m.evaluate($g, steps=$n, $$rest)
+      $m.evaluate_generator($$rest): $m.evaluate($$rest)
+    before: model.fit_generator(((X, y) for _ in range(2)), steps_per_epoch=1)
+    after: model.fit(((X, y) for _ in range(2)), steps_per_epoch=1)
+  - in: Keras 2.0
+    why: nb_epoch became epochs
+    rewrite: { "$f(nb_epoch=$v, $$rest)": "$f(epochs=$v, $$rest)" }
+    before: model.fit(X, y, nb_epoch=2)
+    after: model.fit(X, y, epochs=2)
+  - in: Keras 3.0
+    why: how data is loaded is no longer set in fit
+    only: { m: ^(fit|predict|evaluate)$ }
+    rewrite:
+      $e.$m(workers=$v, $$rest): $e.$m($$rest)
+      $e.$m(use_multiprocessing=$v, $$rest): $e.$m($$rest)
+      $e.$m(max_queue_size=$v, $$rest): $e.$m($$rest)
+      $e.$m(show_accuracy=$v, $$rest): $e.$m($$rest)
+    before: model.fit(X, y, workers=2)
+    after: model.fit(X, y)
+  - in: TensorFlow 2.6
+    why: predict_proba is predict
+    error: "'(Sequential|Functional|Model)' object has no attribute 'predict_proba'"
+    rewrite: { $m.predict_proba($$rest): $m.predict($$rest) }
+    before: model.predict_proba(X)
+    after: model.predict(X)
+  - in: TensorFlow 2.6
+    why: predict_classes is gone, and one output was cut at a half
+    when: $m.output_shape[-1] == 1
+    rewrite: { $m.predict_classes($$rest): ($m.predict($$rest) > 0.5).astype('int32') }
+    before: model.predict_classes(X)
+    after: (model.predict(X) > 0.5).astype('int32')
+  - in: TensorFlow 2.6
+    why: predict_classes is gone, and took the likeliest class
+    rewrite: { $m.predict_classes($$rest): $m.predict($$rest).argmax(axis=-1) }
+    before: keras.Sequential([Dense(3)]).predict_classes(X)
+    after: keras.Sequential([Dense(3)]).predict(X).argmax(axis=-1)
+  - in: Keras 2.3
+    why: a metric is recorded under the name that it was given
+    error: "KeyError: '(val_)?acc'"
+    strings: { "^(val_)?acc$": $1accuracy }
+    before: |
+      model.compile('sgd', 'mse', metrics=['accuracy'])
+      model.fit(X, y).history['acc']
+    after: |
+      model.compile('sgd', 'mse', metrics=['accuracy'])
+      model.fit(X, y).history['accuracy']
+  - in: Keras 2.0
+    why: a layer's arguments were renamed
+    error: output_dim|'units'|'(init|border_mode|subsample|W_regularizer|b_regularizer|nb_filter|filter_length|pool_length)'
+    only: { f: '(Dense|Conv\w+|Pool\w+|LSTM|GRU|SimpleRNN)$' }
+    rewrite:
+      $f(output_dim=$v, $$rest): $f(units=$v, $$rest)
+      $f(init=$v, $$rest): $f(kernel_initializer=$v, $$rest)
+      $f(border_mode=$v, $$rest): $f(padding=$v, $$rest)
+      $f(subsample=$v, $$rest): $f(strides=$v, $$rest)
+      $f(W_regularizer=$v, $$rest): $f(kernel_regularizer=$v, $$rest)
+      $f(b_regularizer=$v, $$rest): $f(bias_regularizer=$v, $$rest)
+      $f(nb_filter=$v, $$rest): $f(filters=$v, $$rest)
+      $f(filter_length=$v, $$rest): $f(kernel_size=$v, $$rest)
+      $f(pool_length=$v, $$rest): $f(pool_size=$v, $$rest)
+    before: Dense(3, init='uniform')
+    after: Dense(3, kernel_initializer='uniform')
+  - in: Keras 2.0
+    why: a kernel's two sides are one argument, where the third is now the stride
+    silent: 2020-06-17
+    only: { f: "Convolution2D$", a: '^\d+$', b: '^\d+$' }
+    when: $a == $b
+    rewrite: { "$f($n, $a, $b, $$rest)": "$f($n, ($a, $b), $$rest)" }
+    before: keras.layers.Convolution2D(8, 3, 3)
+    after: keras.layers.Convolution2D(8, (3, 3))
+  - in: Keras 2.0
+    why: a model's input and output became inputs and outputs
+    error: (Functional|Model).*(inputs|'input'|'output')|Unrecognized keyword arguments
+    only: { f: Model$ }
+    rewrite: { "$f(input=$i, output=$o, $$rest)": "$f(inputs=$i, outputs=$o, $$rest)" }
+    before: keras.Model(input=model.inputs, output=model.outputs)
+    after: keras.Model(inputs=model.inputs, outputs=model.outputs)
+  - in: Keras 3.0
+    why: a file of weights ends in .weights.h5
+    error: must end in `\.weights\.h5`
+    anywhere: true
+    strings: { '^(?!.*\.weights\.h5$)(.+)\.(h5|hdf5)$': $1.weights.h5 }
+    before: model.save_weights('m.h5')
+    after: model.save_weights('m.weights.h5')
+  - in: Keras 3.0
+    why: a saved model ends in .keras or .h5
+    error: must end in `\.keras`|Invalid filepath extension for saving
+    anywhere: true
+    strings: { '^(.+)\.(hdf5|model)$': $1.keras }
+    before: keras.callbacks.ModelCheckpoint('best.hdf5')
+    after: keras.callbacks.ModelCheckpoint('best.keras')
+  - in: Keras 3.0
+    why: a checkpoint is saved each epoch, and takes no period
+    only: { f: ModelCheckpoint$ }
+    rewrite: { "$f(period=1, $$rest)": $f($$rest) }
+    before: keras.callbacks.ModelCheckpoint('best.keras', period=1)
+    after: keras.callbacks.ModelCheckpoint('best.keras')
+  - in: TensorFlow 2.0
+    why: the function moved
+    move:
+      tensorflow.random_normal: tensorflow.random.normal
+      tensorflow.random_uniform: tensorflow.random.uniform
+      tensorflow.truncated_normal: tensorflow.random.truncated_normal
+      tensorflow.set_random_seed: tensorflow.random.set_seed
+      tensorflow.log: tensorflow.math.log
+      tensorflow.mul: tensorflow.multiply
+      tensorflow.sub: tensorflow.subtract
+      tensorflow.pack: tensorflow.stack
+      tensorflow.gfile: tensorflow.io.gfile
+    before: tf.random_normal([2])
+    after: tf.random.normal([2])
+  - in: TensorFlow 2.0
+    why: graphs and sessions are in compat.v1, and need eager execution off
+    error: module 'tensorflow[\w.]*' has no attribute '(placeholder|Session|InteractiveSession|reset_default_graph|get_default_graph|get_variable|variable_scope|global_variables_initializer|ConfigProto|logging|layers|\w+Optimizer|Saver)'
+    anywhere: true
+    rewrite:
+      import tensorflow as $t: |
+        import tensorflow.compat.v1 as $t
+        $t.disable_v2_behavior()
+    before: |
+      import tensorflow as tf1
+      tf1.placeholder(tf1.float32)
+    after: |
+      import tensorflow.compat.v1 as tf1
+      tf1.disable_v2_behavior()
+      tf1.placeholder(tf1.float32)

@@ -1,0 +1,332 @@
+setup: |
+  import numpy as np
+  import matplotlib
+  import matplotlib.pyplot as plt
+  from matplotlib import cm, mlab
+  plt.close('all')
+  x = np.arange(1.0, 4.0)
+  fig, ax = plt.subplots()
+entries:
+  - in: Matplotlib 3.8
+    why: the styles taken from seaborn are named for the version they came from
+    error: not a valid package style|not found in the style library
+    strings: { "^seaborn(-(?!v0_8).*)?$": seaborn-v0_8$1 }
+    before: plt.style.use('seaborn-whitegrid')
+    after: plt.style.use('seaborn-v0_8-whitegrid')
+  - in: Matplotlib 3.2
+    why: a histogram's normed became density
+    error: normed
+    only: { f: "(hist|hist2d|plot|map)$" }
+    rewrite: { "$f(normed=$v, $$rest)": "$f(density=$v, $$rest)" }
+    before: plt.hist(x, normed=True)[0]
+    after: plt.hist(x, density=True)[0]
+  - in: Matplotlib 3.2
+    why: normed became density, in keywords that are passed on too
+    error: "'normed'"
+    anywhere: true
+    strings: { ^normed$: density }
+    rewrite: { "dict(normed=$v, $$rest)": "dict(density=$v, $$rest)" }
+    before: |
+      style = dict(normed=True, bins=2)
+      plt.hist(x, **style)[0]
+    after: |
+      style = dict(density=True, bins=2)
+      plt.hist(x, **style)[0]
+  - in: Matplotlib 3.6
+    why: gca makes no axes to order, and add_subplot does
+    error: gca\(\) (got an unexpected|takes)
+    rewrite:
+      matplotlib.pyplot.gca(projection=$p, $$rest): matplotlib.pyplot.subplot(projection=$p, $$rest)
+      matplotlib.pyplot.gca(polar=$p, $$rest): matplotlib.pyplot.subplot(polar=$p, $$rest)
+      $f.gca(projection=$p, $$rest): $f.add_subplot(projection=$p, $$rest)
+      $f.gca(polar=$p, $$rest): $f.add_subplot(polar=$p, $$rest)
+    before: plt.figure().gca(projection='polar').name
+    after: plt.figure().add_subplot(projection='polar').name
+  - in: Matplotlib 3.7
+    why: Axes3D no longer adds itself to its figure, which stays empty
+    silent: 2023-02-13
+    rewrite: { mpl_toolkits.mplot3d.Axes3D($f): "$f.add_axes((0, 0, 1, 1), projection='3d')" }
+    before: |
+      from mpl_toolkits.mplot3d import Axes3D
+      Axes3D(fig).name
+    after: |
+      from mpl_toolkits.mplot3d import Axes3D
+      fig.add_axes((0, 0, 1, 1), projection='3d').name
+  - in: Matplotlib 3.8
+    why: the axes of a 3D plot lost their w_
+    rewrite: { $a.w_xaxis: $a.xaxis, $a.w_yaxis: $a.yaxis, $a.w_zaxis: $a.zaxis }
+    before: |
+      import mpl_toolkits.mplot3d
+      fig.add_subplot(111, projection='3d').w_xaxis.set_ticklabels([]);
+    after: |
+      import mpl_toolkits.mplot3d
+      fig.add_subplot(111, projection='3d').xaxis.set_ticklabels([]);
+  - in: Matplotlib 3.0
+    why: plots are always held, so there is nothing to switch
+    error: hold\b
+    rewrite:
+      matplotlib.pyplot.hold($$rest): ""
+      $a.hold($$rest): ""
+      $f(hold=$v, $$rest): $f($$rest)
+    before: |
+      plt.hold(True)
+      len(plt.plot(x))
+    after: len(plt.plot(x))
+  - in: Matplotlib 2.2
+    why: an axes' background is its facecolor
+    rewrite:
+      $a.set_axis_bgcolor($c): $a.set_facecolor($c)
+      $a.get_axis_bgcolor(): $a.get_facecolor()
+      $f(axisbg=$c, $$rest): $f(facecolor=$c, $$rest)
+    before: ax.set_axis_bgcolor('red')
+    after: ax.set_facecolor('red')
+  - in: Matplotlib 3.0
+    why: the cycle of colours is one of properties
+    error: color_cycle
+    rewrite:
+      $a.set_color_cycle($c): $a.set_prop_cycle(color=$c)
+      $r['axes.color_cycle'] = $c: $r['axes.prop_cycle'] = matplotlib.pyplot.cycler(color=$c)
+      $r['axes.color_cycle']: $r['axes.prop_cycle'].by_key()['color']
+      $f('axes', color_cycle=$c, $$rest): $f('axes', prop_cycle=matplotlib.pyplot.cycler(color=$c), $$rest)
+    before: plt.rcParams['axes.color_cycle'] = ['r', 'g']
+    after: plt.rcParams['axes.prop_cycle'] = plt.cycler(color=['r', 'g'])
+  - in: Matplotlib 3.8
+    why: the next colour is asked for, and not taken from the cycler
+    error: prop_cycler|color_cycle
+    rewrite:
+      next($a._get_lines.prop_cycler)['color']: $a._get_lines.get_next_color()
+      next($a._get_lines.color_cycle): $a._get_lines.get_next_color()
+    before: len(next(ax._get_lines.prop_cycler)['color']) > 0
+    after: len(ax._get_lines.get_next_color()) > 0
+  - in: Matplotlib 3.9
+    why: get_cmap is only in pyplot
+    move:
+      {
+        matplotlib.cm.get_cmap: matplotlib.pyplot.get_cmap,
+        matplotlib.pyplot.cm.get_cmap: matplotlib.pyplot.get_cmap,
+      }
+    before: plt.cm.get_cmap('Blues', 4).N
+    after: plt.get_cmap('Blues', 4).N
+  - in: Matplotlib 3.9
+    why: a colour map is registered with matplotlib.colormaps
+    error: register_cmap
+    only: { f: register_cmap$ }
+    rewrite:
+      $f(cmap=$c, $$rest): matplotlib.colormaps.register($c, force=True, $$rest)
+      $f($n, $c): matplotlib.colormaps.register($c, name=$n, force=True)
+    before: plt.register_cmap(name='mine', cmap=cm.Blues)
+    after: matplotlib.colormaps.register(cm.Blues, force=True, name='mine')
+  - in: Matplotlib 2.2
+    why: the colour maps spectral and Vega were renamed
+    error: "'(spectral|Vega\\d+\\w?)(_r)?'"
+    move:
+      {
+        matplotlib.cm.spectral: matplotlib.cm.nipy_spectral,
+        matplotlib.pyplot.cm.spectral: matplotlib.pyplot.cm.nipy_spectral,
+      }
+    strings: { "^spectral(_r)?$": nipy_spectral$1, '^Vega(\d+.*)$': tab$1 }
+    before: plt.get_cmap('spectral').N
+    after: plt.get_cmap('nipy_spectral').N
+  - in: Matplotlib 3.1
+    why: normpdf is gone
+    rewrite:
+      {
+        "matplotlib.mlab.normpdf($x, $m, $s)": "numpy.exp(-0.5 * (($x - $m) / $s) ** 2) / ($s * numpy.sqrt(2 * numpy.pi))",
+      }
+    before: mlab.normpdf(x, 0, 2)
+    after: np.exp(-0.5 * ((x - 0) / 2) ** 2) / (2 * np.sqrt(2 * np.pi))
+  - in: Matplotlib 3.1
+    why: bivariate_normal is gone
+    rewrite:
+      matplotlib.mlab.bivariate_normal($x, $y, $a, $b, $c, $d): numpy.exp(-0.5 * ((($x - $c) / $a) ** 2 + (($y - $d) / $b) ** 2)) / (2 * numpy.pi * $a * $b)
+      matplotlib.mlab.bivariate_normal($x, $y): numpy.exp(-0.5 * ($x ** 2 + $y ** 2)) / (2 * numpy.pi)
+    before: mlab.bivariate_normal(x, x)
+    after: np.exp(-0.5 * (x ** 2 + x ** 2)) / (2 * np.pi)
+  - in: Matplotlib 3.1
+    why: mlab's numerical helpers are gone
+    rewrite:
+      matplotlib.mlab.find($c): numpy.flatnonzero($c)
+      matplotlib.mlab.prctile($x, $p): numpy.percentile($x, $p)
+      matplotlib.mlab.frange($a, $b, $h): numpy.arange($a, $b + $h / 2, $h)
+      matplotlib.mlab.rms_flat($x): numpy.sqrt(numpy.mean(numpy.abs($x) ** 2))
+    before: mlab.find(x > 1)
+    after: np.flatnonzero(x > 1)
+  - in: Matplotlib 3.5
+    why: a scale's base and subs no longer name their axis
+    error: unexpected keyword argument '(base|subs|nonpos|linthresh)[xy]'
+    rewrite:
+      $f(basex=$a, basey=$a, $$rest): $f(base=$a, $$rest)
+      $f(basex=$v, $$rest): $f(base=$v, $$rest)
+      $f(basey=$v, $$rest): $f(base=$v, $$rest)
+      $f(subsx=$v, $$rest): $f(subs=$v, $$rest)
+      $f(subsy=$v, $$rest): $f(subs=$v, $$rest)
+      $f(nonposx=$v, $$rest): $f(nonpositive=$v, $$rest)
+      $f(nonposy=$v, $$rest): $f(nonpositive=$v, $$rest)
+      $f(linthreshx=$v, $$rest): $f(linthresh=$v, $$rest)
+      $f(linthreshy=$v, $$rest): $f(linthresh=$v, $$rest)
+    before: ax.set_yscale('log', basey=2)
+    after: ax.set_yscale('log', base=2)
+  - in: Matplotlib 3.7
+    why: grid's b became visible
+    error: grid_b is not recognized|unexpected keyword argument '(grid_)?b'
+    rewrite: { "$f(b=$v, $$rest)": "$f(visible=$v, $$rest)" }
+    before: ax.grid(b=True)
+    after: ax.grid(visible=True)
+  - in: Matplotlib 3.5
+    why: an annotation's s became its text
+    error: annotate\(\) missing 1 required positional argument
+    rewrite: { "$f(s=$v, $$rest)": "$f(text=$v, $$rest)" }
+    before: ax.annotate(s='a', xy=(0, 0)).get_text()
+    after: ax.annotate(text='a', xy=(0, 0)).get_text()
+  - in: Matplotlib 3.0
+    why: a bar's left became its x
+    error: barh?\(\) missing 1 required positional argument
+    rewrite:
+      $a.bar(left=$v, $$rest): $a.bar(x=$v, $$rest)
+      $a.barh(bottom=$v, $$rest): $a.barh(y=$v, $$rest)
+    before: len(ax.bar(left=x, height=x))
+    after: len(ax.bar(x=x, height=x))
+  - in: Matplotlib 3.8
+    why: stem always draws a collection of lines
+    rewrite: { "$f(use_line_collection=$v, $$rest)": $f($$rest) }
+    before: len(ax.stem(x, use_line_collection=True))
+    after: len(ax.stem(x))
+  - in: Matplotlib 3.8
+    why: a tick's label became label1
+    error: Tick' object has no attribute 'label'
+    rewrite: { $t.label: $t.label1 }
+    before: ax.xaxis.get_major_ticks()[0].label.set_fontsize(8)
+    after: ax.xaxis.get_major_ticks()[0].label1.set_fontsize(8)
+  - in: Matplotlib 3.9
+    why: legendHandles became legend_handles
+    rewrite: { $l.legendHandles: $l.legend_handles }
+    before: len(ax.legend(ax.plot(x), ['a']).legendHandles)
+    after: len(ax.legend(ax.plot(x), ['a']).legend_handles)
+  - in: Matplotlib 3.6
+    why: a window's title is set through its manager
+    rewrite: { $f.canvas.set_window_title($t): $f.canvas.manager.set_window_title($t) }
+    before: plt.figure().canvas.set_window_title('a')
+    after: plt.figure().canvas.manager.set_window_title('a')
+  - in: Matplotlib 3.8
+    why: a patch's angle has to be named
+    error: (Ellipse|Rectangle|Arc).__init__\(\) takes
+    only: { f: (Ellipse|Rectangle|Arc)$ }
+    rewrite: { "$f($p, $w, $h, $a, $$rest)": "$f($p, $w, $h, angle=$a, $$rest)" }
+    before: matplotlib.patches.Ellipse((0, 0), 1, 2, 30).angle
+    after: matplotlib.patches.Ellipse((0, 0), 1, 2, angle=30).angle
+  - in: Matplotlib 3.6
+    why: tight_layout's pad has to be named
+    error: tight_layout\(\) takes
+    rewrite: { $f.tight_layout($p): $f.tight_layout(pad=$p) }
+    before: plt.tight_layout(1)
+    after: plt.tight_layout(pad=1)
+  - in: Matplotlib 3.5
+    why: a subplot's place is a number, and not text
+    error: Single argument to subplot must be a three-digit integer
+    only: { f: subplot$ }
+    rewrite: { "$f($n, $$rest)": "$f(int($n), $$rest)" }
+    before: plt.subplot('121');
+    after: plt.subplot(int('121'));
+  - in: Matplotlib 3.8
+    why: a colour bar for a mappable that is drawn nowhere needs its axes
+    error: Unable to determine Axes to steal space
+    only: { f: colorbar$ }
+    rewrite: { $f($$rest): "$f(ax=matplotlib.pyplot.gca(), $$rest)" }
+    before: |
+      m = cm.ScalarMappable()
+      m.set_array(x)
+      plt.colorbar(m);
+    after: |
+      m = cm.ScalarMappable()
+      m.set_array(x)
+      plt.colorbar(m, ax=plt.gca());
+  - in: Matplotlib 3.3
+    why: a colour bar's limits are those of what it shows
+    error: "'Colorbar' object has no attribute 'set_(clim|cmap|norm)'"
+    only: { m: ^set_(clim|cmap|norm)$ }
+    rewrite: { $c.$m($$rest): $c.mappable.$m($$rest) }
+    before: plt.colorbar(ax.imshow([x])).set_clim(0, 1)
+    after: plt.colorbar(ax.imshow([x])).mappable.set_clim(0, 1)
+  - in: Matplotlib 3.3
+    why: an image's origin is upper or lower
+    error: not a valid value for origin
+    rewrite: { "$f(origin=$o, $$rest)": "$f(origin='lower', $$rest)" }
+    before: ax.imshow([x], origin='low').origin
+    after: ax.imshow([x], origin='lower').origin
+  - in: Matplotlib 3.5
+    why: a property's name is in lower case
+    error: "(keyword argument|property) '?(LineWidth|Linewidth|MarkerSize|Color|FontSize|Fontsize|LineStyle|Label|Marker)"
+    rewrite:
+      $f(LineWidth=$v, $$rest): $f(linewidth=$v, $$rest)
+      $f(Linewidth=$v, $$rest): $f(linewidth=$v, $$rest)
+      $f(LineStyle=$v, $$rest): $f(linestyle=$v, $$rest)
+      $f(MarkerSize=$v, $$rest): $f(markersize=$v, $$rest)
+      $f(Marker=$v, $$rest): $f(marker=$v, $$rest)
+      $f(Color=$v, $$rest): $f(color=$v, $$rest)
+      $f(Label=$v, $$rest): $f(label=$v, $$rest)
+      $f(FontSize=$v, $$rest): $f(fontsize=$v, $$rest)
+      $f(Fontsize=$v, $$rest): $f(fontsize=$v, $$rest)
+    before: len(ax.plot(x, LineWidth=2))
+    after: len(ax.plot(x, linewidth=2))
+  - in: Matplotlib 3.3
+    why: steps are a style of drawing, and not of line
+    error: "'steps[\\w-]*' is not a valid value for ls"
+    only: { v: steps }
+    rewrite:
+      $f(linestyle=$v, $$rest): $f(drawstyle=$v, $$rest)
+      $f(ls=$v, $$rest): $f(drawstyle=$v, $$rest)
+    before: len(ax.plot(x, linestyle='steps'))
+    after: len(ax.plot(x, drawstyle='steps'))
+  - in: Matplotlib 3.4
+    why: a colour of one letter is in lower case, and no edge is 'none'
+    error: "Invalid RGBA argument: ''|not a valid (color|value for color)|Expected 2-dimensional array, got 1"
+    rewrite:
+      $f(edgecolor='', $$rest): $f(edgecolor='none', $$rest)
+      $f(edgecolors='', $$rest): $f(edgecolors='none', $$rest)
+      $f(facecolors='', $$rest): $f(facecolors='none', $$rest)
+      $f(c='', $$rest): $f(c='none', $$rest)
+    before: ax.scatter(x, x, edgecolors='');
+    after: ax.scatter(x, x, edgecolors='none');
+  - in: Matplotlib 3.3
+    why: savefig no longer takes what it used to ignore
+    error: print_\w+\(\) got an unexpected keyword argument
+    only: { f: savefig$ }
+    rewrite:
+      $f(papertype=$v, $$rest): $f($$rest)
+      $f(frameon=$v, $$rest): $f($$rest)
+      $f(figsize=$v, $$rest): $f($$rest)
+      $f(quality=$v, $$rest): $f($$rest)
+      $f(bbox=$v, $$rest): $f($$rest)
+    before: fig.savefig('a.png', figsize=(2, 2))
+    after: fig.savefig('a.png')
+  - in: Matplotlib 3.2
+    why: this setting is gone
+    error: is not a valid (rc parameter|value for rcParam)
+    only:
+      {
+        k: 'text\.latex\.unicode|axes\.hold|savefig\.frameon|text\.fontsize|backend\.qt|verbose\.|examples\.directory',
+      }
+    rewrite: { "$r[$k] = $v": "" }
+    before: |
+      plt.rcParams['text.latex.unicode'] = True
+      x
+    after: x
+  - in: Matplotlib 3.11
+    why: plot takes dates itself
+    rewrite:
+      $a.plot_date($x, $y): $a.plot($x, $y, 'o')
+      $a.plot_date($x, $y, fmt=$f, $$rest): $a.plot($x, $y, $f, $$rest)
+      $a.plot_date($$rest): $a.plot($$rest)
+    before: len(ax.plot_date(x, x))
+    after: len(ax.plot(x, x, 'o'))
+  - in: Matplotlib 3.2
+    why: box-forced became box
+    error: box-forced
+    strings: { ^box-forced$: box }
+    before: ax.set_adjustable('box-forced')
+    after: ax.set_adjustable('box')
+  - in: Matplotlib 3.8
+    why: axes_grid became axes_grid1
+    move: { mpl_toolkits.axes_grid: mpl_toolkits.axes_grid1 }
+    before: from mpl_toolkits.axes_grid.inset_locator import inset_axes
+    after: from mpl_toolkits.axes_grid1.inset_locator import inset_axes

@@ -1,0 +1,960 @@
+setup: |
+  import numpy as np
+  import pandas as pd
+  df = pd.DataFrame({'k': ['x', 'y', 'x'], 'a': [3, 1, 2], 'b': [1.5, None, 2.5]}, index=['p', 'q', 'r'])
+  s = df['a'].copy()
+  t = pd.Series([1.0, 2.0, 4.0], index=pd.date_range('2016-01-30', periods=3))
+entries:
+  # Indexing
+  - in: pandas 1.0
+    why: .ix is gone, and these keys are positions
+    when: by_position($d.index, $r) and by_position($d.columns, $c)
+    rewrite: { "$d.ix[$r, $c]": "$d.iloc[$r, $c]" }
+    before: df.ix[0, 1]
+    after: df.iloc[0, 1]
+  - in: pandas 1.0
+    why: .ix is gone, and the columns are given by position
+    when: by_position($d.columns, $c)
+    rewrite:
+      $d.ix[:, $c]: $d.iloc[:, $c]
+      $d.ix[$r, $c]: $d.loc[$r, $d.columns[$c]]
+    before: df.ix['p', 1:]
+    after: df.loc['p', df.columns[1:]]
+  - in: pandas 1.0
+    why: .ix is gone, and the rows are given by position
+    when: by_position($d.index, $r)
+    rewrite:
+      $d.ix[$r]: $d.iloc[$r]
+      $d.ix[$r, :]: $d.iloc[$r, :]
+      $d.ix[$r, $c]: $d.loc[$d.index[$r], $c]
+    before: df.ix[:2, :'a']
+    after: df.loc[df.index[:2], :'a']
+  - in: pandas 1.0
+    why: .ix is gone, and these keys are labels
+    when: hasattr($d, 'loc')
+    rewrite: { $d.ix: $d.loc }
+    before: df.ix[df.a > 1, 'b']
+    after: df.loc[df.a > 1, 'b']
+  - in: pandas 0.20
+    why: irow, icol and iget are gone
+    rewrite:
+      $d.irow($i): $d.iloc[$i]
+      $d.icol($i): $d.iloc[:, $i]
+      $d.iget($i): $d.iloc[$i]
+      $d.iget_value($i): $d.iloc[$i]
+    before: df.icol(1)
+    after: df.iloc[:, 1]
+  - in: pandas 1.0
+    why: get_value and set_value are gone
+    rewrite:
+      $d.get_value($r, $c): $d.at[$r, $c]
+      $d.get_value($r): $d.at[$r]
+      $d.set_value($r, $c, $v): $d.loc[$r, $c] = $v
+      $d.set_value($r, $v): $d.loc[$r] = $v
+    before: df.set_value('p', 'a', 9)
+    after: df.loc['p', 'a'] = 9
+  - in: pandas 3.0
+    why: a whole number in a Series' brackets is always a label
+    error: ^KeyError
+    when: is_a($s, 'Series') and not isinstance($i, slice) and by_position($s.index, $i)
+    rewrite: { "$s[$i]": "$s.iloc[$i]" }
+    before: s[0]
+    after: s.iloc[0]
+  - in: pandas 1.0
+    why: labels that are missing are asked for by reindex
+    error: not in index|None of \[.*are in the
+    when: is_a($l, 'list', 'range', 'Index', 'ndarray')
+    rewrite:
+      $d.loc[$l]: $d.reindex($l)
+      $d.loc[$l, :]: $d.reindex($l)
+      $d.loc[:, $l]: $d.reindex(columns=$l)
+      $d.loc[$l, $c]: $d.reindex($l).loc[:, $c]
+    before: s.loc[['p', 'z']]
+    after: s.reindex(['p', 'z'])
+  - in: pandas 2.0
+    why: a set is no longer an indexer
+    error: Passing a (set|dict) as an indexer
+    when: isinstance($k, (set, dict))
+    rewrite: { "$d[$k]": "$d[list($k)]" }
+    before: df[{'a'}]
+    after: df[list({'a'})]
+  - in: pandas 2.0
+    why: a Series has one dimension, and cannot be given another
+    error: Multi-dimensional indexing
+    when: is_a($s, 'Series', 'Index')
+    rewrite: { "$s[$i, $j]": "$s.to_numpy()[$i, $j]" }
+    before: s[:, np.newaxis]
+    after: s.to_numpy()[:, np.newaxis]
+  - in: pandas 2.0
+    why: rows are picked by a date through .loc
+    error: ^KeyError
+    when: is_a($d, 'DataFrame') and is_a($d.index, 'DatetimeIndex', 'PeriodIndex') and bool(re.match(r'\d', $k))
+    rewrite: { "$d[$k]": "$d.loc[$k]" }
+    before: t.to_frame()['2016-01']
+    after: t.to_frame().loc['2016-01']
+  - in: pandas 2.0
+    why: lookup is gone
+    rewrite: { "$d.lookup($r, $c)": "$d.to_numpy()[$d.index.get_indexer($r), $d.columns.get_indexer($c)]" }
+    before: df.lookup(['p'], ['a'])
+    after: df.to_numpy()[df.index.get_indexer(['p']), df.columns.get_indexer(['a'])]
+  - in: pandas 2.0
+    why: "&, | and ^ between indexes used to be set operations, and now work element by element"
+    silent: 2023-04-03
+    error: unsupported operand type.*[&|^]|could not be broadcast|Lengths must match|ufunc 'bitwise_|operation '\w*(and|or|xor)_?' not supported|Cannot perform '\w*(and|or|xor)
+    when: is_a($a, 'Index') and $a.dtype != bool
+    rewrite:
+      $a & $b: $a.intersection($b)
+      $a | $b: $a.union($b)
+      $a ^ $b: $a.symmetric_difference($b)
+    before: pd.Index([1, 3]) & pd.Index([3, 5])
+    after: pd.Index([1, 3]).intersection(pd.Index([3, 5]))
+  - in: pandas 0.19
+    why: "- between indexes is no longer their difference as sets"
+    error: unsupported operand type.*for -|cannot perform __sub__|operation 'sub' not supported|Lengths of operands do not match
+    when: is_a($a, 'Index') and $a.dtype.kind == 'O'
+    rewrite: { $a - $b: $a.difference($b) }
+    before: df.columns - ['k']
+    after: df.columns.difference(['k'])
+  - in: pandas 1.0
+    why: a MultiIndex's labels became its codes
+    rewrite:
+      pandas.MultiIndex(labels=$v, $$rest): pandas.MultiIndex(codes=$v, $$rest)
+      $m.set_labels($$rest): $m.set_codes($$rest)
+    before: pd.MultiIndex(levels=[['a']], labels=[[0]])
+    after: pd.MultiIndex(levels=[['a']], codes=[[0]])
+  - in: pandas 2.0
+    why: an Index holds any type of number
+    rewrite:
+      pandas.Int64Index($x): pandas.Index($x, dtype='int64')
+      pandas.Float64Index($x): pandas.Index($x, dtype='float64')
+    before: pd.Int64Index([1])
+    after: pd.Index([1], dtype='int64')
+  - in: pandas 1.0
+    why: a range of dates is made by date_range
+    error: unexpected keyword argument '(start|end|periods)'
+    rewrite:
+      pandas.DatetimeIndex($$rest): pandas.date_range($$rest)
+      pandas.PeriodIndex($$rest): pandas.period_range($$rest)
+    before: pd.DatetimeIndex(start='2016-01-01', periods=2, freq='D')
+    after: pd.date_range(start='2016-01-01', periods=2, freq='D')
+  - in: pandas 2.0
+    why: is_monotonic is spelled out
+    rewrite: { $s.is_monotonic: $s.is_monotonic_increasing }
+    before: s.is_monotonic
+    after: s.is_monotonic_increasing
+
+  # Silent changes
+  - in: pandas 2.0
+    why: str.replace used to take its pattern as a regular expression
+    silent: 2023-04-03
+    error: Cannot use a (callable replacement|compiled regex)
+    only: { rest: "^(?!.*regex *=)" }
+    when: not isinstance($p, str) or (len($p) > 1 and bool(re.search(r'[\\^$.*+?()\[\]{}|]', $p)) and bool(re.compile($p)))
+    rewrite: { "$s.str.replace($p, $$rest)": "$s.str.replace($p, regex=True, $$rest)" }
+    before: df.k.str.replace('[xy]', '-')
+    after: df.k.str.replace('[xy]', '-', regex=True)
+  - in: pandas 3.0
+    why: inplace=True on a column changes a copy, and no longer the frame
+    silent: 2026-01-21
+    only: { m: ^(fillna|replace|clip|interpolate|ffill|bfill|where|mask)$ }
+    when: is_a($d, 'DataFrame')
+    rewrite:
+      $d[$c].$m(inplace=True, $$rest): $d[$c] = $d[$c].$m($$rest)
+      $d.$c.$m(inplace=True, $$rest): $d.$c = $d.$c.$m($$rest)
+    before: df['b'].fillna(0, inplace=True)
+    after: df['b'] = df['b'].fillna(0)
+  - in: pandas 3.0
+    why: assigning through a column changes a copy, and no longer the frame
+    silent: 2026-01-21
+    only: { c: "^(?!(i?loc|i?at|ix|values|columns|index)$)" }
+    when: is_a($d, 'DataFrame') and not isinstance($r, slice) and not by_position($d.index, $r)
+    rewrite:
+      $d[$c][$r] = $v: $d.loc[$r, $c] = $v
+      $d[$c].loc[$r] = $v: $d.loc[$r, $c] = $v
+      $d.$c[$r] = $v: $d.loc[$r, '$c'] = $v
+      $d.$c.loc[$r] = $v: $d.loc[$r, '$c'] = $v
+    before: df.a[df.a > 1] = 0
+    after: df.loc[df.a > 1, 'a'] = 0
+  - in: pandas 3.0
+    why: assigning by position through a column changes a copy, and no longer the frame
+    silent: 2026-01-21
+    only: { c: "^(?!(i?loc|i?at|ix|values|columns|index)$)" }
+    when: is_a($d, 'DataFrame')
+    rewrite:
+      $d[$c].iloc[$r] = $v: $d.iloc[$r, $d.columns.get_loc($c)] = $v
+      $d.$c.iloc[$r] = $v: $d.iloc[$r, $d.columns.get_loc('$c')] = $v
+      $d[$c][$i:$j] = $v: $d.iloc[$i:$j, $d.columns.get_loc($c)] = $v
+    before: df['a'].iloc[0] = 0
+    after: df.iloc[0, df.columns.get_loc('a')] = 0
+  - in: pandas 3.0
+    why: text has the type str, and is no longer found by comparing with object
+    silent: 2026-01-21
+    only: { o: "^(object|numpy\\.object_?|['\"](object|O)['\"])$" }
+    when: str($s.dtype) == 'str'
+    rewrite:
+      $s.dtype == $o: $s.dtype in ($o, 'str')
+      $s.dtype != $o: $s.dtype not in ($o, 'str')
+    before: df.k.dtype == object
+    after: df.k.dtype in (object, 'str')
+  - in: pandas 3.0
+    why: columns of text have the type str, and are no longer found by comparing with object
+    silent: 2026-01-21
+    only: { o: "^(object|numpy\\.object_?|['\"](object|O)['\"])$" }
+    when: is_a($d, 'DataFrame') and any(str(each) == 'str' for each in $d.dtypes)
+    rewrite:
+      $d.dtypes == $o: ($d.dtypes == $o) | ($d.dtypes == 'str')
+      $d.dtypes != $o: ($d.dtypes != $o) & ($d.dtypes != 'str')
+    before: df.dtypes == 'object'
+    after: (df.dtypes == 'object') | (df.dtypes == 'str')
+  - in: pandas 2.0
+    why: get_dummies used to give numbers, and now gives booleans
+    silent: 2023-04-03
+    only: { rest: "^(?!.*dtype *=)" }
+    rewrite: { "pandas.get_dummies($$rest)": "pandas.get_dummies(dtype='uint8', $$rest)" }
+    before: pd.get_dummies(df.k)
+    after: pd.get_dummies(df.k, dtype='uint8')
+  - in: pandas 3.0
+    why: stack used to drop missing values
+    silent: 2026-01-21
+    when: is_a($d, 'DataFrame') and $d.columns.nlevels == 1 and bool($d.isna().any().any())
+    rewrite: { $d.stack(): $d.stack().dropna() }
+    before: df[['b']].stack()
+    after: df[['b']].stack().dropna()
+
+  # Types
+  - in: pandas 3.0
+    why: a column no longer widens its type to take a value
+    error: Invalid value '?.*'? for dtype '(u?int|bool)
+    when: is_a($d, 'DataFrame') and (isinstance($v, float) or $v.dtype.kind == 'f')
+    rewrite:
+      $d.loc[$r, $c] = $v: |
+        $d[$c] = $d[$c].astype(float)
+        $d.loc[$r, $c] = $v
+    before: df.loc['p', 'a'] = 0.5
+    after: |
+      df['a'] = df['a'].astype(float)
+      df.loc['p', 'a'] = 0.5
+  - in: pandas 3.0
+    why: a column no longer turns into objects to take a value of another type
+    error: Invalid value '?.*'? for dtype
+    when: is_a($d, 'DataFrame')
+    rewrite:
+      $d.loc[$r, $c] = $v: |
+        $d[$c] = $d[$c].astype(object)
+        $d.loc[$r, $c] = $v
+    before: df.loc[df.k == 'x', 'k'] = 0
+    after: |
+      df['k'] = df['k'].astype(object)
+      df.loc[df.k == 'x', 'k'] = 0
+  - in: pandas 3.0
+    why: a Series no longer turns into objects to take a value of another type
+    error: Invalid value '?.*'? for dtype
+    when: is_a($s, 'Series')
+    only: { s: '^\w+$' }
+    rewrite:
+      $s[$r] = $v: |
+        $s = $s.astype(float if isinstance($v, float) else object)
+        $s[$r] = $v
+    before: s['p'] = 0.5
+    after: |
+      s = s.astype(float if isinstance(0.5, float) else object)
+      s['p'] = 0.5
+  - in: pandas 3.0
+    why: filling no longer changes a column's type to take its value
+    error: Invalid value '?.*'? for dtype
+    when: is_a($d, 'DataFrame', 'Series')
+    rewrite:
+      $d.fillna($v, inplace=True): $d = $d.astype(object).fillna($v).infer_objects()
+      $d.fillna($v): $d.astype(object).fillna($v).infer_objects()
+      $d.fillna(value=$v, inplace=True): $d = $d.astype(object).fillna(value=$v).infer_objects()
+      $d.fillna(value=$v): $d.astype(object).fillna(value=$v).infer_objects()
+      $d.reindex(fill_value=$v, $$rest): $d.astype(object).reindex(fill_value=$v, $$rest).infer_objects()
+    before: df.fillna('none', inplace=True)
+    after: df = df.astype(object).fillna('none').infer_objects()
+  - in: pandas 3.0
+    why: the array under a frame is read-only
+    error: (assignment destination|output array|array) is read-only
+    anywhere: true
+    only: { x: '^\w+$' }
+    rewrite: { $x = $d.values: $x = $d.values.copy() }
+    before: |
+      v = s.values
+      v[0] = 1
+    after: |
+      v = s.values.copy()
+      v[0] = 1
+  - in: pandas 3.0
+    why: the values of text are no longer a NumPy array
+    error: "'(Arrow)?StringArray' object has no attribute|for (Arrow)?StringArray"
+    when: str($s.dtype) == 'str'
+    rewrite: { $s.values: $s.to_numpy() }
+    before: df.k.values.flatten()
+    after: df.k.to_numpy().flatten()
+  - in: pandas 1.0
+    why: as_matrix and get_values are gone
+    rewrite:
+      $d.as_matrix(): $d.to_numpy(copy=True)
+      $d.as_matrix(columns=$c): $d[$c].to_numpy(copy=True)
+      $d.as_matrix($c): $d[$c].to_numpy(copy=True)
+      $d.get_values(): $d.to_numpy(copy=True)
+    before: df.as_matrix(['a'])
+    after: df[['a']].to_numpy(copy=True)
+  - in: pandas 0.23
+    why: a Series has no methods of an array
+    error: "'Series' object has no attribute '(reshape|ravel|nonzero|flatten)'"
+    when: is_a($s, 'Series')
+    only: { m: ^(reshape|ravel|nonzero|flatten)$ }
+    rewrite: { $s.$m($$rest): $s.to_numpy().$m($$rest) }
+    before: s.reshape(-1, 1)
+    after: s.to_numpy().reshape(-1, 1)
+  - in: pandas 1.0
+    why: convert_objects is gone
+    rewrite:
+      $d.convert_objects(): $d.infer_objects()
+      $d.convert_objects(convert_numeric=True): "$d.transform(lambda column: pandas.to_numeric(column, errors='coerce') if numpy.any(pandas.notna(pandas.to_numeric(column, errors='coerce'))) else column)"
+    before: df.convert_objects()
+    after: df.infer_objects()
+  - in: pandas 1.0
+    why: get_dtype_counts is gone
+    rewrite: { $d.get_dtype_counts(): $d.dtypes.value_counts() }
+    before: df[['a']].get_dtype_counts()
+    after: df[['a']].dtypes.value_counts()
+  - in: pandas 1.0
+    why: categories are given through their dtype
+    error: astype\(\) got an unexpected keyword argument '(categories|ordered)'
+    rewrite: { "$s.astype('category', $$rest)": $s.astype(pandas.CategoricalDtype($$rest)) }
+    before: df.k.astype('category', ordered=True)
+    after: df.k.astype(pd.CategoricalDtype(ordered=True))
+  - in: pandas 2.0
+    why: categories are no longer changed in place
+    error: unexpected keyword argument 'inplace'|property 'categories'.*no setter|can't set attribute
+    rewrite:
+      $s.cat.$m(inplace=True, $$rest): $s = $s.cat.$m($$rest)
+      $s.cat.categories = $v: $s = $s.cat.rename_categories($v)
+    before: |
+      c = df.k.astype('category')
+      c.cat.categories = ['u', 'v']
+    after: |
+      c = df.k.astype('category')
+      c = c.cat.rename_categories(['u', 'v'])
+  - in: pandas 0.23
+    why: a Categorical's labels and levels became its codes and categories
+    error: Categorical'.* has no attribute '(labels|levels|from_array)'
+    rewrite:
+      pandas.Categorical.from_array($$rest): pandas.Categorical($$rest)
+      $c.labels: $c.codes
+      $c.levels: $c.categories
+    before: pd.Categorical(df.k).labels
+    after: pd.Categorical(df.k).codes
+
+  # Sorting and reshaping
+  - in: pandas 0.20
+    why: sort and order became sort_values and sort_index
+    error: no attribute '(sort|order)'
+    when: is_a($d, 'DataFrame')
+    rewrite:
+      $d.sort(columns=$c, $$rest): $d.sort_values(by=$c, $$rest)
+      $d.sort(column=$c, $$rest): $d.sort_values(by=$c, $$rest)
+      $d.sort($c, $$rest): $d.sort_values($c, $$rest)
+      $d.sort($$rest): $d.sort_index($$rest)
+    before: df.sort('a', ascending=False)
+    after: df.sort_values('a', ascending=False)
+  - in: pandas 0.20
+    why: a Series' order, and its sort in place, became sort_values
+    error: no attribute '(sort|order)'
+    rewrite:
+      $s.order($$rest): $s.sort_values($$rest)
+      $s.sort(inplace=$v, $$rest): $s.sort_values(inplace=$v, $$rest)
+      $s.sort($$rest): $s.sort_values(inplace=True, $$rest)
+    before: s.order()
+    after: s.sort_values()
+  - in: pandas 1.0
+    why: sorting by a column is sort_values
+    error: sort_index\(\) got an unexpected keyword argument 'by'
+    rewrite: { "$d.sort_index(by=$c, $$rest)": "$d.sort_values(by=$c, $$rest)" }
+    before: df.sort_index(by='a')
+    after: df.sort_values(by='a')
+  - in: pandas 0.24
+    why: sortlevel became sort_index
+    rewrite:
+      $d.sortlevel($l, $$rest): $d.sort_index(level=$l, $$rest)
+      $d.sortlevel($$rest): $d.sort_index($$rest)
+    before: df.sortlevel(0)
+    after: df.sort_index(level=0)
+  - in: pandas 2.0
+    why: append is gone, and a row is added by concat
+    error: no attribute 'append'
+    when: is_a($d, 'DataFrame') and (isinstance($x, dict) or is_a($x, 'Series'))
+    rewrite: { "$d.append($x, $$rest)": "pandas.concat([$d, pandas.DataFrame([$x])], $$rest)" }
+    before: "df.append({'a': 7}, ignore_index=True)"
+    after: "pd.concat([df, pd.DataFrame([{'a': 7}])], ignore_index=True)"
+  - in: pandas 2.0
+    why: append is gone, and rows are added by concat
+    error: no attribute 'append'
+    when: is_a($d, 'DataFrame') and isinstance($x, list) and not is_a($x[0], 'DataFrame')
+    rewrite: { "$d.append($x, $$rest)": "pandas.concat([$d, pandas.DataFrame($x)], $$rest)" }
+    before: "df.append([{'a': 7}])"
+    after: "pd.concat([df, pd.DataFrame([{'a': 7}])])"
+  - in: pandas 2.0
+    why: append is gone, and several tables are joined by concat
+    error: no attribute 'append'
+    when: is_a($d, 'DataFrame', 'Series') and isinstance($x, (list, tuple))
+    rewrite: { "$d.append($x, $$rest)": "pandas.concat([$d, *$x], $$rest)" }
+    before: df.append([df, df])
+    after: pd.concat([df, *[df, df]])
+  - in: pandas 2.0
+    why: append is gone, and concat takes its place
+    error: no attribute 'append'
+    when: is_a($d, 'DataFrame', 'Series')
+    rewrite:
+      $d.append($x, $$rest): pandas.concat([$d, $x], $$rest)
+      $d.append(other=$x, $$rest): pandas.concat([$d, $x], $$rest)
+    before: df.append(df, ignore_index=True)
+    after: pd.concat([df, df], ignore_index=True)
+  - in: pandas 1.0
+    why: join_axes is gone
+    rewrite:
+      pandas.concat(join_axes=[$i], axis=1, $$rest): pandas.concat(axis=1, $$rest).reindex($i)
+      pandas.concat(join_axes=[$i], $$rest): pandas.concat($$rest).reindex(columns=$i)
+    before: pd.concat([df, df], join_axes=[df.columns[:1]])
+    after: pd.concat([df, df]).reindex(columns=df.columns[:1])
+  - in: pandas 0.19
+    why: an axis is named index or columns
+    error: No axis named (col|cols|column|row) for
+    strings: { ^(col|cols|column)$: columns, ^row$: index }
+    before: pd.concat([df, df], axis='col')
+    after: pd.concat([df, df], axis='columns')
+  - in: pandas 2.0
+    why: the axis has to be named
+    error: (drop|concat|any|dropna|sort_index|set_axis)\(\) takes .*positional argument
+    rewrite:
+      $d.drop($l, $a, $$rest): $d.drop($l, axis=$a, $$rest)
+      pandas.concat($l, $a, $$rest): pandas.concat($l, axis=$a, $$rest)
+      $d.any($a, $$rest): $d.any(axis=$a, $$rest)
+      $d.dropna($a, $h, $$rest): $d.dropna(axis=$a, how=$h, $$rest)
+      $d.dropna($a, $$rest): $d.dropna(axis=$a, $$rest)
+      $d.sort_index($a, $$rest): $d.sort_index(axis=$a, $$rest)
+    before: df.drop('k', 1)
+    after: df.drop('k', axis=1)
+  - in: pandas 3.0
+    why: drop takes an axis or the name columns, and not both
+    error: Cannot specify both 'axis' and 'index'/'columns'
+    rewrite: { "$d.drop(axis=$a, $$rest)": $d.drop($$rest) }
+    before: df.drop(columns='k', axis=1)
+    after: df.drop(columns='k')
+  - in: pandas 2.0
+    why: pivot's arguments have to be named
+    error: pivot\(\) takes
+    rewrite:
+      $d.pivot($i, $c, $v): $d.pivot(index=$i, columns=$c, values=$v)
+      $d.pivot($i, $c, $$rest): $d.pivot(index=$i, columns=$c, $$rest)
+    before: df.pivot('a', 'k', 'b')
+    after: df.pivot(index='a', columns='k', values='b')
+  - in: pandas 2.0
+    why: the number of splits has to be named
+    error: r?split\(\) takes from 1 to 2 positional
+    rewrite: { "$s.str.$m($p, $n, $$rest)": "$s.str.$m($p, n=$n, $$rest)" }
+    before: df.k.str.split('x', 1)
+    after: df.k.str.split('x', n=1)
+  - in: pandas 0.16
+    why: a pivot table's rows and cols became its index and columns
+    error: (pivot_table|crosstab)\(\) got an unexpected keyword argument '(rows|cols)'
+    rewrite:
+      $f(rows=$r, cols=$c, $$rest): $f(index=$r, columns=$c, $$rest)
+      $f(rows=$r, $$rest): $f(index=$r, $$rest)
+      $f(cols=$c, $$rest): $f(columns=$c, $$rest)
+    before: pd.crosstab(rows=df.k, cols=df.a)
+    after: pd.crosstab(index=df.k, columns=df.a)
+  - in: pandas 0.20
+    why: which duplicate stays is said by keep
+    only: { m: ^(drop_duplicates|duplicated|nlargest|nsmallest)$ }
+    rewrite:
+      $d.$m(take_last=True, $$rest): $d.$m(keep='last', $$rest)
+      $d.$m(take_last=False, $$rest): $d.$m($$rest)
+      $d.$m(cols=$c, $$rest): $d.$m(subset=$c, $$rest)
+    before: df.drop_duplicates('k', take_last=True)
+    after: df.drop_duplicates('k', keep='last')
+  - in: pandas 1.0
+    why: reindex_axis is gone
+    rewrite:
+      $d.reindex_axis($l, $a): $d.reindex($l, axis=$a)
+      $d.reindex_axis($$rest): $d.reindex($$rest)
+    before: df.reindex_axis(['b', 'a'], axis=1)
+    after: df.reindex(['b', 'a'], axis=1)
+  - in: pandas 2.0
+    why: set_axis no longer works in place
+    error: set_axis\(\) got an unexpected keyword argument 'inplace'
+    rewrite:
+      $d.set_axis(inplace=True, $$rest): $d = $d.set_axis($$rest)
+      $d.set_axis(inplace=False, $$rest): $d.set_axis($$rest)
+    before: s.set_axis([1, 2, 3], inplace=True)
+    after: s = s.set_axis([1, 2, 3])
+  - in: pandas 1.0
+    why: from_items is gone
+    rewrite:
+      pandas.DataFrame.from_items($i): pandas.DataFrame(dict($i))
+      pandas.DataFrame.from_items($i, $$rest): pandas.DataFrame.from_dict(dict($i), $$rest)
+    before: pd.DataFrame.from_items([('a', [1])])
+    after: pd.DataFrame(dict([('a', [1])]))
+  - in: pandas 1.5
+    why: an index or the columns cannot be a set
+    error: (index|columns) cannot be a set
+    when: isinstance($v, set)
+    rewrite:
+      $f(columns=$v, $$rest): $f(columns=sorted($v), $$rest)
+      $f(index=$v, $$rest): $f(index=sorted($v), $$rest)
+    before: pd.DataFrame([[1]], columns={'a'})
+    after: pd.DataFrame([[1]], columns=sorted({'a'}))
+
+  # Reductions and groups
+  - in: pandas 2.0
+    why: a reduction no longer leaves out the columns that are not numbers
+    error: does not support (operation|reduction|the operation)|Cannot perform reduction|[Cc]ould not convert|agg function failed|Cannot convert .* to numeric|unsupported operand|can only concatenate str|not supported between instances|is not supported for|with (string|str) dtype|not supported for dtype|does not support \w+ operations
+    only:
+      {
+        m: ^(mean|median|std|var|sem|skew|kurt|kurtosis|quantile|corr|cov|corrwith|sum|prod|min|max|idxmax|idxmin|cumsum)$,
+        rest: "^(?!.*numeric_only)",
+      }
+    when: is_a($d, 'DataFrame', 'DataFrameGroupBy', 'Resampler', 'BaseWindow')
+    rewrite: { $d.$m($$rest): "$d.$m(numeric_only=True, $$rest)" }
+    before: df.groupby('a').mean()
+    after: df.groupby('a').mean(numeric_only=True)
+  - in: pandas 2.0
+    why: an aggregation no longer leaves out the columns that are not numbers
+    error: does not support operation|Cannot perform reduction|[Cc]ould not convert|agg function failed
+    only: { m: ^(agg|aggregate|transform|apply)$ }
+    when: is_a($g, 'DataFrameGroupBy')
+    rewrite: { "$g.$m($f)": "$g[list($g.mean(numeric_only=True).columns)].$m($f)" }
+    before: |
+      g = df.groupby('a')
+      g.agg(['mean'])
+    after: |
+      g = df.groupby('a')
+      g[list(g.mean(numeric_only=True).columns)].agg(['mean'])
+  - in: pandas 2.0
+    why: a pivot table no longer leaves out the columns that are not numbers
+    error: does not support operation|agg function failed
+    only: { rest: "^(?!.*(values|aggfunc) *=)" }
+    rewrite:
+      pandas.pivot_table($d, index=$i, $$rest): "pandas.pivot_table($d, index=$i, values=$d.select_dtypes('number').columns.difference(numpy.ravel($i)).tolist(), $$rest)"
+      $d.pivot_table(index=$i, $$rest): "$d.pivot_table(index=$i, values=$d.select_dtypes('number').columns.difference(numpy.ravel($i)).tolist(), $$rest)"
+    before: df.pivot_table(index='a')
+    after: df.pivot_table(index='a', values=df.select_dtypes('number').columns.difference(np.ravel('a')).tolist())
+  - in: pandas 2.0
+    why: a reduction by level is a groupby
+    error: unexpected keyword argument 'level'|'level' parameter is not supported
+    only: { m: ^(mean|median|std|var|sum|prod|min|max|count|any|all|sem|skew)$ }
+    rewrite:
+      $d.$m(axis=1, level=$l, $$rest): $d.T.groupby(level=$l, sort=False).$m($$rest).T
+      $d.$m(axis=0, level=$l, $$rest): $d.groupby(level=$l, sort=False).$m($$rest)
+      $d.$m(level=$l, $$rest): $d.groupby(level=$l, sort=False).$m($$rest)
+    before: s.sum(level=0)
+    after: s.groupby(level=0, sort=False).sum()
+  - in: pandas 3.0
+    why: columns are grouped by transposing
+    error: groupby\(\) got an unexpected keyword argument 'axis'
+    rewrite:
+      $d.groupby(axis=1, $$rest).$m(): $d.T.groupby($$rest).$m().T
+      $d.groupby(axis=0, $$rest): $d.groupby($$rest)
+    before: df[['a']].groupby(level=0, axis=1).sum()
+    after: df[['a']].T.groupby(level=0).sum().T
+  - in: pandas 2.0
+    why: several columns of a group are picked by a list
+    error: Cannot subset columns with a tuple
+    when: is_a($g, 'DataFrameGroupBy')
+    rewrite:
+      $g[$a, $b]: $g[[$a, $b]]
+      $g[$a, $b, $c]: $g[[$a, $b, $c]]
+      $g[$a, $b, $c, $d]: $g[[$a, $b, $c, $d]]
+      $g[$a, $b, $c, $d, $e]: $g[[$a, $b, $c, $d, $e]]
+      $g[$a]: $g[list($a)]
+    before: df.groupby('k')['a', 'b'].sum()
+    after: df.groupby('k')[['a', 'b']].sum()
+  - in: pandas 1.0
+    why: results are named by keywords, and not by a dictionary
+    error: nested renamer is not supported
+    when: is_a($g, 'SeriesGroupBy') and isinstance($f, dict)
+    only: { m: ^agg(regate)?$ }
+    rewrite: { $g.$m($f): $g.$m(**$f) }
+    before: "df.groupby('k').a.agg({'total': 'sum'})"
+    after: "df.groupby('k').a.agg(**{'total': 'sum'})"
+  - in: pandas 2.0
+    why: apply on groups adds their keys to the index
+    error: incompatible index of inserted column|cannot reindex on an axis with duplicate|cannot include dtype 'M' in a buffer|Buffer dtype mismatch
+    only: { rest: "^(?!.*group_keys)" }
+    rewrite: { $d.groupby($$rest): "$d.groupby(group_keys=False, $$rest)" }
+    before: |
+      df = df.reset_index()
+      df['c'] = df.groupby('k').a.apply(lambda v: v - v.mean())
+    after: |
+      df = df.reset_index()
+      df['c'] = df.groupby('k', group_keys=False).a.apply(lambda v: v - v.mean())
+  - in: pandas 2.0
+    why: mad is gone
+    rewrite: { $d.mad(): ($d - $d.mean()).abs().mean() }
+    before: s.mad()
+    after: (s - s.mean()).abs().mean()
+  - in: pandas 3.0
+    why: value_counts is a method, and no longer a function
+    rewrite: { "pandas.value_counts($x, $$rest)": pandas.Series($x).value_counts($$rest) }
+    before: pd.value_counts([1, 1])
+    after: pd.Series([1, 1]).value_counts()
+  - in: pandas 3.0
+    why: unique and factorize no longer take a list
+    error: requires a Series, Index, ExtensionArray
+    only: { f: '^pandas\.(unique|factorize)$' }
+    rewrite: { "$f($x, $$rest)": "$f(pandas.Series($x), $$rest)" }
+    before: pd.unique([1, 1])
+    after: pd.unique(pd.Series([1, 1]))
+  - in: pandas 3.0
+    why: applymap became map
+    error: applymap
+    rewrite:
+      $d.applymap($$rest): $d.map($$rest)
+    before: df.applymap(str)
+    after: df.map(str)
+  - in: pandas 2.0
+    why: iteritems became items
+    error: "'(Series|DataFrame)' object has no attribute 'iter(items|kv)'"
+    rewrite: { $d.iteritems(): $d.items(), $d.iterkv(): $d.items() }
+    before: dict(s.iteritems())
+    after: dict(s.items())
+  - in: pandas 3.0
+    why: filling forwards and backwards are methods of their own
+    error: fillna\(\) (got an unexpected keyword argument 'method'|missing)|no attribute '(pad|backfill)'
+    rewrite:
+      $d.fillna(method='ffill', $$rest): $d.ffill($$rest)
+      $d.fillna(method='pad', $$rest): $d.ffill($$rest)
+      $d.fillna(method='bfill', $$rest): $d.bfill($$rest)
+      $d.fillna(method='backfill', $$rest): $d.bfill($$rest)
+      $d.pad($$rest): $d.ffill($$rest)
+      $d.backfill($$rest): $d.bfill($$rest)
+    before: df.fillna(method='ffill')
+    after: df.ffill()
+  - in: pandas 1.0
+    why: clip_lower and clip_upper are gone
+    rewrite:
+      $d.clip_lower($v): $d.clip(lower=$v)
+      $d.clip_upper($v): $d.clip(upper=$v)
+    before: s.clip_lower(2)
+    after: s.clip(lower=2)
+  - in: pandas 2.0
+    why: between takes the ends that it includes by name
+    error: Inclusive has to be
+    rewrite:
+      $s.between(inclusive=True, $$rest): $s.between(inclusive='both', $$rest)
+      $s.between(inclusive=False, $$rest): $s.between(inclusive='neither', $$rest)
+    before: s.between(1, 3, inclusive=False)
+    after: s.between(1, 3, inclusive='neither')
+  - in: pandas 0.23
+    why: moving windows are reached through rolling
+    rewrite:
+      pandas.rolling_mean($x, $$rest): pandas.Series($x).rolling($$rest).mean()
+    when: not is_a($x, 'Series', 'DataFrame')
+    before: pd.rolling_mean(np.ones(3), 2)
+    after: pd.Series(np.ones(3)).rolling(2).mean()
+  - in: pandas 0.23
+    why: the rolling functions became methods of a window
+    error: no attribute 'rolling_|cannot import name 'rolling_
+    when: hasattr($x, 'rolling')
+    rewrite:
+      pandas.rolling_mean($x, $$rest): $x.rolling($$rest).mean()
+      pandas.rolling_std($x, $$rest): $x.rolling($$rest).std()
+      pandas.rolling_var($x, $$rest): $x.rolling($$rest).var()
+      pandas.rolling_sum($x, $$rest): $x.rolling($$rest).sum()
+      pandas.rolling_max($x, $$rest): $x.rolling($$rest).max()
+      pandas.rolling_min($x, $$rest): $x.rolling($$rest).min()
+      pandas.rolling_median($x, $$rest): $x.rolling($$rest).median()
+      pandas.rolling_corr($x, $y, $$rest): $x.rolling($$rest).corr($y)
+      pandas.rolling_apply($x, $n, $f, $$rest): $x.rolling($n, $$rest).apply($f, raw=True)
+    before: pd.rolling_std(t, window=2)
+    after: t.rolling(window=2).std()
+  - in: pandas 0.23
+    why: the expanding and exponential functions became methods of a window
+    rewrite:
+      pandas.ewma($x, $$rest): $x.ewm($$rest).mean()
+      pandas.ewmstd($x, $$rest): $x.ewm($$rest).std()
+      pandas.expanding_mean($x, $$rest): $x.expanding($$rest).mean()
+      pandas.expanding_sum($x, $$rest): $x.expanding($$rest).sum()
+      pandas.expanding_std($x, $$rest): $x.expanding($$rest).std()
+    before: pd.ewma(t, span=2)
+    after: t.ewm(span=2).mean()
+
+  # Time
+  - in: pandas 1.0
+    why: resample gives groups, which are then reduced
+    error: resample\(\) got an unexpected keyword argument '(how|fill_method)'
+    rewrite:
+      $d.resample(how=$h, fill_method='ffill', $$rest): $d.resample($$rest).agg($h).ffill()
+      $d.resample(how=$h, $$rest): $d.resample($$rest).agg($h)
+      $d.resample(fill_method='ffill', $$rest): $d.resample($$rest).ffill()
+      $d.resample(fill_method='pad', $$rest): $d.resample($$rest).ffill()
+      $d.resample(fill_method='bfill', $$rest): $d.resample($$rest).bfill()
+    before: t.resample('2D', how='sum')
+    after: t.resample('2D').agg('sum')
+  - in: pandas 3.0
+    why: the ends of months, quarters and years are ME, QE and YE
+    error: "Invalid frequency: \\d*B?[MQAY]\\b|'B?[MQAY](-\\w+)?' is no longer supported|Invalid frequency: \\d*(SM|B?AS)"
+    strings:
+      '^(\d*)(B?M|SM|B?Q)(-[A-Z]{3})?$': $1$2E$3
+      '^(\d*B?)[AY](-[A-Z]{3})?$': $1YE$2
+      '^(\d*B?)AS(-[A-Z]{3})?$': $1YS$2
+    before: t.resample('M').sum()
+    after: t.resample('ME').sum()
+  - in: pandas 3.0
+    why: hours and less are written h, min, s and ms
+    error: "Invalid frequency: .*[HTSLU]|invalid unit abbreviation: [HTSL]"
+    strings:
+      '^(\d*)H(\d+)T$': $1h$2min
+      '^(\d*B?)H$': $1h
+      '^(\d*)T$': $1min
+      '^(\d*)S$': $1s
+      '^(\d*)L$': $1ms
+      '^(\d*)U$': $1us
+    before: pd.date_range('2016', periods=2, freq='5T')
+    after: pd.date_range('2016', periods=2, freq='5min')
+  - in: pandas 1.0
+    why: TimeGrouper became Grouper
+    rewrite:
+      pandas.TimeGrouper($f, $$rest): pandas.Grouper(freq=$f, $$rest)
+      pandas.TimeGrouper($$rest): pandas.Grouper($$rest)
+    before: t.groupby(pd.TimeGrouper('2D')).sum()
+    after: t.groupby(pd.Grouper(freq='2D')).sum()
+  - in: pandas 1.0
+    why: weekday_name became day_name()
+    rewrite: { $t.weekday_name: $t.day_name() }
+    before: list(t.index.weekday_name)
+    after: list(t.index.day_name())
+  - in: pandas 2.0
+    why: the week of the year comes from isocalendar
+    error: no attribute '(week|weekofyear)'
+    rewrite:
+      $t.dt.week: $t.dt.isocalendar().week.astype('int64')
+      $t.dt.weekofyear: $t.dt.isocalendar().week.astype('int64')
+      $t.week: pandas.Index($t.isocalendar().week.astype('int64'))
+      $t.weekofyear: pandas.Index($t.isocalendar().week.astype('int64'))
+    before: t.index.to_series().dt.week
+    after: t.index.to_series().dt.isocalendar().week.astype('int64')
+  - in: pandas 2.0
+    why: tshift is gone
+    rewrite:
+      $d.tshift($n): $d.shift($n, freq='infer')
+      $d.tshift($n, $f): $d.shift($n, freq=$f)
+      $d.tshift($n, $$rest): $d.shift($n, $$rest)
+    before: t.tshift(1)
+    after: t.shift(1, freq='infer')
+  - in: pandas 3.0
+    why: first and last by a length of time are gone
+    error: no attribute '(first|last)'
+    rewrite:
+      $d.first($p): $d.loc[$d.index < $d.index[0] + pandas.tseries.frequencies.to_offset($p)]
+      $d.last($p): $d.loc[$d.index > $d.index[-1] - pandas.tseries.frequencies.to_offset($p)]
+    before: t.first('2D')
+    after: t.loc[t.index < t.index[0] + pd.tseries.frequencies.to_offset('2D')]
+  - in: pandas 2.0
+    why: dates in one column have to share a format, unless told otherwise
+    error: doesn't match format|unconverted data remains
+    only: { rest: "^(?!.*format *=)" }
+    rewrite: { "pandas.to_datetime($x, $$rest)": "pandas.to_datetime($x, format='mixed', $$rest)" }
+    before: pd.to_datetime(['2016-01-02', '3 March 2016'])
+    after: pd.to_datetime(['2016-01-02', '3 March 2016'], format='mixed')
+  - in: pandas 3.0
+    why: the format of dates is always inferred
+    rewrite: { "$f(infer_datetime_format=$v, $$rest)": $f($$rest) }
+    before: pd.to_datetime(['2016-01-02'], infer_datetime_format=True)
+    after: pd.to_datetime(['2016-01-02'])
+  - in: pandas 0.20
+    why: coerce became errors='coerce'
+    error: unexpected keyword argument 'coerce'
+    rewrite: { "$f(coerce=True, $$rest)": "$f(errors='coerce', $$rest)" }
+    before: pd.to_datetime(['no'], coerce=True)
+    after: pd.to_datetime(['no'], errors='coerce')
+  - in: pandas 2.0
+    why: a type of date needs its unit
+    error: unit-less dtype 'datetime64'|'datetime64' dtype has no unit|datetime64' (dtype )?with no precision
+    strings: { ^datetime64$: "datetime64[ns]" }
+    before: pd.Series(['2016']).astype('datetime64')
+    after: pd.Series(['2016']).astype('datetime64[ns]')
+  - in: pandas 2.0
+    why: a length of time is no longer counted in a unit by astype
+    error: Cannot convert from timedelta64\[\w+\] to timedelta64\[[DhmY]\]
+    rewrite:
+      $s.astype('timedelta64[D]'): $s // pandas.Timedelta(days=1)
+      $s.astype('timedelta64[h]'): $s // pandas.Timedelta(hours=1)
+      $s.astype('timedelta64[m]'): $s // pandas.Timedelta(minutes=1)
+      $s.astype('timedelta64[Y]'): $s // pandas.Timedelta(days=365.2425)
+    before: pd.Series(pd.to_timedelta(['36h'])).astype('timedelta64[D]')
+    after: pd.Series(pd.to_timedelta(['36h'])) // pd.Timedelta(days=1)
+  - in: pandas 2.0
+    why: a range of dates takes the ends that it includes by name
+    only: { f: date_range$ }
+    rewrite: { "$f(closed=$v, $$rest)": "$f(inclusive=$v, $$rest)" }
+    before: len(pd.date_range('2016-01-01', '2016-01-03', closed='left'))
+    after: len(pd.date_range('2016-01-01', '2016-01-03', inclusive='left'))
+  - in: pandas 0.23
+    why: to_datetime on a date became to_pydatetime
+    error: "'Timestamp' object has no attribute 'to_datetime'"
+    rewrite: { $t.to_datetime(): $t.to_pydatetime() }
+    before: t.index[0].to_datetime()
+    after: t.index[0].to_pydatetime()
+
+  # Files
+  - in: pandas 1.0
+    why: from_csv is gone, and read_csv has other defaults
+    rewrite:
+      pandas.DataFrame.from_csv(index_col=$i, $$rest): pandas.read_csv(index_col=$i, $$rest)
+      pandas.DataFrame.from_csv($$rest): pandas.read_csv(index_col=0, parse_dates=True, $$rest)
+      pandas.Series.from_csv($p, header=$h): pandas.read_csv($p, header=$h, index_col=0, parse_dates=True).squeeze('columns')
+      pandas.Series.from_csv($p): pandas.read_csv($p, header=None, index_col=0, parse_dates=True).squeeze('columns')
+    before: |
+      t.to_frame('v').to_csv('t.csv')
+      pd.DataFrame.from_csv('t.csv')
+    after: |
+      t.to_frame('v').to_csv('t.csv')
+      pd.read_csv('t.csv', index_col=0, parse_dates=True)
+  - in: pandas 2.0
+    why: what to do with a bad line is said by on_bad_lines
+    rewrite:
+      $f(error_bad_lines=False, warn_bad_lines=$w, $$rest): $f(on_bad_lines='skip', $$rest)
+      $f(error_bad_lines=False, $$rest): $f(on_bad_lines='warn', $$rest)
+      $f(error_bad_lines=True, $$rest): $f($$rest)
+      $f(warn_bad_lines=$w, $$rest): $f($$rest)
+    before: |
+      df.to_csv('d.csv')
+      pd.read_csv('d.csv', error_bad_lines=False)
+    after: |
+      df.to_csv('d.csv')
+      pd.read_csv('d.csv', on_bad_lines='warn')
+  - in: pandas 2.0
+    why: a table is squeezed after it is read
+    only: { f: 'read_\w+$' }
+    rewrite:
+      $f(squeeze=True, $$rest): $f($$rest).squeeze('columns')
+      $f(squeeze=False, $$rest): $f($$rest)
+    before: |
+      s.to_csv('s.csv', header=True)
+      pd.read_csv('s.csv', index_col=0, squeeze=True)
+    after: |
+      s.to_csv('s.csv', header=True)
+      pd.read_csv('s.csv', index_col=0).squeeze('columns')
+  - in: pandas 3.0
+    why: delim_whitespace is gone
+    rewrite: { "$f(delim_whitespace=True, $$rest)": "$f(sep=r'\\s+', $$rest)" }
+    before: |
+      df.to_csv('d.txt', sep=' ')
+      pd.read_csv('d.txt', delim_whitespace=True).shape
+    after: |
+      df.to_csv('d.txt', sep=' ')
+      pd.read_csv('d.txt', sep=r'\s+').shape
+  - in: pandas 2.0
+    why: the separator has to be named
+    error: read_(csv|table)\(\) takes 1 positional argument
+    only: { f: "read_(csv|table)$" }
+    rewrite: { "$f($p, $s, $$rest)": "$f($p, sep=$s, $$rest)" }
+    before: |
+      df.to_csv('d.csv')
+      pd.read_csv('d.csv', ',').shape
+    after: |
+      df.to_csv('d.csv')
+      pd.read_csv('d.csv', sep=',').shape
+  - in: pandas 3.0
+    why: date_parser is gone, and the format is inferred
+    rewrite: { "$f(date_parser=$p, $$rest)": $f($$rest) }
+    before: |
+      t.to_frame('v').to_csv('t.csv')
+      pd.read_csv('t.csv', index_col=0, parse_dates=True, date_parser=pd.to_datetime)
+    after: |
+      t.to_frame('v').to_csv('t.csv')
+      pd.read_csv('t.csv', index_col=0, parse_dates=True)
+  - in: pandas 2.0
+    why: the keyword was renamed
+    rewrite:
+      $f(line_terminator=$v, $$rest): $f(lineterminator=$v, $$rest)
+      $f(sheetname=$v, $$rest): $f(sheet_name=$v, $$rest)
+      $f(parse_cols=$v, $$rest): $f(usecols=$v, $$rest)
+      $f(skip_footer=$v, $$rest): $f(skipfooter=$v, $$rest)
+      $f(null_counts=$v, $$rest): $f(show_counts=$v, $$rest)
+    before: df.to_csv(line_terminator=';')
+    after: df.to_csv(lineterminator=';')
+  - in: pandas 3.0
+    why: text is read through StringIO, and a string is always a path
+    error: ^FileNotFoundError|File name too long
+    only: { f: "read_(json|html|xml)$" }
+    when: isinstance($x, str) and $x.lstrip()[:1] in '{[<'
+    rewrite: { "$f($x, $$rest)": "$f(io.StringIO($x), $$rest)" }
+    before: pd.read_json('[1]')
+    after: |
+      import io
+      pd.read_json(io.StringIO('[1]'))
+  - in: pandas 2.0
+    why: an orientation is spelled out
+    error: orient '\w+' not understood
+    strings: { ^(r|record|rows)$: records, ^l$: list, ^d$: dict, ^i$: index, ^s$: series }
+    before: df[['a']].to_dict('r')
+    after: df[['a']].to_dict('records')
+
+  # Options and modules
+  - in: pandas 1.4
+    why: the option's short name now fits several
+    error: Pattern matched multiple keys
+    strings: { "^(max_rows|max_columns|precision|max_colwidth|max_row|max_column)$": display.$1 }
+    before: pd.set_option('precision', 6)
+    after: pd.set_option('display.precision', 6)
+  - in: pandas 2.0
+    why: no limit on a column's width is None
+    error: Value must be a nonnegative integer or None
+    rewrite:
+      pandas.set_option($o, -1): pandas.set_option($o, None)
+      pandas.options.display.$o = -1: pandas.options.display.$o = None
+    before: pd.set_option('display.max_colwidth', -1)
+    after: pd.set_option('display.max_colwidth', None)
+  - in: pandas 0.21
+    why: this option for display is gone
+    error: No such keys?|You can only set the value of existing options
+    only: { o: "mpl_style|height|line_width" }
+    rewrite:
+      pandas.set_option($o, $v): ""
+      pandas.options.display.$o = $v: ""
+    before: |
+      pd.set_option('display.mpl_style', 'default')
+      s
+    after: s
+  - in: pandas 2.0
+    why: a Styler's precision and hiding were renamed
+    error: "'Styler' object has no attribute"
+    rewrite:
+      $s.set_precision($n): $s.format(precision=$n)
+      $s.hide_index(): $s.hide(axis='index')
+      $s.hide_columns($c): $s.hide($c, axis='columns')
+      $s.render(): $s.to_html()
+    before: type(df.style.set_precision(2)).__name__
+    after: type(df.style.format(precision=2)).__name__
+  - in: pandas 2.0
+    why: pandas no longer passes on NumPy and datetime
+    move:
+      {
+        pandas.np: numpy,
+        pandas.datetime: datetime.datetime,
+        pandas.compat.StringIO: io.StringIO,
+        pandas.datetools: pandas.tseries.offsets,
+      }
+    before: pd.np.nan
+    after: np.nan
+  - in: pandas 0.25
+    why: the plots are in pandas.plotting
+    move: { pandas.tools.plotting: pandas.plotting, pandas.scatter_matrix: pandas.plotting.scatter_matrix }
+    before: from pandas.tools.plotting import scatter_matrix
+    after: from pandas.plotting import scatter_matrix
+  - in: pandas 2.0
+    why: the name moved to the public part of pandas
+    move:
+      pandas.util.testing: pandas.testing
+      pandas.io.json.json_normalize: pandas.json_normalize
+      pandas.tslib.Timestamp: pandas.Timestamp
+      pandas.tslib.NaT: pandas.NaT
+      pandas.TimeSeries: pandas.Series
+      pandas.core.common.SettingWithCopyWarning: pandas.errors.ChainedAssignmentError
+      pandas.errors.SettingWithCopyWarning: pandas.errors.ChainedAssignmentError
+      pandas.io.data: pandas_datareader.data
+    before: from pandas.io.json import json_normalize
+    after: from pandas import json_normalize

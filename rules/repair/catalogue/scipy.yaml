@@ -1,0 +1,224 @@
+setup: |
+  import numpy as np
+  import scipy as sp
+  from scipy import integrate, interpolate, linalg, signal, sparse, stats
+  a = np.array([1.0, 2.0, 2.0, 5.0])
+entries:
+  - in: SciPy 1.12
+    why: SciPy no longer passes on NumPy's names
+    move:
+      {
+        scipy: numpy,
+        scipy.rand: numpy.random.rand,
+        scipy.randn: numpy.random.randn,
+        scipy.ifft: numpy.fft.ifft,
+      }
+    before: sp.sqrt(a)
+    after: np.sqrt(a)
+  - in: SciPy 1.3
+    why: these moved from misc to special
+    move:
+      scipy.misc.comb: scipy.special.comb
+      scipy.misc.factorial: scipy.special.factorial
+      scipy.misc.factorial2: scipy.special.factorial2
+      scipy.misc.logsumexp: scipy.special.logsumexp
+      scipy.misc.pade: scipy.interpolate.pade
+    before: from scipy.misc import comb
+    after: from scipy.special import comb
+  - in: SciPy 1.12
+    why: the sample images moved to datasets
+    move:
+      {
+        scipy.misc.face: scipy.datasets.face,
+        scipy.misc.ascent: scipy.datasets.ascent,
+        scipy.misc.electrocardiogram: scipy.datasets.electrocardiogram,
+      }
+    before: from scipy.misc import face
+    after: from scipy.datasets import face
+  - in: SciPy 1.2
+    why: images are read and written with Pillow
+    only: { f: "imread$" }
+    rewrite:
+      scipy.misc.imread($p): numpy.array(PIL.Image.open($p))
+      scipy.ndimage.imread($p): numpy.array(PIL.Image.open($p))
+      scipy.misc.imread($p, flatten=True): numpy.array(PIL.Image.open($p).convert('F'))
+      scipy.ndimage.imread($p, flatten=True): numpy.array(PIL.Image.open($p).convert('F'))
+      scipy.ndimage.imread($p, flatten=False): numpy.array(PIL.Image.open($p))
+      scipy.misc.imread($p, mode=$m): numpy.array(PIL.Image.open($p).convert($m))
+      scipy.misc.imsave($p, $a): PIL.Image.fromarray(numpy.uint8($a)).save($p)
+      scipy.misc.toimage($a): PIL.Image.fromarray(numpy.uint8($a))
+    before: |
+      from scipy.misc import imsave
+      imsave('a.png', np.eye(2))
+    after: |
+      from PIL import Image
+      Image.fromarray(np.uint8(np.eye(2))).save('a.png')
+  - in: SciPy 1.3
+    why: imresize is gone
+    rewrite:
+      scipy.misc.imresize($a, size=$s): numpy.array(PIL.Image.fromarray(numpy.uint8($a)).resize($s[1::-1], PIL.Image.BILINEAR))
+      scipy.misc.imresize($a, $s): numpy.array(PIL.Image.fromarray(numpy.uint8($a)).resize($s[1::-1], PIL.Image.BILINEAR))
+    before: |
+      from scipy.misc import imresize
+      imresize(np.eye(2), (4, 6)).shape
+    after: |
+      from PIL import Image
+      np.array(Image.fromarray(np.uint8(np.eye(2))).resize((4, 6)[1::-1], Image.BILINEAR)).shape
+  - in: SciPy 1.12
+    why: derivative is gone, and this is its central difference
+    rewrite:
+      scipy.misc.derivative($f, $x, dx=$h): ($f($x + $h) - $f($x - $h)) / (2.0 * $h)
+      scipy.misc.derivative($f, $x, $h): ($f($x + $h) - $f($x - $h)) / (2.0 * $h)
+      scipy.misc.derivative($f, $x): ($f($x + 1.0) - $f($x - 1.0)) / 2.0
+    before: |
+      from scipy.misc import derivative
+      derivative(np.square, 3, dx=0.5)
+    after: (np.square(3 + 0.5) - np.square(3 - 0.5)) / (2.0 * 0.5)
+  - in: SciPy 1.14
+    why: the rules of integration have their full names
+    move:
+      {
+        scipy.integrate.simps: scipy.integrate.simpson,
+        scipy.integrate.trapz: scipy.integrate.trapezoid,
+        scipy.integrate.cumtrapz: scipy.integrate.cumulative_trapezoid,
+      }
+    before: integrate.trapz(a)
+    after: integrate.trapezoid(a)
+  - in: SciPy 1.15
+    why: quad takes the place of romberg and quadrature
+    rewrite:
+      scipy.integrate.romberg($f, $a, $b): scipy.integrate.quad($f, $a, $b)[0]
+      scipy.integrate.quadrature($f, $a, $b): scipy.integrate.quad($f, $a, $b)
+    before: integrate.romberg(np.sin, 0, 1)
+    after: integrate.quad(np.sin, 0, 1)[0]
+  - in: SciPy 1.13
+    why: the windows are only in signal.windows
+    move:
+      scipy.signal.hann: scipy.signal.windows.hann
+      scipy.signal.hanning: scipy.signal.windows.hann
+      scipy.signal.hamming: scipy.signal.windows.hamming
+      scipy.signal.gaussian: scipy.signal.windows.gaussian
+      scipy.signal.blackman: scipy.signal.windows.blackman
+      scipy.signal.blackmanharris: scipy.signal.windows.blackmanharris
+      scipy.signal.boxcar: scipy.signal.windows.boxcar
+      scipy.signal.kaiser: scipy.signal.windows.kaiser
+      scipy.signal.triang: scipy.signal.windows.triang
+    before: from scipy.signal import gaussian
+    after: from scipy.signal.windows import gaussian
+  - in: SciPy 1.14
+    why: a filter takes the rate of sampling, which is twice the Nyquist frequency
+    rewrite: { "$f(nyq=$v, $$rest)": "$f(fs=2 * $v, $$rest)" }
+    before: signal.firwin(3, 1, nyq=5)
+    after: signal.firwin(3, 1, fs=2 * 5)
+  - in: SciPy 1.12
+    why: binom_test became binomtest, which gives more than the p-value
+    rewrite: { scipy.stats.binom_test($$rest): scipy.stats.binomtest($$rest).pvalue }
+    before: stats.binom_test(3, 10)
+    after: stats.binomtest(3, 10).pvalue
+  - in: SciPy 1.3
+    why: itemfreq is gone
+    rewrite: { scipy.stats.itemfreq($a): "numpy.column_stack(numpy.unique($a, return_counts=True))" }
+    before: stats.itemfreq(a)
+    after: np.column_stack(np.unique(a, return_counts=True))
+  - in: SciPy 1.0
+    why: chisqprob is gone
+    rewrite: { scipy.stats.chisqprob($$rest): scipy.stats.chi2.sf($$rest) }
+    before: stats.chisqprob(1.0, 2)
+    after: stats.chi2.sf(1.0, 2)
+  - in: SciPy 0.18
+    why: the statistics that skip NaN are NumPy's
+    move: { scipy.stats.nanmean: numpy.nanmean, scipy.stats.nanmedian: numpy.nanmedian }
+    rewrite:
+      scipy.stats.nanstd($a): numpy.nanstd($a, axis=0, ddof=1)
+      scipy.stats.ss($a): numpy.sum(numpy.square($a), axis=0)
+    before: stats.nanmean(a)
+    after: np.nanmean(a)
+  - in: SciPy 1.9
+    why: median_absolute_deviation is gone, and scaled its result
+    rewrite:
+      { scipy.stats.median_absolute_deviation($a): "scipy.stats.median_abs_deviation($a, scale='normal')" }
+    before: stats.median_absolute_deviation(a)
+    after: stats.median_abs_deviation(a, scale='normal')
+  - in: SciPy 1.11
+    why: mode used to keep the axis that it reduced
+    error: invalid index to scalar variable|too many indices for array
+    anywhere: true
+    only: { rest: "^(?!.*keepdims)" }
+    rewrite: { scipy.stats.mode($$rest): "scipy.stats.mode(keepdims=True, $$rest)" }
+    before: stats.mode(a)[0][0]
+    after: stats.mode(a, keepdims=True)[0][0]
+  - in: SciPy 1.11
+    why: an interval's alpha became its confidence
+    error: interval\(\) (missing|got an unexpected)
+    rewrite: { "$d.interval(alpha=$v, $$rest)": "$d.interval(confidence=$v, $$rest)" }
+    before: stats.norm.interval(alpha=0.95)
+    after: stats.norm.interval(confidence=0.95)
+  - in: SciPy 1.6
+    why: the Fréchet distributions are Weibull's
+    move:
+      {
+        scipy.stats.frechet_r: scipy.stats.weibull_min,
+        scipy.stats.frechet_l: scipy.stats.weibull_max,
+        scipy.stats.gilbrat: scipy.stats.gibrat,
+        scipy.stats.trapz: scipy.stats.trapezoid,
+      }
+    before: stats.frechet_r.mean(2)
+    after: stats.weibull_min.mean(2)
+  - in: SciPy 1.3
+    why: spline is gone
+    rewrite: { "scipy.interpolate.spline($x, $y, $n)": "scipy.interpolate.make_interp_spline($x, $y)($n)" }
+    before: interpolate.spline([0, 1, 2, 3], a, [1])
+    after: interpolate.make_interp_spline([0, 1, 2, 3], a)([1])
+  - in: SciPy 1.9
+    why: pinv2, expm2 and expm3 are gone
+    move:
+      {
+        scipy.linalg.pinv2: scipy.linalg.pinv,
+        scipy.linalg.expm2: scipy.linalg.expm,
+        scipy.linalg.expm3: scipy.linalg.expm,
+      }
+    before: linalg.pinv2(np.eye(2))
+    after: linalg.pinv(np.eye(2))
+  - in: SciPy 1.13
+    why: these matrices are made by NumPy
+    move:
+      {
+        scipy.linalg.tri: numpy.tri,
+        scipy.linalg.triu: numpy.triu,
+        scipy.linalg.tril: numpy.tril,
+        scipy.linalg.kron: numpy.kron,
+      }
+    before: linalg.triu(np.ones((2, 2)))
+    after: np.triu(np.ones((2, 2)))
+  - in: SciPy 1.11
+    why: sym_pos became assume_a
+    rewrite: { "$f(sym_pos=True, $$rest)": "$f(assume_a='pos', $$rest)" }
+    before: linalg.solve(np.eye(2), [1, 2], sym_pos=True)
+    after: linalg.solve(np.eye(2), [1, 2], assume_a='pos')
+  - in: SciPy 1.14
+    why: eigh's eigvals became subset_by_index
+    rewrite: { "$f(eigvals=$v, $$rest)": "$f(subset_by_index=$v, $$rest)" }
+    before: linalg.eigh(np.eye(2), eigvals=(0, 0))[0]
+    after: linalg.eigh(np.eye(2), subset_by_index=(0, 0))[0]
+  - in: SciPy 1.14
+    why: a sparse matrix's A and H are gone
+    error: _(matrix|array)' object has no attribute '[AH]'
+    rewrite: { $m.A: $m.toarray(), $m.H: $m.conj().T }
+    before: sparse.eye(2).A
+    after: sparse.eye(2).toarray()
+  - in: SciPy 1.14
+    why: an iterative solver's tol became rtol
+    error: (cg|gmres|bicg|bicgstab|cgs|minres|qmr)\(\) got an unexpected keyword argument 'tol'
+    rewrite: { "$f(tol=$v, $$rest)": "$f(rtol=$v, $$rest)" }
+    before: |
+      from scipy.sparse.linalg import cg
+      cg(np.eye(4), a, tol=1e-8)[0]
+    after: |
+      from scipy.sparse.linalg import cg
+      cg(np.eye(4), a, rtol=1e-8)[0]
+  - in: SciPy 1.5
+    why: scipy.fft is a module, and no longer NumPy's function
+    error: "'module' object is not callable"
+    rewrite: { scipy.fft($$rest): numpy.fft.fft($$rest) }
+    before: sp.fft(a)
+    after: np.fft.fft(a)

@@ -1,0 +1,162 @@
+// What a cell printed, without what is only the form that it was printed in.
+
+import { printable } from '../../src/index.js';
+import { isJson, type Json, joined } from '../notebook/document.js';
+
+/** Cells of a table, by the labels of their row and column. */
+export type Grid = ReadonlyMap<string, string>;
+
+export interface Printed {
+  readonly text: string;
+  /** The tables among its outputs, whose text is not in `text`. */
+  readonly tables: readonly { readonly grid: Grid; readonly cut: boolean }[];
+}
+
+/** Each takes away something that says nothing of the result. */
+const FORMS: readonly (readonly [RegExp, string])[] = [
+  // Timings, progress and warnings.
+  [/^.*\r(?!\n)/gm, ''],
+  [
+    /^(CPU times:|Wall time:|The slowest run took|Compiler ?:|Parser ?:|memory usage:|\[Parallel\(|Populating the interactive|%pylab is deprecated|Using (matplotlib|TensorFlow) backend).*/gm,
+    '',
+  ],
+  [/^.*\b(per loop|\d+(\.\d+)? ?(it\/s|s\/it)).*/gm, ''],
+  [/^.*\b\w*Warning: .*(\n {2}.*)?/gm, ''],
+  [/\b\d+(\.\d+)?(e-?\d+)? ?(ns|us|µs|μs|ms|s|secs?|seconds?|mins?|minutes)\b(\/(step|sample|epoch))?/g, ''],
+  [/\b((?:time|took|elapsed|duration|eta)\b[a-z ()]{0,25}[:=]? *)\d[\d:.]*(e-?\d+)?/gi, '$1'],
+  [/\b(Date|Time): +(\w{3}, \d\d \w{3} \d{4}|\d\d:\d\d:\d\d)/g, ''],
+  // Objects that print as where they are, and drawings.
+  [
+    /<a list of \d+ [^<>]*>|<BarContainer object of \d+ artists>|<(Figure size|Axes(Subplot|3D\w*)?:?|Polar\w+:?|matplotlib\.|mpl_toolkits\.|seaborn\.|IPython\.|ggplot:)(?:'[^'\n]*'|[^<>])*>/g,
+    '',
+  ],
+  [/<[^<>]*\b(at|0x) ?(0x)?[0-9a-fA-F]{6,}[^<>]*>|<[\w.]+ object>/g, ''],
+  [/\b0x[0-9a-fA-F]{6,}\b/g, ''],
+  [/\bText\((?:'[^'\n]*'|[^()\n])*\)/g, ''],
+  [/<(module '[\w.]+'|function [\w.]+)[^\n]*>/g, ''],
+  // Types, as Python and the libraries have come to spell them.
+  [/<(type|class) '(?:[\w.]+\.)?(\w+)'>/g, '$2'],
+  [/\b(np|numpy)\.(True|False)_/g, '$2'],
+  [/\b(np|numpy)\.(?=\w+\()\w+/g, ''],
+  [/(?<![\w'"])[ub](?=['"])/g, ''],
+  [/<(\d+)x(\d+) sparse matrix of type '+(\w+)'+\s+with (\d+) stored[^>]*>/g, 'sparse $1 $2 $3 $4'],
+  [
+    /<[\w ]+ sparse \w+ of dtype '(\w+)'\s+with (\d+) stored elements (?:\(.*\) )?and shape \((\d+), (\d+)\)>/g,
+    'sparse $3 $4 $1 $2',
+  ],
+  [/(\d)L\b/g, '$1'],
+  [
+    /(?<=[\],]\s*)\b(dtype|shape|length|freq|names?)=(\([^()]*\)|\[[^\]]*\]|'[^']*'|[\w.<>|]+)|^((Name|Length|Freq): .*, )?dtype: \S+$/gm,
+    '',
+  ],
+  [/\b(Int64|UInt64|Float64)Index\b/g, 'Index'],
+  [/\b(dict_keys|dict_values|dict_items|set|array|matrix)\(|^<\w+Array>/gm, '('],
+  [/\b(object|str|string_?|unicode_?|str_)\b/g, 'text'],
+  [/\bdatetime64\[\w+\]/g, 'datetime64'],
+  [/\b(nan|NaN|NaT|None|<NA>)(?!\w)/g, 'NaN'],
+  [/^\[\d+ rows x \d+ columns\]$/gm, ''],
+];
+
+/** An estimator prints all of its parameters, or only those that were set, depending on the version. */
+const ESTIMATOR = /^([A-Z]\w*[a-zA-Z]\w*)\((\)|\w+=.*\))$/s;
+
+export function printedBy(outputs: readonly Json[]): Printed {
+  const tables: Printed['tables'][number][] = [];
+  let text = '';
+  for (const output of outputs) {
+    const data = isJson(output.data) ? output.data : {};
+    const table = tableIn(joined(data['text/html']));
+    const drawn = Object.keys(data).some((type) => /^image\/|widget|javascript/.test(type));
+    const plain = joined(data['text/plain']).trim();
+    if (table) tables.push(table);
+    else if (output.output_type === 'stream')
+      text += output.name === 'stderr' ? '' : [output.text].flat().join('');
+    else if (!drawn || 'text/latex' in data)
+      text += `\n${isEstimator(plain) ? plain.replace(ESTIMATOR, '$1') : plain}\n`;
+  }
+  return { text: plainly(text.replace(BY_LEVELS, asTuples)), tables };
+}
+
+const BY_LEVELS = /MultiIndex\(levels=\[\[(.*?)\]\],\s+(?:labels|codes)=\[\[(.*?)\]\]/gs;
+
+/** A MultiIndex used to print as its levels and positions in them, and now prints as its rows. */
+function asTuples(_all: string, levels: string, codes: string): string {
+  const [values = [], positions = []] = [levels, codes].map((lists) =>
+    lists.split(/\],\s*\[/).map((list) => list.split(/,\s*/)),
+  );
+  const rows = positions[0]?.map((_code, row) =>
+    positions.map((level, index) => values[index]?.[Number(level[row])]),
+  );
+  return `MultiIndex([${rows?.map((row) => `(${row.join(', ')})`).join(', ')}]`;
+}
+
+function isEstimator(text: string): boolean {
+  return (
+    ESTIMATOR.test(text) &&
+    !/^\w*(Result|Index|Point|Interval)\(/.test(text) &&
+    /\(\)$|=(None|True|False|'\w+'|\[\()|n_\w+=|alpha=|[(\s]C=|max_depth=|random_state=/.test(text)
+  );
+}
+
+function plainly(text: string): string {
+  return FORMS.reduce(
+    (rest, [form, kept]) => rest.replace(form, kept),
+    text.split('\r').map(printable).join('\r'),
+  );
+}
+
+/** A pandas table. Its columns may have been reordered, and more or fewer of its rows shown. */
+function tableIn(html: string): Printed['tables'][number] | undefined {
+  const [, head, body] =
+    /class="dataframe".*?<thead>(.*?)<\/thead>.*?<tbody>(.*?)<\/tbody>/s.exec(html) ?? [];
+  if (head === undefined || body === undefined || html.split('<table').length > 2) return undefined;
+  const header = rowsIn(head);
+  const grid = new Map<string, string>();
+  const counts = new Map<string, number>();
+  let cut = false;
+  for (const row of rowsIn(body)) {
+    const label = row.flatMap((cell) => (cell.heads ? cell.text : [])).join(' ');
+    counts.set(label, (counts.get(label) ?? 0) + 1);
+    for (const [column, cell] of row.entries()) {
+      const name = header
+        .map((line) => line[column]?.text ?? '')
+        .join(' ')
+        .trim();
+      cut ||= cell.text === '...';
+      if (!cell.heads && cell.text !== '...') grid.set(`${label}#${counts.get(label)}\t${name}`, cell.text);
+    }
+  }
+  return { grid, cut };
+}
+
+interface TableCell {
+  readonly text: string;
+  readonly heads: boolean;
+}
+
+/** With each cell repeated over the rows and columns that it spans. */
+function rowsIn(html: string): TableCell[][] {
+  const rows: TableCell[][] = [];
+  for (const [index, [, row = '']] of [...html.matchAll(/<tr[^>]*>(.*?)<\/tr>/gs)].entries()) {
+    const own = rows[index] ?? [];
+    rows[index] = own;
+    let column = 0;
+    for (const [, tag, attributes = '', inner = ''] of row.matchAll(/<(t[dh])([^>]*)>(.*?)<\/\1>/gs)) {
+      const span = (name: string): number =>
+        Math.min(1000, Number(new RegExp(`${name}="(\\d+)"`).exec(attributes)?.[1] ?? 1));
+      const text = inner
+        .replace(/<[^>]*>/g, '')
+        .replaceAll('&lt;', '<')
+        .replaceAll('&gt;', '>')
+        .replaceAll('&amp;', '&');
+      const cell = { text: plainly(text).trim(), heads: tag === 'th' };
+      while (own[column]) column++;
+      for (let down = 0; down < span('rowspan'); down++) {
+        const line = rows[index + down] ?? [];
+        rows[index + down] = line;
+        for (let across = 0; across < span('colspan'); across++) line[column + across] = cell;
+      }
+    }
+  }
+  return rows.map((row) => Array.from(row, (cell) => cell ?? { text: '', heads: false }));
+}

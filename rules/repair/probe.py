@@ -1,0 +1,222 @@
+"""Looks around inside a notebook's kernel on behalf of the repair. Only a trial run loads it.
+
+It is reached as the built-in name `__cmbuild__`, and answers by publishing JSON.
+"""
+
+from __future__ import annotations
+
+import builtins
+import importlib
+import inspect
+import os
+import re
+import sys
+import warnings
+from types import FrameType
+from typing import Any
+
+MIME = "application/vnd.cmbuild+json"
+# These reuse well-known names for other things, or are not for users.
+UNSEARCHED = re.compile(
+    r"\.(_\w*|tests?|testing|conftest|setup|distutils|f2py|ma|matlib|char|strings|rec|emath|polynomial"
+    r"|mstats\w*|pylab|backends|sphinxext|externals|vendor\w*|src|legacy|sandbox)(\.|$)"
+)
+LAZY: tuple[type[Any], ...] = (map, filter, zip, range, type({}.keys()), type({}.values()), type({}.items()))
+MISSING = object()
+
+
+def shell() -> Any:
+    return importlib.import_module("IPython").get_ipython()
+
+
+def lookup(name: str) -> Any:
+    """What a full name stands for, importing what it takes."""
+    found: Any = builtins
+    for index, part in enumerate(name.split(".")):
+        try:
+            found = getattr(found, part)
+        except Exception:
+            try:
+                found = importlib.import_module(".".join(name.split(".")[: index + 1]))
+            except Exception:
+                return MISSING
+    return found
+
+
+def is_a(value: Any, *names: str) -> bool:
+    """Whether the value's class, or one that it derives from, has one of these names."""
+    return any(each.__name__ in names for each in type(value).__mro__)
+
+
+def is_integral(value: Any) -> bool:
+    """Whether Python 2 divided it without a remainder. pandas never did."""
+    return isinstance(value, int) or (is_a(value, "ndarray", "generic") and value.dtype.kind in "iub")
+
+
+def by_position(axis: Any, key: Any) -> bool:
+    """Whether pandas took this key as positions: it is whole numbers, and the labels are not."""
+    labels = axis.get_level_values(0)
+    keys = [key.start, key.stop] if isinstance(key, slice) else key
+    keys = [each for each in keys if each is not None] if hasattr(keys, "__len__") else [keys]
+    whole = all(isinstance(each, int) or is_a(each, "integer") for each in keys)
+    flags = any(isinstance(each, bool) for each in keys)
+    return len(keys) > 0 and whole and not flags and labels.dtype.kind not in "iuf"
+
+
+class Key:
+    """`key[1:3]` is the slice itself."""
+
+    def __getitem__(self, key: Any) -> Any:
+        return key
+
+
+HELPERS = {"is_a": is_a, "is_integral": is_integral, "by_position": by_position, "key": Key(), "re": re}
+
+
+class Probe:
+    def __init__(self) -> None:
+        self.key = Key()
+        self.frames: list[FrameType] = []
+        self.held: dict[int, dict[str, Any]] = {}
+        self.seen: dict[int, set[str]] = {}
+
+    def answer(self, question: str, arguments: list[Any]) -> None:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            shell().display_pub.publish({MIME: {"answer": getattr(self, question)(*arguments)}})
+
+    def failure(self) -> dict[str, Any]:
+        """The last exception: the notebook's own frames, innermost first, and all that it says."""
+        error = getattr(sys, "last_value", None)
+        step = getattr(sys, "last_traceback", None)
+        runs = getattr(shell().compile, "_filename_map", {})
+        places: list[dict[str, Any]] = []
+        self.frames = []
+        while step is not None:
+            frame = step.tb_frame
+            if frame.f_globals is shell().user_global_ns:
+                self.frames.insert(0, frame)
+                places.insert(0, {"run": runs.get(frame.f_code.co_filename), "line": step.tb_lineno})
+            step = step.tb_next
+        said: list[str] = []
+        while error is not None and len(said) < 5:
+            said.append(f"{type(error).__name__}: {error}"[:20000])
+            error = error.__cause__ or error.__context__
+        return {"frames": places, "said": "\n".join(said)}
+
+    def holds(self, condition: str, values: dict[str, str], depth: int) -> bool:
+        """Whether a condition is true in a frame of the last exception. `values` are its holes."""
+        try:
+            held = {name: self.evaluate(text, depth) for name, text in values.items()}
+            return bool(eval(condition, dict(HELPERS, **held)))
+        except Exception:
+            return False
+
+    def keywords(self, callee: str, given: int, depth: int) -> list[str]:
+        """The names for the last of so many positional arguments, where a library takes fewer."""
+        try:
+            function = self.evaluate(callee, depth)
+            parameters = inspect.signature(function).parameters.values()
+        except Exception:
+            return []
+        kinds = [each.kind for each in parameters]
+        if inspect.Parameter.VAR_POSITIONAL in kinds or getattr(function, "__module__", "") == "__main__":
+            return []
+        named = [each.name for each in parameters if each.kind is each.KEYWORD_ONLY]
+        extra = given - sum(kind <= inspect.Parameter.POSITIONAL_OR_KEYWORD for kind in kinds)
+        return named[:extra] if 0 < extra <= len(named) else []
+
+    def evaluate(self, text: str, depth: int) -> Any:
+        scope = dict(shell().user_global_ns, __key__=Key())
+        if depth < len(self.frames):
+            scope.update(self.frames[depth].f_locals)
+        return eval(f"__key__[{text}]", scope)
+
+    def missing_part(self, name: str) -> str | None:
+        """The shortest start of a full name that does not exist."""
+        parts = name.split(".")
+        starts = (".".join(parts[: index + 1]) for index in range(len(parts)))
+        return next((start for start in starts if lookup(start) is MISSING), None)
+
+    def search(self, name: str) -> str | None:
+        """The one place in the installed package where a name that is gone can now be found."""
+        top, last = name.split(".")[0], name.split(".")[-1]
+        if name.count(".") > 1 and last in ("joblib", "six") and lookup(last) is not MISSING:
+            return last
+        homes: dict[str, Any] = {}
+        for module in self.modules_naming(top, last):
+            found = lookup(f"{module}.{last}")
+            exported = getattr(sys.modules.get(module), "__all__", None)
+            maker = str(getattr(found, "__module__", None) or top)
+            own = maker.split(".")[0].startswith(top) and not is_a(found, "module")
+            if found is not MISSING and (own if exported is None else last in exported):
+                homes[f"{module}.{last}"] = found
+
+        def rank(home: str) -> tuple[int, int]:
+            shared = os.path.commonprefix([home.split(".")[:-1], name.split(".")[:-1]])
+            return (-len(shared), home.count("."))
+
+        ranked = sorted(homes, key=lambda home: (rank(home), home))
+        rivals = [home for home in ranked if rank(home) == rank(ranked[0])]
+        if not ranked or any(homes[home] is not homes[ranked[0]] for home in rivals):
+            return None
+        return min(
+            (home for home in ranked if homes[home] is homes[ranked[0]]), key=lambda home: home.count(".")
+        )
+
+    @staticmethod
+    def modules_naming(top: str, word: str) -> list[str]:
+        """Public modules whose source has the word. Reading them first spares importing them all."""
+        modules = []
+        wanted = re.compile(rb"\b" + re.escape(word.encode()) + rb"\b")
+        for root in getattr(lookup(top), "__path__", []):
+            for folder, folders, files in os.walk(root):
+                package = (top + folder[len(root) :]).replace(os.sep, ".")
+                folders[:] = [] if package.count(".") >= 3 else folders
+                folders[:] = [each for each in folders if not UNSEARCHED.search(f".{each}")]
+                for file in (each for each in files if each.endswith(".py")):
+                    with open(os.path.join(folder, file), "rb") as source:
+                        if wanted.search(source.read()):
+                            modules += [package, f"{package}.{file[:-3]}"]
+        return [each for each in dict.fromkeys(modules) if not UNSEARCHED.search(each)]
+
+    def sightings(self) -> dict[int, list[str]]:
+        return {site: sorted(kinds) for site, kinds in self.seen.items()}
+
+    def note(self, site: int, kind: str) -> None:
+        self.seen.setdefault(site, set()).add(kind)
+
+    def see(self, site: int, hole: str, value: Any, holes: int, condition: str) -> Any:
+        """Passes a value on, and tests the condition once the site's other holes have come too."""
+        held = self.held.setdefault(site, {})
+        held[hole] = value
+        if len(held) == holes:
+            del self.held[site]
+            try:
+                self.note(site, "drift" if eval(condition, dict(HELPERS, **held)) else "other")
+            except Exception:
+                self.note(site, "other")
+        return value
+
+    def divide(self, site: int, left: Any, right: Any) -> Any:
+        """Divides as Python 2 did."""
+        if not (is_integral(left) and is_integral(right)):
+            self.note(site, "other")
+            return left / right
+        rest = left % right
+        self.note(site, "drift" if (rest.any() if hasattr(rest, "any") else rest) else "harmless")
+        return left // right
+
+    def divisor(self, site: int, left: Any, right: Any) -> Any:
+        """For `/=`, which has to stay as it is, since it may work in place."""
+        self.divide(site, left, right)
+        return right
+
+    def listed(self, site: int, value: Any) -> Any:
+        """Gives a list where Python 2 did."""
+        lazy = isinstance(value, LAZY) and not (isinstance(value, range) and len(value) > 10**7)
+        self.note(site, "harmless" if lazy else "other")
+        return list(value) if lazy else value
+
+
+vars(builtins)["__cmbuild__"] = Probe()

@@ -1,0 +1,98 @@
+// Questions to probe.py, in a live kernel. Whatever comes back is a stranger's.
+
+import { readFileSync } from 'node:fs';
+import type { Value } from '../../src/index.js';
+import { isJson, objectsIn } from '../notebook/document.js';
+import type { Kernel } from '../notebook/kernel.js';
+
+export const PROBE_FILE = new URL('./probe.py', import.meta.url);
+const MIME = 'application/vnd.cmbuild+json';
+const SECONDS = 120;
+
+export interface Frame {
+  /** The execution count of the code that it is in; undefined within a magic such as `%%time`. */
+  readonly run: number | undefined;
+  readonly line: number;
+}
+
+export class Probe {
+  private loaded = false;
+
+  constructor(private readonly kernel: Kernel) {}
+
+  async load(): Promise<void> {
+    if (this.loaded) return;
+    this.loaded = true;
+    const source = JSON.stringify(readFileSync(PROBE_FILE, 'utf8'));
+    await this.kernel.run(`__import__("builtins").exec(${source}, {"__name__": "cmbuild_probe"})`, {
+      silent: true,
+    });
+  }
+
+  async failure(): Promise<{ frames: Frame[]; said: string }> {
+    const answer = await this.ask('failure');
+    const { frames, said = '' } = isJson(answer) ? answer : {};
+    return {
+      frames: objectsIn(frames).map(({ run, line }) => ({
+        run: typeof run === 'number' ? run : undefined,
+        line: Number(line),
+      })),
+      said: String(said),
+    };
+  }
+
+  /** `values` gives the code of each hole, which is evaluated in the frame at `depth`. */
+  async holds(condition: string, values: Readonly<Record<string, string>>, depth: number): Promise<boolean> {
+    const named = Object.entries(values).map(([hole, text]) => [`hole_${hole}`, text]);
+    return (await this.ask('holds', withHoles(condition), Object.fromEntries(named), depth)) === true;
+  }
+
+  async keywords(callee: string, given: number, depth: number): Promise<string[]> {
+    const names = [(await this.ask('keywords', callee, given, depth)) ?? []].flat().map(String);
+    return names.length <= given && names.every((name) => /^\w+$/.test(name)) ? names : [];
+  }
+
+  /** The shortest start of a full name that does not exist; undefined if all of it does. */
+  async missingPart(name: string): Promise<string | undefined> {
+    const answer = await this.ask('missing_part', name);
+    return answer === null ? undefined : (dottedName(answer) ?? name);
+  }
+
+  async exists(name: string): Promise<boolean> {
+    return (await this.missingPart(name)) === undefined;
+  }
+
+  async search(name: string): Promise<string | undefined> {
+    return dottedName(await this.ask('search', name));
+  }
+
+  /** For each watched site that was reached, what was seen there. */
+  async sightings(): Promise<Map<number, string[]>> {
+    const answer = this.loaded ? await this.ask('sightings') : undefined;
+    return new Map(
+      Object.entries(isJson(answer) ? answer : {}).map(([site, kinds]) => [
+        Number(site),
+        [kinds].flat().map(String),
+      ]),
+    );
+  }
+
+  private async ask(question: string, ...given: Value[]): Promise<Value | undefined> {
+    await this.load();
+    let answer: Value | undefined;
+    const code = `__cmbuild__.answer("${question}", __import__("json").loads(${JSON.stringify(JSON.stringify(given))}))`;
+    await this.kernel.run(code, { silent: true, timeout: SECONDS }, (_kind, { data }) => {
+      if (isJson(data) && isJson(data[MIME])) answer = data[MIME].answer;
+    });
+    return answer;
+  }
+}
+
+/** A condition of the catalogue's, as Python. */
+export function withHoles(condition: string): string {
+  return condition.replace(/\$(?=[a-z])/g, 'hole_');
+}
+
+function dottedName(value: Value | undefined): string | undefined {
+  return typeof value === 'string' && /^\w+(\.\w+)*$/.test(value) ? value : undefined;
+}

@@ -1,0 +1,164 @@
+// From the words and flags of `cmbuild revive` to the pipeline that does it.
+
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
+import { parse } from 'yaml';
+import { type CommandCall, decodeText, PipelineError, type Value } from '../../src/index.js';
+import { isJson, type Json } from '../notebook/document.js';
+import { surroundingsOf } from './surroundings.js';
+
+export interface Subject {
+  /** As the user wrote it. */
+  readonly path: string;
+  readonly full: string;
+  /** Its item, which is its folder under `outputs/revive/`. */
+  readonly id: string;
+}
+
+const TEMPLATE = new URL('./revive.yaml', import.meta.url);
+const USUAL_MODEL = 'gpt-5';
+const SKIPPED = /^(\.|node_modules$|__pycache__$|site-packages$)/;
+
+function refuse(message: string, fix: string): never {
+  throw new PipelineError([{ message, fix }]);
+}
+
+function ownFolders({ pipelineFile, flags, directory }: CommandCall): string[] {
+  const store = typeof flags['cache-dir'] === 'string' ? [resolve(directory, flags['cache-dir'])] : [];
+  return [...['outputs', 'cache'].map((name) => join(dirname(pipelineFile), name)), ...store];
+}
+
+export function subjectsOf(call: CommandCall): Subject[] {
+  if (call.words.length === 0)
+    refuse('revive needs a notebook, a script or a folder', 'As in: cmbuild revive old.ipynb');
+  const own = ownFolders(call);
+  const below = (path: string): string[] =>
+    readdirSync(resolve(call.directory, path), { withFileTypes: true }).flatMap((entry) => {
+      const within = join(path, entry.name);
+      if (SKIPPED.test(entry.name) || own.includes(resolve(call.directory, within))) return [];
+      return entry.isDirectory() ? below(within) : entry.name.endsWith('.ipynb') ? within : [];
+    });
+  const paths = call.words.flatMap((word) => {
+    const stats = statSync(resolve(call.directory, word), { throwIfNoEntry: false });
+    if (!stats) refuse(`there is no ${word}`, 'Give the path of a notebook, a script or a folder.');
+    if (!stats.isDirectory() && !stats.isFile()) refuse(`${word} is not a regular file`, 'Save it as one.');
+    const found = stats.isDirectory() ? below(word).sort() : [word];
+    return found.length > 0
+      ? found
+      : refuse(`there is no notebook in ${word}`, 'A script has to be named by its own path.');
+  });
+
+  const byFile = new Map(paths.map((path) => [resolve(call.directory, path), path]));
+  return [...byFile].map(([full, path]) => {
+    const within = relative(dirname(call.pipelineFile), full);
+    const outside = within.startsWith('../');
+    const name = (outside ? full.slice(full.lastIndexOf('/') + 1) : within).replace(/\.ipynb$/, '');
+    // An id that is plain and short is its own item name, and names one file whatever else is revived.
+    const plain = name
+      .replace(/\p{Cc}|\$\{\{/gu, '_')
+      .replace(/[^/]{51,}/gu, (part) => [...part].slice(0, 45).join(''));
+    const isOwn =
+      !outside &&
+      plain === name &&
+      !existsSync(full.replace(/\.ipynb$/, '')) === full.endsWith('.ipynb') &&
+      /(^|\/)[^/.][^/]*$/.test(name);
+    return {
+      path,
+      full,
+      id: isOwn ? name : `${plain}-${createHash('sha256').update(full).digest('hex').slice(0, 6)}`,
+    };
+  });
+}
+
+export function pipelineFor(call: CommandCall, subjects: readonly Subject[]): Value {
+  const { flags } = call;
+  const method = choice(flags.repair, '--repair', ['auto', 'catalogue', 'file', 'cell'], 'agent') ?? 'auto';
+  choice(flags.strategy, '--strategy', ['auto', 'upgrade'], 'downgrade');
+  const date = flags.date === undefined ? null : String(flags.date);
+  if (date !== null && (!/^\d{4}-\d\d-\d\d$/.test(date) || Number.isNaN(Date.parse(date))))
+    refuse(`--date ${date} is not a date`, 'Write it as YYYY-MM-DD.');
+
+  const own = ownFolders(call);
+  // The pipeline would read `${{` in a name as a lookup, so it is put together from two pieces.
+  const literal = (text: string): string => text.replaceAll('${{', () => '$${{ vars.brace }}{');
+  const rows = subjects.map(({ id, full }) => {
+    const { root, files } = surroundingsOf(full, own);
+    const marked = (path: string): string => literal(`${root.replace(/\/$/, '')}/./${relative(root, path)}`);
+    return { id, file: marked(full), files: files.map(marked) };
+  });
+  const catalogues = [flags.catalogue ?? []].flat().map((path) => resolve(call.directory, String(path)));
+  const absent = catalogues.find((path) => !existsSync(path));
+  if (absent !== undefined) refuse(`there is no catalogue ${absent}`, 'Give the path of a YAML file.');
+
+  const template = parse(readFileSync(TEMPLATE, 'utf8'));
+  const { llm, profile, budget } = modelFor(call, method);
+  const { metadata, revive } = {
+    metadata: template.targets['revive.metadata'],
+    revive: template.targets.revive,
+  };
+  metadata.each = { notebook: rows };
+  revive.llm = profile;
+  if (catalogues.length > 0)
+    revive.in.catalogue = catalogues.map((path) => literal(path.replace(/[\\*?[\]{}!]/g, '\\$&')));
+  if (flags.network) revive.network = true;
+  Object.assign(revive.with, { method, drift: flags['fix-drift'] ? 'fix' : 'flag' }, date && { date });
+  return { ...template, llm, budget };
+}
+
+function choice(
+  value: unknown,
+  flag: string,
+  choices: readonly string[],
+  planned: string,
+): string | undefined {
+  if (value === undefined || choices.includes(String(value)))
+    return value === undefined ? undefined : String(value);
+  return refuse(
+    value === planned ? `this version of cmbuild has no ${flag} ${planned}` : `there is no ${flag} ${value}`,
+    `Choose from: ${choices.join(', ')}.`,
+  );
+}
+
+/** A key in the environment is not enough: money is spent only where a model was asked for. */
+function modelFor(
+  { flags, pipelineFile }: CommandCall,
+  method: string,
+): { llm: Json; profile: string; budget: Value } {
+  const named = typeof flags.llm === 'string' ? flags.llm : undefined;
+  const needed = method === 'file' || method === 'cell';
+  if (named === 'none' && needed)
+    refuse(`--repair ${method} needs a model, and --llm none forbids one`, 'Pass one of them.');
+  if (named === 'none' || method === 'catalogue') return { llm: {}, profile: 'none', budget: {} };
+
+  const project = projectSettings(pipelineFile);
+  const llm = isJson(project.llm) ? project.llm : {};
+  const budget = project.budget ?? {};
+  const isSet = (name: string): boolean =>
+    [flags.set ?? []]
+      .flat()
+      .some((each) => String(each).startsWith(`llm.${name}`) || String(each).startsWith('llm='));
+  const profile = named ?? 'default';
+  if (Object.hasOwn(llm, profile) || (isSet(profile) && named !== undefined)) return { llm, profile, budget };
+  if (named === undefined && !needed && !isSet('default')) return { llm, profile: 'none', budget };
+  const usual = isJson(llm.default) ? llm.default : {};
+  return { llm: { ...llm, default: { ...usual, model: named ?? USUAL_MODEL } }, profile: 'default', budget };
+}
+
+/** The models and the budget of the project's own pipeline, with its variables written in. */
+function projectSettings(file: string): Json {
+  if (!existsSync(file)) return {};
+  try {
+    const { llm, budget, vars } = parse(decodeText(readFileSync(file)), { merge: true }) ?? {};
+    return JSON.parse(JSON.stringify({ llm, budget }), (_key, value) =>
+      typeof value === 'string'
+        ? value.replace(/\$\{\{ *vars\.([\w-]+) *\}\}/g, (all, name) => vars?.[name] ?? all)
+        : value,
+    );
+  } catch (error) {
+    return refuse(
+      `cannot read the model profiles in ${file}: ${error instanceof Error ? error.message.split('\n')[0] : error}`,
+      'Mend it, or pass --llm none.',
+    );
+  }
+}

@@ -1,0 +1,32 @@
+// A scripted stand-in for an OpenAI-compatible server, on loopback. It tests control flow, and says
+// nothing about how well any model repairs.
+
+import { createServer } from 'node:http';
+
+export const completion = (content, { finish = 'stop', prompt = 100, refusal } = {}) => ({
+  body: {
+    choices: [{ index: 0, finish_reason: finish, message: { role: 'assistant', content, refusal } }],
+    usage: { prompt_tokens: prompt, completion_tokens: 10 },
+  },
+});
+
+export const refusal = (status, error, headers) => ({ status, body: { error }, headers });
+
+/** `script` gets each request's body and its number, and gives text or one of the replies above. */
+export async function modelServer(t, script) {
+  const requests = [];
+  const state = { requests, open: 0, mostOpen: 0 };
+  const server = createServer(async (request, response) => {
+    const body = JSON.parse(Buffer.concat(await request.toArray()).toString());
+    requests.push({ ...body, key: request.headers.authorization, at: performance.now() });
+    state.mostOpen = Math.max(state.mostOpen, ++state.open);
+    const given = await script(body, requests.length - 1);
+    const { status = 200, body: reply, headers } = typeof given === 'string' ? completion(given) : given;
+    state.open--;
+    response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(reply));
+  });
+  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  t.after(() => server.close().closeAllConnections());
+  state.url = `http://127.0.0.1:${server.address().port}/v1`;
+  return state;
+}

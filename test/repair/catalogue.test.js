@@ -1,0 +1,133 @@
+// Each entry's example. For the light libraries it is run: `before` has to raise or drift in a real
+// kernel, be mended into `after`, and then run. For the others the entry is only applied to it,
+// unless CMBUILD_TEST_HEAVY is set.
+
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import { test } from 'node:test';
+import { parse } from 'yaml';
+import { Kernel } from '../../dist/rules/notebook/kernel.js';
+import { pythonParser } from '../../dist/rules/python/tree.js';
+import { CATALOGUE_FILES, loadCatalogue, readEntries } from '../../dist/rules/repair/catalogue.js';
+import { Code, isWithin } from '../../dist/rules/repair/code.js';
+import { Draft } from '../../dist/rules/repair/draft.js';
+import { DriftWatch } from '../../dist/rules/repair/drift.js';
+import { findAt, restring, rewriteIn } from '../../dist/rules/repair/from-catalogue.js';
+import { listedMoves, relocate } from '../../dist/rules/repair/moved-names.js';
+import { Trial } from '../../dist/rules/repair/trial.js';
+import { build } from '../../dist/src/index.js';
+import { needsSandbox, Project } from '../rig.js';
+import { SHARED_STORE } from '../rules/notebooks.js';
+
+const HEAVY = { keras: ['tensorflow', 'scikeras'], gensim: ['gensim'], xgboost: ['xgboost-cpu'] };
+const LIGHT =
+  'ipykernel numpy pandas scipy scikit-learn matplotlib seaborn statsmodels ipywidgets jinja2'.split(' ');
+
+await pythonParser();
+const entries = await loadCatalogue([]);
+const libraries = CATALOGUE_FILES.map((file) => {
+  const text = readFileSync(file, 'utf8');
+  const { setup, entries: written } = parse(text, { schema: 'failsafe' });
+  const examples = readEntries('', text).map((entry, index) => ({ ...written[index], entry }));
+  return { name: basename(file.pathname, '.yaml'), setup, examples };
+});
+
+test('the catalogue has 150 entries or more, each with its version and an example', () => {
+  const all = libraries.flatMap(({ examples }) => examples);
+  assert.ok(all.length >= 150);
+  for (const example of all) {
+    assert.match(example.in, /^[\w-]+ \d+\.\d+/);
+    assert.notEqual(example.before.trim(), example.after.trim(), example.why);
+  }
+});
+
+/** As if its exception had been raised, its condition held, and each new name existed. */
+async function applied(code, entry) {
+  const names = [
+    ...code.imports.map(({ imported }) => imported),
+    ...code.uses().flatMap((use) => code.meanings(use)),
+  ];
+  const gone = [...entry.moves.keys()].find((from) => names.some((name) => isWithin(name, from)));
+  if (gone) return (await relocate(code, gone, [entry], async (name) => listedMoves([entry], name)[0])).code;
+  const draft = new Draft(code);
+  for (const place of code.all().filter(({ cell }) => cell === 1)) {
+    const found = findAt(code, entry, place);
+    if (found) rewriteIn(draft, entry, found);
+    restring(draft, entry, place);
+  }
+  return draft.finish();
+}
+
+/** Gives what is wrong with an example, if anything. */
+async function mended(kernel, setup, { before, after, entry }) {
+  const fresh = () =>
+    kernel.run(
+      '[globals().pop(name) for name in list(globals()) if name[0] != "_" and name != "get_ipython"];',
+      {},
+    );
+  const drift = new DriftWatch([entry], { python2: false, precedes: () => 'yes' });
+  const bench = {
+    kernel,
+    entries,
+    drift,
+    tried: new Set(),
+    fixing: true,
+    run: (code) => kernel.run(code, {}),
+    isSaved: () => false,
+  };
+  let code = new Code([setup, before.trimEnd()]);
+  const reasons = [];
+  for (let end = 'restart'; end === 'restart'; ) {
+    await kernel.run('__import__("builtins").__dict__.pop("__cmbuild__", None)', { silent: true });
+    await fresh();
+    const trial = new Trial(code, bench);
+    end = await trial.run();
+    const fixes = [...trial.fixes, ...[drift.nextFix(trial.code, false) ?? []].flat()];
+    code = fixes.at(-1)?.code ?? code;
+    reasons.push(...fixes.map(({ reason }) => reason));
+  }
+  await fresh();
+  await kernel.run(setup, {});
+  const { error } = await kernel.run(code.cells[1], {});
+  const raised = error ? `\n  raises ${error.type}: ${error.message.slice(0, 300)}` : '';
+  const right = code.cells[1] === after.trimEnd() && !error && reasons.join().includes(entry.reason);
+  return right
+    ? []
+    : [`${entry.reason}\n  gave ${JSON.stringify(code.cells[1])} by ${reasons.join('; ')}${raised}`];
+}
+
+/** Runs `body` with a kernel, as the body of a rule. */
+async function withKernel(t, packages, body) {
+  const project = new Project(t, {
+    'rules/body.js': `export default { run: (step) => globalThis.body(step) }; // ${Math.random()}`,
+    'pipeline.yaml': `targets: { t: { rule: body, environment: { requirements: [${packages}] } } }`,
+  });
+  globalThis.body = async (step) => {
+    const kernel = await Kernel.start(step, { cwd: '.', sandbox: { folder: 'run' } });
+    await body(kernel).finally(() => kernel.close());
+  };
+  const { ok, steps } = await build({ directory: project.dir, cacheDir: SHARED_STORE[1] });
+  assert.ok(ok, steps[0].reason);
+}
+
+for (const { name, setup, examples } of libraries) {
+  if (name in HEAVY) {
+    test(`${name}: each entry turns its before into its after`, async () => {
+      for (const { entry, before, after } of examples)
+        assert.equal(
+          (await applied(new Code([setup, before.trimEnd()]), entry)).cells[1],
+          after.trimEnd(),
+          entry.reason,
+        );
+    });
+  }
+  if (name in HEAVY && !process.env.CMBUILD_TEST_HEAVY) continue;
+  test(`${name}: each example fails, is mended, and runs`, needsSandbox(), async (t) => {
+    const wrong = [];
+    await withKernel(t, [...LIGHT, ...(HEAVY[name] ?? [])], async (kernel) => {
+      for (const example of examples) wrong.push(...(await mended(kernel, setup, example)));
+    });
+    assert.ok(wrong.length === 0, wrong.join('\n'));
+  });
+}
