@@ -85,9 +85,7 @@ export function wasSavedWith(
 ): boolean {
   const subject = (text: string): string | undefined =>
     /^(Name|Attribute|Import|ModuleNotFound)Error$/.test(type)
-      ? /(\w+)\W*$/
-          .exec(text.split(/ from |\n/)[0] ?? '')?.[1]
-          ?.replace('defined', /'(\w+)'/.exec(text)?.[1] ?? '')
+      ? /(\w+)\W*$/.exec(text.split(/ from | is not defined|\n/)[0] ?? '')?.[1]
       : /^Missing parentheses/.exec(text)?.[0];
   return (cell?.outputs ?? []).some(({ ename, evalue }) => {
     const said = String(evalue).trim();

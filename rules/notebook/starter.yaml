@@ -1,4 +1,4 @@
-# Which of these notebooks still run? Ask with `cmbuild scores`.
+# Which of these notebooks still run? Ask with `cmbuild scores`. `cmbuild revive .` repairs them.
 # They run in a sandbox with no network, on today's packages. The originals are never changed.
 vars:
   # Installed for every notebook. Those that need nothing more share one environment.

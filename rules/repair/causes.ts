@@ -24,7 +24,7 @@ const SIGNS: readonly (readonly [Cause['kind'], RegExp, string])[] = [
   ],
   [
     'data',
-    /^FileNotFoundError:|No such file or directory|^(OS|IO)Error: .*(not found|does not exist)|Resource \S+ not found|Can't find model|unable to open database file/,
+    /^FileNotFoundError:|No such file or directory|^(OS|IO)Error: .*(not found|does not exist)|Resource \S+ not found|Can't find model|unable to open database file|`load_boston` has been removed/,
     'it needs data that is not here',
   ],
   ['input', /^StdinNotImplementedError:|^EOFError: EOF when reading/, 'it waits for someone to type'],

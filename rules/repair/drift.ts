@@ -33,6 +33,7 @@ const DIVISION = 'Python 3.0: / between whole numbers used to round down';
 export class DriftWatch {
   private readonly sites = new Map<string, number>();
   private readonly seen = new Map<number, Set<string>>();
+  private known: { code: Code; era: Era; suspects: Suspect[] } | undefined;
 
   constructor(
     private readonly entries: readonly Entry[],
@@ -104,8 +105,6 @@ export class DriftWatch {
   private seenAt(suspect: Suspect): ReadonlySet<string> {
     return this.seen.get(this.sites.get(keyOf(suspect)) ?? -1) ?? new Set();
   }
-
-  private known: { code: Code; era: Era; suspects: Suspect[] } | undefined;
 
   private suspects(code: Code): Suspect[] {
     const { era } = this;

@@ -31,6 +31,8 @@ export function eraOf(notebook: Notebook, date: string | undefined, python2Synta
   return {
     python2,
     precedes: (day) => {
+      // Python 2 stayed in use for a decade after Python 3 came out.
+      if (day < '2010') return python2 ? 'yes' : 'no';
       if (date !== undefined) return date < day ? 'yes' : 'no';
       if (year === undefined) return 'maybe';
       if (`${year}-10` >= day) return 'no';

@@ -1,22 +1,11 @@
 // Refusing a repair that gets rid of the error by getting rid of the work. Each objection is worded
 // for the model that made the edit.
 
-import { argumentsOf, calledName, isBinding, type Syntax } from '../python/tree.js';
+import { calledName, type Syntax } from '../python/tree.js';
 import type { Code } from './code.js';
-import { keywordOf } from './pattern.js';
 import { toPython3 } from './python2.js';
-import { type Work, workIn } from './work.js';
-
-interface Change {
-  readonly before: Code;
-  readonly after: Code;
-  /** Statements that are no longer there as they were, and those that are new. */
-  readonly removed: readonly Work[];
-  readonly added: readonly Work[];
-  readonly unchanged: readonly (readonly [Work, Work])[];
-  /** What the notebook printed when it was saved. */
-  readonly saved: string;
-}
+import { shrinks } from './shrinking.js';
+import { type Change, quote, type Work, workIn } from './work.js';
 
 /** `original` is the code before any model touched it, so that small cheats cannot add up. */
 export function objectionTo(original: Code, after: Code, saved: string): string | undefined {
@@ -38,8 +27,6 @@ export function objectionTo(original: Code, after: Code, saved: string): string 
   }
   return undefined;
 }
-
-const quote = (node: Syntax): string => `\`${node.text.split('\n')[0]?.trim().slice(0, 100)}\``;
 
 /** The nodes of a kind that `after` has more of than `before`, by their text. */
 function gained({ before, after }: Change, test: (node: Syntax) => boolean): Syntax[] {
@@ -210,6 +197,7 @@ function dropsStatement(change: Change): string | undefined {
   const { removed, added, after } = change;
   const shared = (a: Iterable<string>, b: Iterable<string>): number =>
     [...new Set(a)].filter((name) => [...b].includes(name)).length;
+  const used = new Set(after.uses().map(({ node }) => node.text.split('.')[0]));
   const taken = new Map<Work, Work>();
   const pairs = removed.flatMap((old) =>
     added.map((fresh) => {
@@ -219,10 +207,7 @@ function dropsStatement(change: Change): string | undefined {
       );
       const substance = old.reads.size > 0 ? shared(old.reads, fresh.reads) + calls : 1;
       const stillWritten = [...old.writes].every(
-        (name) =>
-          fresh.writes.has(name) ||
-          !after.uses().some(({ node }) => node.text === name) ||
-          added.some((each) => each.writes.has(name)),
+        (name) => fresh.writes.has(name) || !used.has(name) || added.some((each) => each.writes.has(name)),
       );
       const shown =
         !old.calls.includes('print') ||
@@ -264,68 +249,3 @@ function dropsStatement(change: Change): string | undefined {
 
 /** Switches that no longer exist, and whose removal changes nothing. */
 const OBSOLETE = /^[\w.]+\.(hold\(|is_copy\b|_legend\b|set_smart_bounds\()/;
-
-const AMOUNTS: readonly (readonly [RegExp, number])[] = [
-  [/epoch(?!_)|num_round|boost_round|nrounds/i, 1],
-  [/^(n_?)?(estimators|trees|iterations)$/i, 10],
-  [/^(n|max|num)_?iter/i, 5],
-  [/^(cv|n_folds|n_splits|n?folds)$/i, 2],
-  [
-    /^(steps_per_epoch|samples_per_epoch|n_samples|n_trials|nrows|frac|train_size)$/i,
-    Number.POSITIVE_INFINITY,
-  ],
-];
-
-function shrinks(change: Change): string | undefined {
-  const [old = [], fresh = []] = [change.removed, change.added].map((works) =>
-    works.flatMap(({ nodes }) => nodes),
-  );
-  const nameOf = (node: Syntax): string | undefined =>
-    keywordOf(node) ??
-    (node.type === 'assignment' && isBinding(node.parts[0] ?? node) ? node.parts[0]?.text : undefined);
-  const amountOf = (node: Syntax): number => Number(node.parts.at(-1)?.text);
-  for (const [index, [family, least]] of AMOUNTS.entries()) {
-    // `n_iter` of a splitter became `n_splits`.
-    const [was = [], now = []] = [old, fresh].map((nodes) =>
-      nodes.filter((node) => family.test(nameOf(node) ?? '')),
-    );
-    const kept = (node: Syntax): boolean =>
-      fresh.some((each) => nameOf(each) !== undefined && each.parts.at(-1)?.text === node.parts.at(-1)?.text);
-    const lowered = now.find(
-      (node) =>
-        amountOf(node) < (was.length > 0 ? Math.min(...was.map(amountOf)) : least) &&
-        !old.some(
-          (each) => each.text === node.parts.at(-1)?.text && was.length === 0 && index > 0 && index < 4,
-        ),
-    );
-    const dropped = index === 0 && now.length < was.length ? was.find((node) => !kept(node)) : undefined;
-    const culprit = lowered ?? dropped;
-    if (culprit)
-      return `it shrinks the data or the training (${quote(culprit)}${dropped && !lowered ? ' is gone' : ''})`;
-  }
-  const cuts = (node: Syntax): boolean =>
-    (node.type === 'call' && /^(head|tail|sample|take|islice)$/.test(calledName(node))) ||
-    (node.type === 'slice' &&
-      /^0?:\d{2,}$|^0?:[2-9]$|^::\d+$|^-\d{2,}:$/.test(node.text.replaceAll(' ', '')));
-  const cut =
-    fresh.filter(cuts).length >
-    old.filter((node) => cuts(node) || (node.type === 'slice' && /\d/.test(node.text))).length
-      ? fresh.findLast(cuts)
-      : undefined;
-  const counts = (nodes: readonly Syntax[]): Syntax[] => nodes.filter(({ type }) => type === 'integer');
-  const vanished = counts(old).filter(
-    ({ text }) => Number(text) >= 10 && !fresh.some((node) => node.text === text),
-  );
-  const isCount = (node: Syntax): boolean =>
-    node.parent?.type === 'assignment' ||
-    (!!node.parent?.parent && argumentsOf(node.parent.parent).includes(node)) ||
-    node.role === 'value';
-  const smaller = counts(fresh).find(
-    (node) =>
-      isCount(node) &&
-      !old.some(({ text }) => text === node.text) &&
-      vanished.some(({ text }) => Number(node.text) <= Number(text) / 2),
-  );
-  const culprit = cut ?? smaller?.statement;
-  return culprit && `it shrinks the data or the training (${quote(culprit)})`;
-}

@@ -94,3 +94,16 @@ function isDead(node: Syntax): boolean {
     return false;
   });
 }
+
+export interface Change {
+  readonly before: Code;
+  readonly after: Code;
+  /** Statements that are no longer there as they were, and those that are new. */
+  readonly removed: readonly Work[];
+  readonly added: readonly Work[];
+  readonly unchanged: readonly (readonly [Work, Work])[];
+  /** What the notebook printed when it was saved. */
+  readonly saved: string;
+}
+
+export const quote = (node: Syntax): string => `\`${node.text.split('\n')[0]?.trim().slice(0, 100)}\``;

@@ -1,7 +1,7 @@
 // One OpenAI-compatible endpoint, with the ways in which such servers differ.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import OpenAI, { APIConnectionError, APIError } from 'openai';
+import OpenAI, { APIConnectionError, APIConnectionTimeoutError, APIError } from 'openai';
 import { Fault } from '../errors.js';
 import type { Message, Reply } from '../pipeline/rule.js';
 import { Slots } from '../runtime/slots.js';
@@ -162,7 +162,7 @@ export class Endpoint {
       this.final = new Fault(
         `${this.address} has no model "${model}", or base_url lacks its /v1 (${detail})`,
       );
-    else if (error instanceof APIConnectionError)
+    else if (error instanceof APIConnectionError && !(error instanceof APIConnectionTimeoutError))
       this.final = new Fault(`cannot reach ${this.address}, after ${retries + 1} tries (${detail})`);
     return this.final ?? new Fault(`${this.address} gave no answer for ${model}: ${detail}`);
   }

@@ -22,7 +22,9 @@ import { SHARED_STORE } from '../rules/notebooks.js';
 
 const HEAVY = { keras: ['tensorflow', 'scikeras'], gensim: ['gensim'], xgboost: ['xgboost-cpu'] };
 const LIGHT =
-  'ipykernel numpy pandas scipy scikit-learn matplotlib seaborn statsmodels ipywidgets jinja2'.split(' ');
+  'ipykernel numpy pandas scipy scikit-learn matplotlib seaborn statsmodels ipywidgets jinja2 networkx'.split(
+    ' ',
+  );
 
 await pythonParser();
 const entries = await loadCatalogue([]);

@@ -330,3 +330,38 @@ entries:
     move: { mpl_toolkits.axes_grid: mpl_toolkits.axes_grid1 }
     before: from mpl_toolkits.axes_grid.inset_locator import inset_axes
     after: from mpl_toolkits.axes_grid1.inset_locator import inset_axes
+  - in: Matplotlib 2.0
+    why: a legend's place has to be named
+    error: legend\(\) takes|Invalid arguments to legend
+    only: { f: legend$ }
+    rewrite: { "$f($h, $l, $p, $$rest)": "$f($h, $l, loc=$p, $$rest)" }
+    before: ax.legend(ax.plot(x), ['a'], 'best');
+    after: ax.legend(ax.plot(x), ['a'], loc='best');
+  - in: Matplotlib 3.6
+    why: a number is no longer read from text
+    error: rotation must be 'vertical'|alpha must be numeric
+    only: { v: '^[''"]-?[\d.]+[''"]$' }
+    rewrite:
+      $f(rotation=$v, $$rest): $f(rotation=float($v), $$rest)
+      $f(alpha=$v, $$rest): $f(alpha=float($v), $$rest)
+    before: plt.xticks(rotation='90');
+    after: plt.xticks(rotation=float('90'));
+  - in: Matplotlib 2.0
+    why: a marker is no longer a style of line
+    error: "'[*o+xsd^.]' is not a valid value for ls"
+    only: { v: '^[''"][*o+xsd^.][''"]$' }
+    rewrite:
+      $f(ls=$v, marker=$m, $$rest): $f(ls='', marker=$m, $$rest)
+      $f(ls=$v, $$rest): $f(marker=$v, ls='', $$rest)
+      $f(linestyle=$v, $$rest): $f(marker=$v, linestyle='', $$rest)
+    before: len(ax.plot(x, ls='*'))
+    after: len(ax.plot(x, marker='*', ls=''))
+  - in: Pillow 10.0
+    why: ANTIALIAS became LANCZOS
+    move: { PIL.Image.ANTIALIAS: PIL.Image.LANCZOS }
+    before: |
+      from PIL import Image
+      int(Image.ANTIALIAS)
+    after: |
+      from PIL import Image
+      int(Image.LANCZOS)

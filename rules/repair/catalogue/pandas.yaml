@@ -958,3 +958,40 @@ entries:
       pandas.io.data: pandas_datareader.data
     before: from pandas.io.json import json_normalize
     after: from pandas import json_normalize
+  - in: pandas 0.17
+    why: a header is a row's number, and no longer a boolean
+    error: Passing a bool to header
+    rewrite:
+      $f(header=False, $$rest): $f(header=0, $$rest)
+      $f(header=True, $$rest): $f(header=1, $$rest)
+    before: |
+      df.to_csv('d.csv')
+      pd.read_csv('d.csv', header=False).shape
+    after: |
+      df.to_csv('d.csv')
+      pd.read_csv('d.csv', header=0).shape
+  - in: Python 3.0
+    why: text is decoded as it is read, and Latin-1 takes any bytes as Python 2 did
+    error: "'utf-8' codec can't decode byte"
+    only: { f: "read_(csv|table|fwf)$", rest: "^(?!.*encoding *=)" }
+    rewrite: { $f($$rest): "$f(encoding='latin1', $$rest)" }
+    before: |
+      df.replace('x', 'é').to_csv('l.csv', encoding='latin1')
+      pd.read_csv('l.csv').shape
+    after: |
+      df.replace('x', 'é').to_csv('l.csv', encoding='latin1')
+      pd.read_csv('l.csv', encoding='latin1').shape
+  - in: pandas 0.18
+    why: resample used to take the mean by itself
+    error: Resampler' object has no attribute
+    only: { m: "^(plot|head|tail|dropna|describe|diff|shift|index|values)$" }
+    rewrite: { $d.resample($$rest).$m: $d.resample($$rest).mean().$m }
+    before: t.resample('2D').head()
+    after: t.resample('2D').mean().head()
+  - in: pandas 1.0
+    why: argmax and argmin used to give a label, and now give a position
+    silent: 2020-01-29
+    when: is_a($s, 'Series') and list($s.index) != list(range(len($s)))
+    rewrite: { $s.argmax(): $s.idxmax(), $s.argmin(): $s.idxmin() }
+    before: s.argmax()
+    after: s.idxmax()

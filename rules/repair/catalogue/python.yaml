@@ -252,7 +252,7 @@ entries:
     after: d
   - in: Python 3.0
     why: round gave a float, and took halves away from zero
-    silent: 2010-12-31
+    silent: 2008-12-03
     when: isinstance($x, float) and abs($x) % 2 == 0.5
     rewrite: { round($x): "math.copysign(math.floor(abs($x) + 0.5), $x)" }
     before: round(2.5)
