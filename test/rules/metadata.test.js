@@ -44,7 +44,7 @@ const CASES = {
       '%%time\nimport tqdm',
       '%%bash\nimport nothing',
     ],
-    { packages: ['matplotlib', 'seaborn', 'tqdm'], unmapped: [] },
+    { packages: ['matplotlib', 'scipy', 'seaborn', 'tqdm'], unmapped: [] },
   ],
   'pip install': [
     ['!pip install -q Rare_Thing==1.0 "xgboost>=1" -i https://x.test ../input/a.whl\nimport rare_thing'],
