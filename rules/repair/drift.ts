@@ -189,10 +189,12 @@ function listed(code: Code, entries: readonly Entry[], era: Era): Suspect[] {
       const found = findAt(code, entry, place);
       if (!found) return [];
       const holes = holesIn(entry.when);
+      // An assignment cannot be passed to the probe, but its value can.
+      const whole = (place.node.type.endsWith('assignment') && place.node.child('right')) || place.node;
       const watched =
         holes.length > 0
-          ? holes.map((hole) => [hole, found.match.captured.get(hole) ?? place.node] as const)
-          : [['all', place.node] as const];
+          ? holes.map((hole) => [hole, found.match.captured.get(hole) ?? whole] as const)
+          : [['all', whole] as const];
       const condition = JSON.stringify(withHoles(entry.when ?? 'True'));
       return {
         ...place,

@@ -40,7 +40,7 @@ export async function* movedNames(failure: Failure): AsyncIterable<Fix> {
   }
 }
 
-async function locate(
+export async function locate(
   { said, probe, entries }: Failure,
   gone: string,
   name: string,

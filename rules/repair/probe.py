@@ -5,12 +5,15 @@ It is reached as the built-in name `__cmbuild__`, and answers by publishing JSON
 
 from __future__ import annotations
 
+import ast
 import builtins
 import importlib
 import inspect
+import linecache
 import os
 import re
 import sys
+import traceback
 import warnings
 from types import FrameType
 from typing import Any
@@ -63,6 +66,17 @@ def by_position(axis: Any, key: Any) -> bool:
     return len(keys) > 0 and whole and not flags and labels.dtype.kind not in "iuf"
 
 
+def imported_at(frame: FrameType, line: int, error: ImportError) -> tuple[str, list[str]]:
+    """The module and the full names of the import that failed on a line."""
+    for node in ast.walk(ast.parse("".join(linecache.getlines(frame.f_code.co_filename)))):
+        if isinstance(node, ast.ImportFrom) and node.lineno == line and node.module and not node.level:
+            return node.module, [f"{node.module}.{each.name}".rstrip(".*") for each in node.names]
+        if isinstance(node, ast.Import) and node.lineno == line:
+            failed = [each.name for each in node.names if f"{each.name}.".startswith(f"{error.name}.")]
+            return "".join(failed[:1]), failed[:1]
+    return "", []
+
+
 class Key:
     """`key[1:3]` is the slice itself."""
 
@@ -103,6 +117,24 @@ class Probe:
             said.append(f"{type(error).__name__}: {error}"[:20000])
             error = error.__cause__ or error.__context__
         return {"frames": places, "said": "\n".join(said)}
+
+    def wanted(self) -> dict[str, Any] | None:
+        """The names that a module asked another package for, where it raised the last exception."""
+        error = sys.last_value
+        name = str(getattr(error, "name", ""))
+        owner = getattr(error, "obj", None)
+        for frame, line in reversed(list(traceback.walk_tb(sys.last_traceback))):
+            if frame.f_globals is shell().user_global_ns:
+                break
+            by = str(frame.f_globals.get("__name__"))
+            module, names = "", [name] if isinstance(error, NameError) else []
+            if isinstance(error, ImportError):
+                module, names = imported_at(frame, line, error)
+            elif inspect.ismodule(owner):
+                names = [f"{owner.__name__}.{name}"]
+            if names and names[0].split(".")[0] != by.split(".")[0]:
+                return {"by": by, "module": module, "names": names}
+        return None
 
     def holds(self, condition: str, values: dict[str, str], depth: int) -> bool:
         """Whether a condition is true in a frame of the last exception. `values` are its holes."""

@@ -15,6 +15,15 @@ export interface Frame {
   readonly line: number;
 }
 
+/** What code outside the notebook asked for, where it raised the last exception. */
+export interface Wanted {
+  /** The module that asked. */
+  readonly by: string;
+  readonly names: readonly string[];
+  /** The module that its import statement names, or ''. */
+  readonly module: string;
+}
+
 export class Probe {
   private loaded = false;
 
@@ -38,6 +47,18 @@ export class Probe {
         line: Number(line),
       })),
       said: String(said),
+    };
+  }
+
+  async wanted(): Promise<Wanted | undefined> {
+    const answer = await this.ask('wanted');
+    const { by, names = [], module } = isJson(answer) ? answer : {};
+    const asker = dottedName(by);
+    if (asker === undefined) return undefined;
+    return {
+      by: asker,
+      names: [names].flat().flatMap((name) => dottedName(name) ?? []),
+      module: dottedName(module) ?? '',
     };
   }
 

@@ -16,6 +16,7 @@ import { movedNames } from './moved-names.js';
 import { type Frame, Probe } from './probe.js';
 import { fromPylab } from './pylab.js';
 import { fromPython2 } from './python2.js';
+import { standIns } from './stand-ins.js';
 
 type Raised = NonNullable<Extract<CellEnd, { kind: 'done' }>['error']>;
 
@@ -45,6 +46,7 @@ const FIXERS: readonly Fixer[] = [
   toLists,
   toKeywords,
   inStrings,
+  standIns,
 ];
 const MOST_TRIES = 1000;
 /** Running these again changes nothing but what they define. */

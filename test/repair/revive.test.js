@@ -140,6 +140,32 @@ test(
 );
 
 test(
+  'a name that a module beside the notebook needs is put back from the notebook',
+  needsSandbox(),
+  async (t) => {
+    const project = new Project(t, {
+      ...LIBRARY,
+      'helper.py': `import cPickle, json
+from lib.words import shout
+import lib
+def greet(words):
+    return [shout(lib.oldest(words)) for _ in xrange(cPickle.loads(cPickle.dumps(2)))]
+`,
+      'lost.py': 'from lib import nowhere\n',
+      'a.ipynb': notebook([cell('import helper'), cell('print(helper.greet(["hi"]))', "['HI', 'HI']\n")]),
+      'b.ipynb': notebook(['import lost']),
+    });
+    const [a, b] = await revive(project, ['a.ipynb', 'b.ipynb'], 1);
+    assert.deepEqual([a.verdict, a.results], ['repaired', 'same']);
+    assert.match(
+      a.sources[1],
+      /^pkgutil\.resolve_name\('lib'\)\.oldest = pkgutil\.resolve_name\('lib\.first'\) {2}# for helper$/m,
+    );
+    assert.deepEqual([b.verdict, b.sources], ['broken', ['import lost']]);
+  },
+);
+
+test(
   'what pylab provided is imported, but a name that an earlier error left unset is not',
   needsSandbox(),
   async (t) => {

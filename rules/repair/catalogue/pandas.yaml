@@ -579,16 +579,26 @@ entries:
     before: "df.groupby('k').a.agg({'total': 'sum'})"
     after: "df.groupby('k').a.agg(**{'total': 'sum'})"
   - in: pandas 2.0
-    why: apply on groups adds their keys to the index
-    error: incompatible index of inserted column|cannot reindex on an axis with duplicate|cannot include dtype 'M' in a buffer|Buffer dtype mismatch
+    why: apply on groups adds their keys to the index, so that its rows no longer line up
+    silent: 2023-04-03
+    error: incompatible index of inserted column
     only: { rest: "^(?!.*group_keys)" }
-    rewrite: { $d.groupby($$rest): "$d.groupby(group_keys=False, $$rest)" }
+    rewrite:
+      $t[$c] = $d.groupby($$rest)[$a].apply($f): $t[$c] = $d.groupby(group_keys=False, $$rest)[$a].apply($f)
+      $t[$c] = $d.groupby($$rest).$a.apply($f): $t[$c] = $d.groupby(group_keys=False, $$rest).$a.apply($f)
     before: |
       df = df.reset_index()
       df['c'] = df.groupby('k').a.apply(lambda v: v - v.mean())
     after: |
       df = df.reset_index()
       df['c'] = df.groupby('k', group_keys=False).a.apply(lambda v: v - v.mean())
+  - in: pandas 2.0
+    why: apply on groups adds their keys to the index
+    error: Unalignable boolean Series|incompatible index of inserted column|cannot reindex on an axis with duplicate|cannot include dtype 'M' in a buffer|Buffer dtype mismatch
+    only: { rest: "^(?!.*group_keys)" }
+    rewrite: { $d.groupby($$rest): "$d.groupby(group_keys=False, $$rest)" }
+    before: "df[df.groupby('k').a.apply(lambda v: v > v.mean())]"
+    after: "df[df.groupby('k', group_keys=False).a.apply(lambda v: v > v.mean())]"
   - in: pandas 2.0
     why: mad is gone
     rewrite: { $d.mad(): ($d - $d.mean()).abs().mean() }
