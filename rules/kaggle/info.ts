@@ -56,7 +56,11 @@ function csvEntries(bytes: Uint8Array): [string, Json][] {
   if (key < 0) throw new Error(`it has no column "notebook", only ${table.columns.join(', ')}`);
   const decimal = (cell: string): string =>
     table.separator === ';' && /^-?\d+,\d+$/.test(cell) ? cell.replace(',', '.') : cell;
-  return table.rows.map((cells) => [
+  const unnamed = table.rows.findIndex((cells) => cells[key] === '');
+  if (unnamed >= 0) throw new Error(`row ${unnamed + 1} has nothing in "notebook"`);
+  const hasTotals = /^((grand )?totals?|sum|average|mean):?$/i.test(table.rows.at(-1)?.[key] ?? '');
+  const rows = hasTotals ? table.rows.slice(0, -1) : table.rows;
+  return rows.map((cells) => [
     cells[key] ?? '',
     Object.fromEntries(table.columns.map((name, index) => [name, decimal(cells[index] ?? '')])),
   ]);
@@ -102,6 +106,8 @@ function infoOf(notebook: string, fields: Json): Info {
   };
 }
 
+const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
+
 /** With slashes and the year last, the month comes first, as in the study and on Kaggle. */
 function isoDate(text: string, notebook: string): string {
   const {
@@ -110,9 +116,13 @@ function isoDate(text: string, notebook: string): string {
     day = '',
   } = (
     /^(?<year>\d{4})[-/.](?<month>\d\d?)[-/.](?<day>\d\d?)(?!\d)/.exec(text) ??
-    /^(?<month>\d\d?)\/(?<day>\d\d?)\/(?<year>\d{4})(?!\d)/.exec(text)
+    /^(?<month>\d\d?)\/(?<day>\d\d?)\/(?<year>\d{4})(?!\d)/.exec(text) ??
+    /^(?<day>\d\d?)\.(?<month>\d\d?)\.(?<year>\d{4})(?!\d)/.exec(text) ??
+    /^(?<day>\d\d?)[ -](?<month>[a-z]{3})[a-z]*[ ,-]+(?<year>\d{4})(?!\d)/i.exec(text) ??
+    /^(?<month>[a-z]{3})[a-z.]* (?<day>\d\d?),? (?<year>\d{4})(?!\d)/i.exec(text)
   )?.groups ?? {};
-  const iso = `${year}-${month.padStart(2, '0')}-${day.padStart(2, '0')}`;
+  const number = String(MONTHS.indexOf(month.toLowerCase()) + 1 || month);
+  const iso = `${year}-${number.padStart(2, '0')}-${day.padStart(2, '0')}`;
   if (year && new Date(iso).toJSON()?.startsWith(iso)) return iso;
   throw new Error(`the date of ${notebook} is "${text}". Write it as YYYY-MM-DD or MM/DD/YYYY`);
 }

@@ -82,6 +82,11 @@ export function readNotebook(name: string, bytes: Uint8Array): Reading {
   const cells = old
     ? objectsIn(json.worksheets).flatMap((sheet) => objectsIn(sheet.cells).map(upgradeCell))
     : objectsIn(json.cells);
+  const odd = cells.findIndex(
+    ({ cell_type, outputs }) =>
+      outputs !== undefined && !/^(code|markdown|raw|heading)$/.test(String(cell_type)),
+  );
+  if (odd >= 0) return { unreadable: `cell ${odd + 1} has outputs, but its cell_type is not "code"` };
   const minor = !old && typeof json.nbformat_minor === 'number' ? json.nbformat_minor : 4;
   return {
     format: old ? 'nbformat 3' : 'nbformat 4',

@@ -163,11 +163,11 @@ async function rowItems(
 function jsonRows(text: string): Readonly<Record<string, Value>>[] {
   const parse = (json: string, label: string): Value => {
     try {
-      // A number that would not print as it is spelled (3.10, or a 19-digit id) stays text.
-      const token = /"(?:[^"\\]|\\.)*"|(-?\d[\d.eE+-]*)/g;
+      // A number that JSON would not print as it is spelled (3.10, a 19-digit id, Python's NaN) stays text.
+      const token = /"(?:[^"\\]|\\.)*"|(-?\d[\d.eE+-]*|NaN|-?Infinity)/g;
       return JSON.parse(
         json.replace(token, (all, number?: string) =>
-          number && String(Number(number)) !== number ? `"${number}"` : all,
+          number && JSON.stringify(Number(number)) !== number ? `"${number}"` : all,
         ),
       );
     } catch (error) {

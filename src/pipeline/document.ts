@@ -167,6 +167,13 @@ function scalarValue({ value, source }: Scalar): Value {
 }
 
 function syntaxProblem(code: string, message: string, place: Place): Problem {
+  if (/(^\s*-?|:)\u00a0/.test(place.text)) {
+    return {
+      message: 'this line has a no-break space, as text copied from a web page does',
+      fix: 'Replace it with a plain space.',
+      place,
+    };
+  }
   const start = place.text.search(/[[{]/);
   const flow = start >= 0 && place.text[start - 1] !== '$' ? start + 1 : 0;
   const bare = /"[^"]*"|'[^']*'|((?:[^\s,[\]{}"']*\$\{\{[^{}]*\}\})+[^\s,[\]{}"']*)/g;

@@ -20,7 +20,9 @@ export function parseTable(bytes: Uint8Array, column?: string): Table {
   if (bytes.length > LIMITS.tableBytes) {
     throw new Error(`it is larger than ${formatSize(LIMITS.tableBytes)}, the limit for a table`);
   }
-  const text = decodeText(bytes).replace(/^sep=.\r?\n/, '');
+  const text = decodeText(bytes)
+    .replace(/^```\w*\r?\n(.*)```\s*$/s, '$1')
+    .replace(/^sep=.\r?\n/, '');
   const { separator, skipped } = findHeader(text, column);
   const [header, ...body] = records(text, separator).slice(skipped);
   if (!header) throw new Error('it is empty');

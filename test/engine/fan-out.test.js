@@ -108,6 +108,7 @@ test('rows read the same however the table was saved', async (t) => {
   const saved = [
     '\ufeffname,user,pin\r\nx,zoë,1\r\n\r\n,,\r\ny,bob,2',
     'Jobs for May;;\n\nName;USER;Pin\n"x";zoë;1\ny;bob;2\n',
+    '```csv\nname,user,pin\nx,zoë,1\ny,bob,2\n```\n',
     'sep=,\nname, user, pin,\nx, zoë, 1,\ny, bob, 2,\n',
     Buffer.from('\ufeffname\tuser\tpin\nx\tzoë\t1\ny\tbob\t2\n', 'utf16le'),
     Buffer.from('name,user,pin\rx,zoë,1\ry,bob,2\r', 'latin1'),
@@ -123,7 +124,7 @@ targets:
   list:
     out: [rows.jsonl]
     run: |
-      echo '{"id": 12345678901234567890, "v": 3.10, "tags": ["a b", "c"]}' > rows.jsonl
+      echo '{"id": 12345678901234567890, "v": 3.10, "tags": ["a b", NaN, -Infinity]}' > rows.jsonl
   use:
     each: { row: { rows: ":list/rows.jsonl", id: id } }
     out: [o]
@@ -131,7 +132,7 @@ targets:
 `,
   });
   await project.build();
-  assert.deepEqual(project.tree('outputs/use'), { '12345678901234567890/o': '[3.10][a b][c]' });
+  assert.deepEqual(project.tree('outputs/use'), { '12345678901234567890/o': '[3.10][a b][NaN][-Infinity]' });
 });
 
 test('two declarations of a dimension are joined by name', async (t) => {

@@ -106,6 +106,7 @@ const CASES = {
   ],
   'a target given twice': ['targets:\n  a: { run: x }\n  a: { run: y }', /:3:3: "a" is given twice/],
   tabs: ['targets:\n\ta: { run: x }', /Indent with spaces/],
+  'a no-break space': ['targets:\n  a:\n    out:\u00a0[o]\n    run: x', /:3:.*no-break space/],
   'an empty file': ['', /has no targets/],
   'a name that is a path': ['targets:\n  ../a: { run: x }', /"..\/a" cannot be a name/],
   'a table without its id': [

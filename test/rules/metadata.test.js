@@ -141,6 +141,7 @@ test('an unreadable notebook is one row with its reason', async (t) => {
     'page.ipynb': ['<!DOCTYPE html>', /web page/],
     'merge.ipynb': ['{\n<<<<<<< HEAD\n', /merge conflict/],
     'r.ipynb': [notebook(['library(x)'], { kernelspec: { language: 'R' } }), /written in R/],
+    'odd.ipynb': [notebook(['1']).replace('"code"', '"Code"'), /cell 1 has outputs/],
     'list.ipynb': ['[]', /no cells/],
   };
   const { kernel } = await inventory(t, {

@@ -58,6 +58,18 @@ zero,0,0,true,0,
   assert.match(csv, /^'=cmd\(\),/m);
 });
 
+test("a spreadsheet's dates are read, and its totals are not a notebook", async (t) => {
+  const dates = ['2019-03-04 10:00', '3/4/2019', '04.03.2019', '4 March 2019', '4-Mar-2019', 'Mar 4, 2019'];
+  const lines = dates.map((date, index) => `n${index};0,5;${date}\n`).join('');
+  const { rows } = await scores(t, 'a.csv', `notebook;reported_score;creation\n${lines}Total;3;\n`);
+  assert.deepEqual(
+    Object.values(rows).map((row) => [row.reported_score, row.creation]),
+    dates.map(() => [0.5, '03/04/2019']),
+  );
+  await assert.rejects(scores(t, 'a.csv', 'notebook,run_time\n,seconds\na,1\n'), /row 1 has nothing/);
+  await assert.rejects(scores(t, 'a.csv', 'notebook,creation\na,31/01/2019\n'), /YYYY-MM-DD/);
+});
+
 test('the sample submission replicates nothing, even with the reported score', () => {
   const finding = { date: null, passed: true, measured_score: 1.08468, reported_score: 1.08468 };
   assert.deepEqual(
