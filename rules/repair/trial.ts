@@ -11,6 +11,7 @@ import { fromCatalogue } from './from-catalogue.js';
 import { fromMessage } from './hints.js';
 import { inStrings } from './in-strings.js';
 import { toKeywords } from './keywords.js';
+import { lateImports } from './late-imports.js';
 import { toIntegers, toLists } from './loose-types.js';
 import { movedNames } from './moved-names.js';
 import { type Frame, Probe } from './probe.js';
@@ -42,6 +43,7 @@ const FIXERS: readonly Fixer[] = [
   fromCatalogue,
   fromMessage,
   fromPylab,
+  lateImports,
   toIntegers,
   toLists,
   toKeywords,

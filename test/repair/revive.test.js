@@ -183,6 +183,27 @@ test(
   },
 );
 
+test(
+  'an import below its first use is repeated above it, but not one that failed',
+  needsSandbox(),
+  async (t) => {
+    const project = new Project(t, {
+      'late.ipynb': notebook([
+        'print(isinstance({}, Map), op.add(1, 2))',
+        'import operator as op\nfrom collections import Mapping as Map',
+      ]),
+      'failed.ipynb': notebook(['import absent_module', 'absent_module.run()']),
+    });
+    const [late, failed] = await revive(project, ['late.ipynb', 'failed.ipynb'], 1);
+    assert.equal(late.verdict, 'repaired');
+    assert.match(
+      late.sources[0],
+      /^from collections.abc import Mapping as Map\nimport operator as op\nprint/,
+    );
+    assert.deepEqual([failed.cause.kind, failed.edits], ['package', []]);
+  },
+);
+
 test('a script is repaired as a script, and an unreadable file is one row', needsSandbox(), async (t) => {
   const project = new Project(t, { 's.py': 'print "a script"\n', 'cut.ipynb': '{"cells": [' });
   const [script, cut] = await revive(project, ['s.py', 'cut.ipynb'], 1);
