@@ -29,13 +29,15 @@ export async function afterRepair(
       note: `its repair was ${repaired?.status ?? 'omitted'}`.replace('was failed', 'failed'),
     };
   const repair = await readRecord<Repair>(repaired.files, 'repair.json', 'verdict');
+  // Half a repair can write a submission, as from a model whose training raised. It does not count.
+  if (repair.cause) return { ...before, repair: repair.verdict, note: repair.cause.detail };
   const run = await readRecord<Run>(repaired.files, 'run.json', 'wall_time');
   const now = judge(
     findingOf(metadata, run, [await readRecord<Grade>(graded.files, 'grade.json', 'valid')]),
     tolerance,
   );
   const miss = now.passed ? 'misses its score' : 'writes no submission';
-  const note = repair.cause?.detail ?? (now.replicable ? '' : `it raises nothing, but ${miss}`);
+  const note = now.replicable ? '' : `it raises nothing, but ${miss}`;
   return { ...now, repair: repair.verdict, note };
 }
 
