@@ -34,6 +34,12 @@ const FORMS: readonly (readonly [RegExp, string])[] = [
   [/\b0x[0-9a-fA-F]{6,}\b/g, ''],
   [/\bText\((?:'[^'\n]*'|[^()\n])*\)/g, ''],
   [/<(module '[\w.]+'|function [\w.]+)[^\n]*>/g, ''],
+  // The headings and footnotes of DataFrame.info() and of statsmodels' summaries.
+  [/^ #\s+Column +(Non-Null Count +)?Dtype *\n[- ]+$|^dtypes: .*\(\d+\)$/gm, ''],
+  [/^ \d+ +(?=\S.* \d+ non-null )/gm, ''],
+  [/^\w*Index(?=: \d+ entries)/gm, 'Index'],
+  [/\[95\.0% Conf\. Int\.\]|\[0\.025 +0\.975\]|Covariance Type: +nonrobust/g, ''],
+  [/^(Warnings|Notes):\n\[1\] Standard Errors assume.*/gm, ''],
   // Types, as Python and the libraries have come to spell them.
   [/<(type|class) '(?:[\w.]+\.)?(\w+)'>/g, '$2'],
   [/\b(np|numpy)\.(True|False)_/g, '$2'],
@@ -49,16 +55,20 @@ const FORMS: readonly (readonly [RegExp, string])[] = [
     /(?<=[\],]\s*)\b(dtype|shape|length|freq|names?)=(\([^()]*\)|\[[^\]]*\]|'[^']*'|[\w.<>|]+)|^((Name|Length|Freq): .*, )?dtype: \S+$/gm,
     '',
   ],
+  [/^((Name|Freq): .*, )?Length: \d+$/gm, ''],
   [/\b(Int64|UInt64|Float64)Index\b/g, 'Index'],
-  [/\b(dict_keys|dict_values|dict_items|set|array|matrix)\(|^<\w+Array>/gm, '('],
+  [/\b(dict_keys|dict_values|dict_items|set|array|matrix|Index)\(|^<\w+Array>/gm, '('],
   [/\b(object|str|string_?|unicode_?|str_)\b/g, 'text'],
-  [/\bdatetime64\[\w+\]/g, 'datetime64'],
+  [/\b(datetime64|M8)\[\w+\]/g, 'datetime64'],
   [/\b(nan|NaN|NaT|None|<NA>)(?!\w)/g, 'NaN'],
   [/^\[\d+ rows x \d+ columns\]$/gm, ''],
 ];
 
 /** An estimator prints all of its parameters, or only those that were set, depending on the version. */
 const ESTIMATOR = /^([A-Z]\w*[a-zA-Z]\w*)\((\)|\w+=.*\))$/s;
+
+/** value_counts() has come to print the name of what it counts above the counts. */
+const COUNTS_HEADING = /^(?![^\n]*\S {2,}\S)[^\n]*\n(?=.*\nName: (count|proportion), [^\n]*$)/s;
 
 export function printedBy(outputs: readonly Json[]): Printed {
   const tables: Printed['tables'][number][] = [];
@@ -67,7 +77,7 @@ export function printedBy(outputs: readonly Json[]): Printed {
     const data = isJson(output.data) ? output.data : {};
     const table = tableIn(joined(data['text/html']));
     const drawn = Object.keys(data).some((type) => /^image\/|widget|javascript/.test(type));
-    const plain = joined(data['text/plain']).trim();
+    const plain = joined(data['text/plain']).trim().replace(COUNTS_HEADING, '');
     if (table) tables.push(table);
     else if (output.output_type === 'stream')
       text += output.name === 'stderr' ? '' : [output.text].flat().join('');

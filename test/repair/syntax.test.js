@@ -66,6 +66,15 @@ test('a change of print form is no difference', () => {
     ['1 loop, best of 3: 2 ms per loop', '1.9 ms ± 3 µs per loop (mean ± std. dev. of 7 runs)'],
     ['done in 0.52s', 'done in 1.3s'],
     ["Int64Index([1, 2], dtype='int64')", 'Index([1, 2])'],
+    ['array([1, 2, 3, 4, 5])', "Index([1,\n...\n5], dtype='int32', length=5)"],
+    ["dtype('<M8[ns]')", "dtype('<M8[us]')"],
+    ['a    1\nName: x, Length: 1', 'a    1\nName: x, dtype: int64'],
+    ['a    2\nb    1\nName: kind, dtype: int64', 'kind\na    2\nb    1\nName: count, dtype: int64'],
+    [
+      'Int64Index: 9 entries, 0 to 8\nage    9 non-null float64\ndtypes: float64(1)',
+      'RangeIndex: 9 entries, 0 to 8\n #   Column  Non-Null Count  Dtype  \n---  ------  -----\n 0   age     9 non-null      float64\ndtypes: float64(1)',
+    ],
+    ['coef  [95.0% Conf. Int.]\nx  2.9  2.3  3.5', 'coef  [0.025  0.975]\nx  2.9  2.3  3.5'],
     ['0    a\ndtype: object', '0    a\ndtype: str'],
     ['LinearRegression(copy_X=True, n_jobs=1)', 'LinearRegression()'],
     ['0 1\n1 2\n2 3\n3 4\n4 5', '0 1\n..\n4 5'],
@@ -77,6 +86,8 @@ test('a change of print form is no difference', () => {
 test('another value is a difference', () => {
   for (const [old, fresh] of [
     ['3', '3.5'],
+    ['age    9 non-null float64', ' 0   age     8 non-null      float64'],
+    ['b    1\nName: kind, dtype: int64', 'a    2\nb    1\nName: count, dtype: int64'],
     ['1000000', '1000001'],
     ['0.7935', '0.7936'],
     ['0.5', '0.54'],

@@ -346,6 +346,17 @@ entries:
       $f(alpha=$v, $$rest): $f(alpha=float($v), $$rest)
     before: plt.xticks(rotation='90');
     after: plt.xticks(rotation=float('90'));
+  - in: Matplotlib 3.3
+    why: the width of a line is no longer read from text
+    error: Unable to cast Python instance|must be real number, not str|Invalid type.*str|incompatible function arguments
+    anywhere: true
+    only: { v: '^[''"][\d.]+[''"]$' }
+    rewrite:
+      $f(linewidths=$v, $$rest): $f(linewidths=float($v), $$rest)
+      $f(linewidth=$v, $$rest): $f(linewidth=float($v), $$rest)
+      $f(lw=$v, $$rest): $f(lw=float($v), $$rest)
+    before: ax.scatter(x, x, linewidths='1').figure.canvas.draw()
+    after: ax.scatter(x, x, linewidths=float('1')).figure.canvas.draw()
   - in: Matplotlib 2.0
     why: a marker is no longer a style of line
     error: "'[*o+xsd^.]' is not a valid value for ls"

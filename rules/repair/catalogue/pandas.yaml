@@ -1005,3 +1005,23 @@ entries:
     rewrite: { $s.argmax(): $s.idxmax(), $s.argmin(): $s.idxmin() }
     before: s.argmax()
     after: s.idxmax()
+  - in: pandas 0.21
+    why: booleans have to be made numbers to be plotted
+    error: no numeric data to plot
+    when: is_a($s, 'Series', 'DataFrame') and $s.to_numpy().dtype == bool
+    rewrite:
+      $s.plot($$rest): $s.astype(int).plot($$rest)
+      $s.plot.$m($$rest): $s.astype(int).plot.$m($$rest)
+    before: len(pd.Series([True, False]).plot().lines)
+    after: len(pd.Series([True, False]).astype(int).plot().lines)
+  - in: pandas 0.20
+    why: the bins of cut were labelled with text, and are now intervals
+    error: 'KeyError: .*''[(\[]-?[\d.]+, -?[\d.]+[)\]]'''
+    anywhere: true
+    rewrite: { $d = pandas.get_dummies($$rest): $d = pandas.get_dummies($$rest).rename(columns=str) }
+    before: |
+      bins = pd.get_dummies(pd.cut([1, 3], [0, 2, 4]))
+      bins.drop(['(0, 2]'], axis=1).shape
+    after: |
+      bins = pd.get_dummies(pd.cut([1, 3], [0, 2, 4])).rename(columns=str)
+      bins.drop(['(0, 2]'], axis=1).shape
