@@ -42,6 +42,7 @@ const FORMS: readonly (readonly [RegExp, string])[] = [
   [/^(Warnings|Notes):\n\[1\] Standard Errors assume.*/gm, ''],
   // Types, as Python and the libraries have come to spell them.
   [/<(type|class) '(?:[\w.]+\.)?(\w+)'>/g, '$2'],
+  [/^(?:sklearn|pandas|scipy)(?:\.\w+)*\.([A-Z]\w+)$/gm, '$1'],
   [/\b(np|numpy)\.(True|False)_/g, '$2'],
   [/\b(np|numpy)\.(?=\w+\()\w+/g, ''],
   [/(?<![\w'"])[ub](?=['"])/g, ''],
@@ -80,9 +81,8 @@ export function printedBy(outputs: readonly Json[]): Printed {
     const plain = joined(data['text/plain']).trim().replace(COUNTS_HEADING, '');
     if (table) tables.push(table);
     else if (output.output_type === 'stream')
-      text += output.name === 'stderr' ? '' : [output.text].flat().join('');
-    else if (!drawn || 'text/latex' in data)
-      text += `\n${isEstimator(plain) ? plain.replace(ESTIMATOR, '$1') : plain}\n`;
+      text += output.name === 'stderr' ? '' : briefly([output.text].flat().join(''));
+    else if (!drawn || 'text/latex' in data) text += `\n${briefly(plain)}\n`;
   }
   return { text: plainly(text.replace(BY_LEVELS, asTuples)), tables };
 }
@@ -98,6 +98,10 @@ function asTuples(_all: string, levels: string, codes: string): string {
     positions.map((level, index) => values[index]?.[Number(level[row])]),
   );
   return `MultiIndex([${rows?.map((row) => `(${row.join(', ')})`).join(', ')}]`;
+}
+
+function briefly(text: string): string {
+  return isEstimator(text.trim()) ? `${text.trim().replace(ESTIMATOR, '$1')}\n` : text;
 }
 
 function isEstimator(text: string): boolean {

@@ -229,6 +229,8 @@ function statementsAt(module: Syntax, line: number): Syntax[] {
   const end = start + (lines[line - 1]?.length ?? 0);
   const leaves = module
     .all()
-    .filter((node) => node.children.length === 0 && node.start < end && node.end > start);
+    .filter((node) => node.children.length === 0 && node.start < end && node.end > start)
+    // These belong to the block around the statement.
+    .filter(({ type }) => type !== ';' && type !== 'comment');
   return [...new Set(leaves.map((node) => node.statement))];
 }

@@ -152,7 +152,10 @@ def greet(words):
     return [shout(lib.oldest(words)) for _ in xrange(cPickle.loads(cPickle.dumps(2)))]
 `,
       'lost.py': 'from lib import nowhere\n',
-      'a.ipynb': notebook([cell('import helper'), cell('print(helper.greet(["hi"]))', "['HI', 'HI']\n")]),
+      'a.ipynb': notebook([
+        cell('import helper'),
+        cell('print(helper.greet(["hi"]));  # why', "['HI', 'HI']\n"),
+      ]),
       'b.ipynb': notebook(['import lost']),
     });
     const [a, b] = await revive(project, ['a.ipynb', 'b.ipynb'], 1);

@@ -60,6 +60,7 @@ test('a change of print form is no difference', () => {
     ['0.30000000000000004', '0.3'],
     ['1.1e-16', '0.0'],
     ["[u'a', 3L]", "['a', 3]"],
+    ['sklearn.datasets.base.Bunch', 'sklearn.utils._bunch.Bunch'],
     ["<type 'int'>", "<class 'int'>"],
     ["{'a': 1, 'b': (2, 3)}", "{'b': (2, 3), 'a': 1}"],
     ['<__main__.A at 0x10a2b3c4d>', '<__main__.A at 0x7f0011223344>'],

@@ -340,3 +340,9 @@ entries:
     rewrite: { "filter($f, $s)": "''.join(filter($f, $s))" }
     before: int(filter(str.isdigit, 'a1') + '')
     after: int(''.join(filter(str.isdigit, 'a1')) + '')
+  - in: Python 3.4
+    why: only text and numbers can be aligned by format, so this is made text first
+    error: unsupported format string passed to
+    strings: { '\{([\w.]*)(:.?[<^>]\d+)\}': "{$1!s$2}" }
+    before: "'{:^9}'.format([1])"
+    after: "'{!s:^9}'.format([1])"

@@ -555,6 +555,17 @@ entries:
     after: |
       from sklearn.metrics import log_loss, make_scorer
       make_scorer(log_loss, response_method='predict_proba')(DecisionTreeClassifier().fit(X, y), X, y)
+  - in: scikit-learn 0.20
+    why: a mixture's score_samples gave the responsibilities too
+    error: Expected 2D array
+    when: is_a($g, 'GaussianMixture') and $g.n_features_in_ == 1
+    rewrite: { "$g.score_samples($x)[0]": "$g.score_samples(numpy.reshape($x, (-1, 1)))" }
+    before: |
+      from sklearn.mixture import GaussianMixture
+      GaussianMixture().fit(X[:, :1]).score_samples(X[:2, 0])[0]
+    after: |
+      from sklearn.mixture import GaussianMixture
+      GaussianMixture().fit(X[:, :1]).score_samples(np.reshape(X[:2, 0], (-1, 1)))
   - in: scikit-learn 0.19
     why: one sample has to be given as a row of a table
     error: Expected 2D array, got (1D|scalar) array|Expected a 2-dimensional container
@@ -664,3 +675,72 @@ entries:
     rewrite: { "$e.$m($x, $$rest)": "$e.$m(numpy.reshape(numpy.asarray($x), (-1, 1)), $$rest)" }
     before: Ridge().fit(X[:, 0], y).coef_
     after: Ridge().fit(np.reshape(np.asarray(X[:, 0]), (-1, 1)), y).coef_
+  - in: scikit-learn 0.20
+    why: the argument after y is now groups, so what used to be there has to be named
+    error: (learning_curve|cross_val_score|cross_val_predict)\(\) takes|too many positional arguments
+    only: { a: "^(?!.*group)", b: "^(?!.*group)" }
+    rewrite:
+      sklearn.model_selection.learning_curve($e, $x, $y, $a, $b, $$rest): sklearn.model_selection.learning_curve($e, $x, $y, train_sizes=$a, cv=$b, $$rest)
+      sklearn.model_selection.learning_curve($e, $x, $y, $a, $$rest): sklearn.model_selection.learning_curve($e, $x, $y, train_sizes=$a, $$rest)
+      sklearn.model_selection.cross_val_score($e, $x, $y, $a, $b, $$rest): sklearn.model_selection.cross_val_score($e, $x, $y, scoring=$a, cv=$b, $$rest)
+      sklearn.model_selection.cross_val_score($e, $x, $y, $a, $$rest): sklearn.model_selection.cross_val_score($e, $x, $y, scoring=$a, $$rest)
+      sklearn.model_selection.cross_val_predict($e, $x, $y, $a, $$rest): sklearn.model_selection.cross_val_predict($e, $x, $y, cv=$a, $$rest)
+    before: |
+      from sklearn.model_selection import learning_curve
+      learning_curve(Ridge(), X, y, [50, 80], cv=3)[0]
+    after: |
+      from sklearn.model_selection import learning_curve
+      learning_curve(Ridge(), X, y, train_sizes=[50, 80], cv=3)[0]
+
+  # Defaults that changed. `rest` has to be keywords alone, without the one in question.
+  - in: scikit-learn 0.22
+    why: a forest had 10 trees unless told otherwise, and now has 100
+    silent: 2019-12-03
+    only:
+      f: '^sklearn\..*\.(RandomForest|ExtraTrees)(Classifier|Regressor)$'
+      rest: '^(?![^]*(n_estimators|\*\*))(\w+ *=|$)'
+    rewrite: { $f($$rest): "$f(n_estimators=10, $$rest)" }
+    before: RandomForestClassifier(max_depth=2).n_estimators
+    after: RandomForestClassifier(max_depth=2, n_estimators=10).n_estimators
+  - in: scikit-learn 0.22
+    why: a kernel's gamma was 'auto' unless told otherwise, and is now 'scale'
+    silent: 2019-12-03
+    only:
+      f: '^sklearn\.svm\.((Nu)?SV[CR]|OneClassSVM)$'
+      rest: '^(?![^]*(gamma|linear|precomputed|\*\*))(\w+ *=|$)'
+    rewrite: { $f($$rest): "$f(gamma='auto', $$rest)" }
+    before: |
+      from sklearn.svm import SVC
+      SVC(C=2).gamma
+    after: |
+      from sklearn.svm import SVC
+      SVC(C=2, gamma='auto').gamma
+  - in: scikit-learn 0.22
+    why: cross-validation had 3 folds unless told otherwise, and now has 5
+    silent: 2019-12-03
+    only:
+      f: '^sklearn\..*\.(cross_val_score|cross_val_predict|cross_validate)$'
+      g: '^sklearn\..*\.(Grid|Randomized)SearchCV$'
+      rest: '^(?![^]*(\bcv *=|\*\*))(\w+ *=|$)'
+    rewrite:
+      $f($e, $x, $y, $$rest): $f($e, $x, $y, cv=3, $$rest)
+      $g($e, $p, $$rest): $g($e, $p, cv=3, $$rest)
+      $g($e, $$rest): $g($e, cv=3, $$rest)
+      $g($$rest): $g(cv=3, $$rest)
+    before: |
+      from sklearn.model_selection import cross_val_score
+      len(cross_val_score(Ridge(), X, y))
+    after: |
+      from sklearn.model_selection import cross_val_score
+      len(cross_val_score(Ridge(), X, y, cv=3))
+  - in: scikit-learn 1.4
+    why: KMeans kept the best of 10 starts, and now makes one
+    silent: 2024-01-18
+    only: { f: '^sklearn\.cluster\.KMeans$', rest: '^(?![^]*(init|\*\*))' }
+    rewrite: { $f($$rest): "$f(n_init=10, $$rest)" }
+    before: |
+      from sklearn.cluster import KMeans
+      KMeans(3).n_init
+    after: |
+      from sklearn.cluster import KMeans
+      KMeans(3, n_init=10).n_init
