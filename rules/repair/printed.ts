@@ -40,6 +40,9 @@ const FORMS: readonly (readonly [RegExp, string])[] = [
   [/^\w*Index(?=: \d+ entries)/gm, 'Index'],
   [/\[95\.0% Conf\. Int\.\]|\[0\.025 +0\.975\]|Covariance Type: +nonrobust/g, ''],
   [/^(Warnings|Notes):\n\[1\] Standard Errors assume.*/gm, ''],
+  // A classification report has gained averages, which follow from its other rows.
+  [/^ *(accuracy {20,}|m[ai]cro avg +)[\d. ]+$/gm, ''],
+  [/\bavg \/ total\b/g, 'weighted avg'],
   // Types, as Python and the libraries have come to spell them.
   [/<(type|class) '(?:[\w.]+\.)?(\w+)'>/g, '$2'],
   [/^(?:sklearn|pandas|scipy)(?:\.\w+)*\.([A-Z]\w+)$/gm, '$1'],
@@ -66,7 +69,7 @@ const FORMS: readonly (readonly [RegExp, string])[] = [
 ];
 
 /** An estimator prints all of its parameters, or only those that were set, depending on the version. */
-const ESTIMATOR = /^([A-Z]\w*[a-zA-Z]\w*)\((\)|\w+=.*\))$/s;
+const ESTIMATOR = /^([A-Z]\w*[a-zA-Z]\w*)\((\w+=.*(\n[ \t]+\S.*)*)?\)$/gm;
 
 /** value_counts() has come to print the name of what it counts above the counts. */
 const COUNTS_HEADING = /^(?![^\n]*\S {2,}\S)[^\n]*\n(?=.*\nName: (count|proportion), [^\n]*$)/s;
@@ -101,14 +104,13 @@ function asTuples(_all: string, levels: string, codes: string): string {
 }
 
 function briefly(text: string): string {
-  return isEstimator(text.trim()) ? `${text.trim().replace(ESTIMATOR, '$1')}\n` : text;
+  return text.replace(ESTIMATOR, (all, name: string) => (isEstimator(all) ? name : all));
 }
 
 function isEstimator(text: string): boolean {
   return (
-    ESTIMATOR.test(text) &&
     !/^\w*(Result|Index|Point|Interval)\(/.test(text) &&
-    /\(\)$|=(None|True|False|'\w+'|\[\()|n_\w+=|alpha=|[(\s]C=|max_depth=|random_state=/.test(text)
+    /\(\)$|=(None|True|False|'\w+'|\[\()|n_\w+=|alpha=|gamma=|[(\s]C=|max_depth=|random_state=/.test(text)
   );
 }
 

@@ -61,6 +61,11 @@ test('a change of print form is no difference', () => {
     ['1.1e-16', '0.0'],
     ["[u'a', 3L]", "['a', 3]"],
     ['sklearn.datasets.base.Bunch', 'sklearn.utils._bunch.Bunch'],
+    ["SVC(C=1.0, gamma=1,\n  kernel='rbf')\nscore: 0.9", 'SVC(gamma=1)\nscore: 0.9'],
+    [
+      'avg / total  0.55  0.56  252',
+      `accuracy${' '.repeat(26)}0.56  252\nmacro avg  0.54  0.53  252\nweighted avg  0.55  0.56  252`,
+    ],
     ["<type 'int'>", "<class 'int'>"],
     ["{'a': 1, 'b': (2, 3)}", "{'b': (2, 3), 'a': 1}"],
     ['<__main__.A at 0x10a2b3c4d>', '<__main__.A at 0x7f0011223344>'],
@@ -87,6 +92,8 @@ test('a change of print form is no difference', () => {
 test('another value is a difference', () => {
   for (const [old, fresh] of [
     ['3', '3.5'],
+    ['accuracy 0.56', 'accuracy 0.57'],
+    ['SVC(C=1)\nscore (0.9)', 'SVC(C=1)\nscore (0.8)'],
     ['age    9 non-null float64', ' 0   age     8 non-null      float64'],
     ['b    1\nName: kind, dtype: int64', 'a    2\nb    1\nName: count, dtype: int64'],
     ['1000000', '1000001'],

@@ -4,6 +4,7 @@ setup: |
   import matplotlib.pyplot as plt
   from matplotlib import cm, mlab
   plt.close('all')
+  plt.rcdefaults()
   x = np.arange(1.0, 4.0)
   fig, ax = plt.subplots()
 entries:
@@ -355,8 +356,8 @@ entries:
       $f(linewidths=$v, $$rest): $f(linewidths=float($v), $$rest)
       $f(linewidth=$v, $$rest): $f(linewidth=float($v), $$rest)
       $f(lw=$v, $$rest): $f(lw=float($v), $$rest)
-    before: ax.scatter(x, x, c=x, linewidths='1').figure.canvas.draw()
-    after: ax.scatter(x, x, c=x, linewidths=float('1')).figure.canvas.draw()
+    before: ax.scatter(x, x, linewidths='1').figure.canvas.draw()
+    after: ax.scatter(x, x, linewidths=float('1')).figure.canvas.draw()
   - in: Matplotlib 2.0
     why: a marker is no longer a style of line
     error: "'[*o+xsd^.]' is not a valid value for ls"

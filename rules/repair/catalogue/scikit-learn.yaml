@@ -107,6 +107,7 @@ entries:
           from collections import namedtuple
           import numpy
           Score = namedtuple('Score', 'parameters mean_validation_score cv_validation_scores')
+          Score.__repr__ = lambda s: 'mean: %.5f, std: %.5f, params: %s' % (s[1], s[2].std(), s[0])
           results = search.cv_results_
           folds = numpy.array([results['split%d_test_score' % i] for i in range(search.n_splits_)]).T
           return [Score(*row) for row in zip(results['params'], results['mean_test_score'], folds)]
@@ -119,6 +120,7 @@ entries:
           from collections import namedtuple
           import numpy
           Score = namedtuple('Score', 'parameters mean_validation_score cv_validation_scores')
+          Score.__repr__ = lambda s: 'mean: %.5f, std: %.5f, params: %s' % (s[1], s[2].std(), s[0])
           results = search.cv_results_
           folds = numpy.array([results['split%d_test_score' % i] for i in range(search.n_splits_)]).T
           return [Score(*row) for row in zip(results['params'], results['mean_test_score'], folds)]
