@@ -57,7 +57,8 @@ export async function* fromMessage({ code, said, sites, probe }: Failure): Async
         node.type === 'call' &&
         object &&
         inFull(name) !== name &&
-        (await probe.exists(inFull(name)))
+        (await probe.exists(inFull(name))) &&
+        !(await probe.holds("is_a($x, 'module')", { x: object.text }, site.depth))
       ) {
         const given = [object, ...argumentsOf(node)].map(({ text }) => text).join(', ');
         draft.edits.push(replacing(place, `${draft.spell(inFull(name), place)}(${given})`));

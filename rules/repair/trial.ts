@@ -18,6 +18,7 @@ import { type Frame, Probe } from './probe.js';
 import { fromPylab } from './pylab.js';
 import { fromPython2 } from './python2.js';
 import { standIns } from './stand-ins.js';
+import { windowsPaths } from './windows-paths.js';
 
 type Raised = NonNullable<Extract<CellEnd, { kind: 'done' }>['error']>;
 
@@ -48,6 +49,7 @@ const FIXERS: readonly Fixer[] = [
   toLists,
   toKeywords,
   inStrings,
+  windowsPaths,
   standIns,
 ];
 const MOST_TRIES = 1000;

@@ -207,6 +207,20 @@ test(
   },
 );
 
+test('backslashes in a path become slashes, if the file is there', needsSandbox(), async (t) => {
+  const project = new Project(t, {
+    'data/rows.csv': '1\t2',
+    'a.ipynb': notebook(['path = r"data\\rows.csv"', 'print(open(path).read().split("\\t"))']),
+    'b.ipynb': notebook(['open("data\\\\lost.csv")']),
+  });
+  const [a, b] = await revive(project, ['a.ipynb', 'b.ipynb'], 1);
+  assert.deepEqual(
+    [a.verdict, a.sources],
+    ['repaired', ['path = r"data/rows.csv"', 'print(open(path).read().split("\\t"))']],
+  );
+  assert.deepEqual([b.cause.kind, b.edits], ['data', []]);
+});
+
 test('a script is repaired as a script, and an unreadable file is one row', needsSandbox(), async (t) => {
   const project = new Project(t, { 's.py': 'print "a script"\n', 'cut.ipynb': '{"cells": [' });
   const [script, cut] = await revive(project, ['s.py', 'cut.ipynb'], 1);

@@ -4,7 +4,6 @@ setup: |
   import matplotlib.pyplot as plt
   from matplotlib import cm, mlab
   plt.close('all')
-  plt.rcdefaults()
   x = np.arange(1.0, 4.0)
   fig, ax = plt.subplots()
 entries:
@@ -120,6 +119,7 @@ entries:
   - in: Matplotlib 2.2
     why: the colour maps spectral and Vega were renamed
     error: "'(spectral|Vega\\d+\\w?)(_r)?'"
+    anywhere: true
     move:
       {
         matplotlib.cm.spectral: matplotlib.cm.nipy_spectral,
@@ -356,8 +356,8 @@ entries:
       $f(linewidths=$v, $$rest): $f(linewidths=float($v), $$rest)
       $f(linewidth=$v, $$rest): $f(linewidth=float($v), $$rest)
       $f(lw=$v, $$rest): $f(lw=float($v), $$rest)
-    before: ax.scatter(x, x, linewidths='1').figure.canvas.draw()
-    after: ax.scatter(x, x, linewidths=float('1')).figure.canvas.draw()
+    before: plt.figure().gca().scatter(x, x, linewidths='1').figure.savefig('a.png')
+    after: plt.figure().gca().scatter(x, x, linewidths=float('1')).figure.savefig('a.png')
   - in: Matplotlib 2.0
     why: a marker is no longer a style of line
     error: "'[*o+xsd^.]' is not a valid value for ls"

@@ -290,3 +290,10 @@ entries:
       $a.ravel(1): $a.ravel('F')
     before: a.flatten(1)
     after: a.flatten('F')
+  - in: NumPy 2.4
+    why: sum no longer takes a generator
+    error: np\.sum\(generator\)
+    when: is_a($g, 'generator')
+    rewrite: { numpy.sum($g): "numpy.sum(list($g), axis=0)" }
+    before: np.sum(i for i in range(3))
+    after: np.sum(list((i for i in range(3))), axis=0)

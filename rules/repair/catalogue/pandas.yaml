@@ -458,7 +458,7 @@ entries:
     after: df.k.str.split('x', n=1)
   - in: pandas 0.16
     why: a pivot table's rows and cols became its index and columns
-    error: (pivot_table|crosstab)\(\) got an unexpected keyword argument '(rows|cols)'
+    error: (pivot_table|crosstab|GroupBy\.\w+)\(\) got an unexpected keyword argument '(rows|cols)'
     rewrite:
       $f(rows=$r, cols=$c, $$rest): $f(index=$r, columns=$c, $$rest)
       $f(rows=$r, $$rest): $f(index=$r, $$rest)
@@ -907,7 +907,9 @@ entries:
   - in: pandas 1.4
     why: the option's short name now fits several
     error: Pattern matched multiple keys
-    strings: { "^(max_rows|max_columns|precision|max_colwidth|max_row|max_column)$": display.$1 }
+    strings:
+      "^(max_rows|max_columns|precision|max_colwidth|max_row|max_column)$": display.$1
+      ^html$: display.notebook_repr_html
     before: pd.set_option('precision', 6)
     after: pd.set_option('display.precision', 6)
   - in: pandas 2.0
