@@ -131,12 +131,8 @@ export class Draft {
       );
       const atTop = node.parent?.type === 'module';
       if (atTop) for (const each of here) additions.splice(additions.indexOf(each), 1);
-      const module = node.child('module_name')?.text;
       const lines = merged([
-        ...entries.map(
-          (entry) =>
-            this.rewritten.get(entry) ?? `${module ? `from ${module} ` : ''}import ${entry.node.text}`,
-        ),
+        ...entries.map((entry) => this.rewritten.get(entry) ?? statementOf(entry)),
         ...(atTop ? here.map(([text]) => text) : []),
       ]);
       edits.push(rewriting({ cell, node }, lines));
@@ -189,6 +185,12 @@ function rewriting(place: Place, lines: readonly string[]): Edit {
   const ownLine =
     node.source.slice(node.start - node.indent.length - 1, node.start).trim() === '' || node.start === 0;
   return replacing(place, lines.join(ownLine ? `\n${node.indent}` : '; '));
+}
+
+/** One name of an import, as a statement of its own. */
+export function statementOf({ node }: Import): string {
+  const module = node.statement.child('module_name')?.text;
+  return `${module ? `from ${module} ` : ''}import ${node.text}`;
 }
 
 /** The statement that makes `local` stand for a full name. */

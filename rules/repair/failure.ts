@@ -37,6 +37,11 @@ export function nodesOf({ cell, node: statement }: Place): Place[] {
   return statement.all().flatMap((node) => (own(node) ? { cell, node } : []));
 }
 
+/** The name that a NameError is about. */
+export function undefinedName(said: string): string | undefined {
+  return /^NameError: name '(\w+)' is not defined/.exec(said)?.[1];
+}
+
 export function mentions(text: string, word: string): boolean {
   const escaped = word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
   return word !== '' && new RegExp(`(?<![\\w])${escaped}(?![\\w])`).test(text);

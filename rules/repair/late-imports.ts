@@ -2,19 +2,18 @@
 
 import { dottedParts } from '../python/tree.js';
 import { isBefore } from './code.js';
-import { Draft } from './draft.js';
-import type { Failure, Fix } from './failure.js';
+import { Draft, statementOf } from './draft.js';
+import { type Failure, type Fix, undefinedName } from './failure.js';
 
 export async function* lateImports({ code, said, sites }: Failure): AsyncIterable<Fix> {
-  const name = /^NameError: name '(\w+)' is not defined/.exec(said)?.[1];
+  const name = undefinedName(said);
   const entry = code.imports.find(({ local }) => local === name);
   const first = code.uses().find(({ node }) => dottedParts(node)?.[0] === name);
   const running = sites.at(-1);
   // An import that has already had its turn left the name unset for another reason.
   if (!entry || !first || !running || !isBefore(running, entry) || code.defines(entry.local)) return;
 
-  const module = entry.node.statement.child('module_name')?.text;
   const draft = new Draft(code);
-  draft.need(`${module ? `from ${module} ` : ''}import ${entry.node.text}`, first);
+  draft.need(statementOf(entry), first);
   yield { code: draft.finish(), reason: `${name} is used before the line that imports it` };
 }

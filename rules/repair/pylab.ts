@@ -2,7 +2,7 @@
 
 import { dottedParts, type Syntax } from '../python/tree.js';
 import { Draft, importFor, USUAL_ALIASES } from './draft.js';
-import type { Failure, Fix } from './failure.js';
+import { type Failure, type Fix, undefinedName } from './failure.js';
 
 /** Where two have a name, pylab's was the earlier one's. */
 const MODULES = [
@@ -36,7 +36,7 @@ const CONSTANTS =
   /^(pi|e|nan|inf|newaxis|[rcs]_|[mo]grid|u?int\d+|float\d+|complex\d+|double|ndarray|sin|cos|exp|log|sqrt|mean|std)$/;
 
 export async function* fromPylab({ code, said, probe }: Failure): AsyncIterable<Fix> {
-  const name = /^NameError: name '(\w+)' is not defined/.exec(said)?.[1];
+  const name = undefinedName(said);
   // A name that the notebook makes itself is missing for another reason, such as an earlier error.
   if (name === undefined || code.defines(name) || code.imports.some(({ local }) => local === name)) return;
   const uses = code.uses().filter(({ node }) => dottedParts(node)?.[0] === name);

@@ -1,7 +1,7 @@
 // Names that are gone, and that a module asks for which is not ours to edit: one beside the notebook,
 // or an old library. The notebook puts each back under its old name before that module looks.
 
-import { inserting } from './code.js';
+import { inserting, isWithin } from './code.js';
 import { Draft, isBuiltIn } from './draft.js';
 import type { Failure, Fix } from './failure.js';
 import { locate, type Move } from './moved-names.js';
@@ -47,7 +47,7 @@ function restoring(
   // An import statement looks for a module in sys.modules, and for anything else in its module.
   for (let length = gone.split('.').length; length <= parts.length; length++) {
     const name = parts.slice(0, length).join('.');
-    const isModule = `${module}.`.startsWith(`${name}.`);
+    const isModule = isWithin(module, name);
     if (isModule) {
       const value = name === from ? found(to) : `${spell('types.ModuleType')}('${name}')`;
       statements.push(`${spell('sys.modules')}.setdefault('${name}', ${value})`);
