@@ -28,6 +28,11 @@ function checkOut({ repo, commit }) {
     mkdirSync(dirname(join(work, name, path)), { recursive: true });
     writeFileSync(join(work, name, path), git('cat-file', 'blob', object));
   }
+  // With the clone's history behind it, the checkout can say when each notebook was last changed.
+  execFileSync('git', ['init', '--quiet', join(work, name)]);
+  const objects = resolve(clones, repo, git('rev-parse', '--git-path', 'objects').toString().trim());
+  writeFileSync(join(work, name, '.git/objects/info/alternates'), `${objects}\n`);
+  writeFileSync(join(work, name, '.git/HEAD'), git('rev-parse', commit));
   return name;
 }
 
@@ -49,13 +54,14 @@ const found = new Map(JSON.parse(stdout).notebooks.map((notebook) => [notebook.p
 const tally = ({ cells = [] }, result) => String(cells.filter((cell) => cell.result === result).length);
 
 printTable([
-  ['Notebook', 'Was', 'Verdict', 'Results', 'Edits', 'Same', 'Differ', 'Unseeded', 'Drift', 'Left'],
+  ['Notebook', 'Was', 'On', 'Verdict', 'Results', 'Edits', 'Same', 'Differ', 'Unseeded', 'Drift', 'Left'],
   ...rows.map(({ file, status }) => {
     const each = found.get(file);
     const counts = ['same', 'differs', 'unseeded'].map((result) => tally(each, result));
     return [
       file.replace(/\/.*\//, '/').slice(0, 56),
       status,
+      each.date ? `${each.python}, ${each.date} (${each.date_source})` : 'today',
       each.verdict,
       each.results,
       String(each.edits?.length),
@@ -70,5 +76,6 @@ const [broken, others] = [true, false].map((was) =>
 );
 const count = (notebooks, test) => `${notebooks.filter(test).length} of ${notebooks.length}`;
 console.log(`\nBroken, and now run clean: ${count(broken, ({ verdict }) => verdict !== 'broken')}`);
+console.log(`  with their code unchanged: ${count(broken, ({ verdict }) => verdict === 'runs')}`);
 console.log(`Ran, and still run unedited: ${count(others, ({ verdict }) => verdict === 'runs')}`);
 console.log(`Time: ${Math.round((performance.now() - began) / 1000)} s`);

@@ -3,9 +3,21 @@
 import type { Pack } from '../src/index.js';
 
 const python: Pack = {
-  rules: { 'python.lock': async () => (await import('./python/lock-rule.js')).lockRule },
+  rules: {
+    'python.lock': async () => (await import('./python/lock-rule.js')).lockRule,
+    'python.oldest': async () => (await import('./python/oldest.js')).oldest,
+  },
   environments: { python: async () => (await import('./python/environment.js')).pythonEnvironment },
   checks: async () => (await import('./python/checks.js')).checks,
+};
+
+const docker: Pack = {
+  rules: {
+    'docker.dockerfile': async () => (await import('./docker/dockerfile.js')).dockerfile,
+    'docker.dockerfiles': async () => (await import('./docker/dockerfile.js')).dockerfiles,
+    'docker.combined': async () => (await import('./docker/combined.js')).combined,
+    'docker.image': async () => (await import('./docker/image.js')).image,
+  },
 };
 
 const notebook: Pack = {
@@ -13,6 +25,9 @@ const notebook: Pack = {
     'notebook.metadata': async () => (await import('./notebook/metadata.js')).metadata,
     'notebook.inventory': async () => (await import('./notebook/inventory.js')).inventory,
     'notebook.requirements': async () => (await import('./notebook/requirements.js')).requirements,
+    'notebook.pins': async () => (await import('./notebook/pins.js')).pins,
+    'notebook.trace': async () => (await import('./notebook/trace.js')).trace,
+    'notebook.divergence': async () => (await import('./notebook/divergence.js')).divergence,
     'notebook.execute': async () => (await import('./notebook/execute.js')).execute,
     'notebook.summary': async () => (await import('./notebook/summary.js')).summary,
   },
@@ -21,6 +36,10 @@ const notebook: Pack = {
 
 const kaggle: Pack = {
   rules: {
+    'kaggle.collect': async () => (await import('./kaggle/collect.js')).collect,
+    'kaggle.download': async () => (await import('./kaggle/download.js')).download,
+    'kaggle.meta': async () => (await import('./kaggle/meta.js')).meta,
+    'kaggle.pages': async () => (await import('./kaggle/pages.js')).pages,
     'kaggle.catalog': async () => (await import('./kaggle/catalog.js')).catalog,
     'kaggle.grade': async () => (await import('./kaggle/grade.js')).grade,
     'kaggle.verdict': async () => (await import('./kaggle/finding.js')).verdict,
@@ -39,4 +58,4 @@ const repair: Pack = {
   },
 };
 
-export const packs: readonly Pack[] = [python, kaggle, notebook, repair];
+export const packs: readonly Pack[] = [python, docker, kaggle, notebook, repair];

@@ -22,6 +22,8 @@ cpSync('rules', 'dist/rules', {
   filter: (path) => (statSync(path).isDirectory() ? !path.endsWith('__pycache__') : !path.endsWith('.ts')),
 });
 
+cpSync('docker', 'dist/docker', { recursive: true });
+
 const ajv = new Ajv({ allErrors: true, verbose: true, strictTypes: false, code: { source: true } });
 const validate = ajv.compile(JSON.parse(readFileSync('pipeline.schema.json', 'utf8')));
 writeFileSync('dist/src/pipeline/validate.cjs', standalone(ajv, validate));

@@ -17,5 +17,7 @@ export const LIMITS = {
   storedLogBytes: 16 * MIB,
   /** What a rule can capture from one command, or get as one line of a session. */
   capturedBytes: 128 * MIB,
+  /** The files that an image is built from. Its lock holds them. */
+  imageContextBytes: 32 * MIB,
   sandboxDiskBytes: 20 * 1024 * MIB,
 } as const;

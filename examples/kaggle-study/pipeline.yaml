@@ -1,17 +1,89 @@
-# The CodeModernization study: Kaggle notebooks on today's packages, as they are and repaired.
+# The CodeModernization study: Kaggle notebooks as they are, upgraded, and on their own day's packages.
 # docs/kaggle.md says where the inputs come from. Give them with --set, or write them here.
 vars:
-  notebooks: notebooks # a folder of {competition}_{user}_{slug}_v{N}_{status}.ipynb
-  info: study.json # each notebook's reported_score and creation date, as JSON or CSV
-  data: mle-bench # MLE-bench's folder, with {competition}/prepared/{public,private}
+  # Each of these three is a path of yours, or what a target under "Collection" makes.
+  notebooks: notebooks # {competition}_{user}_{slug}_v{N}_{status}.ipynb; or ":collected/notebooks"
+  info: study.json # each notebook's date and reported score; or ":facts/info.json"
+  data: mle-bench # {competition}/prepared/{public,private}; or ":prepared/data"
+  competitions: [leaf-classification, spooky-author-identification] # those to collect
+  kaggle: https://api.kaggle.com
   tolerance: 0.05
-  repair: auto # or catalogue; or file or cell, with a profile under `llm`
+  models: [none] # profiles under `llm`. Each is tried with both strategies
+  repair: auto # or catalogue; or file or cell, which need a model
+  policy: published # or resolved, for pins that are known to install together
+  old: ":old_environment" # or ":image", to run the downgrades in Docker
   # Stands for Kaggle's image: installed for every notebook, besides what it imports.
   base: [numpy, pandas, scipy, scikit-learn, matplotlib, seaborn]
   # Modules that cmbuild does not know, as { module: package on PyPI }.
   packages: {}
 
+llm:
+  gpt: { model: gpt-5 }
+
+x-notebook: &notebook
+  notebook: ${{ vars.notebooks }}/${{ each.notebook.file }}
+  data: ${{ vars.data }}/${{ each.notebook.competition }}/prepared/public
+x-layout: &layout
+  layout: kaggle
+  competition: ${{ each.notebook.competition }}
+x-limits: &limits
+  timeout: 1h
+  resources: { memory: 8G }
+x-grading: &grading
+  rule: kaggle.grade
+  with:
+    competition: ${{ each.notebook.competition }}
+x-answers: &answers
+  data: ${{ vars.data }}/${{ each.notebook.competition }}/prepared/*/*.csv
+x-repair: &repair
+  <<: *limits
+  rule: repair.notebook
+  unless: ":verdict/verdict.json#replicable"
+  each:
+    model: ${{ vars.models }}
+  llm: ${{ each.model }}
+x-repair-settings: &repair-settings
+  <<: *layout
+  date: ${{ each.notebook.date }}
+  method: ${{ vars.repair }}
+  drift: fix
+
 targets:
+  # Collection. These need your Kaggle credentials, and run only if a variable above names them.
+
+  collected:
+    rule: kaggle.collect
+    with:
+      base_url: ${{ vars.kaggle }}
+      competitions: ${{ vars.competitions }}
+      status: [C1]
+
+  meta_kaggle:
+    rule: kaggle.download
+    each:
+      table: [Competitions, KernelVersionCompetitionSources, KernelVersions, Kernels, Submissions, Users]
+    with:
+      base_url: ${{ vars.kaggle }}
+      dataset: kaggle/meta-kaggle
+      file: ${{ each.table }}.csv
+
+  facts:
+    rule: kaggle.meta
+    gather: { tables: ":meta_kaggle/data" }
+    with:
+      competitions: ${{ vars.competitions }}
+
+  prepared:
+    description: Has MLE-bench's own tool download and split the data
+    pass_env: KAGGLE_*
+    out: [data/*/prepared/**]
+    run: |
+      for competition in ${{ vars.competitions }}; do
+        mlebench prepare --competition-id "$competition" --data-dir data
+      done
+
+  # Metadata
+
   catalog:
     rule: kaggle.catalog
     in:
@@ -37,6 +109,8 @@ targets:
     rule: notebook.inventory
     gather: { metadata: ":metadata" }
 
+  # The baseline: each notebook as it is, on today's packages
+
   requirements:
     rule: notebook.requirements
     if: ${{ each.notebook.has_data }}
@@ -50,31 +124,16 @@ targets:
     with: { lenient: true }
 
   execute:
+    <<: *limits
     rule: notebook.execute
     environment: ":environment"
-    in:
-      notebook: ${{ vars.notebooks }}/${{ each.notebook.file }}
-      data: ${{ vars.data }}/${{ each.notebook.competition }}/prepared/public
-    with:
-      layout: kaggle
-      competition: ${{ each.notebook.competition }}
+    in: *notebook
+    with: *layout
     timeout: 12m
-    resources: { memory: 8G }
 
   grade:
-    rule: kaggle.grade
-    in:
-      submission: ":execute/files"
-      data: ${{ vars.data }}/${{ each.notebook.competition }}/prepared/*/*.csv
-    with:
-      competition: ${{ each.notebook.competition }}
-
-  scores:
-    rule: kaggle.scores
-    gather: { metadata: ":metadata", runs: ":execute/run.json", grades: ":grade" }
-    partial: true
-    with:
-      tolerance: ${{ vars.tolerance }}
+    <<: *grading
+    in: { <<: *answers, submission: ":execute/files" }
 
   verdict:
     rule: kaggle.verdict
@@ -82,42 +141,76 @@ targets:
     with:
       tolerance: ${{ vars.tolerance }}
 
-  repaired:
-    description: Repairs what did not replicate
-    rule: repair.notebook
-    unless: ":verdict/verdict.json#replicable"
-    environment: ":environment"
-    in:
-      notebook: ${{ vars.notebooks }}/${{ each.notebook.file }}
-      data: ${{ vars.data }}/${{ each.notebook.competition }}/prepared/public
-      baseline: ":execute"
-      lock: ":environment/requirements.lock"
+  scores:
+    rule: kaggle.scores
+    gather: &baseline { metadata: ":metadata", runs: ":execute/run.json", grades: ":grade" }
+    partial: true
     with:
-      layout: kaggle
-      competition: ${{ each.notebook.competition }}
-      date: ${{ each.notebook.date }}
-      method: ${{ vars.repair }}
-      drift: fix
-    timeout: 1h
-    resources: { memory: 8G }
+      tolerance: ${{ vars.tolerance }}
 
-  regrade:
-    rule: kaggle.grade
-    in:
-      submission: ":repaired/files"
-      data: ${{ vars.data }}/${{ each.notebook.competition }}/prepared/*/*.csv
+  # Upgrade: what did not replicate is repaired for today's packages
+
+  upgraded:
+    <<: *repair
+    environment: ":environment"
+    in: { <<: *notebook, baseline: ":execute", lock: ":environment/requirements.lock" }
+    with: *repair-settings
+
+  upgrade_grade:
+    <<: *grading
+    in: { <<: *answers, submission: ":upgraded/files" }
+
+  # Downgrade: it runs on the packages of its day, in one environment for each user and competition
+
+  pins:
+    rule: notebook.pins
+    in: { metadata: ":metadata" }
     with:
-      competition: ${{ each.notebook.competition }}
+      policy: ${{ vars.policy }}
+
+  grouped:
+    rule: python.oldest
+    gather: { pins: ":pins/pins.txt" }
+    by: [competition, user, has_data]
+    partial: true
+
+  old_environment:
+    rule: python.lock
+    if: ${{ each.has_data }}
+    in: { requirements: ":grouped" }
+    with: { lenient: true }
+
+  dockerfile:
+    rule: docker.dockerfile
+    in: { pins: ":old_environment/requirements.lock" }
+    gather: { metadata: ":metadata" }
+    by: [competition, user, has_data]
+
+  image:
+    rule: docker.image
+    in: { context: ":dockerfile" }
+
+  downgraded:
+    <<: *repair
+    environment: ${{ vars.old }}
+    in: { <<: *notebook, lock: ":old_environment/requirements.lock" }
+    with: { <<: *repair-settings, strategy: downgrade }
+
+  downgrade_grade:
+    <<: *grading
+    in: { <<: *answers, submission: ":downgraded/files" }
+
+  # Results. With -k, an image that fails costs only its own notebooks' downgrades.
 
   comparison:
-    description: The scores before and after repair
+    description: Baseline, upgrade and downgrade in one table
     rule: kaggle.scores
     gather:
-      metadata: ":metadata"
-      runs: ":execute/run.json"
-      grades: ":grade"
-      repairs: ":repaired/*.json"
-      regrades: ":regrade"
+      <<: *baseline
+      repairs: ":upgraded/*.json"
+      regrades: ":upgrade_grade"
+      downgrades: ":downgraded/*.json"
+      downgrade_grades: ":downgrade_grade"
     partial: true
     with:
       tolerance: ${{ vars.tolerance }}
@@ -129,5 +222,27 @@ targets:
       figures: ${{ vars.info }}
     with:
       tolerance: ${{ vars.tolerance }}
+
+  # Beyond the study: the first cell after which a notebook holds other values than in its own day
+
+  trace_old:
+    <<: *limits
+    rule: notebook.trace
+    environment: ${{ vars.old }}
+    each:
+      notebook: { rows: ":catalog/notebooks.jsonl", id: id }
+    in: *notebook
+    with: { <<: *layout, control: true }
+
+  trace_new:
+    <<: *limits
+    rule: notebook.trace
+    environment: ":environment"
+    in: *notebook
+    with: *layout
+
+  divergence:
+    rule: notebook.divergence
+    in: { old: ":trace_old", new: ":trace_new" }
 
 default: [kernel, scores]

@@ -1,4 +1,4 @@
-// The study's notebooks after repair, beside what they were before.
+// The study's notebooks after each way of repairing them, beside what they were before.
 
 import type { GatheredItem } from '../../src/index.js';
 import { type Listed, type Run, readRecord } from '../notebook/records.js';
@@ -13,11 +13,39 @@ export interface After extends Verdict {
   readonly note: string;
 }
 
+type Steps = Readonly<Record<'repairs' | 'regrades', readonly GatheredItem[]>>;
+
+/** One strategy, with one value of each further dimension, such as a model. */
+export interface Arm extends Steps {
+  readonly label: string;
+}
+
+export interface ArmSummary extends Summary {
+  /** Those whose repair could not be tried, as when its image did not build. They keep their figures. */
+  readonly not_tried: number;
+}
+
+/** `own` are the dimensions that tell notebooks apart. */
+export function armsOf(strategy: string, { repairs, regrades }: Steps, own: readonly string[]): Arm[] {
+  const labelOf = ({ dimensions }: GatheredItem): string =>
+    [
+      strategy,
+      ...Object.entries(dimensions).flatMap(([name, value]) =>
+        own.includes(name) ? [] : `${name}=${value}`,
+      ),
+    ].join(' ');
+  return [...new Set(repairs.map(labelOf))].map((label) => ({
+    label,
+    repairs: repairs.filter((item) => labelOf(item) === label),
+    regrades: regrades.filter((item) => labelOf(item) === label),
+  }));
+}
+
 /** Undefined for one that replicated, and so needed no repair. */
 export async function afterRepair(
   { metadata, among }: Listed,
   before: Verdict,
-  gathered: Readonly<Record<'repairs' | 'regrades', readonly GatheredItem[]>>,
+  gathered: Steps,
   tolerance: number,
 ): Promise<After | undefined> {
   if (before.replicable) return undefined;
@@ -41,11 +69,7 @@ export async function afterRepair(
   return { ...now, repair: repair.verdict, note };
 }
 
-export function afterTable(
-  rows: readonly (readonly [string, After])[],
-  before: Summary,
-  after: Summary,
-): string {
+export function afterTable(label: string, rows: readonly (readonly [string, After])[]): string {
   const lines = rows.map(([name, each]) => [
     cutMiddle(name.replace(/\.ipynb$/, ''), 60),
     each.repair,
@@ -55,20 +79,22 @@ export function afterTable(
     wordFor(each),
     cutEnd(each.note, 70),
   ]);
-  const both = (pick: (summary: Summary) => string): string[] => [pick(before), pick(after)];
-  const rates = [
-    ['Pass rate', ...both(({ passed, notebooks }) => share(passed, notebooks))],
-    ['  with no error', ...both(({ passed_clean, notebooks }) => share(passed_clean, notebooks))],
-    ['Replicated', ...both(({ replicated, notebooks }) => share(replicated, notebooks))],
-    ['Run time', ...both(({ run_time: time }) => (time ? `${time.total} s, median ${time.median} s` : '-'))],
-  ];
-  return [
-    'After repair of those that did not replicate:\n',
-    toTerminal(
-      ['NOTEBOOK', 'REPAIR', 'MEASURED', '95% INTERVAL', 'REPORTED', 'VERDICT', 'NOTE'],
-      lines,
-      'scores.csv',
-    ),
-    toTerminal(['', 'BEFORE', 'AFTER'], rates, ''),
-  ].join('\n');
+  const header = ['NOTEBOOK', 'REPAIR', 'MEASURED', '95% INTERVAL', 'REPORTED', 'VERDICT', 'NOTE'];
+  return `Those that did not replicate, after ${label}:\n\n${toTerminal(header, lines, 'scores.json')}`;
+}
+
+export function strategyTable(summaries: readonly (readonly [string, ArmSummary])[]): string {
+  const rows = summaries.map(
+    ([label, { notebooks, passed, passed_clean, replicated, run_time: time, not_tried }]) => [
+      label,
+      ...[passed, passed_clean, replicated].map((part) => share(part, notebooks)),
+      time ? `${time.total} s, median ${time.median} s` : null,
+      not_tried,
+    ],
+  );
+  return toTerminal(
+    ['STRATEGY', 'PASS RATE', 'WITH NO ERROR', 'REPLICATED', 'RUN TIME', 'NOT TRIED'],
+    rows,
+    'strategies.csv',
+  );
 }

@@ -1,14 +1,16 @@
 import { defineRule } from '../../src/index.js';
 import { type Info, readInfo } from './info.js';
+import { isWanted, STATUS_SCHEMA, statusIn, withoutStatus } from './names.js';
 
 interface Settings {
   readonly competition?: string;
+  readonly status: readonly string[];
 }
 
 export const catalog = defineRule<Settings>({
   description: 'Lists the notebooks, each with its competition and what is on record about it',
-  revision: 1,
-  settings: { competition: { type: 'string' } },
+  revision: 2,
+  settings: { competition: { type: 'string' }, status: STATUS_SCHEMA },
   inputs: {
     notebooks: { namesOnly: true, description: 'Give it a glob of notebooks.' },
     info: { optional: true },
@@ -20,13 +22,17 @@ export const catalog = defineRule<Settings>({
     const [infoFile] = step.files('info');
     const infos = infoFile ? await readInfo(infoFile) : new Map<string, Info>();
     const withData = new Set(step.files('answers').map((file) => file.name.split('/', 1)[0]));
-    const rows = step.files('notebooks').map(({ name: file }) => {
+    const byVersion = new Map([...infos].map(([name, info]) => [withoutStatus(name), info]));
+    const wanted = step
+      .files('notebooks')
+      .filter(({ name }) => isWanted(statusIn(name), step.settings.status));
+    const rows = wanted.map(({ name: file }) => {
       const base = file.slice(file.lastIndexOf('/') + 1);
       const stem = (name: string): string => name.replace(/\.[^.]*$/, '');
       // The study names a notebook {competition}_{user}_{slug}_v{N}_{status}.
       const [named = '', user = null] = stem(base).split('_');
       const competition = step.settings.competition ?? named;
-      const info = infos.get(file) ?? infos.get(base) ?? infos.get(stem(base));
+      const info = infos.get(file) ?? infos.get(base) ?? byVersion.get(withoutStatus(base));
       if (infoFile && !info) step.log(`${infoFile.name} has nothing on ${file}`);
       const { date = null, reported_score = null, run_time = null, datasets = [] } = info ?? {};
       return {

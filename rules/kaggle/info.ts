@@ -2,6 +2,7 @@
 
 import { type InputFile, parseTable, type Value } from '../../src/index.js';
 import { isJson, type Json } from '../notebook/document.js';
+import { isoDate } from '../outside/dates.js';
 
 export interface Info {
   /** As YYYY-MM-DD. */
@@ -35,7 +36,7 @@ export async function readInfo(file: InputFile): Promise<Map<string, Info>> {
   }
 }
 
-/** The study's kernel.json has its notebooks one level down, under their competitions. */
+/** The study's kernel.json has its notebooks one level down, under their competitions, by their pages' names. */
 function jsonEntries(text: string): [string, Json][] {
   const root: unknown = JSON.parse(
     text.replace(/"(?:[^"\\]|\\.)*"|(NaN)/g, (all, bare?: string) => (bare ? 'null' : all)),
@@ -45,7 +46,11 @@ function jsonEntries(text: string): [string, Json][] {
     Object.entries(json).flatMap(([name, fields]): [string, Json][] => {
       if (!isJson(fields)) throw new Error(`the entry "${name}" must be a map of fields`);
       const values = Object.values(fields);
-      return json === root && values.length > 0 && values.every(isJson) ? entries(fields) : [[name, fields]];
+      if (json !== root || values.length === 0 || !values.every(isJson)) return [[name, fields]];
+      return entries(fields).map(([own, each]) => [
+        own.startsWith(`${name}_`) || !own.endsWith('.html') ? own : `${name}_${own}`,
+        each,
+      ]);
     });
   return entries(root);
 }
@@ -104,25 +109,4 @@ function infoOf(notebook: string, fields: Json): Info {
     errors: number('errors'),
     first_error: error === null ? null : String(error),
   };
-}
-
-const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
-
-/** With slashes and the year last, the month comes first, as in the study and on Kaggle. */
-function isoDate(text: string, notebook: string): string {
-  const {
-    year,
-    month = '',
-    day = '',
-  } = (
-    /^(?<year>\d{4})[-/.](?<month>\d\d?)[-/.](?<day>\d\d?)(?!\d)/.exec(text) ??
-    /^(?<month>\d\d?)\/(?<day>\d\d?)\/(?<year>\d{4})(?!\d)/.exec(text) ??
-    /^(?<day>\d\d?)\.(?<month>\d\d?)\.(?<year>\d{4})(?!\d)/.exec(text) ??
-    /^(?<day>\d\d?)[ -](?<month>[a-z]{3})[a-z]*[ ,-]+(?<year>\d{4})(?!\d)/i.exec(text) ??
-    /^(?<month>[a-z]{3})[a-z.]* (?<day>\d\d?),? (?<year>\d{4})(?!\d)/i.exec(text)
-  )?.groups ?? {};
-  const number = String(MONTHS.indexOf(month.toLowerCase()) + 1 || month);
-  const iso = `${year}-${number.padStart(2, '0')}-${day.padStart(2, '0')}`;
-  if (year && new Date(iso).toJSON()?.startsWith(iso)) return iso;
-  throw new Error(`the date of ${notebook} is "${text}". Write it as YYYY-MM-DD or MM/DD/YYYY`);
 }

@@ -1,7 +1,7 @@
 import { defineRule, type GatheredItem, type RuleContext } from '../../src/index.js';
 import { listNotebooks, type Run, readRecord, writeJson } from '../notebook/records.js';
 import { cutEnd, cutMiddle, share, toCsv, toTerminal } from '../notebook/tables.js';
-import { type After, afterRepair, afterTable } from './after.js';
+import { type After, type ArmSummary, afterRepair, afterTable, armsOf, strategyTable } from './after.js';
 import { findingOf } from './finding.js';
 import type { Grade } from './grade.js';
 import { readInfo } from './info.js';
@@ -41,9 +41,20 @@ const COLUMNS = [
   ] as const),
 ];
 
+const AFTER_COLUMNS = ['repair', 'measured_score', 'replicable'] as const;
+const STRATEGY_COLUMNS = [
+  'strategy',
+  'notebooks',
+  'pass_rate',
+  'clean_pass_rate',
+  'replication_rate',
+  'run_time',
+  'not_tried',
+] as const;
+
 export const scores = defineRule<Settings>({
   description: 'Says which notebooks pass, and which give their reported score',
-  revision: 1,
+  revision: 2,
   settings: { tolerance: { type: 'number', minimum: 0, default: 0.05 } },
   inputs: {
     metadata: { optional: true },
@@ -52,8 +63,10 @@ export const scores = defineRule<Settings>({
     figures: { optional: true },
     repairs: { optional: true },
     regrades: { optional: true },
+    downgrades: { optional: true },
+    downgrade_grades: { optional: true },
   },
-  out: ['scores.json', 'scores.csv', 'summary.json', 'scores.txt'],
+  out: ['scores.json', 'scores.csv', 'summary.json', 'strategies.csv?', 'scores.txt'],
   show: 'scores.txt',
 
   async run(step) {
@@ -64,53 +77,78 @@ export const scores = defineRule<Settings>({
       verdicts.map(([, verdict]) => verdict),
       tolerance,
     );
-    const repaired = await repairsOf(step, new Map(verdicts));
-    const after =
-      repaired &&
-      summarise(
-        verdicts.map(([name, verdict]) => repaired.get(name) ?? verdict),
-        tolerance,
-      );
-    const rows = verdicts.map(([notebook, verdict]) => ({
-      notebook,
-      ...verdict,
-      repair: repaired?.get(notebook)?.repair,
-      repaired_score: repaired?.get(notebook)?.measured_score,
-      repaired_replicable: repaired?.get(notebook)?.replicable,
-      interval_low: verdict.interval?.[0],
-      interval_high: verdict.interval?.[1],
-    }));
+    const arms = await repairsOf(step, new Map(verdicts));
+    const summaries = arms.map(([label, repaired]): [string, ArmSummary] => {
+      const now = verdicts.map(([name, verdict]) => repaired.get(name) ?? verdict);
+      const untried = [...repaired.values()].filter(({ repair }) => repair === 'not_run');
+      return [label, { ...summarise(now, tolerance), not_tried: untried.length }];
+    });
+    const afterOf = (name: string): Record<string, After | undefined> | undefined =>
+      arms.length > 0
+        ? Object.fromEntries(arms.map(([label, repaired]) => [label, repaired.get(name)]))
+        : undefined;
+    const rows = verdicts.map(
+      ([notebook, verdict]): Record<string, unknown> => ({
+        notebook,
+        ...verdict,
+        interval_low: verdict.interval?.[0],
+        interval_high: verdict.interval?.[1],
+        ...Object.fromEntries(
+          arms.flatMap(([label, repaired]) =>
+            AFTER_COLUMNS.map((column) => [`${label} ${column}`, repaired.get(notebook)?.[column]]),
+          ),
+        ),
+      }),
+    );
 
     writeJson(
       step,
       'scores.json',
-      Object.fromEntries(
-        verdicts.map(([name, verdict]) => [name, { ...verdict, after: repaired?.get(name) }]),
-      ),
+      Object.fromEntries(verdicts.map(([name, verdict]) => [name, { ...verdict, after: afterOf(name) }])),
     );
-    writeJson(step, 'summary.json', { ...summary, after, not_run: notRun });
-    step.write(
-      'scores.csv',
-      toCsv(after ? [...COLUMNS, 'repair', 'repaired_score', 'repaired_replicable'] : COLUMNS, rows),
-    );
-    step.write(
-      'scores.txt',
-      `${table(verdicts)}\n${rates(summary, notRun)}${after ? `\n${afterTable([...repaired], summary, after)}` : ''}`,
-    );
+    writeJson(step, 'summary.json', {
+      ...summary,
+      ...(arms.length > 0 && { after: Object.fromEntries(summaries) }),
+      not_run: notRun,
+    });
+    const added = arms.flatMap(([label]) => AFTER_COLUMNS.map((column) => `${label} ${column}`));
+    step.write('scores.csv', toCsv([...COLUMNS, ...added], rows));
+    const parts = [table(verdicts), rates(summary, notRun)];
+    if (arms.length > 0) {
+      const all: [string, ArmSummary][] = [['baseline', { ...summary, not_tried: 0 }], ...summaries];
+      const lines = all.map(([strategy, each]) => ({ strategy, ...each, run_time: each.run_time?.total }));
+      step.write('strategies.csv', toCsv(STRATEGY_COLUMNS, lines));
+      parts.push(...arms.map(([label, repaired]) => afterTable(label, [...repaired])), strategyTable(all));
+    }
+    step.write('scores.txt', parts.join('\n'));
   },
 });
 
+/** For each way of repairing: what became of the notebooks that did not replicate. */
 async function repairsOf(
   step: RuleContext<Settings>,
   verdicts: ReadonlyMap<string, Verdict>,
-): Promise<Map<string, After> | undefined> {
-  const gathered = { repairs: step.gathered('repairs'), regrades: step.gathered('regrades') };
-  if (gathered.repairs.length === 0) return undefined;
-  const found = new Map<string, After>();
-  for (const listed of await listNotebooks(step.gathered('metadata'))) {
-    const before = verdicts.get(listed.name);
-    const after = before && (await afterRepair(listed, before, gathered, step.settings.tolerance));
-    if (after) found.set(listed.name, after);
+): Promise<[label: string, repaired: Map<string, After>][]> {
+  const metadata = step.gathered('metadata');
+  const own = Object.keys(metadata[0]?.dimensions ?? {});
+  const arms = [
+    ...armsOf('upgrade', { repairs: step.gathered('repairs'), regrades: step.gathered('regrades') }, own),
+    ...armsOf(
+      'downgrade',
+      { repairs: step.gathered('downgrades'), regrades: step.gathered('downgrade_grades') },
+      own,
+    ),
+  ];
+  const notebooks = arms.length > 0 ? await listNotebooks(metadata) : [];
+  const found: [string, Map<string, After>][] = [];
+  for (const arm of arms) {
+    const repaired = new Map<string, After>();
+    for (const listed of notebooks) {
+      const before = verdicts.get(listed.name);
+      const after = before && (await afterRepair(listed, before, arm, step.settings.tolerance));
+      if (after) repaired.set(listed.name, after);
+    }
+    found.push([arm.label, repaired]);
   }
   return found;
 }

@@ -2,14 +2,16 @@
 
 Requests come on standard input, as {"code": ..., "silent": ..., "timeout": ...}. Each is answered
 with any number of {"type": "message"} lines and then one {"type": "done"} or {"type": "died"}.
-The kernel is reached through Unix sockets, so no network is needed.
+The kernel is reached through Unix sockets, so no network is needed. See portable.ts for what this
+file may use.
 """
 
 from __future__ import annotations
 
+import binascii
+import importlib
 import json
 import os
-import queue
 import shutil
 import signal
 import subprocess
@@ -26,33 +28,40 @@ POLL_SECONDS = 0.1
 INTERRUPT_SECONDS = 5
 RELAYED = {"stream", "display_data", "update_display_data", "execute_result", "error", "clear_output"}
 
+queue = importlib.import_module("Queue" if sys.version.startswith("2") else "queue")
+now = getattr(time, "monotonic", time.time)
+
 
 def say(**fields: Any) -> None:
-    print(json.dumps(fields, default=str), flush=True)
+    sys.stdout.write(json.dumps(fields, default=str) + "\n")
+    sys.stdout.flush()
+
+
+def launcher() -> str:
+    try:
+        return importlib.import_module("ipykernel_launcher").__name__
+    except ImportError:
+        return "ipykernel"
 
 
 class Kernel:
     def __init__(self, folder: str) -> None:
         connection = os.path.join(folder, "kernel.json")
-        key = os.urandom(16).hex().encode()
+        key = binascii.hexlify(os.urandom(16))
         write_connection_file(connection, ip=os.path.join(folder, "k"), transport="ipc", key=key)
         # The user's own IPython profile and start-up scripts must have no say in the result.
         variables = dict(os.environ, IPYTHONDIR=os.path.join(folder, "ipython"))
-        command = [sys.executable, "-m", "ipykernel_launcher", "-f", connection]
-        self.process = subprocess.Popen(
-            [*command, "--HistoryManager.enabled=False"],
-            stdin=subprocess.DEVNULL,
-            stdout=sys.stderr,
-            env=variables,
-        )
+        command = [sys.executable, "-m", launcher(), "-f", connection, "--HistoryManager.enabled=False"]
+        with open(os.devnull) as nothing:
+            self.process = subprocess.Popen(command, stdin=nothing, stdout=sys.stderr, env=variables)
         self.client = BlockingKernelClient(connection_file=connection)
         self.client.load_connection_file()
         self.client.start_channels(stdin=False, hb=False)
 
     def wait_until_ready(self) -> bool:
         """Ready means that a message has come on the channel for output, so none will be missed."""
-        deadline = time.monotonic() + START_SECONDS
-        while self.process.poll() is None and time.monotonic() < deadline:
+        deadline = now() + START_SECONDS
+        while self.process.poll() is None and now() < deadline:
             self.client.kernel_info()
             if self.receive(self.client.get_shell_msg) and self.receive(self.client.get_iopub_msg):
                 return True
@@ -60,7 +69,7 @@ class Kernel:
 
     def execute(self, code: str, silent: bool, timeout: float | None) -> None:
         request = self.client.execute(code, silent=silent, allow_stdin=False, stop_on_error=False)
-        deadline = None if timeout is None else time.monotonic() + timeout
+        deadline = None if timeout is None else now() + timeout
         timed_out = idle = False
         reply = None
         while reply is None:
@@ -76,18 +85,19 @@ class Kernel:
                     idle = content["execution_state"] == "idle"
                 elif ours and kind == "execute_reply":
                     reply = content
-            if reply is None and deadline is not None and time.monotonic() > deadline:
+            if reply is None and deadline is not None and now() > deadline:
                 self.process.send_signal(signal.SIGKILL if timed_out else signal.SIGINT)
                 timed_out = True
-                deadline = time.monotonic() + INTERRUPT_SECONDS
+                deadline = now() + INTERRUPT_SECONDS
         return say(type="done", reply=reply, timed_out=timed_out)
 
     def finish(self) -> None:
         """Lets the kernel exit as a script would, so that files left open are written out."""
         self.client.shutdown()
-        try:
-            self.process.wait(INTERRUPT_SECONDS)
-        except subprocess.TimeoutExpired:
+        deadline = now() + INTERRUPT_SECONDS
+        while self.process.poll() is None and now() < deadline:
+            time.sleep(0.01)
+        if self.process.poll() is None:
             self.process.kill()
 
     @staticmethod
@@ -108,7 +118,7 @@ def main() -> None:
         if not kernel.wait_until_ready():
             return
         say(type="ready")
-        for line in sys.stdin:
+        for line in iter(sys.stdin.readline, ""):
             request = json.loads(line)
             if request.get("finish"):
                 kernel.finish()

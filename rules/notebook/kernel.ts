@@ -1,10 +1,13 @@
 // A Jupyter kernel in the sandbox, through driver.py. Whatever comes back from it is a stranger's.
 
-import { fileURLToPath } from 'node:url';
-import { type Command, type Exit, Fault, type Session, type Workspace } from '../../src/index.js';
+import { type Command, type Exit, Fault, type Session, type Value, type Workspace } from '../../src/index.js';
+import { portableSource } from '../python/portable.js';
 import { isJson, type Json } from './document.js';
 
-const DRIVER = fileURLToPath(new URL('./driver.py', import.meta.url));
+const DRIVER = new URL('./driver.py', import.meta.url);
+/** Keeps the notebook's own modules from standing in for those that the driver imports. */
+const ISOLATED = 'import sys; sys.path[:] = filter(None, sys.path); ';
+const ANSWER = 'application/vnd.cmbuild+json';
 
 export interface Placement {
   /** The kernel's working folder, below the sandbox's. */
@@ -28,7 +31,8 @@ export class Kernel {
   /** Gives how it ended instead, if a limit is reached before it is ready. */
   static async start(step: Workspace, { cwd, sandbox }: Placement): Promise<Kernel | CellEnd> {
     const session = await step.session({
-      argv: ['python', '-I', DRIVER],
+      // As text, since a container or another machine does not have the file.
+      argv: ['python', '-c', ISOLATED + (await portableSource(DRIVER))],
       cwd,
       // With no network, `!pip install` should give up at once.
       env: {
@@ -41,7 +45,7 @@ export class Kernel {
         PIP_DISABLE_PIP_VERSION_CHECK: '1',
         PYDEVD_DISABLE_FILE_VALIDATION: '1',
       },
-      sandbox: { ...sandbox, expose: [DRIVER] },
+      sandbox,
     });
     const kernel = new Kernel(session);
     if ((await kernel.next())?.type === 'ready') return kernel;
@@ -70,12 +74,12 @@ export class Kernel {
         if (line.kind === 'error' && isJson(line.content)) shown ??= line.content;
         if (isJson(line.content)) hear?.(String(line.kind), line.content);
       } else if (line.timed_out) return { kind: 'cell_timeout' };
-      else if (line.type === 'died')
-        return {
-          kind: 'died',
-          exitCode: Number(line.code) < 0 ? 128 - Number(line.code) : Number(line.code),
-        };
-      else if (isJson(line.reply)) {
+      else if (line.type === 'died') {
+        // In a container it is the system that kills a kernel at the limit on memory.
+        const { stopped } = await this.session.close();
+        const exitCode = Number(line.code) < 0 ? 128 - Number(line.code) : Number(line.code);
+        return stopped ? { kind: 'stopped', limit: stopped } : { kind: 'died', exitCode };
+      } else if (isJson(line.reply)) {
         const { status, execution_count: count } = line.reply;
         const raised = status === 'error' && line.reply.ename !== 'NoneType' ? line.reply : shown;
         const error = raised && { type: String(raised.ename), message: String(raised.evalue) };
@@ -84,6 +88,25 @@ export class Kernel {
     }
     const { stopped, exitCode } = await this.session.close();
     return stopped ? { kind: 'stopped', limit: stopped } : { kind: 'died', exitCode };
+  }
+
+  /** Runs one of cmbuild's own files, with names of its own. */
+  async load(file: URL): Promise<void> {
+    const source = JSON.stringify(await portableSource(file));
+    // The notebook may have given `eval` and `compile` other meanings.
+    const own = '__import__("sys").modules[(0).__class__.__module__]';
+    await this.run(`${own}.eval(${own}.compile(${source}, "<cmbuild>", "exec"), {"__name__": "cmbuild"})`, {
+      silent: true,
+    });
+  }
+
+  /** Runs code that a loaded file answers. */
+  async ask(code: string, timeout?: number): Promise<{ answer: Value | undefined; end: CellEnd }> {
+    let answer: Value | undefined;
+    const end = await this.run(code, { silent: true, timeout }, (_kind, { data }) => {
+      if (isJson(data) && isJson(data[ANSWER])) answer = data[ANSWER].answer;
+    });
+    return { answer, end };
   }
 
   /** Afterwards no process of the notebook's is left. */

@@ -1,6 +1,8 @@
 import { posix } from 'node:path';
 import { defineRule } from '../../src/index.js';
 import { PACKAGES_FILE } from '../python/packages.js';
+import { DAY_SCHEMA } from '../python/versions.js';
+import { lastRunDay, savedPython } from './dating.js';
 import { codeOf, isJson, type Notebook, openNotebook } from './document.js';
 import { findNeeds } from './imports.js';
 import { isCode, placeOf, withoutUnusedCode } from './neighbours.js';
@@ -18,11 +20,11 @@ interface Settings {
 
 export const metadata = defineRule<Settings>({
   description: 'Finds what a notebook imports and needs',
-  revision: 1,
+  revision: 2,
   data: [PACKAGES_FILE],
   settings: {
     competition: { type: 'string' },
-    date: { type: 'string', title: 'a date, as YYYY-MM-DD', pattern: '^\\d{4}-\\d\\d-\\d\\d$' },
+    date: DAY_SCHEMA,
     reported_score: { type: 'number' },
     run_time: { type: 'number' },
     datasets: { type: 'array', items: { type: 'string' }, default: [] },
@@ -46,6 +48,7 @@ export const metadata = defineRule<Settings>({
       mapping: settings.packages,
     });
     const own = notebook && recordedIn(notebook);
+    const lastRun = notebook && lastRunDay(notebook);
     for (const module of needs.unmapped)
       step.log(`no trusted package is known for "${module}". Name one under with.packages`);
 
@@ -54,11 +57,13 @@ export const metadata = defineRule<Settings>({
       unreadable: 'unreadable' in reading ? reading.unreadable : null,
       format: 'format' in reading ? reading.format : null,
       competition: settings.competition ?? null,
-      date: settings.date ?? own?.date ?? null,
+      date: settings.date ?? lastRun ?? null,
+      date_source: settings.date ? 'given' : lastRun ? 'notebook' : null,
       reported_score: settings.reported_score ?? null,
       run_time: settings.run_time ?? own?.seconds ?? null,
       ...needs,
       python: notebook ? (own?.python2 ? 2 : needs.python) : null,
+      python_version: (notebook && savedPython(notebook)) ?? null,
       datasets: [...new Set([...settings.datasets, ...outsideDatasets(code, settings.competition)])].sort(),
       nltk_corpora: nltkCorpora(code),
     } satisfies Metadata);
@@ -67,13 +72,11 @@ export const metadata = defineRule<Settings>({
 
 /** What Jupyter and papermill, which runs Kaggle's notebooks, wrote down at the last run. */
 function recordedIn({ metadata: { papermill, language_info, kernelspec } }: Notebook): {
-  date: string | undefined;
   seconds: number | undefined;
   python2: boolean;
 } {
-  const { start_time, duration } = isJson(papermill) ? papermill : {};
+  const { duration } = isJson(papermill) ? papermill : {};
   return {
-    date: /^\d{4}-\d\d-\d\d/.exec(String(start_time))?.[0],
     seconds: typeof duration === 'number' ? duration : undefined,
     python2:
       (isJson(language_info) && /^2\./.test(String(language_info.version))) ||

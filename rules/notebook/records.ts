@@ -9,9 +9,12 @@ export interface Metadata extends Omit<Needs, 'python'> {
   readonly unreadable: string | null;
   readonly format: string | null;
   readonly python: 2 | 3 | null;
+  /** The one that it was saved with, such as `3.6.3`. */
+  readonly python_version: string | null;
   readonly competition: string | null;
   /** As YYYY-MM-DD. */
   readonly date: string | null;
+  readonly date_source: 'given' | 'notebook' | null;
   readonly reported_score: number | null;
   /** The seconds that it took in its own day. */
   readonly run_time: number | null;

@@ -1,21 +1,32 @@
-// `environment: { python, requirements }`: a virtual environment that uv installs from a lock.
+// `environment: { python, requirements }`: a virtual environment, installed from a lock.
 
 import { cpSync, existsSync, lstatSync } from 'node:fs';
-import type { EnvironmentKind, Workspace } from '../../src/index.js';
-import { findInterpreter, type Interpreter, usualVersion } from './interpreter.js';
-import { LOCK_FILE, type Lock, parseLock, requirementLines, resolve, VERSION_SCHEMA } from './lock.js';
+import type { Activation, EnvironmentKind, Workspace } from '../../src/index.js';
+import { dockerfileFor, readList } from '../docker/templates.js';
+import { findInterpreter, type Interpreter, isOld } from './interpreter.js';
+import { LOCK_FILE, type Lock, lockFor, parseLock, requirementLines, VERSION_SCHEMA } from './lock.js';
 import { complaint, sandboxedUv, uv } from './uv.js';
+import { DAY_SCHEMA } from './versions.js';
 
 export const pythonEnvironment: EnvironmentKind = {
-  fields: { python: VERSION_SCHEMA, requirements: { type: ['string', 'array'], items: { type: 'string' } } },
+  fields: {
+    python: VERSION_SCHEMA,
+    requirements: { type: ['string', 'array'], items: { type: 'string' } },
+    date: DAY_SCHEMA,
+  },
   fileFields: ['requirements'],
   lockFile: LOCK_FILE,
 
-  async lock({ python, requirements = '' }, workspace) {
-    const version = typeof python === 'string' ? python : await usualVersion(workspace);
-    const lines = requirementLines([requirements].flat().join('\n'));
-    return (await resolve({ python: version, lenient: false, lines }, workspace)).lock;
+  async lock({ python, requirements = '', date }, workspace) {
+    const wanted = {
+      python: python?.toString(),
+      day: date?.toString(),
+      lines: requirementLines([requirements].flat().join('\n')),
+    };
+    return (await lockFor({ ...wanted, lenient: false, source: 'index' }, workspace)).lock;
   },
+
+  dockerfile: (lock) => dockerfileFor(readList(lock)),
 
   async site(text, workspace) {
     const { executable, version } = await findInterpreter(parseLock(text).python, workspace);
@@ -26,6 +37,17 @@ export const pythonEnvironment: EnvironmentKind = {
     const lock = parseLock(text);
     const interpreter = await findInterpreter(lock.python, workspace);
     const venv = `${folder}/venv`;
+    const activation: Activation = {
+      path: [`${venv}/bin`],
+      env: { VIRTUAL_ENV: venv, PYTHONNOUSERSITE: '1' },
+      passEnv: ['OPENBLAS_*'],
+      expose: interpreter.folders,
+    };
+    if (isOld(lock.python)) {
+      const { OldEnvironment } = await import('./old-environment.js');
+      await new OldEnvironment(venv, interpreter, workspace).install(lock);
+      return activation;
+    }
     const created = await uv(workspace, ['venv', '--no-project', '--python', interpreter.executable, venv]);
     if (created.exitCode !== 0) throw new Error(complaint(created));
 
@@ -51,12 +73,7 @@ export const pythonEnvironment: EnvironmentKind = {
         packages,
       ],
     });
-    return {
-      path: [`${venv}/bin`],
-      env: { VIRTUAL_ENV: venv, PYTHONNOUSERSITE: '1' },
-      passEnv: ['OPENBLAS_*'],
-      expose: interpreter.folders,
-    };
+    return activation;
   },
 };
 

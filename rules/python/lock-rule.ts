@@ -1,28 +1,61 @@
-import { defineRule } from '../../src/index.js';
-import { usualVersion } from './interpreter.js';
-import { LOCK_FILE, requirementLines, resolve, VERSION_SCHEMA } from './lock.js';
+import { defineRule, type RuleContext } from '../../src/index.js';
+import { HISTORY_FILE } from './history.js';
+import { LOCK_FILE, lockFor, VERSION_SCHEMA } from './lock.js';
+import { readPinList } from './pin-list.js';
+import { type DateSource, readReleases, SOURCES } from './releases.js';
+import { DAY_SCHEMA } from './versions.js';
 
 interface Settings {
   readonly python?: string;
+  readonly date?: string;
+  readonly dates: (typeof SOURCES)[number];
   readonly lenient: boolean;
 }
 
+export const DATES_SCHEMA = { enum: SOURCES, default: 'index' };
+
 export const lockRule = defineRule<Settings>({
-  description: "Locks requirements to today's versions, as an environment",
+  description: "Locks requirements to today's versions or to those of a date, as an environment",
   revision: 1,
-  settings: { python: VERSION_SCHEMA, lenient: { type: 'boolean', default: false } },
-  inputs: { requirements: { description: 'Give it one or more requirements files.' } },
-  out: [LOCK_FILE, 'left-out.json'],
+  data: [HISTORY_FILE],
+  settings: {
+    python: VERSION_SCHEMA,
+    date: DAY_SCHEMA,
+    dates: DATES_SCHEMA,
+    lenient: { type: 'boolean', default: false },
+  },
+  inputs: {
+    requirements: { description: 'Give it one or more requirements files.' },
+    releases: { optional: true },
+  },
+  out: [LOCK_FILE, 'left-out.json', 'notes.txt?'],
 
   async run(step) {
+    const { settings } = step;
     const texts = await Promise.all(step.files('requirements').map((file) => file.text()));
-    const python = step.settings.python ?? (await usualVersion(step));
-    const { lock, left_out } = await resolve(
-      { python, lenient: step.settings.lenient, lines: requirementLines(texts.join('\n')) },
+    const list = readPinList(texts.join('\n'));
+    const day = settings.date ?? list.day;
+    // The Python of a dated list gives way, if it had no wheels for the list's packages.
+    const listed = day !== undefined && list.python?.startsWith('3') ? undefined : list.python;
+    const { lock, left_out, notes } = await lockFor(
+      {
+        python: settings.python ?? listed,
+        preferred: list.python,
+        day,
+        lines: list.lines,
+        lenient: settings.lenient,
+        source: await dateSourceOf(step),
+      },
       step,
     );
+    for (const note of notes) step.log(note);
     for (const [name, reason] of Object.entries(left_out)) step.log(`left out ${name}: ${reason}`);
     step.write(LOCK_FILE, lock);
     step.write('left-out.json', `${JSON.stringify(left_out, null, 2)}\n`);
+    if (notes.length > 0) step.write('notes.txt', `${notes.join('\n')}\n`);
   },
 });
+
+export async function dateSourceOf(step: RuleContext<Pick<Settings, 'dates'>>): Promise<DateSource> {
+  return step.files('releases').length > 0 ? readReleases(step.file('releases')) : step.settings.dates;
+}

@@ -1,14 +1,15 @@
 // From wanted packages to a lock: exact versions that are the same on every platform.
 
 import type { Workspace } from '../../src/index.js';
-import { findInterpreter } from './interpreter.js';
+import type { Wanted } from './dated.js';
+import { findInterpreter, isOld, usualVersion } from './interpreter.js';
 import { complaint, sandboxedUv, uv } from './uv.js';
 
 export const LOCK_FILE = 'requirements.lock';
 export const VERSION_SCHEMA = {
   type: 'string',
-  title: 'a Python 3 version, such as "3.11"',
-  pattern: '^3\\.\\d+(\\.\\d+)?$',
+  title: 'Python 2.7, or 3.5 or later, such as "3.11"',
+  pattern: '^(2\\.7|3\\.([5-9]|[1-9]\\d))(\\.\\d+)?$',
 };
 
 export interface Lock {
@@ -19,7 +20,7 @@ export interface Lock {
   readonly lines: readonly string[];
 }
 
-export type Resolution = {
+type Resolution = {
   readonly lock: string;
   /** Packages that could not be had, with the reason. */
   readonly left_out: Readonly<Record<string, string>>;
@@ -28,9 +29,13 @@ export type Resolution = {
 const HEADER = '# cmbuild lock 1';
 const INDEX_OPTION = /^(-i|--index-url|--extra-index-url)[ =]|^(-f|--find-links)[ =]+https?:/;
 
+export function isLock(text: string): boolean {
+  return text.startsWith(HEADER);
+}
+
 export function parseLock(text: string): Lock {
   const python = /^# python: (\S+)/m.exec(text)?.[1];
-  if (!text.startsWith(HEADER) || !python)
+  if (!isLock(text) || !python)
     throw new Error(
       `${LOCK_FILE} must start with "${HEADER}" and "# python: VERSION", as python.lock writes it`,
     );
@@ -39,6 +44,10 @@ export function parseLock(text: string): Lock {
     lenient: /^# lenient$/m.test(text),
     lines: text.split(/\r?\n/).filter((line) => /^[^#\s]/.test(line)),
   };
+}
+
+export function lockText({ python, lenient, lines }: Lock): string {
+  return `${[HEADER, `# python: ${python}`, ...(lenient ? ['# lenient'] : []), ...lines].join('\n')}\n`;
 }
 
 /** A requirements file's lines, without what cannot change its meaning. */
@@ -69,8 +78,19 @@ export function requirementLines(text: string): string[] {
   ];
 }
 
+/** With no Python, a day chooses its own, and today takes this machine's. */
+export async function lockFor(
+  wanted: Omit<Wanted, 'python'> & { readonly python: string | undefined },
+  workspace: Workspace,
+): Promise<Resolution & { readonly notes: readonly string[] }> {
+  const python = wanted.python ?? (wanted.day === undefined ? await usualVersion(workspace) : '3');
+  if (wanted.day === undefined && !isOld(python))
+    return { ...(await resolve({ ...wanted, python }, workspace)), notes: [] };
+  return (await import('./dated.js')).resolveDated({ ...wanted, python }, workspace);
+}
+
 /** Today's versions. The answer is kept, so the same request gives the same lock until --refresh. */
-export function resolve(wanted: Lock, workspace: Workspace): Promise<Resolution> {
+function resolve(wanted: Lock, workspace: Workspace): Promise<Resolution> {
   const { python, lenient, lines } = wanted;
   return workspace.ask({ ask: 'the versions of Python packages', python, lenient, lines }, async () => {
     const options = lines.filter((line) => line.startsWith('-'));
@@ -89,14 +109,7 @@ export function resolve(wanted: Lock, workspace: Workspace): Promise<Resolution>
       }
     }
     if ('failure' in solved) throw new Error(solved.failure);
-    const lock = [
-      HEADER,
-      `# python: ${python}`,
-      ...(lenient ? ['# lenient'] : []),
-      ...options,
-      ...solved.pins,
-    ];
-    return { lock: `${lock.join('\n')}\n`, left_out: leftOut };
+    return { lock: lockText({ python, lenient, lines: [...options, ...solved.pins] }), left_out: leftOut };
   });
 }
 

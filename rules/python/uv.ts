@@ -1,7 +1,15 @@
 // Running uv, and installing it if the machine has none.
 
-import { createHash } from 'node:crypto';
-import { accessSync, constants, existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
+import {
+  accessSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { delimiter } from 'node:path';
 import { Fault, type Finished, type Workspace } from '../../src/index.js';
 
@@ -30,6 +38,7 @@ export async function uv(workspace: Workspace, args: readonly string[]): Promise
     argv: [await findUv(workspace), '--directory', '/', ...args],
     env: variables(workspace),
     passEnv: SETTINGS,
+    onHost: true,
   });
 }
 
@@ -49,6 +58,7 @@ export async function sandboxedUv(
     env: { ...variables(workspace), UV_CACHE_DIR: 'uv-cache' },
     passEnv: ['UV_*INDEX*', 'UV_NATIVE_TLS', 'UV_SYSTEM_CERTS', 'UV_HTTP_*', 'OPENBLAS_*'],
     sandbox: { folder: 'build', network: true, expose: [program, ...certificates, ...expose] },
+    onHost: true,
   });
 }
 
@@ -93,40 +103,32 @@ async function findUv(workspace: Workspace): Promise<string> {
       into,
       `uv==${VERSION}`,
     ];
-    await workspace.run({ argv, passEnv: SETTINGS });
+    await workspace.run({ argv, passEnv: SETTINGS, onHost: true });
     if (!existsSync(`${into}/bin/uv`)) await download(into, workspace.signal);
   });
   return `${folder}/bin/uv`;
 }
 
 async function download(folder: string, signal: AbortSignal): Promise<void> {
-  const index = `${(process.env.PIP_INDEX_URL ?? 'https://pypi.org/simple').replace(/\/$/, '')}/uv/`;
-  const get = async (url: string | URL, accept = '*/*'): Promise<Response> => {
-    const response = await fetch(url, { signal, headers: { accept } });
-    if (!response.ok) throw new Error(`the index answered ${response.status}`);
-    return response;
-  };
   try {
-    const listing = await get(index, 'application/vnd.pypi.simple.v1+json');
-    const { files }: { files: { filename: string; url: string; hashes: { sha256?: string } }[] } = JSON.parse(
-      await listing.text(),
-    );
+    const [index, { unzipSync }] = await Promise.all([import('./package-index.js'), import('fflate')]);
     const arm = process.arch === 'arm64';
     const platform =
       process.platform === 'darwin'
         ? `macosx.*${arm ? 'arm64' : 'x86_64'}`
         : `musllinux.*${arm ? 'aarch64' : 'x86_64'}`;
-    const wheel = files.find(
+    const wheel = (await index.listFiles('uv', { signal }))?.find(
       ({ filename }) =>
         filename.startsWith(`uv-${VERSION}-`) && new RegExp(`${platform}\\.whl$`).test(filename),
     );
     if (!wheel) throw new Error('the index has no build of it for this machine');
-    const bytes = new Uint8Array(await (await get(new URL(wheel.url, index))).arrayBuffer());
-    if (createHash('sha256').update(bytes).digest('hex') !== wheel.hashes.sha256)
-      throw new Error('the download does not match its digest');
-    const { unzipSync } = await import('fflate');
-    const [program] = Object.values(unzipSync(bytes, { filter: ({ name }) => name.endsWith('/scripts/uv') }));
+    const path = `${folder}/uv.whl`;
+    await index.download(wheel, path, { signal });
+    const [program] = Object.values(
+      unzipSync(readFileSync(path), { filter: ({ name }) => name.endsWith('/scripts/uv') }),
+    );
     if (!program) throw new Error('its wheel holds no program');
+    rmSync(path);
     mkdirSync(`${folder}/bin`, { recursive: true });
     writeFileSync(`${folder}/bin/uv`, program, { mode: 0o755 });
   } catch (error) {

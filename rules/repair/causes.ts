@@ -45,7 +45,9 @@ export function causeOf(execution: Execution, code: Code): Cause {
 }
 
 function missingPackage({ type, message }: CellError, code: Code): (typeof SIGNS)[number] | undefined {
-  const module = type === 'ModuleNotFoundError' ? /^No module named '(\w+)'/.exec(message)?.[1] : undefined;
+  const module = /^(ModuleNotFound|Import)Error$/.test(type)
+    ? /^No module named '?(\w+)('|$)/.exec(message)?.[1]
+    : undefined;
   const { standard } = knownPackages();
   if (module === undefined || standard.has(module)) return undefined;
   const own = code.imports.some(({ imported }) => imported.split('.')[0] === module);

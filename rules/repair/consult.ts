@@ -26,6 +26,8 @@ export interface Terms {
   readonly rounds: number;
   /** The installed packages that the notebook imports, with their versions. */
   readonly packages: string;
+  /** They are those of the notebook's own day. */
+  readonly old: boolean;
 }
 
 const USUAL_CONTEXT = 32_000;
@@ -36,7 +38,9 @@ const LONGEST_EXCEPTION = 6000;
 export async function consult(patient: Patient, start: Version, terms: Terms): Promise<Consultation> {
   const { step, notebook, runner } = patient;
   const { level } = terms;
-  const system = prompt(`system-${level}`, { packages: terms.packages });
+  const system =
+    prompt(`system-${level}`, { packages: terms.packages }) +
+    (terms.old ? `\n\n${prompt('downgrade', {})}` : '');
   const saved = notebook.cells.map(({ outputs = [] }) => printedBy(outputs).text).join('\n');
   const spent = { rounds: 0, tokens: 0, dollars: 0 };
   const refusals: string[] = [];

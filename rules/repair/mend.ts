@@ -49,7 +49,7 @@ export class Mender {
   }
 
   private async trial(code: Code, fixing: boolean): Promise<{ trial: Trial | undefined; end: string }> {
-    const { step, runner, notebook } = this.patient;
+    const { step, runner, notebook, installed } = this.patient;
     const { entries, drift, tried } = this;
     let trial: Trial | undefined;
     step.log(fixing ? '--- a trial run, to find edits' : '--- a trial run, to watch for drift');
@@ -57,6 +57,7 @@ export class Mender {
       trial = new Trial(code, {
         kernel,
         entries,
+        installed,
         drift,
         tried,
         fixing,

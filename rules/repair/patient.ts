@@ -6,11 +6,13 @@ import { type CellError, type Run, readRecord } from '../notebook/records.js';
 import type { Execution, Runner } from '../notebook/runner.js';
 import { Code } from './code.js';
 import type { Fix } from './failure.js';
+import type { Installed } from './installed.js';
 
 export interface Patient {
   readonly step: RuleContext<unknown>;
   /** As it was saved. */
   readonly notebook: Notebook;
+  readonly installed: Installed;
   readonly runner: Runner;
 }
 

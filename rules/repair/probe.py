@@ -1,21 +1,19 @@
 """Looks around inside a notebook's kernel on behalf of the repair. Only a trial run loads it.
 
-It is reached as the built-in name `__cmbuild__`, and answers by publishing JSON.
+It is reached as the built-in name `__cmbuild__`, and answers by publishing JSON. See portable.ts
+for what it may use.
 """
 
 from __future__ import annotations
 
 import ast
-import builtins
 import importlib
 import inspect
 import linecache
 import os
 import re
 import sys
-import traceback
 import warnings
-from types import FrameType
 from typing import Any
 
 MIME = "application/vnd.cmbuild+json"
@@ -26,6 +24,7 @@ UNSEARCHED = re.compile(
 )
 LAZY: tuple[type[Any], ...] = (map, filter, zip, range, type({}.keys()), type({}.values()), type({}.items()))
 MISSING = object()
+builtins = sys.modules[len.__module__]
 
 
 def shell() -> Any:
@@ -66,15 +65,34 @@ def by_position(axis: Any, key: Any) -> bool:
     return len(keys) > 0 and whole and not flags and labels.dtype.kind not in "iuf"
 
 
-def imported_at(frame: FrameType, line: int, error: ImportError) -> tuple[str, list[str]]:
+def imported_at(frame: Any, line: int, error: ImportError) -> tuple[str, list[str]]:
     """The module and the full names of the import that failed on a line."""
     for node in ast.walk(ast.parse("".join(linecache.getlines(frame.f_code.co_filename)))):
         if isinstance(node, ast.ImportFrom) and node.lineno == line and node.module and not node.level:
-            return node.module, [f"{node.module}.{each.name}".rstrip(".*") for each in node.names]
+            return node.module, [(node.module + "." + each.name).rstrip(".*") for each in node.names]
         if isinstance(node, ast.Import) and node.lineno == line:
-            failed = [each.name for each in node.names if f"{each.name}.".startswith(f"{error.name}.")]
+            failed = [each.name for each in node.names if (each.name + ".").startswith(str(error.name) + ".")]
             return "".join(failed[:1]), failed[:1]
     return "", []
+
+
+def steps_of_last_traceback() -> list[Any]:
+    steps = [getattr(sys, "last_traceback", None)]
+    while steps[-1] is not None:
+        steps.append(steps[-1].tb_next)
+    return steps[:-1]
+
+
+def run_of(filename: str) -> int | None:
+    """The execution count of the cell that a file's name stands for."""
+    known: int | None = getattr(shell().compile, "_filename_map", {}).get(filename)
+    named = re.match(r"<ipython-input-(\d+)-", filename)
+    if known is not None or named:
+        return int(named.group(1)) if named else known
+    # For a year, ipykernel named cells by their text alone.
+    text = "".join(linecache.getlines(filename)).strip()
+    runs = [run for run, cell in enumerate(shell().history_manager.input_hist_parsed) if cell.strip() == text]
+    return runs[-1] if text and runs else None
 
 
 class Key:
@@ -90,7 +108,7 @@ HELPERS = {"is_a": is_a, "is_integral": is_integral, "by_position": by_position,
 class Probe:
     def __init__(self) -> None:
         self.key = Key()
-        self.frames: list[FrameType] = []
+        self.frames: list[Any] = []
         self.held: dict[int, dict[str, Any]] = {}
         self.seen: dict[int, set[str]] = {}
 
@@ -102,20 +120,13 @@ class Probe:
     def failure(self) -> dict[str, Any]:
         """The last exception: the notebook's own frames, innermost first, and all that it says."""
         error = getattr(sys, "last_value", None)
-        step = getattr(sys, "last_traceback", None)
-        runs = getattr(shell().compile, "_filename_map", {})
-        places: list[dict[str, Any]] = []
-        self.frames = []
-        while step is not None:
-            frame = step.tb_frame
-            if frame.f_globals is shell().user_global_ns:
-                self.frames.insert(0, frame)
-                places.insert(0, {"run": runs.get(frame.f_code.co_filename), "line": step.tb_lineno})
-            step = step.tb_next
+        steps = [step for step in steps_of_last_traceback() if step.tb_frame.f_globals is shell().user_global_ns]
+        self.frames = [step.tb_frame for step in steps[::-1]]
+        places = [{"run": run_of(step.tb_frame.f_code.co_filename), "line": step.tb_lineno} for step in steps[::-1]]
         said: list[str] = []
         while error is not None and len(said) < 5:
-            said.append(f"{type(error).__name__}: {error}"[:20000])
-            error = error.__cause__ or error.__context__
+            said.append((type(error).__name__ + ": " + str(error))[:20000])
+            error = getattr(error, "__cause__", None) or getattr(error, "__context__", None)
         return {"frames": places, "said": "\n".join(said)}
 
     def wanted(self) -> dict[str, Any] | None:
@@ -123,7 +134,8 @@ class Probe:
         error = sys.last_value
         name = str(getattr(error, "name", ""))
         owner = getattr(error, "obj", None)
-        for frame, line in reversed(list(traceback.walk_tb(sys.last_traceback))):
+        for step in reversed(steps_of_last_traceback()):
+            frame, line = step.tb_frame, step.tb_lineno
             if frame.f_globals is shell().user_global_ns:
                 break
             by = str(frame.f_globals.get("__name__"))
@@ -131,7 +143,7 @@ class Probe:
             if isinstance(error, ImportError):
                 module, names = imported_at(frame, line, error)
             elif inspect.ismodule(owner):
-                names = [f"{owner.__name__}.{name}"]
+                names = [owner.__name__ + "." + name]
             if names and names[0].split(".")[0] != by.split(".")[0]:
                 return {"by": by, "module": module, "names": names}
         return None
@@ -162,7 +174,7 @@ class Probe:
         scope = dict(shell().user_global_ns, __key__=Key())
         if depth < len(self.frames):
             scope.update(self.frames[depth].f_locals)
-        return eval(f"__key__[{text}]", scope)
+        return eval("__key__[" + text + "]", scope)
 
     def missing_part(self, name: str) -> str | None:
         """The shortest start of a full name that does not exist."""
@@ -177,12 +189,12 @@ class Probe:
             return last
         homes: dict[str, Any] = {}
         for module in self.modules_naming(top, last):
-            found = lookup(f"{module}.{last}")
+            found = lookup(module + "." + last)
             exported = getattr(sys.modules.get(module), "__all__", None)
             maker = str(getattr(found, "__module__", None) or top)
             own = maker.split(".")[0].startswith(top) and not is_a(found, "module")
             if found is not MISSING and (own if exported is None else last in exported):
-                homes[f"{module}.{last}"] = found
+                homes[module + "." + last] = found
 
         def rank(home: str) -> tuple[int, int]:
             shared = os.path.commonprefix([home.split(".")[:-1], name.split(".")[:-1]])
@@ -200,16 +212,16 @@ class Probe:
     def modules_naming(top: str, word: str) -> list[str]:
         """Public modules whose source has the word. Reading them first spares importing them all."""
         modules = []
-        wanted = re.compile(rb"\b" + re.escape(word.encode()) + rb"\b")
+        wanted = re.compile((r"\b" + re.escape(word) + r"\b").encode())
         for root in getattr(lookup(top), "__path__", []):
             for folder, folders, files in os.walk(root):
                 package = (top + folder[len(root) :]).replace(os.sep, ".")
                 folders[:] = [] if package.count(".") >= 3 else folders
-                folders[:] = [each for each in folders if not UNSEARCHED.search(f".{each}")]
+                folders[:] = [each for each in folders if not UNSEARCHED.search("." + each)]
                 for file in (each for each in files if each.endswith(".py")):
                     with open(os.path.join(folder, file), "rb") as source:
                         if wanted.search(source.read()):
-                            modules += [package, f"{package}.{file[:-3]}"]
+                            modules += [package, package + "." + file[:-3]]
         return [each for each in dict.fromkeys(modules) if not UNSEARCHED.search(each)]
 
     def sightings(self) -> dict[int, list[str]]:

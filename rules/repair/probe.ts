@@ -1,12 +1,10 @@
 // Questions to probe.py, in a live kernel. Whatever comes back is a stranger's.
 
-import { readFileSync } from 'node:fs';
 import type { Value } from '../../src/index.js';
 import { isJson, objectsIn } from '../notebook/document.js';
 import type { Kernel } from '../notebook/kernel.js';
 
 export const PROBE_FILE = new URL('./probe.py', import.meta.url);
-const MIME = 'application/vnd.cmbuild+json';
 const SECONDS = 120;
 
 export interface Frame {
@@ -32,10 +30,7 @@ export class Probe {
   async load(): Promise<void> {
     if (this.loaded) return;
     this.loaded = true;
-    const source = JSON.stringify(readFileSync(PROBE_FILE, 'utf8'));
-    await this.kernel.run(`__import__("builtins").exec(${source}, {"__name__": "cmbuild_probe"})`, {
-      silent: true,
-    });
+    await this.kernel.load(PROBE_FILE);
   }
 
   async failure(): Promise<{ frames: Frame[]; said: string }> {
@@ -100,12 +95,8 @@ export class Probe {
 
   private async ask(question: string, ...given: Value[]): Promise<Value | undefined> {
     await this.load();
-    let answer: Value | undefined;
     const code = `__cmbuild__.answer("${question}", __import__("json").loads(${JSON.stringify(JSON.stringify(given))}))`;
-    await this.kernel.run(code, { silent: true, timeout: SECONDS }, (_kind, { data }) => {
-      if (isJson(data) && isJson(data[MIME])) answer = data[MIME].answer;
-    });
-    return answer;
+    return (await this.kernel.ask(code, SECONDS)).answer;
   }
 }
 

@@ -8,7 +8,7 @@ import type { Code } from './code.js';
 
 export type Level = 'file' | 'cell';
 
-const NAMES = ['system-file', 'system-cell', 'user', 'refused'] as const;
+const NAMES = ['system-file', 'system-cell', 'downgrade', 'user', 'refused'] as const;
 export const PROMPT_FILES = NAMES.map((name) => new URL(`./prompts/${name}.md`, import.meta.url));
 
 /** Fills each `{{name}}` of a prompt in one pass, so that the notebook's own text is never filled. */
@@ -101,6 +101,7 @@ export function exceptionText(
   const trace = printable([shown ?? []].flat().join('\n'))
     .replace(/^-{20,}\n|^\w+ +Traceback \(most recent call last\)\n/gm, '')
     .replace(/Cell In ?\[(\d+)\]/g, (_all, count: string) => `Cell ${cellRunAs(count)}`)
+    .replace(/<ipython-input-(\d+)-\w+>/g, (_all, count: string) => `Cell ${cellRunAs(count)}`)
     .replace(/(?<=^File |[("' ])[^\s"'(]*\/(site-packages|lib\/python[\d.]+)\/(?!site-packages)/gm, '')
     .replace(/\/tmp\/\S+|\b\d+\.py\b|\b0x[0-9a-f]{6,}/g, '…')
     .trim();
@@ -110,5 +111,7 @@ export function exceptionText(
     whole.length <= room
       ? whole
       : `${whole.slice(0, room / 2 - 10)}\n…\n${whole.slice(-room / 2).includes(`${error.type}:`) ? whole.slice(-room / 2) : last}`;
-  return { text, line: Number(new RegExp(`Cell ${error.cell}, line (\\d+)`).exec(trace)?.[1] ?? 1) };
+  // Older versions of IPython give the line only by an arrow.
+  const line = new RegExp(`Cell ${error.cell}(?:, line | in [^]*?-> )(\\d+)`).exec(trace)?.[1];
+  return { text, line: Number(line ?? 1) };
 }

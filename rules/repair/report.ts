@@ -17,6 +17,8 @@ export interface Change {
 
 export interface Repair {
   readonly notebook: string;
+  /** Whether its environment is today's, or that of its own day. */
+  readonly strategy: 'upgrade' | 'downgrade';
   readonly verdict: 'runs' | 'repaired' | 'broken';
   readonly results: Results;
   /** What keeps a broken notebook from running. */

@@ -6,6 +6,7 @@ import { dirname, join, relative, resolve } from 'node:path';
 import { parse } from 'yaml';
 import { type CommandCall, decodeText, PipelineError, type Value } from '../../src/index.js';
 import { isJson, type Json } from '../notebook/document.js';
+import { commitDay } from './commit-day.js';
 import { surroundingsOf } from './surroundings.js';
 
 export interface Subject {
@@ -18,6 +19,7 @@ export interface Subject {
 
 const TEMPLATE = new URL('./revive.yaml', import.meta.url);
 const USUAL_MODEL = 'gpt-5';
+const RUNNING = ['revive', 'revive.downgrade', 'revive.trace-old', 'revive.trace-new'];
 const SKIPPED = /^(\.|node_modules$|__pycache__$|site-packages$)/;
 
 function refuse(message: string, fix: string): never {
@@ -71,46 +73,54 @@ export function subjectsOf(call: CommandCall): Subject[] {
   });
 }
 
-export function pipelineFor(call: CommandCall, subjects: readonly Subject[]): Value {
+export function strategyOf({ flags }: CommandCall): string {
+  return choice(flags.strategy, '--strategy', ['upgrade', 'downgrade', 'auto']) ?? 'upgrade';
+}
+
+/** `goal` is the target to build. */
+export function pipelineFor(call: CommandCall, subjects: readonly Subject[], goal: string): Value {
   const { flags } = call;
   const method = choice(flags.repair, '--repair', ['auto', 'catalogue', 'file', 'cell'], 'agent') ?? 'auto';
-  choice(flags.strategy, '--strategy', ['auto', 'upgrade'], 'downgrade');
   const date = flags.date === undefined ? null : String(flags.date);
-  if (date !== null && (!/^\d{4}-\d\d-\d\d$/.test(date) || Number.isNaN(Date.parse(date))))
+  if (date !== null && (!/^\d{4}-\d\d-\d\d$/.test(date) || !new Date(date).toJSON()?.startsWith(date)))
     refuse(`--date ${date} is not a date`, 'Write it as YYYY-MM-DD.');
 
   const own = ownFolders(call);
   // The pipeline would read `${{` in a name as a lookup, so it is put together from two pieces.
   const literal = (text: string): string => text.replaceAll('${{', () => '$${{ vars.brace }}{');
+  const asInput = (path: string): string => literal(path.replace(/[\\*?[\]{}!]/g, '\\$&'));
   const rows = subjects.map(({ id, full }) => {
     const { root, files } = surroundingsOf(full, own);
     const marked = (path: string): string => literal(`${root.replace(/\/$/, '')}/./${relative(root, path)}`);
-    return { id, file: marked(full), files: files.map(marked) };
+    const committed = (goal !== 'revive' && date === null && commitDay(full)) || null;
+    return { id, file: marked(full), files: files.map(marked), date, commit_date: committed };
   });
   const catalogues = [flags.catalogue ?? []].flat().map((path) => resolve(call.directory, String(path)));
   const absent = catalogues.find((path) => !existsSync(path));
   if (absent !== undefined) refuse(`there is no catalogue ${absent}`, 'Give the path of a YAML file.');
 
-  const template = parse(readFileSync(TEMPLATE, 'utf8'));
+  const { vars, targets } = parse(readFileSync(TEMPLATE, 'utf8'), { merge: true });
   const { llm, profile, budget } = modelFor(call, method);
-  const { metadata, revive } = {
-    metadata: template.targets['revive.metadata'],
-    revive: template.targets.revive,
-  };
-  metadata.each = { notebook: rows };
-  revive.llm = profile;
-  if (catalogues.length > 0)
-    revive.in.catalogue = catalogues.map((path) => literal(path.replace(/[\\*?[\]{}!]/g, '\\$&')));
-  if (flags.network) revive.network = true;
-  Object.assign(revive.with, { method, drift: flags['fix-drift'] ? 'fix' : 'flag' }, date && { date });
-  return { ...template, llm, budget };
+  targets['revive.metadata'].each = { notebook: rows };
+  for (const target of [targets.revive, targets['revive.downgrade']]) {
+    target.llm = profile;
+    if (catalogues.length > 0) target.in.catalogue = catalogues.map(asInput);
+    Object.assign(target.with, { method, drift: flags['fix-drift'] ? 'fix' : 'flag' }, date && { date });
+  }
+  for (const name of flags.network ? RUNNING : []) targets[name].network = true;
+  if (typeof flags.releases === 'string') {
+    const table = resolve(call.directory, flags.releases);
+    if (!existsSync(table)) refuse(`there is no table ${table}`, 'Give the path of a CSV file.');
+    targets['revive.pins'].in.releases = asInput(table);
+  }
+  return { vars, targets, llm, budget, default: goal };
 }
 
 function choice(
   value: unknown,
   flag: string,
   choices: readonly string[],
-  planned: string,
+  planned?: string,
 ): string | undefined {
   if (value === undefined || choices.includes(String(value)))
     return value === undefined ? undefined : String(value);

@@ -6,14 +6,27 @@ vars:
   memory: 8G
   rounds: 10
   tolerance: 0.00001
+  dates: index
   brace: "{"
+
+x-notebook: &notebook
+  notebook: ${{ each.notebook.file }}
+  files: ["${{ each.notebook.files }}", "!.*"]
+x-settings: &settings
+  rounds: ${{ vars.rounds }}
+  tolerance: ${{ vars.tolerance }}
+x-limits: &limits
+  timeout: ${{ vars.timeout }}
+  resources:
+    memory: ${{ vars.memory }}
+x-repair: &repair
+  <<: *limits
+  rule: repair.notebook
 
 targets:
   revive.metadata:
     rule: notebook.metadata
-    in:
-      notebook: ${{ each.notebook.file }}
-      files: ["${{ each.notebook.files }}", "!.*"]
+    in: *notebook
     with:
       packages: ${{ vars.packages }}
 
@@ -29,15 +42,41 @@ targets:
     with: { lenient: true }
 
   revive:
-    rule: repair.notebook
+    <<: *repair
     environment: ":revive.environment"
-    in:
-      notebook: ${{ each.notebook.file }}
-      files: ["${{ each.notebook.files }}", "!.*"]
-      lock: ":revive.environment/requirements.lock"
+    in: { <<: *notebook, lock: ":revive.environment/requirements.lock" }
+    with: { <<: *settings, strategy: upgrade }
+
+  revive.pins:
+    rule: notebook.pins
+    in: { metadata: ":revive.metadata" }
     with:
-      rounds: ${{ vars.rounds }}
+      base: ${{ vars.base }}
+      date: ${{ each.notebook.date }}
+      commit_date: ${{ each.notebook.commit_date }}
+      dates: ${{ vars.dates }}
+
+  revive.downgrade:
+    <<: *repair
+    environment: ":revive.pins"
+    in: { <<: *notebook, lock: ":revive.pins/requirements.lock" }
+    with: { <<: *settings, strategy: downgrade }
+
+  revive.trace-old:
+    <<: *limits
+    rule: notebook.trace
+    environment: ":revive.pins"
+    in: *notebook
+    with: { control: true }
+
+  revive.trace-new:
+    <<: *limits
+    rule: notebook.trace
+    environment: ":revive.environment"
+    in: { <<: *notebook, edited: ":revive/notebook" }
+
+  revive.divergence:
+    rule: notebook.divergence
+    in: { old: ":revive.trace-old", new: ":revive.trace-new" }
+    with:
       tolerance: ${{ vars.tolerance }}
-    timeout: ${{ vars.timeout }}
-    resources:
-      memory: ${{ vars.memory }}

@@ -6,6 +6,7 @@ import { writeJson } from '../notebook/records.js';
 import { RUNNING, Runner, type RunSettings, record, unreadable } from '../notebook/runner.js';
 import { knownPackages, PACKAGES_FILE } from '../python/packages.js';
 import { pythonParser } from '../python/tree.js';
+import { DAY_SCHEMA } from '../python/versions.js';
 import { CATALOGUE_FILES, loadCatalogue } from './catalogue.js';
 import { causeOf } from './causes.js';
 import type { Code } from './code.js';
@@ -13,6 +14,7 @@ import { type Comparison, compareOutputs } from './compare.js';
 import { type Consultation, consult } from './consult.js';
 import { DriftWatch } from './drift.js';
 import { eraOf, forPython3 } from './era.js';
+import { DOWNGRADES_FILE, hasReached, type Installed, installedIn, suiting } from './installed.js';
 import { Mender } from './mend.js';
 import {
   baselineIn,
@@ -32,6 +34,7 @@ export const METHODS = ['auto', 'catalogue', 'file', 'cell'] as const;
 
 interface Settings extends RunSettings {
   readonly method: (typeof METHODS)[number];
+  readonly strategy: Repair['strategy'];
   readonly drift: 'flag' | 'fix';
   readonly date?: string;
   readonly rounds: number;
@@ -54,13 +57,14 @@ const NOTHING = {
 export const repair = defineRule<Settings>({
   description: 'Makes a notebook run on its environment, and says whether its results still hold',
   revision: 1,
-  data: [...CATALOGUE_FILES, ...PROMPT_FILES, PROBE_FILE, PACKAGES_FILE],
+  data: [...CATALOGUE_FILES, DOWNGRADES_FILE, ...PROMPT_FILES, PROBE_FILE, PACKAGES_FILE],
   llm: true,
   settings: {
     ...RUNNING.settings,
     method: { enum: METHODS, default: 'auto' },
+    strategy: { enum: ['upgrade', 'downgrade'], default: 'upgrade' },
     drift: { enum: ['flag', 'fix'], default: 'flag' },
-    date: { type: 'string', title: 'a date, as YYYY-MM-DD', pattern: '^\\d{4}-\\d\\d-\\d\\d$' },
+    date: DAY_SCHEMA,
     rounds: { type: 'integer', minimum: 1, default: 10 },
     tolerance: { type: 'number', minimum: 0, default: 1e-5 },
   },
@@ -85,7 +89,7 @@ export const repair = defineRule<Settings>({
   narrow: ({ notebook, files = [] }) => ({ files: withoutUnusedCode(notebook?.[0], files) }),
 
   async run(step) {
-    const { method } = step.settings;
+    const { method, strategy } = step.settings;
     if ((method === 'file' || method === 'cell') && !step.profile)
       throw new Error(`\`method: ${method}\` needs a model. Name a profile under \`llm\``);
     const file = step.file('notebook');
@@ -95,14 +99,15 @@ export const repair = defineRule<Settings>({
       const cause = { kind: 'unreadable', detail: reading.unreadable } as const;
       return report(
         step,
-        { notebook: file.name, verdict: 'broken', results: 'unknown', ...NOTHING, cause },
+        { notebook: file.name, strategy, verdict: 'broken', results: 'unknown', ...NOTHING, cause },
         '',
       );
     }
 
     await pythonParser();
     const { notebook } = reading;
-    const patient: Patient = { step, notebook, runner: new Runner(step, file, reading) };
+    const installed = await installedIn(step);
+    const patient: Patient = { step, notebook, installed, runner: new Runner(step, file, reading) };
     const original = codeIn(notebook);
     const { version, drift, consultation } = await treat(step, patient, original);
     const { execution, code } = version;
@@ -112,7 +117,10 @@ export const repair = defineRule<Settings>({
     const drifted = drift.remaining(code);
     const has = (result: Comparison['result']): boolean => cells.some((cell) => cell.result === result);
 
-    const metadata = edits.length > 0 ? forPython3(notebook.metadata) : notebook.metadata;
+    const metadata =
+      edits.length > 0 && hasReached(installed, 'python', '3')
+        ? forPython3(notebook.metadata)
+        : notebook.metadata;
     const text =
       reading.format === 'script' ? code.cells.join('') : writeNotebook({ ...execution.notebook, metadata });
     step.write(`notebook/${posix.basename(file.name)}`, text);
@@ -122,6 +130,7 @@ export const repair = defineRule<Settings>({
     if (stoppedBy === 'tokens' || stoppedBy === 'dollars') step.limitedBy(stoppedBy);
     const found: Repair = {
       notebook: file.name,
+      strategy,
       verdict: !clean ? 'broken' : edits.length > 0 ? 'repaired' : 'runs',
       results: has('differs') ? 'differs' : has('same') && drifted.length === 0 ? 'same' : 'unknown',
       cause: clean ? null : causeOf(execution, code),
@@ -154,9 +163,15 @@ async function treat(
   original: Code,
 ): Promise<{ version: Version; drift: DriftWatch; consultation?: Consultation }> {
   const { method, date } = step.settings;
-  const entries = await loadCatalogue(step.files('catalogue'));
+  const { installed } = patient;
+  const entries = suiting(await loadCatalogue(step.files('catalogue')), installed);
   const python2 = original.all('print_statement').some(({ node }) => !/^print\s*\(/.test(node.text));
-  const drift = new DriftWatch(entries, eraOf(patient.notebook, date, python2));
+  const era = eraOf(patient.notebook, date, python2);
+  // On Python 2 itself, nothing of Python 2 has drifted.
+  const drift = new DriftWatch(entries, {
+    ...era,
+    python2: era.python2 && hasReached(installed, 'python', '3'),
+  });
   const mender = new Mender(patient, entries, drift);
   const mends = method === 'auto' || method === 'catalogue';
 
@@ -177,7 +192,8 @@ async function treat(
   const terms = {
     level: method === 'file' ? 'file' : 'cell',
     rounds: step.settings.rounds,
-    packages: await packagesFor(step, original),
+    packages: packagesFor(installed, original),
+    old: step.settings.strategy === 'downgrade',
   } as const;
   const consultation = await consult(patient, version, terms);
   if (isClean(consultation.version.execution)) await mender.watch(consultation.version.code);
@@ -197,22 +213,16 @@ function compare(step: Step, patient: Patient, { code, execution }: Version): Pr
   );
 }
 
-async function packagesFor(step: Step, code: Code): Promise<string> {
+function packagesFor(installed: Installed, code: Code): string {
   const { packages } = knownPackages();
   const names = new Set(
     code.imports.flatMap(({ imported }) => packages.get(imported.split('.')[0] ?? '') ?? []),
   );
-  const script = `import sys, importlib.metadata as m
-print("python %d.%d" % sys.version_info[:2])
-for d in m.distributions(): print(d.metadata["Name"].lower().replace("_", "-"), d.version)`;
-  const { stdout } = await step.run({
-    argv: ['python', '-I', '-c', script],
-    sandbox: { folder: 'versions' },
-  });
-  const lines = stdout
-    .split('\n')
-    .filter((line) => /^python /.test(line) || names.has(line.split(' ')[0] ?? ''));
-  return lines.sort().join(', ');
+  const shown = [...installed].filter(([name]) => name === 'python' || names.has(name));
+  return shown
+    .map((pair) => pair.join(' '))
+    .sort()
+    .join(', ');
 }
 
 function report(step: Step, found: Repair, diff: string): void {

@@ -10,6 +10,7 @@ import type { Failure, Fix, Fixer, Site } from './failure.js';
 import { fromCatalogue } from './from-catalogue.js';
 import { fromMessage } from './hints.js';
 import { inStrings } from './in-strings.js';
+import { hasReached, type Installed } from './installed.js';
 import { toKeywords } from './keywords.js';
 import { lateImports } from './late-imports.js';
 import { toIntegers, toLists } from './loose-types.js';
@@ -25,6 +26,7 @@ type Raised = NonNullable<Extract<CellEnd, { kind: 'done' }>['error']>;
 export interface Bench {
   readonly kernel: Kernel;
   readonly entries: readonly Entry[];
+  readonly installed: Installed;
   readonly drift: DriftWatch;
   /** Versions of the code that have been tried, in this trial or an earlier one. */
   readonly tried: Set<string>;
@@ -52,6 +54,12 @@ const FIXERS: readonly Fixer[] = [
   windowsPaths,
   standIns,
 ];
+/** The Python that a fixer's edits need. */
+const NEEDS: ReadonlyMap<Fixer, string> = new Map([
+  [fromPython2, '3'],
+  [toLists, '3'],
+  [standIns, '3.9'],
+]);
 const MOST_TRIES = 1000;
 /** Running these again changes nothing but what they define. */
 const REPEATABLE = /^(import_statement|import_from_statement|future_import_statement|function_definition)$/;
@@ -181,9 +189,10 @@ export class Trial {
   }
 
   private async findFix(failure: Failure): Promise<Fix | undefined> {
-    const { tried } = this.bench;
+    const { tried, installed } = this.bench;
     tried.add(failure.code.cells.join('\0'));
     for (const fixer of tried.size < MOST_TRIES ? FIXERS : []) {
+      if (!hasReached(installed, 'python', NEEDS.get(fixer) ?? '2')) continue;
       for await (const fix of fixer(failure)) {
         const version = fix.code.cells.join('\0');
         if (tried.has(version)) continue;

@@ -35,7 +35,7 @@ export async function attempt(
 ): Promise<Outcome> {
   const { target } = job.step;
   const id = idOf(job.step);
-  const activation = job.lock && (await environments.activate(job.lock));
+  const { activation, image } = await environments.enter(job.lock, target);
   const secrets = readSecrets(build.project, target.secrets);
   const unset = target.secrets.find((name) => !name.includes('*') && !(name in secrets));
   if (unset !== undefined)
@@ -54,6 +54,7 @@ export async function attempt(
         folder: build.local.draft(),
         log,
         activation,
+        image,
         env: job.env,
         secrets,
       };
@@ -90,12 +91,12 @@ async function runCommand(job: Job, script: string, site: Site): Promise<{ marks
   const confined = !build.options.unsandboxed && target.trusted !== true;
   let exit: Exit;
   let began: number;
-  if (confined && target.trusted === false) {
+  if (site.image !== undefined || (confined && target.trusted === false)) {
     const { StepWorkspace } = await import('./workspace.js');
     const workspace = new StepWorkspace(site, build.signal, job);
     began = performance.now();
     workspace.write('.cmbuild-command', `rm -- "$0"; exec >&2; ${script}`);
-    exit = await workspace.run({ argv: ['bash', '-eo', 'pipefail', '.cmbuild-command'], sandbox: true });
+    exit = await workspace.run({ argv: ['bash', '-eo', 'pipefail', '.cmbuild-command'] });
   } else {
     await stageFresh(build, filesOf(job), folder);
     let words = invocation(script, (text) => {

@@ -92,7 +92,7 @@ export async function conduct(
       ...(build.signal.aborted && { interrupted: true }),
       ...(build.models.usage && { usage: build.models.usage }),
     };
-    const shown = options.dryRun ? [] : filesToShow(build, plan.goals);
+    const shown = options.dryRun || pipeline.passing ? [] : filesToShow(build, plan.goals);
     for (const path of shown) build.emit({ type: 'show', path });
     if (!options.dryRun)
       keepRecords(

@@ -2,7 +2,7 @@
 
 import { Fault, messageOf, PipelineError } from '../errors.js';
 import { join } from '../pipeline/glob.js';
-import type { Environment } from '../pipeline/model.js';
+import { type Environment, IMAGE_NEEDS_DOCKER, type Target } from '../pipeline/model.js';
 import { type Activation, type EnvironmentKind, loadPacks } from '../pipeline/pack.js';
 import type { Workspace } from '../pipeline/rule.js';
 import { digestOf } from '../store/digest.js';
@@ -11,20 +11,26 @@ import { decodeText } from '../text/decode.js';
 import { canonicalJson } from '../text/order.js';
 import { Unanswered } from './answers.js';
 import type { Build } from './context.js';
+import type { Images } from './images.js';
 import { readMade } from './made-files.js';
+import type { Site } from './site.js';
 import { idOf, parentFor, type Step } from './step.js';
 
 export interface Lock {
-  readonly kind: EnvironmentKind;
+  readonly kind: EnvironmentKind | 'image';
   readonly digest: string;
   text(): string;
 }
 
 type Declared = Extract<Environment, { kind: EnvironmentKind }>;
 
+const IMAGE_LOCK = 'image.lock';
+const NO_ENVIRONMENT = { activation: undefined, image: undefined };
+
 export class Environments {
   private readonly locks = new Map<string, Lock | Promise<void>>();
   private readonly active = new Map<string, Promise<Activation>>();
+  private readonly images = new Map<string, Promise<string>>();
   private kinds: readonly EnvironmentKind[] | Promise<void> | undefined;
 
   constructor(private readonly build: Build) {}
@@ -34,11 +40,14 @@ export class Environments {
     const { environment } = step.target;
     if (!environment) return undefined;
     if ('kind' in environment) return this.declared(environment);
+    if ('image' in environment) return this.named(environment);
     this.kinds ??= this.loadKinds();
     if (this.kinds instanceof Promise) return this.kinds;
     const maker = parentFor(step, environment.target);
-    for (const kind of this.kinds) {
-      const file = maker?.outcome?.files?.find((each) => each.path === kind.lockFile);
+    const lockFile = (kind: Lock['kind']): string => (kind === 'image' ? IMAGE_LOCK : kind.lockFile);
+    const kinds = [...this.kinds, 'image' as const];
+    for (const kind of kinds) {
+      const file = maker?.outcome?.files?.find((each) => each.path === lockFile(kind));
       if (maker && file)
         return { kind, digest: file.digest, text: () => readMade(this.build, maker, file).toString() };
     }
@@ -46,18 +55,34 @@ export class Environments {
     throw new PipelineError([
       {
         message,
-        fix: `It has to leave ${this.kinds.map((kind) => kind.lockFile).join(' or ')}.`,
+        fix: `It has to leave ${kinds.map(lockFile).join(' or ')}.`,
         place: environment.where(),
       },
     ]);
   }
 
-  activate(lock: Lock): Promise<Activation> {
-    const activation =
-      this.active.get(lock.digest) ??
-      this.inWorkspace('install the environment', (workspace) => this.install(lock, workspace));
-    this.active.set(lock.digest, activation);
-    return activation;
+  /** Makes an environment ready for a target's runtime. */
+  async enter(lock: Lock | undefined, target: Target): Promise<Pick<Site, 'activation' | 'image'>> {
+    if (!lock) return NO_ENVIRONMENT;
+    const { kind, digest, text } = lock;
+    if (kind !== 'image' && target.runtime !== 'docker') {
+      const activation =
+        this.active.get(digest) ??
+        this.inWorkspace('install the environment', (workspace) => this.install(kind, text(), workspace));
+      this.active.set(digest, activation);
+      return { activation: await activation, image: undefined };
+    }
+    if (target.runtime === 'local')
+      throw new PipelineError([{ ...IMAGE_NEEDS_DOCKER, place: target.environment?.where() }]);
+    const image =
+      this.images.get(digest) ??
+      this.withImages('get the image', (images) => {
+        if (kind === 'image') return images.obtain(text());
+        if (kind.dockerfile) return images.obtainFor(kind.dockerfile(text()));
+        throw new Error('this kind of environment has no Dockerfile. Use `runtime: local`');
+      });
+    this.images.set(digest, image);
+    return { activation: undefined, image: await image };
   }
 
   private async loadKinds(): Promise<void> {
@@ -77,18 +102,33 @@ export class Environments {
       if (names.length === 0) throw this.build.finder.nothingAt(path, where);
       filled[field] = names.map((file) => decodeText(this.build.sources.read(join(base, file)))).join('\n');
     }
-    const locking = this.inWorkspace('lock the environment', (workspace) =>
-      kind.lock(filled, workspace),
-    ).then((text) => {
-      this.locks.set(name, { kind, digest: digestOf(text), text: () => text });
-    });
-    this.locks.set(name, locking);
-    return locking;
+    const locking = this.inWorkspace('lock the environment', (workspace) => kind.lock(filled, workspace));
+    return this.remember(name, kind, locking);
   }
 
-  private async install({ kind, text }: Lock, workspace: Workspace): Promise<Activation> {
+  private named({ image, platform }: Extract<Environment, { image: string }>): Lock | Promise<void> {
+    const name = `${platform} ${image}`;
+    const lock = (): Promise<string> =>
+      this.withImages('lock the image', (images) => images.lockNamed(image, platform));
+    return this.locks.get(name) ?? this.remember(name, 'image', lock());
+  }
+
+  private remember(name: string, kind: Lock['kind'], locking: Promise<string>): Promise<void> {
+    const done = locking.then((text) => {
+      this.locks.set(name, { kind, digest: digestOf(text), text: () => text });
+    });
+    this.locks.set(name, done);
+    return done;
+  }
+
+  private withImages<T>(purpose: string, work: (images: Images) => Promise<T>): Promise<T> {
+    return this.inWorkspace(purpose, async (workspace) =>
+      work(new (await import('./images.js')).Images(this.build, workspace)),
+    );
+  }
+
+  private async install(kind: EnvironmentKind, lock: string, workspace: Workspace): Promise<Activation> {
     const { store, signal } = this.build;
-    const lock = text();
     // An installation holds absolute paths, so one in a store that has been moved is not reused.
     const name = digestOf([lock, await kind.site(lock, workspace), store.folder].join('\0')).slice(0, 24);
     const folder = `${store.folder}/environments/${name}`;
@@ -120,7 +160,7 @@ export class Environments {
       target: undefined,
       folder: folder ?? '/dev/null',
       log: folder ? `${folder}.log` : '/dev/null',
-      activation: undefined,
+      ...NO_ENVIRONMENT,
       env: {},
       secrets: {},
     };

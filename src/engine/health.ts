@@ -29,6 +29,7 @@ export async function examine(options: BuildOptions): Promise<Finding[]> {
     { name: 'sandbox', run: checkSandbox },
     { name: 'store', run: async () => checkStore(project) },
     { name: 'pipeline', run: () => checkPipeline(project, options) },
+    ...((await wantsDocker(options)) ? [{ name: 'docker', run: checkDocker }] : []),
     ...packed.flat(),
   ];
   return Promise.all(
@@ -50,6 +51,18 @@ async function checkBash(): ReturnType<Check['run']> {
 async function checkSandbox(): ReturnType<Check['run']> {
   const trouble = await sandboxTrouble();
   return { ok: trouble === undefined, detail: trouble ?? 'bubblewrap works' };
+}
+
+async function wantsDocker(options: BuildOptions): Promise<boolean> {
+  const pipeline = await readPipeline(options).catch(() => undefined);
+  return [...(pipeline?.targets.values() ?? [])].some(
+    ({ runtime, environment }) => runtime === 'docker' || (environment && 'image' in environment),
+  );
+}
+
+async function checkDocker(): ReturnType<Check['run']> {
+  const { version, socket } = await (await import('../runtime/docker/daemon.js')).connect();
+  return { ok: true, detail: `version ${version}, at ${socket}` };
 }
 
 function checkStore({ store: folder }: Project): Omit<Finding, 'name'> {

@@ -9,7 +9,7 @@ import { formatDuration } from '../text/units.js';
 import type { GivenFile } from './inputs.js';
 import type { Job } from './job.js';
 import type { Site } from './site.js';
-import { copyInput, readInput } from './stage.js';
+import { copyInput, readInput, streamInput } from './stage.js';
 import { StepWorkspace } from './workspace.js';
 
 type RuleWork = Exclude<Job['work'], string>;
@@ -44,6 +44,8 @@ export async function runRule(
         path: file.path,
         name: file.name,
         size: file.entry?.size ?? 0,
+        executable: file.entry?.executable ?? false,
+        chunks: () => streamInput(build, file),
         bytes: async () => readInput(build, file),
         text: async () => decodeText(readInput(build, file)),
         copy: (to) => copyInput(build, file, workspace.freePath(to)),
@@ -64,6 +66,7 @@ export async function runRule(
     run: (command) => workspace.run(command),
     session: (command) => workspace.session(command),
     ask: (question, find) => workspace.ask(question, find),
+    secret: (name) => workspace.secret(name),
     tool: (name, install) => workspace.tool(name, install),
     settings,
     limits: job.limits,
@@ -92,6 +95,11 @@ export async function runRule(
         status,
         files: filesIn(files),
       }));
+    },
+    buildImage: async (given, platform) => {
+      const { Images } = await import('./images.js');
+      const network = job.step.target.network ?? true;
+      workspace.write('image.lock', await new Images(build, workspace).lockBuilt(given, platform, network));
     },
     tag: (label) => void tags.add(label),
     limitedBy: (name) => {

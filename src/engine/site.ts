@@ -13,6 +13,8 @@ export interface Site {
   readonly folder: string;
   readonly log: string;
   readonly activation: Activation | undefined;
+  /** The id of the image that its commands run in, under `runtime: docker`. */
+  readonly image: string | undefined;
   readonly env: Variables;
   readonly secrets: Variables;
 }

@@ -1,7 +1,8 @@
 // Putting a step's inputs where it can read them. It gets copies, each checked against the digest
 // that went into its key, so that it reads what was hashed and can damage nothing.
 
-import { writeFileSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { createReadStream, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Fault } from '../errors.js';
 import { breathe } from '../runtime/slots.js';
@@ -9,6 +10,7 @@ import { copyChecked, putFile } from '../store/blobs.js';
 import { digestOf } from '../store/digest.js';
 import { makeFolder, readIfAny } from '../store/files.js';
 import { absolute } from '../store/project.js';
+import { statIfAny } from '../store/signature.js';
 import type { Build } from './context.js';
 import type { GivenFile } from './inputs.js';
 import type { Job } from './job.js';
@@ -89,6 +91,24 @@ export function readInput(build: Build, { origin, entry, path }: GivenFile): Buf
   const bytes = readIfAny(absolute(build.project, origin));
   if (bytes && digestOf(bytes) === entry.digest) return bytes;
   throw changed(build, origin);
+}
+
+export async function* streamInput(build: Build, file: GivenFile): AsyncGenerator<Buffer> {
+  const { origin, entry } = file;
+  if (!entry || !origin || (typeof origin !== 'string' && 'text' in origin))
+    return yield readInput(build, file);
+  const isSource = typeof origin === 'string';
+  if (isSource) build.handedOut.add(origin);
+  const places = isSource
+    ? [absolute(build.project, origin)]
+    : [build.store.pathOf('blobs', entry.digest), outputPath(build, origin, entry.path)];
+  const path = places.find((place) => statIfAny(place)?.size === entry.size);
+  const hash = createHash('sha256');
+  for await (const chunk of path === undefined ? [] : createReadStream(path, { signal: build.signal })) {
+    hash.update(chunk);
+    yield chunk;
+  }
+  if (hash.digest('hex') !== entry.digest) throw isSource ? changed(build, origin) : lost(origin, entry.path);
 }
 
 export function changed(build: Build, path: string): SourceChanged {

@@ -1,28 +1,21 @@
 // The folder in which a rule works, and the commands that it runs there.
 
-import { appendFileSync, existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { appendFileSync, existsSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { LIMITS } from '../limits.js';
 import { leavesFolder, tidy } from '../pipeline/glob.js';
 import type { Command, Exit, Finished, Session, Value, Workspace } from '../pipeline/rule.js';
-import { Process } from '../runtime/process.js';
-import {
-  enclose,
-  requireSandbox,
-  SANDBOX_HOME,
-  SANDBOX_PATH,
-  SANDBOX_ROOT,
-  withoutNetwork,
-} from '../runtime/sandbox.js';
-import { FIXED, FOR_NETWORK, hostVariables, matchingVariables } from '../runtime/variables.js';
+import { linesOf } from '../runtime/process.js';
+import type { Bounds } from '../runtime/supervise.js';
 import { makeFolder, removeFile, removeTree } from '../store/files.js';
 import { statIfAny } from '../store/signature.js';
 import { installTool } from '../store/tools.js';
 import type { Job } from './job.js';
+import { type Launched, launch } from './launch.js';
 import { readTail, redact } from './logs.js';
 import { Mounts } from './mounts.js';
-import { type Site, variablesFor } from './site.js';
+import { readSecrets } from './secrets.js';
+import type { Site } from './site.js';
 
 const STDERR_BYTES = 64 * 1024;
 
@@ -75,16 +68,15 @@ export class StepWorkspace implements Workspace {
 
   async run(command: Command): Promise<Finished> {
     const start = statIfAny(this.site.log)?.size ?? 0;
-    const { process, close } = await this.start(command);
-    process.endInput();
+    const { running, close } = await this.start(command, false);
     const chunks: Buffer[] = [];
     let size = 0;
-    for await (const chunk of process.chunks()) {
+    for await (const chunk of running.chunks()) {
       size += chunk.length;
-      if (size > LIMITS.capturedBytes) process.stop('output');
+      if (size > LIMITS.capturedBytes) running.stop('output');
       else chunks.push(chunk);
     }
-    await process.ended;
+    await running.ended;
     const exit = await close();
     const stderr = redact(
       readTail(this.site.log, STDERR_BYTES, start),
@@ -99,11 +91,11 @@ export class StepWorkspace implements Workspace {
   }
 
   async session(command: Command): Promise<Session> {
-    const { process, root, close } = await this.start(command);
-    const lines = process.lines();
+    const { running, root, close } = await this.start(command, true);
+    const lines = linesOf(running);
     return {
       root,
-      send: (line) => process.write(`${line}\n`),
+      send: (line) => running.write(`${line}\n`),
       receive: async () => (await lines.next()).value ?? undefined,
       close: async () => {
         const exit = await close();
@@ -118,6 +110,10 @@ export class StepWorkspace implements Workspace {
     return this.site.build.answers.ask(question, find);
   }
 
+  secret(name: string): string | undefined {
+    return readSecrets(this.site.build.project, [name])[name] || undefined;
+  }
+
   tool(name: string, install: (folder: string) => Promise<void>): Promise<string> {
     return installTool(name, install, this.signal);
   }
@@ -127,76 +123,35 @@ export class StepWorkspace implements Workspace {
     await Promise.allSettled([...this.open].map((close) => close()));
   }
 
-  private async start(command: Command): Promise<{ process: Process; root: string; close(): Promise<Exit> }> {
-    const { build, target, folder, log, activation } = this.site;
+  private async start(
+    command: Command,
+    interactive: boolean,
+  ): Promise<Launched & { close(): Promise<Exit> }> {
+    const { target, log } = this.site;
     this.signal.throwIfAborted();
-    const request = typeof command.sandbox === 'object' ? command.sandbox : {};
-    const confined = !build.options.unsandboxed && target?.trusted !== true;
-    const sandboxed = confined && (!!command.sandbox || target?.trusted === false);
-    const network = request.network ?? target?.network ?? !sandboxed;
-    if (sandboxed || (confined && !network)) await requireSandbox();
-    this.letOff ||= !!command.sandbox && !sandboxed;
-
-    const view = request.folder ? `${folder}/${request.folder}` : folder;
-    const root = sandboxed ? (request.at ?? SANDBOX_ROOT) : view;
-    makeFolder(`${view}/${command.cwd ?? ''}`);
-    const binds = await this.mounts.prepare(request, view, sandboxed ? root : undefined);
-    const cwd = command.cwd ? `${root}/${command.cwd}` : root;
-    const temporary = sandboxed ? build.local.draft() : undefined;
-    let prefix = confined && !network ? withoutNetwork() : [];
-    let base = hostVariables();
-    if (temporary) {
-      mkdirSync(temporary);
-      const shown = [...(activation?.expose ?? []), ...(request.expose ?? [])].map((path) => ({
-        from: path,
-        to: path,
-      }));
-      const hidden = [build.project.root, build.project.store, homedir()];
-      prefix = enclose({
-        binds: [{ from: view, to: root, writable: true }, ...binds, ...shown],
-        temporary,
-        hidden,
-        cwd,
-        network,
-      });
-      base = {
-        ...(network ? matchingVariables(FOR_NETWORK) : {}),
-        ...FIXED,
-        PATH: SANDBOX_PATH,
-        HOME: SANDBOX_HOME,
-        USER: 'sandbox',
-      };
-    }
-
     const whole = this.job?.limits.timeout ?? target?.timeout;
-    const process = new Process({
-      argv: [...prefix, ...command.argv],
-      cwd: sandboxed ? '/' : cwd,
-      variables: {
-        ...base,
-        ...matchingVariables(command.passEnv ?? []),
-        ...variablesFor(this.site, sandboxed),
-        ...command.env,
-      },
-      bounds: {
-        signal: this.signal,
-        seconds:
-          command.timeout ??
-          (whole === undefined ? undefined : whole - (performance.now() - this.began) / 1000),
-        memory: this.job?.limits.memory ?? target?.memory,
-        log,
-        folders: temporary ? [view, temporary] : undefined,
-      },
+    const bounds = (): Bounds => ({
+      signal: this.signal,
+      seconds:
+        command.timeout ??
+        (whole === undefined ? undefined : whole - (performance.now() - this.began) / 1000),
+      memory: this.job?.limits.memory ?? target?.memory,
+      log,
     });
+    const launched = await launch(this.site, this.mounts, command, bounds, interactive);
+    const { running, sandboxed, temporary } = launched;
+    this.letOff ||= !!command.sandbox && !sandboxed;
     const close = async (): Promise<Exit> => {
-      process.stop();
-      const { stopped, exitCode } = await process.ended;
+      running.stop();
+      const { stopped, exitCode } = await running.ended;
       if (this.open.delete(close) && temporary) removeTree(temporary);
       this.signal.throwIfAborted();
       await this.mounts.verify();
       return { stopped: stopped === 'interrupted' ? undefined : stopped, exitCode };
     };
     this.open.add(close);
-    return { process, root, close };
+    // The step may have been given up while a container was being made.
+    if (this.signal.aborted) await close();
+    return { ...launched, close };
   }
 }

@@ -6,7 +6,7 @@ import { PipelineError, usageError } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import { suggest } from '../text/suggest.js';
 import { Document, isList, isRecord, spelled } from './document.js';
-import type { Pipeline } from './model.js';
+import type { Pipeline, Runtime } from './model.js';
 import type { Value } from './rule.js';
 import { schemaProblems } from './schema-errors.js';
 import { Templates } from './template.js';
@@ -36,7 +36,8 @@ export interface TargetDeclaration {
   readonly env?: readonly string[] | Fields;
   readonly pass_env?: Strings;
   readonly secrets?: Strings;
-  readonly resources?: { readonly memory?: string | number };
+  readonly runtime?: Runtime;
+  readonly resources?: { readonly memory?: string | number; readonly gpus?: string | number };
   readonly timeout?: string | number;
   readonly retries?: number | string;
   readonly network?: boolean | string;
@@ -49,6 +50,7 @@ export interface Declaration {
   readonly llm: Readonly<Record<string, Fields>>;
   readonly budget: Pipeline['budget'];
   readonly environment: string | Fields | undefined;
+  readonly runtime: Runtime | undefined;
   /** A target too malformed to look into is undefined. Its problems have been reported. */
   readonly targets: ReadonlyMap<string, TargetDeclaration | undefined>;
   readonly defaults: Strings | undefined;
@@ -58,6 +60,7 @@ interface Written {
   readonly llm?: Readonly<Record<string, Fields>>;
   readonly budget?: Fields;
   readonly environment?: string | Fields;
+  readonly runtime?: Runtime;
   readonly targets: Readonly<Record<string, TargetDeclaration>>;
   readonly default?: Strings;
 }
@@ -106,6 +109,7 @@ export function readDeclaration(file: string, bytes: Uint8Array, sets: readonly 
       Object.entries(written.budget ?? {}).map(([unit, most]) => [unit, Number(most)]),
     ),
     environment: written.environment,
+    runtime: written.runtime,
     targets: new Map(targets.map(([name, target]) => [name, broken.has(name) ? undefined : target])),
     defaults: written.default,
   };
@@ -129,7 +133,9 @@ function applySet(root: Fields, assignment: string): Fields {
     const name = path[depth] ?? '';
     // A new variable or target could only be a slip, since nothing would read it.
     const known =
-      depth === 0 ? ['vars', 'llm', 'budget', 'environment', 'targets', 'default'] : Object.keys(fields);
+      depth === 0
+        ? ['vars', 'llm', 'budget', 'environment', 'runtime', 'targets', 'default']
+        : Object.keys(fields);
     if (
       (depth === 0 || (depth === 1 && ['vars', 'targets'].includes(path[0] ?? ''))) &&
       !known.includes(name)
@@ -174,7 +180,7 @@ function fillConstants(root: Fields, templates: Templates): Fields {
         names.includes(name) ? templates.fill(value, [...path, name]) : value,
       ]),
     );
-  const top = fill(root, ['budget', 'environment', 'default'], []);
+  const top = fill(root, ['budget', 'environment', 'runtime', 'default'], []);
   if (!isRecord(root.targets)) return top;
   const targets = Object.entries(root.targets).map(([name, target]) => {
     if (!isRecord(target)) return [name, target];

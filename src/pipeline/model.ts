@@ -9,7 +9,7 @@ import type { Template, ValueTemplate } from './template.js';
 export interface Pipeline {
   /** The most that one build may spend on models. */
   readonly budget: { readonly tokens?: number; readonly dollars?: number };
-  /** A command wrote it for one call, so results of items that it lacks are not stale. */
+  /** A command wrote it for one call, so results of items that it lacks are not stale, and none is shown. */
   readonly passing: boolean;
   /** Every target comes after those that it needs. */
   readonly targets: ReadonlyMap<string, Target>;
@@ -88,7 +88,16 @@ export type Environment =
       readonly declaration: Readonly<Record<string, Value>>;
       readonly where: Where;
     }
+  | { readonly image: string; readonly platform: string; readonly where: Where }
   | { readonly target: Target; readonly where: Where };
+
+export const USUAL_PLATFORM = 'linux/amd64';
+export const IMAGE_NEEDS_DOCKER: Problem = {
+  message: 'the environment is an image, which runs only under `runtime: docker`',
+  fix: 'Remove `runtime`, or give it `environment: { python, requirements }`.',
+};
+
+export type Runtime = 'local' | 'docker';
 
 export interface Output {
   readonly path: Template;
@@ -122,7 +131,10 @@ export interface Target {
   readonly environment: Environment | undefined;
   readonly profile: ValueTemplate | undefined;
   readonly timeout: number | undefined;
+  /** Undefined leaves it to the environment: an image runs in Docker, and all else locally. */
+  readonly runtime: Runtime | undefined;
   readonly memory: number | undefined;
+  readonly gpus: number;
   readonly retries: number;
   readonly network: boolean | undefined;
   readonly trusted: boolean | undefined;

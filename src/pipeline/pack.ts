@@ -59,6 +59,8 @@ export interface EnvironmentKind {
   /** What an installation depends on besides its lock, such as this machine's interpreter. */
   site(lock: string, workspace: Workspace): Promise<string>;
   install(lock: string, folder: string, workspace: Workspace): Promise<Activation>;
+  /** The same environment as an image, for `runtime: docker`. */
+  dockerfile?(lock: string): string;
 }
 
 /** How commands use an installed environment. */

@@ -56,7 +56,10 @@ export interface InputFile {
   /** Its path below the folder or glob that the input names. */
   readonly name: string;
   readonly size: number;
+  readonly executable: boolean;
   bytes(): Promise<Buffer>;
+  /** Its bytes in pieces, for a file too large to hold. Read them to the end. */
+  chunks(): AsyncIterable<Buffer>;
   /** Decoded, whichever common encoding it was saved in. */
   text(): Promise<string>;
   /** Copies it to a path in the step's folder, in flat memory. */
@@ -81,6 +84,8 @@ export interface Command {
   readonly timeout?: number;
   /** Set this for strangers' code. */
   readonly sandbox?: SandboxRequest | true;
+  /** It is a program of this machine, such as an installer, whatever the target's runtime. */
+  readonly onHost?: boolean;
 }
 
 export interface SandboxRequest {
@@ -153,6 +158,8 @@ export interface Workspace {
   session(command: Command): Promise<Session>;
   /** An answer from the outside world, which is kept until `--refresh`. */
   ask<Answer extends Value>(question: Value, find: () => Promise<Answer>): Promise<Answer>;
+  /** A key for a service, from the environment or the project's `.env`. Keep it out of results. */
+  secret(name: string): string | undefined;
   /** A folder in the user's cache for a program that cmbuild installs. `install` fills it, once. */
   tool(name: string, install: (folder: string) => Promise<void>): Promise<string>;
 }
@@ -171,6 +178,11 @@ export interface RuleContext<Settings = Readonly<Record<string, Value>>> extends
   file(input: string, name?: string): InputFile;
   /** The items of an input under `gather`. */
   gathered(input: string): readonly GatheredItem[];
+  /**
+   * Builds an image from files by their paths, `Dockerfile` among them, and leaves `image.lock`,
+   * which makes the target an environment.
+   */
+  buildImage(files: Readonly<Record<string, InputFile>>, platform: string): Promise<void>;
   /** Labels the result, so that `--retry LABEL` can pick it. */
   tag(label: string): void;
   /** Records that one of the rule's `limits` ended the work. A higher one will run it again. */

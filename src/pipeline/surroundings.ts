@@ -5,7 +5,14 @@ import { parseDuration, parseSize } from '../text/units.js';
 import { type Declaration, listOf } from './declaration.js';
 import { isList } from './document.js';
 import type { Draft } from './draft.js';
-import type { Environment, Recipe, Target } from './model.js';
+import {
+  type Environment,
+  IMAGE_NEEDS_DOCKER,
+  type Recipe,
+  type Runtime,
+  type Target,
+  USUAL_PLATFORM,
+} from './model.js';
 import { loadPacks } from './pack.js';
 import { constantText } from './references.js';
 import { settingsChecker } from './settings.js';
@@ -19,11 +26,27 @@ type Surroundings = Pick<
   | 'environment'
   | 'profile'
   | 'timeout'
+  | 'runtime'
   | 'memory'
+  | 'gpus'
   | 'retries'
   | 'network'
   | 'trusted'
 >;
+
+const IMAGE_FIELDS = {
+  image: {
+    type: 'string',
+    title: "an image's name, such as python:3.11",
+    pattern: '^(?!.*\\.\\.)\\w[\\w.:/@-]*$',
+  },
+  platform: {
+    type: 'string',
+    title: 'a platform, such as linux/arm64',
+    pattern: '^\\w+/\\w+(/\\w+)?$',
+    default: USUAL_PLATFORM,
+  },
+};
 
 export async function compileSurroundings(
   draft: Draft,
@@ -50,6 +73,7 @@ export async function compileSurroundings(
   const env = isList(fields.env)
     ? fields.env.map((name) => [name, null] as const)
     : Object.entries(fields.env ?? {});
+  const environment = await compileEnvironment(draft, targets);
   return {
     env: env.map(([name, value]) => [
       name,
@@ -59,7 +83,9 @@ export async function compileSurroundings(
     ]),
     passEnv: listOf(fields.pass_env),
     secrets: listOf(fields.secrets),
-    environment: await compileEnvironment(draft, targets),
+    environment,
+    runtime: compileRuntime(draft, declaration, environment),
+    gpus: Number(fields.resources?.gpus ?? 0),
     profile: compileProfile(draft, declaration, recipe),
     timeout: quantity(fields.timeout, ['timeout'], parseDuration, '90s, 10m or 2h'),
     memory: quantity(fields.resources?.memory, ['resources', 'memory'], parseSize, '512M or 4G'),
@@ -73,6 +99,24 @@ export function flag(value: boolean | string | undefined): boolean | undefined {
   return value === undefined ? undefined : String(value).toLowerCase() === 'true';
 }
 
+/** The file's `runtime: docker` is for the targets that have an environment to make an image of. */
+function compileRuntime(
+  { fields, path, templates: { document }, environment: written }: Draft,
+  declaration: Declaration,
+  environment: Environment | undefined,
+): Runtime | undefined {
+  const where = document.where([...path, 'runtime']);
+  if (fields.runtime === 'docker' && !written)
+    document.report(
+      where,
+      '`runtime: docker` needs an environment',
+      'Give it `environment: { image: NAME }`.',
+    );
+  if (fields.runtime === 'local' && environment && 'image' in environment)
+    document.report(where, IMAGE_NEEDS_DOCKER.message, IMAGE_NEEDS_DOCKER.fix);
+  return fields.runtime ?? (declaration.runtime === 'docker' && environment ? 'docker' : undefined);
+}
+
 async function compileEnvironment(
   { environment, templates }: Draft,
   targets: ReadonlyMap<string, Target>,
@@ -84,6 +128,13 @@ async function compileEnvironment(
   const target = typeof value === 'string' && value.startsWith(':') ? targets.get(value.slice(1)) : undefined;
   if (target) return { target, where };
 
+  if (typeof value !== 'string' && 'image' in value) {
+    const fields = structuredClone(value);
+    document.problems.push(
+      ...(await settingsChecker('the environment', IMAGE_FIELDS))(fields, document, path),
+    );
+    return { image: String(fields.image), platform: String(fields.platform), where };
+  }
   const kinds = (await loadPacks()).flatMap((pack) => Object.entries(pack.environments ?? {}));
   for (const [, load] of typeof value === 'string' ? [] : kinds) {
     const kind = await load();
@@ -98,7 +149,7 @@ async function compileEnvironment(
   document.report(
     where,
     'this is not a kind of environment that cmbuild has',
-    `Write ${forms}, ":target" or none.`,
+    `Write ${forms}, { image: … }, ":target" or none.`,
   );
   return undefined;
 }

@@ -17,20 +17,45 @@ export interface Launch {
   readonly bounds: Bounds;
 }
 
+/** A command that has been started, on whichever runtime. Its standard error goes to the log. */
+export interface Running {
+  readonly ended: Promise<Ending>;
+  write(text: string): void;
+  /** Standard output, until it ends. */
+  chunks(): AsyncIterable<Buffer>;
+  /** Ends it and all that it started. */
+  stop(why?: Stop): void;
+}
+
+export async function* linesOf(running: Running): AsyncGenerator<string> {
+  let parts: Buffer[] = [];
+  let size = 0;
+  for await (let chunk of running.chunks()) {
+    for (let end = chunk.indexOf(10); end >= 0; end = chunk.indexOf(10)) {
+      yield Buffer.concat([...parts, chunk.subarray(0, end)]).toString();
+      [parts, size, chunk] = [[], 0, chunk.subarray(end + 1)];
+    }
+    parts.push(chunk);
+    size += chunk.length;
+    if (size > LIMITS.capturedBytes) return running.stop('output');
+  }
+  if (size > 0) yield Buffer.concat(parts).toString();
+}
+
 // Descriptor 3 closes when cmbuild dies, however it dies, and then the whole group is killed.
 const LIFELINE = `( { trap '' TERM; read -r -u 3; kill -KILL 0; } <&- >&- 2>&- & ); exec "$@" 3<&-`;
 /** How long to go on reading after the exit, in case a stray process holds the pipe open. */
 const DRAIN_MS = 1_000;
 
-export class Process {
+export class Process implements Running {
   readonly ended: Promise<Ending>;
   private readonly child: ChildProcess;
   private stopped: Stop | undefined;
   private killSurvivors: (() => void) | undefined;
   private exited = false;
 
-  /** Standard error goes to the log. Standard output is for the caller to read. */
-  constructor({ argv, cwd, variables, bounds }: Launch) {
+  /** Only an `interactive` one can be written to. */
+  constructor({ argv, cwd, variables, bounds }: Launch, interactive: boolean) {
     const log = openSync(bounds.log, 'a');
     try {
       this.child = spawn('bash', ['--norc', '--noprofile', '-c', LIFELINE, 'cmbuild', ...argv], {
@@ -43,6 +68,7 @@ export class Process {
       closeSync(log);
     }
     this.child.stdin?.on('error', () => undefined);
+    if (!interactive) this.child.stdin?.end();
     // Without a reader from the start, Node would discard what a quick command printed.
     this.child.stdout?.on('readable', () => undefined);
     const release = supervise(
@@ -67,11 +93,6 @@ export class Process {
     this.child.stdin?.write(text);
   }
 
-  endInput(): void {
-    this.child.stdin?.end();
-  }
-
-  /** Standard output, until the process ends. */
   async *chunks(): AsyncGenerator<Buffer> {
     const stdout = this.child.stdout;
     if (!stdout) return;
@@ -91,22 +112,6 @@ export class Process {
     }
   }
 
-  async *lines(): AsyncGenerator<string> {
-    let parts: Buffer[] = [];
-    let size = 0;
-    for await (let chunk of this.chunks()) {
-      for (let end = chunk.indexOf(10); end >= 0; end = chunk.indexOf(10)) {
-        yield Buffer.concat([...parts, chunk.subarray(0, end)]).toString();
-        [parts, size, chunk] = [[], 0, chunk.subarray(end + 1)];
-      }
-      parts.push(chunk);
-      size += chunk.length;
-      if (size > LIMITS.capturedBytes) return this.stop('output');
-    }
-    if (size > 0) yield Buffer.concat(parts).toString();
-  }
-
-  /** Ends the process and all that it started. */
   stop(why?: Stop): void {
     const { pid } = this.child;
     if (this.exited || pid === undefined || this.killSurvivors) return;

@@ -95,7 +95,7 @@ export async function requireSandbox(): Promise<void> {
   if (trouble === undefined) return;
   throw new Fault(
     `this step needs the sandbox, which does not work here: ${trouble}\n` +
-      'If you trust the code, pass --unsandboxed or set `trusted: true` on the target.',
+      'With Docker, pass --set runtime=docker. If you trust the code, pass --unsandboxed or set `trusted: true` on the target.',
   );
 }
 
@@ -108,7 +108,7 @@ const INSTALLERS: readonly (readonly [RegExp, string])[] = [
 ];
 
 function missingRemedy(): string {
-  if (process.platform !== 'linux') return 'bubblewrap needs Linux. Run cmbuild in a Linux virtual machine.';
+  if (process.platform !== 'linux') return 'bubblewrap needs Linux.';
   const system =
     setting('/etc/os-release')
       .match(/^ID(_LIKE)?=.*/gm)

@@ -1,0 +1,65 @@
+// The published policy beside the study's own pins, and the study's lists as Dockerfiles.
+//
+//   node bench/pins.js agreement NOTEBOOKS study.json
+//   node bench/pins.js dockerfiles LISTS
+
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { printTable } from './measure.js';
+import { CLI } from './tools.js';
+
+const PACKAGES = ['numpy', 'pandas', 'scikit-learn', 'matplotlib'];
+const work = mkdtempSync(join(tmpdir(), 'cmbuild-bench-'));
+const read = (path) => readFileSync(resolve(work, path), 'utf8');
+
+function build(targets) {
+  writeFileSync(join(work, 'pipeline.yaml'), JSON.stringify({ targets }));
+  const began = performance.now();
+  const { stdout, stderr, status } = spawnSync(process.execPath, [CLI, '--json'], { cwd: work, encoding: 'utf8', maxBuffer: 2 ** 30 });
+  if (status !== 0) throw new Error(stderr.slice(-2000));
+  return { ...JSON.parse(stdout).counts, seconds: ((performance.now() - began) / 1000).toFixed(1) };
+}
+
+function agreement(notebooks, info) {
+  build({
+    catalog: { rule: 'kaggle.catalog', in: { notebooks: `${notebooks}/*.ipynb`, info } },
+    metadata: {
+      rule: 'notebook.metadata',
+      each: { notebook: { rows: ':catalog/notebooks.jsonl', id: 'id' } },
+      in: { notebook: `${notebooks}/\${{ each.notebook.file }}` },
+      with: { date: '${{ each.notebook.date }}' },
+    },
+    // All four for every notebook, so that only the choice of version is compared.
+    pins: { rule: 'notebook.pins', in: { metadata: ':metadata' }, with: { policy: 'published', base: PACKAGES } },
+  });
+  const versions = (lines) => new Map(lines.map((line) => line.toLowerCase().split('==')));
+  const pairs = Object.entries(JSON.parse(read(info))).flatMap(([name, { pins }]) => {
+    const ours = JSON.parse(read(`outputs/pins/${name.replace(/\.ipynb$/, '')}/pins.json`));
+    return [...versions(pins)]
+      .filter(([each]) => PACKAGES.includes(each))
+      .map(([each, theirs]) => [each, ours.date, theirs, versions(ours.pins).get(each)]);
+  });
+  const others = pairs.filter(([, , theirs, ours]) => theirs !== ours);
+  printTable([['Package', 'Date', 'The study', 'cmbuild'], ...others]);
+  console.log(`\nThe same: ${pairs.length - others.length} of ${pairs.length}`);
+}
+
+function dockerfiles(lists) {
+  const targets = { dockerfiles: { rule: 'docker.dockerfiles', in: { pins: `${lists}/*.txt` } } };
+  for (const name of ['First build', 'Second build']) {
+    const { ran, seconds } = build(targets);
+    console.log(`${name}: ${ran} ran, in ${seconds} s`);
+  }
+  console.log(read('outputs/dockerfiles/summary.txt').trim());
+}
+
+const [name, ...paths] = process.argv.slice(2);
+try {
+  const measure = { agreement, dockerfiles }[name];
+  if (measure?.length !== paths.length) throw new Error('see the top of bench/pins.js for its usage');
+  measure(...paths.map((path) => resolve(path)));
+} finally {
+  rmSync(work, { recursive: true, force: true });
+}

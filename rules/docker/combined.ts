@@ -1,0 +1,65 @@
+import { defineRule } from '../../src/index.js';
+import { minorOf } from '../python/history.js';
+import { lockText, VERSION_SCHEMA } from '../python/lock.js';
+import { allIn, listIn } from './dockerfile.js';
+import { corporaStep, IMAGE_SCHEMA, nameFor, quoted, TEMPLATE_FILES, template } from './templates.js';
+
+interface Settings {
+  readonly base: string;
+  readonly micromamba: string;
+  readonly python?: string;
+}
+
+const INSTALL = 'RUN sh /opt/cmbuild/install.sh';
+
+export const combined = defineRule<Settings>({
+  description: 'Writes one Dockerfile that holds many environments, on a base of your choice',
+  revision: 1,
+  data: TEMPLATE_FILES,
+  settings: {
+    base: { ...IMAGE_SCHEMA, default: 'gcr.io/kaggle-images/python' },
+    micromamba: { ...IMAGE_SCHEMA, default: 'mambaorg/micromamba:2.3.2' },
+    python: VERSION_SCHEMA,
+  },
+  inputs: {
+    pins: { description: 'Gather locks or lists of pins, or give a folder of them.' },
+    metadata: { optional: true },
+  },
+  out: ['Dockerfile', 'install.sh', 'names.tsv', 'lists'],
+
+  async run(step) {
+    const { base, micromamba, python } = step.settings;
+    const names: string[] = [];
+    const written = new Map<string, string>();
+    for (const file of step.files('pins')) {
+      const list = await listIn(file, python);
+      const text = list.complete ? lockText(list) : `${list.lines.join('\n')}\n`;
+      const id = nameFor(`${list.python}\n${text}`);
+      if (!written.has(id)) step.write(`lists/${minorOf(list.python)}/${id}`, text);
+      written.set(id, minorOf(list.python));
+      // A gathered list goes by its item, and any other by its file.
+      const name = file.name.replace(/\/(requirements\.lock|pins\.txt)$|\.\w+$/, '');
+      quoted(name);
+      names.push(`${id}\t${name}\n`);
+    }
+    const [packages, corpora] = [await allIn(step, 'packages'), await allIn(step, 'nltk_corpora')];
+    const environments = [...new Set(written.values())]
+      .sort()
+      .map(
+        (version) =>
+          `COPY lists/${version} /opt/cmbuild/lists/${version}\n${INSTALL} environments ${version}`,
+      );
+    step.write('names.tsv', names.join(''));
+    step.write('install.sh', template('install.sh'));
+    step.write(
+      'Dockerfile',
+      template('combined.Dockerfile', {
+        base,
+        micromamba,
+        missing: packages.length > 0 ? `${INSTALL} missing ${packages.map(quoted).join(' ')}` : '',
+        corpora: corporaStep('python3', corpora),
+        environments: environments.join('\n'),
+      }),
+    );
+  },
+});

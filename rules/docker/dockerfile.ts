@@ -1,0 +1,78 @@
+// Rules that write a Dockerfile for each list of packages.
+
+import { defineRule, type InputFile, type RuleContext } from '../../src/index.js';
+import { type Metadata, readRecord } from '../notebook/records.js';
+import { toCsv } from '../notebook/tables.js';
+import { VERSION_SCHEMA } from '../python/lock.js';
+import { dockerfileFor, IMAGE_SCHEMA, type List, nameFor, readList, TEMPLATE_FILES } from './templates.js';
+
+interface Settings {
+  readonly base?: string;
+  readonly python?: string;
+}
+
+const SHARED = {
+  revision: 1,
+  data: TEMPLATE_FILES,
+  settings: { base: IMAGE_SCHEMA, python: VERSION_SCHEMA },
+};
+
+export const dockerfile = defineRule<Settings>({
+  ...SHARED,
+  description: 'Writes the Dockerfile for a lock or a list of pins',
+  inputs: {
+    pins: { description: 'Give it requirements.lock, pins.txt or a requirements file.' },
+    metadata: { optional: true },
+  },
+  out: ['Dockerfile'],
+
+  async run(step) {
+    const list = await listIn(step.file('pins', 'requirements.lock'), step.settings.python);
+    const corpora = await allIn(step, 'nltk_corpora');
+    step.write('Dockerfile', dockerfileFor(list, { base: step.settings.base, corpora }));
+  },
+});
+
+export const dockerfiles = defineRule<Settings>({
+  ...SHARED,
+  description: 'Writes Dockerfiles for many lists at once. Equal lists share one',
+  inputs: { pins: { description: 'Give it a folder or a glob of lists.' } },
+  out: ['images', 'index.csv', 'summary.txt'],
+  show: 'summary.txt',
+
+  async run(step) {
+    const rows: { list: string; image: string; python: string }[] = [];
+    const written = new Set<string>();
+    for (const file of step.files('pins')) {
+      const list = await listIn(file, step.settings.python);
+      const text = dockerfileFor(list, { base: step.settings.base });
+      const image = nameFor(text);
+      if (!written.has(image)) step.write(`images/${image}.Dockerfile`, text);
+      written.add(image);
+      rows.push({ list: file.name, image, python: list.python });
+    }
+    step.write('index.csv', toCsv(['list', 'image', 'python'], rows));
+    step.write('summary.txt', `Lists: ${rows.length}. Dockerfiles: ${written.size}.\n`);
+  },
+});
+
+export async function listIn(file: InputFile, python: string | undefined): Promise<List> {
+  const text = await file.text();
+  try {
+    return readList(text, python);
+  } catch (error) {
+    throw new Error(`in ${file.name}, ${error instanceof Error ? error.message : error}`, { cause: error });
+  }
+}
+
+/** One field of all the notebooks under the input `metadata`, without repeats. */
+export async function allIn(
+  step: RuleContext<unknown>,
+  field: 'packages' | 'nltk_corpora',
+): Promise<string[]> {
+  const all = new Set<string>();
+  for (const file of step.files('metadata'))
+    for (const each of (await readRecord<Metadata>([file], 'metadata.json', 'packages'))[field])
+      all.add(each);
+  return [...all].sort();
+}

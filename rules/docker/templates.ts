@@ -1,0 +1,115 @@
+// Filling the templates in docker/. Every word that comes from a list is quoted for the shell.
+
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { HISTORY_FILE, minorOf, pythonSuiting } from '../python/history.js';
+import { isLock, parseLock } from '../python/lock.js';
+import { pinsIn, readPinList } from '../python/pin-list.js';
+import { parseRequirement } from '../python/requirement.js';
+
+export interface List {
+  readonly python: string;
+  readonly lines: readonly string[];
+  /** It is a lock, with every dependency in it. */
+  readonly complete: boolean;
+  /** What does not install is left out. */
+  readonly lenient: boolean;
+}
+
+export interface Layering {
+  /** `{python}` in it stands for the list's version. */
+  readonly base?: string | undefined;
+  readonly corpora?: readonly string[];
+}
+
+const TEMPLATES = ['lock.Dockerfile', 'combined.Dockerfile', 'install.sh'] as const;
+const templateAt = (name: string): URL => new URL(`../../docker/${name}`, import.meta.url);
+export const TEMPLATE_FILES = [...TEMPLATES.map(templateAt), HISTORY_FILE];
+
+export const IMAGE_SCHEMA = {
+  type: 'string',
+  title: "an image's name, such as python:3.11",
+  pattern: '^\\w([\\w.:/@-]|\\{python\\})*$',
+};
+
+const USUAL_BASE = 'python:{python}';
+/** That of Kaggle's image, for a list that gives no sign of its own. */
+const USUAL_PYTHON = '3.11';
+/** Those that most lists have come first. */
+const LAYERS = ['numpy', 'pandas', 'scipy', 'matplotlib', 'scikit-learn', 'tensorflow', 'torch'];
+
+const texts = new Map<string, string>();
+
+export function template(
+  name: (typeof TEMPLATES)[number],
+  values: Readonly<Record<string, string>> = {},
+): string {
+  const text = texts.get(name) ?? readFileSync(templateAt(name), 'utf8');
+  texts.set(name, text);
+  return text.replace(/\{\{(\w+)\}\}(\n?)/g, (_all, field: string, end: string) =>
+    values[field] ? values[field] + end : '',
+  );
+}
+
+/** A lock, or any requirements file. Lists that differ only in order or spelling come out the same. */
+export function readList(text: string, python?: string): List {
+  if (isLock(text)) return { ...parseLock(text), complete: true };
+  const list = readPinList(text);
+  const lines = list.lines.map((line) => {
+    const { name, extras = [], specifier, marker } = parseRequirement(line) ?? {};
+    return name === undefined || extras.length > 0 || marker ? line : name + specifier;
+  });
+  return {
+    python: python ?? list.python ?? pythonSuiting(pinsIn(lines)) ?? USUAL_PYTHON,
+    lines: [
+      ...new Set(lines.some((line) => /^ipykernel\b/.test(line)) ? lines : [...lines, 'ipykernel']),
+    ].sort(),
+    complete: false,
+    lenient: false,
+  };
+}
+
+export function dockerfileFor(
+  { python, lines, complete, lenient }: List,
+  { base, corpora = [] }: Layering = {},
+): string {
+  const options = lines.flatMap((line) => (line.startsWith('-') ? line.split(/[ =]+(.*)/, 2) : []));
+  const packages = lines.filter((line) => !line.startsWith('-'));
+  const own = (name: string): string[] => packages.filter((line) => line.startsWith(`${name}==`));
+  const large = LAYERS.map(own).filter((layer) => layer.length > 0);
+  const pip = (...flags: string[]): string =>
+    ['python -m pip install', ...flags, ...options.map(quoted)].join(' ');
+  const listed = (words: readonly string[]): string =>
+    words.map((word) => ` \\\n    ${quoted(word)}`).join('');
+  const rest = complete ? packages.filter((line) => !large.flat().includes(line)) : packages;
+  const last = complete ? pip('--no-deps') : pip('--prefer-binary');
+  const install = [
+    ...large.map((layer) => `RUN ${pip('--no-deps')} ${layer.map(quoted).join(' ')}`),
+    rest.length > 0 &&
+      (lenient
+        ? `RUN set --${listed(rest)} \\\n && { ${last} "$@" || for each; do ${last} "$each" || echo "left out $each"; done; }`
+        : `RUN ${last}${listed(rest)}`),
+  ];
+  return template('lock.Dockerfile', {
+    base: (base ?? USUAL_BASE).replaceAll('{python}', minorOf(python)),
+    install: install.filter(Boolean).join('\n'),
+    corpora: packages.some((line) => /^nltk\b/.test(line)) ? corporaStep('python', corpora) : '',
+  });
+}
+
+export function corporaStep(python: string, corpora: readonly string[]): string {
+  const code =
+    'import nltk, os, sys; [nltk.download(name, os.environ["NLTK_DATA"]) for name in sys.argv[1:]]';
+  return corpora.length === 0 ? '' : `RUN ${python} -c ${[code, ...corpora].map(quoted).join(' ')}`;
+}
+
+export function quoted(word: string): string {
+  if (/[\p{Cc}\u2028\u2029]/u.test(word))
+    throw new Error(`${JSON.stringify(word)} holds a control character`);
+  return /^[\w.=+:/@-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+/** Short, and the same for the same text. */
+export function nameFor(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 16);
+}

@@ -1,0 +1,125 @@
+// Kaggle's API, as its Python SDK speaks it.
+
+import { createWriteStream, existsSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { pipeline } from 'node:stream/promises';
+import { decodeText, Fault, type Workspace } from '../../src/index.js';
+import { isJson, type Json } from '../notebook/document.js';
+import { Busy, type Response, request } from '../outside/request.js';
+
+export interface ApiSettings {
+  readonly base_url: string;
+  readonly requests_per_minute: number;
+}
+
+export const API_SETTINGS = {
+  base_url: {
+    type: 'string',
+    title: 'an HTTP address',
+    pattern: '^https?://',
+    default: 'https://api.kaggle.com',
+  },
+  requests_per_minute: { type: 'number', exclusiveMinimum: 0, default: 60 },
+};
+export const SLUG_SCHEMA = {
+  type: 'string',
+  title: "a name as in Kaggle's addresses",
+  pattern: '^\\w[\\w.-]*$',
+};
+
+/** Kaggle will not give this one thing. It says nothing about the next. */
+export class Refused extends Error {
+  constructor(
+    readonly status: number,
+    detail: string,
+  ) {
+    super(`Kaggle answered ${status}${detail && `: ${detail}`}`);
+  }
+}
+
+const CREDENTIALS =
+  'Set KAGGLE_API_TOKEN, or KAGGLE_USERNAME and KAGGLE_KEY, or save kaggle.json in ~/.kaggle';
+
+export class Kaggle {
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly settings: ApiSettings,
+  ) {}
+
+  call(method: string, json: Json): Promise<Json> {
+    return this.send(method, json, async (response) => {
+      const body = await judged(response);
+      if (!body) throw new Busy(502);
+      return body;
+    });
+  }
+
+  /** The answer is a redirect, which is followed without the credentials. */
+  download(method: string, json: Json, to: string): Promise<void> {
+    if (this.workspace.offline) throw new Fault('--offline, and this has to be fetched from Kaggle');
+    return this.send(method, json, async (response) => {
+      const isFile =
+        response.ok && (response.redirected || !response.headers.get('content-type')?.includes('json'));
+      if (isFile) return pipeline(response.body ?? [], createWriteStream(to));
+      await judged(response);
+      throw new Refused(response.status, 'it sent no file');
+    });
+  }
+
+  private send<T>(method: string, json: Json, read: (response: Response) => Promise<T>): Promise<T> {
+    const { base_url: base, requests_per_minute: perMinute } = this.settings;
+    return request({
+      service: 'Kaggle',
+      url: `${base.replace(/\/$/, '')}/v1/${method}`,
+      headers: { authorization: this.authorization() },
+      json,
+      perMinute,
+      signal: this.workspace.signal,
+      read,
+    });
+  }
+
+  private authorization(): string {
+    const { workspace } = this;
+    const textAt = (path: string): string => (existsSync(path) ? decodeText(readFileSync(path)).trim() : '');
+    const folder = process.env.KAGGLE_CONFIG_DIR ?? `${homedir()}/.kaggle`;
+    const named = workspace.secret('KAGGLE_API_TOKEN');
+    const token =
+      (named && (textAt(named) || named)) ||
+      textAt(`${folder}/access_token`) ||
+      textAt(`${folder}/access_token.txt`);
+    if (token && /^[!-~]+$/.test(token)) return `Bearer ${token}`;
+    if (token) throw new Fault("Kaggle's token holds a space or another character that no token has");
+    const given = { username: workspace.secret('KAGGLE_USERNAME'), key: workspace.secret('KAGGLE_KEY') };
+    const { username, key } =
+      given.username && given.key ? given : (jsonIn(textAt(`${folder}/kaggle.json`)) ?? {});
+    if (!username || !key) throw new Fault(`Kaggle needs your credentials. ${CREDENTIALS}`);
+    return `Basic ${Buffer.from(`${username}:${key}`).toString('base64')}`;
+  }
+}
+
+/** An error can also come as a `code` in the body of a 200. */
+async function judged(response: Response): Promise<Json | undefined> {
+  const body = jsonIn(await response.text());
+  const error = isJson(body?.error) ? body.error : body;
+  const status = typeof error?.code === 'number' && error.code >= 400 ? error.code : response.status;
+  if (status === 429 || status >= 500) throw new Busy(status, response.headers.get('retry-after'));
+  if (status === 401) throw new Fault(`Kaggle refused your credentials. ${CREDENTIALS}`);
+  if (status >= 400)
+    throw new Refused(
+      status,
+      String(error?.message ?? '')
+        .replace(/\s+/g, ' ')
+        .slice(0, 200),
+    );
+  return body;
+}
+
+function jsonIn(text: string): Json | undefined {
+  try {
+    const json: unknown = JSON.parse(text);
+    return isJson(json) ? json : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,189 @@
+import { defineRule, type RuleContext } from '../../src/index.js';
+import { codeOf, isJson, objectsIn, readNotebook } from '../notebook/document.js';
+import { API_SETTINGS, type ApiSettings, Kaggle, Refused, SLUG_SCHEMA } from './api.js';
+import { isWanted, STATUS_SCHEMA, versionName } from './names.js';
+
+interface Settings extends ApiSettings {
+  readonly competitions: readonly string[];
+  readonly versions: 'all' | 'latest';
+  readonly status: readonly string[];
+}
+
+type Listed = { readonly user: string; readonly slug: string; readonly versions: number | null };
+
+const KERNELS = 'kernels.KernelsApiService';
+const PAGE_SIZE = 100;
+/** By the name of a session's status, without case or underscores. The others have not ended. */
+const OUTCOMES: Readonly<Record<string, string>> = {
+  error: '0',
+  complete: '1',
+  cancelrequested: '2',
+  cancelacknowledged: '2',
+};
+
+export const collect = defineRule<Settings>({
+  description: "Downloads the versions of competitions' notebooks from Kaggle",
+  revision: 1,
+  settings: {
+    ...API_SETTINGS,
+    competitions: { type: 'array', items: SLUG_SCHEMA, minItems: 1 },
+    versions: { enum: ['all', 'latest'], default: 'all' },
+    status: STATUS_SCHEMA,
+  },
+  required: ['competitions'],
+  inputs: {},
+  out: [
+    'notebooks?',
+    'kernels?',
+    'failed_kernels.txt',
+    'crashed_kernel.txt',
+    'competitions_done.txt',
+    'summary.txt',
+  ],
+  show: 'summary.txt',
+
+  async run(step) {
+    const collection = new Collection(step);
+    const done: string[] = [];
+    for (const competition of new Set(step.settings.competitions)) {
+      const before = collection.crashed.length;
+      await collection.addCompetition(competition);
+      if (collection.crashed.length === before) done.push(competition);
+    }
+    const { saved, empty, crashed } = collection;
+    const list = (name: string, lines: readonly string[]): void =>
+      step.write(name, lines.map((line) => `${line}\n`).join(''));
+    list('failed_kernels.txt', empty);
+    list('crashed_kernel.txt', crashed);
+    list('competitions_done.txt', done);
+    if (crashed.length > 0) step.tag('incomplete');
+    const advice = crashed.length > 0 ? ' `--retry incomplete` asks for those again.' : '';
+    list('summary.txt', [
+      `Notebooks: ${saved}. Empty: ${empty.length}. Failed to load: ${crashed.length}.${advice}`,
+    ]);
+  },
+});
+
+/** Every answer is kept as it comes, so a collection that is cut off goes on where it stopped. */
+class Collection {
+  saved = 0;
+  readonly empty: string[] = [];
+  readonly crashed: string[] = [];
+  private readonly kaggle: Kaggle;
+
+  constructor(private readonly step: RuleContext<Settings>) {
+    this.kaggle = new Kaggle(step, step.settings);
+  }
+
+  async addCompetition(competition: string): Promise<void> {
+    const kernels = await this.trying(competition, () => this.list(competition));
+    if (!kernels) return;
+    this.step.write(
+      `kernels/${competition}.txt`,
+      kernels.map(({ user, slug }) => `${user}/${slug}\n`).join(''),
+    );
+    for (const kernel of kernels) {
+      const latest =
+        kernel.versions ??
+        (await this.trying(`${competition}_${kernel.user}_${kernel.slug}`, () => this.latest(kernel))) ??
+        0;
+      for (
+        let version = this.step.settings.versions === 'all' ? 1 : Math.max(1, latest);
+        version <= latest;
+        version++
+      ) {
+        const name = versionName(competition, kernel.user, kernel.slug, version);
+        await this.trying(name, () => this.addVersion(name, kernel, version));
+      }
+    }
+  }
+
+  private async trying<T>(name: string, work: () => Promise<T>): Promise<T | undefined> {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof Refused)) throw error;
+      this.step.log(`${name}: ${error.message}`);
+      this.crashed.push(name);
+      return undefined;
+    }
+  }
+
+  private async list(competition: string): Promise<Listed[]> {
+    const kernels = new Map<string, Listed>();
+    const seen = new Set<string>();
+    for (let token = ''; !seen.has(token); ) {
+      seen.add(token);
+      const page = await this.step.ask(
+        { ask: "a page of a competition's notebooks", competition, token },
+        async () => {
+          // The usual order is by hotness, which shifts between one page and the next.
+          const wanted = { competition, language: 'python', sortBy: 'DATE_CREATED', pageSize: PAGE_SIZE };
+          const found = await this.kaggle.call(
+            `${KERNELS}/ListKernels`,
+            token === '' ? wanted : { ...wanted, pageToken: token },
+          );
+          const listed = objectsIn(found.kernels).flatMap(
+            ({ ref, currentVersionNumber: latest }): Listed | [] => {
+              const [, user, slug] = /^(\w[\w-]*)\/(\w[\w.-]*)$/.exec(String(ref)) ?? [];
+              return user && slug ? { user, slug, versions: Number(latest) || null } : [];
+            },
+          );
+          return { listed, next: String(found.nextPageToken ?? '') };
+        },
+      );
+      for (const kernel of page.listed) kernels.set(`${kernel.user}/${kernel.slug}`, kernel);
+      token = page.next;
+    }
+    return [...kernels].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, kernel]) => kernel);
+  }
+
+  private latest({ user, slug }: Listed): Promise<number> {
+    return this.step.ask({ ask: "the number of a notebook's versions", user, slug }, async () => {
+      const { metadata } = await this.kaggle.call(`${KERNELS}/GetKernel`, {
+        userName: user,
+        kernelSlug: slug,
+      });
+      const latest = isJson(metadata) && Number(metadata.currentVersionNumber);
+      if (!latest) throw new Refused(200, 'it has no saved version');
+      return latest;
+    });
+  }
+
+  private async addVersion(name: string, { user, slug }: Listed, version: number): Promise<void> {
+    const { step, kaggle } = this;
+    const which = { userName: user, kernelSlug: slug, versionLabel: `v${version}` };
+    const outcome = await step.ask(
+      { ask: 'how a version of a notebook ended', user, slug, version },
+      async () => {
+        const { status = 'QUEUED' } = await kaggle.call(`${KERNELS}/GetKernelSessionStatus`, which);
+        const ended = OUTCOMES[String(status).toLowerCase().replaceAll('_', '')];
+        if (ended === undefined) throw new Refused(200, `its run has not ended (${status})`);
+        return ended;
+      },
+    );
+    const filter = step.settings.status;
+    if (!['C', 'S', 'O'].some((type) => isWanted(type + outcome, filter))) return;
+    const { source, type } = await step.ask(
+      { ask: 'a version of a notebook', user, slug, version },
+      async () => {
+        const { blob } = await kaggle.call(`${KERNELS}/GetKernel`, which);
+        const { source: text = '', language = 'python', kernelType } = isJson(blob) ? blob : {};
+        const kind = /^python$/i.test(String(language)) ? String(kernelType).toLowerCase() : '';
+        return {
+          source: String(text ?? ''),
+          type: kind === 'notebook' ? 'C' : kind === 'script' ? 'S' : 'O',
+        };
+      },
+    );
+    if (!isWanted(type + outcome, filter)) return;
+    const file = `${name}_${type}${outcome}.${type === 'C' ? 'ipynb' : type === 'S' ? 'py' : 'txt'}`;
+    const reading = type === 'C' ? readNotebook(file, Buffer.from(source)) : undefined;
+    if ((reading && 'notebook' in reading ? codeOf(reading.notebook).join('') : source).trim() === '')
+      this.empty.push(name);
+    else {
+      step.write(`notebooks/${file}`, source);
+      this.saved++;
+    }
+  }
+}

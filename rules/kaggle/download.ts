@@ -1,0 +1,61 @@
+import { createReadStream, mkdirSync, renameSync } from 'node:fs';
+import { defineRule, Fault } from '../../src/index.js';
+import { API_SETTINGS, type ApiSettings, Kaggle, Refused, SLUG_SCHEMA } from './api.js';
+
+interface Settings extends ApiSettings {
+  readonly competition?: string;
+  readonly dataset?: string;
+  readonly file?: string;
+}
+
+export const download = defineRule<Settings>({
+  description: "Downloads a competition's data, or a data set, from Kaggle",
+  revision: 1,
+  settings: {
+    ...API_SETTINGS,
+    competition: SLUG_SCHEMA,
+    dataset: { type: 'string', title: 'OWNER/NAME', pattern: '^\\w[\\w-]*/\\w[\\w.-]*$' },
+    file: SLUG_SCHEMA,
+  },
+  inputs: {},
+  out: ['data'],
+
+  async run(step) {
+    const { competition, dataset, file } = step.settings;
+    const [ownerSlug, datasetSlug] = dataset?.split('/') ?? [];
+    if ((competition === undefined) === (dataset === undefined) || (competition && file))
+      throw new Error('give `competition`, or else `dataset` and perhaps one `file` of it');
+    const kaggle = new Kaggle(step, step.settings);
+    const path = `${step.folder}/download`;
+    mkdirSync(`${step.folder}/data`);
+    try {
+      if (competition)
+        await kaggle.download(
+          'competitions.CompetitionApiService/DownloadDataFiles',
+          { competitionName: competition },
+          path,
+        );
+      if (ownerSlug && datasetSlug)
+        await kaggle.download(
+          'datasets.DatasetApiService/DownloadDataset',
+          { ownerSlug, datasetSlug, ...(file && { fileName: file }) },
+          path,
+        );
+    } catch (error) {
+      if (!(competition && error instanceof Refused && error.status === 403)) throw error;
+      throw new Fault(
+        `${error.message}. First accept the rules at https://www.kaggle.com/competitions/${competition}/rules`,
+      );
+    }
+    // A single file comes zipped if it is large.
+    const name = file ?? competition ?? datasetSlug ?? '';
+    const zipped = !/\.(zip|xlsx|npz)$/i.test(name) && (await isZip(path));
+    renameSync(path, `${step.folder}/data/${name}${zipped ? '.zip' : ''}`);
+  },
+});
+
+async function isZip(path: string): Promise<boolean> {
+  for await (const start of createReadStream(path, { end: 3, encoding: 'latin1' }))
+    return start === 'PK\x03\x04';
+  return false;
+}

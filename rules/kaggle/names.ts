@@ -1,0 +1,31 @@
+// The study's names for notebooks: {competition}_{user}_{slug}_v{N}_{status}.
+
+/** A type (`C` a notebook, `S` a script, `O` other) and an outcome (`0` failed, `1` succeeded, `2` cancelled). */
+export const STATUS_SCHEMA = {
+  type: 'array',
+  items: { type: 'string', title: 'a status, such as C1', pattern: '^[CSO][012]$' },
+  default: [],
+};
+
+export function versionName(
+  competition: string,
+  user: string,
+  slug: string,
+  version: number | string,
+): string {
+  return `${competition}_${user}_${slug}_v${version}`;
+}
+
+export function statusIn(name: string): string | undefined {
+  return /_([CSO][012])(\.\w+)?$/.exec(name)?.[1];
+}
+
+/** What is the same for a version's notebook, its page, and its row in Meta Kaggle. */
+export function withoutStatus(name: string): string {
+  return name.replace(/(_[CSO][012])?(\.(ipynb|py|html?))?$/, '');
+}
+
+/** An empty filter lets all through. */
+export function isWanted(status: string | undefined, filter: readonly string[]): boolean {
+  return filter.length === 0 || filter.includes(status ?? '');
+}

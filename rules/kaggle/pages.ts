@@ -1,0 +1,99 @@
+// Kaggle's pages as the study saved them: a version's code in html/, and its main page in meta_html/.
+
+import { defineRule } from '../../src/index.js';
+import { type Cell, writeNotebook } from '../notebook/document.js';
+import { writeJson } from '../notebook/records.js';
+import { attribute, classesOf, type Element, elementsOf, textsIn, within } from '../outside/html.js';
+import { SLUG_SCHEMA } from './api.js';
+import type { Info } from './info.js';
+import { isWanted, STATUS_SCHEMA, statusIn } from './names.js';
+
+interface Settings {
+  readonly competition?: string;
+  readonly status: readonly string[];
+}
+
+const LARGEST_PAGE = 200 * 1024 * 1024;
+const BROWSER_TIME = /^\w{3} \w{3} \d\d \d{4} \d\d:\d\d:\d\d GMT[+-]\d{4}/;
+const NUMBER = /^-?\d[\d,]*(\.\d+)?(e-?\d+)?$/i;
+const DURATION = /^(?=\d)(?:(\d+) ?h\s*)?(?:(\d+) ?m\s*)?(?:([\d.]+) ?s)?(?![\w.])/;
+/** How many runs of text may lie between a label and its value. */
+const REACH = 3;
+
+export const pages = defineRule<Settings>({
+  description: "Reads notebooks, and their dates, scores and run times, from Kaggle's saved pages",
+  revision: 1,
+  settings: { competition: SLUG_SCHEMA, status: STATUS_SCHEMA },
+  inputs: {
+    pages: { description: 'Give it the folder that holds {competition}/html and {competition}/meta_html.' },
+  },
+  out: ['notebooks?', 'info.json', 'failed_kernels.txt'],
+
+  async run(step) {
+    const infos: Record<string, Pick<Info, 'date' | 'reported_score' | 'run_time'>> = {};
+    const empty: string[] = [];
+    for (const file of step.files('pages')) {
+      const [, folder, kind, stem] = /(?:^|([^/]+)\/)(html|meta_html)\/([^/]+)\.html?$/.exec(file.name) ?? [];
+      if (!stem || !isWanted(statusIn(stem), step.settings.status)) continue;
+      const competition = step.settings.competition ?? folder;
+      if (competition === undefined)
+        throw new Error(`${file.name} is in no competition's folder. Name one under \`with\``);
+      if (file.size > LARGEST_PAGE)
+        throw new Error(`${file.name} is larger than 200 MiB, the limit for a page`);
+      const name = `${competition}_${stem}.ipynb`;
+      const elements = elementsOf(await file.text());
+      const cells = kind === 'html' ? cellsIn(elements) : [];
+      if (kind !== 'html') infos[name] = infoIn(elements);
+      else if (cells.length === 0) empty.push(`${competition}_${stem}\n`);
+      else
+        step.write(
+          `notebooks/${name}`,
+          writeNotebook({ cells, metadata: {}, nbformat: 4, nbformat_minor: 4 }),
+        );
+    }
+    writeJson(step, 'info.json', infos);
+    step.write('failed_kernels.txt', empty.join(''));
+  },
+});
+
+/** Code is in blocks that Pygments marks with its language. Those within prose are not cells. */
+function cellsIn(elements: readonly Element[]): Cell[] {
+  const having = (name: RegExp): Element[] =>
+    elements.filter((each) => classesOf(each).some((own) => name.test(own)));
+  const prose = new Set(
+    having(/^(rendered_html|jp-RenderedHTMLCommon|output_area|jp-OutputArea)$/).flatMap(within),
+  );
+  return having(/^hl-i?python\d?$/)
+    .filter((block) => !prose.has(block))
+    .map((block) =>
+      textsIn(within(block).find(({ tagName }) => tagName === 'pre') ?? block)
+        .join('')
+        .replace(/\n$/, ''),
+    )
+    .filter((source) => source.trim() !== '')
+    .map((source) => ({ cell_type: 'code', source, metadata: {}, execution_count: null, outputs: [] }));
+}
+
+/** By the labels that a reader sees, since the names of classes change with each of Kaggle's releases. */
+function infoIn(elements: readonly Element[]): Pick<Info, 'date' | 'reported_score' | 'run_time'> {
+  const [time] = elements.flatMap(
+    (element) => BROWSER_TIME.exec(attribute(element, 'title') ?? '')?.[0] ?? [],
+  );
+  const texts = elements
+    .slice(0, 1)
+    .flatMap(textsIn)
+    .map((text) => text.trim())
+    .filter(Boolean);
+  const after = (label: RegExp, value: RegExp): RegExpExecArray | undefined =>
+    texts
+      .flatMap((text, at) => (label.test(text) ? texts.slice(at + 1, at + 1 + REACH) : []))
+      .map((text) => value.exec(text) ?? undefined)
+      .find((found) => found?.[0]);
+  const score = after(/^private score:?$/i, NUMBER)?.[0];
+  const [duration, hours = 0, minutes = 0, seconds = 0] = after(/^run( ?time)?:?$/i, DURATION) ?? [];
+  return {
+    date: (time && new Date(time).toJSON()?.slice(0, 10)) ?? null,
+    reported_score: score === undefined ? null : Number(score.replaceAll(',', '')),
+    run_time: duration === undefined ? null : 3600 * Number(hours) + 60 * Number(minutes) + Number(seconds),
+  };
+}

@@ -1,0 +1,150 @@
+import { defineRule, type RuleContext } from '../../src/index.js';
+import { resolveDated } from '../python/dated.js';
+import { HISTORY_FILE, history, lastReleased, minorOf } from '../python/history.js';
+import { LOCK_FILE, VERSION_SCHEMA } from '../python/lock.js';
+import { DATES_SCHEMA, dateSourceOf } from '../python/lock-rule.js';
+import { PINS_FILE, pinListText } from '../python/pin-list.js';
+import { pinAsPublished } from '../python/published.js';
+import { Releases, type SOURCES } from '../python/releases.js';
+import { parseRequirement } from '../python/requirement.js';
+import { DAY_SCHEMA } from '../python/versions.js';
+import { type DateSource, guessDay } from './dating.js';
+import { type Metadata, readRecord, writeJson } from './records.js';
+
+interface Settings {
+  readonly policy: 'resolved' | 'published';
+  readonly date?: string;
+  readonly commit_date?: string;
+  readonly python?: string;
+  readonly dates: (typeof SOURCES)[number];
+  readonly base: readonly string[];
+}
+
+export interface Pins {
+  readonly notebook: string;
+  readonly policy: Settings['policy'];
+  readonly date: string;
+  readonly date_source: DateSource;
+  readonly python: string;
+  readonly pins: readonly string[];
+  /** Where no set existed on the date: what conflicts, and what was taken in its place. */
+  readonly notes?: readonly string[];
+  readonly left_out?: Readonly<Record<string, string>>;
+  readonly not_found?: readonly string[];
+  readonly oldest?: readonly string[];
+  readonly timed_out?: readonly string[];
+}
+
+export const pins = defineRule<Settings>({
+  description: "Picks the Python and the packages of a notebook's own day",
+  revision: 1,
+  data: [HISTORY_FILE],
+  settings: {
+    policy: { enum: ['resolved', 'published'], default: 'resolved' },
+    date: DAY_SCHEMA,
+    commit_date: DAY_SCHEMA,
+    python: VERSION_SCHEMA,
+    dates: DATES_SCHEMA,
+    base: { type: 'array', items: { type: 'string' }, default: [] },
+  },
+  inputs: {
+    metadata: { description: 'Name the target that uses notebook.metadata.' },
+    releases: { optional: true },
+  },
+  out: [PINS_FILE, 'pins.json', `${LOCK_FILE}?`],
+  limits: { lookup_timeout: 25 },
+
+  async run(step) {
+    const { settings } = step;
+    const metadata = await readRecord<Metadata>(step.files('metadata'), 'metadata.json', 'packages');
+    if (metadata.unreadable) throw new Error(`${metadata.notebook} cannot be read: ${metadata.unreadable}`);
+    const [date, source] = dateOf(metadata, settings);
+    const lines = [...settings.base, ...metadata.packages.filter((name) => !history().successors.has(name))];
+    const python = settings.python ?? (metadata.python === 2 ? '2.7' : undefined);
+    const found =
+      settings.policy === 'published'
+        ? await published(step, lines, date, python)
+        : await resolved(step, lines, date, python, metadata);
+    const record = {
+      notebook: metadata.notebook,
+      policy: settings.policy,
+      date,
+      date_source: source,
+      ...found,
+    };
+    writeJson(step, 'pins.json', record satisfies Pins);
+  },
+});
+
+type Found = Omit<Pins, 'notebook' | 'policy' | 'date' | 'date_source'>;
+
+function dateOf(metadata: Metadata, settings: Settings): [string, DateSource] {
+  if (settings.date) return [settings.date, 'given'];
+  if (metadata.date) return [metadata.date, metadata.date_source ?? 'given'];
+  if (settings.commit_date) return [settings.commit_date, 'git'];
+  const guess = guessDay(metadata.python_version);
+  if (guess) return [guess, 'python_version'];
+  throw new Error(
+    `nothing says when ${metadata.notebook} last ran. Give its date: --date YYYY-MM-DD to revive, or \`date\` under \`with\``,
+  );
+}
+
+async function resolved(
+  step: RuleContext<Settings>,
+  lines: readonly string[],
+  day: string,
+  python: string | undefined,
+  { python_version: saved }: Metadata,
+): Promise<Found> {
+  const { lock, notes, left_out, ...found } = await resolveDated(
+    {
+      python: python ?? '3',
+      preferred: saved === null ? undefined : minorOf(saved),
+      day,
+      lines: [...new Set(['ipykernel', ...lines])],
+      lenient: true,
+      source: await dateSourceOf(step),
+      seconds: step.limits.lookup_timeout,
+    },
+    step,
+  );
+  for (const note of notes) step.log(note);
+  for (const [name, reason] of Object.entries(left_out)) step.log(`left out ${name}: ${reason}`);
+  const all = linesOf(found.pins);
+  step.write(LOCK_FILE, lock);
+  step.write(PINS_FILE, pinListText({ python: found.python, day, lines: all }));
+  return { python: found.python, pins: all, notes, left_out };
+}
+
+async function published(
+  step: RuleContext<Settings>,
+  lines: readonly string[],
+  day: string,
+  python = lastReleased(day),
+): Promise<Found> {
+  const names = [...new Set(lines.flatMap((line) => parseRequirement(line)?.name ?? []))].sort();
+  const releases = new Releases(step, await dateSourceOf(step), day, step.limits.lookup_timeout);
+  const { pins: found, ...cases } = await pinAsPublished(names, day, releases);
+  for (const name of cases.not_found) step.log(`${name}: there is no such package`);
+  for (const name of cases.oldest)
+    step.log(`${name}: no release is as old as ${day}, so its oldest is taken`);
+  for (const name of cases.timed_out) step.log(`${name}: the lookup timed out`);
+  if (cases.timed_out.length > 0) {
+    step.tag('timed_out');
+    step.limitedBy('lookup_timeout');
+  }
+  // The kernel has no pin, as in the study, and is left to whatever installs the list.
+  step.write(
+    PINS_FILE,
+    pinListText({
+      python,
+      day,
+      lines: [...linesOf(found), ...(found.has('ipykernel') ? [] : ['ipykernel'])],
+    }),
+  );
+  return { python, pins: linesOf(found), ...cases };
+}
+
+function linesOf(versions: ReadonlyMap<string, string>): string[] {
+  return [...versions].map(([name, version]) => `${name}==${version}`);
+}

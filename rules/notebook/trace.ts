@@ -1,0 +1,77 @@
+import { defineRule, type RuleContext } from '../../src/index.js';
+import { type Notebook, openNotebook } from './document.js';
+import { withoutUnusedCode } from './neighbours.js';
+import { endingOf, Pass } from './pass.js';
+import { RUNNING, Runner, type RunSettings } from './runner.js';
+import { type Moment, readVariables, type Trace } from './variables.js';
+
+interface Settings extends RunSettings {
+  readonly seed: number;
+  readonly control: boolean;
+}
+
+const VARIABLES_FILE = new URL('./variables.py', import.meta.url);
+
+export const trace = defineRule<Settings>({
+  description: 'Runs a notebook with fixed seeds, and records its variables after each cell',
+  revision: 1,
+  data: [VARIABLES_FILE],
+  ...RUNNING,
+  settings: {
+    ...RUNNING.settings,
+    seed: { type: 'integer', minimum: 0, maximum: 2 ** 31, default: 0 },
+    control: { type: 'boolean', default: false },
+  },
+  // A repaired notebook comes from a target, and has to be put where the original was.
+  inputs: { ...RUNNING.inputs, edited: { optional: true } },
+  out: ['trace.json'],
+
+  narrow: ({ notebook, files = [] }) => ({ files: withoutUnusedCode(notebook?.[0], files) }),
+
+  async run(step) {
+    const file = step.file('notebook');
+    const reading = await openNotebook(step.files('edited').length > 0 ? step.file('edited') : file);
+    if ('unreadable' in reading) throw new Error(`${file.name} cannot be read: ${reading.unreadable}`);
+    const runner = new Runner(step, file, reading);
+    const first = await follow(step, runner, reading.notebook);
+    const control = step.settings.control ? await follow(step, runner, reading.notebook) : undefined;
+    const found: Trace = {
+      notebook: file.name,
+      cells: reading.notebook.cells.length,
+      cut_short: first.reason ?? control?.reason ?? null,
+      moments: first.moments,
+      control: control?.moments ?? null,
+    };
+    step.write('trace.json', `${JSON.stringify(found)}\n`);
+  },
+});
+
+async function follow(
+  step: RuleContext<Settings>,
+  runner: Runner,
+  notebook: Notebook,
+): Promise<{ moments: Moment[]; reason: string | null }> {
+  const moments: Moment[] = [];
+  const pass = new Pass(notebook.cells, (text) => step.log(text));
+  const { value } = await runner.withKernel(async (runCell, kernel) => {
+    await kernel.load(VARIABLES_FILE);
+    return pass.run(async (code, hear) => {
+      // Afresh for each cell: a plot that draws more random numbers than it used to must not shift the rest.
+      await kernel.run(`__cmbuild_variables__.seed(${step.settings.seed + pass.position})`, { silent: true });
+      const end = await runCell(code, hear);
+      if (end.kind !== 'done') return end;
+      const told = await kernel.ask('__cmbuild_variables__.tell()');
+      if (told.end.kind !== 'done') return told.end;
+      if (typeof told.answer !== 'string')
+        throw new Error(
+          `the variables after cell ${pass.position} could not be read: ${told.end.error?.message}`,
+        );
+      const error = end.error ? `${end.error.type}: ${end.error.message.split('\n')[0]}`.slice(0, 300) : null;
+      moments.push({ cell: pass.position, code, error, changed: readVariables(told.answer) });
+      return end;
+    });
+  });
+  const { reason, limit } = endingOf(step.limits, value, pass);
+  if (limit !== undefined) step.limitedBy(limit);
+  return { moments, reason };
+}

@@ -1,0 +1,41 @@
+// Reading HTML as a browser would.
+
+import { type DefaultTreeAdapterMap, parse } from 'parse5';
+
+export type Element = DefaultTreeAdapterMap['element'];
+type Node = DefaultTreeAdapterMap['node'];
+
+/** Every element of a page, in the order of its text. */
+export function elementsOf(html: string): Element[] {
+  return within(parse(html));
+}
+
+export function within(root: Node): Element[] {
+  return nodesOf(root).filter((node): node is Element => 'tagName' in node && node !== root);
+}
+
+export function attribute(element: Element, name: string): string | undefined {
+  return element.attrs.find((each) => each.name === name)?.value;
+}
+
+export function classesOf(element: Element): string[] {
+  return attribute(element, 'class')?.split(/\s+/) ?? [];
+}
+
+/** Its runs of text, without those of scripts and styles. */
+export function textsIn(root: Node): string[] {
+  return nodesOf(root).flatMap((node) => {
+    if (node.nodeName === 'br') return '\n';
+    return 'value' in node && !/^(script|style)$/.test(node.parentNode?.nodeName ?? '') ? node.value : [];
+  });
+}
+
+function nodesOf(root: Node): Node[] {
+  const found: Node[] = [];
+  const pending = [root];
+  for (let node = pending.pop(); node; node = pending.pop()) {
+    found.push(node);
+    if ('childNodes' in node) for (const child of node.childNodes.toReversed()) pending.push(child);
+  }
+  return found;
+}

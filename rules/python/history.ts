@@ -1,0 +1,88 @@
+// What history.yaml knows: CPython's releases, and the quirks of old packages.
+
+import { readFileSync } from 'node:fs';
+import { parse } from 'yaml';
+import { parseRequirement, type Requirement } from './requirement.js';
+import { compareVersions } from './versions.js';
+
+export const HISTORY_FILE = new URL('./history.yaml', import.meta.url);
+
+interface History {
+  /** By minor version, oldest first: the day of each patch. */
+  readonly cpython: ReadonlyMap<string, readonly string[]>;
+  /** By package: each Python, with the first release that has wheels for it. */
+  readonly firstWheels: ReadonlyMap<string, ReadonlyMap<string, string>>;
+  readonly undeclared: readonly (readonly [releases: Requirement, needs: readonly string[]])[];
+  readonly backports: ReadonlySet<string>;
+  readonly successors: ReadonlySet<string>;
+}
+
+/** Nothing older has Linux wheels and an installer that still works. */
+export const OLDEST_PYTHON_3 = '3.5';
+
+let known: History | undefined;
+
+export function history(): History {
+  if (!known) {
+    const file: Record<'cpython' | 'first_wheels', Record<string, string>> &
+      Record<'backports' | 'successors', string> & { undeclared: Record<string, string[]> } = parse(
+      readFileSync(HISTORY_FILE, 'utf8'),
+    );
+    const words = (text: string): string[] => text.trim().split(/\s+/);
+    const pairs = (text: string): Map<string, string> =>
+      new Map([...text.matchAll(/(\S+)=(\S+)/g)].map(([, python = '', first = '']) => [python, first]));
+    known = {
+      cpython: new Map(Object.entries(file.cpython).map(([minor, days]) => [minor, words(days)])),
+      firstWheels: new Map(Object.entries(file.first_wheels).map(([name, text]) => [name, pairs(text)])),
+      undeclared: Object.entries(file.undeclared).flatMap(([line, needs]) => {
+        const releases = parseRequirement(line);
+        return releases ? [[releases, needs] as const] : [];
+      }),
+      backports: new Set(words(file.backports)),
+      successors: new Set(words(file.successors)),
+    };
+  }
+  return known;
+}
+
+/** `3.6` of `3.6.3`. */
+export function minorOf(version: string): string {
+  return version.split('.').slice(0, 2).join('.');
+}
+
+/** The last patch on record, unless the version names its own. */
+export function fullVersion(version: string): string {
+  const patches = history().cpython.get(version)?.length ?? 1;
+  return version === minorOf(version) ? `${version}.${patches - 1}` : version;
+}
+
+export function releaseDay(version: string): string | undefined {
+  return history().cpython.get(minorOf(version))?.[Number(version.split('.')[2] ?? 0)];
+}
+
+/** Those that can be had and were out by a day, newest first. For an earlier day, the oldest. */
+export function pythonsBy(day: string): string[] {
+  const out = [...history().cpython].flatMap(([minor, [first = '']]) =>
+    first <= day && compareVersions(minor, OLDEST_PYTHON_3) >= 0 ? minor : [],
+  );
+  return out.length > 0 ? out.reverse() : [OLDEST_PYTHON_3];
+}
+
+/** As the study chose: the minor version of whichever release came last, be it an old line's patch. */
+export function lastReleased(day: string): string {
+  const releases = [...history().cpython].flatMap(([minor, days]) =>
+    minor.startsWith('3.') ? days.filter((each) => each <= day).map((each) => ({ minor, day: each })) : [],
+  );
+  const last = releases.reduce((a, b) => (b.day >= a.day ? b : a), { minor: OLDEST_PYTHON_3, day: '' });
+  return last.minor;
+}
+
+/** The newest Python that the well-known packages among some pins have wheels for. */
+export function pythonSuiting(pins: ReadonlyMap<string, string>): string | undefined {
+  const newest = [...history().firstWheels].flatMap(([name, firsts]) => {
+    const version = pins.get(name);
+    if (version === undefined) return [];
+    return [...firsts].findLast(([, first]) => compareVersions(first, version) <= 0)?.[0] ?? OLDEST_PYTHON_3;
+  });
+  return newest.sort(compareVersions)[0];
+}

@@ -1,0 +1,134 @@
+// What `cmbuild revive` prints, for programs and for people.
+
+import { existsSync, readFileSync } from 'node:fs';
+import { basename, join, relative } from 'node:path';
+import type { CommandCall } from '../../src/index.js';
+import { type Divergence, describeDivergence } from '../notebook/divergence.js';
+import type { Pins } from '../notebook/pins.js';
+import { count, findings, headline, type Repair } from './report.js';
+import type { Subject } from './revive-plan.js';
+
+export interface Outcome extends Subject {
+  readonly folder: string;
+  /** Undefined if its step failed, for `failure`. */
+  readonly repair: Repair | undefined;
+  readonly failure: string | undefined;
+  /** Under the strategy `downgrade`. */
+  readonly pins: Pins | undefined;
+  /** How the other strategy fared, where both were tried. */
+  readonly other?: Outcome;
+  /** Or why there is none, if one was asked for. */
+  readonly divergence?: Divergence | string;
+}
+
+const DIFF_LINES = 60;
+const FINDINGS = 5;
+const DATED_BY: Readonly<Record<Pins['date_source'], string>> = {
+  given: 'as given',
+  notebook: 'when the notebook says that it ran',
+  git: 'its last commit',
+  python_version: 'a guess from its Python version, which --date corrects',
+};
+
+export function entryFor({ directory }: CommandCall, outcome: Outcome) {
+  const { path, full, folder, repair, failure, pins, other, divergence } = outcome;
+  const file = (name: string): string | null =>
+    repair && existsSync(join(folder, name)) ? relative(directory, join(folder, name)) : null;
+  const {
+    notebook: _name,
+    verdict = 'broken',
+    results = 'unknown',
+    ...rest
+  } = repair ?? {
+    notebook: path,
+    verdict: undefined,
+    results: undefined,
+    cause: { kind: 'fault', detail: failure },
+  };
+  // Variables speak of the notebook on today's libraries, so they say nothing of a downgrade's results.
+  const seen =
+    typeof divergence === 'object' && !pins && verdict !== 'broken' ? divergence.result : 'unknown';
+  return {
+    path,
+    verdict,
+    results: seen === 'differs' || results === 'unknown' ? seen : results,
+    output: file(`notebook/${basename(full)}`),
+    diff: file('changes.diff'),
+    report: file('report.txt'),
+    requirements: file('requirements.lock'),
+    ...rest,
+    ...(pins && {
+      date: pins.date,
+      date_source: pins.date_source,
+      python: pins.python,
+      notes: notesOn(pins),
+    }),
+    ...(other && { other_strategy: other.repair?.cause?.detail ?? other.failure }),
+    ...(divergence !== undefined && {
+      divergence: typeof divergence === 'string' ? { result: 'unknown', failure: divergence } : divergence,
+    }),
+  };
+}
+
+function notesOn({ notes = [], left_out = {} }: Pins): string[] {
+  return [...notes, ...Object.entries(left_out).map(([name, reason]) => `${name} is left out: ${reason}`)];
+}
+
+export function describe(call: CommandCall, outcomes: readonly Outcome[]): string {
+  const alone = outcomes.length === 1;
+  const having = (verdict: Repair['verdict']): number =>
+    outcomes.filter(({ repair }) => (repair?.verdict ?? 'broken') === verdict).length;
+  const old = outcomes.filter(({ pins, repair }) => pins && repair?.verdict === 'runs').length;
+  const total = [
+    `${having('runs') - old} ran already`,
+    ...(old > 0 ? [`${old} unchanged on old libraries`] : []),
+    `${having('repaired')} repaired`,
+    `${having('broken')} still broken`,
+  ];
+  const untried =
+    call.flags.strategy === undefined &&
+    outcomes.some(({ repair }) => /^(code|package)$/.test(repair?.cause?.kind ?? ''));
+  return [
+    ...outcomes.map((outcome) => describeOne(call, outcome, alone)),
+    alone ? '' : `\n${count(outcomes.length, 'notebook')}: ${total.join(', ')}.\n`,
+    untried ? "\n--strategy auto also tries the libraries of a notebook's own day.\n" : '',
+  ].join('');
+}
+
+function describeOne(call: CommandCall, outcome: Outcome, alone: boolean): string {
+  const { path, repair, folder, failure, pins, other, divergence } = outcome;
+  const otherWay = other
+    ? [`  on ${pins ? "today's" : 'its old'} libraries: ${other.repair?.cause?.detail ?? other.failure}`]
+    : [];
+  if (!repair) return [`${path}: could not be tried: ${failure}`, ...otherWay, ''].join('\n');
+  const { output, report, requirements } = entryFor(call, outcome);
+  const notes = findings(repair);
+  const diff = alone
+    ? readFileSync(`${folder}/changes.diff`, 'utf8')
+        .trimEnd()
+        .split('\n')
+        .filter((line) => !/^(\+\+\+ |@@ )/.test(line))
+    : [];
+  const shown = alone ? notes.slice(0, FINDINGS) : [];
+  const more = notes.length > shown.length || diff.length > DIFF_LINES || (!alone && repair.edits.length > 0);
+  const compared =
+    typeof divergence === 'string'
+      ? `old and new could not be compared: ${divergence}`
+      : divergence && describeDivergence(divergence);
+  return [
+    `${path}: ${headline(repair)}`,
+    ...(pins
+      ? [`  on Python ${pins.python} and the libraries of ${pins.date} (${DATED_BY[pins.date_source]})`]
+      : []),
+    ...(pins && alone ? notesOn(pins).map((note) => `  ${note}`) : []),
+    ...otherWay,
+    ...(repair.edits.length > 0 && alone ? ['', ...diff.slice(0, DIFF_LINES)] : []),
+    ...shown.map((note) => `\n${note}`),
+    ...(compared ? [alone ? `\n${compared}` : compared.replace(/^/gm, '  ')] : []),
+    ...(alone && output ? [''] : []),
+    ...(output && (alone || repair.edits.length > 0) ? [`  notebook: ${output}`] : []),
+    ...(pins && requirements ? [`  pins:     ${requirements}`] : []),
+    ...(more ? [`  in full:  ${report}`] : []),
+    '',
+  ].join('\n');
+}

@@ -1,0 +1,111 @@
+// Starting one of a step's commands: on this machine, in bubblewrap, or in a container.
+
+import { mkdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import type { Command } from '../pipeline/rule.js';
+import { Process, type Running } from '../runtime/process.js';
+import {
+  type Bind,
+  enclose,
+  requireSandbox,
+  SANDBOX_HOME,
+  SANDBOX_PATH,
+  SANDBOX_ROOT,
+  withoutNetwork,
+} from '../runtime/sandbox.js';
+import type { Bounds } from '../runtime/supervise.js';
+import { FIXED, FOR_NETWORK, hostVariables, matchingVariables } from '../runtime/variables.js';
+import { makeFolder } from '../store/files.js';
+import type { Mounts } from './mounts.js';
+import { type Site, variablesFor } from './site.js';
+
+export interface Launched {
+  readonly running: Running;
+  /** The path at which it sees its folder. */
+  readonly root: string;
+  readonly sandboxed: boolean;
+  /** A folder to remove when it has ended. */
+  readonly temporary: string | undefined;
+}
+
+export async function launch(
+  site: Site,
+  mounts: Mounts,
+  command: Command,
+  limits: () => Bounds,
+  interactive: boolean,
+): Promise<Launched> {
+  const { build, target, folder, activation } = site;
+  const image = command.onHost ? undefined : site.image;
+  const request = typeof command.sandbox === 'object' ? command.sandbox : {};
+  const confined = !build.options.unsandboxed && target?.trusted !== true;
+  const sandboxed = confined && (!!command.sandbox || target?.trusted === false);
+  const network = !confined || (request.network ?? target?.network ?? !sandboxed);
+  if (image === undefined && (sandboxed || !network)) await requireSandbox();
+
+  const enclosed = sandboxed || image !== undefined;
+  const view = request.folder ? `${folder}/${request.folder}` : folder;
+  const root = enclosed ? (request.at ?? SANDBOX_ROOT) : view;
+  makeFolder(`${view}/${command.cwd ?? ''}`);
+  const inputs = await mounts.prepare(request, view, sandboxed ? root : undefined);
+  const cwd = command.cwd ? `${root}/${command.cwd}` : root;
+  const added = {
+    ...matchingVariables(command.passEnv ?? []),
+    ...variablesFor(site, sandboxed),
+    ...command.env,
+  };
+  if (!enclosed) {
+    const argv = [...(network ? [] : withoutNetwork()), ...command.argv];
+    const running = new Process(
+      { argv, cwd, variables: { ...hostVariables(), ...added }, bounds: limits() },
+      interactive,
+    );
+    return { running, root, sandboxed, temporary: undefined };
+  }
+
+  const temporary = build.local.draft();
+  mkdirSync(`${temporary}/home`, { recursive: true });
+  const shown = [...(activation?.expose ?? []), ...(request.expose ?? [])];
+  const binds: Bind[] = [
+    { from: view, to: root, writable: true },
+    ...(sandboxed ? inputs : []),
+    ...shown.map((path) => ({ from: path, to: path })),
+  ];
+  const bounds = { ...limits(), folders: sandboxed ? [view, temporary] : undefined };
+  const fixed = { ...FIXED, HOME: SANDBOX_HOME, USER: 'sandbox' };
+  if (image === undefined) {
+    const hidden = [build.project.root, build.project.store, homedir()];
+    const argv = [...enclose({ binds, temporary, hidden, cwd, network }), ...command.argv];
+    const variables = {
+      ...matchingVariables(network ? FOR_NETWORK : []),
+      ...fixed,
+      PATH: SANDBOX_PATH,
+      ...added,
+    };
+    return {
+      running: new Process({ argv, cwd: '/', variables, bounds }, interactive),
+      root,
+      sandboxed,
+      temporary,
+    };
+  }
+
+  const { Container } = await import('../runtime/docker/container.js');
+  // The host's certificate settings name files that the image does not have.
+  const proxies = FOR_NETWORK.filter((name) => network && /proxy/i.test(name));
+  const allowed = process.env.CUDA_VISIBLE_DEVICES?.split(',').filter((id) => id !== '');
+  const gpus = target?.gpus ?? 0;
+  const running = await Container.start({
+    image,
+    argv: command.argv,
+    cwd,
+    variables: { ...matchingVariables(proxies), ...fixed, LANG: 'C.UTF-8', ...added },
+    binds: [...['/tmp', '/dev/shm'].map((to) => ({ from: temporary, to, writable: true })), ...binds],
+    bounds,
+    network,
+    sandboxed,
+    interactive,
+    gpus: gpus > 0 && allowed ? allowed.slice(0, gpus) : gpus,
+  });
+  return { running, root, sandboxed, temporary };
+}

@@ -1,0 +1,174 @@
+// One supervised command in a container of its own.
+
+import { type ChildProcess, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { appendFileSync } from 'node:fs';
+import { Socket } from 'node:net';
+import { PassThrough } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { fileURLToPath } from 'node:url';
+import type Docker from 'dockerode';
+import { Fault } from '../../errors.js';
+import type { Launch, Running } from '../process.js';
+import type { Bind } from '../sandbox.js';
+import { type Ending, type Stop, supervise } from '../supervise.js';
+import { connect, type Daemon, saidBy } from './daemon.js';
+
+export interface ContainerLaunch extends Launch {
+  /** The id of an image that the daemon holds. */
+  readonly image: string;
+  readonly binds: readonly Bind[];
+  readonly network: boolean;
+  readonly sandboxed: boolean;
+  /** Whether it will be written to. */
+  readonly interactive: boolean;
+  /** A number of any, or these ones. */
+  readonly gpus: number | readonly string[];
+}
+
+const LABEL = 'cmbuild.owner';
+const OWNER = randomUUID();
+const GRACE_SECONDS = 2;
+const HEADER_BYTES = 8;
+const STANDARD_ERROR = 2;
+
+export class Container implements Running {
+  readonly ended: Promise<Ending>;
+  private readonly output = new PassThrough();
+  private stopped: Stop | undefined;
+  private stopping = false;
+  private exited = false;
+
+  static async start(launch: ContainerLaunch): Promise<Container> {
+    const daemon = await connect();
+    startReaper(daemon);
+    let container: Docker.Container | undefined;
+    try {
+      container = await daemon.api.createContainer(describe(launch, daemon));
+      const streams = { stream: true, hijack: true, stdin: launch.interactive, stdout: true, stderr: true };
+      const stream = await container.attach(streams);
+      await container.start().catch((error) => {
+        stream.end();
+        throw error;
+      });
+      return new Container(container, stream, launch);
+    } catch (error) {
+      await container?.remove({ force: true, v: true }).catch(() => undefined);
+      throw new Fault(`cannot start ${launch.argv[0]} in a container: ${saidBy(error)}`, { cause: error });
+    }
+  }
+
+  private constructor(
+    private readonly container: Docker.Container,
+    private readonly stream: NodeJS.ReadWriteStream,
+    private readonly launch: ContainerLaunch,
+  ) {
+    // The daemon holds it to its memory.
+    const release = supervise(
+      { ...launch.bounds, memory: undefined },
+      () => 0,
+      (why) => this.stop(why),
+    );
+    const relayed = pipeline(stream, (frames) => this.separate(frames), this.output).catch(() => undefined);
+    this.ended = this.wait(relayed).finally(release);
+    this.ended.catch(() => undefined);
+  }
+
+  write(text: string): void {
+    if (this.stream.writable) this.stream.write(text);
+  }
+
+  chunks(): AsyncIterable<Buffer> {
+    return this.output;
+  }
+
+  stop(why?: Stop): void {
+    if (this.exited || this.stopping) return;
+    this.stopping = true;
+    this.stopped = why;
+    this.container.stop({ t: GRACE_SECONDS }).catch(() => undefined);
+  }
+
+  private async wait(relayed: Promise<void>): Promise<Ending> {
+    try {
+      const { StatusCode: exitCode }: { StatusCode: number } = await this.container.wait();
+      this.exited = true;
+      // Whoever stopped it may have stopped reading too, and the rest would then never pass.
+      await Promise.race([relayed, new Promise((resolve) => setTimeout(resolve, 2_000).unref())]);
+      const { State } = await this.container.inspect();
+      // Status 137 alone proves nothing: any SIGKILL gives it.
+      const starved = State.OOMKilled && this.launch.bounds.memory !== undefined;
+      return { stopped: this.stopped ?? (starved ? 'memory' : undefined), exitCode };
+    } catch (error) {
+      this.output.end();
+      throw new Fault(`the Docker daemon was lost while the step ran: ${saidBy(error)}`, { cause: error });
+    } finally {
+      await this.container.remove({ force: true, v: true }).catch(() => undefined);
+    }
+  }
+
+  /** Without a terminal, both streams come as frames. Standard error goes to the log. */
+  private async *separate(frames: AsyncIterable<string | Buffer>): AsyncGenerator<Buffer> {
+    let held: Buffer = Buffer.alloc(0);
+    for await (const chunk of frames) {
+      held = Buffer.concat([held, Buffer.from(chunk)]);
+      while (held.length >= HEADER_BYTES && held.length >= HEADER_BYTES + held.readUInt32BE(4)) {
+        const end = HEADER_BYTES + held.readUInt32BE(4);
+        const body = held.subarray(HEADER_BYTES, end);
+        if (held[0] === STANDARD_ERROR) appendFileSync(this.launch.bounds.log, body);
+        else yield body;
+        held = held.subarray(end);
+      }
+    }
+  }
+}
+
+function describe(launch: ContainerLaunch, { user }: Daemon): Docker.ContainerCreateOptions {
+  const { argv, bounds, gpus, interactive, sandboxed } = launch;
+  const devices = typeof gpus === 'number' ? { Count: gpus } : { DeviceIDs: [...gpus] };
+  return {
+    Image: launch.image,
+    Entrypoint: argv.slice(0, 1),
+    Cmd: argv.slice(1),
+    WorkingDir: launch.cwd,
+    Env: Object.entries(launch.variables).map(([name, value]) => `${name}=${value}`),
+    User: user,
+    Hostname: 'sandbox',
+    Labels: { [LABEL]: OWNER },
+    Healthcheck: { Test: ['NONE'] },
+    OpenStdin: interactive,
+    StdinOnce: interactive,
+    AttachStdin: interactive,
+    AttachStdout: true,
+    AttachStderr: true,
+    HostConfig: {
+      Init: true,
+      LogConfig: { Type: 'none', Config: {} },
+      Mounts: launch.binds.map(({ from, to, writable }) => ({
+        Type: 'bind',
+        Source: from,
+        Target: to,
+        ReadOnly: !writable,
+      })),
+      ...(launch.network ? {} : { NetworkMode: 'none' }),
+      ...(bounds.memory !== undefined && { Memory: bounds.memory, MemorySwap: bounds.memory }),
+      ...(gpus !== 0 && { DeviceRequests: [{ ...devices, Capabilities: [['gpu']] }] }),
+      ...(sandboxed && { CapDrop: ['ALL'], SecurityOpt: ['no-new-privileges'], ReadonlyRootfs: true }),
+    },
+  };
+}
+
+let reaper: ChildProcess | undefined;
+
+/** A container outlives its client, so a small process waits for this one to end, however it ends. */
+function startReaper({ socket }: Daemon): void {
+  if (reaper) return;
+  const script = fileURLToPath(new URL('./reaper.js', import.meta.url));
+  reaper = spawn(process.execPath, [script, socket, `${LABEL}=${OWNER}`], {
+    cwd: '/',
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  reaper.on('error', () => undefined).unref();
+  if (reaper.stdin instanceof Socket) reaper.stdin.unref();
+}

@@ -1,0 +1,138 @@
+// Pulling and building images.
+
+import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { createInterface } from 'node:readline';
+import { Readable } from 'node:stream';
+import type { AuthConfig, ImageInspectInfo } from 'dockerode';
+import { pack } from 'tar-stream';
+import { Fault } from '../../errors.js';
+import { formatSize } from '../../text/units.js';
+import { connect, saidBy, statusOf } from './daemon.js';
+
+export interface Watcher {
+  readonly signal: AbortSignal;
+  /** All that the daemon says. */
+  log(text: string): void;
+  /** A line for the user, now and then. */
+  notify(text: string): void;
+}
+
+export interface Recipe {
+  readonly platform: string;
+  readonly network: boolean;
+  /** The context, with its `Dockerfile`. */
+  readonly files: readonly { readonly path: string; readonly executable: boolean; readonly bytes: Buffer }[];
+}
+
+interface Message {
+  readonly stream?: string;
+  readonly status?: string;
+  readonly id?: string;
+  readonly progressDetail?: { readonly current?: number; readonly total?: number };
+  readonly error?: string;
+  readonly errorDetail?: { readonly message?: string };
+}
+
+const PROGRESS_MS = 5_000;
+const HUB = 'https://index.docker.io/v1/';
+
+/** Undefined if the daemon does not hold it. */
+export async function inspectImage(name: string): Promise<ImageInspectInfo | undefined> {
+  const { api } = await connect();
+  try {
+    return await api.getImage(name).inspect();
+  } catch (error) {
+    if (statusOf(error) === 404) return undefined;
+    throw new Fault(`cannot look at the image ${name}: ${saidBy(error)}`, { cause: error });
+  }
+}
+
+export async function pullImage(name: string, platform: string, watcher: Watcher): Promise<ImageInspectInfo> {
+  const { api } = await connect();
+  watcher.notify(`pulling the image ${name}`);
+  const [first = '', second] = name.split('/');
+  const registry =
+    second !== undefined && /[.:]|^localhost$/.test(first) && first !== 'docker.io' ? first : HUB;
+  try {
+    const options = { platform, abortSignal: watcher.signal, authconfig: savedLogins()[registry] };
+    await follow(await api.pull(name, options), watcher);
+  } catch (error) {
+    watcher.signal.throwIfAborted();
+    throw new Fault(`cannot pull the image ${name}: ${saidBy(error)}`, { cause: error });
+  }
+  return held(name);
+}
+
+export async function buildImage(tag: string, recipe: Recipe, watcher: Watcher): Promise<ImageInspectInfo> {
+  const { api } = await connect();
+  const context = pack();
+  // One time for all, so that equal files make equal layers.
+  for (const { path, executable, bytes } of recipe.files)
+    context.entry({ name: path, mode: executable ? 0o755 : 0o644, mtime: new Date(0) }, bytes);
+  context.finalize();
+  try {
+    const options = {
+      t: tag,
+      platform: recipe.platform,
+      forcerm: true,
+      abortSignal: watcher.signal,
+      registryconfig: savedLogins(),
+      ...(recipe.network ? {} : { networkmode: 'none' }),
+    };
+    await follow(await api.buildImage(Readable.from(context), options), watcher);
+  } catch (error) {
+    watcher.signal.throwIfAborted();
+    throw new Error(`the image did not build: ${saidBy(error).slice(0, 1000)}`, { cause: error });
+  }
+  return held(tag);
+}
+
+async function held(name: string): Promise<ImageInspectInfo> {
+  const image = await inspectImage(name);
+  if (image) return image;
+  throw new Fault(`the Docker daemon stopped before it had the image ${name}`);
+}
+
+/** A build or a pull that fails is answered with 200 all the same. The error is in the stream. */
+async function follow(stream: NodeJS.ReadableStream, { log, notify }: Watcher): Promise<void> {
+  const layers = new Map<string, { current: number; total: number }>();
+  let reported = performance.now();
+  for await (const line of createInterface({ input: stream })) {
+    if (!line.trim().startsWith('{')) continue;
+    const message: Message = JSON.parse(line);
+    const failure = message.errorDetail?.message ?? message.error;
+    if (failure) throw new Error(failure);
+    const { current = 0, total } = message.progressDetail ?? {};
+    if (message.status === 'Downloading' && message.id && total) layers.set(message.id, { current, total });
+    const text = message.stream ?? (total ? undefined : message.status);
+    if (text?.trim()) log(text);
+    if (performance.now() - reported < PROGRESS_MS) continue;
+    const sum = (field: 'current' | 'total'): string =>
+      formatSize([...layers.values()].reduce((all, layer) => all + layer[field], 0));
+    const news = total
+      ? `downloaded ${sum('current')} of ${sum('total')}`
+      : /^step \d.*/i.exec(text ?? '')?.[0];
+    if (news === undefined) continue;
+    notify(news.slice(0, 100));
+    reported = performance.now();
+  }
+}
+
+/** What `docker login` wrote down, by registry. Logins that a credential helper keeps are not read. */
+function savedLogins(): Record<string, AuthConfig & { username: string; password: string }> {
+  try {
+    const file = `${process.env.DOCKER_CONFIG ?? `${homedir()}/.docker`}/config.json`;
+    const { auths = {} }: { auths?: Record<string, { auth?: string }> } = JSON.parse(
+      readFileSync(file, 'utf8'),
+    );
+    return Object.fromEntries(
+      Object.entries(auths).flatMap(([serveraddress, { auth = '' }]) => {
+        const [, username, password] = /^([^:]+):(.*)/s.exec(Buffer.from(auth, 'base64').toString()) ?? [];
+        return username && password ? [[serveraddress, { username, password, serveraddress }]] : [];
+      }),
+    );
+  } catch {
+    return {};
+  }
+}
