@@ -1,9 +1,19 @@
 # The demo: six notebooks in the styles of 2015 to 2020, on a made-up competition.
 # Do they still run and give their scores, and can they be repaired with no model?
 # Try: npm start -- --set vars.tolerance=0.5
+# With micromamba, `npm start -- comparison divergence` also runs them on their own day's packages.
 vars:
   tolerance: 0.05
   seed: 1
+
+x-running: &running
+  environment: ":environment"
+  in: &notebook
+    notebook: examples/demo/notebooks/${{ each.notebook }}.ipynb
+    data: ":data/public"
+  with: &layout { layout: kaggle, competition: support-tickets }
+  timeout: 10m
+  trusted: true # these notebooks are our own, so the demo needs no sandbox
 
 targets:
   data:
@@ -35,15 +45,7 @@ targets:
     rule: python.lock
     in: { requirements: ":requirements" }
 
-  execute:
-    rule: notebook.execute
-    environment: ":environment"
-    in:
-      notebook: examples/demo/notebooks/${{ each.notebook }}.ipynb
-      data: ":data/public"
-    with: { layout: kaggle, competition: support-tickets }
-    timeout: 5m
-    trusted: true # these notebooks are our own, so the demo needs no sandbox
+  execute: { <<: *running, rule: notebook.execute }
 
   grade:
     rule: kaggle.grade
@@ -51,20 +53,13 @@ targets:
     with: { metric: log_loss }
 
   repaired:
+    <<: *running
     rule: repair.notebook
-    environment: ":environment"
-    in:
-      notebook: examples/demo/notebooks/${{ each.notebook }}.ipynb
-      data: ":data/public"
-      baseline: ":execute"
-      lock: ":environment/requirements.lock"
+    in: { <<: *notebook, baseline: ":execute", lock: ":environment/requirements.lock" }
     with:
-      layout: kaggle
-      competition: support-tickets
+      <<: *layout
       date: ${{ each.notebook.date }}
       drift: fix
-    timeout: 10m
-    trusted: true
 
   regrade:
     rule: kaggle.grade
@@ -73,7 +68,7 @@ targets:
 
   scores:
     rule: kaggle.scores
-    gather:
+    gather: &results
       metadata: ":metadata"
       runs: ":execute/run.json"
       grades: ":grade"
@@ -82,4 +77,49 @@ targets:
     with:
       tolerance: ${{ vars.tolerance }}
 
-default: [kernel, scores]
+  pins:
+    rule: notebook.pins
+    in: { metadata: ":metadata", releases: examples/demo/releases.csv }
+    with: { policy: published }
+
+  dockerfile:
+    rule: docker.dockerfile
+    in: { pins: ":pins/pins.txt" }
+
+  # The rest is not built by default.
+
+  image:
+    description: Needs Docker
+    rule: docker.image
+    in: { context: ":dockerfile" }
+
+  old_environment:
+    rule: python.lock
+    in: { requirements: ":pins/pins.txt" }
+    with: { lenient: true }
+
+  downgraded:
+    <<: *running
+    rule: repair.notebook
+    environment: ":old_environment"
+    with: { <<: *layout, strategy: downgrade }
+
+  downgrade_grade:
+    rule: kaggle.grade
+    in: { submission: ":downgraded/files", data: ":data" }
+    with: { metric: log_loss }
+
+  comparison:
+    description: Baseline, upgrade and downgrade in one table
+    rule: kaggle.scores
+    gather: { <<: *results, downgrades: ":downgraded/*.json", downgrade_grades: ":downgrade_grade" }
+    with:
+      tolerance: ${{ vars.tolerance }}
+
+  trace_old: { <<: *running, rule: notebook.trace, environment: ":old_environment" }
+  trace_new: { <<: *running, rule: notebook.trace }
+  divergence:
+    rule: notebook.divergence
+    in: { old: ":trace_old", new: ":trace_new" }
+
+default: [kernel, dockerfile, scores]

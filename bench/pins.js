@@ -17,7 +17,11 @@ const read = (path) => readFileSync(resolve(work, path), 'utf8');
 function build(targets) {
   writeFileSync(join(work, 'pipeline.yaml'), JSON.stringify({ targets }));
   const began = performance.now();
-  const { stdout, stderr, status } = spawnSync(process.execPath, [CLI, '--json'], { cwd: work, encoding: 'utf8', maxBuffer: 2 ** 30 });
+  const { stdout, stderr, status } = spawnSync(process.execPath, [CLI, '--json'], {
+    cwd: work,
+    encoding: 'utf8',
+    maxBuffer: 2 ** 30,
+  });
   if (status !== 0) throw new Error(stderr.slice(-2000));
   return { ...JSON.parse(stdout).counts, seconds: ((performance.now() - began) / 1000).toFixed(1) };
 }
@@ -32,7 +36,11 @@ function agreement(notebooks, info) {
       with: { date: '${{ each.notebook.date }}' },
     },
     // All four for every notebook, so that only the choice of version is compared.
-    pins: { rule: 'notebook.pins', in: { metadata: ':metadata' }, with: { policy: 'published', base: PACKAGES } },
+    pins: {
+      rule: 'notebook.pins',
+      in: { metadata: ':metadata' },
+      with: { policy: 'published', base: PACKAGES },
+    },
   });
   const versions = (lines) => new Map(lines.map((line) => line.toLowerCase().split('==')));
   const pairs = Object.entries(JSON.parse(read(info))).flatMap(([name, { pins }]) => {

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
-import { cpSync, readFileSync } from 'node:fs';
+import { chmodSync, cpSync, readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { needsSandbox, Project, ROOT } from './rig.js';
+import { metaTables, serveKaggle } from './rules/kaggle-server.js';
 import { notebook, SHARED_STORE } from './rules/notebooks.js';
 
 test('the demo prints its scores, and each change costs only its own steps', async (t) => {
@@ -15,6 +16,10 @@ test('the demo prints its scores, and each change costs only its own steps', asy
   assert.match(stdout, /^2017-regex-drift .* differs/m);
   for (const name of ['2015-python2', '2016-as-matrix', '2017-regex-drift', '2019-append'])
     assert.match(stdout, new RegExp(`^${name} +repaired .* to .* replicates`, 'm'));
+  assert.match(
+    project.read('outputs/dockerfile/2017-regex-drift/Dockerfile'),
+    /^FROM python:3.6$.*pandas==0.21.0/ms,
+  );
   assert.deepEqual((await project.build(SHARED_STORE)).steps, []);
   assert.deepEqual((await project.build([...SHARED_STORE, '--set', 'vars.tolerance=0.5'])).ran, ['scores']);
 
@@ -92,3 +97,58 @@ for (const way of ['the example', 'init']) {
     assert.equal(Object.keys(project.json('outputs/kernel/kernel.json')).length, 2);
   });
 }
+
+test(
+  'the whole study runs from collection on, and a failed image does not block its table',
+  needsSandbox(),
+  async (t) => {
+    const competition = 'spooky-author-identification';
+    const source = notebook([
+      'print "old"',
+      'open("submission.csv", "w").write("id,EAP,HPL,MWS\\na,.8,.1,.1\\nb,.1,.8,.1\\n") if 1 <> 2 else 0',
+    ]);
+    const kaggle = await serveKaggle(t, {
+      kernels: { 'ada/old': [{ source }] },
+      files: metaTables(competition, 'ada', 'old', '03/01/2017', '0.22'),
+    });
+    const project = new Project(t, {
+      ...STUDY,
+      'pipeline.yaml': readFileSync(`${ROOT}/examples/kaggle-study/pipeline.yaml`),
+      'bin/mlebench': `#!/bin/sh\n[ "$1 $2 $4" = "prepare --competition-id --data-dir" ] && mkdir -p "$5" && cp -r "\${0%/*}/../mle/$3" "$5"\n`,
+    });
+    chmodSync(project.path('bin/mlebench'), 0o755);
+    const settings = [
+      ...[
+        'base=[]',
+        'notebooks=:collected/notebooks',
+        'info=:facts/info.json',
+        'data=:prepared/data',
+        'old=:image',
+      ].map((each) => `vars.${each}`),
+      `vars.competitions=[${competition}]`,
+      `vars.kaggle=${kaggle.url}`,
+      ...['collected', 'meta_kaggle'].map((target) => `targets.${target}.with.requests_per_minute=6000`),
+    ];
+    const { failed } = await project.build(
+      ['comparison', '-k', ...settings.flatMap((each) => ['--set', each]), ...SHARED_STORE],
+      {
+        code: 1,
+        env: { ...kaggle.env, PATH: `${project.path('bin')}:${process.env.PATH}` },
+      },
+    );
+    assert.deepEqual(failed, [`image:competition=${competition},has_data=true,user=ada`]);
+    assert.deepEqual(
+      project
+        .read('outputs/comparison/strategies.csv')
+        .trim()
+        .split('\n')
+        .map((line) => line.replace(/,[\d.]+(,\d)$/, '$1')),
+      [
+        'strategy,notebooks,pass_rate,clean_pass_rate,replication_rate,run_time,not_tried',
+        'baseline,1,0,0,0,0',
+        'upgrade model=none,1,1,1,1,0',
+        'downgrade model=none,1,0,0,0,1',
+      ],
+    );
+  },
+);

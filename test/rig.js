@@ -84,7 +84,8 @@ export class Project {
     const [program, ...rest] = [...prefix, process.execPath, CLI, ...args];
     const child = spawn(program, rest, {
       cwd: this.dir,
-      env: { ...process.env, ...env },
+      // No test reaches a Docker daemon but one that it names.
+      env: { ...process.env, DOCKER_HOST: `unix://${this.base}/no-daemon`, ...env },
       stdio: ['ignore', 'pipe', 'pipe'],
     });
     this.children.push(child);

@@ -81,14 +81,16 @@ export function dockerfileFor(
     ['python -m pip install', ...flags, ...options.map(quoted)].join(' ');
   const listed = (words: readonly string[]): string =>
     words.map((word) => ` \\\n    ${quoted(word)}`).join('');
-  const rest = complete ? packages.filter((line) => !large.flat().includes(line)) : packages;
   const last = complete ? pip('--no-deps') : pip('--prefer-binary');
   const install = [
-    ...large.map((layer) => `RUN ${pip('--no-deps')} ${layer.map(quoted).join(' ')}`),
-    rest.length > 0 &&
+    // One with no wheel is left to the last layer, where what it needs for building is installed too.
+    ...large.map(
+      (layer) => `RUN ${pip('--no-deps', '--only-binary=:all:')} ${layer.map(quoted).join(' ')} || true`,
+    ),
+    packages.length > 0 &&
       (lenient
-        ? `RUN set --${listed(rest)} \\\n && { ${last} "$@" || for each; do ${last} "$each" || echo "left out $each"; done; }`
-        : `RUN ${last}${listed(rest)}`),
+        ? `RUN set --${listed(packages)} \\\n && { ${last} "$@" || for each; do ${last} "$each" || echo "left out $each"; done; }`
+        : `RUN ${last}${listed(packages)}`),
   ];
   return template('lock.Dockerfile', {
     base: (base ?? USUAL_BASE).replaceAll('{python}', minorOf(python)),

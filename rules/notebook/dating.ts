@@ -2,11 +2,13 @@
 
 import type { Value } from '../../src/index.js';
 import { releaseDay } from '../python/history.js';
-import { isJson, type Notebook } from './document.js';
+import { codeOf, isJson, type Notebook } from './document.js';
 
 /** `python_version` is a guess: the day on which the Python that it was saved with came out, and half a year. */
 export type DateSource = 'given' | 'notebook' | 'git' | 'python_version';
 
+const ONLY_IN_3 =
+  /\bprint\(.*\b(end|sep|file) *=|^\s*nonlocal |\byield from |\burllib\.(request|parse)\b|\) *-> *\w|\bf['"].*\{/m;
 const LAG_MS = 183 * 24 * 3600 * 1000;
 
 /** Papermill, JupyterLab, the ExecuteTime extension and Colab each write down when cells ran. */
@@ -28,8 +30,17 @@ export function lastRunDay({ metadata, cells }: Notebook): string | undefined {
   return days.sort().at(-1);
 }
 
-export function savedPython({ metadata: { language_info: language } }: Notebook): string | undefined {
-  return /^[23]\.\d+(\.\d+)?/.exec(isJson(language) ? String(language.version) : '')?.[0];
+/** `3` alone where only its kernel's name or its code says so. */
+export function savedPython(notebook: Notebook): string | undefined {
+  const { language_info: language, kernelspec } = notebook.metadata;
+  const code = codeOf(notebook).join('\n');
+  const is3 =
+    (isJson(kernelspec) && kernelspec.name === 'python3') ||
+    (ONLY_IN_3.test(code) && !code.includes('__future__'));
+  return (
+    /^[23]\.\d+(\.\d+)?/.exec(isJson(language) ? String(language.version) : '')?.[0] ??
+    (is3 ? '3' : undefined)
+  );
 }
 
 export function guessDay(python: string | null): string | undefined {

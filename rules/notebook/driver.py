@@ -51,6 +51,9 @@ class Kernel:
         write_connection_file(connection, ip=os.path.join(folder, "k"), transport="ipc", key=key)
         # The user's own IPython profile and start-up scripts must have no say in the result.
         variables = dict(os.environ, IPYTHONDIR=os.path.join(folder, "ipython"))
+        if sys.version_info[:2] < (3, 8):
+            # The OpenBLAS in wheels of those years can lose a thread's wake-up, and then spins for ever.
+            variables.setdefault("OPENBLAS_NUM_THREADS", "1")
         command = [sys.executable, "-m", launcher(), "-f", connection, "--HistoryManager.enabled=False"]
         with open(os.devnull) as nothing:
             self.process = subprocess.Popen(command, stdin=nothing, stdout=sys.stderr, env=variables)

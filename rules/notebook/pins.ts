@@ -1,6 +1,13 @@
 import { defineRule, type RuleContext } from '../../src/index.js';
 import { resolveDated } from '../python/dated.js';
-import { HISTORY_FILE, history, lastReleased, minorOf } from '../python/history.js';
+import {
+  HISTORY_FILE,
+  history,
+  lastReleased,
+  minorOf,
+  OLDEST_PYTHON_3,
+  releaseDay,
+} from '../python/history.js';
 import { LOCK_FILE, VERSION_SCHEMA } from '../python/lock.js';
 import { DATES_SCHEMA, dateSourceOf } from '../python/lock-rule.js';
 import { PINS_FILE, pinListText } from '../python/pin-list.js';
@@ -60,7 +67,9 @@ export const pins = defineRule<Settings>({
     if (metadata.unreadable) throw new Error(`${metadata.notebook} cannot be read: ${metadata.unreadable}`);
     const [date, source] = dateOf(metadata, settings);
     const lines = [...settings.base, ...metadata.packages.filter((name) => !history().successors.has(name))];
-    const python = settings.python ?? (metadata.python === 2 ? '2.7' : undefined);
+    // Until then most notebooks were in Python 2, and none said which it was in.
+    const likely2 = metadata.python_version === null && date < (releaseDay(OLDEST_PYTHON_3) ?? '');
+    const python = settings.python ?? (metadata.python === 2 || likely2 ? '2.7' : undefined);
     const found =
       settings.policy === 'published'
         ? await published(step, lines, date, python)

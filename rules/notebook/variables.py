@@ -73,7 +73,9 @@ def leaves(value: Any, found: list[float], depth: int = 0) -> bool:
         found.append(as_float(value))
         return True
     within = members(value) if depth < 4 else None
-    return within is not None and all(len(found) > MOST_VALUES or leaves(each, found, depth + 1) for each in within)
+    return within is not None and all(
+        len(found) > MOST_VALUES or leaves(each, found, depth + 1) for each in within
+    )
 
 
 def finite(number: float) -> Any:
@@ -109,11 +111,21 @@ def column(values: Any) -> dict[str, Any]:
         values = values if numpy is None else numpy.asarray(values, dtype=float)
         step = 1 + len(values) // SAMPLES
         sample = [finite(float(each)) for each in values[::step]]
-        return {"size": len(values), "step": step, "sample": sample, "blocks": [sums(each) for each in blocks_of(values)]}
+        return {
+            "size": len(values),
+            "step": step,
+            "sample": sample,
+            "blocks": [sums(each) for each in blocks_of(values)],
+        }
     texts = [as_text(each) for each in values]
     step = 1 + len(texts) // SAMPLES
     digests = [hashlib.sha256(json.dumps(each).encode()).hexdigest()[:12] for each in blocks_of(texts)]
-    return {"size": len(texts), "step": step, "sample": [each[:200] for each in texts[::step]], "blocks": digests}
+    return {
+        "size": len(texts),
+        "step": step,
+        "sample": [each[:200] for each in texts[::step]],
+        "blocks": digests,
+    }
 
 
 def describe(value: Any) -> Any:

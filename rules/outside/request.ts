@@ -2,7 +2,7 @@
 
 import { existsSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { rootCertificates } from 'node:tls';
+import { createSecureContext, rootCertificates } from 'node:tls';
 import { Agent, type Dispatcher, EnvHttpProxyAgent, fetch, type Response } from 'undici';
 import { Fault } from '../../src/index.js';
 
@@ -115,7 +115,10 @@ function agentFor(seconds: number, { hostname }: URL): Dispatcher {
   if (known) return known;
   const bundles = new Set([env.SSL_CERT_FILE, env.REQUESTS_CA_BUNDLE, env.PIP_CERT, env.NODE_EXTRA_CA_CERTS]);
   const own = [...bundles].flatMap((path) => (path && existsSync(path) ? readFileSync(path, 'utf8') : []));
-  const tls = { timeout: seconds * 1000, ...(own.length > 0 && { ca: [...rootCertificates, ...own] }) };
+  const tls = {
+    timeout: seconds * 1000,
+    ...(own.length > 0 && { secureContext: createSecureContext({ ca: [...rootCertificates, ...own] }) }),
+  };
   const options = {
     connect: tls,
     connections: 8,

@@ -1,5 +1,6 @@
 // A release's files: which of them a given Python can install on Linux, x86-64.
 
+import { history } from './history.js';
 import { canonicalName } from './packages.js';
 import type { Release } from './releases.js';
 import { satisfies } from './versions.js';
@@ -45,8 +46,9 @@ export function archiveFor({ archives }: Release, python: string): Archive | und
   );
 }
 
-/** The same, but with no source that is unlikely to build. `all` are the package's releases. */
+/** The same, but with no source that is unlikely to build. `all` are the package's releases, highest first. */
 export function soundArchiveFor(
+  name: string,
   release: Release,
   all: readonly Release[],
   python: string,
@@ -55,8 +57,12 @@ export function soundArchiveFor(
   if (!archive || isWheel(archive)) return archive;
   // Its makers built for other Pythons on Linux, and not for this one.
   const passedOver = release.archives.some(({ filename }) => /linux.*\.whl$/.test(filename));
-  const heavy = (archive.size ?? LARGE_SOURCE) >= LARGE_SOURCE && all.some(({ compiled }) => compiled);
-  return passedOver || heavy ? undefined : archive;
+  const isLarge = ({ archives }: Release): boolean =>
+    archives.some((each) => !isWheel(each) && (each.size ?? LARGE_SOURCE) >= LARGE_SOURCE);
+  // The first releases of a large package were small, and build no better for it.
+  const firstCompiled = all.findLast(({ compiled }) => compiled);
+  const heavy = firstCompiled && (isLarge(release) || isLarge(firstCompiled));
+  return (passedOver || heavy) && !history().buildable.has(name) ? undefined : archive;
 }
 
 function suits(filename: string, python: string): boolean {

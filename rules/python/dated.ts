@@ -124,7 +124,7 @@ async function lacking(
           : compareVersions(version, pinned) === 0,
       );
       if (!current?.archives.some(isWheel)) return 0;
-      const archive = soundArchiveFor(current, all, fullVersion(python));
+      const archive = soundArchiveFor(name, current, all, fullVersion(python));
       return !archive ? 1 : archive.uploaded === null || isOutBy(archive.uploaded, day) ? 0 : 0.1;
     }),
   );

@@ -13,6 +13,7 @@ interface History {
   /** By package: each Python, with the first release that has wheels for it. */
   readonly firstWheels: ReadonlyMap<string, ReadonlyMap<string, string>>;
   readonly undeclared: readonly (readonly [releases: Requirement, needs: readonly string[]])[];
+  readonly buildable: ReadonlySet<string>;
   readonly backports: ReadonlySet<string>;
   readonly successors: ReadonlySet<string>;
 }
@@ -25,9 +26,8 @@ let known: History | undefined;
 export function history(): History {
   if (!known) {
     const file: Record<'cpython' | 'first_wheels', Record<string, string>> &
-      Record<'backports' | 'successors', string> & { undeclared: Record<string, string[]> } = parse(
-      readFileSync(HISTORY_FILE, 'utf8'),
-    );
+      Record<'buildable' | 'backports' | 'successors', string> & { undeclared: Record<string, string[]> } =
+      parse(readFileSync(HISTORY_FILE, 'utf8'));
     const words = (text: string): string[] => text.trim().split(/\s+/);
     const pairs = (text: string): Map<string, string> =>
       new Map([...text.matchAll(/(\S+)=(\S+)/g)].map(([, python = '', first = '']) => [python, first]));
@@ -38,6 +38,7 @@ export function history(): History {
         const releases = parseRequirement(line);
         return releases ? [[releases, needs] as const] : [];
       }),
+      buildable: new Set(words(file.buildable)),
       backports: new Set(words(file.backports)),
       successors: new Set(words(file.successors)),
     };

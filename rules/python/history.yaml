@@ -60,13 +60,16 @@ undeclared:
   matplotlib<2: [numpy, six, python-dateutil, pyparsing, pytz]
   scikit-learn<0.20: [numpy, scipy]
   scipy<1.1: [numpy]
-  seaborn<0.4: [husl, moss, patsy, statsmodels, six]
+  seaborn<0.4: [patsy, statsmodels, six]
   seaborn<0.9: [numpy, scipy, matplotlib, pandas]
   statsmodels<0.10: [numpy, scipy, pandas, patsy]
   tornado<6:
     - singledispatch; python_version < "3"
     - futures; python_version < "3"
     - backports-abc; python_version < "3"
+
+# These have compiled parts, and do without them where they do not build.
+buildable: gensim markupsafe pyyaml simplejson sqlalchemy tornado wrapt
 
 # Parts of Python 3 for Python 2. A source archive that was made with Python 2 lists them for all.
 backports: >-

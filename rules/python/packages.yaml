@@ -120,6 +120,10 @@ implied:
   _parquet(: pyarrow
   _feather(: pyarrow
   .to_markdown(: tabulate
+  imread(: pillow
+  imresize(: pillow
+  load_sample_image: pillow
+  fetch_lfw_: pillow
   tqdm.notebook: ipywidgets
   tqdm_notebook: ipywidgets
   # What has since been split off, or is needed by the code that takes its place.

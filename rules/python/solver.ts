@@ -32,6 +32,7 @@ export type Solution = { readonly chosen: ReadonlyMap<string, Choice> } | { read
 type Blame = Set<string>;
 
 const MOST_TRIES = 600;
+const YEARS_LATE = 4;
 
 export class Solver {
   /** A package is chosen after those that need it, so that it is the one to give way. */
@@ -124,14 +125,17 @@ export class Solver {
     );
     const isSound = ({ release }: Pick<Choice, 'release'>): boolean =>
       !release.yanked && !isPreRelease(release.version);
-    // A pre-release that a requirement names is the only kind that is taken.
-    const named = demands.some(({ specifier }) => /\d\.?(a|b|rc|dev)\d/.test(specifier));
-    const allowed = pinned
-      ? fitting
-      : fitting.filter((each) => isSound(each) || (named && !each.release.yanked && !fitting.some(isSound)));
     const inTime = ({ release }: Pick<Choice, 'release'>): boolean =>
       near === undefined ? isOutBy(release.time, day) : compareVersions(release.version, near) <= 0;
-    const mayBeLate = this.late || pinned || !offered.filter(isSound).some(inTime);
+    // A pre-release is taken only where a requirement names one, and nothing else would do.
+    const named =
+      demands.some(({ specifier }) => /\d\.?(a|b|rc|dev)/.test(specifier)) &&
+      !fitting.filter(isSound).some(inTime);
+    const allowed = fitting.filter((each) => pinned || isSound(each) || (named && !each.release.yanked));
+    // A name that is given up can go to a stranger, whose releases all come much later.
+    const horizon = day && `${Number(day.slice(0, 4)) + YEARS_LATE}${day.slice(4)}`;
+    const existed = offered.some(({ release }) => isOutBy(release.time, horizon));
+    const mayBeLate = pinned || (existed && (this.late || !offered.filter(isSound).some(inTime)));
     // An old line's patch can come years after the next line's first release.
     const later = allowed
       .filter((each) => mayBeLate && each.release.time !== null && !inTime(each))
@@ -145,7 +149,7 @@ export class Solver {
       this.offered.get(name) ??
       this.releases.installable(name).then((all) =>
         all?.flatMap((release) => {
-          const archive = soundArchiveFor(release, all, this.python);
+          const archive = soundArchiveFor(name, release, all, this.python);
           return archive ? { release, archive } : [];
         }),
       );

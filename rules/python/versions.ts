@@ -8,35 +8,35 @@ export const DAY_SCHEMA = {
   pattern: '^\\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\\d|3[01])$',
 };
 
+/** Thousands of files and lists name the same few versions, and reading one is slow. */
+function remembered<Given extends string[], Answer>(
+  find: (...given: Given) => Answer,
+): (...given: Given) => Answer {
+  const answers = new Map<string, { answer: Answer }>();
+  return (...given) => {
+    const known = answers.get(given.join('\n')) ?? { answer: find(...given) };
+    answers.set(given.join('\n'), known);
+    return known.answer;
+  };
+}
+
 /** Its normal spelling; undefined if it is no version. */
-export function normalVersion(text: string): string | undefined {
-  return pep440.clean(text) ?? undefined;
-}
+export const normalVersion = remembered(
+  (text: string): string | undefined => pep440.clean(text) ?? undefined,
+);
 
-/** Thousands of lists name the same few versions, and reading one is slow. */
-const orders = new Map<string, number>();
+export const compareVersions = remembered((a: string, b: string): number => {
+  const [hasA, hasB] = [normalVersion(a) !== undefined, normalVersion(b) !== undefined];
+  return hasA && hasB ? pep440.compare(a, b) : Number(hasA) - Number(hasB);
+});
 
-export function compareVersions(a: string, b: string): number {
-  const known = orders.get(`${a} ${b}`);
-  if (known !== undefined) return known;
-  const [hasA, hasB] = [pep440.valid(a) !== null, pep440.valid(b) !== null];
-  const order = hasA && hasB ? pep440.compare(a, b) : Number(hasA) - Number(hasB);
-  orders.set(`${a} ${b}`, order);
-  return order;
-}
-
-/** The same for `1.0` and `1.0.0`. */
-export function versionKey(version: string): string {
-  return (normalVersion(version) ?? version).replace(/^(\d+(?:\.\d+)*?)(\.0)+(?=$|\.?[a-z+])/, '$1');
-}
-
-export function isPreRelease(version: string): boolean {
-  return pep440.explain(version)?.is_prerelease ?? true;
-}
+export const isPreRelease = remembered(
+  (version: string): boolean => pep440.explain(version)?.is_prerelease ?? true,
+);
 
 /** A clause that breaks PEP 440, as old packages have them, is mended if it can be and else ignored. */
-export function satisfies(version: string, specifier: string): boolean {
-  return specifier
+export const satisfies = remembered((version: string, specifier: string): boolean =>
+  specifier
     .split(',')
     .map((clause) => clause.replace(/\s+/g, '').replace(/^([<>]=?.*)\.\*$/, '$1'))
     .every(
@@ -44,7 +44,12 @@ export function satisfies(version: string, specifier: string): boolean {
         clause === '' ||
         !pep440.validRange(clause) ||
         pep440.satisfies(version, clause, { prereleases: true }),
-    );
+    ),
+);
+
+/** The same for `1.0` and `1.0.0`. */
+export function versionKey(version: string): string {
+  return (normalVersion(version) ?? version).replace(/^(\d+(?:\.\d+)*?)(\.0)+(?=$|\.?[a-z+])/, '$1');
 }
 
 /** The version of `==1.2`. */

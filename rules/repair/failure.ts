@@ -39,7 +39,7 @@ export function nodesOf({ cell, node: statement }: Place): Place[] {
 
 /** The name that a NameError is about. */
 export function undefinedName(said: string): string | undefined {
-  return /^NameError: name '(\w+)' is not defined/.exec(said)?.[1];
+  return /^NameError: (?:global )?name '(\w+)' is not defined/.exec(said)?.[1];
 }
 
 export function mentions(text: string, word: string): boolean {

@@ -120,9 +120,13 @@ class Probe:
     def failure(self) -> dict[str, Any]:
         """The last exception: the notebook's own frames, innermost first, and all that it says."""
         error = getattr(sys, "last_value", None)
-        steps = [step for step in steps_of_last_traceback() if step.tb_frame.f_globals is shell().user_global_ns]
+        steps = [
+            step for step in steps_of_last_traceback() if step.tb_frame.f_globals is shell().user_global_ns
+        ]
         self.frames = [step.tb_frame for step in steps[::-1]]
-        places = [{"run": run_of(step.tb_frame.f_code.co_filename), "line": step.tb_lineno} for step in steps[::-1]]
+        places = [
+            {"run": run_of(step.tb_frame.f_code.co_filename), "line": step.tb_lineno} for step in steps[::-1]
+        ]
         said: list[str] = []
         while error is not None and len(said) < 5:
             said.append((type(error).__name__ + ": " + str(error))[:20000])

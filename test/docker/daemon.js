@@ -15,7 +15,9 @@ const ROOTFS = process.env.CMBUILD_TEST_ROOTFS;
 
 export function needsDaemon() {
   const works = ROOTFS && spawnSync('unshare', ['--net', '--mount', 'podman', '--version']).status === 0;
-  return works || process.env.CI ? {} : { skip: 'it needs root, podman and the archive that .ci/rootfs makes' };
+  return works || (ROOTFS && process.env.CI)
+    ? {}
+    : { skip: 'it needs root, podman and the archive that .ci/rootfs makes' };
 }
 
 const SETTINGS = (folder) => ({
@@ -52,7 +54,10 @@ exec podman --root "$PWD/root" --runroot "$PWD/run" --storage-driver overlay sys
   });
   await until(() => existsSync(join(folder, 'socket')), 'podman');
   const api = new Docker({ socketPath: join(folder, 'socket'), host: undefined });
-  const follow = (stream) => new Promise((resolve, reject) => api.modem.followProgress(stream, (error) => (error ? reject(error) : resolve())));
+  const follow = (stream) =>
+    new Promise((resolve, reject) =>
+      api.modem.followProgress(stream, (error) => (error ? reject(error) : resolve())),
+    );
   await follow(await api.importImage(createReadStream(ROOTFS), { repo: BASE }));
   return {
     api,
@@ -60,7 +65,8 @@ exec podman --root "$PWD/root" --runroot "$PWD/run" --storage-driver overlay sys
     socket: join(folder, 'socket'),
     env: { DOCKER_HOST: `unix://${folder}/socket` },
     async stop() {
-      for (const { Id } of await api.listContainers({ all: true })) await api.getContainer(Id).remove({ force: true });
+      for (const { Id } of await api.listContainers({ all: true }))
+        await api.getContainer(Id).remove({ force: true });
       process.kill(-child.pid, 'SIGKILL');
       await once(child, 'exit');
       rmSync(folder, { recursive: true, force: true, maxRetries: 10 });

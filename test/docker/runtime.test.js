@@ -12,7 +12,10 @@ const IN_BASE = `environment: { image: "${BASE}" }, network: false`;
 test('with no daemon, the message says so and names the local runtime', async (t) => {
   const project = new Project(t, { 'pipeline.yaml': `targets: { t: { ${IN_BASE}, run: "true" } }` });
   const env = { DOCKER_HOST: `unix://${project.path('absent')}` };
-  assert.match((await project.build([], { code: 1, env })).reason('t'), /no Docker daemon answers at .*absent.*runtime: local/);
+  assert.match(
+    (await project.build([], { code: 1, env })).reason('t'),
+    /no Docker daemon answers at .*absent.*runtime: local/,
+  );
   assert.match((await project.run(['doctor'], { env })).stdout, /docker.*no Docker daemon/);
   const remote = await project.build([], { code: 1, env: { DOCKER_HOST: 'tcp://127.0.0.1:1' } });
   assert.match(remote.reason('t'), /has to be on this machine/);
@@ -25,7 +28,10 @@ test('a runtime and an environment that do not go together are refused', async (
   b: { runtime: local, ${IN_BASE}, run: "true" }
   c: { environment: { image: "../../containers/json?" }, run: "true" }`,
   });
-  assert.match(await project.refusal(), /needs an environment.*only under `runtime: docker`.*an image's name/s);
+  assert.match(
+    await project.refusal(),
+    /needs an environment.*only under `runtime: docker`.*an image's name/s,
+  );
 });
 
 describe('the Docker runtime', needsDaemon(), () => {
@@ -34,7 +40,8 @@ describe('the Docker runtime', needsDaemon(), () => {
     daemon = await startDaemon();
   });
   after(() => daemon?.stop());
-  const build = (project, args = [], code = 0, env = {}) => project.build(args, { code, env: { ...daemon.env, ...env } });
+  const build = (project, args = [], code = 0, env = {}) =>
+    project.build(args, { code, env: { ...daemon.env, ...env } });
   const containers = async () => (await daemon.api.listContainers({ all: true })).length;
 
   test('a command gets its inputs and variables, and nothing else of the host', async (t) => {
@@ -53,7 +60,10 @@ describe('the Docker runtime', needsDaemon(), () => {
       echo "logged $TOKEN"; echo warned >&2`,
     });
     await build(project, [], 0, { STRAY: '1', TOKEN: 'hush-hush' });
-    assert.equal(project.read('outputs/t/o'), 'given\nx y unset 9\n/wheels/six-1.16.0-py2.py3-none-any.whl\nlo\n');
+    assert.equal(
+      project.read('outputs/t/o'),
+      'given\nx y unset 9\n/wheels/six-1.16.0-py2.py3-none-any.whl\nlo\n',
+    );
     assert.equal(statSync(project.path('outputs/t/o')).uid, process.getuid());
     assert.match((await project.run(['log', 't'])).stdout, /^logged \*\*\*\nwarned$/m);
     // Restoring needs no daemon.
@@ -74,7 +84,12 @@ describe('the Docker runtime', needsDaemon(), () => {
     const { reason, stderr } = await build(project, ['-k'], 1);
     assert.deepEqual(
       ['exits', 'slow', 'greedy', 'killed'].map((id) => reason(id).split('\n')[0]),
-      ['exit status 3', 'timed out after 1s', 'stopped at its memory limit of 64 MiB', 'exit status 137 (SIGKILL)'],
+      [
+        'exit status 3',
+        'timed out after 1s',
+        'stopped at its memory limit of 64 MiB',
+        'exit status 137 (SIGKILL)',
+      ],
     );
     assert.match(stderr, /usr\/x.*Read-only.*\n.*pipeline.yaml: Read-only/);
     assert.equal(await containers(), 0);
@@ -83,7 +98,9 @@ describe('the Docker runtime', needsDaemon(), () => {
   for (const signal of ['SIGINT', 'SIGKILL']) {
     test(`no container outlives a ${signal} to cmbuild`, async (t) => {
       const seconds = uniqueSleep();
-      const project = new Project(t, { 'pipeline.yaml': `targets: { t: { ${IN_BASE}, run: "sleep ${seconds}" } }` });
+      const project = new Project(t, {
+        'pipeline.yaml': `targets: { t: { ${IN_BASE}, run: "sleep ${seconds}" } }`,
+      });
       const { child, ended } = project.start([], { env: daemon.env });
       await until(() => isRunning(`sleep ${seconds}`));
       child.kill(signal);
@@ -115,7 +132,10 @@ describe('the Docker runtime', needsDaemon(), () => {
     assert.match((await build(project)).stderr, /pulling the image/);
     await daemon.api.getImage(name).remove({ force: true });
     await publish('two');
-    assert.deepEqual([(await build(project, ['--force'])).ran, project.read('outputs/t/o')], [['t'], 'one\n']);
+    assert.deepEqual(
+      [(await build(project, ['--force'])).ran, project.read('outputs/t/o')],
+      [['t'], 'one\n'],
+    );
     assert.match((await build(project, ['--refresh'])).reason('t'), /environment/);
     assert.equal(project.read('outputs/t/o'), 'two\n');
   });
@@ -180,9 +200,12 @@ targets:
     run: python -c 'import six; print(six.__version__)' > o`,
     });
     await build(project, ['tool']);
-    await daemon.api.getImage(project.json('outputs/tool/image.lock').image).tag({ repo: 'localhost/tool', tag: '1' });
+    await daemon.api
+      .getImage(project.json('outputs/tool/image.lock').image)
+      .tag({ repo: 'localhost/tool', tag: '1' });
     const { failed, stderr } = await build(project, ['use', '-k', '--set', 'vars.tool=localhost/tool:1'], 1);
-    assert.deepEqual([failed, project.read('outputs/use/a b/o')], [['use:bad'], '1.16.0\n']);
+    assert.deepEqual(failed, ['use:bad'], stderr);
+    assert.equal(project.read('outputs/use/a b/o'), '1.16.0\n');
     assert.match(stderr, /this environment did not install/);
   });
 
@@ -197,14 +220,18 @@ targets:
   });
 
   test("GPUs are asked for in Docker's form, within those that the user allows", async (t) => {
-    const project = new Project(t, { 'pipeline.yaml': `targets: { t: { ${IN_BASE}, resources: { gpus: 1 }, run: "true" } }` });
+    const project = new Project(t, {
+      'pipeline.yaml': `targets: { t: { ${IN_BASE}, resources: { gpus: 1 }, run: "true" } }`,
+    });
     // This machine has no GPU, so the request is read on its way to the daemon.
     const asked = [];
     const relay = createServer(async (incoming, reply) => {
       const body = Buffer.concat(await incoming.toArray());
       if (incoming.url.includes('/containers/create')) asked.push(JSON.parse(body).HostConfig.DeviceRequests);
       if (asked.length > 0) return reply.writeHead(500).end('{"message": "could not select device driver"}');
-      request({ socketPath: daemon.socket, path: incoming.url }, (answer) => answer.pipe(reply.writeHead(answer.statusCode, answer.headers))).end();
+      request({ socketPath: daemon.socket, path: incoming.url }, (answer) =>
+        answer.pipe(reply.writeHead(answer.statusCode, answer.headers)),
+      ).end();
     }).listen(`${project.base}/relay`);
     t.after(() => relay.close());
     const env = { DOCKER_HOST: `unix://${project.base}/relay`, CUDA_VISIBLE_DEVICES: '2,3' };

@@ -2,7 +2,8 @@
 
 import { type ChildProcess, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, existsSync } from 'node:fs';
+import { request } from 'node:http';
 import { Socket } from 'node:net';
 import { PassThrough } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
@@ -18,6 +19,8 @@ export interface ContainerLaunch extends Launch {
   /** The id of an image that the daemon holds. */
   readonly image: string;
   readonly binds: readonly Bind[];
+  /** A folder on disk for /tmp and /dev/shm. */
+  readonly temporary: string;
   readonly network: boolean;
   readonly sandboxed: boolean;
   /** Whether it will be written to. */
@@ -32,6 +35,19 @@ const GRACE_SECONDS = 2;
 const HEADER_BYTES = 8;
 const STANDARD_ERROR = 2;
 
+const STARVED = '.cmbuild-out-of-memory';
+/** Daemons often miss a kill for want of memory, so the container reads the system's own count. */
+const WATCH_MEMORY = `exec 3<&0
+"$@" <&3 3<&- &
+trap 'kill -TERM $!' TERM
+until wait $!; status=$?; ! kill -0 $! 2>/dev/null; do :; done
+for file in memory.events memory/memory.oom_control; do
+  while read -r name count; do
+    [ "$name" != oom_kill ] || [ "$count" = 0 ] || : >/tmp/${STARVED}
+  done </sys/fs/cgroup/$file
+done 2>/dev/null
+exit $status`;
+
 export class Container implements Running {
   readonly ended: Promise<Ending>;
   private readonly output = new PassThrough();
@@ -45,10 +61,9 @@ export class Container implements Running {
     let container: Docker.Container | undefined;
     try {
       container = await daemon.api.createContainer(describe(launch, daemon));
-      const streams = { stream: true, hijack: true, stdin: launch.interactive, stdout: true, stderr: true };
-      const stream = await container.attach(streams);
+      const stream = await attach(daemon, container.id, launch.interactive);
       await container.start().catch((error) => {
-        stream.end();
+        stream.destroy();
         throw error;
       });
       return new Container(container, stream, launch);
@@ -60,7 +75,7 @@ export class Container implements Running {
 
   private constructor(
     private readonly container: Docker.Container,
-    private readonly stream: NodeJS.ReadWriteStream,
+    private readonly stream: Socket,
     private readonly launch: ContainerLaunch,
   ) {
     // The daemon holds it to its memory.
@@ -97,7 +112,9 @@ export class Container implements Running {
       await Promise.race([relayed, new Promise((resolve) => setTimeout(resolve, 2_000).unref())]);
       const { State } = await this.container.inspect();
       // Status 137 alone proves nothing: any SIGKILL gives it.
-      const starved = State.OOMKilled && this.launch.bounds.memory !== undefined;
+      const { bounds, temporary } = this.launch;
+      const starved =
+        bounds.memory !== undefined && (State.OOMKilled || existsSync(`${temporary}/${STARVED}`));
       return { stopped: this.stopped ?? (starved ? 'memory' : undefined), exitCode };
     } catch (error) {
       this.output.end();
@@ -123,8 +140,29 @@ export class Container implements Running {
   }
 }
 
+/** dockerode sends this request with a body, which then reaches the command's standard input. */
+function attach({ socket: socketPath }: Daemon, id: string, stdin: boolean): Promise<Socket> {
+  const path = `/containers/${id}/attach?stream=true&stdout=true&stderr=true&stdin=${stdin}`;
+  return new Promise((resolve, reject) => {
+    request({ socketPath, path, method: 'POST', headers: { connection: 'Upgrade', upgrade: 'tcp' } })
+      .on('upgrade', (_response, stream, head) => {
+        stream.unshift(head);
+        resolve(stream);
+      })
+      .on('response', (response) => reject(new Error(`the daemon answered ${response.destroy().statusCode}`)))
+      .on('error', reject)
+      .end();
+  });
+}
+
 function describe(launch: ContainerLaunch, { user }: Daemon): Docker.ContainerCreateOptions {
-  const { argv, bounds, gpus, interactive, sandboxed } = launch;
+  const { bounds, gpus, interactive, sandboxed, temporary } = launch;
+  const argv =
+    bounds.memory === undefined ? launch.argv : ['/bin/sh', '-c', WATCH_MEMORY, 'sh', ...launch.argv];
+  const binds = [
+    ...['/tmp', '/dev/shm'].map((to) => ({ from: temporary, to, writable: true })),
+    ...launch.binds,
+  ];
   const devices = typeof gpus === 'number' ? { Count: gpus } : { DeviceIDs: [...gpus] };
   return {
     Image: launch.image,
@@ -144,7 +182,7 @@ function describe(launch: ContainerLaunch, { user }: Daemon): Docker.ContainerCr
     HostConfig: {
       Init: true,
       LogConfig: { Type: 'none', Config: {} },
-      Mounts: launch.binds.map(({ from, to, writable }) => ({
+      Mounts: binds.map(({ from, to, writable }) => ({
         Type: 'bind',
         Source: from,
         Target: to,
