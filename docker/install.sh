@@ -20,7 +20,7 @@ environments() {
   python=$(command -v "python$1" || true)
   if ! "$python" -c 'import ensurepip, venv' 2> /dev/null; then
     python=/opt/pythons/$1/bin/python
-    ./micromamba create --yes --quiet --prefix "/opt/pythons/$1" --override-channels --channel conda-forge "python=$1"
+    ./micromamba create --yes --prefix "/opt/pythons/$1" --override-channels --channel conda-forge "python=$1"
     [ "$1" != 2.7 ] || "$python" -m pip install virtualenv==16.7.12
   fi
   for list in "lists/$1"/*; do

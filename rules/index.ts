@@ -8,6 +8,7 @@ const python: Pack = {
     'python.oldest': async () => (await import('./python/oldest.js')).oldest,
   },
   environments: { python: async () => (await import('./python/environment.js')).pythonEnvironment },
+  active: async () => (await import('./python/active.js')).findActive,
   checks: async () => (await import('./python/checks.js')).checks,
 };
 
@@ -31,6 +32,7 @@ const notebook: Pack = {
     'notebook.execute': async () => (await import('./notebook/execute.js')).execute,
     'notebook.summary': async () => (await import('./notebook/summary.js')).summary,
   },
+  formats: { '.ipynb': async () => (await import('./notebook/format.js')).notebookFields },
   starter: async () => (await import('./notebook/starter.js')).starter,
 };
 

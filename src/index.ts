@@ -5,6 +5,7 @@ export type { BuildEvent, BuildOptions, BuildReport, Status, StepReport } from '
 export { Fault, PipelineError } from './errors.js';
 export type {
   Activation,
+  ActiveFinder,
   Check,
   CommandCall,
   EnvironmentKind,

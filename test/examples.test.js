@@ -1,14 +1,19 @@
 import assert from 'node:assert/strict';
 import { chmodSync, cpSync, readFileSync } from 'node:fs';
 import { test } from 'node:test';
+import { NEEDS, REMOTES } from './remote/servers.js';
 import { needsSandbox, Project, ROOT } from './rig.js';
 import { metaTables, serveKaggle } from './rules/kaggle-server.js';
 import { notebook, SHARED_STORE } from './rules/notebooks.js';
 
 test('the demo prints its scores, and each change costs only its own steps', async (t) => {
-  const project = new Project(t);
-  for (const path of ['pipeline.yaml', 'examples/demo'])
-    cpSync(`${ROOT}/${path}`, project.path(path), { recursive: true });
+  const cloned = () => {
+    const clone = new Project(t);
+    for (const path of ['pipeline.yaml', 'examples/demo'])
+      cpSync(`${ROOT}/${path}`, clone.path(path), { recursive: true });
+    return clone;
+  };
+  const project = cloned();
   const { code, stdout, stderr } = await project.run(SHARED_STORE);
   assert.equal(code, 0, stderr);
   assert.match(stdout, /^2018-forest .* replicates/m);
@@ -21,6 +26,19 @@ test('the demo prints its scores, and each change costs only its own steps', asy
     /^FROM python:3.6$.*pandas==0.21.0/ms,
   );
   assert.deepEqual((await project.build(SHARED_STORE)).steps, []);
+
+  for (const [kind, start] of Object.entries(REMOTES)) {
+    await t.test(`a second clone builds it from ${kind}, and runs nothing`, NEEDS[kind], async (t) => {
+      const { url, env } = await start(t, `${project.base}/${kind}`);
+      const pushed = await project.run(['cache', 'push', '--remote', url, ...SHARED_STORE], { env });
+      assert.equal(pushed.code, 0, pushed.stderr);
+      const clone = cloned();
+      const { ran, stderr } = await clone.build(['--remote', url], { env });
+      assert.deepEqual([ran, /installing|warning/.test(stderr)], [[], false], stderr);
+      assert.deepEqual(clone.tree('outputs/scores'), project.tree('outputs/scores'));
+    });
+  }
+
   assert.deepEqual((await project.build([...SHARED_STORE, '--set', 'vars.tolerance=0.5'])).ran, ['scores']);
 
   project.edit('examples/demo/notebooks/2016-as-matrix.ipynb', '.as_matrix()', '.to_numpy()');

@@ -1,4 +1,4 @@
-import { defineRule, type RuleContext } from '../../src/index.js';
+import { defineRule, type RuleContext, type Value } from '../../src/index.js';
 import { codeOf, isJson, objectsIn, readNotebook } from '../notebook/document.js';
 import { API_SETTINGS, type ApiSettings, Kaggle, Refused, SLUG_SCHEMA } from './api.js';
 import { isWanted, STATUS_SCHEMA, versionName } from './names.js';
@@ -98,6 +98,10 @@ class Collection {
     }
   }
 
+  private ask<Answer extends Value>(question: Value, find: () => Promise<Answer>): Promise<Answer> {
+    return this.step.ask(question, find, 'bulk');
+  }
+
   private async trying<T>(name: string, work: () => Promise<T>): Promise<T | undefined> {
     try {
       return await work();
@@ -114,7 +118,7 @@ class Collection {
     const seen = new Set<string>();
     for (let token = ''; !seen.has(token); ) {
       seen.add(token);
-      const page = await this.step.ask(
+      const page = await this.ask(
         { ask: "a page of a competition's notebooks", competition, token },
         async () => {
           // The usual order is by hotness, which shifts between one page and the next.
@@ -139,7 +143,7 @@ class Collection {
   }
 
   private latest({ user, slug }: Listed): Promise<number> {
-    return this.step.ask({ ask: "the number of a notebook's versions", user, slug }, async () => {
+    return this.ask({ ask: "the number of a notebook's versions", user, slug }, async () => {
       const { metadata } = await this.kaggle.call(`${KERNELS}/GetKernel`, {
         userName: user,
         kernelSlug: slug,
@@ -153,7 +157,7 @@ class Collection {
   private async addVersion(name: string, { user, slug }: Listed, version: number): Promise<void> {
     const { step, kaggle } = this;
     const which = { userName: user, kernelSlug: slug, versionLabel: `v${version}` };
-    const outcome = await step.ask(
+    const outcome = await this.ask(
       { ask: 'how a version of a notebook ended', user, slug, version },
       async () => {
         const { status = 'QUEUED' } = await kaggle.call(`${KERNELS}/GetKernelSessionStatus`, which);
@@ -164,7 +168,7 @@ class Collection {
     );
     const filter = step.settings.status;
     if (!['C', 'S', 'O'].some((type) => isWanted(type + outcome, filter))) return;
-    const { source, type } = await step.ask(
+    const { source, type } = await this.ask(
       { ask: 'a version of a notebook', user, slug, version },
       async () => {
         const { blob } = await kaggle.call(`${KERNELS}/GetKernel`, which);

@@ -42,6 +42,7 @@ export async function needsOf(
         apart === undefined ? await describingFiles(file, workspace) : new Map([['METADATA', apart]]),
       );
     },
+    'bulk',
   );
   const { undeclared, backports } = history();
   const added = undeclared.flatMap(([releases, needs]) =>

@@ -23,7 +23,21 @@ export const pythonEnvironment: EnvironmentKind = {
       day: date?.toString(),
       lines: requirementLines([requirements].flat().join('\n')),
     };
-    return (await lockFor({ ...wanted, lenient: false, source: 'index' }, workspace)).lock;
+    const find = async (): Promise<string> =>
+      (await lockFor({ ...wanted, lenient: false, source: 'index' }, workspace)).lock;
+    // Such a lock is made from bulky answers, so it is itself the one that cmbuild.lock holds.
+    const isDated = date !== undefined || isOld(wanted.python ?? '');
+    return isDated
+      ? workspace.ask(
+          {
+            ask: 'a lock for an old Python or day',
+            python: python ?? null,
+            date: date ?? null,
+            lines: wanted.lines,
+          },
+          find,
+        )
+      : find();
   },
 
   dockerfile: (lock) => dockerfileFor(readList(lock)),

@@ -88,10 +88,14 @@ export class Releases {
   ): Promise<T[] | undefined> {
     const today = new Date().toISOString().slice(0, 10);
     const ask = (until: string | null) =>
-      this.workspace.ask({ ask: 'the releases of a Python package', source, name, until }, async () => ({
-        asked: today,
-        releases: (await find())?.sort((a, b) => compareVersions(b.version, a.version)) ?? null,
-      }));
+      this.workspace.ask(
+        { ask: 'the releases of a Python package', source, name, until },
+        async () => ({
+          asked: today,
+          releases: (await find())?.sort((a, b) => compareVersions(b.version, a.version)) ?? null,
+        }),
+        'bulk',
+      );
     const first = await ask(null);
     const outdated = this.day !== undefined && first.asked <= this.day && first.asked < today;
     return (outdated ? await ask(this.day ?? null) : first).releases ?? undefined;

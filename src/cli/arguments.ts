@@ -17,6 +17,16 @@ const FLAGS = {
   offline: { type: 'boolean' },
   unsandboxed: { type: 'boolean' },
   'cache-dir': { type: 'string' },
+  accept: { type: 'boolean' },
+  remote: { type: 'string' },
+  'read-only': { type: 'boolean' },
+  'require-cache': { type: 'boolean' },
+  shard: { type: 'string' },
+  from: { type: 'string' },
+  rerun: { type: 'string', multiple: true },
+  'allow-restored': { type: 'boolean' },
+  junit: { type: 'string' },
+  markdown: { type: 'string' },
   json: { type: 'boolean' },
   format: { type: 'string' },
   'max-size': { type: 'string' },
@@ -76,7 +86,18 @@ export function buildOptions({ words, flags }: Arguments): BuildOptions {
     refresh: flags.refresh,
     offline: flags.offline,
     unsandboxed: flags.unsandboxed,
+    accept: flags.accept,
+    remote: flags.remote,
+    readOnly: flags['read-only'],
+    requireCache: flags['require-cache'],
+    shard: flags.shard === undefined ? undefined : shardIn(flags.shard),
   };
+}
+
+function shardIn(text: string): BuildOptions['shard'] {
+  const [index = 0, count = 0] = /^\d+\/\d+$/.test(text) ? text.split('/').map(Number) : [];
+  if (index >= 1 && index <= count) return { index, count };
+  throw usageError(`--shard cannot be "${text}"`, 'Write it as 1/4, 2/4, 3/4 or 4/4.');
 }
 
 function jobsIn(text: string): number {

@@ -6,8 +6,16 @@ import { type Arguments, buildOptions, printJson } from './arguments.js';
 import { interruption } from './interrupt.js';
 import { Reporter } from './reporter.js';
 
-export async function run(args: Arguments): Promise<number> {
-  const report = await showing(args, build);
+export function run(args: Arguments): Promise<number> {
+  return building(args, build);
+}
+
+/** Gives the exit status. */
+export async function building(
+  args: Arguments,
+  work: (options: BuildOptions) => Promise<BuildReport>,
+): Promise<number> {
+  const report = await showing(args, work);
   if (args.flags.json) printJson(args.flags['dry-run'] ? { ...report, dry_run: true } : report);
   if (report.interrupted) return 130;
   return report.ok ? 0 : 1;

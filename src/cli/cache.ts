@@ -1,14 +1,25 @@
-// `cmbuild cache stats`, `check` and `gc`.
+// `cmbuild cache`: the store's upkeep, and moving results in and out of it.
 
 import { relative } from 'node:path';
 import { cacheCheck, cacheGc, cacheStats } from '../engine/cache.js';
+import type { BuildEvent, BuildOptions } from '../engine/request.js';
+import { exportArchive, importArchive, type Moved, pull, push } from '../engine/transfer.js';
 import { usageError } from '../errors.js';
 import { alignColumns } from '../text/columns.js';
+import { printable } from '../text/decode.js';
 import { suggest } from '../text/suggest.js';
 import { formatDuration, formatSize, parseDuration, parseSize, plural } from '../text/units.js';
 import { type Arguments, buildOptions, printJson } from './arguments.js';
 
-const ACTIONS: Readonly<Record<string, (args: Arguments) => Promise<number>>> = { stats, check, gc };
+const ACTIONS: Readonly<Record<string, (args: Arguments) => Promise<number>>> = {
+  stats,
+  check,
+  gc,
+  push: (args) => transfer(args, 'push'),
+  pull: (args) => transfer(args, 'pull'),
+  export: exportTo,
+  import: importFrom,
+};
 
 export function run(args: Arguments): Promise<number> {
   const [name = 'stats'] = args.words;
@@ -81,4 +92,51 @@ async function gc(args: Arguments): Promise<number> {
       `${dryRun ? 'Would remove' : 'Removed'} ${what} (${formatSize(freedBytes)}), leaving ${formatSize(remainingBytes)}${over}.\n`,
     );
   return 0;
+}
+
+/** The options of a build, for the words after the first `skip`. */
+function moving(args: Arguments, skip: number): BuildOptions {
+  if (args.flags['dry-run'])
+    throw usageError(
+      `cache ${args.words[0]} has no dry run`,
+      '`cmbuild -n` says what a build would restore.',
+    );
+  const onEvent = (event: BuildEvent): void =>
+    void (event.type === 'notice' && process.stderr.write(`cmbuild: ${event.message}\n`));
+  return { ...buildOptions({ ...args, words: args.words.slice(skip) }), onEvent };
+}
+
+function report(args: Arguments, done: string, moved: Moved): number {
+  const listing = (ids: readonly string[]): string =>
+    `${ids.slice(0, 5).join(', ')}${ids.length > 5 ? ` and ${ids.length - 5} more` : ''}`;
+  const lines = [
+    `${done} ${plural(moved.results, 'result')}${moved.vouched > 0 ? `, ${moved.vouched} of them adopted or accepted` : ''}.`,
+    moved.absent.length > 0 && `No result that is up to date: ${listing(moved.absent)}.`,
+    moved.failed.length > 0 && `Failed: ${listing(moved.failed)}.`,
+  ];
+  if (args.flags.json) printJson(moved);
+  else process.stdout.write(printable(`${lines.filter(Boolean).join('\n')}\n`));
+  return moved.ok ? 0 : 1;
+}
+
+async function transfer(args: Arguments, way: 'push' | 'pull'): Promise<number> {
+  return report(args, way === 'push' ? 'Pushed' : 'Pulled', await { push, pull }[way](moving(args, 1)));
+}
+
+function archiveIn({ words: [action, file] }: Arguments): string {
+  if (file !== undefined && (action === 'import' || /\.(tar\.gz|tgz)$/.test(file))) return file;
+  throw usageError(
+    `cache ${action} needs the archive's name first`,
+    `As in: cmbuild cache ${action} results.tar.gz`,
+  );
+}
+
+async function exportTo(args: Arguments): Promise<number> {
+  const moved = await exportArchive(moving(args, 2), archiveIn(args));
+  return report(args, `Wrote ${archiveIn(args)} (${formatSize(moved.bytes)}), with`, moved);
+}
+
+async function importFrom(args: Arguments): Promise<number> {
+  const { results } = await importArchive(moving(args, 2), archiveIn(args));
+  return report(args, 'Imported', { ok: true, results, vouched: 0, absent: [], failed: [] });
 }

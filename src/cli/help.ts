@@ -15,7 +15,10 @@ Commands:
   graph             the targets as DOT, Mermaid or JSON
   log target…       what a step printed
   watch [target…]   build again on every change
-  cache             stats, check or gc
+  adopt target      record files that exist already as a target's results
+  lock [target…]    build, and write the keys and results to cmbuild.lock
+  verify            build or restore, and compare with cmbuild.lock
+  cache             stats, check, gc, push, pull, export or import
   doctor            check that this machine has what builds need
 
 Flags:
@@ -26,11 +29,16 @@ Flags:
   -k, --keep-going  after a failure, go on with what does not depend on it
   --set PATH=VALUE  change a value of the pipeline, such as vars.tolerance=0.1
   --force           run the named steps even if they have a result
+  --accept          let the named steps' last results stand, after an edit that cannot matter
   --retry LABEL     run steps again whose result has this label, such as errored
   --refresh         ask the outside world again, as for today's packages
   --offline         use only answers that are on record
   --unsandboxed     run strangers' code without the sandbox
   --cache-dir DIR   keep results in DIR (default: cache)
+  --remote URL      share results through a folder, an HTTP cache or s3://BUCKET; or none
+  --read-only       upload nothing to it
+  --require-cache   fail an expensive step that has no result, and do not run it
+  --shard I/N       build only the I-th of N shares of the items
   --json            print one JSON object on standard output
   -h, --help        this text, or a command's
   --version
@@ -76,13 +84,46 @@ Builds, and builds again whenever a source, a rule or the pipeline changes. Ctrl
 
 Example: cmbuild watch figures -k
 `,
+  adopt: `Usage: cmbuild adopt target[:item] --from FOLDER
+
+Records the files in a folder as each step's result, under today's key, and runs none of those
+steps. In FOLDER, {NAME} stands for the step's item in that dimension. The results are labelled
+"adopted" for ever, and reach a remote cache only through \`cmbuild cache push\`.
+
+Example: cmbuild adopt train --from 'runs/{config}/s{seed}'
+`,
+  lock: `Usage: cmbuild lock [target[:item]…]
+
+Builds, and writes cmbuild.lock: each step's key, files and provenance, and the answers from outside
+that the keys rest on. With --refresh it takes new answers.
+
+Example: cmbuild lock figures tables
+`,
+  verify: `Usage: cmbuild verify [target[:item]…] [flags]
+
+Builds or restores what cmbuild.lock names, and compares each file with it. Exits 1 if one differs.
+
+  --rerun TARGET    recompute it, though it has a result
+  --allow-restored  pass even if nothing was recomputed
+  --junit FILE      also write JUnit XML
+  --markdown FILE   also add a summary to FILE, such as $GITHUB_STEP_SUMMARY
+
+Example: cmbuild verify --rerun table --require-cache
+`,
   cache: `Usage: cmbuild cache stats [--json]
        cmbuild cache check [--fix] [--json]
        cmbuild cache gc [--max-size SIZE] [--max-age AGE] [-n] [--json]
+       cmbuild cache push|pull [target…] [--remote URL]
+       cmbuild cache export FILE.tar.gz [target…]
+       cmbuild cache import FILE
 
 stats  the size of the store, and the hours that it holds and has saved
 check  read everything and report damage; --fix removes what is damaged
 gc     remove the least recently used results, except those that the pipeline uses
+push   upload the results of the targets and of what they need; by default, of every target
+pull   download the same, whole
+export pack the targets' results into one archive
+import add an archive's results to the store
 
 Example: cmbuild cache gc --max-size 50G --max-age 30d -n
 `,

@@ -16,6 +16,9 @@ const COMMANDS: Readonly<Record<string, Command>> = {
   graph: () => import('./graph.js'),
   log: () => import('./log.js'),
   watch: () => import('./watch.js'),
+  adopt: () => import('./adopt.js'),
+  lock: () => import('./lock.js'),
+  verify: () => import('./verify.js'),
   cache: () => import('./cache.js'),
   doctor: () => import('./doctor.js'),
 };

@@ -48,7 +48,7 @@ export class Reporter {
     this.display = undefined;
   }
 
-  conclude({ counts, interrupted, usage }: BuildReport): void {
+  conclude({ counts, interrupted, usage, remote }: BuildReport): void {
     const { dryRun } = this.options;
     const words: Record<string, string> = dryRun
       ? { ran: 'would run', restored: 'would be restored', failed: 'would fail' }
@@ -60,6 +60,10 @@ export class Reporter {
     const lead = interrupted ? 'Interrupted: ' : idle ? 'Nothing to do: ' : '';
     const time = idle || dryRun ? '' : ` in ${formatDuration((performance.now() - this.began) / 1000)}`;
     this.print(`${lead}${parts.join(', ') || plural(0, 'step')}${time}.`);
+    if (remote) {
+      const left = remote.not_uploaded > 0 ? `; ${remote.not_uploaded} could not be, and are only here` : '';
+      this.print(`Remote cache: ${plural(remote.uploaded, 'result')} uploaded${left}.`);
+    }
     if (usage) {
       const cost =
         usage.dollars === null || usage.calls === 0 ? '' : `, $${Number(usage.dollars.toPrecision(3))}`;

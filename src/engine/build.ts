@@ -10,7 +10,7 @@ import { replaySnapshot } from './snapshot.js';
  */
 export async function build(options: BuildOptions = {}): Promise<BuildReport> {
   const project = locateProject(options);
-  const insists = options.force || options.refresh || options.retry?.length;
+  const insists = options.force || options.accept || options.refresh || options.retry?.length;
   const checked = insists ? undefined : replaySnapshot(project, options);
   if (checked && 'ok' in checked) return checked;
   const { Sources } = await import('../store/sources.js');

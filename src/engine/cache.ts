@@ -2,8 +2,11 @@
 
 import { existsSync } from 'node:fs';
 import { Fault, messageOf, PipelineError } from '../errors.js';
+import { BatchJob } from '../runtime/slurm/batch-job.js';
+import { namesIn, removeTree } from '../store/files.js';
 import { locateProject, pipelineName } from '../store/project.js';
 import { Rows } from '../store/rows.js';
+import { statIfAny } from '../store/signature.js';
 import { Store } from '../store/store.js';
 import {
   checkStore,
@@ -34,11 +37,18 @@ export async function cacheGc(options: BuildOptions, request: Omit<GcRequest, 'k
     const had = rows.targets().some((target) => rows.pipelineOf(target) === pipelineName(project));
     const { steps } =
       had || existsSync(project.pipeline) || rows.targets().length === 0
-        ? await survey({ ...options, targets: [] }, true)
+        ? await survey({ ...options, targets: [], remote: 'none' }, true)
         : { steps: [] };
     const keep = new Set(steps.flatMap((step) => step.outcome?.key ?? []));
     for (const target of rows.targets()) {
       for (const item of rows.items(target)) keep.add(rows.get(target, item)?.key ?? '');
+    }
+    // A checkpoint is of use only to a key that the pipeline still has, and a job may still be running.
+    for (const key of request.dryRun ? [] : namesIn(project.work)) {
+      const home = `${project.work}/${key}`;
+      const idle = Date.now() - (statIfAny(home)?.mtimeMs ?? 0) > (request.maxSeconds ?? Infinity) * 1000;
+      const unused = /^[0-9a-f]{64}$/.test(key) && !keep.has(key) && !new BatchJob(home).ticket;
+      if (idle && unused && store.owner.claim(key)) removeTree(home);
     }
     return collectGarbage(store, { ...request, keep });
   } catch (error) {

@@ -4,18 +4,21 @@ import { setMaxListeners } from 'node:events';
 import { isFault, messageOf, usageError } from '../errors.js';
 import { loadPipeline } from '../pipeline/load.js';
 import type { Pipeline } from '../pipeline/model.js';
-
+import type { Remote } from '../remote/remote.js';
+import { locateProject } from '../store/project.js';
 import { addSavings } from '../store/results.js';
-
-import type { Sources } from '../store/sources.js';
+import { Sources } from '../store/sources.js';
 import { Build } from './context.js';
+import { placeCopies } from './copies.js';
+import type { Environments } from './environments.js';
 import { outputPath } from './made-files.js';
 import { Plan } from './plan.js';
 import { Precedent } from './precedent.js';
 import { Rebuilder } from './rebuilder.js';
 import { type BuildOptions, type BuildReport, noCounts, type StepReport } from './request.js';
 import { Scheduler } from './scheduler.js';
-import { select } from './selection.js';
+import { type Selection, select } from './selection.js';
+import { openRemote, Unavailable } from './sharing.js';
 import { type Checked, isCurrent, type Snapshot, writeSnapshot } from './snapshot.js';
 import { idOf, type Step } from './step.js';
 import { takeSnapshot } from './take-snapshot.js';
@@ -28,40 +31,108 @@ export interface Conducted {
   readonly goals: ReadonlySet<Step>;
 }
 
+/** What a command adds to a plain build. */
+export interface Intent {
+  readonly loaded?: Pipeline;
+  readonly checked?: Checked | undefined;
+  /** One that the caller has opened, and will close. */
+  readonly remote?: Remote | undefined;
+  readonly adoptFrom?: string;
+  /** Nothing is copied into the project, and the lock says which environment is active. */
+  readonly verifying?: boolean;
+  isForced?(step: Step): boolean;
+  /** Called when every step is done, while the build is still open. `ran` has the ids of those that ran. */
+  conclude?(built: {
+    build: Build;
+    steps: readonly Step[];
+    environments: Environments;
+    ran: ReadonlySet<string>;
+    ok: boolean;
+  }): Promise<void>;
+}
+
+export async function adoptFiles(options: BuildOptions, adoptFrom: string): Promise<BuildReport> {
+  return (await conduct(new Sources(locateProject(options)), { ...options, keepGoing: true }, { adoptFrom }))
+    .report;
+}
+
 export async function conduct(
   sources: Sources,
   options: BuildOptions,
-  { loaded, checked }: { loaded?: Pipeline; checked?: Checked } = {},
+  intent: Intent = {},
 ): Promise<Conducted> {
-  if (options.jobs !== undefined && !(Number.isInteger(options.jobs) && options.jobs >= 1)) {
-    throw usageError('the number of jobs must be a whole number, 1 or more', 'Write it as -j 4.');
+  checkOptions(options);
+  const pipeline = intent.loaded ?? (await loadPipeline(sources, options.set ?? []));
+  const selection = select(pipeline, options.targets, options.shard);
+  const remote = intent.remote ?? (await openRemote(pipeline, sources.project, options));
+  try {
+    const first = await pass(new Build(pipeline, sources, options, remote), selection, intent, undefined);
+    if (!first.again) return first;
+    // A result that was left in the remote cache is not there after all. This time none is taken on trust.
+    return await pass(
+      new Build(pipeline, sources, options, remote),
+      selection,
+      { ...intent, checked: undefined },
+      first.report,
+    );
+  } finally {
+    if (!intent.remote) await remote?.close();
   }
-  if (options.offline && options.refresh)
+}
+
+function checkOptions({ jobs, offline, refresh, accept, force, targets = [] }: BuildOptions): void {
+  if (jobs !== undefined && !(Number.isInteger(jobs) && jobs >= 1))
+    throw usageError('the number of jobs must be a whole number, 1 or more', 'Write it as -j 4.');
+  if (offline && refresh)
     throw usageError('--refresh asks the outside world, and --offline forbids that', 'Pass one of them.');
-  const pipeline = loaded ?? (await loadPipeline(sources, options.set ?? []));
-  const selection = select(pipeline, options.targets);
-  const build = new Build(pipeline, sources, options);
+  if (accept && force)
+    throw usageError('--accept keeps a result, and --force replaces it', 'Pass one of them.');
+  if (accept && targets.length === 0)
+    throw usageError(
+      '--accept needs the targets whose results are to stand',
+      'As in: cmbuild train --accept',
+    );
+}
+
+async function pass(
+  build: Build,
+  selection: Selection,
+  intent: Intent,
+  earlier: BuildReport | undefined,
+): Promise<Conducted & { again: boolean }> {
+  const { pipeline, sources, options } = build;
+  const { checked, adoptFrom, verifying = false } = intent;
+  const done = new Map(
+    earlier?.steps.flatMap((step) =>
+      /^(ran|restored)$/.test(step.status) ? [[step.id, step] as const] : [],
+    ),
+  );
   setMaxListeners(0, build.signal);
 
   const counts = noCounts();
   const reports: StepReport[] = [];
   const steps: Step[] = [];
-  const rebuilder: Rebuilder = new Rebuilder(
-    build,
-    (step) => plan.goals.has(step),
-    (step) => {
+  const rebuilder: Rebuilder = new Rebuilder(build, {
+    isGoal: (step) => plan.goals.has(step),
+    isForced: (step) => intent.isForced?.(step) ?? (!!options.force && plan.goals.has(step)),
+    isSettled: (step) => done.size > 0 && done.get(idOf(step))?.status === 'ran',
+    lazy: !earlier,
+    verifying,
+    adoptFrom,
+    onFailure: (step) => {
       rebuilder.stopped ||= !options.keepGoing && !selection.tolerated.has(step.target);
     },
-  );
+  });
   const scheduler = new Scheduler({
     decide: (step) => rebuilder.decide(step),
     wanted: (added) => announce(build, added),
     finished: (step, outcome) => {
       const { status, reason, seconds, log } = outcome;
       const report = { id: idOf(step), status, reason, seconds, log };
-      counts[status]++;
+      const told = (status === 'fresh' && done.get(report.id)) || report;
+      counts[told.status]++;
       steps.push(step);
-      if (status !== 'fresh') reports.push(report);
+      if (told.status !== 'fresh') reports.push(told);
       if ((status === 'fresh' || outcome.files) && !options.dryRun) build.logs.clearFailure(() => report.id);
       build.emit({ type: 'finished', target: step.target.name, step: report });
     },
@@ -79,28 +150,46 @@ export async function conduct(
       // Steps that are running are worth finishing, whatever has gone wrong elsewhere.
       rebuilder.stopped = true;
       await scheduler.idle();
-      if (!build.signal.aborted) throw error;
+      if (!build.signal.aborted && !(error instanceof Unavailable)) throw error;
     }
     await scheduler.idle();
 
+    const uploads = await build.sharing.finish();
     await noteLateEdits(build);
-    const ok = counts.failed + counts.blocked === 0 && !build.signal.aborted;
+    const isOver = (): boolean => !build.signal.aborted && (!build.sharing.missedAny || !!earlier);
+    const ok = counts.failed + counts.blocked === 0 && isOver();
+    const copied = options.dryRun || verifying || !isOver() || (await placeCopies(build, steps));
+    if (isOver() && intent.conclude) {
+      const ran = new Set(reports.flatMap(({ id, status }) => (status === 'ran' ? id : [])));
+      await intent
+        .conclude({ build, steps, environments: rebuilder.planner.environments, ran, ok })
+        .catch((error) => {
+          if (!(error instanceof Unavailable)) throw error;
+        });
+    }
+    const sum = (field: 'uploaded' | 'not_uploaded'): number =>
+      (uploads?.[field] ?? 0) + (earlier?.remote?.[field] ?? 0);
     const report: BuildReport = {
       ok,
       counts,
       steps: reports,
       ...(build.signal.aborted && { interrupted: true }),
+      ...((uploads ?? earlier?.remote) && {
+        remote: { uploaded: sum('uploaded'), not_uploaded: sum('not_uploaded') },
+      }),
       ...(build.models.usage && { usage: build.models.usage }),
     };
-    const shown = options.dryRun || pipeline.passing ? [] : filesToShow(build, plan.goals);
+    const shown = options.dryRun || pipeline.passing || !isOver() ? [] : filesToShow(build, plan.goals);
     for (const path of shown) build.emit({ type: 'show', path });
     if (!options.dryRun)
       keepRecords(
         build,
         rebuilder,
-        ok && !pipeline.passing ? (paths) => takeSnapshot(build, plan, report, shown, paths) : undefined,
+        ok && copied && !pipeline.passing && !intent.conclude
+          ? (paths) => takeSnapshot(build, plan, report, shown, paths)
+          : undefined,
       );
-    return { report, pipeline, steps, goals: plan.goals };
+    return { report, pipeline, steps, goals: plan.goals, again: !isOver() && !build.signal.aborted };
   } finally {
     build.rows.release();
     sources.release();
@@ -140,11 +229,12 @@ function filesToShow(build: Build, goals: ReadonlySet<Step>): string[] {
 /** None of these records is needed for the results to stand, so a failure to write one is no failure. */
 function keepRecords(
   build: Build,
-  { savings }: Rebuilder,
+  { restorer: { savings } }: Rebuilder,
   snapshot: ((journals: readonly string[]) => Snapshot) | undefined,
 ): void {
   try {
     build.sources.close();
+    build.turns.save();
     const journals = build.rows.close();
     if (savings.steps > 0 && build.store.writable) addSavings(build.store, savings.steps, savings.seconds);
     if (snapshot && !build.sources.unsteady) writeSnapshot(build.project, build.options, snapshot(journals));

@@ -1,17 +1,20 @@
 // What the parts of one build share.
 
 import { writeFileSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
 import { dirname } from 'node:path';
 import { Fault, isFault, messageOf } from '../errors.js';
 import { Models } from '../llm/models.js';
+import { LockFile } from '../lock/lock-file.js';
 import type { Pipeline } from '../pipeline/model.js';
+import type { Remote } from '../remote/remote.js';
 import { Shells } from '../runtime/shells.js';
 import { Slots } from '../runtime/slots.js';
+import type { Cluster } from '../runtime/slurm/cluster.js';
 import { makeFolder } from '../store/files.js';
 import { Outputs } from '../store/outputs.js';
 import { Owner } from '../store/owner.js';
 import type { Project } from '../store/project.js';
+import { readResult } from '../store/results.js';
 import { Rows } from '../store/rows.js';
 import type { Sources } from '../store/sources.js';
 import { Store } from '../store/store.js';
@@ -22,7 +25,9 @@ import type { Precedent } from './precedent.js';
 import { Readers } from './readers.js';
 import type { BuildEvent, BuildOptions } from './request.js';
 import { readSecrets } from './secrets.js';
+import { Sharing } from './sharing.js';
 import { SourceFinder } from './source-finder.js';
+import { Turns } from './turns.js';
 
 const LOCK = 'project';
 
@@ -38,20 +43,23 @@ export class Build {
   readonly logs: Logs;
   readonly shells = new Shells();
   readonly sweeper = new Sweeper();
-  /** For steps that run. */
-  readonly jobs: Slots;
+  readonly turns: Turns;
+  readonly sharing: Sharing;
+  readonly lockFile: LockFile;
   /** For hashing and restoring, which should not wait behind a step that runs for hours. */
   readonly disk = new Slots(4);
   /** The user's files of which a step was given a copy. */
   readonly handedOut = new Set<string>();
   readonly readers = new Readers();
   precedent: Precedent | undefined;
+  private slurm: Promise<Cluster> | undefined;
   private presence: Owner | undefined;
 
   constructor(
     readonly pipeline: Pipeline,
     readonly sources: Sources,
     readonly options: BuildOptions,
+    remote: Remote | undefined,
   ) {
     this.project = sources.project;
     this.signal = options.signal ?? new AbortController().signal;
@@ -60,7 +68,9 @@ export class Build {
     this.rows = new Rows(this.project);
     this.outputs = new Outputs(this.project, (message) => this.notify(message), this.signal);
     this.finder = new SourceFinder(sources, pipeline);
-    this.answers = new Answers(this.store, options, this.signal);
+    this.lockFile = new LockFile(sources);
+    this.sharing = new Sharing(remote, this.store, options.dryRun ?? false);
+    this.answers = new Answers(this.store, this.lockFile, options, this.signal);
     this.models = new Models({
       store: this.store,
       offline: options.offline ?? false,
@@ -69,7 +79,7 @@ export class Build {
       notify: (message) => this.notify(message),
     });
     this.logs = new Logs(this.project);
-    this.jobs = new Slots(options.jobs ?? availableParallelism());
+    this.turns = new Turns(pipeline, this.project, options.jobs);
   }
 
   /** This build's place in the project. Its scratch folder is on the same disk as outputs/. */
@@ -86,6 +96,13 @@ export class Build {
     this.sources.record();
   }
 
+  cluster(): Promise<Cluster> {
+    this.slurm ??= import('../runtime/slurm/cluster.js').then(
+      ({ Cluster }) => new Cluster(this.project.work, this.signal, (message) => this.notify(message)),
+    );
+    return this.slurm;
+  }
+
   emit(event: BuildEvent): void {
     this.options.onEvent?.(event);
   }
@@ -96,6 +113,7 @@ export class Build {
 
   async close(): Promise<void> {
     this.shells.close();
+    (await this.slurm)?.tidy((key) => Date.parse(readResult(this.store, key)?.finished ?? ''));
     await this.sweeper.idle();
     this.store.close();
     this.presence?.leave();

@@ -1,26 +1,33 @@
 // Environments: locked when a key needs their identity, installed only when a step has to run.
 
+import { posix } from 'node:path';
 import { Fault, messageOf, PipelineError } from '../errors.js';
+import type { Locked } from '../lock/lock-file.js';
 import { join } from '../pipeline/glob.js';
-import { type Environment, IMAGE_NEEDS_DOCKER, type Target } from '../pipeline/model.js';
+import { type Environment, IMAGE_NEEDS_DOCKER, type Where } from '../pipeline/model.js';
 import { type Activation, type EnvironmentKind, loadPacks } from '../pipeline/pack.js';
 import type { Workspace } from '../pipeline/rule.js';
 import { digestOf } from '../store/digest.js';
 import { makeFolder, readIfAny, removeFile, removeTree, writeWhole } from '../store/files.js';
 import { decodeText } from '../text/decode.js';
 import { canonicalJson } from '../text/order.js';
+import { type Active, findActive, lockedActive, noneActive } from './active.js';
 import { Unanswered } from './answers.js';
 import type { Build } from './context.js';
 import type { Images } from './images.js';
+import type { Job } from './job.js';
 import { readMade } from './made-files.js';
 import type { Site } from './site.js';
 import { idOf, parentFor, type Step } from './step.js';
 
-export interface Lock {
+interface Installable {
   readonly kind: EnvironmentKind | 'image';
   readonly digest: string;
+  /** It may throw `NotDownloaded`. */
   text(): string;
 }
+
+export type Lock = Installable | Active;
 
 type Declared = Extract<Environment, { kind: EnvironmentKind }>;
 
@@ -33,18 +40,69 @@ export class Environments {
   private readonly images = new Map<string, Promise<string>>();
   private kinds: readonly EnvironmentKind[] | Promise<void> | undefined;
 
-  constructor(private readonly build: Build) {}
+  private readonly seen = new Map<string, Lock>();
+  private present: { active: Active | undefined } | Promise<void> | undefined;
+  private usedActive: Active | undefined;
+  private listings: Readonly<Record<string, string>> = {};
+
+  /** With `asLocked`, a step is keyed by the lock's active environment, whichever is active here. */
+  constructor(
+    private readonly build: Build,
+    private readonly asLocked: (step: Step) => boolean,
+  ) {}
 
   /** A promise means that it is being worked out: await it, and ask again. */
   lockFor(step: Step): Lock | undefined | Promise<void> {
+    const lock = this.find(step);
+    if (lock && !(lock instanceof Promise)) this.seen.set(lock.digest, lock);
+    return lock;
+  }
+
+  /** What an environment of this build holds, for people to read. */
+  async describe(digest: string): Promise<string> {
+    const lock = this.seen.get(digest);
+    const text =
+      lock?.kind === 'active' ? 'active' : await this.build.sharing.reading(() => lock?.text() ?? '');
+    return lock?.kind === 'image' ? String(JSON.parse(text).image) : text;
+  }
+
+  /** Of the inputs of a step in the active environment. */
+  noteListings(listings: Readonly<Record<string, string>>): void {
+    this.listings = listings;
+  }
+
+  /** Sources outside the project will not be in a clone of it, so their listings stand for them. */
+  activeAsLocked(): Locked['active'] {
+    if (!this.usedActive) return undefined;
+    const editable = Object.entries(this.usedActive.editable).map(([name, source]) => [
+      name,
+      'path' in source && source.path.startsWith('/') ? { listing: this.listings[name] ?? '' } : source,
+    ]);
+    return { packages: this.usedActive.text().trimEnd().split('\n'), editable: Object.fromEntries(editable) };
+  }
+
+  private activeFor(step: Step, where: Where): Active | Promise<void> {
+    this.present ??= findActive(this.build).then((active) => {
+      this.present = { active };
+    });
+    if (this.present instanceof Promise) return this.present;
+    const { active } = this.present;
+    const locked = !active || this.asLocked(step) ? lockedActive(this.build) : undefined;
+    this.usedActive = locked && locked.digest !== active?.digest ? locked : active;
+    if (!this.usedActive) throw noneActive(where);
+    return this.usedActive;
+  }
+
+  private find(step: Step): Lock | undefined | Promise<void> {
     const { environment } = step.target;
     if (!environment) return undefined;
+    if ('active' in environment) return this.activeFor(step, environment.where);
     if ('kind' in environment) return this.declared(environment);
     if ('image' in environment) return this.named(environment);
     this.kinds ??= this.loadKinds();
     if (this.kinds instanceof Promise) return this.kinds;
     const maker = parentFor(step, environment.target);
-    const lockFile = (kind: Lock['kind']): string => (kind === 'image' ? IMAGE_LOCK : kind.lockFile);
+    const lockFile = (kind: Installable['kind']): string => (kind === 'image' ? IMAGE_LOCK : kind.lockFile);
     const kinds = [...this.kinds, 'image' as const];
     for (const kind of kinds) {
       const file = maker?.outcome?.files?.find((each) => each.path === lockFile(kind));
@@ -62,23 +120,32 @@ export class Environments {
   }
 
   /** Makes an environment ready for a target's runtime. */
-  async enter(lock: Lock | undefined, target: Target): Promise<Pick<Site, 'activation' | 'image'>> {
+  async enter({ lock, inputs, step: { target } }: Job): Promise<Pick<Site, 'activation' | 'image'>> {
     if (!lock) return NO_ENVIRONMENT;
-    const { kind, digest, text } = lock;
+    if (lock.kind === 'active') {
+      if (!lock.found)
+        throw new Fault('it has to run, and the environment that cmbuild.lock describes is not active here');
+      const folders = Object.keys(lock.editable).map((name) => posix.dirname(String(inputs[name]?.value)));
+      const search = { variable: lock.found.searchVariable, folders: [...new Set(folders)] };
+      return { activation: { ...lock.found.activation, search }, image: undefined };
+    }
+    const { kind, digest } = lock;
+    const made = this.active.has(digest) && target.runtime !== 'docker';
+    const text = made ? '' : await this.build.sharing.reading(lock.text);
     if (kind !== 'image' && target.runtime !== 'docker') {
       const activation =
         this.active.get(digest) ??
-        this.inWorkspace('install the environment', (workspace) => this.install(kind, text(), workspace));
+        this.inWorkspace('install the environment', (workspace) => this.install(kind, text, workspace));
       this.active.set(digest, activation);
       return { activation: await activation, image: undefined };
     }
-    if (target.runtime === 'local')
+    if (target.runtime !== undefined && target.runtime !== 'docker')
       throw new PipelineError([{ ...IMAGE_NEEDS_DOCKER, place: target.environment?.where() }]);
     const image =
       this.images.get(digest) ??
       this.withImages('get the image', (images) => {
-        if (kind === 'image') return images.obtain(text());
-        if (kind.dockerfile) return images.obtainFor(kind.dockerfile(text()));
+        if (kind === 'image') return images.obtain(text);
+        if (kind.dockerfile) return images.obtainFor(kind.dockerfile(text));
         throw new Error('this kind of environment has no Dockerfile. Use `runtime: local`');
       });
     this.images.set(digest, image);
@@ -113,7 +180,7 @@ export class Environments {
     return this.locks.get(name) ?? this.remember(name, 'image', lock());
   }
 
-  private remember(name: string, kind: Lock['kind'], locking: Promise<string>): Promise<void> {
+  private remember(name: string, kind: Installable['kind'], locking: Promise<string>): Promise<void> {
     const done = locking.then((text) => {
       this.locks.set(name, { kind, digest: digestOf(text), text: () => text });
     });
@@ -163,6 +230,8 @@ export class Environments {
       ...NO_ENVIRONMENT,
       env: {},
       secrets: {},
+      gpus: [],
+      links: [],
     };
     const workspace = new StepWorkspace(site, build.signal);
     try {

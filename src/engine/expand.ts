@@ -189,7 +189,9 @@ class Join {
       }
       let list = constant ? lists.get(maker) : undefined;
       if (!list) {
-        const items = await itemsOf(expansion.build, own, (lookup) => lookUp(row, lookup), maker);
+        const items = await expansion.build.sharing.reading(() =>
+          itemsOf(expansion.build, own, (lookup) => lookUp(row, lookup), maker),
+        );
         expansion.listed(name, items);
         list = items.map((item) => ({ [name]: item })).filter(this.wanted);
         lists.set(maker, list);

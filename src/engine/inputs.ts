@@ -5,11 +5,12 @@ import { relative, resolve as resolvePath } from 'node:path';
 import { PipelineError } from '../errors.js';
 import { isList } from '../pipeline/document.js';
 import { escapeGlob, join, leavesFolder, matcher, unescapeGlob } from '../pipeline/glob.js';
-import type { Gather, Input, Reference } from '../pipeline/model.js';
+import type { Gather, Input, Reference, VersionedInput, Where } from '../pipeline/model.js';
 import type { GatheredItem } from '../pipeline/rule.js';
 import { type Resolver, renderText, soleLookup, textOf } from '../pipeline/template.js';
 import { digestOf, type FileEntry } from '../store/digest.js';
 import { bytewise } from '../text/order.js';
+import type { Active } from './active.js';
 import type { Build } from './context.js';
 import { makerOfItem, notMade, type Picked, patternOf, pick } from './made-files.js';
 import { type Group, itemOf, parentFor, type Step } from './step.js';
@@ -33,6 +34,8 @@ export interface Given {
   readonly namesOnly?: boolean;
   /** The files are all that this folder of the user's holds, and these were its subfolders. */
   readonly whole?: { readonly base: string; readonly folders: readonly string[] } | undefined;
+  /** For data that is named by its version: where it is. It has no files, and is linked to at `value`. */
+  readonly linked?: string;
   /** For a gather. */
   readonly members?: readonly Member[];
   /** Kept here by the fingerprint, so that an input which many steps share is listed once. */
@@ -90,6 +93,23 @@ export class Inputs {
       value: [...new Set(parts.flatMap((part) => part.value))],
       namesOnly: input.namesOnly,
     };
+  }
+
+  versioned({ name, path }: VersionedInput, resolve: Resolver): Given {
+    const written = renderText(path, resolve).replace(/^~(?=\/)/, homedir);
+    return { files: [], value: `in/${name}`, linked: resolvePath(this.build.project.root, written) };
+  }
+
+  /** The sources of an editable package, or what the lock says of those that are not here. */
+  editable(name: string, source: Active['editable'][string], where: Where): Given {
+    if ('listing' in source) return { ...NOTHING, listing: { short: source.listing, full: source.listing } };
+    const part = { target: undefined, path: [], optional: false, where };
+    return this.source(
+      { name, parts: [part], without: [], list: false, namesOnly: false },
+      part,
+      escapeGlob(source.path),
+      [],
+    );
   }
 
   gather(step: Step, { name, from }: Gather, group: Group, resolve: Resolver): Given {

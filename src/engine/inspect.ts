@@ -3,6 +3,7 @@
 import { existsSync } from 'node:fs';
 import { loadPipeline } from '../pipeline/load.js';
 import type { Pipeline } from '../pipeline/model.js';
+import type { Remote } from '../remote/remote.js';
 import { readBlob } from '../store/blobs.js';
 import { locateProject } from '../store/project.js';
 import { readResult } from '../store/results.js';
@@ -21,11 +22,15 @@ export function readPipeline(options: BuildOptions): Promise<Pipeline> {
 }
 
 /** A dry run, of every target if none is named and `all` is set. */
-export async function survey(options: BuildOptions, all = false): Promise<Conducted> {
+export async function survey(options: BuildOptions, all = false, remote?: Remote): Promise<Conducted> {
   const sources = new Sources(locateProject(options));
   const pipeline = await loadPipeline(sources, options.set ?? []);
   const targets = all && !options.targets?.length ? [...pipeline.targets.keys()] : options.targets;
-  return conduct(sources, { ...options, targets, dryRun: true, keepGoing: true }, { loaded: pipeline });
+  return conduct(
+    sources,
+    { ...options, targets, dryRun: true, keepGoing: true },
+    { loaded: pipeline, remote },
+  );
 }
 
 export interface Explanation {
@@ -63,6 +68,9 @@ export async function explainSteps(options: BuildOptions): Promise<Explanation[]
           : []),
         ...(status !== 'fresh' && existsSync(logs.failureFolder(id))
           ? ['its last attempt failed: see `cmbuild log`']
+          : []),
+        ...(step.outcome?.away
+          ? ['its files are in the remote cache, and are downloaded when they are needed or asked for']
           : []),
         ...(result?.marks.tags ? [`its result is labelled ${result.marks.tags.join(', ')}`] : []),
         ...(result && result.step !== id

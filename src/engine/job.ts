@@ -10,15 +10,18 @@ import type { PeekedFile, Value } from '../pipeline/rule.js';
 import { renderShell } from '../pipeline/shell.js';
 import { fieldOf, type Resolver, renderText, renderValue, textOf } from '../pipeline/template.js';
 import type { Variables } from '../runtime/variables.js';
+import type { FileEntry } from '../store/digest.js';
+import { keyOf } from '../store/key.js';
 import type { Fingerprint } from '../store/results.js';
 import { bytewise, canonicalJson } from '../text/order.js';
 import { suggest } from '../text/suggest.js';
 import { formatSize, parseDuration } from '../text/units.js';
 import type { Build } from './context.js';
 import type { Environments, Lock } from './environments.js';
-import { keyOf, listingOf } from './fingerprint.js';
+import { listingOf } from './fingerprint.js';
 import type { Given, GivenFile, Inputs } from './inputs.js';
 import { readMade } from './made-files.js';
+import { NotDownloaded } from './sharing.js';
 import { lookUp, type Step } from './step.js';
 
 type Fields = Readonly<Record<string, Value>>;
@@ -63,6 +66,7 @@ export function prepareJob(step: Step, planner: Planner): Job | Promise<unknown>
   };
 
   for (const input of target.inputs) inputs[input.name] = planner.inputs.resolve(step, input, resolve);
+  for (const input of target.versioned) inputs[input.name] = planner.inputs.versioned(input, resolve);
   for (const [index, gather] of target.gathers.entries()) {
     const group = step.groups[index];
     const given = group && planner.inputs.gather(step, gather, group, resolve);
@@ -73,6 +77,9 @@ export function prepareJob(step: Step, planner: Planner): Job | Promise<unknown>
   if (recipe.kind === 'rule') narrow(recipe.loaded, inputs, planner.build);
 
   const lock = planner.environments.lockFor(step);
+  if (lock && 'editable' in lock)
+    for (const [name, source] of Object.entries(lock.editable))
+      inputs[name] = planner.inputs.editable(name, source, target.where);
   const slow = hashSources(inputs, planner.build);
   if (lock instanceof Promise) return Promise.all([lock, ...slow]);
   if (slow.length > 0) return Promise.all(slow);
@@ -110,6 +117,8 @@ export function prepareJob(step: Step, planner: Planner): Job | Promise<unknown>
   if (profile)
     for (const [name, value] of Object.entries(profile.identity))
       fields[`llm ${name}`] = canonicalJson(value);
+  for (const { name, version } of target.versioned)
+    fields[`version of ${name}`] = renderText(version, resolve);
   if (lock) fields.environment = lock.digest;
   if (target.network !== undefined) fields.network = String(target.network);
   if (target.trusted === false) fields.trusted = 'false';
@@ -117,6 +126,7 @@ export function prepareJob(step: Step, planner: Planner): Job | Promise<unknown>
 
   const listings: Record<string, string> = {};
   for (const [name, given] of Object.entries(inputs)) listings[name] = listingOf(given);
+  if (lock?.kind === 'active') planner.environments.noteListings(listings);
   const fingerprint = { fields, inputs: listings };
   return { step, key: keyOf(fingerprint), fingerprint, inputs, work, out, env, lock, profile, limits };
 }
@@ -163,6 +173,16 @@ function hashSources(
 function narrow({ rule }: LoadedRule, inputs: Record<string, Given>, build: Build): void {
   if (!rule.narrow) return;
   const behind = new Map<PeekedFile, GivenFile>();
+  // A rule that swallowed this would pick its files from half of what there is to see.
+  let wanting: NotDownloaded | undefined;
+  const read = (maker: Step, entry: FileEntry): Buffer => {
+    try {
+      return readMade(build, maker, entry);
+    } catch (error) {
+      if (error instanceof NotDownloaded) wanting = error;
+      throw error;
+    }
+  };
   const peek = (file: GivenFile): PeekedFile => {
     const { path, name, origin, entry } = file;
     const peeked = {
@@ -175,7 +195,7 @@ function narrow({ rule }: LoadedRule, inputs: Record<string, Given>, build: Buil
         typeof origin === 'string'
           ? build.sources.read(origin)
           : origin && entry && 'target' in origin
-            ? readMade(build, origin, entry)
+            ? read(origin, entry)
             : Buffer.alloc(0),
     };
     behind.set(peeked, file);
@@ -187,7 +207,9 @@ function narrow({ rule }: LoadedRule, inputs: Record<string, Given>, build: Buil
     let files: PeekedFile[] | undefined;
     Object.defineProperty(view, name, { enumerable: true, get: () => (files ??= given.files.map(peek)) });
   }
-  for (const [name, kept] of Object.entries(rule.narrow(view))) {
+  const narrowed = rule.narrow(view);
+  if (wanting) throw wanting;
+  for (const [name, kept] of Object.entries(narrowed)) {
     const given = inputs[name];
     const files = [...new Set(kept)]
       .flatMap((each) => behind.get(each) ?? [])

@@ -1,9 +1,9 @@
-// Starting one of a step's commands: on this machine, in bubblewrap, or in a container.
+// Starting one of a step's commands: as it is, in bubblewrap, or in a container; here, or on a cluster.
 
 import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import type { Command } from '../pipeline/rule.js';
-import { Process, type Running } from '../runtime/process.js';
+import { type Launch, Process, type Running } from '../runtime/process.js';
 import {
   type Bind,
   enclose,
@@ -17,7 +17,7 @@ import type { Bounds } from '../runtime/supervise.js';
 import { FIXED, FOR_NETWORK, hostVariables, matchingVariables } from '../runtime/variables.js';
 import { makeFolder } from '../store/files.js';
 import type { Mounts } from './mounts.js';
-import { type Site, variablesFor } from './site.js';
+import { type Site, slurmRequest, variablesFor } from './site.js';
 
 export interface Launched {
   readonly running: Running;
@@ -26,6 +26,8 @@ export interface Launched {
   readonly sandboxed: boolean;
   /** A folder to remove when it has ended. */
   readonly temporary: string | undefined;
+  /** The milliseconds that it waited in a cluster's queue. */
+  readonly queued?: number;
 }
 
 export async function launch(
@@ -51,21 +53,35 @@ export async function launch(
   const cwd = command.cwd ? `${root}/${command.cwd}` : root;
   const added = {
     ...matchingVariables(command.passEnv ?? []),
-    ...variablesFor(site, sandboxed),
+    ...variablesFor(site, sandboxed, root),
     ...command.env,
+  };
+  const start = async (what: Launch): Promise<Pick<Launched, 'running' | 'queued'>> => {
+    if (target?.runtime !== 'slurm' || command.onHost) return { running: new Process(what, interactive) };
+    const { startAttached } = await import('../runtime/slurm/attached.js');
+    const { CUDA_VISIBLE_DEVICES: _ours, TMPDIR: _here, ...variables } = what.variables;
+    const began = performance.now();
+    const running = await startAttached(
+      { ...what, variables },
+      slurmRequest(target, what.bounds),
+      target.name,
+      interactive,
+    );
+    return { running, queued: performance.now() - began };
   };
   if (!enclosed) {
     const argv = [...(network ? [] : withoutNetwork()), ...command.argv];
-    const running = new Process(
-      { argv, cwd, variables: { ...hostVariables(), ...added }, bounds: limits() },
-      interactive,
-    );
-    return { running, root, sandboxed, temporary: undefined };
+    const started = await start({ argv, cwd, variables: { ...hostVariables(), ...added }, bounds: limits() });
+    return { ...started, root, sandboxed, temporary: undefined };
   }
 
   const temporary = build.local.draft();
   mkdirSync(`${temporary}/home`, { recursive: true });
-  const shown = [...(activation?.expose ?? []), ...(request.expose ?? [])];
+  const shown = [
+    ...(activation?.expose ?? []),
+    ...(request.expose ?? []),
+    ...(request.folder ? [] : site.links),
+  ];
   const binds: Bind[] = [
     { from: view, to: root, writable: true },
     ...(sandboxed ? inputs : []),
@@ -75,26 +91,22 @@ export async function launch(
   const fixed = { ...FIXED, HOME: SANDBOX_HOME, USER: 'sandbox' };
   if (image === undefined) {
     const hidden = [build.project.root, build.project.store, homedir()];
-    const argv = [...enclose({ binds, temporary, hidden, cwd, network }), ...command.argv];
+    const argv = [
+      ...enclose({ binds, temporary, hidden, cwd, network, gpus: !command.onHost && !!target?.gpus }),
+      ...command.argv,
+    ];
     const variables = {
       ...matchingVariables(network ? FOR_NETWORK : []),
       ...fixed,
       PATH: SANDBOX_PATH,
       ...added,
     };
-    return {
-      running: new Process({ argv, cwd: '/', variables, bounds }, interactive),
-      root,
-      sandboxed,
-      temporary,
-    };
+    return { ...(await start({ argv, cwd: '/', variables, bounds })), root, sandboxed, temporary };
   }
 
   const { Container } = await import('../runtime/docker/container.js');
   // The host's certificate settings name files that the image does not have.
   const proxies = FOR_NETWORK.filter((name) => network && /proxy/i.test(name));
-  const allowed = process.env.CUDA_VISIBLE_DEVICES?.split(',').filter((id) => id !== '');
-  const gpus = target?.gpus ?? 0;
   const running = await Container.start({
     image,
     argv: command.argv,
@@ -106,7 +118,7 @@ export async function launch(
     network,
     sandboxed,
     interactive,
-    gpus: gpus > 0 && allowed ? allowed.slice(0, gpus) : gpus,
+    gpus: site.gpus.map(({ id }) => id),
   });
   return { running, root, sandboxed, temporary };
 }

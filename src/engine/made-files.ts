@@ -9,6 +9,7 @@ import { digestOf, type FileEntry, isFolderEntry } from '../store/digest.js';
 import { readIfAny } from '../store/files.js';
 import { suggest } from '../text/suggest.js';
 import type { Build } from './context.js';
+import { NotDownloaded } from './sharing.js';
 import { idOf, type Step, type Values } from './step.js';
 
 export interface Picked {
@@ -72,7 +73,8 @@ export function outputPath(build: Build, maker: Step, path: string): string {
 
 /** From the store, or else from outputs/ if the copy there is intact. */
 export function readMade(build: Build, maker: Step, file: FileEntry): Buffer {
-  const stored = readBlob(build.store, file.digest);
+  const stored = readBlob(build.store, file.digest) ?? build.sharing.inMemory.get(file.digest);
+  if (!stored && maker.outcome?.away) throw new NotDownloaded(file);
   const bytes = stored ?? readIfAny(outputPath(build, maker, file.path));
   if (bytes && (stored || digestOf(bytes) === file.digest)) return bytes;
   throw lost(maker, file.path);

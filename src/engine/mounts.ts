@@ -1,16 +1,17 @@
 // Showing a rule's inputs to the commands that it runs.
 
-import { writeFileSync } from 'node:fs';
+import { symlinkSync, writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { join } from '../pipeline/glob.js';
 import type { SandboxRequest } from '../pipeline/rule.js';
 import type { Bind } from '../runtime/sandbox.js';
-import { makeFolder } from '../store/files.js';
+import { makeFolder, namesIn } from '../store/files.js';
 import { absolute } from '../store/project.js';
 import { statIfAny, UNSURE } from '../store/signature.js';
 import type { Given } from './inputs.js';
 import type { Job } from './job.js';
 import type { Site } from './site.js';
-import { changed, filesOf, stage } from './stage.js';
+import { changed, filesOf, linkVersioned, stage } from './stage.js';
 
 /** Less than this is copied, since a copy cannot be disturbed by an edit during the run. */
 const WORTH_BINDING = 64 * 1024 * 1024;
@@ -32,7 +33,8 @@ export class Mounts {
     for (const path of readOnly) makeFolder(`${view}/${path}`);
     if (!request.folder && this.job) {
       const files = filesOf(this.job);
-      this.staging ??= stage(build, files, folder);
+      const { job } = this;
+      this.staging ??= stage(build, files, folder).then(() => linkVersioned(job, folder));
       await this.staging;
       const paths = new Set(files.map((file) => (file.path.startsWith('in/') ? 'in' : file.path)));
       if (paths.size <= MOST_BINDS) readOnly.push(...paths);
@@ -42,6 +44,17 @@ export class Mounts {
     for (const { input, to } of request.mounts ?? []) {
       const given = this.job?.inputs[input];
       if (!given) continue;
+      if (given.linked !== undefined) {
+        makeFolder(`${view}/${to}`);
+        // One by one, since the folder may hold other things too.
+        const whole = statIfAny(given.linked)?.isDirectory();
+        for (const name of whole ? namesIn(given.linked) : [basename(given.linked)]) {
+          const from = whole ? `${given.linked}/${name}` : given.linked;
+          if (!statIfAny(`${view}/${to}/${name}`)) symlinkSync(from, `${view}/${to}/${name}`);
+        }
+        binds.push({ from: given.linked, to: given.linked });
+        continue;
+      }
       const names = root === undefined ? undefined : this.bindable(given);
       makeFolder(`${view}/${to}`);
       if (!names || !given.whole) {

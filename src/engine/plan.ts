@@ -74,7 +74,9 @@ export class Plan {
     for (const goal of this.selection.goals.filter((each) => each.target === target)) {
       const steps = table.steps.filter((step) => admits(goal.slice, target, step.values));
       if (steps.length === 0 && !table.gap && goal.slice.size > 0) throw this.noSuchItem(goal);
-      for (const step of table.gap ? [...steps, table.gap] : steps) this.goals.add(step);
+      const { index = 1, count = 1 } = this.selection.shard ?? {};
+      const own = count === 1 ? steps : steps.filter((_step, at) => at % count === index - 1);
+      for (const step of table.gap ? [...own, table.gap] : own) this.goals.add(step);
     }
     const starved = target.needs.some((need) => this.tables.get(need)?.steps.length === 0);
     if (table.steps.length === 0 && !table.gap && !starved && this.isUnsliced(target))

@@ -1,14 +1,11 @@
 // What to do about one step: nothing, restore it, or run it.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../errors.js';
+import { Fault, messageOf } from '../errors.js';
 import { BudgetSpent } from '../llm/models.js';
-import { copyChecked } from '../store/blobs.js';
-import { isFolderEntry } from '../store/digest.js';
-import type { Supplier } from '../store/outputs.js';
+import type { Gpu } from '../runtime/gpus.js';
 import { type Marks, type Result, readResult } from '../store/results.js';
 import type { Row } from '../store/rows.js';
-import { statIfAny, UNSURE } from '../store/signature.js';
 import { Unanswered } from './answers.js';
 import { attempt } from './attempt.js';
 import { hindrance } from './conditions.js';
@@ -18,8 +15,25 @@ import { itemise, summarise } from './explain.js';
 import { Inputs } from './inputs.js';
 import { type Job, type Planner, prepareJob, treesOf } from './job.js';
 import { removeResult } from './prune.js';
+import { isLeft, Restorer } from './restore.js';
+import { NotDownloaded, Unavailable } from './sharing.js';
 import { SourceChanged } from './stage.js';
 import { idOf, type Outcome, type Step, UNLISTED } from './step.js';
+import { accept, adopt } from './vouch.js';
+
+/** What the one who conducts the build has decided. */
+export interface Orders {
+  isGoal(step: Step): boolean;
+  isForced(step: Step): boolean;
+  /** It ran a moment ago, in an earlier pass, and nothing is to make it run again. */
+  isSettled(step: Step): boolean;
+  /** Whether results may be left in the remote cache until they are read. */
+  readonly lazy: boolean;
+  readonly verifying: boolean;
+  /** Where the goals' files are, if they are to be adopted. */
+  readonly adoptFrom: string | undefined;
+  onFailure(step: Step): void;
+}
 
 const REHASHES = 3;
 const STOPPED: Outcome = {
@@ -32,17 +46,21 @@ const INTERRUPTED: Outcome = { status: 'blocked', reason: 'the build was interru
 export class Rebuilder {
   /** Set to start no more steps. Those that are running finish. */
   stopped = false;
-  readonly savings = { steps: 0, seconds: 0 };
-  private readonly planner: Planner;
+  readonly restorer: Restorer;
+  readonly planner: Planner;
   /** The first step of this build to need each key. Others with that key wait for it. */
   private readonly leaders = new Map<string, Promise<Outcome> | Step>();
 
   constructor(
     private readonly build: Build,
-    private readonly isForced: (step: Step) => boolean,
-    private readonly onFailure: (step: Step) => void,
+    private readonly orders: Orders,
   ) {
-    this.planner = { build, inputs: new Inputs(build), environments: new Environments(build) };
+    const environments = new Environments(build, (step) => orders.verifying && !orders.isForced(step));
+    this.planner = { build, inputs: new Inputs(build), environments };
+    this.restorer = new Restorer(
+      build,
+      ({ step }) => orders.lazy && !orders.isGoal(step) && step.target.copies.length === 0,
+    );
   }
 
   decide(step: Step, rehashes = 0): Outcome | Promise<Outcome> {
@@ -71,7 +89,11 @@ export class Rebuilder {
         return this.decide(step, rehashes + 1);
       });
     } catch (error) {
-      return this.failure(step, error);
+      if (!(error instanceof NotDownloaded)) return this.failure(step, error);
+      return build.sharing.need([error.file], true).then(
+        () => this.decide(step, rehashes),
+        (failure) => this.failure(step, failure),
+      );
     }
   }
 
@@ -82,10 +104,13 @@ export class Rebuilder {
   }
 
   /** Why a result with the right key still will not do. */
-  private objection(job: Job, { limit, asked, tags }: Marks): string | undefined {
-    const { options } = this.build;
-    if (options.force && this.isForced(job.step)) return 'forced';
+  private objection(job: Job, marks: Marks): string | undefined {
+    const { options, answers } = this.build;
+    const { limit, asked, tags } = marks;
+    if (this.orders.isSettled(job.step)) return undefined;
+    if (this.orders.isForced(job.step)) return 'forced';
     if (asked && options.refresh) return 'refreshed';
+    if (marks.answers && answers.isOverruled(marks)) return 'cmbuild.lock has other answers';
     const label = tags?.find((tag) => options.retry?.includes(tag));
     if (label !== undefined) return `retried: ${label}`;
     if (limit && (job.limits[limit.name] ?? Number.POSITIVE_INFINITY) > limit.value)
@@ -115,10 +140,10 @@ export class Rebuilder {
     const reason =
       damage ??
       (row?.key === key
-        ? this.objection(job, row.marks)
+        ? (this.objection(job, row.marks) ?? (isLeft(job, row) ? 'it had not been downloaded' : undefined))
         : before && summarise(before.fingerprint, job.fingerprint)) ??
       (row ? 'its last result is not in the store' : 'not built before');
-    if (build.options.dryRun) return this.predict(job, reason, before);
+    if (build.options.dryRun) return this.predict(job, row, reason, before);
 
     const leader = this.leaders.get(key);
     const led = leader instanceof Promise ? await leader : leader?.outcome;
@@ -138,23 +163,42 @@ export class Rebuilder {
     }
   }
 
-  private predict(job: Job, reason: string, before: Result | undefined): Outcome {
-    const { store } = this.build;
-    const { key } = job;
+  private async predict(
+    job: Job,
+    row: Row | undefined,
+    reason: string,
+    before: Result | undefined,
+  ): Promise<Outcome> {
+    const { store, sharing, options } = this.build;
+    const { key, step } = job;
     const details = before ? itemise(before.fingerprint, job.fingerprint, store, treesOf(job)) : [];
-    const result = readResult(store, key);
+    const found = readResult(store, key) ?? (await sharing.find(key));
+    const accepted = !found && options.accept && this.orders.isGoal(step) ? before : undefined;
+    const result = found ?? accepted;
     const objection = result && this.objection(job, result.marks);
-    const held = result?.files.every(
-      (file) => isFolderEntry(file) || statIfAny(store.pathOf('blobs', file.digest))?.size === file.size,
+    const usable =
+      result &&
+      !objection &&
+      this.restorer.predict(job, row, result, accepted ? `accepted: ${reason}` : reason);
+    if (usable) return { ...usable, details };
+    if (this.orders.adoptFrom !== undefined && this.orders.isGoal(step))
+      return { status: 'restored', reason: 'it would be adopted', key };
+    this.mayRun(job);
+    return { status: 'ran', reason: objection ?? reason, key, details };
+  }
+
+  /** Throws for a step that the user has forbidden to run. Forcing it is the stronger word. */
+  private mayRun({ step }: Job): void {
+    const { requireCache } = this.build.options;
+    if (
+      !step.target.expensive ||
+      this.orders.isForced(step) ||
+      !(requireCache || this.orders.adoptFrom !== undefined)
+    )
+      return;
+    throw new Fault(
+      `no cache has its result, and it is expensive, so ${requireCache ? '--require-cache forbids running it' : 'adopt it first'}`,
     );
-    if (!result || objection || !held) return { status: 'ran', reason: objection ?? reason, key, details };
-    return {
-      status: 'restored',
-      reason,
-      key,
-      details,
-      files: result.files.map((file) => ({ ...file, signature: UNSURE })),
-    };
   }
 
   /** With `justRan`, another step of this build made the result, and there is no objecting to it. */
@@ -169,23 +213,19 @@ export class Rebuilder {
     const { step, key } = job;
     let seen: string | undefined;
     let why = reason;
-    const restore = async (): Promise<Outcome | undefined> => {
-      const result = readResult(build.store, key);
+    const use = async (result: Result | undefined, because = reason): Promise<Outcome | undefined> => {
       if (!result || result.finished === seen) return undefined;
       seen = result.finished;
       const objection = justRan ? undefined : this.objection(job, result.marks);
-      const shared = result.step === idOf(step) ? reason : `${reason}; same key as ${result.step}`;
-      const restored = objection
-        ? undefined
-        : await build.disk.run(() => this.install(job, row, result, 'restored', shared));
+      const shared = result.step === idOf(step) ? because : `${because}; same key as ${result.step}`;
+      const restored = objection ? undefined : await this.restorer.restore(job, row, result, shared);
       why =
         objection ??
-        (row?.key === key
-          ? `${reason}, and its stored copy is damaged or gone`
-          : `${reason}; its stored result is damaged or gone`);
+        `${reason}${row?.key === key ? ', and its stored copy' : '; its stored result'} is damaged or gone`;
       return restored;
     };
-    const run = async (): Promise<Outcome | undefined> => {
+    const restore = (): Promise<Outcome | undefined> => use(readResult(build.store, key));
+    const run = async (gpus: readonly Gpu[]): Promise<Outcome | undefined> => {
       if (build.signal.aborted) return INTERRUPTED;
       if (this.stopped) return STOPPED;
       if (!build.store.owner.claim(key)) return undefined;
@@ -199,8 +239,8 @@ export class Rebuilder {
           id: idOf(step),
           lastSeconds: before?.seconds,
         });
-        const outcome = await attempt(job, this.planner, (result, supply) =>
-          this.install(job, row, result, 'ran', why, supply),
+        const outcome = await attempt(job, this.planner, gpus, (result, supply) =>
+          this.restorer.install(job, row, result, 'ran', why, supply),
         );
         return outcome.status === 'failed' ? this.failed(step, outcome) : outcome;
       } catch (error) {
@@ -211,69 +251,40 @@ export class Rebuilder {
       }
     };
 
+    const { adoptFrom, isGoal, isForced } = this.orders;
+    let found = await restore();
+    if (!found && seen === undefined && !isForced(step) && build.sharing.remote)
+      found = await use(await build.sharing.find(key), `${reason}; from the remote cache`);
+    if (found) return found;
+    const vouched =
+      adoptFrom !== undefined && isGoal(step)
+        ? await build.disk.run(() => adopt(job, adoptFrom, build))
+        : build.options.accept &&
+          isGoal(step) &&
+          before &&
+          row?.key !== key &&
+          seen === undefined &&
+          accept(job, before, build);
+    if (vouched) {
+      const outcome = await this.restorer.restore(
+        job,
+        row,
+        vouched,
+        adoptFrom === undefined ? `accepted: ${reason}` : 'adopted',
+      );
+      if (outcome) return outcome;
+      throw new Fault('the files of its result are damaged or gone');
+    }
+
+    this.mayRun(job);
     for (let waits = 0; ; waits++) {
-      const outcome = (await restore()) ?? (await build.jobs.run(run, step.target.depth));
+      const outcome = await build.turns.take(step.target, before?.seconds, run);
       if (outcome) return outcome;
       if (waits === 5) build.notify(`waiting for another build, which is running ${idOf(step)}`);
       await sleep(Math.min(1000, 25 * 2 ** waits), undefined, { signal: build.signal });
+      const restored = await restore();
+      if (restored) return restored;
     }
-  }
-
-  /** Puts a result in outputs/ and the index. Undefined if the store lacks one of its files. */
-  private async install(
-    job: Job,
-    row: Row | undefined,
-    result: Result,
-    status: 'ran' | 'restored',
-    reason: string,
-    supply?: Supplier,
-  ): Promise<Outcome | undefined> {
-    const { store, rows, outputs, local, signal } = this.build;
-    const { step, key } = job;
-    signal.throwIfAborted();
-    const fromStore: Supplier = async (file) => {
-      const draft = local.draft();
-      return (await copyChecked(
-        store.pathOf('blobs', file.digest),
-        draft,
-        file,
-        status === 'ran' ? undefined : signal,
-      ))
-        ? draft
-        : undefined;
-    };
-    const old = row?.files ?? [];
-    const files = await outputs.place(
-      this.folderOf(step),
-      result.files,
-      old,
-      async (file) => (await supply?.(file)) ?? fromStore(file),
-      // Should this build be killed halfway, the next one knows both sets of files as cmbuild's.
-      () =>
-        rows.set(
-          step.target.name,
-          step.item,
-          {
-            key: row?.key ?? key,
-            store: '',
-            files: [...old, ...result.files.map((file) => ({ ...file, signature: UNSURE }))],
-            marks: {},
-          },
-          undefined,
-        ),
-    );
-    if (!files) return undefined;
-    rows.set(
-      step.target.name,
-      step.item,
-      { key, store: store.id, files, marks: result.marks },
-      { status, reason, at: Date.now(), previous: row?.key },
-    );
-    if (status === 'ran') return { status, reason, files, key, seconds: result.seconds };
-    store.touch(store.pathOf('results', key));
-    this.savings.steps++;
-    this.savings.seconds += result.seconds;
-    return { status, reason, files, key };
   }
 
   private omit(step: Step, outcome: Outcome): Outcome | Promise<Outcome> {
@@ -288,14 +299,15 @@ export class Rebuilder {
 
   private failure(step: Step, error: unknown): Outcome {
     if (this.build.signal.aborted) return INTERRUPTED;
-    if (error instanceof BudgetSpent) return { status: 'blocked', reason: error.message, cutShort: true };
+    if (error instanceof BudgetSpent || error instanceof Unavailable)
+      return { status: 'blocked', reason: error.message, cutShort: true };
     if (error instanceof Unanswered) return { status: 'ran', reason: 'its environment has yet to be locked' };
     return this.failed(step, { status: 'failed', reason: messageOf(error) });
   }
 
   /** Told before the step's slot is given up, so that no other step starts in between. */
   private failed(step: Step, outcome: Outcome): Outcome {
-    this.onFailure(step);
+    this.orders.onFailure(step);
     return outcome;
   }
 

@@ -20,6 +20,16 @@ export interface BuildOptions extends ProjectOptions {
   /** Ask the outside world again. */
   readonly refresh?: boolean | undefined;
   readonly offline?: boolean | undefined;
+  /** Let the last results of the steps that `targets` names stand under their new keys. */
+  readonly accept?: boolean | undefined;
+  /** A shared cache, in place of the pipeline's: a folder, an HTTP address, `s3://…`, or `none`. */
+  readonly remote?: string | undefined;
+  /** Upload nothing to it. */
+  readonly readOnly?: boolean | undefined;
+  /** Fail an `expensive` step that has no result, and do not run it. */
+  readonly requireCache?: boolean | undefined;
+  /** Build only this share of the items, counted from 1. */
+  readonly shard?: { readonly index: number; readonly count: number } | undefined;
   readonly unsandboxed?: boolean | undefined;
   readonly signal?: AbortSignal | undefined;
   readonly onEvent?: ((event: BuildEvent) => void) | undefined;
@@ -44,6 +54,8 @@ export interface BuildReport {
   /** Every step that was not already fresh. */
   readonly steps: readonly StepReport[];
   readonly interrupted?: true;
+  /** Present if there were results to upload. */
+  readonly remote?: { readonly uploaded: number; readonly not_uploaded: number };
   /** Present if a step asked a model. */
   readonly usage?: Readonly<Usage>;
 }

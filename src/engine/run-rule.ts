@@ -2,9 +2,11 @@
 
 import { DISK_FULL, Fault } from '../errors.js';
 import type { InputFile, RuleContext } from '../pipeline/rule.js';
+import { digestOf } from '../store/digest.js';
 import { isDiskFull } from '../store/files.js';
-import type { Marks } from '../store/results.js';
+import type { Marks, Result } from '../store/results.js';
 import { decodeText } from '../text/decode.js';
+import { canonicalJson } from '../text/order.js';
 import { formatDuration } from '../text/units.js';
 import type { GivenFile } from './inputs.js';
 import type { Job } from './job.js';
@@ -20,12 +22,13 @@ export async function runRule(
   job: Job,
   { loaded, settings }: RuleWork,
   site: Site,
-): Promise<{ marks: Marks; seconds: number }> {
+): Promise<Pick<Result, 'marks' | 'seconds' | 'answers'>> {
   const { build } = site;
-  const began = performance.now();
   const ending = new AbortController();
   const interrupt = (): void => ending.abort(build.signal.reason);
-  const seconds = 'timeout' in job.limits ? undefined : job.step.target.timeout;
+  // On a cluster each command is held to the limit, since the body also waits in the queue.
+  const { timeout, runtime } = job.step.target;
+  const seconds = 'timeout' in job.limits || runtime === 'slurm' ? undefined : timeout;
   const timer = setTimeout(
     () => seconds !== undefined && ending.abort(new Error(`timed out after ${formatDuration(seconds)}`)),
     Math.min(LONGEST_TIMER_MS, (seconds ?? Number.POSITIVE_INFINITY) * 1000),
@@ -65,7 +68,7 @@ export async function runRule(
     log: (text) => workspace.log(text),
     run: (command) => workspace.run(command),
     session: (command) => workspace.session(command),
-    ask: (question, find) => workspace.ask(question, find),
+    ask: (question, find, kind) => workspace.ask(question, find, kind),
     secret: (name) => workspace.secret(name),
     tool: (name, install) => workspace.tool(name, install),
     settings,
@@ -126,10 +129,14 @@ export async function runRule(
   // A rule may record a crash as its result, and one that a full disk caused must not be.
   if (isDiskFull(site.folder)) throw new Fault(DISK_FULL);
   if (workspace.letOff) tags.add('unsandboxed');
+  const answers = workspace.answers.size > 0 ? [...workspace.answers.values()] : undefined;
   const marks: Marks = {
     ...(limit && { limit }),
     ...(workspace.asked && { asked: true }),
+    ...(answers && {
+      answers: Object.fromEntries(answers.map(({ name, answer }) => [name, digestOf(canonicalJson(answer))])),
+    }),
     ...(tags.size > 0 && { tags: [...tags] }),
   };
-  return { marks, seconds: (performance.now() - began) / 1000 };
+  return { marks, seconds: workspace.seconds, answers };
 }

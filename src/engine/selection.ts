@@ -3,6 +3,7 @@
 import { PipelineError, type Problem } from '../errors.js';
 import type { Dimension, Pipeline, Target } from '../pipeline/model.js';
 import { suggest } from '../text/suggest.js';
+import type { BuildOptions } from './request.js';
 import { itemOf, type Values } from './step.js';
 
 /** An item name for each of some dimensions. With none, it admits every step. */
@@ -19,17 +20,28 @@ export interface Selection {
   readonly slices: ReadonlyMap<Target, readonly Slice[]>;
   /** Targets of which every step is certainly needed, so that none has to wait to be asked for. */
   readonly whole: ReadonlySet<Target>;
+  readonly shard: BuildOptions['shard'];
   /** Targets whose failures a `partial` gather will absorb. */
   readonly tolerated: ReadonlySet<Target>;
 }
 
 const EVERY: Slice = new Map();
 
-export function select(pipeline: Pipeline, selectors: readonly string[] = []): Selection {
+export function select(
+  pipeline: Pipeline,
+  selectors: readonly string[] = [],
+  shard?: BuildOptions['shard'],
+): Selection {
   const problems: Problem[] = [];
-  const goals = (selectors.length > 0 ? selectors : pipeline.defaults).flatMap(
+  const named = (selectors.length > 0 ? selectors : pipeline.defaults).flatMap(
     (text) => parseGoal(pipeline, text, problems) ?? [],
   );
+  const goals = shard ? fannedOut(named) : named;
+  if (named.length > 0 && goals.length === 0)
+    problems.push({
+      message: '--shard splits items, and these targets have none',
+      fix: 'Name one that has `each`.',
+    });
   if (problems.length > 0) throw new PipelineError(problems);
 
   const wanted = new Map<Target, Map<string, Slice>>();
@@ -37,7 +49,7 @@ export function select(pipeline: Pipeline, selectors: readonly string[] = []): S
     wanted.set(target, (wanted.get(target) ?? new Map()).set(JSON.stringify([...slice]), slice));
   };
   for (const { target, slice } of goals) want(target, slice);
-  const whole = new Set(goals.filter((goal) => goal.slice.size === 0).map((goal) => goal.target));
+  const whole = new Set(goals.filter((goal) => goal.slice.size === 0 && !shard).map((goal) => goal.target));
   const tolerated = new Set<Target>();
 
   const slices: [Target, Slice[]][] = [];
@@ -56,7 +68,27 @@ export function select(pipeline: Pipeline, selectors: readonly string[] = []): S
       if (tolerated.has(target) || (target.partial && !target.parents.includes(need))) tolerated.add(need);
     }
   }
-  return { goals, slices: new Map(slices), whole, tolerated };
+  return { goals, slices: new Map(slices), whole, shard, tolerated };
+}
+
+/**
+ * The goals to split among machines. A step that gathers would need every machine's items, so what
+ * it gathers stands in for it. One that another goal needs is left to that goal's machine.
+ */
+function fannedOut(named: readonly Goal[]): Goal[] {
+  const gathersItems = (target: Target): boolean =>
+    target.gathers.some(({ from }) => from.target.dimensions.length > 0) || target.parents.some(gathersItems);
+  const split = (goal: Goal): Goal[] =>
+    goal.target.dimensions.length > 0 && !gathersItems(goal.target)
+      ? [goal]
+      : goal.target.needs.flatMap((target) =>
+          split({ target, slice: restrict(goal.slice, target.dimensions) }),
+        );
+  const goals = named.flatMap(split);
+  const before = (target: Target): Target[] =>
+    target.parents.flatMap((parent) => [parent, ...before(parent)]);
+  const covered = new Set(goals.flatMap(({ target, slice }) => (slice.size === 0 ? before(target) : [])));
+  return goals.filter(({ target }) => !covered.has(target));
 }
 
 /** Whether the values agree with the slice on every dimension that they have so far. */

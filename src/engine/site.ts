@@ -2,7 +2,10 @@
 
 import type { Target } from '../pipeline/model.js';
 import type { Activation } from '../pipeline/pack.js';
+import { BUS_ORDER, type Gpu } from '../runtime/gpus.js';
 import { SANDBOX_PATH } from '../runtime/sandbox.js';
+import type { Request } from '../runtime/slurm/request.js';
+import type { Bounds } from '../runtime/supervise.js';
 import { matchingVariables, type Variables } from '../runtime/variables.js';
 import type { Build } from './context.js';
 
@@ -12,17 +15,25 @@ export interface Site {
   readonly target: Target | undefined;
   readonly folder: string;
   readonly log: string;
-  readonly activation: Activation | undefined;
+  /** `search` names folders within the step's that a variable has to lead to. */
+  readonly activation:
+    | (Activation & { readonly search?: { readonly variable: string; readonly folders: readonly string[] } })
+    | undefined;
   /** The id of the image that its commands run in, under `runtime: docker`. */
   readonly image: string | undefined;
   readonly env: Variables;
   readonly secrets: Variables;
+  /** Those of this machine that are its own for now. */
+  readonly gpus: readonly Gpu[];
+  /** Where the data is that is named by its version. */
+  readonly links: readonly string[];
 }
 
 /** What is added to the fixed variables. A sandbox never gets a secret, whatever `pass_env` says. */
 export function variablesFor(
-  { build, target, activation, env, secrets }: Site,
+  { build, target, activation, env, secrets, gpus, image }: Site,
   sandboxed: boolean,
+  root: string,
 ): Variables {
   const passed = { ...matchingVariables([...(target?.passEnv ?? []), ...(activation?.passEnv ?? [])]) };
   if (sandboxed) {
@@ -35,9 +46,27 @@ export function variablesFor(
     ...(sandboxed ? {} : secrets),
     ...env,
   };
+  // Slurm and Docker show a step its devices themselves.
+  if (build.pipeline.usesGpus && target?.runtime !== 'slurm' && image === undefined) {
+    variables.CUDA_VISIBLE_DEVICES = gpus.map(({ id }) => id).join(',');
+    const order = process.env.CUDA_VISIBLE_DEVICES === undefined ? BUS_ORDER : process.env.CUDA_DEVICE_ORDER;
+    if (order) variables.CUDA_DEVICE_ORDER = order;
+  }
+  const { variable, folders = [] } = activation?.search ?? {};
+  if (variable && folders.length > 0)
+    variables[variable] = [...folders.map((folder) => `${root}/${folder}`), variables[variable] ?? []]
+      .flat()
+      .join(':');
   if (activation) {
     const usual = variables.PATH ?? (sandboxed ? SANDBOX_PATH : process.env.PATH);
     variables.PATH = [...activation.path, usual].join(':');
   }
   return variables;
+}
+
+export function slurmRequest(
+  { cpus, gpus, slurm }: Target,
+  { memory, seconds }: Pick<Bounds, 'memory' | 'seconds'>,
+): Request {
+  return { cpus, gpus, memory, seconds, options: slurm };
 }

@@ -93,8 +93,8 @@ export function writeSnapshot(project: Project, options: BuildOptions, snapshot:
 }
 
 /** Its name is that of the pipeline as it was set, and then that of the targets. */
-function snapshotPath(project: Project, { targets = [], set = [] }: BuildOptions): string {
-  const names = [[PROGRAM_STAMP, project.pipeline, project.store, set], targets];
+function snapshotPath(project: Project, { targets = [], set = [], shard }: BuildOptions): string {
+  const names = [[PROGRAM_STAMP, project.pipeline, project.store, set, shard], targets];
   return `${project.index}/snapshots/${names.map((each) => digestOf(JSON.stringify(each)).slice(0, 24)).join('-')}`;
 }
 

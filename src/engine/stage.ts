@@ -2,13 +2,13 @@
 // that went into its key, so that it reads what was hashed and can damage nothing.
 
 import { createHash } from 'node:crypto';
-import { createReadStream, writeFileSync } from 'node:fs';
+import { createReadStream, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Fault } from '../errors.js';
 import { breathe } from '../runtime/slots.js';
 import { copyChecked, putFile } from '../store/blobs.js';
 import { digestOf } from '../store/digest.js';
-import { makeFolder, readIfAny } from '../store/files.js';
+import { inFolder, makeFolder, readIfAny } from '../store/files.js';
 import { absolute } from '../store/project.js';
 import { statIfAny } from '../store/signature.js';
 import type { Build } from './context.js';
@@ -25,6 +25,13 @@ export class SourceChanged extends Fault {
 
 export function filesOf(job: Job): GivenFile[] {
   return Object.values(job.inputs).flatMap((given) => (given.namesOnly ? [] : given.files));
+}
+
+export function linkVersioned({ inputs, step }: Job, folder: string): void {
+  for (const { name } of step.target.versioned) {
+    const path = `${folder}/in/${name}`;
+    inFolder(path, () => symlinkSync(inputs[name]?.linked ?? '', path));
+  }
 }
 
 /** For a folder that has nothing in it yet. */

@@ -55,6 +55,8 @@ export interface Outcome {
   /** Present when there is a result. A step that a dry run would run has none. */
   readonly files?: readonly PlacedFile[];
   readonly key?: string;
+  /** Its files were left in the remote cache, so they are not in outputs/. */
+  readonly away?: true;
   /** What changed, in full. Only a dry run keeps it. */
   readonly details?: readonly string[];
   readonly seconds?: number;

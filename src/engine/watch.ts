@@ -30,7 +30,7 @@ export async function watch(
   const project = locateProject(options);
   for (let first = true; !options.signal.aborted; first = false) {
     const sources = new Sources(project);
-    const once = first ? {} : { force: false, refresh: false, retry: [] };
+    const once = first ? {} : { force: false, accept: false, refresh: false, retry: [] };
     handlers.begin();
     try {
       handlers.end((await conduct(sources, { ...options, ...once })).report);

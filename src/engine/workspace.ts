@@ -8,6 +8,7 @@ import type { Command, Exit, Finished, Session, Value, Workspace } from '../pipe
 import { linesOf } from '../runtime/process.js';
 import type { Bounds } from '../runtime/supervise.js';
 import { makeFolder, removeFile, removeTree } from '../store/files.js';
+import type { KeptAnswer } from '../store/results.js';
 import { statIfAny } from '../store/signature.js';
 import { installTool } from '../store/tools.js';
 import type { Job } from './job.js';
@@ -22,10 +23,12 @@ const STDERR_BYTES = 64 * 1024;
 export class StepWorkspace implements Workspace {
   /** Whether the work rests on an answer from the outside world. */
   asked = false;
+  readonly answers = new Map<string, KeptAnswer>();
   /** Whether a command that asked for the sandbox was let off. */
   letOff = false;
   private readonly mounts: Mounts;
-  private readonly began = performance.now();
+  /** Moved on by the time that its commands spend in a cluster's queue. */
+  private began = performance.now();
   private readonly open = new Set<() => Promise<Exit>>();
 
   constructor(
@@ -42,6 +45,11 @@ export class StepWorkspace implements Workspace {
 
   get offline(): boolean {
     return this.site.build.options.offline ?? false;
+  }
+
+  /** How long it has been at work. */
+  get seconds(): number {
+    return (performance.now() - this.began) / 1000;
   }
 
   write(path: string, data: string | Uint8Array): void {
@@ -105,9 +113,11 @@ export class StepWorkspace implements Workspace {
     };
   }
 
-  ask<Answer extends Value>(question: Value, find: () => Promise<Answer>): Promise<Answer> {
+  ask<Answer extends Value>(question: Value, find: () => Promise<Answer>, kind?: 'bulk'): Promise<Answer> {
     this.asked = true;
-    return this.site.build.answers.ask(question, find);
+    return this.site.build.answers.ask(question, find, kind === 'bulk', (kept) =>
+      this.answers.set(kept.name, kept),
+    );
   }
 
   secret(name: string): string | undefined {
@@ -132,14 +142,13 @@ export class StepWorkspace implements Workspace {
     const whole = this.job?.limits.timeout ?? target?.timeout;
     const bounds = (): Bounds => ({
       signal: this.signal,
-      seconds:
-        command.timeout ??
-        (whole === undefined ? undefined : whole - (performance.now() - this.began) / 1000),
+      seconds: command.timeout ?? (whole === undefined ? undefined : whole - this.seconds),
       memory: this.job?.limits.memory ?? target?.memory,
       log,
     });
     const launched = await launch(this.site, this.mounts, command, bounds, interactive);
     const { running, sandboxed, temporary } = launched;
+    this.began += launched.queued ?? 0;
     this.letOff ||= !!command.sandbox && !sandboxed;
     const close = async (): Promise<Exit> => {
       running.stop();

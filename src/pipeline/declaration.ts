@@ -5,6 +5,7 @@ import type { ValidateFunction } from 'ajv';
 import { PipelineError, usageError } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import { suggest } from '../text/suggest.js';
+import { parseDuration } from '../text/units.js';
 import { Document, isList, isRecord, spelled } from './document.js';
 import type { Pipeline, Runtime } from './model.js';
 import type { Value } from './rule.js';
@@ -21,7 +22,7 @@ export interface TargetDeclaration {
   readonly description?: string;
   readonly each?: Readonly<Record<string, EachDeclaration>>;
   readonly repeat?: number | string;
-  readonly in?: Readonly<Record<string, Strings>>;
+  readonly in?: Readonly<Record<string, Strings | { readonly path: string; readonly version: Value }>>;
   readonly gather?: Readonly<Record<string, string>>;
   readonly by?: Strings;
   readonly partial?: boolean | string;
@@ -37,7 +38,17 @@ export interface TargetDeclaration {
   readonly pass_env?: Strings;
   readonly secrets?: Strings;
   readonly runtime?: Runtime;
-  readonly resources?: { readonly memory?: string | number; readonly gpus?: string | number };
+  readonly resources?: Readonly<Record<string, string | number>>;
+  readonly slurm?: Fields;
+  readonly expensive?: boolean | string;
+  readonly checkpoint?: Strings;
+  readonly copy_to?: Readonly<Record<string, Strings>>;
+  readonly verify?: {
+    readonly tolerance?: number | string;
+    readonly absolute?: number | string;
+    readonly rerun?: boolean | string;
+    readonly ignore?: Strings;
+  };
   readonly timeout?: string | number;
   readonly retries?: number | string;
   readonly network?: boolean | string;
@@ -51,6 +62,9 @@ export interface Declaration {
   readonly budget: Pipeline['budget'];
   readonly environment: string | Fields | undefined;
   readonly runtime: Runtime | undefined;
+  readonly remote: Pipeline['remote'];
+  readonly pools: Pipeline['pools'];
+  readonly slurm: Fields;
   /** A target too malformed to look into is undefined. Its problems have been reported. */
   readonly targets: ReadonlyMap<string, TargetDeclaration | undefined>;
   readonly defaults: Strings | undefined;
@@ -61,13 +75,20 @@ interface Written {
   readonly budget?: Fields;
   readonly environment?: string | Fields;
   readonly runtime?: Runtime;
+  readonly remote?:
+    | string
+    | { readonly url: string; readonly read_only?: Value; readonly timeout?: string | number };
+  readonly pools?: Fields;
+  readonly slurm?: Fields;
   readonly targets: Readonly<Record<string, TargetDeclaration>>;
   readonly default?: Strings;
 }
 
 /** Fields that are the same for every item, and whose type is checked once `vars` are in. */
 const CONSTANT_FIELDS =
-  'repeat partial rule environment runtime resources timeout retries network trusted'.split(' ');
+  'repeat partial rule environment runtime resources timeout retries network trusted slurm expensive checkpoint verify'.split(
+    ' ',
+  );
 
 // The build compiles pipeline.schema.json, which spares each run the loading of ajv.
 const validate: ValidateFunction = createRequire(import.meta.url)('./validate.cjs');
@@ -110,9 +131,26 @@ export function readDeclaration(file: string, bytes: Uint8Array, sets: readonly 
     ),
     environment: written.environment,
     runtime: written.runtime,
+    remote: remoteIn(written, document),
+    pools: Object.fromEntries(
+      Object.entries(written.pools ?? {}).map(([name, size]) => [name, Number(size)]),
+    ),
+    slurm: written.slurm ?? {},
     targets: new Map(targets.map(([name, target]) => [name, broken.has(name) ? undefined : target])),
     defaults: written.default,
   };
+}
+
+function remoteIn({ remote = '' }: Written, document: Document): Pipeline['remote'] {
+  if (typeof remote === 'string') return { url: remote, readOnly: false, seconds: undefined };
+  const seconds = remote.timeout === undefined ? undefined : parseDuration(remote.timeout);
+  if (remote.timeout !== undefined && !seconds)
+    document.report(
+      document.where(['remote', 'timeout']),
+      `"${remote.timeout}" is not a valid timeout`,
+      'Write it as 30s or 2m.',
+    );
+  return { url: remote.url, readOnly: String(remote.read_only).toLowerCase() === 'true', seconds };
 }
 
 export function listOf(value: Strings | undefined): readonly string[] {
@@ -134,7 +172,18 @@ function applySet(root: Fields, assignment: string): Fields {
     // A new variable or target could only be a slip, since nothing would read it.
     const known =
       depth === 0
-        ? ['vars', 'llm', 'budget', 'environment', 'runtime', 'targets', 'default']
+        ? [
+            'vars',
+            'llm',
+            'budget',
+            'environment',
+            'runtime',
+            'remote',
+            'pools',
+            'slurm',
+            'targets',
+            'default',
+          ]
         : Object.keys(fields);
     if (
       (depth === 0 || (depth === 1 && ['vars', 'targets'].includes(path[0] ?? ''))) &&
@@ -180,7 +229,7 @@ function fillConstants(root: Fields, templates: Templates): Fields {
         names.includes(name) ? templates.fill(value, [...path, name]) : value,
       ]),
     );
-  const top = fill(root, ['budget', 'environment', 'runtime', 'default'], []);
+  const top = fill(root, ['budget', 'environment', 'runtime', 'remote', 'pools', 'slurm', 'default'], []);
   if (!isRecord(root.targets)) return top;
   const targets = Object.entries(root.targets).map(([name, target]) => {
     if (!isRecord(target)) return [name, target];

@@ -5,10 +5,10 @@ import { suggest } from '../text/suggest.js';
 import type { Declaration, EachDeclaration, TargetDeclaration } from './declaration.js';
 import { isList, isRecord, type Path } from './document.js';
 import { isGlob } from './glob.js';
-import type { Where } from './model.js';
+import type { VersionedInput, Where } from './model.js';
 import { parseReferences, type Written } from './references.js';
 import type { Value } from './rule.js';
-import { soleLookup, type Template, Templates } from './template.js';
+import { soleLookup, type Template, Templates, textOf } from './template.js';
 
 export type DraftDimension = { readonly name: string; readonly where: Where } & (
   | { readonly kind: 'list' | 'repeat'; readonly values: readonly Value[] }
@@ -29,6 +29,7 @@ export interface Draft {
   readonly templates: Templates;
   readonly own: readonly DraftDimension[];
   readonly inputs: ReadonlyMap<string, readonly Written[]>;
+  readonly versioned: readonly VersionedInput[];
   readonly gathers: ReadonlyMap<string, Written>;
   readonly conditions: readonly DraftCondition[];
   /** Every reference that names a target. */
@@ -49,12 +50,17 @@ export function draftTarget(name: string, fields: TargetDeclaration, declaration
   if (fields.repeat !== undefined)
     own.push(draftRepeat(Number(fields.repeat), [...path, 'repeat'], templates));
 
-  const inputs = new Map(
-    Object.entries(fields.in ?? {}).map(([input, value]) => [
-      input,
-      parseReferences(value, [...path, 'in', input], templates),
-    ]),
-  );
+  const inputs = new Map<string, Written[]>();
+  const versioned: VersionedInput[] = [];
+  for (const [input, value] of Object.entries(fields.in ?? {})) {
+    const at = [...path, 'in', input];
+    const plain = typeof value === 'string' || !('version' in value);
+    inputs.set(input, plain ? parseReferences(value, at, templates) : []);
+    if (plain) continue;
+    const parse = (field: 'path' | 'version'): Template =>
+      templates.parse(textOf(value[field]), [...at, field], ['each']);
+    versioned.push({ name: input, path: parse('path'), version: parse('version') });
+  }
   const gathers = new Map<string, Written>();
   for (const [input, value] of Object.entries(fields.gather ?? {})) {
     const where = document.where([...path, 'gather', input]);
@@ -82,7 +88,7 @@ export function draftTarget(name: string, fields: TargetDeclaration, declaration
 
   const environment = environmentOf(name, fields, declaration);
   const provider =
-    typeof environment?.value === 'string'
+    typeof environment?.value === 'string' && environment.value !== 'active'
       ? parseReferences(environment.value, environment.path, templates)
       : [];
   const references = [
@@ -102,7 +108,7 @@ export function draftTarget(name: string, fields: TargetDeclaration, declaration
       );
     }
   }
-  return { name, path, fields, templates, own, inputs, gathers, conditions, needs, environment };
+  return { name, path, fields, templates, own, inputs, versioned, gathers, conditions, needs, environment };
 }
 
 function environmentOf(

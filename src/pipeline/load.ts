@@ -14,6 +14,8 @@ import type { Pipeline, Target } from './model.js';
 import { RuleFinder } from './rule-files.js';
 import { compileTarget } from './target.js';
 
+const SLURM_JOBS = 1000;
+
 export async function loadPipeline(sources: Sources, sets: readonly string[]): Promise<Pipeline> {
   const file = pipelineName(sources.project);
   const { kind, size } = sources.look(file);
@@ -59,7 +61,18 @@ export async function compilePipeline(
   }
   const defaults = defaultsOf(declaration);
   document.finish();
-  return { targets, defaults, budget: declaration.budget, passing };
+  const { budget, remote, pools, slurm } = declaration;
+  const usesGpus = [...targets.values()].some(({ gpus }) => gpus > 0);
+  return {
+    targets,
+    defaults,
+    budget,
+    remote,
+    pools,
+    slurmJobs: Number(slurm.max_jobs ?? SLURM_JOBS),
+    usesGpus,
+    passing,
+  };
 }
 
 /** Each draft after those that it needs. Cycles are reported and cut. */

@@ -9,6 +9,16 @@ import type { Template, ValueTemplate } from './template.js';
 export interface Pipeline {
   /** The most that one build may spend on models. */
   readonly budget: { readonly tokens?: number; readonly dollars?: number };
+  readonly remote: {
+    readonly url: string | undefined;
+    readonly readOnly: boolean;
+    readonly seconds: number | undefined;
+  };
+  /** How much there is of each named resource. */
+  readonly pools: Readonly<Record<string, number>>;
+  /** The most jobs that a build has on a cluster at once. */
+  readonly slurmJobs: number;
+  readonly usesGpus: boolean;
   /** A command wrote it for one call, so results of items that it lacks are not stale, and none is shown. */
   readonly passing: boolean;
   /** Every target comes after those that it needs. */
@@ -47,6 +57,13 @@ export interface Input {
   /** Written as a list, so its value is a list. */
   readonly list: boolean;
   readonly namesOnly: boolean;
+}
+
+/** Data that is keyed by its version alone, and never read by cmbuild. */
+export interface VersionedInput {
+  readonly name: string;
+  readonly path: Template;
+  readonly version: Template;
 }
 
 export interface Gather {
@@ -88,6 +105,7 @@ export type Environment =
       readonly declaration: Readonly<Record<string, Value>>;
       readonly where: Where;
     }
+  | { readonly active: true; readonly where: Where }
   | { readonly image: string; readonly platform: string; readonly where: Where }
   | { readonly target: Target; readonly where: Where };
 
@@ -97,7 +115,7 @@ export const IMAGE_NEEDS_DOCKER: Problem = {
   fix: 'Remove `runtime`, or give it `environment: { python, requirements }`.',
 };
 
-export type Runtime = 'local' | 'docker';
+export type Runtime = 'local' | 'docker' | 'slurm';
 
 export interface Output {
   readonly path: Template;
@@ -119,6 +137,7 @@ export interface Target {
   /** The length of the longest chain of targets before it. */
   readonly depth: number;
   readonly inputs: readonly Input[];
+  readonly versioned: readonly VersionedInput[];
   readonly gathers: readonly Gather[];
   readonly partial: boolean;
   readonly conditions: readonly Condition[];
@@ -134,7 +153,21 @@ export interface Target {
   /** Undefined leaves it to the environment: an image runs in Docker, and all else locally. */
   readonly runtime: Runtime | undefined;
   readonly memory: number | undefined;
+  readonly cpus: number;
   readonly gpus: number;
+  readonly pools: Readonly<Record<string, number>>;
+  /** Options for Slurm's programs. */
+  readonly slurm: Readonly<Record<string, string | true>>;
+  /** Under --require-cache it must not run. */
+  readonly expensive: boolean;
+  /** Paths in the step's folder. That of a folder may end in `/`. */
+  readonly checkpoints: readonly string[];
+  readonly copies: readonly { readonly from: Template; readonly to: Template; readonly where: Where }[];
+  readonly verify: {
+    readonly tolerance: { readonly relative: number; readonly absolute: number } | undefined;
+    readonly rerun: boolean;
+    readonly ignore: readonly string[];
+  };
   readonly retries: number;
   readonly network: boolean | undefined;
   readonly trusted: boolean | undefined;

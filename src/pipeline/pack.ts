@@ -9,6 +9,12 @@ export interface Pack {
   readonly rules: Readonly<Record<string, Lazy<Rule<never>>>>;
   /** By the field that selects the kind, such as `python` in `environment: { python: "3.11" }`. */
   readonly environments?: Readonly<Record<string, Lazy<EnvironmentKind>>>;
+  /** Finds what `environment: active` means. */
+  readonly active?: Lazy<ActiveFinder>;
+  /** By a file's extension, such as `.ipynb`: its values by name, for `cmbuild verify`. */
+  readonly formats?: Readonly<
+    Record<string, Lazy<(bytes: Uint8Array) => Readonly<Record<string, string | number>>>>
+  >;
   /** By the word after `cmbuild`. */
   readonly commands?: Readonly<
     Record<string, { readonly summary: string; readonly load: Lazy<PackCommand> }>
@@ -61,6 +67,25 @@ export interface EnvironmentKind {
   install(lock: string, folder: string, workspace: Workspace): Promise<Activation>;
   /** The same environment as an image, for `runtime: docker`. */
   dockerfile?(lock: string): string;
+}
+
+/** It may look at the machine only through `look`, so that a change to what it saw is noticed. */
+export type ActiveFinder = (look: {
+  variable(name: string): string | undefined;
+  /** None if it is not a folder. */
+  names(folder: string): string[];
+  kind(path: string): 'file' | 'folder' | 'special' | 'absent';
+  text(path: string): string | undefined;
+}) => ActiveEnvironment | undefined;
+
+export interface ActiveEnvironment {
+  /** Its identity: a line for each thing that is installed, with no path of this machine in it. */
+  readonly packages: readonly string[];
+  /** The files and folders that editable packages are read from. A step gets copies of them. */
+  readonly sources: readonly string[];
+  /** The variable through which a step finds those copies first. */
+  readonly searchVariable: string;
+  readonly activation: Activation;
 }
 
 /** How commands use an installed environment. */

@@ -156,8 +156,11 @@ export interface Workspace {
   /** Runs a command to its end. A nonzero exit is for the caller to judge. */
   run(command: Command): Promise<Finished>;
   session(command: Command): Promise<Session>;
-  /** An answer from the outside world, which is kept until `--refresh`. */
-  ask<Answer extends Value>(question: Value, find: () => Promise<Answer>): Promise<Answer>;
+  /**
+   * An answer from the outside world, which is kept until `--refresh`. `cmbuild lock` saves it,
+   * unless it is `bulk`: raw material, such as a listing or a download, and not a choice.
+   */
+  ask<Answer extends Value>(question: Value, find: () => Promise<Answer>, kind?: 'bulk'): Promise<Answer>;
   /** A key for a service, from the environment or the project's `.env`. Keep it out of results. */
   secret(name: string): string | undefined;
   /** A folder in the user's cache for a program that cmbuild installs. `install` fills it, once. */

@@ -28,7 +28,6 @@ type Surroundings = Pick<
   | 'timeout'
   | 'runtime'
   | 'memory'
-  | 'gpus'
   | 'retries'
   | 'network'
   | 'trusted'
@@ -85,7 +84,6 @@ export async function compileSurroundings(
     secrets: listOf(fields.secrets),
     environment,
     runtime: compileRuntime(draft, declaration, environment),
-    gpus: Number(fields.resources?.gpus ?? 0),
     profile: compileProfile(draft, declaration, recipe),
     timeout: quantity(fields.timeout, ['timeout'], parseDuration, '90s, 10m or 2h'),
     memory: quantity(fields.resources?.memory, ['resources', 'memory'], parseSize, '512M or 4G'),
@@ -112,9 +110,16 @@ function compileRuntime(
       '`runtime: docker` needs an environment',
       'Give it `environment: { image: NAME }`.',
     );
-  if (fields.runtime === 'local' && environment && 'image' in environment)
+  const runtime = fields.runtime ?? (declaration.runtime === 'local' ? undefined : declaration.runtime);
+  if (runtime === 'docker' && environment && 'active' in environment)
+    document.report(
+      where,
+      'the active environment is not in any image',
+      'Use `runtime: local`, or another environment.',
+    );
+  if (runtime !== undefined && runtime !== 'docker' && environment && 'image' in environment)
     document.report(where, IMAGE_NEEDS_DOCKER.message, IMAGE_NEEDS_DOCKER.fix);
-  return fields.runtime ?? (declaration.runtime === 'docker' && environment ? 'docker' : undefined);
+  return runtime === 'docker' && !environment ? undefined : runtime;
 }
 
 async function compileEnvironment(
@@ -125,6 +130,7 @@ async function compileEnvironment(
   const { document } = templates;
   const { value, path } = environment;
   const where = document.where(path);
+  if (value === 'active') return { active: true, where };
   const target = typeof value === 'string' && value.startsWith(':') ? targets.get(value.slice(1)) : undefined;
   if (target) return { target, where };
 
@@ -149,7 +155,7 @@ async function compileEnvironment(
   document.report(
     where,
     'this is not a kind of environment that cmbuild has',
-    `Write ${forms}, { image: … }, ":target" or none.`,
+    `Write ${forms}, { image: … }, ":target", active or none.`,
   );
   return undefined;
 }

@@ -3,9 +3,11 @@
 import type { Declaration } from './declaration.js';
 import { checkLookups, determines, groupDimensions, mergeDimensions, sameDimensions } from './dimensions.js';
 import type { Draft, DraftCondition, DraftDimension } from './draft.js';
+import { compileKeeping } from './keeping.js';
 import type { Condition, Dimension, Gather, Input, OwnDimension, Reference, Target } from './model.js';
 import { compileRecipe } from './recipe.js';
 import { constantText, link, type Written } from './references.js';
+import { compileResources } from './resources.js';
 import type { RuleFinder } from './rule-files.js';
 import { compileSurroundings, flag } from './surroundings.js';
 
@@ -63,11 +65,14 @@ export async function compileTarget(
     inputs: [...draft.inputs].map(([name, written]) =>
       input(name, written, linked, compiled.inputs?.[name]?.namesOnly ?? false),
     ),
+    versioned: draft.versioned,
     gathers,
     partial: flag(fields.partial) ?? false,
     conditions: draft.conditions.map((each) => condition(each, linked)),
     recipe: compiled.recipe,
     out: compiled.out,
+    ...compileResources(draft, declaration),
+    ...compileKeeping(draft),
     ...(await compileSurroundings(draft, declaration, targets, compiled.recipe)),
   };
   checkLookups(draft, target, inherited);

@@ -15,6 +15,8 @@ export interface Launch {
   /** The whole environment. */
   readonly variables: Variables;
   readonly bounds: Bounds;
+  /** Should cmbuild die, it is asked to end first, since it has something elsewhere to cancel. */
+  readonly gently?: boolean;
 }
 
 /** A command that has been started, on whichever runtime. Its standard error goes to the log. */
@@ -43,7 +45,8 @@ export async function* linesOf(running: Running): AsyncGenerator<string> {
 }
 
 // Descriptor 3 closes when cmbuild dies, however it dies, and then the whole group is killed.
-const LIFELINE = `( { trap '' TERM; read -r -u 3; kill -KILL 0; } <&- >&- 2>&- & ); exec "$@" 3<&-`;
+const lifeline = (gently = false): string =>
+  `( { trap '' TERM; read -r -u 3; ${gently ? 'kill -TERM 0; sleep 10; ' : ''}kill -KILL 0; } <&- >&- 2>&- & ); exec "$@" 3<&-`;
 /** How long to go on reading after the exit, in case a stray process holds the pipe open. */
 const DRAIN_MS = 1_000;
 
@@ -55,10 +58,10 @@ export class Process implements Running {
   private exited = false;
 
   /** Only an `interactive` one can be written to. */
-  constructor({ argv, cwd, variables, bounds }: Launch, interactive: boolean) {
+  constructor({ argv, cwd, variables, bounds, gently }: Launch, interactive: boolean) {
     const log = openSync(bounds.log, 'a');
     try {
-      this.child = spawn('bash', ['--norc', '--noprofile', '-c', LIFELINE, 'cmbuild', ...argv], {
+      this.child = spawn('bash', ['--norc', '--noprofile', '-c', lifeline(gently), 'cmbuild', ...argv], {
         cwd,
         env: variables,
         detached: true,
@@ -68,7 +71,7 @@ export class Process implements Running {
       closeSync(log);
     }
     this.child.stdin?.on('error', () => undefined);
-    if (!interactive) this.child.stdin?.end();
+    if (!interactive) this.endInput();
     // Without a reader from the start, Node would discard what a quick command printed.
     this.child.stdout?.on('readable', () => undefined);
     const release = supervise(
@@ -91,6 +94,10 @@ export class Process implements Running {
 
   write(text: string): void {
     this.child.stdin?.write(text);
+  }
+
+  endInput(): void {
+    this.child.stdin?.end();
   }
 
   async *chunks(): AsyncGenerator<Buffer> {

@@ -20,6 +20,7 @@ export interface Enclosure {
   readonly hidden: readonly string[];
   readonly cwd: string;
   readonly network: boolean;
+  readonly gpus: boolean;
 }
 
 /** No host keeps its own files here, as many do in /work or /app. */
@@ -36,16 +37,23 @@ const SYSTEM = [
   ...SETTINGS.split(' ').map((name) => `/etc/${name}`),
   '/sys/devices/system/cpu',
 ];
+/** Named and not listed, since the command may run on another machine than this one. */
+const GPU_DEVICES = ['ctl', '-uvm', '-uvm-tools', '-caps', ...Array(16).keys()].map(
+  (name) => `/dev/nvidia${name}`,
+);
+const GPU_FACTS = ['/sys/module', '/sys/bus/pci', '/sys/devices'];
 const ISOLATION = ['--unshare-all', '--die-with-parent', '--new-session', '--cap-drop', 'ALL'];
 
 /** The words to put before a command to run it in the sandbox. */
-export function enclose({ binds, temporary, hidden, cwd, network }: Enclosure): string[] {
+export function enclose({ binds, temporary, hidden, cwd, network, gpus }: Enclosure): string[] {
   const words = [bubblewrap(), ...ISOLATION, '--hostname', 'sandbox', ...systemMounts()];
   if (network) {
     words.push('--share-net');
     for (const name of NETWORK_SETTINGS.split(' '))
       words.push('--ro-bind-try', `/etc/${name}`, `/etc/${name}`);
   }
+  for (const path of gpus ? GPU_DEVICES : []) words.push('--dev-bind-try', path, path);
+  for (const path of gpus ? GPU_FACTS : []) words.push('--ro-bind-try', path, path);
   for (const folder of hidden) {
     const real = statIfAny(folder) && realpathSync(folder);
     if (real && SYSTEM.some((system) => real.startsWith(`${system}/`))) words.push('--tmpfs', real);

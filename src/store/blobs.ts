@@ -1,7 +1,8 @@
 // File contents in the store. A blob shares no inode with anything that a step or a user can
 // write, and is checked against its digest whenever it is read.
 
-import { renameSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { closeSync, openSync, renameSync, writeFileSync } from 'node:fs';
 import { isMissing } from '../errors.js';
 import { digestFile, digestOf, type FileEntry, modeOf, readSmall } from './digest.js';
 import { inFolder, readIfAny, removeFile, writeWhole } from './files.js';
@@ -26,6 +27,34 @@ export async function putFile(store: Store, file: string): Promise<{ digest: str
     return stored;
   } finally {
     removeFile(draft);
+  }
+}
+
+/** False, leaving nothing, unless the chunks have this digest and come to at most `most` bytes. */
+export async function putStream(
+  store: Store,
+  digest: string,
+  most: number,
+  chunks: AsyncIterable<Buffer>,
+): Promise<boolean> {
+  const [draft, path] = [store.owner.draft(), store.pathOf('blobs', digest)];
+  const hash = createHash('sha256');
+  const sink = openSync(draft, 'w');
+  let size = 0;
+  try {
+    for await (const chunk of chunks) {
+      size += chunk.length;
+      if (size > most) return false;
+      writeFileSync(sink, chunk);
+      hash.update(chunk);
+    }
+    if (hash.digest('hex') !== digest) return false;
+    inFolder(path, () => renameSync(draft, path));
+    size = -1;
+    return true;
+  } finally {
+    closeSync(sink);
+    if (size >= 0) removeFile(draft);
   }
 }
 

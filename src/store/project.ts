@@ -10,6 +10,8 @@ export interface Project {
   readonly store: string;
   /** What this working copy knows of its own files. It stays here whichever store is used. */
   readonly index: string;
+  /** Checkpoints, and the folders of jobs on a cluster. It stays here too. */
+  readonly work: string;
 }
 
 export interface ProjectOptions {
@@ -30,6 +32,7 @@ export function locateProject({ directory = '.', file, cacheDir }: ProjectOption
     outputs: resolve(root, 'outputs'),
     store: cacheDir === undefined ? resolve(root, 'cache') : resolve(directory, cacheDir),
     index: resolve(root, 'cache/index'),
+    work: resolve(root, 'cache/work'),
   };
 }
 

@@ -3,6 +3,7 @@
 import { appendFileSync } from 'node:fs';
 import { type FileEntry, isFolderEntry } from './digest.js';
 import { flush, readIfAny } from './files.js';
+import { statIfAny } from './signature.js';
 import type { Store } from './store.js';
 
 /** All that a key covers, in a form that can be printed and compared. */
@@ -18,6 +19,8 @@ export interface Marks {
   readonly limit?: { readonly name: string; readonly value: number };
   /** It rests on an answer from the outside world. */
   readonly asked?: true;
+  /** Of those answers, the ones that a lock can hold: the digest of each, by that of its question. */
+  readonly answers?: Readonly<Record<string, string>>;
   readonly tags?: readonly string[];
 }
 
@@ -31,7 +34,21 @@ export interface Result {
   readonly step: string;
   readonly finished: string;
   readonly seconds: number;
+  /** Those that its marks name, in full. */
+  readonly answers?: readonly KeptAnswer[] | undefined;
+  /** The names of the GPUs that it ran on. */
+  readonly gpus?: readonly string[] | undefined;
+  /** It came from a remote cache or an archive, so the store need not have its files. */
+  readonly elsewhere?: true | undefined;
 }
+
+export interface KeptAnswer {
+  readonly name: string;
+  readonly question: Json;
+  readonly answer: Json;
+}
+
+type Json = string | number | boolean | null | readonly Json[] | { readonly [key: string]: Json };
 
 /** A result that took this long is worth the wait for the disk. */
 const PRECIOUS_SECONDS = 5;
@@ -51,6 +68,13 @@ export function writeResult(store: Store, key: string, result: Result): void {
   }
   store.writeRecord('results', key, result);
   if (precious) flush(store.pathOf('results', key));
+}
+
+/** By their sizes alone. */
+export function holdsFiles(store: Store, { files }: Result): boolean {
+  return files.every(
+    (file) => isFolderEntry(file) || statIfAny(store.pathOf('blobs', file.digest))?.size === file.size,
+  );
 }
 
 export function treeDigest(listing: string): string | undefined {

@@ -67,9 +67,7 @@ export class Store {
   readRecord(shelf: Shelf, name: string): unknown {
     const path = this.pathOf(shelf, name);
     const text = existsSync(path) ? readIfAny(path)?.toString() : undefined;
-    if (text === undefined) return undefined;
-    const body = text.slice(envelope(name, '').length - 2, -2);
-    return text === envelope(name, body) ? JSON.parse(body) : undefined;
+    return text === undefined ? undefined : opened(name, text);
   }
 
   writeRecord(shelf: Shelf, name: string, record: unknown): void {
@@ -122,6 +120,12 @@ export class Store {
 }
 
 /** Valid JSON whose checksum covers the record's name too, so a misplaced file is not believed. */
-function envelope(name: string, body: string): string {
+export function envelope(name: string, body: string): string {
   return `{"format":${STORE_FORMAT},"checksum":"${digestOf(name + body)}","record":${body}}\n`;
+}
+
+/** The record in an envelope, or undefined if it is damaged. */
+export function opened(name: string, text: string): unknown {
+  const body = text.slice(envelope(name, '').length - 2, -2);
+  return text === envelope(name, body) ? JSON.parse(body) : undefined;
 }

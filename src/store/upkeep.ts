@@ -62,7 +62,7 @@ export async function checkStore(
     const result = readResult(store, key);
     const lost = result?.files.find((file) => !isFolderEntry(file) && !intact.has(file.digest));
     checked++;
-    if (!result || lost)
+    if (!result || (lost && !result.elsewhere))
       damage.push({
         path: store.pathOf('results', key),
         problem: lost ? `${result?.step} has lost ${lost.path}` : 'it fails its checksum',

@@ -25,8 +25,7 @@ export interface ContainerLaunch extends Launch {
   readonly sandboxed: boolean;
   /** Whether it will be written to. */
   readonly interactive: boolean;
-  /** A number of any, or these ones. */
-  readonly gpus: number | readonly string[];
+  readonly gpus: readonly string[];
 }
 
 const LABEL = 'cmbuild.owner';
@@ -163,7 +162,6 @@ function describe(launch: ContainerLaunch, { user }: Daemon): Docker.ContainerCr
     ...['/tmp', '/dev/shm'].map((to) => ({ from: temporary, to, writable: true })),
     ...launch.binds,
   ];
-  const devices = typeof gpus === 'number' ? { Count: gpus } : { DeviceIDs: [...gpus] };
   return {
     Image: launch.image,
     Entrypoint: argv.slice(0, 1),
@@ -190,7 +188,7 @@ function describe(launch: ContainerLaunch, { user }: Daemon): Docker.ContainerCr
       })),
       ...(launch.network ? {} : { NetworkMode: 'none' }),
       ...(bounds.memory !== undefined && { Memory: bounds.memory, MemorySwap: bounds.memory }),
-      ...(gpus !== 0 && { DeviceRequests: [{ ...devices, Capabilities: [['gpu']] }] }),
+      ...(gpus.length > 0 && { DeviceRequests: [{ DeviceIDs: [...gpus], Capabilities: [['gpu']] }] }),
       ...(sandboxed && { CapDrop: ['ALL'], SecurityOpt: ['no-new-privileges'], ReadonlyRootfs: true }),
     },
   };

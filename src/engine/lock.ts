@@ -1,0 +1,96 @@
+// `cmbuild lock`: builds, and writes down what came of it.
+
+import { type Fields, fieldsOf, LARGEST_COMPARED } from '../lock/fields.js';
+import { LOCK_NAME, type Locked, type LockedFile, type LockedStep, lockText } from '../lock/lock-file.js';
+import { type FileEntry, isFolderEntry } from '../store/digest.js';
+import { writeWhole } from '../store/files.js';
+import { locateProject } from '../store/project.js';
+import { readResult } from '../store/results.js';
+import { Sources } from '../store/sources.js';
+import { bytewise, canonicalJson } from '../text/order.js';
+import { conduct } from './conduct.js';
+import type { Build } from './context.js';
+import type { Environments } from './environments.js';
+import { readMade } from './made-files.js';
+import type { BuildOptions, BuildReport } from './request.js';
+import { idOf, type Step } from './step.js';
+
+/** The most values of one file that the lock holds. It holds more where they may differ, and still pass. */
+const VALUES = {
+  exact: { count: 100, bytes: 8 * 1024 },
+  tolerant: { count: 5_000, bytes: LARGEST_COMPARED },
+};
+const ID_LENGTH = 12;
+
+export async function lock(options: BuildOptions): Promise<BuildReport> {
+  const project = locateProject(options);
+  const { report } = await conduct(new Sources(project), options, {
+    async conclude({ build, steps, environments, ok }) {
+      if (!ok || options.dryRun) return;
+      const locked = await describe(build, steps, environments);
+      writeWhole(`${project.root}/${LOCK_NAME}`, lockText(locked), build.local.draft());
+      build.notify(`wrote ${LOCK_NAME}, with ${Object.keys(locked.steps).length} of the pipeline's steps`);
+    },
+  });
+  return report;
+}
+
+/** Undefined for a file that is not text, or is larger than `most`. */
+export async function valuesOf(
+  build: Build,
+  step: Step,
+  file: FileEntry,
+  most = LARGEST_COMPARED,
+): Promise<Fields | undefined> {
+  return file.size > most
+    ? undefined
+    : fieldsOf(file.path, await build.sharing.reading(() => readMade(build, step, file)));
+}
+
+async function describe(build: Build, all: readonly Step[], environments: Environments): Promise<Locked> {
+  const answers = new Map(build.answers.lockable);
+  const used = new Map<string, string>();
+  const steps: [string, LockedStep][] = [];
+  for (const step of all) {
+    const key = step.outcome?.files && step.outcome.key;
+    const result = key ? readResult(build.store, key) : undefined;
+    if (!key) continue;
+    if (!result) throw new Error(`the result of ${idOf(step)} is not in the store. Build it with --force`);
+    for (const each of result.answers ?? []) answers.set(each.name, each);
+    const { environment, 'llm model': model } = result.fingerprint.fields;
+    if (environment && !used.has(environment))
+      used.set(environment, await environments.describe(environment));
+    const files: [string, LockedFile][] = [];
+    for (const file of result.files.filter((each) => !isFolderEntry(each))) {
+      const { count, bytes } = VALUES[step.target.verify.tolerance ? 'tolerant' : 'exact'];
+      const values = await valuesOf(build, step, file, bytes);
+      const few =
+        values && Object.keys(values).length <= count && JSON.stringify(values).length <= 100 * count;
+      files.push([file.path, { sha256: file.digest, size: file.size, values: few ? values : undefined }]);
+    }
+    steps.push([
+      idOf(step),
+      {
+        key,
+        finished: result.finished.replace(/\.\d+Z$/, 'Z'),
+        seconds: result.seconds,
+        environment: environment?.slice(0, ID_LENGTH),
+        model: model && JSON.parse(model),
+        gpus: result.gpus,
+        labels: result.marks.tags,
+        files: Object.fromEntries(files),
+      },
+    ]);
+  }
+  const sorted = <T>(entries: Iterable<readonly [string, T]>): Record<string, T> =>
+    Object.fromEntries([...entries].sort(([a], [b]) => bytewise(a, b)));
+  return {
+    targets: [...(build.options.targets ?? [])].sort(bytewise),
+    answers: [...answers.values()]
+      .map(({ question, answer }) => ({ question: JSON.parse(canonicalJson(question)), answer }))
+      .sort((a, b) => bytewise(canonicalJson(a.question), canonicalJson(b.question))),
+    active: environments.activeAsLocked(),
+    environments: sorted([...used].map(([digest, text]) => [digest.slice(0, ID_LENGTH), text] as const)),
+    steps: sorted(steps),
+  };
+}

@@ -1,0 +1,136 @@
+// Moving results in bulk: to and from the remote cache, and into and out of an archive.
+
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { Fault, usageError } from '../errors.js';
+import type { Remote } from '../remote/remote.js';
+import { isFolderEntry, SMALL_FILE } from '../store/digest.js';
+import { locateProject } from '../store/project.js';
+import { holdsFiles, type Result, readResult } from '../store/results.js';
+import { statIfAny } from '../store/signature.js';
+import { Store } from '../store/store.js';
+import { readPipeline, survey } from './inspect.js';
+import type { BuildOptions } from './request.js';
+import { openRemote, Sharing } from './sharing.js';
+import { idOf, type Step } from './step.js';
+
+export interface Moved {
+  readonly ok: boolean;
+  readonly results: number;
+  /** Those among them that were adopted or accepted, and not computed. */
+  readonly vouched: number;
+  /** Steps that have no result to move. */
+  readonly absent: readonly string[];
+  readonly failed: readonly string[];
+}
+
+type Mover = (
+  key: string,
+  store: Store,
+  remote: Remote,
+  sharing: Sharing,
+) => Promise<Result | 'absent' | 'failed' | 'skipped'>;
+
+/** The results of the targets and of all that they need; by default, of every target. */
+export function push(options: BuildOptions): Promise<Moved> {
+  return move({ ...options, readOnly: options.readOnly ?? false }, async (key, store, remote) => {
+    if (remote.settings.readOnly) throw usageError('--read-only forbids a push');
+    const result = readResult(store, key);
+    if (!result || !holdsFiles(store, result)) return result?.elsewhere ? 'skipped' : 'absent';
+    return (await remote.upload(store, key, result)) ? result : 'failed';
+  });
+}
+
+export function pull(options: BuildOptions): Promise<Moved> {
+  return move(options, async (key, store, remote, sharing) => {
+    const own = readResult(store, key);
+    if (own && holdsFiles(store, own)) return 'skipped';
+    const result = own ?? (await sharing.find(key));
+    if (!result) return remote.trouble.reading ? 'failed' : 'absent';
+    return (await sharing.fetchWhole(result)) ? result : 'failed';
+  });
+}
+
+async function move(options: BuildOptions, mover: Mover): Promise<Moved> {
+  const project = locateProject(options);
+  const remote = await openRemote(await readPipeline(options), project, options);
+  if (!remote)
+    throw usageError('there is no remote cache', 'Pass --remote URL, or put `remote:` in the pipeline file.');
+  const store = new Store(project.store, true);
+  try {
+    const steps = (await survey(options, true, remote)).steps.filter(
+      ({ outcome }) => outcome?.status !== 'omitted',
+    );
+    const sharing = new Sharing(remote, store, false);
+    const keys = [...new Set(steps.flatMap(({ outcome }) => outcome?.key ?? []))];
+    const endings = new Map(
+      await Promise.all(keys.map(async (key) => [key, await mover(key, store, remote, sharing)] as const)),
+    );
+    const ids = (ending: string): string[] =>
+      steps.filter(({ outcome }) => (endings.get(outcome?.key ?? '') ?? 'absent') === ending).map(idOf);
+    const moved = [...endings.values()].filter((ending) => typeof ending === 'object');
+    return {
+      ok: ids('failed').length === 0,
+      results: moved.length,
+      vouched: moved.filter(isVouched).length,
+      absent: ids('absent'),
+      failed: ids('failed'),
+    };
+  } finally {
+    store.close();
+    await remote.close();
+  }
+}
+
+export function isVouched({ marks }: Result): boolean {
+  return marks.tags?.some((tag) => tag === 'adopted' || tag === 'accepted') ?? false;
+}
+
+/**
+ * Packs the targets' results. Of the steps before them it takes the records, which their keys are
+ * made from, and the small files, which planning may read.
+ */
+export async function exportArchive(options: BuildOptions, file: string): Promise<Moved & { bytes: number }> {
+  const project = locateProject(options);
+  const { steps, goals } = await survey(options);
+  const store = new Store(project.store, false);
+  const resultOf = ({ outcome }: Step): Result | undefined =>
+    outcome?.files && outcome.key ? readResult(store, outcome.key) : undefined;
+  const needed = steps.filter(({ outcome }) => outcome?.status !== 'omitted');
+  const lacking = needed.find((step) => {
+    const result = resultOf(step);
+    return !result || (goals.has(step) && !holdsFiles(store, result));
+  });
+  if (lacking) throw new Fault(`${idOf(lacking)} has no result here that is up to date. Build it first`);
+
+  const results = new Map<string, Result>();
+  const blobs = new Set<string>();
+  for (const step of needed) {
+    const result = resultOf(step);
+    if (result && step.outcome?.key) results.set(step.outcome.key, result);
+    const files = (result?.files ?? []).filter(
+      (each) => !isFolderEntry(each) && (goals.has(step) || each.size <= SMALL_FILE),
+    );
+    for (const digest of [...files.map((each) => each.digest), result?.log ?? []].flat())
+      if (statIfAny(store.pathOf('blobs', digest))) blobs.add(digest);
+  }
+  const path = resolve(options.directory ?? '.', file);
+  await (await import('../remote/archive.js')).writeArchive(path, store, results, blobs);
+  const vouched = [...results.values()].filter(isVouched).length;
+  return { ok: true, results: results.size, vouched, absent: [], failed: [], bytes: statSync(path).size };
+}
+
+export async function importArchive(
+  options: BuildOptions,
+  file: string,
+): Promise<{ results: number; files: number }> {
+  const path = resolve(options.directory ?? '.', file);
+  if (!statIfAny(path)?.isFile())
+    throw usageError(`there is no archive ${file}`, 'Give a file that `cmbuild cache export` wrote.');
+  const store = new Store(locateProject(options).store, true);
+  try {
+    return await (await import('../remote/archive.js')).readArchive(path, store);
+  } finally {
+    store.close();
+  }
+}

@@ -1,0 +1,77 @@
+// Bazel's HTTP cache protocol: GET, HEAD and PUT on /ac/KEY and /cas/DIGEST.
+
+import { homedir } from 'node:os';
+import type { Readable } from 'node:stream';
+import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
+import { readIfAny } from '../store/files.js';
+import { encodeActionResult, recordIn } from './action-result.js';
+import { type Backend, LARGEST_RECORD, Refusal, readAll, TRANSFERS } from './backend.js';
+
+export function httpBackend(url: URL, token: string | undefined): Backend {
+  const { env } = process;
+  const proxied =
+    !/^(localhost|127\.|\[::1\])/.test(url.hostname) &&
+    (env.HTTPS_PROXY || env.https_proxy || env.HTTP_PROXY || env.http_proxy);
+  // The caller keeps the time.
+  const options = { connections: TRANSFERS, headersTimeout: 0, bodyTimeout: 0 };
+  const agent = proxied ? new EnvHttpProxyAgent(options) : new Agent(options);
+  const login = url.username
+    ? `${decodeURIComponent(url.username)}:${decodeURIComponent(url.password)}`
+    : fromNetrc(url.hostname);
+  const authorization = token ? `Bearer ${token}` : login && `Basic ${Buffer.from(login).toString('base64')}`;
+
+  const send = async (
+    method: Dispatcher.HttpMethod,
+    path: string,
+    signal: AbortSignal,
+    content?: { body: Buffer | Readable; size: number },
+  ): Promise<Readable | undefined> => {
+    const { statusCode: status, body } = await agent.request({
+      origin: url.origin,
+      path: `${url.pathname.replace(/\/$/, '')}/${path}`,
+      method,
+      signal,
+      headers: {
+        authorization,
+        ...(content && {
+          'content-length': String(content.size),
+          'content-type': 'application/octet-stream',
+        }),
+      },
+      body: content?.body,
+    });
+    if (status < 300 && method === 'GET') return body;
+    await body.dump();
+    if (status < 300) return body;
+    if (status === 404 && method !== 'PUT') return undefined;
+    throw new (status >= 500 || status === 429 || status === 408 ? Error : Refusal)(
+      `it answered ${status} to a ${method}`,
+    );
+  };
+  return {
+    async getResult(key, signal) {
+      const body = await send('GET', `ac/${key}`, signal);
+      return body && recordIn(await readAll(body, LARGEST_RECORD));
+    },
+    async putResult(key, text, result, signal) {
+      const body = encodeActionResult(text, result);
+      await send('PUT', `ac/${key}`, signal, { body, size: body.length });
+    },
+    hasBlob: async (digest, _size, signal) => (await send('HEAD', `cas/${digest}`, signal)) !== undefined,
+    getBlob: (digest, signal) => send('GET', `cas/${digest}`, signal),
+    putBlob: async (digest, size, body, signal) =>
+      void (await send('PUT', `cas/${digest}`, signal, { body, size })),
+    close: () => void agent.destroy().catch(() => undefined),
+  };
+}
+
+function fromNetrc(host: string): string | undefined {
+  const words = (readIfAny(process.env.NETRC ?? `${homedir()}/.netrc`)?.toString() ?? '').split(/\s+/);
+  const start = words.findIndex((word, at) => word === 'machine' && words[at + 1] === host);
+  const rest = start < 0 ? [] : words.slice(start + 2);
+  const end = rest.findIndex((word) => word === 'machine' || word === 'default');
+  const own = end < 0 ? rest : rest.slice(0, end);
+  const field = (name: string): string | undefined =>
+    own.includes(name) ? own[own.indexOf(name) + 1] : undefined;
+  return field('login') && `${field('login')}:${field('password') ?? ''}`;
+}

@@ -1,0 +1,54 @@
+// A result that comes from elsewhere is a stranger's word, and is checked before anything is done with it.
+
+import { keyOf } from '../store/key.js';
+import type { Result } from '../store/results.js';
+import { envelope, opened } from '../store/store.js';
+
+const DIGEST = /^[0-9a-f]{64}$/;
+
+export function recordText(key: string, { elsewhere: _elsewhere, ...result }: Result): string {
+  return envelope(key, JSON.stringify(result));
+}
+
+/** Undefined unless it is whole, is for this very key, and names only files within its own folder. */
+export function readRecordText(key: string, text: string): Result | undefined {
+  try {
+    // Every field that is used is looked at below, and one of the wrong type throws.
+    const result = opened(key, text) as Result;
+    const { fingerprint, files, marks, log, step, finished, seconds, answers = [], gpus = [] } = result;
+    const paths = new Set(files.map(({ path }) => path.replace(/\/$/, '')));
+    const leaves = new Set(files.map(({ path }) => path));
+    const isInside = (path: string): boolean =>
+      path
+        .split('/')
+        .every(
+          (part, at, parts) =>
+            !/^\.{0,2}$|\0/.test(part) && (at === 0 || !leaves.has(parts.slice(0, at).join('/'))),
+        );
+    const sound =
+      paths.size === files.length &&
+      [...paths].every(isInside) &&
+      files.every(
+        ({ path, digest, size, executable }) =>
+          typeof digest === 'string' &&
+          (path.endsWith('/') ? digest === '' : DIGEST.test(digest)) &&
+          Number.isSafeInteger(size) &&
+          size >= 0 &&
+          typeof executable === 'boolean',
+      ) &&
+      [
+        step,
+        finished,
+        log ?? '',
+        ...gpus,
+        ...(marks.tags ?? []).map(String),
+        ...answers.map(({ name }) => name),
+      ].every((each) => typeof each === 'string') &&
+      (log === undefined || DIGEST.test(log)) &&
+      Number.isFinite(seconds) &&
+      keyOf(fingerprint) === key;
+    return sound ? { ...result, elsewhere: true } : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,95 @@
+// S3, or a server like it, as a remote cache. Credentials and endpoint are found as the AWS tools find them.
+
+import { Readable } from 'node:stream';
+import {
+  GetObjectCommand,
+  HeadObjectCommand,
+  PutObjectCommand,
+  S3Client,
+  S3ServiceException,
+} from '@aws-sdk/client-s3';
+import { Upload } from '@aws-sdk/lib-storage';
+import { type Backend, blobPath, LARGEST_RECORD, Refusal, readAll, resultPath } from './backend.js';
+
+const PART = { bytes: 16 * 1024 * 1024, most: 10_000 };
+
+export function s3Backend(url: URL, warn: (message: string) => void): Backend {
+  const { env } = process;
+  const endpoint =
+    url.searchParams.get('endpoint') ?? (env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL || undefined);
+  const region = url.searchParams.get('region') ?? (env.AWS_REGION || env.AWS_DEFAULT_REGION || undefined);
+  env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
+  const client = new S3Client({
+    endpoint,
+    region: region ?? (() => new S3Client().config.region().catch(() => 'us-east-1')),
+    forcePathStyle: endpoint !== undefined,
+    followRegionRedirects: true,
+    maxAttempts: 1,
+    // Servers other than Amazon's reject the checksums that the SDK would otherwise add.
+    requestChecksumCalculation: 'WHEN_REQUIRED',
+    responseChecksumValidation: 'WHEN_REQUIRED',
+    // A public bucket is read with no credentials at all.
+    ...(url.searchParams.has('anonymous') && {
+      credentials: { accessKeyId: '', secretAccessKey: '' },
+      signer: { sign: async (request) => request },
+    }),
+  });
+  const prefix = decodeURIComponent(url.pathname).replace(/^\/|\/$/g, '');
+  const at = (path: string): { Bucket: string; Key: string } => ({
+    Bucket: url.hostname,
+    Key: prefix ? `${prefix}/${path}` : path,
+  });
+
+  const get = async (path: string, abortSignal: AbortSignal): Promise<Readable | undefined> => {
+    try {
+      const { Body } = await client.send(new GetObjectCommand(at(path)), { abortSignal });
+      return Body instanceof Readable ? Body : undefined;
+    } catch (error) {
+      const name = error instanceof Error ? error.name : '';
+      if (name === 'AccessDenied')
+        warn(
+          'denied a read. Without the right to list a bucket, that is also how it says that a result is missing',
+        );
+      return name === 'NoSuchKey' || name === 'AccessDenied' ? undefined : judge(error);
+    }
+  };
+  return {
+    async getResult(key, signal) {
+      const body = await get(resultPath(key), signal);
+      return body && (await readAll(body, LARGEST_RECORD)).toString();
+    },
+    async putResult(key, Body, _result, abortSignal) {
+      await client.send(new PutObjectCommand({ ...at(resultPath(key)), Body }), { abortSignal }).catch(judge);
+    },
+    hasBlob: (digest, size, abortSignal) =>
+      client.send(new HeadObjectCommand(at(blobPath(digest))), { abortSignal }).then(
+        ({ ContentLength }) => ContentLength === size,
+        (error) => ([403, 404].includes(statusOf(error) ?? 0) ? false : judge(error)),
+      ),
+    getBlob: (digest, signal) => get(blobPath(digest), signal),
+    async putBlob(digest, size, Body, signal) {
+      const partSize = Math.max(PART.bytes, Math.ceil(size / PART.most));
+      const upload = new Upload({
+        client,
+        params: { ...at(blobPath(digest)), Body },
+        partSize,
+        queueSize: 2,
+      });
+      signal.addEventListener('abort', () => void upload.abort());
+      await upload.done().catch(judge);
+    },
+    close: () => client.destroy(),
+  };
+}
+
+function statusOf(error: unknown): number | undefined {
+  return error instanceof S3ServiceException ? error.$metadata.httpStatusCode : undefined;
+}
+
+function judge(error: unknown): never {
+  const status = statusOf(error) ?? 500;
+  if (error instanceof Error && error.name === 'CredentialsProviderError')
+    throw new Refusal('there are no AWS credentials. For a public bucket, add ?anonymous');
+  if (!(error instanceof Error) || status >= 500 || status === 429) throw error;
+  throw new Refusal(`it answered ${status}, ${error.name}`);
+}

@@ -1,0 +1,99 @@
+// Sharing out processors, memory, GPUs and named pools among the steps that are ready to run.
+
+import { createRequire } from 'node:module';
+
+/** Amounts by name. Steps that ask for the same should share one object. */
+export type Needs = Readonly<Record<string, number>>;
+
+export interface Priority {
+  /** The seconds of work that wait on it, its own included. */
+  readonly chain: number;
+  readonly depth: number;
+}
+
+interface Waiter extends Priority {
+  readonly order: number;
+  start(): void;
+}
+
+const Heap: typeof import('mnemonist').Heap = createRequire(import.meta.url)('mnemonist/heap');
+
+function sooner(a: Waiter, b: Waiter): number {
+  return b.chain - a.chain || b.depth - a.depth || a.order - b.order;
+}
+
+export class Resources {
+  private readonly free: Map<string, number>;
+  private readonly queues = new Map<
+    string,
+    { needs: [string, number][]; waiting: InstanceType<typeof Heap<Waiter>> }
+  >();
+  private arrivals = 0;
+  private due = false;
+
+  constructor(private readonly capacity: Record<string, number>) {
+    this.free = new Map(Object.entries(capacity));
+  }
+
+  /** For a kind whose amount takes time to find out. Only the first call counts. */
+  provide(kind: string, amount: number): void {
+    if (this.free.has(kind)) return;
+    this.capacity[kind] = amount;
+    this.free.set(kind, amount);
+  }
+
+  /** A step that asks for more of something than there is gets all of it. */
+  async run<T>(wanted: Needs, priority: Priority, work: () => Promise<T>): Promise<T> {
+    const shape = JSON.stringify(wanted);
+    const queue = this.queues.get(shape) ?? {
+      needs: Object.entries(wanted)
+        .filter(([, amount]) => amount > 0)
+        .map(([kind, amount]): [string, number] => [kind, Math.min(amount, this.capacity[kind] ?? 0)]),
+      waiting: new Heap(sooner),
+    };
+    this.queues.set(shape, queue);
+    await new Promise<void>((start) => {
+      queue.waiting.push({ ...priority, order: this.arrivals++, start });
+      this.dispatchSoon();
+    });
+    try {
+      return await work();
+    } finally {
+      this.add(queue.needs, 1);
+      this.dispatchSoon();
+    }
+  }
+
+  /** Not at once, so that all the steps which become ready together are weighed together. */
+  private dispatchSoon(): void {
+    if (this.due) return;
+    this.due = true;
+    setImmediate(() => {
+      this.due = false;
+      while (this.startOne());
+    });
+  }
+
+  /** What a step is short of is held for it, so that smaller ones cannot keep it waiting for ever. */
+  private startOne(): boolean {
+    const heads = [...this.queues.values()].flatMap((queue) => {
+      const head = queue.waiting.peek();
+      return head ? { ...queue, head } : [];
+    });
+    const held = new Set<string>();
+    for (const { needs, waiting, head } of heads.sort((a, b) => sooner(a.head, b.head))) {
+      const short = needs.filter(([kind, amount]) => held.has(kind) || amount > (this.free.get(kind) ?? 0));
+      for (const [kind] of short) held.add(kind);
+      if (short.length > 0) continue;
+      waiting.pop();
+      this.add(needs, -1);
+      head.start();
+      return true;
+    }
+    return false;
+  }
+
+  private add(needs: readonly [string, number][], sign: 1 | -1): void {
+    for (const [kind, amount] of needs) this.free.set(kind, (this.free.get(kind) ?? 0) + sign * amount);
+  }
+}

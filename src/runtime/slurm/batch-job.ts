@@ -1,0 +1,105 @@
+// One command as a batch job. All that is known of it is in its own folder, on a disk that the nodes
+// share, so a later build can pick it up.
+
+import { existsSync, rmSync } from 'node:fs';
+import { readIfAny, removeFile, writeWhole } from '../../store/files.js';
+import { statIfAny } from '../../store/signature.js';
+import { quoteWord } from '../shells.js';
+import type { Ending } from '../supervise.js';
+import type { Variables } from '../variables.js';
+import type { Request } from './request.js';
+
+export interface Submission {
+  /** A program and its arguments, quoted for the shell. */
+  readonly words: string;
+  readonly cwd: string;
+  readonly log: string;
+  readonly variables: Variables;
+  /** These reach the job through sbatch's environment, and are written to no file of cmbuild's. */
+  readonly unwritten: Variables;
+  readonly request: Request;
+}
+
+/** A job is known by its batch's name, which unlike an id is never used again. */
+export interface Ticket {
+  readonly batch: string;
+  readonly index: number;
+}
+
+export interface Finish extends Ending {
+  readonly seconds: number;
+  readonly gpus: readonly string[];
+}
+
+export class BatchJob {
+  readonly script: string;
+
+  constructor(private readonly home: string) {
+    this.script = `${home}/job.sh`;
+  }
+
+  get ticket(): Ticket | undefined {
+    const [, batch, index] = /^(\S+) (\d+)$/.exec(this.read('ticket')) ?? [];
+    return batch === undefined ? undefined : { batch, index: Number(index) };
+  }
+
+  get started(): boolean {
+    return existsSync(`${this.home}/started`);
+  }
+
+  get endedAt(): number | undefined {
+    return this.finish && statIfAny(`${this.home}/exit`)?.mtimeMs;
+  }
+
+  /** What Slurm itself wrote while the job ran. */
+  get notices(): string {
+    return this.read('slurm.log');
+  }
+
+  /** Undefined until the command has ended. */
+  get finish(): Finish | undefined {
+    const [, exitCode, began, ended, limit] = /^(\d+) ([\d.]+) ([\d.]+) (\S+)$/.exec(this.read('exit')) ?? [];
+    if (exitCode === undefined) return undefined;
+    const seconds = Number(ended) - Number(began);
+    const stopped = exitCode !== '0' && seconds >= Number(limit) ? 'timeout' : undefined;
+    return {
+      exitCode: Number(exitCode),
+      stopped,
+      seconds,
+      gpus: this.read('gpus').split('\n').filter(Boolean),
+    };
+  }
+
+  /** Done before sbatch is called, so that no job can exist that its folder does not know of. */
+  issue(
+    { batch, index }: Ticket,
+    { words, cwd, log, variables, request: { seconds, gpus } }: Submission,
+  ): void {
+    const at = (name: string): string => quoteWord(`${this.home}/${name}`);
+    const given = Object.entries(variables).map(([name, value]) => `${name}=${quoteWord(value)} `);
+    const timed = seconds === undefined ? '' : `timeout --foreground --kill-after=2 ${seconds} `;
+    const lines = [
+      // A job that was given up for lost, or that Slurm starts twice, must not run beside another.
+      `[ "$(cat ${at('ticket')})" = "$1" ] && mkdir ${at('started')} && cd ${quoteWord(cwd)} || exit 0`,
+      gpus > 0 &&
+        `nvidia-smi --query-gpu=name --format=csv,noheader --id="$CUDA_VISIBLE_DEVICES" >${at('gpus')} 2>/dev/null || nvidia-smi --query-gpu=name --format=csv,noheader >${at('gpus')} 2>/dev/null || : >${at('gpus')}`,
+      'began=$(date +%s.%N)',
+      `${given.join('')}${timed}${words} </dev/null >>${quoteWord(log)} 2>&1`,
+      'status=$?',
+      `echo "$status $began $(date +%s.%N) ${seconds ?? 'none'}" >${at('exit.part')} && mv ${at('exit.part')} ${at('exit')}`,
+      'exit $status',
+    ];
+    this.withdraw();
+    writeWhole(this.script, `${lines.filter(Boolean).join('\n')}\n`, `${this.home}/draft`);
+    writeWhole(`${this.home}/ticket`, `${batch} ${index}`, `${this.home}/draft`);
+  }
+
+  withdraw(): void {
+    for (const name of ['ticket', 'exit', 'gpus', 'slurm.log']) removeFile(`${this.home}/${name}`);
+    rmSync(`${this.home}/started`, { recursive: true, force: true });
+  }
+
+  private read(name: string): string {
+    return readIfAny(`${this.home}/${name}`)?.toString().trim() ?? '';
+  }
+}

@@ -1,0 +1,105 @@
+// Sending jobs to sbatch. Those that ask for the same and are ready together go as one array.
+
+import { randomBytes } from 'node:crypto';
+import { symlinkSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Fault, messageOf } from '../../errors.js';
+import { makeFolder } from '../../store/files.js';
+import { quoteWord } from '../shells.js';
+import type { BatchJob, Submission } from './batch-job.js';
+import { askSlurm, flagsFor } from './request.js';
+
+interface Waiting {
+  readonly job: BatchJob;
+  readonly submission: Submission;
+  resolve(): void;
+  reject(error: unknown): void;
+}
+
+const GATHER_MS = 300;
+const USUAL_ARRAY = 1001;
+/** A limit on the user's jobs, which counts each task of an array. It passes as jobs end. */
+const FULL = /MaxSubmit|job submit limit|temporarily (unable|unavailable)|Sleeping and retrying/i;
+const FULL_MS = { first: 2_000, longest: 60_000 };
+
+export class Submitter {
+  private readonly groups = new Map<string, { label: string; waiting: Waiting[]; timer: NodeJS.Timeout }>();
+  private largestArray: Promise<number> | undefined;
+  private queue: Promise<void> = Promise.resolve();
+
+  /** `folder` is on the shared disk. */
+  constructor(
+    private readonly folder: string,
+    private readonly signal: AbortSignal,
+    private readonly notify: (message: string) => void,
+  ) {}
+
+  submit(label: string, job: BatchJob, submission: Submission): Promise<void> {
+    const name = JSON.stringify([label, submission.request, submission.unwritten]);
+    const flush = (): void => {
+      const { waiting = [] } = this.groups.get(name) ?? {};
+      this.groups.delete(name);
+      this.queue = this.queue.then(() => this.send(label, waiting));
+    };
+    const group = this.groups.get(name) ?? { label, waiting: [], timer: setTimeout(flush, GATHER_MS) };
+    this.groups.set(name, group);
+    group.timer.refresh();
+    return new Promise((resolve, reject) => group.waiting.push({ job, submission, resolve, reject }));
+  }
+
+  private async send(label: string, waiting: Waiting[]): Promise<void> {
+    try {
+      this.largestArray ??= askSlurm('scontrol', ['show', 'config']).then(
+        (text) => Math.max(1, Number(/^MaxArraySize\s*=\s*(\d+)/m.exec(text)?.[1] ?? USUAL_ARRAY)),
+        () => USUAL_ARRAY,
+      );
+      let size = Math.min(waiting.length, await this.largestArray);
+      for (let pause = FULL_MS.first; waiting.length > 0; ) {
+        this.signal.throwIfAborted();
+        if (await this.sbatch(label, waiting.slice(0, size)))
+          for (const each of waiting.splice(0, size)) each.resolve();
+        else if (size > 1) size = Math.ceil(size / 2);
+        else {
+          if (pause === FULL_MS.first)
+            this.notify('Slurm takes no more of your jobs for now, so the rest wait');
+          await sleep(pause, undefined, { signal: this.signal });
+          pause = Math.min(FULL_MS.longest, pause * 1.5);
+        }
+      }
+    } catch (error) {
+      for (const each of waiting) each.reject(error);
+    }
+  }
+
+  /** False if the queue is full. */
+  private async sbatch(label: string, members: readonly Waiting[]): Promise<boolean> {
+    const batch = `${label}-${randomBytes(6).toString('hex')}`;
+    const { request, unwritten } = members[0]?.submission ?? {};
+    makeFolder(`${this.folder}/${batch}`);
+    const cases = members.map(({ job, submission }, index) => {
+      job.issue({ batch, index }, submission);
+      symlinkSync(`${dirname(job.script)}/slurm.log`, `${this.folder}/${batch}/${index}`);
+      return `${index}) exec bash ${quoteWord(job.script)} '${batch} ${index}';;\n`;
+    });
+    const array = members.length > 1 ? [`--array=0-${members.length - 1}`, '--output=%a'] : ['--output=0'];
+    // Slurm's own requeue would start the command again in a folder that has been used.
+    const own = [
+      '--parsable',
+      '--no-requeue',
+      '--export=ALL',
+      `--job-name=${batch}`,
+      `--chdir=${this.folder}/${batch}`,
+      ...array,
+    ];
+    const script = `#!/bin/sh\ncase ${members.length > 1 ? '$SLURM_ARRAY_TASK_ID' : '0'} in\n${cases.join('')}esac\n`;
+    try {
+      await askSlurm('sbatch', [...(request ? flagsFor(request) : []), ...own], script, unwritten);
+      return true;
+    } catch (error) {
+      for (const { job } of members) job.withdraw();
+      if (FULL.test(messageOf(error))) return false;
+      throw new Fault(`Slurm did not take its job: ${messageOf(error)}`, { cause: error });
+    }
+  }
+}
