@@ -36,8 +36,8 @@ const KEYS = {
   tree: '98f1c1ec6f434ca0',
   own: '57ecbcfdff8f0f1d',
   execute: '5272cb9bfedfcd06',
-  lock: '63ee402abb3287fb',
-  scores: '602d5be95ddb572d',
+  lock: '3ddb2137da6797b7',
+  scores: '90757ef3e08a7cf0',
   gather: 'b650848fc5d3e857',
 };
 

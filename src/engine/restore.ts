@@ -1,6 +1,6 @@
 // Putting a result that exists in outputs/ and the index, or leaving it in the remote cache.
 
-import { copyChecked } from '../store/blobs.js';
+import { copyChecked, copyUnchecked } from '../store/blobs.js';
 import type { Supplier } from '../store/outputs.js';
 import { holdsFiles, type Result } from '../store/results.js';
 import type { PlacedFile, Row } from '../store/rows.js';
@@ -63,18 +63,16 @@ export class Restorer {
     reason: string,
     supply?: Supplier,
   ): Promise<Outcome | undefined> {
-    const { store, rows, outputs, local, signal, turns } = this.build;
+    const { store, rows, outputs, local, signal, turns, sharing } = this.build;
     const { step, key } = job;
     const { target, item } = step;
     signal.throwIfAborted();
     const fromStore: Supplier = async (file) => {
       const draft = local.draft();
-      const copied = await copyChecked(
-        store.pathOf('blobs', file.digest),
-        draft,
-        file,
-        status === 'ran' ? undefined : signal,
-      );
+      const blob = store.pathOf('blobs', file.digest);
+      const copied = sharing.checked.has(file.digest)
+        ? await copyUnchecked(blob, draft, file)
+        : await copyChecked(blob, draft, file, status === 'ran' ? undefined : signal);
       return copied ? draft : undefined;
     };
     const old = row?.files ?? [];

@@ -3,7 +3,7 @@
 import { LIMITS } from '../limits.js';
 import type { Pipeline } from '../pipeline/model.js';
 import type { Remote } from '../remote/remote.js';
-import { type FileEntry, isFolderEntry } from '../store/digest.js';
+import { type FileEntry, isFolderEntry, SMALL_FILE } from '../store/digest.js';
 import type { Project } from '../store/project.js';
 import { type Result, readResult } from '../store/results.js';
 import { statIfAny } from '../store/signature.js';
@@ -49,6 +49,8 @@ export class Sharing {
   missedAny = false;
   /** What a dry run has downloaded, by digest. */
   readonly inMemory = new Map<string, Buffer>();
+  /** Large blobs that this build has downloaded, and so has checked already. */
+  readonly checked = new Set<string>();
   private readonly downloads = new Map<string, Promise<boolean>>();
   private readonly uploads: Promise<boolean>[] = [];
 
@@ -120,8 +122,11 @@ export class Sharing {
 
   private download(digest: string, size: number): Promise<boolean> {
     const get = async (): Promise<boolean> => {
-      if (!this.dryRun)
-        return (this.store.writable && (await this.remote?.download(this.store, digest, size))) ?? false;
+      if (!this.dryRun) {
+        const got = this.store.writable && !!(await this.remote?.download(this.store, digest, size));
+        if (got && size > SMALL_FILE) this.checked.add(digest);
+        return got;
+      }
       const bytes = await this.remote?.read(digest, size);
       if (bytes) this.inMemory.set(digest, bytes);
       return bytes !== undefined;

@@ -2,7 +2,8 @@
 // write, and is checked against its digest whenever it is read.
 
 import { createHash } from 'node:crypto';
-import { closeSync, openSync, renameSync, writeFileSync } from 'node:fs';
+import { chmodSync, closeSync, constants, openSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { copyFile } from 'node:fs/promises';
 import { isMissing } from '../errors.js';
 import { digestFile, digestOf, type FileEntry, modeOf, readSmall } from './digest.js';
 import { inFolder, readIfAny, removeFile, writeWhole } from './files.js';
@@ -74,6 +75,20 @@ export async function copyChecked(
   try {
     const { digest } = await digestFile(from, { to, mode: modeOf(entry) }, signal);
     if (digest === entry.digest) return true;
+  } catch (error) {
+    if (!isMissing(error)) throw error;
+  }
+  removeFile(to);
+  return false;
+}
+
+/** The same by its size alone, for a blob that was checked as it arrived. Hashing is slower than copying. */
+export async function copyUnchecked(from: string, to: string, entry: FileEntry): Promise<boolean> {
+  try {
+    await copyFile(from, to, constants.COPYFILE_FICLONE);
+    const { size, mode } = statSync(to);
+    if (modeOf(entry) & 0o100) chmodSync(to, mode | ((mode & 0o444) >> 2));
+    if (size === entry.size) return true;
   } catch (error) {
     if (!isMissing(error)) throw error;
   }

@@ -15,7 +15,7 @@ const PAPER = {
   train:
     expensive: true
     out: [model.bin, rows.csv, "run.sh", empty]
-    run: echo trained; yes | head -c ${BIG} > model.bin || true; printf 'id\\na\\n' > rows.csv; touch run.sh; chmod +x run.sh; mkdir empty
+    run: echo trained; yes | head -c ${BIG} > model.bin || true; printf 'id\\na\\n' > rows.csv; head -c 2000000 /dev/zero > run.sh; chmod +x run.sh; mkdir empty
   score:
     each: { row: { rows: ":train/rows.csv", id: id } }
     in: { model: ":train/model.bin" }
