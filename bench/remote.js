@@ -1,25 +1,17 @@
-// Restoring from a server on loopback, beside rclone's copy of the same outputs from the same server.
+// Restoring from nginx on loopback, beside rclone's copy of the same outputs from the same server.
 //
-//   node bench/remote.js [http|s3] [ITEMS] [GIGABYTES]
+//   node bench/remote.js [ITEMS] [GIGABYTES]
 
 import { cpSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { REMOTES } from '../test/remote/servers.js';
 import { measure, printTable, scratch, show } from './measure.js';
 import { CLI } from './tools.js';
 
-const [kind = 'http', items = 10_000, gigabytes = 2] = process.argv.slice(2);
+const [items = 10_000, gigabytes = 2] = process.argv.slice(2);
 const stops = [];
-const { url, env, files } = await REMOTES[kind]({ after: (stop) => stops.push(stop) }, `${scratch}/server`);
+const { url, env, files } = await REMOTES.http({ after: (stop) => stops.push(stop) }, `${scratch}/server`);
 Object.assign(process.env, env);
-const SOURCES = {
-  http: [':http:', '--http-no-head', '--http-url', `${url.replace('//', '//ada:pass-word@')}/plain`],
-  s3: [
-    ':s3:bucket/lab/plain',
-    '--s3-env-auth',
-    '--s3-provider=Rclone',
-    `--s3-endpoint=${env.AWS_ENDPOINT_URL}`,
-  ],
-};
+const source = [':http:', '--http-no-head', '--http-url', `${url.replace('//', '//ada:pass-word@')}/plain`];
 
 function compare(name, steps, run) {
   const work = `${scratch}/work`;
@@ -42,7 +34,7 @@ function compare(name, steps, run) {
     throw new Error('cmbuild did not restore them all');
   clear('cache', 'outputs');
   const flags = ['--files-from=list', '--no-traverse', '--transfers=16', '--config=/dev/null'];
-  const theirs = measure(['rclone', 'copy', ...SOURCES[kind], 'copy', ...flags], work);
+  const theirs = measure(['rclone', 'copy', ...source, 'copy', ...flags], work);
   if (size(`${work}/copy`) !== bytes) throw new Error('rclone did not copy them all');
   for (const folder of [work, `${files}/plain`]) rmSync(folder, { recursive: true });
   return [name, show(ours), show(theirs), `${(ours.seconds / theirs.seconds).toFixed(1)} ×`];

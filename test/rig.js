@@ -82,10 +82,16 @@ export class Project {
   /** `prefix` is a command to run cmbuild under. */
   start(args = [], { env = {}, prefix = [] } = {}) {
     const [program, ...rest] = [...prefix, process.execPath, CLI, ...args];
+    // Node reads these certificates as it starts, which takes longer than most builds here.
+    const pipeline = this.path('pipeline.yaml');
+    const isLocal =
+      fs.statSync(pipeline, { throwIfNoEntry: false })?.isFile() &&
+      !/environment|rule:|revive|doctor/.test(`${fs.readFileSync(pipeline)} ${args}`);
+    const certificates = isLocal ? { NODE_EXTRA_CA_CERTS: undefined } : {};
     const child = spawn(program, rest, {
       cwd: this.dir,
       // No test reaches a Docker daemon but one that it names.
-      env: { ...process.env, DOCKER_HOST: `unix://${this.base}/no-daemon`, ...env },
+      env: { ...process.env, DOCKER_HOST: `unix://${this.base}/no-daemon`, ...certificates, ...env },
       stdio: ['ignore', 'pipe', 'pipe'],
     });
     this.children.push(child);

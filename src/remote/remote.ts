@@ -1,6 +1,7 @@
 // A remote cache for one build. Whatever goes wrong with it gives one warning, and then it is as if
 // the remote lacked what was asked for.
 
+import { setMaxListeners } from 'node:events';
 import { createReadStream } from 'node:fs';
 import { resolve } from 'node:path';
 import { Readable } from 'node:stream';
@@ -52,6 +53,7 @@ export class Remote {
     private readonly notify: (message: string) => void,
     private readonly signal: AbortSignal,
   ) {
+    setMaxListeners(0, signal);
     const { url, base, readOnly, token } = settings;
     const scheme = /^(\w[\w+]*):\/\//.exec(url)?.[1];
     this.name = url.replace(/\/\/.*@/, '//').replace(/\?.*/, '');

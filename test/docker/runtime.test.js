@@ -157,7 +157,7 @@ describe('the Docker runtime', needsDaemon(), () => {
     });
     await build(project);
     const good = project.json('outputs/execute/good/run.json');
-    assert.deepEqual([good.first_error, good.files], ['ZeroDivisionError: division by zero', ['made']]);
+    assert.deepEqual([good.first_error, good.files], ['ZeroDivisionError: division by zero', ['nb/made']]);
     assert.match(project.read('outputs/execute/good/log.txt'), /^1\.16\.0$/m);
     assert.equal(project.json('outputs/execute/greedy/run.json').status, 'out_of_memory');
 

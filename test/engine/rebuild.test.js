@@ -22,7 +22,7 @@ targets:
     in: { rows: ":clean/clean.csv" }
     out: [model]
     run: (cat @{in.rows}; echo @{each.depth}) > model
-    resources: { gpus: 1 }
+    resources: { cpus: 1 }
   summary:
     gather: { models: ":train/model" }
     by: [depth]
@@ -126,7 +126,7 @@ test('names, layout, comments, limits and the place of the project are in no key
   const project = await built(t);
   project.edit(
     'pipeline.yaml',
-    '    resources: { gpus: 1 }',
+    '    resources: { cpus: 1 }',
     '    # slow\n    timeout: 1h\n    retries: 2\n    description: Fits',
   );
   project.edit('pipeline.yaml', '  summary:', '  table:');

@@ -72,8 +72,6 @@ http { access_log ${folder}/access.log; ${temporary.join(' ')} keepalive_request
       `127.0.0.1:${port}`,
       '--auth-key',
       'lab-id,lab-secret',
-      '--dir-cache-time',
-      '0s',
       '--config',
       '/dev/null',
     ]);

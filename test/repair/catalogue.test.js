@@ -72,6 +72,7 @@ async function mended(kernel, setup, { before, after, entry }) {
   const bench = {
     kernel,
     entries,
+    installed: new Map(),
     drift,
     tried: new Set(),
     fixing: true,
