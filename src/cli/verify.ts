@@ -37,7 +37,7 @@ export async function run(args: Arguments): Promise<number> {
   const idle = count('recomputed') === 0;
   const ok = differing === 0 && report.ok && (!idle || !!flags['allow-restored']);
   const tally = `${plural(artifacts.length, 'artifact')}: ${count('recomputed')} recomputed, ${count('restored')} only restored, ${differing} not as locked.`;
-  const remark = idle ? (flags['allow-restored'] ? 'Nothing was recomputed.' : NOTHING_RECOMPUTED) : '';
+  const remark = idle ? (ok || differing > 0 ? 'Nothing was recomputed.' : NOTHING_RECOMPUTED) : '';
   const summary = `${ok ? 'Verified' : 'Not verified'}. ${tally}${remark && `\n${remark}`}`;
 
   const save = (write: (path: string, text: string) => void, file: string, text: string): void => {

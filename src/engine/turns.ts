@@ -83,7 +83,7 @@ export class Turns {
     const source =
       process.env.CUDA_VISIBLE_DEVICES === undefined ? 'nvidia-smi finds' : 'CUDA_VISIBLE_DEVICES allows';
     throw new Fault(
-      `it needs ${plural(wanted, 'GPU')}, ${source} ${all.length || 'none'}, and no cache has its result\n` +
+      `it has to run, and needs ${plural(wanted, 'GPU')}, but ${source} ${all.length || 'none'}\n` +
         'Build it where there are enough, or with `runtime: slurm`, and share the result through --remote.',
     );
   }

@@ -39,7 +39,7 @@ test('no two of 8 uneven steps on 4 GPUs share a device, and other steps see non
   assert.equal((await project.build(['lock'], without)).restored.length, 9);
   assert.match(project.read('cmbuild.lock'), /gpus:\n +- Test Card \d/);
   const { reason } = await project.build(['two', '--force'], { ...without, code: 1 });
-  assert.match(reason('two:0.25'), /needs 2 GPUs, CUDA_VISIBLE_DEVICES allows none/);
+  assert.match(reason('two:0.25'), /needs 2 GPUs, but CUDA_VISIBLE_DEVICES allows none/);
 });
 
 for (const [resources, most] of [
