@@ -122,6 +122,7 @@ async function download(folder: string, signal: AbortSignal): Promise<void> {
         filename.startsWith(`uv-${VERSION}-`) && new RegExp(`${platform}\\.whl$`).test(filename),
     );
     if (!wheel) throw new Error('the index has no build of it for this machine');
+    if (wheel.sha256 === null) throw new Error('the index gives no digest to check it against');
     const path = `${folder}/uv.whl`;
     await index.download(wheel, path, { signal });
     const [program] = Object.values(
