@@ -14,7 +14,7 @@ import {
   withoutNetwork,
 } from '../runtime/sandbox.js';
 import type { Bounds } from '../runtime/supervise.js';
-import { FIXED, FOR_NETWORK, hostVariables, matchingVariables } from '../runtime/variables.js';
+import { FIXED, FOR_NETWORK, forNode, hostVariables, matchingVariables } from '../runtime/variables.js';
 import { makeFolder } from '../store/files.js';
 import type { Mounts } from './mounts.js';
 import { type Site, slurmRequest, variablesFor } from './site.js';
@@ -59,10 +59,9 @@ export async function launch(
   const start = async (what: Launch): Promise<Pick<Launched, 'running' | 'queued'>> => {
     if (target?.runtime !== 'slurm' || command.onHost) return { running: new Process(what, interactive) };
     const { startAttached } = await import('../runtime/slurm/attached.js');
-    const { CUDA_VISIBLE_DEVICES: _ours, TMPDIR: _here, ...variables } = what.variables;
     const began = performance.now();
     const running = await startAttached(
-      { ...what, variables },
+      { ...what, variables: forNode(what.variables) },
       slurmRequest(target, what.bounds),
       target.name,
       interactive,

@@ -8,7 +8,7 @@ import { LIMITS } from '../limits.js';
 import type { Exit } from '../pipeline/rule.js';
 import { requireSandbox, withoutNetwork } from '../runtime/sandbox.js';
 import { invocation, quoteWord } from '../runtime/shells.js';
-import { hostVariables, matchingVariables } from '../runtime/variables.js';
+import { forNode, hostVariables, matchingVariables } from '../runtime/variables.js';
 import { isDiskFull } from '../store/files.js';
 import { absolute } from '../store/project.js';
 import type { Result } from '../store/results.js';
@@ -81,9 +81,7 @@ async function runOnCluster(job: Job, script: string, site: Site, pickingUp: boo
     return cluster.run(target.name, dirname(folder), undefined);
   }
   const words = await build.disk.run(() => setUp(job, script, site));
-  // A node has devices and a temporary folder of its own.
-  const { CUDA_VISIBLE_DEVICES: _ours, TMPDIR: _here, ...host } = hostVariables();
-  const unwritten = { ...host, ...matchingVariables(target.passEnv), ...secrets };
+  const unwritten = { ...forNode(hostVariables()), ...matchingVariables(target.passEnv), ...secrets };
   const variables = Object.entries(variablesFor(site, false, folder)).filter(
     ([name, value]) => unwritten[name] !== value,
   );

@@ -2,6 +2,7 @@
 
 import { DISK_FULL, Fault } from '../errors.js';
 import type { InputFile, RuleContext } from '../pipeline/rule.js';
+import { timerDelay } from '../runtime/supervise.js';
 import { digestOf } from '../store/digest.js';
 import { isDiskFull } from '../store/files.js';
 import type { Marks, Result } from '../store/results.js';
@@ -16,8 +17,6 @@ import { StepWorkspace } from './workspace.js';
 
 type RuleWork = Exclude<Job['work'], string>;
 
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
-
 export async function runRule(
   job: Job,
   { loaded, settings }: RuleWork,
@@ -31,7 +30,7 @@ export async function runRule(
   const seconds = 'timeout' in job.limits || runtime === 'slurm' ? undefined : timeout;
   const timer = setTimeout(
     () => seconds !== undefined && ending.abort(new Error(`timed out after ${formatDuration(seconds)}`)),
-    Math.min(LONGEST_TIMER_MS, (seconds ?? Number.POSITIVE_INFINITY) * 1000),
+    timerDelay(seconds),
   );
   build.signal.addEventListener('abort', interrupt);
   const workspace = new StepWorkspace(site, ending.signal, job);

@@ -13,6 +13,7 @@ import { readPipeline, survey } from './inspect.js';
 import type { BuildOptions } from './request.js';
 import { openRemote, Sharing } from './sharing.js';
 import { idOf, type Step } from './step.js';
+import { vouchedLabels } from './vouch.js';
 
 export interface Moved {
   readonly ok: boolean;
@@ -82,8 +83,8 @@ async function move(options: BuildOptions, mover: Mover): Promise<Moved> {
   }
 }
 
-export function isVouched({ marks }: Result): boolean {
-  return marks.tags?.some((tag) => tag === 'adopted' || tag === 'accepted') ?? false;
+function isVouched(result: Result): boolean {
+  return vouchedLabels(result).length > 0;
 }
 
 /**

@@ -21,6 +21,7 @@ import { valuesOf } from './lock.js';
 import type { BuildOptions, BuildReport } from './request.js';
 import { admits, select } from './selection.js';
 import { idOf, type Step } from './step.js';
+import { vouchedLabels } from './vouch.js';
 
 export interface Artifact {
   readonly step: string;
@@ -115,12 +116,11 @@ async function checkStep(
   ran: boolean,
 ): Promise<Artifact[]> {
   const { files, key, reason } = step?.outcome ?? {};
-  const tags = (files && key && readResult(build.store, key)?.marks.tags) || [];
   const how = !files ? 'not built' : ran ? 'recomputed' : 'restored';
   const common = {
     step: id,
     how,
-    labels: tags.filter((tag) => tag === 'adopted' || tag === 'accepted'),
+    labels: vouchedLabels(files && key ? readResult(build.store, key) : undefined),
   } as const;
   const wrong = (file: string, problem: string): Artifact => ({
     ...common,

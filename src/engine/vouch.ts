@@ -13,6 +13,11 @@ import type { Build } from './context.js';
 import { type Job, treesOf } from './job.js';
 import { idOf, lookUp, type Step } from './step.js';
 
+/** Those of a result's labels which say that the user vouched for it. */
+export function vouchedLabels(result: Result | undefined): string[] {
+  return result?.marks.tags?.filter((tag) => tag === 'adopted' || tag === 'accepted') ?? [];
+}
+
 /** Records the files in a folder of the user's, which stays as it is. */
 export async function adopt(job: Job, pattern: string, { store, options }: Build): Promise<Result> {
   const from = folderFor(job.step, pattern);

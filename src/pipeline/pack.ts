@@ -11,7 +11,7 @@ export interface Pack {
   readonly environments?: Readonly<Record<string, Lazy<EnvironmentKind>>>;
   /** Finds what `environment: active` means. */
   readonly active?: Lazy<ActiveFinder>;
-  /** By a file's extension, such as `.ipynb`: its values by name, for `cmbuild verify`. */
+  /** By a file's extension, with its dot: its values by name, for `cmbuild verify`. */
   readonly formats?: Readonly<
     Record<string, Lazy<(bytes: Uint8Array) => Readonly<Record<string, string | number>>>>
   >;

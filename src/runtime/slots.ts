@@ -3,20 +3,16 @@
 import { setImmediate } from 'node:timers/promises';
 
 export class Slots {
-  /** By priority. Each is read from `next` on. */
-  private readonly queues: { waiting: (() => void)[]; next: number }[] = [];
+  /** Read from `next` on, since shifting a long array is slow. */
+  private waiting: (() => void)[] = [];
+  private next = 0;
 
   constructor(private free: number) {}
 
-  /** Runs `work` when a slot is free. Higher priorities go first, and equal ones in order. */
-  async run<T>(work: () => Promise<T>, priority = 0): Promise<T> {
+  /** Runs `work` when a slot is free, in order of arrival. */
+  async run<T>(work: () => Promise<T>): Promise<T> {
     if (this.free > 0) this.free--;
-    else {
-      await new Promise<void>((resolve) => {
-        while (this.queues.length <= priority) this.queues.push({ waiting: [], next: 0 });
-        this.queues[priority]?.waiting.push(resolve);
-      });
-    }
+    else await new Promise<void>((resolve) => this.waiting.push(resolve));
     try {
       await breathe();
       return await work();
@@ -26,15 +22,12 @@ export class Slots {
   }
 
   private release(): void {
-    for (let queue = this.queues.at(-1); queue; queue = this.queues.at(-1)) {
-      const wake = queue.waiting[queue.next++];
-      if (wake) {
-        wake();
-        return;
-      }
-      this.queues.pop();
+    const wake = this.waiting[this.next++];
+    if (wake) wake();
+    else {
+      [this.waiting, this.next] = [[], 0];
+      this.free++;
     }
-    this.free++;
   }
 }
 

@@ -59,3 +59,8 @@ export function supervise(
   }, POLL_MS);
   return () => clearInterval(timer);
 }
+
+/** A limit as a delay for `setTimeout`, which fires at once for one that is too long. */
+export function timerDelay(seconds = Number.POSITIVE_INFINITY): number {
+  return Math.min(2 ** 31 - 1, seconds * 1000);
+}

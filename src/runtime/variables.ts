@@ -27,6 +27,11 @@ export function hostVariables(): Variables {
   return { ...matchingVariables([...FROM_HOST, ...FOR_NETWORK]), ...FIXED };
 }
 
+/** For a command on another machine, which has devices and a temporary folder of its own. */
+export function forNode({ CUDA_VISIBLE_DEVICES: _ours, TMPDIR: _here, ...rest }: Variables): Variables {
+  return rest;
+}
+
 /** The host's variables with these names, in which `*` stands for anything. */
 export function matchingVariables(patterns: readonly string[]): Variables {
   if (patterns.length === 0) return {};

@@ -3,20 +3,16 @@
 
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { createServer } from 'node:net';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { freePort } from '../remote/servers.js';
 import { Project } from '../rig.js';
 import { notebook, SHARED_STORE } from '../rules/notebooks.js';
 
 const MODEL = process.env.CMBUILD_TEST_MODEL;
 
 async function serve(t) {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address();
-  probe.close();
+  const port = await freePort();
   const flags = ['-m', MODEL, '--host', '127.0.0.1', '--port', port, '-c', 1024, '-np', 1, '-t', 1];
   const server = spawn('llama-server', flags.map(String), { stdio: 'ignore' });
   t.after(() => server.kill('SIGKILL'));

@@ -3,10 +3,10 @@
 import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import { Fault } from '../../errors.js';
 import { type Launch, Process, type Running } from '../process.js';
+import { timerDelay } from '../supervise.js';
 import { fateIn, flagsFor, type Request, slurmVariables } from './request.js';
 
 const NOTICE_BYTES = 16 * 1024;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Resolves once it runs, so that its time in the queue is not held against it. */
 export async function startAttached(
@@ -52,10 +52,7 @@ export async function startAttached(
       ? fate
       : new Fault(`Slurm did not start it: ${notices() || 'srun gave no reason'}`);
   }
-  const timer = setTimeout(
-    () => process.stop('timeout'),
-    Math.min(LONGEST_TIMER_MS, (bounds.seconds ?? Infinity) * 1000),
-  );
+  const timer = setTimeout(() => process.stop('timeout'), timerDelay(bounds.seconds));
   let [drained, cancelled] = [false, false];
   const ended = process.ended.then((ending) => {
     clearTimeout(timer);
