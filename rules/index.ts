@@ -51,7 +51,10 @@ const kaggle: Pack = {
 };
 
 const repair: Pack = {
-  rules: { 'repair.notebook': async () => (await import('./repair/rule.js')).repair },
+  rules: {
+    'repair.notebook': async () => (await import('./repair/rule.js')).repair,
+    'repair.comparison': async () => (await import('./repair/comparison.js')).comparison,
+  },
   commands: {
     revive: {
       summary: 'make old notebooks run again, and say whether their results hold',
@@ -60,4 +63,12 @@ const repair: Pack = {
   },
 };
 
-export const packs: readonly Pack[] = [python, docker, kaggle, notebook, repair];
+const errors: Pack = {
+  rules: {
+    'errors.search': async () => (await import('./errors/search.js')).search,
+    'errors.find': async () => (await import('./errors/find.js')).find,
+    'errors.summary': async () => (await import('./errors/summary.js')).summary,
+  },
+};
+
+export const packs: readonly Pack[] = [python, docker, kaggle, notebook, repair, errors];

@@ -14,6 +14,7 @@ export type {
   Starter,
 } from './pipeline/pack.js';
 export type {
+  ChatOptions,
   Command,
   Exit,
   Finished,
@@ -25,6 +26,8 @@ export type {
   Rule,
   RuleContext,
   Session,
+  Tool,
+  ToolCall,
   Value,
   Workspace,
 } from './pipeline/rule.js';

@@ -30,3 +30,14 @@ export async function modelServer(t, script) {
   state.url = `http://127.0.0.1:${server.address().port}/v1`;
   return state;
 }
+
+/** A reply of native tool calls, each as `[name, arguments]`. */
+export function calling(...calls) {
+  const reply = completion(null);
+  reply.body.choices[0].message.tool_calls = calls.map(([name, given = {}], index) => ({
+    id: `call-${name}-${index}`,
+    type: 'function',
+    function: { name, arguments: typeof given === 'string' ? given : JSON.stringify(given) },
+  }));
+  return reply;
+}

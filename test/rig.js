@@ -79,8 +79,8 @@ export class Project {
     return Object.fromEntries(this.files(folder).map((name) => [name, this.read(`${folder}/${name}`)]));
   }
 
-  /** `prefix` is a command to run cmbuild under. */
-  start(args = [], { env = {}, prefix = [] } = {}) {
+  /** `prefix` is a command to run cmbuild under, and `input` is what the user types. */
+  start(args = [], { env = {}, prefix = [], input } = {}) {
     const [program, ...rest] = [...prefix, process.execPath, CLI, ...args];
     // Node reads these certificates as it starts, which takes longer than most builds here.
     const pipeline = this.path('pipeline.yaml');
@@ -92,8 +92,9 @@ export class Project {
       cwd: this.dir,
       // No test reaches a Docker daemon but one that it names.
       env: { ...process.env, DOCKER_HOST: `unix://${this.base}/no-daemon`, ...certificates, ...env },
-      stdio: ['ignore', 'pipe', 'pipe'],
+      stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
     });
+    child.stdin?.end(input);
     this.children.push(child);
     const run = { child, stdout: '', stderr: '' };
     child.stdout.setEncoding('utf8').on('data', (text) => {

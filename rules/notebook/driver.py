@@ -70,7 +70,10 @@ class Kernel:
                 return True
         return False
 
-    def execute(self, code: str, silent: bool, timeout: float | None) -> None:
+    def handle(self, request: dict[str, Any]) -> dict[str, Any]:
+        return self.execute(request["code"], request.get("silent", False), request.get("timeout"))
+
+    def execute(self, code: str, silent: bool, timeout: float | None) -> dict[str, Any]:
         request = self.client.execute(code, silent=silent, allow_stdin=False, stop_on_error=False)
         deadline = None if timeout is None else now() + timeout
         timed_out = idle = False
@@ -78,7 +81,7 @@ class Kernel:
         while reply is None:
             message = self.receive(self.client.get_shell_msg if idle else self.client.get_iopub_msg)
             if message is None and self.process.poll() is not None:
-                return say(type="died", code=self.process.returncode, timed_out=timed_out)
+                return {"type": "died", "code": self.process.returncode, "timed_out": timed_out}
             if message is not None:
                 kind, content = message["msg_type"], message["content"]
                 ours = message["parent_header"].get("msg_id") == request
@@ -92,10 +95,12 @@ class Kernel:
                 self.process.send_signal(signal.SIGKILL if timed_out else signal.SIGINT)
                 timed_out = True
                 deadline = now() + INTERRUPT_SECONDS
-        return say(type="done", reply=reply, timed_out=timed_out)
+        return {"type": "done", "reply": reply, "timed_out": timed_out}
 
     def finish(self) -> None:
         """Lets the kernel exit as a script would, so that files left open are written out."""
+        # ipykernel 7 flushes its streams after their thread has gone, and would wait ten seconds for it.
+        self.execute('__import__("ipykernel.iostream").iostream.OutStream.flush_timeout = 0.02', True, 1)
         self.client.shutdown()
         deadline = now() + INTERRUPT_SECONDS
         while self.process.poll() is None and now() < deadline:
@@ -112,12 +117,12 @@ class Kernel:
         return message
 
 
-def main() -> None:
+def main(kind: type[Kernel]) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
     # A socket's path has to be short, and the temporary folder of a batch job often is not.
     folder = tempfile.mkdtemp(prefix="kernel-", dir="/tmp")
     try:
-        kernel = Kernel(folder)
+        kernel = kind(folder)
         if not kernel.wait_until_ready():
             return
         say(type="ready")
@@ -126,10 +131,6 @@ def main() -> None:
             if request.get("finish"):
                 kernel.finish()
                 return
-            kernel.execute(request["code"], request.get("silent", False), request.get("timeout"))
+            say(**kernel.handle(request))
     finally:
         shutil.rmtree(folder, ignore_errors=True)
-
-
-if __name__ == "__main__":
-    main()

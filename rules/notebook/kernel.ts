@@ -4,7 +4,6 @@ import { type Command, type Exit, Fault, type Session, type Value, type Workspac
 import { portableSource } from '../python/portable.js';
 import { isJson, type Json } from './document.js';
 
-const DRIVER = new URL('./driver.py', import.meta.url);
 /** Keeps the notebook's own modules from standing in for those that the driver imports. */
 const ISOLATED = 'import sys; sys.path[:] = filter(None, sys.path); ';
 const ANSWER = 'application/vnd.cmbuild+json';
@@ -26,13 +25,27 @@ export type CellEnd =
   | { readonly kind: 'stopped'; readonly limit: NonNullable<Exit['stopped']> };
 
 export class Kernel {
-  private constructor(private readonly session: Session) {}
+  hasEnded = false;
 
-  /** Gives how it ended instead, if a limit is reached before it is ready. */
-  static async start(step: Workspace, { cwd, sandbox }: Placement): Promise<Kernel | CellEnd> {
+  private constructor(
+    private readonly session: Session,
+    /** The folders that a checkpoint covers. */
+    private readonly kept: { readonly roots: readonly string[]; readonly skipped: readonly string[] },
+  ) {}
+
+  /** Gives how it ended instead, if a limit is reached before it is ready. Only a `keeper` can freeze. */
+  static async start(
+    step: Workspace,
+    { cwd, sandbox }: Placement,
+    keeper: boolean,
+  ): Promise<Kernel | CellEnd> {
+    const names = keeper ? ['driver', 'snapshots', 'keeper'] : ['driver'];
+    const sources = await Promise.all(
+      names.map((name) => portableSource(new URL(`./${name}.py`, import.meta.url))),
+    );
     const session = await step.session({
-      // As text, since a container or another machine does not have the file.
-      argv: ['python', '-c', ISOLATED + (await portableSource(DRIVER))],
+      // As text, since a container or another machine does not have the files.
+      argv: ['python', '-c', `${ISOLATED}${sources.join('\n')}\nmain(${keeper ? 'Keeper' : 'Kernel'})`],
       cwd,
       // With no network, `!pip install` should give up at once.
       env: {
@@ -47,7 +60,12 @@ export class Kernel {
       },
       sandbox,
     });
-    const kernel = new Kernel(session);
+    const { root } = session;
+    const kernel = new Kernel(session, {
+      // Outside the sandbox, /tmp is everyone's.
+      roots: root.startsWith(step.folder) ? [root] : [root, '/tmp'],
+      skipped: (sandbox.readOnly ?? []).map((folder) => `${root}/${folder}`),
+    });
     if ((await kernel.next())?.type === 'ready') return kernel;
     const { stopped } = await session.close();
     if (stopped) return { kind: 'stopped', limit: stopped };
@@ -76,7 +94,7 @@ export class Kernel {
       } else if (line.timed_out) return { kind: 'cell_timeout' };
       else if (line.type === 'died') {
         // In a container it is the system that kills a kernel at the limit on memory.
-        const { stopped } = await this.session.close();
+        const { stopped } = line.kept ? { stopped: undefined } : await this.end();
         const exitCode = Number(line.code) < 0 ? 128 - Number(line.code) : Number(line.code);
         return stopped ? { kind: 'stopped', limit: stopped } : { kind: 'died', exitCode };
       } else if (isJson(line.reply)) {
@@ -86,7 +104,7 @@ export class Kernel {
         return { kind: 'done', count: typeof count === 'number' ? count : null, error };
       }
     }
-    const { stopped, exitCode } = await this.session.close();
+    const { stopped, exitCode } = await this.end();
     return stopped ? { kind: 'stopped', limit: stopped } : { kind: 'died', exitCode };
   }
 
@@ -109,11 +127,38 @@ export class Kernel {
     return { answer, end };
   }
 
+  /** Makes a checkpoint of the kernel and its files. Gives its size in bytes, or why there is none. */
+  async freeze(name: number): Promise<number | string> {
+    const { unsafe, bytes } = await this.keep({ freeze: name, ...this.kept });
+    return typeof bytes === 'number' ? bytes : String(unsafe).slice(0, 200);
+  }
+
+  /** Ends the kernel, and goes on in a copy of a checkpoint. False if that failed. */
+  async resume(name: number): Promise<boolean> {
+    return (await this.keep({ resume: name })).unsafe === undefined;
+  }
+
+  async drop(name: number): Promise<void> {
+    await this.keep({ drop: name });
+  }
+
   /** Afterwards no process of the notebook's is left. */
   async close(): Promise<void> {
     this.session.send(JSON.stringify({ finish: true }));
     while ((await this.session.receive()) !== undefined);
-    await this.session.close();
+    await this.end();
+  }
+
+  private async keep(request: Json): Promise<Json> {
+    this.session.send(JSON.stringify(request));
+    for (let line = await this.next(); line; line = await this.next()) if (line.type === 'kept') return line;
+    this.hasEnded = true;
+    return { unsafe: 'the kernel ended' };
+  }
+
+  private end(): Promise<Exit> {
+    this.hasEnded = true;
+    return this.session.close();
   }
 
   private async next(): Promise<Json | undefined> {

@@ -7,7 +7,11 @@ import type { CellEnd } from './kernel.js';
 import type { CellError, Run } from './records.js';
 import { Transcript } from './transcript.js';
 
-export type RunCell = (code: string, hear?: (kind: string, content: Json) => void) => Promise<CellEnd>;
+export type RunCell = (
+  code: string,
+  hear?: (kind: string, content: Json) => void,
+  timeout?: number,
+) => Promise<CellEnd>;
 type Limits = Readonly<Record<string, number>>;
 type Ending = Pick<Run, 'status' | 'reason' | 'exit_status'> & { readonly limit?: string };
 

@@ -24,6 +24,19 @@ export interface Execution {
   readonly written?: string;
 }
 
+/** A kernel in a fresh folder. */
+export interface Room {
+  readonly kernel: Kernel;
+  readonly runCell: RunCell;
+  /** With `keep`, the files that the kernel wrote are moved into a folder of their own. */
+  close(keep: boolean): Promise<Written | undefined>;
+}
+
+export interface Written {
+  readonly folder: string;
+  readonly files: readonly string[];
+}
+
 type Step = RuleContext<RunSettings>;
 
 const NO_LIMIT = Number.MAX_SAFE_INTEGER;
@@ -57,13 +70,17 @@ export class Runner {
 
   /** Goes on after errors, except those for which `stopsAt` is true. */
   async execute(notebook: Notebook, stopsAt?: (error: CellError) => boolean): Promise<Execution> {
-    const { step } = this;
-    const pass = new Pass(notebook.cells, (text) => step.log(text));
-    const written = `written-${this.runs}`;
-    const { value, files } = await this.withKernel((runCell) => pass.run(runCell, stopsAt), written);
+    const pass = new Pass(notebook.cells, (text) => this.step.log(text));
+    const room = await this.open(false);
+    if ('kind' in room) return this.outcome(notebook, pass, room, { folder: 'written-nothing', files: [] });
+    const end = await pass.run(room.runCell, stopsAt);
+    return this.outcome(notebook, pass, end, await room.close(true));
+  }
+
+  outcome(notebook: Notebook, pass: Pass, end: CellEnd | undefined, written: Written | undefined): Execution {
     if (pass.errors.some(({ message }) => DISK_FULL.test(message)))
       throw new Fault('the disk filled up while the notebook ran. Free some space and build again');
-    const { limit, ...ending } = endingOf(step.limits, value, pass);
+    const { limit, ...ending } = endingOf(this.step.limits, end, pass);
     const [first] = pass.errors;
     const run: Run = {
       notebook: this.file.name,
@@ -73,19 +90,19 @@ export class Runner {
       cells_run: pass.finished,
       errors: pass.errors,
       first_error: first ? `${first.type}: ${first.message.split('\n')[0]}` : null,
-      files,
+      files: written?.files ?? [],
     };
-    return { run, log: pass.log, notebook: { ...notebook, cells: pass.cells }, limit, written };
+    return {
+      run,
+      log: pass.log,
+      notebook: { ...notebook, cells: pass.cells },
+      limit,
+      written: written?.folder,
+    };
   }
 
-  /**
-   * Gives what `work` gives, or how the kernel ended if it never got ready. The files that the
-   * kernel wrote are moved into the folder `keep`, if there is one.
-   */
-  async withKernel<T>(
-    work: (runCell: RunCell, kernel: Kernel) => Promise<T>,
-    keep?: string,
-  ): Promise<{ value: T | CellEnd; files: string[] }> {
+  /** Gives how the kernel ended instead, if it never got ready. A `keeper` can make checkpoints. */
+  async open(keeper: boolean): Promise<Room | CellEnd> {
     const { step, file, reading } = this;
     const folder = this.runs++ === 0 ? 'run' : `run-${this.runs}`;
     const onKaggle = step.settings.layout === 'kaggle';
@@ -93,8 +110,8 @@ export class Runner {
       ? await asOnKaggle(step, folder, step.settings.competition, codeOf(reading.notebook).join('\n'))
       : await besideItsFiles(step, folder, file);
     const before = survey(`${step.folder}/${layout.writable}`);
-    const kernel = await Kernel.start(step, layout);
-    if (!(kernel instanceof Kernel)) return { value: kernel, files: [] };
+    const kernel = await Kernel.start(step, layout, keeper);
+    if (!(kernel instanceof Kernel)) return kernel;
 
     const isScript = reading.format === 'script';
     // Without the sandbox there is no /kaggle, so paths into it are pointed at its stand-in.
@@ -102,8 +119,8 @@ export class Runner {
       onKaggle && kernel.root !== '/kaggle'
         ? code.replace(/(?<![\w./])\/kaggle\/(?=input|working)/g, '../')
         : code;
-    const runCell: RunCell = async (code, hear) => {
-      const end = await kernel.run(relocate(code), { timeout: step.limits.cell_timeout }, hear);
+    const runCell: RunCell = async (code, hear, timeout = step.limits.cell_timeout) => {
+      const end = await kernel.run(relocate(code), { timeout }, hear);
       const exited =
         isScript &&
         end.kind === 'done' &&
@@ -115,10 +132,14 @@ export class Runner {
       const name = JSON.stringify(file.name.slice(file.name.lastIndexOf('/') + 1));
       await kernel.run(`__file__ = ${name}; __import__("sys").argv[:] = [__file__]`, { silent: true });
     }
-    const value = await work(runCell, kernel).finally(() => kernel.close());
-    const files = keep === undefined ? [] : keepWritten(step, layout, before, keep);
-    this.discard(folder);
-    return { value, files };
+    const close: Room['close'] = async (keep) => {
+      await kernel.close();
+      const to = `written-${folder}`;
+      const written = keep ? { folder: to, files: keepWritten(step, layout, before, to) } : undefined;
+      this.discard(folder);
+      return written;
+    };
+    return { kernel, runCell, close };
   }
 
   /** Makes room for later runs. What cannot be removed here goes with the step's folder. */

@@ -1,8 +1,9 @@
 import { defineRule, type RuleContext } from '../../src/index.js';
 import { type Notebook, openNotebook } from './document.js';
+import type { CellEnd } from './kernel.js';
 import { withoutUnusedCode } from './neighbours.js';
 import { endingOf, Pass } from './pass.js';
-import { RUNNING, Runner, type RunSettings } from './runner.js';
+import { type Room, RUNNING, Runner, type RunSettings } from './runner.js';
 import { type Moment, readVariables, type Trace } from './variables.js';
 
 interface Settings extends RunSettings {
@@ -53,7 +54,7 @@ async function follow(
 ): Promise<{ moments: Moment[]; reason: string | null }> {
   const moments: Moment[] = [];
   const pass = new Pass(notebook.cells, (text) => step.log(text));
-  const { value } = await runner.withKernel(async (runCell, kernel) => {
+  const watch = async ({ runCell, kernel }: Room): Promise<CellEnd | undefined> => {
     await kernel.load(VARIABLES_FILE);
     return pass.run(async (code, hear) => {
       // Afresh for each cell: a plot that draws more random numbers than it used to must not shift the rest.
@@ -70,7 +71,9 @@ async function follow(
       moments.push({ cell: pass.position, code, error, changed: readVariables(told.answer) });
       return end;
     });
-  });
+  };
+  const room = await runner.open(false);
+  const value = 'kind' in room ? room : await watch(room).finally(() => room.close(false));
   const { reason, limit } = endingOf(step.limits, value, pass);
   if (limit !== undefined) step.limitedBy(limit);
   return { moments, reason };

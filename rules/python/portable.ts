@@ -1,5 +1,6 @@
 // The few files that run inside a notebook's environment have to run on its Python, be it 2.7.
 // They keep to what every version reads, but for annotations, which are taken out here.
+// So are their imports of each other, since they are sent as one text.
 
 import { readFileSync } from 'node:fs';
 import { parsePython, pythonParser, type Syntax } from './tree.js';
@@ -21,7 +22,10 @@ function withoutAnnotations(source: string): string {
       const siblings = node.parent?.children ?? [];
       if (node.role === 'type' || node.role === 'return_type')
         return { start: siblings[siblings.indexOf(node) - 1]?.start ?? node.start, end: node.end };
-      return node.parent?.type === 'module' && /^from (typing|__future__) import/.test(node.text) ? node : [];
+      return node.parent?.type === 'module' &&
+        /^from (typing|__future__|driver|snapshots) import/.test(node.text)
+        ? node
+        : [];
     });
   return cuts.reduceRight((text, { start, end }) => text.slice(0, start) + text.slice(end), source);
 }

@@ -43,6 +43,8 @@ export class Code {
   constructor(
     readonly cells: readonly string[],
     earlier?: Code,
+    /** Where each cell stood in the saved notebook. One that was inserted has a negative number. */
+    readonly origins: readonly number[] = earlier?.origins ?? cells.map((_text, cell) => cell),
   ) {
     this.trees = cells.map((text, cell) => (earlier?.cells[cell] === text ? earlier.trees[cell] : undefined));
   }
@@ -117,6 +119,22 @@ export class Code {
       cells[cell] = before.slice(0, start) + text + before.slice(end);
     }
     return new Code(cells, this);
+  }
+
+  /** `order` has each cell once. */
+  reordered(order: readonly number[]): Code {
+    const pick = <T>(all: readonly T[]): T[] => order.flatMap((cell) => all[cell] ?? []);
+    return new Code(pick(this.cells), this, pick(this.origins));
+  }
+
+  inserted(at: number, text: string): Code {
+    const origin = Math.min(0, ...this.origins) - 1;
+    return new Code(this.cells.toSpliced(at, 0, text), this, this.origins.toSpliced(at, 0, origin));
+  }
+
+  /** The text of a cell, wherever it now stands. */
+  textOf(origin: number): string | undefined {
+    return this.cells[this.origins.indexOf(origin)];
   }
 
   private names(): NonNullable<Code['known']> {

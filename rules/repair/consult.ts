@@ -3,66 +3,39 @@
 
 import type { Message } from '../../src/index.js';
 import { causeOf } from './causes.js';
-import { objectionTo } from './guards.js';
-import { firstError, isClean, type Patient, runClean, type Version } from './patient.js';
-import { printedBy } from './printed.js';
+import type { Code } from './code.js';
+import { CHARACTERS_PER_TOKEN, type Consultation, type Engagement } from './engagement.js';
+import { firstError, isClean, type Patient, proven, rehearse, runClean, type Version } from './patient.js';
+import { isFurther } from './progress.js';
 import { exceptionText, excerpt, fenced, type Level, prompt } from './prompt.js';
 import { readReply } from './reply.js';
-import { constantSubmission } from './submission.js';
-
-export interface Consultation {
-  /** The clean one, or else the one that got furthest. */
-  readonly version: Version;
-  readonly rounds: number;
-  readonly tokens: number;
-  /** Why each edit that was refused was refused. */
-  readonly refusals: readonly string[];
-  /** The setting that ended it before the notebook ran. */
-  readonly stoppedBy?: 'rounds' | 'tokens' | 'dollars' | 'context_tokens';
-}
 
 export interface Terms {
   readonly level: Level;
   readonly rounds: number;
-  /** The installed packages that the notebook imports, with their versions. */
-  readonly packages: string;
-  /** They are those of the notebook's own day. */
-  readonly old: boolean;
+  readonly system: string;
 }
 
-const USUAL_CONTEXT = 32_000;
-const CHARACTERS_PER_TOKEN = 3;
 const LEAST_ROOM = 300;
 const LONGEST_EXCEPTION = 6000;
 
-export async function consult(patient: Patient, start: Version, terms: Terms): Promise<Consultation> {
-  const { step, notebook, runner } = patient;
-  const { level } = terms;
-  const system =
-    prompt(`system-${level}`, { packages: terms.packages }) +
-    (terms.old ? `\n\n${prompt('downgrade', {})}` : '');
-  const saved = notebook.cells.map(({ outputs = [] }) => printedBy(outputs).text).join('\n');
-  const spent = { rounds: 0, tokens: 0, dollars: 0 };
-  const refusals: string[] = [];
+export async function consult(
+  engagement: Engagement,
+  { level, rounds, system }: Terms,
+): Promise<Consultation> {
+  const { patient, start } = engagement;
+  const { step, runner } = patient;
   let [current, best] = [start, start];
   let refused: Message[] = [];
   // Half of the window is left for the reply, which at file level is as long as the code.
   const roomIn = (tokens: number): number => (tokens * CHARACTERS_PER_TOKEN) / 2 - system.length;
-  let room = Math.max(LEAST_ROOM, roomIn(Number(step.profile?.context_tokens ?? USUAL_CONTEXT)));
-  const end = (stoppedBy?: Consultation['stoppedBy']): Consultation => ({
-    version: best,
-    rounds: spent.rounds,
-    tokens: spent.tokens,
-    refusals,
-    stoppedBy,
-  });
+  let room = Math.max(LEAST_ROOM, roomIn(engagement.contextTokens));
 
   for (;;) {
     const error = firstError(current.execution);
-    if (!error || causeOf(current.execution, current.code).kind !== 'code') return end();
-    if (spent.rounds >= terms.rounds) return end('rounds');
-    for (const limit of ['tokens', 'dollars'] as const)
-      if (spent[limit] >= (step.limits[limit] ?? Number.POSITIVE_INFINITY)) return end(limit);
+    if (!error || causeOf(current.execution, current.code).kind !== 'code') return engagement.conclude(best);
+    const limit = engagement.rounds >= rounds ? 'rounds' : engagement.spentLimit;
+    if (limit) return engagement.conclude(best, limit);
 
     const exception = exceptionText(
       current.execution,
@@ -75,17 +48,13 @@ export async function consult(patient: Patient, start: Version, terms: Terms): P
       cell: String(error.cell),
       exception: fenced(exception.text, 'text'),
     });
-    const reply = await step.chat([
+    const reply = await engagement.chat([
       { role: 'system', content: system },
       { role: 'user', content: user },
       ...refused,
     ]);
-    if (reply.dollars === null && (step.limits.dollars ?? Number.POSITIVE_INFINITY) < Number.MAX_SAFE_INTEGER)
-      throw new Error('the limit `dollars` needs a `price` in the model profile');
-    spent.tokens += reply.tokens;
-    spent.dollars += reply.dollars ?? 0;
     if (reply.ending === 'too_long') {
-      if (room === LEAST_ROOM && refused.length === 0) return end('context_tokens');
+      if (room === LEAST_ROOM && refused.length === 0) return engagement.conclude(best, 'context_tokens');
       room = Math.max(
         LEAST_ROOM,
         Math.min(user.length / 2, roomIn(reply.contextTokens ?? Number.POSITIVE_INFINITY)),
@@ -93,29 +62,22 @@ export async function consult(patient: Patient, start: Version, terms: Terms): P
       if (room === LEAST_ROOM) refused = [];
       continue;
     }
-    spent.rounds++;
-    step.log(`--- round ${spent.rounds}, about ${error.type} in cell ${error.cell}\n${reply.text}`);
+    step.log(`--- round ${++engagement.rounds}, about ${error.type} in cell ${error.cell}\n${reply.text}`);
 
     const read =
       reply.ending === 'refused'
         ? 'the model declined'
         : readReply(reply.text, current.code, shown, level, error.cell - 1);
-    let objection = typeof read === 'string' ? read : objectionTo(start.code, read.code, saved);
+    let objection = typeof read === 'string' ? read : engagement.objectionToCode(read.code);
     if (typeof read !== 'string' && objection === undefined) {
-      const execution = await runClean(patient, read.code, level === 'file');
-      objection = isClean(execution) ? await constantSubmission(step, execution) : undefined;
-      if (objection === undefined) {
-        current = {
-          code: read.code,
-          fixes: [...current.fixes, { code: read.code, reason: read.plan, by: 'model' }],
-          execution,
-        };
-        if (reach(current) > reach(best)) {
-          if (best !== start) runner.discard(best.execution.written);
-          best = current;
-        }
-      }
-      if (best.execution !== execution) runner.discard(execution.written);
+      const fixes = [...current.fixes, { code: read.code, reason: read.plan, by: 'model' as const }];
+      const next = await tryOut(patient, read.code, fixes, level);
+      objection = await engagement.objectionToRun(next);
+      if (objection === undefined) current = next;
+      if (objection === undefined && isFurther(next, best)) {
+        if (best !== start) runner.discard(best.execution.written);
+        best = next;
+      } else runner.discard(next.execution.written);
     }
     refused =
       objection === undefined
@@ -124,22 +86,11 @@ export async function consult(patient: Patient, start: Version, terms: Terms): P
             { role: 'assistant', content: reply.text.slice(0, room / 3) },
             { role: 'user', content: prompt('refused', { objection }) },
           ];
-    if (objection !== undefined) {
-      refusals.push(objection);
-      step.log(`refused: ${objection}`);
-    }
+    if (objection !== undefined) engagement.refuse(objection);
   }
 }
 
-/** How far a version gets before its first error. */
-function reach({ execution }: Version): number {
-  const error = firstError(execution);
-  if (!error) return isClean(execution) ? Number.POSITIVE_INFINITY : execution.run.cells_run;
-  // A cell that does not parse has not run at all, whichever line is blamed.
-  return (
-    error.cell +
-    (/^(Syntax|Indentation|Tab)Error$/.test(error.type)
-      ? 0
-      : 1 - 1 / (1 + exceptionText(execution, error, LONGEST_EXCEPTION).line))
-  );
+async function tryOut(patient: Patient, code: Code, fixes: Version['fixes'], level: Level): Promise<Version> {
+  const execution = await (level === 'file' ? runClean(patient, code, true) : rehearse(patient, code));
+  return isClean(execution) ? proven(patient, { code, fixes, execution }) : { code, fixes, execution };
 }

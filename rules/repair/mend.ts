@@ -1,17 +1,27 @@
-// Repair without a model: trial runs that fix what they meet, and then a clean run.
+// Repair without a model: trial runs that fix what they meet, other orders of the cells, and then a
+// clean run.
 
 import { wasSavedWith } from '../notebook/pass.js';
 import type { Entry } from './catalogue.js';
 import type { Code } from './code.js';
 import type { DriftWatch } from './drift.js';
 import type { Fix } from './failure.js';
-import { isClean, type Patient, runClean, type Version } from './patient.js';
-import { Trial } from './trial.js';
+import { otherOrders } from './order.js';
+import { type Candidate, firstError, isClean, type Patient, proven, type Version } from './patient.js';
+import { type Stuck, Trial, type TrialEnd } from './trial.js';
+
+/** Where trials got to. Without `stuck`, the kernel was lost on the way. */
+interface Settled {
+  readonly code: Code;
+  readonly fixes: readonly Fix[];
+  readonly stuck: readonly Stuck[] | undefined;
+}
 
 const MOST_TRIALS = 40;
 
 export class Mender {
-  private readonly tried = new Set<string>();
+  private tried = new Set<string>();
+  private trials = 0;
 
   constructor(
     private readonly patient: Patient,
@@ -24,49 +34,98 @@ export class Mender {
     if (this.drift.hasNews(code)) await this.trial(code, false);
   }
 
-  async mend(start: Version): Promise<Version> {
-    const fixes: Fix[] = [];
-    const code = (): Code => fixes.at(-1)?.code ?? start.code;
-    const finish = async (): Promise<Version> => ({
-      code: code(),
-      fixes: [...start.fixes, ...fixes.map((fix) => ({ ...fix, by: 'catalogue' as const }))],
-      execution: await runClean(this.patient, code(), false),
-    });
+  async mend(start: Version): Promise<Candidate> {
     // One that already runs has been watched, and needs only its drift put right.
-    for (let trials = 0, runs = isClean(start.execution); trials < MOST_TRIALS; trials++, runs = false) {
-      const before = fixes.length;
-      const { trial, end } = runs ? { trial: undefined, end: 'finished' } : await this.trial(code(), true);
-      fixes.push(...(trial?.fixes ?? []));
-      for (let fix = this.drift.nextFix(code(), false); fix; fix = this.drift.nextFix(code(), false))
-        fixes.push(fix);
-      if (end === 'stopped' || fixes.length === before) break;
-      if (end === 'restart' || trial?.doubtful) continue;
-      const version = await finish();
+    const fixes = isClean(start.execution) ? this.undrift(start.code) : [];
+    const code = fixes.at(-1)?.code ?? start.code;
+    let settled: Settled = { code, fixes, stuck: [] };
+    if (!isClean(start.execution)) settled = await this.reorder(await this.settle(settled, true), true);
+    for (;;) {
+      if (settled.stuck?.length !== 0) return extended(start, settled);
+      const version = await proven(this.patient, extended(start, settled));
       if (isClean(version.execution)) return version;
+      const again = await this.reorder(await this.settle(settled, true), true);
+      if (again.code === settled.code) return version;
       this.patient.runner.discard(version.execution.written);
+      settled = again;
     }
-    return finish();
   }
 
-  private async trial(code: Code, fixing: boolean): Promise<{ trial: Trial | undefined; end: string }> {
-    const { step, runner, notebook, installed } = this.patient;
-    const { entries, drift, tried } = this;
-    let trial: Trial | undefined;
-    step.log(fixing ? '--- a trial run, to find edits' : '--- a trial run, to watch for drift');
-    const { value } = await runner.withKernel((run, kernel) => {
-      trial = new Trial(code, {
-        kernel,
-        entries,
-        installed,
-        drift,
-        tried,
-        fixing,
-        run,
-        isSaved: (cell, error, exactly) => wasSavedWith(notebook.cells[cell], error, exactly),
-      });
-      return trial.run();
-    });
-    for (const { reason } of trial?.fixes ?? []) step.log(reason);
-    return { trial, end: typeof value === 'string' ? value : 'stopped' };
+  /** Moves cells, and edits none. */
+  async rearrange(start: Version): Promise<Candidate> {
+    const { code, execution } = start;
+    const error = firstError(execution);
+    if (
+      !error ||
+      otherOrders(code, this.patient.notebook, error.cell - 1, `${error.type}: ${error.message}`).length === 0
+    )
+      return start;
+    return extended(
+      start,
+      await this.reorder(await this.settle({ code, fixes: [], stuck: [] }, false), false),
+    );
   }
+
+  /** Runs trials until one has nothing to add. */
+  private async settle(from: Settled, fixing: boolean): Promise<Settled> {
+    let { code, fixes } = from;
+    while (this.trials++ < MOST_TRIALS) {
+      const { trial, end } = await this.trial(code, fixing);
+      const found = [...trial.fixes, ...(fixing ? this.undrift(trial.code) : [])];
+      code = found.at(-1)?.code ?? code;
+      fixes = [...fixes, ...found];
+      if (end === 'stopped') break;
+      // After statements have run twice or in part, an exception may be of the trial's own making.
+      if (found.length === 0 || (end === 'finished' && trial.stuck.length === 0))
+        return { code, fixes, stuck: trial.stuck };
+    }
+    return { code, fixes, stuck: undefined };
+  }
+
+  /** An order is taken if the first cell that failed then runs, and none fails that ran. */
+  private async reorder(from: Settled, fixing: boolean): Promise<Settled> {
+    const { code, stuck = [] } = from;
+    const [first] = stuck;
+    if (!first) return from;
+    const others = stuck.slice(1).map(({ cell }) => code.origins[cell]);
+    for (const order of otherOrders(code, this.patient.notebook, first.cell, first.said)) {
+      const { tried } = this;
+      this.tried = new Set(tried);
+      const next = await this.settle({ ...order, fixes: [...from.fixes, order], stuck: [] }, fixing);
+      if (next.stuck?.every(({ cell }) => others.includes(next.code.origins[cell])))
+        return this.reorder(next, fixing);
+      this.tried = tried;
+    }
+    return from;
+  }
+
+  private undrift(code: Code): Fix[] {
+    const fix = this.drift.nextFix(code, false);
+    return fix ? [fix, ...this.undrift(fix.code)] : [];
+  }
+
+  private async trial(code: Code, fixing: boolean): Promise<{ trial: Trial; end: TrialEnd }> {
+    const { step, playground, notebook, installed } = this.patient;
+    const { entries, drift, tried } = this;
+    step.log(fixing ? '--- a trial run, to find edits' : '--- a trial run, with no edits');
+    await playground.rewind();
+    const trial = new Trial(code, {
+      playground,
+      entries,
+      installed,
+      drift,
+      tried,
+      fixing,
+      isSaved: (cell, error, exactly) =>
+        wasSavedWith(notebook.cells[code.origins[cell] ?? -1], error, exactly),
+    });
+    const end = await trial.run();
+    for (const { reason } of trial.fixes) step.log(reason);
+    return { trial, end };
+  }
+}
+
+function extended(start: Version, { code, fixes }: Settled): Candidate {
+  if (fixes.length === 0) return start;
+  return { code, fixes: [...start.fixes, ...fixes.map((fix) => ({ ...fix, by: 'catalogue' as const }))] };
 }

@@ -1,7 +1,8 @@
-// The notebook under repair: how to run a version of its code, and how far that version gets.
+// The notebook under repair: how to run a version of its code, and how that run went.
 
 import type { InputFile, RuleContext } from '../../src/index.js';
-import { type Notebook, openNotebook } from '../notebook/document.js';
+import { type Cell, type Notebook, openNotebook } from '../notebook/document.js';
+import type { Playground } from '../notebook/playground.js';
 import { type CellError, type Run, readRecord } from '../notebook/records.js';
 import type { Execution, Runner } from '../notebook/runner.js';
 import { Code } from './code.js';
@@ -14,12 +15,20 @@ export interface Patient {
   readonly notebook: Notebook;
   readonly installed: Installed;
   readonly runner: Runner;
+  readonly playground: Playground;
+  /** When the step's time is up, by `performance.now`. */
+  readonly deadline: number;
 }
 
-/** A version of the code, the edits that led to it, and a run of it in a fresh kernel. */
-export interface Version {
+/** A version of the code, and the edits that led to it. */
+export interface Candidate {
   readonly code: Code;
   readonly fixes: readonly (Fix & { readonly by: 'catalogue' | 'model' })[];
+  /** Only one that has `written` was a run in a fresh kernel. Any other proves nothing. */
+  readonly execution?: Execution;
+}
+
+export interface Version extends Candidate {
   readonly execution: Execution;
 }
 
@@ -27,12 +36,39 @@ export function codeIn(notebook: Notebook): Code {
   return new Code(notebook.cells.map((cell) => (cell.cell_type === 'code' ? cell.source : '')));
 }
 
+/** The notebook with this code in it. Each cell keeps the outputs that it was saved with. */
+export function withCode(notebook: Notebook, code: Code): Notebook {
+  const cells = code.origins.map((origin, index): Cell => {
+    const source = code.cells[index] ?? '';
+    const cell = notebook.cells[origin];
+    if (cell) return cell.cell_type === 'code' ? { ...cell, source } : cell;
+    let id = `inserted${origin}`;
+    while (notebook.cells.some((each) => each.id === id)) id += '-';
+    const named = notebook.nbformat_minor >= 5 && { id };
+    return { cell_type: 'code', execution_count: null, ...named, metadata: {}, outputs: [], source };
+  });
+  return { ...notebook, cells };
+}
+
 /** With `briefly`, it stops at the first error that the author did not save. */
-export function runClean({ notebook, runner }: Patient, code: Code, briefly: boolean): Promise<Execution> {
-  const cells = notebook.cells.map((cell, index) =>
-    cell.cell_type === 'code' ? { ...cell, source: code.cells[index] ?? '' } : cell,
-  );
-  return runner.execute({ ...notebook, cells }, (error) => briefly && !error.saved);
+export async function runClean(patient: Patient, code: Code, briefly: boolean): Promise<Execution> {
+  await patient.playground.close();
+  return patient.runner.execute(withCode(patient.notebook, code), (error) => briefly && !error.saved);
+}
+
+/** Runs it up to its first error, from the last checkpoint that still holds. */
+export function rehearse({ notebook, playground }: Patient, code: Code): Promise<Execution> {
+  return playground.rehearse(withCode(notebook, code), (error) => !error.saved);
+}
+
+/** The code of the cells up to its first error. */
+export function cellsRunIn({ code, execution }: Version): string[] {
+  return code.cells.slice(0, firstError(execution)?.cell).filter((text) => text.trim() !== '');
+}
+
+export async function proven(patient: Patient, candidate: Candidate): Promise<Version> {
+  const { code, execution } = candidate;
+  return { ...candidate, execution: execution?.written ? execution : await runClean(patient, code, false) };
 }
 
 /** The run that `notebook.execute` has made already, if the target gives it. */

@@ -1,4 +1,4 @@
-"""Looks around inside a notebook's kernel on behalf of the repair. Only a trial run loads it.
+"""Looks around inside a notebook's kernel on behalf of the repair.
 
 It is reached as the built-in name `__cmbuild__`, and answers by publishing JSON. See portable.ts
 for what it may use.
@@ -108,6 +108,7 @@ HELPERS = {"is_a": is_a, "is_integral": is_integral, "by_position": by_position,
 class Probe:
     def __init__(self) -> None:
         self.key = Key()
+        self.lookup = lookup
         self.frames: list[Any] = []
         self.held: dict[int, dict[str, Any]] = {}
         self.seen: dict[int, set[str]] = {}

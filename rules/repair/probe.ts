@@ -2,7 +2,7 @@
 
 import type { Value } from '../../src/index.js';
 import { isJson, objectsIn } from '../notebook/document.js';
-import type { Kernel } from '../notebook/kernel.js';
+import type { Playground } from '../notebook/playground.js';
 
 export const PROBE_FILE = new URL('./probe.py', import.meta.url);
 const SECONDS = 120;
@@ -23,15 +23,7 @@ export interface Wanted {
 }
 
 export class Probe {
-  private loaded = false;
-
-  constructor(private readonly kernel: Kernel) {}
-
-  async load(): Promise<void> {
-    if (this.loaded) return;
-    this.loaded = true;
-    await this.kernel.load(PROBE_FILE);
-  }
+  constructor(private readonly playground: Playground) {}
 
   async failure(): Promise<{ frames: Frame[]; said: string }> {
     const answer = await this.ask('failure');
@@ -84,7 +76,7 @@ export class Probe {
 
   /** For each watched site that was reached, what was seen there. */
   async sightings(): Promise<Map<number, string[]>> {
-    const answer = this.loaded ? await this.ask('sightings') : undefined;
+    const answer = await this.ask('sightings');
     return new Map(
       Object.entries(isJson(answer) ? answer : {}).map(([site, kinds]) => [
         Number(site),
@@ -93,10 +85,9 @@ export class Probe {
     );
   }
 
-  private async ask(question: string, ...given: Value[]): Promise<Value | undefined> {
-    await this.load();
+  private ask(question: string, ...given: Value[]): Promise<Value | undefined> {
     const code = `__cmbuild__.answer("${question}", __import__("json").loads(${JSON.stringify(JSON.stringify(given))}))`;
-    return (await this.kernel.ask(code, SECONDS)).answer;
+    return this.playground.ask(code, SECONDS);
   }
 }
 

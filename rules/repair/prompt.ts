@@ -8,7 +8,17 @@ import type { Code } from './code.js';
 
 export type Level = 'file' | 'cell';
 
-const NAMES = ['system-file', 'system-cell', 'downgrade', 'user', 'refused'] as const;
+const NAMES = [
+  'system-file',
+  'system-cell',
+  'system-agent',
+  'system-review',
+  'text-calls',
+  'downgrade',
+  'user',
+  'refused',
+  'review',
+] as const;
 export const PROMPT_FILES = NAMES.map((name) => new URL(`./prompts/${name}.md`, import.meta.url));
 
 /** Fills each `{{name}}` of a prompt in one pass, so that the notebook's own text is never filled. */
@@ -87,7 +97,15 @@ function withinCell(text: string, cell: number, line: number, room: number): Exc
   };
 }
 
-/** The traceback without what varies from run to run, so that the same failure is the same request. */
+/** Output without what varies from run to run, so that the same failure is the same request. */
+export function steady(output: string): string {
+  return printable(output)
+    .replace(/^-{20,}\n|^\w+ +Traceback \(most recent call last\)\n/gm, '')
+    .replace(/(?<=^File |[("' ])[^\s"'(]*\/(site-packages|lib\/python[\d.]+)\/(?!site-packages)/gm, '')
+    .replace(/\/tmp\/\S+|\b\d+\.py\b|\b0x[0-9a-f]{6,}/g, '…')
+    .trim();
+}
+
 export function exceptionText(
   { notebook }: Execution,
   error: CellError,
@@ -98,13 +116,10 @@ export function exceptionText(
   )?.traceback;
   const cellRunAs = (count: string): number =>
     notebook.cells.findIndex(({ execution_count }) => execution_count === Number(count)) + 1;
-  const trace = printable([shown ?? []].flat().join('\n'))
-    .replace(/^-{20,}\n|^\w+ +Traceback \(most recent call last\)\n/gm, '')
-    .replace(/Cell In ?\[(\d+)\]/g, (_all, count: string) => `Cell ${cellRunAs(count)}`)
-    .replace(/<ipython-input-(\d+)-\w+>/g, (_all, count: string) => `Cell ${cellRunAs(count)}`)
-    .replace(/(?<=^File |[("' ])[^\s"'(]*\/(site-packages|lib\/python[\d.]+)\/(?!site-packages)/gm, '')
-    .replace(/\/tmp\/\S+|\b\d+\.py\b|\b0x[0-9a-f]{6,}/g, '…')
-    .trim();
+  const trace = steady([shown ?? []].flat().join('\n')).replace(
+    /Cell In ?\[(\d+)\]|<ipython-input-(\d+)-\w+>/g,
+    (_all, count?: string, old = '') => `Cell ${cellRunAs(count ?? old)}`,
+  );
   const last = `${error.type}: ${error.message.split('\n')[0]}`.slice(0, room / 2);
   const whole = trace.includes(error.type) ? trace : `${trace}\n${last}`.trim();
   const text =

@@ -1,15 +1,16 @@
 // What a repair has to say for itself: as a record, as a diff, and in words.
 
-import { structuredPatch } from 'diff';
+import { diffArrays, structuredPatch } from 'diff';
 import { printable } from '../../src/index.js';
+import type { Checkpoints } from '../notebook/playground.js';
 import type { Cause } from './causes.js';
 import type { Code } from './code.js';
 import type { Comparison, Results } from './compare.js';
 import type { Drift } from './drift.js';
-import type { Version } from './patient.js';
+import type { Candidate } from './patient.js';
 
 export interface Change {
-  /** Counted from 1, over all cells. */
+  /** Counted from 1, over all cells of the repaired notebook. */
   readonly cell: number;
   readonly by: 'catalogue' | 'model';
   readonly reason: string;
@@ -21,6 +22,12 @@ export interface Repair {
   readonly strategy: 'upgrade' | 'downgrade';
   readonly verdict: 'runs' | 'repaired' | 'broken';
   readonly results: Results;
+  /** Each level implies the one before it. */
+  readonly success: {
+    readonly no_error: boolean;
+    readonly guards_passed: boolean;
+    readonly same_results: boolean;
+  };
   /** What keeps a broken notebook from running. */
   readonly cause: Cause | null;
   /** The errors that are left, without those that the author saved. */
@@ -35,35 +42,68 @@ export interface Repair {
     readonly rounds: number;
     readonly tokens: number;
     readonly refusals: readonly string[];
+    /** What the guards have against the repair, where they only report. */
+    readonly objection: string | null;
     readonly stopped_by: string | null;
   } | null;
+  /** How the kernel went back. Null if it had no need to. */
+  readonly checkpoints: Checkpoints | null;
+}
+
+/** What differs between two runs of one repair, and so is kept apart from it. */
+export interface Effort {
+  readonly seconds: number;
+  readonly dollars: number | null;
 }
 
 /** One for each reason and cell. */
-export function changesIn(original: Code, { code, fixes }: Version): Change[] {
+export function changesIn(original: Code, { code, fixes }: Candidate): Change[] {
+  const lasting = touched(original, code);
   const changes = new Map<string, Change>();
   for (const [index, { code: after, reason, by }] of fixes.entries()) {
-    const before = fixes[index - 1]?.code ?? original;
-    for (const [cell, text] of after.cells.entries())
-      if (text !== before.cells[cell] && code.cells[cell] !== original.cells[cell])
-        changes.set(`${cell} ${reason}`, { cell: cell + 1, by, reason });
+    for (const origin of touched(fixes[index - 1]?.code ?? original, after))
+      if (lasting.includes(origin))
+        changes.set(`${origin} ${reason}`, { cell: code.origins.indexOf(origin) + 1, by, reason });
   }
+  // After several moves, the cells that seem to have moved need not be those that did.
+  const last = fixes.at(-1);
+  const explained = new Set([...changes.values()].map(({ cell }) => cell));
+  for (const cell of lasting.map((origin) => code.origins.indexOf(origin) + 1))
+    if (last && !explained.has(cell)) changes.set(`${cell}`, { cell, by: last.by, reason: last.reason });
   return [...changes.values()].sort((a, b) => a.cell - b.cell);
+}
+
+/** The origins of the cells that were edited, inserted or moved. */
+function touched(before: Code, after: Code): number[] {
+  const moved = movedIn(before, after);
+  return after.origins.filter(
+    (origin) => moved.includes(origin) || after.textOf(origin) !== before.textOf(origin),
+  );
+}
+
+function movedIn(before: Code, after: Code): number[] {
+  const [old = [], fresh = []] = [before, after].map(({ origins }) =>
+    origins.filter((origin) => before.textOf(origin)?.trim()),
+  );
+  return diffArrays(old, fresh).flatMap(({ added, value }) => (added ? value : []));
 }
 
 /** A unified diff of each changed cell, under the reasons for it. */
 export function diffOf(original: Code, code: Code, changes: readonly Change[]): string {
+  const moved = movedIn(original, code);
   return code.cells
     .flatMap((text, index) => {
-      const { hunks } = structuredPatch('', '', `${original.cells[index]}\n`, `${text}\n`, '', '', {
-        context: 1,
-      });
-      if (hunks.length === 0) return [];
+      const origin = code.origins[index] ?? -1;
+      const was = original.origins.indexOf(origin);
+      const old = was < 0 ? '' : `${original.cells[was]}\n`;
+      const { hunks } = structuredPatch('', '', old, `${text}\n`, '', '', { context: 1 });
+      if (hunks.length === 0 && !moved.includes(origin)) return [];
+      const place = moved.includes(origin) ? `, moved to be cell ${index + 1}` : '';
       return [
         ...changes
           .filter(({ cell }) => cell === index + 1)
           .map(({ by, reason }) => `# ${by === 'model' ? 'The model: ' : ''}${reason}`),
-        `--- cell ${index + 1}`,
+        was < 0 ? `--- a new cell ${index + 1}` : `--- cell ${was + 1}${place}`,
         `+++ cell ${index + 1}`,
         ...hunks.flatMap((hunk) => [
           `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
@@ -96,11 +136,19 @@ export function headline({ verdict, results, cause, edits, cells, drift }: Repai
 }
 
 /** What deserves a look, most of all first. */
-export function findings({ remaining, drift, cells, saved_errors: saved, model }: Repair): string[] {
+export function findings({
+  remaining,
+  drift,
+  cells,
+  saved_errors: saved,
+  model,
+  checkpoints,
+}: Repair): string[] {
   const indented = (label: string, text = ''): string =>
     `  ${label}${text.replaceAll('\n', `\n  ${' '.repeat(label.length)}`)}`;
   const unseeded = cells.filter(({ result }) => result === 'unseeded').map(({ cell }) => cell);
   return [
+    ...(model?.objection ? [`the guards object to this repair: ${model.objection}`] : []),
     ...(model?.stopped_by ? [`${model.name} reached its limit on ${model.stopped_by}`] : []),
     ...remaining.slice(1).map(({ cell, error }) => `cell ${cell} raises too, perhaps as a result: ${error}`),
     ...drift.map(({ cell, code, reason }) => `cell ${cell} has drifted: ${code}\n  ${reason}`),
@@ -113,5 +161,8 @@ export function findings({ remaining, drift, cells, saved_errors: saved, model }
     ...(unseeded.length > 0 ? [`unseeded, so not comparable: cell ${unseeded.join(', ')}`] : []),
     ...(saved.length > 0 ? [`left alone, since it was saved with its error: cell ${saved.join(', ')}`] : []),
     ...(model?.refusals ?? []).map((objection) => `an edit by the model was refused: ${objection}`),
+    ...(model && checkpoints?.reason
+      ? [`cells were run again in place of a checkpoint: ${checkpoints.reason}`]
+      : []),
   ].map(printable);
 }

@@ -80,7 +80,7 @@ export function strategyOf({ flags }: CommandCall): string {
 /** `goal` is the target to build. */
 export function pipelineFor(call: CommandCall, subjects: readonly Subject[], goal: string): Value {
   const { flags } = call;
-  const method = choice(flags.repair, '--repair', ['auto', 'catalogue', 'file', 'cell'], 'agent') ?? 'auto';
+  const method = methodOf(call);
   const date = flags.date === undefined ? null : String(flags.date);
   if (date !== null && (!/^\d{4}-\d\d-\d\d$/.test(date) || !new Date(date).toJSON()?.startsWith(date)))
     refuse(`--date ${date} is not a date`, 'Write it as YYYY-MM-DD.');
@@ -100,10 +100,15 @@ export function pipelineFor(call: CommandCall, subjects: readonly Subject[], goa
   if (absent !== undefined) refuse(`there is no catalogue ${absent}`, 'Give the path of a YAML file.');
 
   const { vars, targets } = parse(readFileSync(TEMPLATE, 'utf8'), { merge: true });
-  const { llm, profile, budget } = modelFor(call, method);
+  const { llm: profiles, profile, budget } = modelFor(call, method);
+  const { llm, reviewer } = withReviewer(profiles, profile, flags.reviewer);
+  const calling = choice(flags.calling, '--calling', ['native', 'text']);
+  const { interactive, tools } = flags;
+  const agent = Object.entries({ interactive, tools, calling }).filter(([, value]) => value !== undefined);
   targets['revive.metadata'].each = { notebook: rows };
   for (const target of [targets.revive, targets['revive.downgrade']]) {
-    target.llm = profile;
+    target.llm = { default: profile, reviewer };
+    Object.assign(target.with, Object.fromEntries(agent));
     if (catalogues.length > 0) target.in.catalogue = catalogues.map(asInput);
     Object.assign(target.with, { method, drift: flags['fix-drift'] ? 'fix' : 'flag' }, date && { date });
   }
@@ -116,18 +121,27 @@ export function pipelineFor(call: CommandCall, subjects: readonly Subject[], goa
   return { vars, targets, llm, budget, default: goal };
 }
 
-function choice(
-  value: unknown,
-  flag: string,
-  choices: readonly string[],
-  planned?: string,
-): string | undefined {
-  if (value === undefined || choices.includes(String(value)))
-    return value === undefined ? undefined : String(value);
-  return refuse(
-    value === planned ? `this version of cmbuild has no ${flag} ${planned}` : `there is no ${flag} ${value}`,
-    `Choose from: ${choices.join(', ')}.`,
-  );
+/** The agent's own flags ask for the agent. */
+function methodOf({ flags }: CommandCall): string {
+  const own = ['interactive', 'reviewer', 'tools', 'calling'].find((name) => flags[name] !== undefined);
+  const methods = ['auto', 'catalogue', 'file', 'cell', 'agent'];
+  const method = choice(flags.repair, '--repair', methods) ?? (own ? 'agent' : 'auto');
+  if (own && method !== 'agent') refuse(`--${own} is for the agent`, 'Pass --repair agent.');
+  return method;
+}
+
+function choice(value: unknown, flag: string, choices: readonly string[]): string | undefined {
+  if (value === undefined) return undefined;
+  if (choices.includes(String(value))) return String(value);
+  return refuse(`there is no ${flag} ${value}`, `Choose from: ${choices.join(', ')}.`);
+}
+
+/** A name that is no profile is a model on the server of the agent's own. */
+function withReviewer(llm: Json, profile: string, named: unknown): { llm: Json; reviewer: string } {
+  if (typeof named !== 'string' || named === 'none') return { llm, reviewer: 'none' };
+  if (Object.hasOwn(llm, named)) return { llm, reviewer: named };
+  const own = llm[profile];
+  return { llm: { ...llm, reviewer: { ...(isJson(own) && own), model: named } }, reviewer: 'reviewer' };
 }
 
 /** A key in the environment is not enough: money is spent only where a model was asked for. */
@@ -136,7 +150,7 @@ function modelFor(
   method: string,
 ): { llm: Json; profile: string; budget: Value } {
   const named = typeof flags.llm === 'string' ? flags.llm : undefined;
-  const needed = method === 'file' || method === 'cell';
+  const needed = method !== 'auto' && method !== 'catalogue';
   if (named === 'none' && needed)
     refuse(`--repair ${method} needs a model, and --llm none forbids one`, 'Pass one of them.');
   if (named === 'none' || method === 'catalogue') return { llm: {}, profile: 'none', budget: {} };

@@ -56,6 +56,7 @@ export function entryFor({ directory }: CommandCall, outcome: Outcome) {
     diff: file('changes.diff'),
     report: file('report.txt'),
     requirements: file('requirements.lock'),
+    ...(file('transcript.md') && { transcript: file('transcript.md') }),
     ...rest,
     ...(pins && {
       date: pins.date,
@@ -101,7 +102,7 @@ function describeOne(call: CommandCall, outcome: Outcome, alone: boolean): strin
     ? [`  on ${pins ? "today's" : 'its old'} libraries: ${other.repair?.cause?.detail ?? other.failure}`]
     : [];
   if (!repair) return [`${path}: could not be tried: ${failure}`, ...otherWay, ''].join('\n');
-  const { output, report, requirements } = entryFor(call, outcome);
+  const { output, report, requirements, transcript } = entryFor(call, outcome);
   const notes = findings(repair);
   const diff = alone
     ? readFileSync(`${folder}/changes.diff`, 'utf8')
@@ -128,6 +129,7 @@ function describeOne(call: CommandCall, outcome: Outcome, alone: boolean): strin
     ...(alone && output ? [''] : []),
     ...(output && (alone || repair.edits.length > 0) ? [`  notebook: ${output}`] : []),
     ...(pins && requirements ? [`  pins:     ${requirements}`] : []),
+    ...(transcript ? [`  agent:    ${transcript}`] : []),
     ...(more ? [`  in full:  ${report}`] : []),
     '',
   ].join('\n');

@@ -15,17 +15,22 @@ script, or a folder of notebooks. The originals are never changed.
                       Python and libraries of the notebook's date. auto takes the first that works
   --compare           also run the original on its old libraries, and name the first cell after which
                       its variables differ from those on today's
-  --repair METHOD     catalogue uses no model; file and cell use only a model. The default, auto, is
-                      catalogue, and then cell if there is a model
+  --repair METHOD     catalogue uses no model; file and cell show a model the exception; agent lets it
+                      look into the kernel. The default, auto, is catalogue, and then cell if there
+                      is a model
   --llm NAME          a profile of pipeline.yaml, a model's name, or none. OPENAI_BASE_URL names a
                       server other than OpenAI's
+  --interactive       accept or reject each of the agent's edits, or answer it with a hint
+  --reviewer NAME     a second model, which has to accept the agent's repair
+  --tools LIST        the agent's tools, from run,describe,lookup,files,read,edit,insert,move,undo
+  --calling FORM      native, or text for a model that cannot call tools
   --catalogue FILE    your own entries, which are tried before the built-in ones
   --fix-drift         also edit a notebook that runs, where it silently does something else now
   --date YYYY-MM-DD   when the notebooks last ran, if not as they or git say
   --releases FILE     a table of release dates, for a package index that gives none
   --network           let the notebooks use the network
-  --set vars.NAME=…   timeout (1h), memory (8G), rounds (10), tolerance (0.00001), base, packages,
-                      dates
+  --set vars.NAME=…   timeout (1h), memory (8G), rounds (10), steps (30), tolerance (0.00001),
+                      checkpoints (true), base, packages, dates
 
 It also takes the flags of a build, such as --json, -j and --offline.
 Exit status: 0 if every notebook now runs, 1 if any stays broken.
@@ -40,6 +45,10 @@ export const revive: PackCommand = {
   flags: {
     repair: { type: 'string' },
     llm: { type: 'string' },
+    interactive: { type: 'boolean' },
+    reviewer: { type: 'string' },
+    tools: { type: 'string' },
+    calling: { type: 'string' },
     catalogue: { type: 'string', multiple: true },
     'fix-drift': { type: 'boolean' },
     date: { type: 'string' },

@@ -5,6 +5,8 @@ vars:
   timeout: 1h
   memory: 8G
   rounds: 10
+  steps: 30
+  checkpoints: true
   tolerance: 0.00001
   dates: index
   brace: "{"
@@ -14,6 +16,8 @@ x-notebook: &notebook
   files: ["${{ each.notebook.files }}", "!.*"]
 x-settings: &settings
   rounds: ${{ vars.rounds }}
+  steps: ${{ vars.steps }}
+  checkpoints: ${{ vars.checkpoints }}
   tolerance: ${{ vars.tolerance }}
 x-limits: &limits
   timeout: ${{ vars.timeout }}

@@ -2,42 +2,29 @@ import { posix } from 'node:path';
 import { defineRule, printable, type RuleContext } from '../../src/index.js';
 import { type Notebook, openNotebook, writeNotebook } from '../notebook/document.js';
 import { withoutUnusedCode } from '../notebook/neighbours.js';
+import { Playground } from '../notebook/playground.js';
 import { writeJson } from '../notebook/records.js';
 import { RUNNING, Runner, type RunSettings, record, unreadable } from '../notebook/runner.js';
-import { knownPackages, PACKAGES_FILE } from '../python/packages.js';
+import { PACKAGES_FILE } from '../python/packages.js';
 import { pythonParser } from '../python/tree.js';
 import { DAY_SCHEMA } from '../python/versions.js';
-import { CATALOGUE_FILES, loadCatalogue } from './catalogue.js';
+import { AGENT_SETTINGS } from './agent/agent.js';
+import { TOOLS_FILE } from './agent/calls.js';
+import { LOOKING_FILE } from './agent/looking.js';
+import { CATALOGUE_FILES } from './catalogue.js';
 import { causeOf } from './causes.js';
-import type { Code } from './code.js';
 import { type Comparison, compareOutputs } from './compare.js';
-import { type Consultation, consult } from './consult.js';
-import { DriftWatch } from './drift.js';
-import { eraOf, forPython3 } from './era.js';
-import { DOWNGRADES_FILE, hasReached, type Installed, installedIn, suiting } from './installed.js';
-import { Mender } from './mend.js';
-import {
-  baselineIn,
-  codeIn,
-  firstError,
-  isClean,
-  type Patient,
-  runClean,
-  type Version,
-  wasCutShort,
-} from './patient.js';
+import type { Consultation } from './engagement.js';
+import { forPython3 } from './era.js';
+import { DOWNGRADES_FILE, hasReached, installedIn } from './installed.js';
+import { codeIn, isClean, type Patient, runClean, type Version, wasCutShort, withCode } from './patient.js';
 import { PROBE_FILE } from './probe.js';
 import { PROMPT_FILES } from './prompt.js';
-import { changesIn, diffOf, findings, headline, type Repair } from './report.js';
+import { changesIn, diffOf, type Effort, findings, headline, type Repair } from './report.js';
+import { METHODS, needsModel, type Treatment, treat } from './treat.js';
 
-export const METHODS = ['auto', 'catalogue', 'file', 'cell'] as const;
-
-interface Settings extends RunSettings {
-  readonly method: (typeof METHODS)[number];
-  readonly strategy: Repair['strategy'];
-  readonly drift: 'flag' | 'fix';
-  readonly date?: string;
-  readonly rounds: number;
+interface Settings extends RunSettings, Treatment {
+  readonly checkpoints: boolean;
   readonly tolerance: number;
 }
 
@@ -52,18 +39,32 @@ const NOTHING = {
   drift: [],
   cells: [],
   model: null,
+  checkpoints: null,
+  success: { no_error: false, guards_passed: false, same_results: false },
 };
 
 export const repair = defineRule<Settings>({
   description: 'Makes a notebook run on its environment, and says whether its results still hold',
   revision: 1,
-  data: [...CATALOGUE_FILES, DOWNGRADES_FILE, ...PROMPT_FILES, PROBE_FILE, PACKAGES_FILE],
+  data: [
+    ...CATALOGUE_FILES,
+    DOWNGRADES_FILE,
+    ...PROMPT_FILES,
+    PROBE_FILE,
+    LOOKING_FILE,
+    TOOLS_FILE,
+    PACKAGES_FILE,
+  ],
   llm: true,
+  roles: ['reviewer'],
   settings: {
     ...RUNNING.settings,
     method: { enum: METHODS, default: 'auto' },
     strategy: { enum: ['upgrade', 'downgrade'], default: 'upgrade' },
     drift: { enum: ['flag', 'fix'], default: 'flag' },
+    guards: { enum: ['enforce', 'report'], default: 'enforce' },
+    checkpoints: { type: 'boolean', default: true },
+    ...AGENT_SETTINGS,
     date: DAY_SCHEMA,
     rounds: { type: 'integer', minimum: 1, default: 10 },
     tolerance: { type: 'number', minimum: 0, default: 1e-5 },
@@ -77,6 +78,9 @@ export const repair = defineRule<Settings>({
   out: [
     'notebook?',
     'repair.json',
+    'effort.json',
+    'transcript.json?',
+    'transcript.md?',
     'report.txt',
     'changes.diff',
     'requirements.lock?',
@@ -90,7 +94,12 @@ export const repair = defineRule<Settings>({
 
   async run(step) {
     const { method, strategy } = step.settings;
-    if ((method === 'file' || method === 'cell') && !step.profile)
+    const began = performance.now();
+    const effort = (dollars: number | null = 0): Effort => ({
+      seconds: Math.round((performance.now() - began) / 100) / 10,
+      dollars,
+    });
+    if (needsModel(method) && !step.profile)
       throw new Error(`\`method: ${method}\` needs a model. Name a profile under \`llm\``);
     const file = step.file('notebook');
     const reading = await openNotebook(file);
@@ -101,15 +110,19 @@ export const repair = defineRule<Settings>({
         step,
         { notebook: file.name, strategy, verdict: 'broken', results: 'unknown', ...NOTHING, cause },
         '',
+        effort(),
       );
     }
 
     await pythonParser();
     const { notebook } = reading;
     const installed = await installedIn(step);
-    const patient: Patient = { step, notebook, installed, runner: new Runner(step, file, reading) };
+    const runner = new Runner(step, file, reading);
+    const playground = playgroundFor(step, runner);
+    const deadline = began + 1000 * (step.limits.timeout ?? Infinity);
+    const patient: Patient = { step, notebook, installed, runner, playground, deadline };
     const original = codeIn(notebook);
-    const { version, drift, consultation } = await treat(step, patient, original);
+    const { version, drift, consultation } = await treat(patient, original, step.settings);
     const { execution, code } = version;
     const clean = isClean(execution);
     const cells = clean ? await compare(step, patient, version) : [];
@@ -122,17 +135,23 @@ export const repair = defineRule<Settings>({
         ? forPython3(notebook.metadata)
         : notebook.metadata;
     const text =
-      reading.format === 'script' ? code.cells.join('') : writeNotebook({ ...execution.notebook, metadata });
+      reading.format === 'script'
+        ? code.cells.map((text) => (code.cells.length > 1 ? `${text.trimEnd()}\n` : text)).join('')
+        : writeNotebook({ ...execution.notebook, metadata });
     step.write(`notebook/${posix.basename(file.name)}`, text);
     await step.files('lock')[0]?.copy('requirements.lock');
     record(step, execution);
     const { stoppedBy } = consultation ?? {};
-    if (stoppedBy === 'tokens' || stoppedBy === 'dollars') step.limitedBy(stoppedBy);
+    if (stoppedBy !== undefined && stoppedBy in step.limits) step.limitedBy(stoppedBy);
+    const verdict = !clean ? 'broken' : edits.length > 0 ? 'repaired' : 'runs';
+    const results = has('differs') ? 'differs' : has('same') && drifted.length === 0 ? 'same' : 'unknown';
+    const passed = clean && consultation?.objection === undefined;
     const found: Repair = {
       notebook: file.name,
       strategy,
-      verdict: !clean ? 'broken' : edits.length > 0 ? 'repaired' : 'runs',
-      results: has('differs') ? 'differs' : has('same') && drifted.length === 0 ? 'same' : 'unknown',
+      verdict,
+      results,
+      success: { no_error: clean, guards_passed: passed, same_results: passed && results === 'same' },
       cause: clean ? null : causeOf(execution, code),
       remaining: execution.run.errors.flatMap(({ cell, type, message, saved }) =>
         saved ? [] : { cell, error: `${type}: ${message.split('\n')[0]}`.slice(0, 300) },
@@ -141,68 +160,36 @@ export const repair = defineRule<Settings>({
       edits,
       drift: drifted,
       cells,
-      model:
-        consultation?.rounds || stoppedBy
-          ? {
-              name: String(step.profile?.model),
-              rounds: consultation?.rounds ?? 0,
-              tokens: consultation?.tokens ?? 0,
-              refusals: consultation?.refusals ?? [],
-              stopped_by: stoppedBy ?? null,
-            }
-          : null,
+      model: consultation ? accountOf(step, consultation) : null,
+      checkpoints: verdict === 'runs' || method === 'file' ? null : playground.checkpoints,
     };
-    report(step, found, diffOf(original, code, edits));
+    report(step, found, diffOf(original, code, edits), effort(consultation?.dollars));
   },
 });
 
-/** The cheapest means first. */
-async function treat(
-  step: Step,
-  patient: Patient,
-  original: Code,
-): Promise<{ version: Version; drift: DriftWatch; consultation?: Consultation }> {
-  const { method, date } = step.settings;
-  const { installed } = patient;
-  const entries = suiting(await loadCatalogue(step.files('catalogue')), installed);
-  const python2 = original.all('print_statement').some(({ node }) => !/^print\s*\(/.test(node.text));
-  const era = eraOf(patient.notebook, date, python2);
-  // On Python 2 itself, nothing of Python 2 has drifted.
-  const drift = new DriftWatch(entries, {
-    ...era,
-    python2: era.python2 && hasReached(installed, 'python', '3'),
+function playgroundFor(step: Step, runner: Runner): Playground {
+  const { checkpoints, method } = step.settings;
+  const wanted = checkpoints && method !== 'file';
+  return new Playground(runner, {
+    loaded: method === 'agent' ? [PROBE_FILE, LOOKING_FILE] : [PROBE_FILE],
+    checkpoints: !wanted ? 'none' : step.profile && method !== 'catalogue' ? 'each cell' : 'sparing',
+    memory: step.limits.memory ?? Infinity,
+    log: (text) => step.log(text),
   });
-  const mender = new Mender(patient, entries, drift);
-  const mends = method === 'auto' || method === 'catalogue';
+}
 
-  let version: Version = {
-    code: original,
-    fixes: [],
-    execution: (await baselineIn(step)) ?? (await runClean(patient, original, method !== 'cell')),
-  };
-  if (isClean(version.execution)) {
-    await mender.watch(original);
-    const wanted = mends && step.settings.drift === 'fix' && drift.remaining(original).length > 0;
-    const fixed = wanted ? await mender.mend(version) : undefined;
-    return { version: fixed && isClean(fixed.execution) ? fixed : version, drift };
-  }
-  if (mends && firstError(version.execution)) version = await mender.mend(version);
-  if (method === 'catalogue' || !step.profile || isClean(version.execution)) return { version, drift };
-
-  const terms = {
-    level: method === 'file' ? 'file' : 'cell',
-    rounds: step.settings.rounds,
-    packages: packagesFor(installed, original),
-    old: step.settings.strategy === 'downgrade',
-  } as const;
-  const consultation = await consult(patient, version, terms);
-  if (isClean(consultation.version.execution)) await mender.watch(consultation.version.code);
-  return { version: consultation.version, drift, consultation };
+function accountOf(
+  step: Step,
+  { rounds, tokens, refusals, objection, stoppedBy }: Consultation,
+): Repair['model'] {
+  if (rounds === 0 && !stoppedBy) return null;
+  const name = String(step.profile?.model);
+  return { name, rounds, tokens, refusals, objection: objection ?? null, stopped_by: stoppedBy ?? null };
 }
 
 function compare(step: Step, patient: Patient, { code, execution }: Version): Promise<Comparison[]> {
   return compareOutputs(
-    patient.notebook,
+    withCode(patient.notebook, code),
     execution.notebook,
     step.settings.tolerance,
     async (): Promise<Notebook | undefined> => {
@@ -213,21 +200,10 @@ function compare(step: Step, patient: Patient, { code, execution }: Version): Pr
   );
 }
 
-function packagesFor(installed: Installed, code: Code): string {
-  const { packages } = knownPackages();
-  const names = new Set(
-    code.imports.flatMap(({ imported }) => packages.get(imported.split('.')[0] ?? '') ?? []),
-  );
-  const shown = [...installed].filter(([name]) => name === 'python' || names.has(name));
-  return shown
-    .map((pair) => pair.join(' '))
-    .sort()
-    .join(', ');
-}
-
-function report(step: Step, found: Repair, diff: string): void {
+function report(step: Step, found: Repair, diff: string, effort: Effort): void {
   step.tag(found.verdict);
   writeJson(step, 'repair.json', found);
+  writeJson(step, 'effort.json', effort);
   step.write('changes.diff', diff);
   step.write(
     'report.txt',

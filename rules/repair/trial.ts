@@ -1,7 +1,8 @@
 // A trial run: the cells in order in one kernel, fixing each exception as it comes and going on
 // from the statement that raised it. It proves nothing. Only a clean run afterwards does.
 
-import type { CellEnd, Kernel } from '../notebook/kernel.js';
+import type { CellEnd } from '../notebook/kernel.js';
+import type { Playground } from '../notebook/playground.js';
 import type { Syntax } from '../python/tree.js';
 import type { Entry } from './catalogue.js';
 import { Code } from './code.js';
@@ -24,7 +25,7 @@ import { windowsPaths } from './windows-paths.js';
 type Raised = NonNullable<Extract<CellEnd, { kind: 'done' }>['error']>;
 
 export interface Bench {
-  readonly kernel: Kernel;
+  readonly playground: Playground;
   readonly entries: readonly Entry[];
   readonly installed: Installed;
   readonly drift: DriftWatch;
@@ -32,12 +33,17 @@ export interface Bench {
   readonly tried: Set<string>;
   /** Whether to edit, or only to watch for drift. */
   readonly fixing: boolean;
-  run(code: string): Promise<CellEnd>;
   /** Whether the author left this error there. With `exactly`, it also has to say the same. */
   isSaved(cell: number, error: Raised, exactly: boolean): boolean;
 }
 
-/** `restart`: an edit changed what has already run. `stopped`: the kernel is gone. */
+/** An exception that was left as it is. */
+export interface Stuck {
+  readonly cell: number;
+  readonly said: string;
+}
+
+/** `restart`: an edit changed what has already run, so a checkpoint is needed. `stopped`: the kernel is gone. */
 export type TrialEnd = 'finished' | 'restart' | 'stopped';
 
 const FIXERS: readonly Fixer[] = [
@@ -66,8 +72,7 @@ const REPEATABLE = /^(import_statement|import_from_statement|future_import_state
 
 export class Trial {
   readonly fixes: Fix[] = [];
-  /** It met an exception that it could not fix, after statements had run twice or in part. */
-  doubtful = false;
+  readonly stuck: Stuck[] = [];
   private readonly probe: Probe;
   private readonly runs = new Map<number, { cell: number; skipped: number; lines: string[] }>();
 
@@ -75,7 +80,7 @@ export class Trial {
     private readonly start: Code,
     private readonly bench: Bench,
   ) {
-    this.probe = new Probe(bench.kernel);
+    this.probe = new Probe(bench.playground);
   }
 
   get code(): Code {
@@ -98,7 +103,11 @@ export class Trial {
     for (;;) {
       const end = await this.send(cell, from);
       if (end.kind !== 'done') return 'stopped';
-      if (!end.error || !bench.fixing || bench.isSaved(cell, end.error, true)) return 'finished';
+      if (!end.error || bench.isSaved(cell, end.error, bench.fixing)) return 'finished';
+      if (!bench.fixing) {
+        this.stuck.push({ cell, said: `${end.error.type}: ${end.error.message}` });
+        return 'finished';
+      }
       const { failure, statement } = await this.examine(cell, from, end.error);
       const said = `${statement} ${failure.said.replace(/line \d+|0x\w+|\d+\.py/g, '')}`;
       if (said !== standing.said) standing = { said, fixes: this.fixes.length };
@@ -111,7 +120,7 @@ export class Trial {
         bench.drift.hear(await this.probe.sightings());
         const undrifted = bench.drift.nextFix(this.code, true);
         if (undrifted) this.fixes.push(undrifted);
-        this.doubtful ||= this.fixes.length > 0;
+        this.stuck.push({ cell, said: failure.said });
         return undrifted ? 'restart' : 'finished';
       }
       const before = this.code;
@@ -126,11 +135,10 @@ export class Trial {
   private async send(cell: number, from: number, count = Number.POSITIVE_INFINITY): Promise<CellEnd> {
     const plain = this.code.cells[cell] ?? '';
     const watched = this.bench.drift.watched(this.code, cell);
-    if (watched !== plain) await this.probe.load();
     const statements = from > 0 || Number.isFinite(count) ? new Code([watched]).tree(0).parts : [];
     const start = from > 0 ? (statements[from]?.start ?? watched.length) : 0;
     const text = watched.slice(start, statements[from + count - 1]?.end);
-    const end = await this.bench.run(text);
+    const end = await this.bench.playground.run(text);
     // IPython drops the empty lines at the top of a cell.
     const skipped = (watched.slice(0, start) + (/^\s*\n/.exec(text)?.[0] ?? '')).split('\n').length - 1;
     if (end.kind === 'done' && end.count !== null)

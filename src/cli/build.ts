@@ -4,6 +4,7 @@ import { build } from '../engine/build.js';
 import type { BuildOptions, BuildReport } from '../engine/request.js';
 import { type Arguments, buildOptions, printJson } from './arguments.js';
 import { interruption } from './interrupt.js';
+import { Prompts } from './prompts.js';
 import { Reporter } from './reporter.js';
 
 export function run(args: Arguments): Promise<number> {
@@ -28,11 +29,16 @@ export async function showing(
 ): Promise<BuildReport> {
   const options = buildOptions(args);
   const reporter = new Reporter(options, !args.flags.json);
+  const prompts = new Prompts(reporter);
   const report = await work({
     ...options,
     signal: interruption(),
     onEvent: (event) => reporter.hear(event),
-  }).finally(() => reporter.stop());
+    onPrompt: (step, question) => prompts.put(step, question),
+  }).finally(() => {
+    prompts.close();
+    reporter.stop();
+  });
   reporter.conclude(report);
   return report;
 }

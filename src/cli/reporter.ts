@@ -21,6 +21,8 @@ export class Reporter {
   private readonly shown: string[] = [];
   private timer: NodeJS.Timeout | undefined;
   private display: ReturnType<typeof createLogUpdate> | undefined;
+  /** Lines that wait until the user has answered a question. */
+  private held: string[] | undefined;
   private listed = 0;
   private failures = 0;
   private lastLine = performance.now();
@@ -40,7 +42,15 @@ export class Reporter {
     else this.timer ??= this.startTimer();
   }
 
+  /** Leaves the terminal to `work`. */
+  async aside<T>(work: () => Promise<T>): Promise<T> {
+    this.display?.clear();
+    this.held = [];
+    return work().finally(() => this.release());
+  }
+
   stop(): void {
+    this.release();
     clearInterval(this.timer);
     this.timer = undefined;
     this.display?.clear();
@@ -113,6 +123,7 @@ export class Reporter {
           if (this.timer) this.display = createLogUpdate(process.stderr, { showCursor: true });
         });
       }
+      if (this.held) return;
       if (this.display) this.draw();
       else if (
         performance.now() - this.lastLine >
@@ -128,7 +139,14 @@ export class Reporter {
     this.display?.(lines.map((line) => printable(line).slice(0, (columns || 80) - 1)).join('\n'));
   }
 
+  private release(): void {
+    const lines = this.held ?? [];
+    this.held = undefined;
+    for (const line of lines) this.print(line);
+  }
+
   private print(text: string): void {
+    if (this.held) return void this.held.push(text);
     this.display?.clear();
     process.stderr.write(`${printable(text)}\n`);
     this.lastLine = performance.now();

@@ -35,7 +35,8 @@ export interface Job {
   readonly out: readonly { readonly pattern: string; readonly optional: boolean; readonly where: Where }[];
   readonly env: Variables;
   readonly lock: Lock | undefined;
-  readonly profile: Profile | undefined;
+  /** By role. The target's own model has the role `default`. */
+  readonly profiles: Readonly<Record<string, Profile>>;
   readonly limits: Readonly<Record<string, number>>;
 }
 
@@ -113,10 +114,10 @@ export function prepareJob(step: Step, planner: Planner): Job | Promise<unknown>
     const value = template ? renderText(template, resolve) : planner.build.sources.variable(name);
     if (value !== undefined) fields[`env ${name}`] = env[name] = value;
   }
-  const profile = profileOf(target, resolve, planner.build);
-  if (profile)
-    for (const [name, value] of Object.entries(profile.identity))
-      fields[`llm ${name}`] = canonicalJson(value);
+  const profiles = profilesOf(target, resolve, planner.build);
+  for (const role in profiles)
+    for (const [name, value] of Object.entries(profiles[role]?.identity ?? {}))
+      fields[role === 'default' ? `llm ${name}` : `llm ${role} ${name}`] = canonicalJson(value);
   for (const { name, version } of target.versioned)
     fields[`version of ${name}`] = renderText(version, resolve);
   if (lock) fields.environment = lock.digest;
@@ -128,7 +129,7 @@ export function prepareJob(step: Step, planner: Planner): Job | Promise<unknown>
   for (const [name, given] of Object.entries(inputs)) listings[name] = listingOf(given);
   if (lock?.kind === 'active') planner.environments.noteListings(listings);
   const fingerprint = { fields, inputs: listings };
-  return { step, key: keyOf(fingerprint), fingerprint, inputs, work, out, env, lock, profile, limits };
+  return { step, key: keyOf(fingerprint), fingerprint, inputs, work, out, env, lock, profiles, limits };
 }
 
 /** The listings of a job's large inputs, by the line that stands for each in its fingerprint. */
@@ -242,26 +243,28 @@ function limitsOf({ rule }: LoadedRule, target: Target, settings: Fields): Job['
   );
 }
 
-function profileOf(target: Target, resolve: Resolver, { sources }: Build): Profile | undefined {
-  if (!target.profile) return undefined;
+function profilesOf(target: Target, resolve: Resolver, { sources }: Build): Job['profiles'] {
+  if (!target.profile) return NO_FIELDS;
   const rendered = renderValue(target.profile, resolve);
-  const name = textOf(fieldOf(rendered, 'name') ?? '');
-  const profiles = fieldOf(rendered, 'profiles');
-  const fields = fieldOf(profiles, name);
+  const [names, profiles] = [fieldOf(rendered, 'names'), fieldOf(rendered, 'profiles')];
   const refuse = (message: string, fix?: string): never => {
     throw new PipelineError([{ message, fix, place: target.where() }]);
   };
-  if (name === 'none') return undefined;
-  if (!isRecord(fields))
-    return refuse(`there is no model profile "${name}"`, suggest(name, Object.keys(profiles ?? {})));
-  try {
-    return readProfile({
-      ...fields,
-      base_url: fields.base_url || sources.variable('OPENAI_BASE_URL') || null,
-    });
-  } catch (error) {
-    return refuse(`in the model profile "${name}", ${messageOf(error)}`);
-  }
+  const read = (name: string): Profile => {
+    const fields = fieldOf(profiles, name);
+    if (!isRecord(fields))
+      return refuse(`there is no model profile "${name}"`, suggest(name, Object.keys(profiles ?? {})));
+    try {
+      return readProfile({
+        ...fields,
+        base_url: fields.base_url || sources.variable('OPENAI_BASE_URL') || null,
+      });
+    } catch (error) {
+      return refuse(`in the model profile "${name}", ${messageOf(error)}`);
+    }
+  };
+  const named = Object.entries(isRecord(names) ? names : NO_FIELDS).filter(([, name]) => name !== 'none');
+  return Object.fromEntries(named.map(([role, name]) => [role, read(textOf(name))]));
 }
 
 function insideFolder(path: string, where: Where): string {

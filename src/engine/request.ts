@@ -32,6 +32,8 @@ export interface BuildOptions extends ProjectOptions {
   readonly shard?: { readonly index: number; readonly count: number } | undefined;
   readonly unsandboxed?: boolean | undefined;
   readonly signal?: AbortSignal | undefined;
+  /** Puts a step's question to the user. Undefined means that there is no answer to be had. */
+  readonly onPrompt?: ((step: string, question: string) => Promise<string | undefined>) | undefined;
   readonly onEvent?: ((event: BuildEvent) => void) | undefined;
 }
 

@@ -13,6 +13,7 @@ import type { GivenFile } from './inputs.js';
 import type { Job } from './job.js';
 import type { Site } from './site.js';
 import { copyInput, readInput, streamInput } from './stage.js';
+import { idOf } from './step.js';
 import { StepWorkspace } from './workspace.js';
 
 type RuleWork = Exclude<Job['work'], string>;
@@ -36,8 +37,15 @@ export async function runRule(
   const workspace = new StepWorkspace(site, ending.signal, job);
   const tags = new Set<string>();
   let limit: Marks['limit'];
-  const converse =
-    job.profile && build.models.converse(job.profile, job.step.values.repeat?.name, ending.signal);
+  const conversations = new Map(
+    Object.entries(job.profiles).map(([role, profile]) => [
+      role,
+      build.models.converse(profile, { key: job.key, repeat: job.step.values.repeat?.name }, ending.signal),
+    ]),
+  );
+  const { default: profile, ...profiles } = Object.fromEntries(
+    Object.entries(job.profiles).map(([role, { identity }]) => [role, identity]),
+  );
 
   const filesIn = (files: readonly GivenFile[]): InputFile[] =>
     files
@@ -72,10 +80,18 @@ export async function runRule(
     tool: (name, install) => workspace.tool(name, install),
     settings,
     limits: job.limits,
-    profile: job.profile?.identity,
-    chat: async (messages) => {
-      if (converse) return converse(messages);
-      throw new Error(`the rule "${loaded.name}" needs a model. Name a profile under \`llm\``);
+    profile,
+    profiles,
+    chat: async (messages, { role = 'default', tools } = {}) => {
+      const converse = conversations.get(role);
+      if (converse) return converse(messages, tools);
+      const field = role === 'default' ? 'llm' : `llm.${role}`;
+      throw new Error(`the rule "${loaded.name}" needs a model. Name a profile under \`${field}\``);
+    },
+    prompt: async (question) => {
+      const answer = await build.options.onPrompt?.(idOf(job.step), question);
+      if (answer === undefined) throw new Fault('it has a question for you, and there is no more input');
+      return answer;
     },
     files,
     file: (input, name) => {

@@ -3,17 +3,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import OpenAI, { APIConnectionError, APIConnectionTimeoutError, APIError } from 'openai';
 import { Fault } from '../errors.js';
-import type { Message, Reply } from '../pipeline/rule.js';
+import type { Message, Reply, Tool } from '../pipeline/rule.js';
 import { Slots } from '../runtime/slots.js';
 import type { Profile } from './profile.js';
 
-export interface Completion extends Pick<Reply, 'text' | 'ending' | 'contextTokens'> {
+export interface Completion extends Pick<Reply, 'text' | 'calls' | 'ending' | 'contextTokens'> {
   readonly inputTokens: number;
   readonly outputTokens: number;
 }
 
 export interface Question {
   readonly messages: readonly Message[];
+  readonly tools: readonly Tool[] | undefined;
   /** Added to the profile's `seed`, or a fixed seed would make every sample the same. */
   readonly sample: number;
 }
@@ -88,15 +89,23 @@ export class Endpoint {
   }
 
   private async persist(
-    { messages, sample }: Question,
+    { messages, tools, sample }: Question,
     maxTokens: number | undefined,
     meter: Meter,
     signal: AbortSignal,
   ): Promise<Completion> {
-    const characters = messages.reduce((sum, { content }) => sum + content.length, 0);
+    const characters = messages.reduce(
+      (sum, { content, calls }) => sum + content.length + (calls ? JSON.stringify(calls).length : 0),
+      tools ? JSON.stringify(tools).length : 0,
+    );
     const refused = new Set<string>();
     const { seed } = this.profile.parameters;
-    const varied = { ...this.profile.parameters, seed: typeof seed === 'number' ? seed + sample : undefined };
+    const varied = {
+      tool_choice: tools && 'required',
+      ...this.profile.parameters,
+      seed: typeof seed === 'number' ? seed + sample : undefined,
+      tools: tools?.map((tool) => ({ type: 'function', function: tool })),
+    };
     for (let failures = 0; ; ) {
       await this.takeTurn(signal);
       if (this.final) throw this.final;
@@ -104,7 +113,11 @@ export class Endpoint {
       const parameters = Object.entries({ ...varied, [this.limitField]: maxTokens }).filter(
         ([name, value]) => value !== undefined && !this.dropped.has(name),
       );
-      const body = { ...Object.fromEntries(parameters), model: this.profile.model, messages: [...messages] };
+      const body = {
+        ...Object.fromEntries(parameters),
+        model: this.profile.model,
+        messages: messages.map(sent),
+      };
       try {
         const completion = read(await this.client.chat.completions.create(body, { signal }), characters);
         meter.after(completion.inputTokens, completion.outputTokens);
@@ -134,7 +147,7 @@ export class Endpoint {
 
   /** Changes later requests to suit a server that refused a parameter. False if there is no way to. */
   private adapt(said: string, body: object, refused: Set<string>): boolean {
-    const name = ['max_tokens', 'max_completion_tokens', 'temperature', 'top_p'].find(
+    const name = ['max_tokens', 'max_completion_tokens', 'temperature', 'top_p', 'tool_choice'].find(
       (each) => each in body && said.includes(each) && !refused.has(each),
     );
     if (name === undefined || !/unsupported|not support|unrecognized|unknown|not permitted/i.test(said))
@@ -168,8 +181,26 @@ export class Endpoint {
   }
 }
 
-function isBlank({ text, ending }: Completion): boolean {
-  return text.trim() === '' && (ending === 'done' || ending === 'length');
+function sent({ role, content, calls, callId = '' }: Message): OpenAI.ChatCompletionMessageParam {
+  if (role === 'tool') return { role, content, tool_call_id: callId };
+  if (role !== 'assistant' || !calls) return { role, content };
+  const tool_calls = calls.map(({ id, ...called }) => ({ id, type: 'function' as const, function: called }));
+  return { role, content, tool_calls };
+}
+
+/** Some servers give the arguments as an object, and some give no id. */
+function callsIn({ tool_calls: given }: OpenAI.ChatCompletionMessage): Pick<Completion, 'calls'> {
+  const calls = (Array.isArray(given) ? given : []).flatMap((call, index) => {
+    if (!call || !('function' in call) || !call.function) return [];
+    const { name, arguments: values = '{}' } = call.function;
+    const text = typeof values === 'string' ? values : JSON.stringify(values);
+    return { id: String(call.id || `call${index}`), name: String(name), arguments: text };
+  });
+  return calls.length > 0 ? { calls } : {};
+}
+
+function isBlank({ text, calls, ending }: Completion): boolean {
+  return text.trim() === '' && !calls && (ending === 'done' || ending === 'length');
 }
 
 function read(response: Partial<OpenAI.ChatCompletion> | null, characters: number): Completion {
@@ -186,7 +217,8 @@ function read(response: Partial<OpenAI.ChatCompletion> | null, characters: numbe
     return { ...usage, text: '', ending: 'too_long', contextTokens: inputTokens };
   if (refusal || choice.finish_reason === 'content_filter')
     return { ...usage, text: refusal ?? '', ending: 'refused' };
-  return { ...usage, text, ending: choice.finish_reason === 'length' ? 'length' : 'done' };
+  const ending = choice.finish_reason === 'length' ? 'length' : 'done';
+  return { ...usage, text, ...callsIn(choice.message), ending };
 }
 
 /** Ollama cuts a long prompt to its window, a power of two, and says nothing but how much it read. */

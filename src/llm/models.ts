@@ -1,7 +1,7 @@
 // A build's model calls. Each is recorded in the store by its request, and paid for once.
 
 import { Fault } from '../errors.js';
-import type { Message, Reply } from '../pipeline/rule.js';
+import type { Message, Reply, Tool, Value } from '../pipeline/rule.js';
 import { digestOf } from '../store/digest.js';
 import type { Store } from '../store/store.js';
 import { canonicalJson } from '../text/order.js';
@@ -36,7 +36,14 @@ export interface Surroundings {
 }
 
 /** Gives replies to one step. */
-export type Conversation = (messages: readonly Message[]) => Promise<Reply>;
+export type Conversation = (messages: readonly Message[], tools?: readonly Tool[]) => Promise<Reply>;
+
+interface Asker {
+  readonly key: string;
+  readonly repeat: string | undefined;
+}
+
+type Request = Readonly<Record<string, Value>> & { readonly draw: number };
 
 export class Models {
   usage: Usage | undefined;
@@ -46,18 +53,34 @@ export class Models {
   constructor(private readonly surroundings: Surroundings) {}
 
   /** A request that the step makes a second time, like one from another `repeat`, is a fresh sample. */
-  converse(profile: Profile, repeat: string | undefined, signal: AbortSignal): Conversation {
+  converse(profile: Profile, step: Asker, signal: AbortSignal): Conversation {
     const asked = new Map<string, number>();
-    return async (written) => {
-      const messages = withPrompt(written, profile.prompt);
-      const text = canonicalJson(messages);
+    const numbered = (written: readonly Message[], tools: readonly Tool[] | undefined): Request => {
+      const request = {
+        profile: profile.identity,
+        messages: withPrompt(written, profile.prompt).map(recorded),
+        repeat: step.repeat ?? null,
+        ...(tools && { tools: tools.map((tool) => ({ ...tool })) }),
+      };
+      const text = canonicalJson(request);
       const draw = asked.get(text) ?? 0;
       asked.set(text, draw + 1);
-      const sample = 1000 * (Number(repeat ?? 1) - 1) + draw;
-      const request = { profile: profile.identity, messages, repeat: repeat ?? null, draw };
-      const { inputTokens, outputTokens, ...reply } = await this.answer(request, signal, async () =>
-        (await this.endpointFor(profile)).complete({ messages, sample }, this.meterFor(profile), signal),
-      );
+      return { ...request, draw };
+    };
+    return async (written, tools) => {
+      const request = numbered(written, tools);
+      const steady = written.map((message) => (message.varies ? { ...message, content: '\0' } : message));
+      const alias = written.some(({ varies }) => varies) && { ...numbered(steady, tools), step: step.key };
+      const question = {
+        messages: withPrompt(written, profile.prompt),
+        tools,
+        sample: 1000 * (Number(step.repeat ?? 1) - 1) + request.draw,
+      };
+      const answer = (): Promise<Completion> =>
+        this.answer(request, signal, async () =>
+          (await this.endpointFor(profile)).complete(question, this.meterFor(profile), signal),
+        );
+      const { inputTokens, outputTokens, ...reply } = await (alias ? this.answerAs(alias, answer) : answer());
       return {
         ...reply,
         tokens: inputTokens + outputTokens,
@@ -66,26 +89,41 @@ export class Models {
     };
   }
 
+  /** Keeps a reply under a second name too, which leaves out what varies. */
+  private async answerAs(alias: Value, answer: () => Promise<Completion>): Promise<Completion> {
+    const name = digestOf(canonicalJson(alias));
+    const known = this.replay(name);
+    if (known) return known;
+    const reply = await answer();
+    this.surroundings.store.writeRecord('calls', name, {
+      request: alias,
+      reply,
+      asked: new Date().toISOString(),
+    });
+    return reply;
+  }
+
+  private replay(name: string): Completion | undefined {
+    // The checksum shows that this is what was written here.
+    const record = this.surroundings.store.readRecord('calls', name) as { reply: Completion } | undefined;
+    if (record) this.tally().replayed++;
+    return record?.reply;
+  }
+
   private async answer(
-    request: Parameters<typeof canonicalJson>[0],
+    request: Value,
     signal: AbortSignal,
     ask: () => Promise<Completion>,
   ): Promise<Completion> {
     const { store, offline } = this.surroundings;
     const name = digestOf(canonicalJson(request));
-    const replay = (): Completion | undefined => {
-      // The checksum shows that this is what was written below.
-      const record = store.readRecord('calls', name) as { reply: Completion } | undefined;
-      if (record) this.tally().replayed++;
-      return record?.reply;
-    };
-    const known = replay();
+    const known = this.replay(name);
     if (known) return known;
     if (offline)
       throw new Fault('--offline, and this request to the model is not on record. Build once without it');
     await store.owner.acquire(`call-${name}`, signal);
     try {
-      const meanwhile = replay();
+      const meanwhile = this.replay(name);
       if (meanwhile) return meanwhile;
       const reply = await ask();
       store.writeRecord('calls', name, { request, reply, asked: new Date().toISOString() });
@@ -146,14 +184,19 @@ function cost({ price }: Profile, input: number, output: number): number | null 
   return price ? (input * price.input + output * price.output) / 1e6 : null;
 }
 
-function withPrompt(
-  messages: readonly Message[],
-  prompt: string | undefined,
-): { role: Message['role']; content: string }[] {
-  const plain = messages.map(({ role, content }) => ({ role, content }));
-  const [first, ...rest] = plain;
-  if (prompt === undefined) return plain;
+function withPrompt(messages: readonly Message[], prompt: string | undefined): readonly Message[] {
+  const [first, ...rest] = messages;
+  if (prompt === undefined) return messages;
   return first?.role === 'system'
     ? [{ ...first, content: `${first.content.trimEnd()}\n\n${prompt}` }, ...rest]
-    : [{ role: 'system', content: prompt }, ...plain];
+    : [{ role: 'system', content: prompt }, ...messages];
+}
+
+function recorded({ role, content, calls, callId }: Message): Value {
+  return {
+    role,
+    content,
+    ...(calls && { calls: calls.map((call) => ({ ...call })) }),
+    ...(callId !== undefined && { callId }),
+  };
 }

@@ -32,7 +32,7 @@ export interface TargetDeclaration {
   readonly run?: string;
   readonly rule?: string;
   readonly with?: Fields;
-  readonly llm?: string;
+  readonly llm?: string | Readonly<Record<string, string>>;
   readonly environment?: string | Fields;
   readonly env?: readonly string[] | Fields;
   readonly pass_env?: Strings;

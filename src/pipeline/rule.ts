@@ -36,6 +36,8 @@ export interface Rule<Settings = Readonly<Record<string, Value>>> {
   readonly limits?: Readonly<Record<string, number>>;
   /** It may call a model. A target that names no profile under `llm` gets `default`, if there is one. */
   readonly llm?: boolean;
+  /** Further models that it may call, which a target names as in `llm: { default: a, reviewer: b }`. */
+  readonly roles?: readonly string[];
   /** Picks the files of some inputs that matter, before the key is made. It must be pure. */
   narrow?(inputs: Readonly<Record<string, readonly PeekedFile[]>>): Record<string, readonly PeekedFile[]>;
   run(context: RuleContext<Settings>): void | Promise<void>;
@@ -128,12 +130,42 @@ export interface Session {
 }
 
 export interface Message {
-  readonly role: 'system' | 'user' | 'assistant';
+  readonly role: 'system' | 'user' | 'assistant' | 'tool';
   readonly content: string;
+  /** With `assistant`, the calls of its reply. */
+  readonly calls?: readonly ToolCall[];
+  /** With `tool`, the id of the call that it answers. */
+  readonly callId?: string;
+  /**
+   * Its content may differ between runs of one step, as a program's output does. Such a difference
+   * does not keep the step from replaying its own calls.
+   */
+  readonly varies?: boolean;
+}
+
+export interface Tool {
+  readonly name: string;
+  readonly description: string;
+  readonly parameters: Readonly<Record<string, Value>>;
+}
+
+export interface ToolCall {
+  readonly id: string;
+  readonly name: string;
+  /** As the model wrote them, which may not be JSON. */
+  readonly arguments: string;
+}
+
+export interface ChatOptions {
+  /** One of the rule's `roles`, to ask in place of the target's own model. */
+  readonly role?: string;
+  /** The model is told to call one of these. Check what it calls. */
+  readonly tools?: readonly Tool[];
 }
 
 export interface Reply {
   readonly text: string;
+  readonly calls?: readonly ToolCall[];
   /** `length`: the text stops short. `too_long`: the request did not fit, and there is no text. */
   readonly ending: 'done' | 'length' | 'refused' | 'too_long';
   /** With `too_long`, how many tokens the server takes, if it said. */
@@ -173,8 +205,12 @@ export interface RuleContext<Settings = Readonly<Record<string, Value>>> extends
   readonly limits: Readonly<Record<string, number>>;
   /** The target's model profile: those of its fields that are in the key. */
   readonly profile: Readonly<Record<string, Value>> | undefined;
+  /** The same for each of the rule's `roles` that the target gives a model. */
+  readonly profiles: Readonly<Record<string, Readonly<Record<string, Value>>>>;
   /** Asks the target's model. The reply is recorded, and the same request is not paid for again. */
-  chat(messages: readonly Message[]): Promise<Reply>;
+  chat(messages: readonly Message[], options?: ChatOptions): Promise<Reply>;
+  /** Shows the user a question, and gives the line that they type. Within `ask`, it is asked only once. */
+  prompt(question: string): Promise<string>;
   /** An input's files, in bytewise order; none if an optional input is absent. */
   files(input: string): readonly InputFile[];
   /** The one file of an input, or the one in it with this name. */

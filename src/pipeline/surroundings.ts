@@ -160,27 +160,49 @@ async function compileEnvironment(
   return undefined;
 }
 
-/** Every profile that the target might use, by name, and under `name` which one it does. */
+/** Every profile that the target might use, by name, and under `names` the one for each role. */
 function compileProfile(
   { fields, path, templates }: Draft,
   { llm }: Declaration,
   recipe: Recipe,
 ): ValueTemplate | undefined {
-  const usual = recipe.kind === 'rule' && recipe.loaded.rule.llm && 'default' in llm ? 'default' : 'none';
-  const name = templates.parse(fields.llm ?? usual, [...path, 'llm'], ['each']);
-  const fixed = constantText(name);
-  if (fixed === 'none') return undefined;
-  if (fixed !== undefined && !Object.hasOwn(llm, fixed)) {
-    templates.document.report(
-      templates.document.where([...path, 'llm']),
-      `there is no model profile "${fixed}"`,
-      suggest(fixed, Object.keys(llm)),
-    );
-  }
-  const usable = Object.entries(llm).filter(([each]) => fixed === undefined || each === fixed);
-  const profiles = usable.map(([each, profile]) => [
-    each,
-    templates.parseValue(profile, ['llm', each], ['each']),
-  ]);
-  return { record: { name: { text: name }, profiles: { record: Object.fromEntries(profiles) } } };
+  const { document } = templates;
+  const rule = recipe.kind === 'rule' ? recipe.loaded.rule : undefined;
+  const usual = rule?.llm && 'default' in llm ? 'default' : 'none';
+  const byRole = typeof fields.llm === 'object' ? fields.llm : undefined;
+  const roles = ['default', ...(rule?.roles ?? [])];
+  const wanted = new Set<string>();
+  const names = Object.entries({
+    default: typeof fields.llm === 'string' ? fields.llm : usual,
+    ...byRole,
+  }).map(([role, written]) => {
+    const at = byRole ? [...path, 'llm', role] : [...path, 'llm'];
+    if (!roles.includes(role))
+      document.report(
+        document.where(at, 'key'),
+        `no model has the role "${role}" here`,
+        suggest(role, roles),
+      );
+    const name = templates.parse(written, at, ['each']);
+    const fixed = constantText(name);
+    if (fixed !== undefined && fixed !== 'none' && !Object.hasOwn(llm, fixed))
+      document.report(
+        document.where(at),
+        `there is no model profile "${fixed}"`,
+        suggest(fixed, Object.keys(llm)),
+      );
+    for (const each of fixed === undefined ? ['', ...Object.keys(llm)] : [fixed]) wanted.add(each);
+    return [role, { text: name }];
+  });
+  wanted.delete('none');
+  if (wanted.size === 0) return undefined;
+  const profiles = Object.entries(llm)
+    .filter(([each]) => wanted.has(each))
+    .map(([each, profile]) => [each, templates.parseValue(profile, ['llm', each], ['each'])]);
+  return {
+    record: {
+      names: { record: Object.fromEntries(names) },
+      profiles: { record: Object.fromEntries(profiles) },
+    },
+  };
 }

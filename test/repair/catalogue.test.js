@@ -15,6 +15,7 @@ import { Draft } from '../../dist/rules/repair/draft.js';
 import { DriftWatch } from '../../dist/rules/repair/drift.js';
 import { findAt, restring, rewriteIn } from '../../dist/rules/repair/from-catalogue.js';
 import { listedMoves, relocate } from '../../dist/rules/repair/moved-names.js';
+import { PROBE_FILE } from '../../dist/rules/repair/probe.js';
 import { Trial } from '../../dist/rules/repair/trial.js';
 import { build } from '../../dist/src/index.js';
 import { needsSandbox, Project } from '../rig.js';
@@ -70,19 +71,18 @@ async function mended(kernel, setup, { before, after, entry }) {
     );
   const drift = new DriftWatch([entry], { python2: false, precedes: () => 'yes' });
   const bench = {
-    kernel,
+    playground: { run: (code) => kernel.run(code, {}), ask: async (code) => (await kernel.ask(code)).answer },
     entries,
     installed: new Map(),
     drift,
     tried: new Set(),
     fixing: true,
-    run: (code) => kernel.run(code, {}),
     isSaved: () => false,
   };
   let code = new Code([setup, before.trimEnd()]);
   const reasons = [];
   for (let end = 'restart'; end === 'restart'; ) {
-    await kernel.run('__import__("builtins").__dict__.pop("__cmbuild__", None)', { silent: true });
+    await kernel.load(PROBE_FILE);
     await fresh();
     const trial = new Trial(code, bench);
     end = await trial.run();
@@ -108,6 +108,8 @@ async function withKernel(t, packages, body) {
   });
   globalThis.body = async (step) => {
     const kernel = await Kernel.start(step, { cwd: '.', sandbox: { folder: 'run' } });
+    // Laying out tracebacks would take most of the time.
+    await kernel.run('%xmode Minimal', {});
     await body(kernel).finally(() => kernel.close());
   };
   const { ok, steps } = await build({ directory: project.dir, cacheDir: SHARED_STORE[1] });

@@ -1,0 +1,74 @@
+import { defineRule } from '../../src/index.js';
+import { readRecord } from '../notebook/records.js';
+import { share, toCsv, toTerminal } from '../notebook/tables.js';
+import { originsChart, typesChart } from './charts.js';
+import { type Examined, writeTables } from './find.js';
+import { SEED_SCHEMA, sampleOf } from './sample.js';
+
+const TOP = 8;
+
+export const summary = defineRule<{ sample?: number; seed: number }>({
+  description: 'Counts saved errors by type and by origin, and draws both',
+  revision: 1,
+  settings: { sample: { type: 'integer', minimum: 1 }, seed: SEED_SCHEMA },
+  inputs: { found: { description: 'Give it, or gather, the target that uses errors.find.' } },
+  out: ['errors.csv', 'notebooks.csv', 'types.csv', 'summary.csv', 'summary.txt', 'types.svg', 'origins.svg'],
+  show: 'summary.txt',
+
+  async run(step) {
+    const examined: Examined[] = [];
+    for (const file of step.files('found').filter(({ name }) => /(^|\/)found\.json$/.test(name)))
+      for (const each of (await readRecord<{ notebooks: Examined[] }>([file], 'found.json', 'notebooks'))
+        .notebooks)
+        examined.push(each);
+    const { sample = Infinity, seed } = step.settings;
+    const failing = examined.filter(({ errors }) => errors.length > 0);
+    const chosen = new Set(sampleOf(failing, sample, seed, (each) => `${each.repository} ${each.notebook}`));
+    const errors = [...chosen].flatMap((each) => each.errors);
+    writeTables(
+      step,
+      examined.filter((each) => each.errors.length === 0 || chosen.has(each)),
+    );
+
+    const fraction = (count: number): number | null =>
+      errors.length > 0 ? Number((count / errors.length).toFixed(4)) : null;
+    const tallies = new Map<string, Record<'errors' | 'internal' | 'external' | 'unknown', number>>();
+    for (const { type, origin } of errors) {
+      const tally = tallies.get(type) ?? { errors: 0, internal: 0, external: 0, unknown: 0 };
+      tallies.set(type, { ...tally, errors: tally.errors + 1, [origin]: tally[origin] + 1 });
+    }
+    const types = [...tallies]
+      .map(([type, tally]) => ({ type, ...tally, share: fraction(tally.errors) }))
+      .sort((a, b) => b.errors - a.errors || (a.type < b.type ? -1 : 1));
+    const top = types.slice(0, TOP);
+    const inTop = top.reduce((sum, each) => sum + each.errors, 0);
+    const from = (origin: string): number => errors.filter((error) => error.origin === origin).length;
+    const origins = { internal: from('internal'), external: from('external'), unknown: from('unknown') };
+    const unreadable = examined.filter((each) => each.unreadable !== null).length;
+    const figures = {
+      notebooks: examined.length - unreadable,
+      unreadable,
+      notebooks_with_errors: failing.length,
+      sampled: chosen.size,
+      errors: errors.length,
+      types: types.length,
+      top_eight_share: fraction(inTop),
+      ...origins,
+      internal_share: fraction(origins.internal),
+    };
+
+    step.write('types.csv', toCsv(['type', 'errors', 'share', 'internal', 'external', 'unknown'], types));
+    step.write('summary.csv', toCsv<Record<string, unknown>>(Object.keys(figures), [figures]));
+    step.write('types.svg', typesChart(top.map(({ type, errors: count }) => [type, count])));
+    step.write('origins.svg', originsChart(Object.entries(origins)));
+    const rows = top.map((each) => [each.type, each.errors, each.internal, each.external]);
+    const lines = [
+      toTerminal(['TYPE', 'ERRORS', 'INTERNAL', 'EXTERNAL'], rows, 'types.csv'),
+      `${errors.length} errors of ${types.length} types, in ${chosen.size} of ${figures.notebooks} notebooks`,
+      `In the top eight types: ${share(inTop, errors.length)}`,
+      `Internal: ${share(origins.internal, errors.length)}. External: ${share(origins.external, errors.length)}`,
+      ...(unreadable > 0 ? [`${unreadable} could not be read: notebooks.csv says why`] : []),
+    ];
+    step.write('summary.txt', `${lines.join('\n')}\n`);
+  },
+});

@@ -1,0 +1,220 @@
+"""Freezes a kernel by forking it, and brings copies of the frozen one to life. It runs in the kernel.
+
+A fork has none of the threads that carry a kernel's messages, so a copy runs cells in the same shell
+and speaks JSON lines to keeper.py over a socket of its own. See portable.ts for what it may use.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import importlib
+import json
+import os
+import random
+import re
+import signal
+import socket
+import stat
+import sys
+import tempfile
+import threading
+import time
+import warnings
+from typing import Any
+
+shell = importlib.import_module("IPython").get_ipython()
+streams = {"stdout": sys.stdout, "stderr": sys.stderr}
+
+
+def read(path: str) -> str:
+    try:
+        with open(path) as file:
+            return file.read()
+    except EnvironmentError:
+        return ""
+
+
+def threads() -> set[str]:
+    return set(os.listdir("/proc/self/task"))
+
+
+def fork() -> int:
+    """The child keeps its random numbers, which Python would seed afresh."""
+    state = random.getstate()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        child = os.fork()
+    random.setstate(state)
+    return child
+
+
+def detach() -> bool:
+    """True in a new process, which is the keeper's child, so that no wait in the notebook meets it."""
+    child = fork()
+    if child:
+        os.waitpid(child, 0)
+        return False
+    if fork():
+        os._exit(0)
+    return True
+
+
+def offsets() -> dict[int, int]:
+    """Where each open file stands. Forks share that, so a copy would move it for the frozen one."""
+    found = {}
+    for descriptor in map(int, os.listdir("/proc/self/fd")):
+        try:
+            if descriptor > 2 and stat.S_ISREG(os.fstat(descriptor).st_mode):
+                found[descriptor] = os.lseek(descriptor, 0, os.SEEK_CUR)
+        except OSError:
+            continue
+    return found
+
+
+class Line:
+    def __init__(self, address: str) -> None:
+        self.socket = socket.socket(socket.AF_UNIX)
+        self.socket.connect(address)
+        self.reader = self.socket.makefile("rb")
+
+    def say(self, **fields: Any) -> None:
+        # An interrupt may have cut the last line short.
+        self.socket.sendall(("\n" + json.dumps(fields, default=str) + "\n").encode())
+
+    def hear(self) -> Any:
+        line = self.reader.readline()
+        return json.loads(line.decode()) if line else os._exit(0)
+
+    def close(self) -> None:
+        self.reader.close()
+        self.socket.close()
+
+
+class Forks:
+    def __init__(self) -> None:
+        self.own = threads() if os.path.isdir("/proc/self/task") else set()
+
+    def freeze(self, address: str) -> None:
+        if not self.split(address):
+            return
+        try:
+            while True:
+                self.stay_frozen(address)
+                self.serve(address)
+        finally:
+            os._exit(1)
+
+    def split(self, address: str) -> bool:
+        """True in the frozen process. If there is to be none, the keeper is told why."""
+        reason = self.objection()
+        if reason is None:
+            self.offsets = offsets()
+            return detach()
+        line = Line(address)
+        line.say(unsafe=reason)
+        line.close()
+        return False
+
+    def objection(self) -> str | None:
+        maps = read("/proc/self/maps")
+        if re.search(r" /dev/(nvidia|kfd|dri/|accel|dxg)", maps):
+            return "a GPU is in use, and CUDA does not survive a fork"
+        if self.strangers() > 0:
+            # OpenMP's idle threads end when asked to, and OpenBLAS's at any fork.
+            for path in set(re.findall(r"/\S*/libgomp\S*", maps)):
+                getattr(ctypes.CDLL(path), "omp_pause_resource_all", int)(1)
+            if detach():
+                os._exit(0)
+        for _attempt in range(10):
+            if self.strangers() <= 0:
+                return None
+            time.sleep(0.002)
+        return "threads are running, which a fork would lose"
+
+    def strangers(self) -> int:
+        """The threads that are not the kernel's own, and whose loss would matter."""
+        names = [read("/proc/self/task/" + each + "/comm") for each in threads() - self.own]
+        monitors = [each for each in threading.enumerate() if type(each).__name__ == "TMonitor"]
+        return len([name for name in names if not name.startswith("jemalloc")]) - len(monitors)
+
+    def stay_frozen(self, address: str) -> None:
+        """Returns only in a copy."""
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        line = Line(address)
+        pages = int(read("/proc/self/statm").split()[1])
+        line.say(pid=os.getpid(), bytes=pages * os.sysconf("SC_PAGE_SIZE"))
+        while line.hear() and not detach():
+            pass
+        line.close()
+        self.own = threads()
+        for descriptor, offset in self.offsets.items():
+            os.lseek(descriptor, offset, os.SEEK_SET)
+
+    def serve(self, address: str) -> None:
+        """Returns only in a newly frozen process."""
+        line = Line(address)
+        # What C code and other programs print goes to a file, and is passed on after each cell.
+        with tempfile.NamedTemporaryFile(dir=os.path.dirname(address)) as file:
+            writer, printed = os.open(file.name, os.O_WRONLY | os.O_APPEND), os.open(file.name, os.O_RDONLY)
+        os.dup2(writer, 1)
+        os.dup2(writer, 2)
+        os.close(writer)
+        redirect(line)
+        line.say(pid=os.getpid())
+        while True:
+            request = line.hear()
+            reply: dict[str, Any] = {}
+            if "code" in request:
+                reply = run(request["code"], request["silent"])
+            elif self.split(address):
+                line.close()
+                return
+            text = os.read(printed, 1 << 20).decode("utf-8", "replace")
+            if text:
+                line.say(kind="stream", content={"name": "stdout", "text": text})
+            line.say(reply=reply)
+
+
+def redirect(line: Line) -> None:
+    session = shell.kernel.session
+
+    def send(_socket: Any, message: Any, content: Any = None, *_rest: Any, **_named: Any) -> None:
+        if isinstance(message, dict):
+            message, content = message["header"]["msg_type"], message["content"]
+        line.say(kind=message, content=json.loads(session.pack(content or {}).decode("utf-8")))
+
+    def writer(name: str) -> Any:
+        def write(text: Any) -> int:
+            shown = text.decode("utf-8", "replace") if isinstance(text, bytes) else text
+            if shown:
+                line.say(kind="stream", content={"name": name, "text": shown})
+            return len(text)
+
+        return write
+
+    session.send = send
+    for name, stream in streams.items():
+        vars(stream).update(write=writer(name), flush=lambda: None)
+
+
+def run(code: str, silent: bool) -> dict[str, Any]:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        result = shell.run_cell(code, store_history=not silent, silent=silent)
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+    error = result.error_in_exec if result.error_before_exec is None else result.error_before_exec
+    reply = {"status": "ok", "execution_count": result.execution_count}
+    if error is not None:
+        reply.update(status="error", ename=type(error).__name__, evalue=message_of(error))
+    return reply
+
+
+def message_of(error: BaseException) -> str:
+    try:
+        return type(b"".decode())(error)
+    except Exception:
+        return repr(error.args)
+
+
+vars(sys.modules[len.__module__])["__cmbuild_forks__"] = Forks()

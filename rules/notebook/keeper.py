@@ -1,0 +1,192 @@
+"""A driver that also keeps checkpoints: frozen forks of the kernel (forks.py), each with its files.
+
+The further requests are {"freeze": N, "roots": ..., "skipped": ...}, {"resume": N} and {"drop": N}. Each
+is answered with {"type": "kept"}, and with "unsafe" if it could not be done. See portable.ts for what
+this file may use.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import json
+import os
+import signal
+import socket
+import sys
+from typing import Any
+
+from driver import INTERRUPT_SECONDS, POLL_SECONDS, RELAYED, Kernel, now, say
+from snapshots import Snapshots
+
+PR_SET_CHILD_SUBREAPER = 36
+FORK_SECONDS = 120
+
+
+def descendants() -> set[int]:
+    parents = {}
+    for name in filter(str.isdigit, os.listdir("/proc")):
+        try:
+            with open("/proc/" + name + "/stat", "rb") as file:
+                state, parent = file.read().rpartition(b")")[2].split()[:2]
+        except (EnvironmentError, ValueError):
+            continue
+        if state != b"Z":
+            parents[int(name)] = int(parent)
+    found = [os.getpid()]
+    for pid in found:
+        found += [child for child, parent in parents.items() if parent == pid]
+    return set(found[1:])
+
+
+def kill(pid: int, number: int = signal.SIGKILL) -> None:
+    try:
+        os.kill(pid, number)
+    except OSError:
+        return
+
+
+class Fork:
+    """The keeper's end of the line to one."""
+
+    def __init__(self, listener: socket.socket) -> None:
+        self.socket = listener.accept()[0]
+        self.socket.settimeout(POLL_SECONDS)
+        self.lines = [b""]
+        self.hello: dict[str, Any] = {}
+        deadline = now() + FORK_SECONDS
+        while not self.hello and now() < deadline:
+            self.hello = self.hear() or {}
+        self.pid = int(self.hello.get("pid", 0))
+
+    def tell(self, **fields: Any) -> None:
+        self.socket.settimeout(None)
+        self.socket.sendall((json.dumps(fields) + "\n").encode())
+        self.socket.settimeout(POLL_SECONDS)
+
+    def hear(self) -> Any:
+        """None if no whole message has come."""
+        if len(self.lines) == 1:
+            try:
+                self.lines = (self.lines[0] + self.socket.recv(1 << 20)).split(b"\n")
+            except EnvironmentError:
+                return None
+        try:
+            return json.loads(self.lines.pop(0).decode()) if len(self.lines) > 1 else None
+        except ValueError:
+            return {}
+
+
+class Keeper(Kernel):
+    def __init__(self, folder: str) -> None:
+        # Orphans become its children, so it can end whatever a copy leaves running.
+        self.adopts = sys.platform.startswith("linux") and (
+            ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0
+        )
+        Kernel.__init__(self, folder)
+        self.folder = folder
+        self.address = os.path.join(folder, "forks")
+        self.listener = socket.socket(socket.AF_UNIX)
+        self.listener.bind(self.address)
+        self.listener.listen(4)
+        self.listener.settimeout(FORK_SECONDS)
+        self.frozen: dict[int, Fork] = {}
+        self.copy: Fork | None = None
+        self.snapshots: Snapshots | None = None
+
+    def handle(self, request: dict[str, Any]) -> dict[str, Any]:
+        if "code" in request:
+            return dict(Kernel.handle(self, request), kept=bool(self.frozen))
+        try:
+            if "freeze" in request:
+                return dict(self.freeze(request), type="kept")
+            (self.resume if "resume" in request else self.drop)(request.get("resume", request.get("drop")))
+        except EnvironmentError as error:
+            return {"type": "kept", "unsafe": "a checkpoint failed: " + str(error.strerror or error)}
+        return {"type": "kept"}
+
+    def freeze(self, request: dict[str, Any]) -> dict[str, Any]:
+        if not self.adopts:
+            return {"unsafe": "forks are safe only on Linux"}
+        if len(self.unfrozen()) > 1:
+            return {"unsafe": "other processes are running, which a fork would lose"}
+        name = request["freeze"]
+        if self.snapshots is None:
+            # Python 2 would give the names in a folder as text, and then fail on those that are not.
+            roots, skipped = ([native(path) for path in request[each]] for each in ("roots", "skipped"))
+            self.snapshots = Snapshots(roots, skipped, self.folder)
+        if not self.snapshots.take(name):
+            return {"unsafe": "the working folder holds over 2 GiB"}
+        if self.copy:
+            self.copy.tell(freeze=True)
+            end = self.follow(self.copy, FORK_SECONDS)
+        else:
+            end = self.execute("__cmbuild_forks__.freeze(" + repr(self.address) + ")", True, FORK_SECONDS)
+        forked = end["type"] == "done" and end["reply"].get("status") != "error"
+        fork = Fork(self.listener) if forked else None
+        if fork and fork.pid:
+            self.frozen[name] = fork
+        else:
+            self.snapshots.drop(name)
+        return fork.hello if fork else {"unsafe": "the kernel could not fork"}
+
+    def resume(self, name: Any) -> None:
+        self.end_unfrozen()
+        if self.snapshots:
+            self.snapshots.restore(name)
+        self.frozen[name].tell(resume=True)
+        self.copy = Fork(self.listener)
+
+    def drop(self, name: Any) -> None:
+        fork = self.frozen.pop(name)
+        kill(fork.pid)
+        os.waitpid(fork.pid, 0)
+        if self.snapshots:
+            self.snapshots.drop(name)
+
+    def execute(self, code: str, silent: bool, timeout: float | None) -> dict[str, Any]:
+        if not self.copy:
+            return Kernel.execute(self, code, silent, timeout)
+        self.copy.tell(code=code, silent=silent)
+        return self.follow(self.copy, timeout)
+
+    def follow(self, copy: Fork, timeout: float | None) -> dict[str, Any]:
+        deadline = None if timeout is None else now() + timeout
+        timed_out = False
+        while True:
+            message = copy.hear()
+            if message is None:
+                pid, status = os.waitpid(copy.pid, os.WNOHANG)
+                if pid:
+                    code = -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
+                    return {"type": "died", "code": code, "timed_out": timed_out}
+            elif "reply" in message:
+                return {"type": "done", "reply": message["reply"], "timed_out": timed_out}
+            elif message.get("kind") in RELAYED:
+                say(type="message", kind=message["kind"], content=message["content"])
+            if deadline is not None and now() > deadline:
+                kill(copy.pid, signal.SIGKILL if timed_out else signal.SIGINT)
+                timed_out = True
+                deadline = now() + INTERRUPT_SECONDS
+
+    def finish(self) -> None:
+        while self.frozen:
+            kill(self.frozen.popitem()[1].pid)
+        if self.copy:
+            self.end_unfrozen()
+        else:
+            Kernel.finish(self)
+
+    def unfrozen(self) -> set[int]:
+        return descendants() - {fork.pid for fork in self.frozen.values()}
+
+    def end_unfrozen(self) -> None:
+        while self.unfrozen():
+            for pid in self.unfrozen():
+                kill(pid)
+        # The frozen are children too, so there is always one to wait for.
+        while self.frozen and os.waitpid(-1, os.WNOHANG)[0]:
+            pass
+
+
+def native(path: Any) -> Any:
+    return path if isinstance(path, str) else path.encode("utf-8")

@@ -1,0 +1,56 @@
+// What the agent did, as a record and as a page to read.
+
+import { printable, type Workspace } from '../../../src/index.js';
+import type { Checkpoints } from '../../notebook/playground.js';
+import { writeJson } from '../../notebook/records.js';
+import { fenced } from '../prompt.js';
+
+export interface Entry {
+  /** What the model wrote beside its call. */
+  readonly said: string;
+  /** Empty if the reply called none. */
+  readonly tool: string;
+  readonly arguments: Readonly<Record<string, string>>;
+  /** What the model was told, with the reviewer's and the user's words. */
+  readonly result: string;
+}
+
+export interface Transcript {
+  readonly format: 1;
+  readonly opening: string;
+  readonly steps: readonly Entry[];
+  readonly ending: string;
+  readonly checkpoints: Checkpoints;
+}
+
+/** All that a model or a notebook wrote is fenced, so that it stays text in a viewer. */
+export function saveTranscript(step: Workspace, transcript: Transcript): void {
+  const { opening, steps, ending, checkpoints } = transcript;
+  const text = (words: string): string[] => (words.trim() === '' ? [] : [fenced(words.trim(), 'text')]);
+  const parts = steps.flatMap(({ said, tool, arguments: { code, ...rest }, result }, index) => [
+    `## ${index + 1}. ${tool.replace(/\W/g, '').slice(0, 40) || 'no call'}`,
+    ...text(
+      [
+        said,
+        ...Object.entries(rest).flatMap(([name, value]) =>
+          value && value !== said ? `${name}: ${value}` : [],
+        ),
+      ].join('\n'),
+    ),
+    ...(code === undefined ? [] : [fenced(code, 'python')]),
+    'It was told:',
+    ...text(result),
+  ]);
+  const how =
+    checkpoints.reason === null ? 'forks of the kernel' : `running cells again (${checkpoints.reason})`;
+  const page = [
+    "# The agent's transcript",
+    `Actions were undone by ${how}.`,
+    ...text(opening),
+    ...parts,
+    '## The end',
+    ending,
+  ];
+  writeJson(step, 'transcript.json', transcript);
+  step.write('transcript.md', printable(`${page.join('\n\n')}\n`));
+}
