@@ -2,12 +2,11 @@
 #
 #   cmbuild --set vars.model=NAME --set vars.notebooks=/path/to/notebooks
 #
-# OPENAI_BASE_URL names a server other than OpenAI's. A model that cannot call tools needs
-# --set vars.calling=text.
+# OPENAI_BASE_URL names a server other than OpenAI's.
 vars:
   notebooks: notebooks
   model: gpt-5
-  calling: native
+  calling: auto
   steps: 15
   setups:
     - { id: catalogue, method: catalogue, tools: all, reviewer: none }

@@ -102,7 +102,7 @@ export function pipelineFor(call: CommandCall, subjects: readonly Subject[], goa
   const { vars, targets } = parse(readFileSync(TEMPLATE, 'utf8'), { merge: true });
   const { llm: profiles, profile, budget } = modelFor(call, method);
   const { llm, reviewer } = withReviewer(profiles, profile, flags.reviewer);
-  const calling = choice(flags.calling, '--calling', ['native', 'text']);
+  const calling = choice(flags.calling, '--calling', ['auto', 'native', 'text']);
   const { interactive, tools } = flags;
   const agent = Object.entries({ interactive, tools, calling }).filter(([, value]) => value !== undefined);
   targets['revive.metadata'].each = { notebook: rows };

@@ -23,7 +23,7 @@ script, or a folder of notebooks. The originals are never changed.
   --interactive       accept or reject each of the agent's edits, or answer it with a hint
   --reviewer NAME     a second model, which has to accept the agent's repair
   --tools LIST        the agent's tools, from run,describe,lookup,files,read,edit,insert,move,undo
-  --calling FORM      native, or text for a model that cannot call tools
+  --calling FORM      native, or text for a model that cannot call tools. The default, auto, tries both
   --catalogue FILE    your own entries, which are tried before the built-in ones
   --fix-drift         also edit a notebook that runs, where it silently does something else now
   --date YYYY-MM-DD   when the notebooks last ran, if not as they or git say

@@ -14,6 +14,7 @@ const MODEL = process.env.CMBUILD_TEST_MODEL;
 async function serve(t) {
   const port = await freePort();
   const flags = ['-m', MODEL, '--host', '127.0.0.1', '--port', port, '-c', 1024, '-np', 1, '-t', 1];
+  flags.push('--chat-template-file', `${import.meta.dirname}/tools.jinja`);
   const server = spawn('llama-server', flags.map(String), { stdio: 'ignore' });
   t.after(() => server.kill('SIGKILL'));
   while (!(await fetch(`http://127.0.0.1:${port}/health`).catch(() => undefined))?.ok) {
@@ -23,7 +24,7 @@ async function serve(t) {
   return { server, url: `http://127.0.0.1:${port}/v1` };
 }
 
-test('a repair talks to llama.cpp, fits its window, and replays without it', {
+test('the agent calls tools through llama.cpp, fits its window, and replays without it', {
   skip: !MODEL && 'CMBUILD_TEST_MODEL is not set',
 }, async (t) => {
   const { server, url } = await serve(t);
@@ -34,9 +35,9 @@ test('a repair talks to llama.cpp, fits its window, and replays without it', {
   const project = new Project(t, { 'old.ipynb': notebook(cells) });
   const settings = [
     'vars.base=[]',
-    'vars.rounds=1',
+    'vars.steps=1',
     `llm.default.base_url=${url}`,
-    'llm.default.max_tokens=40',
+    'llm.default.max_tokens=60',
     'llm.default.temperature=0',
   ];
   const revive = async (...flags) => {
@@ -46,8 +47,10 @@ test('a repair talks to llama.cpp, fits its window, and replays without it', {
       '--json',
       '--llm',
       'smollm2',
-      '--repair',
-      'cell',
+      '--tools',
+      'edit',
+      '--calling',
+      'native',
       ...SHARED_STORE,
       ...flags,
     ];

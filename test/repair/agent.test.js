@@ -171,6 +171,7 @@ test(
       t,
       cells,
       [
+        'I know of no tools.',
         'As it asks.\nTOOL run\n```python\nprint(6 * 7)\n```',
         '<tool_call>{"name": "describe", "arguments": {"name": "print(6 * 7)"}}</tool_call>',
         calling(['edit', '{"cell": 2, "code']),
@@ -179,7 +180,7 @@ test(
         'Hide it.\n```python\ntry:\n    time.clock()\nexcept Exception:\n    pass\n```',
         'It is called that now.\nTOOL edit cell 2\n```python\ntime.perf_counter()\n```',
       ],
-      { flags: [...BARE, '--calling', 'text', '--tools', 'describe,edit', '--set', 'vars.steps=7'] },
+      { flags: [...BARE, '--tools', 'describe,edit', '--set', 'vars.steps=7'] },
     );
     const expected = [
       /no such tool/,
@@ -191,15 +192,15 @@ test(
       /kept/,
     ];
     for (const [step, words] of expected.entries()) assert.match(told[step], words);
-    assert.deepEqual(requests[0].messages[0].content.match(/(?<=^TOOL )\w+/gm), [
+    assert.deepEqual(requests[1].messages[0].content.match(/(?<=^TOOL )\w+/gm), [
       'describe',
       'edit',
       'finish',
       'give_up',
     ]);
     assert.deepEqual(
-      [requests[0].tools, requests.length, verdict, model.stopped_by],
-      [undefined, 7, 'repaired', null],
+      [requests[1].tools, requests.length, verdict, model.stopped_by],
+      [undefined, 8, 'repaired', null],
     );
   },
 );

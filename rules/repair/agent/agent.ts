@@ -15,7 +15,7 @@ import { type Entry, saveTranscript } from './transcript.js';
 
 export interface AgentSettings {
   readonly tools: string | readonly string[];
-  readonly calling: 'native' | 'text';
+  readonly calling: 'auto' | 'native' | 'text';
   readonly interactive: boolean;
   readonly steps: number;
   readonly probe_seconds: number;
@@ -31,7 +31,7 @@ export const AGENT_SETTINGS = {
     items: { enum: OPTIONAL_TOOLS },
     default: 'all',
   },
-  calling: { enum: ['native', 'text'], default: 'native' },
+  calling: { enum: ['auto', 'native', 'text'], default: 'auto' },
   interactive: { type: 'boolean', default: false },
   steps: { type: 'integer', minimum: 1, default: 30 },
   probe_seconds: { type: 'number', exclusiveMinimum: 0, default: 120 },
@@ -51,7 +51,8 @@ export function runAgent(
 class Agent {
   private readonly toolbox: Toolbox;
   private readonly drafts: Drafts;
-  private readonly talk: Conversation;
+  private talk: Conversation;
+  private isNative: boolean;
   private readonly entries: Entry[] = [];
   private readonly turnedDown = new Map<Code, string>();
   private accepted: Version | undefined;
@@ -59,15 +60,13 @@ class Agent {
 
   constructor(
     private readonly engagement: Engagement,
-    system: string,
+    private readonly system: string,
     private readonly settings: AgentSettings,
   ) {
     this.toolbox = new Toolbox([settings.tools].flat().flatMap((names) => names.split(/[ ,]+/)));
     this.drafts = new Drafts(engagement);
-    this.talk =
-      settings.calling === 'text'
-        ? new Conversation(`${system}\n\n${this.toolbox.text}`, 0, engagement.contextTokens)
-        : new Conversation(system, JSON.stringify(this.toolbox.native).length, engagement.contextTokens);
+    this.isNative = settings.calling !== 'text';
+    this.talk = this.conversation();
   }
 
   async run(): Promise<Consultation> {
@@ -96,16 +95,29 @@ class Agent {
   }
 
   private async work(): Promise<Limit | undefined> {
-    const { engagement, drafts, talk } = this;
-    const tools = this.settings.calling === 'native' ? this.toolbox.native : undefined;
+    const { engagement, drafts } = this;
     while (!this.isOver) {
       const limit = this.limit ?? engagement.spentLimit;
       if (limit) return limit;
-      const reply = await engagement.chat(talk.messagesAbout(drafts.current), { tools });
-      if (reply.ending !== 'too_long') await this.answer(reply);
-      else if (!talk.shrink(reply.contextTokens)) return 'context_tokens';
+      const tools = this.isNative ? this.toolbox.native : undefined;
+      const reply = await engagement.chat(this.talk.messagesAbout(drafts.current), { tools });
+      if (reply.ending === 'too_long') {
+        if (!this.talk.shrink(reply.contextTokens)) return 'context_tokens';
+      } else if (tools && !reply.calls && this.settings.calling === 'auto' && engagement.rounds === 0) {
+        // A server drops the tools, and says nothing, if the model's template has no place for them.
+        engagement.patient.step.log('the model made no native call, so it is asked for calls in plain text');
+        this.isNative = false;
+        this.talk = this.conversation();
+      } else await this.answer(reply);
     }
     return undefined;
+  }
+
+  private conversation(): Conversation {
+    const { system, toolbox, engagement } = this;
+    return this.isNative
+      ? new Conversation(system, JSON.stringify(toolbox.native).length, engagement.contextTokens)
+      : new Conversation(`${system}\n\n${toolbox.text}`, 0, engagement.contextTokens);
   }
 
   private get isOver(): boolean {
