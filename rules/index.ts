@@ -71,4 +71,20 @@ const errors: Pack = {
   },
 };
 
-export const packs: readonly Pack[] = [python, docker, kaggle, notebook, repair, errors];
+const bugs: Pack = {
+  rules: {
+    'bugs.posts': async () => (await import('./bugs/posts.js')).posts,
+    'bugs.guidance': async () => (await import('./bugs/guidance.js')).guidance,
+    'bugs.program': async () => (await import('./bugs/program.js')).program,
+    'bugs.pair': async () => (await import('./bugs/pair.js')).pair,
+    'bugs.similarity': async () => (await import('./bugs/similarity.js')).similarity,
+    'bugs.leaderboard': async () => (await import('./bugs/leaderboard.js')).leaderboard,
+    'bugs.judge': async () => (await import('./bugs/judge.js')).judge,
+    'bugs.reviewers': async () => (await import('./bugs/reviewers.js')).reviewers,
+    'bugs.rerun': async () => (await import('./bugs/reference.js')).rerun,
+    'bugs.reference': async () => (await import('./bugs/reference.js')).reference,
+  },
+  templates: { bugs: async () => (await import('./bugs/template.js')).template },
+};
+
+export const packs: readonly Pack[] = [python, docker, kaggle, notebook, repair, errors, bugs];

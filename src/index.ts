@@ -12,6 +12,7 @@ export type {
   Pack,
   PackCommand,
   Starter,
+  Template,
 } from './pipeline/pack.js';
 export type {
   ChatOptions,

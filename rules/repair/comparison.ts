@@ -1,5 +1,6 @@
-import { defineRule } from '../../src/index.js';
+import { defineRule, type InputFile } from '../../src/index.js';
 import { readRecord } from '../notebook/records.js';
+import { groupsOf, OVER_SCHEMA } from '../notebook/setups.js';
 import { type Entry, toCsv, toTerminal } from '../notebook/tables.js';
 import type { Effort, Repair } from './report.js';
 
@@ -11,41 +12,32 @@ interface Attempt {
 export const comparison = defineRule<{ over: string }>({
   description: 'Compares ways of repairing, at three levels of success',
   revision: 1,
-  settings: { over: { type: 'string', default: 'notebook' } },
+  settings: { over: { ...OVER_SCHEMA, default: 'notebook' } },
   inputs: { repairs: { description: 'Gather the target that uses repair.notebook.' } },
   out: ['comparison.csv', 'comparison.txt'],
   show: 'comparison.txt',
 
   async run(step) {
-    const items = step.gathered('repairs');
-    const { over } = step.settings;
-    const all = Object.keys(items[0]?.dimensions ?? { [over]: '' });
-    if (!all.includes(over))
-      throw new Error(
-        `the repairs have no dimension "${over}". Set \`over\` to that of the notebooks: ${all.join(', ')}`,
-      );
-    const varied = all.filter((name) => name !== over && name !== 'repeat');
-
-    const groups = new Map<string, (Attempt | undefined)[]>();
-    for (const { dimensions, status, files } of items.filter((item) => item.status !== 'omitted')) {
-      const name =
-        varied.map((each) => (varied.length > 1 ? `${each}=` : '') + dimensions[each]).join(', ') || 'all';
-      const attempt =
-        status === 'ok'
-          ? {
-              repair: await readRecord<Repair>(files, 'repair.json', 'success'),
-              effort: await readRecord<Effort>(files, 'effort.json', 'seconds'),
-            }
-          : undefined;
-      groups.set(name, [...(groups.get(name) ?? []), attempt]);
+    const rows = [];
+    for (const [setup, items] of groupsOf(step.gathered('repairs'), step.settings.over)) {
+      const attempts: (Attempt | undefined)[] = [];
+      for (const { status, files } of items)
+        attempts.push(status === 'ok' ? await attemptIn(files) : undefined);
+      rows.push(rowOf(setup, attempts));
     }
-    const rows = [...groups].map(([setup, attempts]) => rowOf(setup, attempts));
     const columns = Object.keys(rowOf('', []));
     step.write('comparison.csv', toCsv(columns, rows));
     const header = columns.map((name) => name.replaceAll('_', ' ').toUpperCase());
     step.write('comparison.txt', toTerminal(header, rows.map(Object.values), 'comparison.csv'));
   },
 });
+
+async function attemptIn(files: readonly InputFile[]): Promise<Attempt> {
+  return {
+    repair: await readRecord<Repair>(files, 'repair.json', 'success'),
+    effort: await readRecord<Effort>(files, 'effort.json', 'seconds'),
+  };
+}
 
 /** A notebook that ran as it was is no test of a repair, and is left out. */
 function rowOf(setup: string, attempts: readonly (Attempt | undefined)[]): Record<string, Entry> {

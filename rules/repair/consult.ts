@@ -2,12 +2,13 @@
 // run the notebook again, and repeat.
 
 import type { Message } from '../../src/index.js';
+import { CHARACTERS_PER_TOKEN, fenced } from '../prompting/text.js';
 import { causeOf } from './causes.js';
 import type { Code } from './code.js';
-import { CHARACTERS_PER_TOKEN, type Consultation, type Engagement } from './engagement.js';
+import type { Consultation, Engagement } from './engagement.js';
 import { firstError, isClean, type Patient, proven, rehearse, runClean, type Version } from './patient.js';
 import { isFurther } from './progress.js';
-import { exceptionText, excerpt, fenced, type Level, prompt } from './prompt.js';
+import { exceptionText, excerpt, type Level, prompt } from './prompt.js';
 import { readReply } from './reply.js';
 
 export interface Terms {

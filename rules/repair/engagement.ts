@@ -1,6 +1,7 @@
 // What every way of repairing with a model shares: its limits, the guards, and the account of both.
 
 import type { ChatOptions, Message, Reply } from '../../src/index.js';
+import { windowOf } from '../prompting/text.js';
 import type { Code } from './code.js';
 import { objectionTo } from './guards.js';
 import { isClean, type Patient, type Version } from './patient.js';
@@ -23,9 +24,6 @@ export interface Consultation {
   readonly stoppedBy: Limit | undefined;
 }
 
-const USUAL_CONTEXT = 32_000;
-export const CHARACTERS_PER_TOKEN = 3;
-
 export class Engagement {
   rounds = 0;
   readonly refusals: string[] = [];
@@ -43,7 +41,7 @@ export class Engagement {
   }
 
   get contextTokens(): number {
-    return Number(this.patient.step.profile?.context_tokens ?? USUAL_CONTEXT);
+    return windowOf(this.patient.step.profile);
   }
 
   get spentLimit(): Limit | undefined {

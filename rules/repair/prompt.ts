@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { printable } from '../../src/index.js';
 import type { CellError } from '../notebook/records.js';
 import type { Execution } from '../notebook/runner.js';
+import { filled } from '../prompting/text.js';
 import type { Code } from './code.js';
 
 export type Level = 'file' | 'cell';
@@ -21,18 +22,8 @@ const NAMES = [
 ] as const;
 export const PROMPT_FILES = NAMES.map((name) => new URL(`./prompts/${name}.md`, import.meta.url));
 
-/** Fills each `{{name}}` of a prompt in one pass, so that the notebook's own text is never filled. */
 export function prompt(name: (typeof NAMES)[number], values: Readonly<Record<string, string>>): string {
-  const text = readFileSync(PROMPT_FILES[NAMES.indexOf(name)] ?? '', 'utf8');
-  return text.replace(/\{\{(\w+)\}\}/g, (_all, field: string) => values[field] ?? '').trim();
-}
-
-/** In a fence that nothing within it can close. */
-export function fenced(text: string, language: string): string {
-  const fence = '`'.repeat(
-    Math.max(2, ...[...text.matchAll(/^\s*(`+)/gm)].map(([, run = '']) => run.length)) + 1,
-  );
-  return `${fence}${language}\n${text}\n${fence}`;
+  return filled(readFileSync(PROMPT_FILES[NAMES.indexOf(name)] ?? '', 'utf8'), values);
 }
 
 export function markerFor(cell: number): string {

@@ -1,6 +1,7 @@
 // Reading a model's reply: a plan, and one block of code, which goes back into the notebook's cells.
 
 import { diffArrays } from 'diff';
+import { blocksIn, PYTHON, withoutThoughts } from '../prompting/text.js';
 import { Code } from './code.js';
 import type { Excerpt, Level } from './prompt.js';
 
@@ -16,15 +17,13 @@ export function readReply(
   level: Level,
   failing: number,
 ): { code: Code; plan: string } | string {
-  const text = reply.replace(/\r\n?/g, '\n').replace(/<think>.*?<\/think>/s, '');
-  const blocks = [...text.matchAll(/^[ \t]*(`{3,})[ \t]*(\w*)[^\n`]*\n(.*?)\n?^[ \t]*\1[ \t]*$/gms)].filter(
-    ([, , language = '']) => /^(i?py(thon)?\d?)?$/i.test(language),
-  );
-  const block = blocks.findLast((each) => each[3]?.match(MARKER)) ?? blocks.at(-1);
+  const text = withoutThoughts(reply);
+  const blocks = blocksIn(text).filter(({ language }) => PYTHON.test(language));
+  const block = blocks.findLast((each) => each.code.match(MARKER)) ?? blocks.at(-1);
   if (!block) return 'it has no complete block of Python code';
-  const script = block[3] ?? '';
+  const script = block.code;
   const plan = text
-    .slice(0, blocks[0]?.index)
+    .slice(0, blocks[0]?.start)
     .replace(/^[#*\s]*plan\b[:*\s]*/i, '')
     .replace(/\s+/g, ' ')
     .trim()

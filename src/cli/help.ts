@@ -47,9 +47,12 @@ Exit status: 0 built, 1 a step failed, 2 bad usage or a bad pipeline, 130 interr
 `;
 
 const COMMANDS: Readonly<Record<string, string>> = {
-  init: `Usage: cmbuild init
+  init: `Usage: cmbuild init [template source…]
 
 Writes a pipeline for the files that it finds in this folder. It never overwrites one.
+
+  init bugs URL|FILE…          turns forum posts into a buggy and a patched program
+  init repo URL|FOLDER|CSV…    scores how hard repositories are to reproduce
 
 Example: cmbuild -C old-project init
 `,

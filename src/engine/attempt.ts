@@ -73,7 +73,7 @@ export async function attempt(
         const work: Work =
           typeof job.work === 'string'
             ? await runCommand(job, job.work, site, pickingUp)
-            : await (await import('./run-rule.js')).runRule(job, job.work, site);
+            : await (await import('./run-rule.js')).runRule(job, job.work, site, planner.environments);
         finished = true;
         const outcome = await commit(job, site, work, install);
         lasting?.remove();

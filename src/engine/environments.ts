@@ -1,10 +1,10 @@
 // Environments: locked when a key needs their identity, installed only when a step has to run.
 
 import { posix } from 'node:path';
-import { Fault, messageOf, PipelineError } from '../errors.js';
+import { Fault, isFault, messageOf, PipelineError } from '../errors.js';
 import type { Locked } from '../lock/lock-file.js';
 import { join } from '../pipeline/glob.js';
-import { type Environment, IMAGE_NEEDS_DOCKER, type Where } from '../pipeline/model.js';
+import { type Environment, IMAGE_NEEDS_DOCKER, type Target, type Where } from '../pipeline/model.js';
 import { type Activation, type EnvironmentKind, loadPacks } from '../pipeline/pack.js';
 import type { Workspace } from '../pipeline/rule.js';
 import { digestOf } from '../store/digest.js';
@@ -28,6 +28,8 @@ interface Installable {
 }
 
 export type Lock = Installable | Active;
+
+export type Entered = Pick<Site, 'activation' | 'image'>;
 
 type Declared = Extract<Environment, { kind: EnvironmentKind }>;
 
@@ -120,7 +122,7 @@ export class Environments {
   }
 
   /** Makes an environment ready for a target's runtime. */
-  async enter({ lock, inputs, step: { target } }: Job): Promise<Pick<Site, 'activation' | 'image'>> {
+  async enter({ lock, inputs, step: { target } }: Job): Promise<Entered> {
     if (!lock) return NO_ENVIRONMENT;
     if (lock.kind === 'active') {
       if (!lock.found)
@@ -129,6 +131,22 @@ export class Environments {
       const search = { variable: lock.found.searchVariable, folders: [...new Set(folders)] };
       return { activation: { ...lock.found.activation, search }, image: undefined };
     }
+    return this.enterLocked(lock, target);
+  }
+
+  /** The same, for a lock that a rule has made for itself. */
+  async enterOwn(lockFile: string, text: string, target: Target): Promise<Entered> {
+    if (!Array.isArray(this.kinds)) await this.loadKinds();
+    const kind = (await this.kinds)?.find((each) => each.lockFile === lockFile);
+    if (!kind) throw new Fault(`no kind of environment has the lock file ${lockFile}`);
+    return this.enterLocked({ kind, digest: digestOf(text), text: () => text }, target).catch((error) => {
+      throw error instanceof Fault && error.cause instanceof Error && !isFault(error.cause)
+        ? error.cause
+        : error;
+    });
+  }
+
+  private async enterLocked(lock: Installable, target: Target): Promise<Entered> {
     const { kind, digest } = lock;
     const made = this.active.has(digest) && target.runtime !== 'docker';
     const text = made ? '' : await this.build.sharing.reading(lock.text);

@@ -1,6 +1,7 @@
 // Running a rule's body, with the context through which it acts.
 
 import { DISK_FULL, Fault } from '../errors.js';
+import type { Conversation } from '../llm/models.js';
 import type { InputFile, RuleContext } from '../pipeline/rule.js';
 import { timerDelay } from '../runtime/supervise.js';
 import { digestOf } from '../store/digest.js';
@@ -9,6 +10,7 @@ import type { Marks, Result } from '../store/results.js';
 import { decodeText } from '../text/decode.js';
 import { canonicalJson } from '../text/order.js';
 import { formatDuration } from '../text/units.js';
+import type { Environments } from './environments.js';
 import type { GivenFile } from './inputs.js';
 import type { Job } from './job.js';
 import type { Site } from './site.js';
@@ -22,6 +24,7 @@ export async function runRule(
   job: Job,
   { loaded, settings }: RuleWork,
   site: Site,
+  environments: Environments,
 ): Promise<Pick<Result, 'marks' | 'seconds' | 'answers'>> {
   const { build } = site;
   const ending = new AbortController();
@@ -43,6 +46,12 @@ export async function runRule(
       build.models.converse(profile, { key: job.key, repeat: job.step.values.repeat?.name }, ending.signal),
     ]),
   );
+  const modelFor = (role: string): Conversation => {
+    const conversation = conversations.get(role);
+    if (conversation) return conversation;
+    const field = role === 'default' ? 'llm' : `llm.${role}`;
+    throw new Error(`the rule "${loaded.name}" needs a model. Name a profile under \`${field}\``);
+  };
   const { default: profile, ...profiles } = Object.fromEntries(
     Object.entries(job.profiles).map(([role, { identity }]) => [role, identity]),
   );
@@ -82,11 +91,14 @@ export async function runRule(
     limits: job.limits,
     profile,
     profiles,
-    chat: async (messages, { role = 'default', tools } = {}) => {
-      const converse = conversations.get(role);
-      if (converse) return converse(messages, tools);
-      const field = role === 'default' ? 'llm' : `llm.${role}`;
-      throw new Error(`the rule "${loaded.name}" needs a model. Name a profile under \`${field}\``);
+    chat: async (messages, { role = 'default', tools } = {}) => modelFor(role).chat(messages, tools),
+    embed: async (text) => modelFor('default').embed(text),
+    install: async (lockFile, lock) => {
+      const entered = await environments.enterOwn(lockFile, lock, job.step.target);
+      return {
+        run: (command) => workspace.run(command, entered),
+        session: (command) => workspace.session(command, entered),
+      };
     },
     prompt: async (question) => {
       const answer = await build.options.onPrompt?.(idOf(job.step), question);

@@ -3,10 +3,12 @@
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { usageError } from '../errors.js';
 import { isClutter, join } from '../pipeline/glob.js';
-import { loadPacks } from '../pipeline/pack.js';
+import { loadPacks, type Template } from '../pipeline/pack.js';
 import { locateProject, type ProjectOptions, pipelineName } from '../store/project.js';
 import { statIfAny } from '../store/signature.js';
 import { bytewise } from '../text/order.js';
+
+type Written = ReturnType<Template>;
 
 const DEEPEST = 8;
 
@@ -29,7 +31,7 @@ default: [all]
 `;
 
 /** Gives a sentence on what was written. */
-export async function writeStarter(options: ProjectOptions): Promise<string> {
+export async function writeStarter(options: ProjectOptions, words: readonly string[]): Promise<string> {
   const project = locateProject(options);
   const name = pipelineName(project);
   if (!existsSync(project.root)) throw usageError(`there is no folder ${project.root}`, 'Make it first.');
@@ -38,16 +40,28 @@ export async function writeStarter(options: ProjectOptions): Promise<string> {
       `${name} already exists, and was left as it is`,
       'Move it away, or name another file with -f.',
     );
-  const files = filesBelow(project.root, '', 0).sort(bytewise);
-  let chosen = { pipeline: EXAMPLE, summary: 'a small example. Run `cmbuild` to build it' };
-  for (const pack of await loadPacks()) {
-    const starter = (await pack.starter?.())?.(files);
-    if (!starter) continue;
-    chosen = starter;
-    break;
-  }
+  const chosen = words.length > 0 ? await fromTemplate(project.root, words) : await forFiles(project.root);
   writeFileSync(project.pipeline, chosen.pipeline, { flag: 'wx' });
   return `Wrote ${name}: ${chosen.summary}.`;
+}
+
+async function fromTemplate(root: string, [name = '', ...sources]: readonly string[]): Promise<Written> {
+  const templates = new Map((await loadPacks()).flatMap((pack) => Object.entries(pack.templates ?? {})));
+  const load = templates.get(name);
+  if (load) return (await load())(sources, root);
+  throw usageError(
+    `there is no template "${name}"`,
+    `Choose from: ${[...templates.keys()].join(', ')}. For another folder, write: cmbuild -C FOLDER init`,
+  );
+}
+
+async function forFiles(root: string): Promise<Written> {
+  const files = filesBelow(root, '', 0).sort(bytewise);
+  for (const pack of await loadPacks()) {
+    const starter = (await pack.starter?.())?.(files);
+    if (starter) return starter;
+  }
+  return { pipeline: EXAMPLE, summary: 'a small example. Run `cmbuild` to build it' };
 }
 
 function filesBelow(root: string, folder: string, depth: number): string[] {

@@ -11,6 +11,7 @@ import { makeFolder, removeFile, removeTree } from '../store/files.js';
 import type { KeptAnswer } from '../store/results.js';
 import { statIfAny } from '../store/signature.js';
 import { installTool } from '../store/tools.js';
+import type { Entered } from './environments.js';
 import type { Job } from './job.js';
 import { type Launched, launch } from './launch.js';
 import { readTail, redact } from './logs.js';
@@ -74,9 +75,9 @@ export class StepWorkspace implements Workspace {
     appendFileSync(this.site.log, text.endsWith('\n') ? text : `${text}\n`);
   }
 
-  async run(command: Command): Promise<Finished> {
+  async run(command: Command, entered?: Entered): Promise<Finished> {
     const start = statIfAny(this.site.log)?.size ?? 0;
-    const { running, close } = await this.start(command, false);
+    const { running, close } = await this.start(command, false, entered);
     const chunks: Buffer[] = [];
     let size = 0;
     for await (const chunk of running.chunks()) {
@@ -98,8 +99,8 @@ export class StepWorkspace implements Workspace {
     };
   }
 
-  async session(command: Command): Promise<Session> {
-    const { running, root, close } = await this.start(command, true);
+  async session(command: Command, entered?: Entered): Promise<Session> {
+    const { running, root, close } = await this.start(command, true, entered);
     const lines = linesOf(running);
     return {
       root,
@@ -136,6 +137,7 @@ export class StepWorkspace implements Workspace {
   private async start(
     command: Command,
     interactive: boolean,
+    entered: Entered | undefined,
   ): Promise<Launched & { close(): Promise<Exit> }> {
     const { target, log } = this.site;
     this.signal.throwIfAborted();
@@ -146,7 +148,7 @@ export class StepWorkspace implements Workspace {
       memory: this.job?.limits.memory ?? target?.memory,
       log,
     });
-    const launched = await launch(this.site, this.mounts, command, bounds, interactive);
+    const launched = await launch({ ...this.site, ...entered }, this.mounts, command, bounds, interactive);
     const { running, sandboxed, temporary } = launched;
     this.began += launched.queued ?? 0;
     this.letOff ||= !!command.sandbox && !sandboxed;

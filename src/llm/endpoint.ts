@@ -7,7 +7,8 @@ import type { Message, Reply, Tool } from '../pipeline/rule.js';
 import { Slots } from '../runtime/slots.js';
 import type { Profile } from './profile.js';
 
-export interface Completion extends Pick<Reply, 'text' | 'calls' | 'ending' | 'contextTokens'> {
+export interface Completion extends Pick<Reply, 'text' | 'calls' | 'ending' | 'contextTokens' | 'seconds'> {
+  readonly vector?: readonly number[];
   readonly inputTokens: number;
   readonly outputTokens: number;
 }
@@ -26,10 +27,19 @@ export interface Meter {
   after(inputTokens: number, outputTokens: number): void;
 }
 
+type Answer = Omit<Completion, 'seconds'>;
+
+interface Exchange {
+  readonly characters: number;
+  send(): Promise<Answer>;
+  /** Told what a server refused. True if the next request will differ. */
+  adapt(said: string): boolean;
+}
+
 const OPENAI = 'https://api.openai.com/v1';
 const LONGEST_PAUSE_MS = 120_000;
 const OVERFLOW =
-  /exceed_context_size_error|context_length_exceeded|maximum context length|context (size|window)/i;
+  /exceed_context_size_error|context_length_exceeded|maximum context length|context (size|window)|too large to process/i;
 const QUOTA = 'insufficient_quota';
 /** Code takes about three characters a token, and prose four. */
 const CHARACTERS_PER_TOKEN = 4;
@@ -71,9 +81,9 @@ export class Endpoint {
   complete(question: Question, meter: Meter, signal: AbortSignal): Promise<Completion> {
     return this.slots.run(async () => {
       const { model, maxTokens } = this.profile;
-      const first = await this.persist(question, maxTokens, meter, signal);
+      const first = await this.chat(question, maxTokens, meter, signal);
       if (!isBlank(first)) return first;
-      const second = await this.persist(question, maxTokens && 2 * maxTokens, meter, signal);
+      const second = await this.chat(question, maxTokens && 2 * maxTokens, meter, signal);
       if (isBlank(second))
         throw new Fault(
           second.ending === 'length'
@@ -82,13 +92,32 @@ export class Endpoint {
         );
       return {
         ...second,
+        seconds: first.seconds + second.seconds,
         inputTokens: first.inputTokens + second.inputTokens,
         outputTokens: first.outputTokens + second.outputTokens,
       };
     });
   }
 
-  private async persist(
+  embed(input: string, meter: Meter, signal: AbortSignal): Promise<Completion> {
+    const send = async (): Promise<Answer> => {
+      const body = { model: this.profile.model, input, encoding_format: 'float' as const };
+      const response: Partial<OpenAI.CreateEmbeddingResponse> | null = await this.client.embeddings.create(
+        body,
+        { signal },
+      );
+      const vector = response?.data?.[0]?.embedding;
+      if (!Array.isArray(vector) || !vector.every(Number.isFinite))
+        throw new Error('its reply is not an embedding');
+      const inputTokens = response?.usage?.prompt_tokens ?? Math.ceil(input.length / CHARACTERS_PER_TOKEN);
+      return { text: '', ending: 'done', vector, inputTokens, outputTokens: 0 };
+    };
+    return this.slots.run(() =>
+      this.persist({ characters: input.length, send, adapt: () => false }, meter, signal),
+    );
+  }
+
+  private chat(
     { messages, tools, sample }: Question,
     maxTokens: number | undefined,
     meter: Meter,
@@ -106,29 +135,43 @@ export class Endpoint {
       seed: typeof seed === 'number' ? seed + sample : undefined,
       tools: tools?.map((tool) => ({ type: 'function', function: tool })),
     };
+    let body = {};
+    const send = async (): Promise<Answer> => {
+      const parameters = Object.entries({ ...varied, [this.limitField]: maxTokens }).filter(
+        ([name, value]) => value !== undefined && !this.dropped.has(name),
+      );
+      body = Object.fromEntries(parameters);
+      const request = { ...body, model: this.profile.model, messages: messages.map(sent) };
+      return read(await this.client.chat.completions.create(request, { signal }), characters);
+    };
+    return this.persist(
+      { characters, send, adapt: (said) => this.adapt(said, body, refused) },
+      meter,
+      signal,
+    );
+  }
+
+  private async persist(
+    { characters, send, adapt }: Exchange,
+    meter: Meter,
+    signal: AbortSignal,
+  ): Promise<Completion> {
     for (let failures = 0; ; ) {
       await this.takeTurn(signal);
       if (this.final) throw this.final;
       meter.before(Math.ceil(characters / CHARACTERS_PER_TOKEN));
-      const parameters = Object.entries({ ...varied, [this.limitField]: maxTokens }).filter(
-        ([name, value]) => value !== undefined && !this.dropped.has(name),
-      );
-      const body = {
-        ...Object.fromEntries(parameters),
-        model: this.profile.model,
-        messages: messages.map(sent),
-      };
       try {
-        const completion = read(await this.client.chat.completions.create(body, { signal }), characters);
-        meter.after(completion.inputTokens, completion.outputTokens);
-        return completion;
+        const began = performance.now();
+        const answer = await send();
+        meter.after(answer.inputTokens, answer.outputTokens);
+        return { ...answer, seconds: Math.round(performance.now() - began) / 1000 };
       } catch (error) {
         signal.throwIfAborted();
         const status = error instanceof APIError ? error.status : undefined;
         const said =
           error instanceof APIError ? `${error.type} ${error.code} ${error.param} ${error.message}` : '';
         if (status === 413 || (status !== 429 && OVERFLOW.test(said))) return overflow(error);
-        if (status === 400 && this.adapt(said, body, refused)) continue;
+        if (status === 400 && adapt(said)) continue;
         const passing = status === undefined || [408, 409, 429].includes(status) || status >= 500;
         if (!passing || said.includes(QUOTA) || ++failures > this.profile.retries)
           throw this.fault(error, said);
@@ -203,7 +246,7 @@ function isBlank({ text, calls, ending }: Completion): boolean {
   return text.trim() === '' && !calls && (ending === 'done' || ending === 'length');
 }
 
-function read(response: Partial<OpenAI.ChatCompletion> | null, characters: number): Completion {
+function read(response: Partial<OpenAI.ChatCompletion> | null, characters: number): Answer {
   const choice = response?.choices?.[0];
   if (!choice?.message)
     throw new Error(`its reply is not a chat completion: ${JSON.stringify(response)?.slice(0, 200)}`);
@@ -235,6 +278,7 @@ function overflow(error: unknown): Completion {
   return {
     text: '',
     ending: 'too_long',
+    seconds: 0,
     inputTokens: 0,
     outputTokens: 0,
     ...(size && { contextTokens: Number(size) }),

@@ -36,7 +36,10 @@ export interface Surroundings {
 }
 
 /** Gives replies to one step. */
-export type Conversation = (messages: readonly Message[], tools?: readonly Tool[]) => Promise<Reply>;
+export interface Conversation {
+  chat(messages: readonly Message[], tools?: readonly Tool[]): Promise<Reply>;
+  embed(text: string): Promise<readonly number[] | undefined>;
+}
 
 interface Asker {
   readonly key: string;
@@ -67,7 +70,7 @@ export class Models {
       asked.set(text, draw + 1);
       return { ...request, draw };
     };
-    return async (written, tools) => {
+    const chat: Conversation['chat'] = async (written, tools) => {
       const request = numbered(written, tools);
       const steady = written.map((message) => (message.varies ? { ...message, content: '\0' } : message));
       const alias = written.some(({ varies }) => varies) && { ...numbered(steady, tools), step: step.key };
@@ -87,6 +90,12 @@ export class Models {
         dollars: cost(profile, inputTokens, outputTokens),
       };
     };
+    const embed: Conversation['embed'] = async (text) => {
+      const ask = async (): Promise<Completion> =>
+        (await this.endpointFor(profile)).embed(text, this.meterFor(profile), signal);
+      return (await this.answer({ profile: profile.identity, embed: text }, signal, ask)).vector;
+    };
+    return { chat, embed };
   }
 
   /** Keeps a reply under a second name too, which leaves out what varies. */

@@ -21,6 +21,8 @@ export interface Pack {
   >;
   /** Tried in order by `cmbuild init`. */
   readonly starter?: Lazy<Starter>;
+  /** By the word after `cmbuild init`. */
+  readonly templates?: Readonly<Record<string, Lazy<Template>>>;
   readonly checks?: Lazy<readonly Check[]>;
 }
 
@@ -103,6 +105,9 @@ export interface Activation {
  * A path that ends in `/` is an installed environment, which was not looked into.
  */
 export type Starter = (files: readonly string[]) => { pipeline: string; summary: string } | undefined;
+
+/** A pipeline for what the user names: addresses, or paths from the project's folder, which is `root`. */
+export type Template = (sources: readonly string[], root: string) => { pipeline: string; summary: string };
 
 export interface Check {
   readonly name: string;

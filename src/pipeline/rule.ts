@@ -173,6 +173,7 @@ export interface Reply {
   /** What the call cost when it was made. Dollars are null if the profile has no `price`. */
   readonly tokens: number;
   readonly dollars: number | null;
+  readonly seconds: number;
 }
 
 /** What rules and kinds of environment can both do. */
@@ -209,6 +210,13 @@ export interface RuleContext<Settings = Readonly<Record<string, Value>>> extends
   readonly profiles: Readonly<Record<string, Readonly<Record<string, Value>>>>;
   /** Asks the target's model. The reply is recorded, and the same request is not paid for again. */
   chat(messages: readonly Message[], options?: ChatOptions): Promise<Reply>;
+  /** The vector that the target's model gives a text, recorded in the same way. None if it is too long. */
+  embed(text: string): Promise<readonly number[] | undefined>;
+  /**
+   * Installs an environment that only the body can choose, from the text of a lock file such as
+   * `requirements.lock`. It throws a `Fault` only if the surroundings are to blame.
+   */
+  install(lockFile: string, lock: string): Promise<Pick<Workspace, 'run' | 'session'>>;
   /** Shows the user a question, and gives the line that they type. Within `ask`, it is asked only once. */
   prompt(question: string): Promise<string>;
   /** An input's files, in bytewise order; none if an optional input is absent. */

@@ -2,10 +2,10 @@
 // from the point of failure.
 
 import type { Reply } from '../../../src/index.js';
+import { fenced } from '../../prompting/text.js';
 import type { Code } from '../code.js';
 import type { Consultation, Engagement, Limit } from '../engagement.js';
 import { cellsRunIn, isClean, proven, type Version } from '../patient.js';
-import { fenced } from '../prompt.js';
 import { type Call, OPTIONAL_TOOLS, Toolbox } from './calls.js';
 import { Conversation } from './conversation.js';
 import { Drafts } from './drafts.js';

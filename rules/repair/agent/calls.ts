@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import type { Reply, Tool } from '../../../src/index.js';
 import { isJson } from '../../notebook/document.js';
+import { blocksIn, withoutThoughts } from '../../prompting/text.js';
 import { prompt } from '../prompt.js';
 
 export const TOOLS_FILE = new URL('./tools.yaml', import.meta.url);
@@ -33,7 +34,6 @@ export interface Call {
 }
 
 const NUMBERS = /^(cell|before)$/;
-const BLOCK = /^[ \t]*(`{3,})[ \t]*\w*[ \t]*\n(.*?)\n?^[ \t]*\1[ \t]*$/ms;
 
 export class Toolbox {
   private readonly offered: ReadonlyMap<string, Described>;
@@ -73,18 +73,16 @@ export class Toolbox {
   /** At least one. A block of code with no call is taken as the new code of the cell `failing`. */
   callsIn({ text, calls, ending }: Reply, failing: number | undefined): Call[] {
     if (calls) return calls.map(({ name, arguments: json }) => this.checked(name, jsonIn(json)));
-    const said = text.replace(/\r\n?/g, '\n').replace(/<think>.*?<\/think>/s, '');
-    const block = BLOCK.exec(said);
-    const code = block?.[2];
+    const said = withoutThoughts(text);
+    const [block] = blocksIn(said);
+    const code = block?.code;
     // A server that has no parser for the model's own form leaves the call in the text.
     const [written] = [jsonIn(/<tool_call>(.*?)(<\/tool_call>|$)/s.exec(said)?.[1] ?? code ?? said)].flat();
     if (isJson(written) && typeof written.name === 'string')
       return [this.checked(written.name, written.arguments ?? written.parameters ?? {})];
 
-    const prose = block ? said.replace(block[0], '\0') : said;
-    const line = /^[ \t*#>`]*(?:TOOL|Tool:)[ \t:*`]*(\w+)(.*)/m.exec(
-      prose.replace(/\0[\s\S]*?(?=^\W*TOOL)/m, '\0\n'),
-    );
+    const prose = block ? `${said.slice(0, block.start)}\0${said.slice(block.end)}` : said;
+    const line = /^[ \t*#>`]*(?:TOOL|Tool:)[ \t:*`]*(\w+)(.*)/m.exec(prose);
     const why = (prose.split(/\0|^[ \t*#>`]*(?:TOOL|Tool:)/m)[0] ?? '').trim();
     if (!line && code !== undefined && failing !== undefined && this.offered.has('edit'))
       return [this.checked('edit', { cell: /^# ?%% cell (\d+)/.exec(code)?.[1] ?? failing, code, why })];

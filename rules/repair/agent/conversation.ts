@@ -1,10 +1,10 @@
 // The messages between the agent and its model, kept within the model's window.
 
 import type { Message, Reply } from '../../../src/index.js';
+import { CHARACTERS_PER_TOKEN, fenced, shortened } from '../../prompting/text.js';
 import { causeOf } from '../causes.js';
-import { CHARACTERS_PER_TOKEN } from '../engagement.js';
 import { firstError, isClean, type Version } from '../patient.js';
-import { exceptionText, excerpt, fenced, prompt } from '../prompt.js';
+import { exceptionText, excerpt, prompt } from '../prompt.js';
 
 const LEAST_ROOM = 600;
 const LONGEST_RESULT = 6000;
@@ -67,8 +67,7 @@ export class Conversation {
   }
 
   cut(text: string): string {
-    const half = this.longest / 2;
-    return text.length > this.longest ? `${text.slice(0, half)}\n…\n${text.slice(-half)}` : text;
+    return shortened(text, this.longest);
   }
 
   private get longest(): number {

@@ -11,6 +11,7 @@ export class Drafts {
   /** The one that got furthest with an error left. A clean one counts only once it is accepted. */
   best: Version;
   private readonly stack: Version[];
+  private readonly vain = new Set<string>();
 
   constructor(private readonly engagement: Engagement) {
     this.best = engagement.start;
@@ -34,6 +35,8 @@ export class Drafts {
     const { engagement, current } = this;
     const code = this.changed(call);
     if (typeof code === 'string') return `Nothing was changed: ${code}.`;
+    const attempt = JSON.stringify([current.code.cells, code.cells]);
+    if (this.vain.has(attempt)) return 'That has been tried, and did not help. Do something else.';
     const objection = engagement.objectionToCode(code);
     if (objection !== undefined) {
       engagement.refuse(objection);
@@ -42,10 +45,9 @@ export class Drafts {
     const reason = call.given.why?.replace(/\s+/g, ' ').trim().slice(0, 800) || 'the model gave no reason';
     const fixes = [...current.fixes, { code, reason, by: 'model' as const }];
     const version = { code, fixes, execution: await rehearse(engagement.patient, code) };
-    return {
-      version,
-      helps: isFurther(version, current) || (!isInVain(version, current) && this.isOpen(version)),
-    };
+    const helps = isFurther(version, current) || (!isInVain(version, current) && this.isOpen(version));
+    if (!helps) this.vain.add(attempt);
+    return { version, helps };
   }
 
   keep(version: Version): void {

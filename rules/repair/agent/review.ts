@@ -1,10 +1,11 @@
 // Second opinions on the agent's work: another model's on the finished repair, and the user's on each edit.
 
 import type { Message } from '../../../src/index.js';
+import { fenced, withoutThoughts } from '../../prompting/text.js';
 import { compareOutputs } from '../compare.js';
 import type { Engagement } from '../engagement.js';
 import { type Version, withCode } from '../patient.js';
-import { fenced, prompt } from '../prompt.js';
+import { prompt } from '../prompt.js';
 import { changesIn, diffOf } from '../report.js';
 import type { Conversation } from './conversation.js';
 
@@ -40,7 +41,7 @@ export async function reviewed(
   for (let tries = 0; tries < 2; tries++) {
     const { text, ending } = await engagement.chat(messages, { role: 'reviewer' });
     if (ending === 'too_long') return { accepted: false, said: 'the repair is too long for it to read' };
-    const said = text.replace(/<think>.*?<\/think>/s, '').trim();
+    const said = withoutThoughts(text).trim();
     const verdict = /^\W*(?:verdict\W*)?(accept|reject)/i.exec(said)?.[1];
     if (verdict)
       return { accepted: verdict.toLowerCase() === 'accept', said: said.replace(/\s+/g, ' ').slice(0, 600) };

@@ -3,7 +3,7 @@
 import { printable, type Workspace } from '../../../src/index.js';
 import type { Checkpoints } from '../../notebook/playground.js';
 import { writeJson } from '../../notebook/records.js';
-import { fenced } from '../prompt.js';
+import { fenced } from '../../prompting/text.js';
 
 export interface Entry {
   /** What the model wrote beside its call. */

@@ -1,0 +1,44 @@
+import { defineRule } from '../../src/index.js';
+import { writeJson } from '../notebook/records.js';
+import { fenced, shortened } from '../prompting/text.js';
+import { DRAFTING_SETTINGS, type DraftingSettings, draft, Malformed, notTried } from './drafting.js';
+import { GUIDANCE_PROMPTS, guidanceTask, SHARED_PROMPTS, viewIn } from './prompts.js';
+import { type Guidance, PIECES, type Piece } from './records.js';
+
+interface Settings extends DraftingSettings {
+  readonly piece: Piece;
+  readonly prompt?: string;
+}
+
+export const guidance = defineRule<Settings>({
+  description: 'Writes one piece of guidance for one side of a post, and has it reviewed',
+  revision: 1,
+  data: [SHARED_PROMPTS, GUIDANCE_PROMPTS],
+  llm: true,
+  roles: ['reviewer'],
+  settings: { piece: { enum: PIECES }, prompt: { type: 'string' }, ...DRAFTING_SETTINGS },
+  required: ['piece'],
+  inputs: { question: { description: 'Give it question.json of one post.' }, answer: { optional: true } },
+  out: ['guidance.json'],
+
+  async run(step) {
+    const { piece } = step.settings;
+    const view = await viewIn(step);
+    const task = step.settings.prompt ?? guidanceTask(piece, view.side);
+    const work =
+      view.side === 'patched' && view.answer === null
+        ? notTried('the post has no answer')
+        : await draft(step, {
+            view,
+            task,
+            request: () => `# Your task\n\n${task}`,
+            async read(reply) {
+              if (!/\p{L}/u.test(reply)) throw new Malformed('it has no words in it');
+              return reply;
+            },
+            examine: async (text) => ({ shown: (room) => fenced(shortened(text, room), 'text') }),
+          });
+    step.tag(work.outcome);
+    writeJson(step, 'guidance.json', { piece, ...work } satisfies Guidance);
+  },
+});

@@ -1,0 +1,40 @@
+import { defineRule, printable } from '../../src/index.js';
+import { readRecord, writeJson } from '../notebook/records.js';
+import { CHECK_FILE, checkPair } from './check.js';
+import { Executor, RUN_LIMITS, type RunSettings, SECONDS_SCHEMA } from './executor.js';
+import { type Answer, type Generated, type Pair, type Question, SIDES } from './records.js';
+
+export const pair = defineRule<RunSettings>({
+  description: 'Puts the two programs of a post together, and checks them without a model',
+  revision: 1,
+  data: [CHECK_FILE],
+  settings: { seconds: SECONDS_SCHEMA },
+  inputs: { question: {}, answer: {}, buggy: {}, patched: {} },
+  out: ['pair.json', 'source.txt', 'check.py?', ...SIDES.flatMap((side) => [`${side}.py?`, `${side}.lock?`])],
+  limits: RUN_LIMITS,
+
+  async run(step) {
+    const question = await readRecord<Question>(step.files('question'), 'question.json', 'question');
+    const answer = await readRecord<Answer>(step.files('answer'), 'answer.json', 'answer');
+    const read = (side: string): Promise<Generated> =>
+      readRecord<Generated>(step.files(side), 'program.json', 'program');
+    const sides = { buggy: await read('buggy'), patched: await read('patched') };
+    const { script, ...check } = await checkPair(new Executor(step), sides);
+
+    writeJson(step, 'pair.json', { ...question, ...answer, ...sides, check } satisfies Pair);
+    if (script !== undefined) step.write('check.py', script);
+    for (const side of SIDES) {
+      const { program, evidence } = sides[side];
+      if (program) step.write(`${side}.py`, program.code);
+      if (evidence?.lock) step.write(`${side}.lock`, evidence.lock);
+    }
+    const credit = (what: string, author: string | null, licence: string | null): string =>
+      `${what}${author ? ` by ${author}` : ''}. Licence: ${licence ?? 'not known'}`;
+    const lines = [
+      `Written by a model, from ${question.url ?? question.id}`,
+      credit('The question', question.author, question.licence),
+      credit('The answer', answer.answer_author, answer.answer_licence),
+    ];
+    step.write('source.txt', printable(`${lines.join('\n')}\n`));
+  },
+});

@@ -1,0 +1,102 @@
+import { defineRule, Fault, type RuleContext } from '../../src/index.js';
+import type { Json } from '../notebook/document.js';
+import { writeJson } from '../notebook/records.js';
+import { toCsv } from '../notebook/tables.js';
+import { fetchPost, idFor } from './forums.js';
+import { type Label, labelIn } from './records.js';
+import { type Post, pieceName, postOf, type Row, rowsIn, textIn } from './rows.js';
+
+interface Settings {
+  readonly urls: string | readonly string[];
+  readonly limit?: number;
+}
+
+type Step = RuleContext<Settings>;
+
+export const posts = defineRule<Settings>({
+  description: 'Reads forum posts, and keeps question, answer and reference apart',
+  revision: 1,
+  settings: {
+    urls: { type: ['array', 'string'], items: { type: 'string' }, default: [] },
+    limit: { type: 'integer', minimum: 1 },
+  },
+  inputs: { posts: { optional: true }, labels: { optional: true } },
+  out: ['posts.jsonl', 'skipped.csv', 'posts'],
+
+  async run(step) {
+    const rows: Row[] = [step.settings.urls].flat().map((url) => ({ where: url, fields: { url } }));
+    for (const file of step.files('posts'))
+      rows.push(...(await rowsIn(file, ['question', 'body', 'url', 'link'])));
+    const labels = await labelsIn(step);
+    const ids = new Set<string>();
+    const skipped: { post: string; reason: string }[] = [];
+    for (const [index, { where, fields }] of rows.slice(0, step.settings.limit).entries()) {
+      try {
+        if (typeof fields === 'string') throw new Error(fields);
+        const written = textIn(fields.id) ?? idFor(textIn(fields.url) ?? '') ?? `post-${index + 1}`;
+        const id = written
+          .trim()
+          .replace(/[^\p{L}\p{N}_.-]+|^[.-]+/gu, '_')
+          .slice(0, 60);
+        if (ids.has(id)) throw new Error(`an earlier post has the id ${id} too`);
+        const { question, answer, reference } = await read(step, id, fields);
+        writeJson(step, `posts/${id}/question.json`, question);
+        writeJson(step, `posts/${id}/answer.json`, answer);
+        writeJson(step, `posts/${id}/reference.json`, {
+          ...reference,
+          labels: { ...reference.labels, ...labels.get(written.trim()) },
+        });
+        ids.add(id);
+      } catch (error) {
+        step.signal.throwIfAborted();
+        if (error instanceof Fault) step.tag('incomplete');
+        const reason = error instanceof Error ? error.message : String(error);
+        skipped.push({
+          post: where,
+          reason: error instanceof Fault ? `${reason}. Build with --retry incomplete` : reason,
+        });
+        step.log(`skipped ${where}: ${reason}`);
+      }
+    }
+    if (ids.size === 0)
+      throw new Error(
+        skipped[0]
+          ? `no post could be read. ${skipped[0].post}: ${skipped[0].reason}`
+          : 'there are no posts. Give it the input "posts", or the setting `urls`',
+      );
+    step.write('posts.jsonl', [...ids].map((id) => `${JSON.stringify({ id })}\n`).join(''));
+    step.write('skipped.csv', toCsv(['post', 'reason'], skipped));
+  },
+});
+
+async function read(step: Step, id: string, fields: Json): Promise<Post> {
+  const url = textIn(fields.url)?.trim();
+  if (textIn(fields.question) !== null || url === undefined) return postOf(id, fields);
+  if (idFor(url) === undefined)
+    throw new Error('its address is not that of a Stack Exchange post or a GitHub issue');
+  const fetched = await fetchPost(step, url);
+  if (!fetched) throw new Error('there is no such post');
+  const given = Object.entries(fields).filter(([, value]) => value !== '' && value !== null);
+  return postOf(id, { ...fetched, ...Object.fromEntries(given) });
+}
+
+async function labelsIn(step: Step): Promise<Map<string, Record<string, Label>>> {
+  const all = new Map<string, Record<string, Label>>();
+  for (const file of step.files('labels')) {
+    for (const { where, fields } of await rowsIn(file, ['id'])) {
+      const id = typeof fields === 'string' ? null : textIn(fields.id);
+      if (id === null) throw new Error(`${where} has no id`);
+      const labels = Object.entries(fields).flatMap(([column, value]) => {
+        if (!/^(buggy|patched)_/.test(column) || textIn(value) === null) return [];
+        const label = labelIn(String(value));
+        if (!label)
+          throw new Error(
+            `${where} has the label "${value}". Write correct, partially correct, incorrect or unknown`,
+          );
+        return [[pieceName(column), label] as const];
+      });
+      all.set(id.trim(), Object.fromEntries(labels));
+    }
+  }
+  return all;
+}

@@ -1,0 +1,42 @@
+// The prompts, and a post as a model is shown it.
+
+import { readFileSync } from 'node:fs';
+import { parse } from 'yaml';
+import type { RuleContext } from '../../src/index.js';
+import { readRecord } from '../notebook/records.js';
+import { fenced, filled, shortened } from '../prompting/text.js';
+import type { Answer, Piece, Question, Side } from './records.js';
+
+export const SHARED_PROMPTS = new URL('./prompts/prompts.yaml', import.meta.url);
+export const GUIDANCE_PROMPTS = new URL('./prompts/guidance.yaml', import.meta.url);
+export const PROGRAM_PROMPTS = new URL('./prompts/program.yaml', import.meta.url);
+
+/** What one side knows of a post. */
+export interface View extends Question {
+  readonly side: Side;
+  readonly answer: string | null;
+}
+
+export function prompt(file: URL, name: string, values: Readonly<Record<string, string>> = {}): string {
+  return filled(parse(readFileSync(file, 'utf8'))[name], values);
+}
+
+export function guidanceTask(piece: Piece, side: Side): string {
+  return prompt(GUIDANCE_PROMPTS, piece, { subject: prompt(SHARED_PROMPTS, side) });
+}
+
+/** A step is on the patched side if it is given the answer, and on no other ground. */
+export async function viewIn(step: RuleContext<unknown>): Promise<View> {
+  const question = await readRecord<Question>(step.files('question'), 'question.json', 'question');
+  if (step.files('answer').length === 0) return { ...question, side: 'buggy', answer: null };
+  const { answer } = await readRecord<Answer>(step.files('answer'), 'answer.json', 'answer');
+  return { ...question, side: 'patched', answer };
+}
+
+/** In about `room` characters. */
+export function postText({ title, question, answer }: View, room: number): string {
+  const asked = `# The question\n\n${fenced(shortened(`${title}\n\n${question}`.trim(), answer === null ? room : room / 2), 'markdown')}`;
+  return answer === null
+    ? asked
+    : `${asked}\n\n# The answer\n\n${fenced(shortened(answer, room / 2), 'markdown')}`;
+}

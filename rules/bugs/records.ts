@@ -1,0 +1,131 @@
+// The JSON files that the rules of this pack hand to each other.
+
+export const SIDES = ['buggy', 'patched'] as const;
+/** Code intent, functional requirements, and structured chain of thought. */
+export const PIECES = ['intent', 'requirements', 'reasoning'] as const;
+export const LABELS = ['correct', 'partially correct', 'incorrect', 'unknown'] as const;
+
+export type Side = (typeof SIDES)[number];
+export type Piece = (typeof PIECES)[number];
+export type Label = (typeof LABELS)[number];
+
+/** `question.json`: all that the buggy side may know. */
+export type Question = {
+  readonly id: string;
+  readonly url: string | null;
+  readonly licence: string | null;
+  readonly author: string | null;
+  readonly title: string;
+  /** As Markdown. */
+  readonly question: string;
+  readonly date: string | null;
+  readonly python_version: string | null;
+};
+
+/** `answer.json`. */
+export type Answer = {
+  readonly answer: string | null;
+  readonly answer_author: string | null;
+  readonly answer_licence: string | null;
+};
+
+export interface Program {
+  readonly code: string;
+  readonly python_version: string | null;
+  readonly requirements: readonly string[];
+}
+
+/** `reference.json`: what the data gives for each side, which no generator sees. */
+export interface Reference {
+  readonly programs: Partial<
+    Record<Side, Program & { readonly stdout: string | null; readonly damaged: boolean }>
+  >;
+  /** By a name such as `buggy_intent` or `patched_code`. */
+  readonly texts: Readonly<Record<string, string>>;
+  readonly labels: Readonly<Record<string, Label>>;
+  /** The asker's own code is the buggy program, so likeness to it means nothing. */
+  readonly in_question: boolean;
+}
+
+export interface Evidence {
+  /** `not_installed`: it was never started. `limit`: on memory or output. */
+  readonly ending: 'exited' | 'timeout' | 'limit' | 'not_installed';
+  readonly exit_status: number | null;
+  readonly stdout: string;
+  readonly stderr: string;
+  /** The last line of its traceback. */
+  readonly exception: string | null;
+  /** It exited with 0, or is a buggy program that raised the post's exception. */
+  readonly ran: boolean;
+  readonly lock: string | null;
+}
+
+export interface Spent {
+  readonly tokens: number;
+  readonly dollars: number | null;
+  /** Waiting for models. */
+  readonly seconds: number;
+}
+
+export interface Round {
+  readonly draft: string;
+  /** Null if it was not reviewed. */
+  readonly label: Label | null;
+  readonly reason: string;
+}
+
+/** What came of drafting, reviewing and revising one thing. */
+export interface Work extends Spent {
+  /** `unaccepted`: the last revision was not labelled correct either. The last three end the post's work. */
+  readonly outcome: 'accepted' | 'unaccepted' | 'malformed' | 'too_long' | 'not_tried';
+  readonly reason: string;
+  readonly rounds: readonly Round[];
+}
+
+/** `guidance.json`. */
+export interface Guidance extends Work {
+  readonly piece: Piece;
+}
+
+/** `program.json`. Its costs include those of its guidance. */
+export interface Generated extends Work {
+  readonly program: Program | null;
+  readonly evidence: Evidence | null;
+  readonly guidance: readonly Guidance[];
+}
+
+export interface Check {
+  readonly passed: boolean;
+  readonly reason: string;
+  /** What the assertion is about. */
+  readonly kind: 'crash' | 'result' | 'output' | null;
+}
+
+/** `pair.json`. */
+export interface Pair extends Question, Answer {
+  readonly buggy: Generated;
+  readonly patched: Generated;
+  readonly check: Check;
+}
+
+export function hasEnded({ outcome }: Work): boolean {
+  return outcome !== 'accepted' && outcome !== 'unaccepted';
+}
+
+export function total(all: readonly Spent[]): Spent {
+  const sum = (field: keyof Spent): number =>
+    Number(all.reduce((so, each) => so + (each[field] ?? 0), 0).toFixed(6));
+  return {
+    tokens: sum('tokens'),
+    dollars: all.some(({ dollars }) => dollars === null) ? null : sum('dollars'),
+    seconds: sum('seconds'),
+  };
+}
+
+export function labelIn(text: string): Label | undefined {
+  const plain = text
+    .trim()
+    .toLowerCase()
+    .replace(/[\s_-]+/g, ' ');
+  return LABELS.find((label) => label === plain);
+}
