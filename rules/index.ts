@@ -87,4 +87,18 @@ const bugs: Pack = {
   templates: { bugs: async () => (await import('./bugs/template.js')).template },
 };
 
-export const packs: readonly Pack[] = [python, docker, kaggle, notebook, repair, errors, bugs];
+const repo: Pack = {
+  rules: {
+    'repo.papers': async () => (await import('./repo/papers.js')).papers,
+    'repo.checkout': async () => (await import('./repo/checkout.js')).checkout,
+    'repo.metadata': async () => (await import('./repo/metadata.js')).metadata,
+    'repo.static': async () => (await import('./repo/static.js')).inspect,
+    'repo.plan': async () => (await import('./repo/plan.js')).plan,
+    'repo.run': async () => (await import('./repo/run.js')).run,
+    'repo.scores': async () => (await import('./repo/scores.js')).scores,
+    'repo.importance': async () => (await import('./repo/importance.js')).importance,
+  },
+  templates: { repo: async () => (await import('./repo/template.js')).template },
+};
+
+export const packs: readonly Pack[] = [python, docker, kaggle, notebook, repair, errors, bugs, repo];

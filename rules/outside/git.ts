@@ -22,6 +22,7 @@ const ITS_OWN: readonly (readonly [RegExp, string])[] = [
     'there is no such repository',
   ],
   [/not our ref|couldn't find remote ref|unadvertised object/i, 'it has no such commit'],
+  [/repository corruption/i, 'it is damaged, or is a partial clone'],
 ];
 const GUARDS = [
   'core.hooksPath=/dev/null',
@@ -106,7 +107,7 @@ export async function checkOut(workspace: Workspace, folder: string, wanted: Wan
   ).toISOString();
 }
 
-function tooLarge(megabytes: number): Unavailable {
+export function tooLarge(megabytes: number): Unavailable {
   return new Unavailable(`it is larger than the limit of ${megabytes} MB`);
 }
 

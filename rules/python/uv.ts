@@ -36,7 +36,7 @@ export async function uv(workspace: Workspace, args: readonly string[]): Promise
   // From the root folder, so that no pyproject.toml above the step's folder has a say.
   return workspace.run({
     argv: [await findUv(workspace), '--directory', '/', ...args],
-    env: variables(workspace),
+    env: indexVariables(workspace),
     passEnv: SETTINGS,
     onHost: true,
   });
@@ -55,7 +55,7 @@ export async function sandboxedUv(
   const certificates = [process.env.SSL_CERT_FILE ?? []].flat().filter((path) => existsSync(path));
   return workspace.run({
     argv: [program, '--no-config', ...args],
-    env: { ...variables(workspace), UV_CACHE_DIR: 'uv-cache' },
+    env: { ...indexVariables(workspace), UV_CACHE_DIR: 'uv-cache' },
     passEnv: ['UV_*INDEX*', 'UV_NATIVE_TLS', 'UV_SYSTEM_CERTS', 'UV_HTTP_*', 'OPENBLAS_*'],
     sandbox: { folder: 'build', network: true, expose: [program, ...certificates, ...expose] },
     onHost: true,
@@ -75,7 +75,7 @@ export function complaint({ stderr, stopped }: Finished): string {
   return text.slice(0, 1000);
 }
 
-function variables({ offline }: Workspace): Record<string, string> {
+export function indexVariables({ offline }: Workspace): Record<string, string> {
   const { PIP_INDEX_URL, UV_INDEX_URL, UV_DEFAULT_INDEX } = process.env;
   return {
     NO_COLOR: '1',
@@ -85,7 +85,7 @@ function variables({ offline }: Workspace): Record<string, string> {
   };
 }
 
-async function findUv(workspace: Workspace): Promise<string> {
+export async function findUv(workspace: Workspace): Promise<string> {
   const found = onPath('uv');
   if (found) return found;
   const folder = await workspace.tool(`uv-${VERSION}`, async (into) => {

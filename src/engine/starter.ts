@@ -42,6 +42,8 @@ export async function writeStarter(options: ProjectOptions, words: readonly stri
     );
   const chosen = words.length > 0 ? await fromTemplate(project.root, words) : await forFiles(project.root);
   writeFileSync(project.pipeline, chosen.pipeline, { flag: 'wx' });
+  for (const [path, text] of Object.entries(chosen.files ?? {}))
+    if (!existsSync(`${project.root}/${path}`)) writeFileSync(`${project.root}/${path}`, text);
   return `Wrote ${name}: ${chosen.summary}.`;
 }
 

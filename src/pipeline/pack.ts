@@ -107,7 +107,15 @@ export interface Activation {
 export type Starter = (files: readonly string[]) => { pipeline: string; summary: string } | undefined;
 
 /** A pipeline for what the user names: addresses, or paths from the project's folder, which is `root`. */
-export type Template = (sources: readonly string[], root: string) => { pipeline: string; summary: string };
+export type Template = (
+  sources: readonly string[],
+  root: string,
+) => {
+  pipeline: string;
+  summary: string;
+  /** To put beside it, where there is none of that name. */
+  files?: Readonly<Record<string, string>>;
+};
 
 export interface Check {
   readonly name: string;

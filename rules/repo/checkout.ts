@@ -1,0 +1,99 @@
+import { createReadStream, lstatSync, mkdirSync, readdirSync, readlinkSync } from 'node:fs';
+import { defineRule, type InputFile, type RuleContext } from '../../src/index.js';
+import { writeJson } from '../notebook/records.js';
+import { checkOut, currentHead, headOf, repositoryUrl, tooLarge, Unavailable } from '../outside/git.js';
+import { NO_REPOSITORY, type Repository } from './records.js';
+import { ARCHIVE, type Member, writeArchive } from './snapshot.js';
+
+interface Settings {
+  readonly url?: string;
+  readonly megabytes: number;
+}
+
+type Step = RuleContext<Settings>;
+
+const MOST_FILES = 200_000;
+/** A clone's whole history may be this many times the limit on its files. */
+const HISTORY = 4;
+
+export const checkout = defineRule<Settings>({
+  description: 'Takes a repository at one commit, or a folder as it is',
+  revision: 1,
+  settings: { url: { type: 'string' }, megabytes: { type: 'number', exclusiveMinimum: 0, default: 500 } },
+  inputs: {
+    folder: { optional: true },
+    head: { optional: true },
+    refs: { optional: true },
+    objects: { optional: true },
+  },
+  out: ['repository.json', `${ARCHIVE}?`],
+
+  // Of a clone only what is committed counts, since that is all that a reader gets.
+  narrow: (inputs): Record<string, []> =>
+    inputs.head?.some(({ name }) => name === 'HEAD') ? { folder: [] } : {},
+
+  async run(step) {
+    const url = repositoryUrl(step.settings.url ?? '') ?? null;
+    let found: Repository;
+    try {
+      const { members, ...pinned } = await take(step, url);
+      if (members.length === 0) throw new Unavailable('it is empty');
+      if (members.length > MOST_FILES) throw new Unavailable(`it has more than ${MOST_FILES} files`);
+      await writeArchive(`${step.folder}/${ARCHIVE}`, members);
+      found = { url, ...pinned, unavailable: null };
+    } catch (error) {
+      if (!(error instanceof Unavailable)) throw error;
+      step.tag('unavailable');
+      found = { ...NO_REPOSITORY, url, unavailable: error.message };
+    }
+    writeJson(step, 'repository.json', found);
+  },
+});
+
+async function take(
+  step: Step,
+  url: string | null,
+): Promise<Pick<Repository, 'commit' | 'date'> & { members: Member[] }> {
+  const { megabytes } = step.settings;
+  const exceeds = (files: readonly InputFile[], most: number): boolean =>
+    files.reduce((sum, { size }) => sum + size, 0) > most * 2 ** 20;
+  const files = step.files('folder');
+  if (exceeds(files, megabytes) || exceeds(step.files('objects'), HISTORY * megabytes))
+    throw tooLarge(megabytes);
+  if (files.length > 0) return { commit: null, date: null, members: [...files] };
+
+  const local = step.files('head').length > 0 ? await copyOfClone(step) : undefined;
+  const from = local ?? url;
+  if (from === null)
+    throw new Unavailable('it is neither the address of a repository nor a folder with files in it');
+  const commit = await (local ? currentHead(step, local) : headOf(step, from));
+  const time = await checkOut(step, 'clone', { url: from, commit, megabytes });
+  return { commit, date: time.slice(0, 10), members: membersBelow(`${step.folder}/clone`, '') };
+}
+
+/** Its settings and hooks, which could start programs, are left behind. */
+async function copyOfClone(step: Step): Promise<string> {
+  for (const [input, to] of Object.entries({ head: '', refs: 'refs/', objects: 'objects/' })) {
+    mkdirSync(`${step.folder}/copy.git/${to}`, { recursive: true });
+    for (const file of step.files(input))
+      if (!file.name.startsWith('info/')) await file.copy(`copy.git/${to}${file.name}`);
+  }
+  return `file://${encodeURI(step.folder)}/copy.git`;
+}
+
+function membersBelow(root: string, folder: string): Member[] {
+  return readdirSync(`${root}/${folder}`).flatMap((entry): Member | Member[] => {
+    const name = folder + entry;
+    const path = `${root}/${name}`;
+    const stats = entry === '.git' ? undefined : lstatSync(path, { throwIfNoEntry: false });
+    if (!stats) return [];
+    if (stats.isDirectory()) return membersBelow(root, `${name}/`);
+    if (stats.isSymbolicLink()) return { name, link: readlinkSync(path) };
+    return {
+      name,
+      size: stats.size,
+      executable: (stats.mode & 0o100) !== 0,
+      chunks: () => createReadStream(path),
+    };
+  });
+}

@@ -1,0 +1,23 @@
+// Shell commands as plans have them.
+
+const WORD = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s"'\\])+/gs;
+
+/** As they are written, with their quotes. */
+export function wordsOf(command: string): string[] {
+  return command.match(WORD) ?? [];
+}
+
+export function quoted(text: string): string {
+  return /^[\w./=:@+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/** To a shell, `pip install wheel<0.37` reads from a file named 0.37. */
+export function quotedSpecifiers(command: string): string {
+  return command.replace(
+    /\b(?:pip[\d.]*|conda|mamba|micromamba)\b[^\n;&|]*? (?:install|create) [^\n;&|]*/g,
+    (install) =>
+      install.replace(WORD, (word) =>
+        /^[A-Za-z][\w.[\],=!~*-]*[<>]=?\d[\w.,<>=!~*]*$/.test(word) ? quoted(word) : word,
+      ),
+  );
+}

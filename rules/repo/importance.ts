@@ -1,0 +1,143 @@
+import { Matrix, solve } from 'ml-matrix';
+import { defineRule } from '../../src/index.js';
+import { readRecord, writeJson } from '../notebook/records.js';
+import { toCsv, toTerminal } from '../notebook/tables.js';
+import type { Score } from './report.js';
+
+interface Row {
+  readonly x: readonly number[];
+  readonly y: number;
+}
+
+/** With fewer rows than this for each item that varies, a fit is mostly noise. */
+const ROWS_PER_FEATURE = 5;
+const LEAST_ROWS = 20;
+const FOLDS = 10;
+const PENALTY = 1;
+
+export const importance = defineRule({
+  description: "Predicts the dynamic score from the checklist's items, beside predicting the mean",
+  revision: 1,
+  settings: {},
+  inputs: { scores: { description: 'Give it repro_scores.json.' } },
+  out: ['feature_importances.csv', 'model_metrics.json', 'test_predictions.csv', 'importance.txt'],
+  show: 'importance.txt',
+
+  async run(step) {
+    const { papers } = await readRecord<{ papers: Score[] }>(
+      step.files('scores'),
+      'repro_scores.json',
+      'papers',
+    );
+    const scored = papers.filter(({ scores }) => scores.dynamic !== null);
+    const meets = (paper: Score, name: string): number =>
+      Number(paper.findings.some(({ item, met }) => item === name && met));
+    const names = (scored[0]?.findings ?? [])
+      .map(({ item }) => item)
+      .filter((name) => new Set(scored.map((paper) => meets(paper, name))).size > 1);
+    const rows = scored.map((paper) => ({
+      x: names.map((name) => meets(paper, name)),
+      y: paper.scores.dynamic ?? 0,
+    }));
+    const needed = Math.max(LEAST_ROWS, ROWS_PER_FEATURE * names.length);
+    const tested = rows.length >= 3 ? rows : [];
+
+    const [predicted, means] = [heldOut(tested), heldOut(tested.map(({ y }) => ({ x: [], y })))];
+    const errorsOf = (guesses: readonly number[]): number[] =>
+      guesses.map((guess, at) => Math.abs(guess - (tested[at]?.y ?? 0)));
+    const [errors, baseline] = [errorsOf(predicted), errorsOf(means)];
+    const gains = baseline.map((error, at) => error - (errors[at] ?? 0));
+    const standardError = Math.sqrt(
+      mean(gains.map((gain) => (gain - mean(gains)) ** 2)) / (gains.length - 1),
+    );
+    const verdict =
+      rows.length < needed
+        ? 'too_few_rows'
+        : mean(gains) > 2 * standardError
+          ? 'better_than_mean'
+          : 'no_better_than_mean';
+    const { slopes } = fit(tested);
+    const features = (tested.length > 0 ? names : [])
+      .map((feature, at) => ({
+        feature,
+        importance: short(
+          mean(errorsOf(heldOut(tested.map(({ x, y }) => ({ x: x.toSpliced(at, 1), y }))))) - mean(errors),
+        ),
+        effect: short(slopes[at] ?? 0),
+        reliable: verdict === 'better_than_mean',
+      }))
+      .sort((a, b) => (b.importance ?? 0) - (a.importance ?? 0));
+    const metrics = {
+      verdict,
+      rows: rows.length,
+      rows_needed: needed,
+      mae: short(mean(errors)),
+      mean_mae: short(mean(baseline)),
+      gain_standard_error: short(standardError),
+    };
+
+    writeJson(step, 'model_metrics.json', {
+      target: 'dynamic_score',
+      model: 'ridge',
+      folds: Math.min(FOLDS, tested.length),
+      ...metrics,
+    });
+    step.write('feature_importances.csv', toCsv(['feature', 'importance', 'effect', 'reliable'], features));
+    const predictions = tested.map(({ y }, at) => ({
+      paper_id: scored[at]?.paper_id,
+      actual: y,
+      predicted: short(predicted[at]),
+      mean: short(means[at]),
+    }));
+    step.write('test_predictions.csv', toCsv(['paper_id', 'actual', 'predicted', 'mean'], predictions));
+    const words = {
+      too_few_rows: `Too few rows to tell which items matter: ${rows.length} have a dynamic score, and it takes ${needed}.\n`,
+      no_better_than_mean: 'The checklist predicts the dynamic score no better than the mean does.\n',
+      better_than_mean: toTerminal(
+        ['ITEM', 'IMPORTANCE', 'EFFECT'],
+        features.map((each) => [each.feature, each.importance, each.effect]),
+        'feature_importances.csv',
+      ),
+    };
+    const figures =
+      tested.length > 0
+        ? `Mean error on held-out rows: ${metrics.mae}, and ${metrics.mean_mae} for predicting the mean.\n`
+        : '';
+    step.write('importance.txt', words[verdict] + figures);
+  },
+});
+
+/** Each row's prediction by a fit that has not seen it. */
+function heldOut(rows: readonly Row[]): number[] {
+  const fits = rows
+    .slice(0, FOLDS)
+    .map((_row, fold) => fit(rows.filter((_other, at) => at % FOLDS !== fold)));
+  return rows.map(({ x }, at) => Math.min(1, Math.max(0, fits[at % FOLDS]?.predict(x) ?? 0)));
+}
+
+/** Ridge regression, with no penalty on the intercept. */
+function fit(rows: readonly Row[]): { slopes: number[]; predict(x: readonly number[]): number } {
+  const level = mean(rows.map(({ y }) => y));
+  const centres = (rows[0]?.x ?? []).map((_value, column) => mean(rows.map(({ x }) => x[column] ?? 0)));
+  if (centres.length === 0) return { slopes: [], predict: () => level };
+  const centred = new Matrix(rows.map(({ x }) => [...x])).subRowVector(centres);
+  const turned = centred.transpose();
+  const targets = Matrix.columnVector(rows.map(({ y }) => y - level));
+  const slopes = solve(
+    turned.mmul(centred).add(Matrix.eye(centres.length).mul(PENALTY)),
+    turned.mmul(targets),
+  ).to1DArray();
+  return {
+    slopes,
+    predict: (x) =>
+      x.reduce((sum, value, at) => sum + (value - (centres[at] ?? 0)) * (slopes[at] ?? 0), level),
+  };
+}
+
+function mean(values: readonly number[]): number {
+  return values.reduce((sum, value) => sum + value, 0) / values.length;
+}
+
+function short(value: number | undefined): number | null {
+  return value !== undefined && Number.isFinite(value) ? Number(value.toFixed(4)) : null;
+}

@@ -1,0 +1,42 @@
+import { defineRule, Fault, type Workspace } from '../../src/index.js';
+import { isJson } from '../notebook/document.js';
+import { writeJson } from '../notebook/records.js';
+import { gitHubName } from '../outside/git.js';
+import { fromGitHub } from '../outside/github.js';
+import { type Metadata, NO_METADATA } from './records.js';
+
+export const metadata = defineRule<{ url?: string }>({
+  description: 'Asks GitHub for stars, forks, issues and licence, if it can be reached',
+  revision: 1,
+  settings: { url: { type: 'string' } },
+  inputs: {},
+  out: ['metadata.json'],
+
+  async run(step) {
+    const name = gitHubName(step.settings.url ?? '');
+    let found: Metadata = { ...NO_METADATA, note: null };
+    try {
+      if (name !== undefined)
+        found = await step.ask({ ask: 'the figures of a repository', name }, () => find(step, name));
+    } catch (error) {
+      if (!(error instanceof Fault)) throw error;
+      step.tag('incomplete');
+      found = { ...NO_METADATA, note: `${error.message.split('. ')[0]}; --retry incomplete asks again` };
+    }
+    writeJson(step, 'metadata.json', found);
+  },
+});
+
+async function find(workspace: Workspace, name: string): Promise<Metadata> {
+  const body = await fromGitHub(workspace, `repos/${name}`);
+  if (!isJson(body)) return { ...NO_METADATA, note: 'GitHub shows no such repository' };
+  const count = (field: string): number | null => (typeof body[field] === 'number' ? body[field] : null);
+  return {
+    stars: count('stargazers_count'),
+    forks: count('forks_count'),
+    open_issues: count('open_issues_count'),
+    licence: isJson(body.license) ? String(body.license.spdx_id) : null,
+    updated_at: typeof body.updated_at === 'string' ? body.updated_at.slice(0, 10) : null,
+    note: null,
+  };
+}

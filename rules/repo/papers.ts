@@ -1,0 +1,70 @@
+import { posix } from 'node:path';
+import { defineRule, type InputFile, parseTable } from '../../src/index.js';
+import { repositoryUrl } from '../outside/git.js';
+
+interface Listed {
+  readonly id: string;
+  readonly title: string;
+  readonly source: string;
+  /** A clone to read in place of the address. */
+  readonly path: string;
+}
+
+const COLUMNS = {
+  id: ['paper_id', 'id'],
+  title: ['title', 'paper_title'],
+  source: ['github_url', 'url', 'repo_url', 'repository', 'repo'],
+  path: ['path', 'folder'],
+};
+/** Stands for the folder of a row that has none, since an input has to name something. */
+const NO_FOLDER = '.cmbuild-no-folder';
+
+export const papers = defineRule<{ sources: string | readonly string[] }>({
+  description: 'Lists the repositories to score',
+  revision: 1,
+  settings: { sources: { type: ['array', 'string'], items: { type: 'string' }, default: [] } },
+  inputs: { papers: { optional: true } },
+  out: ['papers.jsonl'],
+
+  async run(step) {
+    const listed: Listed[] = [step.settings.sources]
+      .flat()
+      .map((source) => ({ id: '', title: '', source, path: '' }));
+    for (const file of step.files('papers')) listed.push(...(await listedIn(file)));
+    if (listed.length === 0)
+      throw new Error('there is nothing to score. Give it the input "papers", or the setting `sources`');
+    const ids = new Set<string>();
+    const rows = listed.map(({ id: given, title, source, path }) => {
+      const url = repositoryUrl(source);
+      const folder = path || (url === undefined && !/^\w[\w+]*:/.test(source) ? source : '');
+      const named = given || posix.basename(url ?? folder).replace(/\.git$|^\.+$/, '') || 'repository';
+      const plain = named.replace(/[^\p{L}\p{N}_.-]+|^[.-]+/gu, '_').slice(0, 60);
+      let id = plain;
+      for (let number = 2; ids.has(id); number++) id = `${plain}-${number}`;
+      ids.add(id);
+      return { id, title, url: url ?? '', folder: folder.replace(/\/+$/, '') || NO_FOLDER, source };
+    });
+    step.write('papers.jsonl', rows.map((row) => `${JSON.stringify(row)}\n`).join(''));
+  },
+});
+
+export async function listedIn(file: InputFile): Promise<Listed[]> {
+  try {
+    const [bytes, text] = [await file.bytes(), await file.text()];
+    const names = [...COLUMNS.source, ...COLUMNS.path];
+    const marking = names.find((name) =>
+      new RegExp(`(^|[,;\\t"]) *${name.replace('_', '[ _-]')} *([,;\\t"]|\\r?$)`, 'im').test(text),
+    );
+    if (marking === undefined) throw new Error('it needs a column github_url, or path');
+    const table = parseTable(bytes, marking);
+    return table.rows.map((cells) => {
+      const cell = (field: keyof Listed): string =>
+        cells[COLUMNS[field].map(table.find).find((at) => at >= 0) ?? -1]?.trim() ?? '';
+      return { id: cell('id'), title: cell('title'), source: cell('source'), path: cell('path') };
+    });
+  } catch (error) {
+    throw new Error(`cannot read ${file.name}: ${error instanceof Error ? error.message : error}`, {
+      cause: error,
+    });
+  }
+}

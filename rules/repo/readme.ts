@@ -1,0 +1,63 @@
+// The shell commands that a README shows, in Markdown or reStructuredText.
+
+export interface Shown {
+  readonly command: string;
+  /** Counted from 1. */
+  readonly line: number;
+  /** The same for the commands of one block. */
+  readonly block: number;
+}
+
+type Line = { readonly text: string; readonly line: number };
+
+const SHELL = /^(|sh|bash|zsh|shell|console|shell-session|shellscript|terminal|commandline|cmd|text|none)$/i;
+const PROMPT = /^(\([\w.-]+\) *)?(\$ ?(?=[a-z.])|\$ |> |% )/;
+
+/** Whether a line is a command at all is for the caller to judge. */
+export function commandsIn(readme: string): Shown[] {
+  return blocksOf(readme).flatMap((lines, block) => {
+    const prompted = lines.some(({ text }) => /^(\([\w.-]+\) *)?\$( |(?=[a-z.]))/.test(text));
+    const commands: { command: string; line: number; block: number }[] = [];
+    let open = false;
+    for (const { text, line } of lines) {
+      const last = commands.at(-1);
+      if (last && (last.command.endsWith('\\') || (open && !prompted && text.startsWith('--'))))
+        last.command = `${last.command.replace(/\s*\\$/, '')} ${text}`;
+      else {
+        open = text !== '' && !text.startsWith('#') && (!prompted || PROMPT.test(text));
+        if (open) commands.push({ command: text.replace(PROMPT, ''), line, block });
+      }
+    }
+    return commands.map((each) => ({ ...each, command: each.command.replace(/\s+#\s[^"']*$/, '').trim() }));
+  });
+}
+
+function blocksOf(readme: string): Line[][] {
+  const blocks: Line[][] = [];
+  let fence: { mark: string; lines: Line[] } | undefined;
+  let indented: Line[] | undefined;
+  let language = '';
+  for (const [index, whole] of readme.split('\n').entries()) {
+    const [text, line] = [whole.slice(0, 5000).trim(), index + 1];
+    const [, mark, named = ''] = /^(`{3,}|~{3})\s*\{?\.?([\w-]*)[^`~]*$/.exec(text) ?? [];
+    if (fence) {
+      if (mark?.startsWith(fence.mark)) fence = undefined;
+      else fence.lines.push({ text, line });
+    } else if (mark) {
+      fence = { mark, lines: [] };
+      if (SHELL.test(named)) blocks.push(fence.lines);
+    } else if (/^(?:(?:\d+\.|[-*]) +)?`+[^`]+`+$/.test(text))
+      blocks.push([{ text: text.replace(/^[^`]*`+|`+$/g, ''), line }]);
+    else if (/^(\t| {2})/.test(whole) && !/^(\.\. |[-*] |\d+\. )/.test(text)) {
+      if (!indented) {
+        indented = [];
+        if (SHELL.test(language)) blocks.push(indented);
+      }
+      indented.push({ text, line });
+    } else if (text !== '') {
+      indented = undefined;
+      language = /^\.\. +(?:code|code-block|sourcecode):: *(\S*)/.exec(text)?.[1] ?? '';
+    }
+  }
+  return blocks;
+}

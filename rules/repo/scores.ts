@@ -1,0 +1,147 @@
+import { defineRule, printable, type RuleContext } from '../../src/index.js';
+import { readRecord, writeJson } from '../notebook/records.js';
+import { cutEnd, toCsv, toTerminal } from '../notebook/tables.js';
+import { gitHubName } from '../outside/git.js';
+import { CHECKLIST_FILE, readChecklist } from './checklist.js';
+import { recordedIn } from './recorded.js';
+import {
+  type Attempt,
+  type Dossier,
+  type Inspection,
+  NO_METADATA,
+  NO_REPOSITORY,
+  stopped,
+} from './records.js';
+import { badgeOf, reportOf, type Score, scoreOf, two } from './report.js';
+
+type Step = RuleContext<{ scoring: 'both' | 'published' }>;
+
+const FAILED = 'a step failed, and its log says why';
+const COLUMNS = [
+  ...['paper_id', 'title', 'outcome', 'static_score', 'dynamic_score', 'final_score'],
+  ...['published_static', 'published_dynamic', 'published_final', 'rescued', 'dynamic_as_of_commit'],
+  ...['reason', 'url', 'commit', 'stars', 'forks', 'open_issues', 'licence'],
+];
+
+export const scores = defineRule<Step['settings']>({
+  description: 'Scores repositories, by the default scoring and the published one',
+  revision: 1,
+  data: [CHECKLIST_FILE],
+  settings: { scoring: { enum: ['both', 'published'], default: 'both' } },
+  inputs: {
+    papers: { optional: true },
+    static: { optional: true },
+    runs: { optional: true },
+    recorded: { optional: true },
+    checklist: { optional: true },
+  },
+  out: ['repro_scores.csv', 'repro_scores.txt', 'repro_scores.json?', 'reports?', 'badges?', 'runtime_logs?'],
+  show: 'repro_scores.txt',
+
+  async run(step) {
+    const recorded = step.files('recorded');
+    const dossiers =
+      recorded.length > 0
+        ? await recordedIn(recorded, await readChecklist(step.files('checklist')[0]))
+        : await gatheredIn(step);
+    const all = dossiers.map(scoreOf);
+    if (step.settings.scoring === 'published') return writePublished(step, all);
+
+    writeJson(step, 'repro_scores.json', { papers: all });
+    step.write('repro_scores.csv', toCsv(COLUMNS, all.map(rowOf)));
+    for (const score of all) {
+      step.write(`reports/${score.paper_id}.txt`, printable(reportOf(score)));
+      step.write(`badges/${score.paper_id}.svg`, badgeOf(score));
+    }
+    for (const { paper_id, inspection, attempt } of recorded.length > 0 ? [] : dossiers) {
+      const names = { paper_id, repo_name: gitHubName(inspection.url ?? '') ?? inspection.url ?? paper_id };
+      if (attempt.log) writeJson(step, `runtime_logs/${paper_id}.json`, { ...names, ...attempt.log });
+      if (attempt.dated?.log)
+        writeJson(step, `runtime_logs/as_of_commit/${paper_id}.json`, { ...names, ...attempt.dated.log });
+    }
+    const [only] = all;
+    step.write('repro_scores.txt', printable(only && all.length === 1 ? reportOf(only) : tableOf(all)));
+  },
+});
+
+async function gatheredIn(step: Step): Promise<Dossier[]> {
+  const inspections = step.gathered('static');
+  if (inspections.length === 0)
+    throw new Error('there is nothing to score. Gather "static", or give it the input "recorded"');
+  const runs = new Map(step.gathered('runs').map((each) => [each.item, each]));
+  const listed = ((await step.files('papers')[0]?.text()) ?? '')
+    .split('\n')
+    .flatMap((line) => (line ? JSON.parse(line) : []));
+  const titles = new Map<string, string>(listed.map(({ id, title }) => [id, title]));
+  const dossiers: Dossier[] = [];
+  for (const { item, status, files } of inspections) {
+    const inspection: Inspection =
+      status === 'ok'
+        ? await readRecord<Inspection>(files, 'static.json', 'findings')
+        : { ...NO_REPOSITORY, ...NO_METADATA, note: null, unavailable: FAILED, findings: [], published: [] };
+    const run = runs.get(item);
+    let attempt = stopped('not_run', 'only the checklist was asked for');
+    if (inspection.unavailable !== null) attempt = stopped('unavailable', inspection.unavailable);
+    else if (run?.status === 'ok') attempt = await readRecord<Attempt>(run.files, 'run.json', 'obstacle');
+    else if (run?.status === 'failed') attempt = stopped('sandbox_failed', FAILED);
+    else if (run?.status === 'blocked') attempt = stopped('could_not_plan', FAILED);
+    dossiers.push({ paper_id: item, title: titles.get(item) ?? '', inspection, attempt });
+  }
+  return dossiers;
+}
+
+function writePublished(step: Step, all: readonly Score[]): void {
+  const rows = all.map(({ paper_id, published }) => ({
+    paper_id,
+    static_score: published.static,
+    dynamic_score: published.dynamic,
+    final_score: published.final,
+  }));
+  step.write('repro_scores.csv', toCsv(['paper_id', 'static_score', 'dynamic_score', 'final_score'], rows));
+  const lines = all.map(({ paper_id, published }) => [paper_id, ...Object.values(published).map(two)]);
+  step.write(
+    'repro_scores.txt',
+    toTerminal(['PAPER', 'STATIC', 'DYNAMIC', 'FINAL'], lines, 'repro_scores.csv'),
+  );
+}
+
+function rowOf(score: Score): Record<string, unknown> {
+  const { scores: own, published, as_of_commit: dated, reason, note } = score;
+  return {
+    ...score,
+    static_score: own.static,
+    dynamic_score: own.dynamic,
+    final_score: own.final,
+    published_static: published.static,
+    published_dynamic: published.dynamic,
+    published_final: published.final,
+    rescued: dated?.rescued,
+    dynamic_as_of_commit: dated?.dynamic,
+    reason: [reason, note].filter(Boolean).join('; '),
+  };
+}
+
+function tableOf(all: readonly Score[]): string {
+  const lines = all
+    .toSorted((a, b) => (a.scores.final ?? 2) - (b.scores.final ?? 2))
+    .map(({ paper_id, scores: own, published, outcome, reason, note, as_of_commit: dated }) => {
+      const rescued = dated?.rescued
+        ? `dynamic ${two(dated.dynamic)} on the packages of its commit's date`
+        : note;
+      return [
+        paper_id,
+        ...Object.values(own).map(two),
+        two(published.final),
+        cutEnd(
+          reason && outcome !== 'not_run' ? `${outcome.replaceAll('_', ' ')}: ${reason}` : (rescued ?? ''),
+          90,
+        ),
+      ];
+    });
+  const table = toTerminal(
+    ['PAPER', 'STATIC', 'DYNAMIC', 'FINAL', 'PUBLISHED', 'NOTE'],
+    lines,
+    'repro_scores.csv',
+  );
+  return `${table}\n0 is easy to reproduce, and 1 is hard. reports/ has the evidence, and what to fix first.\n`;
+}

@@ -1,0 +1,31 @@
+// What `cmbuild init repo` writes.
+
+import { readFileSync } from 'node:fs';
+import type { Template } from '../../src/index.js';
+import { repositoryUrl } from '../outside/git.js';
+import { asInput, refuseSource, withVars } from '../outside/sources.js';
+import { CHECKLIST_FILE } from './checklist.js';
+
+export const template: Template = (given, root) => {
+  if (given.length === 0)
+    refuseSource(
+      'init repo needs an address, a folder or a papers_list.csv',
+      'As in: cmbuild init repo https://github.com/openai/human-eval',
+    );
+  const tables = given.filter((source) => /\.[ct]sv$/i.test(source) && repositoryUrl(source) === undefined);
+  const sources = given
+    .filter((source) => !tables.includes(source))
+    .map((source) => {
+      const url = repositoryUrl(source);
+      if (url === undefined) asInput(source, root);
+      return url ?? source;
+    });
+  return {
+    pipeline: withVars(new URL('./template.yaml', import.meta.url), {
+      sources,
+      papers: tables.map((path) => asInput(path, root)),
+    }),
+    files: { 'checklist.yaml': readFileSync(CHECKLIST_FILE, 'utf8') },
+    summary: 'run `cmbuild quick` for the checklist alone, or `cmbuild` to run the code too',
+  };
+};

@@ -1,0 +1,86 @@
+# Scores how hard repositories are to reproduce. See docs/repositories.md.
+#
+#   cmbuild quick         the checklist alone. It runs none of their code
+#   cmbuild               also plans a run, and makes it in the sandbox
+#   cmbuild importance    which items of the checklist predict how a run goes
+#
+# To edit a plan, copy outputs/plan/ID/plan.json to plans/ID.json. With a profile named default under
+# `llm`, a model writes the plans.
+vars:
+  # Git addresses and folders, and tables with the columns paper_id, title and github_url.
+  sources: []
+  papers: []
+  command_timeout: 10m
+  memory: 8G
+  # Give the steps the network too, and not the set-up alone.
+  step_network: false
+
+x-papers: &papers
+  paper: { rows: ":papers/papers.jsonl", id: id }
+
+targets:
+  papers:
+    rule: repo.papers
+    in:
+      papers: ${{ vars.papers }}
+    with:
+      sources: ${{ vars.sources }}
+
+  checkout:
+    rule: repo.checkout
+    each: *papers
+    in:
+      folder: ${{ each.paper.folder }}?
+      head:
+        - ${{ each.paper.folder }}/.git/HEAD?
+        - ${{ each.paper.folder }}/.git/packed-refs?
+        - ${{ each.paper.folder }}/.git/shallow?
+      refs: ${{ each.paper.folder }}/.git/refs?
+      objects: ${{ each.paper.folder }}/.git/objects?
+    with:
+      url: ${{ each.paper.url }}
+
+  metadata:
+    rule: repo.metadata
+    each: *papers
+    with:
+      url: ${{ each.paper.url }}
+
+  static:
+    rule: repo.static
+    in: { repository: ":checkout", metadata: ":metadata", checklist: checklist.yaml? }
+
+  plan:
+    rule: repo.plan
+    in:
+      repository: ":checkout"
+      plan:
+        - plans/${{ each.paper }}.json?
+        - plans/${{ each.paper }}.yaml?
+
+  run:
+    rule: repo.run
+    in: { repository: ":checkout", plan: ":plan/plan.json" }
+    with:
+      command_timeout: ${{ vars.command_timeout }}
+      step_network: ${{ vars.step_network }}
+    resources:
+      memory: ${{ vars.memory }}
+
+  quick:
+    rule: repo.scores
+    in: { papers: ":papers" }
+    gather: { static: ":static" }
+    partial: true
+
+  scores:
+    rule: repo.scores
+    in: { papers: ":papers" }
+    gather: { static: ":static", runs: ":run/run.json" }
+    partial: true
+
+  importance:
+    rule: repo.importance
+    in: { scores: ":scores/repro_scores.json" }
+
+default: [scores]
