@@ -11,7 +11,7 @@ export interface RunSettings {
 }
 
 export const SECONDS_SCHEMA = { type: 'number', exclusiveMinimum: 0, default: 60 };
-export const RUN_LIMITS = { memory: 4 * 1024 ** 3 };
+export const RUN_LIMITS = { memory: 8 * 1024 ** 3 };
 
 const KEPT = 100_000;
 const VARIABLES = {

@@ -32,6 +32,7 @@ export const judge = defineRule<RunSettings & { retries: number }>({
   inputs: { question: {}, answer: {}, reference: {} },
   out: ['judgements.json'],
   limits: RUN_LIMITS,
+  installs: true,
 
   async run(step) {
     const whole = await viewIn(step);

@@ -4,6 +4,7 @@ import { Fault, type Workspace } from '../../src/index.js';
 import { findNeeds } from '../notebook/imports.js';
 import { archiveFor, isWheel } from '../python/archives.js';
 import { fullVersion, pythonsBy } from '../python/history.js';
+import { usualVersion } from '../python/interpreter.js';
 import { lockFor } from '../python/lock.js';
 import { canonicalName, knownPackages } from '../python/packages.js';
 import { Releases } from '../python/releases.js';
@@ -59,9 +60,19 @@ export async function lockOf(
   const { python_version: asked } = program;
   try {
     const python =
-      day === null ? await pythonFor(workspace, lines, asked) : asked === '2.7' ? '2' : undefined;
+      day === null
+        ? ((await pythonFor(workspace, lines, asked)) ?? (await usualVersion(workspace)))
+        : asked === '2.7'
+          ? '2'
+          : undefined;
+    // Until Python 3.12 every environment had it, and packages import pkg_resources without saying so.
+    const hadTools = python === undefined ? (day ?? '') < '2023-10' : compareVersions(python, '3.12') < 0;
+    const tools =
+      hadTools && lines.length > 0 && !lines.some((line) => /^setuptools\b/i.test(line))
+        ? ['setuptools<81']
+        : [];
     return await lockFor(
-      { python, day: day ?? undefined, lines, lenient: false, source: 'index' },
+      { python, day: day ?? undefined, lines: [...lines, ...tools], lenient: false, source: 'index' },
       workspace,
     );
   } catch (error) {

@@ -12,6 +12,7 @@ export const pair = defineRule<RunSettings>({
   inputs: { question: {}, answer: {}, buggy: {}, patched: {} },
   out: ['pair.json', 'source.txt', 'check.py?', ...SIDES.flatMap((side) => [`${side}.py?`, `${side}.lock?`])],
   limits: RUN_LIMITS,
+  installs: true,
 
   async run(step) {
     const question = await readRecord<Question>(step.files('question'), 'question.json', 'question');

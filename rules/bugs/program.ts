@@ -59,6 +59,7 @@ export const program = defineRule<Settings>({
   },
   out: ['program.json', 'program.py?', `${LOCK_FILE}?`],
   limits: RUN_LIMITS,
+  installs: true,
 
   async run(step) {
     const view = await viewIn(step);

@@ -39,6 +39,7 @@ export const rerun = defineRule<RunSettings>({
   inputs: { question: {}, reference: {} },
   out: ['rerun.json'],
   limits: RUN_LIMITS,
+  installs: true,
 
   async run(step) {
     const { id, url, licence, question } = await readRecord<Question>(

@@ -60,7 +60,9 @@ export async function rowsIn(file: InputFile, columns: readonly string[]): Promi
     const whole = parsed(text);
     const values =
       whole === undefined
-        ? text.split(/\r\n?|\n/).flatMap((line) => (line.trim() ? [parsed(line)] : []))
+        ? text
+            .split(/\r\n?|\n/)
+            .flatMap((line) => (/^\s*($|```|#|\/\/)/.test(line) ? [] : [parsed(line.replace(/,\s*$/, ''))]))
         : [whole].flat();
     return numbered(values.map((value) => (isJson(value) ? value : 'it is not a JSON object')));
   }
@@ -142,7 +144,7 @@ function dayIn(value: Value | undefined): string | null {
 
 /** A spreadsheet, or a number in JSON, turns 3.10 into 3.1, which nothing runs on. */
 export function versionIn(value: Value | undefined): string | null {
-  const version = /\b([23]\.\d+)/.exec(textIn(value) ?? '')?.[1];
+  const version = /\b[23][.,]\d+/.exec(textIn(value) ?? '')?.[0].replace(',', '.');
   return version === '3.1' ? '3.10' : (version ?? null);
 }
 

@@ -45,6 +45,7 @@ export const run = defineRule<Settings>({
     plan: { description: 'Give it plan.json.' },
   },
   out: ['run.json', 'pipeline.yaml?'],
+  installs: true,
   limits: { command_timeout: 600, memory: 8 * 1024 ** 3 },
 
   async run(step) {

@@ -38,6 +38,8 @@ export interface Rule<Settings = Readonly<Record<string, Value>>> {
   readonly llm?: boolean;
   /** Further models that it may call, which a target names as in `llm: { default: a, reviewer: b }`. */
   readonly roles?: readonly string[];
+  /** Its body calls `install`, so `runtime: docker` applies to it without an `environment`. */
+  readonly installs?: boolean;
   /** Picks the files of some inputs that matter, before the key is made. It must be pure. */
   narrow?(inputs: Readonly<Record<string, readonly PeekedFile[]>>): Record<string, readonly PeekedFile[]>;
   run(context: RuleContext<Settings>): void | Promise<void>;

@@ -83,7 +83,7 @@ export async function compileSurroundings(
     passEnv: listOf(fields.pass_env),
     secrets: listOf(fields.secrets),
     environment,
-    runtime: compileRuntime(draft, declaration, environment),
+    runtime: compileRuntime(draft, declaration, environment, recipe),
     profile: compileProfile(draft, declaration, recipe),
     timeout: quantity(fields.timeout, ['timeout'], parseDuration, '90s, 10m or 2h'),
     memory: quantity(fields.resources?.memory, ['resources', 'memory'], parseSize, '512M or 4G'),
@@ -102,9 +102,11 @@ function compileRuntime(
   { fields, path, templates: { document }, environment: written }: Draft,
   declaration: Declaration,
   environment: Environment | undefined,
+  recipe: Recipe,
 ): Runtime | undefined {
+  const installs = recipe.kind === 'rule' && recipe.loaded.rule.installs;
   const where = document.where([...path, 'runtime']);
-  if (fields.runtime === 'docker' && !written)
+  if (fields.runtime === 'docker' && !written && !installs)
     document.report(
       where,
       '`runtime: docker` needs an environment',
@@ -119,7 +121,7 @@ function compileRuntime(
     );
   if (runtime !== undefined && runtime !== 'docker' && environment && 'image' in environment)
     document.report(where, IMAGE_NEEDS_DOCKER.message, IMAGE_NEEDS_DOCKER.fix);
-  return runtime === 'docker' && !environment ? undefined : runtime;
+  return runtime === 'docker' && !environment && !installs ? undefined : runtime;
 }
 
 async function compileEnvironment(

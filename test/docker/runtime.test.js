@@ -181,6 +181,18 @@ targets: { t: { network: false, out: [o], run: "python -c 'import six; print(six
     assert.match(project.read('outputs/t/o'), /^\/usr\/local\/lib\/python3.11\/dist-packages\/six.py/);
   });
 
+  test('a rule that installs its own environment runs in a container too', async (t) => {
+    await daemon.api.getImage(BASE).tag({ repo: 'docker.io/library/python', tag: '3.11' });
+    const side = { code: 'import os\nprint(os.path.isdir("/wheels"))', stdout: 'True' };
+    const post = { id: 'a', question: 'Why?', python_version: '3.11', buggy: side, patched: side };
+    const project = new Project(t, { 'posts.jsonl': JSON.stringify(post) });
+    await project.run(['init', 'bugs', 'posts.jsonl']);
+    await build(project, ['reference']);
+    assert.match(project.read('outputs/reference/reference.csv'), /^a,true,false/m);
+    await build(project, ['reference', 'rerun', '--set', 'runtime=docker', '--force', '--offline']);
+    assert.match(project.read('outputs/reference/reference.csv'), /^a,true,true/m);
+  });
+
   test('one image holds many environments, and one that fails spoils no other', async (t) => {
     const project = new Project(t, {
       'lists/a b.txt': '# cmbuild lock 1\n# python: 3.11\nsix==1.16.0\n',

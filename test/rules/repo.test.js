@@ -278,7 +278,7 @@ test(
     );
     cpSync(project.path('outputs/run/old/pipeline.yaml'), `${project.base}/old/pipeline.yaml`);
     await project.build(['-C', '../old']);
-    assert.equal(project.read('../old/outputs/reproduce/fit.txt'), 'fitted');
+    assert.equal(project.read('../old/outputs/reproduce/reproduced/fit.txt'), 'fitted');
   },
 );
 

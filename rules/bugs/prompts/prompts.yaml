@@ -32,4 +32,7 @@ review: |
 
   {{work}}
 
-  Give your label, and your reason.
+  # Your review
+
+  Does the work do the task? Begin your reply with "Label: Correct", "Label: Partially Correct",
+  "Label: Incorrect" or "Label: Unknown", and then give your reason.
