@@ -98,6 +98,7 @@ const repo: Pack = {
     'repo.scores': async () => (await import('./repo/scores.js')).scores,
     'repo.importance': async () => (await import('./repo/importance.js')).importance,
   },
+  starter: async () => (await import('./repo/template.js')).starter,
   templates: { repo: async () => (await import('./repo/template.js')).template },
 };
 

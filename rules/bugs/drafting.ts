@@ -97,10 +97,12 @@ export class Desk {
     }
   }
 
+  /** `shown` gives the work as the reviewer sees it, with any evidence. */
   review(
     role: string,
     view: View,
     task: string,
+    work: string,
     shown: Examined['shown'],
   ): Promise<{ label: Label; reason: string }> {
     const messagesIn = (room: number): Message[] => [
@@ -108,7 +110,7 @@ export class Desk {
       {
         role: 'user',
         content: prompt(SHARED_PROMPTS, 'review', { post: postText(view, room), task, work: shown(room) }),
-        varies: true,
+        steady: task + work,
       },
     ];
     return this.ask(role, messagesIn, readReview);
@@ -138,7 +140,7 @@ export async function draft<Draft>(
       {
         role: 'user',
         content: prompt(SHARED_PROMPTS, 'revise', { objection: shortened(objection, room / 2) }),
-        varies: true,
+        steady: '',
       },
     ]),
   ];
@@ -151,7 +153,7 @@ export async function draft<Draft>(
       );
       const { shown, flaw, unreviewable } = await assignment.examine(written);
       const at = rounds.push({ draft: text, label: null, reason: flaw ?? '' }) - 1;
-      const review = unreviewable ? undefined : await desk.review('reviewer', view, task, shown);
+      const review = unreviewable ? undefined : await desk.review('reviewer', view, task, text, shown);
       if (review) rounds[at] = { draft: text, ...review };
       if (review?.label === 'correct' && flaw === undefined) return end('accepted', review.reason);
       const said =

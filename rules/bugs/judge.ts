@@ -57,7 +57,7 @@ export const judge = defineRule<RunSettings & { retries: number }>({
             ? `${programText(program, room)}\n\n${evidenceText(evidence, room)}`
             : fenced(shortened(text, room), 'text');
         const task = kind === 'code' ? prompt(PROGRAM_PROMPTS, `given_${side}`) : guidanceTask(kind, side);
-        const review = await desk.review('default', view, task, shown).catch((error: unknown) => {
+        const review = await desk.review('default', view, task, text, shown).catch((error: unknown) => {
           if (error instanceof Unanswered) return { label: null, reason: error.message };
           throw error;
         });

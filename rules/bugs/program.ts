@@ -166,6 +166,10 @@ async function readProgram(
   return {
     code,
     python_version: versionIn(field('Python(?: version)?')) ?? usual,
-    requirements: await vetted(code, requirementsIn(field('Requirements').replace(/\(.*?\)/g, '')), trusted),
+    requirements: await vetted(
+      code,
+      requirementsIn(field('Requirements').replace(/^\W*(none|no|only|standard)\b.*|\(.*?\)/gis, '')),
+      trusted,
+    ),
   };
 }

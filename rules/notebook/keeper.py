@@ -109,25 +109,28 @@ class Keeper(Kernel):
             return {"unsafe": "forks are safe only on Linux"}
         if len(self.unfrozen()) > 1:
             return {"unsafe": "other processes are running, which a fork would lose"}
-        name = request["freeze"]
-        if self.snapshots is None:
-            # Python 2 would give the names in a folder as text, and then fail on those that are not.
-            roots, skipped = ([native(path) for path in request[each]] for each in ("roots", "skipped"))
-            self.snapshots = Snapshots(roots, skipped, self.folder)
-        if not self.snapshots.take(name):
-            return {"unsafe": "the working folder holds over 2 GiB"}
         if self.copy:
             self.copy.tell(freeze=True)
             end = self.follow(self.copy, FORK_SECONDS)
         else:
             end = self.execute("__cmbuild_forks__.freeze(" + repr(self.address) + ")", True, FORK_SECONDS)
-        forked = end["type"] == "done" and end["reply"].get("status") != "error"
-        fork = Fork(self.listener) if forked else None
-        if fork and fork.pid:
-            self.frozen[name] = fork
-        else:
-            self.snapshots.drop(name)
-        return fork.hello if fork else {"unsafe": "the kernel could not fork"}
+        if end["type"] != "done" or end["reply"].get("status") == "error":
+            return {"unsafe": "the kernel could not fork"}
+        fork = Fork(self.listener)
+        if not fork.pid:
+            return fork.hello
+        if self.snapshots is None:
+            # Python 2 would give the names in a folder as text, and then fail on those that are not.
+            roots, skipped = ([native(path) for path in request[each]] for each in ("roots", "skipped"))
+            self.snapshots = Snapshots(roots, skipped, self.folder)
+        name, taken = request["freeze"], False
+        self.frozen[name] = fork
+        try:
+            taken = self.snapshots.take(name)
+        finally:
+            if not taken:
+                self.drop(name)
+        return fork.hello if taken else {"unsafe": "the working folder holds over 2 GiB"}
 
     def resume(self, name: Any) -> None:
         self.end_unfrozen()

@@ -24,29 +24,37 @@ export function otherOrders(code: Code, saved: Notebook, failing: number, said: 
     text.trim() === '' ? [] : factsOf(code, cell, saved.cells[code.origins[cell] ?? -1]?.execution_count),
   );
   const own = all.find(({ cell }) => cell === failing);
-  if (!own) return [];
+  if (!own || /^(Syntax|Indentation|Tab)Error/.test(said)) return [];
+  const [earlier, later] = [ranEarlier(all, own), ranLater(all, own)];
   const counts = all.flatMap(({ count }) => count ?? []);
   // With no gap in the counts, no cell was run twice, and they are the whole story.
   const isWhole = new Set(counts).size === counts.length && Math.max(...counts) === counts.length;
   const orders: [readonly Facts[], string][] = [
     [isWhole ? byCounts(all) : all, 'the saved execution counts give this order'],
-    [
-      before(all, own, ranEarlier(all, own)),
-      `the author ran it before cell ${failing + 1}, which depends on it`,
-    ],
+    [before(all, own, earlier), `the author ran it before cell ${failing + 1}, which depends on it`],
     [before(all, own, definers(all, own, undefinedName(said))), `it defines what cell ${failing + 1} uses`],
-    [
-      after(all, own, ranLater(all, own)),
-      `the author ran cell ${failing + 1} before a cell that changes what it uses`,
-    ],
-    [byCounts(all), 'the saved execution counts give this order'],
+    [after(all, own, later), `the author ran cell ${failing + 1} before a cell that changes what it uses`],
+    [earlier.length + later.length > 0 ? byCounts(all) : all, 'the saved execution counts give this order'],
   ];
-  const seen = new Set([all.map(({ cell }) => cell).join()]);
+  // An order that has the same cells above the failing one would only fail again.
+  const above = (order: readonly Facts[]): string =>
+    order
+      .slice(0, order.indexOf(own))
+      .map(({ cell }) => cell)
+      .join();
+  const seen = new Set([above(all)]);
   return orders.flatMap(([order, reason]) => {
-    const cells = order.map(({ cell }) => cell);
-    if (seen.has(cells.join())) return [];
-    seen.add(cells.join());
-    return { code: code.reordered(withOtherCells(code, cells)), reason };
+    if (seen.has(above(order))) return [];
+    seen.add(above(order));
+    return {
+      code: code.reordered(
+        withOtherCells(
+          code,
+          order.map(({ cell }) => cell),
+        ),
+      ),
+      reason,
+    };
   });
 }
 

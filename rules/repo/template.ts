@@ -1,7 +1,7 @@
 // What `cmbuild init repo` writes.
 
 import { readFileSync } from 'node:fs';
-import type { Template } from '../../src/index.js';
+import type { Starter, Template } from '../../src/index.js';
 import { repositoryUrl } from '../outside/git.js';
 import { asInput, refuseSource, withVars } from '../outside/sources.js';
 import { CHECKLIST_FILE } from './checklist.js';
@@ -20,12 +20,19 @@ export const template: Template = (given, root) => {
       if (url === undefined) asInput(source, root);
       return url ?? source;
     });
+  return written(
+    sources,
+    tables.map((path) => asInput(path, root)),
+  );
+};
+
+export const starter: Starter = (files) =>
+  files.includes('papers_list.csv') ? written([], ['papers_list.csv']) : undefined;
+
+function written(sources: readonly string[], papers: readonly string[]): ReturnType<Template> {
   return {
-    pipeline: withVars(new URL('./template.yaml', import.meta.url), {
-      sources,
-      papers: tables.map((path) => asInput(path, root)),
-    }),
+    pipeline: withVars(new URL('./template.yaml', import.meta.url), { sources, papers }),
     files: { 'checklist.yaml': readFileSync(CHECKLIST_FILE, 'utf8') },
     summary: 'run `cmbuild quick` for the checklist alone, or `cmbuild` to run the code too',
   };
-};
+}

@@ -72,8 +72,13 @@ export class Models {
     };
     const chat: Conversation['chat'] = async (written, tools) => {
       const request = numbered(written, tools);
-      const steady = written.map((message) => (message.varies ? { ...message, content: '\0' } : message));
-      const alias = written.some(({ varies }) => varies) && { ...numbered(steady, tools), step: step.key };
+      const steady = written.map((message) =>
+        message.steady === undefined ? message : { ...message, content: `\0${message.steady}` },
+      );
+      const alias = written.some((message) => message.steady !== undefined) && {
+        ...numbered(steady, tools),
+        step: step.key,
+      };
       const question = {
         messages: withPrompt(written, profile.prompt),
         tools,

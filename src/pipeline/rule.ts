@@ -139,10 +139,10 @@ export interface Message {
   /** With `tool`, the id of the call that it answers. */
   readonly callId?: string;
   /**
-   * Its content may differ between runs of one step, as a program's output does. Such a difference
-   * does not keep the step from replaying its own calls.
+   * Where the content may differ between runs of one step, as a program's output does: the part of it that
+   * does not. A step replays its own calls by that.
    */
-  readonly varies?: boolean;
+  readonly steady?: string;
 }
 
 export interface Tool {

@@ -320,3 +320,32 @@ test(
     }
   },
 );
+
+test(
+  'OpenMP, plots and shell commands work in a copy, and it gives way at the memory limit',
+  needsSandbox(),
+  async (t) => {
+    const fit = 'KMeans(2, n_init=1, random_state=0).fit(rows).n_iter_';
+    const cells = [
+      `import numpy as np, matplotlib.pyplot as plt\nfrom sklearn.cluster import KMeans\nrows = np.random.rand(5000, 4)\n${fit}`,
+      'rows.nothing',
+    ];
+    const look = ['run', { code: `plt.plot(rows @ rows[0])\n!echo shell\n${fit}` }];
+    const copied = await revive(t, cells, [look, look], {
+      flags: ['--set', 'targets.revive.env.OMP_NUM_THREADS=2'],
+    });
+    assert.match(copied.told[1], /shell\n\d+\n<Figure/);
+    assert.deepEqual([copied.told[0], copied.checkpoints.method], [copied.told[1], 'fork']);
+
+    const block = 'block = b"x" * 2**28';
+    const crowded = await revive(
+      t,
+      [block, `del block\n${block}`, 'block.nothing'],
+      [['run', { code: 'len(block)' }]],
+      {
+        flags: [...BARE, '--set', 'vars.memory=520M'],
+      },
+    );
+    assert.match(`${crowded.told[0]} ${crowded.checkpoints.reason}`, /268435456.*memory limit/s);
+  },
+);

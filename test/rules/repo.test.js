@@ -1,7 +1,7 @@
 // Scoring repositories: the published table, and real clones that run in the sandbox.
 
 import assert from 'node:assert/strict';
-import { cpSync, mkdirSync, readFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { test } from 'node:test';
 import { parse } from 'csv-parse/sync';
 import { quotedSpecifiers } from '../../dist/rules/repo/commands.js';
@@ -125,6 +125,8 @@ test('each row gets a score or a reason, and only what changed is scored again',
     '../huge/big.txt': 'x'.repeat(300_000),
   });
   const { base } = project;
+  symlinkSync('/nowhere', `${base}/a/dangling`);
+  symlinkSync('.', `${base}/a/loop`);
   const head = commit(`${base}/a`, '2020-01-01T12:00:00Z');
   for (const name of ['b', 'huge']) commit(`${base}/${name}`);
   project.write({
@@ -133,7 +135,7 @@ test('each row gets a score or a reason, and only what changed is scored again',
   });
   mkdirSync(`${base}/empty`);
   project.write({
-    'papers.csv': `\ufeffOur papers;;;\r\nPaper ID;Title;GitHub URL;path\r
+    'papers_list.csv': `\ufeffOur papers;;;\r\nPaper ID;Title;GitHub URL;path\r
 a;=1+1;https://github.com/o/a/tree/main;../a\r\nb;;file://${base}/b;\r\nplain;;../plain;\r\nlimited;;https://github.com/o/limited;../b\r
 gone;;file://${base}/gone;\r\nempty;;../empty;\r\nhuge;;../huge;\r\noption;;--upload-pack=touch ${base}/ran;\r\next;;ext::sh -c touch% ${base}/ran;\r\n`,
   });
@@ -142,7 +144,7 @@ gone;;file://${base}/gone;\r\nempty;;../empty;\r\nhuge;;../huge;\r\noption;;--up
       ? [200, { stargazers_count: 7, updated_at: new Date().toISOString(), license: null }]
       : [403, { message: 'API rate limit exceeded' }, { 'retry-after': '3600' }],
   );
-  await project.run(['init', 'repo', 'papers.csv']);
+  await project.run(['init']);
   const build = (...flags) =>
     project.build(['quick', 'plan', '--set', 'targets.checkout.with.megabytes=0.2', ...flags], {
       env: { GITHUB_API_URL: github.url },

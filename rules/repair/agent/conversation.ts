@@ -11,6 +11,7 @@ const LONGEST_RESULT = 6000;
 
 export class Conversation {
   private opening = '';
+  private script = '';
   private turns: Message[][] = [];
   /** A line for each call so far, which is all that is left of those that no longer fit. */
   private readonly done: string[] = [];
@@ -29,7 +30,7 @@ export class Conversation {
     if (this.opening === '' || this.length > this.room) this.reopen(current);
     return [
       { role: 'system', content: this.system },
-      { role: 'user', content: this.opening, varies: true },
+      { role: 'user', content: this.opening, steady: this.script },
       ...this.turns.flat(),
     ];
   }
@@ -38,8 +39,8 @@ export class Conversation {
     const answers = results.map((content, index): Message => {
       const callId = calls?.[index]?.id;
       return callId === undefined
-        ? { role: 'user', content, varies: true }
-        : { role: 'tool', content, callId, varies: true };
+        ? { role: 'user', content, steady: '' }
+        : { role: 'tool', content, callId, steady: '' };
     });
     // A server refuses to be sent back arguments that are not JSON.
     const sound = calls?.map((call) => (isJsonText(call.arguments) ? call : { ...call, arguments: '{}' }));
@@ -92,6 +93,7 @@ export class Conversation {
       excerpt(code, 'file', failing, exception?.line ?? 1, this.room / 3).script,
       'python',
     );
+    this.script = script;
     const state = exception
       ? prompt('user', { code: script, cell: String(error.cell), exception: fenced(exception.text, 'text') })
       : `${script}\n\nThe notebook runs to its end.`;

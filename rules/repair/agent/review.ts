@@ -36,7 +36,7 @@ export async function reviewed(
   });
   const messages: Message[] = [
     { role: 'system', content: prompt('system-review', {}) },
-    { role: 'user', content, varies: true },
+    { role: 'user', content, steady: diff },
   ];
   for (let tries = 0; tries < 2; tries++) {
     const { text, ending } = await engagement.chat(messages, { role: 'reviewer' });
