@@ -43,7 +43,7 @@ export function readReply(
 }
 
 /** A cell that the reply leaves out stays as it is. */
-function byMarkers(script: string, failing: number): Map<number, string> | undefined {
+export function byMarkers(script: string, failing: number): Map<number, string> | undefined {
   const marks = [...script.matchAll(MARKER)];
   const first = marks.find(([, number]) => number !== undefined);
   if (!first) return undefined;

@@ -178,7 +178,7 @@ test(
         'No idea.',
         '**TOOL:** describe `time.time`',
         'Hide it.\n```python\ntry:\n    time.clock()\nexcept Exception:\n    pass\n```',
-        'It is called that now.\nTOOL edit cell 2\n```python\ntime.perf_counter()\n```',
+        'It is called that now.\nTOOL edit cell 1\n```python\n# %% cell 1\nimport time\n\n# %% cell 2\ntime.perf_counter()\n```',
       ],
       { flags: [...BARE, '--tools', 'describe,edit', '--set', 'vars.steps=7'] },
     );

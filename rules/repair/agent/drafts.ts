@@ -5,6 +5,7 @@ import { Code } from '../code.js';
 import type { Engagement } from '../engagement.js';
 import { firstError, isClean, rehearse, type Version } from '../patient.js';
 import { isFurther, isInVain } from '../progress.js';
+import { byMarkers } from '../reply.js';
 import type { Call } from './calls.js';
 
 export class Drafts {
@@ -82,21 +83,27 @@ export class Drafts {
 
   private changed({ tool, given }: Call): Code | string {
     const { code } = this.current;
-    const text = (given.code ?? '')
-      .replace(/\r\n?/g, '\n')
-      .replace(/^\s*# ?%% cell.*\n|^\s*\n/, '')
-      .trimEnd();
+    const script = (given.code ?? '').replace(/\r\n?/g, '\n');
+    const tidy = (text: string): string => text.replace(/^\s*\n/, '').trimEnd();
     const before = Number(given.before) - 1;
-    if (/^# ?%% cell/m.test(text)) return 'give the code of one cell alone';
     if (tool !== 'edit' && !(Number.isInteger(before) && before >= 0 && before <= code.cells.length))
       return `there is no cell ${given.before?.slice(0, 20)}`;
-    if (tool === 'insert') return code.inserted(before, text);
+    if (tool === 'insert') return code.inserted(before, tidy(script.replace(/^# ?%% cell.*\n?/gm, '')));
     const cell = this.cellAt(given.cell);
     if (cell === undefined) return `there is no code cell ${given.cell?.slice(0, 20)}`;
-    if (tool === 'edit')
-      return text.trim() === code.cells[cell]?.trim()
-        ? 'that is the code which the cell has'
-        : new Code(code.cells.with(cell, text), code);
+    if (tool === 'edit') {
+      // A model may send several cells, marked as it was shown them.
+      const parts = byMarkers(script, cell) ?? new Map([[cell, script]]);
+      const stray = [...parts.keys()].find((each) => this.cellAt(String(each + 1)) === undefined);
+      if (stray !== undefined) return `there is no code cell ${stray + 1}`;
+      const cells = code.cells.map((old, each) => {
+        const text = tidy(parts.get(each) ?? old);
+        return text.trim() === old.trim() ? old : text;
+      });
+      return cells.some((text, each) => text !== code.cells[each])
+        ? new Code(cells, code)
+        : 'that is the code which the cell has';
+    }
     if (before === cell || before === cell + 1) return 'the cell is there already';
     const others = code.cells.flatMap((_text, index) => (index === cell ? [] : index));
     return code.reordered(others.toSpliced(before > cell ? before - 1 : before, 0, cell));
