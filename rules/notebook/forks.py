@@ -22,6 +22,10 @@ import time
 import warnings
 from typing import Any
 
+# Threads that a copy can do without, with those that each brings: tqdm's watchdog, and what pyzmq
+# starts for the first large plot.
+SPARE = {"TMonitor": 1, "GarbageCollectorThread": 3}
+
 shell = importlib.import_module("IPython").get_ipython()
 streams = {"stdout": sys.stdout, "stderr": sys.stderr}
 
@@ -134,8 +138,8 @@ class Forks:
     def strangers(self) -> int:
         """The threads that are not the kernel's own, and whose loss would matter."""
         names = [read("/proc/self/task/" + each + "/comm") for each in threads() - self.own]
-        monitors = [each for each in threading.enumerate() if type(each).__name__ == "TMonitor"]
-        return len([name for name in names if not name.startswith("jemalloc")]) - len(monitors)
+        spare = sum(SPARE.get(type(each).__name__, 0) for each in threading.enumerate())
+        return len([name for name in names if not name.startswith("jemalloc")]) - spare
 
     def stay_frozen(self, address: str) -> None:
         """Returns only in a copy."""

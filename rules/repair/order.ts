@@ -31,8 +31,11 @@ export function otherOrders(code: Code, saved: Notebook, failing: number, said: 
   const isWhole = new Set(counts).size === counts.length && Math.max(...counts) === counts.length;
   const orders: [readonly Facts[], string][] = [
     [isWhole ? byCounts(all) : all, 'the saved execution counts give this order'],
-    [before(all, own, earlier), `the author ran it before cell ${failing + 1}, which depends on it`],
-    [before(all, own, definers(all, own, undefinedName(said))), `it defines what cell ${failing + 1} uses`],
+    [before(all, own, earlier), `cell ${failing + 1} depends on cells below it, which the author ran first`],
+    [
+      before(all, own, definers(all, own, undefinedName(said))),
+      `cell ${failing + 1} uses what only cells below it define`,
+    ],
     [after(all, own, later), `the author ran cell ${failing + 1} before a cell that changes what it uses`],
     [earlier.length + later.length > 0 ? byCounts(all) : all, 'the saved execution counts give this order'],
   ];

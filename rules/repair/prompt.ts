@@ -91,7 +91,7 @@ function withinCell(text: string, cell: number, line: number, room: number): Exc
 /** Output without what varies from run to run, so that the same failure is the same request. */
 export function steady(output: string): string {
   return printable(output)
-    .replace(/^-{20,}\n|^\w+ +Traceback \(most recent call last\)\n/gm, '')
+    .replace(/^-{20,}\n|^\w+ *Traceback \(most recent call last\)\n/gm, '')
     .replace(/(?<=^File |[("' ])[^\s"'(]*\/(site-packages|lib\/python[\d.]+)\/(?!site-packages)/gm, '')
     .replace(/\/tmp\/\S+|\b\d+\.py\b|\b0x[0-9a-f]{6,}/g, '…')
     .trim();

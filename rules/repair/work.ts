@@ -37,7 +37,7 @@ export function workIn(code: Code, variables: (name: string) => boolean): Work[]
       const nodes = ownNodes(node).filter((each) => !isDead(each));
       const names = nodes.filter((each) => isVariable(each) && variables(each.text));
       const sized = ({ parent }: Syntax): boolean =>
-        parent?.child('attribute')?.text === 'shape' ||
+        /^(shape|size)$/.test(parent?.child('attribute')?.text ?? '') ||
         (!!parent?.parent && calledName(parent.parent) === 'len');
       const written = (name: Syntax): boolean =>
         [name, ...name.ancestors].some((each) => isTarget(each) && each.start === name.start);

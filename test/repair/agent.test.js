@@ -327,7 +327,7 @@ test(
   async (t) => {
     const fit = 'KMeans(2, n_init=1, random_state=0).fit(rows).n_iter_';
     const cells = [
-      `import numpy as np, matplotlib.pyplot as plt\nfrom sklearn.cluster import KMeans\nrows = np.random.rand(5000, 4)\n${fit}`,
+      `import numpy as np, matplotlib.pyplot as plt\nfrom sklearn.cluster import KMeans\nrows = np.random.rand(5000, 4)\nplt.imshow(np.random.rand(400, 400))\n${fit}`,
       'rows.nothing',
     ];
     const look = ['run', { code: `plt.plot(rows @ rows[0])\n!echo shell\n${fit}` }];

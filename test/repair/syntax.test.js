@@ -126,6 +126,7 @@ test('the guards accept honest repairs, and refuse another algorithm or other da
       'kf = KFold(n_splits=5)\nfor a, b in kf.split(X):\n  model.fit(X[a])',
     ],
     ['g = GMM(4)', 'g = GaussianMixture(4)'],
+    ['n = y.size', 'n = len(y)'],
     ['plt.hold(True)\nplt.plot(y)', 'plt.plot(y)'],
     ['import cPickle', 'try:\n  import cPickle\nexcept ImportError:\n  import pickle as cPickle'],
     ['df.sort("a", inplace=True)', 'df = df.sort_values("a")'],
