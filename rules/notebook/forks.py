@@ -112,7 +112,6 @@ class Forks:
         """True in the frozen process. If there is to be none, the keeper is told why."""
         reason = self.objection()
         if reason is None:
-            self.offsets = offsets()
             return detach()
         line = Line(address)
         line.say(unsafe=reason)
@@ -144,6 +143,8 @@ class Forks:
     def stay_frozen(self, address: str) -> None:
         """Returns only in a copy."""
         signal.signal(signal.SIGINT, signal.SIG_IGN)
+        # Only now, since a library may close files as it is forked, as matplotlib does its fonts.
+        frozen_at = offsets()
         line = Line(address)
         pages = int(read("/proc/self/statm").split()[1])
         line.say(pid=os.getpid(), bytes=pages * os.sysconf("SC_PAGE_SIZE"))
@@ -151,8 +152,8 @@ class Forks:
             pass
         line.close()
         self.own = threads()
-        for descriptor, offset in self.offsets.items():
-            os.lseek(descriptor, offset, os.SEEK_SET)
+        for descriptor in set(frozen_at).intersection(offsets()):
+            os.lseek(descriptor, frozen_at[descriptor], os.SEEK_SET)
 
     def serve(self, address: str) -> None:
         """Returns only in a newly frozen process."""

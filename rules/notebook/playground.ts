@@ -108,6 +108,8 @@ export class Playground {
     const room = await this.arrive();
     if ('kind' in room) return room;
     await this.checkpoint(room, this.cursor, this.terms.checkpoints === 'sparing');
+    if (room.kernel.hasEnded && this.forking)
+      return this.without('a checkpoint ended the kernel', code, hear);
     const heard: [string, Json][] = [];
     const began = performance.now();
     const end = await room.runCell(code, (kind, content) => {
@@ -126,11 +128,9 @@ export class Playground {
     this.live = undefined;
     const crowded =
       end.kind === 'stopped' ? end.limit === 'memory' : end.kind === 'died' && end.exitCode === KILLED;
-    if (!crowded || this.saved.size === 0) return end;
-    this.forking = false;
-    this.note('the memory limit leaves no room for a copy of the kernel');
-    await this.leave();
-    return this.run(code, hear);
+    return crowded && this.saved.size > 0
+      ? this.without('the memory limit leaves no room for a copy of the kernel', code, hear)
+      : end;
   };
 
   /** A question to a loaded file, which is trusted to change nothing that matters. */
@@ -159,6 +159,14 @@ export class Playground {
     return this.leave(keep);
   }
 
+  /** What checkpoints cause is not the notebook's fault, so the cell is run again with none. */
+  private async without(reason: string, ...cell: Parameters<RunCell>): Promise<CellEnd> {
+    this.forking = false;
+    this.note(reason);
+    await this.leave();
+    return this.run(...cell);
+  }
+
   private async leave(keep = false): Promise<Written | undefined> {
     const { room } = this;
     this.room = this.live = undefined;
@@ -173,7 +181,10 @@ export class Playground {
     if (this.live === undefined || this.live > this.cursor || this.live < nearest) {
       this.pristine = false;
       if (nearest >= 0 && (await this.room?.kernel.resume(nearest))) this.live = nearest;
-      else await this.leave();
+      else {
+        if (nearest >= 0) this.note('a checkpoint could not be resumed');
+        await this.leave();
+      }
     }
     const room = this.room ?? (await this.open());
     if ('kind' in room) return room;

@@ -18,7 +18,7 @@ targets:
   all: { gather: { b: ":b/o" }, out: [o], run: "cat @{in.b} > o" }
 `;
 const BEFORE = { 'src/1': 'p', 'src/2': 'q', 'src/3': 'r', 'pipeline.yaml': PIPELINE };
-const POINTS = 200;
+const POINTS = process.env.CMBUILD_TEST_HEAVY ? 200 : 40;
 
 /** The build that is killed replaces results, removes an item, adds one, and restores another. */
 async function scene(t) {

@@ -154,7 +154,10 @@ async function check({ targets: written, rounds }, builder) {
   }
 }
 
-const options = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 60) };
+const options = {
+  seed: Number(process.env.SEED ?? 1),
+  numRuns: Number(process.env.RUNS ?? (process.env.CMBUILD_TEST_HEAVY ? 60 : 25)),
+};
 const holdsFor = (builder) => fc.asyncProperty(scenario, (value) => check(value, builder));
 
 test('every incremental build equals a clean one, and runs exactly the expected steps', async () => {

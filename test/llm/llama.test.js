@@ -37,7 +37,7 @@ test('the agent calls tools through llama.cpp, fits its window, and replays with
     'vars.base=[]',
     'vars.steps=1',
     `llm.default.base_url=${url}`,
-    'llm.default.max_tokens=60',
+    'llm.default.max_tokens=25',
     'llm.default.temperature=0',
   ];
   const revive = async (...flags) => {

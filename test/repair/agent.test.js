@@ -349,3 +349,16 @@ test(
     assert.match(`${crowded.told[0]} ${crowded.checkpoints.reason}`, /268435456.*memory limit/s);
   },
 );
+
+test(
+  'a notebook that a fork would end is run without checkpoints, and is not blamed',
+  needsSandbox(),
+  async (t) => {
+    const cells = [
+      'import os\nparent = os.getppid()\nos.register_at_fork(before=lambda: os.kill(parent, 9))',
+      'still = 1',
+    ];
+    const { verdict, requests } = await revive(t, cells, []);
+    assert.deepEqual([verdict, requests], ['runs', []]);
+  },
+);

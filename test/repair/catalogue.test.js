@@ -1,6 +1,6 @@
 // Each entry's example. For the light libraries it is run: `before` has to raise or drift in a real
 // kernel, be mended into `after`, and then run. For the others the entry is only applied to it,
-// unless CMBUILD_TEST_HEAVY is set.
+// and of the light ones every third is run, unless CMBUILD_TEST_HEAVY is set.
 
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
@@ -128,10 +128,11 @@ for (const { name, setup, examples } of libraries) {
     });
   }
   if (name in HEAVY && !process.env.CMBUILD_TEST_HEAVY) continue;
-  test(`${name}: each example fails, is mended, and runs`, needsSandbox(), async (t) => {
+  test(`${name}: its examples fail, are mended, and run`, needsSandbox(), async (t) => {
     const wrong = [];
     await withKernel(t, [...LIGHT, ...(HEAVY[name] ?? [])], async (kernel) => {
-      for (const example of examples) wrong.push(...(await mended(kernel, setup, example)));
+      for (const example of examples.filter((_example, at) => process.env.CMBUILD_TEST_HEAVY || at % 3 === 0))
+        wrong.push(...(await mended(kernel, setup, example)));
     });
     assert.ok(wrong.length === 0, wrong.join('\n'));
   });
