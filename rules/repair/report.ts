@@ -37,6 +37,8 @@ export interface Repair {
   /** Code that runs, but was seen to do something other than it used to. */
   readonly drift: readonly Drift[];
   readonly cells: readonly Comparison[];
+  /** For each cell, its number in the original. Null for a new one. */
+  readonly origins: readonly (number | null)[];
   readonly model: {
     readonly name: string;
     readonly rounds: number;

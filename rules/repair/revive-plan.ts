@@ -4,8 +4,9 @@ import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { parse } from 'yaml';
-import { type CommandCall, decodeText, PipelineError, type Value } from '../../src/index.js';
+import { type CommandCall, PipelineError, type Value } from '../../src/index.js';
 import { isJson, type Json } from '../notebook/document.js';
+import { modelsOf } from '../prompting/profiles.js';
 import { commitDay } from './commit-day.js';
 import { surroundingsOf } from './surroundings.js';
 
@@ -155,7 +156,7 @@ function modelFor(
     refuse(`--repair ${method} needs a model, and --llm none forbids one`, 'Pass one of them.');
   if (named === 'none' || method === 'catalogue') return { llm: {}, profile: 'none', budget: {} };
 
-  const project = projectSettings(pipelineFile);
+  const project = modelsOf(pipelineFile);
   const llm = isJson(project.llm) ? project.llm : {};
   const budget = project.budget ?? {};
   const isSet = (name: string): boolean =>
@@ -167,22 +168,4 @@ function modelFor(
   if (named === undefined && !needed && !isSet('default')) return { llm, profile: 'none', budget };
   const usual = isJson(llm.default) ? llm.default : {};
   return { llm: { ...llm, default: { ...usual, model: named ?? USUAL_MODEL } }, profile: 'default', budget };
-}
-
-/** The models and the budget of the project's own pipeline, with its variables written in. */
-function projectSettings(file: string): Json {
-  if (!existsSync(file)) return {};
-  try {
-    const { llm, budget, vars } = parse(decodeText(readFileSync(file)), { merge: true }) ?? {};
-    return JSON.parse(JSON.stringify({ llm, budget }), (_key, value) =>
-      typeof value === 'string'
-        ? value.replace(/\$\{\{ *vars\.([\w-]+) *\}\}/g, (all, name) => vars?.[name] ?? all)
-        : value,
-    );
-  } catch (error) {
-    return refuse(
-      `cannot read the model profiles in ${file}: ${error instanceof Error ? error.message.split('\n')[0] : error}`,
-      'Mend it, or pass --llm none.',
-    );
-  }
 }

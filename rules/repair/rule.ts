@@ -38,6 +38,7 @@ const NOTHING = {
   edits: [],
   drift: [],
   cells: [],
+  origins: [],
   model: null,
   checkpoints: null,
   success: { no_error: false, guards_passed: false, same_results: false },
@@ -77,6 +78,7 @@ export const repair = defineRule<Settings>({
   },
   out: [
     'notebook?',
+    'original.ipynb?',
     'repair.json',
     'effort.json',
     'transcript.json?',
@@ -139,6 +141,7 @@ export const repair = defineRule<Settings>({
         ? code.cells.map((text) => (code.cells.length > 1 ? `${text.trimEnd()}\n` : text)).join('')
         : writeNotebook({ ...execution.notebook, metadata });
     step.write(`notebook/${posix.basename(file.name)}`, text);
+    step.write('original.ipynb', writeNotebook(notebook));
     await step.files('lock')[0]?.copy('requirements.lock');
     record(step, execution);
     const { stoppedBy } = consultation ?? {};
@@ -160,6 +163,7 @@ export const repair = defineRule<Settings>({
       edits,
       drift: drifted,
       cells,
+      origins: code.origins.map((origin) => (origin < 0 ? null : origin + 1)),
       model: consultation ? accountOf(step, consultation) : null,
       checkpoints: verdict === 'runs' || method === 'file' ? null : playground.checkpoints,
     };
