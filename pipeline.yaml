@@ -88,6 +88,12 @@ targets:
 
   # The rest is not built by default.
 
+  report:
+    description: The pages of `cmbuild serve`, as static files
+    rule: web.report
+    gather: { scores: ":scores" }
+    with: { title: Six old notebooks }
+
   image:
     description: Needs Docker
     rule: docker.image

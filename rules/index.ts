@@ -32,6 +32,17 @@ const notebook: Pack = {
     'notebook.execute': async () => (await import('./notebook/execute.js')).execute,
     'notebook.summary': async () => (await import('./notebook/summary.js')).summary,
   },
+  views: {
+    'notebook.execute': { title: 'Run', load: async () => (await import('./notebook/view.js')).runView },
+    'notebook.summary': {
+      title: 'Which still run',
+      load: async () => (await import('./notebook/view.js')).summaryView,
+    },
+    'notebook.divergence': {
+      title: 'Old against new',
+      load: async () => (await import('./notebook/view.js')).divergenceView,
+    },
+  },
   formats: { '.ipynb': async () => (await import('./notebook/format.js')).notebookFields },
   starter: async () => (await import('./notebook/starter.js')).starter,
 };
@@ -47,6 +58,9 @@ const kaggle: Pack = {
     'kaggle.verdict': async () => (await import('./kaggle/finding.js')).verdict,
     'kaggle.scores': async () => (await import('./kaggle/scores.js')).scores,
   },
+  views: {
+    'kaggle.scores': { title: 'Study', load: async () => (await import('./kaggle/study-view.js')).studyView },
+  },
   starter: async () => (await import('./kaggle/starter.js')).starter,
 };
 
@@ -54,6 +68,13 @@ const repair: Pack = {
   rules: {
     'repair.notebook': async () => (await import('./repair/rule.js')).repair,
     'repair.comparison': async () => (await import('./repair/comparison.js')).comparison,
+  },
+  views: {
+    'repair.notebook': { title: 'Repair', load: async () => (await import('./repair/view.js')).repairView },
+    'repair.comparison': {
+      title: 'Methods compared',
+      load: async () => (await import('./repair/view.js')).comparisonView,
+    },
   },
   commands: {
     revive: {
@@ -68,6 +89,13 @@ const errors: Pack = {
     'errors.search': async () => (await import('./errors/search.js')).search,
     'errors.find': async () => (await import('./errors/find.js')).find,
     'errors.summary': async () => (await import('./errors/summary.js')).summary,
+  },
+  views: {
+    'errors.find': { title: 'Saved errors', load: async () => (await import('./errors/view.js')).errorsView },
+    'errors.summary': {
+      title: 'Saved errors',
+      load: async () => (await import('./errors/view.js')).errorsView,
+    },
   },
 };
 
@@ -84,6 +112,13 @@ const bugs: Pack = {
     'bugs.rerun': async () => (await import('./bugs/reference.js')).rerun,
     'bugs.reference': async () => (await import('./bugs/reference.js')).reference,
   },
+  views: {
+    'bugs.leaderboard': {
+      title: 'Leaderboard',
+      load: async () => (await import('./bugs/view.js')).leaderboardView,
+    },
+    'bugs.pair': { title: 'Bug pair', load: async () => (await import('./bugs/view.js')).pairView },
+  },
   templates: { bugs: async () => (await import('./bugs/template.js')).template },
 };
 
@@ -98,8 +133,27 @@ const repo: Pack = {
     'repo.scores': async () => (await import('./repo/scores.js')).scores,
     'repo.importance': async () => (await import('./repo/importance.js')).importance,
   },
+  views: {
+    'repo.scores': {
+      title: 'Repository scores',
+      load: async () => (await import('./repo/view.js')).scoresView,
+    },
+  },
+  service: {
+    flags: {
+      'repo-host': {
+        value: 'HOST',
+        help: 'score repositories from HOST or HOST:PORT, in place of the usual hosts',
+      },
+    },
+    load: async () => (await import('./repo/service.js')).service,
+  },
   starter: async () => (await import('./repo/template.js')).starter,
   templates: { repo: async () => (await import('./repo/template.js')).template },
 };
 
-export const packs: readonly Pack[] = [python, docker, kaggle, notebook, repair, errors, bugs, repo];
+const web: Pack = {
+  rules: { 'web.report': async () => (await import('./web/report.js')).report },
+};
+
+export const packs: readonly Pack[] = [python, docker, kaggle, notebook, repair, errors, bugs, repo, web];

@@ -6,6 +6,7 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { Ajv } from 'ajv';
 import standalone from 'ajv/dist/standalone/index.js';
+import { buildSync } from 'esbuild';
 
 process.chdir(join(import.meta.dirname, '..'));
 rmSync('dist', { recursive: true, force: true });
@@ -23,6 +24,15 @@ cpSync('rules', 'dist/rules', {
 });
 
 cpSync('docker', 'dist/docker', { recursive: true });
+
+buildSync({
+  entryPoints: { app: 'src/pages/browser/main.tsx' },
+  outdir: 'dist/src/pages/assets',
+  bundle: true,
+  minify: true,
+  target: 'es2022',
+  legalComments: 'eof',
+});
 
 const ajv = new Ajv({ allErrors: true, verbose: true, strictTypes: false, code: { source: true } });
 const validate = ajv.compile(JSON.parse(readFileSync('pipeline.schema.json', 'utf8')));

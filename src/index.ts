@@ -3,6 +3,7 @@
 export { build } from './engine/build.js';
 export type { BuildEvent, BuildOptions, BuildReport, Status, StepReport } from './engine/request.js';
 export { Fault, PipelineError } from './errors.js';
+export type { Block, Datum, Tone } from './pipeline/blocks.js';
 export type {
   Activation,
   ActiveFinder,
@@ -33,6 +34,7 @@ export type {
   Workspace,
 } from './pipeline/rule.js';
 export { defineRule } from './pipeline/rule.js';
+export type { Service, View, Viewed } from './pipeline/view.js';
 export { alignColumns } from './text/columns.js';
 export { decodeText, printable } from './text/decode.js';
 export { parseTable, type Table } from './text/table.js';

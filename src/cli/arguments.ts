@@ -4,7 +4,7 @@ import { parseArgs } from 'node:util';
 import type { BuildOptions } from '../engine/request.js';
 import { usageError } from '../errors.js';
 
-const FLAGS = {
+export const FLAGS = {
   directory: { type: 'string', short: 'C' },
   file: { type: 'string', short: 'f' },
   jobs: { type: 'string', short: 'j' },
@@ -32,6 +32,10 @@ const FLAGS = {
   'max-size': { type: 'string' },
   'max-age': { type: 'string' },
   fix: { type: 'boolean' },
+  host: { type: 'string' },
+  port: { type: 'string' },
+  'allow-host': { type: 'string', multiple: true },
+  queue: { type: 'string' },
   help: { type: 'boolean', short: 'h' },
   version: { type: 'boolean' },
 } as const;

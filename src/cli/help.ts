@@ -1,150 +1,42 @@
 // `--help` and `--version`.
 
 import { readFileSync } from 'node:fs';
-import { packCommands } from '../engine/commands.js';
+import { packCommands, packServices } from '../engine/commands.js';
+import { BUILD_FLAGS, COMMANDS, commandNamed } from './commands.js';
 
-const OVERVIEW = `cmbuild builds the targets in pipeline.yaml, and reruns only what has changed.
+const WIDTH = 17;
+
+export async function overview(): Promise<string> {
+  const own = Object.entries(COMMANDS).map(([name, { words, summary }]) => line(`${name} ${words}`, summary));
+  const offered = [...(await packCommands())].map(([name, { summary }]) => line(name, summary));
+  return `cmbuild builds the targets in pipeline.yaml, and reruns only what has changed.
 
 Usage: cmbuild [target[:item]…] [flags]
 
 Commands:
-  build [target…]   the same, for a target that is named like a command
-  init              write a pipeline for the files in this folder
-  list [target]     the targets and their state, or one target's steps
-  why target…       why a step ran, or would run
-  graph             the targets as DOT, Mermaid or JSON
-  log target…       what a step printed
-  watch [target…]   build again on every change
-  adopt target      record files that exist already as a target's results
-  lock [target…]    build, and write the keys and results to cmbuild.lock
-  verify            build or restore, and compare with cmbuild.lock
-  cache             stats, check, gc, push, pull, export or import
-  doctor            check that this machine has what builds need
-
+${[...own, ...offered].join('')}
 Flags:
-  -C DIR            work in DIR
-  -f FILE           read FILE in place of pipeline.yaml
-  -j N              run N steps at once (default: one for each processor)
-  -n, --dry-run     say what would happen, and change nothing
-  -k, --keep-going  after a failure, go on with what does not depend on it
-  --set PATH=VALUE  change a value of the pipeline, such as vars.tolerance=0.1
-  --force           run the named steps even if they have a result
-  --accept          let the named steps' last results stand, after an edit that cannot matter
-  --retry LABEL     run steps again whose result has this label, such as errored
-  --refresh         ask the outside world again, as for today's packages
-  --offline         use only answers that are on record
-  --unsandboxed     run strangers' code without the sandbox
-  --cache-dir DIR   keep results in DIR (default: cache)
-  --remote URL      share results through a folder, an HTTP cache or s3://BUCKET; or none
-  --read-only       upload nothing to it
-  --require-cache   fail an expensive step that has no result, and do not run it
-  --shard I/N       build only the I-th of N shares of the items
-  --json            print one JSON object on standard output
-  -h, --help        this text, or a command's
-  --version
-
+${BUILD_FLAGS}
 Exit status: 0 built, 1 a step failed, 2 bad usage or a bad pipeline, 130 interrupted.
+
+Example: cmbuild figures --set vars.tolerance=0.1 -k
 `;
+}
 
-const COMMANDS: Readonly<Record<string, string>> = {
-  init: `Usage: cmbuild init [template source…]
-
-Writes a pipeline for the files that it finds in this folder. It never overwrites one.
-
-  init bugs URL|FILE…          turns forum posts into a buggy and a patched program
-  init repo URL|FOLDER|CSV…    scores how hard repositories are to reproduce
-
-Example: cmbuild -C old-project init
-`,
-  list: `Usage: cmbuild list [target[:item]…] [--json]
-
-Lists the targets with the state of their steps, or the steps of the targets named.
-
-Example: cmbuild list train
-`,
-  why: `Usage: cmbuild why [target[:item]…] [--json]
-
-Says why each step would run, down to the field or file that changed. For a fresh step, says why
-it last ran. It takes the flags of a build, so you can ask before you change something.
-
-Example: cmbuild why train:depth=2 --set vars.epochs=20
-`,
-  graph: `Usage: cmbuild graph [target…] [--format dot|mermaid|json]
-
-Prints the targets, or those that the named ones need, and how they depend on each other.
-
-Example: cmbuild graph | dot -Tsvg > graph.svg
-`,
-  log: `Usage: cmbuild log target[:item]… [--json]
-
-Prints a step's log: of the run in progress, of the attempt that failed, or of its result.
-
-Example: cmbuild log train:depth=2,table=a
-`,
-  watch: `Usage: cmbuild watch [target[:item]…]
-
-Builds, and builds again whenever a source, a rule or the pipeline changes. Ctrl-C ends it.
-
-Example: cmbuild watch figures -k
-`,
-  adopt: `Usage: cmbuild adopt target[:item] --from FOLDER
-
-Records the files in a folder as each step's result, under today's key, and runs none of those
-steps. In FOLDER, {NAME} stands for the step's item in that dimension. The results are labelled
-"adopted" for ever, and reach a remote cache only through \`cmbuild cache push\`.
-
-Example: cmbuild adopt train --from 'runs/{config}/s{seed}'
-`,
-  lock: `Usage: cmbuild lock [target[:item]…]
-
-Builds, and writes cmbuild.lock: each step's key, files and provenance, and the answers from outside
-that the keys rest on. With --refresh it takes new answers.
-
-Example: cmbuild lock figures tables
-`,
-  verify: `Usage: cmbuild verify [target[:item]…] [flags]
-
-Builds or restores what cmbuild.lock names, and compares each file with it. Exits 1 if one differs.
-
-  --rerun TARGET    recompute it, though it has a result
-  --allow-restored  pass even if nothing was recomputed
-  --junit FILE      also write JUnit XML
-  --markdown FILE   also add a summary to FILE, such as $GITHUB_STEP_SUMMARY
-
-Example: cmbuild verify --rerun table --require-cache
-`,
-  cache: `Usage: cmbuild cache stats [--json]
-       cmbuild cache check [--fix] [--json]
-       cmbuild cache gc [--max-size SIZE] [--max-age AGE] [-n] [--json]
-       cmbuild cache push|pull [target…] [--remote URL]
-       cmbuild cache export FILE.tar.gz [target…]
-       cmbuild cache import FILE
-
-stats  the size of the store, and the hours that it holds and has saved
-check  read everything and report damage; --fix removes what is damaged
-gc     remove the least recently used results, except those that the pipeline uses
-push   upload the results of the targets and of what they need; by default, of every target
-pull   download the same, whole
-export pack the targets' results into one archive
-import add an archive's results to the store
-
-Example: cmbuild cache gc --max-size 50G --max-age 30d -n
-`,
-  doctor: `Usage: cmbuild doctor [--json]
-
-Checks the programs, the sandbox, the store and the pipeline, and says how to fix what is wrong.
-
-Example: cmbuild doctor
-`,
-};
-
-export async function helpFor(command: string | undefined): Promise<string> {
-  const offered = [...(await packCommands())].map(
-    ([name, { summary }]) => `  ${name.padEnd(18)}${summary}\n`,
+/** Undefined if there is no such command. */
+export async function helpFor(name: string): Promise<string | undefined> {
+  const offered = (await packCommands()).get(name);
+  if (offered) return (await offered.load()).help;
+  const added = (name === 'serve' ? await packServices() : []).flatMap(({ flags }) =>
+    Object.entries(flags).map(([flag, { value, help }]) => line(`--${flag} ${value}`, help)),
   );
-  return COMMANDS[command ?? ''] ?? OVERVIEW.replace('\nFlags:', `${offered.join('')}\nFlags:`);
+  return commandNamed(name)?.help.replace('\nExample:', `${added.join('')}\nExample:`);
 }
 
 export function version(): string {
   return JSON.parse(readFileSync(new URL('../../../package.json', import.meta.url), 'utf8')).version;
+}
+
+function line(term: string, meaning: string): string {
+  return `  ${term.padEnd(WIDTH)} ${meaning}\n`;
 }

@@ -1,19 +1,10 @@
 // `cmbuild list`.
 
 import { survey } from '../engine/inspect.js';
-import type { Status } from '../engine/request.js';
+import { STATES } from '../engine/ledger.js';
 import { idOf, UNLISTED } from '../engine/step.js';
 import { alignColumns } from '../text/columns.js';
 import { type Arguments, buildOptions, printJson } from './arguments.js';
-
-const STATES: Readonly<Record<Status, string>> = {
-  ran: 'stale',
-  restored: 'stored',
-  fresh: 'fresh',
-  omitted: 'omitted',
-  failed: 'invalid',
-  blocked: 'blocked',
-};
 
 export async function run(args: Arguments): Promise<number> {
   const { pipeline, steps, goals } = await survey(buildOptions(args), true);

@@ -1,40 +1,32 @@
 #!/usr/bin/env node
 // The command line: picks a command, runs it, and turns what it throws into an exit status.
 
-import { packCommands } from '../engine/commands.js';
+import { packCommands, packServices } from '../engine/commands.js';
 import { describeProblem, errorCode, messageOf, PipelineError } from '../errors.js';
-import { type Arguments, firstWord, parseArguments } from './arguments.js';
-
-type Command = () => Promise<{ run(args: Arguments): Promise<number> }>;
-
-const build: Command = () => import('./build.js');
-const COMMANDS: Readonly<Record<string, Command>> = {
-  build,
-  init: () => import('./init.js'),
-  list: () => import('./list.js'),
-  why: () => import('./why.js'),
-  graph: () => import('./graph.js'),
-  log: () => import('./log.js'),
-  watch: () => import('./watch.js'),
-  adopt: () => import('./adopt.js'),
-  lock: () => import('./lock.js'),
-  verify: () => import('./verify.js'),
-  cache: () => import('./cache.js'),
-  doctor: () => import('./doctor.js'),
-};
+import { buildOptions, firstWord, parseArguments } from './arguments.js';
+import { COMMANDS, commandNamed } from './commands.js';
 
 async function main(argv: readonly string[]): Promise<number> {
-  const offered = (await packCommands()).get(firstWord(argv));
+  if (argv[0] === '--complete') return (await import('./completion.js')).complete(argv.slice(1));
+  const name = firstWord(argv);
+  const offered = (await packCommands()).get(name);
   if (offered) return (await import('./pack-command.js')).run(await offered.load(), argv);
-  const args = await parseArguments(argv);
+  const added = (name === 'serve' ? await packServices() : []).flatMap(({ flags }) => Object.keys(flags));
+  const args = await parseArguments(
+    argv,
+    Object.fromEntries(added.map((flag) => [flag, { type: 'string', multiple: true }])),
+  );
   const [first = '', ...rest] = args.words;
-  const command = Object.hasOwn(COMMANDS, first) ? COMMANDS[first] : undefined;
   if (args.flags.help || args.flags.version) {
-    const { helpFor, version } = await import('./help.js');
-    process.stdout.write(args.flags.help ? await helpFor(command ? first : undefined) : `${version()}\n`);
+    const { helpFor, overview, version } = await import('./help.js');
+    process.stdout.write(args.flags.help ? ((await helpFor(first)) ?? (await overview())) : `${version()}\n`);
     return 0;
   }
-  return (await (command ?? build)()).run(command ? { ...args, words: rest } : args);
+  const command = commandNamed(first);
+  const yields =
+    command?.yields && (await import('../engine/names.js')).targetNames(buildOptions(args)).includes(first);
+  if (!command || yields) return (await COMMANDS.build.load()).run(args);
+  return (await command.load()).run({ ...args, words: rest });
 }
 
 function report(error: unknown): number {

@@ -5,6 +5,7 @@ import type { createLogUpdate } from 'log-update';
 import type { BuildEvent, BuildOptions, BuildReport, StepReport } from '../engine/request.js';
 import { printable } from '../text/decode.js';
 import { formatDuration, plural } from '../text/units.js';
+import { coloured } from './colour.js';
 import { Progress } from './progress.js';
 
 /** Past this many, steps that were quick and went well are counted and not listed. */
@@ -148,7 +149,7 @@ export class Reporter {
   private print(text: string): void {
     if (this.held) return void this.held.push(text);
     this.display?.clear();
-    process.stderr.write(`${printable(text)}\n`);
+    process.stderr.write(`${coloured(printable(text))}\n`);
     this.lastLine = performance.now();
     this.doneAtLastLine = this.progress.done;
     if (this.display) this.draw();

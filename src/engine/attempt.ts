@@ -24,7 +24,7 @@ import { filesOf, SourceChanged } from './stage.js';
 import { idOf, type Outcome } from './step.js';
 
 type Install = (result: Result, supply: Supplier) => Promise<Outcome | undefined>;
-type Work = Pick<Result, 'marks' | 'seconds' | 'answers' | 'gpus'>;
+type Work = Pick<Result, 'marks' | 'seconds' | 'answers' | 'gpus' | 'cost'>;
 
 /** How often a cluster may take a job away before the step fails. These are not among its `retries`. */
 const DISPLACEMENTS = 10;
@@ -149,6 +149,7 @@ async function commit(
     finished: new Date().toISOString(),
     seconds: Number(work.seconds.toFixed(3)),
     answers: work.answers,
+    cost: work.cost,
     gpus: names.length > 0 ? names : undefined,
   };
   writeResult(store, job.key, result);
@@ -184,7 +185,7 @@ function failure(
       reason,
       key: job.key,
       seconds,
-      log: build.logs.keepFailure(id, readLog(log, hidden), folder),
+      log: build.logs.keepFailure(id, { reason, seconds, at: Date.now() }, readLog(log, hidden), folder),
     };
   } catch {
     return { status: 'failed', reason, key: job.key, seconds };

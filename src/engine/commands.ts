@@ -11,15 +11,23 @@ export async function packCommands(): Promise<Map<string, NonNullable<Pack['comm
   return new Map((await loadPacks()).flatMap((pack) => Object.entries(pack.commands ?? {})));
 }
 
+export async function packServices(): Promise<NonNullable<Pack['service']>[]> {
+  return (await loadPacks()).flatMap((pack) => pack.service ?? []);
+}
+
 export function pipelineFileOf(options: BuildOptions): string {
   return locateProject(options).pipeline;
 }
 
-/** Builds `pipeline` in the project's folder, beside whatever the project's own pipeline has built. */
+/**
+ * Builds `pipeline` in the project's folder, beside whatever the project's own pipeline has built. With
+ * `apart`, its store, index and outputs are in that folder, and it waits for no other build.
+ */
 export async function buildGiven(
   command: string,
   pipeline: Value,
   options: BuildOptions,
+  apart?: string,
 ): Promise<BuildReport> {
   const [{ Sources }, { readDeclaration }, { compilePipeline }, { conduct }] = await Promise.all([
     import('../store/sources.js'),
@@ -28,8 +36,9 @@ export async function buildGiven(
     import('./conduct.js'),
   ]);
   const name = `cmbuild ${command}`;
-  const project = locateProject(options);
-  const sources = new Sources({ ...project, pipeline: `${project.root}/${name}` });
+  const { root } = locateProject(options);
+  const project = locateProject(apart === undefined ? options : { directory: apart });
+  const sources = new Sources({ ...project, root, pipeline: `${root}/${name}` });
   const declaration = readDeclaration(
     name,
     Buffer.from(JSON.stringify(pipeline, null, 1)),

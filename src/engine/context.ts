@@ -1,7 +1,7 @@
 // What the parts of one build share.
 
 import { writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { Fault, isFault, messageOf } from '../errors.js';
 import { Models } from '../llm/models.js';
 import { LockFile } from '../lock/lock-file.js';
@@ -120,14 +120,15 @@ export class Build {
   }
 }
 
-function arrive(project: Project): Owner {
+/** Makes the project's `cache/` if need be, and takes a place in a folder of it. */
+export function arrive(project: Project, place = project.index): Owner {
   try {
     const folder = dirname(project.index);
     if (makeFolder(folder)) writeFileSync(`${folder}/.gitignore`, '*\n');
-    return new Owner(project.index);
+    return new Owner(place);
   } catch (error) {
     if (!isFault(error)) throw error;
-    throw new Fault(`cannot write the project's index at ${project.index}: ${messageOf(error)}`, {
+    throw new Fault(`cannot write the project's ${basename(place)} at ${place}: ${messageOf(error)}`, {
       cause: error,
     });
   }

@@ -152,13 +152,10 @@ export class Inputs {
   index(name: string, gather: Given): Given {
     let index = this.indexes.get(gather);
     if (!index) {
-      const path = `in/${name}.jsonl`;
       const lines = (gather.members ?? []).map(
         ({ item, dimensions, status, path }) => `${JSON.stringify({ item, dimensions, status, path })}\n`,
       );
-      const text = lines.join('');
-      const entry = { path, digest: digestOf(text), size: Buffer.byteLength(text), executable: false };
-      index = { files: [{ path, name: `${name}.jsonl`, origin: { text }, entry }], value: path };
+      index = writtenInput(`${name}.jsonl`, lines.join(''));
       this.indexes.set(gather, index);
     }
     return index;
@@ -224,6 +221,13 @@ export class Inputs {
     if (sharedAs !== undefined) this.shared.set(sharedAs, given);
     return given;
   }
+}
+
+/** An input of one file that cmbuild writes itself. */
+export function writtenInput(name: string, text: string): Given {
+  const path = `in/${name}`;
+  const entry = { path, digest: digestOf(text), size: Buffer.byteLength(text), executable: false };
+  return { files: [{ path, name, origin: { text }, entry }], value: path };
 }
 
 /** As in rsync, the folders after a `/./` are kept in the step's folder. Undefined without one. */

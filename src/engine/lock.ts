@@ -11,6 +11,7 @@ import { bytewise, canonicalJson } from '../text/order.js';
 import { conduct } from './conduct.js';
 import type { Build } from './context.js';
 import type { Environments } from './environments.js';
+import { isReport } from './ledger.js';
 import { readMade } from './made-files.js';
 import type { BuildOptions, BuildReport } from './request.js';
 import { idOf, type Step } from './step.js';
@@ -54,7 +55,7 @@ async function describe(build: Build, all: readonly Step[], environments: Enviro
   for (const step of all) {
     const key = step.outcome?.files && step.outcome.key;
     const result = key ? readResult(build.store, key) : undefined;
-    if (!key) continue;
+    if (!key || isReport(step.target)) continue;
     if (!result) throw new Error(`the result of ${idOf(step)} is not in the store. Build it with --force`);
     for (const each of result.answers ?? []) answers.set(each.name, each);
     const { environment, 'llm model': model } = result.fingerprint.fields;

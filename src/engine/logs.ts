@@ -1,9 +1,11 @@
 // Where steps' logs are while they run, and what is kept of a step that failed.
 
-import { closeSync, existsSync, openSync, readSync, renameSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readFileSync, readSync, renameSync, writeFileSync } from 'node:fs';
 import { LIMITS } from '../limits.js';
+import type { Failure } from '../pages/ledger.js';
 import { digestOf } from '../store/digest.js';
 import { makeFolder, namesIn, removeTree } from '../store/files.js';
+import { ownersIn } from '../store/owner.js';
 import type { Project } from '../store/project.js';
 import { statIfAny } from '../store/signature.js';
 import { formatSize } from '../text/units.js';
@@ -15,7 +17,7 @@ export class Logs {
 
   /** Where a build writes the log of a step, in its scratch folder. */
   livePath(scratch: string, id: string): string {
-    return `${scratch}/${nameFor(id)}.log`;
+    return `${scratch}/${liveName(id)}`;
   }
 
   /** The log of a step that a build is running now, or was when it was killed. */
@@ -32,14 +34,33 @@ export class Logs {
   }
 
   /** Gives the path of the kept log. */
-  keepFailure(id: string, log: Uint8Array, work: string): string {
+  keepFailure(id: string, failure: Failure, log: Uint8Array, work: string): string {
     const folder = this.failureFolder(id);
     removeTree(folder);
     makeFolder(folder);
     this.kept().add(nameFor(id));
     if (existsSync(work)) renameSync(work, `${folder}/work`);
     writeFileSync(`${folder}/log`, log);
+    writeFileSync(`${folder}/failure.json`, JSON.stringify(failure));
     return `${folder}/log`;
+  }
+
+  /** How a step's last attempt failed, if it did. */
+  failureOf(id: string): Failure | undefined {
+    if (this.kept().size === 0 || !this.kept().has(nameFor(id))) return undefined;
+    try {
+      return JSON.parse(readFileSync(`${this.failureFolder(id)}/failure.json`, 'utf8'));
+    } catch {
+      // A build is writing it or removing it at this moment.
+      return undefined;
+    }
+  }
+
+  /** The file names of the logs that living builds are writing. */
+  liveNames(): Set<string> {
+    const { index } = this.project;
+    const names = ownersIn(index).flatMap((owner) => namesIn(`${index}/running/${owner}`));
+    return new Set(names.filter((name) => name.endsWith('.log')));
   }
 
   /** `id` is asked for only if some step has a failure on record. */
@@ -51,6 +72,10 @@ export class Logs {
     this.failures ??= new Set(namesIn(`${this.project.index}/failed`));
     return this.failures;
   }
+}
+
+export function liveName(id: string): string {
+  return `${nameFor(id)}.log`;
 }
 
 function nameFor(id: string): string {

@@ -25,7 +25,7 @@ export async function runRule(
   { loaded, settings }: RuleWork,
   site: Site,
   environments: Environments,
-): Promise<Pick<Result, 'marks' | 'seconds' | 'answers'>> {
+): Promise<Pick<Result, 'marks' | 'seconds' | 'answers' | 'cost'>> {
   const { build } = site;
   const ending = new AbortController();
   const interrupt = (): void => ending.abort(build.signal.reason);
@@ -40,6 +40,7 @@ export async function runRule(
   const workspace = new StepWorkspace(site, ending.signal, job);
   const tags = new Set<string>();
   let limit: Marks['limit'];
+  let cost: Result['cost'];
   const conversations = new Map(
     Object.entries(job.profiles).map(([role, profile]) => [
       role,
@@ -91,7 +92,16 @@ export async function runRule(
     limits: job.limits,
     profile,
     profiles,
-    chat: async (messages, { role = 'default', tools } = {}) => modelFor(role).chat(messages, tools),
+    chat: async (messages, { role = 'default', tools } = {}) => {
+      const reply = await modelFor(role).chat(messages, tools);
+      const { calls = 0, tokens = 0, dollars = 0 } = cost ?? {};
+      cost = {
+        calls: calls + 1,
+        tokens: tokens + reply.tokens,
+        dollars: dollars === null || reply.dollars === null ? null : dollars + reply.dollars,
+      };
+      return reply;
+    },
     embed: async (text) => modelFor('default').embed(text),
     install: async (lockFile, lock) => {
       const entered = await environments.enterOwn(lockFile, lock, job.step.target);
@@ -131,6 +141,10 @@ export async function runRule(
       const network = job.step.target.network ?? true;
       workspace.write('image.lock', await new Images(build, workspace).lockBuilt(given, platform, network));
     },
+    report: async (options) => {
+      if (!loaded.rule.reports) throw new Error(`the rule "${loaded.name}" has to declare \`reports: true\``);
+      await (await import('./report.js')).writeReport(job, build, workspace, options);
+    },
     tag: (label) => void tags.add(label),
     limitedBy: (name) => {
       const value = job.limits[name];
@@ -165,5 +179,5 @@ export async function runRule(
     }),
     ...(tags.size > 0 && { tags: [...tags] }),
   };
-  return { marks, seconds: workspace.seconds, answers };
+  return { marks, seconds: workspace.seconds, answers, cost };
 }

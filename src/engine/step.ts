@@ -94,7 +94,7 @@ export function newGroup(steps: readonly Step[], gap?: Step): Group {
   return { steps, gap, state: 'idle', waiting: 0, dependents: undefined };
 }
 
-export function idOf({ target, item }: Step): string {
+export function idOf({ target, item }: { target: { name: string }; item: string }): string {
   return item === '' || item === UNLISTED ? target.name : `${target.name}:${item}`;
 }
 

@@ -17,6 +17,7 @@ import { Sources } from '../store/sources.js';
 import { conduct } from './conduct.js';
 import type { Build } from './context.js';
 import { copiesOf } from './copies.js';
+import { isReport } from './ledger.js';
 import { valuesOf } from './lock.js';
 import type { BuildOptions, BuildReport } from './request.js';
 import { admits, select } from './selection.js';
@@ -78,7 +79,9 @@ export async function verify(options: BuildOptions, rerun: readonly string[]): P
       verifying: true,
       async conclude({ build, steps, ran }) {
         const built = new Map(
-          steps.filter(({ outcome }) => outcome?.status !== 'omitted').map((step) => [idOf(step), step]),
+          steps
+            .filter(({ outcome, target }) => outcome?.status !== 'omitted' && !isReport(target))
+            .map((step) => [idOf(step), step]),
         );
         artifacts.length = 0;
         for (const id of [

@@ -1,6 +1,7 @@
 // What a pack of rules supplies. Everything is loaded only when a build needs it.
 
 import type { Rule, Schema, Value, Workspace } from './rule.js';
+import type { Service, View } from './view.js';
 
 type Lazy<T> = () => Promise<T>;
 
@@ -24,6 +25,13 @@ export interface Pack {
   /** By the word after `cmbuild init`. */
   readonly templates?: Readonly<Record<string, Lazy<Template>>>;
   readonly checks?: Lazy<readonly Check[]>;
+  /** By the name of the rule whose results they show. */
+  readonly views?: Readonly<Record<string, { readonly title: string; readonly load: Lazy<View> }>>;
+  /** Work that `cmbuild serve` does on request, and the flags that it adds there, which may be repeated. */
+  readonly service?: {
+    readonly flags: Readonly<Record<string, { readonly value: string; readonly help: string }>>;
+    readonly load: Lazy<Service>;
+  };
 }
 
 export interface PackCommand {

@@ -40,6 +40,8 @@ export interface Rule<Settings = Readonly<Record<string, Value>>> {
   readonly roles?: readonly string[];
   /** Its body calls `install`, so `runtime: docker` applies to it without an `environment`. */
   readonly installs?: boolean;
+  /** Its body calls `report`, so its key covers how and when each step before it was built. */
+  readonly reports?: boolean;
   /** Picks the files of some inputs that matter, before the key is made. It must be pure. */
   narrow?(inputs: Readonly<Record<string, readonly PeekedFile[]>>): Record<string, readonly PeekedFile[]>;
   run(context: RuleContext<Settings>): void | Promise<void>;
@@ -232,6 +234,11 @@ export interface RuleContext<Settings = Readonly<Record<string, Value>>> extends
    * which makes the target an environment.
    */
   buildImage(files: Readonly<Record<string, InputFile>>, platform: string): Promise<void>;
+  /**
+   * Writes the pages of `cmbuild serve` for all steps before this one, starting at `index.html`. The files
+   * of the targets that it names are copied too, if they have at most `fileBytes`.
+   */
+  report(options: { readonly title: string; readonly fileBytes: number }): Promise<void>;
   /** Labels the result, so that `--retry LABEL` can pick it. */
   tag(label: string): void;
   /** Records that one of the rule's `limits` ended the work. A higher one will run it again. */

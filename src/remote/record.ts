@@ -15,7 +15,7 @@ export function readRecordText(key: string, text: string): Result | undefined {
   try {
     // Every field that is used is looked at below, and one of the wrong type throws.
     const result = opened(key, text) as Result;
-    const { fingerprint, files, marks, log, step, finished, seconds, answers = [], gpus = [] } = result;
+    const { fingerprint, files, marks, log, step, finished, seconds, cost, answers = [], gpus = [] } = result;
     const paths = new Set(files.map(({ path }) => path.replace(/\/$/, '')));
     const leaves = new Set(files.map(({ path }) => path));
     const isInside = (path: string): boolean =>
@@ -45,7 +45,7 @@ export function readRecordText(key: string, text: string): Result | undefined {
         ...answers.map(({ name }) => name),
       ].every((each) => typeof each === 'string') &&
       (log === undefined || DIGEST.test(log)) &&
-      Number.isFinite(seconds) &&
+      [seconds, cost?.calls ?? 0, cost?.tokens ?? 0, cost?.dollars ?? 0].every(Number.isFinite) &&
       keyOf(fingerprint) === key;
     return sound ? { ...result, elsewhere: true } : undefined;
   } catch {

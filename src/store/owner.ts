@@ -53,7 +53,7 @@ export class Owner {
       }
       const holder = holderOf(path);
       if (holder === undefined) continue;
-      if (this.isAlive(holder) || !this.evict(path, holder)) return false;
+      if (isAlive(this.folder, holder) || !this.evict(path, holder)) return false;
     }
   }
 
@@ -72,9 +72,9 @@ export class Owner {
 
   /** When the earliest owner still at work arrived: anything used since may be in use. */
   earliestArrival(): number {
-    const arrivals = namesIn(`${this.folder}/running`)
-      .filter((name) => this.isAlive(name))
-      .map((name) => Number.parseInt(OWNER_NAME.exec(name)?.[4] ?? '', 36));
+    const arrivals = ownersIn(this.folder).map((name) =>
+      Number.parseInt(OWNER_NAME.exec(name)?.[4] ?? '', 36),
+    );
     return Math.min(...arrivals);
   }
 
@@ -115,17 +115,9 @@ export class Owner {
     return true;
   }
 
-  private isAlive(name: string): boolean {
-    const [, host, pid, start] = OWNER_NAME.exec(name) ?? [];
-    const scratch = host && statIfAny(`${this.folder}/running/${name}`);
-    if (!scratch) return false;
-    if (host !== machine()) return Date.now() - scratch.mtimeMs < SILENCE_MS;
-    return startOf(Number(pid)) === start;
-  }
-
   private sweep(): void {
     for (const name of namesIn(`${this.folder}/running`)) {
-      if (OWNER_NAME.test(name) && !this.isAlive(name)) discard(`${this.folder}/running/${name}`);
+      if (OWNER_NAME.test(name) && !isAlive(this.folder, name)) discard(`${this.folder}/running/${name}`);
     }
   }
 
@@ -136,6 +128,19 @@ export class Owner {
       // The next write to the folder reports what is wrong with it.
     }
   }
+}
+
+/** The names of those at work in a folder now. */
+export function ownersIn(folder: string): string[] {
+  return namesIn(`${folder}/running`).filter((name) => isAlive(folder, name));
+}
+
+function isAlive(folder: string, name: string): boolean {
+  const [, host, pid, start] = OWNER_NAME.exec(name) ?? [];
+  const scratch = host && statIfAny(`${folder}/running/${name}`);
+  if (!scratch) return false;
+  if (host !== machine()) return Date.now() - scratch.mtimeMs < SILENCE_MS;
+  return startOf(Number(pid)) === start;
 }
 
 function discard(folder: string): void {

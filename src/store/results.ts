@@ -38,6 +38,10 @@ export interface Result {
   readonly answers?: readonly KeptAnswer[] | undefined;
   /** The names of the GPUs that it ran on. */
   readonly gpus?: readonly string[] | undefined;
+  /** What its replies from models cost when they were made. Dollars are null if a profile has no price. */
+  readonly cost?:
+    | { readonly calls: number; readonly tokens: number; readonly dollars: number | null }
+    | undefined;
   /** It came from a remote cache or an archive, so the store need not have its files. */
   readonly elsewhere?: true | undefined;
 }

@@ -1,0 +1,177 @@
+// The study in a browser: its rates by strategy and year, its scores, its errors, and every notebook.
+
+import type { Block, Datum, Tone, View } from '../../src/index.js';
+import { kindOfError } from '../notebook/view.js';
+import { prose, recordIn, section, stepFinder, table, tally, valuesIn } from '../web/viewing.js';
+import type { After } from './after.js';
+import { type Summary, summarise, type Verdict, wordFor } from './verdict.js';
+
+type Entry = Verdict & { readonly after?: Readonly<Record<string, After | undefined>> };
+
+interface Strategy {
+  readonly name: string;
+  /** One for each notebook. One that needed no repair keeps its baseline's. */
+  readonly notebooks: readonly {
+    name: string;
+    verdict: Verdict;
+    repair?: After | undefined;
+    step: string | undefined;
+  }[];
+  readonly summary: Summary;
+}
+
+export const studyView: View = async (result) => {
+  const entries = Object.entries(await recordIn<Record<string, Entry>>(result, 'scores.json'));
+  const {
+    tolerance,
+    after = {},
+    not_run,
+  } = await recordIn<Summary & { after?: object; not_run: object }>(result, 'summary.json');
+  const [runs, upgrades, downgrades] = ['runs', 'repairs', 'downgrades'].map((input) =>
+    stepFinder(result, input),
+  );
+  const strategyOf = (name: string, notebooks: Strategy['notebooks']): Strategy => ({
+    name,
+    notebooks,
+    summary: summarise(
+      notebooks.map(({ verdict }) => verdict),
+      tolerance,
+    ),
+  });
+  const baseline = strategyOf(
+    'baseline',
+    entries.map(([name, verdict]) => ({ name, verdict, step: runs?.(name) })),
+  );
+  const repaired = Object.keys(after).map((label) => {
+    const [stepOf, values] = [label.startsWith('upgrade') ? upgrades : downgrades, valuesIn(label)];
+    const notebooks = entries.map(([name, entry]) => {
+      const repair = entry.after?.[label];
+      return { name, verdict: repair ?? entry, repair, step: repair && stepOf?.(name, ...values) };
+    });
+    return strategyOf(label, notebooks);
+  });
+  const all = [baseline, ...repaired];
+  const errors = entries.flatMap(([, verdict]) => kindOfError(verdict));
+  return [
+    figuresOf(baseline, repaired, Object.keys(not_run).length),
+    {
+      kind: 'row',
+      blocks: [
+        section('Pass rate by year', [byYear(all, 'pass_rate')]),
+        section('Replication rate by year', [byYear(all, 'replication_rate')]),
+      ],
+    },
+    {
+      kind: 'row',
+      blocks: [
+        section('Measured against reported score', [parityOf(all, tolerance)]),
+        section('Kinds of error, by the first in each notebook', [tally('Notebooks', errors)]),
+      ],
+    },
+    ...(repaired.length > 0 ? [strategiesOf(all)] : []),
+    notebooksOf(baseline, repaired),
+  ];
+};
+
+function figuresOf({ summary }: Strategy, repaired: readonly Strategy[], uncounted: number): Block {
+  const { notebooks, passed, pass_rate, replicated, replication_rate } = summary;
+  const of = (part: number): string => `${part.toLocaleString('en')} of ${notebooks.toLocaleString('en')}`;
+  return {
+    kind: 'figures',
+    figures: [
+      {
+        label: 'Notebooks',
+        value: notebooks,
+        note: uncounted > 0 ? `and ${uncounted} that did not run` : undefined,
+      },
+      { label: 'Pass', value: pass_rate, unit: 'percent', note: of(passed) },
+      { label: 'Replicate', value: replication_rate, unit: 'percent', note: of(replicated) },
+      ...repaired.map(({ name, summary: now }) => ({
+        label: `Replicate after ${name}`,
+        value: now.replication_rate,
+        unit: 'percent' as const,
+        note: of(now.replicated),
+      })),
+    ],
+  };
+}
+
+function byYear(strategies: readonly Strategy[], rate: 'pass_rate' | 'replication_rate'): Block {
+  const years = [...new Set(strategies[0]?.notebooks.map(({ verdict }) => yearOf(verdict)))].sort();
+  const series = strategies.map(({ name, notebooks, summary }) => {
+    const verdicts = notebooks.map(({ verdict }) => verdict);
+    const ofYear = (year: string): Verdict[] => verdicts.filter((verdict) => yearOf(verdict) === year);
+    return { name, values: years.map((year) => summarise(ofYear(year), summary.tolerance)[rate]) };
+  });
+  return { kind: 'bars', unit: 'percent', categories: years, series };
+}
+
+function parityOf(strategies: readonly Strategy[], band: number): Block {
+  const series = strategies.map(({ name: strategy, notebooks }, at) => ({
+    name: strategy,
+    points: notebooks.flatMap(({ name, verdict, repair, step }) => {
+      const { reported_score: reported, measured_score: measured } = verdict;
+      const isOwn = at === 0 || (repair && repair.repair !== 'not_run' && repair.repair !== 'broken');
+      return isOwn && reported !== null && measured !== null
+        ? [[reported, measured, name, step ?? null] as const]
+        : [];
+    }),
+  }));
+  return series.some(({ points }) => points.length > 0)
+    ? { kind: 'parity', x: 'Reported', y: 'Measured', band, series }
+    : prose('No notebook has both scores.', 'quiet');
+}
+
+function strategiesOf(strategies: readonly Strategy[]): Block {
+  const rates = ['Pass rate', 'With no error', 'Replication rate'].map((name) => ({
+    name,
+    unit: 'percent' as const,
+  }));
+  return table(
+    ['Strategy', ...rates, { name: 'Run time', unit: 'seconds' }, 'Not tried'],
+    strategies.map(({ name, summary, notebooks }) => [
+      name,
+      summary.pass_rate,
+      summary.clean_pass_rate,
+      summary.replication_rate,
+      summary.run_time?.total ?? null,
+      notebooks.filter(({ repair }) => repair?.repair === 'not_run').length,
+    ]),
+  );
+}
+
+function notebooksOf(baseline: Strategy, repaired: readonly Strategy[]): Block {
+  const after = ({ notebooks }: Strategy, at: number): Datum => {
+    const { repair, step } = notebooks[at] ?? {};
+    if (!repair) return null;
+    if (repair.repair === 'not_run') return { text: 'not tried', tone: 'quiet' };
+    return { ...(repair.repair === 'broken' ? { text: 'broken', tone: 'bad' } : badgeOf(repair)), step };
+  };
+  return table(
+    [
+      ...['Notebook', 'Year', 'Verdict', 'Measured', 'Reported'],
+      { name: 'Off by', unit: 'percent' },
+      ...repaired.map(({ name }) => `After ${name}`),
+      'First error',
+    ],
+    baseline.notebooks.map(({ name, verdict, step }, at) => [
+      { text: name.replace(/\.ipynb$/, ''), step },
+      verdict.creation && yearOf(verdict),
+      badgeOf(verdict),
+      verdict.measured_score,
+      verdict.reported_score,
+      verdict.thrus,
+      ...repaired.map((strategy) => after(strategy, at)),
+      (verdict.first_error ?? verdict.reason)?.slice(0, 200) ?? null,
+    ]),
+  );
+}
+
+function badgeOf(verdict: Verdict): { text: string; tone: Tone } {
+  const text = wordFor(verdict).replace('*', ' within sampling');
+  return { text, tone: verdict.replicable ? 'good' : verdict.passed ? 'warn' : 'bad' };
+}
+
+function yearOf({ creation }: Verdict): string {
+  return creation?.slice(-4) ?? 'undated';
+}

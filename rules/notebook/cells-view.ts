@@ -1,0 +1,62 @@
+// A notebook's cells and outputs, as blocks.
+
+import type { Block, Viewed } from '../../src/index.js';
+import { code, prose } from '../web/viewing.js';
+import { type Cell, isJson, type Json, joined, type Notebook, readNotebook } from './document.js';
+
+const PICTURES = ['image/png', 'image/jpeg', 'image/gif'];
+const LARGEST_OUTPUT = 4 * 1024 * 1024;
+const MOST_OUTPUTS = 40;
+
+export async function notebookIn(result: Viewed, path: string | undefined): Promise<Notebook | undefined> {
+  const bytes = path === undefined ? undefined : await result.bytes(path);
+  const reading = bytes && readNotebook(path ?? '', bytes);
+  return reading && 'notebook' in reading ? reading.notebook : undefined;
+}
+
+/** Markdown is shown as it was written. */
+export function remarkOf({ source }: Cell): Block[] {
+  return source.trim() === '' ? [] : [prose(source.trim(), 'quiet')];
+}
+
+export function outputsOf({ outputs = [] }: Cell): Block[] {
+  const merged: Json[] = [];
+  for (const output of outputs) {
+    const last = merged.at(-1);
+    const goesOn =
+      last?.output_type === 'stream' && output.output_type === 'stream' && last.name === output.name;
+    merged.push(goesOn ? { ...merged.pop(), text: joined(last.text) + joined(output.text) } : output);
+  }
+  const more = merged.length - MOST_OUTPUTS;
+  return [
+    ...merged.slice(0, MOST_OUTPUTS).flatMap((output) => outputOf(output) ?? []),
+    ...(more > 0 ? [prose(`${more} more outputs are left out.`, 'quiet')] : []),
+  ];
+}
+
+function outputOf({ output_type: type, name, text, ename, evalue, data }: Json): Block | undefined {
+  if (type === 'stream') return code(joined(text), name === 'stderr' ? 'quiet' : undefined);
+  if (type === 'error') return code(`${joined(ename)}: ${joined(evalue)}`, 'bad');
+  if (!isJson(data)) return undefined;
+  const as = (mime: string): string => {
+    const content = joined(data[mime]);
+    return content.length > LARGEST_OUTPUT ? '' : content;
+  };
+  const label = as('text/plain').slice(0, 200) || 'An output';
+  const picture = PICTURES.find(as);
+  if (picture) return { kind: 'image', type: picture, base64: as(picture).replace(/[^\w+/=]/g, ''), label };
+  if (as('image/svg+xml'))
+    return {
+      kind: 'image',
+      type: 'image/svg+xml',
+      base64: Buffer.from(as('image/svg+xml')).toString('base64'),
+      label,
+    };
+  // What only a script would draw is better told by its text.
+  const needsScript =
+    /<script\b/i.test(as('text/html')) && !/<table\b/i.test(as('text/html')) && as('text/plain');
+  if (as('text/html') && !needsScript) return { kind: 'html', html: as('text/html'), label };
+  return as('text/plain')
+    ? code(as('text/plain'))
+    : prose(`An output of the type ${Object.keys(data).join(', ')}`, 'quiet');
+}

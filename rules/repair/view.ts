@@ -1,0 +1,163 @@
+// A repair in a browser: each cell's diff with its reasons, saved and new outputs, and what the agent did.
+
+import type { Block, Datum, View } from '../../src/index.js';
+import { notebookIn, outputsOf, remarkOf } from '../notebook/cells-view.js';
+import type { Cell } from '../notebook/document.js';
+import {
+  code,
+  diff,
+  folded,
+  numberIn,
+  plain,
+  prose,
+  recordIn,
+  rowsIn,
+  section,
+  table,
+} from '../web/viewing.js';
+import type { Transcript } from './agent/transcript.js';
+import type { Repair } from './report.js';
+
+interface Pair {
+  /** Counted from 1. */
+  readonly number: number;
+  readonly now: Cell;
+  readonly saved: Cell | undefined;
+  readonly isMoved: boolean;
+}
+
+const TONES = {
+  runs: 'good',
+  repaired: 'good',
+  broken: 'bad',
+  same: 'good',
+  differs: 'warn',
+  unknown: 'quiet',
+  unseeded: 'quiet',
+} as const;
+
+export const repairView: View = async (result) => {
+  const repair = await recordIn<Repair>(result, 'repair.json');
+  const original = await notebookIn(result, 'original.ipynb');
+  const repaired = await notebookIn(
+    result,
+    result.paths.find((path) => path.startsWith('notebook/')),
+  );
+  // A script comes back as one cell, whatever was inserted.
+  const origins = repaired?.cells.length === repair.origins.length ? repair.origins : [1];
+  const pairs = (repaired?.cells ?? []).map((now, at): Pair => {
+    const origin = origins[at] ?? 0;
+    const isMoved = origin > 0 && origins.slice(at + 1).some((later) => later !== null && later < origin);
+    return { number: at + 1, now, saved: original?.cells[origin - 1], isMoved };
+  });
+  const notable = pairs.filter((pair) => isNotable(pair, repair));
+  const tabs = [
+    ...(notable.length > 0
+      ? [{ title: 'Changes', blocks: notable.flatMap((pair) => cellOf(pair, repair)) }]
+      : []),
+    { title: 'Whole notebook', blocks: pairs.flatMap((pair) => cellOf(pair, repair)) },
+  ];
+  if (result.paths.includes('transcript.json'))
+    tabs.push({
+      title: "The agent's transcript",
+      blocks: transcriptOf(await recordIn(result, 'transcript.json')),
+    });
+  return [...summaryOf(repair), ...(pairs.length > 0 ? [{ kind: 'tabs', tabs } as const] : [])];
+};
+
+export const comparisonView: View = async (result) => {
+  const rows = await rowsIn(result, 'comparison.csv');
+  const levels = { no_error: 'No error', guards_passed: 'Guards passed', same_results: 'Same results' };
+  const series = Object.entries(levels).map(([level, name]) => ({
+    name,
+    values: rows.map((row) => (Number(row.broken) > 0 ? Number(row[level]) / Number(row.broken) : null)),
+  }));
+  const columns = ['broken', ...Object.keys(levels), 'not_tried', 'rounds', 'tokens', 'dollars', 'seconds'];
+  const categories = rows.map(({ setup = '' }) => setup);
+  return [
+    section('Broken notebooks that were repaired', [
+      { kind: 'bars', sideways: true, unit: 'percent', categories, series },
+    ]),
+    table(
+      [
+        'Set-up',
+        'Broken',
+        ...Object.values(levels),
+        'Not tried',
+        'Rounds',
+        'Tokens',
+        { name: 'Cost', unit: 'dollars' },
+        { name: 'Time', unit: 'seconds' },
+      ],
+      rows.map((row) => [row.setup ?? '', ...columns.map((column) => numberIn(row[column]))]),
+    ),
+  ];
+};
+
+function summaryOf({ verdict, results, strategy, edits, cause, model }: Repair): Block[] {
+  const warnings = [
+    model?.objection && `The guards object to this repair: ${model.objection}`,
+    model?.stopped_by && `The model reached its limit on ${model.stopped_by}.`,
+    ...(model?.refusals ?? []).map((objection) => `An edit by the model was refused: ${objection}`),
+  ];
+  return [
+    {
+      kind: 'facts',
+      facts: [
+        ['Verdict', { text: verdict, tone: TONES[verdict] }],
+        ['Results', { text: results, tone: TONES[results] }],
+        ['Libraries', strategy === 'upgrade' ? "today's" : 'of its own day'],
+        ['Cells edited', new Set(edits.map(({ cell }) => cell)).size],
+        ['Model', model?.name ?? null],
+        ['Rounds', model?.rounds ?? null],
+      ],
+    },
+    ...(cause ? [prose(cause.detail, 'bad')] : []),
+    ...warnings.flatMap((warning) => (warning ? prose(warning, 'warn') : [])),
+  ];
+}
+
+function isNotable({ number, now, saved }: Pair, { edits, remaining, drift, cells }: Repair): boolean {
+  const marked = [...edits, ...remaining, ...drift, ...cells.filter(({ result }) => result === 'differs')];
+  return now.source !== saved?.source || marked.some(({ cell }) => cell === number);
+}
+
+function cellOf({ number, now, saved, isMoved }: Pair, repair: Repair): Block[] {
+  if (now.cell_type !== 'code') return remarkOf(now);
+  if (`${now.source}${saved?.source ?? ''}`.trim() === '') return [];
+  const own = <Each extends { cell: number }>(all: readonly Each[]): Each[] =>
+    all.filter(({ cell }) => cell === number);
+  const isEdited = now.source !== saved?.source;
+  const badges: Datum[] = [
+    ...(isEdited ? [{ text: saved ? 'edited' : 'new', tone: 'busy' } as const] : []),
+    ...(isMoved && own(repair.edits).length > 0 ? [{ text: 'moved', tone: 'busy' } as const] : []),
+    ...own(repair.remaining)
+      .slice(0, 1)
+      .map(() => ({ text: 'raises', tone: 'bad' }) as const),
+    ...own(repair.cells).map(({ result }) => ({ text: `output ${result}`, tone: TONES[result] })),
+  ];
+  const [then, fresh] = [saved ? outputsOf(saved) : [], outputsOf(now)];
+  const orNone = (outputs: Block[]): Block[] =>
+    outputs.length > 0 ? outputs : [prose('No output', 'quiet')];
+  const blocks: Block[] = [
+    ...own(repair.edits).map(({ by, reason }) => prose(by === 'model' ? `The model: ${reason}` : reason)),
+    ...own(repair.drift).map(({ code, reason }) => prose(`${code} has drifted. ${reason}`, 'warn')),
+    isEdited ? diff(saved?.source ?? '', now.source) : code(now.source),
+  ];
+  if (then.length + fresh.length > 0)
+    blocks.push({ kind: 'row', blocks: [plain('As saved', orNone(then)), plain('Now', orNone(fresh))] });
+  return [section(`Cell ${number}`, blocks, ...badges)];
+}
+
+function transcriptOf({ opening, steps, ending }: Transcript): Block[] {
+  const calls = steps.map(({ said, tool, arguments: { code: written, ...rest }, result }, at) => {
+    const given = Object.entries(rest).filter(([, value]) => value && value !== said);
+    return section(`${at + 1}. ${tool || 'no call'}`, [
+      ...(said.trim() ? [prose(said)] : []),
+      ...(given.length > 0 ? [{ kind: 'facts', facts: given } as const] : []),
+      ...(written === undefined ? [] : [code(written)]),
+      ...(result.trim() ? [plain('It was told', [code(result, 'quiet')])] : []),
+    ]);
+  });
+  return [folded('What it was shown first', [code(opening)]), ...calls, prose(ending)];
+}

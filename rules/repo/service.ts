@@ -1,0 +1,147 @@
+// Quick and Advanced scoring of a repository, for `cmbuild serve`.
+
+import { readFileSync } from 'node:fs';
+import { parse } from 'yaml';
+import type { Service } from '../../src/index.js';
+import { repositoryUrl } from '../outside/git.js';
+import { refuseSource } from '../outside/sources.js';
+import { modelsOf } from '../prompting/profiles.js';
+import { type Evidenced, evidenceOf, scoresIn } from './view.js';
+
+const HOSTS = ['github.com', 'gitlab.com', 'bitbucket.org', 'codeberg.org'];
+const TEMPLATE = new URL('./template.yaml', import.meta.url);
+const STATIC = ['papers', 'checkout', 'metadata', 'static'];
+const TARGETS: Readonly<Record<string, readonly string[]>> = {
+  quick: [...STATIC, 'quick'],
+  advanced: [...STATIC, 'plan', 'run', 'scores'],
+};
+
+const SCORE = { type: ['number', 'null'], minimum: 0, maximum: 1 };
+const SCORES = { type: 'object', properties: { static: SCORE, dynamic: SCORE, final: SCORE } };
+const TEXT = { type: ['string', 'null'] };
+
+export const service: Service<Evidenced> = {
+  name: 'score',
+  title: 'Score a repository',
+  description: "How hard is a paper's code to reproduce? A score goes from 0, which is easy, to 1.",
+  kinds: {
+    quick: { label: 'Quick', description: 'Goes through the checklist. None of its code runs.' },
+    advanced: { label: 'Advanced', description: 'Also installs it and runs it, in the sandbox.' },
+  },
+  fields: {
+    github_url: {
+      type: 'string',
+      title: 'Repository',
+      description: 'Its address, on any allowed host',
+      maxLength: 500,
+      examples: ['https://github.com/openai/human-eval'],
+    },
+    paper_id: {
+      type: 'string',
+      title: 'Paper ID',
+      description: 'Letters, digits, `.`, `_` and `-`. Default: OWNER-NAME',
+      maxLength: 100,
+      examples: ['P01'],
+    },
+    title: {
+      type: 'string',
+      title: "The paper's title",
+      maxLength: 500,
+      examples: ['Evaluating code models'],
+    },
+  },
+  required: ['github_url'],
+  subject: 'paper_id',
+  result: {
+    type: 'object',
+    required: ['paper_id', 'outcome', 'scores', 'published', 'findings', 'fixes'],
+    properties: {
+      paper_id: { type: 'string' },
+      title: { type: 'string' },
+      url: TEXT,
+      commit: TEXT,
+      outcome: { enum: ['scored', 'unavailable', 'could_not_plan', 'sandbox_failed', 'not_run'] },
+      reason: TEXT,
+      scores: { ...SCORES, description: '0 is easy to reproduce, and 1 is hard' },
+      published: { ...SCORES, description: 'By the published scoring' },
+      findings: {
+        type: 'array',
+        items: {
+          type: 'object',
+          properties: {
+            item: { type: 'string' },
+            weight: { type: 'number' },
+            met: { type: 'boolean' },
+            evidence: TEXT,
+            fix: TEXT,
+          },
+        },
+      },
+      fixes: { type: 'array', items: { type: 'string' }, description: 'The weightiest first' },
+      log: { type: ['object', 'null'], description: 'Each command of the run, with what it printed' },
+    },
+  },
+
+  accept({ github_url: written = '', paper_id: id, title = '' }, flags) {
+    const url = allowedUrl(written, flags['repo-host']);
+    if (id !== undefined && !/^\w[\w.-]*$/.test(id))
+      refuseSource('paper_id cannot be that', 'Use letters, digits, ".", "_" and "-", as in P01.');
+    const named = url.pathname
+      .slice(1)
+      .replace(/\.git$/, '')
+      .replace(/[^\w.]+/g, '-')
+      .slice(-100)
+      .replace(/^\W+/, '');
+    return { github_url: url.href, paper_id: id ?? (named || 'repository'), title };
+  },
+
+  pipeline(kind, { github_url: url }, projectFile) {
+    const { vars, targets } = parse(readFileSync(TEMPLATE, 'utf8'));
+    const names = TARGETS[kind] ?? [];
+    // The address is no folder, and a plan in the project is for the project's own repository of that name.
+    delete targets.checkout.in;
+    delete targets.plan.in.plan;
+    return {
+      ...(kind === 'advanced' && modelsOf(projectFile)),
+      vars: { ...vars, sources: [url] },
+      targets: Object.fromEntries(names.map((name) => [name, targets[name]])),
+    };
+  },
+
+  async outcome({ paper_id = '', title = '' }, result) {
+    const [score] = await scoresIn(result);
+    if (!score) throw new Error('the build scored nothing');
+    return { ...score, paper_id, title };
+  },
+
+  view: evidenceOf,
+
+  async find(id, outcomes, resultsOf) {
+    const known = [...outcomes];
+    for (const result of outcomes.length > 0 ? [] : resultsOf('repo.scores'))
+      if (result.paths.includes('repro_scores.json'))
+        known.push(...(await scoresIn(result)).filter(({ paper_id }) => paper_id === id));
+    // A quick score does not hide a full one of the same commit.
+    const [latest] = known;
+    const isFuller = ({ url, commit, outcome }: Evidenced): boolean =>
+      url === latest?.url && commit === latest?.commit && outcome !== 'not_run';
+    return known.find(isFuller) ?? latest;
+  },
+};
+
+/** Only a host that the user has named may be reached without TLS. */
+function allowedUrl(written: string, named: readonly string[] | undefined): URL {
+  const address = repositoryUrl(written);
+  const url = address === undefined ? undefined : new URL(address);
+  const hosts = (named ?? HOSTS).map((host) => host.toLowerCase());
+  const fix = `Give an https address on ${hosts.join(', ')}.`;
+  if (!url || !/^https?:$/.test(url.protocol)) refuseSource('that is not the address of a repository', fix);
+  if (!hosts.includes(url.host))
+    refuseSource(
+      `${url.host} is not among the allowed hosts`,
+      `${fix} The server's --repo-host names others.`,
+    );
+  if (url.protocol === 'http:' && !named) refuseSource('that address is not https', fix);
+  if (!/^(\/[\w.~+-]+)+$/.test(url.pathname)) refuseSource('that address names no repository', fix);
+  return url;
+}

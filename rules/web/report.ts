@@ -1,0 +1,23 @@
+import { defineRule } from '../../src/index.js';
+
+export const report = defineRule<{ title: string; megabytes: number }>({
+  description:
+    'Writes the pages of `cmbuild serve` as static files, for the targets that it names and all before them',
+  revision: 1,
+  settings: {
+    title: { type: 'string', default: 'Results', description: 'The name at the top of each page.' },
+    megabytes: {
+      type: 'number',
+      minimum: 0,
+      default: 5,
+      description: 'Files of the named targets are copied into the report if they are no larger.',
+    },
+  },
+  out: ['index.html', 'assets', 'pages', 'files?'],
+  reports: true,
+
+  // The record of the build stands for them, so a model's weights are not downloaded only to be listed.
+  narrow: (inputs) => Object.fromEntries(Object.keys(inputs).map((name) => [name, []])),
+
+  run: (step) => step.report({ title: step.settings.title, fileBytes: step.settings.megabytes * 2 ** 20 }),
+});

@@ -1,0 +1,112 @@
+// What the packs' views share: reading a result, and the blocks that recur.
+
+import { diffLines } from 'diff';
+import { type Block, type Datum, parseTable, printable, type Tone, type Viewed } from '../../src/index.js';
+
+const MOST_CHARACTERS = 20_000;
+const MOST_BARS = 10;
+
+/** The rule that made the result wrote it, which is what gives it its type. */
+export async function recordIn<T>(result: Viewed, path: string): Promise<T> {
+  const bytes = await result.bytes(path);
+  if (!bytes) throw new Error(`it has no ${path}`);
+  return JSON.parse(bytes.toString());
+}
+
+/** Each row by its columns' names. */
+export async function rowsIn(result: Viewed, path: string): Promise<Record<string, string | undefined>[]> {
+  const bytes = await result.bytes(path);
+  if (!bytes) throw new Error(`it has no ${path}`);
+  const { columns, rows } = parseTable(bytes);
+  return rows.map((cells) => Object.fromEntries(columns.map((name, at) => [name, cells[at]])));
+}
+
+export function numberIn(text: string | undefined): number | null {
+  return text ? Number(text) : null;
+}
+
+/** Finds a step of an input's target by the values of its dimensions, or by the name of its item's file. */
+export function stepFinder(result: Viewed, input: string): (...names: string[]) => string | undefined {
+  const namesOf = (item: string): string[] => {
+    const values = /^[\w-]+=.*,[\w-]+=/s.test(item) ? item.split(/(?:^|,)[\w-]+=/).slice(1) : [item];
+    return values.flatMap((value) => [value, value.slice(value.lastIndexOf('/') + 1)]);
+  };
+  const byName = new Map<string, { id: string; names: string[] }[]>();
+  for (const { id, item } of result.stepsOf(input)) {
+    const step = { id, names: namesOf(item) };
+    for (const name of new Set(step.names)) {
+      if (!byName.has(name)) byName.set(name, []);
+      byName.get(name)?.push(step);
+    }
+  }
+  return (first = '', ...rest) =>
+    (byName.get(first) ?? byName.get(first.replace(/\.\w+$/, '')))?.find(({ names }) =>
+      rest.every((name) => names.includes(name)),
+    )?.id;
+}
+
+/** The values in a label such as `upgrade model=a,repeat=1`. */
+export function valuesIn(label: string): string[] {
+  return label.split(/(?:^|[ ,]+)[\w-]+=/).slice(1);
+}
+
+export function section(title: string, blocks: readonly Block[], ...badges: Datum[]): Block {
+  return { kind: 'section', title, blocks, badges };
+}
+
+export function plain(title: string, blocks: readonly Block[]): Block {
+  return { kind: 'section', title, blocks, look: 'plain' };
+}
+
+export function folded(title: string, blocks: readonly Block[], ...badges: Datum[]): Block {
+  return { kind: 'section', title, blocks, badges, look: 'folded' };
+}
+
+export function prose(text: string, tone?: Tone): Block {
+  return { kind: 'text', text: shortened(text), tone };
+}
+
+export function code(text: string, tone?: Tone): Block {
+  return { kind: 'code', text: shortened(text), tone };
+}
+
+export function diff(before: string, after: string): Block {
+  const whole = (text: string): string => (text === '' ? '' : `${text.trimEnd()}\n`);
+  const lines = diffLines(whole(before), whole(after)).flatMap(({ added, removed, value }) =>
+    value
+      .slice(0, -1)
+      .split('\n')
+      .map((line) => (added ? '+' : removed ? '-' : ' ') + line),
+  );
+  return { kind: 'diff', lines };
+}
+
+export function table(columns: readonly (string | Column)[], rows: readonly (readonly Datum[])[]): Block {
+  return {
+    kind: 'table',
+    columns: columns.map((each) => (typeof each === 'string' ? { name: each } : each)),
+    rows,
+  };
+}
+
+type Column = Extract<Block, { kind: 'table' }>['columns'][number];
+
+/** How often each name occurs, the commonest first. */
+export function tally(what: string, names: readonly string[]): Block {
+  const counts = new Map<string, number>();
+  for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);
+  const all = [...counts].sort(([a, many], [b, more]) => more - many || (a < b ? -1 : 1));
+  const rest = all.length > MOST_BARS ? all.splice(MOST_BARS - 1) : [];
+  if (rest.length > 0) all.push([`${rest.length} others`, rest.reduce((sum, [, count]) => sum + count, 0)]);
+  if (all.length === 0) return prose('There are none.', 'quiet');
+  const series = [{ name: what, values: all.map(([, count]) => count) }];
+  return { kind: 'bars', sideways: true, categories: all.map(([name]) => name), series };
+}
+
+function shortened(text: string): string {
+  const half = MOST_CHARACTERS / 2;
+  const left = text.length - MOST_CHARACTERS;
+  return printable(
+    left > 0 ? `${text.slice(0, half)}\n[${left} characters left out]\n${text.slice(-half)}` : text,
+  ).trimEnd();
+}

@@ -1,0 +1,35 @@
+// Where the pages read a project's results and logs.
+
+import type { Shelf } from '../pages/site.js';
+import { readBlob } from '../store/blobs.js';
+import type { Project } from '../store/project.js';
+import { readResult } from '../store/results.js';
+import { Store } from '../store/store.js';
+import { itemise } from './explain.js';
+import { Logs, readLog } from './logs.js';
+import { readSecrets } from './secrets.js';
+
+/** `download` gets a blob that only a remote cache holds. */
+export function shelfOf(
+  project: Project,
+  download?: (digest: string, size: number) => Promise<unknown>,
+): Shelf {
+  const store = new Store(project.store, false);
+  const logs = new Logs(project);
+  return {
+    result: (key) => readResult(store, key),
+    changes: (before, after) => itemise(before.fingerprint, after.fingerprint, store),
+    async blob(digest, size) {
+      const held = readBlob(store, digest);
+      if (held || !download) return held;
+      await download(digest, size);
+      return readBlob(store, digest);
+    },
+    attemptLog({ id, state }, { secrets }) {
+      const path = state === 'running' ? logs.findLive(id) : `${logs.failureFolder(id)}/log`;
+      return path === undefined
+        ? Buffer.alloc(0)
+        : readLog(path, Object.values(readSecrets(project, secrets)));
+    },
+  };
+}

@@ -1,0 +1,216 @@
+// Charts. All of one is painted on a canvas, its tooltip too, so that no label can be markup.
+
+import { BarChart, CustomChart, ScatterChart } from 'echarts/charts';
+import { GridComponent, LegendComponent, TooltipComponent } from 'echarts/components';
+import { type EChartsCoreOption, init, use } from 'echarts/core';
+import { CanvasRenderer } from 'echarts/renderers';
+import type { VNode } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
+import type { BlockOf } from '../../pipeline/blocks.js';
+import { textOf } from './datum.js';
+import { hrefOf } from './source.js';
+
+type Drawn = BlockOf<'bars'> | BlockOf<'parity'>;
+type Colour = (name: string) => string;
+type Point = BlockOf<'parity'>['series'][number]['points'][number];
+
+use([BarChart, CustomChart, ScatterChart, GridComponent, LegendComponent, TooltipComponent, CanvasRenderer]);
+
+const SYMBOLS = ['circle', 'diamond', 'triangle', 'rect'];
+
+export function Chart({ block }: { block: Drawn }): VNode {
+  const element = useRef<HTMLDivElement>(null);
+  // A page that has changed brings new objects, also for a chart that has not.
+  const text = JSON.stringify(block);
+  useEffect(() => {
+    const host = element.current;
+    if (!host) return undefined;
+    const drawn: Drawn = JSON.parse(text);
+    const chart = init(host);
+    const paint = (): void =>
+      chart.setOption(optionFor(drawn, (name) => getComputedStyle(host).getPropertyValue(`--${name}`)));
+    paint();
+    chart.on('click', ({ value }) => {
+      if (Array.isArray(value) && typeof value[3] === 'string') location.hash = hrefOf(`step/${value[3]}`);
+    });
+    const [scheme, sizes] = [
+      matchMedia('(prefers-color-scheme: dark)'),
+      new ResizeObserver(() => chart.resize()),
+    ];
+    scheme.addEventListener('change', paint);
+    sizes.observe(host);
+    return () => {
+      scheme.removeEventListener('change', paint);
+      sizes.disconnect();
+      chart.dispose();
+    };
+  }, [text]);
+  const isList = block.kind === 'bars' && block.sideways;
+  const height = isList
+    ? 70 + block.categories.length * (12 + 16 * block.series.length)
+    : block.kind === 'bars'
+      ? 260
+      : 360;
+  return (
+    <div
+      ref={element}
+      class="chart"
+      role="img"
+      aria-label={describe(block)}
+      style={{ height: `${height}px` }}
+    />
+  );
+}
+
+function describe(block: Drawn): string {
+  if (block.kind === 'parity') {
+    const counts = block.series.map(({ name, points }) => `${name} has ${points.length}`);
+    return `${block.y} against ${block.x}, with a band of ${textOf(block.band, 'percent')}. Points: ${counts.join(', ')}`;
+  }
+  const listed = (values: readonly (number | null)[]): string =>
+    block.categories.map((category, at) => `${category} ${textOf(values[at], block.unit)}`).join(', ');
+  return block.series.map(({ name, values }) => `${name}: ${listed(values)}`).join('. ');
+}
+
+function optionFor(block: Drawn, colour: Colour): EChartsCoreOption {
+  const text = { color: colour('quiet') };
+  const hasLegend = block.kind === 'parity' || block.series.length > 1;
+  const axis = (own: object, labels: object = {}): object => ({
+    axisLine: { lineStyle: { color: colour('line') } },
+    axisTick: { show: false },
+    splitLine: { lineStyle: { color: colour('line') } },
+    nameTextStyle: text,
+    axisLabel: { ...text, hideOverlap: true, ...labels },
+    ...own,
+  });
+  const tooltip = {
+    renderMode: 'richText',
+    confine: true,
+    backgroundColor: colour('card'),
+    borderColor: colour('line'),
+    textStyle: { color: colour('text'), fontSize: 12 },
+  };
+  return {
+    animation: false,
+    color: [1, 2, 3, 4, 5].map((number) => colour(`series-${number}`)),
+    textStyle: { fontFamily: getComputedStyle(document.body).fontFamily },
+    legend: {
+      show: hasLegend,
+      type: 'scroll',
+      top: 0,
+      left: 0,
+      itemWidth: 12,
+      itemHeight: 12,
+      textStyle: text,
+      pageTextStyle: text,
+    },
+    grid: {
+      left: 4,
+      right: 24,
+      top: hasLegend ? 40 : 12,
+      bottom: 4,
+      outerBoundsMode: 'same',
+      outerBoundsContain: 'all',
+    },
+    ...(block.kind === 'bars' ? bars(block, colour, axis, tooltip) : parity(block, colour, axis, tooltip)),
+  };
+}
+
+type Axis = (own: object, labels?: object) => object;
+
+function bars(
+  { categories, series, unit, sideways }: BlockOf<'bars'>,
+  colour: Colour,
+  axis: Axis,
+  tooltip: object,
+): object {
+  const shown = (value: number | null): string => textOf(value, unit);
+  const names = axis(
+    { type: 'category', data: categories, inverse: sideways },
+    { width: 150, overflow: 'truncate' },
+  );
+  const amounts = axis(
+    { type: 'value', ...(unit ? { min: 0, max: 1 } : { minInterval: 1 }) },
+    { formatter: shown },
+  );
+  const label = {
+    show: sideways || categories.length * series.length <= 9,
+    position: sideways ? 'right' : 'top',
+    color: colour('text'),
+    fontSize: 11,
+    formatter: ({ value }: { value: number }) => shown(value),
+  };
+  return {
+    tooltip: { ...tooltip, trigger: 'axis', axisPointer: { type: 'shadow' }, valueFormatter: shown },
+    xAxis: sideways ? amounts : names,
+    yAxis: sideways ? names : amounts,
+    series: series.map(({ name, values }) => ({
+      type: 'bar',
+      name,
+      data: values,
+      barMaxWidth: 36,
+      barMinHeight: 2,
+      label,
+    })),
+  };
+}
+
+/** Values that are all positive and far apart get log axes, on which the band keeps its width. */
+function parity(
+  { x, y, band, series }: BlockOf<'parity'>,
+  colour: Colour,
+  axis: Axis,
+  tooltip: object,
+): object {
+  const values = series
+    .flatMap(({ points }) => points.flatMap((point) => [point[0], point[1]]))
+    .sort((a, b) => a - b);
+  const [least = 0, most = 1] = [values[0], values.at(-1)];
+  const isLog = least > 0 && most / least > 30;
+  const step = 10 ** Math.floor(Math.log10(most - least || Math.abs(most) || 1)) / 2;
+  const [min, max] = isLog
+    ? [10 ** Math.floor(Math.log10(least)), 10 ** Math.ceil(Math.log10(most))]
+    : [step * Math.ceil(least / step - 1), step * Math.floor(most / step + 1)];
+  const short = (value: number): string =>
+    value !== 0 && Math.abs(Math.log10(Math.abs(value))) > 4 ? value.toExponential(0) : textOf(value);
+  const scale = (name: string): object =>
+    axis(
+      {
+        type: isLog ? 'log' : 'value',
+        min,
+        max,
+        name: isLog ? `${name} (log scale)` : name,
+        nameLocation: 'middle',
+        nameGap: 28,
+      },
+      { formatter: short },
+    );
+  const corners = min < 0 && max > 0 ? [min, 0, max] : [min, max];
+  const edge = (sign: number): number[][] =>
+    corners.map((at) => [at, Math.max(isLog ? min / 1000 : -Infinity, at + sign * band * Math.abs(at))]);
+  const shade = {
+    type: 'custom',
+    name: `within ${textOf(band, 'percent')}`,
+    data: [[min, min]],
+    color: colour('band'),
+    clip: true,
+    silent: true,
+    renderItem: (_place: unknown, { coord }: { coord(point: number[]): number[] }) => ({
+      type: 'polygon',
+      shape: { points: [...edge(1), ...edge(-1).reverse()].map((point) => coord(point)) },
+      style: { fill: colour('band'), stroke: colour('band'), lineWidth: 1 },
+    }),
+  };
+  const dots = series.map(({ name, points }, index) => ({
+    type: 'scatter',
+    name,
+    data: points,
+    symbol: SYMBOLS[index % SYMBOLS.length],
+    symbolSize: values.length > 4000 ? 3 : values.length > 100 ? 7 : 11,
+    large: points.length > 2000,
+    itemStyle: { opacity: 0.75 },
+  }));
+  const formatter = ({ value: [across, up, label] }: { value: Point }): string =>
+    `${label}\n${x}: ${textOf(across)}\n${y}: ${textOf(up)}`;
+  return { tooltip: { ...tooltip, formatter }, xAxis: scale(x), yAxis: scale(y), series: [...dots, shade] };
+}

@@ -1,0 +1,52 @@
+// A form that starts a job.
+
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { BlockOf } from '../../pipeline/blocks.js';
+import { ask, hrefOf } from './source.js';
+
+export function Form({ fields, buttons }: BlockOf<'form'>): VNode {
+  const [refusal, setRefusal] = useState('');
+  const submit = async (event: SubmitEvent & { currentTarget: HTMLFormElement }): Promise<void> => {
+    event.preventDefault();
+    const given = [...new FormData(event.currentTarget)]
+      .map(([name, value]) => [name, String(value).trim()])
+      .filter(([, value]) => value !== '');
+    try {
+      const { id } = await ask<{ id: string }>(
+        event.submitter?.dataset.path ?? '',
+        Object.fromEntries(given),
+      );
+      location.hash = hrefOf(`job/${id}`);
+    } catch (error) {
+      setRefusal(error instanceof Error ? error.message : String(error));
+    }
+  };
+  return (
+    <form class="card" onSubmit={submit}>
+      {fields.map(({ name, label, example, required }) => (
+        <label key={name}>
+          <span>
+            {label} {!required && <span class="quiet">(optional)</span>}
+          </span>
+          <input name={name} placeholder={example} required={required} spellcheck={false} />
+        </label>
+      ))}
+      {refusal && (
+        <p class="prose bad" role="alert">
+          {refusal}
+        </p>
+      )}
+      <div class="choices">
+        {buttons.map(({ label, description, path }) => (
+          <div key={path}>
+            <button type="submit" data-path={path}>
+              {label}
+            </button>
+            <small class="quiet">{description}</small>
+          </div>
+        ))}
+      </div>
+    </form>
+  );
+}

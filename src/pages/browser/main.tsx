@@ -1,0 +1,113 @@
+// The app: a frame around the page that the address names. With a server, both are asked for every second.
+
+import { render, type VNode } from 'preact';
+import { useEffect, useMemo, useState } from 'preact/hooks';
+import type { Frame, Page } from '../../pipeline/blocks.js';
+import { Blocks } from './blocks.js';
+import { Badges } from './datum.js';
+import { currentRoute, hrefOf, isLive, type Loaded, loadFrame, loadPage } from './source.js';
+import './frame.css';
+import './blocks.css';
+
+const POLL_MS = 1000;
+const ABSENT: Page = {
+  title: 'Not found',
+  trail: [{ text: 'Overview', route: '' }],
+  blocks: [{ kind: 'text', text: 'This project has no such page.' }],
+};
+
+function App(): VNode {
+  const [route, setRoute] = useState(currentRoute);
+  const [frame, setFrame] = useState<Frame>();
+  const [loaded, setLoaded] = useState<Loaded>();
+  const [trouble, setTrouble] = useState('');
+
+  useEffect(() => addEventListener('hashchange', () => setRoute(currentRoute())), []);
+  useEffect(() => {
+    let [isOpen, timer] = [true, 0];
+    let last: Loaded | undefined;
+    const poll = async (): Promise<void> => {
+      try {
+        if (!document.hidden || !last) {
+          const [now, around] = await Promise.all([loadPage(route, last), loadFrame()]);
+          if (!isOpen) return;
+          if (!last) scrollTo(0, 0);
+          last = now;
+          setLoaded(now);
+          setFrame(around);
+          setTrouble('');
+          document.title = [...new Set([(now.page ?? ABSENT).title, around.title])].join(' · ');
+        }
+      } catch (error) {
+        if (isOpen) setTrouble(error instanceof Error ? error.message : String(error));
+      }
+      if (isLive && isOpen) timer = setTimeout(poll, POLL_MS);
+    };
+    void poll();
+    return () => {
+      isOpen = false;
+      clearTimeout(timer);
+    };
+  }, [route]);
+
+  const body = useMemo(() => loaded && <Body key={loaded.route} page={loaded.page ?? ABSENT} />, [loaded]);
+  return (
+    <>
+      <header>
+        <a class="brand" href="#/">
+          cmbuild
+        </a>
+        <nav aria-label="Results">
+          {frame?.links.map((link) => (
+            <a
+              key={link.route}
+              href={hrefOf(link.route)}
+              aria-current={link.route === route ? 'page' : undefined}
+            >
+              {link.text}
+            </a>
+          ))}
+        </nav>
+        {isLive && frame && !trouble && (
+          <span class={`pulse ${frame.running > 0 ? 'busy' : 'quiet'}`}>
+            {frame.running > 0 ? `${frame.running} running` : 'idle'}
+          </span>
+        )}
+      </header>
+      {trouble && (
+        <p class="trouble bad" role="alert">
+          Not up to date: {trouble}.
+        </p>
+      )}
+      <main data-route={loaded?.route}>
+        {body ?? (!trouble && <p class="quiet">Reading the project…</p>)}
+      </main>
+    </>
+  );
+}
+
+function Body({ page: { title, trail = [], badges = [], lead, blocks } }: { page: Page }): VNode {
+  return (
+    <>
+      <div class="heading">
+        {trail.length > 0 && (
+          <nav class="trail" aria-label="Trail">
+            {trail.map(({ text, route }) => (
+              <a key={route} href={hrefOf(route)}>
+                {text}
+              </a>
+            ))}
+          </nav>
+        )}
+        <div class="titled">
+          <h1>{title}</h1>
+          <Badges badges={badges} />
+        </div>
+        {lead && <p class="quiet">{lead}</p>}
+      </div>
+      <Blocks blocks={blocks} />
+    </>
+  );
+}
+
+render(<App />, document.body.appendChild(document.createElement('div')));

@@ -1,0 +1,61 @@
+// How a result's files are linked to and previewed. Any of them may be a stranger's.
+
+import { extname } from 'node:path';
+import type { Block } from '../pipeline/blocks.js';
+import { digestOf, type FileEntry } from '../store/digest.js';
+import { decodeText, printable } from '../text/decode.js';
+import { parseTable } from '../text/table.js';
+
+const IMAGES: Readonly<Record<string, string>> = {
+  '.png': 'image/png',
+  '.jpg': 'image/jpeg',
+  '.jpeg': 'image/jpeg',
+  '.gif': 'image/gif',
+  '.webp': 'image/webp',
+  '.svg': 'image/svg+xml',
+};
+/** No web server takes one of these for a page or a program. */
+const INERT = /^\.(png|jpe?g|gif|webp|csv|tsv|json|jsonl|txt|ipynb|zip|gz)$/;
+const PICTURE_BYTES = 2 * 1024 * 1024;
+const TEXT_BYTES = 64 * 1024;
+
+/** Where a page finds a file: `files/STEP/DIGEST.EXTENSION`, with a digest for the step too. */
+export function filePath(step: string, { path, digest }: FileEntry): string {
+  const extension = extname(path).toLowerCase();
+  return `files/${folderOf(step)}/${digest.slice(0, 32)}${INERT.test(extension) ? extension : '.txt'}`;
+}
+
+export function folderOf(step: string): string {
+  return digestOf(step).slice(0, 16);
+}
+
+export function mayPreview({ path, size }: FileEntry): boolean {
+  return size > 0 && size <= (/\.[ct]sv$/i.test(path) || imageType(path) ? PICTURE_BYTES : TEXT_BYTES);
+}
+
+/** Undefined for what is neither a picture nor text. */
+export function previewOf(path: string, bytes: Buffer): Block | undefined {
+  const type = imageType(path);
+  if (type) return { kind: 'image', type, base64: bytes.toString('base64'), label: path };
+  const text = decodeText(bytes);
+  if (text.includes('\0') || /\.pdf$/i.test(path)) return undefined;
+  return (
+    (/\.[ct]sv$/i.test(path) && tableIn(bytes)) || {
+      kind: 'code',
+      text: printable(text.slice(0, TEXT_BYTES)),
+    }
+  );
+}
+
+function imageType(path: string): string | undefined {
+  return IMAGES[extname(path).toLowerCase()];
+}
+
+function tableIn(bytes: Buffer): Block | undefined {
+  try {
+    const { columns, rows } = parseTable(bytes);
+    return { kind: 'table', columns: columns.map((name) => ({ name })), rows };
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,166 @@
+// The pages that list things: a project's targets, and a target's steps.
+
+import type { Block, Datum, Figure, GraphNode, Page, Tone } from '../pipeline/blocks.js';
+import { plural } from '../text/units.js';
+import type { State, StepEntry, TargetEntry } from './ledger.js';
+import type { Site } from './site.js';
+
+const TONES: Readonly<Record<State, Tone>> = {
+  fresh: 'good',
+  built: 'good',
+  running: 'busy',
+  failed: 'bad',
+  invalid: 'bad',
+  blocked: 'warn',
+  stored: 'warn',
+  stale: 'warn',
+  omitted: 'quiet',
+};
+const URGENT_SHOWN = 200;
+
+export function badgeOf({ state }: StepEntry): Datum {
+  return { text: state, tone: TONES[state] };
+}
+
+/** A target without fan-out is its one step. */
+export function routeOf({ name, steps }: TargetEntry): string {
+  return steps[0]?.id === name ? `step/${name}` : `target/${name}`;
+}
+
+export function overviewPage(site: Site): Page {
+  const { targets, problem } = site.ledger;
+  const steps = targets.flatMap((target) => target.steps);
+  const blocks: Block[] = [];
+  if (problem !== undefined) {
+    const said: Block[] = [
+      { kind: 'code', text: problem, tone: 'bad' },
+      { kind: 'text', text: 'Below is what was last built. A --set that the build had is needed here too.' },
+    ];
+    blocks.push({ kind: 'section', title: 'The pipeline cannot be planned', blocks: said });
+  }
+  if (targets.length === 0) {
+    const text = 'Nothing has been built in this folder yet. `cmbuild init` writes a pipeline.';
+    return { title: site.title, blocks: problem === undefined ? [{ kind: 'text', text }] : blocks };
+  }
+
+  const featured = site.featured().map(
+    (target): Figure => ({
+      label: site.titleOf(target) ?? '',
+      value: target.name,
+      note: target.dimensions.length > 0 ? plural(target.steps.length, 'step') : undefined,
+      route: routeOf(target),
+    }),
+  );
+  if (featured.length > 0) blocks.push({ kind: 'figures', figures: featured });
+  const urgent = (['running', 'failed', 'invalid'] as const)
+    .flatMap((state) => steps.filter((step) => step.state === state))
+    .slice(0, URGENT_SHOWN);
+  const rows = targets.map((target) => [
+    { text: target.name, route: routeOf(target) },
+    summaryOf(target),
+    target.dimensions.join(', '),
+    target.rule ?? '',
+    target.description ?? '',
+  ]);
+  const columns = ['Target', 'Steps', 'For each', 'Rule', 'Description'].map((name) => ({ name }));
+  blocks.push({
+    kind: 'tabs',
+    tabs: [
+      { title: 'Graph', blocks: [{ kind: 'graph', nodes: targets.map(nodeOf) }] },
+      { title: 'Targets', blocks: [{ kind: 'table', columns, rows }] },
+    ],
+  });
+  if (urgent.length > 0)
+    blocks.push({
+      kind: 'section',
+      title: 'Running or failed',
+      look: 'plain',
+      blocks: [tableOf(site, urgent, 'id')],
+    });
+  return { title: site.title, badges: badgesOf(steps), blocks };
+}
+
+export function targetPage(site: Site, target: TargetEntry): Page {
+  const { name, description, steps, open, rule, dimensions, needs } = target;
+  const briefs = steps.flatMap((step) => site.briefOf(step) ?? []);
+  const costs = briefs.flatMap(({ cost }) => cost ?? []);
+  const sum = (numbers: readonly number[]): number => numbers.reduce((total, each) => total + each, 0);
+  const dollars = costs.some((cost) => cost.dollars === null)
+    ? null
+    : sum(costs.map((cost) => cost.dollars ?? 0));
+  const blocks: Block[] = [
+    {
+      kind: 'facts',
+      facts: [
+        ['Recipe', rule ?? 'a command'],
+        ['For each', dimensions.join(', ') || null],
+        ['Needs', needs.map((need) => need.name).join(', ') || null],
+        ['Time in all', briefs.length > 0 ? sum(briefs.map(({ seconds }) => seconds)) : null, 'seconds'],
+        ['Tokens', costs.length > 0 ? sum(costs.map(({ tokens }) => tokens)) : null],
+        ['Cost', costs.length > 0 ? dollars : null, 'dollars'],
+      ],
+    },
+  ];
+  if (open)
+    blocks.push({ kind: 'text', tone: 'warn', text: 'Its items are known once an earlier step has run.' });
+  if (steps.length > 0) blocks.push(tableOf(site, steps, 'item'));
+  return {
+    title: name,
+    trail: [{ text: 'Overview', route: '' }],
+    badges: badgesOf(steps),
+    lead: description,
+    blocks,
+  };
+}
+
+function tableOf(site: Site, steps: readonly StepEntry[], label: 'id' | 'item'): Block {
+  return {
+    kind: 'table',
+    columns: [
+      { name: 'Step' },
+      { name: 'State' },
+      { name: 'Labels' },
+      { name: 'Time', unit: 'seconds' },
+      { name: 'Tokens' },
+      { name: 'Cost', unit: 'dollars' },
+      { name: 'Why' },
+    ],
+    rows: steps.map((step) => {
+      const brief = step.failure || step.state === 'running' ? undefined : site.briefOf(step);
+      return [
+        { text: step[label] || step.id, step: step.id },
+        badgeOf(step),
+        brief?.tags.join(', ') ?? '',
+        step.failure?.seconds ?? brief?.seconds ?? null,
+        brief?.cost?.tokens ?? null,
+        brief?.cost?.dollars ?? null,
+        (step.reason || step.history?.reason || '').split('\n')[0] ?? '',
+      ];
+    }),
+  };
+}
+
+function nodeOf(target: TargetEntry): GraphNode {
+  const { name, steps, needs } = target;
+  return { name, route: routeOf(target), note: summaryOf(target), counts: countsOf(steps), needs };
+}
+
+function summaryOf({ steps, open }: TargetEntry): string {
+  const counts = countsOf(steps).map(({ state, steps: count }) => `${count.toLocaleString('en')} ${state}`);
+  return counts.join(', ') || (open ? 'items not known yet' : 'no steps');
+}
+
+function badgesOf(steps: readonly StepEntry[]): Datum[] {
+  return countsOf(steps).map(({ state, tone, steps: count }) => ({
+    text: `${count.toLocaleString('en')} ${state}`,
+    tone,
+  }));
+}
+
+function countsOf(steps: readonly StepEntry[]): GraphNode['counts'] {
+  const counts = new Map<string, number>();
+  for (const { state } of steps) counts.set(state, (counts.get(state) ?? 0) + 1);
+  return Object.entries(TONES)
+    .map(([state, tone]) => ({ state, tone, steps: counts.get(state) ?? 0 }))
+    .filter((count) => count.steps > 0);
+}

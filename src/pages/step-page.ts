@@ -1,0 +1,144 @@
+// One step's page: its pack's view, why it ran, its files and its log.
+
+import { LIMITS } from '../limits.js';
+import type { Block, Datum, Page } from '../pipeline/blocks.js';
+import { type FileEntry, isFolderEntry } from '../store/digest.js';
+import type { Result } from '../store/results.js';
+import { printable } from '../text/decode.js';
+import { formatSize } from '../text/units.js';
+import { filePath, mayPreview, previewOf } from './files.js';
+import type { State } from './ledger.js';
+import { badgeOf } from './lists.js';
+import type { Located, Site } from './site.js';
+
+const LOG_BYTES = 200 * 1024;
+const PREVIEWS = 8;
+const HEADINGS: Readonly<Partial<Record<State, string>>> = {
+  stale: 'Why it would run',
+  running: 'Why it is running',
+  stored: 'Why it would be restored',
+  failed: 'Why it failed',
+  invalid: 'Why it cannot run',
+  blocked: 'Why it is blocked',
+  omitted: 'Why it is omitted',
+};
+
+export async function stepPage(site: Site, located: Located): Promise<Page> {
+  const { target, step } = located;
+  const result = site.resultOf(step);
+  const isAttempt = step.state === 'running' || step.state === 'failed';
+  const log = isAttempt
+    ? site.shelf.attemptLog(step, target)
+    : result?.log === undefined
+      ? Buffer.alloc(0)
+      : await site.shelf.blob(result.log, 2 * LIMITS.storedLogBytes);
+  const own: Block[] = [
+    factsOf(located, isAttempt ? undefined : result),
+    ...reasonsOf(site, located, result),
+    ...(isAttempt || result ? [logOf(log, step.state === 'running')] : []),
+    ...(result ? await filesOf(site, located, result) : []),
+  ];
+  const view = result ? await site.view(located) : [];
+  const outdated: Block[] =
+    result && step.state !== 'fresh' && step.state !== 'built'
+      ? [{ kind: 'text', tone: 'warn', text: 'The results here are those of an earlier run.' }]
+      : [];
+  const tabs = [
+    { title: site.titleOf(target) ?? '', blocks: view },
+    { title: 'Log, files and reasons', blocks: own },
+  ];
+  return {
+    title: step.item || target.name,
+    trail: [
+      { text: 'Overview', route: '' },
+      ...(step.item ? [{ text: target.name, route: `target/${target.name}` }] : []),
+    ],
+    badges: [badgeOf(step)],
+    lead: target.description,
+    blocks: [
+      ...outdated,
+      ...(view.length > 0 ? [{ kind: 'tabs', tabs: isAttempt ? tabs.reverse() : tabs } as const] : own),
+    ],
+  };
+}
+
+function factsOf({ target, step: { failure, key } }: Located, result: Result | undefined): Block {
+  const at = result?.finished ?? (failure && new Date(failure.at).toISOString());
+  const cost = result?.cost;
+  return {
+    kind: 'facts',
+    facts: [
+      ['Recipe', target.rule ?? 'a command'],
+      ['Time', result?.seconds ?? failure?.seconds ?? null, 'seconds'],
+      ['Ended', at ? `${at.slice(0, 19).replace('T', ' ')} UTC` : null],
+      ['Model calls', cost?.calls ?? null],
+      ['Tokens', cost?.tokens ?? null],
+      ['Cost', cost ? (cost.dollars ?? 'its profile has no price') : null, 'dollars'],
+      ['GPUs', result?.gpus?.join(', ') ?? null],
+      ['Labels', result?.marks.tags?.join(', ') ?? null],
+      ['Key', (result && key?.slice(0, 16)) ?? null],
+    ],
+  };
+}
+
+function reasonsOf(site: Site, { step }: Located, result: Result | undefined): Block[] {
+  const { state, reason, details = [], history } = step;
+  const section = (title: string, text: string, lines: readonly string[]): Block => ({
+    kind: 'section',
+    title,
+    blocks: [
+      { kind: 'text', text: printable(text) },
+      ...(lines.length > 0 ? [{ kind: 'code', text: printable(lines.join('\n')) } as const] : []),
+    ],
+  });
+  const heading = HEADINGS[state];
+  const blocks = heading && reason ? [section(heading, reason, details)] : [];
+  if (history && result && !heading) {
+    const before = history.previous === undefined ? undefined : site.shelf.result(history.previous);
+    const title = history.status === 'ran' ? 'Why it ran' : 'Why it was restored';
+    blocks.push(section(title, history.reason, before ? site.shelf.changes(before, result) : []));
+  }
+  const command = heading ? undefined : result?.fingerprint.fields.command;
+  if (command !== undefined)
+    blocks.push({
+      kind: 'section',
+      title: 'Command',
+      blocks: [{ kind: 'code', text: command.slice(0, 10_000) }],
+    });
+  return blocks;
+}
+
+function logOf(log: Buffer | undefined, follow: boolean): Block {
+  const cut = log && log.length > LOG_BYTES;
+  const note = !log
+    ? 'It is not in the store.'
+    : cut
+      ? `This is the last ${formatSize(LOG_BYTES)}. \`cmbuild log\` prints the rest.`
+      : log.length === 0 && `It ${follow ? 'has printed nothing yet' : 'printed nothing'}.`;
+  const blocks: Block[] = note ? [{ kind: 'text', tone: 'quiet', text: note }] : [];
+  if (log?.length)
+    blocks.push({ kind: 'code', text: printable(log.subarray(-LOG_BYTES).toString()), follow: true });
+  return { kind: 'section', title: 'Log', blocks };
+}
+
+async function filesOf(site: Site, { target, step }: Located, result: Result): Promise<Block[]> {
+  const files = result.files.filter((file) => !isFolderEntry(file));
+  if (files.length === 0) return [];
+  const offered = (file: FileEntry): boolean => site.offers(target.name, file);
+  const rows = files.map((file): Datum[] => [
+    { text: file.path, file: offered(file) ? filePath(step.id, file) : undefined },
+    file.size,
+    file.digest.slice(0, 16),
+  ]);
+  const columns = [{ name: 'File' }, { name: 'Size', unit: 'bytes' }, { name: 'SHA-256' }] as const;
+  const blocks: Block[] = [
+    { kind: 'section', title: 'Files', look: 'plain', blocks: [{ kind: 'table', columns, rows }] },
+  ];
+  for (const file of files.filter(offered).filter(mayPreview).slice(0, PREVIEWS)) {
+    const bytes = await site.shelf.blob(file.digest, file.size);
+    const preview = bytes && previewOf(file.path, bytes);
+    const look = preview?.kind === 'image' || files.length === 1 ? undefined : 'folded';
+    if (preview) blocks.push({ kind: 'section', title: file.path, look, blocks: [preview] });
+  }
+  return blocks;
+}

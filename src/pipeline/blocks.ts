@@ -1,0 +1,111 @@
+// What a page is made of. Blocks are data, and all their strings are shown as text, so that a view
+// cannot let a stranger's markup into the page.
+
+export type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'quiet';
+
+/** A value in a table or a list of facts. */
+export type Datum =
+  | string
+  | number
+  | boolean
+  | null
+  | {
+      readonly text: string;
+      /** Makes it a badge. */
+      readonly tone?: Tone | undefined;
+      /** It links to this step's page, to another page, to a file of a result, or to a web address. */
+      readonly step?: string | undefined;
+      readonly route?: string | undefined;
+      readonly file?: string | undefined;
+      readonly url?: string | undefined;
+    };
+
+export type Unit = 'percent' | 'seconds' | 'bytes' | 'dollars' | 'score';
+
+export interface Column {
+  readonly name: string;
+  readonly unit?: Unit | undefined;
+}
+
+export interface Figure {
+  readonly label: string;
+  readonly value: string | number | null;
+  readonly unit?: Unit;
+  readonly note?: string | undefined;
+  readonly route?: string;
+}
+
+export interface GraphNode {
+  readonly name: string;
+  readonly route: string;
+  readonly note: string;
+  readonly counts: readonly { readonly state: string; readonly tone: Tone; readonly steps: number }[];
+  readonly needs: readonly { readonly name: string; readonly gather: boolean }[];
+}
+
+interface Fields {
+  text: { text: string; tone?: Tone | undefined };
+  list: { items: readonly string[] };
+  facts: { facts: readonly (readonly [label: string, value: Datum, unit?: Unit])[] };
+  figures: { figures: readonly Figure[] };
+  table: { columns: readonly Column[]; rows: readonly (readonly Datum[])[] };
+  /** With `follow`, it keeps its end in sight as it grows. */
+  code: { text: string; tone?: Tone | undefined; follow?: boolean };
+  /** Each line starts with `+`, `-` or a space. */
+  diff: { lines: readonly string[] };
+  image: { type: string; base64: string; label: string };
+  /** Shown in a frame that can run nothing and load nothing. */
+  html: { html: string; label: string };
+  bars: {
+    categories: readonly string[];
+    series: readonly { readonly name: string; readonly values: readonly (number | null)[] }[];
+    unit?: Unit;
+    sideways?: boolean;
+  };
+  /** Two measures that should agree, with the band in which `y` is within `band` of `x`, as a share of it. */
+  parity: {
+    x: string;
+    y: string;
+    band: number;
+    series: readonly {
+      readonly name: string;
+      readonly points: readonly (readonly [x: number, y: number, label: string, step: string | null])[];
+    }[];
+  };
+  graph: { nodes: readonly GraphNode[] };
+  progress: { done: number; total: number; label: string };
+  /** Each button posts the fields to its path, and leads to the job that comes of it. */
+  form: {
+    fields: readonly { name: string; label: string; example: string; required: boolean }[];
+    buttons: readonly { label: string; description: string; path: string }[];
+  };
+  /** A `plain` one has no frame. A `folded` one opens at a click. */
+  section: {
+    title: string;
+    badges?: readonly Datum[];
+    look?: 'plain' | 'folded' | undefined;
+    blocks: readonly Block[];
+  };
+  /** Side by side where there is room. */
+  row: { blocks: readonly Block[] };
+  tabs: { tabs: readonly { readonly title: string; readonly blocks: readonly Block[] }[] };
+}
+
+export type BlockOf<Kind extends keyof Fields> = { readonly kind: Kind } & Readonly<Fields[Kind]>;
+export type Block = { [Kind in keyof Fields]: BlockOf<Kind> }[keyof Fields];
+
+export interface Page {
+  readonly title: string;
+  /** The pages above it. */
+  readonly trail?: readonly { readonly text: string; readonly route: string }[];
+  readonly badges?: readonly Datum[];
+  readonly lead?: string | undefined;
+  readonly blocks: readonly Block[];
+}
+
+/** What is around every page. */
+export interface Frame {
+  readonly title: string;
+  readonly links: readonly { readonly text: string; readonly route: string }[];
+  readonly running: number;
+}

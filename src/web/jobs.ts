@@ -1,0 +1,218 @@
+// A service's jobs: builds that wait in a queue on disk, at cache/jobs/ID/, and so outlast the server.
+
+import { randomBytes } from 'node:crypto';
+import { readdirSync } from 'node:fs';
+import { buildGiven } from '../engine/commands.js';
+import { arrive } from '../engine/context.js';
+import { Logs, readTail } from '../engine/logs.js';
+import type { BuildEvent, BuildOptions, BuildReport } from '../engine/request.js';
+import { isFault, messageOf } from '../errors.js';
+import { fieldOf } from '../pipeline/template.js';
+import type { Service } from '../pipeline/view.js';
+import { flush, namesIn, readIfAny, removeTree, writeWhole } from '../store/files.js';
+import type { Owner } from '../store/owner.js';
+import { locateProject, type Project } from '../store/project.js';
+import { canonicalJson } from '../text/order.js';
+import { Refusal } from './refusal.js';
+
+export interface Job {
+  readonly format: 1;
+  readonly id: string;
+  readonly kind: string;
+  readonly request: Readonly<Record<string, string>>;
+  readonly created: string;
+  status: 'queued' | 'running' | 'done' | 'failed';
+  /** How often a server died while it ran. */
+  crashes: number;
+  finished: string | null;
+  error: string | null;
+  progress: { done: number; total: number; step: string | null };
+}
+
+const MOST_CRASHES = 3;
+const LOG_BYTES = 20_000;
+
+export class Jobs {
+  /** Oldest first. */
+  private readonly jobs = new Map<string, Job>();
+  private readonly lanes = new Map<string, Promise<void>>();
+  private readonly ending = new AbortController();
+  private readonly folder: string;
+  private readonly project: Project;
+  private owner: Owner | undefined;
+  /** Why this server takes no jobs. */
+  private hindrance = 'another `cmbuild serve` in this project has the queue';
+
+  /** `limit` is the most jobs that may be waiting or running. */
+  constructor(
+    readonly service: Service,
+    private readonly options: BuildOptions,
+    readonly limit: number,
+  ) {
+    this.project = locateProject(options);
+    this.folder = `${this.project.root}/cache/jobs/${service.name}`;
+  }
+
+  /** Reads the queue, and goes on with it. */
+  start(): void {
+    const read = namesIn(this.folder).flatMap((id) => this.read(id) ?? []);
+    for (const job of read.sort((a, b) => a.created.localeCompare(b.created))) this.jobs.set(job.id, job);
+    try {
+      const owner = arrive(this.project, this.folder);
+      if (owner.claim('queue')) this.owner = owner;
+      else owner.leave();
+    } catch (error) {
+      if (!isFault(error)) throw error;
+      this.hindrance = messageOf(error);
+    }
+    for (const job of this.owner ? this.unfinished() : []) {
+      if (job.status === 'running') job.crashes++;
+      job.status = 'queued';
+      if (job.crashes < MOST_CRASHES) this.enqueue(job);
+      else this.finish(job, `the server died ${job.crashes} times while it ran`);
+    }
+  }
+
+  /** The same request, while it is unfinished, is the same job. */
+  submit(kind: string, request: Job['request']): Job {
+    if (!this.owner) throw new Refusal(503, `this server takes no jobs: ${this.hindrance}`);
+    const unfinished = this.unfinished();
+    const twin = unfinished.find(
+      (job) => job.kind === kind && canonicalJson(job.request) === canonicalJson(request),
+    );
+    if (twin) return twin;
+    if (unfinished.length >= this.limit)
+      throw new Refusal(429, `the queue is full, at ${this.limit}`, 'Try again later, or raise --queue.');
+    const job: Job = {
+      format: 1,
+      id: randomBytes(8).toString('hex'),
+      kind,
+      request,
+      created: new Date().toISOString(),
+      status: 'queued',
+      crashes: 0,
+      finished: null,
+      error: null,
+      progress: { done: 0, total: 0, step: null },
+    };
+    this.save(job);
+    this.jobs.set(job.id, job);
+    this.enqueue(job);
+    return job;
+  }
+
+  get(id: string): Job | undefined {
+    return this.jobs.get(id);
+  }
+
+  /** Newest first. */
+  all(): Job[] {
+    return [...this.jobs.values()].reverse();
+  }
+
+  unfinished(): Job[] {
+    return [...this.jobs.values()].filter(({ finished }) => finished === null);
+  }
+
+  /** How many jobs have to end before it starts. */
+  aheadOf(job: Job): number {
+    return Math.max(
+      0,
+      this.unfinished()
+        .filter(({ kind }) => kind === job.kind)
+        .indexOf(job),
+    );
+  }
+
+  outcomeOf({ id, status }: Job): object | undefined {
+    const text = status === 'done' ? readIfAny(`${this.folder}/${id}/result.json`) : undefined;
+    return text && JSON.parse(text.toString());
+  }
+
+  /** The end of the log of the step that it is at. */
+  logOf({ id, progress: { step } }: Job): string {
+    const path = step && new Logs(locateProject({ directory: this.workOf(id) })).findLive(step);
+    return path ? readTail(path, LOG_BYTES).toString() : '';
+  }
+
+  /** Stops the jobs that are running. The next server takes them up at the steps that they had reached. */
+  async close(): Promise<void> {
+    this.ending.abort(new Error('interrupted'));
+    await Promise.all(this.lanes.values());
+    this.owner?.leave();
+  }
+
+  private enqueue(job: Job): void {
+    const turn = (this.lanes.get(job.kind) ?? Promise.resolve()).then(() => this.run(job));
+    this.lanes.set(
+      job.kind,
+      turn.catch((error) => this.finish(job, messageOf(error))).catch(() => undefined),
+    );
+  }
+
+  private async run(job: Job): Promise<void> {
+    const { signal } = this.ending;
+    if (signal.aborted) return;
+    const pipeline = this.service.pipeline(job.kind, job.request, this.project.pipeline);
+    const targets = Object.keys(fieldOf(pipeline, 'targets') ?? {});
+    const progress: Job['progress'] = { done: 0, total: targets.length, step: null };
+    this.save(Object.assign(job, { status: 'running', progress }));
+    const onEvent = (event: BuildEvent): void => {
+      if (event.type === 'started') progress.step = event.id;
+      if (event.type === 'finished') progress.done = Math.min(progress.total, progress.done + 1);
+    };
+    // A store of its own, so that it scores today's commit, and moves no answer that the project rests on.
+    const work = this.workOf(job.id);
+    const { directory, file, offline, unsandboxed } = this.options;
+    const options = { directory, file, offline, unsandboxed, remote: 'none', signal, onEvent };
+    const report = await buildGiven('serve', pipeline, options, work);
+    if (signal.aborted) return this.save(Object.assign(job, { status: 'queued' }));
+    if (!report.ok) return this.finish(job, failureIn(report));
+    const folder = `${work}/outputs/${targets.at(-1)}`;
+    const outcome = await this.service.outcome(job.request, {
+      paths: readdirSync(folder, { recursive: true, encoding: 'utf8' }),
+      bytes: async (path) => readIfAny(`${folder}/${path}`),
+      stepsOf: () => [],
+    });
+    this.write(`${this.folder}/${job.id}/result.json`, outcome);
+    this.finish(job, null);
+  }
+
+  private finish(job: Job, error: string | null): void {
+    const finished = new Date().toISOString();
+    job.progress.step = null;
+    this.save(Object.assign(job, { status: error === null ? 'done' : 'failed', finished, error }));
+    removeTree(this.workOf(job.id));
+  }
+
+  private workOf(id: string): string {
+    return `${this.folder}/${id}/work`;
+  }
+
+  private save(job: Job): void {
+    this.write(`${this.folder}/${job.id}/job.json`, job);
+  }
+
+  private write(path: string, value: object): void {
+    writeWhole(path, `${JSON.stringify(value)}\n`, `${path}.draft`);
+    flush(path);
+  }
+
+  /** Undefined for what is damaged, or of a later format. It is left as it is. */
+  private read(id: string): Job | undefined {
+    try {
+      const job: Job = JSON.parse(String(readIfAny(`${this.folder}/${id}/job.json`)));
+      return job.format === 1 && job.id === id && job.request && job.created && job.progress
+        ? job
+        : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+}
+
+function failureIn({ steps }: BuildReport): string {
+  const step =
+    steps.find(({ status }) => status === 'failed') ?? steps.find(({ status }) => status === 'blocked');
+  return `the step ${step?.id} failed: ${step?.reason}`;
+}

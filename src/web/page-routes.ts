@@ -1,0 +1,104 @@
+// What the browser asks for: the app, its pages, and the files of results. No path on disk comes from a request.
+
+import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { posix } from 'node:path';
+import { Readable } from 'node:stream';
+import type { FastifyInstance } from 'fastify';
+import { ASSETS, readAsset, shellOf } from '../pages/assets.js';
+import { filePath, folderOf } from '../pages/files.js';
+import type { Site } from '../pages/site.js';
+import type { Frame } from '../pipeline/blocks.js';
+import { digestOf, type FileEntry, isFolderEntry } from '../store/digest.js';
+import { statIfAny } from '../store/signature.js';
+import type { Store } from '../store/store.js';
+import { servicePage } from './job-pages.js';
+import type { Jobs } from './jobs.js';
+import type { Lookout } from './lookout.js';
+import { Refusal } from './refusal.js';
+
+const HIDDEN = { schema: { hide: true } };
+
+export function offerPages(
+  app: FastifyInstance,
+  site: Site,
+  lookout: Lookout,
+  queues: readonly Jobs[],
+): void {
+  app.get('/', HIDDEN, (_request, reply) => reply.type('text/html; charset=utf-8').send(shellOf()));
+  for (const [name, type] of Object.entries(ASSETS))
+    app.get(`/assets/${name}`, HIDDEN, (_request, reply) =>
+      reply.type(`${type}; charset=utf-8`).send(readAsset(name)),
+    );
+
+  app.get('/pages/frame', HIDDEN, async (): Promise<Frame> => {
+    await lookout.refresh();
+    const frame = site.frame();
+    const services = queues.map(({ service }) => ({ text: service.title, route: service.name }));
+    return { ...frame, links: [...frame.links, ...services] };
+  });
+
+  // An open page is asked for every second. `have` is the version that the browser has.
+  app.get<{ Querystring: { route?: unknown; have?: unknown } }>(
+    '/pages/page',
+    HIDDEN,
+    async ({ query }, reply) => {
+      const route = String(query.route ?? '');
+      let [page] = queues.flatMap((jobs) => servicePage(jobs, route) ?? []);
+      if (!page) await lookout.refresh();
+      page ??= await site.page(route);
+      const text = JSON.stringify(page ?? null);
+      const version = digestOf(text);
+      const body = version === query.have ? '' : `,"page":${text}`;
+      return reply.type('application/json').send(`{"version":"${version}"${body}}`);
+    },
+  );
+}
+
+export function offerFiles(app: FastifyInstance, site: Site, lookout: Lookout, store: Store): void {
+  app.get<{ Params: { folder: string; name: string } }>(
+    '/files/:folder/:name',
+    HIDDEN,
+    async ({ params }, reply) => {
+      await lookout.refresh();
+      const step = site.ledger.targets
+        .flatMap(({ steps }) => steps)
+        .find(({ id }) => folderOf(id) === params.folder);
+      const file =
+        step &&
+        site
+          .resultOf(step)
+          ?.files.find(
+            (each) =>
+              !isFolderEntry(each) && filePath(step.id, each) === `files/${params.folder}/${params.name}`,
+          );
+      if (!file) throw new Refusal(404, 'no result has such a file');
+      const path = store.pathOf('blobs', file.digest);
+      if (statIfAny(path)?.size !== file.size)
+        throw new Refusal(404, 'the file is not in the store', 'Building its target brings it back.');
+      const name = [...Buffer.from(posix.basename(file.path))].map(
+        (byte) => `%${byte.toString(16).padStart(2, '0')}`,
+      );
+      return reply
+        .type('application/octet-stream')
+        .header('content-length', file.size)
+        .header('content-disposition', `attachment; filename*=UTF-8''${name.join('')}`)
+        .header('content-security-policy', "sandbox; default-src 'none'")
+        .send(Readable.from(checked(path, file)));
+    },
+  );
+}
+
+/** The last piece is held back until the whole is known to be right, so that damage shows as a failed download. */
+async function* checked(path: string, { digest }: FileEntry): AsyncGenerator<Buffer> {
+  const hash = createHash('sha256');
+  let held: Buffer | undefined;
+  for await (const chunk of createReadStream(path)) {
+    if (held) yield held;
+    hash.update(chunk);
+    held = chunk;
+  }
+  if (hash.digest('hex') !== digest)
+    throw new Refusal(500, 'the stored file is damaged', 'Run `cmbuild cache check --fix`.');
+  if (held) yield held;
+}
