@@ -50,10 +50,11 @@ export const repairView: View = async (result) => {
     const isMoved = origin > 0 && origins.slice(at + 1).some((later) => later !== null && later < origin);
     return { number: at + 1, now, saved: original?.cells[origin - 1], isMoved };
   });
-  const notable = pairs.filter((pair) => isNotable(pair, repair));
+  const notable = pairs.filter((pair) => isNotable(pair, repair) || hasPlot(pair));
+  const title = pairs.some(hasPlot) ? 'Changes and plots' : 'Changes';
   const tabs = [
     ...(notable.length > 0
-      ? [{ title: 'Changes', blocks: notable.flatMap((pair) => cellOf(pair, repair)) }]
+      ? [{ title, blocks: notable.flatMap((pair) => cellOf(pair, repair)) }]
       : []),
     { title: 'Whole notebook', blocks: pairs.flatMap((pair) => cellOf(pair, repair)) },
   ];
@@ -120,6 +121,11 @@ function summaryOf({ verdict, results, strategy, edits, cause, model }: Repair):
 function isNotable({ number, now, saved }: Pair, { edits, remaining, drift, cells }: Repair): boolean {
   const marked = [...edits, ...remaining, ...drift, ...cells.filter(({ result }) => result === 'differs')];
   return now.source !== saved?.source || marked.some(({ cell }) => cell === number);
+}
+
+/** Plots are not compared, so they are for the reader to look at. */
+function hasPlot({ now, saved }: Pair): boolean {
+  return [now, saved].some((cell) => cell && outputsOf(cell).some(({ kind }) => kind === 'image'));
 }
 
 function cellOf({ number, now, saved, isMoved }: Pair, repair: Repair): Block[] {

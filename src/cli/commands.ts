@@ -8,7 +8,7 @@ export interface Command {
   readonly summary: string;
   /** The flags that it names are also those that the shell completes for it. */
   readonly help: string;
-  /** A target of the same name is built in its place. Every command that is added has to say so. */
+  /** Where it and the words after it are all targets, those are built. Every command that is added has to say so. */
   readonly yields?: true;
   load(): Promise<{ run(args: Arguments): Promise<number> }>;
 }

@@ -23,8 +23,8 @@ async function main(argv: readonly string[]): Promise<number> {
     return 0;
   }
   const command = commandNamed(first);
-  const yields =
-    command?.yields && (await import('../engine/names.js')).targetNames(buildOptions(args)).includes(first);
+  const names = command?.yields ? (await import('../engine/names.js')).targetNames(buildOptions(args)) : [];
+  const yields = args.words.every((word) => names.includes(word.split(':')[0] ?? ''));
   if (!command || yields) return (await COMMANDS.build.load()).run(args);
   return (await command.load()).run({ ...args, words: rest });
 }

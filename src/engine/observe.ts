@@ -5,6 +5,7 @@ import type { Ledger, StepEntry, TargetEntry } from '../pages/ledger.js';
 import { loadPipeline } from '../pipeline/load.js';
 import type { Pipeline } from '../pipeline/model.js';
 import { namesIn } from '../store/files.js';
+import { ownersIn } from '../store/owner.js';
 import { locateProject, type Project, pipelineName } from '../store/project.js';
 import { readResult } from '../store/results.js';
 import { Rows } from '../store/rows.js';
@@ -79,7 +80,7 @@ export async function observe(options: BuildOptions): Promise<Observed> {
     .filter((target) => target.steps.length > 0);
 
   return {
-    ledger: { problem, targets: [...own, ...others] },
+    ledger: { problem, building: ownersIn(project.index).length > 0, targets: [...own, ...others] },
     isOutdated: () =>
       markOf(project) !== mark ||
       [...sources.observations.keys()].some((path) => sources.mayHaveChanged(path)),
@@ -126,5 +127,10 @@ function markOf(project: Project): string {
     namesIn(`${project.index}/${folder}`).map((name) =>
       signatureOf(statIfAny(`${project.index}/${folder}/${name}`)),
     );
-  return [...below('targets'), ...below('failed'), ...new Logs(project).liveNames()].join(' ');
+  return [
+    ...below('targets'),
+    ...below('failed'),
+    ...ownersIn(project.index),
+    ...new Logs(project).liveNames(),
+  ].join(' ');
 }

@@ -1,5 +1,6 @@
 // Running a rule's body, with the context through which it acts.
 
+import { appendFileSync } from 'node:fs';
 import { DISK_FULL, Fault } from '../errors.js';
 import type { Conversation } from '../llm/models.js';
 import type { InputFile, RuleContext } from '../pipeline/rule.js';
@@ -38,6 +39,8 @@ export async function runRule(
   );
   build.signal.addEventListener('abort', interrupt);
   const workspace = new StepWorkspace(site, ending.signal, job);
+  // Its log is what shows other processes that the step is running.
+  appendFileSync(site.log, '');
   const tags = new Set<string>();
   let limit: Marks['limit'];
   let cost: Result['cost'];

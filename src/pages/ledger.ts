@@ -43,6 +43,8 @@ export interface TargetEntry {
 export interface Ledger {
   /** What keeps the pipeline from being built. */
   readonly problem?: string | undefined;
+  /** A build is at work, if only on an environment or a download. */
+  readonly building?: boolean;
   /** Each after those that it needs. */
   readonly targets: readonly TargetEntry[];
 }

@@ -1,6 +1,6 @@
 // The pages that list things: a project's targets, and a target's steps.
 
-import type { Block, Datum, Figure, GraphNode, Page, Tone } from '../pipeline/blocks.js';
+import type { Block, BlockOf, Datum, Figure, GraphNode, Page, Tone } from '../pipeline/blocks.js';
 import { plural } from '../text/units.js';
 import type { State, StepEntry, TargetEntry } from './ledger.js';
 import type { Site } from './site.js';
@@ -63,13 +63,11 @@ export function overviewPage(site: Site): Page {
     target.description ?? '',
   ]);
   const columns = ['Target', 'Steps', 'For each', 'Rule', 'Description'].map((name) => ({ name }));
-  blocks.push({
-    kind: 'tabs',
-    tabs: [
-      { title: 'Graph', blocks: [{ kind: 'graph', nodes: targets.map(nodeOf) }] },
-      { title: 'Targets', blocks: [{ kind: 'table', columns, rows }] },
-    ],
-  });
+  const tabs: BlockOf<'tabs'>['tabs'] = [
+    { title: 'Graph', blocks: [{ kind: 'graph', nodes: targets.map(nodeOf) }] },
+    { title: 'Targets', blocks: [{ kind: 'table', columns, rows }] },
+  ];
+  blocks.push({ kind: 'tabs', tabs: targets.some(({ needs }) => needs.length > 0) ? tabs : tabs.toReversed() });
   if (urgent.length > 0)
     blocks.push({
       kind: 'section',

@@ -66,7 +66,8 @@ export class Site {
       .slice(0, LINKS)
       .map((target) => ({ text: target.name, route: routeOf(target) }));
     const running = [...this.steps.values()].filter(({ step }) => step.state === 'running').length;
-    return { title: this.title, links: [{ text: 'Overview', route: '' }, ...links], running };
+    const activity = running > 0 ? `${running} running` : this.ledger.building ? 'building' : undefined;
+    return { title: this.title, links: [{ text: 'Overview', route: '' }, ...links], activity };
   }
 
   routes(): string[] {

@@ -107,5 +107,6 @@ export interface Page {
 export interface Frame {
   readonly title: string;
   readonly links: readonly { readonly text: string; readonly route: string }[];
-  readonly running: number;
+  /** What a build is doing now, if there is one. */
+  readonly activity?: string | undefined;
 }

@@ -5,7 +5,7 @@ import { GridComponent, LegendComponent, TooltipComponent } from 'echarts/compon
 import { type EChartsCoreOption, init, use } from 'echarts/core';
 import { CanvasRenderer } from 'echarts/renderers';
 import type { VNode } from 'preact';
-import { useEffect, useRef } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import type { BlockOf } from '../../pipeline/blocks.js';
 import { textOf } from './datum.js';
 import { hrefOf } from './source.js';
@@ -14,12 +14,23 @@ type Drawn = BlockOf<'bars'> | BlockOf<'parity'>;
 type Colour = (name: string) => string;
 type Point = BlockOf<'parity'>['series'][number]['points'][number];
 
+type Range = Readonly<Record<'min' | 'max' | 'step', number>>;
+
+interface Style {
+  readonly colour: Colour;
+  readonly tooltip: object;
+  axis(own: object, labels?: object): object;
+}
+
 use([BarChart, CustomChart, ScatterChart, GridComponent, LegendComponent, TooltipComponent, CanvasRenderer]);
 
 const SYMBOLS = ['circle', 'diamond', 'triangle', 'rect'];
+/** With more values than this, a few far outliers may be left out, lest they squeeze the rest into a dot. */
+const FEW_VALUES = 40;
 
 export function Chart({ block }: { block: Drawn }): VNode {
   const element = useRef<HTMLDivElement>(null);
+  const [whole, setWhole] = useState(false);
   // A page that has changed brings new objects, also for a chart that has not.
   const text = JSON.stringify(block);
   useEffect(() => {
@@ -28,7 +39,9 @@ export function Chart({ block }: { block: Drawn }): VNode {
     const drawn: Drawn = JSON.parse(text);
     const chart = init(host);
     const paint = (): void =>
-      chart.setOption(optionFor(drawn, (name) => getComputedStyle(host).getPropertyValue(`--${name}`)));
+      chart.setOption(
+        optionFor(drawn, whole, (name) => getComputedStyle(host).getPropertyValue(`--${name}`)),
+      );
     paint();
     chart.on('click', ({ value }) => {
       if (Array.isArray(value) && typeof value[3] === 'string') location.hash = hrefOf(`step/${value[3]}`);
@@ -44,22 +57,32 @@ export function Chart({ block }: { block: Drawn }): VNode {
       sizes.disconnect();
       chart.dispose();
     };
-  }, [text]);
+  }, [text, whole]);
   const isList = block.kind === 'bars' && block.sideways;
   const height = isList
     ? 70 + block.categories.length * (12 + 16 * block.series.length)
     : block.kind === 'bars'
       ? 260
       : 360;
+  const outliers = block.kind === 'parity' ? outliersIn(block) : 0;
   return (
-    <div
-      ref={element}
-      class="chart"
-      role="img"
-      aria-label={describe(block)}
-      style={{ height: `${height}px` }}
-    />
+    <>
+      <div ref={element} role="img" aria-label={describe(block)} style={{ height: `${height}px` }} />
+      {outliers > 0 && (
+        <label class="option quiet">
+          <input type="checkbox" checked={whole} onChange={() => setWhole(!whole)} />
+          Include those that lie far out: {textOf(outliers)}
+        </label>
+      )}
+    </>
   );
+}
+
+function outliersIn(block: BlockOf<'parity'>): number {
+  const { min, max } = rangeOf(block, false);
+  return block.series
+    .flatMap(({ points }) => points)
+    .filter(([x, y]) => Math.min(x, y) < min || Math.max(x, y) > max).length;
 }
 
 function describe(block: Drawn): string {
@@ -72,7 +95,7 @@ function describe(block: Drawn): string {
   return block.series.map(({ name, values }) => `${name}: ${listed(values)}`).join('. ');
 }
 
-function optionFor(block: Drawn, colour: Colour): EChartsCoreOption {
+function optionFor(block: Drawn, whole: boolean, colour: Colour): EChartsCoreOption {
   const text = { color: colour('quiet') };
   const hasLegend = block.kind === 'parity' || block.series.length > 1;
   const axis = (own: object, labels: object = {}): object => ({
@@ -112,17 +135,15 @@ function optionFor(block: Drawn, colour: Colour): EChartsCoreOption {
       outerBoundsMode: 'same',
       outerBoundsContain: 'all',
     },
-    ...(block.kind === 'bars' ? bars(block, colour, axis, tooltip) : parity(block, colour, axis, tooltip)),
+    ...(block.kind === 'bars'
+      ? bars(block, { colour, axis, tooltip })
+      : parity(block, whole, { colour, axis, tooltip })),
   };
 }
 
-type Axis = (own: object, labels?: object) => object;
-
 function bars(
   { categories, series, unit, sideways }: BlockOf<'bars'>,
-  colour: Colour,
-  axis: Axis,
-  tooltip: object,
+  { colour, axis, tooltip }: Style,
 ): object {
   const shown = (value: number | null): string => textOf(value, unit);
   const names = axis(
@@ -155,39 +176,37 @@ function bars(
   };
 }
 
-/** Values that are all positive and far apart get log axes, on which the band keeps its width. */
-function parity(
-  { x, y, band, series }: BlockOf<'parity'>,
-  colour: Colour,
-  axis: Axis,
-  tooltip: object,
-): object {
+function rangeOf({ series }: BlockOf<'parity'>, whole: boolean): Range {
   const values = series
     .flatMap(({ points }) => points.flatMap((point) => [point[0], point[1]]))
     .sort((a, b) => a - b);
-  const [least = 0, most = 1] = [values[0], values.at(-1)];
-  const isLog = least > 0 && most / least > 30;
-  const step = 10 ** Math.floor(Math.log10(most - least || Math.abs(most) || 1)) / 2;
-  const [min, max] = isLog
-    ? [10 ** Math.floor(Math.log10(least)), 10 ** Math.ceil(Math.log10(most))]
-    : [step * Math.ceil(least / step - 1), step * Math.floor(most / step + 1)];
-  const short = (value: number): string =>
-    value !== 0 && Math.abs(Math.log10(Math.abs(value))) > 4 ? value.toExponential(0) : textOf(value);
+  const quantile = (share: number): number => values[Math.round(share * (values.length - 1))] ?? 0;
+  const reach =
+    whole || values.length < FEW_VALUES ? Infinity : 2 * (quantile(0.75) - quantile(0.25)) || Infinity;
+  const kept = values.filter((value) => value >= quantile(0.25) - reach && value <= quantile(0.75) + reach);
+  const [least = 0, most = 1] = [kept[0], kept.at(-1)];
+  const span = most - least || Math.abs(most) || 1;
+  const unit = 10 ** Math.floor(Math.log10(span / 6));
+  const step = unit * ([1, 2, 5].find((times) => span / (times * unit) <= 7) ?? 10);
+  const round = (steps: number): number => Number((steps * step).toPrecision(12));
+  return {
+    min: round(least === 0 ? 0 : Math.ceil(least / step - 1)),
+    max: round(Math.floor(most / step + 1)),
+    step,
+  };
+}
+
+function parity(block: BlockOf<'parity'>, whole: boolean, { colour, axis, tooltip }: Style): object {
+  const { x, y, band, series } = block;
+  const { min, max, step } = rangeOf(block, whole);
+  const count = series.reduce((sum, { points }) => sum + points.length, 0);
   const scale = (name: string): object =>
     axis(
-      {
-        type: isLog ? 'log' : 'value',
-        min,
-        max,
-        name: isLog ? `${name} (log scale)` : name,
-        nameLocation: 'middle',
-        nameGap: 28,
-      },
-      { formatter: short },
+      { type: 'value', min, max, interval: step, name, nameLocation: 'middle', nameGap: 28 },
+      { formatter: (value: number) => textOf(value) },
     );
   const corners = min < 0 && max > 0 ? [min, 0, max] : [min, max];
-  const edge = (sign: number): number[][] =>
-    corners.map((at) => [at, Math.max(isLog ? min / 1000 : -Infinity, at + sign * band * Math.abs(at))]);
+  const edge = (sign: number): number[][] => corners.map((at) => [at, at + sign * band * Math.abs(at)]);
   const shade = {
     type: 'custom',
     name: `within ${textOf(band, 'percent')}`,
@@ -206,7 +225,7 @@ function parity(
     name,
     data: points,
     symbol: SYMBOLS[index % SYMBOLS.length],
-    symbolSize: values.length > 4000 ? 3 : values.length > 100 ? 7 : 11,
+    symbolSize: count > 2000 ? 3 : count > 50 ? 7 : 11,
     large: points.length > 2000,
     itemStyle: { opacity: 0.75 },
   }));

@@ -69,9 +69,7 @@ function App(): VNode {
           ))}
         </nav>
         {isLive && frame && !trouble && (
-          <span class={`pulse ${frame.running > 0 ? 'busy' : 'quiet'}`}>
-            {frame.running > 0 ? `${frame.running} running` : 'idle'}
-          </span>
+          <span class={`pulse ${frame.activity ? 'busy' : 'quiet'}`}>{frame.activity ?? 'idle'}</span>
         )}
       </header>
       {trouble && (

@@ -1,0 +1,62 @@
+// When a static report is written again, and what goes into it.
+
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { Project } from '../rig.js';
+
+const FILES = {
+  'n.txt': '1',
+  'pipeline.yaml': `
+targets:
+  data: { in: { n: n.txt }, out: [answers.txt], run: "echo read $(cat n.txt); echo THE-$((6*7)) > answers.txt" }
+  fit:
+    each: { k: [a, b] }
+    in: { data: ":data" }
+    out: [page.html, big.bin]
+    run: test @{each.k} != "$FAIL"; echo '<b>@{each.k}</b>' > page.html; head -c 2000000 /dev/zero > big.bin
+    pass_env: [FAIL]
+  other: { run: "true" }
+  report: { rule: web.report, gather: { fit: ":fit" }, partial: true, with: { megabytes: 1 } }
+`,
+};
+const textOf = (project) => Object.values(project.tree('outputs/report/pages')).join('');
+
+test('a report is stale whenever a step before it has run, even to the same bytes', async (t) => {
+  const project = new Project(t, FILES);
+  await project.build();
+  assert.match(textOf(project), /read 1/);
+  assert.deepEqual((await project.build(['report'])).ran, []);
+  assert.deepEqual((await project.build(['other', '--force'])).ran, ['other']);
+  assert.deepEqual((await project.build()).ran, []);
+
+  project.write({ 'n.txt': '2' });
+  assert.deepEqual((await project.build()).ran, ['data', 'report']);
+  assert.match(textOf(project), /input n changed.*read 2/);
+  await project.build(['fit:a', '--force']);
+  assert.deepEqual((await project.build()).ran, ['report']);
+});
+
+test('it has failures, and copies only small files of the targets that it names', async (t) => {
+  const project = new Project(t, FILES);
+  const { ran } = await project.build(['report', '-k'], { code: 1, env: { FAIL: 'b' } });
+  assert.deepEqual(ran, ['data', 'fit:a', 'report']);
+  assert.match(textOf(project), /"step\/fit:b".*Why it failed/);
+  assert.deepEqual(
+    Object.entries(project.tree('outputs/report/files')).map(([name, text]) => [name.split('.')[1], text]),
+    [['txt', '<b>a</b>\n']],
+  );
+  const all = Object.values(project.tree('outputs/report')).join('');
+  assert.deepEqual([all.includes('THE-42'), all.includes(project.base), all.includes('step/other')], [false, false, false]);
+});
+
+test('a second clone verifies, and writes its report from a remote cache', async (t) => {
+  const [first, second] = [new Project(t, FILES), new Project(t, FILES)];
+  const remote = ['--remote', `${first.base}/shared`];
+  await first.build(['lock', ...remote]);
+  assert.equal(first.read('cmbuild.lock').includes('index.html'), false);
+  second.write({ 'cmbuild.lock': first.read('cmbuild.lock') });
+  const verified = await second.run(['verify', '--allow-restored', ...remote]);
+  assert.equal(verified.code, 0, verified.stdout + verified.stderr);
+  assert.match(textOf(second), /from the remote cache.*read 1/);
+  assert.deepEqual(second.blobs('\0'.repeat(2_000_000)), []);
+});
