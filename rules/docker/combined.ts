@@ -17,13 +17,29 @@ export const combined = defineRule<Settings>({
   revision: 1,
   data: TEMPLATE_FILES,
   settings: {
-    base: { ...IMAGE_SCHEMA, default: 'gcr.io/kaggle-images/python' },
-    micromamba: { ...IMAGE_SCHEMA, default: 'mambaorg/micromamba:2.3.2' },
-    python: VERSION_SCHEMA,
+    base: {
+      description: 'The image to add the environments to.',
+      ...IMAGE_SCHEMA,
+      default: 'gcr.io/kaggle-images/python',
+    },
+    micromamba: {
+      description: 'The image to take micromamba from, for Pythons that the base lacks.',
+      ...IMAGE_SCHEMA,
+      default: 'mambaorg/micromamba:2.3.2',
+    },
+    python: {
+      ...VERSION_SCHEMA,
+      description:
+        'The version of Python for every list that is not a lock, in place of the one that it names or suits.',
+    },
   },
   inputs: {
-    pins: { description: 'Gather locks or lists of pins, or give a folder of them.' },
-    metadata: { optional: true },
+    pins: { description: 'Locks or lists of pins, gathered or in a folder.' },
+    metadata: {
+      description:
+        "The notebooks' metadata.json, for their NLTK corpora and the packages that the base lacks.",
+      optional: true,
+    },
   },
   out: ['Dockerfile', 'install.sh', 'names.tsv', 'lists'],
 

@@ -14,15 +14,26 @@ interface Settings {
 const SHARED = {
   revision: 1,
   data: TEMPLATE_FILES,
-  settings: { base: IMAGE_SCHEMA, python: VERSION_SCHEMA },
+  settings: {
+    base: {
+      ...IMAGE_SCHEMA,
+      description:
+        "The image to start from, by default python:{python}, where {python} stands for the list's version.",
+    },
+    python: {
+      ...VERSION_SCHEMA,
+      description:
+        'The version of Python for every list that is not a lock, in place of the one that it names or suits.',
+    },
+  },
 };
 
 export const dockerfile = defineRule<Settings>({
   ...SHARED,
   description: 'Writes the Dockerfile for a lock or a list of pins',
   inputs: {
-    pins: { description: 'Give it requirements.lock, pins.txt or a requirements file.' },
-    metadata: { optional: true },
+    pins: { description: 'A requirements.lock, a pins.txt or a requirements file.' },
+    metadata: { description: "The notebooks' metadata.json, for their NLTK corpora.", optional: true },
   },
   out: ['Dockerfile'],
 
@@ -36,7 +47,7 @@ export const dockerfile = defineRule<Settings>({
 export const dockerfiles = defineRule<Settings>({
   ...SHARED,
   description: 'Writes Dockerfiles for many lists at once. Equal lists share one',
-  inputs: { pins: { description: 'Give it a folder or a glob of lists.' } },
+  inputs: { pins: { description: 'A folder or a glob of locks or lists of pins.' } },
   out: ['images', 'index.csv', 'summary.txt'],
   show: 'summary.txt',
 

@@ -5,13 +5,14 @@ export const image = defineRule<{ readonly platform: string }>({
   revision: 1,
   settings: {
     platform: {
+      description: 'The platform to build for.',
       type: 'string',
       title: 'a platform, such as linux/arm64',
       pattern: '^\\w+/\\w+(/\\w+)?$',
       default: 'linux/amd64',
     },
   },
-  inputs: { context: { description: 'Give it a Dockerfile, or a folder or a target that has one.' } },
+  inputs: { context: { description: 'A Dockerfile, or a folder or a target that has one.' } },
   out: ['image.lock'],
 
   async run(step) {

@@ -14,12 +14,18 @@ export interface ApiSettings {
 
 export const API_SETTINGS = {
   base_url: {
+    description: "The address of Kaggle's API.",
     type: 'string',
     title: 'an HTTP address',
     pattern: '^https?://',
     default: 'https://api.kaggle.com',
   },
-  requests_per_minute: { type: 'number', exclusiveMinimum: 0, default: 60 },
+  requests_per_minute: {
+    description: 'The most requests to send in a minute.',
+    type: 'number',
+    exclusiveMinimum: 0,
+    default: 60,
+  },
 };
 export const SLUG_SCHEMA = {
   type: 'string',

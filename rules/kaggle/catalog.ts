@@ -10,11 +10,25 @@ interface Settings {
 export const catalog = defineRule<Settings>({
   description: 'Lists the notebooks, each with its competition and what is on record about it',
   revision: 2,
-  settings: { competition: { type: 'string' }, status: STATUS_SCHEMA },
+  settings: {
+    competition: {
+      description: 'The competition of every notebook, in place of the first part of its name.',
+      type: 'string',
+    },
+    status: STATUS_SCHEMA,
+  },
   inputs: {
-    notebooks: { namesOnly: true, description: 'Give it a glob of notebooks.' },
-    info: { optional: true },
-    answers: { namesOnly: true, optional: true },
+    notebooks: { namesOnly: true, description: 'The notebooks, as a glob; only their names are read.' },
+    info: {
+      description: "A JSON or CSV file with each notebook's reported score, date and run time.",
+      optional: true,
+    },
+    answers: {
+      description:
+        'The names of the competitions\' answer files, as in "data/*/prepared/private/*.csv", to tell which have data.',
+      namesOnly: true,
+      optional: true,
+    },
   },
   out: ['notebooks.jsonl'],
 

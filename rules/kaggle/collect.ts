@@ -26,8 +26,17 @@ export const collect = defineRule<Settings>({
   revision: 1,
   settings: {
     ...API_SETTINGS,
-    competitions: { type: 'array', items: SLUG_SCHEMA, minItems: 1 },
-    versions: { enum: ['all', 'latest'], default: 'all' },
+    competitions: {
+      description: "The competitions whose notebooks to download, named as in Kaggle's addresses.",
+      type: 'array',
+      items: SLUG_SCHEMA,
+      minItems: 1,
+    },
+    versions: {
+      description: 'Whether to take every version of a notebook, or only its latest.',
+      enum: ['all', 'latest'],
+      default: 'all',
+    },
     status: STATUS_SCHEMA,
   },
   required: ['competitions'],

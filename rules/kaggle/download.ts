@@ -13,9 +13,14 @@ export const download = defineRule<Settings>({
   revision: 1,
   settings: {
     ...API_SETTINGS,
-    competition: SLUG_SCHEMA,
-    dataset: { type: 'string', title: 'OWNER/NAME', pattern: '^\\w[\\w-]*/\\w[\\w.-]*$' },
-    file: SLUG_SCHEMA,
+    competition: { ...SLUG_SCHEMA, description: 'The competition whose data to download.' },
+    dataset: {
+      description: 'The data set to download, as OWNER/NAME, in place of a competition.',
+      type: 'string',
+      title: 'OWNER/NAME',
+      pattern: '^\\w[\\w-]*/\\w[\\w.-]*$',
+    },
+    file: { ...SLUG_SCHEMA, description: 'The one file of the data set to download.' },
   },
   inputs: {},
   out: ['data'],

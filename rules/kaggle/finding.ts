@@ -5,6 +5,14 @@ import { type Metadata, type Run, readRecord, troubleWith, writeJson } from '../
 import type { Grade } from './grade.js';
 import { type Finding, judge } from './verdict.js';
 
+export const TOLERANCE_SCHEMA = {
+  description:
+    'How far a measured score may be from the reported one and still replicate, as a share of the reported one.',
+  type: 'number',
+  minimum: 0,
+  default: 0.05,
+};
+
 /** There are several grades where the notebook was run several times. */
 export function findingOf(metadata: Metadata, run: Run, grades: readonly Grade[]): Finding {
   const repeats = grades.flatMap(({ score }) => score ?? []);
@@ -29,8 +37,12 @@ export function findingOf(metadata: Metadata, run: Run, grades: readonly Grade[]
 export const verdict = defineRule<{ readonly tolerance: number }>({
   description: 'Says whether one notebook gives its reported score, for a condition to read',
   revision: 1,
-  settings: { tolerance: { type: 'number', minimum: 0, default: 0.05 } },
-  inputs: { metadata: {}, run: {}, grade: {} },
+  settings: { tolerance: TOLERANCE_SCHEMA },
+  inputs: {
+    metadata: { description: "The notebook's metadata.json, from notebook.metadata." },
+    run: { description: "The notebook's run.json, from notebook.execute." },
+    grade: { description: "The notebook's grade.json, from kaggle.grade." },
+  },
   out: ['verdict.json'],
 
   async run(step) {

@@ -43,17 +43,39 @@ export const grade = defineRule<Settings>({
   revision: 1,
   data: [COMPETITIONS_FILE],
   settings: {
-    competition: { type: 'string' },
-    metric: { enum: Object.keys(METRICS) },
-    id: { type: 'string' },
-    columns: { type: 'array', items: { type: 'string' }, minItems: 1 },
-    answers: { type: 'string' },
-    command: { type: 'string' },
+    competition: {
+      description: "One of MLE-bench's 22 lite competitions, whose metric and columns are known.",
+      type: 'string',
+    },
+    metric: {
+      description: 'The metric, for another competition; with several columns it is their mean.',
+      enum: Object.keys(METRICS),
+    },
+    id: {
+      description: "The column by which rows are matched; by default the competition's, or else the first.",
+      type: 'string',
+    },
+    columns: {
+      description: "The columns to score; by default the competition's, or else all but the id.",
+      type: 'array',
+      items: { type: 'string' },
+      minItems: 1,
+    },
+    answers: {
+      description:
+        "The name of the answers' file under private/; by default the competition's, or else answers.csv or test.csv.",
+      type: 'string',
+    },
+    command: {
+      description:
+        'Your own grading command, which reads $SUBMISSION and $ANSWERS and prints the score or "invalid: REASON" last.',
+      type: 'string',
+    },
   },
   inputs: {
-    submission: { description: 'Give it the files that the notebook wrote, as in ":execute/files".' },
-    data: { description: 'Give it the competition\'s tables, as in "COMPETITION/prepared/*/*.csv".' },
-    grader: { optional: true },
+    submission: { description: 'The files that the notebook wrote, as in ":execute/files".' },
+    data: { description: 'The competition\'s tables, as in "COMPETITION/prepared/*/*.csv".' },
+    grader: { description: 'The files that your own command needs.', optional: true },
   },
   out: ['grade.json'],
 

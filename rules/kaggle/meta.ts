@@ -22,9 +22,16 @@ const LONGEST_ROW = 16 * 1024 * 1024;
 export const meta = defineRule<{ readonly competitions: readonly string[] }>({
   description: "Reads notebooks' dates, run times and scores from the Meta Kaggle tables",
   revision: 1,
-  settings: { competitions: { type: 'array', items: SLUG_SCHEMA, minItems: 1 } },
+  settings: {
+    competitions: {
+      description: "The competitions whose notebooks to look up, named as in Kaggle's addresses.",
+      type: 'array',
+      items: SLUG_SCHEMA,
+      minItems: 1,
+    },
+  },
   required: ['competitions'],
-  inputs: { tables: { description: 'Give it the folder of Meta Kaggle.' } },
+  inputs: { tables: { description: "The folder of Meta Kaggle's CSV files, plain or zipped." } },
   out: ['info.json'],
 
   async run(step) {

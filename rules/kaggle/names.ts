@@ -1,7 +1,8 @@
 // The study's names for notebooks: {competition}_{user}_{slug}_v{N}_{status}.
 
-/** A type (`C` a notebook, `S` a script, `O` other) and an outcome (`0` failed, `1` succeeded, `2` cancelled). */
 export const STATUS_SCHEMA = {
+  description:
+    'Keeps only these statuses, such as C1: a type (C notebook, S script, O other) and an outcome (0 failed, 1 succeeded, 2 cancelled).',
   type: 'array',
   items: { type: 'string', title: 'a status, such as C1', pattern: '^[CSO][012]$' },
   default: [],

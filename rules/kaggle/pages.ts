@@ -23,9 +23,15 @@ const REACH = 3;
 export const pages = defineRule<Settings>({
   description: "Reads notebooks, and their dates, scores and run times, from Kaggle's saved pages",
   revision: 1,
-  settings: { competition: SLUG_SCHEMA, status: STATUS_SCHEMA },
+  settings: {
+    competition: {
+      ...SLUG_SCHEMA,
+      description: 'The competition of every page, in place of the name of its folder.',
+    },
+    status: STATUS_SCHEMA,
+  },
   inputs: {
-    pages: { description: 'Give it the folder that holds {competition}/html and {competition}/meta_html.' },
+    pages: { description: 'The folder that holds {competition}/html and {competition}/meta_html.' },
   },
   out: ['notebooks?', 'info.json', 'failed_kernels.txt'],
 

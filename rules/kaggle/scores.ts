@@ -2,7 +2,7 @@ import { defineRule, type GatheredItem, type RuleContext } from '../../src/index
 import { listNotebooks, type Run, readRecord, writeJson } from '../notebook/records.js';
 import { cutEnd, cutMiddle, share, toCsv, toTerminal } from '../notebook/tables.js';
 import { type After, type ArmSummary, afterRepair, afterTable, armsOf, strategyTable } from './after.js';
-import { findingOf } from './finding.js';
+import { findingOf, TOLERANCE_SCHEMA } from './finding.js';
 import type { Grade } from './grade.js';
 import { readInfo } from './info.js';
 import { type Finding, judge, type Summary, summarise, type Verdict, wordFor } from './verdict.js';
@@ -55,16 +55,32 @@ const STRATEGY_COLUMNS = [
 export const scores = defineRule<Settings>({
   description: 'Says which notebooks pass, and which give their reported score',
   revision: 2,
-  settings: { tolerance: { type: 'number', minimum: 0, default: 0.05 } },
+  settings: { tolerance: TOLERANCE_SCHEMA },
   inputs: {
-    metadata: { optional: true },
-    runs: { optional: true },
-    grades: { optional: true },
-    figures: { optional: true },
-    repairs: { optional: true },
-    regrades: { optional: true },
-    downgrades: { optional: true },
-    downgrade_grades: { optional: true },
+    metadata: {
+      description: "Each notebook's metadata.json, gathered from notebook.metadata.",
+      optional: true,
+    },
+    runs: { description: "Each notebook's run.json, gathered from notebook.execute.", optional: true },
+    grades: { description: "Each notebook's grade.json, gathered from kaggle.grade.", optional: true },
+    figures: {
+      description:
+        'A JSON or CSV file with the figures of an earlier run, to judge in place of metadata, runs and grades.',
+      optional: true,
+    },
+    repairs: {
+      description: 'The repair.json and run.json of each upgraded notebook, gathered from repair.notebook.',
+      optional: true,
+    },
+    regrades: { description: 'The grade.json of each upgraded notebook, gathered.', optional: true },
+    downgrades: {
+      description: 'The repair.json and run.json of each downgraded notebook, gathered from repair.notebook.',
+      optional: true,
+    },
+    downgrade_grades: {
+      description: 'The grade.json of each downgraded notebook, gathered.',
+      optional: true,
+    },
   },
   out: ['scores.json', 'scores.csv', 'summary.json', 'strategies.csv?', 'scores.txt'],
   show: 'scores.txt',

@@ -12,21 +12,39 @@ interface Settings {
   readonly lenient: boolean;
 }
 
-export const DATES_SCHEMA = { enum: SOURCES, default: 'index' };
+export const DATES_SCHEMA = {
+  description: 'Where the dates of releases come from: the package index, or Libraries.io.',
+  enum: SOURCES,
+  default: 'index',
+};
 
 export const lockRule = defineRule<Settings>({
   description: "Locks requirements to today's versions or to those of a date, as an environment",
   revision: 1,
   data: [HISTORY_FILE],
   settings: {
-    python: VERSION_SCHEMA,
-    date: DAY_SCHEMA,
+    python: {
+      ...VERSION_SCHEMA,
+      description: "The version of Python; by default the list's own, that of the date, or that of python3.",
+    },
+    date: {
+      ...DAY_SCHEMA,
+      description:
+        'The day whose releases to take; by default that of a line "# date:" in the list, or else today.',
+    },
     dates: DATES_SCHEMA,
-    lenient: { type: 'boolean', default: false },
+    lenient: {
+      description: 'Leaves out a package that cannot be resolved or built, in place of failing.',
+      type: 'boolean',
+      default: false,
+    },
   },
   inputs: {
-    requirements: { description: 'Give it one or more requirements files.' },
-    releases: { optional: true },
+    requirements: { description: 'One or more requirements files.' },
+    releases: {
+      description: 'A CSV file of release dates, with the columns package, version, date and perhaps yanked.',
+      optional: true,
+    },
   },
   out: [LOCK_FILE, 'left-out.json', 'notes.txt?'],
 
