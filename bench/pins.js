@@ -3,27 +3,18 @@
 //   node bench/pins.js agreement NOTEBOOKS study.json
 //   node bench/pins.js dockerfiles LISTS
 
-import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { printTable } from './measure.js';
+import { measure, printTable, scratch } from './measure.js';
 import { CLI } from './tools.js';
 
 const PACKAGES = ['numpy', 'pandas', 'scikit-learn', 'matplotlib'];
-const work = mkdtempSync(join(tmpdir(), 'cmbuild-bench-'));
-const read = (path) => readFileSync(resolve(work, path), 'utf8');
+const read = (path) => readFileSync(resolve(scratch, path), 'utf8');
 
 function build(targets) {
-  writeFileSync(join(work, 'pipeline.yaml'), JSON.stringify({ targets }));
-  const began = performance.now();
-  const { stdout, stderr, status } = spawnSync(process.execPath, [CLI, '--json'], {
-    cwd: work,
-    encoding: 'utf8',
-    maxBuffer: 2 ** 30,
-  });
-  if (status !== 0) throw new Error(stderr.slice(-2000));
-  return { ...JSON.parse(stdout).counts, seconds: ((performance.now() - began) / 1000).toFixed(1) };
+  writeFileSync(join(scratch, 'pipeline.yaml'), JSON.stringify({ targets }));
+  const { text, seconds } = measure([process.execPath, CLI, '--json'], scratch);
+  return { ...JSON.parse(text.slice(0, text.indexOf('\n'))).counts, seconds: seconds.toFixed(1) };
 }
 
 function agreement(notebooks, info) {
@@ -64,10 +55,6 @@ function dockerfiles(lists) {
 }
 
 const [name, ...paths] = process.argv.slice(2);
-try {
-  const measure = { agreement, dockerfiles }[name];
-  if (measure?.length !== paths.length) throw new Error('see the top of bench/pins.js for its usage');
-  measure(...paths.map((path) => resolve(path)));
-} finally {
-  rmSync(work, { recursive: true, force: true });
-}
+const run = { agreement, dockerfiles }[name];
+if (run?.length !== paths.length) throw new Error('see the top of bench/pins.js for its usage');
+run(...paths.map((path) => resolve(path)));

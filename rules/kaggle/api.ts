@@ -6,6 +6,7 @@ import { pipeline } from 'node:stream/promises';
 import { decodeText, Fault, type Workspace } from '../../src/index.js';
 import { isJson, type Json } from '../notebook/document.js';
 import { Busy, type Response, request } from '../outside/request.js';
+import { asText, objectIn } from '../outside/values.js';
 
 export interface ApiSettings {
   readonly base_url: string;
@@ -98,34 +99,19 @@ export class Kaggle {
     if (token) throw new Fault("Kaggle's token holds a space or another character that no token has");
     const given = { username: workspace.secret('KAGGLE_USERNAME'), key: workspace.secret('KAGGLE_KEY') };
     const { username, key } =
-      given.username && given.key ? given : (jsonIn(textAt(`${folder}/kaggle.json`)) ?? {});
+      given.username && given.key ? given : (objectIn(textAt(`${folder}/kaggle.json`)) ?? {});
     if (!username || !key) throw new Fault(`Kaggle needs your credentials. ${CREDENTIALS}`);
-    return `Basic ${Buffer.from(`${username}:${key}`).toString('base64')}`;
+    return `Basic ${Buffer.from(`${asText(username)}:${asText(key)}`).toString('base64')}`;
   }
 }
 
 /** An error can also come as a `code` in the body of a 200. */
 async function judged(response: Response): Promise<Json | undefined> {
-  const body = jsonIn(await response.text());
+  const body = objectIn(await response.text());
   const error = isJson(body?.error) ? body.error : body;
   const status = typeof error?.code === 'number' && error.code >= 400 ? error.code : response.status;
   if (status === 429 || status >= 500) throw new Busy(status, response.headers.get('retry-after'));
   if (status === 401) throw new Fault(`Kaggle refused your credentials. ${CREDENTIALS}`);
-  if (status >= 400)
-    throw new Refused(
-      status,
-      String(error?.message ?? '')
-        .replace(/\s+/g, ' ')
-        .slice(0, 200),
-    );
+  if (status >= 400) throw new Refused(status, asText(error?.message).replace(/\s+/g, ' ').slice(0, 200));
   return body;
-}
-
-function jsonIn(text: string): Json | undefined {
-  try {
-    const json: unknown = JSON.parse(text);
-    return isJson(json) ? json : undefined;
-  } catch {
-    return undefined;
-  }
 }

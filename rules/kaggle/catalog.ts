@@ -46,7 +46,10 @@ export const catalog = defineRule<Settings>({
       // The study names a notebook {competition}_{user}_{slug}_v{N}_{status}.
       const [named = '', user = null] = stem(base).split('_');
       const competition = step.settings.competition ?? named;
-      const info = infos.get(file) ?? infos.get(base) ?? byVersion.get(withoutStatus(base));
+      const info =
+        infos.get(file.normalize()) ??
+        infos.get(base.normalize()) ??
+        byVersion.get(withoutStatus(base.normalize()));
       if (infoFile && !info) step.log(`${infoFile.name} has nothing on ${file}`);
       const { date = null, reported_score = null, run_time = null, datasets = [] } = info ?? {};
       return {

@@ -1,5 +1,6 @@
 import { defineRule, type RuleContext, type Value } from '../../src/index.js';
 import { codeOf, isJson, objectsIn, readNotebook } from '../notebook/document.js';
+import { asText } from '../outside/values.js';
 import { API_SETTINGS, type ApiSettings, Kaggle, Refused, SLUG_SCHEMA } from './api.js';
 import { isWanted, STATUS_SCHEMA, versionName } from './names.js';
 
@@ -14,12 +15,12 @@ type Listed = { readonly user: string; readonly slug: string; readonly versions:
 const KERNELS = 'kernels.KernelsApiService';
 const PAGE_SIZE = 100;
 /** By the name of a session's status, without case or underscores. The others have not ended. */
-const OUTCOMES: Readonly<Record<string, string>> = {
-  error: '0',
-  complete: '1',
-  cancelrequested: '2',
-  cancelacknowledged: '2',
-};
+const OUTCOMES = new Map([
+  ['error', '0'],
+  ['complete', '1'],
+  ['cancelrequested', '2'],
+  ['cancelacknowledged', '2'],
+]);
 
 export const collect = defineRule<Settings>({
   description: "Downloads the versions of competitions' notebooks from Kaggle",
@@ -138,11 +139,11 @@ class Collection {
           );
           const listed = objectsIn(found.kernels).flatMap(
             ({ ref, currentVersionNumber: latest }): Listed | [] => {
-              const [, user, slug] = /^(\w[\w-]*)\/(\w[\w.-]*)$/.exec(String(ref)) ?? [];
-              return user && slug ? { user, slug, versions: Number(latest) || null } : [];
+              const [, user, slug] = /^(\w[\w-]*)\/(\w[\w.-]*)$/.exec(asText(ref)) ?? [];
+              return user && slug ? { user, slug, versions: versionIn(latest) } : [];
             },
           );
-          return { listed, next: String(found.nextPageToken ?? '') };
+          return { listed, next: asText(found.nextPageToken) };
         },
       );
       for (const kernel of page.listed) kernels.set(`${kernel.user}/${kernel.slug}`, kernel);
@@ -157,7 +158,7 @@ class Collection {
         userName: user,
         kernelSlug: slug,
       });
-      const latest = isJson(metadata) && Number(metadata.currentVersionNumber);
+      const latest = isJson(metadata) && versionIn(metadata.currentVersionNumber);
       if (!latest) throw new Refused(200, 'it has no saved version');
       return latest;
     });
@@ -170,8 +171,8 @@ class Collection {
       { ask: 'how a version of a notebook ended', user, slug, version },
       async () => {
         const { status = 'QUEUED' } = await kaggle.call(`${KERNELS}/GetKernelSessionStatus`, which);
-        const ended = OUTCOMES[String(status).toLowerCase().replaceAll('_', '')];
-        if (ended === undefined) throw new Refused(200, `its run has not ended (${status})`);
+        const ended = OUTCOMES.get(asText(status).toLowerCase().replaceAll('_', ''));
+        if (ended === undefined) throw new Refused(200, `its run has not ended (${asText(status)})`);
         return ended;
       },
     );
@@ -181,10 +182,10 @@ class Collection {
       { ask: 'a version of a notebook', user, slug, version },
       async () => {
         const { blob } = await kaggle.call(`${KERNELS}/GetKernel`, which);
-        const { source: text = '', language = 'python', kernelType } = isJson(blob) ? blob : {};
-        const kind = /^python$/i.test(String(language)) ? String(kernelType).toLowerCase() : '';
+        const { source: text, language = 'python', kernelType } = isJson(blob) ? blob : {};
+        const kind = /^python$/i.test(asText(language)) ? asText(kernelType).toLowerCase() : '';
         return {
-          source: String(text ?? ''),
+          source: asText(text),
           type: kind === 'notebook' ? 'C' : kind === 'script' ? 'S' : 'O',
         };
       },
@@ -199,4 +200,8 @@ class Collection {
       this.saved++;
     }
   }
+}
+
+function versionIn(value: Value | undefined): number | null {
+  return /^[1-9]\d{0,5}$/.test(asText(value)) ? Number(value) : null;
 }

@@ -3,6 +3,7 @@
 import { type InputFile, parseTable, type Value } from '../../src/index.js';
 import { isJson, type Json } from '../notebook/document.js';
 import { isoDate } from '../outside/dates.js';
+import { asFlag, asText, reading } from '../outside/values.js';
 
 export interface Info {
   /** As YYYY-MM-DD. */
@@ -17,29 +18,28 @@ export interface Info {
   readonly first_error: string | null;
 }
 
-/** By the notebook's file name. */
-export async function readInfo(file: InputFile): Promise<Map<string, Info>> {
-  try {
+/** By the notebook's file name, with its accents composed. */
+export function readInfo(file: InputFile): Promise<Map<string, Info>> {
+  return reading(file, async () => {
     const entries = /\.json$/i.test(file.name)
       ? jsonEntries(await file.text())
       : csvEntries(await file.bytes());
     const infos = new Map<string, Info>();
-    for (const [name, fields] of entries) {
+    for (const [written, fields] of entries) {
+      const name = written.normalize();
       if (infos.has(name)) throw new Error(`${name} is there twice`);
       infos.set(name, infoOf(name, fields));
     }
     return infos;
-  } catch (error) {
-    throw new Error(`cannot read ${file.name}: ${error instanceof Error ? error.message : error}`, {
-      cause: error,
-    });
-  }
+  });
 }
 
 /** The study's kernel.json has its notebooks one level down, under their competitions, by their pages' names. */
 function jsonEntries(text: string): [string, Json][] {
   const root: unknown = JSON.parse(
-    text.replace(/"(?:[^"\\]|\\.)*"|(NaN)/g, (all, bare?: string) => (bare ? 'null' : all)),
+    text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|(NaN|-?Infinity)/g, (all, bare?: string) =>
+      bare === 'NaN' ? 'null' : bare ? `"${bare}"` : all,
+    ),
   );
   if (!isJson(root)) throw new Error('it must map the file name of each notebook to its fields');
   const entries = (json: Json): [string, Json][] =>
@@ -86,10 +86,10 @@ function infoOf(notebook: string, fields: Json): Info {
       .map((name) => byName.get(name))
       .find((value) => value !== undefined && value !== null && value !== '') ?? null;
   const number = (...names: string[]): number | null => {
-    const value = field(...names);
-    if (value === null || /^(nan|n\/?a|none|null|-)$/i.test(String(value))) return null;
-    if (typeof value !== 'object' && Number.isFinite(Number(value))) return Number(value);
-    throw new Error(`the ${names[0]} of ${notebook} is "${value}", which is not a number`);
+    const text = asText(field(...names)).trim();
+    if (/^(nan|n\/?a|none|null|-|)$/i.test(text)) return null;
+    if (Number.isFinite(Number(text))) return Number(text);
+    throw new Error(`the ${names[0]} of ${notebook} is "${text}", which is not a number`);
   };
   const [date, datasets, passed, error] = [
     field('creation', 'datetime', 'date'),
@@ -98,15 +98,13 @@ function infoOf(notebook: string, fields: Json): Info {
     field('first_error'),
   ];
   return {
-    date: date === null ? null : isoDate(String(date), notebook),
+    date: date === null ? null : isoDate(asText(date), notebook),
     reported_score: number('reported_score', 'ps'),
     run_time: number('run_time', 'runtime'),
-    datasets: Array.isArray(datasets)
-      ? datasets.map(String)
-      : (String(datasets ?? '').match(/[^\s,;]+/g) ?? []),
+    datasets: Array.isArray(datasets) ? datasets.map(asText) : (asText(datasets).match(/[^\s,;]+/g) ?? []),
     measured_score: number('measured_score'),
-    passed: passed === null ? null : /^(true|yes|1)$/i.test(String(passed)),
+    passed: passed === null ? null : asFlag(asText(passed), `"passed" for ${notebook}`),
     errors: number('errors'),
-    first_error: error === null ? null : String(error),
+    first_error: error === null ? null : asText(error),
   };
 }

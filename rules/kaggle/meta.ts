@@ -6,6 +6,7 @@ import { Unzip, UnzipInflate } from 'fflate';
 import { defineRule, type InputFile } from '../../src/index.js';
 import { writeJson } from '../notebook/records.js';
 import { isoDate } from '../outside/dates.js';
+import { reading } from '../outside/values.js';
 import { SLUG_SCHEMA } from './api.js';
 import { versionName } from './names.js';
 
@@ -124,7 +125,7 @@ class Tables {
         }
       }
     };
-    try {
+    await reading(file, async () => {
       await pipeline(
         file.name.endsWith('.zip') ? unzipped(file.chunks()) : file.chunks(),
         withoutNulls,
@@ -132,10 +133,7 @@ class Tables {
         each,
       );
       if (!positions) throw new Error('it is empty');
-    } catch (error) {
-      if (!(error instanceof Error) || error.name === 'Fault') throw error;
-      throw new Error(`cannot read ${file.name}: ${error.message}`, { cause: error });
-    }
+    });
   }
 }
 

@@ -4,6 +4,7 @@ import { defineRule } from '../../src/index.js';
 import { type Cell, writeNotebook } from '../notebook/document.js';
 import { writeJson } from '../notebook/records.js';
 import { attribute, classesOf, type Element, elementsOf, textsIn, within } from '../outside/html.js';
+import { reading } from '../outside/values.js';
 import { SLUG_SCHEMA } from './api.js';
 import type { Info } from './info.js';
 import { isWanted, STATUS_SCHEMA, statusIn } from './names.js';
@@ -47,7 +48,7 @@ export const pages = defineRule<Settings>({
       if (file.size > LARGEST_PAGE)
         throw new Error(`${file.name} is larger than 200 MiB, the limit for a page`);
       const name = `${competition}_${stem}.ipynb`;
-      const elements = elementsOf(await file.text());
+      const elements = await reading(file, async () => elementsOf(await file.text()));
       const cells = kind === 'html' ? cellsIn(elements) : [];
       if (kind !== 'html') infos[name] = infoIn(elements);
       else if (cells.length === 0) empty.push(`${competition}_${stem}\n`);

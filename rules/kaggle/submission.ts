@@ -15,7 +15,7 @@ export interface Form {
 
 /** MLE-bench's tolerance for a row of probabilities: NumPy's `isclose` with an `atol` of 1e-6. */
 const SUM_TOLERANCE = 1.1e-5;
-const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 
 export class Answers {
   readonly truth: Columns;
@@ -42,7 +42,8 @@ export class Answers {
   align(table: Table): Columns {
     const { id, columns, exact, takes } = this.form;
     const [position = 0, ...used] = this.positions(table, [id, ...columns]);
-    const extra = table.columns.find((_name, index) => index !== position && !used.includes(index));
+    const expected = new Set([position, ...used]);
+    const extra = table.columns.find((_name, index) => !expected.has(index));
     if (exact && extra !== undefined) {
       throw new Invalid(
         extra === ''
@@ -54,14 +55,18 @@ export class Answers {
       throw new Invalid(`it has ${table.rows.length} rows, and ${this.count} are expected`);
 
     const ordered = new Array<readonly string[]>(this.count);
+    // How often each id has come, at the first of its rows.
+    const taken = new Uint32Array(this.count);
     for (const cells of table.rows) {
       const rows = this.rowsOf.get(idKey(cells[position]));
-      const row = rows?.find((each) => !ordered[each]);
+      const [first = 0] = rows ?? [];
+      const row = rows?.[taken[first] ?? 0];
       if (row === undefined)
         throw new Invalid(
           `the ${id} "${cells[position]?.slice(0, 60)}" ${rows ? 'is there twice' : 'is not in the test set'}`,
         );
       ordered[row] = cells;
+      taken[first] = (taken[first] ?? 0) + 1;
     }
     const predicted = this.values(table, ordered, true);
     for (let row = 0; takes === 'distribution' && row < this.count; row++) {

@@ -20,3 +20,16 @@ export function isoDate(text: string, of: string): string {
   if (year && new Date(iso).toJSON()?.startsWith(iso)) return iso;
   throw new Error(`the date of ${of} is "${text}". Write it as YYYY-MM-DD or MM/DD/YYYY`);
 }
+
+/** For a column that has no convention to go by: throws if all of it would also read with the day first. */
+export function checkMonthFirst(dates: readonly string[]): void {
+  const slashed = dates.flatMap((text) => {
+    const [written, first, second] = /^(\d\d?)\/(\d\d?)\/\d{4}/.exec(text) ?? [];
+    return written ? { written, first: Number(first), second: Number(second) } : [];
+  });
+  const doubtful = slashed.find(({ first, second }) => first !== second);
+  if (doubtful && slashed.every(({ first, second }) => first <= 12 && second <= 12))
+    throw new Error(
+      `${doubtful.written} could have its day or its month first. Write the dates as YYYY-MM-DD`,
+    );
+}

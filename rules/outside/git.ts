@@ -1,6 +1,5 @@
 // Getting a stranger's repository at one commit. Nothing in it is run, and no address becomes an option.
 
-import { rmSync } from 'node:fs';
 import { Fault, type Finished, type Workspace } from '../../src/index.js';
 
 /** The repository cannot be had, for a reason that is its own. */
@@ -44,7 +43,7 @@ export function repositoryUrl(text: string): string | undefined {
   const name = gitHubName(url.href);
   if (name !== undefined) return `https://github.com/${name}`;
   url.username = url.password = url.hash = url.search = '';
-  return url.href.replace(/\/+$/, '');
+  return url.href.replace(/(?<!\/)\/+$/, '');
 }
 
 /** As `owner/name`. */
@@ -101,7 +100,6 @@ export async function checkOut(workspace: Workspace, folder: string, wanted: Wan
     if (sizes.reduce((sum, size) => sum + Number(size), 0) > megabytes * 2 ** 20) throw tooLarge(megabytes);
   } else await within('sparse-checkout', 'set', '--no-cone', only);
   await within('checkout', '--quiet', '--detach', 'FETCH_HEAD');
-  rmSync(`${workspace.folder}/${folder}/.git/FETCH_HEAD`);
   return new Date(
     1000 * Number(await within('log', '-1', '--no-show-signature', '--format=%ct')),
   ).toISOString();

@@ -1,13 +1,24 @@
 // Reading HTML as a browser would.
 
-import { type DefaultTreeAdapterMap, parse } from 'parse5';
+import { type DefaultTreeAdapterMap, defaultTreeAdapter, parse } from 'parse5';
 
 export type Element = DefaultTreeAdapterMap['element'];
 type Node = DefaultTreeAdapterMap['node'];
 
-/** Every element of a page, in the order of its text. */
+/** Each tag costs the parser a look at all that are open. Browsers nest no deeper than 512. */
+const DEEPEST = 2000;
+
+/** Every element of a page, in the order of its text. Throws if they are nested beyond reason. */
 export function elementsOf(html: string): Element[] {
-  return within(parse(html));
+  let depth = 0;
+  const treeAdapter = {
+    ...defaultTreeAdapter,
+    onItemPush(): void {
+      if (++depth > DEEPEST) throw new Error(`its elements are nested more than ${DEEPEST} deep, the limit`);
+    },
+    onItemPop: (): void => void depth--,
+  };
+  return within(parse(html, { treeAdapter }));
 }
 
 export function within(root: Node): Element[] {

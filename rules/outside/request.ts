@@ -1,6 +1,7 @@
 // HTTP for rules that ask a service: the user's proxy and certificates, patience, and rate limits.
 
 import { existsSync, readFileSync } from 'node:fs';
+import { unescape as percentDecoded } from 'node:querystring';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createSecureContext, rootCertificates } from 'node:tls';
 import { Agent, type Dispatcher, EnvHttpProxyAgent, fetch, type Response } from 'undici';
@@ -46,7 +47,7 @@ const nextTurns = new Map<string, number>();
 export async function request<T>(asked: Request<T>): Promise<T> {
   const { service, signal, json, seconds = USUAL_SECONDS } = asked;
   const url = new URL(asked.url);
-  const login = `${decodeURIComponent(url.username)}:${decodeURIComponent(url.password)}`;
+  const login = `${percentDecoded(url.username)}:${percentDecoded(url.password)}`;
   url.username = url.password = '';
   const headers = {
     'user-agent': 'cmbuild',

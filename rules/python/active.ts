@@ -2,7 +2,6 @@
 
 import { createHash } from 'node:crypto';
 import { dirname, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import type { ActiveFinder } from '../../src/index.js';
 import { canonicalName } from './packages.js';
 
@@ -18,9 +17,9 @@ export const findActive: ActiveFinder = (look) => {
   const prefix = virtual ?? look.variable('CONDA_PREFIX');
   if (prefix === undefined || look.kind(prefix) !== 'folder') return undefined;
   const settings = look.text(`${prefix}/pyvenv.cfg`) ?? '';
-  const home =
-    /^include-system-site-packages *= *true/im.test(settings) && /^home *= *(.*\S)/m.exec(settings)?.[1];
-  const prefixes = home ? [prefix, dirname(home)] : [prefix];
+  const home = /^home *= *(\S(?:.*\S)?)/m.exec(settings)?.[1];
+  const prefixes =
+    home && /^include-system-site-packages *= *true/im.test(settings) ? [prefix, dirname(home)] : [prefix];
   // conda links python3.1 to python3.10, so the longest name is the real one.
   const [python] = look
     .names(`${prefix}/lib`)
@@ -52,9 +51,7 @@ export const findActive: ActiveFinder = (look) => {
       passEnv: ['CUDA_HOME', 'OPENBLAS_*'],
       expose: [
         prefix,
-        ...[/^home *= *(.*\S)/m.exec(settings)?.[1] ?? []]
-          .flat()
-          .flatMap((bin) => (/^\/usr(\/local)?\/bin$/.test(bin) ? [] : [bin, `${dirname(bin)}/lib`])),
+        ...(!home || /^\/usr(\/local)?\/bin$/.test(home) ? [] : [home, `${dirname(home)}/lib`]),
       ],
     },
   };
@@ -75,7 +72,7 @@ function describe(look: Look, info: string, name: string, version: string | unde
 /** What one file in site-packages puts within reach of `import`. */
 function sourcesNamedBy(look: Look, folder: string, name: string): string[] {
   if (/^__editable__.*_finder\.py$/.test(name)) {
-    const mapping = /^MAPPING\b.*?= *(\{.*\})/m.exec(look.text(`${folder}/${name}`) ?? '')?.[1] ?? '';
+    const mapping = /^MAPPING\b[^=\n]*= *(\{.*\})/m.exec(look.text(`${folder}/${name}`) ?? '')?.[1] ?? '';
     return [...mapping.matchAll(/: *(['"])(.*?)\1/g)].flatMap(([, , path = '']) =>
       [path, `${path}.py`].filter((each) => look.kind(each) !== 'absent'),
     );
@@ -85,7 +82,7 @@ function sourcesNamedBy(look: Look, folder: string, name: string): string[] {
     .split(/\r?\n/)
     .filter((line) => /^(?!import[ \t])[^#\s]/.test(line));
   return lines.flatMap((line) => {
-    const root = resolve(folder, line.startsWith('file:') ? fileURLToPath(line) : line.trim());
+    const root = resolve(folder, line.trim());
     if (root.startsWith(`${folder}/`)) return [];
     const names = look.names(root);
     const listed = names.flatMap(

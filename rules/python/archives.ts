@@ -17,8 +17,11 @@ const SOURCE = /^([\w.!+-]+)\.(?:tar\.gz|tgz|tar\.bz2|zip)$/;
 const LINUX = /(^|\.)(any|linux_x86_64|manylinux(1|2010|2014|_2_([12]?\d|3[01]))_x86_64)(\.|$)/;
 /** A compiled package with more source than this takes minutes to build, and seldom does with today's tools. */
 const LARGE_SOURCE = 700_000;
+/** No file system would take a longer one. */
+const LONGEST_NAME = 255;
 
 export function readFilename(name: string, filename: string): { version: string } | undefined {
+  if (filename.length > LONGEST_NAME) return undefined;
   const version = WHEEL.exec(filename)?.[1];
   if (version !== undefined) return { version };
   const stem = SOURCE.exec(filename)?.[1] ?? '';

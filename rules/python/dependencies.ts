@@ -129,7 +129,7 @@ function declaredIn(files: ReadonlyMap<string, string>): { lines: string[]; pyth
 function fromEggInfo(text: string): string[] {
   let condition = '';
   return text.split('\n').flatMap((line) => {
-    const [heading, extra, marker] = /^\[([^:\]]*):?(.*)\]\s*$/.exec(line) ?? [];
+    const [heading, extra, marker] = /^\[([^:\]]*)(?::(.*))?\]$/.exec(line.trimEnd()) ?? [];
     if (heading === undefined) return line.trim() === '' ? [] : line.trim() + (condition && `; ${condition}`);
     condition = [extra && `extra == "${extra}"`, marker && `(${marker})`].filter(Boolean).join(' and ');
     return [];

@@ -3,6 +3,7 @@
 import { cpSync, existsSync, lstatSync } from 'node:fs';
 import type { Activation, EnvironmentKind, Workspace } from '../../src/index.js';
 import { dockerfileFor, readList } from '../docker/templates.js';
+import { minorOf } from './history.js';
 import { findInterpreter, type Interpreter, isOld } from './interpreter.js';
 import { LOCK_FILE, type Lock, lockFor, parseLock, requirementLines, VERSION_SCHEMA } from './lock.js';
 import { complaint, sandboxedUv, uv } from './uv.js';
@@ -65,7 +66,7 @@ export const pythonEnvironment: EnvironmentKind = {
     const created = await uv(workspace, ['venv', '--no-project', '--python', interpreter.executable, venv]);
     if (created.exitCode !== 0) throw new Error(complaint(created));
 
-    const packages = `${venv}/lib/python${interpreter.version.split('.').slice(0, 2).join('.')}/site-packages`;
+    const packages = `${venv}/lib/python${minorOf(interpreter.version)}/site-packages`;
     for (const line of await installWheels(lock, venv, workspace))
       await installFromSource(line, lock, interpreter, packages, workspace);
     // A sandbox cannot write bytecode, and would compile every import on every run. With -S the

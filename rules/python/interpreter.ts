@@ -2,6 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { Fault, type Workspace } from '../../src/index.js';
+import { minorOf } from './history.js';
 import { onPath, uv } from './uv.js';
 
 export interface Interpreter {
@@ -31,7 +32,7 @@ export function usualVersion(workspace: Workspace): Promise<string> {
   return workspace.ask({ ask: 'the version of python3' }, async () => {
     const found = await describe('python3', workspace);
     if (!found) throw new Fault('there is no python3 on PATH. Install it, or name a version with `python:`');
-    return found.version.split('.').slice(0, 2).join('.');
+    return minorOf(found.version);
   });
 }
 

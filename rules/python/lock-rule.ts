@@ -2,7 +2,8 @@ import { defineRule, type RuleContext } from '../../src/index.js';
 import { HISTORY_FILE } from './history.js';
 import { LOCK_FILE, lockFor, VERSION_SCHEMA } from './lock.js';
 import { readPinList } from './pin-list.js';
-import { type DateSource, readReleases, SOURCES } from './releases.js';
+import { type DateSource, readReleases } from './release-dates.js';
+import { SOURCES } from './releases.js';
 import { DAY_SCHEMA } from './versions.js';
 
 interface Settings {

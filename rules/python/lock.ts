@@ -34,7 +34,7 @@ export function isLock(text: string): boolean {
 }
 
 export function parseLock(text: string): Lock {
-  const python = /^# python: (\S+)/m.exec(text)?.[1];
+  const python = /^# python: (\d(?:\.\d+){0,2})(?!\S)/m.exec(text)?.[1];
   if (!isLock(text) || !python)
     throw new Error(
       `${LOCK_FILE} must start with "${HEADER}" and "# python: VERSION", as python.lock writes it`,

@@ -5,9 +5,10 @@ import { createWriteStream, existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { pipeline } from 'node:stream/promises';
 import { Fault, type Value } from '../../src/index.js';
-import { isJson, objectsIn } from '../notebook/document.js';
+import { isJson, type Json, objectsIn } from '../notebook/document.js';
 import { attribute, elementsOf } from '../outside/html.js';
 import { type Response, request } from '../outside/request.js';
+import { asText, objectIn } from '../outside/values.js';
 
 export interface Listed {
   readonly filename: string;
@@ -93,14 +94,15 @@ function get<T>(
 }
 
 function fromJson(text: string, page: URL): Listed[] {
-  return objectsIn(fieldsIn(text).files).map((file) => ({
-    filename: String(file.filename),
-    url: new URL(String(file.url), page),
+  const files = objectsIn(fieldsIn(text).files).filter(({ url }) => URL.canParse(asText(url), page.href));
+  return files.map((file) => ({
+    filename: asText(file.filename),
+    url: new URL(asText(file.url), page),
     sha256: (isJson(file.hashes) && typeof file.hashes.sha256 === 'string' && file.hashes.sha256) || null,
     size: typeof file.size === 'number' ? file.size : null,
     uploaded: utcTime(file['upload-time']),
     yanked: file.yanked !== undefined && file.yanked !== false && file.yanked !== null,
-    requiresPython: String(file['requires-python'] ?? ''),
+    requiresPython: asText(file['requires-python']),
   }));
 }
 
@@ -135,19 +137,15 @@ function timesFromProjectPage(
       const { releases } = fieldsIn(await response.text());
       const files = Object.values(isJson(releases) ? releases : {}).flatMap(objectsIn);
       return new Map(
-        files.map((file) => [String(file.filename), utcTime(file.upload_time_iso_8601 ?? file.upload_time)]),
+        files.map((file) => [asText(file.filename), utcTime(file.upload_time_iso_8601 ?? file.upload_time)]),
       );
     },
   });
 }
 
-function fieldsIn(text: string): Readonly<Record<string, Value>> {
-  try {
-    const json: unknown = JSON.parse(text);
-    if (isJson(json)) return json;
-  } catch {
-    // The same complaint serves.
-  }
+function fieldsIn(text: string): Json {
+  const json = objectIn(text);
+  if (json) return json;
   throw new Fault(`${SERVICE} sent a listing that is not valid JSON`);
 }
 

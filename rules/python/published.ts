@@ -1,7 +1,8 @@
 // Pins as the CodeModernization study chose them: each package on its own.
 
 import { TimedOut } from '../outside/request.js';
-import { type Dated, isOutBy, type Releases } from './releases.js';
+import type { Dated } from './release-dates.js';
+import { isOutBy, type Releases } from './releases.js';
 
 export interface Published {
   readonly pins: ReadonlyMap<string, string>;

@@ -12,24 +12,28 @@ export interface Requirement {
   readonly marker: string;
 }
 
-const REQUIREMENT = /^([A-Za-z0-9][\w.-]*)\s*(?:\[([^\]]*)\])?\s*\(?\s*([<>=!~][^;()]*)?\)?\s*(?:;(.*))?$/s;
+const REQUIREMENT = /^([A-Za-z0-9][\w.-]*) ?(?:\[([^\]]*)\])? ?\(? ?([<>=!~][^;()]*)?\)? ?(?:;(.*))?$/s;
 const TOKEN = /'[^']*'|"[^"]*"|[<>=!~]+|not\s+in\b|[\w.]+|[()]/g;
+/** Brackets are read by recursion. The longest markers that uv writes have a few hundred tokens. */
+const MOST_TOKENS = 1000;
 
 /** Undefined for an option, an address, or what is no requirement. */
 export function parseRequirement(line: string): Requirement | undefined {
-  const [, name, extras = '', specifier = '', marker = ''] = REQUIREMENT.exec(line.trim()) ?? [];
+  const [, name, extras = '', specifier = '', marker = ''] =
+    REQUIREMENT.exec(line.trim().replace(/\s+/g, ' ')) ?? [];
   if (name === undefined) return undefined;
   return {
     name: canonicalName(name),
     extras: (extras.match(/[\w.-]+/g) ?? []).map(canonicalName),
-    specifier: specifier.replace(/\s+/g, ''),
+    specifier: specifier.replaceAll(' ', ''),
     marker: marker.trim(),
   };
 }
 
 /** `python` is a full version. */
-export function applies({ marker }: Requirement, python: string, extra = ''): boolean {
+export function applies({ name, marker }: Requirement, python: string, extra = ''): boolean {
   const tokens: string[] = marker.match(TOKEN) ?? [];
+  if (tokens.length > MOST_TOKENS) throw new Error(`the marker of ${name} is too long to read`);
   const variables = new Map(
     Object.entries({
       python_version: python.split('.').slice(0, 2).join('.'),

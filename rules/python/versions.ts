@@ -8,6 +8,8 @@ export const DAY_SCHEMA = {
   pattern: '^\\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\\d|3[01])$',
 };
 
+const LONGEST_VERSION = 100;
+
 /** Thousands of files and lists name the same few versions, and reading one is slow. */
 function remembered<Given extends string[], Answer>(
   find: (...given: Given) => Answer,
@@ -22,12 +24,14 @@ function remembered<Given extends string[], Answer>(
 
 /** Its normal spelling; undefined if it is no version. */
 export const normalVersion = remembered(
-  (text: string): string | undefined => pep440.clean(text) ?? undefined,
+  // The library joins the parts of a local version with commas.
+  (text: string): string | undefined =>
+    text.length > LONGEST_VERSION ? undefined : pep440.clean(text)?.replaceAll(',', '.'),
 );
 
 export const compareVersions = remembered((a: string, b: string): number => {
-  const [hasA, hasB] = [normalVersion(a) !== undefined, normalVersion(b) !== undefined];
-  return hasA && hasB ? pep440.compare(a, b) : Number(hasA) - Number(hasB);
+  const [first, second] = [normalVersion(a), normalVersion(b)];
+  return first && second ? pep440.compare(first, second) : Number(!!first) - Number(!!second);
 });
 
 export const isPreRelease = remembered(
@@ -42,14 +46,17 @@ export const satisfies = remembered((version: string, specifier: string): boolea
     .every(
       (clause) =>
         clause === '' ||
+        clause.length > LONGEST_VERSION ||
         !pep440.validRange(clause) ||
-        pep440.satisfies(version, clause, { prereleases: true }),
+        (normalVersion(version) === undefined
+          ? clause === `===${version}`
+          : pep440.satisfies(version.trim(), clause, { prereleases: true })),
     ),
 );
 
 /** The same for `1.0` and `1.0.0`. */
 export function versionKey(version: string): string {
-  return (normalVersion(version) ?? version).replace(/^(\d+(?:\.\d+)*?)(\.0)+(?=$|\.?[a-z+])/, '$1');
+  return normalVersion(version)?.replace(/^(\d+(?:\.\d+)*?)(\.0)+(?=$|\.?[a-z+])/, '$1') ?? version;
 }
 
 /** The version of `==1.2`. */

@@ -3,15 +3,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import OpenAI, { APIConnectionError, APIConnectionTimeoutError, APIError } from 'openai';
 import { Fault } from '../errors.js';
-import type { Message, Reply, Tool } from '../pipeline/rule.js';
+import type { Message, Tool } from '../pipeline/rule.js';
 import { Slots } from '../runtime/slots.js';
+import { timerDelay } from '../runtime/supervise.js';
 import type { Profile } from './profile.js';
-
-export interface Completion extends Pick<Reply, 'text' | 'calls' | 'ending' | 'contextTokens' | 'seconds'> {
-  readonly vector?: readonly number[];
-  readonly inputTokens: number;
-  readonly outputTokens: number;
-}
+import { type Answer, CHARACTERS_PER_TOKEN, type Completion, readCompletion } from './reply.js';
 
 export interface Question {
   readonly messages: readonly Message[];
@@ -27,8 +23,6 @@ export interface Meter {
   after(inputTokens: number, outputTokens: number): void;
 }
 
-type Answer = Omit<Completion, 'seconds'>;
-
 interface Exchange {
   readonly characters: number;
   send(): Promise<Answer>;
@@ -41,8 +35,6 @@ const LONGEST_PAUSE_MS = 120_000;
 const OVERFLOW =
   /exceed_context_size_error|context_length_exceeded|maximum context length|context (size|window)|too large to process/i;
 const QUOTA = 'insufficient_quota';
-/** Code takes about three characters a token, and prose four. */
-const CHARACTERS_PER_TOKEN = 4;
 
 export class Endpoint {
   private readonly client: OpenAI;
@@ -70,7 +62,7 @@ export class Endpoint {
       baseURL,
       apiKey: key || 'none',
       maxRetries: 0,
-      timeout: profile.seconds * 1000,
+      timeout: Math.ceil(timerDelay(profile.seconds)),
     });
     this.slots = new Slots(profile.concurrency);
     // Reasoning models refuse the old name, and Ollama ignores the new one.
@@ -142,7 +134,7 @@ export class Endpoint {
       );
       body = Object.fromEntries(parameters);
       const request = { ...body, model: this.profile.model, messages: messages.map(sent) };
-      return read(await this.client.chat.completions.create(request, { signal }), characters);
+      return readCompletion(await this.client.chat.completions.create(request, { signal }), characters);
     };
     return this.persist(
       { characters, send, adapt: (said) => this.adapt(said, body, refused) },
@@ -231,45 +223,8 @@ function sent({ role, content, calls, callId = '' }: Message): OpenAI.ChatComple
   return { role, content, tool_calls };
 }
 
-/** Some servers give the arguments as an object, and some give no id. */
-function callsIn({ tool_calls: given }: OpenAI.ChatCompletionMessage): Pick<Completion, 'calls'> {
-  const calls = (Array.isArray(given) ? given : []).flatMap((call, index) => {
-    if (!call || !('function' in call) || !call.function) return [];
-    const { name, arguments: values = '{}' } = call.function;
-    const text = typeof values === 'string' ? values : JSON.stringify(values);
-    return { id: String(call.id || `call${index}`), name: String(name), arguments: text };
-  });
-  return calls.length > 0 ? { calls } : {};
-}
-
 function isBlank({ text, calls, ending }: Completion): boolean {
   return text.trim() === '' && !calls && (ending === 'done' || ending === 'length');
-}
-
-function read(response: Partial<OpenAI.ChatCompletion> | null, characters: number): Answer {
-  const choice = response?.choices?.[0];
-  if (!choice?.message)
-    throw new Error(`its reply is not a chat completion: ${JSON.stringify(response)?.slice(0, 200)}`);
-  const { content, refusal } = choice.message;
-  const text = typeof content === 'string' ? content : '';
-  const counted = (tokens: unknown, length: number): number =>
-    typeof tokens === 'number' && tokens >= 0 ? tokens : Math.ceil(length / CHARACTERS_PER_TOKEN);
-  const inputTokens = counted(response?.usage?.prompt_tokens, characters);
-  const usage = { inputTokens, outputTokens: counted(response?.usage?.completion_tokens, text.length) };
-  if (wasCut(inputTokens, characters))
-    return { ...usage, text: '', ending: 'too_long', contextTokens: inputTokens };
-  if (refusal || choice.finish_reason === 'content_filter')
-    return { ...usage, text: refusal ?? '', ending: 'refused' };
-  const ending = choice.finish_reason === 'length' ? 'length' : 'done';
-  return { ...usage, text, ...callsIn(choice.message), ending };
-}
-
-/** Ollama cuts a long prompt to its window, a power of two, and says nothing but how much it read. */
-function wasCut(tokens: number, characters: number): boolean {
-  const window = 2 ** Math.round(Math.log2(tokens));
-  return (
-    window >= 1024 && Math.abs(tokens - window) <= 8 && characters > (CHARACTERS_PER_TOKEN + 0.5) * tokens
-  );
 }
 
 function overflow(error: unknown): Completion {

@@ -5,8 +5,9 @@ import type { Message, Reply, Tool, Value } from '../pipeline/rule.js';
 import { digestOf } from '../store/digest.js';
 import type { Store } from '../store/store.js';
 import { canonicalJson } from '../text/order.js';
-import type { Completion, Endpoint, Meter } from './endpoint.js';
+import type { Endpoint, Meter } from './endpoint.js';
 import type { Profile } from './profile.js';
+import type { Completion } from './reply.js';
 
 export interface Budget {
   readonly tokens?: number | undefined;

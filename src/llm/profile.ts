@@ -46,8 +46,12 @@ export function readProfile(fields: Fields): Profile {
   }
   for (const name of NUMERIC) if (name in given) given[name] = numberIn(given, name, -Infinity) ?? null;
   numberIn(given, 'context_tokens', 1);
-  const text = (name: string): string | undefined => (name in given ? String(given[name]) : undefined);
-  const baseUrl = text('base_url')?.replace(/\/+$/, '');
+  const text = (name: string): string | undefined => {
+    const value = given[name];
+    if (typeof value === 'object') throw new Error(`${name} must be text, and is ${JSON.stringify(value)}`);
+    return value?.toString();
+  };
+  const baseUrl = text('base_url')?.replace(/(?<!\/)\/+$/, '');
   if (baseUrl !== undefined && !(/^https?:\/\//.test(baseUrl) && URL.canParse(baseUrl)))
     throw new Error(`base_url must be an address such as http://localhost:8080/v1, and is "${baseUrl}"`);
   const seconds = parseDuration(text('timeout') ?? '10m');

@@ -23,7 +23,7 @@ export interface Mismatch {
 
 export const LARGEST_COMPARED = 64 * 1024 * 1024;
 /** Not the digits of a name such as resnet50. */
-const NUMBER = /((?<![\w.])[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)/;
+const NUMBER = /((?<![\w.])[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)/;
 
 /** Undefined for a file that is not text. What does not parse as its name says is read as lines. */
 export async function fieldsOf(path: string, bytes: Buffer): Promise<Fields | undefined> {
@@ -82,7 +82,9 @@ function linesOf(text: string): string[] {
 /** Python writes NaN and Infinity, which JSON does not have. */
 function parseJson(text: string): unknown {
   return JSON.parse(
-    text.replace(/"(?:[^"\\]|\\.)*"|(NaN|-?Infinity)/g, (all, bare?: string) => (bare ? `"${bare}"` : all)),
+    text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|(NaN|-?Infinity)/g, (all, bare?: string) =>
+      bare ? `"${bare}"` : all,
+    ),
   );
 }
 

@@ -1,7 +1,8 @@
 // cmbuild.lock: what a second clone needs to compute the same keys, and to check the same results.
 
-import { parse, stringify } from 'yaml';
-import { messageOf, usageError } from '../errors.js';
+import { parse, stringify, YAMLParseError } from 'yaml';
+import { usageError } from '../errors.js';
+import { isList, isRecord } from '../pipeline/document.js';
 import type { Value } from '../pipeline/rule.js';
 import { digestOf } from '../store/digest.js';
 import type { Sources } from '../store/sources.js';
@@ -11,6 +12,7 @@ import type { Fields } from './fields.js';
 
 export const LOCK_NAME = 'cmbuild.lock';
 const FORMAT = 1;
+const MISSHAPEN = 'it is not as `cmbuild lock` writes it';
 
 export interface LockedFile {
   readonly sha256: string;
@@ -89,26 +91,54 @@ function parseLock(text: string): Locked {
     refuse('it holds an unresolved merge conflict', 'Take either side, and run `cmbuild lock`.');
   let locked: Locked & { format: unknown };
   try {
-    locked = parse(text.replace(/\r\n?/g, '\n'), { uniqueKeys: false }) ?? {};
+    locked =
+      parse(text.replace(/\r\n?/g, '\n'), {
+        uniqueKeys: false,
+        resolveKnownTags: false,
+        maxAliasCount: 0,
+        logLevel: 'error',
+      }) ?? {};
   } catch (error) {
-    return refuse(messageOf(error).split('\n')[0] ?? '');
+    const isSyntax = error instanceof YAMLParseError && error.code !== 'RESOURCE_EXHAUSTION';
+    return refuse(isSyntax ? (error.message.split('\n')[0] ?? '').replace(/:$/, '') : MISSHAPEN);
   }
   if (typeof locked.format === 'number' && locked.format > FORMAT)
     refuse(`it has format ${locked.format}, and this cmbuild reads format ${FORMAT}`, 'Upgrade cmbuild.');
-  const isMap = (value: unknown): boolean =>
-    typeof value === 'object' && value !== null && !Array.isArray(value);
-  const isTexts = (value: unknown): boolean =>
-    Array.isArray(value) && value.every((each) => typeof each === 'string');
-  const sound =
-    locked.format === FORMAT &&
-    isTexts(locked.targets) &&
-    Array.isArray(locked.answers) &&
-    locked.answers.every((each) => isMap(each) && 'question' in each && 'answer' in each) &&
-    (locked.active === undefined ||
-      (isMap(locked.active) && isTexts(locked.active.packages) && isMap(locked.active.editable))) &&
-    isMap(locked.steps) &&
-    Object.values(locked.steps).every(
-      (step) => isMap(step) && isMap(step.files) && Object.values(step.files).every(isMap),
-    );
-  return sound ? locked : refuse('it is not as `cmbuild lock` writes it');
+  const flaw = flawIn(locked);
+  return flaw === undefined ? locked : refuse(`${MISSHAPEN} (see \`${flaw}\`)`);
+}
+
+/** The first field that is not what builds and `verify` take it for. */
+function flawIn({
+  format,
+  targets,
+  answers,
+  active,
+  steps,
+}: Locked & { format: unknown }): string | undefined {
+  const isText = (value: unknown): boolean => typeof value === 'string';
+  const isListOf = (value: unknown, test: (each: Value) => boolean): boolean =>
+    isList(value) && value.every(test);
+  const isMapOf = (value: unknown, test: (each: Value) => boolean): boolean =>
+    isRecord(value) && Object.values(value).every(test);
+  const isFile = (file: Value): boolean =>
+    isRecord(file) &&
+    isText(file.sha256) &&
+    typeof file.size === 'number' &&
+    (file.values === undefined ||
+      isMapOf(file.values, (value) => value === null || typeof value !== 'object'));
+  const sound = {
+    format: format === FORMAT,
+    targets: isListOf(targets, isText),
+    answers: isListOf(answers, (each) => isRecord(each) && 'question' in each && 'answer' in each),
+    active:
+      active === undefined ||
+      (isListOf(active?.packages, isText) &&
+        isMapOf(
+          active.editable,
+          (each) => isRecord(each) && isText('path' in each ? each.path : each.listing),
+        )),
+    steps: isMapOf(steps, (step) => isRecord(step) && isMapOf(step.files, isFile)),
+  };
+  return Object.entries(sound).find(([, holds]) => !holds)?.[0];
 }

@@ -2,15 +2,15 @@
 
 import { createRequire } from 'node:module';
 import type { ValidateFunction } from 'ajv';
-import { PipelineError, usageError } from '../errors.js';
+import { PipelineError } from '../errors.js';
 import { LIMITS } from '../limits.js';
-import { suggest } from '../text/suggest.js';
 import { parseDuration } from '../text/units.js';
-import { Document, isList, isRecord, spelled } from './document.js';
+import { applySet } from './assignment.js';
+import { Document, isList, isRecord } from './document.js';
 import type { Pipeline, Runtime } from './model.js';
 import type { Value } from './rule.js';
 import { schemaProblems } from './schema-errors.js';
-import { Templates } from './template.js';
+import { Templates, textOf } from './template.js';
 
 type Fields = Readonly<Record<string, Value>>;
 export type Strings = string | readonly string[];
@@ -77,7 +77,7 @@ interface Written {
   readonly runtime?: Runtime;
   readonly remote?:
     | string
-    | { readonly url: string; readonly read_only?: Value; readonly timeout?: string | number };
+    | { readonly url: string; readonly read_only?: boolean | string; readonly timeout?: string | number };
   readonly pools?: Fields;
   readonly slurm?: Fields;
   readonly targets: Readonly<Record<string, TargetDeclaration>>;
@@ -126,19 +126,19 @@ export function readDeclaration(file: string, bytes: Uint8Array, sets: readonly 
     document,
     vars,
     llm: written.llm ?? {},
-    budget: Object.fromEntries(
-      Object.entries(written.budget ?? {}).map(([unit, most]) => [unit, Number(most)]),
-    ),
+    budget: numbersIn(written.budget),
     environment: written.environment,
     runtime: written.runtime,
     remote: remoteIn(written, document),
-    pools: Object.fromEntries(
-      Object.entries(written.pools ?? {}).map(([name, size]) => [name, Number(size)]),
-    ),
+    pools: numbersIn(written.pools),
     slurm: written.slurm ?? {},
     targets: new Map(targets.map(([name, target]) => [name, broken.has(name) ? undefined : target])),
     defaults: written.default,
   };
+}
+
+export function numbersIn(fields: Fields = {}): Record<string, number> {
+  return Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, Number(textOf(value))]));
 }
 
 function remoteIn({ remote = '' }: Written, document: Document): Pipeline['remote'] {
@@ -150,54 +150,15 @@ function remoteIn({ remote = '' }: Written, document: Document): Pipeline['remot
       `"${remote.timeout}" is not a valid timeout`,
       'Write it as 30s or 2m.',
     );
-  return { url: remote.url, readOnly: String(remote.read_only).toLowerCase() === 'true', seconds };
+  return { url: remote.url, readOnly: flag(remote.read_only) ?? false, seconds };
 }
 
 export function listOf(value: Strings | undefined): readonly string[] {
   return typeof value === 'string' ? [value] : (value ?? []);
 }
 
-function applySet(root: Fields, assignment: string): Fields {
-  const equals = assignment.indexOf('=');
-  if (equals < 1) throw usageError(`--set ${assignment} has no value`, 'Write it as --set vars.NAME=VALUE.');
-  const path = assignment.slice(0, equals).split('.');
-  const text = assignment.slice(equals + 1);
-  const value = /^[[{]/.test(text)
-    ? new Document(`--set ${path.join('.')}`, Buffer.from(text)).value
-    : spelled(text);
-
-  const change = (node: Value | undefined, depth: number): Fields => {
-    const fields = isRecord(node) ? node : {};
-    const name = path[depth] ?? '';
-    // A new variable or target could only be a slip, since nothing would read it.
-    const known =
-      depth === 0
-        ? [
-            'vars',
-            'llm',
-            'budget',
-            'environment',
-            'runtime',
-            'remote',
-            'pools',
-            'slurm',
-            'targets',
-            'default',
-          ]
-        : Object.keys(fields);
-    if (
-      (depth === 0 || (depth === 1 && ['vars', 'targets'].includes(path[0] ?? ''))) &&
-      !known.includes(name)
-    ) {
-      const isVariable = depth === 0 && isRecord(root.vars) && name in root.vars;
-      throw usageError(
-        `--set ${path.join('.')}: the pipeline has no "${path.slice(0, depth + 1).join('.')}"`,
-        isVariable ? `Did you mean "vars.${name}"?` : suggest(name, known),
-      );
-    }
-    return { ...fields, [name]: depth === path.length - 1 ? value : change(fields[name], depth + 1) };
-  };
-  return change(root, 0);
+export function flag(value: boolean | string | undefined): boolean | undefined {
+  return value === undefined ? undefined : String(value).toLowerCase() === 'true';
 }
 
 /** A variable may use those above it. */
@@ -205,14 +166,18 @@ function resolveVars(written: Value | undefined, document: Document): Fields {
   const vars: Record<string, Value> = {};
   const templates = new Templates(document, vars);
   let budget: number = LIMITS.pipelineValues;
-  const spend = (value: Value): boolean =>
-    --budget > 0 && (isList(value) || isRecord(value) ? Object.values(value).every(spend) : true);
+  const fits = (value: Value, depth: number): boolean =>
+    --budget > 0 &&
+    depth <= LIMITS.pipelineDepth &&
+    (isList(value) || isRecord(value) ? Object.values(value).every((each) => fits(each, depth + 1)) : true);
   for (const [name, value] of Object.entries(isRecord(written) ? written : {})) {
     const filled = templates.fill(value, ['vars', name]);
-    if (!spend(filled)) {
+    if (!fits(filled, 0)) {
       document.report(
         document.where(['vars', name]),
-        `variables expand to more than ${LIMITS.pipelineValues} values, the limit`,
+        budget > 0
+          ? `values are nested more than ${LIMITS.pipelineDepth} deep, the limit`
+          : `variables expand to more than ${LIMITS.pipelineValues} values, the limit`,
       );
       document.finish();
     }

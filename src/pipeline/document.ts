@@ -1,14 +1,18 @@
 // YAML text to plain values, with a way back from any value to its line and column.
 
 import { isAlias, isMap, isScalar, isSeq, LineCounter, parseDocument, type Scalar } from 'yaml';
-import { PipelineError, type Place, type Problem } from '../errors.js';
+import { PipelineError, type Place, type Problem, usageError } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import { decodeText } from '../text/decode.js';
 import { formatSize } from '../text/units.js';
 import type { Where } from './model.js';
 import type { Value } from './rule.js';
+import { syntaxProblem } from './syntax-errors.js';
 
 export type Path = readonly (string | number)[];
+
+/** Finding a problem's place takes a search, and nobody reads further than this. */
+export const MOST_PROBLEMS = 1000;
 
 export function isRecord(value: unknown): value is Readonly<Record<string, Value>> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -24,6 +28,14 @@ export function spelled(text: string): string | number | boolean {
   return Number.isFinite(Number(text)) && String(Number(text)) === text ? Number(text) : text;
 }
 
+export function checkSize(file: string, size: number): void {
+  if (size > LIMITS.pipelineBytes)
+    throw usageError(
+      `${file} is larger than ${formatSize(LIMITS.pipelineBytes)}, the limit`,
+      'Put long lists in a CSV file, and fan out over its rows.',
+    );
+}
+
 export class Document {
   readonly value: Value;
   readonly problems: Problem[] = [];
@@ -36,13 +48,15 @@ export class Document {
     readonly file: string,
     bytes: Uint8Array,
   ) {
-    if (bytes.length > LIMITS.pipelineBytes) {
-      const message = `${file} is larger than ${formatSize(LIMITS.pipelineBytes)}, the limit`;
-      throw new PipelineError([{ message, fix: 'Put long lists in a CSV file, and fan out over its rows.' }]);
-    }
+    checkSize(file, bytes.length);
     this.text = decodeText(bytes).replace(/\r\n?/g, '\n');
     // The library's own check for repeated keys takes quadratic time.
-    this.yaml = parseDocument(this.text, { lineCounter: this.lines, prettyErrors: false, uniqueKeys: false });
+    this.yaml = parseDocument(this.text, {
+      lineCounter: this.lines,
+      prettyErrors: false,
+      uniqueKeys: false,
+      resolveKnownTags: false,
+    });
     const byLine = new Map<number, Problem>();
     for (const { pos, code, message } of this.yaml.errors.slice(0, 50)) {
       const place = this.placeAt(pos[0]);
@@ -66,7 +80,7 @@ export class Document {
   }
 
   report(where: Where, message: string, fix?: string): void {
-    this.problems.push({ message, fix, place: where() });
+    if (this.problems.length < MOST_PROBLEMS) this.problems.push({ message, fix, place: where() });
   }
 
   /** Throws every problem reported so far, in the order of the file. */
@@ -110,19 +124,19 @@ export class Document {
     if (isScalar(node)) return scalarValue(node);
     if (isSeq(node)) return node.items.map((item) => this.convert(item, depth + 1, anchors));
 
-    const merged: [string, Value][] = [];
+    const merged: [string, Value][][] = [];
     const own = new Map<string, Value>();
     for (const pair of node.items) {
       const key = String(isScalar(pair.key) ? scalarValue(pair.key) : pair.key);
       const value = this.convert(pair.value, depth + 1, anchors);
       const where = (): Place => this.placeAt(startOf(pair.key) ?? 0);
       if (key === '<<') {
-        for (const base of [value].flat().reverse()) if (isRecord(base)) merged.push(...Object.entries(base));
+        for (const base of [value].flat().reverse()) if (isRecord(base)) merged.push(Object.entries(base));
       } else if (own.has(key)) this.report(where, `"${key}" is given twice`, 'Rename or remove one.');
       else if (key === '__proto__') this.report(where, `"${key}" cannot be a name`, 'Rename it.');
       else own.set(key, value);
     }
-    return Object.fromEntries([...merged, ...own]);
+    return Object.fromEntries([...merged.flat(), ...own]);
   }
 
   private offsetOf(path: Path, part: 'key' | 'value'): number {
@@ -164,41 +178,4 @@ function startOf(node: unknown): number | undefined {
 function scalarValue({ value, source }: Scalar): Value {
   if (value === null || typeof value === 'string') return value;
   return spelled(source ?? String(value));
-}
-
-function syntaxProblem(code: string, message: string, place: Place): Problem {
-  if (/(^\s*-?|:)\u00a0/.test(place.text)) {
-    return {
-      message: 'this line has a no-break space, as text copied from a web page does',
-      fix: 'Replace it with a plain space.',
-      place,
-    };
-  }
-  const start = place.text.search(/[[{]/);
-  const flow = start >= 0 && place.text[start - 1] !== '$' ? start + 1 : 0;
-  const bare = /"[^"]*"|'[^']*'|((?:[^\s,[\]{}"']*\$\{\{[^{}]*\}\})+[^\s,[\]{}"']*)/g;
-  const rest = place.text
-    .slice(flow)
-    .replace(bare, (all, unquoted?: string) => (unquoted ? `"${unquoted}"` : all));
-  const quoted = place.text.slice(0, flow) + rest;
-  if (quoted !== place.text && (flow > 0 || message.includes('flow'))) {
-    return {
-      message: 'inside { } or [ ], a value with ${{ needs quotes',
-      fix: `Write: ${quoted.trim()}`,
-      place,
-    };
-  }
-  if (code === 'RESOURCE_EXHAUSTION') {
-    return { message: `values are nested more than ${LIMITS.pipelineDepth} deep, the limit`, place };
-  }
-  const fixes: Readonly<Record<string, string>> = {
-    TAB_AS_INDENT: 'Indent with spaces.',
-    BLOCK_AS_IMPLICIT_KEY: 'If the value holds ": ", put it in quotes or write it as a block after "|".',
-    MULTIPLE_DOCS: 'Remove the second "---".',
-  };
-  return {
-    message: `invalid YAML: ${code === 'MULTIPLE_DOCS' ? 'the file has several documents' : message}`,
-    fix: fixes[code] ?? 'Check the indentation, and put values with : { } [ ] * or # in quotes.',
-    place,
-  };
 }

@@ -3,12 +3,16 @@
 import { createRequire } from 'node:module';
 import { posix } from 'node:path';
 import type picomatch from 'picomatch';
+import { usageError } from '../errors.js';
 
 const require = createRequire(import.meta.url);
 
 /** Left out of every folder and glob: what tools drop beside the user's files, and secrets. */
 const CLUTTER =
   /^(__pycache__|node_modules|Thumbs\.db|\.(git|hg|svn|venv|env|DS_Store|\w+_(cache|checkpoints))|.*\.py[co]|\..*\.sw[op]|\.#.*|.*~)$/;
+
+/** That of a path on Linux. */
+const LONGEST_PATTERN = 4096;
 
 export function isClutter(name: string): boolean {
   return CLUTTER.test(name);
@@ -24,7 +28,11 @@ export function unescapeGlob(pattern: string): string {
 }
 
 export function isGlob(pattern: string): boolean {
-  return /[*?[{]/.test(pattern) && /[*?]|\[.+\]|\{.*(,|\.\.).*\}/.test(pattern.replace(/\\./g, '_'));
+  if (!/[*?[{]/.test(pattern)) return false;
+  const plain = pattern.replace(/\\./g, '_');
+  const between = (open: string, close: string): string =>
+    plain.includes(open) ? plain.slice(plain.indexOf(open) + 1, Math.max(0, plain.lastIndexOf(close))) : '';
+  return /[*?]/.test(plain) || between('[', ']') !== '' || /,|\.\./.test(between('{', '}'));
 }
 
 export interface Split {
@@ -37,6 +45,7 @@ export interface Split {
 /** A name that `exists` as it is written is no wildcard, so `run [1]/*.csv` works. */
 export function splitGlob(pattern: string, exists: (path: string) => boolean): Split {
   if (!isGlob(pattern)) return { fixed: tidy(unescapeGlob(pattern)), rest: undefined };
+  checkLength(pattern);
   const segments = pattern.split('/');
   const plain = (count: number): string =>
     tidy(unescapeGlob(segments.slice(0, count).join('/')) || (count > 0 ? '/' : ''));
@@ -46,6 +55,14 @@ export function splitGlob(pattern: string, exists: (path: string) => boolean): S
   });
   if (wild < 0) return { fixed: plain(segments.length), rest: undefined };
   return { fixed: plain(wild), rest: segments.slice(wild).join('/').replace(/\/+$/, '') };
+}
+
+function checkLength(pattern: string): void {
+  if (pattern.length > LONGEST_PATTERN)
+    throw usageError(
+      `the pattern "${pattern.slice(0, 40)}…" is longer than ${LONGEST_PATTERN} characters, the limit`,
+      'Give a list of shorter ones.',
+    );
 }
 
 /** Without `./`, doubled slashes or a trailing one. The folder itself is the empty string. */
@@ -73,9 +90,11 @@ const matchers = new Map<string, (path: string) => boolean>();
 
 /** Whether a path matches the pattern, or lies in a folder that does. */
 export function matcher(pattern: string, dot = false): (path: string) => boolean {
+  if (pattern === '') return () => false;
   const name = `${dot}${pattern}`;
   let test = matchers.get(name);
   if (!test) {
+    checkLength(pattern);
     const compile: typeof picomatch = require('picomatch');
     const matches = compile(withPlainParentheses(pattern), { dot, nonegate: true });
     test = (path) => {

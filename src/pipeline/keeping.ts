@@ -1,10 +1,9 @@
 // What becomes of a step's files besides being stored: checkpoints, copies, and how they are verified.
 
-import { listOf } from './declaration.js';
+import { flag, listOf } from './declaration.js';
 import type { Draft } from './draft.js';
 import { isGlob, leavesFolder, tidy } from './glob.js';
 import type { Target } from './model.js';
-import { flag } from './surroundings.js';
 
 export function compileKeeping({
   fields,

@@ -3,12 +3,11 @@
 import { DirectedGraph } from 'graphology';
 import { hasCycle, topologicalSort } from 'graphology-dag';
 import { PipelineError, usageError } from '../errors.js';
-import { LIMITS } from '../limits.js';
 import { pipelineName } from '../store/project.js';
 import type { Sources } from '../store/sources.js';
 import { suggest } from '../text/suggest.js';
-import { formatSize } from '../text/units.js';
 import { type Declaration, listOf, readDeclaration } from './declaration.js';
+import { checkSize } from './document.js';
 import { type Draft, draftTarget } from './draft.js';
 import type { Pipeline, Target } from './model.js';
 import { RuleFinder } from './rule-files.js';
@@ -28,12 +27,7 @@ export async function loadPipeline(sources: Sources, sets: readonly string[]): P
         : '`cmbuild init` writes one; -C and -f name another.',
     );
   }
-  if (size > LIMITS.pipelineBytes) {
-    throw usageError(
-      `${file} is larger than ${formatSize(LIMITS.pipelineBytes)}, the limit`,
-      'Put long lists in a CSV file, and fan out over its rows.',
-    );
-  }
+  checkSize(file, size);
   return compilePipeline(readDeclaration(file, sources.read(file), sets), sources, false);
 }
 

@@ -1,6 +1,7 @@
 // What a target does: its command, or its rule with settings.
 
 import { suggest } from '../text/suggest.js';
+import { DURATION_PATTERN } from '../text/units.js';
 import { isRecord } from './document.js';
 import type { Draft } from './draft.js';
 import type { Output, Recipe, Settings } from './model.js';
@@ -21,7 +22,7 @@ export interface CompiledRecipe {
 const DURATION: Schema = {
   type: ['number', 'string'],
   title: 'a duration, such as 90s or 10m',
-  pattern: '^(\\d+(\\.\\d+)? ?(ms|sec|min|[smhdw])? ?)+$',
+  pattern: DURATION_PATTERN,
 };
 
 /** Undefined, with the problem reported, if the target has no recipe that can be used. */

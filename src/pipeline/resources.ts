@@ -1,10 +1,9 @@
 // What each of a target's steps holds while it runs, here or on a cluster.
 
 import { suggest } from '../text/suggest.js';
-import type { Declaration } from './declaration.js';
+import { type Declaration, flag, numbersIn } from './declaration.js';
 import type { Draft } from './draft.js';
 import type { Target } from './model.js';
-import { flag } from './surroundings.js';
 import { textOf } from './template.js';
 
 const BUILT_IN = ['cpus', 'gpus', 'memory'];
@@ -29,7 +28,7 @@ export function compileResources(
   return {
     cpus: Number(cpus),
     gpus: Number(gpus),
-    pools: Object.fromEntries(Object.entries(pools).map(([name, amount]) => [name, Number(amount)])),
+    pools: numbersIn(pools),
     slurm: Object.fromEntries(
       given.map(([name, value]) => [name.replaceAll('_', '-'), value === true || textOf(value)]),
     ),

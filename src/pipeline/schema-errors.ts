@@ -3,7 +3,9 @@
 import type { ErrorObject } from 'ajv';
 import type { Problem } from '../errors.js';
 import { suggest } from '../text/suggest.js';
-import { type Document, isRecord, type Path } from './document.js';
+import { type Document, isRecord, MOST_PROBLEMS, type Path } from './document.js';
+import type { Value } from './rule.js';
+import { textOf } from './template.js';
 
 const TYPES: Readonly<Record<string, string>> = {
   object: 'a map of names to values',
@@ -41,7 +43,7 @@ export function schemaProblems(
   base: Path,
   noun: string,
 ): Problem[] {
-  return errors.flatMap((error): Problem[] => {
+  return errors.slice(0, MOST_PROBLEMS).flatMap((error): Problem[] => {
     const steps = error.instancePath.split('/').slice(1);
     const path = [...base, ...steps.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'))];
     const subject =
@@ -67,11 +69,11 @@ export function schemaProblems(
         return at(`${subject} needs "${error.params.missingProperty}"`, 'Add it.');
       case 'minProperties':
         return at(`${subject} is empty`, 'Add at least one.');
-      case 'enum':
-        return at(
-          `${subject} cannot be "${error.data}"`,
-          suggest(String(error.data), error.params.allowedValues.map(String)),
-        );
+      case 'enum': {
+        // What was validated came from a document.
+        const given = textOf(error.data as Value);
+        return at(`${subject} cannot be "${given}"`, suggest(given, error.params.allowedValues.map(textOf)));
+      }
       case 'type': {
         const wanted = [error.params.type].flat().map((type: string) => TYPES[type] ?? type);
         const fix = isRecord(error.data)

@@ -15,6 +15,7 @@ type Frame = 'command' | 'single' | 'double' | 'ansi' | 'backtick' | 'parameter'
 
 /** Stands for a value while scanning. A command cannot hold it. */
 const HOLE = '\0';
+const DEEPEST = 100;
 const NUMERIC_TEST = '-(?:eq|ne|lt|le|gt|ge)';
 const OPERAND_BEFORE = new RegExp(`\\[\\[[^\\n]*\\s(?:${NUMERIC_TEST}|-v)\\s+\\S*$`);
 const OPERAND_AFTER = new RegExp(`^\\S*\\s+${NUMERIC_TEST}\\s[^\\n]*\\]\\]`);
@@ -23,10 +24,10 @@ export function compileShell(template: Template, document: Document): ShellTempl
   const script = template
     .map((part) => (typeof part === 'string' ? part.replaceAll(HOLE, ' ') : HOLE))
     .join('');
-  const places = scan(script);
+  const places = scan(script).reverse();
   return template.flatMap((part): ShellTemplate => {
     if (typeof part === 'string') return [part];
-    const place = places.shift() ?? 'comment';
+    const place = places.pop() ?? 'comment';
     if (place === 'comment') return [];
     if (typeof place === 'string') return [{ lookup: part, quoting: place }];
     document.report(
@@ -73,8 +74,8 @@ function scan(script: string): Place[] {
   const places: Place[] = [];
   const frames: Frame[] = ['command'];
   const hereDocuments: { end: string; tabs: boolean }[] = [];
-  // The `)` of a `case` pattern cannot be told from the end of `$(` without a full parser.
-  let lost = false;
+  /** Set once the scan can no longer tell which quotes it is in. */
+  let lost: Place | undefined;
   let at = 0;
 
   const skip = (to: number, place: Place): void => {
@@ -82,7 +83,7 @@ function scan(script: string): Place[] {
   };
   const lineEnd = (): number => (script.includes('\n', at) ? script.indexOf('\n', at) : script.length);
   const enter = (frame: Frame, width: number): void => {
-    frames.push(frame);
+    if (frames.push(frame) > DEEPEST) lost ??= { unsafe: `after quotes or brackets nested ${DEEPEST} deep` };
     at += width;
   };
   const leave = (): void => {
@@ -96,8 +97,7 @@ function scan(script: string): Place[] {
     const character = ahead.charAt(0);
     const startsWord = at === 0 || /[\s;&|()]/.test(script.charAt(at - 1));
 
-    if (character === HOLE)
-      skip(at + 1, lost ? { unsafe: 'after a `case` inside $( )' } : placeOf(frames, script, at));
+    if (character === HOLE) skip(at + 1, lost ?? placeOf(frames, script, at));
     else if (frame === 'single') character === "'" ? leave() : at++;
     else if (character === '\\') skip(at + 2, { unsafe: 'after a backslash' });
     else if (frame === 'ansi') character === "'" ? leave() : at++;
@@ -114,7 +114,8 @@ function scan(script: string): Place[] {
     else if (ahead.startsWith("$'")) enter('ansi', 2);
     else if (character === "'") {
       // Within "${…}" a single quote may or may not quote, depending on the operator.
-      lost ||= frame === 'parameter' && frames.includes('double');
+      if (!lost && frame === 'parameter' && frames.includes('double'))
+        lost = { unsafe: 'after a single quote inside "${ }"' };
       enter('single', 1);
     } else if (frame === 'parameter') character === '}' ? leave() : at++;
     else if (frame === 'subscript') character === ']' ? leave() : character === '[' ? enter(frame, 1) : at++;
@@ -140,7 +141,9 @@ function scan(script: string): Place[] {
         }
       }
     } else {
-      lost ||= startsWord && frames.includes('double') && /^case\s/.test(ahead);
+      // The `)` of a `case` pattern cannot be told from the end of `$(` without a full parser.
+      if (!lost && startsWord && frames.includes('double') && /^case\s/.test(ahead))
+        lost = { unsafe: 'after a `case` inside $( )' };
       at++;
     }
   }

@@ -2,7 +2,7 @@
 
 import { suggest } from '../text/suggest.js';
 import { parseDuration, parseSize } from '../text/units.js';
-import { type Declaration, listOf } from './declaration.js';
+import { type Declaration, flag, listOf } from './declaration.js';
 import { isList } from './document.js';
 import type { Draft } from './draft.js';
 import {
@@ -13,7 +13,7 @@ import {
   type Target,
   USUAL_PLATFORM,
 } from './model.js';
-import { loadPacks } from './pack.js';
+import { type EnvironmentKind, loadPacks } from './pack.js';
 import { constantText } from './references.js';
 import { settingsChecker } from './settings.js';
 import { textOf, type ValueTemplate } from './template.js';
@@ -93,10 +93,6 @@ export async function compileSurroundings(
   };
 }
 
-export function flag(value: boolean | string | undefined): boolean | undefined {
-  return value === undefined ? undefined : String(value).toLowerCase() === 'true';
-}
-
 /** The file's `runtime: docker` is for the targets that have an environment to make an image of. */
 function compileRuntime(
   { fields, path, templates: { document }, environment: written }: Draft,
@@ -136,22 +132,22 @@ async function compileEnvironment(
   const target = typeof value === 'string' && value.startsWith(':') ? targets.get(value.slice(1)) : undefined;
   if (target) return { target, where };
 
-  if (typeof value !== 'string' && 'image' in value) {
-    const fields = structuredClone(value);
-    document.problems.push(
-      ...(await settingsChecker('the environment', IMAGE_FIELDS))(fields, document, path),
-    );
-    return { image: String(fields.image), platform: String(fields.platform), where };
-  }
   const kinds = (await loadPacks()).flatMap((pack) => Object.entries(pack.environments ?? {}));
-  for (const [, load] of typeof value === 'string' ? [] : kinds) {
-    const kind = await load();
-    if (typeof value === 'string' || !Object.keys(value).some((field) => field in kind.fields)) continue;
-    const declaration = structuredClone(value);
-    document.problems.push(
-      ...(await settingsChecker('the environment', kind.fields))(declaration, document, path),
-    );
-    return { kind, declaration, where };
+  if (typeof value !== 'string') {
+    const checked = async (schemas: EnvironmentKind['fields']): Promise<typeof value> => {
+      const fields = structuredClone(value);
+      document.problems.push(...(await settingsChecker('the environment', schemas))(fields, document, path));
+      return fields;
+    };
+    if ('image' in value) {
+      const { image = '', platform = '' } = await checked(IMAGE_FIELDS);
+      return { image: textOf(image), platform: textOf(platform), where };
+    }
+    for (const [, load] of kinds) {
+      const kind = await load();
+      if (Object.keys(value).some((field) => Object.hasOwn(kind.fields, field)))
+        return { kind, declaration: await checked(kind.fields), where };
+    }
   }
   const forms = kinds.map(([field]) => `{ ${field}: … }`).join(', ');
   document.report(
@@ -173,7 +169,8 @@ function compileProfile(
   const usual = rule?.llm && 'default' in llm ? 'default' : 'none';
   const byRole = typeof fields.llm === 'object' ? fields.llm : undefined;
   const roles = ['default', ...(rule?.roles ?? [])];
-  const wanted = new Set<string>();
+  /** Undefined where it depends on the item. */
+  const chosen: (string | undefined)[] = [];
   const names = Object.entries({
     default: typeof fields.llm === 'string' ? fields.llm : usual,
     ...byRole,
@@ -193,13 +190,12 @@ function compileProfile(
         `there is no model profile "${fixed}"`,
         suggest(fixed, Object.keys(llm)),
       );
-    for (const each of fixed === undefined ? ['', ...Object.keys(llm)] : [fixed]) wanted.add(each);
+    chosen.push(fixed);
     return [role, { text: name }];
   });
-  wanted.delete('none');
-  if (wanted.size === 0) return undefined;
+  if (chosen.every((each) => each === 'none')) return undefined;
   const profiles = Object.entries(llm)
-    .filter(([each]) => wanted.has(each))
+    .filter(([each]) => each !== 'none' && (chosen.includes(each) || chosen.includes(undefined)))
     .map(([each, profile]) => [each, templates.parseValue(profile, ['llm', each], ['each'])]);
   return {
     record: {

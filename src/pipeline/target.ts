@@ -1,6 +1,6 @@
 // A draft becomes a target, once every target that it names has.
 
-import type { Declaration } from './declaration.js';
+import { type Declaration, flag } from './declaration.js';
 import { checkLookups, determines, groupDimensions, mergeDimensions, sameDimensions } from './dimensions.js';
 import type { Draft, DraftCondition, DraftDimension } from './draft.js';
 import { compileKeeping } from './keeping.js';
@@ -9,7 +9,7 @@ import { compileRecipe } from './recipe.js';
 import { constantText, link, type Written } from './references.js';
 import { compileResources } from './resources.js';
 import type { RuleFinder } from './rule-files.js';
-import { compileSurroundings, flag } from './surroundings.js';
+import { compileSurroundings } from './surroundings.js';
 
 type Linker = (written: Written) => Reference;
 

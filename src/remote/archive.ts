@@ -64,11 +64,7 @@ export async function readArchive(path: string, store: Store): Promise<{ results
       // tar-stream yields buffers, though its types do not say so.
       const chunks = member as AsyncIterable<Buffer>;
       if (type === 'file' && name.endsWith(NOTE)) {
-        const { format } = JSON.parse((await readAll(chunks, LARGEST_RECORD)).toString());
-        if (format !== FORMAT)
-          throw new Error(
-            `it has format ${format}, and this cmbuild reads format ${FORMAT}. Upgrade cmbuild`,
-          );
+        checkNote((await readAll(chunks, LARGEST_RECORD)).toString());
         noted = true;
       } else if (type !== 'file' || shelf === undefined) member.resume();
       else if (shelf === 'blobs') {
@@ -93,4 +89,11 @@ export async function readArchive(path: string, store: Store): Promise<{ results
     if (!own || !holdsFiles(store, own)) store.writeRecord('results', key, result);
   }
   return { results: results.size, files };
+}
+
+function checkNote(text: string): void {
+  const format = /^\s*\{\s*"format": ?(\d+)/.exec(text)?.[1];
+  if (format === undefined) throw new Error(`its ${NOTE} is damaged`);
+  if (Number(format) !== FORMAT)
+    throw new Error(`it has format ${format}, and this cmbuild reads format ${FORMAT}. Upgrade cmbuild`);
 }

@@ -33,7 +33,7 @@ export async function readAll(stream: AsyncIterable<Buffer>, most: number): Prom
   let size = 0;
   for await (const chunk of stream) {
     size += chunk.length;
-    if (size > most) throw new Corrupt();
+    if (size > most) throw new Corrupt('it holds a record that is too large');
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);

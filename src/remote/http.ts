@@ -1,6 +1,7 @@
 // Bazel's HTTP cache protocol: GET, HEAD and PUT on /ac/KEY and /cas/DIGEST.
 
 import { homedir } from 'node:os';
+import { unescape as percentDecoded } from 'node:querystring';
 import type { Readable } from 'node:stream';
 import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
 import { readIfAny } from '../store/files.js';
@@ -16,8 +17,8 @@ export function httpBackend(url: URL, token: string | undefined): Backend {
   const options = { connections: TRANSFERS, headersTimeout: 0, bodyTimeout: 0 };
   const agent = proxied ? new EnvHttpProxyAgent(options) : new Agent(options);
   const login = url.username
-    ? `${decodeURIComponent(url.username)}:${decodeURIComponent(url.password)}`
-    : fromNetrc(url.hostname);
+    ? `${percentDecoded(url.username)}:${percentDecoded(url.password)}`
+    : loginIn(readIfAny(env.NETRC ?? `${homedir()}/.netrc`)?.toString() ?? '', url.hostname);
   const authorization = token ? `Bearer ${token}` : login && `Basic ${Buffer.from(login).toString('base64')}`;
 
   const send = async (
@@ -65,8 +66,8 @@ export function httpBackend(url: URL, token: string | undefined): Backend {
   };
 }
 
-function fromNetrc(host: string): string | undefined {
-  const words = (readIfAny(process.env.NETRC ?? `${homedir()}/.netrc`)?.toString() ?? '').split(/\s+/);
+export function loginIn(netrc: string, host: string): string | undefined {
+  const words = netrc.split(/\s+/);
   const start = words.findIndex((word, at) => word === 'machine' && words[at + 1] === host);
   const rest = start < 0 ? [] : words.slice(start + 2);
   const end = rest.findIndex((word) => word === 'machine' || word === 'default');

@@ -10,6 +10,7 @@ import { fileURLToPath } from 'node:url';
 import { errorCode, messageOf, usageError } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import { Slots } from '../runtime/slots.js';
+import { timerDelay } from '../runtime/supervise.js';
 import { putStream, readBlob } from '../store/blobs.js';
 import { digestFile, digestOf, isFolderEntry, SMALL_FILE } from '../store/digest.js';
 import type { Result } from '../store/results.js';
@@ -198,7 +199,7 @@ export class Remote {
     const interrupt = (): void => ending.abort(this.signal.reason);
     const stall = (): void =>
       ending.abort(new Refusal(`it was silent or too slow for ${formatDuration(Math.ceil(seconds))}`));
-    const timer = setTimeout(stall, seconds * 1000);
+    const timer = setTimeout(stall, timerDelay(seconds));
     let passed = 0;
     const progress: Progress = (bytes) => {
       passed += bytes;

@@ -1,5 +1,6 @@
 // S3, or a server like it, as a remote cache. Credentials and endpoint are found as the AWS tools find them.
 
+import { unescape as percentDecoded } from 'node:querystring';
 import { Readable } from 'node:stream';
 import {
   GetObjectCommand,
@@ -34,7 +35,7 @@ export function s3Backend(url: URL, warn: (message: string) => void): Backend {
       signer: { sign: async (request) => request },
     }),
   });
-  const prefix = decodeURIComponent(url.pathname).replace(/^\/|\/$/g, '');
+  const prefix = percentDecoded(url.pathname).replace(/^\/|\/$/g, '');
   const at = (path: string): { Bucket: string; Key: string } => ({
     Bucket: url.hostname,
     Key: prefix ? `${prefix}/${path}` : path,

@@ -16,12 +16,18 @@ export async function findGpus(): Promise<Gpu[]> {
     const query = ['--query-gpu=index,uuid,name', '--format=csv,noheader'];
     execFile('nvidia-smi', query, { timeout: 60_000 }, (error, stdout) => resolve(error ? '' : stdout));
   });
-  const found = [...listing.matchAll(/^(\d+), *(\S+), *(.*\S)/gm)].map(([, id = '', uuid = '', name]) => ({
-    id,
-    uuid,
-    name,
-  }));
-  const allowed = process.env.CUDA_VISIBLE_DEVICES?.split(',').map((id) => id.trim());
+  return gpusIn(listing, process.env.CUDA_VISIBLE_DEVICES);
+}
+
+export function gpusIn(listing: string, visible: string | undefined): Gpu[] {
+  const found = [...listing.matchAll(/^(\d+), *([^\s,]+), *(\S(?:.*\S)?)/gm)].map(
+    ([, id = '', uuid = '', name]) => ({
+      id,
+      uuid,
+      name,
+    }),
+  );
+  const allowed = visible?.split(',').map((id) => id.trim());
   if (!allowed) return found;
   // As for CUDA, the list ends at the first entry that names no device.
   const end = allowed.findIndex((id) => !/^(\d+|(GPU|MIG)-\S+)$/.test(id));

@@ -98,8 +98,8 @@ export class Journal {
   private index(): Map<string, number> {
     if (this.starts) return this.starts;
     const starts = new Map<string, number>();
-    for (let start = HEADER.length; start < this.text.length; this.lines++) {
-      const tab = this.text.indexOf('\t', start);
+    for (let [start, tab] = [HEADER.length, 0]; start < this.text.length; this.lines++) {
+      if (tab < start) tab = this.text.indexOf('\t', start);
       const end = this.text.indexOf('\n', start);
       if (tab < 0 || end < 0) break;
       if (tab < end) starts.set(this.text.slice(start, tab), start);

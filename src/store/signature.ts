@@ -4,7 +4,7 @@ import { type Stats, statSync, writeFileSync } from 'node:fs';
 import { errorCode, isMissing } from '../errors.js';
 
 /** The signature of a path where nothing is. */
-export const ABSENT = 0;
+const ABSENT = 0;
 /** Matches no file, so that the next look has to read it. */
 export const UNSURE = -1;
 
@@ -40,13 +40,15 @@ export function tickOf(stats: Stats): number {
 }
 
 const QUIET = { throwIfNoEntry: false } as const;
+/** The last is Node's, for a NUL in it. */
+const IMPOSSIBLE_PATH = ['ELOOP', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE'];
 
 /** Follows links, and gives undefined where there is nothing. */
 export function statIfAny(path: string, stat = statSync): Stats | undefined {
   try {
     return stat(path, QUIET);
   } catch (error) {
-    if (isMissing(error) || errorCode(error) === 'ELOOP') return undefined;
+    if (isMissing(error) || IMPOSSIBLE_PATH.includes(errorCode(error) ?? '')) return undefined;
     throw error;
   }
 }

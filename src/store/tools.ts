@@ -6,7 +6,7 @@ import { resolve } from 'node:path';
 import { makeFolder, removeTree } from './files.js';
 import { Owner } from './owner.js';
 
-export function toolsFolder(): string {
+function toolsFolder(): string {
   return resolve(process.env.XDG_CACHE_HOME || `${homedir()}/.cache`, 'cmbuild');
 }
 

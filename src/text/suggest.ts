@@ -2,10 +2,15 @@
 
 import { distance } from 'fastest-levenshtein';
 
+/** Comparing takes quadratic time, and nobody mistypes a name this long. */
+const LONGEST_WORD = 500;
+
 export function nearest(word: string, names: Iterable<string>): string | undefined {
+  if (word.length > LONGEST_WORD) return undefined;
   let best: string | undefined;
   let least = Math.max(2, Math.floor(word.length / 3)) + 1;
   for (const name of names) {
+    if (Math.abs(name.length - word.length) >= least) continue;
     const apart = distance(word.toLowerCase(), name.toLowerCase());
     if (apart < least) [best, least] = [name, apart];
   }

@@ -15,6 +15,9 @@ export interface Table {
   find(name: string): number;
 }
 
+/** A short row is filled up with empty cells, which a small file could ask for by the billion. */
+const MOST_CELLS_ADDED = 20_000_000;
+
 /** Reads a table. The header is the first row that has `column`, and rows above it are a title. */
 export function parseTable(bytes: Uint8Array, column?: string): Table {
   if (bytes.length > LIMITS.tableBytes) {
@@ -29,8 +32,11 @@ export function parseTable(bytes: Uint8Array, column?: string): Table {
 
   const columns = header.map((name) => name.trim());
   while (columns.at(-1) === '') columns.pop();
-  const repeated = columns.find((name, index) => name !== '' && columns.indexOf(name) < index);
+  const [exact, alike] = [firstPositions(columns), firstPositions(columns.map(folded))];
+  const repeated = columns.find((name, index) => name !== '' && exact.get(name) !== index);
   if (repeated !== undefined) throw new Error(`it has two columns named "${repeated}"`);
+  if (body.length * columns.length > text.length + MOST_CELLS_ADDED)
+    throw new Error(`its header has ${columns.length} columns, and most of its rows have far fewer`);
 
   const rows = body.map((cells, index) => {
     if (cells.length === columns.length) return cells;
@@ -42,7 +48,11 @@ export function parseTable(bytes: Uint8Array, column?: string): Table {
     }
     return columns.map((_name, position) => cells[position] ?? '');
   });
-  return { columns, rows, separator, find: (name) => findColumn(columns, name) };
+  return { columns, rows, separator, find: (name) => exact.get(name) ?? alike.get(folded(name)) ?? -1 };
+}
+
+function firstPositions(names: readonly string[]): Map<string, number> {
+  return new Map(names.map((name, index) => [name, index] as const).reverse());
 }
 
 export function findColumn(columns: readonly string[], name: string): number {

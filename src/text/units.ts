@@ -11,21 +11,23 @@ const SECONDS: Readonly<Record<string, number>> = {
   w: 604_800,
 };
 
+const PART = '(\\d{1,15}(?:\\.\\d+)?) ?(ms|sec|min|[smhdw])';
+export const DURATION_PATTERN = `^(\\d{1,15}(\\.\\d+)?|(${PART} ?){1,9})$`;
+
 /** Seconds in `90`, `90s`, `10m` or `1h30m`; undefined for anything else. */
 export function parseDuration(value: string | number): number | undefined {
   const text = String(value).trim();
-  if (/^\d+(\.\d+)?$/.test(text)) return Number(text);
-  let seconds = 0;
-  const rest = text.replace(/(\d+(?:\.\d+)?) ?(ms|sec|min|[smhdw]) ?/g, (_all, amount, unit) => {
-    seconds += Number(amount) * (SECONDS[unit] ?? 0);
-    return '';
-  });
-  return rest === '' && text !== '' ? seconds : undefined;
+  if (!new RegExp(DURATION_PATTERN).test(text)) return undefined;
+  if (/\d$/.test(text)) return Number(text);
+  return [...text.matchAll(new RegExp(PART, 'g'))].reduce(
+    (seconds, [, amount, unit = '']) => seconds + Number(amount) * (SECONDS[unit] ?? 0),
+    0,
+  );
 }
 
 /** Bytes in `512M`, `4GB` or `4 GiB`. Units are powers of 1024, as in Slurm and Docker. */
 export function parseSize(value: string | number): number | undefined {
-  const match = /^(\d+(?:\.\d+)?) ?(?:([kmgt])i?)?b?$/i.exec(String(value).trim());
+  const match = /^(\d{1,15}(?:\.\d+)?) ?(?:([kmgt])i?)?b?$/i.exec(String(value).trim());
   if (!match) return undefined;
   return Math.round(Number(match[1]) * 1024 ** ' kmgt'.indexOf(match[2]?.toLowerCase() ?? ' '));
 }

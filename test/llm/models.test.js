@@ -37,7 +37,7 @@ const set = (...changes) => changes.flatMap((change) => ['--set', `llm.default.$
 
 test('a change of model, temperature or prompt reruns its steps alone; changing back, or a new key, nothing', async (t) => {
   const more = 'second: { rule: ask, llm: other }';
-  const { project, requests } = await scene(t, ({ model }) => model, { more });
+  const { project, requests } = await scene(t, ({ model }) => model, { more, profile: 'timeout: 64.1s' });
   await project.build([], { env: { OPENAI_API_KEY: 'first-secret' } });
   assert.equal(requests[0].key, 'Bearer first-secret');
   for (const change of ['model=small', 'temperature=0.20', 'prompt=Rhyme.'])

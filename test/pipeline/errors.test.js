@@ -136,6 +136,30 @@ const CASES = {
     `vars: { a: ${'['.repeat(20000)}${']'.repeat(20000)} }\ntargets: { a: { run: x } }`,
     /nested more than 64 deep/,
   ],
+  'variables nested in variables': [
+    `vars:\n  v0: x\n${bomb(
+      () => '',
+      (n) => `${'['.repeat(60)}"@{vars.v${n}}"${']'.repeat(60)}`,
+    )}\ntargets: { a: { run: x } }`,
+    /:4:7: values are nested more than 64 deep/,
+  ],
+  'a code fence': ['```yaml\ntargets: { a: { run: x } }\n```\n', /:1:1: .*code fence/],
+  'a map for a choice': [
+    'targets: { a: { run: x, runtime: { toString: 1 } } }',
+    /cannot be "\{"toString":1\}"/,
+  ],
+  'a rule that no file could be named after': [
+    `targets: { a: { rule: "\\0" }, b: { rule: ${'r'.repeat(300)} } }`,
+    /no rule "\0".*no rule "r{300}"/s,
+  ],
+  'a duration of many digits': [
+    `targets: { a: { rule: notebook.execute, in: { notebook: a }, with: { cell_timeout: ${'1'.repeat(60)}x } } }`,
+    /"cell_timeout" must be a duration/,
+  ],
+  'a glob longer than any path': [
+    `targets: { a: { in: { x: "${'{,'.repeat(50_000)}*" }, run: x } }`,
+    /longer than 4096 characters/,
+  ],
   'too wide a fan-out': [
     `vars: { k: [${[...Array(1000).keys()]}] }\ntargets:\n  a:\n    each: { x: "@{vars.k}", y: "@{vars.k}", z: "@{vars.k}" }\n    run: echo @{each.x} @{each.y} @{each.z}`,
     /1000000000 steps, and the limit is 1000000/,

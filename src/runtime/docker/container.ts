@@ -14,6 +14,7 @@ import type { Launch, Running } from '../process.js';
 import type { Bind } from '../sandbox.js';
 import { type Ending, type Stop, supervise } from '../supervise.js';
 import { connect, type Daemon, saidBy } from './daemon.js';
+import { standardOutput } from './streams.js';
 
 export interface ContainerLaunch extends Launch {
   /** The id of an image that the daemon holds. */
@@ -31,8 +32,6 @@ export interface ContainerLaunch extends Launch {
 const LABEL = 'cmbuild.owner';
 const OWNER = randomUUID();
 const GRACE_SECONDS = 2;
-const HEADER_BYTES = 8;
-const STANDARD_ERROR = 2;
 
 const STARVED = '.cmbuild-out-of-memory';
 /** Daemons often miss a kill for want of memory, so the container reads the system's own count. */
@@ -83,7 +82,10 @@ export class Container implements Running {
       () => 0,
       (why) => this.stop(why),
     );
-    const relayed = pipeline(stream, (frames) => this.separate(frames), this.output).catch(() => undefined);
+    const log = (bytes: Buffer): void => appendFileSync(launch.bounds.log, bytes);
+    const relayed = pipeline(stream, (frames) => standardOutput(frames, log), this.output).catch(
+      () => undefined,
+    );
     this.ended = this.wait(relayed).finally(release);
     this.ended.catch(() => undefined);
   }
@@ -120,21 +122,6 @@ export class Container implements Running {
       throw new Fault(`the Docker daemon was lost while the step ran: ${saidBy(error)}`, { cause: error });
     } finally {
       await this.container.remove({ force: true, v: true }).catch(() => undefined);
-    }
-  }
-
-  /** Without a terminal, both streams come as frames. Standard error goes to the log. */
-  private async *separate(frames: AsyncIterable<string | Buffer>): AsyncGenerator<Buffer> {
-    let held: Buffer = Buffer.alloc(0);
-    for await (const chunk of frames) {
-      held = Buffer.concat([held, Buffer.from(chunk)]);
-      while (held.length >= HEADER_BYTES && held.length >= HEADER_BYTES + held.readUInt32BE(4)) {
-        const end = HEADER_BYTES + held.readUInt32BE(4);
-        const body = held.subarray(HEADER_BYTES, end);
-        if (held[0] === STANDARD_ERROR) appendFileSync(this.launch.bounds.log, body);
-        else yield body;
-        held = held.subarray(end);
-      }
     }
   }
 }

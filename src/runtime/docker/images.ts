@@ -2,20 +2,15 @@
 
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
 import type { AuthConfig, ImageInspectInfo } from 'dockerode';
 import { pack } from 'tar-stream';
 import { Fault } from '../../errors.js';
-import { formatSize } from '../../text/units.js';
 import { connect, saidBy, statusOf } from './daemon.js';
+import { follow, type Listener } from './streams.js';
 
-export interface Watcher {
+export interface Watcher extends Listener {
   readonly signal: AbortSignal;
-  /** All that the daemon says. */
-  log(text: string): void;
-  /** A line for the user, now and then. */
-  notify(text: string): void;
 }
 
 export interface Recipe {
@@ -25,16 +20,6 @@ export interface Recipe {
   readonly files: readonly { readonly path: string; readonly executable: boolean; readonly bytes: Buffer }[];
 }
 
-interface Message {
-  readonly stream?: string;
-  readonly status?: string;
-  readonly id?: string;
-  readonly progressDetail?: { readonly current?: number; readonly total?: number };
-  readonly error?: string;
-  readonly errorDetail?: { readonly message?: string };
-}
-
-const PROGRESS_MS = 5_000;
 const HUB = 'https://index.docker.io/v1/';
 
 /** Undefined if the daemon does not hold it. */
@@ -92,31 +77,6 @@ async function held(name: string): Promise<ImageInspectInfo> {
   const image = await inspectImage(name);
   if (image) return image;
   throw new Fault(`the Docker daemon stopped before it had the image ${name}`);
-}
-
-/** A build or a pull that fails is answered with 200 all the same. The error is in the stream. */
-async function follow(stream: NodeJS.ReadableStream, { log, notify }: Watcher): Promise<void> {
-  const layers = new Map<string, { current: number; total: number }>();
-  let reported = performance.now();
-  for await (const line of createInterface({ input: stream })) {
-    if (!line.trim().startsWith('{')) continue;
-    const message: Message = JSON.parse(line);
-    const failure = message.errorDetail?.message ?? message.error;
-    if (failure) throw new Error(failure);
-    const { current = 0, total } = message.progressDetail ?? {};
-    if (message.status === 'Downloading' && message.id && total) layers.set(message.id, { current, total });
-    const text = message.stream ?? (total ? undefined : message.status);
-    if (text?.trim()) log(text);
-    if (performance.now() - reported < PROGRESS_MS) continue;
-    const sum = (field: 'current' | 'total'): string =>
-      formatSize([...layers.values()].reduce((all, layer) => all + layer[field], 0));
-    const news = total
-      ? `downloaded ${sum('current')} of ${sum('total')}`
-      : /^step \d.*/i.exec(text ?? '')?.[0];
-    if (news === undefined) continue;
-    notify(news.slice(0, 100));
-    reported = performance.now();
-  }
 }
 
 /** What `docker login` wrote down, by registry. Logins that a credential helper keeps are not read. */

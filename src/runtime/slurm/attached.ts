@@ -4,7 +4,8 @@ import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import { Fault } from '../../errors.js';
 import { type Launch, Process, type Running } from '../process.js';
 import { timerDelay } from '../supervise.js';
-import { fateIn, flagsFor, type Request, slurmVariables } from './request.js';
+import { flagsFor, type Request, slurmVariables } from './request.js';
+import { fateIn, noticesIn } from './words.js';
 
 const NOTICE_BYTES = 16 * 1024;
 
@@ -36,11 +37,7 @@ export async function startAttached(
     },
     interactive,
   );
-  // Only lines of Slurm's own are read, so that a command's output is not taken for them.
-  const notices = (): string =>
-    (
-      tailOf(bounds.log, offset).match(/^(srun|slurmstepd\S*|\[\S+\] error): .*|.*srun: not found/gm) ?? []
-    ).join('\n');
+  const notices = (): string => noticesIn(tailOf(bounds.log, offset));
 
   const output = process.chunks();
   const first = await output.next();

@@ -31,6 +31,9 @@ export interface Finish extends Ending {
   readonly gpus: readonly string[];
 }
 
+const TIME = '(\\d{1,12}(?:\\.\\d+)?)';
+const EXIT = new RegExp(`^(\\d+) ${TIME} ${TIME} (\\S+)$`);
+
 export class BatchJob {
   readonly script: string;
 
@@ -39,7 +42,7 @@ export class BatchJob {
   }
 
   get ticket(): Ticket | undefined {
-    const [, batch, index] = /^(\S+) (\d+)$/.exec(this.read('ticket')) ?? [];
+    const [, batch, index] = /^(\S+) (\d{1,9})$/.exec(this.read('ticket')) ?? [];
     return batch === undefined ? undefined : { batch, index: Number(index) };
   }
 
@@ -58,7 +61,7 @@ export class BatchJob {
 
   /** Undefined until the command has ended. */
   get finish(): Finish | undefined {
-    const [, exitCode, began, ended, limit] = /^(\d+) ([\d.]+) ([\d.]+) (\S+)$/.exec(this.read('exit')) ?? [];
+    const [, exitCode, began, ended, limit] = EXIT.exec(this.read('exit')) ?? [];
     if (exitCode === undefined) return undefined;
     const seconds = Number(ended) - Number(began);
     const stopped = exitCode !== '0' && seconds >= Number(limit) ? 'timeout' : undefined;

@@ -5,8 +5,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Fault, messageOf } from '../../errors.js';
 import { namesIn, removeTree } from '../../store/files.js';
 import { BatchJob, type Finish, type Submission, type Ticket } from './batch-job.js';
-import { askSlurm, Displaced, fateIn } from './request.js';
+import { askSlurm, Displaced } from './request.js';
 import { Submitter } from './submitter.js';
+import { fateIn, statesIn } from './words.js';
 
 interface Followed {
   readonly job: BatchJob;
@@ -123,10 +124,7 @@ export class Cluster {
       this.complained = true;
     });
     if (listing === undefined) return;
-    const rows = [...listing.matchAll(/^(\S+) (\S+) (\S+)$/gm)];
-    const states = new Map(
-      rows.map(([, batch, index, state = '']) => [`${batch} ${Number(index) || 0}`, state]),
-    );
+    const states = statesIn(listing);
     for (const each of this.followed) {
       const state = states.get(`${each.ticket.batch} ${each.ticket.index}`) ?? '';
       if (each.since > asked) continue;

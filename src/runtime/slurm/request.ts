@@ -1,8 +1,7 @@
-// What a step asks of Slurm, and how to tell from Slurm's words what became of it.
+// What a step asks of Slurm, and running Slurm's programs.
 
 import { execFile } from 'node:child_process';
 import { errorCode, Fault } from '../../errors.js';
-import type { Stop } from '../supervise.js';
 import { matchingVariables, type Variables } from '../variables.js';
 
 export interface Request {
@@ -65,17 +64,4 @@ export function askSlurm(
     });
     child.stdin?.on('error', () => undefined).end(input);
   });
-}
-
-/** From a job's state, or from what slurmstepd wrote to it, which outlasts the state. */
-export function fateIn(words: string): Extract<Stop, 'memory' | 'timeout'> | Error | undefined {
-  if (/^OUT_OF_MEMORY|oom[-_]kill event|[Ee]xceeded (job |step )?memory limit|: Out Of Memory/m.test(words))
-    return 'memory';
-  if (/^(TIMEOUT|DEADLINE)|DUE TO TIME LIMIT/m.test(words)) return 'timeout';
-  if (/^PREEMPTED|DUE TO (PREEMPTION|JOB REQUEUE)/m.test(words))
-    return new Displaced('its job was pre-empted');
-  if (/^(NODE|BOOT)_FAIL|DUE TO NODE FAILURE|Node failure on/m.test(words))
-    return new Displaced("its job's node failed");
-  if (/^CANCELLED|\*\*\* (JOB|STEP) .* CANCELLED AT/m.test(words)) return new Fault('its job was cancelled');
-  return undefined;
 }

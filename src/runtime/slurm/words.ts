@@ -1,0 +1,30 @@
+// Telling from Slurm's words what became of a job.
+
+import { Fault } from '../../errors.js';
+import type { Stop } from '../supervise.js';
+import { Displaced } from './request.js';
+
+/** From squeue's lines of name, array index and state: each state, by `NAME INDEX`. */
+export function statesIn(listing: string): Map<string, string> {
+  const rows = [...listing.matchAll(/^(\S+) (\S+) (\S+)$/gm)];
+  return new Map(rows.map(([, batch, index, state = '']) => [`${batch} ${Number(index) || 0}`, state]));
+}
+
+/** Only lines of Slurm's own, so that a command's output is not taken for them. */
+export function noticesIn(log: string): string {
+  return (log.match(/^(srun|slurmstepd\S*|\[\S+\] error): .*|^.*srun: not found/gm) ?? []).join('\n');
+}
+
+/** From a job's state, or from what slurmstepd wrote to it, which outlasts the state. */
+export function fateIn(words: string): Extract<Stop, 'memory' | 'timeout'> | Error | undefined {
+  if (/^OUT_OF_MEMORY|oom[-_]kill event|[Ee]xceeded (job |step )?memory limit|: Out Of Memory/m.test(words))
+    return 'memory';
+  if (/^(TIMEOUT|DEADLINE)|DUE TO TIME LIMIT/m.test(words)) return 'timeout';
+  if (/^PREEMPTED|DUE TO (PREEMPTION|JOB REQUEUE)/m.test(words))
+    return new Displaced('its job was pre-empted');
+  if (/^(NODE|BOOT)_FAIL|DUE TO NODE FAILURE|Node failure on/m.test(words))
+    return new Displaced("its job's node failed");
+  if (/^CANCELLED|\*\*\* (JOB|STEP) .{1,300} CANCELLED AT/m.test(words))
+    return new Fault('its job was cancelled');
+  return undefined;
+}
