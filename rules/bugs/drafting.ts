@@ -10,9 +10,19 @@ export interface DraftingSettings {
   readonly retries: number;
 }
 
-export const RETRIES_SCHEMA = { type: 'integer', minimum: 0, default: 2 };
+export const RETRIES_SCHEMA = {
+  description: 'How many times a model is asked again after a reply that cannot be used.',
+  type: 'integer',
+  minimum: 0,
+  default: 2,
+};
 export const DRAFTING_SETTINGS = {
-  revisions: { type: 'integer', minimum: 0, default: 3 },
+  revisions: {
+    description: 'How many times a draft that is not accepted may be revised.',
+    type: 'integer',
+    minimum: 0,
+    default: 3,
+  },
   retries: RETRIES_SCHEMA,
 };
 

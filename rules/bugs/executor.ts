@@ -10,7 +10,12 @@ export interface RunSettings {
   readonly seconds: number;
 }
 
-export const SECONDS_SCHEMA = { type: 'number', exclusiveMinimum: 0, default: 60 };
+export const SECONDS_SCHEMA = {
+  description: 'How long one run of a program may take.',
+  type: 'number',
+  exclusiveMinimum: 0,
+  default: 60,
+};
 export const RUN_LIMITS = { memory: 8 * 1024 ** 3 };
 
 const KEPT = 100_000;

@@ -16,9 +16,22 @@ export const guidance = defineRule<Settings>({
   data: [SHARED_PROMPTS, GUIDANCE_PROMPTS],
   llm: true,
   roles: ['reviewer'],
-  settings: { piece: { enum: PIECES }, prompt: { type: 'string' }, ...DRAFTING_SETTINGS },
+  settings: {
+    piece: {
+      description: "What to write: the code's intent, its functional requirements, or a plan for it.",
+      enum: PIECES,
+    },
+    prompt: { description: 'A task for the model, in place of the built-in one.', type: 'string' },
+    ...DRAFTING_SETTINGS,
+  },
   required: ['piece'],
-  inputs: { question: { description: 'Give it question.json of one post.' }, answer: { optional: true } },
+  inputs: {
+    question: { description: 'Give it question.json of one post.' },
+    answer: {
+      description: 'Give it answer.json of the same post, which makes this the patched side.',
+      optional: true,
+    },
+  },
   out: ['guidance.json'],
 
   async run(step) {

@@ -29,7 +29,11 @@ export const judge = defineRule<RunSettings & { retries: number }>({
   data: [SHARED_PROMPTS, GUIDANCE_PROMPTS, PROGRAM_PROMPTS, HISTORY_FILE],
   llm: true,
   settings: { retries: RETRIES_SCHEMA, seconds: SECONDS_SCHEMA },
-  inputs: { question: {}, answer: {}, reference: {} },
+  inputs: {
+    question: { description: 'Give it question.json of one post.' },
+    answer: { description: 'Give it answer.json of the same post.' },
+    reference: { description: 'Give it reference.json of the same post.' },
+  },
   out: ['judgements.json'],
   limits: RUN_LIMITS,
   installs: true,

@@ -21,8 +21,11 @@ export const leaderboard = defineRule<{ over: string }>({
   settings: { over: { ...OVER_SCHEMA, default: 'post' } },
   inputs: {
     pairs: { description: 'Gather pair.json from the target that uses bugs.pair.' },
-    similarity: { optional: true },
-    skipped: { optional: true },
+    similarity: { description: 'Gather the target that uses bugs.similarity.', optional: true },
+    skipped: {
+      description: 'Give it skipped.csv from bugs.posts, to have those posts mentioned.',
+      optional: true,
+    },
   },
   out: ['leaderboard.csv', 'leaderboard.txt', 'posts.csv', 'benchmark.jsonl'],
   show: 'leaderboard.txt',

@@ -9,7 +9,12 @@ export const pair = defineRule<RunSettings>({
   revision: 1,
   data: [CHECK_FILE],
   settings: { seconds: SECONDS_SCHEMA },
-  inputs: { question: {}, answer: {}, buggy: {}, patched: {} },
+  inputs: {
+    question: { description: 'Give it question.json of one post.' },
+    answer: { description: 'Give it answer.json of the same post.' },
+    buggy: { description: 'Give it program.json of the buggy side.' },
+    patched: { description: 'Give it program.json of the patched side.' },
+  },
   out: ['pair.json', 'source.txt', 'check.py?', ...SIDES.flatMap((side) => [`${side}.py?`, `${side}.lock?`])],
   limits: RUN_LIMITS,
   installs: true,

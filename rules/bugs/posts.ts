@@ -17,10 +17,22 @@ export const posts = defineRule<Settings>({
   description: 'Reads forum posts, and keeps question, answer and reference apart',
   revision: 1,
   settings: {
-    urls: { type: ['array', 'string'], items: { type: 'string' }, default: [] },
-    limit: { type: 'integer', minimum: 1 },
+    urls: {
+      description: 'Addresses of Stack Exchange posts or GitHub issues to fetch.',
+      type: ['array', 'string'],
+      items: { type: 'string' },
+      default: [],
+    },
+    limit: { description: 'Reads only this many posts, from the top.', type: 'integer', minimum: 1 },
   },
-  inputs: { posts: { optional: true }, labels: { optional: true } },
+  inputs: {
+    posts: { description: 'Give it files of posts: JSON Lines, CSV, or one post as text.', optional: true },
+    labels: {
+      description:
+        'Give it a table with the column id, and a column of labels for each piece, such as buggy_code.',
+      optional: true,
+    },
+  },
   out: ['posts.jsonl', 'skipped.csv', 'posts'],
 
   async run(step) {

@@ -45,17 +45,35 @@ export const program = defineRule<Settings>({
   settings: {
     ...DRAFTING_SETTINGS,
     seconds: SECONDS_SCHEMA,
-    as_of_post: { type: 'boolean', default: false },
-    packages: { type: 'array', items: { type: 'string' }, default: [] },
-    prompt: { type: 'string' },
+    as_of_post: {
+      description: "Runs the program on the Python and the packages of the post's date.",
+      type: 'boolean',
+      default: false,
+    },
+    packages: {
+      description: 'Packages that a model may ask for, besides the well-known ones.',
+      type: 'array',
+      items: { type: 'string' },
+      default: [],
+    },
+    prompt: { description: 'A task for the model, in place of the built-in one.', type: 'string' },
   },
   inputs: {
     question: { description: 'Give it question.json of one post.' },
-    answer: { optional: true },
-    buggy: { optional: true },
-    intent: { optional: true },
-    requirements: { optional: true },
-    reasoning: { optional: true },
+    answer: {
+      description: 'Give it answer.json of the same post, which makes this the patched side.',
+      optional: true,
+    },
+    buggy: {
+      description: 'Give it program.json of the buggy side, for the patched side to start from.',
+      optional: true,
+    },
+    intent: { description: "Name the target that writes this side's intent.", optional: true },
+    requirements: {
+      description: "Name the target that writes this side's functional requirements.",
+      optional: true,
+    },
+    reasoning: { description: "Name the target that writes this side's plan.", optional: true },
   },
   out: ['program.json', 'program.py?', `${LOCK_FILE}?`],
   limits: RUN_LIMITS,

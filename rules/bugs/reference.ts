@@ -36,7 +36,10 @@ export const rerun = defineRule<RunSettings>({
   revision: 1,
   data: [HISTORY_FILE],
   settings: { seconds: SECONDS_SCHEMA },
-  inputs: { question: {}, reference: {} },
+  inputs: {
+    question: { description: 'Give it question.json of one post.' },
+    reference: { description: 'Give it reference.json of the same post.' },
+  },
   out: ['rerun.json'],
   limits: RUN_LIMITS,
   installs: true,
@@ -99,7 +102,13 @@ export const reference = defineRule({
   description: 'Says how many reference pairs run, and give their recorded output',
   revision: 1,
   settings: {},
-  inputs: { reruns: { description: 'Gather the target that uses bugs.rerun.' }, skipped: { optional: true } },
+  inputs: {
+    reruns: { description: 'Gather the target that uses bugs.rerun.' },
+    skipped: {
+      description: 'Give it skipped.csv from bugs.posts, to have those posts mentioned.',
+      optional: true,
+    },
+  },
   out: ['reference.csv', 'reference.txt'],
   show: 'reference.txt',
 

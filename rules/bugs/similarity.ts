@@ -16,7 +16,10 @@ export const similarity = defineRule({
   description: 'Measures how like the reference a pair is, by tokens and by embeddings',
   revision: 1,
   settings: {},
-  inputs: { pair: {}, reference: {} },
+  inputs: {
+    pair: { description: 'Give it pair.json of one post.' },
+    reference: { description: 'Give it reference.json of the same post.' },
+  },
   out: ['similarity.json'],
 
   async run(step) {

@@ -36,10 +36,15 @@ export const find = defineRule<Settings>({
   description: 'Lists the errors that notebooks were saved with',
   revision: 1,
   settings: {
-    repository: { type: 'string' },
-    megabytes: { type: 'number', exclusiveMinimum: 0, default: 2000 },
+    repository: { description: 'The address of a git repository whose notebooks are read.', type: 'string' },
+    megabytes: {
+      description: 'The size at which the download of a repository is given up.',
+      type: 'number',
+      exclusiveMinimum: 0,
+      default: 2000,
+    },
   },
-  inputs: { notebooks: { optional: true } },
+  inputs: { notebooks: { description: 'Give it notebooks, or folders of them.', optional: true } },
   out: ['errors.csv', 'notebooks.csv', 'found.json'],
 
   narrow: ({ notebooks = [] }) => ({ notebooks: notebooks.filter(({ name }) => isNotebook(name)) }),

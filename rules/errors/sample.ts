@@ -2,7 +2,11 @@
 
 import { createHash } from 'node:crypto';
 
-export const SEED_SCHEMA = { type: 'integer', default: 0 };
+export const SEED_SCHEMA = {
+  description: 'The same seed draws the same sample.',
+  type: 'integer',
+  default: 0,
+};
 
 /** From 0 up to 1. */
 function draw(seed: number, name: string): number {

@@ -10,7 +10,14 @@ const TOP = 8;
 export const summary = defineRule<{ sample?: number; seed: number }>({
   description: 'Counts saved errors by type and by origin, and draws both',
   revision: 1,
-  settings: { sample: { type: 'integer', minimum: 1 }, seed: SEED_SCHEMA },
+  settings: {
+    sample: {
+      description: 'Counts only this many of the notebooks that have errors, drawn at random.',
+      type: 'integer',
+      minimum: 1,
+    },
+    seed: SEED_SCHEMA,
+  },
   inputs: { found: { description: 'Give it, or gather, the target that uses errors.find.' } },
   out: ['errors.csv', 'notebooks.csv', 'types.csv', 'summary.csv', 'summary.txt', 'types.svg', 'origins.svg'],
   show: 'summary.txt',

@@ -28,10 +28,17 @@ const PARTINGS = 5;
 export const divergence = defineRule<{ readonly tolerance: number }>({
   description: 'Names the first cell after which two runs of a notebook hold different values',
   revision: 1,
-  settings: { tolerance: { type: 'number', minimum: 0, default: 1e-5 } },
+  settings: {
+    tolerance: {
+      description: 'Two numbers agree if they differ by no more than this share of the larger.',
+      type: 'number',
+      minimum: 0,
+      default: 1e-5,
+    },
+  },
   inputs: {
-    old: { description: 'Name a target that uses notebook.trace.' },
-    new: { description: 'Name a target that uses notebook.trace.' },
+    old: { description: 'Name the target that uses notebook.trace on the old libraries.' },
+    new: { description: 'Name the target that uses notebook.trace on the new libraries.' },
   },
   out: ['divergence.json', 'divergence.txt'],
   show: 'divergence.txt',

@@ -23,14 +23,33 @@ export const metadata = defineRule<Settings>({
   revision: 2,
   data: [PACKAGES_FILE],
   settings: {
-    competition: { type: 'string' },
-    date: DAY_SCHEMA,
-    reported_score: { type: 'number' },
-    run_time: { type: 'number' },
-    datasets: { type: 'array', items: { type: 'string' }, default: [] },
-    packages: { type: 'object', additionalProperties: { type: 'string' }, default: {} },
+    competition: { description: 'The Kaggle competition that the notebook was written for.', type: 'string' },
+    date: { ...DAY_SCHEMA, description: 'The day on which it last ran, in place of what the notebook says.' },
+    reported_score: { description: 'The score that it had in its own day.', type: 'number' },
+    run_time: {
+      description: 'The seconds that it took in its own day, in place of what the notebook says.',
+      type: 'number',
+    },
+    datasets: {
+      description: 'Outside data sets that it uses, besides those that its code names.',
+      type: 'array',
+      items: { type: 'string' },
+      default: [],
+    },
+    packages: {
+      description: 'A map from a module to its package on PyPI, which comes before the built-in one.',
+      type: 'object',
+      additionalProperties: { type: 'string' },
+      default: {},
+    },
   },
-  inputs: { notebook: { description: 'Give it a notebook or a script.' }, files: { optional: true } },
+  inputs: {
+    notebook: { description: 'Give it a notebook or a script.' },
+    files: {
+      description: 'Give it the files around the notebook, so that its own modules are known as such.',
+      optional: true,
+    },
+  },
   out: ['metadata.json'],
 
   narrow: ({ notebook, files = [] }) => ({ files: withoutUnusedCode(notebook?.[0], files.filter(isCode)) }),

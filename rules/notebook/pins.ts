@@ -47,16 +47,36 @@ export const pins = defineRule<Settings>({
   revision: 1,
   data: [HISTORY_FILE],
   settings: {
-    policy: { enum: ['resolved', 'published'], default: 'resolved' },
-    date: DAY_SCHEMA,
-    commit_date: DAY_SCHEMA,
-    python: VERSION_SCHEMA,
-    dates: DATES_SCHEMA,
-    base: { type: 'array', items: { type: 'string' }, default: [] },
+    policy: {
+      description:
+        'resolved finds a set that installs together; published pins each package by itself, as the Kaggle study did.',
+      enum: ['resolved', 'published'],
+      default: 'resolved',
+    },
+    date: { ...DAY_SCHEMA, description: 'The day to pin to, in place of the one in the metadata.' },
+    commit_date: {
+      ...DAY_SCHEMA,
+      description: "The day of the notebook's last commit, which is used if the metadata has no date.",
+    },
+    python: {
+      ...VERSION_SCHEMA,
+      description: "The version of Python, in place of the one that suits the notebook's day.",
+    },
+    dates: { ...DATES_SCHEMA, description: 'Where the dates of releases are looked up.' },
+    base: {
+      description: 'Packages to pin besides those that the notebook imports.',
+      type: 'array',
+      items: { type: 'string' },
+      default: [],
+    },
   },
   inputs: {
     metadata: { description: 'Name the target that uses notebook.metadata.' },
-    releases: { optional: true },
+    releases: {
+      description:
+        'Give it a CSV with package, version, date and perhaps yanked, for an index that gives no dates.',
+      optional: true,
+    },
   },
   out: [PINS_FILE, 'pins.json', `${LOCK_FILE}?`],
   limits: { lookup_timeout: 25 },

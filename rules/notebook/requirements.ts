@@ -22,10 +22,17 @@ const WITH_THE_KERNEL = [
 export const requirements = defineRule<Settings>({
   description: 'Lists the packages that a notebook needs, with a kernel',
   revision: 1,
-  settings: { base: { type: 'array', items: { type: 'string' }, default: [] } },
+  settings: {
+    base: {
+      description: 'Requirements that every notebook gets, whatever it imports.',
+      type: 'array',
+      items: { type: 'string' },
+      default: [],
+    },
+  },
   inputs: {
     metadata: { description: 'Name the target that uses notebook.metadata.' },
-    base: { optional: true },
+    base: { description: 'Give it files of requirements that every notebook gets.', optional: true },
   },
   out: ['requirements.txt'],
 

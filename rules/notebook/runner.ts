@@ -45,13 +45,27 @@ const DISK_FULL = /\[Errno (28|122)\]/;
 /** What a rule that runs notebooks takes. */
 export const RUNNING = {
   settings: {
-    layout: { enum: ['beside', 'kaggle'], default: 'beside' },
-    competition: { type: 'string', title: "a competition's name", pattern: '^\\w[\\w.-]*$' },
+    layout: {
+      description:
+        'beside runs it among its own files; kaggle runs it in /kaggle/working, with the data in /kaggle/input.',
+      enum: ['beside', 'kaggle'],
+      default: 'beside',
+    },
+    competition: {
+      description: 'Under the layout kaggle, the data also appears in a folder of this name.',
+      type: 'string',
+      title: "a competition's name",
+      pattern: '^\\w[\\w.-]*$',
+    },
   },
   inputs: {
     notebook: { description: 'Give it a notebook or a script.' },
-    files: { optional: true },
-    data: { optional: true },
+    files: {
+      description:
+        'Give it the files that the notebook reads; other notebooks and scripts count only if it names them.',
+      optional: true,
+    },
+    data: { description: "Under the layout kaggle, give it the competition's data.", optional: true },
   },
   limits: { timeout: 3600, cell_timeout: NO_LIMIT, memory: 8 * 1024 ** 3 },
 } as const satisfies Partial<Rule>;

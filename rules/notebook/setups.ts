@@ -3,7 +3,11 @@
 import type { GatheredItem } from '../../src/index.js';
 
 /** The dimension that a comparison sums over. */
-export const OVER_SCHEMA = { type: 'string', title: "a dimension's name" };
+export const OVER_SCHEMA = {
+  description: 'The dimension to sum over; the others, but for repeat, tell the setups apart.',
+  type: 'string',
+  title: "a dimension's name",
+};
 
 /** By every other dimension but `repeat`. Omitted steps are left out. */
 export function groupsOf(items: readonly GatheredItem[], over: string): Map<string, GatheredItem[]> {

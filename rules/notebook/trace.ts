@@ -20,11 +20,27 @@ export const trace = defineRule<Settings>({
   ...RUNNING,
   settings: {
     ...RUNNING.settings,
-    seed: { type: 'integer', minimum: 0, maximum: 2 ** 31, default: 0 },
-    control: { type: 'boolean', default: false },
+    seed: {
+      description: "Random numbers are seeded before each cell, with this plus the cell's number.",
+      type: 'integer',
+      minimum: 0,
+      maximum: 2 ** 31,
+      default: 0,
+    },
+    control: {
+      description: 'Runs it twice, so that variables which vary from run to run are not compared.',
+      type: 'boolean',
+      default: false,
+    },
   },
   // A repaired notebook comes from a target, and has to be put where the original was.
-  inputs: { ...RUNNING.inputs, edited: { optional: true } },
+  inputs: {
+    ...RUNNING.inputs,
+    edited: {
+      description: 'Give it a repaired notebook, to be run in the place of the original.',
+      optional: true,
+    },
+  },
   out: ['trace.json'],
 
   narrow: ({ notebook, files = [] }) => ({ files: withoutUnusedCode(notebook?.[0], files) }),

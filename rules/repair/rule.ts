@@ -60,21 +60,66 @@ export const repair = defineRule<Settings>({
   roles: ['reviewer'],
   settings: {
     ...RUNNING.settings,
-    method: { enum: METHODS, default: 'auto' },
-    strategy: { enum: ['upgrade', 'downgrade'], default: 'upgrade' },
-    drift: { enum: ['flag', 'fix'], default: 'flag' },
-    guards: { enum: ['enforce', 'report'], default: 'enforce' },
-    checkpoints: { type: 'boolean', default: true },
+    method: {
+      description:
+        'catalogue uses no model, file and cell show a model the exception, and agent lets it look into the kernel; auto is catalogue, and then cell if there is a model.',
+      enum: METHODS,
+      default: 'auto',
+    },
+    strategy: {
+      description: "Says whether the environment is today's, or that of the notebook's own day.",
+      enum: ['upgrade', 'downgrade'],
+      default: 'upgrade',
+    },
+    drift: {
+      description:
+        'Whether a notebook that runs, but silently does something else now, is only flagged or also edited.',
+      enum: ['flag', 'fix'],
+      default: 'flag',
+    },
+    guards: {
+      description: "Whether a model's edit that gets rid of the work is refused, or only reported.",
+      enum: ['enforce', 'report'],
+      default: 'enforce',
+    },
+    checkpoints: {
+      description: 'Goes back from forks of the kernel; without them, cells are run again.',
+      type: 'boolean',
+      default: true,
+    },
     ...AGENT_SETTINGS,
-    date: DAY_SCHEMA,
-    rounds: { type: 'integer', minimum: 1, default: 10 },
-    tolerance: { type: 'number', minimum: 0, default: 1e-5 },
+    date: {
+      ...DAY_SCHEMA,
+      description: 'The day on which the notebook last ran, which decides what counts as drift.',
+    },
+    rounds: {
+      description: 'The most edits that a model may propose, under the methods file and cell.',
+      type: 'integer',
+      minimum: 1,
+      default: 10,
+    },
+    tolerance: {
+      description:
+        'A printed number is the same as the saved one if they differ by no more than this share of the larger.',
+      type: 'number',
+      minimum: 0,
+      default: 1e-5,
+    },
   },
   inputs: {
     ...RUNNING.inputs,
-    baseline: { optional: true },
-    lock: { optional: true },
-    catalogue: { optional: true },
+    baseline: {
+      description: 'Name the target that uses notebook.execute on the same notebook, to spare the first run.',
+      optional: true,
+    },
+    lock: {
+      description: "Give it the environment's lock, to have it copied beside the repair.",
+      optional: true,
+    },
+    catalogue: {
+      description: 'Give it catalogues of your own, whose entries are tried before the built-in ones.',
+      optional: true,
+    },
   },
   out: [
     'notebook?',

@@ -19,12 +19,23 @@ const HISTORY = 4;
 export const checkout = defineRule<Settings>({
   description: 'Takes a repository at one commit, or a folder as it is',
   revision: 1,
-  settings: { url: { type: 'string' }, megabytes: { type: 'number', exclusiveMinimum: 0, default: 500 } },
+  settings: {
+    url: { description: 'The address of the git repository.', type: 'string' },
+    megabytes: {
+      description: 'A repository that is larger than this counts as unavailable.',
+      type: 'number',
+      exclusiveMinimum: 0,
+      default: 500,
+    },
+  },
   inputs: {
-    folder: { optional: true },
-    head: { optional: true },
-    refs: { optional: true },
-    objects: { optional: true },
+    folder: { description: 'Give it a folder to read in place of the address.', optional: true },
+    head: {
+      description: 'If that folder is a clone, give it HEAD, packed-refs and shallow from its .git.',
+      optional: true,
+    },
+    refs: { description: 'If that folder is a clone, give it .git/refs.', optional: true },
+    objects: { description: 'If that folder is a clone, give it .git/objects.', optional: true },
   },
   out: ['repository.json', `${ARCHIVE}?`],
 

@@ -8,7 +8,12 @@ import { type Metadata, NO_METADATA } from './records.js';
 export const metadata = defineRule<{ url?: string }>({
   description: 'Asks GitHub for stars, forks, issues and licence, if it can be reached',
   revision: 1,
-  settings: { url: { type: 'string' } },
+  settings: {
+    url: {
+      description: 'The address of the repository; nothing is asked unless it is on GitHub.',
+      type: 'string',
+    },
+  },
   inputs: {},
   out: ['metadata.json'],
 

@@ -22,8 +22,20 @@ const NO_FOLDER = '.cmbuild-no-folder';
 export const papers = defineRule<{ sources: string | readonly string[] }>({
   description: 'Lists the repositories to score',
   revision: 1,
-  settings: { sources: { type: ['array', 'string'], items: { type: 'string' }, default: [] } },
-  inputs: { papers: { optional: true } },
+  settings: {
+    sources: {
+      description: 'Git addresses and folders to score.',
+      type: ['array', 'string'],
+      items: { type: 'string' },
+      default: [],
+    },
+  },
+  inputs: {
+    papers: {
+      description: 'Give it tables with the column github_url or path, and perhaps paper_id and title.',
+      optional: true,
+    },
+  },
   out: ['papers.jsonl'],
 
   async run(step) {

@@ -66,7 +66,7 @@ export const plan = defineRule({
   settings: {},
   inputs: {
     repository: { description: 'Give it the target that uses repo.checkout.' },
-    plan: { optional: true },
+    plan: { description: 'Give it a plan of your own, as JSON or YAML.', optional: true },
   },
   out: ['plan.json', 'replies?'],
 

@@ -33,12 +33,22 @@ export const run = defineRule<Settings>({
   data: [...SCRIPTS, HISTORY_FILE],
   settings: {
     python: {
+      description:
+        "The version of Python, in place of the plan's; the word environment takes the target's own.",
       type: 'string',
       title: 'Python 3.6 or later, or the word environment',
       pattern: '^(environment|3\\.([6-9]|[1-9]\\d))$',
     },
-    step_network: { type: 'boolean', default: false },
-    dated: { type: 'boolean', default: true },
+    step_network: {
+      description: 'Gives the steps the network too, and not the set-up alone.',
+      type: 'boolean',
+      default: false,
+    },
+    dated: {
+      description: "After a failure, runs the plan again on the packages of the commit's date.",
+      type: 'boolean',
+      default: true,
+    },
   },
   inputs: {
     repository: { description: 'Give it the target that uses repo.checkout.' },

@@ -27,13 +27,23 @@ export const scores = defineRule<Step['settings']>({
   description: 'Scores repositories, by the default scoring and the published one',
   revision: 1,
   data: [CHECKLIST_FILE],
-  settings: { scoring: { enum: ['both', 'published'], default: 'both' } },
+  settings: {
+    scoring: {
+      description:
+        "both gives the two scorings, with reports and badges; published gives only the paper's table.",
+      enum: ['both', 'published'],
+      default: 'both',
+    },
+  },
   inputs: {
-    papers: { optional: true },
-    static: { optional: true },
-    runs: { optional: true },
-    recorded: { optional: true },
-    checklist: { optional: true },
+    papers: { description: 'Name the target that uses repo.papers, for the titles.', optional: true },
+    static: { description: 'Gather the target that uses repo.static.', optional: true },
+    runs: { description: 'Gather run.json from the target that uses repo.run.', optional: true },
+    recorded: {
+      description: 'Give it a folder that ReProCode left, to be scored in place of static and runs.',
+      optional: true,
+    },
+    checklist: { description: 'Give it a checklist of your own, to weigh what is recorded.', optional: true },
   },
   out: ['repro_scores.csv', 'repro_scores.txt', 'repro_scores.json?', 'reports?', 'badges?', 'runtime_logs?'],
   show: 'repro_scores.txt',

@@ -10,11 +10,16 @@ export const inspect = defineRule<{ today?: string }>({
   description: "Goes through the checklist, with each item's evidence or the change that would earn it",
   revision: 1,
   data: [CHECKLIST_FILE],
-  settings: { today: DAY_SCHEMA },
+  settings: {
+    today: {
+      ...DAY_SCHEMA,
+      description: "The day up to which a commit's age is counted, in place of today.",
+    },
+  },
   inputs: {
     repository: { description: 'Give it the target that uses repo.checkout.' },
-    metadata: { optional: true },
-    checklist: { optional: true },
+    metadata: { description: 'Name the target that uses repo.metadata.', optional: true },
+    checklist: { description: 'Give it a checklist of your own.', optional: true },
   },
   out: ['static.json'],
 

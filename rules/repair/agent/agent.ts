@@ -25,16 +25,35 @@ const TOOL = `(all|${OPTIONAL_TOOLS.join('|')})`;
 
 export const AGENT_SETTINGS = {
   tools: {
+    description: 'The tools that the agent is offered, besides finish and give_up.',
     type: ['string', 'array'],
     title: `all, or some of: ${OPTIONAL_TOOLS.join(' ')}`,
     pattern: `^${TOOL}([ ,]+${TOOL})*$`,
     items: { enum: OPTIONAL_TOOLS },
     default: 'all',
   },
-  calling: { enum: ['auto', 'native', 'text'], default: 'auto' },
-  interactive: { type: 'boolean', default: false },
-  steps: { type: 'integer', minimum: 1, default: 30 },
-  probe_seconds: { type: 'number', exclusiveMinimum: 0, default: 120 },
+  calling: {
+    description: 'How the model calls tools; auto tries native calls, and then plain text.',
+    enum: ['auto', 'native', 'text'],
+    default: 'auto',
+  },
+  interactive: {
+    description: "Asks you to accept or reject each of the agent's edits.",
+    type: 'boolean',
+    default: false,
+  },
+  steps: {
+    description: 'The most calls of tools that the agent may make.',
+    type: 'integer',
+    minimum: 1,
+    default: 30,
+  },
+  probe_seconds: {
+    description: "How long one of the agent's looks into the kernel may take.",
+    type: 'number',
+    exclusiveMinimum: 0,
+    default: 120,
+  },
 };
 
 /** Seconds that are kept back for the last run to start. */
