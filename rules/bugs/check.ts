@@ -1,7 +1,7 @@
 // The check of a pair that needs no model: an assertion that tells the two programs apart, and the same
 // output on two runs.
 
-import { isJson, type Json } from '../notebook/document.js';
+import { isJson, type Json, jsonIn } from '../notebook/document.js';
 import { portableSource } from '../python/portable.js';
 import { type Executor, troubleWith } from './executor.js';
 import { type Check, type Evidence, type Generated, SIDES, type Side } from './records.js';
@@ -70,12 +70,8 @@ export async function checkPair(
 }
 
 function seenIn({ stderr }: Evidence): Json | undefined {
-  try {
-    const seen: unknown = JSON.parse([...stderr.matchAll(/^cmbuild check: (.*)/gm)].at(-1)?.[1] ?? '');
-    return isJson(seen) ? seen : undefined;
-  } catch {
-    return undefined;
-  }
+  const seen = jsonIn([...stderr.matchAll(/^cmbuild check: (.*)/gm)].at(-1)?.[1] ?? '');
+  return isJson(seen) ? seen : undefined;
 }
 
 /** Where both programs name a `result`, no mere difference in their prints will do. */

@@ -2,6 +2,7 @@ import { defineRule, type GatheredItem, parseTable, type RuleContext } from '../
 import { readRecord } from '../notebook/records.js';
 import { groupsOf, OVER_SCHEMA } from '../notebook/setups.js';
 import { cutEnd, type Entry, toCsv, toTerminal } from '../notebook/tables.js';
+import { parseLock } from '../python/lock.js';
 import { type Generated, type Pair, SIDES, total } from './records.js';
 import { mean, type Similarity } from './similarity.js';
 
@@ -173,14 +174,17 @@ function outcomeOf({ post, setup, pair }: Attempt) {
 function exported({ setup, pair }: Attempt): object[] {
   if (!pair?.buggy.evidence?.ran || !pair.patched.evidence?.ran) return [];
   const { buggy, patched, check, ...post } = pair;
-  const sideOf = ({ program, evidence, rounds }: Generated): object => ({
-    code: program?.code,
-    python_version: /^# python: (\S+)/m.exec(evidence?.lock ?? '')?.[1],
-    requirements: evidence?.lock?.match(/^\w.*/gm) ?? [],
-    stdout: evidence?.stdout,
-    exception: evidence?.exception,
-    model_label: rounds.at(-1)?.label,
-  });
+  const sideOf = ({ program, evidence, rounds }: Generated): object => {
+    const lock = evidence?.lock ? parseLock(evidence.lock) : undefined;
+    return {
+      code: program?.code,
+      python_version: lock?.python,
+      requirements: lock?.lines ?? [],
+      stdout: evidence?.stdout,
+      exception: evidence?.exception,
+      model_label: rounds.at(-1)?.label,
+    };
+  };
   return [{ ...post, setup, buggy: sideOf(buggy), patched: sideOf(patched), check }];
 }
 

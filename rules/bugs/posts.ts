@@ -2,6 +2,7 @@ import { defineRule, Fault, type RuleContext } from '../../src/index.js';
 import type { Json } from '../notebook/document.js';
 import { writeJson } from '../notebook/records.js';
 import { toCsv } from '../notebook/tables.js';
+import { plainId } from '../outside/lists.js';
 import { fetchPost, idFor } from './forums.js';
 import { type Label, labelIn } from './records.js';
 import { type Post, pieceName, postOf, type Row, rowsIn, textIn } from './rows.js';
@@ -38,7 +39,7 @@ export const posts = defineRule<Settings>({
   async run(step) {
     const rows: Row[] = [step.settings.urls].flat().map((url) => ({ where: url, fields: { url } }));
     for (const file of step.files('posts'))
-      rows.push(...(await rowsIn(file, ['question', 'body', 'url', 'link'])));
+      rows.push(...(await rowsIn(file, ['question', 'body', 'question_body', 'url', 'link'])));
     const labels = await labelsIn(step);
     const ids = new Set<string>();
     const skipped: { post: string; reason: string }[] = [];
@@ -46,10 +47,7 @@ export const posts = defineRule<Settings>({
       try {
         if (typeof fields === 'string') throw new Error(fields);
         const written = textIn(fields.id) ?? idFor(textIn(fields.url) ?? '') ?? `post-${index + 1}`;
-        const id = written
-          .trim()
-          .replace(/[^\p{L}\p{N}_.-]+|^[.-]+/gu, '_')
-          .slice(0, 60);
+        const id = plainId(written);
         if (ids.has(id)) throw new Error(`an earlier post has the id ${id} too`);
         const { question, answer, reference } = await read(step, id, fields);
         writeJson(step, `posts/${id}/question.json`, question);
@@ -95,7 +93,7 @@ async function read(step: Step, id: string, fields: Json): Promise<Post> {
 async function labelsIn(step: Step): Promise<Map<string, Record<string, Label>>> {
   const all = new Map<string, Record<string, Label>>();
   for (const file of step.files('labels')) {
-    for (const { where, fields } of await rowsIn(file, ['id'])) {
+    for (const { where, fields } of await rowsIn(file, ['id', 'post_id', 'question_id'])) {
       const id = typeof fields === 'string' ? null : textIn(fields.id);
       if (id === null) throw new Error(`${where} has no id`);
       const labels = Object.entries(fields).flatMap(([column, value]) => {

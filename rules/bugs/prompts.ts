@@ -17,8 +17,11 @@ export interface View extends Question {
   readonly answer: string | null;
 }
 
+const read = new Map<URL, Readonly<Record<string, string>>>();
+
 export function prompt(file: URL, name: string, values: Readonly<Record<string, string>> = {}): string {
-  return filled(parse(readFileSync(file, 'utf8'))[name], values);
+  if (!read.has(file)) read.set(file, parse(readFileSync(file, 'utf8')));
+  return filled(read.get(file)?.[name] ?? '', values);
 }
 
 export function guidanceTask(piece: Piece, side: Side): string {

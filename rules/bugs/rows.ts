@@ -1,8 +1,9 @@
 // Posts as people have them: a table, JSON Lines, or one post in a file of text.
 
-import { type InputFile, parseTable, type Value } from '../../src/index.js';
-import { isJson, type Json } from '../notebook/document.js';
+import type { InputFile, Value } from '../../src/index.js';
+import { isJson, type Json, jsonIn } from '../notebook/document.js';
 import { isoDate } from '../outside/dates.js';
+import { tableWith } from '../outside/lists.js';
 import { licenceFor } from './forums.js';
 import { asMarkdown } from './markdown.js';
 import { type Answer, type Label, labelIn, type Question, type Reference, SIDES } from './records.js';
@@ -39,44 +40,24 @@ export async function rowsIn(file: InputFile, columns: readonly string[]): Promi
       fields: typeof fields === 'string' ? fields : tidied(fields),
     }));
   if (/\.[ct]sv$/i.test(file.name)) {
-    try {
-      const bytes = await file.bytes();
-      const table = parseTable(
-        bytes,
-        columns.find((name) => new RegExp(`(^|[,;\\t"] ?)${name} ?([,;\\t"]|\\r?$)`, 'im').test(text)),
-      );
-      return numbered(
-        table.rows.map((cells) =>
-          Object.fromEntries(table.columns.map((name, at) => [name, cells[at] ?? ''])),
-        ),
-      );
-    } catch (error) {
-      throw new Error(`cannot read ${file.name}: ${error instanceof Error ? error.message : error}`, {
-        cause: error,
-      });
-    }
+    const table = await tableWith(file, columns);
+    return numbered(
+      table.rows.map((cells) => Object.fromEntries(table.columns.map((name, at) => [name, cells[at] ?? '']))),
+    );
   }
   if (/\.(jsonl?|ndjson)$/i.test(file.name)) {
-    const whole = parsed(text);
+    const whole = jsonIn(text);
     const values =
       whole === undefined
         ? text
             .split(/\r\n?|\n/)
-            .flatMap((line) => (/^\s*($|```|#|\/\/)/.test(line) ? [] : [parsed(line.replace(/,\s*$/, ''))]))
+            .flatMap((line) => (/^\s*($|```|#|\/\/)/.test(line) ? [] : [jsonIn(line.replace(/,\s*$/, ''))]))
         : [whole].flat();
     return numbered(values.map((value) => (isJson(value) ? value : 'it is not a JSON object')));
   }
   const [question = '', ...answer] = text.split(/^(?:#+ *Answer:?|Answer:|<h\d>Answer:?<\/h\d>)[ \t]*\r?$/im);
   const id = file.name.replace(/\.\w+$/, '');
   return [{ where: file.name, fields: { id, question: question.trim(), answer: answer[0]?.trim() ?? null } }];
-}
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function tidied(fields: Json): Json {

@@ -37,6 +37,15 @@ export function objectsIn(value: unknown): Json[] {
   return Array.isArray(value) ? value.filter(isJson) : [];
 }
 
+/** Undefined if it is not JSON. */
+export function jsonIn(text: string): Value | undefined {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 export async function openNotebook(file: {
   name: string;
   size: number;

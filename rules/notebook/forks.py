@@ -149,7 +149,7 @@ class Forks:
         pages = int(read("/proc/self/statm").split()[1])
         line.say(pid=os.getpid(), bytes=pages * os.sysconf("SC_PAGE_SIZE"))
         while line.hear() and not detach():
-            pass
+            line.say(forked=True)
         line.close()
         self.own = threads()
         for descriptor in set(frozen_at).intersection(offsets()):

@@ -48,15 +48,22 @@ def kill(pid: int, number: int = signal.SIGKILL) -> None:
 class Fork:
     """The keeper's end of the line to one."""
 
-    def __init__(self, listener: socket.socket) -> None:
-        self.socket = listener.accept()[0]
+    def __init__(self, connection: socket.socket) -> None:
+        self.socket = connection
         self.socket.settimeout(POLL_SECONDS)
         self.lines = [b""]
-        self.hello: dict[str, Any] = {}
-        deadline = now() + FORK_SECONDS
-        while not self.hello and now() < deadline:
-            self.hello = self.hear() or {}
+        self.closed = False
+        self.hello = self.wait()
         self.pid = int(self.hello.get("pid", 0))
+
+    def wait(self) -> dict[str, Any]:
+        """Its next message."""
+        deadline = now() + FORK_SECONDS
+        while not self.closed and now() < deadline:
+            message: dict[str, Any] | None = self.hear()
+            if message:
+                return message
+        raise EnvironmentError("the fork did not answer")
 
     def tell(self, **fields: Any) -> None:
         self.socket.settimeout(None)
@@ -67,9 +74,11 @@ class Fork:
         """None if no whole message has come."""
         if len(self.lines) == 1:
             try:
-                self.lines = (self.lines[0] + self.socket.recv(1 << 20)).split(b"\n")
+                received = self.socket.recv(1 << 20)
             except EnvironmentError:
                 return None
+            self.closed = not received
+            self.lines = (self.lines[0] + received).split(b"\n")
         try:
             return json.loads(self.lines.pop(0).decode()) if len(self.lines) > 1 else None
         except ValueError:
@@ -88,7 +97,7 @@ class Keeper(Kernel):
         self.listener = socket.socket(socket.AF_UNIX)
         self.listener.bind(self.address)
         self.listener.listen(4)
-        self.listener.settimeout(FORK_SECONDS)
+        self.listener.settimeout(POLL_SECONDS)
         self.frozen: dict[int, Fork] = {}
         self.copy: Fork | None = None
         self.snapshots: Snapshots | None = None
@@ -116,7 +125,7 @@ class Keeper(Kernel):
             end = self.execute("__cmbuild_forks__.freeze(" + repr(self.address) + ")", True, FORK_SECONDS)
         if end["type"] != "done" or end["reply"].get("status") == "error":
             return {"unsafe": "the kernel could not fork"}
-        fork = Fork(self.listener)
+        fork = self.meet(1)
         if not fork.pid:
             return fork.hello
         if self.snapshots is None:
@@ -137,7 +146,22 @@ class Keeper(Kernel):
         if self.snapshots:
             self.snapshots.restore(name)
         self.frozen[name].tell(resume=True)
-        self.copy = Fork(self.listener)
+        self.frozen[name].wait()
+        self.copy = self.meet(0)
+
+    def meet(self, others: int) -> Fork:
+        """The fork that has just been made, beside so many other processes that are not frozen."""
+        deadline = now() + FORK_SECONDS
+        alive = True
+        while True:
+            try:
+                return Fork(self.listener.accept()[0])
+            except socket.timeout:
+                if not alive or now() > deadline:
+                    break
+                # One more try follows, since it may connect and end between the two looks.
+                alive = len(self.unfrozen()) > others
+        raise EnvironmentError("the fork did not connect")
 
     def drop(self, name: Any) -> None:
         fork = self.frozen.pop(name)

@@ -2,7 +2,7 @@
 
 import { type Command, type Exit, Fault, type Session, type Value, type Workspace } from '../../src/index.js';
 import { portableSource } from '../python/portable.js';
-import { isJson, type Json } from './document.js';
+import { isJson, type Json, jsonIn } from './document.js';
 
 /** Keeps the notebook's own modules from standing in for those that the driver imports. */
 const ISOLATED = 'import sys; sys.path[:] = filter(None, sys.path); ';
@@ -163,12 +163,9 @@ export class Kernel {
 
   private async next(): Promise<Json | undefined> {
     for (let line = await this.session.receive(); line !== undefined; line = await this.session.receive()) {
-      try {
-        const message: unknown = JSON.parse(line);
-        if (isJson(message)) return message;
-      } catch {
-        // Something that a package printed as it was loaded.
-      }
+      // Anything else is what a package printed as it was loaded.
+      const message = jsonIn(line);
+      if (isJson(message)) return message;
     }
     return undefined;
   }

@@ -4,9 +4,8 @@
 import type { Message } from '../../src/index.js';
 import { CHARACTERS_PER_TOKEN, fenced } from '../prompting/text.js';
 import { causeOf } from './causes.js';
-import type { Code } from './code.js';
 import type { Consultation, Engagement } from './engagement.js';
-import { firstError, isClean, type Patient, proven, rehearse, runClean, type Version } from './patient.js';
+import { firstError, tryOut } from './patient.js';
 import { isFurther } from './progress.js';
 import { exceptionText, excerpt, type Level, prompt } from './prompt.js';
 import { readReply } from './reply.js';
@@ -72,7 +71,7 @@ export async function consult(
     let objection = typeof read === 'string' ? read : engagement.objectionToCode(read.code);
     if (typeof read !== 'string' && objection === undefined) {
       const fixes = [...current.fixes, { code: read.code, reason: read.plan, by: 'model' as const }];
-      const next = await tryOut(patient, read.code, fixes, level);
+      const next = await tryOut(patient, { code: read.code, fixes }, level);
       objection = await engagement.objectionToRun(next);
       if (objection === undefined) current = next;
       if (objection === undefined && isFurther(next, best)) {
@@ -89,9 +88,4 @@ export async function consult(
           ];
     if (objection !== undefined) engagement.refuse(objection);
   }
-}
-
-async function tryOut(patient: Patient, code: Code, fixes: Version['fixes'], level: Level): Promise<Version> {
-  const execution = await (level === 'file' ? runClean(patient, code, true) : rehearse(patient, code));
-  return isClean(execution) ? proven(patient, { code, fixes, execution }) : { code, fixes, execution };
 }

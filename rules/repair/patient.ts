@@ -8,6 +8,7 @@ import type { Execution, Runner } from '../notebook/runner.js';
 import { Code } from './code.js';
 import type { Fix } from './failure.js';
 import type { Installed } from './installed.js';
+import type { Level } from './prompt.js';
 
 export interface Patient {
   readonly step: RuleContext<unknown>;
@@ -69,6 +70,16 @@ export function cellsRunIn({ code, execution }: Version): string[] {
 export async function proven(patient: Patient, candidate: Candidate): Promise<Version> {
   const { code, execution } = candidate;
   return { ...candidate, execution: execution?.written ? execution : await runClean(patient, code, false) };
+}
+
+/** Runs it up to its first error, and proves it if there is none. At file level every run is from a fresh kernel. */
+export async function tryOut(patient: Patient, candidate: Candidate, level: Level): Promise<Version> {
+  const { code } = candidate;
+  const execution =
+    candidate.execution ??
+    (await (level === 'file' ? runClean(patient, code, true) : rehearse(patient, code)));
+  const version = { ...candidate, execution };
+  return isClean(execution) ? proven(patient, version) : version;
 }
 
 /** The run that `notebook.execute` has made already, if the target gives it. */

@@ -4,10 +4,12 @@ import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { parse } from 'yaml';
-import { type CommandCall, PipelineError, type Value } from '../../src/index.js';
+import type { CommandCall, Value } from '../../src/index.js';
 import { isJson, type Json } from '../notebook/document.js';
+import { asInput, refuseSource } from '../outside/sources.js';
 import { modelsOf } from '../prompting/profiles.js';
 import { commitDay } from './commit-day.js';
+import { METHODS, needsModel } from './methods.js';
 import { surroundingsOf } from './surroundings.js';
 
 export interface Subject {
@@ -23,10 +25,6 @@ const USUAL_MODEL = 'gpt-5';
 const RUNNING = ['revive', 'revive.downgrade', 'revive.trace-old', 'revive.trace-new'];
 const SKIPPED = /^(\.|node_modules$|__pycache__$|site-packages$)/;
 
-function refuse(message: string, fix: string): never {
-  throw new PipelineError([{ message, fix }]);
-}
-
 function ownFolders({ pipelineFile, flags, directory }: CommandCall): string[] {
   const store = typeof flags['cache-dir'] === 'string' ? [resolve(directory, flags['cache-dir'])] : [];
   return [...['outputs', 'cache'].map((name) => join(dirname(pipelineFile), name)), ...store];
@@ -34,7 +32,7 @@ function ownFolders({ pipelineFile, flags, directory }: CommandCall): string[] {
 
 export function subjectsOf(call: CommandCall): Subject[] {
   if (call.words.length === 0)
-    refuse('revive needs a notebook, a script or a folder', 'As in: cmbuild revive old.ipynb');
+    refuseSource('revive needs a notebook, a script or a folder', 'As in: cmbuild revive old.ipynb');
   const own = ownFolders(call);
   const below = (path: string): string[] =>
     readdirSync(resolve(call.directory, path), { withFileTypes: true }).flatMap((entry) => {
@@ -44,12 +42,13 @@ export function subjectsOf(call: CommandCall): Subject[] {
     });
   const paths = call.words.flatMap((word) => {
     const stats = statSync(resolve(call.directory, word), { throwIfNoEntry: false });
-    if (!stats) refuse(`there is no ${word}`, 'Give the path of a notebook, a script or a folder.');
-    if (!stats.isDirectory() && !stats.isFile()) refuse(`${word} is not a regular file`, 'Save it as one.');
+    if (!stats) refuseSource(`there is no ${word}`, 'Give the path of a notebook, a script or a folder.');
+    if (!stats.isDirectory() && !stats.isFile())
+      refuseSource(`${word} is not a regular file`, 'Save it as one.');
     const found = stats.isDirectory() ? below(word).sort() : [word];
     return found.length > 0
       ? found
-      : refuse(`there is no notebook in ${word}`, 'A script has to be named by its own path.');
+      : refuseSource(`there is no notebook in ${word}`, 'A script has to be named by its own path.');
   });
 
   const byFile = new Map(paths.map((path) => [resolve(call.directory, path), path]));
@@ -84,12 +83,12 @@ export function pipelineFor(call: CommandCall, subjects: readonly Subject[], goa
   const method = methodOf(call);
   const date = flags.date === undefined ? null : String(flags.date);
   if (date !== null && (!/^\d{4}-\d\d-\d\d$/.test(date) || !new Date(date).toJSON()?.startsWith(date)))
-    refuse(`--date ${date} is not a date`, 'Write it as YYYY-MM-DD.');
+    refuseSource(`--date ${date} is not a date`, 'Write it as YYYY-MM-DD.');
 
   const own = ownFolders(call);
   // The pipeline would read `${{` in a name as a lookup, so it is put together from two pieces.
   const literal = (text: string): string => text.replaceAll('${{', () => '$${{ vars.brace }}{');
-  const asInput = (path: string): string => literal(path.replace(/[\\*?[\]{}!]/g, '\\$&'));
+  const inputFor = (path: string): string => literal(asInput(path, call.directory));
   const rows = subjects.map(({ id, full }) => {
     const { root, files } = surroundingsOf(full, own);
     const marked = (path: string): string => literal(`${root.replace(/\/$/, '')}/./${relative(root, path)}`);
@@ -98,7 +97,7 @@ export function pipelineFor(call: CommandCall, subjects: readonly Subject[], goa
   });
   const catalogues = [flags.catalogue ?? []].flat().map((path) => resolve(call.directory, String(path)));
   const absent = catalogues.find((path) => !existsSync(path));
-  if (absent !== undefined) refuse(`there is no catalogue ${absent}`, 'Give the path of a YAML file.');
+  if (absent !== undefined) refuseSource(`there is no catalogue ${absent}`, 'Give the path of a YAML file.');
 
   const { vars, targets } = parse(readFileSync(TEMPLATE, 'utf8'), { merge: true });
   const { llm: profiles, profile, budget } = modelFor(call, method);
@@ -110,14 +109,14 @@ export function pipelineFor(call: CommandCall, subjects: readonly Subject[], goa
   for (const target of [targets.revive, targets['revive.downgrade']]) {
     target.llm = { default: profile, reviewer };
     Object.assign(target.with, Object.fromEntries(agent));
-    if (catalogues.length > 0) target.in.catalogue = catalogues.map(asInput);
+    if (catalogues.length > 0) target.in.catalogue = catalogues.map(inputFor);
     Object.assign(target.with, { method, drift: flags['fix-drift'] ? 'fix' : 'flag' }, date && { date });
   }
   for (const name of flags.network ? RUNNING : []) targets[name].network = true;
   if (typeof flags.releases === 'string') {
     const table = resolve(call.directory, flags.releases);
-    if (!existsSync(table)) refuse(`there is no table ${table}`, 'Give the path of a CSV file.');
-    targets['revive.pins'].in.releases = asInput(table);
+    if (!existsSync(table)) refuseSource(`there is no table ${table}`, 'Give the path of a CSV file.');
+    targets['revive.pins'].in.releases = inputFor(table);
   }
   return { vars, targets, llm, budget, default: goal };
 }
@@ -125,16 +124,15 @@ export function pipelineFor(call: CommandCall, subjects: readonly Subject[], goa
 /** The agent's own flags ask for the agent. */
 function methodOf({ flags }: CommandCall): string {
   const own = ['interactive', 'reviewer', 'tools', 'calling'].find((name) => flags[name] !== undefined);
-  const methods = ['auto', 'catalogue', 'file', 'cell', 'agent'];
-  const method = choice(flags.repair, '--repair', methods) ?? (own ? 'agent' : 'auto');
-  if (own && method !== 'agent') refuse(`--${own} is for the agent`, 'Pass --repair agent.');
+  const method = choice(flags.repair, '--repair', METHODS) ?? (own ? 'agent' : 'auto');
+  if (own && method !== 'agent') refuseSource(`--${own} is for the agent`, 'Pass --repair agent.');
   return method;
 }
 
 function choice(value: unknown, flag: string, choices: readonly string[]): string | undefined {
   if (value === undefined) return undefined;
   if (choices.includes(String(value))) return String(value);
-  return refuse(`there is no ${flag} ${value}`, `Choose from: ${choices.join(', ')}.`);
+  return refuseSource(`there is no ${flag} ${value}`, `Choose from: ${choices.join(', ')}.`);
 }
 
 /** A name that is no profile is a model on the server of the agent's own. */
@@ -151,9 +149,9 @@ function modelFor(
   method: string,
 ): { llm: Json; profile: string; budget: Value } {
   const named = typeof flags.llm === 'string' ? flags.llm : undefined;
-  const needed = method !== 'auto' && method !== 'catalogue';
+  const needed = needsModel(method);
   if (named === 'none' && needed)
-    refuse(`--repair ${method} needs a model, and --llm none forbids one`, 'Pass one of them.');
+    refuseSource(`--repair ${method} needs a model, and --llm none forbids one`, 'Pass one of them.');
   if (named === 'none' || method === 'catalogue') return { llm: {}, profile: 'none', budget: {} };
 
   const project = modelsOf(pipelineFile);

@@ -17,15 +17,15 @@ import { type Comparison, compareOutputs } from './compare.js';
 import type { Consultation } from './engagement.js';
 import { forPython3 } from './era.js';
 import { DOWNGRADES_FILE, hasReached, installedIn } from './installed.js';
+import { METHODS, needsModel } from './methods.js';
 import { codeIn, isClean, type Patient, runClean, type Version, wasCutShort, withCode } from './patient.js';
 import { PROBE_FILE } from './probe.js';
 import { PROMPT_FILES } from './prompt.js';
 import { changesIn, diffOf, type Effort, findings, headline, type Repair } from './report.js';
-import { METHODS, needsModel, type Treatment, treat } from './treat.js';
+import { type Treatment, treat } from './treat.js';
 
 interface Settings extends RunSettings, Treatment {
   readonly checkpoints: boolean;
-  readonly tolerance: number;
 }
 
 type Step = RuleContext<Settings>;

@@ -10,6 +10,7 @@ import { type Consultation, Engagement } from './engagement.js';
 import { eraOf } from './era.js';
 import { hasReached, type Installed, suiting } from './installed.js';
 import { Mender } from './mend.js';
+import { type METHODS, needsModel } from './methods.js';
 import {
   baselineIn,
   type Candidate,
@@ -17,13 +18,10 @@ import {
   isClean,
   type Patient,
   proven,
-  rehearse,
-  runClean,
+  tryOut,
   type Version,
 } from './patient.js';
 import { prompt } from './prompt.js';
-
-export const METHODS = ['auto', 'catalogue', 'file', 'cell', 'agent'] as const;
 
 export interface Treatment extends AgentSettings {
   readonly method: (typeof METHODS)[number];
@@ -41,25 +39,19 @@ export interface Treated {
   readonly consultation?: Consultation;
 }
 
-export function needsModel(method: string): boolean {
-  return method !== 'auto' && method !== 'catalogue';
-}
-
 export async function treat(patient: Patient, original: Code, settings: Treatment): Promise<Treated> {
   const { step } = patient;
   const { method } = settings;
   const mender = await menderFor(patient, original, settings.date);
   const { drift } = mender;
   const mends = !needsModel(method);
-  const tryOut = async (candidate: Candidate): Promise<Version> => {
-    const { code } = candidate;
-    const execution =
-      candidate.execution ??
-      (await (method === 'file' ? runClean(patient, code, true) : rehearse(patient, code)));
-    return isClean(execution) ? proven(patient, { ...candidate, execution }) : { ...candidate, execution };
-  };
+  const level = method === 'file' ? 'file' : 'cell';
 
-  const first = await tryOut({ code: original, fixes: [], execution: await baselineIn(step) });
+  const first = await tryOut(
+    patient,
+    { code: original, fixes: [], execution: await baselineIn(step) },
+    level,
+  );
   if (isClean(first.execution)) {
     await mender.watch(original);
     const wanted = mends && settings.drift === 'fix' && drift.remaining(original).length > 0;
@@ -71,10 +63,9 @@ export async function treat(patient: Patient, original: Code, settings: Treatmen
   else if (method === 'agent') mended = await mender.rearrange(first);
   if (method === 'catalogue' || !step.profile) return { version: await proven(patient, mended), drift };
 
-  const start = await tryOut(mended);
+  const start = await tryOut(patient, mended, level);
   if (isClean(start.execution)) return { version: start, drift };
   const engagement = new Engagement(patient, start, settings.guards === 'enforce');
-  const level = method === 'file' ? 'file' : 'cell';
   const system =
     prompt(`system-${method === 'agent' ? method : level}`, {
       packages: packagesFor(patient.installed, original),

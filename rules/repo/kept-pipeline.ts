@@ -10,11 +10,26 @@ const HEADER = `# Runs this repository as it was seen to work, with the versions
 # Take out \`trusted: false\` to run it outside the sandbox.
 `;
 
-/** Undefined unless the set-up and some step worked, with nothing but pip. */
-export function keptPipeline(plan: Plan, log: Log, pins: readonly string[]): string | undefined {
+/** Undefined unless the set-up and some step worked, with nothing but pip. `freeze` gives the pins. */
+export async function keptPipeline(
+  plan: Plan,
+  log: Log,
+  freeze: () => Promise<string[]>,
+): Promise<string | undefined> {
   const working = plan.steps.filter(
     (_step, index) => log.step_logs[index]?.commands.some(hasFailed) === false,
   );
+  const work = [
+    ...plan.env.setup_commands,
+    'touch "$work/began"',
+    ...working.flatMap(({ working_dir, commands }) => [
+      `cd "$work"/${quoted(posix.join('repo', working_dir))}`,
+      ...commands,
+    ]),
+  ].join('\n');
+  if (working.length === 0 || log.env_logs.some(hasFailed) || /\$\{\{|\b(conda|mamba|micromamba) /.test(work))
+    return undefined;
+  const pins = await freeze();
   const script = [
     'root=$PWD work=$(mktemp -d)',
     'cp -r . "$work/repo" && cd "$work/repo" && chmod -R u+w .',
@@ -22,21 +37,10 @@ export function keptPipeline(plan: Plan, log: Log, pins: readonly string[]): str
     `printf '%s\\n' ${pins.join(' ')} > "$work/pins.txt"`,
     'pip install --quiet --no-deps -r "$work/pins.txt"',
     'export PIP_CONSTRAINT=$work/pins.txt PIP_NO_BUILD_ISOLATION=0 MPLBACKEND=Agg',
-    ...plan.env.setup_commands,
-    'touch "$work/began"',
-    ...working.flatMap(({ working_dir, commands }) => [
-      `cd "$work"/${quoted(posix.join('repo', working_dir))}`,
-      ...commands,
-    ]),
+    work,
     'cd "$work/repo" && mkdir "$root/reproduced"',
     `find . -type f -newer "$work/began" ! -path '*/.*' ! -name '*.pyc' -exec cp --parents -t "$root/reproduced" {} +`,
   ].join('\n');
-  if (
-    working.length === 0 ||
-    log.env_logs.some(hasFailed) ||
-    /\$\{\{|\b(conda|mamba|micromamba) /.test(script)
-  )
-    return undefined;
   const target = {
     in: { source: ['.', '!pipeline.yaml'] },
     out: ['reproduced'],

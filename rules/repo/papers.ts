@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
-import { defineRule, type InputFile, parseTable } from '../../src/index.js';
+import { defineRule, type InputFile } from '../../src/index.js';
 import { repositoryUrl } from '../outside/git.js';
+import { plainId, tableWith } from '../outside/lists.js';
 
 interface Listed {
   readonly id: string;
@@ -50,7 +51,7 @@ export const papers = defineRule<{ sources: string | readonly string[] }>({
       const url = repositoryUrl(source);
       const folder = path || (url === undefined && !/^\w[\w+]*:/.test(source) ? source : '');
       const named = given || posix.basename(url ?? folder).replace(/\.git$|^\.+$/, '') || 'repository';
-      const plain = named.replace(/[^\p{L}\p{N}_.-]+|^[.-]+/gu, '_').slice(0, 60);
+      const plain = plainId(named);
       let id = plain;
       for (let number = 2; ids.has(id); number++) id = `${plain}-${number}`;
       ids.add(id);
@@ -61,22 +62,10 @@ export const papers = defineRule<{ sources: string | readonly string[] }>({
 });
 
 export async function listedIn(file: InputFile): Promise<Listed[]> {
-  try {
-    const [bytes, text] = [await file.bytes(), await file.text()];
-    const names = [...COLUMNS.source, ...COLUMNS.path];
-    const marking = names.find((name) =>
-      new RegExp(`(^|[,;\\t"]) *${name.replace('_', '[ _-]')} *([,;\\t"]|\\r?$)`, 'im').test(text),
-    );
-    if (marking === undefined) throw new Error('it needs a column github_url, or path');
-    const table = parseTable(bytes, marking);
-    return table.rows.map((cells) => {
-      const cell = (field: keyof Listed): string =>
-        cells[COLUMNS[field].map(table.find).find((at) => at >= 0) ?? -1]?.trim() ?? '';
-      return { id: cell('id'), title: cell('title'), source: cell('source'), path: cell('path') };
-    });
-  } catch (error) {
-    throw new Error(`cannot read ${file.name}: ${error instanceof Error ? error.message : error}`, {
-      cause: error,
-    });
-  }
+  const table = await tableWith(file, [...COLUMNS.source, ...COLUMNS.path]);
+  return table.rows.map((cells) => {
+    const cell = (field: keyof Listed): string =>
+      cells[COLUMNS[field].map(table.find).find((at) => at >= 0) ?? -1]?.trim() ?? '';
+    return { id: cell('id'), title: cell('title'), source: cell('source'), path: cell('path') };
+  });
 }

@@ -1,7 +1,7 @@
 // The files that a run of ReProCode itself leaves: its list, its metadata, its plans and its logs.
 
 import type { InputFile } from '../../src/index.js';
-import { isJson, type Json, objectsIn } from '../notebook/document.js';
+import { isJson, type Json, jsonIn, objectsIn } from '../notebook/document.js';
 import { findingOf, type Item } from './checklist.js';
 import { listedIn } from './papers.js';
 import { PUBLISHED_WEIGHTS } from './published.js';
@@ -17,7 +17,7 @@ import {
 
 export async function recordedIn(files: readonly InputFile[], items: readonly Item[]): Promise<Dossier[]> {
   const named = (name: string): InputFile | undefined => files.find((file) => file.name === name);
-  const [list, all] = [named('papers_list.csv'), await jsonIn(named('raw_metadata.json'))];
+  const [list, all] = [named('papers_list.csv'), await objectIn(named('raw_metadata.json'))];
   if (!list || !all)
     throw new Error(
       'the input "recorded" has to be a folder with papers_list.csv and a valid raw_metadata.json',
@@ -31,7 +31,7 @@ export async function recordedIn(files: readonly InputFile[], items: readonly It
     const findings = items.map((item) =>
       findingOf(item, facts[item.name] === true ? 'raw_metadata.json' : undefined),
     );
-    const log = logOf(await jsonIn(named(`runtime_logs/${id}.json`)));
+    const log = logOf(await objectIn(named(`runtime_logs/${id}.json`)));
     dossiers.push({
       paper_id: id,
       title,
@@ -61,14 +61,9 @@ function attemptOf(log: Log | null): Attempt {
     : { obstacle: null, log, dated: null };
 }
 
-async function jsonIn(file: InputFile | undefined): Promise<Json | undefined> {
-  const text = (await file?.text()) ?? '';
-  try {
-    const value: unknown = JSON.parse(text);
-    return isJson(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+async function objectIn(file: InputFile | undefined): Promise<Json | undefined> {
+  const value = jsonIn((await file?.text()) ?? '');
+  return isJson(value) ? value : undefined;
 }
 
 function logOf(json: Json | undefined): Log | null {

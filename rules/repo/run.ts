@@ -19,7 +19,7 @@ type Step = RuleContext<Settings>;
 
 interface Ran {
   readonly log: Log;
-  readonly pins: readonly string[];
+  readonly bench: Bench;
 }
 
 const OLDEST_PYTHON = '3.6';
@@ -93,7 +93,7 @@ async function tryOut(step: Step, plan: Plan, date: string | null): Promise<Atte
     !commands.some((each) => each.stopped);
   const then = wanted ? await once(step, plan, named ?? pythonOf(date), date) : undefined;
   const best = typeof then === 'object' && dynamicOf(then.log) < dynamicOf(log) ? then : today;
-  const pipeline = keptPipeline(plan, best.log, best.pins);
+  const pipeline = await keptPipeline(plan, best.log, () => best.bench.freeze());
   if (pipeline !== undefined) step.write('pipeline.yaml', pipeline);
   if (then === undefined || date === null) return { obstacle: null, log, dated: null };
   return {
@@ -115,7 +115,7 @@ async function once(step: Step, plan: Plan, python: string, date: string | undef
     date,
     network: step.settings.step_network,
   });
-  return typeof bench === 'string' ? bench : { log: await bench.run(plan), pins: await bench.freeze() };
+  return typeof bench === 'string' ? bench : { log: await bench.run(plan), bench };
 }
 
 /** One that had been out for a year, and so had wheels. */

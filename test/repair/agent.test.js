@@ -129,7 +129,7 @@ test('where a fork is not safe, cells are run again, and the report says why', n
 });
 
 test('cells are inserted, moved and undone, and a reviewer has to accept', needsSandbox(), async (t) => {
-  const cells = [saved('print(half(4))', null, '2.0\n'), 'numbers = [1]'];
+  const cells = [saved('print(half(4))', null, '2.0\n'), saved('print(1.001)', null, '1.002\n')];
   const define = (body) => ['insert', { before: 3, code: `def half(n):\n    return ${body}` }];
   const insert = (body) => ['insert', { ...define(body)[1], before: 1 }];
   const { told, sources, requests, model, results, project, diff } = await revive(
@@ -145,14 +145,15 @@ test('cells are inserted, moved and undone, and a reviewer has to accept', needs
       'Hmm.',
       '**Accept** It halves.',
     ],
-    { flags: [...BARE, '--reviewer', 'second'] },
+    { flags: [...BARE, '--reviewer', 'second', '--set', 'vars.tolerance=0.01'] },
   );
-  assert.deepEqual(sources, ['numbers = [1]', 'def half(n):\n    return n / 2', 'print(half(4))']);
+  assert.deepEqual(sources, ['print(1.001)', 'def half(n):\n    return n / 2', 'print(half(4))']);
   assert.deepEqual(
     requests.flatMap(({ model, tools }, number) => (model === 'second' && !tools ? number : [])),
     [3, 6, 7],
   );
   assert.match(requests[3].messages[1].content, /NameError.*\+ +return n \* 2.*saved: 2\.0\nnow: 8/s);
+  assert.doesNotMatch(requests[3].messages[1].content, /saved: 1\.002/);
   assert.match(told[0], /taken back/);
   assert.match(told[3], /That doubles/);
   assert.deepEqual([results, model.refusals.length], ['same', 1]);
@@ -362,3 +363,15 @@ test(
     assert.deepEqual([verdict, requests], ['runs', []]);
   },
 );
+
+test('a copy that dies before it connects is replaced by running the cells again', needsSandbox(), async (t) => {
+  // A checkpoint is two forks below the kernel, and a copy of it is two more.
+  const cells = [
+    'import os\nforks = []\nos.register_at_fork(after_in_child=lambda: forks.append(1) or len(forks) < 4 or os._exit(1))',
+    'forks.nothing',
+  ];
+  const look = ['run', { code: 'print("forks:", len(forks))' }];
+  const { told, checkpoints } = await revive(t, cells, [look, look]);
+  assert.match(told[1], /forks: 0/);
+  assert.deepEqual(checkpoints, { method: 'replay', reason: 'a checkpoint could not be resumed' });
+});

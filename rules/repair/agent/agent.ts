@@ -19,6 +19,8 @@ export interface AgentSettings {
   readonly interactive: boolean;
   readonly steps: number;
   readonly probe_seconds: number;
+  /** For the outputs that a reviewer is shown as differing. */
+  readonly tolerance: number;
 }
 
 const TOOL = `(all|${OPTIONAL_TOOLS.join('|')})`;
@@ -236,7 +238,9 @@ class Agent {
       return words;
     };
 
-    const opinion = engagement.patient.step.profiles.reviewer && (await reviewed(engagement, current, talk));
+    const opinion =
+      engagement.patient.step.profiles.reviewer &&
+      (await reviewed(engagement, current, talk, this.settings.tolerance));
     if (opinion && !opinion.accepted) return turnDown(`the reviewer did not accept it (${opinion.said})`);
     const version = await proven(engagement.patient, current);
     drafts.correct(version);

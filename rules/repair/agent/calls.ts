@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import type { Reply, Tool } from '../../../src/index.js';
-import { isJson } from '../../notebook/document.js';
+import { isJson, jsonIn } from '../../notebook/document.js';
 import { blocksIn, withoutThoughts } from '../../prompting/text.js';
 import { prompt } from '../prompt.js';
 
@@ -72,7 +72,8 @@ export class Toolbox {
 
   /** At least one. A block of code with no call is taken as the new code of the cell `failing`. */
   callsIn({ text, calls, ending }: Reply, failing: number | undefined): Call[] {
-    if (calls) return calls.map(({ name, arguments: json }) => this.checked(name, jsonIn(json)));
+    if (calls)
+      return calls.map(({ name, arguments: json }) => this.checked(name, jsonIn(json.trim() || '{}')));
     const said = withoutThoughts(text);
     const [block] = blocksIn(said);
     const code = block?.code;
@@ -118,12 +119,4 @@ export class Toolbox {
 
 function inLine(takes: Readonly<Record<string, string>>): string[] {
   return Object.keys(takes).filter((field) => field !== 'code' && field !== 'why');
-}
-
-function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text.trim() || '{}');
-  } catch {
-    return undefined;
-  }
 }

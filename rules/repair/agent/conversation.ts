@@ -1,6 +1,7 @@
 // The messages between the agent and its model, kept within the model's window.
 
 import type { Message, Reply } from '../../../src/index.js';
+import { isJson, jsonIn } from '../../notebook/document.js';
 import { CHARACTERS_PER_TOKEN, fenced, shortened } from '../../prompting/text.js';
 import { causeOf } from '../causes.js';
 import { firstError, isClean, type Version } from '../patient.js';
@@ -43,7 +44,9 @@ export class Conversation {
         : { role: 'tool', content, callId, steady: '' };
     });
     // A server refuses to be sent back arguments that are not JSON.
-    const sound = calls?.map((call) => (isJsonText(call.arguments) ? call : { ...call, arguments: '{}' }));
+    const sound = calls?.map((call) =>
+      isJson(jsonIn(call.arguments)) ? call : { ...call, arguments: '{}' },
+    );
     this.turns.push([
       { role: 'assistant', content: this.cut(text), ...(sound && { calls: sound }) },
       ...answers,
@@ -101,13 +104,5 @@ export class Conversation {
     this.opening = earlier === '' ? state : `${state}\n\nYour calls so far:\n\n${fenced(earlier, 'text')}`;
     this.turns = this.turns.slice(-1);
     if (this.length > this.room) this.turns = [];
-  }
-}
-
-function isJsonText(text: string): boolean {
-  try {
-    return typeof JSON.parse(text) === 'object';
-  } catch {
-    return false;
   }
 }

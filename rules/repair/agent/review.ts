@@ -14,17 +14,16 @@ export interface Opinion {
   readonly said: string;
 }
 
-const TOLERANCE = 1e-5;
-
 /** A reviewer that twice gives no verdict has not accepted. */
 export async function reviewed(
   engagement: Engagement,
   version: Version,
   talk: Conversation,
+  tolerance: number,
 ): Promise<Opinion> {
   const { start, patient } = engagement;
   const saved = withCode(patient.notebook, version.code);
-  const cells = await compareOutputs(saved, version.execution.notebook, TOLERANCE, async () => undefined);
+  const cells = await compareOutputs(saved, version.execution.notebook, tolerance, async () => undefined);
   const differing = cells.flatMap(({ cell, saved, now }) =>
     saved === undefined ? [] : `cell ${cell}\nsaved: ${saved}\nnow: ${now}`,
   );
