@@ -6,6 +6,7 @@ import { Unzip, UnzipInflate } from 'fflate';
 import { defineRule, type InputFile } from '../../src/index.js';
 import { writeJson } from '../notebook/records.js';
 import { isoDate } from '../outside/dates.js';
+import { reading } from '../outside/values.js';
 import { SLUG_SCHEMA } from './api.js';
 import { versionName } from './names.js';
 
@@ -22,9 +23,16 @@ const LONGEST_ROW = 16 * 1024 * 1024;
 export const meta = defineRule<{ readonly competitions: readonly string[] }>({
   description: "Reads notebooks' dates, run times and scores from the Meta Kaggle tables",
   revision: 1,
-  settings: { competitions: { type: 'array', items: SLUG_SCHEMA, minItems: 1 } },
+  settings: {
+    competitions: {
+      description: "The competitions whose notebooks to look up, named as in Kaggle's addresses.",
+      type: 'array',
+      items: SLUG_SCHEMA,
+      minItems: 1,
+    },
+  },
   required: ['competitions'],
-  inputs: { tables: { description: 'Give it the folder of Meta Kaggle.' } },
+  inputs: { tables: { description: "The folder of Meta Kaggle's CSV files, plain or zipped." } },
   out: ['info.json'],
 
   async run(step) {
@@ -117,7 +125,7 @@ class Tables {
         }
       }
     };
-    try {
+    await reading(file, async () => {
       await pipeline(
         file.name.endsWith('.zip') ? unzipped(file.chunks()) : file.chunks(),
         withoutNulls,
@@ -125,10 +133,7 @@ class Tables {
         each,
       );
       if (!positions) throw new Error('it is empty');
-    } catch (error) {
-      if (!(error instanceof Error) || error.name === 'Fault') throw error;
-      throw new Error(`cannot read ${file.name}: ${error.message}`, { cause: error });
-    }
+    });
   }
 }
 
