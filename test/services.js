@@ -54,7 +54,9 @@ export async function serveGit(t, folder) {
     const { stdout } = spawnSync('git', ['http-backend'], { env, input });
     const end = stdout.indexOf('\r\n\r\n');
     const { Status = '200', ...headers } = Object.fromEntries(
-      String(stdout.subarray(0, end)).split('\r\n').map((line) => line.split(': ')),
+      String(stdout.subarray(0, end))
+        .split('\r\n')
+        .map((line) => line.split(': ')),
     );
     response.writeHead(Number.parseInt(Status, 10), headers).end(stdout.subarray(end + 4));
   });

@@ -93,6 +93,9 @@ export function describe(call: CommandCall, outcomes: readonly Outcome[]): strin
     ...outcomes.map((outcome) => describeOne(call, outcome, alone)),
     alone ? '' : `\n${count(outcomes.length, 'notebook')}: ${total.join(', ')}.\n`,
     untried ? "\n--strategy auto also tries the libraries of a notebook's own day.\n" : '',
+    outcomes.some(({ repair }) => repair)
+      ? '\n`cmbuild serve` shows old and new side by side, plots included.\n'
+      : '',
   ].join('');
 }
 

@@ -53,9 +53,7 @@ export const repairView: View = async (result) => {
   const notable = pairs.filter((pair) => isNotable(pair, repair) || hasPlot(pair));
   const title = pairs.some(hasPlot) ? 'Changes and plots' : 'Changes';
   const tabs = [
-    ...(notable.length > 0
-      ? [{ title, blocks: notable.flatMap((pair) => cellOf(pair, repair)) }]
-      : []),
+    ...(notable.length > 0 ? [{ title, blocks: notable.flatMap((pair) => cellOf(pair, repair)) }] : []),
     { title: 'Whole notebook', blocks: pairs.flatMap((pair) => cellOf(pair, repair)) },
   ];
   if (result.paths.includes('transcript.json'))

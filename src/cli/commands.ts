@@ -1,4 +1,4 @@
-// The commands, each with its help. docs/command-line.md is generated from this.
+// The commands, each with its help. docs/reference/commands.md is generated from this.
 
 import type { Arguments } from './arguments.js';
 

@@ -67,7 +67,10 @@ export function overviewPage(site: Site): Page {
     { title: 'Graph', blocks: [{ kind: 'graph', nodes: targets.map(nodeOf) }] },
     { title: 'Targets', blocks: [{ kind: 'table', columns, rows }] },
   ];
-  blocks.push({ kind: 'tabs', tabs: targets.some(({ needs }) => needs.length > 0) ? tabs : tabs.toReversed() });
+  blocks.push({
+    kind: 'tabs',
+    tabs: targets.some(({ needs }) => needs.length > 0) ? tabs : tabs.toReversed(),
+  });
   if (urgent.length > 0)
     blocks.push({
       kind: 'section',

@@ -4,9 +4,9 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { test } from 'node:test';
-import { packCommands } from '../../dist/src/engine/commands.js';
 import { COMMANDS } from '../../dist/src/cli/commands.js';
 import { helpFor } from '../../dist/src/cli/help.js';
+import { packCommands } from '../../dist/src/engine/commands.js';
 import { CLI, needs, Project } from '../rig.js';
 
 const FILES = {
@@ -15,7 +15,8 @@ targets:
   train: { each: { table: ["a b", "$(touch ran)"] }, run: "echo @{each.table}" }
   own: { rule: own }
 `,
-  'rules/own.js': 'import { writeFileSync } from "node:fs"; writeFileSync("loaded", ""); export default { run() {} };',
+  'rules/own.js':
+    'import { writeFileSync } from "node:fs"; writeFileSync("loaded", ""); export default { run() {} };',
 };
 
 /** Types at a real terminal, a line at a time, and gives all that was shown. */
@@ -46,7 +47,10 @@ async function atPrompt(t) {
 
 test('each command has help with an example of itself', async () => {
   for (const name of [...Object.keys(COMMANDS), ...(await packCommands()).keys()])
-    assert.match(await helpFor(name), new RegExp(`^Usage: cmbuild ${name}\\b.*\\nExample: .*cmbuild .*${name}`, 's'));
+    assert.match(
+      await helpFor(name),
+      new RegExp(`^Usage: cmbuild ${name}\\b.*\\nExample: .*cmbuild .*${name}`, 's'),
+    );
 });
 
 test('completion offers what fits the place, and runs no rule', async (t) => {
@@ -67,10 +71,18 @@ test('completion offers what fits the place, and runs no rule', async (t) => {
   assert.equal(project.has('loaded'), false);
 });
 
-for (const [shell, flags] of [['bash', '--norc'], ['zsh', '-f']])
+for (const [shell, flags] of [
+  ['bash', '--norc'],
+  ['zsh', '-f'],
+])
   test(`Tab completes in ${shell}, and an item stays text`, needs(shell, '--version'), async (t) => {
     const { project, run } = await atPrompt(t);
-    const typed = [`eval "$(cmbuild completion ${shell})"`, 'cmbuild lis\t tr\t', 'cmbuild why train:a\t', 'cmbuild why train:\\$\t'];
+    const typed = [
+      `eval "$(cmbuild completion ${shell})"`,
+      'cmbuild lis\t tr\t',
+      'cmbuild why train:a\t',
+      'cmbuild why train:\\$\t',
+    ];
     const shown = run('python3', '-c', TYPIST, shell, flags, ...typed);
     assert.match(shown, /train:a b +fresh.*train:a b is fresh.*train:\$\(touch ran\) is fresh/s);
     assert.equal(project.has('ran'), false);
@@ -78,7 +90,8 @@ for (const [shell, flags] of [['bash', '--norc'], ['zsh', '-f']])
 
 test('Tab completes in fish', needs('fish', '--version'), async (t) => {
   const { run } = await atPrompt(t);
-  const script = 'cmbuild completion fish | source; complete -C "cmbuild why train:a"; complete -C "cmbuild revive pipe"';
+  const script =
+    'cmbuild completion fish | source; complete -C "cmbuild why train:a"; complete -C "cmbuild revive pipe"';
   assert.equal(run('fish', '--no-config', '-c', script).replace(/\t.*/g, ''), 'train:a b\npipeline.yaml\n');
 });
 
@@ -90,10 +103,20 @@ test('completion yields to a target of its name', async (t) => {
 
 test('a terminal gets colour unless NO_COLOR is set, and a pipe never does', async (t) => {
   const { run } = await atPrompt(t);
-  const builds = ['NO_COLOR= cmbuild train --force', 'NO_COLOR=1 cmbuild train --force', 'cmbuild train --force 2>&1 | cat'];
-  const parts = run('python3', '-c', TYPIST, 'sh', '', ...builds).split(/done-\d/).slice(0, 3);
+  const builds = [
+    'NO_COLOR= cmbuild train --force',
+    'NO_COLOR=1 cmbuild train --force',
+    'cmbuild train --force 2>&1 | cat',
+  ];
+  const parts = run('python3', '-c', TYPIST, 'sh', '', ...builds)
+    .split(/done-\d/)
+    .slice(0, 3);
   assert.deepEqual(
     parts.map((part) => [/2 ran/.test(part), /\[\d+m/.test(part)]),
-    [[true, true], [true, false], [true, false]],
+    [
+      [true, true],
+      [true, false],
+      [true, false],
+    ],
   );
 });

@@ -364,14 +364,18 @@ test(
   },
 );
 
-test('a copy that dies before it connects is replaced by running the cells again', needsSandbox(), async (t) => {
-  // A checkpoint is two forks below the kernel, and a copy of it is two more.
-  const cells = [
-    'import os\nforks = []\nos.register_at_fork(after_in_child=lambda: forks.append(1) or len(forks) < 4 or os._exit(1))',
-    'forks.nothing',
-  ];
-  const look = ['run', { code: 'print("forks:", len(forks))' }];
-  const { told, checkpoints } = await revive(t, cells, [look, look]);
-  assert.match(told[1], /forks: 0/);
-  assert.deepEqual(checkpoints, { method: 'replay', reason: 'a checkpoint could not be resumed' });
-});
+test(
+  'a copy that dies before it connects is replaced by running the cells again',
+  needsSandbox(),
+  async (t) => {
+    // A checkpoint is two forks below the kernel, and a copy of it is two more.
+    const cells = [
+      'import os\nforks = []\nos.register_at_fork(after_in_child=lambda: forks.append(1) or len(forks) < 4 or os._exit(1))',
+      'forks.nothing',
+    ];
+    const look = ['run', { code: 'print("forks:", len(forks))' }];
+    const { told, checkpoints } = await revive(t, cells, [look, look]);
+    assert.match(told[1], /forks: 0/);
+    assert.deepEqual(checkpoints, { method: 'replay', reason: 'a checkpoint could not be resumed' });
+  },
+);

@@ -15,7 +15,8 @@ import { serving } from './serving.js';
 const BROWSER = needs('chromium', '--version');
 const BOTH = { ...needsSandbox(), ...BROWSER };
 const MARKUP = '<img src=x onerror=alert(1)>';
-const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
+const PIXEL =
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 /** A folder for a picture of each view, light and dark, wide and narrow. */
 const PICTURES = process.env.CMBUILD_TEST_PICTURES;
 
@@ -81,8 +82,14 @@ targets:
   await page.locator('pre', { hasText: MARKUP }).waitFor();
   writeFileSync(`${project.base}/work.open`, '');
   await shows(page, 'step', 'Why it ran');
-  const [download] = await Promise.all([page.waitForEvent('download'), page.getByRole('link', { name: 'o.txt' }).click()]);
-  assert.deepEqual([download.suggestedFilename(), readFileSync(await download.path(), 'utf8')], ['o.txt', 'made\n']);
+  const [download] = await Promise.all([
+    page.waitForEvent('download'),
+    page.getByRole('link', { name: 'o.txt' }).click(),
+  ]);
+  assert.deepEqual(
+    [download.suggestedFilename(), readFileSync(await download.path(), 'utf8')],
+    ['o.txt', 'made\n'],
+  );
   assert.equal(await page.locator('img').count(), 0);
 
   server.child.kill();
@@ -93,7 +100,8 @@ test('a report of 13,011 notebooks opens from disk, and sorts and filters', BROW
   const entry = (index) => ({
     creation: `06/01/${2018 + (index % 2)}`,
     reported_score: 0.2 + (index % 70) / 100,
-    measured_score: index % 4 === 0 ? null : (0.2 + (index % 70) / 100) * (1 + (index % 2 ? 0.01 : index / 10_000 + 0.1)),
+    measured_score:
+      index % 4 === 0 ? null : (0.2 + (index % 70) / 100) * (1 + (index % 2 ? 0.01 : index / 10_000 + 0.1)),
     first_error: index % 4 === 0 ? `KeyError: ${MARKUP}` : null,
   });
   const figures = Array.from({ length: 13_011 }, (_each, index) => [`nb${index}.ipynb`, entry(index)]);
@@ -110,14 +118,20 @@ targets:
   await page.getByRole('heading', { name: MARKUP }).waitFor();
   await page.getByRole('link', { name: 'scores', exact: true }).first().click();
   await shows(page, 'study', '1–100 of 13,011');
-  assert.deepEqual(await page.getByRole('img').evaluateAll((all) => all.map((each) => [each.ariaLabel, !!each.querySelector('canvas')])), [
-    ['baseline: 2018 50%, 2019 100%', true],
-    ['baseline: 2018 0%, 2019 100%', true],
-    ['Measured against Reported, with a band of 5%. Points: baseline has 9758', true],
-    ['Notebooks: KeyError 3,253', true],
-  ]);
+  assert.deepEqual(
+    await page
+      .getByRole('img')
+      .evaluateAll((all) => all.map((each) => [each.ariaLabel, !!each.querySelector('canvas')])),
+    [
+      ['baseline: 2018 50%, 2019 100%', true],
+      ['baseline: 2018 0%, 2019 100%', true],
+      ['Measured against Reported, with a band of 5%. Points: baseline has 9758', true],
+      ['Notebooks: KeyError 3,253', true],
+    ],
+  );
 
-  const firstRow = (name) => page.locator('tbody tr:first-child td:first-child').getByText(name, { exact: true }).waitFor();
+  const firstRow = (name) =>
+    page.locator('tbody tr:first-child td:first-child').getByText(name, { exact: true }).waitFor();
   const offBy = page.locator('th button', { hasText: 'Off by' });
   await offBy.click();
   await offBy.click();
@@ -131,61 +145,85 @@ targets:
   assert.equal(await page.locator('tbody tr').count(), 4);
 });
 
-test("a repair shows its diff, both outputs and the agent's transcript, and loads nothing", BOTH, async (t) => {
-  const elsewhere = await serveJson(t, () => [200, {}]);
-  const html = `<table><tr><td>in a frame</td></tr></table><script>alert(1)</script><img src="${elsewhere.url}/a" onerror=alert(1)>
+test(
+  "a repair shows its diff, both outputs and the agent's transcript, and loads nothing",
+  BOTH,
+  async (t) => {
+    const elsewhere = await serveJson(t, () => [200, {}]);
+    const html = `<table><tr><td>in a frame</td></tr></table><script>alert(1)</script><img src="${elsewhere.url}/a" onerror=alert(1)>
     <link rel=stylesheet href="${elsewhere.url}/b"><meta http-equiv=refresh content="0;${elsewhere.url}/c">
     <style>@import "${elsewhere.url}/d";</style><iframe src="${elsewhere.url}/e"></iframe>`;
-  const svg = `<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9" onload="alert(1)"><image href="${elsewhere.url}/f"/></svg>`;
-  const cell = (source, ...outputs) => ({ cell_type: 'code', source, metadata: {}, outputs });
-  const shown = (data) => ({ output_type: 'display_data', data, metadata: {} });
-  const project = new Project(t, {
-    'old.ipynb': notebook([
-      { cell_type: 'markdown', source: MARKUP, metadata: {} },
-      cell('total = 6 * 7\nprint(totl)', { output_type: 'stream', name: 'stdout', text: '41\n' }),
-      cell(
-        `from IPython.display import display\ndisplay({'image/png': '${PIXEL}'}, raw=True)`,
-        ...[{ 'image/png': PIXEL }, { 'text/html': html }, { 'image/svg+xml': svg }].map(shown),
-      ),
-    ]),
-  });
-  const replies = [
-    ['run', { code: 'print(total + 1000)' }],
-    ['edit', { cell: 2, code: 'total = 6 * 7\nprint(total)', why: `A slip ${MARKUP}` }],
-    ['finish'],
-  ];
-  const model = await modelServer(t, (_body, number) => calling(replies[number] ?? ['give_up']));
-  const flags = ['--llm', 'scripted', '--repair', 'agent', '--set', 'vars.base=[]', ...SHARED_STORE];
-  const revived = await project.run(['revive', 'old.ipynb', ...flags], { env: { OPENAI_BASE_URL: model.url } });
-  assert.equal(revived.code, 0, revived.stderr);
-  assert.match(revived.stdout, /cmbuild serve/);
+    const svg = `<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9" onload="alert(1)"><image href="${elsewhere.url}/f"/></svg>`;
+    const cell = (source, ...outputs) => ({ cell_type: 'code', source, metadata: {}, outputs });
+    const shown = (data) => ({ output_type: 'display_data', data, metadata: {} });
+    const project = new Project(t, {
+      'old.ipynb': notebook([
+        { cell_type: 'markdown', source: MARKUP, metadata: {} },
+        cell('total = 6 * 7\nprint(totl)', { output_type: 'stream', name: 'stdout', text: '41\n' }),
+        cell(
+          `from IPython.display import display\ndisplay({'image/png': '${PIXEL}'}, raw=True)`,
+          ...[{ 'image/png': PIXEL }, { 'text/html': html }, { 'image/svg+xml': svg }].map(shown),
+        ),
+      ]),
+    });
+    const replies = [
+      ['run', { code: 'print(total + 1000)' }],
+      ['edit', { cell: 2, code: 'total = 6 * 7\nprint(total)', why: `A slip ${MARKUP}` }],
+      ['finish'],
+    ];
+    const model = await modelServer(t, (_body, number) => calling(replies[number] ?? ['give_up']));
+    const flags = ['--llm', 'scripted', '--repair', 'agent', '--set', 'vars.base=[]', ...SHARED_STORE];
+    const revived = await project.run(['revive', 'old.ipynb', ...flags], {
+      env: { OPENAI_BASE_URL: model.url },
+    });
+    assert.equal(revived.code, 0, revived.stderr);
+    assert.match(revived.stdout, /cmbuild serve/);
 
-  const page = await open(t, (await serving(project, SHARED_STORE)).url);
-  await page.getByRole('link', { name: 'revive', exact: true }).first().click();
-  await page.getByRole('link', { name: 'old', exact: true }).click();
-  await shows(page, 'repair', `The model: A slip ${MARKUP}`);
-  assert.deepEqual(await page.locator('del, ins, .row pre').allTextContents(), ['print(totl)\n', 'print(total)\n', '41', '42']);
-  await page.waitForFunction(() => [...document.images].map((image) => image.naturalWidth).join() === '1,9,1');
-  await page.locator('iframe').scrollIntoViewIfNeeded();
-  await page.frameLocator('iframe[sandbox=""]').getByText('in a frame').waitFor();
-  await page.getByRole('tab', { name: "The agent's transcript" }).click();
-  await shows(page, 'transcript', '1042');
-  assert.deepEqual(elsewhere.requests, []);
-});
+    const page = await open(t, (await serving(project, SHARED_STORE)).url);
+    await page.getByRole('link', { name: 'revive', exact: true }).first().click();
+    await page.getByRole('link', { name: 'old', exact: true }).click();
+    await shows(page, 'repair', `The model: A slip ${MARKUP}`);
+    assert.deepEqual(await page.locator('del, ins, .row pre').allTextContents(), [
+      'print(totl)\n',
+      'print(total)\n',
+      '41',
+      '42',
+    ]);
+    await page.waitForFunction(
+      () => [...document.images].map((image) => image.naturalWidth).join() === '1,9,1',
+    );
+    await page.locator('iframe').scrollIntoViewIfNeeded();
+    await page.frameLocator('iframe[sandbox=""]').getByText('in a frame').waitFor();
+    await page.getByRole('tab', { name: "The agent's transcript" }).click();
+    await shows(page, 'transcript', '1042');
+    assert.deepEqual(elsewhere.requests, []);
+  },
+);
 
 test('the leaderboard leads to each pair', BOTH, async (t) => {
   const model = await modelServer(t, ({ messages }) => {
     const text = messages.map(({ content }) => content).join('\n');
     const added = /shows the asker's bug\. Keep|with its bug still in it/.test(text) ? '3' : '[3]';
-    return /Label:/.test(text) ? 'Label: Correct\nReason: It does.' : `Requirements: none\n\`\`\`python\nresult = [1, 2] + ${added}\nprint(result)\n\`\`\``;
+    return /Label:/.test(text)
+      ? 'Label: Correct\nReason: It does.'
+      : `Requirements: none\n\`\`\`python\nresult = [1, 2] + ${added}\nprint(result)\n\`\`\``;
   });
-  const post = { id: 'p1', title: MARKUP, url: 'javascript:alert(1)', question: 'TypeError: can only concatenate list', answer: 'Use a list.' };
+  const post = {
+    id: 'p1',
+    title: MARKUP,
+    url: 'javascript:alert(1)',
+    question: 'TypeError: can only concatenate list',
+    answer: 'Use a list.',
+  };
   const project = new Project(t, { 'posts.jsonl': JSON.stringify(post) });
   await project.run(['init', 'bugs', 'posts.jsonl']);
   const flags = ['intent', 'requirements', 'reasoning'].flatMap((piece) => ['--set', `vars.${piece}=false`]);
   await project.build(flags, { env: { OPENAI_BASE_URL: model.url } });
 
-  const page = await open(t, `${(await serving(project, flags, { OPENAI_BASE_URL: model.url })).url}#/step/leaderboard`);
+  const page = await open(
+    t,
+    `${(await serving(project, flags, { OPENAI_BASE_URL: model.url })).url}#/step/leaderboard`,
+  );
   await shows(page, 'leaderboard', 'Share of all posts');
   assert.match(await page.getByRole('img').getAttribute('aria-label'), /^Checked: \S+ 100%/);
   await page.getByRole('link', { name: 'p1' }).click();

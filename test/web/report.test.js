@@ -46,7 +46,10 @@ test('it has failures, and copies only small files of the targets that it names'
     [['txt', '<b>a</b>\n']],
   );
   const all = Object.values(project.tree('outputs/report')).join('');
-  assert.deepEqual([all.includes('THE-42'), all.includes(project.base), all.includes('step/other')], [false, false, false]);
+  assert.deepEqual(
+    [all.includes('THE-42'), all.includes(project.base), all.includes('step/other')],
+    [false, false, false],
+  );
 });
 
 test('a second clone verifies, and writes its report from a remote cache', async (t) => {

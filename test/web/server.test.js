@@ -33,14 +33,20 @@ targets:
 
   const build = project.start(['-k']);
   const running = await server.page('step/slow', /began with \*\*\*/);
-  assert.deepEqual([stateOf(running), (await server.ask('/pages/frame')).json.activity], ['running', '1 running']);
+  assert.deepEqual(
+    [stateOf(running), (await server.ask('/pages/frame')).json.activity],
+    ['running', '1 running'],
+  );
   writeFileSync(`${project.base}/slow.open`, '');
   await build.ended;
   assert.match(JSON.stringify(await server.page('step/bad', /"failed"/)), /Why it failed.*status 3.*oops/);
   const [graph] = having(await server.page(''), 'nodes');
   assert.deepEqual(
     graph.nodes.map(({ name, note, needs }) => [name, note, needs.map((need) => need.name)]),
-    [['slow', '1 fresh', []], ['bad', '1 failed', ['slow']]],
+    [
+      ['slow', '1 fresh', []],
+      ['bad', '1 failed', ['slow']],
+    ],
   );
 
   project.write({ 'in.txt': 'two' });
@@ -87,8 +93,18 @@ test('it serves the files of results, as downloads, and no others', async (t) =>
   assert.deepEqual([text, headers['content-type']], ['<script>1</script>\n', 'application/octet-stream']);
   assert.equal(decodeURIComponent(headers['content-disposition']), `attachment; filename*=UTF-8''é "x.html`);
 
-  const others = ['private.txt', 'pipeline.yaml', 'cache/store.json', 'outputs/t/', 'assets/../../package.json'];
-  const climbing = ['files/../private.txt', 'files/..%2F..%2F/private.txt', file.replace(/\w+\.txt$/, '..%2Fx')];
+  const others = [
+    'private.txt',
+    'pipeline.yaml',
+    'cache/store.json',
+    'outputs/t/',
+    'assets/../../package.json',
+  ];
+  const climbing = [
+    'files/../private.txt',
+    'files/..%2F..%2F/private.txt',
+    file.replace(/\w+\.txt$/, '..%2Fx'),
+  ];
   for (const path of [...others, ...climbing]) assert.equal((await ask(`/${path}`)).status, 404, path);
 
   project.write({ [project.blobs(text)[0]]: text.replace('1', '2') });
@@ -103,25 +119,45 @@ test('it checks Host and Origin, and takes only JSON', async (t) => {
     [{ host: 'localhost:9000', origin: 'http://localhost:9000' }, 200],
     [{ host: '[::1]:1' }, 200],
     [{ 'sec-fetch-site': 'cross-site', 'sec-fetch-dest': 'document' }, 200],
-    ...['other.invalid', 'localhost.other.invalid', '127.0.0.1.other.invalid', 'a@localhost', '192.0.2.1'].map((host) => [{ host }, 403]),
+    ...[
+      'other.invalid',
+      'localhost.other.invalid',
+      '127.0.0.1.other.invalid',
+      'a@localhost',
+      '192.0.2.1',
+    ].map((host) => [{ host }, 403]),
     ...['http://other.invalid', 'null', 'http://127.0.0.1:1', ''].map((origin) => [{ origin }, 403]),
     [{ 'sec-fetch-site': 'same-site', 'sec-fetch-dest': 'script' }, 403],
   ];
   for (const [headers, status] of cases)
-    for (const path of ['/', '/health']) assert.equal((await ask(path, { headers })).status, status, JSON.stringify(headers));
+    for (const path of ['/', '/health'])
+      assert.equal((await ask(path, { headers })).status, status, JSON.stringify(headers));
   const posted = await ask('/score/advanced', { body: '{}', headers: { 'content-type': 'text/plain' } });
   assert.equal(posted.status, 415);
 });
 
 test('beyond loopback it needs a token, and with one every route does', async (t) => {
   const project = new Project(t, SMALL);
-  for (const flags of [['--host', '0.0.0.0'], ['--host', '::'], ['--allow-host', 'lab.invalid']])
+  for (const flags of [
+    ['--host', '0.0.0.0'],
+    ['--host', '::'],
+    ['--allow-host', 'lab.invalid'],
+  ])
     assert.match(await project.refusal(['serve', ...flags]), /needs a token.*CMBUILD_TOKEN/s);
   assert.match(await project.refusal(['serve', '--port', '70000']), /--port needs a whole number/);
 
   project.write({ '.env': `CMBUILD_TOKEN=${TOKEN}` });
   const { ask, url } = await serving(project, ['--allow-host', 'lab.invalid']);
-  for (const path of ['/', '/health', '/openapi.json', '/pages/frame', '/jobs/1', '/files/a/b', '/?token=wrong', '/x'])
+  for (const path of [
+    '/',
+    '/health',
+    '/openapi.json',
+    '/pages/frame',
+    '/jobs/1',
+    '/files/a/b',
+    '/?token=wrong',
+    '/x',
+  ])
     assert.equal((await ask(path, { headers: { authorization: 'Bearer wrong' } })).status, 401, path);
   assert.equal((await ask('/score/advanced', { body: {} })).status, 401);
   const headers = { authorization: `Bearer ${TOKEN}`, host: 'lab.invalid', origin: 'https://lab.invalid' };

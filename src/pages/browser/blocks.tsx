@@ -143,7 +143,10 @@ function Code({ text, tone, follow }: BlockOf<'code'>): VNode {
 /** Its height is a guess, since nothing can be asked of such a frame. */
 function Sandboxed({ html, label }: BlockOf<'html'>): VNode {
   const parts = /float: *left|inline-block/i.test(html) ? html.split(/<\/table>/i) : [html];
-  const lines = parts.reduce((most, part) => Math.max(most, part.match(/<(tr|p|br|li|h\d)\b/gi)?.length ?? 0), 0);
+  const lines = parts.reduce(
+    (most, part) => Math.max(most, part.match(/<(tr|p|br|li|h\d)\b/gi)?.length ?? 0),
+    0,
+  );
   const height = /<(img|svg)\b/i.test(html) ? 400 : Math.min(480, 25 * lines + (parts.length > 1 ? 60 : 30));
   // The page's policy stops loads, but not the connections that these would open in advance.
   const quiet = html.replace(/<(?=(link|meta|base|iframe|frame|a|area)[\s/>])/gi, '<no-');
