@@ -10,12 +10,19 @@ import { formatDuration, formatSize } from '../dist/src/text/units.js';
 
 process.chdir(join(import.meta.dirname, '..'));
 const SCHEMA = JSON.parse(readFileSync('pipeline.schema.json', 'utf8'));
-const TYPES = { string: 'text', integer: 'whole number', array: 'list', object: 'map', boolean: 'true or false' };
+const TYPES = {
+  string: 'text',
+  integer: 'whole number',
+  array: 'list',
+  object: 'map',
+  boolean: 'true or false',
+};
 
 const code = (value) => `\`${typeof value === 'string' ? value : JSON.stringify(value)}\``;
 const block = (text) => `\`\`\`text\n${text}\`\`\``;
 /** Outside code, `*` and `<` would be read as markup. */
-const escaped = (text) => text.replace(/`[^`]*`|[*<$]/g, (found) => (found.length > 1 ? found : `\\${found}`));
+const escaped = (text) =>
+  text.replace(/`[^`]*`|[*<$]/g, (found) => (found.length > 1 ? found : `\\${found}`));
 const table = (header, rows) =>
   [header, header.map(() => '---'), ...rows]
     .map((cells) => `| ${cells.map((cell) => escaped(cell).replaceAll('|', '\\|')).join(' | ')} |`)
@@ -29,7 +36,8 @@ function described(name, { description }) {
 function typeOf({ enum: choices, title, type = [], items, minimum }) {
   if (choices) return choices.map(code).join(', ');
   if (title) return title;
-  const named = (each) => (each === 'array' && items?.enum ? `list of ${typeOf(items)}` : (TYPES[each] ?? each));
+  const named = (each) =>
+    each === 'array' && items?.enum ? `list of ${typeOf(items)}` : (TYPES[each] ?? each);
   const types = [type].flat().filter((each) => each !== 'null');
   return types.map(named).join(' or ') + (minimum === undefined ? '' : `, ${minimum} or more`);
 }
@@ -58,12 +66,19 @@ function pipelinePage() {
     table(header, fieldsOf(SCHEMA)),
     'A field that starts with `x-` is ignored, and is a place for YAML anchors.',
     '## In a target',
-    table(header, fieldsOf(SCHEMA.definitions.target).filter(([name]) => !shared.test(name))),
+    table(
+      header,
+      fieldsOf(SCHEMA.definitions.target).filter(([name]) => !shared.test(name)),
+    ),
   ];
 }
 
 async function commandsPage() {
-  const parts = ['# Commands and flags', 'This is what `--help` prints. See also [the guide](../command-line.md).', block(await overview())];
+  const parts = [
+    '# Commands and flags',
+    'This is what `--help` prints. See also [the guide](../command-line.md).',
+    block(await overview()),
+  ];
   for (const name of [...Object.keys(COMMANDS), ...packs.flatMap((pack) => Object.keys(pack.commands ?? {}))])
     parts.push(`## ${name}`, block(await helpFor(name)));
   return parts;
@@ -71,7 +86,8 @@ async function commandsPage() {
 
 function limitOf([name, value]) {
   const field = name === 'memory' ? 'resources.memory' : name === 'timeout' ? name : `with.${name}`;
-  const usual = value >= Number.MAX_SAFE_INTEGER ? 'none' : name === 'memory' ? formatSize(value) : formatDuration(value);
+  const usual =
+    value >= Number.MAX_SAFE_INTEGER ? 'none' : name === 'memory' ? formatSize(value) : formatDuration(value);
   return `${code(field)} (${usual})`;
 }
 
@@ -103,14 +119,21 @@ async function rulesPage() {
   const parts = [
     '# Built-in rules',
     'Inputs go under `in` or `gather`, and settings under `with`. A `?` marks what is optional. Limits are in no key.',
-    names.map((own) => `- ${own.map((name) => `[${name}](#${name.replace('.', '')})`).join(', ')}`).join('\n'),
+    names
+      .map((own) => `- ${own.map((name) => `[${name}](#${name.replace('.', '')})`).join(', ')}`)
+      .join('\n'),
   ];
-  for (const [name, load] of packs.flatMap((pack) => Object.entries(pack.rules))) parts.push(...ruleSection(name, await load()));
+  for (const [name, load] of packs.flatMap((pack) => Object.entries(pack.rules)))
+    parts.push(...ruleSection(name, await load()));
   return parts;
 }
 
 mkdirSync('docs/reference', { recursive: true });
-for (const [name, page] of Object.entries({ pipeline: pipelinePage, commands: commandsPage, rules: rulesPage })) {
+for (const [name, page] of Object.entries({
+  pipeline: pipelinePage,
+  commands: commandsPage,
+  rules: rulesPage,
+})) {
   const path = `docs/reference/${name}.md`;
   const text = `<!-- Written by \`npm run docs\`. -->\n\n${(await page()).join('\n\n')}\n`;
   if (!process.argv.includes('--check')) writeFileSync(path, text);

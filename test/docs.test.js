@@ -8,16 +8,26 @@ import { test } from 'node:test';
 import { ROOT } from './rig.js';
 
 test('the generated references are up to date', () => {
-  const { status, stderr } = spawnSync(process.execPath, [`${ROOT}/scripts/docs.js`, '--check'], { encoding: 'utf8' });
+  const { status, stderr } = spawnSync(process.execPath, [`${ROOT}/scripts/docs.js`, '--check'], {
+    encoding: 'utf8',
+  });
   assert.equal(status, 0, stderr);
 });
 
 test('every link in the docs leads to a file, and to a heading in it', () => {
-  const pages = ['README.md', ...readdirSync(`${ROOT}/docs`, { recursive: true }).map((name) => `docs/${name}`)];
+  const pages = [
+    'README.md',
+    ...readdirSync(`${ROOT}/docs`, { recursive: true }).map((name) => `docs/${name}`),
+  ];
   const anchorsIn = (path) =>
     readFileSync(path, 'utf8')
       .match(/^#+ .*/gm)
-      .map((heading) => heading.replace(/^#+ |[^\w -]/g, '').toLowerCase().replaceAll(' ', '-'));
+      .map((heading) =>
+        heading
+          .replace(/^#+ |[^\w -]/g, '')
+          .toLowerCase()
+          .replaceAll(' ', '-'),
+      );
   const broken = pages
     .filter((page) => page.endsWith('.md'))
     .flatMap((page) =>

@@ -60,29 +60,28 @@ export function evidenceOf(score: Evidenced): Block[] {
     evidence,
   ]);
   const met = findings.filter((finding) => finding.met).length;
-  return [
+  const figures = [
+    { label: 'Final', value: scores.final, unit: 'score' },
     {
-      kind: 'figures',
-      figures: [
-        { label: 'Final', value: scores.final, unit: 'score', note: '0 is easy, and 1 is hard' },
-        {
-          label: 'Static',
-          value: scores.static,
-          unit: 'score',
-          note: `${met} of ${findings.length} items met`,
-        },
-        {
-          label: 'Dynamic',
-          value: scores.dynamic,
-          unit: 'score',
-          note: counts ? `${counts.steps} steps failed` : undefined,
-        },
-        { label: 'By the published scoring', value: published.final, unit: 'score' },
-      ],
+      label: 'Static',
+      value: scores.static,
+      unit: 'score',
+      note: `${met} of ${findings.length} items met`,
     },
+    {
+      label: 'Dynamic',
+      value: scores.dynamic,
+      unit: 'score',
+      note: counts ? `${counts.steps} steps failed` : undefined,
+    },
+    { label: 'By the published scoring', value: published.final, unit: 'score' },
+  ] as const;
+  return [
+    { kind: 'figures', figures: figures.filter(({ value }) => value !== null) },
     {
       kind: 'facts',
       facts: [
+        ['Scale', '0 is easy, 1 is hard'],
         ['Outcome', outcomeOf(score.outcome)],
         ['Reason', score.reason],
         ['Repository', url && { text: url, url }],

@@ -12,7 +12,7 @@ import { digestOf, type FileEntry } from '../store/digest.js';
 import { bytewise } from '../text/order.js';
 import type { Active } from './active.js';
 import type { Build } from './context.js';
-import { makerOfItem, notMade, type Picked, patternOf, pick } from './made-files.js';
+import { makerOfItem, notMade, type Picked, patternOf, pick, prefixLength } from './made-files.js';
 import { type Group, itemOf, parentFor, type Step } from './step.js';
 
 export interface GivenFile {
@@ -239,8 +239,9 @@ function keptFolders(pattern: string, base: string, root: string): string | unde
   return leavesFolder(below) ? undefined : below;
 }
 
-function place({ kind, path, files }: Picked, folder: string, maker: Step): Given {
-  const skip = kind === 'file' ? path.lastIndexOf('/') + 1 : path.length + Math.min(1, path.length);
+function place(picked: Picked, folder: string, maker: Step): Given {
+  const { kind, path, files } = picked;
+  const skip = prefixLength(picked);
   const given = files.map(
     (entry): GivenFile => ({
       path: `${folder}/${entry.path}`,

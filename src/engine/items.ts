@@ -12,7 +12,7 @@ import { decodeText } from '../text/decode.js';
 import { suggest } from '../text/suggest.js';
 import { formatSize } from '../text/units.js';
 import type { Build } from './context.js';
-import { notMade, patternOf, pick, readMade } from './made-files.js';
+import { notMade, patternOf, pick, prefixLength, readMade } from './made-files.js';
 import { type Item, itemName, type Step } from './step.js';
 
 type Own<Kind> = Extract<OwnDimension, { kind: Kind }>;
@@ -76,13 +76,14 @@ function fileItems(
   const pattern = patternOf(from, resolve);
   const excluded = without.map((template) => renderText(template, resolve, escapeGlob));
   if (maker) {
-    const { kind, path, files } = pick(maker, pattern);
+    const picked = pick(maker, pattern);
+    const { files } = picked;
     const kept = files.filter(
       (file) => !isFolderEntry(file) && !excluded.some((each) => matcher(each, true)(file.path)),
     );
     // One step of many may find nothing to split. If the only one does, the glob is probably wrong.
     if (files.length === 0 && !from.optional && maker.item === '') throw notMade(maker, pattern, from);
-    const skip = kind === 'file' ? path.lastIndexOf('/') + 1 : path.length + Math.min(1, path.length);
+    const skip = prefixLength(picked);
     return kept.map((file) => ({
       name: itemName(withoutExtension(file.path.slice(skip))),
       value: file.path,

@@ -19,8 +19,8 @@ import { formatSize, parseDuration } from '../text/units.js';
 import type { Build } from './context.js';
 import type { Environments, Lock } from './environments.js';
 import { listingOf } from './fingerprint.js';
-import { type Given, type GivenFile, type Inputs, writtenInput } from './inputs.js';
-import { isReport, lineageOf, RECORD } from './ledger.js';
+import type { Given, GivenFile, Inputs } from './inputs.js';
+import { isReport, RECORD, recordFor } from './ledger.js';
 import { readMade } from './made-files.js';
 import { NotDownloaded } from './sharing.js';
 import { lookUp, type Step } from './step.js';
@@ -77,8 +77,7 @@ export function prepareJob(step: Step, planner: Planner): Job | Promise<unknown>
       inputs[`${gather.name} index`] = planner.inputs.index(gather.name, given);
   }
   if (recipe.kind === 'rule') narrow(recipe.loaded, inputs, planner.build);
-  if (isReport(target))
-    inputs[RECORD] = writtenInput('record.json', JSON.stringify(lineageOf(step, planner.build)));
+  if (isReport(target)) inputs[RECORD] = recordFor(step, planner.build);
 
   const lock = planner.environments.lockFor(step);
   if (lock && 'editable' in lock)

@@ -1,11 +1,14 @@
 // Writing down steps for the pages: what a build or a dry run found, beside what the index remembers.
 
+import { readFileSync } from 'node:fs';
 import type { Ledger, State, StepEntry, TargetEntry } from '../pages/ledger.js';
 import type { Target } from '../pipeline/model.js';
 import type { Rows } from '../store/rows.js';
 import { bytewise } from '../text/order.js';
+import { type Given, writtenInput } from './inputs.js';
 import type { Logs } from './logs.js';
 import type { Status } from './request.js';
+import { PROGRAM_STAMP } from './snapshot.js';
 import { idOf, type Step, UNLISTED } from './step.js';
 
 interface Records {
@@ -31,8 +34,14 @@ export function isReport({ recipe }: Target): boolean {
   return recipe.kind === 'rule' && !!recipe.loaded.rule.reports;
 }
 
+/** It names this build of cmbuild too, since that draws the pages. */
+export function recordFor(report: Step, records: Records): Given {
+  const program = readFileSync(PROGRAM_STAMP, 'utf8');
+  return writtenInput('record.json', JSON.stringify({ ...lineageOf(report, records), program }));
+}
+
 /** All the steps that came before one. It is the same in every build that leaves them as they are. */
-export function lineageOf(last: Step, records: Records): Ledger {
+function lineageOf(last: Step, records: Records): Ledger {
   const before = new Set([last]);
   const groups = new Set<unknown>();
   for (const step of before) {

@@ -51,6 +51,11 @@ export function pick(maker: Step, pattern: string): Picked {
   };
 }
 
+/** The length of what comes before a picked file's own name, which is its path below the folder or glob. */
+export function prefixLength({ kind, path }: Picked): number {
+  return kind === 'file' ? path.lastIndexOf('/') + 1 : path.length + Math.min(1, path.length);
+}
+
 const indexes = new WeakMap<readonly FileEntry[], Map<string, FileEntry>>();
 
 /** A step can make thousands of files that are each read by one step, so they are indexed. */

@@ -1,6 +1,6 @@
 // The pages that list things: a project's targets, and a target's steps.
 
-import type { Block, BlockOf, Datum, Figure, GraphNode, Page, Tone } from '../pipeline/blocks.js';
+import type { Block, BlockOf, Column, Datum, Figure, GraphNode, Page, Tone } from '../pipeline/blocks.js';
 import { plural } from '../text/units.js';
 import type { State, StepEntry, TargetEntry } from './ledger.js';
 import type { Site } from './site.js';
@@ -16,6 +16,15 @@ const TONES: Readonly<Record<State, Tone>> = {
   stale: 'warn',
   omitted: 'quiet',
 };
+const STEP_COLUMNS: readonly Column[] = [
+  { name: 'Step' },
+  { name: 'State' },
+  { name: 'Labels' },
+  { name: 'Time', unit: 'seconds' },
+  { name: 'Tokens' },
+  { name: 'Cost', unit: 'dollars' },
+  { name: 'Why' },
+];
 const URGENT_SHOWN = 200;
 
 export function badgeOf({ state }: StepEntry): Datum {
@@ -114,31 +123,23 @@ export function targetPage(site: Site, target: TargetEntry): Page {
   };
 }
 
+/** Most steps have no label or cost, and a column with nothing in it is left out. */
 function tableOf(site: Site, steps: readonly StepEntry[], label: 'id' | 'item'): Block {
-  return {
-    kind: 'table',
-    columns: [
-      { name: 'Step' },
-      { name: 'State' },
-      { name: 'Labels' },
-      { name: 'Time', unit: 'seconds' },
-      { name: 'Tokens' },
-      { name: 'Cost', unit: 'dollars' },
-      { name: 'Why' },
-    ],
-    rows: steps.map((step) => {
-      const brief = step.failure || step.state === 'running' ? undefined : site.briefOf(step);
-      return [
-        { text: step[label] || step.id, step: step.id },
-        badgeOf(step),
-        brief?.tags.join(', ') ?? '',
-        step.failure?.seconds ?? brief?.seconds ?? null,
-        brief?.cost?.tokens ?? null,
-        brief?.cost?.dollars ?? null,
-        (step.reason || step.history?.reason || '').split('\n')[0] ?? '',
-      ];
-    }),
-  };
+  const rows = steps.map((step): Datum[] => {
+    const brief = step.failure || step.state === 'running' ? undefined : site.briefOf(step);
+    return [
+      { text: step[label] || step.id, step: step.id },
+      badgeOf(step),
+      brief?.tags.join(', ') || null,
+      step.failure?.seconds ?? brief?.seconds ?? null,
+      brief?.cost?.tokens ?? null,
+      brief?.cost?.dollars ?? null,
+      (step.reason || step.history?.reason)?.split('\n')[0] ?? null,
+    ];
+  });
+  const used = STEP_COLUMNS.map((_column, at) => rows.some((row) => row[at] !== null));
+  const kept = <Each>(all: readonly Each[]): Each[] => all.filter((_each, at) => used[at]);
+  return { kind: 'table', columns: kept(STEP_COLUMNS), rows: rows.map(kept) };
 }
 
 function nodeOf(target: TargetEntry): GraphNode {

@@ -47,7 +47,7 @@ export function guard(app: FastifyInstance, access: Access): void {
     const offered = request.url.startsWith('/?')
       ? new URLSearchParams(request.url.slice(2)).get('token')
       : null;
-    if (offered !== null && isSame(offered, token)) {
+    if (offered !== null && isSame(offered.replaceAll(' ', '+'), token)) {
       reply.header('set-cookie', `${cookie}=${sealed(token)}; HttpOnly; SameSite=Lax`);
       return reply.redirect('./');
     }

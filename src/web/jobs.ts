@@ -75,6 +75,7 @@ export class Jobs {
 
   /** The same request, while it is unfinished, is the same job. */
   submit(kind: string, request: Job['request']): Job {
+    if (!this.owner) this.start();
     if (!this.owner) throw new Refusal(503, `this server takes no jobs: ${this.hindrance}`);
     const unfinished = this.unfinished();
     const twin = unfinished.find(
@@ -102,7 +103,7 @@ export class Jobs {
   }
 
   get(id: string): Job | undefined {
-    return this.jobs.get(id);
+    return (!this.owner && /^\w+$/.test(id) && this.read(id)) || this.jobs.get(id);
   }
 
   /** Newest first. */
@@ -143,11 +144,14 @@ export class Jobs {
   }
 
   private enqueue(job: Job): void {
-    const turn = (this.lanes.get(job.kind) ?? Promise.resolve()).then(() => this.run(job));
-    this.lanes.set(
-      job.kind,
-      turn.catch((error) => this.finish(job, messageOf(error))).catch(() => undefined),
-    );
+    const turn = (this.lanes.get(job.kind) ?? Promise.resolve())
+      .then(() => this.run(job))
+      .catch((error) => {
+        if (job.finished === null && !this.ending.signal.aborted) this.finish(job, messageOf(error));
+      })
+      // With a full disk the failure cannot be saved, and the next job still has its turn.
+      .catch(() => undefined);
+    this.lanes.set(job.kind, turn);
   }
 
   private async run(job: Job): Promise<void> {

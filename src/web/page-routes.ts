@@ -12,6 +12,7 @@ import type { Frame } from '../pipeline/blocks.js';
 import { digestOf, type FileEntry, isFolderEntry } from '../store/digest.js';
 import { statIfAny } from '../store/signature.js';
 import type { Store } from '../store/store.js';
+import { plural } from '../text/units.js';
 import { servicePage } from './job-pages.js';
 import type { Jobs } from './jobs.js';
 import type { Lookout } from './lookout.js';
@@ -35,7 +36,9 @@ export function offerPages(
     await lookout.refresh();
     const frame = site.frame();
     const services = queues.map(({ service }) => ({ text: service.title, route: service.name }));
-    return { ...frame, links: [...frame.links, ...services] };
+    const waiting = queues.flatMap((jobs) => jobs.unfinished()).length;
+    const activity = frame.activity ?? (waiting > 0 ? plural(waiting, 'job') : undefined);
+    return { ...frame, links: [...frame.links, ...services], activity };
   });
 
   // An open page is asked for every second. `have` is the version that the browser has.

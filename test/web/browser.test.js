@@ -225,7 +225,10 @@ test('the leaderboard leads to each pair', BOTH, async (t) => {
     `${(await serving(project, flags, { OPENAI_BASE_URL: model.url })).url}#/step/leaderboard`,
   );
   await shows(page, 'leaderboard', 'Share of all posts');
-  assert.match(await page.getByRole('img').getAttribute('aria-label'), /^Checked: \S+ 100%/);
+  assert.match(
+    await page.getByRole('img').getAttribute('aria-label'),
+    /^Checked: generator=default, reviewer=default 100%/,
+  );
   await page.getByRole('link', { name: 'p1' }).click();
   await shows(page, 'pair', 'The patch');
   assert.deepEqual(await page.locator('ins').allTextContents(), ['result = [1, 2] + [3]\n']);

@@ -55,7 +55,7 @@ test('it has failures, and copies only small files of the targets that it names'
 test('a second clone verifies, and writes its report from a remote cache', async (t) => {
   const [first, second] = [new Project(t, FILES), new Project(t, FILES)];
   const remote = ['--remote', `${first.base}/shared`];
-  await first.build(['lock', ...remote]);
+  await first.build(['lock', 'report', ...remote]);
   assert.equal(first.read('cmbuild.lock').includes('index.html'), false);
   second.write({ 'cmbuild.lock': first.read('cmbuild.lock') });
   const verified = await second.run(['verify', '--allow-restored', ...remote]);

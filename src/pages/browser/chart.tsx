@@ -148,7 +148,7 @@ function bars(
   const shown = (value: number | null): string => textOf(value, unit);
   const names = axis(
     { type: 'category', data: categories, inverse: sideways },
-    { width: 150, overflow: 'truncate' },
+    { width: 150, overflow: 'break' },
   );
   const amounts = axis(
     { type: 'value', ...(unit ? { min: 0, max: 1 } : { minInterval: 1 }) },

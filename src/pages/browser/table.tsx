@@ -42,7 +42,8 @@ export function Table({ columns, rows }: BlockOf<'table'>): VNode {
     change();
     setPage(0);
   };
-  const lookOf = (at: number): string => (kinds[at]?.numeric ? 'number' : kinds[at]?.long ? 'long' : '');
+  const lookOf = (at: number): string =>
+    kinds[at]?.numeric || columns[at]?.unit ? 'number' : kinds[at]?.long ? 'long' : '';
   const cellOf = (row: Row, at: number): VNode => (
     <td class={lookOf(at)}>
       <Value datum={row[at]} unit={columns[at]?.unit} />
