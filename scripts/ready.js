@@ -17,7 +17,7 @@ function run(program, ...args) {
 }
 
 if (changed('package-lock.json') > changed('node_modules/.package-lock.json')) {
-  run('npm', 'ci', '--include=dev', '--ignore-scripts');
+  run('npm', 'ci', '--include=dev', '--ignore-scripts', '--global=false');
 }
 const sources = [...['src', 'rules', 'docker'].flatMap(filesIn), 'pipeline.schema.json', 'package-lock.json'];
 if (sources.some((path) => changed(path) > changed('dist/built'))) run(process.execPath, 'scripts/build.js');

@@ -12,6 +12,7 @@ import { decodeText } from '../text/decode.js';
 import { suggest } from '../text/suggest.js';
 import { formatSize } from '../text/units.js';
 import type { Build } from './context.js';
+import { jsonRows } from './json-rows.js';
 import { notMade, patternOf, pick, prefixLength, readMade } from './made-files.js';
 import { type Item, itemName, type Step } from './step.js';
 
@@ -157,31 +158,5 @@ async function rowItems(
     if (value === undefined || value === null || value === '')
       return refuse(`row ${index + 1} has nothing in "${id}"`, 'Give each row a name there.');
     return { name: itemName(textOf(value)), value, columns };
-  });
-}
-
-/** JSON Lines, or one JSON list of objects. */
-function jsonRows(text: string): Readonly<Record<string, Value>>[] {
-  const parse = (json: string, label: string): Value => {
-    try {
-      // A number that JSON would not print as it is spelled (3.10, a 19-digit id, Python's NaN) stays text.
-      const token = /"(?:[^"\\]|\\.)*"|(-?\d[\d.eE+-]*|NaN|-?Infinity)/g;
-      return JSON.parse(
-        json.replace(token, (all, number?: string) =>
-          number && JSON.stringify(Number(number)) !== number ? `"${number}"` : all,
-        ),
-      );
-    } catch (error) {
-      throw new Error(`${label} is not valid JSON (${messageOf(error)})`, { cause: error });
-    }
-  };
-  const values = text.trimStart().startsWith('[')
-    ? [parse(text, 'it')].flat()
-    : text
-        .split(/\r\n?|\n/)
-        .flatMap((line, index) => (line.trim() === '' ? [] : [parse(line, `line ${index + 1}`)]));
-  return values.map((value, index) => {
-    if (!isRecord(value)) throw new Error(`row ${index + 1} is not a JSON object`);
-    return value;
   });
 }

@@ -11,19 +11,7 @@ export async function serving(project, flags = [], env = {}) {
   const { url } = JSON.parse(run.stdout);
   assert.ok(url, run.stderr);
 
-  const ask = (path, { body, headers, method = body === undefined ? 'GET' : 'POST' } = {}) =>
-    new Promise((resolve, reject) => {
-      const type = body === undefined ? {} : { 'content-type': 'application/json' };
-      const options = { method, path, headers: { ...type, ...headers }, agent: false };
-      const asking = request(url, options, (response) =>
-        response.toArray().then((chunks) => {
-          const text = Buffer.concat(chunks).toString();
-          const json = /json/.test(response.headers['content-type']) ? JSON.parse(text) : undefined;
-          resolve({ status: response.statusCode, headers: response.headers, text, json });
-        }, reject),
-      );
-      asking.on('error', reject).end(typeof body === 'object' ? JSON.stringify(body) : body);
-    });
+  const ask = asking(url);
   /** Asks until the answer passes the test. */
   const awaited = async (path, test) => {
     for (const deadline = Date.now() + 180_000; ; await sleep(50)) {
@@ -37,6 +25,22 @@ export async function serving(project, flags = [], env = {}) {
     return (await awaited(`/pages/page?${new URLSearchParams({ route })}`, passes)).page;
   };
   return { ...run, url, ask, awaited, page };
+}
+
+export function asking(url) {
+  return (path, { body, headers, method = body === undefined ? 'GET' : 'POST' } = {}) =>
+    new Promise((resolve, reject) => {
+      const type = body === undefined ? {} : { 'content-type': 'application/json' };
+      const options = { method, path, headers: { ...type, ...headers }, agent: false };
+      const asking = request(url, options, (response) =>
+        response.toArray().then((chunks) => {
+          const text = Buffer.concat(chunks).toString();
+          const json = /json/.test(response.headers['content-type']) ? JSON.parse(text) : undefined;
+          resolve({ status: response.statusCode, headers: response.headers, text, json });
+        }, reject),
+      );
+      asking.on('error', reject).end(typeof body === 'object' ? JSON.stringify(body) : body);
+    });
 }
 
 /** The objects at any depth that have this field. */
