@@ -8,10 +8,19 @@ import { digestOf } from '../store/digest.js';
 import type { Sources } from '../store/sources.js';
 import { decodeText } from '../text/decode.js';
 import { canonicalJson } from '../text/order.js';
+import { untraced } from '../text/untraced.js';
 import type { Fields } from './fields.js';
 
 export const LOCK_NAME = 'cmbuild.lock';
 const FORMAT = 1;
+/** The library takes quadratic time over repeated keys and over pretty errors. An alias could make a cycle. */
+const YAML_OPTIONS = {
+  uniqueKeys: false,
+  prettyErrors: false,
+  maxAliasCount: 0,
+  resolveKnownTags: false,
+  logLevel: 'error',
+} as const;
 const MISSHAPEN = 'it is not as `cmbuild lock` writes it';
 
 export interface LockedFile {
@@ -72,7 +81,7 @@ export class LockFile {
     if (!this.known) {
       const locked =
         this.sources.look(LOCK_NAME).kind === 'file'
-          ? parseLock(decodeText(this.sources.read(LOCK_NAME)))
+          ? parseLock(decodeText(this.sources.read(LOCK_NAME)).replace(/\r\n?/g, '\n'))
           : undefined;
       this.known = {
         locked,
@@ -91,16 +100,10 @@ function parseLock(text: string): Locked {
     refuse('it holds an unresolved merge conflict', 'Take either side, and run `cmbuild lock`.');
   let locked: Locked & { format: unknown };
   try {
-    locked =
-      parse(text.replace(/\r\n?/g, '\n'), {
-        uniqueKeys: false,
-        resolveKnownTags: false,
-        maxAliasCount: 0,
-        logLevel: 'error',
-      }) ?? {};
+    locked = untraced(() => parse(text, YAML_OPTIONS)) ?? {};
   } catch (error) {
-    const isSyntax = error instanceof YAMLParseError && error.code !== 'RESOURCE_EXHAUSTION';
-    return refuse(isSyntax ? (error.message.split('\n')[0] ?? '').replace(/:$/, '') : MISSHAPEN);
+    if (!(error instanceof YAMLParseError) || error.code === 'RESOURCE_EXHAUSTION') return refuse(MISSHAPEN);
+    return refuse(`${error.message}, in line ${text.slice(0, error.pos[0]).split('\n').length}`);
   }
   if (typeof locked.format === 'number' && locked.format > FORMAT)
     refuse(`it has format ${locked.format}, and this cmbuild reads format ${FORMAT}`, 'Upgrade cmbuild.');

@@ -5,6 +5,7 @@ import { PipelineError, type Place, type Problem, usageError } from '../errors.j
 import { LIMITS } from '../limits.js';
 import { decodeText } from '../text/decode.js';
 import { formatSize } from '../text/units.js';
+import { untraced } from '../text/untraced.js';
 import type { Where } from './model.js';
 import type { Value } from './rule.js';
 import { syntaxProblem } from './syntax-errors.js';
@@ -51,12 +52,14 @@ export class Document {
     checkSize(file, bytes.length);
     this.text = decodeText(bytes).replace(/\r\n?/g, '\n');
     // The library's own check for repeated keys takes quadratic time.
-    this.yaml = parseDocument(this.text, {
-      lineCounter: this.lines,
-      prettyErrors: false,
-      uniqueKeys: false,
-      resolveKnownTags: false,
-    });
+    this.yaml = untraced(() =>
+      parseDocument(this.text, {
+        lineCounter: this.lines,
+        prettyErrors: false,
+        uniqueKeys: false,
+        resolveKnownTags: false,
+      }),
+    );
     const byLine = new Map<number, Problem>();
     for (const { pos, code, message } of this.yaml.errors.slice(0, 50)) {
       const place = this.placeAt(pos[0]);

@@ -1,10 +1,11 @@
 // CSV as people really save it: any common separator, blank rows, a title above the header.
 
-import { parse } from 'csv-parse/sync';
+import { type Options, parse } from 'csv-parse/sync';
 import { messageOf } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import { decodeText } from './decode.js';
 import { formatSize } from './units.js';
+import { untraced } from './untraced.js';
 
 export interface Table {
   readonly columns: readonly string[];
@@ -26,8 +27,9 @@ export function parseTable(bytes: Uint8Array, column?: string): Table {
   const text = decodeText(bytes)
     .replace(/^```\w*\r?\n(.*)```\s*$/s, '$1')
     .replace(/^sep=.\r?\n/, '');
-  const { separator, skipped } = findHeader(text, column);
-  const [header, ...body] = records(text, separator).slice(skipped);
+  const { separator, start } = findHeader(text, column);
+  // The library is ten times slower on each row that is not as wide as the first, so it is not shown the title.
+  const [header, ...body] = records(Buffer.from(text).subarray(start), separator);
   if (!header) throw new Error('it is empty');
 
   const columns = header.map((name) => name.trim());
@@ -68,12 +70,18 @@ function folded(name: string): string {
     .replace(/[\s_-]+/g, '_');
 }
 
-function findHeader(text: string, column?: string): { separator: string; skipped: number } {
-  let best = { separator: ',', skipped: 0, merit: 0 };
+/** `start` is in bytes of UTF-8. */
+function findHeader(text: string, column?: string): { separator: string; start: number } {
+  let best = { separator: ',', start: 0, merit: 0 };
   for (const separator of [',', ';', '\t', '|']) {
+    const ends: number[] = [];
+    const noteEnd: Options['on_record'] = (cells, { bytes }) => {
+      ends.push(bytes);
+      return cells;
+    };
     let top: string[][];
     try {
-      top = records(text.slice(0, 1 << 20), separator, 20);
+      top = records(text.slice(0, 1 << 20), separator, { to: 20, on_record: noteEnd });
     } catch {
       continue;
     }
@@ -82,22 +90,28 @@ function findHeader(text: string, column?: string): { separator: string; skipped
     const widest = widths.findIndex((width) => width > 1);
     const skipped = named >= 0 ? named : Math.max(0, widest);
     const merit = (named >= 0 ? 1e6 : 0) + (widths[skipped] ?? 0);
-    if (merit > best.merit) best = { separator, skipped, merit };
+    if (merit > best.merit) best = { separator, start: ends[skipped - 1] ?? 0, merit };
   }
   return best;
 }
 
-function records(text: string, delimiter: string, to?: number): string[][] {
+function records(
+  text: string | Buffer,
+  delimiter: string,
+  more: Pick<Options, 'to' | 'on_record'> = {},
+): string[][] {
   try {
-    return parse(text, {
-      delimiter,
-      record_delimiter: ['\r\n', '\n', '\r'],
-      relax_column_count: true,
-      relax_quotes: true,
-      skip_records_with_empty_values: true,
-      trim: true,
-      ...(to === undefined ? {} : { to }),
-    });
+    return untraced(() =>
+      parse(text, {
+        delimiter,
+        record_delimiter: ['\r\n', '\n', '\r'],
+        relax_column_count: true,
+        relax_quotes: true,
+        skip_records_with_empty_values: true,
+        trim: true,
+        ...more,
+      }),
+    );
   } catch (error) {
     throw new Error(`it is not valid CSV: ${messageOf(error)}`, { cause: error });
   }

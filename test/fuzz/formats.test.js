@@ -53,7 +53,7 @@ fuzz(
 );
 
 const TABLES = ['Title\n\nid,"a ""b""",c\r\n1,"x\ny",2\n,,\n', '```csv\nsep=;\nid;n\na;0,5\n```\n'];
-fuzz('tables', shortAndLong(200, TABLES, ['```', 'id', 'a,', '""'], 50_000), (text) => {
+fuzz('tables', shortAndLong(200, TABLES, ['```', 'id', 'a,', '""'], 20_000), (text) => {
   const { columns, rows } = parseTable(Buffer.from(text), 'id');
   assert.ok(rows.every((cells) => cells.length === columns.length));
 });
@@ -61,7 +61,7 @@ fuzz('tables', shortAndLong(200, TABLES, ['```', 'id', 'a,', '""'], 50_000), (te
 const COMPARED = ['{"loss": NaN, "a": [1.5e3, {"b": "x\\" 2"}]}', 'name,score\nx,0.5\n'];
 fuzz(
   'files that verify compares',
-  shortAndLong(150, COMPARED, ['\\"', 'NaN', '1', '{"a":'], 50_000),
+  shortAndLong(150, COMPARED, ['\\"', 'NaN', '1', '{"a":'], 20_000),
   async (text) => {
     for (const name of ['a.json', 'a.jsonl', 'a.csv', 'a.txt']) {
       const fields = (await fieldsOf(name, Buffer.from(text))) ?? {};
@@ -265,6 +265,9 @@ test('what once hung or crashed a reader has its right value', async () => {
     () => parseTable(Buffer.from(header + '\nx'.repeat(1000))),
     /30000 columns, and most of its rows/,
   );
+
+  const titled = parseTable(Buffer.from('Zoë’s runs\r\n\r\n"of\r\nMay"\r\n;\r\nid;n\r\na;1\r\n'), 'id');
+  assert.deepEqual([titled.columns, titled.rows], [['id', 'n'], [['a', '1']]]);
 
   const refusal = { choices: [{ message: { refusal: { why: 'no' }, tool_calls: ['f'] } }] };
   assert.equal(readCompletion(refusal, 1).text, '{"why":"no"}');

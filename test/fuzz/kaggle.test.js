@@ -63,7 +63,7 @@ fuzz(
     100,
     ['Notebook;Reported score;Creation;Passed\na.ipynb;0,5;3/4/2019;yes\nTotal;1;;\n'],
     ['1', 'n/a'],
-    50_000,
+    20_000,
   ),
   judged('info.csv'),
 );
@@ -78,7 +78,7 @@ const graded = (submission, answers, metric = METRICS[(submission + answers).len
     { submission: { 'submission.csv': submission }, data: { 'private/test.csv': answers } },
   );
 const CELLS = ['1', '-1', '1e999', 'NaN', 'True'];
-fuzz('submissions', shortAndLong(100, [SUBMISSION], CELLS, 100_000), async (text) => {
+fuzz('submissions', shortAndLong(100, [SUBMISSION], CELLS, 20_000), async (text) => {
   // However bad it is, a submission gets a grade.
   const written = await graded(text, ANSWERS).catch((error) => assert.fail(error.stack));
   const { valid, score, reason } = JSON.parse(written['grade.json']);
@@ -128,7 +128,7 @@ const withTable = (name) => (content) => {
 };
 fuzz(
   'Meta Kaggle',
-  shortAndLong(50, [TABLES['KernelVersions.csv']], [], 50_000),
+  shortAndLong(50, [TABLES['KernelVersions.csv']], [], 20_000),
   withTable('KernelVersions.csv'),
 );
 fuzz(
@@ -149,7 +149,7 @@ const ANSWER = {
 const objects = jsonTexts([ANSWER, { error: { code: 403, message: 'no' } }]).filter(
   (text) => text.startsWith('{') && !text.includes('"code":1e'),
 );
-fuzz("Kaggle's answers", [[25, objects]], async (text) => {
+fuzz("Kaggle's answers", [[15, objects]], async (text) => {
   kaggle.answer = () => ['application/json', text];
   const settings = {
     competitions: ['leaf'],

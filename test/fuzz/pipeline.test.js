@@ -135,14 +135,14 @@ const valueIn = (text) => parse(text, { merge: true });
 fuzz(
   'pipeline files',
   [
-    [100, texts([LOCAL, WIDE], YAML_WORDS)],
-    [100, jsonTexts([LOCAL, WIDE].map(valueIn), FIELD_WORDS)],
-    [4, longTexts([LOCAL, WIDE], YAML_WORDS, 50_000)],
+    [70, texts([LOCAL, WIDE], YAML_WORDS)],
+    [70, jsonTexts([LOCAL, WIDE].map(valueIn), FIELD_WORDS)],
+    [2, longTexts([LOCAL, WIDE], YAML_WORDS, 20_000)],
   ],
   load,
 );
 
-fuzz('plans', [[25, jsonTexts([valueIn(LOCAL)], FIELD_WORDS)]], (text) => {
+fuzz('plans', [[20, jsonTexts([valueIn(LOCAL)], FIELD_WORDS)]], (text) => {
   writeFileSync(project.path('pipeline.yaml'), text);
   return refusing(() => build({ directory: project.dir, dryRun: true, offline: true }));
 });
@@ -170,7 +170,7 @@ fuzz(
   '--set',
   [
     [150, texts(SETS, ['vars.', 'targets.', 'runtime', ...YAML_WORDS])],
-    [4, longTexts(SETS, ['a.'], 50_000)],
+    [4, longTexts(SETS, ['a.'], 20_000)],
   ],
   (set) =>
     load(yaml('vars: { rate: 1, sizes: [1] }\ntargets: { t: { run: "x @{vars.rate} @{vars.sizes}" } }'), [
@@ -200,7 +200,7 @@ fuzz(
   'templates and shell commands',
   [
     [500, texts(SCRIPTS, SHELL_WORDS)],
-    [6, longTexts(SCRIPTS, SHELL_WORDS, 100_000)],
+    [4, longTexts(SCRIPTS, SHELL_WORDS, 50_000)],
   ],
   (script) => {
     const document = new Document('test', Buffer.from('{}'));

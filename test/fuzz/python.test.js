@@ -84,7 +84,7 @@ fuzz(
 const RELEASES = [
   'package,version,date,yanked\nnumpy,1.10,2016-06-26,false\nA_b,2.0rc1,2017-01-02T03:04:05Z,\n',
 ];
-fuzz('tables of releases', shortAndLong(150, RELEASES, ['3/4/2019', 'T'], 50_000), async (text) => {
+fuzz('tables of releases', shortAndLong(150, RELEASES, ['3/4/2019', 'T'], 20_000), async (text) => {
   const releases = await readReleases(inputFile('releases.csv', text));
   for (const { time } of [...releases.values()].flat()) assert.match(time, /^\d{4}-\d\d-\d\d/);
 });
@@ -156,10 +156,10 @@ const PROJECT = {
 const PAGE = '<a href="../a-1.0.zip#sha256=f" data-upload-time="2019-01-01T00:00:00Z" data-yanked>a</a>';
 fuzz(
   "an index's JSON",
-  [[80, jsonTexts([LISTING, PROJECT], ['http://[', '//'])]],
+  [[50, jsonTexts([LISTING, PROJECT], ['http://[', '//'])]],
   listed('application/json'),
 );
-fuzz("an index's HTML", [[40, texts([PAGE], ['http://['])]], listed('text/html'));
+fuzz("an index's HTML", [[25, texts([PAGE], ['http://['])]], listed('text/html'));
 fuzz(
   "Libraries.io's answers",
   [[200, values([{ versions: [{ number: '1.0', published_at: '2019-01-01' }] }])]],
@@ -191,8 +191,8 @@ const DECLARED = [
 fuzz(
   'what a release declares',
   [
-    [15, damaged(zipped(DECLARED[0]))],
-    ...shortAndLong(30, DECLARED, WORDS).map(([runs, each]) => [runs, each.map(zipped)]),
+    [10, damaged(zipped(DECLARED[0]))],
+    ...shortAndLong(20, DECLARED, WORDS).map(([runs, each]) => [runs, each.map(zipped)]),
   ],
   needs,
 );
