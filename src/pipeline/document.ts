@@ -51,15 +51,7 @@ export class Document {
   ) {
     checkSize(file, bytes.length);
     this.text = decodeText(bytes).replace(/\r\n?/g, '\n');
-    // The library's own check for repeated keys takes quadratic time.
-    this.yaml = untraced(() =>
-      parseDocument(this.text, {
-        lineCounter: this.lines,
-        prettyErrors: false,
-        uniqueKeys: false,
-        resolveKnownTags: false,
-      }),
-    );
+    this.yaml = parseYaml(file, this.text, this.lines);
     const byLine = new Map<number, Problem>();
     for (const { pos, code, message } of this.yaml.errors.slice(0, 50)) {
       const place = this.placeAt(pos[0]);
@@ -171,6 +163,18 @@ export class Document {
       column: col || 1,
       text: this.text.slice(start, end < 0 ? undefined : end),
     };
+  }
+}
+
+function parseYaml(file: string, text: string, lineCounter: LineCounter): ReturnType<typeof parseDocument> {
+  try {
+    // The library's own check for repeated keys takes quadratic time.
+    return untraced(() =>
+      parseDocument(text, { lineCounter, prettyErrors: false, uniqueKeys: false, resolveKnownTags: false }),
+    );
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw usageError(`in ${file}, values are nested more than ${LIMITS.pipelineDepth} deep, the limit`);
   }
 }
 

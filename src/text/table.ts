@@ -107,6 +107,7 @@ function records(
         record_delimiter: ['\r\n', '\n', '\r'],
         relax_column_count: true,
         relax_quotes: true,
+        skip_empty_lines: true,
         skip_records_with_empty_values: true,
         trim: true,
         ...more,

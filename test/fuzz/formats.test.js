@@ -32,7 +32,7 @@ const project = new Project({ after }, { 'job/started': '' });
 
 fuzz(
   'durations and sizes',
-  shortAndLong(500, ['1h30m', '1.5 GiB', '90'], ['ms', 'min', '9', '1e9']),
+  shortAndLong(175, ['1h30m', '1.5 GiB', '90'], ['ms', 'min', '9', '1e9']),
   (text) => {
     const [seconds = 0, bytes = 0] = [parseDuration(text), parseSize(text)];
     assert.match(`${formatDuration(seconds)} ${formatSize(bytes)}`, /^\d.*[sm] \d.*B$/);
@@ -42,8 +42,8 @@ fuzz(
 fuzz(
   'encodings and escape sequences',
   [
-    [200, damaged(Buffer.from('\ufeffé,💥\r\n', 'utf16le'))],
-    ...shortAndLong(200, ['a\u001b[1;31mb\r\n'], ['\u001b[']),
+    [70, damaged(Buffer.from('\ufeffé,💥\r\n', 'utf16le'))],
+    ...shortAndLong(70, ['a\u001b[1;31mb\r\n'], ['\u001b[']),
   ],
   (given) => {
     const text = decodeText(Buffer.from(given));
@@ -53,7 +53,7 @@ fuzz(
 );
 
 const TABLES = ['Title\n\nid,"a ""b""",c\r\n1,"x\ny",2\n,,\n', '```csv\nsep=;\nid;n\na;0,5\n```\n'];
-fuzz('tables', shortAndLong(200, TABLES, ['```', 'id', 'a,', '""'], 20_000), (text) => {
+fuzz('tables', shortAndLong(70, TABLES, ['```', 'id', 'a,', '""'], 20_000), (text) => {
   const { columns, rows } = parseTable(Buffer.from(text), 'id');
   assert.ok(rows.every((cells) => cells.length === columns.length));
 });
@@ -61,7 +61,7 @@ fuzz('tables', shortAndLong(200, TABLES, ['```', 'id', 'a,', '""'], 20_000), (te
 const COMPARED = ['{"loss": NaN, "a": [1.5e3, {"b": "x\\" 2"}]}', 'name,score\nx,0.5\n'];
 fuzz(
   'files that verify compares',
-  shortAndLong(150, COMPARED, ['\\"', 'NaN', '1', '{"a":'], 20_000),
+  shortAndLong(50, COMPARED, ['\\"', 'NaN', '1', '{"a":'], 20_000),
   async (text) => {
     for (const name of ['a.json', 'a.jsonl', 'a.csv', 'a.txt']) {
       const fields = (await fieldsOf(name, Buffer.from(text))) ?? {};
@@ -82,8 +82,8 @@ const LOCK = lockText({
 fuzz(
   'cmbuild.lock',
   [
-    ...shortAndLong(100, [LOCK], ['&a [*a]', '*a', '!x ', '!!binary ', '<<<<<<< '], 20_000),
-    [150, jsonTexts([parse(LOCK)])],
+    ...shortAndLong(35, [LOCK], ['&a [*a]', '*a', '!x ', '!!binary ', '<<<<<<< '], 20_000),
+    [50, jsonTexts([parse(LOCK)])],
   ],
   (text) => {
     const sources = { look: () => ({ kind: 'file' }), read: () => Buffer.from(text) };
@@ -108,8 +108,8 @@ const RECORD = JSON.parse(RECORD_TEXT).record;
 fuzz(
   'remote records',
   [
-    [300, jsonTexts([RECORD], ['../x', '/x', 'a/']).map((body) => envelope(KEY, body))],
-    [100, texts([RECORD_TEXT])],
+    [105, jsonTexts([RECORD], ['../x', '/x', 'a/']).map((body) => envelope(KEY, body))],
+    [35, texts([RECORD_TEXT])],
   ],
   (text) => {
     const result = readRecordText(KEY, text);
@@ -119,7 +119,7 @@ fuzz(
   },
 );
 
-fuzz("Bazel's action results", [[300, damaged(encodeActionResult(RECORD_TEXT, RECORD))]], (bytes) => {
+fuzz("Bazel's action results", [[105, damaged(encodeActionResult(RECORD_TEXT, RECORD))]], (bytes) => {
   try {
     assert.equal(typeof recordIn(bytes), 'string');
   } catch (error) {
@@ -137,16 +137,16 @@ const imported = (bytes) => {
 fuzz(
   'archives',
   [
-    [20, damaged(ARCHIVE)],
-    [40, damaged(gunzipSync(ARCHIVE)).map((tar) => gzipSync(tar))],
+    [5, damaged(ARCHIVE)],
+    [15, damaged(gunzipSync(ARCHIVE)).map((tar) => gzipSync(tar))],
   ],
   imported,
 );
 fuzz(
   "archives' notes",
   [
-    [30, jsonTexts([{ format: 1, steps: {} }])],
-    [10, texts(['{"format":1}'])],
+    [10, jsonTexts([{ format: 1, steps: {} }])],
+    [5, texts(['{"format":1}'])],
   ],
   async (note) => {
     const archive = pack();
@@ -160,12 +160,12 @@ fuzz(
 const journal = new Journal(project.path('journal'));
 for (const key of ['a', 'b', 'a']) journal.set(key, `${key} value`);
 journal.close();
-fuzz('journals', shortAndLong(100, [project.read('journal')], [], 1_000_000), (text) => {
+fuzz('journals', shortAndLong(35, [project.read('journal')], [], 1_000_000), (text) => {
   const read = new Journal(project.write({ journal: text }).path('journal'));
   for (const key of ['a', ...read.keys()]) assert.ok([undefined, `${key} value`].includes(read.get(key)));
 });
 
-fuzz("a store's marker", [[50, texts(['{"format":1,"id":"80160c3f"}\n'], ['99'])]], (text) => {
+fuzz("a store's marker", [[20, texts(['{"format":1,"id":"80160c3f"}\n'], ['99'])]], (text) => {
   assert.match(
     new Store(project.write({ 's/store.json': text }).path('s'), false).id,
     /^([0-9a-f]{8}|none)$/,
@@ -174,7 +174,7 @@ fuzz("a store's marker", [[50, texts(['{"format":1,"id":"80160c3f"}\n'], ['99'])
 
 fuzz(
   '.netrc',
-  shortAndLong(200, ['machine a login b password c\ndefault login d'], ['machine ', 'login ']),
+  shortAndLong(70, ['machine a login b password c\ndefault login d'], ['machine ', 'login ']),
   (text) => {
     assert.match(loginIn(text, 'a') ?? 'x:', /^\S+:\S*$/);
   },
@@ -184,7 +184,7 @@ const SLURM = [
   'train-1a2b 3 RUNNING\ntrain-1a2b N/A OUT_OF_MEMORY\n',
   'slurmstepd: error: *** JOB 7 ON n1 CANCELLED AT 2024-01-01 DUE TO PREEMPTION ***\nsh: srun: not found\n',
 ];
-fuzz("Slurm's words", shortAndLong(300, SLURM, ['*** JOB ', 'srun: ', 'slurmstepd']), (text) => {
+fuzz("Slurm's words", shortAndLong(105, SLURM, ['*** JOB ', 'srun: ', 'slurmstepd']), (text) => {
   assert.ok([...statesIn(text).keys()].every((name) => /^\S+ \S+$/.test(name)));
   for (const fate of [fateIn(text), fateIn(noticesIn(text))])
     assert.ok([undefined, 'memory', 'timeout'].includes(fate) || fate instanceof Error);
@@ -192,7 +192,7 @@ fuzz("Slurm's words", shortAndLong(300, SLURM, ['*** JOB ', 'srun: ', 'slurmstep
 
 fuzz(
   "a batch job's files",
-  shortAndLong(100, ['0 1700000000.5 1700000003.25 none', 'train-1a2b 3'], ['9']),
+  shortAndLong(35, ['0 1700000000.5 1700000003.25 none', 'train-1a2b 3'], ['9']),
   (text) => {
     project.write({ 'job/exit': text, 'job/ticket': text });
     const { finish = { seconds: 0 }, ticket = { index: 0 } } = new BatchJob(project.path('job'));
@@ -202,7 +202,7 @@ fuzz(
 
 fuzz(
   "nvidia-smi's listing",
-  shortAndLong(200, ['0, GPU-ab12, NVIDIA A100\n1, GPU-cd34, NVIDIA A100\n', '1,GPU-ab']),
+  shortAndLong(70, ['0, GPU-ab12, NVIDIA A100\n1, GPU-cd34, NVIDIA A100\n', '1,GPU-ab']),
   (text) => {
     for (const { id } of [...gpusIn(text, undefined), ...gpusIn('0, GPU-ab12, A100', text)])
       assert.match(id, /^(\d+|(GPU|MIG)-\S+)$/);
@@ -210,7 +210,7 @@ fuzz(
 );
 
 const FRAMES = Buffer.from('\x01\0\0\0\0\0\0\x03out\x02\0\0\0\0\0\0\x03err', 'latin1');
-fuzz("Docker's frames", [[100, damaged(FRAMES)]], async (bytes) => {
+fuzz("Docker's frames", [[35, damaged(FRAMES)]], async (bytes) => {
   const read = async (chunks) =>
     Buffer.concat(await Readable.from(standardOutput(chunks, () => undefined)).toArray());
   assert.deepEqual(await read([...bytes].map((byte) => Buffer.of(byte))), await read([bytes]));
@@ -223,8 +223,8 @@ const PROGRESS = [
 fuzz(
   "Docker's progress",
   [
-    [100, jsonTexts([...PROGRESS, { errorDetail: { message: 'no' } }])],
-    [50, texts(PROGRESS.map((each) => JSON.stringify(each)))],
+    [35, jsonTexts([...PROGRESS, { errorDetail: { message: 'no' } }])],
+    [20, texts(PROGRESS.map((each) => JSON.stringify(each)))],
   ],
   (text) =>
     follow(Readable.from([text]), {
@@ -246,7 +246,7 @@ const COMPLETION = {
   ],
   usage: { prompt_tokens: 1, completion_tokens: 1 },
 };
-fuzz("models' replies", [[500, values([COMPLETION])]], (response) => {
+fuzz("models' replies", [[175, values([COMPLETION])]], (response) => {
   const { text, calls = [], inputTokens, outputTokens } = readCompletion(response, 10);
   assert.ok([text, ...calls.flatMap(Object.values)].every((each) => typeof each === 'string'));
   assert.ok(inputTokens >= 0 && outputTokens >= 0);

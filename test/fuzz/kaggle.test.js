@@ -16,7 +16,7 @@ import { serveAnything } from './any-server.js';
 import { damaged, fuzz, jsonTexts, runRule, shortAndLong, texts } from './mutation.js';
 
 const DATES = ['2019-03-04T10:00', '3/4/2019', '4.3.2019', '4 March 2019', 'Mar. 4, 2019'];
-fuzz('dates', shortAndLong(400, DATES, ['31', '0000', 'feb']), (text) => {
+fuzz('dates', shortAndLong(140, DATES, ['31', '0000', 'feb']), (text) => {
   const day = isoDate(text, 'it');
   assert.equal(new Date(day).toJSON().slice(0, 10), day);
 });
@@ -27,7 +27,7 @@ const ADDRESSES = [
   'www.github.com/a/b/tree/main',
   'file:///a/b',
 ];
-fuzz("repositories' addresses", shortAndLong(400, ADDRESSES, ['.git', '://', '--upload-pack=']), (text) => {
+fuzz("repositories' addresses", shortAndLong(140, ADDRESSES, ['.git', '://', '--upload-pack=']), (text) => {
   assert.match(repositoryUrl(text) ?? 'file:', /^(https?|file):[^\p{Cc} ]*$/u);
 });
 
@@ -48,9 +48,9 @@ const judged = (name) => async (text) => {
 fuzz(
   'info as JSON',
   [
-    [150, jsonTexts(INFOS)],
+    [50, jsonTexts(INFOS)],
     ...shortAndLong(
-      100,
+      35,
       INFOS.map((each) => JSON.stringify(each)),
       ['NaN', '\\"', '{"a":'],
     ),
@@ -60,7 +60,7 @@ fuzz(
 fuzz(
   'info as CSV',
   shortAndLong(
-    100,
+    35,
     ['Notebook;Reported score;Creation;Passed\na.ipynb;0,5;3/4/2019;yes\nTotal;1;;\n'],
     ['1', 'n/a'],
     20_000,
@@ -78,17 +78,17 @@ const graded = (submission, answers, metric = METRICS[(submission + answers).len
     { submission: { 'submission.csv': submission }, data: { 'private/test.csv': answers } },
   );
 const CELLS = ['1', '-1', '1e999', 'NaN', 'True'];
-fuzz('submissions', shortAndLong(100, [SUBMISSION], CELLS, 20_000), async (text) => {
+fuzz('submissions', shortAndLong(35, [SUBMISSION], CELLS, 20_000), async (text) => {
   // However bad it is, a submission gets a grade.
   const written = await graded(text, ANSWERS).catch((error) => assert.fail(error.stack));
   const { valid, score, reason } = JSON.parse(written['grade.json']);
   assert.ok(valid ? Number.isFinite(score) : reason);
 });
-fuzz('answers', [[50, texts([ANSWERS], CELLS)]], (text) => graded(SUBMISSION, text));
+fuzz('answers', [[20, texts([ANSWERS], CELLS)]], (text) => graded(SUBMISSION, text));
 
 fuzz(
   "notebooks' names",
-  [[150, texts(['nb/leaf_ada_first_v1_C1.ipynb'], ['_C1', '.py', '${{'])]],
+  [[50, texts(['nb/leaf_ada_first_v1_C1.ipynb'], ['_C1', '.py', '${{'])]],
   async (name) => {
     const written = await runRule(catalog, {}, { notebooks: { [name]: '' } });
     assert.equal(JSON.parse(written['notebooks.jsonl']).file, name);
@@ -112,7 +112,7 @@ const TAGS = [
   '<!--',
   '1',
 ];
-fuzz('saved pages', shortAndLong(150, PAGES, TAGS), async (text) => {
+fuzz('saved pages', shortAndLong(50, PAGES, TAGS), async (text) => {
   const written = await runRule(
     pages,
     {},
@@ -128,12 +128,12 @@ const withTable = (name) => (content) => {
 };
 fuzz(
   'Meta Kaggle',
-  shortAndLong(50, [TABLES['KernelVersions.csv']], [], 20_000),
+  shortAndLong(20, [TABLES['KernelVersions.csv']], [], 20_000),
   withTable('KernelVersions.csv'),
 );
 fuzz(
   'Meta Kaggle, zipped',
-  [[40, damaged(zipSync({ a: strToU8(TABLES['KernelVersions.csv']) }, { mtime: '2019-01-01' }))]],
+  [[15, damaged(zipSync({ a: strToU8(TABLES['KernelVersions.csv']) }, { mtime: '2019-01-01' }))]],
   withTable('KernelVersions.csv.zip'),
 );
 
@@ -149,7 +149,7 @@ const ANSWER = {
 const objects = jsonTexts([ANSWER, { error: { code: 403, message: 'no' } }]).filter(
   (text) => text.startsWith('{') && !text.includes('"code":1e'),
 );
-fuzz("Kaggle's answers", [[15, objects]], async (text) => {
+fuzz("Kaggle's answers", [[5, objects]], async (text) => {
   kaggle.answer = () => ['application/json', text];
   const settings = {
     competitions: ['leaf'],

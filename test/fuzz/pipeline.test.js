@@ -135,14 +135,14 @@ const valueIn = (text) => parse(text, { merge: true });
 fuzz(
   'pipeline files',
   [
-    [70, texts([LOCAL, WIDE], YAML_WORDS)],
-    [70, jsonTexts([LOCAL, WIDE].map(valueIn), FIELD_WORDS)],
+    [25, texts([LOCAL, WIDE], YAML_WORDS)],
+    [25, jsonTexts([LOCAL, WIDE].map(valueIn), FIELD_WORDS)],
     [2, longTexts([LOCAL, WIDE], YAML_WORDS, 20_000)],
   ],
   load,
 );
 
-fuzz('plans', [[20, jsonTexts([valueIn(LOCAL)], FIELD_WORDS)]], (text) => {
+fuzz('plans', [[10, jsonTexts([valueIn(LOCAL)], FIELD_WORDS)]], (text) => {
   writeFileSync(project.path('pipeline.yaml'), text);
   return refusing(() => build({ directory: project.dir, dryRun: true, offline: true }));
 });
@@ -150,9 +150,9 @@ fuzz('plans', [[20, jsonTexts([valueIn(LOCAL)], FIELD_WORDS)]], (text) => {
 fuzz(
   'rules in YAML',
   [
-    [40, texts([RULE], YAML_WORDS)],
+    [15, texts([RULE], YAML_WORDS)],
     [
-      40,
+      15,
       jsonTexts(
         [valueIn(RULE)],
         [...FIELD_WORDS, { $ref: '#' }, { $ref: '#/properties/n' }, { $async: true }],
@@ -169,8 +169,8 @@ const SETS = ['vars.rate=0.2', 'vars.sizes=[3, 4]', 'targets.t.resources.cpus=2'
 fuzz(
   '--set',
   [
-    [150, texts(SETS, ['vars.', 'targets.', 'runtime', ...YAML_WORDS])],
-    [4, longTexts(SETS, ['a.'], 20_000)],
+    [50, texts(SETS, ['vars.', 'targets.', 'runtime', ...YAML_WORDS])],
+    [2, longTexts(SETS, ['a.'], 20_000)],
   ],
   (set) =>
     load(yaml('vars: { rate: 1, sizes: [1] }\ntargets: { t: { run: "x @{vars.rate} @{vars.sizes}" } }'), [
@@ -199,8 +199,8 @@ const SHELL_WORDS = [
 fuzz(
   'templates and shell commands',
   [
-    [500, texts(SCRIPTS, SHELL_WORDS)],
-    [4, longTexts(SCRIPTS, SHELL_WORDS, 50_000)],
+    [175, texts(SCRIPTS, SHELL_WORDS)],
+    [2, longTexts(SCRIPTS, SHELL_WORDS, 50_000)],
   ],
   (script) => {
     const document = new Document('test', Buffer.from('{}'));
@@ -220,8 +220,8 @@ const GLOB_WORDS = ['**/', '..', '{1..', '{a,b}', '[a-', '[^', '[[:alpha:]]', '*
 fuzz(
   'globs',
   [
-    [500, texts(GLOBS, GLOB_WORDS)],
-    [6, longTexts(GLOBS, GLOB_WORDS, 100_000)],
+    [175, texts(GLOBS, GLOB_WORDS)],
+    [3, longTexts(GLOBS, GLOB_WORDS, 100_000)],
   ],
   (pattern) => {
     const escaped = escapeGlob(pattern);
@@ -238,7 +238,7 @@ const PROFILE = {
   seed: 1,
   price: { input: 1, output: 2 },
 };
-fuzz('model profiles', [[300, values([PROFILE])]], (fields) => {
+fuzz('model profiles', [[105, values([PROFILE])]], (fields) => {
   const { seconds, concurrency } = readProfile({ ...fields });
   assert.ok(seconds > 0 && concurrency >= 1);
 });

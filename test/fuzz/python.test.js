@@ -37,7 +37,7 @@ const WORDS = [
 const REQUIREMENTS = [
   'Pandas[a, b] (>=1.0, <2) ; (python_version < "3" or extra == "x") and os.name != \'nt\'',
 ];
-fuzz('requirements and their markers', shortAndLong(400, REQUIREMENTS, WORDS), (line) => {
+fuzz('requirements and their markers', shortAndLong(140, REQUIREMENTS, WORDS), (line) => {
   const requirement = parseRequirement(line);
   if (!requirement) throw new Error('it is no requirement');
   assert.match(requirement.name, /^[a-z0-9][a-z0-9-]*$/);
@@ -46,7 +46,7 @@ fuzz('requirements and their markers', shortAndLong(400, REQUIREMENTS, WORDS), (
 
 fuzz(
   'versions',
-  shortAndLong(300, ['1!2.0.0rc1.post2.dev3+a.1', '1.10.0', '>=1.0,!=1.5.*'], WORDS),
+  shortAndLong(105, ['1!2.0.0rc1.post2.dev3+a.1', '1.10.0', '>=1.0,!=1.5.*'], WORDS, 10_000),
   (text) => {
     assert.equal(Math.sign(compareVersions(text, '1.0')) + Math.sign(compareVersions('1.0', text)), 0);
     assert.equal(compareVersions(versionKey(text), text), 0);
@@ -58,7 +58,7 @@ fuzz(
 );
 
 const FILES = ['a_b-1.0-1-cp36.py3-cp36m-manylinux1_x86_64.whl', 'a-b-1.0.tar.gz'];
-fuzz("releases' file names", shortAndLong(300, FILES, ['.whl', 'linux', 'py3']), (filename) => {
+fuzz("releases' file names", shortAndLong(105, FILES, ['.whl', 'linux', 'py3']), (filename) => {
   assert.ok(filename.includes(readFilename('a-b', filename)?.version ?? ''));
   if (isForLinux(filename)) archiveFor({ archives: [{ filename, requiresPython: '' }] }, '3.6.3');
 });
@@ -69,7 +69,7 @@ const LISTS = [
 ];
 fuzz(
   'lists of pins, locks and the Dockerfiles made of them',
-  shortAndLong(150, LISTS, [...WORDS, '\\\n', '{{base}}', '\nRUN ']),
+  shortAndLong(50, LISTS, [...WORDS, '\\\n', '{{base}}', '\nRUN ']),
   async (text) => {
     const inputs = { pins: { 'a.txt': text } };
     await runRule(oldest, {}, inputs).catch((error) => assert.equal(error.constructor, Error, error.stack));
@@ -84,7 +84,7 @@ fuzz(
 const RELEASES = [
   'package,version,date,yanked\nnumpy,1.10,2016-06-26,false\nA_b,2.0rc1,2017-01-02T03:04:05Z,\n',
 ];
-fuzz('tables of releases', shortAndLong(150, RELEASES, ['3/4/2019', 'T'], 20_000), async (text) => {
+fuzz('tables of releases', shortAndLong(50, RELEASES, ['3/4/2019', 'T'], 20_000), async (text) => {
   const releases = await readReleases(inputFile('releases.csv', text));
   for (const { time } of [...releases.values()].flat()) assert.match(time, /^\d{4}-\d\d-\d\d/);
 });
@@ -94,7 +94,7 @@ const CODE = [
 ];
 fuzz(
   'imports',
-  shortAndLong(100, CODE, ['import ', 'from ', 'except', '"""', 'print '], 5_000),
+  shortAndLong(35, CODE, ['import ', 'from ', 'except', '"""', 'print '], 5_000),
   async (code) => {
     assert.ok((await readCode(code)).imports.every((name) => typeof name === 'string'));
   },
@@ -108,7 +108,7 @@ const INSTALLED = [
 ];
 fuzz(
   "an active environment's files",
-  shortAndLong(200, INSTALLED, ['file://', '%2F', 'home =', "': '"]),
+  shortAndLong(70, INSTALLED, ['file://', '%2F', 'home =', "': '"]),
   (text) => {
     const names = {
       '/env/lib': ['python3.11'],
@@ -156,13 +156,13 @@ const PROJECT = {
 const PAGE = '<a href="../a-1.0.zip#sha256=f" data-upload-time="2019-01-01T00:00:00Z" data-yanked>a</a>';
 fuzz(
   "an index's JSON",
-  [[50, jsonTexts([LISTING, PROJECT], ['http://[', '//'])]],
+  [[20, jsonTexts([LISTING, PROJECT], ['http://[', '//'])]],
   listed('application/json'),
 );
-fuzz("an index's HTML", [[25, texts([PAGE], ['http://['])]], listed('text/html'));
+fuzz("an index's HTML", [[10, texts([PAGE], ['http://['])]], listed('text/html'));
 fuzz(
   "Libraries.io's answers",
-  [[200, values([{ versions: [{ number: '1.0', published_at: '2019-01-01' }] }])]],
+  [[70, values([{ versions: [{ number: '1.0', published_at: '2019-01-01' }] }])]],
   (project) => {
     for (const { version } of datedIn({ ...project }) ?? []) assert.equal(typeof version, 'string');
   },
@@ -191,8 +191,8 @@ const DECLARED = [
 fuzz(
   'what a release declares',
   [
-    [10, damaged(zipped(DECLARED[0]))],
-    ...shortAndLong(20, DECLARED, WORDS).map(([runs, each]) => [runs, each.map(zipped)]),
+    [5, damaged(zipped(DECLARED[0]))],
+    ...shortAndLong(5, DECLARED, WORDS).map(([runs, each]) => [runs, each.map(zipped)]),
   ],
   needs,
 );

@@ -143,6 +143,7 @@ const CASES = {
     )}\ntargets: { a: { run: x } }`,
     /:4:7: values are nested more than 64 deep/,
   ],
+  'keys in keys': [`targets:\n  a: { run: x, ${'n: '.repeat(7000)}{ } }\n`, /nested more than 64 deep/],
   'a code fence': ['```yaml\ntargets: { a: { run: x } }\n```\n', /:1:1: .*code fence/],
   'a map for a choice': [
     'targets: { a: { run: x, runtime: { toString: 1 } } }',
