@@ -6,7 +6,9 @@ import { once } from 'node:events';
 import { createReadStream, existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { Readable } from 'node:stream';
 import Docker from 'dockerode';
+import { pack } from 'tar-stream';
 import { until } from '../rig.js';
 
 export const BASE = 'localhost/base:1';
@@ -58,7 +60,15 @@ exec podman --root "$PWD/root" --runroot "$PWD/run" --storage-driver overlay sys
     new Promise((resolve, reject) =>
       api.modem.followProgress(stream, (error) => (error ? reject(error) : resolve())),
     );
-  await follow(await api.importImage(createReadStream(ROOTFS), { repo: BASE }));
+  await follow(await api.importImage(createReadStream(ROOTFS), { repo: 'localhost/bare:1' }));
+  // The archive has no bytecode, so every start of pip would compile itself and the standard library.
+  const context = pack();
+  context.entry(
+    { name: 'Dockerfile' },
+    'FROM localhost/bare:1\nRUN python -m compileall -qq -j0 /usr/lib/python3* || true\n',
+  );
+  context.finalize();
+  await follow(await api.buildImage(Readable.from(context), { t: BASE, networkmode: 'none' }));
   return {
     api,
     follow,

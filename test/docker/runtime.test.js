@@ -140,7 +140,7 @@ describe('the Docker runtime', needsDaemon(), () => {
     assert.equal(project.read('outputs/t/o'), 'two\n');
   });
 
-  test('a notebook runs in an image that is built from its pins, and remade when pruned', async (t) => {
+  test('a notebook runs in an image that is built from its pins', async (t) => {
     const project = new Project(t, {
       'pins.txt': 'six==1.16.0\n',
       'nb/good.ipynb': notebook(['import six; print(six.__version__); open("made", "w").close()', '1 / 0']),
@@ -160,11 +160,20 @@ describe('the Docker runtime', needsDaemon(), () => {
     assert.deepEqual([good.first_error, good.files], ['ZeroDivisionError: division by zero', ['nb/made']]);
     assert.match(project.read('outputs/execute/good/log.txt'), /^1\.16\.0$/m);
     assert.equal(project.json('outputs/execute/greedy/run.json').status, 'out_of_memory');
+  });
 
+  test('an image that was pruned is remade when a step needs it, and nothing reruns', async (t) => {
+    const project = new Project(t, {
+      Dockerfile: `FROM ${BASE}\nENV MADE=here\n`,
+      'pipeline.yaml': `targets:
+  image: { rule: docker.image, in: { context: Dockerfile }, network: false }
+  use: { environment: ":image", network: false, out: [o], run: "echo $MADE > o" }`,
+    });
+    await build(project);
     await daemon.api.getImage(project.json('outputs/image/image.lock').image).remove({ force: true });
     assert.deepEqual((await build(project)).steps, []);
-    const again = await build(project, ['execute:good', '--force']);
-    assert.deepEqual(again.ran, ['execute:good']);
+    const again = await build(project, ['use', '--force']);
+    assert.deepEqual([again.ran, project.read('outputs/use/o')], [['use'], 'here\n']);
     assert.match(again.stderr, /building the image/);
   });
 

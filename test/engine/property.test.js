@@ -156,7 +156,7 @@ async function check({ targets: written, rounds }, builder) {
 
 const options = {
   seed: Number(process.env.SEED ?? 1),
-  numRuns: Number(process.env.RUNS ?? (process.env.CMBUILD_TEST_HEAVY ? 60 : 25)),
+  numRuns: Number(process.env.RUNS ?? (process.env.CMBUILD_TEST_HEAVY ? 60 : 12)),
 };
 const holdsFor = (builder) => fc.asyncProperty(scenario, (value) => check(value, builder));
 

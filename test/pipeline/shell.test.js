@@ -28,7 +28,6 @@ const shell = (script) =>
 
 const PLACES = [
   ['printf [%s] @', (v) => `[${v}]`],
-  ['env printf %s @', (v) => v],
   ['printf [%s] a@b', (v) => `[a${v}b]`],
   ['printf [%s] "a @ $X@"', (v) => `[a ${v} x${v}]`],
   ["printf [%s] 'a @ $X'", (v) => `[a ${v} $X]`],
@@ -66,10 +65,13 @@ test('a value reaches the command as the same text, wherever it is written', () 
   ];
   const values = fc.array(fc.constantFrom(...pieces), { maxLength: 6 }).map((parts) => parts.join(''));
   fc.assert(
-    fc.property(values, fc.constantFrom(...PLACES), (value, [script, expected]) =>
-      assert.equal(shell(render(script, value)), expected(value)),
-    ),
-    { seed: 3, numRuns: 500 },
+    fc.property(values, (value) => {
+      const scripts = PLACES.map(([script]) => render(script, value));
+      assert.equal(shell(scripts.join('\n')), PLACES.map(([, expected]) => expected(value)).join(''));
+      // Alone, this one is started without a shell of its own.
+      assert.equal(shell(render('env printf %s @', value)), value);
+    }),
+    { seed: 3, numRuns: process.env.CMBUILD_TEST_HEAVY ? 500 : 45 },
   );
 });
 

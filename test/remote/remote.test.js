@@ -5,17 +5,17 @@ import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync 
 import { createServer } from 'node:http';
 import { test } from 'node:test';
 import protobuf from 'protobufjs';
+import { readRecordText } from '../../dist/src/remote/record.js';
 import { envelope } from '../../dist/src/store/store.js';
 import { Project } from '../rig.js';
 import { freePort, NEEDS, REMOTES } from './servers.js';
 
-const BIG = 20_000_000;
-const PAPER = {
+const paperWith = (bytes) => ({
   'pipeline.yaml': `targets:
   train:
     expensive: true
     out: [model.bin, rows.csv, "run.sh", empty]
-    run: echo trained; yes | head -c ${BIG} > model.bin || true; printf 'id\\na\\n' > rows.csv; head -c 2000000 /dev/zero > run.sh; chmod +x run.sh; mkdir empty
+    run: echo trained; yes | head -c ${bytes} > model.bin || true; printf 'id\\na\\n' > rows.csv; head -c 2000000 /dev/zero > run.sh; chmod +x run.sh; mkdir empty
   score:
     each: { row: { rows: ":train/rows.csv", id: id } }
     in: { model: ":train/model.bin" }
@@ -23,55 +23,60 @@ const PAPER = {
     run: echo @{each.row} $(wc -c < @{in.model}) > score
   table: { gather: { all: ":score/score" }, out: [table], run: "cat @{in.all} > table" }
 default: [table]`,
-};
+});
+const BIG = 3_000_000;
+const PAPER = paperWith(BIG);
 
 const filesUnder = (folder) =>
   readdirSync(folder, { recursive: true })
     .map((name) => `${folder}/${name}`)
     .filter((path) => statSync(path).isFile());
 const warnings = ({ stderr }) => stderr.match(/warning: .*/g) ?? [];
-const hasModel = (project) => filesUnder(project.dir).some((path) => statSync(path).size === BIG);
+const modelIn = (folder, bytes = BIG) => filesUnder(folder).find((path) => statSync(path).size === bytes);
 
 for (const [kind, start] of Object.entries(REMOTES)) {
   test(
     `a second clone takes from ${kind} only what it needs, and survives damage there`,
     NEEDS[kind],
     async (t) => {
-      const lab = new Project(t, PAPER);
+      // S3 takes a file this large in parts.
+      const big = kind === 's3' ? 20_000_000 : BIG;
+      const paper = paperWith(big);
+      const lab = new Project(t, paper);
       const { url, env, refused, files } = await start(t, `${lab.base}/remote`);
       const build = (project, ...args) => project.build([...args, '--remote', url], { env });
       assert.deepEqual((await build(lab)).remote, { uploaded: 3, not_uploaded: 0 });
 
-      const clone = new Project(t, PAPER);
+      const clone = new Project(t, paper);
       const first = await build(clone, '--require-cache');
       assert.deepEqual(
-        [first.ran, first.restored, hasModel(clone), warnings(first)],
-        [[], ['score:a', 'table', 'train'], false, []],
+        [first.ran, first.restored, modelIn(clone.dir, big), warnings(first)],
+        [[], ['score:a', 'table', 'train'], undefined, []],
       );
-      assert.deepEqual(clone.tree(), { 'table/table': `a ${BIG}\n` });
+      assert.deepEqual(clone.tree(), { 'table/table': `a ${big}\n` });
       assert.deepEqual((await clone.build()).steps, []);
       assert.deepEqual((await build(clone, 'train')).restored, ['train']);
       assert.ok(
         statSync(clone.path('outputs/train/run.sh')).mode & 0o100 &&
           clone.has('outputs/train/empty') &&
-          hasModel(clone),
+          modelIn(clone.dir, big),
       );
       assert.match((await clone.run(['log', 'train'])).stdout, /^trained$/m);
 
       // The damage shows only when a changed step needs the model, after `train` has passed as restored.
-      const model = filesUnder(files).find((path) => statSync(path).size === BIG);
-      writeFileSync(model, Buffer.alloc(BIG));
-      const third = new Project(t, PAPER);
+      const model = modelIn(files, big);
+      writeFileSync(model, Buffer.alloc(big));
+      const third = new Project(t, paper);
       third.edit('pipeline.yaml', 'wc -c', 'wc -l');
       const mended = await build(third);
       assert.deepEqual([mended.ran, warnings(mended).length], [['score:a', 'table', 'train'], 1]);
       assert.deepEqual(
         [third.read('outputs/table/table'), readFileSync(model)[0]],
-        [`a ${BIG / 2}\n`, 'y'.charCodeAt(0)],
+        [`a ${big / 2}\n`, 'y'.charCodeAt(0)],
       );
 
       if (!refused) return;
-      const denied = await new Project(t, PAPER).build(['--remote', url], { env: refused });
+      const denied = await new Project(t, paper).build(['--remote', url], { env: refused });
       assert.deepEqual([denied.ran.length, warnings(denied).length, denied.remote.not_uploaded], [3, 1, 3]);
     },
   );
@@ -123,11 +128,12 @@ test('a remote that is down, silent, trickling, failing or full gives one warnin
   const urls = Object.keys(handlers).map(
     (name) => `http://ada:hush@127.0.0.1:${server.address().port}/${name}`,
   );
-  for (const url of [...urls, `http://127.0.0.1:${await freePort()}`, '/no/such/mount']) {
+  const check = async (url) => {
     const built = await new Project(t, SMALL).build(['--set', `remote={ url: "${url}", timeout: 1s }`]);
     assert.deepEqual([built.ran.length, warnings(built).length], [3, 1], built.stderr);
     assert.doesNotMatch(built.stderr, /hush/);
-  }
+  };
+  await Promise.all([...urls, `http://127.0.0.1:${await freePort()}`, '/no/such/mount'].map(check));
 });
 
 test('a remote entry cannot write outside its folder, or stand for another key', async (t) => {
@@ -147,16 +153,15 @@ test('a remote entry cannot write outside its folder, or stand for another key',
     { fingerprint: { ...record.fingerprint, fields: { command: 'other' } } },
     { marks: null },
   ];
-  for (const forgery of forgeries) {
-    writeFileSync(path, envelope(key, JSON.stringify({ ...record, ...forgery })));
-    const clone = new Project(t, SMALL);
-    const built = await clone.build(['t:1', '--remote', remote, '--read-only']);
-    assert.deepEqual(
-      [built.ran, warnings(built).length, clone.has('escaped')],
-      [['t:1'], 1, false],
-      JSON.stringify(forgery),
-    );
-  }
+  const forged = (forgery) => envelope(key, JSON.stringify({ ...record, ...forgery }));
+  assert.ok(readRecordText(key, forged({})));
+  for (const forgery of forgeries)
+    assert.equal(readRecordText(key, forged(forgery)), undefined, JSON.stringify(forgery));
+
+  writeFileSync(path, forged(forgeries[0]));
+  const clone = new Project(t, SMALL);
+  const built = await clone.build(['t:1', '--remote', remote, '--read-only']);
+  assert.deepEqual([built.ran, warnings(built).length, clone.has('escaped')], [['t:1'], 1, false]);
   assert.ok(!existsSync(`${lab.base}/escaped`));
 });
 
@@ -188,8 +193,8 @@ test('an archive carries a target to a machine with nothing, without the large f
   assert.equal((await lab.run(['cache', 'export', archive, 'table'])).code, 0);
   assert.match((await clone.run(['cache', 'import', archive])).stdout, /Imported 3 results/);
   assert.deepEqual(
-    [(await clone.build()).ran, clone.read('outputs/table/table'), hasModel(clone)],
-    [[], `a ${BIG}\n`, false],
+    [(await clone.build()).ran, clone.read('outputs/table/table'), modelIn(clone.dir)],
+    [[], `a ${BIG}\n`, undefined],
   );
   assert.equal((await clone.run(['cache', 'check'])).code, 0);
   clone.edit('pipeline.yaml', 'wc -c', 'wc -l');
@@ -198,6 +203,26 @@ test('an archive carries a target to a machine with nothing, without the large f
   writeFileSync(archive, readFileSync(archive).subarray(0, 300));
   assert.match(await clone.refusal(['cache', 'import', archive], 1), /cannot import .*paper.tar.gz/);
   assert.match(await clone.refusal(['cache', 'import', 'pipeline.yaml'], 1), /cannot import/);
+});
+
+test('an archive of format 1 imports whole', async (t) => {
+  const project = new Project(t, {
+    'a.tar.gz': Buffer.from(
+      readFileSync(new URL('../store/archive-1.base64', import.meta.url), 'utf8'),
+      'base64',
+    ),
+    'pipeline.yaml': `targets:
+  a: { out: [d], run: "mkdir -p d/empty; date > d/o; chmod +x d/o" }
+  b: { in: { o: ":a/d/o" }, out: [o], run: "echo logged; cat in/o/d/o > o" }`,
+  });
+  assert.match((await project.run(['cache', 'import', 'a.tar.gz'])).stdout, /Imported 2 results/);
+  const date = 'Fri Dec 25 20:55:41 UTC 2026\n';
+  assert.deepEqual(
+    [(await project.build()).restored, project.tree()],
+    [['a', 'b'], { 'a/d/o': date, 'b/o': date }],
+  );
+  assert.ok(statSync(project.path('outputs/a/d/o')).mode & 0o100 && project.has('outputs/a/d/empty'));
+  assert.match((await project.run(['log', 'b'])).stdout, /^logged$/m);
 });
 
 test('shards split the items between machines, and the last build only gathers', async (t) => {

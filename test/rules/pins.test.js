@@ -38,41 +38,41 @@ const PINS = (settings = '', inputs = '') => `targets:
   metadata: { rule: notebook.metadata, each: { notebook: "nb/*" }, in: { notebook: "@{each.notebook}" } }
   pins: { rule: notebook.pins, in: { metadata: ":metadata"${inputs} }, with: { ${settings} } }`;
 
-async function pinsOf(t, code, settings, { metadata, index, ...options } = {}) {
-  const project = new Project(t, {
-    'pipeline.yaml': PINS(settings),
-    'nb/a.ipynb': notebook([code], metadata),
+/** Each case is code, the rule's settings, and perhaps the notebook's metadata. One build does them all. */
+async function pinsOfEach(t, cases, options) {
+  const project = new Project(t);
+  const targets = cases.map(([code, settings, metadata], n) => {
+    project.write({ [`${n}/a.ipynb`]: notebook([code], metadata) });
+    return `
+  m${n}: { rule: notebook.metadata, in: { notebook: ${n}/a.ipynb } }
+  p${n}: { rule: notebook.pins, in: { metadata: ":m${n}" }, with: { ${settings} } }`;
   });
-  await project.build([], { env: (index ?? (await serveIndex(t, PACKAGES, options))).env });
-  return project.json('outputs/pins/a/pins.json');
+  const { env } = await serveIndex(t, PACKAGES, options);
+  await project.write({ 'pipeline.yaml': `targets:${targets.join('')}` }).build([], { env });
+  return cases.map((_case, n) => project.json(`outputs/p${n}/pins.json`));
 }
 
+const pinsOf = async (t, code, settings, options) => (await pinsOfEach(t, [[code, settings]], options))[0];
+
 test('resolved pins are one set of the day, on a Python that had wheels', async (t) => {
-  const index = await serveIndex(t, PACKAGES);
-  const pins = async (code, date, metadata) => {
-    const found = await pinsOf(t, code, `date: ${date}`, { index, metadata });
-    return [found.python, ...found.pins, ...found.notes].join(' ');
-  };
-  // Python 3.8 was out, and had no numpy yet. Neither the yanked release nor the candidate is taken.
-  assert.equal(await pins('import pandas', '2019-11-01'), '3.7 ipykernel==4.5 numpy==1.17 pandas==0.25');
-  assert.equal(await pins('import numpy', '2019-12-21'), '3.7 ipykernel==4.5 numpy==1.17');
-  assert.equal(await pins('import numpy', '2019-12-22'), '3.8 ipykernel==4.5 numpy==1.18');
-  assert.equal(
-    await pins('import numpy', '2019-12-22', { language_info: { version: '3.6.6' } }),
-    '3.6 ipykernel==4.5 numpy==1.18',
+  const cases = [
+    // Python 3.8 was out, and had no numpy yet. Neither the yanked release nor the candidate is taken.
+    ['import pandas', '2019-11-01', '3.7 ipykernel==4.5 numpy==1.17 pandas==0.25'],
+    ['import numpy', '2019-12-21', '3.7 ipykernel==4.5 numpy==1.17'],
+    ['import numpy', '2019-12-22', '3.8 ipykernel==4.5 numpy==1.18'],
+    ['import numpy', '2019-12-22', '3.6 ipykernel==4.5 numpy==1.18', { language_info: { version: '3.6.6' } }],
+    // It is the dependency that gives way, and then one of two that cannot both have their own.
+    ['import numpy, xgboost', '2019-11-01', '3.7 ipykernel==4.5 numpy==1.16.5 xgboost==0.90'],
+    ['import pandas, xgboost', '2019-11-01', '3.7 ipykernel==4.5 numpy==1.17 pandas==0.25 xgboost==0.80'],
+    ['import pandas\nprint 1', '2019-11-01', '2.7 futures==3.0 ipykernel==4.5 numpy==1.16.5 pandas==0.18'],
+  ];
+  const found = await pinsOfEach(
+    t,
+    cases.map(([code, date, , metadata]) => [code, `date: ${date}`, metadata]),
   );
-  // It is the dependency that gives way, and then one of two that cannot both have their own.
-  assert.equal(
-    await pins('import numpy, xgboost', '2019-11-01'),
-    '3.7 ipykernel==4.5 numpy==1.16.5 xgboost==0.90',
-  );
-  assert.equal(
-    await pins('import pandas, xgboost', '2019-11-01'),
-    '3.7 ipykernel==4.5 numpy==1.17 pandas==0.25 xgboost==0.80',
-  );
-  assert.equal(
-    await pins('import pandas\nprint 1', '2019-11-01'),
-    '2.7 futures==3.0 ipykernel==4.5 numpy==1.16.5 pandas==0.18',
+  assert.deepEqual(
+    found.map(({ python, pins, notes }) => [python, ...pins, ...notes].join(' ')),
+    cases.map(([, , expected]) => expected),
   );
 });
 
@@ -167,18 +167,19 @@ for (const form of ['undated', 'html']) {
 }
 
 test('the result says where its date came from', async (t) => {
-  const index = await serveIndex(t, PACKAGES);
-  const dated = async (settings, metadata) => {
-    const { date, date_source } = await pinsOf(t, '1', settings, { index, metadata });
-    return `${date} ${date_source}`;
-  };
   const ran = { papermill: { start_time: '2019-02-03T10:00:00' } };
   const saved = { language_info: { version: '3.6.3' } };
-  assert.equal(await dated('date: 2018-01-01, commit_date: 2020-01-01', ran), '2018-01-01 given');
-  assert.equal(await dated('commit_date: 2020-01-01', ran), '2019-02-03 notebook');
-  assert.equal(await dated('commit_date: 2020-01-01', saved), '2020-01-01 git');
-  assert.equal(await dated('', saved), '2018-04-04 python_version');
-  await assert.rejects(dated('', {}), /nothing says when a.ipynb last ran/);
+  const found = await pinsOfEach(t, [
+    ['1', 'date: 2018-01-01, commit_date: 2020-01-01', ran],
+    ['1', 'commit_date: 2020-01-01', ran],
+    ['1', 'commit_date: 2020-01-01', saved],
+    ['1', '', saved],
+  ]);
+  assert.deepEqual(
+    found.map(({ date, date_source }) => `${date} ${date_source}`),
+    ['2018-01-01 given', '2019-02-03 notebook', '2020-01-01 git', '2018-04-04 python_version'],
+  );
+  await assert.rejects(pinsOfEach(t, [['1', '', {}]]), /nothing says when a.ipynb last ran/);
 });
 
 test('a group gets the oldest version of each package, and equal groups share a Dockerfile', async (t) => {
