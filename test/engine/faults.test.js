@@ -156,8 +156,9 @@ targets:
     });
     await project.build();
     mkdirSync(project.path('disk'));
+    const stride = process.env.CMBUILD_TEST_HEAVY ? 2 : 6;
     const script = `cd disk; cp ../pipeline.yaml .
-    for pages in $(seq 0 2 36); do
+    for pages in $(seq 0 ${stride} 36); do
       rm -rf cache outputs; cat /dev/zero > filler 2>/dev/null; truncate -s -$((pages * 4096)) filler
       "$0" "$1" 2> ../said; status=$?; grep -qE 'disk is full|No space left' ../said && said=full || said=quiet
       rm filler; "$0" "$1" 2>/dev/null; echo $status $said $? $(cat outputs/b/o)
@@ -177,7 +178,7 @@ targets:
     ];
     const lines = (await project.run([], { prefix })).stdout.trim().split('\n');
     const right = project.read('outputs/b/o').trim();
-    assert.equal(lines.length, 19);
+    assert.equal(lines.length, 36 / stride + 1);
     for (const line of lines) assert.match(line, new RegExp(`^(0 \\w+|1 full) 0 ${right}$`));
     assert.ok(lines[0].startsWith('1') && lines.at(-1).startsWith('0'));
   },

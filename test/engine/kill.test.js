@@ -18,7 +18,7 @@ targets:
   all: { gather: { b: ":b/o" }, out: [o], run: "cat @{in.b} > o" }
 `;
 const BEFORE = { 'src/1': 'p', 'src/2': 'q', 'src/3': 'r', 'pipeline.yaml': PIPELINE };
-const POINTS = process.env.CMBUILD_TEST_HEAVY ? 200 : 40;
+const [POINTS, MOMENTS] = process.env.CMBUILD_TEST_HEAVY ? [200, 30] : [20, 6];
 
 /** The build that is killed replaces results, removes an item, adds one, and restores another. */
 async function scene(t) {
@@ -79,11 +79,11 @@ test(`kill -9 at ${POINTS} seeded changes to the disk loses nothing and leaves n
 test('kill -9 at seeded moments, while commands are running, does the same', async (t) => {
   const { copy, expected } = await scene(t);
   const random = seeded(21);
-  for (let point = 0; point < 30; point++) {
+  for (let point = 0; point < MOMENTS; point++) {
     const project = copy();
     const run = project.start(['-j', '2']);
     await until(() => run.stderr !== '');
-    await sleep(random() * 50);
+    await sleep(((point + random()) / MOMENTS) * 50);
     run.child.kill('SIGKILL');
     await recover(project, (await run.ended).stderr, expected, `moment ${point}`);
   }

@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, statSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import { test } from 'node:test';
 import { gate, needsSandbox, Project, until } from '../rig.js';
 
@@ -85,7 +85,7 @@ targets:
     );
     project.remove(`${folder}/new.py`);
     await project.build([], { env });
-    execFileSync('python3', ['-m', 'pip', '--python', `${venv}/bin/python`, 'install', '--quiet', 'six']);
+    mkdirSync(`${venv}/lib/${readdirSync(`${venv}/lib`)[0]}/site-packages/six-1.16.0.dist-info`);
     assert.match(
       (await project.build(['-n'], { env })).reason('train:config=big,seed=1'),
       /environment changed/,

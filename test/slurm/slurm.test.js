@@ -6,6 +6,9 @@ import { gate, needsSandbox, Project, until } from '../rig.js';
 import { notebook, SHARED_STORE } from '../rules/notebooks.js';
 import { needsSlurm, startSlurm } from './cluster.js';
 
+/** More than one array can hold. */
+const STEPS = process.env.CMBUILD_TEST_HEAVY ? 200 : 70;
+
 const lines = (path) => (existsSync(path) ? readFileSync(path, 'utf8').split('\n').slice(0, -1) : []);
 
 describe('the Slurm runtime', needsSlurm(), () => {
@@ -17,30 +20,30 @@ describe('the Slurm runtime', needsSlurm(), () => {
   const started = (project, name, times = 1) =>
     until(() => lines(`${project.base}/${name}.started`).length >= times, name);
 
-  test('200 steps go through it, cmbuild is killed half way, and no step runs twice', async (t) => {
+  test(`${STEPS} steps go through it, cmbuild is killed half way, and no step runs twice`, async (t) => {
     const project = new Project(t, {
       'pipeline.yaml': `targets:
   work:
     runtime: slurm
-    each: { n: [${Array.from({ length: 200 }, (_item, index) => index)}] }
+    each: { n: [${Array.from({ length: STEPS }, (_item, index) => index)}] }
     out: [o]
-    run: echo @{each.n} $SLURM_ARRAY_JOB_ID >> $BASE/runs; if [ $(wc -l < $BASE/runs) -gt 100 ]; then ${gate('rest')}; fi; echo @{each.n} > o
+    run: echo @{each.n} $SLURM_ARRAY_JOB_ID >> $BASE/runs; if [ $(wc -l < $BASE/runs) -gt ${STEPS / 2} ]; then ${gate('rest')}; fi; echo @{each.n} > o
   all: { gather: { each: ":work/o" }, out: [o], run: "cat @{in.each} | sort -nu | wc -l > o" }`,
     });
     const { child, ended } = project.start([], { env: slurm.env });
     await started(project, 'rest');
     child.kill('SIGKILL');
     await ended;
-    assert.ok(slurm.queued() > 50);
+    assert.ok(slurm.queued() > STEPS / 4);
     writeFileSync(`${project.base}/rest.open`, '');
     const { stderr } = await project.build([], { env: slurm.env });
     assert.match(stderr, /picking up/);
     const runs = lines(`${project.base}/runs`).map((line) => line.split(' '));
     assert.deepEqual(
       [runs.length, new Set(runs.map(([n]) => n)).size, project.read('outputs/all/o')],
-      [200, 200, '200\n'],
+      [STEPS, STEPS, `${STEPS}\n`],
     );
-    assert.ok(new Set(runs.map(([, array]) => array)).size < 20, 'they went as arrays');
+    assert.ok(new Set(runs.map(([, array]) => array)).size < STEPS / 5, 'they went as arrays');
     assert.deepEqual(
       project.files('cache/work').filter((name) => name.endsWith('job.sh')),
       [],
