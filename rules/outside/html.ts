@@ -11,8 +11,18 @@ const DEEPEST = 2000;
 /** Every element of a page, in the order of its text. Throws if they are nested beyond reason. */
 export function elementsOf(html: string): Element[] {
   let depth = 0;
-  const treeAdapter = {
+  const treeAdapter: typeof defaultTreeAdapter = {
     ...defaultTreeAdapter,
+    // Stray content goes before the open table. The library looks for that from the start, in quadratic time.
+    insertBefore(parent, node, table): void {
+      parent.childNodes.splice(parent.childNodes.lastIndexOf(table), 0, node);
+      node.parentNode = parent;
+    },
+    insertTextBefore(parent, text, table): void {
+      const before = parent.childNodes[parent.childNodes.lastIndexOf(table) - 1];
+      if (before && treeAdapter.isTextNode(before)) before.value += text;
+      else treeAdapter.insertBefore(parent, treeAdapter.createTextNode(text), table);
+    },
     onItemPush(): void {
       if (++depth > DEEPEST) throw new Error(`its elements are nested more than ${DEEPEST} deep, the limit`);
     },

@@ -74,5 +74,5 @@ export function loginIn(netrc: string, host: string): string | undefined {
   const own = end < 0 ? rest : rest.slice(0, end);
   const field = (name: string): string | undefined =>
     own.includes(name) ? own[own.indexOf(name) + 1] : undefined;
-  return field('login') && `${field('login')}:${field('password') ?? ''}`;
+  return field('login') ? `${field('login')}:${field('password') ?? ''}` : undefined;
 }

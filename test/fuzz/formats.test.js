@@ -269,6 +269,7 @@ test('what once hung or crashed a reader has its right value', async () => {
   const titled = parseTable(Buffer.from('Zoë’s runs\r\n\r\n"of\r\nMay"\r\n;\r\nid;n\r\na;1\r\n'), 'id');
   assert.deepEqual([titled.columns, titled.rows], [['id', 'n'], [['a', '1']]]);
 
+  assert.equal(loginIn('machine a login ', 'a'), undefined);
   const refusal = { choices: [{ message: { refusal: { why: 'no' }, tool_calls: ['f'] } }] };
   assert.equal(readCompletion(refusal, 1).text, '{"why":"no"}');
 });

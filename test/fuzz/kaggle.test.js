@@ -10,6 +10,7 @@ import { scores } from '../../dist/rules/kaggle/scores.js';
 import { starter } from '../../dist/rules/kaggle/starter.js';
 import { isoDate } from '../../dist/rules/outside/dates.js';
 import { repositoryUrl } from '../../dist/rules/outside/git.js';
+import { elementsOf, textsIn } from '../../dist/rules/outside/html.js';
 import { Document } from '../../dist/src/pipeline/document.js';
 import { metaTables } from '../rules/kaggle-server.js';
 import { serveAnything } from './any-server.js';
@@ -175,6 +176,8 @@ test('odd submissions, pages and records have their right values', async () => {
     judged('a.json')('{"a": {"ps": -Infinity}}'),
     /of a is "-Infinity", which is not a number/,
   );
+
+  assert.deepEqual(textsIn(elementsOf('a<table>b<i>c</i>d<td>e')[0]), ['ab', 'c', 'd', 'e']);
 
   const inputs = {
     notebooks: { ['zoë.py'.normalize('NFD')]: '' },
