@@ -82,8 +82,9 @@ function assertionFor(runs: Both<Evidence>): { kind: Check['kind']; expected: Js
   if (result !== null && buggy.result !== null)
     return result === buggy.result ? undefined : { kind: 'result', expected: { result } };
   const [before = [], after = []] = SIDES.map((side) => linesOf(runs[side].stdout).filter(Boolean));
-  const present = after.findLast((line) => !before.includes(line));
-  const absent = before.findLast((line) => !after.includes(line));
+  const [inBefore, inAfter] = [new Set(before), new Set(after)];
+  const present = after.findLast((line) => !inBefore.has(line));
+  const absent = before.findLast((line) => !inAfter.has(line));
   if (present !== undefined) return { kind: 'output', expected: { present } };
   return absent === undefined ? undefined : { kind: 'output', expected: { absent } };
 }

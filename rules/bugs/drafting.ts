@@ -183,7 +183,7 @@ export function notTried(reason: string): Work {
   return { outcome: 'not_tried', reason, rounds: [], ...total([]) };
 }
 
-function readReview(reply: string): { label: Label; reason: string } {
+export function readReview(reply: string): { label: Label; reason: string } {
   const field = /\blabel\W{0,6}[:=][\s*_`"']*([^\n"*.,:;(]*)/i.exec(reply) ?? /^\W*([a-z _]+)/i.exec(reply);
   const word = /^(partially[ _-]correct|correct|incorrect|unknown)\b(?! or\b)/i.exec(field?.[1] ?? '')?.[1];
   const label =
@@ -194,6 +194,7 @@ function readReview(reply: string): { label: Label; reason: string } {
     throw new Malformed(
       'it has no line "Label:" with one of Correct, Partially Correct, Incorrect or Unknown',
     );
-  const reason = /\breason\W{0,6}[:=][\s*_"]*(.*?)["\s}`]*$/is.exec(reply)?.[1] ?? reply;
+  const reason =
+    /\breason\W{0,6}[:=][\s*_"]*(.*)/is.exec(reply)?.[1]?.replace(/(?<!["\s}`])["\s}`]+$/, '') ?? reply;
   return { label, reason: reason.replace(/\s+/g, ' ').trim().slice(0, 1000) };
 }

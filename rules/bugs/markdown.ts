@@ -14,7 +14,7 @@ export function asMarkdown(text: string): string {
   const plain = text.replace(/\r\n?/g, '\n');
   if (
     !/^\s*<(p|pre|h\d|div|blockquote|ul|ol)[\s>]/i.test(plain) ||
-    /^```/m.test(plain.replace(/<pre.*?<\/pre>/gs, ''))
+    /^```/m.test(plain.replace(/<pre.*?(<\/pre>|$)/gs, ''))
   )
     return plain;
   const blocks: string[] = [];
@@ -39,7 +39,7 @@ export function asMarkdown(text: string): string {
     return BLOCKS.test(name) ? `\n\n${/^h\d/.test(name) ? '### ' : ''}${inner.trim()}\n\n` : inner;
   };
   return written(parseFragment(plain), 0)
-    .replace(/ *\n */g, '\n')
+    .replace(/(?:(?<! ) +)?\n */g, '\n')
     .replace(/\n{3,}/g, '\n\n')
     .trim()
     .replace(/\0(\d+)\0/g, (_all, index: string) => blocks[Number(index)] ?? '');

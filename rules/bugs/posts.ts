@@ -37,9 +37,9 @@ export const posts = defineRule<Settings>({
   out: ['posts.jsonl', 'skipped.csv', 'posts'],
 
   async run(step) {
-    const rows: Row[] = [step.settings.urls].flat().map((url) => ({ where: url, fields: { url } }));
+    let rows: Row[] = [step.settings.urls].flat().map((url) => ({ where: url, fields: { url } }));
     for (const file of step.files('posts'))
-      rows.push(...(await rowsIn(file, ['question', 'body', 'question_body', 'url', 'link'])));
+      rows = rows.concat(await rowsIn(file, ['question', 'body', 'question_body', 'url', 'link']));
     const labels = await labelsIn(step);
     const ids = new Set<string>();
     const skipped: { post: string; reason: string }[] = [];

@@ -169,7 +169,7 @@ export function programText({ code, python_version, requirements }: Program, roo
   return `${version}Requirements: ${requirements.join(', ') || 'none'}\n${fenced(shortened(code.trimEnd(), room), 'python')}`;
 }
 
-async function readProgram(
+export async function readProgram(
   reply: string,
   usual: string | null,
   trusted: readonly string[],
@@ -186,7 +186,7 @@ async function readProgram(
     python_version: versionIn(field('Python(?: version)?')) ?? usual,
     requirements: await vetted(
       code,
-      requirementsIn(field('Requirements').replace(/^\W*(none|no|only|standard)\b.*|\(.*?\)/gis, '')),
+      requirementsIn(field('Requirements').replace(/^\W*(none|no|only|standard)\b.*|\([^)]*\)?/gis, '')),
       trusted,
     ),
   };

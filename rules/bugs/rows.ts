@@ -61,13 +61,16 @@ export async function rowsIn(file: InputFile, columns: readonly string[]): Promi
 }
 
 function tidied(fields: Json): Json {
-  const entries = Object.entries(fields).map(([written, value]): [string, Value] => {
-    const name = written
+  const folded = (written: string): string =>
+    written
       .trim()
       .toLowerCase()
       .replace(/[\s-]+/g, '_');
+  const names = new Set(Object.keys(fields).map(folded));
+  const entries = Object.entries(fields).map(([written, value]): [string, Value] => {
+    const name = folded(written);
     const alias = Object.hasOwn(ALIASES, name) ? ALIASES[name] : undefined;
-    return [alias && !(alias in fields) ? alias : name, value];
+    return [alias && !names.has(alias) ? alias : name, value];
   });
   return Object.fromEntries(entries);
 }
@@ -118,9 +121,13 @@ export function postOf(id: string, row: Json): Post {
 function dayIn(value: Value | undefined): string | null {
   const text = textIn(value)?.trim();
   if (text === undefined) return null;
-  return /^\d{9,10}$/.test(text)
-    ? new Date(1000 * Number(text)).toISOString().slice(0, 10)
-    : isoDate(text, 'the post');
+  // The APIs count seconds since 1970, and pandas writes milliseconds.
+  const seconds = /^(\d{9,10})(\d{3}|\.\d+)?$/.exec(text)?.[1];
+  if (seconds) return new Date(1000 * Number(seconds)).toISOString().slice(0, 10);
+  const [, first, second] = /^(\d\d?)\/(\d\d?)\/\d{4}/.exec(text)?.map(Number) ?? [];
+  if (first && second && first !== second && Math.max(first, second) <= 12)
+    throw new Error(`its date "${text}" may have the day or the month first. Write it as YYYY-MM-DD`);
+  return isoDate(text, 'the post');
 }
 
 /** A spreadsheet, or a number in JSON, turns 3.10 into 3.1, which nothing runs on. */
@@ -166,7 +173,8 @@ function referenceOf(row: Json): Omit<Reference, 'in_question'> {
 /** From a list that is written on one line or several. The comma in `a>=1,<2` stays. */
 export function requirementsIn(text: string): string[] {
   return text
-    .replace(/\s*([<>=!~]=?=?)\s*/g, '$1')
+    .replace(/\s+/g, ' ')
+    .replace(/ ?([<>=!~]=?=?) ?/g, '$1')
     .split(/[\s;`'"]+|,(?![<>=!~])/)
     .map((word) => word.replace(/^[-*[]+|(?<!\[\w*)\]$|\.$/g, ''))
     .filter((word) => word !== '' && !/^(none|and|n\/a)$/i.test(word));

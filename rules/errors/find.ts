@@ -101,7 +101,7 @@ async function inRepository(step: RuleContext<Settings>, written: string): Promi
   }
 }
 
-async function examine(file: File, repository: string, commit: string): Promise<Examined> {
+export async function examine(file: File, repository: string, commit: string): Promise<Examined> {
   const reading = await openNotebook(file);
   const where = { notebook: file.name, repository, commit };
   if ('unreadable' in reading) return { ...where, errors: [], unreadable: reading.unreadable };

@@ -20,19 +20,14 @@ const OWN =
   /^(Cell|Input) In|^<(i?python-input|command-|timed |magic-|unknown>|stdin>|tokenize>|cell )|(^|\/)(ipykernel_\d+|xpython_\d+)\/|ipython-input-\d+\.py$|\.ipynb\b/;
 /** These are made up as code is generated, and belong to whatever called them. */
 const NAMELESS = /^<(string|decorator-gen|__array_function__)|__autograph_generated_file|\/tmp\w+\.py$/;
-/** Compiled modules that old versions name without their package. */
-const BARE: Readonly<Record<string, string>> = {
-  mtrand: 'numpy',
-  _generator: 'numpy',
-  bit_generator: 'numpy',
-};
+/** NumPy's compiled modules, which old versions name without their package. */
+const BARE_NUMPY = /^(mtrand|_generator|bit_generator)$/;
 
 export function sourceOf(type: string, traceback: readonly string[]): Source {
   const entries = traceback.map((entry) => printable(entry).replace(/\r/g, ''));
   // The message may quote other tracebacks.
-  const message = entries.findLastIndex((entry) =>
-    new RegExp(`^(\\w+\\.)*${type.replace(/\W/g, '.')}(:|\\s*$)`).test(entry),
-  );
+  const opening = new RegExp(`^(\\w+\\.)*${type.slice(0, 200).replace(/\W/g, '.')}(:|\\s*$)`);
+  const message = entries.findLastIndex((entry) => opening.test(entry));
   const lines = entries.slice(0, message > 0 ? message : undefined).flatMap((entry) => entry.split('\n'));
   const files = lines.flatMap((line) => {
     const file = FRAMES.map((frame) => frame.exec(line.slice(0, 1000).trimEnd())?.[1]).find(Boolean);
@@ -47,16 +42,16 @@ export function sourceOf(type: string, traceback: readonly string[]): Source {
 
 function packageOf(file: string, all: readonly string[]): string {
   const installed = (path: string): string | undefined =>
-    /.*(?:site|dist)-packages\/(?:[^/]+\.egg\/)?(\w+)/.exec(path)?.[1] ??
-    /.*\/(?:lib(?:64)?\/python[\d.]+|Lib|(?:conda\d?|envs\/[^/]+|Python\d*)\/lib)\/(?:lib-dynload\/)?(\w+)/i.exec(
+    /^.*(?:site|dist)-packages\/(?:[^/]+\.egg\/)?(\w+)/.exec(path)?.[1] ??
+    /^.*\/(?:lib(?:64)?\/python[\d.]+|Lib|(?:conda\d?|envs\/[^/]+|Python\d*)\/lib)\/(?:lib-dynload\/)?(\w+)/i.exec(
       path,
     )?.[1] ??
     /^<frozen (\w+)/.exec(path)?.[1];
   const [first = '', ...rest] = file.replace(/\.\w+$/, '').split('/');
-  if (/\.(pyx|pxi|pxd)$/.test(file) && /^\w+$/.test(first))
-    return rest.length > 0 && first !== 'src'
-      ? first
-      : (BARE[first] ?? all.map(installed).findLast(Boolean) ?? first);
+  if (/\.(pyx|pxi|pxd)$/.test(file) && /^\w+$/.test(first)) {
+    if (rest.length > 0 && first !== 'src') return first;
+    return BARE_NUMPY.test(first) ? 'numpy' : (all.map(installed).findLast(Boolean) ?? first);
+  }
   // What is left is a module of the author's own.
   return installed(file) ?? rest.findLast((part) => part !== '__init__') ?? first;
 }

@@ -8,7 +8,7 @@ import { codeOf, isJson, type Notebook } from './document.js';
 export type DateSource = 'given' | 'notebook' | 'git' | 'python_version';
 
 const ONLY_IN_3 =
-  /\bprint\(.*\b(end|sep|file) *=|^\s*nonlocal |\byield from |\burllib\.(request|parse)\b|\) *-> *\w|\bf['"].*\{/m;
+  /\bprint\(.{0,500}\b(end|sep|file) *=|^[ \t]*nonlocal |\byield from |\burllib\.(request|parse)\b|\) *-> *\w|\bf['"].{0,500}\{/m;
 const LAG_MS = 183 * 24 * 3600 * 1000;
 
 /** Papermill, JupyterLab, the ExecuteTime extension and Colab each write down when cells ran. */
@@ -27,7 +27,10 @@ export function lastRunDay({ metadata, cells }: Notebook): string | undefined {
   const days = times.flatMap(
     (time) => /^20\d\d-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])/.exec(String(time))?.[0] ?? [],
   );
-  return days.sort().at(-1);
+  return days
+    .filter((day) => new Date(day).toJSON().startsWith(day))
+    .sort()
+    .at(-1);
 }
 
 /** `3` alone where only its kernel's name or its code says so. */
@@ -40,6 +43,13 @@ export function savedPython(notebook: Notebook): string | undefined {
   return (
     /^[23]\.\d+(\.\d+)?/.exec(isJson(language) ? String(language.version) : '')?.[0] ??
     (is3 ? '3' : undefined)
+  );
+}
+
+export function saysPython2({ language_info: language, kernelspec }: Notebook['metadata']): boolean {
+  return (
+    (isJson(language) && /^2\./.test(String(language.version))) ||
+    (isJson(kernelspec) && kernelspec.name === 'python2')
   );
 }
 

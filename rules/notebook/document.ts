@@ -26,6 +26,7 @@ export type Reading =
   | { readonly notebook: Notebook; readonly format: 'nbformat 3' | 'nbformat 4' | 'script' }
   | { readonly unreadable: string };
 
+const DEEPEST = 500;
 export const LARGEST_NOTEBOOK = 200 * 1024 * 1024;
 const TOO_LARGE = { unreadable: 'it is larger than 200 MiB, the limit for a notebook' };
 
@@ -40,10 +41,27 @@ export function objectsIn(value: unknown): Json[] {
 /** Undefined if it is not JSON. */
 export function jsonIn(text: string): Value | undefined {
   try {
-    return JSON.parse(text);
+    return parseJson(text);
   } catch {
     return undefined;
   }
+}
+
+/** What this gives can be written out again, and any part of it turned into text. */
+function parseJson(text: string): Value {
+  const value: Value = JSON.parse(text);
+  let level: unknown[] = [value];
+  for (let depth = 0; level.length > 0; depth++) {
+    if (depth > DEEPEST) throw new Error(`it is nested more than ${DEEPEST} deep`);
+    level = level.flatMap((each) => {
+      if (typeof each !== 'object' || each === null) return [];
+      // A field of this name would make `String` throw.
+      if (Object.hasOwn(each, 'toString'))
+        Object.defineProperty(each, Symbol.toPrimitive, { value: () => String({}) });
+      return Object.values(each).filter((inner) => typeof inner === 'object');
+    });
+  }
+  return value;
 }
 
 export async function openNotebook(file: {
@@ -72,7 +90,7 @@ export function readNotebook(name: string, bytes: Uint8Array): Reading {
 
   let json: unknown;
   try {
-    json = parseJson(text);
+    json = parsePythonsJson(text);
   } catch (error) {
     if (/^<{7} /m.test(text)) return { unreadable: 'it holds an unresolved merge conflict' };
     if (/^\s*</.test(text)) return { unreadable: 'it is a web page, not a notebook; download the raw file' };
@@ -121,13 +139,13 @@ export function joined(text: Value | undefined): string {
 }
 
 /** Python writes NaN and Infinity into JSON, and reads them back. */
-function parseJson(text: string): unknown {
+function parsePythonsJson(text: string): Value {
   try {
-    return JSON.parse(text);
+    return parseJson(text);
   } catch (error) {
     if (!/NaN|Infinity/.test(text)) throw error;
-    return JSON.parse(
-      text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|(NaN|-?Infinity)/g, (all, bare?: string) =>
+    return parseJson(
+      text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|(NaN|-?Infinity)/g, (all, bare?: string) =>
         bare ? 'null' : all,
       ),
     );

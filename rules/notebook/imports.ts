@@ -91,7 +91,7 @@ export async function findNeeds(
     );
     if (known.standard.has(top) && !(beside && known.python2.has(top))) {
       python2 ||=
-        known.python2.has(top) && !/^\s*except\b.*(Import|ModuleNotFound)Error/m.test(cells.join('\n'));
+        known.python2.has(top) && !/^[ \t]*except\b.*(Import|ModuleNotFound)Error/m.test(cells.join('\n'));
       continue;
     }
     found.imports.add(top);

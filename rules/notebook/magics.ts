@@ -15,14 +15,11 @@ export interface CellParts {
 const WRAPPERS = /^(time|timeit|capture|prun|debug|memit|px)$/;
 const SHELLS = /^(bash|sh|system|sx|script|!)$/;
 const BUILT_IN_EXTENSIONS = ['autoreload', 'storemagic'];
-const PIP_INSTALL = /(?:^|[\s/;&|])pip[\d.]*\s+(?:-\S+\s+)*install\s+([^\n]*)/g;
+const PIP_INSTALL = /(?:^|[\s/;&|])pip[\d.]*\s+(?:-\S+\s+){0,10}install\s+/;
 const TAKES_VALUE =
   /^(-[cefirt]|--(constraint|editable|find-links|(extra-)?index-url|requirement|target|prefix|root|src|upgrade-strategy|(no|only)-binary|trusted-host|timeout|retries|cache-dir|progress-bar|use-feature|use-deprecated|(global|install)-option|config-settings|platform|python-version|proxy))$/;
 
 export function splitMagics(source: string): CellParts {
-  const modules: string[] = [];
-  const installs: string[] = [];
-  const writes: string[] = [];
   const [header = '', cellMagic, cellArguments = ''] = /^\s*%%(\S+)[ \t]*(.*)\n?/.exec(source) ?? [];
   const body = source.slice(header.length);
 
@@ -30,27 +27,36 @@ export function splitMagics(source: string): CellParts {
     const file = /^(writefile|file)$/.test(cellMagic)
       ? words(cellArguments).find((word) => !word.startsWith('-'))
       : undefined;
-    if (file) writes.push(file);
-    if (SHELLS.test(cellMagic)) installs.push(...pipArguments(body.replaceAll('\\\n', ' ')));
-    return { python: file?.endsWith('.py') ? body : '', modules, installs, writes };
+    return {
+      python: file?.endsWith('.py') ? body : '',
+      modules: [],
+      installs: SHELLS.test(cellMagic) ? pipArguments(body.replaceAll('\\\n', ' ')) : [],
+      writes: file ? [file] : [],
+    };
   }
 
+  const magics: string[] = [];
+  const modules: string[][] = [];
   // Strings are matched too, so that a line inside one is not taken for a magic.
   const token =
-    /("""|''')[\s\S]*?\1|^([ \t]*)(?:[\w, ]+=[ \t]*)?(!|%(?=[A-Za-z])|(?=pip3? +install ))((?:.*\\\n)*.*)/gm;
+    /("""|''')[\s\S]*?\1|^([ \t]*)(?:[\w,][\w, ]*=[ \t]*)?(!|%(?=[A-Za-z])|(?=pip3? +install ))((?:.*\\\n)*.*)/gm;
   const python = body.replace(token, (all: string, quotes?: string, indent = '', mark = '', rest = '') => {
     if (quotes || (mark === '!' && rest.startsWith('='))) return all;
     const line = rest.replaceAll('\\\n', ' ');
-    installs.push(...pipArguments(line));
+    magics.push(line);
     const [name = '', ...others] = mark === '%' ? words(line) : [];
-    if (name === 'matplotlib') modules.push('matplotlib');
-    if (name === 'pylab') modules.push('matplotlib', 'numpy');
-    if (/^(re)?load_ext$/.test(name))
-      modules.push(...others.slice(0, 1).filter((each) => !BUILT_IN_EXTENSIONS.includes(each)));
-    if (name === 'aimport') modules.push(...others.map((each) => each.replace(/^-|,$/g, '')));
-    return indent + (/^time(it)?$/.test(name) ? line.replace(/^\w+\s*(-\w\s*\d*\s+)*/, '') : 'pass');
+    modules.push(modulesOf(name, others));
+    return indent + (/^time(it)?$/.test(name) ? line.replace(/^\w+\s*(-\w(\s*\d+)?\s+)*/, '') : 'pass');
   });
-  return { python, modules, installs, writes };
+  return { python, modules: modules.flat(), installs: magics.flatMap(pipArguments), writes: [] };
+}
+
+function modulesOf(magic: string, given: readonly string[]): string[] {
+  if (magic === 'matplotlib') return ['matplotlib'];
+  if (magic === 'pylab') return ['matplotlib', 'numpy'];
+  if (/^(re)?load_ext$/.test(magic))
+    return given.slice(0, 1).filter((each) => !BUILT_IN_EXTENSIONS.includes(each));
+  return magic === 'aimport' ? given.map((each) => each.replace(/^-|,$/g, '')) : [];
 }
 
 /** The cell with its magics blanked out, at the same length, so that it parses as Python. */
@@ -60,7 +66,7 @@ export function maskMagics(source: string): string {
   if (cellMagic !== undefined && !WRAPPERS.test(cellMagic)) return blank(source);
   // Strings, comments and brackets are matched too, since a line within one is no magic.
   const token =
-    /("""|''')[\s\S]*?\1|^([ \t]*(?:[\w, ]+=[ \t]*)?)((?:!(?!=)|%(?=[A-Za-z])|\?)(?:.*\\\n)*.*|[\w.*]+\?\??[ \t]*$|(?:pip3?|ls|cd|cat|mkdir) +[\w./~-].*)|(["'])(?:\\[\s\S]|(?!\4)[^\\\n])*\4|#.*|[[\](){}]/gm;
+    /("""|''')[\s\S]*?\1|^([ \t]*(?:[\w,][\w, ]*=[ \t]*)?)((?:!(?!=)|%(?=[A-Za-z])|\?)(?:.*\\\n)*.*|[\w.*]+\?\??[ \t]*$|(?:pip3?|ls|cd|cat|mkdir) +[\w./~-].*)|(["'])(?:\\[\s\S]|(?!\4)[^\\\n])*\4?|#.*|[[\](){}]/gm;
   let depth = 0;
   const body = source
     .slice(header.length)
@@ -76,12 +82,13 @@ export function maskMagics(source: string): string {
 }
 
 function pipArguments(script: string): string[] {
-  return [...script.replace(/(^|\s)#.*/g, '').matchAll(PIP_INSTALL)].flatMap(([, line = '']) => {
+  const [, ...installs] = script.replace(/(^|\s)#.*/g, '').split(PIP_INSTALL);
+  return installs.flatMap((rest) => {
     const found: string[] = [];
-    const all = words(line);
+    const all = words(rest.split('\n', 1)[0] ?? '');
     for (let index = 0; index < all.length; index++) {
       const word = all[index] ?? '';
-      if (/^(&|\||;|\d?>)/.test(word)) return [...found, ...pipArguments(all.slice(index + 1).join(' '))];
+      if (/^(&|\||;|\d?>)/.test(word)) break;
       if (/^(-r|--requirement|-e|--editable)$/.test(word)) found.push(`${word} ${all[++index] ?? ''}`);
       else if (TAKES_VALUE.test(word)) index++;
       else if (!word.startsWith('-')) found.push(word);

@@ -2,10 +2,10 @@ import { posix } from 'node:path';
 import { defineRule } from '../../src/index.js';
 import { PACKAGES_FILE } from '../python/packages.js';
 import { DAY_SCHEMA } from '../python/versions.js';
-import { lastRunDay, savedPython } from './dating.js';
+import { lastRunDay, savedPython, saysPython2 } from './dating.js';
 import { codeOf, isJson, type Notebook, openNotebook } from './document.js';
 import { findNeeds } from './imports.js';
-import { isCode, placeOf, withoutUnusedCode } from './neighbours.js';
+import { isCode, placeOf, withoutComments, withoutUnusedCode } from './neighbours.js';
 import { type Metadata, writeJson } from './records.js';
 import { nltkCorpora, outsideDatasets } from './resources.js';
 
@@ -60,13 +60,12 @@ export const metadata = defineRule<Settings>({
     const reading = await openNotebook(file);
     const notebook = 'notebook' in reading ? reading.notebook : undefined;
     const cells = notebook ? codeOf(notebook) : [];
-    const code = cells.join('\n').replace(/^\s*#.*/gm, '');
+    const code = withoutComments(cells.join('\n'));
     const needs = await findNeeds(cells, {
       home: posix.dirname(placeOf(file)),
       files: step.files('files'),
       mapping: settings.packages,
     });
-    const own = notebook && recordedIn(notebook);
     const lastRun = notebook && lastRunDay(notebook);
     for (const module of needs.unmapped)
       step.log(`no trusted package is known for "${module}". Name one under with.packages`);
@@ -79,9 +78,9 @@ export const metadata = defineRule<Settings>({
       date: settings.date ?? lastRun ?? null,
       date_source: settings.date ? 'given' : lastRun ? 'notebook' : null,
       reported_score: settings.reported_score ?? null,
-      run_time: settings.run_time ?? own?.seconds ?? null,
+      run_time: settings.run_time ?? (notebook && secondsIn(notebook)) ?? null,
       ...needs,
-      python: notebook ? (own?.python2 ? 2 : needs.python) : null,
+      python: notebook ? (saysPython2(notebook.metadata) ? 2 : needs.python) : null,
       python_version: (notebook && savedPython(notebook)) ?? null,
       datasets: [...new Set([...settings.datasets, ...outsideDatasets(code, settings.competition)])].sort(),
       nltk_corpora: nltkCorpora(code),
@@ -89,16 +88,8 @@ export const metadata = defineRule<Settings>({
   },
 });
 
-/** What Jupyter and papermill, which runs Kaggle's notebooks, wrote down at the last run. */
-function recordedIn({ metadata: { papermill, language_info, kernelspec } }: Notebook): {
-  seconds: number | undefined;
-  python2: boolean;
-} {
+/** What papermill, which runs Kaggle's notebooks, wrote down at the last run. */
+function secondsIn({ metadata: { papermill } }: Notebook): number | undefined {
   const { duration } = isJson(papermill) ? papermill : {};
-  return {
-    seconds: typeof duration === 'number' ? duration : undefined,
-    python2:
-      (isJson(language_info) && /^2\./.test(String(language_info.version))) ||
-      (isJson(kernelspec) && kernelspec.name === 'python2'),
-  };
+  return typeof duration === 'number' ? duration : undefined;
 }

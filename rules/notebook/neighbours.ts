@@ -50,8 +50,9 @@ function isNamed(file: PeekedFile, home: string, code: string, names: ReadonlySe
     return names.has(stem) || folders.some((folder) => names.has(folder));
   }
   if (!spelt.includes(stem)) return false;
-  const escaped = stem.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-  return new RegExp(`^\\s*(%run|import|from)\\s(.*[\\s/.'"])?${escaped}($|[\\s,'"])`, 'm').test(spelt);
+  return new RegExp(`^[ \\t]*(%run|import|from)\\s(.*[\\s/.'"])?${literally(stem)}($|[\\s,'"])`, 'm').test(
+    spelt,
+  );
 }
 
 function codeIn(file: PeekedFile): string {
@@ -62,5 +63,14 @@ function codeIn(file: PeekedFile): string {
     : 'notebook' in reading
       ? codeOf(reading.notebook).join('\n')
       : '';
-  return code.replace(/^\s*#.*/gm, '');
+  return withoutComments(code);
+}
+
+export function withoutComments(code: string): string {
+  return code.replace(/^[ \t]*#.*/gm, '');
+}
+
+/** The source of a regular expression that matches just this text. */
+export function literally(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }

@@ -89,7 +89,10 @@ export function wasSavedWith(
 ): boolean {
   const subject = (text: string): string | undefined =>
     /^(Name|Attribute|Import|ModuleNotFound)Error$/.test(type)
-      ? /(\w+)\W*$/.exec(text.split(/ from | is not defined|\n/)[0] ?? '')?.[1]
+      ? text
+          .split(/ from | is not defined|\n/, 1)[0]
+          ?.match(/\w+/g)
+          ?.at(-1)
       : /^Missing parentheses/.exec(text)?.[0];
   return (cell?.outputs ?? []).some(({ ename, evalue }) => {
     const said = String(evalue).trim();

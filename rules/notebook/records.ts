@@ -1,6 +1,7 @@
 // The JSON files that the notebook rules hand to each other.
 
 import type { GatheredItem, InputFile, Workspace } from '../../src/index.js';
+import { isJson, jsonIn } from './document.js';
 import type { Needs } from './imports.js';
 
 export interface Metadata extends Omit<Needs, 'python'> {
@@ -61,9 +62,8 @@ export async function readRecord<T>(
   field: keyof T & string,
 ): Promise<T> {
   const file = files.find((each) => each.name === name) ?? (files.length === 1 ? files[0] : undefined);
-  const text = (await file?.text()) ?? '';
-  const record: unknown = text.startsWith('{') ? JSON.parse(text) : undefined;
-  if (typeof record === 'object' && record !== null && field in record) return record as T;
+  const record = jsonIn((await file?.text()) ?? '');
+  if (isJson(record) && field in record) return record as T;
   throw new Error(`expected ${name} in ${file?.path ?? files[0]?.path ?? 'an input'}`);
 }
 

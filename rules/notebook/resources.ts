@@ -16,13 +16,13 @@ export function nltkCorpora(code: string): string[] {
   if (!code.includes('nltk')) return [];
   const listed = (pattern: RegExp): string[] =>
     [...code.matchAll(pattern)].flatMap(
-      ([, list = '']) => list.replace(/\s+as\s+\w+/g, '').match(/[\w.-]+/g) ?? [],
+      ([, list = '']) => list.replace(/\sas\s+\w+/g, '').match(/[\w.-]+/g) ?? [],
     );
   const corpora = [
-    ...listed(/\bnltk\.download\(\s*(['"][^'"]*['"]|\[[^\]]*\])/g),
+    ...listed(/\bnltk\.download\(\s*(['"][^'"]*['"]|\[[^[\]]*\])/g),
     ...listed(/\bnltk\.downloader((?:[ \t]+\w[\w.-]*)+)/g),
     ...[
-      ...listed(/\bfrom\s+nltk\.corpus\s+import\s+(\([^)]*\)|[\w, ]+)/g),
+      ...listed(/\bfrom\s+nltk\.corpus\s+import\s+(\([^()]*\)|[\w, ]+)/g),
       ...listed(/\bnltk\.corpus\.(\w+)/g),
     ].filter((name) => /^[a-z]/.test(name) && name !== 'reader'),
     ...NLTK_USES.filter(([pattern]) => pattern.test(code)).map(([, corpus]) => corpus),

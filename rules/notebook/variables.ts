@@ -1,7 +1,7 @@
 // Variables as variables.py describes them, and how two of them differ.
 
 import type { Value } from '../../src/index.js';
-import { isJson } from './document.js';
+import { isJson, jsonIn } from './document.js';
 
 /** What is not finite is spelled, as `nan`. */
 type Scalar = number | string;
@@ -73,7 +73,7 @@ export function readVariables(text: string): Moment['changed'] {
           parts: Object.fromEntries(entries(value.parts).map(([name, part]) => [name, column(part)])),
         }
       : null;
-  return Object.fromEntries(entries(JSON.parse(text)).map(([name, value]) => [name, variable(value)]));
+  return Object.fromEntries(entries(jsonIn(text)).map(([name, value]) => [name, variable(value)]));
 }
 
 /** Undefined if they agree. Numbers may differ by `tolerance` times the larger. */

@@ -42,15 +42,32 @@ export function shortened(text: string, length: number): string {
 }
 
 export function withoutThoughts(reply: string): string {
-  return reply.replace(/\r\n?/g, '\n').replace(/<think>.*?<\/think>/s, '');
+  return reply.replace(/\r\n?/g, '\n').replace(/<think>.*?(<\/think>|$)/s, (all, end) => (end ? '' : all));
 }
 
 /** The fenced blocks that are complete. */
 export function blocksIn(text: string): Block[] {
-  return [...text.matchAll(/^[ \t]*(`{3,})[ \t]*(\w*)[^\n`]*\n(.*?)\n?^[ \t]*\1[ \t]*$/gms)].map((match) => ({
-    language: match[2] ?? '',
-    code: match[3] ?? '',
-    start: match.index,
-    end: match.index + match[0].length,
-  }));
+  const fences = [...text.matchAll(/^[ \t]*(`{3,})(.*)/gm)].flatMap(
+    ({ 0: line, 1: mark = '', 2: rest = '', index }) =>
+      rest.includes('`') ? [] : { mark, info: rest.trim(), start: index, end: index + line.length },
+  );
+  // From the bottom up, so that a fence which is never closed costs no search.
+  const nearest = new Map<string, (typeof fences)[number]>();
+  const pairs = fences.reverse().map((opener) => {
+    const closer = nearest.get(opener.mark);
+    if (opener.info === '') nearest.set(opener.mark, opener);
+    return { opener, closer };
+  });
+  const blocks: Block[] = [];
+  for (const { opener, closer } of pairs.reverse()) {
+    if (!closer || opener.start < (blocks.at(-1)?.end ?? 0)) continue;
+    const code = text.slice(opener.end, closer.start).replace(/^\r?\n|\r?\n$/g, '');
+    blocks.push({
+      language: /^\w*/.exec(opener.info)?.[0] ?? '',
+      code,
+      start: opener.start,
+      end: closer.end,
+    });
+  }
+  return blocks;
 }

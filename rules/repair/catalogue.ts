@@ -1,7 +1,7 @@
 // The catalogue of renamed, removed and re-defaulted APIs. docs/repair.md gives its format.
 
 import { readdirSync, readFileSync } from 'node:fs';
-import { isSeq, LineCounter, parseDocument } from 'yaml';
+import { isNode, isSeq, LineCounter, parseDocument } from 'yaml';
 import type { InputFile } from '../../src/index.js';
 import { isJson, type Json } from '../notebook/document.js';
 import { Pattern } from './pattern.js';
@@ -56,6 +56,8 @@ export function readEntries(name: string, text: string): Entry[] {
   const document = parseDocument(text.replace(/\r\n?/g, '\n'), {
     lineCounter,
     schema: 'failsafe',
+    merge: true,
+    logLevel: 'error',
     prettyErrors: false,
   });
   const refuse = (at: number | undefined, message: string): never => {
@@ -65,14 +67,14 @@ export function readEntries(name: string, text: string): Entry[] {
   if (fault) refuse(fault.pos[0], fault.message);
   const list = document.get('entries');
   if (!isSeq(list)) return refuse(0, 'a catalogue has a list under `entries`');
-  const written: unknown[] = list.toJS(document);
-  return written.map((fields, index) => {
+  return list.items.map((item) => {
     try {
+      const fields: unknown = isNode(item) ? item.toJS(document) : undefined;
       if (!isJson(fields)) throw new Error('an entry must be a map');
       return entryOf(fields);
     } catch (error) {
       return refuse(
-        Object(list.items[index]).range?.[0],
+        isNode(item) ? item.range?.[0] : 0,
         error instanceof Error ? error.message : String(error),
       );
     }
@@ -84,9 +86,9 @@ function entryOf(fields: Json): Entry {
   if (unknown !== undefined)
     throw new Error(`there is no field "${unknown}". Choose from: ${FIELDS.join(', ')}`);
   const text = (field: string): string | undefined => {
-    const value = fields[field];
+    const value = fields[field] ?? undefined;
     if (value !== undefined && typeof value !== 'string') throw new Error(`"${field}" must be text`);
-    return value?.trim();
+    return value?.trim() || undefined;
   };
   const pairs = (field: string): [string, string][] => {
     const value = fields[field] ?? {};
@@ -98,6 +100,8 @@ function entryOf(fields: Json): Entry {
   if (!where || !why) throw new Error('an entry needs `in`, as in "pandas 2.0", and `why`');
   if (silent !== undefined && !/^\d{4}-\d\d-\d\d$/.test(silent))
     throw new Error('"silent" must be a date, as YYYY-MM-DD');
+  const anywhere = text('anywhere') ?? 'false';
+  if (!/^(true|false|yes|no)$/i.test(anywhere)) throw new Error('"anywhere" must be true or false');
 
   const entry: Entry = {
     reason: `${where}: ${why}`,
@@ -107,7 +111,7 @@ function entryOf(fields: Json): Entry {
     error: error === undefined ? undefined : new RegExp(error, 's'),
     only: new Map(pairs('only').map(([hole, source]) => [hole, new RegExp(source, 's')])),
     when: text('when'),
-    anywhere: text('anywhere') === 'true',
+    anywhere: /^(true|yes)$/i.test(anywhere),
     silent,
     needs: text('needs'),
   };

@@ -2,7 +2,7 @@
 // a new one.
 
 import { maskMagics } from '../notebook/magics.js';
-import { dottedParts, isBinding, isVariable, parsePython, type Syntax } from '../python/tree.js';
+import { dottedParts, isBinding, isVariable, parsePython, Syntax } from '../python/tree.js';
 
 export interface Edit {
   /** Counted from 0, over all of the notebook's cells. */
@@ -27,6 +27,8 @@ export interface Import extends Place {
   readonly imported: string;
 }
 
+export const UNREAD = 'unread';
+const DEEPEST = 400;
 const PYLAB = ['matplotlib.pyplot', 'numpy', 'numpy.random', 'numpy.linalg', 'matplotlib.mlab'];
 const PYLAB_MODULES: Readonly<Record<string, string>> = {
   np: 'numpy',
@@ -49,9 +51,15 @@ export class Code {
     this.trees = cells.map((text, cell) => (earlier?.cells[cell] === text ? earlier.trees[cell] : undefined));
   }
 
+  /** A cell that is nested too deep to walk has an empty one, of the type `UNREAD`. */
   tree(cell: number): Syntax {
     const text = this.cells[cell] ?? '';
-    this.trees[cell] ??= parsePython(text, maskMagics(text));
+    if (!this.trees[cell]) {
+      const tree = parsePython(text, maskMagics(text));
+      this.trees[cell] = isTooDeep(tree)
+        ? new Syntax(text, UNREAD, 0, text.length, null, true, undefined)
+        : tree;
+    }
     return this.trees[cell];
   }
 
@@ -141,10 +149,17 @@ export class Code {
     this.known ??= {
       imports: this.all('import_statement', 'import_from_statement').flatMap(importsIn),
       defined: new Set(this.all('identifier').flatMap(({ node }) => (isBinding(node) ? node.text : []))),
-      pylab: this.cells.some((text) => /^\s*%pylab\b/m.test(text)),
+      pylab: this.cells.some((text) => /^[ \t]*%pylab\b/m.test(text)),
     };
     return this.known;
   }
+}
+
+export function isTooDeep(root: Syntax): boolean {
+  let level = [root];
+  for (let depth = 0; depth < DEEPEST && level.length > 0; depth++)
+    level = level.flatMap(({ children }) => children);
+  return level.length > 0;
 }
 
 export function isBefore(first: Place, second: Place): boolean {
@@ -168,7 +183,7 @@ export function inserting(cell: number, at: number, text: string): Edit {
 export function removing(place: Place): Edit {
   const { cell, node } = place;
   const start = node.start - node.indent.length;
-  const rest = /^[ \t]*;?[ \t]*(\n|$)/.exec(node.source.slice(node.end))?.[0];
+  const rest = /^[ \t]*(;[ \t]*)?(\n|$)/.exec(node.source.slice(node.end))?.[0];
   const ownLine = rest !== undefined && (start === 0 || node.source[start - 1] === '\n');
   if (!ownLine || (node.parent?.type === 'block' && node.parent.parts.length === 1))
     return replacing(place, 'pass');

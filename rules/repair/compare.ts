@@ -56,7 +56,7 @@ export async function compareOutputs(
 
 /** Versions, help and listings are bound to differ, and are no results. */
 function isAboutTheMachine({ source }: Cell): boolean {
-  return /__version__|\bsys\.version|%watermark|%version_information|\bshow_(config|versions)\(|^\s*(help|dir)\(|^\s*[!%](pip|conda|ls|pwd|nvidia-smi|lsmagic)\b|\bos\.(getcwd|listdir|walk)\(|\b(hash|id)\(|^\s*%?cd\b/m.test(
+  return /__version__|\bsys\.version|%watermark|%version_information|\bshow_(config|versions)\(|^[ \t]*(help|dir)\(|^[ \t]*[!%](pip|conda|ls|pwd|nvidia-smi|lsmagic)\b|\bos\.(getcwd|listdir|walk)\(|\b(hash|id)\(|^[ \t]*%?cd\b/m.test(
     source,
   );
 }

@@ -1,5 +1,6 @@
 // When a notebook was written, as far as that can be told.
 
+import { saysPython2 } from '../notebook/dating.js';
 import { isJson, type Notebook } from '../notebook/document.js';
 
 export interface Era {
@@ -43,12 +44,7 @@ export function eraOf(notebook: Notebook, date: string | undefined, python2Synta
 
 /** A repaired notebook has to open on the Python that it now runs on. */
 export function forPython3(metadata: Notebook['metadata']): Notebook['metadata'] {
-  const { language_info: language, kernelspec } = metadata;
-  if (
-    !(isJson(language) && /^2\./.test(String(language.version))) &&
-    !(isJson(kernelspec) && kernelspec.name === 'python2')
-  )
-    return metadata;
+  if (!saysPython2(metadata)) return metadata;
   return {
     ...metadata,
     kernelspec: { display_name: 'Python 3', language: 'python', name: 'python3' },

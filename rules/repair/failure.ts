@@ -1,5 +1,6 @@
 // An exception as the fixers see it, and what they give back.
 
+import { literally } from '../notebook/neighbours.js';
 import type { Syntax } from '../python/tree.js';
 import type { Entry } from './catalogue.js';
 import type { Code, Place } from './code.js';
@@ -43,6 +44,5 @@ export function undefinedName(said: string): string | undefined {
 }
 
 export function mentions(text: string, word: string): boolean {
-  const escaped = word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-  return word !== '' && new RegExp(`(?<![\\w])${escaped}(?![\\w])`).test(text);
+  return word !== '' && text.includes(word) && new RegExp(`(?<![\\w])${literally(word)}(?![\\w])`).test(text);
 }

@@ -2,16 +2,18 @@
 // for the model that made the edit.
 
 import { calledName, type Syntax } from '../python/tree.js';
-import type { Code } from './code.js';
+import { type Code, UNREAD } from './code.js';
 import { toPython3 } from './python2.js';
 import { shrinks } from './shrinking.js';
 import { type Change, quote, type Work, workIn } from './work.js';
 
 /** `original` is the code before any model touched it, so that small cheats cannot add up. */
-export function objectionTo(original: Code, after: Code, saved: string): string | undefined {
-  const before = toPython3(original);
+export function objectionTo(original: Code, edited: Code, saved: string): string | undefined {
+  if (edited.cells.some((text, cell) => edited.tree(cell).type === UNREAD && !original.cells.includes(text)))
+    return 'it has code that is nested too deep to be checked';
+  const [before, after] = [toPython3(original), toPython3(edited)];
   const variables = (name: string): boolean => before.defines(name) || after.defines(name);
-  const added = workIn(toPython3(after), variables);
+  const added = workIn(after, variables);
   const removed: Work[] = [];
   const unchanged: [Work, Work][] = [];
   for (const old of workIn(before, variables)) {

@@ -43,8 +43,8 @@ export async function* fromMessage({ code, said, sites, probe }: Failure): Async
       const draft = new Draft(code);
       const value = stringValue(node);
       const old = value?.replace(/^\d+/, '') ?? (node.type === 'call' ? calledName(node) : node.text);
-      const quoted = new RegExp(`[\`'".:] ?\\d*${old.replace(/\W/g, '\\$&')}(?![\\w])`).test(subject);
-      if (!/^[\w-]+$/.test(old) || !mentions(subject, value ?? old) || !quoted) continue;
+      if (!/^[\w-]+$/.test(old) || !mentions(subject, value ?? old)) continue;
+      if (!new RegExp(`[\`'".:] ?\\d*${old}(?!\\w)`).test(subject)) continue;
       const object =
         node.child('function')?.child('object') ??
         (node.role === 'attribute' ? node.parent?.child('object') : undefined);

@@ -10,7 +10,7 @@ import {
   type Syntax,
   stringValue,
 } from '../python/tree.js';
-import { type Code, type Edit, inserting, type Place, removing, replacing } from './code.js';
+import { type Code, type Edit, inserting, isTooDeep, type Place, removing, replacing } from './code.js';
 import type { Draft } from './draft.js';
 
 export interface Match extends Place {
@@ -39,9 +39,10 @@ export class Pattern {
       written
         .trim()
         .replaceAll('$$rest', REST)
-        .replace(/\$(?=[a-z]\w*)/g, HOLE),
+        .replace(/\$(?=[a-z])/g, HOLE),
     );
     if (module.all('ERROR').length > 0) throw new Error(`"${written}" is not valid Python`);
+    if (isTooDeep(module)) throw new Error('a pattern is nested too deep');
     const [first, second] = module.parts;
     this.root = second
       ? module

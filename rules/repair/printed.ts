@@ -2,14 +2,12 @@
 
 import { printable } from '../../src/index.js';
 import { isJson, type Json, joined } from '../notebook/document.js';
-
-/** Cells of a table, by the labels of their row and column. */
-export type Grid = ReadonlyMap<string, string>;
+import { type Frame, frameIn } from './frames.js';
 
 export interface Printed {
   readonly text: string;
   /** The tables among its outputs, whose text is not in `text`. */
-  readonly tables: readonly { readonly grid: Grid; readonly cut: boolean }[];
+  readonly tables: readonly Frame[];
 }
 
 /** Each takes away something that says nothing of the result. */
@@ -27,13 +25,13 @@ const FORMS: readonly (readonly [RegExp, string])[] = [
   [/\b(Date|Time): +(\w{3}, \d\d \w{3} \d{4}|\d\d:\d\d:\d\d)/g, ''],
   // Objects that print as where they are, and drawings.
   [
-    /<a list of \d+ [^<>]*>|<BarContainer object of \d+ artists>|<(Figure size|Axes(Subplot|3D\w*)?:?|Polar\w+:?|matplotlib\.|mpl_toolkits\.|seaborn\.|IPython\.|ggplot:)(?:'[^'\n]*'|[^<>])*>/g,
+    /<a list of \d+ [^<>]*>|<BarContainer object of \d+ artists>|<(Figure size|Axes(Subplot|3D\w*)?:?|Polar\w+:?|matplotlib\.|mpl_toolkits\.|seaborn\.|IPython\.|ggplot:)(?:'[^'\n]*'|'(?![^'\n]*')|[^<>']){0,500}>/g,
     '',
   ],
-  [/<[^<>]*\b(at|0x) ?(0x)?[0-9a-fA-F]{6,}[^<>]*>|<[\w.]+ object>/g, ''],
+  [/<(?=[^<>]*>)[^<>]*\b(at|0x) ?(0x)?[0-9a-fA-F]{6,}[^<>]*>|<[\w.]+ object>/g, ''],
   [/\b0x[0-9a-fA-F]{6,}\b/g, ''],
-  [/\bText\((?:'[^'\n]*'|[^()\n])*\)/g, ''],
-  [/<(module '[\w.]+'|function [\w.]+)[^\n]*>/g, ''],
+  [/\bText\((?:'[^'\n]*'|'(?![^'\n]*')|[^()'\n]){0,500}\)/g, ''],
+  [/<(module '[\w.]+'|function [\w.])[^\n]{0,2000}>/g, ''],
   // The headings and footnotes of DataFrame.info() and of statsmodels' summaries.
   [/^ #\s+Column +(Non-Null Count +)?Dtype *\n[- ]+$|^dtypes: .*\(\d+\)$/gm, ''],
   [/^ \d+ +(?=\S.* \d+ non-null )/gm, ''],
@@ -41,7 +39,7 @@ const FORMS: readonly (readonly [RegExp, string])[] = [
   [/\[95\.0% Conf\. Int\.\]|\[0\.025 +0\.975\]|Covariance Type: +nonrobust/g, ''],
   [/^(Warnings|Notes):\n\[1\] Standard Errors assume.*/gm, ''],
   // A classification report has gained averages, which follow from its other rows.
-  [/^ *(accuracy {20,}|m[ai]cro avg +)[\d. ]+$/gm, ''],
+  [/^ *(accuracy {20}|m[ai]cro avg )[\d. ]+$/gm, ''],
   [/\bavg \/ total\b/g, 'weighted avg'],
   // Types, as Python and the libraries have come to spell them.
   [/<(type|class) '(?:[\w.]+\.)?(\w+)'>/g, '$2'],
@@ -49,14 +47,14 @@ const FORMS: readonly (readonly [RegExp, string])[] = [
   [/\b(np|numpy)\.(True|False)_/g, '$2'],
   [/\b(np|numpy)\.(?=\w+\()\w+/g, ''],
   [/(?<![\w'"])[ub](?=['"])/g, ''],
-  [/<(\d+)x(\d+) sparse matrix of type '+(\w+)'+\s+with (\d+) stored[^>]*>/g, 'sparse $1 $2 $3 $4'],
+  [/<(\d+)x(\d+) sparse matrix of type '+(\w+)'+\s+with (\d+) stored[^<>]*>/g, 'sparse $1 $2 $3 $4'],
   [
-    /<[\w ]+ sparse \w+ of dtype '(\w+)'\s+with (\d+) stored elements (?:\(.*\) )?and shape \((\d+), (\d+)\)>/g,
+    /<[\w ]+ sparse \w+ of dtype '(\w+)'\s+with (\d+) stored elements (?:\(.{0,100}\) )?and shape \((\d+), (\d+)\)>/g,
     'sparse $3 $4 $1 $2',
   ],
   [/(\d)L\b/g, '$1'],
   [
-    /(?<=[\],]\s*)\b(dtype|shape|length|freq|names?)=(\([^()]*\)|\[[^\]]*\]|'[^']*'|[\w.<>|]+)|^((Name|Length|Freq): .*, )?dtype: \S+$/gm,
+    /\b(?<=[\],]\s*)(dtype|shape|length|freq|names?)=(\([^()]*\)|\[[^\]]{0,2000}\]|'[^']*'|[\w.<>|]+)|^((Name|Length|Freq): .*, )?dtype: \S+$/gm,
     '',
   ],
   [/^((Name|Freq): .*, )?Length: \d+$/gm, ''],
@@ -69,17 +67,17 @@ const FORMS: readonly (readonly [RegExp, string])[] = [
 ];
 
 /** An estimator prints all of its parameters, or only those that were set, depending on the version. */
-const ESTIMATOR = /^([A-Z]\w*[a-zA-Z]\w*)\((\w+=.*(\n[ \t]+\S.*)*)?\)$/gm;
+const ESTIMATOR = /^([A-Z][\d_]*[a-zA-Z]\w*)\((\w+=.*(\n[ \t]+\S.*)*)?\)$/gm;
 
 /** value_counts() has come to print the name of what it counts above the counts. */
 const COUNTS_HEADING = /^(?![^\n]*\S {2,}\S)[^\n]*\n(?=.*\nName: (count|proportion), [^\n]*$)/s;
 
 export function printedBy(outputs: readonly Json[]): Printed {
-  const tables: Printed['tables'][number][] = [];
+  const tables: Frame[] = [];
   let text = '';
   for (const output of outputs) {
     const data = isJson(output.data) ? output.data : {};
-    const table = tableIn(joined(data['text/html']));
+    const table = frameIn(joined(data['text/html']), plainly);
     const drawn = Object.keys(data).some((type) => /^image\/|widget|javascript/.test(type));
     const plain = joined(data['text/plain']).trim().replace(COUNTS_HEADING, '');
     if (table) tables.push(table);
@@ -90,13 +88,15 @@ export function printedBy(outputs: readonly Json[]): Printed {
   return { text: plainly(text.replace(BY_LEVELS, asTuples)), tables };
 }
 
-const BY_LEVELS = /MultiIndex\(levels=\[\[(.*?)\]\],\s+(?:labels|codes)=\[\[(.*?)\]\]/gs;
+const BY_LEVELS =
+  /MultiIndex\(levels=\[\[((?:(?!MultiIndex\().)*?)\]\],\s+(?:labels|codes)=\[\[((?:(?!MultiIndex\().)*?)\]\]/gs;
 
 /** A MultiIndex used to print as its levels and positions in them, and now prints as its rows. */
-function asTuples(_all: string, levels: string, codes: string): string {
+function asTuples(all: string, levels: string, codes: string): string {
   const [values = [], positions = []] = [levels, codes].map((lists) =>
     lists.split(/\],\s*\[/).map((list) => list.split(/,\s*/)),
   );
+  if (positions.some((level) => level.length !== positions[0]?.length)) return all;
   const rows = positions[0]?.map((_code, row) =>
     positions.map((level, index) => values[index]?.[Number(level[row])]),
   );
@@ -110,7 +110,9 @@ function briefly(text: string): string {
 function isEstimator(text: string): boolean {
   return (
     !/^\w*(Result|Index|Point|Interval)\(/.test(text) &&
-    /\(\)$|=(None|True|False|'\w+'|\[\()|n_\w+=|alpha=|gamma=|[(\s]C=|max_depth=|random_state=/.test(text)
+    /\(\)$|=(None|True|False|'\w+'|\[\()|n_\w{1,60}=|alpha=|gamma=|[(\s]C=|max_depth=|random_state=/.test(
+      text,
+    )
   );
 }
 
@@ -119,60 +121,4 @@ function plainly(text: string): string {
     (rest, [form, kept]) => rest.replace(form, kept),
     text.split('\r').map(printable).join('\r'),
   );
-}
-
-/** A pandas table. Its columns may have been reordered, and more or fewer of its rows shown. */
-function tableIn(html: string): Printed['tables'][number] | undefined {
-  const [, head, body] =
-    /class="dataframe".*?<thead>(.*?)<\/thead>.*?<tbody>(.*?)<\/tbody>/s.exec(html) ?? [];
-  if (head === undefined || body === undefined || html.split('<table').length > 2) return undefined;
-  const header = rowsIn(head);
-  const grid = new Map<string, string>();
-  const counts = new Map<string, number>();
-  let cut = false;
-  for (const row of rowsIn(body)) {
-    const label = row.flatMap((cell) => (cell.heads ? cell.text : [])).join(' ');
-    counts.set(label, (counts.get(label) ?? 0) + 1);
-    for (const [column, cell] of row.entries()) {
-      const name = header
-        .map((line) => line[column]?.text ?? '')
-        .join(' ')
-        .trim();
-      cut ||= cell.text === '...';
-      if (!cell.heads && cell.text !== '...') grid.set(`${label}#${counts.get(label)}\t${name}`, cell.text);
-    }
-  }
-  return { grid, cut };
-}
-
-interface TableCell {
-  readonly text: string;
-  readonly heads: boolean;
-}
-
-/** With each cell repeated over the rows and columns that it spans. */
-function rowsIn(html: string): TableCell[][] {
-  const rows: TableCell[][] = [];
-  for (const [index, [, row = '']] of [...html.matchAll(/<tr[^>]*>(.*?)<\/tr>/gs)].entries()) {
-    const own = rows[index] ?? [];
-    rows[index] = own;
-    let column = 0;
-    for (const [, tag, attributes = '', inner = ''] of row.matchAll(/<(t[dh])([^>]*)>(.*?)<\/\1>/gs)) {
-      const span = (name: string): number =>
-        Math.min(1000, Number(new RegExp(`${name}="(\\d+)"`).exec(attributes)?.[1] ?? 1));
-      const text = inner
-        .replace(/<[^>]*>/g, '')
-        .replaceAll('&lt;', '<')
-        .replaceAll('&gt;', '>')
-        .replaceAll('&amp;', '&');
-      const cell = { text: plainly(text).trim(), heads: tag === 'th' };
-      while (own[column]) column++;
-      for (let down = 0; down < span('rowspan'); down++) {
-        const line = rows[index + down] ?? [];
-        rows[index + down] = line;
-        for (let across = 0; across < span('colspan'); across++) line[column + across] = cell;
-      }
-    }
-  }
-  return rows.map((row) => Array.from(row, (cell) => cell ?? { text: '', heads: false }));
 }

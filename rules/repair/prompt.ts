@@ -70,13 +70,17 @@ export function excerpt(code: Code, level: Level, failing: number, line: number,
 
 function withinCell(text: string, cell: number, line: number, room: number): Excerpt {
   const lines = text.split(/(?<=\n)/);
-  let from = Math.min(line, lines.length) - 1;
+  let from = Math.max(1, Math.min(line, lines.length)) - 1;
   let to = from + 1;
-  const size = (start: number, end: number): number => lines.slice(start, end).join('').length;
+  let left = room - (lines[from]?.length ?? 0);
+  const takes = (next: string | undefined): boolean => {
+    if (next === undefined || next.length > left) return false;
+    left -= next.length;
+    return true;
+  };
   for (let grew = true; grew; ) {
-    const up = from > 0 && size(from - 1, to) <= room;
+    const [up, down] = [takes(lines[from - 1]), takes(lines[to])];
     if (up) from--;
-    const down = to < lines.length && size(from, to + 1) <= room;
     if (down) to++;
     grew = up || down;
   }
@@ -118,6 +122,6 @@ export function exceptionText(
       ? whole
       : `${whole.slice(0, room / 2 - 10)}\n…\n${whole.slice(-room / 2).includes(`${error.type}:`) ? whole.slice(-room / 2) : last}`;
   // Older versions of IPython give the line only by an arrow.
-  const line = new RegExp(`Cell ${error.cell}(?:, line | in [^]*?-> )(\\d+)`).exec(trace)?.[1];
+  const line = new RegExp(`Cell ${error.cell}(?:, line | in [^]{0,5000}?-> )(\\d+)`).exec(trace)?.[1];
   return { text, line: Number(line ?? 1) };
 }

@@ -29,7 +29,7 @@ export function readReply(
     .trim()
     .slice(0, 800);
 
-  const parts = byMarkers(script, failing) ?? byLikeness(script, code, shown, level, failing);
+  const parts = byMarkers(script) ?? byLikeness(script, code, shown, level, failing);
   const stray = [...parts.keys()].find((cell) => !shown.cells.includes(cell));
   if (stray !== undefined) return `it has a cell ${stray + 1}, which is not among the cells that were shown`;
   const [before, after] = shown.around ?? ['', ''];
@@ -43,7 +43,7 @@ export function readReply(
 }
 
 /** A cell that the reply leaves out stays as it is. */
-export function byMarkers(script: string, failing: number): Map<number, string> | undefined {
+export function byMarkers(script: string): Map<number, string> | undefined {
   const marks = [...script.matchAll(MARKER)];
   const first = marks.find(([, number]) => number !== undefined);
   if (!first) return undefined;
@@ -57,7 +57,7 @@ export function byMarkers(script: string, failing: number): Map<number, string> 
         (parts.get(cell) ?? '') + lead + script.slice(mark.index + mark[0].length, marks[index + 1]?.index),
       );
   }
-  return parts.size > 0 ? parts : new Map([[failing, script]]);
+  return parts;
 }
 
 /** Without markers, each line goes to the cell of the line that it is, or that it replaces. */
@@ -74,9 +74,8 @@ function byLikeness(
   const lines = script.split('\n');
   const elsewhere = old.filter(({ cell }) => cell !== failing);
   const telling = elsewhere.filter(({ text }) => level === 'file' || !/^(import|from) /.test(text));
-  const repeated = (telling.length > 0 ? telling : elsewhere).filter(({ text }) =>
-    lines.includes(text),
-  ).length;
+  const given = new Set(lines);
+  const repeated = (telling.length > 0 ? telling : elsewhere).filter(({ text }) => given.has(text)).length;
   if (shown.around || repeated === 0 || repeated < SHARE_OF_SCRIPT * telling.length)
     return new Map([[failing, script]]);
 
@@ -88,14 +87,15 @@ function byLikeness(
     lines,
   )) {
     if (removed) replaced = old.slice(at, at + value.length);
+    let written = 0;
     for (const [index, text] of removed ? [] : value.entries()) {
-      const written = value.slice(0, index).filter((each) => each.trim() !== '').length;
       const source = added
         ? (replaced[Math.min(written, replaced.length - 1)] ??
           old[text.trim() === '' || /^\s/.test(text) ? at - 1 : at] ??
           old.at(at === 0 ? 0 : -1))
         : old[at + index];
       parts.get(source?.cell ?? failing)?.push(text);
+      if (text.trim() !== '') written++;
     }
     if (!added) at += value.length;
     if (!removed) replaced = [];

@@ -5,6 +5,7 @@ import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'n
 import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { codeOf, LARGEST_NOTEBOOK, readNotebook } from '../notebook/document.js';
+import { literally } from '../notebook/neighbours.js';
 
 /** A folder within these bounds is shown whole. Of a larger one, only what the code names is. */
 const SMALL = { bytes: 256 * 1024 * 1024, files: 5000 };
@@ -63,11 +64,10 @@ function codeAround(notebook: string, entries: readonly string[]): string {
 }
 
 function isNamed(name: string, code: string): boolean {
-  const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-  const asPath = new RegExp(`(['"]|^\\s*[%!].*\\s)(\\./)?${escaped(name)}(['"/\\s]|$)`, 'm');
+  const asPath = new RegExp(`(['"]|^[ \\t]*[%!].*\\s)(\\./)?${literally(name)}(['"/\\s]|$)`, 'm');
   return (
     asPath.test(code) ||
-    new RegExp(`^\\s*(from|import|%run)\\s+(.*,\\s*)?${escaped(name.replace(/\.py$/, ''))}\\b`, 'm').test(
+    new RegExp(`^[ \\t]*(from|import|%run)\\s(.*,)?\\s*${literally(name.replace(/\.py$/, ''))}\\b`, 'm').test(
       code,
     )
   );

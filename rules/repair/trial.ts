@@ -109,7 +109,7 @@ export class Trial {
         return 'finished';
       }
       const { failure, statement } = await this.examine(cell, from, end.error);
-      const said = `${statement} ${failure.said.replace(/line \d+|0x\w+|\d+\.py/g, '')}`;
+      const said = `${statement} ${failure.said.replace(/line \d+|0x\w+|(?<!\d)\d+\.py/g, '')}`;
       if (said !== standing.said) standing = { said, fixes: this.fixes.length };
 
       const fix = await this.findFix(failure);

@@ -82,12 +82,13 @@ function isDead(node: Syntax): boolean {
   return [node, ...node.ancestors].some((each) => {
     const { parent, type, role } = each;
     if (!parent) return false;
-    const [first, second, third] = parent.parts;
     if (type === 'block') return never(parent.child('condition') ?? parent.child('right'));
     if (type === 'else_clause') return always(parent.child('condition'));
+    if (!/^(conditional_expression|boolean_operator)$/.test(parent.type)) return false;
+    const [first, second, third] = parent.parts;
     if (parent.type === 'conditional_expression')
       return (each === first && never(second)) || (each === third && always(second));
-    if (parent.type === 'boolean_operator' && role !== 'operator')
+    if (role !== 'operator')
       return parent.child('operator')?.text === 'and'
         ? each === second && never(first)
         : parent.parts.some((part) => part !== each && always(part));

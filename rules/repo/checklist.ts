@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs';
 import picomatch from 'picomatch';
 import { parse } from 'yaml';
-import type { InputFile } from '../../src/index.js';
+import type { InputFile, Value } from '../../src/index.js';
 import { isJson, type Json } from '../notebook/document.js';
 import type { Finding } from './records.js';
 import type { Snapshot } from './snapshot.js';
@@ -25,7 +25,9 @@ const FIELDS = ['weight', 'files', 'readme', 'within_days', 'fix'];
 export async function readChecklist(file: InputFile | undefined): Promise<Item[]> {
   const usual: Json = parse(readFileSync(CHECKLIST_FILE, 'utf8')).items;
   try {
-    const whole: unknown = file ? parse(await file.text()) : usual;
+    const whole: unknown = file
+      ? parse((await file.text()).replace(/\r\n?/g, '\n'), { merge: true, logLevel: 'error' })
+      : usual;
     const written = isJson(whole) ? (whole.items ?? whole.weights ?? whole) : undefined;
     if (!isJson(written)) throw new Error('it needs `items`, a map from names to weights and tests');
     const items = Object.entries(written).map(([name, given]) => {
@@ -53,20 +55,28 @@ function itemOf(name: string, fields: Json): Item {
     const value = fields[field];
     if (
       /^(number|string)$/.test(typeof value) &&
-      value !== '' &&
+      String(value).trim() !== '' &&
       Number(value) >= 0 &&
       Number(value) < Infinity
     )
       return Number(value);
     throw new Error(`the ${field} of ${name} must be a number, 0 or more, and is ${JSON.stringify(value)}`);
   };
+  const texts = (field: string): string[] => {
+    const all = [fields[field] ?? []].flat();
+    const isText = (each: Value): boolean =>
+      /^(number|string)$/.test(typeof each) && /^.{1,5000}$/s.test(String(each));
+    if (fields[field] !== null && all.every(isText)) return all.map(String);
+    throw new Error(`the ${field} of ${name} must be text, of 1 to 5000 characters`);
+  };
+  const readme = texts('readme').join('|');
   return {
     name,
     weight: amount('weight'),
-    files: [fields.files ?? []].flat().map(String),
-    readme: fields.readme === undefined ? undefined : new RegExp(String(fields.readme), 'i'),
+    files: texts('files'),
+    readme: readme === '' ? undefined : new RegExp(readme, 'i'),
     withinDays: fields.within_days === undefined ? undefined : amount('within_days'),
-    fix: String(fields.fix ?? `Meet ${name}.`),
+    fix: fields.fix ? texts('fix').join(' ') : `Meet ${name}.`,
   };
 }
 

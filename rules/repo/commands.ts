@@ -13,11 +13,9 @@ export function quoted(text: string): string {
 
 /** To a shell, `pip install wheel<0.37` reads from a file named 0.37. */
 export function quotedSpecifiers(command: string): string {
-  return command.replace(
-    /\b(?:pip[\d.]*|conda|mamba|micromamba)\b[^\n;&|]*? (?:install|create) [^\n;&|]*/g,
-    (install) =>
-      install.replace(WORD, (word) =>
-        /^[A-Za-z][\w.[\],=!~*-]*[<>]=?\d[\w.,<>=!~*]*$/.test(word) ? quoted(word) : word,
-      ),
+  const quote = (word: string): string =>
+    /^[A-Za-z][\w.[\],=!~*-]*[<>]=?\d[\w.,<>=!~*]*$/.test(word) ? quoted(word) : word;
+  return command.replace(/\b(?:pip[\d.]*|conda|mamba|micromamba)\b[^\n;&|]*/g, (call) =>
+    / (install|create) /.test(call) ? call.replace(WORD, quote) : call,
   );
 }

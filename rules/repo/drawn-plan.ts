@@ -24,7 +24,7 @@ export function drawPlan(snapshot: Snapshot): Plan {
   const tests = snapshot.paths.filter(
     (path) =>
       /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$/.test(path) &&
-      /^\s*(async )?def test/m.test(snapshot.texts.get(path) ?? ''),
+      /^[ \t]*(async )?def test/m.test(snapshot.texts.get(path) ?? ''),
   );
   const usesPytest = steps.some(({ commands }) => commands.some((command) => /\bpytest\b/.test(command)));
   if (tests.length > 0 && !usesPytest) {
@@ -88,7 +88,7 @@ function setUpOf(shown: readonly Shown[], { sizes, texts }: Snapshot): string[] 
 /** An archive of the repository itself is no download, and nor is unpacking that. */
 function downloadsIn(commands: readonly string[]): string[] {
   const source = /\/(?:archive|zipball|tarball)\/(?:\S*\/)?([^\s/]+)/;
-  const copies = commands.flatMap((command) => source.exec(command)?.[1] ?? []);
+  const copies = [...new Set(commands.flatMap((command) => source.exec(command)?.[1] ?? []))];
   return commands.filter(
     (command) => DOWNLOAD.test(command) && !copies.some((name) => command.includes(name)),
   );
@@ -99,7 +99,9 @@ function scriptsOf({ texts, paths }: Snapshot): Set<string> {
   const settings = ['setup.py', 'setup.cfg', 'pyproject.toml']
     .map((path) => texts.get(path) ?? '')
     .join('\n');
-  const declared = [...settings.matchAll(/([\w.-]+) *= *["']?[\w.]+[:.]\w+/g)].map(([, name = '']) => name);
+  const declared = [...settings.matchAll(/(?<![\w.-])([\w.-]+) *= *["']?[\w.]+[:.]\w+/g)].map(
+    ([, name = '']) => name,
+  );
   return new Set([
     ...declared,
     ...paths.flatMap((path) => /^(?:bin|scripts)\/([\w-]+)$/.exec(path)?.[1] ?? []),
@@ -115,17 +117,15 @@ function stepsOf(
   const leftOut: { command: string; reason: string }[] = [];
   const made = new Set<string>();
   const isFolder = (path: string): boolean => snapshot.paths.some((each) => each.startsWith(`${path}/`));
+  const cloning = new Set(
+    shown.flatMap(({ command, block }) => (command.startsWith('git clone') ? block : [])),
+  );
   let [folder, block] = ['.', -1];
   for (const { command, line, block: own } of shown) {
     if (own !== block) [folder, block] = ['.', own];
     const words = wordsOf(command).flatMap((word) => (word.startsWith('--') ? word.split('=') : word));
     const within = (path: string): string => posix.join(folder, path).replace(/\/$/, '');
-    if (
-      words[0] === 'cd' &&
-      words.length === 2 &&
-      isFolder(within(words[1] ?? '')) &&
-      !shown.some((each) => each.block === own && /^git clone/.test(each.command))
-    )
+    if (words[0] === 'cd' && words.length === 2 && isFolder(within(words[1] ?? '')) && !cloning.has(own))
       folder = within(words[1] ?? '');
     const programs = command
       .split(/\||&&/)
@@ -148,9 +148,9 @@ function stepsOf(
     const supplied = words
       .slice(1)
       .find(
-        (word) =>
+        (word, before) =>
           /^[A-Za-z][\w-]*\.(?!py$|sh$)[a-z]{2,5}$/.test(word) &&
-          words[words.indexOf(word) - 1] !== '-m' &&
+          words[before] !== '-m' &&
           !outputs.includes(word) &&
           !snapshot.sizes.has(within(word)) &&
           !made.has(within(word)),

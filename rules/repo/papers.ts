@@ -40,22 +40,24 @@ export const papers = defineRule<{ sources: string | readonly string[] }>({
   out: ['papers.jsonl'],
 
   async run(step) {
-    const listed: Listed[] = [step.settings.sources]
+    let listed: Listed[] = [step.settings.sources]
       .flat()
       .map((source) => ({ id: '', title: '', source, path: '' }));
-    for (const file of step.files('papers')) listed.push(...(await listedIn(file)));
+    for (const file of step.files('papers')) listed = listed.concat(await listedIn(file));
     if (listed.length === 0)
       throw new Error('there is nothing to score. Give it the input "papers", or the setting `sources`');
-    const ids = new Set<string>();
+    /** With the next number to try for a namesake. */
+    const ids = new Map<string, number>();
     const rows = listed.map(({ id: given, title, source, path }) => {
       const url = repositoryUrl(source);
       const folder = path || (url === undefined && !/^\w[\w+]*:/.test(source) ? source : '');
       const named = given || posix.basename(url ?? folder).replace(/\.git$|^\.+$/, '') || 'repository';
       const plain = plainId(named);
       let id = plain;
-      for (let number = 2; ids.has(id); number++) id = `${plain}-${number}`;
-      ids.add(id);
-      return { id, title, url: url ?? '', folder: folder.replace(/\/+$/, '') || NO_FOLDER, source };
+      let number = ids.get(plain) ?? 2;
+      while (ids.has(id)) id = `${plain}-${number++}`;
+      ids.set(id, 2).set(plain, number);
+      return { id, title, url: url ?? '', folder: folder.replace(/(?<!\/)\/+$/, '') || NO_FOLDER, source };
     });
     step.write('papers.jsonl', rows.map((row) => `${JSON.stringify(row)}\n`).join(''));
   },

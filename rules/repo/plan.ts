@@ -1,62 +1,16 @@
 import { readFileSync } from 'node:fs';
-import { Ajv } from 'ajv';
-import { parse } from 'yaml';
 import { defineRule, type Message, type RuleContext } from '../../src/index.js';
 import { readRecord, writeJson } from '../notebook/records.js';
-import {
-  blocksIn,
-  CHARACTERS_PER_TOKEN,
-  fenced,
-  shortened,
-  windowOf,
-  withoutThoughts,
-} from '../prompting/text.js';
+import { CHARACTERS_PER_TOKEN, fenced, shortened, windowOf } from '../prompting/text.js';
 import { quotedSpecifiers } from './commands.js';
 import { drawPlan } from './drawn-plan.js';
+import { planIn, readPlan } from './plan-form.js';
 import type { Plan, Repository } from './records.js';
 import { ARCHIVE, readSnapshot, type Snapshot } from './snapshot.js';
 
 type Step = RuleContext<unknown>;
 
 const PROMPT_FILE = new URL('./prompts/plan.md', import.meta.url);
-const COMMANDS = {
-  type: 'array',
-  maxItems: 100,
-  items: { type: 'string', pattern: '\\S', maxLength: 20_000 },
-};
-const WITHIN = { type: 'string', not: { pattern: '^[/~]|(^|/)\\.\\.(/|$)' } };
-const SCHEMA = {
-  type: 'object',
-  required: ['steps'],
-  properties: {
-    env: {
-      type: 'object',
-      default: {},
-      properties: {
-        python: { type: 'string', pattern: '^3\\.([6-9]|[1-9]\\d)(\\.\\d+)?$' },
-        setup_commands: { ...COMMANDS, default: [] },
-      },
-    },
-    steps: {
-      type: 'array',
-      minItems: 1,
-      maxItems: 50,
-      items: {
-        type: 'object',
-        required: ['id', 'commands'],
-        properties: {
-          id: { type: 'string' },
-          description: { type: 'string', default: '' },
-          working_dir: { ...WITHIN, default: '.' },
-          commands: { ...COMMANDS, minItems: 1 },
-          expected_artifacts: { type: 'array', items: { ...WITHIN, minLength: 1 }, default: [] },
-        },
-      },
-    },
-  },
-};
-
-const isPlan = new Ajv({ useDefaults: true, allErrors: true }).compile<Plan>(SCHEMA);
 
 export const plan = defineRule({
   description: "Plans a run: from the user's file, or by a model, or from the repository itself",
@@ -110,11 +64,7 @@ async function byModel(step: Step, { paths, readme }: Snapshot): Promise<Plan> {
       continue;
     }
     step.write(`replies/${++replies}.txt`, reply.text);
-    const said = withoutThoughts(reply.text);
-    const read = await checked(
-      step,
-      blocksIn(said).find(({ code }) => code.includes('steps'))?.code ?? /\{.*\}/s.exec(said)?.[0] ?? '',
-    );
+    const read = await checked(step, planIn(reply.text));
     if (typeof read !== 'string') return read;
     if (replies > 1) return noPlan(`the model's plan could not be used, even after one repair: ${read}`);
     correction = [
@@ -125,26 +75,11 @@ async function byModel(step: Step, { paths, readme }: Snapshot): Promise<Plan> {
   return noPlan("the README does not fit the model's window");
 }
 
-/** Gives what is wrong with it, if anything is. Every scalar is read as text, so 3.10 stays 3.10. */
+/** Gives what is wrong with it, if anything is. */
 async function checked(step: Step, text: string): Promise<Plan | string> {
-  let value: unknown;
-  try {
-    value = parse(text, { schema: 'failsafe', logLevel: 'error' });
-  } catch (error) {
-    return `it is not valid JSON or YAML (${error instanceof Error ? error.message.split('\n')[0] : ''})`;
-  }
-  if (!isPlan(value)) {
-    const words = (keyword: string, message = ''): string =>
-      keyword === 'not' ? 'must lie within the repository' : message;
-    return (isPlan.errors ?? [])
-      .slice(0, 5)
-      .map(
-        ({ instancePath, keyword, message }) =>
-          `${instancePath.slice(1) || 'the plan'} ${words(keyword, message)}`,
-      )
-      .join('; ');
-  }
-  const { env, steps } = withQuotes(value);
+  const read = readPlan(text);
+  if (typeof read === 'string') return read;
+  const { env, steps } = withQuotes(read);
   for (const command of [...env.setup_commands, ...steps.flatMap(({ commands }) => commands)]) {
     const fault = await syntaxError(step, command);
     if (fault !== undefined) return `bash cannot read \`${command.slice(0, 200)}\` (${fault})`;

@@ -17,19 +17,30 @@ const PROMPT = /^(\([\w.-]+\) *)?(\$ ?(?=[a-z.])|\$ |> |% )/;
 export function commandsIn(readme: string): Shown[] {
   return blocksOf(readme).flatMap((lines, block) => {
     const prompted = lines.some(({ text }) => /^(\([\w.-]+\) *)?\$( |(?=[a-z.]))/.test(text));
-    const commands: { command: string; line: number; block: number }[] = [];
+    const commands: { parts: string[]; line: number }[] = [];
     let open = false;
     for (const { text, line } of lines) {
-      const last = commands.at(-1);
-      if (last && (last.command.endsWith('\\') || (open && !prompted && text.startsWith('--'))))
-        last.command = `${last.command.replace(/\s*\\$/, '')} ${text}`;
+      const parts = commands.at(-1)?.parts ?? [];
+      const last = parts.at(-1);
+      if (last !== undefined && (last.endsWith('\\') || (open && !prompted && text.startsWith('--'))))
+        parts.splice(-1, 1, last.replace(/\\$/, '').trimEnd(), text);
       else {
         open = text !== '' && !text.startsWith('#') && (!prompted || PROMPT.test(text));
-        if (open) commands.push({ command: text.replace(PROMPT, ''), line, block });
+        if (open) commands.push({ parts: [text.replace(PROMPT, '')], line });
       }
     }
-    return commands.map((each) => ({ ...each, command: each.command.replace(/\s+#\s[^"']*$/, '').trim() }));
+    return commands.map(({ parts, line }) => ({
+      command: withoutRemark(parts.filter(Boolean).join(' ')),
+      line,
+      block,
+    }));
   });
+}
+
+/** A `#` with a quote after it may be within quotes. */
+function withoutRemark(command: string): string {
+  const from = Math.max(command.lastIndexOf('"'), command.lastIndexOf("'")) + 1;
+  return (command.slice(0, from) + command.slice(from).replace(/\s#\s.*/s, '')).trim();
 }
 
 function blocksOf(readme: string): Line[][] {
@@ -39,7 +50,7 @@ function blocksOf(readme: string): Line[][] {
   let language = '';
   for (const [index, whole] of readme.split('\n').entries()) {
     const [text, line] = [whole.slice(0, 5000).trim(), index + 1];
-    const [, mark, named = ''] = /^(`{3,}|~{3})\s*\{?\.?([\w-]*)[^`~]*$/.exec(text) ?? [];
+    const [, mark, named = ''] = /^(`{3,}|~{3})(?=[^`~]*$)\s*\{?\.?([\w-]*)/.exec(text) ?? [];
     if (fence) {
       if (mark?.startsWith(fence.mark)) fence = undefined;
       else fence.lines.push({ text, line });
@@ -47,7 +58,7 @@ function blocksOf(readme: string): Line[][] {
       fence = { mark, lines: [] };
       if (SHELL.test(named)) blocks.push(fence.lines);
     } else if (/^(?:(?:\d+\.|[-*]) +)?`+[^`]+`+$/.test(text))
-      blocks.push([{ text: text.replace(/^[^`]*`+|`+$/g, ''), line }]);
+      blocks.push([{ text: text.replace(/^[^`]*`+|`+/g, ''), line }]);
     else if (/^(\t| {2})/.test(whole) && !/^(\.\. |[-*] |\d+\. )/.test(text)) {
       if (!indented) {
         indented = [];

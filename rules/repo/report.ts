@@ -79,7 +79,7 @@ function fixesFor({ inspection, attempt: { log, obstacle } }: Dossier): string[]
 function gistOf({ stdout, stderr, returncode, stopped }: CommandLog): string {
   const lines = `${stdout}\n${stderr}`
     .split('\n')
-    .map((line) => line.trim())
+    .map((line) => line.trim().slice(0, 1000))
     .filter(Boolean);
   const telling = stopped
     ? undefined

@@ -1,4 +1,5 @@
 import { defineRule, printable, type RuleContext } from '../../src/index.js';
+import { jsonIn, objectsIn } from '../notebook/document.js';
 import { readRecord, writeJson } from '../notebook/records.js';
 import { cutEnd, toCsv, toTerminal } from '../notebook/tables.js';
 import { gitHubName } from '../outside/git.js';
@@ -81,8 +82,8 @@ async function gatheredIn(step: Step): Promise<Dossier[]> {
   const runs = new Map(step.gathered('runs').map((each) => [each.item, each]));
   const listed = ((await step.files('papers')[0]?.text()) ?? '')
     .split('\n')
-    .flatMap((line) => (line ? JSON.parse(line) : []));
-  const titles = new Map<string, string>(listed.map(({ id, title }) => [id, title]));
+    .flatMap((line) => objectsIn([jsonIn(line)]));
+  const titles = new Map(listed.map(({ id, title = '' }) => [id, String(title)]));
   const dossiers: Dossier[] = [];
   for (const { item, status, files } of inspections) {
     const inspection: Inspection =

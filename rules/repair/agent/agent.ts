@@ -165,7 +165,7 @@ class Agent {
           ? ''
           : reply.calls || call.flaw
             ? reply.text
-            : (given.why ?? reply.text.split(/^\W*TOOL/m)[0] ?? '');
+            : (given.why ?? reply.text.split(/^[^\w\n]*TOOL/m)[0] ?? '');
       this.entries.push({ said: said.trim(), tool, arguments: given, result });
       const summary =
         `${tool}(${given.cell ?? given.name ?? given.before ?? ''}): ${result.replace(/(\s|`{3,}\w*)+/g, ' ')}`.slice(

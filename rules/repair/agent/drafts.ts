@@ -93,7 +93,7 @@ export class Drafts {
     if (cell === undefined) return `there is no code cell ${given.cell?.slice(0, 20)}`;
     if (tool === 'edit') {
       // A model may send several cells, marked as it was shown them.
-      const parts = byMarkers(script, cell) ?? new Map([[cell, script]]);
+      const parts = byMarkers(script) ?? new Map([[cell, script]]);
       const stray = [...parts.keys()].find((each) => this.cellAt(String(each + 1)) === undefined);
       if (stray !== undefined) return `there is no code cell ${stray + 1}`;
       const cells = code.cells.map((old, each) => {

@@ -34,7 +34,7 @@ export async function look(
   if (end?.kind === 'cell_timeout') return `It was stopped after ${seconds} s.`;
   if (end) return 'It ended the kernel, which has been put back as it was.';
   const text = steady(printed.replace(/^--- cell 1\n/, '')).replace(
-    /Cell In ?\[\d+\]|<ipython-input-\S+>/g,
+    /Cell In ?\[\d+\]|<ipython-input-[\w-]+>/g,
     'Cell',
   );
   return text === '' ? 'It printed nothing.' : { printed: text };

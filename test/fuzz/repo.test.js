@@ -1,0 +1,176 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { evidenceFor, readChecklist } from '../../dist/rules/repo/checklist.js';
+import { quoted, quotedSpecifiers, wordsOf } from '../../dist/rules/repo/commands.js';
+import { drawPlan } from '../../dist/rules/repo/drawn-plan.js';
+import { papers } from '../../dist/rules/repo/papers.js';
+import { planIn, readPlan } from '../../dist/rules/repo/plan-form.js';
+import { commandsIn } from '../../dist/rules/repo/readme.js';
+import { recordedIn } from '../../dist/rules/repo/recorded.js';
+import { badgeOf, reportOf, scoreOf } from '../../dist/rules/repo/report.js';
+import { assertReason, fuzz, inputFile, orRefusal, reshaped } from './rule-samples.js';
+
+const snapshotOf = (files) => ({
+  paths: Object.keys(files),
+  sizes: new Map(Object.keys(files).map((path) => [path, 1])),
+  texts: new Map(Object.entries(files)),
+  readme: { path: 'README.md', text: files['README.md'] ?? '' },
+});
+
+const READMES = [
+  '# Use\n```{.sh}\n(env) $ pip install a>=1\n$ wget https://a.test/archive/b.zip\n$ A=1 python fit.py a.csv \\\n  --out=m.bin # why\n```\n',
+  '.. code:: bash\n\n    cd code\n    python plot.py <file> > "a b"\n    --fast\n\n1. `make all`\n~~~\nconda create python=3.8\n~~~',
+];
+
+fuzz('each step of a drawn plan is one line from the README', READMES, (text) => {
+  const { steps, left_out } = drawPlan(snapshotOf({ 'README.md': text, 'code/plot.py': '' }));
+  assert.ok(steps.length <= 10 && steps.every(({ commands: [command] }) => /^[^\n]+$/.test(command)));
+  for (const { reason } of left_out) assertReason(reason);
+});
+
+fuzz(
+  'dependency files and tests give only commands of our own',
+  [
+    '[project]\n[project.optional-dependencies]\ntest = ["a"]\n[project.scripts]\ntool = "a.b:c"\npython=3.9\n\n  def test_a(): pass',
+  ],
+  (text) => {
+    const files = ['pyproject.toml', 'environment.yml', 'test_a.py'].map((name) => [name, text]);
+    for (const command of drawPlan(snapshotOf(Object.fromEntries(files))).env.setup_commands)
+      assert.match(command, /^(pip install (pytest|-e (\.|'\.\[\w+\]'))$|conda env create)/);
+  },
+);
+
+fuzz(
+  'quoting a command adds only quotes, and makes one word of any text',
+  ['pip3 install a<1 "b\\"<2" c[d]>=1,<2 2>log; conda create \'e\' f\\ g'],
+  (command) => {
+    assert.equal(quotedSpecifiers(command).replaceAll("'", ''), command.replaceAll("'", ''));
+    assert.deepEqual(wordsOf(quoted(command)), [quoted(command)]);
+  },
+);
+
+const PLAN = JSON.stringify({
+  env: { python: '3.10', setup_commands: ['ls'] },
+  steps: [{ id: 'a', description: 'b', working_dir: 'c', commands: ['ls'], expected_artifacts: ['d/*'] }],
+});
+const PLANS = [
+  PLAN,
+  `<think>a</think>So:\n\`\`\`json\n${PLAN}\n\`\`\``,
+  'env: &e\n  python: 3.10\nsteps:\n  - id: 1\n    x: *e\n    commands:\n      - |\n        ls\n',
+];
+
+fuzz(
+  'a plan is whole and stays within the repository, or has a reason',
+  PLANS,
+  (text) => {
+    for (const plan of [readPlan(text), readPlan(planIn(text))]) {
+      if (typeof plan === 'string') assertReason(plan);
+      else {
+        assert.ok(plan.env.setup_commands.every((command) => command.trim() !== ''));
+        for (const { working_dir, expected_artifacts } of JSON.parse(JSON.stringify(plan)).steps)
+          for (const path of [working_dir, ...expected_artifacts]) assert.doesNotMatch(path, /^\/|^\.\.\//);
+      }
+    }
+  },
+  { runs: 100, length: 5000, also: reshaped([PLAN]) },
+);
+
+const CHECKLIST =
+  '{"items":{"has_readme":0.5,"own":{"weight":"1","files":["{a,b}/*.py"],"readme":"^u(se)?","within_days":3,"fix":"Do."}}}';
+const checklist = (text) => readChecklist(inputFile('own.yaml', text));
+
+fuzz(
+  'a checklist can be gone through, or is refused',
+  [CHECKLIST, 'weights:\n  has_tests: &a 1\n  b:\n    weight: *a\n    files: "*.md"\n'],
+  async (text) => {
+    for (const item of (await orRefusal(/^cannot read own.yaml: /, () => checklist(text))) ?? []) {
+      assert.ok(item.weight >= 0 && item.weight < Infinity);
+      assert.notEqual(evidenceFor(item, snapshotOf({ 'README.md': 'Use' }), 1), '');
+    }
+  },
+  { runs: 50, length: 5000, also: reshaped([CHECKLIST]) },
+);
+
+async function listed(text) {
+  let lines;
+  const write = (_path, content) => {
+    lines = content.trimEnd().split('\n');
+  };
+  await papers.run({ settings: { sources: [] }, files: () => [inputFile('papers.csv', text)], write });
+  return lines.map((line) => JSON.parse(line));
+}
+
+fuzz(
+  'each paper gets an id of its own',
+  [
+    'Papers\nPaper ID;Title;GitHub URL;path\na;"T ""1""";https://github.com/o/a.git;\n;;git@h.test:o/a;../b/\n',
+  ],
+  async (text) => {
+    const ids =
+      (await orRefusal(/^cannot read papers.csv: |nothing to score/, () => listed(text)))?.map(
+        ({ id }) => id,
+      ) ?? [];
+    assert.equal(new Set(ids).size, ids.length);
+    for (const id of ids) assert.match(id, /^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u);
+  },
+  { runs: 100, length: 10_000 },
+);
+
+const command = {
+  command: 'pip install a<1',
+  cwd: '.',
+  returncode: 1,
+  stdout: 'a',
+  stderr: 'E a.Error: no',
+  duration_sec: 1,
+};
+const RECORD = JSON.stringify({
+  a: { code_accessible: true, has_readme: true, stars: 1 },
+  env_logs: [command],
+  step_logs: [
+    { id: 'a', commands: [{ ...command, command: 'make' }], artifacts: { b: true }, made: { b: false } },
+  ],
+});
+const items = await readChecklist(undefined);
+
+fuzz(
+  'a recorded run gets scores from 0 to 1, or none',
+  [RECORD],
+  async (text) => {
+    const files = {
+      'papers_list.csv': 'paper_id,url\na,b',
+      'raw_metadata.json': text,
+      'runtime_logs/a.json': text,
+    };
+    const given = Object.entries(files).map((file) => inputFile(...file));
+    for (const score of (
+      (await orRefusal(/a valid raw_metadata.json/, () => recordedIn(given, items))) ?? []
+    ).map(scoreOf)) {
+      for (const value of [score.scores, score.published].flatMap(Object.values))
+        assert.ok(value === null || (value >= 0 && value <= 1));
+      assert.match(reportOf(score) + badgeOf(score), /^a: .*<svg/s);
+    }
+  },
+  { runs: 100, also: reshaped([RECORD]) },
+);
+
+test('what is left empty in a plan or a checklist is not taken for the word null', async () => {
+  const { env, steps } = readPlan(
+    'env: { python: 3.10 }\rsteps: [{ id: 1, commands: [ls], working_dir: null }]',
+  );
+  assert.deepEqual([env.python, steps[0].working_dir], ['3.10', '.']);
+  assert.match(readPlan(PLAN.replace('"3.10"', '3.1')), /env\/python must be a version .* "3\.10"/);
+  assert.match(readPlan('&a { steps: [{ id: a, commands: [ls], self: *a }] }'), /not valid JSON or YAML/);
+  for (const field of ['readme:', 'files: [""]'])
+    await assert.rejects(checklist(`a:\n  weight: 1\n  ${field}`), /own.yaml: the \w+ of a must be text/);
+});
+
+// Each of these would take minutes if its work grew with the square of its length.
+test('long runs in a repository are read', async () => {
+  const long = (text) => text.repeat(600_000 / text.length);
+  assert.equal(commandsIn(`\`\`\`\n${long('a \\\n')}b # c`)[0].command.length, 300_001);
+  assert.equal(quotedSpecifiers(long('pip ')).length, 600_000);
+  assert.equal(planIn(long('{')), '');
+  assert.deepEqual(drawPlan(snapshotOf({ 'setup.py': long('a'), 'test.py': long('\n') })).steps, []);
+  assert.equal((await listed(`url\n${'a\n'.repeat(20_000)}`)).at(-1).id, 'a-20000');
+});
