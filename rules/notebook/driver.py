@@ -12,13 +12,13 @@ import binascii
 import importlib
 import json
 import os
+import runpy
 import shutil
 import signal
-import subprocess
 import sys
 import tempfile
 import time
-from typing import Any
+from typing import Any, NoReturn
 
 from jupyter_client.blocking.client import BlockingKernelClient
 from jupyter_client.connect import write_connection_file
@@ -44,19 +44,73 @@ def launcher() -> str:
         return "ipykernel"
 
 
+def become_kernel(folder: str, arguments: list[str]) -> NoReturn:
+    """For a fork of the driver, which has already done a third of a kernel's imports."""
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    with open(os.devnull) as nothing:
+        os.dup2(nothing.fileno(), 0)
+    os.dup2(2, 1)
+    # The user's own IPython profile and start-up scripts must have no say in the result.
+    os.environ["IPYTHONDIR"] = os.path.join(folder, "ipython")
+    if sys.version_info[:2] < (3, 8):
+        # The OpenBLAS in wheels of those years can lose a thread's wake-up, and then spins for ever.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if not sys.platform.startswith("linux"):
+        # The system libraries of macOS do not work in a fork.
+        os.execv(sys.executable, [sys.executable, "-m", launcher()] + arguments)
+    skip_debugger()
+    sys.argv[1:] = arguments
+    runpy.run_module(launcher(), run_name="__main__", alter_sys=True)
+    sys.exit()
+
+
+def skip_debugger() -> None:
+    """Nothing attaches one, and it is slow to load. A notebook can still import it."""
+    modules: dict[str, Any] = sys.modules
+    modules["debugpy"] = None
+    try:
+        importlib.import_module("ipykernel.debugger")
+    except ImportError:
+        return
+    finally:
+        del modules["debugpy"]
+
+
+def kill(pid: int, number: int = signal.SIGKILL) -> None:
+    try:
+        os.kill(pid, number)
+    except OSError:
+        return
+
+
+class Child:
+    def __init__(self, pid: int) -> None:
+        self.pid = pid
+        self.code: int | None = None
+
+    def has_ended(self) -> bool:
+        if self.code is None:
+            try:
+                pid, status = os.waitpid(self.pid, os.WNOHANG)
+            except OSError:
+                # The keeper has waited for it, among all its children.
+                pid, status = self.pid, 0
+            if pid:
+                self.code = -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
+        return self.code is not None
+
+    def stop(self, firmly: bool) -> None:
+        if not self.has_ended():
+            kill(self.pid, signal.SIGKILL if firmly else signal.SIGINT)
+
+
 class Kernel:
     def __init__(self, folder: str) -> None:
         connection = os.path.join(folder, "kernel.json")
         key = binascii.hexlify(os.urandom(16))
         write_connection_file(connection, ip=os.path.join(folder, "k"), transport="ipc", key=key)
-        # The user's own IPython profile and start-up scripts must have no say in the result.
-        variables = dict(os.environ, IPYTHONDIR=os.path.join(folder, "ipython"))
-        if sys.version_info[:2] < (3, 8):
-            # The OpenBLAS in wheels of those years can lose a thread's wake-up, and then spins for ever.
-            variables.setdefault("OPENBLAS_NUM_THREADS", "1")
-        command = [sys.executable, "-m", launcher(), "-f", connection, "--HistoryManager.enabled=False"]
-        with open(os.devnull) as nothing:
-            self.process = subprocess.Popen(command, stdin=nothing, stdout=sys.stderr, env=variables)
+        arguments = ["-f", connection, "--HistoryManager.enabled=False"]
+        self.process = Child(os.fork() or become_kernel(folder, arguments))
         self.client = BlockingKernelClient(connection_file=connection)
         self.client.load_connection_file()
         self.client.start_channels(stdin=False, hb=False)
@@ -64,7 +118,7 @@ class Kernel:
     def wait_until_ready(self) -> bool:
         """Ready means that a message has come on the channel for output, so none will be missed."""
         deadline = now() + START_SECONDS
-        while self.process.poll() is None and now() < deadline:
+        while not self.process.has_ended() and now() < deadline:
             self.client.kernel_info()
             if self.receive(self.client.get_shell_msg) and self.receive(self.client.get_iopub_msg):
                 return True
@@ -80,8 +134,8 @@ class Kernel:
         reply = None
         while reply is None:
             message = self.receive(self.client.get_shell_msg if idle else self.client.get_iopub_msg)
-            if message is None and self.process.poll() is not None:
-                return {"type": "died", "code": self.process.returncode, "timed_out": timed_out}
+            if message is None and self.process.has_ended():
+                return {"type": "died", "code": self.process.code, "timed_out": timed_out}
             if message is not None:
                 kind, content = message["msg_type"], message["content"]
                 ours = message["parent_header"].get("msg_id") == request
@@ -92,7 +146,7 @@ class Kernel:
                 elif ours and kind == "execute_reply":
                     reply = content
             if reply is None and deadline is not None and now() > deadline:
-                self.process.send_signal(signal.SIGKILL if timed_out else signal.SIGINT)
+                self.process.stop(timed_out)
                 timed_out = True
                 deadline = now() + INTERRUPT_SECONDS
         return {"type": "done", "reply": reply, "timed_out": timed_out}
@@ -103,10 +157,9 @@ class Kernel:
         self.execute('__import__("ipykernel.iostream").iostream.OutStream.flush_timeout = 0.02', True, 1)
         self.client.shutdown()
         deadline = now() + INTERRUPT_SECONDS
-        while self.process.poll() is None and now() < deadline:
+        while not self.process.has_ended() and now() < deadline:
             time.sleep(0.01)
-        if self.process.poll() is None:
-            self.process.kill()
+        self.process.stop(True)
 
     @staticmethod
     def receive(channel: Any) -> dict[str, Any] | None:
@@ -121,6 +174,7 @@ def main(kind: type[Kernel]) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
     # A socket's path has to be short, and the temporary folder of a batch job often is not.
     folder = tempfile.mkdtemp(prefix="kernel-", dir="/tmp")
+    driver = os.getpid()
     try:
         kernel = kind(folder)
         if not kernel.wait_until_ready():
@@ -133,4 +187,6 @@ def main(kind: type[Kernel]) -> None:
                 return
             say(**kernel.handle(request))
     finally:
-        shutil.rmtree(folder, ignore_errors=True)
+        # The kernel ends by way of here too.
+        if os.getpid() == driver:
+            shutil.rmtree(folder, ignore_errors=True)

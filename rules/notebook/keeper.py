@@ -10,12 +10,11 @@ from __future__ import annotations
 import ctypes
 import json
 import os
-import signal
 import socket
 import sys
 from typing import Any
 
-from driver import INTERRUPT_SECONDS, POLL_SECONDS, RELAYED, Kernel, now, say
+from driver import INTERRUPT_SECONDS, POLL_SECONDS, RELAYED, Child, Kernel, kill, now, say
 from snapshots import Snapshots
 
 PR_SET_CHILD_SUBREAPER = 36
@@ -36,13 +35,6 @@ def descendants() -> set[int]:
     for pid in found:
         found += [child for child, parent in parents.items() if parent == pid]
     return set(found[1:])
-
-
-def kill(pid: int, number: int = signal.SIGKILL) -> None:
-    try:
-        os.kill(pid, number)
-    except OSError:
-        return
 
 
 class Fork:
@@ -179,19 +171,18 @@ class Keeper(Kernel):
     def follow(self, copy: Fork, timeout: float | None) -> dict[str, Any]:
         deadline = None if timeout is None else now() + timeout
         timed_out = False
+        process = Child(copy.pid)
         while True:
             message = copy.hear()
             if message is None:
-                pid, status = os.waitpid(copy.pid, os.WNOHANG)
-                if pid:
-                    code = -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
-                    return {"type": "died", "code": code, "timed_out": timed_out}
+                if process.has_ended():
+                    return {"type": "died", "code": process.code, "timed_out": timed_out}
             elif "reply" in message:
                 return {"type": "done", "reply": message["reply"], "timed_out": timed_out}
             elif message.get("kind") in RELAYED:
                 say(type="message", kind=message["kind"], content=message["content"])
             if deadline is not None and now() > deadline:
-                kill(copy.pid, signal.SIGKILL if timed_out else signal.SIGINT)
+                process.stop(timed_out)
                 timed_out = True
                 deadline = now() + INTERRUPT_SECONDS
 

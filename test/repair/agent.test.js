@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { calling, modelServer } from '../model-server.js';
 import { needsSandbox, Project } from '../rig.js';
-import { notebook, SHARED_STORE } from '../rules/notebooks.js';
+import { notebook, SHARED_STORE, WITH_LIBRARIES } from '../rules/notebooks.js';
 
 const BARE = ['--set', 'vars.base=[]'];
 
@@ -83,7 +83,7 @@ frame.shape`;
         ['edit', { cell: 2, code: 'partial = 7\ntotal = frame.to_numpy().sum()', why: 'as_matrix is gone' }],
         ['finish'],
       ],
-      { flags: [], files: { 'rows.txt': 'xyz' } },
+      { flags: WITH_LIBRARIES, files: { 'rows.txt': 'xyz' } },
     );
     assert.match(
       told[0],
@@ -333,7 +333,7 @@ test(
     ];
     const look = ['run', { code: `plt.plot(rows @ rows[0])\n!echo shell\n${fit}` }];
     const copied = await revive(t, cells, [look, look], {
-      flags: ['--set', 'targets.revive.env.OMP_NUM_THREADS=2'],
+      flags: [...WITH_LIBRARIES, '--set', 'targets.revive.env.OMP_NUM_THREADS=2'],
     });
     assert.match(copied.told[1], /shell\n\d+\n<Figure/);
     assert.deepEqual([copied.told[0], copied.checkpoints.method], [copied.told[1], 'fork']);

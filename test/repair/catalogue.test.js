@@ -19,13 +19,9 @@ import { PROBE_FILE } from '../../dist/rules/repair/probe.js';
 import { Trial } from '../../dist/rules/repair/trial.js';
 import { build } from '../../dist/src/index.js';
 import { needsSandbox, Project } from '../rig.js';
-import { SHARED_STORE } from '../rules/notebooks.js';
+import { LIBRARIES, SHARED_STORE } from '../rules/notebooks.js';
 
 const HEAVY = { keras: ['tensorflow', 'scikeras'], gensim: ['gensim'], xgboost: ['xgboost-cpu'] };
-const LIGHT =
-  'ipykernel numpy pandas scipy scikit-learn matplotlib seaborn statsmodels ipywidgets jinja2 networkx'.split(
-    ' ',
-  );
 
 await pythonParser();
 const entries = await loadCatalogue([]);
@@ -104,7 +100,13 @@ async function mended(kernel, setup, { before, after, entry }) {
 async function withKernel(t, packages, body) {
   const project = new Project(t, {
     'rules/body.js': `export default { run: (step) => globalThis.body(step) }; // ${Math.random()}`,
-    'pipeline.yaml': `targets: { t: { rule: body, environment: { requirements: [${packages}] } } }`,
+    'requirements.txt': packages.join('\n'),
+    // Locked as `revive` does it, so that its tests have the same environment.
+    'pipeline.yaml': `
+default: [t]
+targets:
+  lock: { rule: python.lock, in: { requirements: requirements.txt }, with: { lenient: true } }
+  t: { rule: body, environment: ":lock" }`,
   });
   globalThis.body = async (step) => {
     const kernel = await Kernel.start(step, { cwd: '.', sandbox: { folder: 'run' } });
@@ -113,27 +115,38 @@ async function withKernel(t, packages, body) {
     await body(kernel).finally(() => kernel.close());
   };
   const { ok, steps } = await build({ directory: project.dir, cacheDir: SHARED_STORE[1] });
-  assert.ok(ok, steps[0].reason);
+  assert.ok(ok, steps.at(-1).reason);
 }
 
-for (const { name, setup, examples } of libraries) {
-  if (name in HEAVY) {
-    test(`${name}: each entry turns its before into its after`, async () => {
-      for (const { entry, before, after } of examples)
-        assert.equal(
-          (await applied(new Code([setup, before.trimEnd()]), entry)).cells[1],
-          after.trimEnd(),
-          entry.reason,
-        );
-    });
-  }
-  if (name in HEAVY && !process.env.CMBUILD_TEST_HEAVY) continue;
-  test(`${name}: its examples fail, are mended, and run`, needsSandbox(), async (t) => {
-    const wrong = [];
-    await withKernel(t, [...LIGHT, ...(HEAVY[name] ?? [])], async (kernel) => {
+async function runExamples(t, packages, chosen) {
+  const wrong = [];
+  await withKernel(t, packages, async (kernel) => {
+    for (const { setup, examples } of chosen)
       for (const example of examples.filter((_example, at) => process.env.CMBUILD_TEST_HEAVY || at % 3 === 0))
         wrong.push(...(await mended(kernel, setup, example)));
-    });
-    assert.ok(wrong.length === 0, wrong.join('\n'));
   });
+  assert.ok(wrong.length === 0, wrong.join('\n'));
+}
+
+test("the light libraries' examples fail, are mended, and run", needsSandbox(), (t) =>
+  runExamples(
+    t,
+    LIBRARIES,
+    libraries.filter(({ name }) => !(name in HEAVY)),
+  ),
+);
+
+for (const { name, setup, examples } of libraries.filter((each) => each.name in HEAVY)) {
+  test(`${name}: each entry turns its before into its after`, async () => {
+    for (const { entry, before, after } of examples)
+      assert.equal(
+        (await applied(new Code([setup, before.trimEnd()]), entry)).cells[1],
+        after.trimEnd(),
+        entry.reason,
+      );
+  });
+  if (process.env.CMBUILD_TEST_HEAVY)
+    test(`${name}: its examples fail, are mended, and run`, needsSandbox(), (t) =>
+      runExamples(t, [...LIBRARIES, ...HEAVY[name]], [{ setup, examples }]),
+    );
 }

@@ -9,20 +9,12 @@ import { notebook, SHARED_STORE } from '../rules/notebooks.js';
 const block = (code, plan = 'The name changed. I use the new one. Nothing else changes.') =>
   `${plan}\n\n\`\`\`python\n${code}\n\`\`\``;
 
+const FLAGS = ['--llm', 'scripted', '--set', 'vars.base=[]', ...SHARED_STORE];
+
 async function revive(t, cells, script, ...flags) {
   const server = await modelServer(t, script);
   const project = new Project(t, { 'old.ipynb': notebook(cells) });
-  const args = [
-    'revive',
-    'old.ipynb',
-    '--json',
-    '--llm',
-    'scripted',
-    '--set',
-    'vars.base=[]',
-    ...SHARED_STORE,
-    ...flags,
-  ];
+  const args = ['revive', 'old.ipynb', '--json', ...FLAGS, ...flags];
   const { code, stdout, stderr } = await project.run(args, { env: { OPENAI_BASE_URL: server.url } });
   assert.ok(code < 2, stderr);
   const [result] = JSON.parse(stdout).notebooks;
@@ -189,14 +181,23 @@ test('the catalogue goes first, and one that stays broken keeps its progress', n
 });
 
 test('no model is paid to guess at missing data, the network or a GPU', needsSandbox(), async (t) => {
-  for (const [code, kind] of [
-    ['open("absent.csv")', 'data'],
-    ['import urllib.request\nurllib.request.urlopen("http://data.invalid/")', 'network'],
-    ['raise RuntimeError("Found no NVIDIA driver on your system")', 'gpu'],
-  ]) {
-    const { verdict, cause, requests } = await revive(t, [code], () => 'x', '--repair', 'cell');
-    assert.deepEqual([verdict, cause.kind, requests], ['broken', kind, []]);
-  }
+  const server = await modelServer(t, () => 'x');
+  const project = new Project(t, {
+    'data.py': 'open("absent.csv")',
+    'network.py': 'import urllib.request\nurllib.request.urlopen("http://data.invalid/")',
+    'gpu.py': 'raise RuntimeError("Found no NVIDIA driver on your system")',
+  });
+  const { notebooks } = await project.build(
+    ['revive', 'data.py', 'network.py', 'gpu.py', '--repair', 'cell', ...FLAGS],
+    {
+      env: { OPENAI_BASE_URL: server.url },
+      code: 1,
+    },
+  );
+  assert.deepEqual(
+    [notebooks.map(({ verdict, cause }) => `${verdict} ${cause.kind}`), server.requests],
+    [['broken data', 'broken network', 'broken gpu'], []],
+  );
 });
 
 test(

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { needsSandbox, Project } from '../rig.js';
-import { notebook, SHARED_STORE } from '../rules/notebooks.js';
+import { notebook, SHARED_STORE, WITH_LIBRARIES } from '../rules/notebooks.js';
 
 const PYTHON2 = {
   kernelspec: { name: 'python2' },
@@ -18,7 +18,7 @@ const cell = (source, ...outputs) => ({
 });
 
 async function revive(project, args, code = 0) {
-  const { notebooks } = await project.build(['revive', ...args, '--set', 'vars.base=[]', ...SHARED_STORE], {
+  const { notebooks } = await project.build(['revive', '--set', 'vars.base=[]', ...args, ...SHARED_STORE], {
     code,
   });
   return notebooks.map((each) => ({
@@ -179,7 +179,7 @@ test(
         'size(x)',
       ]),
     });
-    const [{ verdict, sources, cause, remaining }] = await revive(project, ['a.ipynb'], 1);
+    const [{ verdict, sources, cause, remaining }] = await revive(project, ['a.ipynb', ...WITH_LIBRARIES], 1);
     assert.deepEqual([verdict, cause.kind, remaining.length], ['broken', 'data', 2]);
     assert.match(sources[0], /^import numpy\nfrom numpy import linspace\nfrom numpy import pi\nx = /);
     assert.equal(sources[2], 'size(x)');

@@ -16,7 +16,7 @@ test('a notebook goes on after errors, and only errored ones are retried', needs
       'input()',
       'print(x * 7); f = open("left open.txt", "w"); n = f.write("kept")',
     ]),
-    'nb/good.py': 'import sys\nprint(__name__, __file__)\nsys.exit(0)\n',
+    'nb/good.py': 'import sys, debugpy\nprint(__name__, __file__)\nsys.exit(0)\n',
     'nb/cut.ipynb': '{"cells": [',
   });
   const bad = 'it\'s "bad" & é';
@@ -51,15 +51,12 @@ test('a notebook goes on after errors, and only errored ones are retried', needs
   ]);
 });
 
-test('death, a slow cell and too much memory are told apart', needsSandbox(), async (t) => {
+test('death and too much memory are told apart', needsSandbox(), async (t) => {
   const project = new Project(t, {
-    'pipeline.yaml': executing('with: { cell_timeout: 20 }\nresources: { memory: 400M }'),
+    'pipeline.yaml': executing('resources: { memory: 400M }'),
     'nb/crash.ipynb': notebook(['print("before")', 'import ctypes; ctypes.string_at(0)', 'print("after")']),
     'nb/killed.ipynb': notebook(['import os; os.kill(os.getpid(), 9)']),
     'nb/greedy.ipynb': notebook(['import time\nheld = b"x" * 600_000_000\ntime.sleep(600)']),
-    'nb/deaf.ipynb': notebook([
-      'import signal, time\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\ntime.sleep(600)',
-    ]),
   });
   await project.build([...SHARED_STORE, '-j4']);
   assert.deepEqual(pick(runOf(project, 'crash'), 'status', 'reason'), [
@@ -69,9 +66,19 @@ test('death, a slow cell and too much memory are told apart', needsSandbox(), as
   assert.deepEqual([printed(project, 'crash')[0], printed(project, 'crash')[2]], ['before', '']);
   assert.deepEqual(pick(runOf(project, 'killed'), 'status', 'exit_status'), ['kernel_died', 137]);
   assert.equal(runOf(project, 'greedy').status, 'out_of_memory');
+});
+
+test('a slow cell is ended at its limit, even if it ignores interrupts', needsSandbox(), async (t) => {
+  const project = new Project(t, {
+    'pipeline.yaml': executing('with: { cell_timeout: 2 }'),
+    'nb/deaf.ipynb': notebook([
+      'import signal, time\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\ntime.sleep(600)',
+    ]),
+  });
+  await project.build(SHARED_STORE);
   assert.deepEqual(pick(runOf(project, 'deaf'), 'status', 'reason'), [
     'timeout',
-    'reached the limit of 20 s for one cell in cell 1',
+    'reached the limit of 2 s for one cell in cell 1',
   ]);
 });
 

@@ -21,6 +21,13 @@ export const SHARED_STORE = [
   process.env.CMBUILD_TEST_STORE ?? join(tmpdir(), `cmbuild-test-store-${process.pid}`),
 ];
 
+/** The one large environment of the tests. Installing another would take longer than most of them. */
+export const LIBRARIES =
+  'ipykernel numpy pandas scipy scikit-learn matplotlib seaborn statsmodels ipywidgets jinja2 networkx'.split(
+    ' ',
+  );
+export const WITH_LIBRARIES = ['--set', `vars.base=[${LIBRARIES}]`];
+
 /** Runs each notebook in nb/ with nothing but a kernel. `fields` are added to the target. */
 export const executing = (fields = '') => `
 targets:
