@@ -39,7 +39,7 @@ export class Unanswered extends Error {
   }
 }
 
-export interface Examined {
+interface Examined {
   /** For the reviewer, in about so many characters. */
   shown(room: number): string;
   /** What is wrong with it, whatever a reviewer may say. */
@@ -48,7 +48,7 @@ export interface Examined {
   readonly unreviewable?: boolean;
 }
 
-export interface Assignment<Draft> {
+interface Assignment<Draft> {
   readonly view: View;
   readonly task: string;
   /** What the writer is told after the post, in about so many characters. */

@@ -2,6 +2,7 @@ import { defineRule } from '../../src/index.js';
 import { writeJson } from '../notebook/records.js';
 import { fenced, shortened } from '../prompting/text.js';
 import { DRAFTING_SETTINGS, type DraftingSettings, draft, Malformed, notTried } from './drafting.js';
+import { OPTIONAL_ANSWER, QUESTION } from './inputs.js';
 import { GUIDANCE_PROMPTS, guidanceTask, SHARED_PROMPTS, viewIn } from './prompts.js';
 import { type Guidance, PIECES, type Piece } from './records.js';
 
@@ -26,11 +27,8 @@ export const guidance = defineRule<Settings>({
   },
   required: ['piece'],
   inputs: {
-    question: { description: 'Give it question.json of one post.' },
-    answer: {
-      description: 'Give it answer.json of the same post, which makes this the patched side.',
-      optional: true,
-    },
+    question: QUESTION,
+    answer: OPTIONAL_ANSWER,
   },
   out: ['guidance.json'],
 

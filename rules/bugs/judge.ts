@@ -1,9 +1,10 @@
 import { defineRule } from '../../src/index.js';
-import { readRecord, writeJson } from '../notebook/records.js';
+import { writeJson } from '../notebook/records.js';
 import { fenced, shortened } from '../prompting/text.js';
 import { HISTORY_FILE } from '../python/history.js';
 import { Desk, RETRIES_SCHEMA, Unanswered } from './drafting.js';
 import { Executor, evidenceText, RUN_LIMITS, type RunSettings, SECONDS_SCHEMA } from './executor.js';
+import { ANSWER, QUESTION, REFERENCE, referenceIn } from './inputs.js';
 import { programText } from './program.js';
 import {
   GUIDANCE_PROMPTS,
@@ -13,7 +14,7 @@ import {
   SHARED_PROMPTS,
   viewIn,
 } from './prompts.js';
-import { type Label, PIECES, type Reference, SIDES } from './records.js';
+import { type Label, PIECES, SIDES } from './records.js';
 
 export interface Judgement {
   readonly piece: string;
@@ -30,9 +31,9 @@ export const judge = defineRule<RunSettings & { retries: number }>({
   llm: true,
   settings: { retries: RETRIES_SCHEMA, seconds: SECONDS_SCHEMA },
   inputs: {
-    question: { description: 'Give it question.json of one post.' },
-    answer: { description: 'Give it answer.json of the same post.' },
-    reference: { description: 'Give it reference.json of the same post.' },
+    question: QUESTION,
+    answer: ANSWER,
+    reference: REFERENCE,
   },
   out: ['judgements.json'],
   limits: RUN_LIMITS,
@@ -40,11 +41,7 @@ export const judge = defineRule<RunSettings & { retries: number }>({
 
   async run(step) {
     const whole = await viewIn(step);
-    const { programs, texts, labels } = await readRecord<Reference>(
-      step.files('reference'),
-      'reference.json',
-      'programs',
-    );
+    const { programs, texts, labels } = await referenceIn(step);
     const [desk, executor] = [new Desk(step), new Executor(step)];
     const judgements: Judgement[] = [];
     for (const side of SIDES) {

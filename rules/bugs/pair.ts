@@ -2,7 +2,8 @@ import { defineRule, printable } from '../../src/index.js';
 import { readRecord, writeJson } from '../notebook/records.js';
 import { CHECK_FILE, checkPair } from './check.js';
 import { Executor, RUN_LIMITS, type RunSettings, SECONDS_SCHEMA } from './executor.js';
-import { type Answer, type Generated, type Pair, type Question, SIDES } from './records.js';
+import { ANSWER, answerIn, QUESTION, questionIn } from './inputs.js';
+import { type Generated, type Pair, SIDES } from './records.js';
 
 export const pair = defineRule<RunSettings>({
   description: 'Puts the two programs of a post together, and checks them without a model',
@@ -10,8 +11,8 @@ export const pair = defineRule<RunSettings>({
   data: [CHECK_FILE],
   settings: { seconds: SECONDS_SCHEMA },
   inputs: {
-    question: { description: 'Give it question.json of one post.' },
-    answer: { description: 'Give it answer.json of the same post.' },
+    question: QUESTION,
+    answer: ANSWER,
     buggy: { description: 'Give it program.json of the buggy side.' },
     patched: { description: 'Give it program.json of the patched side.' },
   },
@@ -20,8 +21,8 @@ export const pair = defineRule<RunSettings>({
   installs: true,
 
   async run(step) {
-    const question = await readRecord<Question>(step.files('question'), 'question.json', 'question');
-    const answer = await readRecord<Answer>(step.files('answer'), 'answer.json', 'answer');
+    const question = await questionIn(step);
+    const answer = await answerIn(step);
     const read = (side: string): Promise<Generated> =>
       readRecord<Generated>(step.files(side), 'program.json', 'program');
     const sides = { buggy: await read('buggy'), patched: await read('patched') };

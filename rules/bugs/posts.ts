@@ -2,10 +2,10 @@ import { defineRule, Fault, type RuleContext } from '../../src/index.js';
 import type { Json } from '../notebook/document.js';
 import { writeJson } from '../notebook/records.js';
 import { toCsv } from '../notebook/tables.js';
-import { plainId } from '../outside/lists.js';
+import { plainId } from '../outside/user-files.js';
 import { fetchPost, idFor } from './forums.js';
 import { type Label, labelIn } from './records.js';
-import { type Post, pieceName, postOf, type Row, rowsIn, textIn } from './rows.js';
+import { idIn, type Post, pieceName, postOf, type Row, rowsIn, textIn } from './rows.js';
 
 interface Settings {
   readonly urls: string | readonly string[];
@@ -46,7 +46,7 @@ export const posts = defineRule<Settings>({
     for (const [index, { where, fields }] of rows.slice(0, step.settings.limit).entries()) {
       try {
         if (typeof fields === 'string') throw new Error(fields);
-        const written = textIn(fields.id) ?? idFor(textIn(fields.url) ?? '') ?? `post-${index + 1}`;
+        const written = idIn(fields) ?? idFor(textIn(fields.url) ?? '') ?? `post-${index + 1}`;
         const id = plainId(written);
         if (ids.has(id)) throw new Error(`an earlier post has the id ${id} too`);
         const { question, answer, reference } = await read(step, id, fields);
@@ -54,7 +54,7 @@ export const posts = defineRule<Settings>({
         writeJson(step, `posts/${id}/answer.json`, answer);
         writeJson(step, `posts/${id}/reference.json`, {
           ...reference,
-          labels: { ...reference.labels, ...labels.get(written.trim()) },
+          labels: { ...reference.labels, ...labels.get(written) },
         });
         ids.add(id);
       } catch (error) {
@@ -94,10 +94,12 @@ async function labelsIn(step: Step): Promise<Map<string, Record<string, Label>>>
   const all = new Map<string, Record<string, Label>>();
   for (const file of step.files('labels')) {
     for (const { where, fields } of await rowsIn(file, ['id', 'post_id', 'question_id'])) {
-      const id = typeof fields === 'string' ? null : textIn(fields.id);
-      if (id === null) throw new Error(`${where} has no id`);
-      const labels = Object.entries(fields).flatMap(([column, value]) => {
-        if (!/^(buggy|patched)_/.test(column) || textIn(value) === null) return [];
+      const id = typeof fields === 'string' ? undefined : idIn(fields);
+      if (id === undefined) throw new Error(`${where} has no id`);
+      const pieces = Object.entries(fields).filter(([column]) => /^(buggy|patched)_/.test(column));
+      if (pieces.length === 0) throw new Error(`${where} has no column of labels, such as buggy_code`);
+      const labels = pieces.flatMap(([column, value]) => {
+        if (textIn(value) === null) return [];
         const label = labelIn(String(value));
         if (!label)
           throw new Error(
@@ -105,7 +107,7 @@ async function labelsIn(step: Step): Promise<Map<string, Record<string, Label>>>
           );
         return [[pieceName(column), label] as const];
       });
-      all.set(id.trim(), Object.fromEntries(labels));
+      all.set(id, Object.fromEntries(labels));
     }
   }
   return all;

@@ -13,6 +13,7 @@ import {
   SECONDS_SCHEMA,
   troubleWith,
 } from './executor.js';
+import { OPTIONAL_ANSWER, QUESTION } from './inputs.js';
 import { vetted } from './needs.js';
 import { PROGRAM_PROMPTS, prompt, SHARED_PROMPTS, type View, viewIn } from './prompts.js';
 import {
@@ -59,11 +60,8 @@ export const program = defineRule<Settings>({
     prompt: { description: 'A task for the model, in place of the built-in one.', type: 'string' },
   },
   inputs: {
-    question: { description: 'Give it question.json of one post.' },
-    answer: {
-      description: 'Give it answer.json of the same post, which makes this the patched side.',
-      optional: true,
-    },
+    question: QUESTION,
+    answer: OPTIONAL_ANSWER,
     buggy: {
       description: 'Give it program.json of the buggy side, for the patched side to start from.',
       optional: true,

@@ -3,9 +3,9 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import type { RuleContext } from '../../src/index.js';
-import { readRecord } from '../notebook/records.js';
 import { fenced, filled, shortened } from '../prompting/text.js';
-import type { Answer, Piece, Question, Side } from './records.js';
+import { answerIn, questionIn } from './inputs.js';
+import type { Piece, Question, Side } from './records.js';
 
 export const SHARED_PROMPTS = new URL('./prompts/prompts.yaml', import.meta.url);
 export const GUIDANCE_PROMPTS = new URL('./prompts/guidance.yaml', import.meta.url);
@@ -30,9 +30,9 @@ export function guidanceTask(piece: Piece, side: Side): string {
 
 /** A step is on the patched side if it is given the answer, and on no other ground. */
 export async function viewIn(step: RuleContext<unknown>): Promise<View> {
-  const question = await readRecord<Question>(step.files('question'), 'question.json', 'question');
+  const question = await questionIn(step);
   if (step.files('answer').length === 0) return { ...question, side: 'buggy', answer: null };
-  const { answer } = await readRecord<Answer>(step.files('answer'), 'answer.json', 'answer');
+  const { answer } = await answerIn(step);
   return { ...question, side: 'patched', answer };
 }
 

@@ -6,8 +6,9 @@ import { share, toCsv } from '../notebook/tables.js';
 import { HISTORY_FILE } from '../python/history.js';
 import { linesOf, printsAlike } from './check.js';
 import { Executor, RUN_LIMITS, type RunSettings, SECONDS_SCHEMA, troubleWith } from './executor.js';
+import { QUESTION, questionIn, REFERENCE, referenceIn } from './inputs.js';
 import { skippedIn } from './leaderboard.js';
-import { type Evidence, type Question, type Reference, SIDES, type Side } from './records.js';
+import { type Evidence, SIDES, type Side } from './records.js';
 
 interface Rerun {
   readonly id: string;
@@ -37,20 +38,16 @@ export const rerun = defineRule<RunSettings>({
   data: [HISTORY_FILE],
   settings: { seconds: SECONDS_SCHEMA },
   inputs: {
-    question: { description: 'Give it question.json of one post.' },
-    reference: { description: 'Give it reference.json of the same post.' },
+    question: QUESTION,
+    reference: REFERENCE,
   },
   out: ['rerun.json'],
   limits: RUN_LIMITS,
   installs: true,
 
   async run(step) {
-    const { id, url, licence, question } = await readRecord<Question>(
-      step.files('question'),
-      'question.json',
-      'question',
-    );
-    const { programs } = await readRecord<Reference>(step.files('reference'), 'reference.json', 'programs');
+    const { id, url, licence, question } = await questionIn(step);
+    const { programs } = await referenceIn(step);
     const executor = new Executor(step);
     const runs: Partial<Record<Side, Evidence>> = {};
     const troubles: [(typeof CAUSES)[number], string][] = [];

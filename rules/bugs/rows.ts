@@ -3,7 +3,7 @@
 import type { InputFile, Value } from '../../src/index.js';
 import { isJson, type Json, jsonIn } from '../notebook/document.js';
 import { isoDate } from '../outside/dates.js';
-import { tableWith } from '../outside/lists.js';
+import { tableWith } from '../outside/user-files.js';
 import { licenceFor } from './forums.js';
 import { asMarkdown } from './markdown.js';
 import { type Answer, type Label, labelIn, type Question, type Reference, SIDES } from './records.js';
@@ -55,6 +55,7 @@ export async function rowsIn(file: InputFile, columns: readonly string[]): Promi
         : [whole].flat();
     return numbered(values.map((value) => (isJson(value) ? value : 'it is not a JSON object')));
   }
+  if (text.includes('\0')) throw new Error(`cannot read ${file.name}: it is not text. Save it as CSV`);
   const [question = '', ...answer] = text.split(/^(?:#+ *Answer:?|Answer:|<h\d>Answer:?<\/h\d>)[ \t]*\r?$/im);
   const id = file.name.replace(/\.\w+$/, '');
   return [{ where: file.name, fields: { id, question: question.trim(), answer: answer[0]?.trim() ?? null } }];
@@ -79,6 +80,13 @@ export function textIn(value: Value | undefined): string | null {
   return (typeof value === 'string' || typeof value === 'number') && String(value).trim() !== ''
     ? String(value)
     : null;
+}
+
+/** pandas writes 101 as 101.0 once a column has a gap. */
+export function idIn(row: Json): string | undefined {
+  return textIn(row.id)
+    ?.trim()
+    .replace(/^(\d+)\.0$/, '$1');
 }
 
 /** Throws an error that says what is wrong with it. */
@@ -124,8 +132,9 @@ function dayIn(value: Value | undefined): string | null {
   // The APIs count seconds since 1970, and pandas writes milliseconds.
   const seconds = /^(\d{9,10})(\d{3}|\.\d+)?$/.exec(text)?.[1];
   if (seconds) return new Date(1000 * Number(seconds)).toISOString().slice(0, 10);
-  const [, first, second] = /^(\d\d?)\/(\d\d?)\/\d{4}/.exec(text)?.map(Number) ?? [];
-  if (first && second && first !== second && Math.max(first, second) <= 12)
+  const [, first = 0, second = 0] = /^(\d\d?)\/(\d\d?)\/\d{4}/.exec(text)?.map(Number) ?? [];
+  if (first > 12) return isoDate(text.replaceAll('/', '.'), 'the post');
+  if (first !== second && second <= 12)
     throw new Error(`its date "${text}" may have the day or the month first. Write it as YYYY-MM-DD`);
   return isoDate(text, 'the post');
 }

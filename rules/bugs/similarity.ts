@@ -2,7 +2,8 @@ import { diffArrays } from 'diff';
 import { defineRule, type RuleContext } from '../../src/index.js';
 import { readRecord, writeJson } from '../notebook/records.js';
 import { parsePython, pythonParser } from '../python/tree.js';
-import { type Pair, type Reference, SIDES } from './records.js';
+import { REFERENCE, referenceIn } from './inputs.js';
+import { type Pair, SIDES } from './records.js';
 
 /** `similarity.json`: the mean over the sides that have both a program and a reference. */
 export interface Similarity {
@@ -18,17 +19,13 @@ export const similarity = defineRule({
   settings: {},
   inputs: {
     pair: { description: 'Give it pair.json of one post.' },
-    reference: { description: 'Give it reference.json of the same post.' },
+    reference: REFERENCE,
   },
   out: ['similarity.json'],
 
   async run(step) {
     const pair = await readRecord<Pair>(step.files('pair'), 'pair.json', 'check');
-    const { programs, in_question } = await readRecord<Reference>(
-      step.files('reference'),
-      'reference.json',
-      'programs',
-    );
+    const { programs, in_question } = await referenceIn(step);
     await pythonParser();
     const [tokens, embeddings]: [number[], number[]] = [[], []];
     for (const side of SIDES) {

@@ -7,7 +7,7 @@ import { toCsv } from '../notebook/tables.js';
 import { checkOut, headOf, repositoryUrl, Unavailable } from '../outside/git.js';
 import { type Source, sourceOf } from './traceback.js';
 
-export interface SavedError extends Source {
+interface SavedError extends Source {
   /** Counted from 1, over all cells. */
   readonly cell: number;
   readonly type: string;

@@ -1,6 +1,5 @@
 import { defineRule } from '../../src/index.js';
 import { openNotebook, writeNotebook } from './document.js';
-import { withoutUnusedCode } from './neighbours.js';
 import { RUNNING, Runner, type RunSettings, record, unreadable } from './runner.js';
 
 export const execute = defineRule<RunSettings>({
@@ -8,8 +7,6 @@ export const execute = defineRule<RunSettings>({
   revision: 1,
   ...RUNNING,
   out: ['run.json', 'log.txt', 'executed.ipynb?', 'files'],
-
-  narrow: ({ notebook, files = [] }) => ({ files: withoutUnusedCode(notebook?.[0], files) }),
 
   async run(step) {
     const file = step.file('notebook');

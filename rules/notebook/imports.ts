@@ -22,7 +22,7 @@ export interface Needs {
   readonly unavailable: readonly string[];
 }
 
-export interface Neighbourhood {
+interface Neighbourhood {
   /** The notebook's folder among `files`. */
   readonly home: string;
   /** The code that the notebook names. */

@@ -18,7 +18,7 @@ import type { InputFile, RuleContext } from '../../src/index.js';
 import type { Placement } from './kernel.js';
 import { placeOf } from './neighbours.js';
 
-export interface Layout extends Placement {
+interface Layout extends Placement {
   /** The folder, within the step's, whose new and changed files are the notebook's work. */
   readonly writable: string;
 }

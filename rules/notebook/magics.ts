@@ -1,6 +1,6 @@
 // IPython's own syntax in a cell: what is left as Python, and what the magics ask for.
 
-export interface CellParts {
+interface CellParts {
   /** The cell with each magic replaced by its Python, if it has any. */
   readonly python: string;
   /** Modules that magics load. */

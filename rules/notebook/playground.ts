@@ -15,7 +15,7 @@ export interface Checkpoints {
   readonly reason: string | null;
 }
 
-export interface Terms {
+interface Terms {
   /** Files to load into each kernel. */
   readonly loaded: readonly URL[];
   /** `sparing` makes no checkpoint that would save next to no time. */

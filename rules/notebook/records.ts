@@ -51,6 +51,10 @@ export interface Run {
   readonly files: readonly string[];
 }
 
+export function firstLineOf({ type, message }: Pick<CellError, 'type' | 'message'>): string {
+  return `${type}: ${message.split('\n', 1)[0]}`;
+}
+
 export function writeJson(step: Workspace, path: string, value: unknown): void {
   step.write(path, `${JSON.stringify(value, null, 2)}\n`);
 }

@@ -5,8 +5,9 @@ import { Fault, type InputFile, type Rule, type RuleContext } from '../../src/in
 import { codeOf, type Notebook, type Reading } from './document.js';
 import { type CellEnd, Kernel } from './kernel.js';
 import { asOnKaggle, besideItsFiles, keepWritten, survey } from './layout.js';
+import { withoutUnusedCode } from './neighbours.js';
 import { endingOf, Pass, type RunCell } from './pass.js';
-import { type CellError, type Run, writeJson } from './records.js';
+import { type CellError, firstLineOf, type Run, writeJson } from './records.js';
 
 export interface RunSettings {
   readonly layout: 'beside' | 'kaggle';
@@ -39,7 +40,7 @@ export interface Written {
 
 type Step = RuleContext<RunSettings>;
 
-const NO_LIMIT = Number.MAX_SAFE_INTEGER;
+export const NO_LIMIT = Number.MAX_SAFE_INTEGER;
 const DISK_FULL = /\[Errno (28|122)\]/;
 
 /** What a rule that runs notebooks takes. */
@@ -68,6 +69,7 @@ export const RUNNING = {
     data: { description: "Under the layout kaggle, give it the competition's data.", optional: true },
   },
   limits: { timeout: 3600, cell_timeout: NO_LIMIT, memory: 8 * 1024 ** 3 },
+  narrow: ({ notebook, files = [] }) => ({ files: withoutUnusedCode(notebook?.[0], files) }),
 } as const satisfies Partial<Rule>;
 
 export class Runner {
@@ -103,7 +105,7 @@ export class Runner {
       code_cells: codeOf(notebook).filter((code) => code.trim() !== '').length,
       cells_run: pass.finished,
       errors: pass.errors,
-      first_error: first ? `${first.type}: ${first.message.split('\n')[0]}` : null,
+      first_error: first ? firstLineOf(first) : null,
       files: written?.files ?? [],
     };
     return {

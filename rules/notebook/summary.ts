@@ -1,5 +1,5 @@
 import { defineRule } from '../../src/index.js';
-import { listNotebooks, type Run, readRecord, troubleWith, writeJson } from './records.js';
+import { firstLineOf, listNotebooks, type Run, readRecord, troubleWith, writeJson } from './records.js';
 import { cutEnd, cutMiddle, share, toCsv, toTerminal } from './tables.js';
 
 interface Row {
@@ -30,8 +30,7 @@ export const summary = defineRule({
       const run =
         item?.status === 'ok' ? await readRecord<Run>(item.files, 'run.json', 'wall_time') : undefined;
       const unsaved = run?.errors.find((error) => !error.saved);
-      const first =
-        unsaved && run ? { ...run, first_error: `${unsaved.type}: ${unsaved.message.split('\n')[0]}` } : run;
+      const first = unsaved && run ? { ...run, first_error: firstLineOf(unsaved) } : run;
       rows.push({
         notebook: name,
         status: run?.status === 'error' && !unsaved ? 'saved_errors' : (run?.status ?? 'not_run'),

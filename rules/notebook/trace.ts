@@ -1,8 +1,8 @@
 import { defineRule, type RuleContext } from '../../src/index.js';
 import { type Notebook, openNotebook } from './document.js';
 import type { CellEnd } from './kernel.js';
-import { withoutUnusedCode } from './neighbours.js';
 import { endingOf, Pass } from './pass.js';
+import { firstLineOf } from './records.js';
 import { type Room, RUNNING, Runner, type RunSettings } from './runner.js';
 import { type Moment, readVariables, type Trace } from './variables.js';
 
@@ -43,8 +43,6 @@ export const trace = defineRule<Settings>({
   },
   out: ['trace.json'],
 
-  narrow: ({ notebook, files = [] }) => ({ files: withoutUnusedCode(notebook?.[0], files) }),
-
   async run(step) {
     const file = step.file('notebook');
     const reading = await openNotebook(step.files('edited').length > 0 ? step.file('edited') : file);
@@ -83,7 +81,7 @@ async function follow(
         throw new Error(
           `the variables after cell ${pass.position} could not be read: ${told.end.error?.message}`,
         );
-      const error = end.error ? `${end.error.type}: ${end.error.message.split('\n')[0]}`.slice(0, 300) : null;
+      const error = end.error ? firstLineOf(end.error).slice(0, 300) : null;
       moments.push({ cell: pass.position, code, error, changed: readVariables(told.answer) });
       return end;
     });

@@ -4,6 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { decodeText, PipelineError } from '../../src/index.js';
 import type { Json } from '../notebook/document.js';
+import { flawOf } from '../outside/user-files.js';
 
 /** The `llm` and the `budget` of a pipeline file, with its variables written in. */
 export function modelsOf(file: string): Json {
@@ -16,9 +17,8 @@ export function modelsOf(file: string): Json {
         : value,
     );
   } catch (error) {
-    const cause = error instanceof Error ? error.message.split('\n')[0] : error;
     throw new PipelineError([
-      { message: `cannot read the model profiles in ${file}: ${cause}`, fix: 'Mend that file.' },
+      { message: `cannot read the model profiles in ${file}: ${flawOf(error)}`, fix: 'Mend that file.' },
     ]);
   }
 }

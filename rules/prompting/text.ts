@@ -2,7 +2,7 @@
 
 import type { Value } from '../../src/index.js';
 
-export interface Block {
+interface Block {
   readonly language: string;
   readonly code: string;
   readonly start: number;

@@ -4,6 +4,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { isNode, isSeq, LineCounter, parseDocument } from 'yaml';
 import type { InputFile } from '../../src/index.js';
 import { isJson, type Json } from '../notebook/document.js';
+import { flawOf } from '../outside/user-files.js';
 import { Pattern } from './pattern.js';
 
 export interface Rewrite {
@@ -64,7 +65,7 @@ export function readEntries(name: string, text: string): Entry[] {
     throw new Error(`${name}:${lineCounter.linePos(at ?? 0).line}: ${message}`);
   };
   const [fault] = document.errors;
-  if (fault) refuse(fault.pos[0], fault.message);
+  if (fault) refuse(fault.pos[0], flawOf(fault));
   const list = document.get('entries');
   if (!isSeq(list)) return refuse(0, 'a catalogue has a list under `entries`');
   return list.items.map((item) => {
@@ -73,10 +74,7 @@ export function readEntries(name: string, text: string): Entry[] {
       if (!isJson(fields)) throw new Error('an entry must be a map');
       return entryOf(fields);
     } catch (error) {
-      return refuse(
-        isNode(item) ? item.range?.[0] : 0,
-        error instanceof Error ? error.message : String(error),
-      );
+      return refuse(isNode(item) ? item.range?.[0] : 0, flawOf(error));
     }
   });
 }
@@ -122,7 +120,7 @@ function entryOf(fields: Json): Entry {
   if (notName !== undefined) throw new Error(`"${notName}" under \`move\` is not a dotted name`);
   for (const { find, replace } of entry.rewrites) {
     const stray = [...replace.holes, ...holesIn(entry.when)].find((hole) => !find.holes.has(hole));
-    if (stray !== undefined) throw new Error(`"${find.written}" has no $${stray}`);
+    if (stray !== undefined) throw new Error(`"${find.written.replaceAll('\n', '; ')}" has no $${stray}`);
   }
   return entry;
 }

@@ -10,7 +10,7 @@ import { isFurther } from './progress.js';
 import { exceptionText, excerpt, type Level, prompt } from './prompt.js';
 import { readReply } from './reply.js';
 
-export interface Terms {
+interface Terms {
   readonly level: Level;
   readonly rounds: number;
   readonly system: string;

@@ -1,6 +1,7 @@
 // What every way of repairing with a model shares: its limits, the guards, and the account of both.
 
 import type { ChatOptions, Message, Reply } from '../../src/index.js';
+import { NO_LIMIT } from '../notebook/runner.js';
 import { windowOf } from '../prompting/text.js';
 import type { Code } from './code.js';
 import { objectionTo } from './guards.js';
@@ -53,7 +54,7 @@ export class Engagement {
   async chat(messages: readonly Message[], options?: ChatOptions): Promise<Reply> {
     const { step } = this.patient;
     const reply = await step.chat(messages, options);
-    if (reply.dollars === null && (step.limits.dollars ?? Infinity) < Number.MAX_SAFE_INTEGER)
+    if (reply.dollars === null && (step.limits.dollars ?? Infinity) < NO_LIMIT)
       throw new Error('the limit `dollars` needs a `price` in the model profile');
     this.tokens += reply.tokens;
     this.dollars = this.dollars === null || reply.dollars === null ? null : this.dollars + reply.dollars;

@@ -7,7 +7,7 @@ import { Draft } from './draft.js';
 import { type Failure, type Fix, mentions, nodesOf } from './failure.js';
 import type { Match } from './pattern.js';
 
-export interface Found {
+interface Found {
   readonly rewrite: Rewrite;
   readonly match: Match;
 }

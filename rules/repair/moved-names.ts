@@ -16,7 +16,7 @@ export interface Move {
   readonly reason: string;
 }
 
-export type Locate = (name: string) => Promise<Move | undefined>;
+type Locate = (name: string) => Promise<Move | undefined>;
 
 export async function* movedNames(failure: Failure): AsyncIterable<Fix> {
   const { code, type, said, sites, probe, entries } = failure;

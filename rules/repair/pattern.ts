@@ -41,7 +41,8 @@ export class Pattern {
         .replaceAll('$$rest', REST)
         .replace(/\$(?=[a-z])/g, HOLE),
     );
-    if (module.all('ERROR').length > 0) throw new Error(`"${written}" is not valid Python`);
+    if (module.all('ERROR').length > 0)
+      throw new Error(`"${written.trim().replaceAll('\n', '; ')}" is not valid Python`);
     if (isTooDeep(module)) throw new Error('a pattern is nested too deep');
     const [first, second] = module.parts;
     this.root = second

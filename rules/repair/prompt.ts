@@ -2,7 +2,7 @@
 
 import { readFileSync } from 'node:fs';
 import { printable } from '../../src/index.js';
-import type { CellError } from '../notebook/records.js';
+import { type CellError, firstLineOf } from '../notebook/records.js';
 import type { Execution } from '../notebook/runner.js';
 import { filled } from '../prompting/text.js';
 import type { Code } from './code.js';
@@ -26,7 +26,7 @@ export function prompt(name: (typeof NAMES)[number], values: Readonly<Record<str
   return filled(readFileSync(PROMPT_FILES[NAMES.indexOf(name)] ?? '', 'utf8'), values);
 }
 
-export function markerFor(cell: number): string {
+function markerFor(cell: number): string {
   return `# %% cell ${cell + 1}`;
 }
 
@@ -115,7 +115,7 @@ export function exceptionText(
     /Cell In ?\[(\d+)\]|<ipython-input-(\d+)-\w+>/g,
     (_all, count?: string, old = '') => `Cell ${cellRunAs(count ?? old)}`,
   );
-  const last = `${error.type}: ${error.message.split('\n')[0]}`.slice(0, room / 2);
+  const last = firstLineOf(error).slice(0, room / 2);
   const whole = trace.includes(error.type) ? trace : `${trace}\n${last}`.trim();
   const text =
     whole.length <= room

@@ -1,10 +1,9 @@
 import { posix } from 'node:path';
 import { defineRule, printable, type RuleContext } from '../../src/index.js';
 import { type Notebook, openNotebook, writeNotebook } from '../notebook/document.js';
-import { withoutUnusedCode } from '../notebook/neighbours.js';
 import { Playground } from '../notebook/playground.js';
-import { writeJson } from '../notebook/records.js';
-import { RUNNING, Runner, type RunSettings, record, unreadable } from '../notebook/runner.js';
+import { firstLineOf, writeJson } from '../notebook/records.js';
+import { NO_LIMIT, RUNNING, Runner, type RunSettings, record, unreadable } from '../notebook/runner.js';
 import { PACKAGES_FILE } from '../python/packages.js';
 import { pythonParser } from '../python/tree.js';
 import { DAY_SCHEMA } from '../python/versions.js';
@@ -30,7 +29,6 @@ interface Settings extends RunSettings, Treatment {
 
 type Step = RuleContext<Settings>;
 
-const NO_LIMIT = Number.MAX_SAFE_INTEGER;
 const NOTHING = {
   cause: null,
   remaining: [],
@@ -136,8 +134,7 @@ export const repair = defineRule<Settings>({
     'files',
   ],
   limits: { ...RUNNING.limits, tokens: NO_LIMIT, dollars: NO_LIMIT },
-
-  narrow: ({ notebook, files = [] }) => ({ files: withoutUnusedCode(notebook?.[0], files) }),
+  narrow: RUNNING.narrow,
 
   async run(step) {
     const { method, strategy } = step.settings;
@@ -201,8 +198,8 @@ export const repair = defineRule<Settings>({
       results,
       success: { no_error: clean, guards_passed: passed, same_results: passed && results === 'same' },
       cause: clean ? null : causeOf(execution, code),
-      remaining: execution.run.errors.flatMap(({ cell, type, message, saved }) =>
-        saved ? [] : { cell, error: `${type}: ${message.split('\n')[0]}`.slice(0, 300) },
+      remaining: execution.run.errors.flatMap((error) =>
+        error.saved ? [] : { cell: error.cell, error: firstLineOf(error).slice(0, 300) },
       ),
       saved_errors: execution.run.errors.flatMap(({ cell, saved }) => (saved ? cell : [])),
       edits,

@@ -12,7 +12,7 @@ const SMALL = { bytes: 256 * 1024 * 1024, files: 5000 };
 /** How far `../` may lead, where there is no repository to bound it. */
 const LEVELS_UP = 2;
 
-export interface Surroundings {
+interface Surroundings {
   /** The folder that holds the notebook and all of `files`. */
   readonly root: string;
   readonly files: readonly string[];

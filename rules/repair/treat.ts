@@ -32,7 +32,7 @@ export interface Treatment extends AgentSettings {
   readonly rounds: number;
 }
 
-export interface Treated {
+interface Treated {
   /** Its execution is a run in a fresh kernel. */
   readonly version: Version;
   readonly drift: DriftWatch;

@@ -24,7 +24,7 @@ import { windowsPaths } from './windows-paths.js';
 
 type Raised = NonNullable<Extract<CellEnd, { kind: 'done' }>['error']>;
 
-export interface Bench {
+interface Bench {
   readonly playground: Playground;
   readonly entries: readonly Entry[];
   readonly installed: Installed;

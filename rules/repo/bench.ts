@@ -12,7 +12,7 @@ import { ARCHIVE } from './snapshot.js';
 
 export const SCRIPTS = ['shell.sh', 'prepare.sh'].map((name) => new URL(`./${name}`, import.meta.url));
 
-export interface Terms {
+interface Terms {
   readonly environment: Pick<Workspace, 'run'>;
   /** Packages are held to this day. */
   readonly date: string | undefined;

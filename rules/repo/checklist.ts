@@ -5,6 +5,7 @@ import picomatch from 'picomatch';
 import { parse } from 'yaml';
 import type { InputFile, Value } from '../../src/index.js';
 import { isJson, type Json } from '../notebook/document.js';
+import { cannotRead } from '../outside/user-files.js';
 import type { Finding } from './records.js';
 import type { Snapshot } from './snapshot.js';
 
@@ -40,10 +41,7 @@ export async function readChecklist(file: InputFile | undefined): Promise<Item[]
     if (!items.some(({ weight }) => weight > 0)) throw new Error('no item has any weight');
     return items;
   } catch (error) {
-    throw new Error(
-      `cannot read ${file?.name}: ${error instanceof Error ? error.message.split('\n')[0] : error}`,
-      { cause: error },
-    );
+    throw cannotRead(file?.name ?? 'checklist.yaml', error);
   }
 }
 

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { defineRule, type InputFile } from '../../src/index.js';
 import { repositoryUrl } from '../outside/git.js';
-import { plainId, tableWith } from '../outside/lists.js';
+import { plainId, tableWith } from '../outside/user-files.js';
 
 interface Listed {
   readonly id: string;

@@ -3,6 +3,7 @@
 import { Ajv } from 'ajv';
 import { parse } from 'yaml';
 import { jsonIn } from '../notebook/document.js';
+import { flawOf } from '../outside/user-files.js';
 import { blocksIn, withoutThoughts } from '../prompting/text.js';
 import type { Plan } from './records.js';
 
@@ -62,7 +63,7 @@ export function readPlan(text: string): Plan | string {
     );
     value = jsonIn(json);
   } catch (error) {
-    return `it is not valid JSON or YAML (${error instanceof Error ? error.message.split('\n')[0] : ''})`;
+    return `it is not valid JSON or YAML (${flawOf(error)})`;
   }
   if (isPlan(value)) return value;
   const words = (path: string, keyword: string, message = ''): string => {

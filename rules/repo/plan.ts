@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { defineRule, type Message, type RuleContext } from '../../src/index.js';
-import { readRecord, writeJson } from '../notebook/records.js';
+import { writeJson } from '../notebook/records.js';
 import { CHARACTERS_PER_TOKEN, fenced, shortened, windowOf } from '../prompting/text.js';
 import { quotedSpecifiers } from './commands.js';
 import { drawPlan } from './drawn-plan.js';
 import { planIn, readPlan } from './plan-form.js';
-import type { Plan, Repository } from './records.js';
-import { ARCHIVE, readSnapshot, type Snapshot } from './snapshot.js';
+import type { Plan } from './records.js';
+import { ARCHIVE, readSnapshot, repositoryIn, type Snapshot } from './snapshot.js';
 
 type Step = RuleContext<unknown>;
 
@@ -25,11 +25,7 @@ export const plan = defineRule({
   out: ['plan.json', 'replies?'],
 
   async run(step) {
-    const { unavailable } = await readRecord<Repository>(
-      step.files('repository'),
-      'repository.json',
-      'unavailable',
-    );
+    const { unavailable } = await repositoryIn(step);
     const [given] = step.files('plan');
     const snapshot = (): Promise<Snapshot> => readSnapshot(step.file('repository', ARCHIVE));
     let made: Plan;

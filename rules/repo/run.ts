@@ -6,8 +6,9 @@ import { LOCK_FILE, lockText } from '../python/lock.js';
 import { compareVersions } from '../python/versions.js';
 import { Bench, SCRIPTS } from './bench.js';
 import { keptPipeline } from './kept-pipeline.js';
-import { type Attempt, type Log, type Plan, type Repository, stopped } from './records.js';
+import { type Attempt, type Log, type Plan, stopped } from './records.js';
 import { dynamicOf, hasFailed } from './scoring.js';
+import { repositoryIn } from './snapshot.js';
 
 interface Settings {
   readonly python?: string;
@@ -59,11 +60,7 @@ export const run = defineRule<Settings>({
   limits: { command_timeout: 600, memory: 8 * 1024 ** 3 },
 
   async run(step) {
-    const repository = await readRecord<Repository>(
-      step.files('repository'),
-      'repository.json',
-      'unavailable',
-    );
+    const repository = await repositoryIn(step);
     const plan = await readRecord<Plan>(step.files('plan'), 'plan.json', 'steps');
     const attempt =
       repository.unavailable !== null

@@ -4,7 +4,9 @@ import { createWriteStream } from 'node:fs';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { extract, pack } from 'tar-stream';
-import { decodeText, type InputFile } from '../../src/index.js';
+import { decodeText, type InputFile, type RuleContext } from '../../src/index.js';
+import { readRecord } from '../notebook/records.js';
+import type { Repository } from './records.js';
 
 export const ARCHIVE = 'source.tar';
 
@@ -28,6 +30,10 @@ const TIME = new Date('2000-01-01T00:00:00Z');
 const TELLING =
   /(^|\/)(readme[^/]*|[^/]*test[^/]*\.py)$|^[^/]*(\.(txt|toml|cfg|ini|ya?ml)|setup\.py|\.python-version)$/i;
 const LARGEST_TEXT = 1024 * 1024;
+
+export function repositoryIn(step: RuleContext<unknown>): Promise<Repository> {
+  return readRecord<Repository>(step.files('repository'), 'repository.json', 'unavailable');
+}
 
 export async function writeArchive(path: string, members: readonly Member[]): Promise<void> {
   const archive = pack();

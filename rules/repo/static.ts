@@ -3,8 +3,8 @@ import { readRecord, writeJson } from '../notebook/records.js';
 import { DAY_SCHEMA } from '../python/versions.js';
 import { CHECKLIST_FILE, evidenceFor, findingOf, readChecklist } from './checklist.js';
 import { publishedItems } from './published.js';
-import { type Inspection, type Metadata, NO_METADATA, type Repository } from './records.js';
-import { ARCHIVE, readSnapshot } from './snapshot.js';
+import { type Inspection, type Metadata, NO_METADATA } from './records.js';
+import { ARCHIVE, readSnapshot, repositoryIn } from './snapshot.js';
 
 export const inspect = defineRule<{ today?: string }>({
   description: "Goes through the checklist, with each item's evidence or the change that would earn it",
@@ -25,11 +25,7 @@ export const inspect = defineRule<{ today?: string }>({
 
   async run(step) {
     const items = await readChecklist(step.files('checklist')[0]);
-    const repository = await readRecord<Repository>(
-      step.files('repository'),
-      'repository.json',
-      'unavailable',
-    );
+    const repository = await repositoryIn(step);
     const metadata =
       step.files('metadata').length > 0
         ? await readRecord<Metadata>(step.files('metadata'), 'metadata.json', 'stars')

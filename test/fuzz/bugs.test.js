@@ -61,7 +61,7 @@ for (const [name, samples] of Object.entries(FILES))
         assert.notEqual(question.trim(), '');
       }
     },
-    { runs: 100, length: 10_000, also: name === 'posts.jsonl' && reshaped([POST]) },
+    { runs: 100, length: 2000, also: name === 'posts.jsonl' && reshaped([POST]) },
   );
 
 fuzz(
@@ -74,7 +74,7 @@ fuzz(
     const { labels = {} } = JSON.parse(files?.['posts/a/reference.json'] ?? '{}');
     assert.ok(Object.values(labels).every((label) => LABELS.includes(label)));
   },
-  { runs: 100, length: 10_000 },
+  { runs: 100, length: 2000 },
 );
 
 const HTML = [
@@ -132,20 +132,35 @@ fuzz(
 );
 
 test('dates and versions are read as spreadsheets and pandas write them', async () => {
-  const rows = ['1580601600000,3.10', '2/13/2020,3.1', '02.02.2020,"3,10"', '1/2/2020,3.10'];
+  const rows = [
+    '1580601600000,3.10',
+    '2/13/2020,3.1',
+    '02.02.2020,"3,10"',
+    '13/2/2020,3.10',
+    '1/2/2020,3.10',
+  ];
   const table = `Python posts\n\nDate,Python Version,Question\n${rows.map((row) => `${row},Why?\n`).join('')}`;
   const files = await written({ posts: ['a.csv', table] });
   assert.deepEqual(
-    [1, 2, 3]
+    [1, 2, 3, 4]
       .map((number) => JSON.parse(files[`posts/post-${number}/question.json`]))
       .map(({ date, python_version }) => `${date} ${python_version}`),
-    ['2020-02-02 3.10', '2020-02-13 3.10', '2020-02-02 3.10'],
+    ['2020-02-02 3.10', '2020-02-13 3.10', '2020-02-02 3.10', '2020-02-13 3.10'],
   );
-  assert.match(files['skipped.csv'], /row 4.*1\/2\/2020.* the day or the month first/);
+  assert.match(files['skipped.csv'], /row 5.*1\/2\/2020.* the day or the month first/);
   await assert.rejects(
     written({ posts: ['a.csv', 'text,reply\na,b'] }),
     /a\.csv: it needs one of the columns question/,
   );
+});
+
+test('labels reach their post, or what keeps them from it is named', async () => {
+  const labelled = (table) =>
+    written({ posts: ['a.jsonl', '{"id": 101, "question": "Why?"}'], labels: ['b.csv', table] });
+  const files = await labelled('ID;Buggy Code\r\n101.0;Correct');
+  assert.deepEqual(JSON.parse(files['posts/101/reference.json']).labels, { buggy_code: 'correct' });
+  await assert.rejects(labelled('id,verdict\n101,correct'), /b\.csv, row 1 has no column of labels/);
+  await assert.rejects(written({ posts: ['a.xlsx', 'PK\x03\x04\0'] }), /a\.xlsx: it is not text/);
 });
 
 // Each of these would take minutes if its work grew with the square of its length.

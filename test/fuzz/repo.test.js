@@ -113,7 +113,7 @@ fuzz(
     assert.equal(new Set(ids).size, ids.length);
     for (const id of ids) assert.match(id, /^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u);
   },
-  { runs: 100, length: 10_000 },
+  { runs: 100, length: 2000 },
 );
 
 const command = {

@@ -9,7 +9,7 @@ import { prompt } from '../prompt.js';
 import { changesIn, diffOf } from '../report.js';
 import type { Conversation } from './conversation.js';
 
-export interface Opinion {
+interface Opinion {
   readonly accepted: boolean;
   readonly said: string;
 }

@@ -1,4 +1,4 @@
-// Lists that the user keeps, with a row for each post or paper.
+// Files that the user keeps: lists of posts or papers, catalogues, checklists and plans.
 
 import { type InputFile, parseTable, type Table } from '../../src/index.js';
 
@@ -15,10 +15,18 @@ export async function tableWith(file: InputFile, columns: readonly string[]): Pr
     if (columns.some((name) => table.find(name) >= 0)) return table;
     throw new Error(`it needs one of the columns ${columns.join(', ')}`);
   } catch (error) {
-    throw new Error(`cannot read ${file.name}: ${error instanceof Error ? error.message : error}`, {
-      cause: error,
-    });
+    throw cannotRead(file.name, error);
   }
+}
+
+export function cannotRead(name: string, cause: unknown): Error {
+  return new Error(`cannot read ${name}: ${flawOf(cause)}`, { cause });
+}
+
+/** One line, from what a parser threw. */
+export function flawOf(error: unknown): string {
+  const [line = ''] = (error instanceof Error ? error.message : String(error)).split('\n', 1);
+  return line.replace(/:$/, '').replace('Maximum call stack size exceeded', 'it is nested too deep');
 }
 
 /** An id that can name an item and a folder. */
