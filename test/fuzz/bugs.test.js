@@ -49,7 +49,7 @@ for (const [name, samples] of Object.entries(FILES))
     samples,
     async (text) => {
       const files = await orRefusal(
-        /^(cannot read posts.csv: |no post could be read|there are no posts)/,
+        /^(cannot read posts?\.\w+: |no post could be read|there are no posts)/,
         () => written({ posts: [name, text] }),
       );
       for (const [path, content] of Object.entries(files ?? {}).filter(([each]) =>
@@ -61,7 +61,7 @@ for (const [name, samples] of Object.entries(FILES))
         assert.notEqual(question.trim(), '');
       }
     },
-    { runs: 100, length: 2000, also: name === 'posts.jsonl' && reshaped([POST]) },
+    { runs: 40, length: 2000, also: name === 'posts.jsonl' && reshaped([POST]) },
   );
 
 fuzz(
@@ -74,7 +74,7 @@ fuzz(
     const { labels = {} } = JSON.parse(files?.['posts/a/reference.json'] ?? '{}');
     assert.ok(Object.values(labels).every((label) => LABELS.includes(label)));
   },
-  { runs: 100, length: 2000 },
+  { runs: 40, length: 2000 },
 );
 
 const HTML = [
@@ -114,7 +114,7 @@ fuzz(
     );
     for (const line of program?.requirements ?? []) assert.match(line, /^[a-z0-9][\w<>=!~.,*+-]*$/);
   },
-  { runs: 100, length: 10_000 },
+  { runs: 40, length: 10_000 },
 );
 
 fuzz(

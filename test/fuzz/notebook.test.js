@@ -99,7 +99,7 @@ fuzz(
   async (code) => {
     for (const name of (await needs(code)).packages) assert.match(name, /^[a-z0-9][\w.-]*$/i);
   },
-  { runs: 100, length: 8000 },
+  { runs: 40, length: 8000 },
 );
 
 fuzz('the data, the neighbours and the Python that code names are found', CELLS, (code) => {

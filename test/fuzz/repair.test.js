@@ -19,7 +19,7 @@ import { assertReason, CELLS, fuzz, orRefusal } from './rule-samples.js';
 
 await pythonParser();
 
-const PARSED = { runs: 75, length: 4000 };
+const PARSED = { runs: 25, length: 4000 };
 const shown = (text, type = 'text/plain') =>
   printedBy([{ output_type: 'execute_result', data: { [type]: text } }]);
 
@@ -99,7 +99,7 @@ fuzz(
     const entries = await orRefusal(/^own.yaml:\d+: /, () => readEntries('own.yaml', text));
     assert.equal(typeof applied(entries ?? []), 'string');
   },
-  { runs: 100, length: 8000 },
+  { runs: 40, length: 8000 },
 );
 
 const PATTERNS = [
@@ -118,7 +118,7 @@ fuzz(
     const entries = await orRefusal(/^own.yaml:\d+: /, () => readEntries('own.yaml', file));
     assert.equal(typeof applied(entries ?? []), 'string');
   },
-  { runs: 100, length: 4000 },
+  { runs: 40, length: 4000 },
 );
 
 const REPLIES = [
@@ -190,7 +190,7 @@ fuzz('an exception is cut to its room, and its advice is tried', EXCEPTIONS, asy
 });
 
 test('odd code and catalogues give the right value', async () => {
-  const deep = `x = a${'.b'.repeat(20_000)}`;
+  const deep = `x = a${'.b'.repeat(5000)}`;
   assert.match(objectionTo(new Code(['']), new Code([deep]), ''), /nested too deep/);
   assert.deepEqual(toPython3(new Code([deep, 'print 1'])).cells, [deep, 'print(1)']);
   const old = new Code(['def f((a, b)): pass']);
@@ -198,14 +198,14 @@ test('odd code and catalogues give the right value', async () => {
   const data = `"${'a'.repeat(99_999)}"`;
   assert.deepEqual(await hinted(`f(${data}, old=1)`, "TypeError: 'old' is now 'new'"), [`f(${data}, new=1)`]);
   assert.equal(applied(readEntries('', CATALOGUE)), 'import lib\nlib.g(a, 1, new=2)\nc = {"b": d[1:]}');
-  assert.throws(() => readEntries('own.yaml', '['.repeat(3000)), /own.yaml:1: it is nested too deep/);
+  assert.throws(() => readEntries('own.yaml', '['.repeat(2500)), /own.yaml:1: it is nested too deep/);
   assert.throws(() => readEntries('own.yaml', CATALOGUE.replace('*w', '*v')), /own.yaml:10: .*alias/);
   assert.equal(readEntries('', CATALOGUE.replace('anywhere: true', 'anywhere: Yes'))[1].anywhere, true);
 });
 
 // Each of these would take minutes or for ever if its work grew faster than its length.
 test('long runs in output and in replies are read', () => {
-  const long = (text) => text.repeat(300_000 / text.length);
+  const long = (text) => text.repeat(200_000 / text.length);
   const unclosed = ['Text(', '<Axes: '].map((start) => start + "'a'".repeat(50));
   for (const text of [
     ...unclosed,

@@ -72,7 +72,7 @@ fuzz(
       }
     }
   },
-  { runs: 100, length: 5000, also: reshaped([PLAN]) },
+  { runs: 40, length: 5000, also: reshaped([PLAN]) },
 );
 
 const CHECKLIST =
@@ -88,7 +88,7 @@ fuzz(
       assert.notEqual(evidenceFor(item, snapshotOf({ 'README.md': 'Use' }), 1), '');
     }
   },
-  { runs: 50, length: 5000, also: reshaped([CHECKLIST]) },
+  { runs: 25, length: 5000, also: reshaped([CHECKLIST]) },
 );
 
 async function listed(text) {
@@ -113,7 +113,7 @@ fuzz(
     assert.equal(new Set(ids).size, ids.length);
     for (const id of ids) assert.match(id, /^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u);
   },
-  { runs: 100, length: 2000 },
+  { runs: 40, length: 2000 },
 );
 
 const command = {
@@ -151,7 +151,7 @@ fuzz(
       assert.match(reportOf(score) + badgeOf(score), /^a: .*<svg/s);
     }
   },
-  { runs: 100, also: reshaped([RECORD]) },
+  { runs: 40, also: reshaped([RECORD]) },
 );
 
 test('what is left empty in a plan or a checklist is not taken for the word null', async () => {

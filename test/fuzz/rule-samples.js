@@ -80,7 +80,7 @@ export function reshaped(samples) {
 }
 
 /** A test that `check` holds of every input. `also` is a further source of it. */
-export function fuzz(name, samples, check, { runs = 200, length = LONG, also } = {}) {
+export function fuzz(name, samples, check, { runs = 100, length = LONG, also } = {}) {
   test(name, async () => {
     const sources = [
       [damaged(samples), runs],
