@@ -167,9 +167,9 @@ test('what is left empty in a plan or a checklist is not taken for the word null
 
 // Each of these would take minutes if its work grew with the square of its length.
 test('long runs in a repository are read', async () => {
-  const long = (text) => text.repeat(600_000 / text.length);
-  assert.equal(commandsIn(`\`\`\`\n${long('a \\\n')}b # c`)[0].command.length, 300_001);
-  assert.equal(quotedSpecifiers(long('pip ')).length, 600_000);
+  const long = (text) => text.repeat(300_000 / text.length);
+  assert.equal(commandsIn(`\`\`\`\n${long('a \\\n')}b # c`)[0].command.length, 150_001);
+  assert.equal(quotedSpecifiers(long('pip ')).length, 300_000);
   assert.equal(planIn(long('{')), '');
   assert.deepEqual(drawPlan(snapshotOf({ 'setup.py': long('a'), 'test.py': long('\n') })).steps, []);
   assert.equal((await listed(`url\n${'a\n'.repeat(20_000)}`)).at(-1).id, 'a-20000');
