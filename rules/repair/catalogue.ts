@@ -1,7 +1,7 @@
 // The catalogue of renamed, removed and re-defaulted APIs. docs/repair.md gives its format.
 
 import { readdirSync, readFileSync } from 'node:fs';
-import { isNode, isSeq, LineCounter, parseDocument } from 'yaml';
+import { type Document, isNode, isSeq, LineCounter, parseDocument } from 'yaml';
 import type { InputFile } from '../../src/index.js';
 import { isJson, type Json } from '../notebook/document.js';
 import { flawOf } from '../outside/user-files.js';
@@ -53,17 +53,22 @@ export async function loadCatalogue(own: readonly InputFile[]): Promise<Entry[]>
 
 export function readEntries(name: string, text: string): Entry[] {
   const lineCounter = new LineCounter();
-  // Every scalar stays text, so that `1.20` and `None` are what they say.
-  const document = parseDocument(text.replace(/\r\n?/g, '\n'), {
-    lineCounter,
-    schema: 'failsafe',
-    merge: true,
-    logLevel: 'error',
-    prettyErrors: false,
-  });
   const refuse = (at: number | undefined, message: string): never => {
     throw new Error(`${name}:${lineCounter.linePos(at ?? 0).line}: ${message}`);
   };
+  let document: Document;
+  try {
+    // Every scalar stays text, so that `1.20` and `None` are what they say.
+    document = parseDocument(text.replace(/\r\n?/g, '\n'), {
+      lineCounter,
+      schema: 'failsafe',
+      merge: true,
+      logLevel: 'error',
+      prettyErrors: false,
+    });
+  } catch (error) {
+    return refuse(0, flawOf(error));
+  }
   const [fault] = document.errors;
   if (fault) refuse(fault.pos[0], flawOf(fault));
   const list = document.get('entries');

@@ -198,7 +198,8 @@ test('odd code and catalogues give the right value', async () => {
   const data = `"${'a'.repeat(99_999)}"`;
   assert.deepEqual(await hinted(`f(${data}, old=1)`, "TypeError: 'old' is now 'new'"), [`f(${data}, new=1)`]);
   assert.equal(applied(readEntries('', CATALOGUE)), 'import lib\nlib.g(a, 1, new=2)\nc = {"b": d[1:]}');
-  assert.throws(() => readEntries('own.yaml', '['.repeat(2500)), /own.yaml:1: it is nested too deep/);
+  for (const text of ['['.repeat(2500), `a:\n  ${'- '.repeat(5000)}b\nc:`])
+    assert.throws(() => readEntries('own.yaml', text), /own.yaml:\d: it is nested too deep/);
   assert.throws(() => readEntries('own.yaml', CATALOGUE.replace('*w', '*v')), /own.yaml:10: .*alias/);
   assert.equal(readEntries('', CATALOGUE.replace('anywhere: true', 'anywhere: Yes'))[1].anywhere, true);
 });
