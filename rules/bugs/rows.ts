@@ -3,7 +3,7 @@
 import type { InputFile, Value } from '../../src/index.js';
 import { isJson, type Json, jsonIn } from '../notebook/document.js';
 import { isoDate } from '../outside/dates.js';
-import { tableWith } from '../outside/lists.js';
+import { tableWith } from '../outside/user-files.js';
 import { licenceFor } from './forums.js';
 import { asMarkdown } from './markdown.js';
 import { type Answer, type Label, labelIn, type Question, type Reference, SIDES } from './records.js';
@@ -55,19 +55,23 @@ export async function rowsIn(file: InputFile, columns: readonly string[]): Promi
         : [whole].flat();
     return numbered(values.map((value) => (isJson(value) ? value : 'it is not a JSON object')));
   }
+  if (text.includes('\0')) throw new Error(`cannot read ${file.name}: it is not text. Save it as CSV`);
   const [question = '', ...answer] = text.split(/^(?:#+ *Answer:?|Answer:|<h\d>Answer:?<\/h\d>)[ \t]*\r?$/im);
   const id = file.name.replace(/\.\w+$/, '');
   return [{ where: file.name, fields: { id, question: question.trim(), answer: answer[0]?.trim() ?? null } }];
 }
 
 function tidied(fields: Json): Json {
-  const entries = Object.entries(fields).map(([written, value]): [string, Value] => {
-    const name = written
+  const folded = (written: string): string =>
+    written
       .trim()
       .toLowerCase()
       .replace(/[\s-]+/g, '_');
+  const names = new Set(Object.keys(fields).map(folded));
+  const entries = Object.entries(fields).map(([written, value]): [string, Value] => {
+    const name = folded(written);
     const alias = Object.hasOwn(ALIASES, name) ? ALIASES[name] : undefined;
-    return [alias && !(alias in fields) ? alias : name, value];
+    return [alias && !names.has(alias) ? alias : name, value];
   });
   return Object.fromEntries(entries);
 }
@@ -76,6 +80,13 @@ export function textIn(value: Value | undefined): string | null {
   return (typeof value === 'string' || typeof value === 'number') && String(value).trim() !== ''
     ? String(value)
     : null;
+}
+
+/** pandas writes 101 as 101.0 once a column has a gap. */
+export function idIn(row: Json): string | undefined {
+  return textIn(row.id)
+    ?.trim()
+    .replace(/^(\d+)\.0$/, '$1');
 }
 
 /** Throws an error that says what is wrong with it. */
@@ -118,9 +129,14 @@ export function postOf(id: string, row: Json): Post {
 function dayIn(value: Value | undefined): string | null {
   const text = textIn(value)?.trim();
   if (text === undefined) return null;
-  return /^\d{9,10}$/.test(text)
-    ? new Date(1000 * Number(text)).toISOString().slice(0, 10)
-    : isoDate(text, 'the post');
+  // The APIs count seconds since 1970, and pandas writes milliseconds.
+  const seconds = /^(\d{9,10})(\d{3}|\.\d+)?$/.exec(text)?.[1];
+  if (seconds) return new Date(1000 * Number(seconds)).toISOString().slice(0, 10);
+  const [, first = 0, second = 0] = /^(\d\d?)\/(\d\d?)\/\d{4}/.exec(text)?.map(Number) ?? [];
+  if (first > 12) return isoDate(text.replaceAll('/', '.'), 'the post');
+  if (first !== second && second <= 12)
+    throw new Error(`its date "${text}" may have the day or the month first. Write it as YYYY-MM-DD`);
+  return isoDate(text, 'the post');
 }
 
 /** A spreadsheet, or a number in JSON, turns 3.10 into 3.1, which nothing runs on. */
@@ -166,7 +182,8 @@ function referenceOf(row: Json): Omit<Reference, 'in_question'> {
 /** From a list that is written on one line or several. The comma in `a>=1,<2` stays. */
 export function requirementsIn(text: string): string[] {
   return text
-    .replace(/\s*([<>=!~]=?=?)\s*/g, '$1')
+    .replace(/\s+/g, ' ')
+    .replace(/ ?([<>=!~]=?=?) ?/g, '$1')
     .split(/[\s;`'"]+|,(?![<>=!~])/)
     .map((word) => word.replace(/^[-*[]+|(?<!\[\w*)\]$|\.$/g, ''))
     .filter((word) => word !== '' && !/^(none|and|n\/a)$/i.test(word));

@@ -7,7 +7,7 @@ import { toCsv } from '../notebook/tables.js';
 import { checkOut, headOf, repositoryUrl, Unavailable } from '../outside/git.js';
 import { type Source, sourceOf } from './traceback.js';
 
-export interface SavedError extends Source {
+interface SavedError extends Source {
   /** Counted from 1, over all cells. */
   readonly cell: number;
   readonly type: string;
@@ -101,7 +101,7 @@ async function inRepository(step: RuleContext<Settings>, written: string): Promi
   }
 }
 
-async function examine(file: File, repository: string, commit: string): Promise<Examined> {
+export async function examine(file: File, repository: string, commit: string): Promise<Examined> {
   const reading = await openNotebook(file);
   const where = { notebook: file.name, repository, commit };
   if ('unreadable' in reading) return { ...where, errors: [], unreadable: reading.unreadable };

@@ -1,6 +1,7 @@
 // The JSON files that the notebook rules hand to each other.
 
 import type { GatheredItem, InputFile, Workspace } from '../../src/index.js';
+import { isJson, jsonIn } from './document.js';
 import type { Needs } from './imports.js';
 
 export interface Metadata extends Omit<Needs, 'python'> {
@@ -50,6 +51,10 @@ export interface Run {
   readonly files: readonly string[];
 }
 
+export function firstLineOf({ type, message }: Pick<CellError, 'type' | 'message'>): string {
+  return `${type}: ${message.split('\n', 1)[0]}`;
+}
+
 export function writeJson(step: Workspace, path: string, value: unknown): void {
   step.write(path, `${JSON.stringify(value, null, 2)}\n`);
 }
@@ -61,9 +66,8 @@ export async function readRecord<T>(
   field: keyof T & string,
 ): Promise<T> {
   const file = files.find((each) => each.name === name) ?? (files.length === 1 ? files[0] : undefined);
-  const text = (await file?.text()) ?? '';
-  const record: unknown = text.startsWith('{') ? JSON.parse(text) : undefined;
-  if (typeof record === 'object' && record !== null && field in record) return record as T;
+  const record = jsonIn((await file?.text()) ?? '');
+  if (isJson(record) && field in record) return record as T;
   throw new Error(`expected ${name} in ${file?.path ?? files[0]?.path ?? 'an input'}`);
 }
 
