@@ -30,7 +30,10 @@ export async function settingsChecker(
   try {
     validate = ajv.compile({ type: 'object', properties, required, additionalProperties: false });
   } catch (error) {
-    throw usageError(`the settings of ${owner} are not a valid JSON Schema: ${messageOf(error)}`);
+    // Where ajv trips over a schema, its words say nothing about it.
+    const tripped = error instanceof TypeError || error instanceof RangeError;
+    const why = tripped ? 'a keyword has a value of the wrong kind, or refers to itself' : messageOf(error);
+    throw usageError(`the settings of ${owner} are not a valid JSON Schema: ${why}`);
   }
   return (settings, document, path) =>
     validate(settings) ? [] : schemaProblems(validate.errors ?? [], document, path, 'setting');
