@@ -38,3 +38,4 @@ export type { Service, View, Viewed } from './pipeline/view.js';
 export { alignColumns } from './text/columns.js';
 export { decodeText, printable } from './text/decode.js';
 export { parseTable, type Table } from './text/table.js';
+export { plural } from './text/units.js';

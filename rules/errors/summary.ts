@@ -1,4 +1,4 @@
-import { defineRule } from '../../src/index.js';
+import { defineRule, plural } from '../../src/index.js';
 import { readRecord } from '../notebook/records.js';
 import { share, toCsv, toTerminal } from '../notebook/tables.js';
 import { originsChart, typesChart } from './charts.js';
@@ -71,7 +71,7 @@ export const summary = defineRule<{ sample?: number; seed: number }>({
     const rows = top.map((each) => [each.type, each.errors, each.internal, each.external]);
     const lines = [
       toTerminal(['TYPE', 'ERRORS', 'INTERNAL', 'EXTERNAL'], rows, 'types.csv'),
-      `${errors.length} errors of ${types.length} types, in ${chosen.size} of ${figures.notebooks} notebooks`,
+      `${plural(errors.length, 'error')} of ${plural(types.length, 'type')}, in ${chosen.size} of ${plural(figures.notebooks, 'notebook')}`,
       `In the top eight types: ${share(inTop, errors.length)}`,
       `Internal: ${share(origins.internal, errors.length)}. External: ${share(origins.external, errors.length)}`,
       ...(unreadable > 0 ? [`${unreadable} could not be read: notebooks.csv says why`] : []),

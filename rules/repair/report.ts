@@ -1,7 +1,7 @@
 // What a repair has to say for itself: as a record, as a diff, and in words.
 
 import { diffArrays, structuredPatch } from 'diff';
-import { printable } from '../../src/index.js';
+import { plural, printable } from '../../src/index.js';
 import type { Checkpoints } from '../notebook/playground.js';
 import type { Cause } from './causes.js';
 import type { Code } from './code.js';
@@ -117,13 +117,9 @@ export function diffOf(original: Code, code: Code, changes: readonly Change[]): 
     .join('\n');
 }
 
-export function count(number: number, noun: string): string {
-  return `${number} ${noun}${number === 1 ? '' : 's'}`;
-}
-
 /** One line. */
 export function headline({ verdict, results, cause, edits, cells, drift }: Repair): string {
-  const edited = count(new Set(edits.map(({ cell }) => cell)).size, 'cell');
+  const edited = plural(new Set(edits.map(({ cell }) => cell)).size, 'cell');
   if (verdict === 'broken')
     return `still broken${edits.length > 0 ? `, after edits to ${edited}` : ''}: ${cause?.detail}`;
   const tally = (['same', 'differs', 'unseeded'] as const).flatMap((kind) => {
@@ -132,7 +128,7 @@ export function headline({ verdict, results, cause, edits, cells, drift }: Repai
   });
   const outputs =
     tally.length > 0 ? `saved outputs: ${tally.join(', ')}` : 'it has no saved text to compare with';
-  const drifted = drift.length > 0 ? `; silent drift in ${count(drift.length, 'place')}` : '';
+  const drifted = drift.length > 0 ? `; silent drift in ${plural(drift.length, 'place')}` : '';
   const word = { same: 'the same', differs: 'differ', unknown: 'unknown' }[results];
   return `${verdict === 'runs' ? 'runs as it is' : `repaired in ${edited}`}. Results ${word} (${outputs}${drifted})`;
 }

@@ -2,10 +2,10 @@
 
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
-import type { CommandCall } from '../../src/index.js';
+import { type CommandCall, plural } from '../../src/index.js';
 import { type Divergence, describeDivergence } from '../notebook/divergence.js';
 import type { Pins } from '../notebook/pins.js';
-import { count, findings, headline, type Repair } from './report.js';
+import { findings, headline, type Repair } from './report.js';
 import type { Subject } from './revive-plan.js';
 
 export interface Outcome extends Subject {
@@ -91,7 +91,7 @@ export function describe(call: CommandCall, outcomes: readonly Outcome[]): strin
     outcomes.some(({ repair }) => /^(code|package)$/.test(repair?.cause?.kind ?? ''));
   return [
     ...outcomes.map((outcome) => describeOne(call, outcome, alone)),
-    alone ? '' : `\n${count(outcomes.length, 'notebook')}: ${total.join(', ')}.\n`,
+    alone ? '' : `\n${plural(outcomes.length, 'notebook')}: ${total.join(', ')}.\n`,
     untried ? "\n--strategy auto also tries the libraries of a notebook's own day.\n" : '',
     outcomes.some(({ repair }) => repair)
       ? '\n`cmbuild serve` shows old and new side by side, plots included.\n'

@@ -19,7 +19,8 @@ script, or a folder of notebooks. The originals are never changed.
                       look into the kernel. The default, auto, is catalogue, and then cell if there
                       is a model
   --llm NAME          a profile of pipeline.yaml, a model's name, or none. OPENAI_BASE_URL names a
-                      server other than OpenAI's
+                      server other than OpenAI's. Default: the profile default; without one,
+                      gpt-5 if --repair needs a model, and else none
   --interactive       accept or reject each of the agent's edits, or answer it with a hint
   --reviewer NAME     a second model, which has to accept the agent's repair
   --tools LIST        the agent's tools, from run,describe,lookup,files,read,edit,insert,move,undo

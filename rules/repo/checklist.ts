@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs';
 import picomatch from 'picomatch';
 import { parse } from 'yaml';
-import type { InputFile, Value } from '../../src/index.js';
+import { type InputFile, plural, type Value } from '../../src/index.js';
 import { isJson, type Json } from '../notebook/document.js';
 import { cannotRead } from '../outside/user-files.js';
 import type { Finding } from './records.js';
@@ -92,7 +92,7 @@ export function findingOf({ name, weight, fix }: Item, evidence: string | undefi
 export function evidenceFor(item: Item, snapshot: Snapshot, age: number | undefined): string | undefined {
   const { files, readme, withinDays } = item;
   if (files.length === 0 && !readme && withinDays === undefined)
-    return `${snapshot.sizes.size} files were read`;
+    return `it has ${plural(snapshot.sizes.size, 'file')}`;
   const matches = picomatch([...files], { nocase: true, dot: true });
   const [path] = snapshot.paths.filter((each) => snapshot.sizes.get(each) !== 0 && matches(each));
   if (path !== undefined) return `${path}:1`;

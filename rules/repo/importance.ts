@@ -1,5 +1,5 @@
 import { Matrix, solve } from 'ml-matrix';
-import { defineRule } from '../../src/index.js';
+import { defineRule, plural } from '../../src/index.js';
 import { readRecord, writeJson } from '../notebook/records.js';
 import { toCsv, toTerminal } from '../notebook/tables.js';
 import type { Score } from './report.js';
@@ -91,7 +91,7 @@ export const importance = defineRule({
     }));
     step.write('test_predictions.csv', toCsv(['paper_id', 'actual', 'predicted', 'mean'], predictions));
     const words = {
-      too_few_rows: `Too few rows to tell which items matter: ${rows.length} have a dynamic score, and it takes ${needed}.\n`,
+      too_few_rows: `Too few rows to tell which items matter: ${plural(rows.length, 'row')} with a dynamic score, and it takes ${needed}.\n`,
       no_better_than_mean: 'The checklist predicts the dynamic score no better than the mean does.\n',
       better_than_mean: toTerminal(
         ['ITEM', 'IMPORTANCE', 'EFFECT'],

@@ -41,6 +41,8 @@ export interface Intent {
   /** Nothing is copied into the project, and the lock says which environment is active. */
   readonly verifying?: boolean;
   isForced?(step: Step): boolean;
+  /** Called when every step is done, before the wait for uploads. */
+  share?(build: Build, steps: readonly Step[]): Promise<void>;
   /** Called when every step is done, while the build is still open. `ran` has the ids of those that ran. */
   conclude?(built: {
     build: Build;
@@ -154,6 +156,7 @@ async function pass(
     }
     await scheduler.idle();
 
+    if (!build.signal.aborted && !options.dryRun) await intent.share?.(build, steps);
     const uploads = await build.sharing.finish();
     await noteLateEdits(build);
     const isOver = (): boolean => !build.signal.aborted && (!build.sharing.missedAny || !!earlier);

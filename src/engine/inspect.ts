@@ -13,6 +13,7 @@ import { Store } from '../store/store.js';
 import { type Conducted, conduct } from './conduct.js';
 import { itemise } from './explain.js';
 import { Logs, readLog } from './logs.js';
+import { targetNames } from './names.js';
 import type { BuildOptions, Status } from './request.js';
 import { readSecrets } from './secrets.js';
 import { idOf, type Step } from './step.js';
@@ -105,11 +106,13 @@ export interface StepLog {
   readonly text: string;
 }
 
+type Logged = Pick<Step, 'item'> &
+  Partial<Pick<Step, 'outcome'>> & { target: Pick<Step['target'], 'name' | 'secrets'> };
+
 export async function readLogs(options: BuildOptions): Promise<StepLog[]> {
-  const { goals } = await survey(options);
   const project = locateProject(options);
   const [store, rows, logs] = [new Store(project.store, false), new Rows(project), new Logs(project)];
-  const logOf = (step: Step): StepLog => {
+  const logOf = (step: Logged): StepLog => {
     const id = idOf(step);
     const live = logs.findLive(id);
     if (live)
@@ -126,9 +129,23 @@ export async function readLogs(options: BuildOptions): Promise<StepLog[]> {
     if (!result) return { id, of: 'nothing', text: '' };
     return {
       id,
-      of: current ? 'result' : 'outdated',
+      of: current || !step.outcome ? 'result' : 'outdated',
       text: (result.log && readBlob(store, result.log)?.toString()) ?? '',
     };
   };
-  return [...goals].map(logOf);
+  const strays = strayStepsOf(options, rows);
+  return (strays.length > 0 ? strays : [...(await survey(options)).goals]).map(logOf);
+}
+
+/** The named steps, if the index has them and the pipeline does not, as after a pack's command. */
+function strayStepsOf(options: BuildOptions, rows: Rows): Logged[] {
+  const [own, built] = [targetNames(options), rows.targets()];
+  const named = (options.targets ?? []).map((text) => text.split(/:(.*)/s));
+  if (named.some(([name = '']) => own.includes(name) || !built.includes(name))) return [];
+  return named.flatMap(([name = '', wanted]) =>
+    (wanted === undefined ? [...rows.items(name)] : [wanted]).map((item) => ({
+      target: { name, secrets: [] },
+      item,
+    })),
+  );
 }

@@ -147,6 +147,11 @@ async function rowItems(
   } catch (error) {
     return refuse(messageOf(error));
   }
+  const last = Object.values(rows.length > 1 ? (rows.at(-1) ?? {}) : {})[0];
+  if (typeof last === 'string' && /^(grand )?totals?:?$/i.test(last))
+    build.notify(
+      `the last row of ${path} is called "${last}", and is built like the others. Remove it if it is a sum`,
+    );
   return rows.map((columns, index) => {
     const names = Object.keys(columns);
     const value = columns[names[findColumn(names, id)] ?? id];

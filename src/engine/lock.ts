@@ -5,7 +5,7 @@ import { LOCK_NAME, type Locked, type LockedFile, type LockedStep, lockText } fr
 import { type FileEntry, isFolderEntry } from '../store/digest.js';
 import { writeWhole } from '../store/files.js';
 import { locateProject } from '../store/project.js';
-import { readResult } from '../store/results.js';
+import { holdsFiles, readResult } from '../store/results.js';
 import { Sources } from '../store/sources.js';
 import { bytewise, canonicalJson } from '../text/order.js';
 import { conduct } from './conduct.js';
@@ -15,6 +15,7 @@ import { isReport } from './ledger.js';
 import { readMade } from './made-files.js';
 import type { BuildOptions, BuildReport } from './request.js';
 import { idOf, type Step } from './step.js';
+import { vouchedLabels } from './vouch.js';
 
 /** The most values of one file that the lock holds. It holds more where they may differ, and still pass. */
 const VALUES = {
@@ -26,6 +27,7 @@ const ID_LENGTH = 12;
 export async function lock(options: BuildOptions): Promise<BuildReport> {
   const project = locateProject(options);
   const { report } = await conduct(new Sources(project), options, {
+    share,
     async conclude({ build, steps, environments, ok }) {
       if (!ok || options.dryRun) return;
       const locked = await describe(build, steps, environments);
@@ -34,6 +36,21 @@ export async function lock(options: BuildOptions): Promise<BuildReport> {
     },
   });
   return report;
+}
+
+/** A lock is of no use elsewhere without its results, and those may be older than the remote cache. */
+async function share({ sharing, store }: Build, steps: readonly Step[]): Promise<void> {
+  const keysOf = (some: readonly Step[]): Set<string> =>
+    new Set(some.flatMap(({ outcome }) => (outcome?.files && outcome.key) || []));
+  const sent = keysOf(steps.filter(({ outcome }) => outcome?.status === 'ran'));
+  const older = [...keysOf(sharing.remote ? steps : [])].filter((key) => !sent.has(key));
+  await Promise.all(
+    older.map((key) => {
+      const result = readResult(store, key);
+      const isOwn = result && holdsFiles(store, result) && vouchedLabels(result).length === 0;
+      return isOwn ? sharing.sendIfLacking(key, result) : undefined;
+    }),
+  );
 }
 
 /** Undefined for a file that is not text, or is larger than `most`. */

@@ -47,7 +47,8 @@ export async function observe(options: BuildOptions): Promise<Observed> {
       return entry.failure ? entry : { ...entry, state: 'fresh' };
     if (isRunning(entry.id)) return { ...entry, state: 'running', reason, details, failure: undefined };
     if (status === 'ran' && entry.failure) return { ...entry, details };
-    return { ...entry, state: STATES[status], reason, details, failure: undefined };
+    const state = status === 'ran' && entry.key === undefined ? 'unbuilt' : STATES[status];
+    return { ...entry, state, reason, details, failure: undefined };
   };
   const remembered = (target: string): StepEntry[] =>
     [...records.rows.items(target)]

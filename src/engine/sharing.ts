@@ -114,6 +114,12 @@ export class Sharing {
       this.uploads.push(this.remote.upload(this.store, key, result).catch(() => false));
   }
 
+  /** The same for a result of an earlier build, unless the remote has it. */
+  async sendIfLacking(key: string, result: Result): Promise<void> {
+    if (this.remote && !this.remote.settings.readOnly && !(await this.remote.result(key)))
+      this.send(key, result);
+  }
+
   /** Waits for the uploads. Undefined if there were none. */
   async finish(): Promise<{ uploaded: number; not_uploaded: number } | undefined> {
     const uploaded = (await Promise.all(this.uploads)).filter(Boolean).length;

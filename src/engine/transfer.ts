@@ -3,6 +3,7 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Fault, usageError } from '../errors.js';
+import { LOCK_NAME } from '../lock/lock-file.js';
 import type { Remote } from '../remote/remote.js';
 import { isFolderEntry, SMALL_FILE } from '../store/digest.js';
 import { locateProject } from '../store/project.js';
@@ -114,6 +115,13 @@ export async function exportArchive(options: BuildOptions, file: string): Promis
     );
     for (const digest of [...files.map((each) => each.digest), result?.log ?? []].flat())
       if (statIfAny(store.pathOf('blobs', digest))) blobs.add(digest);
+  }
+  const restsOnAnswers = [...results.values()].some(
+    ({ marks, fingerprint }) => marks.answers ?? fingerprint.fields.environment,
+  );
+  if (restsOnAnswers && !statIfAny(`${project.root}/${LOCK_NAME}`)) {
+    const message = `these results rest on versions that were resolved here. Run \`cmbuild lock\`, and ship ${LOCK_NAME} with the archive`;
+    options.onEvent?.({ type: 'notice', message });
   }
   const path = resolve(options.directory ?? '.', file);
   await (await import('../remote/archive.js')).writeArchive(path, store, results, blobs);

@@ -5,7 +5,16 @@ import type { History } from '../store/rows.js';
 
 /** `built` has a result that was not checked against the files as they are now. */
 export type State =
-  'fresh' | 'built' | 'stored' | 'running' | 'stale' | 'failed' | 'invalid' | 'blocked' | 'omitted';
+  | 'fresh'
+  | 'built'
+  | 'stored'
+  | 'running'
+  | 'stale'
+  | 'unbuilt'
+  | 'failed'
+  | 'invalid'
+  | 'blocked'
+  | 'omitted';
 
 export interface Failure {
   readonly reason: string;

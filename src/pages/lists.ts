@@ -14,6 +14,7 @@ const TONES: Readonly<Record<State, Tone>> = {
   blocked: 'warn',
   stored: 'warn',
   stale: 'warn',
+  unbuilt: 'quiet',
   omitted: 'quiet',
 };
 const STEP_COLUMNS: readonly Column[] = [

@@ -15,6 +15,7 @@ const LOG_BYTES = 200 * 1024;
 const PREVIEWS = 8;
 const HEADINGS: Readonly<Partial<Record<State, string>>> = {
   stale: 'Why it would run',
+  unbuilt: 'Why it would run',
   running: 'Why it is running',
   stored: 'Why it would be restored',
   failed: 'Why it failed',

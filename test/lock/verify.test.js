@@ -150,3 +150,30 @@ test("the example's workflow passes actionlint", needs('actionlint', '-version')
   );
   assert.equal(status, 0, stdout);
 });
+
+test('lock uploads earlier results that the remote lacks, but none that was only accepted', async (t) => {
+  const project = new Project(t, {
+    'pipeline.yaml': 'targets: { a: { out: [o], run: "echo 1 > o" }, b: { out: [o], run: "echo 2 > o" } }',
+  });
+  await project.build();
+  project.edit('pipeline.yaml', 'echo 2', 'echo  2');
+  await project.build(['b', '--accept']);
+  const remote = ['--remote', `${project.base}/shared`];
+  assert.deepEqual((await project.build(['lock', ...remote])).remote, { uploaded: 1, not_uploaded: 0 });
+  assert.equal((await project.build(['lock', ...remote])).remote, undefined);
+  const clone = new Project(t, { 'pipeline.yaml': project.read('pipeline.yaml') });
+  const { restored, ran } = await clone.build(remote);
+  assert.deepEqual([restored, ran], [['a'], ['b']]);
+});
+
+test('an export says when it needs the lock beside it', async (t) => {
+  const project = new Project(t, {
+    'pipeline.yaml': 'targets: { asks: { rule: asks } }',
+    'rules/asks.js': 'export default { run: (step) => step.ask("which?", async () => 1) };',
+  });
+  await project.build();
+  const exported = async () => (await project.run(['cache', 'export', 'a.tar.gz'])).stderr;
+  assert.match(await exported(), /ship cmbuild\.lock with the archive/);
+  await project.build(['lock']);
+  assert.equal(await exported(), '');
+});

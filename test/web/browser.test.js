@@ -72,7 +72,7 @@ targets:
   const server = await serving(project, [], { CMBUILD_TOKEN: 'a-token-of-some-length' });
   const page = await open(t, `${server.url}#`);
   await page.goto(`${server.url}?token=a-token-of-some-length`);
-  await page.getByTitle('work: 1 stale').waitFor();
+  await page.getByTitle('work: 1 unbuilt').waitFor();
   project.start();
   await page.getByTitle('work: 1 running').waitFor();
   await shows(page, 'overview', 'Running or failed');

@@ -29,7 +29,7 @@ targets:
     '.env': 'KEY=hunter2hunter2',
   });
   const server = await serving(project);
-  assert.equal(stateOf(await server.page('step/slow')), 'stale');
+  assert.equal(stateOf(await server.page('step/slow')), 'unbuilt');
 
   const build = project.start(['-k']);
   const running = await server.page('step/slow', /began with \*\*\*/);
@@ -66,7 +66,7 @@ test('a build that was killed is not shown as running', async (t) => {
   await server.page('step/slow', /"running"/);
   build.child.kill('SIGKILL');
   writeFileSync(`${project.base}/slow.open`, '');
-  assert.equal(stateOf(await server.page('step/slow', /"stale"/)), 'stale');
+  assert.equal(stateOf(await server.page('step/slow', /"unbuilt"/)), 'unbuilt');
 });
 
 test("a step's page has what its model calls cost", async (t) => {
