@@ -11,8 +11,11 @@ const all = readdirSync('test', { recursive: true }).filter((name) => name.endsW
 const files = given.some((word) => !word.startsWith('-')) ? [] : all.map((name) => join('test', name));
 const flags = ['--test', '--test-reporter=spec', `--test-concurrency=${Math.min(4, availableParallelism())}`];
 // The tests of the rules share this store, so that each Python environment is installed once.
-const store = mkdtempSync(join(tmpdir(), 'cmbuild-test-store-'));
+const lent = process.env.CMBUILD_TEST_STORE;
+const store = lent ?? mkdtempSync(join(tmpdir(), 'cmbuild-test-store-'));
 const env = { ...process.env, CMBUILD_TEST_STORE: store };
+// Node takes 0.2 s to read these at each start, and cmbuild reads SSL_CERT_FILE itself when it needs them.
+if (env.NODE_EXTRA_CA_CERTS === env.SSL_CERT_FILE) delete env.NODE_EXTRA_CA_CERTS;
 const { status } = spawnSync(process.execPath, [...flags, ...given, ...files], { stdio: 'inherit', env });
-rmSync(store, { recursive: true, force: true });
+if (!lent) rmSync(store, { recursive: true, force: true });
 process.exit(status ?? 1);

@@ -193,3 +193,6 @@ export function seeded(seed) {
     return state / 2 ** 32;
   };
 }
+
+/** Options for a slow test whose ground a quicker one mostly covers. */
+export const HEAVY = process.env.CMBUILD_TEST_HEAVY ? {} : { skip: 'CMBUILD_TEST_HEAVY is not set' };

@@ -3,7 +3,7 @@ import { statSync } from 'node:fs';
 import { createServer, request } from 'node:http';
 import { after, before, describe, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isRunning, Project, uniqueSleep, until } from '../rig.js';
+import { HEAVY, isRunning, Project, uniqueSleep, until } from '../rig.js';
 import { notebook } from '../rules/notebooks.js';
 import { BASE, needsDaemon, REGISTRY, startDaemon } from './daemon.js';
 
@@ -202,7 +202,7 @@ targets: { t: { network: false, out: [o], run: "python -c 'import six; print(six
     assert.match(project.read('outputs/reference/reference.csv'), /^a,true,true/m);
   });
 
-  test('one image holds many environments, and one that fails spoils no other', async (t) => {
+  test('one image holds many environments, and one that fails spoils no other', HEAVY, async (t) => {
     const project = new Project(t, {
       'lists/a b.txt': '# cmbuild lock 1\n# python: 3.11\nsix==1.16.0\n',
       'lists/bad.txt': '# cmbuild lock 1\n# python: 3.11\nsix==0.0.99\n',

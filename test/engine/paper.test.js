@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import { test } from 'node:test';
-import { gate, needsSandbox, Project, until } from '../rig.js';
+import { gate, HEAVY, needsSandbox, Project, until } from '../rig.js';
 
 const NONE_ACTIVE = { VIRTUAL_ENV: '', CONDA_PREFIX: '', CUDA_VISIBLE_DEVICES: '' };
 
@@ -12,14 +12,17 @@ for (const [layout, folder] of [
   ['src', 'src/lab'],
   ['flat', 'lab'],
 ]) {
-  test(`last month's 12 runs are adopted, with an editable package in a ${layout} layout`, async (t) => {
-    const runs = ['base', 'wide', 'deep', 'big'].flatMap((config) =>
-      [1, 2, 3].map((seed) => [`runs/${config}/s${seed}/metrics.json`, `{"n": ${seed}}\n`]),
-    );
-    const files = {
-      'pyproject.toml': `[project]\nname = "lab"\nversion = "1"\n${layout === 'flat' ? '[tool.setuptools]\npackages = ["lab"]' : ''}`,
-      [`${folder}/__init__.py`]: 'RATE = 1\n',
-      'pipeline.yaml': `environment: active
+  test(
+    `last month's 12 runs are adopted, with an editable package in a ${layout} layout`,
+    layout === 'flat' ? HEAVY : {},
+    async (t) => {
+      const runs = ['base', 'wide', 'deep', 'big'].flatMap((config) =>
+        [1, 2, 3].map((seed) => [`runs/${config}/s${seed}/metrics.json`, `{"n": ${seed}}\n`]),
+      );
+      const files = {
+        'pyproject.toml': `[project]\nname = "lab"\nversion = "1"\n${layout === 'flat' ? '[tool.setuptools]\npackages = ["lab"]' : ''}`,
+        [`${folder}/__init__.py`]: 'RATE = 1\n',
+        'pipeline.yaml': `environment: active
 targets:
   train:
     each: { config: [base, wide, deep, big], seed: [1, 2, 3] }
@@ -31,66 +34,70 @@ targets:
     gather: { metrics: ":train/metrics.json" }
     out: [table]
     run: cat @{in.metrics} | wc -l > table; python -c 'import lab, os; print(lab.RATE, os.path.relpath(lab.__file__))' >> table`,
-    };
-    const project = new Project(t, { ...files, ...Object.fromEntries(runs) });
-    const venv = `${project.base}/venv`;
-    execFileSync('python3', ['-m', 'venv', '--without-pip', venv]);
-    execFileSync('python3', [
-      '-m',
-      'pip',
-      '--python',
-      `${venv}/bin/python`,
-      'install',
-      '--quiet',
-      '-e',
-      project.dir,
-    ]);
-    const env = { ...NONE_ACTIVE, VIRTUAL_ENV: venv };
-    const remote = ['--remote', `${project.base}/remote`];
+      };
+      const project = new Project(t, { ...files, ...Object.fromEntries(runs) });
+      const venv = `${project.base}/venv`;
+      execFileSync('python3', ['-m', 'venv', '--without-pip', venv]);
+      execFileSync('python3', [
+        '-m',
+        'pip',
+        '--python',
+        `${venv}/bin/python`,
+        'install',
+        '--quiet',
+        '-e',
+        project.dir,
+      ]);
+      const env = { ...NONE_ACTIVE, VIRTUAL_ENV: venv };
+      const remote = ['--remote', `${project.base}/remote`];
 
-    assert.match((await project.build([], { env: NONE_ACTIVE, code: 1 })).stderr, /no environment is active/);
-    assert.match(
-      (await project.build(['adopt', 'train', '--from', 'runs/{config}'], { env, code: 1 })).stderr,
-      /dimension "seed"/,
-    );
-    assert.equal(
-      (await project.build(['adopt', 'train', '--from', 'runs/{config}/s{seed}', ...remote], { env }))
-        .restored.length,
-      12,
-    );
-    assert.ok(project.has('runs/big/s3/metrics.json') && !existsSync(remote[1]));
-    assert.deepEqual((await project.build(['lock'], { env })).ran, ['table']);
-    // The step read its own copy of the package.
-    assert.equal(project.read('outputs/table/table'), `12\n1 ${folder}/__init__.py\n`);
-    assert.match(
-      (await project.run(['cache', 'push', ...remote], { env })).stdout,
-      /13 results, 12 of them adopted/,
-    );
+      assert.match(
+        (await project.build([], { env: NONE_ACTIVE, code: 1 })).stderr,
+        /no environment is active/,
+      );
+      assert.match(
+        (await project.build(['adopt', 'train', '--from', 'runs/{config}'], { env, code: 1 })).stderr,
+        /dimension "seed"/,
+      );
+      assert.equal(
+        (await project.build(['adopt', 'train', '--from', 'runs/{config}/s{seed}', ...remote], { env }))
+          .restored.length,
+        12,
+      );
+      assert.ok(project.has('runs/big/s3/metrics.json') && !existsSync(remote[1]));
+      assert.deepEqual((await project.build(['lock'], { env })).ran, ['table']);
+      // The step read its own copy of the package.
+      assert.equal(project.read('outputs/table/table'), `12\n1 ${folder}/__init__.py\n`);
+      assert.match(
+        (await project.run(['cache', 'push', ...remote], { env })).stdout,
+        /13 results, 12 of them adopted/,
+      );
 
-    const ci = new Project(t, { ...files, 'cmbuild.lock': project.read('cmbuild.lock') });
-    const verified = await ci.run(['verify', '--allow-restored', ...remote], { env: NONE_ACTIVE });
-    assert.match(
-      verified.stdout,
-      /train:config=big,seed=3 +metrics.json +restored \(adopted\) +identical.*Verified/s,
-    );
-    ci.write({ [`${folder}/__init__.py`]: 'RATE = 2\n' });
-    assert.equal((await ci.build(['-n', ...remote], { env: NONE_ACTIVE })).ran.length, 13);
+      const ci = new Project(t, { ...files, 'cmbuild.lock': project.read('cmbuild.lock') });
+      const verified = await ci.run(['verify', '--allow-restored', ...remote], { env: NONE_ACTIVE });
+      assert.match(
+        verified.stdout,
+        /train:config=big,seed=3 +metrics.json +restored \(adopted\) +identical.*Verified/s,
+      );
+      ci.write({ [`${folder}/__init__.py`]: 'RATE = 2\n' });
+      assert.equal((await ci.build(['-n', ...remote], { env: NONE_ACTIVE })).ran.length, 13);
 
-    project.write({ 'README.md': 'words', 'tests/test_lab.py': '' });
-    assert.deepEqual((await project.build([], { env })).steps, []);
-    project.write({ [`${folder}/new.py`]: '' });
-    assert.match(
-      (await project.build(['-n'], { env })).reason('train:config=big,seed=1'),
-      /editable\/lab changed/,
-    );
-    project.remove(`${folder}/new.py`);
-    await project.build([], { env });
-    mkdirSync(`${venv}/lib/${readdirSync(`${venv}/lib`)[0]}/site-packages/six-1.16.0.dist-info`);
-    assert.match(
-      (await project.build(['-n'], { env })).reason('train:config=big,seed=1'),
-      /environment changed/,
-    );
-  });
+      project.write({ 'README.md': 'words', 'tests/test_lab.py': '' });
+      assert.deepEqual((await project.build([], { env })).steps, []);
+      project.write({ [`${folder}/new.py`]: '' });
+      assert.match(
+        (await project.build(['-n'], { env })).reason('train:config=big,seed=1'),
+        /editable\/lab changed/,
+      );
+      project.remove(`${folder}/new.py`);
+      await project.build([], { env });
+      mkdirSync(`${venv}/lib/${readdirSync(`${venv}/lib`)[0]}/site-packages/six-1.16.0.dist-info`);
+      assert.match(
+        (await project.build(['-n'], { env })).reason('train:config=big,seed=1'),
+        /environment changed/,
+      );
+    },
+  );
 }
 
 test(

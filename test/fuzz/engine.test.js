@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import { after } from 'node:test';
 import fc from 'fast-check';
 import { outputsOf } from '../../dist/rules/notebook/cells-view.js';
+import { readNotebook } from '../../dist/rules/notebook/document.js';
 import { service } from '../../dist/rules/repo/service.js';
 import { buildOptions, parseArguments } from '../../dist/src/cli/arguments.js';
 import { readPipeline } from '../../dist/src/engine/inspect.js';
@@ -71,7 +72,10 @@ const OUTPUTS = [
   [{ output_type: 'display_data', data: { 'image/png': 'AA==', 'text/html': ['<b>'], 'text/plain': 'p' } }],
 ];
 fuzz("a cell's outputs", [[300, values(OUTPUTS, ['stream', 'error'])]], (outputs) =>
-  outputsOf({ outputs: [outputs].flat().filter((each) => each && typeof each === 'object') }),
+  outputsOf(
+    readNotebook('a.ipynb', Buffer.from(JSON.stringify({ cells: [{ cell_type: 'code', outputs }] }))).notebook
+      .cells[0],
+  ),
 );
 
 const ask = asking(server.url);

@@ -341,7 +341,7 @@ test(
     const block = 'block = b"x" * 2**28';
     const crowded = await revive(
       t,
-      [block, `del block\n${block}`, 'block.nothing'],
+      [block, `del block\n${block}\nimport time; time.sleep(1)`, 'block.nothing'],
       [['run', { code: 'len(block)' }]],
       {
         flags: [...BARE, '--set', 'vars.memory=520M'],

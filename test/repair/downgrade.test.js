@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
 import { onPath } from '../../dist/rules/python/uv.js';
-import { needsSandbox, Project } from '../rig.js';
+import { HEAVY, needsSandbox, Project } from '../rig.js';
 import { notebook, SHARED_STORE } from '../rules/notebooks.js';
 
 const OLD =
@@ -71,7 +71,7 @@ test(
   },
 );
 
-test('what is too new for the old libraries is put in their terms', OLD, async (t) => {
+test('what is too new for the old libraries is put in their terms', { ...OLD, ...HEAVY }, async (t) => {
   const project = new Project(t, {
     'new.ipynb': notebook([
       'import pandas as pd\nd = pd.DataFrame({"a": [1, None], "b": ["x1", "y"]})',
