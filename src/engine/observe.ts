@@ -43,9 +43,8 @@ export async function observe(options: BuildOptions): Promise<Observed> {
   const entryOf = (step: Step): StepEntry => {
     const { status = 'blocked', reason, details } = step.outcome ?? {};
     const entry = onRecord(step.target.name, step.item, records);
-    if (status === 'fresh' && !isRunning(entry.id))
-      return entry.failure ? entry : { ...entry, state: 'fresh' };
     if (isRunning(entry.id)) return { ...entry, state: 'running', reason, details, failure: undefined };
+    if (status === 'fresh') return entry.failure ? entry : { ...entry, state: 'fresh' };
     if (status === 'ran' && entry.failure) return { ...entry, details };
     const state = status === 'ran' && entry.key === undefined ? 'unbuilt' : STATES[status];
     return { ...entry, state, reason, details, failure: undefined };

@@ -15,14 +15,17 @@ const IMAGES: Readonly<Record<string, string>> = {
   '.svg': 'image/svg+xml',
 };
 /** No web server takes one of these for a page or a program. */
-const INERT = /^\.(png|jpe?g|gif|webp|csv|tsv|json|jsonl|txt|ipynb|zip|gz)$/;
+const INERT = /^\.(png|jpe?g|gif|webp|csv|tsv|json|jsonl|txt|zip|gz)$/;
 const PICTURE_BYTES = 2 * 1024 * 1024;
 const TEXT_BYTES = 64 * 1024;
 
-/** Where a page finds a file: `files/STEP/DIGEST.EXTENSION`, with a digest for the step too. */
-export function filePath(step: string, { path, digest }: FileEntry): string {
+/**
+ * Where a page finds a file: `files/STEP/DIGEST.EXTENSION`, with a digest for the step too.
+ * `formats` are further extensions that are known to be data.
+ */
+export function filePath(step: string, { path, digest }: FileEntry, formats: readonly string[]): string {
   const extension = extname(path).toLowerCase();
-  return `files/${folderOf(step)}/${digest.slice(0, 32)}${INERT.test(extension) ? extension : '.txt'}`;
+  return `files/${folderOf(step)}/${digest.slice(0, 32)}${INERT.test(extension) || formats.includes(extension) ? extension : '.txt'}`;
 }
 
 export function folderOf(step: string): string {

@@ -47,11 +47,15 @@ export class Site {
     /** Whether a reader may have this file of this target's. */
     readonly offers: (target: string, file: FileEntry) => boolean,
     private readonly views: Views,
+    /** The extensions of the packs' own kinds of data. */
+    readonly formats: readonly string[],
   ) {}
 
   static async open(title: string, shelf: Shelf, offers: Site['offers']): Promise<Site> {
-    const views = (await loadPacks()).flatMap((pack) => Object.entries(pack.views ?? {}));
-    return new Site(title, shelf, offers, new Map(views));
+    const packs = await loadPacks();
+    const formats = packs.flatMap((pack) => Object.keys(pack.formats ?? {}));
+    const views = packs.flatMap((pack) => Object.entries(pack.views ?? {}));
+    return new Site(title, shelf, offers, new Map(views), formats);
   }
 
   show(ledger: Ledger): void {

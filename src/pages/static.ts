@@ -40,6 +40,6 @@ export async function writeStatic(site: Site, write: Write): Promise<void> {
         const bytes = await site.shelf.blob(file.digest, file.size);
         if (!bytes)
           throw new Error(`${file.path} of ${step.id} is not in the store. Pass --force to make it again`);
-        write(filePath(step.id, file), bytes);
+        write(filePath(step.id, file, site.formats), bytes);
       }
 }

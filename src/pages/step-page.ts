@@ -127,7 +127,7 @@ async function filesOf(site: Site, { target, step }: Located, result: Result): P
   if (files.length === 0) return [];
   const offered = (file: FileEntry): boolean => site.offers(target.name, file);
   const rows = files.map((file): Datum[] => [
-    { text: file.path, file: offered(file) ? filePath(step.id, file) : undefined },
+    { text: file.path, file: offered(file) ? filePath(step.id, file, site.formats) : undefined },
     file.size,
     file.digest.slice(0, 16),
   ]);

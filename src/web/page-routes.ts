@@ -73,7 +73,8 @@ export function offerFiles(app: FastifyInstance, site: Site, lookout: Lookout, s
           .resultOf(step)
           ?.files.find(
             (each) =>
-              !isFolderEntry(each) && filePath(step.id, each) === `files/${params.folder}/${params.name}`,
+              !isFolderEntry(each) &&
+              filePath(step.id, each, site.formats) === `files/${params.folder}/${params.name}`,
           );
       if (!file) throw new Refusal(404, 'no result has such a file');
       const path = store.pathOf('blobs', file.digest);
