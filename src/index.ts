@@ -36,6 +36,7 @@ export type {
 export { defineRule } from './pipeline/rule.js';
 export type { Service, View, Viewed } from './pipeline/view.js';
 export { alignColumns } from './text/columns.js';
-export { decodeText, printable } from './text/decode.js';
+export { decodeLossy, decodeText, printable } from './text/decode.js';
+export { parseSheet, type Sheet } from './text/sheet.js';
 export { parseTable, type Table } from './text/table.js';
 export { plural } from './text/units.js';

@@ -33,6 +33,8 @@ const ALIASES: Readonly<Record<string, string>> = {
 };
 
 export async function rowsIn(file: InputFile, columns: readonly string[]): Promise<Row[]> {
+  if (/\.(xlsx?|ods|parquet)$/i.test(file.name))
+    throw new Error(`cannot read ${file.name}: it is not text. Save it as CSV`);
   const text = await file.text();
   const numbered = (all: readonly (Json | string)[]): Row[] =>
     all.map((fields, index) => ({
@@ -55,7 +57,6 @@ export async function rowsIn(file: InputFile, columns: readonly string[]): Promi
         : [whole].flat();
     return numbered(values.map((value) => (isJson(value) ? value : 'it is not a JSON object')));
   }
-  if (text.includes('\0')) throw new Error(`cannot read ${file.name}: it is not text. Save it as CSV`);
   const [question = '', ...answer] = text.split(/^(?:#+ *Answer:?|Answer:|<h\d>Answer:?<\/h\d>)[ \t]*\r?$/im);
   const id = file.name.replace(/\.\w+$/, '');
   return [{ where: file.name, fields: { id, question: question.trim(), answer: answer[0]?.trim() ?? null } }];

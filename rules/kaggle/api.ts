@@ -3,7 +3,7 @@
 import { createWriteStream, existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { pipeline } from 'node:stream/promises';
-import { decodeText, Fault, type Workspace } from '../../src/index.js';
+import { decodeLossy, Fault, type Workspace } from '../../src/index.js';
 import { isJson, type Json } from '../notebook/document.js';
 import { Busy, type Response, request } from '../outside/request.js';
 import { asText, objectIn } from '../outside/values.js';
@@ -88,7 +88,7 @@ export class Kaggle {
 
   private authorization(): string {
     const { workspace } = this;
-    const textAt = (path: string): string => (existsSync(path) ? decodeText(readFileSync(path)).trim() : '');
+    const textAt = (path: string): string => (existsSync(path) ? decodeLossy(readFileSync(path)).trim() : '');
     const folder = process.env.KAGGLE_CONFIG_DIR ?? `${homedir()}/.kaggle`;
     const named = workspace.secret('KAGGLE_API_TOKEN');
     const token =

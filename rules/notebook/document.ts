@@ -1,6 +1,7 @@
 // Notebooks as people have them (nbformat 3, nbformat 4, plain scripts), read into one form.
 
 import { decodeText, type Value } from '../../src/index.js';
+import { decodePython } from '../python/source-encoding.js';
 
 export type Json = Readonly<Record<string, Value>>;
 
@@ -73,7 +74,12 @@ export async function openNotebook(file: {
 }
 
 export function readNotebook(name: string, bytes: Uint8Array): Reading {
-  const text = decodeText(bytes);
+  let text: string;
+  try {
+    text = /\.py$/i.test(name) ? decodePython(bytes) : decodeText(bytes);
+  } catch (error) {
+    return { unreadable: error instanceof Error ? error.message : String(error) };
+  }
   if (text.trim() === '') return { unreadable: 'the file is empty' };
   if (text.startsWith('version https://git-lfs'))
     return { unreadable: 'it is a Git LFS pointer; run `git lfs pull`' };

@@ -2,7 +2,7 @@
 // so that editing one does not rerun all.
 
 import { posix } from 'node:path';
-import { decodeText, type PeekedFile } from '../../src/index.js';
+import { decodeLossy, type PeekedFile } from '../../src/index.js';
 import { codeOf, LARGEST_NOTEBOOK, readNotebook } from './document.js';
 
 interface Located {
@@ -59,7 +59,7 @@ function codeIn(file: PeekedFile): string {
   if (file.size > LARGEST_NOTEBOOK) return '';
   const reading = /\.py$/i.test(file.name) ? undefined : readNotebook(file.name, file.peek());
   const code = !reading
-    ? decodeText(file.peek())
+    ? decodeLossy(file.peek())
     : 'notebook' in reading
       ? codeOf(reading.notebook).join('\n')
       : '';

@@ -3,7 +3,11 @@
 import { type InputFile, parseTable, type Table } from '../../src/index.js';
 
 /** The header is the first row that has one of `columns`, whatever its case or spacing. */
-export async function tableWith(file: InputFile, columns: readonly string[]): Promise<Table> {
+export async function tableWith(
+  file: InputFile,
+  columns: readonly string[],
+  parse: (bytes: Uint8Array, column: string) => Table = parseTable,
+): Promise<Table> {
   const text = await file.text();
   const marking = columns.find((name) =>
     new RegExp(`(^|[,;|\\t"])[ \\u00a0]*${name.replace('_', '[ _-]')}[ \\u00a0]*([,;|\\t"]|$)`, 'im').test(
@@ -11,7 +15,7 @@ export async function tableWith(file: InputFile, columns: readonly string[]): Pr
     ),
   );
   try {
-    const table = parseTable(await file.bytes(), marking);
+    const table = parse(await file.bytes(), marking ?? columns[0] ?? '');
     if (columns.some((name) => table.find(name) >= 0)) return table;
     throw new Error(`it needs one of the columns ${columns.join(', ')}`);
   } catch (error) {

@@ -1,6 +1,6 @@
 // The notebook under repair: how to run a version of its code, and how that run went.
 
-import type { InputFile, RuleContext } from '../../src/index.js';
+import { decodeLossy, type InputFile, type RuleContext } from '../../src/index.js';
 import { type Cell, type Notebook, openNotebook } from '../notebook/document.js';
 import type { Playground } from '../notebook/playground.js';
 import { type CellError, type Run, readRecord } from '../notebook/records.js';
@@ -93,7 +93,7 @@ export async function baselineIn(step: RuleContext<unknown>): Promise<Execution 
   const run = await readRecord<Run>(files, 'run.json', 'wall_time');
   return {
     run,
-    log: (await named('log.txt')?.text()) ?? '',
+    log: (await named('log.txt')?.bytes().then(decodeLossy)) ?? '',
     notebook: reading.notebook,
     written: 'baseline-files',
   };

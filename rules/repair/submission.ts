@@ -1,7 +1,7 @@
 // The one guard that needs a run: a submission that says the same of every row.
 
 import { lstatSync, readFileSync } from 'node:fs';
-import { parseTable, type RuleContext, type Table } from '../../src/index.js';
+import { decodeLossy, parseTable, type RuleContext, type Table } from '../../src/index.js';
 import type { Execution } from '../notebook/runner.js';
 
 const LARGEST = 500 * 1024 * 1024;
@@ -39,7 +39,7 @@ export async function constantSubmission(
 
 function read(bytes: Uint8Array): Table | undefined {
   try {
-    return parseTable(bytes);
+    return parseTable(Buffer.from(decodeLossy(bytes)));
   } catch {
     return undefined;
   }

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { defineRule, type InputFile } from '../../src/index.js';
+import { defineRule, type InputFile, parseSheet } from '../../src/index.js';
 import { repositoryUrl } from '../outside/git.js';
 import { plainId, tableWith } from '../outside/user-files.js';
 
@@ -64,7 +64,7 @@ export const papers = defineRule<{ sources: string | readonly string[] }>({
 });
 
 export async function listedIn(file: InputFile): Promise<Listed[]> {
-  const table = await tableWith(file, [...COLUMNS.source, ...COLUMNS.path]);
+  const table = await tableWith(file, [...COLUMNS.source, ...COLUMNS.path], parseSheet);
   return table.rows.map((cells) => {
     const cell = (field: keyof Listed): string =>
       cells[COLUMNS[field].map(table.find).find((at) => at >= 0) ?? -1]?.trim() ?? '';

@@ -1,6 +1,6 @@
 // The files that a run of ReProCode itself leaves: its list, its metadata, its plans and its logs.
 
-import type { InputFile } from '../../src/index.js';
+import { decodeLossy, type InputFile } from '../../src/index.js';
 import { isJson, type Json, jsonIn, objectsIn } from '../notebook/document.js';
 import { findingOf, type Item } from './checklist.js';
 import { listedIn } from './papers.js';
@@ -62,7 +62,7 @@ function attemptOf(log: Log | null): Attempt {
 }
 
 async function objectIn(file: InputFile | undefined): Promise<Json | undefined> {
-  const value = jsonIn((await file?.text()) ?? '');
+  const value = jsonIn((await file?.bytes().then(decodeLossy)) ?? '');
   return isJson(value) ? value : undefined;
 }
 

@@ -4,7 +4,7 @@ import { createWriteStream } from 'node:fs';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { extract, pack } from 'tar-stream';
-import { decodeText, type InputFile, type RuleContext } from '../../src/index.js';
+import { decodeLossy, type InputFile, type RuleContext } from '../../src/index.js';
 import { readRecord } from '../notebook/records.js';
 import type { Repository } from './records.js';
 
@@ -67,7 +67,7 @@ export async function readSnapshot(file: InputFile): Promise<Snapshot> {
       for await (const chunk of entry) if (wanted && Buffer.isBuffer(chunk)) chunks.push(chunk);
       sizes.set(name, linkname ? -1 : size);
       if (linkname) links.set(name, linkname.replace(/^\.\//, ''));
-      else if (wanted) texts.set(name, decodeText(Buffer.concat(chunks)).replace(/\r\n?/g, '\n'));
+      else if (wanted) texts.set(name, decodeLossy(Buffer.concat(chunks)).replace(/\r\n?/g, '\n'));
     }
   };
   await Promise.all([read(), pipeline(Readable.from(file.chunks()), archive)]);

@@ -6,7 +6,7 @@ import { leavesFolder } from '../pipeline/glob.js';
 import type { Where } from '../pipeline/model.js';
 import { type ActiveEnvironment, type ActiveFinder, loadPacks } from '../pipeline/pack.js';
 import { digestOf } from '../store/digest.js';
-import { decodeText } from '../text/decode.js';
+import { decodeLossy } from '../text/decode.js';
 import { bytewise } from '../text/order.js';
 import type { Build } from './context.js';
 
@@ -29,7 +29,7 @@ export async function findActive({ sources, project }: Build): Promise<Active | 
         .map(({ name }) => name)
         .sort(bytewise),
     kind: (path) => sources.look(path).kind,
-    text: (path) => (sources.look(path).kind === 'file' ? decodeText(sources.read(path)) : undefined),
+    text: (path) => (sources.look(path).kind === 'file' ? decodeLossy(sources.read(path)) : undefined),
   };
   for (const pack of await loadPacks()) {
     const found = (await pack.active?.())?.(look);

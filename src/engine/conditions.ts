@@ -1,16 +1,9 @@
 // Whether a step goes ahead, given how the steps before it ended and its `if` and `unless`.
 
-import { messageOf, PipelineError } from '../errors.js';
-import { isList } from '../pipeline/document.js';
-import { join } from '../pipeline/glob.js';
-import type { Condition, Target } from '../pipeline/model.js';
-import type { Value } from '../pipeline/rule.js';
-import { fieldOf, type Resolver, renderValue } from '../pipeline/template.js';
-import { decodeText } from '../text/decode.js';
-import { suggest } from '../text/suggest.js';
+import type { Target } from '../pipeline/model.js';
 import type { Build } from './context.js';
-import { notMade, patternOf, pick, readMade } from './made-files.js';
-import { type Group, idOf, lookUp, type Outcome, parentFor, type Step, UNLISTED } from './step.js';
+import { evaluate } from './evaluate-condition.js';
+import { type Group, idOf, type Outcome, type Step, UNLISTED } from './step.js';
 
 /** The outcome of a step that cannot or need not go ahead; undefined for one that does. */
 export function hindrance(step: Step, build: Build): Outcome | undefined {
@@ -73,59 +66,4 @@ function lackingIn(group: Group, partial: boolean): Step | undefined {
     scanned.set(group, lacking);
   }
   return scanned.get(group);
-}
-
-/** Undefined if the step that the condition reads has no result. */
-function evaluate({ test, where }: Condition, step: Step, build: Build): boolean | undefined {
-  const resolve: Resolver = (lookup) => lookUp(step.values, lookup);
-  if ('value' in test) return isTrue(renderValue({ text: test.value }, resolve));
-
-  const { file, field } = test;
-  const pattern = patternOf(file, resolve);
-  const maker = file.target && parentFor(step, file.target);
-  if (maker && !maker.outcome?.files) return maker.outcome?.status === 'omitted' ? false : undefined;
-  const found = maker ? undefined : build.finder.find(pattern, [], where);
-  const [made] = maker ? pick(maker, pattern).files : [];
-  const [name] = found?.names ?? [];
-  const bytes =
-    maker && made
-      ? readMade(build, maker, made)
-      : found && name !== undefined && build.sources.read(join(found.base, name));
-  if (!bytes) {
-    if (file.optional) return false;
-    throw maker ? notMade(maker, pattern, file) : build.finder.nothingAt(pattern, where);
-  }
-
-  const text = decodeText(bytes).trim();
-  let value: Value;
-  try {
-    value = JSON.parse(text);
-  } catch (error) {
-    if (field.length === 0) return isTrue(text);
-    throw new PipelineError([
-      {
-        message: `the condition reads ${pattern}, which is not valid JSON (${messageOf(error)})`,
-        place: where(),
-      },
-    ]);
-  }
-  for (const key of field) {
-    const inside = fieldOf(value, key);
-    if (inside === undefined) {
-      throw new PipelineError([
-        {
-          message: `${pattern} has no field "${key}"`,
-          fix: suggest(key, Object.keys(value ?? {})),
-          place: where(),
-        },
-      ]);
-    }
-    value = inside;
-  }
-  return isTrue(value);
-}
-
-function isTrue(value: Value): boolean {
-  if (isList(value)) return value.length > 0;
-  return typeof value === 'string' ? !/^(|false|no|null|0+(\.0*)?)$/i.test(value.trim()) : !!value;
 }

@@ -9,7 +9,7 @@ import { type Activation, type EnvironmentKind, loadPacks } from '../pipeline/pa
 import type { Workspace } from '../pipeline/rule.js';
 import { digestOf } from '../store/digest.js';
 import { makeFolder, readIfAny, removeFile, removeTree, writeWhole } from '../store/files.js';
-import { decodeText } from '../text/decode.js';
+import { decodeProjectFile } from '../text/decode.js';
 import { canonicalJson } from '../text/order.js';
 import { type Active, findActive, lockedActive, noneActive } from './active.js';
 import { Unanswered } from './answers.js';
@@ -185,7 +185,10 @@ export class Environments {
       if (typeof path !== 'string') continue;
       const { base, names } = this.build.finder.find(path, [], where);
       if (names.length === 0) throw this.build.finder.nothingAt(path, where);
-      filled[field] = names.map((file) => decodeText(this.build.sources.read(join(base, file)))).join('\n');
+      filled[field] = names
+        .map((file) => join(base, file))
+        .map((file) => decodeProjectFile(this.build.sources.read(file), file, where))
+        .join('\n');
     }
     const locking = this.inWorkspace('lock the environment', (workspace) => kind.lock(filled, workspace));
     return this.remember(name, kind, locking);

@@ -1,19 +1,15 @@
 // The items of a dimension that a target declares: from a list, a glob or a table.
 
-import { messageOf, PipelineError } from '../errors.js';
-import { LIMITS } from '../limits.js';
+import { PipelineError } from '../errors.js';
 import { isList, isRecord } from '../pipeline/document.js';
 import { escapeGlob, join, matcher, withoutExtension } from '../pipeline/glob.js';
 import type { OwnDimension } from '../pipeline/model.js';
 import type { Value } from '../pipeline/rule.js';
 import { type Resolver, renderText, textOf } from '../pipeline/template.js';
 import { isFolderEntry } from '../store/digest.js';
-import { decodeText } from '../text/decode.js';
-import { suggest } from '../text/suggest.js';
-import { formatSize } from '../text/units.js';
 import type { Build } from './context.js';
-import { jsonRows } from './json-rows.js';
-import { notMade, patternOf, pick, prefixLength, readMade } from './made-files.js';
+import { notMade, patternOf, pick, prefixLength } from './made-files.js';
+import { rowItems } from './row-items.js';
 import { type Item, itemName, type Step } from './step.js';
 
 type Own<Kind> = Extract<OwnDimension, { kind: Kind }>;
@@ -102,66 +98,5 @@ function fileItems(
     const isFolder =
       name.includes('.') && pattern.endsWith('*') && build.sources.look(value).kind === 'folder';
     return { name: itemName(isFolder ? name : withoutExtension(name)), value, file: 'source' };
-  });
-}
-
-async function rowItems(
-  build: Build,
-  { from, id }: Own<'rows'>,
-  resolve: Resolver,
-  maker: Step | undefined,
-): Promise<Item[]> {
-  const pattern = patternOf(from, resolve);
-  const refuse = (message: string, fix?: string): never => {
-    throw new PipelineError([
-      {
-        message: `cannot read rows from ${pattern || `:${from.target?.name}`}: ${message}`,
-        fix,
-        place: from.where(),
-      },
-    ]);
-  };
-  const found = maker ? undefined : build.finder.find(pattern, [], from.where);
-  const made = maker ? pick(maker, pattern).files : [];
-  const paths = found ? found.names.map((name) => join(found.base, name)) : made.map((file) => file.path);
-  const [path] = paths;
-  if (path === undefined) {
-    if (from.optional) return [];
-    throw maker ? notMade(maker, pattern, from) : build.finder.nothingAt(pattern, from.where);
-  }
-  if (paths.length > 1) refuse(`it names ${paths.length} files`, 'Name one CSV or JSON Lines file.');
-  if ((made[0] ?? build.sources.look(path)).size > LIMITS.tableBytes)
-    refuse(`it is larger than ${formatSize(LIMITS.tableBytes)}, the limit`);
-
-  const bytes = maker && made[0] ? readMade(build, maker, made[0]) : build.sources.read(path);
-  const { findColumn, parseTable } = await import('../text/table.js');
-  let rows: Readonly<Record<string, Value>>[];
-  try {
-    if (/\.(jsonl?|ndjson)$/i.test(path)) rows = jsonRows(decodeText(bytes));
-    else {
-      const table = parseTable(bytes, id);
-      rows = table.rows.map((cells) =>
-        Object.fromEntries(table.columns.map((column, index) => [column, cells[index] ?? ''])),
-      );
-    }
-  } catch (error) {
-    return refuse(messageOf(error));
-  }
-  const last = Object.values(rows.length > 1 ? (rows.at(-1) ?? {}) : {})[0];
-  if (typeof last === 'string' && /^(grand )?totals?:?$/i.test(last))
-    build.notify(
-      `the last row of ${path} is called "${last}", and is built like the others. Remove it if it is a sum`,
-    );
-  return rows.map((columns, index) => {
-    const names = Object.keys(columns);
-    const value = columns[names[findColumn(names, id)] ?? id];
-    if (value === undefined)
-      refuse(
-        `row ${index + 1} has no column "${id}"`,
-        `${suggest(id, names)} \`id\` names the column that names each row.`,
-      );
-    if (value === undefined || value === null || value === '')
-      return refuse(`row ${index + 1} has nothing in "${id}"`, 'Give each row a name there.');
-    return { name: itemName(textOf(value)), value, columns };
   });
 }

@@ -6,10 +6,10 @@ import type { Value } from '../pipeline/rule.js';
 
 export function jsonRows(text: string): Readonly<Record<string, Value>>[] {
   const values = text.trimStart().startsWith('[')
-    ? [parse(text, 'it')].flat()
+    ? [parseJson(text, 'it')].flat()
     : text
         .split(/\r\n?|\n/)
-        .flatMap((line, index) => (line.trim() === '' ? [] : [parse(line, `line ${index + 1}`)]));
+        .flatMap((line, index) => (line.trim() === '' ? [] : [parseJson(line, `line ${index + 1}`)]));
   return values.map((value, index) => {
     if (!isRecord(value)) throw new Error(`row ${index + 1} is not a JSON object`);
     return value;
@@ -17,7 +17,7 @@ export function jsonRows(text: string): Readonly<Record<string, Value>>[] {
 }
 
 /** A number that JSON would not print as it is spelled (3.10, a 19-digit id, Python's NaN) stays text. */
-function parse(json: string, label: string): Value {
+export function parseJson(json: string, label: string): Value {
   let isQuoted = false;
   const spelled = json.replace(/\\.|"|-?\d[\d.eE+-]*|NaN|-?Infinity/g, (token) => {
     if (token === '"') isQuoted = !isQuoted;

@@ -70,7 +70,7 @@ export async function runRule(
         executable: file.entry?.executable ?? false,
         chunks: () => streamInput(build, file),
         bytes: async () => readInput(build, file),
-        text: async () => decodeText(readInput(build, file)),
+        text: async () => decodeText(readInput(build, file), file.name),
         copy: (to) => copyInput(build, file, workspace.freePath(to)),
       }));
   const files = (input: string): InputFile[] => {

@@ -4,13 +4,13 @@ import { parseEnv } from 'node:util';
 import type { Variables } from '../runtime/variables.js';
 import { readIfAny } from '../store/files.js';
 import type { Project } from '../store/project.js';
-import { decodeText } from '../text/decode.js';
+import { decodeProjectFile } from '../text/decode.js';
 
 /** Those of the named secrets that are set. `*` in a name stands for anything. */
 export function readSecrets(project: Project, names: readonly string[]): Variables {
   if (names.length === 0) return {};
   const file = readIfAny(`${project.root}/.env`);
-  const saved = file ? parseEnv(`${decodeText(file).replace(/\r\n?/g, '\n')}\n`) : {};
+  const saved = file ? parseEnv(`${decodeProjectFile(file, '.env').replace(/\r\n?/g, '\n')}\n`) : {};
   const wanted = new RegExp(`^(?:${names.join('|').replaceAll('*', '\\w*')})$`);
   const all: [string, unknown][] = Object.entries({ ...saved, ...process.env });
   return Object.fromEntries(

@@ -6,7 +6,7 @@ import { isList, isRecord } from '../pipeline/document.js';
 import type { Value } from '../pipeline/rule.js';
 import { digestOf } from '../store/digest.js';
 import type { Sources } from '../store/sources.js';
-import { decodeText } from '../text/decode.js';
+import { decodeProjectFile } from '../text/decode.js';
 import { canonicalJson } from '../text/order.js';
 import { untraced } from '../text/untraced.js';
 import type { Fields } from './fields.js';
@@ -81,7 +81,7 @@ export class LockFile {
     if (!this.known) {
       const locked =
         this.sources.look(LOCK_NAME).kind === 'file'
-          ? parseLock(decodeText(this.sources.read(LOCK_NAME)).replace(/\r\n?/g, '\n'))
+          ? parseLock(decodeProjectFile(this.sources.read(LOCK_NAME), LOCK_NAME).replace(/\r\n?/g, '\n'))
           : undefined;
       this.known = {
         locked,

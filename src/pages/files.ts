@@ -3,7 +3,7 @@
 import { extname } from 'node:path';
 import type { Block } from '../pipeline/blocks.js';
 import { digestOf, type FileEntry } from '../store/digest.js';
-import { decodeText, printable } from '../text/decode.js';
+import { decodeLossy, printable } from '../text/decode.js';
 import { parseTable } from '../text/table.js';
 
 const IMAGES: Readonly<Record<string, string>> = {
@@ -40,10 +40,10 @@ export function mayPreview({ path, size }: FileEntry): boolean {
 export function previewOf(path: string, bytes: Buffer): Block | undefined {
   const type = imageType(path);
   if (type) return { kind: 'image', type, base64: bytes.toString('base64'), label: path };
-  const text = decodeText(bytes);
+  const text = decodeLossy(bytes);
   if (text.includes('\0') || /\.pdf$/i.test(path)) return undefined;
   return (
-    (/\.[ct]sv$/i.test(path) && tableIn(bytes)) || {
+    (/\.[ct]sv$/i.test(path) && tableIn(Buffer.from(text))) || {
       kind: 'code',
       text: printable(text.slice(0, TEXT_BYTES)),
     }

@@ -3,7 +3,7 @@
 import { isAlias, isMap, isScalar, isSeq, LineCounter, parseDocument, type Scalar } from 'yaml';
 import { PipelineError, type Place, type Problem, usageError } from '../errors.js';
 import { LIMITS } from '../limits.js';
-import { decodeText } from '../text/decode.js';
+import { decodeProjectFile } from '../text/decode.js';
 import { formatSize } from '../text/units.js';
 import { untraced } from '../text/untraced.js';
 import type { Where } from './model.js';
@@ -50,7 +50,7 @@ export class Document {
     bytes: Uint8Array,
   ) {
     checkSize(file, bytes.length);
-    this.text = decodeText(bytes).replace(/\r\n?/g, '\n');
+    this.text = decodeProjectFile(bytes, file).replace(/\r\n?/g, '\n');
     this.yaml = parseYaml(file, this.text, this.lines);
     const byLine = new Map<number, Problem>();
     for (const { pos, code, message } of this.yaml.errors.slice(0, 50)) {

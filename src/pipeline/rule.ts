@@ -66,7 +66,7 @@ export interface InputFile {
   bytes(): Promise<Buffer>;
   /** Its bytes in pieces, for a file too large to hold. Read them to the end. */
   chunks(): AsyncIterable<Buffer>;
-  /** Decoded, whichever common encoding it was saved in. */
+  /** As UTF-8, or as UTF-16 after a byte order mark. Anything else throws, naming the file and the line. */
   text(): Promise<string>;
   /** Copies it to a path in the step's folder, in flat memory. */
   copy(to: string): Promise<void>;

@@ -1,30 +1,58 @@
-// Bytes to text, for files as editors and spreadsheets save them.
+// Bytes to text. A file is UTF-8, unless its byte order mark says UTF-16.
 
-const strictUtf8 = new TextDecoder('utf-8', { fatal: true });
+import { isUtf8 } from 'node:buffer';
+import { errorCode, messageOf, PipelineError, type Place } from '../errors.js';
 
-/** Reads UTF-8 or UTF-16, with or without a byte order mark, and else Windows-1252. */
-export function decodeText(bytes: Uint8Array): string {
-  const [first, second] = bytes;
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) {
-    return new TextDecoder('utf-16le').decode(bytes);
-  }
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second !== 0 && bytes.length > 1)) {
-    return new TextDecoder('utf-16be').decode(bytes);
-  }
+/** Throws an error that names the first line that is not text, and the file if `name` is given. */
+export function decodeText(bytes: Uint8Array, name?: string): string {
+  const refuse = (before: string, flaw: string): never => {
+    const line = `line ${lineAfter(before)}${name === undefined ? '' : ` of ${name}`}`;
+    throw new Error(`${line} ${flaw}. Save it as UTF-8`);
+  };
+  let text: string;
   try {
-    return strictUtf8.decode(bytes);
-  } catch {
-    return decodeWindows1252(bytes);
+    text = new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
+  } catch (error) {
+    if (errorCode(error) !== 'ERR_ENCODING_INVALID_ENCODED_DATA') throw error;
+    return refuse(beforeInvalid(bytes), `is not ${encodingOf(bytes).toUpperCase()} text`);
+  }
+  const zero = text.indexOf('\0');
+  return zero < 0 ? text : refuse(text.slice(0, zero), 'holds a zero byte, so it is not UTF-8 text');
+}
+
+/** For a file that the pipeline cannot do without. `where` is the place that names it. */
+export function decodeProjectFile(bytes: Uint8Array, name: string, where?: () => Place): string {
+  try {
+    return decodeText(bytes, name);
+  } catch (error) {
+    throw new PipelineError([{ message: messageOf(error), place: where?.() }]);
   }
 }
 
-// Some Node 20 releases decode this encoding as Latin-1, which loses curly quotes and the euro.
-const FROM_0X80 = '€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008dŽ\u008f\u0090‘’“”•–—˜™š›œ\u009džŸ';
+/** For text that is only shown or searched, such as a log. An invalid byte becomes U+FFFD. */
+export function decodeLossy(bytes: Uint8Array): string {
+  return new TextDecoder(encodingOf(bytes)).decode(bytes);
+}
 
-function decodeWindows1252(bytes: Uint8Array): string {
-  return Buffer.from(bytes)
-    .toString('latin1')
-    .replace(/[\u0080-\u009f]/g, (character) => FROM_0X80.charAt(character.charCodeAt(0) - 0x80));
+/** The number of the line on which this text ends. */
+export function lineAfter(text: string): number {
+  let line = 1;
+  for (const _end of text.matchAll(/\r\n?|\n/g)) line++;
+  return line;
+}
+
+function encodingOf([first, second]: Uint8Array): string {
+  if (first === 0xff && second === 0xfe) return 'utf-16le';
+  return first === 0xfe && second === 0xff ? 'utf-16be' : 'utf-8';
+}
+
+function beforeInvalid(bytes: Uint8Array): string {
+  if (encodingOf(bytes) !== 'utf-8') return decodeLossy(bytes).split('\ufffd', 1).join('');
+  // One character for each byte, since a valid line may hold U+FFFD itself.
+  const raw = Buffer.from(bytes).toString('latin1');
+  for (const run of raw.matchAll(/[\x80-\xff]+/g))
+    if (!isUtf8(Buffer.from(run[0], 'latin1'))) return raw.slice(0, run.index);
+  return raw;
 }
 
 /** Text that is safe to print: strangers' escape sequences cannot drive the terminal. */

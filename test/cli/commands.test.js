@@ -145,12 +145,12 @@ test('a wide build prints a bounded number of lines, and its JSON is whole', asy
   assert.deepEqual([ran.length, stderr.split('\n').length < 250], [1200, true]);
 });
 
-test('log reads a step that another pipeline built, and a row of totals is pointed out', async (t) => {
+test('log reads a step that another pipeline built', async (t) => {
   const project = new Project(t, {
-    'rows.csv': 'id,n\na,1\nTotal,1\n',
+    'rows.csv': 'id,n\na,1\n',
     'other.yaml': 'targets: { t: { each: { row: { rows: rows.csv } }, run: "echo said @{each.row}" } }',
   });
-  assert.match((await project.build(['-f', 'other.yaml'])).stderr, /last row of rows\.csv is called "Total"/);
+  await project.build(['-f', 'other.yaml']);
   assert.equal((await project.run(['log', 't:a'])).stdout, 'said a\n');
   assert.match(await project.refusal(['log', 'u']), /no pipeline\.yaml/);
 });

@@ -111,7 +111,7 @@ test('rows read the same however the table was saved', async (t) => {
     '```csv\nname,user,pin\nx,zoë,1\ny,bob,2\n```\n',
     'sep=,\nname, user, pin,\nx, zoë, 1,\ny, bob, 2,\n',
     Buffer.from('\ufeffname\tuser\tpin\nx\tzoë\t1\ny\tbob\t2\n', 'utf16le'),
-    Buffer.from('name,user,pin\rx,zoë,1\ry,bob,2\r', 'latin1'),
+    'name,user,pin\rx,zoë,1\ry,bob,2\r',
   ];
   for (const content of saved)
     assert.deepEqual((await project.write({ 'jobs.csv': content }).build()).steps, [], String(content));

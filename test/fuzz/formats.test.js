@@ -21,7 +21,8 @@ import { Journal } from '../../dist/src/store/journal.js';
 import { blobsOf } from '../../dist/src/store/results.js';
 import { envelope, Store } from '../../dist/src/store/store.js';
 import { alignColumns } from '../../dist/src/text/columns.js';
-import { decodeText } from '../../dist/src/text/decode.js';
+import { decodeLossy, decodeText } from '../../dist/src/text/decode.js';
+import { parseSheet } from '../../dist/src/text/sheet.js';
 import { suggest } from '../../dist/src/text/suggest.js';
 import { parseTable } from '../../dist/src/text/table.js';
 import { formatDuration, formatSize, parseDuration, parseSize } from '../../dist/src/text/units.js';
@@ -46,15 +47,22 @@ fuzz(
     ...shortAndLong(70, ['a\u001b[1;31mb\r\n'], ['\u001b[']),
   ],
   (given) => {
-    const text = decodeText(Buffer.from(given));
+    const text = decodeLossy(Buffer.from(given));
     assert.match(alignColumns([[text]]), /^\P{Cc}*\n$/u);
     suggest(text, [`${text}x`]);
+    assert.equal(decodeText(Buffer.from(given)), text);
   },
 );
 
 const TABLES = ['Title\n\nid,"a ""b""",c\r\n1,"x\ny",2\n,,\n', '```csv\nsep=;\nid;n\na;0,5\n```\n'];
 fuzz('tables', shortAndLong(70, TABLES, ['```', 'id', 'a,', '""'], 20_000), (text) => {
   const { columns, rows } = parseTable(Buffer.from(text), 'id');
+  assert.ok(rows.every((cells) => cells.length === columns.length));
+});
+
+const SHEETS = [...TABLES, '# May\n#id,n\na,1\n#b,2\n"Total",3\n#id,n\nmean,\n'];
+fuzz('sheets', shortAndLong(100, SHEETS, ['#', '#id,n\n', '\n#a,1', 'sum,1\n', '""'], 20_000), (text) => {
+  const { columns, rows } = parseSheet(Buffer.from(text), 'id');
   assert.ok(rows.every((cells) => cells.length === columns.length));
 });
 

@@ -218,7 +218,6 @@ test('a pipeline reads the same with a BOM, CRLF, UTF-16, anchors or another lay
   const forms = [
     `\ufeff${text.replaceAll('\n', '\r\n')}`,
     Buffer.from(`\ufeff${text}`, 'utf16le'),
-    Buffer.from(text, 'latin1'),
     '---\nx-base: &base { out: o }\ntargets: { a: { <<: *base, run: "echo é > o\\necho 2 >> o\\n" } }',
   ];
   for (const form of forms)

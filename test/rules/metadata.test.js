@@ -126,7 +126,7 @@ test('every form of notebook reads alike, whatever its name', async (t) => {
     }),
     'windows.ipynb': `\ufeff${notebook([code.replaceAll('\n', '\r\n')]).replaceAll('\n', '\r\n')}`,
     'wide.ipynb': Buffer.from(`\ufeff${notebook([code])}`, 'utf16le'),
-    'script.py': Buffer.from(code, 'latin1'),
+    'script.py': Buffer.from(`# coding: latin-1\n${code}`, 'latin1'),
   };
   const { kernel } = await inventory(t, files);
   for (const name of Object.keys(files))
