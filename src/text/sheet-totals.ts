@@ -29,7 +29,10 @@ export function checkNoTotals({ file, key, rows, columns }: SheetRows): void {
     if (label !== undefined && index > 0) {
       const isQuoted = file.isQuoted(row, at);
       const isLast = index === rows.length - 1;
-      const isPlain = TOTAL.test(label) && (at === key || (at === 0 && isLast && /^\p{Lu}/u.test(label)));
+      // In lower case and among other rows, `total` is a name, as of a fraction of RNA.
+      const isLowerCase = /^\p{Ll}/u.test(label);
+      const isPlain =
+        TOTAL.test(label) && (at === key ? isLast || !isLowerCase : at === 0 && isLast && !isLowerCase);
       const mayBe = (at === key || at === 0 || TOTAL.test(label)) && sumsUp(row, index, above, isLast);
       if (isQuoted ? quotesAll && mayBe : isPlain || mayBe) {
         const asRow = isQuoted ? 'rename it' : `write "${label}" in quotes`;

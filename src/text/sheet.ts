@@ -31,26 +31,26 @@ export function parseSheet(bytes: Uint8Array, column: string, { isGenerated = fa
   const key = find(column);
   const names = columns.map(folded);
   const rows: CsvRecord[] = [];
-  const commented: CsvRecord[] = [];
+  const comments: CsvRecord[] = [];
   const visit = (record: CsvRecord): void => {
     if (names.length > 1 && hasCells(record, names)) return;
-    if (!record.isComment) rows.push(record);
-    else if (/^#(?![\s#])/.test(record.cells[0] ?? '') && widthOf(record) > key) commented.push(record);
+    (record.isComment ? comments : rows).push(record);
   };
   file.read(visit, { from: table.record.end, comments: true });
 
   const cells = rows.map(table.cellsOf);
   if (key >= 0) {
     const sheet = { ...table, key, rows };
-    checkComments(sheet, commented, isGenerated);
+    checkComments(sheet, comments, isGenerated);
     checkNoOtherHeader(sheet);
     checkNoTotals(sheet);
+    checkNoMarkedNotes(sheet);
     checkNoNotes(sheet);
   }
   const title = table.title.filter(
     (record) => !record.isComment && columns.every((_name, at) => record.cells[at]),
   );
-  const leftOut = [...title, ...commented.filter((record) => record.cells.length >= columns.length)];
+  const leftOut = [...title, ...comments.filter((record) => isRowLike(record, columns))];
   return {
     columns,
     rows: cells,
@@ -59,6 +59,15 @@ export function parseSheet(bytes: Uint8Array, column: string, { isGenerated = fa
     describe: (row) => file.describe(rows[row] ?? table.record),
     leftOut: leftOut[0] && { count: leftOut.length, first: file.describe(leftOut[0]) },
   };
+}
+
+/** `#b` may be a name. `# b` and `##b` are comments for certain. */
+function hasBareHash({ cells }: CsvRecord): boolean {
+  return /^#[^\s#]/.test(cells[0] ?? '');
+}
+
+function isRowLike(comment: CsvRecord, columns: readonly string[]): boolean {
+  return widthOf(comment) > 1 || (hasBareHash(comment) && comment.cells.length >= columns.length);
 }
 
 function hasCells(record: CsvRecord, names: readonly string[]): boolean {
@@ -70,9 +79,10 @@ function hasCells(record: CsvRecord, names: readonly string[]): boolean {
 /** `#b,ctl` is a row that is commented out, unless something says that the # belongs to the value. */
 function checkComments(
   { file, key, rows, columns }: SheetRows,
-  commented: readonly CsvRecord[],
+  comments: readonly CsvRecord[],
   isGenerated: boolean,
 ): void {
+  const commented = comments.filter((record) => hasBareHash(record) && widthOf(record) > key);
   if (commented.length === 0) return;
   const firsts = new Set(rows.map(({ cells }) => cells[0] ?? ''));
   const areNumbers = [...firsts].every(isNumber);
@@ -113,6 +123,17 @@ function checkNoOtherHeader({ file, key, rows, columns, record }: SheetRows): vo
       `${file.describe(other)} looks like a second header, after ${file.describe(record)}. ` +
         `Keep one header, or put quotes around "${columns[key]}" if this is a row`,
     );
+}
+
+/** A line of dashes, a row behind `// `, and a note that a spreadsheet put in quotes since it has a comma. */
+function checkNoMarkedNotes({ file, rows, columns }: SheetRows): void {
+  const note = rows.find((row) => {
+    const [first = ''] = row.cells;
+    if (file.isQuoted(row, 0)) return /^#+\s/.test(first) && widthOf(row) === 1 && columns.length > 1;
+    return /^\/\/\s/.test(first) || row.cells.every((cell) => /^(:?[-=*_]{3,}:?)?$/.test(cell));
+  });
+  if (note)
+    throw new Error(`${file.describe(note)} looks like a note. Remove it, or start the line with "# "`);
 }
 
 /** A note is one cell with no separator after it, or a phrase in a row that is mostly empty, where no name is one. */

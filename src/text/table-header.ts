@@ -23,7 +23,8 @@ export function findHeader(bytes: Buffer, column: string | undefined): Header {
     const named = column === undefined ? undefined : namedHeader(top, column);
     const record = named ?? top.find((each) => filledIn(each) > 1 && !isNote(each)) ?? top[0];
     const at = record ? top.indexOf(record) : 0;
-    const agrees = record?.cells.length === top[at + 1]?.cells.length;
+    // Any separator that the file lacks makes one column of it, which says nothing.
+    const agrees = record?.cells.length !== 1 && record?.cells.length === top[at + 1]?.cells.length;
     const merit = record ? (named ? 1e6 : 0) + filledIn(record) + (agrees ? 0.5 : 0) : 0;
     return { file, top, flaw, named, record, at, merit };
   });

@@ -44,6 +44,11 @@ const READ = {
   'total as a setting': ['id,loss,v\na,main,1\nb,aux,5\nc,total,2\n', ['a', 'b', 'c']],
   'rows without their last cells': ['id,v,note\na,1\nb,2,x\nc,,\n', ['a', 'b', 'c']],
   'names with spaces': ['id,v\nNew York,1\nSan Jose,\n', ['New York', 'San Jose']],
+  'total as a name among others': [
+    'id,kit\nnuclear,a\ntotal,b\ncytosol,c\n',
+    ['nuclear', 'total', 'cytosol'],
+  ],
+  'a network path': ['id,v\n//server/a,1\n', ['//server/a']],
   'no rows': ['id,v\n# none yet\n', []],
 };
 for (const [name, [text, ids]] of Object.entries(READ))
@@ -84,6 +89,12 @@ const REFUSED = {
   'a padded footer': ['id,v,w\na,1,2\nSource: the lab,,\n', /line 3 .* could be a note/],
   'a footer with a comma': ['id,v,w\na,1,2\nMade by Ann, 2024\n', /line 3 .* could be a note/],
   'a heading between rows': ['id,v\na,1\nControls\nb,2\n', /line 3 .* could be a note.*2 cells/],
+  'a note that a spreadsheet quoted': ['id,v\na,1\n"# second, late",\nb,2\n', /line 3 .* looks like a note/],
+  'a row behind //': ['id,v\na,1\n// b,2\n', /line 3 .* looks like a note/],
+  'a line of dashes': ['| id | v |\n|---|:---:|\n| a | 1 |\n', /line 2 .* looks like a note/],
+  'rows that are wider than a header of one column': ['id\na,1\nb,2\n', /line 2 \(a,1\) has 2 cells/],
+  'a last row total': ['id,v\na,x\ntotal,y\n', /line 3 .* totals/],
+  'a quote left open in a name': ['id,v\n"a,1\nb,2\n"c",3\n', /line 2 opens a quote/],
   'a quote left open': [
     'id,v\r\na,"x\r\ny"\r\n# note\r\n"b,2\r\nc,3\r\n',
     /line 5 opens a quote that is never/,
@@ -104,6 +115,11 @@ const REFUSED = {
 };
 for (const [name, [text, message]] of Object.entries(REFUSED))
   test(`a sheet is refused with ${name}`, () => assert.throws(() => idsIn(text), message));
+
+test('every comment with the form of a row is counted as left out', () => {
+  const { leftOut } = parseSheet(Buffer.from('id,v,w\na,1,2\n# note\n# b,1,2\n##c,1,2\n#d,1\n'), 'id');
+  assert.deepEqual(leftOut, { count: 3, first: 'line 4 (# b,1,2)' });
+});
 
 test('a row with the name as a value is not taken for a header that lacks it', () => {
   assert.deepEqual(parseSheet(Buffer.from('n,language\n1,en\n2,id\n3,fr\n'), 'id').columns, [
