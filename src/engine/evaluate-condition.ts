@@ -13,6 +13,7 @@ import {
   type Template,
   textOf,
 } from '../pipeline/template.js';
+import { truthOf, truthOfWord } from '../pipeline/truth.js';
 import { isFolderEntry } from '../store/digest.js';
 import { decodeProjectFile } from '../text/decode.js';
 import { suggest } from '../text/suggest.js';
@@ -21,7 +22,6 @@ import { parseJson } from './json-rows.js';
 import { notMade, patternOf, pick, readMade } from './made-files.js';
 import { tableOf } from './row-items.js';
 import { lookUp, parentFor, type Step } from './step.js';
-import { truthOf, truthOfWord } from './truth.js';
 
 type Refuse = (message: string, fix?: string) => never;
 
@@ -34,18 +34,11 @@ export function evaluate({ test, where }: Condition, step: Step, build: Build): 
   const unclear = (value: Value, source = ''): never =>
     refuse(
       `is ${JSON.stringify(value).slice(0, 80)}${source}, which is not clearly true or false`,
-      /[=<>]/.test(textOf(value))
-        ? 'A condition cannot compare values. Put true or false in a variable, a column or a file.'
-        : 'Write true or false.',
+      'Write true or false.',
     );
 
   if ('value' in test) {
     const value = renderValue({ text: test.value }, resolve);
-    if (test.value.length > 1 && test.value.some((part) => typeof part === 'string'))
-      refuse(
-        `is the text ${JSON.stringify(value)}, which would be true for every item`,
-        'Give one value alone. To read a JSON file for each item, add its field, as in "#enabled".',
-      );
     return (isStrayWord(value, test.value, step) ? undefined : truthOf(value)) ?? unclear(value);
   }
 

@@ -6,6 +6,7 @@ import type { Declaration, EachDeclaration, TargetDeclaration } from './declarat
 import { isList, isRecord, type Path } from './document.js';
 import { isGlob } from './glob.js';
 import type { VersionedInput, Where } from './model.js';
+import { parseCondition, type WrittenCondition } from './parse-condition.js';
 import { parseReferences, type Written } from './references.js';
 import type { Value } from './rule.js';
 import { soleLookup, type Template, Templates, textOf } from './template.js';
@@ -16,10 +17,8 @@ export type DraftDimension = { readonly name: string; readonly where: Where } & 
   | { readonly kind: 'rows'; readonly from: Written; readonly id: string }
 );
 
-export interface DraftCondition {
+export interface DraftCondition extends WrittenCondition {
   readonly wanted: boolean;
-  readonly from: Written;
-  readonly field: readonly string[];
 }
 
 export interface Draft {
@@ -76,15 +75,12 @@ export function draftTarget(name: string, fields: TargetDeclaration, declaration
     else gathers.set(input, from);
   }
 
-  const conditions = (['if', 'unless'] as const).flatMap((field) => {
-    if (fields[field] === undefined) return [];
-    const [file = '', pointer] = String(fields[field]).split('#');
-    return parseReferences(file, [...path, field], templates).map((from) => ({
+  const conditions = (['if', 'unless'] as const)
+    .filter((field) => fields[field] !== undefined)
+    .map((field) => ({
       wanted: field === 'if',
-      from,
-      field: pointer?.split('.') ?? [],
+      ...parseCondition(String(fields[field]), [...path, field], templates),
     }));
-  });
 
   const environment = environmentOf(name, fields, declaration);
   const provider =

@@ -30,7 +30,7 @@ export function parseReferences(value: Strings | undefined, path: Path, template
   });
 }
 
-function parseReference(template: Template, where: Where): Written {
+export function parseReference(template: Template, where: Where): Written {
   const parts: Template[number][] = [];
   for (const part of template) {
     const next = typeof part === 'object' && part.value !== undefined ? textOf(part.value) : part;

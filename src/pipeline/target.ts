@@ -6,7 +6,7 @@ import type { Draft, DraftCondition, DraftDimension } from './draft.js';
 import { compileKeeping } from './keeping.js';
 import type { Condition, Dimension, Gather, Input, OwnDimension, Reference, Target } from './model.js';
 import { compileRecipe } from './recipe.js';
-import { constantText, link, type Written } from './references.js';
+import { link, type Written } from './references.js';
 import { compileResources } from './resources.js';
 import type { RuleFinder } from './rule-files.js';
 import { compileSurroundings } from './surroundings.js';
@@ -100,8 +100,6 @@ function input(name: string, written: readonly Written[], linked: Linker, namesO
   };
 }
 
-function condition({ wanted, from, field }: DraftCondition, linked: Linker): Condition {
-  const isFile =
-    from.targetName !== undefined || field.length > 0 || /\.json$/.test(constantText(from.path) ?? '');
+function condition({ wanted, from, isFile, field }: DraftCondition, linked: Linker): Condition {
   return { wanted, where: from.where, test: isFile ? { file: linked(from), field } : { value: from.path } };
 }

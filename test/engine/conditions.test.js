@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { truthOf } from '../../dist/src/engine/truth.js';
+import { truthOf } from '../../dist/src/pipeline/truth.js';
 import { Project } from '../rig.js';
 
 const all = (values, truth) => {
@@ -19,7 +19,7 @@ test('what means true, a number and a name are true', () => {
     'on Y t TRUE yes 1 -1 0.5 1e-400 inf data/a.csv no/such.txt false_positives.csv nancy 007'.split(' '),
     true,
   );
-  all(['No Country for Old Men', '--lr=0', [0], ['no'], { a: 0 }, 2, true], true);
+  all(['No Country for Old Men', '--lr=0', '--shuffle false', [0], ['no'], { a: 0 }, 2, true], true);
 });
 
 test('what may well mean false is neither', () => {
@@ -84,14 +84,39 @@ test('a condition that names several files is refused', async (t) => {
   assert.match(await project.refusal([], 1), /names 2 files, such as d\/a and d\/b/);
 });
 
-test('text around a value is refused, as it would always be true', async (t) => {
+test('text that is no word for true or false names a file', async (t) => {
   const project = new Project(t, {
     'flags/a.json': 'false',
-    'pipeline.yaml':
-      'targets:\n  t: { each: { x: [a] }, if: "flags/@{each.x}.json", run: "echo @{each.x}" }\n',
+    'flags/b.json': 'true',
+    'go.txt': 'no\n',
+    'pipeline.yaml': `targets:
+  t: { each: { x: [a, b] }, if: "flags/@{each.x}.json", run: "echo @{each.x}" }
+  plain: { if: go.txt, run: "echo plain" }
+  absent: { if: "READY?", run: "echo absent" }
+  number: { if: "1", run: "echo number" }
+`,
   });
-  assert.match(
-    await project.refusal([], 1),
-    /is the text "flags\/a\.json", which would be true for every item/,
-  );
+  assert.deepEqual((await project.build()).ran, ['number', 't:b']);
+  assert.match(await project.write({ 'pipeline.yaml': BY_FILE('vars.go') }).refusal([], 1), /vars\.go/);
+});
+
+test('a variable that holds a list is true unless the list is empty', async (t) => {
+  const project = new Project(t, {
+    'pipeline.yaml': `vars: { none: [], seeds: [0, 1], list: r.txt }
+targets:
+  a: { if: "@{vars.none}", run: "echo a" }
+  b: { if: "@{vars.seeds}", run: "echo b" }
+  c: { unless: "@{vars.none}", run: "echo c" }
+  d: { if: "@{vars.list}", run: "echo d" }
+`,
+  });
+  assert.deepEqual((await project.build()).ran, ['b', 'c', 'd']);
+});
+
+test('an operator is refused before anything runs', async (t) => {
+  const project = new Project(t);
+  for (const text of ['!@{vars.a}', 'not @{vars.a}', '@{vars.a} == 1', '@{vars.a}>1', 'm.json#loss < 1']) {
+    project.write({ 'pipeline.yaml': `vars: { a: 1 }\n${BY_FILE(text)}` });
+    assert.match(await project.refusal(), /pipeline\.yaml:3:\d+: a condition cannot compare/);
+  }
 });

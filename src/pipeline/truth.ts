@@ -1,7 +1,7 @@
 // Whether a value is true or false, as `if` and `unless` read it.
 
-import { isList, isRecord } from '../pipeline/document.js';
-import type { Value } from '../pipeline/rule.js';
+import { isList, isRecord } from './document.js';
+import type { Value } from './rule.js';
 
 const words = (list: string): ReadonlySet<string> => new Set(list.split(/\s+/));
 
@@ -14,7 +14,7 @@ const ZERO = /^[-+]?(0+([.,]0*)?|[.,]0+)(e[-+]?\d+)?%?$/;
 const DOUBTFUL = words(`
   skip skipped disable disabled inactive exclude excluded ignore ignored omit omitted drop dropped
   never nope not nothing fail failed failure error invalid rejected cancelled canceled
-  missing empty blank absent unknown unset pending todo tbd maybe n.a n.a. fasle flase fales
+  missing empty blank absent unknown unset pending todo tbd maybe n.a n.a.
   nein falsch non faux falso não nao nee onwaar nej nei falsk falskt epätosi nie fałsz nepravda hamis hayır yanlış
   нет ложь ні 否 假 不 无 いいえ 偽 아니오 아니요 거짓 ✗ ✘ ❌ ☐ ☒`);
 const DOUBTFUL_FORMS = [
@@ -28,7 +28,7 @@ const DOUBTFUL_FORMS = [
   // An expression, which is never evaluated.
   /[=!]=|\s([<>]=?|&&|\|\|)\s/,
 ];
-/** Longer text is a message or a list, which counts by being there. */
+/** Longer text is a message or a list, which counts by being there. So do a command's options. */
 const LONGEST_FLAG = 200;
 
 /** Text that is no known word is true, because it is not empty. Undefined for what may well mean false. */
@@ -40,7 +40,7 @@ export function truthOf(value: Value): boolean | undefined {
   const known = truthOfWord(value);
   if (known !== undefined) return known;
   const text = plain(value);
-  if (text.length > LONGEST_FLAG) return true;
+  if (text.length > LONGEST_FLAG || /^--?[a-z]/.test(text)) return true;
   // Without quotes, a full stop or a remark: `'no'`, `No.`, `off # for now`, `0 (too slow)`.
   const bare = text.replace(/^['"‘“]+|(['"’”.!,;]+|\s+(#|\/\/|\(|- ).*|[,;]\s.*|[\r\n].*)$/gs, '').trim();
   const mayBeFalse =
