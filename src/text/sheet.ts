@@ -129,7 +129,7 @@ function checkNoOtherHeader({ file, key, rows, columns, record }: SheetRows): vo
 function checkNoMarkedNotes({ file, rows, columns }: SheetRows): void {
   const note = rows.find((row) => {
     const [first = ''] = row.cells;
-    if (file.isQuoted(row, 0)) return /^#+\s/.test(first) && widthOf(row) === 1 && columns.length > 1;
+    if (file.isQuoted(row, 0)) return /^#.*\s/.test(first) && widthOf(row) === 1 && columns.length > 1;
     return /^\/\/\s/.test(first) || row.cells.every((cell) => /^(:?[-=*_]{3,}:?)?$/.test(cell));
   });
   if (note)
