@@ -34,7 +34,7 @@ const LONGEST_MESSAGE = 2000;
 
 export const find = defineRule<Settings>({
   description: 'Lists the errors that notebooks were saved with',
-  revision: 1,
+  revision: 2,
   settings: {
     repository: { description: 'The address of a git repository whose notebooks are read.', type: 'string' },
     megabytes: {

@@ -40,7 +40,7 @@ const LARGEST_TABLE = 500 * 1024 * 1024;
 
 export const grade = defineRule<Settings>({
   description: 'Checks the submission that a notebook wrote, and scores it',
-  revision: 1,
+  revision: 2,
   data: [COMPETITIONS_FILE],
   settings: {
     competition: {

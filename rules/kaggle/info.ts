@@ -1,6 +1,6 @@
 // What is on record about each notebook: a file like the study's own, as JSON or CSV.
 
-import { type InputFile, parseTable, type Value } from '../../src/index.js';
+import { decodeText, type InputFile, parseTable, type Value } from '../../src/index.js';
 import { isJson, type Json } from '../notebook/document.js';
 import { isoDate } from '../outside/dates.js';
 import { asFlag, asText, reading } from '../outside/values.js';
@@ -21,9 +21,8 @@ export interface Info {
 /** By the notebook's file name, with its accents composed. */
 export function readInfo(file: InputFile): Promise<Map<string, Info>> {
   return reading(file, async () => {
-    const entries = /\.json$/i.test(file.name)
-      ? jsonEntries(await file.text())
-      : csvEntries(await file.bytes());
+    const bytes = await file.bytes();
+    const entries = /\.json$/i.test(file.name) ? jsonEntries(decodeText(bytes)) : csvEntries(bytes);
     const infos = new Map<string, Info>();
     for (const [written, fields] of entries) {
       const name = written.normalize();

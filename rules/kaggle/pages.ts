@@ -1,6 +1,6 @@
 // Kaggle's pages as the study saved them: a version's code in html/, and its main page in meta_html/.
 
-import { decodeLossy, defineRule } from '../../src/index.js';
+import { decodeText, defineRule } from '../../src/index.js';
 import { type Cell, writeNotebook } from '../notebook/document.js';
 import { writeJson } from '../notebook/records.js';
 import { attribute, classesOf, type Element, elementsOf, textsIn, within } from '../outside/html.js';
@@ -48,7 +48,7 @@ export const pages = defineRule<Settings>({
       if (file.size > LARGEST_PAGE)
         throw new Error(`${file.name} is larger than 200 MiB, the limit for a page`);
       const name = `${competition}_${stem}.ipynb`;
-      const elements = await reading(file, async () => elementsOf(decodeLossy(await file.bytes())));
+      const elements = await reading(file, async () => elementsOf(decodeText(await file.bytes())));
       const cells = kind === 'html' ? cellsIn(elements) : [];
       if (kind !== 'html') infos[name] = infoIn(elements);
       else if (cells.length === 0) empty.push(`${competition}_${stem}\n`);

@@ -68,7 +68,7 @@ export function readReleases(file: InputFile): Promise<DateSource> {
     const releases = new Map<string, Dated[]>();
     for (const [index, cells] of table.rows.entries()) {
       const cell = (column: number): string => cells[column]?.trim() ?? '';
-      if (!/^[A-Za-z0-9][\w.-]*$/.test(cell(name)) || !/^[\w.!+-]+$/.test(cell(version)))
+      if (!/^[a-z0-9]([\w.-]*[a-z0-9])?$/i.test(cell(name)) || !/^[\w.!+-]+$/.test(cell(version)))
         throw new Error(
           `row ${index + 1} has "${cell(name)}" and "${cell(version)}", which are not a package's name and version`,
         );

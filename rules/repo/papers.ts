@@ -22,7 +22,7 @@ const NO_FOLDER = '.cmbuild-no-folder';
 
 export const papers = defineRule<{ sources: string | readonly string[] }>({
   description: 'Lists the repositories to score',
-  revision: 1,
+  revision: 2,
   settings: {
     sources: {
       description: 'Git addresses and folders to score.',

@@ -26,7 +26,7 @@ const COLUMNS = [
 
 export const scores = defineRule<Step['settings']>({
   description: 'Scores repositories, by the default scoring and the published one',
-  revision: 1,
+  revision: 2,
   data: [CHECKLIST_FILE],
   settings: {
     scoring: {

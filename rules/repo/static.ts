@@ -8,7 +8,7 @@ import { ARCHIVE, readSnapshot, repositoryIn } from './snapshot.js';
 
 export const inspect = defineRule<{ today?: string }>({
   description: "Goes through the checklist, with each item's evidence or the change that would earn it",
-  revision: 1,
+  revision: 2,
   data: [CHECKLIST_FILE],
   settings: {
     today: {

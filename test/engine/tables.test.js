@@ -3,6 +3,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { readNotebook } from '../../dist/rules/notebook/document.js';
+import { readReleases } from '../../dist/rules/python/release-dates.js';
 import { decodePython } from '../../dist/rules/python/source-encoding.js';
 import { listedIn } from '../../dist/rules/repo/papers.js';
 import { decodeLossy, decodeText, parseSheet, parseTable } from '../../dist/src/index.js';
@@ -90,6 +91,7 @@ const REFUSED = {
   'a footer with a comma': ['id,v,w\na,1,2\nMade by Ann, 2024\n', /line 3 .* could be a note/],
   'a heading between rows': ['id,v\na,1\nControls\nb,2\n', /line 3 .* could be a note.*2 cells/],
   'a note that a spreadsheet quoted': ['id,v\na,1\n"# second, late",\nb,2\n', /line 3 .* looks like a note/],
+  'such a note with no space after #': ['id\tv\n"#Mice, 2009"\t\na\t1\n', /line 2 .* looks like a note/],
   'a row behind //': ['id,v\na,1\n// b,2\n', /line 3 .* looks like a note/],
   'a line of dashes': ['| id | v |\n|---|:---:|\n| a | 1 |\n', /line 2 .* looks like a note/],
   'rows that are wider than a header of one column': ['id\na,1\nb,2\n', /line 2 \(a,1\) has 2 cells/],
@@ -147,6 +149,11 @@ test('a list of papers is a sheet', async () => {
     ['https://h/a', 'https://h/c'],
   );
   await assert.rejects(listed('id,url\na,https://h/a\n#1,https://h/b\n'), /cannot read p\.csv: line 3/);
+});
+
+test('a release whose package ends in a full stop is refused', async () => {
+  const bytes = async () => Buffer.from('package,version,date\nnumpy.,1.9.2,2015-03-01\n');
+  await assert.rejects(readReleases({ name: 'r.csv', bytes }), /row 1 has "numpy\."/);
 });
 
 const ROWS = (from, id = 'id') =>

@@ -145,4 +145,6 @@ test('saved pages give their code exactly, and their date, score and run time', 
     'leaf_ada_first_v1_C1.ipynb': { date: '2019-03-05', reported_score: -0.25, run_time: 3723 },
   });
   assert.equal(project.read('outputs/p/failed_kernels.txt'), 'leaf_ada_blank_v1_C1\n');
+  project.write({ 'pages/leaf/html/ada_blank_v1_C1.html': Buffer.from(block('"é"'), 'latin1') });
+  assert.match(await project.refusal([], 1), /ada_blank_v1_C1\.html: line 1 is not UTF-8 text/);
 });
