@@ -9,6 +9,7 @@ const python: Pack = {
   },
   environments: { python: async () => (await import('./python/environment.js')).pythonEnvironment },
   active: async () => (await import('./python/active.js')).findActive,
+  packages: async () => (await import('./python/installed.js')).installedPackages,
   checks: async () => (await import('./python/checks.js')).checks,
 };
 

@@ -11,6 +11,7 @@ export type {
   CommandCall,
   EnvironmentKind,
   Pack,
+  PackageLister,
   PackCommand,
   Starter,
   Template,

@@ -7,7 +7,7 @@ import { canonicalName } from './packages.js';
 
 type Look = Parameters<ActiveFinder>[0];
 
-const DISTRIBUTION = /^([\w.]+)-([^-]+?)(?:-py[\d.]+.*)?\.(?:dist-info|egg-info|egg)$/;
+export const DISTRIBUTION = /^([\w.]+)-([^-]+?)(?:-py[\d.]+.*)?\.(?:dist-info|egg-info|egg)$/;
 /** In a project's top folder, these are not its package. */
 const BESIDE_A_PACKAGE =
   /^(tests?|docs?|examples?|scripts|benchmarks|notebooks|build|setup\.py|conftest\.py)$/;
@@ -58,7 +58,7 @@ export const findActive: ActiveFinder = (look) => {
 };
 
 /** One that did not come from an index can change and keep its version. */
-function describe(look: Look, info: string, name: string, version: string | undefined): string {
+export function describe(look: Look, info: string, name: string, version: string | undefined): string {
   const origin = look.text(`${info}/direct_url.json`);
   if (origin === undefined) return `${name}==${version}`;
   // Its version may be made from the commit, and its sources are in the key anyway.
@@ -70,7 +70,7 @@ function describe(look: Look, info: string, name: string, version: string | unde
 }
 
 /** What one file in site-packages puts within reach of `import`. */
-function sourcesNamedBy(look: Look, folder: string, name: string): string[] {
+export function sourcesNamedBy(look: Look, folder: string, name: string): string[] {
   if (/^__editable__.*_finder\.py$/.test(name)) {
     const mapping = /^MAPPING\b[^=\n]*= *(\{.*\})/m.exec(look.text(`${folder}/${name}`) ?? '')?.[1] ?? '';
     return [...mapping.matchAll(/: *(['"])(.*?)\1/g)].flatMap(([, , path = '']) =>

@@ -91,6 +91,7 @@ export function buildOptions({ words, flags }: Arguments): BuildOptions {
     offline: flags.offline,
     unsandboxed: flags.unsandboxed,
     accept: flags.accept,
+    acceptFrom: flags.accept ? flags.from : undefined,
     remote: flags.remote,
     readOnly: flags['read-only'],
     requireCache: flags['require-cache'],

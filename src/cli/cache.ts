@@ -35,7 +35,7 @@ async function stats(args: Arguments): Promise<number> {
     ['size', formatSize(rest.bytes)],
     [
       'holds',
-      `${plural(rest.results, 'result')}, ${plural(rest.files, 'file')}, ${plural(rest.environments, 'environment')}`,
+      `${plural(rest.results, 'result')}, ${plural(rest.files, 'file')}, ${plural(rest.environments, 'environment')}, ${plural(rest.checkpoints, 'checkpoint')}`,
     ],
     ['work held', hours(hoursHeld)],
     ['saved', `${hours(hoursSaved)}, by ${plural(rest.restores, 'restore')}`],
@@ -82,7 +82,7 @@ async function gc(args: Arguments): Promise<number> {
     maxSeconds,
     dryRun,
   });
-  const what = `${plural(removed.results, 'result')}, ${plural(removed.files, 'file')} and ${plural(removed.environments, 'environment')}`;
+  const what = `${plural(removed.results, 'result')}, ${plural(removed.files, 'file')}, ${plural(removed.environments, 'environment')} and ${plural(removed.checkpoints, 'checkpoint')}`;
   const over =
     maxBytes !== undefined && remainingBytes > maxBytes ? ', which the pipeline or a running build uses' : '';
   if (args.flags.json)

@@ -4,7 +4,7 @@ import { basename, relative } from 'node:path';
 import { PipelineError } from '../errors.js';
 import { leavesFolder } from '../pipeline/glob.js';
 import type { Where } from '../pipeline/model.js';
-import { type ActiveEnvironment, type ActiveFinder, loadPacks } from '../pipeline/pack.js';
+import { type ActiveEnvironment, type Look, loadPacks } from '../pipeline/pack.js';
 import { digestOf } from '../store/digest.js';
 import { decodeLossy } from '../text/decode.js';
 import { bytewise } from '../text/order.js';
@@ -20,8 +20,8 @@ export interface Active {
   readonly found: ActiveEnvironment | undefined;
 }
 
-export async function findActive({ sources, project }: Build): Promise<Active | undefined> {
-  const look: Parameters<ActiveFinder>[0] = {
+export function lookThrough({ sources }: Build): Look {
+  return {
     variable: (name) => sources.variable(name) || undefined,
     names: (folder) =>
       sources
@@ -31,6 +31,11 @@ export async function findActive({ sources, project }: Build): Promise<Active | 
     kind: (path) => sources.look(path).kind,
     text: (path) => (sources.look(path).kind === 'file' ? decodeLossy(sources.read(path)) : undefined),
   };
+}
+
+export async function findActive(build: Build): Promise<Active | undefined> {
+  const { project } = build;
+  const look = lookThrough(build);
   for (const pack of await loadPacks()) {
     const found = (await pack.active?.())?.(look);
     if (!found) continue;

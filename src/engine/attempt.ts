@@ -4,6 +4,7 @@ import { appendFileSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { relative } from 'node:path';
 import { Fault, isFault, messageOf } from '../errors.js';
 import { BudgetSpent } from '../llm/models.js';
+import { matcher } from '../pipeline/glob.js';
 import type { Gpu } from '../runtime/gpus.js';
 import { runsOneProgram } from '../runtime/shells.js';
 import { BatchJob } from '../runtime/slurm/batch-job.js';
@@ -11,17 +12,20 @@ import { Displaced } from '../runtime/slurm/request.js';
 import { putBytes } from '../store/blobs.js';
 import { makeFolder, removeFile } from '../store/files.js';
 import type { Supplier } from '../store/outputs.js';
-import { type Result, writeResult } from '../store/results.js';
+import type { Marks, Result } from '../store/results.js';
 import { statIfAny } from '../store/signature.js';
+import { SourceChanged } from '../store/sources.js';
 import { findOutputs, storeOutputs } from './collect.js';
+import { keepCode } from './edits.js';
 import { type Job, type Planner, treesOf } from './job.js';
 import { LastingFolder } from './lasting-folder.js';
 import { readLog } from './logs.js';
 import { runCommand } from './run-command.js';
 import { readSecrets } from './secrets.js';
 import type { Site } from './site.js';
-import { filesOf, SourceChanged } from './stage.js';
+import { filesOf } from './stage.js';
 import { idOf, type Outcome } from './step.js';
+import { ToolUse } from './tool-use.js';
 
 type Install = (result: Result, supply: Supplier) => Promise<Outcome | undefined>;
 type Work = Pick<Result, 'marks' | 'seconds' | 'answers' | 'gpus' | 'cost'>;
@@ -29,19 +33,27 @@ type Work = Pick<Result, 'marks' | 'seconds' | 'answers' | 'gpus' | 'cost'>;
 /** How often a cluster may take a job away before the step fails. These are not among its `retries`. */
 const DISPLACEMENTS = 10;
 
+export interface Occasion {
+  readonly gpus: readonly Gpu[];
+  /** It starts from nothing, whatever checkpoint there is. */
+  readonly forced: boolean;
+  /** Its key has a result, which this one is to replace. */
+  readonly replaces: boolean;
+  /** What is known of the step's last result. */
+  readonly earlier: Marks | undefined;
+  readonly install: Install;
+}
+
 /** Runs the job, again after a failure if its target has `retries`. */
-export async function attempt(
-  job: Job,
-  planner: Planner,
-  gpus: readonly Gpu[],
-  install: Install,
-): Promise<Outcome> {
+export async function attempt(job: Job, planner: Planner, occasion: Occasion): Promise<Outcome> {
+  const { gpus, forced } = occasion;
   const { build } = planner;
   const { target } = job.step;
   const id = idOf(job.step);
   const surroundings = await prepare(job, planner);
+  const checkData = await build.dataSets.guard(job);
   const lasts = target.runtime === 'slurm' || target.checkpoints.length > 0;
-  const lasting = lasts ? new LastingFolder(build.project, job.key, target.checkpoints) : undefined;
+  const lasting = lasts ? new LastingFolder(build, job) : undefined;
   let pickingUp = target.runtime === 'slurm' && !!lasting && new BatchJob(lasting.home).ticket !== undefined;
 
   const live = build.logs.livePath(build.local.scratch, id);
@@ -49,6 +61,7 @@ export async function attempt(
   // A whole script is more likely than one program to leave something behind that still writes.
   const tidy = !lasting && typeof job.work === 'string' && runsOneProgram(job.work);
   if (lasting) {
+    if (forced && !pickingUp) lasting.remove();
     makeFolder(lasting.home);
     if (!pickingUp) removeFile(log);
     symlinkSync(log, live);
@@ -56,6 +69,7 @@ export async function attempt(
   try {
     for (let tries = 1, displaced = 0; ; pickingUp = false) {
       const began = performance.now();
+      const tools = new ToolUse(job, build, surroundings.activation?.path ?? []);
       const site: Site = {
         ...surroundings,
         build,
@@ -64,18 +78,30 @@ export async function attempt(
         log,
         env: job.env,
         gpus,
+        tools,
       };
       let finished = false;
       try {
         if (!lasting) mkdirSync(site.folder);
-        else if (!pickingUp && lasting.reset())
+        else if (!pickingUp && (await lasting.reset()))
           appendFileSync(log, 'cmbuild: it starts with the checkpoint of an earlier attempt\n');
+        const inode = statIfAny(site.folder)?.ino;
         const work: Work =
           typeof job.work === 'string'
             ? await runCommand(job, job.work, site, pickingUp)
             : await (await import('./run-rule.js')).runRule(job, job.work, site, planner.environments);
+        if (statIfAny(site.folder)?.ino !== inode || !build.isLocked())
+          throw new Fault('its folder in cache/ was deleted while it ran, so its outputs may be incomplete');
         finished = true;
-        const outcome = await commit(job, site, work, install);
+        checkData();
+        const host = tools.finish(occasion.earlier?.host);
+        const hasTools = typeof job.work === 'string' || Object.keys(host.tools).length > 0;
+        const marks = {
+          ...work.marks,
+          ...(hasTools && { host }),
+          ...(job.data.length > 0 && { data: build.dataSets.timesOf(job) }),
+        };
+        const outcome = await commit(job, site, { ...work, marks }, occasion);
         lasting?.remove();
         return outcome;
       } catch (error) {
@@ -114,7 +140,10 @@ async function prepare(
   const links = target.versioned.map(({ name }) => job.inputs[name]?.linked ?? '');
   // A cluster's data need not be mounted where cmbuild runs.
   const absent = target.runtime === 'slurm' ? undefined : links.find((path) => !statIfAny(path));
-  if (absent !== undefined) throw new Fault(`it has to run, and its data is not at ${absent}`);
+  if (absent !== undefined)
+    throw new Fault(
+      `it has to run, and its data is not at ${absent}\nTo restore its result without the data, run \`cmbuild lock\` where the data is, and share cmbuild.lock.`,
+    );
   const secrets = readSecrets(build.project, target.secrets);
   const unset = target.secrets.find((name) => !name.includes('*') && !(name in secrets));
   if (unset !== undefined)
@@ -131,16 +160,15 @@ async function commit(
   job: Job,
   { build, folder, log, secrets, gpus }: Site,
   work: Work,
-  install: Install,
+  { install, replaces }: Occasion,
 ): Promise<Outcome> {
   const { store } = build;
-  for (const { name } of job.step.target.versioned) rmSync(`${folder}/in/${name}`, { force: true });
   const names = work.gpus ?? gpus.flatMap(({ name }) => name ?? []);
   const left = await findOutputs(job, folder);
   const files = await storeOutputs(store, folder, left);
   const text = readLog(log, Object.values(secrets));
   for (const listing of treesOf(job).values()) putBytes(store, listing);
-  const result: Result = {
+  const made: Result = {
     fingerprint: job.fingerprint,
     files,
     marks: work.marks,
@@ -151,9 +179,12 @@ async function commit(
     answers: work.answers,
     cost: work.cost,
     gpus: names.length > 0 ? names : undefined,
+    set: build.options.set ?? [],
   };
-  writeResult(store, job.key, result);
-  build.sharing.send(job.key, result);
+  const result = build.results.put(job, made, replaces);
+  // Until `cmbuild lock` names it, it must not take the locked one's place in the remote cache.
+  if (!build.locked.differs(job.key, files)) build.sharing.send(job.key, result);
+  if (build.writesOutputs) keepCode(job, build);
   const outcome = await install(result, async ({ path }) =>
     left.get(path)?.movable ? `${folder}/${path}` : undefined,
   );
@@ -173,11 +204,7 @@ function failure(
   const hidden = Object.values(secrets).filter((secret) => secret !== '');
   let reason = hidden.reduce((text, secret) => text.replaceAll(secret, '***'), messageOf(error));
   try {
-    rmSync(`${folder}/in`, { recursive: true, force: true });
-    const outputs = job.out.map((output) => output.pattern);
-    for (const { path } of filesOf(job))
-      if (!path.endsWith('/') && !path.startsWith('in/') && !outputs.includes(path))
-        rmSync(`${folder}/${path}`, { force: true });
+    removeInputs(job, folder);
     if (finished)
       reason += `\nThe files that it wrote are kept in ${relative(process.cwd(), build.logs.failureFolder(id))}/work`;
     return {
@@ -189,5 +216,18 @@ function failure(
     };
   } catch {
     return { status: 'failed', reason, key: job.key, seconds };
+  }
+}
+
+/** Those that may be outputs too stay. */
+function removeInputs(job: Job, folder: string): void {
+  const outputs = job.out.map(({ pattern }) => (pattern === '' ? () => true : matcher(pattern)));
+  try {
+    rmSync(`${folder}/in`, { recursive: true, force: true });
+    for (const { path } of filesOf(job))
+      if (!path.endsWith('/') && !path.startsWith('in/') && !outputs.some((matches) => matches(path)))
+        rmSync(`${folder}/${path}`, { force: true });
+  } catch {
+    // This only saves space. A folder that the step made read-only is kept as it is.
   }
 }

@@ -2,11 +2,11 @@
 
 import { existsSync } from 'node:fs';
 import { Fault, messageOf, PipelineError } from '../errors.js';
-import { BatchJob } from '../runtime/slurm/batch-job.js';
-import { namesIn, removeTree } from '../store/files.js';
+import { LockFile } from '../lock/lock-file.js';
 import { locateProject, pipelineName } from '../store/project.js';
+import { contentOf, displacedName, readResult } from '../store/results.js';
 import { Rows } from '../store/rows.js';
-import { statIfAny } from '../store/signature.js';
+import { Sources } from '../store/sources.js';
 import { Store } from '../store/store.js';
 import {
   checkStore,
@@ -17,18 +17,27 @@ import {
   storeStats,
 } from '../store/upkeep.js';
 import { survey } from './inspect.js';
+import { checkpointsIn } from './lasting-folder.js';
+import { filesIn } from './locked-results.js';
 import type { BuildOptions } from './request.js';
 
 export function cacheStats(options: BuildOptions): StoreStats {
-  return storeStats(new Store(locateProject(options).store, false));
+  const project = locateProject(options);
+  return storeStats(
+    new Store(project.store, false),
+    checkpointsIn(project, () => true),
+  );
 }
 
 export function cacheCheck(options: BuildOptions, repair: boolean): ReturnType<typeof checkStore> {
   return checkStore(new Store(locateProject(options).store, false), repair);
 }
 
-/** Keeps what is in outputs/, and what a build of any target would use now. */
-export async function cacheGc(options: BuildOptions, request: Omit<GcRequest, 'keep'>): Promise<GcReport> {
+/** Keeps what is in outputs/, what the lock names, and what a build of any target would use now. */
+export async function cacheGc(
+  options: BuildOptions,
+  request: Omit<GcRequest, 'keep' | 'checkpoints'>,
+): Promise<GcReport> {
   const project = locateProject(options);
   const store = new Store(project.store, true);
   try {
@@ -43,14 +52,10 @@ export async function cacheGc(options: BuildOptions, request: Omit<GcRequest, 'k
     for (const target of rows.targets()) {
       for (const item of rows.items(target)) keep.add(rows.get(target, item)?.key ?? '');
     }
-    // A checkpoint is of use only to a key that the pipeline still has, and a job may still be running.
-    for (const key of request.dryRun ? [] : namesIn(project.work)) {
-      const home = `${project.work}/${key}`;
-      const idle = Date.now() - (statIfAny(home)?.mtimeMs ?? 0) > (request.maxSeconds ?? Infinity) * 1000;
-      const unused = /^[0-9a-f]{64}$/.test(key) && !keep.has(key) && !new BatchJob(home).ticket;
-      if (idle && unused && store.owner.claim(key)) removeTree(home);
-    }
-    return collectGarbage(store, { ...request, keep });
+    for (const step of Object.values(new LockFile(new Sources(project)).read()?.steps ?? {}))
+      keep.add(step.key).add(displacedName(step.key, contentOf(filesIn(step))));
+    const checkpoints = checkpointsIn(project, (key) => keep.has(key) && !readResult(store, key));
+    return collectGarbage(store, { ...request, keep, checkpoints });
   } catch (error) {
     if (!(error instanceof PipelineError)) throw new Fault(messageOf(error), { cause: error });
     throw new PipelineError([

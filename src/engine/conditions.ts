@@ -3,7 +3,7 @@
 import type { Target } from '../pipeline/model.js';
 import type { Build } from './context.js';
 import { evaluate } from './evaluate-condition.js';
-import { type Group, idOf, type Outcome, type Step, UNLISTED } from './step.js';
+import { type Group, hasCopies, idOf, type Outcome, type Step, UNLISTED } from './step.js';
 
 /** The outcome of a step that cannot or need not go ahead; undefined for one that does. */
 export function hindrance(step: Step, build: Build): Outcome | undefined {
@@ -15,14 +15,19 @@ export function hindrance(step: Step, build: Build): Outcome | undefined {
     else if (needs(target, parent.target))
       return { status: 'omitted', reason: `${idOf(parent)} was omitted` };
   }
-  for (const condition of step.item === UNLISTED ? [] : target.conditions) {
+  for (const group of step.groups.slice(target.gathers.length)) {
+    const writer = lackingIn(group, hasCopies);
+    if (writer) lacking = worse(lacking, writer);
+  }
+  const mayLackCopies = lacking && target.after.length > 0;
+  for (const condition of step.item === UNLISTED || mayLackCopies ? [] : target.conditions) {
     const holds = evaluate(condition, step, build);
     if (holds === !condition.wanted) {
       return { status: 'omitted', reason: condition.wanted ? '`if` does not hold' : '`unless` holds' };
     }
   }
-  for (const group of step.groups) {
-    const member = lackingIn(group, target.partial);
+  for (const group of step.groups.slice(0, target.gathers.length)) {
+    const member = lackingIn(group, (each) => canBeGathered(each, target.partial));
     if (member) lacking = worse(lacking, member);
   }
   if (!lacking) return undefined;
@@ -53,16 +58,18 @@ function needs(target: Target, parent: Target): boolean {
   return !!isEnvironment || references.length === 0 || references.some((reference) => !reference.optional);
 }
 
+function canBeGathered({ outcome }: Step, partial: boolean): boolean {
+  const { files, status, cutShort } = outcome ?? {};
+  return !!files || status === 'omitted' || (partial && status !== 'ran' && !cutShort);
+}
+
 const scanned = new WeakMap<Group, Step | undefined>();
 
-function lackingIn(group: Group, partial: boolean): Step | undefined {
+function lackingIn(group: Group, serves: (member: Step) => boolean): Step | undefined {
   if (!scanned.has(group)) {
     let lacking: Step | undefined;
-    for (const member of group.gap ? [...group.steps, group.gap] : group.steps) {
-      const { files, status } = member.outcome ?? {};
-      if (!files && status !== 'omitted' && (!partial || status === 'ran' || member.outcome?.cutShort))
-        lacking = worse(lacking, member);
-    }
+    for (const member of group.gap ? [...group.steps, group.gap] : group.steps)
+      if (!serves(member)) lacking = worse(lacking, member);
     scanned.set(group, lacking);
   }
   return scanned.get(group);

@@ -1,15 +1,16 @@
 // A full build, from reading the pipeline to writing down what was seen.
 
 import { setMaxListeners } from 'node:events';
+import { existsSync } from 'node:fs';
 import { isFault, messageOf, usageError } from '../errors.js';
 import { loadPipeline } from '../pipeline/load.js';
 import type { Pipeline } from '../pipeline/model.js';
 import type { Remote } from '../remote/remote.js';
 import { locateProject } from '../store/project.js';
 import { addSavings } from '../store/results.js';
-import { Sources } from '../store/sources.js';
+import { SourceChanged, Sources } from '../store/sources.js';
+import type { KeyUnder } from './accept.js';
 import { Build } from './context.js';
-import { placeCopies } from './copies.js';
 import type { Environments } from './environments.js';
 import { outputPath } from './made-files.js';
 import { Plan } from './plan.js';
@@ -31,6 +32,14 @@ export interface Conducted {
   readonly goals: ReadonlySet<Step>;
 }
 
+interface Passed extends Conducted {
+  /** A source or a copy changed under it, or a result that it had left in the remote cache is not there. */
+  readonly again: boolean;
+  readonly missedAny: boolean;
+}
+
+const MOST_PASSES = 4;
+
 /** What a command adds to a plain build. */
 export interface Intent {
   readonly loaded?: Pipeline;
@@ -38,11 +47,11 @@ export interface Intent {
   /** One that the caller has opened, and will close. */
   readonly remote?: Remote | undefined;
   readonly adoptFrom?: string;
-  /** Nothing is copied into the project, and the lock says which environment is active. */
+  /** No result, output or copy changes, and the lock says which environment is active. */
   readonly verifying?: boolean;
   isForced?(step: Step): boolean;
   /** Called when every step is done, before the wait for uploads. */
-  share?(build: Build, steps: readonly Step[]): Promise<void>;
+  share?(build: Build, steps: readonly Step[], ok: boolean): Promise<void>;
   /** Called when every step is done, while the build is still open. `ran` has the ids of those that ran. */
   conclude?(built: {
     build: Build;
@@ -68,15 +77,19 @@ export async function conduct(
   const selection = select(pipeline, options.targets, options.shard);
   const remote = intent.remote ?? (await openRemote(pipeline, sources.project, options));
   try {
-    const first = await pass(new Build(pipeline, sources, options, remote), selection, intent, undefined);
-    if (!first.again) return first;
-    // A result that was left in the remote cache is not there after all. This time none is taken on trust.
-    return await pass(
-      new Build(pipeline, sources, options, remote),
-      selection,
-      { ...intent, checked: undefined },
-      first.report,
-    );
+    const earlier: Passed[] = [];
+    for (;;) {
+      const build = new Build(pipeline, sources, options, remote, !!intent.verifying);
+      const passed = await pass(
+        build,
+        selection,
+        earlier.length === 0 ? intent : { ...intent, checked: undefined },
+        earlier,
+      );
+      if (!passed.again) return passed;
+      earlier.push(passed);
+      for (const path of build.changed) sources.forget(path);
+    }
   } finally {
     if (!intent.remote) await remote?.close();
   }
@@ -100,10 +113,15 @@ async function pass(
   build: Build,
   selection: Selection,
   intent: Intent,
-  earlier: BuildReport | undefined,
-): Promise<Conducted & { again: boolean }> {
+  passes: readonly Passed[],
+): Promise<Passed> {
   const { pipeline, sources, options } = build;
-  const { checked, adoptFrom, verifying = false } = intent;
+  const { checked, adoptFrom } = intent;
+  const earlier = passes.at(-1)?.report;
+  const lazy = !passes.some(({ missedAny }) => missedAny);
+  const hadResults = new Set(
+    passes.flatMap(({ steps }) => steps.filter(({ outcome }) => outcome?.files).map(idOf)),
+  );
   const done = new Map(
     earlier?.steps.flatMap((step) =>
       /^(ran|restored)$/.test(step.status) ? [[step.id, step] as const] : [],
@@ -118,15 +136,19 @@ async function pass(
     isGoal: (step) => plan.goals.has(step),
     isForced: (step) => intent.isForced?.(step) ?? (!!options.force && plan.goals.has(step)),
     isSettled: (step) => done.size > 0 && done.get(idOf(step))?.status === 'ran',
-    lazy: !earlier,
-    verifying,
+    hadResult: (step) => hadResults.has(idOf(step)),
+    keyUnder: keysUnder(options),
+    lazy,
     adoptFrom,
     onFailure: (step) => {
       rebuilder.stopped ||= !options.keepGoing && !selection.tolerated.has(step.target);
     },
   });
   const scheduler = new Scheduler({
-    decide: (step) => rebuilder.decide(step),
+    decide: (step) =>
+      step.target.copies.length === 0
+        ? rebuilder.decide(step)
+        : Promise.resolve(rebuilder.decide(step)).then((outcome) => build.copies.place(step, outcome)),
     wanted: (added) => announce(build, added),
     finished: (step, outcome) => {
       const { status, reason, seconds, log } = outcome;
@@ -135,7 +157,8 @@ async function pass(
       counts[told.status]++;
       steps.push(step);
       if (told.status !== 'fresh') reports.push(told);
-      if ((status === 'fresh' || outcome.files) && !options.dryRun) build.logs.clearFailure(() => report.id);
+      if ((status === 'fresh' || outcome.files) && build.writesOutputs)
+        build.logs.clearFailure(() => report.id);
       build.emit({ type: 'finished', target: step.target.name, step: report });
     },
   });
@@ -147,21 +170,29 @@ async function pass(
       // Another build may have finished while this one waited.
       const precedent = checked && isCurrent(checked.snapshot) ? new Precedent(checked) : undefined;
       build.precedent = precedent?.usable ? precedent : undefined;
+      for (const { name } of build.precedent ? selection.slices.keys() : []) build.rows.load(name);
+      await build.tools.load();
       await plan.carryOut();
     } catch (error) {
       // Steps that are running are worth finishing, whatever has gone wrong elsewhere.
       rebuilder.stopped = true;
       await scheduler.idle();
-      if (!build.signal.aborted && !(error instanceof Unavailable)) throw error;
+      if (error instanceof SourceChanged && passes.length + 1 < MOST_PASSES) build.changed.add(error.path);
+      else if (!build.signal.aborted && !(error instanceof Unavailable)) throw error;
     }
     await scheduler.idle();
 
-    if (!build.signal.aborted && !options.dryRun) await intent.share?.(build, steps);
+    for (const path of build.copies.outdated()) build.changed.add(path);
+    // A step that failed is not run again, and the build has failed anyway.
+    const mayRepeat = counts.failed === 0 && passes.length + 1 < MOST_PASSES;
+    const isOver = (): boolean =>
+      !build.signal.aborted && !(build.sharing.missedAny && lazy) && !(build.changed.size > 0 && mayRepeat);
+    const ok = counts.failed + counts.blocked + build.changed.size === 0 && isOver();
+    if (isOver() && !options.dryRun) await intent.share?.(build, steps, ok);
     const uploads = await build.sharing.finish();
-    await noteLateEdits(build);
-    const isOver = (): boolean => !build.signal.aborted && (!build.sharing.missedAny || !!earlier);
-    const ok = counts.failed + counts.blocked === 0 && isOver();
-    const copied = options.dryRun || verifying || !isOver() || (await placeCopies(build, steps));
+    if (build.copies.refusal) throw build.copies.refusal;
+    if (isOver()) await noteDifferences(build, counts.failed === 0, !intent.conclude);
+    if (isOver() && build.writesOutputs) await build.copies.observe();
     if (isOver() && intent.conclude) {
       const ran = new Set(reports.flatMap(({ id, status }) => (status === 'ran' ? id : [])));
       await intent
@@ -182,17 +213,24 @@ async function pass(
       }),
       ...(build.models.usage && { usage: build.models.usage }),
     };
-    const shown = options.dryRun || pipeline.passing || !isOver() ? [] : filesToShow(build, plan.goals);
+    const shown = !build.writesOutputs || pipeline.passing || !isOver() ? [] : filesToShow(build, plan.goals);
     for (const path of shown) build.emit({ type: 'show', path });
     if (!options.dryRun)
       keepRecords(
         build,
         rebuilder,
-        ok && copied && !pipeline.passing && !intent.conclude
+        ok && isRepeatable(build) && !pipeline.passing && !intent.conclude
           ? (paths) => takeSnapshot(build, plan, report, shown, paths)
           : undefined,
       );
-    return { report, pipeline, steps, goals: plan.goals, again: !isOver() && !build.signal.aborted };
+    return {
+      report,
+      pipeline,
+      steps,
+      goals: plan.goals,
+      again: !isOver() && !build.signal.aborted,
+      missedAny: build.sharing.missedAny,
+    };
   } finally {
     build.rows.release();
     sources.release();
@@ -200,16 +238,54 @@ async function pass(
   }
 }
 
-/** A step read a private copy, so its result is right for its key, but no longer for the project. */
-async function noteLateEdits(build: Build): Promise<void> {
-  if (build.signal.aborted) return;
+/** For `--accept`, by a dry run. */
+function keysUnder(options: BuildOptions): KeyUnder {
+  const surveys = new Map<string, Promise<Map<string, string | undefined>>>();
+  return async (set, { step }) => {
+    const name = JSON.stringify([set, step.target.name]);
+    const dry = {
+      ...options,
+      set,
+      accept: false,
+      acceptFrom: undefined,
+      dryRun: true,
+      keepGoing: true,
+      onEvent: undefined,
+    };
+    const survey =
+      surveys.get(name) ??
+      conduct(new Sources(locateProject(options)), dry).then(
+        ({ steps }) => new Map(steps.map((each) => [idOf(each), each.outcome?.key])),
+        // The pipeline no longer takes those values.
+        () => new Map(),
+      );
+    surveys.set(name, survey);
+    return (await survey).get(idOf(step));
+  };
+}
+
+/** Whether the same request is sure to have the same answer while nothing that was looked at changes. */
+function isRepeatable({ copies, results, dataSets }: Build): boolean {
+  return copies.areAsMade && results.unlike.size === 0 && dataSets.isSettled;
+}
+
+async function noteDifferences(build: Build, noneFailed: boolean, isPlain: boolean): Promise<void> {
+  const { sources, changed, results } = build;
+  const some = ([first, ...others]: Iterable<string>): string =>
+    `${first}${others.length > 0 ? ` and ${others.length} more` : ''}`;
+  if (changed.size > 0 && noneFailed)
+    build.notify(`${some(changed)} kept changing, so the build could not see one version. Build again`);
+  // Every step got the same version, so the results are right for their keys, but no longer for the project.
   const edited: string[] = [];
-  for (const path of build.handedOut) if (await build.sources.contentChanged(path)) edited.push(path);
-  if (edited.length === 0) return;
-  const others = edited.length > 1 ? ` and ${edited.length - 1} more` : '';
-  build.notify(
-    `${edited[0]}${others} changed during the build. The results are of the earlier version; build again for the new one`,
-  );
+  for (const path of sources.handedOut) if (await sources.contentChanged(path)) edited.push(path);
+  if (edited.length > 0 && changed.size === 0)
+    build.notify(
+      `${some(edited)} changed during the build. The results are of the earlier version; build again for the new one`,
+    );
+  if (results.unlike.size > 0 && isPlain)
+    build.notify(
+      `the result of ${some(results.unlike)} is not the one in cmbuild.lock, which no cache has. \`cmbuild lock\` takes this one`,
+    );
 }
 
 function announce(build: Build, steps: readonly Step[]): void {
@@ -236,11 +312,14 @@ function keepRecords(
   snapshot: ((journals: readonly string[]) => Snapshot) | undefined,
 ): void {
   try {
+    // Every build writes this first, so without it the index was deleted meanwhile.
+    const isIndexWhole = existsSync(`${build.project.index}/clock`);
     build.sources.close();
     build.turns.save();
     const journals = build.rows.close();
     if (savings.steps > 0 && build.store.writable) addSavings(build.store, savings.steps, savings.seconds);
-    if (snapshot && !build.sources.unsteady) writeSnapshot(build.project, build.options, snapshot(journals));
+    if (snapshot && !build.sources.unsteady && isIndexWhole)
+      writeSnapshot(build.project, build.options, snapshot(journals));
   } catch (error) {
     if (!isFault(error)) throw error;
     build.notify(

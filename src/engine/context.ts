@@ -1,11 +1,11 @@
 // What the parts of one build share.
 
 import { writeFileSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { dirname } from 'node:path';
 import { Fault, isFault, messageOf } from '../errors.js';
 import { Models } from '../llm/models.js';
 import { LockFile } from '../lock/lock-file.js';
-import type { Pipeline } from '../pipeline/model.js';
+import type { Pipeline, Target } from '../pipeline/model.js';
 import type { Remote } from '../remote/remote.js';
 import { Shells } from '../runtime/shells.js';
 import { Slots } from '../runtime/slots.js';
@@ -20,13 +20,19 @@ import type { Sources } from '../store/sources.js';
 import { Store } from '../store/store.js';
 import { Sweeper } from '../store/sweeper.js';
 import { Answers } from './answers.js';
+import { Copies } from './copies.js';
+import { DataSets } from './data-sets.js';
+import { HostTools } from './host-tools.js';
+import { LockedResults } from './locked-results.js';
 import { Logs } from './logs.js';
+import { OwnFolders } from './own-folders.js';
 import type { Precedent } from './precedent.js';
 import { Readers } from './readers.js';
 import type { BuildEvent, BuildOptions } from './request.js';
 import { readSecrets } from './secrets.js';
 import { Sharing } from './sharing.js';
 import { SourceFinder } from './source-finder.js';
+import { StoredResults } from './stored-results.js';
 import { Turns } from './turns.js';
 
 const LOCK = 'project';
@@ -37,7 +43,14 @@ export class Build {
   readonly store: Store;
   readonly rows: Rows;
   readonly outputs: Outputs;
-  readonly finder: SourceFinder;
+  readonly copies: Copies;
+  readonly ownFolders: OwnFolders;
+  readonly locked: LockedResults;
+  readonly results: StoredResults;
+  readonly dataSets: DataSets;
+  readonly tools: HostTools;
+  /** False in a dry run and in a check, which leave outputs/, the index and the copies as they are. */
+  readonly writesOutputs: boolean;
   readonly answers: Answers;
   readonly models: Models;
   readonly logs: Logs;
@@ -48,10 +61,12 @@ export class Build {
   readonly lockFile: LockFile;
   /** For hashing and restoring, which should not wait behind a step that runs for hours. */
   readonly disk = new Slots(4);
-  /** The user's files of which a step was given a copy. */
-  readonly handedOut = new Set<string>();
+  /** The sources that turned out not to be the version that this build has seen. */
+  readonly changed = new Set<string>();
   readonly readers = new Readers();
   precedent: Precedent | undefined;
+  private readonly finders = new Map<Target | undefined, SourceFinder>();
+  private readonly notified = new Set<string>();
   private slurm: Promise<Cluster> | undefined;
   private presence: Owner | undefined;
 
@@ -60,6 +75,8 @@ export class Build {
     readonly sources: Sources,
     readonly options: BuildOptions,
     remote: Remote | undefined,
+    /** It is a check, and changes no result, output or copy. */
+    readonly verifying: boolean,
   ) {
     this.project = sources.project;
     this.signal = options.signal ?? new AbortController().signal;
@@ -67,8 +84,14 @@ export class Build {
     this.store = new Store(this.project.store, !options.dryRun);
     this.rows = new Rows(this.project);
     this.outputs = new Outputs(this.project, (message) => this.notify(message), this.signal);
-    this.finder = new SourceFinder(sources, pipeline);
+    this.writesOutputs = !options.dryRun && !verifying;
+    this.copies = new Copies(this);
+    this.ownFolders = new OwnFolders(this.project, pipeline);
     this.lockFile = new LockFile(sources);
+    this.locked = new LockedResults(this);
+    this.results = new StoredResults(this);
+    this.dataSets = new DataSets(this);
+    this.tools = new HostTools(this);
     this.sharing = new Sharing(remote, this.store, options.dryRun ?? false);
     this.answers = new Answers(this.store, this.lockFile, options, this.signal);
     this.models = new Models({
@@ -93,7 +116,21 @@ export class Build {
     await this.local.acquire(LOCK, this.signal, (pid) =>
       this.notify(`waiting for another build in this project (process ${pid})`),
     );
+    makeFolder(this.project.index);
     this.sources.record();
+  }
+
+  /** False once `cache/` has been deleted under this build. */
+  isLocked(): boolean {
+    return this.local.holds(LOCK);
+  }
+
+  /** Targets that read no copies all see the same files. */
+  finderFor(target: Target | undefined): SourceFinder {
+    const reader = target?.after.length || target?.ownCopies.length ? target : undefined;
+    const finder = this.finders.get(reader) ?? new SourceFinder(this, reader);
+    this.finders.set(reader, finder);
+    return finder;
   }
 
   cluster(): Promise<Cluster> {
@@ -111,8 +148,14 @@ export class Build {
     this.emit({ type: 'notice', message });
   }
 
+  notifyOnce(message: string): void {
+    if (this.notified.size < this.notified.add(message).size) this.notify(message);
+  }
+
   async close(): Promise<void> {
     this.shells.close();
+    this.copies.close();
+    this.dataSets.close();
     (await this.slurm)?.tidy((key) => Date.parse(readResult(this.store, key)?.finished ?? ''));
     await this.sweeper.idle();
     this.store.close();
@@ -121,14 +164,14 @@ export class Build {
 }
 
 /** Makes the project's `cache/` if need be, and takes a place in a folder of it. */
-export function arrive(project: Project, place = project.index): Owner {
+export function arrive(project: Project, place = project.builds): Owner {
   try {
     const folder = dirname(project.index);
     if (makeFolder(folder)) writeFileSync(`${folder}/.gitignore`, '*\n');
     return new Owner(place);
   } catch (error) {
     if (!isFault(error)) throw error;
-    throw new Fault(`cannot write the project's ${basename(place)} at ${place}: ${messageOf(error)}`, {
+    throw new Fault(`cannot write to the project's folder ${place}: ${messageOf(error)}`, {
       cause: error,
     });
   }

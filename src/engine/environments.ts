@@ -179,15 +179,16 @@ export class Environments {
     const name = canonicalJson(declaration);
     const known = this.locks.get(name);
     if (known) return known;
+    const finder = this.build.finderFor(undefined);
     const filled = { ...declaration };
     for (const field of kind.fileFields) {
       const path = declaration[field];
       if (typeof path !== 'string') continue;
-      const { base, names } = this.build.finder.find(path, [], where);
-      if (names.length === 0) throw this.build.finder.nothingAt(path, where);
+      const { base, names } = finder.find(path, [], where);
+      if (names.length === 0) throw finder.nothingAt(path, where);
       filled[field] = names
         .map((file) => join(base, file))
-        .map((file) => decodeProjectFile(this.build.sources.read(file), file, where))
+        .map((file) => decodeProjectFile(finder.read(file), file, where))
         .join('\n');
     }
     const locking = this.inWorkspace('lock the environment', (workspace) => kind.lock(filled, workspace));
@@ -253,6 +254,7 @@ export class Environments {
       secrets: {},
       gpus: [],
       links: [],
+      tools: undefined,
     };
     const workspace = new StepWorkspace(site, build.signal);
     try {

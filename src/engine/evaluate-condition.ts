@@ -45,7 +45,7 @@ export function evaluate({ test, where }: Condition, step: Step, build: Build): 
   const { file, field } = test;
   const maker = file.target && parentFor(step, file.target);
   if (maker && !maker.outcome?.files) return maker.outcome?.status === 'omitted' ? false : undefined;
-  const found = readOne(build, file, patternOf(file, resolve), maker, refuse);
+  const found = readOne(build, step, file, patternOf(file, resolve), maker, refuse);
   if (!found) return false;
   const value = valueIn(decodeProjectFile(found.bytes, found.path, where).trim(), found.path, field, refuse);
   return truthOf(value) ?? unclear(value, ` in ${found.path}`);
@@ -54,21 +54,23 @@ export function evaluate({ test, where }: Condition, step: Step, build: Build): 
 /** Undefined for an optional file that is absent. */
 function readOne(
   build: Build,
+  { target }: Step,
   file: Reference,
   pattern: string,
   maker: Step | undefined,
   refuse: Refuse,
 ): { path: string; bytes: Buffer } | undefined {
+  const finder = build.finderFor(target);
   const made = maker ? pick(maker, pattern).files.filter((each) => !isFolderEntry(each)) : [];
-  const { base = '', names = [] } = maker ? {} : build.finder.find(pattern, [], file.where);
+  const { base = '', names = [] } = maker ? {} : finder.find(pattern, [], file.where);
   const paths = [...made.map((each) => each.path), ...names.map((name) => join(base, name))];
   const [path, second] = paths;
   if (second !== undefined)
     refuse(`names ${paths.length} files, such as ${path} and ${second}`, 'Name one file.');
   if (path !== undefined)
-    return { path, bytes: maker && made[0] ? readMade(build, maker, made[0]) : build.sources.read(path) };
+    return { path, bytes: maker && made[0] ? readMade(build, maker, made[0]) : finder.read(path) };
   if (file.optional) return undefined;
-  throw maker ? notMade(maker, pattern, file) : build.finder.nothingAt(pattern, file.where);
+  throw maker ? notMade(maker, pattern, file) : finder.nothingAt(pattern, file.where);
 }
 
 function valueIn(text: string, path: string, field: readonly string[], refuse: Refuse): Value {

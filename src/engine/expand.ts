@@ -11,6 +11,7 @@ import { itemsOf } from './items.js';
 import { admits, type Slice } from './selection.js';
 import {
   type Group,
+  hasCopies,
   type Item,
   itemOf,
   lookUp,
@@ -54,6 +55,7 @@ export async function expand(target: Target, slices: readonly Slice[], expansion
   const tableOf = (other: Target): Table => expansion.tables.get(other) ?? EMPTY;
   const causes = target.parents.flatMap((parent) => tableOf(parent).gap ?? []);
   const groups = target.gathers.map((gather) => groupsOf(gather, tableOf(gather.from.target), target));
+  const copied = target.after.map((link) => groupsOf(link, tableOf(link.target), target));
   const wanted = (values: Values): boolean => slices.some((slice) => admits(slice, target, values));
 
   // The common case: the same items as a parent, whose names and order can be taken as they are.
@@ -69,6 +71,10 @@ export async function expand(target: Target, slices: readonly Slice[], expansion
     const own = groups.map(
       (byName, index) => byName.get(nameOf(values, target.gathers[index]?.by ?? [], target.where))?.group,
     );
+    for (const [index, link] of target.after.entries()) {
+      const group = copied[index]?.get(nameOf(values, link.by, target.where))?.group;
+      own.push(group ?? newGroup([], tableOf(link.target).gap));
+    }
     if (isComplete(parents) && isComplete(own))
       steps.push(newStep(target, item, values, parents, own.length > 0 ? own : undefined));
   };
@@ -88,8 +94,15 @@ export async function expand(target: Target, slices: readonly Slice[], expansion
       const { gap } = tableOf(from.target);
       if (gap && by.length > 0) causes.push(gap);
     }
-    for (const own of target.own) await joiner.dimension(own, expansion, causes);
-    for (const values of joiner.finish()) add(nameOf(values, target.dimensions, target.where), values);
+    const writers = listingWriters(target).flatMap((writer) =>
+      [...tableOf(writer).steps, tableOf(writer).gap ?? []].flat(),
+    );
+    if (writers.length > 0) await expansion.finish(writers);
+    const lacking = writers.filter((step) => !hasCopies(step));
+    causes.push(...lacking);
+    for (const own of lacking.length > 0 ? [] : target.own) await joiner.dimension(own, expansion, causes);
+    for (const values of lacking.length > 0 ? [] : joiner.finish())
+      add(nameOf(values, target.dimensions, target.where), values);
     steps.sort((a, b) => bytewise(a.item, b.item));
     const twin = steps.find((step, index) => step.item === steps[index + 1]?.item);
     if (twin)
@@ -107,12 +120,18 @@ export async function expand(target: Target, slices: readonly Slice[], expansion
   );
 }
 
+/** The targets whose copies a target's items are read from. */
+export function listingWriters({ after, own }: Target): Target[] {
+  const paths = own.flatMap((each) => (each.kind === 'values' ? [] : [each.from.path]));
+  return after.filter(({ reads }) => reads.some((path) => paths.includes(path))).map(({ target }) => target);
+}
+
 function isComplete<T>(list: (T | undefined)[]): list is T[] {
   return !list.includes(undefined);
 }
 
 function groupsOf(
-  { by }: Gather,
+  { by }: Pick<Gather, 'by'>,
   table: Table,
   target: Target,
 ): Map<string, { values: Values; group: Group }> {
@@ -190,7 +209,7 @@ class Join {
       let list = constant ? lists.get(maker) : undefined;
       if (!list) {
         const items = await expansion.build.sharing.reading(() =>
-          itemsOf(expansion.build, own, (lookup) => lookUp(row, lookup), maker),
+          itemsOf(expansion.build, this.target, own, (lookup) => lookUp(row, lookup), maker),
         );
         expansion.listed(name, items);
         list = items.map((item) => ({ [name]: item })).filter(this.wanted);

@@ -29,20 +29,30 @@ export function itemise(
   store: Store,
   trees: ReadonlyMap<string, string> = new Map(),
 ): string[] {
-  const open = (listing = ''): string | undefined => {
-    const digest = treeDigest(listing);
-    return digest === undefined ? listing : (trees.get(listing) ?? readBlob(store, digest)?.toString());
-  };
+  const open = (listing: string | undefined): string | undefined => openListing(listing, store, trees);
   const files = differing(before.inputs, after.inputs).flatMap((name) => {
     const [old, now] = [open(before.inputs[name]), open(after.inputs[name])];
     const lines = old === undefined || now === undefined ? ['its files changed'] : changedFiles(old, now);
     const more = lines.length > SHOWN ? [`and ${lines.length - SHOWN} more files`] : [];
     return [...lines.slice(0, SHOWN), ...more].map((line) => `input ${name}: ${line}`);
   });
-  const fields = differing(before.fields, after.fields).map(
-    (name) => `${name}: ${shown(before.fields[name])} -> ${shown(after.fields[name])}`,
-  );
+  const fields = differing(before.fields, after.fields).map((name) => {
+    const [old, now] = fromDifference(before.fields[name], after.fields[name]);
+    return `${name}: ${shown(old)} -> ${shown(now)}`;
+  });
   return [...files, ...fields];
+}
+
+/** In full. Undefined if it is too long to be inline, and its blob is gone. */
+export function openListing(
+  listing: string | undefined,
+  store: Store,
+  trees: ReadonlyMap<string, string>,
+): string | undefined {
+  const digest = treeDigest(listing ?? '');
+  return digest === undefined
+    ? (listing ?? '')
+    : (trees.get(listing ?? '') ?? readBlob(store, digest)?.toString());
 }
 
 function changedFiles(before: string, after: string): string[] {
@@ -64,6 +74,13 @@ function differing(a: Readonly<Record<string, string>>, b: Readonly<Record<strin
 function verb(before: string | undefined, after: string | undefined): string {
   if (before === undefined) return 'added';
   return after === undefined ? 'removed' : 'changed';
+}
+
+/** Two long texts, from shortly before where they part. */
+function fromDifference(a: string | undefined, b: string | undefined): (string | undefined)[] {
+  let same = 0;
+  while (a && b && same < a.length && a[same] === b[same]) same++;
+  return same > 200 ? [a, b].map((text) => `…${text?.slice(same - 60)}`) : [a, b];
 }
 
 function shown(value: string | undefined): string {

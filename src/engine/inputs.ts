@@ -5,7 +5,7 @@ import { relative, resolve as resolvePath } from 'node:path';
 import { PipelineError } from '../errors.js';
 import { isList } from '../pipeline/document.js';
 import { escapeGlob, join, leavesFolder, matcher, unescapeGlob } from '../pipeline/glob.js';
-import type { Gather, Input, Reference, VersionedInput, Where } from '../pipeline/model.js';
+import type { Gather, Input, Reference, Target, VersionedInput, Where } from '../pipeline/model.js';
 import type { GatheredItem } from '../pipeline/rule.js';
 import { type Resolver, renderText, soleLookup, textOf } from '../pipeline/template.js';
 import { digestOf, type FileEntry } from '../store/digest.js';
@@ -66,13 +66,13 @@ export class Inputs {
       const paths = lookup && resolve(lookup);
       if (isList(paths)) {
         list = true;
-        return paths.map((path) => this.source(input, part, escapeGlob(textOf(path)), without));
+        return paths.map((path) => this.source(step.target, input, part, escapeGlob(textOf(path)), without));
       }
       const pattern = patternOf(part, resolve);
       const maker = part.target ? parentFor(step, part.target) : makerOfItem(part, step.values);
       return maker
         ? this.made(input, part, pattern, without, maker)
-        : this.source(input, part, pattern, without);
+        : this.source(step.target, input, part, pattern, without);
     });
     const [only] = parts;
     if (only && !list) return only;
@@ -101,10 +101,11 @@ export class Inputs {
   }
 
   /** The sources of an editable package, or what the lock says of those that are not here. */
-  editable(name: string, source: Active['editable'][string], where: Where): Given {
+  editable(reader: Target, name: string, source: Active['editable'][string], where: Where): Given {
     if ('listing' in source) return { ...NOTHING, listing: { short: source.listing, full: source.listing } };
     const part = { target: undefined, path: [], optional: false, where };
     return this.source(
+      reader,
       { name, parts: [part], without: [], list: false, namesOnly: false },
       part,
       escapeGlob(source.path),
@@ -161,11 +162,6 @@ export class Inputs {
     return index;
   }
 
-  /** Drops what was learnt of the user's files, after one turned out to have changed. */
-  forget(): void {
-    this.shared.clear();
-  }
-
   private made(
     input: Input,
     part: Reference,
@@ -190,27 +186,39 @@ export class Inputs {
     return input.namesOnly ? { ...given, namesOnly: true } : given;
   }
 
-  private source(input: Input, part: Reference, pattern: string, without: readonly string[]): Given {
-    const { kind, base, names, whole } = this.build.finder.find(pattern, without, part.where);
+  private source(
+    reader: Target,
+    input: Input,
+    part: Reference,
+    pattern: string,
+    without: readonly string[],
+  ): Given {
+    const finder = this.build.finderFor(reader);
+    const lenient = isLenient(reader, input);
+    const { kind, base, names, whole } = finder.find(pattern, without, part.where, { lenient });
     if (kind === 'absent' || (kind === 'glob' && names.length === 0)) {
       if (part.optional) return NOTHING;
-      throw this.build.finder.nothingAt(pattern, part.where);
+      throw finder.nothingAt(pattern, part.where);
     }
+    const seenBy = finder === this.build.finderFor(undefined) ? '' : reader.name;
     const sharedAs =
-      kind === 'file' ? undefined : [input.name, input.namesOnly, pattern, ...without].join('\0');
+      kind === 'file'
+        ? undefined
+        : [seenBy, lenient, input.name, input.namesOnly, pattern, ...without].join('\0');
     const known = sharedAs === undefined ? undefined : this.shared.get(sharedAs);
     if (known) return known;
 
     const below = keptFolders(pattern, base, this.build.project.root);
     const folder = below !== undefined || base.startsWith('/') ? join(`in/${input.name}`, below ?? '') : base;
-    const files = names.map(
-      (name): GivenFile => ({
+    const files = names.map((name): GivenFile => {
+      const copy = finder.copyAt(join(base, name));
+      return {
         path: join(folder, name),
         name: join(below ?? '', name),
-        origin: join(base, name),
-        entry: undefined,
-      }),
-    );
+        origin: copy?.step ?? join(base, name),
+        entry: copy?.file,
+      };
+    });
     const paths = files.map((file) => asArgument(file.path));
     const given: Given = {
       files: kind === 'folder' && files.length === 0 && folder !== '' ? [emptyFolder(folder)] : files,
@@ -221,6 +229,14 @@ export class Inputs {
     if (sharedAs !== undefined) this.shared.set(sharedAs, given);
     return given;
   }
+}
+
+/**
+ * A rule that picks its own files is given a whole folder, often a stranger's, and most of that does not
+ * matter to it. Nor does a file's content matter to a rule that takes only its name.
+ */
+export function isLenient({ recipe }: Target, { namesOnly }: Pick<Input, 'namesOnly'>): boolean {
+  return namesOnly || (recipe.kind === 'rule' && !!recipe.loaded.rule.narrow);
 }
 
 /** An input of one file that cmbuild writes itself. */

@@ -6,7 +6,7 @@ import type { Pipeline } from '../pipeline/model.js';
 import type { Remote } from '../remote/remote.js';
 import { readBlob } from '../store/blobs.js';
 import { locateProject } from '../store/project.js';
-import { readResult } from '../store/results.js';
+import { PACKAGES, readResult } from '../store/results.js';
 import { Rows } from '../store/rows.js';
 import { Sources } from '../store/sources.js';
 import { Store } from '../store/store.js';
@@ -63,10 +63,11 @@ export async function explainSteps(options: BuildOptions): Promise<Explanation[]
       const id = idOf(step);
       const { target } = step;
       const result = key === undefined ? undefined : readResult(store, key);
+      const tools = Object.keys(result?.marks.host?.tools ?? {}).map((tool) =>
+        tool.replace(PACKAGES, 'packages of '),
+      );
       const notes = [
-        ...(target.recipe.kind === 'shell' && !target.environment
-          ? ["it has no environment: the host's tools are used, and not tracked"]
-          : []),
+        ...(tools.length > 0 ? [`besides its inputs, it used: ${tools.join(', ')}`] : []),
         ...(status !== 'fresh' && existsSync(logs.failureFolder(id))
           ? ['its last attempt failed: see `cmbuild log`']
           : []),

@@ -3,7 +3,7 @@
 import { PipelineError } from '../errors.js';
 import { isList, isRecord } from '../pipeline/document.js';
 import { escapeGlob, join, matcher, withoutExtension } from '../pipeline/glob.js';
-import type { OwnDimension } from '../pipeline/model.js';
+import type { OwnDimension, Target } from '../pipeline/model.js';
 import type { Value } from '../pipeline/rule.js';
 import { type Resolver, renderText, textOf } from '../pipeline/template.js';
 import { isFolderEntry } from '../store/digest.js';
@@ -17,6 +17,7 @@ type Own<Kind> = Extract<OwnDimension, { kind: Kind }>;
 /** `maker` is the finished step that the dimension reads, if it reads one. */
 export async function itemsOf(
   build: Build,
+  reader: Target,
   own: OwnDimension,
   resolve: Resolver,
   maker: Step | undefined,
@@ -25,8 +26,8 @@ export async function itemsOf(
     own.kind === 'values'
       ? own.values.map(listItem)
       : own.kind === 'files'
-        ? fileItems(build, own, resolve, maker)
-        : await rowItems(build, own, resolve, maker);
+        ? fileItems(build, reader, own, resolve, maker)
+        : await rowItems(build, reader, own, resolve, maker);
   const seen = new Map<string, Item>();
   for (const item of items) {
     const other = seen.get(item.name);
@@ -66,6 +67,7 @@ function listItem(value: Value): Item {
 
 function fileItems(
   build: Build,
+  reader: Target,
   { from, without }: Own<'files'>,
   resolve: Resolver,
   maker: Step | undefined,
@@ -87,10 +89,11 @@ function fileItems(
       file: maker,
     }));
   }
-  const { kind, base, names } = build.finder.find(pattern, excluded, from.where, true);
+  const finder = build.finderFor(reader);
+  const { kind, base, names } = finder.find(pattern, excluded, from.where, { folders: true });
   if (names.length === 0 && !from.optional) {
     throw kind === 'absent' || kind === 'glob'
-      ? build.finder.nothingAt(pattern, from.where)
+      ? finder.nothingAt(pattern, from.where)
       : new PipelineError([{ message: `there is no file in ${pattern}`, place: from.where() }]);
   }
   return names.map((name) => {

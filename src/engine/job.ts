@@ -13,13 +13,15 @@ import type { Variables } from '../runtime/variables.js';
 import type { FileEntry } from '../store/digest.js';
 import { keyOf } from '../store/key.js';
 import type { Fingerprint } from '../store/results.js';
+import { SourceChanged } from '../store/sources.js';
 import { bytewise, canonicalJson } from '../text/order.js';
 import { suggest } from '../text/suggest.js';
 import { formatSize, parseDuration } from '../text/units.js';
 import type { Build } from './context.js';
+import { type DataSet, dataField } from './data-sets.js';
 import type { Environments, Lock } from './environments.js';
 import { listingOf } from './fingerprint.js';
-import type { Given, GivenFile, Inputs } from './inputs.js';
+import { type Given, type GivenFile, type Inputs, isLenient } from './inputs.js';
 import { isReport, RECORD, recordFor } from './ledger.js';
 import { readMade } from './made-files.js';
 import { NotDownloaded } from './sharing.js';
@@ -35,6 +37,7 @@ export interface Job {
   readonly work: string | { readonly loaded: LoadedRule; readonly settings: Fields };
   readonly out: readonly { readonly pattern: string; readonly optional: boolean; readonly where: Where }[];
   readonly env: Variables;
+  readonly data: readonly DataSet[];
   readonly lock: Lock | undefined;
   /** By role. The target's own model has the role `default`. */
   readonly profiles: Readonly<Record<string, Profile>>;
@@ -82,8 +85,8 @@ export function prepareJob(step: Step, planner: Planner): Job | Promise<unknown>
   const lock = planner.environments.lockFor(step);
   if (lock && 'editable' in lock)
     for (const [name, source] of Object.entries(lock.editable))
-      inputs[name] = planner.inputs.editable(name, source, target.where);
-  const slow = hashSources(inputs, planner.build);
+      inputs[name] = planner.inputs.editable(target, name, source, target.where);
+  const slow = hashSources(inputs, planner.build, isLenient(target, { namesOnly: false }));
   if (lock instanceof Promise) return Promise.all([lock, ...slow]);
   if (slow.length > 0) return Promise.all(slow);
 
@@ -120,8 +123,13 @@ export function prepareJob(step: Step, planner: Planner): Job | Promise<unknown>
   for (const role in profiles)
     for (const [name, value] of Object.entries(profiles[role]?.identity ?? {}))
       fields[role === 'default' ? `llm ${name}` : `llm ${role} ${name}`] = canonicalJson(value);
-  for (const { name, version } of target.versioned)
-    fields[`version of ${name}`] = renderText(version, resolve);
+  const data = target.versioned.map((input) => {
+    const { name } = input;
+    const set = planner.build.dataSets.identify(step, input, inputs[name]?.linked ?? '', resolve);
+    fields[`version of ${name}`] = renderText(input.version, resolve);
+    fields[dataField(name)] = set.identity;
+    return set;
+  });
   if (lock) fields.environment = lock.digest;
   if (target.network !== undefined) fields.network = String(target.network);
   if (target.trusted === false) fields.trusted = 'false';
@@ -131,7 +139,7 @@ export function prepareJob(step: Step, planner: Planner): Job | Promise<unknown>
   for (const [name, given] of Object.entries(inputs)) listings[name] = listingOf(given);
   if (lock?.kind === 'active') planner.environments.noteListings(listings);
   const fingerprint = { fields, inputs: listings };
-  return { step, key: keyOf(fingerprint), fingerprint, inputs, work, out, env, lock, profiles, limits };
+  return { step, key: keyOf(fingerprint), fingerprint, inputs, work, out, env, data, lock, profiles, limits };
 }
 
 /** The listings of a job's large inputs, by the line that stands for each in its fingerprint. */
@@ -144,7 +152,8 @@ export function treesOf(job: Job): Map<string, string> {
 
 function hashSources(
   inputs: Readonly<Record<string, Given>>,
-  { sources, disk, signal }: Build,
+  { sources, disk, signal, precedent }: Build,
+  lenient: boolean,
 ): Promise<void>[] {
   const slow: Promise<void>[] = [];
   for (const name in inputs) {
@@ -159,8 +168,13 @@ function hashSources(
       if (file.entry || typeof file.origin !== 'string') continue;
       const digest = sources.digest(file.origin, given.files.length <= QUICK_READS);
       const { size, executable } = sources.look(file.origin);
-      if (digest === undefined) unknown.push(file.origin);
-      else file.entry = { path: file.path, digest, size, executable };
+      if (digest === undefined) {
+        unknown.push(file.origin);
+        continue;
+      }
+      if (!lenient) sources.refusePointer(file.origin);
+      if (precedent?.sawOther(file.origin, digest)) throw new SourceChanged(file.origin);
+      file.entry = { path: file.path, digest, size, executable };
     }
     if (unknown.length === 0) continue;
     given.hashing = (async () => {

@@ -3,6 +3,7 @@
 import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import type { Command } from '../pipeline/rule.js';
+import { withWait } from '../runtime/leftovers.js';
 import { type Launch, Process, type Running } from '../runtime/process.js';
 import {
   type Bind,
@@ -13,11 +14,12 @@ import {
   SANDBOX_ROOT,
   withoutNetwork,
 } from '../runtime/sandbox.js';
+import { quoteWord } from '../runtime/shells.js';
 import type { Bounds } from '../runtime/supervise.js';
 import { FIXED, FOR_NETWORK, forNode, hostVariables, matchingVariables } from '../runtime/variables.js';
 import { makeFolder } from '../store/files.js';
 import type { Mounts } from './mounts.js';
-import { type Site, slurmRequest, variablesFor } from './site.js';
+import { protectingData, type Site, slurmRequest, variablesFor } from './site.js';
 
 export interface Launched {
   readonly running: Running;
@@ -46,6 +48,11 @@ export async function launch(
   if (image === undefined && (sandboxed || !network)) await requireSandbox();
 
   const enclosed = sandboxed || image !== undefined;
+  // A rule that asks for the sandbox runs strangers' code, and that ends with its first process.
+  const waits = !!target && !interactive && !command.sandbox && !command.onHost;
+  const words = waits ? withWait(command.argv, enclosed) : command.argv;
+  if (waits && image === undefined && site.activation === undefined)
+    site.tools?.note(command.argv.map(quoteWord).join(' '));
   const view = request.folder ? `${folder}/${request.folder}` : folder;
   const root = enclosed ? (request.at ?? SANDBOX_ROOT) : view;
   makeFolder(`${view}/${command.cwd ?? ''}`);
@@ -69,7 +76,11 @@ export async function launch(
     return { running, queued: performance.now() - began };
   };
   if (!enclosed) {
-    const argv = [...(network ? [] : withoutNetwork()), ...command.argv];
+    const argv = [
+      ...(command.onHost ? [] : protectingData(site)),
+      ...(network ? [] : withoutNetwork()),
+      ...words,
+    ];
     const started = await start({ argv, cwd, variables: { ...hostVariables(), ...added }, bounds: limits() });
     return { ...started, root, sandboxed, temporary: undefined };
   }
@@ -92,7 +103,7 @@ export async function launch(
     const hidden = [build.project.root, build.project.store, homedir()];
     const argv = [
       ...enclose({ binds, temporary, hidden, cwd, network, gpus: !command.onHost && !!target?.gpus }),
-      ...command.argv,
+      ...words,
     ];
     const variables = {
       ...matchingVariables(network ? FOR_NETWORK : []),
@@ -108,7 +119,7 @@ export async function launch(
   const proxies = FOR_NETWORK.filter((name) => network && /proxy/i.test(name));
   const running = await Container.start({
     image,
-    argv: command.argv,
+    argv: words,
     cwd,
     variables: { ...matchingVariables(proxies), ...fixed, LANG: 'C.UTF-8', ...added },
     binds,

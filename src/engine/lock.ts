@@ -1,5 +1,6 @@
 // `cmbuild lock`: builds, and writes down what came of it.
 
+import { Fault, usageError } from '../errors.js';
 import { type Fields, fieldsOf, LARGEST_COMPARED } from '../lock/fields.js';
 import { LOCK_NAME, type Locked, type LockedFile, type LockedStep, lockText } from '../lock/lock-file.js';
 import { type FileEntry, isFolderEntry } from '../store/digest.js';
@@ -8,14 +9,15 @@ import { locateProject } from '../store/project.js';
 import { holdsFiles, readResult } from '../store/results.js';
 import { Sources } from '../store/sources.js';
 import { bytewise, canonicalJson } from '../text/order.js';
+import { vouchedLabels } from './adopt.js';
 import { conduct } from './conduct.js';
 import type { Build } from './context.js';
+import { dataField } from './data-sets.js';
 import type { Environments } from './environments.js';
 import { isReport } from './ledger.js';
 import { readMade } from './made-files.js';
 import type { BuildOptions, BuildReport } from './request.js';
 import { idOf, type Step } from './step.js';
-import { vouchedLabels } from './vouch.js';
 
 /** The most values of one file that the lock holds. It holds more where they may differ, and still pass. */
 const VALUES = {
@@ -25,11 +27,17 @@ const VALUES = {
 const ID_LENGTH = 12;
 
 export async function lock(options: BuildOptions): Promise<BuildReport> {
+  if (options.shard)
+    throw usageError(
+      'a lock of one shard would lack the other steps',
+      'Build with --shard, and then run `cmbuild lock` without it.',
+    );
   const project = locateProject(options);
   const { report } = await conduct(new Sources(project), options, {
     share,
     async conclude({ build, steps, environments, ok }) {
       if (!ok || options.dryRun) return;
+      await refuseEdited(build);
       const locked = await describe(build, steps, environments);
       writeWhole(`${project.root}/${LOCK_NAME}`, lockText(locked), build.local.draft());
       build.notify(`wrote ${LOCK_NAME}, with ${Object.keys(locked.steps).length} of the pipeline's steps`);
@@ -38,19 +46,30 @@ export async function lock(options: BuildOptions): Promise<BuildReport> {
   return report;
 }
 
-/** A lock is of no use elsewhere without its results, and those may be older than the remote cache. */
-async function share({ sharing, store }: Build, steps: readonly Step[]): Promise<void> {
-  const keysOf = (some: readonly Step[]): Set<string> =>
-    new Set(some.flatMap(({ outcome }) => (outcome?.files && outcome.key) || []));
-  const sent = keysOf(steps.filter(({ outcome }) => outcome?.status === 'ran'));
-  const older = [...keysOf(sharing.remote ? steps : [])].filter((key) => !sent.has(key));
+/** A lock is of no use elsewhere without its results, so they take the place of any others in the remote cache. */
+async function share({ sharing, store, locked }: Build, steps: readonly Step[], ok: boolean): Promise<void> {
+  const outcomes = sharing.remote
+    ? steps.flatMap(({ outcome }) => (outcome?.files && outcome.key ? outcome : []))
+    : [];
+  const keys = new Set(outcomes.flatMap(({ key }) => key ?? []));
+  for (const { key = '', files = [], status } of outcomes)
+    if (locked.differs(key, files) ? !ok : status === 'ran') keys.delete(key);
   await Promise.all(
-    older.map((key) => {
+    [...keys].map((key) => {
       const result = readResult(store, key);
       const isOwn = result && holdsFiles(store, result) && vouchedLabels(result).length === 0;
       return isOwn ? sharing.sendIfLacking(key, result) : undefined;
     }),
   );
+}
+
+/** The lock would name results that the files beside it do not give. */
+async function refuseEdited({ sources }: Build): Promise<void> {
+  for (const path of sources.observations.keys())
+    if (path !== LOCK_NAME && (await sources.contentChanged(path)))
+      throw new Fault(
+        `${path} changed during the build, so ${LOCK_NAME} was not written. Run \`cmbuild lock\` again`,
+      );
 }
 
 /** Undefined for a file that is not text, or is larger than `most`. */
@@ -78,13 +97,25 @@ async function describe(build: Build, all: readonly Step[], environments: Enviro
     const { environment, 'llm model': model } = result.fingerprint.fields;
     if (environment && !used.has(environment))
       used.set(environment, await environments.describe(environment));
+    const data = step.target.versioned.map(({ name }) => [
+      name,
+      result.fingerprint.fields[dataField(name)] ?? '',
+    ]);
     const files: [string, LockedFile][] = [];
     for (const file of result.files.filter((each) => !isFolderEntry(each))) {
       const { count, bytes } = VALUES[step.target.verify.tolerance ? 'tolerant' : 'exact'];
       const values = await valuesOf(build, step, file, bytes);
       const few =
         values && Object.keys(values).length <= count && JSON.stringify(values).length <= 100 * count;
-      files.push([file.path, { sha256: file.digest, size: file.size, values: few ? values : undefined }]);
+      files.push([
+        file.path,
+        {
+          sha256: file.digest,
+          size: file.size,
+          executable: file.executable || undefined,
+          values: few ? values : undefined,
+        },
+      ]);
     }
     steps.push([
       idOf(step),
@@ -96,6 +127,7 @@ async function describe(build: Build, all: readonly Step[], environments: Enviro
         model: model && JSON.parse(model),
         gpus: result.gpus,
         labels: result.marks.tags,
+        data: data.length > 0 ? Object.fromEntries(data) : undefined,
         files: Object.fromEntries(files),
       },
     ]);

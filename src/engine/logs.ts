@@ -22,7 +22,7 @@ export class Logs {
 
   /** The log of a step that a build is running now, or was when it was killed. */
   findLive(id: string): string | undefined {
-    const running = `${this.project.index}/running`;
+    const running = `${this.project.builds}/running`;
     return namesIn(running)
       .map((owner) => this.livePath(`${running}/${owner}`, id))
       .find((path) => existsSync(path));
@@ -58,8 +58,8 @@ export class Logs {
 
   /** The file names of the logs that living builds are writing. */
   liveNames(): Set<string> {
-    const { index } = this.project;
-    const names = ownersIn(index).flatMap((owner) => namesIn(`${index}/running/${owner}`));
+    const { builds } = this.project;
+    const names = ownersIn(builds).flatMap((owner) => namesIn(`${builds}/running/${owner}`));
     return new Set(names.filter((name) => name.endsWith('.log')));
   }
 

@@ -8,17 +8,18 @@ import type { Bind } from '../runtime/sandbox.js';
 import { makeFolder, namesIn } from '../store/files.js';
 import { absolute } from '../store/project.js';
 import { statIfAny, UNSURE } from '../store/signature.js';
-import type { Given } from './inputs.js';
+import { SourceChanged } from '../store/sources.js';
+import type { Given, GivenFile } from './inputs.js';
 import type { Job } from './job.js';
 import type { Site } from './site.js';
-import { changed, filesOf, linkVersioned, stage } from './stage.js';
+import { stage, stageJob } from './stage.js';
 
 /** Less than this is copied, since a copy cannot be disturbed by an edit during the run. */
 const WORTH_BINDING = 64 * 1024 * 1024;
 const MOST_BINDS = 200;
 
 export class Mounts {
-  private staging: Promise<void> | undefined;
+  private staging: Promise<GivenFile[]> | undefined;
   private readonly bound = new Set<Given>();
 
   constructor(
@@ -32,10 +33,8 @@ export class Mounts {
     const readOnly = [...(request.readOnly ?? [])];
     for (const path of readOnly) makeFolder(`${view}/${path}`);
     if (!request.folder && this.job) {
-      const files = filesOf(this.job);
-      const { job } = this;
-      this.staging ??= stage(build, files, folder).then(() => linkVersioned(job, folder));
-      await this.staging;
+      this.staging ??= stageJob(build, this.job, folder, false);
+      const files = await this.staging;
       const paths = new Set(files.map((file) => (file.path.startsWith('in/') ? 'in' : file.path)));
       if (paths.size <= MOST_BINDS) readOnly.push(...paths);
     }
@@ -77,17 +76,11 @@ export class Mounts {
   async verify(): Promise<void> {
     const { build } = this.site;
     for (const { files, whole } of this.bound) {
-      for (const folder of whole?.folders ?? []) {
-        if (!build.sources.mayHaveChanged(folder)) continue;
-        build.finder.forget();
-        throw changed(build, folder);
-      }
-      for (const { origin, entry } of files) {
-        if (typeof origin !== 'string') continue;
-        // Another step may have noticed an edit first, and had the file hashed again.
-        const rehashed = build.sources.look(origin).digest !== entry?.digest;
-        if (rehashed || (await build.sources.contentChanged(origin))) throw changed(build, origin);
-      }
+      for (const folder of whole?.folders ?? [])
+        if (build.sources.mayHaveChanged(folder)) throw new SourceChanged(folder);
+      for (const { origin } of files)
+        if (typeof origin === 'string' && (await build.sources.contentChanged(origin)))
+          throw new SourceChanged(origin);
     }
   }
 

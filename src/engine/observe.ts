@@ -80,7 +80,7 @@ export async function observe(options: BuildOptions): Promise<Observed> {
     .filter((target) => target.steps.length > 0);
 
   return {
-    ledger: { problem, building: ownersIn(project.index).length > 0, targets: [...own, ...others] },
+    ledger: { problem, building: ownersIn(project.builds).length > 0, targets: [...own, ...others] },
     isOutdated: () =>
       markOf(project) !== mark ||
       [...sources.observations.keys()].some((path) => sources.mayHaveChanged(path)),
@@ -130,7 +130,7 @@ function markOf(project: Project): string {
   return [
     ...below('targets'),
     ...below('failed'),
-    ...ownersIn(project.index),
+    ...ownersIn(project.builds),
     ...new Logs(project).liveNames(),
   ].join(' ');
 }

@@ -2,11 +2,12 @@
 
 import { PipelineError, type Problem, usageError } from '../errors.js';
 import type { Target } from '../pipeline/model.js';
-import { isConstant, renderText } from '../pipeline/template.js';
+import { isConstant, renderText, type Template } from '../pipeline/template.js';
 import { pipelineName } from '../store/project.js';
 import { suggest } from '../text/suggest.js';
 import type { Build } from './context.js';
-import { type Expansion, expand, type Table } from './expand.js';
+import { type Expansion, expand, listingWriters, type Table } from './expand.js';
+import { isLenient } from './inputs.js';
 import { itemsOf } from './items.js';
 import { pruneItems, pruneTargets } from './prune.js';
 import type { Scheduler } from './scheduler.js';
@@ -46,7 +47,8 @@ export class Plan {
     for (const target of this.selection.slices.keys()) {
       const waits =
         target.needs.some((need) => !this.tables.has(need)) ||
-        target.own.some((own) => own.kind !== 'values' && own.from.target);
+        target.own.some((own) => own.kind !== 'values' && own.from.target) ||
+        listingWriters(target).length > 0;
       if (waits) later.push(target);
       await (waits ? this.checkDimensions(target) : this.expand(target)).catch(note);
       problems.push(...this.missingInputs(target));
@@ -54,7 +56,7 @@ export class Plan {
     if (problems.length > 0) throw new PipelineError(problems);
 
     const known = [...this.tables];
-    if (!this.build.options.dryRun) await pruneTargets(this.build);
+    if (this.build.writesOutputs) await pruneTargets(this.build);
     for (const [target, table] of known) await this.tidy(target, table);
     const work = known.map(([target, table]) => this.launch(target, table));
     const expanding = new Map<Target, Promise<void>>();
@@ -87,8 +89,10 @@ export class Plan {
 
   private async tidy(target: Target, table: Table): Promise<void> {
     const { build } = this;
-    if (build.options.dryRun) return;
-    if (!table.gap && this.isUnsliced(target) && !build.pipeline.passing) {
+    const isWhole = !table.gap && this.isUnsliced(target) && !build.pipeline.passing;
+    if (isWhole) await build.copies.prune(target, table);
+    if (!build.writesOutputs) return;
+    if (isWhole) {
       this.pruned.add(target);
       if (build.precedent?.hadOnly(target, table)) return;
       await pruneItems(build, target, table);
@@ -109,25 +113,41 @@ export class Plan {
 
   private async checkDimensions(target: Target): Promise<void> {
     for (const own of target.own) {
-      if (own.kind === 'values' || (!own.from.target && isConstant(own.from.path)))
-        await itemsOf(this.build, own, () => null, undefined);
+      if (
+        own.kind === 'values' ||
+        (!own.from.target && isConstant(own.from.path) && listingWriters(target).length === 0)
+      )
+        await itemsOf(this.build, target, own, () => null, undefined);
     }
   }
 
   private missingInputs(target: Target): Problem[] {
-    const { finder } = this.build;
-    const { environment } = target;
+    const { environment, after } = target;
+    const finder = this.build.finderFor(target);
+    const text = (template: Template): string => renderText(template, () => null);
+    const copied = after.flatMap(({ reads }) => reads);
     const wanted = target.inputs
-      .flatMap((input) => input.parts)
-      .filter((part) => !part.target && !part.optional && isConstant(part.path))
-      .map(({ path, where }) => ({ pattern: renderText(path, () => null), where }));
+      .filter(({ without }) => without.every(isConstant))
+      .flatMap((input) =>
+        input.parts
+          .filter(
+            (part) => !part.target && !part.optional && isConstant(part.path) && !copied.includes(part.path),
+          )
+          .map(({ path, where }) => ({
+            pattern: text(path),
+            without: input.without.map(text),
+            where,
+            lenient: isLenient(target, input),
+          })),
+      );
     if (environment && 'kind' in environment) {
       for (const pattern of environment.kind.fileFields.map((field) => environment.declaration[field])) {
-        if (typeof pattern === 'string') wanted.push({ pattern, where: environment.where });
+        if (typeof pattern === 'string')
+          wanted.push({ pattern, without: [], where: environment.where, lenient: false });
       }
     }
-    return wanted.flatMap(({ pattern, where }) =>
-      finder.names(pattern, where) ? [] : finder.nothingAt(pattern, where).problems,
+    return wanted.flatMap(({ pattern, without, where, lenient }) =>
+      finder.names(pattern, without, where, { lenient }) ? [] : finder.nothingAt(pattern, where).problems,
     );
   }
 

@@ -45,6 +45,7 @@ export class Precedent {
   private readonly targets = new Map<string, Steps>();
   private readonly starts: Uint32Array;
   private readonly reached = new Set<number>();
+  private positions: Map<string, number> | undefined;
 
   constructor({ snapshot, changed }: Checked) {
     const { counts, marks } = snapshot;
@@ -91,6 +92,20 @@ export class Precedent {
     if (position === undefined || this.reached.has(position) || step.groups.length > 0) return undefined;
     for (const parent of step.parents) if (!(parent.outcome instanceof Carried)) return undefined;
     return new Carried(step, rows, this.starts[position] ?? 0, this.snapshot.counts[position] ?? 0);
+  }
+
+  /** Whether the steps that are carried over rest on another version of a file. */
+  sawOther(path: string, digest: string): boolean {
+    const { paths, marks } = this.snapshot;
+    if (!this.positions) {
+      this.positions = new Map();
+      for (let index = 0; index < marks.length / MARK_LENGTH; index++)
+        this.positions.set(paths[index] ?? '', index);
+    }
+    const index = this.positions.get(path);
+    if (index === undefined || this.changed.has(index)) return false;
+    const mark = marks.slice(index * MARK_LENGTH, (index + 1) * MARK_LENGTH);
+    return /[x-]$/.test(mark) && !mark.startsWith(digest);
   }
 
   /** Whether the target had these very steps, and no others. */

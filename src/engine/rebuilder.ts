@@ -4,8 +4,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Fault, messageOf } from '../errors.js';
 import { BudgetSpent } from '../llm/models.js';
 import type { Gpu } from '../runtime/gpus.js';
-import { type Marks, type Result, readResult } from '../store/results.js';
+import type { Result } from '../store/results.js';
+import { contentOf } from '../store/results.js';
 import type { Row } from '../store/rows.js';
+import { SourceChanged } from '../store/sources.js';
+import type { KeyUnder } from './accept.js';
 import { Unanswered } from './answers.js';
 import { attempt } from './attempt.js';
 import { hindrance } from './conditions.js';
@@ -14,12 +17,13 @@ import { Environments } from './environments.js';
 import { itemise, summarise } from './explain.js';
 import { Inputs } from './inputs.js';
 import { type Job, type Planner, prepareJob, treesOf } from './job.js';
+import type { Objection } from './objections.js';
 import { removeResult } from './prune.js';
 import { isLeft, Restorer } from './restore.js';
+import { ResultFinder } from './result-finder.js';
 import { NotDownloaded, Unavailable } from './sharing.js';
-import { SourceChanged } from './stage.js';
 import { idOf, type Outcome, type Step, UNLISTED } from './step.js';
-import { accept, adopt } from './vouch.js';
+import { noteFirstSeen } from './unseen-data.js';
 
 /** What the one who conducts the build has decided. */
 export interface Orders {
@@ -27,15 +31,16 @@ export interface Orders {
   isForced(step: Step): boolean;
   /** It ran a moment ago, in an earlier pass, and nothing is to make it run again. */
   isSettled(step: Step): boolean;
+  /** It had a result in an earlier pass, before a source changed. */
+  hadResult(step: Step): boolean;
+  readonly keyUnder: KeyUnder;
   /** Whether results may be left in the remote cache until they are read. */
   readonly lazy: boolean;
-  readonly verifying: boolean;
   /** Where the goals' files are, if they are to be adopted. */
   readonly adoptFrom: string | undefined;
   onFailure(step: Step): void;
 }
 
-const REHASHES = 3;
 const STOPPED: Outcome = {
   status: 'blocked',
   reason: 'the build stopped at a failure (-k goes on)',
@@ -48,6 +53,7 @@ export class Rebuilder {
   stopped = false;
   readonly restorer: Restorer;
   readonly planner: Planner;
+  private readonly finder: ResultFinder;
   /** The first step of this build to need each key. Others with that key wait for it. */
   private readonly leaders = new Map<string, Promise<Outcome> | Step>();
 
@@ -55,15 +61,16 @@ export class Rebuilder {
     private readonly build: Build,
     private readonly orders: Orders,
   ) {
-    const environments = new Environments(build, (step) => orders.verifying && !orders.isForced(step));
+    const environments = new Environments(build, (step) => build.verifying && !orders.isForced(step));
     this.planner = { build, inputs: new Inputs(build), environments };
+    this.finder = new ResultFinder(build, orders);
     this.restorer = new Restorer(
       build,
       ({ step }) => orders.lazy && !orders.isGoal(step) && step.target.copies.length === 0,
     );
   }
 
-  decide(step: Step, rehashes = 0): Outcome | Promise<Outcome> {
+  decide(step: Step): Outcome | Promise<Outcome> {
     const { build } = this;
     try {
       if (build.signal.aborted) return INTERRUPTED;
@@ -74,73 +81,78 @@ export class Rebuilder {
       const job = prepareJob(step, this.planner);
       if (job instanceof Promise) {
         return job.then(
-          () => this.decide(step, rehashes),
+          () => this.decide(step),
           (error) => this.failure(step, error),
         );
       }
       build.readers.note(job);
+      if (job.data.length > 0) build.dataSets.checkDistinct(job);
       const row = build.rows.get(step.target.name, step.item);
-      if (row && this.isCurrent(job, row) && build.outputs.untouched(this.folderOf(step), row.files)) {
-        return { status: 'fresh', reason: '', files: row.files, key: row.key };
-      }
-      return this.update(job, row).catch((error) => {
-        if (!(error instanceof SourceChanged) || rehashes === REHASHES) return this.failure(step, error);
-        this.planner.inputs.forget();
-        return this.decide(step, rehashes + 1);
-      });
+      const isFresh =
+        row &&
+        this.isCurrent(job, row) &&
+        !this.needsRecord(job, row) &&
+        build.outputs.untouched(this.folderOf(step), row.files);
+      if (isFresh) return { status: 'fresh', reason: '', files: row.files, key: row.key };
+      return this.update(job, row).catch((error) => this.failure(step, error));
     } catch (error) {
       if (!(error instanceof NotDownloaded)) return this.failure(step, error);
       return build.sharing.need([error.file], true).then(
-        () => this.decide(step, rehashes),
+        () => this.decide(step),
         (failure) => this.failure(step, failure),
       );
     }
   }
 
   private isCurrent(job: Job, row: Row): boolean {
+    const { finder, build } = this;
     return (
-      row.key === job.key && row.store === this.build.store.id && this.objection(job, row.marks) === undefined
+      row.key === job.key &&
+      row.store === build.store.id &&
+      !finder.isVouchedFor(job) &&
+      !finder.objection(job, row.marks)
     );
   }
 
-  /** Why a result with the right key still will not do. */
-  private objection(job: Job, marks: Marks): string | undefined {
-    const { options, answers } = this.build;
-    const { limit, asked, tags } = marks;
-    if (this.orders.isSettled(job.step)) return undefined;
-    if (this.orders.isForced(job.step)) return 'forced';
-    if (asked && options.refresh) return 'refreshed';
-    if (marks.answers && answers.isOverruled(marks)) return 'cmbuild.lock has other answers';
-    const label = tags?.find((tag) => options.retry?.includes(tag));
-    if (label !== undefined) return `retried: ${label}`;
-    if (limit && (job.limits[limit.name] ?? Number.POSITIVE_INFINITY) > limit.value)
-      return `it had reached a lower ${limit.name} limit`;
-    return undefined;
+  /** Whether the index alone cannot say that this is the step's result. */
+  private needsRecord({ key, work }: Job, { files, marks }: Row): boolean {
+    const { locked, writesOutputs } = this.build;
+    return locked.differs(key, files) || (writesOutputs && !marks.host && typeof work === 'string');
+  }
+
+  /** For a row that is current: the step's outcome if it is fresh after all, and else why it is not. */
+  private async confirm(job: Job, row: Row): Promise<Outcome | string> {
+    const { build } = this;
+    const { step, key } = job;
+    const stored = this.needsRecord(job, row) ? await build.results.local(key) : undefined;
+    const isStored = stored && contentOf(stored.files) === contentOf(row.files);
+    if (stored && !isStored && build.locked.differs(key, row.files))
+      return 'cmbuild.lock names another result';
+    const files = await build.disk.run(() => build.outputs.verify(this.folderOf(step), row.files));
+    if (typeof files === 'string') return `output ${files}`;
+    if (build.writesOutputs) {
+      const { marks } = isStored ? this.finder.withTools(job, stored) : row;
+      build.rows.set(
+        step.target.name,
+        step.item,
+        { ...row, files, marks },
+        build.rows.history(step.target.name, step.item),
+      );
+    }
+    return { status: 'fresh', reason: '', files, key };
   }
 
   private async update(job: Job, row: Row | undefined): Promise<Outcome> {
     const { build } = this;
     const { step, key } = job;
-    let damage: string | undefined;
-    if (row && this.isCurrent(job, row)) {
-      const files = await build.disk.run(() => build.outputs.verify(this.folderOf(step), row.files));
-      if (typeof files !== 'string') {
-        if (!build.options.dryRun)
-          build.rows.set(
-            step.target.name,
-            step.item,
-            { ...row, files },
-            build.rows.history(step.target.name, step.item),
-          );
-        return { status: 'fresh', reason: '', files, key };
-      }
-      damage = `output ${files}`;
-    }
-    const before = row && readResult(build.store, row.key);
+    const confirmed = row && this.isCurrent(job, row) ? await this.confirm(job, row) : undefined;
+    if (typeof confirmed === 'object') return confirmed;
+    const before = row && build.results.read(row.key);
     const reason =
-      damage ??
+      confirmed ??
       (row?.key === key
-        ? (this.objection(job, row.marks) ?? (isLeft(job, row) ? 'it had not been downloaded' : undefined))
+        ? (this.finder.objection(job, row.marks)?.reason ??
+          (isLeft(job, row) ? 'it had not been downloaded' : undefined))
         : before && summarise(before.fingerprint, job.fingerprint)) ??
       (row ? 'its last result is not in the store' : 'not built before');
     if (build.options.dryRun) return this.predict(job, row, reason, before);
@@ -169,36 +181,34 @@ export class Rebuilder {
     reason: string,
     before: Result | undefined,
   ): Promise<Outcome> {
-    const { store, sharing, options } = this.build;
-    const { key, step } = job;
-    const details = before ? itemise(before.fingerprint, job.fingerprint, store, treesOf(job)) : [];
-    const found = readResult(store, key) ?? (await sharing.find(key));
-    const accepted = !found && options.accept && this.orders.isGoal(step) ? before : undefined;
-    const result = found ?? accepted;
-    const objection = result && this.objection(job, result.marks);
-    const usable =
-      result &&
-      !objection &&
-      this.restorer.predict(job, row, result, accepted ? `accepted: ${reason}` : reason);
-    if (usable) return { ...usable, details };
-    if (this.orders.adoptFrom !== undefined && this.orders.isGoal(step))
-      return { status: 'restored', reason: 'it would be adopted', key };
-    this.mayRun(job);
-    return { status: 'ran', reason: objection ?? reason, key, details };
+    const { key } = job;
+    const details = before
+      ? itemise(before.fingerprint, job.fingerprint, this.build.store, treesOf(job))
+      : [];
+    const { result, key: storedAs = key, describe, objection } = await this.finder.find(job, row, false);
+    const usable = result && this.restorer.predict(job, row, result, describe?.(reason) ?? reason);
+    if (usable) return { ...usable, key: storedAs, details };
+    if (describe && !result) return { status: 'restored', reason: describe(reason), key };
+    const refusal = this.refusal(job, row, objection);
+    return refusal === undefined
+      ? { status: 'ran', reason: objection?.reason ?? reason, key, details }
+      : this.failed(job.step, { status: 'failed', reason: refusal, key });
   }
 
-  /** Throws for a step that the user has forbidden to run. Forcing it is the stronger word. */
-  private mayRun({ step }: Job): void {
+  /** Why an expensive step may not run, if it may not. Forcing it is the stronger word. */
+  private refusal(
+    { step, key }: Job,
+    row: Row | undefined,
+    objection: Objection | undefined,
+  ): string | undefined {
     const { requireCache } = this.build.options;
-    if (
-      !step.target.expensive ||
-      this.orders.isForced(step) ||
-      !(requireCache || this.orders.adoptFrom !== undefined)
-    )
-      return;
-    throw new Fault(
-      `no cache has its result, and it is expensive, so ${requireCache ? '--require-cache forbids running it' : 'adopt it first'}`,
-    );
+    if (!step.target.expensive || this.orders.isForced(step)) return undefined;
+    if (objection?.isChange)
+      return `${objection.reason}, and the step is expensive\nTo keep its result: cmbuild ${step.target.name} --accept\nTo run it again: cmbuild ${step.target.name} --force`;
+    if (this.orders.hadResult(step) && row?.key !== key)
+      return 'an input changed during this build, after the step had its result\nIt is expensive, so build again to run it on the new version.';
+    if (!requireCache && this.orders.adoptFrom === undefined) return undefined;
+    return `no cache has its result, and it is expensive, so ${requireCache ? '--require-cache forbids running it' : 'adopt it first'}`;
   }
 
   /** With `justRan`, another step of this build made the result, and there is no objecting to it. */
@@ -211,26 +221,40 @@ export class Rebuilder {
   ): Promise<Outcome> {
     const { build } = this;
     const { step, key } = job;
-    let seen: string | undefined;
-    let why = reason;
-    const use = async (result: Result | undefined, because = reason): Promise<Outcome | undefined> => {
+    let seen = build.results.read(key)?.finished;
+    const { result: found, describe, objection } = await this.finder.find(job, row, justRan);
+    seen = found?.finished ?? seen;
+    noteFirstSeen(job, build);
+    const isKept =
+      found &&
+      row?.key === key &&
+      this.finder.isVouchedFor(job) &&
+      JSON.stringify(found.marks) === JSON.stringify(row.marks) &&
+      contentOf(found.files) === contentOf(row.files);
+    const kept = isKept && row.store === build.store.id ? await this.confirm(job, row) : undefined;
+    if (typeof kept === 'object') return kept;
+    const restored = found && (await this.restorer.restore(job, row, found, describe?.(reason) ?? reason));
+    if (restored) return restored;
+    const why =
+      objection?.reason ??
+      (found
+        ? `${reason}${row?.key === key ? ', and its stored copy' : '; its stored result'} is damaged or gone`
+        : reason);
+
+    /** Another build may have finished it while this one waited. */
+    const restore = async (): Promise<Outcome | undefined> => {
+      const result = build.results.read(key);
       if (!result || result.finished === seen) return undefined;
       seen = result.finished;
-      const objection = justRan ? undefined : this.objection(job, result.marks);
-      const shared = result.step === idOf(step) ? because : `${because}; same key as ${result.step}`;
-      const restored = objection ? undefined : await this.restorer.restore(job, row, result, shared);
-      why =
-        objection ??
-        `${reason}${row?.key === key ? ', and its stored copy' : '; its stored result'} is damaged or gone`;
-      return restored;
+      return this.finder.objection(job, result.marks)
+        ? undefined
+        : this.restorer.restore(job, row, result, reason);
     };
-    const restore = (): Promise<Outcome | undefined> => use(readResult(build.store, key));
     const run = async (gpus: readonly Gpu[]): Promise<Outcome | undefined> => {
       if (build.signal.aborted) return INTERRUPTED;
       if (this.stopped) return STOPPED;
       if (!build.store.owner.claim(key)) return undefined;
       try {
-        // Another build may have finished it while this one waited for a slot.
         const restored = await restore();
         if (restored) return restored;
         build.emit({
@@ -239,44 +263,24 @@ export class Rebuilder {
           id: idOf(step),
           lastSeconds: before?.seconds,
         });
-        const outcome = await attempt(job, this.planner, gpus, (result, supply) =>
-          this.restorer.install(job, row, result, 'ran', why, supply),
-        );
+        const forced = this.orders.isForced(step);
+        const outcome = await attempt(job, this.planner, {
+          gpus,
+          forced,
+          replaces: forced || !!objection,
+          earlier: row?.marks,
+          install: (result, supply) => this.restorer.install(job, row, result, 'ran', why, supply),
+        });
         return outcome.status === 'failed' ? this.failed(step, outcome) : outcome;
       } catch (error) {
-        if (error instanceof SourceChanged) throw error;
         return this.failure(step, error);
       } finally {
         build.store.owner.release(key);
       }
     };
 
-    const { adoptFrom, isGoal, isForced } = this.orders;
-    let found = await restore();
-    if (!found && seen === undefined && !isForced(step) && build.sharing.remote)
-      found = await use(await build.sharing.find(key), `${reason}; from the remote cache`);
-    if (found) return found;
-    const vouched =
-      adoptFrom !== undefined && isGoal(step)
-        ? await build.disk.run(() => adopt(job, adoptFrom, build))
-        : build.options.accept &&
-          isGoal(step) &&
-          before &&
-          row?.key !== key &&
-          seen === undefined &&
-          accept(job, before, build);
-    if (vouched) {
-      const outcome = await this.restorer.restore(
-        job,
-        row,
-        vouched,
-        adoptFrom === undefined ? `accepted: ${reason}` : 'adopted',
-      );
-      if (outcome) return outcome;
-      throw new Fault('the files of its result are damaged or gone');
-    }
-
-    this.mayRun(job);
+    const refusal = this.refusal(job, row, objection);
+    if (refusal !== undefined) throw new Fault(refusal);
     for (let waits = 0; ; waits++) {
       const outcome = await build.turns.take(step.target, before?.seconds, run);
       if (outcome) return outcome;
@@ -289,7 +293,7 @@ export class Rebuilder {
 
   private omit(step: Step, outcome: Outcome): Outcome | Promise<Outcome> {
     const { build } = this;
-    if (build.options.dryRun || step.item === UNLISTED || !build.rows.get(step.target.name, step.item))
+    if (!build.writesOutputs || step.item === UNLISTED || !build.rows.get(step.target.name, step.item))
       return outcome;
     return removeResult(build, step.target.name, step.item).then(
       () => outcome,
@@ -299,7 +303,8 @@ export class Rebuilder {
 
   private failure(step: Step, error: unknown): Outcome {
     if (this.build.signal.aborted) return INTERRUPTED;
-    if (error instanceof BudgetSpent || error instanceof Unavailable)
+    if (error instanceof SourceChanged) this.build.changed.add(error.path);
+    if (error instanceof BudgetSpent || error instanceof Unavailable || error instanceof SourceChanged)
       return { status: 'blocked', reason: error.message, cutShort: true };
     if (error instanceof Unanswered) return { status: 'ran', reason: 'its environment has yet to be locked' };
     return this.failed(step, { status: 'failed', reason: messageOf(error) });

@@ -20,8 +20,10 @@ export interface BuildOptions extends ProjectOptions {
   /** Ask the outside world again. */
   readonly refresh?: boolean | undefined;
   readonly offline?: boolean | undefined;
-  /** Let the last results of the steps that `targets` names stand under their new keys. */
+  /** Let earlier results of the steps that `targets` names stand under their new keys. */
   readonly accept?: boolean | undefined;
+  /** Which result to accept: `last`, or the start of its key. */
+  readonly acceptFrom?: string | undefined;
   /** A shared cache, in place of the pipeline's: a folder, an HTTP address, `s3://…`, or `none`. */
   readonly remote?: string | undefined;
   /** Upload nothing to it. */

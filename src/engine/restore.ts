@@ -2,11 +2,12 @@
 
 import { copyChecked, copyUnchecked } from '../store/blobs.js';
 import type { Supplier } from '../store/outputs.js';
-import { holdsFiles, type Result } from '../store/results.js';
+import { holdsFiles, holdsIntact, type Result } from '../store/results.js';
 import type { PlacedFile, Row } from '../store/rows.js';
 import { UNSURE } from '../store/signature.js';
 import type { Build } from './context.js';
 import type { Job } from './job.js';
+import { OutputClashes } from './output-clashes.js';
 import type { Outcome } from './step.js';
 
 /** In place of a store's id, for a row whose files were not downloaded. */
@@ -14,12 +15,15 @@ const ELSEWHERE = 'elsewhere';
 
 export class Restorer {
   readonly savings = { steps: 0, seconds: 0 };
+  private readonly clashes: OutputClashes;
 
   /** `mayLeave` says whether a step's files can wait until something reads them. */
   constructor(
     private readonly build: Build,
     private readonly mayLeave: (job: Job) => boolean,
-  ) {}
+  ) {
+    this.clashes = new OutputClashes(build.rows);
+  }
 
   /** Undefined if its files cannot be had. */
   async restore(
@@ -67,6 +71,12 @@ export class Restorer {
     const { step, key } = job;
     const { target, item } = step;
     signal.throwIfAborted();
+    if (this.build.verifying) {
+      if (status === 'ran') return { status, reason, files: unplaced(result), key, seconds: result.seconds };
+      return (await holdsIntact(store, result, signal))
+        ? { status, reason, files: unplaced(result), key }
+        : undefined;
+    }
     const fromStore: Supplier = async (file) => {
       const draft = local.draft();
       const blob = store.pathOf('blobs', file.digest);
@@ -82,13 +92,15 @@ export class Restorer {
       old,
       async (file) => (await supply?.(file)) ?? fromStore(file),
       // Should this build be killed halfway, the next one knows both sets of files as cmbuild's.
-      () =>
+      () => {
+        this.clashes.check(step, result.files);
         rows.set(
           target.name,
           item,
           { key: row?.key ?? key, store: '', files: [...old, ...unplaced(result)], marks: {} },
           undefined,
-        ),
+        );
+      },
     );
     if (!files) return undefined;
     rows.set(
@@ -115,6 +127,7 @@ export class Restorer {
     const left = { key: job.key, files: unplaced(result), away: true } as const;
     if (isLeft(job, row)) return { ...left, status: 'fresh', reason: '' };
     const reason = `${why}; not downloaded`;
+    if (this.build.verifying) return { ...left, status: 'restored', reason };
     await outputs.remove(outputs.folderOf(target.name, item), row?.files ?? []);
     const history = { status: 'restored', reason, at: Date.now(), previous: row?.key } as const;
     rows.set(target.name, item, { key: job.key, store: ELSEWHERE, files: [], marks: result.marks }, history);

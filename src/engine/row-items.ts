@@ -3,7 +3,7 @@
 import { messageOf, PipelineError } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import { join } from '../pipeline/glob.js';
-import type { OwnDimension } from '../pipeline/model.js';
+import type { OwnDimension, Target } from '../pipeline/model.js';
 import type { Value } from '../pipeline/rule.js';
 import { type Resolver, textOf } from '../pipeline/template.js';
 import { decodeText } from '../text/decode.js';
@@ -26,6 +26,7 @@ export function tableOf(item: Item | undefined): readonly Row[] | undefined {
 
 export async function rowItems(
   build: Build,
+  reader: Target,
   { from, id }: Extract<OwnDimension, { kind: 'rows' }>,
   resolve: Resolver,
   maker: Step | undefined,
@@ -40,20 +41,21 @@ export async function rowItems(
       },
     ]);
   };
-  const found = maker ? undefined : build.finder.find(pattern, [], from.where);
+  const finder = build.finderFor(reader);
+  const found = maker ? undefined : finder.find(pattern, [], from.where);
   const made = maker ? pick(maker, pattern).files : [];
   const paths = found ? found.names.map((name) => join(found.base, name)) : made.map((file) => file.path);
   const [path] = paths;
   if (path === undefined) {
     if (from.optional) return [];
-    throw maker ? notMade(maker, pattern, from) : build.finder.nothingAt(pattern, from.where);
+    throw maker ? notMade(maker, pattern, from) : finder.nothingAt(pattern, from.where);
   }
   if (paths.length > 1) refuse(`it names ${paths.length} files`, 'Name one CSV or JSON Lines file.');
   if (/\.(xlsx?|ods|parquet)$/i.test(path)) refuse('it is not text', 'Save it as CSV.');
-  if ((made[0] ?? build.sources.look(path)).size > LIMITS.tableBytes)
+  if ((made[0]?.size ?? finder.sizeOf(path)) > LIMITS.tableBytes)
     refuse(`it is larger than ${formatSize(LIMITS.tableBytes)}, the limit`);
 
-  const bytes = maker && made[0] ? readMade(build, maker, made[0]) : build.sources.read(path);
+  const bytes = maker && made[0] ? readMade(build, maker, made[0]) : finder.read(path);
   const [{ parseSheet }, { findColumn }] = await Promise.all([
     import('../text/sheet.js'),
     import('../text/table-header.js'),

@@ -6,6 +6,7 @@ import { dirname } from 'node:path';
 import { DISK_FULL, Fault } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import type { Exit } from '../pipeline/rule.js';
+import { leftoverFailure } from '../runtime/leftovers.js';
 import { requireSandbox, withoutNetwork } from '../runtime/sandbox.js';
 import { invocation, quoteWord } from '../runtime/shells.js';
 import { forNode, hostVariables, matchingVariables } from '../runtime/variables.js';
@@ -16,8 +17,9 @@ import { statIfAny } from '../store/signature.js';
 import { formatDuration, formatSize } from '../text/units.js';
 import type { Build } from './context.js';
 import type { Job } from './job.js';
-import { type Site, slurmRequest, variablesFor } from './site.js';
-import { filesOf, linkVersioned, stageFresh } from './stage.js';
+import { readTail } from './logs.js';
+import { protectingData, type Site, slurmRequest, variablesFor } from './site.js';
+import { filesOf, stageJob } from './stage.js';
 import { idOf } from './step.js';
 
 type Ran = Pick<Result, 'seconds' | 'gpus'> & {
@@ -35,6 +37,7 @@ export async function runCommand(
   const { build } = site;
   const { trusted, runtime } = job.step.target;
   const enclosed = site.image !== undefined || (!build.options.unsandboxed && trusted === false);
+  if (site.image === undefined) site.tools?.note(script);
   const running = enclosed
     ? runEnclosed(job, script, site)
     : runtime === 'slurm'
@@ -44,8 +47,12 @@ export async function runCommand(
   if (stopped === 'interrupted') throw build.signal.reason;
   // A command that meets a full disk cannot even log why it failed.
   if (exitCode !== 0 && isDiskFull(build.local.scratch)) throw new Fault(DISK_FULL);
+  const leftover = !stopped && exitCode === 1 && leftoverFailure(readTail(site.log, 4096).toString());
+  if (leftover) throw new Error(leftover);
   if (stopped || exitCode !== 0)
-    throw new Error(describeExit({ stopped, exitCode }, job) + undeclaredHint(job, script, build));
+    throw new Error(
+      describeExit({ stopped, exitCode }, job) + undeclaredHint(job, script, build) + readOnlyHint(site),
+    );
   return { marks: {}, seconds, gpus };
 }
 
@@ -97,17 +104,19 @@ async function runOnCluster(job: Job, script: string, site: Site, pickingUp: boo
 }
 
 /** Fills the step's folder, and gives the words that run the script there. */
-async function setUp(job: Job, script: string, { build, folder }: Site): Promise<string> {
+async function setUp(job: Job, script: string, site: Site): Promise<string> {
+  const { build, folder } = site;
   const { network, trusted } = job.step.target;
-  await stageFresh(build, filesOf(job), folder);
-  linkVersioned(job, folder);
+  await stageJob(build, job, folder, true);
   const words = invocation(script, (text) => {
     writeFileSync(`${folder}.sh`, text);
     return `${folder}.sh`;
   });
-  if (network !== false || trusted === true || build.options.unsandboxed) return words;
-  await requireSandbox();
-  return `${withoutNetwork().map(quoteWord).join(' ')} ${words}`;
+  const isOffline = network === false && trusted !== true && !build.options.unsandboxed;
+  if (isOffline) await requireSandbox();
+  return [...[...protectingData(site), ...(isOffline ? withoutNetwork() : [])].map(quoteWord), words].join(
+    ' ',
+  );
 }
 
 function describeExit({ stopped, exitCode }: Exit, { step: { target } }: Job): string {
@@ -138,4 +147,10 @@ function undeclaredHint(job: Job, script: string, build: Build): string {
   return forgotten === undefined
     ? ''
     : `\n${forgotten} is not in the step's folder. If the command reads it, list it under \`in\`.`;
+}
+
+function readOnlyHint({ links, log }: Site): string {
+  return links.length > 0 && readTail(log, 4096).includes('Read-only file system')
+    ? '\nData that is given as { path, version } cannot be written. Write in the folder that the step starts in.'
+    : '';
 }

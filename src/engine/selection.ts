@@ -62,10 +62,13 @@ export function select(
       for (const parent of target.parents) want(parent, restrict(slice, parent.dimensions));
       for (const { from, by } of target.gathers)
         want(from.target, restrict(restrict(slice, by), from.target.dimensions));
+      for (const link of target.after) want(link.target, restrict(slice, link.by));
     }
     for (const need of target.needs) {
-      if (whole.has(target) && !mayNarrow(target)) whole.add(need);
-      if (tolerated.has(target) || (target.partial && !target.parents.includes(need))) tolerated.add(need);
+      const link = target.after.find((each) => each.target === need);
+      if (whole.has(target) && !mayNarrow(target) && !link?.by.length) whole.add(need);
+      if (tolerated.has(target) || (target.partial && !target.parents.includes(need) && !link))
+        tolerated.add(need);
     }
   }
   return { goals, slices: new Map(slices), whole, shard, tolerated };
@@ -77,7 +80,9 @@ export function select(
  */
 function fannedOut(named: readonly Goal[]): Goal[] {
   const gathersItems = (target: Target): boolean =>
-    target.gathers.some(({ from }) => from.target.dimensions.length > 0) || target.parents.some(gathersItems);
+    target.gathers.some(({ from }) => from.target.dimensions.length > 0) ||
+    target.after.some((link) => link.target.dimensions.length > link.by.length) ||
+    target.parents.some(gathersItems);
   const split = (goal: Goal): Goal[] =>
     goal.target.dimensions.length > 0 && !gathersItems(goal.target)
       ? [goal]

@@ -5,7 +5,7 @@ import type { Pipeline } from '../pipeline/model.js';
 import type { Remote } from '../remote/remote.js';
 import { type FileEntry, isFolderEntry, SMALL_FILE } from '../store/digest.js';
 import type { Project } from '../store/project.js';
-import { type Result, readResult } from '../store/results.js';
+import { contentOf, type Result, readResult } from '../store/results.js';
 import { statIfAny } from '../store/signature.js';
 import type { Store } from '../store/store.js';
 import type { BuildOptions } from './request.js';
@@ -114,10 +114,11 @@ export class Sharing {
       this.uploads.push(this.remote.upload(this.store, key, result).catch(() => false));
   }
 
-  /** The same for a result of an earlier build, unless the remote has it. */
+  /** The same for a result of an earlier build, unless the remote has that very one. */
   async sendIfLacking(key: string, result: Result): Promise<void> {
-    if (this.remote && !this.remote.settings.readOnly && !(await this.remote.result(key)))
-      this.send(key, result);
+    if (!this.remote || this.remote.settings.readOnly) return;
+    const shared = await this.remote.result(key);
+    if (!shared || contentOf(shared.files) !== contentOf(result.files)) this.send(key, result);
   }
 
   /** Waits for the uploads. Undefined if there were none. */

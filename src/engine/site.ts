@@ -1,13 +1,16 @@
 // Where one attempt at a step takes place, and the variables that its commands get.
 
+import { dirname } from 'node:path';
 import type { Target } from '../pipeline/model.js';
 import type { Activation } from '../pipeline/pack.js';
 import { BUS_ORDER, type Gpu } from '../runtime/gpus.js';
-import { SANDBOX_PATH } from '../runtime/sandbox.js';
+import { SANDBOX_PATH, withReadOnly } from '../runtime/sandbox.js';
 import type { Request } from '../runtime/slurm/request.js';
 import type { Bounds } from '../runtime/supervise.js';
 import { matchingVariables, type Variables } from '../runtime/variables.js';
+import { realPathOf } from '../store/project.js';
 import type { Build } from './context.js';
+import type { ToolUse } from './tool-use.js';
 
 export interface Site {
   readonly build: Build;
@@ -27,6 +30,8 @@ export interface Site {
   readonly gpus: readonly Gpu[];
   /** Where the data is that is named by its version. */
   readonly links: readonly string[];
+  /** Hears of each command that runs with the machine's own programs. */
+  readonly tools: ToolUse | undefined;
 }
 
 /** What is added to the fixed variables. A sandbox never gets a secret, whatever `pass_env` says. */
@@ -62,6 +67,12 @@ export function variablesFor(
     variables.PATH = [...activation.path, usual].join(':');
   }
   return variables;
+}
+
+/** The words that keep a command from writing to its data, unless the user has turned the sandbox off. */
+export function protectingData({ build, target, links }: Site): string[] {
+  if (links.length === 0 || target?.trusted === true || build.options.unsandboxed) return [];
+  return withReadOnly(links.map(realPathOf), realPathOf(dirname(build.project.index)));
 }
 
 export function slurmRequest(

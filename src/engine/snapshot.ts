@@ -8,6 +8,8 @@ import { digestOf, isExecutable, listingDigest, readSmall } from '../store/diges
 import { namesIn, removeFile, writeWhole } from '../store/files.js';
 import type { Project } from '../store/project.js';
 import { FileClock, signatureOf, statIfAny } from '../store/signature.js';
+import type { Scanned } from '../store/sources.js';
+import { isAsScanned } from './data-scan.js';
 import type { BuildOptions, BuildReport } from './request.js';
 
 export interface Snapshot {
@@ -15,6 +17,7 @@ export interface Snapshot {
   readonly report: BuildReport;
   readonly shown: readonly string[];
   readonly variables: readonly (readonly [name: string, digest: string])[];
+  readonly scans: readonly Scanned[];
   /** cmbuild's own files: the program, the index, and the answers that were used. */
   readonly own: readonly (readonly [path: string, signature: number])[];
   /** The sources, relative to the project or absolute; and then each step's outputs. */
@@ -67,7 +70,7 @@ export function replaySnapshot(project: Project, options: BuildOptions): BuildRe
     if (!snapshot) return undefined;
     const clock = new FileClock(options.dryRun ? undefined : `${project.index}/clock`);
     const { changed, touched } = recheck(snapshot, project, clock) ?? {};
-    if (!changed) return undefined;
+    if (!changed || !snapshot.scans.every(isAsScanned)) return undefined;
     if (changed.length > 0 || !found) return { snapshot, changed };
     if (touched && !options.dryRun) writeSnapshot(project, options, snapshot);
     for (const path of snapshot.shown) options.onEvent?.({ type: 'show', path });

@@ -1,17 +1,16 @@
 // Which of the user's files a path or glob names.
 
-import { type Dirent, realpathSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
-import { relative, resolve } from 'node:path';
-import type fastGlob from 'fast-glob';
-import { PipelineError } from '../errors.js';
-import { isClutter, join, leavesFolder, matcher, splitGlob, withPlainParentheses } from '../pipeline/glob.js';
-import type { Pipeline, Where } from '../pipeline/model.js';
-import { absolute } from '../store/project.js';
-import type { Sources } from '../store/sources.js';
-import { bytewise } from '../text/order.js';
+import { PipelineError, type Problem } from '../errors.js';
+import { join, matcher, splitGlob } from '../pipeline/glob.js';
+import type { Target, Where } from '../pipeline/model.js';
+import { sourcePath } from '../store/project.js';
 import { nearest } from '../text/suggest.js';
+import type { Build } from './context.js';
+import type { Copy } from './copy-paths.js';
+import { readMade } from './made-files.js';
+import { SourceView } from './source-view.js';
+import { type Ground, problemWith, SourceWalk } from './source-walk.js';
 
 export interface Found {
   readonly kind: 'file' | 'folder' | 'glob' | 'absent';
@@ -23,69 +22,118 @@ export interface Found {
   readonly whole?: readonly string[] | undefined;
 }
 
+interface Search {
+  /** A glob gives the folders that it matches too. */
+  readonly folders?: boolean;
+  /** What a folder or glob cannot give is left out with a notice, and is no error. */
+  readonly lenient?: boolean;
+}
+
+const PROBLEMS_SHOWN = 10;
+
 export class SourceFinder {
   private readonly found = new Map<string, Found>();
-  /** cmbuild's own folders, which no glob enters. */
-  private readonly reserved: ReadonlySet<string>;
+  private readonly ground: Ground;
 
+  /** It finds what `reader` sees. */
   constructor(
-    private readonly sources: Sources,
-    private readonly pipeline: Pipeline,
+    private readonly build: Build,
+    reader: Target | undefined,
   ) {
-    this.reserved = new Set(['outputs', 'cache', this.normal(sources.project.store)]);
+    const { sources, copies, pipeline, ownFolders } = build;
+    this.ground = { sources, pipeline, own: ownFolders, view: new SourceView(sources, copies, reader) };
   }
 
-  /** With `folders`, a glob gives the folders that it matches too. */
-  find(pattern: string, without: readonly string[], where: Where, folders = false): Found {
+  find(pattern: string, without: readonly string[], where: Where, search: Search = {}): Found {
+    const { view, sources, own } = this.ground;
     const { fixed, rest } = this.split(pattern);
-    const built = /^outputs\/([^/]+)/.exec(fixed)?.[1];
-    if (built !== undefined && this.pipeline.targets.has(built)) {
-      throw new PipelineError([
-        {
-          message: `${fixed} is a copy of a result, which may be stale`,
-          fix: `Write ":${built}" or ":${built}/FILE".`,
-          place: where(),
-        },
-      ]);
-    }
-    const { kind } = this.sources.look(fixed);
-    if (rest === undefined && kind !== 'folder') {
+    const refuse = (problems: readonly Problem[]): never => {
+      throw new PipelineError(
+        problems.slice(0, PROBLEMS_SHOWN).map((problem) => ({ ...problem, place: where() })),
+      );
+    };
+    const isExcluded = this.excluder(without);
+    const problem = isExcluded(fixed) ? undefined : problemWith(this.ground, fixed);
+    if (problem) refuse([problem]);
+    const kind = view.kind(fixed);
+    if (rest === undefined && kind !== 'folder' && sources.realPath(fixed) !== own.outputs) {
+      const writer = view.laterWriter(fixed);
+      if (writer !== undefined)
+        refuse([
+          {
+            message: `${fixed} is where "${writer}" copies to, so this step would need its own result`,
+            fix: 'Copy the result elsewhere.',
+          },
+        ]);
       const slash = fixed.lastIndexOf('/');
-      const kept = kind === 'file' && !this.excluder(without)(fixed);
       return {
         kind: kind === 'file' ? 'file' : 'absent',
         base: fixed.slice(0, Math.max(slash, fixed.startsWith('/') ? 1 : 0)),
-        names: kept ? [fixed.slice(slash + 1)] : [],
+        names: kind === 'file' && !isExcluded(fixed) ? [fixed.slice(slash + 1)] : [],
       };
     }
-    const name = [folders, pattern, ...without].join('\0');
-    const found = this.found.get(name) ?? this.walk(fixed, rest, without, folders);
-    this.found.set(name, found);
+    const name = [search.folders, search.lenient, pattern, ...without].join('\0');
+    let found = this.found.get(name);
+    if (!found) {
+      const walk = new SourceWalk(this.ground, fixed, isExcluded);
+      const names = walk.names(rest, search.folders ?? false);
+      const [first, ...others] = walk.problems.values();
+      if (first && !search.lenient) refuse([first, ...others]);
+      if (first)
+        this.build.notifyOnce(
+          `${first.message}. It was left out${others.length > 0 ? `, with ${others.length} more` : ''}`,
+        );
+      found =
+        rest === undefined
+          ? { kind: 'folder', base: fixed, names, whole: walk.whole }
+          : { kind: 'glob', base: fixed, names };
+      this.found.set(name, found);
+    }
     return found;
   }
 
   /** Whether the pattern names anything. A folder is not read to find out. */
-  names(pattern: string, where: Where): boolean {
+  names(pattern: string, without: readonly string[], where: Where, search: Search): boolean {
     const { fixed, rest } = this.split(pattern);
-    if (rest === undefined && this.sources.look(fixed).kind === 'folder' && !fixed.startsWith('outputs/'))
+    const { view, sources, own } = this.ground;
+    if (
+      rest === undefined &&
+      view.kind(fixed) === 'folder' &&
+      !`${sources.realPath(fixed)}/`.startsWith(`${own.outputs}/`)
+    )
       return true;
-    return this.find(pattern, [], where).names.length > 0;
+    const { kind, names } = this.find(pattern, without, where, search);
+    return kind === 'file' || kind === 'folder' || names.length > 0;
   }
 
-  /** Drops what was found, after a folder turned out to have changed. */
-  forget(): void {
-    this.found.clear();
+  /** The result that stands at a path that was found, if one does. */
+  copyAt(path: string): Copy | undefined {
+    return this.ground.view.copyAt(path);
+  }
+
+  sizeOf(path: string): number {
+    return (this.copyAt(path)?.file ?? this.ground.sources.look(path)).size;
+  }
+
+  /** For a file that the plan is made from. */
+  read(path: string): Buffer {
+    const copy = this.copyAt(path);
+    if (copy) return readMade(this.build, copy.step, copy.file);
+    const bytes = this.ground.sources.read(path);
+    this.ground.sources.refusePointer(path);
+    return bytes;
   }
 
   /** The error for a pattern that named nothing. */
   nothingAt(pattern: string, where: Where): PipelineError {
+    const { view } = this.ground;
     const { fixed, rest } = this.split(pattern);
     let missing = fixed;
     const above = (path: string): string =>
       path.includes('/') ? path.slice(0, path.lastIndexOf('/') || 1) : '';
-    while (this.sources.look(above(missing)).kind === 'absent') missing = above(missing);
-    const { kind } = this.sources.look(missing);
-    const siblings = this.sources.list(above(missing)).map((entry) => entry.name);
+    while (view.kind(above(missing)) === 'absent') missing = above(missing);
+    const kind = view.kind(missing);
+    const siblings = view.list(above(missing)).map((entry) => entry.name);
     const meant =
       kind === 'absent' ? nearest(missing.slice(missing.lastIndexOf('/') + 1), siblings) : undefined;
     const message =
@@ -101,19 +149,13 @@ export class SourceFinder {
   }
 
   private split(pattern: string): ReturnType<typeof splitGlob> {
+    const { project } = this.build;
     const expanded = pattern.startsWith('~/') ? homedir() + pattern.slice(1) : pattern;
     const { fixed, rest } = splitGlob(
       expanded,
-      (path) => this.sources.look(this.normal(path)).kind !== 'absent',
+      (path) => this.ground.view.kind(sourcePath(project, path)) !== 'absent',
     );
-    return { fixed: this.normal(fixed), rest };
-  }
-
-  private normal(path: string): string {
-    if (!leavesFolder(path)) return path;
-    const full = resolve(this.sources.project.root, path);
-    const within = relative(this.sources.project.root, full);
-    return leavesFolder(within) ? full : within;
+    return { fixed: sourcePath(project, fixed), rest };
   }
 
   /** A pattern without a slash, or one that starts with `**`, leaves out files at any depth. */
@@ -127,116 +169,4 @@ export class SourceFinder {
     });
     return (path) => tests.some((test) => test(path));
   }
-
-  private walk(
-    base: string,
-    pattern: string | undefined,
-    without: readonly string[],
-    folders: boolean,
-  ): Found {
-    const excluded = this.excluder(without);
-    const listed: string[] = [];
-    let whole = true;
-
-    // The glob library sees the disk through this, so that each look is observed.
-    const entriesOf = (folder: string): Entry[] => {
-      listed.push(folder);
-      return this.sources.list(folder).flatMap((entry): Entry | [] => {
-        const path = join(folder, entry.name);
-        const kind = this.kindOf(entry, folder, path);
-        const kept = kind && !isClutter(entry.name) && !this.reserved.has(path) && !excluded(path);
-        whole &&= !!kept && !entry.isSymbolicLink();
-        return kept ? new Entry(entry.name, kind === 'folder') : [];
-      });
-    };
-    const everything = (folder: string): string[] =>
-      entriesOf(join(base, folder)).flatMap((entry) =>
-        entry.isDirectory() ? everything(join(folder, entry.name)) : join(folder, entry.name),
-      );
-    if (pattern === undefined) {
-      const names = everything('').sort(bytewise);
-      return { kind: 'folder', base, names, whole: whole ? listed : undefined };
-    }
-
-    // The commonest glob, as in `*.csv`, is matched sooner than the library can be loaded.
-    const ending = /^\*([\w.-]*)$/.exec(pattern)?.[1];
-    const matches =
-      ending === undefined
-        ? this.glob(base, pattern, entriesOf, excluded)
-        : entriesOf(base)
-            .filter(({ name }) => name.endsWith(ending) && !name.startsWith('.'))
-            .map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name));
-    const files = matches.filter((name) => !name.endsWith('/'));
-    const within = matches.filter((name) => name.endsWith('/')).map((name) => name.slice(0, -1));
-    const names = folders
-      ? [...files, ...(pattern.endsWith('**') ? [] : within)]
-      : [...new Set([...files, ...(pattern.endsWith('**') ? [] : within.flatMap(everything))])];
-    return { kind: 'glob', base, names: names.sort(bytewise) };
-  }
-
-  /** Folders among the matches end in a slash. */
-  private glob(
-    base: string,
-    pattern: string,
-    entriesOf: (folder: string) => Entry[],
-    excluded: (path: string) => boolean,
-  ): string[] {
-    const glob: typeof fastGlob = createRequire(import.meta.url)('fast-glob');
-    const root = absolute(this.sources.project, base);
-    const statOf = (path: string): Entry => {
-      const { kind } = this.sources.look(this.normal(path));
-      if (kind === 'absent' || excluded(this.normal(path)))
-        throw Object.assign(new Error(path), { code: 'ENOENT' });
-      return new Entry('', kind === 'folder');
-    };
-    return glob.sync(withPlainParentheses(pattern).replace(/^!/, '\\!'), {
-      cwd: root,
-      onlyFiles: false,
-      markDirectories: true,
-      // These stand in for the overloads of fs that the library calls, and no others.
-      fs: {
-        readdirSync: (path: string) => entriesOf(this.normal(path)),
-        lstatSync: statOf,
-        statSync: statOf,
-      } as unknown as fastGlob.FileSystemAdapter,
-    });
-  }
-
-  /** Links are followed, except those that lead back to a folder on the way here. */
-  private kindOf(entry: Dirent, folder: string, path: string): 'file' | 'folder' | undefined {
-    if (!entry.isSymbolicLink()) return entry.isFile() ? 'file' : entry.isDirectory() ? 'folder' : undefined;
-    const { kind } = this.sources.look(path);
-    if (kind !== 'folder') return kind === 'file' ? kind : undefined;
-    const { project } = this.sources;
-    const destination = `${realpathSync(absolute(project, path))}/`;
-    for (let above = resolve(absolute(project, folder)); above !== '/'; above = resolve(above, '..')) {
-      if (`${realpathSync(above)}/`.startsWith(destination)) return undefined;
-    }
-    return kind;
-  }
-}
-
-/** A folder's entry, with any link already followed. */
-class Entry {
-  constructor(
-    readonly name: string,
-    private readonly folder: boolean,
-  ) {}
-
-  isDirectory(): boolean {
-    return this.folder;
-  }
-
-  isFile(): boolean {
-    return !this.folder;
-  }
-
-  isSymbolicLink(): boolean {
-    return false;
-  }
-
-  isBlockDevice = this.isSymbolicLink;
-  isCharacterDevice = this.isSymbolicLink;
-  isFIFO = this.isSymbolicLink;
-  isSocket = this.isSymbolicLink;
 }

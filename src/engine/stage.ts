@@ -2,40 +2,63 @@
 // that went into its key, so that it reads what was hashed and can damage nothing.
 
 import { createHash } from 'node:crypto';
-import { createReadStream, symlinkSync, writeFileSync } from 'node:fs';
+import { createReadStream, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { Fault } from '../errors.js';
+import { isGlob, matcher } from '../pipeline/glob.js';
 import { breathe } from '../runtime/slots.js';
 import { copyChecked, putFile } from '../store/blobs.js';
-import { digestOf } from '../store/digest.js';
+import { digestOf, modeOf, SMALL_FILE } from '../store/digest.js';
 import { inFolder, makeFolder, readIfAny } from '../store/files.js';
 import { absolute } from '../store/project.js';
 import { statIfAny } from '../store/signature.js';
+import { SourceChanged } from '../store/sources.js';
 import type { Build } from './context.js';
 import type { GivenFile } from './inputs.js';
 import type { Job } from './job.js';
 import { lost, outputPath, readMade } from './made-files.js';
 
-/** A source is no longer what was hashed. The step's key has to be made again. */
-export class SourceChanged extends Fault {
-  constructor(path: string) {
-    super(`${path} keeps changing while the step is being started`);
-  }
-}
+export const UNWRITTEN = new Date('2000-01-01T00:00:00Z');
 
 export function filesOf(job: Job): GivenFile[] {
   return Object.values(job.inputs).flatMap((given) => (given.namesOnly ? [] : given.files));
 }
 
-export function linkVersioned({ inputs, step }: Job, folder: string): void {
-  for (const { name } of step.target.versioned) {
+/** The inputs that lie at or in a checkpoint. They are its first state, and never replace a later one. */
+export function seedsOf(job: Job, checkpoint: string): GivenFile[] {
+  const folder = checkpoint.replace(/\/?$/, '/');
+  return filesOf(job).filter(({ path }) => `${path}/`.startsWith(folder));
+}
+
+/** Puts all of a job's inputs in its folder, and gives them. `isEmpty` says that nothing is there yet. */
+export async function stageJob(
+  build: Build,
+  job: Job,
+  folder: string,
+  isEmpty: boolean,
+): Promise<GivenFile[]> {
+  const { checkpoints, versioned } = job.step.target;
+  const seeds = new Set(checkpoints.flatMap((path) => seedsOf(job, path)));
+  const files = filesOf(job).filter((file) => !seeds.has(file));
+  await stage(build, files, folder, undefined, isEmpty ? spareFolders(build, files, folder) : undefined);
+  for (const { name } of versioned) {
     const path = `${folder}/in/${name}`;
-    inFolder(path, () => symlinkSync(inputs[name]?.linked ?? '', path));
+    inFolder(path, () => symlinkSync(job.inputs[name]?.linked ?? '', path));
+  }
+  markUnwritten(job, files, folder);
+  return files;
+}
+
+/** Gives the inputs that an output's glob may match a fixed time, so that any write to one shows. */
+export function markUnwritten({ out }: Job, files: readonly GivenFile[], folder: string): void {
+  for (const { pattern } of out) {
+    if (pattern !== '' && !isGlob(pattern)) continue;
+    const matches = pattern === '' ? () => true : matcher(pattern);
+    for (const { path } of files) if (matches(path)) utimesSync(`${folder}/${path}`, UNWRITTEN, UNWRITTEN);
   }
 }
 
-/** For a folder that has nothing in it yet. */
-export function stageFresh(build: Build, files: readonly GivenFile[], folder: string): Promise<void> {
+/** The folders under `in/`, if an earlier step's could be taken over. */
+function spareFolders(build: Build, files: readonly GivenFile[], folder: string): Set<string> | undefined {
   const folders = new Set<string>();
   for (const { path } of files) {
     for (
@@ -45,8 +68,7 @@ export function stageFresh(build: Build, files: readonly GivenFile[], folder: st
     )
       folders.add(`${folder}/${path.slice(0, end)}`);
   }
-  const supplied = folders.size > 0 && build.sweeper.supply(folder, folders);
-  return stage(build, files, folder, undefined, supplied ? folders : undefined);
+  return folders.size > 0 && build.sweeper.supply(folder, folders) ? folders : undefined;
 }
 
 /** `place` gives each file's path below `folder`, and `made` the folders that are there already. */
@@ -78,9 +100,11 @@ export async function copyInput(build: Build, { origin, entry, path }: GivenFile
   const { store, signal } = build;
   if (!entry || !origin) throw new Error(`the content of ${path} is not an input`);
   if (typeof origin === 'string') {
-    build.handedOut.add(origin);
-    if (!(await copyChecked(absolute(build.project, origin), to, entry, signal)))
-      throw changed(build, origin);
+    build.sources.handedOut.add(origin);
+    const bytes = build.sources.readAsHashed(origin, entry.digest);
+    if (bytes) writeFileSync(to, bytes, { mode: modeOf(entry) });
+    else if (!(await copyChecked(absolute(build.project, origin), to, entry, signal)))
+      throw new SourceChanged(origin);
   } else if ('text' in origin) writeFileSync(to, origin.text);
   else if (!(await copyChecked(store.pathOf('blobs', entry.digest), to, entry, signal))) {
     // The copy in outputs/ serves just as well if it is intact, and mends the store.
@@ -94,18 +118,21 @@ export function readInput(build: Build, { origin, entry, path }: GivenFile): Buf
   if (!entry || !origin) throw new Error(`the content of ${path} is not an input`);
   if (typeof origin !== 'string')
     return 'text' in origin ? Buffer.from(origin.text) : readMade(build, origin, entry);
-  build.handedOut.add(origin);
+  build.sources.handedOut.add(origin);
+  const small = build.sources.readAsHashed(origin, entry.digest);
+  // A rule may write into the bytes that it is given.
+  if (small) return Buffer.from(small);
   const bytes = readIfAny(absolute(build.project, origin));
   if (bytes && digestOf(bytes) === entry.digest) return bytes;
-  throw changed(build, origin);
+  throw new SourceChanged(origin);
 }
 
 export async function* streamInput(build: Build, file: GivenFile): AsyncGenerator<Buffer> {
   const { origin, entry } = file;
-  if (!entry || !origin || (typeof origin !== 'string' && 'text' in origin))
-    return yield readInput(build, file);
   const isSource = typeof origin === 'string';
-  if (isSource) build.handedOut.add(origin);
+  if (!entry || !origin || (!isSource && 'text' in origin) || (isSource && entry.size <= SMALL_FILE))
+    return yield readInput(build, file);
+  if (isSource) build.sources.handedOut.add(origin);
   const places = isSource
     ? [absolute(build.project, origin)]
     : [build.store.pathOf('blobs', entry.digest), outputPath(build, origin, entry.path)];
@@ -115,10 +142,6 @@ export async function* streamInput(build: Build, file: GivenFile): AsyncGenerato
     hash.update(chunk);
     yield chunk;
   }
-  if (hash.digest('hex') !== entry.digest) throw isSource ? changed(build, origin) : lost(origin, entry.path);
-}
-
-export function changed(build: Build, path: string): SourceChanged {
-  build.sources.forget(path);
-  return new SourceChanged(path);
+  if (hash.digest('hex') !== entry.digest)
+    throw isSource ? new SourceChanged(origin) : lost(origin, entry.path);
 }

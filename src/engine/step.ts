@@ -36,7 +36,7 @@ export interface Step extends Waiter {
   readonly values: Values;
   /** One for each of the target's parents. */
   readonly parents: readonly Step[];
-  /** One for each of the target's gathers. */
+  /** One for each of the target's gathers, and then one for each target whose copies it reads. */
   readonly groups: readonly Group[];
   outcome: Outcome | undefined;
 }
@@ -100,6 +100,11 @@ export function idOf({ target, item }: { target: { name: string }; item: string 
 
 export function parentFor(step: Step, target: Target): Step | undefined {
   return step.parents[step.target.parents.indexOf(target)];
+}
+
+/** Whether a step has ended with its copies as they should be. One that failed with a result has not. */
+export function hasCopies({ outcome }: Step): boolean {
+  return outcome?.status === 'omitted' || (!!outcome?.files && outcome.status !== 'failed');
 }
 
 const LONGEST_NAME = 200;

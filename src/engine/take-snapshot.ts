@@ -58,6 +58,7 @@ export function takeSnapshot(
     build.store.markerPath,
     ...journals,
     ...build.answers.paths(),
+    ...build.results.superseding,
     ...(earlier?.own.map(([path]) => path) ?? []),
   ];
   const variables = [...build.sources.variables].map(([name, value]) => [name, variableMark(value)] as const);
@@ -69,6 +70,11 @@ export function takeSnapshot(
     },
     shown,
     variables: [...new Map([...(earlier?.variables ?? []), ...variables])],
+    scans: [
+      ...new Map(
+        [...(earlier?.scans ?? []), ...build.sources.scans].map((scan) => [JSON.stringify(scan), scan]),
+      ).values(),
+    ],
     own: [...new Set(own)].map((path) => [path, signatureOf(statIfAny(path))]),
     paths,
     signatures: Float64Array.from(signatures),

@@ -4,17 +4,20 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Fault, usageError } from '../errors.js';
 import { LOCK_NAME } from '../lock/lock-file.js';
+import { loadPipeline } from '../pipeline/load.js';
 import type { Remote } from '../remote/remote.js';
 import { isFolderEntry, SMALL_FILE } from '../store/digest.js';
 import { locateProject } from '../store/project.js';
 import { holdsFiles, type Result, readResult } from '../store/results.js';
 import { statIfAny } from '../store/signature.js';
+import { Sources } from '../store/sources.js';
 import { Store } from '../store/store.js';
-import { readPipeline, survey } from './inspect.js';
+import { vouchedLabels } from './adopt.js';
+import { Build } from './context.js';
+import { survey } from './inspect.js';
 import type { BuildOptions } from './request.js';
-import { openRemote, Sharing } from './sharing.js';
+import { openRemote } from './sharing.js';
 import { idOf, type Step } from './step.js';
-import { vouchedLabels } from './vouch.js';
 
 export interface Moved {
   readonly ok: boolean;
@@ -26,62 +29,84 @@ export interface Moved {
   readonly failed: readonly string[];
 }
 
-type Mover = (
-  key: string,
-  store: Store,
-  remote: Remote,
-  sharing: Sharing,
-) => Promise<Result | 'absent' | 'failed' | 'skipped'>;
+type Mover = (key: string, build: Build, remote: Remote) => Promise<Result | 'absent' | 'failed' | 'skipped'>;
 
 /** The results of the targets and of all that they need; by default, of every target. */
 export function push(options: BuildOptions): Promise<Moved> {
-  return move({ ...options, readOnly: options.readOnly ?? false }, async (key, store, remote) => {
-    if (remote.settings.readOnly) throw usageError('--read-only forbids a push');
-    const result = readResult(store, key);
-    if (!result || !holdsFiles(store, result)) return result?.elsewhere ? 'skipped' : 'absent';
-    return (await remote.upload(store, key, result)) ? result : 'failed';
-  });
+  return opened({ ...options, readOnly: options.readOnly ?? false }, (build) =>
+    move(build, async (key, { store, locked }, remote) => {
+      if (remote.settings.readOnly) throw usageError('--read-only forbids a push');
+      const result = readResult(store, key);
+      if (!result || !holdsFiles(store, result)) return result?.elsewhere ? 'skipped' : 'absent';
+      if (!locked.differs(key, result.files))
+        return (await remote.upload(store, key, result)) ? result : 'failed';
+      build.notify(`the result of ${result.step} is not the one in ${LOCK_NAME}. Run \`cmbuild lock\` first`);
+      return 'failed';
+    }),
+  );
 }
 
+/** A result that the lock names also takes the place of any other here. */
 export function pull(options: BuildOptions): Promise<Moved> {
-  return move(options, async (key, store, remote, sharing) => {
-    const own = readResult(store, key);
-    if (own && holdsFiles(store, own)) return 'skipped';
-    const result = own ?? (await sharing.find(key));
-    if (!result) return remote.trouble.reading ? 'failed' : 'absent';
-    return (await sharing.fetchWhole(result)) ? result : 'failed';
+  return opened(options, async (build) => {
+    const taken = new Set<string>();
+    // Each one changes the keys of the steps after it.
+    for (let count = -1; taken.size > count && build.lockFile.read(); ) {
+      count = taken.size;
+      for (const key of keysOf(await stepsOf(build))) if (await build.results.takeLocked(key)) taken.add(key);
+    }
+    if (!build.sharing.remote && taken.size > 0)
+      return { ok: true, results: taken.size, vouched: 0, absent: [], failed: [] };
+    return move(build, async (key, { store, results, sharing }, remote) => {
+      const own = await results.local(key);
+      if (own && holdsFiles(store, own)) return taken.has(key) ? own : 'skipped';
+      const result = own ?? (await results.remote(key));
+      if (!result) return remote.trouble.reading ? 'failed' : 'absent';
+      return (await sharing.fetchWhole(result)) ? result : 'failed';
+    });
   });
 }
 
-async function move(options: BuildOptions, mover: Mover): Promise<Moved> {
-  const project = locateProject(options);
-  const remote = await openRemote(await readPipeline(options), project, options);
+async function opened(options: BuildOptions, work: (build: Build) => Promise<Moved>): Promise<Moved> {
+  const sources = new Sources(locateProject(options));
+  const pipeline = await loadPipeline(sources, options.set ?? []);
+  const remote = await openRemote(pipeline, sources.project, options);
+  const build = new Build(pipeline, sources, options, remote, false);
+  try {
+    return await work(build);
+  } finally {
+    await build.close();
+    await remote?.close();
+  }
+}
+
+async function stepsOf({ options, sharing }: Build): Promise<Step[]> {
+  const { steps } = await survey({ ...options, onEvent: undefined }, true, sharing.remote);
+  return steps.filter(({ outcome }) => outcome?.status !== 'omitted');
+}
+
+function keysOf(steps: readonly Step[]): string[] {
+  return [...new Set(steps.flatMap(({ outcome }) => outcome?.key ?? []))];
+}
+
+async function move(build: Build, mover: Mover): Promise<Moved> {
+  const { remote } = build.sharing;
   if (!remote)
     throw usageError('there is no remote cache', 'Pass --remote URL, or put `remote:` in the pipeline file.');
-  const store = new Store(project.store, true);
-  try {
-    const steps = (await survey(options, true, remote)).steps.filter(
-      ({ outcome }) => outcome?.status !== 'omitted',
-    );
-    const sharing = new Sharing(remote, store, false);
-    const keys = [...new Set(steps.flatMap(({ outcome }) => outcome?.key ?? []))];
-    const endings = new Map(
-      await Promise.all(keys.map(async (key) => [key, await mover(key, store, remote, sharing)] as const)),
-    );
-    const ids = (ending: string): string[] =>
-      steps.filter(({ outcome }) => (endings.get(outcome?.key ?? '') ?? 'absent') === ending).map(idOf);
-    const moved = [...endings.values()].filter((ending) => typeof ending === 'object');
-    return {
-      ok: ids('failed').length === 0,
-      results: moved.length,
-      vouched: moved.filter(isVouched).length,
-      absent: ids('absent'),
-      failed: ids('failed'),
-    };
-  } finally {
-    store.close();
-    await remote.close();
-  }
+  const steps = await stepsOf(build);
+  const endings = new Map(
+    await Promise.all(keysOf(steps).map(async (key) => [key, await mover(key, build, remote)] as const)),
+  );
+  const ids = (ending: string): string[] =>
+    steps.filter(({ outcome }) => (endings.get(outcome?.key ?? '') ?? 'absent') === ending).map(idOf);
+  const moved = [...endings.values()].filter((ending) => typeof ending === 'object');
+  return {
+    ok: ids('failed').length === 0,
+    results: moved.length,
+    vouched: moved.filter(isVouched).length,
+    absent: ids('absent'),
+    failed: ids('failed'),
+  };
 }
 
 function isVouched(result: Result): boolean {

@@ -1,28 +1,27 @@
 // `cmbuild verify`: builds or restores what the lock names, and holds each file to it.
 
-import { resolve } from 'node:path';
+import { dirname, relative, resolve } from 'node:path';
 import { usageError } from '../errors.js';
 import { type Fields, fieldsOf, LARGEST_COMPARED, type Mismatch, mismatches } from '../lock/fields.js';
 import { LOCK_NAME, type LockedFile, type LockedStep, LockFile } from '../lock/lock-file.js';
 import { matcher } from '../pipeline/glob.js';
 import { loadPipeline } from '../pipeline/load.js';
 import type { Target } from '../pipeline/model.js';
-import { readBlob } from '../store/blobs.js';
+import { copyChecked, readBlob } from '../store/blobs.js';
 import { digestFile, isFolderEntry } from '../store/digest.js';
-import { readIfAny } from '../store/files.js';
+import { makeFolder, readIfAny, removeTree } from '../store/files.js';
 import { locateProject } from '../store/project.js';
-import { readResult } from '../store/results.js';
 import { statIfAny } from '../store/signature.js';
 import { Sources } from '../store/sources.js';
+import { vouchedLabels } from './adopt.js';
 import { conduct } from './conduct.js';
 import type { Build } from './context.js';
-import { copiesOf } from './copies.js';
+import { copiesOf } from './copy-paths.js';
 import { isReport } from './ledger.js';
 import { valuesOf } from './lock.js';
 import type { BuildOptions, BuildReport } from './request.js';
 import { admits, select } from './selection.js';
 import { idOf, type Step } from './step.js';
-import { vouchedLabels } from './vouch.js';
 
 export interface Artifact {
   readonly step: string;
@@ -69,7 +68,6 @@ export async function verify(options: BuildOptions, rerun: readonly string[]): P
     );
 
   const artifacts: Artifact[] = [];
-  // What is recomputed here is for checking. It is neither shared nor copied into the paper.
   const { report } = await conduct(
     sources,
     { ...options, targets, keepGoing: true, readOnly: true },
@@ -85,12 +83,15 @@ export async function verify(options: BuildOptions, rerun: readonly string[]): P
         );
         artifacts.length = 0;
         for (const id of [
-          ...new Set([...built.keys(), ...(named ? [] : Object.keys(locked.steps))]),
+          ...new Set([...built.keys(), ...(named || options.shard ? [] : Object.keys(locked.steps))]),
         ].sort()) {
           const own = Object.hasOwn(locked.steps, id) ? locked.steps[id] : undefined;
           artifacts.push(...(await checkStep(build, id, built.get(id), own, ran.has(id))));
         }
-        for (const { step, file, to } of copiesOf(steps, build.project.root)) {
+        await keepDiffering(build, built, artifacts);
+        for (const { step, file, to } of steps.flatMap((each) =>
+          each.outcome?.files ? copiesOf(each, each.outcome.files, build.project) : [],
+        )) {
           const expected = locked.steps[idOf(step)]?.files[file.path];
           const path = resolve(build.project.root, to);
           if (!expected || !statIfAny(path)?.isFile()) continue;
@@ -111,6 +112,25 @@ export async function verify(options: BuildOptions, rerun: readonly string[]): P
   return { build: report, artifacts };
 }
 
+/** They are not in outputs/, so they are put where the user can look at them, until the next check. */
+async function keepDiffering(
+  build: Build,
+  built: ReadonlyMap<string, Step>,
+  artifacts: readonly Artifact[],
+): Promise<void> {
+  const folder = `${build.project.index}/verify`;
+  removeTree(folder);
+  const differing = artifacts.filter(({ how, verdict }) => how === 'recomputed' && verdict === 'differs');
+  for (const { step: id, file: path } of differing) {
+    const file = built.get(id)?.outcome?.files?.find((each) => each.path === path);
+    const to = `${folder}/${id.replace(':', '/')}/${path}`;
+    if (file) makeFolder(dirname(to));
+    if (file) await copyChecked(build.store.pathOf('blobs', file.digest), to, file);
+  }
+  if (statIfAny(folder))
+    build.notify(`the recomputed files that differ are in ${relative(process.cwd(), folder)}`);
+}
+
 async function checkStep(
   build: Build,
   id: string,
@@ -123,7 +143,7 @@ async function checkStep(
   const common = {
     step: id,
     how,
-    labels: vouchedLabels(files && key ? readResult(build.store, key) : undefined),
+    labels: vouchedLabels(files && key ? build.results.read(key) : undefined),
   } as const;
   const wrong = (file: string, problem: string): Artifact => ({
     ...common,

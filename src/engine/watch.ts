@@ -8,9 +8,10 @@ import { isClutter } from '../pipeline/glob.js';
 import { isExecutable } from '../store/digest.js';
 import { namesIn } from '../store/files.js';
 import { absolute, locateProject } from '../store/project.js';
-import { signatureOf, statIfAny } from '../store/signature.js';
+import { FileClock, signatureOf, statIfAny, UNSURE } from '../store/signature.js';
 import { type Observation, Sources } from '../store/sources.js';
 import { conduct } from './conduct.js';
+import { isAsScanned } from './data-scan.js';
 import type { BuildOptions, BuildReport } from './request.js';
 
 export interface WatchHandlers {
@@ -22,6 +23,10 @@ export interface WatchHandlers {
 
 /** An editor's save is several events, and a checkout is thousands. */
 const QUIET_MS = 100;
+/** The files are looked at this often whatever the events say: a log may never fall quiet, and a link's far end has none. */
+const POLL_MS = 1000;
+/** At most this share of the time goes to those looks. */
+const POLL_SHARE = 0.05;
 
 export async function watch(
   options: BuildOptions & { readonly signal: AbortSignal },
@@ -30,7 +35,9 @@ export async function watch(
   const project = locateProject(options);
   for (let first = true; !options.signal.aborted; first = false) {
     const sources = new Sources(project);
-    const once = first ? {} : { force: false, accept: false, refresh: false, retry: [] };
+    const once = first
+      ? {}
+      : { force: false, accept: false, acceptFrom: undefined, refresh: false, retry: [] };
     handlers.begin();
     try {
       handlers.end((await conduct(sources, { ...options, ...once })).report);
@@ -49,11 +56,12 @@ async function nextChange(
   const { project, observations } = sources;
   // Folders, not files, since an atomic save replaces the file.
   const folders = new Set<string>();
-  for (const [path, { names: listed }] of observations) {
+  for (const [path, { entries: listed }] of observations) {
     let folder = listed ? absolute(project, path || '.') : dirname(absolute(project, path || '.'));
     while (!statIfAny(folder)) folder = dirname(folder);
     if (path !== '' || listed) folders.add(folder);
   }
+  const clock = new FileClock(undefined);
   let events = 0;
   // Raw events are all that is needed, so chokidar is spared a watcher for each file.
   const watcher = watchFiles([...folders], {
@@ -69,11 +77,20 @@ async function nextChange(
     await new Promise<void>((resolve) => watcher.once('ready', resolve));
     handlers.waiting();
     // The first round covers what changed during the build. Later ones follow a burst's end.
-    for (let checked = -1, seen = events; !options.signal.aborted; seen = events) {
+    const unchanged = new Map<string, number>();
+    for (let checked = -1, due = 0, seen = events; !options.signal.aborted; seen = events) {
       await sleep(QUIET_MS);
-      if (seen !== events || checked === events) continue;
+      const began = performance.now();
+      if ((seen !== events || checked === events) && began < due) continue;
       checked = events;
-      for (const [path, observation] of observations) if (await differs(sources, path, observation)) return;
+      for (const [path, observation] of observations) {
+        const signature = clock.vouch(statIfAny(absolute(project, path)), Date.now());
+        if (signature !== UNSURE && signature === (unchanged.get(path) ?? observation.signature)) continue;
+        if (await differs(sources, path, observation)) return;
+        unchanged.set(path, signature);
+      }
+      if (!sources.scans.every(isAsScanned)) return;
+      due = performance.now() + Math.max(POLL_MS, (performance.now() - began) / POLL_SHARE);
     }
   } finally {
     await watcher.close();
@@ -84,7 +101,7 @@ async function nextChange(
 async function differs(
   sources: Sources,
   path: string,
-  { kind, signature, digest, names, executable }: Observation,
+  { kind, signature, digest, entries, executable }: Observation,
 ): Promise<boolean> {
   const { project } = sources;
   const full = absolute(project, path);
@@ -92,7 +109,8 @@ async function differs(
   if (signatureOf(stats) === signature) return false;
   if (!stats || kind === 'absent' || stats.isDirectory() !== (kind === 'folder')) return true;
   if (digest !== undefined) return executable !== isExecutable(stats.mode) || sources.contentChanged(path);
-  if (!names) return kind === 'file';
+  if (!entries) return kind === 'file';
+  if ([project.outputs, dirname(project.index)].includes(full)) return false;
   const own = [project.outputs, project.store, dirname(project.index)]
     .filter((folder) => relative(full, dirname(folder)) === '')
     .map((folder) => basename(folder));
@@ -101,5 +119,5 @@ async function differs(
       .filter((name) => !isClutter(name) && !own.includes(name))
       .sort()
       .join('/');
-  return relevant(namesIn(full)) !== relevant(names);
+  return relevant(namesIn(full)) !== relevant(entries.map(({ name }) => name));
 }

@@ -26,6 +26,7 @@ const MISSHAPEN = 'it is not as `cmbuild lock` writes it';
 export interface LockedFile {
   readonly sha256: string;
   readonly size: number;
+  readonly executable?: true | undefined;
   /** What a small file says, so that a difference can be named with no cache at hand. */
   readonly values?: Fields | undefined;
 }
@@ -39,6 +40,8 @@ export interface LockedStep {
   readonly model?: string | undefined;
   readonly gpus?: readonly string[] | undefined;
   readonly labels?: readonly string[] | undefined;
+  /** By input: which data a `{ path, version }` meant. */
+  readonly data?: Readonly<Record<string, string>> | undefined;
   readonly files: Readonly<Record<string, LockedFile>>;
 }
 
@@ -141,7 +144,10 @@ function flawIn({
           active.editable,
           (each) => isRecord(each) && isText('path' in each ? each.path : each.listing),
         )),
-    steps: isMapOf(steps, (step) => isRecord(step) && isMapOf(step.files, isFile)),
+    steps: isMapOf(
+      steps,
+      (step) => isRecord(step) && isMapOf(step.files, isFile) && isMapOf(step.data ?? {}, isText),
+    ),
   };
   return Object.entries(sound).find(([, holds]) => !holds)?.[0];
 }

@@ -2,10 +2,10 @@
 
 import { LIMITS } from '../limits.js';
 import { suggest } from '../text/suggest.js';
-import type { Declaration, EachDeclaration, TargetDeclaration } from './declaration.js';
+import { type Declaration, type EachDeclaration, listOf, type TargetDeclaration } from './declaration.js';
 import { isList, isRecord, type Path } from './document.js';
 import { isGlob } from './glob.js';
-import type { VersionedInput, Where } from './model.js';
+import type { Target, VersionedInput, Where } from './model.js';
 import { parseCondition, type WrittenCondition } from './parse-condition.js';
 import { parseReferences, type Written } from './references.js';
 import type { Value } from './rule.js';
@@ -31,6 +31,7 @@ export interface Draft {
   readonly versioned: readonly VersionedInput[];
   readonly gathers: ReadonlyMap<string, Written>;
   readonly conditions: readonly DraftCondition[];
+  readonly copies: Target['copies'];
   /** Every reference that names a target. */
   readonly needs: readonly Written[];
   readonly environment:
@@ -82,6 +83,16 @@ export function draftTarget(name: string, fields: TargetDeclaration, declaration
       ...parseCondition(String(fields[field]), [...path, field], templates),
     }));
 
+  const copies = Object.entries(fields.copy_to ?? {}).flatMap(([from, destinations]) => {
+    const at = [...path, 'copy_to', from];
+    const parse = (text: string): Template => templates.parse(text, at, ['each']);
+    return listOf(destinations).map((to) => ({
+      from: parse(from),
+      to: parse(to),
+      where: document.where(at),
+    }));
+  });
+
   const environment = environmentOf(name, fields, declaration);
   const provider =
     typeof environment?.value === 'string' && environment.value !== 'active'
@@ -104,7 +115,20 @@ export function draftTarget(name: string, fields: TargetDeclaration, declaration
       );
     }
   }
-  return { name, path, fields, templates, own, inputs, versioned, gathers, conditions, needs, environment };
+  return {
+    name,
+    path,
+    fields,
+    templates,
+    own,
+    inputs,
+    versioned,
+    gathers,
+    conditions,
+    copies,
+    needs,
+    environment,
+  };
 }
 
 function environmentOf(

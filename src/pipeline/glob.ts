@@ -9,7 +9,7 @@ const require = createRequire(import.meta.url);
 
 /** Left out of every folder and glob: what tools drop beside the user's files, and secrets. */
 const CLUTTER =
-  /^(__pycache__|node_modules|Thumbs\.db|\.(git|hg|svn|venv|env|DS_Store|\w+_(cache|checkpoints))|.*\.py[co]|\..*\.sw[op]|\.#.*|.*~)$/;
+  /^(__pycache__|node_modules|Thumbs\.db|\.(git|hg|svn|venv|env|cmbuild-draft|DS_Store|\w+_(cache|checkpoints))|.*\.py[co]|\..*\.sw[op]|\.#.*|.*~)$/;
 
 /** That of a path on Linux. */
 const LONGEST_PATTERN = 4096;

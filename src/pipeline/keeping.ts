@@ -8,10 +8,11 @@ import type { Target } from './model.js';
 export function compileKeeping({
   fields,
   path,
+  copies,
   templates,
-}: Draft): Pick<Target, 'checkpoints' | 'copies' | 'verify'> {
+}: Draft): Pick<Target, 'checkpoints' | 'checkpointFolders' | 'copies' | 'verify'> {
   const { document } = templates;
-  const checkpoints = listOf(fields.checkpoint).map((written) => {
+  const named = listOf(fields.checkpoint).map((written) => {
     const own = tidy(written);
     if (own === '' || leavesFolder(own) || isGlob(own) || /^in(\/|$)/.test(own))
       document.report(
@@ -21,19 +22,19 @@ export function compileKeeping({
       );
     return written.endsWith('/') ? `${own}/` : own;
   });
-  const copies = Object.entries(fields.copy_to ?? {}).flatMap(([from, destinations]) => {
-    const at = [...path, 'copy_to', from];
-    const parse = (text: string): Target['copies'][number]['to'] => templates.parse(text, at, ['each']);
-    return listOf(destinations).map((to) => ({
-      from: parse(from),
-      to: parse(to),
-      where: document.where(at),
-    }));
-  });
+  // One that lies in another is kept with it.
+  const folderOf = (own: string): string => own.replace(/\/?$/, '/');
+  const checkpoints = named.filter((own, at) =>
+    named.every((other, place) =>
+      folderOf(own) === folderOf(other) ? at <= place : !own.startsWith(folderOf(other)),
+    ),
+  );
+  const checkpointFolders = named.filter((own) => own.endsWith('/'));
   const { tolerance, absolute, rerun, ignore } = fields.verify ?? {};
   const tolerant = tolerance !== undefined || absolute !== undefined;
   return {
     checkpoints,
+    checkpointFolders,
     copies,
     verify: {
       tolerance: tolerant ? { relative: Number(tolerance ?? 0), absolute: Number(absolute ?? 0) } : undefined,

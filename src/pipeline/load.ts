@@ -6,6 +6,7 @@ import { PipelineError, usageError } from '../errors.js';
 import { pipelineName } from '../store/project.js';
 import type { Sources } from '../store/sources.js';
 import { suggest } from '../text/suggest.js';
+import { linkCopies } from './copy-links.js';
 import { type Declaration, listOf, readDeclaration } from './declaration.js';
 import { checkSize } from './document.js';
 import { type Draft, draftTarget } from './draft.js';
@@ -44,9 +45,11 @@ export async function compilePipeline(
 
   const rules = new RuleFinder(sources);
   const targets = new Map<string, Target>();
-  for (const draft of inOrder(drafts)) {
+  const graph = graphOf(drafts);
+  const links = linkCopies(drafts, graph, sources.project.root);
+  for (const draft of topologicalSort(graph).flatMap((name) => drafts.get(name) ?? [])) {
     try {
-      const target = await compileTarget(draft, declaration, targets, rules);
+      const target = await compileTarget(draft, declaration, targets, rules, links.get(draft.name));
       if (target) targets.set(draft.name, target);
     } catch (error) {
       if (!(error instanceof PipelineError)) throw error;
@@ -69,8 +72,8 @@ export async function compilePipeline(
   };
 }
 
-/** Each draft after those that it needs. Cycles are reported and cut. */
-function inOrder(drafts: ReadonlyMap<string, Draft>): Draft[] {
+/** With an edge from each target to those that name it. Cycles are reported and cut. */
+function graphOf(drafts: ReadonlyMap<string, Draft>): DirectedGraph {
   const graph = new DirectedGraph();
   for (const name of drafts.keys()) graph.addNode(name);
   for (const draft of drafts.values()) {
@@ -92,7 +95,7 @@ function inOrder(drafts: ReadonlyMap<string, Draft>): Draft[] {
     }
     graph.dropEdge(second, first);
   }
-  return topologicalSort(graph).flatMap((name) => drafts.get(name) ?? []);
+  return graph;
 }
 
 /** A path on which each target needs the next, and which ends where it began. */

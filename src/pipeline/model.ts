@@ -59,7 +59,7 @@ export interface Input {
   readonly namesOnly: boolean;
 }
 
-/** Data that is keyed by its version alone, and never read by cmbuild. */
+/** Data that is keyed by its version and a sample, and never copied or read whole. */
 export interface VersionedInput {
   readonly name: string;
   readonly path: Template;
@@ -71,6 +71,21 @@ export interface Gather {
   readonly from: Reference & { readonly target: Target };
   /** Those of the target's `by` that this source has. */
   readonly by: readonly Dimension[];
+}
+
+/** A target whose copies another reads. */
+export interface CopyLink {
+  readonly target: Target;
+  /** A step needs only the steps that agree with it on these, since both paths hold the item. */
+  readonly by: readonly Dimension[];
+  /** The reader's paths that may name them. */
+  readonly reads: readonly Template[];
+}
+
+/** Where a target copies to that is the reader itself, or needs it. The path is absolute, and may hold `ANY`. */
+export interface OwnCopy {
+  readonly writer: string;
+  readonly path: string;
 }
 
 export interface Condition {
@@ -132,7 +147,9 @@ export interface Target {
   readonly own: readonly OwnDimension[];
   /** Targets of which each step reads one step, and whose dimensions it inherits. */
   readonly parents: readonly Target[];
-  /** The parents, and the targets that it gathers. */
+  readonly after: readonly CopyLink[];
+  readonly ownCopies: readonly OwnCopy[];
+  /** The parents, the targets that it gathers, and those whose copies it reads. */
   readonly needs: readonly Target[];
   /** The length of the longest chain of targets before it. */
   readonly depth: number;
@@ -160,8 +177,10 @@ export interface Target {
   readonly slurm: Readonly<Record<string, string | true>>;
   /** Under --require-cache it must not run. */
   readonly expensive: boolean;
-  /** Paths in the step's folder. That of a folder may end in `/`. */
+  /** Paths in the step's folder, none within another. That of a folder may end in `/`. */
   readonly checkpoints: readonly string[];
+  /** Those that were written as folders, and so are there when the step starts. */
+  readonly checkpointFolders: readonly string[];
   readonly copies: readonly { readonly from: Template; readonly to: Template; readonly where: Where }[];
   readonly verify: {
     readonly tolerance: { readonly relative: number; readonly absolute: number } | undefined;

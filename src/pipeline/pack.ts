@@ -12,6 +12,8 @@ export interface Pack {
   readonly environments?: Readonly<Record<string, Lazy<EnvironmentKind>>>;
   /** Finds what `environment: active` means. */
   readonly active?: Lazy<ActiveFinder>;
+  /** Finds the packages of an interpreter that a step takes from the machine. */
+  readonly packages?: Lazy<PackageLister>;
   /** By a file's extension, with its dot: its values by name, for `cmbuild verify`. */
   readonly formats?: Readonly<
     Record<string, Lazy<(bytes: Uint8Array) => Readonly<Record<string, string | number>>>>
@@ -79,14 +81,34 @@ export interface EnvironmentKind {
   dockerfile?(lock: string): string;
 }
 
-/** It may look at the machine only through `look`, so that a change to what it saw is noticed. */
-export type ActiveFinder = (look: {
+/** A pack looks at the machine only through this, so that a change to what it saw is noticed. */
+export interface Look {
   variable(name: string): string | undefined;
   /** None if it is not a folder. */
   names(folder: string): string[];
   kind(path: string): 'file' | 'folder' | 'special' | 'absent';
   text(path: string): string | undefined;
-}) => ActiveEnvironment | undefined;
+}
+
+export type ActiveFinder = (look: Look) => ActiveEnvironment | undefined;
+
+export interface PackageLister {
+  /** By a program's name. */
+  isInterpreter(name: string): boolean;
+  /** Those that decide what it can load. */
+  readonly variables: readonly string[];
+  /** By a name for messages, such as "Python package numpy": text that changes when it does. */
+  list(
+    look: Look & {
+      /** As the step has them. */
+      readonly variables: Readonly<Record<string, string>>;
+      /** Changes with the file's content. */
+      state(path: string): string;
+      /** Runs the interpreter, and gives what it printed. */
+      run(args: readonly string[], variables: Readonly<Record<string, string>>): string;
+    },
+  ): Readonly<Record<string, string>>;
+}
 
 export interface ActiveEnvironment {
   /** Its identity: a line for each thing that is installed, with no path of this machine in it. */

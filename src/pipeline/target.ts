@@ -1,5 +1,6 @@
 // A draft becomes a target, once every target that it names has.
 
+import type { DraftLinks } from './copy-links.js';
 import { type Declaration, flag } from './declaration.js';
 import { checkLookups, determines, groupDimensions, mergeDimensions, sameDimensions } from './dimensions.js';
 import type { Draft, DraftCondition, DraftDimension } from './draft.js';
@@ -18,6 +19,7 @@ export async function compileTarget(
   declaration: Declaration,
   targets: ReadonlyMap<string, Target>,
   rules: RuleFinder,
+  links: DraftLinks | undefined,
 ): Promise<Target | undefined> {
   const { fields, templates } = draft;
   const targetOf = (written: Written): Target | undefined => targets.get(written.targetName ?? '');
@@ -51,7 +53,13 @@ export async function compileTarget(
   const own = draft.own.map((dimension) => ownDimension(dimension, linked));
   const inherited = [...parents.flatMap((parent) => parent.dimensions), ...by];
   const merged = mergeDimensions([...inherited, ...own.map((each) => each.dimension)]);
-  const needs = [...new Set([...parents, ...sources])];
+  const after = [...(links?.writers ?? [])].flatMap(([name, { by, reads }]) => {
+    const writer = targets.get(name);
+    const isShared = (each: Dimension): boolean =>
+      by.includes(each.name) && each.base === undefined && merged.some((own) => own.name === each.name);
+    return writer ? { target: writer, by: writer.dimensions.filter(isShared), reads } : [];
+  });
+  const needs = [...new Set([...parents, ...sources, ...after.map((link) => link.target)])];
   const target: Target = {
     name: draft.name,
     description: fields.description ?? compiled.description,
@@ -60,6 +68,8 @@ export async function compileTarget(
     dimensions: parents.find((parent) => sameDimensions(parent.dimensions, merged))?.dimensions ?? merged,
     own,
     parents,
+    after,
+    ownCopies: links?.ownCopies ?? [],
     needs,
     depth: Math.max(-1, ...needs.map((each) => each.depth)) + 1,
     inputs: [...draft.inputs].map(([name, written]) =>

@@ -6,8 +6,8 @@ import { envelope, opened } from '../store/store.js';
 
 const DIGEST = /^[0-9a-f]{64}$/;
 
-export function recordText(key: string, { elsewhere: _elsewhere, ...result }: Result): string {
-  return envelope(key, JSON.stringify(result));
+export function recordText(key: string, { elsewhere: _elsewhere, set: _set, ...result }: Result): string {
+  return envelope(key, JSON.stringify({ ...result, marks: { ...result.marks, supersedes: undefined } }));
 }
 
 /** Undefined unless it is whole, is for this very key, and names only files within its own folder. */
@@ -43,11 +43,18 @@ export function readRecordText(key: string, text: string): Result | undefined {
         ...gpus,
         ...(marks.tags ?? []).map(String),
         ...answers.map(({ name }) => name),
+        ...Object.values(marks.host === undefined ? {} : marks.host.tools),
+        ...(marks.host?.written ?? []).map(String),
+        ...Object.values(marks.data ?? {}).flatMap(({ places }) => places.map(String)),
       ].every((each) => typeof each === 'string') &&
       (log === undefined || DIGEST.test(log)) &&
       [seconds, cost?.calls ?? 0, cost?.tokens ?? 0, cost?.dollars ?? 0].every(Number.isFinite) &&
       keyOf(fingerprint) === key;
-    return sound ? { ...result, elsewhere: true } : undefined;
+    const { set: _set, ...rest } = result;
+    const { supersedes: _supersedes, host, ...own } = marks;
+    return sound
+      ? { ...rest, marks: { ...own, ...(host && { host: { ...host, shared: true } }) }, elsewhere: true }
+      : undefined;
   } catch {
     return undefined;
   }

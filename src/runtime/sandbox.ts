@@ -4,6 +4,7 @@
 import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync } from 'node:fs';
 import { Fault } from '../errors.js';
 import { statIfAny } from '../store/signature.js';
+import { quoteWord } from './shells.js';
 
 export interface Bind {
   readonly from: string;
@@ -66,6 +67,18 @@ export function enclose({ binds, temporary, hidden, cwd, network, gpus }: Enclos
 /** The words that take the network from one of the user's own commands, and nothing else. */
 export function withoutNetwork(): string[] {
   return [bubblewrap(), '--dev-bind', '/', '/', '--unshare-net', '--die-with-parent', '--'];
+}
+
+/**
+ * The words that make some paths read-only for one of the user's own commands, all but the folder
+ * `writable`. It is tried where the command runs, which may be a node, and left out where it does not work.
+ */
+export function withReadOnly(paths: readonly string[], writable: string): string[] {
+  const binds = paths.flatMap((path) => ['--ro-bind-try', path, path]);
+  const words = [bubblewrap(), '--dev-bind', '/', '/', ...binds, '--dev-bind', writable, writable, '--']
+    .map(quoteWord)
+    .join(' ');
+  return ['/bin/sh', '-c', `${words} true 2>/dev/null && exec ${words} "$@"; exec "$@"`, 'cmbuild'];
 }
 
 /** Found on the user's PATH, since a command's own PATH may lack it, or hold a package's stand-in. */

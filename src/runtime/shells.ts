@@ -4,6 +4,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { constants } from 'node:os';
 import { Fault, messageOf } from '../errors.js';
+import { LEFTOVER_FUNCTIONS } from './leftovers.js';
 import { signalProcess, terminate } from './process-tree.js';
 import { type Bounds, type Ending, type Stop, supervise } from './supervise.js';
 import { hostVariables, type Variables } from './variables.js';
@@ -17,15 +18,15 @@ export interface ShellCommand {
 }
 
 // The shell and its commands are one process group, since job control would double the cost of a
-// small step. What a command leaves running is told to end at once, and is killed with the shell.
+// small step. What is left running once a command is over is told to end, and is killed with the shell.
 // Descriptor 3 closes when cmbuild dies, however it dies, and then they all die too.
 const PRELUDE = `trap '' TERM
-{ read -r line <&3; pkill -KILL -s 0; kill -KILL 0; } >/dev/null &
+{ read -r line <&3; pkill -KILL -s 0; kill -KILL 0; } >&- 2>&- &
 trap : TERM
 exec 3<&-
 unset SHLVL
 w() { set -- $?; kill -TERM 0; echo $1; }
-`;
+${LEFTOVER_FUNCTIONS}`;
 
 const PLAIN_COMMAND = /^([\w.+-]+)(?: +(?:[\w./+=:,@%-]|'[^']*')+)*\s*$/;
 const SHELL_WORDS = new Set(
@@ -52,6 +53,10 @@ export function quoteWord(text: string): string {
 export function invocation(script: string, save: (script: string) => string): string {
   if (script.length > LONGEST_INLINE) return `bash -eo pipefail ${quoteWord(save(script))}`;
   return runsOneProgram(script) ? script.trimEnd() : `bash -eo pipefail -c ${quoteWord(script)}`;
+}
+
+export function isShellWord(word: string): boolean {
+  return SHELL_WORDS.has(word);
 }
 
 export function runsOneProgram(script: string): boolean {
@@ -122,8 +127,9 @@ class Shell {
     try {
       const exitCode = await new Promise<number>((resolve, reject) => {
         this.waiting = { resolve, reject };
-        const command = `${given.join('')}${words} </dev/null >>${quoteWord(bounds.log)} 2>&1`;
-        this.child.stdin?.write(`cd ${quoteWord(cwd)} && unset OLDPWD && ${command}; w\n`);
+        const log = quoteWord(bounds.log);
+        const command = `${given.join('')}${words} </dev/null >>${log} 2>&1 && cmb_wait all 4>>${log}`;
+        this.child.stdin?.write(`cmb_begin; cd ${quoteWord(cwd)} && unset OLDPWD && ${command}; w\n`);
       });
       return { stopped, exitCode };
     } finally {

@@ -95,7 +95,7 @@ export function namesIn(folder: string): string[] {
   }
 }
 
-export function removeFile(path: string): void {
+export function removeFile(path: string | Buffer): void {
   try {
     unlinkSync(path);
   } catch (error) {
@@ -104,7 +104,7 @@ export function removeFile(path: string): void {
 }
 
 /** Removes a folder of cmbuild's own, even where a step took away the right to. Follows no link. */
-export function removeTree(folder: string): void {
+export function removeTree(folder: string | Buffer): void {
   try {
     removeEntries(folder);
   } catch (error) {
@@ -114,12 +114,28 @@ export function removeTree(folder: string): void {
   }
 }
 
-function removeEntries(folder: string): void {
-  for (const entry of readdirSync(folder, { withFileTypes: true })) {
-    if (entry.isDirectory()) removeTree(`${folder}/${entry.name}`);
-    else removeFile(`${folder}/${entry.name}`);
+/** The same for scratch space, whose staying must fail nothing. */
+export function discardTree(folder: string): void {
+  try {
+    removeTree(folder);
+  } catch {
+    // Another user's, or still being written by a dying process: a later sweep gets it.
+  }
+}
+
+/** By the bytes of each name, which need not be UTF-8. */
+function removeEntries(folder: string | Buffer): void {
+  for (const name of readdirSync(folder, 'buffer')) {
+    const path = Buffer.concat([Buffer.from(folder), Buffer.from('/'), name]);
+    if (lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) removeTree(path);
+    else removeFile(path);
   }
   rmdirSync(folder);
+}
+
+/** Whether a path that a listing gave stands for a name that is not UTF-8, and so leads nowhere. */
+export function isMisnamed(path: string): boolean {
+  return path.includes('\uFFFD') && !statIfAny(path, lstatSync);
 }
 
 /** The bytes that a folder's files take. Files may come and go while it counts. */

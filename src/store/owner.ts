@@ -7,7 +7,7 @@ import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode, isMissing } from '../errors.js';
 import { digestOf } from './digest.js';
-import { inFolder, makeFolder, namesIn, removeFile, removeTree } from './files.js';
+import { discardTree, inFolder, makeFolder, namesIn, removeFile } from './files.js';
 import { statIfAny } from './signature.js';
 
 const HEARTBEAT_MS = 5_000;
@@ -57,6 +57,11 @@ export class Owner {
     }
   }
 
+  /** False if the claim was deleted behind this owner's back. */
+  holds(name: string): boolean {
+    return holderOf(this.claimPath(name)) === this.name;
+  }
+
   release(name: string): void {
     if (this.held.delete(name)) removeFile(this.claimPath(name));
   }
@@ -81,7 +86,7 @@ export class Owner {
   leave(): void {
     clearInterval(this.heartbeat);
     for (const name of this.held) this.release(name);
-    discard(this.scratch);
+    discardTree(this.scratch);
   }
 
   /** Each claim is a symbolic link to this owner's name. A second name for one costs the disk least. */
@@ -117,7 +122,7 @@ export class Owner {
 
   private sweep(): void {
     for (const name of namesIn(`${this.folder}/running`)) {
-      if (OWNER_NAME.test(name) && !isAlive(this.folder, name)) discard(`${this.folder}/running/${name}`);
+      if (OWNER_NAME.test(name) && !isAlive(this.folder, name)) discardTree(`${this.folder}/running/${name}`);
     }
   }
 
@@ -141,14 +146,6 @@ function isAlive(folder: string, name: string): boolean {
   if (!scratch) return false;
   if (host !== machine()) return Date.now() - scratch.mtimeMs < SILENCE_MS;
   return startOf(Number(pid)) === start;
-}
-
-function discard(folder: string): void {
-  try {
-    removeTree(folder);
-  } catch {
-    // Another user's, or still being written by a dying process: a later sweep gets it.
-  }
 }
 
 function holderOf(path: string): string | undefined {

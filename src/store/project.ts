@@ -1,6 +1,7 @@
 // Where a project keeps things.
 
-import { basename, dirname, resolve } from 'node:path';
+import { realpathSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 
 export interface Project {
   /** The folder of the pipeline file. All paths here are absolute. */
@@ -10,6 +11,8 @@ export interface Project {
   readonly store: string;
   /** What this working copy knows of its own files. It stays here whichever store is used. */
   readonly index: string;
+  /** The builds that are running here, with their steps' folders. Unlike the index, it must not be deleted under them. */
+  readonly builds: string;
   /** Checkpoints, and the folders of jobs on a cluster. It stays here too. */
   readonly work: string;
 }
@@ -32,6 +35,7 @@ export function locateProject({ directory = '.', file, cacheDir }: ProjectOption
     outputs: resolve(root, 'outputs'),
     store: cacheDir === undefined ? resolve(root, 'cache') : resolve(directory, cacheDir),
     index: resolve(root, 'cache/index'),
+    builds: resolve(root, 'cache/builds'),
     work: resolve(root, 'cache/work'),
   };
 }
@@ -43,4 +47,22 @@ export function pipelineName(project: Project): string {
 /** A source's path is relative to the root if it lies within it, and absolute otherwise. */
 export function absolute(project: Project, path: string): string {
   return path.startsWith('/') ? path : `${project.root}/${path}`;
+}
+
+/** The form of a tidy path that sources are known by. */
+export function sourcePath({ root }: Project, path: string): string {
+  const leaves = (text: string): boolean => /^(\/|\.\.(\/|$))/.test(text);
+  if (!leaves(path)) return path;
+  const full = resolve(root, path);
+  const within = relative(root, full);
+  return leaves(within) ? full : within;
+}
+
+/** With its links resolved, as far as it exists. */
+export function realPathOf(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return path === '/' ? path : join(realPathOf(dirname(path)), basename(path));
+  }
 }

@@ -1,7 +1,7 @@
 // What a step left, filed under its key.
 
 import { appendFileSync } from 'node:fs';
-import { type FileEntry, isFolderEntry } from './digest.js';
+import { digestFile, digestOf, type FileEntry, isFolderEntry } from './digest.js';
 import { flush, readIfAny } from './files.js';
 import { statIfAny } from './signature.js';
 import type { Store } from './store.js';
@@ -16,12 +16,39 @@ export interface Fingerprint {
 /** Facts about a result that decide whether it may be reused. */
 export interface Marks {
   /** The limit that ended the work, and what it was set to. */
-  readonly limit?: { readonly name: string; readonly value: number };
+  readonly limit?: { readonly name: string; readonly value: number } | undefined;
   /** It rests on an answer from the outside world. */
   readonly asked?: true;
   /** Of those answers, the ones that a lock can hold: the digest of each, by that of its question. */
   readonly answers?: Readonly<Record<string, string>>;
-  readonly tags?: readonly string[];
+  readonly tags?: readonly string[] | undefined;
+  readonly host?: HostMark | undefined;
+  /** By input, for data that is too large to be sampled whole. */
+  readonly data?: Readonly<Record<string, DataTimes>> | undefined;
+  /** The user had it made in place of the lock's result with this content. */
+  readonly supersedes?: string | undefined;
+}
+
+/** What a step used of its machine besides its inputs. */
+export interface HostMark {
+  readonly machine: string;
+  /** The working copy that made it. */
+  readonly copy: string;
+  /** The state of each program, file and interpreter's packages. */
+  readonly tools: Readonly<Record<string, string>>;
+  /** The absolute paths that changed while it ran. */
+  readonly written?: readonly string[] | undefined;
+  /** It came from a remote cache or an archive. Containers often share a host name, so that alone says too little. */
+  readonly shared?: true;
+}
+
+/** Starts the name of a tool whose state is the digest of a blob. */
+export const PACKAGES = 'packages ';
+
+export interface DataTimes {
+  readonly places: readonly string[];
+  readonly times: string;
+  readonly at: number;
 }
 
 export interface Result {
@@ -42,6 +69,8 @@ export interface Result {
   readonly cost?:
     | { readonly calls: number; readonly tokens: number; readonly dollars: number | null }
     | undefined;
+  /** The `--set` that it was made under. It does not leave the store. */
+  readonly set?: readonly string[] | undefined;
   /** It came from a remote cache or an archive, so the store need not have its files. */
   readonly elsewhere?: true | undefined;
 }
@@ -74,11 +103,37 @@ export function writeResult(store: Store, key: string, result: Result): void {
   if (precious) flush(store.pathOf('results', key));
 }
 
+/** The same for two results just when they have the same files. */
+export function contentOf(files: readonly FileEntry[]): string {
+  const lines = files.filter((file) => !isFolderEntry(file)).map(({ path, digest }) => `${digest} ${path}\0`);
+  return digestOf(lines.sort().join('')).slice(0, 24);
+}
+
+/** The name in the store of a result that has had to give up its key to another. */
+export function displacedName(key: string, content: string): string {
+  return digestOf(`displaced ${key} ${content}`);
+}
+
+/** Gives the name that it is kept under. */
+export function keepDisplaced(store: Store, key: string, result: Result): string {
+  const name = displacedName(key, contentOf(result.files));
+  store.writeRecord('results', name, { ...result, marks: { ...result.marks, supersedes: undefined } });
+  return name;
+}
+
 /** By their sizes alone. */
 export function holdsFiles(store: Store, { files }: Result): boolean {
   return files.every(
     (file) => isFolderEntry(file) || statIfAny(store.pathOf('blobs', file.digest))?.size === file.size,
   );
+}
+
+/** By reading them. */
+export async function holdsIntact(store: Store, result: Result, signal: AbortSignal): Promise<boolean> {
+  if (!holdsFiles(store, result)) return false;
+  for (const { digest } of result.files.filter((file) => !isFolderEntry(file)))
+    if ((await digestFile(store.pathOf('blobs', digest), undefined, signal)).digest !== digest) return false;
+  return true;
 }
 
 export function treeDigest(listing: string): string | undefined {
@@ -88,7 +143,10 @@ export function treeDigest(listing: string): string | undefined {
 export function blobsOf(result: Result): string[] {
   const trees = Object.values(result.fingerprint.inputs).map(treeDigest);
   const files = result.files.map((file) => file.digest);
-  return [...files, ...trees, result.log].filter((digest): digest is string => !!digest);
+  const packages = Object.entries(result.marks.host?.tools ?? {}).flatMap(([tool, state]) =>
+    tool.startsWith(PACKAGES) ? state : [],
+  );
+  return [...files, ...trees, ...packages, result.log].filter((digest): digest is string => !!digest);
 }
 
 /** Adds to the tally of work that restoring has spared. */

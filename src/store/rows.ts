@@ -80,6 +80,11 @@ export class Rows {
     if (this.pipelineOf(target) !== file) this.journal(target).set(PIPELINE_KEY, file);
   }
 
+  /** Reads the target's rows now, so that they outlast a deletion of the index. */
+  load(target: string): void {
+    this.journal(target);
+  }
+
   removeTarget(target: string): void {
     this.journal(target).remove();
   }

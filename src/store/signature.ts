@@ -69,7 +69,8 @@ export class FileClock {
     return age > this.measureLag() ? signatureOf(stats) : UNSURE;
   }
 
-  private measureLag(): number {
+  /** Writes the probe, once. */
+  measureLag(): number {
     if (this.lag !== undefined) return this.lag;
     this.lag = 0;
     try {

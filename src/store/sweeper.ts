@@ -3,7 +3,7 @@
 // emptied folders under `in/` are handed on to the next step that needs the same ones.
 
 import { readdirSync, renameSync, rmdir, unlinkSync } from 'node:fs';
-import { removeTree } from './files.js';
+import { discardTree } from './files.js';
 
 /** With more folders than this waiting, the disk is not keeping up, and the build waits for it. */
 const MOST_WAITING = 256;
@@ -48,7 +48,7 @@ export class Sweeper {
       folders = [];
     }
     if (folders.length === 0) {
-      removeTree(folder);
+      discardTree(folder);
       return;
     }
     this.waiting++;

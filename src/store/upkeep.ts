@@ -12,6 +12,7 @@ export interface StoreStats {
   readonly results: number;
   readonly files: number;
   readonly environments: number;
+  readonly checkpoints: number;
   readonly bytes: number;
   /** The running time of every result in the store. */
   readonly hoursHeld: number;
@@ -20,16 +21,28 @@ export interface StoreStats {
   readonly hoursSaved: number;
 }
 
-export function storeStats(store: Store): StoreStats {
+/** A folder in which an attempt at a step has left its checkpoints. */
+export interface Checkpoint {
+  /** The step's key, which a build claims while it uses the folder. */
+  readonly key: string;
+  readonly folder: string;
+  readonly used: number;
+  readonly bytes: number;
+  /** A build may still resume from it. */
+  readonly kept: boolean;
+}
+
+export function storeStats(store: Store, checkpoints: readonly Checkpoint[]): StoreStats {
   const results = [...store.names('results')].flatMap((key) => readResult(store, key) ?? []);
   const savings = readSavings(store);
   return {
     results: results.length,
     files: [...store.names('blobs')].length,
     environments: namesIn(`${store.folder}/environments`).length,
+    checkpoints: checkpoints.length,
     bytes: ['blobs', 'results', 'answers', 'calls', 'environments'].reduce(
       (sum, shelf) => sum + sizeOfTree(`${store.folder}/${shelf}`),
-      0,
+      checkpoints.reduce((sum, { bytes }) => sum + bytes, 0),
     ),
     hoursHeld: results.reduce((sum, result) => sum + result.seconds, 0) / 3600,
     restores: savings.steps,
@@ -82,6 +95,7 @@ export async function checkStore(
 export interface GcRequest {
   /** Keys of the results that must stay. */
   readonly keep: ReadonlySet<string>;
+  readonly checkpoints: readonly Checkpoint[];
   readonly maxBytes: number | undefined;
   readonly maxSeconds: number | undefined;
   readonly dryRun: boolean;
@@ -91,32 +105,43 @@ export interface GcReport {
   readonly results: number;
   readonly files: number;
   readonly environments: number;
+  readonly checkpoints: number;
   readonly freedBytes: number;
   readonly remainingBytes: number;
 }
 
 interface Holding {
   /** The file whose time says when it was last used. */
-  readonly path: string;
+  readonly path: string | undefined;
+  readonly kind: 'results' | 'environments' | 'checkpoints';
   readonly used: number;
   readonly bytes: number;
   readonly blobs: readonly string[];
   readonly kept: boolean;
-  readonly environment?: string;
+  /** A folder that goes with it, and the claim that its users hold. */
+  readonly folder?: string;
+  readonly claim?: string;
 }
 
 /** Time stamps lag the clock by up to a tick of the file system. */
 const MARGIN_MS = 20;
 
 /**
- * Removes the least recently used results and environments, and the files that only they needed.
+ * Removes the least recently used results, environments and checkpoints, and the files that only they needed.
  * A build marks whatever it uses, and nothing marked since the earliest running build began is
  * removed.
  */
-export function collectGarbage(store: Store, { keep, maxBytes, maxSeconds, dryRun }: GcRequest): GcReport {
+export function collectGarbage(store: Store, request: GcRequest): GcReport {
+  const { keep, checkpoints, maxBytes, maxSeconds, dryRun } = request;
   const { owner } = store;
   const cutoff = owner.earliestArrival() - MARGIN_MS;
-  const holdings = [...resultsIn(store, keep), ...environmentsIn(store)].sort((a, b) => a.used - b.used);
+  const holdings = [
+    ...resultsIn(store, keep),
+    ...environmentsIn(store),
+    ...checkpoints.map(
+      (each): Holding => ({ ...each, kind: 'checkpoints', path: undefined, blobs: [], claim: each.key }),
+    ),
+  ].sort((a, b) => a.used - b.used);
   const uses = new Map<string, number>();
   for (const { blobs } of holdings) for (const digest of blobs) uses.set(digest, (uses.get(digest) ?? 0) + 1);
   const sizes = new Map(
@@ -126,7 +151,7 @@ export function collectGarbage(store: Store, { keep, maxBytes, maxSeconds, dryRu
     (sum, bytes) => sum + bytes,
     0,
   );
-  const report = { results: 0, files: 0, environments: 0, freedBytes: 0 };
+  const report = { results: 0, files: 0, environments: 0, checkpoints: 0, freedBytes: 0 };
 
   // Moving a file out of sight before the last look at its time closes the gap in which a build
   // could mark it: either the mark is seen and the file goes back, or the build writes it anew.
@@ -152,21 +177,20 @@ export function collectGarbage(store: Store, { keep, maxBytes, maxSeconds, dryRu
   };
 
   for (const digest of sizes.keys()) removeBlob(digest);
-  for (const { path, used, bytes, blobs, kept, environment } of holdings) {
+  for (const { path, kind, used, bytes, blobs, kept, folder, claim } of holdings) {
     const tooOld = maxSeconds !== undefined && Date.now() - used >= maxSeconds * 1000;
     const tooBig = maxBytes !== undefined && total - report.freedBytes > maxBytes;
-    const claim = `environment-${environment}`;
-    if (kept || !(tooOld || tooBig) || (environment && !owner.claim(claim))) continue;
-    if (remove(path)) {
-      if (environment && !dryRun) removeTree(`${store.folder}/environments/${environment}`);
-      report[environment ? 'environments' : 'results']++;
+    if (kept || !(tooOld || tooBig) || (claim && !owner.claim(claim))) continue;
+    if (path === undefined || remove(path)) {
+      if (folder && !dryRun) removeTree(folder);
+      report[kind]++;
       report.freedBytes += bytes;
       for (const digest of blobs) {
         uses.set(digest, (uses.get(digest) ?? 1) - 1);
         removeBlob(digest);
       }
     }
-    owner.release(claim);
+    if (claim) owner.release(claim);
   }
   return { ...report, remainingBytes: total - report.freedBytes };
 }
@@ -178,6 +202,7 @@ function resultsIn(store: Store, keep: ReadonlySet<string>): Holding[] {
     const stats = statIfAny(path);
     return {
       path,
+      kind: 'results',
       used: stats?.mtimeMs ?? 0,
       bytes: stats?.size ?? 0,
       blobs: result ? [...new Set(blobsOf(result))] : [],
@@ -193,11 +218,13 @@ function environmentsIn(store: Store): Holding[] {
     const path = `${folder}/activation.json`;
     return {
       path,
+      kind: 'environments',
       used: statIfAny(path)?.mtimeMs ?? 0,
       bytes: sizeOfTree(folder),
       blobs: [],
       kept: false,
-      environment,
+      folder,
+      claim: `environment-${environment}`,
     };
   });
 }

@@ -43,14 +43,14 @@ test('after kill -9 the commands die too, and the next build needs no unlocking'
     [(await project.write({ '../open': '' }).build()).ran, project.read('outputs/t/o')],
     [['t'], 'whole\n'],
   );
-  assert.deepEqual([project.files('cache/running'), project.files('cache/index/running')], [[], []]);
+  assert.deepEqual([project.files('cache/running'), project.files('cache/builds/running')], [[], []]);
 });
 
 test('a process that escapes its step cannot write into the store', async (t) => {
   const project = new Project(
     t,
     one(
-      `exec 3> o; echo good >&3; setsid sh -c '${gate('g')}; echo evil >&3; touch $BASE/done' & until [ -e $BASE/g.started ]; do sleep 0.01; done`,
+      `exec 3> o; echo good >&3; cd /; setsid sh -c '${gate('g')}; echo evil >&3; touch $BASE/done' >/dev/null 2>&1 & until [ -e $BASE/g.started ]; do sleep 0.01; done`,
     ),
   );
   await project.build();
@@ -104,13 +104,13 @@ test("another machine's lock holds while its heart beats", async (t) => {
   const project = new Project(t, one('echo x > o'));
   const stranger = '0123456789-1-1-abc-aaaaaa';
   for (const folder of [`running/${stranger}`, 'claims'])
-    mkdirSync(project.path(`cache/index/${folder}`), { recursive: true });
-  symlinkSync(stranger, project.path('cache/index/claims/project'));
+    mkdirSync(project.path(`cache/builds/${folder}`), { recursive: true });
+  symlinkSync(stranger, project.path('cache/builds/claims/project'));
   const longAgo = new Date(Date.now() - 600_000);
-  lutimesSync(project.path('cache/index/claims/project'), longAgo, longAgo);
+  lutimesSync(project.path('cache/builds/claims/project'), longAgo, longAgo);
   const run = project.start();
   await until(() => run.stderr.includes('waiting for another build'));
-  utimesSync(project.path(`cache/index/running/${stranger}`), longAgo, longAgo);
+  utimesSync(project.path(`cache/builds/running/${stranger}`), longAgo, longAgo);
   assert.equal((await run.ended).code, 0);
 });
 
@@ -130,7 +130,7 @@ test('a read-only store restores, and says why it cannot take a new result', nee
 
   source.write(one('echo y > o'));
   const { code, stderr } = await source.run([], options);
-  assert.deepEqual([code, /cannot write the project's index.*read-only/.test(stderr)], [1, true]);
+  assert.deepEqual([code, /cannot write to the project's folder.*read-only/.test(stderr)], [1, true]);
 });
 
 test('a store on a full disk is named as the cause, and the work is kept', needsSandbox(), async (t) => {

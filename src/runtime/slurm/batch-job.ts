@@ -4,6 +4,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { readIfAny, removeFile, writeWhole } from '../../store/files.js';
 import { statIfAny } from '../../store/signature.js';
+import { LEFTOVER_FUNCTIONS } from '../leftovers.js';
 import { quoteWord } from '../shells.js';
 import type { Ending } from '../supervise.js';
 import type { Variables } from '../variables.js';
@@ -86,8 +87,9 @@ export class BatchJob {
       `[ "$(cat ${at('ticket')})" = "$1" ] && mkdir ${at('started')} && cd ${quoteWord(cwd)} || exit 0`,
       gpus > 0 &&
         `nvidia-smi --query-gpu=name --format=csv,noheader --id="$CUDA_VISIBLE_DEVICES" >${at('gpus')} 2>/dev/null || nvidia-smi --query-gpu=name --format=csv,noheader >${at('gpus')} 2>/dev/null || : >${at('gpus')}`,
+      `${LEFTOVER_FUNCTIONS}cmb_begin`,
       'began=$(date +%s.%N)',
-      `${given.join('')}${timed}${words} </dev/null >>${quoteWord(log)} 2>&1`,
+      `${given.join('')}${timed}${words} </dev/null >>${quoteWord(log)} 2>&1 && cmb_wait all 4>>${quoteWord(log)}`,
       'status=$?',
       `echo "$status $began $(date +%s.%N) ${seconds ?? 'none'}" >${at('exit.part')} && mv ${at('exit.part')} ${at('exit')}`,
       'exit $status',
