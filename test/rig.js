@@ -14,6 +14,9 @@ export const SHARED = join(ROOT, '../shared/data');
 /** Lets a test write `@{each.x}` for `${{ each.x }}`, which a template literal would not take. */
 export const yaml = (text) => text.replace(/@\{([^}]*)\}/g, '${{ $1 }}');
 
+/** Root may write anywhere, which hides faults that users meet. In this namespace it is an ordinary user. */
+const AS_USER = process.getuid() === 0 ? ['unshare', '--user', '--map-user=1000', '--map-group=1000'] : [];
+
 export class Project {
   /** `base` holds the project, and is a place for what must be outside it. */
   constructor(t, files = {}) {
@@ -81,12 +84,14 @@ export class Project {
 
   /** `prefix` is a command to run cmbuild under, and `input` is what the user types. */
   start(args = [], { env = {}, prefix = [], input } = {}) {
-    const [program, ...rest] = [...prefix, process.execPath, CLI, ...args];
     // Node reads these certificates as it starts, which takes longer than most builds here.
     const pipeline = this.path('pipeline.yaml');
-    const isLocal =
-      fs.statSync(pipeline, { throwIfNoEntry: false })?.isFile() &&
-      !/environment|rule:|revive|doctor/.test(`${fs.readFileSync(pipeline)} ${args}`);
+    const text =
+      fs.statSync(pipeline, { throwIfNoEntry: false })?.isFile() && `${fs.readFileSync(pipeline)} ${args}`;
+    const isLocal = text && !/environment|rule:|revive|doctor/.test(text);
+    // Slurm and the Docker daemon know the user by the real id.
+    const asUser = prefix.length > 0 || env.SLURM_CONF || env.DOCKER_HOST ? [] : AS_USER;
+    const [program, ...rest] = [...asUser, ...prefix, process.execPath, CLI, ...args];
     const certificates = isLocal ? { NODE_EXTRA_CA_CERTS: undefined } : {};
     const child = spawn(program, rest, {
       cwd: this.dir,

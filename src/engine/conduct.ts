@@ -1,18 +1,18 @@
 // A full build, from reading the pipeline to writing down what was seen.
 
 import { setMaxListeners } from 'node:events';
-import { existsSync } from 'node:fs';
-import { isFault, messageOf, usageError } from '../errors.js';
+import { usageError } from '../errors.js';
 import { loadPipeline } from '../pipeline/load.js';
 import type { Pipeline } from '../pipeline/model.js';
 import type { Remote } from '../remote/remote.js';
 import { locateProject } from '../store/project.js';
-import { addSavings } from '../store/results.js';
 import { SourceChanged, Sources } from '../store/sources.js';
 import type { KeyUnder } from './accept.js';
 import { Build } from './context.js';
+import { isRepeatable, keepRecords, noteDifferences } from './end-of-build.js';
 import type { Environments } from './environments.js';
 import { outputPath } from './made-files.js';
+import { outdatedByCopies } from './outdated-by-copies.js';
 import { Plan } from './plan.js';
 import { Precedent } from './precedent.js';
 import { Rebuilder } from './rebuilder.js';
@@ -20,7 +20,7 @@ import { type BuildOptions, type BuildReport, noCounts, type StepReport } from '
 import { Scheduler } from './scheduler.js';
 import { type Selection, select } from './selection.js';
 import { openRemote, Unavailable } from './sharing.js';
-import { type Checked, isCurrent, type Snapshot, writeSnapshot } from './snapshot.js';
+import { type Checked, isCurrent } from './snapshot.js';
 import { idOf, type Step } from './step.js';
 import { takeSnapshot } from './take-snapshot.js';
 
@@ -122,8 +122,9 @@ async function pass(
   const hadResults = new Set(
     passes.flatMap(({ steps }) => steps.filter(({ outcome }) => outcome?.files).map(idOf)),
   );
+  // A check keeps nothing, so each pass starts again.
   const done = new Map(
-    earlier?.steps.flatMap((step) =>
+    (build.verifying ? undefined : earlier)?.steps.flatMap((step) =>
       /^(ran|restored)$/.test(step.status) ? [[step.id, step] as const] : [],
     ),
   );
@@ -182,7 +183,7 @@ async function pass(
     }
     await scheduler.idle();
 
-    for (const path of build.copies.outdated()) build.changed.add(path);
+    for (const path of outdatedByCopies(build)) build.changed.add(path);
     // A step that failed is not run again, and the build has failed anyway.
     const mayRepeat = counts.failed === 0 && passes.length + 1 < MOST_PASSES;
     const isOver = (): boolean =>
@@ -264,30 +265,6 @@ function keysUnder(options: BuildOptions): KeyUnder {
   };
 }
 
-/** Whether the same request is sure to have the same answer while nothing that was looked at changes. */
-function isRepeatable({ copies, results, dataSets }: Build): boolean {
-  return copies.areAsMade && results.unlike.size === 0 && dataSets.isSettled;
-}
-
-async function noteDifferences(build: Build, noneFailed: boolean, isPlain: boolean): Promise<void> {
-  const { sources, changed, results } = build;
-  const some = ([first, ...others]: Iterable<string>): string =>
-    `${first}${others.length > 0 ? ` and ${others.length} more` : ''}`;
-  if (changed.size > 0 && noneFailed)
-    build.notify(`${some(changed)} kept changing, so the build could not see one version. Build again`);
-  // Every step got the same version, so the results are right for their keys, but no longer for the project.
-  const edited: string[] = [];
-  for (const path of sources.handedOut) if (await sources.contentChanged(path)) edited.push(path);
-  if (edited.length > 0 && changed.size === 0)
-    build.notify(
-      `${some(edited)} changed during the build. The results are of the earlier version; build again for the new one`,
-    );
-  if (results.unlike.size > 0 && isPlain)
-    build.notify(
-      `the result of ${some(results.unlike)} is not the one in cmbuild.lock, which no cache has. \`cmbuild lock\` takes this one`,
-    );
-}
-
 function announce(build: Build, steps: readonly Step[]): void {
   if (!build.options.onEvent) return;
   const totals = new Map<string, number>();
@@ -303,27 +280,4 @@ function filesToShow(build: Build, goals: ReadonlySet<Step>): string[] {
       ? [outputPath(build, step, show)]
       : [];
   });
-}
-
-/** None of these records is needed for the results to stand, so a failure to write one is no failure. */
-function keepRecords(
-  build: Build,
-  { restorer: { savings } }: Rebuilder,
-  snapshot: ((journals: readonly string[]) => Snapshot) | undefined,
-): void {
-  try {
-    // Every build writes this first, so without it the index was deleted meanwhile.
-    const isIndexWhole = existsSync(`${build.project.index}/clock`);
-    build.sources.close();
-    build.turns.save();
-    const journals = build.rows.close();
-    if (savings.steps > 0 && build.store.writable) addSavings(build.store, savings.steps, savings.seconds);
-    if (snapshot && !build.sources.unsteady && isIndexWhole)
-      writeSnapshot(build.project, build.options, snapshot(journals));
-  } catch (error) {
-    if (!isFault(error)) throw error;
-    build.notify(
-      `the next build will be slower, since the index could not be brought up to date: ${messageOf(error)}`,
-    );
-  }
 }

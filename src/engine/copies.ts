@@ -1,7 +1,7 @@
 // `copy_to`: outputs put where LaTeX or git wants them, only when they differ and never over an edit.
 
 import { renameSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { messageOf, PipelineError } from '../errors.js';
 import { destinationsOf, formsOf, isWithin } from '../pipeline/copy-overlap.js';
 import { tidy } from '../pipeline/glob.js';
@@ -9,9 +9,9 @@ import type { Target } from '../pipeline/model.js';
 import { Slots } from '../runtime/slots.js';
 import { copyChecked } from '../store/blobs.js';
 import { digestFile } from '../store/digest.js';
-import { makeFolder, namesIn, removeFile } from '../store/files.js';
+import { makeFolder, removeFile } from '../store/files.js';
 import { Journal } from '../store/journal.js';
-import { absolute, realPathOf, sourcePath } from '../store/project.js';
+import { absolute, sourcePath } from '../store/project.js';
 import { statIfAny } from '../store/signature.js';
 import type { Build } from './context.js';
 import { type Copy, copiesOf } from './copy-paths.js';
@@ -32,7 +32,7 @@ export class Copies {
   private readonly made = new Map<string, Map<string, Map<string, Made>>>();
   private readonly placed = new Map<string, Copy>();
   /** The paths that this build wrote or removed. */
-  private readonly changed = new Set<string>();
+  readonly changed = new Set<string>();
   private readonly turn = new Slots(1);
   private opened: { journal: Journal; byStep: Map<string, string[]> } | undefined;
 
@@ -94,31 +94,10 @@ export class Copies {
     }
   }
 
-  /** The paths at which this build saw something that one of its copies has since changed. */
-  outdated(): string[] {
-    const { sources, project } = this.build;
-    const changed = new Set<string>();
-    for (const to of this.changed)
-      for (let path = realPathOf(absolute(project, to)); path !== '/'; path = dirname(path))
-        changed.add(path);
-    return [...(changed.size > 0 ? sources.observations : [])].flatMap(([path, { kind, entries }]) => {
-      const real = kind === 'absent' ? realPathOf(absolute(project, path)) : sources.realPath(path);
-      if (!changed.has(real)) return [];
-      if (kind !== 'folder') return path;
-      const then = entries?.map(({ name }) => name);
-      const now = then && namesIn(real);
-      const moved = [...(then ?? []), ...(now ?? [])].filter(
-        (name) => then?.includes(name) !== now?.includes(name),
-      );
-      return moved.some((name) => changed.has(join(real, name))) ? path : [];
-    });
-  }
-
   /** So that the next build notices if one is edited or removed. */
   async observe(): Promise<void> {
     const { sources, signal } = this.build;
     for (const [to, { file }] of this.placed) {
-      sources.sizeOf(to);
       const isThere = sources.look(to).kind === 'file';
       if (isThere && sources.digest(to) === undefined) await sources.hash(to, signal);
       if (sources.look(to).digest !== file.digest) this.areAsMade = false;

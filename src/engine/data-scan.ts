@@ -2,7 +2,7 @@
 
 import { createHash } from 'node:crypto';
 import { closeSync, lstatSync, openSync, readdirSync, readlinkSync, readSync, type Stats } from 'node:fs';
-import { usageError } from '../errors.js';
+import { PipelineError, usageError } from '../errors.js';
 import { isClutter, join } from '../pipeline/glob.js';
 import { describePointer, pointerIn } from '../store/pointers.js';
 import { statIfAny, tickOf } from '../store/signature.js';
@@ -91,11 +91,7 @@ export function sampleData(path: string, { files, isSmall }: DataScan): string {
       closeSync(fd);
     }
     const pointer = share === size ? pointerIn(piece) : undefined;
-    if (pointer)
-      throw usageError(
-        describePointer(join(path, name), pointer).message,
-        describePointer(name, pointer).fix,
-      );
+    if (pointer) throw new PipelineError([describePointer(join(path, name), pointer)]);
     budget -= share;
   }
   return hash.digest('hex');

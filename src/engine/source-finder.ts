@@ -56,7 +56,10 @@ export class SourceFinder {
     const problem = isExcluded(fixed) ? undefined : problemWith(this.ground, fixed);
     if (problem) refuse([problem]);
     const kind = view.kind(fixed);
-    if (rest === undefined && kind !== 'folder' && sources.realPath(fixed) !== own.outputs) {
+    if (
+      rest === undefined &&
+      (kind === 'file' || (kind !== 'folder' && sources.realPath(fixed) !== own.outputs))
+    ) {
       const writer = view.laterWriter(fixed);
       if (writer !== undefined)
         refuse([

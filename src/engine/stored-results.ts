@@ -50,6 +50,7 @@ export class StoredResults {
       if (isWanted && !replaces && !readResult(store, key)) writeResult(store, key, result);
       return result;
     }
+    if (differs && !replaces) this.unlike.add(made.step);
     const old = differs ? readResult(store, key) : undefined;
     if (old && !locked.differs(key, old.files)) keepDisplaced(store, key, old);
     if (result.marks.supersedes) this.superseding.add(store.pathOf('results', key));

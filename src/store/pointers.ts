@@ -24,6 +24,6 @@ export function describePointer(path: string, kind: Pointer): { message: string;
   const { name, remedy } = KINDS[kind];
   return {
     message: `${path} is a ${name} pointer, and not the data`,
-    fix: `Run \`${remedy}\`, or leave it out with "!${path}".`,
+    fix: `Run \`${remedy}\`.`,
   };
 }

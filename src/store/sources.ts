@@ -4,7 +4,7 @@
 
 import { type Dirent, lstatSync, readdirSync, readFileSync, type Stats } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { Fault, PipelineError } from '../errors.js';
+import { Fault, usageError } from '../errors.js';
 import { digestFile, digestOf, isExecutable, listingDigest, readSmall, SMALL_FILE } from './digest.js';
 import { Journal } from './journal.js';
 import { describePointer, mayBePointer, type Pointer, pointerIn } from './pointers.js';
@@ -135,7 +135,9 @@ export class Sources {
   /** For a file that has been read or hashed. */
   refusePointer(path: string): void {
     const { pointer } = this.look(path);
-    if (pointer) throw new PipelineError([describePointer(path, pointer)]);
+    if (!pointer) return;
+    const { message, fix } = describePointer(path, pointer);
+    throw usageError(message, `${fix} If no step needs it, leave it out with "!${path}".`);
   }
 
   sizeOf(path: string): number {

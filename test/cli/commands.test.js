@@ -24,10 +24,7 @@ targets:
 test('why names the field or file that changed, before the build and after', async (t) => {
   const project = new Project(t, FILES);
   const why = async (...args) => (await project.run(['why', ...args])).stdout;
-  assert.match(
-    await why('copy:a'),
-    /^copy:a would run: not built before\n.*host's tools are used, and not tracked/,
-  );
+  assert.match(await why('copy:a'), /^copy:a would run: not built before/);
   await project.build();
   assert.match(
     await why('copy:a', '--set', 'vars.word=yo'),

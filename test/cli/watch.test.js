@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { renameSync, utimesSync } from 'node:fs';
+import { appendFileSync, renameSync, symlinkSync, utimesSync } from 'node:fs';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gate, Project, until } from '../rig.js';
@@ -73,4 +73,20 @@ test('watch sees an edit that was made during a build', async (t) => {
   project.write({ a: 'new', '../g.open': '' });
   await shows('new');
   assert.equal(project.read('../g.started'), '\n\n');
+});
+
+test('watch follows a link to its file, while an unrelated log keeps growing', async (t) => {
+  const project = new Project(t, { ...FILES, '../far/b': 'b' });
+  symlinkSync('../../far/b', project.path('src/b.txt'));
+  const logging = setInterval(() => appendFileSync(project.path('train.log'), 'epoch\n'), 20);
+  try {
+    const { shows } = watching(project);
+    await shows('a+b');
+    project.write({ '../far/b': 'c' });
+    await shows('a+c');
+    project.write({ 'src/a.txt': 'd' });
+    await shows('d+c');
+  } finally {
+    clearInterval(logging);
+  }
 });

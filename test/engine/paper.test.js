@@ -101,7 +101,7 @@ targets:
 }
 
 test(
-  'data that is named by its version is never read, and need exist only for a run',
+  'data that is named by its version is never stored, and need exist only for a run',
   needsSandbox(),
   async (t) => {
     const project = new Project(t, {
@@ -116,15 +116,15 @@ targets:
       [project.tree(), project.has('../huge/b')],
       [{ 'confined/o': 'first\n', 'open/o': 'first\n' }, false],
     );
-    project.write({ '../huge/a': 'second\n' });
-    assert.deepEqual((await project.build(['--set', 'vars.path=/moved'])).steps, []);
-    assert.match(
-      (await project.build(['--set', 'vars.path=/moved', '--set', 'vars.version=2'], { code: 1 })).stderr,
-      /data is not at \/moved/,
-    );
     assert.equal(
       (await project.build(['--set', 'vars.version=1.1'])).reason('open'),
       'version of data changed',
+    );
+    project.remove('../huge');
+    assert.deepEqual((await project.build()).restored, ['confined', 'open']);
+    assert.match(
+      (await project.build(['--set', 'vars.path=/moved', '--set', 'vars.version=2'], { code: 1 })).stderr,
+      /data is not at \/moved/,
     );
   },
 );
@@ -150,7 +150,7 @@ targets:
   await project.build();
   project.write({ 'paper/main-1.pdf': 'mine' });
   for (const args of [[], [], ['--set', 'vars.text=three']])
-    assert.match((await project.build(args)).stderr, /main-1.pdf .* left alone/);
+    assert.match((await project.build(args, { code: 1 })).stderr, /not copied to paper\/main-1.pdf/);
   assert.equal(project.read('paper/main-1.pdf'), 'mine');
   project.remove('paper');
   await project.build();

@@ -71,7 +71,10 @@ test('new, moved and removed files under a glob are seen, and so is an optional 
     [() => project.write({ 'src/new/deeper/b.txt': 'B' }), 'oneB12'],
     [() => fs.renameSync(project.path('src/new/deeper/b.txt'), project.path('src/0.txt')), 'Bone12'],
     [() => project.write({ 'extra.cfg': 'X' }), 'BoneX12'],
-    [() => fs.symlinkSync('../../later', project.path('src/link.txt')), 'BoneX12'],
+    [
+      () => fs.symlinkSync('../../later', project.write({ '../later': 'K' }).path('src/link.txt')),
+      'BoneKX12',
+    ],
     [() => project.write({ '../later': 'L' }), 'BoneLX12'],
     [() => project.remove('src/0.txt'), 'oneLX12'],
   ];

@@ -1,0 +1,55 @@
+// What a build tells the user and writes down once its steps are done.
+
+import { existsSync } from 'node:fs';
+import { isFault, messageOf } from '../errors.js';
+import { addSavings } from '../store/results.js';
+import type { Build } from './context.js';
+import type { Rebuilder } from './rebuilder.js';
+import { type Snapshot, writeSnapshot } from './snapshot.js';
+
+/** Whether the same request is sure to have the same answer while nothing that was looked at changes. */
+export function isRepeatable({ copies, results, dataSets }: Build): boolean {
+  return copies.areAsMade && results.unlike.size === 0 && dataSets.isSettled;
+}
+
+export async function noteDifferences(build: Build, noneFailed: boolean, isPlain: boolean): Promise<void> {
+  const { sources, changed, results } = build;
+  const some = ([first, ...others]: Iterable<string>): string =>
+    `${first}${others.length > 0 ? ` and ${others.length} more` : ''}`;
+  if (changed.size > 0 && noneFailed)
+    build.notify(`${some(changed)} kept changing, so the build could not see one version. Build again`);
+  // Every step got the same version, so the results are right for their keys, but no longer for the project.
+  const edited: string[] = [];
+  for (const path of sources.handedOut) if (await sources.contentChanged(path)) edited.push(path);
+  if (edited.length > 0 && changed.size === 0)
+    build.notify(
+      `${some(edited)} changed during the build. The results are of the earlier version; build again for the new one`,
+    );
+  if (results.unlike.size > 0 && isPlain)
+    build.notify(
+      `the result of ${some(results.unlike)} is not the one in cmbuild.lock, which no cache has. \`cmbuild lock\` takes this one`,
+    );
+}
+
+/** None of these records is needed for the results to stand, so a failure to write one is no failure. */
+export function keepRecords(
+  build: Build,
+  { restorer: { savings } }: Rebuilder,
+  snapshot: ((journals: readonly string[]) => Snapshot) | undefined,
+): void {
+  try {
+    // Every build writes this first, so without it the index was deleted meanwhile.
+    const isIndexWhole = existsSync(`${build.project.index}/clock`);
+    build.sources.close();
+    build.turns.save();
+    const journals = build.rows.close();
+    if (savings.steps > 0 && build.store.writable) addSavings(build.store, savings.steps, savings.seconds);
+    if (snapshot && !build.sources.unsteady && isIndexWhole)
+      writeSnapshot(build.project, build.options, snapshot(journals));
+  } catch (error) {
+    if (!isFault(error)) throw error;
+    build.notify(
+      `the next build will be slower, since the index could not be brought up to date: ${messageOf(error)}`,
+    );
+  }
+}
