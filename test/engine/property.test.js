@@ -1,167 +1,217 @@
-// Random graphs through random edits, against a model that knows what a correct build does.
+// Random graphs through random edits and commands, against a model that knows what a correct build does.
 
 import assert from 'node:assert/strict';
+import { renameSync, rmSync, symlinkSync } from 'node:fs';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
+import { lock } from '../../dist/src/engine/lock.js';
+import { verify } from '../../dist/src/engine/verify.js';
 import { build } from '../../dist/src/index.js';
 import { byStatus, Project } from '../rig.js';
+import { evaluate, pipelineOf, treesOf } from './property-model.js';
 
-const small = (max) => fc.integer({ min: 0, max });
-const targets = fc.array(
-  fc.record({
+const FEATURES = ['copies', 'data', 'links', 'overlap', 'lock', 'midway'];
+
+/** With only some of the features, a failure shows which of them is at fault. */
+function scenarios(features) {
+  const small = (max) => fc.integer({ min: 0, max });
+  const maybe = (feature) => (features.includes(feature) ? fc.boolean() : fc.constant(false));
+  const some = (feature, ...values) => (features.includes(feature) ? values : []);
+  const target = fc.record({
     fansOut: fc.boolean(),
     readsConfig: fc.boolean(),
     lossy: fc.boolean(),
     salt: small(1),
-    links: fc.array(fc.tuple(small(5), fc.boolean()), { maxLength: 2 }),
-  }),
-  { minLength: 2, maxLength: 6 },
-);
-const edit = fc.oneof(
-  fc.record({ kind: fc.constant('source'), which: small(3), value: small(3) }),
-  fc.record({
-    kind: fc.constantFrom('remove', 'config', 'salt', 'deleteOutput', 'nothing'),
-    which: small(30),
-    value: small(2),
-  }),
-);
-const scenario = fc.record({
-  targets,
-  rounds: fc.array(fc.tuple(fc.array(edit, { maxLength: 2 }), small(3)), { minLength: 3, maxLength: 7 }),
-});
-
-/** Earlier targets that target `n` reads, each gathered or not. */
-const linksOf = (target, n) =>
-  n === 0 ? [] : [...new Map(target.links.map(([to, gathers]) => [to % n, gathers]))];
-
-function pipelineOf(graph) {
-  const entries = graph.map((target, n) => {
-    const inputs = {
-      ...(target.fansOut && { src: '${{ each.item }}' }),
-      ...(target.readsConfig && { config: 'config' }),
-    };
-    const gather = {};
-    for (const [to, gathers] of linksOf(target, n)) (gathers ? gather : inputs)[`t${to}`] = `:t${to}/o`;
-    const words = [...Object.keys(inputs), ...Object.keys(gather)]
-      .map((name) => `\${{ in.${name} }}`)
-      .join(' ');
-    // A lossy step keeps one character, so that changes often stop there.
-    const run = `x=$(cat /dev/null ${words}); printf %s "t${n}s${target.salt}(${target.lossy ? '${x::1}' : '$x'})" > o`;
-    return [
-      `t${n}`,
-      { ...(target.fansOut && { each: { item: 'src/*' } }), in: inputs, gather, out: ['o'], run },
-    ];
+    copies: maybe('copies'),
+    readsData: maybe('data'),
+    editsDocs: maybe('overlap'),
+    links: fc.array(fc.tuple(small(5), small(features.includes('copies') ? 2 : 1)), { maxLength: 2 }),
   });
-  return JSON.stringify({ targets: Object.fromEntries(entries) });
+  const kinds = [
+    'source',
+    'source',
+    'remove',
+    'config',
+    'salt',
+    'deleteOutput',
+    ...some('data', 'data'),
+    ...some('links', 'link', 'breakLink'),
+  ];
+  const round = fc.record({
+    edits: fc.array(fc.record({ kind: fc.constantFrom(...kinds), which: small(30), value: small(3) }), {
+      maxLength: 2,
+    }),
+    jobs: small(3),
+    command: fc.constantFrom(
+      'build',
+      'build',
+      ...some('lock', 'lock', 'verify'),
+      ...some('midway', 'midway'),
+    ),
+  });
+  return fc.record({
+    targets: fc.array(target, { minLength: 2, maxLength: 6 }),
+    rounds: fc.array(round, { minLength: 3, maxLength: 7 }),
+  });
 }
 
-/** Each step's output, and its identity: all that it may read. */
-function evaluate(graph, sources, config) {
-  const steps = new Map();
-  const items = [];
-  for (const [n, target] of graph.entries()) {
-    const links = linksOf(target, n);
-    const fanned = target.fansOut || links.some(([to, gathers]) => !gathers && items[to][0] !== '');
-    items[n] = fanned ? Object.keys(sources).sort() : [''];
-    const outputOf = (to, item) => steps.get(items[to][0] === '' ? `t${to}` : `t${to}:${item}`).output;
-    for (const item of items[n]) {
-      const read = [
-        ...(target.fansOut ? [[`src/${item}`, sources[item]]] : []),
-        ...(target.readsConfig ? [['config', config]] : []),
-        ...links.filter(([, gathers]) => !gathers).map(([to]) => [`t${to}`, outputOf(to, item)]),
-        ...links
-          .filter(([, gathers]) => gathers)
-          .flatMap(([to]) => items[to].map((each) => [`t${to}/${each}`, outputOf(to, each)])),
-      ];
-      const text = read.map(([, content]) => content).join('');
-      const output = `t${n}s${target.salt}(${target.lossy ? text.slice(0, 1) : text})`;
-      steps.set(item === '' ? `t${n}` : `t${n}:${item}`, {
-        output,
-        identity: JSON.stringify([n, target.salt, read]),
-      });
-    }
+class Trial {
+  state = { sources: { a: '0', b: '1' }, config: '0', data: { a: 'A', b: 'B', c: 'C', d: 'D' } };
+  /** By step, the identity of the result that is in outputs/. */
+  placed = new Map();
+  /** By identity, the mark of the one run that there may be. */
+  runs = new Map();
+  /** Identities that may or may not have run, in a build that met an edit. */
+  unsure = new Set();
+
+  constructor(graph, builder) {
+    this.graph = structuredClone(graph);
+    this.builder = builder;
+    this.project = this.saved();
+    this.options = { directory: this.project.dir };
   }
-  return steps;
+
+  saved() {
+    const { sources, config, data } = this.state;
+    const named = (values, path) =>
+      Object.fromEntries(Object.entries(values).map(([name, text]) => [path(name), text]));
+    return new Project(undefined, {
+      'pipeline.yaml': pipelineOf(this.graph),
+      config,
+      'docs/edited': 'e',
+      'docs/kept': 'k',
+      ...named(sources, (name) => `src/${name}`),
+      ...named(data, (name) => `../data/${name}/x`),
+    });
+  }
+
+  async edit({ kind, which, value }) {
+    const { project, graph, state, placed } = this;
+    const name = 'abcd'[which % 4];
+    const id = [...placed.keys()][which % placed.size];
+    if (kind === 'source') {
+      state.sources[name] = String(value);
+      project.write({ [`src/${name}`]: state.sources[name] });
+    } else if (kind === 'remove' && name in state.sources && Object.keys(state.sources).length > 1) {
+      delete state.sources[name];
+      project.remove(`src/${name}`);
+    } else if (kind === 'config') {
+      state.config = String(value);
+      project.write({ config: state.config });
+    } else if (kind === 'data') {
+      state.data[name] = String(value);
+      project.write({ [`../data/${name}/x`]: state.data[name] });
+    } else if (kind === 'salt') {
+      graph[which % graph.length].salt = value;
+      project.write({ 'pipeline.yaml': pipelineOf(graph) });
+    } else if (kind === 'deleteOutput' && id) {
+      placed.delete(id);
+      project.remove(`outputs/${id.replace(':', '/')}/o`);
+    } else if (/link/i.test(kind) && name in state.sources) await this.link(name, kind === 'breakLink');
+  }
+
+  /** From now on the source is a link, and is edited through it. */
+  async link(name, breaks) {
+    const { project } = this;
+    const far = project.write({ [`../far-${name}`]: this.state.sources[name] }).path(`../far-${name}`);
+    rmSync(project.path(`src/${name}`));
+    symlinkSync(far, project.path(`src/${name}`));
+    if (!breaks || !this.graph.some(({ fansOut }) => fansOut)) return;
+    renameSync(far, `${far}.away`);
+    await assert.rejects(this.builder(this.options), new RegExp(`src/${name} is a link`));
+    renameSync(`${far}.away`, far);
+  }
+
+  async verify() {
+    const { project } = this;
+    const all = () => ['outputs', 'paper', 'cache/results'].map((folder) => project.tree(folder));
+    const before = all();
+    if (project.has('cmbuild.lock'))
+      await verify(
+        this.options,
+        this.graph.map((_, n) => `t${n}`),
+      );
+    assert.deepEqual(all(), before, 'verify changes nothing');
+  }
+
+  /** The first step to run edits a source. The build may be of either version, but not of both. */
+  async editMidway(jobs) {
+    const { project, state } = this;
+    const models = [state.config, `${state.config}m`].map((config) =>
+      evaluate(this.graph, { ...state, config }),
+    );
+    project.write({ '../next': `${state.config}m` });
+    process.env.MIDWAY = `mv ${project.base}/next ${project.dir}/config 2>/dev/null || true`;
+    const { ok } = await this.builder({ ...this.options, jobs }).finally(() => delete process.env.MIDWAY);
+    state.config = project.read('config');
+    const matching = models.filter((model) => isDeepStrictEqual(treesIn(project), treesOf(model)));
+    assert.ok(ok && matching.length > 0, 'one build sees one version');
+    for (const model of models) for (const { identity } of model.values()) this.unsure.add(identity);
+    this.placed = new Map(
+      matching.length === 1 ? [...matching[0]].map(([id, { identity }]) => [id, identity]) : [],
+    );
+    this.isPlacedKnown = matching.length === 1;
+  }
+
+  async build(builder, jobs) {
+    const { project, placed, runs, unsure, isPlacedKnown = true } = this;
+    const model = evaluate(this.graph, this.state);
+    const { ran, restored } = byStatus(await builder({ ...this.options, jobs }));
+    const identities = (ids) =>
+      ids.map((id) => model.get(id).identity).filter((each) => runs.has(each) || !unsure.has(each));
+    const stale = [...model.keys()].filter((id) => placed.get(id) !== model.get(id).identity);
+    const unseen = new Set(identities(stale).filter((identity) => !runs.has(identity)));
+    assert.deepEqual(identities(ran).sort(), [...unseen].sort(), 'each new key runs once, and no other');
+    if (isPlacedKnown) assert.deepEqual([...ran, ...restored].sort(), stale.sort());
+    assert.deepEqual(treesIn(project), treesOf(model));
+    for (const [id, { identity }] of model) {
+      const run = project.read(`outputs/${id.replace(':', '/')}/run`);
+      assert.equal(run, runs.get(identity) ?? run, 'a key keeps its result');
+      runs.set(identity, run);
+    }
+    this.placed = new Map([...model].map(([id, { identity }]) => [id, identity]));
+    this.isPlacedKnown = true;
+
+    const clean = this.saved();
+    const fromNothing = await build({ directory: clean.dir })
+      .then(() => treesIn(clean))
+      .finally(() => clean.dispose());
+    assert.deepEqual(treesIn(project), fromNothing);
+  }
 }
 
-async function check({ targets: written, rounds }, builder) {
-  const graph = structuredClone(written);
-  const sources = { a: '0', b: '1' };
-  let config = '0';
-  const everBuilt = new Set();
-  let placed = new Map();
-  const project = new Project();
-  const save = (into) =>
-    into.write({
-      'pipeline.yaml': pipelineOf(graph),
-      config,
-      ...Object.fromEntries(Object.entries(sources).map(([name, text]) => [`src/${name}`, text])),
-    });
-  const pathOf = (id) => `${id.replace(':', '/')}/o`;
+function treesIn(project) {
+  const outputs = Object.entries(project.tree()).filter(([path]) => !path.endsWith('/run'));
+  return { outputs: Object.fromEntries(outputs), paper: project.tree('paper') };
+}
+
+async function check({ targets, rounds }, builder) {
+  const trial = new Trial(targets, builder);
   try {
-    save(project);
-    for (const [edits, jobs] of [[[], 1], ...rounds]) {
-      for (const { kind, which, value } of edits) {
-        const name = 'abcd'[which % 4];
-        const id = [...placed.keys()][which % placed.size];
-        if (kind === 'source') {
-          sources[name] = String(value);
-          project.write({ [`src/${name}`]: sources[name] });
-        } else if (kind === 'remove' && name in sources && Object.keys(sources).length > 1) {
-          delete sources[name];
-          project.remove(`src/${name}`);
-        } else if (kind === 'config') {
-          config = String(value);
-          project.write({ config });
-        } else if (kind === 'salt') {
-          graph[which % graph.length].salt = value;
-          project.write({ 'pipeline.yaml': pipelineOf(graph) });
-        } else if (kind === 'deleteOutput' && id) {
-          placed.delete(id);
-          project.remove(`outputs/${pathOf(id)}`);
-        }
-      }
+    for (const { edits, jobs, command } of [{ edits: [], jobs: 1 }, ...rounds]) {
+      for (const edit of edits) await trial.edit(edit);
       // Files that have settled are vouched for, which is when the short cuts are taken.
       if (jobs > 0) await sleep(25);
-      const model = evaluate(graph, sources, config);
-      const { ran, restored } = byStatus(await builder({ directory: project.dir, jobs: jobs + 1 }));
-      const stale = [...model.keys()].filter((id) => placed.get(id) !== model.get(id).identity);
-      const unseen = new Set(
-        stale.map((id) => model.get(id).identity).filter((identity) => !everBuilt.has(identity)),
-      );
-      assert.deepEqual(
-        ran.map((id) => model.get(id).identity).sort(),
-        [...unseen].sort(),
-        'each new key runs once, and no other',
-      );
-      assert.deepEqual([...ran, ...restored].sort(), stale.sort());
-      assert.deepEqual(
-        project.tree(),
-        Object.fromEntries([...model].map(([id, { output }]) => [pathOf(id), output])),
-      );
-
-      const clean = save(new Project());
-      await build({ directory: clean.dir });
-      const fromNothing = clean.tree();
-      clean.dispose();
-      assert.deepEqual(project.tree(), fromNothing);
-      placed = new Map([...model].map(([id, { identity }]) => [id, identity]));
-      for (const identity of placed.values()) everBuilt.add(identity);
+      if (command === 'verify') await trial.verify();
+      if (command === 'midway') await trial.editMidway(jobs + 1);
+      await trial.build(command === 'lock' ? lock : builder, jobs + 1);
     }
   } finally {
-    project.dispose();
+    trial.project.dispose();
   }
 }
 
 const options = {
   seed: Number(process.env.SEED ?? 1),
-  numRuns: Number(process.env.RUNS ?? (process.env.CMBUILD_TEST_HEAVY ? 60 : 12)),
+  numRuns: Number(process.env.RUNS ?? (process.env.CMBUILD_TEST_HEAVY ? 100 : 20)),
 };
-const holdsFor = (builder) => fc.asyncProperty(scenario, (value) => check(value, builder));
+const holdsFor = (builder, features = process.env.FEATURES?.split(',') ?? FEATURES) =>
+  fc.asyncProperty(scenarios(features), (value) => check(value, builder));
 
 test('every incremental build equals a clean one, and runs exactly the expected steps', async () => {
-  await fc.assert(holdsFor(build), options);
+  await fc.assert(holdsFor(build), { ...options, endOnFailure: !!process.env.FEATURES });
 });
 
 test('the check catches a builder that does too much, and one that does too little', async () => {
@@ -169,5 +219,5 @@ test('the check catches a builder that does too much, and one that does too litt
   const seen = new Set();
   const lazy = (request) => build({ ...request, dryRun: seen.size === seen.add(request.directory).size });
   for (const builder of [eager, lazy])
-    assert.ok((await fc.check(holdsFor(builder), { ...options, endOnFailure: true })).failed);
+    assert.ok((await fc.check(holdsFor(builder, []), { ...options, endOnFailure: true })).failed);
 });

@@ -60,6 +60,7 @@ test('a second clone verifies, and writes its report from a remote cache', async
   second.write({ 'cmbuild.lock': first.read('cmbuild.lock') });
   const verified = await second.run(['verify', '--allow-restored', ...remote]);
   assert.equal(verified.code, 0, verified.stdout + verified.stderr);
+  second.remove('cache');
   await second.build(['report', ...remote]);
   assert.match(textOf(second), /from the remote cache.*read 1/);
   assert.deepEqual(second.blobs('\0'.repeat(2_000_000)), []);
