@@ -17,6 +17,7 @@ test('the generated references are up to date', () => {
 test('every link in the docs leads to a file, and to a heading in it', () => {
   const pages = [
     'README.md',
+    'CHANGELOG.md',
     ...readdirSync(`${ROOT}/docs`, { recursive: true }).map((name) => `docs/${name}`),
   ];
   const anchorsIn = (path) =>

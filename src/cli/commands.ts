@@ -19,8 +19,9 @@ export const BUILD_FLAGS = `  -C DIR            work in DIR
   -n, --dry-run     say what would happen, and change nothing
   -k, --keep-going  after a failure, go on with what does not depend on it
   --set PATH=VALUE  change a value of the pipeline, such as vars.tolerance=0.1
-  --force           run the named steps even if they have a result
-  --accept          let the named steps' last results stand, after an edit that cannot matter
+  --force           run the named steps from nothing, even if they have a result or a checkpoint
+  --accept          keep the named steps' earlier results, after an edit that cannot matter
+  --from KEY|last   with --accept, which result to keep where several could be meant
   --retry LABEL     run steps again whose result has this label, such as errored
   --refresh         ask the outside world again, as for today's packages
   --offline         use only answers that are on record
@@ -150,6 +151,7 @@ Example: cmbuild lock figures tables
     help: `Usage: cmbuild verify [target[:item]…] [flags]
 
 Builds or restores what cmbuild.lock names, and compares each file with it. Exits 1 if one differs.
+It changes no result, output or copy.
 
   --rerun TARGET    recompute it, though it has a result
   --allow-restored  pass even if nothing was recomputed
@@ -172,9 +174,9 @@ Example: cmbuild verify --rerun table --require-cache
 
 stats  the size of the store, and the hours that it holds and has saved
 check  read everything and report damage; --fix removes what is damaged
-gc     remove the least recently used results, except those that the pipeline uses
+gc     remove the least recently used results and checkpoints, except those that the pipeline uses
 push   upload the results of the targets and of what they need; by default, of every target
-pull   download the same, whole
+pull   download the same, whole, and bring back the results that cmbuild.lock names
 export pack the targets' results into one archive
 import add an archive's results to the store
 

@@ -2,7 +2,7 @@
 
 import { dirname, relative, resolve } from 'node:path';
 import { usageError } from '../errors.js';
-import { type Fields, fieldsOf, LARGEST_COMPARED, type Mismatch, mismatches } from '../lock/fields.js';
+import { type Fields, fieldsOf, LARGEST_COMPARED, type Mismatch, mismatches, TITLE } from '../lock/fields.js';
 import { LOCK_NAME, type LockedFile, type LockedStep, LockFile } from '../lock/lock-file.js';
 import { matcher } from '../pipeline/glob.js';
 import { loadPipeline } from '../pipeline/load.js';
@@ -194,7 +194,7 @@ async function compare(
   const locked = now && (expected.values ?? (await storedValues(build, path, expected)));
   const { tolerance, ignore } = target.verify;
   const all = now && locked ? mismatches(locked, now, tolerance ?? EXACT) : [];
-  const found = all.filter(({ field }) => !isIgnored(target, path, field));
+  const found = all.filter(({ field }) => !isIgnored(target, path, field) && !(same && field === TITLE));
   if (found.length > 0) return { verdict: 'differs', mismatches: found };
   if (same) return { verdict: 'identical' };
   if (locked && (tolerance || (ignore.length > 0 && all.length > 0))) return { verdict: 'within tolerance' };

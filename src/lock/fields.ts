@@ -3,7 +3,7 @@
 import { isUtf8 } from 'node:buffer';
 import { loadPacks } from '../pipeline/pack.js';
 import { decodeText } from '../text/decode.js';
-import { parseTable } from '../text/table.js';
+import { openTable } from '../text/table.js';
 
 export type Scalar = string | number | boolean | null;
 export type Fields = Readonly<Record<string, Scalar>>;
@@ -21,6 +21,7 @@ export interface Mismatch {
   readonly now: Scalar | undefined;
 }
 
+export const TITLE = 'the lines above the header';
 export const LARGEST_COMPARED = 64 * 1024 * 1024;
 /** Not the digits of a name such as resnet50. */
 const NUMBER = /((?<![\w.])[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)/;
@@ -103,7 +104,10 @@ function flatten(value: unknown, name: string): [string, Scalar][] {
 
 /** A row is known by its number, and also by its first cell if that is a name. */
 function cellsOf(bytes: Buffer): Fields {
-  const { columns, rows } = parseTable(bytes);
+  const { file, record, columns, cellsOf: read } = openTable(bytes, undefined);
+  const rows: string[][] = [];
+  file.read((row) => rows.push(read(row)), { from: record.end });
+  const title = file.bytes.toString('utf8', 0, record.start).trim().replaceAll('\r', '');
   const cells = rows.flatMap((row, at) => {
     const label = /^[^\d\s.+-].{0,39}$/.test(row[0] ?? '') ? ` (${row[0]})` : '';
     return row.map((cell, column) => [
@@ -111,5 +115,5 @@ function cellsOf(bytes: Buffer): Fields {
       cell,
     ]);
   });
-  return { header: columns.join(','), ...Object.fromEntries(cells) };
+  return { ...(title && { [TITLE]: title }), header: columns.join(','), ...Object.fromEntries(cells) };
 }

@@ -26,7 +26,7 @@ const [TAB, LF, CR, SPACE, HASH] = Buffer.from('\t\n\r #');
 export class CsvFile {
   /** `bytes` are UTF-8. */
   constructor(
-    private readonly bytes: Buffer,
+    readonly bytes: Buffer,
     readonly separator: string,
   ) {}
 

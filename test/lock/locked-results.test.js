@@ -97,3 +97,17 @@ test('verify --shard checks its own steps, and lock refuses a shard', async (t) 
   assert.deepEqual([await checked('1/2'), await checked('2/2')], [['t:1', 't:3'], ['t:2']]);
   assert.match(await project.refusal(['lock', '--shard', '1/2']), /one shard/);
 });
+
+test("a tolerance holds a table's title lines too", async (t) => {
+  const project = new Project(t, {
+    'pipeline.yaml': `targets:
+  t: { out: [t.csv], pass_env: [ACC], verify: { tolerance: 0.01 }, run: "printf 'accuracy %s\\\\n\\\\na,b,c\\\\n1,2,3\\\\n4,5,6\\\\n' $ACC > t.csv" }`,
+  });
+  await project.build(['lock'], { env: { ACC: '0.91' } });
+  await project.build(['verify', '--rerun', 't'], { env: { ACC: '0.911' } });
+  const { artifacts } = await project.build(['verify', '--rerun', 't'], { env: { ACC: '0.12' }, code: 1 });
+  assert.deepEqual(
+    artifacts[0].mismatches.map(({ field }) => field),
+    ['the lines above the header'],
+  );
+});
