@@ -1,6 +1,16 @@
-import { defineRule, printable } from '../../src/index.js';
+import { defineRule, plural, printable } from '../../src/index.js';
+import {
+  describeUnchecked,
+  type Evidence,
+  notCompared,
+  type Results,
+  resultsOf,
+  type Unchecked,
+  type UncheckedKind,
+} from './evidence.js';
 import { readRecord, writeJson } from './records.js';
-import { type Difference, differenceOf, type Moment, type Trace, type Variable } from './variables.js';
+import { compareVariable, type Difference } from './variable-comparison.js';
+import type { Moment, Trace, Variable } from './variables.js';
 
 export interface Parting extends Difference {
   readonly cell: number;
@@ -10,16 +20,18 @@ export interface Parting extends Difference {
 
 export interface Divergence {
   readonly notebook: string;
-  /** `unknown` if a run was cut short before they parted, or there was nothing to compare. */
-  readonly result: 'same' | 'differs' | 'unknown';
+  /** Of its variables alone: what it shows and writes is not compared here. */
+  readonly result: Results;
   readonly first_cell: number | null;
   readonly code: string | null;
   /** Each variable, at the cell after which it first differs. */
   readonly partings: readonly Parting[];
+  /** How many were compared in full after every cell, and agree. */
   readonly variables: number;
   /** These differ between two runs in one environment, and are not compared. */
   readonly unsteady: readonly string[];
   readonly cut_short: string | null;
+  readonly unchecked: readonly Unchecked[];
 }
 
 const CODE_LINES = 12;
@@ -27,7 +39,7 @@ const PARTINGS = 5;
 
 export const divergence = defineRule<{ readonly tolerance: number }>({
   description: 'Names the first cell after which two runs of a notebook hold different values',
-  revision: 1,
+  revision: 2,
   settings: {
     tolerance: {
       description: 'Two numbers agree if they differ by no more than this share of the larger.',
@@ -71,7 +83,7 @@ class Replay {
   }
 }
 
-function compareTraces(old: Trace, now: Trace, tolerance: number): Divergence {
+export function compareTraces(old: Trace, now: Trace, tolerance: number): Divergence {
   if (old.cells !== now.cells)
     throw new Error(
       `the old notebook has ${old.cells} cells and the new one ${now.cells}, so they cannot be set side by side`,
@@ -85,12 +97,16 @@ function compareTraces(old: Trace, now: Trace, tolerance: number): Divergence {
       ? cells
       : Math.min(...[moments, control ?? moments].map((each) => each.at(-1)?.cell ?? 0));
   const partings: Parting[] = [];
-  const [compared, unsteady] = [new Set<string>(), new Set<string>()];
+  const unchecked: Unchecked[] = [];
+  const seen = new Set<string>();
+  /** The first reason why each variable was not compared in full. */
+  const doubts = new Map<string, UncheckedKind>();
 
   for (let cell = 1; cell <= Math.min(reach(old), reach(now)); cell++) {
     const [was, is] = [before.advance(cell), after.advance(cell)];
     for (const { replay } of controls) replay.advance(cell);
-    if (!was?.error !== !is?.error)
+    if (was?.error && is?.error) unchecked.push(notCompared('error', cell));
+    else if (was?.error || is?.error)
       partings.push({
         cell,
         variable: null,
@@ -100,36 +116,56 @@ function compareTraces(old: Trace, now: Trace, tolerance: number): Divergence {
       });
     for (const name of Object.keys({ ...was?.changed, ...is?.changed })) {
       const [a, b] = [before.variables.get(name), after.variables.get(name)];
-      if (!a || !b || partings.some(({ variable }) => variable === name)) continue;
+      if ((!a && !b) || partings.some(({ variable }) => variable === name)) continue;
+      seen.add(name);
       const varies = controls.some(({ replay, of }) => {
         const [first, second] = [of.variables.get(name), replay.variables.get(name)];
-        return !first || !second || differenceOf(first, second, tolerance) !== undefined;
+        return !first || !second || typeof compareVariable(first, second, tolerance) === 'object';
       });
-      (varies ? unsteady : compared).add(name);
-      const difference = varies ? undefined : differenceOf(a, b, tolerance);
-      if (difference) partings.push({ cell, variable: name, ...difference });
+      const found =
+        !a || !b ? 'one_sided_variable' : varies ? 'unsteady_variable' : compareVariable(a, b, tolerance);
+      if (typeof found === 'object') partings.push({ cell, variable: name, ...found });
+      else if (found !== 'same' && !doubts.has(name)) doubts.set(name, found);
     }
   }
-  const [first] = partings;
   const cutShort = old.cut_short ?? now.cut_short;
+  if (cutShort !== null) unchecked.push(notCompared('not_run', null));
+  const parted = new Set(partings.map(({ variable }) => variable));
+  const doubted = [...doubts].filter(([name]) => !parted.has(name)).sort(([a], [b]) => (a < b ? -1 : 1));
+  const found = {
+    partings,
+    variables: [...seen].filter((name) => !doubts.has(name) && !parted.has(name)).length,
+    unsteady: doubted.flatMap(([name, kind]) => (kind === 'unsteady_variable' ? name : [])),
+    cut_short: cutShort,
+    unchecked: unchecked.concat(doubted.map(([name, kind]) => notCompared(kind, null, name))),
+  };
+  const [first] = partings;
   return {
     notebook: old.notebook,
-    result: first ? 'differs' : cutShort === null && compared.size > 0 ? 'same' : 'unknown',
+    result: resultsOf(evidenceInVariables(found)),
     first_cell: first?.cell ?? null,
     code: old.moments.find(({ cell }) => cell === first?.cell)?.code ?? null,
-    partings,
-    variables: compared.size,
-    unsteady: [...unsteady].sort(),
-    cut_short: cutShort,
+    ...found,
   };
 }
 
+export function evidenceInVariables({
+  variables,
+  partings,
+  unchecked,
+}: Pick<Divergence, 'variables' | 'partings' | 'unchecked'>): Evidence {
+  return { same: variables, differs: partings.length, unchecked };
+}
+
 export function describeDivergence(found: Divergence): string {
-  const { first_cell: cell, partings, variables, unsteady, cut_short: cutShort } = found;
+  const { first_cell: cell, partings, variables, unchecked, cut_short: cutShort } = found;
   const code = (found.code ?? '').trim().split('\n');
   const own = partings.filter((parting) => parting.cell === cell).slice(0, PARTINGS);
+  const all = unchecked.length === 0 && variables > 1 ? 'all ' : '';
   const agreed =
-    variables === 0 ? 'no variable could be compared' : `old and new agree on all ${variables} variables`;
+    variables === 0
+      ? 'no variable could be compared in full'
+      : `old and new agree on ${all}${plural(variables, 'variable')}`;
   const lines = [
     cell === null
       ? agreed + (cutShort ? `, up to where a run ${cutShort}` : '')
@@ -142,7 +178,7 @@ export function describeDivergence(found: Divergence): string {
     ),
     partings.length > own.length &&
       `  Further differences, which may follow from it: ${partings.length - own.length}`,
-    unsteady.length > 0 && `  Not compared, since they vary from run to run: ${unsteady.join(', ')}`,
+    unchecked.length > 0 && ['  not compared:', ...describeUnchecked(unchecked)].join('\n    '),
   ];
   return printable(lines.filter(Boolean).join('\n'));
 }

@@ -108,9 +108,9 @@ export class Kernel {
     return stopped ? { kind: 'stopped', limit: stopped } : { kind: 'died', exitCode };
   }
 
-  /** Runs one of cmbuild's own files, with names of its own. */
-  async load(file: URL): Promise<void> {
-    const source = JSON.stringify(await portableSource(file));
+  /** Runs some of cmbuild's own files as one, with names of their own. */
+  async load(...files: readonly URL[]): Promise<void> {
+    const source = JSON.stringify((await Promise.all(files.map(portableSource))).join('\n'));
     // The notebook may have given `eval` and `compile` other meanings.
     const own = '__import__("sys").modules[(0).__class__.__module__]';
     await this.run(`${own}.eval(${own}.compile(${source}, "<cmbuild>", "exec"), {"__name__": "cmbuild"})`, {

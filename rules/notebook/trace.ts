@@ -11,12 +11,12 @@ interface Settings extends RunSettings {
   readonly control: boolean;
 }
 
-const VARIABLES_FILE = new URL('./variables.py', import.meta.url);
+const VARIABLES_FILES = ['./values.py', './variables.py'].map((name) => new URL(name, import.meta.url));
 
 export const trace = defineRule<Settings>({
   description: 'Runs a notebook with fixed seeds, and records its variables after each cell',
-  revision: 1,
-  data: [VARIABLES_FILE],
+  revision: 2,
+  data: VARIABLES_FILES,
   ...RUNNING,
   settings: {
     ...RUNNING.settings,
@@ -69,7 +69,7 @@ async function follow(
   const moments: Moment[] = [];
   const pass = new Pass(notebook.cells, (text) => step.log(text));
   const watch = async ({ runCell, kernel }: Room): Promise<CellEnd | undefined> => {
-    await kernel.load(VARIABLES_FILE);
+    await kernel.load(...VARIABLES_FILES);
     return pass.run(async (code, hear) => {
       // Afresh for each cell: a plot that draws more random numbers than it used to must not shift the rest.
       await kernel.run(`__cmbuild_variables__.seed(${step.settings.seed + pass.position})`, { silent: true });

@@ -5,11 +5,8 @@ import { isJson, type Json, joined } from './document.js';
 
 /** A notebook that prints more than this goes on, but the rest is not kept. */
 const MOST_KEPT = 32 * 1024 * 1024;
-const DROPPED: Json = {
-  output_type: 'stream',
-  name: 'stderr',
-  text: '[cmbuild kept no more output: the limit is 32 MiB]\n',
-};
+export const OUTPUT_DROPPED = '[cmbuild kept no more output: the limit is 32 MiB]\n';
+const DROPPED: Json = { output_type: 'stream', name: 'stderr', text: OUTPUT_DROPPED };
 
 export class Transcript {
   private outputs: Json[] = [];

@@ -7,79 +7,44 @@ from __future__ import annotations
 
 import hashlib
 import importlib
+import inspect
 import json
 import math
 import numbers
 import random
+import re
+import struct
 import sys
 import warnings
 from typing import Any
 
+from values import (
+    Unreadable,
+    as_array,
+    as_float,
+    as_text,
+    in_full,
+    is_a,
+    is_long,
+    leaves,
+    members,
+    numpy,
+    times_as_text,
+)
+
 MIME = "application/vnd.cmbuild+json"
 SAMPLES = 200
 BLOCKS = 64
-MOST_VALUES = 1000000
 MOST_COLUMNS = 200
-TEXT: Any = type(b"".decode())
-
-
-def optional(name: str) -> Any:
-    try:
-        return importlib.import_module(name)
-    except Exception:
-        return None
-
-
-numpy = optional("numpy")
-
-
-def is_a(value: Any, *names: str) -> bool:
-    return any(each.__name__ in names for each in type(value).__mro__)
-
-
-def is_number(value: Any) -> bool:
-    return value is None or isinstance(value, numbers.Real) or is_a(value, "bool_", "bool", "NAType")
-
-
-def as_float(value: Any) -> float:
-    return float("nan") if value is None or is_a(value, "NAType") else float(value)
-
-
-def members(value: Any) -> Any:
-    """What a container holds, in an order that is the same everywhere; None for anything else."""
-    if is_a(value, "ndarray", "Series", "Index") and value.ndim > 0:
-        return numpy.asarray(value).tolist()
-    if isinstance(value, (set, frozenset)):
-        return sorted(value, key=as_text)
-    if isinstance(value, dict):
-        return sorted(value.items(), key=lambda item: as_text(item[0]))
-    return value if isinstance(value, (list, tuple)) else None
-
-
-def as_text(value: Any, depth: int = 0) -> Any:
-    if isinstance(value, (bytes, TEXT)):
-        return value.decode("utf-8", "replace") if isinstance(value, bytes) else value
-    if is_number(value):
-        return str(int(value)) if isinstance(value, numbers.Integral) else "%.6g" % (as_float(value) + 0.0)
-    within = members(value) if depth < 4 else None
-    if within is not None:
-        return "[" + ", ".join(as_text(each, depth + 1) for each in within) + "]"
-    return value.isoformat() if is_a(value, "date", "time") else "?"
-
-
-def leaves(value: Any, found: list[float], depth: int = 0) -> bool:
-    """Adds the numbers of nested containers to `found`. False if anything else is among them."""
-    if is_number(value):
-        found.append(as_float(value))
-        return True
-    within = members(value) if depth < 4 else None
-    return within is not None and all(
-        len(found) > MOST_VALUES or leaves(each, found, depth + 1) for each in within
-    )
+IPYTHON_NAME = re.compile(r"_(_*|i+|i?\d+|[iod]h|exit_code|_\w+__)$")
 
 
 def finite(number: float) -> Any:
     return str(number) if math.isnan(number) or math.isinf(number) else number
+
+
+def digest_of(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:32]
 
 
 def blocks_of(values: Any) -> list[Any]:
@@ -87,77 +52,137 @@ def blocks_of(values: Any) -> list[Any]:
     return [values[start : start + size] for start in range(0, len(values), size)]
 
 
-def sums(block: Any) -> list[Any]:
-    """Weighted, so that an order counts; the sum of sizes; and how many values are not finite."""
+def summary(block: Any) -> tuple[list[Any], bytes, bytes]:
+    """Its statistics as variables.ts lists them, its bytes, and its bytes when rounded to 21 bits."""
     if numpy is None:
+        block = [float("nan") if math.isnan(each) else each + 0.0 for each in block]
+        sound = [each for each in block if finite(each) is each]
         weighted = [each * (1 + at % 7 / 7.0) for at, each in enumerate(block) if finite(each) is each]
-        return [finite(sum(weighted, 0.0)), finite(sum(map(abs, weighted), 0.0)), len(block) - len(weighted)]
-    sound = numpy.isfinite(block)
-    scaled = (block * (1 + numpy.arange(len(block)) % 7 / 7.0))[sound]
-    return [finite(float(scaled.sum())), finite(float(abs(scaled).sum())), len(block) - len(scaled)]
+        figures = [sum(weighted), sum(map(abs, weighted)), min(sound or [0]), max(sound or [0])]
+        rounded = [
+            math.ldexp(math.floor(part * 2**21 + 0.5) / 2.0**21, power) if finite(part) is part else part
+            for part, power in map(math.frexp, block)
+        ]
+        exact, near = [struct.pack("%dd" % len(block), *each) for each in (block, rounded)]
+    else:
+        # Zero and NaN each have more than one pattern of bits.
+        block = numpy.asarray(block, dtype=float) + 0.0
+        block[numpy.isnan(block)] = float("nan")
+        is_sound = numpy.isfinite(block)
+        sound = block[is_sound]
+        scaled = (block * (1 + numpy.arange(len(block)) % 7 / 7.0))[is_sound]
+        figures = [scaled.sum(), abs(scaled).sum()] + ([sound.min(), sound.max()] if len(sound) else [0, 0])
+        exact = block.tobytes()
+        part, power = numpy.frexp(sound)
+        block[is_sound] = numpy.ldexp(numpy.floor(part * 2**21 + 0.5) / 2**21, power)
+        near = block.tobytes()
+    shown = [finite(float(each)) for each in figures]
+    return shown[:2] + [len(block) - len(sound)] + shown[2:], exact, near
 
 
-def column(values: Any) -> dict[str, Any]:
-    """Evenly spaced values to show, and a check on every block of them."""
-    values = values[:: 1 + len(values) // MOST_VALUES]
-    found: list[float] = []
-    kind = getattr(getattr(values, "dtype", None), "kind", "O")
-    if kind in "mM":
-        values = values.astype(kind + "8[ms]").astype(str).tolist()
-    elif kind == "c":
-        values = numpy.stack([values.real, values.imag], 1).ravel()
-    if kind in "biufc" or all(leaves(each, found) for each in values):
-        values = values if kind in "biufc" else found
-        values = values if numpy is None else numpy.asarray(values, dtype=float)
-        step = 1 + len(values) // SAMPLES
-        sample = [finite(float(each)) for each in values[::step]]
-        return {
-            "size": len(values),
-            "step": step,
-            "sample": sample,
-            "blocks": [sums(each) for each in blocks_of(values)],
-        }
-    texts = [as_text(each) for each in values]
-    step = 1 + len(texts) // SAMPLES
-    digests = [hashlib.sha256(json.dumps(each).encode()).hexdigest()[:12] for each in blocks_of(texts)]
+def number_column(values: Any, whole: bool, nesting: list[int]) -> dict[str, Any]:
+    exact, rounded, blocks = hashlib.sha256(), hashlib.sha256(), []
+    for block in blocks_of(values):
+        figures, own, near = summary(block)
+        blocks.append(figures)
+        exact.update(own)
+        rounded.update(near)
     return {
-        "size": len(texts),
-        "step": step,
-        "sample": [each[:200] for each in texts[::step]],
-        "blocks": digests,
+        "kind": "whole" if whole else "real",
+        "size": len(values),
+        "sample": [finite(float(each)) for each in values[:: 1 + len(values) // SAMPLES]],
+        "blocks": blocks,
+        "digest": exact.hexdigest()[:32],
+        "rounded": rounded.hexdigest()[:32],
+        "nesting": digest_of(nesting),
     }
 
 
-def describe(value: Any) -> Any:
-    """A shape, and named columns. None for what is neither data nor a number."""
+def text_column(values: Any) -> dict[str, Any]:
+    texts = [as_text(each) for each in values]
+    try:
+        exact, rounded = [digest_of([in_full(each, form) for each in values]) for form in ("%.16e", "%.6e")]
+    except Unreadable:
+        exact = rounded = ""
+    return {
+        "kind": "text",
+        "size": len(texts),
+        "sample": [each[:200] for each in texts[:: 1 + len(texts) // SAMPLES]],
+        "blocks": [digest_of(each)[:12] for each in blocks_of(texts)],
+        "digest": exact,
+        "rounded": rounded,
+    }
+
+
+def column(values: Any) -> dict[str, Any]:
+    """Evenly spaced values to show, statistics of every block of values, and digests of them all."""
+    kind = getattr(getattr(values, "dtype", None), "kind", "O")
+    if kind == "c":
+        values = numpy.stack([values.real, values.imag], 1).ravel()
+    elif kind in "mM":
+        values = times_as_text(values).tolist()
+    elif kind == "V" or (kind in "iu" and len(values) and (is_long(values.min()) or is_long(values.max()))):
+        kind, values = "O", values.tolist()
+    found: list[Any] = []
+    nesting: list[int] = []
+    if kind in "biufc":
+        described = number_column(values, kind in "biu", nesting)
+    elif all(leaves(each, found, nesting) for each in values):
+        whole = all(isinstance(each, numbers.Integral) for each in found)
+        described = number_column([as_float(each) for each in found], whole, nesting)
+    else:
+        described = text_column(values)
+    return dict(described, step=1 + described["size"] // SAMPLES)
+
+
+def frame_parts(frame: Any) -> dict[str, Any]:
+    parts = {"index": column(numpy.asarray(frame.index))}
+    named = sorted((as_text(name), at) for at, name in enumerate(frame.columns))
+    parts["names of columns"] = column([frame.columns[at] for _, at in named])
+    for name, at in named[:MOST_COLUMNS]:
+        while "column " + name in parts:
+            name += " again"
+        parts["column " + name] = column(numpy.asarray(frame.iloc[:, at]))
+    if len(named) > MOST_COLUMNS:
+        rest = frame.iloc[:, [at for _, at in named[MOST_COLUMNS:]]]
+        parts["other columns"] = column(numpy.asarray(rest).ravel())
+    return parts
+
+
+def sparse_parts(matrix: Any) -> dict[str, Any]:
+    rows = matrix.tocsr().copy()
+    rows.sum_duplicates()
+    rows.eliminate_zeros()
+    rows.sort_indices()
+    return {"values": column(rows.data), "columns": column(rows.indices), "row starts": column(rows.indptr)}
+
+
+def describe(value: Any) -> dict[str, Any]:
+    """A shape, and named columns."""
     if is_a(value, "Tensor") and hasattr(value, "detach"):
         value = value.detach().cpu().numpy()
     if is_a(value, "DataFrame"):
-        parts = {"index": column(numpy.asarray(value.index))}
-        named = sorted((as_text(name), at) for at, name in enumerate(value.columns))
-        for name, at in named[:MOST_COLUMNS]:
-            parts["column " + name] = column(numpy.asarray(value.iloc[:, at]))
-        if len(named) > MOST_COLUMNS:
-            rest = value.iloc[:, [at for _, at in named[MOST_COLUMNS:]]]
-            parts["other columns"] = column(numpy.asarray(rest).ravel())
+        parts = frame_parts(value)
     elif is_a(value, "Series"):
         parts = {"": column(numpy.asarray(value)), "index": column(numpy.asarray(value.index))}
     elif is_a(value, "spmatrix", "sparray"):
-        totals = [column(numpy.asarray(value.sum(axis)).ravel()) for axis in (0, 1)]
-        parts = {"column totals": totals[0], "row totals": totals[1]}
-    elif is_a(value, "ndarray", "Index"):
-        parts = {"": column(numpy.asarray(value).ravel())}
+        parts = sparse_parts(value)
+    elif is_a(value, "ndarray", "Index", "Categorical"):
+        parts = {"": column(as_array(value).ravel())}
     elif isinstance(value, dict):
         items = members(value)
         keys, values = [each[0] for each in items], [each[1] for each in items]
         return {"shape": [len(items)], "parts": {"keys": column(keys), "": column(values)}}
     elif members(value) is not None:
         return {"shape": [len(value)], "parts": {"": column(members(value))}}
-    elif is_number(value) or isinstance(value, (bytes, TEXT)):
-        return {"shape": [], "parts": {"": column([value])}}
     else:
-        return None
+        return {"shape": [], "parts": {"": column([value])}}
     return {"shape": [int(each) for each in value.shape], "parts": parts}
+
+
+def holds_no_data(value: Any) -> bool:
+    is_code = inspect.ismodule(value) or inspect.isclass(value) or inspect.isroutine(value)
+    return is_code or is_a(value, "ufunc", "_ArrayFunctionDispatcher", "_Feature", "_IOBase", "file")
 
 
 class Variables:
@@ -173,18 +198,18 @@ class Variables:
             sys.modules["torch"].manual_seed(seed)
 
     def tell(self) -> None:
-        """Publishes those that have changed since the last call. One that is gone is null."""
+        """Publishes those that have changed since the last call. One that is gone, or is code, is null."""
         now = {}
         hidden = self.shell.user_ns_hidden
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             for name, value in list(self.shell.user_ns.items()):
-                if name.startswith("_") or (name in hidden and hidden[name] is value):
+                if IPYTHON_NAME.match(name) or (name in hidden and hidden[name] is value):
                     continue
                 try:
-                    now[name] = describe(value)
+                    now[name] = None if holds_no_data(value) else describe(value)
                 except Exception:
-                    now[name] = None
+                    now[name] = {"shape": [], "parts": {}}
         names = set(now) | set(self.told)
         changed = {name: now.get(name) for name in names if now.get(name) != self.told.get(name)}
         self.told = now

@@ -4,6 +4,7 @@ import type { Block, Datum, View } from '../../src/index.js';
 import { code, prose, recordIn, section, stepFinder, table, tally } from '../web/viewing.js';
 import { notebookIn, outputsOf, remarkOf } from './cells-view.js';
 import type { Divergence } from './divergence.js';
+import { describeUnchecked, type Unchecked } from './evidence.js';
 import type { Run } from './records.js';
 
 type Row = Pick<Run, 'wall_time' | 'first_error'> & { status: string; errors: number | null };
@@ -83,16 +84,21 @@ export const divergenceView: View = async (result) => {
     {
       kind: 'facts',
       facts: [
-        ['Old and new', { text: found.result, tone }],
-        ['Variables compared', found.variables],
-        ['Not compared, since they vary', found.unsteady.join(', ')],
+        ['Variables, old and new', { text: found.result, tone }],
+        ['Variables that agree', found.variables],
       ],
     },
     ...(found.cut_short === null ? [] : [prose(`A run ${found.cut_short}`, 'warn')]),
     ...(found.code === null ? [] : [section(`They part at cell ${found.first_cell}`, [code(found.code)])]),
     ...(partings.length > 0 ? [table(['Cell', 'Variable', 'Where', 'Old', 'New'], partings)] : []),
+    ...uncheckedSection(found.unchecked),
   ];
 };
+
+export function uncheckedSection(unchecked: readonly Unchecked[] = []): Block[] {
+  const lines = describeUnchecked(unchecked).map((line) => prose(line));
+  return lines.length > 0 ? [section('Not compared', lines)] : [];
+}
 
 /** The type of its first error, or else the way that it was cut short. None if it ran clean. */
 export function kindOfError({

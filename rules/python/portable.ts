@@ -23,7 +23,7 @@ function withoutAnnotations(source: string): string {
       if (node.role === 'type' || node.role === 'return_type')
         return { start: siblings[siblings.indexOf(node) - 1]?.start ?? node.start, end: node.end };
       return node.parent?.type === 'module' &&
-        /^from (typing|__future__|driver|snapshots) import/.test(node.text)
+        /^from (typing|__future__|driver|snapshots|values) import/.test(node.text)
         ? node
         : [];
     });

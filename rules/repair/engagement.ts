@@ -4,9 +4,9 @@ import type { ChatOptions, Message, Reply } from '../../src/index.js';
 import { NO_LIMIT } from '../notebook/runner.js';
 import { windowOf } from '../prompting/text.js';
 import type { Code } from './code.js';
+import { printedBy } from './compare/printed.js';
 import { objectionTo } from './guards.js';
 import { isClean, type Patient, type Version } from './patient.js';
-import { printedBy } from './printed.js';
 import { constantSubmission } from './submission.js';
 
 /** The setting that ended the work before the notebook ran. */

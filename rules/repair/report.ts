@@ -2,10 +2,11 @@
 
 import { diffArrays, structuredPatch } from 'diff';
 import { plural, printable } from '../../src/index.js';
+import { describeUnchecked, type Results } from '../notebook/evidence.js';
 import type { Checkpoints } from '../notebook/playground.js';
 import type { Cause } from './causes.js';
 import type { Code } from './code.js';
-import type { Comparison, Results } from './compare.js';
+import type { Compared } from './compare/outputs.js';
 import type { Drift } from './drift.js';
 import type { Candidate } from './patient.js';
 
@@ -16,7 +17,7 @@ export interface Change {
   readonly reason: string;
 }
 
-export interface Repair {
+export interface Repair extends Compared {
   readonly notebook: string;
   /** Whether its environment is today's, or that of its own day. */
   readonly strategy: 'upgrade' | 'downgrade';
@@ -36,7 +37,6 @@ export interface Repair {
   readonly edits: readonly Change[];
   /** Code that runs, but was seen to do something other than it used to. */
   readonly drift: readonly Drift[];
-  readonly cells: readonly Comparison[];
   /** For each cell, its number in the original. Null for a new one. */
   readonly origins: readonly (number | null)[];
   readonly model: {
@@ -118,19 +118,29 @@ export function diffOf(original: Code, code: Code, changes: readonly Change[]): 
 }
 
 /** One line. */
-export function headline({ verdict, results, cause, edits, cells, drift }: Repair): string {
+export function headline({ verdict, results, cause, edits, cells, unchecked, drift }: Repair): string {
   const edited = plural(new Set(edits.map(({ cell }) => cell)).size, 'cell');
   if (verdict === 'broken')
     return `still broken${edits.length > 0 ? `, after edits to ${edited}` : ''}: ${cause?.detail}`;
-  const tally = (['same', 'differs', 'unseeded'] as const).flatMap((kind) => {
-    const number = cells.filter(({ result }) => result === kind).length;
-    return number > 0 ? `${number} ${kind === 'differs' && number > 1 ? 'differ' : kind}` : [];
-  });
+  const count = (...kinds: string[]): number => cells.filter(({ result }) => kinds.includes(result)).length;
+  const tally = Object.entries({
+    same: count('same'),
+    [count('differs') > 1 ? 'differ' : 'differs']: count('differs'),
+    'not fully compared': count('unseeded', 'unchecked'),
+  }).flatMap(([words, number]) => (number > 0 ? `${number} ${words}` : []));
+  const files = unchecked.filter(({ kind }) => kind === 'file').length;
   const outputs =
-    tally.length > 0 ? `saved outputs: ${tally.join(', ')}` : 'it has no saved text to compare with';
+    (tally.length > 0 ? `cells: ${tally.join(', ')}` : 'it has no saved output to compare with') +
+    (files > 0 ? `; ${plural(files, 'written file')} not compared` : '');
   const drifted = drift.length > 0 ? `; silent drift in ${plural(drift.length, 'place')}` : '';
   const word = { same: 'the same', differs: 'differ', unknown: 'unknown' }[results];
   return `${verdict === 'runs' ? 'runs as it is' : `repaired in ${edited}`}. Results ${word} (${outputs}${drifted})`;
+}
+
+/** A list under a heading. Empty if everything was compared, or the notebook does not run. */
+export function uncheckedIn({ verdict, unchecked }: Repair): string {
+  if (verdict === 'broken' || unchecked.length === 0) return '';
+  return printable(['not compared:', ...describeUnchecked(unchecked)].join('\n  '));
 }
 
 /** What deserves a look, most of all first. */
@@ -144,7 +154,6 @@ export function findings({
 }: Repair): string[] {
   const indented = (label: string, text = ''): string =>
     `  ${label}${text.replaceAll('\n', `\n  ${' '.repeat(label.length)}`)}`;
-  const unseeded = cells.filter(({ result }) => result === 'unseeded').map(({ cell }) => cell);
   return [
     ...(model?.objection ? [`the guards object to this repair: ${model.objection}`] : []),
     ...(model?.stopped_by ? [`${model.name} reached its limit on ${model.stopped_by}`] : []),
@@ -156,7 +165,6 @@ export function findings({
         ({ cell, saved, now }) =>
           `cell ${cell} differs\n${indented('saved: ', saved)}\n${indented('now:   ', now)}`,
       ),
-    ...(unseeded.length > 0 ? [`unseeded, so not comparable: cell ${unseeded.join(', ')}`] : []),
     ...(saved.length > 0 ? [`left alone, since it was saved with its error: cell ${saved.join(', ')}`] : []),
     ...(model?.refusals ?? []).map((objection) => `an edit by the model was refused: ${objection}`),
     ...(model && checkpoints?.reason

@@ -3,9 +3,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import { type CommandCall, plural } from '../../src/index.js';
-import { type Divergence, describeDivergence } from '../notebook/divergence.js';
+import { type Divergence, describeDivergence, evidenceInVariables } from '../notebook/divergence.js';
+import { type Evidence, notCompared, resultsOf } from '../notebook/evidence.js';
 import type { Pins } from '../notebook/pins.js';
-import { findings, headline, type Repair } from './report.js';
+import { evidenceIn } from './compare/outputs.js';
+import { findings, headline, type Repair, uncheckedIn } from './report.js';
 import type { Subject } from './revive-plan.js';
 
 export interface Outcome extends Subject {
@@ -31,7 +33,8 @@ const DATED_BY: Readonly<Record<Pins['date_source'], string>> = {
 };
 
 export function entryFor({ directory }: CommandCall, outcome: Outcome) {
-  const { path, full, folder, repair, failure, pins, other, divergence } = outcome;
+  const { path, full, folder, failure, pins, other, divergence } = outcome;
+  const repair = withVariables(outcome);
   const file = (name: string): string | null =>
     repair && existsSync(join(folder, name)) ? relative(directory, join(folder, name)) : null;
   const {
@@ -45,13 +48,10 @@ export function entryFor({ directory }: CommandCall, outcome: Outcome) {
     results: undefined,
     cause: { kind: 'fault', detail: failure },
   };
-  // Variables speak of the notebook on today's libraries, so they say nothing of a downgrade's results.
-  const seen =
-    typeof divergence === 'object' && !pins && verdict !== 'broken' ? divergence.result : 'unknown';
   return {
     path,
     verdict,
-    results: seen === 'differs' || results === 'unknown' ? seen : results,
+    results,
     output: file(`notebook/${basename(full)}`),
     diff: file('changes.diff'),
     report: file('report.txt'),
@@ -68,6 +68,23 @@ export function entryFor({ directory }: CommandCall, outcome: Outcome) {
     ...(divergence !== undefined && {
       divergence: typeof divergence === 'string' ? { result: 'unknown', failure: divergence } : divergence,
     }),
+  };
+}
+
+/** The repair, with the evidence of `--compare` added to that of the saved outputs. */
+function withVariables({ repair, pins, divergence }: Outcome): Repair | undefined {
+  // Variables speak of the notebook on today's libraries, so they say nothing of a downgrade's results.
+  if (!repair || repair.verdict === 'broken' || pins || divergence === undefined) return repair;
+  const variables: Evidence =
+    typeof divergence === 'string'
+      ? { same: 0, differs: 0, unchecked: [notCompared('no_trace', null)] }
+      : evidenceInVariables(divergence);
+  const results = resultsOf(evidenceIn(repair), variables);
+  return {
+    ...repair,
+    results,
+    success: { ...repair.success, same_results: repair.success.guards_passed && results === 'same' },
+    unchecked: [...repair.unchecked, ...variables.unchecked],
   };
 }
 
@@ -105,7 +122,8 @@ function describeOne(call: CommandCall, outcome: Outcome, alone: boolean): strin
     ? [`  on ${pins ? "today's" : 'its old'} libraries: ${other.repair?.cause?.detail ?? other.failure}`]
     : [];
   if (!repair) return [`${path}: could not be tried: ${failure}`, ...otherWay, ''].join('\n');
-  const { output, report, requirements, transcript } = entryFor(call, outcome);
+  const { results, output, report, requirements, transcript } = entryFor(call, outcome);
+  const unchecked = uncheckedIn(repair);
   const notes = findings(repair);
   const diff = alone
     ? readFileSync(`${folder}/changes.diff`, 'utf8')
@@ -120,7 +138,7 @@ function describeOne(call: CommandCall, outcome: Outcome, alone: boolean): strin
       ? `old and new could not be compared: ${divergence}`
       : divergence && describeDivergence(divergence);
   return [
-    `${path}: ${headline(repair)}`,
+    `${path}: ${headline({ ...repair, results })}`,
     ...(pins
       ? [`  on Python ${pins.python} and the libraries of ${pins.date} (${DATED_BY[pins.date_source]})`]
       : []),
@@ -128,7 +146,9 @@ function describeOne(call: CommandCall, outcome: Outcome, alone: boolean): strin
     ...otherWay,
     ...(repair.edits.length > 0 && alone ? ['', ...diff.slice(0, DIFF_LINES)] : []),
     ...shown.map((note) => `\n${note}`),
-    ...(compared ? [alone ? `\n${compared}` : compared.replace(/^/gm, '  ')] : []),
+    ...[unchecked, compared].flatMap((text) =>
+      !text ? [] : alone ? `\n${text}` : text.replace(/^/gm, '  '),
+    ),
     ...(alone && output ? [''] : []),
     ...(output && (alone || repair.edits.length > 0) ? [`  notebook: ${output}`] : []),
     ...(pins && requirements ? [`  pins:     ${requirements}`] : []),

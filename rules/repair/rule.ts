@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { defineRule, printable, type RuleContext } from '../../src/index.js';
 import { type Notebook, openNotebook, writeNotebook } from '../notebook/document.js';
+import { notCompared, resultsOf } from '../notebook/evidence.js';
 import { Playground } from '../notebook/playground.js';
 import { firstLineOf, writeJson } from '../notebook/records.js';
 import { NO_LIMIT, RUNNING, Runner, type RunSettings, record, unreadable } from '../notebook/runner.js';
@@ -12,7 +13,7 @@ import { TOOLS_FILE } from './agent/calls.js';
 import { LOOKING_FILE } from './agent/looking.js';
 import { CATALOGUE_FILES } from './catalogue.js';
 import { causeOf } from './causes.js';
-import { type Comparison, compareOutputs } from './compare.js';
+import { type Compared, compareOutputs, evidenceIn } from './compare/outputs.js';
 import type { Consultation } from './engagement.js';
 import { forPython3 } from './era.js';
 import { DOWNGRADES_FILE, hasReached, installedIn } from './installed.js';
@@ -20,7 +21,7 @@ import { METHODS, needsModel } from './methods.js';
 import { codeIn, isClean, type Patient, runClean, type Version, wasCutShort, withCode } from './patient.js';
 import { PROBE_FILE } from './probe.js';
 import { PROMPT_FILES } from './prompt.js';
-import { changesIn, diffOf, type Effort, findings, headline, type Repair } from './report.js';
+import { changesIn, diffOf, type Effort, findings, headline, type Repair, uncheckedIn } from './report.js';
 import { type Treatment, treat } from './treat.js';
 
 interface Settings extends RunSettings, Treatment {
@@ -29,13 +30,15 @@ interface Settings extends RunSettings, Treatment {
 
 type Step = RuleContext<Settings>;
 
+const NOT_RUN: Compared = { cells: [], unchecked: [notCompared('not_run', null)] };
+
 const NOTHING = {
   cause: null,
   remaining: [],
   saved_errors: [],
   edits: [],
   drift: [],
-  cells: [],
+  ...NOT_RUN,
   origins: [],
   model: null,
   checkpoints: null,
@@ -44,7 +47,7 @@ const NOTHING = {
 
 export const repair = defineRule<Settings>({
   description: 'Makes a notebook run on its environment, and says whether its results still hold',
-  revision: 1,
+  revision: 2,
   data: [
     ...CATALOGUE_FILES,
     DOWNGRADES_FILE,
@@ -169,10 +172,11 @@ export const repair = defineRule<Settings>({
     const { version, drift, consultation } = await treat(patient, original, step.settings);
     const { execution, code } = version;
     const clean = isClean(execution);
-    const cells = clean ? await compare(step, patient, version) : [];
+    const compared = clean ? await compare(step, patient, version) : NOT_RUN;
     const edits = changesIn(original, version);
     const drifted = drift.remaining(code);
-    const has = (result: Comparison['result']): boolean => cells.some((cell) => cell.result === result);
+    const { cells } = compared;
+    const unchecked = [...compared.unchecked, ...drifted.map(({ cell }) => notCompared('drift', cell))];
 
     const metadata =
       edits.length > 0 && hasReached(installed, 'python', '3')
@@ -189,7 +193,7 @@ export const repair = defineRule<Settings>({
     const { stoppedBy } = consultation ?? {};
     if (stoppedBy !== undefined && stoppedBy in step.limits) step.limitedBy(stoppedBy);
     const verdict = !clean ? 'broken' : edits.length > 0 ? 'repaired' : 'runs';
-    const results = has('differs') ? 'differs' : has('same') && drifted.length === 0 ? 'same' : 'unknown';
+    const results = resultsOf(evidenceIn({ cells, unchecked }));
     const passed = clean && consultation?.objection === undefined;
     const found: Repair = {
       notebook: file.name,
@@ -205,6 +209,7 @@ export const repair = defineRule<Settings>({
       edits,
       drift: drifted,
       cells,
+      unchecked,
       origins: code.origins.map((origin) => (origin < 0 ? null : origin + 1)),
       model: consultation ? accountOf(step, consultation) : null,
       checkpoints: verdict === 'runs' || method === 'file' ? null : playground.checkpoints,
@@ -233,10 +238,10 @@ function accountOf(
   return { name, rounds, tokens, refusals, objection: objection ?? null, stopped_by: stoppedBy ?? null };
 }
 
-function compare(step: Step, patient: Patient, { code, execution }: Version): Promise<Comparison[]> {
+function compare(step: Step, patient: Patient, { code, execution }: Version): Promise<Compared> {
   return compareOutputs(
     withCode(patient.notebook, code),
-    execution.notebook,
+    execution,
     step.settings.tolerance,
     async (): Promise<Notebook | undefined> => {
       const again = await runClean(patient, code, false);
@@ -254,7 +259,7 @@ function report(step: Step, found: Repair, diff: string, effort: Effort): void {
   step.write(
     'report.txt',
     printable(
-      `${[`${found.notebook}: ${headline(found)}`, ...findings(found), diff].filter(Boolean).join('\n\n').trimEnd()}\n`,
+      `${[`${found.notebook}: ${headline(found)}`, ...findings(found), uncheckedIn(found), diff].filter(Boolean).join('\n\n').trimEnd()}\n`,
     ),
   );
 }

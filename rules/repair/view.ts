@@ -3,6 +3,7 @@
 import type { Block, Datum, View } from '../../src/index.js';
 import { notebookIn, outputsOf, remarkOf } from '../notebook/cells-view.js';
 import type { Cell } from '../notebook/document.js';
+import { uncheckedSection } from '../notebook/view.js';
 import {
   code,
   diff,
@@ -34,6 +35,7 @@ const TONES = {
   differs: 'warn',
   unknown: 'quiet',
   unseeded: 'quiet',
+  unchecked: 'quiet',
 } as const;
 
 export const repairView: View = async (result) => {
@@ -93,7 +95,7 @@ export const comparisonView: View = async (result) => {
   ];
 };
 
-function summaryOf({ verdict, results, strategy, edits, cause, model }: Repair): Block[] {
+function summaryOf({ verdict, results, strategy, edits, cause, model, unchecked }: Repair): Block[] {
   const warnings = [
     model?.objection && `The guards object to this repair: ${model.objection}`,
     model?.stopped_by && `The model reached its limit on ${model.stopped_by}.`,
@@ -113,6 +115,7 @@ function summaryOf({ verdict, results, strategy, edits, cause, model }: Repair):
     },
     ...(cause ? [prose(cause.detail, 'bad')] : []),
     ...warnings.flatMap((warning) => (warning ? prose(warning, 'warn') : [])),
+    ...(verdict === 'broken' ? [] : uncheckedSection(unchecked)),
   ];
 }
 
@@ -138,7 +141,10 @@ function cellOf({ number, now, saved, isMoved }: Pair, repair: Repair): Block[] 
     ...own(repair.remaining)
       .slice(0, 1)
       .map(() => ({ text: 'raises', tone: 'bad' }) as const),
-    ...own(repair.cells).map(({ result }) => ({ text: `output ${result}`, tone: TONES[result] })),
+    ...own(repair.cells).map(({ result }) => ({
+      text: result === 'unchecked' ? 'not fully compared' : `output ${result}`,
+      tone: TONES[result],
+    })),
   ];
   const [then, fresh] = [saved ? outputsOf(saved) : [], outputsOf(now)];
   const orNone = (outputs: Block[]): Block[] =>

@@ -12,9 +12,10 @@ import { wasSavedWith } from '../../dist/rules/notebook/pass.js';
 import { readRecord } from '../../dist/rules/notebook/records.js';
 import { nltkCorpora, outsideDatasets } from '../../dist/rules/notebook/resources.js';
 import { Transcript } from '../../dist/rules/notebook/transcript.js';
-import { differenceOf, readVariables } from '../../dist/rules/notebook/variables.js';
+import { compareVariable } from '../../dist/rules/notebook/variable-comparison.js';
+import { readVariables } from '../../dist/rules/notebook/variables.js';
+import { printedBy } from '../../dist/rules/repair/compare/printed.js';
 import { eraOf } from '../../dist/rules/repair/era.js';
-import { printedBy } from '../../dist/rules/repair/printed.js';
 import { notebook } from '../rules/notebooks.js';
 import { assertReason, CELLS, fuzz, inputFile, reshaped } from './rule-samples.js';
 
@@ -150,7 +151,7 @@ fuzz(
 );
 
 const VARIABLES = [
-  '{"a":{"shape":[2],"parts":{"index":{"size":2,"step":1,"sample":[1.5,"nan"],"blocks":[[1,2,0],["ab"]]}}},"b":null}',
+  '{"a":{"shape":[2],"parts":{"index":{"size":2,"step":1,"sample":[1.5,"nan"],"blocks":[[1,2,0],["ab"]],"kind":"real","digest":"cd","rounded":"ef","nesting":""}}},"b":null}',
 ];
 
 fuzz(
@@ -158,8 +159,8 @@ fuzz(
   VARIABLES,
   (text) => {
     for (const variable of Object.values(readVariables(text)).filter(Boolean)) {
-      const difference = differenceOf(readVariables(VARIABLES[0]).a, variable, 0);
-      assert.ok(Object.values(difference ?? {}).every((part) => typeof part === 'string'));
+      const found = compareVariable(readVariables(VARIABLES[0]).a, variable, 0);
+      assert.ok(Object.values(found).every((part) => typeof part === 'string'));
     }
   },
   { also: reshaped(VARIABLES) },

@@ -5,13 +5,13 @@ import { pythonParser } from '../../dist/rules/python/tree.js';
 import { Toolbox } from '../../dist/rules/repair/agent/calls.js';
 import { readEntries } from '../../dist/rules/repair/catalogue.js';
 import { Code } from '../../dist/rules/repair/code.js';
-import { isSame } from '../../dist/rules/repair/compare.js';
+import { compareOutputs } from '../../dist/rules/repair/compare/outputs.js';
+import { printedBy } from '../../dist/rules/repair/compare/printed.js';
 import { Draft } from '../../dist/rules/repair/draft.js';
 import { findAt, restring, rewriteIn } from '../../dist/rules/repair/from-catalogue.js';
 import { objectionTo } from '../../dist/rules/repair/guards.js';
 import { fromMessage } from '../../dist/rules/repair/hints.js';
 import { otherOrders } from '../../dist/rules/repair/order.js';
-import { printedBy } from '../../dist/rules/repair/printed.js';
 import { exceptionText, excerpt } from '../../dist/rules/repair/prompt.js';
 import { toPython3 } from '../../dist/rules/repair/python2.js';
 import { readReply } from '../../dist/rules/repair/reply.js';
@@ -20,8 +20,21 @@ import { assertReason, CELLS, fuzz, orRefusal } from './rule-samples.js';
 await pythonParser();
 
 const PARSED = { runs: 25, length: 4000 };
-const shown = (text, type = 'text/plain') =>
-  printedBy([{ output_type: 'execute_result', data: { [type]: text } }]);
+const shown = (text, type = 'text/plain') => [{ output_type: 'execute_result', data: { [type]: text } }];
+
+/** Undefined if neither shows anything. */
+async function resultOf(old, fresh, tolerance) {
+  const [saved, notebook] = [old, fresh].map((outputs) => ({
+    cells: [{ cell_type: 'code', source: '', outputs }],
+  }));
+  const { cells } = await compareOutputs(
+    saved,
+    { notebook, run: { files: [] } },
+    tolerance,
+    async () => undefined,
+  );
+  return cells[0]?.result;
+}
 
 const PRINTED = [
   "[<Axes: title={'center': 'a'}>, Text(0.5, 1, 'b'), <function f at 0x7f0011223344>, <type 'int'>]",
@@ -34,15 +47,16 @@ const PRINTED = [
 const TABLE =
   '<table class="dataframe"><thead><tr><th></th><th colspan="2">a</th></tr></thead><tbody><tr><th rowspan="2">0</th><td>1</td><td>...</td></tr><tr><td><b>2</b></td><td>&lt;</td></tr></tbody></table>';
 
-fuzz('what was printed is the same as itself, and can be set against anything', PRINTED, (text) => {
+fuzz('what was printed never differs from itself, and can be set against anything', PRINTED, async (text) => {
   const own = shown(text);
-  assert.ok(isSame(own, own, 0));
-  assert.equal(typeof isSame(shown(PRINTED[2]), own, 1e-5), 'boolean');
+  assert.notEqual(await resultOf(own, own, 0), 'differs');
+  assert.match(await resultOf(shown(PRINTED[2]), own, 1e-5), /^(differs|unchecked)$/);
 });
 
-fuzz('a table never has more cells than its HTML has characters', [TABLE], (html) => {
+fuzz('a table never has more cells than its HTML has characters', [TABLE], async (html) => {
   const own = shown(html, 'text/html');
-  assert.ok(own.tables.every(({ grid }) => grid.size <= html.length) && isSame(own, own, 0));
+  assert.ok(printedBy(own).tables.every(({ grid }) => grid.size <= html.length));
+  assert.notEqual(await resultOf(own, own, 0), 'differs');
 });
 
 fuzz(
@@ -205,24 +219,29 @@ test('odd code and catalogues give the right value', async () => {
 });
 
 // Each of these would take minutes or for ever if its work grew faster than its length.
-test('long runs in output and in replies are read', () => {
+test('long runs in output and in replies are read', async () => {
   const long = (text) => text.repeat(200_000 / text.length);
+  const printed = (text, type) => printedBy(shown(text, type));
   const unclosed = ['Text(', '<Axes: '].map((start) => start + "'a'".repeat(50));
   for (const text of [
     ...unclosed,
     `a${long(' ')}b`,
     long('A'),
+    long('1'),
+    long('a... '),
     `<${long(' at 0x112233')}`,
     long('MultiIndex(levels=[['),
-  ])
-    assert.equal(shown(text).text.slice(1, 3), text.slice(0, 2));
-  assert.equal(shown(`[<Axes: title={'center': "Bob's"}>, 1]`).text.trim(), '[, 1]');
+  ]) {
+    assert.equal(printed(text).text.slice(1, 3), text.slice(0, 2));
+    assert.notEqual(await resultOf(shown(text), shown(`x ${text}`), 0), 'same');
+  }
+  assert.equal(printed(`[<Axes: title={'center': "Bob's"}>, 1]`).text.trim(), '[, 1]');
   assert.deepEqual(
-    shown(TABLE.replace('<td>1', long('<td rowspan="999" colspan="999"></td>')), 'text/html').tables,
+    printed(TABLE.replace('<td>1', long('<td rowspan="999" colspan="999"></td>')), 'text/html').tables,
     [],
   );
   assert.deepEqual(
-    [...shown(TABLE, 'text/html').tables[0].grid],
+    [...printed(TABLE, 'text/html').tables[0].grid],
     [
       ['0#1\ta', '1'],
       ['0#2\ta', '<'],

@@ -113,8 +113,39 @@ rounded = 1 + float(np.__version__[0]) * 1e-9`,
     [steady.divergence.partings, steady.divergence.unsteady, steady.divergence.variables],
     [[], ['began'], 6],
   );
-  assert.deepEqual([steady.results, drifts.results, drifts.divergence.first_cell], ['same', 'differs', 4]);
+  assert.deepEqual([steady.results, drifts.results, drifts.divergence.first_cell], ['unknown', 'differs', 4]);
+  assert.deepEqual(
+    steady.unchecked.map(({ kind, name }) => [kind, name]),
+    [['unsteady_variable', 'began']],
+  );
   assert.equal(drifts.divergence.partings[0].variable, 'clean');
+});
+
+test('--compare covers a large array whole, and makes up for nothing else', OLD, async (t) => {
+  const setup = 'import numpy as np\nnew = int(np.__version__[0]) > 1\ngrid = np.ones((600000, 2))';
+  const project = new Project(t, {
+    'column.ipynb': notebook([`${setup}\nif new: grid[:, 1] = -999\ndel new`]),
+    'control.ipynb': notebook([`${setup}\ndel new`]),
+    'writes.ipynb': notebook([`${setup}\nnp.savetxt("n.txt", [new])\ndel new`]),
+  });
+  const flags = ['--compare', '--date', '2017-06-01'];
+  assert.deepEqual(
+    (await revive(project, ['.', ...flags])).map(({ results, divergence }) => [results, divergence.result]),
+    [
+      ['differs', 'differs'],
+      ['same', 'same'],
+      ['unknown', 'same'],
+    ],
+  );
+  const { stdout } = await project.run([
+    'revive',
+    'column.ipynb',
+    ...flags,
+    '--set',
+    'vars.base=[]',
+    ...SHARED_STORE,
+  ]);
+  assert.match(stdout, /^column.ipynb: runs as it is. Results differ/m);
 });
 
 test('a notebook with no date is not guessed at', async (t) => {

@@ -5,9 +5,7 @@ import { test } from 'node:test';
 import { pythonParser } from '../../dist/rules/python/tree.js';
 import { readEntries } from '../../dist/rules/repair/catalogue.js';
 import { Code } from '../../dist/rules/repair/code.js';
-import { isSame } from '../../dist/rules/repair/compare.js';
 import { objectionTo } from '../../dist/rules/repair/guards.js';
-import { printedBy } from '../../dist/rules/repair/printed.js';
 import { toPython3 } from '../../dist/rules/repair/python2.js';
 
 await pythonParser();
@@ -41,75 +39,6 @@ test('Python 2 becomes Python 3, with comments and layout kept', () => {
     's = """\nprint a\n"""',
   ]);
   assert.equal(toPython3(modern), modern);
-});
-
-const agree = (old, fresh) =>
-  isSame(
-    ...[old, fresh].map((text) =>
-      printedBy([{ output_type: 'execute_result', data: { 'text/plain': text } }]),
-    ),
-    1e-5,
-  );
-
-test('a change of print form is no difference', () => {
-  for (const [old, fresh] of [
-    ['5', 'np.int64(5)'],
-    ['True', 'np.True_'],
-    ['array([ 1. ,  0.5])', 'array([1. , 0.5])'],
-    ['0.333333333333', '0.3333333333333333'],
-    ['0.30000000000000004', '0.3'],
-    ['1.1e-16', '0.0'],
-    ["[u'a', 3L]", "['a', 3]"],
-    ['sklearn.datasets.base.Bunch', 'sklearn.utils._bunch.Bunch'],
-    ["SVC(C=1.0, gamma=1,\n  kernel='rbf')\nscore: 0.9", 'SVC(gamma=1)\nscore: 0.9'],
-    [
-      'avg / total  0.55  0.56  252',
-      `accuracy${' '.repeat(26)}0.56  252\nmacro avg  0.54  0.53  252\nweighted avg  0.55  0.56  252`,
-    ],
-    ["<type 'int'>", "<class 'int'>"],
-    ["{'a': 1, 'b': (2, 3)}", "{'b': (2, 3), 'a': 1}"],
-    ['<__main__.A at 0x10a2b3c4d>', '<__main__.A at 0x7f0011223344>'],
-    ['1 loop, best of 3: 2 ms per loop', '1.9 ms ± 3 µs per loop (mean ± std. dev. of 7 runs)'],
-    ['done in 0.52s', 'done in 1.3s'],
-    ["Int64Index([1, 2], dtype='int64')", 'Index([1, 2])'],
-    ['array([1, 2, 3, 4, 5])', "Index([1,\n...\n5], dtype='int32', length=5)"],
-    ["dtype('<M8[ns]')", "dtype('<M8[us]')"],
-    ['a    1\nName: x, Length: 1', 'a    1\nName: x, dtype: int64'],
-    ['a    2\nb    1\nName: kind, dtype: int64', 'kind\na    2\nb    1\nName: count, dtype: int64'],
-    [
-      'Int64Index: 9 entries, 0 to 8\nage    9 non-null float64\ndtypes: float64(1)',
-      'RangeIndex: 9 entries, 0 to 8\n #   Column  Non-Null Count  Dtype  \n---  ------  -----\n 0   age     9 non-null      float64\ndtypes: float64(1)',
-    ],
-    ['coef  [95.0% Conf. Int.]\nx  2.9  2.3  3.5', 'coef  [0.025  0.975]\nx  2.9  2.3  3.5'],
-    ['0    a\ndtype: object', '0    a\ndtype: str'],
-    ['LinearRegression(copy_X=True, n_jobs=1)', 'LinearRegression()'],
-    ['0 1\n1 2\n2 3\n3 4\n4 5', '0 1\n..\n4 5'],
-    ["MultiIndex(levels=[['a', 'b'], [1]],\n labels=[[0, 1], [0, 0]])", "MultiIndex([('a', 1), ('b', 1)], )"],
-  ])
-    assert.ok(agree(old, fresh), `${old} and ${fresh}`);
-});
-
-test('another value is a difference', () => {
-  for (const [old, fresh] of [
-    ['3', '3.5'],
-    ['accuracy 0.56', 'accuracy 0.57'],
-    ['SVC(C=1)\nscore (0.9)', 'SVC(C=1)\nscore (0.8)'],
-    ['age    9 non-null float64', ' 0   age     8 non-null      float64'],
-    ['b    1\nName: kind, dtype: int64', 'a    2\nb    1\nName: count, dtype: int64'],
-    ['1000000', '1000001'],
-    ['0.7935', '0.7936'],
-    ['0.5', '0.54'],
-    ['-1', '1'],
-    ['True', 'False'],
-    ['[1, 2]', '[2, 1]'],
-    ["['a', 'b']", "['a', 'u']"],
-    ['accuracy 0.91', ''],
-    ['0 1\n1 2\n2 3\n3 4\n4 5', '0 1\n..\n4 6'],
-    ['Point(x=1)', 'Point(x=2)'],
-    ['shape: (150, 2)', 'shape: (150, 3)'],
-    ['length=4', 'length=5'],
-  ])
-    assert.ok(!agree(old, fresh), `${old} and ${fresh}`);
 });
 
 test('the guards accept honest repairs, and refuse another algorithm or other data', () => {

@@ -1,8 +1,9 @@
 // Second opinions on the agent's work: another model's on the finished repair, and the user's on each edit.
 
 import type { Message } from '../../../src/index.js';
+import { describeUnchecked } from '../../notebook/evidence.js';
 import { fenced, withoutThoughts } from '../../prompting/text.js';
-import { compareOutputs } from '../compare.js';
+import { compareOutputs } from '../compare/outputs.js';
 import type { Engagement } from '../engagement.js';
 import { type Version, withCode } from '../patient.js';
 import { prompt } from '../prompt.js';
@@ -23,7 +24,12 @@ export async function reviewed(
 ): Promise<Opinion> {
   const { start, patient } = engagement;
   const saved = withCode(patient.notebook, version.code);
-  const cells = await compareOutputs(saved, version.execution.notebook, tolerance, async () => undefined);
+  const { cells, unchecked } = await compareOutputs(
+    saved,
+    version.execution,
+    tolerance,
+    async () => undefined,
+  );
   const differing = cells.flatMap(({ cell, saved, now }) =>
     saved === undefined ? [] : `cell ${cell}\nsaved: ${saved}\nnow: ${now}`,
   );
@@ -32,6 +38,8 @@ export async function reviewed(
     exception: talk.stateOf(start),
     diff: fenced(diff, 'diff'),
     outputs: differing.length > 0 ? fenced(talk.cut(differing.join('\n\n')), 'text') : 'None.',
+    unchecked:
+      unchecked.length > 0 ? fenced(talk.cut(describeUnchecked(unchecked).join('\n')), 'text') : 'Nothing.',
   });
   const messages: Message[] = [
     { role: 'system', content: prompt('system-review', {}) },

@@ -1,7 +1,10 @@
-// What a cell printed, without what is only the form that it was printed in.
+// What a cell printed, without all that may be only the form that it was printed in. This loses values
+// too, so it serves to find differences, and never to show that there are none.
 
-import { printable } from '../../src/index.js';
-import { isJson, type Json, joined } from '../notebook/document.js';
+import { printable } from '../../../src/index.js';
+import { isJson, type Json, joined } from '../../notebook/document.js';
+import { markGaps } from './ellipses.js';
+import { type Forms, LIBRARY_FORMS, rewritten } from './forms.js';
 import { type Frame, frameIn } from './frames.js';
 
 export interface Printed {
@@ -10,8 +13,7 @@ export interface Printed {
   readonly tables: readonly Frame[];
 }
 
-/** Each takes away something that says nothing of the result. */
-const FORMS: readonly (readonly [RegExp, string])[] = [
+const FORMS: Forms = [
   // Timings, progress and warnings.
   [/^.*\r(?!\n)/gm, ''],
   [
@@ -32,36 +34,19 @@ const FORMS: readonly (readonly [RegExp, string])[] = [
   [/\b0x[0-9a-fA-F]{6,}\b/g, ''],
   [/\bText\((?:'[^'\n]*'|'(?![^'\n]*')|[^()'\n]){0,500}\)/g, ''],
   [/<(module '[\w.]+'|function [\w.])[^\n]{0,2000}>/g, ''],
-  // The headings and footnotes of DataFrame.info() and of statsmodels' summaries.
-  [/^ #\s+Column +(Non-Null Count +)?Dtype *\n[- ]+$|^dtypes: .*\(\d+\)$/gm, ''],
-  [/^ \d+ +(?=\S.* \d+ non-null )/gm, ''],
-  [/^\w*Index(?=: \d+ entries)/gm, 'Index'],
-  [/\[95\.0% Conf\. Int\.\]|\[0\.025 +0\.975\]|Covariance Type: +nonrobust/g, ''],
-  [/^(Warnings|Notes):\n\[1\] Standard Errors assume.*/gm, ''],
+  ...LIBRARY_FORMS,
   // A classification report has gained averages, which follow from its other rows.
   [/^ *(accuracy {20}|m[ai]cro avg )[\d. ]+$/gm, ''],
-  [/\bavg \/ total\b/g, 'weighted avg'],
   // Types, as Python and the libraries have come to spell them.
-  [/<(type|class) '(?:[\w.]+\.)?(\w+)'>/g, '$2'],
-  [/^(?:sklearn|pandas|scipy)(?:\.\w+)*\.([A-Z]\w+)$/gm, '$1'],
-  [/\b(np|numpy)\.(True|False)_/g, '$2'],
   [/\b(np|numpy)\.(?=\w+\()\w+/g, ''],
   [/(?<![\w'"])[ub](?=['"])/g, ''],
-  [/<(\d+)x(\d+) sparse matrix of type '+(\w+)'+\s+with (\d+) stored[^<>]*>/g, 'sparse $1 $2 $3 $4'],
-  [
-    /<[\w ]+ sparse \w+ of dtype '(\w+)'\s+with (\d+) stored elements (?:\(.{0,100}\) )?and shape \((\d+), (\d+)\)>/g,
-    'sparse $3 $4 $1 $2',
-  ],
-  [/(\d)L\b/g, '$1'],
   [
     /\b(?<=[\],]\s*)(dtype|shape|length|freq|names?)=(\([^()]*\)|\[[^\]]{0,2000}\]|'[^']*'|[\w.<>|]+)|^((Name|Length|Freq): .*, )?dtype: \S+$/gm,
     '',
   ],
   [/^((Name|Freq): .*, )?Length: \d+$/gm, ''],
-  [/\b(Int64|UInt64|Float64)Index\b/g, 'Index'],
   [/\b(dict_keys|dict_values|dict_items|set|array|matrix|Index)\(|^<\w+Array>/gm, '('],
   [/\b(object|str|string_?|unicode_?|str_)\b/g, 'text'],
-  [/\b(datetime64|M8)\[\w+\]/g, 'datetime64'],
   [/\b(nan|NaN|NaT|None|<NA>)(?!\w)/g, 'NaN'],
   [/^\[\d+ rows x \d+ columns\]$/gm, ''],
 ];
@@ -72,12 +57,17 @@ const ESTIMATOR = /^([A-Z][\d_]*[a-zA-Z]\w*)\((\w+=.*(\n[ \t]+\S.*)*)?\)$/gm;
 /** value_counts() has come to print the name of what it counts above the counts. */
 const COUNTS_HEADING = /^(?![^\n]*\S {2,}\S)[^\n]*\n(?=.*\nName: (count|proportion), [^\n]*$)/s;
 
-export function printedBy(outputs: readonly Json[]): Printed {
+/** `code` is the whole notebook's. */
+export function printedBy(
+  outputs: readonly Json[],
+  code = '',
+  frames: 'as tables' | 'as text' = 'as tables',
+): Printed {
   const tables: Frame[] = [];
   let text = '';
   for (const output of outputs) {
     const data = isJson(output.data) ? output.data : {};
-    const table = frameIn(joined(data['text/html']), plainly);
+    const table = frames === 'as tables' && frameIn(joined(data['text/html']), plainly);
     const drawn = Object.keys(data).some((type) => /^image\/|widget|javascript/.test(type));
     const plain = joined(data['text/plain']).trim().replace(COUNTS_HEADING, '');
     if (table) tables.push(table);
@@ -85,7 +75,7 @@ export function printedBy(outputs: readonly Json[]): Printed {
       text += output.name === 'stderr' ? '' : briefly([output.text].flat().join(''));
     else if (!drawn || 'text/latex' in data) text += `\n${briefly(plain)}\n`;
   }
-  return { text: plainly(text.replace(BY_LEVELS, asTuples)), tables };
+  return { text: plainly(markGaps(text, code).replace(BY_LEVELS, asTuples)), tables };
 }
 
 const BY_LEVELS =
@@ -117,8 +107,5 @@ function isEstimator(text: string): boolean {
 }
 
 function plainly(text: string): string {
-  return FORMS.reduce(
-    (rest, [form, kept]) => rest.replace(form, kept),
-    text.split('\r').map(printable).join('\r'),
-  );
+  return rewritten(text.split('\r').map(printable).join('\r'), FORMS);
 }

@@ -76,3 +76,18 @@ function rowsIn(html: string, tidy: Tidy): Cell[][] | undefined {
   }
   return rows.map((row) => Array.from(row, (cell) => cell ?? { text: '', heads: false }));
 }
+
+/** All of a table's HTML but its styles and the tags that only lay it out. */
+export function wholeTextOf(html: string): string {
+  return html
+    .split('</style>')
+    .map((part) => part.split('<style', 1)[0])
+    .join('')
+    .replace(/<t[dh]\b([^<>]*)>/g, (_all, attributes: string) => {
+      const spans = attributes.match(/(row|col)span="\d+"/g) ?? [];
+      return ` | ${spans.sort().join(' ')} `;
+    })
+    .replace(/<\/t[dh]>/g, '\n')
+    .replace(/<\/tr>/g, '||\n')
+    .replace(/<\/?(div|table|thead|tbody|tr|p|strong)\b[^<>]*>/g, ' ');
+}

@@ -1,0 +1,12 @@
+// When two numbers count as one, in printed text and in variables.
+
+/** What rounding leaves of a sum that should be zero. */
+export const NEGLIGIBLE = 1e-12;
+
+/** Two tiny numbers, such as p-values, are held to the tolerance like any others, unless one is zero. */
+export function withinTolerance(a: number, b: number, tolerance: number): boolean {
+  const distance = Math.abs(a - b);
+  if (!Number.isFinite(distance)) return false;
+  const allowed = tolerance * Math.max(Math.abs(a), Math.abs(b));
+  return distance <= (a === 0 || b === 0 ? Math.max(allowed, NEGLIGIBLE) : allowed);
+}

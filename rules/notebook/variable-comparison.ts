@@ -1,0 +1,121 @@
+// Whether a variable is the same in two runs. Samples and statistics can only find a difference.
+// Agreement takes digests of all values, or a sample that holds them all.
+
+import { NEGLIGIBLE, withinTolerance } from './tolerance.js';
+import type { Column, Scalar, Variable } from './variables.js';
+
+export interface Difference {
+  /** Where in the variable, in words. */
+  readonly where: string;
+  readonly old: string;
+  readonly new: string;
+}
+
+/** Two numbers that variables.py rounds to one value differ by less than this share of the larger. */
+const ROUNDING = 2e-6;
+const SHOWN = 70;
+
+/** Numbers may differ by `tolerance` times the larger, unless both are integers. */
+export function compareVariable(
+  old: Variable,
+  now: Variable,
+  tolerance: number,
+): Difference | 'same' | 'unread_variable' | 'inexact_variable' {
+  if ([old, now].some(({ parts }) => Object.keys(parts).length === 0)) return 'unread_variable';
+  const shape = ({ shape: sizes }: Variable): string => `(${sizes.join(', ')})`;
+  if (shape(old) !== shape(now)) return { where: 'its shape', old: shape(old), new: shape(now) };
+  const only = (a: Variable, b: Variable): string[] =>
+    Object.keys(a.parts).filter((name) => !Object.hasOwn(b.parts, name));
+  const [lost, gained] = [only(old, now), only(now, old)];
+  if (lost.length > 0 && gained.length > 0 && 'index' in old.parts && 'index' in now.parts)
+    return { where: 'its columns', old: lost.slice(0, 5).join(', '), new: gained.slice(0, 5).join(', ') };
+
+  // Of a frame that has become an array, the values could be compared only by guessing their order.
+  let unread = lost.length + gained.length > 0;
+  let inexact = false;
+  for (const [name, before] of Object.entries(old.parts)) {
+    const after = Object.hasOwn(now.parts, name) ? now.parts[name] : undefined;
+    if (!after || columnsAgree(before, after, tolerance)) continue;
+    // What one side could read and the other could not is bound to look different.
+    const found = !before.digest === !after.digest && columnDifference(before, after, tolerance);
+    if (found)
+      return { ...found, where: [name, old.shape.length > 0 && found.where].filter(Boolean).join(', ') };
+    if (before.digest && after.digest) inexact = true;
+    else unread = true;
+  }
+  return unread ? 'unread_variable' : inexact ? 'inexact_variable' : 'same';
+}
+
+function columnsAgree(old: Column, now: Column, tolerance: number): boolean {
+  if (!old.digest || !now.digest || old.size !== now.size || old.nesting !== now.nesting) return false;
+  if (old.digest === now.digest) return true;
+  if (areWhole(old, now)) return false;
+  if (old.rounded === now.rounded && tolerance >= ROUNDING) return true;
+  const holdsAll = ({ kind, sample, size }: Column): boolean => kind !== 'text' && sample.length === size;
+  return (
+    holdsAll(old) &&
+    holdsAll(now) &&
+    old.sample.every(
+      (value, at) =>
+        value === now.sample[at] || withinTolerance(Number(value), Number(now.sample[at]), tolerance),
+    )
+  );
+}
+
+function areWhole(old: Column, now: Column): boolean {
+  return old.kind === 'whole' && now.kind === 'whole';
+}
+
+function columnDifference(old: Column, now: Column, given: number): Difference | undefined {
+  if (old.size !== now.size)
+    return { where: 'the number of values', old: String(old.size), new: String(now.size) };
+  const whole = areWhole(old, now);
+  const tolerance = whole ? 0 : given;
+  // A value near zero is held to the size of its neighbours, whose rounding it carries.
+  const usual = old.blocks.reduce((sum, [, sizes]) => sum + (Number(sizes) || 0), 0) / (2 * old.size || 1);
+  const apart = (a: Scalar | undefined, b: Scalar | undefined, scale = 0): boolean =>
+    typeof a === 'number' && typeof b === 'number'
+      ? Math.abs(a - b) > tolerance * Math.max(Math.abs(a), Math.abs(b), usual, scale) + NEGLIGIBLE
+      : a !== b;
+  const at = old.sample.findIndex((value, index) => apart(value, now.sample[index]));
+  if (at >= 0)
+    return { where: `position ${at * old.step}`, ...contrast(old.sample[at] ?? '', now.sample[at] ?? '') };
+
+  const length = Math.ceil(old.size / old.blocks.length);
+  for (const [index, [sum, sizes, odd, least, greatest]] of old.blocks.entries()) {
+    const [newSum, , newOdd, newLeast, newGreatest] = now.blocks[index] ?? [];
+    const found = (words: string, a: Scalar | undefined, b: Scalar | undefined): Difference => ({
+      where: `near position ${index * length}`,
+      old: `${words} ${a}`,
+      new: `${words} ${b}`,
+    });
+    if (sizes === undefined || newOdd === undefined) {
+      if (sum !== newSum) return found('values with the digest', sum, newSum);
+    } else if (odd !== newOdd) return found('missing or infinite values:', odd, newOdd);
+    else if (apart(least, newLeast)) return found('a least value of', least, newLeast);
+    else if (apart(greatest, newGreatest)) return found('a greatest value of', greatest, newGreatest);
+    // Versions of NumPy round a sum differently, also of equal integers.
+    else if (apart(sum, newSum, Number(sizes)) && !withinTolerance(Number(sum), Number(newSum), NEGLIGIBLE))
+      return found('a weighted sum of', sum, newSum);
+  }
+  if (old.nesting !== now.nesting && old.digest)
+    return { where: 'the lengths of its members', ...digests(old.nesting, now.nesting) };
+  return whole ? { where: 'its values', ...digests(old.digest, now.digest) } : undefined;
+}
+
+function digests(old: string, now: string): Pick<Difference, 'old' | 'new'> {
+  return { old: `the digest ${old.slice(0, 12)}`, new: `the digest ${now.slice(0, 12)}` };
+}
+
+/** Long texts are shown from just before where they part. */
+function contrast(old: Scalar, now: Scalar): Pick<Difference, 'old' | 'new'> {
+  const [a, b] = [String(old), String(now)];
+  let same = 0;
+  while (same < a.length && a[same] === b[same]) same++;
+  const start = Math.max(0, same - SHOWN / 2);
+  const shown = (value: Scalar, text: string): string =>
+    typeof value === 'number'
+      ? text
+      : JSON.stringify(`${start > 0 ? '…' : ''}${text.slice(start, start + SHOWN)}`);
+  return { old: shown(old, a), new: shown(now, b) };
+}

@@ -1,0 +1,30 @@
+// Forms of print that Python and the libraries have changed, with no change to any value.
+
+/** Patterns and their replacements, applied in order. */
+export type Forms = readonly (readonly [RegExp, string])[];
+
+export const LIBRARY_FORMS: Forms = [
+  // The headings and footnotes of DataFrame.info() and of statsmodels' summaries.
+  [/^ #\s+Column +(Non-Null Count +)?Dtype *\n[- ]+$|^dtypes: .*\(\d+\)$/gm, ''],
+  [/^ \d+ +(?=\S.* \d+ non-null )/gm, ''],
+  [/^\w*Index(?=: \d+ entries)/gm, 'Index'],
+  [/\[95\.0% Conf\. Int\.\]|\[0\.025 +0\.975\]|Covariance Type: +nonrobust/g, ''],
+  [/^(Warnings|Notes):\n\[1\] Standard Errors assume.*/gm, ''],
+  [/\bavg \/ total\b/g, 'weighted avg'],
+  // Types.
+  [/<(type|class) '(?:[\w.]+\.)?(\w+)'>/g, '$2'],
+  [/^(?:sklearn|pandas|scipy)(?:\.\w+)*\.([A-Z]\w+)$/gm, '$1'],
+  [/\b(np|numpy)\.(True|False)_/g, '$2'],
+  [/<(\d+)x(\d+) sparse matrix of type '+(\w+)'+\s+with (\d+) stored[^<>]*>/g, 'sparse $1 $2 $3 $4'],
+  [
+    /<[\w ]+ sparse \w+ of dtype '(\w+)'\s+with (\d+) stored elements (?:\(.{0,100}\) )?and shape \((\d+), (\d+)\)>/g,
+    'sparse $3 $4 $1 $2',
+  ],
+  [/(\d)L\b/g, '$1'],
+  [/\b(Int64|UInt64|Float64)Index\b/g, 'Index'],
+  [/\b(datetime64|M8)\[\w+\]/g, 'datetime64'],
+];
+
+export function rewritten(text: string, forms: Forms): string {
+  return forms.reduce((rest, [form, kept]) => rest.replace(form, kept), text);
+}
