@@ -26,6 +26,7 @@ from jupyter_client.connect import write_connection_file
 START_SECONDS = 300
 POLL_SECONDS = 0.1
 INTERRUPT_SECONDS = 5
+MOST_LISTED = 100
 RELAYED = {"stream", "display_data", "update_display_data", "execute_result", "error", "clear_output"}
 
 queue = importlib.import_module("Queue" if sys.version.startswith("2") else "queue")
@@ -170,10 +171,30 @@ class Kernel:
         return message
 
 
+def temporary_files(own: str, since: float) -> list[str]:
+    """What was written to /tmp, but for the driver's own folder and the hidden folders of the home."""
+    skipped = (own + "/", os.path.expanduser("~/."))
+    found: list[Any] = []
+    for parent, folders, names in os.walk("/tmp"):
+        paths = {name: os.path.join(parent, name, "") for name in folders}
+        # The environment may be mounted here, read-only.
+        folders[:] = [
+            name for name, path in paths.items() if os.access(path, os.W_OK) and not path.startswith(skipped)
+        ]
+        found += [os.path.join(parent, name) for name in names]
+    written = [path for path in found if os.path.isfile(path) and os.lstat(path).st_ctime >= since]
+    # Python 2 gives a name as bytes, which need not be UTF-8.
+    return [
+        path.decode("utf-8", "replace") if isinstance(path, bytes) else path
+        for path in sorted(written)[:MOST_LISTED]
+    ]
+
+
 def main(kind: type[Kernel]) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
     # A socket's path has to be short, and the temporary folder of a batch job often is not.
     folder = tempfile.mkdtemp(prefix="kernel-", dir="/tmp")
+    began = os.stat(folder).st_ctime
     driver = os.getpid()
     try:
         kernel = kind(folder)
@@ -184,6 +205,8 @@ def main(kind: type[Kernel]) -> None:
             request = json.loads(line)
             if request.get("finish"):
                 kernel.finish()
+                if request.get("list_temporary"):
+                    say(type="temporary", files=temporary_files(folder, began))
                 return
             say(**kernel.handle(request))
     finally:

@@ -33,7 +33,7 @@ export interface Unchecked {
   readonly reason: string;
   /** Counted from 1, over all cells. Null if it belongs to no one cell. */
   readonly cell: number | null;
-  /** A file, a variable or a MIME type. */
+  /** A file, a module, a variable or a MIME type. */
   readonly name: string | null;
 }
 
@@ -61,8 +61,10 @@ export function describeUnchecked(unchecked: readonly Unchecked[]): string[] {
   return [...new Set(unchecked.map(({ reason }) => reason))].map((reason) => {
     const own = unchecked.filter((each) => each.reason === reason);
     const cells = listed(own.flatMap(({ cell }) => cell ?? []));
-    const names = listed(own.flatMap(({ name }) => name ?? []));
-    const where = cells ? `cell ${cells}${names && ` (${names})`}` : names;
+    const [within, apart] = [true, false].map((inCell) =>
+      listed(own.flatMap(({ cell, name }) => (name !== null && (cell !== null) === inCell ? name : []))),
+    );
+    const where = [cells && `cell ${cells}${within && ` (${within})`}`, apart].filter(Boolean).join('; ');
     return where ? `${reason}: ${where}` : reason;
   });
 }

@@ -142,11 +142,14 @@ export class Kernel {
     await this.keep({ drop: name });
   }
 
-  /** Afterwards no process of the notebook's is left. */
-  async close(): Promise<void> {
-    this.session.send(JSON.stringify({ finish: true }));
-    while ((await this.session.receive()) !== undefined);
+  /** Afterwards no process of the notebook's is left. Gives the files that it left in /tmp, if that is its own. */
+  async close(): Promise<string[] | undefined> {
+    let files: string[] | undefined;
+    this.session.send(JSON.stringify({ finish: true, list_temporary: this.kept.roots.includes('/tmp') }));
+    for (let line = await this.next(); line; line = await this.next())
+      if (line.type === 'temporary' && Array.isArray(line.files)) files = line.files.map(String);
     await this.end();
+    return files;
   }
 
   private async keep(request: Json): Promise<Json> {

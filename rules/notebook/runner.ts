@@ -23,6 +23,8 @@ export interface Execution {
   readonly limit?: string | undefined;
   /** The folder, within the step's, that holds the files which it wrote. */
   readonly written?: string;
+  /** The files that it left outside its folder. Undefined if they could not be listed. */
+  readonly outside?: readonly string[] | undefined;
 }
 
 /** A kernel in a fresh folder. */
@@ -36,6 +38,7 @@ export interface Room {
 export interface Written {
   readonly folder: string;
   readonly files: readonly string[];
+  readonly outside?: Execution['outside'];
 }
 
 type Step = RuleContext<RunSettings>;
@@ -114,6 +117,7 @@ export class Runner {
       notebook: { ...notebook, cells: pass.cells },
       limit,
       written: written?.folder,
+      outside: written?.outside,
     };
   }
 
@@ -149,9 +153,11 @@ export class Runner {
       await kernel.run(`__file__ = ${name}; __import__("sys").argv[:] = [__file__]`, { silent: true });
     }
     const close: Room['close'] = async (keep) => {
-      await kernel.close();
+      const outside = await kernel.close();
       const to = `written-${folder}`;
-      const written = keep ? { folder: to, files: keepWritten(step, layout, before, to) } : undefined;
+      const written = keep
+        ? { folder: to, files: keepWritten(step, layout, before, to), outside }
+        : undefined;
       this.discard(folder);
       return written;
     };

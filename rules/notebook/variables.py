@@ -182,7 +182,8 @@ def describe(value: Any) -> dict[str, Any]:
 
 def holds_no_data(value: Any) -> bool:
     is_code = inspect.ismodule(value) or inspect.isclass(value) or inspect.isroutine(value)
-    return is_code or is_a(value, "ufunc", "_ArrayFunctionDispatcher", "_Feature", "_IOBase", "file")
+    is_file = is_a(value, "_IOBase", "file") and not hasattr(value, "getvalue")
+    return is_code or is_file or is_a(value, "ufunc", "_ArrayFunctionDispatcher", "_Feature")
 
 
 class Variables:

@@ -130,7 +130,7 @@ export function headline({ verdict, results, cause, edits, cells, unchecked, dri
   }).flatMap(([words, number]) => (number > 0 ? `${number} ${words}` : []));
   const files = unchecked.filter(({ kind }) => kind === 'file').length;
   const outputs =
-    (tally.length > 0 ? `cells: ${tally.join(', ')}` : 'it has no saved output to compare with') +
+    (tally.length > 0 ? `saved outputs: ${tally.join(', ')}` : 'it has no saved output to compare with') +
     (files > 0 ? `; ${plural(files, 'written file')} not compared` : '');
   const drifted = drift.length > 0 ? `; silent drift in ${plural(drift.length, 'place')}` : '';
   const word = { same: 'the same', differs: 'differ', unknown: 'unknown' }[results];

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { defineRule, printable, type RuleContext } from '../../src/index.js';
-import { type Notebook, openNotebook, writeNotebook } from '../notebook/document.js';
+import { openNotebook, writeNotebook } from '../notebook/document.js';
 import { notCompared, resultsOf } from '../notebook/evidence.js';
 import { Playground } from '../notebook/playground.js';
 import { firstLineOf, writeJson } from '../notebook/records.js';
@@ -13,12 +13,13 @@ import { TOOLS_FILE } from './agent/calls.js';
 import { LOOKING_FILE } from './agent/looking.js';
 import { CATALOGUE_FILES } from './catalogue.js';
 import { causeOf } from './causes.js';
-import { type Compared, compareOutputs, evidenceIn } from './compare/outputs.js';
+import { type Compared, evidenceIn } from './compare/outputs.js';
+import { compareVersion } from './compare/version.js';
 import type { Consultation } from './engagement.js';
 import { forPython3 } from './era.js';
 import { DOWNGRADES_FILE, hasReached, installedIn } from './installed.js';
 import { METHODS, needsModel } from './methods.js';
-import { codeIn, isClean, type Patient, runClean, type Version, wasCutShort, withCode } from './patient.js';
+import { codeIn, isClean, type Patient, runClean, type Version, wasCutShort } from './patient.js';
 import { PROBE_FILE } from './probe.js';
 import { PROMPT_FILES } from './prompt.js';
 import { changesIn, diffOf, type Effort, findings, headline, type Repair, uncheckedIn } from './report.js';
@@ -238,17 +239,12 @@ function accountOf(
   return { name, rounds, tokens, refusals, objection: objection ?? null, stopped_by: stoppedBy ?? null };
 }
 
-function compare(step: Step, patient: Patient, { code, execution }: Version): Promise<Compared> {
-  return compareOutputs(
-    withCode(patient.notebook, code),
-    execution,
-    step.settings.tolerance,
-    async (): Promise<Notebook | undefined> => {
-      const again = await runClean(patient, code, false);
-      patient.runner.discard(again.written);
-      return wasCutShort(again) ? undefined : again.notebook;
-    },
-  );
+function compare(step: Step, patient: Patient, version: Version): Promise<Compared> {
+  return compareVersion(patient, version, step.settings.tolerance, async () => {
+    const again = await runClean(patient, version.code, false);
+    patient.runner.discard(again.written);
+    return wasCutShort(again) ? undefined : again.notebook;
+  });
 }
 
 function report(step: Step, found: Repair, diff: string, effort: Effort): void {

@@ -27,12 +27,7 @@ async function resultOf(old, fresh, tolerance) {
   const [saved, notebook] = [old, fresh].map((outputs) => ({
     cells: [{ cell_type: 'code', source: '', outputs }],
   }));
-  const { cells } = await compareOutputs(
-    saved,
-    { notebook, run: { files: [] } },
-    tolerance,
-    async () => undefined,
-  );
+  const { cells } = await compareOutputs(saved, { notebook, run: { files: [] } }, tolerance);
   return cells[0]?.result;
 }
 
@@ -229,6 +224,8 @@ test('long runs in output and in replies are read', async () => {
     long('A'),
     long('1'),
     long('a... '),
+    long('[('),
+    `]${long(' ')}b`,
     `<${long(' at 0x112233')}`,
     long('MultiIndex(levels=[['),
   ]) {

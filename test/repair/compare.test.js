@@ -22,7 +22,7 @@ function table(rows, { columns = ['a', 'b'], before = '' } = {}) {
 }
 
 /** The verdict and the unchecked kinds, for a cell that follows one which matches. */
-async function verdict(old, fresh, { source = 'x', files = [], count = 2 } = {}) {
+async function verdict(old, fresh, { source = 'x', files = [], outside, count = 2 } = {}) {
   const [saved, notebook] = [old, fresh].map((outputs) => ({
     cells: [
       { cell_type: 'code', source: 'print(1)', execution_count: 1, outputs: [stream('1\n')] },
@@ -36,7 +36,7 @@ async function verdict(old, fresh, { source = 'x', files = [], count = 2 } = {})
       },
     ],
   }));
-  const found = await compareOutputs(saved, { notebook, run: { files } }, 1e-5, async () => undefined);
+  const found = await compareOutputs(saved, { notebook, run: { files }, outside }, 1e-5);
   return [resultsOf(evidenceIn(found)), ...found.unchecked.map(({ kind }) => kind)].join(' ');
 }
 
@@ -52,6 +52,7 @@ test('a change of print form that can hold no value is the same', () =>
     ['array([1, 2], dtype=int64)', 'array([1, 2])'],
     ['0.333333333333', '0.3333333333333333'],
     ['0.30000000000000004', '0.3'],
+    ['0.001235', '0.00123456'],
     ['1.1e-16', '0.0'],
     ["[u'a', 3L]", "['a', 3]"],
     ["['a']", "dict_keys(['a'])"],
@@ -107,6 +108,7 @@ test('what may be a change of form or of value is not compared', () =>
     ['mean time: 3.5', 'mean time: 9.5'],
     ['0x00ff00ff', '0x00ff0000'],
     ['None', 'nan'],
+    ['0.91', '0.9149'],
     ['p = 1e-30', 'p = 1e-13'],
     ['a < b', 'a > b'],
     ['✓', '✗'],
@@ -142,6 +144,8 @@ test('dots in the text are text, and dots in place of values hide them', async (
   await assertAll('same', [
     [epoch(0.91), epoch(0.91)],
     [spaced(0.91), spaced(0.91), { source }],
+    [stream('1 ... 0.91\n'), stream('1 ... 0.91\n'), { source: 'print(step, "...", score)' }],
+    [stream('a\n...\nb\n'), stream('a\n...\nb\n'), { source: 'print("a\\n...\\nb")' }],
   ]);
   await assertAll('differs', [
     [epoch(0.91), epoch(0.12)],
@@ -159,7 +163,10 @@ test('dots in the text are text, and dots in place of values hide them', async (
         [99, 3, 4],
       ]),
       table([[0, 'a long te...', 2]]),
-    ].map((each) => [each, each]),
+    ].flatMap((each) => [
+      [each, each],
+      [each, each, { source: 'print("..."); x' }],
+    ]),
     ['0 1\n1 2\n2 3\n3 4\n4 5', '0 1\n..\n4 5'],
     ['array([1, 2, 3, 4, 5])', "Index([1,\n...\n5], dtype='int32', length=5)"],
   ]);
@@ -187,6 +194,8 @@ test('an output of any other type is not compared, whichever side has it', async
     ]);
   }
   assert.equal(await verdict({ output_type: 'new' }, []), 'unknown rich_output');
+  const formula = (text) => data({ 'text/latex': `$${text}$`, 'text/plain': text });
+  assert.equal(await verdict(formula('x + 1'), formula('x + 2')), 'differs rich_output');
 });
 
 test('errors, limits, cleared cells, files and commands are not passed over', async () => {
@@ -204,11 +213,15 @@ test('errors, limits, cleared cells, files and commands are not passed over', as
     ['unknown not_saved', [], [], { source: 'if bad: print(bad)', count: null }],
     ['unknown file', [], [], { files: ['out.csv'] }],
     ['unknown outside_file', [], [], { source: 'df.to_csv("/tmp/out.csv")' }],
+    ['unknown file', [], [], { outside: ['/tmp/out.csv'] }],
+    ['same', [], [], { source: 'os.path.exists("/tmp/out.csv"), platform.system()', outside: [] }],
     ['unknown machine', '1.0 0.91', '2.0 0.12', { source: 'np.__version__, score' }],
     ['same', 'a', 'a', { source: '!head -n 1 rows.txt' }],
     ...[
       '!false',
       'out = !prep',
+      'logs[0] = !prep',
+      '%%capture\n%pip install prep',
       '%%bash\nprep',
       'os.system("prep")',
       'subprocess.run(["prep"])',

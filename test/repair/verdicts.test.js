@@ -84,6 +84,8 @@ plt.plot(ARIMA(y, order=(0, 1, 1)).fit().forecast(3)[0]);`,
     'unknown',
     ['figure'],
   ],
+  module: [saved('import steps\nsteps.prepare()'), 'unknown', ['shell_command']],
+  temporary: [saved("np.save(open('path.txt').read(), [1])"), 'unknown', ['file']],
   dots: [
     saved('print("Epoch 1... accuracy %.2f... done" % 0.12)', ['Epoch 1... accuracy 0.91... done\n']),
     'differs',
@@ -102,6 +104,8 @@ test('only a notebook that was compared in full is the same', { ...needsSandbox(
   const project = new Project(t, {
     ...Object.fromEntries(Object.entries(CASES).map(([name, [text]]) => [`${name}.ipynb`, text])),
     'prep.py': 'import pandas as pd\npd.Series([1]).append(pd.Series([2]))\n',
+    'steps.py': 'import os\ndef prepare(): os.system("false")\n',
+    'path.txt': '/tmp/weights.npy',
     'out.csv': '0,0.5\n1,0.25\n',
   });
   const flags = [...WITH_LIBRARIES, ...SHARED_STORE];

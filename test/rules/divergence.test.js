@@ -79,7 +79,8 @@ def put(values, at, value):
 );
 
 test('what cannot be read is named, and the rest is compared with no NumPy', needsSandbox(), (t) =>
-  assertEach(t, 'ipykernel', 'class Model: pass', {
+  assertEach(t, 'ipykernel', 'import io\nclass Model: pass', {
+    buffer: ['io.StringIO("a")', 'io.StringIO("b")', 'unread_variable'],
     model: ['Model()', 'Model()', 'unread_variable'],
     holder: ['{"a": 1, "m": Model()}', '{"a": 1, "m": Model()}', 'unread_variable'],
     beside: ['{"a": 1, "m": Model()}', '{"a": 2, "m": Model()}', 'differs'],

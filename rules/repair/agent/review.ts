@@ -3,9 +3,9 @@
 import type { Message } from '../../../src/index.js';
 import { describeUnchecked } from '../../notebook/evidence.js';
 import { fenced, withoutThoughts } from '../../prompting/text.js';
-import { compareOutputs } from '../compare/outputs.js';
+import { compareVersion } from '../compare/version.js';
 import type { Engagement } from '../engagement.js';
-import { type Version, withCode } from '../patient.js';
+import type { Version } from '../patient.js';
 import { prompt } from '../prompt.js';
 import { changesIn, diffOf } from '../report.js';
 import type { Conversation } from './conversation.js';
@@ -23,13 +23,7 @@ export async function reviewed(
   tolerance: number,
 ): Promise<Opinion> {
   const { start, patient } = engagement;
-  const saved = withCode(patient.notebook, version.code);
-  const { cells, unchecked } = await compareOutputs(
-    saved,
-    version.execution,
-    tolerance,
-    async () => undefined,
-  );
+  const { cells, unchecked } = await compareVersion(patient, version, tolerance);
   const differing = cells.flatMap(({ cell, saved, now }) =>
     saved === undefined ? [] : `cell ${cell}\nsaved: ${saved}\nnow: ${now}`,
   );

@@ -5,6 +5,8 @@ import { printable } from '../../../src/index.js';
 import { type Forms, LIBRARY_FORMS, rewritten } from './forms.js';
 import { sameToken, symbolsOf } from './tokens.js';
 
+/** pandas rounds to this many decimals, and Python and NumPy to more. */
+const ROUNDED_PLACES = 6;
 const DURATION = /[\d.e+]+ ?(?:ns|us|µs|μs|ms|s|min|h)(?: \d+(?:s|min)){0,2}/.source;
 
 const FORMS: Forms = [
@@ -42,7 +44,10 @@ export function withNameBelowCounts(series: string): string {
 
 export function agree(old: string, fresh: string, tolerance: number): boolean {
   const [then, now] = [contentOf(old), contentOf(fresh)];
-  return then.length === now.length && then.every((token, at) => sameToken(token, now[at] ?? '', tolerance));
+  return (
+    then.length === now.length &&
+    then.every((token, at) => sameToken(token, now[at] ?? '', tolerance, ROUNDED_PLACES))
+  );
 }
 
 export function isBlank(text: string): boolean {

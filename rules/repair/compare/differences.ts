@@ -12,6 +12,8 @@ export interface Excerpts {
 }
 
 const SHOWN = 400;
+/** A library's summary may round to as few decimals as this. */
+const ROUNDED_PLACES = 2;
 
 export function differenceIn(old: Printed, fresh: Printed, tolerance: number): Excerpts | undefined {
   return textDiffers(old.text, fresh.text, tolerance)
@@ -44,7 +46,7 @@ function textDiffers(old: string, fresh: string, tolerance: number): boolean {
   const startsDiffer = (a: readonly string[], b: readonly string[]): boolean =>
     a.slice(0, b.length).some((token, index) => {
       const other = b[index] ?? '';
-      return !sameToken(token, other, tolerance) && !(isNoise(token) && isNoise(other));
+      return !sameToken(token, other, tolerance, ROUNDED_PLACES) && !(isNoise(token) && isNoise(other));
     });
   if (then.length === now.length && then.every((token, index) => (token === GAP) === (now[index] === GAP)))
     return startsDiffer(then, now);

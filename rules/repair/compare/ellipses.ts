@@ -7,10 +7,15 @@ const ELLIPSIS = /\.{2,}|…/g;
 /** pandas cuts a text to 50 characters, its dots included. */
 const CUT_AT = 45;
 const CONTEXT = 60;
+/** Dots on their own, within a string of the code. */
+const QUOTED_ALONE = /['"](?:[^'"\n]{0,200}(?:\s|\\[nt]))?(?:\.{2,}|…)(?:[\s\\][^'"\n]{0,200})?['"]/;
+/** What stands around the dots of NumPy, PyTorch and pandas. */
+const SHORTENED_BY_LIBRARY = /[[({][^\])}]{0,2000}?\.{3}|[\])],?\s+\.{3}|\b[Ll]ength[:=] ?\d|\d rows [x×] \d/;
 
-/** `code` is the notebook's. Afterwards the text has a `GAP` only where values were left out. */
-export function markGaps(text: string, code: string): string {
+/** Afterwards the text has a `GAP` only where values may have been left out. `code` is the whole notebook's. */
+export function markGaps(text: string, code: string, cellCode = ''): string {
   const narrowed = /colwidth|\bshorten\(|\breprlib\b/.test(code);
+  const allQuoted = QUOTED_ALONE.test(cellCode) && !SHORTENED_BY_LIBRARY.test(text);
   const quoted = new Set(
     [...code.matchAll(ELLIPSIS)].flatMap(({ 0: dots, index }) => phrasesOf(around(code, index, dots))),
   );
@@ -18,7 +23,8 @@ export function markGaps(text: string, code: string): string {
     const [before, after] = around(text, index, dots);
     const standsAlone = /(^|[\s[({,])$/.test(before) && /^($|[\s\])},])/.test(after);
     const endsLongText = dots !== '..' && (narrowed || before.length >= CUT_AT) && !/^ \S/.test(after);
-    const isQuoted = phrasesOf([before, after]).some((phrase) => quoted.has(phrase));
+    const isQuoted =
+      (allQuoted && !endsLongText) || phrasesOf([before, after]).some((phrase) => quoted.has(phrase));
     return (standsAlone || endsLongText) && !isQuoted ? GAP : dots.replace(GAP, '...');
   });
 }

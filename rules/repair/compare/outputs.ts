@@ -24,12 +24,18 @@ export interface Compared {
   readonly unchecked: readonly Unchecked[];
 }
 
+/** Gives a second run of today, or nothing if it was cut short. */
+export type RunAgain = () => Promise<Notebook | undefined>;
+
+type Fresh = Pick<Execution, 'notebook' | 'outside'> & { readonly run: Pick<Execution['run'], 'files'> };
+
 interface Terms {
   /** The whole notebook's. */
   readonly code: string;
   readonly tolerance: number;
   /** Whether its cells were saved with execution counts, so that one without stands out. */
   readonly counted: boolean;
+  readonly filesAreListed: boolean;
 }
 
 interface CellFinding {
@@ -38,15 +44,15 @@ interface CellFinding {
   readonly rest: Shown['rest'];
 }
 
-/** `again` gives a second run, and is called only if a cell differs. */
+/** `again` is called only if a cell differs. */
 export async function compareOutputs(
   saved: Notebook,
-  { notebook: now, run }: Pick<Execution, 'notebook'> & { readonly run: Pick<Execution['run'], 'files'> },
+  { notebook: now, run, outside }: Fresh,
   tolerance: number,
-  again: () => Promise<Notebook | undefined>,
+  again?: RunAgain,
 ): Promise<Compared> {
   const counted = saved.cells.some(({ execution_count }) => execution_count);
-  const terms = { code: codeOf(saved).join('\n'), tolerance, counted };
+  const terms = { code: codeOf(saved).join('\n'), tolerance, counted, filesAreListed: outside !== undefined };
   const cells: Comparison[] = [];
   const unchecked: Unchecked[] = [];
   let second: Promise<Notebook | undefined> | undefined;
@@ -60,7 +66,7 @@ export async function compareOutputs(
     );
     unchecked.push(...distinct.values());
     if (difference) {
-      second ??= again();
+      second ??= again?.();
       const other = (await second)?.cells[index];
       const varies = other && differenceBetween(fresh, other, terms) !== undefined;
       if (varies) unchecked.push(notCompared('unseeded', cell));
@@ -68,7 +74,8 @@ export async function compareOutputs(
     } else if (rest.length > 0) cells.push({ cell, result: 'unchecked' });
     else if (agrees) cells.push({ cell, result: 'same' });
   }
-  return { cells, unchecked: unchecked.concat(run.files.map((file) => notCompared('file', null, file))) };
+  const files = [...run.files, ...(outside ?? [])].map((file) => notCompared('file', null, file));
+  return { cells, unchecked: unchecked.concat(files) };
 }
 
 export function evidenceIn({ cells, unchecked }: Compared): Evidence {
@@ -78,8 +85,13 @@ export function evidenceIn({ cells, unchecked }: Compared): Evidence {
 }
 
 function compareCell(old: Cell, fresh: Cell, terms: Terms): CellFinding {
-  const [then, now] = [shownBy(old.outputs ?? [], terms.code), shownBy(fresh.outputs ?? [], terms.code)];
-  const rest = [...then.rest, ...now.rest, ...unseenWorkIn(old.source).map((kind) => ({ kind }))];
+  const shownIn = ({ outputs = [] }: Cell): Shown => shownBy(outputs, terms.code, old.source);
+  const [then, now] = [shownIn(old), shownIn(fresh)];
+  const rest = [
+    ...then.rest,
+    ...now.rest,
+    ...unseenWorkIn(old.source, terms.filesAreListed).map((kind) => ({ kind })),
+  ];
   const has = (shown: Pick<Shown, 'rest'>, wanted: string): boolean =>
     shown.rest.some(({ kind }) => kind === wanted);
   // One side lacks the end of its output, which is no difference in a value.
@@ -87,13 +99,17 @@ function compareCell(old: Cell, fresh: Cell, terms: Terms): CellFinding {
     return { agrees: false, rest };
 
   if (!agree(then.stderr, now.stderr, terms.tolerance)) rest.push({ kind: 'stderr' });
-  if (agree(then.text, now.text, terms.tolerance)) {
+  const agrees = agree(then.text, now.text, terms.tolerance);
+  // The plain form of a formula or the like is not all of it, but can show a difference.
+  const mayDiffer =
+    (!agrees || has({ rest }, 'rich_output')) && !isAboutTheMachine(old) && hasValues(old, then);
+  const difference = mayDiffer ? differenceBetween(old, fresh, terms) : undefined;
+  if (difference) return { agrees: false, difference, rest };
+  if (agrees) {
     if (terms.counted && wasCleared(old)) rest.push({ kind: 'not_saved' });
     return { agrees: !isBlank(then.text + then.stderr), rest };
   }
   if (isAboutTheMachine(old)) return { agrees: false, rest: [...rest, { kind: 'machine' }] };
-  const difference = hasValues(old, then) ? differenceBetween(old, fresh, terms) : undefined;
-  if (difference) return { agrees: false, difference, rest };
   // The text beside a figure is mostly the names of its parts.
   if (!has({ rest }, 'figure') && !has({ rest }, 'shortened'))
     rest.push({ kind: old.outputs?.length ? 'changed_form' : 'not_saved' });

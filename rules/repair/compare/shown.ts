@@ -28,7 +28,7 @@ const WARNING_BODY = /^.*(?:(?:\n.*){0,20}?\n {2}\S.*)?/;
 const DEPRECATION = /Deprecat|^(Future|Syntax|Pandas\d+)Warning$/;
 
 /** `code` is the whole notebook's. */
-export function shownBy(outputs: readonly Json[], code: string): Shown {
+export function shownBy(outputs: readonly Json[], code: string, cellCode: string): Shown {
   const rest: Shown['rest'][number][] = [];
   let [text, stderr] = ['', ''];
   for (const output of outputs) {
@@ -54,7 +54,7 @@ export function shownBy(outputs: readonly Json[], code: string): Shown {
   stderr = withoutDeprecations(stderr);
   if (stderr.includes(OUTPUT_DROPPED) || CUT_WHEN_SAVED.test(text + stderr))
     rest.push({ kind: 'output_limit' });
-  else if (markGaps(`${text}\n${stderr}`, code).includes(GAP)) rest.push({ kind: 'shortened' });
+  else if (markGaps(`${text}\n${stderr}`, code, cellCode).includes(GAP)) rest.push({ kind: 'shortened' });
   return { text, stderr, rest };
 }
 

@@ -27,13 +27,14 @@ function inOrder(text: string): string {
   });
 }
 
-export function sameToken(old: string, fresh: string, tolerance: number): boolean {
+/** A number with at least `places` decimals may be the other one rounded. A shorter one is exact. */
+export function sameToken(old: string, fresh: string, tolerance: number, places: number): boolean {
   if (old === fresh) return true;
   if (!NUMBER.test(old) || !NUMBER.test(fresh)) return false;
   // As text, since a long integer does not fit a float.
   if (WHOLE.test(old) && WHOLE.test(fresh)) return digitsOf(old) === digitsOf(fresh);
   const [a, b] = [Number(old), Number(fresh)];
-  const [oldUnit, newUnit] = [lastPlaceOf(old), lastPlaceOf(fresh)];
+  const [oldUnit, newUnit] = [lastPlaceOf(old, places), lastPlaceOf(fresh, places)];
   const rounding = oldUnit === newUnit ? 0 : Math.max(oldUnit, newUnit) / 2;
   return Math.abs(a - b) < rounding * 1.001 || withinTolerance(a, b, tolerance);
 }
@@ -42,8 +43,7 @@ function digitsOf(whole: string): string {
   return whole.replace(/^(?:\+|(-))?0*/, '$1').replace(/^-$/, '');
 }
 
-/** One print may show more digits than another. A short number, such as 0.5, is taken to be exact. */
-function lastPlaceOf(number: string): number {
+function lastPlaceOf(number: string, places: number): number {
   const [, digits = '', exponent = '0'] = /(?:\.(\d*))?(?:e([-+]?\d+))?$/i.exec(number) ?? [];
-  return digits.length >= 2 ? 10 ** (Number(exponent) - digits.length) : 0;
+  return digits.length >= places ? 10 ** (Number(exponent) - digits.length) : 0;
 }

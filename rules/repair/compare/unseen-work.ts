@@ -1,20 +1,23 @@
-// What a cell's code may do that leaves no trace in its outputs or in its folder.
+// What code may do that leaves no trace in a notebook's outputs or in its folder.
 
 import type { UncheckedKind } from '../../notebook/evidence.js';
 import { withoutComments } from '../../notebook/neighbours.js';
 
-const SHELL =
-  /^[ \t]*(?:[\w,][\w, ]{0,80}=[ \t]*)?(?:!(?!=)|%%?(?:bash|sh|script|system|sx|sc|perl|ruby|python[23]?|!)(?!\w))|\b(?:system|popen|Popen|getoutput|getstatusoutput)\(|\bsubprocess\.(?:run|call)\(|\bfrom subprocess import\b.*\b(?:run|call)\b|\bimport subprocess as\b|\brun_cell_magic\(/m;
+const SHELL_ESCAPE =
+  /^[ \t]*(?:[^\s=#][^\n=]{0,80}=[ \t]*)?(?:!(?!=)|%%?(?:bash|sh|script|system|sx|sc|perl|ruby|python[23]?|pip|conda|!)(?!\w))/m;
+/** `check_call` and `check_output` are not here, since they raise. */
+const SHELL_CALL =
+  /\b(?:(?<!platform\.)system|popen|Popen|spawn[lv]p?e?|getoutput|getstatusoutput|run_cell_magic|subprocess\.(?:run|call))\(|\bfrom subprocess import\b.*(?:\b(?:run|call)\b|[*(])|\bimport subprocess as\b/;
 /** These only print, and say so when they fail. */
 const PRINTING_COMMAND = /^[ \t]*!(?:echo|cat|head|tail|wc) [^\n;&|<>`(]*$/gm;
-/** The sandbox lets a notebook write to these, and they are gone when it ends. */
-const OUTSIDE =
-  /(?<![\w./])(?:\/tmp|\/var\/tmp|\/dev\/shm)\b|['" ]~\/|\b(?:gettempdir|mk[ds]temp|NamedTemporaryFile|expanduser|Path\.home)\(|['"](?:HOME|TMPDIR)['"]/;
+const OUTSIDE_PATH =
+  /['"](?:~|\.\.)?\/[\w.]|\b(?:gettempdir|mk[ds]temp|NamedTemporaryFile|expanduser|Path\.home)\(|['"](?:HOME|TMPDIR)['"]/;
 
-export function unseenWorkIn(source: string): UncheckedKind[] {
-  const code = withoutComments(source);
+/** `filesAreListed` says that the files which the run left outside its folder are known. */
+export function unseenWorkIn(source: string, filesAreListed: boolean): UncheckedKind[] {
+  const code = withoutComments(source).replace(PRINTING_COMMAND, '');
   return [
-    ...(SHELL.test(code.replace(PRINTING_COMMAND, '')) ? (['shell_command'] as const) : []),
-    ...(OUTSIDE.test(code) ? (['outside_file'] as const) : []),
+    ...(SHELL_ESCAPE.test(code) || SHELL_CALL.test(code) ? (['shell_command'] as const) : []),
+    ...(!filesAreListed && OUTSIDE_PATH.test(code) ? (['outside_file'] as const) : []),
   ];
 }

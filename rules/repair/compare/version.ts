@@ -1,0 +1,26 @@
+// Compares a version of the notebook under repair with what it was saved with.
+
+import { codeOf, openNotebook } from '../../notebook/document.js';
+import { notCompared, type Unchecked } from '../../notebook/evidence.js';
+import { isCode } from '../../notebook/neighbours.js';
+import { type Patient, type Version, withCode } from '../patient.js';
+import { type Compared, compareOutputs, type RunAgain } from './outputs.js';
+import { unseenWorkIn } from './unseen-work.js';
+
+export async function compareVersion(
+  { notebook, step }: Patient,
+  { code, execution }: Version,
+  tolerance: number,
+  again?: RunAgain,
+): Promise<Compared> {
+  const { cells, unchecked } = await compareOutputs(withCode(notebook, code), execution, tolerance, again);
+  const inModules: Unchecked[] = [];
+  // The step is given only the modules, scripts and notebooks that this one names.
+  for (const file of step.files('files').filter(isCode)) {
+    const reading = await openNotebook(file);
+    const source = 'notebook' in reading ? codeOf(reading.notebook).join('\n') : '';
+    for (const kind of unseenWorkIn(source, execution.outside !== undefined))
+      inModules.push(notCompared(kind, null, file.name));
+  }
+  return { cells, unchecked: [...unchecked, ...inModules] };
+}
