@@ -54,10 +54,23 @@ const found = new Map(JSON.parse(stdout).notebooks.map((notebook) => [notebook.p
 const tally = ({ cells = [] }, result) => String(cells.filter((cell) => cell.result === result).length);
 
 printTable([
-  ['Notebook', 'Was', 'On', 'Verdict', 'Results', 'Edits', 'Same', 'Differ', 'Unseeded', 'Drift', 'Left'],
+  [
+    'Notebook',
+    'Was',
+    'On',
+    'Verdict',
+    'Results',
+    'Edits',
+    'Same',
+    'Differ',
+    'Unseeded',
+    'Unchecked',
+    'Drift',
+    'Left',
+  ],
   ...rows.map(({ file, status }) => {
     const each = found.get(file);
-    const counts = ['same', 'differs', 'unseeded'].map((result) => tally(each, result));
+    const counts = ['same', 'differs', 'unseeded', 'unchecked'].map((result) => tally(each, result));
     return [
       file.replace(/\/.*\//, '/').slice(0, 56),
       status,
@@ -78,4 +91,12 @@ const count = (notebooks, test) => `${notebooks.filter(test).length} of ${notebo
 console.log(`\nBroken, and now run clean: ${count(broken, ({ verdict }) => verdict !== 'broken')}`);
 console.log(`  with their code unchanged: ${count(broken, ({ verdict }) => verdict === 'runs')}`);
 console.log(`Ran, and still run unedited: ${count(others, ({ verdict }) => verdict === 'runs')}`);
+const running = [...found.values()].filter(({ verdict }) => verdict !== 'broken');
+for (const wanted of ['same', 'differs', 'unknown'])
+  console.log(`Run clean, with results ${wanted}: ${count(running, ({ results }) => results === wanted)}`);
+const unknown = running.filter(({ results }) => results === 'unknown');
+for (const kind of new Set(unknown.flatMap(({ unchecked }) => unchecked.map((each) => each.kind))))
+  console.log(
+    `  with ${kind} unchecked: ${count(unknown, ({ unchecked }) => unchecked.some((each) => each.kind === kind))}`,
+  );
 console.log(`Time: ${Math.round((performance.now() - began) / 1000)} s`);

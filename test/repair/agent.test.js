@@ -64,27 +64,31 @@ open('made.txt', 'w').write('clobbered')
 os.remove('rows.txt'); os.symlink('/etc/passwd', 'rows.txt'); os.makedirs('new/folder'); os.chmod('new', 0)
 open('/tmp/stray', 'w'); os.system('sleep 600 &')
 frame.shape`;
-    const { told, sources, verdict, success, checkpoints, run, project, transcript } = await revive(
-      t,
-      cells,
-      [
-        look,
-        ['run', { code: wreck }],
-        look,
-        ['run', { code: 'os._exit(3)' }],
-        ['edit', { cell: 2, code: "partial = 7\nopen('made.txt', 'w')\ntotal = frame.as_matrix().sum()" }],
-        look,
-        ['describe', { name: 'frame' }],
-        ['lookup', { name: 'frame.as_matrix' }],
-        ['lookup', { name: 'pandas.DataFrame.to_numpy' }],
-        ['lookup', { name: 'random.Random.shuffle', part: 'source' }],
-        ['files'],
-        ['finish'],
-        ['edit', { cell: 2, code: 'partial = 7\ntotal = frame.to_numpy().sum()', why: 'as_matrix is gone' }],
-        ['finish'],
-      ],
-      { flags: WITH_LIBRARIES, files: { 'rows.txt': 'xyz' } },
-    );
+    const { told, sources, verdict, success, unchecked, checkpoints, run, project, transcript } =
+      await revive(
+        t,
+        cells,
+        [
+          look,
+          ['run', { code: wreck }],
+          look,
+          ['run', { code: 'os._exit(3)' }],
+          ['edit', { cell: 2, code: "partial = 7\nopen('made.txt', 'w')\ntotal = frame.as_matrix().sum()" }],
+          look,
+          ['describe', { name: 'frame' }],
+          ['lookup', { name: 'frame.as_matrix' }],
+          ['lookup', { name: 'pandas.DataFrame.to_numpy' }],
+          ['lookup', { name: 'random.Random.shuffle', part: 'source' }],
+          ['files'],
+          ['finish'],
+          [
+            'edit',
+            { cell: 2, code: 'partial = 7\ntotal = frame.to_numpy().sum()', why: 'as_matrix is gone' },
+          ],
+          ['finish'],
+        ],
+        { flags: WITH_LIBRARIES, files: { 'rows.txt': 'xyz' } },
+      );
     assert.match(
       told[0],
       /\w{32} 7 \[1, 2\] as it was xyz b'x'\n0\.134.* \['made.txt', 'old.ipynb', 'rows.txt'\] False False/,
@@ -105,7 +109,11 @@ frame.shape`;
     for (const [step, words] of expected) assert.match(told[step], words);
     assert.deepEqual(
       [verdict, success, checkpoints.method, sources.length],
-      ['repaired', { no_error: true, guards_passed: true, same_results: true }, 'fork', 3],
+      ['repaired', { no_error: true, guards_passed: true, same_results: false }, 'fork', 3],
+    );
+    assert.deepEqual(
+      unchecked.map(({ name }) => name),
+      ['made.txt'],
     );
     assert.match(project.read(transcript), /## 13\. edit\n.*as_matrix is gone.*to_numpy/s);
 
@@ -158,6 +166,18 @@ test('cells are inserted, moved and undone, and a reviewer has to accept', needs
   assert.match(told[3], /That doubles/);
   assert.deepEqual([results, model.refusals.length], ['same', 1]);
   assert.match(project.read(diff), /^--- a new cell 2$.*^--- cell \d, moved|moved to be.*--- a new cell 2/ms);
+});
+
+test('a reviewer is told what was not compared', needsSandbox(), async (t) => {
+  const code = (name) => `with open('total.txt', 'w') as out: out.write(str(${name}([1, 2])))`;
+  const { requests, results } = await revive(
+    t,
+    [saved('print(5)', 1, '5\n'), code('summ')],
+    [['edit', { cell: 2, code: code('sum') }], ['finish'], 'ACCEPT'],
+    { flags: [...BARE, '--reviewer', 'second'] },
+  );
+  assert.match(requests[2].messages[1].content, /What was not compared.*files that it wrote: total\.txt/s);
+  assert.equal(results, 'unknown');
 });
 
 test(
