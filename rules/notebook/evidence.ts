@@ -15,6 +15,7 @@ const REASONS = {
   error: 'cells that raise, or used to',
   shell_command: 'shell commands, which can fail without raising',
   file: 'files that it wrote',
+  unlisted_files: 'any files that it wrote',
   outside_file: 'files that it may have written outside its folder',
   drift: 'the effect of silent drift',
   not_run: 'cells that did not run',

@@ -176,7 +176,7 @@ test('a reviewer is told what was not compared', needsSandbox(), async (t) => {
     [['edit', { cell: 2, code: code('sum') }], ['finish'], 'ACCEPT'],
     { flags: [...BARE, '--reviewer', 'second'] },
   );
-  assert.match(requests[2].messages[1].content, /What was not compared.*files that it wrote: total\.txt/s);
+  assert.match(requests[2].messages[1].content, /What was not compared.*any files that it wrote/s);
   assert.equal(results, 'unknown');
 });
 

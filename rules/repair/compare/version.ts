@@ -22,5 +22,7 @@ export async function compareVersion(
     for (const kind of unseenWorkIn(source, execution.outside !== undefined))
       inModules.push(notCompared(kind, null, file.name));
   }
-  return { cells, unchecked: [...unchecked, ...inModules] };
+  // A run from a checkpoint, which is what a reviewer is shown, does not list its files.
+  const unlisted = execution.written ? [] : [notCompared('unlisted_files', null)];
+  return { cells, unchecked: [...unchecked, ...inModules, ...unlisted] };
 }
