@@ -114,8 +114,11 @@ async function writeZip(step: Step, path: string, files: readonly InputFile[]): 
   if (failure) throw failure;
 }
 
-/** Each regular file below a folder, with a mark that changes when it is written. Follows no link. */
-export function survey(folder: string): Map<string, string> {
+/**
+ * Each regular file below a folder, with a mark that changes when it is written. Follows no link.
+ * A name that is not UTF-8 cannot be opened by its text, and is added to `unreadable`.
+ */
+export function survey(folder: string, unreadable: string[] = []): Map<string, string> {
   const found = new Map<string, string>();
   if (!lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) return found;
   const visit = (path: string): void => {
@@ -123,6 +126,7 @@ export function survey(folder: string): Map<string, string> {
       const stats = lstatSync(`${folder}/${path}${name}`, { throwIfNoEntry: false });
       if (stats?.isFile()) found.set(path + name, `${stats.ino} ${stats.size} ${stats.mtimeMs}`);
       else if (stats?.isDirectory() && name !== '__pycache__') visit(`${path}${name}/`);
+      else if (!stats) unreadable.push(path + name);
     }
   };
   visit('');
@@ -136,12 +140,13 @@ export function keepWritten(
   before: ReadonlyMap<string, string>,
   to: string,
 ): string[] {
-  const written = [...survey(`${step.folder}/${writable}`)]
+  const unreadable: string[] = [];
+  const written = [...survey(`${step.folder}/${writable}`, unreadable)]
     .filter(([path, mark]) => before.get(path) !== mark)
     .map(([path]) => path);
   for (const path of written) {
     mkdirSync(dirname(`${step.folder}/${to}/${path}`), { recursive: true });
     renameSync(`${step.folder}/${writable}/${path}`, `${step.folder}/${to}/${path}`);
   }
-  return written.sort();
+  return [...written, ...unreadable.map((path) => `${path} (not kept, since its name is not UTF-8)`)].sort();
 }

@@ -74,7 +74,9 @@ def members(value: Any) -> Any:
 def times_as_text(array: Any) -> Any:
     """In nanoseconds where that loses nothing, since the usual unit has changed."""
     fine = array.astype(array.dtype.kind + "8[ns]")
-    return (fine if fine.astype(array.dtype).tobytes() == array.tobytes() else array).astype(str)
+    texts = (fine if fine.astype(array.dtype).tobytes() == array.tobytes() else array).astype(str)
+    # NumPy before 1.11 ends a time with Z.
+    return numpy.char.rstrip(texts, "Z")
 
 
 def as_text(value: Any, depth: int = 0) -> Any:

@@ -86,6 +86,7 @@ plt.plot(ARIMA(y, order=(0, 1, 1)).fit().forecast(3)[0]);`,
   ],
   module: [saved('import steps\nsteps.prepare()'), 'unknown', ['shell_command']],
   temporary: [saved("np.save(open('path.txt').read(), [1])"), 'unknown', ['file']],
+  latin1: [saved("open(b'caf\\xe9.txt', 'w').close()"), 'unknown', ['file']],
   dots: [
     saved('print("Epoch 1... accuracy %.2f... done" % 0.12)', ['Epoch 1... accuracy 0.91... done\n']),
     'differs',

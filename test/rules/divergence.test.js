@@ -66,6 +66,7 @@ def put(values, at, value):
       totals: ['sparse.csr_matrix([[1, 0], [0, 1]])', 'sparse.csr_matrix([[0, 1], [1, 0]])', 'differs'],
       times: ['np.array([1], "M8[us]")', 'np.array([2], "M8[us]")', 'differs'],
       units: ['np.array([1], "M8[us]")', 'np.array([1000], "M8[ns]")', 'same'],
+      no_times: ['np.array([], "M8[us]")', 'np.array([], "M8[ns]")', 'same'],
       twice: [
         'pd.DataFrame([[1, 2]], columns=["a", "a"])',
         'pd.DataFrame([[9, 2]], columns=["a", "a"])',
