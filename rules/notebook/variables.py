@@ -19,6 +19,7 @@ import warnings
 from typing import Any
 
 from values import (
+    TEXT,
     Unreadable,
     as_array,
     as_float,
@@ -98,10 +99,30 @@ def number_column(values: Any, whole: bool, nesting: list[int]) -> dict[str, Any
     }
 
 
+def converted(values: Any, convert: Any, *arguments: str) -> list[Any]:
+    """A column repeats its texts and its NaN, so each is converted once."""
+    known: dict[Any, Any] = {}
+    results = []
+    for value in values:
+        kind = type(value)
+        if kind is TEXT:
+            results.append(value)
+        elif kind is bytes or (kind is float and math.isnan(value)):
+            key = value if kind is bytes else None
+            if key not in known:
+                known[key] = convert(value, *arguments)
+            results.append(known[key])
+        else:
+            results.append(convert(value, *arguments))
+    return results
+
+
 def text_column(values: Any) -> dict[str, Any]:
-    texts = [as_text(each) for each in values]
+    values = values.tolist() if is_a(values, "ndarray") else values
+    texts = converted(values, as_text)
     try:
-        exact, rounded = [digest_of([in_full(each, form) for each in values]) for form in ("%.16e", "%.6e")]
+        exact = digest_of(converted(values, in_full, "%.16e"))
+        rounded = digest_of(converted(values, in_full, "%.6e"))
     except Unreadable:
         exact = rounded = ""
     return {
