@@ -1,15 +1,18 @@
 // `cmbuild cache`: the store's upkeep, and moving results in and out of it.
 
 import { relative } from 'node:path';
+import { exportArchive, importArchive } from '../engine/archives.js';
 import { cacheCheck, cacheGc, cacheStats } from '../engine/cache.js';
 import type { BuildEvent, BuildOptions } from '../engine/request.js';
-import { exportArchive, importArchive, type Moved, pull, push } from '../engine/transfer.js';
+import { type Moved, pull, push } from '../engine/transfer.js';
 import { usageError } from '../errors.js';
 import { alignColumns } from '../text/columns.js';
 import { printable } from '../text/decode.js';
 import { suggest } from '../text/suggest.js';
 import { formatDuration, formatSize, parseDuration, parseSize, plural } from '../text/units.js';
 import { type Arguments, buildOptions, printJson } from './arguments.js';
+
+const FILES_SHOWN = 20;
 
 const ACTIONS: Readonly<Record<string, (args: Arguments) => Promise<number>>> = {
   stats,
@@ -35,7 +38,7 @@ async function stats(args: Arguments): Promise<number> {
     ['size', formatSize(rest.bytes)],
     [
       'holds',
-      `${plural(rest.results, 'result')}, ${plural(rest.files, 'file')}, ${plural(rest.environments, 'environment')}, ${plural(rest.checkpoints, 'checkpoint')}`,
+      `${plural(rest.results, 'result')}, ${plural(rest.files, 'file')}, ${plural(rest.environments, 'environment')}, ${plural(rest.checkpoints, 'checkpoint')}, undeclared files of ${plural(rest.undeclared, 'step')}`,
     ],
     ['work held', hours(hoursHeld)],
     ['saved', `${hours(hoursSaved)}, by ${plural(rest.restores, 'restore')}`],
@@ -82,9 +85,9 @@ async function gc(args: Arguments): Promise<number> {
     maxSeconds,
     dryRun,
   });
-  const what = `${plural(removed.results, 'result')}, ${plural(removed.files, 'file')}, ${plural(removed.environments, 'environment')} and ${plural(removed.checkpoints, 'checkpoint')}`;
+  const what = `${plural(removed.results, 'result')}, ${plural(removed.files, 'file')}, ${plural(removed.environments, 'environment')}, ${plural(removed.checkpoints, 'checkpoint')} and the undeclared files of ${plural(removed.undeclared, 'step')}`;
   const over =
-    maxBytes !== undefined && remainingBytes > maxBytes ? ', which the pipeline or a running build uses' : '';
+    maxBytes !== undefined && remainingBytes > maxBytes ? ', which is in use, locked or adopted' : '';
   if (args.flags.json)
     printJson({ dry_run: dryRun, ...removed, freed_bytes: freedBytes, remaining_bytes: remainingBytes });
   else
@@ -133,6 +136,27 @@ function archiveIn({ words: [action, file] }: Arguments): string {
 
 async function exportTo(args: Arguments): Promise<number> {
   const moved = await exportArchive(moving(args, 2), archiveIn(args));
+  const listed = (heading: string, files: readonly string[]): string =>
+    files.length === 0
+      ? ''
+      : `cmbuild: ${heading}\n${files
+          .slice(0, FILES_SHOWN)
+          .map((path) => `  ${path}\n`)
+          .join(
+            '',
+          )}${files.length > FILES_SHOWN ? `  and ${files.length - FILES_SHOWN} more, which --json lists\n` : ''}`;
+  process.stderr.write(
+    printable(
+      listed(
+        'the archive holds these files of earlier steps, which a reader needs in order to plan:',
+        moved.for_planning,
+      ) +
+        listed(
+          'a reader needs these in order to recompute or copy. They are left out, unless you name their targets too:',
+          moved.left_out,
+        ),
+    ),
+  );
   return report(args, `Wrote ${archiveIn(args)} (${formatSize(moved.bytes)}), with`, moved);
 }
 

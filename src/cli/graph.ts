@@ -1,7 +1,7 @@
 // `cmbuild graph`.
 
 import { readPipeline } from '../engine/inspect.js';
-import { select } from '../engine/selection.js';
+import { isGathered, select } from '../engine/selection.js';
 import { usageError } from '../errors.js';
 import { suggest } from '../text/suggest.js';
 import { type Arguments, buildOptions } from './arguments.js';
@@ -13,7 +13,7 @@ interface Graph {
     rule: string | null;
     dimensions: string[];
   }[];
-  readonly edges: readonly { from: string; to: string; gather: boolean }[];
+  readonly edges: readonly { from: string; to: string; gather: boolean; copy?: true }[];
 }
 
 // Names of targets are plain words. Those of dimensions can be a table's columns.
@@ -27,7 +27,8 @@ const FORMATS: Readonly<Record<string, (graph: Graph) => string[]>> = {
     '  node [shape=box];',
     ...nodes.map((node) => `  "${node.name}" [label="${labelOf(node)}"];`),
     ...edges.map(
-      ({ from, to, gather }) => `  "${from}" -> "${to}"${gather ? ' [style=bold, label="gather"]' : ''};`,
+      ({ from, to, gather, copy }) =>
+        `  "${from}" -> "${to}"${gather ? ' [style=bold, label="gather"]' : copy ? ' [label="copy"]' : ''};`,
     ),
     '}',
   ],
@@ -37,7 +38,8 @@ const FORMATS: Readonly<Record<string, (graph: Graph) => string[]>> = {
       'flowchart LR',
       ...nodes.map((node) => `  ${ids.get(node.name)}["${labelOf(node)}"]`),
       ...edges.map(
-        ({ from, to, gather }) => `  ${ids.get(from)} ${gather ? '==>|gather|' : '-->'} ${ids.get(to)}`,
+        ({ from, to, gather, copy }) =>
+          `  ${ids.get(from)} ${gather ? '==>|gather|' : copy ? '-->|copy|' : '-->'} ${ids.get(to)}`,
       ),
     ];
   },
@@ -63,7 +65,8 @@ export async function run(args: Arguments): Promise<number> {
       target.needs.map((need) => ({
         from: need.name,
         to: target.name,
-        gather: !target.parents.includes(need),
+        gather: isGathered(target, need),
+        ...(target.after.some((link) => link.target === need) && { copy: true }),
       })),
     ),
   });

@@ -9,6 +9,7 @@ import { suggest } from '../text/suggest.js';
 import { findOutputs, storeOutputs } from './collect.js';
 import type { Build } from './context.js';
 import type { Job } from './job.js';
+import { refuseSecrets, secretsOf } from './redaction.js';
 import { idOf, lookUp, type Step } from './step.js';
 
 /** Those of a result's labels which say that the user vouched for it. */
@@ -31,10 +32,12 @@ export async function adopt(job: Job, pattern: string, build: Build): Promise<Re
       ? new Error(`cannot adopt ${from}: ${error.problems[0]?.message}`)
       : error;
   });
+  await refuseSecrets(found.keys(), (path) => `${folder}/${path}`, secretsOf(build.project, job.step.target));
+  const { files, isPrivate } = await storeOutputs(build.store, folder, found);
   return {
     fingerprint: job.fingerprint,
-    files: await storeOutputs(build.store, folder, found),
-    marks: { tags: ['adopted'] },
+    files,
+    marks: { tags: ['adopted'], ...(isPrivate && { private: true }) },
     step: idOf(job.step),
     finished: new Date().toISOString(),
     seconds: 0,

@@ -1,6 +1,6 @@
 // Running one step in a private folder, and committing what it leaves.
 
-import { appendFileSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
+import { appendFileSync, chmodSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { relative } from 'node:path';
 import { Fault, isFault, messageOf } from '../errors.js';
 import { BudgetSpent } from '../llm/models.js';
@@ -9,26 +9,21 @@ import type { Gpu } from '../runtime/gpus.js';
 import { runsOneProgram } from '../runtime/shells.js';
 import { BatchJob } from '../runtime/slurm/batch-job.js';
 import { Displaced } from '../runtime/slurm/request.js';
-import { putBytes } from '../store/blobs.js';
 import { makeFolder, removeFile } from '../store/files.js';
-import type { Supplier } from '../store/outputs.js';
-import type { Marks, Result } from '../store/results.js';
+import type { Marks } from '../store/results.js';
 import { statIfAny } from '../store/signature.js';
 import { SourceChanged } from '../store/sources.js';
-import { findOutputs, storeOutputs } from './collect.js';
-import { keepCode } from './edits.js';
-import { type Job, type Planner, treesOf } from './job.js';
+import { commit, type Install, type Work } from './commit.js';
+import type { Job, Planner } from './job.js';
 import { LastingFolder } from './lasting-folder.js';
-import { readLog } from './logs.js';
+import { readLog, redact } from './logs.js';
+import { hiddenInLogs, unsetSecret } from './redaction.js';
 import { runCommand } from './run-command.js';
 import { readSecrets } from './secrets.js';
 import type { Site } from './site.js';
 import { filesOf } from './stage.js';
 import { idOf, type Outcome } from './step.js';
 import { ToolUse } from './tool-use.js';
-
-type Install = (result: Result, supply: Supplier) => Promise<Outcome | undefined>;
-type Work = Pick<Result, 'marks' | 'seconds' | 'answers' | 'gpus' | 'cost'>;
 
 /** How often a cluster may take a job away before the step fails. These are not among its `retries`. */
 const DISPLACEMENTS = 10;
@@ -63,6 +58,7 @@ export async function attempt(job: Job, planner: Planner, occasion: Occasion): P
   if (lasting) {
     if (forced && !pickingUp) lasting.remove();
     makeFolder(lasting.home);
+    chmodSync(lasting.home, 0o700);
     if (!pickingUp) removeFile(log);
     symlinkSync(log, live);
   } else build.sweeper.supplyFile(log);
@@ -79,6 +75,7 @@ export async function attempt(job: Job, planner: Planner, occasion: Occasion): P
         env: job.env,
         gpus,
         tools,
+        secretsRead: {},
       };
       let finished = false;
       try {
@@ -101,7 +98,7 @@ export async function attempt(job: Job, planner: Planner, occasion: Occasion): P
           ...(hasTools && { host }),
           ...(job.data.length > 0 && { data: build.dataSets.timesOf(job) }),
         };
-        const outcome = await commit(job, site, { ...work, marks }, occasion);
+        const outcome = await commit(job, site, { ...work, marks }, occasion.replaces, occasion.install);
         lasting?.remove();
         return outcome;
       } catch (error) {
@@ -145,7 +142,7 @@ async function prepare(
       `it has to run, and its data is not at ${absent}\nTo restore its result without the data, run \`cmbuild lock\` where the data is, and share cmbuild.lock.`,
     );
   const secrets = readSecrets(build.project, target.secrets);
-  const unset = target.secrets.find((name) => !name.includes('*') && !(name in secrets));
+  const unset = unsetSecret(build.project, target);
   if (unset !== undefined)
     throw new Fault(`the secret ${unset} is not set. Export it, or put it in .env beside the pipeline file`);
   const away = filesOf(job).flatMap(
@@ -156,53 +153,17 @@ async function prepare(
   return { ...(await environments.enter(job)), secrets, links };
 }
 
-async function commit(
-  job: Job,
-  { build, folder, log, secrets, gpus }: Site,
-  work: Work,
-  { install, replaces }: Occasion,
-): Promise<Outcome> {
-  const { store } = build;
-  const names = work.gpus ?? gpus.flatMap(({ name }) => name ?? []);
-  const left = await findOutputs(job, folder);
-  const files = await storeOutputs(store, folder, left);
-  const text = readLog(log, Object.values(secrets));
-  for (const listing of treesOf(job).values()) putBytes(store, listing);
-  const made: Result = {
-    fingerprint: job.fingerprint,
-    files,
-    marks: work.marks,
-    log: text.length > 0 ? putBytes(store, text) : undefined,
-    step: idOf(job.step),
-    finished: new Date().toISOString(),
-    seconds: Number(work.seconds.toFixed(3)),
-    answers: work.answers,
-    cost: work.cost,
-    gpus: names.length > 0 ? names : undefined,
-    set: build.options.set ?? [],
-  };
-  const result = build.results.put(job, made, replaces);
-  // Until `cmbuild lock` names it, it must not take the locked one's place in the remote cache.
-  if (!build.locked.differs(job.key, files)) build.sharing.send(job.key, result);
-  if (build.writesOutputs) keepCode(job, build);
-  const outcome = await install(result, async ({ path }) =>
-    left.get(path)?.movable ? `${folder}/${path}` : undefined,
-  );
-  if (!outcome) throw new Fault('its files vanished from the store as soon as they were written');
-  return outcome;
-}
-
 /** What the step wrote is kept, since hours of work may have ended in one wrong file name. */
 function failure(
   job: Job,
-  { build, folder, log, secrets }: Site,
+  { build, folder, log, secretsRead }: Site,
   error: unknown,
   finished: boolean,
   seconds: number,
 ): Outcome {
   const id = idOf(job.step);
-  const hidden = Object.values(secrets).filter((secret) => secret !== '');
-  let reason = hidden.reduce((text, secret) => text.replaceAll(secret, '***'), messageOf(error));
+  const hidden = hiddenInLogs(build.project, job.step.target, secretsRead);
+  let reason = redact(Buffer.from(messageOf(error)), hidden).toString();
   try {
     removeInputs(job, folder);
     if (finished)
@@ -212,7 +173,12 @@ function failure(
       reason,
       key: job.key,
       seconds,
-      log: build.logs.keepFailure(id, { reason, seconds, at: Date.now() }, readLog(log, hidden), folder),
+      log: build.logs.keepFailure(
+        id,
+        { reason, seconds, at: Date.now() },
+        readLog(log, () => hidden),
+        folder,
+      ),
     };
   } catch {
     return { status: 'failed', reason, key: job.key, seconds };

@@ -2,11 +2,9 @@
 
 import { existsSync } from 'node:fs';
 import { Fault, messageOf, PipelineError } from '../errors.js';
-import { LockFile } from '../lock/lock-file.js';
 import { locateProject, pipelineName } from '../store/project.js';
-import { contentOf, displacedName, readResult } from '../store/results.js';
+import { readResult } from '../store/results.js';
 import { Rows } from '../store/rows.js';
-import { Sources } from '../store/sources.js';
 import { Store } from '../store/store.js';
 import {
   checkStore,
@@ -17,15 +15,15 @@ import {
   storeStats,
 } from '../store/upkeep.js';
 import { survey } from './inspect.js';
-import { checkpointsIn } from './lasting-folder.js';
-import { filesIn } from './locked-results.js';
+import { workFoldersIn } from './lasting-folder.js';
 import type { BuildOptions } from './request.js';
+import { keysInUse, keysOfOthers } from './store-users.js';
 
 export function cacheStats(options: BuildOptions): StoreStats {
   const project = locateProject(options);
   return storeStats(
     new Store(project.store, false),
-    checkpointsIn(project, () => true),
+    workFoldersIn(project, () => true),
   );
 }
 
@@ -33,10 +31,10 @@ export function cacheCheck(options: BuildOptions, repair: boolean): ReturnType<t
   return checkStore(new Store(locateProject(options).store, false), repair);
 }
 
-/** Keeps what is in outputs/, what the lock names, and what a build of any target would use now. */
+/** Keeps what was adopted, what a build of any target would use now, and what any project has in outputs/ or in its lock. */
 export async function cacheGc(
   options: BuildOptions,
-  request: Omit<GcRequest, 'keep' | 'checkpoints'>,
+  request: Omit<GcRequest, 'keep' | 'folders'>,
 ): Promise<GcReport> {
   const project = locateProject(options);
   const store = new Store(project.store, true);
@@ -48,14 +46,18 @@ export async function cacheGc(
       had || existsSync(project.pipeline) || rows.targets().length === 0
         ? await survey({ ...options, targets: [], remote: 'none' }, true)
         : { steps: [] };
-    const keep = new Set(steps.flatMap((step) => step.outcome?.key ?? []));
-    for (const target of rows.targets()) {
-      for (const item of rows.items(target)) keep.add(rows.get(target, item)?.key ?? '');
-    }
-    for (const step of Object.values(new LockFile(new Sources(project)).read()?.steps ?? {}))
-      keep.add(step.key).add(displacedName(step.key, contentOf(filesIn(step))));
-    const checkpoints = checkpointsIn(project, (key) => keep.has(key) && !readResult(store, key));
-    return collectGarbage(store, { ...request, keep, checkpoints });
+    const adopted = [...store.names('results')].filter((key) =>
+      readResult(store, key)?.marks.tags?.includes('adopted'),
+    );
+    const current = steps.flatMap((step) => step.outcome?.key ?? []);
+    const keep = new Set([
+      ...current,
+      ...keysInUse(project),
+      ...adopted,
+      ...keysOfOthers(project, store, !request.dryRun),
+    ]);
+    const folders = workFoldersIn(project, (key) => keep.has(key) && !readResult(store, key));
+    return collectGarbage(store, { ...request, keep, folders });
   } catch (error) {
     if (!(error instanceof PipelineError)) throw new Fault(messageOf(error), { cause: error });
     throw new PipelineError([

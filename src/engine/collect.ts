@@ -6,7 +6,7 @@ import { PipelineError } from '../errors.js';
 import { join, matcher, splitGlob } from '../pipeline/glob.js';
 import type { Where } from '../pipeline/model.js';
 import { breathe } from '../runtime/slots.js';
-import { putFile } from '../store/blobs.js';
+import { maskOf, putFile, USUAL_MASK } from '../store/blobs.js';
 import { digestFile, type FileEntry, folderEntry, isExecutable } from '../store/digest.js';
 import { isMisnamed } from '../store/files.js';
 import { statIfAny } from '../store/signature.js';
@@ -63,21 +63,31 @@ export async function findOutputs(job: Job, folder: string, adopted = false): Pr
   return outputs;
 }
 
+/** A file that fewer may read than usual, by its own mode or by a folder's, stays so in the store. */
 export async function storeOutputs(
   store: Store,
   folder: string,
   outputs: ReadonlyMap<string, Left>,
-): Promise<FileEntry[]> {
+): Promise<{ files: FileEntry[]; isPrivate: boolean }> {
+  const masks = new Map([['.', 0o777]]);
+  const maskAt = (path: string): number => {
+    const mask = masks.get(path) ?? maskOf(statSync(`${folder}/${path}`).mode, 0o1) & maskAt(dirname(path));
+    masks.set(path, mask);
+    return mask;
+  };
   const files: FileEntry[] = [];
+  let isPrivate = false;
   for (const [path, { stats }] of [...outputs].sort(([a], [b]) => bytewise(a, b))) {
+    const mask = stats?.size ? maskOf(stats.mode) & maskAt(dirname(path)) : 0o777;
+    isPrivate ||= (USUAL_MASK & ~mask & 0o044) !== 0;
     files.push(
       stats
-        ? { path, ...(await putFile(store, `${folder}/${path}`)), executable: isExecutable(stats.mode) }
+        ? { path, ...(await putFile(store, `${folder}/${path}`, mask)), executable: isExecutable(stats.mode) }
         : folderEntry(path.slice(0, -1)),
     );
     await breathe();
   }
-  return files;
+  return { files, isPrivate };
 }
 
 interface Walk {

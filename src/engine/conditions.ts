@@ -33,7 +33,7 @@ export function hindrance(step: Step, build: Build): Outcome | undefined {
   if (!lacking) return undefined;
   const { status, cutShort } = lacking.outcome ?? {};
   if (cutShort) return lacking.outcome;
-  if (status !== 'ran')
+  if (!isPending(lacking))
     return { status: 'blocked', reason: `${idOf(lacking)} ${status === 'failed' ? 'failed' : 'is blocked'}` };
   const reason =
     step.item === UNLISTED
@@ -44,7 +44,7 @@ export function hindrance(step: Step, build: Build): Outcome | undefined {
 
 /** A failure says more than a step that a dry run did not run. */
 function worse(first: Step | undefined, second: Step): Step {
-  return first && (first.outcome?.status !== 'ran' || second.outcome?.status === 'ran') ? first : second;
+  return first && (!isPending(first) || isPending(second)) ? first : second;
 }
 
 /** A step can do without an omitted parent if all that it reads from it is optional. */
@@ -58,9 +58,14 @@ function needs(target: Target, parent: Target): boolean {
   return !!isEnvironment || references.length === 0 || references.some((reference) => !reference.optional);
 }
 
-function canBeGathered({ outcome }: Step, partial: boolean): boolean {
-  const { files, status, cutShort } = outcome ?? {};
-  return !!files || status === 'omitted' || (partial && status !== 'ran' && !cutShort);
+/** For a step without files: a dry run says that a build would give it some. */
+function isPending({ outcome }: Step): boolean {
+  return outcome?.status === 'ran' || outcome?.status === 'restored';
+}
+
+function canBeGathered(step: Step, partial: boolean): boolean {
+  const { files, status, cutShort } = step.outcome ?? {};
+  return !!files || status === 'omitted' || (partial && !isPending(step) && !cutShort);
 }
 
 const scanned = new WeakMap<Group, Step | undefined>();

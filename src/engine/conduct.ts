@@ -9,7 +9,7 @@ import { locateProject } from '../store/project.js';
 import { SourceChanged, Sources } from '../store/sources.js';
 import type { KeyUnder } from './accept.js';
 import { Build } from './context.js';
-import { isRepeatable, keepRecords, noteDifferences } from './end-of-build.js';
+import { isRepeatable, keepRecords, noteDifferences, noteKeysInUse } from './end-of-build.js';
 import type { Environments } from './environments.js';
 import { outputPath } from './made-files.js';
 import { outdatedByCopies } from './outdated-by-copies.js';
@@ -30,6 +30,7 @@ export interface Conducted {
   /** Every step that was needed, each after those that it needs. */
   readonly steps: readonly Step[];
   readonly goals: ReadonlySet<Step>;
+  readonly readToPlan: Build['readToPlan'];
 }
 
 interface Passed extends Conducted {
@@ -56,6 +57,7 @@ export interface Intent {
   conclude?(built: {
     build: Build;
     steps: readonly Step[];
+    goals: ReadonlySet<Step>;
     environments: Environments;
     ran: ReadonlySet<string>;
     ok: boolean;
@@ -191,13 +193,14 @@ async function pass(
     const ok = counts.failed + counts.blocked + build.changed.size === 0 && isOver();
     if (isOver() && !options.dryRun) await intent.share?.(build, steps, ok);
     const uploads = await build.sharing.finish();
+    build.undeclared.report();
     if (build.copies.refusal) throw build.copies.refusal;
     if (isOver()) await noteDifferences(build, counts.failed === 0, !intent.conclude);
     if (isOver() && build.writesOutputs) await build.copies.observe();
     if (isOver() && intent.conclude) {
       const ran = new Set(reports.flatMap(({ id, status }) => (status === 'ran' ? id : [])));
       await intent
-        .conclude({ build, steps, environments: rebuilder.planner.environments, ran, ok })
+        .conclude({ build, steps, goals: plan.goals, environments: rebuilder.planner.environments, ran, ok })
         .catch((error) => {
           if (!(error instanceof Unavailable)) throw error;
         });
@@ -229,10 +232,12 @@ async function pass(
       pipeline,
       steps,
       goals: plan.goals,
+      readToPlan: build.readToPlan,
       again: !isOver() && !build.signal.aborted,
       missedAny: build.sharing.missedAny,
     };
   } finally {
+    if (build.writesOutputs) noteKeysInUse(build);
     build.rows.release();
     sources.release();
     await build.close();

@@ -1,6 +1,6 @@
 // What the parts of one build share.
 
-import { writeFileSync } from 'node:fs';
+import { chmodSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Fault, isFault, messageOf } from '../errors.js';
 import { Models } from '../llm/models.js';
@@ -32,8 +32,10 @@ import type { BuildEvent, BuildOptions } from './request.js';
 import { readSecrets } from './secrets.js';
 import { Sharing } from './sharing.js';
 import { SourceFinder } from './source-finder.js';
+import type { Step } from './step.js';
 import { StoredResults } from './stored-results.js';
 import { Turns } from './turns.js';
+import { Undeclared } from './undeclared.js';
 
 const LOCK = 'project';
 
@@ -63,6 +65,9 @@ export class Build {
   readonly disk = new Slots(4);
   /** The sources that turned out not to be the version that this build has seen. */
   readonly changed = new Set<string>();
+  /** The files of each step's result that were read in order to plan. */
+  readonly readToPlan = new Map<Step, Set<string>>();
+  readonly undeclared = new Undeclared(this);
   readonly readers = new Readers();
   precedent: Precedent | undefined;
   private readonly finders = new Map<Target | undefined, SourceFinder>();
@@ -80,7 +85,11 @@ export class Build {
   ) {
     this.project = sources.project;
     this.signal = options.signal ?? new AbortController().signal;
-    if (!options.dryRun) this.presence = arrive(this.project);
+    if (!options.dryRun) {
+      this.presence = arrive(this.project);
+      // It holds copies of inputs, and logs with their secrets still in them.
+      chmodSync(this.presence.scratch, 0o700);
+    }
     this.store = new Store(this.project.store, !options.dryRun);
     this.rows = new Rows(this.project);
     this.outputs = new Outputs(this.project, (message) => this.notify(message), this.signal);

@@ -7,7 +7,7 @@ import { destinationsOf, formsOf, isWithin } from '../pipeline/copy-overlap.js';
 import { tidy } from '../pipeline/glob.js';
 import type { Target } from '../pipeline/model.js';
 import { Slots } from '../runtime/slots.js';
-import { copyChecked } from '../store/blobs.js';
+import { copyChecked, copyFromStore, maskOf } from '../store/blobs.js';
 import { digestFile } from '../store/digest.js';
 import { makeFolder, removeFile } from '../store/files.js';
 import { Journal } from '../store/journal.js';
@@ -143,10 +143,11 @@ export class Copies {
       if (!writesOutputs) return true;
       const draft = `${dirname(path)}/.cmbuild-draft`;
       makeFolder(dirname(path));
-      const copy = (from: string): Promise<boolean> => copyChecked(from, draft, file);
+      const output = outputPath(this.build, step, file.path);
+      const mask = maskOf(statIfAny(output)?.mode ?? 0);
       if (
-        !(await copy(store.pathOf('blobs', file.digest))) &&
-        !(await copy(outputPath(this.build, step, file.path)))
+        !(await copyFromStore(store, file, draft)) &&
+        !(await copyChecked(output, draft, file, undefined, mask))
       )
         throw lost(step, file.path);
       renameSync(draft, path);

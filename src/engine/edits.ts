@@ -18,7 +18,7 @@ export function keepCode(job: Job, build: Build): void {
   for (const { origin, entry } of code.slice(0, KEPT.files)) {
     const path = entry && codePath(build, entry.digest);
     const bytes = entry && typeof origin === 'string' ? build.sources.keptAs(entry.digest) : undefined;
-    if (path && bytes && !existsSync(path)) writeWhole(path, bytes, build.local.draft());
+    if (path && bytes && !existsSync(path)) writeWhole(path, bytes, build.local.draft(), 0o600);
   }
 }
 

@@ -6,6 +6,7 @@ import { addSavings } from '../store/results.js';
 import type { Build } from './context.js';
 import type { Rebuilder } from './rebuilder.js';
 import { type Snapshot, writeSnapshot } from './snapshot.js';
+import { listKeysInUse } from './store-users.js';
 
 /** Whether the same request is sure to have the same answer while nothing that was looked at changes. */
 export function isRepeatable({ copies, results, dataSets }: Build): boolean {
@@ -50,6 +51,16 @@ export function keepRecords(
     if (!isFault(error)) throw error;
     build.notify(
       `the next build will be slower, since the index could not be brought up to date: ${messageOf(error)}`,
+    );
+  }
+}
+
+export function noteKeysInUse(build: Build): void {
+  try {
+    listKeysInUse(build);
+  } catch (error) {
+    build.notify(
+      `another project's \`cache gc\` may remove this one's results, which could not be listed: ${messageOf(error)}`,
     );
   }
 }

@@ -252,6 +252,7 @@ export class Environments {
       ...NO_ENVIRONMENT,
       env: {},
       secrets: {},
+      secretsRead: {},
       gpus: [],
       links: [],
       tools: undefined,

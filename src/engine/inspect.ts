@@ -14,8 +14,8 @@ import { type Conducted, conduct } from './conduct.js';
 import { itemise } from './explain.js';
 import { Logs, readLog } from './logs.js';
 import { targetNames } from './names.js';
+import { hiddenInLogs } from './redaction.js';
 import type { BuildOptions, Status } from './request.js';
-import { readSecrets } from './secrets.js';
 import { idOf, type Step } from './step.js';
 
 export function readPipeline(options: BuildOptions): Promise<Pipeline> {
@@ -120,10 +120,10 @@ export async function readLogs(options: BuildOptions): Promise<StepLog[]> {
       return {
         id,
         of: 'running',
-        text: readLog(live, Object.values(readSecrets(project, step.target.secrets))).toString(),
+        text: readLog(live, () => hiddenInLogs(project, step.target)).toString(),
       };
     const failure = `${logs.failureFolder(id)}/log`;
-    if (existsSync(failure)) return { id, of: 'failure', text: readLog(failure, []).toString() };
+    if (existsSync(failure)) return { id, of: 'failure', text: readLog(failure, () => []).toString() };
     const current = step.outcome?.files && step.outcome.key;
     const key = current || rows.get(step.target.name, step.item)?.key;
     const result = key === undefined ? undefined : readResult(store, key);

@@ -10,7 +10,7 @@ import type { PeekedFile, Value } from '../pipeline/rule.js';
 import { renderShell } from '../pipeline/shell.js';
 import { fieldOf, type Resolver, renderText, renderValue, textOf } from '../pipeline/template.js';
 import type { Variables } from '../runtime/variables.js';
-import type { FileEntry } from '../store/digest.js';
+import { digestOf, type FileEntry } from '../store/digest.js';
 import { keyOf } from '../store/key.js';
 import type { Fingerprint } from '../store/results.js';
 import { SourceChanged } from '../store/sources.js';
@@ -24,6 +24,7 @@ import { listingOf } from './fingerprint.js';
 import { type Given, type GivenFile, type Inputs, isLenient } from './inputs.js';
 import { isReport, RECORD, recordFor } from './ledger.js';
 import { readMade } from './made-files.js';
+import { credentialsIn } from './redaction.js';
 import { NotDownloaded } from './sharing.js';
 import { lookUp, type Step } from './step.js';
 
@@ -117,7 +118,11 @@ export function prepareJob(step: Step, planner: Planner): Job | Promise<unknown>
   const env: Record<string, string> = {};
   for (const [name, template] of target.env) {
     const value = template ? renderText(template, resolve) : planner.build.sources.variable(name);
-    if (value !== undefined) fields[`env ${name}`] = env[name] = value;
+    if (value === undefined) continue;
+    env[name] = value;
+    // The fingerprint is stored and shared with the result.
+    fields[`env ${name}`] =
+      !template && credentialsIn(name, value).length > 0 ? `sha256:${digestOf(value)}` : value;
   }
   const profiles = profilesOf(target, resolve, planner.build);
   for (const role in profiles)

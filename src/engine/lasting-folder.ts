@@ -3,10 +3,18 @@
 
 import { chmodSync, lstatSync, renameSync } from 'node:fs';
 import { BatchJob } from '../runtime/slurm/batch-job.js';
-import { discardTree, inFolder, makeFolder, namesIn, removeTree, sizeOfTree } from '../store/files.js';
+import {
+  discardTree,
+  inFolder,
+  isReadable,
+  makeFolder,
+  namesIn,
+  removeTree,
+  sizeOfTree,
+} from '../store/files.js';
 import type { Project } from '../store/project.js';
 import { statIfAny } from '../store/signature.js';
-import type { Checkpoint } from '../store/upkeep.js';
+import type { WorkFolder } from '../store/upkeep.js';
 import type { Build } from './context.js';
 import type { Job } from './job.js';
 import { markUnwritten, seedsOf, stage } from './stage.js';
@@ -64,19 +72,24 @@ export class LastingFolder {
   }
 }
 
-/** One whose job may still be on a cluster is kept, whatever `isNeeded` says. */
-export function checkpointsIn({ work }: Project, isNeeded: (key: string) => boolean): Checkpoint[] {
+/** With the folders of undeclared files. One whose job may still be on a cluster is kept, whatever `isNeeded` says. */
+export function workFoldersIn({ work }: Project, isNeeded: (key: string) => boolean): WorkFolder[] {
   return namesIn(work).flatMap((name) => {
-    const key = /^([0-9a-f]{64})(-verify)?$/.exec(name)?.[1];
+    const key = /^([0-9a-f]{64})(-verify|-undeclared)?$/.exec(name)?.[1];
     if (key === undefined) return [];
     const folder = `${work}/${name}`;
-    const used = Math.max(...[folder, `${folder}/log`].map((path) => statIfAny(path)?.mtimeMs ?? 0));
+    const used = Math.max(
+      ...(isReadable(folder) ? [folder, `${folder}/log`] : [folder]).map(
+        (path) => statIfAny(path)?.mtimeMs ?? 0,
+      ),
+    );
     return {
       key,
       folder,
+      kind: name.endsWith('-undeclared') ? 'undeclared' : 'checkpoints',
       used,
       bytes: sizeOfTree(folder),
-      kept: isNeeded(key) || !!new BatchJob(folder).ticket,
+      kept: isNeeded(key) || !isReadable(folder) || !!new BatchJob(folder).ticket,
     };
   });
 }

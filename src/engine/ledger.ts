@@ -7,7 +7,9 @@ import type { Rows } from '../store/rows.js';
 import { bytewise } from '../text/order.js';
 import { type Given, writtenInput } from './inputs.js';
 import type { Logs } from './logs.js';
+import { isPublished } from './publishing.js';
 import type { Status } from './request.js';
+import { isGathered } from './selection.js';
 import { PROGRAM_STAMP } from './snapshot.js';
 import { idOf, type Step, UNLISTED } from './step.js';
 
@@ -63,7 +65,21 @@ function lineageOf(last: Step, records: Records): Ledger {
       : { id, item, state: STATES[status], reason };
   };
   const targets = [...byTarget(before)].sort(([a], [b]) => a.depth - b.depth || bytewise(a.name, b.name));
-  return { targets: targets.map(([target, steps]) => targetEntry(target, steps, entryOf)) };
+  const named = [...last.target.parents, ...last.target.gathers.map(({ from }) => from.target)];
+  // Why a step failed may quote its data.
+  const withoutReason = (step: Step): StepEntry => {
+    const { failure, ...entry } = entryOf(step);
+    return failure || entry.state === 'failed'
+      ? { ...entry, reason: undefined, failure: failure && { ...failure, reason: '' } }
+      : entry;
+  };
+  return {
+    targets: targets.map(([target, steps]) =>
+      isPublished(target, named.includes(target))
+        ? targetEntry(target, steps, entryOf)
+        : { ...targetEntry(target, steps, withoutReason), withheld: true },
+    ),
+  };
 }
 
 export function byTarget(steps: Iterable<Step>): Map<Target, Step[]> {
@@ -81,7 +97,7 @@ export function targetEntry(
   steps: readonly Step[],
   entryOf: (step: Step) => StepEntry,
 ): TargetEntry {
-  const { name, description, recipe, dimensions, needs, parents, inputs, gathers, secrets } = target;
+  const { name, description, recipe, dimensions, needs, inputs, gathers, secrets, passEnv } = target;
   const listed = steps.filter(({ item }) => item !== UNLISTED).sort((a, b) => bytewise(a.item, b.item));
   return {
     name,
@@ -94,7 +110,7 @@ export function targetEntry(
           ? `rules/${recipe.loaded.name}`
           : recipe.loaded.name,
     dimensions: dimensions.map((dimension) => dimension.name),
-    needs: needs.map((need) => ({ name: need.name, gather: !parents.includes(need) })),
+    needs: needs.map((need) => ({ name: need.name, gather: isGathered(target, need) })),
     inputs: Object.fromEntries([
       ...inputs.flatMap(({ name, parts }) =>
         parts.flatMap((part) => (part.target ? [[name, part.target.name]] : [])),
@@ -102,6 +118,7 @@ export function targetEntry(
       ...gathers.map(({ name, from }) => [name, from.target.name]),
     ]),
     secrets,
+    passEnv,
     open: listed.length < steps.length,
     steps: listed.map(entryOf),
   };

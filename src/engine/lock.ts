@@ -16,6 +16,8 @@ import { dataField } from './data-sets.js';
 import type { Environments } from './environments.js';
 import { isReport } from './ledger.js';
 import { readMade } from './made-files.js';
+import { isPublished, notUploaded, withoutSecrets } from './publishing.js';
+import { secretIn, secretsOf } from './redaction.js';
 import type { BuildOptions, BuildReport } from './request.js';
 import { idOf, type Step } from './step.js';
 
@@ -35,10 +37,10 @@ export async function lock(options: BuildOptions): Promise<BuildReport> {
   const project = locateProject(options);
   const { report } = await conduct(new Sources(project), options, {
     share,
-    async conclude({ build, steps, environments, ok }) {
+    async conclude({ build, steps, goals, environments, ok }) {
       if (!ok || options.dryRun) return;
       await refuseEdited(build);
-      const locked = await describe(build, steps, environments);
+      const locked = await describe(build, steps, goals, environments);
       writeWhole(`${project.root}/${LOCK_NAME}`, lockText(locked), build.local.draft());
       build.notify(`wrote ${LOCK_NAME}, with ${Object.keys(locked.steps).length} of the pipeline's steps`);
     },
@@ -47,18 +49,25 @@ export async function lock(options: BuildOptions): Promise<BuildReport> {
 }
 
 /** A lock is of no use elsewhere without its results, so they take the place of any others in the remote cache. */
-async function share({ sharing, store, locked }: Build, steps: readonly Step[], ok: boolean): Promise<void> {
-  const outcomes = sharing.remote
-    ? steps.flatMap(({ outcome }) => (outcome?.files && outcome.key ? outcome : []))
-    : [];
-  const keys = new Set(outcomes.flatMap(({ key }) => key ?? []));
-  for (const { key = '', files = [], status } of outcomes)
-    if (locked.differs(key, files) ? !ok : status === 'ran') keys.delete(key);
+async function share(build: Build, steps: readonly Step[], ok: boolean): Promise<void> {
+  const { sharing, store, locked } = build;
+  const owners = new Map<string, Step>();
+  const built = sharing.uploads ? steps.filter(({ outcome }) => outcome?.files && outcome.key) : [];
+  for (const step of built) owners.set(step.outcome?.key ?? '', step);
+  for (const { outcome: { key = '', files = [], status } = {} } of built)
+    if (locked.differs(key, files) ? !ok : status === 'ran') owners.delete(key);
   await Promise.all(
-    [...keys].map((key) => {
+    [...owners].map(async ([key, { target }]) => {
       const result = readResult(store, key);
-      const isOwn = result && holdsFiles(store, result) && vouchedLabels(result).length === 0;
-      return isOwn ? sharing.sendIfLacking(key, result) : undefined;
+      if (
+        !result ||
+        !holdsFiles(store, result) ||
+        vouchedLabels(result).length > 0 ||
+        (await sharing.holds(key, result))
+      )
+        return;
+      if (result.marks.private) build.notifyOnce(notUploaded(result));
+      else sharing.send(key, await withoutSecrets(result, target, build));
     }),
   );
 }
@@ -84,7 +93,12 @@ export async function valuesOf(
     : fieldsOf(file.path, await build.sharing.reading(() => readMade(build, step, file)));
 }
 
-async function describe(build: Build, all: readonly Step[], environments: Environments): Promise<Locked> {
+async function describe(
+  build: Build,
+  all: readonly Step[],
+  goals: ReadonlySet<Step>,
+  environments: Environments,
+): Promise<Locked> {
   const answers = new Map(build.answers.lockable);
   const used = new Map<string, string>();
   const steps: [string, LockedStep][] = [];
@@ -102,9 +116,12 @@ async function describe(build: Build, all: readonly Step[], environments: Enviro
       result.fingerprint.fields[dataField(name)] ?? '',
     ]);
     const files: [string, LockedFile][] = [];
+    const { count, bytes } = VALUES[step.target.verify.tolerance ? 'tolerant' : 'exact'];
+    const hasValues = isPublished(step.target, goals.has(step)) && !result.marks.private;
+    const secrets = hasValues ? secretsOf(build.project, step.target) : [];
     for (const file of result.files.filter((each) => !isFolderEntry(each))) {
-      const { count, bytes } = VALUES[step.target.verify.tolerance ? 'tolerant' : 'exact'];
-      const values = await valuesOf(build, step, file, bytes);
+      const read = hasValues ? await valuesOf(build, step, file, bytes) : undefined;
+      const values = read && !secretIn(Buffer.from(JSON.stringify(read)), secrets) ? read : undefined;
       const few =
         values && Object.keys(values).length <= count && JSON.stringify(values).length <= 100 * count;
       files.push([

@@ -1,10 +1,19 @@
 // Where steps' logs are while they run, and what is kept of a step that failed.
 
-import { closeSync, existsSync, openSync, readFileSync, readSync, renameSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  closeSync,
+  existsSync,
+  openSync,
+  readFileSync,
+  readSync,
+  renameSync,
+  writeFileSync,
+} from 'node:fs';
 import { LIMITS } from '../limits.js';
 import type { Failure } from '../pages/ledger.js';
 import { digestOf } from '../store/digest.js';
-import { makeFolder, namesIn, removeTree } from '../store/files.js';
+import { isReadable, makeFolder, namesIn, removeTree } from '../store/files.js';
 import { ownersIn } from '../store/owner.js';
 import type { Project } from '../store/project.js';
 import { statIfAny } from '../store/signature.js';
@@ -39,7 +48,10 @@ export class Logs {
     removeTree(folder);
     makeFolder(folder);
     this.kept().add(nameFor(id));
-    if (existsSync(work)) renameSync(work, `${folder}/work`);
+    if (existsSync(work)) {
+      chmodSync(work, 0o700);
+      renameSync(work, `${folder}/work`);
+    }
     writeFileSync(`${folder}/log`, log);
     writeFileSync(`${folder}/failure.json`, JSON.stringify(failure));
     return `${folder}/log`;
@@ -59,7 +71,10 @@ export class Logs {
   /** The file names of the logs that living builds are writing. */
   liveNames(): Set<string> {
     const { builds } = this.project;
-    const names = ownersIn(builds).flatMap((owner) => namesIn(`${builds}/running/${owner}`));
+    const names = ownersIn(builds)
+      .map((owner) => `${builds}/running/${owner}`)
+      .filter(isReadable)
+      .flatMap(namesIn);
     return new Set(names.filter((name) => name.endsWith('.log')));
   }
 
@@ -89,8 +104,9 @@ export function readTail(path: string, most: number, start = 0): Buffer {
 }
 
 /** A log as it is stored: without secrets, and without its middle if it is very long. */
-export function readLog(path: string, secrets: readonly string[]): Buffer {
+export function readLog(path: string, hidden: () => readonly string[]): Buffer {
   const size = statIfAny(path)?.size ?? 0;
+  const secrets = size > 0 ? hidden() : [];
   const half = LIMITS.storedLogBytes / 2;
   if (size <= 2 * half) return redact(readRange(path, 0, size), secrets);
   const head = readRange(path, 0, half);

@@ -78,6 +78,8 @@ export function outputPath(build: Build, maker: Step, path: string): string {
 
 /** From the store, or else from outputs/ if the copy there is intact. */
 export function readMade(build: Build, maker: Step, file: FileEntry): Buffer {
+  if (build.options.dryRun)
+    build.readToPlan.set(maker, (build.readToPlan.get(maker) ?? new Set()).add(file.path));
   const stored = readBlob(build.store, file.digest) ?? build.sharing.inMemory.get(file.digest);
   if (!stored && maker.outcome?.away) throw new NotDownloaded(file);
   const bytes = stored ?? readIfAny(outputPath(build, maker, file.path));

@@ -6,7 +6,8 @@ import { namesIn } from '../store/files.js';
 import { type Project, realPathOf } from '../store/project.js';
 
 const IN_A_WORKING_COPY = ['builds', 'index', 'jobs', 'work'];
-const IN_A_STORE = 'answers blobs calls claims environments results running saved.tsv store.json'.split(' ');
+const IN_A_STORE =
+  'answers blobs calls claims environments projects results running saved.tsv store.json'.split(' ');
 
 /** Every path that it takes has had its links resolved. */
 export class OwnFolders {

@@ -13,6 +13,7 @@ import { Unanswered } from './answers.js';
 import { attempt } from './attempt.js';
 import { hindrance } from './conditions.js';
 import type { Build } from './context.js';
+import { noteFirstSeen } from './earlier-keys.js';
 import { Environments } from './environments.js';
 import { itemise, summarise } from './explain.js';
 import { Inputs } from './inputs.js';
@@ -23,7 +24,6 @@ import { isLeft, Restorer } from './restore.js';
 import { ResultFinder } from './result-finder.js';
 import { NotDownloaded, Unavailable } from './sharing.js';
 import { idOf, type Outcome, type Step, UNLISTED } from './step.js';
-import { noteFirstSeen } from './unseen-data.js';
 
 /** What the one who conducts the build has decided. */
 export interface Orders {

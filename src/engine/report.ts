@@ -11,7 +11,7 @@ import { shelfOf } from './shelf.js';
 import { readInput } from './stage.js';
 
 export async function writeReport(
-  { inputs, step }: Job,
+  { inputs }: Job,
   build: Build,
   workspace: Workspace,
   { title, fileBytes }: Parameters<RuleContext['report']>[0],
@@ -21,8 +21,11 @@ export async function writeReport(
   const shelf = shelfOf(build.project, (digest, size) =>
     build.sharing.fetch([{ path: digest, digest, size, executable: false }]),
   );
-  const named = new Set(step.target.needs.map(({ name }) => name));
-  const site = await Site.open(title, shelf, (target, { size }) => named.has(target) && size <= fileBytes);
+  const site = await Site.open(
+    title,
+    shelf,
+    ({ withheld }, { marks }, { size }) => !withheld && !marks.private && size <= fileBytes,
+  );
   site.show(ledger);
   await writeStatic(site, (path, data) => {
     workspace.signal.throwIfAborted();

@@ -1,6 +1,6 @@
 // Putting a result that exists in outputs/ and the index, or leaving it in the remote cache.
 
-import { copyChecked, copyUnchecked } from '../store/blobs.js';
+import { copyFromStore, copyUnchecked } from '../store/blobs.js';
 import type { Supplier } from '../store/outputs.js';
 import { holdsFiles, holdsIntact, type Result } from '../store/results.js';
 import type { PlacedFile, Row } from '../store/rows.js';
@@ -82,7 +82,7 @@ export class Restorer {
       const blob = store.pathOf('blobs', file.digest);
       const copied = sharing.checked.has(file.digest)
         ? await copyUnchecked(blob, draft, file)
-        : await copyChecked(blob, draft, file, status === 'ran' ? undefined : signal);
+        : await copyFromStore(store, file, draft, status === 'ran' ? undefined : signal);
       return copied ? draft : undefined;
     };
     const old = row?.files ?? [];

@@ -7,14 +7,15 @@ import { contentOf } from '../store/results.js';
 import type { Row } from '../store/rows.js';
 import { Acceptance } from './accept.js';
 import { adopt, adoptedFolder, vouchedLabels } from './adopt.js';
+import { share } from './commit.js';
 import type { Build } from './context.js';
+import { findUnderEarlierKey } from './earlier-keys.js';
 import { itemise } from './explain.js';
 import { type Job, treesOf } from './job.js';
 import { type Objection, objectionTo } from './objections.js';
 import type { Orders } from './rebuilder.js';
 import { idOf } from './step.js';
 import { toolsNow } from './tool-use.js';
-import { findForUnseenData } from './unseen-data.js';
 
 export interface Finding {
   /** One that may be used. */
@@ -62,8 +63,10 @@ export class ResultFinder {
     if (adoptFrom !== undefined && isGoal(step) && (!own || adoptedFolder(job, adoptFrom, build)))
       return this.adopt(job, adoptFrom, own);
 
-    const inherited = own || isForced(step) ? undefined : await findForUnseenData(job, build);
+    const inherited = own || isForced(step) ? undefined : await findUnderEarlierKey(job, build);
     const found = own ?? inherited?.result;
+    const recovered = found || isForced(step) || build.verifying ? undefined : await this.recover(job);
+    if (recovered) return recovered;
     const objection: Objection | undefined = inherited?.doubt
       ? { reason: inherited.doubt, isChange: true }
       : found && !justRan
@@ -93,6 +96,17 @@ export class ResultFinder {
     const marked = { ...result, marks: { ...result.marks, host } };
     if (build.results.read(job.key)) build.results.amend(job.key, marked);
     return marked;
+  }
+
+  /** From the files that an earlier run wrote, when its `out` was another. */
+  private async recover(job: Job): Promise<Finding | undefined> {
+    const { build } = this;
+    const earlier = build.undeclared.peek(job);
+    if (!earlier || this.objection(job, earlier.marks)) return undefined;
+    const describe = (reason: string): string => `${reason}; an earlier run wrote these files`;
+    if (build.options.dryRun) return { describe };
+    const result = await build.disk.run(() => build.undeclared.recover(job));
+    return result && { result: share(job, result, false, build), describe };
   }
 
   private async adopt(job: Job, from: string, own: Result | undefined): Promise<Finding> {

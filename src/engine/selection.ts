@@ -149,3 +149,7 @@ function parseGoal(pipeline: Pipeline, text: string, problems: Problem[]): Goal 
     ),
   };
 }
+
+export function isGathered({ gathers, parents }: Target, need: Target): boolean {
+  return !parents.includes(need) && gathers.some(({ from }) => from.target === need);
+}

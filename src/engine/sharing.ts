@@ -52,7 +52,7 @@ export class Sharing {
   /** Large blobs that this build has downloaded, and so has checked already. */
   readonly checked = new Set<string>();
   private readonly downloads = new Map<string, Promise<boolean>>();
-  private readonly uploads: Promise<boolean>[] = [];
+  private readonly sending: Promise<boolean>[] = [];
 
   constructor(
     readonly remote: Remote | undefined,
@@ -108,23 +108,26 @@ export class Sharing {
     }
   }
 
-  /** Uploads beside the rest of the build. */
-  send(key: string, result: Result): void {
-    if (this.remote && !this.remote.settings.readOnly)
-      this.uploads.push(this.remote.upload(this.store, key, result).catch(() => false));
+  get uploads(): boolean {
+    return !!this.remote && !this.remote.settings.readOnly;
   }
 
-  /** The same for a result of an earlier build, unless the remote has that very one. */
-  async sendIfLacking(key: string, result: Result): Promise<void> {
-    if (!this.remote || this.remote.settings.readOnly) return;
-    const shared = await this.remote.result(key);
-    if (!shared || contentOf(shared.files) !== contentOf(result.files)) this.send(key, result);
+  /** Uploads beside the rest of the build. */
+  send(key: string, result: Result): void {
+    if (this.remote && this.uploads)
+      this.sending.push(this.remote.upload(this.store, key, result).catch(() => false));
+  }
+
+  /** Whether the remote has this very result. */
+  async holds(key: string, { files }: Result): Promise<boolean> {
+    const shared = await this.remote?.result(key);
+    return !!shared && contentOf(shared.files) === contentOf(files);
   }
 
   /** Waits for the uploads. Undefined if there were none. */
   async finish(): Promise<{ uploaded: number; not_uploaded: number } | undefined> {
-    const uploaded = (await Promise.all(this.uploads)).filter(Boolean).length;
-    return this.uploads.length > 0 ? { uploaded, not_uploaded: this.uploads.length - uploaded } : undefined;
+    const uploaded = (await Promise.all(this.sending)).filter(Boolean).length;
+    return this.sending.length > 0 ? { uploaded, not_uploaded: this.sending.length - uploaded } : undefined;
   }
 
   private download(digest: string, size: number): Promise<boolean> {

@@ -1,13 +1,14 @@
 // Where the pages read a project's results and logs.
 
+import type { TargetEntry } from '../pages/ledger.js';
 import type { Shelf } from '../pages/site.js';
 import { readBlob } from '../store/blobs.js';
 import type { Project } from '../store/project.js';
 import { readResult } from '../store/results.js';
 import { Store } from '../store/store.js';
 import { itemise } from './explain.js';
-import { Logs, readLog } from './logs.js';
-import { readSecrets } from './secrets.js';
+import { Logs, readLog, redact } from './logs.js';
+import { hiddenInLogs } from './redaction.js';
 
 /** `download` gets a blob that only a remote cache holds. */
 export function shelfOf(
@@ -16,6 +17,12 @@ export function shelfOf(
 ): Shelf {
   const store = new Store(project.store, false);
   const logs = new Logs(project);
+  const known = new WeakMap<TargetEntry, string[]>();
+  const hidden = (target: TargetEntry): string[] => {
+    const values = known.get(target) ?? hiddenInLogs(project, target);
+    known.set(target, values);
+    return values;
+  };
   return {
     result: (key) => readResult(store, key),
     changes: (before, after) => itemise(before.fingerprint, after.fingerprint, store),
@@ -25,11 +32,10 @@ export function shelfOf(
       await download(digest, size);
       return readBlob(store, digest);
     },
-    attemptLog({ id, state }, { secrets }) {
+    redact: (text, target) => redact(text, hidden(target)),
+    attemptLog({ id, state }, target) {
       const path = state === 'running' ? logs.findLive(id) : `${logs.failureFolder(id)}/log`;
-      return path === undefined
-        ? Buffer.alloc(0)
-        : readLog(path, Object.values(readSecrets(project, secrets)));
+      return path === undefined ? Buffer.alloc(0) : readLog(path, () => hidden(target));
     },
   };
 }

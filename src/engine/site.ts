@@ -26,6 +26,8 @@ export interface Site {
   readonly image: string | undefined;
   readonly env: Variables;
   readonly secrets: Variables;
+  /** Those that a rule has asked for. */
+  readonly secretsRead: Record<string, string>;
   /** Those of this machine that are its own for now. */
   readonly gpus: readonly Gpu[];
   /** Where the data is that is named by its version. */

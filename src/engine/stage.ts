@@ -6,7 +6,7 @@ import { createReadStream, symlinkSync, utimesSync, writeFileSync } from 'node:f
 import { dirname } from 'node:path';
 import { isGlob, matcher } from '../pipeline/glob.js';
 import { breathe } from '../runtime/slots.js';
-import { copyChecked, putFile } from '../store/blobs.js';
+import { copyChecked, maskOf, putFile } from '../store/blobs.js';
 import { digestOf, modeOf, SMALL_FILE } from '../store/digest.js';
 import { inFolder, makeFolder, readIfAny } from '../store/files.js';
 import { absolute } from '../store/project.js';
@@ -48,13 +48,14 @@ export async function stageJob(
   return files;
 }
 
-/** Gives the inputs that an output's glob may match a fixed time, so that any write to one shows. */
+/** Gives inputs a fixed time, so that any write to one shows. Under `in/`, only those that a glob may match. */
 export function markUnwritten({ out }: Job, files: readonly GivenFile[], folder: string): void {
-  for (const { pattern } of out) {
-    if (pattern !== '' && !isGlob(pattern)) continue;
-    const matches = pattern === '' ? () => true : matcher(pattern);
-    for (const { path } of files) if (matches(path)) utimesSync(`${folder}/${path}`, UNWRITTEN, UNWRITTEN);
-  }
+  const globs = out.flatMap(({ pattern }) =>
+    pattern === '' ? () => true : isGlob(pattern) ? matcher(pattern) : [],
+  );
+  for (const { path } of files)
+    if (!path.startsWith('in/') || globs.some((matches) => matches(path)))
+      utimesSync(`${folder}/${path}`, UNWRITTEN, UNWRITTEN);
 }
 
 /** The folders under `in/`, if an earlier step's could be taken over. */
@@ -108,9 +109,9 @@ export async function copyInput(build: Build, { origin, entry, path }: GivenFile
   } else if ('text' in origin) writeFileSync(to, origin.text);
   else if (!(await copyChecked(store.pathOf('blobs', entry.digest), to, entry, signal))) {
     // The copy in outputs/ serves just as well if it is intact, and mends the store.
-    if (!(await copyChecked(outputPath(build, origin, entry.path), to, entry, signal)))
-      throw lost(origin, entry.path);
-    if (store.writable) await putFile(store, to);
+    const output = outputPath(build, origin, entry.path);
+    if (!(await copyChecked(output, to, entry, signal))) throw lost(origin, entry.path);
+    if (store.writable) await putFile(store, to, maskOf(statIfAny(output)?.mode ?? 0));
   }
 }
 

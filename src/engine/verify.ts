@@ -7,7 +7,7 @@ import { LOCK_NAME, type LockedFile, type LockedStep, LockFile } from '../lock/l
 import { matcher } from '../pipeline/glob.js';
 import { loadPipeline } from '../pipeline/load.js';
 import type { Target } from '../pipeline/model.js';
-import { copyChecked, readBlob } from '../store/blobs.js';
+import { copyFromStore, readBlob } from '../store/blobs.js';
 import { digestFile, isFolderEntry } from '../store/digest.js';
 import { makeFolder, readIfAny, removeTree } from '../store/files.js';
 import { locateProject } from '../store/project.js';
@@ -125,7 +125,7 @@ async function keepDiffering(
     const file = built.get(id)?.outcome?.files?.find((each) => each.path === path);
     const to = `${folder}/${id.replace(':', '/')}/${path}`;
     if (file) makeFolder(dirname(to));
-    if (file) await copyChecked(build.store.pathOf('blobs', file.digest), to, file);
+    if (file) await copyFromStore(build.store, file, to);
   }
   if (statIfAny(folder))
     build.notify(`the recomputed files that differ are in ${relative(process.cwd(), folder)}`);

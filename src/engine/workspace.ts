@@ -16,6 +16,7 @@ import type { Job } from './job.js';
 import { type Launched, launch } from './launch.js';
 import { readTail, redact } from './logs.js';
 import { Mounts } from './mounts.js';
+import { hiddenInLogs } from './redaction.js';
 import { readSecrets } from './secrets.js';
 import type { Site } from './site.js';
 
@@ -89,7 +90,7 @@ export class StepWorkspace implements Workspace {
     const exit = await close();
     const stderr = redact(
       readTail(this.site.log, STDERR_BYTES, start),
-      Object.values(this.site.secrets),
+      hiddenInLogs(this.site.build.project, this.site.target ?? { secrets: [] }, this.site.secretsRead),
     ).toString();
     return {
       ...exit,
@@ -122,7 +123,9 @@ export class StepWorkspace implements Workspace {
   }
 
   secret(name: string): string | undefined {
-    return readSecrets(this.site.build.project, [name])[name] || undefined;
+    const value = readSecrets(this.site.build.project, [name])[name] || undefined;
+    if (value !== undefined) this.site.secretsRead[name] = value;
+    return value;
   }
 
   tool(name: string, install: (folder: string) => Promise<void>): Promise<string> {

@@ -44,6 +44,9 @@ export interface TargetEntry {
   /** The target that each input names. */
   readonly inputs: Readonly<Record<string, string>>;
   readonly secrets: readonly string[];
+  readonly passEnv?: readonly string[];
+  /** Its commands, logs, views and files are not to be shown. */
+  readonly withheld?: true;
   /** It has steps that cannot be listed yet. */
   readonly open: boolean;
   readonly steps: readonly StepEntry[];

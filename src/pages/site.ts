@@ -17,6 +17,8 @@ export interface Shelf {
   changes(before: Result, after: Result): string[];
   /** Undefined if it is not to be had. It has at most `size` bytes. */
   blob(digest: string, size: number): Promise<Buffer | undefined>;
+  /** Without what is a secret for the target today. */
+  redact(text: Buffer, target: TargetEntry): Buffer;
   /** Of a step that is running, or that failed. */
   attemptLog(step: StepEntry, target: TargetEntry): Buffer;
 }
@@ -45,7 +47,7 @@ export class Site {
     readonly title: string,
     readonly shelf: Shelf,
     /** Whether a reader may have this file of this target's. */
-    readonly offers: (target: string, file: FileEntry) => boolean,
+    readonly offers: (target: TargetEntry, result: Result, file: FileEntry) => boolean,
     private readonly views: Views,
     /** The extensions of the packs' own kinds of data. */
     readonly formats: readonly string[],
@@ -105,8 +107,8 @@ export class Site {
   }
 
   /** That of its view. */
-  titleOf({ rule = '' }: TargetEntry): string | undefined {
-    return this.views.get(rule)?.title;
+  titleOf({ rule = '', withheld }: TargetEntry): string | undefined {
+    return withheld ? undefined : this.views.get(rule)?.title;
   }
 
   resultOf({ key }: StepEntry): Result | undefined {
@@ -127,7 +129,7 @@ export class Site {
   /** A view that cannot read a result says so, and costs the page nothing else. */
   view(located: Located): Promise<readonly Block[]> {
     const view = this.views.get(located.target.rule ?? '');
-    if (!view) return Promise.resolve([]);
+    if (!view || located.target.withheld) return Promise.resolve([]);
     const stamp = stampOf(located.step);
     const blocks =
       this.drawn.get(stamp) ??

@@ -33,13 +33,16 @@ export async function writeStatic(site: Site, write: Write): Promise<void> {
   const policy = `<meta http-equiv="Content-Security-Policy" content="${policyFor("'self' file:")}">\n`;
   write('index.html', shellOf(`${policy}<script defer src="pages/index.js"></script>\n`));
 
-  for (const { name, steps } of site.ledger.targets)
-    for (const step of steps)
-      for (const file of site.resultOf(step)?.files ?? []) {
-        if (isFolderEntry(file) || !site.offers(name, file)) continue;
+  for (const target of site.ledger.targets)
+    for (const step of target.steps) {
+      const result = site.resultOf(step);
+      for (const file of result?.files.filter(
+        (each) => !isFolderEntry(each) && site.offers(target, result, each),
+      ) ?? []) {
         const bytes = await site.shelf.blob(file.digest, file.size);
         if (!bytes)
           throw new Error(`${file.path} of ${step.id} is not in the store. Pass --force to make it again`);
         write(filePath(step.id, file, site.formats), bytes);
       }
+    }
 }

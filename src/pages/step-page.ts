@@ -24,19 +24,24 @@ const HEADINGS: Readonly<Partial<Record<State, string>>> = {
   omitted: 'Why it is omitted',
 };
 
+const WITHHELD: Block = {
+  kind: 'text',
+  tone: 'quiet',
+  text: 'The report does not name this target, so its command, log and files are left out.',
+};
+
 export async function stepPage(site: Site, located: Located): Promise<Page> {
   const { target, step } = located;
   const result = site.resultOf(step);
   const isAttempt = step.state === 'running' || step.state === 'failed';
-  const log = isAttempt
-    ? site.shelf.attemptLog(step, target)
-    : result?.log === undefined
-      ? Buffer.alloc(0)
-      : await site.shelf.blob(result.log, 2 * LIMITS.storedLogBytes);
   const own: Block[] = [
     factsOf(located, isAttempt ? undefined : result),
     ...reasonsOf(site, located, result),
-    ...(isAttempt || result ? [logOf(log, step.state === 'running')] : []),
+    ...(target.withheld
+      ? [WITHHELD]
+      : isAttempt || result
+        ? [logOf(await readLog(site, located, isAttempt ? undefined : result), step.state === 'running')]
+        : []),
     ...(result ? await filesOf(site, located, result) : []),
   ];
   const view = result ? await site.view(located) : [];
@@ -63,6 +68,18 @@ export async function stepPage(site: Site, located: Located): Promise<Page> {
   };
 }
 
+/** That of the result, or without one that of the last attempt. */
+async function readLog(
+  { shelf }: Site,
+  { target, step }: Located,
+  result: Result | undefined,
+): Promise<Buffer | undefined> {
+  if (!result) return shelf.attemptLog(step, target);
+  const log =
+    result.log === undefined ? Buffer.alloc(0) : await shelf.blob(result.log, 2 * LIMITS.storedLogBytes);
+  return log && shelf.redact(log, target);
+}
+
 function factsOf({ target, step: { failure, key } }: Located, result: Result | undefined): Block {
   const at = result?.finished ?? (failure && new Date(failure.at).toISOString());
   const cost = result?.cost;
@@ -82,14 +99,17 @@ function factsOf({ target, step: { failure, key } }: Located, result: Result | u
   };
 }
 
-function reasonsOf(site: Site, { step }: Located, result: Result | undefined): Block[] {
+function reasonsOf(site: Site, { step, target }: Located, result: Result | undefined): Block[] {
   const { state, reason, details = [], history } = step;
+  const safe = (text: string): string => site.shelf.redact(Buffer.from(text), target).toString();
   const section = (title: string, text: string, lines: readonly string[]): Block => ({
     kind: 'section',
     title,
     blocks: [
       { kind: 'text', text: printable(text) },
-      ...(lines.length > 0 ? [{ kind: 'code', text: printable(lines.join('\n')) } as const] : []),
+      ...(lines.length > 0 && !target.withheld
+        ? [{ kind: 'code', text: printable(safe(lines.join('\n'))) } as const]
+        : []),
     ],
   });
   const heading = HEADINGS[state];
@@ -99,12 +119,12 @@ function reasonsOf(site: Site, { step }: Located, result: Result | undefined): B
     const title = history.status === 'ran' ? 'Why it ran' : 'Why it was restored';
     blocks.push(section(title, history.reason, before ? site.shelf.changes(before, result) : []));
   }
-  const command = heading ? undefined : result?.fingerprint.fields.command;
+  const command = heading || target.withheld ? undefined : result?.fingerprint.fields.command;
   if (command !== undefined)
     blocks.push({
       kind: 'section',
       title: 'Command',
-      blocks: [{ kind: 'code', text: command.slice(0, 10_000) }],
+      blocks: [{ kind: 'code', text: safe(command).slice(0, 10_000) }],
     });
   return blocks;
 }
@@ -125,7 +145,7 @@ function logOf(log: Buffer | undefined, follow: boolean): Block {
 async function filesOf(site: Site, { target, step }: Located, result: Result): Promise<Block[]> {
   const files = result.files.filter((file) => !isFolderEntry(file));
   if (files.length === 0) return [];
-  const offered = (file: FileEntry): boolean => site.offers(target.name, file);
+  const offered = (file: FileEntry): boolean => site.offers(target, result, file);
   const rows = files.map((file): Datum[] => [
     { text: file.path, file: offered(file) ? filePath(step.id, file, site.formats) : undefined },
     file.size,

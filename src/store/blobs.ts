@@ -6,29 +6,48 @@ import { chmodSync, closeSync, constants, openSync, renameSync, statSync, writeF
 import { copyFile } from 'node:fs/promises';
 import { isMissing } from '../errors.js';
 import { digestFile, digestOf, type FileEntry, modeOf, readSmall } from './digest.js';
-import { inFolder, readIfAny, removeFile, writeWhole } from './files.js';
+import { inFolder, isReadable, readIfAny, removeFile, writeWhole } from './files.js';
+import { statIfAny } from './signature.js';
 import type { Store } from './store.js';
 
-export function putBytes(store: Store, bytes: Uint8Array | string): string {
+/** What a new file's mode is cut down to. */
+export const USUAL_MASK = 0o777 & ~process.umask();
+
+/** The permissions of just those who may read a file, or enter a folder, of this mode. */
+export function maskOf(mode: number, right = 0o4): number {
+  return 0o700 | (mode & (right << 3) ? 0o070 : 0) | (mode & right ? 0o007 : 0);
+}
+
+/** `mask` says who may read the blob. */
+export function putBytes(store: Store, bytes: Uint8Array | string, mask = 0o777): string {
   const digest = digestOf(bytes);
   const path = store.pathOf('blobs', digest);
-  const held = store.touch(path) && readBlob(store, digest) !== undefined;
-  if (!held) writeWhole(path, bytes, store.owner.draft());
+  const mode = bytes.length === 0 ? 0o666 : 0o666 & mask;
+  const held = store.touch(path) && readBlob(store, digest) !== undefined && hasReaders(path, mode);
+  if (!held) writeWhole(path, bytes, store.owner.draft(), mode);
   return digest;
 }
 
-export async function putFile(store: Store, file: string): Promise<{ digest: string; size: number }> {
+export async function putFile(
+  store: Store,
+  file: string,
+  mask = 0o777,
+): Promise<{ digest: string; size: number }> {
   const bytes = readSmall(file);
-  if (bytes) return { digest: putBytes(store, bytes), size: bytes.length };
+  if (bytes) return { digest: putBytes(store, bytes, mask), size: bytes.length };
   const draft = store.owner.draft();
   try {
-    const stored = await digestFile(file, { to: draft, mode: 0o666 });
+    const stored = await digestFile(file, { to: draft, mode: 0o666 & mask });
     const path = store.pathOf('blobs', stored.digest);
     inFolder(path, () => renameSync(draft, path));
     return stored;
   } finally {
     removeFile(draft);
   }
+}
+
+function hasReaders(path: string, mode: number): boolean {
+  return ((statIfAny(path)?.mode ?? 0) & USUAL_MASK & 0o044) === (mode & USUAL_MASK & 0o044);
 }
 
 /** False, leaving nothing, unless the chunks have this digest and come to at most `most` bytes. */
@@ -59,10 +78,22 @@ export async function putStream(
   }
 }
 
-/** Undefined if the blob is absent or damaged. */
+/** Undefined if the blob is absent, damaged or another user's private one. */
 export function readBlob(store: Store, digest: string): Buffer | undefined {
-  const bytes = readIfAny(store.pathOf('blobs', digest));
+  const path = store.pathOf('blobs', digest);
+  const bytes = isReadable(path) ? readIfAny(path) : undefined;
   return bytes && digestOf(bytes) === digest ? bytes : undefined;
+}
+
+/** The copy can be read by no more users than the blob can. */
+export function copyFromStore(
+  store: Store,
+  entry: FileEntry,
+  to: string,
+  signal?: AbortSignal,
+): Promise<boolean> {
+  const blob = store.pathOf('blobs', entry.digest);
+  return copyChecked(blob, to, entry, signal, maskOf(statIfAny(blob)?.mode ?? 0));
 }
 
 /** Copies `from` to a new file. False, leaving nothing, unless it held exactly `entry`. */
@@ -71,12 +102,13 @@ export async function copyChecked(
   to: string,
   entry: FileEntry,
   signal?: AbortSignal,
+  mask = 0o777,
 ): Promise<boolean> {
   try {
-    const { digest } = await digestFile(from, { to, mode: modeOf(entry) }, signal);
+    const { digest } = await digestFile(from, { to, mode: modeOf(entry) & mask }, signal);
     if (digest === entry.digest) return true;
   } catch (error) {
-    if (!isMissing(error)) throw error;
+    if (!isMissing(error) && isReadable(from)) throw error;
   }
   removeFile(to);
   return false;

@@ -1,8 +1,10 @@
 // Writing and removing files so that a crash leaves the old state or the new one.
 
 import {
+  accessSync,
   chmodSync,
   closeSync,
+  constants,
   fsyncSync,
   lstatSync,
   mkdirSync,
@@ -46,9 +48,9 @@ export function inFolder<T>(path: string, action: () => T): T {
 }
 
 /** Writes to `draft` and renames, so that readers see all of the file or none. */
-export function writeWhole(path: string, data: string | Uint8Array, draft: string): void {
+export function writeWhole(path: string, data: string | Uint8Array, draft: string, mode = 0o666): void {
   try {
-    inFolder(draft, () => writeFileSync(draft, data));
+    inFolder(draft, () => writeFileSync(draft, data, { mode }));
     inFolder(path, () => renameSync(draft, path));
   } catch (error) {
     rmSync(draft, { force: true });
@@ -83,6 +85,16 @@ export function readIfAny(path: string): Buffer | undefined {
   } catch (error) {
     if (isMissing(error)) return undefined;
     throw error;
+  }
+}
+
+/** False for another user's private file or folder. */
+export function isReadable(path: string): boolean {
+  try {
+    accessSync(path, constants.R_OK);
+    return true;
+  } catch (error) {
+    return errorCode(error) !== 'EACCES';
   }
 }
 

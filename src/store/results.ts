@@ -2,7 +2,7 @@
 
 import { appendFileSync } from 'node:fs';
 import { digestFile, digestOf, type FileEntry, isFolderEntry } from './digest.js';
-import { flush, readIfAny } from './files.js';
+import { flush, isReadable, readIfAny } from './files.js';
 import { statIfAny } from './signature.js';
 import type { Store } from './store.js';
 
@@ -25,6 +25,8 @@ export interface Marks {
   readonly host?: HostMark | undefined;
   /** By input, for data that is too large to be sampled whole. */
   readonly data?: Readonly<Record<string, DataTimes>> | undefined;
+  /** One of its files may be read by fewer than a new file may. */
+  readonly private?: true | undefined;
   /** The user had it made in place of the lock's result with this content. */
   readonly supersedes?: string | undefined;
 }
@@ -124,7 +126,10 @@ export function keepDisplaced(store: Store, key: string, result: Result): string
 /** By their sizes alone. */
 export function holdsFiles(store: Store, { files }: Result): boolean {
   return files.every(
-    (file) => isFolderEntry(file) || statIfAny(store.pathOf('blobs', file.digest))?.size === file.size,
+    (file) =>
+      isFolderEntry(file) ||
+      (statIfAny(store.pathOf('blobs', file.digest))?.size === file.size &&
+        isReadable(store.pathOf('blobs', file.digest))),
   );
 }
 

@@ -3,7 +3,7 @@
 import { renameSync } from 'node:fs';
 import { isMissing } from '../errors.js';
 import { digestFile, isFolderEntry } from './digest.js';
-import { namesIn, removeFile, removeTree, sizeOfTree } from './files.js';
+import { isReadable, namesIn, removeFile, removeTree, sizeOfTree } from './files.js';
 import { blobsOf, readResult, readSavings } from './results.js';
 import { statIfAny } from './signature.js';
 import type { Store } from './store.js';
@@ -13,6 +13,8 @@ export interface StoreStats {
   readonly files: number;
   readonly environments: number;
   readonly checkpoints: number;
+  /** Folders of files that a step wrote and its `out` does not name. */
+  readonly undeclared: number;
   readonly bytes: number;
   /** The running time of every result in the store. */
   readonly hoursHeld: number;
@@ -21,8 +23,9 @@ export interface StoreStats {
   readonly hoursSaved: number;
 }
 
-/** A folder in which an attempt at a step has left its checkpoints. */
-export interface Checkpoint {
+/** A folder in which an attempt at a step has left its checkpoints, or files that `out` does not name. */
+export interface WorkFolder {
+  readonly kind: 'checkpoints' | 'undeclared';
   /** The step's key, which a build claims while it uses the folder. */
   readonly key: string;
   readonly folder: string;
@@ -32,17 +35,18 @@ export interface Checkpoint {
   readonly kept: boolean;
 }
 
-export function storeStats(store: Store, checkpoints: readonly Checkpoint[]): StoreStats {
+export function storeStats(store: Store, folders: readonly WorkFolder[]): StoreStats {
   const results = [...store.names('results')].flatMap((key) => readResult(store, key) ?? []);
   const savings = readSavings(store);
   return {
     results: results.length,
     files: [...store.names('blobs')].length,
     environments: namesIn(`${store.folder}/environments`).length,
-    checkpoints: checkpoints.length,
+    checkpoints: folders.filter(({ kind }) => kind === 'checkpoints').length,
+    undeclared: folders.filter(({ kind }) => kind === 'undeclared').length,
     bytes: ['blobs', 'results', 'answers', 'calls', 'environments'].reduce(
       (sum, shelf) => sum + sizeOfTree(`${store.folder}/${shelf}`),
-      checkpoints.reduce((sum, { bytes }) => sum + bytes, 0),
+      folders.reduce((sum, { bytes }) => sum + bytes, 0),
     ),
     hoursHeld: results.reduce((sum, result) => sum + result.seconds, 0) / 3600,
     restores: savings.steps,
@@ -68,7 +72,8 @@ export async function checkStore(
   for (const digest of store.names('blobs')) {
     const path = store.pathOf('blobs', digest);
     checked++;
-    if ((await digestFile(path)).digest === digest) intact.add(digest);
+    // Another user's private file cannot be checked, and is not damaged for that.
+    if (!isReadable(path) || (await digestFile(path)).digest === digest) intact.add(digest);
     else damage.push({ path, problem: 'its content does not match its digest' });
   }
   for (const key of keys) {
@@ -95,7 +100,7 @@ export async function checkStore(
 export interface GcRequest {
   /** Keys of the results that must stay. */
   readonly keep: ReadonlySet<string>;
-  readonly checkpoints: readonly Checkpoint[];
+  readonly folders: readonly WorkFolder[];
   readonly maxBytes: number | undefined;
   readonly maxSeconds: number | undefined;
   readonly dryRun: boolean;
@@ -106,6 +111,8 @@ export interface GcReport {
   readonly files: number;
   readonly environments: number;
   readonly checkpoints: number;
+  /** Folders of files that a step wrote and its `out` does not name. */
+  readonly undeclared: number;
   readonly freedBytes: number;
   readonly remainingBytes: number;
 }
@@ -113,7 +120,7 @@ export interface GcReport {
 interface Holding {
   /** The file whose time says when it was last used. */
   readonly path: string | undefined;
-  readonly kind: 'results' | 'environments' | 'checkpoints';
+  readonly kind: 'results' | 'environments' | WorkFolder['kind'];
   readonly used: number;
   readonly bytes: number;
   readonly blobs: readonly string[];
@@ -127,20 +134,18 @@ interface Holding {
 const MARGIN_MS = 20;
 
 /**
- * Removes the least recently used results, environments and checkpoints, and the files that only they needed.
+ * Removes the least recently used results, environments and work folders, and the files that only they needed.
  * A build marks whatever it uses, and nothing marked since the earliest running build began is
  * removed.
  */
 export function collectGarbage(store: Store, request: GcRequest): GcReport {
-  const { keep, checkpoints, maxBytes, maxSeconds, dryRun } = request;
+  const { keep, folders, maxBytes, maxSeconds, dryRun } = request;
   const { owner } = store;
   const cutoff = owner.earliestArrival() - MARGIN_MS;
   const holdings = [
     ...resultsIn(store, keep),
     ...environmentsIn(store),
-    ...checkpoints.map(
-      (each): Holding => ({ ...each, kind: 'checkpoints', path: undefined, blobs: [], claim: each.key }),
-    ),
+    ...folders.map((each): Holding => ({ ...each, path: undefined, blobs: [], claim: each.key })),
   ].sort((a, b) => a.used - b.used);
   const uses = new Map<string, number>();
   for (const { blobs } of holdings) for (const digest of blobs) uses.set(digest, (uses.get(digest) ?? 0) + 1);
@@ -151,7 +156,7 @@ export function collectGarbage(store: Store, request: GcRequest): GcReport {
     (sum, bytes) => sum + bytes,
     0,
   );
-  const report = { results: 0, files: 0, environments: 0, checkpoints: 0, freedBytes: 0 };
+  const report = { results: 0, files: 0, environments: 0, checkpoints: 0, undeclared: 0, freedBytes: 0 };
 
   // Moving a file out of sight before the last look at its time closes the gap in which a build
   // could mark it: either the mark is seen and the file goes back, or the build writes it anew.

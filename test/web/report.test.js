@@ -13,7 +13,7 @@ targets:
     each: { k: [a, b] }
     in: { data: ":data" }
     out: [page.html, big.bin]
-    run: test @{each.k} != "$FAIL"; echo '<b>@{each.k}</b>' > page.html; head -c 2000000 /dev/zero > big.bin
+    run: test @{each.k} != "$FAIL"; echo fitted; echo '<b>@{each.k}</b>' > page.html; head -c 2000000 /dev/zero > big.bin
     pass_env: [FAIL]
   other: { run: "true" }
   report: { rule: web.report, gather: { fit: ":fit" }, partial: true, with: { megabytes: 1 } }
@@ -24,14 +24,14 @@ const textOf = (project) => Object.values(project.tree('outputs/report/pages')).
 test('a report is stale whenever a step before it has run, even to the same bytes', async (t) => {
   const project = new Project(t, FILES);
   await project.build();
-  assert.match(textOf(project), /read 1/);
+  assert.deepEqual([/fitted/.test(textOf(project)), /read 1/.test(textOf(project))], [true, false]);
   assert.deepEqual((await project.build(['report'])).ran, []);
   assert.deepEqual((await project.build(['other', '--force'])).ran, ['other']);
   assert.deepEqual((await project.build()).ran, []);
 
   project.write({ 'n.txt': '2' });
   assert.deepEqual((await project.build()).ran, ['data', 'report']);
-  assert.match(textOf(project), /input n changed.*read 2/);
+  assert.match(textOf(project), /input n changed/);
   await project.build(['fit:a', '--force']);
   assert.deepEqual((await project.build()).ran, ['report']);
 });
@@ -62,6 +62,6 @@ test('a second clone verifies, and writes its report from a remote cache', async
   assert.equal(verified.code, 0, verified.stdout + verified.stderr);
   second.remove('cache');
   await second.build(['report', ...remote]);
-  assert.match(textOf(second), /from the remote cache.*read 1/);
+  assert.match(textOf(second), /from the remote cache.*fitted/s);
   assert.deepEqual(second.blobs('\0'.repeat(2_000_000)), []);
 });

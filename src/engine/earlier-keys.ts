@@ -1,5 +1,5 @@
-// Results whose keys do not say which data they were made from: it was out of sight on a cluster, or
-// they are of store format 1 as first released, which knew only the data's version.
+// A step's result may be stored under another key than today's. Its data was out of sight on a cluster, or it
+// is of store format 1 as first released, whose keys held only the data's version, and a credential in full.
 
 import { digestOf } from '../store/digest.js';
 import { keyOf } from '../store/key.js';
@@ -18,24 +18,29 @@ export interface Inherited {
   readonly doubt: string | undefined;
 }
 
-/** Such a result is taken to be of the first data that is seen for its input and version, and of no other. */
-export async function findForUnseenData(job: Job, build: Build): Promise<Inherited | undefined> {
+/** A result that does not say which data it is of is taken to be of the first data that is seen for its input and version, and of no other. */
+export async function findUnderEarlierKey(job: Job, build: Build): Promise<Inherited | undefined> {
   const { step, data, fingerprint } = job;
   const isOther = data.some(({ name, identity, unseen }) => {
     const known = [firstSeen(job, name, build), build.locked.dataOf(idOf(step), name)];
     return known.some((each) => each !== undefined && each !== identity && each !== unseen);
   });
-  if (data.length === 0 || isOther) return undefined;
+  const inFull = Object.entries(job.env).map(([name, value]) => [`env ${name}`, value] as const);
+  if (isOther || (data.length === 0 && inFull.every(([field, value]) => fingerprint.fields[field] === value)))
+    return undefined;
   const others = Object.entries(fingerprint.fields).filter(
     ([field]) => !data.some(({ name }) => field === dataField(name)),
   );
-  const keys = [[...others, ...data.map(({ name, unseen }) => [dataField(name), unseen])], others]
+  const keys = [
+    [...others, ...data.map(({ name, unseen }) => [dataField(name), unseen])],
+    [...others, ...inFull],
+  ]
     .map((fields) => keyOf({ ...fingerprint, fields: Object.fromEntries(fields) }))
     .filter((key) => key !== job.key);
   for (const place of ['local', 'remote'] as const) {
     for (const key of keys) {
       const result = await build.results[place](key);
-      if (result && (key === keys.at(-1) ? isOfStep(result, job, build) : true))
+      if (result && (key === keys.at(-1) && data.length > 0 ? isOfStep(result, job, build) : true))
         return { key, result, doubt: doubtAbout(result, job, build) };
     }
   }

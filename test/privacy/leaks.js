@@ -1,0 +1,14 @@
+// Searching what leaves a project for a marker.
+
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
+
+/** Those of the project's files and folders that hold the marker. Each must exist. */
+export function holding(project, marker, paths) {
+  const holds = (path) => {
+    if (statSync(path).isDirectory()) return readdirSync(path).some((name) => holds(`${path}/${name}`));
+    const bytes = readFileSync(path);
+    return (path.endsWith('.gz') ? gunzipSync(bytes) : bytes).includes(marker);
+  };
+  return paths.filter((path) => holds(project.path(path)));
+}
