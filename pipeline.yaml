@@ -91,7 +91,7 @@ targets:
   report:
     description: The pages of `cmbuild serve`, as static files
     rule: web.report
-    gather: { scores: ":scores" }
+    gather: { scores: ":scores", runs: ":execute", repairs: ":repaired" }
     with: { title: Six old notebooks }
 
   image:

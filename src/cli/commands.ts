@@ -174,10 +174,11 @@ Example: cmbuild verify --rerun table --require-cache
 
 stats  the size of the store, and the hours that it holds and has saved
 check  read everything and report damage; --fix removes what is damaged
-gc     remove the least recently used results and checkpoints, except those that the pipeline uses
+gc     remove the least recently used results, checkpoints and undeclared files, except what is
+       in use in any project, locked or adopted
 push   upload the results of the targets and of what they need; by default, of every target
 pull   download the same, whole, and bring back the results that cmbuild.lock names
-export pack the targets' results into one archive
+export pack the targets' results into one archive, with only the records of the steps before them
 import add an archive's results to the store
 
 Example: cmbuild cache gc --max-size 50G --max-age 30d -n
