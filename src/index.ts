@@ -10,6 +10,7 @@ export type {
   Check,
   CommandCall,
   EnvironmentKind,
+  Folder,
   Pack,
   PackageLister,
   PackCommand,
@@ -19,6 +20,8 @@ export type {
 export type {
   ChatOptions,
   Command,
+  Credential,
+  CredentialRequest,
   Exit,
   Finished,
   GatheredItem,

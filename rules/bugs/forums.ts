@@ -5,6 +5,7 @@ import { Fault, type Value, type Workspace } from '../../src/index.js';
 import { isJson, type Json, objectsIn } from '../notebook/document.js';
 import { fromGitHub } from '../outside/github.js';
 import { request } from '../outside/request.js';
+import { serviceAccess } from '../outside/service-access.js';
 import { unescaped } from './markdown.js';
 
 const EXCHANGE =
@@ -71,8 +72,8 @@ async function fromExchange(
 }
 
 async function items(workspace: Workspace, site: string, path: string): Promise<Json[]> {
-  const key = workspace.secret('STACKEXCHANGE_KEY');
-  const base = (process.env.STACKEXCHANGE_API_URL || 'https://api.stackexchange.com/2.3').replace(/\/$/, '');
+  const service = { address: 'https://api.stackexchange.com/2.3', variable: 'STACKEXCHANGE_API_URL' };
+  const { base, key } = serviceAccess(workspace, service, ['STACKEXCHANGE_KEY']);
   const fields = new URLSearchParams({
     site,
     filter: 'withbody',

@@ -3,7 +3,7 @@
 import { createWriteStream, existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { pipeline } from 'node:stream/promises';
-import { decodeLossy, Fault, type Workspace } from '../../src/index.js';
+import { type Credential, decodeLossy, Fault, type Workspace } from '../../src/index.js';
 import { isJson, type Json } from '../notebook/document.js';
 import { Busy, type Response, request } from '../outside/request.js';
 import { asText, objectIn } from '../outside/values.js';
@@ -13,13 +13,15 @@ export interface ApiSettings {
   readonly requests_per_minute: number;
 }
 
+const KAGGLE = 'https://api.kaggle.com';
+
 export const API_SETTINGS = {
   base_url: {
     description: "The address of Kaggle's API.",
     type: 'string',
     title: 'an HTTP address',
     pattern: '^https?://',
-    default: 'https://api.kaggle.com',
+    default: KAGGLE,
   },
   requests_per_minute: {
     description: 'The most requests to send in a minute.',
@@ -90,18 +92,23 @@ export class Kaggle {
     const { workspace } = this;
     const textAt = (path: string): string => (existsSync(path) ? decodeLossy(readFileSync(path)).trim() : '');
     const folder = process.env.KAGGLE_CONFIG_DIR ?? `${homedir()}/.kaggle`;
-    const named = workspace.secret('KAGGLE_API_TOKEN');
-    const token =
-      (named && (textAt(named) || named)) ||
-      textAt(`${folder}/access_token`) ||
-      textAt(`${folder}/access_token.txt`);
+    const find = (name: string, saved: string): Credential =>
+      workspace.credential({ name, saved, address: this.settings.base_url, service: { address: KAGGLE } });
+    const named = find(
+      'KAGGLE_API_TOKEN',
+      textAt(`${folder}/access_token`) || textAt(`${folder}/access_token.txt`),
+    );
+    // The variable may hold the path of a file. From `.env`, that could be any file of the user's.
+    const isPath = named.value !== undefined && named.value === process.env.KAGGLE_API_TOKEN;
+    const token = (isPath && textAt(named.value)) || named.value;
     if (token && /^[!-~]+$/.test(token)) return `Bearer ${token}`;
     if (token) throw new Fault("Kaggle's token holds a space or another character that no token has");
-    const given = { username: workspace.secret('KAGGLE_USERNAME'), key: workspace.secret('KAGGLE_KEY') };
-    const { username, key } =
-      given.username && given.key ? given : (objectIn(textAt(`${folder}/kaggle.json`)) ?? {});
+    const saved = objectIn(textAt(`${folder}/kaggle.json`)) ?? {};
+    const { value: key, withheld = named.withheld } = find('KAGGLE_KEY', asText(saved.key));
+    if (!key && withheld) throw new Fault(withheld);
+    const username = (key === saved.key && saved.username) || workspace.secret('KAGGLE_USERNAME');
     if (!username || !key) throw new Fault(`Kaggle needs your credentials. ${CREDENTIALS}`);
-    return `Basic ${Buffer.from(`${asText(username)}:${asText(key)}`).toString('base64')}`;
+    return `Basic ${Buffer.from(`${asText(username)}:${key}`).toString('base64')}`;
   }
 }
 

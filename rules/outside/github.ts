@@ -2,11 +2,13 @@
 
 import { Fault, type Value, type Workspace } from '../../src/index.js';
 import { Busy, request } from './request.js';
+import { serviceAccess } from './service-access.js';
+
+const SERVICE = { address: 'https://api.github.com', variable: 'GITHUB_API_URL' };
 
 /** GitHub Actions sets GITHUB_API_URL too. Gives null where GitHub has no such thing, or will not show it. */
 export function fromGitHub(workspace: Workspace, path: string, perMinute?: number): Promise<Value> {
-  const token = workspace.secret('GITHUB_TOKEN') ?? workspace.secret('GH_TOKEN');
-  const base = (process.env.GITHUB_API_URL || 'https://api.github.com').replace(/\/$/, '');
+  const { base, key: token } = serviceAccess(workspace, SERVICE, ['GITHUB_TOKEN', 'GH_TOKEN']);
   return request({
     service: 'GitHub',
     url: `${base}/${path}`,

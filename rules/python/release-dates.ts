@@ -4,6 +4,7 @@ import { Fault, type InputFile, parseTable, type Workspace } from '../../src/ind
 import { isJson, type Json, objectsIn } from '../notebook/document.js';
 import { checkMonthFirst, isoDate } from '../outside/dates.js';
 import { request } from '../outside/request.js';
+import { serviceAccess } from '../outside/service-access.js';
 import { asFlag, asText, reading } from '../outside/values.js';
 import { type Patience, utcTime } from './package-index.js';
 import { canonicalName } from './packages.js';
@@ -26,9 +27,10 @@ export async function fromLibrariesIo(
   workspace: Workspace,
   patience: Patience,
 ): Promise<Dated[] | undefined> {
-  const key = workspace.secret('LIBRARIES_IO_API_KEY');
-  if (!key) throw new Fault('Libraries.io needs a key. Export LIBRARIES_IO_API_KEY, or put it in .env');
-  const base = (process.env.LIBRARIES_IO_URL ?? 'https://libraries.io/api').replace(/\/$/, '');
+  const service = { address: 'https://libraries.io/api', variable: 'LIBRARIES_IO_URL' };
+  const { base, key, withheld } = serviceAccess(workspace, service, ['LIBRARIES_IO_API_KEY']);
+  if (!key)
+    throw new Fault(withheld ?? 'Libraries.io needs a key. Export LIBRARIES_IO_API_KEY, or put it in .env');
   return request({
     ...patience,
     service: 'Libraries.io',

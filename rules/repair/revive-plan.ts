@@ -7,7 +7,8 @@ import { parse } from 'yaml';
 import type { CommandCall, Value } from '../../src/index.js';
 import { isJson, type Json } from '../notebook/document.js';
 import { asInput, refuseSource } from '../outside/sources.js';
-import { modelsOf } from '../prompting/profiles.js';
+import { asText } from '../outside/values.js';
+import { fieldIfAny, modelsOf, unreadProfiles } from '../prompting/profiles.js';
 import { commitDay } from './commit-day.js';
 import { METHODS, needsModel } from './methods.js';
 import { surroundingsOf } from './surroundings.js';
@@ -118,7 +119,17 @@ export function pipelineFor(call: CommandCall, subjects: readonly Subject[], goa
     if (!existsSync(table)) refuseSource(`there is no table ${table}`, 'Give the path of a CSV file.');
     targets['revive.pins'].in.releases = inputFor(table);
   }
-  return { vars, targets, llm, budget, default: goal };
+  return { vars, targets, llm, budget, ...readOnlyRemote(call), default: goal };
+}
+
+/** The folder cannot name a remote, but it can forbid uploads to the one that the user names. */
+function readOnlyRemote(call: CommandCall): Json {
+  const remote = (call.flags.remote ?? process.env.CMBUILD_REMOTE) ? fieldIfAny(call, 'remote') : undefined;
+  return isJson(remote) &&
+    /^true$/i.test(String(remote.read_only)) &&
+    /^(?!.*\$\{\{)./s.test(asText(remote.url))
+    ? { remote: { url: asText(remote.url), read_only: true } }
+    : {};
 }
 
 /** The agent's own flags ask for the agent. */
@@ -144,17 +155,15 @@ function withReviewer(llm: Json, profile: string, named: unknown): { llm: Json; 
 }
 
 /** A key in the environment is not enough: money is spent only where a model was asked for. */
-function modelFor(
-  { flags, pipelineFile }: CommandCall,
-  method: string,
-): { llm: Json; profile: string; budget: Value } {
+function modelFor(call: CommandCall, method: string): { llm: Json; profile: string; budget: Value } {
+  const { flags } = call;
   const named = typeof flags.llm === 'string' ? flags.llm : undefined;
   const needed = needsModel(method);
   if (named === 'none' && needed)
     refuseSource(`--repair ${method} needs a model, and --llm none forbids one`, 'Pass one of them.');
   if (named === 'none' || method === 'catalogue') return { llm: {}, profile: 'none', budget: {} };
 
-  const project = modelsOf(pipelineFile);
+  const project = modelsOf(call);
   const llm = isJson(project.llm) ? project.llm : {};
   const budget = project.budget ?? {};
   const isSet = (name: string): boolean =>
@@ -164,6 +173,25 @@ function modelFor(
   const profile = named ?? 'default';
   if (Object.hasOwn(llm, profile) || (isSet(profile) && named !== undefined)) return { llm, profile, budget };
   if (named === undefined && !needed && !isSet('default')) return { llm, profile: 'none', budget };
+  checkNoProfileIsMeant(call, [profile, flags.reviewer]);
   const usual = isJson(llm.default) ? llm.default : {};
   return { llm: { ...llm, default: { ...usual, model: named ?? USUAL_MODEL } }, profile: 'default', budget };
+}
+
+/** A user who means their own profile, perhaps of a local model, must not have the code sent to OpenAI. */
+function checkNoProfileIsMeant(call: CommandCall, names: readonly unknown[]): void {
+  const sets = [call.flags.set ?? []].flat().map(String);
+  if (process.env.OPENAI_BASE_URL || sets.some((each) => /^llm(\.default(\.(model|base_url))?)?=/.test(each)))
+    return;
+  // In a trusted folder, a model that is no profile is asked on the server of the default one.
+  const llm = fieldIfAny(call, 'llm');
+  const hasServer = isJson(llm) && isJson(llm.default) && llm.default.base_url !== undefined;
+  const meant = [...names, hasServer && 'default'].find((name) =>
+    unreadProfiles(call).some((each) => each === name),
+  );
+  if (meant !== undefined)
+    refuseSource(
+      `the profile "${meant}" of pipeline.yaml is not used, since this folder may be a stranger's`,
+      'If it is your own, pass --trust-folder. For a model of OpenAI, pass --set llm.default.model=NAME and no --llm.',
+    );
 }

@@ -3,6 +3,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type CommandCall, type PackCommand, printable } from '../../src/index.js';
+import { unreadProfiles } from '../prompting/profiles.js';
 import { pipelineFor, type Subject, strategyOf, subjectsOf } from './revive-plan.js';
 import { describe, entryFor, type Outcome } from './revive-report.js';
 
@@ -18,9 +19,10 @@ script, or a folder of notebooks. The originals are never changed.
   --repair METHOD     catalogue uses no model; file and cell show a model the exception; agent lets it
                       look into the kernel. The default, auto, is catalogue, and then cell if there
                       is a model
-  --llm NAME          a profile of pipeline.yaml, a model's name, or none. OPENAI_BASE_URL names a
-                      server other than OpenAI's. Default: the profile default; without one,
-                      gpt-5 if --repair needs a model, and else none
+  --llm NAME          a model's name, or none. OPENAI_BASE_URL names a server other than OpenAI's.
+                      Default: gpt-5 if --repair needs a model, and else none
+  --trust-folder      this folder is your own: use its .env, cmbuild.lock, rules/ and cache/, and the
+                      profiles of its pipeline.yaml, which --llm then names. -f FILE says the same
   --interactive       accept or reject each of the agent's edits, or answer it with a hint
   --reviewer NAME     a second model, which has to accept the agent's repair
   --tools LIST        the agent's tools, from run,describe,lookup,files,read,edit,insert,move,undo
@@ -62,6 +64,7 @@ export const revive: PackCommand = {
   async run(call) {
     const strategy = strategyOf(call);
     const subjects = subjectsOf(call);
+    call.noteUnread(unreadProfiles(call).length > 0 ? ['the models in pipeline.yaml'] : []);
     const builds = new Builds(call);
     const first = strategy === 'downgrade' ? 'revive.downgrade' : 'revive';
     let outcomes = await builds.repair(subjects, first);

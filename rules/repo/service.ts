@@ -1,11 +1,12 @@
 // Quick and Advanced scoring of a repository, for `cmbuild serve`.
 
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { parse } from 'yaml';
 import type { Service } from '../../src/index.js';
 import { repositoryUrl } from '../outside/git.js';
 import { refuseSource } from '../outside/sources.js';
-import { modelsOf } from '../prompting/profiles.js';
+import { modelsOf, unreadProfiles } from '../prompting/profiles.js';
 import { type Evidenced, evidenceOf, scoresIn } from './view.js';
 
 const HOSTS = ['github.com', 'gitlab.com', 'bitbucket.org', 'codeberg.org'];
@@ -95,18 +96,24 @@ export const service: Service<Evidenced> = {
     return { github_url: url.href, paper_id: id ?? (named || 'repository'), title };
   },
 
-  pipeline(kind, { github_url: url }, projectFile) {
+  pipeline(kind, { github_url: url }, folder) {
     const { vars, targets } = parse(readFileSync(TEMPLATE, 'utf8'));
     const names = TARGETS[kind] ?? [];
     // The address is no folder, and a plan in the project is for the project's own repository of that name.
     delete targets.checkout.in;
     delete targets.plan.in.plan;
+    if (!folder.trusted) delete targets.static.in.checklist;
     return {
-      ...(kind === 'advanced' && modelsOf(projectFile)),
+      ...(kind === 'advanced' && modelsOf(folder)),
       vars: { ...vars, sources: [url] },
       targets: Object.fromEntries(names.map((name) => [name, targets[name]])),
     };
   },
+
+  unread: (folder) => [
+    ...(unreadProfiles(folder).includes('default') ? ['the model in pipeline.yaml'] : []),
+    ...(existsSync(`${dirname(folder.pipelineFile)}/checklist.yaml`) ? ['checklist.yaml'] : []),
+  ],
 
   async outcome({ paper_id = '', title = '' }, result) {
     const [score] = await scoresIn(result);

@@ -1,12 +1,16 @@
 // What `cmbuild init repo` writes.
 
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import type { Starter, Template } from '../../src/index.js';
 import { repositoryUrl } from '../outside/git.js';
 import { asInput, refuseSource, withVars } from '../outside/sources.js';
 import { CHECKLIST_FILE } from './checklist.js';
 
-export const template: Template = (given, root) => {
+/** What the pipeline would take from the folder that it is written to. */
+const SETTINGS = ['.env', 'cache', 'checklist.yaml', 'cmbuild.lock', 'plans', 'rules'];
+
+export const template: Template = (given, root, trusted) => {
   if (given.length === 0)
     refuseSource(
       'init repo needs an address, a folder or a papers_list.csv',
@@ -20,6 +24,7 @@ export const template: Template = (given, root) => {
       if (url === undefined) asInput(source, root);
       return url ?? source;
     });
+  if (!trusted) checkNotWithin(sources, root);
   return written(
     sources,
     tables.map((path) => asInput(path, root)),
@@ -28,6 +33,31 @@ export const template: Template = (given, root) => {
 
 export const starter: Starter = (files) =>
   files.includes('papers_list.csv') ? written([], ['papers_list.csv']) : undefined;
+
+/** A repository must not set the terms on which it is scored. */
+function checkNotWithin(sources: readonly string[], root: string): void {
+  const held = SETTINGS.filter((name) => existsSync(resolve(root, name)));
+  const source = held.length > 0 ? sources.find((each) => holds(each, realpathSync(root))) : undefined;
+  if (source !== undefined)
+    refuseSource(
+      `this folder belongs to ${source}, and a pipeline here would score it by its own ${held.join(', ')}`,
+      'Run this in an empty folder outside it. If it is your own, pass --trust-folder.',
+    );
+}
+
+/** Whether the folder is within the source, or within a clone of it. */
+function holds(source: string, folder: string): boolean {
+  if (repositoryUrl(source) === undefined)
+    return `${folder}/`.startsWith(`${realpathSync(resolve(folder, source))}/`);
+  const plain = (url: string): string | undefined =>
+    repositoryUrl(url)
+      ?.replace(/\.git$/, '')
+      .toLowerCase();
+  const config = `${folder}/.git/config`;
+  if (!existsSync(`${folder}/.git`)) return folder !== dirname(folder) && holds(source, dirname(folder));
+  const text = existsSync(config) && statSync(config).isFile() ? readFileSync(config, 'utf8') : '';
+  return [...text.matchAll(/^\s*url = (.+)/gm)].some(([, url = '']) => plain(url) === plain(source));
+}
 
 function written(sources: readonly string[], papers: readonly string[]): ReturnType<Template> {
   return {

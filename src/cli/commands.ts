@@ -59,6 +59,7 @@ Writes a pipeline for the files that it finds in this folder. It never overwrite
 
   init bugs URL|FILE…          turns forum posts into a buggy and a patched program
   init repo URL|FOLDER|CSV…    scores how hard repositories are to reproduce
+  --trust-folder               score this very folder, with the rules, plans and checklist that it holds
 
 Example: cmbuild -C old-project init
 `,
@@ -192,10 +193,12 @@ Example: cmbuild cache gc --max-size 50G --max-age 30d -n
 
 Shows the project in a browser, and follows any build in it. It builds nothing of the project's itself.
 Give it the --set and --cache-dir that the build has. Its JSON API is described at /openapi.json.
+Every request needs the token in the address that it prints. CMBUILD_TOKEN sets one that lasts.
 
   --port N          listen on this port (default: 8470, or any that is free)
-  --host ADDRESS    listen there (default: 127.0.0.1). Any but loopback needs CMBUILD_TOKEN
-  --allow-host NAME also answer to this name, as behind a proxy. It needs CMBUILD_TOKEN too
+  --host ADDRESS    listen there (default: 127.0.0.1)
+  --allow-host NAME also answer to this name, as behind a proxy
+  --trust-folder    the folder is your own: jobs use its models, checklist, rules, lock and .env
   --queue N         the most jobs that may be waiting or running (default: 20)
 
 Example: cmbuild serve --port 8000

@@ -1,7 +1,7 @@
 // A command that a pack supplies, such as `cmbuild revive`.
 
 import { resolve } from 'node:path';
-import { buildGiven, type PackCommand, pipelineFileOf } from '../engine/commands.js';
+import { buildGiven, folderOf, type PackCommand, unreadNotice } from '../engine/commands.js';
 import { buildOptions, parseArguments } from './arguments.js';
 import { showing } from './build.js';
 
@@ -16,7 +16,11 @@ export async function run(command: PackCommand, argv: readonly string[]): Promis
     words,
     flags: args.flags,
     directory: resolve(args.flags.directory ?? '.'),
-    pipelineFile: pipelineFileOf(buildOptions(args)),
+    ...folderOf(buildOptions(args)),
+    noteUnread(things) {
+      const notice = unreadNotice(buildOptions(args), things);
+      if (notice) process.stderr.write(`${notice}\n`);
+    },
     build: (pipeline) => showing(args, (options) => buildGiven(name, pipeline, options)),
   });
 }

@@ -1,7 +1,9 @@
 // Commands that packs supply, and the builds that they ask for.
 
-import { loadPacks, type Pack } from '../pipeline/pack.js';
+import { existsSync } from 'node:fs';
+import { type Folder, loadPacks, type Pack } from '../pipeline/pack.js';
 import type { Value } from '../pipeline/rule.js';
+import { isTrusted, locateForStudy } from '../store/cache-origin.js';
 import { locateProject } from '../store/project.js';
 import type { BuildOptions, BuildReport } from './request.js';
 
@@ -15,13 +17,27 @@ export async function packServices(): Promise<NonNullable<Pack['service']>[]> {
   return (await loadPacks()).flatMap((pack) => pack.service ?? []);
 }
 
-export function pipelineFileOf(options: BuildOptions): string {
-  return locateProject(options).pipeline;
+export function folderOf(options: BuildOptions): Folder {
+  return { pipelineFile: locateProject(options).pipeline, trusted: isTrusted(options) };
+}
+
+/** A notice of what the folder holds that `buildGiven` does not read. `more` is the same from the pack. */
+export function unreadNotice(options: BuildOptions, more: readonly string[]): string | undefined {
+  const { root, index, underStudy } = locateForStudy(options);
+  const unread = [
+    ...more,
+    ...['.env', 'cmbuild.lock'].filter((name) => existsSync(`${root}/${name}`)),
+    ...(index === locateProject(options).index ? [] : ['what was in cache/']),
+  ];
+  return underStudy && unread.length > 0
+    ? `not used, since this folder may be a stranger's: ${unread.join(', ')}. If it is your own, pass --trust-folder`
+    : undefined;
 }
 
 /**
  * Builds `pipeline` in the project's folder, beside whatever the project's own pipeline has built. With
- * `apart`, its store, index and outputs are in that folder, and it waits for no other build.
+ * `apart`, its store, index and outputs are in that folder, and it waits for no other build. Unless the user
+ * trusts the project's folder, no rule, key, lock or result that came with it is used.
  */
 export async function buildGiven(
   command: string,
@@ -36,9 +52,10 @@ export async function buildGiven(
     import('./conduct.js'),
   ]);
   const name = `cmbuild ${command}`;
-  const { root } = locateProject(options);
-  const project = locateProject(apart === undefined ? options : { directory: apart });
-  const sources = new Sources({ ...project, root, pipeline: `${root}/${name}` });
+  const project = locateForStudy(options);
+  const { root } = project;
+  const places = apart !== undefined && locateProject({ directory: apart });
+  const sources = new Sources({ ...project, ...places, root, pipeline: `${root}/${name}` });
   const declaration = readDeclaration(
     name,
     Buffer.from(JSON.stringify(pipeline, null, 1)),

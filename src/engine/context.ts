@@ -10,6 +10,7 @@ import type { Remote } from '../remote/remote.js';
 import { Shells } from '../runtime/shells.js';
 import { Slots } from '../runtime/slots.js';
 import type { Cluster } from '../runtime/slurm/cluster.js';
+import { markIfMadeHere } from '../store/cache-origin.js';
 import { makeFolder } from '../store/files.js';
 import { Outputs } from '../store/outputs.js';
 import { Owner } from '../store/owner.js';
@@ -21,6 +22,7 @@ import { Store } from '../store/store.js';
 import { Sweeper } from '../store/sweeper.js';
 import { Answers } from './answers.js';
 import { Copies } from './copies.js';
+import { Credentials } from './credentials.js';
 import { DataSets } from './data-sets.js';
 import { HostTools } from './host-tools.js';
 import { LockedResults } from './locked-results.js';
@@ -29,7 +31,6 @@ import { OwnFolders } from './own-folders.js';
 import type { Precedent } from './precedent.js';
 import { Readers } from './readers.js';
 import type { BuildEvent, BuildOptions } from './request.js';
-import { readSecrets } from './secrets.js';
 import { Sharing } from './sharing.js';
 import { SourceFinder } from './source-finder.js';
 import type { Step } from './step.js';
@@ -54,6 +55,7 @@ export class Build {
   /** False in a dry run and in a check, which leave outputs/, the index and the copies as they are. */
   readonly writesOutputs: boolean;
   readonly answers: Answers;
+  readonly credentials: Credentials;
   readonly models: Models;
   readonly logs: Logs;
   readonly shells = new Shells();
@@ -103,11 +105,12 @@ export class Build {
     this.tools = new HostTools(this);
     this.sharing = new Sharing(remote, this.store, options.dryRun ?? false);
     this.answers = new Answers(this.store, this.lockFile, options, this.signal);
+    this.credentials = new Credentials(this.project, options.set);
     this.models = new Models({
       store: this.store,
       offline: options.offline ?? false,
       budget: pipeline.budget,
-      secret: (name) => readSecrets(this.project, [name])[name],
+      credentials: this.credentials,
       notify: (message) => this.notify(message),
     });
     this.logs = new Logs(this.project);
@@ -177,6 +180,7 @@ export function arrive(project: Project, place = project.builds): Owner {
   try {
     const folder = dirname(project.index);
     if (makeFolder(folder)) writeFileSync(`${folder}/.gitignore`, '*\n');
+    markIfMadeHere(project);
     return new Owner(place);
   } catch (error) {
     if (!isFault(error)) throw error;

@@ -101,7 +101,7 @@ export class LockedResults {
 
   private summarise(): Summary {
     const { sources, project, lockFile } = this.build;
-    if (sources.look(LOCK_NAME).kind !== 'file') return NO_LOCK;
+    if (!lockFile.exists()) return NO_LOCK;
     const [path, digest] = [`${project.index}/lock.json`, digestOf(sources.read(LOCK_NAME))];
     // The checksum shows that this is what was written below, for this very lock.
     const saved = opened(digest, readIfAny(path)?.toString() ?? '') as Summary | undefined;

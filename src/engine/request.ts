@@ -1,9 +1,9 @@
 // What a caller asks of a build, and what it hears back.
 
 import type { Usage } from '../llm/models.js';
-import type { ProjectOptions } from '../store/project.js';
+import type { StudyOptions } from '../store/cache-origin.js';
 
-export interface BuildOptions extends ProjectOptions {
+export interface BuildOptions extends StudyOptions {
   /** `target` or `target:item`. Default: the pipeline's `default`, or else every target. */
   readonly targets?: readonly string[] | undefined;
   /** Changes to the pipeline, each as `path=value`. */

@@ -90,6 +90,7 @@ export async function runRule(
     session: (command) => workspace.session(command),
     ask: (question, find, kind) => workspace.ask(question, find, kind),
     secret: (name) => workspace.secret(name),
+    credential: (request) => workspace.credential(request),
     tool: (name, install) => workspace.tool(name, install),
     settings,
     limits: job.limits,

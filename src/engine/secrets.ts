@@ -9,11 +9,15 @@ import { decodeProjectFile } from '../text/decode.js';
 /** Those of the named secrets that are set. `*` in a name stands for anything. */
 export function readSecrets(project: Project, names: readonly string[]): Variables {
   if (names.length === 0) return {};
-  const file = readIfAny(`${project.root}/.env`);
-  const saved = file ? parseEnv(`${decodeProjectFile(file, '.env').replace(/\r\n?/g, '\n')}\n`) : {};
   const wanted = new RegExp(`^(?:${names.join('|').replaceAll('*', '\\w*')})$`);
-  const all: [string, unknown][] = Object.entries({ ...saved, ...process.env });
+  const all: [string, unknown][] = Object.entries({ ...readEnvFile(project), ...process.env });
   return Object.fromEntries(
     all.filter(([name]) => wanted.test(name)).map(([name, value]) => [name, String(value)]),
   );
+}
+
+export function readEnvFile({ root, underStudy }: Project): Variables {
+  const file = underStudy ? undefined : readIfAny(`${root}/.env`);
+  const saved = file ? parseEnv(`${decodeProjectFile(file, '.env').replace(/\r\n?/g, '\n')}\n`) : {};
+  return Object.fromEntries(Object.entries(saved).map(([name, value]) => [name, String(value)]));
 }

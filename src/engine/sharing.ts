@@ -2,14 +2,14 @@
 
 import { LIMITS } from '../limits.js';
 import type { Pipeline } from '../pipeline/model.js';
-import type { Remote } from '../remote/remote.js';
+import type { Remote, RemoteSettings } from '../remote/remote.js';
 import { type FileEntry, isFolderEntry, SMALL_FILE } from '../store/digest.js';
 import type { Project } from '../store/project.js';
 import { contentOf, type Result, readResult } from '../store/results.js';
 import { statIfAny } from '../store/signature.js';
 import type { Store } from '../store/store.js';
+import { Credentials, howToAllow } from './credentials.js';
 import type { BuildOptions } from './request.js';
-import { readSecrets } from './secrets.js';
 
 /** A file that has to be read now was left in the remote cache. Download it, and try again. */
 export class NotDownloaded extends Error {
@@ -31,17 +31,41 @@ export async function openRemote(
   const given = options.remote ?? (process.env.CMBUILD_REMOTE || undefined);
   const url = given ?? pipeline.remote.url;
   if (!url || url === 'none' || (options.offline && /^(https?|s3):/.test(url))) return undefined;
-  const { Remote } = await import('../remote/remote.js');
+  const [{ Remote }, { isSameCache }] = await Promise.all([
+    import('../remote/remote.js'),
+    import('../remote/same-cache.js'),
+  ]);
+  const declared = { url: pipeline.remote.url ?? '', base: project.root };
+  const chosen = given === undefined ? declared : { url, base: options.directory ?? '.' };
   const settings = {
-    url,
-    base: given === undefined ? project.root : (options.directory ?? '.'),
-    // The file's word is about its own remote.
-    readOnly: options.readOnly ?? (given === undefined && pipeline.remote.readOnly),
+    ...chosen,
+    // The file's word is about its own remote, whoever names it.
+    readOnly: options.readOnly ?? (pipeline.remote.readOnly && isSameCache(chosen, declared)),
     seconds: pipeline.remote.seconds ?? USUAL_SECONDS,
-    token: readSecrets(project, ['CMBUILD_REMOTE_TOKEN']).CMBUILD_REMOTE_TOKEN,
+    ...loginFor(url, new Credentials(project, [...(options.set ?? []), given ?? ''])),
   };
   const notify = (message: string): void => options.onEvent?.({ type: 'notice', message });
   return new Remote(settings, notify, options.signal ?? new AbortController().signal);
+}
+
+function loginFor(url: string, credentials: Credentials): Pick<RemoteSettings, 'token' | 'withheld'> {
+  if (!URL.canParse(url)) return {};
+  const { protocol, searchParams } = new URL(url);
+  if (/^https?:$/.test(protocol)) {
+    const service = { variable: 'CMBUILD_REMOTE' };
+    const { value, withheld } = credentials.find({ name: 'CMBUILD_REMOTE_TOKEN', address: url, service });
+    return { token: value, withheld };
+  }
+  // Without one, the server is the one that the user's own AWS settings name.
+  const address = searchParams.get('endpoint');
+  if (protocol !== 's3:' || !address || searchParams.has('anonymous')) return {};
+  const [name, variable] = [
+    'AWS_CREDENTIALS',
+    `AWS_ENDPOINT_URL${process.env.AWS_ENDPOINT_URL_S3 ? '_S3' : ''}`,
+  ];
+  return credentials.allows({ name, address, service: { variable } })
+    ? {}
+    : { withheld: howToAllow(name, address) };
 }
 
 export class Sharing {

@@ -4,7 +4,8 @@ import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { usageError } from '../errors.js';
 import { isClutter, join } from '../pipeline/glob.js';
 import { loadPacks, type Template } from '../pipeline/pack.js';
-import { locateProject, type ProjectOptions, pipelineName } from '../store/project.js';
+import type { StudyOptions } from '../store/cache-origin.js';
+import { locateProject, pipelineName } from '../store/project.js';
 import { statIfAny } from '../store/signature.js';
 import { bytewise } from '../text/order.js';
 
@@ -31,7 +32,7 @@ default: [all]
 `;
 
 /** Gives a sentence on what was written. */
-export async function writeStarter(options: ProjectOptions, words: readonly string[]): Promise<string> {
+export async function writeStarter(options: StudyOptions, words: readonly string[]): Promise<string> {
   const project = locateProject(options);
   const name = pipelineName(project);
   if (!existsSync(project.root)) throw usageError(`there is no folder ${project.root}`, 'Make it first.');
@@ -40,17 +41,24 @@ export async function writeStarter(options: ProjectOptions, words: readonly stri
       `${name} already exists, and was left as it is`,
       'Move it away, or name another file with -f.',
     );
-  const chosen = words.length > 0 ? await fromTemplate(project.root, words) : await forFiles(project.root);
+  const chosen =
+    words.length > 0
+      ? await fromTemplate(project.root, words, !!options.trustFolder)
+      : await forFiles(project.root);
   writeFileSync(project.pipeline, chosen.pipeline, { flag: 'wx' });
   for (const [path, text] of Object.entries(chosen.files ?? {}))
     if (!existsSync(`${project.root}/${path}`)) writeFileSync(`${project.root}/${path}`, text);
   return `Wrote ${name}: ${chosen.summary}.`;
 }
 
-async function fromTemplate(root: string, [name = '', ...sources]: readonly string[]): Promise<Written> {
+async function fromTemplate(
+  root: string,
+  [name = '', ...sources]: readonly string[],
+  trusted: boolean,
+): Promise<Written> {
   const templates = new Map((await loadPacks()).flatMap((pack) => Object.entries(pack.templates ?? {})));
   const load = templates.get(name);
-  if (load) return (await load())(sources, root);
+  if (load) return (await load())(sources, root, trusted);
   throw usageError(
     `there is no template "${name}"`,
     `Choose from: ${[...templates.keys()].join(', ')}. For another folder, write: cmbuild -C FOLDER init`,

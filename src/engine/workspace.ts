@@ -4,7 +4,16 @@ import { appendFileSync, existsSync, realpathSync, writeFileSync } from 'node:fs
 import { dirname } from 'node:path';
 import { LIMITS } from '../limits.js';
 import { leavesFolder, tidy } from '../pipeline/glob.js';
-import type { Command, Exit, Finished, Session, Value, Workspace } from '../pipeline/rule.js';
+import type {
+  Command,
+  Credential,
+  CredentialRequest,
+  Exit,
+  Finished,
+  Session,
+  Value,
+  Workspace,
+} from '../pipeline/rule.js';
 import { linesOf } from '../runtime/process.js';
 import type { Bounds } from '../runtime/supervise.js';
 import { makeFolder, removeFile, removeTree } from '../store/files.js';
@@ -126,6 +135,10 @@ export class StepWorkspace implements Workspace {
     const value = readSecrets(this.site.build.project, [name])[name] || undefined;
     if (value !== undefined) this.site.secretsRead[name] = value;
     return value;
+  }
+
+  credential(request: CredentialRequest): Credential {
+    return this.site.build.credentials.find(request);
   }
 
   tool(name: string, install: (folder: string) => Promise<void>): Promise<string> {

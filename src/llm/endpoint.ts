@@ -1,12 +1,13 @@
 // One OpenAI-compatible endpoint, with the ways in which such servers differ.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import OpenAI, { APIConnectionError, APIConnectionTimeoutError, APIError } from 'openai';
+import OpenAI, { APIConnectionError, APIConnectionTimeoutError, APIError, type ClientOptions } from 'openai';
 import { Fault } from '../errors.js';
-import type { Message, Tool } from '../pipeline/rule.js';
+import type { Credential, Message, Tool } from '../pipeline/rule.js';
 import { Slots } from '../runtime/slots.js';
 import { timerDelay } from '../runtime/supervise.js';
-import type { Profile } from './profile.js';
+import type { Credentials } from './models.js';
+import { type Profile, USUAL_KEY } from './profile.js';
 import { type Answer, CHARACTERS_PER_TOKEN, type Completion, readCompletion } from './reply.js';
 
 export interface Question {
@@ -31,6 +32,7 @@ interface Exchange {
 }
 
 const OPENAI = 'https://api.openai.com/v1';
+const SERVICE = { address: OPENAI, variable: 'OPENAI_BASE_URL' };
 const LONGEST_PAUSE_MS = 120_000;
 const OVERFLOW =
   /exceed_context_size_error|context_length_exceeded|maximum context length|context (size|window)|too large to process/i;
@@ -39,6 +41,7 @@ const QUOTA = 'insufficient_quota';
 export class Endpoint {
   private readonly client: OpenAI;
   private readonly address: string;
+  private readonly key: Credential;
   private readonly slots: Slots;
   private readonly dropped = new Set<string>();
   private limitField: 'max_tokens' | 'max_completion_tokens';
@@ -48,19 +51,27 @@ export class Endpoint {
 
   constructor(
     private readonly profile: Profile,
-    private readonly key: string | undefined,
+    credentials: Credentials,
     private readonly notify: (message: string) => void,
   ) {
     const baseURL = profile.baseUrl ?? OPENAI;
     const { origin, pathname } = new URL(baseURL);
     this.address = origin + pathname;
-    if (!key && baseURL === OPENAI)
+    const asked = { name: profile.keyVariable, address: baseURL, service: SERVICE };
+    const namedByPipeline = profile.keyVariable !== USUAL_KEY;
+    this.key = credentials.find({ ...asked, namedByPipeline });
+    const { value, withheld } = this.key;
+    // A profile that names no key may be for a server that needs none.
+    if (withheld && (namedByPipeline || baseURL === OPENAI)) throw new Fault(withheld);
+    if (!value && baseURL === OPENAI)
       throw new Fault(
         `${profile.keyVariable} is not set. Export it, or put it in .env beside the pipeline file`,
       );
+    const takesAccount = credentials.allows({ ...asked, name: USUAL_KEY });
     this.client = new OpenAI({
       baseURL,
-      apiKey: key || 'none',
+      apiKey: value ?? 'none',
+      ...(!takesAccount && withoutAccount(value)),
       maxRetries: 0,
       timeout: Math.ceil(timerDelay(profile.seconds)),
     });
@@ -200,10 +211,13 @@ export class Endpoint {
   private fault(error: unknown, said: string): Fault {
     const { model, keyVariable, retries } = this.profile;
     const status = error instanceof APIError ? error.status : undefined;
+    const { value, withheld } = this.key;
     const words = error instanceof Error ? error.message : String(error);
-    const detail = (this.key ? words.replaceAll(this.key, '***') : words).slice(0, 400);
+    const detail = (value ? words.replaceAll(value, '***') : words).slice(0, 400);
     if (said.includes(QUOTA))
       this.final = new Fault(`the account's quota for ${model} is used up (${detail})`);
+    else if (withheld && (status === 401 || status === 403))
+      this.final = new Fault(`${this.address} needs a key. ${withheld}`);
     else if (status === 401 || status === 403)
       this.final = new Fault(`${this.address} refused the key. Check ${keyVariable} (${detail})`);
     else if (status === 404)
@@ -212,8 +226,24 @@ export class Endpoint {
       );
     else if (error instanceof APIConnectionError && !(error instanceof APIConnectionTimeoutError))
       this.final = new Fault(`cannot reach ${this.address}, after ${retries + 1} tries (${detail})`);
-    return this.final ?? new Fault(`${this.address} gave no answer for ${model}: ${detail}`);
+    const hint = withheld && status !== undefined && status < 500 ? `. ${withheld}` : '';
+    return this.final ?? new Fault(`${this.address} gave no answer for ${model}: ${detail}${hint}`);
   }
+}
+
+/** The SDK would add these from the user's environment, whatever the server. */
+function withoutAccount(key: string | undefined): ClientOptions {
+  const names = process.env.OPENAI_CUSTOM_HEADERS?.match(/^[^:\n]+(?=:)/gm) ?? [];
+  const removed = Object.fromEntries(names.map((name) => [name.trim().toLowerCase(), null]));
+  return {
+    organization: null,
+    project: null,
+    defaultHeaders: {
+      ...removed,
+      'content-type': 'application/json',
+      authorization: `Bearer ${key ?? 'none'}`,
+    },
+  };
 }
 
 function sent({ role, content, calls, callId = '' }: Message): OpenAI.ChatCompletionMessageParam {

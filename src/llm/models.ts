@@ -1,7 +1,7 @@
 // A build's model calls. Each is recorded in the store by its request, and paid for once.
 
 import { Fault } from '../errors.js';
-import type { Message, Reply, Tool, Value } from '../pipeline/rule.js';
+import type { Credential, CredentialRequest, Message, Reply, Tool, Value } from '../pipeline/rule.js';
 import { digestOf } from '../store/digest.js';
 import type { Store } from '../store/store.js';
 import { canonicalJson } from '../text/order.js';
@@ -28,11 +28,16 @@ export interface Usage {
 /** The step can go on in a later build, from the calls that are on record. */
 export class BudgetSpent extends Error {}
 
+export interface Credentials {
+  find(request: CredentialRequest): Credential;
+  allows(request: CredentialRequest): boolean;
+}
+
 export interface Surroundings {
   readonly store: Store;
   readonly offline: boolean;
   readonly budget: Budget;
-  secret(name: string): string | undefined;
+  readonly credentials: Credentials;
   notify(message: string): void;
 }
 
@@ -149,13 +154,11 @@ export class Models {
   }
 
   private endpointFor(profile: Profile): Promise<Endpoint> {
-    const { secret, notify } = this.surroundings;
+    const { credentials, notify } = this.surroundings;
     const name = JSON.stringify(profile);
     const endpoint =
       this.endpoints.get(name) ??
-      import('./endpoint.js').then(
-        ({ Endpoint }) => new Endpoint(profile, secret(profile.keyVariable), notify),
-      );
+      import('./endpoint.js').then(({ Endpoint }) => new Endpoint(profile, credentials, notify));
     this.endpoints.set(name, endpoint);
     return endpoint;
   }

@@ -25,6 +25,8 @@ export interface Profile {
   readonly identity: Fields;
 }
 
+export const USUAL_KEY = 'OPENAI_API_KEY';
+
 const UNHASHED = ['api_key_env', 'price', 'concurrency', 'requests_per_minute', 'timeout', 'retries'];
 const OWN = [...UNHASHED, 'model', 'base_url', 'revision', 'prompt', 'max_tokens', 'context_tokens'];
 const NUMERIC = ['temperature', 'top_p', 'seed', 'presence_penalty', 'frequency_penalty'];
@@ -62,7 +64,7 @@ export function readProfile(fields: Fields): Profile {
   return {
     model: text('model') ?? '',
     baseUrl,
-    keyVariable: text('api_key_env') ?? 'OPENAI_API_KEY',
+    keyVariable: text('api_key_env') ?? USUAL_KEY,
     prompt: text('prompt'),
     maxTokens: numberIn(given, 'max_tokens', 1),
     parameters: without(OWN),

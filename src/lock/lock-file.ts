@@ -71,6 +71,10 @@ export class LockFile {
 
   constructor(private readonly sources: Sources) {}
 
+  exists(): boolean {
+    return !this.sources.project.underStudy && this.sources.look(LOCK_NAME).kind === 'file';
+  }
+
   read(): Locked | undefined {
     return this.load().locked;
   }
@@ -82,10 +86,9 @@ export class LockFile {
 
   private load(): NonNullable<LockFile['known']> {
     if (!this.known) {
-      const locked =
-        this.sources.look(LOCK_NAME).kind === 'file'
-          ? parseLock(decodeProjectFile(this.sources.read(LOCK_NAME), LOCK_NAME).replace(/\r\n?/g, '\n'))
-          : undefined;
+      const locked = this.exists()
+        ? parseLock(decodeProjectFile(this.sources.read(LOCK_NAME), LOCK_NAME).replace(/\r\n?/g, '\n'))
+        : undefined;
       this.known = {
         locked,
         answers: new Map(locked?.answers.map((each) => [digestOf(canonicalJson(each.question)), each])),

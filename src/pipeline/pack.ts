@@ -46,13 +46,21 @@ export interface PackCommand {
   run(call: CommandCall): Promise<number>;
 }
 
-export interface CommandCall {
+/** Where a command was started. */
+export interface Folder {
+  /** The project's pipeline file, which need not exist. `outputs/` is beside it. */
+  readonly pipelineFile: string;
+  /** The user has said that it is their own. If not, take no setting from it. */
+  readonly trusted: boolean;
+}
+
+export interface CommandCall extends Folder {
   readonly words: readonly string[];
   readonly flags: Readonly<Record<string, string | boolean | readonly (string | boolean)[] | undefined>>;
   /** The folder that the user's paths start from. */
   readonly directory: string;
-  /** The project's pipeline file, which need not exist. `outputs/` is beside it. */
-  readonly pipelineFile: string;
+  /** Tells the user what is not used of a folder that is not trusted: these things, and the engine's own. */
+  noteUnread(things: readonly string[]): void;
   /**
    * Builds a pipeline that is given as a value, with the user's flags and with progress shown.
    * Results of earlier calls stay in `outputs/`.
@@ -140,6 +148,7 @@ export type Starter = (files: readonly string[]) => { pipeline: string; summary:
 export type Template = (
   sources: readonly string[],
   root: string,
+  trusted: boolean,
 ) => {
   pipeline: string;
   summary: string;

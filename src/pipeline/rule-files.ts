@@ -45,7 +45,8 @@ export class RuleFinder {
   }
 
   private async load(name: string): Promise<FoundRule | undefined> {
-    const extension = EXTENSIONS.find((each) => this.sources.look(`rules/${name}.${each}`).kind === 'file');
+    const own = this.sources.project.underStudy ? [] : EXTENSIONS;
+    const extension = own.find((each) => this.sources.look(`rules/${name}.${each}`).kind === 'file');
     const path = `rules/${name}.${extension}`;
     if (extension && MODULES.includes(extension)) {
       return (await import('./rule-module.js')).loadRuleModule(name, path, this.sources);

@@ -198,10 +198,32 @@ export interface Workspace {
    * unless it is `bulk`: raw material, such as a listing or a download, and not a choice.
    */
   ask<Answer extends Value>(question: Value, find: () => Promise<Answer>, kind?: 'bulk'): Promise<Answer>;
-  /** A key for a service, from the environment or the project's `.env`. Keep it out of results. */
+  /** A value from the environment or the project's `.env`. Keep it out of results. */
   secret(name: string): string | undefined;
+  /** The same for a key that is to be sent: it is given only if its owner meant it for that address. */
+  credential(request: CredentialRequest): Credential;
   /** A folder in the user's cache for a program that cmbuild installs. `install` fills it, once. */
   tool(name: string, install: (folder: string) => Promise<void>): Promise<string>;
+}
+
+export interface CredentialRequest {
+  /** The variable that holds it. */
+  readonly name: string;
+  /** Where it would be sent. */
+  readonly address: string;
+  /** The usual address of the service that it is for, and the variable by which a user names another. */
+  readonly service?: { readonly address?: string; readonly variable?: string };
+  /** The pipeline chose the variable. */
+  readonly namedByPipeline?: boolean;
+  /** What the user has saved elsewhere, as in their home folder. The variable comes first. */
+  readonly saved?: string | undefined;
+}
+
+/** With neither field, there is none. */
+export interface Credential {
+  readonly value?: string;
+  /** There is one, but not for this address. A message for the user, which ends with the line that allows it. */
+  readonly withheld?: string;
 }
 
 export interface RuleContext<Settings = Readonly<Record<string, Value>>> extends Workspace {

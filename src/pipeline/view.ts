@@ -1,6 +1,7 @@
 // How a pack shows its results in a browser, and offers work there.
 
 import type { Block } from './blocks.js';
+import type { Folder } from './pack.js';
 import type { Schema, Value } from './rule.js';
 
 /** One step's result. */
@@ -33,7 +34,9 @@ export interface Service<Outcome extends object = object> {
   /** The request with its subject filled in. Throws a `PipelineError` to refuse it. */
   accept(request: Fields, flags: Readonly<Record<string, readonly string[]>>): Fields;
   /** Each of its targets is built, and the last holds the result. */
-  pipeline(kind: string, request: Fields, projectFile: string): Value;
+  pipeline(kind: string, request: Fields, folder: Folder): Value;
+  /** What its jobs would take from the folder if it were trusted, for a notice. */
+  unread(folder: Folder): readonly string[];
   outcome(request: Fields, result: Viewed): Promise<Outcome>;
   view(outcome: Outcome): readonly Block[];
   /** Given the outcomes of its jobs, newest first, and the project's own results by their rule. */

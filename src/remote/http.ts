@@ -8,7 +8,7 @@ import { readIfAny } from '../store/files.js';
 import { encodeActionResult, recordIn } from './action-result.js';
 import { type Backend, LARGEST_RECORD, Refusal, readAll, TRANSFERS } from './backend.js';
 
-export function httpBackend(url: URL, token: string | undefined): Backend {
+export function httpBackend(url: URL, token: string | undefined): Backend & { logsIn: boolean } {
   const { env } = process;
   const proxied =
     !/^(localhost|127\.|\[::1\])/.test(url.hostname) &&
@@ -50,6 +50,7 @@ export function httpBackend(url: URL, token: string | undefined): Backend {
     );
   };
   return {
+    logsIn: !!authorization,
     async getResult(key, signal) {
       const body = await send('GET', `ac/${key}`, signal);
       return body && recordIn(await readAll(body, LARGEST_RECORD));

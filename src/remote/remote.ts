@@ -27,7 +27,9 @@ export interface RemoteSettings {
   readonly readOnly: boolean;
   /** How long it may stay silent. */
   readonly seconds: number;
-  readonly token: string | undefined;
+  readonly token?: string | undefined;
+  /** Set if the user's credential for it is not meant for its host. It says how to allow that. */
+  readonly withheld?: string | undefined;
 }
 
 /** Tells the clock that so many more bytes have passed. */
@@ -55,7 +57,7 @@ export class Remote {
     private readonly signal: AbortSignal,
   ) {
     setMaxListeners(0, signal);
-    const { url, base, readOnly, token } = settings;
+    const { url, base, readOnly, token, withheld } = settings;
     const scheme = /^(\w[\w+]*):\/\//.exec(url)?.[1];
     this.name = url.replace(/\/\/.*@/, '//').replace(/\?.*/, '');
     if (scheme !== undefined && !(/^(file|https?|s3)$/.test(scheme) && URL.canParse(url)))
@@ -64,9 +66,15 @@ export class Remote {
         'Give a folder, an http:// or https:// address, or s3://BUCKET/PREFIX.',
       );
     this.open = async () => {
-      if (scheme === 's3')
-        return (await import('./s3.js')).s3Backend(new URL(url), (text) => this.warn('denied', text));
-      if (scheme?.startsWith('http')) return (await import('./http.js')).httpBackend(new URL(url), token);
+      if (scheme === 's3') {
+        const { s3Backend } = await import('./s3.js');
+        const backend = s3Backend(new URL(url), !withheld, (text) => withheld || this.warn('denied', text));
+        return withheld ? this.withoutLogin(backend, withheld) : backend;
+      }
+      if (scheme?.startsWith('http')) {
+        const backend = (await import('./http.js')).httpBackend(new URL(url), token);
+        return withheld && !backend.logsIn ? this.withoutLogin(backend, withheld) : backend;
+      }
       return (await import('./folder.js')).folderBackend(
         scheme ? fileURLToPath(url) : resolve(base, url),
         readOnly,
@@ -109,6 +117,13 @@ export class Remote {
 
   async close(): Promise<void> {
     (await this.backend?.catch(() => undefined))?.close?.();
+  }
+
+  /** It may be open to all. A host that is not trusted with the credential gets no results either. */
+  private withoutLogin(backend: Backend, withheld: string): Backend {
+    this.warn('withheld', `is read without a login, and nothing is uploaded. ${withheld}`);
+    const refuse = (): Promise<never> => Promise.reject(new Refusal('its credential is withheld'));
+    return { ...backend, hasBlob: refuse, putBlob: refuse, putResult: refuse };
   }
 
   private receive<T>(

@@ -14,11 +14,13 @@ import { type Backend, blobPath, LARGEST_RECORD, Refusal, readAll, resultPath } 
 
 const PART = { bytes: 16 * 1024 * 1024, most: 10_000 };
 
-export function s3Backend(url: URL, warn: (message: string) => void): Backend {
+export function s3Backend(url: URL, maySign: boolean, warn: (message: string) => void): Backend {
   const { env } = process;
   const endpoint =
-    url.searchParams.get('endpoint') ?? (env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL || undefined);
+    url.searchParams.get('endpoint') || env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL || undefined;
   const region = url.searchParams.get('region') ?? (env.AWS_REGION || env.AWS_DEFAULT_REGION || undefined);
+  // At Amazon, the region is a part of the host's name.
+  if (region && !endpoint && !/^[\w-]+$/.test(region)) throw new Refusal('its region is not the name of one');
   env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
   const client = new S3Client({
     endpoint,
@@ -30,7 +32,7 @@ export function s3Backend(url: URL, warn: (message: string) => void): Backend {
     requestChecksumCalculation: 'WHEN_REQUIRED',
     responseChecksumValidation: 'WHEN_REQUIRED',
     // A public bucket is read with no credentials at all.
-    ...(url.searchParams.has('anonymous') && {
+    ...((!maySign || url.searchParams.has('anonymous')) && {
       credentials: { accessKeyId: '', secretAccessKey: '' },
       signer: { sign: async (request) => request },
     }),

@@ -15,6 +15,10 @@ export interface Project {
   readonly builds: string;
   /** Checkpoints, and the folders of jobs on a cluster. It stays here too. */
   readonly work: string;
+  /** The folder may be a stranger's, so its `.env`, `cmbuild.lock` and `rules/` are not read. */
+  readonly underStudy?: true;
+  /** The user has said that the folder is their own, with what its `cache/` holds. */
+  readonly vouchedFor?: true;
 }
 
 export interface ProjectOptions {
@@ -33,11 +37,13 @@ export function locateProject({ directory = '.', file, cacheDir }: ProjectOption
     root,
     pipeline,
     outputs: resolve(root, 'outputs'),
-    store: cacheDir === undefined ? resolve(root, 'cache') : resolve(directory, cacheDir),
-    index: resolve(root, 'cache/index'),
-    builds: resolve(root, 'cache/builds'),
-    work: resolve(root, 'cache/work'),
+    ...placesIn(resolve(root, 'cache')),
+    ...(cacheDir !== undefined && { store: resolve(directory, cacheDir) }),
   };
+}
+
+export function placesIn(cache: string): Pick<Project, 'store' | 'index' | 'builds' | 'work'> {
+  return { store: cache, index: `${cache}/index`, builds: `${cache}/builds`, work: `${cache}/work` };
 }
 
 export function pipelineName(project: Project): string {

@@ -11,7 +11,7 @@ export type ServiceFlags = Readonly<Record<string, readonly string[]>>;
 
 const refused = (description: string): object => ({ ...REFUSAL_SCHEMA, description });
 const GUARDED = {
-  401: refused('The server has a token, and the request does not'),
+  401: refused("The request lacks the server's token"),
   403: refused('The Host or the Origin is not this server'),
 };
 

@@ -1,6 +1,6 @@
 // Who may talk to the server. A page on another site can reach loopback through the user's own browser.
 
-import { createHash, timingSafeEqual } from 'node:crypto';
+import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import { BlockList, isIP } from 'node:net';
 import { hostname } from 'node:os';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
@@ -13,7 +13,7 @@ export interface Access {
   readonly address: string;
   /** Further names by which it is reached, as through a proxy. */
   readonly names: readonly string[];
-  readonly token: string | undefined;
+  readonly token: string;
 }
 
 const SHORTEST_TOKEN = 16;
@@ -22,18 +22,18 @@ const HEADERS = {
   'x-content-type-options': 'nosniff',
   'cross-origin-resource-policy': 'same-origin',
   'cross-origin-opener-policy': 'same-origin',
+  'referrer-policy': 'same-origin',
   'cache-control': 'no-store',
 };
 
-export function checkAccess({ address, names, token }: Access): void {
-  const fix = 'Set one, here or in .env: export CMBUILD_TOKEN=$(openssl rand -hex 16)';
-  if (token === undefined && (!isLoopback(address) || names.length > 0))
-    throw usageError(
-      `to be reached at ${names[0] ?? address} the server needs a token, since it runs code on request`,
-      fix,
-    );
-  if (token !== undefined && !new RegExp(`^[!-~]{${SHORTEST_TOKEN},}$`).test(token))
-    throw usageError(`CMBUILD_TOKEN needs ${SHORTEST_TOKEN} or more ASCII characters, and no space`, fix);
+/** The user's own, once it is checked, or else a new one. */
+export function tokenFrom(chosen: string | undefined): string {
+  if (chosen === undefined) return randomBytes(24).toString('hex');
+  if (new RegExp(`^[!-~]{${SHORTEST_TOKEN},}$`).test(chosen)) return chosen;
+  throw usageError(
+    `CMBUILD_TOKEN needs ${SHORTEST_TOKEN} or more ASCII characters, and no space`,
+    'Unset it, and the server makes one.',
+  );
 }
 
 export function guard(app: FastifyInstance, access: Access): void {
@@ -41,7 +41,6 @@ export function guard(app: FastifyInstance, access: Access): void {
     reply.headers(HEADERS);
     checkSource(request, access);
     const { token } = access;
-    if (token === undefined) return;
     // Cookies are shared between the ports of a host.
     const cookie = `cmbuild-${request.socket.localPort}`;
     const offered = request.url.startsWith('/?')
@@ -49,6 +48,7 @@ export function guard(app: FastifyInstance, access: Access): void {
       : null;
     if (offered !== null && isSame(offered.replaceAll(' ', '+'), token)) {
       reply.header('set-cookie', `${cookie}=${sealed(token)}; HttpOnly; SameSite=Lax`);
+      // This takes the token out of the address before any page is loaded, so no Referer has it.
       return reply.redirect('./');
     }
     const { authorization = '', cookie: cookies = '' } = request.headers;
@@ -58,7 +58,7 @@ export function guard(app: FastifyInstance, access: Access): void {
     throw new Refusal(
       401,
       'this server needs its token',
-      'Open /?token=TOKEN, or send `Authorization: Bearer TOKEN`.',
+      'Open the address that `cmbuild serve` printed, or send `Authorization: Bearer TOKEN`.',
     );
   });
 }
@@ -82,7 +82,7 @@ function checkSource({ headers }: FastifyRequest, { address, names }: Access): v
   if (!isSameOrigin || isEmbedded) throw new Refusal(403, 'the request comes from a page of another origin');
 }
 
-function isLoopback(address: string): boolean {
+export function isLoopback(address: string): boolean {
   const loopback = new BlockList();
   loopback.addSubnet('127.0.0.0', 8);
   loopback.addAddress('::1', 'ipv6');

@@ -2,13 +2,15 @@
 
 import { randomBytes } from 'node:crypto';
 import { readdirSync } from 'node:fs';
-import { buildGiven } from '../engine/commands.js';
+import { dirname } from 'node:path';
+import { buildGiven, folderOf } from '../engine/commands.js';
 import { arrive } from '../engine/context.js';
 import { Logs, readTail } from '../engine/logs.js';
 import type { BuildEvent, BuildOptions, BuildReport } from '../engine/request.js';
 import { isFault, messageOf } from '../errors.js';
 import { fieldOf } from '../pipeline/template.js';
 import type { Service } from '../pipeline/view.js';
+import { locateForStudy } from '../store/cache-origin.js';
 import { flush, namesIn, readIfAny, removeTree, writeWhole } from '../store/files.js';
 import type { Owner } from '../store/owner.js';
 import { locateProject, type Project } from '../store/project.js';
@@ -49,8 +51,8 @@ export class Jobs {
     private readonly options: BuildOptions,
     readonly limit: number,
   ) {
-    this.project = locateProject(options);
-    this.folder = `${this.project.root}/cache/jobs/${service.name}`;
+    this.project = locateForStudy(options);
+    this.folder = `${dirname(this.project.index)}/jobs/${service.name}`;
   }
 
   /** Reads the queue, and goes on with it. */
@@ -157,7 +159,7 @@ export class Jobs {
   private async run(job: Job): Promise<void> {
     const { signal } = this.ending;
     if (signal.aborted) return;
-    const pipeline = this.service.pipeline(job.kind, job.request, this.project.pipeline);
+    const pipeline = this.service.pipeline(job.kind, job.request, folderOf(this.options));
     const targets = Object.keys(fieldOf(pipeline, 'targets') ?? {});
     const progress: Job['progress'] = { done: 0, total: targets.length, step: null };
     this.save(Object.assign(job, { status: 'running', progress }));
@@ -167,8 +169,8 @@ export class Jobs {
     };
     // A store of its own, so that it scores today's commit, and moves no answer that the project rests on.
     const work = this.workOf(job.id);
-    const { directory, file, offline, unsandboxed } = this.options;
-    const options = { directory, file, offline, unsandboxed, remote: 'none', signal, onEvent };
+    const { directory, file, trustFolder, offline, unsandboxed } = this.options;
+    const options = { directory, file, trustFolder, offline, unsandboxed, remote: 'none', signal, onEvent };
     const report = await buildGiven('serve', pipeline, options, work);
     if (signal.aborted) return this.save(Object.assign(job, { status: 'queued' }));
     if (!report.ok) return this.finish(job, failureIn(report));

@@ -11,10 +11,11 @@ import { shelfOf } from '../engine/shelf.js';
 import { errorCode, messageOf, usageError } from '../errors.js';
 import { Site } from '../pages/site.js';
 import type { Service } from '../pipeline/view.js';
+import { locateForStudy } from '../store/cache-origin.js';
 import { locateProject } from '../store/project.js';
 import { Store } from '../store/store.js';
 import { offerJobs, offerService, type ServiceFlags } from './api.js';
-import { checkAccess, guard } from './guard.js';
+import { guard, isLoopback, tokenFrom } from './guard.js';
 import { Jobs } from './jobs.js';
 import { Lookout } from './lookout.js';
 import { offerFiles, offerPages } from './page-routes.js';
@@ -32,7 +33,9 @@ export interface ServeOptions {
 
 export interface Server {
   readonly url: string;
-  readonly needsToken: boolean;
+  /** The one that it made. Undefined if the user chose it. */
+  readonly token: string | undefined;
+  readonly isLocal: boolean;
   close(): Promise<void>;
 }
 
@@ -47,9 +50,9 @@ export async function serve(build: BuildOptions, options: ServeOptions): Promise
   const { address } = await lookup(options.host).catch(() => {
     throw usageError(`--host ${options.host} is no address or name that is known here`);
   });
-  const token = readSecrets(project, ['CMBUILD_TOKEN']).CMBUILD_TOKEN || undefined;
-  const access = { address, names: options.names, token };
-  checkAccess(access);
+  // A token that came with the folder would be known to others.
+  const chosen = readSecrets(locateForStudy(build), ['CMBUILD_TOKEN']).CMBUILD_TOKEN || undefined;
+  const access = { address, names: options.names, token: tokenFrom(chosen) };
 
   const site = await Site.open(basename(project.root), shelfOf(project), () => true);
   const lookout = new Lookout(site, build);
@@ -72,7 +75,8 @@ export async function serve(build: BuildOptions, options: ServeOptions): Promise
       : address;
   return {
     url: `http://${host}:${typeof bound === 'object' && bound?.port}/`,
-    needsToken: token !== undefined,
+    token: chosen === undefined ? access.token : undefined,
+    isLocal: isLoopback(address),
     async close() {
       await app.close();
       await Promise.all([lookout.close(), ...queues.map((jobs) => jobs.close())]);
@@ -97,7 +101,7 @@ async function newApp(): Promise<FastifyInstance> {
       openapi: '3.1.0',
       info: { title: 'cmbuild', version: '1' },
       components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
-      security: [{}, { token: [] }],
+      security: [{ token: [] }],
     },
   });
   return app;

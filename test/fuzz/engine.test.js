@@ -78,7 +78,7 @@ fuzz("a cell's outputs", [[300, values(OUTPUTS, ['stream', 'error'])]], (outputs
   ),
 );
 
-const ask = asking(server.url);
+const ask = asking(server.url, server.token);
 const plain = (text) => text.replace(/[^!-~]/g, '');
 const PATHS = [
   '/pages/page?route=step/t:a=1,b=x&have=1',

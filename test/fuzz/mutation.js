@@ -179,6 +179,7 @@ export async function runRule(rule, settings, inputs) {
     log: () => undefined,
     tag: () => undefined,
     secret: () => 'token',
+    credential: () => ({ value: 'token' }),
     ask: (_question, find) => find(),
     signal: new AbortController().signal,
   });

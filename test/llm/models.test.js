@@ -37,8 +37,11 @@ const set = (...changes) => changes.flatMap((change) => ['--set', `llm.default.$
 
 test('a change of model, temperature or prompt reruns its steps alone; changing back, or a new key, nothing', async (t) => {
   const more = 'second: { rule: ask, llm: other }';
-  const { project, requests } = await scene(t, ({ model }) => model, { more, profile: 'timeout: 64.1s' });
-  await project.build([], { env: { OPENAI_API_KEY: 'first-secret' } });
+  const { server, project, requests } = await scene(t, ({ model }) => model, {
+    more,
+    profile: 'timeout: 64.1s',
+  });
+  await project.build([], { env: { OPENAI_API_KEY: 'first-secret', OPENAI_API_KEY_HOSTS: server.url } });
   assert.equal(requests[0].key, 'Bearer first-secret');
   for (const change of ['model=small', 'temperature=0.20', 'prompt=Rhyme.'])
     assert.deepEqual((await project.build(set(change))).ran, ['ask']);
@@ -145,7 +148,10 @@ test('a rate limit or a server error is waited out, but an empty quota or a wron
     ],
   ]) {
     const { project, requests } = await scene(t, () => reply, { target });
-    const report = await project.build(['-k', '-j', '1'], { code: 1, env: { OPENAI_API_KEY: 'sk-secret' } });
+    const report = await project.build(['-k', '-j', '1'], {
+      code: 1,
+      env: { OPENAI_API_KEY: 'sk-secret', OPENAI_API_KEY_HOSTS: server.url },
+    });
     assert.match(report.reason('ask:3'), words);
     assert.equal(requests.length, 1);
   }

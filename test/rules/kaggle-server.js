@@ -78,6 +78,8 @@ export async function serveKaggle(t, { kernels = {}, files = {} }) {
       blob: { source, language: 'python', kernelType: type },
     });
   });
+  kaggle.hosts = { KAGGLE_API_TOKEN_HOSTS: kaggle.url, KAGGLE_KEY_HOSTS: kaggle.url };
+  Object.assign(kaggle.env, kaggle.hosts);
   return kaggle;
 }
 

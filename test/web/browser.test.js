@@ -33,7 +33,7 @@ async function open(t, url) {
   const troubles = [];
   page.on('pageerror', (error) => troubles.push(error.message));
   page.on('dialog', (dialog) => troubles.push('a script ran') && dialog.dismiss());
-  const home = url.replace(/(index\.html)?#.*|index\.html$/, '');
+  const home = url.replace(/(index\.html)?[?#].*|index\.html$/, '');
   page.on('requestfinished', (request) => request.url().startsWith(home) || troubles.push(request.url()));
   t.after(async () => {
     await page.close();
@@ -179,7 +179,7 @@ test(
     assert.equal(revived.code, 0, revived.stderr);
     assert.match(revived.stdout, /cmbuild serve/);
 
-    const page = await open(t, (await serving(project, SHARED_STORE)).url);
+    const page = await open(t, (await serving(project, SHARED_STORE)).printed);
     await page.getByRole('link', { name: 'revive', exact: true }).first().click();
     await page.getByRole('link', { name: 'old', exact: true }).click();
     await shows(page, 'repair', `The model: A slip ${MARKUP}`);
@@ -222,7 +222,7 @@ test('the leaderboard leads to each pair', BOTH, async (t) => {
 
   const page = await open(
     t,
-    `${(await serving(project, flags, { OPENAI_BASE_URL: model.url })).url}#/step/leaderboard`,
+    `${(await serving(project, flags, { OPENAI_BASE_URL: model.url })).printed}#/step/leaderboard`,
   );
   await shows(page, 'leaderboard', 'Share of all posts');
   assert.match(
@@ -243,7 +243,7 @@ test('the form says why it refuses, and leads through a job to the evidence', BR
   git.held = new Promise((resolve) => {
     release = resolve;
   });
-  const page = await open(t, (await serving(new Project(t), ['--repo-host', git.host])).url);
+  const page = await open(t, (await serving(new Project(t), ['--repo-host', git.host])).printed);
   await page.getByRole('link', { name: 'Score a repository' }).click();
   await page.getByLabel('Repository').fill('https://other.invalid/a/b');
   await page.getByRole('button', { name: 'Advanced' }).click();

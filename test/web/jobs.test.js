@@ -151,13 +151,13 @@ test("a job of format 1 opens whole, and the project's own scores are found too"
   const job = `{"format":1,"id":"0123456789abcdef","kind":"quick","request":{"github_url":"https://github.com/a/b",
     "paper_id":"P1","title":""},"created":"2026-12-25T21:00:00.000Z","status":"done","crashes":0,
     "finished":"2026-12-25T21:00:01.000Z","error":null,"progress":{"done":5,"total":5,"step":null}}`;
+  await project.run(['init', 'repo', repositories.path('lab/tool')]);
+  await project.build(['quick']);
   project.write({
     'cache/jobs/score/0123456789abcdef/job.json': job,
     'cache/jobs/score/0123456789abcdef/result.json': '{"paper_id":"P1","scores":{"static":0.25}}',
     'cache/jobs/score/cut/job.json': '{"format":1,',
   });
-  await project.run(['init', 'repo', repositories.path('lab/tool')]);
-  await project.build(['quick']);
   const { ask } = await start();
   assert.equal((await ask('/jobs/0123456789abcdef')).json.result.scores.static, 0.25);
   assert.equal((await ask('/score/tool')).json.scores.static, 0.5);

@@ -1,11 +1,12 @@
 // What the server shows, and to whom.
 
 import assert from 'node:assert/strict';
-import { writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { chmodSync, statSync, writeFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { modelServer } from '../model-server.js';
-import { gate, Project } from '../rig.js';
-import { factsOf, having, serving } from './serving.js';
+import { gate, Project, until } from '../rig.js';
+import { asking, factsOf, having, serving } from './serving.js';
 
 const TOKEN = 'a-token-of-some-length';
 const SMALL = {
@@ -136,35 +137,69 @@ test('it checks Host and Origin, and takes only JSON', async (t) => {
   assert.equal(posted.status, 415);
 });
 
-test('beyond loopback it needs a token, and with one every route does', async (t) => {
-  const project = new Project(t, SMALL);
-  for (const flags of [
-    ['--host', '0.0.0.0'],
-    ['--host', '::'],
-    ['--allow-host', 'lab.invalid'],
-  ])
-    assert.match(await project.refusal(['serve', ...flags]), /needs a token.*CMBUILD_TOKEN/s);
-  assert.match(await project.refusal(['serve', '--port', '70000']), /--port needs a whole number/);
+test('it makes a token, prints it in the address, and answers nothing without it', async (t) => {
+  const project = new Project(t, { ...SMALL, '.env': `CMBUILD_TOKEN=${TOKEN}` });
+  await project.build();
+  const { page, url, printed, token, child } = await serving(project);
+  assert.match(printed, /^http:\/\/127\.0\.0\.1:\d+\/\?token=[0-9a-f]{48}$/);
+  assert.notEqual((await serving(project)).token, token);
+  const [{ file }] = having(await page('step/t'), 'file');
+  const paths = [
+    '',
+    'health',
+    'openapi.json',
+    'assets/app.js',
+    'pages/frame',
+    'pages/page?route=step/t',
+    'jobs/1',
+    'score/a',
+    file,
+    'x',
+  ];
+  // The token in .env came with the folder.
+  for (const ask of [asking(url), asking(url, 'wrong'), asking(url, TOKEN)]) {
+    for (const path of [...paths, '?token=', `?token=${TOKEN}`])
+      for (const method of ['GET', 'OPTIONS'])
+        assert.equal((await ask(`/${path}`, { method })).status, 401, path);
+    assert.equal((await ask('/score/advanced', { body: {} })).status, 401);
+  }
 
-  project.write({ '.env': `CMBUILD_TOKEN=${TOKEN}` });
-  const { ask, url } = await serving(project, ['--allow-host', 'lab.invalid']);
-  for (const path of [
-    '/',
-    '/health',
-    '/openapi.json',
-    '/pages/frame',
-    '/jobs/1',
-    '/files/a/b',
-    '/?token=wrong',
-    '/x',
-  ])
-    assert.equal((await ask(path, { headers: { authorization: 'Bearer wrong' } })).status, 401, path);
-  assert.equal((await ask('/score/advanced', { body: {} })).status, 401);
-  const headers = { authorization: `Bearer ${TOKEN}`, host: 'lab.invalid', origin: 'https://lab.invalid' };
-  assert.equal((await ask('/health', { headers })).status, 200);
-  const entered = await ask(`/?token=${TOKEN}`);
-  const [cookie] = entered.headers['set-cookie'];
-  assert.deepEqual([entered.status, cookie.includes(TOKEN), /HttpOnly/.test(cookie)], [302, false, true]);
-  assert.equal((await ask('/', { headers: { cookie: `a=b; ${cookie.split(';')[0]}` } })).status, 200);
-  assert.match(await project.refusal(['serve', '--port', new URL(url).port]), /port \d+ is in use/);
+  const { status, headers } = await asking(url)(`/?token=${token}`);
+  const [cookie] = headers['set-cookie'];
+  assert.deepEqual([status, headers.location, headers['referrer-policy']], [302, './', 'same-origin']);
+  assert.deepEqual([cookie.includes(token), /HttpOnly/.test(cookie)], [false, true]);
+  assert.equal(
+    (await asking(url)(`/${file}`, { headers: { cookie: `a=b; ${cookie.split(';')[0]}` } })).status,
+    200,
+  );
+  const listed = execFileSync('ps', ['eww', '-p', String(child.pid)], { encoding: 'utf8' });
+  assert.deepEqual([listed.includes('serve'), listed.includes(token)], [true, false]);
+  assert.ok(!JSON.stringify(project.tree('.')).includes(token));
+});
+
+test('a file that the token is printed to is closed to other users', async (t) => {
+  const project = new Project(t, { ...SMALL, 'nohup.out': '' });
+  chmodSync(project.path('nohup.out'), 0o644);
+  project.start(['serve', '--port', '0'], { prefix: ['sh', '-c', 'exec "$@" >> nohup.out', 'sh'] });
+  await until(() => project.read('nohup.out').includes('?token='));
+  assert.equal(statSync(project.path('nohup.out')).mode & 0o777, 0o600);
+});
+
+test("the user's own token is used and never printed, also behind a proxy", async (t) => {
+  const project = new Project(t, SMALL);
+  assert.match(await project.refusal(['serve', '--port', '70000']), /--port needs a whole number/);
+  assert.match((await project.run(['serve'], { env: { CMBUILD_TOKEN: 'short' } })).stderr, /16 or more/);
+  const headers = { host: 'lab.invalid', origin: 'https://lab.invalid' };
+  for (const [flags, env, saved] of [
+    [[], { CMBUILD_TOKEN: TOKEN }, ''],
+    [['--trust-folder'], {}, `CMBUILD_TOKEN=${TOKEN}`],
+  ]) {
+    project.write({ '.env': saved });
+    const { url, stdout } = await serving(project, ['--allow-host', 'lab.invalid', ...flags], env);
+    assert.deepEqual(
+      [(await asking(url, TOKEN)('/health', { headers })).status, stdout.includes(TOKEN)],
+      [200, false],
+    );
+    assert.match(await project.refusal(['serve', '--port', new URL(url).port]), /port \d+ is in use/);
+  }
 });

@@ -8,10 +8,11 @@ import { until } from '../rig.js';
 export async function serving(project, flags = [], env = {}) {
   const run = project.start(['serve', '--port', '0', '--json', ...flags], { env });
   await until(() => run.stdout.endsWith('\n') || run.child.exitCode !== null);
-  const { url } = JSON.parse(run.stdout);
-  assert.ok(url, run.stderr);
+  const { url: printed, token = env.CMBUILD_TOKEN } = JSON.parse(run.stdout);
+  assert.ok(printed, run.stderr);
+  const url = printed.replace(/\?.*/, '');
 
-  const ask = asking(url);
+  const ask = asking(url, token);
   /** Asks until the answer passes the test. */
   const awaited = async (path, test) => {
     for (const deadline = Date.now() + 180_000; ; await sleep(50)) {
@@ -24,14 +25,15 @@ export async function serving(project, flags = [], env = {}) {
     const passes = ({ page }) => page && pattern.test(JSON.stringify(page));
     return (await awaited(`/pages/page?${new URLSearchParams({ route })}`, passes)).page;
   };
-  return { ...run, url, ask, awaited, page };
+  return { ...run, url, printed, token, ask, awaited, page };
 }
 
-export function asking(url) {
+export function asking(url, token) {
+  const login = token && { authorization: `Bearer ${token}` };
   return (path, { body, headers, method = body === undefined ? 'GET' : 'POST' } = {}) =>
     new Promise((resolve, reject) => {
       const type = body === undefined ? {} : { 'content-type': 'application/json' };
-      const options = { method, path, headers: { ...type, ...headers }, agent: false };
+      const options = { method, path, headers: { ...type, ...login, ...headers }, agent: false };
       const asking = request(url, options, (response) =>
         response.toArray().then((chunks) => {
           const text = Buffer.concat(chunks).toString();

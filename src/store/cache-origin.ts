@@ -1,0 +1,63 @@
+// Telling a `cache/` that cmbuild began here from one that came with the folder, as in a clone or an archive.
+
+import { randomUUID } from 'node:crypto';
+import { existsSync, lstatSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { digestOf } from './digest.js';
+import { readIfAny, writeWhole } from './files.js';
+import { locateProject, type Project, type ProjectOptions, placesIn } from './project.js';
+import { statIfAny } from './signature.js';
+
+const MARK = '.made-here';
+/** What a build would believe, if it found it there. */
+const RECORDS = ['answers', 'calls', 'environments', 'index', 'jobs', 'results', 'work'];
+
+export interface StudyOptions extends ProjectOptions {
+  /** The folder is the user's own, and not one under study. Naming its pipeline file says the same. */
+  readonly trustFolder?: boolean | undefined;
+}
+
+export function isTrusted({ trustFolder, file }: StudyOptions): boolean {
+  return !!trustFolder || file !== undefined;
+}
+
+/** The project for a command that studies strangers' code, and may have been started in their folder. */
+export function locateForStudy(options: StudyOptions): Project {
+  const project = locateProject(options);
+  if (isTrusted(options)) return { ...project, vouchedFor: true };
+  const cache = dirname(project.index);
+  if (isMadeHere(cache)) return { ...project, underStudy: true };
+  const apart = placesIn(`${cache}/.own-${identityOf(cache).slice(0, 16)}`);
+  return {
+    ...project,
+    ...apart,
+    ...(options.cacheDir !== undefined && { store: project.store }),
+    underStudy: true,
+  };
+}
+
+/** Called before a build writes anything there. The folder exists. */
+export function markIfMadeHere({ index, vouchedFor }: Project): void {
+  const cache = dirname(index);
+  if (!isMarked(cache) && (vouchedFor || !holdsRecords(cache)))
+    writeWhole(`${cache}/${MARK}`, identityOf(cache), `${cache}/${MARK}-${randomUUID()}`);
+}
+
+function isMadeHere(cache: string): boolean {
+  return !holdsRecords(cache) || isMarked(cache);
+}
+
+function holdsRecords(cache: string): boolean {
+  return RECORDS.some((name) => existsSync(`${cache}/${name}`));
+}
+
+function isMarked(cache: string): boolean {
+  const path = `${cache}/${MARK}`;
+  return !!statIfAny(path, lstatSync)?.isFile() && readIfAny(path)?.toString() === identityOf(cache);
+}
+
+/** A copy of the folder has another, which whoever made the original cannot know. A move keeps it. */
+function identityOf(folder: string): string {
+  const { ino, birthtimeNs } = statSync(folder, { bigint: true });
+  return digestOf(`${ino} ${birthtimeNs}`);
+}
