@@ -24,6 +24,8 @@ export class Credentials {
   /** The first that may go to the address: from the environment, from `.env`, or the saved one. */
   find(request: CredentialRequest): Credential {
     const { name, address, saved } = request;
+    // The name is a part of the line that the user is told to paste.
+    if (!/^\w+$/.test(name)) return {};
     const file = readEnvFile(this.project);
     const [own, inFile] = [process.env, file].map((each) =>
       Object.hasOwn(each, name) ? each[name] : undefined,

@@ -127,7 +127,10 @@ test("a key in .env that is for another server is not sent to the service's usua
   );
 });
 
-test('the line that allows a host runs nothing when it is pasted', () => {
+test('the line that allows a host runs nothing when it is pasted', (t) => {
+  const { dir } = new Project(t, { '.env': 'a;b=key\na;b_HOSTS=own.invalid' });
+  const asked = { name: 'a;b', address: 'https://other.invalid', saved: 'key' };
+  assert.deepEqual(new Credentials({ root: dir }).find(asked), {});
   const host = "http://a$(echo)'`echo`;.invalid";
   const line = /export .*/.exec(howToAllow('KEY', host))[0];
   assert.equal(execFileSync('sh', ['-c', `${line}; printf %s "$KEY_HOSTS"`], { encoding: 'utf8' }), host);

@@ -147,7 +147,7 @@ test('a rate limit or a server error is waited out, but an empty quota or a wron
       /refused the key\. Check OPENAI_API_KEY \(401 bad key \*\*\*\)/,
     ],
   ]) {
-    const { project, requests } = await scene(t, () => reply, { target });
+    const { server, project, requests } = await scene(t, () => reply, { target });
     const report = await project.build(['-k', '-j', '1'], {
       code: 1,
       env: { OPENAI_API_KEY: 'sk-secret', OPENAI_API_KEY_HOSTS: server.url },

@@ -76,7 +76,12 @@ test('it keeps to its rate, and waits as long as it is told to', async (t) => {
 test('credentials come from the usual places, and their lack is named', async (t) => {
   const kaggle = await serveKaggle(t, { kernels: {} });
   const project = collecting(t, kaggle);
-  const env = { KAGGLE_API_TOKEN: '', KAGGLE_USERNAME: '', KAGGLE_CONFIG_DIR: project.path('k') };
+  const env = {
+    ...kaggle.hosts,
+    KAGGLE_API_TOKEN: '',
+    KAGGLE_USERNAME: '',
+    KAGGLE_CONFIG_DIR: project.path('k'),
+  };
   assert.match((await project.build([], { env, code: 1 })).reason('c'), /needs your credentials/);
   project.write({ 'k/kaggle.json': '\ufeff{"username": "ada", "key": "stale"}' });
   assert.match((await project.build([], { env, code: 1 })).reason('c'), /refused your credentials/);
