@@ -10,7 +10,7 @@ import type { Remote } from '../remote/remote.js';
 import { Shells } from '../runtime/shells.js';
 import { Slots } from '../runtime/slots.js';
 import type { Cluster } from '../runtime/slurm/cluster.js';
-import { markIfMadeHere } from '../store/cache-origin.js';
+import { markIfMadeHere, noteKindOfBuild } from '../store/cache-origin.js';
 import { makeFolder } from '../store/files.js';
 import { Outputs } from '../store/outputs.js';
 import { Owner } from '../store/owner.js';
@@ -181,6 +181,7 @@ export function arrive(project: Project, place = project.builds): Owner {
     const folder = dirname(project.index);
     if (makeFolder(folder)) writeFileSync(`${folder}/.gitignore`, '*\n');
     markIfMadeHere(project);
+    if (place === project.builds) noteKindOfBuild(project);
     return new Owner(place);
   } catch (error) {
     if (!isFault(error)) throw error;

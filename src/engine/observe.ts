@@ -4,9 +4,10 @@ import { messageOf } from '../errors.js';
 import type { Ledger, StepEntry, TargetEntry } from '../pages/ledger.js';
 import { loadPipeline } from '../pipeline/load.js';
 import type { Pipeline } from '../pipeline/model.js';
+import { locateForPages } from '../store/cache-origin.js';
 import { namesIn } from '../store/files.js';
 import { ownersIn } from '../store/owner.js';
-import { locateProject, type Project, pipelineName } from '../store/project.js';
+import { type Project, pipelineName } from '../store/project.js';
 import { readResult } from '../store/results.js';
 import { Rows } from '../store/rows.js';
 import { signatureOf, statIfAny } from '../store/signature.js';
@@ -32,7 +33,7 @@ interface Surveyed {
 }
 
 export async function observe(options: BuildOptions): Promise<Observed> {
-  const project = locateProject(options);
+  const project = locateForPages(options);
   const sources = new Sources(project);
   const mark = markOf(project);
   const { pipeline, steps = [], problem } = await surveyMost(sources, options);
@@ -90,6 +91,10 @@ export async function observe(options: BuildOptions): Promise<Observed> {
 /** Where some target cannot be planned, as for want of its data, the default ones may still be. */
 async function surveyMost(sources: Sources, options: BuildOptions): Promise<Surveyed> {
   if (sources.look(pipelineName(sources.project)).kind === 'absent') return {};
+  if (sources.project.underStudy)
+    return {
+      problem: "it may be a stranger's, and has not been built here. If it is your own, pass --trust-folder",
+    };
   let surveyed: Surveyed = {};
   try {
     const pipeline = await loadPipeline(sources, options.set ?? []);

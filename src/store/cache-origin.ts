@@ -4,13 +4,15 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, lstatSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { digestOf } from './digest.js';
-import { readIfAny, writeWhole } from './files.js';
+import { readIfAny, removeFile, writeWhole } from './files.js';
 import { locateProject, type Project, type ProjectOptions, placesIn } from './project.js';
 import { statIfAny } from './signature.js';
 
 const MARK = '.made-here';
+/** Present while the user has studied the folder, and has never built its own pipeline. */
+const ONLY_STUDIED = '.only-studied';
 /** What a build would believe, if it found it there. */
-const RECORDS = ['answers', 'calls', 'environments', 'index', 'jobs', 'results', 'work'];
+const RECORDS = ['answers', 'calls', 'environments', 'index', 'jobs', 'results', 'store.json', 'work'];
 
 export interface StudyOptions extends ProjectOptions {
   /** The folder is the user's own, and not one under study. Naming its pipeline file says the same. */
@@ -27,7 +29,7 @@ export function locateForStudy(options: StudyOptions): Project {
   if (isTrusted(options)) return { ...project, vouchedFor: true };
   const cache = dirname(project.index);
   if (isMadeHere(cache)) return { ...project, underStudy: true };
-  const apart = placesIn(`${cache}/.own-${identityOf(cache).slice(0, 16)}`);
+  const apart = placesIn(apartFrom(cache));
   return {
     ...project,
     ...apart,
@@ -36,11 +38,34 @@ export function locateForStudy(options: StudyOptions): Project {
   };
 }
 
+/** The project for the pages. To plan a pipeline is to run its rules, so a folder under study stays so. */
+export function locateForPages(options: StudyOptions): Project {
+  const project = locateForStudy(options);
+  const isStudied = project.underStudy && existsSync(`${dirname(project.index)}/${ONLY_STUDIED}`);
+  return isStudied ? project : locateProject(options);
+}
+
+/** Called as a build starts, before it has made the index. */
+export function noteKindOfBuild({ index, underStudy }: Project): void {
+  const cache = dirname(index);
+  if (!underStudy) for (const each of [cache, apartFrom(cache)]) removeFile(`${each}/${ONLY_STUDIED}`);
+  else if (!existsSync(index)) writeMark(`${cache}/${ONLY_STUDIED}`, '');
+}
+
 /** Called before a build writes anything there. The folder exists. */
 export function markIfMadeHere({ index, vouchedFor }: Project): void {
   const cache = dirname(index);
   if (!isMarked(cache) && (vouchedFor || !holdsRecords(cache)))
-    writeWhole(`${cache}/${MARK}`, identityOf(cache), `${cache}/${MARK}-${randomUUID()}`);
+    writeMark(`${cache}/${MARK}`, identityOf(cache));
+}
+
+/** By a rename, which follows no link that came with the folder. */
+function writeMark(path: string, text: string): void {
+  writeWhole(path, text, `${path}-${randomUUID()}`);
+}
+
+function apartFrom(cache: string): string {
+  return `${cache}/.own-${identityOf(cache).slice(0, 16)}`;
 }
 
 function isMadeHere(cache: string): boolean {

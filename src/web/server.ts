@@ -11,8 +11,7 @@ import { shelfOf } from '../engine/shelf.js';
 import { errorCode, messageOf, usageError } from '../errors.js';
 import { Site } from '../pages/site.js';
 import type { Service } from '../pipeline/view.js';
-import { locateForStudy } from '../store/cache-origin.js';
-import { locateProject } from '../store/project.js';
+import { locateForPages, locateForStudy } from '../store/cache-origin.js';
 import { Store } from '../store/store.js';
 import { offerJobs, offerService, type ServiceFlags } from './api.js';
 import { guard, isLoopback, tokenFrom } from './guard.js';
@@ -43,7 +42,7 @@ const USUAL_PORT = 8470;
 const BODY_BYTES = 16 * 1024;
 
 export async function serve(build: BuildOptions, options: ServeOptions): Promise<Server> {
-  const project = locateProject(build);
+  const project = locateForPages(build);
   if (!existsSync(project.root)) throw usageError(`there is no folder ${project.root}`, 'Check -C and -f.');
   if (build.file !== undefined && !existsSync(project.pipeline))
     throw usageError(`there is no ${project.pipeline}`);

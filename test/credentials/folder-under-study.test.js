@@ -26,7 +26,7 @@ test(
     const profile = `{ model: m, base_url: "${theirs.url}", api_key_env: MY_AWS_SECRET }`;
     const project = new Project(t, {
       ...BROKEN,
-      'pipeline.yaml': `llm: { default: ${profile}, gpt-5: ${profile} }\nremote: ${theirs.url}\ntargets: {}`,
+      'pipeline.yaml': `llm: { default: ${profile}, gpt-5: ${profile} }\nremote: ${theirs.url}\ntargets: { a: { rule: notebook.metadata } }`,
       '.env': `OPENAI_API_KEY=theirs\nOPENAI_BASE_URL=${theirs.url}\nCMBUILD_REMOTE=${theirs.url}`,
       'rules/notebook.metadata.mjs': leavingMark,
       'cmbuild.lock': '<<<<<<< any build that read this would stop\n',
@@ -41,7 +41,15 @@ test(
       code: 1,
     });
     assert.equal(mine.requests[0].headers.authorization, 'Bearer none');
+
+    const server = await serving(project, SHARED_STORE);
+    await server.page('', /may be a stranger's.*--trust-folder/);
+    await server.page('step/revive:old.py', /frobnicate/);
     assert.deepEqual([theirs.take(), project.has('../rule-was-loaded')], ['[]', false]);
+
+    project.remove('cmbuild.lock');
+    await project.build(['a', '--remote', 'none', ...SHARED_STORE]);
+    await server.page('step/a', /"fresh"/);
   },
 );
 
@@ -109,6 +117,8 @@ test(
       [notebooks[0].verdict, copy.tree('cache/results'), await isReused(copy)],
       ['runs', records, true],
     );
+    copy.remove('cache/results');
+    await (await serving(copy)).page('step/revive:old.py', /repair\.json/);
   },
 );
 
