@@ -1,4 +1,4 @@
-// Which hosts a credential may be sent to. Every credential that cmbuild sends is asked for here.
+// Which hosts a credential may be sent to. All are asked for here, but for logins that are saved by host.
 // A file in the project's folder may be a stranger's, so it cannot name a host for a key of the user's.
 
 import { lstatSync } from 'node:fs';
