@@ -28,7 +28,9 @@ export class HostTools {
   private readonly machine = onThisMachine();
   private readonly workingCopy: string;
   private listers: readonly PackageLister[] = [];
-  private readonly programs = new Map<string, ReadonlySet<string>>();
+  /** By PATH, and then by name: the files that may be that program, in order. */
+  private readonly programs = new Map<string, ReadonlyMap<string, readonly string[]>>();
+  private readonly sourcePaths = new Map<string, string>();
   private readonly states = new Map<string, string | undefined>();
   private readonly listings = new Map<string, string>();
   private readonly changes = new Map<string, string | undefined>();
@@ -77,14 +79,11 @@ export class HostTools {
     const path =
       env.PATH ??
       (target.trusted === false && !options.unsandboxed ? SANDBOX_PATH : sources.variable('PATH'));
-    for (const folder of path?.split(':') ?? []) {
-      if (!folder.startsWith('/')) continue;
-      const names = this.programs.get(folder) ?? new Set(this.entriesOf(folder));
-      this.programs.set(folder, names);
-      const seen = names.has(name) ? sources.look(this.source(`${folder}/${name}`)) : undefined;
-      if (seen?.kind === 'file' && seen.executable) return `${folder}/${name}`;
-    }
-    return undefined;
+    const programs = this.programs.get(path ?? '') ?? this.programsOn(path ?? '');
+    return programs.get(name)?.find((file) => {
+      const { kind, executable } = sources.look(this.source(file));
+      return kind === 'file' && executable;
+    });
   }
 
   hasPackages(program: string): boolean {
@@ -132,6 +131,15 @@ export class HostTools {
       }
     }
     return files.sort();
+  }
+
+  private programsOn(path: string): ReadonlyMap<string, readonly string[]> {
+    const programs = new Map<string, string[]>();
+    for (const folder of new Set(path.split(':').filter((each) => each.startsWith('/'))))
+      for (const name of this.entriesOf(folder))
+        programs.set(name, [...(programs.get(name) ?? []), join(folder, name)]);
+    this.programs.set(path, programs);
+    return programs;
   }
 
   private pathState(path: string): string | undefined {
@@ -206,7 +214,9 @@ export class HostTools {
     }
   }
 
-  private source(path: string): string {
-    return sourcePath(this.build.project, path);
+  source(path: string): string {
+    const known = this.sourcePaths.get(path) ?? sourcePath(this.build.project, path);
+    this.sourcePaths.set(path, known);
+    return known;
   }
 }

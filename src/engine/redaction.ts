@@ -44,6 +44,21 @@ export function credentialsIn(name: string, value: string): string[] {
 
 /** What no output of the target may hold. `more` are secrets that its rule has read. */
 export function secretsOf(project: Project, target: Target, more: Variables = {}): Secret[] {
+  const own = byTarget.get(target) ?? givenTo(project, target);
+  byTarget.set(target, own);
+  return [...own, ...credentialsAmong(more)];
+}
+
+/** Reading the environment for each of many small steps would slow a build. */
+const byTarget = new WeakMap<Target, Secret[]>();
+
+function credentialsAmong(variables: Variables): Secret[] {
+  return Object.entries(variables).flatMap(([name, text]) =>
+    credentialsIn(name, text).map((value) => ({ name, value })),
+  );
+}
+
+function givenTo(project: Project, target: Target): Secret[] {
   const fromHost = target.env.flatMap(([name, template]) => (template ? [] : name));
   const given = { ...hostVariables(), ...matchingVariables([...target.passEnv, ...fromHost]) };
   const declared = Object.entries(readSecrets(project, target.secrets)).filter(
@@ -54,9 +69,7 @@ export function secretsOf(project: Project, target: Target, more: Variables = {}
   );
   return [
     ...declared.map(([name, value]) => ({ name, value })),
-    ...Object.entries({ ...given, ...more, ...Object.fromEntries(declared) }).flatMap(([name, text]) =>
-      credentialsIn(name, text).map((value) => ({ name, value })),
-    ),
+    ...credentialsAmong({ ...given, ...Object.fromEntries(declared) }),
   ];
 }
 

@@ -3,7 +3,6 @@
 import { basename } from 'node:path';
 import { digestOf, readSmall } from '../store/digest.js';
 import { namesIn } from '../store/files.js';
-import { sourcePath } from '../store/project.js';
 import { type HostMark, PACKAGES } from '../store/results.js';
 import { signatureOf, statIfAny } from '../store/signature.js';
 import { type Named, namedInFirstLine, namedInScript, namedInShell } from './command-words.js';
@@ -96,7 +95,7 @@ export class ToolUse {
     this.before.set(path, before);
     if (!before?.size) return;
     this.record(FILE + path);
-    const { digest } = this.build.sources.look(sourcePath(this.build.project, path));
+    const { digest } = this.build.sources.look(this.build.tools.source(path));
     if (digest !== undefined) this.starts.set(path, digest);
     if (SCRIPT.test(path)) this.addScript(path, path, () => readSmall(path));
     else this.addInterpreter(path, path);
@@ -107,7 +106,7 @@ export class ToolUse {
     const { tools, sources } = this.build;
     if (tools.hasPackages(name) && !(this.job.lock && this.own.some((folder) => path.startsWith(folder))))
       this.record(PACKAGES + name);
-    const seen = sources.look(sourcePath(this.build.project, path));
+    const seen = sources.look(this.build.tools.source(path));
     if (seen.kind !== 'file' || !seen.executable || seen.size > LARGEST_SCRIPT) return;
     this.add(
       this.remembered(path, () => namedInFirstLine(readSmall(path)?.toString('latin1', 0, 300) ?? '')),

@@ -40,7 +40,7 @@ cmb_find() {
   fi
   while [ $cmb_id -lt $cmb_last ]; do
     cmb_id=$((cmb_id + 1)); cmb_is_left $cmb_id && return
-    [ $cmb_id -lt $cmb_last ] || cmb_now
+    [ $cmb_id -lt $cmb_last ] || read -r cmb_x cmb_x cmb_x cmb_x cmb_last </proc/loadavg
   done
   return 1
 }

@@ -147,8 +147,8 @@ export class Sources {
   }
 
   variable(name: string): string | undefined {
-    this.variables.set(name, process.env[name]);
-    return process.env[name];
+    if (!this.variables.has(name)) this.variables.set(name, process.env[name]);
+    return this.variables.get(name);
   }
 
   /** The file's digest, if that is quick. Otherwise await `hash` and ask again. */
