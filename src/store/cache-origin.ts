@@ -2,12 +2,14 @@
 
 import { randomUUID } from 'node:crypto';
 import { existsSync, lstatSync, statSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { digestOf } from './digest.js';
 import { readIfAny, removeFile, writeWhole } from './files.js';
-import { locateProject, type Project, type ProjectOptions, placesIn } from './project.js';
-import { statIfAny } from './signature.js';
+import { locateProject, type Project, type ProjectOptions, placesIn, realPathOf } from './project.js';
+import { Rows } from './rows.js';
+import { signatureOf, statIfAny } from './signature.js';
 
+const MOST_TRIES = 200;
 const MARK = '.made-here';
 /** Present while the user has studied the folder, and has never built its own pipeline. */
 const ONLY_STUDIED = '.only-studied';
@@ -28,7 +30,7 @@ export function locateForStudy(options: StudyOptions): Project {
   const project = locateProject(options);
   if (isTrusted(options)) return { ...project, vouchedFor: true };
   const cache = dirname(project.index);
-  if (isMadeHere(cache)) return { ...project, underStudy: true };
+  if (isMadeHere(project)) return { ...project, underStudy: true };
   const apart = placesIn(apartFrom(cache));
   return {
     ...project,
@@ -53,9 +55,9 @@ export function noteKindOfBuild({ index, underStudy }: Project): void {
 }
 
 /** Called before a build writes anything there. The folder exists. */
-export function markIfMadeHere({ index, vouchedFor }: Project): void {
-  const cache = dirname(index);
-  if (!isMarked(cache) && (vouchedFor || !holdsRecords(cache)))
+export function markIfMadeHere(project: Project): void {
+  const cache = dirname(project.index);
+  if (!isMarked(cache) && (project.vouchedFor || isMadeHere(project)))
     writeMark(`${cache}/${MARK}`, identityOf(cache));
 }
 
@@ -68,8 +70,30 @@ function apartFrom(cache: string): string {
   return `${cache}/.own-${identityOf(cache).slice(0, 16)}`;
 }
 
-function isMadeHere(cache: string): boolean {
-  return !holdsRecords(cache) || isMarked(cache);
+function isMadeHere(project: Project): boolean {
+  const cache = dirname(project.index);
+  return !holdsRecords(cache) || isMarked(cache) || knowsAnOutput(project);
+}
+
+/** A store of the first release has no mark. Its index has the inode and change time of outputs, which no copy keeps. */
+function knowsAnOutput(project: Project): boolean {
+  const rows = new Rows(project);
+  const outputs = `${realPathOf(project.root)}/outputs`;
+  let tries = 0;
+  try {
+    for (const target of rows.targets())
+      for (const item of rows.items(target))
+        for (const { path, signature } of rows.get(target, item)?.files ?? []) {
+          if (++tries > MOST_TRIES) return false;
+          const full = join(outputs, target, item, path);
+          const stats =
+            full.startsWith(`${outputs}/`) && realPathOf(full) === full ? statIfAny(full) : undefined;
+          if (stats?.isFile() && signatureOf(stats) === signature) return true;
+        }
+  } catch {
+    // An index that cmbuild did not write.
+  }
+  return false;
 }
 
 function holdsRecords(cache: string): boolean {

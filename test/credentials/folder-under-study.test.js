@@ -110,6 +110,9 @@ test(
       [true, false, true],
     );
 
+    moved.remove('cache/.made-here');
+    assert.ok(await isReused(moved), 'a store of the first release has no mark');
+
     const records = copy.tree('cache/results');
     const { notebooks, stderr } = await copy.build(REVIVE);
     assert.match(stderr, /not used.*what was in cache\//);
