@@ -41,6 +41,7 @@ export { defineRule } from './pipeline/rule.js';
 export type { Service, View, Viewed } from './pipeline/view.js';
 export { alignColumns } from './text/columns.js';
 export { decodeLossy, decodeText, printable } from './text/decode.js';
+export { addressText, replaceAddresses, withoutLogins } from './text/logins.js';
 export { parseSheet, type Sheet } from './text/sheet.js';
 export { parseTable, type Table } from './text/table.js';
 export { plural } from './text/units.js';

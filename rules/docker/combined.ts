@@ -34,7 +34,7 @@ export const combined = defineRule<Settings>({
     },
   },
   inputs: {
-    pins: { description: 'Locks or lists of pins, gathered or in a folder.' },
+    pins: { description: 'Locks or lists of pins, gathered or in a folder.', logins: true },
     metadata: {
       description:
         "The notebooks' metadata.json, for their NLTK corpora and the packages that the base lacks.",

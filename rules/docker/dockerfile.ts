@@ -32,7 +32,7 @@ export const dockerfile = defineRule<Settings>({
   ...SHARED,
   description: 'Writes the Dockerfile for a lock or a list of pins',
   inputs: {
-    pins: { description: 'A requirements.lock, a pins.txt or a requirements file.' },
+    pins: { description: 'A requirements.lock, a pins.txt or a requirements file.', logins: true },
     metadata: { description: "The notebooks' metadata.json, for their NLTK corpora.", optional: true },
   },
   out: ['Dockerfile'],
@@ -47,7 +47,7 @@ export const dockerfile = defineRule<Settings>({
 export const dockerfiles = defineRule<Settings>({
   ...SHARED,
   description: 'Writes Dockerfiles for many lists at once. Equal lists share one',
-  inputs: { pins: { description: 'A folder or a glob of locks or lists of pins.' } },
+  inputs: { pins: { description: 'A folder or a glob of locks or lists of pins.', logins: true } },
   out: ['images', 'index.csv', 'summary.txt'],
   show: 'summary.txt',
 

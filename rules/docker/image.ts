@@ -12,7 +12,7 @@ export const image = defineRule<{ readonly platform: string }>({
       default: 'linux/amd64',
     },
   },
-  inputs: { context: { description: 'A Dockerfile, or a folder or a target that has one.' } },
+  inputs: { context: { description: 'A Dockerfile, or a folder or a target that has one.', logins: true } },
   out: ['image.lock'],
 
   async run(step) {

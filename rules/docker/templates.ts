@@ -2,6 +2,7 @@
 
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
+import { withoutLogins } from '../../src/index.js';
 import { HISTORY_FILE, minorOf, pythonSuiting } from '../python/history.js';
 import { isLock, parseLock } from '../python/lock.js';
 import { pinsIn, readPinList } from '../python/pin-list.js';
@@ -53,7 +54,7 @@ export function template(
 
 /** A lock, or any requirements file. Lists that differ only in order or spelling come out the same. */
 export function readList(text: string, python?: string): List {
-  if (isLock(text)) return { ...parseLock(text), complete: true };
+  if (isLock(text)) return { ...parseLock(withoutLogins(text)), complete: true };
   const list = readPinList(text);
   const lines = list.lines.map((line) => {
     const { name, extras = [], specifier, marker } = parseRequirement(line) ?? {};

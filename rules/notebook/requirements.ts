@@ -32,7 +32,11 @@ export const requirements = defineRule<Settings>({
   },
   inputs: {
     metadata: { description: 'Name the target that uses notebook.metadata.' },
-    base: { description: 'Give it files of requirements that every notebook gets.', optional: true },
+    base: {
+      description: 'Give it files of requirements that every notebook gets.',
+      optional: true,
+      logins: true,
+    },
   },
   out: ['requirements.txt'],
 

@@ -1,6 +1,6 @@
 // Getting a stranger's repository at one commit. Nothing in it is run, and no address becomes an option.
 
-import { Fault, type Finished, type Workspace } from '../../src/index.js';
+import { Fault, type Finished, type Workspace, withoutLogins } from '../../src/index.js';
 
 /** The repository cannot be had, for a reason that is its own. */
 export class Unavailable extends Error {}
@@ -63,8 +63,10 @@ export async function headOf(workspace: Workspace, url: string): Promise<string>
       throw error;
     }
   });
-  if (answer.commit === '') throw new Unavailable(answer.reason);
-  return answer.commit;
+  if (answer.commit !== '') return answer.commit;
+  if (withoutLogins(url) === url) throw new Unavailable(answer.reason);
+  // A login is no part of a question, so that refusal may have been given to another, or to none.
+  return workspace.ask({ ask: 'the commit of a private repository', url }, () => currentHead(workspace, url));
 }
 
 export async function currentHead(workspace: Workspace, url: string): Promise<string> {

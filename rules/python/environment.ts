@@ -6,6 +6,7 @@ import { dockerfileFor, readList } from '../docker/templates.js';
 import { minorOf } from './history.js';
 import { findInterpreter, type Interpreter, isOld } from './interpreter.js';
 import { LOCK_FILE, type Lock, lockFor, parseLock, requirementLines, VERSION_SCHEMA } from './lock.js';
+import { requirementsFile } from './requirements-file.js';
 import { complaint, sandboxedUv, uv } from './uv.js';
 import { DAY_SCHEMA } from './versions.js';
 
@@ -98,17 +99,22 @@ async function installWheels({ lines }: Lock, venv: string, workspace: Workspace
   for (;;) {
     const wheels = lines.filter((line) => !sources.includes(line));
     if (wheels.every((line) => line.startsWith('-'))) return sources;
-    workspace.write('wheels.txt', `${wheels.join('\n')}\n`);
-    const tried = await uv(workspace, [
-      'pip',
-      'install',
-      '--python',
-      `${venv}/bin/python`,
-      '--no-deps',
-      '--no-build',
-      '-r',
-      `${workspace.folder}/wheels.txt`,
-    ]);
+    const { text, env } = await requirementsFile(wheels, workspace);
+    workspace.write('wheels.txt', text);
+    const tried = await uv(
+      workspace,
+      [
+        'pip',
+        'install',
+        '--python',
+        `${venv}/bin/python`,
+        '--no-deps',
+        '--no-build',
+        '-r',
+        `${workspace.folder}/wheels.txt`,
+      ],
+      env,
+    );
     if (tried.exitCode === 0) return sources;
     const reason = complaint(tried);
     const name = /([\w.-]+?)(?:\{[^}]*\})?(?:==\S+)? has no (?:usable )?wheels/.exec(reason)?.[1];
@@ -126,14 +132,14 @@ async function installFromSource(
   workspace: Workspace,
 ): Promise<void> {
   const target = `built-${line.split(/[= ]/, 1)[0]}`;
-  workspace.write(
-    'build/source.txt',
-    `${[...lock.lines.filter((each) => each.startsWith('-')), line].join('\n')}\n`,
-  );
+  const options = lock.lines.filter((each) => each.startsWith('-'));
+  const { text, env } = await requirementsFile([...options, line], workspace);
+  workspace.write('build/source.txt', text);
   const tried = await sandboxedUv(
     workspace,
     ['pip', 'install', '--python', executable, '--no-deps', '--target', target, '-r', 'source.txt'],
     folders,
+    env,
   );
   if (tried.exitCode !== 0) {
     const reason = complaint(tried);

@@ -41,7 +41,7 @@ export const lockRule = defineRule<Settings>({
     },
   },
   inputs: {
-    requirements: { description: 'One or more requirements files.' },
+    requirements: { description: 'One or more requirements files.', logins: true },
     releases: {
       description: 'A CSV file of release dates, with the columns package, version, date and perhaps yanked.',
       optional: true,

@@ -1,8 +1,9 @@
 // From wanted packages to a lock: exact versions that are the same on every platform.
 
-import type { Workspace } from '../../src/index.js';
+import { type Workspace, withoutLogins } from '../../src/index.js';
 import type { Wanted } from './dated.js';
 import { findInterpreter, isOld, usualVersion } from './interpreter.js';
+import { requirementsFile } from './requirements-file.js';
 import { complaint, sandboxedUv, uv } from './uv.js';
 
 export const LOCK_FILE = 'requirements.lock';
@@ -50,7 +51,7 @@ export function lockText({ python, lenient, lines }: Lock): string {
   return `${[HEADER, `# python: ${python}`, ...(lenient ? ['# lenient'] : []), ...lines].join('\n')}\n`;
 }
 
-/** A requirements file's lines, without what cannot change its meaning. */
+/** A requirements file's lines, without what cannot change its meaning, such as a login. */
 export function requirementLines(text: string): string[] {
   const lines = text
     .replace(/\r\n?/g, '\n')
@@ -69,13 +70,13 @@ export function requirementLines(text: string): string[] {
   );
   if (local !== undefined) {
     throw new Error(
-      `the requirement "${local}" cannot be locked: only packages and indexes can. List your own code under \`in\`, and name several files with a glob`,
+      `the requirement "${withoutLogins(local)}" cannot be locked: only packages and indexes can. List your own code under \`in\`, and name several files with a glob`,
     );
   }
   return [
     ...lines.filter((line) => line.startsWith('-')),
     ...[...new Set(lines.filter((line) => !line.startsWith('-')))].sort(),
-  ];
+  ].map(withoutLogins);
 }
 
 /** With no Python, a day chooses its own, and today takes this machine's. */
@@ -132,11 +133,17 @@ async function compile(
     '--python-version',
     python,
   ];
-  workspace.write('build/wanted.txt', `${lines.join('\n')}\n`);
-  let tried = await uv(workspace, [...args, '--no-build', `${workspace.folder}/build/wanted.txt`]);
+  const { text, env, forLock } = await requirementsFile(lines, workspace);
+  workspace.write('build/wanted.txt', text);
+  let tried = await uv(workspace, [...args, '--no-build', `${workspace.folder}/build/wanted.txt`], env);
   if (tried.exitCode !== 0 && /usable wheels|--no-build|building.*is disabled/i.test(complaint(tried))) {
-    tried = await sandboxedUv(workspace, [...args, 'wanted.txt'], folders);
+    tried = await sandboxedUv(workspace, [...args, 'wanted.txt'], folders, env);
   }
   if (tried.exitCode !== 0) return { failure: complaint(tried) };
-  return { pins: tried.stdout.split('\n').filter((line) => /^\w/.test(line)) };
+  return {
+    pins: tried.stdout
+      .split('\n')
+      .filter((line) => /^\w/.test(line))
+      .map(forLock),
+  };
 }

@@ -184,7 +184,8 @@ export class OldEnvironment {
     );
     if (exitCode === 0 && built?.isDirectory()) return void this.link(`${workspace.folder}/${folder}/built`);
     const complaint = `${archive.filename} does not build: ${stderr.trim().replace(/\s+/g, ' ').slice(-600)}`;
-    if (/NewConnectionError|No space left|ReadTimeoutError/.test(stderr)) throw new Fault(complaint);
+    if (/NewConnectionError|No space left|ReadTimeoutError|cmbuild cannot reach/.test(stderr))
+      throw new Fault(complaint);
     return complaint;
   }
 

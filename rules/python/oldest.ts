@@ -7,7 +7,9 @@ export const oldest = defineRule({
   description: 'Merges lists of pins into one, in which the oldest version of each package wins',
   revision: 1,
   settings: {},
-  inputs: { pins: { description: 'Each pins.txt, gathered from the target that uses notebook.pins.' } },
+  inputs: {
+    pins: { description: 'Each pins.txt, gathered from the target that uses notebook.pins.', logins: true },
+  },
   out: [PINS_FILE],
 
   async run(step) {

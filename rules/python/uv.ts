@@ -11,7 +11,16 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { delimiter } from 'node:path';
-import { Fault, type Finished, type Workspace } from '../../src/index.js';
+import {
+  addressText,
+  Fault,
+  type Finished,
+  replaceAddresses,
+  type Workspace,
+  withoutLogins,
+} from '../../src/index.js';
+
+type Variables = Readonly<Record<string, string>>;
 
 const VERSION = '0.13.15';
 /** The user's index, proxy and certificate settings. None of them enters a key or a lock. */
@@ -32,11 +41,15 @@ export function onPath(program: string): string | undefined {
 }
 
 /** For work that runs no package's code. Paths in `args` must be absolute. */
-export async function uv(workspace: Workspace, args: readonly string[]): Promise<Finished> {
+export async function uv(
+  workspace: Workspace,
+  args: readonly string[],
+  env: Variables = {},
+): Promise<Finished> {
   // From the root folder, so that no pyproject.toml above the step's folder has a say.
   return workspace.run({
     argv: [await findUv(workspace), '--directory', '/', ...args],
-    env: indexVariables(workspace),
+    env: { ...indexVariables(workspace), ...env },
     passEnv: SETTINGS,
     onHost: true,
   });
@@ -50,12 +63,13 @@ export async function sandboxedUv(
   workspace: Workspace,
   args: readonly string[],
   expose: readonly string[],
+  env: Variables,
 ): Promise<Finished> {
   const program = realpathSync(await findUv(workspace));
   const certificates = [process.env.SSL_CERT_FILE ?? []].flat().filter((path) => existsSync(path));
   return workspace.run({
     argv: [program, '--no-config', ...args],
-    env: { ...indexVariables(workspace), UV_CACHE_DIR: 'uv-cache' },
+    env: { ...sandboxIndexVariables(workspace), ...env, UV_CACHE_DIR: 'uv-cache' },
     passEnv: ['UV_*INDEX*', 'UV_NATIVE_TLS', 'UV_SYSTEM_CERTS', 'UV_HTTP_*', 'OPENBLAS_*'],
     sandbox: { folder: 'build', network: true, expose: [program, ...certificates, ...expose] },
     onHost: true,
@@ -64,8 +78,7 @@ export async function sandboxedUv(
 
 /** The gist of uv's complaint. If the network or the disk is the cause, throws that instead. */
 export function complaint({ stderr, stopped }: Finished): string {
-  const text = stderr
-    .slice(Math.max(0, stderr.search(/^\s*(error|×)/m)))
+  const text = withoutLogins(stderr.slice(Math.max(0, stderr.search(/^\s*(error|×)/m))))
     .replace(/[×╰─▶├│]/g, ' ')
     .replace(/\s+/g, ' ')
     .trim();
@@ -75,7 +88,26 @@ export function complaint({ stderr, stopped }: Finished): string {
   return text.slice(0, 1000);
 }
 
-export function indexVariables({ offline }: Workspace): Record<string, string> {
+/**
+ * The sandbox gets no UV_INDEX_NAME_PASSWORD. So a named index's login is put in its address, which the
+ * engine then leads to its gateway.
+ */
+export function sandboxIndexVariables(workspace: Workspace): Variables {
+  const { env } = process;
+  const withLogin = (entry: string, name: string): string => {
+    const stem = `UV_INDEX_${name.toUpperCase().replace(/[^A-Z\d]/g, '_')}`;
+    const parts = [env[`${stem}_USERNAME`] ?? '', env[`${stem}_PASSWORD`] ?? ''];
+    const login = parts.map(encodeURIComponent).join(':');
+    return login === ':' ? entry : replaceAddresses(entry, (address) => addressText({ ...address, login }));
+  };
+  const named = ['UV_INDEX', 'UV_DEFAULT_INDEX'].flatMap((name) => {
+    const value = env[name]?.replace(/(?<!\S)([\w.-]+)=\S+/g, withLogin);
+    return value ? [[name, value]] : [];
+  });
+  return { ...indexVariables(workspace), ...Object.fromEntries(named) };
+}
+
+function indexVariables({ offline }: Workspace): Variables {
   const { PIP_INDEX_URL, UV_INDEX_URL, UV_DEFAULT_INDEX } = process.env;
   return {
     NO_COLOR: '1',

@@ -6,7 +6,7 @@ import picomatch from 'picomatch';
 import { Fault, type Finished, printable, type RuleContext, type Workspace } from '../../src/index.js';
 import { survey } from '../notebook/layout.js';
 import { shortened } from '../prompting/text.js';
-import { complaint, findUv, indexVariables, onPath } from '../python/uv.js';
+import { complaint, findUv, onPath, sandboxIndexVariables } from '../python/uv.js';
 import type { CommandLog, Log, Plan, PlanStep, StepLog } from './records.js';
 import { ARCHIVE } from './snapshot.js';
 
@@ -32,7 +32,7 @@ const INDEX_SETTINGS = [
   'UV_HTTP_*',
 ];
 const UNREACHABLE =
-  /Temporary failure in name resolution|Failed to establish a new connection|error sending request|Network is unreachable|ProxyError|CERTIFICATE_VERIFY_FAILED|Read timed out/;
+  /Temporary failure in name resolution|Failed to establish a new connection|error sending request|Network is unreachable|ProxyError|CERTIFICATE_VERIFY_FAILED|Read timed out|cmbuild cannot reach/;
 /** How a shell reports a command that it has ended. */
 const ENDED = 137;
 
@@ -150,7 +150,7 @@ export class Bench {
       argv: ['bash', 'shell.sh', command, ...(folder === undefined ? [] : [folder])],
       env: {
         ...programs,
-        ...indexVariables(step),
+        ...sandboxIndexVariables(step),
         ...(terms.date && { UV_EXCLUDE_NEWER: `${terms.date}T23:59:59Z` }),
         UV_LINK_MODE: 'copy',
         PIP_DISABLE_PIP_VERSION_CHECK: '1',

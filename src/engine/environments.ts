@@ -10,22 +10,30 @@ import type { Workspace } from '../pipeline/rule.js';
 import { digestOf } from '../store/digest.js';
 import { makeFolder, readIfAny, removeFile, removeTree, writeWhole } from '../store/files.js';
 import { decodeProjectFile } from '../text/decode.js';
+import { type Address, loginsIn } from '../text/logins.js';
 import { canonicalJson } from '../text/order.js';
 import { type Active, findActive, lockedActive, noneActive } from './active.js';
 import { Unanswered } from './answers.js';
 import type { Build } from './context.js';
 import type { Images } from './images.js';
+import { inputLogins } from './input-logins.js';
+import { Inputs } from './inputs.js';
 import type { Job } from './job.js';
 import { readMade } from './made-files.js';
 import type { Site } from './site.js';
 import { idOf, parentFor, type Step } from './step.js';
+import type { StepWorkspace } from './workspace.js';
 
 interface Installable {
   readonly kind: EnvironmentKind | 'image';
   readonly digest: string;
   /** It may throw `NotDownloaded`. */
   text(): string;
+  /** Those that its addresses need. Its text has none. */
+  readonly logins?: Logins;
 }
+
+type Logins = () => Promise<readonly Address[]>;
 
 export type Lock = Installable | Active;
 
@@ -55,9 +63,17 @@ export class Environments {
 
   /** A promise means that it is being worked out: await it, and ask again. */
   lockFor(step: Step): Lock | undefined | Promise<void> {
-    const lock = this.find(step);
-    if (lock && !(lock instanceof Promise)) this.seen.set(lock.digest, lock);
+    const found = this.find(step);
+    if (!found || found instanceof Promise) return found;
+    const digest =
+      typeof found.kind === 'string' ? found.digest : this.build.answers.keyedDigest(found.digest);
+    const lock = digest === found.digest ? found : { ...found, digest };
+    this.seen.set(digest, lock);
     return lock;
+  }
+
+  loginsOf(step: Step): Promise<readonly Address[]> {
+    return inputLogins(step, { build: this.build, inputs: new Inputs(this.build), environments: this });
   }
 
   /** What an environment of this build holds, for people to read. */
@@ -109,7 +125,12 @@ export class Environments {
     for (const kind of kinds) {
       const file = maker?.outcome?.files?.find((each) => each.path === lockFile(kind));
       if (maker && file)
-        return { kind, digest: file.digest, text: () => readMade(this.build, maker, file).toString() };
+        return {
+          kind,
+          digest: file.digest,
+          text: () => readMade(this.build, maker, file).toString(),
+          logins: () => this.loginsOf(maker),
+        };
     }
     const message = `${maker ? idOf(maker) : environment.target.name} is not an environment`;
     throw new PipelineError([
@@ -135,11 +156,12 @@ export class Environments {
   }
 
   /** The same, for a lock that a rule has made for itself. */
-  async enterOwn(lockFile: string, text: string, target: Target): Promise<Entered> {
+  async enterOwn(lockFile: string, text: string, step: Step): Promise<Entered> {
     if (!Array.isArray(this.kinds)) await this.loadKinds();
     const kind = (await this.kinds)?.find((each) => each.lockFile === lockFile);
     if (!kind) throw new Fault(`no kind of environment has the lock file ${lockFile}`);
-    return this.enterLocked({ kind, digest: digestOf(text), text: () => text }, target).catch((error) => {
+    const lock = { kind, digest: digestOf(text), text: () => text, logins: () => this.loginsOf(step) };
+    return this.enterLocked(lock, step.target).catch((error) => {
       throw error instanceof Fault && error.cause instanceof Error && !isFault(error.cause)
         ? error.cause
         : error;
@@ -147,13 +169,17 @@ export class Environments {
   }
 
   private async enterLocked(lock: Installable, target: Target): Promise<Entered> {
-    const { kind, digest } = lock;
+    const { kind, digest, logins } = lock;
     const made = this.active.has(digest) && target.runtime !== 'docker';
     const text = made ? '' : await this.build.sharing.reading(lock.text);
     if (kind !== 'image' && target.runtime !== 'docker') {
       const activation =
         this.active.get(digest) ??
-        this.inWorkspace('install the environment', (workspace) => this.install(kind, text, workspace));
+        this.inWorkspace(
+          'install the environment',
+          (workspace) => this.install(kind, text, workspace),
+          logins,
+        );
       this.active.set(digest, activation);
       return { activation: await activation, image: undefined };
     }
@@ -161,11 +187,15 @@ export class Environments {
       throw new PipelineError([{ ...IMAGE_NEEDS_DOCKER, place: target.environment?.where() }]);
     const image =
       this.images.get(digest) ??
-      this.withImages('get the image', (images) => {
-        if (kind === 'image') return images.obtain(text);
-        if (kind.dockerfile) return images.obtainFor(kind.dockerfile(text));
-        throw new Error('this kind of environment has no Dockerfile. Use `runtime: local`');
-      });
+      this.withImages(
+        'get the image',
+        (images) => {
+          if (kind === 'image') return images.obtain(text);
+          if (kind.dockerfile) return images.obtainFor(kind.dockerfile(text));
+          throw new Error('this kind of environment has no Dockerfile. Use `runtime: local`');
+        },
+        logins,
+      );
     this.images.set(digest, image);
     return { activation: undefined, image: await image };
   }
@@ -191,8 +221,13 @@ export class Environments {
         .map((file) => decodeProjectFile(finder.read(file), file, where))
         .join('\n');
     }
-    const locking = this.inWorkspace('lock the environment', (workspace) => kind.lock(filled, workspace));
-    return this.remember(name, kind, locking);
+    const logins: Logins = async () => loginsIn(Object.values(filled).flat().join('\n'));
+    const locking = this.inWorkspace(
+      'lock the environment',
+      (workspace) => kind.lock(filled, workspace),
+      logins,
+    );
+    return this.remember(name, kind, locking, logins);
   }
 
   private named({ image, platform }: Extract<Environment, { image: string }>): Lock | Promise<void> {
@@ -202,17 +237,24 @@ export class Environments {
     return this.locks.get(name) ?? this.remember(name, 'image', lock());
   }
 
-  private remember(name: string, kind: Installable['kind'], locking: Promise<string>): Promise<void> {
+  private remember(
+    name: string,
+    kind: Installable['kind'],
+    locking: Promise<string>,
+    logins?: Logins,
+  ): Promise<void> {
     const done = locking.then((text) => {
-      this.locks.set(name, { kind, digest: digestOf(text), text: () => text });
+      this.locks.set(name, { kind, digest: digestOf(text), text: () => text, logins });
     });
     this.locks.set(name, done);
     return done;
   }
 
-  private withImages<T>(purpose: string, work: (images: Images) => Promise<T>): Promise<T> {
-    return this.inWorkspace(purpose, async (workspace) =>
-      work(new (await import('./images.js')).Images(this.build, workspace)),
+  private withImages<T>(purpose: string, work: (images: Images) => Promise<T>, logins?: Logins): Promise<T> {
+    return this.inWorkspace(
+      purpose,
+      async (workspace) => work(new (await import('./images.js')).Images(this.build, workspace)),
+      logins,
     );
   }
 
@@ -239,7 +281,11 @@ export class Environments {
     }
   }
 
-  private async inWorkspace<T>(purpose: string, work: (workspace: Workspace) => Promise<T>): Promise<T> {
+  private async inWorkspace<T>(
+    purpose: string,
+    work: (workspace: StepWorkspace) => Promise<T>,
+    logins?: Logins,
+  ): Promise<T> {
     const { build } = this;
     const { StepWorkspace } = await import('./workspace.js');
     // A dry run gets no further than the first question that has no answer on record.
@@ -257,7 +303,7 @@ export class Environments {
       links: [],
       tools: undefined,
     };
-    const workspace = new StepWorkspace(site, build.signal);
+    const workspace = new StepWorkspace(site, build.signal, undefined, logins);
     try {
       return await work(workspace);
     } catch (error) {

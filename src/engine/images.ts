@@ -3,12 +3,15 @@
 import { Fault } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import { USUAL_PLATFORM } from '../pipeline/model.js';
-import type { InputFile, Workspace } from '../pipeline/rule.js';
+import type { InputFile } from '../pipeline/rule.js';
 import { buildImage, inspectImage, pullImage, type Recipe, type Watcher } from '../runtime/docker/images.js';
 import { digestOf } from '../store/digest.js';
+import { decodeLossy } from '../text/decode.js';
+import { withLogins, withoutLogins } from '../text/logins.js';
 import { bytewise } from '../text/order.js';
 import { formatSize } from '../text/units.js';
 import type { Build } from './context.js';
+import type { StepWorkspace } from './workspace.js';
 
 interface ImageLock {
   readonly format: 1;
@@ -26,12 +29,16 @@ interface ImageLock {
   };
 }
 
+/** The files of a context that tell an installer where to look. Others are the user's data, and stay as they are. */
+const INSTALLER_FILE =
+  /(^|\/)(Dockerfile|pip\.conf|uv\.toml|pyproject\.toml|environment\.ya?ml|[^/]*(requirements|constraints)[^/]*(\/[^/]+)?\.(txt|in|lock))$|^lists\//i;
+
 export class Images {
   private readonly watcher: Watcher;
 
   constructor(
     private readonly build: Build,
-    private readonly workspace: Workspace,
+    private readonly workspace: StepWorkspace,
   ) {
     this.watcher = {
       signal: workspace.signal,
@@ -70,8 +77,9 @@ export class Images {
     const read = await Promise.all(
       context.map(async ([path, file]) => ({ path, executable: file.executable, bytes: await file.bytes() })),
     );
-    const { Id } = await this.make({ platform, network, files: read });
-    const files = read.map((file) => ({ ...file, bytes: file.bytes.toString('base64') }));
+    const clean = await rewritten(read, async (text) => withoutLogins(text));
+    const { Id } = await this.make({ platform, network, files: clean }, true);
+    const files = clean.map((file) => ({ ...file, bytes: file.bytes.toString('base64') }));
     return textOf({ format: 1, image: Id, platform, built: { network, files } });
   }
 
@@ -82,7 +90,7 @@ export class Images {
     if (held) return held.Id;
     if (built) {
       const files = built.files.map((file) => ({ ...file, bytes: Buffer.from(file.bytes, 'base64') }));
-      return this.obtainBuilt({ platform, network: built.network, files });
+      return this.obtainBuilt({ platform, network: built.network, files }, true);
     }
     if (!image.includes('@'))
       throw new Fault(
@@ -95,18 +103,49 @@ export class Images {
   /** For another kind of environment, under `runtime: docker`. */
   obtainFor(dockerfile: string): Promise<string> {
     const files = [{ path: 'Dockerfile', executable: false, bytes: Buffer.from(dockerfile) }];
-    return this.obtainBuilt({ platform: USUAL_PLATFORM, network: true, files });
+    return this.obtainBuilt({ platform: USUAL_PLATFORM, network: true, files }, false);
   }
 
-  private async obtainBuilt(recipe: Recipe): Promise<string> {
-    return ((await inspectImage(tagOf(recipe))) ?? (await this.make(recipe))).Id;
+  private async obtainBuilt(recipe: Recipe, isContext: boolean): Promise<string> {
+    return ((await inspectImage(tagOf(recipe))) ?? (await this.make(recipe, isContext))).Id;
   }
 
-  private make(recipe: Recipe): ReturnType<typeof buildImage> {
+  /**
+   * A recipe holds no login. One that was written in a user's context is put back, since that is the user's
+   * own input. For any other, the build reads through the gateway.
+   */
+  private async make(recipe: Recipe, isContext: boolean): ReturnType<typeof buildImage> {
+    const { workspace } = this;
     const tag = tagOf(recipe);
     this.build.notify(`building the image ${tag}`);
-    return buildImage(tag, { ...recipe, network: recipe.network && !this.workspace.offline }, this.watcher);
+    const network = recipe.network && !workspace.offline;
+    const known = await workspace.knownLogins();
+    // The gateway takes the host's network, which a stranger's context must not get by holding a login.
+    const own = known.filter(({ isOwn }) => isContext && isOwn);
+    const others = known.filter((each) => network && !own.includes(each));
+    let usesGateway = false;
+    const files = await rewritten(recipe.files, async (written) => {
+      const text = withoutLogins(written);
+      const relayed = await workspace.guard.relayed(withLogins(text, others));
+      usesGateway ||= relayed !== text;
+      return withLogins(relayed, own);
+    });
+    return buildImage(tag, { ...recipe, files, network, usesGateway }, this.watcher);
   }
+}
+
+function rewritten(
+  files: Recipe['files'],
+  change: (text: string) => Promise<string>,
+): Promise<Recipe['files']> {
+  return Promise.all(
+    files.map(async (file) => {
+      if (!INSTALLER_FILE.test(file.path)) return file;
+      const text = decodeLossy(file.bytes);
+      const changed = await change(text);
+      return changed === text ? file : { ...file, bytes: Buffer.from(changed) };
+    }),
+  );
 }
 
 /** Podman lists a digest under `localhost/` for an image that no registry has seen. */

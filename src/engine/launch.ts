@@ -1,8 +1,9 @@
 // Starting one of a step's commands: as it is, in bubblewrap, or in a container; here, or on a cluster.
 
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import type { Command } from '../pipeline/rule.js';
+import { networkMode } from '../runtime/docker/network.js';
 import { withWait } from '../runtime/leftovers.js';
 import { type Launch, Process, type Running } from '../runtime/process.js';
 import {
@@ -16,8 +17,16 @@ import {
 } from '../runtime/sandbox.js';
 import { quoteWord } from '../runtime/shells.js';
 import type { Bounds } from '../runtime/supervise.js';
-import { FIXED, FOR_NETWORK, forNode, hostVariables, matchingVariables } from '../runtime/variables.js';
+import {
+  FIXED,
+  FOR_NETWORK,
+  forNode,
+  hostVariables,
+  matchingVariables,
+  type Variables,
+} from '../runtime/variables.js';
 import { makeFolder } from '../store/files.js';
+import { blankedSettings, type CredentialGuard, type Guarded, isCredential } from './credential-guard.js';
 import type { Mounts } from './mounts.js';
 import { protectingData, type Site, slurmRequest, variablesFor } from './site.js';
 
@@ -35,6 +44,7 @@ export interface Launched {
 export async function launch(
   site: Site,
   mounts: Mounts,
+  guard: CredentialGuard,
   command: Command,
   limits: () => Bounds,
   interactive: boolean,
@@ -58,17 +68,31 @@ export async function launch(
   makeFolder(`${view}/${command.cwd ?? ''}`);
   const inputs = await mounts.prepare(request, view, sandboxed ? root : undefined);
   const cwd = command.cwd ? `${root}/${command.cwd}` : root;
-  const added = {
-    ...matchingVariables(command.passEnv ?? []),
-    ...variablesFor(site, sandboxed, root),
-    ...command.env,
+  const declared = variablesFor(site, sandboxed, root);
+  for (const [name, value] of Object.entries(sandboxed ? declared : {}))
+    if (target && isCredential(name, value))
+      build.notifyOnce(
+        `${name} looks like a credential, so the sandbox of ${target.name} does not get it. If you trust the code, set \`trusted: true\``,
+      );
+  /** Every command's variables are put together here, so that none of strangers' code goes unguarded. */
+  const withUsual = async (usual: Variables): Promise<Guarded> => {
+    const all = { ...usual, ...matchingVariables(command.passEnv ?? []), ...declared, ...command.env };
+    if (!sandboxed && !command.sandbox) return { variables: all, relayed: false };
+    // Code that has been let off the sandbox gets what its target declares, as it is.
+    const kept = Object.entries(sandboxed ? {} : declared).filter(([name, value]) => all[name] === value);
+    const { variables, relayed } = await guard.variables(all, network);
+    return { variables: { ...variables, ...Object.fromEntries(kept) }, relayed };
   };
-  const start = async (what: Launch): Promise<Pick<Launched, 'running' | 'queued'>> => {
+  const start = async ({
+    relayed,
+    ...what
+  }: Launch & Guarded): Promise<Pick<Launched, 'running' | 'queued'>> => {
     if (target?.runtime !== 'slurm' || command.onHost) return { running: new Process(what, interactive) };
     const { startAttached } = await import('../runtime/slurm/attached.js');
     const began = performance.now();
+    const there = relayed ? guard.onNode(what) : what;
     const running = await startAttached(
-      { ...what, variables: forNode(what.variables) },
+      { ...there, variables: forNode(there.variables) },
       slurmRequest(target, what.bounds),
       target.name,
       interactive,
@@ -81,7 +105,7 @@ export async function launch(
       ...(network ? [] : withoutNetwork()),
       ...words,
     ];
-    const started = await start({ argv, cwd, variables: { ...hostVariables(), ...added }, bounds: limits() });
+    const started = await start({ argv, cwd, ...(await withUsual(hostVariables())), bounds: limits() });
     return { ...started, root, sandboxed, temporary: undefined };
   }
 
@@ -96,6 +120,10 @@ export async function launch(
     { from: view, to: root, writable: true },
     ...(sandboxed ? inputs : []),
     ...shown.map((path) => ({ from: path, to: path })),
+    ...blankedSettings(sandboxed ? (activation?.expose ?? []) : [], () => {
+      writeFileSync(`${temporary}/.empty`, '');
+      return `${temporary}/.empty`;
+    }),
   ];
   const bounds = { ...limits(), folders: sandboxed ? [view, temporary] : undefined };
   const fixed = { ...FIXED, HOME: SANDBOX_HOME, USER: 'sandbox' };
@@ -105,27 +133,32 @@ export async function launch(
       ...enclose({ binds, temporary, hidden, cwd, network, gpus: !command.onHost && !!target?.gpus }),
       ...words,
     ];
-    const variables = {
-      ...matchingVariables(network ? FOR_NETWORK : []),
-      ...fixed,
-      PATH: SANDBOX_PATH,
-      ...added,
+    const usual = { ...matchingVariables(network ? FOR_NETWORK : []), ...fixed, PATH: SANDBOX_PATH };
+    return {
+      ...(await start({ argv, cwd: '/', ...(await withUsual(usual)), bounds })),
+      root,
+      sandboxed,
+      temporary,
     };
-    return { ...(await start({ argv, cwd: '/', variables, bounds })), root, sandboxed, temporary };
   }
 
   const { Container } = await import('../runtime/docker/container.js');
   // The host's certificate settings name files that the image does not have.
   const proxies = FOR_NETWORK.filter((name) => network && /proxy/i.test(name));
+  const { variables, relayed } = await withUsual({
+    ...matchingVariables(proxies),
+    ...fixed,
+    LANG: 'C.UTF-8',
+  });
   const running = await Container.start({
     image,
     argv: words,
     cwd,
-    variables: { ...matchingVariables(proxies), ...fixed, LANG: 'C.UTF-8', ...added },
+    variables,
     binds,
     temporary,
     bounds,
-    network,
+    network: networkMode(network, relayed),
     sandboxed,
     interactive,
     gpus: site.gpus.map(({ id }) => id),

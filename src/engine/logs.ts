@@ -17,6 +17,7 @@ import { isReadable, makeFolder, namesIn, removeTree } from '../store/files.js';
 import { ownersIn } from '../store/owner.js';
 import type { Project } from '../store/project.js';
 import { statIfAny } from '../store/signature.js';
+import { withoutLogins } from '../text/logins.js';
 import { formatSize } from '../text/units.js';
 
 export class Logs {
@@ -117,7 +118,10 @@ export function readLog(path: string, hidden: () => readonly string[]): Buffer {
   return redact(Buffer.concat(ends), secrets);
 }
 
-export function redact(bytes: Buffer, secrets: readonly string[]): Buffer {
+export function redact(logged: Buffer, secrets: readonly string[]): Buffer {
+  const bytes = logged.includes('://')
+    ? Buffer.from(withoutLogins(logged.toString('latin1')), 'latin1')
+    : logged;
   const present = secrets
     .filter((secret) => secret !== '' && bytes.includes(secret))
     .sort((a, b) => b.length - a.length);

@@ -15,6 +15,7 @@ export function objectionTo(job: Job, marks: Marks, build: Build): Objection | u
   const { limit, asked, tags, host } = marks;
   if (asked && options.refresh) return { reason: 'refreshed' };
   if (marks.answers && answers.isOverruled(marks)) return { reason: 'cmbuild.lock has other answers' };
+  if (marks.answers && answers.restsOnLogin(marks)) return { reason: 'its result holds a password' };
   const label = tags?.find((tag) => options.retry?.includes(tag));
   if (label !== undefined) return { reason: `retried: ${label}` };
   if (limit && (job.limits[limit.name] ?? Number.POSITIVE_INFINITY) > limit.value)

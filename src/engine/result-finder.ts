@@ -67,6 +67,7 @@ export class ResultFinder {
     const found = own ?? inherited?.result;
     const recovered = found || isForced(step) || build.verifying ? undefined : await this.recover(job);
     if (recovered) return recovered;
+    for (const each of found?.answers ?? []) build.answers.withLogins.takeOver(each);
     const objection: Objection | undefined = inherited?.doubt
       ? { reason: inherited.doubt, isChange: true }
       : found && !justRan

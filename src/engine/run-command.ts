@@ -60,7 +60,9 @@ async function runEnclosed(job: Job, script: string, site: Site): Promise<Ran> {
   const { StepWorkspace } = await import('./workspace.js');
   const workspace = new StepWorkspace(site, site.build.signal, job);
   workspace.write('.cmbuild-command', `rm -- "$0"; exec >&2; ${script}`);
-  const exit = await workspace.run({ argv: ['bash', '-eo', 'pipefail', '.cmbuild-command'] });
+  const exit = await workspace
+    .run({ argv: ['bash', '-eo', 'pipefail', '.cmbuild-command'] })
+    .finally(() => workspace.close());
   return { ...exit, seconds: workspace.seconds };
 }
 

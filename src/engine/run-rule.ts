@@ -38,7 +38,7 @@ export async function runRule(
     timerDelay(seconds),
   );
   build.signal.addEventListener('abort', interrupt);
-  const workspace = new StepWorkspace(site, ending.signal, job);
+  const workspace = new StepWorkspace(site, ending.signal, job, () => environments.loginsOf(job.step));
   // Its log is what shows other processes that the step is running.
   appendFileSync(site.log, '');
   const tags = new Set<string>();
@@ -89,6 +89,7 @@ export async function runRule(
     run: (command) => workspace.run(command),
     session: (command) => workspace.session(command),
     ask: (question, find, kind) => workspace.ask(question, find, kind),
+    withLogins: (text) => workspace.withLogins(text),
     secret: (name) => workspace.secret(name),
     credential: (request) => workspace.credential(request),
     tool: (name, install) => workspace.tool(name, install),
@@ -108,7 +109,7 @@ export async function runRule(
     },
     embed: async (text) => modelFor('default').embed(text),
     install: async (lockFile, lock) => {
-      const entered = await environments.enterOwn(lockFile, lock, job.step.target);
+      const entered = await environments.enterOwn(lockFile, lock, job.step);
       return {
         run: (command) => workspace.run(command, entered),
         session: (command) => workspace.session(command, entered),

@@ -20,7 +20,10 @@ import { makeFolder, removeFile, removeTree } from '../store/files.js';
 import type { KeptAnswer } from '../store/results.js';
 import { statIfAny } from '../store/signature.js';
 import { installTool } from '../store/tools.js';
+import { withLogins } from '../text/logins.js';
+import { CredentialGuard } from './credential-guard.js';
 import type { Entered } from './environments.js';
+import type { KnownLogin } from './input-logins.js';
 import type { Job } from './job.js';
 import { type Launched, launch } from './launch.js';
 import { readTail, redact } from './logs.js';
@@ -37,7 +40,9 @@ export class StepWorkspace implements Workspace {
   readonly answers = new Map<string, KeptAnswer>();
   /** Whether a command that asked for the sandbox was let off. */
   letOff = false;
+  readonly guard = new CredentialGuard((text) => this.log(text));
   private readonly mounts: Mounts;
+  private logins: Promise<readonly KnownLogin[]> | undefined;
   /** Moved on by the time that its commands spend in a cluster's queue. */
   private began = performance.now();
   private readonly open = new Set<() => Promise<Exit>>();
@@ -46,6 +51,7 @@ export class StepWorkspace implements Workspace {
     private readonly site: Site,
     readonly signal: AbortSignal,
     private readonly job?: Job,
+    private readonly findLogins: () => Promise<readonly KnownLogin[]> = async () => [],
   ) {
     this.mounts = new Mounts(site, job);
   }
@@ -104,8 +110,8 @@ export class StepWorkspace implements Workspace {
     return {
       ...exit,
       stopped: size > LIMITS.capturedBytes ? 'output' : exit.stopped,
-      stdout: Buffer.concat(chunks).toString(),
-      stderr,
+      stdout: this.guard.withRealAddresses(Buffer.concat(chunks).toString()),
+      stderr: this.guard.withRealAddresses(stderr),
     };
   }
 
@@ -126,9 +132,17 @@ export class StepWorkspace implements Workspace {
 
   ask<Answer extends Value>(question: Value, find: () => Promise<Answer>, kind?: 'bulk'): Promise<Answer> {
     this.asked = true;
-    return this.site.build.answers.ask(question, find, kind === 'bulk', (kept) =>
-      this.answers.set(kept.name, kept),
+    return this.site.build.answers.ask(
+      question,
+      find,
+      kind === 'bulk',
+      (kept) => this.answers.set(kept.name, kept),
+      () => this.knownLogins(),
     );
+  }
+
+  async withLogins(text: string): Promise<string> {
+    return text.includes('://') ? withLogins(text, await this.knownLogins()) : text;
   }
 
   secret(name: string): string | undefined {
@@ -148,6 +162,12 @@ export class StepWorkspace implements Workspace {
   /** Ends whatever is still running. */
   async close(): Promise<void> {
     await Promise.allSettled([...this.open].map((close) => close()));
+    await this.guard.close();
+  }
+
+  knownLogins(): Promise<readonly KnownLogin[]> {
+    this.logins ??= this.findLogins();
+    return this.logins;
   }
 
   private async start(
@@ -164,7 +184,14 @@ export class StepWorkspace implements Workspace {
       memory: this.job?.limits.memory ?? target?.memory,
       log,
     });
-    const launched = await launch({ ...this.site, ...entered }, this.mounts, command, bounds, interactive);
+    const launched = await launch(
+      { ...this.site, ...entered },
+      this.mounts,
+      this.guard,
+      command,
+      bounds,
+      interactive,
+    );
     const { running, sandboxed, temporary } = launched;
     this.began += launched.queued ?? 0;
     this.letOff ||= !!command.sandbox && !sandboxed;

@@ -11,6 +11,8 @@ export interface InputSpec {
   readonly optional?: boolean;
   /** The rule needs the files' names alone, so editing one changes no key. */
   readonly namesOnly?: boolean;
+  /** Addresses in its files may hold logins, which the rule leaves out of its result. See `withLogins`. */
+  readonly logins?: boolean;
 }
 
 export interface Rule<Settings = Readonly<Record<string, Value>>> {
@@ -198,6 +200,11 @@ export interface Workspace {
    * unless it is `bulk`: raw material, such as a listing or a download, and not a choice.
    */
   ask<Answer extends Value>(question: Value, find: () => Promise<Answer>, kind?: 'bulk'): Promise<Answer>;
+  /**
+   * Puts back the logins that `withoutLogins` took from a text's addresses. They come from the environment's
+   * declaration, or from the inputs marked `logins` of this step and of those before it.
+   */
+  withLogins(text: string): Promise<string>;
   /** A value from the environment or the project's `.env`. Keep it out of results. */
   secret(name: string): string | undefined;
   /** The same for a key that is to be sent: it is given only if its owner meant it for that address. */

@@ -14,6 +14,7 @@ import type { Launch, Running } from '../process.js';
 import type { Bind } from '../sandbox.js';
 import { type Ending, type Stop, supervise } from '../supervise.js';
 import { connect, type Daemon, saidBy } from './daemon.js';
+import type { NetworkMode } from './network.js';
 import { standardOutput } from './streams.js';
 
 export interface ContainerLaunch extends Launch {
@@ -22,7 +23,7 @@ export interface ContainerLaunch extends Launch {
   readonly binds: readonly Bind[];
   /** A folder on disk for /tmp and /dev/shm. */
   readonly temporary: string;
-  readonly network: boolean;
+  readonly network: NetworkMode;
   readonly sandboxed: boolean;
   /** Whether it will be written to. */
   readonly interactive: boolean;
@@ -173,7 +174,7 @@ function describe(launch: ContainerLaunch, { user }: Daemon): Docker.ContainerCr
         Target: to,
         ReadOnly: !writable,
       })),
-      ...(launch.network ? {} : { NetworkMode: 'none' }),
+      ...(launch.network && { NetworkMode: launch.network }),
       ...(bounds.memory !== undefined && { Memory: bounds.memory, MemorySwap: bounds.memory }),
       ...(gpus.length > 0 && { DeviceRequests: [{ DeviceIDs: [...gpus], Capabilities: [['gpu']] }] }),
       ...(sandboxed && { CapDrop: ['ALL'], SecurityOpt: ['no-new-privileges'], ReadonlyRootfs: true }),

@@ -7,6 +7,7 @@ import type { AuthConfig, ImageInspectInfo } from 'dockerode';
 import { pack } from 'tar-stream';
 import { Fault } from '../../errors.js';
 import { connect, saidBy, statusOf } from './daemon.js';
+import { networkMode } from './network.js';
 import { follow, type Listener } from './streams.js';
 
 export interface Watcher extends Listener {
@@ -16,6 +17,8 @@ export interface Watcher extends Listener {
 export interface Recipe {
   readonly platform: string;
   readonly network: boolean;
+  /** Some of its files hold addresses of the gateway. */
+  readonly usesGateway?: boolean;
   /** The context, with its `Dockerfile`. */
   readonly files: readonly { readonly path: string; readonly executable: boolean; readonly bytes: Buffer }[];
 }
@@ -56,6 +59,7 @@ export async function buildImage(tag: string, recipe: Recipe, watcher: Watcher):
   for (const { path, executable, bytes } of recipe.files)
     context.entry({ name: path, mode: executable ? 0o755 : 0o644, mtime: new Date(0) }, bytes);
   context.finalize();
+  const networkmode = networkMode(recipe.network, recipe.usesGateway ?? false);
   try {
     const options = {
       t: tag,
@@ -63,7 +67,7 @@ export async function buildImage(tag: string, recipe: Recipe, watcher: Watcher):
       forcerm: true,
       abortSignal: watcher.signal,
       registryconfig: savedLogins(),
-      ...(recipe.network ? {} : { networkmode: 'none' }),
+      ...(networkmode && { networkmode }),
     };
     await follow(await api.buildImage(Readable.from(context), options), watcher);
   } catch (error) {

@@ -1,0 +1,25 @@
+// Runs a command on a cluster's node, with a gateway on that node's loopback.
+// Usage: node on-node.js COMMAND..., with the gateway's state as JSON in CMBUILD_GATEWAY.
+
+import { spawn } from 'node:child_process';
+import { constants } from 'node:os';
+import { errorCode } from '../../errors.js';
+import { Gateway } from './gateway.js';
+
+const { CMBUILD_GATEWAY: state = '{}', ...all } = process.env;
+const { variables, ...served } = JSON.parse(state);
+// The gateway itself goes by the user's own settings, and the command by those that it was given.
+for (const [name, value] of Object.entries(variables)) {
+  if (typeof value === 'string') process.env[name] = value;
+  else delete process.env[name];
+}
+await new Gateway((text) => process.stderr.write(`${text}\n`), served).listen().catch((error) => {
+  // The build or another of the step's commands is on this machine, and serves the same addresses.
+  if (errorCode(error) !== 'EADDRINUSE') throw error;
+});
+const [program = '', ...words] = process.argv.slice(2);
+// Slurm signals every process of the job, so the command hears of it by itself.
+process.on('SIGTERM', () => undefined);
+spawn(program, words, { env: all, stdio: 'inherit' })
+  .on('error', () => process.exit(127))
+  .on('exit', (code, signal) => process.exit(code ?? 128 + constants.signals[signal ?? 'SIGKILL']));
