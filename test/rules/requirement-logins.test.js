@@ -42,19 +42,19 @@ for (const [kind, modules, lines] of [
   [
     'a direct address and a git repository',
     ['plain', 'cloned'],
-    (index) =>
-      `plain @ ${index.at('files/plain-1.0-py2.py3-none-any.whl')}\ngit+${index.at('git/cloned')}@HEAD`,
+    (index, revision) =>
+      `plain @ ${index.at('files/plain-1.0-py2.py3-none-any.whl')}\ngit+${index.at('git/cloned')}@${revision}`,
   ],
 ])
   test(`the login of ${kind} reaches no build, lock, store, remote or archive`, needsSandbox(), async (t) => {
     const repositories = new Project(t);
     for (const [name, text] of Object.entries(sourceFiles('cloned')))
       repositories.write({ [`cloned/${name}`]: text });
-    commit(repositories.path('cloned'));
+    const revision = commit(repositories.path('cloned'));
     const index = await servePrivateIndex(t, { git: (await serveGit(t, repositories.dir)).host });
     const project = new Project(t, {
       'pipeline.yaml': `${DECLARED}\ntargets: { ${use(...modules)} }`,
-      'requirements.txt': lines(index),
+      'requirements.txt': lines(index, revision),
     });
     const env = { ...(await surroundings(t, project)), CMBUILD_REMOTE: `file://${project.path('remote')}` };
     const locked = await project.run(['lock'], { env });
@@ -67,7 +67,7 @@ for (const [kind, modules, lines] of [
 
     // A new password is no change, and is the one that the next installation uses.
     index.login = `${MARKER}-token:`;
-    project.write({ 'requirements.txt': lines(index) });
+    project.write({ 'requirements.txt': lines(index, revision) });
     assert.deepEqual((await project.build([], { env })).ran, []);
     project.remove('cache/environments');
     assert.deepEqual((await project.build(['--force'], { env })).ran, ['use']);
