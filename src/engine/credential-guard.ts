@@ -8,6 +8,7 @@ import type { Bind } from '../runtime/sandbox.js';
 import { FOR_NETWORK, matchingVariables, type Variables } from '../runtime/variables.js';
 import { statIfAny } from '../store/signature.js';
 import { addressText, holdsCredential, loginsIn, replaceAddresses, withoutLogins } from '../text/logins.js';
+import { credentialsIn } from './redaction.js';
 
 export interface Guarded {
   readonly variables: Variables;
@@ -15,15 +16,15 @@ export interface Guarded {
   readonly relayed: boolean;
 }
 
-const CREDENTIAL_NAME =
-  /(^|_)(TOKEN|KEY|PASS|AUTH|USERNAME|CREDENTIALS?)$|PASSW(OR)?D|SECRET|(API|ACCESS)_?KEY/i;
+/** These are withheld however short or plain their values are. */
+const LOGIN_NAME = /PASSW(OR)?D|_USERNAME$/i;
 const PROXY_NAME = /(?<!^no)_proxy$/i;
 /** Installers keep these in an environment's own folder too. */
 const SETTINGS_FILES = ['pip.conf', 'uv.toml', '.netrc', '.pypirc', '.condarc', 'condarc', '.mambarc'];
 
 /** Whether a variable is one of the user's own, with a name that says that it is a credential. */
 export function isCredential(name: string, value: string): boolean {
-  return CREDENTIAL_NAME.test(name) && process.env[name] === value;
+  return (LOGIN_NAME.test(name) || credentialsIn(name, value).includes(value)) && process.env[name] === value;
 }
 
 /** One for each workspace. Its gateway is started by the first command that needs it. */

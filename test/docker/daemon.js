@@ -72,6 +72,7 @@ exec podman --root "$PWD/root" --runroot "$PWD/run" --storage-driver overlay sys
   return {
     api,
     follow,
+    pid: child.pid,
     socket: join(folder, 'socket'),
     env: { DOCKER_HOST: `unix://${folder}/socket` },
     async stop() {

@@ -5,6 +5,7 @@ import { after, before, describe, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HEAVY, isRunning, Project, uniqueSleep, until } from '../rig.js';
 import { notebook } from '../rules/notebooks.js';
+import { assertNoLogin, LOOK, servePrivateIndexUnder } from '../rules/private-index.js';
 import { BASE, needsDaemon, REGISTRY, startDaemon } from './daemon.js';
 
 const IN_BASE = `environment: { image: "${BASE}" }, network: false`;
@@ -175,6 +176,39 @@ describe('the Docker runtime', needsDaemon(), () => {
     const again = await build(project, ['use', '--force']);
     assert.deepEqual([again.ran, project.read('outputs/use/o')], [['use'], 'here\n']);
     assert.match(again.stderr, /building the image/);
+  });
+
+  test("a build and strangers' code read a private index, and see no login", async (t) => {
+    await daemon.api.getImage(BASE).tag({ repo: 'docker.io/library/python', tag: '3.11' });
+    // The daemon's network is the host's here, so the index and cmbuild go there too.
+    const prefix = ['nsenter', `--net=/proc/${daemon.pid}/ns/net`];
+    const index = await servePrivateIndexUnder(t, prefix);
+    const project = new Project(t, {
+      'pipeline.yaml': `runtime: docker
+environment: { python: "3.11", requirements: r.txt }
+targets:
+  t: { trusted: false, network: true, pass_env: [PIP_INDEX_URL], in: { look: look.py }, out: [o], run: "pip download -q plain && python look.py > o" }
+  image: { rule: docker.image, environment: none, network: false, in: { context: context } }`,
+      'look.py': `${LOOK}import built\nprint(seen, built.seen)`,
+      'r.txt': `-i ${index}\nbuilt\n`,
+      'context/Dockerfile': `FROM ${BASE}\nCOPY requirements.txt /\n`,
+      'context/requirements.txt': `-i ${index}\n`,
+    });
+    const env = { ...daemon.env, PIP_INDEX_URL: index, UV_CACHE_DIR: `${project.base}/uv-cache` };
+    const { stdout, stderr } = await project.build(['lock'], { env, prefix });
+    assert.match(project.read('outputs/t/o'), /PIP_INDEX_URL.*PIP_NO_CACHE_DIR/);
+    const { files } = project.json('outputs/image/image.lock').built;
+    const history = JSON.stringify(
+      await Promise.all((await daemon.api.listImages()).map(({ Id }) => daemon.api.getImage(Id).history())),
+    );
+    assertNoLogin(
+      project,
+      ['cache', 'outputs'],
+      stdout,
+      stderr,
+      history,
+      ...files.map(({ bytes }) => atob(bytes)),
+    );
   });
 
   test('a Python environment runs under either runtime, with one key', async (t) => {

@@ -1,6 +1,7 @@
 // A package index and a proxy on loopback that each need a password, and packages that report what they see.
 
 import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, request } from 'node:http';
@@ -89,7 +90,7 @@ export async function servePrivateIndex(t, { form = 'html', git, more = [] } = {
       .map((filename) => ({
         filename,
         // Real indexes write links in both ways, and some repeat the login.
-        url: `${filename.endsWith('.whl') ? '' : `http://${index.login}@${index.host}`}/files/${filename}`,
+        url: `${filename.endsWith('.whl') ? '' : `http://${index.login}@${headers.host}`}/files/${filename}`,
         hashes: { sha256: createHash('sha256').update(files[filename]).digest('hex') },
         'upload-time': '2015-01-01T00:00:00Z',
       }));
@@ -106,6 +107,15 @@ export async function servePrivateIndex(t, { form = 'html', git, more = [] } = {
   index.host = await listen(t, server);
   index.at = (path) => `http://${index.login}@${index.host}/${path}`;
   return index;
+}
+
+/** The same in a process that runs under `prefix`, such as in another network. Gives the index's address. */
+export async function servePrivateIndexUnder(t, [program, ...words]) {
+  const script = `const { servePrivateIndex } = await import('${import.meta.url}');
+console.log((await servePrivateIndex({ after() {} })).at('simple'));`;
+  const child = spawn(program, [...words, process.execPath, '--input-type=module', '-e', script]);
+  t.after(() => child.kill());
+  return String(await once(child.stdout, 'data')).trim();
 }
 
 /** It takes every request to `host`, whichever was asked for, so nothing leaves this machine. */
