@@ -2,6 +2,8 @@
 
 import assert from 'node:assert/strict';
 import { execFile, execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:https';
 import { test } from 'node:test';
 import { promisify } from 'node:util';
 import { CredentialGuard } from '../../dist/src/engine/credential-guard.js';
@@ -127,6 +129,33 @@ test('the gateway reads the index, and nothing else of its host', async (t) => {
   ])
     assert.equal(await status(path, method), 403, path);
   assert.equal(index.requests.length, before);
+});
+
+test("the gateway checks an index's certificate as pip would", async (t) => {
+  const project = new Project(t);
+  const request =
+    'req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=lab -addext subjectAltName=IP:127.0.0.1';
+  execFileSync('openssl', request.split(' '), { cwd: project.dir, stdio: 'ignore' });
+  const server = createServer({ key: project.read('key'), cert: project.read('cert') }, (_asked, reply) =>
+    reply.end(),
+  );
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  t.after(() => server.close().closeAllConnections());
+  const reaches = async (name, value) => {
+    const before = process.env[name];
+    process.env[name] = value;
+    const { INDEX } = await guarded(t, { INDEX: `https://${LOGIN}@127.0.0.1:${server.address().port}/` });
+    const reached = await fetch(INDEX).then(
+      ({ ok }) => ok,
+      () => false,
+    );
+    if (before === undefined) delete process.env[name];
+    else process.env[name] = before;
+    return reached;
+  };
+  assert.equal(await reaches('PIP_TRUSTED_HOST', 'other.invalid'), false);
+  assert.equal(await reaches('PIP_TRUSTED_HOST', '127.0.0.1'), true);
+  assert.equal(await reaches('PIP_CERT', project.path('cert')), true);
 });
 
 test('the gateway takes no login to where an index redirects', async (t) => {

@@ -4,6 +4,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { after, before, describe, test } from 'node:test';
 import { gate, needsSandbox, Project, until } from '../rig.js';
 import { notebook, SHARED_STORE } from '../rules/notebooks.js';
+import { assertNoLogin, servePrivateIndex } from '../rules/private-index.js';
 import { needsSlurm, startSlurm } from './cluster.js';
 
 /** More than one array can hold. */
@@ -19,6 +20,18 @@ describe('the Slurm runtime', needsSlurm(), () => {
   after(() => slurm?.stop());
   const started = (project, name, times = 1) =>
     until(() => lines(`${project.base}/${name}.started`).length >= times, name);
+
+  test("strangers' code on a node reads a private index, and sees no login", needsSandbox(), async (t) => {
+    const index = await servePrivateIndex(t);
+    const project = new Project(t, {
+      'pipeline.yaml': `targets:
+  t: { runtime: slurm, trusted: false, network: true, pass_env: [INDEX], out: [o], run: "curl -s $INDEX/plain/ > o; cat /proc/*/environ >> o" }`,
+    });
+    await project.build([], { env: { ...slurm.env, INDEX: index.at('simple') } });
+    assert.match(project.read('outputs/t/o'), /plain-1.0.*INDEX=/s);
+    assert.doesNotMatch(project.read('outputs/t/o'), /CMBUILD_GATEWAY/);
+    assertNoLogin(project, ['cache', 'outputs']);
+  });
 
   test(`${STEPS} steps go through it, cmbuild is killed half way, and no step runs twice`, async (t) => {
     const project = new Project(t, {
