@@ -36,7 +36,7 @@ buildSync({
 
 const ajv = new Ajv({ allErrors: true, verbose: true, strictTypes: false, code: { source: true } });
 const validate = ajv.compile(JSON.parse(readFileSync('pipeline.schema.json', 'utf8')));
-writeFileSync('dist/src/pipeline/validate.cjs', standalone(ajv, validate));
+writeFileSync('dist/src/pipeline/file/validate.cjs', standalone(ajv, validate));
 
 chmodSync('dist/src/cli/main.js', 0o755);
 writeFileSync('dist/built', `${new Date().toISOString()}\n`);

@@ -4,7 +4,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packs } from '../dist/rules/index.js';
-import { COMMANDS } from '../dist/src/cli/commands.js';
+import { COMMANDS } from '../dist/src/cli/command-table.js';
 import { helpFor, overview } from '../dist/src/cli/help.js';
 import { formatDuration, formatSize } from '../dist/src/text/units.js';
 

@@ -1,9 +1,6 @@
 // The library API: define a rule, run a build. It is also all that a built-in rule may import.
 
-export { build } from './engine/build.js';
-export type { BuildEvent, BuildOptions, BuildReport, Status, StepReport } from './engine/request.js';
-export { Fault, PipelineError } from './errors.js';
-export type { Block, Datum, Tone } from './pipeline/blocks.js';
+export type { Block, Datum, Tone } from './api/blocks.js';
 export type {
   Activation,
   ActiveFinder,
@@ -16,7 +13,7 @@ export type {
   PackCommand,
   Starter,
   Template,
-} from './pipeline/pack.js';
+} from './api/pack.js';
 export type {
   ChatOptions,
   Command,
@@ -36,9 +33,18 @@ export type {
   ToolCall,
   Value,
   Workspace,
-} from './pipeline/rule.js';
-export { defineRule } from './pipeline/rule.js';
-export type { Service, View, Viewed } from './pipeline/view.js';
+} from './api/rule.js';
+export { defineRule } from './api/rule.js';
+export type { Service, View, Viewed } from './api/view.js';
+export { build } from './engine/build.js';
+export type {
+  BuildEvent,
+  BuildOptions,
+  BuildReport,
+  Status,
+  StepReport,
+} from './engine/options-and-events.js';
+export { Fault, PipelineError } from './errors.js';
 export { alignColumns } from './text/columns.js';
 export { decodeLossy, decodeText, printable } from './text/decode.js';
 export { addressText, replaceAddresses, withoutLogins } from './text/logins.js';

@@ -1,7 +1,7 @@
 // The flags, which every command shares.
 
 import { parseArgs } from 'node:util';
-import type { BuildOptions } from '../engine/request.js';
+import type { BuildOptions } from '../engine/options-and-events.js';
 import { usageError } from '../errors.js';
 
 export const FLAGS = {

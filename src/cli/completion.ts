@@ -1,11 +1,11 @@
 // `cmbuild completion`, and `cmbuild --complete WORD…`, which its scripts call at each Tab.
 
 import { parseArgs } from 'node:util';
-import { packCommands } from '../engine/commands.js';
-import { builtItems, targetNames } from '../engine/names.js';
 import { usageError } from '../errors.js';
+import { packCommands } from '../operations/pack-commands.js';
+import { builtItems, targetNames } from '../operations/target-names.js';
 import { type Arguments, FLAGS } from './arguments.js';
-import { BUILD_FLAGS, COMMANDS } from './commands.js';
+import { BUILD_FLAGS, COMMANDS } from './command-table.js';
 import { helpFor } from './help.js';
 
 // Names come from a file that may be a stranger's, so no script lets the shell expand them.

@@ -1,8 +1,8 @@
 // `--help` and `--version`.
 
 import { readFileSync } from 'node:fs';
-import { packCommands, packServices } from '../engine/commands.js';
-import { BUILD_FLAGS, COMMANDS, commandNamed } from './commands.js';
+import { packCommands, packServices } from '../operations/pack-commands.js';
+import { BUILD_FLAGS, COMMANDS, commandNamed } from './command-table.js';
 
 const WIDTH = 17;
 

@@ -1,10 +1,11 @@
 #!/usr/bin/env node
+
 // The command line: picks a command, runs it, and turns what it throws into an exit status.
 
-import { packCommands, packServices } from '../engine/commands.js';
 import { describeProblem, errorCode, messageOf, PipelineError } from '../errors.js';
+import { packCommands, packServices } from '../operations/pack-commands.js';
 import { buildOptions, firstWord, parseArguments } from './arguments.js';
-import { COMMANDS, commandNamed } from './commands.js';
+import { COMMANDS, commandNamed } from './command-table.js';
 
 async function main(argv: readonly string[]): Promise<number> {
   if (argv[0] === '--complete') return (await import('./completion.js')).complete(argv.slice(1));
@@ -23,7 +24,9 @@ async function main(argv: readonly string[]): Promise<number> {
     return 0;
   }
   const command = commandNamed(first);
-  const names = command?.yields ? (await import('../engine/names.js')).targetNames(buildOptions(args)) : [];
+  const names = command?.yields
+    ? (await import('../operations/target-names.js')).targetNames(buildOptions(args))
+    : [];
   const yields = args.words.every((word) => names.includes(word.split(':')[0] ?? ''));
   if (!command || yields) return (await COMMANDS.build.load()).run(args);
   return (await command.load()).run({ ...args, words: rest });

@@ -1,9 +1,9 @@
 // A command that a pack supplies, such as `cmbuild revive`.
 
 import { resolve } from 'node:path';
-import { buildGiven, folderOf, type PackCommand, unreadNotice } from '../engine/commands.js';
+import { buildGiven, folderOf, type PackCommand, unreadNotice } from '../operations/pack-commands.js';
 import { buildOptions, parseArguments } from './arguments.js';
-import { showing } from './build.js';
+import { showing } from './commands/build.js';
 
 export async function run(command: PackCommand, argv: readonly string[]): Promise<number> {
   const args = await parseArguments(argv, command.flags);

@@ -3,10 +3,10 @@
 import { existsSync } from 'node:fs';
 import { isFault, messageOf } from '../errors.js';
 import { addSavings } from '../store/results.js';
-import type { Build } from './context.js';
-import type { Rebuilder } from './rebuilder.js';
-import { type Snapshot, writeSnapshot } from './snapshot.js';
-import { listKeysInUse } from './store-users.js';
+import type { Build } from './build-state.js';
+import { type Snapshot, writeSnapshot } from './fast-path/snapshot.js';
+import type { Rebuilder } from './keys/rebuilder.js';
+import { listKeysInUse } from './stored/store-users.js';
 
 /** Whether the same request is sure to have the same answer while nothing that was looked at changes. */
 export function isRepeatable({ copies, results, dataSets }: Build): boolean {

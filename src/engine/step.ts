@@ -1,14 +1,14 @@
 // Steps, and the items that name them.
 
+import type { Value } from '../api/rule.js';
 import { PipelineError } from '../errors.js';
-import { isRecord } from '../pipeline/document.js';
+import { fieldOf, type Lookup, textOf } from '../pipeline/expressions/template.js';
+import { isRecord } from '../pipeline/file/document.js';
 import type { Dimension, Target, Where } from '../pipeline/model.js';
-import type { Value } from '../pipeline/rule.js';
-import { fieldOf, type Lookup, textOf } from '../pipeline/template.js';
 import { digestOf } from '../store/digest.js';
-import type { PlacedFile } from '../store/rows.js';
+import type { PlacedFile } from '../store/working-copy/output-index.js';
 import { suggest } from '../text/suggest.js';
-import type { Status } from './request.js';
+import type { Status } from './options-and-events.js';
 
 /** One value of a dimension. */
 export interface Item {

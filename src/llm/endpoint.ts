@@ -2,8 +2,8 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import OpenAI, { APIConnectionError, APIConnectionTimeoutError, APIError, type ClientOptions } from 'openai';
+import type { Credential, Message, Tool } from '../api/rule.js';
 import { Fault } from '../errors.js';
-import type { Credential, Message, Tool } from '../pipeline/rule.js';
 import { Slots } from '../runtime/slots.js';
 import { timerDelay } from '../runtime/supervise.js';
 import type { Credentials } from './models.js';

@@ -1,9 +1,9 @@
 // Reading a chat completion, from servers that each bend its shape a little.
 
 import type OpenAI from 'openai';
-import { isRecord } from '../pipeline/document.js';
-import type { Reply } from '../pipeline/rule.js';
-import { textOf } from '../pipeline/template.js';
+import type { Reply } from '../api/rule.js';
+import { textOf } from '../pipeline/expressions/template.js';
+import { isRecord } from '../pipeline/file/document.js';
 
 export interface Completion extends Pick<Reply, 'text' | 'calls' | 'ending' | 'contextTokens' | 'seconds'> {
   readonly vector?: readonly number[];

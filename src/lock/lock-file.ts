@@ -1,14 +1,14 @@
 // cmbuild.lock: what a second clone needs to compute the same keys, and to check the same results.
 
 import { parse, stringify, YAMLParseError } from 'yaml';
+import type { Value } from '../api/rule.js';
 import { usageError } from '../errors.js';
-import { isList, isRecord } from '../pipeline/document.js';
-import type { Value } from '../pipeline/rule.js';
+import { isList, isRecord } from '../pipeline/file/document.js';
 import { digestOf } from '../store/digest.js';
-import type { Sources } from '../store/sources.js';
+import type { Sources } from '../store/working-copy/sources.js';
 import { decodeProjectFile } from '../text/decode.js';
 import { canonicalJson } from '../text/order.js';
-import { untraced } from '../text/untraced.js';
+import { untraced } from '../text/without-stack-traces.js';
 import type { Fields } from './fields.js';
 
 export const LOCK_NAME = 'cmbuild.lock';

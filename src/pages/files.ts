@@ -1,7 +1,7 @@
 // How a result's files are linked to and previewed. Any of them may be a stranger's.
 
 import { extname } from 'node:path';
-import type { Block } from '../pipeline/blocks.js';
+import type { Block } from '../api/blocks.js';
 import { digestOf, type FileEntry } from '../store/digest.js';
 import { decodeLossy, printable } from '../text/decode.js';
 import { parseTable } from '../text/table.js';

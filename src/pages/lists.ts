@@ -1,9 +1,9 @@
 // The pages that list things: a project's targets, and a target's steps.
 
-import type { Block, BlockOf, Column, Datum, Figure, GraphNode, Page, Tone } from '../pipeline/blocks.js';
+import type { Block, BlockOf, Column, Datum, Figure, GraphNode, Page, Tone } from '../api/blocks.js';
 import { plural } from '../text/units.js';
-import type { State, StepEntry, TargetEntry } from './ledger.js';
-import type { Site } from './site.js';
+import type { Site } from './routes.js';
+import type { State, StepEntry, TargetEntry } from './status-model.js';
 
 const TONES: Readonly<Record<State, Tone>> = {
   fresh: 'good',

@@ -3,7 +3,7 @@
 import { isFolderEntry } from '../store/digest.js';
 import { ASSETS, policyFor, readAsset, shellOf } from './assets.js';
 import { filePath } from './files.js';
-import type { Site } from './site.js';
+import type { Site } from './routes.js';
 
 type Write = (path: string, data: string | Uint8Array) => void;
 

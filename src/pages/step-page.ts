@@ -1,15 +1,15 @@
 // One step's page: its pack's view, why it ran, its files and its log.
 
+import type { Block, Datum, Page } from '../api/blocks.js';
 import { LIMITS } from '../limits.js';
-import type { Block, Datum, Page } from '../pipeline/blocks.js';
 import { type FileEntry, isFolderEntry } from '../store/digest.js';
 import type { Result } from '../store/results.js';
 import { printable } from '../text/decode.js';
 import { formatSize } from '../text/units.js';
 import { filePath, mayPreview, previewOf } from './files.js';
-import type { State } from './ledger.js';
 import { badgeOf } from './lists.js';
-import type { Located, Site } from './site.js';
+import type { Located, Site } from './routes.js';
+import type { State } from './status-model.js';
 
 const LOG_BYTES = 200 * 1024;
 const PREVIEWS = 8;

@@ -4,15 +4,15 @@ import { DirectedGraph } from 'graphology';
 import { hasCycle, topologicalSort } from 'graphology-dag';
 import { PipelineError, usageError } from '../errors.js';
 import { pipelineName } from '../store/project.js';
-import type { Sources } from '../store/sources.js';
+import type { Sources } from '../store/working-copy/sources.js';
 import { suggest } from '../text/suggest.js';
-import { linkCopies } from './copy-links.js';
-import { type Declaration, listOf, readDeclaration } from './declaration.js';
-import { checkSize } from './document.js';
-import { type Draft, draftTarget } from './draft.js';
+import { type Declaration, listOf, readDeclaration } from './file/declaration.js';
+import { checkSize } from './file/document.js';
 import type { Pipeline, Target } from './model.js';
 import { RuleFinder } from './rule-files.js';
-import { compileTarget } from './target.js';
+import { linkCopies } from './targets/copy-dependencies.js';
+import { compileTarget } from './targets/resolve-target.js';
+import { type Draft, draftTarget } from './targets/unresolved-target.js';
 
 const SLURM_JOBS = 1000;
 

@@ -1,10 +1,10 @@
 // A pipeline once it has been checked: targets that point at each other.
 
+import type { EnvironmentKind } from '../api/pack.js';
+import type { Rule, Value } from '../api/rule.js';
 import type { Place, Problem } from '../errors.js';
-import type { EnvironmentKind } from './pack.js';
-import type { Rule, Value } from './rule.js';
-import type { ShellTemplate } from './shell.js';
-import type { Template, ValueTemplate } from './template.js';
+import type { ShellTemplate } from './expressions/shell-command.js';
+import type { Template, ValueTemplate } from './expressions/template.js';
 
 export interface Pipeline {
   /** The most that one build may spend on models. */

@@ -2,14 +2,14 @@
 
 import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { loadPacks } from '../api/pack.js';
+import type { InputSpec, Rule, Schema, Value } from '../api/rule.js';
 import { digestOf } from '../store/digest.js';
-import type { Sources } from '../store/sources.js';
+import type { Sources } from '../store/working-copy/sources.js';
 import { suggest } from '../text/suggest.js';
-import { Document, isList, isRecord } from './document.js';
+import { Document, isList, isRecord } from './file/document.js';
 import { withoutExtension } from './glob.js';
 import type { LoadedRule } from './model.js';
-import { loadPacks } from './pack.js';
-import type { InputSpec, Rule, Schema, Value } from './rule.js';
 
 /** A rule written as YAML: a command with settings. */
 export interface CommandRule {

@@ -5,11 +5,11 @@ import { createRequire } from 'node:module';
 import { dirname, extname, relative, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { type BuildFailure, build, type Loader, type Plugin } from 'esbuild';
+import type { Rule } from '../api/rule.js';
 import { messageOf, PipelineError, usageError } from '../errors.js';
 import { digestOf } from '../store/digest.js';
-import type { Sources } from '../store/sources.js';
+import type { Sources } from '../store/working-copy/sources.js';
 import type { LoadedRule } from './model.js';
-import type { Rule } from './rule.js';
 
 const API = new URL('../index.js', import.meta.url).href;
 const LOADERS: Readonly<Record<string, Loader>> = {

@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { unescape as percentDecoded } from 'node:querystring';
 import type { Readable } from 'node:stream';
 import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
-import { readIfAny } from '../store/files.js';
+import { readIfAny } from '../store/disk/files.js';
 import { encodeActionResult, recordIn } from './action-result.js';
 import { type Backend, LARGEST_RECORD, Refusal, readAll, TRANSFERS } from './backend.js';
 

@@ -3,7 +3,7 @@
 
 import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync } from 'node:fs';
 import { Fault } from '../errors.js';
-import { statIfAny } from '../store/signature.js';
+import { statIfAny } from '../store/disk/signature.js';
 import { quoteWord } from './shells.js';
 
 export interface Bind {

@@ -4,7 +4,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { constants } from 'node:os';
 import { Fault, messageOf } from '../errors.js';
-import { LEFTOVER_FUNCTIONS } from './leftovers.js';
+import { LEFTOVER_FUNCTIONS } from './background-processes.js';
 import { signalProcess, terminate } from './process-tree.js';
 import { type Bounds, type Ending, type Stop, supervise } from './supervise.js';
 import { hostVariables, type Variables } from './variables.js';

@@ -2,7 +2,7 @@
 
 import { statSync } from 'node:fs';
 import { LIMITS } from '../limits.js';
-import { sizeOfTree } from '../store/files.js';
+import { sizeOfTree } from '../store/disk/files.js';
 import { exceedsMemory } from './process-tree.js';
 
 export type Stop = 'timeout' | 'memory' | 'output' | 'interrupted';

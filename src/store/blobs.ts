@@ -6,8 +6,8 @@ import { chmodSync, closeSync, constants, openSync, renameSync, statSync, writeF
 import { copyFile } from 'node:fs/promises';
 import { isMissing } from '../errors.js';
 import { digestFile, digestOf, type FileEntry, modeOf, readSmall } from './digest.js';
-import { inFolder, isReadable, readIfAny, removeFile, writeWhole } from './files.js';
-import { statIfAny } from './signature.js';
+import { inFolder, isReadable, readIfAny, removeFile, writeWhole } from './disk/files.js';
+import { statIfAny } from './disk/signature.js';
 import type { Store } from './store.js';
 
 /** What a new file's mode is cut down to. */

@@ -4,10 +4,10 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, lstatSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { digestOf } from './digest.js';
-import { readIfAny, removeFile, writeWhole } from './files.js';
+import { readIfAny, removeFile, writeWhole } from './disk/files.js';
+import { signatureOf, statIfAny } from './disk/signature.js';
 import { locateProject, type Project, type ProjectOptions, placesIn, realPathOf } from './project.js';
-import { Rows } from './rows.js';
-import { signatureOf, statIfAny } from './signature.js';
+import { Rows } from './working-copy/output-index.js';
 
 const MOST_TRIES = 200;
 const MARK = '.made-here';

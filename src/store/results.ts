@@ -2,8 +2,8 @@
 
 import { appendFileSync } from 'node:fs';
 import { digestFile, digestOf, type FileEntry, isFolderEntry } from './digest.js';
-import { flush, isReadable, readIfAny } from './files.js';
-import { statIfAny } from './signature.js';
+import { flush, isReadable, readIfAny } from './disk/files.js';
+import { statIfAny } from './disk/signature.js';
 import type { Store } from './store.js';
 
 /** All that a key covers, in a form that can be printed and compared. */

@@ -5,8 +5,8 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, linkSync, renameSync, utimesSync, writeFileSync } from 'node:fs';
 import { errorCode, Fault, isFault, messageOf } from '../errors.js';
 import { digestOf } from './digest.js';
-import { inFolder, makeFolder, namesIn, readIfAny, removeFile, writeWhole } from './files.js';
-import { Owner } from './owner.js';
+import { inFolder, makeFolder, namesIn, readIfAny, removeFile, writeWhole } from './disk/files.js';
+import { Owner } from './disk/process-locks.js';
 
 export const STORE_FORMAT = 1;
 

@@ -2,7 +2,7 @@
 
 import { CsvError, parse } from 'csv-parse/sync';
 import { lineAfter } from './decode.js';
-import { untraced } from './untraced.js';
+import { untraced } from './without-stack-traces.js';
 
 export interface CsvRecord {
   readonly cells: string[];

@@ -1,11 +1,11 @@
 // The JSON API of a pack's service. Its OpenAPI description is made from the schemas here.
 
 import type { FastifyInstance } from 'fastify';
-import type { Site } from '../pages/site.js';
-import type { Service, Viewed } from '../pipeline/view.js';
+import type { Service, Viewed } from '../api/view.js';
+import type { Site } from '../pages/routes.js';
+import { REFUSAL_SCHEMA, Refusal } from './http-errors.js';
 import type { Job, Jobs } from './jobs.js';
-import type { Lookout } from './lookout.js';
-import { REFUSAL_SCHEMA, Refusal } from './refusal.js';
+import type { Lookout } from './status-poller.js';
 
 export type ServiceFlags = Readonly<Record<string, readonly string[]>>;
 

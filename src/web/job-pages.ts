@@ -1,6 +1,6 @@
 // The pages of a service: its form at `NAME`, and each job at `job/ID`.
 
-import type { Block, Datum, Page, Tone } from '../pipeline/blocks.js';
+import type { Block, Datum, Page, Tone } from '../api/blocks.js';
 import { printable } from '../text/decode.js';
 import { plural } from '../text/units.js';
 import type { Job, Jobs } from './jobs.js';

@@ -3,19 +3,19 @@
 import { randomBytes } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { buildGiven, folderOf } from '../engine/commands.js';
-import { arrive } from '../engine/context.js';
-import { Logs, readTail } from '../engine/logs.js';
-import type { BuildEvent, BuildOptions, BuildReport } from '../engine/request.js';
+import type { Service } from '../api/view.js';
+import { arrive } from '../engine/build-state.js';
+import { Logs, readTail } from '../engine/execute/logs.js';
+import type { BuildEvent, BuildOptions, BuildReport } from '../engine/options-and-events.js';
 import { isFault, messageOf } from '../errors.js';
-import { fieldOf } from '../pipeline/template.js';
-import type { Service } from '../pipeline/view.js';
+import { buildGiven, folderOf } from '../operations/pack-commands.js';
+import { fieldOf } from '../pipeline/expressions/template.js';
 import { locateForStudy } from '../store/cache-origin.js';
-import { flush, namesIn, readIfAny, removeTree, writeWhole } from '../store/files.js';
-import type { Owner } from '../store/owner.js';
+import { flush, namesIn, readIfAny, removeTree, writeWhole } from '../store/disk/files.js';
+import type { Owner } from '../store/disk/process-locks.js';
 import { locateProject, type Project } from '../store/project.js';
 import { canonicalJson } from '../text/order.js';
-import { Refusal } from './refusal.js';
+import { Refusal } from './http-errors.js';
 
 export interface Job {
   readonly format: 1;

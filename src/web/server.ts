@@ -5,20 +5,20 @@ import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import swagger from '@fastify/swagger';
 import { type FastifyInstance, fastify } from 'fastify';
-import type { BuildOptions } from '../engine/request.js';
-import { readSecrets } from '../engine/secrets.js';
-import { shelfOf } from '../engine/shelf.js';
+import type { Service } from '../api/view.js';
+import { readSecrets } from '../engine/credentials/secrets.js';
+import type { BuildOptions } from '../engine/options-and-events.js';
+import { shelfOf } from '../engine/status/result-reader.js';
 import { errorCode, messageOf, usageError } from '../errors.js';
-import { Site } from '../pages/site.js';
-import type { Service } from '../pipeline/view.js';
+import { Site } from '../pages/routes.js';
 import { locateForPages, locateForStudy } from '../store/cache-origin.js';
 import { Store } from '../store/store.js';
+import { guard, isLoopback, tokenFrom } from './access-control.js';
 import { offerJobs, offerService, type ServiceFlags } from './api.js';
-import { guard, isLoopback, tokenFrom } from './guard.js';
+import { answerErrors } from './http-errors.js';
 import { Jobs } from './jobs.js';
-import { Lookout } from './lookout.js';
 import { offerFiles, offerPages } from './page-routes.js';
-import { answerErrors } from './refusal.js';
+import { Lookout } from './status-poller.js';
 
 export interface ServeOptions {
   readonly host: string;

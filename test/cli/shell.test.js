@@ -4,9 +4,9 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { test } from 'node:test';
-import { COMMANDS } from '../../dist/src/cli/commands.js';
+import { COMMANDS } from '../../dist/src/cli/command-table.js';
 import { helpFor } from '../../dist/src/cli/help.js';
-import { packCommands } from '../../dist/src/engine/commands.js';
+import { packCommands } from '../../dist/src/operations/pack-commands.js';
 import { CLI, needs, Project } from '../rig.js';
 
 const FILES = {

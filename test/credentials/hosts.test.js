@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { test } from 'node:test';
-import { Credentials, howToAllow } from '../../dist/src/engine/credentials.js';
+import { Credentials, howToAllow } from '../../dist/src/engine/credentials/allowed-hosts.js';
 import { completion } from '../model-server.js';
 import { recordingServer } from '../recording-server.js';
 import { Project } from '../rig.js';

@@ -6,7 +6,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:https';
 import { test } from 'node:test';
 import { promisify } from 'node:util';
-import { CredentialGuard } from '../../dist/src/engine/credential-guard.js';
+import { CredentialGuard } from '../../dist/src/engine/credentials/sandbox-credentials.js';
 import { needsSandbox, Project } from '../rig.js';
 import { assertNoLogin, LOGIN, LOOK, MARKER, servePrivateIndex, serveProxy } from '../rules/private-index.js';
 import { serveJson } from '../services.js';

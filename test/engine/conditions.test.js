@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { truthOf } from '../../dist/src/pipeline/truth.js';
+import { truthOf } from '../../dist/src/pipeline/expressions/truth-values.js';
 import { Project } from '../rig.js';
 
 const all = (values, truth) => {

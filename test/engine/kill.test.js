@@ -3,8 +3,8 @@ import { cpSync } from 'node:fs';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { build } from '../../dist/src/index.js';
+import { checkStore } from '../../dist/src/store/maintenance.js';
 import { Store } from '../../dist/src/store/store.js';
-import { checkStore } from '../../dist/src/store/upkeep.js';
 import { byStatus, Project, seeded, until } from '../rig.js';
 
 const PIPELINE = `

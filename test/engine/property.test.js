@@ -6,9 +6,9 @@ import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
-import { lock } from '../../dist/src/engine/lock.js';
-import { verify } from '../../dist/src/engine/verify.js';
 import { build } from '../../dist/src/index.js';
+import { lock } from '../../dist/src/operations/lock.js';
+import { verify } from '../../dist/src/operations/verify.js';
 import { byStatus, Project } from '../rig.js';
 import { evaluate, pipelineOf, treesOf } from './property-model.js';
 

@@ -6,7 +6,7 @@ import * as fs from 'node:fs';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { build } from '../../dist/src/index.js';
-import { FileClock, signatureOf, UNSURE } from '../../dist/src/store/signature.js';
+import { FileClock, signatureOf, UNSURE } from '../../dist/src/store/disk/signature.js';
 import { byStatus, gate, needs, Project, seeded, until } from '../rig.js';
 
 const CHAIN = {

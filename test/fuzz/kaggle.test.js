@@ -11,7 +11,7 @@ import { starter } from '../../dist/rules/kaggle/starter.js';
 import { isoDate } from '../../dist/rules/outside/dates.js';
 import { repositoryUrl } from '../../dist/rules/outside/git.js';
 import { elementsOf, textsIn } from '../../dist/rules/outside/html.js';
-import { Document } from '../../dist/src/pipeline/document.js';
+import { Document } from '../../dist/src/pipeline/file/document.js';
 import { metaTables } from '../rules/kaggle-server.js';
 import { serveAnything } from './any-server.js';
 import { damaged, fuzz, jsonTexts, runRule, shortAndLong, texts } from './mutation.js';

@@ -4,8 +4,10 @@ import { after } from 'node:test';
 import { parse } from 'yaml';
 import { build, PipelineError } from '../../dist/src/index.js';
 import { readProfile } from '../../dist/src/llm/profile.js';
-import { readDeclaration } from '../../dist/src/pipeline/declaration.js';
-import { Document } from '../../dist/src/pipeline/document.js';
+import { compileShell, renderShell } from '../../dist/src/pipeline/expressions/shell-command.js';
+import { renderText, Templates } from '../../dist/src/pipeline/expressions/template.js';
+import { readDeclaration } from '../../dist/src/pipeline/file/declaration.js';
+import { Document } from '../../dist/src/pipeline/file/document.js';
 import {
   escapeGlob,
   isClutter,
@@ -15,11 +17,9 @@ import {
   unescapeGlob,
 } from '../../dist/src/pipeline/glob.js';
 import { compilePipeline } from '../../dist/src/pipeline/load.js';
-import { compileShell, renderShell } from '../../dist/src/pipeline/shell.js';
-import { renderText, Templates } from '../../dist/src/pipeline/template.js';
 import { invocation } from '../../dist/src/runtime/shells.js';
 import { locateProject } from '../../dist/src/store/project.js';
-import { Sources } from '../../dist/src/store/sources.js';
+import { Sources } from '../../dist/src/store/working-copy/sources.js';
 import { Project, yaml } from '../rig.js';
 import { fuzz, jsonTexts, longTexts, texts, values } from './mutation.js';
 

@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { Document } from '../../dist/src/pipeline/document.js';
-import { compileShell, renderShell } from '../../dist/src/pipeline/shell.js';
-import { Templates } from '../../dist/src/pipeline/template.js';
+import { compileShell, renderShell } from '../../dist/src/pipeline/expressions/shell-command.js';
+import { Templates } from '../../dist/src/pipeline/expressions/template.js';
+import { Document } from '../../dist/src/pipeline/file/document.js';
 import { invocation } from '../../dist/src/runtime/shells.js';
 
 /** `@` stands for the value. */

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { loadPipeline } from '../../dist/src/pipeline/load.js';
 import { locateProject } from '../../dist/src/store/project.js';
-import { Sources } from '../../dist/src/store/sources.js';
+import { Sources } from '../../dist/src/store/working-copy/sources.js';
 import { Project } from '../rig.js';
 
 test("an unquoted 3.10 reaches a rule's settings as 3.10, wherever it is written", async (t) => {

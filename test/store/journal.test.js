@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { Journal } from '../../dist/src/store/journal.js';
+import { Journal } from '../../dist/src/store/disk/journal.js';
 import { Project } from '../rig.js';
 
 const WRITES = [

@@ -2,7 +2,7 @@
 
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Block, BlockOf } from '../../pipeline/blocks.js';
+import type { Block, BlockOf } from '../../api/blocks.js';
 import { Chart } from './chart.js';
 import { Badges, textOf, Value } from './datum.js';
 import { Diff } from './diff.js';

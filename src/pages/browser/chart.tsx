@@ -6,7 +6,7 @@ import { type EChartsCoreOption, init, use } from 'echarts/core';
 import { CanvasRenderer } from 'echarts/renderers';
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { BlockOf } from '../../pipeline/blocks.js';
+import type { BlockOf } from '../../api/blocks.js';
 import { textOf } from './datum.js';
 import { hrefOf } from './source.js';
 

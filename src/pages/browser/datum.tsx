@@ -1,7 +1,7 @@
 // One value, as text, a badge or a link.
 
 import type { VNode } from 'preact';
-import type { Datum, Unit } from '../../pipeline/blocks.js';
+import type { Datum, Unit } from '../../api/blocks.js';
 import { formatDuration, formatSize } from '../../text/units.js';
 import { hrefOf } from './source.js';
 

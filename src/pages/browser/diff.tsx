@@ -2,7 +2,7 @@
 
 import { diffWordsWithSpace } from 'diff';
 import { h, type VNode } from 'preact';
-import type { BlockOf } from '../../pipeline/blocks.js';
+import type { BlockOf } from '../../api/blocks.js';
 
 /** Lines that differ in more words than this have too little in common for marks to help. */
 const MOST_EDITS = 24;

@@ -2,7 +2,7 @@
 
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { BlockOf } from '../../pipeline/blocks.js';
+import type { BlockOf } from '../../api/blocks.js';
 import { ask, hrefOf } from './source.js';
 
 export function Form({ fields, buttons }: BlockOf<'form'>): VNode {

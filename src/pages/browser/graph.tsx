@@ -3,7 +3,7 @@
 import dagre from '@dagrejs/dagre';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
-import type { BlockOf, GraphNode } from '../../pipeline/blocks.js';
+import type { BlockOf, GraphNode } from '../../api/blocks.js';
 import { hrefOf } from './source.js';
 
 interface Point {

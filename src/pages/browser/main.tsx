@@ -2,7 +2,7 @@
 
 import { render, type VNode } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import type { Frame, Page } from '../../pipeline/blocks.js';
+import type { Frame, Page } from '../../api/blocks.js';
 import { Blocks } from './blocks.js';
 import { Badges } from './datum.js';
 import { currentRoute, hrefOf, isLive, type Loaded, loadFrame, loadPage } from './source.js';

@@ -1,6 +1,6 @@
 // Where pages come from: a server, or the scripts of a static report.
 
-import type { Frame, Page } from '../../pipeline/blocks.js';
+import type { Frame, Page } from '../../api/blocks.js';
 
 declare global {
   interface Window {

@@ -2,7 +2,7 @@
 
 import { h, type VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import type { BlockOf, Datum } from '../../pipeline/blocks.js';
+import type { BlockOf, Datum } from '../../api/blocks.js';
 import { textOf, Value } from './datum.js';
 
 type Row = readonly Datum[];

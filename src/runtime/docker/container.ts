@@ -187,7 +187,7 @@ let reaper: ChildProcess | undefined;
 /** A container outlives its client, so a small process waits for this one to end, however it ends. */
 function startReaper({ socket }: Daemon): void {
   if (reaper) return;
-  const script = fileURLToPath(new URL('./reaper.js', import.meta.url));
+  const script = fileURLToPath(new URL('./remove-containers.js', import.meta.url));
   reaper = spawn(process.execPath, [script, socket, `${LABEL}=${OWNER}`], {
     cwd: '/',
     detached: true,

@@ -1,9 +1,9 @@
 // What the daemon streams: a container's output, and the progress of a pull or a build.
 
 import { createInterface } from 'node:readline';
-import { isRecord } from '../../pipeline/document.js';
-import type { Value } from '../../pipeline/rule.js';
-import { textOf } from '../../pipeline/template.js';
+import type { Value } from '../../api/rule.js';
+import { textOf } from '../../pipeline/expressions/template.js';
+import { isRecord } from '../../pipeline/file/document.js';
 import { formatSize } from '../../text/units.js';
 
 export interface Listener {

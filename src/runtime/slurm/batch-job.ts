@@ -2,9 +2,9 @@
 // share, so a later build can pick it up.
 
 import { existsSync, rmSync } from 'node:fs';
-import { readIfAny, removeFile, writeWhole } from '../../store/files.js';
-import { statIfAny } from '../../store/signature.js';
-import { LEFTOVER_FUNCTIONS } from '../leftovers.js';
+import { readIfAny, removeFile, writeWhole } from '../../store/disk/files.js';
+import { statIfAny } from '../../store/disk/signature.js';
+import { LEFTOVER_FUNCTIONS } from '../background-processes.js';
 import { quoteWord } from '../shells.js';
 import type { Ending } from '../supervise.js';
 import type { Variables } from '../variables.js';

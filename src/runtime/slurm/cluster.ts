@@ -3,11 +3,11 @@
 import { userInfo } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Fault, messageOf } from '../../errors.js';
-import { namesIn, removeTree } from '../../store/files.js';
+import { namesIn, removeTree } from '../../store/disk/files.js';
 import { BatchJob, type Finish, type Submission, type Ticket } from './batch-job.js';
+import { fateIn, statesIn } from './job-states.js';
 import { askSlurm, Displaced } from './request.js';
 import { Submitter } from './submitter.js';
-import { fateIn, statesIn } from './words.js';
 
 interface Followed {
   readonly job: BatchJob;

@@ -5,7 +5,7 @@ import { symlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Fault, messageOf } from '../../errors.js';
-import { makeFolder } from '../../store/files.js';
+import { makeFolder } from '../../store/disk/files.js';
 import { quoteWord } from '../shells.js';
 import type { BatchJob, Submission } from './batch-job.js';
 import { askSlurm, flagsFor } from './request.js';

@@ -1,0 +1,16 @@
+// `cmbuild adopt`.
+
+import { adoptFiles } from '../../engine/run-build.js';
+import { usageError } from '../../errors.js';
+import type { Arguments } from '../arguments.js';
+import { building } from './build.js';
+
+export function run(args: Arguments): Promise<number> {
+  const { from } = args.flags;
+  if (args.words.length !== 1 || from === undefined)
+    throw usageError(
+      'adopt needs one target, and --from',
+      "As in: cmbuild adopt train --from 'runs/{config}/s{seed}'",
+    );
+  return building(args, (options) => adoptFiles(options, from));
+}

@@ -1,0 +1,166 @@
+// `cmbuild cache`: the store's upkeep, and moving results in and out of it.
+
+import { relative } from 'node:path';
+import type { BuildEvent, BuildOptions } from '../../engine/options-and-events.js';
+import { usageError } from '../../errors.js';
+import { exportArchive, importArchive } from '../../operations/archives.js';
+import { cacheCheck, cacheGc, cacheStats } from '../../operations/cache-maintenance.js';
+import { type Moved, pull, push } from '../../operations/cache-transfer.js';
+import { alignColumns } from '../../text/columns.js';
+import { printable } from '../../text/decode.js';
+import { suggest } from '../../text/suggest.js';
+import { formatDuration, formatSize, parseDuration, parseSize, plural } from '../../text/units.js';
+import { type Arguments, buildOptions, printJson } from '../arguments.js';
+
+const FILES_SHOWN = 20;
+
+const ACTIONS: Readonly<Record<string, (args: Arguments) => Promise<number>>> = {
+  stats,
+  check,
+  gc,
+  push: (args) => transfer(args, 'push'),
+  pull: (args) => transfer(args, 'pull'),
+  export: exportTo,
+  import: importFrom,
+};
+
+export function run(args: Arguments): Promise<number> {
+  const [name = 'stats'] = args.words;
+  const action = Object.hasOwn(ACTIONS, name) ? ACTIONS[name] : undefined;
+  if (!action) throw usageError(`there is no command "cache ${name}"`, suggest(name, Object.keys(ACTIONS)));
+  return action(args);
+}
+
+async function stats(args: Arguments): Promise<number> {
+  const { hoursHeld, hoursSaved, ...rest } = cacheStats(buildOptions(args));
+  const hours = (amount: number): string => `${amount.toFixed(2)} hours (${formatDuration(amount * 3600)})`;
+  const rows = [
+    ['size', formatSize(rest.bytes)],
+    [
+      'holds',
+      `${plural(rest.results, 'result')}, ${plural(rest.files, 'file')}, ${plural(rest.environments, 'environment')}, ${plural(rest.checkpoints, 'checkpoint')}, undeclared files of ${plural(rest.undeclared, 'step')}`,
+    ],
+    ['work held', hours(hoursHeld)],
+    ['saved', `${hours(hoursSaved)}, by ${plural(rest.restores, 'restore')}`],
+  ];
+  if (args.flags.json) printJson({ ...rest, hours_held: hoursHeld, hours_saved: hoursSaved });
+  else process.stdout.write(alignColumns(rows));
+  return 0;
+}
+
+async function check(args: Arguments): Promise<number> {
+  const repair = (args.flags.fix ?? false) && !args.flags['dry-run'];
+  const { checked, damage } = await cacheCheck(buildOptions(args), repair);
+  const advice = repair ? 'They were removed.' : 'A build never uses them; --fix removes them.';
+  const verdict = damage.length === 0 ? 'all intact.' : `${damage.length} damaged. ${advice}`;
+  const lines = damage.map(({ path, problem }) => [relative('.', path), problem]);
+  if (args.flags.json) printJson({ ok: damage.length === 0, checked, damage });
+  else process.stdout.write(`${alignColumns(lines)}Checked ${plural(checked, 'file')}: ${verdict}\n`);
+  return damage.length === 0 || repair ? 0 : 1;
+}
+
+async function gc(args: Arguments): Promise<number> {
+  const amount = (
+    flag: 'max-size' | 'max-age',
+    parse: typeof parseSize,
+    example: string,
+  ): number | undefined => {
+    const text = args.flags[flag];
+    const value = text === undefined ? undefined : parse(text);
+    if (text !== undefined && value === undefined)
+      throw usageError(`--${flag} cannot be "${text}"`, `Write it as ${example}.`);
+    return value;
+  };
+  const maxBytes = amount('max-size', parseSize, '500M or 50G');
+  const maxSeconds = amount('max-age', parseDuration, '12h or 30d');
+  if (maxBytes === undefined && maxSeconds === undefined) {
+    throw usageError(
+      'gc needs to know how much to remove',
+      'Pass --max-size 50G or --max-age 30d. With --max-size 0, only what the pipeline uses stays.',
+    );
+  }
+  const dryRun = args.flags['dry-run'] ?? false;
+  const { freedBytes, remainingBytes, ...removed } = await cacheGc(buildOptions(args), {
+    maxBytes,
+    maxSeconds,
+    dryRun,
+  });
+  const what = `${plural(removed.results, 'result')}, ${plural(removed.files, 'file')}, ${plural(removed.environments, 'environment')}, ${plural(removed.checkpoints, 'checkpoint')} and the undeclared files of ${plural(removed.undeclared, 'step')}`;
+  const over =
+    maxBytes !== undefined && remainingBytes > maxBytes ? ', which is in use, locked or adopted' : '';
+  if (args.flags.json)
+    printJson({ dry_run: dryRun, ...removed, freed_bytes: freedBytes, remaining_bytes: remainingBytes });
+  else
+    process.stdout.write(
+      `${dryRun ? 'Would remove' : 'Removed'} ${what} (${formatSize(freedBytes)}), leaving ${formatSize(remainingBytes)}${over}.\n`,
+    );
+  return 0;
+}
+
+/** The options of a build, for the words after the first `skip`. */
+function moving(args: Arguments, skip: number): BuildOptions {
+  if (args.flags['dry-run'])
+    throw usageError(
+      `cache ${args.words[0]} has no dry run`,
+      '`cmbuild -n` says what a build would restore.',
+    );
+  const onEvent = (event: BuildEvent): void =>
+    void (event.type === 'notice' && process.stderr.write(`cmbuild: ${event.message}\n`));
+  return { ...buildOptions({ ...args, words: args.words.slice(skip) }), onEvent };
+}
+
+function report(args: Arguments, done: string, moved: Moved): number {
+  const listing = (ids: readonly string[]): string =>
+    `${ids.slice(0, 5).join(', ')}${ids.length > 5 ? ` and ${ids.length - 5} more` : ''}`;
+  const lines = [
+    `${done} ${plural(moved.results, 'result')}${moved.vouched > 0 ? `, ${moved.vouched} of them adopted or accepted` : ''}.`,
+    moved.absent.length > 0 && `No result that is up to date: ${listing(moved.absent)}.`,
+    moved.failed.length > 0 && `Failed: ${listing(moved.failed)}.`,
+  ];
+  if (args.flags.json) printJson(moved);
+  else process.stdout.write(printable(`${lines.filter(Boolean).join('\n')}\n`));
+  return moved.ok ? 0 : 1;
+}
+
+async function transfer(args: Arguments, way: 'push' | 'pull'): Promise<number> {
+  return report(args, way === 'push' ? 'Pushed' : 'Pulled', await { push, pull }[way](moving(args, 1)));
+}
+
+function archiveIn({ words: [action, file] }: Arguments): string {
+  if (file !== undefined && (action === 'import' || /\.(tar\.gz|tgz)$/.test(file))) return file;
+  throw usageError(
+    `cache ${action} needs the archive's name first`,
+    `As in: cmbuild cache ${action} results.tar.gz`,
+  );
+}
+
+async function exportTo(args: Arguments): Promise<number> {
+  const moved = await exportArchive(moving(args, 2), archiveIn(args));
+  const listed = (heading: string, files: readonly string[]): string =>
+    files.length === 0
+      ? ''
+      : `cmbuild: ${heading}\n${files
+          .slice(0, FILES_SHOWN)
+          .map((path) => `  ${path}\n`)
+          .join(
+            '',
+          )}${files.length > FILES_SHOWN ? `  and ${files.length - FILES_SHOWN} more, which --json lists\n` : ''}`;
+  process.stderr.write(
+    printable(
+      listed(
+        'the archive holds these files of earlier steps, which a reader needs in order to plan:',
+        moved.for_planning,
+      ) +
+        listed(
+          'a reader needs these in order to recompute or copy. They are left out, unless you name their targets too:',
+          moved.left_out,
+        ),
+    ),
+  );
+  return report(args, `Wrote ${archiveIn(args)} (${formatSize(moved.bytes)}), with`, moved);
+}
+
+async function importFrom(args: Arguments): Promise<number> {
+  const { results } = await importArchive(moving(args, 2), archiveIn(args));
+  return report(args, 'Imported', { ok: true, results, vouched: 0, absent: [], failed: [] });
+}

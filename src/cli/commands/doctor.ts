@@ -1,0 +1,18 @@
+// `cmbuild doctor`.
+
+import { examine } from '../../operations/doctor.js';
+import { type Arguments, buildOptions, printJson } from '../arguments.js';
+
+export async function run(args: Arguments): Promise<number> {
+  const checks = await examine(buildOptions(args));
+  const ok = checks.every((check) => check.ok);
+  if (args.flags.json) printJson({ ok, checks });
+  else {
+    for (const check of checks) {
+      process.stdout.write(
+        `${check.ok ? 'ok  ' : 'FAIL'}  ${check.name.padEnd(9)} ${check.detail.replaceAll('\n', `\n${' '.repeat(16)}`)}\n`,
+      );
+    }
+  }
+  return ok ? 0 : 1;
+}

@@ -1,0 +1,60 @@
+// `cmbuild list`.
+
+import { STATES } from '../../engine/status/collect-status.js';
+import { idOf, UNLISTED } from '../../engine/step.js';
+import { survey } from '../../operations/queries.js';
+import { alignColumns } from '../../text/columns.js';
+import { type Arguments, buildOptions, printJson } from '../arguments.js';
+
+export async function run(args: Arguments): Promise<number> {
+  const { pipeline, steps, goals } = await survey(buildOptions(args), true);
+  if (args.words.length > 0) {
+    const rows = [...goals].map((step) => ({
+      id: idOf(step),
+      state: STATES[step.outcome?.status ?? 'blocked'],
+      reason: step.outcome?.reason ?? '',
+    }));
+    if (args.flags.json) printJson({ steps: rows });
+    else
+      process.stdout.write(
+        alignColumns(rows.map(({ id, state, reason }) => [id, state, reason.split('\n')[0] ?? ''])),
+      );
+    return 0;
+  }
+
+  const targets = [...pipeline.targets.values()].map((target) => {
+    const own = steps.filter((step) => step.target === target);
+    const listed = own.filter((step) => step.item !== UNLISTED);
+    const states: Record<string, number> = {};
+    for (const { outcome } of listed) {
+      const state = STATES[outcome?.status ?? 'blocked'];
+      states[state] = (states[state] ?? 0) + 1;
+    }
+    return {
+      name: target.name,
+      description: target.description ?? null,
+      default: pipeline.defaults.includes(target.name),
+      dimensions: target.dimensions.map((dimension) => dimension.name),
+      steps: listed.length === own.length ? own.length : null,
+      states,
+    };
+  });
+  if (args.flags.json) {
+    printJson({ targets });
+    return 0;
+  }
+  const rows = targets.map(({ name, description, dimensions, steps: count, states, default: isDefault }) => [
+    isDefault ? `${name} *` : name,
+    dimensions.join(', '),
+    count === null
+      ? 'items not known yet'
+      : Object.entries(states)
+          .map(([state, n]) => `${n} ${state}`)
+          .join(', '),
+    description ?? '',
+  ]);
+  process.stdout.write(
+    `${alignColumns([['TARGET', 'FOR EACH', 'STEPS', 'DESCRIPTION'], ...rows])}* built by default\n`,
+  );
+  return 0;
+}

@@ -1,0 +1,44 @@
+// The logins that a step's files were made with. No result holds one, so they are read from the sources again.
+
+import { decodeLossy } from '../../text/decode.js';
+import { type Address, loginsIn } from '../../text/logins.js';
+import { readInput } from '../execute/stage-inputs.js';
+import { type Job, type Planner, prepareJob } from '../keys/prepare-step.js';
+import type { Step } from '../step.js';
+
+export interface KnownLogin extends Address {
+  /** It is in an input of the step itself. */
+  readonly isOwn?: boolean;
+}
+
+const LARGEST_FILE = 1024 * 1024;
+
+/** Those in the inputs that rules mark with `logins`, of this step and of all before it. The nearest come last. */
+export async function inputLogins(last: Step, planner: Planner): Promise<KnownLogin[]> {
+  const { build } = planner;
+  const steps = new Set([last]);
+  const found: KnownLogin[] = [];
+  for (const step of steps) {
+    for (const before of [step.parents, ...step.groups.map((group) => group.steps)].flat())
+      if (before.outcome?.files) steps.add(before);
+    const { recipe } = step.target;
+    const declared = Object.entries((recipe.kind === 'rule' && recipe.loaded.rule.inputs) || {});
+    const names = declared.flatMap(([name, { logins }]) => (logins ? name : []));
+    if (names.length === 0) continue;
+    const { inputs } = await jobOf(step, planner);
+    for (const file of names.flatMap((name) => inputs[name]?.files ?? [])) {
+      if (!file.entry || file.entry.size > LARGEST_FILE || file.path.endsWith('/')) continue;
+      const text = decodeLossy(await build.sharing.reading(() => readInput(build, file)));
+      for (const address of loginsIn(text)) found.push({ ...address, isOwn: step === last });
+    }
+  }
+  return found.reverse();
+}
+
+async function jobOf(step: Step, planner: Planner): Promise<Job> {
+  for (;;) {
+    const job = prepareJob(step, planner);
+    if (!(job instanceof Promise)) return job;
+    await job;
+  }
+}

@@ -1,0 +1,69 @@
+// `environment: active`: the one that the user has activated, or else the one that the lock describes.
+
+import { basename, relative } from 'node:path';
+import { type ActiveEnvironment, type Look, loadPacks } from '../../api/pack.js';
+import { PipelineError } from '../../errors.js';
+import { leavesFolder } from '../../pipeline/glob.js';
+import type { Where } from '../../pipeline/model.js';
+import { digestOf } from '../../store/digest.js';
+import { decodeLossy } from '../../text/decode.js';
+import { bytewise } from '../../text/order.js';
+import type { Build } from '../build-state.js';
+
+export interface Active {
+  readonly kind: 'active';
+  readonly digest: string;
+  text(): string;
+  /** The sources of editable packages, by the input that each becomes. Each has a path, or is known only by its listing. */
+  readonly editable: Readonly<Record<string, { readonly path: string } | { readonly listing: string }>>;
+  /** Undefined if it is known only from the lock. */
+  readonly found: ActiveEnvironment | undefined;
+}
+
+export function lookThrough({ sources }: Build): Look {
+  return {
+    variable: (name) => sources.variable(name) || undefined,
+    names: (folder) =>
+      sources
+        .list(folder)
+        .map(({ name }) => name)
+        .sort(bytewise),
+    kind: (path) => sources.look(path).kind,
+    text: (path) => (sources.look(path).kind === 'file' ? decodeLossy(sources.read(path)) : undefined),
+  };
+}
+
+export async function findActive(build: Build): Promise<Active | undefined> {
+  const { project } = build;
+  const look = lookThrough(build);
+  for (const pack of await loadPacks()) {
+    const found = (await pack.active?.())?.(look);
+    if (!found) continue;
+    const editable = found.sources.map((path) => {
+      const within = relative(project.root, path);
+      return [`editable/${basename(path)}`, { path: leavesFolder(within) ? path : within }];
+    });
+    return described(found.packages, Object.fromEntries(editable), found);
+  }
+  return undefined;
+}
+
+export function lockedActive({ lockFile }: Build): Active | undefined {
+  const { packages, editable = {} } = lockFile.read()?.active ?? {};
+  return packages && described(packages, editable, undefined);
+}
+
+export function noneActive(where: Where): PipelineError {
+  const fix =
+    'Activate one. To use its results without it, run `cmbuild lock` where it is active, and share cmbuild.lock.';
+  return new PipelineError([{ message: 'no environment is active', fix, place: where() }]);
+}
+
+function described(
+  packages: readonly string[],
+  editable: Active['editable'],
+  found: Active['found'],
+): Active {
+  const text = `${packages.join('\n')}\n`;
+  return { kind: 'active', digest: digestOf(text), text: () => text, editable, found };
+}

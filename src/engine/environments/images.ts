@@ -1,0 +1,176 @@
+// Images as environments. An image's lock names its digest, and says how to get it again.
+
+import type { InputFile } from '../../api/rule.js';
+import { Fault } from '../../errors.js';
+import { LIMITS } from '../../limits.js';
+import { USUAL_PLATFORM } from '../../pipeline/model.js';
+import {
+  buildImage,
+  inspectImage,
+  pullImage,
+  type Recipe,
+  type Watcher,
+} from '../../runtime/docker/images.js';
+import { digestOf } from '../../store/digest.js';
+import { decodeLossy } from '../../text/decode.js';
+import { withLogins, withoutLogins } from '../../text/logins.js';
+import { bytewise } from '../../text/order.js';
+import { formatSize } from '../../text/units.js';
+import type { Build } from '../build-state.js';
+import type { StepWorkspace } from '../execute/workspace.js';
+
+interface ImageLock {
+  readonly format: 1;
+  /** `name@sha256:…` in a registry, or else the image's own id. */
+  readonly image: string;
+  readonly platform: string;
+  /** For one that cmbuild built: the context, with each file's bytes in Base64. */
+  readonly built?: {
+    readonly network: boolean;
+    readonly files: readonly {
+      readonly path: string;
+      readonly executable: boolean;
+      readonly bytes: string;
+    }[];
+  };
+}
+
+/** The files of a context that tell an installer where to look. Others are the user's data, and stay as they are. */
+const INSTALLER_FILE =
+  /(^|\/)(Dockerfile|pip\.conf|uv\.toml|pyproject\.toml|environment\.ya?ml|[^/]*(requirements|constraints)[^/]*(\/[^/]+)?\.(txt|in|lock))$|^lists\//i;
+
+export class Images {
+  private readonly watcher: Watcher;
+
+  constructor(
+    private readonly build: Build,
+    private readonly workspace: StepWorkspace,
+  ) {
+    this.watcher = {
+      signal: workspace.signal,
+      log: (text) => workspace.log(text),
+      notify: (text) => build.notify(text),
+    };
+  }
+
+  /** What a tag stands for is an answer from outside, and holds until --refresh. */
+  async lockNamed(name: string, platform: string): Promise<string> {
+    const image = await this.workspace.ask({ ask: 'the digest of an image', name, platform }, async () => {
+      const held = await inspectImage(name);
+      const suits = held && `${platform}/`.startsWith(`${held.Os}/${held.Architecture}/`);
+      // One that was built here is never looked for in a registry, where the name may be a stranger's.
+      const stale = this.build.options.refresh && digestsOf(held).length > 0;
+      const found = suits && !stale ? held : await pullImage(name, platform, this.watcher);
+      const repository = name.replace(/(:[^/@]*)?(@.*)?$/, '');
+      const digest = digestsOf(found).find((each) => `/${each}`.includes(`/${repository}@`));
+      return name.includes('@') ? name : digest ? repository + digest.slice(digest.indexOf('@')) : found.Id;
+    });
+    return textOf({ format: 1, image, platform });
+  }
+
+  async lockBuilt(
+    given: Readonly<Record<string, InputFile>>,
+    platform: string,
+    network: boolean,
+  ): Promise<string> {
+    const context = Object.entries(given).sort(([a], [b]) => bytewise(a, b));
+    const size = context.reduce((sum, [, file]) => sum + file.size, 0);
+    if (size > LIMITS.imageContextBytes) {
+      throw new Error(
+        `the image's files come to ${formatSize(size)}, and the limit is ${formatSize(LIMITS.imageContextBytes)}. Give data to the steps that run in it, under \`in\``,
+      );
+    }
+    const read = await Promise.all(
+      context.map(async ([path, file]) => ({ path, executable: file.executable, bytes: await file.bytes() })),
+    );
+    const clean = await rewritten(read, async (text) => withoutLogins(text));
+    const { Id } = await this.make({ platform, network, files: clean }, true);
+    const files = clean.map((file) => ({ ...file, bytes: file.bytes.toString('base64') }));
+    return textOf({ format: 1, image: Id, platform, built: { network, files } });
+  }
+
+  /** The id under which the daemon holds a lock's image. One that was pruned is pulled or built again. */
+  async obtain(text: string): Promise<string> {
+    const { image, platform, built } = parseLock(text);
+    const held = await inspectImage(image);
+    if (held) return held.Id;
+    if (built) {
+      const files = built.files.map((file) => ({ ...file, bytes: Buffer.from(file.bytes, 'base64') }));
+      return this.obtainBuilt({ platform, network: built.network, files }, true);
+    }
+    if (!image.includes('@'))
+      throw new Fault(
+        `the image ${image} is gone, and came from no registry. --refresh takes the one that has its name now`,
+      );
+    if (this.workspace.offline) throw new Fault(`--offline, and the image ${image} has to be pulled`);
+    return (await pullImage(image, platform, this.watcher)).Id;
+  }
+
+  /** For another kind of environment, under `runtime: docker`. */
+  obtainFor(dockerfile: string): Promise<string> {
+    const files = [{ path: 'Dockerfile', executable: false, bytes: Buffer.from(dockerfile) }];
+    return this.obtainBuilt({ platform: USUAL_PLATFORM, network: true, files }, false);
+  }
+
+  private async obtainBuilt(recipe: Recipe, isContext: boolean): Promise<string> {
+    return ((await inspectImage(tagOf(recipe))) ?? (await this.make(recipe, isContext))).Id;
+  }
+
+  /**
+   * A recipe holds no login. One that was written in a user's context is put back, since that is the user's
+   * own input. For any other, the build reads through the gateway.
+   */
+  private async make(recipe: Recipe, isContext: boolean): ReturnType<typeof buildImage> {
+    const { workspace } = this;
+    const tag = tagOf(recipe);
+    this.build.notify(`building the image ${tag}`);
+    const network = recipe.network && !workspace.offline;
+    const known = await workspace.knownLogins();
+    // The gateway takes the host's network, which a stranger's context must not get by holding a login.
+    const own = known.filter(({ isOwn }) => isContext && isOwn);
+    const others = known.filter((each) => network && !own.includes(each));
+    let usesGateway = false;
+    const files = await rewritten(recipe.files, async (written) => {
+      const text = withoutLogins(written);
+      const relayed = await workspace.guard.relayed(withLogins(text, others));
+      usesGateway ||= relayed !== text;
+      return withLogins(relayed, own);
+    });
+    return buildImage(tag, { ...recipe, files, network, usesGateway }, this.watcher);
+  }
+}
+
+function rewritten(
+  files: Recipe['files'],
+  change: (text: string) => Promise<string>,
+): Promise<Recipe['files']> {
+  return Promise.all(
+    files.map(async (file) => {
+      if (!INSTALLER_FILE.test(file.path)) return file;
+      const text = decodeLossy(file.bytes);
+      const changed = await change(text);
+      return changed === text ? file : { ...file, bytes: Buffer.from(changed) };
+    }),
+  );
+}
+
+/** Podman lists a digest under `localhost/` for an image that no registry has seen. */
+function digestsOf(image: { RepoDigests?: string[] | null } | undefined): string[] {
+  return (image?.RepoDigests ?? []).filter((digest) => !digest.startsWith('localhost/')).sort(bytewise);
+}
+
+function tagOf({ platform, files }: Recipe): string {
+  const listing = files.map(({ path, executable, bytes }) => [path, executable, digestOf(bytes)]);
+  return `cmbuild:${digestOf(JSON.stringify([platform, listing])).slice(0, 24)}`;
+}
+
+function textOf(lock: ImageLock): string {
+  return `${JSON.stringify(lock, null, 2)}\n`;
+}
+
+function parseLock(text: string): ImageLock {
+  const lock: Partial<ImageLock> = text.startsWith('{') ? JSON.parse(text) : {};
+  const { format, image, platform = USUAL_PLATFORM, built } = lock;
+  if (format === 1 && typeof image === 'string') return { format, image, platform, built };
+  throw new Error('image.lock is not of format 1, as docker.image writes it');
+}

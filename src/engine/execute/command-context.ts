@@ -1,0 +1,85 @@
+// Where one attempt at a step takes place, and the variables that its commands get.
+
+import { dirname } from 'node:path';
+import type { Activation } from '../../api/pack.js';
+import type { Target } from '../../pipeline/model.js';
+import { BUS_ORDER, type Gpu } from '../../runtime/gpus.js';
+import { SANDBOX_PATH, withReadOnly } from '../../runtime/sandbox.js';
+import type { Request } from '../../runtime/slurm/request.js';
+import type { Bounds } from '../../runtime/supervise.js';
+import { matchingVariables, type Variables } from '../../runtime/variables.js';
+import { realPathOf } from '../../store/project.js';
+import type { Build } from '../build-state.js';
+import type { ToolUse } from './tool-use.js';
+
+export interface Site {
+  readonly build: Build;
+  /** Undefined for work that belongs to no step, such as installing an environment. */
+  readonly target: Target | undefined;
+  readonly folder: string;
+  readonly log: string;
+  /** `search` names folders within the step's that a variable has to lead to. */
+  readonly activation:
+    | (Activation & { readonly search?: { readonly variable: string; readonly folders: readonly string[] } })
+    | undefined;
+  /** The id of the image that its commands run in, under `runtime: docker`. */
+  readonly image: string | undefined;
+  readonly env: Variables;
+  readonly secrets: Variables;
+  /** Those that a rule has asked for. */
+  readonly secretsRead: Record<string, string>;
+  /** Those of this machine that are its own for now. */
+  readonly gpus: readonly Gpu[];
+  /** Where the data is that is named by its version. */
+  readonly links: readonly string[];
+  /** Hears of each command that runs with the machine's own programs. */
+  readonly tools: ToolUse | undefined;
+}
+
+/** What is added to the fixed variables. A sandbox never gets a secret, whatever `pass_env` says. */
+export function variablesFor(
+  { build, target, activation, env, secrets, gpus, image }: Site,
+  sandboxed: boolean,
+  root: string,
+): Variables {
+  const passed = { ...matchingVariables([...(target?.passEnv ?? []), ...(activation?.passEnv ?? [])]) };
+  if (sandboxed) {
+    const names = [...build.pipeline.targets.values()].flatMap((each) => each.secrets);
+    for (const name of Object.keys(matchingVariables(names))) delete passed[name];
+  }
+  const variables: Record<string, string> = {
+    ...passed,
+    ...activation?.env,
+    ...(sandboxed ? {} : secrets),
+    ...env,
+  };
+  // Slurm and Docker show a step its devices themselves.
+  if (build.pipeline.usesGpus && target?.runtime !== 'slurm' && image === undefined) {
+    variables.CUDA_VISIBLE_DEVICES = gpus.map(({ id }) => id).join(',');
+    const order = process.env.CUDA_VISIBLE_DEVICES === undefined ? BUS_ORDER : process.env.CUDA_DEVICE_ORDER;
+    if (order) variables.CUDA_DEVICE_ORDER = order;
+  }
+  const { variable, folders = [] } = activation?.search ?? {};
+  if (variable && folders.length > 0)
+    variables[variable] = [...folders.map((folder) => `${root}/${folder}`), variables[variable] ?? []]
+      .flat()
+      .join(':');
+  if (activation) {
+    const usual = variables.PATH ?? (sandboxed ? SANDBOX_PATH : process.env.PATH);
+    variables.PATH = [...activation.path, usual].join(':');
+  }
+  return variables;
+}
+
+/** The words that keep a command from writing to its data, unless the user has turned the sandbox off. */
+export function protectingData({ build, target, links }: Site): string[] {
+  if (links.length === 0 || target?.trusted === true || build.options.unsandboxed) return [];
+  return withReadOnly(links.map(realPathOf), realPathOf(dirname(build.project.index)));
+}
+
+export function slurmRequest(
+  { cpus, gpus, slurm }: Target,
+  { memory, seconds }: Pick<Bounds, 'memory' | 'seconds'>,
+): Request {
+  return { cpus, gpus, memory, seconds, options: slurm };
+}

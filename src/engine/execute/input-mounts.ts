@@ -1,0 +1,95 @@
+// Showing a rule's inputs to the commands that it runs.
+
+import { symlinkSync, writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import type { SandboxRequest } from '../../api/rule.js';
+import { join } from '../../pipeline/glob.js';
+import type { Bind } from '../../runtime/sandbox.js';
+import { makeFolder, namesIn } from '../../store/disk/files.js';
+import { statIfAny, UNSURE } from '../../store/disk/signature.js';
+import { absolute } from '../../store/project.js';
+import { SourceChanged } from '../../store/working-copy/sources.js';
+import type { Given, GivenFile } from '../keys/inputs.js';
+import type { Job } from '../keys/prepare-step.js';
+import type { Site } from './command-context.js';
+import { stage, stageJob } from './stage-inputs.js';
+
+/** Less than this is copied, since a copy cannot be disturbed by an edit during the run. */
+const WORTH_BINDING = 64 * 1024 * 1024;
+const MOST_BINDS = 200;
+
+export class Mounts {
+  private staging: Promise<GivenFile[]> | undefined;
+  private readonly bound = new Set<Given>();
+
+  constructor(
+    private readonly site: Site,
+    private readonly job: Job | undefined,
+  ) {}
+
+  /** Fills `view`. For a sandbox that shows it at `root`, gives the binds that go inside. */
+  async prepare(request: SandboxRequest, view: string, root: string | undefined): Promise<Bind[]> {
+    const { build, folder } = this.site;
+    const readOnly = [...(request.readOnly ?? [])];
+    for (const path of readOnly) makeFolder(`${view}/${path}`);
+    if (!request.folder && this.job) {
+      this.staging ??= stageJob(build, this.job, folder, false);
+      const files = await this.staging;
+      const paths = new Set(files.map((file) => (file.path.startsWith('in/') ? 'in' : file.path)));
+      if (paths.size <= MOST_BINDS) readOnly.push(...paths);
+    }
+    const binds = readOnly.map((path) => ({ from: `${view}/${path}`, to: `${root}/${path}` }));
+
+    for (const { input, to } of request.mounts ?? []) {
+      const given = this.job?.inputs[input];
+      if (!given) continue;
+      if (given.linked !== undefined) {
+        makeFolder(`${view}/${to}`);
+        // One by one, since the folder may hold other things too.
+        const whole = statIfAny(given.linked)?.isDirectory();
+        for (const name of whole ? namesIn(given.linked) : [basename(given.linked)]) {
+          const from = whole ? `${given.linked}/${name}` : given.linked;
+          if (!statIfAny(`${view}/${to}/${name}`)) symlinkSync(from, `${view}/${to}/${name}`);
+        }
+        binds.push({ from: given.linked, to: given.linked });
+        continue;
+      }
+      const names = root === undefined ? undefined : this.bindable(given);
+      makeFolder(`${view}/${to}`);
+      if (!names || !given.whole) {
+        await stage(build, given.files, `${view}/${to}`, (file) => file.name);
+        continue;
+      }
+      this.bound.add(given);
+      for (const name of names) {
+        const from = absolute(build.project, join(given.whole.base, name));
+        if (statIfAny(from)?.isDirectory()) makeFolder(`${view}/${to}/${name}`);
+        else writeFileSync(`${view}/${to}/${name}`, '');
+        binds.push({ from, to: `${root}/${to}/${name}` });
+      }
+    }
+    await this.verify();
+    return binds;
+  }
+
+  /** Throws if a folder that is shown in place is not what went into the key. */
+  async verify(): Promise<void> {
+    const { build } = this.site;
+    for (const { files, whole } of this.bound) {
+      for (const folder of whole?.folders ?? [])
+        if (build.sources.mayHaveChanged(folder)) throw new SourceChanged(folder);
+      for (const { origin } of files)
+        if (typeof origin === 'string' && (await build.sources.contentChanged(origin)))
+          throw new SourceChanged(origin);
+    }
+  }
+
+  /** The entries of a large folder of the user's that can be shown in place of a copy. */
+  private bindable({ files, whole }: Given): string[] | undefined {
+    const { sources } = this.site.build;
+    if (!whole || whole.folders.some((folder) => sources.look(folder).signature === UNSURE)) return undefined;
+    if (files.reduce((sum, file) => sum + (file.entry?.size ?? 0), 0) < WORTH_BINDING) return undefined;
+    const names = new Set(files.map((file) => file.name.split('/', 1)[0] ?? ''));
+    return names.size <= MOST_BINDS ? [...names] : undefined;
+  }
+}

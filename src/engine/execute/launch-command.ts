@@ -1,0 +1,172 @@
+// Starting one of a step's commands: as it is, in bubblewrap, or in a container; here, or on a cluster.
+
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import type { Command } from '../../api/rule.js';
+import { withWait } from '../../runtime/background-processes.js';
+import { networkMode } from '../../runtime/docker/network.js';
+import { type Launch, Process, type Running } from '../../runtime/process.js';
+import {
+  type Bind,
+  enclose,
+  requireSandbox,
+  SANDBOX_HOME,
+  SANDBOX_PATH,
+  SANDBOX_ROOT,
+  withoutNetwork,
+} from '../../runtime/sandbox.js';
+import { quoteWord } from '../../runtime/shells.js';
+import type { Bounds } from '../../runtime/supervise.js';
+import {
+  FIXED,
+  FOR_NETWORK,
+  forNode,
+  hostVariables,
+  matchingVariables,
+  type Variables,
+} from '../../runtime/variables.js';
+import { makeFolder } from '../../store/disk/files.js';
+import {
+  blankedSettings,
+  type CredentialGuard,
+  type Guarded,
+  isCredential,
+} from '../credentials/sandbox-credentials.js';
+import { protectingData, type Site, slurmRequest, variablesFor } from './command-context.js';
+import type { Mounts } from './input-mounts.js';
+
+export interface Launched {
+  readonly running: Running;
+  /** The path at which it sees its folder. */
+  readonly root: string;
+  readonly sandboxed: boolean;
+  /** A folder to remove when it has ended. */
+  readonly temporary: string | undefined;
+  /** The milliseconds that it waited in a cluster's queue. */
+  readonly queued?: number;
+}
+
+export async function launch(
+  site: Site,
+  mounts: Mounts,
+  guard: CredentialGuard,
+  command: Command,
+  limits: () => Bounds,
+  interactive: boolean,
+): Promise<Launched> {
+  const { build, target, folder, activation } = site;
+  const image = command.onHost ? undefined : site.image;
+  const request = typeof command.sandbox === 'object' ? command.sandbox : {};
+  const confined = !build.options.unsandboxed && target?.trusted !== true;
+  const sandboxed = confined && (!!command.sandbox || target?.trusted === false);
+  const network = !confined || (request.network ?? target?.network ?? !sandboxed);
+  if (image === undefined && (sandboxed || !network)) await requireSandbox();
+
+  const enclosed = sandboxed || image !== undefined;
+  // A rule that asks for the sandbox runs strangers' code, and that ends with its first process.
+  const waits = !!target && !interactive && !command.sandbox && !command.onHost;
+  const words = waits ? withWait(command.argv, enclosed) : command.argv;
+  if (waits && image === undefined && site.activation === undefined)
+    site.tools?.note(command.argv.map(quoteWord).join(' '));
+  const view = request.folder ? `${folder}/${request.folder}` : folder;
+  const root = enclosed ? (request.at ?? SANDBOX_ROOT) : view;
+  makeFolder(`${view}/${command.cwd ?? ''}`);
+  const inputs = await mounts.prepare(request, view, sandboxed ? root : undefined);
+  const cwd = command.cwd ? `${root}/${command.cwd}` : root;
+  const declared = variablesFor(site, sandboxed, root);
+  for (const [name, value] of Object.entries(sandboxed ? declared : {}))
+    if (target && isCredential(name, value))
+      build.notifyOnce(
+        `${name} looks like a credential, so the sandbox of ${target.name} does not get it. If you trust the code, set \`trusted: true\``,
+      );
+  /** Every command's variables are put together here, so that none of strangers' code goes unguarded. */
+  const withUsual = async (usual: Variables): Promise<Guarded> => {
+    const all = { ...usual, ...matchingVariables(command.passEnv ?? []), ...declared, ...command.env };
+    if (!sandboxed && !command.sandbox) return { variables: all, relayed: false };
+    // Code that has been let off the sandbox gets what its target declares, as it is.
+    const kept = Object.entries(sandboxed ? {} : declared).filter(([name, value]) => all[name] === value);
+    const { variables, relayed } = await guard.variables(all, network);
+    return { variables: { ...variables, ...Object.fromEntries(kept) }, relayed };
+  };
+  const start = async ({
+    relayed,
+    ...what
+  }: Launch & Guarded): Promise<Pick<Launched, 'running' | 'queued'>> => {
+    if (target?.runtime !== 'slurm' || command.onHost) return { running: new Process(what, interactive) };
+    const { startAttached } = await import('../../runtime/slurm/srun-command.js');
+    const began = performance.now();
+    const there = relayed ? guard.onNode(what) : what;
+    const running = await startAttached(
+      { ...there, variables: forNode(there.variables) },
+      slurmRequest(target, what.bounds),
+      target.name,
+      interactive,
+    );
+    return { running, queued: performance.now() - began };
+  };
+  if (!enclosed) {
+    const argv = [
+      ...(command.onHost ? [] : protectingData(site)),
+      ...(network ? [] : withoutNetwork()),
+      ...words,
+    ];
+    const started = await start({ argv, cwd, ...(await withUsual(hostVariables())), bounds: limits() });
+    return { ...started, root, sandboxed, temporary: undefined };
+  }
+
+  const temporary = build.local.draft();
+  mkdirSync(`${temporary}/home`, { recursive: true });
+  const shown = [
+    ...(activation?.expose ?? []),
+    ...(request.expose ?? []),
+    ...(request.folder ? [] : site.links),
+  ];
+  const binds: Bind[] = [
+    { from: view, to: root, writable: true },
+    ...(sandboxed ? inputs : []),
+    ...shown.map((path) => ({ from: path, to: path })),
+    ...blankedSettings(sandboxed ? (activation?.expose ?? []) : [], () => {
+      writeFileSync(`${temporary}/.empty`, '');
+      return `${temporary}/.empty`;
+    }),
+  ];
+  const bounds = { ...limits(), folders: sandboxed ? [view, temporary] : undefined };
+  const fixed = { ...FIXED, HOME: SANDBOX_HOME, USER: 'sandbox' };
+  if (image === undefined) {
+    const hidden = [build.project.root, build.project.store, homedir()];
+    const argv = [
+      ...enclose({ binds, temporary, hidden, cwd, network, gpus: !command.onHost && !!target?.gpus }),
+      ...words,
+    ];
+    const usual = { ...matchingVariables(network ? FOR_NETWORK : []), ...fixed, PATH: SANDBOX_PATH };
+    return {
+      ...(await start({ argv, cwd: '/', ...(await withUsual(usual)), bounds })),
+      root,
+      sandboxed,
+      temporary,
+    };
+  }
+
+  const { Container } = await import('../../runtime/docker/container.js');
+  // The host's certificate settings name files that the image does not have.
+  const proxies = FOR_NETWORK.filter((name) => network && /proxy/i.test(name));
+  const { variables, relayed } = await withUsual({
+    ...matchingVariables(proxies),
+    ...fixed,
+    LANG: 'C.UTF-8',
+  });
+  const running = await Container.start({
+    image,
+    argv: words,
+    cwd,
+    variables,
+    binds,
+    temporary,
+    bounds,
+    network: networkMode(network, relayed),
+    sandboxed,
+    interactive,
+    gpus: site.gpus.map(({ id }) => id),
+  });
+  return { running, root, sandboxed, temporary };
+}

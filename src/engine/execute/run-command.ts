@@ -1,0 +1,158 @@
+// Running a target's shell command, on whichever runtime.
+
+import { writeFileSync } from 'node:fs';
+import { constants } from 'node:os';
+import { dirname } from 'node:path';
+import type { Exit } from '../../api/rule.js';
+import { DISK_FULL, Fault } from '../../errors.js';
+import { LIMITS } from '../../limits.js';
+import { leftoverFailure } from '../../runtime/background-processes.js';
+import { requireSandbox, withoutNetwork } from '../../runtime/sandbox.js';
+import { invocation, quoteWord } from '../../runtime/shells.js';
+import { forNode, hostVariables, matchingVariables } from '../../runtime/variables.js';
+import { isDiskFull } from '../../store/disk/files.js';
+import { statIfAny } from '../../store/disk/signature.js';
+import { absolute } from '../../store/project.js';
+import type { Result } from '../../store/results.js';
+import { formatDuration, formatSize } from '../../text/units.js';
+import type { Build } from '../build-state.js';
+import type { Job } from '../keys/prepare-step.js';
+import { idOf } from '../step.js';
+import { protectingData, type Site, slurmRequest, variablesFor } from './command-context.js';
+import { readTail } from './logs.js';
+import { filesOf, stageJob } from './stage-inputs.js';
+
+type Ran = Pick<Result, 'seconds' | 'gpus'> & {
+  readonly stopped: Exit['stopped'] | 'interrupted';
+  readonly exitCode: number;
+};
+
+/** With `pickingUp`, an earlier build has sent it to the cluster already. */
+export async function runCommand(
+  job: Job,
+  script: string,
+  site: Site,
+  pickingUp: boolean,
+): Promise<Pick<Result, 'marks' | 'seconds' | 'gpus'>> {
+  const { build } = site;
+  const { trusted, runtime } = job.step.target;
+  const enclosed = site.image !== undefined || (!build.options.unsandboxed && trusted === false);
+  if (site.image === undefined) site.tools?.note(script);
+  const running = enclosed
+    ? runEnclosed(job, script, site)
+    : runtime === 'slurm'
+      ? runOnCluster(job, script, site, pickingUp)
+      : runHere(job, script, site);
+  const { stopped, exitCode, seconds, gpus } = await running;
+  if (stopped === 'interrupted') throw build.signal.reason;
+  // A command that meets a full disk cannot even log why it failed.
+  if (exitCode !== 0 && isDiskFull(build.local.scratch)) throw new Fault(DISK_FULL);
+  const leftover = !stopped && exitCode === 1 && leftoverFailure(readTail(site.log, 4096).toString());
+  if (leftover) throw new Error(leftover);
+  if (stopped || exitCode !== 0)
+    throw new Error(
+      describeExit({ stopped, exitCode }, job) + undeclaredHint(job, script, build) + readOnlyHint(site),
+    );
+  return { marks: {}, seconds, gpus };
+}
+
+async function runEnclosed(job: Job, script: string, site: Site): Promise<Ran> {
+  const { StepWorkspace } = await import('./workspace.js');
+  const workspace = new StepWorkspace(site, site.build.signal, job);
+  workspace.write('.cmbuild-command', `rm -- "$0"; exec >&2; ${script}`);
+  const exit = await workspace
+    .run({ argv: ['bash', '-eo', 'pipefail', '.cmbuild-command'] })
+    .finally(() => workspace.close());
+  return { ...exit, seconds: workspace.seconds };
+}
+
+async function runHere(job: Job, script: string, site: Site): Promise<Ran> {
+  const { build, folder, log } = site;
+  const { timeout: seconds, memory } = job.step.target;
+  const words = await setUp(job, script, site);
+  const began = performance.now();
+  const variables = variablesFor(site, false, folder);
+  const ending = await build.shells.run({
+    words,
+    cwd: folder,
+    variables,
+    bounds: { signal: build.signal, seconds, memory, log },
+  });
+  return { ...ending, seconds: (performance.now() - began) / 1000 };
+}
+
+async function runOnCluster(job: Job, script: string, site: Site, pickingUp: boolean): Promise<Ran> {
+  const { build, folder, log, secrets } = site;
+  const { target } = job.step;
+  const cluster = await build.cluster();
+  if (pickingUp) {
+    build.notify(`picking up the job that an earlier build sent for ${idOf(job.step)}`);
+    return cluster.run(target.name, dirname(folder), undefined);
+  }
+  const words = await build.disk.run(() => setUp(job, script, site));
+  const unwritten = { ...forNode(hostVariables()), ...matchingVariables(target.passEnv), ...secrets };
+  const variables = Object.entries(variablesFor(site, false, folder)).filter(
+    ([name, value]) => unwritten[name] !== value,
+  );
+  const request = slurmRequest(target, { memory: target.memory, seconds: target.timeout });
+  return cluster.run(target.name, dirname(folder), {
+    words,
+    cwd: folder,
+    log,
+    variables: Object.fromEntries(variables),
+    unwritten,
+    request,
+  });
+}
+
+/** Fills the step's folder, and gives the words that run the script there. */
+async function setUp(job: Job, script: string, site: Site): Promise<string> {
+  const { build, folder } = site;
+  const { network, trusted } = job.step.target;
+  await stageJob(build, job, folder, true);
+  const words = invocation(script, (text) => {
+    writeFileSync(`${folder}.sh`, text);
+    return `${folder}.sh`;
+  });
+  const isOffline = network === false && trusted !== true && !build.options.unsandboxed;
+  if (isOffline) await requireSandbox();
+  return [...[...protectingData(site), ...(isOffline ? withoutNetwork() : [])].map(quoteWord), words].join(
+    ' ',
+  );
+}
+
+function describeExit({ stopped, exitCode }: Exit, { step: { target } }: Job): string {
+  const { timeout, memory } = target;
+  if (stopped === 'timeout')
+    return timeout ? `timed out after ${formatDuration(timeout)}` : "timed out at Slurm's limit";
+  if (stopped === 'memory')
+    return memory
+      ? `stopped at its memory limit of ${formatSize(memory)}`
+      : "ran out of memory at Slurm's limit";
+  if (stopped === 'output')
+    return `stopped at the limit on output (${formatSize(LIMITS.logBytes)} of log). Send long output to a file under \`out\``;
+  const signal = Object.entries(constants.signals).find(([, number]) => number === exitCode - 128)?.[0];
+  return `exit status ${exitCode}${signal ? ` (${signal})` : ''}`;
+}
+
+/** The commonest first mistake: a command names a file of the project that is not under `in`. */
+function undeclaredHint(job: Job, script: string, build: Build): string {
+  const given = [...filesOf(job).map((file) => file.path), ...job.out.map((output) => output.pattern)];
+  const words = script
+    .slice(0, 4000)
+    .split(/[\s'"<>|;&()=]+/)
+    .filter((word) => /^[\w.][\w./-]*\w$/.test(word));
+  const forgotten = words.find(
+    (word) =>
+      !given.includes(word.replace(/^\.\//, '')) && statIfAny(absolute(build.project, word))?.isFile(),
+  );
+  return forgotten === undefined
+    ? ''
+    : `\n${forgotten} is not in the step's folder. If the command reads it, list it under \`in\`.`;
+}
+
+function readOnlyHint({ links, log }: Site): string {
+  return links.length > 0 && readTail(log, 4096).includes('Read-only file system')
+    ? '\nData that is given as { path, version } cannot be written. Write in the folder that the step starts in.'
+    : '';
+}

@@ -1,0 +1,188 @@
+// Running a rule's body, with the context through which it acts.
+
+import { appendFileSync } from 'node:fs';
+import type { InputFile, RuleContext } from '../../api/rule.js';
+import { DISK_FULL, Fault } from '../../errors.js';
+import type { Conversation } from '../../llm/models.js';
+import { timerDelay } from '../../runtime/supervise.js';
+import { digestOf } from '../../store/digest.js';
+import { isDiskFull } from '../../store/disk/files.js';
+import type { Marks, Result } from '../../store/results.js';
+import { decodeText } from '../../text/decode.js';
+import { canonicalJson } from '../../text/order.js';
+import { formatDuration } from '../../text/units.js';
+import type { Environments } from '../environments/environments.js';
+import type { GivenFile } from '../keys/inputs.js';
+import type { Job } from '../keys/prepare-step.js';
+import { idOf } from '../step.js';
+import type { Site } from './command-context.js';
+import { copyInput, readInput, streamInput } from './stage-inputs.js';
+import { StepWorkspace } from './workspace.js';
+
+type RuleWork = Exclude<Job['work'], string>;
+
+export async function runRule(
+  job: Job,
+  { loaded, settings }: RuleWork,
+  site: Site,
+  environments: Environments,
+): Promise<Pick<Result, 'marks' | 'seconds' | 'answers' | 'cost'>> {
+  const { build } = site;
+  const ending = new AbortController();
+  const interrupt = (): void => ending.abort(build.signal.reason);
+  // On a cluster each command is held to the limit, since the body also waits in the queue.
+  const { timeout, runtime } = job.step.target;
+  const seconds = 'timeout' in job.limits || runtime === 'slurm' ? undefined : timeout;
+  const timer = setTimeout(
+    () => seconds !== undefined && ending.abort(new Error(`timed out after ${formatDuration(seconds)}`)),
+    timerDelay(seconds),
+  );
+  build.signal.addEventListener('abort', interrupt);
+  const workspace = new StepWorkspace(site, ending.signal, job, () => environments.loginsOf(job.step));
+  // Its log is what shows other processes that the step is running.
+  appendFileSync(site.log, '');
+  const tags = new Set<string>();
+  let limit: Marks['limit'];
+  let cost: Result['cost'];
+  const conversations = new Map(
+    Object.entries(job.profiles).map(([role, profile]) => [
+      role,
+      build.models.converse(profile, { key: job.key, repeat: job.step.values.repeat?.name }, ending.signal),
+    ]),
+  );
+  const modelFor = (role: string): Conversation => {
+    const conversation = conversations.get(role);
+    if (conversation) return conversation;
+    const field = role === 'default' ? 'llm' : `llm.${role}`;
+    throw new Error(`the rule "${loaded.name}" needs a model. Name a profile under \`${field}\``);
+  };
+  const { default: profile, ...profiles } = Object.fromEntries(
+    Object.entries(job.profiles).map(([role, { identity }]) => [role, identity]),
+  );
+
+  const filesIn = (files: readonly GivenFile[]): InputFile[] =>
+    files
+      .filter((file) => !file.path.endsWith('/'))
+      .map((file) => ({
+        path: file.path,
+        name: file.name,
+        size: file.entry?.size ?? 0,
+        executable: file.entry?.executable ?? false,
+        chunks: () => streamInput(build, file),
+        bytes: async () => readInput(build, file),
+        text: async () => decodeText(readInput(build, file), file.name),
+        copy: (to) => copyInput(build, file, workspace.freePath(to)),
+      }));
+  const files = (input: string): InputFile[] => {
+    const given = job.inputs[input];
+    return filesIn(
+      given?.namesOnly ? given.files.map((file) => ({ ...file, entry: undefined })) : (given?.files ?? []),
+    );
+  };
+
+  const context: RuleContext<unknown> = {
+    folder: workspace.folder,
+    signal: workspace.signal,
+    offline: workspace.offline,
+    write: (path, data) => workspace.write(path, data),
+    log: (text) => workspace.log(text),
+    run: (command) => workspace.run(command),
+    session: (command) => workspace.session(command),
+    ask: (question, find, kind) => workspace.ask(question, find, kind),
+    withLogins: (text) => workspace.withLogins(text),
+    secret: (name) => workspace.secret(name),
+    credential: (request) => workspace.credential(request),
+    tool: (name, install) => workspace.tool(name, install),
+    settings,
+    limits: job.limits,
+    profile,
+    profiles,
+    chat: async (messages, { role = 'default', tools } = {}) => {
+      const reply = await modelFor(role).chat(messages, tools);
+      const { calls = 0, tokens = 0, dollars = 0 } = cost ?? {};
+      cost = {
+        calls: calls + 1,
+        tokens: tokens + reply.tokens,
+        dollars: dollars === null || reply.dollars === null ? null : dollars + reply.dollars,
+      };
+      return reply;
+    },
+    embed: async (text) => modelFor('default').embed(text),
+    install: async (lockFile, lock) => {
+      const entered = await environments.enterOwn(lockFile, lock, job.step);
+      return {
+        run: (command) => workspace.run(command, entered),
+        session: (command) => workspace.session(command, entered),
+      };
+    },
+    prompt: async (question) => {
+      const answer = await build.options.onPrompt?.(idOf(job.step), question);
+      if (answer === undefined) throw new Fault('it has a question for you, and there is no more input');
+      return answer;
+    },
+    files,
+    file: (input, name) => {
+      const all = files(input);
+      const [file, other] =
+        all.length > 1 && name !== undefined ? all.filter((each) => each.name === name) : all;
+      if (file && !other) return file;
+      throw new Error(
+        `the rule "${loaded.name}" needs ${name ?? 'one file'} in its input "${input}", which has ${all.length} files`,
+      );
+    },
+    gathered: (input) => {
+      const members = job.inputs[input]?.members;
+      if (job.inputs[input] && !members)
+        throw new Error(`the rule "${loaded.name}" needs "${input}" under \`gather\`, not \`in\``);
+      return (members ?? []).map(({ item, dimensions, status, files }) => ({
+        item,
+        dimensions,
+        status,
+        files: filesIn(files),
+      }));
+    },
+    buildImage: async (given, platform) => {
+      const { Images } = await import('../environments/images.js');
+      const network = job.step.target.network ?? true;
+      workspace.write('image.lock', await new Images(build, workspace).lockBuilt(given, platform, network));
+    },
+    report: async (options) => {
+      if (!loaded.rule.reports) throw new Error(`the rule "${loaded.name}" has to declare \`reports: true\``);
+      await (await import('../status/write-report.js')).writeReport(job, build, workspace, options);
+    },
+    tag: (label) => void tags.add(label),
+    limitedBy: (name) => {
+      const value = job.limits[name];
+      if (value === undefined)
+        throw new Error(`"${name}" is not among the limits of the rule "${loaded.name}"`);
+      limit = { name, value };
+    },
+  };
+
+  try {
+    build.signal.throwIfAborted();
+    const aborted = new Promise<never>((_resolve, reject) =>
+      ending.signal.addEventListener('abort', () => reject(ending.signal.reason)),
+    );
+    aborted.catch(() => undefined);
+    // The settings have been checked against the rule's schema, which is what gives them their type.
+    await Promise.race([loaded.rule.run(context as RuleContext<never>), aborted]);
+  } finally {
+    clearTimeout(timer);
+    build.signal.removeEventListener('abort', interrupt);
+    await workspace.close();
+  }
+  // A rule may record a crash as its result, and one that a full disk caused must not be.
+  if (isDiskFull(site.folder)) throw new Fault(DISK_FULL);
+  if (workspace.letOff) tags.add('unsandboxed');
+  const answers = workspace.answers.size > 0 ? [...workspace.answers.values()] : undefined;
+  const marks: Marks = {
+    ...(limit && { limit }),
+    ...(workspace.asked && { asked: true }),
+    ...(answers && {
+      answers: Object.fromEntries(answers.map(({ name, answer }) => [name, digestOf(canonicalJson(answer))])),
+    }),
+    ...(tags.size > 0 && { tags: [...tags] }),
+  };
+  return { marks, seconds: workspace.seconds, answers, cost };
+}

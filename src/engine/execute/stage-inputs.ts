@@ -1,0 +1,148 @@
+// Putting a step's inputs where it can read them. It gets copies, each checked against the digest
+// that went into its key, so that it reads what was hashed and can damage nothing.
+
+import { createHash } from 'node:crypto';
+import { createReadStream, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { isGlob, matcher } from '../../pipeline/glob.js';
+import { breathe } from '../../runtime/slots.js';
+import { copyChecked, maskOf, putFile } from '../../store/blobs.js';
+import { digestOf, modeOf, SMALL_FILE } from '../../store/digest.js';
+import { inFolder, makeFolder, readIfAny } from '../../store/disk/files.js';
+import { statIfAny } from '../../store/disk/signature.js';
+import { absolute } from '../../store/project.js';
+import { SourceChanged } from '../../store/working-copy/sources.js';
+import type { Build } from '../build-state.js';
+import type { GivenFile } from '../keys/inputs.js';
+import type { Job } from '../keys/prepare-step.js';
+import { lost, outputPath, readMade } from '../stored/upstream-files.js';
+
+export const UNWRITTEN = new Date('2000-01-01T00:00:00Z');
+
+export function filesOf(job: Job): GivenFile[] {
+  return Object.values(job.inputs).flatMap((given) => (given.namesOnly ? [] : given.files));
+}
+
+/** The inputs that lie at or in a checkpoint. They are its first state, and never replace a later one. */
+export function seedsOf(job: Job, checkpoint: string): GivenFile[] {
+  const folder = checkpoint.replace(/\/?$/, '/');
+  return filesOf(job).filter(({ path }) => `${path}/`.startsWith(folder));
+}
+
+/** Puts all of a job's inputs in its folder, and gives them. `isEmpty` says that nothing is there yet. */
+export async function stageJob(
+  build: Build,
+  job: Job,
+  folder: string,
+  isEmpty: boolean,
+): Promise<GivenFile[]> {
+  const { checkpoints, versioned } = job.step.target;
+  const seeds = new Set(checkpoints.flatMap((path) => seedsOf(job, path)));
+  const files = filesOf(job).filter((file) => !seeds.has(file));
+  await stage(build, files, folder, undefined, isEmpty ? spareFolders(build, files, folder) : undefined);
+  for (const { name } of versioned) {
+    const path = `${folder}/in/${name}`;
+    inFolder(path, () => symlinkSync(job.inputs[name]?.linked ?? '', path));
+  }
+  markUnwritten(job, files, folder);
+  return files;
+}
+
+/** Gives inputs a fixed time, so that any write to one shows. Under `in/`, only those that a glob may match. */
+export function markUnwritten({ out }: Job, files: readonly GivenFile[], folder: string): void {
+  const globs = out.flatMap(({ pattern }) =>
+    pattern === '' ? () => true : isGlob(pattern) ? matcher(pattern) : [],
+  );
+  for (const { path } of files)
+    if (!path.startsWith('in/') || globs.some((matches) => matches(path)))
+      utimesSync(`${folder}/${path}`, UNWRITTEN, UNWRITTEN);
+}
+
+/** The folders under `in/`, if an earlier step's could be taken over. */
+function spareFolders(build: Build, files: readonly GivenFile[], folder: string): Set<string> | undefined {
+  const folders = new Set<string>();
+  for (const { path } of files) {
+    for (
+      let end = path.lastIndexOf('/');
+      end > 0 && path.startsWith('in/');
+      end = path.lastIndexOf('/', end - 1)
+    )
+      folders.add(`${folder}/${path.slice(0, end)}`);
+  }
+  return folders.size > 0 && build.sweeper.supply(folder, folders) ? folders : undefined;
+}
+
+/** `place` gives each file's path below `folder`, and `made` the folders that are there already. */
+export async function stage(
+  build: Build,
+  files: readonly GivenFile[],
+  folder: string,
+  place = (file: GivenFile): string => file.path,
+  made = new Set<string>(),
+): Promise<void> {
+  made.add(folder);
+  const staged = new Map<string, GivenFile>();
+  for (const file of files) {
+    const to = `${folder}/${place(file)}`;
+    const other = staged.get(to);
+    if (other && other.entry?.digest !== file.entry?.digest)
+      throw new Error(`two inputs would both be at ${file.path}. Rename one input`);
+    if (other) continue;
+    staged.set(to, file);
+    const parent = file.path.endsWith('/') ? to : dirname(to);
+    if (!made.has(parent)) makeFolder(parent);
+    made.add(parent);
+    if (parent !== to) await copyInput(build, file, to);
+    await breathe();
+  }
+}
+
+export async function copyInput(build: Build, { origin, entry, path }: GivenFile, to: string): Promise<void> {
+  const { store, signal } = build;
+  if (!entry || !origin) throw new Error(`the content of ${path} is not an input`);
+  if (typeof origin === 'string') {
+    build.sources.handedOut.add(origin);
+    const bytes = build.sources.readAsHashed(origin, entry.digest);
+    if (bytes) writeFileSync(to, bytes, { mode: modeOf(entry) });
+    else if (!(await copyChecked(absolute(build.project, origin), to, entry, signal)))
+      throw new SourceChanged(origin);
+  } else if ('text' in origin) writeFileSync(to, origin.text);
+  else if (!(await copyChecked(store.pathOf('blobs', entry.digest), to, entry, signal))) {
+    // The copy in outputs/ serves just as well if it is intact, and mends the store.
+    const output = outputPath(build, origin, entry.path);
+    if (!(await copyChecked(output, to, entry, signal))) throw lost(origin, entry.path);
+    if (store.writable) await putFile(store, to, maskOf(statIfAny(output)?.mode ?? 0));
+  }
+}
+
+export function readInput(build: Build, { origin, entry, path }: GivenFile): Buffer {
+  if (!entry || !origin) throw new Error(`the content of ${path} is not an input`);
+  if (typeof origin !== 'string')
+    return 'text' in origin ? Buffer.from(origin.text) : readMade(build, origin, entry);
+  build.sources.handedOut.add(origin);
+  const small = build.sources.readAsHashed(origin, entry.digest);
+  // A rule may write into the bytes that it is given.
+  if (small) return Buffer.from(small);
+  const bytes = readIfAny(absolute(build.project, origin));
+  if (bytes && digestOf(bytes) === entry.digest) return bytes;
+  throw new SourceChanged(origin);
+}
+
+export async function* streamInput(build: Build, file: GivenFile): AsyncGenerator<Buffer> {
+  const { origin, entry } = file;
+  const isSource = typeof origin === 'string';
+  if (!entry || !origin || (!isSource && 'text' in origin) || (isSource && entry.size <= SMALL_FILE))
+    return yield readInput(build, file);
+  if (isSource) build.sources.handedOut.add(origin);
+  const places = isSource
+    ? [absolute(build.project, origin)]
+    : [build.store.pathOf('blobs', entry.digest), outputPath(build, origin, entry.path)];
+  const path = places.find((place) => statIfAny(place)?.size === entry.size);
+  const hash = createHash('sha256');
+  for await (const chunk of path === undefined ? [] : createReadStream(path, { signal: build.signal })) {
+    hash.update(chunk);
+    yield chunk;
+  }
+  if (hash.digest('hex') !== entry.digest)
+    throw isSource ? new SourceChanged(origin) : lost(origin, entry.path);
+}

@@ -1,0 +1,193 @@
+// Finding which of the machine's programs and files one attempt at a step uses.
+
+import { basename } from 'node:path';
+import { digestOf, readSmall } from '../../store/digest.js';
+import { namesIn } from '../../store/disk/files.js';
+import { signatureOf, statIfAny } from '../../store/disk/signature.js';
+import { type HostMark, PACKAGES } from '../../store/results.js';
+import type { Build } from '../build-state.js';
+import { type Named, namedInFirstLine, namedInScript, namedInShell } from '../keys/command-words.js';
+import { FILE, PROGRAM } from '../keys/host-tools.js';
+import type { Job } from '../keys/prepare-step.js';
+import { filesOf } from './stage-inputs.js';
+
+const SCRIPT = /\.(sh|bash|py|[rR]|jl|pl|rb|js|m)$/;
+const LARGEST_SCRIPT = 256 * 1024;
+/** A longer command is mostly the paths of inputs. */
+const LONGEST_READ = 64 * 1024;
+
+const inScripts = new WeakMap<Build, Map<string, Named>>();
+
+export class ToolUse {
+  private readonly tools: Record<string, string> = {};
+  /** For each path that is named: its files' signatures and total size, before the command. */
+  private readonly before = new Map<string, { times: string; size: number } | undefined>();
+  /** The digests of the small files among them. */
+  private readonly starts = new Map<string, string>();
+  private readonly seen = new Set<string>();
+
+  /** `own` are the folders of the step's environment, whose programs are in its key. */
+  constructor(
+    private readonly job: Job,
+    private readonly build: Build,
+    private readonly own: readonly string[],
+  ) {}
+
+  /** Call it before the command starts. */
+  note(command: string): void {
+    this.add(namedInShell(command.slice(0, LONGEST_READ)));
+    for (const [name, value] of Object.entries(this.job.env))
+      if (value.startsWith('/') && !name.endsWith('PATH')) this.addPath(value);
+  }
+
+  /**
+   * A path that changed meanwhile is the step's own output if it was new, was appended to, or changed last time too.
+   * Otherwise the user may have edited it, so its earlier state stays on record, and the step runs once more.
+   */
+  finish(earlier: HostMark | undefined): HostMark {
+    const written: string[] = [];
+    for (const [path, before] of this.before) {
+      const after = this.timesAt(path);
+      if (after?.times === before?.times) continue;
+      this.build.tools.forget(path);
+      written.push(path);
+      if (
+        !statIfAny(path)?.isFile() ||
+        earlier?.written?.includes(path) ||
+        this.wasAppendedTo(path, before?.size ?? 0)
+      )
+        delete this.tools[FILE + path];
+    }
+    return this.build.tools.mark(this.tools, written);
+  }
+
+  /** For a result that is not made now. With `programsOnly`, nothing is known of which paths it writes. */
+  standing(earlier: HostMark | undefined, programsOnly = false): HostMark {
+    const isKept = (tool: string): boolean =>
+      !tool.startsWith(FILE) || !(programsOnly || earlier?.written?.includes(tool.slice(FILE.length)));
+    return this.build.tools.mark(
+      Object.fromEntries(Object.entries(this.tools).filter(([tool]) => isKept(tool))),
+      earlier?.written,
+    );
+  }
+
+  private add({ words, paths }: Named): void {
+    for (const word of words) {
+      if (this.seen.has(word)) continue;
+      this.seen.add(word);
+      if (SCRIPT.test(word) || word.startsWith('./')) this.addInput(word.replace(/^\.\//, ''));
+      if (!word.includes('/')) this.addProgram(word);
+    }
+    for (const path of paths) this.addPath(path);
+  }
+
+  private addProgram(name: string): void {
+    const path = this.build.tools.which(this.job, name);
+    if (path === undefined || this.own.some((folder) => statIfAny(`${folder}/${name}`))) return;
+    this.record(PROGRAM + name);
+    this.addInterpreter(name, path);
+  }
+
+  private addPath(path: string): void {
+    if (this.before.has(path) || this.job.data.some(({ found }) => found && path.startsWith(found.path)))
+      return;
+    const before = this.timesAt(path);
+    this.before.set(path, before);
+    if (!before?.size) return;
+    this.record(FILE + path);
+    const { digest } = this.build.sources.look(this.build.tools.source(path));
+    if (digest !== undefined) this.starts.set(path, digest);
+    if (SCRIPT.test(path)) this.addScript(path, path, () => readSmall(path));
+    else this.addInterpreter(path, path);
+  }
+
+  /** A program is an interpreter with packages, or may be a script that names one. */
+  private addInterpreter(name: string, path: string): void {
+    const { tools, sources } = this.build;
+    if (tools.hasPackages(name) && !(this.job.lock && this.own.some((folder) => path.startsWith(folder))))
+      this.record(PACKAGES + name);
+    const seen = sources.look(this.build.tools.source(path));
+    if (seen.kind !== 'file' || !seen.executable || seen.size > LARGEST_SCRIPT) return;
+    this.add(
+      this.remembered(path, () => namedInFirstLine(readSmall(path)?.toString('latin1', 0, 300) ?? '')),
+    );
+  }
+
+  private addInput(path: string): void {
+    const { origin, entry } = filesOf(this.job).find((file) => file.path === path) ?? {};
+    if (typeof origin === 'string' && entry && entry.size <= LARGEST_SCRIPT)
+      this.addScript(path, entry.digest, () => this.build.sources.readAsHashed(origin, entry.digest));
+  }
+
+  private addScript(path: string, name: string, read: () => Buffer | undefined): void {
+    const named = this.remembered(name, () => {
+      const text = read()?.toString() ?? '';
+      const isShell = /\.(ba)?sh$/.test(basename(path)) || /^#!.*\b(ba|da|z)?sh\b/.test(text);
+      const [first, rest] = [namedInFirstLine(text), isShell ? namedInShell(text) : namedInScript(text)];
+      return { words: [...first.words, ...rest.words], paths: [...first.paths, ...rest.paths] };
+    });
+    this.add(named);
+  }
+
+  private remembered(name: string, find: () => Named): Named {
+    const known = inScripts.get(this.build) ?? new Map<string, Named>();
+    inScripts.set(this.build, known);
+    try {
+      known.set(name, known.get(name) ?? find());
+    } catch {
+      // What cannot be read names nothing. If it is an input, the step fails on it.
+    }
+    return known.get(name) ?? { words: [], paths: [] };
+  }
+
+  private wasAppendedTo(path: string, size: number): boolean {
+    const start = this.starts.get(path);
+    return (
+      (statIfAny(path)?.size ?? 0) > size &&
+      (start === undefined || start === digestOf(readSmall(path)?.subarray(0, size) ?? ''))
+    );
+  }
+
+  private record(tool: string): void {
+    const state = this.build.tools.stateOf(this.job, tool);
+    if (state !== undefined) this.tools[tool] = state;
+  }
+
+  /** As the disk has it now, and not as this build first saw it. */
+  private timesAt(path: string): { times: string; size: number } | undefined {
+    const kindOf = (each: string): string => {
+      const stats = statIfAny(each);
+      return !stats ? 'absent' : stats.isDirectory() ? 'folder' : stats.isFile() ? 'file' : 'special';
+    };
+    try {
+      const all = this.build.tools.filesAt(path, namesIn, kindOf)?.map((file) => statIfAny(file));
+      return (
+        all && {
+          times: digestOf(all.map(signatureOf).join()),
+          size: all.reduce((sum, each) => sum + (each?.size ?? 0), 0),
+        }
+      );
+    } catch {
+      // It is not the user's to read, and so not the step's.
+      return undefined;
+    }
+  }
+}
+
+/** The machine's tools as they are now, for a result that stands without being made now. */
+export function toolsNow(
+  job: Job,
+  build: Build,
+  earlier: HostMark | undefined,
+  programsOnly = false,
+): HostMark {
+  const use = new ToolUse(job, build, []);
+  // Only a run shows which programs an environment has, and which a rule starts.
+  if (typeof job.work === 'string' && !job.lock && job.step.target.runtime !== 'docker') use.note(job.work);
+  const again = Object.keys(earlier?.tools ?? {}).flatMap((tool) => {
+    const state = build.tools.stateOf(job, tool);
+    return state === undefined ? [] : [[tool, state] as const];
+  });
+  const { tools, written } = use.standing(earlier, programsOnly);
+  return build.tools.mark({ ...Object.fromEntries(again), ...tools }, written);
+}

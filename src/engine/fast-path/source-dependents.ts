@@ -1,0 +1,52 @@
+// Which steps took each source as an input, so that an edit to it sends only those to be planned.
+
+import type { Target } from '../../pipeline/model.js';
+import type { Given } from '../keys/inputs.js';
+import type { Job } from '../keys/prepare-step.js';
+import { idOf } from '../step.js';
+
+/** Stands for the plan itself: the source is the pipeline, a rule, a table of items or the like. */
+export const EVERYTHING = '*';
+/** Past this many steps for a file, or files for an input, whole targets are named in their place. */
+const FEW = 8;
+
+export class Readers {
+  /** Each is the id of a step, or the name of a target for all of its steps. */
+  private readonly byPath = new Map<string, string[]>();
+  private readonly noted = new WeakMap<Given, Set<Target>>();
+
+  note({ step, inputs }: Job): void {
+    for (const name in inputs) {
+      const given = inputs[name];
+      if (!given || given.members || given.namesOnly) continue;
+      const many = given.files.length > FEW;
+      if (many) {
+        const targets = this.noted.get(given) ?? new Set();
+        if (targets.has(step.target)) continue;
+        this.noted.set(given, targets.add(step.target));
+      }
+      for (const { origin } of given.files)
+        if (typeof origin === 'string') this.add(origin, many ? step.target.name : idOf(step));
+    }
+  }
+
+  /** With those that are in `earlier`, separated by tabs. */
+  of(path: string, earlier = ''): string {
+    if (earlier !== '' && this.byPath.has(path))
+      for (const reader of earlier.split('\t')) this.add(path, reader);
+    return this.byPath.get(path)?.join('\t') ?? earlier;
+  }
+
+  private add(path: string, reader: string): void {
+    const readers = this.byPath.get(path);
+    if (!readers) this.byPath.set(path, [reader]);
+    else if (!readers.includes(reader) && !readers.includes(targetIn(reader))) {
+      readers.push(reader);
+      if (readers.length > FEW) this.byPath.set(path, [...new Set(readers.map(targetIn))]);
+    }
+  }
+}
+
+function targetIn(reader: string): string {
+  return reader.split(':', 1)[0] ?? reader;
+}

@@ -1,0 +1,83 @@
+// A step's result may be stored under another key than today's. Its data was out of sight on a cluster, or it
+// is of store format 1 as first released, whose keys held only the data's version, and a credential in full.
+
+import { digestOf } from '../../store/digest.js';
+import { statIfAny } from '../../store/disk/signature.js';
+import { keyOf } from '../../store/key.js';
+import type { Result } from '../../store/results.js';
+import type { Build } from '../build-state.js';
+import { dataField } from '../sources/data-sets.js';
+import { idOf } from '../step.js';
+import type { Job } from './prepare-step.js';
+
+export interface Inherited {
+  /** The key that it is stored under. */
+  readonly key: string;
+  readonly result: Result;
+  /** Why it may not be of today's data. */
+  readonly doubt: string | undefined;
+}
+
+/** A result that does not say which data it is of is taken to be of the first data that is seen for its input and version, and of no other. */
+export async function findUnderEarlierKey(job: Job, build: Build): Promise<Inherited | undefined> {
+  const { step, data, fingerprint } = job;
+  const isOther = data.some(({ name, identity, unseen }) => {
+    const known = [firstSeen(job, name, build), build.locked.dataOf(idOf(step), name)];
+    return known.some((each) => each !== undefined && each !== identity && each !== unseen);
+  });
+  const inFull = Object.entries(job.env).map(([name, value]) => [`env ${name}`, value] as const);
+  if (isOther || (data.length === 0 && inFull.every(([field, value]) => fingerprint.fields[field] === value)))
+    return undefined;
+  const others = Object.entries(fingerprint.fields).filter(
+    ([field]) => !data.some(({ name }) => field === dataField(name)),
+  );
+  const keys = [
+    [...others, ...data.map(({ name, unseen }) => [dataField(name), unseen])],
+    [...others, ...inFull],
+  ]
+    .map((fields) => keyOf({ ...fingerprint, fields: Object.fromEntries(fields) }))
+    .filter((key) => key !== job.key);
+  for (const place of ['local', 'remote'] as const) {
+    for (const key of keys) {
+      const result = await build.results[place](key);
+      if (result && (key === keys.at(-1) && data.length > 0 ? isOfStep(result, job, build) : true))
+        return { key, result, doubt: doubtAbout(result, job, build) };
+    }
+  }
+  return undefined;
+}
+
+export function noteFirstSeen(job: Job, build: Build): void {
+  for (const { name, identity, found } of build.options.dryRun || !build.store.writable ? [] : job.data)
+    if (found && firstSeen(job, name, build) === undefined)
+      build.store.writeRecord('answers', recordName(job, name), {
+        question: dataField(name),
+        answer: identity,
+      });
+}
+
+function firstSeen(job: Job, input: string, { store }: Build): string | undefined {
+  return (store.readRecord('answers', recordName(job, input)) as { answer: string } | undefined)?.answer;
+}
+
+function recordName({ step, fingerprint, data }: Job, input: string): string {
+  const label = data.find(({ name }) => name === input)?.label;
+  return digestOf(
+    JSON.stringify(['first data', step.target.name, input, fingerprint.fields[`version of ${input}`], label]),
+  );
+}
+
+/** Steps with different data had one key, and its result is right only for the step that made it. */
+function isOfStep({ step: maker }: Result, { step, data }: Job, { pipeline }: Build): boolean {
+  const [target = '', item = ''] = maker.split(/:(.*)/s);
+  const isSameTarget = target === step.target.name || !pipeline.targets.has(target);
+  return isSameTarget && (item === step.item || data.every(({ label }) => label === ''));
+}
+
+/** File times mean something only where the result was made, and not in a store that was copied here since. */
+function doubtAbout({ finished, elsewhere }: Result, { data }: Job, { store }: Build): string | undefined {
+  const made = Date.parse(finished);
+  if (elsewhere || (statIfAny(store.markerPath)?.ctimeMs ?? made) > made) return undefined;
+  const newer = data.find(({ found }) => found && found.scan.newest > made);
+  return newer && `the data of ${newer.name} is newer than its result`;
+}

@@ -1,0 +1,93 @@
+// Why one key differs from another, in words.
+
+import { readBlob } from '../../store/blobs.js';
+import { type Fingerprint, treeDigest } from '../../store/results.js';
+import type { Store } from '../../store/store.js';
+import { parseListing } from './input-listing.js';
+
+const SHOWN = 10;
+
+/** One line, such as `input raw changed`. */
+export function summarise(before: Fingerprint, after: Fingerprint): string {
+  const changes = [
+    ...differing(before.inputs, after.inputs).map(
+      (name) => `input ${name} ${verb(before.inputs[name], after.inputs[name])}`,
+    ),
+    ...differing(before.fields, after.fields).map(
+      (name) => `${name} ${verb(before.fields[name], after.fields[name])}`,
+    ),
+  ];
+  return changes.length > 3
+    ? `${changes.slice(0, 3).join(', ')} and ${changes.length - 3} more`
+    : changes.join(', ');
+}
+
+/** Each changed field with both its values, and each changed file. `trees` are listings not yet stored. */
+export function itemise(
+  before: Fingerprint,
+  after: Fingerprint,
+  store: Store,
+  trees: ReadonlyMap<string, string> = new Map(),
+): string[] {
+  const open = (listing: string | undefined): string | undefined => openListing(listing, store, trees);
+  const files = differing(before.inputs, after.inputs).flatMap((name) => {
+    const [old, now] = [open(before.inputs[name]), open(after.inputs[name])];
+    const lines = old === undefined || now === undefined ? ['its files changed'] : changedFiles(old, now);
+    const more = lines.length > SHOWN ? [`and ${lines.length - SHOWN} more files`] : [];
+    return [...lines.slice(0, SHOWN), ...more].map((line) => `input ${name}: ${line}`);
+  });
+  const fields = differing(before.fields, after.fields).map((name) => {
+    const [old, now] = fromDifference(before.fields[name], after.fields[name]);
+    return `${name}: ${shown(old)} -> ${shown(now)}`;
+  });
+  return [...files, ...fields];
+}
+
+/** In full. Undefined if it is too long to be inline, and its blob is gone. */
+export function openListing(
+  listing: string | undefined,
+  store: Store,
+  trees: ReadonlyMap<string, string>,
+): string | undefined {
+  const digest = treeDigest(listing ?? '');
+  return digest === undefined
+    ? (listing ?? '')
+    : (trees.get(listing ?? '') ?? readBlob(store, digest)?.toString());
+}
+
+function changedFiles(before: string, after: string): string[] {
+  const [old, now] = [parseListing(before), parseListing(after)];
+  return [...new Set([...now.keys(), ...old.keys()])].flatMap((path) => {
+    const [a, b] = [old.get(path), now.get(path)];
+    if (!a || !b) return `${path} was ${a ? 'removed' : 'added'}`;
+    if (a.digest !== b.digest) return `${path} changed (${shown(a.digest)} -> ${shown(b.digest)})`;
+    return a.executable === b.executable ? [] : `${path} is ${b.executable ? 'now' : 'no longer'} executable`;
+  });
+}
+
+function differing(a: Readonly<Record<string, string>>, b: Readonly<Record<string, string>>): string[] {
+  return [...new Set([...Object.keys(b), ...Object.keys(a)])].filter(
+    (name) => (a[name] ?? '') !== (b[name] ?? ''),
+  );
+}
+
+function verb(before: string | undefined, after: string | undefined): string {
+  if (before === undefined) return 'added';
+  return after === undefined ? 'removed' : 'changed';
+}
+
+/** Two long texts, from shortly before where they part. */
+function fromDifference(a: string | undefined, b: string | undefined): (string | undefined)[] {
+  let same = 0;
+  while (a && b && same < a.length && a[same] === b[same]) same++;
+  return same > 200 ? [a, b].map((text) => `…${text?.slice(same - 60)}`) : [a, b];
+}
+
+function shown(value: string | undefined): string {
+  if (value === undefined) return '(none)';
+  const text = value
+    .replace(/\b([0-9a-f]{10})[0-9a-f]{54}\b/g, '$1')
+    .trim()
+    .replaceAll('\n', '\\n');
+  return text.length > 300 ? `${text.slice(0, 300)}…` : text;
+}

@@ -1,0 +1,135 @@
+// Answers from the outside world, kept in the store until --refresh. Those of cmbuild.lock come first.
+
+import type { Value } from '../../api/rule.js';
+import { Fault } from '../../errors.js';
+import type { LockFile } from '../../lock/lock-file.js';
+import { digestOf } from '../../store/digest.js';
+import type { KeptAnswer, Marks } from '../../store/results.js';
+import type { Store } from '../../store/store.js';
+import { type Address, withLogins, withoutLogins } from '../../text/logins.js';
+import { canonicalJson } from '../../text/order.js';
+import type { BuildOptions } from '../options-and-events.js';
+import { AnswersWithLogins, formerDigestQuestion, mapTexts, nameOf } from './lookups-with-logins.js';
+
+/** A dry run met a question that only a real build may ask. */
+export class Unanswered extends Error {}
+
+export class Answers {
+  /** Those that a lock should hold, by the digest of their question. */
+  readonly lockable = new Map<string, KeptAnswer>();
+  readonly withLogins: AnswersWithLogins;
+  private readonly asked = new Map<string, Promise<Value>>();
+  private readonly keyedAs = new Map<string, string>();
+
+  constructor(
+    private readonly store: Store,
+    private readonly lockFile: LockFile,
+    private readonly options: BuildOptions,
+    private readonly signal: AbortSignal,
+  ) {
+    this.withLogins = new AnswersWithLogins(store, lockFile, !options.dryRun);
+  }
+
+  /**
+   * `heard` gets it as a lock would hold it, unless it is bulk. A login in an address is no part of such a
+   * question. `logins` gives those that the asker has taken out itself.
+   */
+  async ask<Answer extends Value>(
+    written: Value,
+    find: () => Promise<Answer>,
+    bulk: boolean,
+    heard: (kept: KeptAnswer) => void,
+    logins: () => Promise<readonly Address[]>,
+  ): Promise<Answer> {
+    const hasAddress = !bulk && canonicalJson(written).includes('://');
+    const question = hasAddress ? mapTexts(written, withoutLogins) : written;
+    const name = nameOf(question);
+    if (hasAddress) {
+      const known = await logins();
+      this.withLogins.heldLogin(nameOf(mapTexts(written, (text) => withLogins(text, known))));
+    }
+    let asking = this.asked.get(name);
+    if (!asking) {
+      const locked = bulk || this.options.refresh ? undefined : this.locked(name);
+      asking = locked ? Promise.resolve(locked.answer) : this.answer(name, question, find);
+      this.asked.set(name, asking);
+      asking.catch(() => this.asked.delete(name));
+    }
+    const kept = { name, question, answer: await asking };
+    if (!bulk) {
+      this.lockable.set(name, kept);
+      heard(kept);
+    }
+    // One question is always asked by the same code, so its answers have one type.
+    return kept.answer as Answer;
+  }
+
+  /** Whether the lock has another answer than one that a result rests on. */
+  isOverruled({ answers = {} }: Marks): boolean {
+    return Object.entries(answers).some(([name, digest]) => {
+      const locked = this.lockFile.answer(name);
+      return locked !== undefined && digestOf(canonicalJson(locked.answer)) !== digest;
+    });
+  }
+
+  /** Whether a result rests on a question that held a password, which its files may then hold too. */
+  restsOnLogin({ answers = {} }: Marks): boolean {
+    return Object.keys(answers).some((name) => this.withLogins.heldLogin(name));
+  }
+
+  /** The digest that stands for an environment in keys: its own, unless its lock once held a password. */
+  keyedDigest(digest: string): string {
+    const known = this.keyedAs.get(digest);
+    if (known) return known;
+    const question = formerDigestQuestion(digest);
+    const name = nameOf(question);
+    // The store may be shared with a project whose lock never held one.
+    const isLocked = Object.keys(this.lockFile.read()?.environments ?? {}).some((id) =>
+      digest.startsWith(id),
+    );
+    const answer = (this.locked(name) ?? (isLocked ? undefined : this.stored(name)))?.answer;
+    if (typeof answer === 'string') {
+      this.asked.set(name, Promise.resolve(answer));
+      this.lockable.set(name, { name, question, answer });
+    }
+    this.keyedAs.set(digest, typeof answer === 'string' ? answer : digest);
+    return this.keyedDigest(digest);
+  }
+
+  /** The files of the answers that this build used. */
+  paths(): string[] {
+    return [...this.asked.keys()].map((name) => this.store.pathOf('answers', name));
+  }
+
+  private locked(name: string): { answer: Value } | undefined {
+    return this.lockFile.answer(name) ?? this.withLogins.inLock(name);
+  }
+
+  private stored(name: string): { answer: Value } | undefined {
+    const record = this.store.readRecord('answers', name) as { answer: Value } | undefined;
+    return record ?? this.withLogins.takenOver(name);
+  }
+
+  private async answer(name: string, question: Value, find: () => Promise<Value>): Promise<Value> {
+    const kept = (): { answer: Value } | undefined => (this.options.refresh ? undefined : this.stored(name));
+    const known = kept();
+    if (known) return known.answer;
+    if (this.options.dryRun) throw new Unanswered();
+    if (this.options.offline) {
+      throw new Fault(
+        `--offline, and there is no answer on record for ${canonicalJson(question).slice(0, 200)}. Build once without it`,
+      );
+    }
+    const { owner } = this.store;
+    await owner.acquire(`answer-${name}`, this.signal);
+    try {
+      const meanwhile = kept();
+      if (meanwhile) return meanwhile.answer;
+      const answer = await find();
+      this.store.writeRecord('answers', name, { question, answer, asked: new Date().toISOString() });
+      return answer;
+    } finally {
+      owner.release(`answer-${name}`);
+    }
+  }
+}

@@ -1,0 +1,292 @@
+// The files that a step is given, and where each one goes in its folder.
+
+import { homedir } from 'node:os';
+import { relative, resolve as resolvePath } from 'node:path';
+import type { GatheredItem } from '../../api/rule.js';
+import { PipelineError } from '../../errors.js';
+import { type Resolver, renderText, soleLookup, textOf } from '../../pipeline/expressions/template.js';
+import { isList } from '../../pipeline/file/document.js';
+import { escapeGlob, join, leavesFolder, matcher, unescapeGlob } from '../../pipeline/glob.js';
+import type { Gather, Input, Reference, Target, VersionedInput, Where } from '../../pipeline/model.js';
+import { digestOf, type FileEntry } from '../../store/digest.js';
+import { bytewise } from '../../text/order.js';
+import type { Build } from '../build-state.js';
+import type { Active } from '../environments/active-environment.js';
+import { type Group, itemOf, parentFor, type Step } from '../step.js';
+import {
+  makerOfItem,
+  notMade,
+  type Picked,
+  patternOf,
+  pick,
+  prefixLength,
+} from '../stored/upstream-files.js';
+
+export interface GivenFile {
+  /** In the step's folder. One that ends in `/` is an empty folder. */
+  readonly path: string;
+  /** Below the folder or glob that the input names. */
+  readonly name: string;
+  /** A file of the user's, the step that made it, or text that cmbuild wrote. */
+  readonly origin: string | Step | { readonly text: string } | undefined;
+  /** Its content. A source's is filled in once it is known to be needed. */
+  entry: FileEntry | undefined;
+}
+
+export interface Given {
+  /** In bytewise order of their paths. */
+  readonly files: readonly GivenFile[];
+  /** What `${{ in.NAME }}` gives. */
+  readonly value: string | readonly string[];
+  readonly namesOnly?: boolean;
+  /** The files are all that this folder of the user's holds, and these were its subfolders. */
+  readonly whole?: { readonly base: string; readonly folders: readonly string[] } | undefined;
+  /** For data that is named by its version: where it is. It has no files, and is linked to at `value`. */
+  readonly linked?: string;
+  /** For a gather. */
+  readonly members?: readonly Member[];
+  /** Kept here by the fingerprint, so that an input which many steps share is listed once. */
+  listing?: { readonly short: string; readonly full: string };
+  /** Set while its sources are being hashed, for other steps to wait on. */
+  hashing?: Promise<void> | undefined;
+}
+
+export interface Member extends Omit<GatheredItem, 'files'> {
+  readonly path: string | null;
+  readonly files: readonly GivenFile[];
+}
+
+const NOTHING: Given = { files: [], value: [] };
+
+export class Inputs {
+  private readonly shared = new Map<string, Given>();
+  private readonly gathered = new WeakMap<Group, Map<string, Given>>();
+  private readonly indexes = new WeakMap<Given, Given>();
+
+  constructor(private readonly build: Build) {}
+
+  resolve(step: Step, input: Input, resolve: Resolver): Given {
+    const without = input.without.map((template) => renderText(template, resolve, escapeGlob));
+    let { list } = input;
+    const parts = input.parts.flatMap((part) => {
+      const lookup = part.target ? undefined : soleLookup(part.path);
+      const paths = lookup && resolve(lookup);
+      if (isList(paths)) {
+        list = true;
+        return paths.map((path) => this.source(step.target, input, part, escapeGlob(textOf(path)), without));
+      }
+      const pattern = patternOf(part, resolve);
+      const maker = part.target ? parentFor(step, part.target) : makerOfItem(part, step.values);
+      return maker
+        ? this.made(input, part, pattern, without, maker)
+        : this.source(step.target, input, part, pattern, without);
+    });
+    const [only] = parts;
+    if (only && !list) return only;
+    const files = parts.flatMap((part) => part.files).sort((a, b) => bytewise(a.path, b.path));
+    const distinct = files.filter((file, index) => {
+      const before = files[index - 1];
+      if (before?.path !== file.path || before.origin === file.origin) return before?.path !== file.path;
+      throw new PipelineError([
+        {
+          message: `two files of the input "${input.name}" would both be at ${file.path}`,
+          fix: 'Give them separate inputs.',
+          place: input.parts[0]?.where(),
+        },
+      ]);
+    });
+    return {
+      files: distinct,
+      value: [...new Set(parts.flatMap((part) => part.value))],
+      namesOnly: input.namesOnly,
+    };
+  }
+
+  versioned({ name, path }: VersionedInput, resolve: Resolver): Given {
+    const written = renderText(path, resolve).replace(/^~(?=\/)/, homedir);
+    return { files: [], value: `in/${name}`, linked: resolvePath(this.build.project.root, written) };
+  }
+
+  /** The sources of an editable package, or what the lock says of those that are not here. */
+  editable(reader: Target, name: string, source: Active['editable'][string], where: Where): Given {
+    if ('listing' in source) return { ...NOTHING, listing: { short: source.listing, full: source.listing } };
+    const part = { target: undefined, path: [], optional: false, where };
+    return this.source(
+      reader,
+      { name, parts: [part], without: [], list: false, namesOnly: false },
+      part,
+      escapeGlob(source.path),
+      [],
+    );
+  }
+
+  gather(step: Step, { name, from }: Gather, group: Group, resolve: Resolver): Given {
+    const pattern = patternOf(from, resolve);
+    const byPattern = this.gathered.get(group) ?? new Map<string, Given>();
+    this.gathered.set(group, byPattern);
+    const known = byPattern.get(pattern);
+    if (known) return known;
+
+    const values: string[] = [];
+    const members = group.steps.map((maker): Member => {
+      const { files: result, status: ending } = maker.outcome ?? {};
+      const folder = join(`in/${name}`, maker.item);
+      const picked = result && pick(maker, pattern);
+      if (picked?.files.length === 0 && pattern !== '' && !from.optional) throw notMade(maker, pattern, from);
+      const given =
+        picked && (picked.files.length > 0 || pattern === '') ? place(picked, folder, maker) : NOTHING;
+      for (const path of [given.value].flat()) values.push(path);
+      return {
+        item: maker.item,
+        get dimensions() {
+          return Object.fromEntries(
+            maker.target.dimensions.map((each) => [
+              each.name,
+              itemOf(maker.values, each, step.target.where)?.name ?? '',
+            ]),
+          );
+        },
+        status: ending === 'omitted' || ending === 'failed' || ending === 'blocked' ? ending : 'ok',
+        path: given === NOTHING ? null : typeof given.value === 'string' ? given.value : folder,
+        files: given.files,
+      };
+    });
+    const given = { files: members.flatMap((member) => member.files), value: values, members };
+    byPattern.set(pattern, given);
+    return given;
+  }
+
+  /** The JSON Lines file that describes a gather. */
+  index(name: string, gather: Given): Given {
+    let index = this.indexes.get(gather);
+    if (!index) {
+      const lines = (gather.members ?? []).map(
+        ({ item, dimensions, status, path }) => `${JSON.stringify({ item, dimensions, status, path })}\n`,
+      );
+      index = writtenInput(`${name}.jsonl`, lines.join(''));
+      this.indexes.set(gather, index);
+    }
+    return index;
+  }
+
+  private made(
+    input: Input,
+    part: Reference,
+    pattern: string,
+    without: readonly string[],
+    maker: Step,
+  ): Given {
+    if (!maker.outcome?.files) return NOTHING;
+    const picked = pick(maker, pattern);
+    if (picked.files.length === 0 && pattern !== '') {
+      if (part.optional) return NOTHING;
+      throw notMade(maker, pattern, part);
+    }
+    const files =
+      without.length === 0
+        ? picked.files
+        : picked.files.filter(
+            (file) =>
+              !without.some((each) => matcher(each.includes('/') ? each : `**/${each}`, true)(file.path)),
+          );
+    const given = place(files === picked.files ? picked : { ...picked, files }, `in/${input.name}`, maker);
+    return input.namesOnly ? { ...given, namesOnly: true } : given;
+  }
+
+  private source(
+    reader: Target,
+    input: Input,
+    part: Reference,
+    pattern: string,
+    without: readonly string[],
+  ): Given {
+    const finder = this.build.finderFor(reader);
+    const lenient = isLenient(reader, input);
+    const { kind, base, names, whole } = finder.find(pattern, without, part.where, { lenient });
+    if (kind === 'absent' || (kind === 'glob' && names.length === 0)) {
+      if (part.optional) return NOTHING;
+      throw finder.nothingAt(pattern, part.where);
+    }
+    const seenBy = finder === this.build.finderFor(undefined) ? '' : reader.name;
+    const sharedAs =
+      kind === 'file'
+        ? undefined
+        : [seenBy, lenient, input.name, input.namesOnly, pattern, ...without].join('\0');
+    const known = sharedAs === undefined ? undefined : this.shared.get(sharedAs);
+    if (known) return known;
+
+    const below = keptFolders(pattern, base, this.build.project.root);
+    const folder = below !== undefined || base.startsWith('/') ? join(`in/${input.name}`, below ?? '') : base;
+    const files = names.map((name): GivenFile => {
+      const copy = finder.copyAt(join(base, name));
+      return {
+        path: join(folder, name),
+        name: join(below ?? '', name),
+        origin: copy?.step ?? join(base, name),
+        entry: copy?.file,
+      };
+    });
+    const paths = files.map((file) => asArgument(file.path));
+    const given: Given = {
+      files: kind === 'folder' && files.length === 0 && folder !== '' ? [emptyFolder(folder)] : files,
+      value: kind === 'folder' ? asArgument(folder || '.') : kind === 'file' ? (paths[0] ?? []) : paths,
+      namesOnly: input.namesOnly,
+      whole: below ? undefined : whole && { base, folders: whole },
+    };
+    if (sharedAs !== undefined) this.shared.set(sharedAs, given);
+    return given;
+  }
+}
+
+/**
+ * A rule that picks its own files is given a whole folder, often a stranger's, and most of that does not
+ * matter to it. Nor does a file's content matter to a rule that takes only its name.
+ */
+export function isLenient({ recipe }: Target, { namesOnly }: Pick<Input, 'namesOnly'>): boolean {
+  return namesOnly || (recipe.kind === 'rule' && !!recipe.loaded.rule.narrow);
+}
+
+/** An input of one file that cmbuild writes itself. */
+export function writtenInput(name: string, text: string): Given {
+  const path = `in/${name}`;
+  const entry = { path, digest: digestOf(text), size: Buffer.byteLength(text), executable: false };
+  return { files: [{ path, name, origin: { text }, entry }], value: path };
+}
+
+/** As in rsync, the folders after a `/./` are kept in the step's folder. Undefined without one. */
+function keptFolders(pattern: string, base: string, root: string): string | undefined {
+  const mark = pattern.indexOf('/./');
+  if (mark < 0) return undefined;
+  const from = unescapeGlob(pattern.slice(0, mark + 1)).replace(/^~(?=\/)/, homedir);
+  const below = relative(resolvePath(root, from), resolvePath(root, base));
+  return leavesFolder(below) ? undefined : below;
+}
+
+function place(picked: Picked, folder: string, maker: Step): Given {
+  const { kind, path, files } = picked;
+  const skip = prefixLength(picked);
+  const given = files.map(
+    (entry): GivenFile => ({
+      path: `${folder}/${entry.path}`,
+      name: entry.path.slice(skip),
+      origin: maker,
+      entry,
+    }),
+  );
+  if (kind === 'glob') return { files: given, value: given.map((file) => file.path) };
+  return { files: given.length > 0 ? given : [emptyFolder(join(folder, path))], value: join(folder, path) };
+}
+
+function emptyFolder(path: string): GivenFile {
+  return {
+    path: `${path}/`,
+    name: '',
+    origin: undefined,
+    entry: { path: `${path}/`, digest: '', size: 0, executable: false },
+  };
+}
+
+/** A path that no command can take for an option. */
+function asArgument(path: string): string {
+  return path.startsWith('-') ? `./${path}` : path;
+}

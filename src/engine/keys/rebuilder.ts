@@ -1,0 +1,322 @@
+// What to do about one step: nothing, restore it, or run it.
+
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Fault, messageOf } from '../../errors.js';
+import { BudgetSpent } from '../../llm/models.js';
+import type { Gpu } from '../../runtime/gpus.js';
+import type { Result } from '../../store/results.js';
+import { contentOf } from '../../store/results.js';
+import type { Row } from '../../store/working-copy/output-index.js';
+import { SourceChanged } from '../../store/working-copy/sources.js';
+import type { Build } from '../build-state.js';
+import { Environments } from '../environments/environments.js';
+import { attempt } from '../execute/run-step.js';
+import { hindrance } from '../plan/conditions.js';
+import type { KeyUnder } from '../results/accept.js';
+import { removeResult } from '../results/prune.js';
+import { isLeft, Restorer } from '../results/restore.js';
+import { idOf, type Outcome, type Step, UNLISTED } from '../step.js';
+import { NotDownloaded, Unavailable } from '../stored/remote-sync.js';
+import { noteFirstSeen } from './earlier-keys.js';
+import { itemise, summarise } from './explain.js';
+import { Unanswered } from './external-lookups.js';
+import { Inputs } from './inputs.js';
+import { type Job, type Planner, prepareJob, treesOf } from './prepare-step.js';
+import { ResultFinder } from './result-finder.js';
+import type { Objection } from './reuse-checks.js';
+
+/** What the one who conducts the build has decided. */
+export interface Orders {
+  isGoal(step: Step): boolean;
+  isForced(step: Step): boolean;
+  /** It ran a moment ago, in an earlier pass, and nothing is to make it run again. */
+  isSettled(step: Step): boolean;
+  /** It had a result in an earlier pass, before a source changed. */
+  hadResult(step: Step): boolean;
+  readonly keyUnder: KeyUnder;
+  /** Whether results may be left in the remote cache until they are read. */
+  readonly lazy: boolean;
+  /** Where the goals' files are, if they are to be adopted. */
+  readonly adoptFrom: string | undefined;
+  onFailure(step: Step): void;
+}
+
+const STOPPED: Outcome = {
+  status: 'blocked',
+  reason: 'the build stopped at a failure (-k goes on)',
+  cutShort: true,
+};
+const INTERRUPTED: Outcome = { status: 'blocked', reason: 'the build was interrupted', cutShort: true };
+
+export class Rebuilder {
+  /** Set to start no more steps. Those that are running finish. */
+  stopped = false;
+  readonly restorer: Restorer;
+  readonly planner: Planner;
+  private readonly finder: ResultFinder;
+  /** The first step of this build to need each key. Others with that key wait for it. */
+  private readonly leaders = new Map<string, Promise<Outcome> | Step>();
+
+  constructor(
+    private readonly build: Build,
+    private readonly orders: Orders,
+  ) {
+    const environments = new Environments(build, (step) => build.verifying && !orders.isForced(step));
+    this.planner = { build, inputs: new Inputs(build), environments };
+    this.finder = new ResultFinder(build, orders);
+    this.restorer = new Restorer(
+      build,
+      ({ step }) => orders.lazy && !orders.isGoal(step) && step.target.copies.length === 0,
+    );
+  }
+
+  decide(step: Step): Outcome | Promise<Outcome> {
+    const { build } = this;
+    try {
+      if (build.signal.aborted) return INTERRUPTED;
+      const carried = build.precedent?.carry(step, build.rows);
+      if (carried) return carried;
+      const hindered = hindrance(step, build);
+      if (hindered) return hindered.status === 'omitted' ? this.omit(step, hindered) : hindered;
+      const job = prepareJob(step, this.planner);
+      if (job instanceof Promise) {
+        return job.then(
+          () => this.decide(step),
+          (error) => this.failure(step, error),
+        );
+      }
+      build.readers.note(job);
+      if (job.data.length > 0) build.dataSets.checkDistinct(job);
+      const row = build.rows.get(step.target.name, step.item);
+      const isFresh =
+        row &&
+        this.isCurrent(job, row) &&
+        !this.needsRecord(job, row) &&
+        build.outputs.untouched(this.folderOf(step), row.files);
+      if (isFresh) return { status: 'fresh', reason: '', files: row.files, key: row.key };
+      return this.update(job, row).catch((error) => this.failure(step, error));
+    } catch (error) {
+      if (!(error instanceof NotDownloaded)) return this.failure(step, error);
+      return build.sharing.need([error.file], true).then(
+        () => this.decide(step),
+        (failure) => this.failure(step, failure),
+      );
+    }
+  }
+
+  private isCurrent(job: Job, row: Row): boolean {
+    const { finder, build } = this;
+    return (
+      row.key === job.key &&
+      row.store === build.store.id &&
+      !finder.isVouchedFor(job) &&
+      !finder.objection(job, row.marks)
+    );
+  }
+
+  /** Whether the index alone cannot say that this is the step's result. */
+  private needsRecord({ key, work }: Job, { files, marks }: Row): boolean {
+    const { locked, writesOutputs } = this.build;
+    return locked.differs(key, files) || (writesOutputs && !marks.host && typeof work === 'string');
+  }
+
+  /** For a row that is current: the step's outcome if it is fresh after all, and else why it is not. */
+  private async confirm(job: Job, row: Row): Promise<Outcome | string> {
+    const { build } = this;
+    const { step, key } = job;
+    const stored = this.needsRecord(job, row) ? await build.results.local(key) : undefined;
+    const isStored = stored && contentOf(stored.files) === contentOf(row.files);
+    if (stored && !isStored && build.locked.differs(key, row.files))
+      return 'cmbuild.lock names another result';
+    const files = await build.disk.run(() => build.outputs.verify(this.folderOf(step), row.files));
+    if (typeof files === 'string') return `output ${files}`;
+    if (build.writesOutputs) {
+      const { marks } = isStored ? this.finder.withTools(job, stored) : row;
+      build.rows.set(
+        step.target.name,
+        step.item,
+        { ...row, files, marks },
+        build.rows.history(step.target.name, step.item),
+      );
+    }
+    return { status: 'fresh', reason: '', files, key };
+  }
+
+  private async update(job: Job, row: Row | undefined): Promise<Outcome> {
+    const { build } = this;
+    const { step, key } = job;
+    const confirmed = row && this.isCurrent(job, row) ? await this.confirm(job, row) : undefined;
+    if (typeof confirmed === 'object') return confirmed;
+    const before = row && build.results.read(row.key);
+    const reason =
+      confirmed ??
+      (row?.key === key
+        ? (this.finder.objection(job, row.marks)?.reason ??
+          (isLeft(job, row) ? 'it had not been downloaded' : undefined))
+        : before && summarise(before.fingerprint, job.fingerprint)) ??
+      (row ? 'its last result is not in the store' : 'not built before');
+    if (build.options.dryRun) return this.predict(job, row, reason, before);
+
+    const leader = this.leaders.get(key);
+    const led = leader instanceof Promise ? await leader : leader?.outcome;
+    if (led && !led.files)
+      return led.status === 'failed' ? this.failed(step, { ...led, seconds: undefined }) : led;
+    const work = this.obtain(job, row, reason, before, led?.status === 'ran');
+    if (leader) return work;
+    this.leaders.set(key, work);
+    try {
+      const outcome = await work;
+      step.outcome = outcome;
+      this.leaders.set(key, step);
+      return outcome;
+    } catch (error) {
+      this.leaders.delete(key);
+      throw error;
+    }
+  }
+
+  private async predict(
+    job: Job,
+    row: Row | undefined,
+    reason: string,
+    before: Result | undefined,
+  ): Promise<Outcome> {
+    const { key } = job;
+    const details = before
+      ? itemise(before.fingerprint, job.fingerprint, this.build.store, treesOf(job))
+      : [];
+    const { result, key: storedAs = key, describe, objection } = await this.finder.find(job, row, false);
+    const usable = result && this.restorer.predict(job, row, result, describe?.(reason) ?? reason);
+    if (usable) return { ...usable, key: storedAs, details };
+    if (describe && !result) return { status: 'restored', reason: describe(reason), key };
+    const refusal = this.refusal(job, row, objection);
+    return refusal === undefined
+      ? { status: 'ran', reason: objection?.reason ?? reason, key, details }
+      : this.failed(job.step, { status: 'failed', reason: refusal, key });
+  }
+
+  /** Why an expensive step may not run, if it may not. Forcing it is the stronger word. */
+  private refusal(
+    { step, key }: Job,
+    row: Row | undefined,
+    objection: Objection | undefined,
+  ): string | undefined {
+    const { requireCache } = this.build.options;
+    if (!step.target.expensive || this.orders.isForced(step)) return undefined;
+    if (objection?.isChange)
+      return `${objection.reason}, and the step is expensive\nTo keep its result: cmbuild ${step.target.name} --accept\nTo run it again: cmbuild ${step.target.name} --force`;
+    if (this.orders.hadResult(step) && row?.key !== key)
+      return 'an input changed during this build, after the step had its result\nIt is expensive, so build again to run it on the new version.';
+    if (!requireCache && this.orders.adoptFrom === undefined) return undefined;
+    return `no cache has its result, and it is expensive, so ${requireCache ? '--require-cache forbids running it' : 'adopt it first'}`;
+  }
+
+  /** With `justRan`, another step of this build made the result, and there is no objecting to it. */
+  private async obtain(
+    job: Job,
+    row: Row | undefined,
+    reason: string,
+    before: Result | undefined,
+    justRan: boolean,
+  ): Promise<Outcome> {
+    const { build } = this;
+    const { step, key } = job;
+    let seen = build.results.read(key)?.finished;
+    const { result: found, describe, objection } = await this.finder.find(job, row, justRan);
+    seen = found?.finished ?? seen;
+    noteFirstSeen(job, build);
+    const isKept =
+      found &&
+      row?.key === key &&
+      this.finder.isVouchedFor(job) &&
+      JSON.stringify(found.marks) === JSON.stringify(row.marks) &&
+      contentOf(found.files) === contentOf(row.files);
+    const kept = isKept && row.store === build.store.id ? await this.confirm(job, row) : undefined;
+    if (typeof kept === 'object') return kept;
+    const restored = found && (await this.restorer.restore(job, row, found, describe?.(reason) ?? reason));
+    if (restored) return restored;
+    const why =
+      objection?.reason ??
+      (found
+        ? `${reason}${row?.key === key ? ', and its stored copy' : '; its stored result'} is damaged or gone`
+        : reason);
+
+    /** Another build may have finished it while this one waited. */
+    const restore = async (): Promise<Outcome | undefined> => {
+      const result = build.results.read(key);
+      if (!result || result.finished === seen) return undefined;
+      seen = result.finished;
+      return this.finder.objection(job, result.marks)
+        ? undefined
+        : this.restorer.restore(job, row, result, reason);
+    };
+    const run = async (gpus: readonly Gpu[]): Promise<Outcome | undefined> => {
+      if (build.signal.aborted) return INTERRUPTED;
+      if (this.stopped) return STOPPED;
+      if (!build.store.owner.claim(key)) return undefined;
+      try {
+        const restored = await restore();
+        if (restored) return restored;
+        build.emit({
+          type: 'started',
+          target: step.target.name,
+          id: idOf(step),
+          lastSeconds: before?.seconds,
+        });
+        const forced = this.orders.isForced(step);
+        const outcome = await attempt(job, this.planner, {
+          gpus,
+          forced,
+          replaces: forced || !!objection,
+          earlier: row?.marks,
+          install: (result, supply) => this.restorer.install(job, row, result, 'ran', why, supply),
+        });
+        return outcome.status === 'failed' ? this.failed(step, outcome) : outcome;
+      } catch (error) {
+        return this.failure(step, error);
+      } finally {
+        build.store.owner.release(key);
+      }
+    };
+
+    const refusal = this.refusal(job, row, objection);
+    if (refusal !== undefined) throw new Fault(refusal);
+    for (let waits = 0; ; waits++) {
+      const outcome = await build.turns.take(step.target, before?.seconds, run);
+      if (outcome) return outcome;
+      if (waits === 5) build.notify(`waiting for another build, which is running ${idOf(step)}`);
+      await sleep(Math.min(1000, 25 * 2 ** waits), undefined, { signal: build.signal });
+      const restored = await restore();
+      if (restored) return restored;
+    }
+  }
+
+  private omit(step: Step, outcome: Outcome): Outcome | Promise<Outcome> {
+    const { build } = this;
+    if (!build.writesOutputs || step.item === UNLISTED || !build.rows.get(step.target.name, step.item))
+      return outcome;
+    return removeResult(build, step.target.name, step.item).then(
+      () => outcome,
+      (error) => this.failure(step, error),
+    );
+  }
+
+  private failure(step: Step, error: unknown): Outcome {
+    if (this.build.signal.aborted) return INTERRUPTED;
+    if (error instanceof SourceChanged) this.build.changed.add(error.path);
+    if (error instanceof BudgetSpent || error instanceof Unavailable || error instanceof SourceChanged)
+      return { status: 'blocked', reason: error.message, cutShort: true };
+    if (error instanceof Unanswered) return { status: 'ran', reason: 'its environment has yet to be locked' };
+    return this.failed(step, { status: 'failed', reason: messageOf(error) });
+  }
+
+  /** Told before the step's slot is given up, so that no other step starts in between. */
+  private failed(step: Step, outcome: Outcome): Outcome {
+    this.orders.onFailure(step);
+    return outcome;
+  }
+
+  private folderOf(step: Step): string {
+    return this.build.outputs.folderOf(step.target.name, step.item);
+  }
+}

@@ -1,0 +1,105 @@
+// The items of a dimension that a target declares: from a list, a glob or a table.
+
+import type { Value } from '../../api/rule.js';
+import { PipelineError } from '../../errors.js';
+import { type Resolver, renderText, textOf } from '../../pipeline/expressions/template.js';
+import { isList, isRecord } from '../../pipeline/file/document.js';
+import { escapeGlob, join, matcher, withoutExtension } from '../../pipeline/glob.js';
+import type { OwnDimension, Target } from '../../pipeline/model.js';
+import { isFolderEntry } from '../../store/digest.js';
+import type { Build } from '../build-state.js';
+import { type Item, itemName, type Step } from '../step.js';
+import { notMade, patternOf, pick, prefixLength } from '../stored/upstream-files.js';
+import { rowItems } from './row-items.js';
+
+type Own<Kind> = Extract<OwnDimension, { kind: Kind }>;
+
+/** `maker` is the finished step that the dimension reads, if it reads one. */
+export async function itemsOf(
+  build: Build,
+  reader: Target,
+  own: OwnDimension,
+  resolve: Resolver,
+  maker: Step | undefined,
+): Promise<Item[]> {
+  const items =
+    own.kind === 'values'
+      ? own.values.map(listItem)
+      : own.kind === 'files'
+        ? fileItems(build, reader, own, resolve, maker)
+        : await rowItems(build, reader, own, resolve, maker);
+  const seen = new Map<string, Item>();
+  for (const item of items) {
+    const other = seen.get(item.name);
+    if (other) {
+      const both = item.file ? `: ${other.value} and ${item.value}` : '';
+      const fix = item.file
+        ? 'An item is a path without its extension. Rename one, or narrow the glob.'
+        : 'Give each its own name.';
+      throw new PipelineError([
+        {
+          message: `two items of "${own.dimension.name}" are named "${item.name}"${both}`,
+          fix,
+          place: own.where(),
+        },
+      ]);
+    }
+    seen.set(item.name, item);
+  }
+  return items;
+}
+
+function listItem(value: Value): Item {
+  if (isList(value))
+    return {
+      name: itemName(value.map(textOf).join('-')),
+      value,
+      columns: { ...Object.fromEntries(value.entries()) },
+    };
+  if (!isRecord(value)) return { name: itemName(value === null ? 'null' : textOf(value)), value };
+  const label = value.id ?? value.name;
+  return {
+    name: itemName(label === undefined ? Object.values(value).map(textOf).join('-') : textOf(label)),
+    value: label ?? value,
+    columns: value,
+  };
+}
+
+function fileItems(
+  build: Build,
+  reader: Target,
+  { from, without }: Own<'files'>,
+  resolve: Resolver,
+  maker: Step | undefined,
+): Item[] {
+  const pattern = patternOf(from, resolve);
+  const excluded = without.map((template) => renderText(template, resolve, escapeGlob));
+  if (maker) {
+    const picked = pick(maker, pattern);
+    const { files } = picked;
+    const kept = files.filter(
+      (file) => !isFolderEntry(file) && !excluded.some((each) => matcher(each, true)(file.path)),
+    );
+    // One step of many may find nothing to split. If the only one does, the glob is probably wrong.
+    if (files.length === 0 && !from.optional && maker.item === '') throw notMade(maker, pattern, from);
+    const skip = prefixLength(picked);
+    return kept.map((file) => ({
+      name: itemName(withoutExtension(file.path.slice(skip))),
+      value: file.path,
+      file: maker,
+    }));
+  }
+  const finder = build.finderFor(reader);
+  const { kind, base, names } = finder.find(pattern, excluded, from.where, { folders: true });
+  if (names.length === 0 && !from.optional) {
+    throw kind === 'absent' || kind === 'glob'
+      ? finder.nothingAt(pattern, from.where)
+      : new PipelineError([{ message: `there is no file in ${pattern}`, place: from.where() }]);
+  }
+  return names.map((name) => {
+    const value = join(base, name);
+    const isFolder =
+      name.includes('.') && pattern.endsWith('*') && build.sources.look(value).kind === 'folder';
+    return { name: itemName(isFolder ? name : withoutExtension(name)), value, file: 'source' };
+  });
+}

@@ -1,0 +1,97 @@
+// The items of a dimension that are the rows of a CSV or JSON Lines file.
+
+import type { Value } from '../../api/rule.js';
+import { messageOf, PipelineError } from '../../errors.js';
+import { LIMITS } from '../../limits.js';
+import { type Resolver, textOf } from '../../pipeline/expressions/template.js';
+import { join } from '../../pipeline/glob.js';
+import type { OwnDimension, Target } from '../../pipeline/model.js';
+import { decodeText } from '../../text/decode.js';
+import type { Sheet } from '../../text/sheet.js';
+import { suggest } from '../../text/suggest.js';
+import { formatSize, plural } from '../../text/units.js';
+import type { Build } from '../build-state.js';
+import { type Item, itemName, type Step } from '../step.js';
+import { notMade, patternOf, pick, readMade } from '../stored/upstream-files.js';
+import { jsonRows } from './json-rows.js';
+
+type Row = Readonly<Record<string, Value>>;
+
+const tables = new WeakMap<object, readonly Row[]>();
+
+/** All the rows of the table that an item came from, if it came from one. */
+export function tableOf(item: Item | undefined): readonly Row[] | undefined {
+  return item?.columns && tables.get(item.columns);
+}
+
+export async function rowItems(
+  build: Build,
+  reader: Target,
+  { from, id }: Extract<OwnDimension, { kind: 'rows' }>,
+  resolve: Resolver,
+  maker: Step | undefined,
+): Promise<Item[]> {
+  const pattern = patternOf(from, resolve);
+  const refuse = (message: string, fix?: string): never => {
+    throw new PipelineError([
+      {
+        message: `cannot read rows from ${pattern || `:${from.target?.name}`}: ${message}`,
+        fix,
+        place: from.where(),
+      },
+    ]);
+  };
+  const finder = build.finderFor(reader);
+  const found = maker ? undefined : finder.find(pattern, [], from.where);
+  const made = maker ? pick(maker, pattern).files : [];
+  const paths = found ? found.names.map((name) => join(found.base, name)) : made.map((file) => file.path);
+  const [path] = paths;
+  if (path === undefined) {
+    if (from.optional) return [];
+    throw maker ? notMade(maker, pattern, from) : finder.nothingAt(pattern, from.where);
+  }
+  if (paths.length > 1) refuse(`it names ${paths.length} files`, 'Name one CSV or JSON Lines file.');
+  if (/\.(xlsx?|ods|parquet)$/i.test(path)) refuse('it is not text', 'Save it as CSV.');
+  if ((made[0]?.size ?? finder.sizeOf(path)) > LIMITS.tableBytes)
+    refuse(`it is larger than ${formatSize(LIMITS.tableBytes)}, the limit`);
+
+  const bytes = maker && made[0] ? readMade(build, maker, made[0]) : finder.read(path);
+  const [{ parseSheet }, { findColumn }] = await Promise.all([
+    import('../../text/sheet.js'),
+    import('../../text/table-header.js'),
+  ]);
+  let sheet: Sheet | undefined;
+  let rows: Row[];
+  try {
+    sheet = /\.(jsonl?|ndjson)$/i.test(path) ? undefined : parseSheet(bytes, id, { isGenerated: !!maker });
+    rows = sheet ? rowsOf(sheet) : jsonRows(decodeText(bytes));
+  } catch (error) {
+    return refuse(messageOf(error));
+  }
+  const lacksId = (what: string, names: readonly string[]): never =>
+    refuse(
+      `${what} has no column "${id}"`,
+      `${suggest(id, names)} \`id\` names the column that names each row.`,
+    );
+  if (sheet && sheet.find(id) < 0) lacksId('it', sheet.columns);
+  if (sheet?.leftOut) {
+    const { first, count } = sheet.leftOut;
+    build.notify(`${path}: left out ${first}${count > 1 ? ` and ${plural(count - 1, 'other line')}` : ''}`);
+  }
+  return rows.map((columns, index) => {
+    const describe = (): string => sheet?.describe(index) ?? `row ${index + 1}`;
+    const names = Object.keys(columns);
+    const value = columns[names[findColumn(names, id)] ?? id];
+    if (value === undefined) return lacksId(describe(), names);
+    if (textOf(value).trim() === '')
+      return refuse(`${describe()} has nothing in "${id}"`, 'Give it a name there, or remove it.');
+    tables.set(columns, rows);
+    return { name: itemName(textOf(value)), value, columns };
+  });
+}
+
+function rowsOf({ columns, rows }: Sheet): Row[] {
+  return rows.map((cells) =>
+    Object.fromEntries(columns.map((column, index) => [column, cells[index] ?? ''])),
+  );
+}

@@ -1,0 +1,128 @@
+// `--accept`: an earlier result stands under today's key, and is labelled so for ever.
+
+import { Fault } from '../../errors.js';
+import { contentOf, holdsFiles, type Result, readResult } from '../../store/results.js';
+import { canonicalJson } from '../../text/order.js';
+import type { Build } from '../build-state.js';
+import { itemise } from '../keys/explain.js';
+import { type Job, treesOf } from '../keys/prepare-step.js';
+import { idOf } from '../step.js';
+import { editsBetween, includesAll } from './result-differences.js';
+
+interface Candidate {
+  readonly name: string;
+  readonly result: Result;
+}
+
+/** The key that the step would have now under another `--set`. */
+export type KeyUnder = (set: readonly string[], job: Job) => Promise<string | undefined>;
+
+const SHOWN = 5;
+
+export class Acceptance {
+  private byStep: Map<string, Candidate[]> | undefined;
+
+  constructor(
+    private readonly build: Build,
+    private readonly keyUnder: KeyUnder,
+  ) {}
+
+  /** The result that differs from the job by the edit alone. Undefined if the step never had one. */
+  async choose(job: Job, lastKey: string | undefined): Promise<Result | undefined> {
+    const { acceptFrom } = this.build.options;
+    const all = this.candidatesOf(job, lastKey);
+    if (all.length === 0) return undefined;
+    const refuse = (why: string, among: readonly Candidate[]): never => {
+      const lines = among.slice(0, SHOWN).map((each) => this.describe(each, job));
+      throw new Fault(
+        [
+          why,
+          ...lines,
+          'Choose one with --accept --from KEY, or --from last. Without --accept, the step runs.',
+        ].join('\n'),
+      );
+    };
+    if (acceptFrom !== undefined) {
+      const [named, other] = all.filter(({ name }) =>
+        acceptFrom === 'last' ? name === lastKey : name.startsWith(acceptFrom),
+      );
+      return named && !other
+        ? this.usable([named], job)[0]?.result
+        : refuse(`--from ${acceptFrom} does not name one of its results. It has:`, all);
+    }
+
+    const usable = this.usable(all, job);
+    const eligible: Candidate[] = [];
+    for (const each of usable) if (!(await this.hasOtherValues(each.result, job))) eligible.push(each);
+    if (eligible.length === 0)
+      return refuse(
+        'it has no result that was made with these values, so none was accepted. It has:',
+        usable,
+      );
+    const edits = new Map(
+      eligible.map((each) => [each, editsBetween(each.result.fingerprint, job, this.build)]),
+    );
+    const isBeyond = (far: Candidate, near: Candidate): boolean =>
+      includesAll(edits.get(far), edits.get(near));
+    const nearest = eligible.filter(
+      (each) => !eligible.some((other) => isBeyond(each, other) && !isBeyond(other, each)),
+    );
+    if (new Set(nearest.map(({ result }) => contentOf(result.files))).size > 1)
+      return refuse('several of its results could be meant, so none was accepted:', nearest);
+    return nearest[0]?.result;
+  }
+
+  /** Newest first. */
+  private candidatesOf({ step }: Job, lastKey: string | undefined): Candidate[] {
+    const { store } = this.build;
+    if (!this.byStep) {
+      this.byStep = new Map();
+      for (const name of store.names('results')) {
+        const result = readResult(store, name);
+        if (result) this.byStep.set(result.step, [...(this.byStep.get(result.step) ?? []), { name, result }]);
+      }
+    }
+    const own = this.byStep.get(idOf(step)) ?? [];
+    // Its last result may have been made by another step with the same key.
+    const last =
+      lastKey === undefined || own.some(({ name }) => name === lastKey)
+        ? undefined
+        : readResult(store, lastKey);
+    return [...own, ...(last && lastKey ? [{ name: lastKey, result: last }] : [])].sort((a, b) =>
+      b.result.finished.localeCompare(a.result.finished),
+    );
+  }
+
+  private usable(all: readonly Candidate[], { fingerprint }: Job): Candidate[] {
+    const alike = all.filter(({ result }) => result.fingerprint.fields.out === fingerprint.fields.out);
+    if (alike.length === 0) throw new Fault('its last result cannot be accepted, since `out` has changed');
+    const whole = alike.filter(({ result }) => result.elsewhere || holdsFiles(this.build.store, result));
+    if (whole.length === 0) throw new Fault('its last result cannot be accepted, since its files are gone');
+    return whole;
+  }
+
+  /** A value from the command line or from the shell is a choice of experiment, and no edit. */
+  private async hasOtherValues({ fingerprint: { fields }, set }: Result, job: Job): Promise<boolean> {
+    const now = job.fingerprint.fields;
+    const differs = (name: string): boolean => fields[name] !== now[name];
+    if (job.step.target.env.some(([name, template]) => !template && differs(`env ${name}`))) return true;
+    if (set !== undefined)
+      return (
+        canonicalJson([...set]) !== canonicalJson([...(this.build.options.set ?? [])]) &&
+        (await this.keyUnder(set, job)) !== job.key
+      );
+    // How it was asked for is not on record, so any value that has changed may have been one of those.
+    const quoted = (command = ''): string[] => command.match(/'[^']*'/g) ?? [];
+    return (
+      !includesAll(quoted(now.command), quoted(fields.command)) ||
+      Object.keys(fields).some((name) => /^(env|setting|llm|version of) /.test(name) && differs(name))
+    );
+  }
+
+  private describe({ name, result }: Candidate, job: Job): string {
+    const { finished, set, fingerprint } = result;
+    const flags = set?.map((each) => ` --set ${each}`).join('');
+    const changes = itemise(fingerprint, job.fingerprint, this.build.store, treesOf(job)).slice(0, 3);
+    return `  ${name.slice(0, 10)}, made ${finished.slice(0, 16).replace('T', ' ')}${flags ? ` with${flags}` : ''}. Since then: ${changes.join('; ') || 'nothing'}`;
+  }
+}

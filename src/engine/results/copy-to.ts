@@ -1,0 +1,244 @@
+// `copy_to`: outputs put where LaTeX or git wants them, only when they differ and never over an edit.
+
+import { renameSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { messageOf, PipelineError } from '../../errors.js';
+import { tidy } from '../../pipeline/glob.js';
+import type { Target } from '../../pipeline/model.js';
+import { destinationsOf, formsOf, isWithin } from '../../pipeline/targets/copy-overlap.js';
+import { Slots } from '../../runtime/slots.js';
+import { copyChecked, copyFromStore, maskOf } from '../../store/blobs.js';
+import { digestFile } from '../../store/digest.js';
+import { makeFolder, removeFile } from '../../store/disk/files.js';
+import { Journal } from '../../store/disk/journal.js';
+import { statIfAny } from '../../store/disk/signature.js';
+import { absolute, sourcePath } from '../../store/project.js';
+import type { Build } from '../build-state.js';
+import type { Table } from '../plan/expand.js';
+import { idOf, type Outcome, type Step, UNLISTED } from '../step.js';
+import { lost, outputPath } from '../stored/upstream-files.js';
+import { type Copy, copiesOf } from './copy-paths.js';
+
+/** What is at a path once a target's copies are made. */
+type Made = Copy | 'folder' | 'absent';
+
+/** A dry run and a check work out what would be where, and touch nothing. */
+export class Copies {
+  /** False if one has been edited since this build looked at it. */
+  areAsMade = true;
+  /** A fault of the pipeline that only a result could show. */
+  refusal: PipelineError | undefined;
+  /** By folder, then by name, then by the name of the target that copies. */
+  private readonly made = new Map<string, Map<string, Map<string, Made>>>();
+  private readonly placed = new Map<string, Copy>();
+  /** The paths that this build wrote or removed. */
+  readonly changed = new Set<string>();
+  private readonly turn = new Slots(1);
+  private opened: { journal: Journal; byStep: Map<string, string[]> } | undefined;
+
+  constructor(private readonly build: Build) {}
+
+  at(path: string, writers: readonly string[]): Made | undefined {
+    const versions = this.made.get(folderOf(path))?.get(basename(path));
+    const found = writers.flatMap((writer) => versions?.get(writer) ?? []);
+    return found.find((each) => each !== 'absent') ?? found[0];
+  }
+
+  namesIn(folder: string, writers: readonly string[]): string[] {
+    const entries = [...(this.made.get(folder) ?? [])];
+    return entries
+      .filter(([, versions]) => writers.some((writer) => versions.has(writer)))
+      .map(([name]) => name);
+  }
+
+  /** Whether cmbuild put a file there, or the lock says that it is a result of the target. */
+  wasCopied(path: string, target: string): boolean {
+    if (this.digestOf(path) !== undefined) return true;
+    const { sources, lockFile } = this.build;
+    if (!lockFile.read() || sources.look(path).kind !== 'file') return false;
+    const [size, digest] = [sources.sizeOf(path), sources.digest(path)];
+    return Object.entries(lockFile.read()?.steps ?? {}).some(
+      ([id, { files }]) =>
+        id.split(':', 1)[0] === target &&
+        Object.values(files).some((file) => file.size === size && file.sha256 === (digest ?? file.sha256)),
+    );
+  }
+
+  /** Gives the step's outcome, which is a failure if its copies could not all be made. */
+  async place(step: Step, outcome: Outcome): Promise<Outcome> {
+    const { files, status } = outcome;
+    if ((!files && status !== 'omitted') || step.item === UNLISTED) return outcome;
+    try {
+      const copies = files ? this.claim(copiesOf(step, files, this.build.project)) : [];
+      const blocked = await this.turn.run(async () => {
+        await this.withdraw(step.target, this.earlierCopies(step), copies);
+        const paths: string[] = [];
+        for (const copy of copies) if (!(await this.put(copy))) paths.push(copy.to);
+        return paths;
+      });
+      if (blocked.length === 0) return outcome;
+      const reason = `its result was not copied to ${blocked.join(', ')}, which holds something that cmbuild did not put there\nMove or remove that, and build again. The step will not run again.`;
+      return { ...outcome, files, status: 'failed', reason };
+    } catch (error) {
+      if (error instanceof PipelineError) this.refusal ??= error;
+      return { ...outcome, files, status: 'failed', reason: messageOf(error) };
+    }
+  }
+
+  /** Takes away the copies of items that the target no longer has. `table` must hold all of its steps. */
+  async prune(target: Target, table: Table): Promise<void> {
+    for (const [id, paths] of target.copies.length > 0 ? this.records().byStep : []) {
+      const [name, item = ''] = id.split(/:(.*)/s);
+      if (name === target.name && !table.find(item))
+        await this.turn.run(() => this.withdraw(target, this.stillOf(id, paths), []));
+    }
+  }
+
+  /** So that the next build notices if one is edited or removed. */
+  async observe(): Promise<void> {
+    const { sources, signal } = this.build;
+    for (const [to, { file }] of this.placed) {
+      const isThere = sources.look(to).kind === 'file';
+      if (isThere && sources.digest(to) === undefined) await sources.hash(to, signal);
+      if (sources.look(to).digest !== file.digest) this.areAsMade = false;
+    }
+  }
+
+  close(): void {
+    this.opened?.journal.close();
+  }
+
+  private claim(copies: readonly Copy[]): readonly Copy[] {
+    for (const copy of copies) {
+      const other = this.placed.get(copy.to);
+      if (other && other.file.digest !== copy.file.digest) {
+        const message = `${[other, copy]
+          .map(({ step }) => idOf(step))
+          .sort()
+          .join(' and ')} would both be copied to ${copy.to}`;
+        throw new PipelineError([{ message, fix: 'Put ${{ each.NAME }} in the path.', place: copy.where() }]);
+      }
+      this.placed.set(copy.to, copy);
+      this.note(copy.to, copy.step.target, copy);
+    }
+    return copies;
+  }
+
+  private note(path: string, target: Target, what: Made): void {
+    const folder = folderOf(path);
+    const names = this.made.get(folder) ?? new Map<string, Map<string, Made>>();
+    names.set(basename(path), (names.get(basename(path)) ?? new Map()).set(target.name, what));
+    this.made.set(folder, names);
+    if (what !== 'absent' && folder !== '' && folder !== '/') this.note(folder, target, 'folder');
+  }
+
+  /** False if something of the user's is in the way. */
+  private async put({ step, file, to }: Copy): Promise<boolean> {
+    const { project, store, writesOutputs, verifying } = this.build;
+    if (verifying) return true;
+    const path = absolute(project, to);
+    const held = await this.heldAt(to);
+    if (held !== file.digest) {
+      if (held !== undefined && held !== this.digestOf(to) && !this.isResult(held)) return false;
+      if (!writesOutputs) return true;
+      const draft = `${dirname(path)}/.cmbuild-draft`;
+      makeFolder(dirname(path));
+      const output = outputPath(this.build, step, file.path);
+      const mask = maskOf(statIfAny(output)?.mode ?? 0);
+      if (
+        !(await copyFromStore(store, file, draft)) &&
+        !(await copyChecked(output, draft, file, undefined, mask))
+      )
+        throw lost(step, file.path);
+      renameSync(draft, path);
+      this.changed.add(to);
+    }
+    if (writesOutputs) this.record(to, `${file.digest} ${idOf(step)}`);
+    return true;
+  }
+
+  /** Removes what is no longer a result, if it is unchanged and `copy_to` still covers its path. */
+  private async withdraw(
+    target: Target,
+    earlier: ReadonlyMap<string, string>,
+    current: readonly Copy[],
+  ): Promise<void> {
+    const { project, writesOutputs } = this.build;
+    const kept = new Set(current.map(({ to }) => to));
+    const places = target.copies.flatMap(({ from, to }) =>
+      destinationsOf(formsOf(from, new Map(), false).join(''), formsOf(to, new Map(), false).join('')),
+    );
+    for (const [to, digest] of earlier) {
+      if (kept.has(to) || this.placed.has(to)) continue;
+      const covered = places.some((place) => isWithin(to, sourcePath(project, tidy(place))));
+      const held = covered ? await this.heldAt(to) : undefined;
+      if (held === digest) this.note(to, target, 'absent');
+      if (!writesOutputs) continue;
+      if (held === digest) removeFile(absolute(project, to));
+      if (held === digest) this.changed.add(to);
+      if (held !== undefined)
+        this.build.notify(
+          `${to} is no longer a result, ${held === digest ? 'so it was removed' : 'but was edited, so it stays'}`,
+        );
+      this.record(to, '');
+    }
+  }
+
+  /** With the digest of each. In a fresh clone, the lock says what they were. */
+  private earlierCopies(step: Step): Map<string, string> {
+    const id = idOf(step);
+    const recorded = this.records().byStep.get(id);
+    if (recorded) return this.stillOf(id, recorded);
+    const files = this.build.locked.filesOf(id);
+    const copies = files ? copiesOf(step, files, this.build.project, false) : [];
+    return new Map(copies.filter(({ to }) => !this.digestOf(to)).map(({ to, file }) => [to, file.digest]));
+  }
+
+  private stillOf(id: string, paths: readonly string[]): Map<string, string> {
+    const own = paths.filter((path) => this.records().journal.get(JSON.stringify(path))?.slice(65) === id);
+    return new Map(own.map((path) => [path, this.digestOf(path) ?? '']));
+  }
+
+  private async heldAt(to: string): Promise<string | undefined> {
+    const path = absolute(this.build.project, to);
+    const stats = statIfAny(path);
+    return (
+      stats && (stats.isFile() ? (await digestFile(path, undefined, this.build.signal)).digest : 'not a file')
+    );
+  }
+
+  /** In a fresh clone, a committed copy is known by the lock. */
+  private isResult(digest: string): boolean {
+    const { store, lockFile } = this.build;
+    const locked = Object.values(lockFile.read()?.steps ?? {}).flatMap(({ files }) => Object.values(files));
+    return (
+      statIfAny(store.pathOf('blobs', digest)) !== undefined || locked.some((file) => file.sha256 === digest)
+    );
+  }
+
+  private digestOf(path: string): string | undefined {
+    return this.records().journal.get(JSON.stringify(path))?.slice(0, 64);
+  }
+
+  private record(path: string, value: string): void {
+    const { journal } = this.records();
+    if ((journal.get(JSON.stringify(path)) ?? '') !== value) journal.set(JSON.stringify(path), value);
+  }
+
+  /** For each copy, its digest and the step that it is of. */
+  private records(): NonNullable<Copies['opened']> {
+    if (this.opened) return this.opened;
+    const journal = new Journal(`${this.build.project.index}/copies.log`);
+    const byStep = new Map<string, string[]>();
+    for (const key of journal.keys()) {
+      const id = journal.get(key)?.slice(65);
+      if (id) byStep.set(id, [...(byStep.get(id) ?? []), JSON.parse(key)]);
+    }
+    this.opened = { journal, byStep };
+    return this.opened;
+  }
+}
+
+function folderOf(path: string): string {
+  return path.includes('/') ? dirname(path) : '';
+}

@@ -1,0 +1,153 @@
+// Putting a result that exists in outputs/ and the index, or leaving it in the remote cache.
+
+import { copyFromStore, copyUnchecked } from '../../store/blobs.js';
+import { UNSURE } from '../../store/disk/signature.js';
+import { holdsFiles, holdsIntact, type Result } from '../../store/results.js';
+import type { PlacedFile, Row } from '../../store/working-copy/output-index.js';
+import type { Supplier } from '../../store/working-copy/outputs.js';
+import type { Build } from '../build-state.js';
+import type { Job } from '../keys/prepare-step.js';
+import { OutputClashes } from '../plan/output-clashes.js';
+import type { Outcome } from '../step.js';
+
+/** In place of a store's id, for a row whose files were not downloaded. */
+const ELSEWHERE = 'elsewhere';
+
+export class Restorer {
+  readonly savings = { steps: 0, seconds: 0 };
+  private readonly clashes: OutputClashes;
+
+  /** `mayLeave` says whether a step's files can wait until something reads them. */
+  constructor(
+    private readonly build: Build,
+    private readonly mayLeave: (job: Job) => boolean,
+  ) {
+    this.clashes = new OutputClashes(build.rows);
+  }
+
+  /** Undefined if its files cannot be had. */
+  async restore(
+    job: Job,
+    row: Row | undefined,
+    result: Result,
+    reason: string,
+  ): Promise<Outcome | undefined> {
+    const { sharing, disk } = this.build;
+    if (this.leaves(job, row, result)) return this.leave(job, row, result, reason);
+    const install = (): Promise<Outcome | undefined> =>
+      disk.run(() => this.install(job, row, result, 'restored', reason));
+    const tried = result.elsewhere && !(await sharing.fetchWhole(result));
+    // The remote can also mend what is damaged here.
+    return (
+      (await install()) ??
+      (!tried && sharing.remote && (await sharing.fetch(result.files, true)) ? install() : undefined)
+    );
+  }
+
+  /** What a dry run says of a result that may be used. Undefined if its files are nowhere. */
+  predict(job: Job, row: Row | undefined, result: Result, reason: string): Outcome | undefined {
+    const { store, sharing } = this.build;
+    const files = unplaced(result);
+    if (this.leaves(job, row, result) && isLeft(job, row))
+      return { status: 'fresh', reason: '', key: job.key, files, away: true };
+    const away = !holdsFiles(store, result);
+    const reachable =
+      result.elsewhere && (this.mayLeave(job) || (!!sharing.remote && !sharing.remote.trouble.reading));
+    return away && !reachable
+      ? undefined
+      : { status: 'restored', reason, key: job.key, files, ...(away && { away }) };
+  }
+
+  /** Undefined if the store lacks one of its files. */
+  async install(
+    job: Job,
+    row: Row | undefined,
+    result: Result,
+    status: 'ran' | 'restored',
+    reason: string,
+    supply?: Supplier,
+  ): Promise<Outcome | undefined> {
+    const { store, rows, outputs, local, signal, turns, sharing } = this.build;
+    const { step, key } = job;
+    const { target, item } = step;
+    signal.throwIfAborted();
+    if (this.build.verifying) {
+      if (status === 'ran') return { status, reason, files: unplaced(result), key, seconds: result.seconds };
+      return (await holdsIntact(store, result, signal))
+        ? { status, reason, files: unplaced(result), key }
+        : undefined;
+    }
+    const fromStore: Supplier = async (file) => {
+      const draft = local.draft();
+      const blob = store.pathOf('blobs', file.digest);
+      const copied = sharing.checked.has(file.digest)
+        ? await copyUnchecked(blob, draft, file)
+        : await copyFromStore(store, file, draft, status === 'ran' ? undefined : signal);
+      return copied ? draft : undefined;
+    };
+    const old = row?.files ?? [];
+    const files = await outputs.place(
+      outputs.folderOf(target.name, item),
+      result.files,
+      old,
+      async (file) => (await supply?.(file)) ?? fromStore(file),
+      // Should this build be killed halfway, the next one knows both sets of files as cmbuild's.
+      () => {
+        this.clashes.check(step, result.files);
+        rows.set(
+          target.name,
+          item,
+          { key: row?.key ?? key, store: '', files: [...old, ...unplaced(result)], marks: {} },
+          undefined,
+        );
+      },
+    );
+    if (!files) return undefined;
+    rows.set(
+      target.name,
+      item,
+      { key, store: store.id, files, marks: result.marks },
+      { status, reason, at: Date.now(), previous: row?.key },
+    );
+    turns.note(target, result.seconds);
+    if (status === 'ran') return { status, reason, files, key, seconds: result.seconds };
+    this.count(key, result);
+    return { status, reason, files, key };
+  }
+
+  private leaves(job: Job, row: Row | undefined, result: Result): boolean {
+    return (
+      !!result.elsewhere && this.mayLeave(job) && (isLeft(job, row) || !holdsFiles(this.build.store, result))
+    );
+  }
+
+  private async leave(job: Job, row: Row | undefined, result: Result, why: string): Promise<Outcome> {
+    const { rows, outputs, turns } = this.build;
+    const { target, item } = job.step;
+    const left = { key: job.key, files: unplaced(result), away: true } as const;
+    if (isLeft(job, row)) return { ...left, status: 'fresh', reason: '' };
+    const reason = `${why}; not downloaded`;
+    if (this.build.verifying) return { ...left, status: 'restored', reason };
+    await outputs.remove(outputs.folderOf(target.name, item), row?.files ?? []);
+    const history = { status: 'restored', reason, at: Date.now(), previous: row?.key } as const;
+    rows.set(target.name, item, { key: job.key, store: ELSEWHERE, files: [], marks: result.marks }, history);
+    turns.note(target, result.seconds);
+    this.count(job.key, result);
+    return { ...left, status: 'restored', reason };
+  }
+
+  private count(key: string, { seconds }: Result): void {
+    const { store } = this.build;
+    store.touch(store.pathOf('results', key));
+    this.savings.steps++;
+    this.savings.seconds += seconds;
+  }
+}
+
+export function isLeft({ key }: Job, row: Row | undefined): boolean {
+  return row?.key === key && row.store === ELSEWHERE;
+}
+
+function unplaced({ files }: Result): PlacedFile[] {
+  return files.map((file) => ({ ...file, signature: UNSURE }));
+}

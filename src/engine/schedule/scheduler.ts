@@ -1,0 +1,125 @@
+// The order of work: a step is handed over once everything that it needs is done.
+// What happens to it then is the rebuilder's business.
+
+import { breathe } from '../../runtime/slots.js';
+import { type Group, newGroup, type Outcome, type Step } from '../step.js';
+
+export interface Handlers {
+  /** Must not reject. */
+  decide(step: Step): Outcome | Promise<Outcome>;
+  wanted(steps: readonly Step[]): void;
+  finished(step: Step, outcome: Outcome): void;
+}
+
+export class Scheduler {
+  private ready: Step[] = [];
+  private draining = false;
+  private unfinished = 0;
+  private onIdle: (() => void) | undefined;
+  private readonly crashed: Promise<never>;
+  private crash: (error: unknown) => void = () => undefined;
+
+  constructor(private readonly handlers: Handlers) {
+    this.crashed = new Promise((_resolve, reject) => {
+      this.crash = reject;
+    });
+    this.crashed.catch(() => undefined);
+  }
+
+  /** Sets these steps going, with all that they need. Resolves when they are done. */
+  finish(steps: readonly Step[]): Promise<void> {
+    const done = new Promise<void>((resolve) => {
+      const group = newGroup(steps);
+      group.onDone = resolve;
+      this.want(group);
+    });
+    void this.drain();
+    return Promise.race([done, this.crashed]);
+  }
+
+  /** Resolves when no step that has been asked for is left. */
+  idle(): Promise<void> {
+    const idle = new Promise<void>((resolve) => {
+      this.onIdle = resolve;
+      if (this.unfinished === 0) resolve();
+    });
+    return Promise.race([idle, this.crashed]);
+  }
+
+  private want(first: Group): void {
+    const added: Step[] = [];
+    const pending: (Step | Group)[] = [first];
+    const need = (waiter: Step | Group, needed: Step | Group): void => {
+      if (needed.state === 'done') return;
+      waiter.waiting++;
+      if (needed.dependents) needed.dependents.push(waiter);
+      else needed.dependents = [waiter];
+      if (needed.state === 'wanted') return;
+      needed.state = 'wanted';
+      pending.push(needed);
+    };
+    const unhindered: (Step | Group)[] = [];
+    for (const waiter of pending) {
+      if ('target' in waiter) {
+        added.push(waiter);
+        for (const parent of waiter.parents) need(waiter, parent);
+        for (const group of waiter.groups) need(waiter, group);
+      } else {
+        for (const step of waiter.steps) need(waiter, step);
+        if (waiter.gap) need(waiter, waiter.gap);
+      }
+      if (waiter.waiting === 0) unhindered.push(waiter);
+    }
+    this.unfinished += added.length;
+    this.handlers.wanted(added);
+    for (const waiter of unhindered) this.release(waiter);
+  }
+
+  private release(waiter: Step | Group): void {
+    if ('target' in waiter) this.ready.push(waiter);
+    else {
+      this.markDone(waiter);
+      waiter.onDone?.();
+    }
+  }
+
+  private markDone(done: Step | Group): void {
+    done.state = 'done';
+    if (done.dependents)
+      for (const waiter of done.dependents) if (--waiter.waiting === 0) this.release(waiter);
+    done.dependents = undefined;
+  }
+
+  private async drain(): Promise<void> {
+    if (this.draining) return;
+    this.draining = true;
+    try {
+      while (this.ready.length > 0) {
+        const batch = this.ready;
+        this.ready = [];
+        for (const step of batch) {
+          const outcome = this.handlers.decide(step);
+          if (outcome instanceof Promise) outcome.then((later) => this.resume(step, later)).catch(this.crash);
+          else this.conclude(step, outcome);
+          const pause = breathe();
+          if (pause) await pause;
+        }
+      }
+    } catch (error) {
+      this.crash(error);
+    }
+    this.draining = false;
+  }
+
+  private resume(step: Step, outcome: Outcome): void {
+    this.conclude(step, outcome);
+    void this.drain();
+  }
+
+  private conclude(step: Step, outcome: Outcome): void {
+    step.outcome = outcome;
+    this.handlers.finished(step, outcome);
+    this.markDone(step);
+    if (--this.unfinished === 0) this.onIdle?.();
+  }
+}

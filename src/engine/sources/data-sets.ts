@@ -1,0 +1,177 @@
+// Data that is named by `{ path, version }`: which data it is, and whether it was edited after a result was made.
+
+import { basename, dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Fault } from '../../errors.js';
+import { type Resolver, renderText, textOf } from '../../pipeline/expressions/template.js';
+import type { VersionedInput } from '../../pipeline/model.js';
+import { ANY } from '../../pipeline/targets/copy-overlap.js';
+import { Journal } from '../../store/disk/journal.js';
+import { statIfAny } from '../../store/disk/signature.js';
+import { onThisMachine } from '../../store/machine.js';
+import { realPathOf, sourcePath } from '../../store/project.js';
+import type { DataTimes, Marks } from '../../store/results.js';
+import type { Build } from '../build-state.js';
+import type { Job } from '../keys/prepare-step.js';
+import { idOf, type Step } from '../step.js';
+import { type DataScan, isAsScanned, sampleData, scanData } from './data-scan.js';
+
+export interface DataSet {
+  /** The input's. */
+  readonly name: string;
+  /** What stands for it in the key, besides its version. */
+  readonly identity: string;
+  /** What would stand for it if nothing were known but its path. */
+  readonly unseen: string;
+  /** The items that its path is made from. */
+  readonly label: string;
+  /** Undefined where the data is absent. */
+  readonly found: Found | undefined;
+}
+
+interface Found {
+  readonly path: string;
+  readonly real: string;
+  readonly skipped: readonly string[];
+  readonly scan: DataScan;
+  readonly sample: string;
+  /** Names for where it is: by its path, and for a folder also by its inode, which outlasts a move. */
+  readonly places: readonly string[];
+  /** When this working copy last found other times on what seemed the same data. */
+  readonly edited: number;
+}
+
+/** What this working copy last saw at a path. */
+type Sighting = [sample: string, isSmall: boolean, times: string, edited: number];
+
+export function dataField(input: string): string {
+  return `data of ${input}`;
+}
+
+export class DataSets {
+  isSettled = true;
+  private readonly found = new Map<string, Found | undefined>();
+  /** For each key that rests on a sample alone, the first step to have it and where its data is. */
+  private readonly users = new Map<string, { step: Step; paths: string }>();
+  private journal: Journal | undefined;
+
+  constructor(private readonly build: Build) {}
+
+  /** `path` is absolute. */
+  identify(step: Step, input: VersionedInput, path: string, resolve: Resolver): DataSet {
+    const { name } = input;
+    const items = input.path.flatMap((part) =>
+      typeof part === 'object' && part.scope === 'each' ? [part] : [],
+    );
+    const label = items.map((lookup) => basename(textOf(resolve(lookup)))).join(',');
+    const unseen = `not seen at ${renderText(input.path, resolve)}`;
+    // Two large data sets may differ only where they are not sampled, so their items tell them apart.
+    const named = (sample: string, isSmall: boolean): string =>
+      isSmall || label === '' ? sample : `${sample} ${label}`;
+    const found = this.look(step, path);
+    if (found) return { name, identity: named(found.sample, found.scan.isSmall), unseen, label, found };
+    const last = this.sighting(path);
+    const identity = this.build.locked.dataOf(idOf(step), name) ?? (last ? named(last[0], last[1]) : unseen);
+    return { name, identity, unseen, label, found };
+  }
+
+  /** Throws if another step of this build has the same key for data that only seems the same. */
+  checkDistinct({ step, key, data }: Job): void {
+    const paths = data.flatMap(({ found }) => (found && !found.scan.isSmall ? found.real : [])).join(' and ');
+    if (paths === '') return;
+    const first = this.users.get(key) ?? { step, paths };
+    this.users.set(key, first);
+    if (first.paths !== paths)
+      throw new Fault(
+        `it would share the result of ${idOf(first.step)}, since ${paths} cannot be told from ${first.paths} without reading both whole. Give each its own version`,
+      );
+  }
+
+  /** To record with a result that is made, or vouched for, now. */
+  timesOf({ data }: Job): Marks['data'] {
+    const large = data.flatMap(({ name, found }): [string, DataTimes][] =>
+      found && !found.scan.isSmall
+        ? [[name, { places: found.places, times: found.scan.times, at: Date.now() }]]
+        : [],
+    );
+    return large.length > 0 ? Object.fromEntries(large) : undefined;
+  }
+
+  /** Says which data has been edited since a result was made, if any has. */
+  editSince({ data }: Job, marks: Marks): string | undefined {
+    const edited = data.find(({ name, found }) => {
+      const then = marks.data?.[name];
+      if (!found || found.scan.isSmall || then?.times === found.scan.times) return false;
+      return then?.places.some((place) => found.places.includes(place)) || found.edited > (then?.at ?? 0);
+    });
+    return edited && `a file in ${this.shown(edited)} was changed`;
+  }
+
+  /** Waits until an edit would show, and gives a check that throws if there has been one. */
+  async guard({ data }: Job): Promise<() => void> {
+    const check = (): void => {
+      const edited = data.find(
+        ({ found }) => found && !isAsScanned([found.path, found.skipped, found.scan.times]),
+      );
+      if (edited) throw new Fault(`its data at ${this.shown(edited)} changed during the build`);
+    };
+    const wait = Math.max(0, ...data.map(({ found }) => (found?.scan.settled ?? 0) - Date.now()));
+    if (wait > 0) await sleep(Math.min(wait, 2000));
+    return check;
+  }
+
+  close(): void {
+    this.journal?.close();
+  }
+
+  private look({ target }: Step, path: string): Found | undefined {
+    const { project, sources, options } = this.build;
+    const own = [project.outputs, project.store, dirname(project.index), `${project.root}/cmbuild.lock`];
+    const copies = target.ownCopies.map((copy) => copy.path).filter((copy) => !copy.includes(ANY));
+    const skipped = [...own, ...copies].filter((each) => each.startsWith(`${path}/`));
+    const name = [path, ...skipped].join('\0');
+    if (this.found.has(name)) return this.found.get(name);
+
+    const scan = scanData(path, skipped);
+    sources.scans.push([path, skipped, scan?.times ?? '']);
+    // An edit within the same tick of the disk's clock would not show in these times.
+    if (scan && Date.now() < scan.settled) this.isSettled = false;
+    let found: Found | undefined;
+    if (scan) {
+      const last = this.sighting(path);
+      const isUnchanged = last?.[2] === scan.times && !scan.isSmall;
+      const sample = isUnchanged ? last[0] : sampleData(path, scan);
+      const edited = isUnchanged ? last[3] : last?.[0] === sample && !scan.isSmall ? Date.now() : 0;
+      const [real, stats] = [realPathOf(path), statIfAny(path)];
+      const inode =
+        stats?.isDirectory() && stats.birthtimeMs > 0 ? [`${stats.ino} ${stats.birthtimeMs}`] : [];
+      found = {
+        path,
+        real,
+        skipped,
+        scan,
+        sample,
+        places: [real, ...inode].map((each) => onThisMachine(each)),
+        edited,
+      };
+      const sighting: Sighting = [sample, scan.isSmall, scan.times, edited];
+      if (!options.dryRun && last?.[2] !== scan.times)
+        this.sightings().set(JSON.stringify(path), JSON.stringify(sighting));
+    }
+    this.found.set(name, found);
+    return found;
+  }
+
+  private sighting(path: string): Sighting | undefined {
+    return JSON.parse(this.sightings().get(JSON.stringify(path)) ?? 'null') ?? undefined;
+  }
+
+  private sightings(): Journal {
+    this.journal ??= new Journal(`${this.build.project.index}/data.log`);
+    return this.journal;
+  }
+
+  private shown({ found }: DataSet): string {
+    return sourcePath(this.build.project, found?.path ?? '') || '.';
+  }
+}

@@ -1,0 +1,175 @@
+// Which of the user's files a path or glob names.
+
+import { homedir } from 'node:os';
+import { PipelineError, type Problem } from '../../errors.js';
+import { join, matcher, splitGlob } from '../../pipeline/glob.js';
+import type { Target, Where } from '../../pipeline/model.js';
+import { sourcePath } from '../../store/project.js';
+import { nearest } from '../../text/suggest.js';
+import type { Build } from '../build-state.js';
+import type { Copy } from '../results/copy-paths.js';
+import { readMade } from '../stored/upstream-files.js';
+import { SourceView } from './source-view.js';
+import { type Ground, problemWith, SourceWalk } from './source-walk.js';
+
+export interface Found {
+  readonly kind: 'file' | 'folder' | 'glob' | 'absent';
+  /** The folder that `names` are below. Relative within the project, and absolute outside it. */
+  readonly base: string;
+  /** In bytewise order. */
+  readonly names: readonly string[];
+  /** Set when the names are all that the folder holds: the folders that were listed. */
+  readonly whole?: readonly string[] | undefined;
+}
+
+interface Search {
+  /** A glob gives the folders that it matches too. */
+  readonly folders?: boolean;
+  /** What a folder or glob cannot give is left out with a notice, and is no error. */
+  readonly lenient?: boolean;
+}
+
+const PROBLEMS_SHOWN = 10;
+
+export class SourceFinder {
+  private readonly found = new Map<string, Found>();
+  private readonly ground: Ground;
+
+  /** It finds what `reader` sees. */
+  constructor(
+    private readonly build: Build,
+    reader: Target | undefined,
+  ) {
+    const { sources, copies, pipeline, ownFolders } = build;
+    this.ground = { sources, pipeline, own: ownFolders, view: new SourceView(sources, copies, reader) };
+  }
+
+  find(pattern: string, without: readonly string[], where: Where, search: Search = {}): Found {
+    const { view, sources, own } = this.ground;
+    const { fixed, rest } = this.split(pattern);
+    const refuse = (problems: readonly Problem[]): never => {
+      throw new PipelineError(
+        problems.slice(0, PROBLEMS_SHOWN).map((problem) => ({ ...problem, place: where() })),
+      );
+    };
+    const isExcluded = this.excluder(without);
+    const problem = isExcluded(fixed) ? undefined : problemWith(this.ground, fixed);
+    if (problem) refuse([problem]);
+    const kind = view.kind(fixed);
+    if (
+      rest === undefined &&
+      (kind === 'file' || (kind !== 'folder' && sources.realPath(fixed) !== own.outputs))
+    ) {
+      const writer = view.laterWriter(fixed);
+      if (writer !== undefined)
+        refuse([
+          {
+            message: `${fixed} is where "${writer}" copies to, so this step would need its own result`,
+            fix: 'Copy the result elsewhere.',
+          },
+        ]);
+      const slash = fixed.lastIndexOf('/');
+      return {
+        kind: kind === 'file' ? 'file' : 'absent',
+        base: fixed.slice(0, Math.max(slash, fixed.startsWith('/') ? 1 : 0)),
+        names: kind === 'file' && !isExcluded(fixed) ? [fixed.slice(slash + 1)] : [],
+      };
+    }
+    const name = [search.folders, search.lenient, pattern, ...without].join('\0');
+    let found = this.found.get(name);
+    if (!found) {
+      const walk = new SourceWalk(this.ground, fixed, isExcluded);
+      const names = walk.names(rest, search.folders ?? false);
+      const [first, ...others] = walk.problems.values();
+      if (first && !search.lenient) refuse([first, ...others]);
+      if (first)
+        this.build.notifyOnce(
+          `${first.message}. It was left out${others.length > 0 ? `, with ${others.length} more` : ''}`,
+        );
+      found =
+        rest === undefined
+          ? { kind: 'folder', base: fixed, names, whole: walk.whole }
+          : { kind: 'glob', base: fixed, names };
+      this.found.set(name, found);
+    }
+    return found;
+  }
+
+  /** Whether the pattern names anything. A folder is not read to find out. */
+  names(pattern: string, without: readonly string[], where: Where, search: Search): boolean {
+    const { fixed, rest } = this.split(pattern);
+    const { view, sources, own } = this.ground;
+    if (
+      rest === undefined &&
+      view.kind(fixed) === 'folder' &&
+      !`${sources.realPath(fixed)}/`.startsWith(`${own.outputs}/`)
+    )
+      return true;
+    const { kind, names } = this.find(pattern, without, where, search);
+    return kind === 'file' || kind === 'folder' || names.length > 0;
+  }
+
+  /** The result that stands at a path that was found, if one does. */
+  copyAt(path: string): Copy | undefined {
+    return this.ground.view.copyAt(path);
+  }
+
+  sizeOf(path: string): number {
+    return (this.copyAt(path)?.file ?? this.ground.sources.look(path)).size;
+  }
+
+  /** For a file that the plan is made from. */
+  read(path: string): Buffer {
+    const copy = this.copyAt(path);
+    if (copy) return readMade(this.build, copy.step, copy.file);
+    const bytes = this.ground.sources.read(path);
+    this.ground.sources.refusePointer(path);
+    return bytes;
+  }
+
+  /** The error for a pattern that named nothing. */
+  nothingAt(pattern: string, where: Where): PipelineError {
+    const { view } = this.ground;
+    const { fixed, rest } = this.split(pattern);
+    let missing = fixed;
+    const above = (path: string): string =>
+      path.includes('/') ? path.slice(0, path.lastIndexOf('/') || 1) : '';
+    while (view.kind(above(missing)) === 'absent') missing = above(missing);
+    const kind = view.kind(missing);
+    const siblings = view.list(above(missing)).map((entry) => entry.name);
+    const meant =
+      kind === 'absent' ? nearest(missing.slice(missing.lastIndexOf('/') + 1), siblings) : undefined;
+    const message =
+      rest !== undefined
+        ? `no file matches ${pattern}`
+        : kind === 'special'
+          ? `${fixed} is not a regular file`
+          : `the input ${fixed} does not exist`;
+    const fix = meant
+      ? `Did you mean "${join(above(missing), meant)}"?`
+      : 'Paths start from the folder of the pipeline file. A trailing ? makes one optional.';
+    return new PipelineError([{ message, fix, place: where() }]);
+  }
+
+  private split(pattern: string): ReturnType<typeof splitGlob> {
+    const { project } = this.build;
+    const expanded = pattern.startsWith('~/') ? homedir() + pattern.slice(1) : pattern;
+    const { fixed, rest } = splitGlob(
+      expanded,
+      (path) => this.ground.view.kind(sourcePath(project, path)) !== 'absent',
+    );
+    return { fixed: sourcePath(project, fixed), rest };
+  }
+
+  /** A pattern without a slash, or one that starts with `**`, leaves out files at any depth. */
+  private excluder(without: readonly string[]): (path: string) => boolean {
+    const tests = without.map((pattern) => {
+      const { fixed, rest } = this.split(pattern);
+      if (rest === undefined) return (path: string) => path === fixed || path.startsWith(`${fixed}/`);
+      const matches = matcher(fixed === '' && !rest.includes('/') ? `**/${rest}` : rest, true);
+      if (fixed === '') return (path: string) => matches(path.replace(/^\//, ''));
+      return (path: string) => path.startsWith(`${fixed}/`) && matches(path.slice(fixed.length + 1));
+    });
+    return (path) => tests.some((test) => test(path));
+  }
+}

@@ -1,0 +1,140 @@
+// Writing down steps for the pages: what a build or a dry run found, beside what the index remembers.
+
+import { readFileSync } from 'node:fs';
+import type { Ledger, State, StepEntry, TargetEntry } from '../../pages/status-model.js';
+import type { Target } from '../../pipeline/model.js';
+import type { Rows } from '../../store/working-copy/output-index.js';
+import { bytewise } from '../../text/order.js';
+import type { Logs } from '../execute/logs.js';
+import { PROGRAM_STAMP } from '../fast-path/snapshot.js';
+import { type Given, writtenInput } from '../keys/inputs.js';
+import type { Status } from '../options-and-events.js';
+import { isGathered } from '../plan/selection.js';
+import { idOf, type Step, UNLISTED } from '../step.js';
+import { isPublished } from '../stored/publishing.js';
+
+interface Records {
+  readonly rows: Rows;
+  readonly logs: Logs;
+}
+
+/** The input that a report gets. No input of a user's has a space in its name. */
+export const RECORD = 'build record';
+
+/** By what a dry run says of a step. */
+export const STATES: Readonly<Record<Status, State>> = {
+  ran: 'stale',
+  restored: 'stored',
+  fresh: 'fresh',
+  omitted: 'omitted',
+  failed: 'invalid',
+  blocked: 'blocked',
+};
+
+/** A report tells of one working copy's builds, so no lock can hold it. */
+export function isReport({ recipe }: Target): boolean {
+  return recipe.kind === 'rule' && !!recipe.loaded.rule.reports;
+}
+
+/** It names this build of cmbuild too, since that draws the pages. */
+export function recordFor(report: Step, records: Records): Given {
+  const program = readFileSync(PROGRAM_STAMP, 'utf8');
+  return writtenInput('record.json', JSON.stringify({ ...lineageOf(report, records), program }));
+}
+
+/** All the steps that came before one. It is the same in every build that leaves them as they are. */
+function lineageOf(last: Step, records: Records): Ledger {
+  const before = new Set([last]);
+  const groups = new Set<unknown>();
+  for (const step of before) {
+    for (const parent of step.parents) before.add(parent);
+    for (const group of step.groups) {
+      if (groups.has(group)) continue;
+      groups.add(group);
+      for (const member of group.gap ? [...group.steps, group.gap] : group.steps) before.add(member);
+    }
+  }
+  before.delete(last);
+  const entryOf = (step: Step): StepEntry => {
+    const { files, status = 'blocked', reason } = step.outcome ?? {};
+    const entry = onRecord(step.target.name, step.item, records);
+    if (files) return { ...entry, state: 'built', reason: undefined, failure: undefined };
+    const { id, item, failure } = entry;
+    return status === 'failed'
+      ? { id, item, state: 'failed', reason: failure?.reason ?? reason, failure }
+      : { id, item, state: STATES[status], reason };
+  };
+  const targets = [...byTarget(before)].sort(([a], [b]) => a.depth - b.depth || bytewise(a.name, b.name));
+  const named = [...last.target.parents, ...last.target.gathers.map(({ from }) => from.target)];
+  // Why a step failed may quote its data.
+  const withoutReason = (step: Step): StepEntry => {
+    const { failure, ...entry } = entryOf(step);
+    return failure || entry.state === 'failed'
+      ? { ...entry, reason: undefined, failure: failure && { ...failure, reason: '' } }
+      : entry;
+  };
+  return {
+    targets: targets.map(([target, steps]) =>
+      isPublished(target, named.includes(target))
+        ? targetEntry(target, steps, entryOf)
+        : { ...targetEntry(target, steps, withoutReason), withheld: true },
+    ),
+  };
+}
+
+export function byTarget(steps: Iterable<Step>): Map<Target, Step[]> {
+  const groups = new Map<Target, Step[]>();
+  for (const step of steps) {
+    const group = groups.get(step.target);
+    if (group) group.push(step);
+    else groups.set(step.target, [step]);
+  }
+  return groups;
+}
+
+export function targetEntry(
+  target: Target,
+  steps: readonly Step[],
+  entryOf: (step: Step) => StepEntry,
+): TargetEntry {
+  const { name, description, recipe, dimensions, needs, inputs, gathers, secrets, passEnv } = target;
+  const listed = steps.filter(({ item }) => item !== UNLISTED).sort((a, b) => bytewise(a.item, b.item));
+  return {
+    name,
+    description,
+    // A project's own rule may have a built-in one's name, and other files.
+    rule:
+      recipe.kind !== 'rule'
+        ? undefined
+        : recipe.loaded.identity.rule === 'module'
+          ? `rules/${recipe.loaded.name}`
+          : recipe.loaded.name,
+    dimensions: dimensions.map((dimension) => dimension.name),
+    needs: needs.map((need) => ({ name: need.name, gather: isGathered(target, need) })),
+    inputs: Object.fromEntries([
+      ...inputs.flatMap(({ name, parts }) =>
+        parts.flatMap((part) => (part.target ? [[name, part.target.name]] : [])),
+      ),
+      ...gathers.map(({ name, from }) => [name, from.target.name]),
+    ]),
+    secrets,
+    passEnv,
+    open: listed.length < steps.length,
+    steps: listed.map(entryOf),
+  };
+}
+
+/** A step as the index has it. */
+export function onRecord(target: string, item: string, { rows, logs }: Records): StepEntry {
+  const id = idOf({ target: { name: target }, item });
+  const failure = logs.failureOf(id);
+  return {
+    id,
+    item,
+    state: failure ? 'failed' : 'built',
+    reason: failure?.reason,
+    key: rows.get(target, item)?.key,
+    history: rows.history(target, item),
+    failure,
+  };
+}

@@ -1,0 +1,34 @@
+// What `step.report` does.
+
+import type { RuleContext, Workspace } from '../../api/rule.js';
+import { Site } from '../../pages/routes.js';
+import { writeStatic } from '../../pages/static.js';
+import type { Ledger } from '../../pages/status-model.js';
+import type { Build } from '../build-state.js';
+import { readInput } from '../execute/stage-inputs.js';
+import type { Job } from '../keys/prepare-step.js';
+import { RECORD } from './collect-status.js';
+import { shelfOf } from './result-reader.js';
+
+export async function writeReport(
+  { inputs }: Job,
+  build: Build,
+  workspace: Workspace,
+  { title, fileBytes }: Parameters<RuleContext['report']>[0],
+): Promise<void> {
+  const [record] = inputs[RECORD]?.files.map((file) => readInput(build, file)) ?? [];
+  const ledger: Ledger = JSON.parse(String(record));
+  const shelf = shelfOf(build.project, (digest, size) =>
+    build.sharing.fetch([{ path: digest, digest, size, executable: false }]),
+  );
+  const site = await Site.open(
+    title,
+    shelf,
+    ({ withheld }, { marks }, { size }) => !withheld && !marks.private && size <= fileBytes,
+  );
+  site.show(ledger);
+  await writeStatic(site, (path, data) => {
+    workspace.signal.throwIfAborted();
+    workspace.write(path, data);
+  });
+}

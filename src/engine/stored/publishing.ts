@@ -1,0 +1,55 @@
+// What leaves this machine in a lock, an archive, a report or a remote cache.
+
+import { Fault } from '../../errors.js';
+import type { Target } from '../../pipeline/model.js';
+import { putBytes, readBlob } from '../../store/blobs.js';
+import { statIfAny } from '../../store/disk/signature.js';
+import type { Project } from '../../store/project.js';
+import type { Result } from '../../store/results.js';
+import type { Store } from '../../store/store.js';
+import { hiddenInLogs, refuseSecrets, SecretFound, secretIn, secretsOf } from '../credentials/redaction.js';
+import { redact } from '../execute/logs.js';
+
+/** Whether a target's values, files and logs are published. Of any other there are only digests. */
+export function isPublished(target: Target, isNamed: boolean): boolean {
+  return isNamed || target.verify.rerun;
+}
+
+/**
+ * A stored result as it may leave. It may have been stored before a value was known to be a secret, so its
+ * log is redacted again, and it is refused if one of `files` holds one.
+ */
+export async function withoutSecrets(
+  result: Result,
+  target: Target,
+  { project, store }: { project: Project; store: Store },
+  files = result.files,
+): Promise<Result> {
+  const secrets = secretsOf(project, target);
+  const held = new Map(
+    files
+      .map(({ path, digest }) => [path, store.pathOf('blobs', digest)] as const)
+      .filter(([, blob]) => statIfAny(blob)?.isFile()),
+  );
+  await refuseSecrets(held.keys(), (path) => held.get(path) ?? '', secrets).catch((error) => {
+    throw error instanceof SecretFound
+      ? new Fault(
+          `${result.step} cannot be shared: ${error.message}. Stop it from writing that, and run it again`,
+        )
+      : error;
+  });
+  const inKey = secretIn(Buffer.from(JSON.stringify(result.fingerprint.fields)), secrets);
+  if (inKey)
+    throw new Fault(
+      `${result.step} cannot be shared: its record holds the secret in ${inKey.name}. Give that only under \`secrets\`, and build again`,
+    );
+  const log = result.log === undefined ? undefined : readBlob(store, result.log);
+  const redacted = log && redact(log, hiddenInLogs(project, target));
+  if (!redacted || redacted === log) return result;
+  return { ...result, log: store.writable ? putBytes(store, redacted) : undefined };
+}
+
+export function notUploaded({ step }: Result): string {
+  const target = step.split(':', 1)[0];
+  return `${target} wrote a file that others may not read, so its result was not uploaded. To share it: cmbuild cache push ${target}`;
+}

@@ -1,0 +1,172 @@
+// A build's dealings with the remote cache: what it takes from there, when, and what it sends.
+
+import { LIMITS } from '../../limits.js';
+import type { Pipeline } from '../../pipeline/model.js';
+import type { Remote, RemoteSettings } from '../../remote/remote.js';
+import { type FileEntry, isFolderEntry, SMALL_FILE } from '../../store/digest.js';
+import { statIfAny } from '../../store/disk/signature.js';
+import type { Project } from '../../store/project.js';
+import { contentOf, type Result, readResult } from '../../store/results.js';
+import type { Store } from '../../store/store.js';
+import { Credentials, howToAllow } from '../credentials/allowed-hosts.js';
+import type { BuildOptions } from '../options-and-events.js';
+
+/** A file that has to be read now was left in the remote cache. Download it, and try again. */
+export class NotDownloaded extends Error {
+  constructor(readonly file: FileEntry) {
+    super(`${file.path} has not been downloaded`);
+  }
+}
+
+/** Nor can it be had, so the step that made it has to be looked at again. */
+export class Unavailable extends Error {}
+
+const USUAL_SECONDS = 20;
+
+export async function openRemote(
+  pipeline: Pipeline,
+  project: Project,
+  options: BuildOptions,
+): Promise<Remote | undefined> {
+  const given = options.remote ?? (process.env.CMBUILD_REMOTE || undefined);
+  const url = given ?? pipeline.remote.url;
+  if (!url || url === 'none' || (options.offline && /^(https?|s3):/.test(url))) return undefined;
+  const [{ Remote }, { isSameCache }] = await Promise.all([
+    import('../../remote/remote.js'),
+    import('../../remote/same-cache.js'),
+  ]);
+  const declared = { url: pipeline.remote.url ?? '', base: project.root };
+  const chosen = given === undefined ? declared : { url, base: options.directory ?? '.' };
+  const settings = {
+    ...chosen,
+    // The file's word is about its own remote, whoever names it.
+    readOnly: options.readOnly ?? (pipeline.remote.readOnly && isSameCache(chosen, declared)),
+    seconds: pipeline.remote.seconds ?? USUAL_SECONDS,
+    ...loginFor(url, new Credentials(project, [...(options.set ?? []), given ?? ''])),
+  };
+  const notify = (message: string): void => options.onEvent?.({ type: 'notice', message });
+  return new Remote(settings, notify, options.signal ?? new AbortController().signal);
+}
+
+function loginFor(url: string, credentials: Credentials): Pick<RemoteSettings, 'token' | 'withheld'> {
+  if (!URL.canParse(url)) return {};
+  const { protocol, searchParams } = new URL(url);
+  if (/^https?:$/.test(protocol)) {
+    const service = { variable: 'CMBUILD_REMOTE' };
+    const { value, withheld } = credentials.find({ name: 'CMBUILD_REMOTE_TOKEN', address: url, service });
+    return { token: value, withheld };
+  }
+  // Without one, the server is the one that the user's own AWS settings name.
+  const address = searchParams.get('endpoint');
+  if (protocol !== 's3:' || !address || searchParams.has('anonymous')) return {};
+  const [name, variable] = [
+    'AWS_CREDENTIALS',
+    `AWS_ENDPOINT_URL${process.env.AWS_ENDPOINT_URL_S3 ? '_S3' : ''}`,
+  ];
+  return credentials.allows({ name, address, service: { variable } })
+    ? {}
+    : { withheld: howToAllow(name, address) };
+}
+
+export class Sharing {
+  /** Set once a file that was left behind turned out to be needed, and not to be there. */
+  missedAny = false;
+  /** What a dry run has downloaded, by digest. */
+  readonly inMemory = new Map<string, Buffer>();
+  /** Large blobs that this build has downloaded, and so has checked already. */
+  readonly checked = new Set<string>();
+  private readonly downloads = new Map<string, Promise<boolean>>();
+  private readonly sending: Promise<boolean>[] = [];
+
+  constructor(
+    readonly remote: Remote | undefined,
+    private readonly store: Store,
+    private readonly dryRun: boolean,
+  ) {}
+
+  /** The remote's result for a key. Its record is kept, and its files are left where they are. */
+  async find(key: string): Promise<Result | undefined> {
+    if (!this.store.writable && !this.dryRun) return undefined;
+    const result = await this.remote?.result(key);
+    if (!result || this.dryRun) return result;
+    // Another build may have made its own meanwhile.
+    const own = readResult(this.store, key);
+    if (!own) this.store.writeRecord('results', key, result);
+    return own ?? result;
+  }
+
+  /** Whether the store has them all afterwards. With `again`, what it has is not trusted. */
+  async fetch(files: readonly FileEntry[], again = false): Promise<boolean> {
+    const lacking = files.filter(
+      (file) =>
+        !isFolderEntry(file) &&
+        (again || statIfAny(this.store.pathOf('blobs', file.digest))?.size !== file.size),
+    );
+    return !(await Promise.all(lacking.map(({ digest, size }) => this.download(digest, size)))).includes(
+      false,
+    );
+  }
+
+  async fetchWhole({ files, log }: Result, again = false): Promise<boolean> {
+    if (log !== undefined && !statIfAny(this.store.pathOf('blobs', log)))
+      await this.download(log, 2 * LIMITS.storedLogBytes);
+    return this.fetch(files, again);
+  }
+
+  /** For files that the build cannot go on without. */
+  async need(files: readonly FileEntry[], again = false): Promise<void> {
+    if (await this.fetch(files, again)) return;
+    this.missedAny = true;
+    throw new Unavailable('a file that it needs could not be downloaded');
+  }
+
+  /** Calls `read` until it has all that it asks for. */
+  async reading<T>(read: () => T | Promise<T>): Promise<T> {
+    for (;;) {
+      try {
+        return await read();
+      } catch (error) {
+        if (!(error instanceof NotDownloaded)) throw error;
+        await this.need([error.file], true);
+      }
+    }
+  }
+
+  get uploads(): boolean {
+    return !!this.remote && !this.remote.settings.readOnly;
+  }
+
+  /** Uploads beside the rest of the build. */
+  send(key: string, result: Result): void {
+    if (this.remote && this.uploads)
+      this.sending.push(this.remote.upload(this.store, key, result).catch(() => false));
+  }
+
+  /** Whether the remote has this very result. */
+  async holds(key: string, { files }: Result): Promise<boolean> {
+    const shared = await this.remote?.result(key);
+    return !!shared && contentOf(shared.files) === contentOf(files);
+  }
+
+  /** Waits for the uploads. Undefined if there were none. */
+  async finish(): Promise<{ uploaded: number; not_uploaded: number } | undefined> {
+    const uploaded = (await Promise.all(this.sending)).filter(Boolean).length;
+    return this.sending.length > 0 ? { uploaded, not_uploaded: this.sending.length - uploaded } : undefined;
+  }
+
+  private download(digest: string, size: number): Promise<boolean> {
+    const get = async (): Promise<boolean> => {
+      if (!this.dryRun) {
+        const got = this.store.writable && !!(await this.remote?.download(this.store, digest, size));
+        if (got && size > SMALL_FILE) this.checked.add(digest);
+        return got;
+      }
+      const bytes = await this.remote?.read(digest, size);
+      if (bytes) this.inMemory.set(digest, bytes);
+      return bytes !== undefined;
+    };
+    const download = this.downloads.get(digest) ?? get().finally(() => this.downloads.delete(digest));
+    this.downloads.set(digest, download);
+    return download;
+  }
+}

@@ -1,0 +1,62 @@
+// Projects that share a store each leave a list of their current results in it, so that no other's gc removes them.
+
+import { dirname } from 'node:path';
+import { LockFile } from '../../lock/lock-file.js';
+import { namesIn, readIfAny, removeFile, writeWhole } from '../../store/disk/files.js';
+import { statIfAny } from '../../store/disk/signature.js';
+import { onThisMachine, thisWorkingCopy } from '../../store/machine.js';
+import { locateProject, type Project } from '../../store/project.js';
+import { contentOf, displacedName } from '../../store/results.js';
+import { envelope, opened, type Store } from '../../store/store.js';
+import { Rows } from '../../store/working-copy/output-index.js';
+import { Sources } from '../../store/working-copy/sources.js';
+import type { Build } from '../build-state.js';
+import { filesIn } from './locked-results.js';
+
+interface Listed {
+  readonly machine: string;
+  readonly root: string;
+  readonly keys: readonly string[];
+}
+
+/** Those of the results in its outputs/, and those that its lock names. */
+export function keysInUse(project: Project): string[] {
+  const rows = new Rows(project);
+  const placed = rows
+    .targets()
+    .flatMap((target) => [...rows.items(target)].flatMap((item) => rows.get(target, item)?.key ?? []));
+  const locked = Object.values(new LockFile(new Sources(project)).read()?.steps ?? {});
+  return [
+    ...placed,
+    ...locked.flatMap((step) => [step.key, displacedName(step.key, contentOf(filesIn(step)))]),
+  ];
+}
+
+export function listKeysInUse({ project, store }: Build): void {
+  if (project.store === dirname(project.index) || !store.writable) return;
+  const name = thisWorkingCopy(project);
+  const listed: Listed = { machine: onThisMachine(), root: project.root, keys: keysInUse(project) };
+  writeWhole(
+    `${store.folder}/projects/${name}.json`,
+    envelope(name, JSON.stringify(listed)),
+    store.owner.draft(),
+  );
+}
+
+/** With `tidy`, the lists of projects that have been deleted from this machine go too. */
+export function keysOfOthers(project: Project, { folder }: Store, tidy: boolean): string[] {
+  // The store may be the cache/ of a project, which lists nothing.
+  const owner = locateProject({ directory: dirname(folder) });
+  const keys = owner.store === folder && owner.root !== project.root ? [keysInUse(owner)] : [];
+  for (const file of namesIn(`${folder}/projects`)) {
+    const [name, path] = [file.replace(/\.json$/, ''), `${folder}/projects/${file}`];
+    // The checksum shows that this is what `listKeysInUse` wrote.
+    const listed = opened(name, readIfAny(path)?.toString() ?? '') as Listed | undefined;
+    // A folder whose parent is gone too may only be unmounted.
+    const isDeleted =
+      listed?.machine === onThisMachine() && !statIfAny(listed.root) && statIfAny(dirname(listed.root));
+    if (isDeleted && tidy) removeFile(path);
+    if (listed && !isDeleted && name !== thisWorkingCopy(project)) keys.push([...listed.keys]);
+  }
+  return keys.flat();
+}

@@ -1,0 +1,163 @@
+// `cmbuild lock`: builds, and writes down what came of it.
+
+import type { Build } from '../engine/build-state.js';
+import { secretIn, secretsOf } from '../engine/credentials/redaction.js';
+import type { Environments } from '../engine/environments/environments.js';
+import type { BuildOptions, BuildReport } from '../engine/options-and-events.js';
+import { vouchedLabels } from '../engine/results/adopt.js';
+import { conduct } from '../engine/run-build.js';
+import { dataField } from '../engine/sources/data-sets.js';
+import { isReport } from '../engine/status/collect-status.js';
+import { idOf, type Step } from '../engine/step.js';
+import { isPublished, notUploaded, withoutSecrets } from '../engine/stored/publishing.js';
+import { readMade } from '../engine/stored/upstream-files.js';
+import { Fault, usageError } from '../errors.js';
+import { type Fields, fieldsOf, LARGEST_COMPARED } from '../lock/fields.js';
+import { LOCK_NAME, type Locked, type LockedFile, type LockedStep, lockText } from '../lock/lock-file.js';
+import { type FileEntry, isFolderEntry } from '../store/digest.js';
+import { writeWhole } from '../store/disk/files.js';
+import { locateProject } from '../store/project.js';
+import { holdsFiles, readResult } from '../store/results.js';
+import { Sources } from '../store/working-copy/sources.js';
+import { bytewise, canonicalJson } from '../text/order.js';
+
+/** The most values of one file that the lock holds. It holds more where they may differ, and still pass. */
+const VALUES = {
+  exact: { count: 100, bytes: 8 * 1024 },
+  tolerant: { count: 5_000, bytes: LARGEST_COMPARED },
+};
+const ID_LENGTH = 12;
+
+export async function lock(options: BuildOptions): Promise<BuildReport> {
+  if (options.shard)
+    throw usageError(
+      'a lock of one shard would lack the other steps',
+      'Build with --shard, and then run `cmbuild lock` without it.',
+    );
+  const project = locateProject(options);
+  const { report } = await conduct(new Sources(project), options, {
+    share,
+    async conclude({ build, steps, goals, environments, ok }) {
+      if (!ok || options.dryRun) return;
+      await refuseEdited(build);
+      const locked = await describe(build, steps, goals, environments);
+      writeWhole(`${project.root}/${LOCK_NAME}`, lockText(locked), build.local.draft());
+      build.notify(`wrote ${LOCK_NAME}, with ${Object.keys(locked.steps).length} of the pipeline's steps`);
+    },
+  });
+  return report;
+}
+
+/** A lock is of no use elsewhere without its results, so they take the place of any others in the remote cache. */
+async function share(build: Build, steps: readonly Step[], ok: boolean): Promise<void> {
+  const { sharing, store, locked } = build;
+  const owners = new Map<string, Step>();
+  const built = sharing.uploads ? steps.filter(({ outcome }) => outcome?.files && outcome.key) : [];
+  for (const step of built) owners.set(step.outcome?.key ?? '', step);
+  for (const { outcome: { key = '', files = [], status } = {} } of built)
+    if (locked.differs(key, files) ? !ok : status === 'ran') owners.delete(key);
+  await Promise.all(
+    [...owners].map(async ([key, { target }]) => {
+      const result = readResult(store, key);
+      if (
+        !result ||
+        !holdsFiles(store, result) ||
+        vouchedLabels(result).length > 0 ||
+        (await sharing.holds(key, result))
+      )
+        return;
+      if (result.marks.private) build.notifyOnce(notUploaded(result));
+      else sharing.send(key, await withoutSecrets(result, target, build));
+    }),
+  );
+}
+
+/** The lock would name results that the files beside it do not give. */
+async function refuseEdited({ sources }: Build): Promise<void> {
+  for (const path of sources.observations.keys())
+    if (path !== LOCK_NAME && (await sources.contentChanged(path)))
+      throw new Fault(
+        `${path} changed during the build, so ${LOCK_NAME} was not written. Run \`cmbuild lock\` again`,
+      );
+}
+
+/** Undefined for a file that is not text, or is larger than `most`. */
+export async function valuesOf(
+  build: Build,
+  step: Step,
+  file: FileEntry,
+  most = LARGEST_COMPARED,
+): Promise<Fields | undefined> {
+  return file.size > most
+    ? undefined
+    : fieldsOf(file.path, await build.sharing.reading(() => readMade(build, step, file)));
+}
+
+async function describe(
+  build: Build,
+  all: readonly Step[],
+  goals: ReadonlySet<Step>,
+  environments: Environments,
+): Promise<Locked> {
+  const answers = new Map(build.answers.lockable);
+  const used = new Map<string, string>();
+  const steps: [string, LockedStep][] = [];
+  for (const step of all) {
+    const key = step.outcome?.files && step.outcome.key;
+    const result = key ? readResult(build.store, key) : undefined;
+    if (!key || isReport(step.target)) continue;
+    if (!result) throw new Error(`the result of ${idOf(step)} is not in the store. Build it with --force`);
+    for (const each of result.answers ?? []) answers.set(each.name, each);
+    const { environment, 'llm model': model } = result.fingerprint.fields;
+    if (environment && !used.has(environment))
+      used.set(environment, await environments.describe(environment));
+    const data = step.target.versioned.map(({ name }) => [
+      name,
+      result.fingerprint.fields[dataField(name)] ?? '',
+    ]);
+    const files: [string, LockedFile][] = [];
+    const { count, bytes } = VALUES[step.target.verify.tolerance ? 'tolerant' : 'exact'];
+    const hasValues = isPublished(step.target, goals.has(step)) && !result.marks.private;
+    const secrets = hasValues ? secretsOf(build.project, step.target) : [];
+    for (const file of result.files.filter((each) => !isFolderEntry(each))) {
+      const read = hasValues ? await valuesOf(build, step, file, bytes) : undefined;
+      const values = read && !secretIn(Buffer.from(JSON.stringify(read)), secrets) ? read : undefined;
+      const few =
+        values && Object.keys(values).length <= count && JSON.stringify(values).length <= 100 * count;
+      files.push([
+        file.path,
+        {
+          sha256: file.digest,
+          size: file.size,
+          executable: file.executable || undefined,
+          values: few ? values : undefined,
+        },
+      ]);
+    }
+    steps.push([
+      idOf(step),
+      {
+        key,
+        finished: result.finished.replace(/\.\d+Z$/, 'Z'),
+        seconds: result.seconds,
+        environment: environment?.slice(0, ID_LENGTH),
+        model: model && JSON.parse(model),
+        gpus: result.gpus,
+        labels: result.marks.tags,
+        data: data.length > 0 ? Object.fromEntries(data) : undefined,
+        files: Object.fromEntries(files),
+      },
+    ]);
+  }
+  const sorted = <T>(entries: Iterable<readonly [string, T]>): Record<string, T> =>
+    Object.fromEntries([...entries].sort(([a], [b]) => bytewise(a, b)));
+  return {
+    targets: [...(build.options.targets ?? [])].sort(bytewise),
+    answers: [...answers.values()]
+      .map(({ question, answer }) => ({ question: JSON.parse(canonicalJson(question)), answer }))
+      .sort((a, b) => bytewise(canonicalJson(a.question), canonicalJson(b.question))),
+    active: environments.activeAsLocked(),
+    environments: sorted([...used].map(([digest, text]) => [digest.slice(0, ID_LENGTH), text] as const)),
+    steps: sorted(steps),
+  };
+}

@@ -1,0 +1,66 @@
+// Commands that packs supply, and the builds that they ask for.
+
+import { existsSync } from 'node:fs';
+import { type Folder, loadPacks, type Pack } from '../api/pack.js';
+import type { Value } from '../api/rule.js';
+import type { BuildOptions, BuildReport } from '../engine/options-and-events.js';
+import { isTrusted, locateForStudy } from '../store/cache-origin.js';
+import { locateProject } from '../store/project.js';
+
+export type { PackCommand } from '../api/pack.js';
+
+export async function packCommands(): Promise<Map<string, NonNullable<Pack['commands']>[string]>> {
+  return new Map((await loadPacks()).flatMap((pack) => Object.entries(pack.commands ?? {})));
+}
+
+export async function packServices(): Promise<NonNullable<Pack['service']>[]> {
+  return (await loadPacks()).flatMap((pack) => pack.service ?? []);
+}
+
+export function folderOf(options: BuildOptions): Folder {
+  return { pipelineFile: locateProject(options).pipeline, trusted: isTrusted(options) };
+}
+
+/** A notice of what the folder holds that `buildGiven` does not read. `more` is the same from the pack. */
+export function unreadNotice(options: BuildOptions, more: readonly string[]): string | undefined {
+  const { root, index, underStudy } = locateForStudy(options);
+  const unread = [
+    ...more,
+    ...['.env', 'cmbuild.lock'].filter((name) => existsSync(`${root}/${name}`)),
+    ...(index === locateProject(options).index ? [] : ['what was in cache/']),
+  ];
+  return underStudy && unread.length > 0
+    ? `not used, since this folder may be a stranger's: ${unread.join(', ')}. If it is your own, pass --trust-folder`
+    : undefined;
+}
+
+/**
+ * Builds `pipeline` in the project's folder, beside whatever the project's own pipeline has built. With
+ * `apart`, its store, index and outputs are in that folder, and it waits for no other build. Unless the user
+ * trusts the project's folder, no rule, key, lock or result that came with it is used.
+ */
+export async function buildGiven(
+  command: string,
+  pipeline: Value,
+  options: BuildOptions,
+  apart?: string,
+): Promise<BuildReport> {
+  const [{ Sources }, { readDeclaration }, { compilePipeline }, { conduct }] = await Promise.all([
+    import('../store/working-copy/sources.js'),
+    import('../pipeline/file/declaration.js'),
+    import('../pipeline/load.js'),
+    import('../engine/run-build.js'),
+  ]);
+  const name = `cmbuild ${command}`;
+  const project = locateForStudy(options);
+  const { root } = project;
+  const places = apart !== undefined && locateProject({ directory: apart });
+  const sources = new Sources({ ...project, ...places, root, pipeline: `${root}/${name}` });
+  const declaration = readDeclaration(
+    name,
+    Buffer.from(JSON.stringify(pipeline, null, 1)),
+    options.set ?? [],
+  );
+  const compiled = await compilePipeline(declaration, sources, true);
+  return (await conduct(sources, { ...options, targets: [], keepGoing: true }, { loaded: compiled })).report;
+}

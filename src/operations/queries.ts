@@ -1,0 +1,152 @@
+// Questions about a project that change nothing in it.
+
+import { existsSync } from 'node:fs';
+import { hiddenInLogs } from '../engine/credentials/redaction.js';
+import { Logs, readLog } from '../engine/execute/logs.js';
+import { itemise } from '../engine/keys/explain.js';
+import type { BuildOptions, Status } from '../engine/options-and-events.js';
+import { type Conducted, conduct } from '../engine/run-build.js';
+import { idOf, type Step } from '../engine/step.js';
+import { loadPipeline } from '../pipeline/load.js';
+import type { Pipeline } from '../pipeline/model.js';
+import type { Remote } from '../remote/remote.js';
+import { readBlob } from '../store/blobs.js';
+import { locateProject } from '../store/project.js';
+import { PACKAGES, readResult } from '../store/results.js';
+import { Store } from '../store/store.js';
+import { Rows } from '../store/working-copy/output-index.js';
+import { Sources } from '../store/working-copy/sources.js';
+import { targetNames } from './target-names.js';
+
+export function readPipeline(options: BuildOptions): Promise<Pipeline> {
+  return loadPipeline(new Sources(locateProject(options)), options.set ?? []);
+}
+
+/** A dry run, of every target if none is named and `all` is set. */
+export async function survey(options: BuildOptions, all = false, remote?: Remote): Promise<Conducted> {
+  const sources = new Sources(locateProject(options));
+  const pipeline = await loadPipeline(sources, options.set ?? []);
+  const targets = all && !options.targets?.length ? [...pipeline.targets.keys()] : options.targets;
+  return conduct(
+    sources,
+    { ...options, targets, dryRun: true, keepGoing: true },
+    { loaded: pipeline, remote },
+  );
+}
+
+export interface Explanation {
+  readonly id: string;
+  /** What a build would do now. */
+  readonly status: Status;
+  readonly reason: string;
+  readonly details: readonly string[];
+  readonly key: string | undefined;
+  /** For a fresh step: how its result came to be there. */
+  readonly last?: {
+    readonly status: Status;
+    readonly reason: string;
+    readonly at: string;
+    readonly seconds: number | undefined;
+  };
+  readonly notes: readonly string[];
+}
+
+/** The steps asked about, and those before them that are not fresh. */
+export async function explainSteps(options: BuildOptions): Promise<Explanation[]> {
+  const { steps, goals } = await survey(options);
+  const project = locateProject(options);
+  const [store, rows, logs] = [new Store(project.store, false), new Rows(project), new Logs(project)];
+  return steps
+    .filter((step) => goals.has(step) || step.outcome?.status !== 'fresh')
+    .map((step): Explanation => {
+      const { status = 'blocked', reason = '', details = [], key } = step.outcome ?? {};
+      const id = idOf(step);
+      const { target } = step;
+      const result = key === undefined ? undefined : readResult(store, key);
+      const tools = Object.keys(result?.marks.host?.tools ?? {}).map((tool) =>
+        tool.replace(PACKAGES, 'packages of '),
+      );
+      const notes = [
+        ...(tools.length > 0 ? [`besides its inputs, it used: ${tools.join(', ')}`] : []),
+        ...(status !== 'fresh' && existsSync(logs.failureFolder(id))
+          ? ['its last attempt failed: see `cmbuild log`']
+          : []),
+        ...(step.outcome?.away
+          ? ['its files are in the remote cache, and are downloaded when they are needed or asked for']
+          : []),
+        ...(result?.marks.tags ? [`its result is labelled ${result.marks.tags.join(', ')}`] : []),
+        ...(result && result.step !== id
+          ? [`its result was made by ${result.step}, which has the same key`]
+          : []),
+      ];
+      const history = status === 'fresh' ? rows.history(target.name, step.item) : undefined;
+      if (!history) return { id, status, reason, details, key, notes };
+      const before = history.previous === undefined ? undefined : readResult(store, history.previous);
+      const last = {
+        status: history.status,
+        reason: history.reason,
+        at: new Date(history.at).toISOString(),
+        seconds: result?.seconds,
+      };
+      return {
+        id,
+        status,
+        reason: 'up to date',
+        details: before && result ? itemise(before.fingerprint, result.fingerprint, store) : [],
+        key,
+        last,
+        notes,
+      };
+    });
+}
+
+export interface StepLog {
+  readonly id: string;
+  /** Whose log it is: a run in progress, a failed attempt, the current result, or an outdated one. */
+  readonly of: 'running' | 'failure' | 'result' | 'outdated' | 'nothing';
+  readonly text: string;
+}
+
+type Logged = Pick<Step, 'item'> &
+  Partial<Pick<Step, 'outcome'>> & { target: Pick<Step['target'], 'name' | 'secrets'> };
+
+export async function readLogs(options: BuildOptions): Promise<StepLog[]> {
+  const project = locateProject(options);
+  const [store, rows, logs] = [new Store(project.store, false), new Rows(project), new Logs(project)];
+  const logOf = (step: Logged): StepLog => {
+    const id = idOf(step);
+    const live = logs.findLive(id);
+    if (live)
+      return {
+        id,
+        of: 'running',
+        text: readLog(live, () => hiddenInLogs(project, step.target)).toString(),
+      };
+    const failure = `${logs.failureFolder(id)}/log`;
+    if (existsSync(failure)) return { id, of: 'failure', text: readLog(failure, () => []).toString() };
+    const current = step.outcome?.files && step.outcome.key;
+    const key = current || rows.get(step.target.name, step.item)?.key;
+    const result = key === undefined ? undefined : readResult(store, key);
+    if (!result) return { id, of: 'nothing', text: '' };
+    return {
+      id,
+      of: current || !step.outcome ? 'result' : 'outdated',
+      text: (result.log && readBlob(store, result.log)?.toString()) ?? '',
+    };
+  };
+  const strays = strayStepsOf(options, rows);
+  return (strays.length > 0 ? strays : [...(await survey(options)).goals]).map(logOf);
+}
+
+/** The named steps, if the index has them and the pipeline does not, as after a pack's command. */
+function strayStepsOf(options: BuildOptions, rows: Rows): Logged[] {
+  const [own, built] = [targetNames(options), rows.targets()];
+  const named = (options.targets ?? []).map((text) => text.split(/:(.*)/s));
+  if (named.some(([name = '']) => own.includes(name) || !built.includes(name))) return [];
+  return named.flatMap(([name = '', wanted]) =>
+    (wanted === undefined ? [...rows.items(name)] : [wanted]).map((item) => ({
+      target: { name, secrets: [] },
+      item,
+    })),
+  );
+}

@@ -1,0 +1,230 @@
+// `cmbuild verify`: builds or restores what the lock names, and holds each file to it.
+
+import { dirname, relative, resolve } from 'node:path';
+import type { Build } from '../engine/build-state.js';
+import type { BuildOptions, BuildReport } from '../engine/options-and-events.js';
+import { admits, select } from '../engine/plan/selection.js';
+import { vouchedLabels } from '../engine/results/adopt.js';
+import { copiesOf } from '../engine/results/copy-paths.js';
+import { conduct } from '../engine/run-build.js';
+import { isReport } from '../engine/status/collect-status.js';
+import { idOf, type Step } from '../engine/step.js';
+import { usageError } from '../errors.js';
+import { type Fields, fieldsOf, LARGEST_COMPARED, type Mismatch, mismatches, TITLE } from '../lock/fields.js';
+import { LOCK_NAME, type LockedFile, type LockedStep, LockFile } from '../lock/lock-file.js';
+import { matcher } from '../pipeline/glob.js';
+import { loadPipeline } from '../pipeline/load.js';
+import type { Target } from '../pipeline/model.js';
+import { copyFromStore, readBlob } from '../store/blobs.js';
+import { digestFile, isFolderEntry } from '../store/digest.js';
+import { makeFolder, readIfAny, removeTree } from '../store/disk/files.js';
+import { statIfAny } from '../store/disk/signature.js';
+import { locateProject } from '../store/project.js';
+import { Sources } from '../store/working-copy/sources.js';
+import { valuesOf } from './lock.js';
+
+export interface Artifact {
+  readonly step: string;
+  /** Empty where it is the step as a whole that is wrong. */
+  readonly file: string;
+  /** `copy` is a file that `copy_to` put in the project. */
+  readonly how: 'recomputed' | 'restored' | 'copy' | 'not built';
+  /** `adopted` and `accepted`, if its result was. */
+  readonly labels: readonly string[];
+  readonly verdict: 'identical' | 'within tolerance' | 'ignored' | 'differs';
+  readonly problem?: string | undefined;
+  readonly mismatches?: readonly Mismatch[] | undefined;
+}
+
+export interface Verification {
+  readonly build: BuildReport;
+  readonly artifacts: readonly Artifact[];
+}
+
+type Finding = Pick<Artifact, 'verdict' | 'problem' | 'mismatches'>;
+
+const EXACT = { relative: 0, absolute: 0 };
+
+export async function verify(options: BuildOptions, rerun: readonly string[]): Promise<Verification> {
+  const sources = new Sources(locateProject(options));
+  const pipeline = await loadPipeline(sources, options.set ?? []);
+  const locked = new LockFile(sources).read();
+  if (!locked)
+    throw usageError(
+      `there is no ${LOCK_NAME} to verify against`,
+      'Run `cmbuild lock` where the results were made, and commit it.',
+    );
+  const named = options.targets?.length ? options.targets : undefined;
+  const reruns = rerun.length > 0 ? select(pipeline, rerun).goals : [];
+  const isForced = ({ target, values }: Step): boolean =>
+    target.verify.rerun ||
+    reruns.some((goal) => goal.target === target && admits(goal.slice, target, values));
+  const targets = [...(named ?? (locked.targets.length > 0 ? locked.targets : pipeline.defaults))];
+  const beyond = reruns.find(({ target }) => !select(pipeline, targets).slices.has(target));
+  if (beyond)
+    throw usageError(
+      `"${beyond.target.name}" is not among what is verified`,
+      'Name it to `cmbuild lock` too.',
+    );
+
+  const artifacts: Artifact[] = [];
+  const { report } = await conduct(
+    sources,
+    { ...options, targets, keepGoing: true, readOnly: true },
+    {
+      loaded: pipeline,
+      isForced,
+      verifying: true,
+      async conclude({ build, steps, ran }) {
+        const built = new Map(
+          steps
+            .filter(({ outcome, target }) => outcome?.status !== 'omitted' && !isReport(target))
+            .map((step) => [idOf(step), step]),
+        );
+        artifacts.length = 0;
+        for (const id of [
+          ...new Set([...built.keys(), ...(named || options.shard ? [] : Object.keys(locked.steps))]),
+        ].sort()) {
+          const own = Object.hasOwn(locked.steps, id) ? locked.steps[id] : undefined;
+          artifacts.push(...(await checkStep(build, id, built.get(id), own, ran.has(id))));
+        }
+        await keepDiffering(build, built, artifacts);
+        for (const { step, file, to } of steps.flatMap((each) =>
+          each.outcome?.files ? copiesOf(each, each.outcome.files, build.project) : [],
+        )) {
+          const expected = locked.steps[idOf(step)]?.files[file.path];
+          const path = resolve(build.project.root, to);
+          if (!expected || !statIfAny(path)?.isFile()) continue;
+          const { digest, size } = await digestFile(path);
+          const read = async (): Promise<Fields | undefined> =>
+            size > LARGEST_COMPARED ? undefined : fieldsOf(file.path, readIfAny(path) ?? Buffer.alloc(0));
+          artifacts.push({
+            step: idOf(step),
+            file: to,
+            how: 'copy',
+            labels: [],
+            ...(await compare(build, step.target, file.path, expected, digest, read)),
+          });
+        }
+      },
+    },
+  );
+  return { build: report, artifacts };
+}
+
+/** They are not in outputs/, so they are put where the user can look at them, until the next check. */
+async function keepDiffering(
+  build: Build,
+  built: ReadonlyMap<string, Step>,
+  artifacts: readonly Artifact[],
+): Promise<void> {
+  const folder = `${build.project.index}/verify`;
+  removeTree(folder);
+  const differing = artifacts.filter(({ how, verdict }) => how === 'recomputed' && verdict === 'differs');
+  for (const { step: id, file: path } of differing) {
+    const file = built.get(id)?.outcome?.files?.find((each) => each.path === path);
+    const to = `${folder}/${id.replace(':', '/')}/${path}`;
+    if (file) makeFolder(dirname(to));
+    if (file) await copyFromStore(build.store, file, to);
+  }
+  if (statIfAny(folder))
+    build.notify(`the recomputed files that differ are in ${relative(process.cwd(), folder)}`);
+}
+
+async function checkStep(
+  build: Build,
+  id: string,
+  step: Step | undefined,
+  locked: LockedStep | undefined,
+  ran: boolean,
+): Promise<Artifact[]> {
+  const { files, key, reason } = step?.outcome ?? {};
+  const how = !files ? 'not built' : ran ? 'recomputed' : 'restored';
+  const common = {
+    step: id,
+    how,
+    labels: vouchedLabels(files && key ? build.results.read(key) : undefined),
+  } as const;
+  const wrong = (file: string, problem: string): Artifact => ({
+    ...common,
+    file,
+    verdict: 'differs',
+    problem,
+  });
+  if (!step) return [wrong('', 'the lock has this step, and the pipeline no longer builds it')];
+  if (!files) return [wrong('', reason?.split('\n')[0] ?? '')];
+  if (!locked) return [wrong('', 'the lock does not have this step. Run `cmbuild lock`')];
+
+  const made = new Map(files.filter((file) => !isFolderEntry(file)).map((file) => [file.path, file]));
+  const artifacts: Artifact[] = [];
+  for (const path of [...new Set([...Object.keys(locked.files), ...made.keys()])].sort()) {
+    const [expected, file] = [
+      Object.hasOwn(locked.files, path) ? locked.files[path] : undefined,
+      made.get(path),
+    ];
+    if (expected && file) {
+      // A file that was left in the remote cache is not fetched to confirm what its digest says.
+      const read = async (): Promise<Fields | undefined> =>
+        step.outcome?.away && file.digest === expected.sha256 ? undefined : valuesOf(build, step, file);
+      artifacts.push({
+        ...common,
+        file: path,
+        ...(await compare(build, step.target, path, expected, file.digest, read)),
+      });
+    } else if (isIgnored(step.target, path)) artifacts.push({ ...common, file: path, verdict: 'ignored' });
+    else
+      artifacts.push(
+        wrong(path, file ? 'the lock does not have this file' : 'the step no longer leaves this file'),
+      );
+  }
+  return artifacts;
+}
+
+async function compare(
+  build: Build,
+  target: Target,
+  path: string,
+  expected: LockedFile,
+  digest: string,
+  read: () => Promise<Fields | undefined>,
+): Promise<Finding> {
+  const same = digest === expected.sha256;
+  if (!same && isIgnored(target, path)) return { verdict: 'ignored' };
+  const now = same && !expected.values ? undefined : await read();
+  const locked = now && (expected.values ?? (await storedValues(build, path, expected)));
+  const { tolerance, ignore } = target.verify;
+  const all = now && locked ? mismatches(locked, now, tolerance ?? EXACT) : [];
+  const found = all.filter(({ field }) => !isIgnored(target, path, field) && !(same && field === TITLE));
+  if (found.length > 0) return { verdict: 'differs', mismatches: found };
+  if (same) return { verdict: 'identical' };
+  if (locked && (tolerance || (ignore.length > 0 && all.length > 0))) return { verdict: 'within tolerance' };
+  const unread = now && !locked ? ', and no cache has the locked file to compare values with' : '';
+  return {
+    verdict: 'differs',
+    problem: `its bytes differ (sha256 ${String(expected.sha256).slice(0, 12)} in the lock, ${digest.slice(0, 12)} now)${unread}`,
+  };
+}
+
+async function storedValues(
+  { store, sharing }: Build,
+  path: string,
+  { sha256: digest, size }: LockedFile,
+): Promise<Fields | undefined> {
+  if (size > LARGEST_COMPARED || !/^[0-9a-f]{64}$/.test(digest)) return undefined;
+  await sharing.fetch([{ path, digest, size, executable: false }]);
+  const bytes = readBlob(store, digest);
+  return bytes && fieldsOf(path, bytes);
+}
+
+/** An entry is `FILE`, `FILE#FIELD` or `#FIELD`. In a field, `*` stands for anything. */
+function isIgnored({ verify: { ignore } }: Target, path: string, field?: string): boolean {
+  return ignore.some((entry) => {
+    const [file = '', fields] = entry.split(/#(.*)/s);
+    if (file !== '' && !matcher(file, true)(path)) return false;
+    const pattern = fields?.replace(/[\\^$.+?()[\]{}|]/g, '\\$&').replaceAll('*', '.*');
+    return (
+      pattern === undefined ||
+      (field !== undefined && new RegExp(`^${pattern}( in row .*)?$`, 's').test(field))
+    );
+  });
+}

@@ -1,0 +1,62 @@
+// What the pages know of a project at one moment. It is plain data: a thread can pass it on, and a
+// key can cover it.
+
+import type { History } from '../store/working-copy/output-index.js';
+
+/** `built` has a result that was not checked against the files as they are now. */
+export type State =
+  | 'fresh'
+  | 'built'
+  | 'stored'
+  | 'running'
+  | 'stale'
+  | 'unbuilt'
+  | 'failed'
+  | 'invalid'
+  | 'blocked'
+  | 'omitted';
+
+export interface Failure {
+  readonly reason: string;
+  readonly seconds: number;
+  readonly at: number;
+}
+
+export interface StepEntry {
+  readonly id: string;
+  readonly item: string;
+  readonly state: State;
+  /** Why it is not fresh, and what changed in full. */
+  readonly reason?: string | undefined;
+  readonly details?: readonly string[] | undefined;
+  /** Of the result in outputs/, which is an earlier one unless the step is fresh or built. */
+  readonly key?: string | undefined;
+  readonly history?: History | undefined;
+  readonly failure?: Failure | undefined;
+}
+
+export interface TargetEntry {
+  readonly name: string;
+  readonly description?: string | undefined;
+  readonly rule: string | undefined;
+  readonly dimensions: readonly string[];
+  readonly needs: readonly { readonly name: string; readonly gather: boolean }[];
+  /** The target that each input names. */
+  readonly inputs: Readonly<Record<string, string>>;
+  readonly secrets: readonly string[];
+  readonly passEnv?: readonly string[];
+  /** Its commands, logs, views and files are not to be shown. */
+  readonly withheld?: true;
+  /** It has steps that cannot be listed yet. */
+  readonly open: boolean;
+  readonly steps: readonly StepEntry[];
+}
+
+export interface Ledger {
+  /** What keeps the pipeline from being built. */
+  readonly problem?: string | undefined;
+  /** A build is at work, if only on an environment or a download. */
+  readonly building?: boolean;
+  /** Each after those that it needs. */
+  readonly targets: readonly TargetEntry[];
+}

@@ -1,0 +1,206 @@
+// The pipeline file as it is written: read, changed by --set, and checked against its schema.
+
+import { createRequire } from 'node:module';
+import type { ValidateFunction } from 'ajv';
+import type { Value } from '../../api/rule.js';
+import { PipelineError } from '../../errors.js';
+import { LIMITS } from '../../limits.js';
+import { parseDuration } from '../../text/units.js';
+import { Templates, textOf } from '../expressions/template.js';
+import type { Pipeline, Runtime } from '../model.js';
+import { Document, isList, isRecord } from './document.js';
+import { schemaProblems } from './schema-errors.js';
+import { applySet } from './set-option.js';
+
+type Fields = Readonly<Record<string, Value>>;
+export type Strings = string | readonly string[];
+
+export type EachDeclaration =
+  string | readonly Value[] | { readonly files?: Strings; readonly rows?: string; readonly id?: string };
+
+export interface TargetDeclaration {
+  readonly description?: string;
+  readonly each?: Readonly<Record<string, EachDeclaration>>;
+  readonly repeat?: number | string;
+  readonly in?: Readonly<Record<string, Strings | { readonly path: string; readonly version: Value }>>;
+  readonly gather?: Readonly<Record<string, string>>;
+  readonly by?: Strings;
+  readonly partial?: boolean | string;
+  readonly if?: string | boolean;
+  readonly unless?: string | boolean;
+  readonly out?: Strings;
+  readonly run?: string;
+  readonly rule?: string;
+  readonly with?: Fields;
+  readonly llm?: string | Readonly<Record<string, string>>;
+  readonly environment?: string | Fields;
+  readonly env?: readonly string[] | Fields;
+  readonly pass_env?: Strings;
+  readonly secrets?: Strings;
+  readonly runtime?: Runtime;
+  readonly resources?: Readonly<Record<string, string | number>>;
+  readonly slurm?: Fields;
+  readonly expensive?: boolean | string;
+  readonly checkpoint?: Strings;
+  readonly copy_to?: Readonly<Record<string, Strings>>;
+  readonly verify?: {
+    readonly tolerance?: number | string;
+    readonly absolute?: number | string;
+    readonly rerun?: boolean | string;
+    readonly ignore?: Strings;
+  };
+  readonly timeout?: string | number;
+  readonly retries?: number | string;
+  readonly network?: boolean | string;
+  readonly trusted?: boolean | string;
+}
+
+export interface Declaration {
+  readonly document: Document;
+  readonly vars: Fields;
+  readonly llm: Readonly<Record<string, Fields>>;
+  readonly budget: Pipeline['budget'];
+  readonly environment: string | Fields | undefined;
+  readonly runtime: Runtime | undefined;
+  readonly remote: Pipeline['remote'];
+  readonly pools: Pipeline['pools'];
+  readonly slurm: Fields;
+  /** A target too malformed to look into is undefined. Its problems have been reported. */
+  readonly targets: ReadonlyMap<string, TargetDeclaration | undefined>;
+  readonly defaults: Strings | undefined;
+}
+
+interface Written {
+  readonly llm?: Readonly<Record<string, Fields>>;
+  readonly budget?: Fields;
+  readonly environment?: string | Fields;
+  readonly runtime?: Runtime;
+  readonly remote?:
+    | string
+    | { readonly url: string; readonly read_only?: boolean | string; readonly timeout?: string | number };
+  readonly pools?: Fields;
+  readonly slurm?: Fields;
+  readonly targets: Readonly<Record<string, TargetDeclaration>>;
+  readonly default?: Strings;
+}
+
+/** Fields that are the same for every item, and whose type is checked once `vars` are in. */
+const CONSTANT_FIELDS =
+  'repeat partial rule environment runtime resources timeout retries network trusted slurm expensive checkpoint verify'.split(
+    ' ',
+  );
+
+// The build compiles pipeline.schema.json, which spares each run the loading of ajv.
+const validate: ValidateFunction = createRequire(import.meta.url)('./validate.cjs');
+
+export function readDeclaration(file: string, bytes: Uint8Array, sets: readonly string[]): Declaration {
+  const document = new Document(file, bytes);
+  if (!isRecord(document.value)) {
+    const fix = 'A pipeline is a map with `targets:`. `cmbuild init` writes one.';
+    throw new PipelineError([{ message: 'the file has no targets', fix, place: document.where([])() }]);
+  }
+  const changed = sets.reduce(applySet, document.value);
+  const vars = resolveVars(changed.vars, document);
+  const filled = fillConstants(changed, new Templates(document, vars));
+
+  const errors = validate(filled) ? [] : (validate.errors ?? []);
+  document.problems.push(...schemaProblems(errors, document, [], 'field'));
+  const misshapen = errors
+    .filter((error) => error.keyword !== 'additionalProperties')
+    .map((error) => error.instancePath.split('/'));
+  if (misshapen.some(([, top, name]) => top !== 'targets' || name === undefined)) document.finish();
+  const broken = new Set(misshapen.map(([, , name]) => name));
+
+  // The schema has just vouched for this shape, in all but the broken targets.
+  const written = filled as unknown as Written;
+  const targets = Object.entries(written.targets);
+  if (targets.length > LIMITS.targets) {
+    document.report(
+      document.where(['targets'], 'key'),
+      `there are more than ${LIMITS.targets} targets, the limit`,
+      'Fan one target out with `each`.',
+    );
+    document.finish();
+  }
+  return {
+    document,
+    vars,
+    llm: written.llm ?? {},
+    budget: numbersIn(written.budget),
+    environment: written.environment,
+    runtime: written.runtime,
+    remote: remoteIn(written, document),
+    pools: numbersIn(written.pools),
+    slurm: written.slurm ?? {},
+    targets: new Map(targets.map(([name, target]) => [name, broken.has(name) ? undefined : target])),
+    defaults: written.default,
+  };
+}
+
+export function numbersIn(fields: Fields = {}): Record<string, number> {
+  return Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, Number(textOf(value))]));
+}
+
+function remoteIn({ remote = '' }: Written, document: Document): Pipeline['remote'] {
+  if (typeof remote === 'string') return { url: remote, readOnly: false, seconds: undefined };
+  const seconds = remote.timeout === undefined ? undefined : parseDuration(remote.timeout);
+  if (remote.timeout !== undefined && !seconds)
+    document.report(
+      document.where(['remote', 'timeout']),
+      `"${remote.timeout}" is not a valid timeout`,
+      'Write it as 30s or 2m.',
+    );
+  return { url: remote.url, readOnly: flag(remote.read_only) ?? false, seconds };
+}
+
+export function listOf(value: Strings | undefined): readonly string[] {
+  return typeof value === 'string' ? [value] : (value ?? []);
+}
+
+export function flag(value: boolean | string | undefined): boolean | undefined {
+  return value === undefined ? undefined : String(value).toLowerCase() === 'true';
+}
+
+/** A variable may use those above it. */
+function resolveVars(written: Value | undefined, document: Document): Fields {
+  const vars: Record<string, Value> = {};
+  const templates = new Templates(document, vars);
+  let budget: number = LIMITS.pipelineValues;
+  const fits = (value: Value, depth: number): boolean =>
+    --budget > 0 &&
+    depth <= LIMITS.pipelineDepth &&
+    (isList(value) || isRecord(value) ? Object.values(value).every((each) => fits(each, depth + 1)) : true);
+  for (const [name, value] of Object.entries(isRecord(written) ? written : {})) {
+    const filled = templates.fill(value, ['vars', name]);
+    if (!fits(filled, 0)) {
+      document.report(
+        document.where(['vars', name]),
+        budget > 0
+          ? `values are nested more than ${LIMITS.pipelineDepth} deep, the limit`
+          : `variables expand to more than ${LIMITS.pipelineValues} values, the limit`,
+      );
+      document.finish();
+    }
+    vars[name] = filled;
+  }
+  return vars;
+}
+
+function fillConstants(root: Fields, templates: Templates): Fields {
+  const fill = (fields: Fields, names: readonly string[], path: readonly string[]): Fields =>
+    Object.fromEntries(
+      Object.entries(fields).map(([name, value]) => [
+        name,
+        names.includes(name) ? templates.fill(value, [...path, name]) : value,
+      ]),
+    );
+  const top = fill(root, ['budget', 'environment', 'runtime', 'remote', 'pools', 'slurm', 'default'], []);
+  if (!isRecord(root.targets)) return top;
+  const targets = Object.entries(root.targets).map(([name, target]) => {
+    if (!isRecord(target)) return [name, target];
+    // `run: true` names a program.
+    const run = typeof target.run === 'boolean' ? { run: String(target.run) } : {};
+    return [name, { ...fill(target, CONSTANT_FIELDS, ['targets', name]), ...run }];
+  });
+  return { ...top, targets: Object.fromEntries(targets) };
+}

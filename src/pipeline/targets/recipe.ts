@@ -1,0 +1,146 @@
+// What a target does: its command, or its rule with settings.
+
+import type { InputSpec, Schema } from '../../api/rule.js';
+import { suggest } from '../../text/suggest.js';
+import { DURATION_PATTERN } from '../../text/units.js';
+import { compileShell } from '../expressions/shell-command.js';
+import { renderValue, Templates } from '../expressions/template.js';
+import { isRecord } from '../file/document.js';
+import type { Output, Recipe, Settings } from '../model.js';
+import type { RuleFinder } from '../rule-files.js';
+import { parseOutputs } from './references.js';
+import { settingsChecker } from './settings.js';
+import type { Draft } from './unresolved-target.js';
+
+export interface CompiledRecipe {
+  readonly recipe: Recipe;
+  readonly out: readonly Output[];
+  readonly inputs: Readonly<Record<string, InputSpec>> | undefined;
+  readonly description: string | undefined;
+}
+
+const DURATION: Schema = {
+  type: ['number', 'string'],
+  title: 'a duration, such as 90s or 10m',
+  pattern: DURATION_PATTERN,
+};
+
+/** Undefined, with the problem reported, if the target has no recipe that can be used. */
+export async function compileRecipe(draft: Draft, rules: RuleFinder): Promise<CompiledRecipe | undefined> {
+  const { fields, path, templates } = draft;
+  const { document } = templates;
+  const out = parseOutputs(fields.out, [...path, 'out'], templates);
+  const refuse = (field: string[], message: string, fix: string): undefined =>
+    void document.report(
+      document.where([...path, ...field], field[0] === 'rule' ? 'value' : 'key'),
+      message,
+      fix,
+    );
+
+  if (fields.run !== undefined) {
+    if (fields.rule !== undefined)
+      return refuse(['run'], `"${draft.name}" has both \`run\` and \`rule\``, 'Keep one.');
+    if (fields.with !== undefined)
+      refuse(
+        ['with'],
+        '`with` holds the settings of a rule, and this target has `run`',
+        'Use `vars` or `env`.',
+      );
+    const script = compileShell(
+      templates.parse(fields.run, [...path, 'run'], ['each', 'in', 'index']),
+      document,
+    );
+    return { recipe: { kind: 'shell', script }, out, inputs: undefined, description: undefined };
+  }
+  if (fields.rule === undefined)
+    return refuse([], `"${draft.name}" has nothing to do`, 'Give it `run` (a command) or `rule`.');
+  const found = await rules.find(fields.rule);
+  if (!found) return refuse(['rule'], `there is no rule "${fields.rule}"`, await rules.suggest(fields.rule));
+
+  const { rule } = found;
+  const limits = Object.keys(('identity' in found && found.rule.limits) || {});
+  const durations = limits
+    .filter((name) => name !== 'timeout' && name !== 'memory')
+    .map((name) => [name, DURATION]);
+  const schemas = rule.settings && { ...rule.settings, ...Object.fromEntries(durations) };
+  const settings = await compileSettings(draft, schemas, rule.required);
+  checkInputs(draft, fields.rule, rule.inputs);
+  const common = { inputs: rule.inputs, description: rule.description };
+  if ('identity' in found) {
+    const given = parseOutputs(rule.out, [...path, 'rule'], templates);
+    return { ...common, recipe: { kind: 'rule', loaded: found, settings }, out: [...given, ...out] };
+  }
+
+  const own = new Templates(found.document, templates.vars);
+  const script = compileShell(own.parse(found.run, ['run'], ['each', 'in', 'index', 'with']), found.document);
+  const given = parseOutputs(rule.out, ['out'], own);
+  const known = Object.keys(rule.settings ?? fields.with ?? {});
+  for (const { name, where } of own.lookups.filter(
+    (lookup) => lookup.scope === 'with' && !known.includes(lookup.name),
+  )) {
+    document.report(where, `the rule has no setting "${name}"`, suggest(name, known));
+  }
+  templates.lookups.push(
+    ...own.lookups.filter((lookup) => lookup.scope !== 'in' || !rule.inputs?.[lookup.name]?.optional),
+  );
+  document.problems.push(...found.document.problems);
+  return { ...common, recipe: { kind: 'shell', script, settings }, out: [...given, ...out] };
+}
+
+async function compileSettings(
+  draft: Draft,
+  schemas: Readonly<Record<string, Schema>> | undefined,
+  required?: readonly string[],
+): Promise<Settings> {
+  const { document, lookups } = draft.templates;
+  const path = [...draft.path, 'with'];
+  const checker = await settingsChecker(`the rule "${draft.fields.rule}"`, schemas, required);
+  const check: Settings['check'] = (settings) => checker(settings, document, path);
+
+  // What no item changes can be checked now. The rest is checked for each step.
+  const written = draft.fields.with ?? {};
+  const varying: string[] = [];
+  const record = Object.entries(written).map(([name, value]) => {
+    const before = lookups.length;
+    const template = draft.templates.parseValue(value, [...path, name], ['each', 'in', 'index']);
+    if (lookups.length > before) varying.push(name);
+    return [name, template] as const;
+  });
+  const template = { record: Object.fromEntries(record) };
+  const sample = structuredClone(renderValue(template, () => ''));
+  const problems = isRecord(sample) ? check(sample) : [];
+  document.problems.push(
+    ...problems.filter(({ message }) => !varying.some((name) => message.startsWith(`"${name}"`))),
+  );
+  return { template, check };
+}
+
+function checkInputs(
+  draft: Draft,
+  rule: string,
+  specs: Readonly<Record<string, InputSpec>> | undefined,
+): void {
+  if (!specs) return;
+  const { document } = draft.templates;
+  for (const [field, names] of [
+    ['in', draft.inputs],
+    ['gather', draft.gathers],
+  ] as const) {
+    for (const name of names.keys()) {
+      if (Object.hasOwn(specs, name)) continue;
+      document.report(
+        document.where([...draft.path, field, name], 'key'),
+        `the rule "${rule}" has no input "${name}"`,
+        suggest(name, Object.keys(specs)),
+      );
+    }
+  }
+  for (const [name, { optional, description }] of Object.entries(specs)) {
+    if (optional || draft.inputs.has(name) || draft.gathers.has(name)) continue;
+    document.report(
+      document.where([...draft.path, 'rule']),
+      `the rule "${rule}" needs the input "${name}"`,
+      description ?? 'Add it under `in` or `gather`.',
+    );
+  }
+}

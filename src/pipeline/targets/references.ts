@@ -1,0 +1,110 @@
+// Reading `data/*.csv`, `:target/file`, `!left-out` and `optional?`.
+
+import { suggest } from '../../text/suggest.js';
+import {
+  isConstant,
+  renderText,
+  soleLookup,
+  type Template,
+  type Templates,
+  textOf,
+} from '../expressions/template.js';
+import { listOf, type Strings } from '../file/declaration.js';
+import { isList, type Path } from '../file/document.js';
+import { isGlob, leavesFolder, matcher, tidy, unescapeGlob } from '../glob.js';
+import type { Output, Reference, Target, Where } from '../model.js';
+
+/** A reference whose target is still only a name. */
+export interface Written {
+  readonly targetName: string | undefined;
+  readonly path: Template;
+  readonly optional: boolean;
+  readonly negated: boolean;
+  readonly where: Where;
+}
+
+/** A variable that holds a list stands for all of its entries. */
+export function parseReferences(value: Strings | undefined, path: Path, templates: Templates): Written[] {
+  return listOf(value).flatMap((text, index) => {
+    const at = typeof value === 'string' ? path : [...path, index];
+    const template = templates.parse(text, at, ['each', 'with']);
+    const whole = soleLookup(template)?.value;
+    const entries = isList(whole) ? whole.map((entry): Template => [textOf(entry)]) : [template];
+    const where = templates.document.where(at);
+    if (text === '')
+      templates.document.report(where, 'this path is empty', 'Write "." for the whole folder.');
+    return entries.map((entry) => parseReference(entry, where));
+  });
+}
+
+export function parseReference(template: Template, where: Where): Written {
+  const parts: Template[number][] = [];
+  for (const part of template) {
+    const next = typeof part === 'object' && part.value !== undefined ? textOf(part.value) : part;
+    const last = parts.at(-1);
+    if (typeof next === 'string' && typeof last === 'string') parts[parts.length - 1] = last + next;
+    else parts.push(next);
+  }
+  const take = (position: number, pattern: RegExp): RegExpExecArray | undefined => {
+    const part = parts[position];
+    const match = typeof part === 'string' ? pattern.exec(part) : null;
+    if (match && typeof part === 'string') parts[position] = part.replace(pattern, '');
+    return match ?? undefined;
+  };
+  const optional = take(parts.length - 1, /\?$/) !== undefined;
+  const negated = take(0, /^!/) !== undefined;
+  const targetName = take(0, /^:([^/]*)\/?/)?.[1];
+  return { targetName, path: parts.filter((part) => part !== ''), optional, negated, where };
+}
+
+export function constantText(template: Template): string | undefined {
+  return isConstant(template) ? renderText(template, () => null) : undefined;
+}
+
+export function parseOutputs(value: Strings | undefined, path: Path, templates: Templates): Output[] {
+  return parseReferences(value, path, templates).map(({ targetName, path, optional, negated, where }) => {
+    const text = tidy(renderText(path, () => 'x'));
+    if (targetName !== undefined || negated) {
+      templates.document.report(
+        where,
+        'an output cannot start with ":" or "!"',
+        'Name a file, folder or glob that the step leaves.',
+      );
+    } else if (leavesFolder(text) || text.startsWith('~/')) {
+      templates.document.report(
+        where,
+        `the output "${text}" leaves the step's folder`,
+        'Write it inside; cmbuild puts it under outputs/.',
+      );
+    }
+    return { path, optional, where };
+  });
+}
+
+/** Points a reference at its target, and checks that the target can give what is asked of it. */
+export function link(written: Written, target: Target | undefined, templates: Templates): Reference {
+  const { path, optional, where } = written;
+  const wanted = tidy(constantText(path) ?? '');
+  const declared = target?.out.map((output) => constantText(output.path));
+  if (target && leavesFolder(wanted)) {
+    templates.document.report(
+      where,
+      `"${wanted}" leaves the result of "${target.name}"`,
+      'Name a file within it.',
+    );
+  } else if (target && wanted !== '' && !isGlob(wanted) && declared?.every((text) => text !== undefined)) {
+    if (!declared.some((text) => mayGive(tidy(text), unescapeGlob(wanted)))) {
+      templates.document.report(
+        where,
+        `"${target.name}" has no output "${wanted}"`,
+        suggest(wanted, declared),
+      );
+    }
+  }
+  return { target, path, optional, where };
+}
+
+function mayGive(output: string, wanted: string): boolean {
+  if (output === '' || `${wanted}/`.startsWith(`${output}/`) || output.startsWith(`${wanted}/`)) return true;
+  return isGlob(output) && (output.includes('/') || output.includes('**') || matcher(output)(wanted));
+}

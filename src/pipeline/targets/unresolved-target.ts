@@ -1,0 +1,204 @@
+// A target's fields, parsed, before it is known what the targets that it names are like.
+
+import type { Value } from '../../api/rule.js';
+import { LIMITS } from '../../limits.js';
+import { suggest } from '../../text/suggest.js';
+import { soleLookup, type Template, Templates, textOf } from '../expressions/template.js';
+import {
+  type Declaration,
+  type EachDeclaration,
+  listOf,
+  type TargetDeclaration,
+} from '../file/declaration.js';
+import { isList, isRecord, type Path } from '../file/document.js';
+import { isGlob } from '../glob.js';
+import type { Target, VersionedInput, Where } from '../model.js';
+import { parseCondition, type WrittenCondition } from './parse-condition.js';
+import { parseReferences, type Written } from './references.js';
+
+export type DraftDimension = { readonly name: string; readonly where: Where } & (
+  | { readonly kind: 'list' | 'repeat'; readonly values: readonly Value[] }
+  | { readonly kind: 'files'; readonly from: Written; readonly without: readonly Template[] }
+  | { readonly kind: 'rows'; readonly from: Written; readonly id: string }
+);
+
+export interface DraftCondition extends WrittenCondition {
+  readonly wanted: boolean;
+}
+
+export interface Draft {
+  readonly name: string;
+  readonly path: Path;
+  readonly fields: TargetDeclaration;
+  readonly templates: Templates;
+  readonly own: readonly DraftDimension[];
+  readonly inputs: ReadonlyMap<string, readonly Written[]>;
+  readonly versioned: readonly VersionedInput[];
+  readonly gathers: ReadonlyMap<string, Written>;
+  readonly conditions: readonly DraftCondition[];
+  readonly copies: Target['copies'];
+  /** Every reference that names a target. */
+  readonly needs: readonly Written[];
+  readonly environment:
+    | { readonly value: string | Readonly<Record<string, Value>>; readonly path: Path }
+    | undefined;
+}
+
+export function draftTarget(name: string, fields: TargetDeclaration, declaration: Declaration): Draft {
+  const { document } = declaration;
+  const path = ['targets', name];
+  const templates = new Templates(document, declaration.vars);
+
+  const own = Object.entries(fields.each ?? {}).flatMap(
+    ([dimension, each]) => draftDimension(dimension, each, [...path, 'each', dimension], templates) ?? [],
+  );
+  if (fields.repeat !== undefined)
+    own.push(draftRepeat(Number(fields.repeat), [...path, 'repeat'], templates));
+
+  const inputs = new Map<string, Written[]>();
+  const versioned: VersionedInput[] = [];
+  for (const [input, value] of Object.entries(fields.in ?? {})) {
+    const at = [...path, 'in', input];
+    const plain = typeof value === 'string' || !('version' in value);
+    inputs.set(input, plain ? parseReferences(value, at, templates) : []);
+    if (plain) continue;
+    const parse = (field: 'path' | 'version'): Template =>
+      templates.parse(textOf(value[field]), [...at, field], ['each']);
+    versioned.push({ name: input, path: parse('path'), version: parse('version') });
+  }
+  const gathers = new Map<string, Written>();
+  for (const [input, value] of Object.entries(fields.gather ?? {})) {
+    const where = document.where([...path, 'gather', input]);
+    const [from] = parseReferences(value, [...path, 'gather', input], templates);
+    if (inputs.has(input))
+      document.report(where, `"${input}" is under both \`in\` and \`gather\``, 'Rename one.');
+    else if (from?.targetName === undefined)
+      document.report(
+        where,
+        'only a target can be gathered',
+        'Write ":target" or ":target/file". Files go under `in`.',
+      );
+    else gathers.set(input, from);
+  }
+
+  const conditions = (['if', 'unless'] as const)
+    .filter((field) => fields[field] !== undefined)
+    .map((field) => ({
+      wanted: field === 'if',
+      ...parseCondition(String(fields[field]), [...path, field], templates),
+    }));
+
+  const copies = Object.entries(fields.copy_to ?? {}).flatMap(([from, destinations]) => {
+    const at = [...path, 'copy_to', from];
+    const parse = (text: string): Template => templates.parse(text, at, ['each']);
+    return listOf(destinations).map((to) => ({
+      from: parse(from),
+      to: parse(to),
+      where: document.where(at),
+    }));
+  });
+
+  const environment = environmentOf(name, fields, declaration);
+  const provider =
+    typeof environment?.value === 'string' && environment.value !== 'active'
+      ? parseReferences(environment.value, environment.path, templates)
+      : [];
+  const references = [
+    ...own.flatMap((dimension) => ('from' in dimension ? [dimension.from] : [])),
+    ...[...inputs.values()].flat(),
+    ...gathers.values(),
+    ...conditions.map((condition) => condition.from),
+    ...provider,
+  ];
+  const needs = references.filter((reference) => reference.targetName !== undefined);
+  for (const { targetName = '', where } of needs) {
+    if (!declaration.targets.has(targetName)) {
+      document.report(
+        where,
+        `there is no target "${targetName}"`,
+        suggest(targetName, declaration.targets.keys()),
+      );
+    }
+  }
+  return {
+    name,
+    path,
+    fields,
+    templates,
+    own,
+    inputs,
+    versioned,
+    gathers,
+    conditions,
+    copies,
+    needs,
+    environment,
+  };
+}
+
+function environmentOf(
+  name: string,
+  fields: TargetDeclaration,
+  { environment }: Declaration,
+): Draft['environment'] {
+  const value = fields.environment ?? (environment === `:${name}` ? undefined : environment);
+  if (value === undefined || value === 'none') return undefined;
+  return {
+    value,
+    path: fields.environment === undefined ? ['environment'] : ['targets', name, 'environment'],
+  };
+}
+
+function draftDimension(
+  name: string,
+  each: EachDeclaration,
+  path: Path,
+  templates: Templates,
+): DraftDimension | undefined {
+  const { document } = templates;
+  const where = document.where(path, 'key');
+  const refuse = (message: string, fix: string): undefined =>
+    void document.report(document.where(path), message, fix);
+  const files = (patterns: string | readonly string[], at: Path): DraftDimension | undefined => {
+    const references = parseReferences(patterns, at, templates);
+    const [from, ...others] = references.filter((reference) => !reference.negated);
+    if (!from || others.length > 0)
+      return refuse('a dimension takes one glob', 'Join alternatives with braces, as in "*.{csv,tsv}".');
+    const without = references.filter((reference) => reference.negated).map((reference) => reference.path);
+    return { name, where, kind: 'files', from, without };
+  };
+
+  const variable =
+    typeof each === 'string' ? soleLookup(templates.parse(each, path, ['each']))?.value : undefined;
+  if (isList(variable) || isList(each)) {
+    const values = isList(variable) ? variable : [templates.fill(each, path)].flat();
+    if (values.length === 0) return refuse(`the dimension "${name}" is empty`, 'Give it at least one value.');
+    // Exclusions make a list into a glob: nobody fans out over a value that starts with "!".
+    const texts = values.filter((value) => typeof value === 'string');
+    if (
+      texts.length === values.length &&
+      isGlob(texts[0] ?? '') &&
+      texts.some((text) => text.startsWith('!'))
+    )
+      return files(texts, path);
+    return { name, where, kind: 'list', values };
+  }
+  if (typeof each === 'string') return files(each, path);
+  if (isRecord(each) && each.files !== undefined && each.rows === undefined)
+    return files(each.files, [...path, 'files']);
+  const [from] = each.files === undefined ? parseReferences(each.rows, [...path, 'rows'], templates) : [];
+  if (!from)
+    return refuse(
+      `the dimension "${name}" needs either "files" or "rows"`,
+      'Write { files: ":target/*.csv" } or { rows: table.csv, id: name }.',
+    );
+  return { name, where, kind: 'rows', from, id: each.id ?? 'id' };
+}
+
+function draftRepeat(count: number, path: Path, { document }: Templates): DraftDimension {
+  const valid = count >= 1 && count <= LIMITS.stepsPerTarget;
+  if (!valid)
+    document.report(document.where(path), `"repeat" must be from 1 to ${LIMITS.stepsPerTarget}, the limit`);
+  const values = Array.from({ length: valid ? count : 1 }, (_, index) => index + 1);
+  return { name: 'repeat', where: document.where(path, 'key'), kind: 'repeat', values };
+}

@@ -1,0 +1,92 @@
+// A rule's command on a node, through srun, which carries its input and output.
+
+import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
+import { Fault } from '../../errors.js';
+import { type Launch, Process, type Running } from '../process.js';
+import { timerDelay } from '../supervise.js';
+import { fateIn, noticesIn } from './job-states.js';
+import { flagsFor, type Request, slurmVariables } from './request.js';
+
+const NOTICE_BYTES = 16 * 1024;
+
+/** Resolves once it runs, so that its time in the queue is not held against it. */
+export async function startAttached(
+  launch: Launch,
+  request: Request,
+  label: string,
+  interactive: boolean,
+): Promise<Running> {
+  const { bounds, cwd } = launch;
+  const offset = statSync(bounds.log, { throwIfNoEntry: false })?.size ?? 0;
+  const srun = [
+    'srun',
+    ...flagsFor(request),
+    '--quiet',
+    '--export=ALL',
+    `--job-name=${label}`,
+    `--chdir=${cwd}`,
+  ];
+  const { PATH = '' } = launch.variables;
+  const process = new Process(
+    {
+      argv: [...srun, '/bin/sh', '-c', 'echo; PATH=$0; exec "$@"', PATH, ...launch.argv],
+      cwd,
+      variables: { ...launch.variables, ...slurmVariables(), HOME: launch.variables.HOME ?? '/' },
+      bounds: { ...bounds, seconds: undefined, memory: undefined },
+      gently: true,
+    },
+    interactive,
+  );
+  const notices = (): string => noticesIn(tailOf(bounds.log, offset));
+
+  const output = process.chunks();
+  const first = await output.next();
+  if (first.done) {
+    await process.ended;
+    bounds.signal.throwIfAborted();
+    const fate = fateIn(notices());
+    throw fate instanceof Error
+      ? fate
+      : new Fault(`Slurm did not start it: ${notices() || 'srun gave no reason'}`);
+  }
+  const timer = setTimeout(() => process.stop('timeout'), timerDelay(bounds.seconds));
+  let [drained, cancelled] = [false, false];
+  const ended = process.ended.then((ending) => {
+    clearTimeout(timer);
+    const fate = ending.stopped ? undefined : fateIn(notices());
+    if (fate instanceof Error && !(cancelled && fate.constructor === Fault)) throw fate;
+    return typeof fate === 'string' ? { ...ending, stopped: fate } : ending;
+  });
+  ended.catch(() => undefined);
+  return {
+    ended,
+    write: (text) => process.write(text),
+    async *chunks() {
+      yield first.value.subarray(1);
+      yield* output;
+      drained = true;
+    },
+    stop(why) {
+      // It is ending by itself, and srun has yet to say why.
+      if (drained && why === undefined) return;
+      cancelled = true;
+      if (why !== undefined) return process.stop(why);
+      process.endInput();
+      setTimeout(() => process.stop(), 5_000).unref();
+    },
+  };
+}
+
+function tailOf(path: string, offset: number): string {
+  const fd = openSync(path, 'r');
+  try {
+    const bytes = Buffer.alloc(NOTICE_BYTES);
+    return bytes.toString(
+      'utf8',
+      0,
+      readSync(fd, bytes, 0, NOTICE_BYTES, Math.max(offset, fstatSync(fd).size - NOTICE_BYTES)),
+    );
+  } finally {
+    closeSync(fd);
+  }
+}
