@@ -7,9 +7,11 @@ const python: Pack = {
     'python.lock': async () => (await import('./python/lock-rule.js')).lockRule,
     'python.oldest': async () => (await import('./python/oldest.js')).oldest,
   },
-  environments: { python: async () => (await import('./python/environment.js')).pythonEnvironment },
-  active: async () => (await import('./python/active.js')).findActive,
-  packages: async () => (await import('./python/installed.js')).installedPackages,
+  environments: {
+    python: async () => (await import('./python/environments/environment.js')).pythonEnvironment,
+  },
+  active: async () => (await import('./python/environments/active.js')).findActive,
+  packages: async () => (await import('./python/environments/installed.js')).installedPackages,
   checks: async () => (await import('./python/checks.js')).checks,
 };
 
@@ -44,7 +46,7 @@ const notebook: Pack = {
       load: async () => (await import('./notebook/view.js')).divergenceView,
     },
   },
-  formats: { '.ipynb': async () => (await import('./notebook/format.js')).notebookFields },
+  formats: { '.ipynb': async () => (await import('./notebook/reading/verified-fields.js')).notebookFields },
   starter: async () => (await import('./notebook/starter.js')).starter,
 };
 
@@ -56,7 +58,7 @@ const kaggle: Pack = {
     'kaggle.pages': async () => (await import('./kaggle/pages.js')).pages,
     'kaggle.catalog': async () => (await import('./kaggle/catalog.js')).catalog,
     'kaggle.grade': async () => (await import('./kaggle/grade.js')).grade,
-    'kaggle.verdict': async () => (await import('./kaggle/finding.js')).verdict,
+    'kaggle.verdict': async () => (await import('./kaggle/verdict-rule.js')).verdict,
     'kaggle.scores': async () => (await import('./kaggle/scores.js')).scores,
   },
   views: {
@@ -80,7 +82,7 @@ const repair: Pack = {
   commands: {
     revive: {
       summary: 'make old notebooks run again, and say whether their results hold',
-      load: async () => (await import('./repair/revive.js')).revive,
+      load: async () => (await import('./revive/command.js')).revive,
     },
   },
 };
@@ -154,7 +156,7 @@ const repo: Pack = {
 };
 
 const web: Pack = {
-  rules: { 'web.report': async () => (await import('./web/report.js')).report },
+  rules: { 'web.report': async () => (await import('./report/report.js')).report },
 };
 
 export const packs: readonly Pack[] = [python, docker, kaggle, notebook, repair, errors, bugs, repo, web];

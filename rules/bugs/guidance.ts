@@ -1,9 +1,15 @@
 import { defineRule } from '../../src/index.js';
+import { fenced, shortened } from '../lib/llm-text.js';
 import { writeJson } from '../notebook/records.js';
-import { fenced, shortened } from '../prompting/text.js';
-import { DRAFTING_SETTINGS, type DraftingSettings, draft, Malformed, notTried } from './drafting.js';
-import { OPTIONAL_ANSWER, QUESTION } from './inputs.js';
-import { GUIDANCE_PROMPTS, guidanceTask, SHARED_PROMPTS, viewIn } from './prompts.js';
+import {
+  DRAFTING_SETTINGS,
+  type DraftingSettings,
+  draft,
+  Malformed,
+  notTried,
+} from './llm/draft-and-review.js';
+import { GUIDANCE_PROMPTS, guidanceTask, SHARED_PROMPTS, viewIn } from './llm/prompts.js';
+import { OPTIONAL_ANSWER, QUESTION } from './reading/post-inputs.js';
 import { type Guidance, PIECES, type Piece } from './records.js';
 
 interface Settings extends DraftingSettings {

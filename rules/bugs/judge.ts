@@ -1,11 +1,8 @@
 import { defineRule } from '../../src/index.js';
+import { fenced, shortened } from '../lib/llm-text.js';
 import { writeJson } from '../notebook/records.js';
-import { fenced, shortened } from '../prompting/text.js';
 import { HISTORY_FILE } from '../python/history.js';
-import { Desk, RETRIES_SCHEMA, Unanswered } from './drafting.js';
-import { Executor, evidenceText, RUN_LIMITS, type RunSettings, SECONDS_SCHEMA } from './executor.js';
-import { ANSWER, QUESTION, REFERENCE, referenceIn } from './inputs.js';
-import { programText } from './program.js';
+import { Desk, RETRIES_SCHEMA, Unanswered } from './llm/draft-and-review.js';
 import {
   GUIDANCE_PROMPTS,
   guidanceTask,
@@ -13,8 +10,17 @@ import {
   prompt,
   SHARED_PROMPTS,
   viewIn,
-} from './prompts.js';
+} from './llm/prompts.js';
+import { programText } from './program.js';
+import { ANSWER, QUESTION, REFERENCE, referenceIn } from './reading/post-inputs.js';
 import { type Label, PIECES, SIDES } from './records.js';
+import {
+  Executor,
+  evidenceText,
+  RUN_LIMITS,
+  type RunSettings,
+  SECONDS_SCHEMA,
+} from './running/run-program.js';
 
 export interface Judgement {
   readonly piece: string;

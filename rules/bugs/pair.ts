@@ -1,9 +1,9 @@
 import { defineRule, printable } from '../../src/index.js';
 import { readRecord, writeJson } from '../notebook/records.js';
-import { CHECK_FILE, checkPair } from './check.js';
-import { Executor, RUN_LIMITS, type RunSettings, SECONDS_SCHEMA } from './executor.js';
-import { ANSWER, answerIn, QUESTION, questionIn } from './inputs.js';
+import { ANSWER, answerIn, QUESTION, questionIn } from './reading/post-inputs.js';
 import { type Generated, type Pair, SIDES } from './records.js';
+import { CHECK_FILE, checkPair } from './running/check.js';
+import { Executor, RUN_LIMITS, type RunSettings, SECONDS_SCHEMA } from './running/run-program.js';
 
 export const pair = defineRule<RunSettings>({
   description: 'Puts the two programs of a post together, and checks them without a model',

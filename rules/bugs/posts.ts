@@ -1,11 +1,11 @@
 import { defineRule, Fault, type RuleContext } from '../../src/index.js';
-import type { Json } from '../notebook/document.js';
+import { toCsv } from '../lib/tables.js';
+import { plainId } from '../lib/user-files.js';
+import type { Json } from '../notebook/reading/document.js';
 import { writeJson } from '../notebook/records.js';
-import { toCsv } from '../notebook/tables.js';
-import { plainId } from '../outside/user-files.js';
-import { fetchPost, idFor } from './forums.js';
+import { fetchPost, idFor } from './reading/forums.js';
+import { idIn, type Post, pieceName, postOf, type Row, rowsIn, textIn } from './reading/post-files.js';
 import { type Label, labelIn } from './records.js';
-import { idIn, type Post, pieceName, postOf, type Row, rowsIn, textIn } from './rows.js';
 
 interface Settings {
   readonly urls: string | readonly string[];

@@ -1,21 +1,19 @@
 import { defineRule, type RuleContext } from '../../src/index.js';
+import { blocksIn, fenced, PYTHON, shortened } from '../lib/llm-text.js';
 import { readRecord, writeJson } from '../notebook/records.js';
-import { blocksIn, fenced, PYTHON, shortened } from '../prompting/text.js';
 import { HISTORY_FILE } from '../python/history.js';
-import { LOCK_FILE } from '../python/lock.js';
+import { LOCK_FILE } from '../python/locking/lock.js';
 import { PACKAGES_FILE } from '../python/packages.js';
-import { DRAFTING_SETTINGS, type DraftingSettings, draft, Malformed, notTried } from './drafting.js';
 import {
-  Executor,
-  evidenceText,
-  RUN_LIMITS,
-  type RunSettings,
-  SECONDS_SCHEMA,
-  troubleWith,
-} from './executor.js';
-import { OPTIONAL_ANSWER, QUESTION } from './inputs.js';
-import { vetted } from './needs.js';
-import { PROGRAM_PROMPTS, prompt, SHARED_PROMPTS, type View, viewIn } from './prompts.js';
+  DRAFTING_SETTINGS,
+  type DraftingSettings,
+  draft,
+  Malformed,
+  notTried,
+} from './llm/draft-and-review.js';
+import { PROGRAM_PROMPTS, prompt, SHARED_PROMPTS, type View, viewIn } from './llm/prompts.js';
+import { requirementsIn, versionIn } from './reading/post-files.js';
+import { OPTIONAL_ANSWER, QUESTION } from './reading/post-inputs.js';
 import {
   type Evidence,
   type Generated,
@@ -25,7 +23,15 @@ import {
   total,
   type Work,
 } from './records.js';
-import { requirementsIn, versionIn } from './rows.js';
+import { vetted } from './running/program-environment.js';
+import {
+  Executor,
+  evidenceText,
+  RUN_LIMITS,
+  type RunSettings,
+  SECONDS_SCHEMA,
+  troubleWith,
+} from './running/run-program.js';
 
 interface Settings extends DraftingSettings, RunSettings {
   readonly as_of_post: boolean;

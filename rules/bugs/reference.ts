@@ -1,14 +1,20 @@
 // The pairs that come with the data, run as they are, with no model.
 
 import { defineRule } from '../../src/index.js';
+import { share, toCsv } from '../lib/tables.js';
 import { readRecord, writeJson } from '../notebook/records.js';
-import { share, toCsv } from '../notebook/tables.js';
 import { HISTORY_FILE } from '../python/history.js';
-import { linesOf, printsAlike } from './check.js';
-import { Executor, RUN_LIMITS, type RunSettings, SECONDS_SCHEMA, troubleWith } from './executor.js';
-import { QUESTION, questionIn, REFERENCE, referenceIn } from './inputs.js';
 import { skippedIn } from './leaderboard.js';
+import { QUESTION, questionIn, REFERENCE, referenceIn } from './reading/post-inputs.js';
 import { type Evidence, SIDES, type Side } from './records.js';
+import { linesOf, printsAlike } from './running/check.js';
+import {
+  Executor,
+  RUN_LIMITS,
+  type RunSettings,
+  SECONDS_SCHEMA,
+  troubleWith,
+} from './running/run-program.js';
 
 interface Rerun {
   readonly id: string;

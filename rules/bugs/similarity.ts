@@ -1,8 +1,8 @@
 import { diffArrays } from 'diff';
 import { defineRule, type RuleContext } from '../../src/index.js';
 import { readRecord, writeJson } from '../notebook/records.js';
-import { parsePython, pythonParser } from '../python/tree.js';
-import { REFERENCE, referenceIn } from './inputs.js';
+import { parsePython, pythonParser } from '../python/source/syntax-tree.js';
+import { REFERENCE, referenceIn } from './reading/post-inputs.js';
 import { type Pair, SIDES } from './records.js';
 
 /** `similarity.json`: the mean over the sides that have both a program and a reference. */

@@ -1,8 +1,8 @@
 // What `cmbuild init bugs` writes.
 
 import type { Template } from '../../src/index.js';
-import { asInput, refuseSource, withVars } from '../outside/sources.js';
-import { idFor } from './forums.js';
+import { asInput, refuseSource, withVars } from '../lib/template-values.js';
+import { idFor } from './reading/forums.js';
 
 export const template: Template = (sources, root) => {
   if (sources.length === 0)

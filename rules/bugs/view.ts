@@ -14,7 +14,7 @@ import {
   stepFinder,
   table,
   valuesIn,
-} from '../web/viewing.js';
+} from '../lib/views.js';
 import { type Generated, type Pair, total } from './records.js';
 
 const RATES = {

@@ -1,6 +1,6 @@
 import { defineRule } from '../../src/index.js';
 import { minorOf } from '../python/history.js';
-import { lockText, VERSION_SCHEMA } from '../python/lock.js';
+import { lockText, VERSION_SCHEMA } from '../python/locking/lock.js';
 import { allIn, listIn } from './dockerfile.js';
 import { corporaStep, IMAGE_SCHEMA, nameFor, quoted, TEMPLATE_FILES, template } from './templates.js';
 

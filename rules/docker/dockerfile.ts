@@ -1,9 +1,9 @@
 // Rules that write a Dockerfile for each list of packages.
 
 import { defineRule, type InputFile, type RuleContext } from '../../src/index.js';
+import { toCsv } from '../lib/tables.js';
 import { type Metadata, readRecord } from '../notebook/records.js';
-import { toCsv } from '../notebook/tables.js';
-import { VERSION_SCHEMA } from '../python/lock.js';
+import { VERSION_SCHEMA } from '../python/locking/lock.js';
 import { dockerfileFor, IMAGE_SCHEMA, type List, nameFor, readList, TEMPLATE_FILES } from './templates.js';
 
 interface Settings {

@@ -4,9 +4,9 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { withoutLogins } from '../../src/index.js';
 import { HISTORY_FILE, minorOf, pythonSuiting } from '../python/history.js';
-import { isLock, parseLock } from '../python/lock.js';
-import { pinsIn, readPinList } from '../python/pin-list.js';
-import { parseRequirement } from '../python/requirement.js';
+import { isLock, parseLock } from '../python/locking/lock.js';
+import { pinsIn, readPinList } from '../python/locking/pin-list.js';
+import { parseRequirement } from '../python/locking/requirement.js';
 
 export interface List {
   readonly python: string;

@@ -4,7 +4,7 @@ import { BarChart, PieChart } from 'echarts/charts';
 import { GridComponent, TitleComponent } from 'echarts/components';
 import { type EChartsCoreOption, init, use } from 'echarts/core';
 import { SVGRenderer } from 'echarts/renderers';
-import { cutEnd } from '../notebook/tables.js';
+import { cutEnd } from '../lib/tables.js';
 
 type Counts = readonly (readonly [name: string, count: number])[];
 

@@ -1,10 +1,10 @@
 import { readFileSync, statSync } from 'node:fs';
 import { defineRule, printable, type RuleContext } from '../../src/index.js';
-import { joined, openNotebook } from '../notebook/document.js';
-import { survey } from '../notebook/layout.js';
+import { checkOut, headOf, repositoryUrl, Unavailable } from '../lib/git.js';
+import { toCsv } from '../lib/tables.js';
+import { joined, openNotebook } from '../notebook/reading/document.js';
 import { writeJson } from '../notebook/records.js';
-import { toCsv } from '../notebook/tables.js';
-import { checkOut, headOf, repositoryUrl, Unavailable } from '../outside/git.js';
+import { survey } from '../notebook/running/working-folder.js';
 import { type Source, sourceOf } from './traceback.js';
 
 interface SavedError extends Source {

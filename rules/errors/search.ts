@@ -1,8 +1,8 @@
 import { defineRule, Fault, type RuleContext } from '../../src/index.js';
-import { isJson, objectsIn } from '../notebook/document.js';
-import { toCsv } from '../notebook/tables.js';
-import { fromGitHub } from '../outside/github.js';
-import { DAY_SCHEMA } from '../python/versions.js';
+import { fromGitHub } from '../lib/github.js';
+import { toCsv } from '../lib/tables.js';
+import { isJson, objectsIn } from '../notebook/reading/document.js';
+import { DAY_SCHEMA } from '../python/locking/versions.js';
 import { ranksBelow, SEED_SCHEMA } from './sample.js';
 
 interface Settings {

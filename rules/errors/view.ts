@@ -1,7 +1,7 @@
 // The data set of saved errors in a browser.
 
 import type { View } from '../../src/index.js';
-import { numberIn, rowsIn, section, table, tally } from '../web/viewing.js';
+import { numberIn, rowsIn, section, table, tally } from '../lib/views.js';
 
 export const errorsView: View = async (result) => {
   const [errors, notebooks] = [await rowsIn(result, 'errors.csv'), await rowsIn(result, 'notebooks.csv')];

@@ -4,9 +4,9 @@ import { createWriteStream, existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { pipeline } from 'node:stream/promises';
 import { type Credential, decodeLossy, Fault, type Workspace } from '../../src/index.js';
-import { isJson, type Json } from '../notebook/document.js';
-import { Busy, type Response, request } from '../outside/request.js';
-import { asText, objectIn } from '../outside/values.js';
+import { Busy, type Response, request } from '../lib/http.js';
+import { asText, objectIn } from '../lib/loose-values.js';
+import { isJson, type Json } from '../notebook/reading/document.js';
 
 export interface ApiSettings {
   readonly base_url: string;

@@ -1,6 +1,6 @@
 import { defineRule } from '../../src/index.js';
-import { type Info, readInfo } from './info.js';
-import { isWanted, STATUS_SCHEMA, statusIn, withoutStatus } from './names.js';
+import { type Info, readInfo } from './study/notebook-info.js';
+import { isWanted, STATUS_SCHEMA, statusIn, withoutStatus } from './study/notebook-names.js';
 
 interface Settings {
   readonly competition?: string;

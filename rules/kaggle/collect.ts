@@ -1,8 +1,8 @@
 import { defineRule, type RuleContext, type Value } from '../../src/index.js';
-import { codeOf, isJson, objectsIn, readNotebook } from '../notebook/document.js';
-import { asText } from '../outside/values.js';
+import { asText } from '../lib/loose-values.js';
+import { codeOf, isJson, objectsIn, readNotebook } from '../notebook/reading/document.js';
 import { API_SETTINGS, type ApiSettings, Kaggle, Refused, SLUG_SCHEMA } from './api.js';
-import { isWanted, STATUS_SCHEMA, versionName } from './names.js';
+import { isWanted, STATUS_SCHEMA, versionName } from './study/notebook-names.js';
 
 interface Settings extends ApiSettings {
   readonly competitions: readonly string[];

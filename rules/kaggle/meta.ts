@@ -4,11 +4,11 @@ import { pipeline } from 'node:stream/promises';
 import { parse } from 'csv-parse';
 import { Unzip, UnzipInflate } from 'fflate';
 import { defineRule, type InputFile } from '../../src/index.js';
+import { isoDate } from '../lib/dates.js';
+import { reading } from '../lib/loose-values.js';
 import { writeJson } from '../notebook/records.js';
-import { isoDate } from '../outside/dates.js';
-import { reading } from '../outside/values.js';
 import { SLUG_SCHEMA } from './api.js';
-import { versionName } from './names.js';
+import { versionName } from './study/notebook-names.js';
 
 interface Version {
   readonly kernel: string;

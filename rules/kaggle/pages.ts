@@ -1,13 +1,13 @@
 // Kaggle's pages as the study saved them: a version's code in html/, and its main page in meta_html/.
 
 import { decodeText, defineRule } from '../../src/index.js';
-import { type Cell, writeNotebook } from '../notebook/document.js';
+import { attribute, classesOf, type Element, elementsOf, textsIn, within } from '../lib/html.js';
+import { reading } from '../lib/loose-values.js';
+import { type Cell, writeNotebook } from '../notebook/reading/document.js';
 import { writeJson } from '../notebook/records.js';
-import { attribute, classesOf, type Element, elementsOf, textsIn, within } from '../outside/html.js';
-import { reading } from '../outside/values.js';
 import { SLUG_SCHEMA } from './api.js';
-import type { Info } from './info.js';
-import { isWanted, STATUS_SCHEMA, statusIn } from './names.js';
+import type { Info } from './study/notebook-info.js';
+import { isWanted, STATUS_SCHEMA, statusIn } from './study/notebook-names.js';
 
 interface Settings {
   readonly competition?: string;

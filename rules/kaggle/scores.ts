@@ -1,11 +1,18 @@
 import { defineRule, type GatheredItem, type RuleContext } from '../../src/index.js';
+import { cutEnd, cutMiddle, share, toCsv, toTerminal } from '../lib/tables.js';
 import { listNotebooks, type Run, readRecord, writeJson } from '../notebook/records.js';
-import { cutEnd, cutMiddle, share, toCsv, toTerminal } from '../notebook/tables.js';
-import { type After, type ArmSummary, afterRepair, afterTable, armsOf, strategyTable } from './after.js';
-import { findingOf, TOLERANCE_SCHEMA } from './finding.js';
 import type { Grade } from './grade.js';
-import { readInfo } from './info.js';
-import { type Finding, judge, type Summary, summarise, type Verdict, wordFor } from './verdict.js';
+import { readInfo } from './study/notebook-info.js';
+import {
+  type After,
+  type ArmSummary,
+  afterRepair,
+  afterTable,
+  armsOf,
+  strategyTable,
+} from './study/repair-outcomes.js';
+import { type Finding, judge, type Summary, summarise, type Verdict, wordFor } from './study/verdict.js';
+import { findingOf, TOLERANCE_SCHEMA } from './verdict-rule.js';
 
 interface Settings {
   readonly tolerance: number;

@@ -1,10 +1,10 @@
 // The study in a browser: its rates by strategy and year, its scores, its errors, and every notebook.
 
 import type { Block, Datum, Tone, View } from '../../src/index.js';
+import { prose, recordIn, section, stepFinder, table, tally, valuesIn } from '../lib/views.js';
 import { kindOfError } from '../notebook/view.js';
-import { prose, recordIn, section, stepFinder, table, tally, valuesIn } from '../web/viewing.js';
-import type { After } from './after.js';
-import { type Summary, summarise, type Verdict, wordFor } from './verdict.js';
+import type { After } from './study/repair-outcomes.js';
+import { type Summary, summarise, type Verdict, wordFor } from './study/verdict.js';
 
 type Entry = Verdict & { readonly after?: Readonly<Record<string, After | undefined>> };
 

@@ -1,8 +1,8 @@
 // A notebook's cells and outputs, as blocks.
 
 import type { Block, Viewed } from '../../src/index.js';
-import { code, prose } from '../web/viewing.js';
-import { type Cell, isJson, type Json, joined, type Notebook, readNotebook } from './document.js';
+import { code, prose } from '../lib/views.js';
+import { type Cell, isJson, type Json, joined, type Notebook, readNotebook } from './reading/document.js';
 
 const PICTURES = ['image/png', 'image/jpeg', 'image/gif'];
 const LARGEST_OUTPUT = 4 * 1024 * 1024;

@@ -7,10 +7,10 @@ import {
   resultsOf,
   type Unchecked,
   type UncheckedKind,
-} from './evidence.js';
+} from './comparing/evidence.js';
+import { compareVariable, type Difference } from './comparing/variable-comparison.js';
+import type { Moment, Trace, Variable } from './comparing/variables.js';
 import { readRecord, writeJson } from './records.js';
-import { compareVariable, type Difference } from './variable-comparison.js';
-import type { Moment, Trace, Variable } from './variables.js';
 
 export interface Parting extends Difference {
   readonly cell: number;

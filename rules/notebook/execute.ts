@@ -1,6 +1,6 @@
 import { defineRule } from '../../src/index.js';
-import { openNotebook, writeNotebook } from './document.js';
-import { RUNNING, Runner, type RunSettings, record, unreadable } from './runner.js';
+import { openNotebook, writeNotebook } from './reading/document.js';
+import { RUNNING, Runner, type RunSettings, record, unreadable } from './running/runner.js';
 
 export const execute = defineRule<RunSettings>({
   description: 'Runs a notebook in a fresh kernel, going on after errors',

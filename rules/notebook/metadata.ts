@@ -1,13 +1,13 @@
 import { posix } from 'node:path';
 import { defineRule } from '../../src/index.js';
+import { DAY_SCHEMA } from '../python/locking/versions.js';
 import { PACKAGES_FILE } from '../python/packages.js';
-import { DAY_SCHEMA } from '../python/versions.js';
-import { lastRunDay, savedPython, saysPython2 } from './dating.js';
-import { codeOf, isJson, type Notebook, openNotebook } from './document.js';
-import { findNeeds } from './imports.js';
-import { isCode, placeOf, withoutComments, withoutUnusedCode } from './neighbours.js';
+import { codeOf, isJson, type Notebook, openNotebook } from './reading/document.js';
+import { nltkCorpora, outsideDatasets } from './reading/expected-data.js';
+import { findNeeds } from './reading/imports.js';
+import { lastRunDay, savedPython, saysPython2 } from './reading/last-run.js';
+import { isCode, placeOf, withoutComments, withoutUnusedCode } from './reading/referenced-files.js';
 import { type Metadata, writeJson } from './records.js';
-import { nltkCorpora, outsideDatasets } from './resources.js';
 
 interface Settings {
   readonly competition?: string;

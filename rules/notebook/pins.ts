@@ -1,5 +1,4 @@
 import { defineRule, type RuleContext } from '../../src/index.js';
-import { resolveDated } from '../python/dated.js';
 import {
   HISTORY_FILE,
   history,
@@ -8,14 +7,15 @@ import {
   OLDEST_PYTHON_3,
   releaseDay,
 } from '../python/history.js';
-import { LOCK_FILE, VERSION_SCHEMA } from '../python/lock.js';
 import { DATES_SCHEMA, dateSourceOf } from '../python/lock-rule.js';
-import { PINS_FILE, pinListText } from '../python/pin-list.js';
-import { pinAsPublished } from '../python/published.js';
-import { Releases, type SOURCES } from '../python/releases.js';
-import { parseRequirement } from '../python/requirement.js';
-import { DAY_SCHEMA } from '../python/versions.js';
-import { type DateSource, guessDay } from './dating.js';
+import { resolveDated } from '../python/locking/dated-lock.js';
+import { LOCK_FILE, VERSION_SCHEMA } from '../python/locking/lock.js';
+import { PINS_FILE, pinListText } from '../python/locking/pin-list.js';
+import { pinAsPublished } from '../python/locking/published-pins.js';
+import { parseRequirement } from '../python/locking/requirement.js';
+import { DAY_SCHEMA } from '../python/locking/versions.js';
+import { Releases, type SOURCES } from '../python/releases/releases.js';
+import { type DateSource, guessDay } from './reading/last-run.js';
 import { type Metadata, readRecord, writeJson } from './records.js';
 
 interface Settings {

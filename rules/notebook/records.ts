@@ -1,8 +1,8 @@
 // The JSON files that the notebook rules hand to each other.
 
 import type { GatheredItem, InputFile, Workspace } from '../../src/index.js';
-import { isJson, jsonIn } from './document.js';
-import type { Needs } from './imports.js';
+import { isJson, jsonIn } from './reading/document.js';
+import type { Needs } from './reading/imports.js';
 
 export interface Metadata extends Omit<Needs, 'python'> {
   /** Its file name. */

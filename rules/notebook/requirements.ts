@@ -1,5 +1,5 @@
 import { defineRule } from '../../src/index.js';
-import { requirementLines } from '../python/lock.js';
+import { requirementLines } from '../python/locking/lock.js';
 import { canonicalName } from '../python/packages.js';
 import { type Metadata, readRecord } from './records.js';
 

@@ -1,6 +1,6 @@
 import { defineRule } from '../../src/index.js';
+import { cutEnd, cutMiddle, share, toCsv, toTerminal } from '../lib/tables.js';
 import { firstLineOf, listNotebooks, type Run, readRecord, troubleWith, writeJson } from './records.js';
-import { cutEnd, cutMiddle, share, toCsv, toTerminal } from './tables.js';
 
 interface Row {
   readonly notebook: string;

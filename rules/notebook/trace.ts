@@ -1,17 +1,19 @@
 import { defineRule, type RuleContext } from '../../src/index.js';
-import { type Notebook, openNotebook } from './document.js';
-import type { CellEnd } from './kernel.js';
-import { endingOf, Pass } from './pass.js';
+import { type Moment, readVariables, type Trace } from './comparing/variables.js';
+import { type Notebook, openNotebook } from './reading/document.js';
 import { firstLineOf } from './records.js';
-import { type Room, RUNNING, Runner, type RunSettings } from './runner.js';
-import { type Moment, readVariables, type Trace } from './variables.js';
+import type { CellEnd } from './running/kernel.js';
+import { endingOf, Pass } from './running/run-cells.js';
+import { type Room, RUNNING, Runner, type RunSettings } from './running/runner.js';
 
 interface Settings extends RunSettings {
   readonly seed: number;
   readonly control: boolean;
 }
 
-const VARIABLES_FILES = ['./values.py', './variables.py'].map((name) => new URL(name, import.meta.url));
+const VARIABLES_FILES = ['./comparing/values.py', './comparing/variables.py'].map(
+  (name) => new URL(name, import.meta.url),
+);
 
 export const trace = defineRule<Settings>({
   description: 'Runs a notebook with fixed seeds, and records its variables after each cell',

@@ -1,10 +1,10 @@
 // The views of a notebook's run, of which notebooks still run, and of where two runs part.
 
 import type { Block, Datum, View } from '../../src/index.js';
-import { code, prose, recordIn, section, stepFinder, table, tally } from '../web/viewing.js';
+import { code, prose, recordIn, section, stepFinder, table, tally } from '../lib/views.js';
 import { notebookIn, outputsOf, remarkOf } from './cells-view.js';
+import { describeUnchecked, type Unchecked } from './comparing/evidence.js';
 import type { Divergence } from './divergence.js';
-import { describeUnchecked, type Unchecked } from './evidence.js';
 import type { Run } from './records.js';
 
 type Row = Pick<Run, 'wall_time' | 'first_error'> & { status: string; errors: number | null };

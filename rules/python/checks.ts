@@ -2,7 +2,7 @@
 
 import { execa } from 'execa';
 import type { Check } from '../../src/index.js';
-import { onPath } from './uv.js';
+import { onPath } from './environments/uv.js';
 
 async function versionOf(program: string): Promise<string | undefined> {
   const { failed, stdout } = await execa(program, ['--version'], { reject: false, stdin: 'ignore' });

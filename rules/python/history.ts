@@ -2,8 +2,8 @@
 
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
-import { parseRequirement, type Requirement } from './requirement.js';
-import { compareVersions } from './versions.js';
+import { parseRequirement, type Requirement } from './locking/requirement.js';
+import { compareVersions } from './locking/versions.js';
 
 export const HISTORY_FILE = new URL('./history.yaml', import.meta.url);
 

@@ -1,10 +1,10 @@
 import { defineRule, type RuleContext } from '../../src/index.js';
 import { HISTORY_FILE } from './history.js';
-import { LOCK_FILE, lockFor, VERSION_SCHEMA } from './lock.js';
-import { readPinList } from './pin-list.js';
-import { type DateSource, readReleases } from './release-dates.js';
-import { SOURCES } from './releases.js';
-import { DAY_SCHEMA } from './versions.js';
+import { LOCK_FILE, lockFor, VERSION_SCHEMA } from './locking/lock.js';
+import { readPinList } from './locking/pin-list.js';
+import { DAY_SCHEMA } from './locking/versions.js';
+import { type DateSource, readReleases } from './releases/release-dates.js';
+import { SOURCES } from './releases/releases.js';
 
 interface Settings {
   readonly python?: string;

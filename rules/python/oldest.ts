@@ -1,7 +1,7 @@
 import { defineRule } from '../../src/index.js';
-import { PINS_FILE, pinListText, pinsIn, readPinList } from './pin-list.js';
-import { parseRequirement } from './requirement.js';
-import { compareVersions } from './versions.js';
+import { PINS_FILE, pinListText, pinsIn, readPinList } from './locking/pin-list.js';
+import { parseRequirement } from './locking/requirement.js';
+import { compareVersions } from './locking/versions.js';
 
 export const oldest = defineRule({
   description: 'Merges lists of pins into one, in which the oldest version of each package wins',

@@ -1,8 +1,8 @@
 // Questions to probe.py, in a live kernel. Whatever comes back is a stranger's.
 
 import type { Value } from '../../src/index.js';
-import { isJson, objectsIn } from '../notebook/document.js';
-import type { Playground } from '../notebook/playground.js';
+import { isJson, objectsIn } from '../notebook/reading/document.js';
+import type { Playground } from '../notebook/running/checkpointed-kernel.js';
 
 export const PROBE_FILE = new URL('./probe.py', import.meta.url);
 const SECONDS = 120;

@@ -2,13 +2,13 @@
 
 import { diffArrays, structuredPatch } from 'diff';
 import { plural, printable } from '../../src/index.js';
-import { describeUnchecked, type Results } from '../notebook/evidence.js';
-import type { Checkpoints } from '../notebook/playground.js';
-import type { Cause } from './causes.js';
-import type { Code } from './code.js';
-import type { Compared } from './compare/outputs.js';
-import type { Drift } from './drift.js';
-import type { Candidate } from './patient.js';
+import type { Compared } from '../compare/outputs.js';
+import { describeUnchecked, type Results } from '../notebook/comparing/evidence.js';
+import type { Checkpoints } from '../notebook/running/checkpointed-kernel.js';
+import type { Drift } from './fixers/silent-changes.js';
+import type { Candidate } from './repair-session.js';
+import type { Cause } from './search/classify-failure.js';
+import type { Code } from './syntax/code.js';
 
 export interface Change {
   /** Counted from 1, over all cells of the repaired notebook. */

@@ -1,29 +1,36 @@
 import { posix } from 'node:path';
 import { defineRule, printable, type RuleContext } from '../../src/index.js';
-import { openNotebook, writeNotebook } from '../notebook/document.js';
-import { notCompared, resultsOf } from '../notebook/evidence.js';
-import { Playground } from '../notebook/playground.js';
+import { type Compared, evidenceIn } from '../compare/outputs.js';
+import { notCompared, resultsOf } from '../notebook/comparing/evidence.js';
+import { openNotebook, writeNotebook } from '../notebook/reading/document.js';
 import { firstLineOf, writeJson } from '../notebook/records.js';
-import { NO_LIMIT, RUNNING, Runner, type RunSettings, record, unreadable } from '../notebook/runner.js';
+import { Playground } from '../notebook/running/checkpointed-kernel.js';
+import {
+  NO_LIMIT,
+  RUNNING,
+  Runner,
+  type RunSettings,
+  record,
+  unreadable,
+} from '../notebook/running/runner.js';
+import { DAY_SCHEMA } from '../python/locking/versions.js';
 import { PACKAGES_FILE } from '../python/packages.js';
-import { pythonParser } from '../python/tree.js';
-import { DAY_SCHEMA } from '../python/versions.js';
+import { pythonParser } from '../python/source/syntax-tree.js';
 import { AGENT_SETTINGS } from './agent/agent.js';
-import { TOOLS_FILE } from './agent/calls.js';
-import { LOOKING_FILE } from './agent/looking.js';
-import { CATALOGUE_FILES } from './catalogue.js';
-import { causeOf } from './causes.js';
-import { type Compared, evidenceIn } from './compare/outputs.js';
-import { compareVersion } from './compare/version.js';
-import type { Consultation } from './engagement.js';
-import { forPython3 } from './era.js';
-import { DOWNGRADES_FILE, hasReached, installedIn } from './installed.js';
+import { LOOKING_FILE } from './agent/inspection-tools.js';
+import { TOOLS_FILE } from './agent/tool-calls.js';
+import { compareVersion } from './compare-version.js';
+import { CATALOGUE_FILES } from './fixers/catalogue.js';
+import { DOWNGRADES_FILE, hasReached, installedIn } from './installed-packages.js';
+import type { Consultation } from './llm/model-session.js';
+import { PROMPT_FILES } from './llm/prompt.js';
 import { METHODS, needsModel } from './methods.js';
-import { codeIn, isClean, type Patient, runClean, type Version, wasCutShort } from './patient.js';
+import { forPython3 } from './notebook-age.js';
 import { PROBE_FILE } from './probe.js';
-import { PROMPT_FILES } from './prompt.js';
+import { type Treatment, treat } from './repair-notebook.js';
+import { codeIn, isClean, type Patient, runClean, type Version, wasCutShort } from './repair-session.js';
 import { changesIn, diffOf, type Effort, findings, headline, type Repair, uncheckedIn } from './report.js';
-import { type Treatment, treat } from './treat.js';
+import { causeOf } from './search/classify-failure.js';
 
 interface Settings extends RunSettings, Treatment {
   readonly checkpoints: boolean;

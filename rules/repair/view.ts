@@ -1,9 +1,6 @@
 // A repair in a browser: each cell's diff with its reasons, saved and new outputs, and what the agent did.
 
 import type { Block, Datum, View } from '../../src/index.js';
-import { notebookIn, outputsOf, remarkOf } from '../notebook/cells-view.js';
-import type { Cell } from '../notebook/document.js';
-import { uncheckedSection } from '../notebook/view.js';
 import {
   code,
   diff,
@@ -15,7 +12,10 @@ import {
   rowsIn,
   section,
   table,
-} from '../web/viewing.js';
+} from '../lib/views.js';
+import { notebookIn, outputsOf, remarkOf } from '../notebook/cells-view.js';
+import type { Cell } from '../notebook/reading/document.js';
+import { uncheckedSection } from '../notebook/view.js';
 import type { Transcript } from './agent/transcript.js';
 import type { Repair } from './report.js';
 

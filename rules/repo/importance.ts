@@ -1,8 +1,8 @@
 import { Matrix, solve } from 'ml-matrix';
 import { defineRule, plural } from '../../src/index.js';
+import { toCsv, toTerminal } from '../lib/tables.js';
 import { readRecord, writeJson } from '../notebook/records.js';
-import { toCsv, toTerminal } from '../notebook/tables.js';
-import type { Score } from './report.js';
+import type { Score } from './scoring/report.js';
 
 interface Row {
   readonly x: readonly number[];

@@ -1,8 +1,8 @@
 import { defineRule, Fault, type Workspace } from '../../src/index.js';
-import { isJson } from '../notebook/document.js';
+import { gitHubName } from '../lib/git.js';
+import { fromGitHub } from '../lib/github.js';
+import { isJson } from '../notebook/reading/document.js';
 import { writeJson } from '../notebook/records.js';
-import { gitHubName } from '../outside/git.js';
-import { fromGitHub } from '../outside/github.js';
 import { type Metadata, NO_METADATA } from './records.js';
 
 export const metadata = defineRule<{ url?: string }>({

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { defineRule, type InputFile, parseSheet } from '../../src/index.js';
-import { repositoryUrl } from '../outside/git.js';
-import { plainId, tableWith } from '../outside/user-files.js';
+import { repositoryUrl } from '../lib/git.js';
+import { plainId, tableWith } from '../lib/user-files.js';
 
 interface Listed {
   readonly id: string;

@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { defineRule, type Message, type RuleContext } from '../../src/index.js';
+import { CHARACTERS_PER_TOKEN, fenced, shortened, windowOf } from '../lib/llm-text.js';
 import { writeJson } from '../notebook/records.js';
-import { CHARACTERS_PER_TOKEN, fenced, shortened, windowOf } from '../prompting/text.js';
-import { quotedSpecifiers } from './commands.js';
-import { drawPlan } from './drawn-plan.js';
-import { planIn, readPlan } from './plan-form.js';
+import { drawPlan } from './planning/heuristic-plan.js';
+import { planIn, readPlan } from './planning/parse-plan.js';
+import { quotedSpecifiers } from './planning/shell-commands.js';
 import type { Plan } from './records.js';
-import { ARCHIVE, readSnapshot, repositoryIn, type Snapshot } from './snapshot.js';
+import { ARCHIVE, readSnapshot, repositoryIn, type Snapshot } from './running/repository-archive.js';
 
 type Step = RuleContext<unknown>;
 

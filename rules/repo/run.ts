@@ -1,14 +1,14 @@
 import { defineRule, type RuleContext } from '../../src/index.js';
 import { readRecord, writeJson } from '../notebook/records.js';
+import { usualVersion } from '../python/environments/interpreter.js';
 import { HISTORY_FILE, pythonsBy } from '../python/history.js';
-import { usualVersion } from '../python/interpreter.js';
-import { LOCK_FILE, lockText } from '../python/lock.js';
-import { compareVersions } from '../python/versions.js';
-import { Bench, SCRIPTS } from './bench.js';
-import { keptPipeline } from './kept-pipeline.js';
+import { LOCK_FILE, lockText } from '../python/locking/lock.js';
+import { compareVersions } from '../python/locking/versions.js';
 import { type Attempt, type Log, type Plan, stopped } from './records.js';
-import { dynamicOf, hasFailed } from './scoring.js';
-import { repositoryIn } from './snapshot.js';
+import { keptPipeline } from './running/exported-pipeline.js';
+import { repositoryIn } from './running/repository-archive.js';
+import { Bench, SCRIPTS } from './running/run-plan.js';
+import { dynamicOf, hasFailed } from './scoring/default-scoring.js';
 
 interface Settings {
   readonly python?: string;

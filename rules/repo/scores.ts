@@ -1,10 +1,8 @@
 import { defineRule, printable, type RuleContext } from '../../src/index.js';
-import { jsonIn, objectsIn } from '../notebook/document.js';
+import { gitHubName } from '../lib/git.js';
+import { cutEnd, toCsv, toTerminal } from '../lib/tables.js';
+import { jsonIn, objectsIn } from '../notebook/reading/document.js';
 import { readRecord, writeJson } from '../notebook/records.js';
-import { cutEnd, toCsv, toTerminal } from '../notebook/tables.js';
-import { gitHubName } from '../outside/git.js';
-import { CHECKLIST_FILE, readChecklist } from './checklist.js';
-import { recordedIn } from './recorded.js';
 import {
   type Attempt,
   type Dossier,
@@ -13,7 +11,9 @@ import {
   NO_REPOSITORY,
   stopped,
 } from './records.js';
-import { badgeOf, reportOf, type Score, scoreOf, two } from './report.js';
+import { CHECKLIST_FILE, readChecklist } from './scoring/checklist.js';
+import { badgeOf, reportOf, type Score, scoreOf, two } from './scoring/report.js';
+import { recordedIn } from './scoring/reprocode-files.js';
 
 type Step = RuleContext<{ scoring: 'both' | 'published' }>;
 

@@ -4,9 +4,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { parse } from 'yaml';
 import type { Service } from '../../src/index.js';
-import { repositoryUrl } from '../outside/git.js';
-import { refuseSource } from '../outside/sources.js';
-import { modelsOf, unreadProfiles } from '../prompting/profiles.js';
+import { repositoryUrl } from '../lib/git.js';
+import { modelsOf, unreadProfiles } from '../lib/model-profiles.js';
+import { refuseSource } from '../lib/template-values.js';
 import { type Evidenced, evidenceOf, scoresIn } from './view.js';
 
 const HOSTS = ['github.com', 'gitlab.com', 'bitbucket.org', 'codeberg.org'];

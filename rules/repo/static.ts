@@ -1,10 +1,10 @@
 import { defineRule } from '../../src/index.js';
 import { readRecord, writeJson } from '../notebook/records.js';
-import { DAY_SCHEMA } from '../python/versions.js';
-import { CHECKLIST_FILE, evidenceFor, findingOf, readChecklist } from './checklist.js';
-import { publishedItems } from './published.js';
+import { DAY_SCHEMA } from '../python/locking/versions.js';
 import { type Inspection, type Metadata, NO_METADATA } from './records.js';
-import { ARCHIVE, readSnapshot, repositoryIn } from './snapshot.js';
+import { ARCHIVE, readSnapshot, repositoryIn } from './running/repository-archive.js';
+import { CHECKLIST_FILE, evidenceFor, findingOf, readChecklist } from './scoring/checklist.js';
+import { publishedItems } from './scoring/published-scoring.js';
 
 export const inspect = defineRule<{ today?: string }>({
   description: "Goes through the checklist, with each item's evidence or the change that would earn it",

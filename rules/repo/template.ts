@@ -3,9 +3,9 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { Starter, Template } from '../../src/index.js';
-import { repositoryUrl } from '../outside/git.js';
-import { asInput, refuseSource, withVars } from '../outside/sources.js';
-import { CHECKLIST_FILE } from './checklist.js';
+import { repositoryUrl } from '../lib/git.js';
+import { asInput, refuseSource, withVars } from '../lib/template-values.js';
+import { CHECKLIST_FILE } from './scoring/checklist.js';
 
 /** What the pipeline would take from the folder that it is written to. */
 const SETTINGS = ['.env', 'cache', 'checklist.yaml', 'cmbuild.lock', 'plans', 'rules'];

@@ -1,10 +1,10 @@
 // Repositories' scores in a browser, each with its evidence.
 
 import type { Block, Datum, View, Viewed } from '../../src/index.js';
-import { code, folded, numberIn, plain, prose, recordIn, rowsIn, table } from '../web/viewing.js';
+import { code, folded, numberIn, plain, prose, recordIn, rowsIn, table } from '../lib/views.js';
 import type { CommandLog, Log } from './records.js';
-import { type Score, two } from './report.js';
-import { hasFailed, wasMade } from './scoring.js';
+import { hasFailed, wasMade } from './scoring/default-scoring.js';
+import { type Score, two } from './scoring/report.js';
 
 /** A score with the log of its run, if it had one. */
 export interface Evidenced extends Score {

@@ -2,9 +2,9 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { readNotebook } from '../../dist/rules/notebook/document.js';
-import { readReleases } from '../../dist/rules/python/release-dates.js';
-import { decodePython } from '../../dist/rules/python/source-encoding.js';
+import { readNotebook } from '../../dist/rules/notebook/reading/document.js';
+import { readReleases } from '../../dist/rules/python/releases/release-dates.js';
+import { decodePython } from '../../dist/rules/python/source/source-encoding.js';
 import { listedIn } from '../../dist/rules/repo/papers.js';
 import { decodeLossy, decodeText, parseSheet, parseTable } from '../../dist/src/index.js';
 import { Project } from '../rig.js';

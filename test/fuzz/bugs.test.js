@@ -1,14 +1,14 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { printsAlike } from '../../dist/rules/bugs/check.js';
-import { readReview } from '../../dist/rules/bugs/drafting.js';
-import { isThePosts } from '../../dist/rules/bugs/executor.js';
-import { idFor } from '../../dist/rules/bugs/forums.js';
-import { asMarkdown, unescaped } from '../../dist/rules/bugs/markdown.js';
+import { readReview } from '../../dist/rules/bugs/llm/draft-and-review.js';
 import { posts } from '../../dist/rules/bugs/posts.js';
 import { readProgram } from '../../dist/rules/bugs/program.js';
+import { idFor } from '../../dist/rules/bugs/reading/forums.js';
+import { asMarkdown, unescaped } from '../../dist/rules/bugs/reading/markdown.js';
+import { requirementsIn } from '../../dist/rules/bugs/reading/post-files.js';
 import { LABELS } from '../../dist/rules/bugs/records.js';
-import { requirementsIn } from '../../dist/rules/bugs/rows.js';
+import { printsAlike } from '../../dist/rules/bugs/running/check.js';
+import { isThePosts } from '../../dist/rules/bugs/running/run-program.js';
 import { assertReason, fuzz, inputFile, orRefusal, reshaped } from './rule-samples.js';
 
 /** The files that bugs.posts writes, where no address leads anywhere. */

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { after } from 'node:test';
 import fc from 'fast-check';
 import { outputsOf } from '../../dist/rules/notebook/cells-view.js';
-import { readNotebook } from '../../dist/rules/notebook/document.js';
+import { readNotebook } from '../../dist/rules/notebook/reading/document.js';
 import { service } from '../../dist/rules/repo/service.js';
 import { buildOptions, parseArguments } from '../../dist/src/cli/arguments.js';
 import { jsonRows } from '../../dist/src/engine/plan/json-rows.js';

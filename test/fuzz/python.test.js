@@ -4,15 +4,20 @@ import { after, test } from 'node:test';
 import { strToU8, zipSync } from 'fflate';
 import { combined } from '../../dist/rules/docker/combined.js';
 import { dockerfile } from '../../dist/rules/docker/dockerfile.js';
-import { findActive } from '../../dist/rules/python/active.js';
-import { archiveFor, isForLinux, readFilename } from '../../dist/rules/python/archives.js';
-import { needsOf } from '../../dist/rules/python/dependencies.js';
+import { findActive } from '../../dist/rules/python/environments/active.js';
+import { applies, parseRequirement } from '../../dist/rules/python/locking/requirement.js';
+import {
+  compareVersions,
+  isPreRelease,
+  satisfies,
+  versionKey,
+} from '../../dist/rules/python/locking/versions.js';
 import { oldest } from '../../dist/rules/python/oldest.js';
-import { datedIn, readReleases } from '../../dist/rules/python/release-dates.js';
-import { Releases } from '../../dist/rules/python/releases.js';
-import { applies, parseRequirement } from '../../dist/rules/python/requirement.js';
-import { readCode } from '../../dist/rules/python/syntax.js';
-import { compareVersions, isPreRelease, satisfies, versionKey } from '../../dist/rules/python/versions.js';
+import { archiveFor, isForLinux, readFilename } from '../../dist/rules/python/releases/archives.js';
+import { needsOf } from '../../dist/rules/python/releases/dependencies.js';
+import { datedIn, readReleases } from '../../dist/rules/python/releases/release-dates.js';
+import { Releases } from '../../dist/rules/python/releases/releases.js';
+import { readCode } from '../../dist/rules/python/source/imports.js';
 import { Project } from '../rig.js';
 import { serveAnything } from './any-server.js';
 import { damaged, fuzz, inputFile, jsonTexts, runRule, shortAndLong, texts, values } from './mutation.js';

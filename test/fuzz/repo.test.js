@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { evidenceFor, readChecklist } from '../../dist/rules/repo/checklist.js';
-import { quoted, quotedSpecifiers, wordsOf } from '../../dist/rules/repo/commands.js';
-import { drawPlan } from '../../dist/rules/repo/drawn-plan.js';
 import { papers } from '../../dist/rules/repo/papers.js';
-import { planIn, readPlan } from '../../dist/rules/repo/plan-form.js';
-import { commandsIn } from '../../dist/rules/repo/readme.js';
-import { recordedIn } from '../../dist/rules/repo/recorded.js';
-import { badgeOf, reportOf, scoreOf } from '../../dist/rules/repo/report.js';
+import { drawPlan } from '../../dist/rules/repo/planning/heuristic-plan.js';
+import { planIn, readPlan } from '../../dist/rules/repo/planning/parse-plan.js';
+import { commandsIn } from '../../dist/rules/repo/planning/readme-commands.js';
+import { quoted, quotedSpecifiers, wordsOf } from '../../dist/rules/repo/planning/shell-commands.js';
+import { evidenceFor, readChecklist } from '../../dist/rules/repo/scoring/checklist.js';
+import { badgeOf, reportOf, scoreOf } from '../../dist/rules/repo/scoring/report.js';
+import { recordedIn } from '../../dist/rules/repo/scoring/reprocode-files.js';
 import { assertReason, fuzz, inputFile, orRefusal, reshaped } from './rule-samples.js';
 
 const snapshotOf = (files) => ({

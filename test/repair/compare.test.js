@@ -2,9 +2,9 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { resultsOf } from '../../dist/rules/notebook/evidence.js';
-import { OUTPUT_DROPPED } from '../../dist/rules/notebook/transcript.js';
-import { compareOutputs, evidenceIn } from '../../dist/rules/repair/compare/outputs.js';
+import { compareOutputs, evidenceIn } from '../../dist/rules/compare/outputs.js';
+import { resultsOf } from '../../dist/rules/notebook/comparing/evidence.js';
+import { OUTPUT_DROPPED } from '../../dist/rules/notebook/running/kernel-messages.js';
 
 const stream = (text, name = 'stdout') => ({ output_type: 'stream', name, text });
 const stderr = (text) => stream(text, 'stderr');

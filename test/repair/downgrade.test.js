@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
-import { onPath } from '../../dist/rules/python/uv.js';
+import { onPath } from '../../dist/rules/python/environments/uv.js';
 import { HEAVY, needsSandbox, Project } from '../rig.js';
 import { notebook, SHARED_STORE } from '../rules/notebooks.js';
 

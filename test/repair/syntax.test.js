@@ -2,11 +2,11 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { pythonParser } from '../../dist/rules/python/tree.js';
-import { readEntries } from '../../dist/rules/repair/catalogue.js';
-import { Code } from '../../dist/rules/repair/code.js';
-import { objectionTo } from '../../dist/rules/repair/guards.js';
-import { toPython3 } from '../../dist/rules/repair/python2.js';
+import { pythonParser } from '../../dist/rules/python/source/syntax-tree.js';
+import { readEntries } from '../../dist/rules/repair/fixers/catalogue.js';
+import { toPython3 } from '../../dist/rules/repair/fixers/python2.js';
+import { objectionTo } from '../../dist/rules/repair/guards/guards.js';
+import { Code } from '../../dist/rules/repair/syntax/code.js';
 
 await pythonParser();
 

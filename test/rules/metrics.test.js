@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { parse } from 'yaml';
-import { METRICS } from '../../dist/rules/kaggle/metrics.js';
+import { METRICS } from '../../dist/rules/kaggle/grading/metrics.js';
 import { Project, ROOT, seeded } from '../rig.js';
 import { SHARED_STORE } from './notebooks.js';
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { applies, parseRequirement } from '../../dist/rules/python/requirement.js';
+import { applies, parseRequirement } from '../../dist/rules/python/locking/requirement.js';
 import { Project } from '../rig.js';
 import { serveIndex } from './index-server.js';
 import { notebook } from './notebooks.js';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { chmodSync } from 'node:fs';
 import { test } from 'node:test';
-import { onPath } from '../../dist/rules/python/uv.js';
+import { onPath } from '../../dist/rules/python/environments/uv.js';
 import { needsSandbox, Project } from '../rig.js';
 
 const USE = `

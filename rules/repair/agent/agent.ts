@@ -2,16 +2,16 @@
 // from the point of failure.
 
 import type { Reply } from '../../../src/index.js';
-import { fenced } from '../../prompting/text.js';
-import type { Code } from '../code.js';
-import type { Consultation, Engagement, Limit } from '../engagement.js';
-import { cellsRunIn, isClean, proven, type Version } from '../patient.js';
-import { type Call, OPTIONAL_TOOLS, Toolbox } from './calls.js';
+import { fenced } from '../../lib/llm-text.js';
+import type { Consultation, Engagement, Limit } from '../llm/model-session.js';
+import { cellsRunIn, isClean, proven, type Version } from '../repair-session.js';
+import type { Code } from '../syntax/code.js';
 import { Conversation } from './conversation.js';
-import { Drafts } from './drafts.js';
-import { look } from './looking.js';
+import { look } from './inspection-tools.js';
 import { approved, reviewed } from './review.js';
+import { type Call, OPTIONAL_TOOLS, Toolbox } from './tool-calls.js';
 import { type Entry, saveTranscript } from './transcript.js';
+import { Drafts } from './trial-edits.js';
 
 export interface AgentSettings {
   readonly tools: string | readonly string[];

@@ -1,11 +1,11 @@
 // The messages between the agent and its model, kept within the model's window.
 
 import type { Message, Reply } from '../../../src/index.js';
-import { isJson, jsonIn } from '../../notebook/document.js';
-import { CHARACTERS_PER_TOKEN, fenced, shortened } from '../../prompting/text.js';
-import { causeOf } from '../causes.js';
-import { firstError, isClean, type Version } from '../patient.js';
-import { exceptionText, excerpt, prompt } from '../prompt.js';
+import { CHARACTERS_PER_TOKEN, fenced, shortened } from '../../lib/llm-text.js';
+import { isJson, jsonIn } from '../../notebook/reading/document.js';
+import { exceptionText, excerpt, prompt } from '../llm/prompt.js';
+import { firstError, isClean, type Version } from '../repair-session.js';
+import { causeOf } from '../search/classify-failure.js';
 
 const LEAST_ROOM = 600;
 const LONGEST_RESULT = 6000;

@@ -1,12 +1,12 @@
 // Second opinions on the agent's work: another model's on the finished repair, and the user's on each edit.
 
 import type { Message } from '../../../src/index.js';
-import { describeUnchecked } from '../../notebook/evidence.js';
-import { fenced, withoutThoughts } from '../../prompting/text.js';
-import { compareVersion } from '../compare/version.js';
-import type { Engagement } from '../engagement.js';
-import type { Version } from '../patient.js';
-import { prompt } from '../prompt.js';
+import { fenced, withoutThoughts } from '../../lib/llm-text.js';
+import { describeUnchecked } from '../../notebook/comparing/evidence.js';
+import { compareVersion } from '../compare-version.js';
+import type { Engagement } from '../llm/model-session.js';
+import { prompt } from '../llm/prompt.js';
+import type { Version } from '../repair-session.js';
 import { changesIn, diffOf } from '../report.js';
 import type { Conversation } from './conversation.js';
 

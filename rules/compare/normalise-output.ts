@@ -1,0 +1,111 @@
+// What a cell printed, without all that may be only the form that it was printed in. This loses values
+// too, so it serves to find differences, and never to show that there are none.
+
+import { printable } from '../../src/index.js';
+import { isJson, type Json, joined } from '../notebook/reading/document.js';
+import { type Frame, frameIn } from './data-frames.js';
+import { markGaps } from './ellipses.js';
+import { type Forms, LIBRARY_FORMS, rewritten } from './print-formats.js';
+
+export interface Printed {
+  readonly text: string;
+  /** The tables among its outputs, whose text is not in `text`. */
+  readonly tables: readonly Frame[];
+}
+
+const FORMS: Forms = [
+  // Timings, progress and warnings.
+  [/^.*\r(?!\n)/gm, ''],
+  [
+    /^(CPU times:|Wall time:|The slowest run took|Compiler ?:|Parser ?:|memory usage:|\[Parallel\(|Populating the interactive|%pylab is deprecated|Using (matplotlib|TensorFlow) backend).*/gm,
+    '',
+  ],
+  [/^.*\b(per loop|\d+(\.\d+)? ?(it\/s|s\/it)).*/gm, ''],
+  [/^.*\b\w*Warning: .*(\n {2}.*)?/gm, ''],
+  [/\b\d+(\.\d+)?(e-?\d+)? ?(ns|us|µs|μs|ms|s|secs?|seconds?|mins?|minutes)\b(\/(step|sample|epoch))?/g, ''],
+  [/\b((?:time|took|elapsed|duration|eta)\b[a-z ()]{0,25}[:=]? *)\d[\d:.]*(e-?\d+)?/gi, '$1'],
+  [/\b(Date|Time): +(\w{3}, \d\d \w{3} \d{4}|\d\d:\d\d:\d\d)/g, ''],
+  // Objects that print as where they are, and drawings.
+  [
+    /<a list of \d+ [^<>]*>|<BarContainer object of \d+ artists>|<(Figure size|Axes(Subplot|3D\w*)?:?|Polar\w+:?|matplotlib\.|mpl_toolkits\.|seaborn\.|IPython\.|ggplot:)(?:'[^'\n]*'|'(?![^'\n]*')|[^<>']){0,500}>/g,
+    '',
+  ],
+  [/<(?=[^<>]*>)[^<>]*\b(at|0x) ?(0x)?[0-9a-fA-F]{6,}[^<>]*>|<[\w.]+ object>/g, ''],
+  [/\b0x[0-9a-fA-F]{6,}\b/g, ''],
+  [/\bText\((?:'[^'\n]*'|'(?![^'\n]*')|[^()'\n]){0,500}\)/g, ''],
+  [/<(module '[\w.]+'|function [\w.])[^\n]{0,2000}>/g, ''],
+  ...LIBRARY_FORMS,
+  // A classification report has gained averages, which follow from its other rows.
+  [/^ *(accuracy {20}|m[ai]cro avg )[\d. ]+$/gm, ''],
+  // Types, as Python and the libraries have come to spell them.
+  [/\b(np|numpy)\.(?=\w+\()\w+/g, ''],
+  [/(?<![\w'"])[ub](?=['"])/g, ''],
+  [
+    /\b(?<=[\],]\s*)(dtype|shape|length|freq|names?)=(\([^()]*\)|\[[^\]]{0,2000}\]|'[^']*'|[\w.<>|]+)|^((Name|Length|Freq): .*, )?dtype: \S+$/gm,
+    '',
+  ],
+  [/^((Name|Freq): .*, )?Length: \d+$/gm, ''],
+  [/\b(dict_keys|dict_values|dict_items|set|array|matrix|Index)\(|^<\w+Array>/gm, '('],
+  [/\b(object|str|string_?|unicode_?|str_)\b/g, 'text'],
+  [/\b(nan|NaN|NaT|None|<NA>)(?!\w)/g, 'NaN'],
+  [/^\[\d+ rows x \d+ columns\]$/gm, ''],
+];
+
+/** An estimator prints all of its parameters, or only those that were set, depending on the version. */
+const ESTIMATOR = /^([A-Z][\d_]*[a-zA-Z]\w*)\((\w+=.*(\n[ \t]+\S.*)*)?\)$/gm;
+
+/** value_counts() has come to print the name of what it counts above the counts. */
+const COUNTS_HEADING = /^(?![^\n]*\S {2,}\S)[^\n]*\n(?=.*\nName: (count|proportion), [^\n]*$)/s;
+
+/** `code` is the whole notebook's. */
+export function printedBy(
+  outputs: readonly Json[],
+  code = '',
+  frames: 'as tables' | 'as text' = 'as tables',
+): Printed {
+  const tables: Frame[] = [];
+  let text = '';
+  for (const output of outputs) {
+    const data = isJson(output.data) ? output.data : {};
+    const table = frames === 'as tables' && frameIn(joined(data['text/html']), plainly);
+    const drawn = Object.keys(data).some((type) => /^image\/|widget|javascript/.test(type));
+    const plain = joined(data['text/plain']).trim().replace(COUNTS_HEADING, '');
+    if (table) tables.push(table);
+    else if (output.output_type === 'stream')
+      text += output.name === 'stderr' ? '' : briefly([output.text].flat().join(''));
+    else if (!drawn || 'text/latex' in data) text += `\n${briefly(plain)}\n`;
+  }
+  return { text: plainly(markGaps(text, code).replace(BY_LEVELS, asTuples)), tables };
+}
+
+const BY_LEVELS =
+  /MultiIndex\(levels=\[\[((?:(?!MultiIndex\().)*?)\]\],\s+(?:labels|codes)=\[\[((?:(?!MultiIndex\().)*?)\]\]/gs;
+
+/** A MultiIndex used to print as its levels and positions in them, and now prints as its rows. */
+function asTuples(all: string, levels: string, codes: string): string {
+  const [values = [], positions = []] = [levels, codes].map((lists) =>
+    lists.split(/\],\s*\[/).map((list) => list.split(/,\s*/)),
+  );
+  if (positions.some((level) => level.length !== positions[0]?.length)) return all;
+  const rows = positions[0]?.map((_code, row) =>
+    positions.map((level, index) => values[index]?.[Number(level[row])]),
+  );
+  return `MultiIndex([${rows?.map((row) => `(${row.join(', ')})`).join(', ')}]`;
+}
+
+function briefly(text: string): string {
+  return text.replace(ESTIMATOR, (all, name: string) => (isEstimator(all) ? name : all));
+}
+
+function isEstimator(text: string): boolean {
+  return (
+    !/^\w*(Result|Index|Point|Interval)\(/.test(text) &&
+    /\(\)$|=(None|True|False|'\w+'|\[\()|n_\w{1,60}=|alpha=|gamma=|[(\s]C=|max_depth=|random_state=/.test(
+      text,
+    )
+  );
+}
+
+function plainly(text: string): string {
+  return rewritten(text.split('\r').map(printable).join('\r'), FORMS);
+}

@@ -1,0 +1,117 @@
+// The study's judgement of one notebook, and its rates over many.
+
+import type { RunStatus } from '../../notebook/records.js';
+import type { Grade } from '../grade.js';
+
+/** What was found, by running a notebook or on record. */
+export interface Finding {
+  readonly status: RunStatus | null;
+  readonly passed: boolean;
+  readonly measured_score: number | null;
+  readonly reported_score: number | null;
+  readonly date: string | null;
+  readonly trivial: Grade['trivial'];
+  readonly interval: Grade['interval'];
+  /** The lowest and highest score over repeated runs. */
+  readonly score_range: readonly [number, number] | null;
+  readonly errors: number | null;
+  readonly first_error: string | null;
+  /** Why it has no score, or did not get to its end. */
+  readonly reason: string | null;
+  readonly wall_time: number | null;
+  readonly reported_time: number | null;
+}
+
+export interface Verdict extends Omit<Finding, 'date'> {
+  readonly is_buggy: boolean;
+  readonly replicable: boolean;
+  /** |measured − reported| / |reported|. A reported score of 0 has none. */
+  readonly thrus: number | null;
+  /** As MM/DD/YYYY. */
+  readonly creation: string | null;
+}
+
+export interface Summary {
+  readonly tolerance: number;
+  readonly notebooks: number;
+  readonly passed: number;
+  readonly pass_rate: number | null;
+  /** Passed with no error, and with a submission of its own. */
+  readonly passed_clean: number;
+  readonly clean_pass_rate: number | null;
+  readonly trivial: number;
+  readonly replicated: number;
+  readonly replication_rate: number | null;
+  /** Outside the tolerance, but the reported score is within the measured one's sampling interval. */
+  readonly within_sampling: number;
+  readonly run_time: { readonly total: number; readonly mean: number; readonly median: number } | null;
+}
+
+/** So that 1.05 against 1 is within 5%, whatever binary fractions make of it. */
+const ROUNDING = 1e-12;
+
+export function judge(
+  { date, passed, measured_score, reported_score, ...rest }: Finding,
+  tolerance: number,
+): Verdict {
+  const thrus =
+    measured_score === null || !reported_score
+      ? null
+      : Math.abs(measured_score - reported_score) / Math.abs(reported_score);
+  const replicable = passed && rest.trivial === null && thrus !== null && thrus <= tolerance + ROUNDING;
+  const creation = date?.replace(/(\d+)-(\d+)-(\d+)/, '$2/$3/$1') ?? null;
+  return { is_buggy: !passed, passed, measured_score, reported_score, replicable, thrus, creation, ...rest };
+}
+
+export function withinSampling({
+  replicable,
+  trivial,
+  interval,
+  reported_score: reported,
+}: Verdict): boolean {
+  return (
+    !replicable &&
+    !trivial &&
+    interval !== null &&
+    reported !== null &&
+    interval[0] <= reported &&
+    reported <= interval[1]
+  );
+}
+
+export function summarise(verdicts: readonly Verdict[], tolerance: number): Summary {
+  const count = (test: (verdict: Verdict) => boolean): number => verdicts.filter(test).length;
+  const rate = (part: number): number | null => (verdicts.length === 0 ? null : part / verdicts.length);
+  const passed = count((each) => each.passed);
+  const clean = count(
+    (each) => each.passed && !each.trivial && !each.errors && (each.status ?? 'ok') === 'ok',
+  );
+  const replicated = count((each) => each.replicable);
+  const times = verdicts.flatMap((each) => each.wall_time ?? []).sort((a, b) => a - b);
+  const total = times.reduce((sum, time) => sum + time, 0);
+  const median = ((times[(times.length - 1) >> 1] ?? 0) + (times[times.length >> 1] ?? 0)) / 2;
+  const round = (seconds: number): number => Number(seconds.toFixed(2));
+  return {
+    tolerance,
+    notebooks: verdicts.length,
+    passed,
+    pass_rate: rate(passed),
+    passed_clean: clean,
+    clean_pass_rate: rate(clean),
+    trivial: count((each) => each.trivial !== null),
+    replicated,
+    replication_rate: rate(replicated),
+    within_sampling: count(withinSampling),
+    run_time:
+      times.length === 0
+        ? null
+        : { total: round(total), mean: round(total / times.length), median: round(median) },
+  };
+}
+
+export function wordFor(verdict: Verdict): string {
+  if (!verdict.passed) return 'no submission';
+  if (verdict.trivial) return verdict.trivial === 'sample' ? 'the sample' : 'constant';
+  if (verdict.thrus === null) return 'no ratio';
+  return verdict.replicable ? 'replicates' : withinSampling(verdict) ? 'differs*' : 'differs';
+}

@@ -1,0 +1,38 @@
+// Values from services and people, which are not always of the type that they should be.
+
+import type { InputFile, Value } from '../../src/index.js';
+import { isJson, type Json } from '../notebook/reading/document.js';
+
+/** Puts the file's name before whatever `read` complains of. */
+export async function reading<T>(file: InputFile, read: () => Promise<T>): Promise<T> {
+  try {
+    return await read();
+  } catch (error) {
+    if (!(error instanceof Error) || error.name === 'Fault') throw error;
+    throw new Error(`cannot read ${file.name}: ${error.message}`, { cause: error });
+  }
+}
+
+/** Undefined unless the text is a JSON object. */
+export function objectIn(text: string): Json | undefined {
+  try {
+    const json: unknown = JSON.parse(text);
+    return isJson(json) ? json : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Empty for what is absent. `String` would throw on a map that has a field named `toString`. */
+export function asText(value: Value | undefined): string {
+  if (value === undefined || value === null) return '';
+  return typeof value === 'object' ? JSON.stringify(value) : String(value);
+}
+
+/** An empty cell is false. `what` is for the message. */
+export function asFlag(text: string, what: string): boolean {
+  const word = text.normalize('NFKC').trim();
+  if (/^(true|t|yes|y|1(\.0)?)$/i.test(word)) return true;
+  if (/^(false|f|no|n|0(\.0)?|)$/i.test(word)) return false;
+  throw new Error(`${what} is "${text}". Write true or false`);
+}

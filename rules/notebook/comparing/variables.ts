@@ -1,0 +1,82 @@
+// Variables as variables.py describes them.
+
+import type { Value } from '../../../src/index.js';
+import { isJson, jsonIn } from '../reading/document.js';
+
+/** What is not finite is spelled, as `nan`. */
+export type Scalar = number | string;
+
+export interface Column {
+  readonly size: number;
+  /** The distance between the values in `sample`. */
+  readonly step: number;
+  readonly sample: readonly Scalar[];
+  /**
+   * For each block of values: a digest of text; or a weighted sum, the sum of sizes, a count of what
+   * is not finite, the least value and the greatest.
+   */
+  readonly blocks: readonly (readonly Scalar[])[];
+  /** `whole` if every value is of an integer type. */
+  readonly kind: 'whole' | 'real' | 'text';
+  /** Of every value. Empty if any could not be read. */
+  readonly digest: string;
+  /** The same, with numbers rounded to about seven digits. */
+  readonly rounded: string;
+  /** A digest of the lengths of the containers that held its numbers. */
+  readonly nesting: string;
+}
+
+export interface Variable {
+  readonly shape: readonly number[];
+  /** None if it could not be read. */
+  readonly parts: Readonly<Record<string, Column>>;
+}
+
+export interface Moment {
+  /** Counted from 1, over all cells. */
+  readonly cell: number;
+  readonly code: string;
+  readonly error: string | null;
+  /** Null for one that is gone, or is no longer data. */
+  readonly changed: Readonly<Record<string, Variable | null>>;
+}
+
+export interface Trace {
+  readonly notebook: string;
+  readonly cells: number;
+  /** Why it did not get to its end. */
+  readonly cut_short: string | null;
+  readonly moments: readonly Moment[];
+  /** A second run in the same environment. What differs in it would differ anywhere. */
+  readonly control: readonly Moment[] | null;
+}
+
+/** The text is a stranger's, so it is forced into shape. */
+export function readVariables(text: string): Moment['changed'] {
+  const list = (value: Value | undefined): readonly Value[] => (Array.isArray(value) ? value : [value ?? '']);
+  const scalars = (value: Value | undefined): Scalar[] =>
+    list(value).map((each) => (typeof each === 'number' ? each : String(each)));
+  const entries = (value: unknown): [string, Value][] =>
+    Object.entries(isJson(value) ? value : {}).sort(([a], [b]) => (a < b ? -1 : 1));
+  const column = (value: Value): Column => {
+    const { size, step, sample, blocks, kind, digest, rounded, nesting } = isJson(value) ? value : {};
+    return {
+      size: Number(size),
+      step: Number(step),
+      sample: scalars(sample),
+      blocks: list(blocks).map(scalars),
+      kind: kind === 'whole' || kind === 'real' ? kind : 'text',
+      digest: String(digest ?? ''),
+      rounded: String(rounded ?? ''),
+      nesting: String(nesting ?? ''),
+    };
+  };
+  const variable = (value: Value): Variable | null =>
+    isJson(value)
+      ? {
+          shape: list(value.shape).map(Number),
+          parts: Object.fromEntries(entries(value.parts).map(([name, part]) => [name, column(part)])),
+        }
+      : null;
+  return Object.fromEntries(entries(jsonIn(text)).map(([name, value]) => [name, variable(value)]));
+}

@@ -1,0 +1,59 @@
+// When a notebook last ran, and on which Python, as far as its own file says.
+
+import type { Value } from '../../../src/index.js';
+import { releaseDay } from '../../python/history.js';
+import { codeOf, isJson, type Notebook } from './document.js';
+
+/** `python_version` is a guess: the day on which the Python that it was saved with came out, and half a year. */
+export type DateSource = 'given' | 'notebook' | 'git' | 'python_version';
+
+const ONLY_IN_3 =
+  /\bprint\(.{0,500}\b(end|sep|file) *=|^[ \t]*nonlocal |\byield from |\burllib\.(request|parse)\b|\) *-> *\w|\bf['"].{0,500}\{/m;
+const LAG_MS = 183 * 24 * 3600 * 1000;
+
+/** Papermill, JupyterLab, the ExecuteTime extension and Colab each write down when cells ran. */
+export function lastRunDay({ metadata, cells }: Notebook): string | undefined {
+  const field = (value: Value | undefined, name: string): Value | undefined =>
+    isJson(value) ? value[name] : undefined;
+  const times = [metadata, ...cells.map((cell) => cell.metadata)].flatMap((own) => {
+    const colab = field(own.executionInfo, 'timestamp');
+    return [
+      field(own.papermill, 'start_time'),
+      field(own.ExecuteTime, 'start_time'),
+      field(own.execution, 'iopub.execute_input'),
+      typeof colab === 'number' && new Date(colab).toJSON(),
+    ];
+  });
+  const days = times.flatMap(
+    (time) => /^20\d\d-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])/.exec(String(time))?.[0] ?? [],
+  );
+  return days
+    .filter((day) => new Date(day).toJSON().startsWith(day))
+    .sort()
+    .at(-1);
+}
+
+/** `3` alone where only its kernel's name or its code says so. */
+export function savedPython(notebook: Notebook): string | undefined {
+  const { language_info: language, kernelspec } = notebook.metadata;
+  const code = codeOf(notebook).join('\n');
+  const is3 =
+    (isJson(kernelspec) && kernelspec.name === 'python3') ||
+    (ONLY_IN_3.test(code) && !code.includes('__future__'));
+  return (
+    /^[23]\.\d+(\.\d+)?/.exec(isJson(language) ? String(language.version) : '')?.[0] ??
+    (is3 ? '3' : undefined)
+  );
+}
+
+export function saysPython2({ language_info: language, kernelspec }: Notebook['metadata']): boolean {
+  return (
+    (isJson(language) && /^2\./.test(String(language.version))) ||
+    (isJson(kernelspec) && kernelspec.name === 'python2')
+  );
+}
+
+export function guessDay(python: string | null): string | undefined {
+  const day = python === null ? undefined : releaseDay(python);
+  return day && new Date(Date.parse(day) + LAG_MS).toISOString().slice(0, 10);
+}

@@ -1,0 +1,133 @@
+// One run through a notebook's cells, from top to bottom.
+
+import { constants } from 'node:os';
+import { printable } from '../../../src/index.js';
+import type { Cell, Json } from '../reading/document.js';
+import type { CellError, Run } from '../records.js';
+import type { CellEnd } from './kernel.js';
+import { Transcript } from './kernel-messages.js';
+
+export type RunCell = (
+  code: string,
+  hear?: (kind: string, content: Json) => void,
+  timeout?: number,
+) => Promise<CellEnd>;
+type Limits = Readonly<Record<string, number>>;
+type Ending = Pick<Run, 'status' | 'reason' | 'exit_status'> & { readonly limit?: string };
+
+export class Pass {
+  readonly cells: Cell[];
+  readonly errors: CellError[] = [];
+  log = '';
+  seconds = 0;
+  finished = 0;
+  /** The cell that is running, counted from 1. */
+  position = 0;
+
+  constructor(
+    private readonly saved: readonly Cell[],
+    private readonly onLog: (text: string) => void,
+  ) {
+    this.cells = saved.map((cell) =>
+      cell.cell_type === 'code' ? { ...cell, execution_count: null, outputs: [] } : cell,
+    );
+  }
+
+  /** Gives the end of the cell at which it had to stop, if it did. */
+  async run(runCell: RunCell, stopsAt?: (error: CellError) => boolean): Promise<CellEnd | undefined> {
+    const transcript = new Transcript((text) => this.note(text));
+    const began = performance.now();
+    for (const [index, cell] of this.saved.entries()) {
+      if (cell.cell_type !== 'code' || cell.source.trim() === '') continue;
+      this.position = index + 1;
+      this.note(`${this.log === '' || this.log.endsWith('\n') ? '' : '\n'}--- cell ${this.position}\n`);
+      const outputs = transcript.beginCell();
+      const end = await runCell(cell.source, (kind, content) => transcript.hear(kind, content));
+      this.seconds = (performance.now() - began) / 1000;
+      this.cells[index] = { ...cell, execution_count: end.kind === 'done' ? end.count : null, outputs };
+      if (end.kind !== 'done') return end;
+      this.finished++;
+      if (!end.error) continue;
+      const error = {
+        cell: this.position,
+        type: end.error.type,
+        message: printable(end.error.message).trim().slice(0, 2000),
+        saved: wasSavedWith(cell, end.error, false),
+      };
+      this.errors.push(error);
+      if (stopsAt?.(error)) break;
+    }
+    return undefined;
+  }
+
+  private note(text: string): void {
+    this.log += text;
+    this.onLog(text);
+  }
+}
+
+/** Libraries have given these errors narrower types since. */
+const NARROWED: Readonly<Record<string, string>> = {
+  ModuleNotFoundError: 'ImportError',
+  FileNotFoundError: 'IOError',
+  OSError: 'IOError',
+  UnsortedIndexError: 'KeyError',
+  InvalidIndexError: 'KeyError',
+  UFuncTypeError: 'TypeError',
+  AxisError: 'ValueError',
+  InvalidParameterError: 'ValueError',
+};
+
+/**
+ * Whether the author saved the cell with this error in it. Messages get reworded, so only the name
+ * that one is about has to agree, unless `exactly` is set.
+ */
+export function wasSavedWith(
+  cell: Cell | undefined,
+  { type, message }: Pick<CellError, 'type' | 'message'>,
+  exactly: boolean,
+): boolean {
+  const subject = (text: string): string | undefined =>
+    /^(Name|Attribute|Import|ModuleNotFound)Error$/.test(type)
+      ? text
+          .split(/ from | is not defined|\n/, 1)[0]
+          ?.match(/\w+/g)
+          ?.at(-1)
+      : /^Missing parentheses/.exec(text)?.[0];
+  return (cell?.outputs ?? []).some(({ ename, evalue }) => {
+    const said = String(evalue).trim();
+    if (ename !== type && (ename === undefined || ename !== NARROWED[type])) return false;
+    return exactly ? said === message.trim() : subject(said) === subject(message.trim());
+  });
+}
+
+export function endingOf(limits: Limits, end: CellEnd | undefined, { errors, position }: Pass): Ending {
+  const where = position > 0 ? `in cell ${position}` : 'as the kernel started';
+  const limited = (status: Run['status'], limit: string, words: string): Ending => ({
+    status,
+    reason: `reached ${words} ${where}`,
+    exit_status: null,
+    limit,
+  });
+  const { timeout, cell_timeout, memory = 0 } = limits;
+  if (!end || end.kind === 'done')
+    return {
+      status: errors.length > 0 ? 'error' : 'ok',
+      reason: null,
+      exit_status: errors.length > 0 ? 1 : 0,
+    };
+  if (end.kind === 'cell_timeout')
+    return limited('timeout', 'cell_timeout', `the limit of ${cell_timeout} s for one cell`);
+  if (end.kind === 'died') {
+    const signal = Object.entries(constants.signals).find(([, number]) => number === end.exitCode - 128)?.[0];
+    return {
+      status: 'kernel_died',
+      reason: `the kernel died ${where} (${signal ?? `exit status ${end.exitCode}`})`,
+      exit_status: end.exitCode,
+    };
+  }
+  if (end.limit === 'timeout') return limited('timeout', 'timeout', `the time limit of ${timeout} s`);
+  if (end.limit === 'memory')
+    return limited('out_of_memory', 'memory', `the memory limit of ${Math.round(memory / 2 ** 20)} MiB`);
+  return { status: 'output_limit', reason: `reached the limit on output ${where}`, exit_status: null };
+}

@@ -1,0 +1,201 @@
+// Running a notebook within a step, any number of times, each in a fresh kernel and a fresh folder.
+
+import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { Fault, type InputFile, type Rule, type RuleContext } from '../../../src/index.js';
+import { codeOf, type Notebook, type Reading } from '../reading/document.js';
+import { withoutUnusedCode } from '../reading/referenced-files.js';
+import { type CellError, firstLineOf, type Run, writeJson } from '../records.js';
+import { type CellEnd, Kernel } from './kernel.js';
+import { endingOf, Pass, type RunCell } from './run-cells.js';
+import { asOnKaggle, besideItsFiles, keepWritten, survey } from './working-folder.js';
+
+export interface RunSettings {
+  readonly layout: 'beside' | 'kaggle';
+  readonly competition?: string;
+}
+
+export interface Execution {
+  readonly run: Run;
+  readonly log: string;
+  /** With its new outputs. */
+  readonly notebook: Notebook;
+  /** The limit that ended it, if one did. */
+  readonly limit?: string | undefined;
+  /** The folder, within the step's, that holds the files which it wrote. */
+  readonly written?: string;
+  /** The files that it left outside its folder. Undefined if they could not be listed. */
+  readonly outside?: readonly string[] | undefined;
+}
+
+/** A kernel in a fresh folder. */
+export interface Room {
+  readonly kernel: Kernel;
+  readonly runCell: RunCell;
+  /** With `keep`, the files that the kernel wrote are moved into a folder of their own. */
+  close(keep: boolean): Promise<Written | undefined>;
+}
+
+export interface Written {
+  readonly folder: string;
+  readonly files: readonly string[];
+  readonly outside?: Execution['outside'];
+}
+
+type Step = RuleContext<RunSettings>;
+
+export const NO_LIMIT = Number.MAX_SAFE_INTEGER;
+const DISK_FULL = /\[Errno (28|122)\]/;
+
+/** What a rule that runs notebooks takes. */
+export const RUNNING = {
+  settings: {
+    layout: {
+      description:
+        'beside runs it among its own files; kaggle runs it in /kaggle/working, with the data in /kaggle/input.',
+      enum: ['beside', 'kaggle'],
+      default: 'beside',
+    },
+    competition: {
+      description: 'Under the layout kaggle, the data also appears in a folder of this name.',
+      type: 'string',
+      title: "a competition's name",
+      pattern: '^\\w[\\w.-]*$',
+    },
+  },
+  inputs: {
+    notebook: { description: 'Give it a notebook or a script.' },
+    files: {
+      description:
+        'Give it the files that the notebook reads; other notebooks and scripts count only if it names them.',
+      optional: true,
+    },
+    data: { description: "Under the layout kaggle, give it the competition's data.", optional: true },
+  },
+  limits: { timeout: 3600, cell_timeout: NO_LIMIT, memory: 8 * 1024 ** 3 },
+  narrow: ({ notebook, files = [] }) => ({ files: withoutUnusedCode(notebook?.[0], files) }),
+} as const satisfies Partial<Rule>;
+
+export class Runner {
+  private runs = 0;
+
+  constructor(
+    private readonly step: Step,
+    private readonly file: InputFile,
+    private readonly reading: Extract<Reading, { notebook: Notebook }>,
+  ) {
+    if (step.settings.layout === 'beside' && step.files('data').length > 0)
+      throw new Error('the input "data" is for `layout: kaggle`. Otherwise put it under "files"');
+  }
+
+  /** Goes on after errors, except those for which `stopsAt` is true. */
+  async execute(notebook: Notebook, stopsAt?: (error: CellError) => boolean): Promise<Execution> {
+    const pass = new Pass(notebook.cells, (text) => this.step.log(text));
+    const room = await this.open(false);
+    if ('kind' in room) return this.outcome(notebook, pass, room, { folder: 'written-nothing', files: [] });
+    const end = await pass.run(room.runCell, stopsAt);
+    return this.outcome(notebook, pass, end, await room.close(true));
+  }
+
+  outcome(notebook: Notebook, pass: Pass, end: CellEnd | undefined, written: Written | undefined): Execution {
+    if (pass.errors.some(({ message }) => DISK_FULL.test(message)))
+      throw new Fault('the disk filled up while the notebook ran. Free some space and build again');
+    const { limit, ...ending } = endingOf(this.step.limits, end, pass);
+    const [first] = pass.errors;
+    const run: Run = {
+      notebook: this.file.name,
+      ...ending,
+      wall_time: Number(pass.seconds.toFixed(2)),
+      code_cells: codeOf(notebook).filter((code) => code.trim() !== '').length,
+      cells_run: pass.finished,
+      errors: pass.errors,
+      first_error: first ? firstLineOf(first) : null,
+      files: written?.files ?? [],
+    };
+    return {
+      run,
+      log: pass.log,
+      notebook: { ...notebook, cells: pass.cells },
+      limit,
+      written: written?.folder,
+      outside: written?.outside,
+    };
+  }
+
+  /** Gives how the kernel ended instead, if it never got ready. A `keeper` can make checkpoints. */
+  async open(keeper: boolean): Promise<Room | CellEnd> {
+    const { step, file, reading } = this;
+    const folder = this.runs++ === 0 ? 'run' : `run-${this.runs}`;
+    const onKaggle = step.settings.layout === 'kaggle';
+    const layout = onKaggle
+      ? await asOnKaggle(step, folder, step.settings.competition, codeOf(reading.notebook).join('\n'))
+      : await besideItsFiles(step, folder, file);
+    const before = survey(`${step.folder}/${layout.writable}`);
+    const kernel = await Kernel.start(step, layout, keeper);
+    if (!(kernel instanceof Kernel)) return kernel;
+
+    const isScript = reading.format === 'script';
+    // Without the sandbox there is no /kaggle, so paths into it are pointed at its stand-in.
+    const relocate = (code: string): string =>
+      onKaggle && kernel.root !== '/kaggle'
+        ? code.replace(/(?<![\w./])\/kaggle\/(?=input|working)/g, '../')
+        : code;
+    const runCell: RunCell = async (code, hear, timeout = step.limits.cell_timeout) => {
+      const end = await kernel.run(relocate(code), { timeout }, hear);
+      const exited =
+        isScript &&
+        end.kind === 'done' &&
+        end.error?.type === 'SystemExit' &&
+        /^(0|None|)$/.test(end.error.message);
+      return exited ? { ...end, error: undefined } : end;
+    };
+    if (isScript) {
+      const name = JSON.stringify(file.name.slice(file.name.lastIndexOf('/') + 1));
+      await kernel.run(`__file__ = ${name}; __import__("sys").argv[:] = [__file__]`, { silent: true });
+    }
+    const close: Room['close'] = async (keep) => {
+      const outside = await kernel.close();
+      const to = `written-${folder}`;
+      const written = keep
+        ? { folder: to, files: keepWritten(step, layout, before, to), outside }
+        : undefined;
+      this.discard(folder);
+      return written;
+    };
+    return { kernel, runCell, close };
+  }
+
+  /** Makes room for later runs. What cannot be removed here goes with the step's folder. */
+  discard(folder: string | undefined): void {
+    try {
+      if (folder) rmSync(`${this.step.folder}/${folder}`, { recursive: true, force: true });
+    } catch {
+      // The notebook took away the right to.
+    }
+  }
+}
+
+export function unreadable(name: string, reason: string): Omit<Execution, 'notebook'> {
+  const nothing = {
+    exit_status: null,
+    wall_time: null,
+    code_cells: 0,
+    cells_run: 0,
+    errors: [],
+    first_error: null,
+    files: [],
+  };
+  return { run: { notebook: name, status: 'unreadable', reason, ...nothing }, log: `${reason}\n` };
+}
+
+/** Leaves `run.json`, `log.txt` and `files/`. */
+export function record(step: Step, { run, log, limit, written }: Omit<Execution, 'notebook'>): void {
+  if (limit !== undefined) step.limitedBy(limit);
+  if (run.status !== 'ok') step.tag('errored');
+  if (run.status !== 'ok' && run.status !== 'error') step.tag(run.status);
+  if (run.reason) step.log(run.reason);
+  if (written && existsSync(`${step.folder}/${written}`))
+    renameSync(`${step.folder}/${written}`, `${step.folder}/files`);
+  else mkdirSync(`${step.folder}/files`);
+  step.write('log.txt', log);
+  writeJson(step, 'run.json', run);
+}

@@ -1,0 +1,164 @@
+// `environment: { python, requirements }`: a virtual environment, installed from a lock.
+
+import { cpSync, existsSync, lstatSync } from 'node:fs';
+import type { Activation, EnvironmentKind, Workspace } from '../../../src/index.js';
+import { dockerfileFor, readList } from '../../docker/templates.js';
+import { minorOf } from '../history.js';
+import {
+  LOCK_FILE,
+  type Lock,
+  lockFor,
+  parseLock,
+  requirementLines,
+  VERSION_SCHEMA,
+} from '../locking/lock.js';
+import { DAY_SCHEMA } from '../locking/versions.js';
+import { findInterpreter, type Interpreter, isOld } from './interpreter.js';
+import { requirementsFile } from './requirements-file.js';
+import { complaint, sandboxedUv, uv } from './uv.js';
+
+export const pythonEnvironment: EnvironmentKind = {
+  fields: {
+    python: VERSION_SCHEMA,
+    requirements: { type: ['string', 'array'], items: { type: 'string' } },
+    date: DAY_SCHEMA,
+  },
+  fileFields: ['requirements'],
+  lockFile: LOCK_FILE,
+
+  async lock({ python, requirements = '', date }, workspace) {
+    const wanted = {
+      python: python?.toString(),
+      day: date?.toString(),
+      lines: requirementLines([requirements].flat().join('\n')),
+    };
+    const find = async (): Promise<string> =>
+      (await lockFor({ ...wanted, lenient: false, source: 'index' }, workspace)).lock;
+    // Such a lock is made from bulky answers, so it is itself the one that cmbuild.lock holds.
+    const isDated = date !== undefined || isOld(wanted.python ?? '');
+    return isDated
+      ? workspace.ask(
+          {
+            ask: 'a lock for an old Python or day',
+            python: python ?? null,
+            date: date ?? null,
+            lines: wanted.lines,
+          },
+          find,
+        )
+      : find();
+  },
+
+  dockerfile: (lock) => dockerfileFor(readList(lock)),
+
+  async site(text, workspace) {
+    const { executable, version } = await findInterpreter(parseLock(text).python, workspace);
+    return [executable, version, process.platform, process.arch].join(' ');
+  },
+
+  async install(text, folder, workspace) {
+    const lock = parseLock(text);
+    const interpreter = await findInterpreter(lock.python, workspace);
+    const venv = `${folder}/venv`;
+    const activation: Activation = {
+      path: [`${venv}/bin`],
+      env: { VIRTUAL_ENV: venv, PYTHONNOUSERSITE: '1' },
+      passEnv: ['OPENBLAS_*'],
+      expose: interpreter.folders,
+    };
+    if (isOld(lock.python)) {
+      const { OldEnvironment } = await import('./old-environment.js');
+      await new OldEnvironment(venv, interpreter, workspace).install(lock);
+      return activation;
+    }
+    const created = await uv(workspace, ['venv', '--no-project', '--python', interpreter.executable, venv]);
+    if (created.exitCode !== 0) throw new Error(complaint(created));
+
+    const packages = `${venv}/lib/python${minorOf(interpreter.version)}/site-packages`;
+    for (const line of await installWheels(lock, venv, workspace))
+      await installFromSource(line, lock, interpreter, packages, workspace);
+    // A sandbox cannot write bytecode, and would compile every import on every run. With -S the
+    // interpreter reads no .pth file, so no package's code runs here.
+    await workspace.run({
+      argv: [
+        interpreter.executable,
+        '-I',
+        '-S',
+        '-W',
+        'ignore',
+        '-m',
+        'compileall',
+        '-qq',
+        '-j',
+        '0',
+        '-x',
+        '/site-packages/.*/tests?/',
+        packages,
+      ],
+    });
+    return activation;
+  },
+};
+
+/** Unpacking a wheel runs none of its code. Gives the pins that have no wheel for this machine. */
+async function installWheels({ lines }: Lock, venv: string, workspace: Workspace): Promise<string[]> {
+  const sources = lines.filter((line) => /^\S+ @ (?!\S+\.whl)/.test(line));
+  for (;;) {
+    const wheels = lines.filter((line) => !sources.includes(line));
+    if (wheels.every((line) => line.startsWith('-'))) return sources;
+    const { text, env } = await requirementsFile(wheels, workspace);
+    workspace.write('wheels.txt', text);
+    const tried = await uv(
+      workspace,
+      [
+        'pip',
+        'install',
+        '--python',
+        `${venv}/bin/python`,
+        '--no-deps',
+        '--no-build',
+        '-r',
+        `${workspace.folder}/wheels.txt`,
+      ],
+      env,
+    );
+    if (tried.exitCode === 0) return sources;
+    const reason = complaint(tried);
+    const name = /([\w.-]+?)(?:\{[^}]*\})?(?:==\S+)? has no (?:usable )?wheels/.exec(reason)?.[1];
+    const lacking = wheels.filter((line) => line.startsWith(`${name}==`));
+    if (lacking.length === 0) throw new Error(reason);
+    sources.push(...lacking);
+  }
+}
+
+async function installFromSource(
+  line: string,
+  lock: Lock,
+  { executable, folders }: Interpreter,
+  packages: string,
+  workspace: Workspace,
+): Promise<void> {
+  const target = `built-${line.split(/[= ]/, 1)[0]}`;
+  const options = lock.lines.filter((each) => each.startsWith('-'));
+  const { text, env } = await requirementsFile([...options, line], workspace);
+  workspace.write('build/source.txt', text);
+  const tried = await sandboxedUv(
+    workspace,
+    ['pip', 'install', '--python', executable, '--no-deps', '--target', target, '-r', 'source.txt'],
+    folders,
+    env,
+  );
+  if (tried.exitCode !== 0) {
+    const reason = complaint(tried);
+    if (!lock.lenient) throw new Error(reason);
+    return;
+  }
+  const built = `${workspace.folder}/build/${target}`;
+  // Links are not copied, since one could point at any of the user's files.
+  if (existsSync(built))
+    cpSync(built, packages, {
+      recursive: true,
+      force: false,
+      filter: (path) => !lstatSync(path).isSymbolicLink(),
+    });
+}

@@ -1,0 +1,112 @@
+// Finding the Python that a lock asks for.
+
+import { existsSync } from 'node:fs';
+import { Fault, type Workspace } from '../../../src/index.js';
+import { minorOf } from '../history.js';
+import { onPath, uv } from './uv.js';
+
+export interface Interpreter {
+  /** Outside any virtual environment, and no shim. */
+  readonly executable: string;
+  /** The folders of its installation, which a sandbox has to show. */
+  readonly folders: readonly string[];
+  readonly prefix: string;
+  readonly version: string;
+}
+
+const DESCRIBE = `import os, sys
+print(os.path.realpath(getattr(sys, "_base_executable", None) or sys.executable))
+print(getattr(sys, "base_prefix", sys.prefix))
+print("%d.%d.%d" % sys.version_info[:3])
+sys.exit(sys.maxunicode < 0x10000)`;
+
+const CONDA_SETTINGS = ['CONDA_*', 'MAMBA_*', 'XDG_*'];
+
+/** uv does not serve these. */
+export function isOld(version: string): boolean {
+  return /^(2|3\.[0-7])(\.|$)/.test(version);
+}
+
+/** The machine's `python3` as `3.11`. It is an answer from outside, so it holds until --refresh. */
+export function usualVersion(workspace: Workspace): Promise<string> {
+  return workspace.ask({ ask: 'the version of python3' }, async () => {
+    const found = await describe('python3', workspace);
+    if (!found) throw new Fault('there is no python3 on PATH. Install it, or name a version with `python:`');
+    return minorOf(found.version);
+  });
+}
+
+export async function findInterpreter(version: string, workspace: Workspace): Promise<Interpreter> {
+  const usual = await describe('python3', workspace);
+  if (usual && `${usual.version}.`.startsWith(`${version}.`)) return usual;
+  const find = async (): Promise<Interpreter | undefined> => {
+    const { exitCode, stdout } = await uv(workspace, ['python', 'find', '--system', '--no-project', version]);
+    return exitCode === 0 ? describe(stdout.trim(), workspace) : undefined;
+  };
+  // What is left of an old Python on a machine often lacks parts, so conda-forge's comes first.
+  const conda = isOld(version) ? fromConda(version, workspace) : undefined;
+  const found =
+    (await (conda?.catch(() => describe(`python${version}`, workspace)) ?? find())) ??
+    (await fromPyenv(version, workspace)) ??
+    (await conda) ??
+    (await describe(`python${version}`, workspace));
+  if (found) return found;
+  const { stderr } = await uv(workspace, ['python', 'install', '--no-bin', version]);
+  const installed = (await find()) ?? (await fromConda(version, workspace));
+  if (installed) return installed;
+  const why = /^error: (.*)/m.exec(stderr)?.[1] ?? 'no reason given';
+  throw new Fault(
+    `Python ${version} is not on this machine, and uv could not fetch it (${why.slice(0, 160)}). ` +
+      `Install micromamba, with which cmbuild gets it from conda-forge, or put python${version} on PATH`,
+  );
+}
+
+/** Undefined if this machine has no program to install it with. */
+async function fromConda(version: string, workspace: Workspace): Promise<Interpreter | undefined> {
+  const [installer] = ['micromamba', 'mamba', 'conda'].flatMap((name) => onPath(name) ?? []);
+  if (installer === undefined) return undefined;
+  const folder = await workspace.tool(`python-${version}`, async (into) => {
+    const { stderr } = await workspace.run({
+      argv: [
+        ...[installer, 'create', '--yes', '--quiet', '--prefix', `${into}/prefix`],
+        ...['--override-channels', '--channel', 'conda-forge', ...(workspace.offline ? ['--offline'] : [])],
+        `python=${version}`,
+      ],
+      passEnv: CONDA_SETTINGS,
+      onHost: true,
+    });
+    if (!existsSync(`${into}/prefix/bin/python`))
+      throw new Fault(
+        `cannot get Python ${version} from conda-forge: ${stderr.replace(/\s+/g, ' ').trim().slice(-400)}`,
+      );
+  });
+  return describe(`${folder}/prefix/bin/python`, workspace);
+}
+
+/** pyenv keeps versions that are not selected off PATH. */
+async function fromPyenv(version: string, workspace: Workspace): Promise<Interpreter | undefined> {
+  const { exitCode, stdout } = await workspace.run({
+    argv: ['pyenv', 'prefix', version],
+    passEnv: ['PYENV_ROOT'],
+    onHost: true,
+  });
+  return exitCode === 0 ? describe(`${stdout.trim()}/bin/python`, workspace) : undefined;
+}
+
+/** Undefined if it does not run, or is a narrow build of Python 2, which few wheels suit. */
+async function describe(program: string, workspace: Workspace): Promise<Interpreter | undefined> {
+  const { exitCode, stdout } = await workspace.run({
+    argv: [program, '-E', '-S', '-c', DESCRIBE],
+    cwd: 'empty',
+    onHost: true,
+    passEnv: ['PYENV_*'],
+  });
+  const [executable, prefix, version] = stdout.trim().split('\n');
+  if (exitCode !== 0 || !executable || !prefix || !version) return undefined;
+  // A shared prefix such as /usr or ~/.local holds far more than Python, so only parts are shown.
+  const system = prefix === '/usr' || prefix === '/usr/local';
+  const parts = ['lib', 'include', 'compiler_compat']
+    .map((name) => `${prefix}/${name}`)
+    .filter((path) => existsSync(path));
+  return { executable, prefix, version, folders: system ? [] : [executable, ...parts] };
+}

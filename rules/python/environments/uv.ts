@@ -1,0 +1,176 @@
+// Running uv, and installing it if the machine has none.
+
+import {
+  accessSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { delimiter } from 'node:path';
+import {
+  addressText,
+  Fault,
+  type Finished,
+  replaceAddresses,
+  type Workspace,
+  withoutLogins,
+} from '../../../src/index.js';
+
+type Variables = Readonly<Record<string, string>>;
+
+const VERSION = '0.13.15';
+/** The user's index, proxy and certificate settings. None of them enters a key or a lock. */
+const SETTINGS = ['UV_*', 'PIP_*', 'XDG_*', 'NETRC', 'OPENBLAS_*'];
+const UNREACHABLE =
+  /Failed to (fetch|download(?! and build))|Request failed|error sending request|dns error|Network connectivity is disabled|No space left|authentication credentials/i;
+
+export function onPath(program: string): string | undefined {
+  const candidates = (process.env.PATH ?? '').split(delimiter).map((folder) => `${folder}/${program}`);
+  return candidates.find((path) => {
+    try {
+      accessSync(path, constants.X_OK);
+      return path.startsWith('/');
+    } catch {
+      return false;
+    }
+  });
+}
+
+/** For work that runs no package's code. Paths in `args` must be absolute. */
+export async function uv(
+  workspace: Workspace,
+  args: readonly string[],
+  env: Variables = {},
+): Promise<Finished> {
+  // From the root folder, so that no pyproject.toml above the step's folder has a say.
+  return workspace.run({
+    argv: [await findUv(workspace), '--directory', '/', ...args],
+    env: { ...indexVariables(workspace), ...env },
+    passEnv: SETTINGS,
+    onHost: true,
+  });
+}
+
+/**
+ * For work that builds packages from source, which runs their code. It gets the sandbox, and a
+ * cache of its own that nothing else will trust. Paths in `args` are from the workspace's `build`.
+ */
+export async function sandboxedUv(
+  workspace: Workspace,
+  args: readonly string[],
+  expose: readonly string[],
+  env: Variables,
+): Promise<Finished> {
+  const program = realpathSync(await findUv(workspace));
+  const certificates = [process.env.SSL_CERT_FILE ?? []].flat().filter((path) => existsSync(path));
+  return workspace.run({
+    argv: [program, '--no-config', ...args],
+    env: { ...sandboxIndexVariables(workspace), ...env, UV_CACHE_DIR: 'uv-cache' },
+    passEnv: ['UV_*INDEX*', 'UV_NATIVE_TLS', 'UV_SYSTEM_CERTS', 'UV_HTTP_*', 'OPENBLAS_*'],
+    sandbox: { folder: 'build', network: true, expose: [program, ...certificates, ...expose] },
+    onHost: true,
+  });
+}
+
+/** The gist of uv's complaint. If the network or the disk is the cause, throws that instead. */
+export function complaint({ stderr, stopped }: Finished): string {
+  const text = withoutLogins(stderr.slice(Math.max(0, stderr.search(/^\s*(error|×)/m))))
+    .replace(/[×╰─▶├│]/g, ' ')
+    .replace(/\s+/g, ' ')
+    .trim();
+  if (stopped) throw new Fault(`uv was stopped at the ${stopped} limit`);
+  if (UNREACHABLE.test(text))
+    throw new Fault(`uv could not reach the package index, or write what it got: ${text.slice(0, 600)}`);
+  return text.slice(0, 1000);
+}
+
+/**
+ * The sandbox gets no UV_INDEX_NAME_PASSWORD. So a named index's login is put in its address, which the
+ * engine then leads to its gateway.
+ */
+export function sandboxIndexVariables(workspace: Workspace): Variables {
+  const { env } = process;
+  const withLogin = (entry: string, name: string): string => {
+    const stem = `UV_INDEX_${name.toUpperCase().replace(/[^A-Z\d]/g, '_')}`;
+    const parts = [env[`${stem}_USERNAME`] ?? '', env[`${stem}_PASSWORD`] ?? ''];
+    const login = parts.map(encodeURIComponent).join(':');
+    return login === ':' ? entry : replaceAddresses(entry, (address) => addressText({ ...address, login }));
+  };
+  const named = ['UV_INDEX', 'UV_DEFAULT_INDEX'].flatMap((name) => {
+    const value = env[name]?.replace(/(?<!\S)([\w.-]+)=\S+/g, withLogin);
+    return value ? [[name, value]] : [];
+  });
+  return { ...indexVariables(workspace), ...Object.fromEntries(named) };
+}
+
+function indexVariables({ offline }: Workspace): Variables {
+  const { PIP_INDEX_URL, UV_INDEX_URL, UV_DEFAULT_INDEX } = process.env;
+  return {
+    NO_COLOR: '1',
+    UV_NO_PROGRESS: '1',
+    ...(offline && { UV_OFFLINE: '1' }),
+    ...(PIP_INDEX_URL && !UV_INDEX_URL && !UV_DEFAULT_INDEX && { UV_DEFAULT_INDEX: PIP_INDEX_URL }),
+  };
+}
+
+export async function findUv(workspace: Workspace): Promise<string> {
+  const found = onPath('uv');
+  if (found) return found;
+  const folder = await workspace.tool(`uv-${VERSION}`, async (into) => {
+    if (workspace.offline) throw new Fault('uv is not installed, and --offline forbids fetching it');
+    // pip knows the user's index and proxy, but not every Python comes with it.
+    const argv = [
+      'python3',
+      '-m',
+      'pip',
+      'install',
+      '--quiet',
+      '--no-deps',
+      '--only-binary=:all:',
+      '--target',
+      into,
+      `uv==${VERSION}`,
+    ];
+    await workspace.run({ argv, passEnv: SETTINGS, onHost: true });
+    if (!existsSync(`${into}/bin/uv`)) await download(into, workspace.signal);
+  });
+  return `${folder}/bin/uv`;
+}
+
+async function download(folder: string, signal: AbortSignal): Promise<void> {
+  try {
+    const [index, { unzipSync }] = await Promise.all([
+      import('../releases/package-index.js'),
+      import('fflate'),
+    ]);
+    const arm = process.arch === 'arm64';
+    const platform =
+      process.platform === 'darwin'
+        ? `macosx.*${arm ? 'arm64' : 'x86_64'}`
+        : `musllinux.*${arm ? 'aarch64' : 'x86_64'}`;
+    const wheel = (await index.listFiles('uv', { signal }))?.find(
+      ({ filename }) =>
+        filename.startsWith(`uv-${VERSION}-`) && new RegExp(`${platform}\\.whl$`).test(filename),
+    );
+    if (!wheel) throw new Error('the index has no build of it for this machine');
+    if (wheel.sha256 === null) throw new Error('the index gives no digest to check it against');
+    const path = `${folder}/uv.whl`;
+    await index.download(wheel, path, { signal });
+    const [program] = Object.values(
+      unzipSync(readFileSync(path), { filter: ({ name }) => name.endsWith('/scripts/uv') }),
+    );
+    if (!program) throw new Error('its wheel holds no program');
+    rmSync(path);
+    mkdirSync(`${folder}/bin`, { recursive: true });
+    writeFileSync(`${folder}/bin/uv`, program, { mode: 0o755 });
+  } catch (error) {
+    throw new Fault(
+      `cannot fetch uv (${error instanceof Error ? error.message : error}). Install it yourself, as with \`pipx install uv\``,
+      { cause: error },
+    );
+  }
+}

@@ -1,0 +1,78 @@
+// One requirement, as PEP 508 writes it, and whether its marker holds on Linux.
+
+import { canonicalName } from '../packages.js';
+import { normalVersion, satisfies } from './versions.js';
+
+export interface Requirement {
+  /** As PyPI compares names. */
+  readonly name: string;
+  readonly extras: readonly string[];
+  /** Without spaces. Empty for any version. */
+  readonly specifier: string;
+  readonly marker: string;
+}
+
+const REQUIREMENT = /^([A-Za-z0-9][\w.-]*) ?(?:\[([^\]]*)\])? ?\(? ?([<>=!~][^;()]*)?\)? ?(?:;(.*))?$/s;
+const TOKEN = /'[^']*'|"[^"]*"|[<>=!~]+|not\s+in\b|[\w.]+|[()]/g;
+/** Brackets are read by recursion. The longest markers that uv writes have a few hundred tokens. */
+const MOST_TOKENS = 1000;
+
+/** Undefined for an option, an address, or what is no requirement. */
+export function parseRequirement(line: string): Requirement | undefined {
+  const [, name, extras = '', specifier = '', marker = ''] =
+    REQUIREMENT.exec(line.trim().replace(/\s+/g, ' ')) ?? [];
+  if (name === undefined) return undefined;
+  return {
+    name: canonicalName(name),
+    extras: (extras.match(/[\w.-]+/g) ?? []).map(canonicalName),
+    specifier: specifier.replaceAll(' ', ''),
+    marker: marker.trim(),
+  };
+}
+
+/** `python` is a full version. */
+export function applies({ name, marker }: Requirement, python: string, extra = ''): boolean {
+  const tokens: string[] = marker.match(TOKEN) ?? [];
+  if (tokens.length > MOST_TOKENS) throw new Error(`the marker of ${name} is too long to read`);
+  const variables = new Map(
+    Object.entries({
+      python_version: python.split('.').slice(0, 2).join('.'),
+      python_full_version: python,
+      implementation_version: python,
+      os_name: 'posix',
+      sys_platform: python.startsWith('2') ? 'linux2' : 'linux',
+      platform_system: 'Linux',
+      platform_machine: 'x86_64',
+      platform_python_implementation: 'CPython',
+      python_implementation: 'CPython',
+      implementation_name: 'cpython',
+      extra,
+    }),
+  );
+  const value = (token = ''): string =>
+    /^['"]/.test(token) ? token.slice(1, -1) : (variables.get(token.replaceAll('.', '_')) ?? '');
+  const joined = (word: string, part: () => boolean): boolean[] => {
+    const parts = [part()];
+    while (tokens[0] === word && tokens.shift()) parts.push(part());
+    return parts;
+  };
+  const either = (): boolean => joined('or', () => joined('and', single).every(Boolean)).some(Boolean);
+  const single = (): boolean => {
+    if (tokens[0] === '(') {
+      tokens.shift();
+      const inner = either();
+      tokens.shift();
+      return inner;
+    }
+    const [left, operator = '', right] = tokens.splice(0, 3);
+    const spelled = left === 'extra' || right === 'extra' ? canonicalName : String;
+    return holds(spelled(value(left)), operator, spelled(value(right)));
+  };
+  return tokens.length === 0 || either();
+}
+
+function holds(left: string, operator: string, right: string): boolean {
+  if (operator.endsWith('in')) return right.includes(left) === (operator === 'in');
+  if (normalVersion(left) !== undefined && /^\d/.test(right)) return satisfies(left, operator + right);
+  return operator === '!=' ? left !== right : operator.startsWith('==') && left === right;
+}

@@ -1,0 +1,137 @@
+// What a release needs, read from its files without running any of them.
+
+import { randomUUID } from 'node:crypto';
+import { createReadStream, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { pipeline } from 'node:stream/promises';
+import { createGunzip } from 'node:zlib';
+import { unzipSync } from 'fflate';
+import { extract } from 'tar-stream';
+import { Fault, type Workspace } from '../../../src/index.js';
+import { history } from '../history.js';
+import { parseRequirement, type Requirement } from '../locking/requirement.js';
+import { satisfies } from '../locking/versions.js';
+import { type Archive, isWheel } from './archives.js';
+import { download, type Listed, listFiles, metadataOf } from './package-index.js';
+
+export interface Needs {
+  readonly requirements: readonly Requirement[];
+  /** Old indexes do not list this, though the file has it. */
+  readonly requiresPython: string;
+}
+
+const DESCRIBING =
+  /^[^/]+\.dist-info\/METADATA$|^[^/]+\/PKG-INFO$|^([^/]+\/){1,2}[^/]+\.egg-info\/requires\.txt$/;
+const LARGEST_DESCRIPTION = 4 * 1024 * 1024;
+const LISTING_MS = 60_000;
+
+const recent = new Map<string, Promise<Listed[] | undefined>>();
+
+export async function needsOf(
+  name: string,
+  version: string,
+  archive: Archive,
+  workspace: Workspace,
+): Promise<Needs> {
+  const { filename } = archive;
+  const { lines, python } = await workspace.ask(
+    { ask: 'what a Python package needs', filename },
+    async () => {
+      const file = await locate(name, archive, workspace);
+      const apart = isWheel(archive) ? await metadataOf(file, workspace) : undefined;
+      return declaredIn(
+        apart === undefined ? await describingFiles(file, workspace) : new Map([['METADATA', apart]]),
+      );
+    },
+    'bulk',
+  );
+  const { undeclared, backports } = history();
+  const added = undeclared.flatMap(([releases, needs]) =>
+    releases.name === name && satisfies(version, releases.specifier) ? needs : [],
+  );
+  const requirements = [...lines, ...added]
+    .flatMap((line) => parseRequirement(line) ?? [])
+    .map((each) =>
+      backports.has(each.name) && !isWheel(archive)
+        ? { ...each, marker: `python_version < "3"${each.marker && ` and (${each.marker})`}` }
+        : each,
+    );
+  return { requirements, requiresPython: python };
+}
+
+/** No answer holds an address, so a file is looked up again when it has to be fetched. */
+export async function locate(name: string, { filename }: Archive, workspace: Workspace): Promise<Listed> {
+  if (workspace.offline) throw new Fault(`--offline, and ${filename} has to be fetched`);
+  let listing = recent.get(name);
+  if (!listing) {
+    listing = listFiles(name, workspace);
+    recent.set(name, listing);
+    listing.then(
+      () => setTimeout(() => recent.delete(name), LISTING_MS).unref(),
+      () => recent.delete(name),
+    );
+  }
+  const file = (await listing)?.find((each) => each.filename === filename);
+  if (file) return file;
+  throw new Fault(`the package index no longer lists ${filename}. Pass --refresh`);
+}
+
+async function describingFiles(file: Listed, workspace: Workspace): Promise<Map<string, string>> {
+  const found = new Map<string, string>();
+  const path = `${workspace.folder}/download-${randomUUID()}`;
+  const wanted = (name: string, size = 0): boolean => DESCRIBING.test(name) && size <= LARGEST_DESCRIPTION;
+  mkdirSync(workspace.folder, { recursive: true });
+  await download(file, path, workspace);
+  try {
+    if (/\.(whl|zip)$/.test(file.filename)) {
+      const members = unzipSync(readFileSync(path), {
+        filter: ({ name, originalSize }) => wanted(name, originalSize),
+      });
+      for (const [name, bytes] of Object.entries(members)) found.set(name, Buffer.from(bytes).toString());
+    } else if (file.filename.endsWith('gz')) {
+      const members = extract().on('entry', ({ name, size }, member, next) => {
+        const chunks: Buffer[] = [];
+        member
+          .on('error', next)
+          .on('data', (chunk) => wanted(name, size) && Buffer.isBuffer(chunk) && chunks.push(chunk));
+        member.on('end', () => {
+          if (chunks.length > 0) found.set(name, Buffer.concat(chunks).toString());
+          next();
+        });
+      });
+      await pipeline(createReadStream(path), createGunzip(), members);
+    }
+  } catch (error) {
+    throw new Error(`cannot read ${file.filename}: ${error instanceof Error ? error.message : error}`, {
+      cause: error,
+    });
+  } finally {
+    rmSync(path, { force: true });
+  }
+  return found;
+}
+
+function declaredIn(files: ReadonlyMap<string, string>): { lines: string[]; python: string } {
+  const ending = (suffix: RegExp): string =>
+    (
+      [...files].sort(([a], [b]) => a.length - b.length).find(([name]) => suffix.test(name))?.[1] ?? ''
+    ).replace(/\r\n?/g, '\n');
+  const [header = ''] = ending(/(METADATA|PKG-INFO)$/).split('\n\n', 1);
+  const field = (name: string): string[] =>
+    [...header.matchAll(new RegExp(`^${name}: *(.*)`, 'gim'))].map(([, value = '']) => value.trim());
+  const lines = field('Requires-Dist');
+  return {
+    lines: lines.length > 0 ? lines : fromEggInfo(ending(/requires\.txt$/)),
+    python: field('Requires-Python')[0] ?? '',
+  };
+}
+
+/** setuptools' own form, in which a heading `[extra:marker]` holds for the lines below it. */
+function fromEggInfo(text: string): string[] {
+  let condition = '';
+  return text.split('\n').flatMap((line) => {
+    const [heading, extra, marker] = /^\[([^:\]]*)(?::(.*))?\]$/.exec(line.trimEnd()) ?? [];
+    if (heading === undefined) return line.trim() === '' ? [] : line.trim() + (condition && `; ${condition}`);
+    condition = [extra && `extra == "${extra}"`, marker && `(${marker})`].filter(Boolean).join(' and ');
+    return [];
+  });
+}

@@ -1,0 +1,122 @@
+// A package's releases and their days. Each package is asked for once, and the answer is kept.
+
+import { Fault, type Workspace } from '../../../src/index.js';
+import { compareVersions, normalVersion, versionKey } from '../locking/versions.js';
+import { type Archive, isForLinux, readFilename } from './archives.js';
+import { type Listed, listFiles, type Patience } from './package-index.js';
+import { type Dated, type DateSource, fromLibrariesIo } from './release-dates.js';
+
+export type Release = Dated & {
+  /** Some platform has a wheel of its own, so there is something to compile. */
+  readonly compiled: boolean;
+  /** Those that could serve on Linux. */
+  readonly archives: readonly Archive[];
+};
+
+export const SOURCES = ['index', 'libraries.io'] as const;
+
+export class Releases {
+  private readonly patience: Patience;
+
+  /** `day` is the last that matters: an answer from before its end is not enough. */
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly source: DateSource,
+    private readonly day: string | undefined,
+    seconds?: number,
+  ) {
+    this.patience = { signal: workspace.signal, seconds };
+  }
+
+  /** Highest first. Undefined if there is no such package. */
+  async dated(name: string): Promise<readonly Dated[] | undefined> {
+    if (this.source === 'libraries.io')
+      return this.kept('Libraries.io', name, () => fromLibrariesIo(name, this.workspace, this.patience));
+    if (this.source !== 'index') return this.source.get(name);
+    const releases = await this.listed(name);
+    if (this.day !== undefined && releases?.length && releases.every(({ time }) => time === null)) {
+      throw new Fault(
+        `the package index gives no upload times for ${name}, so nothing says what was current on ${this.day}. ` +
+          'Use an index that does, such as PyPI, or `dates: libraries.io`, or a table under the input `releases`. ' +
+          'After changing the index, pass --refresh',
+      );
+    }
+    return releases;
+  }
+
+  /** The same, with their files. */
+  async installable(name: string): Promise<readonly Release[] | undefined> {
+    const [listed, dated] = [await this.listed(name), await this.dated(name)];
+    if (!listed || this.source === 'index') return listed;
+    // A table need not have every dependency, if the index has times for the rest.
+    if (!dated && listed.some(({ time }) => time !== null)) return listed;
+    if (!dated)
+      throw new Error(`there are no release dates for ${name}, from the index or from the other source`);
+    const known = new Map(dated.map((release) => [versionKey(release.version), release]));
+    return listed.map((release) => {
+      const { time = null, yanked = false } = known.get(versionKey(release.version)) ?? {};
+      return { ...release, time, yanked: yanked || release.yanked };
+    });
+  }
+
+  /** As the index has them, with or without times. */
+  listed(name: string): Promise<readonly Release[] | undefined> {
+    return this.kept('the index', name, async () => {
+      const files = await listFiles(name, this.patience);
+      return files && group(name, files);
+    });
+  }
+
+  private async kept<T extends Dated>(
+    source: string,
+    name: string,
+    find: () => Promise<T[] | undefined>,
+  ): Promise<T[] | undefined> {
+    const today = new Date().toISOString().slice(0, 10);
+    const ask = (until: string | null) =>
+      this.workspace.ask(
+        { ask: 'the releases of a Python package', source, name, until },
+        async () => ({
+          asked: today,
+          releases: (await find())?.sort((a, b) => compareVersions(b.version, a.version)) ?? null,
+        }),
+        'bulk',
+      );
+    const first = await ask(null);
+    const outdated = this.day !== undefined && first.asked <= this.day && first.asked < today;
+    return (outdated ? await ask(this.day ?? null) : first).releases ?? undefined;
+  }
+}
+
+function group(name: string, files: readonly Listed[]): Release[] {
+  const byVersion = new Map<string, { version: string; files: Listed[] }>();
+  for (const file of files) {
+    const version = normalVersion(readFilename(name, file.filename)?.version ?? '');
+    if (version === undefined) continue;
+    const release = byVersion.get(versionKey(version)) ?? { version, files: [] };
+    byVersion.set(versionKey(version), release);
+    release.files.push(file);
+  }
+  return [...byVersion.values()].map(({ version, files: own }) => {
+    const yanked = own.every((file) => file.yanked);
+    return {
+      version,
+      time: own.flatMap(({ uploaded }) => uploaded ?? []).sort()[0] ?? null,
+      yanked,
+      compiled: own.some(({ filename }) => /(?<!-any)\.whl$/.test(filename)),
+      archives: own
+        .filter((file) => isForLinux(file.filename) && (yanked || !file.yanked))
+        .map(({ filename, size, uploaded, requiresPython }) => ({
+          filename,
+          size,
+          uploaded,
+          requiresPython,
+        })),
+    };
+  });
+}
+
+/** Whether it was out by the end of a day, in UTC. Without a day, everything is. */
+export function isOutBy(time: string | null, day: string | undefined): boolean {
+  return day === undefined || (time !== null && time.slice(0, 10) <= day);
+}

@@ -1,0 +1,28 @@
+// Compares a version of the notebook under repair with what it was saved with.
+
+import { type Compared, compareOutputs, type RunAgain } from '../compare/outputs.js';
+import { unseenWorkIn } from '../compare/side-effects.js';
+import { notCompared, type Unchecked } from '../notebook/comparing/evidence.js';
+import { codeOf, openNotebook } from '../notebook/reading/document.js';
+import { isCode } from '../notebook/reading/referenced-files.js';
+import { type Patient, type Version, withCode } from './repair-session.js';
+
+export async function compareVersion(
+  { notebook, step }: Patient,
+  { code, execution }: Version,
+  tolerance: number,
+  again?: RunAgain,
+): Promise<Compared> {
+  const { cells, unchecked } = await compareOutputs(withCode(notebook, code), execution, tolerance, again);
+  const inModules: Unchecked[] = [];
+  // The step is given only the modules, scripts and notebooks that this one names.
+  for (const file of step.files('files').filter(isCode)) {
+    const reading = await openNotebook(file);
+    const source = 'notebook' in reading ? codeOf(reading.notebook).join('\n') : '';
+    for (const kind of unseenWorkIn(source, execution.outside !== undefined))
+      inModules.push(notCompared(kind, null, file.name));
+  }
+  // A run from a checkpoint, which is what a reviewer is shown, does not list its files.
+  const unlisted = execution.written ? [] : [notCompared('unlisted_files', null)];
+  return { cells, unchecked: [...unchecked, ...inModules, ...unlisted] };
+}

@@ -1,0 +1,135 @@
+// The catalogue of renamed, removed and re-defaulted APIs. docs/repair.md gives its format.
+
+import { readdirSync, readFileSync } from 'node:fs';
+import { type Document, isNode, isSeq, LineCounter, parseDocument } from 'yaml';
+import type { InputFile } from '../../../src/index.js';
+import { flawOf } from '../../lib/user-files.js';
+import { isJson, type Json } from '../../notebook/reading/document.js';
+import { Pattern } from '../syntax/pattern.js';
+
+export interface Rewrite {
+  readonly find: Pattern;
+  readonly replace: Pattern;
+}
+
+export interface Entry {
+  /** For the diff: the library, its version, and what changed. */
+  readonly reason: string;
+  /** Old full names to new ones. A name takes all that is within it along. */
+  readonly moves: ReadonlyMap<string, string>;
+  /** Tried in order. */
+  readonly rewrites: readonly Rewrite[];
+  /** Expressions over the text of a string literal, and what replaces them. */
+  readonly strings: readonly (readonly [RegExp, string])[];
+  /** What the exception must say. Without it, a word that the entry takes out of the code. */
+  readonly error: RegExp | undefined;
+  /** What a hole's text, or the full name that it stands for, must be. */
+  readonly only: ReadonlyMap<string, RegExp>;
+  /** Python that must be true of the holes' values. */
+  readonly when: string | undefined;
+  /** The code to change may be far from where the exception is raised. */
+  readonly anywhere: boolean;
+  /** The day from which the old code still ran, but did something else. */
+  readonly silent: string | undefined;
+  /** Statements that the new code needs. */
+  readonly needs: string | undefined;
+}
+
+const FOLDER = new URL('../catalogue/', import.meta.url);
+export const CATALOGUE_FILES = readdirSync(FOLDER)
+  .sort()
+  .map((name) => new URL(name, FOLDER));
+
+const FIELDS = 'in why move rewrite strings error only when anywhere silent needs before after'.split(' ');
+
+let builtIn: Entry[] | undefined;
+
+/** The user's entries come first. Await `pythonParser` before this. */
+export async function loadCatalogue(own: readonly InputFile[]): Promise<Entry[]> {
+  builtIn ??= CATALOGUE_FILES.flatMap((file) => readEntries(file.pathname, readFileSync(file, 'utf8')));
+  const added = await Promise.all(own.map(async (file) => readEntries(file.name, await file.text())));
+  return [...added.flat(), ...builtIn];
+}
+
+export function readEntries(name: string, text: string): Entry[] {
+  const lineCounter = new LineCounter();
+  const refuse = (at: number | undefined, message: string): never => {
+    throw new Error(`${name}:${lineCounter.linePos(at ?? 0).line}: ${message}`);
+  };
+  let document: Document;
+  try {
+    // Every scalar stays text, so that `1.20` and `None` are what they say.
+    document = parseDocument(text.replace(/\r\n?/g, '\n'), {
+      lineCounter,
+      schema: 'failsafe',
+      merge: true,
+      logLevel: 'error',
+      prettyErrors: false,
+    });
+  } catch (error) {
+    return refuse(0, flawOf(error));
+  }
+  const [fault] = document.errors;
+  if (fault) refuse(fault.pos[0], flawOf(fault));
+  const list = document.get('entries');
+  if (!isSeq(list)) return refuse(0, 'a catalogue has a list under `entries`');
+  return list.items.map((item) => {
+    try {
+      const fields: unknown = isNode(item) ? item.toJS(document) : undefined;
+      if (!isJson(fields)) throw new Error('an entry must be a map');
+      return entryOf(fields);
+    } catch (error) {
+      return refuse(isNode(item) ? item.range?.[0] : 0, flawOf(error));
+    }
+  });
+}
+
+function entryOf(fields: Json): Entry {
+  const unknown = Object.keys(fields).find((field) => !FIELDS.includes(field));
+  if (unknown !== undefined)
+    throw new Error(`there is no field "${unknown}". Choose from: ${FIELDS.join(', ')}`);
+  const text = (field: string): string | undefined => {
+    const value = fields[field] ?? undefined;
+    if (value !== undefined && typeof value !== 'string') throw new Error(`"${field}" must be text`);
+    return value?.trim() || undefined;
+  };
+  const pairs = (field: string): [string, string][] => {
+    const value = fields[field] ?? {};
+    if (!isJson(value) || Object.values(value).some((each) => typeof each === 'object' && each !== null))
+      throw new Error(`"${field}" must map text to text`);
+    return Object.entries(value).map(([from, to]) => [from, String(to ?? '')]);
+  };
+  const [where, why, error, silent] = [text('in'), text('why'), text('error'), text('silent')];
+  if (!where || !why) throw new Error('an entry needs `in`, as in "pandas 2.0", and `why`');
+  if (silent !== undefined && !/^\d{4}-\d\d-\d\d$/.test(silent))
+    throw new Error('"silent" must be a date, as YYYY-MM-DD');
+  const anywhere = text('anywhere') ?? 'false';
+  if (!/^(true|false|yes|no)$/i.test(anywhere)) throw new Error('"anywhere" must be true or false');
+
+  const entry: Entry = {
+    reason: `${where}: ${why}`,
+    moves: new Map(pairs('move')),
+    rewrites: pairs('rewrite').map(([from, to]) => ({ find: new Pattern(from), replace: new Pattern(to) })),
+    strings: pairs('strings').map(([from, to]) => [new RegExp(from), to]),
+    error: error === undefined ? undefined : new RegExp(error, 's'),
+    only: new Map(pairs('only').map(([hole, source]) => [hole, new RegExp(source, 's')])),
+    when: text('when'),
+    anywhere: /^(true|yes)$/i.test(anywhere),
+    silent,
+    needs: text('needs'),
+  };
+  if (entry.moves.size + entry.rewrites.length + entry.strings.length === 0)
+    throw new Error('an entry needs `move`, `rewrite` or `strings`');
+  if (entry.strings.length > 0 && !entry.error) throw new Error('an entry with `strings` needs `error`');
+  const notName = [...entry.moves].flat().find((each) => !/^\w+(\.\w+)*$/.test(each));
+  if (notName !== undefined) throw new Error(`"${notName}" under \`move\` is not a dotted name`);
+  for (const { find, replace } of entry.rewrites) {
+    const stray = [...replace.holes, ...holesIn(entry.when)].find((hole) => !find.holes.has(hole));
+    if (stray !== undefined) throw new Error(`"${find.written.replaceAll('\n', '; ')}" has no $${stray}`);
+  }
+  return entry;
+}
+
+export function holesIn(condition: string | undefined): string[] {
+  return [...new Set([...(condition ?? '').matchAll(/\$([a-z]\w*)/g)].map(([, hole = '']) => hole))];
+}

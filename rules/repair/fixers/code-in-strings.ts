@@ -1,0 +1,28 @@
+// Code that a notebook keeps in a string, and hands to `eval`, `exec` or a timer.
+
+import { stringValue } from '../../python/source/syntax-tree.js';
+import { Code } from '../syntax/code.js';
+import { type Failure, type Fix, nodesOf } from './failure.js';
+import { fromCatalogue } from './from-catalogue.js';
+
+export async function* inStrings(failure: Failure): AsyncIterable<Fix> {
+  const { code, sites } = failure;
+  const extra = code.cells.length;
+  for (const { cell, node } of sites.flatMap(nodesOf)) {
+    const text = stringValue(node);
+    const quote = node.children.at(-1)?.text ?? '';
+    if (!text || !/\w[.(]/.test(text) || text.includes('\\')) continue;
+    const inner = new Code([...code.cells, text], code);
+    if (inner.tree(extra).all('ERROR').length > 0) continue;
+    for await (const fix of fromCatalogue({
+      ...failure,
+      code: inner,
+      sites: [{ cell: extra, node: inner.tree(extra), depth: Number.MAX_SAFE_INTEGER }],
+    })) {
+      const fixed: string = fix.code.cells[extra] ?? text;
+      if (fixed === text || fixed.includes(quote) || (fixed.includes('\n') && quote.length < 3)) continue;
+      const end = node.end - quote.length;
+      yield { code: code.edited([{ cell, start: end - text.length, end, text: fixed }]), reason: fix.reason };
+    }
+  }
+}

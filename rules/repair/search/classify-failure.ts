@@ -1,0 +1,61 @@
+// Reasons for an exception that no edit to the notebook can remove. No model is asked about these.
+
+import type { CellError } from '../../notebook/records.js';
+import type { Execution } from '../../notebook/running/runner.js';
+import { knownPackages } from '../../python/packages.js';
+import { firstError } from '../repair-session.js';
+import type { Code } from '../syntax/code.js';
+
+export interface Cause {
+  readonly kind: 'code' | 'data' | 'network' | 'gpu' | 'package' | 'input' | 'limit' | 'unreadable';
+  readonly detail: string;
+}
+
+const SIGNS: readonly (readonly [Cause['kind'], RegExp, string])[] = [
+  [
+    'network',
+    /^(URLError|HTTPError|ConnectionError|ConnectTimeout|ConnectError|MaxRetryError|gaierror|ProxyError|RemoteDataError|LocalEntryNotFoundError):|name resolution|Name or service not known|Network is unreachable|urlopen error|URL fetch failure|couldn't connect to|Failed to establish a new connection|not find datafile|Download.* failed/i,
+    'it needs the network',
+  ],
+  [
+    'gpu',
+    /not compiled with CUDA|no NVIDIA driver|No CUDA GPUs|CUDA (driver|error|device|unavailable)|on a CUDA device|libcud(a|art|nn)|GPU device not found|No (visible )?GPU|GPU Tree Learner|No OpenCL device|TPU (name|not found|Name)|No module named '(cudf|cuml|cupy|apex|torch_xla)'/i,
+    'it needs a GPU',
+  ],
+  [
+    'data',
+    /^FileNotFoundError:|No such file or directory|^(OS|IO)Error: .*(not found|does not exist)|Resource \S+ not found|Can't find model|unable to open database file|`load_boston` has been removed/,
+    'it needs data that is not here',
+  ],
+  ['input', /^StdinNotImplementedError:|^EOFError: EOF when reading/, 'it waits for someone to type'],
+];
+
+/** Why a run is not clean. */
+export function causeOf(execution: Execution, code: Code): Cause {
+  const error = firstError(execution);
+  if (!error)
+    return {
+      kind: 'limit',
+      detail: `${execution.run.reason}${execution.limit === 'timeout' ? ', which all of its runs share' : ''}`,
+    };
+  const said = `${error.type}: ${error.message}`;
+  const where = `cell ${error.cell}: ${said.replace(/\s*\n[\s*]*/g, ' ').slice(0, 240)}`;
+  const [kind, , words] = SIGNS.find(([, sign]) => sign.test(said)) ?? missingPackage(error, code) ?? [];
+  return kind ? { kind, detail: `${words} (${where})` } : { kind: 'code', detail: where };
+}
+
+function missingPackage({ type, message }: CellError, code: Code): (typeof SIGNS)[number] | undefined {
+  const module = /^(ModuleNotFound|Import)Error$/.test(type)
+    ? /^No module named '?(\w+)('|$)/.exec(message)?.[1]
+    : undefined;
+  const { standard } = knownPackages();
+  if (module === undefined || standard.has(module)) return undefined;
+  const own = code.imports.some(({ imported }) => imported.split('.')[0] === module);
+  return [
+    'package',
+    /^/,
+    own
+      ? `it needs the module ${module}, which is neither beside it nor installed`
+      : `a library needs the module ${module}`,
+  ];
+}

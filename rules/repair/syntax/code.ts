@@ -1,0 +1,225 @@
+// A notebook's code as syntax trees, with what its names stand for. It never changes: an edit gives
+// a new one.
+
+import { maskMagics } from '../../notebook/reading/magics.js';
+import { dottedParts, isBinding, isVariable, parsePython, Syntax } from '../../python/source/syntax-tree.js';
+
+export interface Edit {
+  /** Counted from 0, over all of the notebook's cells. */
+  readonly cell: number;
+  readonly start: number;
+  readonly end: number;
+  readonly text: string;
+}
+
+export interface Place {
+  readonly cell: number;
+  readonly node: Syntax;
+}
+
+/** One name of an import statement. */
+export interface Import extends Place {
+  /** The variable that it makes, or `*`. */
+  readonly local: string;
+  /** What that variable stands for. After `import a.b`, `a` stands for `a`. */
+  readonly bound: string;
+  /** What has to exist for it to work. */
+  readonly imported: string;
+}
+
+export const UNREAD = 'unread';
+const DEEPEST = 400;
+const PYLAB = ['matplotlib.pyplot', 'numpy', 'numpy.random', 'numpy.linalg', 'matplotlib.mlab'];
+const PYLAB_MODULES: Readonly<Record<string, string>> = {
+  np: 'numpy',
+  plt: 'matplotlib.pyplot',
+  pyplot: 'matplotlib.pyplot',
+  mlab: 'matplotlib.mlab',
+};
+
+export class Code {
+  private readonly trees: (Syntax | undefined)[];
+  private known: { imports: Import[]; defined: Set<string>; pylab: boolean } | undefined;
+
+  /** One text for each cell, which is empty for a cell that is not code. */
+  constructor(
+    readonly cells: readonly string[],
+    earlier?: Code,
+    /** Where each cell stood in the saved notebook. One that was inserted has a negative number. */
+    readonly origins: readonly number[] = earlier?.origins ?? cells.map((_text, cell) => cell),
+  ) {
+    this.trees = cells.map((text, cell) => (earlier?.cells[cell] === text ? earlier.trees[cell] : undefined));
+  }
+
+  /** A cell that is nested too deep to walk has an empty one, of the type `UNREAD`. */
+  tree(cell: number): Syntax {
+    const text = this.cells[cell] ?? '';
+    if (!this.trees[cell]) {
+      const tree = parsePython(text, maskMagics(text));
+      this.trees[cell] = isTooDeep(tree)
+        ? new Syntax(text, UNREAD, 0, text.length, null, true, undefined)
+        : tree;
+    }
+    return this.trees[cell];
+  }
+
+  /** Every node of these types, in the notebook's order. */
+  all(...types: string[]): Place[] {
+    return this.cells.flatMap((_text, cell) =>
+      this.tree(cell)
+        .all(...types)
+        .map((node) => ({ cell, node })),
+    );
+  }
+
+  get imports(): readonly Import[] {
+    return this.names().imports;
+  }
+
+  /** Whether the notebook gives this name a value anywhere, other than by importing it. */
+  defines(name: string): boolean {
+    return this.names().defined.has(name);
+  }
+
+  /** The import that gives a name at a place: the last before it, or else the first after. */
+  importOf(name: string, place: Place): Import | undefined {
+    const all = this.imports.filter(({ local }) => local === name);
+    return all.findLast((each) => isBefore(each, place)) ?? all[0];
+  }
+
+  /** The full names that a dotted name may stand for. A variable of the notebook's has none. */
+  meanings(place: Place): string[] {
+    const [first, ...rest] = dottedParts(place.node) ?? [];
+    if (first === undefined || (place.node.type === 'identifier' && !isVariable(place.node))) return [];
+    const { imports, defined, pylab } = this.names();
+    const bound = this.importOf(first, place)?.bound;
+    if (bound === undefined && defined.has(first)) return [];
+    const stars = [
+      ...imports.filter(({ local }) => local === '*').map((each) => each.bound),
+      ...(pylab ? ['pylab'] : []),
+    ];
+    const roots = bound === undefined ? [first, ...stars.map((module) => `${module}.${first}`)] : [bound];
+    return roots.flatMap((root) => throughPylab([root, ...rest].join('.')));
+  }
+
+  /** Each dotted name that is used, at its full length. */
+  uses(): Place[] {
+    return this.all('identifier')
+      .filter(({ node }) => isVariable(node) && !isBinding(node))
+      .map(({ cell, node }) => {
+        let whole = node;
+        while (whole.role === 'object' && whole.parent) whole = whole.parent;
+        return { cell, node: whole };
+      });
+  }
+
+  /** Of edits that overlap, the first stands. Insertions at one place keep their order. */
+  edited(edits: readonly Edit[]): Code {
+    const kept: Edit[] = [];
+    for (const edit of edits)
+      if (!kept.some((other) => other.cell === edit.cell && other.start < edit.end && edit.start < other.end))
+        kept.push(edit);
+    const cells = [...this.cells];
+    for (const { cell, start, end, text } of kept
+      .reverse()
+      .sort((a, b) => b.start - a.start || b.end - a.end)) {
+      const before = cells[cell] ?? '';
+      cells[cell] = before.slice(0, start) + text + before.slice(end);
+    }
+    return new Code(cells, this);
+  }
+
+  /** `order` has each cell once. */
+  reordered(order: readonly number[]): Code {
+    const pick = <T>(all: readonly T[]): T[] => order.flatMap((cell) => all[cell] ?? []);
+    return new Code(pick(this.cells), this, pick(this.origins));
+  }
+
+  inserted(at: number, text: string): Code {
+    const origin = Math.min(0, ...this.origins) - 1;
+    return new Code(this.cells.toSpliced(at, 0, text), this, this.origins.toSpliced(at, 0, origin));
+  }
+
+  /** The text of a cell, wherever it now stands. */
+  textOf(origin: number): string | undefined {
+    return this.cells[this.origins.indexOf(origin)];
+  }
+
+  private names(): NonNullable<Code['known']> {
+    this.known ??= {
+      imports: this.all('import_statement', 'import_from_statement').flatMap(importsIn),
+      defined: new Set(this.all('identifier').flatMap(({ node }) => (isBinding(node) ? node.text : []))),
+      pylab: this.cells.some((text) => /^[ \t]*%pylab\b/m.test(text)),
+    };
+    return this.known;
+  }
+}
+
+export function isTooDeep(root: Syntax): boolean {
+  let level = [root];
+  for (let depth = 0; depth < DEEPEST && level.length > 0; depth++)
+    level = level.flatMap(({ children }) => children);
+  return level.length > 0;
+}
+
+export function isBefore(first: Place, second: Place): boolean {
+  return first.cell < second.cell || (first.cell === second.cell && first.node.start < second.node.start);
+}
+
+/** Whether `name` is `prefix`, or lies within it. */
+export function isWithin(name: string, prefix: string): boolean {
+  return name === prefix || name.startsWith(`${prefix}.`);
+}
+
+export function replacing({ cell, node }: Place, text: string): Edit {
+  return { cell, start: node.start, end: node.end, text };
+}
+
+export function inserting(cell: number, at: number, text: string): Edit {
+  return { cell, start: at, end: at, text };
+}
+
+/** Takes a statement out, with its line if it has one to itself. */
+export function removing(place: Place): Edit {
+  const { cell, node } = place;
+  const start = node.start - node.indent.length;
+  const rest = /^[ \t]*(;[ \t]*)?(\n|$)/.exec(node.source.slice(node.end))?.[0];
+  const ownLine = rest !== undefined && (start === 0 || node.source[start - 1] === '\n');
+  if (!ownLine || (node.parent?.type === 'block' && node.parent.parts.length === 1))
+    return replacing(place, 'pass');
+  return {
+    cell,
+    start: rest.endsWith('\n') ? start : Math.max(0, start - 1),
+    end: node.end + rest.length,
+    text: '',
+  };
+}
+
+function importsIn({ cell, node: statement }: Place): Import[] {
+  const module = statement.child('module_name')?.text;
+  const star = statement.children.find(({ type }) => type === 'wildcard_import');
+  if (star && module) return [{ cell, node: star, local: '*', bound: module, imported: module }];
+  return statement.children
+    .filter(({ role }) => role === 'name')
+    .map((node) => {
+      const name = (node.child('name') ?? node).text;
+      const alias = node.child('alias')?.text;
+      const imported = module === undefined ? name : `${module}.${name}`;
+      const local = alias ?? name.split('.')[0] ?? name;
+      return {
+        cell,
+        node,
+        local,
+        bound: module === undefined && alias === undefined ? local : imported,
+        imported,
+      };
+    });
+}
+
+/** pylab passes on the names of several modules. */
+function throughPylab(name: string): string[] {
+  const [, first, rest = ''] = /^(?:matplotlib\.)?pylab\.(\w+)(.*)/.exec(name) ?? [];
+  if (first === undefined) return [name];
+  if (Object.hasOwn(PYLAB_MODULES, first)) return [PYLAB_MODULES[first] + rest];
+  return [name, ...PYLAB.map((module) => `${module}.${first}${rest}`)];
+}

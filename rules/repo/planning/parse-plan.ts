@@ -1,0 +1,87 @@
+// Reading a plan that the user or a model wrote.
+
+import { Ajv } from 'ajv';
+import { parse } from 'yaml';
+import { blocksIn, withoutThoughts } from '../../lib/llm-text.js';
+import { flawOf } from '../../lib/user-files.js';
+import { jsonIn } from '../../notebook/reading/document.js';
+import type { Plan } from '../records.js';
+
+const COMMANDS = {
+  type: 'array',
+  maxItems: 100,
+  items: { type: 'string', pattern: '\\S', maxLength: 20_000 },
+};
+const WITHIN = { type: 'string', maxLength: 4096, not: { pattern: '^[/~]|(^|/)\\.\\.(/|$)' } };
+const SCHEMA = {
+  type: 'object',
+  required: ['steps'],
+  properties: {
+    env: {
+      type: 'object',
+      default: {},
+      properties: {
+        python: { type: 'string', pattern: '^3\\.([6-9]|[1-9]\\d)(\\.\\d+)?$' },
+        setup_commands: { ...COMMANDS, default: [] },
+      },
+    },
+    steps: {
+      type: 'array',
+      minItems: 1,
+      maxItems: 50,
+      items: {
+        type: 'object',
+        required: ['id', 'commands'],
+        properties: {
+          id: { type: 'string' },
+          description: { type: 'string', default: '' },
+          working_dir: { ...WITHIN, default: '.' },
+          commands: { ...COMMANDS, minItems: 1 },
+          expected_artifacts: { type: 'array', items: { ...WITHIN, minLength: 1 }, default: [] },
+        },
+      },
+    },
+  },
+};
+
+const isPlan = new Ajv({ useDefaults: true, allErrors: true }).compile<Plan>(SCHEMA);
+
+/** Gives what is wrong with it, if anything is. Every scalar but null is read as text, so 3.10 stays 3.10. */
+export function readPlan(text: string): Plan | string {
+  let value: unknown;
+  try {
+    const options = {
+      schema: 'failsafe',
+      customTags: ['null' as const],
+      merge: true,
+      logLevel: 'error' as const,
+    };
+    // As JSON it has no alias left, and no field that is null.
+    const json = JSON.stringify(
+      parse(text.replace(/\r\n?/g, '\n'), options),
+      (_key, each) => each ?? undefined,
+    );
+    value = jsonIn(json);
+  } catch (error) {
+    return `it is not valid JSON or YAML (${flawOf(error)})`;
+  }
+  if (isPlan(value)) return value;
+  const words = (path: string, keyword: string, message = ''): string => {
+    if (path === '/env/python') return 'must be a version from 3.6 on, such as "3.10"';
+    return keyword === 'not' ? 'must lie within the repository' : message;
+  };
+  return (isPlan.errors ?? [])
+    .slice(0, 5)
+    .map(
+      ({ instancePath: path, keyword, message }) =>
+        `${path.slice(1) || 'the plan'} ${words(path, keyword, message)}`,
+    )
+    .join('; ');
+}
+
+/** The part of a model's reply that is meant as the plan. */
+export function planIn(reply: string): string {
+  const said = withoutThoughts(reply);
+  const block = blocksIn(said).find(({ code }) => code.includes('steps'));
+  return block?.code ?? said.slice(said.indexOf('{'), said.lastIndexOf('}') + 1);
+}

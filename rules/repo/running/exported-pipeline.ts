@@ -1,0 +1,55 @@
+// What worked of a plan, as a pipeline that the author can keep.
+
+import { posix } from 'node:path';
+import { stringify } from 'yaml';
+import { quoted } from '../planning/shell-commands.js';
+import type { Log, Plan } from '../records.js';
+import { hasFailed } from '../scoring/default-scoring.js';
+
+const HEADER = `# Runs this repository as it was seen to work, with the versions that it had. Put it in the root, and run cmbuild.
+# Take out \`trusted: false\` to run it outside the sandbox.
+`;
+
+/** Undefined unless the set-up and some step worked, with nothing but pip. `freeze` gives the pins. */
+export async function keptPipeline(
+  plan: Plan,
+  log: Log,
+  freeze: () => Promise<string[]>,
+): Promise<string | undefined> {
+  const working = plan.steps.filter(
+    (_step, index) => log.step_logs[index]?.commands.some(hasFailed) === false,
+  );
+  const work = [
+    ...plan.env.setup_commands,
+    'touch "$work/began"',
+    ...working.flatMap(({ working_dir, commands }) => [
+      `cd "$work"/${quoted(posix.join('repo', working_dir))}`,
+      ...commands,
+    ]),
+  ].join('\n');
+  if (working.length === 0 || log.env_logs.some(hasFailed) || /\$\{\{|\b(conda|mamba|micromamba) /.test(work))
+    return undefined;
+  const pins = await freeze();
+  const script = [
+    'root=$PWD work=$(mktemp -d)',
+    'cp -r . "$work/repo" && cd "$work/repo" && chmod -R u+w .',
+    'python -m venv "$work/venv" && source "$work/venv/bin/activate"',
+    `printf '%s\\n' ${pins.join(' ')} > "$work/pins.txt"`,
+    'pip install --quiet --no-deps -r "$work/pins.txt"',
+    'export PIP_CONSTRAINT=$work/pins.txt PIP_NO_BUILD_ISOLATION=0 MPLBACKEND=Agg',
+    work,
+    'cd "$work/repo" && mkdir "$root/reproduced"',
+    `find . -type f -newer "$work/began" ! -path '*/.*' ! -name '*.pyc' -exec cp --parents -t "$root/reproduced" {} +`,
+  ].join('\n');
+  const target = {
+    in: { source: ['.', '!pipeline.yaml'] },
+    out: ['reproduced'],
+    trusted: false,
+    network: true,
+    run: `${script}\n`,
+  };
+  return (
+    HEADER +
+    stringify({ environment: { python: log.python }, targets: { reproduce: target } }, { lineWidth: 0 })
+  );
+}

@@ -1,0 +1,85 @@
+// A repository's files as one archive, whose bytes depend on the files alone.
+
+import { createWriteStream } from 'node:fs';
+import { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { extract, pack } from 'tar-stream';
+import { decodeLossy, type InputFile, type RuleContext } from '../../../src/index.js';
+import { readRecord } from '../../notebook/records.js';
+import type { Repository } from '../records.js';
+
+export const ARCHIVE = 'source.tar';
+
+export type Member = { readonly name: string } & (
+  | { readonly link: string }
+  | { readonly size: number; readonly executable: boolean; chunks(): AsyncIterable<Buffer> }
+);
+
+export interface Snapshot {
+  /** Those nearest the root first. */
+  readonly paths: readonly string[];
+  /** -1 for a link. */
+  readonly sizes: ReadonlyMap<string, number>;
+  /** Of the files that say how it is run. */
+  readonly texts: ReadonlyMap<string, string>;
+  readonly readme: { readonly path: string; readonly text: string } | undefined;
+}
+
+/** A wheel cannot hold a file from before 1980. */
+const TIME = new Date('2000-01-01T00:00:00Z');
+const TELLING =
+  /(^|\/)(readme[^/]*|[^/]*test[^/]*\.py)$|^[^/]*(\.(txt|toml|cfg|ini|ya?ml)|setup\.py|\.python-version)$/i;
+const LARGEST_TEXT = 1024 * 1024;
+
+export function repositoryIn(step: RuleContext<unknown>): Promise<Repository> {
+  return readRecord<Repository>(step.files('repository'), 'repository.json', 'unavailable');
+}
+
+export async function writeArchive(path: string, members: readonly Member[]): Promise<void> {
+  const archive = pack();
+  const add = async (): Promise<void> => {
+    for (const member of members.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
+      const { name } = member;
+      if ('link' in member) archive.entry({ name, mtime: TIME, type: 'symlink', linkname: member.link });
+      else
+        await pipeline(
+          member.chunks(),
+          archive.entry({ name, mtime: TIME, size: member.size, mode: member.executable ? 0o755 : 0o644 }),
+        );
+    }
+    archive.finalize();
+  };
+  await Promise.all([add(), pipeline(archive, createWriteStream(path))]);
+}
+
+export async function readSnapshot(file: InputFile): Promise<Snapshot> {
+  const [sizes, texts, links] = [
+    new Map<string, number>(),
+    new Map<string, string>(),
+    new Map<string, string>(),
+  ];
+  const archive = extract();
+  const read = async (): Promise<void> => {
+    for await (const entry of archive) {
+      const { name, size = 0, linkname } = entry.header;
+      const wanted = TELLING.test(name) && size <= LARGEST_TEXT;
+      const chunks: Buffer[] = [];
+      for await (const chunk of entry) if (wanted && Buffer.isBuffer(chunk)) chunks.push(chunk);
+      sizes.set(name, linkname ? -1 : size);
+      if (linkname) links.set(name, linkname.replace(/^\.\//, ''));
+      else if (wanted) texts.set(name, decodeLossy(Buffer.concat(chunks)).replace(/\r\n?/g, '\n'));
+    }
+  };
+  await Promise.all([read(), pipeline(Readable.from(file.chunks()), archive)]);
+  const paths = [...sizes.keys()].sort((a, b) => a.split('/').length - b.split('/').length);
+  const path = [/^readme\.(md|rst)$/i, /^(\.github\/|docs\/)?readme(\.\w+)?$/i].flatMap((form) =>
+    paths.filter((each) => form.test(each)),
+  )[0];
+  const text = path === undefined ? undefined : texts.get(links.get(path) ?? path);
+  return {
+    paths,
+    sizes,
+    texts,
+    readme: path === undefined || text === undefined ? undefined : { path, text },
+  };
+}

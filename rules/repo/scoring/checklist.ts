@@ -1,0 +1,106 @@
+// The editable checklist, and which of its items a repository meets.
+
+import { readFileSync } from 'node:fs';
+import picomatch from 'picomatch';
+import { parse } from 'yaml';
+import { type InputFile, plural, type Value } from '../../../src/index.js';
+import { cannotRead } from '../../lib/user-files.js';
+import { isJson, type Json } from '../../notebook/reading/document.js';
+import type { Finding } from '../records.js';
+import type { Snapshot } from '../running/repository-archive.js';
+
+export const CHECKLIST_FILE = new URL('../checklist.yaml', import.meta.url);
+
+export interface Item {
+  readonly name: string;
+  readonly weight: number;
+  readonly files: readonly string[];
+  readonly readme: RegExp | undefined;
+  readonly withinDays: number | undefined;
+  readonly fix: string;
+}
+
+const FIELDS = ['weight', 'files', 'readme', 'within_days', 'fix'];
+
+/** The built-in one, unless the user gives a file. */
+export async function readChecklist(file: InputFile | undefined): Promise<Item[]> {
+  const usual: Json = parse(readFileSync(CHECKLIST_FILE, 'utf8')).items;
+  try {
+    const whole: unknown = file
+      ? parse((await file.text()).replace(/\r\n?/g, '\n'), { merge: true, logLevel: 'error' })
+      : usual;
+    const written = isJson(whole) ? (whole.items ?? whole.weights ?? whole) : undefined;
+    if (!isJson(written)) throw new Error('it needs `items`, a map from names to weights and tests');
+    const items = Object.entries(written).map(([name, given]) => {
+      const own = isJson(given) ? given : { weight: given };
+      const known = Object.hasOwn(usual, name) ? usual[name] : undefined;
+      const hasTest = ['files', 'readme', 'within_days'].some((field) => field in own);
+      if (!hasTest && !isJson(known)) throw new Error(`${name} needs files, readme or within_days`);
+      return itemOf(name, !hasTest && isJson(known) ? { ...known, ...own } : own);
+    });
+    if (!items.some(({ weight }) => weight > 0)) throw new Error('no item has any weight');
+    return items;
+  } catch (error) {
+    throw cannotRead(file?.name ?? 'checklist.yaml', error);
+  }
+}
+
+function itemOf(name: string, fields: Json): Item {
+  const odd = Object.keys(fields).find((field) => !FIELDS.includes(field));
+  if (odd !== undefined)
+    throw new Error(`${name} has a field "${odd}". The fields are: ${FIELDS.join(', ')}`);
+  const amount = (field: string): number => {
+    const value = fields[field];
+    if (
+      /^(number|string)$/.test(typeof value) &&
+      String(value).trim() !== '' &&
+      Number(value) >= 0 &&
+      Number(value) < Infinity
+    )
+      return Number(value);
+    throw new Error(`the ${field} of ${name} must be a number, 0 or more, and is ${JSON.stringify(value)}`);
+  };
+  const texts = (field: string): string[] => {
+    const all = [fields[field] ?? []].flat();
+    const isText = (each: Value): boolean =>
+      /^(number|string)$/.test(typeof each) && /^.{1,5000}$/s.test(String(each));
+    if (fields[field] !== null && all.every(isText)) return all.map(String);
+    throw new Error(`the ${field} of ${name} must be text, of 1 to 5000 characters`);
+  };
+  const readme = texts('readme').join('|');
+  return {
+    name,
+    weight: amount('weight'),
+    files: texts('files'),
+    readme: readme === '' ? undefined : new RegExp(readme, 'i'),
+    withinDays: fields.within_days === undefined ? undefined : amount('within_days'),
+    fix: fields.fix ? texts('fix').join(' ') : `Meet ${name}.`,
+  };
+}
+
+export function findingOf({ name, weight, fix }: Item, evidence: string | undefined): Finding {
+  return {
+    item: name,
+    weight,
+    met: evidence !== undefined,
+    evidence: evidence ?? null,
+    fix: evidence === undefined ? fix : null,
+  };
+}
+
+/** Undefined if it is not met. `age` is in days. */
+export function evidenceFor(item: Item, snapshot: Snapshot, age: number | undefined): string | undefined {
+  const { files, readme, withinDays } = item;
+  if (files.length === 0 && !readme && withinDays === undefined)
+    return `it has ${plural(snapshot.sizes.size, 'file')}`;
+  const matches = picomatch([...files], { nocase: true, dot: true });
+  const [path] = snapshot.paths.filter((each) => snapshot.sizes.get(each) !== 0 && matches(each));
+  if (path !== undefined) return `${path}:1`;
+  const lines = snapshot.readme?.text.split('\n') ?? [];
+  const fits = (line: string): boolean => !!readme?.test(line.slice(0, 2000).replace(/https?:\/\/\S+/g, ''));
+  const at = [lines.findIndex((line) => line.startsWith('#') && fits(line)), lines.findIndex(fits)].find(
+    (index) => index >= 0,
+  );
+  if (at !== undefined) return `${snapshot.readme?.path}:${at + 1}: ${lines[at]?.trim().slice(0, 100)}`;
+  return age !== undefined && age <= (withinDays ?? -1) ? `its commit is ${age} days old` : undefined;
+}
