@@ -3,6 +3,7 @@
 
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import '../dist/src/built-in-packs.js';
 import { packs } from '../dist/rules/index.js';
 import { COMMANDS } from '../dist/src/cli/command-table.js';
 import { helpFor, overview } from '../dist/src/cli/help.js';

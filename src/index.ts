@@ -1,4 +1,4 @@
-// The library API: define a rule, run a build. It is also all that a built-in rule may import.
+// The API that rules are written against. It is all that a built-in rule may import from src/.
 
 export type { Block, Datum, Tone } from './api/blocks.js';
 export type {
@@ -14,6 +14,7 @@ export type {
   Starter,
   Template,
 } from './api/pack.js';
+export { readPackFile } from './api/pack-files.js';
 export type {
   ChatOptions,
   Command,
@@ -31,12 +32,12 @@ export type {
   Session,
   Tool,
   ToolCall,
-  Value,
   Workspace,
 } from './api/rule.js';
 export { defineRule } from './api/rule.js';
+export type { Value } from './api/value.js';
+export { isRecord } from './api/value.js';
 export type { Service, View, Viewed } from './api/view.js';
-export { build } from './engine/build.js';
 export type {
   BuildEvent,
   BuildOptions,

@@ -1,6 +1,6 @@
 import { defineRule } from '../../src/index.js';
+import { writeJson } from '../lib/json.js';
 import { fenced, shortened } from '../lib/llm-text.js';
-import { writeJson } from '../notebook/records.js';
 import {
   DRAFTING_SETTINGS,
   type DraftingSettings,

@@ -1,7 +1,7 @@
 import { defineRule } from '../../src/index.js';
+import { writeJson } from '../lib/json.js';
 import { fenced, shortened } from '../lib/llm-text.js';
-import { writeJson } from '../notebook/records.js';
-import { HISTORY_FILE } from '../python/history.js';
+import { HISTORY_FILE } from '../python/index.js';
 import { Desk, RETRIES_SCHEMA, Unanswered } from './llm/draft-and-review.js';
 import {
   GUIDANCE_PROMPTS,

@@ -1,8 +1,8 @@
 import { defineRule, type GatheredItem, parseTable, type RuleContext } from '../../src/index.js';
+import { readRecord } from '../lib/json.js';
 import { groupsOf, OVER_SCHEMA } from '../lib/setup-groups.js';
 import { cutEnd, type Entry, toCsv, toTerminal } from '../lib/tables.js';
-import { readRecord } from '../notebook/records.js';
-import { parseLock } from '../python/locking/lock.js';
+import { parseLock } from '../python/index.js';
 import { type Generated, type Pair, SIDES, total } from './records.js';
 import { mean, type Similarity } from './similarity.js';
 

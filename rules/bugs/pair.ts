@@ -1,5 +1,5 @@
 import { defineRule, printable } from '../../src/index.js';
-import { readRecord, writeJson } from '../notebook/records.js';
+import { readRecord, writeJson } from '../lib/json.js';
 import { ANSWER, answerIn, QUESTION, questionIn } from './reading/post-inputs.js';
 import { type Generated, type Pair, SIDES } from './records.js';
 import { CHECK_FILE, checkPair } from './running/check.js';

@@ -1,8 +1,8 @@
 import { defineRule, Fault, type RuleContext } from '../../src/index.js';
+import type { Json } from '../lib/json.js';
+import { writeJson } from '../lib/json.js';
 import { toCsv } from '../lib/tables.js';
 import { plainId } from '../lib/user-files.js';
-import type { Json } from '../notebook/reading/document.js';
-import { writeJson } from '../notebook/records.js';
 import { fetchPost, idFor } from './reading/forums.js';
 import { idIn, type Post, pieceName, postOf, type Row, rowsIn, textIn } from './reading/post-files.js';
 import { type Label, labelIn } from './records.js';

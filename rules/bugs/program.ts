@@ -1,9 +1,7 @@
 import { defineRule, type RuleContext } from '../../src/index.js';
+import { readRecord, writeJson } from '../lib/json.js';
 import { blocksIn, fenced, PYTHON, shortened } from '../lib/llm-text.js';
-import { readRecord, writeJson } from '../notebook/records.js';
-import { HISTORY_FILE } from '../python/history.js';
-import { LOCK_FILE } from '../python/locking/lock.js';
-import { PACKAGES_FILE } from '../python/packages.js';
+import { HISTORY_FILE, LOCK_FILE, PACKAGES_FILE } from '../python/index.js';
 import {
   DRAFTING_SETTINGS,
   type DraftingSettings,

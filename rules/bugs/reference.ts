@@ -1,9 +1,9 @@
 // The pairs that come with the data, run as they are, with no model.
 
 import { defineRule } from '../../src/index.js';
+import { readRecord, writeJson } from '../lib/json.js';
 import { share, toCsv } from '../lib/tables.js';
-import { readRecord, writeJson } from '../notebook/records.js';
-import { HISTORY_FILE } from '../python/history.js';
+import { HISTORY_FILE } from '../python/index.js';
 import { skippedIn } from './leaderboard.js';
 import { QUESTION, questionIn, REFERENCE, referenceIn } from './reading/post-inputs.js';
 import { type Evidence, SIDES, type Side } from './records.js';

@@ -1,7 +1,7 @@
 import { defineRule } from '../../src/index.js';
+import { readRecord } from '../lib/json.js';
 import { groupsOf, OVER_SCHEMA } from '../lib/setup-groups.js';
 import { toCsv, toTerminal } from '../lib/tables.js';
-import { readRecord } from '../notebook/records.js';
 import type { Judgement } from './judge.js';
 import { PIECES, SIDES } from './records.js';
 

@@ -1,7 +1,7 @@
 import { diffArrays } from 'diff';
 import { defineRule, type RuleContext } from '../../src/index.js';
-import { readRecord, writeJson } from '../notebook/records.js';
-import { parsePython, pythonParser } from '../python/source/syntax-tree.js';
+import { readRecord, writeJson } from '../lib/json.js';
+import { parsePython, pythonParser } from '../python/index.js';
 import { REFERENCE, referenceIn } from './reading/post-inputs.js';
 import { type Pair, SIDES } from './records.js';
 

@@ -1,7 +1,7 @@
 // Finds a changed value in what a cell printed. It passes over whatever may be only a change of form,
 // so finding none does not show that two outputs agree: agreement.ts does that.
 
-import { NEGLIGIBLE } from '../notebook/comparing/tolerance.js';
+import { NEGLIGIBLE } from '../notebook/index.js';
 import { GAP } from './ellipses.js';
 import type { Printed } from './normalise-output.js';
 import { sameToken, wordsOf } from './tokens.js';

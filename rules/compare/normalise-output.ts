@@ -1,8 +1,9 @@
 // What a cell printed, without all that may be only the form that it was printed in. This loses values
 // too, so it serves to find differences, and never to show that there are none.
 
-import { printable } from '../../src/index.js';
-import { isJson, type Json, joined } from '../notebook/reading/document.js';
+import { isRecord, printable } from '../../src/index.js';
+import type { Json } from '../lib/json.js';
+import { joined } from '../notebook/index.js';
 import { type Frame, frameIn } from './data-frames.js';
 import { markGaps } from './ellipses.js';
 import { type Forms, LIBRARY_FORMS, rewritten } from './print-formats.js';
@@ -66,7 +67,7 @@ export function printedBy(
   const tables: Frame[] = [];
   let text = '';
   for (const output of outputs) {
-    const data = isJson(output.data) ? output.data : {};
+    const data = isRecord(output.data) ? output.data : {};
     const table = frames === 'as tables' && frameIn(joined(data['text/html']), plainly);
     const drawn = Object.keys(data).some((type) => /^image\/|widget|javascript/.test(type));
     const plain = joined(data['text/plain']).trim().replace(COUNTS_HEADING, '');

@@ -1,9 +1,9 @@
 // Sorts a cell's outputs into text that can be compared and the rest, so that none is passed over.
 
-import { printable } from '../../src/index.js';
-import type { UncheckedKind } from '../notebook/comparing/evidence.js';
-import { isJson, type Json, joined } from '../notebook/reading/document.js';
-import { OUTPUT_DROPPED } from '../notebook/running/kernel-messages.js';
+import { isRecord, printable } from '../../src/index.js';
+import type { Json } from '../lib/json.js';
+import type { UncheckedKind } from '../notebook/index.js';
+import { joined, OUTPUT_DROPPED } from '../notebook/index.js';
 import { withNameBelowCounts } from './agreement.js';
 import { frameIn, wholeTextOf } from './data-frames.js';
 import { GAP, markGaps } from './ellipses.js';
@@ -37,7 +37,7 @@ export function shownBy(outputs: readonly Json[], code: string, cellCode: string
       if (output.name === 'stderr') stderr += written;
       else text += written;
     } else if (output.output_type === 'error') rest.push({ kind: 'error' });
-    else if (!isJson(output.data)) rest.push({ kind: 'rich_output', name: String(output.output_type) });
+    else if (!isRecord(output.data)) rest.push({ kind: 'rich_output', name: String(output.output_type) });
     else {
       const html = joined(output.data['text/html']);
       const isTable = frameIn(html, (cell) => cell) !== undefined;

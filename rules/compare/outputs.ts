@@ -1,9 +1,15 @@
 // Sets a run of a notebook against what it was saved with. Whatever either shows, and whatever the
 // run wrote, ends as a difference, as agreement that was shown in full, or as unchecked.
 
-import { type Evidence, notCompared, type Unchecked } from '../notebook/comparing/evidence.js';
-import { type Cell, codeOf, type Notebook } from '../notebook/reading/document.js';
-import type { Execution } from '../notebook/running/runner.js';
+import type { Execution } from '../notebook/index.js';
+import {
+  type Cell,
+  codeOf,
+  type Evidence,
+  type Notebook,
+  notCompared,
+  type Unchecked,
+} from '../notebook/index.js';
 import { agree, isBlank } from './agreement.js';
 import { differenceIn, type Excerpts } from './differences.js';
 import { printedBy } from './normalise-output.js';

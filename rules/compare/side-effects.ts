@@ -1,7 +1,7 @@
 // What code may do that leaves no trace in a notebook's outputs or in its folder.
 
-import type { UncheckedKind } from '../notebook/comparing/evidence.js';
-import { withoutComments } from '../notebook/reading/referenced-files.js';
+import type { UncheckedKind } from '../notebook/index.js';
+import { withoutComments } from '../notebook/index.js';
 
 const SHELL_ESCAPE =
   /^[ \t]*(?:[^\s=#][^\n=]{0,80}=[ \t]*)?(?:!(?!=)|%%?(?:bash|sh|script|system|sx|sc|perl|ruby|python[23]?|pip|conda|!)(?!\w))/m;

@@ -1,6 +1,6 @@
 // Printed text as words and numbers, and when two of those agree.
 
-import { withinTolerance } from '../notebook/comparing/tolerance.js';
+import { withinTolerance } from '../notebook/index.js';
 
 const NUMBER = /^[-+]?\.?\d/;
 const WHOLE = /^[-+]?\d+$/;

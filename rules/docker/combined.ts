@@ -1,8 +1,16 @@
 import { defineRule } from '../../src/index.js';
-import { minorOf } from '../python/history.js';
-import { lockText, VERSION_SCHEMA } from '../python/locking/lock.js';
+import {
+  corporaStep,
+  IMAGE_SCHEMA,
+  lockText,
+  minorOf,
+  nameFor,
+  quoted,
+  TEMPLATE_FILES,
+  template,
+  VERSION_SCHEMA,
+} from '../python/index.js';
 import { allIn, listIn } from './dockerfile.js';
-import { corporaStep, IMAGE_SCHEMA, nameFor, quoted, TEMPLATE_FILES, template } from './templates.js';
 
 interface Settings {
   readonly base: string;

@@ -1,10 +1,18 @@
 // Rules that write a Dockerfile for each list of packages.
 
 import { defineRule, type InputFile, type RuleContext } from '../../src/index.js';
+import { readRecord } from '../lib/json.js';
 import { toCsv } from '../lib/tables.js';
-import { type Metadata, readRecord } from '../notebook/records.js';
-import { VERSION_SCHEMA } from '../python/locking/lock.js';
-import { dockerfileFor, IMAGE_SCHEMA, type List, nameFor, readList, TEMPLATE_FILES } from './templates.js';
+import type { Metadata } from '../notebook/index.js';
+import {
+  dockerfileFor,
+  IMAGE_SCHEMA,
+  type List,
+  nameFor,
+  readList,
+  TEMPLATE_FILES,
+  VERSION_SCHEMA,
+} from '../python/index.js';
 
 interface Settings {
   readonly base?: string;

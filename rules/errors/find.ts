@@ -1,10 +1,9 @@
 import { readFileSync, statSync } from 'node:fs';
 import { defineRule, printable, type RuleContext } from '../../src/index.js';
 import { checkOut, headOf, repositoryUrl, Unavailable } from '../lib/git.js';
+import { writeJson } from '../lib/json.js';
 import { toCsv } from '../lib/tables.js';
-import { joined, openNotebook } from '../notebook/reading/document.js';
-import { writeJson } from '../notebook/records.js';
-import { survey } from '../notebook/running/working-folder.js';
+import { joined, openNotebook, survey } from '../notebook/index.js';
 import { type Source, sourceOf } from './traceback.js';
 
 interface SavedError extends Source {

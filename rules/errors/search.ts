@@ -1,8 +1,8 @@
-import { defineRule, Fault, type RuleContext } from '../../src/index.js';
+import { defineRule, Fault, isRecord, type RuleContext } from '../../src/index.js';
 import { fromGitHub } from '../lib/github.js';
+import { objectsIn } from '../lib/json.js';
 import { toCsv } from '../lib/tables.js';
-import { isJson, objectsIn } from '../notebook/reading/document.js';
-import { DAY_SCHEMA } from '../python/locking/versions.js';
+import { DAY_SCHEMA } from '../python/index.js';
 import { ranksBelow, SEED_SCHEMA } from './sample.js';
 
 interface Settings {
@@ -148,13 +148,13 @@ function page(
   const path = `search/repositories?${new URLSearchParams(fields)}`;
   const find = async (): Promise<{ total: number; items: Found[] }> => {
     const body = await fromGitHub(step, path, step.settings.requests_per_minute);
-    if (!isJson(body) || typeof body.total_count !== 'number' || body.incomplete_results)
+    if (!isRecord(body) || typeof body.total_count !== 'number' || body.incomplete_results)
       throw new Fault('GitHub did not finish a search. Build again, and it goes on from here');
     const items = objectsIn(body.items).map((item) => ({
       id: String(item.full_name),
       url: String(item.clone_url),
       stars: Number(item.stargazers_count),
-      licence: isJson(item.license) ? String(item.license.spdx_id) : '',
+      licence: isRecord(item.license) ? String(item.license.spdx_id) : '',
       language: String(item.language),
       pushed: String(item.pushed_at).slice(0, 10),
     }));

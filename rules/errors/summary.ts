@@ -1,6 +1,6 @@
 import { defineRule, plural } from '../../src/index.js';
+import { readRecord } from '../lib/json.js';
 import { share, toCsv, toTerminal } from '../lib/tables.js';
-import { readRecord } from '../notebook/records.js';
 import { originsChart, typesChart } from './charts.js';
 import { type Examined, writeTables } from './find.js';
 import { SEED_SCHEMA, sampleOf } from './sample.js';

@@ -3,10 +3,10 @@
 import { createWriteStream, existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { pipeline } from 'node:stream/promises';
-import { type Credential, decodeLossy, Fault, type Workspace } from '../../src/index.js';
+import { type Credential, decodeLossy, Fault, isRecord, type Workspace } from '../../src/index.js';
 import { Busy, type Response, request } from '../lib/http.js';
+import type { Json } from '../lib/json.js';
 import { asText, objectIn } from '../lib/loose-values.js';
-import { isJson, type Json } from '../notebook/reading/document.js';
 
 export interface ApiSettings {
   readonly base_url: string;
@@ -115,7 +115,7 @@ export class Kaggle {
 /** An error can also come as a `code` in the body of a 200. */
 async function judged(response: Response): Promise<Json | undefined> {
   const body = objectIn(await response.text());
-  const error = isJson(body?.error) ? body.error : body;
+  const error = isRecord(body?.error) ? body.error : body;
   const status = typeof error?.code === 'number' && error.code >= 400 ? error.code : response.status;
   if (status === 429 || status >= 500) throw new Busy(status, response.headers.get('retry-after'));
   if (status === 401) throw new Fault(`Kaggle refused your credentials. ${CREDENTIALS}`);

@@ -1,6 +1,7 @@
-import { defineRule, type RuleContext, type Value } from '../../src/index.js';
+import { defineRule, isRecord, type RuleContext, type Value } from '../../src/index.js';
+import { objectsIn } from '../lib/json.js';
 import { asText } from '../lib/loose-values.js';
-import { codeOf, isJson, objectsIn, readNotebook } from '../notebook/reading/document.js';
+import { codeOf, readNotebook } from '../notebook/index.js';
 import { API_SETTINGS, type ApiSettings, Kaggle, Refused, SLUG_SCHEMA } from './api.js';
 import { isWanted, STATUS_SCHEMA, versionName } from './study/notebook-names.js';
 
@@ -158,7 +159,7 @@ class Collection {
         userName: user,
         kernelSlug: slug,
       });
-      const latest = isJson(metadata) && versionIn(metadata.currentVersionNumber);
+      const latest = isRecord(metadata) && versionIn(metadata.currentVersionNumber);
       if (!latest) throw new Refused(200, 'it has no saved version');
       return latest;
     });
@@ -182,7 +183,7 @@ class Collection {
       { ask: 'a version of a notebook', user, slug, version },
       async () => {
         const { blob } = await kaggle.call(`${KERNELS}/GetKernel`, which);
-        const { source: text, language = 'python', kernelType } = isJson(blob) ? blob : {};
+        const { source: text, language = 'python', kernelType } = isRecord(blob) ? blob : {};
         const kind = /^python$/i.test(asText(language)) ? asText(kernelType).toLowerCase() : '';
         return {
           source: asText(text),

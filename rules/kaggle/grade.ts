@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { defineRule, type InputFile, parseTable, type RuleContext, type Table } from '../../src/index.js';
-import { writeJson } from '../notebook/records.js';
+import { writeJson } from '../lib/json.js';
 import { type Columns, METRICS, type MetricName, samplingInterval } from './grading/metrics.js';
 import { Answers, Invalid, trivialKind } from './grading/submission.js';
 

@@ -5,8 +5,8 @@ import { parse } from 'csv-parse';
 import { Unzip, UnzipInflate } from 'fflate';
 import { defineRule, type InputFile } from '../../src/index.js';
 import { isoDate } from '../lib/dates.js';
+import { writeJson } from '../lib/json.js';
 import { reading } from '../lib/loose-values.js';
-import { writeJson } from '../notebook/records.js';
 import { SLUG_SCHEMA } from './api.js';
 import { versionName } from './study/notebook-names.js';
 

@@ -2,9 +2,9 @@
 
 import { decodeText, defineRule } from '../../src/index.js';
 import { attribute, classesOf, type Element, elementsOf, textsIn, within } from '../lib/html.js';
+import { writeJson } from '../lib/json.js';
 import { reading } from '../lib/loose-values.js';
-import { type Cell, writeNotebook } from '../notebook/reading/document.js';
-import { writeJson } from '../notebook/records.js';
+import { type Cell, writeNotebook } from '../notebook/index.js';
 import { SLUG_SCHEMA } from './api.js';
 import type { Info } from './study/notebook-info.js';
 import { isWanted, STATUS_SCHEMA, statusIn } from './study/notebook-names.js';

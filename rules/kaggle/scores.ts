@@ -1,6 +1,7 @@
 import { defineRule, type GatheredItem, type RuleContext } from '../../src/index.js';
+import { readRecord, writeJson } from '../lib/json.js';
 import { cutEnd, cutMiddle, share, toCsv, toTerminal } from '../lib/tables.js';
-import { listNotebooks, type Run, readRecord, writeJson } from '../notebook/records.js';
+import { listNotebooks, type Run } from '../notebook/index.js';
 import type { Grade } from './grade.js';
 import { readInfo } from './study/notebook-info.js';
 import {

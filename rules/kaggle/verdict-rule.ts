@@ -1,7 +1,8 @@
 // What running and grading found of one notebook.
 
 import { defineRule } from '../../src/index.js';
-import { type Metadata, type Run, readRecord, troubleWith, writeJson } from '../notebook/records.js';
+import { readRecord, writeJson } from '../lib/json.js';
+import { type Metadata, type Run, troubleWith } from '../notebook/index.js';
 import type { Grade } from './grade.js';
 import { type Finding, judge } from './study/verdict.js';
 

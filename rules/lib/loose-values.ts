@@ -1,7 +1,8 @@
 // Values from services and people, which are not always of the type that they should be.
 
 import type { InputFile, Value } from '../../src/index.js';
-import { isJson, type Json } from '../notebook/reading/document.js';
+import { isRecord } from '../../src/index.js';
+import type { Json } from './json.js';
 
 /** Puts the file's name before whatever `read` complains of. */
 export async function reading<T>(file: InputFile, read: () => Promise<T>): Promise<T> {
@@ -17,7 +18,7 @@ export async function reading<T>(file: InputFile, read: () => Promise<T>): Promi
 export function objectIn(text: string): Json | undefined {
   try {
     const json: unknown = JSON.parse(text);
-    return isJson(json) ? json : undefined;
+    return isRecord(json) ? json : undefined;
   } catch {
     return undefined;
   }

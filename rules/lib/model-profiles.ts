@@ -2,8 +2,8 @@
 
 import { readFileSync, statSync } from 'node:fs';
 import { parse } from 'yaml';
-import { decodeText, type Folder, PipelineError, type Value } from '../../src/index.js';
-import { isJson, type Json } from '../notebook/reading/document.js';
+import { decodeText, type Folder, isRecord, PipelineError, type Value } from '../../src/index.js';
+import type { Json } from './json.js';
 import { flawOf } from './user-files.js';
 
 /** The `llm` and the `budget` of the folder's pipeline, if the user trusts the folder. */
@@ -23,7 +23,7 @@ export function modelsOf({ pipelineFile, trusted }: Folder): Json {
 /** The names of the profiles that are not lent, since the folder is not trusted. */
 export function unreadProfiles(folder: Folder): string[] {
   const llm = folder.trusted ? undefined : fieldIfAny(folder, 'llm');
-  return isJson(llm) ? Object.keys(llm) : [];
+  return isRecord(llm) ? Object.keys(llm) : [];
 }
 
 /** Undefined too if the file cannot be read, as where it is another program's. */

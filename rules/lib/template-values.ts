@@ -22,3 +22,10 @@ export function withVars(template: URL, vars: Readonly<Record<string, unknown>>)
     document.setIn(['vars', name], document.createNode(value));
   return document.toString({ lineWidth: 0 });
 }
+
+/** Fills each `__NAME__` of a template with a value, written so that YAML reads it back unchanged. */
+export function fillTemplate(template: URL, values: Readonly<Record<string, unknown>>): string {
+  return readFileSync(template, 'utf8').replace(/__([A-Z]+)__/g, (_all, name: string) =>
+    JSON.stringify(values[name]).replaceAll('","', '", "'),
+  );
+}

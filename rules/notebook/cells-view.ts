@@ -1,8 +1,10 @@
 // A notebook's cells and outputs, as blocks.
 
 import type { Block, Viewed } from '../../src/index.js';
+import { isRecord } from '../../src/index.js';
+import type { Json } from '../lib/json.js';
 import { code, prose } from '../lib/views.js';
-import { type Cell, isJson, type Json, joined, type Notebook, readNotebook } from './reading/document.js';
+import { type Cell, joined, type Notebook, readNotebook } from './reading/document.js';
 
 const PICTURES = ['image/png', 'image/jpeg', 'image/gif'];
 const LARGEST_OUTPUT = 4 * 1024 * 1024;
@@ -37,7 +39,7 @@ export function outputsOf({ outputs = [] }: Cell): Block[] {
 function outputOf({ output_type: type, name, text, ename, evalue, data }: Json): Block | undefined {
   if (type === 'stream') return code(joined(text), name === 'stderr' ? 'quiet' : undefined);
   if (type === 'error') return code(`${joined(ename)}: ${joined(evalue)}`, 'bad');
-  if (!isJson(data)) return undefined;
+  if (!isRecord(data)) return undefined;
   const as = (mime: string): string => {
     const content = joined(data[mime]);
     return content.length > LARGEST_OUTPUT ? '' : content;

@@ -1,4 +1,5 @@
 import { defineRule, plural, printable } from '../../src/index.js';
+import { readRecord, writeJson } from '../lib/json.js';
 import {
   describeUnchecked,
   type Evidence,
@@ -10,7 +11,6 @@ import {
 } from './comparing/evidence.js';
 import { compareVariable, type Difference } from './comparing/variable-comparison.js';
 import type { Moment, Trace, Variable } from './comparing/variables.js';
-import { readRecord, writeJson } from './records.js';
 
 export interface Parting extends Difference {
   readonly cell: number;

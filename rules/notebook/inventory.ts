@@ -1,5 +1,6 @@
 import { defineRule } from '../../src/index.js';
-import { listNotebooks, writeJson } from './records.js';
+import { writeJson } from '../lib/json.js';
+import { listNotebooks } from './records.js';
 
 export const inventory = defineRule({
   description: "Gathers every notebook's metadata into kernel.json",

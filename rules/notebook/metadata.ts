@@ -1,13 +1,13 @@
 import { posix } from 'node:path';
-import { defineRule } from '../../src/index.js';
-import { DAY_SCHEMA } from '../python/locking/versions.js';
-import { PACKAGES_FILE } from '../python/packages.js';
-import { codeOf, isJson, type Notebook, openNotebook } from './reading/document.js';
+import { defineRule, isRecord } from '../../src/index.js';
+import { writeJson } from '../lib/json.js';
+import { DAY_SCHEMA, PACKAGES_FILE } from '../python/index.js';
+import { codeOf, type Notebook, openNotebook } from './reading/document.js';
 import { nltkCorpora, outsideDatasets } from './reading/expected-data.js';
 import { findNeeds } from './reading/imports.js';
 import { lastRunDay, savedPython, saysPython2 } from './reading/last-run.js';
 import { isCode, placeOf, withoutComments, withoutUnusedCode } from './reading/referenced-files.js';
-import { type Metadata, writeJson } from './records.js';
+import type { Metadata } from './records.js';
 
 interface Settings {
   readonly competition?: string;
@@ -90,6 +90,6 @@ export const metadata = defineRule<Settings>({
 
 /** What papermill, which runs Kaggle's notebooks, wrote down at the last run. */
 function secondsIn({ metadata: { papermill } }: Notebook): number | undefined {
-  const { duration } = isJson(papermill) ? papermill : {};
+  const { duration } = isRecord(papermill) ? papermill : {};
   return typeof duration === 'number' ? duration : undefined;
 }

@@ -1,22 +1,27 @@
 import { defineRule, type RuleContext } from '../../src/index.js';
+import { readRecord, writeJson } from '../lib/json.js';
 import {
+  DATES_SCHEMA,
+  DAY_SCHEMA,
+  dateSourceOf,
   HISTORY_FILE,
   history,
+  LOCK_FILE,
   lastReleased,
   minorOf,
   OLDEST_PYTHON_3,
+  PINS_FILE,
+  parseRequirement,
+  pinAsPublished,
+  pinListText,
+  Releases,
   releaseDay,
-} from '../python/history.js';
-import { DATES_SCHEMA, dateSourceOf } from '../python/lock-rule.js';
-import { resolveDated } from '../python/locking/dated-lock.js';
-import { LOCK_FILE, VERSION_SCHEMA } from '../python/locking/lock.js';
-import { PINS_FILE, pinListText } from '../python/locking/pin-list.js';
-import { pinAsPublished } from '../python/locking/published-pins.js';
-import { parseRequirement } from '../python/locking/requirement.js';
-import { DAY_SCHEMA } from '../python/locking/versions.js';
-import { Releases, type SOURCES } from '../python/releases/releases.js';
+  resolveDated,
+  type SOURCES,
+  VERSION_SCHEMA,
+} from '../python/index.js';
 import { type DateSource, guessDay } from './reading/last-run.js';
-import { type Metadata, readRecord, writeJson } from './records.js';
+import type { Metadata } from './records.js';
 
 interface Settings {
   readonly policy: 'resolved' | 'published';

@@ -1,7 +1,7 @@
 // The JSON files that the notebook rules hand to each other.
 
-import type { GatheredItem, InputFile, Workspace } from '../../src/index.js';
-import { isJson, jsonIn } from './reading/document.js';
+import type { GatheredItem } from '../../src/index.js';
+import { readRecord } from '../lib/json.js';
 import type { Needs } from './reading/imports.js';
 
 export interface Metadata extends Omit<Needs, 'python'> {
@@ -53,22 +53,6 @@ export interface Run {
 
 export function firstLineOf({ type, message }: Pick<CellError, 'type' | 'message'>): string {
   return `${type}: ${message.split('\n', 1)[0]}`;
-}
-
-export function writeJson(step: Workspace, path: string, value: unknown): void {
-  step.write(path, `${JSON.stringify(value, null, 2)}\n`);
-}
-
-/** Reads the file called `name`, which must have the field that marks it as the right kind. */
-export async function readRecord<T>(
-  files: readonly InputFile[],
-  name: string,
-  field: keyof T & string,
-): Promise<T> {
-  const file = files.find((each) => each.name === name) ?? (files.length === 1 ? files[0] : undefined);
-  const record = jsonIn((await file?.text()) ?? '');
-  if (isJson(record) && field in record) return record as T;
-  throw new Error(`expected ${name} in ${file?.path ?? files[0]?.path ?? 'an input'}`);
 }
 
 export interface Listed {

@@ -1,7 +1,7 @@
 import { defineRule } from '../../src/index.js';
-import { requirementLines } from '../python/locking/lock.js';
-import { canonicalName } from '../python/packages.js';
-import { type Metadata, readRecord } from './records.js';
+import { readRecord } from '../lib/json.js';
+import { canonicalName, requirementLines } from '../python/index.js';
+import type { Metadata } from './records.js';
 
 interface Settings {
   readonly base: readonly string[];

@@ -1,14 +1,7 @@
 // What `cmbuild init` writes for a folder of notebooks.
 
-import { readFileSync } from 'node:fs';
 import type { Starter } from '../../src/index.js';
-
-/** Fills each `__NAME__` of a template with a value, written so that YAML reads it back unchanged. */
-export function fillTemplate(template: URL, values: Readonly<Record<string, unknown>>): string {
-  return readFileSync(template, 'utf8').replace(/__([A-Z]+)__/g, (_all, name: string) =>
-    JSON.stringify(values[name]).replaceAll('","', '", "'),
-  );
-}
+import { fillTemplate } from '../lib/template-values.js';
 
 export const starter: Starter = (files) => {
   const notebooks = files.filter((path) => path.endsWith('.ipynb'));

@@ -1,6 +1,7 @@
 import { defineRule } from '../../src/index.js';
+import { readRecord, writeJson } from '../lib/json.js';
 import { cutEnd, cutMiddle, share, toCsv, toTerminal } from '../lib/tables.js';
-import { firstLineOf, listNotebooks, type Run, readRecord, troubleWith, writeJson } from './records.js';
+import { firstLineOf, listNotebooks, type Run, troubleWith } from './records.js';
 
 interface Row {
   readonly notebook: string;

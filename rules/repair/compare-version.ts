@@ -1,10 +1,7 @@
 // Compares a version of the notebook under repair with what it was saved with.
 
-import { type Compared, compareOutputs, type RunAgain } from '../compare/outputs.js';
-import { unseenWorkIn } from '../compare/side-effects.js';
-import { notCompared, type Unchecked } from '../notebook/comparing/evidence.js';
-import { codeOf, openNotebook } from '../notebook/reading/document.js';
-import { isCode } from '../notebook/reading/referenced-files.js';
+import { type Compared, compareOutputs, type RunAgain, unseenWorkIn } from '../compare/index.js';
+import { codeOf, isCode, notCompared, openNotebook, type Unchecked } from '../notebook/index.js';
 import { type Patient, type Version, withCode } from './repair-session.js';
 
 export async function compareVersion(

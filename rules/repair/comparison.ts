@@ -1,7 +1,7 @@
 import { defineRule, type InputFile } from '../../src/index.js';
+import { readRecord } from '../lib/json.js';
 import { groupsOf, OVER_SCHEMA } from '../lib/setup-groups.js';
 import { type Entry, toCsv, toTerminal } from '../lib/tables.js';
-import { readRecord } from '../notebook/records.js';
 import type { Effort, Repair } from './report.js';
 
 interface Attempt {

@@ -2,8 +2,7 @@
 
 import { readFileSync } from 'node:fs';
 import type { Workspace } from '../../src/index.js';
-import { compareVersions } from '../python/locking/versions.js';
-import { canonicalName } from '../python/packages.js';
+import { canonicalName, compareVersions } from '../python/index.js';
 import { type Entry, readEntries } from './fixers/catalogue.js';
 
 /** Versions by package, with `python` among them. */

@@ -1,7 +1,7 @@
 // When a notebook was written, as far as that can be told.
 
-import { isJson, type Notebook } from '../notebook/reading/document.js';
-import { saysPython2 } from '../notebook/reading/last-run.js';
+import { isRecord } from '../../src/index.js';
+import { type Notebook, saysPython2 } from '../notebook/index.js';
 
 export interface Era {
   readonly python2: boolean;
@@ -17,15 +17,15 @@ const PRINTED_BY_2 = /<type '\w|(^|[\s[({])u'[^'\n]*'|\b\d+L[,)]|python2\.\d/m;
 /** `date` is the user's word for it, as YYYY-MM-DD. */
 export function eraOf(notebook: Notebook, date: string | undefined, python2Syntax: boolean): Era {
   const { language_info: language, kernelspec } = notebook.metadata;
-  const [, major, minor] = /^(\d)\.(\d+)/.exec(isJson(language) ? String(language.version) : '') ?? [];
+  const [, major, minor] = /^(\d)\.(\d+)/.exec(isRecord(language) ? String(language.version) : '') ?? [];
   const printed = notebook.cells.flatMap(({ outputs = [] }) =>
-    outputs.flatMap(({ text, data }) => [text ?? [], (isJson(data) && data['text/plain']) || []].flat()),
+    outputs.flatMap(({ text, data }) => [text ?? [], (isRecord(data) && data['text/plain']) || []].flat()),
   );
   const python2 =
     major === '2' ||
     (major === undefined &&
       (python2Syntax ||
-        (isJson(kernelspec) && kernelspec.name === 'python2') ||
+        (isRecord(kernelspec) && kernelspec.name === 'python2') ||
         printed.some((text) => PRINTED_BY_2.test(String(text)))));
   // From 3.8 on, each came out in October.
   const year = python2 ? 2010 : major === undefined ? undefined : 2011 + Number(minor);

@@ -1,8 +1,9 @@
 // Questions to probe.py, in a live kernel. Whatever comes back is a stranger's.
 
 import type { Value } from '../../src/index.js';
-import { isJson, objectsIn } from '../notebook/reading/document.js';
-import type { Playground } from '../notebook/running/checkpointed-kernel.js';
+import { isRecord } from '../../src/index.js';
+import { objectsIn } from '../lib/json.js';
+import type { Playground } from '../notebook/index.js';
 
 export const PROBE_FILE = new URL('./probe.py', import.meta.url);
 const SECONDS = 120;
@@ -27,7 +28,7 @@ export class Probe {
 
   async failure(): Promise<{ frames: Frame[]; said: string }> {
     const answer = await this.ask('failure');
-    const { frames, said = '' } = isJson(answer) ? answer : {};
+    const { frames, said = '' } = isRecord(answer) ? answer : {};
     return {
       frames: objectsIn(frames).map(({ run, line }) => ({
         run: typeof run === 'number' ? run : undefined,
@@ -39,7 +40,7 @@ export class Probe {
 
   async wanted(): Promise<Wanted | undefined> {
     const answer = await this.ask('wanted');
-    const { by, names = [], module } = isJson(answer) ? answer : {};
+    const { by, names = [], module } = isRecord(answer) ? answer : {};
     const asker = dottedName(by);
     if (asker === undefined) return undefined;
     return {
@@ -78,7 +79,7 @@ export class Probe {
   async sightings(): Promise<Map<number, string[]>> {
     const answer = await this.ask('sightings');
     return new Map(
-      Object.entries(isJson(answer) ? answer : {}).map(([site, kinds]) => [
+      Object.entries(isRecord(answer) ? answer : {}).map(([site, kinds]) => [
         Number(site),
         [kinds].flat().map(String),
       ]),

@@ -1,6 +1,6 @@
 // The means of repair in their order, the cheapest first.
 
-import { knownPackages } from '../python/packages.js';
+import { knownPackages } from '../python/index.js';
 import { type AgentSettings, runAgent } from './agent/agent.js';
 import { loadCatalogue } from './fixers/catalogue.js';
 import { DriftWatch } from './fixers/silent-changes.js';

@@ -1,10 +1,9 @@
 // The notebook under repair: how to run a version of its code, and how that run went.
 
 import { decodeLossy, type InputFile, type RuleContext } from '../../src/index.js';
-import { type Cell, type Notebook, openNotebook } from '../notebook/reading/document.js';
-import { type CellError, type Run, readRecord } from '../notebook/records.js';
-import type { Playground } from '../notebook/running/checkpointed-kernel.js';
-import type { Execution, Runner } from '../notebook/running/runner.js';
+import { readRecord } from '../lib/json.js';
+import type { Execution, Playground, Runner } from '../notebook/index.js';
+import { type Cell, type CellError, type Notebook, openNotebook, type Run } from '../notebook/index.js';
 import type { Fix } from './fixers/failure.js';
 import type { Installed } from './installed-packages.js';
 import type { Level } from './llm/prompt.js';

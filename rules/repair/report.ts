@@ -2,9 +2,9 @@
 
 import { diffArrays, structuredPatch } from 'diff';
 import { plural, printable } from '../../src/index.js';
-import type { Compared } from '../compare/outputs.js';
-import { describeUnchecked, type Results } from '../notebook/comparing/evidence.js';
-import type { Checkpoints } from '../notebook/running/checkpointed-kernel.js';
+import type { Compared } from '../compare/index.js';
+import type { Checkpoints } from '../notebook/index.js';
+import { describeUnchecked, type Results } from '../notebook/index.js';
 import type { Drift } from './fixers/silent-changes.js';
 import type { Candidate } from './repair-session.js';
 import type { Cause } from './search/classify-failure.js';

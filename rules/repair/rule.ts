@@ -1,21 +1,22 @@
 import { posix } from 'node:path';
 import { defineRule, printable, type RuleContext } from '../../src/index.js';
-import { type Compared, evidenceIn } from '../compare/outputs.js';
-import { notCompared, resultsOf } from '../notebook/comparing/evidence.js';
-import { openNotebook, writeNotebook } from '../notebook/reading/document.js';
-import { firstLineOf, writeJson } from '../notebook/records.js';
-import { Playground } from '../notebook/running/checkpointed-kernel.js';
+import { type Compared, evidenceIn } from '../compare/index.js';
+import { writeJson } from '../lib/json.js';
 import {
+  firstLineOf,
   NO_LIMIT,
+  notCompared,
+  openNotebook,
+  Playground,
   RUNNING,
   Runner,
   type RunSettings,
   record,
+  resultsOf,
   unreadable,
-} from '../notebook/running/runner.js';
-import { DAY_SCHEMA } from '../python/locking/versions.js';
-import { PACKAGES_FILE } from '../python/packages.js';
-import { pythonParser } from '../python/source/syntax-tree.js';
+  writeNotebook,
+} from '../notebook/index.js';
+import { DAY_SCHEMA, PACKAGES_FILE, pythonParser } from '../python/index.js';
 import { AGENT_SETTINGS } from './agent/agent.js';
 import { LOOKING_FILE } from './agent/inspection-tools.js';
 import { TOOLS_FILE } from './agent/tool-calls.js';

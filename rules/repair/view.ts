@@ -13,9 +13,8 @@ import {
   section,
   table,
 } from '../lib/views.js';
-import { notebookIn, outputsOf, remarkOf } from '../notebook/cells-view.js';
-import type { Cell } from '../notebook/reading/document.js';
-import { uncheckedSection } from '../notebook/view.js';
+import type { Cell } from '../notebook/index.js';
+import { notebookIn, outputsOf, remarkOf, uncheckedSection } from '../notebook/index.js';
 import type { Transcript } from './agent/transcript.js';
 import type { Repair } from './report.js';
 

@@ -1,7 +1,7 @@
 import { createReadStream, lstatSync, mkdirSync, readdirSync, readlinkSync } from 'node:fs';
 import { defineRule, type InputFile, type RuleContext } from '../../src/index.js';
 import { checkOut, currentHead, headOf, repositoryUrl, tooLarge, Unavailable } from '../lib/git.js';
-import { writeJson } from '../notebook/records.js';
+import { writeJson } from '../lib/json.js';
 import { NO_REPOSITORY, type Repository } from './records.js';
 import { ARCHIVE, type Member, writeArchive } from './running/repository-archive.js';
 

@@ -1,7 +1,7 @@
 import { Matrix, solve } from 'ml-matrix';
 import { defineRule, plural } from '../../src/index.js';
+import { readRecord, writeJson } from '../lib/json.js';
 import { toCsv, toTerminal } from '../lib/tables.js';
-import { readRecord, writeJson } from '../notebook/records.js';
 import type { Score } from './scoring/report.js';
 
 interface Row {

@@ -1,8 +1,7 @@
-import { defineRule, Fault, type Workspace } from '../../src/index.js';
+import { defineRule, Fault, isRecord, type Workspace } from '../../src/index.js';
 import { gitHubName } from '../lib/git.js';
 import { fromGitHub } from '../lib/github.js';
-import { isJson } from '../notebook/reading/document.js';
-import { writeJson } from '../notebook/records.js';
+import { writeJson } from '../lib/json.js';
 import { type Metadata, NO_METADATA } from './records.js';
 
 export const metadata = defineRule<{ url?: string }>({
@@ -34,13 +33,13 @@ export const metadata = defineRule<{ url?: string }>({
 
 async function find(workspace: Workspace, name: string): Promise<Metadata> {
   const body = await fromGitHub(workspace, `repos/${name}`);
-  if (!isJson(body)) return { ...NO_METADATA, note: 'GitHub shows no such repository' };
+  if (!isRecord(body)) return { ...NO_METADATA, note: 'GitHub shows no such repository' };
   const count = (field: string): number | null => (typeof body[field] === 'number' ? body[field] : null);
   return {
     stars: count('stargazers_count'),
     forks: count('forks_count'),
     open_issues: count('open_issues_count'),
-    licence: isJson(body.license) ? String(body.license.spdx_id) : null,
+    licence: isRecord(body.license) ? String(body.license.spdx_id) : null,
     updated_at: typeof body.updated_at === 'string' ? body.updated_at.slice(0, 10) : null,
     note: null,
   };

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { defineRule, type Message, type RuleContext } from '../../src/index.js';
+import { writeJson } from '../lib/json.js';
 import { CHARACTERS_PER_TOKEN, fenced, shortened, windowOf } from '../lib/llm-text.js';
-import { writeJson } from '../notebook/records.js';
 import { drawPlan } from './planning/heuristic-plan.js';
 import { planIn, readPlan } from './planning/parse-plan.js';
 import { quotedSpecifiers } from './planning/shell-commands.js';

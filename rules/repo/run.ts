@@ -1,9 +1,13 @@
 import { defineRule, type RuleContext } from '../../src/index.js';
-import { readRecord, writeJson } from '../notebook/records.js';
-import { usualVersion } from '../python/environments/interpreter.js';
-import { HISTORY_FILE, pythonsBy } from '../python/history.js';
-import { LOCK_FILE, lockText } from '../python/locking/lock.js';
-import { compareVersions } from '../python/locking/versions.js';
+import { readRecord, writeJson } from '../lib/json.js';
+import {
+  compareVersions,
+  HISTORY_FILE,
+  LOCK_FILE,
+  lockText,
+  pythonsBy,
+  usualVersion,
+} from '../python/index.js';
 import { type Attempt, type Log, type Plan, stopped } from './records.js';
 import { keptPipeline } from './running/exported-pipeline.js';
 import { repositoryIn } from './running/repository-archive.js';

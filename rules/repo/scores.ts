@@ -1,8 +1,7 @@
 import { defineRule, printable, type RuleContext } from '../../src/index.js';
 import { gitHubName } from '../lib/git.js';
+import { jsonIn, objectsIn, readRecord, writeJson } from '../lib/json.js';
 import { cutEnd, toCsv, toTerminal } from '../lib/tables.js';
-import { jsonIn, objectsIn } from '../notebook/reading/document.js';
-import { readRecord, writeJson } from '../notebook/records.js';
 import {
   type Attempt,
   type Dossier,

@@ -1,6 +1,6 @@
 import { defineRule } from '../../src/index.js';
-import { readRecord, writeJson } from '../notebook/records.js';
-import { DAY_SCHEMA } from '../python/locking/versions.js';
+import { readRecord, writeJson } from '../lib/json.js';
+import { DAY_SCHEMA } from '../python/index.js';
 import { type Inspection, type Metadata, NO_METADATA } from './records.js';
 import { ARCHIVE, readSnapshot, repositoryIn } from './running/repository-archive.js';
 import { CHECKLIST_FILE, evidenceFor, findingOf, readChecklist } from './scoring/checklist.js';

@@ -5,12 +5,12 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { parse } from 'yaml';
 import type { CommandCall, Value } from '../../src/index.js';
+import { isRecord } from '../../src/index.js';
+import type { Json } from '../lib/json.js';
 import { asText } from '../lib/loose-values.js';
 import { fieldIfAny, modelsOf, unreadProfiles } from '../lib/model-profiles.js';
 import { asInput, refuseSource } from '../lib/template-values.js';
-import { isJson, type Json } from '../notebook/reading/document.js';
-import { commitDay } from '../repair/commit-day.js';
-import { METHODS, needsModel } from '../repair/methods.js';
+import { commitDay, METHODS, needsModel } from '../repair/index.js';
 import { surroundingsOf } from './visible-files.js';
 
 export interface Subject {
@@ -125,7 +125,7 @@ export function pipelineFor(call: CommandCall, subjects: readonly Subject[], goa
 /** The folder cannot name a remote, but it can forbid uploads to the one that the user names. */
 function readOnlyRemote(call: CommandCall): Json {
   const remote = (call.flags.remote ?? process.env.CMBUILD_REMOTE) ? fieldIfAny(call, 'remote') : undefined;
-  return isJson(remote) &&
+  return isRecord(remote) &&
     /^true$/i.test(String(remote.read_only)) &&
     /^(?!.*\$\{\{)./s.test(asText(remote.url))
     ? { remote: { url: asText(remote.url), read_only: true } }
@@ -151,7 +151,7 @@ function withReviewer(llm: Json, profile: string, named: unknown): { llm: Json; 
   if (typeof named !== 'string' || named === 'none') return { llm, reviewer: 'none' };
   if (Object.hasOwn(llm, named)) return { llm, reviewer: named };
   const own = llm[profile];
-  return { llm: { ...llm, reviewer: { ...(isJson(own) && own), model: named } }, reviewer: 'reviewer' };
+  return { llm: { ...llm, reviewer: { ...(isRecord(own) && own), model: named } }, reviewer: 'reviewer' };
 }
 
 /** A key in the environment is not enough: money is spent only where a model was asked for. */
@@ -164,7 +164,7 @@ function modelFor(call: CommandCall, method: string): { llm: Json; profile: stri
   if (named === 'none' || method === 'catalogue') return { llm: {}, profile: 'none', budget: {} };
 
   const project = modelsOf(call);
-  const llm = isJson(project.llm) ? project.llm : {};
+  const llm = isRecord(project.llm) ? project.llm : {};
   const budget = project.budget ?? {};
   const isSet = (name: string): boolean =>
     [flags.set ?? []]
@@ -174,7 +174,7 @@ function modelFor(call: CommandCall, method: string): { llm: Json; profile: stri
   if (Object.hasOwn(llm, profile) || (isSet(profile) && named !== undefined)) return { llm, profile, budget };
   if (named === undefined && !needed && !isSet('default')) return { llm, profile: 'none', budget };
   checkNoProfileIsMeant(call, [profile, flags.reviewer]);
-  const usual = isJson(llm.default) ? llm.default : {};
+  const usual = isRecord(llm.default) ? llm.default : {};
   return { llm: { ...llm, default: { ...usual, model: named ?? USUAL_MODEL } }, profile: 'default', budget };
 }
 
@@ -185,7 +185,7 @@ function checkNoProfileIsMeant(call: CommandCall, names: readonly unknown[]): vo
     return;
   // In a trusted folder, a model that is no profile is asked on the server of the default one.
   const llm = fieldIfAny(call, 'llm');
-  const hasServer = isJson(llm) && isJson(llm.default) && llm.default.base_url !== undefined;
+  const hasServer = isRecord(llm) && isRecord(llm.default) && llm.default.base_url !== undefined;
   const meant = [...names, hasServer && 'default'].find((name) =>
     unreadProfiles(call).some((each) => each === name),
   );

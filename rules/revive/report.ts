@@ -3,11 +3,17 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import { type CommandCall, plural } from '../../src/index.js';
-import { evidenceIn } from '../compare/outputs.js';
-import { type Evidence, notCompared, resultsOf } from '../notebook/comparing/evidence.js';
-import { type Divergence, describeDivergence, evidenceInVariables } from '../notebook/divergence.js';
-import type { Pins } from '../notebook/pins.js';
-import { findings, headline, type Repair, uncheckedIn } from '../repair/report.js';
+import { evidenceIn } from '../compare/index.js';
+import type { Pins } from '../notebook/index.js';
+import {
+  type Divergence,
+  describeDivergence,
+  type Evidence,
+  evidenceInVariables,
+  notCompared,
+  resultsOf,
+} from '../notebook/index.js';
+import { findings, headline, type Repair, uncheckedIn } from '../repair/index.js';
 import type { Subject } from './pipeline.js';
 
 export interface Outcome extends Subject {

@@ -4,8 +4,7 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import { codeOf, LARGEST_NOTEBOOK, readNotebook } from '../notebook/reading/document.js';
-import { literally } from '../notebook/reading/referenced-files.js';
+import { codeOf, LARGEST_NOTEBOOK, literally, readNotebook } from '../notebook/index.js';
 
 /** A folder within these bounds is shown whole. Of a larger one, only what the code names is. */
 const SMALL = { bytes: 256 * 1024 * 1024, files: 5000 };

@@ -1,6 +1,7 @@
 // What a pack of rules supplies. Everything is loaded only when a build needs it.
 
-import type { Rule, Schema, Value, Workspace } from './rule.js';
+import type { Rule, Schema, Workspace } from './rule.js';
+import type { Value } from './value.js';
 import type { Service, View } from './view.js';
 
 type Lazy<T> = () => Promise<T>;
@@ -159,10 +160,4 @@ export type Template = (
 export interface Check {
   readonly name: string;
   run(): Promise<{ ok: boolean; detail: string }>;
-}
-
-/** The built-in packs. This is the engine's one way into `rules/`. */
-export async function loadPacks(): Promise<readonly Pack[]> {
-  // biome-ignore lint/style/noRestrictedImports: the one crossing
-  return (await import('../../rules/index.js')).packs;
 }

@@ -1,6 +1,6 @@
 // What a rule is, and what it may do. Built-in rules and a project's own have this one interface.
 
-export type Value = string | number | boolean | null | readonly Value[] | { readonly [key: string]: Value };
+import type { Value } from './value.js';
 
 /** A JSON Schema. */
 export type Schema = Readonly<Record<string, unknown>>;

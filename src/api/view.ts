@@ -2,7 +2,8 @@
 
 import type { Block } from './blocks.js';
 import type { Folder } from './pack.js';
-import type { Schema, Value } from './rule.js';
+import type { Schema } from './rule.js';
+import type { Value } from './value.js';
 
 /** One step's result. */
 export interface Viewed {

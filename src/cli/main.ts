@@ -2,6 +2,7 @@
 
 // The command line: picks a command, runs it, and turns what it throws into an exit status.
 
+import '../built-in-packs.js';
 import { describeProblem, errorCode, messageOf, PipelineError } from '../errors.js';
 import { packCommands, packServices } from '../operations/pack-commands.js';
 import { buildOptions, firstWord, parseArguments } from './arguments.js';

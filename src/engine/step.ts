@@ -1,9 +1,9 @@
 // Steps, and the items that name them.
 
-import type { Value } from '../api/rule.js';
+import type { Value } from '../api/value.js';
+import { isRecord } from '../api/value.js';
 import { PipelineError } from '../errors.js';
 import { fieldOf, type Lookup, textOf } from '../pipeline/expressions/template.js';
-import { isRecord } from '../pipeline/file/document.js';
 import type { Dimension, Target, Where } from '../pipeline/model.js';
 import { digestOf } from '../store/digest.js';
 import type { PlacedFile } from '../store/working-copy/output-index.js';

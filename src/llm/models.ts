@@ -1,6 +1,7 @@
 // A build's model calls. Each is recorded in the store by its request, and paid for once.
 
-import type { Credential, CredentialRequest, Message, Reply, Tool, Value } from '../api/rule.js';
+import type { Credential, CredentialRequest, Message, Reply, Tool } from '../api/rule.js';
+import type { Value } from '../api/value.js';
 import { Fault } from '../errors.js';
 import { digestOf } from '../store/digest.js';
 import type { Store } from '../store/store.js';

@@ -1,6 +1,6 @@
 // A model profile: where its requests go, what they carry, and which of that can change an answer.
 
-import type { Value } from '../api/rule.js';
+import type { Value } from '../api/value.js';
 import { nearest } from '../text/suggest.js';
 import { parseDuration } from '../text/units.js';
 

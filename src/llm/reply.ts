@@ -2,8 +2,8 @@
 
 import type OpenAI from 'openai';
 import type { Reply } from '../api/rule.js';
+import { isRecord } from '../api/value.js';
 import { textOf } from '../pipeline/expressions/template.js';
-import { isRecord } from '../pipeline/file/document.js';
 
 export interface Completion extends Pick<Reply, 'text' | 'calls' | 'ending' | 'contextTokens' | 'seconds'> {
   readonly vector?: readonly number[];

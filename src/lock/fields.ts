@@ -1,7 +1,7 @@
 // A file as named values, and how two such readings differ.
 
 import { isUtf8 } from 'node:buffer';
-import { loadPacks } from '../api/pack.js';
+import { loadPacks } from '../api/pack-registry.js';
 import { decodeText } from '../text/decode.js';
 import { openTable } from '../text/table.js';
 

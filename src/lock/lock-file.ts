@@ -1,9 +1,9 @@
 // cmbuild.lock: what a second clone needs to compute the same keys, and to check the same results.
 
 import { parse, stringify, YAMLParseError } from 'yaml';
-import type { Value } from '../api/rule.js';
+import type { Value } from '../api/value.js';
+import { isList, isRecord } from '../api/value.js';
 import { usageError } from '../errors.js';
-import { isList, isRecord } from '../pipeline/file/document.js';
 import { digestOf } from '../store/digest.js';
 import type { Sources } from '../store/working-copy/sources.js';
 import { decodeProjectFile } from '../text/decode.js';

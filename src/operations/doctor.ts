@@ -3,7 +3,8 @@
 import { existsSync, statfsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { execa } from 'execa';
-import { type Check, loadPacks } from '../api/pack.js';
+import type { Check } from '../api/pack.js';
+import { loadPacks } from '../api/pack-registry.js';
 import type { BuildOptions } from '../engine/options-and-events.js';
 import { messageOf } from '../errors.js';
 import { sandboxTrouble } from '../runtime/sandbox.js';

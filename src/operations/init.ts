@@ -1,7 +1,8 @@
 // Writing a first pipeline for a folder.
 
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
-import { loadPacks, type Template } from '../api/pack.js';
+import type { Template } from '../api/pack.js';
+import { loadPacks } from '../api/pack-registry.js';
 import { usageError } from '../errors.js';
 import { isClutter, join } from '../pipeline/glob.js';
 import type { StudyOptions } from '../store/cache-origin.js';

@@ -1,8 +1,9 @@
 // Commands that packs supply, and the builds that they ask for.
 
 import { existsSync } from 'node:fs';
-import { type Folder, loadPacks, type Pack } from '../api/pack.js';
-import type { Value } from '../api/rule.js';
+import type { Folder, Pack } from '../api/pack.js';
+import { loadPacks } from '../api/pack-registry.js';
+import type { Value } from '../api/value.js';
 import type { BuildOptions, BuildReport } from '../engine/options-and-events.js';
 import { isTrusted, locateForStudy } from '../store/cache-origin.js';
 import { locateProject } from '../store/project.js';

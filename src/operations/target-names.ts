@@ -1,8 +1,9 @@
 // The names of a project's targets and steps, found without loading a rule, and so without running its code.
 
+import { isRecord } from '../api/value.js';
 import { LIMITS } from '../limits.js';
 import { fieldOf } from '../pipeline/expressions/template.js';
-import { Document, isRecord } from '../pipeline/file/document.js';
+import { Document } from '../pipeline/file/document.js';
 import { locateProject, type ProjectOptions, pipelineName } from '../store/project.js';
 import { Rows } from '../store/working-copy/output-index.js';
 import { Sources } from '../store/working-copy/sources.js';

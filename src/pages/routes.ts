@@ -1,7 +1,8 @@
 // A project's pages, by route: the overview, `target/NAME` and `step/ID`.
 
 import type { Block, Frame, Page } from '../api/blocks.js';
-import { loadPacks, type Pack } from '../api/pack.js';
+import type { Pack } from '../api/pack.js';
+import { loadPacks } from '../api/pack-registry.js';
 import type { Viewed } from '../api/view.js';
 import { messageOf } from '../errors.js';
 import type { FileEntry } from '../store/digest.js';

@@ -1,7 +1,8 @@
 // A pipeline once it has been checked: targets that point at each other.
 
 import type { EnvironmentKind } from '../api/pack.js';
-import type { Rule, Value } from '../api/rule.js';
+import type { Rule } from '../api/rule.js';
+import type { Value } from '../api/value.js';
 import type { Place, Problem } from '../errors.js';
 import type { ShellTemplate } from './expressions/shell-command.js';
 import type { Template, ValueTemplate } from './expressions/template.js';

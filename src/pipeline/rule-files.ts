@@ -2,12 +2,14 @@
 
 import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { loadPacks } from '../api/pack.js';
-import type { InputSpec, Rule, Schema, Value } from '../api/rule.js';
+import { loadPacks } from '../api/pack-registry.js';
+import type { InputSpec, Rule, Schema } from '../api/rule.js';
+import type { Value } from '../api/value.js';
+import { isList, isRecord } from '../api/value.js';
 import { digestOf } from '../store/digest.js';
 import type { Sources } from '../store/working-copy/sources.js';
 import { suggest } from '../text/suggest.js';
-import { Document, isList, isRecord } from './file/document.js';
+import { Document } from './file/document.js';
 import { withoutExtension } from './glob.js';
 import type { LoadedRule } from './model.js';
 

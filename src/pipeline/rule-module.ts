@@ -11,7 +11,7 @@ import { digestOf } from '../store/digest.js';
 import type { Sources } from '../store/working-copy/sources.js';
 import type { LoadedRule } from './model.js';
 
-const API = new URL('../index.js', import.meta.url).href;
+const API = new URL('../library.js', import.meta.url).href;
 const LOADERS: Readonly<Record<string, Loader>> = {
   '.ts': 'ts',
   '.mts': 'ts',

@@ -1,5 +1,6 @@
 // Answers each message with the project's ledger, or with nothing if that has not changed.
 
+import '../built-in-packs.js';
 import { parentPort, workerData } from 'node:worker_threads';
 import { type Observed, observe } from '../operations/project-status.js';
 

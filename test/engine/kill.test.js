@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { cpSync } from 'node:fs';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { build } from '../../dist/src/index.js';
+import { build } from '../../dist/src/library.js';
 import { checkStore } from '../../dist/src/store/maintenance.js';
 import { Store } from '../../dist/src/store/store.js';
 import { byStatus, Project, seeded, until } from '../rig.js';

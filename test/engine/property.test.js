@@ -6,7 +6,7 @@ import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
-import { build } from '../../dist/src/index.js';
+import { build } from '../../dist/src/library.js';
 import { lock } from '../../dist/src/operations/lock.js';
 import { verify } from '../../dist/src/operations/verify.js';
 import { byStatus, Project } from '../rig.js';

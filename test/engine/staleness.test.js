@@ -5,7 +5,7 @@ import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { build } from '../../dist/src/index.js';
+import { build } from '../../dist/src/library.js';
 import { FileClock, signatureOf, UNSURE } from '../../dist/src/store/disk/signature.js';
 import { byStatus, gate, needs, Project, seeded, until } from '../rig.js';
 

@@ -6,7 +6,7 @@ import { readNotebook } from '../../dist/rules/notebook/reading/document.js';
 import { readReleases } from '../../dist/rules/python/releases/release-dates.js';
 import { decodePython } from '../../dist/rules/python/source/source-encoding.js';
 import { listedIn } from '../../dist/rules/repo/papers.js';
-import { decodeLossy, decodeText, parseSheet, parseTable } from '../../dist/src/index.js';
+import { decodeLossy, decodeText, parseSheet, parseTable } from '../../dist/src/library.js';
 import { Project } from '../rig.js';
 
 const latin1 = (text) => Buffer.from(text, 'latin1');

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { after } from 'node:test';
 import { parse } from 'yaml';
-import { build, PipelineError } from '../../dist/src/index.js';
+import { build, PipelineError } from '../../dist/src/library.js';
 import { readProfile } from '../../dist/src/llm/profile.js';
 import { compileShell, renderShell } from '../../dist/src/pipeline/expressions/shell-command.js';
 import { renderText, Templates } from '../../dist/src/pipeline/expressions/template.js';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { build, PipelineError } from '../../dist/src/index.js';
+import { build, PipelineError } from '../../dist/src/library.js';
 import { Project, ROOT } from '../rig.js';
 
 const bomb = (open, close) =>

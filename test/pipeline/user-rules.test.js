@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { build } from '../../dist/src/index.js';
+import { build } from '../../dist/src/library.js';
 import { byStatus, isRunning, needsSandbox, Project, uniqueSleep, until } from '../rig.js';
 
 const withRule = (body, fields = '') => ({

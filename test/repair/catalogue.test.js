@@ -17,7 +17,7 @@ import { PROBE_FILE } from '../../dist/rules/repair/probe.js';
 import { Trial } from '../../dist/rules/repair/search/trial-run.js';
 import { Code, isWithin } from '../../dist/rules/repair/syntax/code.js';
 import { Draft } from '../../dist/rules/repair/syntax/pending-edits.js';
-import { build } from '../../dist/src/index.js';
+import { build } from '../../dist/src/library.js';
 import { needsSandbox, Project } from '../rig.js';
 import { LIBRARIES, SHARED_STORE } from '../rules/notebooks.js';
 

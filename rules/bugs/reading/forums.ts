@@ -1,11 +1,11 @@
 // A post from its address, through the API of Stack Exchange or of GitHub.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Fault, type Value, type Workspace } from '../../../src/index.js';
+import { Fault, isRecord, type Value, type Workspace } from '../../../src/index.js';
 import { fromGitHub } from '../../lib/github.js';
 import { request } from '../../lib/http.js';
+import { type Json, objectsIn } from '../../lib/json.js';
 import { serviceAccess } from '../../lib/service-access.js';
-import { isJson, type Json, objectsIn } from '../../notebook/reading/document.js';
 import { unescaped } from './markdown.js';
 
 const EXCHANGE =
@@ -56,7 +56,7 @@ async function fromExchange(
     : `questions/${post.question_id}/answers`;
   const answer = linked ?? (post.answer_count === 0 ? undefined : (await items(workspace, site, path))[0]);
   const authorOf = ({ owner }: Json): Value =>
-    (isJson(owner) && unescaped(String(owner.display_name ?? ''))) || null;
+    (isRecord(owner) && unescaped(String(owner.display_name ?? ''))) || null;
   return {
     title: unescaped(String(post.title)),
     question: post.body ?? '',
@@ -89,9 +89,9 @@ async function items(workspace: Workspace, site: string, path: string): Promise<
     perMinute: 600,
     async read(response) {
       const body: unknown = await response.json().catch(() => undefined);
-      if (isJson(body) && typeof body.backoff === 'number') notBefore = Date.now() + 1000 * body.backoff;
-      if (isJson(body) && Array.isArray(body.items)) return objectsIn(body.items);
-      const said = isJson(body) ? `${body.error_name}: ${body.error_message}` : `status ${response.status}`;
+      if (isRecord(body) && typeof body.backoff === 'number') notBefore = Date.now() + 1000 * body.backoff;
+      if (isRecord(body) && Array.isArray(body.items)) return objectsIn(body.items);
+      const said = isRecord(body) ? `${body.error_name}: ${body.error_message}` : `status ${response.status}`;
       throw new Fault(
         `Stack Exchange refused (${said.slice(0, 200)})${key ? '' : '. STACKEXCHANGE_KEY raises its daily limit'}`,
       );
@@ -103,21 +103,21 @@ async function items(workspace: Workspace, site: string, path: string): Promise<
 async function fromIssue(workspace: Workspace, repository: string, number: string): Promise<Json | null> {
   const path = `repos/${repository}/issues/${number}`;
   const issue = await fromGitHub(workspace, path);
-  if (!isJson(issue)) return null;
+  if (!isRecord(issue)) return null;
   const comments: Json[] = [];
   for (let page = 1; page <= Math.min(COMMENT_PAGES, Math.ceil(Number(issue.comments) / 100)); page++)
     comments.push(...objectsIn(await fromGitHub(workspace, `${path}/comments?per_page=100&page=${page}`)));
   const merit = ({ reactions, author_association: role, body }: Json): number =>
-    (isJson(reactions)
+    (isRecord(reactions)
       ? ['+1', 'heart', 'hooray'].reduce((sum, kind) => sum + Number(reactions[kind] ?? 0), 0)
       : 0) +
     (/OWNER|MEMBER|COLLABORATOR/.test(String(role)) ? 0.5 : 0) +
     (String(body).includes('```') ? 0.4 : 0);
   const [answer] = comments
-    .filter(({ user }) => !isJson(user) || user.type !== 'Bot')
+    .filter(({ user }) => !isRecord(user) || user.type !== 'Bot')
     .reverse()
     .sort((a, b) => merit(b) - merit(a));
-  const authorOf = ({ user }: Json): Value => (isJson(user) && user.login) || null;
+  const authorOf = ({ user }: Json): Value => (isRecord(user) && user.login) || null;
   return {
     title: issue.title ?? '',
     question: issue.body ?? '',

@@ -1,9 +1,10 @@
 // Posts as people have them: a table, JSON Lines, or one post in a file of text.
 
 import type { InputFile, Value } from '../../../src/index.js';
+import { isRecord } from '../../../src/index.js';
 import { isoDate } from '../../lib/dates.js';
+import { type Json, jsonIn } from '../../lib/json.js';
 import { tableWith } from '../../lib/user-files.js';
-import { isJson, type Json, jsonIn } from '../../notebook/reading/document.js';
 import { type Answer, type Label, labelIn, type Question, type Reference, SIDES } from '../records.js';
 import { licenceFor } from './forums.js';
 import { asMarkdown } from './markdown.js';
@@ -55,7 +56,7 @@ export async function rowsIn(file: InputFile, columns: readonly string[]): Promi
             .split(/\r\n?|\n/)
             .flatMap((line) => (/^\s*($|```|#|\/\/)/.test(line) ? [] : [jsonIn(line.replace(/,\s*$/, ''))]))
         : [whole].flat();
-    return numbered(values.map((value) => (isJson(value) ? value : 'it is not a JSON object')));
+    return numbered(values.map((value) => (isRecord(value) ? value : 'it is not a JSON object')));
   }
   const [question = '', ...answer] = text.split(/^(?:#+ *Answer:?|Answer:|<h\d>Answer:?<\/h\d>)[ \t]*\r?$/im);
   const id = file.name.replace(/\.\w+$/, '');
@@ -158,9 +159,9 @@ function referenceOf(row: Json): Omit<Reference, 'in_question'> {
   };
   for (const side of SIDES) {
     const own = row[side];
-    const field = (name: string): Value | undefined => (isJson(own) ? own[name] : row[`${side}_${name}`]);
+    const field = (name: string): Value | undefined => (isRecord(own) ? own[name] : row[`${side}_${name}`]);
     const code = textIn(field('code'))?.replace(/\r\n?/g, '\n');
-    note(`${side}_code`, code, isJson(own) ? own : {});
+    note(`${side}_code`, code, isRecord(own) ? own : {});
     const requirements = field('requirements') ?? [];
     const stdout = field('stdout');
     if (code !== undefined)
@@ -173,9 +174,9 @@ function referenceOf(row: Json): Omit<Reference, 'in_question'> {
         stdout: typeof stdout === 'string' ? stdout : null,
         damaged: field('code_status') === 'unparsable',
       };
-    const pieces = isJson(row.guidance) ? row.guidance[side] : undefined;
-    for (const [name, piece] of Object.entries(isJson(pieces) ? pieces : {}))
-      if (isJson(piece)) note(pieceName(`${side}_${name}`), piece.text, piece);
+    const pieces = isRecord(row.guidance) ? row.guidance[side] : undefined;
+    for (const [name, piece] of Object.entries(isRecord(pieces) ? pieces : {}))
+      if (isRecord(piece)) note(pieceName(`${side}_${name}`), piece.text, piece);
   }
   return { programs, texts, labels };
 }

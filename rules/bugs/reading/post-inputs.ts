@@ -1,7 +1,7 @@
 // The three files of a post, as the inputs of a rule.
 
 import type { RuleContext } from '../../../src/index.js';
-import { readRecord } from '../../notebook/records.js';
+import { readRecord } from '../../lib/json.js';
 import type { Answer, Question, Reference } from '../records.js';
 
 type Step = RuleContext<unknown>;

@@ -1,8 +1,9 @@
 // The check of a pair that needs no model: an assertion that tells the two programs apart, and the same
 // output on two runs.
 
-import { isJson, type Json, jsonIn } from '../../notebook/reading/document.js';
-import { portableSource } from '../../python/source/portable-source.js';
+import { isRecord } from '../../../src/index.js';
+import { type Json, jsonIn } from '../../lib/json.js';
+import { portableSource } from '../../python/index.js';
 import { type Check, type Evidence, type Generated, SIDES, type Side } from '../records.js';
 import { type Executor, troubleWith } from './run-program.js';
 
@@ -71,7 +72,7 @@ export async function checkPair(
 
 function seenIn({ stderr }: Evidence): Json | undefined {
   const seen = jsonIn([...stderr.matchAll(/^cmbuild check: (.*)/gm)].at(-1)?.[1] ?? '');
-  return isJson(seen) ? seen : undefined;
+  return isRecord(seen) ? seen : undefined;
 }
 
 /** Where both programs name a `result`, no mere difference in their prints will do. */

@@ -1,15 +1,21 @@
 // The environment that a program runs in.
 
 import { Fault, type Workspace } from '../../../src/index.js';
-import { findNeeds } from '../../notebook/reading/imports.js';
-import { usualVersion } from '../../python/environments/interpreter.js';
-import { fullVersion, pythonsBy } from '../../python/history.js';
-import { lockFor } from '../../python/locking/lock.js';
-import { parseRequirement } from '../../python/locking/requirement.js';
-import { compareVersions, exactVersion } from '../../python/locking/versions.js';
-import { canonicalName, knownPackages } from '../../python/packages.js';
-import { archiveFor, isWheel } from '../../python/releases/archives.js';
-import { Releases } from '../../python/releases/releases.js';
+import { findNeeds } from '../../notebook/index.js';
+import {
+  archiveFor,
+  canonicalName,
+  compareVersions,
+  exactVersion,
+  fullVersion,
+  isWheel,
+  knownPackages,
+  lockFor,
+  parseRequirement,
+  pythonsBy,
+  Releases,
+  usualVersion,
+} from '../../python/index.js';
 import { Malformed } from '../llm/draft-and-review.js';
 import type { Program } from '../records.js';
 

@@ -1,9 +1,9 @@
 // What is on record about each notebook: a file like the study's own, as JSON or CSV.
 
-import { decodeText, type InputFile, parseTable, type Value } from '../../../src/index.js';
+import { decodeText, type InputFile, isRecord, parseTable, type Value } from '../../../src/index.js';
 import { isoDate } from '../../lib/dates.js';
+import type { Json } from '../../lib/json.js';
 import { asFlag, asText, reading } from '../../lib/loose-values.js';
-import { isJson, type Json } from '../../notebook/reading/document.js';
 
 export interface Info {
   /** As YYYY-MM-DD. */
@@ -40,12 +40,12 @@ function jsonEntries(text: string): [string, Json][] {
       bare === 'NaN' ? 'null' : bare ? `"${bare}"` : all,
     ),
   );
-  if (!isJson(root)) throw new Error('it must map the file name of each notebook to its fields');
+  if (!isRecord(root)) throw new Error('it must map the file name of each notebook to its fields');
   const entries = (json: Json): [string, Json][] =>
     Object.entries(json).flatMap(([name, fields]): [string, Json][] => {
-      if (!isJson(fields)) throw new Error(`the entry "${name}" must be a map of fields`);
+      if (!isRecord(fields)) throw new Error(`the entry "${name}" must be a map of fields`);
       const values = Object.values(fields);
-      if (json !== root || values.length === 0 || !values.every(isJson)) return [[name, fields]];
+      if (json !== root || values.length === 0 || !values.every(isRecord)) return [[name, fields]];
       return entries(fields).map(([own, each]) => [
         own.startsWith(`${name}_`) || !own.endsWith('.html') ? own : `${name}_${own}`,
         each,

@@ -1,9 +1,10 @@
 // The study's notebooks after each way of repairing them, beside what they were before.
 
 import type { GatheredItem } from '../../../src/index.js';
+import { readRecord } from '../../lib/json.js';
 import { cutEnd, cutMiddle, share, toTerminal } from '../../lib/tables.js';
-import { type Listed, type Run, readRecord } from '../../notebook/records.js';
-import type { Repair } from '../../repair/report.js';
+import type { Listed, Run } from '../../notebook/index.js';
+import type { Repair } from '../../repair/index.js';
 import type { Grade } from '../grade.js';
 import { findingOf } from '../verdict-rule.js';
 import { judge, type Summary, type Verdict, wordFor } from './verdict.js';

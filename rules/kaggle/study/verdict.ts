@@ -1,6 +1,6 @@
 // The study's judgement of one notebook, and its rates over many.
 
-import type { RunStatus } from '../../notebook/records.js';
+import type { RunStatus } from '../../notebook/index.js';
 import type { Grade } from '../grade.js';
 
 /** What was found, by running a notebook or on record. */

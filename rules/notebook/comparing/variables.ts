@@ -1,7 +1,8 @@
 // Variables as variables.py describes them.
 
 import type { Value } from '../../../src/index.js';
-import { isJson, jsonIn } from '../reading/document.js';
+import { isRecord } from '../../../src/index.js';
+import { jsonIn } from '../../lib/json.js';
 
 /** What is not finite is spelled, as `nan`. */
 export type Scalar = number | string;
@@ -57,9 +58,9 @@ export function readVariables(text: string): Moment['changed'] {
   const scalars = (value: Value | undefined): Scalar[] =>
     list(value).map((each) => (typeof each === 'number' ? each : String(each)));
   const entries = (value: unknown): [string, Value][] =>
-    Object.entries(isJson(value) ? value : {}).sort(([a], [b]) => (a < b ? -1 : 1));
+    Object.entries(isRecord(value) ? value : {}).sort(([a], [b]) => (a < b ? -1 : 1));
   const column = (value: Value): Column => {
-    const { size, step, sample, blocks, kind, digest, rounded, nesting } = isJson(value) ? value : {};
+    const { size, step, sample, blocks, kind, digest, rounded, nesting } = isRecord(value) ? value : {};
     return {
       size: Number(size),
       step: Number(step),
@@ -72,7 +73,7 @@ export function readVariables(text: string): Moment['changed'] {
     };
   };
   const variable = (value: Value): Variable | null =>
-    isJson(value)
+    isRecord(value)
       ? {
           shape: list(value.shape).map(Number),
           parts: Object.fromEntries(entries(value.parts).map(([name, part]) => [name, column(part)])),

@@ -1,9 +1,8 @@
 // Notebooks as people have them (nbformat 3, nbformat 4, plain scripts), read into one form.
 
-import { decodeText, type Value } from '../../../src/index.js';
-import { decodePython } from '../../python/source/source-encoding.js';
-
-export type Json = Readonly<Record<string, Value>>;
+import { decodeText, isRecord, type Value } from '../../../src/index.js';
+import { type Json, objectsIn, parseJson } from '../../lib/json.js';
+import { decodePython } from '../../python/index.js';
 
 export interface Cell {
   readonly cell_type: string;
@@ -27,43 +26,8 @@ export type Reading =
   | { readonly notebook: Notebook; readonly format: 'nbformat 3' | 'nbformat 4' | 'script' }
   | { readonly unreadable: string };
 
-const DEEPEST = 500;
 export const LARGEST_NOTEBOOK = 200 * 1024 * 1024;
 const TOO_LARGE = { unreadable: 'it is larger than 200 MiB, the limit for a notebook' };
-
-export function isJson(value: unknown): value is Json {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
-export function objectsIn(value: unknown): Json[] {
-  return Array.isArray(value) ? value.filter(isJson) : [];
-}
-
-/** Undefined if it is not JSON. */
-export function jsonIn(text: string): Value | undefined {
-  try {
-    return parseJson(text);
-  } catch {
-    return undefined;
-  }
-}
-
-/** What this gives can be written out again, and any part of it turned into text. */
-function parseJson(text: string): Value {
-  const value: Value = JSON.parse(text);
-  let level: unknown[] = [value];
-  for (let depth = 0; level.length > 0; depth++) {
-    if (depth > DEEPEST) throw new Error(`it is nested more than ${DEEPEST} deep`);
-    level = level.flatMap((each) => {
-      if (typeof each !== 'object' || each === null) return [];
-      // A field of this name would make `String` throw.
-      if (Object.hasOwn(each, 'toString'))
-        Object.defineProperty(each, Symbol.toPrimitive, { value: () => String({}) });
-      return Object.values(each).filter((inner) => typeof inner === 'object');
-    });
-  }
-  return value;
-}
 
 export async function openNotebook(file: {
   name: string;
@@ -104,10 +68,10 @@ export function readNotebook(name: string, bytes: Uint8Array): Reading {
       unreadable: `it is not valid JSON (${error instanceof Error ? error.message.slice(0, 120) : ''})`,
     };
   }
-  if (!isJson(json) || !(Array.isArray(json.cells) || Array.isArray(json.worksheets)))
+  if (!isRecord(json) || !(Array.isArray(json.cells) || Array.isArray(json.worksheets)))
     return { unreadable: 'it is JSON, but has no cells' };
 
-  const metadata = isJson(json.metadata) ? json.metadata : {};
+  const metadata = isRecord(json.metadata) ? json.metadata : {};
   const language = languageOf(metadata);
   if (!/^i?python/i.test(language))
     return { unreadable: `it is written in ${language}, and only Python is supported` };
@@ -160,7 +124,9 @@ function parsePythonsJson(text: string): Value {
 
 function languageOf({ kernelspec, language_info, language }: Json): string {
   const named =
-    (isJson(language_info) && language_info.name) || (isJson(kernelspec) && kernelspec.language) || language;
+    (isRecord(language_info) && language_info.name) ||
+    (isRecord(kernelspec) && kernelspec.language) ||
+    language;
   return typeof named === 'string' && named !== '' ? named : 'python';
 }
 
@@ -173,7 +139,7 @@ function cellOf(cell: Json): Cell {
     }),
     ...(typeof cell.id === 'string' && { id: cell.id }),
     ...(cell.attachments !== undefined && { attachments: cell.attachments }),
-    metadata: isJson(cell.metadata) ? cell.metadata : {},
+    metadata: isRecord(cell.metadata) ? cell.metadata : {},
     ...(type === 'code' && { outputs: objectsIn(cell.outputs) }),
     source: joined(cell.source),
   };

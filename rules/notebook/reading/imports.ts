@@ -2,8 +2,7 @@
 
 import { posix } from 'node:path';
 import type { InputFile } from '../../../src/index.js';
-import { canonicalName, knownPackages, prefixesOf } from '../../python/packages.js';
-import { readCode } from '../../python/source/imports.js';
+import { canonicalName, knownPackages, prefixesOf, readCode } from '../../python/index.js';
 import { codeOf, openNotebook } from './document.js';
 import { splitMagics } from './magics.js';
 import { placeOf } from './referenced-files.js';

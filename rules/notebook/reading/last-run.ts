@@ -1,8 +1,9 @@
 // When a notebook last ran, and on which Python, as far as its own file says.
 
 import type { Value } from '../../../src/index.js';
-import { releaseDay } from '../../python/history.js';
-import { codeOf, isJson, type Notebook } from './document.js';
+import { isRecord } from '../../../src/index.js';
+import { releaseDay } from '../../python/index.js';
+import { codeOf, type Notebook } from './document.js';
 
 /** `python_version` is a guess: the day on which the Python that it was saved with came out, and half a year. */
 export type DateSource = 'given' | 'notebook' | 'git' | 'python_version';
@@ -14,7 +15,7 @@ const LAG_MS = 183 * 24 * 3600 * 1000;
 /** Papermill, JupyterLab, the ExecuteTime extension and Colab each write down when cells ran. */
 export function lastRunDay({ metadata, cells }: Notebook): string | undefined {
   const field = (value: Value | undefined, name: string): Value | undefined =>
-    isJson(value) ? value[name] : undefined;
+    isRecord(value) ? value[name] : undefined;
   const times = [metadata, ...cells.map((cell) => cell.metadata)].flatMap((own) => {
     const colab = field(own.executionInfo, 'timestamp');
     return [
@@ -38,18 +39,18 @@ export function savedPython(notebook: Notebook): string | undefined {
   const { language_info: language, kernelspec } = notebook.metadata;
   const code = codeOf(notebook).join('\n');
   const is3 =
-    (isJson(kernelspec) && kernelspec.name === 'python3') ||
+    (isRecord(kernelspec) && kernelspec.name === 'python3') ||
     (ONLY_IN_3.test(code) && !code.includes('__future__'));
   return (
-    /^[23]\.\d+(\.\d+)?/.exec(isJson(language) ? String(language.version) : '')?.[0] ??
+    /^[23]\.\d+(\.\d+)?/.exec(isRecord(language) ? String(language.version) : '')?.[0] ??
     (is3 ? '3' : undefined)
   );
 }
 
 export function saysPython2({ language_info: language, kernelspec }: Notebook['metadata']): boolean {
   return (
-    (isJson(language) && /^2\./.test(String(language.version))) ||
-    (isJson(kernelspec) && kernelspec.name === 'python2')
+    (isRecord(language) && /^2\./.test(String(language.version))) ||
+    (isRecord(kernelspec) && kernelspec.name === 'python2')
   );
 }
 

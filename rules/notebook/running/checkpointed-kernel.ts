@@ -3,7 +3,8 @@
 // running the cells in between where it was not.
 
 import type { Value } from '../../../src/index.js';
-import type { Json, Notebook } from '../reading/document.js';
+import type { Json } from '../../lib/json.js';
+import type { Notebook } from '../reading/document.js';
 import type { CellError } from '../records.js';
 import type { CellEnd } from './kernel.js';
 import { Pass, type RunCell } from './run-cells.js';

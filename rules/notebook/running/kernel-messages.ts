@@ -1,7 +1,8 @@
 // A kernel's messages, turned into cells' outputs and a plain log.
 
-import { printable } from '../../../src/index.js';
-import { isJson, type Json, joined } from '../reading/document.js';
+import { isRecord, printable } from '../../../src/index.js';
+import type { Json } from '../../lib/json.js';
+import { joined } from '../reading/document.js';
 
 /** A notebook that prints more than this goes on, but the rest is not kept. */
 const MOST_KEPT = 32 * 1024 * 1024;
@@ -34,7 +35,7 @@ export class Transcript {
     }
     const output = outputOf(kind, content);
     if (!output) return;
-    const id = isJson(content.transient) ? String(content.transient.display_id) : undefined;
+    const id = isRecord(content.transient) ? String(content.transient.display_id) : undefined;
     if (kind === 'update_display_data') this.update(id, output);
     else if (this.size <= MOST_KEPT || (kind === 'error' && JSON.stringify(output).length < 100_000))
       this.add(output, id);
@@ -78,5 +79,5 @@ function outputOf(kind: string, content: Json): Json | undefined {
 
 function textOf({ text, traceback, data }: Json): string {
   if (Array.isArray(traceback)) return `${traceback.join('\n')}\n`;
-  return isJson(data) ? `${joined(data['text/plain'])}\n` : joined(text);
+  return isRecord(data) ? `${joined(data['text/plain'])}\n` : joined(text);
 }

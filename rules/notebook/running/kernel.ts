@@ -4,12 +4,13 @@ import {
   type Command,
   type Exit,
   Fault,
+  isRecord,
   type Session,
   type Value,
   type Workspace,
 } from '../../../src/index.js';
-import { portableSource } from '../../python/source/portable-source.js';
-import { isJson, type Json, jsonIn } from '../reading/document.js';
+import { type Json, jsonIn } from '../../lib/json.js';
+import { portableSource } from '../../python/index.js';
 
 /** Keeps the notebook's own modules from standing in for those that the driver imports. */
 const ISOLATED = 'import sys; sys.path[:] = filter(None, sys.path); ';
@@ -96,15 +97,15 @@ export class Kernel {
     let shown: Json | undefined;
     for (let line = await this.next(); line; line = await this.next()) {
       if (line.type === 'message') {
-        if (line.kind === 'error' && isJson(line.content)) shown ??= line.content;
-        if (isJson(line.content)) hear?.(String(line.kind), line.content);
+        if (line.kind === 'error' && isRecord(line.content)) shown ??= line.content;
+        if (isRecord(line.content)) hear?.(String(line.kind), line.content);
       } else if (line.timed_out) return { kind: 'cell_timeout' };
       else if (line.type === 'died') {
         // In a container it is the system that kills a kernel at the limit on memory.
         const { stopped } = line.kept ? { stopped: undefined } : await this.end();
         const exitCode = Number(line.code) < 0 ? 128 - Number(line.code) : Number(line.code);
         return stopped ? { kind: 'stopped', limit: stopped } : { kind: 'died', exitCode };
-      } else if (isJson(line.reply)) {
+      } else if (isRecord(line.reply)) {
         const { status, execution_count: count } = line.reply;
         const raised = status === 'error' && line.reply.ename !== 'NoneType' ? line.reply : shown;
         const error = raised && { type: String(raised.ename), message: String(raised.evalue) };
@@ -129,7 +130,7 @@ export class Kernel {
   async ask(code: string, timeout?: number): Promise<{ answer: Value | undefined; end: CellEnd }> {
     let answer: Value | undefined;
     const end = await this.run(code, { silent: true, timeout }, (_kind, { data }) => {
-      if (isJson(data) && isJson(data[ANSWER])) answer = data[ANSWER].answer;
+      if (isRecord(data) && isRecord(data[ANSWER])) answer = data[ANSWER].answer;
     });
     return { answer, end };
   }
@@ -175,7 +176,7 @@ export class Kernel {
     for (let line = await this.session.receive(); line !== undefined; line = await this.session.receive()) {
       // Anything else is what a package printed as it was loaded.
       const message = jsonIn(line);
-      if (isJson(message)) return message;
+      if (isRecord(message)) return message;
     }
     return undefined;
   }

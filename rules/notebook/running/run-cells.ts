@@ -2,7 +2,8 @@
 
 import { constants } from 'node:os';
 import { printable } from '../../../src/index.js';
-import type { Cell, Json } from '../reading/document.js';
+import type { Json } from '../../lib/json.js';
+import type { Cell } from '../reading/document.js';
 import type { CellError, Run } from '../records.js';
 import type { CellEnd } from './kernel.js';
 import { Transcript } from './kernel-messages.js';

@@ -2,9 +2,10 @@
 
 import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { Fault, type InputFile, type Rule, type RuleContext } from '../../../src/index.js';
+import { writeJson } from '../../lib/json.js';
 import { codeOf, type Notebook, type Reading } from '../reading/document.js';
 import { withoutUnusedCode } from '../reading/referenced-files.js';
-import { type CellError, firstLineOf, type Run, writeJson } from '../records.js';
+import { type CellError, firstLineOf, type Run } from '../records.js';
 import { type CellEnd, Kernel } from './kernel.js';
 import { endingOf, Pass, type RunCell } from './run-cells.js';
 import { asOnKaggle, besideItsFiles, keepWritten, survey } from './working-folder.js';

@@ -2,7 +2,6 @@
 
 import { cpSync, existsSync, lstatSync } from 'node:fs';
 import type { Activation, EnvironmentKind, Workspace } from '../../../src/index.js';
-import { dockerfileFor, readList } from '../../docker/templates.js';
 import { minorOf } from '../history.js';
 import {
   LOCK_FILE,
@@ -13,6 +12,7 @@ import {
   VERSION_SCHEMA,
 } from '../locking/lock.js';
 import { DAY_SCHEMA } from '../locking/versions.js';
+import { dockerfileFor, readList } from './dockerfile.js';
 import { findInterpreter, type Interpreter, isOld } from './interpreter.js';
 import { requirementsFile } from './requirements-file.js';
 import { complaint, sandboxedUv, uv } from './uv.js';

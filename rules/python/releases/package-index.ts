@@ -4,11 +4,11 @@ import { createHash } from 'node:crypto';
 import { createWriteStream, existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { pipeline } from 'node:stream/promises';
-import { Fault, type Value } from '../../../src/index.js';
+import { Fault, isRecord, type Value } from '../../../src/index.js';
 import { attribute, elementsOf } from '../../lib/html.js';
 import { type Response, request } from '../../lib/http.js';
+import { type Json, objectsIn } from '../../lib/json.js';
 import { asText, objectIn } from '../../lib/loose-values.js';
-import { isJson, type Json, objectsIn } from '../../notebook/reading/document.js';
 
 export interface Listed {
   readonly filename: string;
@@ -98,7 +98,7 @@ function fromJson(text: string, page: URL): Listed[] {
   return files.map((file) => ({
     filename: asText(file.filename),
     url: new URL(asText(file.url), page),
-    sha256: (isJson(file.hashes) && typeof file.hashes.sha256 === 'string' && file.hashes.sha256) || null,
+    sha256: (isRecord(file.hashes) && typeof file.hashes.sha256 === 'string' && file.hashes.sha256) || null,
     size: typeof file.size === 'number' ? file.size : null,
     uploaded: utcTime(file['upload-time']),
     yanked: file.yanked !== undefined && file.yanked !== false && file.yanked !== null,
@@ -135,7 +135,7 @@ function timesFromProjectPage(
     read: async (response) => {
       if (!response.ok || !response.headers.get('content-type')?.includes('json')) return undefined;
       const { releases } = fieldsIn(await response.text());
-      const files = Object.values(isJson(releases) ? releases : {}).flatMap(objectsIn);
+      const files = Object.values(isRecord(releases) ? releases : {}).flatMap(objectsIn);
       return new Map(
         files.map((file) => [asText(file.filename), utcTime(file.upload_time_iso_8601 ?? file.upload_time)]),
       );

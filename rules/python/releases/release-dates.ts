@@ -1,11 +1,11 @@
 // When releases came out, from sources other than the index: Libraries.io, or the user's table.
 
-import { Fault, type InputFile, parseTable, type Workspace } from '../../../src/index.js';
+import { Fault, type InputFile, isRecord, parseTable, type Workspace } from '../../../src/index.js';
 import { checkMonthFirst, isoDate } from '../../lib/dates.js';
 import { request } from '../../lib/http.js';
+import { type Json, objectsIn } from '../../lib/json.js';
 import { asFlag, asText, reading } from '../../lib/loose-values.js';
 import { serviceAccess } from '../../lib/service-access.js';
-import { isJson, type Json, objectsIn } from '../../notebook/reading/document.js';
 import { compareVersions } from '../locking/versions.js';
 import { canonicalName } from '../packages.js';
 import { type Patience, utcTime } from './package-index.js';
@@ -39,7 +39,7 @@ export async function fromLibrariesIo(
     read: async (response) => {
       if (response.status === 404) return undefined;
       const project = response.ok ? await response.json().catch(() => undefined) : undefined;
-      if (!isJson(project))
+      if (!isRecord(project))
         throw new Fault(
           `Libraries.io answered ${response.status} with no project. Check LIBRARIES_IO_API_KEY`,
         );

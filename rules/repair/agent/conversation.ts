@@ -1,8 +1,9 @@
 // The messages between the agent and its model, kept within the model's window.
 
 import type { Message, Reply } from '../../../src/index.js';
+import { isRecord } from '../../../src/index.js';
+import { jsonIn } from '../../lib/json.js';
 import { CHARACTERS_PER_TOKEN, fenced, shortened } from '../../lib/llm-text.js';
-import { isJson, jsonIn } from '../../notebook/reading/document.js';
 import { exceptionText, excerpt, prompt } from '../llm/prompt.js';
 import { firstError, isClean, type Version } from '../repair-session.js';
 import { causeOf } from '../search/classify-failure.js';
@@ -45,7 +46,7 @@ export class Conversation {
     });
     // A server refuses to be sent back arguments that are not JSON.
     const sound = calls?.map((call) =>
-      isJson(jsonIn(call.arguments)) ? call : { ...call, arguments: '{}' },
+      isRecord(jsonIn(call.arguments)) ? call : { ...call, arguments: '{}' },
     );
     this.turns.push([
       { role: 'assistant', content: this.cut(text), ...(sound && { calls: sound }) },

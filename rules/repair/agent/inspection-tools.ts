@@ -1,7 +1,7 @@
 // The tools that look at the kernel. Each works on a copy of it, which is then thrown away.
 
-import { Pass } from '../../notebook/running/run-cells.js';
-import type { Room } from '../../notebook/running/runner.js';
+import type { Room } from '../../notebook/index.js';
+import { Pass } from '../../notebook/index.js';
 import { steady } from '../llm/prompt.js';
 import type { Patient } from '../repair-session.js';
 import type { Call } from './tool-calls.js';

@@ -2,7 +2,7 @@
 
 import type { Message } from '../../../src/index.js';
 import { fenced, withoutThoughts } from '../../lib/llm-text.js';
-import { describeUnchecked } from '../../notebook/comparing/evidence.js';
+import { describeUnchecked } from '../../notebook/index.js';
 import { compareVersion } from '../compare-version.js';
 import type { Engagement } from '../llm/model-session.js';
 import { prompt } from '../llm/prompt.js';

@@ -3,8 +3,9 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import type { Reply, Tool } from '../../../src/index.js';
+import { isRecord } from '../../../src/index.js';
+import { jsonIn } from '../../lib/json.js';
 import { blocksIn, withoutThoughts } from '../../lib/llm-text.js';
-import { isJson, jsonIn } from '../../notebook/reading/document.js';
 import { prompt } from '../llm/prompt.js';
 
 export const TOOLS_FILE = new URL('./tools.yaml', import.meta.url);
@@ -79,7 +80,7 @@ export class Toolbox {
     const code = block?.code;
     // A server that has no parser for the model's own form leaves the call in the text.
     const [written] = [jsonIn(/<tool_call>(.*?)(<\/tool_call>|$)/s.exec(said)?.[1] ?? code ?? said)].flat();
-    if (isJson(written) && typeof written.name === 'string')
+    if (isRecord(written) && typeof written.name === 'string')
       return [this.checked(written.name, written.arguments ?? written.parameters ?? {})];
 
     const prose = block ? `${said.slice(0, block.start)}\0${said.slice(block.end)}` : said;
@@ -105,7 +106,7 @@ export class Toolbox {
   private checked(tool: string, values: unknown): Call {
     const described = this.offered.get(tool);
     if (!described) return { tool, given: {}, flaw: `there is no such tool. ${this.choices}` };
-    if (!isJson(values)) return { tool, given: {}, flaw: 'its arguments are not a JSON object' };
+    if (!isRecord(values)) return { tool, given: {}, flaw: 'its arguments are not a JSON object' };
     const { takes = {}, optional = [] } = described;
     const given = Object.fromEntries(
       Object.keys(takes).flatMap((field) =>

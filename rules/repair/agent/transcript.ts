@@ -1,9 +1,9 @@
 // What the agent did, as a record and as a page to read.
 
 import { printable, type Workspace } from '../../../src/index.js';
+import { writeJson } from '../../lib/json.js';
 import { fenced } from '../../lib/llm-text.js';
-import { writeJson } from '../../notebook/records.js';
-import type { Checkpoints } from '../../notebook/running/checkpointed-kernel.js';
+import type { Checkpoints } from '../../notebook/index.js';
 
 export interface Entry {
   /** What the model wrote beside its call. */

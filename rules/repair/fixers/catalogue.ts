@@ -3,8 +3,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { type Document, isNode, isSeq, LineCounter, parseDocument } from 'yaml';
 import type { InputFile } from '../../../src/index.js';
+import { isRecord } from '../../../src/index.js';
+import type { Json } from '../../lib/json.js';
 import { flawOf } from '../../lib/user-files.js';
-import { isJson, type Json } from '../../notebook/reading/document.js';
 import { Pattern } from '../syntax/pattern.js';
 
 export interface Rewrite {
@@ -76,7 +77,7 @@ export function readEntries(name: string, text: string): Entry[] {
   return list.items.map((item) => {
     try {
       const fields: unknown = isNode(item) ? item.toJS(document) : undefined;
-      if (!isJson(fields)) throw new Error('an entry must be a map');
+      if (!isRecord(fields)) throw new Error('an entry must be a map');
       return entryOf(fields);
     } catch (error) {
       return refuse(isNode(item) ? item.range?.[0] : 0, flawOf(error));
@@ -95,7 +96,7 @@ function entryOf(fields: Json): Entry {
   };
   const pairs = (field: string): [string, string][] => {
     const value = fields[field] ?? {};
-    if (!isJson(value) || Object.values(value).some((each) => typeof each === 'object' && each !== null))
+    if (!isRecord(value) || Object.values(value).some((each) => typeof each === 'object' && each !== null))
       throw new Error(`"${field}" must map text to text`);
     return Object.entries(value).map(([from, to]) => [from, String(to ?? '')]);
   };

@@ -1,6 +1,6 @@
 // Code that a notebook keeps in a string, and hands to `eval`, `exec` or a timer.
 
-import { stringValue } from '../../python/source/syntax-tree.js';
+import { stringValue } from '../../python/index.js';
 import { Code } from '../syntax/code.js';
 import { type Failure, type Fix, nodesOf } from './failure.js';
 import { fromCatalogue } from './from-catalogue.js';

@@ -1,7 +1,7 @@
 // An exception as the fixers see it, and what they give back.
 
-import { literally } from '../../notebook/reading/referenced-files.js';
-import type { Syntax } from '../../python/source/syntax-tree.js';
+import { literally } from '../../notebook/index.js';
+import type { Syntax } from '../../python/index.js';
 import type { Probe } from '../probe.js';
 import type { Code, Place } from '../syntax/code.js';
 import type { Entry } from './catalogue.js';

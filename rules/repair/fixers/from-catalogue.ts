@@ -1,6 +1,6 @@
 // Fixes that the catalogue has for the code at which an exception was raised.
 
-import { stringValue } from '../../python/source/syntax-tree.js';
+import { stringValue } from '../../python/index.js';
 import { type Code, type Place, replacing } from '../syntax/code.js';
 import type { Match } from '../syntax/pattern.js';
 import { Draft } from '../syntax/pending-edits.js';

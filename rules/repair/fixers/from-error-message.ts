@@ -1,6 +1,6 @@
 // Fixes that a library's own message spells out.
 
-import { argumentsOf, calledName, stringValue } from '../../python/source/syntax-tree.js';
+import { argumentsOf, calledName, stringValue } from '../../python/index.js';
 import { replacing } from '../syntax/code.js';
 import { Draft, USUAL_ALIASES } from '../syntax/pending-edits.js';
 import { type Failure, type Fix, mentions, nodesOf } from './failure.js';

@@ -1,6 +1,6 @@
 // Arguments that a library now takes only by name. The installed signature says what the names are.
 
-import { argumentsOf } from '../../python/source/syntax-tree.js';
+import { argumentsOf } from '../../python/index.js';
 import { inserting } from '../syntax/code.js';
 import { type Failure, type Fix, nodesOf } from './failure.js';
 

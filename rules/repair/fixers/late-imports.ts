@@ -1,6 +1,6 @@
 // A name that is imported below its first use, because the author ran the cells in another order.
 
-import { dottedParts } from '../../python/source/syntax-tree.js';
+import { dottedParts } from '../../python/index.js';
 import { isBefore } from '../syntax/code.js';
 import { Draft, statementOf } from '../syntax/pending-edits.js';
 import { type Failure, type Fix, undefinedName } from './failure.js';

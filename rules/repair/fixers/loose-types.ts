@@ -1,7 +1,7 @@
 // Values that older Python and NumPy took where today's do not: a float as an index or a size, and
 // the lists that `map`, `range` and a dictionary's `keys` used to give.
 
-import { argumentsOf, calledName, dottedParts, type Syntax } from '../../python/source/syntax-tree.js';
+import { argumentsOf, calledName, dottedParts, type Syntax } from '../../python/index.js';
 import { type Code, type Edit, inserting, type Place } from '../syntax/code.js';
 import { type Failure, type Fix, nodesOf } from './failure.js';
 

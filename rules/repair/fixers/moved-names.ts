@@ -1,7 +1,7 @@
 // Names that are no longer where the notebook looks for them. Each is found again through the
 // catalogue, the library's own message, or a search of the installed package.
 
-import { dottedParts } from '../../python/source/syntax-tree.js';
+import { dottedParts } from '../../python/index.js';
 import { type Code, type Import, isWithin, type Place, replacing } from '../syntax/code.js';
 import { Draft, importFor, isBuiltIn, isTarget } from '../syntax/pending-edits.js';
 import type { Entry } from './catalogue.js';

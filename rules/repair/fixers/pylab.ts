@@ -1,6 +1,6 @@
 // Names that `%pylab`, or `ipython notebook --pylab`, used to provide without an import.
 
-import { dottedParts, type Syntax } from '../../python/source/syntax-tree.js';
+import { dottedParts, type Syntax } from '../../python/index.js';
 import { Draft, importFor, USUAL_ALIASES } from '../syntax/pending-edits.js';
 import { type Failure, type Fix, undefinedName } from './failure.js';
 

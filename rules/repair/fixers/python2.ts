@@ -1,6 +1,6 @@
 // From the syntax of Python 2 to that of Python 3. Its library is in the catalogue.
 
-import { isBinding, isVariable, type Syntax } from '../../python/source/syntax-tree.js';
+import { isBinding, isVariable, type Syntax } from '../../python/index.js';
 import { type Code, type Edit, inserting, type Place, replacing } from '../syntax/code.js';
 import type { Failure, Fix } from './failure.js';
 

@@ -1,7 +1,7 @@
 // Code that still runs, but no longer does what it did. A trial run watches the places where that
 // may be so, and the values that pass through them decide.
 
-import { calledName } from '../../python/source/syntax-tree.js';
+import { calledName } from '../../python/index.js';
 import type { Era } from '../notebook-age.js';
 import { withHoles } from '../probe.js';
 import { type Code, type Edit, inserting, type Place, replacing } from '../syntax/code.js';

@@ -1,6 +1,6 @@
 // A path written with backslashes, to a file that is here.
 
-import { stringValue } from '../../python/source/syntax-tree.js';
+import { stringValue } from '../../python/index.js';
 import { replacing } from '../syntax/code.js';
 import type { Failure, Fix } from './failure.js';
 

@@ -2,7 +2,7 @@
 
 import { lstatSync, readFileSync } from 'node:fs';
 import { decodeLossy, parseTable, type RuleContext, type Table } from '../../../src/index.js';
-import type { Execution } from '../../notebook/running/runner.js';
+import type { Execution } from '../../notebook/index.js';
 
 const LARGEST = 500 * 1024 * 1024;
 const LEAST_ROWS = 3;

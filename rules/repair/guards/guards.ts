@@ -1,7 +1,7 @@
 // Refusing a repair that gets rid of the error by getting rid of the work. Each objection is worded
 // for the model that made the edit.
 
-import { calledName, type Syntax } from '../../python/source/syntax-tree.js';
+import { calledName, type Syntax } from '../../python/index.js';
 import { toPython3 } from '../fixers/python2.js';
 import { type Code, UNREAD } from '../syntax/code.js';
 import { shrinks } from './reduced-work.js';

@@ -1,6 +1,6 @@
 // The guard against a repair that uses less data or less training.
 
-import { argumentsOf, calledName, isBinding, type Syntax } from '../../python/source/syntax-tree.js';
+import { argumentsOf, calledName, isBinding, type Syntax } from '../../python/index.js';
 import { keywordOf } from '../syntax/pattern.js';
 import { type Change, quote } from './statement-effects.js';
 

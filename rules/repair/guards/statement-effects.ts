@@ -1,6 +1,6 @@
 // The work that code does, statement by statement, for the guards to compare.
 
-import { calledName, isBinding, isVariable, type Syntax } from '../../python/source/syntax-tree.js';
+import { calledName, isBinding, isVariable, type Syntax } from '../../python/index.js';
 import type { Code } from '../syntax/code.js';
 import { isTarget } from '../syntax/pending-edits.js';
 

@@ -1,9 +1,9 @@
 // What every way of repairing with a model shares: its limits, the guards, and the account of both.
 
 import type { ChatOptions, Message, Reply } from '../../../src/index.js';
-import { printedBy } from '../../compare/normalise-output.js';
+import { printedBy } from '../../compare/index.js';
 import { windowOf } from '../../lib/llm-text.js';
-import { NO_LIMIT } from '../../notebook/running/runner.js';
+import { NO_LIMIT } from '../../notebook/index.js';
 import { constantSubmission } from '../guards/constant-submission.js';
 import { objectionTo } from '../guards/guards.js';
 import { isClean, type Patient, type Version } from '../repair-session.js';

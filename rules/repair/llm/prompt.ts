@@ -3,8 +3,8 @@
 import { readFileSync } from 'node:fs';
 import { printable } from '../../../src/index.js';
 import { filled } from '../../lib/llm-text.js';
-import { type CellError, firstLineOf } from '../../notebook/records.js';
-import type { Execution } from '../../notebook/running/runner.js';
+import type { Execution } from '../../notebook/index.js';
+import { type CellError, firstLineOf } from '../../notebook/index.js';
 import type { Code } from '../syntax/code.js';
 
 export type Level = 'file' | 'cell';

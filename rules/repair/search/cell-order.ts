@@ -1,8 +1,8 @@
 // Other orders for the cells of a notebook that ran only as its author clicked through it. They are
 // drawn from the saved execution counts, and from which cell defines which name.
 
-import type { Notebook } from '../../notebook/reading/document.js';
-import { isBinding, isVariable, type Syntax, stringValue } from '../../python/source/syntax-tree.js';
+import type { Notebook } from '../../notebook/index.js';
+import { isBinding, isVariable, type Syntax, stringValue } from '../../python/index.js';
 import { type Fix, undefinedName } from '../fixers/failure.js';
 import type { Code } from '../syntax/code.js';
 

@@ -1,8 +1,7 @@
 // Reasons for an exception that no edit to the notebook can remove. No model is asked about these.
 
-import type { CellError } from '../../notebook/records.js';
-import type { Execution } from '../../notebook/running/runner.js';
-import { knownPackages } from '../../python/packages.js';
+import type { CellError, Execution } from '../../notebook/index.js';
+import { knownPackages } from '../../python/index.js';
 import { firstError } from '../repair-session.js';
 import type { Code } from '../syntax/code.js';
 

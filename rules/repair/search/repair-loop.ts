@@ -1,7 +1,7 @@
 // Repair without a model: trial runs that fix what they meet, other orders of the cells, and then a
 // clean run.
 
-import { wasSavedWith } from '../../notebook/running/run-cells.js';
+import { wasSavedWith } from '../../notebook/index.js';
 import type { Entry } from '../fixers/catalogue.js';
 import type { Fix } from '../fixers/failure.js';
 import type { DriftWatch } from '../fixers/silent-changes.js';

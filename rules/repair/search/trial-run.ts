@@ -1,9 +1,8 @@
 // A trial run: the cells in order in one kernel, fixing each exception as it comes and going on
 // from the statement that raised it. It proves nothing. Only a clean run afterwards does.
 
-import type { Playground } from '../../notebook/running/checkpointed-kernel.js';
-import type { CellEnd } from '../../notebook/running/kernel.js';
-import type { Syntax } from '../../python/source/syntax-tree.js';
+import type { CellEnd, Playground } from '../../notebook/index.js';
+import type { Syntax } from '../../python/index.js';
 import type { Entry } from '../fixers/catalogue.js';
 import { inStrings } from '../fixers/code-in-strings.js';
 import { standIns } from '../fixers/compatibility-shims.js';

@@ -1,8 +1,8 @@
 // A notebook's code as syntax trees, with what its names stand for. It never changes: an edit gives
 // a new one.
 
-import { maskMagics } from '../../notebook/reading/magics.js';
-import { dottedParts, isBinding, isVariable, parsePython, Syntax } from '../../python/source/syntax-tree.js';
+import { maskMagics } from '../../notebook/index.js';
+import { dottedParts, isBinding, isVariable, parsePython, Syntax } from '../../python/index.js';
 
 export interface Edit {
   /** Counted from 0, over all of the notebook's cells. */

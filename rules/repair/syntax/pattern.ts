@@ -9,7 +9,7 @@ import {
   parsePython,
   type Syntax,
   stringValue,
-} from '../../python/source/syntax-tree.js';
+} from '../../python/index.js';
 import { type Code, type Edit, inserting, isTooDeep, type Place, removing, replacing } from './code.js';
 import type { Draft } from './pending-edits.js';
 

@@ -1,6 +1,6 @@
 // Edits that are being put together, with the imports that they turn out to need.
 
-import { isBinding, type Syntax } from '../../python/source/syntax-tree.js';
+import { isBinding, type Syntax } from '../../python/index.js';
 import {
   type Code,
   type Edit,

@@ -2,9 +2,9 @@
 
 import { Ajv } from 'ajv';
 import { parse } from 'yaml';
+import { jsonIn } from '../../lib/json.js';
 import { blocksIn, withoutThoughts } from '../../lib/llm-text.js';
 import { flawOf } from '../../lib/user-files.js';
-import { jsonIn } from '../../notebook/reading/document.js';
 import type { Plan } from '../records.js';
 
 const COMMANDS = {

@@ -5,7 +5,7 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { extract, pack } from 'tar-stream';
 import { decodeLossy, type InputFile, type RuleContext } from '../../../src/index.js';
-import { readRecord } from '../../notebook/records.js';
+import { readRecord } from '../../lib/json.js';
 import type { Repository } from '../records.js';
 
 export const ARCHIVE = 'source.tar';

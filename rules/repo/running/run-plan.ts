@@ -5,8 +5,8 @@ import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { Fault, type Finished, printable, type RuleContext, type Workspace } from '../../../src/index.js';
 import { shortened } from '../../lib/llm-text.js';
-import { survey } from '../../notebook/running/working-folder.js';
-import { complaint, findUv, onPath, sandboxIndexVariables } from '../../python/environments/uv.js';
+import { survey } from '../../notebook/index.js';
+import { complaint, findUv, onPath, sandboxIndexVariables } from '../../python/index.js';
 import type { CommandLog, Log, Plan, PlanStep, StepLog } from '../records.js';
 import { ARCHIVE } from './repository-archive.js';
 

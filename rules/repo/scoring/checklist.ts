@@ -3,9 +3,9 @@
 import { readFileSync } from 'node:fs';
 import picomatch from 'picomatch';
 import { parse } from 'yaml';
-import { type InputFile, plural, type Value } from '../../../src/index.js';
+import { type InputFile, isRecord, plural, type Value } from '../../../src/index.js';
+import type { Json } from '../../lib/json.js';
 import { cannotRead } from '../../lib/user-files.js';
-import { isJson, type Json } from '../../notebook/reading/document.js';
 import type { Finding } from '../records.js';
 import type { Snapshot } from '../running/repository-archive.js';
 
@@ -29,14 +29,14 @@ export async function readChecklist(file: InputFile | undefined): Promise<Item[]
     const whole: unknown = file
       ? parse((await file.text()).replace(/\r\n?/g, '\n'), { merge: true, logLevel: 'error' })
       : usual;
-    const written = isJson(whole) ? (whole.items ?? whole.weights ?? whole) : undefined;
-    if (!isJson(written)) throw new Error('it needs `items`, a map from names to weights and tests');
+    const written = isRecord(whole) ? (whole.items ?? whole.weights ?? whole) : undefined;
+    if (!isRecord(written)) throw new Error('it needs `items`, a map from names to weights and tests');
     const items = Object.entries(written).map(([name, given]) => {
-      const own = isJson(given) ? given : { weight: given };
+      const own = isRecord(given) ? given : { weight: given };
       const known = Object.hasOwn(usual, name) ? usual[name] : undefined;
       const hasTest = ['files', 'readme', 'within_days'].some((field) => field in own);
-      if (!hasTest && !isJson(known)) throw new Error(`${name} needs files, readme or within_days`);
-      return itemOf(name, !hasTest && isJson(known) ? { ...known, ...own } : own);
+      if (!hasTest && !isRecord(known)) throw new Error(`${name} needs files, readme or within_days`);
+      return itemOf(name, !hasTest && isRecord(known) ? { ...known, ...own } : own);
     });
     if (!items.some(({ weight }) => weight > 0)) throw new Error('no item has any weight');
     return items;

@@ -1,7 +1,7 @@
 // The files that a run of ReProCode itself leaves: its list, its metadata, its plans and its logs.
 
-import { decodeLossy, type InputFile } from '../../../src/index.js';
-import { isJson, type Json, jsonIn, objectsIn } from '../../notebook/reading/document.js';
+import { decodeLossy, type InputFile, isRecord } from '../../../src/index.js';
+import { type Json, jsonIn, objectsIn } from '../../lib/json.js';
 import { listedIn } from '../papers.js';
 import {
   type Attempt,
@@ -24,7 +24,7 @@ export async function recordedIn(files: readonly InputFile[], items: readonly It
     );
   const dossiers: Dossier[] = [];
   for (const { id, title, source } of await listedIn(list)) {
-    const facts = isJson(all[id]) ? all[id] : {};
+    const facts = isRecord(all[id]) ? all[id] : {};
     const count = (field: string): number | null => (typeof facts[field] === 'number' ? facts[field] : null);
     const unavailable =
       facts.code_accessible === true ? null : 'the record says that it could not be reached';
@@ -63,7 +63,7 @@ function attemptOf(log: Log | null): Attempt {
 
 async function objectIn(file: InputFile | undefined): Promise<Json | undefined> {
   const value = jsonIn((await file?.bytes().then(decodeLossy)) ?? '');
-  return isJson(value) ? value : undefined;
+  return isRecord(value) ? value : undefined;
 }
 
 function logOf(json: Json | undefined): Log | null {
@@ -78,7 +78,7 @@ function logOf(json: Json | undefined): Log | null {
   });
   const flags = (value: unknown): Record<string, boolean> =>
     Object.fromEntries(
-      Object.entries(isJson(value) ? value : {}).map(([path, there]) => [path, there === true]),
+      Object.entries(isRecord(value) ? value : {}).map(([path, there]) => [path, there === true]),
     );
   return {
     env_logs: objectsIn(json.env_logs).map(commandOf),
@@ -87,7 +87,7 @@ function logOf(json: Json | undefined): Log | null {
       description: String(step.description ?? ''),
       commands: objectsIn(step.commands).map(commandOf),
       artifacts: flags(step.artifacts),
-      ...(isJson(step.made) && { made: flags(step.made) }),
+      ...(isRecord(step.made) && { made: flags(step.made) }),
     })),
   };
 }

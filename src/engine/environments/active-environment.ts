@@ -1,7 +1,8 @@
 // `environment: active`: the one that the user has activated, or else the one that the lock describes.
 
 import { basename, relative } from 'node:path';
-import { type ActiveEnvironment, type Look, loadPacks } from '../../api/pack.js';
+import type { ActiveEnvironment, Look } from '../../api/pack.js';
+import { loadPacks } from '../../api/pack-registry.js';
 import { PipelineError } from '../../errors.js';
 import { leavesFolder } from '../../pipeline/glob.js';
 import type { Where } from '../../pipeline/model.js';

@@ -1,7 +1,8 @@
 // Environments: locked when a key needs their identity, installed only when a step has to run.
 
 import { posix } from 'node:path';
-import { type Activation, type EnvironmentKind, loadPacks } from '../../api/pack.js';
+import type { Activation, EnvironmentKind } from '../../api/pack.js';
+import { loadPacks } from '../../api/pack-registry.js';
 import type { Workspace } from '../../api/rule.js';
 import { Fault, isFault, messageOf, PipelineError } from '../../errors.js';
 import type { Locked } from '../../lock/lock-file.js';

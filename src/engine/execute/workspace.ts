@@ -9,9 +9,9 @@ import type {
   Exit,
   Finished,
   Session,
-  Value,
   Workspace,
 } from '../../api/rule.js';
+import type { Value } from '../../api/value.js';
 import { LIMITS } from '../../limits.js';
 import { leavesFolder, tidy } from '../../pipeline/glob.js';
 import { linesOf } from '../../runtime/process.js';

@@ -1,6 +1,6 @@
 // Answers from the outside world, kept in the store until --refresh. Those of cmbuild.lock come first.
 
-import type { Value } from '../../api/rule.js';
+import type { Value } from '../../api/value.js';
 import { Fault } from '../../errors.js';
 import type { LockFile } from '../../lock/lock-file.js';
 import { digestOf } from '../../store/digest.js';

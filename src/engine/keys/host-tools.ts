@@ -4,7 +4,8 @@
 import { spawnSync } from 'node:child_process';
 import { homedir, tmpdir } from 'node:os';
 import { basename } from 'node:path';
-import { loadPacks, type PackageLister } from '../../api/pack.js';
+import type { PackageLister } from '../../api/pack.js';
+import { loadPacks } from '../../api/pack-registry.js';
 import { isClutter, join, matcher, splitGlob } from '../../pipeline/glob.js';
 import { SANDBOX_PATH } from '../../runtime/sandbox.js';
 import { hostVariables, matchingVariables } from '../../runtime/variables.js';

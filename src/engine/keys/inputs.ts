@@ -3,9 +3,9 @@
 import { homedir } from 'node:os';
 import { relative, resolve as resolvePath } from 'node:path';
 import type { GatheredItem } from '../../api/rule.js';
+import { isList } from '../../api/value.js';
 import { PipelineError } from '../../errors.js';
 import { type Resolver, renderText, soleLookup, textOf } from '../../pipeline/expressions/template.js';
-import { isList } from '../../pipeline/file/document.js';
 import { escapeGlob, join, leavesFolder, matcher, unescapeGlob } from '../../pipeline/glob.js';
 import type { Gather, Input, Reference, Target, VersionedInput, Where } from '../../pipeline/model.js';
 import { digestOf, type FileEntry } from '../../store/digest.js';

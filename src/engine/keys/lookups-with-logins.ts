@@ -1,9 +1,9 @@
 // Answers that were kept with a password in their question, in a store, a lock or a result. Each still
 // answers that question without the password, and an environment that it locked keeps its steps' keys.
 
-import type { Value } from '../../api/rule.js';
+import type { Value } from '../../api/value.js';
+import { isList, isRecord } from '../../api/value.js';
 import type { LockFile } from '../../lock/lock-file.js';
-import { isList, isRecord } from '../../pipeline/file/document.js';
 import { digestOf } from '../../store/digest.js';
 import type { KeptAnswer } from '../../store/results.js';
 import type { Store } from '../../store/store.js';

@@ -1,6 +1,8 @@
 // Everything about one step that can be known before it runs, its key included.
 
-import type { PeekedFile, Value } from '../../api/rule.js';
+import type { PeekedFile } from '../../api/rule.js';
+import type { Value } from '../../api/value.js';
+import { isRecord } from '../../api/value.js';
 import { messageOf, PipelineError } from '../../errors.js';
 import { LIMITS } from '../../limits.js';
 import { type Profile, readProfile } from '../../llm/profile.js';
@@ -12,7 +14,6 @@ import {
   renderValue,
   textOf,
 } from '../../pipeline/expressions/template.js';
-import { isRecord } from '../../pipeline/file/document.js';
 import { escapeGlob, leavesFolder, tidy } from '../../pipeline/glob.js';
 import type { LoadedRule, Settings, Target, Where } from '../../pipeline/model.js';
 import type { Variables } from '../../runtime/variables.js';

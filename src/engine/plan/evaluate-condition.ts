@@ -1,6 +1,7 @@
 // The value of one `if` or `unless` for a step, from the pipeline, a row or a file.
 
-import type { Value } from '../../api/rule.js';
+import type { Value } from '../../api/value.js';
+import { isRecord } from '../../api/value.js';
 import { messageOf, PipelineError } from '../../errors.js';
 import {
   fieldOf,
@@ -11,7 +12,6 @@ import {
   textOf,
 } from '../../pipeline/expressions/template.js';
 import { truthOf, truthOfWord } from '../../pipeline/expressions/truth-values.js';
-import { isRecord } from '../../pipeline/file/document.js';
 import { join } from '../../pipeline/glob.js';
 import type { Condition, Reference } from '../../pipeline/model.js';
 import { isFolderEntry } from '../../store/digest.js';

@@ -1,9 +1,9 @@
 // The items of a dimension that a target declares: from a list, a glob or a table.
 
-import type { Value } from '../../api/rule.js';
+import type { Value } from '../../api/value.js';
+import { isList, isRecord } from '../../api/value.js';
 import { PipelineError } from '../../errors.js';
 import { type Resolver, renderText, textOf } from '../../pipeline/expressions/template.js';
-import { isList, isRecord } from '../../pipeline/file/document.js';
 import { escapeGlob, join, matcher, withoutExtension } from '../../pipeline/glob.js';
 import type { OwnDimension, Target } from '../../pipeline/model.js';
 import { isFolderEntry } from '../../store/digest.js';

@@ -1,8 +1,8 @@
 // Rows from JSON Lines, or from one JSON list of objects.
 
-import type { Value } from '../../api/rule.js';
+import type { Value } from '../../api/value.js';
+import { isRecord } from '../../api/value.js';
 import { messageOf } from '../../errors.js';
-import { isRecord } from '../../pipeline/file/document.js';
 
 export function jsonRows(text: string): Readonly<Record<string, Value>>[] {
   const values = text.trimStart().startsWith('[')

@@ -1,6 +1,6 @@
 // The items of a dimension that are the rows of a CSV or JSON Lines file.
 
-import type { Value } from '../../api/rule.js';
+import type { Value } from '../../api/value.js';
 import { messageOf, PipelineError } from '../../errors.js';
 import { LIMITS } from '../../limits.js';
 import { type Resolver, textOf } from '../../pipeline/expressions/template.js';

@@ -1,9 +1,10 @@
 // Writing values into a shell command so that they stay text. The command is scanned once, to learn
 // which quotes each value sits in; a place where no quoting is safe is refused.
 
+import { isList } from '../../api/value.js';
 import { PipelineError } from '../../errors.js';
 import { quoteWord } from '../../runtime/shells.js';
-import { type Document, isList } from '../file/document.js';
+import type { Document } from '../file/document.js';
 import { type Lookup, lookedUp, type Resolver, type Template, textOf } from './template.js';
 
 /** What surrounds a value. In `number`, the shell would evaluate it, so only digits are safe. */

@@ -1,9 +1,10 @@
 // `${{ … }}`: parsing it, and writing values in its place. It looks things up and evaluates nothing.
 
-import type { Value } from '../../api/rule.js';
+import type { Value } from '../../api/value.js';
+import { isList, isRecord } from '../../api/value.js';
 import { PipelineError } from '../../errors.js';
 import { suggest } from '../../text/suggest.js';
-import { type Document, isList, isRecord, type Path } from '../file/document.js';
+import type { Document, Path } from '../file/document.js';
 import type { Where } from '../model.js';
 
 const SCOPES = ['vars', 'each', 'in', 'index', 'with'] as const;

@@ -1,7 +1,7 @@
 // Whether a value is true or false, as `if` and `unless` read it.
 
-import type { Value } from '../../api/rule.js';
-import { isList, isRecord } from '../file/document.js';
+import type { Value } from '../../api/value.js';
+import { isList, isRecord } from '../../api/value.js';
 
 const words = (list: string): ReadonlySet<string> => new Set(list.split(/\s+/));
 

@@ -2,13 +2,14 @@
 
 import { createRequire } from 'node:module';
 import type { ValidateFunction } from 'ajv';
-import type { Value } from '../../api/rule.js';
+import type { Value } from '../../api/value.js';
+import { isList, isRecord } from '../../api/value.js';
 import { PipelineError } from '../../errors.js';
 import { LIMITS } from '../../limits.js';
 import { parseDuration } from '../../text/units.js';
 import { Templates, textOf } from '../expressions/template.js';
 import type { Pipeline, Runtime } from '../model.js';
-import { Document, isList, isRecord } from './document.js';
+import { Document } from './document.js';
 import { schemaProblems } from './schema-errors.js';
 import { applySet } from './set-option.js';
 

@@ -1,7 +1,8 @@
 // YAML text to plain values, with a way back from any value to its line and column.
 
 import { isAlias, isMap, isScalar, isSeq, LineCounter, parseDocument, type Scalar } from 'yaml';
-import type { Value } from '../../api/rule.js';
+import type { Value } from '../../api/value.js';
+import { isRecord } from '../../api/value.js';
 import { PipelineError, type Place, type Problem, usageError } from '../../errors.js';
 import { LIMITS } from '../../limits.js';
 import { decodeProjectFile } from '../../text/decode.js';
@@ -14,14 +15,6 @@ export type Path = readonly (string | number)[];
 
 /** Finding a problem's place takes a search, and nobody reads further than this. */
 export const MOST_PROBLEMS = 1000;
-
-export function isRecord(value: unknown): value is Readonly<Record<string, Value>> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
-export function isList(value: unknown): value is readonly Value[] {
-  return Array.isArray(value);
-}
 
 /** A number or boolean only where printing it gives the same spelling: `3.10` stays text. */
 export function spelled(text: string): string | number | boolean {

@@ -1,11 +1,12 @@
 // A schema's complaints, put into located sentences.
 
 import type { ErrorObject } from 'ajv';
-import type { Value } from '../../api/rule.js';
+import type { Value } from '../../api/value.js';
+import { isRecord } from '../../api/value.js';
 import type { Problem } from '../../errors.js';
 import { suggest } from '../../text/suggest.js';
 import { textOf } from '../expressions/template.js';
-import { type Document, isRecord, MOST_PROBLEMS, type Path } from './document.js';
+import { type Document, MOST_PROBLEMS, type Path } from './document.js';
 
 const TYPES: Readonly<Record<string, string>> = {
   object: 'a map of names to values',

@@ -1,10 +1,11 @@
 // `--set path=value`, applied to the pipeline file's values.
 
-import type { Value } from '../../api/rule.js';
+import type { Value } from '../../api/value.js';
+import { isRecord } from '../../api/value.js';
 import { usageError } from '../../errors.js';
 import { LIMITS } from '../../limits.js';
 import { suggest } from '../../text/suggest.js';
-import { Document, isRecord, spelled } from './document.js';
+import { Document, spelled } from './document.js';
 
 type Fields = Readonly<Record<string, Value>>;
 

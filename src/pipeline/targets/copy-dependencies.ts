@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { DirectedGraph } from 'graphology';
 import { willCreateCycle } from 'graphology-dag';
-import type { Value } from '../../api/rule.js';
+import type { Value } from '../../api/value.js';
 import { soleLookup, type Template } from '../expressions/template.js';
 import { escapeGlob, matcher } from '../glob.js';
 import type { OwnCopy } from '../model.js';

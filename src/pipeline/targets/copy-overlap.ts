@@ -1,7 +1,7 @@
 // Whether a pattern that one target reads can name a path that another copies to, told before any item is known.
 
 import { posix } from 'node:path';
-import type { Value } from '../../api/rule.js';
+import type { Value } from '../../api/value.js';
 import { type Template, textOf } from '../expressions/template.js';
 import { escapeGlob, matcher, tidy, unescapeGlob } from '../glob.js';
 

@@ -1,11 +1,12 @@
 // Where and how a target's steps run: environment, variables, model profile and limits.
 
-import { type EnvironmentKind, loadPacks } from '../../api/pack.js';
+import type { EnvironmentKind } from '../../api/pack.js';
+import { loadPacks } from '../../api/pack-registry.js';
+import { isList } from '../../api/value.js';
 import { suggest } from '../../text/suggest.js';
 import { parseDuration, parseSize } from '../../text/units.js';
 import { textOf, type ValueTemplate } from '../expressions/template.js';
 import { type Declaration, flag, listOf } from '../file/declaration.js';
-import { isList } from '../file/document.js';
 import {
   type Environment,
   IMAGE_NEEDS_DOCKER,

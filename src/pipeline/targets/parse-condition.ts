@@ -1,8 +1,9 @@
 // Reading an `if` or an `unless`: a value, or a file and perhaps a field in it.
 
+import { isList } from '../../api/value.js';
 import { soleLookup, type Templates } from '../expressions/template.js';
 import { truthOfWord } from '../expressions/truth-values.js';
-import { isList, type Path } from '../file/document.js';
+import type { Path } from '../file/document.js';
 import { constantText, parseReference, type Written } from './references.js';
 
 export interface WrittenCondition {

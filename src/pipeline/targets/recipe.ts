@@ -1,11 +1,11 @@
 // What a target does: its command, or its rule with settings.
 
 import type { InputSpec, Schema } from '../../api/rule.js';
+import { isRecord } from '../../api/value.js';
 import { suggest } from '../../text/suggest.js';
 import { DURATION_PATTERN } from '../../text/units.js';
 import { compileShell } from '../expressions/shell-command.js';
 import { renderValue, Templates } from '../expressions/template.js';
-import { isRecord } from '../file/document.js';
 import type { Output, Recipe, Settings } from '../model.js';
 import type { RuleFinder } from '../rule-files.js';
 import { parseOutputs } from './references.js';

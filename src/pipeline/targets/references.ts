@@ -1,5 +1,6 @@
 // Reading `data/*.csv`, `:target/file`, `!left-out` and `optional?`.
 
+import { isList } from '../../api/value.js';
 import { suggest } from '../../text/suggest.js';
 import {
   isConstant,
@@ -10,7 +11,7 @@ import {
   textOf,
 } from '../expressions/template.js';
 import { listOf, type Strings } from '../file/declaration.js';
-import { isList, type Path } from '../file/document.js';
+import type { Path } from '../file/document.js';
 import { isGlob, leavesFolder, matcher, tidy, unescapeGlob } from '../glob.js';
 import type { Output, Reference, Target, Where } from '../model.js';
 

@@ -1,7 +1,8 @@
 // Checking settings against the schemas that a rule or a kind of environment gives for them.
 
 import type { Ajv, ValidateFunction } from 'ajv';
-import type { Schema, Value } from '../../api/rule.js';
+import type { Schema } from '../../api/rule.js';
+import type { Value } from '../../api/value.js';
 import { messageOf, type Problem, usageError } from '../../errors.js';
 import type { Document, Path } from '../file/document.js';
 import { schemaProblems } from '../file/schema-errors.js';

@@ -1,6 +1,7 @@
 // A target's fields, parsed, before it is known what the targets that it names are like.
 
-import type { Value } from '../../api/rule.js';
+import type { Value } from '../../api/value.js';
+import { isList, isRecord } from '../../api/value.js';
 import { LIMITS } from '../../limits.js';
 import { suggest } from '../../text/suggest.js';
 import { soleLookup, type Template, Templates, textOf } from '../expressions/template.js';
@@ -10,7 +11,7 @@ import {
   listOf,
   type TargetDeclaration,
 } from '../file/declaration.js';
-import { isList, isRecord, type Path } from '../file/document.js';
+import type { Path } from '../file/document.js';
 import { isGlob } from '../glob.js';
 import type { Target, VersionedInput, Where } from '../model.js';
 import { parseCondition, type WrittenCondition } from './parse-condition.js';

@@ -1,9 +1,9 @@
 // What the daemon streams: a container's output, and the progress of a pull or a build.
 
 import { createInterface } from 'node:readline';
-import type { Value } from '../../api/rule.js';
+import type { Value } from '../../api/value.js';
+import { isRecord } from '../../api/value.js';
 import { textOf } from '../../pipeline/expressions/template.js';
-import { isRecord } from '../../pipeline/file/document.js';
 import { formatSize } from '../../text/units.js';
 
 export interface Listener {

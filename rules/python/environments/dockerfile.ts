@@ -2,11 +2,11 @@
 
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { withoutLogins } from '../../src/index.js';
-import { HISTORY_FILE, minorOf, pythonSuiting } from '../python/history.js';
-import { isLock, parseLock } from '../python/locking/lock.js';
-import { pinsIn, readPinList } from '../python/locking/pin-list.js';
-import { parseRequirement } from '../python/locking/requirement.js';
+import { withoutLogins } from '../../../src/index.js';
+import { HISTORY_FILE, minorOf, pythonSuiting } from '../history.js';
+import { isLock, parseLock } from '../locking/lock.js';
+import { pinsIn, readPinList } from '../locking/pin-list.js';
+import { parseRequirement } from '../locking/requirement.js';
 
 export interface List {
   readonly python: string;
@@ -24,7 +24,7 @@ export interface Layering {
 }
 
 const TEMPLATES = ['lock.Dockerfile', 'combined.Dockerfile', 'install.sh'] as const;
-const templateAt = (name: string): URL => new URL(`../../docker/${name}`, import.meta.url);
+const templateAt = (name: string): URL => new URL(`../../../docker/${name}`, import.meta.url);
 export const TEMPLATE_FILES = [...TEMPLATES.map(templateAt), HISTORY_FILE];
 
 export const IMAGE_SCHEMA = {

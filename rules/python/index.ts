@@ -1,0 +1,58 @@
+// What other packs may import from this one.
+
+export {
+  corporaStep,
+  dockerfileFor,
+  IMAGE_SCHEMA,
+  type List,
+  nameFor,
+  quoted,
+  readList,
+  TEMPLATE_FILES,
+  template,
+} from './environments/dockerfile.js';
+export { usualVersion } from './environments/interpreter.js';
+export { complaint, findUv, onPath, sandboxIndexVariables } from './environments/uv.js';
+export {
+  fullVersion,
+  HISTORY_FILE,
+  history,
+  lastReleased,
+  minorOf,
+  OLDEST_PYTHON_3,
+  pythonSuiting,
+  pythonsBy,
+  releaseDay,
+} from './history.js';
+export { DATES_SCHEMA, dateSourceOf } from './lock-rule.js';
+export { resolveDated } from './locking/dated-lock.js';
+export {
+  isLock,
+  LOCK_FILE,
+  lockFor,
+  lockText,
+  parseLock,
+  requirementLines,
+  VERSION_SCHEMA,
+} from './locking/lock.js';
+export { PINS_FILE, pinListText, pinsIn, readPinList } from './locking/pin-list.js';
+export { pinAsPublished } from './locking/published-pins.js';
+export { parseRequirement } from './locking/requirement.js';
+export { compareVersions, DAY_SCHEMA, exactVersion } from './locking/versions.js';
+export { canonicalName, knownPackages, PACKAGES_FILE, prefixesOf } from './packages.js';
+export { archiveFor, isWheel } from './releases/archives.js';
+export { Releases, type SOURCES } from './releases/releases.js';
+export { readCode } from './source/imports.js';
+export { portableSource } from './source/portable-source.js';
+export { decodePython } from './source/source-encoding.js';
+export {
+  argumentsOf,
+  calledName,
+  dottedParts,
+  isBinding,
+  isVariable,
+  parsePython,
+  pythonParser,
+  Syntax,
+  stringValue,
+} from './source/syntax-tree.js';
