@@ -49,6 +49,8 @@ export { Fault, PipelineError } from './errors.js';
 export { alignColumns } from './text/columns.js';
 export { decodeLossy, decodeText, printable } from './text/decode.js';
 export { addressText, replaceAddresses, withoutLogins } from './text/logins.js';
+export { parsePythonJson } from './text/python-json.js';
 export { parseSheet, type Sheet } from './text/sheet.js';
+export { quoteIfNeeded, quoteWord } from './text/shell-quote.js';
 export { parseTable, type Table } from './text/table.js';
 export { plural } from './text/units.js';

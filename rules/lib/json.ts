@@ -19,9 +19,12 @@ export function jsonIn(text: string): Value | undefined {
   }
 }
 
-/** What this gives can be written out again, and any part of it turned into text. */
 export function parseJson(text: string): Value {
-  const value: Value = JSON.parse(text);
+  return checkJson(JSON.parse(text));
+}
+
+/** Makes sure that `JSON.stringify` and `String` cannot throw on any part of a parsed value. */
+export function checkJson(value: Value): Value {
   let level: unknown[] = [value];
   for (let depth = 0; level.length > 0; depth++) {
     if (depth > DEEPEST) throw new Error(`it is nested more than ${DEEPEST} deep`);

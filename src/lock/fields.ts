@@ -3,6 +3,7 @@
 import { isUtf8 } from 'node:buffer';
 import { loadPacks } from '../api/pack-registry.js';
 import { decodeText } from '../text/decode.js';
+import { parsePythonJson } from '../text/python-json.js';
 import { openTable } from '../text/table.js';
 
 export type Scalar = string | number | boolean | null;
@@ -34,10 +35,12 @@ export async function fieldsOf(path: string, bytes: Buffer): Promise<Fields | un
   const reader = (await loadPacks()).flatMap((pack) => pack.formats?.[extension] ?? [])[0];
   try {
     if (reader) return (await reader())(bytes);
-    if (extension === '.json') return Object.fromEntries(flatten(parseJson(text), ''));
+    if (extension === '.json') return Object.fromEntries(flatten(parsePythonJson(text, String), ''));
     if (extension === '.jsonl')
       return Object.fromEntries(
-        linesOf(text).flatMap((line, at) => (line === '' ? [] : flatten(parseJson(line), `line ${at + 1}`))),
+        linesOf(text).flatMap((line, at) =>
+          line === '' ? [] : flatten(parsePythonJson(line, String), `line ${at + 1}`),
+        ),
       );
     if (extension === '.csv' || extension === '.tsv') return cellsOf(bytes);
   } catch {
@@ -78,15 +81,6 @@ function agrees(
 
 function linesOf(text: string): string[] {
   return text.replace(/\r?\n$/, '').split(/\r?\n/);
-}
-
-/** Python writes NaN and Infinity, which JSON does not have. */
-function parseJson(text: string): unknown {
-  return JSON.parse(
-    text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|(NaN|-?Infinity)/g, (all, bare?: string) =>
-      bare ? `"${bare}"` : all,
-    ),
-  );
 }
 
 function flatten(value: unknown, name: string): [string, Scalar][] {

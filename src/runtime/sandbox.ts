@@ -4,7 +4,7 @@
 import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync } from 'node:fs';
 import { Fault } from '../errors.js';
 import { statIfAny } from '../store/disk/signature.js';
-import { quoteWord } from './shells.js';
+import { quoteWord } from '../text/shell-quote.js';
 
 export interface Bind {
   readonly from: string;

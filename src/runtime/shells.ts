@@ -4,6 +4,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { constants } from 'node:os';
 import { Fault, messageOf } from '../errors.js';
+import { quoteWord } from '../text/shell-quote.js';
 import { LEFTOVER_FUNCTIONS } from './background-processes.js';
 import { signalProcess, terminate } from './process-tree.js';
 import { type Bounds, type Ending, type Stop, supervise } from './supervise.js';
@@ -41,10 +42,6 @@ const LONGEST_INLINE = 8_000;
 
 /** After a command this long, or this many short ones, a shell is killed with all that it started. */
 const RETIRE = { milliseconds: 250, runs: 250 };
-
-export function quoteWord(text: string): string {
-  return `'${text.includes("'") ? text.replaceAll("'", `'\\''`) : text}'`;
-}
 
 /**
  * The words that run `script` as `bash -eo pipefail` would. One program on the PATH with plain

@@ -4,10 +4,11 @@ import { papers } from '../../dist/rules/repo/papers.js';
 import { drawPlan } from '../../dist/rules/repo/planning/heuristic-plan.js';
 import { planIn, readPlan } from '../../dist/rules/repo/planning/parse-plan.js';
 import { commandsIn } from '../../dist/rules/repo/planning/readme-commands.js';
-import { quoted, quotedSpecifiers, wordsOf } from '../../dist/rules/repo/planning/shell-commands.js';
+import { quotedSpecifiers, wordsOf } from '../../dist/rules/repo/planning/shell-commands.js';
 import { evidenceFor, readChecklist } from '../../dist/rules/repo/scoring/checklist.js';
 import { badgeOf, reportOf, scoreOf } from '../../dist/rules/repo/scoring/report.js';
 import { recordedIn } from '../../dist/rules/repo/scoring/reprocode-files.js';
+import { quoteIfNeeded } from '../../dist/src/index.js';
 import { assertReason, fuzz, inputFile, orRefusal, reshaped } from './rule-samples.js';
 
 const snapshotOf = (files) => ({
@@ -45,7 +46,7 @@ fuzz(
   ['pip3 install a<1 "b\\"<2" c[d]>=1,<2 2>log; conda create \'e\' f\\ g'],
   (command) => {
     assert.equal(quotedSpecifiers(command).replaceAll("'", ''), command.replaceAll("'", ''));
-    assert.deepEqual(wordsOf(quoted(command)), [quoted(command)]);
+    assert.deepEqual(wordsOf(quoteIfNeeded(command)), [quoteIfNeeded(command)]);
   },
 );
 

@@ -1,6 +1,13 @@
 // What is on record about each notebook: a file like the study's own, as JSON or CSV.
 
-import { decodeText, type InputFile, isRecord, parseTable, type Value } from '../../../src/index.js';
+import {
+  decodeText,
+  type InputFile,
+  isRecord,
+  parsePythonJson,
+  parseTable,
+  type Value,
+} from '../../../src/index.js';
 import { isoDate } from '../../lib/dates.js';
 import type { Json } from '../../lib/json.js';
 import { asFlag, asText, reading } from '../../lib/loose-values.js';
@@ -35,11 +42,7 @@ export function readInfo(file: InputFile): Promise<Map<string, Info>> {
 
 /** The study's kernel.json has its notebooks one level down, under their competitions, by their pages' names. */
 function jsonEntries(text: string): [string, Json][] {
-  const root: unknown = JSON.parse(
-    text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|(NaN|-?Infinity)/g, (all, bare?: string) =>
-      bare === 'NaN' ? 'null' : bare ? `"${bare}"` : all,
-    ),
-  );
+  const root = parsePythonJson(text, (number) => (Number.isNaN(number) ? null : String(number)));
   if (!isRecord(root)) throw new Error('it must map the file name of each notebook to its fields');
   const entries = (json: Json): [string, Json][] =>
     Object.entries(json).flatMap(([name, fields]): [string, Json][] => {

@@ -1,7 +1,7 @@
 // Notebooks as people have them (nbformat 3, nbformat 4, plain scripts), read into one form.
 
-import { decodeText, isRecord, type Value } from '../../../src/index.js';
-import { type Json, objectsIn, parseJson } from '../../lib/json.js';
+import { decodeText, isRecord, parsePythonJson, type Value } from '../../../src/index.js';
+import { checkJson, type Json, objectsIn } from '../../lib/json.js';
 import { decodePython } from '../../python/index.js';
 
 export interface Cell {
@@ -60,7 +60,7 @@ export function readNotebook(name: string, bytes: Uint8Array): Reading {
 
   let json: unknown;
   try {
-    json = parsePythonsJson(text);
+    json = checkJson(parsePythonJson(text, () => null));
   } catch (error) {
     if (/^<{7} /m.test(text)) return { unreadable: 'it holds an unresolved merge conflict' };
     if (/^\s*</.test(text)) return { unreadable: 'it is a web page, not a notebook; download the raw file' };
@@ -106,20 +106,6 @@ export function codeOf(notebook: Notebook): string[] {
 
 export function joined(text: Value | undefined): string {
   return (Array.isArray(text) ? text.join('') : typeof text === 'string' ? text : '').replace(/\r\n?/g, '\n');
-}
-
-/** Python writes NaN and Infinity into JSON, and reads them back. */
-function parsePythonsJson(text: string): Value {
-  try {
-    return parseJson(text);
-  } catch (error) {
-    if (!/NaN|Infinity/.test(text)) throw error;
-    return parseJson(
-      text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|(NaN|-?Infinity)/g, (all, bare?: string) =>
-        bare ? 'null' : all,
-      ),
-    );
-  }
 }
 
 function languageOf({ kernelspec, language_info, language }: Json): string {

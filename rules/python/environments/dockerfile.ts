@@ -2,7 +2,7 @@
 
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { withoutLogins } from '../../../src/index.js';
+import { quoteIfNeeded, withoutLogins } from '../../../src/index.js';
 import { HISTORY_FILE, minorOf, pythonSuiting } from '../history.js';
 import { isLock, parseLock } from '../locking/lock.js';
 import { pinsIn, readPinList } from '../locking/pin-list.js';
@@ -109,7 +109,7 @@ export function corporaStep(python: string, corpora: readonly string[]): string 
 export function quoted(word: string): string {
   if (/[\p{Cc}\u2028\u2029]/u.test(word))
     throw new Error(`${JSON.stringify(word)} holds a control character`);
-  return /^[\w.=+:/@-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+  return quoteIfNeeded(word);
 }
 
 /** Short, and the same for the same text. */

@@ -1,10 +1,11 @@
 // A plan with no model, from the repository's dependency files, the commands in its README, and its tests.
 
 import { posix } from 'node:path';
+import { quoteIfNeeded } from '../../../src/index.js';
 import type { Plan, PlanStep } from '../records.js';
 import type { Snapshot } from '../running/repository-archive.js';
 import { commandsIn, type Shown } from './readme-commands.js';
-import { quoted, wordsOf } from './shell-commands.js';
+import { wordsOf } from './shell-commands.js';
 
 const MOST_STEPS = 10;
 const RUNNER = /^(python[\d.]*|bash|sh|make|pytest|Rscript|julia|torchrun|snakemake|\.\/[\w./-]+)$/;
@@ -29,7 +30,9 @@ export function drawPlan(snapshot: Snapshot): Plan {
   const usesPytest = steps.some(({ commands }) => commands.some((command) => /\bpytest\b/.test(command)));
   if (tests.length > 0 && !usesPytest) {
     const unusual = tests.every((path) => /(^|\/)tests?\.py$/.test(path)) ? tests : [];
-    const commands = [['python -m pytest -q', ...unusual.map((path) => quoted(`./${path}`))].join(' ')];
+    const commands = [
+      ['python -m pytest -q', ...unusual.map((path) => quoteIfNeeded(`./${path}`))].join(' '),
+    ];
     steps.push({ id: 'tests', description: 'Its tests', working_dir: '.', commands, expected_artifacts: [] });
   }
   if (tests.length > 0 || usesPytest) setUp.push('pip install pytest');
@@ -72,7 +75,7 @@ function setUpOf(shown: readonly Shown[], { sizes, texts }: Snapshot): string[] 
       ? [`conda env create --yes --name repository --file ${conda} && conda activate repository`]
       : []),
     ...lists.map((path) => `pip install -r ${path}`),
-    ...(isPackage ? [`pip install -e ${quoted(extra ? `.[${extra}]` : '.')}`] : []),
+    ...(isPackage ? [`pip install -e ${quoteIfNeeded(extra ? `.[${extra}]` : '.')}`] : []),
   ];
   const plain = shown.map(({ command }) => command).filter((command) => !PLACEHOLDER.test(command));
   const installs = fromFiles.length > 0 ? [] : plain.filter((command) => INSTALL.test(command));

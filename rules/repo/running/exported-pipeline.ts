@@ -2,7 +2,7 @@
 
 import { posix } from 'node:path';
 import { stringify } from 'yaml';
-import { quoted } from '../planning/shell-commands.js';
+import { quoteIfNeeded } from '../../../src/index.js';
 import type { Log, Plan } from '../records.js';
 import { hasFailed } from '../scoring/default-scoring.js';
 
@@ -23,7 +23,7 @@ export async function keptPipeline(
     ...plan.env.setup_commands,
     'touch "$work/began"',
     ...working.flatMap(({ working_dir, commands }) => [
-      `cd "$work"/${quoted(posix.join('repo', working_dir))}`,
+      `cd "$work"/${quoteIfNeeded(posix.join('repo', working_dir))}`,
       ...commands,
     ]),
   ].join('\n');

@@ -6,6 +6,7 @@ import { unescape as percentDecoded } from 'node:querystring';
 import type { Credential, CredentialRequest } from '../../api/rule.js';
 import { statIfAny } from '../../store/disk/signature.js';
 import type { Project } from '../../store/project.js';
+import { quoteIfNeeded } from '../../text/shell-quote.js';
 import { readEnvFile } from './secrets.js';
 
 type Variables = Readonly<Record<string, string | undefined>>;
@@ -80,7 +81,7 @@ export function howToAllow(name: string, address: string): string {
   const origin = originOf(address);
   const hosts = [...listedIn(process.env[`${name}_HOSTS`]), origin].join(',');
   // The line is there to be pasted, and a host's name can hold what a shell would run.
-  const quoted = /^[\w.,:/-]+$/.test(hosts) ? hosts : `'${hosts.replaceAll("'", "'\\''")}'`;
+  const quoted = hosts.split(',').map(quoteIfNeeded).join(',');
   return `${name} is not sent to ${origin}, since you have not named that host for it. To allow it: export ${name}_HOSTS=${quoted}`;
 }
 

@@ -15,7 +15,6 @@ import {
   SANDBOX_ROOT,
   withoutNetwork,
 } from '../../runtime/sandbox.js';
-import { quoteWord } from '../../runtime/shells.js';
 import type { Bounds } from '../../runtime/supervise.js';
 import {
   FIXED,
@@ -26,6 +25,7 @@ import {
   type Variables,
 } from '../../runtime/variables.js';
 import { makeFolder } from '../../store/disk/files.js';
+import { quoteWord } from '../../text/shell-quote.js';
 import {
   blankedSettings,
   type CredentialGuard,

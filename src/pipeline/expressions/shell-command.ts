@@ -3,7 +3,7 @@
 
 import { isList } from '../../api/value.js';
 import { PipelineError } from '../../errors.js';
-import { quoteWord } from '../../runtime/shells.js';
+import { quoteWord } from '../../text/shell-quote.js';
 import type { Document } from '../file/document.js';
 import { type Lookup, lookedUp, type Resolver, type Template, textOf } from './template.js';
 

@@ -4,8 +4,8 @@
 import { existsSync, rmSync } from 'node:fs';
 import { readIfAny, removeFile, writeWhole } from '../../store/disk/files.js';
 import { statIfAny } from '../../store/disk/signature.js';
+import { quoteWord } from '../../text/shell-quote.js';
 import { LEFTOVER_FUNCTIONS } from '../background-processes.js';
-import { quoteWord } from '../shells.js';
 import type { Ending } from '../supervise.js';
 import type { Variables } from '../variables.js';
 import type { Request } from './request.js';

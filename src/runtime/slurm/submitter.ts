@@ -6,7 +6,7 @@ import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Fault, messageOf } from '../../errors.js';
 import { makeFolder } from '../../store/disk/files.js';
-import { quoteWord } from '../shells.js';
+import { quoteWord } from '../../text/shell-quote.js';
 import type { BatchJob, Submission } from './batch-job.js';
 import { askSlurm, flagsFor } from './request.js';
 
