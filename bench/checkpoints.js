@@ -7,8 +7,8 @@
 import { execFile } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { promisify } from 'node:util';
-import { calling, modelServer } from '../test/model-server.js';
-import { notebook } from '../test/rules/notebooks.js';
+import { calling, modelServer } from '../test/support/model-server.js';
+import { notebook } from '../test/support/notebooks.js';
 import { printTable, scratch } from './measure.js';
 import { CLI } from './tools.js';
 

@@ -3,7 +3,7 @@
 //   node bench/remote.js [ITEMS] [GIGABYTES]
 
 import { cpSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { REMOTES } from '../test/remote/servers.js';
+import { REMOTES } from '../test/system/remote/servers.js';
 import { measure, printTable, scratch, show } from './measure.js';
 import { CLI } from './tools.js';
 

@@ -13,7 +13,7 @@ import { itemName } from '../../dist/src/engine/step.js';
 import { readPipeline } from '../../dist/src/operations/queries.js';
 import { serve } from '../../dist/src/web/server.js';
 import { Project } from '../rig.js';
-import { asking } from '../web/serving.js';
+import { asking } from '../system/web/serving.js';
 import { fuzz, jsonTexts, shortAndLong, texts, values } from './mutation.js';
 
 const project = new Project(undefined, {

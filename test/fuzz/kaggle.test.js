@@ -12,7 +12,7 @@ import { isoDate } from '../../dist/rules/lib/dates.js';
 import { repositoryUrl } from '../../dist/rules/lib/git.js';
 import { elementsOf, textsIn } from '../../dist/rules/lib/html.js';
 import { Document } from '../../dist/src/pipeline/file/document.js';
-import { metaTables } from '../rules/kaggle-server.js';
+import { metaTables } from '../support/kaggle-server.js';
 import { serveAnything } from './any-server.js';
 import { damaged, fuzz, jsonTexts, runRule, shortAndLong, texts } from './mutation.js';
 

@@ -16,7 +16,7 @@ import { notebookFields } from '../../dist/rules/notebook/reading/verified-field
 import { Transcript } from '../../dist/rules/notebook/running/kernel-messages.js';
 import { wasSavedWith } from '../../dist/rules/notebook/running/run-cells.js';
 import { eraOf } from '../../dist/rules/repair/notebook-age.js';
-import { notebook } from '../rules/notebooks.js';
+import { notebook } from '../support/notebooks.js';
 import { assertReason, CELLS, fuzz, inputFile, reshaped } from './rule-samples.js';
 
 const read = (text) => readNotebook('a.ipynb', Buffer.from(text));

@@ -6,8 +6,8 @@ import { test } from 'node:test';
 import { parse } from 'csv-parse/sync';
 import { sourceOf } from '../../dist/rules/errors/traceback.js';
 import { Project, ROOT } from '../rig.js';
-import { commit, serveJson } from '../services.js';
-import { notebook } from './notebooks.js';
+import { commit, serveJson } from '../support/json-and-git-servers.js';
+import { notebook } from '../support/notebooks.js';
 
 const PIPELINE = readFileSync(`${ROOT}/examples/notebook-errors/pipeline.yaml`, 'utf8');
 const green = (text) => `\x1b[0;32m${text}\x1b[0m`;

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Project } from '../rig.js';
-import { notebook } from './notebooks.js';
+import { notebook } from '../support/notebooks.js';
 
 const PIPELINE = `
 targets:

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { applies, parseRequirement } from '../../dist/rules/python/locking/requirement.js';
 import { Project } from '../rig.js';
-import { serveIndex } from './index-server.js';
-import { notebook } from './notebooks.js';
+import { serveIndex } from '../support/index-server.js';
+import { notebook } from '../support/notebooks.js';
 
 const on = (...pythons) =>
   pythons.map((each) => `cp${each}-cp${each}${each === 27 ? 'mu' : each < 38 ? 'm' : ''}-manylinux1_x86_64`);

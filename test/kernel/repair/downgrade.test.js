@@ -1,0 +1,157 @@
+// With real old interpreters from conda-forge, and real old wheels.
+
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { test } from 'node:test';
+import { onPath } from '../../../dist/rules/python/environments/uv.js';
+import { HEAVY, needsSandbox, Project } from '../../rig.js';
+import { notebook, SHARED_STORE } from '../../support/notebooks.js';
+
+const OLD =
+  onPath('micromamba') && process.arch === 'x64'
+    ? needsSandbox()
+    : { skip: 'it needs micromamba, on x86-64' };
+
+async function revive(project, args, code = 0) {
+  const result = await project.run([
+    'revive',
+    ...args,
+    '--json',
+    '--llm',
+    'none',
+    '--set',
+    'vars.base=[]',
+    ...SHARED_STORE,
+  ]);
+  assert.equal(result.code, code, result.stdout + result.stderr);
+  return JSON.parse(result.stdout).notebooks;
+}
+
+test(
+  "auto falls back to Python 2 and the last commit's date, and repairs for that Python",
+  OLD,
+  async (t) => {
+    const project = new Project(t, {
+      'fine.ipynb': notebook(['today = 1']),
+      'old.ipynb': notebook([
+        'import sgmllib\nsgmllib.SGMLParser()\nprint 7 / 2, sorted([2, "a", None])\nassert 7 / 2 == 3',
+      ]),
+      'late.ipynb': notebook([
+        'import sgmllib\nsgmllib.SGMLParser()\ndef f():\n  return os.sep\nprint f()',
+        'import os',
+      ]),
+      'hopeless.ipynb': notebook(['print never_defined']),
+    });
+    const env = { ...process.env, GIT_AUTHOR_DATE: '2017-03-01T12:00:00Z' };
+    const git = (...words) =>
+      execFileSync('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.org', ...words], {
+        cwd: project.dir,
+        env,
+      });
+    for (const words of [
+      ['init', '-q'],
+      ['add', '.'],
+      ['commit', '-qm', 'first'],
+      ['mv', 'old.ipynb', 'moved.ipynb'],
+    ])
+      git(...words);
+    git('commit', '-qm', 'moved', '--date', '2024-01-01T00:00:00Z');
+
+    const [fine, hopeless, late, moved] = await revive(project, ['.', '--strategy', 'auto'], 1);
+    assert.deepEqual([fine.verdict, fine.strategy], ['runs', 'upgrade']);
+    assert.deepEqual(
+      [moved.verdict, moved.strategy, moved.python, moved.date, moved.date_source, moved.edits],
+      ['runs', 'downgrade', '2.7', '2017-03-01', 'git', []],
+    );
+    assert.match(project.read(moved.output), /3 \[None, 2, 'a'\]/);
+    assert.equal(late.verdict, 'repaired');
+    assert.match(project.read(late.output), /"import os\\n".*"print f\(\)"/s);
+    assert.deepEqual([hopeless.verdict, hopeless.strategy], ['broken', 'upgrade']);
+    assert.match(hopeless.other_strategy, /never_defined/);
+  },
+);
+
+test('what is too new for the old libraries is put in their terms', { ...OLD, ...HEAVY }, async (t) => {
+  const project = new Project(t, {
+    'new.ipynb': notebook([
+      'import pandas as pd\nd = pd.DataFrame({"a": [1, None], "b": ["x1", "y"]})',
+      'assert d.a.isna().to_list() == [False, True] and pd.notna(1) and d.ix[0, "a"] == 1',
+      'assert d.drop(columns=["b"]).to_numpy().shape == (2, 1)',
+      'assert d.b.str.replace("[0-9]", "", regex=True)[0] == "x"',
+    ]),
+  });
+  const [{ verdict, output, requirements }] = await revive(project, [
+    'new.ipynb',
+    '--strategy',
+    'downgrade',
+    '--date',
+    '2017-06-01',
+  ]);
+  assert.equal(verdict, 'repaired');
+  assert.match(project.read(requirements), /# python: 3.6\n.*\npandas==0.20.1\n/s);
+  assert.match(project.read(output), /isnull\(\).tolist\(\).*d\.ix\[0.*axis=1\)\.values/s);
+});
+
+test('old against new names the first cell that drifts, and none for noise', OLD, async (t) => {
+  const same = [
+    'import time, numpy as np, pandas as pd\nbegan = time.perf_counter()\nnoise = np.random.rand(300)',
+    `frame = pd.DataFrame({"z": noise, "a": ["p", None, "é"] * 100, "t": pd.date_range("2017-01-01", periods=300)})
+kinds = frame.a.astype("category"); nested = {"k": [1, {2, 3}], 4: (None, "x")}; total = frame.z.sum()
+rounded = 1 + float(np.__version__[0]) * 1e-9`,
+  ];
+  const project = new Project(t, {
+    'same.ipynb': notebook(same),
+    'drifts.ipynb': notebook([
+      ...same,
+      'texts = pd.Series(["a"] * 5001 + ["b.c"] + ["d"] * 5000)',
+      'clean = texts.str.replace("[.]", "")',
+      'n = clean.str.len().sum()',
+    ]),
+  });
+  const [drifts, steady] = await revive(project, ['.', '--compare', '--date', '2017-06-01']);
+  assert.deepEqual(
+    [steady.divergence.partings, steady.divergence.unsteady, steady.divergence.variables],
+    [[], ['began'], 6],
+  );
+  assert.deepEqual([steady.results, drifts.results, drifts.divergence.first_cell], ['unknown', 'differs', 4]);
+  assert.deepEqual(
+    steady.unchecked.map(({ kind, name }) => [kind, name]),
+    [['unsteady_variable', 'began']],
+  );
+  assert.equal(drifts.divergence.partings[0].variable, 'clean');
+});
+
+test('--compare covers a large array whole, and makes up for nothing else', OLD, async (t) => {
+  const setup = 'import numpy as np\nnew = int(np.__version__[0]) > 1\ngrid = np.ones((600000, 2))';
+  const project = new Project(t, {
+    'column.ipynb': notebook([`${setup}\nif new: grid[:, 1] = -999\ndel new`]),
+    'control.ipynb': notebook([`${setup}\ndel new`]),
+    'writes.ipynb': notebook([`${setup}\nnp.savetxt("n.txt", [new])\ndel new`]),
+  });
+  const flags = ['--compare', '--date', '2017-06-01'];
+  assert.deepEqual(
+    (await revive(project, ['.', ...flags])).map(({ results, divergence }) => [results, divergence.result]),
+    [
+      ['differs', 'differs'],
+      ['same', 'same'],
+      ['unknown', 'same'],
+    ],
+  );
+  const { stdout } = await project.run([
+    'revive',
+    'column.ipynb',
+    ...flags,
+    '--set',
+    'vars.base=[]',
+    ...SHARED_STORE,
+  ]);
+  assert.match(stdout, /^column.ipynb: runs as it is. Results differ/m);
+});
+
+test('a notebook with no date is not guessed at', async (t) => {
+  const project = new Project(t, { 'a.ipynb': notebook(['undated = 1']) });
+  const [{ verdict, cause }] = await revive(project, ['a.ipynb', '--strategy', 'downgrade'], 1);
+  assert.equal(verdict, 'broken');
+  assert.match(cause.detail, /--date/);
+  assert.match(await project.refusal(['revive', 'a.ipynb', '--date', '2019-02-30']), /not a date/);
+});
