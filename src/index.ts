@@ -1,20 +1,21 @@
 // The API that rules are written against. It is all that a built-in rule may import from src/.
 
 export type { Block, Datum, Tone } from './api/blocks.js';
+export type { FileInfo, Files } from './api/files.js';
+export type { CommandHost, Folder, Host } from './api/host.js';
 export type {
   Activation,
   ActiveFinder,
   Check,
   CommandCall,
   EnvironmentKind,
-  Folder,
   Pack,
   PackageLister,
   PackCommand,
   Starter,
   Template,
 } from './api/pack.js';
-export { readPackFile } from './api/pack-files.js';
+export { listPackFiles, readPackFile } from './api/pack-files.js';
 export type {
   ChatOptions,
   Command,

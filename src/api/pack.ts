@@ -1,5 +1,6 @@
 // What a pack of rules supplies. Everything is loaded only when a build needs it.
 
+import type { CommandHost, Folder, Host } from './host.js';
 import type { Rule, Schema, Workspace } from './rule.js';
 import type { Value } from './value.js';
 import type { Service, View } from './view.js';
@@ -45,14 +46,6 @@ export interface PackCommand {
   >;
   /** Gives the exit status. */
   run(call: CommandCall): Promise<number>;
-}
-
-/** Where a command was started. */
-export interface Folder {
-  /** The project's pipeline file, which need not exist. `outputs/` is beside it. */
-  readonly pipelineFile: string;
-  /** The user has said that it is their own. If not, take no setting from it. */
-  readonly trusted: boolean;
 }
 
 export interface CommandCall extends Folder {
@@ -150,6 +143,7 @@ export type Template = (
   sources: readonly string[],
   root: string,
   trusted: boolean,
+  host: Host,
 ) => {
   pipeline: string;
   summary: string;
@@ -159,5 +153,5 @@ export type Template = (
 
 export interface Check {
   readonly name: string;
-  run(): Promise<{ ok: boolean; detail: string }>;
+  run(host: CommandHost): Promise<{ ok: boolean; detail: string }>;
 }

@@ -1,5 +1,7 @@
 // What a rule is, and what it may do. Built-in rules and a project's own have this one interface.
 
+import type { Files } from './files.js';
+import type { Host } from './host.js';
 import type { Value } from './value.js';
 
 /** A JSON Schema. */
@@ -190,6 +192,11 @@ export interface Workspace {
   readonly signal: AbortSignal;
   /** The user passed `--offline`. */
   readonly offline: boolean;
+  /** File operations that cannot leave the folder. */
+  readonly fs: Files;
+  /** A read-only view of this machine. */
+  readonly host: Host;
+  /** Short for `fs.write`. */
   write(path: string, data: string | Uint8Array): void;
   log(text: string): void;
   /** Runs a command to its end. A nonzero exit is for the caller to judge. */

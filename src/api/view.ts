@@ -1,7 +1,7 @@
 // How a pack shows its results in a browser, and offers work there.
 
 import type { Block } from './blocks.js';
-import type { Folder } from './pack.js';
+import type { Folder } from './host.js';
 import type { Schema } from './rule.js';
 import type { Value } from './value.js';
 

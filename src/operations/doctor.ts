@@ -7,6 +7,7 @@ import type { Check } from '../api/pack.js';
 import { loadPacks } from '../api/pack-registry.js';
 import type { BuildOptions } from '../engine/options-and-events.js';
 import { messageOf } from '../errors.js';
+import { commandHost } from '../runtime/host.js';
 import { sandboxTrouble } from '../runtime/sandbox.js';
 import { locateProject, type Project, pipelineName } from '../store/project.js';
 import { STORE_FORMAT, Store } from '../store/store.js';
@@ -36,7 +37,7 @@ export async function examine(options: BuildOptions): Promise<Finding[]> {
   return Promise.all(
     checks.map(async ({ name, run }) => ({
       name,
-      ...(await run().catch((error) => ({ ok: false, detail: messageOf(error) }))),
+      ...(await run(commandHost).catch((error) => ({ ok: false, detail: messageOf(error) }))),
     })),
   );
 }

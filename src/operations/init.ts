@@ -5,6 +5,7 @@ import type { Template } from '../api/pack.js';
 import { loadPacks } from '../api/pack-registry.js';
 import { usageError } from '../errors.js';
 import { isClutter, join } from '../pipeline/glob.js';
+import { host } from '../runtime/host.js';
 import type { StudyOptions } from '../store/cache-origin.js';
 import { statIfAny } from '../store/disk/signature.js';
 import { locateProject, pipelineName } from '../store/project.js';
@@ -59,7 +60,7 @@ async function fromTemplate(
 ): Promise<Written> {
   const templates = new Map((await loadPacks()).flatMap((pack) => Object.entries(pack.templates ?? {})));
   const load = templates.get(name);
-  if (load) return (await load())(sources, root, trusted);
+  if (load) return (await load())(sources, root, trusted, host);
   throw usageError(
     `there is no template "${name}"`,
     `Choose from: ${[...templates.keys()].join(', ')}. For another folder, write: cmbuild -C FOLDER init`,

@@ -1,10 +1,12 @@
 // Commands that packs supply, and the builds that they ask for.
 
 import { existsSync } from 'node:fs';
-import type { Folder, Pack } from '../api/pack.js';
+import type { Folder } from '../api/host.js';
+import type { Pack } from '../api/pack.js';
 import { loadPacks } from '../api/pack-registry.js';
 import type { Value } from '../api/value.js';
 import type { BuildOptions, BuildReport } from '../engine/options-and-events.js';
+import { commandHost } from '../runtime/host.js';
 import { isTrusted, locateForStudy } from '../store/cache-origin.js';
 import { locateProject } from '../store/project.js';
 
@@ -19,7 +21,7 @@ export async function packServices(): Promise<NonNullable<Pack['service']>[]> {
 }
 
 export function folderOf(options: BuildOptions): Folder {
-  return { pipelineFile: locateProject(options).pipeline, trusted: isTrusted(options) };
+  return { pipelineFile: locateProject(options).pipeline, trusted: isTrusted(options), host: commandHost };
 }
 
 /** A notice of what the folder holds that `buildGiven` does not read. `more` is the same from the pack. */

@@ -3,7 +3,6 @@
 import { posix } from 'node:path';
 import type { Activation, EnvironmentKind } from '../../api/pack.js';
 import { loadPacks } from '../../api/pack-registry.js';
-import type { Workspace } from '../../api/rule.js';
 import { Fault, isFault, messageOf, PipelineError } from '../../errors.js';
 import type { Locked } from '../../lock/lock-file.js';
 import { join } from '../../pipeline/glob.js';
@@ -259,7 +258,7 @@ export class Environments {
     );
   }
 
-  private async install(kind: EnvironmentKind, lock: string, workspace: Workspace): Promise<Activation> {
+  private async install(kind: EnvironmentKind, lock: string, workspace: StepWorkspace): Promise<Activation> {
     const { store, signal } = this.build;
     // An installation holds absolute paths, so one in a store that has been moved is not reused.
     const name = digestOf([lock, await kind.site(lock, workspace), store.folder].join('\0')).slice(0, 24);
@@ -272,6 +271,7 @@ export class Environments {
       this.build.notify(`installing the environment ${digestOf(lock).slice(0, 10)}`);
       removeTree(folder);
       makeFolder(folder);
+      workspace.fs.allow(folder);
       const installed = await kind.install(lock, folder, workspace);
       const activation = { ...installed, expose: [...installed.expose, folder] };
       const body = JSON.stringify(activation);

@@ -71,7 +71,7 @@ export async function runRule(
         chunks: () => streamInput(build, file),
         bytes: async () => readInput(build, file),
         text: async () => decodeText(readInput(build, file), file.name),
-        copy: (to) => copyInput(build, file, workspace.freePath(to)),
+        copy: (to) => copyInput(build, file, workspace.fs.freePath(to)),
       }));
   const files = (input: string): InputFile[] => {
     const given = job.inputs[input];
@@ -84,6 +84,8 @@ export async function runRule(
     folder: workspace.folder,
     signal: workspace.signal,
     offline: workspace.offline,
+    fs: workspace.fs,
+    host: workspace.host,
     write: (path, data) => workspace.write(path, data),
     log: (text) => workspace.log(text),
     run: (command) => workspace.run(command),

@@ -1,7 +1,6 @@
 // The folder in which a rule works, and the commands that it runs there.
 
-import { appendFileSync, existsSync, realpathSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { appendFileSync } from 'node:fs';
 import type {
   Command,
   Credential,
@@ -13,10 +12,10 @@ import type {
 } from '../../api/rule.js';
 import type { Value } from '../../api/value.js';
 import { LIMITS } from '../../limits.js';
-import { leavesFolder, tidy } from '../../pipeline/glob.js';
+import { host } from '../../runtime/host.js';
 import { linesOf } from '../../runtime/process.js';
 import type { Bounds } from '../../runtime/supervise.js';
-import { makeFolder, removeFile, removeTree } from '../../store/disk/files.js';
+import { removeTree } from '../../store/disk/files.js';
 import { statIfAny } from '../../store/disk/signature.js';
 import { installTool } from '../../store/installed-tools.js';
 import type { KeptAnswer } from '../../store/results.js';
@@ -31,6 +30,7 @@ import type { Site } from './command-context.js';
 import { Mounts } from './input-mounts.js';
 import { type Launched, launch } from './launch-command.js';
 import { readTail, redact } from './logs.js';
+import { StepFiles } from './step-files.js';
 
 const STDERR_BYTES = 64 * 1024;
 
@@ -41,6 +41,8 @@ export class StepWorkspace implements Workspace {
   /** Whether a command that asked for the sandbox was let off. */
   letOff = false;
   readonly guard = new CredentialGuard((text) => this.log(text));
+  readonly fs: StepFiles;
+  readonly host = host;
   private readonly mounts: Mounts;
   private logins: Promise<readonly KnownLogin[]> | undefined;
   /** Moved on by the time that its commands spend in a cluster's queue. */
@@ -53,6 +55,7 @@ export class StepWorkspace implements Workspace {
     private readonly job?: Job,
     private readonly findLogins: () => Promise<readonly KnownLogin[]> = async () => [],
   ) {
+    this.fs = new StepFiles(site.folder);
     this.mounts = new Mounts(site, job);
   }
 
@@ -70,21 +73,7 @@ export class StepWorkspace implements Workspace {
   }
 
   write(path: string, data: string | Uint8Array): void {
-    writeFileSync(this.freePath(path), data);
-  }
-
-  /** A path in the folder with nothing at it. No link that a command left can lead it outside. */
-  freePath(path: string): string {
-    const full = `${this.folder}/${tidy(path)}`;
-    let parent = dirname(full);
-    makeFolder(this.folder);
-    while (!existsSync(parent)) parent = dirname(parent);
-    if (leavesFolder(tidy(path)) || !`${realpathSync(parent)}/`.startsWith(`${realpathSync(this.folder)}/`)) {
-      throw new Error(`the path ${path} leaves the step's folder`);
-    }
-    makeFolder(dirname(full));
-    removeFile(full);
-    return full;
+    this.fs.write(path, data);
   }
 
   log(text: string): void {
@@ -155,8 +144,14 @@ export class StepWorkspace implements Workspace {
     return this.site.build.credentials.find(request);
   }
 
-  tool(name: string, install: (folder: string) => Promise<void>): Promise<string> {
-    return installTool(name, install, this.signal);
+  async tool(name: string, install: (folder: string) => Promise<void>): Promise<string> {
+    const allowAndInstall = (folder: string): Promise<void> => {
+      this.fs.allow(folder);
+      return install(folder);
+    };
+    const folder = await installTool(name, allowAndInstall, this.signal);
+    this.fs.allow(folder);
+    return folder;
   }
 
   /** Ends whatever is still running. */
