@@ -12,30 +12,30 @@ import { Slots } from '../runtime/slots.js';
 import type { Cluster } from '../runtime/slurm/cluster.js';
 import { markIfMadeHere, noteKindOfBuild } from '../store/cache-origin.js';
 import { makeFolder } from '../store/disk/files.js';
-import { Sweeper } from '../store/disk/folder-remover.js';
-import { Owner } from '../store/disk/process-locks.js';
+import { FolderRemover } from '../store/disk/folder-remover.js';
+import { ProcessLocks } from '../store/disk/process-locks.js';
 import type { Project } from '../store/project.js';
 import { readResult } from '../store/results.js';
 import { Store } from '../store/store.js';
-import { Rows } from '../store/working-copy/output-index.js';
+import { OutputIndex } from '../store/working-copy/output-index.js';
 import { Outputs } from '../store/working-copy/outputs.js';
 import type { Sources } from '../store/working-copy/sources.js';
 import { Credentials } from './credentials/allowed-hosts.js';
 import { Logs } from './execute/logs.js';
-import { Undeclared } from './execute/undeclared-files.js';
-import { Readers } from './fast-path/source-dependents.js';
-import type { Precedent } from './fast-path/unchanged-steps.js';
-import { Answers } from './keys/external-lookups.js';
+import { UndeclaredFiles } from './execute/undeclared-files.js';
+import { SourceDependents } from './fast-path/source-dependents.js';
+import type { UnchangedSteps } from './fast-path/unchanged-steps.js';
+import { ExternalLookups } from './keys/external-lookups.js';
 import { HostTools } from './keys/host-tools.js';
 import type { BuildEvent, BuildOptions } from './options-and-events.js';
 import { Copies } from './results/copy-to.js';
-import { Turns } from './schedule/resource-queue.js';
+import { ResourceQueue } from './schedule/resource-queue.js';
 import { DataSets } from './sources/data-sets.js';
 import { OwnFolders } from './sources/own-folders.js';
 import { SourceFinder } from './sources/source-finder.js';
 import type { Step } from './step.js';
 import { LockedResults } from './stored/locked-results.js';
-import { Sharing } from './stored/remote-sync.js';
+import { RemoteSync } from './stored/remote-sync.js';
 import { StoredResults } from './stored/stored-results.js';
 
 const LOCK = 'project';
@@ -44,7 +44,7 @@ export class Build {
   readonly project: Project;
   readonly signal: AbortSignal;
   readonly store: Store;
-  readonly rows: Rows;
+  readonly index: OutputIndex;
   readonly outputs: Outputs;
   readonly copies: Copies;
   readonly ownFolders: OwnFolders;
@@ -54,28 +54,28 @@ export class Build {
   readonly tools: HostTools;
   /** False in a dry run and in a check, which leave outputs/, the index and the copies as they are. */
   readonly writesOutputs: boolean;
-  readonly answers: Answers;
+  readonly lookups: ExternalLookups;
   readonly credentials: Credentials;
   readonly models: Models;
   readonly logs: Logs;
   readonly shells = new Shells();
-  readonly sweeper = new Sweeper();
-  readonly turns: Turns;
-  readonly sharing: Sharing;
+  readonly folderRemover = new FolderRemover();
+  readonly queue: ResourceQueue;
+  readonly remoteSync: RemoteSync;
   readonly lockFile: LockFile;
   /** For hashing and restoring, which should not wait behind a step that runs for hours. */
   readonly disk = new Slots(4);
   /** The sources that turned out not to be the version that this build has seen. */
-  readonly changed = new Set<string>();
+  readonly changedSources = new Set<string>();
   /** The files of each step's result that were read in order to plan. */
   readonly readToPlan = new Map<Step, Set<string>>();
-  readonly undeclared = new Undeclared(this);
-  readonly readers = new Readers();
-  precedent: Precedent | undefined;
+  readonly undeclared = new UndeclaredFiles(this);
+  readonly dependents = new SourceDependents();
+  precedent: UnchangedSteps | undefined;
   private readonly finders = new Map<Target | undefined, SourceFinder>();
   private readonly notified = new Set<string>();
   private slurm: Promise<Cluster> | undefined;
-  private presence: Owner | undefined;
+  private ownLocks: ProcessLocks | undefined;
 
   constructor(
     readonly pipeline: Pipeline,
@@ -88,12 +88,12 @@ export class Build {
     this.project = sources.project;
     this.signal = options.signal ?? new AbortController().signal;
     if (!options.dryRun) {
-      this.presence = arrive(this.project);
+      this.ownLocks = registerProcess(this.project);
       // It holds copies of inputs, and logs with their secrets still in them.
-      chmodSync(this.presence.scratch, 0o700);
+      chmodSync(this.ownLocks.scratch, 0o700);
     }
     this.store = new Store(this.project.store, !options.dryRun);
-    this.rows = new Rows(this.project);
+    this.index = new OutputIndex(this.project);
     this.outputs = new Outputs(this.project, (message) => this.notify(message), this.signal);
     this.writesOutputs = !options.dryRun && !verifying;
     this.copies = new Copies(this);
@@ -103,8 +103,8 @@ export class Build {
     this.results = new StoredResults(this);
     this.dataSets = new DataSets(this);
     this.tools = new HostTools(this);
-    this.sharing = new Sharing(remote, this.store, options.dryRun ?? false);
-    this.answers = new Answers(this.store, this.lockFile, options, this.signal);
+    this.remoteSync = new RemoteSync(remote, this.store, options.dryRun ?? false);
+    this.lookups = new ExternalLookups(this.store, this.lockFile, options, this.signal);
     this.credentials = new Credentials(this.project, options.set);
     this.models = new Models({
       store: this.store,
@@ -114,18 +114,18 @@ export class Build {
       notify: (message) => this.notify(message),
     });
     this.logs = new Logs(this.project);
-    this.turns = new Turns(pipeline, this.project, options.jobs);
+    this.queue = new ResourceQueue(pipeline, this.project, options.jobs);
   }
 
   /** This build's place in the project. Its scratch folder is on the same disk as outputs/. */
-  get local(): Owner {
-    if (!this.presence) throw new Fault('a dry run writes nothing');
-    return this.presence;
+  get locks(): ProcessLocks {
+    if (!this.ownLocks) throw new Fault('a dry run writes nothing');
+    return this.ownLocks;
   }
 
   /** One build at a time writes to a project's outputs and index. */
   async lock(): Promise<void> {
-    await this.local.acquire(LOCK, this.signal, (pid) =>
+    await this.locks.acquire(LOCK, this.signal, (pid) =>
       this.notify(`waiting for another build in this project (process ${pid})`),
     );
     makeFolder(this.project.index);
@@ -134,7 +134,7 @@ export class Build {
 
   /** False once `cache/` has been deleted under this build. */
   isLocked(): boolean {
-    return this.local.holds(LOCK);
+    return this.locks.holds(LOCK);
   }
 
   /** Targets that read no copies all see the same files. */
@@ -169,20 +169,20 @@ export class Build {
     this.copies.close();
     this.dataSets.close();
     (await this.slurm)?.tidy((key) => Date.parse(readResult(this.store, key)?.finished ?? ''));
-    await this.sweeper.idle();
+    await this.folderRemover.idle();
     this.store.close();
-    this.presence?.leave();
+    this.ownLocks?.close();
   }
 }
 
 /** Makes the project's `cache/` if need be, and takes a place in a folder of it. */
-export function arrive(project: Project, place = project.builds): Owner {
+export function registerProcess(project: Project, place = project.builds): ProcessLocks {
   try {
     const folder = dirname(project.index);
     if (makeFolder(folder)) writeFileSync(`${folder}/.gitignore`, '*\n');
     markIfMadeHere(project);
     if (place === project.builds) noteKindOfBuild(project);
-    return new Owner(place);
+    return new ProcessLocks(place);
   } catch (error) {
     if (!isFault(error)) throw error;
     throw new Fault(`cannot write to the project's folder ${place}: ${messageOf(error)}`, {

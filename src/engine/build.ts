@@ -14,6 +14,6 @@ export async function build(options: BuildOptions = {}): Promise<BuildReport> {
   const checked = insists ? undefined : replaySnapshot(project, options);
   if (checked && 'ok' in checked) return checked;
   const { Sources } = await import('../store/working-copy/sources.js');
-  const { conduct } = await import('./run-build.js');
-  return (await conduct(new Sources(project), options, { checked })).report;
+  const { runBuild } = await import('./run-build.js');
+  return (await runBuild(new Sources(project), options, { checked })).report;
 }

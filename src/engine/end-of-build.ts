@@ -10,25 +10,27 @@ import { listKeysInUse } from './stored/store-users.js';
 
 /** Whether the same request is sure to have the same answer while nothing that was looked at changes. */
 export function isRepeatable({ copies, results, dataSets }: Build): boolean {
-  return copies.areAsMade && results.unlike.size === 0 && dataSets.isSettled;
+  return copies.areUnedited && results.differingFromLock.size === 0 && dataSets.isSettled;
 }
 
-export async function noteDifferences(build: Build, noneFailed: boolean, isPlain: boolean): Promise<void> {
-  const { sources, changed, results } = build;
+export async function warnOfChanges(build: Build, noneFailed: boolean, isPlain: boolean): Promise<void> {
+  const { sources, changedSources, results } = build;
   const some = ([first, ...others]: Iterable<string>): string =>
     `${first}${others.length > 0 ? ` and ${others.length} more` : ''}`;
-  if (changed.size > 0 && noneFailed)
-    build.notify(`${some(changed)} kept changing, so the build could not see one version. Build again`);
+  if (changedSources.size > 0 && noneFailed)
+    build.notify(
+      `${some(changedSources)} kept changing, so the build could not see one version. Build again`,
+    );
   // Every step got the same version, so the results are right for their keys, but no longer for the project.
   const edited: string[] = [];
-  for (const path of sources.handedOut) if (await sources.contentChanged(path)) edited.push(path);
-  if (edited.length > 0 && changed.size === 0)
+  for (const path of sources.givenToSteps) if (await sources.contentChanged(path)) edited.push(path);
+  if (edited.length > 0 && changedSources.size === 0)
     build.notify(
       `${some(edited)} changed during the build. The results are of the earlier version; build again for the new one`,
     );
-  if (results.unlike.size > 0 && isPlain)
+  if (results.differingFromLock.size > 0 && isPlain)
     build.notify(
-      `the result of ${some(results.unlike)} is not the one in cmbuild.lock, which no cache has. \`cmbuild lock\` takes this one`,
+      `the result of ${some(results.differingFromLock)} is not the one in cmbuild.lock, which no cache has. \`cmbuild lock\` takes this one`,
     );
 }
 
@@ -42,10 +44,10 @@ export function keepRecords(
     // Every build writes this first, so without it the index was deleted meanwhile.
     const isIndexWhole = existsSync(`${build.project.index}/clock`);
     build.sources.close();
-    build.turns.save();
-    const journals = build.rows.close();
+    build.queue.save();
+    const journals = build.index.close();
     if (savings.steps > 0 && build.store.writable) addSavings(build.store, savings.steps, savings.seconds);
-    if (snapshot && !build.sources.unsteady && isIndexWhole)
+    if (snapshot && !build.sources.changedDuringBuild && isIndexWhole)
       writeSnapshot(build.project, build.options, snapshot(journals));
   } catch (error) {
     if (!isFault(error)) throw error;
@@ -55,7 +57,7 @@ export function keepRecords(
   }
 }
 
-export function noteKeysInUse(build: Build): void {
+export function saveKeysInUse(build: Build): void {
   try {
     listKeysInUse(build);
   } catch (error) {

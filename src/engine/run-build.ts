@@ -8,11 +8,11 @@ import type { Remote } from '../remote/remote.js';
 import { locateProject } from '../store/project.js';
 import { SourceChanged, Sources } from '../store/working-copy/sources.js';
 import { Build } from './build-state.js';
-import { isRepeatable, keepRecords, noteDifferences, noteKeysInUse } from './end-of-build.js';
+import { isRepeatable, keepRecords, saveKeysInUse, warnOfChanges } from './end-of-build.js';
 import type { Environments } from './environments/environments.js';
 import { takeSnapshot } from './fast-path/record-snapshot.js';
-import { type Checked, isCurrent } from './fast-path/snapshot.js';
-import { Precedent } from './fast-path/unchanged-steps.js';
+import { type CheckedSnapshot, isCurrent } from './fast-path/snapshot.js';
+import { UnchangedSteps } from './fast-path/unchanged-steps.js';
 import { Rebuilder } from './keys/rebuilder.js';
 import { type BuildOptions, type BuildReport, noCounts, type StepReport } from './options-and-events.js';
 import { Plan } from './plan/plan.js';
@@ -21,10 +21,10 @@ import type { KeyUnder } from './results/accept.js';
 import { outdatedByCopies } from './results/outdated-by-copies.js';
 import { Scheduler } from './schedule/scheduler.js';
 import { idOf, type Step } from './step.js';
-import { openRemote, Unavailable } from './stored/remote-sync.js';
+import { DownloadFailed, openRemote } from './stored/remote-sync.js';
 import { outputPath } from './stored/upstream-files.js';
 
-export interface Conducted {
+export interface FinishedBuild {
   readonly report: BuildReport;
   readonly pipeline: Pipeline;
   /** Every step that was needed, each after those that it needs. */
@@ -33,7 +33,7 @@ export interface Conducted {
   readonly readToPlan: Build['readToPlan'];
 }
 
-interface Passed extends Conducted {
+interface Passed extends FinishedBuild {
   /** A source or a copy changed under it, or a result that it had left in the remote cache is not there. */
   readonly again: boolean;
   readonly missedAny: boolean;
@@ -42,9 +42,9 @@ interface Passed extends Conducted {
 const MOST_PASSES = 4;
 
 /** What a command adds to a plain build. */
-export interface Intent {
+export interface BuildHooks {
   readonly loaded?: Pipeline;
-  readonly checked?: Checked | undefined;
+  readonly checked?: CheckedSnapshot | undefined;
   /** One that the caller has opened, and will close. */
   readonly remote?: Remote | undefined;
   readonly adoptFrom?: string;
@@ -52,9 +52,9 @@ export interface Intent {
   readonly verifying?: boolean;
   isForced?(step: Step): boolean;
   /** Called when every step is done, before the wait for uploads. */
-  share?(build: Build, steps: readonly Step[], ok: boolean): Promise<void>;
+  beforeUploads?(build: Build, steps: readonly Step[], ok: boolean): Promise<void>;
   /** Called when every step is done, while the build is still open. `ran` has the ids of those that ran. */
-  conclude?(built: {
+  onDone?(built: {
     build: Build;
     steps: readonly Step[];
     goals: ReadonlySet<Step>;
@@ -65,35 +65,35 @@ export interface Intent {
 }
 
 export async function adoptFiles(options: BuildOptions, adoptFrom: string): Promise<BuildReport> {
-  return (await conduct(new Sources(locateProject(options)), { ...options, keepGoing: true }, { adoptFrom }))
+  return (await runBuild(new Sources(locateProject(options)), { ...options, keepGoing: true }, { adoptFrom }))
     .report;
 }
 
-export async function conduct(
+export async function runBuild(
   sources: Sources,
   options: BuildOptions,
-  intent: Intent = {},
-): Promise<Conducted> {
+  hooks: BuildHooks = {},
+): Promise<FinishedBuild> {
   checkOptions(options);
-  const pipeline = intent.loaded ?? (await loadPipeline(sources, options.set ?? []));
+  const pipeline = hooks.loaded ?? (await loadPipeline(sources, options.set ?? []));
   const selection = select(pipeline, options.targets, options.shard);
-  const remote = intent.remote ?? (await openRemote(pipeline, sources.project, options));
+  const remote = hooks.remote ?? (await openRemote(pipeline, sources.project, options));
   try {
     const earlier: Passed[] = [];
     for (;;) {
-      const build = new Build(pipeline, sources, options, remote, !!intent.verifying);
+      const build = new Build(pipeline, sources, options, remote, !!hooks.verifying);
       const passed = await pass(
         build,
         selection,
-        earlier.length === 0 ? intent : { ...intent, checked: undefined },
+        earlier.length === 0 ? hooks : { ...hooks, checked: undefined },
         earlier,
       );
       if (!passed.again) return passed;
       earlier.push(passed);
-      for (const path of build.changed) sources.forget(path);
+      for (const path of build.changedSources) sources.forget(path);
     }
   } finally {
-    if (!intent.remote) await remote?.close();
+    if (!hooks.remote) await remote?.close();
   }
 }
 
@@ -114,11 +114,11 @@ function checkOptions({ jobs, offline, refresh, accept, force, targets = [] }: B
 async function pass(
   build: Build,
   selection: Selection,
-  intent: Intent,
+  hooks: BuildHooks,
   passes: readonly Passed[],
 ): Promise<Passed> {
   const { pipeline, sources, options } = build;
-  const { checked, adoptFrom } = intent;
+  const { checked, adoptFrom } = hooks;
   const earlier = passes.at(-1)?.report;
   const lazy = !passes.some(({ missedAny }) => missedAny);
   const hadResults = new Set(
@@ -137,8 +137,8 @@ async function pass(
   const steps: Step[] = [];
   const rebuilder: Rebuilder = new Rebuilder(build, {
     isGoal: (step) => plan.goals.has(step),
-    isForced: (step) => intent.isForced?.(step) ?? (!!options.force && plan.goals.has(step)),
-    isSettled: (step) => done.size > 0 && done.get(idOf(step))?.status === 'ran',
+    isForced: (step) => hooks.isForced?.(step) ?? (!!options.force && plan.goals.has(step)),
+    ranInEarlierPass: (step) => done.size > 0 && done.get(idOf(step))?.status === 'ran',
     hadResult: (step) => hadResults.has(idOf(step)),
     keyUnder: keysUnder(options),
     lazy,
@@ -171,38 +171,41 @@ async function pass(
     try {
       if (!options.dryRun) await build.lock();
       // Another build may have finished while this one waited.
-      const precedent = checked && isCurrent(checked.snapshot) ? new Precedent(checked) : undefined;
+      const precedent = checked && isCurrent(checked.snapshot) ? new UnchangedSteps(checked) : undefined;
       build.precedent = precedent?.usable ? precedent : undefined;
-      for (const { name } of build.precedent ? selection.slices.keys() : []) build.rows.load(name);
+      for (const { name } of build.precedent ? selection.slices.keys() : []) build.index.load(name);
       await build.tools.load();
-      await plan.carryOut();
+      await plan.run();
     } catch (error) {
       // Steps that are running are worth finishing, whatever has gone wrong elsewhere.
       rebuilder.stopped = true;
       await scheduler.idle();
-      if (error instanceof SourceChanged && passes.length + 1 < MOST_PASSES) build.changed.add(error.path);
-      else if (!build.signal.aborted && !(error instanceof Unavailable)) throw error;
+      if (error instanceof SourceChanged && passes.length + 1 < MOST_PASSES)
+        build.changedSources.add(error.path);
+      else if (!build.signal.aborted && !(error instanceof DownloadFailed)) throw error;
     }
     await scheduler.idle();
 
-    for (const path of outdatedByCopies(build)) build.changed.add(path);
+    for (const path of outdatedByCopies(build)) build.changedSources.add(path);
     // A step that failed is not run again, and the build has failed anyway.
     const mayRepeat = counts.failed === 0 && passes.length + 1 < MOST_PASSES;
     const isOver = (): boolean =>
-      !build.signal.aborted && !(build.sharing.missedAny && lazy) && !(build.changed.size > 0 && mayRepeat);
-    const ok = counts.failed + counts.blocked + build.changed.size === 0 && isOver();
-    if (isOver() && !options.dryRun) await intent.share?.(build, steps, ok);
-    const uploads = await build.sharing.finish();
+      !build.signal.aborted &&
+      !(build.remoteSync.missedAny && lazy) &&
+      !(build.changedSources.size > 0 && mayRepeat);
+    const ok = counts.failed + counts.blocked + build.changedSources.size === 0 && isOver();
+    if (isOver() && !options.dryRun) await hooks.beforeUploads?.(build, steps, ok);
+    const uploads = await build.remoteSync.finish();
     build.undeclared.report();
     if (build.copies.refusal) throw build.copies.refusal;
-    if (isOver()) await noteDifferences(build, counts.failed === 0, !intent.conclude);
+    if (isOver()) await warnOfChanges(build, counts.failed === 0, !hooks.onDone);
     if (isOver() && build.writesOutputs) await build.copies.observe();
-    if (isOver() && intent.conclude) {
+    if (isOver() && hooks.onDone) {
       const ran = new Set(reports.flatMap(({ id, status }) => (status === 'ran' ? id : [])));
-      await intent
-        .conclude({ build, steps, goals: plan.goals, environments: rebuilder.planner.environments, ran, ok })
+      await hooks
+        .onDone({ build, steps, goals: plan.goals, environments: rebuilder.planner.environments, ran, ok })
         .catch((error) => {
-          if (!(error instanceof Unavailable)) throw error;
+          if (!(error instanceof DownloadFailed)) throw error;
         });
     }
     const sum = (field: 'uploaded' | 'not_uploaded'): number =>
@@ -217,13 +220,14 @@ async function pass(
       }),
       ...(build.models.usage && { usage: build.models.usage }),
     };
-    const shown = !build.writesOutputs || pipeline.passing || !isOver() ? [] : filesToShow(build, plan.goals);
+    const shown =
+      !build.writesOutputs || pipeline.isTemporary || !isOver() ? [] : filesToShow(build, plan.goals);
     for (const path of shown) build.emit({ type: 'show', path });
     if (!options.dryRun)
       keepRecords(
         build,
         rebuilder,
-        ok && isRepeatable(build) && !pipeline.passing && !intent.conclude
+        ok && isRepeatable(build) && !pipeline.isTemporary && !hooks.onDone
           ? (paths) => takeSnapshot(build, plan, report, shown, paths)
           : undefined,
       );
@@ -234,11 +238,11 @@ async function pass(
       goals: plan.goals,
       readToPlan: build.readToPlan,
       again: !isOver() && !build.signal.aborted,
-      missedAny: build.sharing.missedAny,
+      missedAny: build.remoteSync.missedAny,
     };
   } finally {
-    if (build.writesOutputs) noteKeysInUse(build);
-    build.rows.release();
+    if (build.writesOutputs) saveKeysInUse(build);
+    build.index.release();
     sources.release();
     await build.close();
   }
@@ -246,7 +250,7 @@ async function pass(
 
 /** For `--accept`, by a dry run. */
 function keysUnder(options: BuildOptions): KeyUnder {
-  const surveys = new Map<string, Promise<Map<string, string | undefined>>>();
+  const dryRuns = new Map<string, Promise<Map<string, string | undefined>>>();
   return async (set, { step }) => {
     const name = JSON.stringify([set, step.target.name]);
     const dry = {
@@ -258,15 +262,15 @@ function keysUnder(options: BuildOptions): KeyUnder {
       keepGoing: true,
       onEvent: undefined,
     };
-    const survey =
-      surveys.get(name) ??
-      conduct(new Sources(locateProject(options)), dry).then(
+    const dryRun =
+      dryRuns.get(name) ??
+      runBuild(new Sources(locateProject(options)), dry).then(
         ({ steps }) => new Map(steps.map((each) => [idOf(each), each.outcome?.key])),
         // The pipeline no longer takes those values.
         () => new Map(),
       );
-    surveys.set(name, survey);
-    return (await survey).get(idOf(step));
+    dryRuns.set(name, dryRun);
+    return (await dryRun).get(idOf(step));
   };
 }
 

@@ -56,7 +56,7 @@ export interface Outcome {
   readonly files?: readonly PlacedFile[];
   readonly key?: string;
   /** Its files were left in the remote cache, so they are not in outputs/. */
-  readonly away?: true;
+  readonly notDownloaded?: true;
   /** What changed, in full. Only a dry run keeps it. */
   readonly details?: readonly string[];
   readonly seconds?: number;

@@ -142,7 +142,7 @@ export class Models {
     if (known) return known;
     if (offline)
       throw new Fault('--offline, and this request to the model is not on record. Build once without it');
-    await store.owner.acquire(`call-${name}`, signal);
+    await store.locks.acquire(`call-${name}`, signal);
     try {
       const meanwhile = this.replay(name);
       if (meanwhile) return meanwhile;
@@ -150,7 +150,7 @@ export class Models {
       store.writeRecord('calls', name, { request, reply, asked: new Date().toISOString() });
       return reply;
     } finally {
-      store.owner.release(`call-${name}`);
+      store.locks.release(`call-${name}`);
     }
   }
 

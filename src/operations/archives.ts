@@ -12,8 +12,8 @@ import { statIfAny } from '../store/disk/signature.js';
 import { locateProject } from '../store/project.js';
 import { holdsFiles, type Result, readResult } from '../store/results.js';
 import { Store } from '../store/store.js';
-import { isVouched, type Moved } from './cache-transfer.js';
-import { survey } from './queries.js';
+import { isManual, type Moved } from './cache-transfer.js';
+import { dryRun } from './queries.js';
 
 export interface Exported extends Moved {
   readonly bytes: number;
@@ -26,7 +26,7 @@ export interface Exported extends Moved {
 /** Packs the files and logs of the targets that are published, and the records of the steps before them. */
 export async function exportArchive(options: BuildOptions, file: string): Promise<Exported> {
   const project = locateProject(options);
-  const { steps, goals, readToPlan } = await survey(options);
+  const { steps, goals, readToPlan } = await dryRun(options);
   const store = new Store(project.store, true);
   try {
     const needed = steps.filter(({ outcome }) => outcome?.status !== 'omitted');
@@ -78,7 +78,7 @@ export async function exportArchive(options: BuildOptions, file: string): Promis
     return {
       ok: true,
       results: results.size,
-      vouched: [...results.values()].filter(isVouched).length,
+      vouched: [...results.values()].filter(isManual).length,
       absent: [],
       failed: [],
       bytes: statSync(path).size,

@@ -16,8 +16,8 @@ import {
 import { locateProject, pipelineName } from '../store/project.js';
 import { readResult } from '../store/results.js';
 import { Store } from '../store/store.js';
-import { Rows } from '../store/working-copy/output-index.js';
-import { survey } from './queries.js';
+import { OutputIndex } from '../store/working-copy/output-index.js';
+import { dryRun } from './queries.js';
 
 export function cacheStats(options: BuildOptions): StoreStats {
   const project = locateProject(options);
@@ -40,11 +40,11 @@ export async function cacheGc(
   const store = new Store(project.store, true);
   try {
     // A folder where only a command such as `revive` has run has no pipeline, and never had one.
-    const rows = new Rows(project);
+    const rows = new OutputIndex(project);
     const had = rows.targets().some((target) => rows.pipelineOf(target) === pipelineName(project));
     const { steps } =
       had || existsSync(project.pipeline) || rows.targets().length === 0
-        ? await survey({ ...options, targets: [], remote: 'none' }, true)
+        ? await dryRun({ ...options, targets: [], remote: 'none' }, true)
         : { steps: [] };
     const adopted = [...store.names('results')].filter((key) =>
       readResult(store, key)?.marks.tags?.includes('adopted'),

@@ -2,7 +2,7 @@
 
 import { Build } from '../engine/build-state.js';
 import type { BuildOptions } from '../engine/options-and-events.js';
-import { vouchedLabels } from '../engine/results/adopt.js';
+import { manualLabels } from '../engine/results/adopt.js';
 import { idOf, type Step } from '../engine/step.js';
 import { notUploaded, withoutSecrets } from '../engine/stored/publishing.js';
 import { openRemote } from '../engine/stored/remote-sync.js';
@@ -13,7 +13,7 @@ import type { Remote } from '../remote/remote.js';
 import { locateProject } from '../store/project.js';
 import { holdsFiles, type Result, readResult } from '../store/results.js';
 import { Sources } from '../store/working-copy/sources.js';
-import { survey } from './queries.js';
+import { dryRun } from './queries.js';
 
 export interface Moved {
   readonly ok: boolean;
@@ -71,14 +71,14 @@ export function pull(options: BuildOptions): Promise<Moved> {
       count = taken.size;
       for (const key of keysOf(await stepsOf(build))) if (await build.results.takeLocked(key)) taken.add(key);
     }
-    if (!build.sharing.remote && taken.size > 0)
+    if (!build.remoteSync.remote && taken.size > 0)
       return { ok: true, results: taken.size, vouched: 0, absent: [], failed: [] };
-    return move(build, async (key, { store, results, sharing }, remote) => {
+    return move(build, async (key, { store, results, remoteSync }, remote) => {
       const own = await results.local(key);
       if (own && holdsFiles(store, own)) return taken.has(key) ? own : 'skipped';
       const result = own ?? (await results.remote(key));
       if (!result) return remote.trouble.reading ? 'failed' : 'absent';
-      return (await sharing.fetchWhole(result)) ? result : 'failed';
+      return (await remoteSync.fetchWhole(result)) ? result : 'failed';
     });
   });
 }
@@ -96,8 +96,8 @@ async function opened(options: BuildOptions, work: (build: Build) => Promise<Mov
   }
 }
 
-async function stepsOf({ options, sharing }: Build): Promise<Step[]> {
-  const { steps } = await survey({ ...options, onEvent: undefined }, true, sharing.remote);
+async function stepsOf({ options, remoteSync }: Build): Promise<Step[]> {
+  const { steps } = await dryRun({ ...options, onEvent: undefined }, true, remoteSync.remote);
   return steps.filter(({ outcome }) => outcome?.status !== 'omitted');
 }
 
@@ -106,7 +106,7 @@ function keysOf(steps: readonly Step[]): string[] {
 }
 
 async function move(build: Build, mover: Mover): Promise<Moved> {
-  const { remote } = build.sharing;
+  const { remote } = build.remoteSync;
   if (!remote)
     throw usageError('there is no remote cache', 'Pass --remote URL, or put `remote:` in the pipeline file.');
   const steps = await stepsOf(build);
@@ -124,12 +124,12 @@ async function move(build: Build, mover: Mover): Promise<Moved> {
   return {
     ok: ids('failed').length === 0,
     results: moved.length,
-    vouched: moved.filter(isVouched).length,
+    vouched: moved.filter(isManual).length,
     absent: ids('absent'),
     failed: ids('failed'),
   };
 }
 
-export function isVouched(result: Result): boolean {
-  return vouchedLabels(result).length > 0;
+export function isManual(result: Result): boolean {
+  return manualLabels(result).length > 0;
 }

@@ -22,7 +22,7 @@ export interface Finding {
 
 const LITTLE_SPACE = 100 * 1024 * 1024;
 
-export async function examine(options: BuildOptions): Promise<Finding[]> {
+export async function runChecks(options: BuildOptions): Promise<Finding[]> {
   const project = locateProject(options);
   const packed = await Promise.all((await loadPacks()).map((pack) => pack.checks?.() ?? []));
   const checks: Check[] = [
@@ -79,7 +79,7 @@ function checkStore({ store: folder }: Project): Omit<Finding, 'name'> {
     };
   const store = new Store(folder, true);
   try {
-    store.owner.draft();
+    store.locks.temporaryPath();
     return { ok: bavail * bsize > LITTLE_SPACE, detail: `${folder}, format ${STORE_FORMAT}, ${free}` };
   } finally {
     store.close();

@@ -4,18 +4,18 @@ import type { Build } from '../engine/build-state.js';
 import { secretIn, secretsOf } from '../engine/credentials/redaction.js';
 import type { Environments } from '../engine/environments/environments.js';
 import type { BuildOptions, BuildReport } from '../engine/options-and-events.js';
-import { vouchedLabels } from '../engine/results/adopt.js';
-import { conduct } from '../engine/run-build.js';
+import { manualLabels } from '../engine/results/adopt.js';
+import { runBuild } from '../engine/run-build.js';
 import { dataField } from '../engine/sources/data-sets.js';
 import { isReport } from '../engine/status/collect-status.js';
 import { idOf, type Step } from '../engine/step.js';
 import { isPublished, notUploaded, withoutSecrets } from '../engine/stored/publishing.js';
-import { readMade } from '../engine/stored/upstream-files.js';
+import { readUpstream } from '../engine/stored/upstream-files.js';
 import { Fault, usageError } from '../errors.js';
 import { type Fields, fieldsOf, LARGEST_COMPARED } from '../lock/fields.js';
 import { LOCK_NAME, type Locked, type LockedFile, type LockedStep, lockText } from '../lock/lock-file.js';
 import { type FileEntry, isFolderEntry } from '../store/digest.js';
-import { writeWhole } from '../store/disk/files.js';
+import { writeAtomically } from '../store/disk/files.js';
 import { locateProject } from '../store/project.js';
 import { holdsFiles, readResult } from '../store/results.js';
 import { Sources } from '../store/working-copy/sources.js';
@@ -35,13 +35,13 @@ export async function lock(options: BuildOptions): Promise<BuildReport> {
       'Build with --shard, and then run `cmbuild lock` without it.',
     );
   const project = locateProject(options);
-  const { report } = await conduct(new Sources(project), options, {
-    share,
-    async conclude({ build, steps, goals, environments, ok }) {
+  const { report } = await runBuild(new Sources(project), options, {
+    beforeUploads: uploadLocked,
+    async onDone({ build, steps, goals, environments, ok }) {
       if (!ok || options.dryRun) return;
       await refuseEdited(build);
       const locked = await describe(build, steps, goals, environments);
-      writeWhole(`${project.root}/${LOCK_NAME}`, lockText(locked), build.local.draft());
+      writeAtomically(`${project.root}/${LOCK_NAME}`, lockText(locked), build.locks.temporaryPath());
       build.notify(`wrote ${LOCK_NAME}, with ${Object.keys(locked.steps).length} of the pipeline's steps`);
     },
   });
@@ -49,10 +49,10 @@ export async function lock(options: BuildOptions): Promise<BuildReport> {
 }
 
 /** A lock is of no use elsewhere without its results, so they take the place of any others in the remote cache. */
-async function share(build: Build, steps: readonly Step[], ok: boolean): Promise<void> {
-  const { sharing, store, locked } = build;
+async function uploadLocked(build: Build, steps: readonly Step[], ok: boolean): Promise<void> {
+  const { remoteSync, store, locked } = build;
   const owners = new Map<string, Step>();
-  const built = sharing.uploads ? steps.filter(({ outcome }) => outcome?.files && outcome.key) : [];
+  const built = remoteSync.uploads ? steps.filter(({ outcome }) => outcome?.files && outcome.key) : [];
   for (const step of built) owners.set(step.outcome?.key ?? '', step);
   for (const { outcome: { key = '', files = [], status } = {} } of built)
     if (locked.differs(key, files) ? !ok : status === 'ran') owners.delete(key);
@@ -62,12 +62,12 @@ async function share(build: Build, steps: readonly Step[], ok: boolean): Promise
       if (
         !result ||
         !holdsFiles(store, result) ||
-        vouchedLabels(result).length > 0 ||
-        (await sharing.holds(key, result))
+        manualLabels(result).length > 0 ||
+        (await remoteSync.holds(key, result))
       )
         return;
       if (result.marks.private) build.notifyOnce(notUploaded(result));
-      else sharing.send(key, await withoutSecrets(result, target, build));
+      else remoteSync.send(key, await withoutSecrets(result, target, build));
     }),
   );
 }
@@ -90,7 +90,7 @@ export async function valuesOf(
 ): Promise<Fields | undefined> {
   return file.size > most
     ? undefined
-    : fieldsOf(file.path, await build.sharing.reading(() => readMade(build, step, file)));
+    : fieldsOf(file.path, await build.remoteSync.withDownloads(() => readUpstream(build, step, file)));
 }
 
 async function describe(
@@ -99,7 +99,7 @@ async function describe(
   goals: ReadonlySet<Step>,
   environments: Environments,
 ): Promise<Locked> {
-  const answers = new Map(build.answers.lockable);
+  const answers = new Map(build.lookups.lockable);
   const used = new Map<string, string>();
   const steps: [string, LockedStep][] = [];
   for (const step of all) {

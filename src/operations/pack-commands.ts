@@ -48,7 +48,7 @@ export async function buildGiven(
   options: BuildOptions,
   apart?: string,
 ): Promise<BuildReport> {
-  const [{ Sources }, { readDeclaration }, { compilePipeline }, { conduct }] = await Promise.all([
+  const [{ Sources }, { readDeclaration }, { compilePipeline }, { runBuild }] = await Promise.all([
     import('../store/working-copy/sources.js'),
     import('../pipeline/file/declaration.js'),
     import('../pipeline/load.js'),
@@ -65,5 +65,5 @@ export async function buildGiven(
     options.set ?? [],
   );
   const compiled = await compilePipeline(declaration, sources, true);
-  return (await conduct(sources, { ...options, targets: [], keepGoing: true }, { loaded: compiled })).report;
+  return (await runBuild(sources, { ...options, targets: [], keepGoing: true }, { loaded: compiled })).report;
 }

@@ -2,7 +2,7 @@
 
 import { Logs, liveName } from '../engine/execute/logs.js';
 import type { BuildOptions } from '../engine/options-and-events.js';
-import { conduct } from '../engine/run-build.js';
+import { runBuild } from '../engine/run-build.js';
 import { byTarget, onRecord, STATES, targetEntry } from '../engine/status/collect-status.js';
 import type { Step } from '../engine/step.js';
 import { messageOf } from '../errors.js';
@@ -11,12 +11,12 @@ import { loadPipeline } from '../pipeline/load.js';
 import type { Pipeline } from '../pipeline/model.js';
 import { locateForPages } from '../store/cache-origin.js';
 import { namesIn } from '../store/disk/files.js';
-import { ownersIn } from '../store/disk/process-locks.js';
+import { processesIn } from '../store/disk/process-locks.js';
 import { signatureOf, statIfAny } from '../store/disk/signature.js';
 import { type Project, pipelineName } from '../store/project.js';
 import { readResult } from '../store/results.js';
 import { Store } from '../store/store.js';
-import { Rows } from '../store/working-copy/output-index.js';
+import { OutputIndex } from '../store/working-copy/output-index.js';
 import { Sources } from '../store/working-copy/sources.js';
 import { bytewise } from '../text/order.js';
 
@@ -37,7 +37,7 @@ export async function observe(options: BuildOptions): Promise<Observed> {
   const sources = new Sources(project);
   const mark = markOf(project);
   const { pipeline, steps = [], problem } = await surveyMost(sources, options);
-  const records = { rows: new Rows(project), logs: new Logs(project) };
+  const records = { index: new OutputIndex(project), logs: new Logs(project) };
   const live = records.logs.liveNames();
   const isRunning = (id: string): boolean => live.size > 0 && live.has(liveName(id));
 
@@ -51,7 +51,7 @@ export async function observe(options: BuildOptions): Promise<Observed> {
     return { ...entry, state, reason, details, failure: undefined };
   };
   const remembered = (target: string): StepEntry[] =>
-    [...records.rows.items(target)]
+    [...records.index.items(target)]
       .sort(bytewise)
       .map((item) => onRecord(target, item, records))
       .filter(({ key }) => key !== undefined)
@@ -73,7 +73,7 @@ export async function observe(options: BuildOptions): Promise<Observed> {
     return { ...entry, steps: [...entry.steps, ...others] };
   });
   // Such as those that a pack's command has built, with a pipeline of its own.
-  const others = records.rows
+  const others = records.index
     .targets()
     .filter((name) => !pipeline?.targets.has(name))
     .sort(bytewise)
@@ -81,7 +81,7 @@ export async function observe(options: BuildOptions): Promise<Observed> {
     .filter((target) => target.steps.length > 0);
 
   return {
-    ledger: { problem, building: ownersIn(project.builds).length > 0, targets: [...own, ...others] },
+    ledger: { problem, building: processesIn(project.builds).length > 0, targets: [...own, ...others] },
     isOutdated: () =>
       markOf(project) !== mark ||
       [...sources.observations.keys()].some((path) => sources.mayHaveChanged(path)),
@@ -101,7 +101,7 @@ async function surveyMost(sources: Sources, options: BuildOptions): Promise<Surv
     surveyed = { pipeline };
     const dry = { ...options, dryRun: true, keepGoing: true, remote: options.remote ?? 'none' };
     const stepsOf = async (targets: readonly string[]): Promise<readonly Step[]> =>
-      (await conduct(sources, { ...dry, targets }, { loaded: pipeline })).steps;
+      (await runBuild(sources, { ...dry, targets }, { loaded: pipeline })).steps;
     const steps = options.targets?.length
       ? await stepsOf(options.targets)
       : await stepsOf([...pipeline.targets.keys()]).catch(() => stepsOf([]));
@@ -135,7 +135,7 @@ function markOf(project: Project): string {
   return [
     ...below('targets'),
     ...below('failed'),
-    ...ownersIn(project.builds),
+    ...processesIn(project.builds),
     ...new Logs(project).liveNames(),
   ].join(' ');
 }

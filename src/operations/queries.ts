@@ -3,9 +3,9 @@
 import { existsSync } from 'node:fs';
 import { hiddenInLogs } from '../engine/credentials/redaction.js';
 import { Logs, readLog } from '../engine/execute/logs.js';
-import { itemise } from '../engine/keys/explain.js';
+import { listChanges } from '../engine/keys/explain.js';
 import type { BuildOptions, Status } from '../engine/options-and-events.js';
-import { type Conducted, conduct } from '../engine/run-build.js';
+import { type FinishedBuild, runBuild } from '../engine/run-build.js';
 import { idOf, type Step } from '../engine/step.js';
 import { loadPipeline } from '../pipeline/load.js';
 import type { Pipeline } from '../pipeline/model.js';
@@ -14,7 +14,7 @@ import { readBlob } from '../store/blobs.js';
 import { locateProject } from '../store/project.js';
 import { PACKAGES, readResult } from '../store/results.js';
 import { Store } from '../store/store.js';
-import { Rows } from '../store/working-copy/output-index.js';
+import { OutputIndex } from '../store/working-copy/output-index.js';
 import { Sources } from '../store/working-copy/sources.js';
 import { targetNames } from './target-names.js';
 
@@ -23,11 +23,11 @@ export function readPipeline(options: BuildOptions): Promise<Pipeline> {
 }
 
 /** A dry run, of every target if none is named and `all` is set. */
-export async function survey(options: BuildOptions, all = false, remote?: Remote): Promise<Conducted> {
+export async function dryRun(options: BuildOptions, all = false, remote?: Remote): Promise<FinishedBuild> {
   const sources = new Sources(locateProject(options));
   const pipeline = await loadPipeline(sources, options.set ?? []);
   const targets = all && !options.targets?.length ? [...pipeline.targets.keys()] : options.targets;
-  return conduct(
+  return runBuild(
     sources,
     { ...options, targets, dryRun: true, keepGoing: true },
     { loaded: pipeline, remote },
@@ -53,9 +53,9 @@ export interface Explanation {
 
 /** The steps asked about, and those before them that are not fresh. */
 export async function explainSteps(options: BuildOptions): Promise<Explanation[]> {
-  const { steps, goals } = await survey(options);
+  const { steps, goals } = await dryRun(options);
   const project = locateProject(options);
-  const [store, rows, logs] = [new Store(project.store, false), new Rows(project), new Logs(project)];
+  const [store, rows, logs] = [new Store(project.store, false), new OutputIndex(project), new Logs(project)];
   return steps
     .filter((step) => goals.has(step) || step.outcome?.status !== 'fresh')
     .map((step): Explanation => {
@@ -71,7 +71,7 @@ export async function explainSteps(options: BuildOptions): Promise<Explanation[]
         ...(status !== 'fresh' && existsSync(logs.failureFolder(id))
           ? ['its last attempt failed: see `cmbuild log`']
           : []),
-        ...(step.outcome?.away
+        ...(step.outcome?.notDownloaded
           ? ['its files are in the remote cache, and are downloaded when they are needed or asked for']
           : []),
         ...(result?.marks.tags ? [`its result is labelled ${result.marks.tags.join(', ')}`] : []),
@@ -92,7 +92,7 @@ export async function explainSteps(options: BuildOptions): Promise<Explanation[]
         id,
         status,
         reason: 'up to date',
-        details: before && result ? itemise(before.fingerprint, result.fingerprint, store) : [],
+        details: before && result ? listChanges(before.fingerprint, result.fingerprint, store) : [],
         key,
         last,
         notes,
@@ -112,7 +112,7 @@ type Logged = Pick<Step, 'item'> &
 
 export async function readLogs(options: BuildOptions): Promise<StepLog[]> {
   const project = locateProject(options);
-  const [store, rows, logs] = [new Store(project.store, false), new Rows(project), new Logs(project)];
+  const [store, rows, logs] = [new Store(project.store, false), new OutputIndex(project), new Logs(project)];
   const logOf = (step: Logged): StepLog => {
     const id = idOf(step);
     const live = logs.findLive(id);
@@ -134,12 +134,12 @@ export async function readLogs(options: BuildOptions): Promise<StepLog[]> {
       text: (result.log && readBlob(store, result.log)?.toString()) ?? '',
     };
   };
-  const strays = strayStepsOf(options, rows);
-  return (strays.length > 0 ? strays : [...(await survey(options)).goals]).map(logOf);
+  const unlisted = unlistedStepsOf(options, rows);
+  return (unlisted.length > 0 ? unlisted : [...(await dryRun(options)).goals]).map(logOf);
 }
 
 /** The named steps, if the index has them and the pipeline does not, as after a pack's command. */
-function strayStepsOf(options: BuildOptions, rows: Rows): Logged[] {
+function unlistedStepsOf(options: BuildOptions, rows: OutputIndex): Logged[] {
   const [own, built] = [targetNames(options), rows.targets()];
   const named = (options.targets ?? []).map((text) => text.split(/:(.*)/s));
   if (named.some(([name = '']) => own.includes(name) || !built.includes(name))) return [];

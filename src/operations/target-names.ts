@@ -5,7 +5,7 @@ import { LIMITS } from '../limits.js';
 import { fieldOf } from '../pipeline/expressions/template.js';
 import { Document } from '../pipeline/file/document.js';
 import { locateProject, type ProjectOptions, pipelineName } from '../store/project.js';
-import { Rows } from '../store/working-copy/output-index.js';
+import { OutputIndex } from '../store/working-copy/output-index.js';
 import { Sources } from '../store/working-copy/sources.js';
 
 /** None if the pipeline cannot be read. */
@@ -23,6 +23,6 @@ export function targetNames(options: ProjectOptions): string[] {
 }
 
 export function builtItems(options: ProjectOptions, target: string): string[] {
-  const rows = new Rows(locateProject(options));
+  const rows = new OutputIndex(locateProject(options));
   return [...rows.items(target)].filter((item) => item !== '' && rows.get(target, item));
 }

@@ -4,9 +4,9 @@ import { dirname, relative, resolve } from 'node:path';
 import type { Build } from '../engine/build-state.js';
 import type { BuildOptions, BuildReport } from '../engine/options-and-events.js';
 import { admits, select } from '../engine/plan/selection.js';
-import { vouchedLabels } from '../engine/results/adopt.js';
+import { manualLabels } from '../engine/results/adopt.js';
 import { copiesOf } from '../engine/results/copy-paths.js';
-import { conduct } from '../engine/run-build.js';
+import { runBuild } from '../engine/run-build.js';
 import { isReport } from '../engine/status/collect-status.js';
 import { idOf, type Step } from '../engine/step.js';
 import { usageError } from '../errors.js';
@@ -68,14 +68,14 @@ export async function verify(options: BuildOptions, rerun: readonly string[]): P
     );
 
   const artifacts: Artifact[] = [];
-  const { report } = await conduct(
+  const { report } = await runBuild(
     sources,
     { ...options, targets, keepGoing: true, readOnly: true },
     {
       loaded: pipeline,
       isForced,
       verifying: true,
-      async conclude({ build, steps, ran }) {
+      async onDone({ build, steps, ran }) {
         const built = new Map(
           steps
             .filter(({ outcome, target }) => outcome?.status !== 'omitted' && !isReport(target))
@@ -143,7 +143,7 @@ async function checkStep(
   const common = {
     step: id,
     how,
-    labels: vouchedLabels(files && key ? build.results.read(key) : undefined),
+    labels: manualLabels(files && key ? build.results.read(key) : undefined),
   } as const;
   const wrong = (file: string, problem: string): Artifact => ({
     ...common,
@@ -165,7 +165,9 @@ async function checkStep(
     if (expected && file) {
       // A file that was left in the remote cache is not fetched to confirm what its digest says.
       const read = async (): Promise<Fields | undefined> =>
-        step.outcome?.away && file.digest === expected.sha256 ? undefined : valuesOf(build, step, file);
+        step.outcome?.notDownloaded && file.digest === expected.sha256
+          ? undefined
+          : valuesOf(build, step, file);
       artifacts.push({
         ...common,
         file: path,
@@ -206,12 +208,12 @@ async function compare(
 }
 
 async function storedValues(
-  { store, sharing }: Build,
+  { store, remoteSync }: Build,
   path: string,
   { sha256: digest, size }: LockedFile,
 ): Promise<Fields | undefined> {
   if (size > LARGEST_COMPARED || !/^[0-9a-f]{64}$/.test(digest)) return undefined;
-  await sharing.fetch([{ path, digest, size, executable: false }]);
+  await remoteSync.fetch([{ path, digest, size, executable: false }]);
   const bytes = readBlob(store, digest);
   return bytes && fieldsOf(path, bytes);
 }

@@ -4,7 +4,7 @@ import { basename, dirname, relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { watch as watchFiles } from 'chokidar';
 import type { BuildOptions, BuildReport } from '../engine/options-and-events.js';
-import { conduct } from '../engine/run-build.js';
+import { runBuild } from '../engine/run-build.js';
 import { isAsScanned } from '../engine/sources/data-scan.js';
 import { messageOf } from '../errors.js';
 import { isClutter } from '../pipeline/glob.js';
@@ -40,11 +40,11 @@ export async function watch(
       : { force: false, accept: false, acceptFrom: undefined, refresh: false, retry: [] };
     handlers.begin();
     try {
-      handlers.end((await conduct(sources, { ...options, ...once })).report);
+      handlers.end((await runBuild(sources, { ...options, ...once })).report);
     } catch (error) {
       handlers.end({ error });
     }
-    if (!options.signal.aborted && !sources.unsteady) await nextChange(sources, options, handlers);
+    if (!options.signal.aborted && !sources.changedDuringBuild) await nextChange(sources, options, handlers);
   }
 }
 
@@ -84,7 +84,7 @@ async function nextChange(
       if ((seen !== events || checked === events) && began < due) continue;
       checked = events;
       for (const [path, observation] of observations) {
-        const signature = clock.vouch(statIfAny(absolute(project, path)), Date.now());
+        const signature = clock.trustedSignature(statIfAny(absolute(project, path)), Date.now());
         if (signature !== UNSURE && signature === (unchanged.get(path) ?? observation.signature)) continue;
         if (await differs(sources, path, observation)) return;
         unchanged.set(path, signature);

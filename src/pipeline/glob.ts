@@ -44,11 +44,11 @@ export interface Split {
 
 /** A name that `exists` as it is written is no wildcard, so `run [1]/*.csv` works. */
 export function splitGlob(pattern: string, exists: (path: string) => boolean): Split {
-  if (!isGlob(pattern)) return { fixed: tidy(unescapeGlob(pattern)), rest: undefined };
+  if (!isGlob(pattern)) return { fixed: normalisePath(unescapeGlob(pattern)), rest: undefined };
   checkLength(pattern);
   const segments = pattern.split('/');
   const plain = (count: number): string =>
-    tidy(unescapeGlob(segments.slice(0, count).join('/')) || (count > 0 ? '/' : ''));
+    normalisePath(unescapeGlob(segments.slice(0, count).join('/')) || (count > 0 ? '/' : ''));
   const wild = segments.findIndex((segment, index) => {
     const opensBraces = /(^|[^\\])\{[^}]*$/.test(segment);
     return opensBraces || (isGlob(segment) && (segment.includes('*') || !exists(plain(index + 1))));
@@ -66,7 +66,7 @@ function checkLength(pattern: string): void {
 }
 
 /** Without `./`, doubled slashes or a trailing one. The folder itself is the empty string. */
-export function tidy(path: string): string {
+export function normalisePath(path: string): string {
   if (!/(^|\/)\.{0,2}(\/|$)/.test(path)) return path;
   const normal = posix.normalize(path).replace(/(.)\/$/, '$1');
   return normal === '.' ? '' : normal;

@@ -11,8 +11,8 @@ import { checkSize } from './file/document.js';
 import type { Pipeline, Target } from './model.js';
 import { RuleFinder } from './rule-files.js';
 import { linkCopies } from './targets/copy-dependencies.js';
-import { compileTarget } from './targets/resolve-target.js';
-import { type Draft, draftTarget } from './targets/unresolved-target.js';
+import { resolveTarget } from './targets/resolve-target.js';
+import { parseTarget, type UnresolvedTarget } from './targets/unresolved-target.js';
 
 const SLURM_JOBS = 1000;
 
@@ -35,22 +35,22 @@ export async function loadPipeline(sources: Sources, sets: readonly string[]): P
 export async function compilePipeline(
   declaration: Declaration,
   sources: Sources,
-  passing: boolean,
+  isTemporary: boolean,
 ): Promise<Pipeline> {
   const { document } = declaration;
 
-  const drafts = new Map<string, Draft>();
+  const unresolvedTargets = new Map<string, UnresolvedTarget>();
   for (const [name, fields] of declaration.targets)
-    if (fields) drafts.set(name, draftTarget(name, fields, declaration));
+    if (fields) unresolvedTargets.set(name, parseTarget(name, fields, declaration));
 
   const rules = new RuleFinder(sources);
   const targets = new Map<string, Target>();
-  const graph = graphOf(drafts);
-  const links = linkCopies(drafts, graph, sources.project.root);
-  for (const draft of topologicalSort(graph).flatMap((name) => drafts.get(name) ?? [])) {
+  const graph = graphOf(unresolvedTargets);
+  const links = linkCopies(unresolvedTargets, graph, sources.project.root);
+  for (const unresolved of topologicalSort(graph).flatMap((name) => unresolvedTargets.get(name) ?? [])) {
     try {
-      const target = await compileTarget(draft, declaration, targets, rules, links.get(draft.name));
-      if (target) targets.set(draft.name, target);
+      const target = await resolveTarget(unresolved, declaration, targets, rules, links.get(unresolved.name));
+      if (target) targets.set(unresolved.name, target);
     } catch (error) {
       if (!(error instanceof PipelineError)) throw error;
       document.problems.push(...error.problems);
@@ -68,30 +68,30 @@ export async function compilePipeline(
     pools,
     slurmJobs: Number(slurm.max_jobs ?? SLURM_JOBS),
     usesGpus,
-    passing,
+    isTemporary,
   };
 }
 
 /** With an edge from each target to those that name it. Cycles are reported and cut. */
-function graphOf(drafts: ReadonlyMap<string, Draft>): DirectedGraph {
+function graphOf(unresolvedTargets: ReadonlyMap<string, UnresolvedTarget>): DirectedGraph {
   const graph = new DirectedGraph();
-  for (const name of drafts.keys()) graph.addNode(name);
-  for (const draft of drafts.values()) {
-    for (const { targetName = '' } of draft.needs)
-      if (drafts.has(targetName)) graph.mergeEdge(targetName, draft.name);
+  for (const name of unresolvedTargets.keys()) graph.addNode(name);
+  for (const unresolved of unresolvedTargets.values()) {
+    for (const { targetName = '' } of unresolved.needs)
+      if (unresolvedTargets.has(targetName)) graph.mergeEdge(targetName, unresolved.name);
   }
   for (let reported = 0; hasCycle(graph); reported++) {
     const cycle = findCycle(graph);
     const [first = '', second = ''] = cycle;
-    const draft = drafts.get(first);
-    const reference = draft?.needs.find((need) => need.targetName === second);
-    if (draft && reference) {
-      draft.templates.document.report(
+    const unresolved = unresolvedTargets.get(first);
+    const reference = unresolved?.needs.find((need) => need.targetName === second);
+    if (unresolved && reference) {
+      unresolved.templates.document.report(
         reference.where,
         `these targets need each other: ${cycle.join(' -> ')}`,
         'Remove one of these links.',
       );
-      if (reported === 10) draft.templates.document.finish();
+      if (reported === 10) unresolved.templates.document.finish();
     }
     graph.dropEdge(second, first);
   }

@@ -21,7 +21,7 @@ export interface Pipeline {
   readonly slurmJobs: number;
   readonly usesGpus: boolean;
   /** A command wrote it for one call, so results of items that it lacks are not stale, and none is shown. */
-  readonly passing: boolean;
+  readonly isTemporary: boolean;
   /** Every target comes after those that it needs. */
   readonly targets: ReadonlyMap<string, Target>;
   readonly defaults: readonly string[];

@@ -2,19 +2,19 @@
 
 import { keyOf } from '../store/key.js';
 import type { Result } from '../store/results.js';
-import { envelope, opened } from '../store/store.js';
+import { readChecksummed, withChecksum } from '../store/store.js';
 
 const DIGEST = /^[0-9a-f]{64}$/;
 
 export function recordText(key: string, { elsewhere: _elsewhere, set: _set, ...result }: Result): string {
-  return envelope(key, JSON.stringify({ ...result, marks: { ...result.marks, supersedes: undefined } }));
+  return withChecksum(key, JSON.stringify({ ...result, marks: { ...result.marks, supersedes: undefined } }));
 }
 
 /** Undefined unless it is whole, is for this very key, and names only files within its own folder. */
 export function readRecordText(key: string, text: string): Result | undefined {
   try {
     // Every field that is used is looked at below, and one of the wrong type throws.
-    const result = opened(key, text) as Result;
+    const result = readChecksummed(key, text) as Result;
     const { fingerprint, files, marks, log, step, finished, seconds, cost, answers = [], gpus = [] } = result;
     const paths = new Set(files.map(({ path }) => path.replace(/\/$/, '')));
     const leaves = new Set(files.map(({ path }) => path));

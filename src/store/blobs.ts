@@ -6,7 +6,7 @@ import { chmodSync, closeSync, constants, openSync, renameSync, statSync, writeF
 import { copyFile } from 'node:fs/promises';
 import { isMissing } from '../errors.js';
 import { digestFile, digestOf, type FileEntry, modeOf, readSmall } from './digest.js';
-import { inFolder, isReadable, readIfAny, removeFile, writeWhole } from './disk/files.js';
+import { inFolder, isReadable, readIfAny, removeFile, writeAtomically } from './disk/files.js';
 import { statIfAny } from './disk/signature.js';
 import type { Store } from './store.js';
 
@@ -24,7 +24,7 @@ export function putBytes(store: Store, bytes: Uint8Array | string, mask = 0o777)
   const path = store.pathOf('blobs', digest);
   const mode = bytes.length === 0 ? 0o666 : 0o666 & mask;
   const held = store.touch(path) && readBlob(store, digest) !== undefined && hasReaders(path, mode);
-  if (!held) writeWhole(path, bytes, store.owner.draft(), mode);
+  if (!held) writeAtomically(path, bytes, store.locks.temporaryPath(), mode);
   return digest;
 }
 
@@ -35,14 +35,14 @@ export async function putFile(
 ): Promise<{ digest: string; size: number }> {
   const bytes = readSmall(file);
   if (bytes) return { digest: putBytes(store, bytes, mask), size: bytes.length };
-  const draft = store.owner.draft();
+  const temporary = store.locks.temporaryPath();
   try {
-    const stored = await digestFile(file, { to: draft, mode: 0o666 & mask });
+    const stored = await digestFile(file, { to: temporary, mode: 0o666 & mask });
     const path = store.pathOf('blobs', stored.digest);
-    inFolder(path, () => renameSync(draft, path));
+    inFolder(path, () => renameSync(temporary, path));
     return stored;
   } finally {
-    removeFile(draft);
+    removeFile(temporary);
   }
 }
 
@@ -57,9 +57,9 @@ export async function putStream(
   most: number,
   chunks: AsyncIterable<Buffer>,
 ): Promise<boolean> {
-  const [draft, path] = [store.owner.draft(), store.pathOf('blobs', digest)];
+  const [temporary, path] = [store.locks.temporaryPath(), store.pathOf('blobs', digest)];
   const hash = createHash('sha256');
-  const sink = openSync(draft, 'w');
+  const sink = openSync(temporary, 'w');
   let size = 0;
   try {
     for await (const chunk of chunks) {
@@ -69,12 +69,12 @@ export async function putStream(
       hash.update(chunk);
     }
     if (hash.digest('hex') !== digest) return false;
-    inFolder(path, () => renameSync(draft, path));
+    inFolder(path, () => renameSync(temporary, path));
     size = -1;
     return true;
   } finally {
     closeSync(sink);
-    if (size >= 0) removeFile(draft);
+    if (size >= 0) removeFile(temporary);
   }
 }
 

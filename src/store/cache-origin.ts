@@ -4,10 +4,10 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, lstatSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { digestOf } from './digest.js';
-import { readIfAny, removeFile, writeWhole } from './disk/files.js';
+import { readIfAny, removeFile, writeAtomically } from './disk/files.js';
 import { signatureOf, statIfAny } from './disk/signature.js';
 import { locateProject, type Project, type ProjectOptions, placesIn, realPathOf } from './project.js';
-import { Rows } from './working-copy/output-index.js';
+import { OutputIndex } from './working-copy/output-index.js';
 
 const MOST_TRIES = 200;
 const MARK = '.made-here';
@@ -28,7 +28,7 @@ export function isTrusted({ trustFolder, file }: StudyOptions): boolean {
 /** The project for a command that studies strangers' code, and may have been started in their folder. */
 export function locateForStudy(options: StudyOptions): Project {
   const project = locateProject(options);
-  if (isTrusted(options)) return { ...project, vouchedFor: true };
+  if (isTrusted(options)) return { ...project, trusted: true };
   const cache = dirname(project.index);
   if (isMadeHere(project)) return { ...project, underStudy: true };
   const apart = placesIn(apartFrom(cache));
@@ -57,13 +57,13 @@ export function noteKindOfBuild({ index, underStudy }: Project): void {
 /** Called before a build writes anything there. The folder exists. */
 export function markIfMadeHere(project: Project): void {
   const cache = dirname(project.index);
-  if (!isMarked(cache) && (project.vouchedFor || isMadeHere(project)))
+  if (!isMarked(cache) && (project.trusted || isMadeHere(project)))
     writeMark(`${cache}/${MARK}`, identityOf(cache));
 }
 
 /** By a rename, which follows no link that came with the folder. */
 function writeMark(path: string, text: string): void {
-  writeWhole(path, text, `${path}-${randomUUID()}`);
+  writeAtomically(path, text, `${path}-${randomUUID()}`);
 }
 
 function apartFrom(cache: string): string {
@@ -77,7 +77,7 @@ function isMadeHere(project: Project): boolean {
 
 /** A store of the first release has no mark. Its index has the inode and change time of outputs, which no copy keeps. */
 function knowsAnOutput(project: Project): boolean {
-  const rows = new Rows(project);
+  const rows = new OutputIndex(project);
   const outputs = `${realPathOf(project.root)}/outputs`;
   let tries = 0;
   try {

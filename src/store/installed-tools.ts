@@ -4,7 +4,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { makeFolder, removeTree } from './disk/files.js';
-import { Owner } from './disk/process-locks.js';
+import { ProcessLocks } from './disk/process-locks.js';
 
 function toolsFolder(): string {
   return resolve(process.env.XDG_CACHE_HOME || `${homedir()}/.cache`, 'cmbuild');
@@ -19,7 +19,7 @@ export async function installTool(
   const folder = `${toolsFolder()}/tools/${label}`;
   const done = `${folder}/.installed`;
   if (existsSync(done)) return folder;
-  const owner = new Owner(toolsFolder());
+  const owner = new ProcessLocks(toolsFolder());
   try {
     await owner.acquire(label, signal);
     if (!existsSync(done)) {
@@ -30,6 +30,6 @@ export async function installTool(
     }
     return folder;
   } finally {
-    owner.leave();
+    owner.close();
   }
 }

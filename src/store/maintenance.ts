@@ -45,7 +45,7 @@ export function storeStats(store: Store, folders: readonly WorkFolder[]): StoreS
     checkpoints: folders.filter(({ kind }) => kind === 'checkpoints').length,
     undeclared: folders.filter(({ kind }) => kind === 'undeclared').length,
     bytes: ['blobs', 'results', 'answers', 'calls', 'environments'].reduce(
-      (sum, shelf) => sum + sizeOfTree(`${store.folder}/${shelf}`),
+      (sum, section) => sum + sizeOfTree(`${store.folder}/${section}`),
       folders.reduce((sum, { bytes }) => sum + bytes, 0),
     ),
     hoursHeld: results.reduce((sum, result) => sum + result.seconds, 0) / 3600,
@@ -86,11 +86,11 @@ export async function checkStore(
         problem: lost ? `${result?.step} has lost ${lost.path}` : 'it fails its checksum',
       });
   }
-  for (const shelf of ['answers', 'calls'] as const) {
-    for (const name of store.names(shelf)) {
+  for (const section of ['answers', 'calls'] as const) {
+    for (const name of store.names(section)) {
       checked++;
-      if (store.readRecord(shelf, name) === undefined)
-        damage.push({ path: store.pathOf(shelf, name), problem: 'it fails its checksum' });
+      if (store.readRecord(section, name) === undefined)
+        damage.push({ path: store.pathOf(section, name), problem: 'it fails its checksum' });
     }
   }
   if (repair) for (const { path } of damage) removeFile(path);
@@ -117,7 +117,7 @@ export interface GcReport {
   readonly remainingBytes: number;
 }
 
-interface Holding {
+interface StoreEntry {
   /** The file whose time says when it was last used. */
   readonly path: string | undefined;
   readonly kind: 'results' | 'environments' | WorkFolder['kind'];
@@ -140,19 +140,19 @@ const MARGIN_MS = 20;
  */
 export function collectGarbage(store: Store, request: GcRequest): GcReport {
   const { keep, folders, maxBytes, maxSeconds, dryRun } = request;
-  const { owner } = store;
-  const cutoff = owner.earliestArrival() - MARGIN_MS;
-  const holdings = [
+  const { locks } = store;
+  const cutoff = locks.earliestStart() - MARGIN_MS;
+  const entries = [
     ...resultsIn(store, keep),
     ...environmentsIn(store),
-    ...folders.map((each): Holding => ({ ...each, path: undefined, blobs: [], claim: each.key })),
+    ...folders.map((each): StoreEntry => ({ ...each, path: undefined, blobs: [], claim: each.key })),
   ].sort((a, b) => a.used - b.used);
   const uses = new Map<string, number>();
-  for (const { blobs } of holdings) for (const digest of blobs) uses.set(digest, (uses.get(digest) ?? 0) + 1);
+  for (const { blobs } of entries) for (const digest of blobs) uses.set(digest, (uses.get(digest) ?? 0) + 1);
   const sizes = new Map(
     [...store.names('blobs')].map((digest) => [digest, statIfAny(store.pathOf('blobs', digest))?.size ?? 0]),
   );
-  const total = [...sizes.values(), ...holdings.map((holding) => holding.bytes)].reduce(
+  const total = [...sizes.values(), ...entries.map((entry) => entry.bytes)].reduce(
     (sum, bytes) => sum + bytes,
     0,
   );
@@ -163,7 +163,7 @@ export function collectGarbage(store: Store, request: GcRequest): GcReport {
   const remove = (path: string): boolean => {
     if ((statIfAny(path)?.mtimeMs ?? 0) >= cutoff) return false;
     if (dryRun) return true;
-    const aside = owner.draft();
+    const aside = locks.temporaryPath();
     try {
       renameSync(path, aside);
     } catch (error) {
@@ -182,10 +182,10 @@ export function collectGarbage(store: Store, request: GcRequest): GcReport {
   };
 
   for (const digest of sizes.keys()) removeBlob(digest);
-  for (const { path, kind, used, bytes, blobs, kept, folder, claim } of holdings) {
+  for (const { path, kind, used, bytes, blobs, kept, folder, claim } of entries) {
     const tooOld = maxSeconds !== undefined && Date.now() - used >= maxSeconds * 1000;
     const tooBig = maxBytes !== undefined && total - report.freedBytes > maxBytes;
-    if (kept || !(tooOld || tooBig) || (claim && !owner.claim(claim))) continue;
+    if (kept || !(tooOld || tooBig) || (claim && !locks.claim(claim))) continue;
     if (path === undefined || remove(path)) {
       if (folder && !dryRun) removeTree(folder);
       report[kind]++;
@@ -195,12 +195,12 @@ export function collectGarbage(store: Store, request: GcRequest): GcReport {
         removeBlob(digest);
       }
     }
-    if (claim) owner.release(claim);
+    if (claim) locks.release(claim);
   }
   return { ...report, remainingBytes: total - report.freedBytes };
 }
 
-function resultsIn(store: Store, keep: ReadonlySet<string>): Holding[] {
+function resultsIn(store: Store, keep: ReadonlySet<string>): StoreEntry[] {
   return [...store.names('results')].map((key) => {
     const path = store.pathOf('results', key);
     const result = readResult(store, key);
@@ -216,7 +216,7 @@ function resultsIn(store: Store, keep: ReadonlySet<string>): Holding[] {
   });
 }
 
-function environmentsIn(store: Store): Holding[] {
+function environmentsIn(store: Store): StoreEntry[] {
   const names = namesIn(`${store.folder}/environments`).filter((name) => /^[0-9a-f]{24}$/.test(name));
   return names.map((environment) => {
     const folder = `${store.folder}/environments/${environment}`;

@@ -18,7 +18,7 @@ export interface Project {
   /** The folder may be a stranger's, so its `.env`, `cmbuild.lock` and `rules/` are not read. */
   readonly underStudy?: true;
   /** The user has said that the folder is their own, with what its `cache/` holds. */
-  readonly vouchedFor?: true;
+  readonly trusted?: true;
 }
 
 export interface ProjectOptions {

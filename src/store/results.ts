@@ -64,7 +64,7 @@ export interface Result {
   readonly finished: string;
   readonly seconds: number;
   /** Those that its marks name, in full. */
-  readonly answers?: readonly KeptAnswer[] | undefined;
+  readonly answers?: readonly RecordedAnswer[] | undefined;
   /** The names of the GPUs that it ran on. */
   readonly gpus?: readonly string[] | undefined;
   /** What its replies from models cost when they were made. Dollars are null if a profile has no price. */
@@ -77,7 +77,7 @@ export interface Result {
   readonly elsewhere?: true | undefined;
 }
 
-export interface KeptAnswer {
+export interface RecordedAnswer {
   readonly name: string;
   readonly question: Json;
   readonly answer: Json;
@@ -86,7 +86,7 @@ export interface KeptAnswer {
 type Json = string | number | boolean | null | readonly Json[] | { readonly [key: string]: Json };
 
 /** A result that took this long is worth the wait for the disk. */
-const PRECIOUS_SECONDS = 5;
+const FLUSH_AFTER_SECONDS = 5;
 
 export function readResult(store: Store, key: string): Result | undefined {
   // The checksum shows that this is what `writeResult` wrote.
@@ -95,14 +95,14 @@ export function readResult(store: Store, key: string): Result | undefined {
 
 /** Commits a result. Its blobs must be in the store already. */
 export function writeResult(store: Store, key: string, result: Result): void {
-  const precious = result.seconds >= PRECIOUS_SECONDS;
-  if (precious) {
+  const isCostly = result.seconds >= FLUSH_AFTER_SECONDS;
+  if (isCostly) {
     for (const file of result.files) {
       if (!isFolderEntry(file)) flush(store.pathOf('blobs', file.digest));
     }
   }
   store.writeRecord('results', key, result);
-  if (precious) flush(store.pathOf('results', key));
+  if (isCostly) flush(store.pathOf('results', key));
 }
 
 /** The same for two results just when they have the same files. */

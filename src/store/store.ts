@@ -5,18 +5,18 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, linkSync, renameSync, utimesSync, writeFileSync } from 'node:fs';
 import { errorCode, Fault, isFault, messageOf } from '../errors.js';
 import { digestOf } from './digest.js';
-import { inFolder, makeFolder, namesIn, readIfAny, removeFile, writeWhole } from './disk/files.js';
-import { Owner } from './disk/process-locks.js';
+import { inFolder, makeFolder, namesIn, readIfAny, removeFile, writeAtomically } from './disk/files.js';
+import { ProcessLocks } from './disk/process-locks.js';
 
 export const STORE_FORMAT = 1;
 
-export type Shelf = 'blobs' | 'results' | 'answers' | 'calls';
+export type Section = 'blobs' | 'results' | 'answers' | 'calls';
 
 export class Store {
   /** Tells this store from another, or from one that was deleted and begun again. */
   readonly id: string;
   readonly markerPath: string;
-  private presence: Owner | undefined;
+  private ownLocks: ProcessLocks | undefined;
   private refusal: string | undefined = 'this command only reads it';
 
   /** With `write`, makes the store if need be. One that cannot be written can still be read. */
@@ -29,7 +29,7 @@ export class Store {
     try {
       if (write) {
         if (makeFolder(folder)) writeFileSync(`${folder}/.gitignore`, '*\n');
-        this.presence = new Owner(folder);
+        this.ownLocks = new ProcessLocks(folder);
         id ??= this.writeMarker();
         this.refusal = undefined;
       }
@@ -45,18 +45,18 @@ export class Store {
   }
 
   /** This process's place in the store. Throws if the store cannot be written. */
-  get owner(): Owner {
-    if (this.presence && this.writable) return this.presence;
+  get locks(): ProcessLocks {
+    if (this.ownLocks && this.writable) return this.ownLocks;
     throw new Fault(`cannot write to the store at ${this.folder}: ${this.refusal}`);
   }
 
-  pathOf(shelf: Shelf, name: string): string {
-    return `${this.folder}/${shelf}/${name.slice(0, 2)}/${name}${shelf === 'blobs' ? '' : '.json'}`;
+  pathOf(section: Section, name: string): string {
+    return `${this.folder}/${section}/${name.slice(0, 2)}/${name}${section === 'blobs' ? '' : '.json'}`;
   }
 
-  *names(shelf: Shelf): Iterable<string> {
-    for (const prefix of namesIn(`${this.folder}/${shelf}`)) {
-      for (const file of namesIn(`${this.folder}/${shelf}/${prefix}`)) {
+  *names(section: Section): Iterable<string> {
+    for (const prefix of namesIn(`${this.folder}/${section}`)) {
+      for (const file of namesIn(`${this.folder}/${section}/${prefix}`)) {
         const name = /^([0-9a-f]{64})(\.json)?$/.exec(file)?.[1];
         if (name) yield name;
       }
@@ -64,15 +64,15 @@ export class Store {
   }
 
   /** A record as it was written, or undefined if it is absent or damaged. */
-  readRecord(shelf: Shelf, name: string): unknown {
-    const path = this.pathOf(shelf, name);
+  readRecord(section: Section, name: string): unknown {
+    const path = this.pathOf(section, name);
     const text = existsSync(path) ? readIfAny(path)?.toString() : undefined;
-    return text === undefined ? undefined : opened(name, text);
+    return text === undefined ? undefined : readChecksummed(name, text);
   }
 
-  writeRecord(shelf: Shelf, name: string, record: unknown): void {
-    const text = envelope(name, JSON.stringify(record));
-    writeWhole(this.pathOf(shelf, name), text, this.owner.draft());
+  writeRecord(section: Section, name: string, record: unknown): void {
+    const text = withChecksum(name, JSON.stringify(record));
+    writeAtomically(this.pathOf(section, name), text, this.locks.temporaryPath());
   }
 
   /** Marks a path as used now, which keeps it from `cache gc`. False if it is not there. */
@@ -87,7 +87,7 @@ export class Store {
   }
 
   close(): void {
-    this.presence?.leave();
+    this.ownLocks?.close();
   }
 
   private readMarker(): string | undefined {
@@ -104,7 +104,7 @@ export class Store {
 
   private writeMarker(): string {
     const id = randomBytes(4).toString('hex');
-    const draft = this.presence?.draft() ?? '';
+    const draft = this.ownLocks?.temporaryPath() ?? '';
     writeFileSync(draft, `${JSON.stringify({ format: STORE_FORMAT, id })}\n`);
     try {
       linkSync(draft, this.markerPath);
@@ -120,12 +120,12 @@ export class Store {
 }
 
 /** Valid JSON whose checksum covers the record's name too, so a misplaced file is not believed. */
-export function envelope(name: string, body: string): string {
+export function withChecksum(name: string, body: string): string {
   return `{"format":${STORE_FORMAT},"checksum":"${digestOf(name + body)}","record":${body}}\n`;
 }
 
 /** The record in an envelope, or undefined if it is damaged. */
-export function opened(name: string, text: string): unknown {
-  const body = text.slice(envelope(name, '').length - 2, -2);
-  return text === envelope(name, body) ? JSON.parse(body) : undefined;
+export function readChecksummed(name: string, text: string): unknown {
+  const body = text.slice(withChecksum(name, '').length - 2, -2);
+  return text === withChecksum(name, body) ? JSON.parse(body) : undefined;
 }

@@ -4,15 +4,15 @@ import { randomBytes } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Service } from '../api/view.js';
-import { arrive } from '../engine/build-state.js';
+import { registerProcess } from '../engine/build-state.js';
 import { Logs, readTail } from '../engine/execute/logs.js';
 import type { BuildEvent, BuildOptions, BuildReport } from '../engine/options-and-events.js';
 import { isFault, messageOf } from '../errors.js';
 import { buildGiven, folderOf } from '../operations/pack-commands.js';
 import { fieldOf } from '../pipeline/expressions/template.js';
 import { locateForStudy } from '../store/cache-origin.js';
-import { flush, namesIn, readIfAny, removeTree, writeWhole } from '../store/disk/files.js';
-import type { Owner } from '../store/disk/process-locks.js';
+import { flush, namesIn, readIfAny, removeTree, writeAtomically } from '../store/disk/files.js';
+import type { ProcessLocks } from '../store/disk/process-locks.js';
 import { locateProject, type Project } from '../store/project.js';
 import { canonicalJson } from '../text/order.js';
 import { Refusal } from './http-errors.js';
@@ -41,7 +41,7 @@ export class Jobs {
   private readonly ending = new AbortController();
   private readonly folder: string;
   private readonly project: Project;
-  private owner: Owner | undefined;
+  private owner: ProcessLocks | undefined;
   /** Why this server takes no jobs. */
   private hindrance = 'another `cmbuild serve` in this project has the queue';
 
@@ -60,9 +60,9 @@ export class Jobs {
     const read = namesIn(this.folder).flatMap((id) => this.read(id) ?? []);
     for (const job of read.sort((a, b) => a.created.localeCompare(b.created))) this.jobs.set(job.id, job);
     try {
-      const owner = arrive(this.project, this.folder);
+      const owner = registerProcess(this.project, this.folder);
       if (owner.claim('queue')) this.owner = owner;
-      else owner.leave();
+      else owner.close();
     } catch (error) {
       if (!isFault(error)) throw error;
       this.hindrance = messageOf(error);
@@ -142,7 +142,7 @@ export class Jobs {
   async close(): Promise<void> {
     this.ending.abort(new Error('interrupted'));
     await Promise.all(this.lanes.values());
-    this.owner?.leave();
+    this.owner?.close();
   }
 
   private enqueue(job: Job): void {
@@ -200,7 +200,7 @@ export class Jobs {
   }
 
   private write(path: string, value: object): void {
-    writeWhole(path, `${JSON.stringify(value)}\n`, `${path}.draft`);
+    writeAtomically(path, `${JSON.stringify(value)}\n`, `${path}.draft`);
     flush(path);
   }
 

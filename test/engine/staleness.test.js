@@ -58,10 +58,10 @@ test('edits straight after a build, and straight before one, are seen', async (t
 test("a file is not vouched for within its disk's tick", () => {
   const clock = new FileClock(undefined);
   const stats = (ctimeMs) => ({ size: 1, mtimeMs: ctimeMs, ctimeMs, ino: 7, mode: 0o644 });
-  assert.equal(clock.vouch(stats(5000.5), 5005), UNSURE);
-  assert.equal(clock.vouch(stats(5000.5), 5100), signatureOf(stats(5000.5)));
-  assert.equal(clock.vouch(stats(5000), 6900), UNSURE, 'whole seconds mean a coarse clock');
-  assert.equal(clock.vouch(stats(9000.5), 5000), UNSURE, 'a time in the future');
+  assert.equal(clock.trustedSignature(stats(5000.5), 5005), UNSURE);
+  assert.equal(clock.trustedSignature(stats(5000.5), 5100), signatureOf(stats(5000.5)));
+  assert.equal(clock.trustedSignature(stats(5000), 6900), UNSURE, 'whole seconds mean a coarse clock');
+  assert.equal(clock.trustedSignature(stats(9000.5), 5000), UNSURE, 'a time in the future');
 });
 
 test('new, moved and removed files under a glob are seen, and so is an optional input', async (t) => {

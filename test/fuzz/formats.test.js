@@ -19,7 +19,7 @@ import { BatchJob } from '../../dist/src/runtime/slurm/batch-job.js';
 import { fateIn, noticesIn, statesIn } from '../../dist/src/runtime/slurm/job-states.js';
 import { Journal } from '../../dist/src/store/disk/journal.js';
 import { blobsOf } from '../../dist/src/store/results.js';
-import { envelope, Store } from '../../dist/src/store/store.js';
+import { Store, withChecksum } from '../../dist/src/store/store.js';
 import { alignColumns } from '../../dist/src/text/columns.js';
 import { decodeLossy, decodeText } from '../../dist/src/text/decode.js';
 import { parseSheet } from '../../dist/src/text/sheet.js';
@@ -94,7 +94,7 @@ fuzz(
     [50, jsonTexts([parse(LOCK)])],
   ],
   (text) => {
-    const sources = { look: () => ({ kind: 'file' }), read: () => Buffer.from(text) };
+    const sources = { project: {}, look: () => ({ kind: 'file' }), read: () => Buffer.from(text) };
     const { steps, active } = new LockFile(sources).read();
     for (const { sha256, size, values = {} } of Object.values(steps).flatMap(({ files }) =>
       Object.values(files),
@@ -116,7 +116,7 @@ const RECORD = JSON.parse(RECORD_TEXT).record;
 fuzz(
   'remote records',
   [
-    [105, jsonTexts([RECORD], ['../x', '/x', 'a/']).map((body) => envelope(KEY, body))],
+    [105, jsonTexts([RECORD], ['../x', '/x', 'a/']).map((body) => withChecksum(KEY, body))],
     [35, texts([RECORD_TEXT])],
   ],
   (text) => {

@@ -1,10 +1,10 @@
 // `cmbuild doctor`.
 
-import { examine } from '../../operations/doctor.js';
+import { runChecks } from '../../operations/doctor.js';
 import { type Arguments, buildOptions, printJson } from '../arguments.js';
 
 export async function run(args: Arguments): Promise<number> {
-  const checks = await examine(buildOptions(args));
+  const checks = await runChecks(buildOptions(args));
   const ok = checks.every((check) => check.ok);
   if (args.flags.json) printJson({ ok, checks });
   else {

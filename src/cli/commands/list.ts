@@ -2,12 +2,12 @@
 
 import { STATES } from '../../engine/status/collect-status.js';
 import { idOf, UNLISTED } from '../../engine/step.js';
-import { survey } from '../../operations/queries.js';
+import { dryRun } from '../../operations/queries.js';
 import { alignColumns } from '../../text/columns.js';
 import { type Arguments, buildOptions, printJson } from '../arguments.js';
 
 export async function run(args: Arguments): Promise<number> {
-  const { pipeline, steps, goals } = await survey(buildOptions(args), true);
+  const { pipeline, steps, goals } = await dryRun(buildOptions(args), true);
   if (args.words.length > 0) {
     const rows = [...goals].map((step) => ({
       id: idOf(step),

@@ -3,7 +3,7 @@
 import { decodeLossy } from '../../text/decode.js';
 import { type Address, loginsIn } from '../../text/logins.js';
 import { readInput } from '../execute/stage-inputs.js';
-import { type Job, type Planner, prepareJob } from '../keys/prepare-step.js';
+import { type Planner, type PreparedStep, prepareStep } from '../keys/prepare-step.js';
 import type { Step } from '../step.js';
 
 export interface KnownLogin extends Address {
@@ -25,20 +25,20 @@ export async function inputLogins(last: Step, planner: Planner): Promise<KnownLo
     const declared = Object.entries((recipe.kind === 'rule' && recipe.loaded.rule.inputs) || {});
     const names = declared.flatMap(([name, { logins }]) => (logins ? name : []));
     if (names.length === 0) continue;
-    const { inputs } = await jobOf(step, planner);
+    const { inputs } = await preparedOf(step, planner);
     for (const file of names.flatMap((name) => inputs[name]?.files ?? [])) {
       if (!file.entry || file.entry.size > LARGEST_FILE || file.path.endsWith('/')) continue;
-      const text = decodeLossy(await build.sharing.reading(() => readInput(build, file)));
+      const text = decodeLossy(await build.remoteSync.withDownloads(() => readInput(build, file)));
       for (const address of loginsIn(text)) found.push({ ...address, isOwn: step === last });
     }
   }
   return found.reverse();
 }
 
-async function jobOf(step: Step, planner: Planner): Promise<Job> {
+async function preparedOf(step: Step, planner: Planner): Promise<PreparedStep> {
   for (;;) {
-    const job = prepareJob(step, planner);
-    if (!(job instanceof Promise)) return job;
-    await job;
+    const prepared = prepareStep(step, planner);
+    if (!(prepared instanceof Promise)) return prepared;
+    await prepared;
   }
 }

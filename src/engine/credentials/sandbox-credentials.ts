@@ -16,7 +16,7 @@ import {
 } from '../../text/logins.js';
 import { credentialsIn } from './redaction.js';
 
-export interface Guarded {
+export interface SandboxVariables {
   readonly variables: Variables;
   /** Whether some of them lead to the gateway. */
   readonly relayed: boolean;
@@ -34,14 +34,14 @@ export function isCredential(name: string, value: string): boolean {
 }
 
 /** One for each workspace. Its gateway is started by the first command that needs it. */
-export class CredentialGuard {
+export class SandboxCredentials {
   private starting: Promise<Gateway> | undefined;
   private gateway: Gateway | undefined;
 
   constructor(private readonly log: (text: string) => void) {}
 
   /** With the network, an address with a login becomes one of the gateway. Otherwise it loses the login. */
-  async variables(given: Variables, network: boolean): Promise<Guarded> {
+  async variables(given: Variables, network: boolean): Promise<SandboxVariables> {
     const variables: Record<string, string> = {};
     let relayed = false;
     for (const [name, value] of Object.entries(given)) {

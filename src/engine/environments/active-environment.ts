@@ -11,7 +11,7 @@ import { decodeLossy } from '../../text/decode.js';
 import { bytewise } from '../../text/order.js';
 import type { Build } from '../build-state.js';
 
-export interface Active {
+export interface ActiveLock {
   readonly kind: 'active';
   readonly digest: string;
   text(): string;
@@ -21,7 +21,7 @@ export interface Active {
   readonly found: ActiveEnvironment | undefined;
 }
 
-export function lookThrough({ sources }: Build): Look {
+export function fileLookups({ sources }: Build): Look {
   return {
     variable: (name) => sources.variable(name) || undefined,
     names: (folder) =>
@@ -34,9 +34,9 @@ export function lookThrough({ sources }: Build): Look {
   };
 }
 
-export async function findActive(build: Build): Promise<Active | undefined> {
+export async function findActive(build: Build): Promise<ActiveLock | undefined> {
   const { project } = build;
-  const look = lookThrough(build);
+  const look = fileLookups(build);
   for (const pack of await loadPacks()) {
     const found = (await pack.active?.())?.(look);
     if (!found) continue;
@@ -49,7 +49,7 @@ export async function findActive(build: Build): Promise<Active | undefined> {
   return undefined;
 }
 
-export function lockedActive({ lockFile }: Build): Active | undefined {
+export function lockedActive({ lockFile }: Build): ActiveLock | undefined {
   const { packages, editable = {} } = lockFile.read()?.active ?? {};
   return packages && described(packages, editable, undefined);
 }
@@ -62,9 +62,9 @@ export function noneActive(where: Where): PipelineError {
 
 function described(
   packages: readonly string[],
-  editable: Active['editable'],
-  found: Active['found'],
-): Active {
+  editable: ActiveLock['editable'],
+  found: ActiveLock['found'],
+): ActiveLock {
   const text = `${packages.join('\n')}\n`;
   return { kind: 'active', digest: digestOf(text), text: () => text, editable, found };
 }

@@ -8,20 +8,20 @@ import type { Locked } from '../../lock/lock-file.js';
 import { join } from '../../pipeline/glob.js';
 import { type Environment, IMAGE_NEEDS_DOCKER, type Target, type Where } from '../../pipeline/model.js';
 import { digestOf } from '../../store/digest.js';
-import { makeFolder, readIfAny, removeFile, removeTree, writeWhole } from '../../store/disk/files.js';
+import { makeFolder, readIfAny, removeFile, removeTree, writeAtomically } from '../../store/disk/files.js';
 import { decodeProjectFile } from '../../text/decode.js';
 import { type Address, loginsIn } from '../../text/logins.js';
 import { canonicalJson } from '../../text/order.js';
 import type { Build } from '../build-state.js';
 import { inputLogins } from '../credentials/input-logins.js';
-import type { Site } from '../execute/command-context.js';
+import type { CommandContext } from '../execute/command-context.js';
 import type { StepWorkspace } from '../execute/workspace.js';
-import { Unanswered } from '../keys/external-lookups.js';
+import { LookupNeeded } from '../keys/external-lookups.js';
 import { Inputs } from '../keys/inputs.js';
-import type { Job } from '../keys/prepare-step.js';
+import type { PreparedStep } from '../keys/prepare-step.js';
 import { idOf, parentFor, type Step } from '../step.js';
-import { readMade } from '../stored/upstream-files.js';
-import { type Active, findActive, lockedActive, noneActive } from './active-environment.js';
+import { readUpstream } from '../stored/upstream-files.js';
+import { type ActiveLock, findActive, lockedActive, noneActive } from './active-environment.js';
 import type { Images } from './images.js';
 
 interface Installable {
@@ -35,9 +35,9 @@ interface Installable {
 
 type Logins = () => Promise<readonly Address[]>;
 
-export type Lock = Installable | Active;
+export type EnvironmentLock = Installable | ActiveLock;
 
-export type Entered = Pick<Site, 'activation' | 'image'>;
+export type ActivatedEnvironment = Pick<CommandContext, 'activation' | 'image'>;
 
 type Declared = Extract<Environment, { kind: EnvironmentKind }>;
 
@@ -45,14 +45,14 @@ const IMAGE_LOCK = 'image.lock';
 const NO_ENVIRONMENT = { activation: undefined, image: undefined };
 
 export class Environments {
-  private readonly locks = new Map<string, Lock | Promise<void>>();
+  private readonly locks = new Map<string, EnvironmentLock | Promise<void>>();
   private readonly active = new Map<string, Promise<Activation>>();
   private readonly images = new Map<string, Promise<string>>();
   private kinds: readonly EnvironmentKind[] | Promise<void> | undefined;
 
-  private readonly seen = new Map<string, Lock>();
-  private present: { active: Active | undefined } | Promise<void> | undefined;
-  private usedActive: Active | undefined;
+  private readonly seen = new Map<string, EnvironmentLock>();
+  private present: { active: ActiveLock | undefined } | Promise<void> | undefined;
+  private usedActive: ActiveLock | undefined;
   private listings: Readonly<Record<string, string>> = {};
 
   /** With `asLocked`, a step is keyed by the lock's active environment, whichever is active here. */
@@ -62,11 +62,11 @@ export class Environments {
   ) {}
 
   /** A promise means that it is being worked out: await it, and ask again. */
-  lockFor(step: Step): Lock | undefined | Promise<void> {
+  lockFor(step: Step): EnvironmentLock | undefined | Promise<void> {
     const found = this.find(step);
     if (!found || found instanceof Promise) return found;
     const digest =
-      typeof found.kind === 'string' ? found.digest : this.build.answers.keyedDigest(found.digest);
+      typeof found.kind === 'string' ? found.digest : this.build.lookups.keyedDigest(found.digest);
     const lock = digest === found.digest ? found : { ...found, digest };
     this.seen.set(digest, lock);
     return lock;
@@ -80,7 +80,9 @@ export class Environments {
   async describe(digest: string): Promise<string> {
     const lock = this.seen.get(digest);
     const text =
-      lock?.kind === 'active' ? 'active' : await this.build.sharing.reading(() => lock?.text() ?? '');
+      lock?.kind === 'active'
+        ? 'active'
+        : await this.build.remoteSync.withDownloads(() => lock?.text() ?? '');
     return lock?.kind === 'image' ? String(JSON.parse(text).image) : text;
   }
 
@@ -99,7 +101,7 @@ export class Environments {
     return { packages: this.usedActive.text().trimEnd().split('\n'), editable: Object.fromEntries(editable) };
   }
 
-  private activeFor(step: Step, where: Where): Active | Promise<void> {
+  private activeFor(step: Step, where: Where): ActiveLock | Promise<void> {
     this.present ??= findActive(this.build).then((active) => {
       this.present = { active };
     });
@@ -111,7 +113,7 @@ export class Environments {
     return this.usedActive;
   }
 
-  private find(step: Step): Lock | undefined | Promise<void> {
+  private find(step: Step): EnvironmentLock | undefined | Promise<void> {
     const { environment } = step.target;
     if (!environment) return undefined;
     if ('active' in environment) return this.activeFor(step, environment.where);
@@ -119,20 +121,20 @@ export class Environments {
     if ('image' in environment) return this.named(environment);
     this.kinds ??= this.loadKinds();
     if (this.kinds instanceof Promise) return this.kinds;
-    const maker = parentFor(step, environment.target);
+    const producer = parentFor(step, environment.target);
     const lockFile = (kind: Installable['kind']): string => (kind === 'image' ? IMAGE_LOCK : kind.lockFile);
     const kinds = [...this.kinds, 'image' as const];
     for (const kind of kinds) {
-      const file = maker?.outcome?.files?.find((each) => each.path === lockFile(kind));
-      if (maker && file)
+      const file = producer?.outcome?.files?.find((each) => each.path === lockFile(kind));
+      if (producer && file)
         return {
           kind,
           digest: file.digest,
-          text: () => readMade(this.build, maker, file).toString(),
-          logins: () => this.loginsOf(maker),
+          text: () => readUpstream(this.build, producer, file).toString(),
+          logins: () => this.loginsOf(producer),
         };
     }
-    const message = `${maker ? idOf(maker) : environment.target.name} is not an environment`;
+    const message = `${producer ? idOf(producer) : environment.target.name} is not an environment`;
     throw new PipelineError([
       {
         message,
@@ -143,7 +145,7 @@ export class Environments {
   }
 
   /** Makes an environment ready for a target's runtime. */
-  async enter({ lock, inputs, step: { target } }: Job): Promise<Entered> {
+  async activate({ lock, inputs, step: { target } }: PreparedStep): Promise<ActivatedEnvironment> {
     if (!lock) return NO_ENVIRONMENT;
     if (lock.kind === 'active') {
       if (!lock.found)
@@ -152,26 +154,26 @@ export class Environments {
       const search = { variable: lock.found.searchVariable, folders: [...new Set(folders)] };
       return { activation: { ...lock.found.activation, search }, image: undefined };
     }
-    return this.enterLocked(lock, target);
+    return this.activateLocked(lock, target);
   }
 
   /** The same, for a lock that a rule has made for itself. */
-  async enterOwn(lockFile: string, text: string, step: Step): Promise<Entered> {
+  async activateOwn(lockFile: string, text: string, step: Step): Promise<ActivatedEnvironment> {
     if (!Array.isArray(this.kinds)) await this.loadKinds();
     const kind = (await this.kinds)?.find((each) => each.lockFile === lockFile);
     if (!kind) throw new Fault(`no kind of environment has the lock file ${lockFile}`);
     const lock = { kind, digest: digestOf(text), text: () => text, logins: () => this.loginsOf(step) };
-    return this.enterLocked(lock, step.target).catch((error) => {
+    return this.activateLocked(lock, step.target).catch((error) => {
       throw error instanceof Fault && error.cause instanceof Error && !isFault(error.cause)
         ? error.cause
         : error;
     });
   }
 
-  private async enterLocked(lock: Installable, target: Target): Promise<Entered> {
+  private async activateLocked(lock: Installable, target: Target): Promise<ActivatedEnvironment> {
     const { kind, digest, logins } = lock;
     const made = this.active.has(digest) && target.runtime !== 'docker';
-    const text = made ? '' : await this.build.sharing.reading(lock.text);
+    const text = made ? '' : await this.build.remoteSync.withDownloads(lock.text);
     if (kind !== 'image' && target.runtime !== 'docker') {
       const activation =
         this.active.get(digest) ??
@@ -205,7 +207,7 @@ export class Environments {
     this.kinds = await Promise.all(loaders.map((load) => load()));
   }
 
-  private declared({ kind, declaration, where }: Declared): Lock | Promise<void> {
+  private declared({ kind, declaration, where }: Declared): EnvironmentLock | Promise<void> {
     const name = canonicalJson(declaration);
     const known = this.locks.get(name);
     if (known) return known;
@@ -230,7 +232,10 @@ export class Environments {
     return this.remember(name, kind, locking, logins);
   }
 
-  private named({ image, platform }: Extract<Environment, { image: string }>): Lock | Promise<void> {
+  private named({
+    image,
+    platform,
+  }: Extract<Environment, { image: string }>): EnvironmentLock | Promise<void> {
     const name = `${platform} ${image}`;
     const lock = (): Promise<string> =>
       this.withImages('lock the image', (images) => images.lockNamed(image, platform));
@@ -264,7 +269,7 @@ export class Environments {
     const name = digestOf([lock, await kind.site(lock, workspace), store.folder].join('\0')).slice(0, 24);
     const folder = `${store.folder}/environments/${name}`;
     const record = `${folder}/activation.json`;
-    await store.owner.acquire(`environment-${name}`, signal);
+    await store.locks.acquire(`environment-${name}`, signal);
     try {
       const saved = store.touch(record) ? parseActivation(readIfAny(record)) : undefined;
       if (saved) return saved;
@@ -275,10 +280,10 @@ export class Environments {
       const installed = await kind.install(lock, folder, workspace);
       const activation = { ...installed, expose: [...installed.expose, folder] };
       const body = JSON.stringify(activation);
-      writeWhole(record, `${digestOf(body)}\n${body}`, store.owner.draft());
+      writeAtomically(record, `${digestOf(body)}\n${body}`, store.locks.temporaryPath());
       return activation;
     } finally {
-      store.owner.release(`environment-${name}`);
+      store.locks.release(`environment-${name}`);
     }
   }
 
@@ -290,7 +295,7 @@ export class Environments {
     const { build } = this;
     const { StepWorkspace } = await import('../execute/workspace.js');
     // A dry run gets no further than the first question that has no answer on record.
-    const folder = build.options.dryRun ? undefined : build.local.draft();
+    const folder = build.options.dryRun ? undefined : build.locks.temporaryPath();
     const site = {
       build,
       target: undefined,
@@ -308,7 +313,7 @@ export class Environments {
     try {
       return await work(workspace);
     } catch (error) {
-      throw error instanceof Unanswered
+      throw error instanceof LookupNeeded
         ? error
         : new Fault(`cannot ${purpose}: ${messageOf(error)}`, { cause: error });
     } finally {

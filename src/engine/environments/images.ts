@@ -132,7 +132,7 @@ export class Images {
     let usesGateway = false;
     const files = await rewritten(recipe.files, async (written) => {
       const text = withoutLogins(written);
-      const relayed = await workspace.guard.relayed(withLogins(text, others));
+      const relayed = await workspace.sandboxCredentials.relayed(withLogins(text, others));
       usesGateway ||= relayed !== text;
       return withLogins(relayed, own);
     });

@@ -16,22 +16,22 @@ import { statIfAny } from '../../store/disk/signature.js';
 import type { WorkFolder } from '../../store/maintenance.js';
 import type { Project } from '../../store/project.js';
 import type { Build } from '../build-state.js';
-import type { Job } from '../keys/prepare-step.js';
-import { markUnwritten, seedsOf, stage } from './stage-inputs.js';
+import type { PreparedStep } from '../keys/prepare-step.js';
+import { inputsInCheckpoint, markUnwritten, stageFiles } from './stage-inputs.js';
 
-export class LastingFolder {
+export class CheckpointFolder {
   readonly home: string;
   readonly folder: string;
   private readonly checkpoints: readonly string[];
 
   constructor(
     private readonly build: Build,
-    private readonly job: Job,
+    private readonly prepared: PreparedStep,
   ) {
     // A check neither resumes from a build's checkpoint nor discards it.
-    this.home = `${build.project.work}/${job.key}${build.verifying ? '-verify' : ''}`;
+    this.home = `${build.project.work}/${prepared.key}${build.verifying ? '-verify' : ''}`;
     this.folder = `${this.home}/step`;
-    this.checkpoints = job.step.target.checkpoints.map((path) => path.replace(/\/$/, ''));
+    this.checkpoints = prepared.step.target.checkpoints.map((path) => path.replace(/\/$/, ''));
   }
 
   /** Empties the folder of all but the checkpoints. True if there was one. */
@@ -41,7 +41,7 @@ export class LastingFolder {
     removeTree(this.folder);
     makeFolder(this.folder);
     for (const path of this.checkpoints) move(this.asideOf(path), `${this.folder}/${path}`);
-    for (const path of this.job.step.target.checkpointFolders) makeFolder(`${this.folder}/${path}`);
+    for (const path of this.prepared.step.target.checkpointFolders) makeFolder(`${this.folder}/${path}`);
     return resumes;
   }
 
@@ -57,13 +57,13 @@ export class LastingFolder {
 
   /** Copied apart and then moved, so that half of an input is never taken for a checkpoint. */
   private async seed(path: string): Promise<void> {
-    const files = seedsOf(this.job, path);
+    const files = inputsInCheckpoint(this.prepared, path);
     if (files.length === 0) return;
     const draft = `${this.home}/seed`;
     removeTree(draft);
     makeFolder(draft);
-    await stage(this.build, files, draft);
-    markUnwritten(this.job, files, draft);
+    await stageFiles(this.build, files, draft);
+    markUnwritten(this.prepared, files, draft);
     move(`${draft}/${path}`, this.asideOf(path));
   }
 

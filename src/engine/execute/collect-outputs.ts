@@ -13,11 +13,11 @@ import { statIfAny } from '../../store/disk/signature.js';
 import type { Store } from '../../store/store.js';
 import { bytewise } from '../../text/order.js';
 import { suggest } from '../../text/suggest.js';
-import type { GivenFile } from '../keys/inputs.js';
-import type { Job } from '../keys/prepare-step.js';
+import type { StepInputFile } from '../keys/inputs.js';
+import type { PreparedStep } from '../keys/prepare-step.js';
 import { UNWRITTEN } from './stage-inputs.js';
 
-export interface Left {
+export interface FoundOutput {
   /** Undefined for an empty folder. */
   readonly stats: Stats | undefined;
   /** It is a file of its own, under one name, so it can be moved to outputs/. */
@@ -25,15 +25,19 @@ export interface Left {
 }
 
 /** A folder that is `adopted` never had the inputs put in it, so only their content says which they are. */
-export async function findOutputs(job: Job, folder: string, adopted = false): Promise<Map<string, Left>> {
-  const outputs = new Map<string, Left>();
-  const skipped = job.step.target.versioned.map(({ name }) => `in/${name}`);
-  const find = (path: string, wanted: Walk['wanted'], where?: Where): Map<string, Left> => {
-    const found = new Map<string, Left>();
+export async function findOutputs(
+  prepared: PreparedStep,
+  folder: string,
+  adopted = false,
+): Promise<Map<string, FoundOutput>> {
+  const outputs = new Map<string, FoundOutput>();
+  const skipped = prepared.step.target.versioned.map(({ name }) => `in/${name}`);
+  const find = (path: string, wanted: Walk['wanted'], where?: Where): Map<string, FoundOutput> => {
+    const found = new Map<string, FoundOutput>();
     walk({ folder, found, wanted, where, skipped, above: [] }, path, path.includes('/'), undefined);
     return found;
   };
-  for (const { pattern, optional, where } of job.out) {
+  for (const { pattern, optional, where } of prepared.out) {
     const { fixed, rest } = splitGlob(pattern, (path) => statIfAny(`${folder}/${path}`) !== undefined);
     const matches = rest === undefined ? undefined : matcher(rest);
     const wanted = (path: string): boolean =>
@@ -43,14 +47,14 @@ export async function findOutputs(job: Job, folder: string, adopted = false): Pr
     const found = find(fixed, wanted, where);
     const exists = found.size > 0;
     if (matches || fixed === '')
-      await dropInputs(job, folder, found, {
+      await dropInputs(prepared, folder, found, {
         wanted,
         byContent: adopted,
         together: !adopted && fixed !== '',
       });
     if (!optional && (matches ? found.size === 0 : !exists)) {
       const written = find('', () => true);
-      await dropInputs(job, folder, written, { wanted: () => true, byContent: true, together: false });
+      await dropInputs(prepared, folder, written, { wanted: () => true, byContent: true, together: false });
       const names = [...written.keys()].filter((path) => !path.endsWith('/'));
       const fix =
         names.length > 0
@@ -67,7 +71,7 @@ export async function findOutputs(job: Job, folder: string, adopted = false): Pr
 export async function storeOutputs(
   store: Store,
   folder: string,
-  outputs: ReadonlyMap<string, Left>,
+  outputs: ReadonlyMap<string, FoundOutput>,
 ): Promise<{ files: FileEntry[]; isPrivate: boolean }> {
   const masks = new Map([['.', 0o777]]);
   const maskAt = (path: string): number => {
@@ -92,7 +96,7 @@ export async function storeOutputs(
 
 interface Walk {
   readonly folder: string;
-  readonly found: Map<string, Left>;
+  readonly found: Map<string, FoundOutput>;
   wanted(path: string): boolean;
   /** Where the output is declared. Without it, links that lead out are passed over. */
   readonly where: Where | undefined;
@@ -149,12 +153,12 @@ function isWritable({ mode }: Stats): boolean {
  * removed one of an input's matching files, it is editing that folder in place, and they are all outputs.
  */
 async function dropInputs(
-  job: Job,
+  prepared: PreparedStep,
   folder: string,
-  found: Map<string, Left>,
+  found: Map<string, FoundOutput>,
   { wanted, byContent, together }: { wanted: Walk['wanted']; byContent: boolean; together: boolean },
 ): Promise<void> {
-  const isAsGiven = async ({ path, entry }: GivenFile): Promise<boolean> => {
+  const isAsGiven = async ({ path, entry }: StepInputFile): Promise<boolean> => {
     const left = found.get(path);
     if (!left?.stats) return !!left || path.endsWith('/');
     const { size, mtimeMs } = left.stats;
@@ -165,7 +169,7 @@ async function dropInputs(
     );
   };
   const [read, edited] = [new Set<string>(), new Set<string>()];
-  for (const { files, namesOnly } of Object.values(job.inputs)) {
+  for (const { files, namesOnly } of Object.values(prepared.inputs)) {
     const matching = namesOnly ? [] : files.filter(({ path }) => wanted(path));
     const unchanged: string[] = [];
     for (const file of matching) if (await isAsGiven(file)) unchanged.push(file.path);

@@ -12,7 +12,7 @@ import { realPathOf } from '../../store/project.js';
 import type { Build } from '../build-state.js';
 import type { ToolUse } from './tool-use.js';
 
-export interface Site {
+export interface CommandContext {
   readonly build: Build;
   /** Undefined for work that belongs to no step, such as installing an environment. */
   readonly target: Target | undefined;
@@ -38,7 +38,7 @@ export interface Site {
 
 /** What is added to the fixed variables. A sandbox never gets a secret, whatever `pass_env` says. */
 export function variablesFor(
-  { build, target, activation, env, secrets, gpus, image }: Site,
+  { build, target, activation, env, secrets, gpus, image }: CommandContext,
   sandboxed: boolean,
   root: string,
 ): Variables {
@@ -72,7 +72,7 @@ export function variablesFor(
 }
 
 /** The words that keep a command from writing to its data, unless the user has turned the sandbox off. */
-export function protectingData({ build, target, links }: Site): string[] {
+export function readOnlyDataPrefix({ build, target, links }: CommandContext): string[] {
   if (links.length === 0 || target?.trusted === true || build.options.unsandboxed) return [];
   return withReadOnly(links.map(realPathOf), realPathOf(dirname(build.project.index)));
 }

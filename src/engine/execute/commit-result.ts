@@ -6,36 +6,36 @@ import type { Result } from '../../store/results.js';
 import type { Supplier } from '../../store/working-copy/outputs.js';
 import type { Build } from '../build-state.js';
 import { hiddenInLogs, refuseSecrets, SecretFound, secretsOf } from '../credentials/redaction.js';
-import { type Job, treesOf } from '../keys/prepare-step.js';
+import { type PreparedStep, treesOf } from '../keys/prepare-step.js';
 import { keepCode } from '../results/result-differences.js';
 import { idOf, type Outcome } from '../step.js';
 import { notUploaded } from '../stored/publishing.js';
 import { findOutputs, storeOutputs } from './collect-outputs.js';
-import type { Site } from './command-context.js';
+import type { CommandContext } from './command-context.js';
 import { readLog } from './logs.js';
 
 export type Install = (result: Result, supply: Supplier) => Promise<Outcome | undefined>;
-export type Work = Pick<Result, 'marks' | 'seconds' | 'answers' | 'gpus' | 'cost'>;
+export type RunDetails = Pick<Result, 'marks' | 'seconds' | 'answers' | 'gpus' | 'cost'>;
 
 /** With `replaces`, its key has a result already, and the user wants this one. */
-export async function commit(
-  job: Job,
-  site: Site,
-  work: Work,
+export async function commitResult(
+  prepared: PreparedStep,
+  commandContext: CommandContext,
+  work: RunDetails,
   replaces: boolean,
   install: Install,
 ): Promise<Outcome> {
-  const { build, folder, gpus, secretsRead } = site;
+  const { build, folder, gpus, secretsRead } = commandContext;
   const { store, project } = build;
-  const { target } = job.step;
+  const { target } = prepared.step;
   const names = work.gpus ?? gpus.flatMap(({ name }) => name ?? []);
-  const text = readLog(site.log, () => hiddenInLogs(project, target, secretsRead));
+  const text = readLog(commandContext.log, () => hiddenInLogs(project, target, secretsRead));
   const record = (files: Result['files'], isPrivate: boolean): Result => ({
-    fingerprint: job.fingerprint,
+    fingerprint: prepared.fingerprint,
     files,
     marks: { ...work.marks, ...(isPrivate && { private: true }) },
     log: text.length > 0 ? putBytes(store, text, isPrivate ? 0o700 : undefined) : undefined,
-    step: idOf(job.step),
+    step: idOf(prepared.step),
     finished: new Date().toISOString(),
     seconds: Number(work.seconds.toFixed(3)),
     answers: work.answers,
@@ -44,7 +44,7 @@ export async function commit(
     set: build.options.set ?? [],
   });
 
-  const left = await findOutputs(job, folder)
+  const left = await findOutputs(prepared, folder)
     .then(async (found) => {
       await refuseSecrets(
         found.keys(),
@@ -56,7 +56,7 @@ export async function commit(
     .catch((error) => {
       // Another `out` may mend it, and then the work need not be done again.
       if (error instanceof PipelineError || error instanceof SecretFound)
-        build.undeclared.keep(job, folder, record([], false), true);
+        build.undeclared.keep(prepared, folder, record([], false), true);
       throw error instanceof SecretFound
         ? new SecretFound(
             `${error.message}, so nothing was stored\nLeave that file out of \`out\`, and the step will not run again. Or stop it from writing the secret.`,
@@ -64,9 +64,9 @@ export async function commit(
         : error;
     });
   const { files, isPrivate } = await storeOutputs(store, folder, left);
-  const result = share(job, record(files, isPrivate), replaces, build);
-  if (build.writesOutputs) keepCode(job, build);
-  build.undeclared.keep(job, folder, result);
+  const result = storeAndUpload(prepared, record(files, isPrivate), replaces, build);
+  if (build.writesOutputs) keepCode(prepared, build);
+  build.undeclared.keep(prepared, folder, result);
   const outcome = await install(result, async ({ path }) =>
     left.get(path)?.movable && !isPrivate ? `${folder}/${path}` : undefined,
   );
@@ -75,12 +75,17 @@ export async function commit(
 }
 
 /** Records a computed result whose files are in the store, and uploads it. */
-export function share(job: Job, made: Result, replaces: boolean, build: Build): Result {
-  for (const listing of treesOf(job).values()) putBytes(build.store, listing);
-  const result = build.results.put(job, made, replaces);
+export function storeAndUpload(
+  prepared: PreparedStep,
+  made: Result,
+  replaces: boolean,
+  build: Build,
+): Result {
+  for (const listing of treesOf(prepared).values()) putBytes(build.store, listing);
+  const result = build.results.put(prepared, made, replaces);
   if (result.marks.private) {
-    if (build.sharing.uploads) build.notifyOnce(notUploaded(result));
+    if (build.remoteSync.uploads) build.notifyOnce(notUploaded(result));
     // Until `cmbuild lock` names it, it must not take the locked one's place in the remote cache.
-  } else if (!build.locked.differs(job.key, result.files)) build.sharing.send(job.key, result);
+  } else if (!build.locked.differs(prepared.key, result.files)) build.remoteSync.send(prepared.key, result);
   return result;
 }

@@ -9,31 +9,31 @@ import { makeFolder, namesIn } from '../../store/disk/files.js';
 import { statIfAny, UNSURE } from '../../store/disk/signature.js';
 import { absolute } from '../../store/project.js';
 import { SourceChanged } from '../../store/working-copy/sources.js';
-import type { Given, GivenFile } from '../keys/inputs.js';
-import type { Job } from '../keys/prepare-step.js';
-import type { Site } from './command-context.js';
-import { stage, stageJob } from './stage-inputs.js';
+import type { StepInput, StepInputFile } from '../keys/inputs.js';
+import type { PreparedStep } from '../keys/prepare-step.js';
+import type { CommandContext } from './command-context.js';
+import { stageAllInputs, stageFiles } from './stage-inputs.js';
 
 /** Less than this is copied, since a copy cannot be disturbed by an edit during the run. */
 const WORTH_BINDING = 64 * 1024 * 1024;
 const MOST_BINDS = 200;
 
 export class Mounts {
-  private staging: Promise<GivenFile[]> | undefined;
-  private readonly bound = new Set<Given>();
+  private staging: Promise<StepInputFile[]> | undefined;
+  private readonly bound = new Set<StepInput>();
 
   constructor(
-    private readonly site: Site,
-    private readonly job: Job | undefined,
+    private readonly commandContext: CommandContext,
+    private readonly prepared: PreparedStep | undefined,
   ) {}
 
   /** Fills `view`. For a sandbox that shows it at `root`, gives the binds that go inside. */
   async prepare(request: SandboxRequest, view: string, root: string | undefined): Promise<Bind[]> {
-    const { build, folder } = this.site;
+    const { build, folder } = this.commandContext;
     const readOnly = [...(request.readOnly ?? [])];
     for (const path of readOnly) makeFolder(`${view}/${path}`);
-    if (!request.folder && this.job) {
-      this.staging ??= stageJob(build, this.job, folder, false);
+    if (!request.folder && this.prepared) {
+      this.staging ??= stageAllInputs(build, this.prepared, folder, false);
       const files = await this.staging;
       const paths = new Set(files.map((file) => (file.path.startsWith('in/') ? 'in' : file.path)));
       if (paths.size <= MOST_BINDS) readOnly.push(...paths);
@@ -41,7 +41,7 @@ export class Mounts {
     const binds = readOnly.map((path) => ({ from: `${view}/${path}`, to: `${root}/${path}` }));
 
     for (const { input, to } of request.mounts ?? []) {
-      const given = this.job?.inputs[input];
+      const given = this.prepared?.inputs[input];
       if (!given) continue;
       if (given.linked !== undefined) {
         makeFolder(`${view}/${to}`);
@@ -57,7 +57,7 @@ export class Mounts {
       const names = root === undefined ? undefined : this.bindable(given);
       makeFolder(`${view}/${to}`);
       if (!names || !given.whole) {
-        await stage(build, given.files, `${view}/${to}`, (file) => file.name);
+        await stageFiles(build, given.files, `${view}/${to}`, (file) => file.name);
         continue;
       }
       this.bound.add(given);
@@ -74,7 +74,7 @@ export class Mounts {
 
   /** Throws if a folder that is shown in place is not what went into the key. */
   async verify(): Promise<void> {
-    const { build } = this.site;
+    const { build } = this.commandContext;
     for (const { files, whole } of this.bound) {
       for (const folder of whole?.folders ?? [])
         if (build.sources.mayHaveChanged(folder)) throw new SourceChanged(folder);
@@ -85,8 +85,8 @@ export class Mounts {
   }
 
   /** The entries of a large folder of the user's that can be shown in place of a copy. */
-  private bindable({ files, whole }: Given): string[] | undefined {
-    const { sources } = this.site.build;
+  private bindable({ files, whole }: StepInput): string[] | undefined {
+    const { sources } = this.commandContext.build;
     if (!whole || whole.folders.some((folder) => sources.look(folder).signature === UNSURE)) return undefined;
     if (files.reduce((sum, file) => sum + (file.entry?.size ?? 0), 0) < WORTH_BINDING) return undefined;
     const names = new Set(files.map((file) => file.name.split('/', 1)[0] ?? ''));

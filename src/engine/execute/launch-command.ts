@@ -28,11 +28,11 @@ import { makeFolder } from '../../store/disk/files.js';
 import { quoteWord } from '../../text/shell-quote.js';
 import {
   blankedSettings,
-  type CredentialGuard,
-  type Guarded,
   isCredential,
+  type SandboxCredentials,
+  type SandboxVariables,
 } from '../credentials/sandbox-credentials.js';
-import { protectingData, type Site, slurmRequest, variablesFor } from './command-context.js';
+import { type CommandContext, readOnlyDataPrefix, slurmRequest, variablesFor } from './command-context.js';
 import type { Mounts } from './input-mounts.js';
 
 export interface Launched {
@@ -46,41 +46,41 @@ export interface Launched {
   readonly queued?: number;
 }
 
-export async function launch(
-  site: Site,
+export async function launchCommand(
+  commandContext: CommandContext,
   mounts: Mounts,
-  guard: CredentialGuard,
+  guard: SandboxCredentials,
   command: Command,
   limits: () => Bounds,
   interactive: boolean,
 ): Promise<Launched> {
-  const { build, target, folder, activation } = site;
-  const image = command.onHost ? undefined : site.image;
+  const { build, target, folder, activation } = commandContext;
+  const image = command.onHost ? undefined : commandContext.image;
   const request = typeof command.sandbox === 'object' ? command.sandbox : {};
   const confined = !build.options.unsandboxed && target?.trusted !== true;
   const sandboxed = confined && (!!command.sandbox || target?.trusted === false);
   const network = !confined || (request.network ?? target?.network ?? !sandboxed);
   if (image === undefined && (sandboxed || !network)) await requireSandbox();
 
-  const enclosed = sandboxed || image !== undefined;
+  const isolated = sandboxed || image !== undefined;
   // A rule that asks for the sandbox runs strangers' code, and that ends with its first process.
   const waits = !!target && !interactive && !command.sandbox && !command.onHost;
-  const words = waits ? withWait(command.argv, enclosed) : command.argv;
-  if (waits && image === undefined && site.activation === undefined)
-    site.tools?.note(command.argv.map(quoteWord).join(' '));
+  const words = waits ? withWait(command.argv, isolated) : command.argv;
+  if (waits && image === undefined && commandContext.activation === undefined)
+    commandContext.tools?.note(command.argv.map(quoteWord).join(' '));
   const view = request.folder ? `${folder}/${request.folder}` : folder;
-  const root = enclosed ? (request.at ?? SANDBOX_ROOT) : view;
+  const root = isolated ? (request.at ?? SANDBOX_ROOT) : view;
   makeFolder(`${view}/${command.cwd ?? ''}`);
   const inputs = await mounts.prepare(request, view, sandboxed ? root : undefined);
   const cwd = command.cwd ? `${root}/${command.cwd}` : root;
-  const declared = variablesFor(site, sandboxed, root);
+  const declared = variablesFor(commandContext, sandboxed, root);
   for (const [name, value] of Object.entries(sandboxed ? declared : {}))
     if (target && isCredential(name, value))
       build.notifyOnce(
         `${name} looks like a credential, so the sandbox of ${target.name} does not get it. If you trust the code, set \`trusted: true\``,
       );
   /** Every command's variables are put together here, so that none of strangers' code goes unguarded. */
-  const withUsual = async (usual: Variables): Promise<Guarded> => {
+  const withUsual = async (usual: Variables): Promise<SandboxVariables> => {
     const all = { ...usual, ...matchingVariables(command.passEnv ?? []), ...declared, ...command.env };
     if (!sandboxed && !command.sandbox) return { variables: all, relayed: false };
     // Code that has been let off the sandbox gets what its target declares, as it is.
@@ -91,7 +91,7 @@ export async function launch(
   const start = async ({
     relayed,
     ...what
-  }: Launch & Guarded): Promise<Pick<Launched, 'running' | 'queued'>> => {
+  }: Launch & SandboxVariables): Promise<Pick<Launched, 'running' | 'queued'>> => {
     if (target?.runtime !== 'slurm' || command.onHost) return { running: new Process(what, interactive) };
     const { startAttached } = await import('../../runtime/slurm/srun-command.js');
     const began = performance.now();
@@ -104,9 +104,9 @@ export async function launch(
     );
     return { running, queued: performance.now() - began };
   };
-  if (!enclosed) {
+  if (!isolated) {
     const argv = [
-      ...(command.onHost ? [] : protectingData(site)),
+      ...(command.onHost ? [] : readOnlyDataPrefix(commandContext)),
       ...(network ? [] : withoutNetwork()),
       ...words,
     ];
@@ -114,12 +114,12 @@ export async function launch(
     return { ...started, root, sandboxed, temporary: undefined };
   }
 
-  const temporary = build.local.draft();
+  const temporary = build.locks.temporaryPath();
   mkdirSync(`${temporary}/home`, { recursive: true });
   const shown = [
     ...(activation?.expose ?? []),
     ...(request.expose ?? []),
-    ...(request.folder ? [] : site.links),
+    ...(request.folder ? [] : commandContext.links),
   ];
   const binds: Bind[] = [
     { from: view, to: root, writable: true },
@@ -166,7 +166,7 @@ export async function launch(
     network: networkMode(network, relayed),
     sandboxed,
     interactive,
-    gpus: site.gpus.map(({ id }) => id),
+    gpus: commandContext.gpus.map(({ id }) => id),
   });
   return { running, root, sandboxed, temporary };
 }

@@ -14,7 +14,7 @@ import { LIMITS } from '../../limits.js';
 import type { Failure } from '../../pages/status-model.js';
 import { digestOf } from '../../store/digest.js';
 import { isReadable, makeFolder, namesIn, removeTree } from '../../store/disk/files.js';
-import { ownersIn } from '../../store/disk/process-locks.js';
+import { processesIn } from '../../store/disk/process-locks.js';
 import { statIfAny } from '../../store/disk/signature.js';
 import type { Project } from '../../store/project.js';
 import { withoutLogins } from '../../text/logins.js';
@@ -72,7 +72,7 @@ export class Logs {
   /** The file names of the logs that living builds are writing. */
   liveNames(): Set<string> {
     const { builds } = this.project;
-    const names = ownersIn(builds)
+    const names = processesIn(builds)
       .map((owner) => `${builds}/running/${owner}`)
       .filter(isReadable)
       .flatMap(namesIn);

@@ -17,49 +17,56 @@ import type { Result } from '../../store/results.js';
 import { quoteWord } from '../../text/shell-quote.js';
 import { formatDuration, formatSize } from '../../text/units.js';
 import type { Build } from '../build-state.js';
-import type { Job } from '../keys/prepare-step.js';
+import type { PreparedStep } from '../keys/prepare-step.js';
 import { idOf } from '../step.js';
-import { protectingData, type Site, slurmRequest, variablesFor } from './command-context.js';
+import { type CommandContext, readOnlyDataPrefix, slurmRequest, variablesFor } from './command-context.js';
 import { readTail } from './logs.js';
-import { filesOf, stageJob } from './stage-inputs.js';
+import { filesOf, stageAllInputs } from './stage-inputs.js';
 
-type Ran = Pick<Result, 'seconds' | 'gpus'> & {
+type CommandExit = Pick<Result, 'seconds' | 'gpus'> & {
   readonly stopped: Exit['stopped'] | 'interrupted';
   readonly exitCode: number;
 };
 
 /** With `pickingUp`, an earlier build has sent it to the cluster already. */
 export async function runCommand(
-  job: Job,
+  prepared: PreparedStep,
   script: string,
-  site: Site,
-  pickingUp: boolean,
+  commandContext: CommandContext,
+  reattaching: boolean,
 ): Promise<Pick<Result, 'marks' | 'seconds' | 'gpus'>> {
-  const { build } = site;
-  const { trusted, runtime } = job.step.target;
-  const enclosed = site.image !== undefined || (!build.options.unsandboxed && trusted === false);
-  if (site.image === undefined) site.tools?.note(script);
-  const running = enclosed
-    ? runEnclosed(job, script, site)
+  const { build } = commandContext;
+  const { trusted, runtime } = prepared.step.target;
+  const isolated = commandContext.image !== undefined || (!build.options.unsandboxed && trusted === false);
+  if (commandContext.image === undefined) commandContext.tools?.note(script);
+  const running = isolated
+    ? runIsolated(prepared, script, commandContext)
     : runtime === 'slurm'
-      ? runOnCluster(job, script, site, pickingUp)
-      : runHere(job, script, site);
+      ? runOnCluster(prepared, script, commandContext, reattaching)
+      : runHere(prepared, script, commandContext);
   const { stopped, exitCode, seconds, gpus } = await running;
   if (stopped === 'interrupted') throw build.signal.reason;
   // A command that meets a full disk cannot even log why it failed.
-  if (exitCode !== 0 && isDiskFull(build.local.scratch)) throw new Fault(DISK_FULL);
-  const leftover = !stopped && exitCode === 1 && leftoverFailure(readTail(site.log, 4096).toString());
+  if (exitCode !== 0 && isDiskFull(build.locks.scratch)) throw new Fault(DISK_FULL);
+  const leftover =
+    !stopped && exitCode === 1 && leftoverFailure(readTail(commandContext.log, 4096).toString());
   if (leftover) throw new Error(leftover);
   if (stopped || exitCode !== 0)
     throw new Error(
-      describeExit({ stopped, exitCode }, job) + undeclaredHint(job, script, build) + readOnlyHint(site),
+      describeExit({ stopped, exitCode }, prepared) +
+        undeclaredHint(prepared, script, build) +
+        readOnlyHint(commandContext),
     );
   return { marks: {}, seconds, gpus };
 }
 
-async function runEnclosed(job: Job, script: string, site: Site): Promise<Ran> {
+async function runIsolated(
+  prepared: PreparedStep,
+  script: string,
+  commandContext: CommandContext,
+): Promise<CommandExit> {
   const { StepWorkspace } = await import('./workspace.js');
-  const workspace = new StepWorkspace(site, site.build.signal, job);
+  const workspace = new StepWorkspace(commandContext, commandContext.build.signal, prepared);
   workspace.write('.cmbuild-command', `rm -- "$0"; exec >&2; ${script}`);
   const exit = await workspace
     .run({ argv: ['bash', '-eo', 'pipefail', '.cmbuild-command'] })
@@ -67,12 +74,16 @@ async function runEnclosed(job: Job, script: string, site: Site): Promise<Ran> {
   return { ...exit, seconds: workspace.seconds };
 }
 
-async function runHere(job: Job, script: string, site: Site): Promise<Ran> {
-  const { build, folder, log } = site;
-  const { timeout: seconds, memory } = job.step.target;
-  const words = await setUp(job, script, site);
+async function runHere(
+  prepared: PreparedStep,
+  script: string,
+  commandContext: CommandContext,
+): Promise<CommandExit> {
+  const { build, folder, log } = commandContext;
+  const { timeout: seconds, memory } = prepared.step.target;
+  const words = await setUp(prepared, script, commandContext);
   const began = performance.now();
-  const variables = variablesFor(site, false, folder);
+  const variables = variablesFor(commandContext, false, folder);
   const ending = await build.shells.run({
     words,
     cwd: folder,
@@ -82,17 +93,22 @@ async function runHere(job: Job, script: string, site: Site): Promise<Ran> {
   return { ...ending, seconds: (performance.now() - began) / 1000 };
 }
 
-async function runOnCluster(job: Job, script: string, site: Site, pickingUp: boolean): Promise<Ran> {
-  const { build, folder, log, secrets } = site;
-  const { target } = job.step;
+async function runOnCluster(
+  prepared: PreparedStep,
+  script: string,
+  commandContext: CommandContext,
+  reattaching: boolean,
+): Promise<CommandExit> {
+  const { build, folder, log, secrets } = commandContext;
+  const { target } = prepared.step;
   const cluster = await build.cluster();
-  if (pickingUp) {
-    build.notify(`picking up the job that an earlier build sent for ${idOf(job.step)}`);
+  if (reattaching) {
+    build.notify(`picking up the job that an earlier build sent for ${idOf(prepared.step)}`);
     return cluster.run(target.name, dirname(folder), undefined);
   }
-  const words = await build.disk.run(() => setUp(job, script, site));
+  const words = await build.disk.run(() => setUp(prepared, script, commandContext));
   const unwritten = { ...forNode(hostVariables()), ...matchingVariables(target.passEnv), ...secrets };
-  const variables = Object.entries(variablesFor(site, false, folder)).filter(
+  const variables = Object.entries(variablesFor(commandContext, false, folder)).filter(
     ([name, value]) => unwritten[name] !== value,
   );
   const request = slurmRequest(target, { memory: target.memory, seconds: target.timeout });
@@ -107,22 +123,27 @@ async function runOnCluster(job: Job, script: string, site: Site, pickingUp: boo
 }
 
 /** Fills the step's folder, and gives the words that run the script there. */
-async function setUp(job: Job, script: string, site: Site): Promise<string> {
-  const { build, folder } = site;
-  const { network, trusted } = job.step.target;
-  await stageJob(build, job, folder, true);
+async function setUp(
+  prepared: PreparedStep,
+  script: string,
+  commandContext: CommandContext,
+): Promise<string> {
+  const { build, folder } = commandContext;
+  const { network, trusted } = prepared.step.target;
+  await stageAllInputs(build, prepared, folder, true);
   const words = invocation(script, (text) => {
     writeFileSync(`${folder}.sh`, text);
     return `${folder}.sh`;
   });
   const isOffline = network === false && trusted !== true && !build.options.unsandboxed;
   if (isOffline) await requireSandbox();
-  return [...[...protectingData(site), ...(isOffline ? withoutNetwork() : [])].map(quoteWord), words].join(
-    ' ',
-  );
+  return [
+    ...[...readOnlyDataPrefix(commandContext), ...(isOffline ? withoutNetwork() : [])].map(quoteWord),
+    words,
+  ].join(' ');
 }
 
-function describeExit({ stopped, exitCode }: Exit, { step: { target } }: Job): string {
+function describeExit({ stopped, exitCode }: Exit, { step: { target } }: PreparedStep): string {
   const { timeout, memory } = target;
   if (stopped === 'timeout')
     return timeout ? `timed out after ${formatDuration(timeout)}` : "timed out at Slurm's limit";
@@ -137,8 +158,11 @@ function describeExit({ stopped, exitCode }: Exit, { step: { target } }: Job): s
 }
 
 /** The commonest first mistake: a command names a file of the project that is not under `in`. */
-function undeclaredHint(job: Job, script: string, build: Build): string {
-  const given = [...filesOf(job).map((file) => file.path), ...job.out.map((output) => output.pattern)];
+function undeclaredHint(prepared: PreparedStep, script: string, build: Build): string {
+  const given = [
+    ...filesOf(prepared).map((file) => file.path),
+    ...prepared.out.map((output) => output.pattern),
+  ];
   const words = script
     .slice(0, 4000)
     .split(/[\s'"<>|;&()=]+/)
@@ -152,7 +176,7 @@ function undeclaredHint(job: Job, script: string, build: Build): string {
     : `\n${forgotten} is not in the step's folder. If the command reads it, list it under \`in\`.`;
 }
 
-function readOnlyHint({ links, log }: Site): string {
+function readOnlyHint({ links, log }: CommandContext): string {
   return links.length > 0 && readTail(log, 4096).includes('Read-only file system')
     ? '\nData that is given as { path, version } cannot be written. Write in the folder that the step starts in.'
     : '';

@@ -12,42 +12,48 @@ import { decodeText } from '../../text/decode.js';
 import { canonicalJson } from '../../text/order.js';
 import { formatDuration } from '../../text/units.js';
 import type { Environments } from '../environments/environments.js';
-import type { GivenFile } from '../keys/inputs.js';
-import type { Job } from '../keys/prepare-step.js';
+import type { StepInputFile } from '../keys/inputs.js';
+import type { PreparedStep } from '../keys/prepare-step.js';
 import { idOf } from '../step.js';
-import type { Site } from './command-context.js';
+import type { CommandContext } from './command-context.js';
 import { copyInput, readInput, streamInput } from './stage-inputs.js';
 import { StepWorkspace } from './workspace.js';
 
-type RuleWork = Exclude<Job['work'], string>;
+type RuleWork = Exclude<PreparedStep['work'], string>;
 
 export async function runRule(
-  job: Job,
+  prepared: PreparedStep,
   { loaded, settings }: RuleWork,
-  site: Site,
+  commandContext: CommandContext,
   environments: Environments,
 ): Promise<Pick<Result, 'marks' | 'seconds' | 'answers' | 'cost'>> {
-  const { build } = site;
+  const { build } = commandContext;
   const ending = new AbortController();
   const interrupt = (): void => ending.abort(build.signal.reason);
   // On a cluster each command is held to the limit, since the body also waits in the queue.
-  const { timeout, runtime } = job.step.target;
-  const seconds = 'timeout' in job.limits || runtime === 'slurm' ? undefined : timeout;
+  const { timeout, runtime } = prepared.step.target;
+  const seconds = 'timeout' in prepared.limits || runtime === 'slurm' ? undefined : timeout;
   const timer = setTimeout(
     () => seconds !== undefined && ending.abort(new Error(`timed out after ${formatDuration(seconds)}`)),
     timerDelay(seconds),
   );
   build.signal.addEventListener('abort', interrupt);
-  const workspace = new StepWorkspace(site, ending.signal, job, () => environments.loginsOf(job.step));
+  const workspace = new StepWorkspace(commandContext, ending.signal, prepared, () =>
+    environments.loginsOf(prepared.step),
+  );
   // Its log is what shows other processes that the step is running.
-  appendFileSync(site.log, '');
+  appendFileSync(commandContext.log, '');
   const tags = new Set<string>();
   let limit: Marks['limit'];
   let cost: Result['cost'];
   const conversations = new Map(
-    Object.entries(job.profiles).map(([role, profile]) => [
+    Object.entries(prepared.profiles).map(([role, profile]) => [
       role,
-      build.models.converse(profile, { key: job.key, repeat: job.step.values.repeat?.name }, ending.signal),
+      build.models.converse(
+        profile,
+        { key: prepared.key, repeat: prepared.step.values.repeat?.name },
+        ending.signal,
+      ),
     ]),
   );
   const modelFor = (role: string): Conversation => {
@@ -57,10 +63,10 @@ export async function runRule(
     throw new Error(`the rule "${loaded.name}" needs a model. Name a profile under \`${field}\``);
   };
   const { default: profile, ...profiles } = Object.fromEntries(
-    Object.entries(job.profiles).map(([role, { identity }]) => [role, identity]),
+    Object.entries(prepared.profiles).map(([role, { identity }]) => [role, identity]),
   );
 
-  const filesIn = (files: readonly GivenFile[]): InputFile[] =>
+  const filesIn = (files: readonly StepInputFile[]): InputFile[] =>
     files
       .filter((file) => !file.path.endsWith('/'))
       .map((file) => ({
@@ -74,7 +80,7 @@ export async function runRule(
         copy: (to) => copyInput(build, file, workspace.fs.freePath(to)),
       }));
   const files = (input: string): InputFile[] => {
-    const given = job.inputs[input];
+    const given = prepared.inputs[input];
     return filesIn(
       given?.namesOnly ? given.files.map((file) => ({ ...file, entry: undefined })) : (given?.files ?? []),
     );
@@ -96,7 +102,7 @@ export async function runRule(
     credential: (request) => workspace.credential(request),
     tool: (name, install) => workspace.tool(name, install),
     settings,
-    limits: job.limits,
+    limits: prepared.limits,
     profile,
     profiles,
     chat: async (messages, { role = 'default', tools } = {}) => {
@@ -111,14 +117,14 @@ export async function runRule(
     },
     embed: async (text) => modelFor('default').embed(text),
     install: async (lockFile, lock) => {
-      const entered = await environments.enterOwn(lockFile, lock, job.step);
+      const entered = await environments.activateOwn(lockFile, lock, prepared.step);
       return {
         run: (command) => workspace.run(command, entered),
         session: (command) => workspace.session(command, entered),
       };
     },
     prompt: async (question) => {
-      const answer = await build.options.onPrompt?.(idOf(job.step), question);
+      const answer = await build.options.onPrompt?.(idOf(prepared.step), question);
       if (answer === undefined) throw new Fault('it has a question for you, and there is no more input');
       return answer;
     },
@@ -133,8 +139,8 @@ export async function runRule(
       );
     },
     gathered: (input) => {
-      const members = job.inputs[input]?.members;
-      if (job.inputs[input] && !members)
+      const members = prepared.inputs[input]?.members;
+      if (prepared.inputs[input] && !members)
         throw new Error(`the rule "${loaded.name}" needs "${input}" under \`gather\`, not \`in\``);
       return (members ?? []).map(({ item, dimensions, status, files }) => ({
         item,
@@ -145,16 +151,16 @@ export async function runRule(
     },
     buildImage: async (given, platform) => {
       const { Images } = await import('../environments/images.js');
-      const network = job.step.target.network ?? true;
+      const network = prepared.step.target.network ?? true;
       workspace.write('image.lock', await new Images(build, workspace).lockBuilt(given, platform, network));
     },
     report: async (options) => {
       if (!loaded.rule.reports) throw new Error(`the rule "${loaded.name}" has to declare \`reports: true\``);
-      await (await import('../status/write-report.js')).writeReport(job, build, workspace, options);
+      await (await import('../status/write-report.js')).writeReport(prepared, build, workspace, options);
     },
     tag: (label) => void tags.add(label),
     limitedBy: (name) => {
-      const value = job.limits[name];
+      const value = prepared.limits[name];
       if (value === undefined)
         throw new Error(`"${name}" is not among the limits of the rule "${loaded.name}"`);
       limit = { name, value };
@@ -175,8 +181,8 @@ export async function runRule(
     await workspace.close();
   }
   // A rule may record a crash as its result, and one that a full disk caused must not be.
-  if (isDiskFull(site.folder)) throw new Fault(DISK_FULL);
-  if (workspace.letOff) tags.add('unsandboxed');
+  if (isDiskFull(commandContext.folder)) throw new Fault(DISK_FULL);
+  if (workspace.ranUnsandboxed) tags.add('unsandboxed');
   const answers = workspace.answers.size > 0 ? [...workspace.answers.values()] : undefined;
   const marks: Marks = {
     ...(limit && { limit }),

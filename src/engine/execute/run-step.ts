@@ -15,20 +15,20 @@ import type { Marks } from '../../store/results.js';
 import { SourceChanged } from '../../store/working-copy/sources.js';
 import { hiddenInLogs, unsetSecret } from '../credentials/redaction.js';
 import { readSecrets } from '../credentials/secrets.js';
-import type { Job, Planner } from '../keys/prepare-step.js';
+import type { Planner, PreparedStep } from '../keys/prepare-step.js';
 import { idOf, type Outcome } from '../step.js';
-import { LastingFolder } from './checkpoint-folder.js';
-import type { Site } from './command-context.js';
-import { commit, type Install, type Work } from './commit-result.js';
+import { CheckpointFolder } from './checkpoint-folder.js';
+import type { CommandContext } from './command-context.js';
+import { commitResult, type Install, type RunDetails } from './commit-result.js';
 import { readLog, redact } from './logs.js';
 import { runCommand } from './run-command.js';
 import { filesOf } from './stage-inputs.js';
 import { ToolUse } from './tool-use.js';
 
 /** How often a cluster may take a job away before the step fails. These are not among its `retries`. */
-const DISPLACEMENTS = 10;
+const MOST_PREEMPTIONS = 10;
 
-export interface Occasion {
+export interface RunOptions {
   readonly gpus: readonly Gpu[];
   /** It starts from nothing, whatever checkpoint there is. */
   readonly forced: boolean;
@@ -40,76 +40,98 @@ export interface Occasion {
 }
 
 /** Runs the job, again after a failure if its target has `retries`. */
-export async function attempt(job: Job, planner: Planner, occasion: Occasion): Promise<Outcome> {
-  const { gpus, forced } = occasion;
+export async function runStep(
+  prepared: PreparedStep,
+  planner: Planner,
+  options: RunOptions,
+): Promise<Outcome> {
+  const { gpus, forced } = options;
   const { build } = planner;
-  const { target } = job.step;
-  const id = idOf(job.step);
-  const surroundings = await prepare(job, planner);
-  const checkData = await build.dataSets.guard(job);
-  const lasts = target.runtime === 'slurm' || target.checkpoints.length > 0;
-  const lasting = lasts ? new LastingFolder(build, job) : undefined;
-  let pickingUp = target.runtime === 'slurm' && !!lasting && new BatchJob(lasting.home).ticket !== undefined;
+  const { target } = prepared.step;
+  const id = idOf(prepared.step);
+  const prerequisites = await preparePrerequisites(prepared, planner);
+  const checkData = await build.dataSets.guard(prepared);
+  const isPersistent = target.runtime === 'slurm' || target.checkpoints.length > 0;
+  const persistent = isPersistent ? new CheckpointFolder(build, prepared) : undefined;
+  let reattaching =
+    target.runtime === 'slurm' && !!persistent && new BatchJob(persistent.home).ticket !== undefined;
 
-  const live = build.logs.livePath(build.local.scratch, id);
-  const log = lasting ? `${lasting.home}/log` : live;
+  const live = build.logs.livePath(build.locks.scratch, id);
+  const log = persistent ? `${persistent.home}/log` : live;
   // A whole script is more likely than one program to leave something behind that still writes.
-  const tidy = !lasting && typeof job.work === 'string' && runsOneProgram(job.work);
-  if (lasting) {
-    if (forced && !pickingUp) lasting.remove();
-    makeFolder(lasting.home);
-    chmodSync(lasting.home, 0o700);
-    if (!pickingUp) removeFile(log);
+  const isReusable = !persistent && typeof prepared.work === 'string' && runsOneProgram(prepared.work);
+  if (persistent) {
+    if (forced && !reattaching) persistent.remove();
+    makeFolder(persistent.home);
+    chmodSync(persistent.home, 0o700);
+    if (!reattaching) removeFile(log);
     symlinkSync(log, live);
-  } else build.sweeper.supplyFile(log);
+  } else build.folderRemover.supplyFile(log);
   try {
-    for (let tries = 1, displaced = 0; ; pickingUp = false) {
+    for (let tries = 1, preemptions = 0; ; reattaching = false) {
       const began = performance.now();
-      const tools = new ToolUse(job, build, surroundings.activation?.path ?? []);
-      const site: Site = {
-        ...surroundings,
+      const tools = new ToolUse(prepared, build, prerequisites.activation?.path ?? []);
+      const commandContext: CommandContext = {
+        ...prerequisites,
         build,
         target,
-        folder: lasting?.folder ?? build.local.draft(),
+        folder: persistent?.folder ?? build.locks.temporaryPath(),
         log,
-        env: job.env,
+        env: prepared.env,
         gpus,
         tools,
         secretsRead: {},
       };
       let finished = false;
       try {
-        if (!lasting) mkdirSync(site.folder);
-        else if (!pickingUp && (await lasting.reset()))
+        if (!persistent) mkdirSync(commandContext.folder);
+        else if (!reattaching && (await persistent.reset()))
           appendFileSync(log, 'cmbuild: it starts with the checkpoint of an earlier attempt\n');
-        const inode = statIfAny(site.folder)?.ino;
-        const work: Work =
-          typeof job.work === 'string'
-            ? await runCommand(job, job.work, site, pickingUp)
-            : await (await import('./run-rule.js')).runRule(job, job.work, site, planner.environments);
-        if (statIfAny(site.folder)?.ino !== inode || !build.isLocked())
+        const inode = statIfAny(commandContext.folder)?.ino;
+        const work: RunDetails =
+          typeof prepared.work === 'string'
+            ? await runCommand(prepared, prepared.work, commandContext, reattaching)
+            : await (await import('./run-rule.js')).runRule(
+                prepared,
+                prepared.work,
+                commandContext,
+                planner.environments,
+              );
+        if (statIfAny(commandContext.folder)?.ino !== inode || !build.isLocked())
           throw new Fault('its folder in cache/ was deleted while it ran, so its outputs may be incomplete');
         finished = true;
         checkData();
-        const host = tools.finish(occasion.earlier?.host);
-        const hasTools = typeof job.work === 'string' || Object.keys(host.tools).length > 0;
+        const host = tools.finish(options.earlier?.host);
+        const hasTools = typeof prepared.work === 'string' || Object.keys(host.tools).length > 0;
         const marks = {
           ...work.marks,
           ...(hasTools && { host }),
-          ...(job.data.length > 0 && { data: build.dataSets.timesOf(job) }),
+          ...(prepared.data.length > 0 && { data: build.dataSets.timesOf(prepared) }),
         };
-        const outcome = await commit(job, site, { ...work, marks }, occasion.replaces, occasion.install);
-        lasting?.remove();
+        const outcome = await commitResult(
+          prepared,
+          commandContext,
+          { ...work, marks },
+          options.replaces,
+          options.install,
+        );
+        persistent?.remove();
         return outcome;
       } catch (error) {
         if (build.signal.aborted || error instanceof SourceChanged || error instanceof BudgetSpent)
           throw error;
-        if (lasting) new BatchJob(lasting.home).withdraw();
-        const free = error instanceof Displaced && ++displaced <= DISPLACEMENTS;
+        if (persistent) new BatchJob(persistent.home).withdraw();
+        const free = error instanceof Displaced && ++preemptions <= MOST_PREEMPTIONS;
         if (!free && (tries > target.retries || (finished && isFault(error)))) {
-          const kept = lasting?.putAside();
-          const outcome = failure(job, site, error, finished, (performance.now() - began) / 1000);
-          if (!kept) lasting?.remove();
+          const kept = persistent?.putAside();
+          const outcome = failure(
+            prepared,
+            commandContext,
+            error,
+            finished,
+            (performance.now() - began) / 1000,
+          );
+          if (!kept) persistent?.remove();
           return outcome;
         }
         const what = messageOf(error).split('\n')[0];
@@ -119,22 +141,23 @@ export async function attempt(job: Job, planner: Planner, occasion: Occasion): P
         appendFileSync(log, `cmbuild: ${note}\n`);
         build.notify(`${id}: ${note}`);
       } finally {
-        if (!lasting) build.sweeper.remove(site.folder, tidy);
+        if (!persistent) build.folderRemover.remove(commandContext.folder, isReusable);
       }
     }
   } finally {
-    if (tidy && statIfAny(live)?.size === 0) build.sweeper.spareFile(live, build.local.draft());
+    if (isReusable && statIfAny(live)?.size === 0)
+      build.folderRemover.spareFile(live, build.locks.temporaryPath());
     else removeFile(live);
   }
 }
 
 /** All that a step needs only when it has to run. */
-async function prepare(
-  job: Job,
+async function preparePrerequisites(
+  prepared: PreparedStep,
   { build, environments }: Planner,
-): Promise<Pick<Site, 'activation' | 'image' | 'secrets' | 'links'>> {
-  const { target } = job.step;
-  const links = target.versioned.map(({ name }) => job.inputs[name]?.linked ?? '');
+): Promise<Pick<CommandContext, 'activation' | 'image' | 'secrets' | 'links'>> {
+  const { target } = prepared.step;
+  const links = target.versioned.map(({ name }) => prepared.inputs[name]?.linked ?? '');
   // A cluster's data need not be mounted where cmbuild runs.
   const absent = target.runtime === 'slurm' ? undefined : links.find((path) => !statIfAny(path));
   if (absent !== undefined)
@@ -145,33 +168,33 @@ async function prepare(
   const unset = unsetSecret(build.project, target);
   if (unset !== undefined)
     throw new Fault(`the secret ${unset} is not set. Export it, or put it in .env beside the pipeline file`);
-  const away = filesOf(job).flatMap(
+  const away = filesOf(prepared).flatMap(
     ({ origin, entry }) =>
-      (typeof origin === 'object' && 'target' in origin && origin.outcome?.away && entry) || [],
+      (typeof origin === 'object' && 'target' in origin && origin.outcome?.notDownloaded && entry) || [],
   );
-  if (away.length > 0) await build.sharing.need(away);
-  return { ...(await environments.enter(job)), secrets, links };
+  if (away.length > 0) await build.remoteSync.need(away);
+  return { ...(await environments.activate(prepared)), secrets, links };
 }
 
 /** What the step wrote is kept, since hours of work may have ended in one wrong file name. */
 function failure(
-  job: Job,
-  { build, folder, log, secretsRead }: Site,
+  prepared: PreparedStep,
+  { build, folder, log, secretsRead }: CommandContext,
   error: unknown,
   finished: boolean,
   seconds: number,
 ): Outcome {
-  const id = idOf(job.step);
-  const hidden = hiddenInLogs(build.project, job.step.target, secretsRead);
+  const id = idOf(prepared.step);
+  const hidden = hiddenInLogs(build.project, prepared.step.target, secretsRead);
   let reason = redact(Buffer.from(messageOf(error)), hidden).toString();
   try {
-    removeInputs(job, folder);
+    removeInputs(prepared, folder);
     if (finished)
       reason += `\nThe files that it wrote are kept in ${relative(process.cwd(), build.logs.failureFolder(id))}/work`;
     return {
       status: 'failed',
       reason,
-      key: job.key,
+      key: prepared.key,
       seconds,
       log: build.logs.keepFailure(
         id,
@@ -181,16 +204,16 @@ function failure(
       ),
     };
   } catch {
-    return { status: 'failed', reason, key: job.key, seconds };
+    return { status: 'failed', reason, key: prepared.key, seconds };
   }
 }
 
 /** Those that may be outputs too stay. */
-function removeInputs(job: Job, folder: string): void {
-  const outputs = job.out.map(({ pattern }) => (pattern === '' ? () => true : matcher(pattern)));
+function removeInputs(prepared: PreparedStep, folder: string): void {
+  const outputs = prepared.out.map(({ pattern }) => (pattern === '' ? () => true : matcher(pattern)));
   try {
     rmSync(`${folder}/in`, { recursive: true, force: true });
-    for (const { path } of filesOf(job))
+    for (const { path } of filesOf(prepared))
       if (!path.endsWith('/') && !path.startsWith('in/') && !outputs.some((matches) => matches(path)))
         rmSync(`${folder}/${path}`, { force: true });
   } catch {

@@ -13,43 +13,43 @@ import { statIfAny } from '../../store/disk/signature.js';
 import { absolute } from '../../store/project.js';
 import { SourceChanged } from '../../store/working-copy/sources.js';
 import type { Build } from '../build-state.js';
-import type { GivenFile } from '../keys/inputs.js';
-import type { Job } from '../keys/prepare-step.js';
-import { lost, outputPath, readMade } from '../stored/upstream-files.js';
+import type { StepInputFile } from '../keys/inputs.js';
+import type { PreparedStep } from '../keys/prepare-step.js';
+import { lostFileError, outputPath, readUpstream } from '../stored/upstream-files.js';
 
 export const UNWRITTEN = new Date('2000-01-01T00:00:00Z');
 
-export function filesOf(job: Job): GivenFile[] {
-  return Object.values(job.inputs).flatMap((given) => (given.namesOnly ? [] : given.files));
+export function filesOf(prepared: PreparedStep): StepInputFile[] {
+  return Object.values(prepared.inputs).flatMap((given) => (given.namesOnly ? [] : given.files));
 }
 
 /** The inputs that lie at or in a checkpoint. They are its first state, and never replace a later one. */
-export function seedsOf(job: Job, checkpoint: string): GivenFile[] {
+export function inputsInCheckpoint(prepared: PreparedStep, checkpoint: string): StepInputFile[] {
   const folder = checkpoint.replace(/\/?$/, '/');
-  return filesOf(job).filter(({ path }) => `${path}/`.startsWith(folder));
+  return filesOf(prepared).filter(({ path }) => `${path}/`.startsWith(folder));
 }
 
 /** Puts all of a job's inputs in its folder, and gives them. `isEmpty` says that nothing is there yet. */
-export async function stageJob(
+export async function stageAllInputs(
   build: Build,
-  job: Job,
+  prepared: PreparedStep,
   folder: string,
   isEmpty: boolean,
-): Promise<GivenFile[]> {
-  const { checkpoints, versioned } = job.step.target;
-  const seeds = new Set(checkpoints.flatMap((path) => seedsOf(job, path)));
-  const files = filesOf(job).filter((file) => !seeds.has(file));
-  await stage(build, files, folder, undefined, isEmpty ? spareFolders(build, files, folder) : undefined);
+): Promise<StepInputFile[]> {
+  const { checkpoints, versioned } = prepared.step.target;
+  const seeds = new Set(checkpoints.flatMap((path) => inputsInCheckpoint(prepared, path)));
+  const files = filesOf(prepared).filter((file) => !seeds.has(file));
+  await stageFiles(build, files, folder, undefined, isEmpty ? spareFolders(build, files, folder) : undefined);
   for (const { name } of versioned) {
     const path = `${folder}/in/${name}`;
-    inFolder(path, () => symlinkSync(job.inputs[name]?.linked ?? '', path));
+    inFolder(path, () => symlinkSync(prepared.inputs[name]?.linked ?? '', path));
   }
-  markUnwritten(job, files, folder);
+  markUnwritten(prepared, files, folder);
   return files;
 }
 
 /** Gives inputs a fixed time, so that any write to one shows. Under `in/`, only those that a glob may match. */
-export function markUnwritten({ out }: Job, files: readonly GivenFile[], folder: string): void {
+export function markUnwritten({ out }: PreparedStep, files: readonly StepInputFile[], folder: string): void {
   const globs = out.flatMap(({ pattern }) =>
     pattern === '' ? () => true : isGlob(pattern) ? matcher(pattern) : [],
   );
@@ -59,7 +59,11 @@ export function markUnwritten({ out }: Job, files: readonly GivenFile[], folder:
 }
 
 /** The folders under `in/`, if an earlier step's could be taken over. */
-function spareFolders(build: Build, files: readonly GivenFile[], folder: string): Set<string> | undefined {
+function spareFolders(
+  build: Build,
+  files: readonly StepInputFile[],
+  folder: string,
+): Set<string> | undefined {
   const folders = new Set<string>();
   for (const { path } of files) {
     for (
@@ -69,19 +73,19 @@ function spareFolders(build: Build, files: readonly GivenFile[], folder: string)
     )
       folders.add(`${folder}/${path.slice(0, end)}`);
   }
-  return folders.size > 0 && build.sweeper.supply(folder, folders) ? folders : undefined;
+  return folders.size > 0 && build.folderRemover.supply(folder, folders) ? folders : undefined;
 }
 
 /** `place` gives each file's path below `folder`, and `made` the folders that are there already. */
-export async function stage(
+export async function stageFiles(
   build: Build,
-  files: readonly GivenFile[],
+  files: readonly StepInputFile[],
   folder: string,
-  place = (file: GivenFile): string => file.path,
+  place = (file: StepInputFile): string => file.path,
   made = new Set<string>(),
 ): Promise<void> {
   made.add(folder);
-  const staged = new Map<string, GivenFile>();
+  const staged = new Map<string, StepInputFile>();
   for (const file of files) {
     const to = `${folder}/${place(file)}`;
     const other = staged.get(to);
@@ -97,11 +101,15 @@ export async function stage(
   }
 }
 
-export async function copyInput(build: Build, { origin, entry, path }: GivenFile, to: string): Promise<void> {
+export async function copyInput(
+  build: Build,
+  { origin, entry, path }: StepInputFile,
+  to: string,
+): Promise<void> {
   const { store, signal } = build;
   if (!entry || !origin) throw new Error(`the content of ${path} is not an input`);
   if (typeof origin === 'string') {
-    build.sources.handedOut.add(origin);
+    build.sources.givenToSteps.add(origin);
     const bytes = build.sources.readAsHashed(origin, entry.digest);
     if (bytes) writeFileSync(to, bytes, { mode: modeOf(entry) });
     else if (!(await copyChecked(absolute(build.project, origin), to, entry, signal)))
@@ -110,16 +118,16 @@ export async function copyInput(build: Build, { origin, entry, path }: GivenFile
   else if (!(await copyChecked(store.pathOf('blobs', entry.digest), to, entry, signal))) {
     // The copy in outputs/ serves just as well if it is intact, and mends the store.
     const output = outputPath(build, origin, entry.path);
-    if (!(await copyChecked(output, to, entry, signal))) throw lost(origin, entry.path);
+    if (!(await copyChecked(output, to, entry, signal))) throw lostFileError(origin, entry.path);
     if (store.writable) await putFile(store, to, maskOf(statIfAny(output)?.mode ?? 0));
   }
 }
 
-export function readInput(build: Build, { origin, entry, path }: GivenFile): Buffer {
+export function readInput(build: Build, { origin, entry, path }: StepInputFile): Buffer {
   if (!entry || !origin) throw new Error(`the content of ${path} is not an input`);
   if (typeof origin !== 'string')
-    return 'text' in origin ? Buffer.from(origin.text) : readMade(build, origin, entry);
-  build.sources.handedOut.add(origin);
+    return 'text' in origin ? Buffer.from(origin.text) : readUpstream(build, origin, entry);
+  build.sources.givenToSteps.add(origin);
   const small = build.sources.readAsHashed(origin, entry.digest);
   // A rule may write into the bytes that it is given.
   if (small) return Buffer.from(small);
@@ -128,12 +136,12 @@ export function readInput(build: Build, { origin, entry, path }: GivenFile): Buf
   throw new SourceChanged(origin);
 }
 
-export async function* streamInput(build: Build, file: GivenFile): AsyncGenerator<Buffer> {
+export async function* streamInput(build: Build, file: StepInputFile): AsyncGenerator<Buffer> {
   const { origin, entry } = file;
   const isSource = typeof origin === 'string';
   if (!entry || !origin || (!isSource && 'text' in origin) || (isSource && entry.size <= SMALL_FILE))
     return yield readInput(build, file);
-  if (isSource) build.sources.handedOut.add(origin);
+  if (isSource) build.sources.givenToSteps.add(origin);
   const places = isSource
     ? [absolute(build.project, origin)]
     : [build.store.pathOf('blobs', entry.digest), outputPath(build, origin, entry.path)];
@@ -144,5 +152,5 @@ export async function* streamInput(build: Build, file: GivenFile): AsyncGenerato
     yield chunk;
   }
   if (hash.digest('hex') !== entry.digest)
-    throw isSource ? new SourceChanged(origin) : lost(origin, entry.path);
+    throw isSource ? new SourceChanged(origin) : lostFileError(origin, entry.path);
 }

@@ -8,7 +8,7 @@ import { type HostMark, PACKAGES } from '../../store/results.js';
 import type { Build } from '../build-state.js';
 import { type Named, namedInFirstLine, namedInScript, namedInShell } from '../keys/command-words.js';
 import { FILE, PROGRAM } from '../keys/host-tools.js';
-import type { Job } from '../keys/prepare-step.js';
+import type { PreparedStep } from '../keys/prepare-step.js';
 import { filesOf } from './stage-inputs.js';
 
 const SCRIPT = /\.(sh|bash|py|[rR]|jl|pl|rb|js|m)$/;
@@ -28,7 +28,7 @@ export class ToolUse {
 
   /** `own` are the folders of the step's environment, whose programs are in its key. */
   constructor(
-    private readonly job: Job,
+    private readonly prepared: PreparedStep,
     private readonly build: Build,
     private readonly own: readonly string[],
   ) {}
@@ -36,7 +36,7 @@ export class ToolUse {
   /** Call it before the command starts. */
   note(command: string): void {
     this.add(namedInShell(command.slice(0, LONGEST_READ)));
-    for (const [name, value] of Object.entries(this.job.env))
+    for (const [name, value] of Object.entries(this.prepared.env))
       if (value.startsWith('/') && !name.endsWith('PATH')) this.addPath(value);
   }
 
@@ -62,7 +62,7 @@ export class ToolUse {
   }
 
   /** For a result that is not made now. With `programsOnly`, nothing is known of which paths it writes. */
-  standing(earlier: HostMark | undefined, programsOnly = false): HostMark {
+  markWithoutRun(earlier: HostMark | undefined, programsOnly = false): HostMark {
     const isKept = (tool: string): boolean =>
       !tool.startsWith(FILE) || !(programsOnly || earlier?.written?.includes(tool.slice(FILE.length)));
     return this.build.tools.mark(
@@ -82,14 +82,14 @@ export class ToolUse {
   }
 
   private addProgram(name: string): void {
-    const path = this.build.tools.which(this.job, name);
+    const path = this.build.tools.which(this.prepared, name);
     if (path === undefined || this.own.some((folder) => statIfAny(`${folder}/${name}`))) return;
     this.record(PROGRAM + name);
     this.addInterpreter(name, path);
   }
 
   private addPath(path: string): void {
-    if (this.before.has(path) || this.job.data.some(({ found }) => found && path.startsWith(found.path)))
+    if (this.before.has(path) || this.prepared.data.some(({ found }) => found && path.startsWith(found.path)))
       return;
     const before = this.timesAt(path);
     this.before.set(path, before);
@@ -104,7 +104,10 @@ export class ToolUse {
   /** A program is an interpreter with packages, or may be a script that names one. */
   private addInterpreter(name: string, path: string): void {
     const { tools, sources } = this.build;
-    if (tools.hasPackages(name) && !(this.job.lock && this.own.some((folder) => path.startsWith(folder))))
+    if (
+      tools.hasPackages(name) &&
+      !(this.prepared.lock && this.own.some((folder) => path.startsWith(folder)))
+    )
       this.record(PACKAGES + name);
     const seen = sources.look(this.build.tools.source(path));
     if (seen.kind !== 'file' || !seen.executable || seen.size > LARGEST_SCRIPT) return;
@@ -114,7 +117,7 @@ export class ToolUse {
   }
 
   private addInput(path: string): void {
-    const { origin, entry } = filesOf(this.job).find((file) => file.path === path) ?? {};
+    const { origin, entry } = filesOf(this.prepared).find((file) => file.path === path) ?? {};
     if (typeof origin === 'string' && entry && entry.size <= LARGEST_SCRIPT)
       this.addScript(path, entry.digest, () => this.build.sources.readAsHashed(origin, entry.digest));
   }
@@ -149,7 +152,7 @@ export class ToolUse {
   }
 
   private record(tool: string): void {
-    const state = this.build.tools.stateOf(this.job, tool);
+    const state = this.build.tools.stateOf(this.prepared, tool);
     if (state !== undefined) this.tools[tool] = state;
   }
 
@@ -176,18 +179,19 @@ export class ToolUse {
 
 /** The machine's tools as they are now, for a result that stands without being made now. */
 export function toolsNow(
-  job: Job,
+  prepared: PreparedStep,
   build: Build,
   earlier: HostMark | undefined,
   programsOnly = false,
 ): HostMark {
-  const use = new ToolUse(job, build, []);
+  const use = new ToolUse(prepared, build, []);
   // Only a run shows which programs an environment has, and which a rule starts.
-  if (typeof job.work === 'string' && !job.lock && job.step.target.runtime !== 'docker') use.note(job.work);
+  if (typeof prepared.work === 'string' && !prepared.lock && prepared.step.target.runtime !== 'docker')
+    use.note(prepared.work);
   const again = Object.keys(earlier?.tools ?? {}).flatMap((tool) => {
-    const state = build.tools.stateOf(job, tool);
+    const state = build.tools.stateOf(prepared, tool);
     return state === undefined ? [] : [[tool, state] as const];
   });
-  const { tools, written } = use.standing(earlier, programsOnly);
+  const { tools, written } = use.markWithoutRun(earlier, programsOnly);
   return build.tools.mark({ ...Object.fromEntries(again), ...tools }, written);
 }

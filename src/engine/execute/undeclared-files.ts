@@ -23,18 +23,18 @@ import {
   namesIn,
   readIfAny,
   removeTree,
-  writeWhole,
+  writeAtomically,
 } from '../../store/disk/files.js';
 import { statIfAny } from '../../store/disk/signature.js';
 import { keyOf } from '../../store/key.js';
 import { holdsFiles, type Result } from '../../store/results.js';
-import { envelope, opened } from '../../store/store.js';
+import { readChecksummed, withChecksum } from '../../store/store.js';
 import type { Build } from '../build-state.js';
 import { refuseSecrets, secretsOf, unsetSecret } from '../credentials/redaction.js';
-import type { Job } from '../keys/prepare-step.js';
+import type { PreparedStep } from '../keys/prepare-step.js';
 import { idOf } from '../step.js';
 import { findOutputs, storeOutputs } from './collect-outputs.js';
-import { filesOf, markUnwritten, stage, UNWRITTEN } from './stage-inputs.js';
+import { filesOf, markUnwritten, stageFiles, UNWRITTEN } from './stage-inputs.js';
 
 export const UNDECLARED = '-undeclared';
 const NAMES_SHOWN = 5;
@@ -48,7 +48,7 @@ interface Kept {
   readonly inputs: readonly string[];
 }
 
-export class Undeclared {
+export class UndeclaredFiles {
   /** By target: what the first of its steps left, and how many more left something. */
   private readonly found = new Map<string, { text: string; more: number }>();
   private names: Set<string> | undefined;
@@ -56,18 +56,18 @@ export class Undeclared {
   constructor(private readonly build: Build) {}
 
   /** Call it while the step's folder is as the step left it. With `quietly`, the step's failure says enough. */
-  keep(job: Job, folder: string, result: Result, quietly = false): void {
+  keep(prepared: PreparedStep, folder: string, result: Result, quietly = false): void {
     // A built-in rule's other files are its own scratch work.
     if (
       !this.build.writesOutputs ||
-      (typeof job.work !== 'string' && job.work.loaded.identity.rule !== 'module')
+      (typeof prepared.work !== 'string' && prepared.work.loaded.identity.rule !== 'module')
     )
       return;
     try {
-      const { others, inputs, isWhole } = othersIn(job, folder, result);
+      const { others, inputs, isWhole } = othersIn(prepared, folder, result);
       const files = others.filter(([, state]) => state !== '').map(([path]) => path);
       if (files.length === 0 && this.kept().size === 0) return;
-      const [name, home] = this.homeOf(job);
+      const [name, home] = this.homeOf(prepared);
       if (this.kept().delete(name)) removeTree(home);
       if (files.length === 0) return;
       inFolder(home, () => mkdirSync(home, 0o700));
@@ -76,47 +76,53 @@ export class Undeclared {
       const states = others.map(([path]) => [path, stateOf(`${home}/files/${path}`)] as const);
       const record: Kept = { result, others: states, inputs };
       if (isWhole)
-        writeWhole(`${home}/record.json`, envelope(name, JSON.stringify(record)), this.build.local.draft());
-      if (!quietly) this.note(job, files, home);
+        writeAtomically(
+          `${home}/record.json`,
+          withChecksum(name, JSON.stringify(record)),
+          this.build.locks.temporaryPath(),
+        );
+      if (!quietly) this.note(prepared, files, home);
     } catch (error) {
       this.build.notify(
-        `what ${idOf(job.step)} wrote besides its outputs could not all be kept: ${messageOf(error)}`,
+        `what ${idOf(prepared.step)} wrote besides its outputs could not all be kept: ${messageOf(error)}`,
       );
     }
   }
 
   /** The result, as it was made, of an earlier run of this job with another `out` that wrote what this one names. */
-  peek(job: Job): Result | undefined {
-    const kept = this.read(job);
+  peek(prepared: PreparedStep): Result | undefined {
+    const kept = this.read(prepared);
     const paths = [
       ...(kept?.others.map(([path]) => path) ?? []),
       ...(kept?.result.files.map(({ path }) => path) ?? []),
     ];
-    const isGiven = job.out.every(
+    const isGiven = prepared.out.every(
       ({ pattern, optional }) => optional || pattern === '' || paths.some(matcher(pattern, true)),
     );
     return isGiven ? kept?.result : undefined;
   }
 
   /** Stores the files that `out` names now. Undefined if they are not all as that run left them. */
-  async recover(job: Job): Promise<Result | undefined> {
-    const { store, local, project } = this.build;
-    const kept = this.read(job);
-    const [, home] = this.homeOf(job);
+  async recover(prepared: PreparedStep): Promise<Result | undefined> {
+    const { store, locks, project } = this.build;
+    const kept = this.read(prepared);
+    const [, home] = this.homeOf(prepared);
     if (!kept || !holdsFiles(store, kept.result)) return undefined;
     if (kept.others.some(([path, state]) => stateOf(`${home}/files/${path}`) !== state)) return undefined;
     // Without its secrets, there is no telling whether a file holds one.
-    if (unsetSecret(project, job.step.target) !== undefined) return undefined;
-    const folder = local.draft();
+    if (unsetSecret(project, prepared.step.target) !== undefined) return undefined;
+    const folder = locks.temporaryPath();
     mkdirSync(folder);
     try {
-      const wanted = job.out.map(({ pattern }) => (pattern === '' ? () => true : matcher(pattern, true)));
+      const wanted = prepared.out.map(({ pattern }) =>
+        pattern === '' ? () => true : matcher(pattern, true),
+      );
       const present = new Set(kept.inputs);
-      const inputs = filesOf(job).filter(
+      const inputs = filesOf(prepared).filter(
         ({ path }) => present.has(path) && wanted.some((matches) => matches(path)),
       );
-      await stage(this.build, inputs, folder);
-      markUnwritten(job, inputs, folder);
+      await stageFiles(this.build, inputs, folder);
+      markUnwritten(prepared, inputs, folder);
       for (const file of kept.result.files.filter(({ path }) => !statIfAny(`${folder}/${path}`))) {
         const to = `${folder}/${file.path}`;
         if (isFolderEntry(file)) makeFolder(to);
@@ -126,11 +132,15 @@ export class Undeclared {
         }
       }
       for (const [path] of kept.others) duplicate(`${home}/files/${path}`, `${folder}/${path}`);
-      const outputs = await findOutputs(job, folder);
-      await refuseSecrets(outputs.keys(), (path) => `${folder}/${path}`, secretsOf(project, job.step.target));
+      const outputs = await findOutputs(prepared, folder);
+      await refuseSecrets(
+        outputs.keys(),
+        (path) => `${folder}/${path}`,
+        secretsOf(project, prepared.step.target),
+      );
       const { files, isPrivate } = await storeOutputs(store, folder, outputs);
       const marks = { ...kept.result.marks, private: isPrivate || undefined };
-      return { ...kept.result, fingerprint: job.fingerprint, files, marks, step: idOf(job.step) };
+      return { ...kept.result, fingerprint: prepared.fingerprint, files, marks, step: idOf(prepared.step) };
     } catch (error) {
       if (error instanceof PipelineError) return undefined;
       throw error;
@@ -145,7 +155,7 @@ export class Undeclared {
       this.build.notify(`${text}${more > 0 ? ` The same goes for ${more} more of its target's steps.` : ''}`);
   }
 
-  private note({ step }: Job, files: readonly string[], home: string): void {
+  private note({ step }: PreparedStep, files: readonly string[], home: string): void {
     const known = this.found.get(step.target.name);
     const tops = [...new Set(files.map((path) => path.replace(/\/.*/s, '/')))].sort();
     const names = `${tops.slice(0, NAMES_SHOWN).join(', ')}${tops.length > NAMES_SHOWN ? ` and ${tops.length - NAMES_SHOWN} more` : ''}`;
@@ -153,15 +163,17 @@ export class Undeclared {
     this.found.set(step.target.name, known ? { ...known, more: known.more + 1 } : { text, more: 0 });
   }
 
-  private read(job: Job): Kept | undefined {
+  private read(prepared: PreparedStep): Kept | undefined {
     if (this.kept().size === 0) return undefined;
-    const [name, home] = this.homeOf(job);
+    const [name, home] = this.homeOf(prepared);
     // The checksum shows that this is what `keep` wrote.
-    const kept = opened(name, readIfAny(`${home}/record.json`)?.toString() ?? '') as Kept | undefined;
-    return kept?.result.fingerprint.fields.out === job.fingerprint.fields.out ? undefined : kept;
+    const kept = readChecksummed(name, readIfAny(`${home}/record.json`)?.toString() ?? '') as
+      | Kept
+      | undefined;
+    return kept?.result.fingerprint.fields.out === prepared.fingerprint.fields.out ? undefined : kept;
   }
 
-  private homeOf({ fingerprint }: Job): [name: string, folder: string] {
+  private homeOf({ fingerprint }: PreparedStep): [name: string, folder: string] {
     const name = keyOf({ ...fingerprint, fields: { ...fingerprint.fields, out: '' } }) + UNDECLARED;
     return [name, `${this.build.project.work}/${name}`];
   }
@@ -174,12 +186,12 @@ export class Undeclared {
 
 /** `isWhole` is false if something has a name that cannot be kept. */
 function othersIn(
-  job: Job,
+  prepared: PreparedStep,
   folder: string,
   { files }: Result,
 ): Pick<Kept, 'others' | 'inputs'> & { isWhole: boolean } {
   const stored = new Set(files.map(({ path }) => path));
-  const given = new Set(filesOf(job).map(({ path }) => path));
+  const given = new Set(filesOf(prepared).map(({ path }) => path));
   const [others, inputs, pending] = [[] as [string, string][], [] as string[], ['']];
   let isWhole = true;
   for (const at of pending) {

@@ -18,17 +18,17 @@ import type { Bounds } from '../../runtime/supervise.js';
 import { removeTree } from '../../store/disk/files.js';
 import { statIfAny } from '../../store/disk/signature.js';
 import { installTool } from '../../store/installed-tools.js';
-import type { KeptAnswer } from '../../store/results.js';
+import type { RecordedAnswer } from '../../store/results.js';
 import { withLogins } from '../../text/logins.js';
 import type { KnownLogin } from '../credentials/input-logins.js';
 import { hiddenInLogs } from '../credentials/redaction.js';
-import { CredentialGuard } from '../credentials/sandbox-credentials.js';
+import { SandboxCredentials } from '../credentials/sandbox-credentials.js';
 import { readSecrets } from '../credentials/secrets.js';
-import type { Entered } from '../environments/environments.js';
-import type { Job } from '../keys/prepare-step.js';
-import type { Site } from './command-context.js';
+import type { ActivatedEnvironment } from '../environments/environments.js';
+import type { PreparedStep } from '../keys/prepare-step.js';
+import type { CommandContext } from './command-context.js';
 import { Mounts } from './input-mounts.js';
-import { type Launched, launch } from './launch-command.js';
+import { type Launched, launchCommand } from './launch-command.js';
 import { readTail, redact } from './logs.js';
 import { StepFiles } from './step-files.js';
 
@@ -37,10 +37,10 @@ const STDERR_BYTES = 64 * 1024;
 export class StepWorkspace implements Workspace {
   /** Whether the work rests on an answer from the outside world. */
   asked = false;
-  readonly answers = new Map<string, KeptAnswer>();
+  readonly answers = new Map<string, RecordedAnswer>();
   /** Whether a command that asked for the sandbox was let off. */
-  letOff = false;
-  readonly guard = new CredentialGuard((text) => this.log(text));
+  ranUnsandboxed = false;
+  readonly sandboxCredentials = new SandboxCredentials((text) => this.log(text));
   readonly fs: StepFiles;
   readonly host = host;
   private readonly mounts: Mounts;
@@ -50,21 +50,21 @@ export class StepWorkspace implements Workspace {
   private readonly open = new Set<() => Promise<Exit>>();
 
   constructor(
-    private readonly site: Site,
+    private readonly commandContext: CommandContext,
     readonly signal: AbortSignal,
-    private readonly job?: Job,
+    private readonly prepared?: PreparedStep,
     private readonly findLogins: () => Promise<readonly KnownLogin[]> = async () => [],
   ) {
-    this.fs = new StepFiles(site.folder);
-    this.mounts = new Mounts(site, job);
+    this.fs = new StepFiles(commandContext.folder);
+    this.mounts = new Mounts(commandContext, prepared);
   }
 
   get folder(): string {
-    return this.site.folder;
+    return this.commandContext.folder;
   }
 
   get offline(): boolean {
-    return this.site.build.options.offline ?? false;
+    return this.commandContext.build.options.offline ?? false;
   }
 
   /** How long it has been at work. */
@@ -77,12 +77,12 @@ export class StepWorkspace implements Workspace {
   }
 
   log(text: string): void {
-    appendFileSync(this.site.log, text.endsWith('\n') ? text : `${text}\n`);
+    appendFileSync(this.commandContext.log, text.endsWith('\n') ? text : `${text}\n`);
   }
 
-  async run(command: Command, entered?: Entered): Promise<Finished> {
-    const start = statIfAny(this.site.log)?.size ?? 0;
-    const { running, close } = await this.start(command, false, entered);
+  async run(command: Command, environment?: ActivatedEnvironment): Promise<Finished> {
+    const start = statIfAny(this.commandContext.log)?.size ?? 0;
+    const { running, close } = await this.start(command, false, environment);
     const chunks: Buffer[] = [];
     let size = 0;
     for await (const chunk of running.chunks()) {
@@ -93,19 +93,23 @@ export class StepWorkspace implements Workspace {
     await running.ended;
     const exit = await close();
     const stderr = redact(
-      readTail(this.site.log, STDERR_BYTES, start),
-      hiddenInLogs(this.site.build.project, this.site.target ?? { secrets: [] }, this.site.secretsRead),
+      readTail(this.commandContext.log, STDERR_BYTES, start),
+      hiddenInLogs(
+        this.commandContext.build.project,
+        this.commandContext.target ?? { secrets: [] },
+        this.commandContext.secretsRead,
+      ),
     ).toString();
     return {
       ...exit,
       stopped: size > LIMITS.capturedBytes ? 'output' : exit.stopped,
-      stdout: this.guard.withRealAddresses(Buffer.concat(chunks).toString()),
-      stderr: this.guard.withRealAddresses(stderr),
+      stdout: this.sandboxCredentials.withRealAddresses(Buffer.concat(chunks).toString()),
+      stderr: this.sandboxCredentials.withRealAddresses(stderr),
     };
   }
 
-  async session(command: Command, entered?: Entered): Promise<Session> {
-    const { running, root, close } = await this.start(command, true, entered);
+  async session(command: Command, environment?: ActivatedEnvironment): Promise<Session> {
+    const { running, root, close } = await this.start(command, true, environment);
     const lines = linesOf(running);
     return {
       root,
@@ -121,7 +125,7 @@ export class StepWorkspace implements Workspace {
 
   ask<Answer extends Value>(question: Value, find: () => Promise<Answer>, kind?: 'bulk'): Promise<Answer> {
     this.asked = true;
-    return this.site.build.answers.ask(
+    return this.commandContext.build.lookups.ask(
       question,
       find,
       kind === 'bulk',
@@ -135,13 +139,13 @@ export class StepWorkspace implements Workspace {
   }
 
   secret(name: string): string | undefined {
-    const value = readSecrets(this.site.build.project, [name])[name] || undefined;
-    if (value !== undefined) this.site.secretsRead[name] = value;
+    const value = readSecrets(this.commandContext.build.project, [name])[name] || undefined;
+    if (value !== undefined) this.commandContext.secretsRead[name] = value;
     return value;
   }
 
   credential(request: CredentialRequest): Credential {
-    return this.site.build.credentials.find(request);
+    return this.commandContext.build.credentials.find(request);
   }
 
   async tool(name: string, install: (folder: string) => Promise<void>): Promise<string> {
@@ -157,7 +161,7 @@ export class StepWorkspace implements Workspace {
   /** Ends whatever is still running. */
   async close(): Promise<void> {
     await Promise.allSettled([...this.open].map((close) => close()));
-    await this.guard.close();
+    await this.sandboxCredentials.close();
   }
 
   knownLogins(): Promise<readonly KnownLogin[]> {
@@ -168,28 +172,28 @@ export class StepWorkspace implements Workspace {
   private async start(
     command: Command,
     interactive: boolean,
-    entered: Entered | undefined,
+    environment: ActivatedEnvironment | undefined,
   ): Promise<Launched & { close(): Promise<Exit> }> {
-    const { target, log } = this.site;
+    const { target, log } = this.commandContext;
     this.signal.throwIfAborted();
-    const whole = this.job?.limits.timeout ?? target?.timeout;
+    const whole = this.prepared?.limits.timeout ?? target?.timeout;
     const bounds = (): Bounds => ({
       signal: this.signal,
       seconds: command.timeout ?? (whole === undefined ? undefined : whole - this.seconds),
-      memory: this.job?.limits.memory ?? target?.memory,
+      memory: this.prepared?.limits.memory ?? target?.memory,
       log,
     });
-    const launched = await launch(
-      { ...this.site, ...entered },
+    const launched = await launchCommand(
+      { ...this.commandContext, ...environment },
       this.mounts,
-      this.guard,
+      this.sandboxCredentials,
       command,
       bounds,
       interactive,
     );
     const { running, sandboxed, temporary } = launched;
     this.began += launched.queued ?? 0;
-    this.letOff ||= !!command.sandbox && !sandboxed;
+    this.ranUnsandboxed ||= !!command.sandbox && !sandboxed;
     const close = async (): Promise<Exit> => {
       running.stop();
       const { stopped, exitCode } = await running.ended;

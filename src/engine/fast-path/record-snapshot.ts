@@ -8,7 +8,7 @@ import { type BuildReport, noCounts } from '../options-and-events.js';
 import type { Plan } from '../plan/plan.js';
 import { MARK_LENGTH, markOf, PROGRAM_STAMP, type Snapshot, variableMark } from './snapshot.js';
 import { EVERYTHING } from './source-dependents.js';
-import { Carried } from './unchanged-steps.js';
+import { UnchangedOutcome } from './unchanged-steps.js';
 
 export function takeSnapshot(
   build: Build,
@@ -26,7 +26,7 @@ export function takeSnapshot(
     const before = items.length;
     for (const { item, outcome } of table.steps) {
       const start = paths.length;
-      if (outcome instanceof Carried) {
+      if (outcome instanceof UnchangedOutcome) {
         for (let index = outcome.start; index < outcome.start + outcome.count; index++) {
           paths.push(earlier?.paths[index] ?? '');
           signatures.push(earlier?.signatures[index] ?? -1);
@@ -57,7 +57,7 @@ export function takeSnapshot(
     PROGRAM_STAMP,
     build.store.markerPath,
     ...journals,
-    ...build.answers.paths(),
+    ...build.lookups.paths(),
     ...build.results.superseding,
     ...(earlier?.own.map(([path]) => path) ?? []),
   ];
@@ -86,7 +86,7 @@ export function takeSnapshot(
   };
 }
 
-function sourcesOf({ sources, precedent, readers }: Build): {
+function sourcesOf({ sources, precedent, dependents }: Build): {
   paths: string[];
   signatures: number[];
   marks: string[];
@@ -105,7 +105,7 @@ function sourcesOf({ sources, precedent, readers }: Build): {
     all.readers.push(by);
   };
   const readersOf = (path: string, seen: Observation | undefined, earlier?: string): string =>
-    seen?.planned || earlier === EVERYTHING ? EVERYTHING : readers.of(path, earlier);
+    seen?.planned || earlier === EVERYTHING ? EVERYTHING : dependents.of(path, earlier);
   const covered = new Set<string>();
   const { snapshot } = precedent ?? {};
   for (let index = 0; snapshot && index < snapshot.marks.length / MARK_LENGTH; index++) {

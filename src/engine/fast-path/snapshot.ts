@@ -5,7 +5,7 @@ import { readdirSync, readFileSync, type Stats } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { crc32 } from 'node:zlib';
 import { digestOf, isExecutable, listingDigest, readSmall } from '../../store/digest.js';
-import { namesIn, removeFile, writeWhole } from '../../store/disk/files.js';
+import { namesIn, removeFile, writeAtomically } from '../../store/disk/files.js';
 import { FileClock, signatureOf, statIfAny } from '../../store/disk/signature.js';
 import type { Project } from '../../store/project.js';
 import type { Scanned } from '../../store/working-copy/sources.js';
@@ -35,7 +35,7 @@ export interface Snapshot {
 }
 
 /** A snapshot, and the positions of those of its paths that are no longer as they were. */
-export interface Checked {
+export interface CheckedSnapshot {
   readonly snapshot: Snapshot;
   readonly changed: readonly number[];
 }
@@ -60,7 +60,10 @@ export function variableMark(value: string | undefined): string {
  * The report of the last build of this request, if nothing that it looked at has changed. Otherwise
  * what has changed since the last build of this pipeline, if that can be told.
  */
-export function replaySnapshot(project: Project, options: BuildOptions): BuildReport | Checked | undefined {
+export function replaySnapshot(
+  project: Project,
+  options: BuildOptions,
+): BuildReport | CheckedSnapshot | undefined {
   try {
     const own = snapshotPath(project, options);
     // A request for one item should not pay for checking all the others.
@@ -91,7 +94,7 @@ export function isCurrent({ own, variables }: Pick<Snapshot, 'own' | 'variables'
 
 export function writeSnapshot(project: Project, options: BuildOptions, snapshot: Snapshot): void {
   const path = snapshotPath(project, options);
-  writeWhole(path, encode(snapshot), `${path}.${process.pid}`);
+  writeAtomically(path, encode(snapshot), `${path}.${process.pid}`);
   for (const old of byAge(`${project.index}/snapshots`).slice(KEPT)) removeFile(old);
 }
 
@@ -134,7 +137,7 @@ function recheck(
     if (signatureOf(stats) === signatures[index]) continue;
     const mark = marks.slice(index * MARK_LENGTH, (index + 1) * MARK_LENGTH);
     if (stats && holds(mark, path, stats)) {
-      signatures[index] = clock.vouch(stats, began);
+      signatures[index] = clock.trustedSignature(stats, began);
       touched = true;
     } else if (
       changed.push(index) > MOST_CHANGES ||

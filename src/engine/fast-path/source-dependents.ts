@@ -1,8 +1,8 @@
 // Which steps took each source as an input, so that an edit to it sends only those to be planned.
 
 import type { Target } from '../../pipeline/model.js';
-import type { Given } from '../keys/inputs.js';
-import type { Job } from '../keys/prepare-step.js';
+import type { StepInput } from '../keys/inputs.js';
+import type { PreparedStep } from '../keys/prepare-step.js';
 import { idOf } from '../step.js';
 
 /** Stands for the plan itself: the source is the pipeline, a rule, a table of items or the like. */
@@ -10,12 +10,12 @@ export const EVERYTHING = '*';
 /** Past this many steps for a file, or files for an input, whole targets are named in their place. */
 const FEW = 8;
 
-export class Readers {
+export class SourceDependents {
   /** Each is the id of a step, or the name of a target for all of its steps. */
   private readonly byPath = new Map<string, string[]>();
-  private readonly noted = new WeakMap<Given, Set<Target>>();
+  private readonly noted = new WeakMap<StepInput, Set<Target>>();
 
-  note({ step, inputs }: Job): void {
+  note({ step, inputs }: PreparedStep): void {
     for (const name in inputs) {
       const given = inputs[name];
       if (!given || given.members || given.namesOnly) continue;

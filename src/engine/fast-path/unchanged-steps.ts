@@ -2,20 +2,20 @@
 // A step that none of those can reach is fresh, and needs no key to show it.
 
 import type { Target } from '../../pipeline/model.js';
-import type { PlacedFile, Rows } from '../../store/working-copy/output-index.js';
-import type { Table } from '../plan/expand.js';
+import type { OutputIndex, PlacedFile } from '../../store/working-copy/output-index.js';
+import type { TargetSteps } from '../plan/expand.js';
 import type { Outcome, Step } from '../step.js';
-import { type Checked, MARK_LENGTH, type Snapshot } from './snapshot.js';
+import { type CheckedSnapshot, MARK_LENGTH, type Snapshot } from './snapshot.js';
 import { EVERYTHING } from './source-dependents.js';
 
 /** A fresh step's result is looked up in the index only if another step asks for it. */
-export class Carried implements Outcome {
+export class UnchangedOutcome implements Outcome {
   readonly status = 'fresh';
   readonly reason = '';
 
   constructor(
     private readonly step: Step,
-    private readonly rows: Rows,
+    private readonly rows: OutputIndex,
     /** Where its outputs are among the snapshot's paths. */
     readonly start: number,
     readonly count: number,
@@ -35,7 +35,7 @@ interface Steps {
   readonly whole: boolean;
 }
 
-export class Precedent {
+export class UnchangedSteps {
   readonly snapshot: Snapshot;
   readonly readers: readonly string[];
   /** The sources that have changed, by position. */
@@ -47,7 +47,7 @@ export class Precedent {
   private readonly reached = new Set<number>();
   private positions: Map<string, number> | undefined;
 
-  constructor({ snapshot, changed }: Checked) {
+  constructor({ snapshot, changed }: CheckedSnapshot) {
     const { counts, marks } = snapshot;
     const sources = marks.length / MARK_LENGTH;
     this.snapshot = snapshot;
@@ -87,15 +87,15 @@ export class Precedent {
    * Its parents have to be carried too, and not merely fresh: a column of an item can pass through
    * a parent that does not use it. A gather never is, since a member may have left its group.
    */
-  carry(step: Step, rows: Rows): Carried | undefined {
+  outcomeOf(step: Step, rows: OutputIndex): UnchangedOutcome | undefined {
     const position = this.targets.get(step.target.name)?.positions.get(step.item);
     if (position === undefined || this.reached.has(position) || step.groups.length > 0) return undefined;
-    for (const parent of step.parents) if (!(parent.outcome instanceof Carried)) return undefined;
-    return new Carried(step, rows, this.starts[position] ?? 0, this.snapshot.counts[position] ?? 0);
+    for (const parent of step.parents) if (!(parent.outcome instanceof UnchangedOutcome)) return undefined;
+    return new UnchangedOutcome(step, rows, this.starts[position] ?? 0, this.snapshot.counts[position] ?? 0);
   }
 
   /** Whether the steps that are carried over rest on another version of a file. */
-  sawOther(path: string, digest: string): boolean {
+  sawOtherVersion(path: string, digest: string): boolean {
     const { paths, marks } = this.snapshot;
     if (!this.positions) {
       this.positions = new Map();
@@ -109,7 +109,7 @@ export class Precedent {
   }
 
   /** Whether the target had these very steps, and no others. */
-  hadOnly(target: Target, { steps }: Table): boolean {
+  hadSameSteps(target: Target, { steps }: TargetSteps): boolean {
     const { positions, whole } = this.targets.get(target.name) ?? {};
     return !!whole && positions?.size === steps.length && steps.every(({ item }) => positions.has(item));
   }

@@ -8,9 +8,9 @@ import type { Result } from '../../store/results.js';
 import type { Build } from '../build-state.js';
 import { dataField } from '../sources/data-sets.js';
 import { idOf } from '../step.js';
-import type { Job } from './prepare-step.js';
+import type { PreparedStep } from './prepare-step.js';
 
-export interface Inherited {
+export interface EarlierKeyResult {
   /** The key that it is stored under. */
   readonly key: string;
   readonly result: Result;
@@ -19,13 +19,16 @@ export interface Inherited {
 }
 
 /** A result that does not say which data it is of is taken to be of the first data that is seen for its input and version, and of no other. */
-export async function findUnderEarlierKey(job: Job, build: Build): Promise<Inherited | undefined> {
-  const { step, data, fingerprint } = job;
+export async function findUnderEarlierKey(
+  prepared: PreparedStep,
+  build: Build,
+): Promise<EarlierKeyResult | undefined> {
+  const { step, data, fingerprint } = prepared;
   const isOther = data.some(({ name, identity, unseen }) => {
-    const known = [firstSeen(job, name, build), build.locked.dataOf(idOf(step), name)];
+    const known = [firstSeen(prepared, name, build), build.locked.dataOf(idOf(step), name)];
     return known.some((each) => each !== undefined && each !== identity && each !== unseen);
   });
-  const inFull = Object.entries(job.env).map(([name, value]) => [`env ${name}`, value] as const);
+  const inFull = Object.entries(prepared.env).map(([name, value]) => [`env ${name}`, value] as const);
   if (isOther || (data.length === 0 && inFull.every(([field, value]) => fingerprint.fields[field] === value)))
     return undefined;
   const others = Object.entries(fingerprint.fields).filter(
@@ -36,31 +39,31 @@ export async function findUnderEarlierKey(job: Job, build: Build): Promise<Inher
     [...others, ...inFull],
   ]
     .map((fields) => keyOf({ ...fingerprint, fields: Object.fromEntries(fields) }))
-    .filter((key) => key !== job.key);
+    .filter((key) => key !== prepared.key);
   for (const place of ['local', 'remote'] as const) {
     for (const key of keys) {
       const result = await build.results[place](key);
-      if (result && (key === keys.at(-1) && data.length > 0 ? isOfStep(result, job, build) : true))
-        return { key, result, doubt: doubtAbout(result, job, build) };
+      if (result && (key === keys.at(-1) && data.length > 0 ? isOfStep(result, prepared, build) : true))
+        return { key, result, doubt: doubtAbout(result, prepared, build) };
     }
   }
   return undefined;
 }
 
-export function noteFirstSeen(job: Job, build: Build): void {
-  for (const { name, identity, found } of build.options.dryRun || !build.store.writable ? [] : job.data)
-    if (found && firstSeen(job, name, build) === undefined)
-      build.store.writeRecord('answers', recordName(job, name), {
+export function noteFirstSeen(prepared: PreparedStep, build: Build): void {
+  for (const { name, identity, found } of build.options.dryRun || !build.store.writable ? [] : prepared.data)
+    if (found && firstSeen(prepared, name, build) === undefined)
+      build.store.writeRecord('answers', recordName(prepared, name), {
         question: dataField(name),
         answer: identity,
       });
 }
 
-function firstSeen(job: Job, input: string, { store }: Build): string | undefined {
-  return (store.readRecord('answers', recordName(job, input)) as { answer: string } | undefined)?.answer;
+function firstSeen(prepared: PreparedStep, input: string, { store }: Build): string | undefined {
+  return (store.readRecord('answers', recordName(prepared, input)) as { answer: string } | undefined)?.answer;
 }
 
-function recordName({ step, fingerprint, data }: Job, input: string): string {
+function recordName({ step, fingerprint, data }: PreparedStep, input: string): string {
   const label = data.find(({ name }) => name === input)?.label;
   return digestOf(
     JSON.stringify(['first data', step.target.name, input, fingerprint.fields[`version of ${input}`], label]),
@@ -68,14 +71,18 @@ function recordName({ step, fingerprint, data }: Job, input: string): string {
 }
 
 /** Steps with different data had one key, and its result is right only for the step that made it. */
-function isOfStep({ step: maker }: Result, { step, data }: Job, { pipeline }: Build): boolean {
-  const [target = '', item = ''] = maker.split(/:(.*)/s);
+function isOfStep({ step: producer }: Result, { step, data }: PreparedStep, { pipeline }: Build): boolean {
+  const [target = '', item = ''] = producer.split(/:(.*)/s);
   const isSameTarget = target === step.target.name || !pipeline.targets.has(target);
   return isSameTarget && (item === step.item || data.every(({ label }) => label === ''));
 }
 
 /** File times mean something only where the result was made, and not in a store that was copied here since. */
-function doubtAbout({ finished, elsewhere }: Result, { data }: Job, { store }: Build): string | undefined {
+function doubtAbout(
+  { finished, elsewhere }: Result,
+  { data }: PreparedStep,
+  { store }: Build,
+): string | undefined {
   const made = Date.parse(finished);
   if (elsewhere || (statIfAny(store.markerPath)?.ctimeMs ?? made) > made) return undefined;
   const newer = data.find(({ found }) => found && found.scan.newest > made);

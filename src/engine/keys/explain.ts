@@ -8,7 +8,7 @@ import { parseListing } from './input-listing.js';
 const SHOWN = 10;
 
 /** One line, such as `input raw changed`. */
-export function summarise(before: Fingerprint, after: Fingerprint): string {
+export function summariseChanges(before: Fingerprint, after: Fingerprint): string {
   const changes = [
     ...differing(before.inputs, after.inputs).map(
       (name) => `input ${name} ${verb(before.inputs[name], after.inputs[name])}`,
@@ -23,7 +23,7 @@ export function summarise(before: Fingerprint, after: Fingerprint): string {
 }
 
 /** Each changed field with both its values, and each changed file. `trees` are listings not yet stored. */
-export function itemise(
+export function listChanges(
   before: Fingerprint,
   after: Fingerprint,
   store: Store,

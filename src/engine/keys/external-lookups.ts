@@ -4,20 +4,20 @@ import type { Value } from '../../api/value.js';
 import { Fault } from '../../errors.js';
 import type { LockFile } from '../../lock/lock-file.js';
 import { digestOf } from '../../store/digest.js';
-import type { KeptAnswer, Marks } from '../../store/results.js';
+import type { Marks, RecordedAnswer } from '../../store/results.js';
 import type { Store } from '../../store/store.js';
 import { type Address, withLogins, withoutLogins } from '../../text/logins.js';
 import { canonicalJson } from '../../text/order.js';
 import type { BuildOptions } from '../options-and-events.js';
-import { AnswersWithLogins, formerDigestQuestion, mapTexts, nameOf } from './lookups-with-logins.js';
+import { formerDigestQuestion, LookupsWithLogins, mapTexts, nameOf } from './lookups-with-logins.js';
 
 /** A dry run met a question that only a real build may ask. */
-export class Unanswered extends Error {}
+export class LookupNeeded extends Error {}
 
-export class Answers {
+export class ExternalLookups {
   /** Those that a lock should hold, by the digest of their question. */
-  readonly lockable = new Map<string, KeptAnswer>();
-  readonly withLogins: AnswersWithLogins;
+  readonly lockable = new Map<string, RecordedAnswer>();
+  readonly withLogins: LookupsWithLogins;
   private readonly asked = new Map<string, Promise<Value>>();
   private readonly keyedAs = new Map<string, string>();
 
@@ -27,7 +27,7 @@ export class Answers {
     private readonly options: BuildOptions,
     private readonly signal: AbortSignal,
   ) {
-    this.withLogins = new AnswersWithLogins(store, lockFile, !options.dryRun);
+    this.withLogins = new LookupsWithLogins(store, lockFile, !options.dryRun);
   }
 
   /**
@@ -38,7 +38,7 @@ export class Answers {
     written: Value,
     find: () => Promise<Answer>,
     bulk: boolean,
-    heard: (kept: KeptAnswer) => void,
+    onAnswer: (kept: RecordedAnswer) => void,
     logins: () => Promise<readonly Address[]>,
   ): Promise<Answer> {
     const hasAddress = !bulk && canonicalJson(written).includes('://');
@@ -58,14 +58,14 @@ export class Answers {
     const kept = { name, question, answer: await asking };
     if (!bulk) {
       this.lockable.set(name, kept);
-      heard(kept);
+      onAnswer(kept);
     }
     // One question is always asked by the same code, so its answers have one type.
     return kept.answer as Answer;
   }
 
   /** Whether the lock has another answer than one that a result rests on. */
-  isOverruled({ answers = {} }: Marks): boolean {
+  differsFromLock({ answers = {} }: Marks): boolean {
     return Object.entries(answers).some(([name, digest]) => {
       const locked = this.lockFile.answer(name);
       return locked !== undefined && digestOf(canonicalJson(locked.answer)) !== digest;
@@ -73,7 +73,7 @@ export class Answers {
   }
 
   /** Whether a result rests on a question that held a password, which its files may then hold too. */
-  restsOnLogin({ answers = {} }: Marks): boolean {
+  dependsOnLogin({ answers = {} }: Marks): boolean {
     return Object.keys(answers).some((name) => this.withLogins.heldLogin(name));
   }
 
@@ -107,21 +107,21 @@ export class Answers {
 
   private stored(name: string): { answer: Value } | undefined {
     const record = this.store.readRecord('answers', name) as { answer: Value } | undefined;
-    return record ?? this.withLogins.takenOver(name);
+    return record ?? this.withLogins.migrated(name);
   }
 
   private async answer(name: string, question: Value, find: () => Promise<Value>): Promise<Value> {
     const kept = (): { answer: Value } | undefined => (this.options.refresh ? undefined : this.stored(name));
     const known = kept();
     if (known) return known.answer;
-    if (this.options.dryRun) throw new Unanswered();
+    if (this.options.dryRun) throw new LookupNeeded();
     if (this.options.offline) {
       throw new Fault(
         `--offline, and there is no answer on record for ${canonicalJson(question).slice(0, 200)}. Build once without it`,
       );
     }
-    const { owner } = this.store;
-    await owner.acquire(`answer-${name}`, this.signal);
+    const { locks } = this.store;
+    await locks.acquire(`answer-${name}`, this.signal);
     try {
       const meanwhile = kept();
       if (meanwhile) return meanwhile.answer;
@@ -129,7 +129,7 @@ export class Answers {
       this.store.writeRecord('answers', name, { question, answer, asked: new Date().toISOString() });
       return answer;
     } finally {
-      owner.release(`answer-${name}`);
+      locks.release(`answer-${name}`);
     }
   }
 }

@@ -16,8 +16,8 @@ import { onThisMachine, thisWorkingCopy } from '../../store/machine.js';
 import { sourcePath } from '../../store/project.js';
 import { type HostMark, PACKAGES } from '../../store/results.js';
 import type { Build } from '../build-state.js';
-import { lookThrough } from '../environments/active-environment.js';
-import type { Job } from './prepare-step.js';
+import { fileLookups } from '../environments/active-environment.js';
+import type { PreparedStep } from './prepare-step.js';
 
 export const PROGRAM = 'program ';
 export const FILE = 'file ';
@@ -53,10 +53,10 @@ export class HostTools {
   }
 
   /** Says what has changed since a result was made here. What is gone has not: the result needs it no longer. */
-  changeSince(job: Job, { machine, copy, tools, shared }: HostMark): string | undefined {
+  changeSince(prepared: PreparedStep, { machine, copy, tools, shared }: HostMark): string | undefined {
     if (machine !== this.machine || (shared && copy !== this.workingCopy)) return undefined;
     for (const [tool, then] of Object.entries(tools)) {
-      const now = this.stateOf(job, tool);
+      const now = this.stateOf(prepared, tool);
       if (now === undefined || now === then) continue;
       const change = tool.startsWith(PACKAGES) ? this.changedPackage(then, now) : `the ${tool} changed`;
       if (change !== undefined) return change;
@@ -65,17 +65,17 @@ export class HostTools {
   }
 
   /** Undefined for what is not there. */
-  stateOf(job: Job, tool: string): string | undefined {
+  stateOf(prepared: PreparedStep, tool: string): string | undefined {
     const name = tool.slice(tool.indexOf(' ') + 1);
-    const path = tool.startsWith(FILE) || name.startsWith('/') ? name : this.which(job, name);
+    const path = tool.startsWith(FILE) || name.startsWith('/') ? name : this.which(prepared, name);
     if (path === undefined) return undefined;
-    if (tool.startsWith(PACKAGES)) return this.packagesOf(job, path);
+    if (tool.startsWith(PACKAGES)) return this.packagesOf(prepared, path);
     if (!this.states.has(path)) this.states.set(path, this.pathState(path));
     return this.states.get(path);
   }
 
   /** Where a step finds a program, if its environment does not have it. */
-  which({ env, step: { target } }: Job, name: string): string | undefined {
+  which({ env, step: { target } }: PreparedStep, name: string): string | undefined {
     const { sources, options } = this.build;
     const path =
       env.PATH ??
@@ -95,12 +95,12 @@ export class HostTools {
   forget(path: string): void {
     const { sources } = this.build;
     const written = this.source(splitGlob(path, () => false).fixed);
-    const isInput = (each: string): boolean => this.build.readers.of(each) !== '';
+    const isInput = (each: string): boolean => this.build.dependents.of(each) !== '';
     for (const each of [...sources.observations.keys()])
       if (`${each}/`.startsWith(`${written}/`) && !isInput(each)) sources.observations.delete(each);
     for (const each of [...this.states.keys()])
       if (each.startsWith(path) || path.startsWith(each)) this.states.delete(each);
-    sources.unsteady = true;
+    sources.changedDuringBuild = true;
   }
 
   /** The files that a path, a glob or a small folder stands for. */
@@ -167,17 +167,17 @@ export class HostTools {
   }
 
   /** The digest of a listing of what an interpreter can import. */
-  private packagesOf(job: Job, program: string): string | undefined {
+  private packagesOf(prepared: PreparedStep, program: string): string | undefined {
     const lister = this.listers.find((each) => each.isInterpreter(basename(program)));
     if (!lister) return undefined;
     const { sources } = this.build;
-    const given = { ...hostVariables(), ...matchingVariables(job.step.target.passEnv), ...job.env };
+    const given = { ...hostVariables(), ...matchingVariables(prepared.step.target.passEnv), ...prepared.env };
     const env = Object.fromEntries(Object.entries(given).filter(([name]) => lister.variables.includes(name)));
     const name = `${PACKAGES}${program} ${JSON.stringify(env)}`;
     if (!this.states.has(name)) {
       for (const variable of lister.variables) sources.variable(variable);
       const packages = lister.list({
-        ...lookThrough(this.build),
+        ...fileLookups(this.build),
         state: (path) => this.fileState(path).slice(0, 32),
         variables: env,
         run: (args, variables) =>

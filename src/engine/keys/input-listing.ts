@@ -1,13 +1,13 @@
 // The listings of inputs in a fingerprint. One record feeds both the key and the explanation of why it changed.
 
 import { digestOf } from '../../store/digest.js';
-import type { Given } from './inputs.js';
+import type { StepInput } from './inputs.js';
 
 /** A longer listing is stored once, as a blob, and not in each result that it went into. */
 const INLINE_FILES = 8;
 
 /** One line for each file: its digest, whether it can be run, and its path. */
-export function listingOf(given: Given): string {
+export function listingOf(given: StepInput): string {
   if (!given.listing) {
     let full = '';
     for (const { path, entry } of given.files) {

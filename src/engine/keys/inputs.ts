@@ -11,18 +11,18 @@ import type { Gather, Input, Reference, Target, VersionedInput, Where } from '..
 import { digestOf, type FileEntry } from '../../store/digest.js';
 import { bytewise } from '../../text/order.js';
 import type { Build } from '../build-state.js';
-import type { Active } from '../environments/active-environment.js';
+import type { ActiveLock } from '../environments/active-environment.js';
 import { type Group, itemOf, parentFor, type Step } from '../step.js';
 import {
-  makerOfItem,
-  notMade,
+  missingUpstreamFile,
   type Picked,
   patternOf,
   pick,
   prefixLength,
+  producerOfItem,
 } from '../stored/upstream-files.js';
 
-export interface GivenFile {
+export interface StepInputFile {
   /** In the step's folder. One that ends in `/` is an empty folder. */
   readonly path: string;
   /** Below the folder or glob that the input names. */
@@ -33,9 +33,9 @@ export interface GivenFile {
   entry: FileEntry | undefined;
 }
 
-export interface Given {
+export interface StepInput {
   /** In bytewise order of their paths. */
-  readonly files: readonly GivenFile[];
+  readonly files: readonly StepInputFile[];
   /** What `${{ in.NAME }}` gives. */
   readonly value: string | readonly string[];
   readonly namesOnly?: boolean;
@@ -53,19 +53,19 @@ export interface Given {
 
 export interface Member extends Omit<GatheredItem, 'files'> {
   readonly path: string | null;
-  readonly files: readonly GivenFile[];
+  readonly files: readonly StepInputFile[];
 }
 
-const NOTHING: Given = { files: [], value: [] };
+const NOTHING: StepInput = { files: [], value: [] };
 
 export class Inputs {
-  private readonly shared = new Map<string, Given>();
-  private readonly gathered = new WeakMap<Group, Map<string, Given>>();
-  private readonly indexes = new WeakMap<Given, Given>();
+  private readonly shared = new Map<string, StepInput>();
+  private readonly gathered = new WeakMap<Group, Map<string, StepInput>>();
+  private readonly indexes = new WeakMap<StepInput, StepInput>();
 
   constructor(private readonly build: Build) {}
 
-  resolve(step: Step, input: Input, resolve: Resolver): Given {
+  resolve(step: Step, input: Input, resolve: Resolver): StepInput {
     const without = input.without.map((template) => renderText(template, resolve, escapeGlob));
     let { list } = input;
     const parts = input.parts.flatMap((part) => {
@@ -76,9 +76,9 @@ export class Inputs {
         return paths.map((path) => this.source(step.target, input, part, escapeGlob(textOf(path)), without));
       }
       const pattern = patternOf(part, resolve);
-      const maker = part.target ? parentFor(step, part.target) : makerOfItem(part, step.values);
-      return maker
-        ? this.made(input, part, pattern, without, maker)
+      const producer = part.target ? parentFor(step, part.target) : producerOfItem(part, step.values);
+      return producer
+        ? this.made(input, part, pattern, without, producer)
         : this.source(step.target, input, part, pattern, without);
     });
     const [only] = parts;
@@ -102,13 +102,13 @@ export class Inputs {
     };
   }
 
-  versioned({ name, path }: VersionedInput, resolve: Resolver): Given {
+  versioned({ name, path }: VersionedInput, resolve: Resolver): StepInput {
     const written = renderText(path, resolve).replace(/^~(?=\/)/, homedir);
     return { files: [], value: `in/${name}`, linked: resolvePath(this.build.project.root, written) };
   }
 
   /** The sources of an editable package, or what the lock says of those that are not here. */
-  editable(reader: Target, name: string, source: Active['editable'][string], where: Where): Given {
+  editable(reader: Target, name: string, source: ActiveLock['editable'][string], where: Where): StepInput {
     if ('listing' in source) return { ...NOTHING, listing: { short: source.listing, full: source.listing } };
     const part = { target: undefined, path: [], optional: false, where };
     return this.source(
@@ -120,29 +120,30 @@ export class Inputs {
     );
   }
 
-  gather(step: Step, { name, from }: Gather, group: Group, resolve: Resolver): Given {
+  gather(step: Step, { name, from }: Gather, group: Group, resolve: Resolver): StepInput {
     const pattern = patternOf(from, resolve);
-    const byPattern = this.gathered.get(group) ?? new Map<string, Given>();
+    const byPattern = this.gathered.get(group) ?? new Map<string, StepInput>();
     this.gathered.set(group, byPattern);
     const known = byPattern.get(pattern);
     if (known) return known;
 
     const values: string[] = [];
-    const members = group.steps.map((maker): Member => {
-      const { files: result, status: ending } = maker.outcome ?? {};
-      const folder = join(`in/${name}`, maker.item);
-      const picked = result && pick(maker, pattern);
-      if (picked?.files.length === 0 && pattern !== '' && !from.optional) throw notMade(maker, pattern, from);
+    const members = group.steps.map((producer): Member => {
+      const { files: result, status: ending } = producer.outcome ?? {};
+      const folder = join(`in/${name}`, producer.item);
+      const picked = result && pick(producer, pattern);
+      if (picked?.files.length === 0 && pattern !== '' && !from.optional)
+        throw missingUpstreamFile(producer, pattern, from);
       const given =
-        picked && (picked.files.length > 0 || pattern === '') ? place(picked, folder, maker) : NOTHING;
+        picked && (picked.files.length > 0 || pattern === '') ? place(picked, folder, producer) : NOTHING;
       for (const path of [given.value].flat()) values.push(path);
       return {
-        item: maker.item,
+        item: producer.item,
         get dimensions() {
           return Object.fromEntries(
-            maker.target.dimensions.map((each) => [
+            producer.target.dimensions.map((each) => [
               each.name,
-              itemOf(maker.values, each, step.target.where)?.name ?? '',
+              itemOf(producer.values, each, step.target.where)?.name ?? '',
             ]),
           );
         },
@@ -157,7 +158,7 @@ export class Inputs {
   }
 
   /** The JSON Lines file that describes a gather. */
-  index(name: string, gather: Given): Given {
+  index(name: string, gather: StepInput): StepInput {
     let index = this.indexes.get(gather);
     if (!index) {
       const lines = (gather.members ?? []).map(
@@ -174,13 +175,13 @@ export class Inputs {
     part: Reference,
     pattern: string,
     without: readonly string[],
-    maker: Step,
-  ): Given {
-    if (!maker.outcome?.files) return NOTHING;
-    const picked = pick(maker, pattern);
+    producer: Step,
+  ): StepInput {
+    if (!producer.outcome?.files) return NOTHING;
+    const picked = pick(producer, pattern);
     if (picked.files.length === 0 && pattern !== '') {
       if (part.optional) return NOTHING;
-      throw notMade(maker, pattern, part);
+      throw missingUpstreamFile(producer, pattern, part);
     }
     const files =
       without.length === 0
@@ -189,7 +190,7 @@ export class Inputs {
             (file) =>
               !without.some((each) => matcher(each.includes('/') ? each : `**/${each}`, true)(file.path)),
           );
-    const given = place(files === picked.files ? picked : { ...picked, files }, `in/${input.name}`, maker);
+    const given = place(files === picked.files ? picked : { ...picked, files }, `in/${input.name}`, producer);
     return input.namesOnly ? { ...given, namesOnly: true } : given;
   }
 
@@ -199,7 +200,7 @@ export class Inputs {
     part: Reference,
     pattern: string,
     without: readonly string[],
-  ): Given {
+  ): StepInput {
     const finder = this.build.finderFor(reader);
     const lenient = isLenient(reader, input);
     const { kind, base, names, whole } = finder.find(pattern, without, part.where, { lenient });
@@ -217,7 +218,7 @@ export class Inputs {
 
     const below = keptFolders(pattern, base, this.build.project.root);
     const folder = below !== undefined || base.startsWith('/') ? join(`in/${input.name}`, below ?? '') : base;
-    const files = names.map((name): GivenFile => {
+    const files = names.map((name): StepInputFile => {
       const copy = finder.copyAt(join(base, name));
       return {
         path: join(folder, name),
@@ -227,7 +228,7 @@ export class Inputs {
       };
     });
     const paths = files.map((file) => asArgument(file.path));
-    const given: Given = {
+    const given: StepInput = {
       files: kind === 'folder' && files.length === 0 && folder !== '' ? [emptyFolder(folder)] : files,
       value: kind === 'folder' ? asArgument(folder || '.') : kind === 'file' ? (paths[0] ?? []) : paths,
       namesOnly: input.namesOnly,
@@ -247,7 +248,7 @@ export function isLenient({ recipe }: Target, { namesOnly }: Pick<Input, 'namesO
 }
 
 /** An input of one file that cmbuild writes itself. */
-export function writtenInput(name: string, text: string): Given {
+export function writtenInput(name: string, text: string): StepInput {
   const path = `in/${name}`;
   const entry = { path, digest: digestOf(text), size: Buffer.byteLength(text), executable: false };
   return { files: [{ path, name, origin: { text }, entry }], value: path };
@@ -262,14 +263,14 @@ function keptFolders(pattern: string, base: string, root: string): string | unde
   return leavesFolder(below) ? undefined : below;
 }
 
-function place(picked: Picked, folder: string, maker: Step): Given {
+function place(picked: Picked, folder: string, producer: Step): StepInput {
   const { kind, path, files } = picked;
   const skip = prefixLength(picked);
   const given = files.map(
-    (entry): GivenFile => ({
+    (entry): StepInputFile => ({
       path: `${folder}/${entry.path}`,
       name: entry.path.slice(skip),
-      origin: maker,
+      origin: producer,
       entry,
     }),
   );
@@ -277,7 +278,7 @@ function place(picked: Picked, folder: string, maker: Step): Given {
   return { files: given.length > 0 ? given : [emptyFolder(join(folder, path))], value: join(folder, path) };
 }
 
-function emptyFolder(path: string): GivenFile {
+function emptyFolder(path: string): StepInputFile {
   return {
     path: `${path}/`,
     name: '',

@@ -5,7 +5,7 @@ import type { Value } from '../../api/value.js';
 import { isList, isRecord } from '../../api/value.js';
 import type { LockFile } from '../../lock/lock-file.js';
 import { digestOf } from '../../store/digest.js';
-import type { KeptAnswer } from '../../store/results.js';
+import type { RecordedAnswer } from '../../store/results.js';
 import type { Store } from '../../store/store.js';
 import { withoutLogins } from '../../text/logins.js';
 import { canonicalJson } from '../../text/order.js';
@@ -30,13 +30,13 @@ export function formerDigestQuestion(digest: string): Value {
   return { ask: 'the digest by which an environment is keyed', digest };
 }
 
-export class AnswersWithLogins {
+export class LookupsWithLogins {
   /** Of the questions that held a login. */
   private readonly names = new Set<string>();
   /** The names that have been looked up in the store. */
   private readonly read = new Set<string>();
-  private locked: Map<string, KeptAnswer> | undefined;
-  private readonly stored = new Map<string, KeptAnswer>();
+  private locked: Map<string, RecordedAnswer> | undefined;
+  private readonly stored = new Map<string, RecordedAnswer>();
 
   constructor(
     private readonly store: Store,
@@ -55,7 +55,7 @@ export class AnswersWithLogins {
   }
 
   /** The same, for one that has been taken over. A dry run cannot find it in the store. */
-  takenOver(name: string): Pair | undefined {
+  migrated(name: string): Pair | undefined {
     return this.stored.get(name);
   }
 
@@ -66,13 +66,13 @@ export class AnswersWithLogins {
       this.read.add(name);
       const record = this.store.readRecord('answers', name) as Stored;
       if (record?.renamed) this.names.add(name);
-      else if (record) this.takeOver(record);
+      else if (record) this.migrate(record);
     }
     return this.names.has(name);
   }
 
   /** Stores an answer without its login, if it has one. */
-  takeOver(pair: Pair): void {
+  migrate(pair: Pair): void {
     const all = this.cleaned(pair);
     for (const kept of all) {
       this.stored.set(kept.name, kept);
@@ -85,7 +85,7 @@ export class AnswersWithLogins {
   }
 
   /** The answer itself first, and then the former digest of each text in it that has changed. */
-  private cleaned({ question, answer }: Pair): KeptAnswer[] {
+  private cleaned({ question, answer }: Pair): RecordedAnswer[] {
     const [written, clean] = [canonicalJson(question), mapTexts(question, withoutLogins)];
     if (written === canonicalJson(clean)) return [];
     this.names.add(digestOf(written));

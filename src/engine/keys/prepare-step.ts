@@ -14,7 +14,7 @@ import {
   renderValue,
   textOf,
 } from '../../pipeline/expressions/template.js';
-import { escapeGlob, leavesFolder, tidy } from '../../pipeline/glob.js';
+import { escapeGlob, leavesFolder, normalisePath } from '../../pipeline/glob.js';
 import type { LoadedRule, Settings, Target, Where } from '../../pipeline/model.js';
 import type { Variables } from '../../runtime/variables.js';
 import { digestOf, type FileEntry } from '../../store/digest.js';
@@ -26,27 +26,27 @@ import { suggest } from '../../text/suggest.js';
 import { formatSize, parseDuration } from '../../text/units.js';
 import type { Build } from '../build-state.js';
 import { credentialsIn } from '../credentials/redaction.js';
-import type { Environments, Lock } from '../environments/environments.js';
+import type { EnvironmentLock, Environments } from '../environments/environments.js';
 import { type DataSet, dataField } from '../sources/data-sets.js';
 import { isReport, RECORD, recordFor } from '../status/collect-status.js';
 import { lookUp, type Step } from '../step.js';
 import { NotDownloaded } from '../stored/remote-sync.js';
-import { readMade } from '../stored/upstream-files.js';
+import { readUpstream } from '../stored/upstream-files.js';
 import { listingOf } from './input-listing.js';
-import { type Given, type GivenFile, type Inputs, isLenient } from './inputs.js';
+import { type Inputs, isLenient, type StepInput, type StepInputFile } from './inputs.js';
 
 type Fields = Readonly<Record<string, Value>>;
 
-export interface Job {
+export interface PreparedStep {
   readonly step: Step;
   readonly key: string;
   readonly fingerprint: Fingerprint;
-  readonly inputs: Readonly<Record<string, Given>>;
+  readonly inputs: Readonly<Record<string, StepInput>>;
   readonly work: string | { readonly loaded: LoadedRule; readonly settings: Fields };
   readonly out: readonly { readonly pattern: string; readonly optional: boolean; readonly where: Where }[];
   readonly env: Variables;
   readonly data: readonly DataSet[];
-  readonly lock: Lock | undefined;
+  readonly lock: EnvironmentLock | undefined;
   /** By role. The target's own model has the role `default`. */
   readonly profiles: Readonly<Record<string, Profile>>;
   readonly limits: Readonly<Record<string, number>>;
@@ -63,10 +63,10 @@ const QUICK_READS = 32;
 const NO_FIELDS: Readonly<Record<string, never>> = {};
 
 /** A promise means that something slow is needed first: await it, and call again. */
-export function prepareJob(step: Step, planner: Planner): Job | Promise<unknown> {
+export function prepareStep(step: Step, planner: Planner): PreparedStep | Promise<unknown> {
   const { target } = step;
   const { recipe } = target;
-  const inputs: Record<string, Given> = {};
+  const inputs: Record<string, StepInput> = {};
   let settings: Fields | undefined;
   const resolve: Resolver = (lookup) => {
     const { scope, name, fields } = lookup;
@@ -99,8 +99,8 @@ export function prepareJob(step: Step, planner: Planner): Job | Promise<unknown>
   if (slow.length > 0) return Promise.all(slow);
 
   const fields: Record<string, string> = {};
-  let limits: Job['limits'] = NO_FIELDS;
-  let work: Job['work'];
+  let limits: PreparedStep['limits'] = NO_FIELDS;
+  let work: PreparedStep['work'];
   if (recipe.settings) settings = renderSettings(recipe.settings, resolve);
   if (recipe.kind === 'shell') {
     work = renderShell(recipe.script, resolve);
@@ -155,15 +155,15 @@ export function prepareJob(step: Step, planner: Planner): Job | Promise<unknown>
 }
 
 /** The listings of a job's large inputs, by the line that stands for each in its fingerprint. */
-export function treesOf(job: Job): Map<string, string> {
-  const listings = Object.values(job.inputs).flatMap((given) => given.listing ?? []);
+export function treesOf(prepared: PreparedStep): Map<string, string> {
+  const listings = Object.values(prepared.inputs).flatMap((given) => given.listing ?? []);
   return new Map(
     listings.filter(({ short, full }) => short !== full).map(({ short, full }) => [short, full]),
   );
 }
 
 function hashSources(
-  inputs: Readonly<Record<string, Given>>,
+  inputs: Readonly<Record<string, StepInput>>,
   { sources, disk, signal, precedent }: Build,
   lenient: boolean,
 ): Promise<void>[] {
@@ -185,7 +185,7 @@ function hashSources(
         continue;
       }
       if (!lenient) sources.refusePointer(file.origin);
-      if (precedent?.sawOther(file.origin, digest)) throw new SourceChanged(file.origin);
+      if (precedent?.sawOtherVersion(file.origin, digest)) throw new SourceChanged(file.origin);
       file.entry = { path: file.path, digest, size, executable };
     }
     if (unknown.length === 0) continue;
@@ -199,20 +199,20 @@ function hashSources(
   return slow;
 }
 
-function narrow({ rule }: LoadedRule, inputs: Record<string, Given>, build: Build): void {
+function narrow({ rule }: LoadedRule, inputs: Record<string, StepInput>, build: Build): void {
   if (!rule.narrow) return;
-  const behind = new Map<PeekedFile, GivenFile>();
+  const behind = new Map<PeekedFile, StepInputFile>();
   // A rule that swallowed this would pick its files from half of what there is to see.
   let wanting: NotDownloaded | undefined;
-  const read = (maker: Step, entry: FileEntry): Buffer => {
+  const read = (producer: Step, entry: FileEntry): Buffer => {
     try {
-      return readMade(build, maker, entry);
+      return readUpstream(build, producer, entry);
     } catch (error) {
       if (error instanceof NotDownloaded) wanting = error;
       throw error;
     }
   };
-  const peek = (file: GivenFile): PeekedFile => {
+  const peek = (file: StepInputFile): PeekedFile => {
     const { path, name, origin, entry } = file;
     const peeked = {
       path,
@@ -261,7 +261,7 @@ function renderSettings({ template, check }: Settings, resolve: Resolver): Field
   return settings;
 }
 
-function limitsOf({ rule }: LoadedRule, target: Target, settings: Fields): Job['limits'] {
+function limitsOf({ rule }: LoadedRule, target: Target, settings: Fields): PreparedStep['limits'] {
   const given = (name: string): number | undefined => {
     if (name === 'timeout' || name === 'memory') return target[name];
     return settings[name] === undefined ? undefined : parseDuration(textOf(settings[name]));
@@ -271,7 +271,7 @@ function limitsOf({ rule }: LoadedRule, target: Target, settings: Fields): Job['
   );
 }
 
-function profilesOf(target: Target, resolve: Resolver, { sources }: Build): Job['profiles'] {
+function profilesOf(target: Target, resolve: Resolver, { sources }: Build): PreparedStep['profiles'] {
   if (!target.profile) return NO_FIELDS;
   const rendered = renderValue(target.profile, resolve);
   const [names, profiles] = [fieldOf(rendered, 'names'), fieldOf(rendered, 'profiles')];
@@ -296,7 +296,7 @@ function profilesOf(target: Target, resolve: Resolver, { sources }: Build): Job[
 }
 
 function insideFolder(path: string, where: Where): string {
-  const pattern = tidy(path);
+  const pattern = normalisePath(path);
   if (!leavesFolder(pattern)) return pattern;
   throw new PipelineError([
     {

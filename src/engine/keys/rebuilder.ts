@@ -6,31 +6,31 @@ import { BudgetSpent } from '../../llm/models.js';
 import type { Gpu } from '../../runtime/gpus.js';
 import type { Result } from '../../store/results.js';
 import { contentOf } from '../../store/results.js';
-import type { Row } from '../../store/working-copy/output-index.js';
+import type { IndexRow } from '../../store/working-copy/output-index.js';
 import { SourceChanged } from '../../store/working-copy/sources.js';
 import type { Build } from '../build-state.js';
 import { Environments } from '../environments/environments.js';
-import { attempt } from '../execute/run-step.js';
-import { hindrance } from '../plan/conditions.js';
+import { runStep } from '../execute/run-step.js';
+import { skippedOutcome } from '../plan/conditions.js';
 import type { KeyUnder } from '../results/accept.js';
 import { removeResult } from '../results/prune.js';
-import { isLeft, Restorer } from '../results/restore.js';
+import { isLeftInRemote, Restorer } from '../results/restore.js';
 import { idOf, type Outcome, type Step, UNLISTED } from '../step.js';
-import { NotDownloaded, Unavailable } from '../stored/remote-sync.js';
+import { DownloadFailed, NotDownloaded } from '../stored/remote-sync.js';
 import { noteFirstSeen } from './earlier-keys.js';
-import { itemise, summarise } from './explain.js';
-import { Unanswered } from './external-lookups.js';
+import { listChanges, summariseChanges } from './explain.js';
+import { LookupNeeded } from './external-lookups.js';
 import { Inputs } from './inputs.js';
-import { type Job, type Planner, prepareJob, treesOf } from './prepare-step.js';
+import { type Planner, type PreparedStep, prepareStep, treesOf } from './prepare-step.js';
 import { ResultFinder } from './result-finder.js';
-import type { Objection } from './reuse-checks.js';
+import type { Staleness } from './reuse-checks.js';
 
 /** What the one who conducts the build has decided. */
-export interface Orders {
+export interface RebuildPolicy {
   isGoal(step: Step): boolean;
   isForced(step: Step): boolean;
   /** It ran a moment ago, in an earlier pass, and nothing is to make it run again. */
-  isSettled(step: Step): boolean;
+  ranInEarlierPass(step: Step): boolean;
   /** It had a result in an earlier pass, before a source changed. */
   hadResult(step: Step): boolean;
   readonly keyUnder: KeyUnder;
@@ -55,18 +55,18 @@ export class Rebuilder {
   readonly planner: Planner;
   private readonly finder: ResultFinder;
   /** The first step of this build to need each key. Others with that key wait for it. */
-  private readonly leaders = new Map<string, Promise<Outcome> | Step>();
+  private readonly firstWithKey = new Map<string, Promise<Outcome> | Step>();
 
   constructor(
     private readonly build: Build,
-    private readonly orders: Orders,
+    private readonly policy: RebuildPolicy,
   ) {
-    const environments = new Environments(build, (step) => build.verifying && !orders.isForced(step));
+    const environments = new Environments(build, (step) => build.verifying && !policy.isForced(step));
     this.planner = { build, inputs: new Inputs(build), environments };
-    this.finder = new ResultFinder(build, orders);
+    this.finder = new ResultFinder(build, policy);
     this.restorer = new Restorer(
       build,
-      ({ step }) => orders.lazy && !orders.isGoal(step) && step.target.copies.length === 0,
+      ({ step }) => policy.lazy && !policy.isGoal(step) && step.target.copies.length === 0,
     );
   }
 
@@ -74,169 +74,172 @@ export class Rebuilder {
     const { build } = this;
     try {
       if (build.signal.aborted) return INTERRUPTED;
-      const carried = build.precedent?.carry(step, build.rows);
+      const carried = build.precedent?.outcomeOf(step, build.index);
       if (carried) return carried;
-      const hindered = hindrance(step, build);
+      const hindered = skippedOutcome(step, build);
       if (hindered) return hindered.status === 'omitted' ? this.omit(step, hindered) : hindered;
-      const job = prepareJob(step, this.planner);
-      if (job instanceof Promise) {
-        return job.then(
+      const prepared = prepareStep(step, this.planner);
+      if (prepared instanceof Promise) {
+        return prepared.then(
           () => this.decide(step),
           (error) => this.failure(step, error),
         );
       }
-      build.readers.note(job);
-      if (job.data.length > 0) build.dataSets.checkDistinct(job);
-      const row = build.rows.get(step.target.name, step.item);
+      build.dependents.note(prepared);
+      if (prepared.data.length > 0) build.dataSets.checkDistinct(prepared);
+      const row = build.index.get(step.target.name, step.item);
       const isFresh =
         row &&
-        this.isCurrent(job, row) &&
-        !this.needsRecord(job, row) &&
+        this.isCurrent(prepared, row) &&
+        !this.needsRecord(prepared, row) &&
         build.outputs.untouched(this.folderOf(step), row.files);
       if (isFresh) return { status: 'fresh', reason: '', files: row.files, key: row.key };
-      return this.update(job, row).catch((error) => this.failure(step, error));
+      return this.update(prepared, row).catch((error) => this.failure(step, error));
     } catch (error) {
       if (!(error instanceof NotDownloaded)) return this.failure(step, error);
-      return build.sharing.need([error.file], true).then(
+      return build.remoteSync.need([error.file], true).then(
         () => this.decide(step),
         (failure) => this.failure(step, failure),
       );
     }
   }
 
-  private isCurrent(job: Job, row: Row): boolean {
+  private isCurrent(prepared: PreparedStep, row: IndexRow): boolean {
     const { finder, build } = this;
     return (
-      row.key === job.key &&
+      row.key === prepared.key &&
       row.store === build.store.id &&
-      !finder.isVouchedFor(job) &&
-      !finder.objection(job, row.marks)
+      !finder.isChosenByUser(prepared) &&
+      !finder.staleness(prepared, row.marks)
     );
   }
 
   /** Whether the index alone cannot say that this is the step's result. */
-  private needsRecord({ key, work }: Job, { files, marks }: Row): boolean {
+  private needsRecord({ key, work }: PreparedStep, { files, marks }: IndexRow): boolean {
     const { locked, writesOutputs } = this.build;
     return locked.differs(key, files) || (writesOutputs && !marks.host && typeof work === 'string');
   }
 
   /** For a row that is current: the step's outcome if it is fresh after all, and else why it is not. */
-  private async confirm(job: Job, row: Row): Promise<Outcome | string> {
+  private async confirm(prepared: PreparedStep, row: IndexRow): Promise<Outcome | string> {
     const { build } = this;
-    const { step, key } = job;
-    const stored = this.needsRecord(job, row) ? await build.results.local(key) : undefined;
+    const { step, key } = prepared;
+    const stored = this.needsRecord(prepared, row) ? await build.results.local(key) : undefined;
     const isStored = stored && contentOf(stored.files) === contentOf(row.files);
     if (stored && !isStored && build.locked.differs(key, row.files))
       return 'cmbuild.lock names another result';
     const files = await build.disk.run(() => build.outputs.verify(this.folderOf(step), row.files));
     if (typeof files === 'string') return `output ${files}`;
     if (build.writesOutputs) {
-      const { marks } = isStored ? this.finder.withTools(job, stored) : row;
-      build.rows.set(
+      const { marks } = isStored ? this.finder.withTools(prepared, stored) : row;
+      build.index.set(
         step.target.name,
         step.item,
         { ...row, files, marks },
-        build.rows.history(step.target.name, step.item),
+        build.index.history(step.target.name, step.item),
       );
     }
     return { status: 'fresh', reason: '', files, key };
   }
 
-  private async update(job: Job, row: Row | undefined): Promise<Outcome> {
+  private async update(prepared: PreparedStep, row: IndexRow | undefined): Promise<Outcome> {
     const { build } = this;
-    const { step, key } = job;
-    const confirmed = row && this.isCurrent(job, row) ? await this.confirm(job, row) : undefined;
+    const { step, key } = prepared;
+    const confirmed = row && this.isCurrent(prepared, row) ? await this.confirm(prepared, row) : undefined;
     if (typeof confirmed === 'object') return confirmed;
     const before = row && build.results.read(row.key);
     const reason =
       confirmed ??
       (row?.key === key
-        ? (this.finder.objection(job, row.marks)?.reason ??
-          (isLeft(job, row) ? 'it had not been downloaded' : undefined))
-        : before && summarise(before.fingerprint, job.fingerprint)) ??
+        ? (this.finder.staleness(prepared, row.marks)?.reason ??
+          (isLeftInRemote(prepared, row) ? 'it had not been downloaded' : undefined))
+        : before && summariseChanges(before.fingerprint, prepared.fingerprint)) ??
       (row ? 'its last result is not in the store' : 'not built before');
-    if (build.options.dryRun) return this.predict(job, row, reason, before);
+    if (build.options.dryRun) return this.predict(prepared, row, reason, before);
 
-    const leader = this.leaders.get(key);
-    const led = leader instanceof Promise ? await leader : leader?.outcome;
-    if (led && !led.files)
-      return led.status === 'failed' ? this.failed(step, { ...led, seconds: undefined }) : led;
-    const work = this.obtain(job, row, reason, before, led?.status === 'ran');
-    if (leader) return work;
-    this.leaders.set(key, work);
+    const first = this.firstWithKey.get(key);
+    const firstOutcome = first instanceof Promise ? await first : first?.outcome;
+    if (firstOutcome && !firstOutcome.files)
+      return firstOutcome.status === 'failed'
+        ? this.failed(step, { ...firstOutcome, seconds: undefined })
+        : firstOutcome;
+    const work = this.obtain(prepared, row, reason, before, firstOutcome?.status === 'ran');
+    if (first) return work;
+    this.firstWithKey.set(key, work);
     try {
       const outcome = await work;
       step.outcome = outcome;
-      this.leaders.set(key, step);
+      this.firstWithKey.set(key, step);
       return outcome;
     } catch (error) {
-      this.leaders.delete(key);
+      this.firstWithKey.delete(key);
       throw error;
     }
   }
 
   private async predict(
-    job: Job,
-    row: Row | undefined,
+    prepared: PreparedStep,
+    row: IndexRow | undefined,
     reason: string,
     before: Result | undefined,
   ): Promise<Outcome> {
-    const { key } = job;
+    const { key } = prepared;
     const details = before
-      ? itemise(before.fingerprint, job.fingerprint, this.build.store, treesOf(job))
+      ? listChanges(before.fingerprint, prepared.fingerprint, this.build.store, treesOf(prepared))
       : [];
-    const { result, key: storedAs = key, describe, objection } = await this.finder.find(job, row, false);
-    const usable = result && this.restorer.predict(job, row, result, describe?.(reason) ?? reason);
+    const { result, key: storedAs = key, describe, staleness } = await this.finder.find(prepared, row, false);
+    const usable = result && this.restorer.predict(prepared, row, result, describe?.(reason) ?? reason);
     if (usable) return { ...usable, key: storedAs, details };
     if (describe && !result) return { status: 'restored', reason: describe(reason), key };
-    const refusal = this.refusal(job, row, objection);
+    const refusal = this.refusal(prepared, row, staleness);
     return refusal === undefined
-      ? { status: 'ran', reason: objection?.reason ?? reason, key, details }
-      : this.failed(job.step, { status: 'failed', reason: refusal, key });
+      ? { status: 'ran', reason: staleness?.reason ?? reason, key, details }
+      : this.failed(prepared.step, { status: 'failed', reason: refusal, key });
   }
 
   /** Why an expensive step may not run, if it may not. Forcing it is the stronger word. */
   private refusal(
-    { step, key }: Job,
-    row: Row | undefined,
-    objection: Objection | undefined,
+    { step, key }: PreparedStep,
+    row: IndexRow | undefined,
+    staleness: Staleness | undefined,
   ): string | undefined {
     const { requireCache } = this.build.options;
-    if (!step.target.expensive || this.orders.isForced(step)) return undefined;
-    if (objection?.isChange)
-      return `${objection.reason}, and the step is expensive\nTo keep its result: cmbuild ${step.target.name} --accept\nTo run it again: cmbuild ${step.target.name} --force`;
-    if (this.orders.hadResult(step) && row?.key !== key)
+    if (!step.target.expensive || this.policy.isForced(step)) return undefined;
+    if (staleness?.isChange)
+      return `${staleness.reason}, and the step is expensive\nTo keep its result: cmbuild ${step.target.name} --accept\nTo run it again: cmbuild ${step.target.name} --force`;
+    if (this.policy.hadResult(step) && row?.key !== key)
       return 'an input changed during this build, after the step had its result\nIt is expensive, so build again to run it on the new version.';
-    if (!requireCache && this.orders.adoptFrom === undefined) return undefined;
+    if (!requireCache && this.policy.adoptFrom === undefined) return undefined;
     return `no cache has its result, and it is expensive, so ${requireCache ? '--require-cache forbids running it' : 'adopt it first'}`;
   }
 
   /** With `justRan`, another step of this build made the result, and there is no objecting to it. */
   private async obtain(
-    job: Job,
-    row: Row | undefined,
+    prepared: PreparedStep,
+    row: IndexRow | undefined,
     reason: string,
     before: Result | undefined,
     justRan: boolean,
   ): Promise<Outcome> {
     const { build } = this;
-    const { step, key } = job;
+    const { step, key } = prepared;
     let seen = build.results.read(key)?.finished;
-    const { result: found, describe, objection } = await this.finder.find(job, row, justRan);
+    const { result: found, describe, staleness } = await this.finder.find(prepared, row, justRan);
     seen = found?.finished ?? seen;
-    noteFirstSeen(job, build);
+    noteFirstSeen(prepared, build);
     const isKept =
       found &&
       row?.key === key &&
-      this.finder.isVouchedFor(job) &&
+      this.finder.isChosenByUser(prepared) &&
       JSON.stringify(found.marks) === JSON.stringify(row.marks) &&
       contentOf(found.files) === contentOf(row.files);
-    const kept = isKept && row.store === build.store.id ? await this.confirm(job, row) : undefined;
+    const kept = isKept && row.store === build.store.id ? await this.confirm(prepared, row) : undefined;
     if (typeof kept === 'object') return kept;
-    const restored = found && (await this.restorer.restore(job, row, found, describe?.(reason) ?? reason));
+    const restored =
+      found && (await this.restorer.restore(prepared, row, found, describe?.(reason) ?? reason));
     if (restored) return restored;
     const why =
-      objection?.reason ??
+      staleness?.reason ??
       (found
         ? `${reason}${row?.key === key ? ', and its stored copy' : '; its stored result'} is damaged or gone`
         : reason);
@@ -246,14 +249,14 @@ export class Rebuilder {
       const result = build.results.read(key);
       if (!result || result.finished === seen) return undefined;
       seen = result.finished;
-      return this.finder.objection(job, result.marks)
+      return this.finder.staleness(prepared, result.marks)
         ? undefined
-        : this.restorer.restore(job, row, result, reason);
+        : this.restorer.restore(prepared, row, result, reason);
     };
     const run = async (gpus: readonly Gpu[]): Promise<Outcome | undefined> => {
       if (build.signal.aborted) return INTERRUPTED;
       if (this.stopped) return STOPPED;
-      if (!build.store.owner.claim(key)) return undefined;
+      if (!build.store.locks.claim(key)) return undefined;
       try {
         const restored = await restore();
         if (restored) return restored;
@@ -263,26 +266,26 @@ export class Rebuilder {
           id: idOf(step),
           lastSeconds: before?.seconds,
         });
-        const forced = this.orders.isForced(step);
-        const outcome = await attempt(job, this.planner, {
+        const forced = this.policy.isForced(step);
+        const outcome = await runStep(prepared, this.planner, {
           gpus,
           forced,
-          replaces: forced || !!objection,
+          replaces: forced || !!staleness,
           earlier: row?.marks,
-          install: (result, supply) => this.restorer.install(job, row, result, 'ran', why, supply),
+          install: (result, supply) => this.restorer.install(prepared, row, result, 'ran', why, supply),
         });
         return outcome.status === 'failed' ? this.failed(step, outcome) : outcome;
       } catch (error) {
         return this.failure(step, error);
       } finally {
-        build.store.owner.release(key);
+        build.store.locks.release(key);
       }
     };
 
-    const refusal = this.refusal(job, row, objection);
+    const refusal = this.refusal(prepared, row, staleness);
     if (refusal !== undefined) throw new Fault(refusal);
     for (let waits = 0; ; waits++) {
-      const outcome = await build.turns.take(step.target, before?.seconds, run);
+      const outcome = await build.queue.run(step.target, before?.seconds, run);
       if (outcome) return outcome;
       if (waits === 5) build.notify(`waiting for another build, which is running ${idOf(step)}`);
       await sleep(Math.min(1000, 25 * 2 ** waits), undefined, { signal: build.signal });
@@ -293,7 +296,7 @@ export class Rebuilder {
 
   private omit(step: Step, outcome: Outcome): Outcome | Promise<Outcome> {
     const { build } = this;
-    if (!build.writesOutputs || step.item === UNLISTED || !build.rows.get(step.target.name, step.item))
+    if (!build.writesOutputs || step.item === UNLISTED || !build.index.get(step.target.name, step.item))
       return outcome;
     return removeResult(build, step.target.name, step.item).then(
       () => outcome,
@@ -303,16 +306,17 @@ export class Rebuilder {
 
   private failure(step: Step, error: unknown): Outcome {
     if (this.build.signal.aborted) return INTERRUPTED;
-    if (error instanceof SourceChanged) this.build.changed.add(error.path);
-    if (error instanceof BudgetSpent || error instanceof Unavailable || error instanceof SourceChanged)
+    if (error instanceof SourceChanged) this.build.changedSources.add(error.path);
+    if (error instanceof BudgetSpent || error instanceof DownloadFailed || error instanceof SourceChanged)
       return { status: 'blocked', reason: error.message, cutShort: true };
-    if (error instanceof Unanswered) return { status: 'ran', reason: 'its environment has yet to be locked' };
+    if (error instanceof LookupNeeded)
+      return { status: 'ran', reason: 'its environment has yet to be locked' };
     return this.failed(step, { status: 'failed', reason: messageOf(error) });
   }
 
   /** Told before the step's slot is given up, so that no other step starts in between. */
   private failed(step: Step, outcome: Outcome): Outcome {
-    this.orders.onFailure(step);
+    this.policy.onFailure(step);
     return outcome;
   }
 

@@ -2,24 +2,24 @@
 
 import type { Marks } from '../../store/results.js';
 import type { Build } from '../build-state.js';
-import type { Job } from './prepare-step.js';
+import type { PreparedStep } from './prepare-step.js';
 
-export interface Objection {
+export interface Staleness {
   readonly reason: string;
   /** Something outside the key has changed. The user did not ask for a new run, and may accept the old one. */
   readonly isChange?: true;
 }
 
-export function objectionTo(job: Job, marks: Marks, build: Build): Objection | undefined {
-  const { options, answers, dataSets, tools } = build;
+export function stalenessOf(prepared: PreparedStep, marks: Marks, build: Build): Staleness | undefined {
+  const { options, lookups, dataSets, tools } = build;
   const { limit, asked, tags, host } = marks;
   if (asked && options.refresh) return { reason: 'refreshed' };
-  if (marks.answers && answers.isOverruled(marks)) return { reason: 'cmbuild.lock has other answers' };
-  if (marks.answers && answers.restsOnLogin(marks)) return { reason: 'its result holds a password' };
+  if (marks.answers && lookups.differsFromLock(marks)) return { reason: 'cmbuild.lock has other answers' };
+  if (marks.answers && lookups.dependsOnLogin(marks)) return { reason: 'its result holds a password' };
   const label = tags?.find((tag) => options.retry?.includes(tag));
   if (label !== undefined) return { reason: `retried: ${label}` };
-  if (limit && (job.limits[limit.name] ?? Number.POSITIVE_INFINITY) > limit.value)
+  if (limit && (prepared.limits[limit.name] ?? Number.POSITIVE_INFINITY) > limit.value)
     return { reason: `it had reached a lower ${limit.name} limit` };
-  const change = dataSets.editSince(job, marks) ?? (host && tools.changeSince(job, host));
+  const change = dataSets.editSince(prepared, marks) ?? (host && tools.changeSince(prepared, host));
   return change === undefined ? undefined : { reason: change, isChange: true };
 }

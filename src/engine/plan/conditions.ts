@@ -6,7 +6,7 @@ import { type Group, hasCopies, idOf, type Outcome, type Step, UNLISTED } from '
 import { evaluate } from './evaluate-condition.js';
 
 /** The outcome of a step that cannot or need not go ahead; undefined for one that does. */
-export function hindrance(step: Step, build: Build): Outcome | undefined {
+export function skippedOutcome(step: Step, build: Build): Outcome | undefined {
   const { target } = step;
   let lacking: Step | undefined;
   for (const parent of step.parents) {

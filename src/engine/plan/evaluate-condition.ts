@@ -19,7 +19,7 @@ import { decodeProjectFile } from '../../text/decode.js';
 import { suggest } from '../../text/suggest.js';
 import type { Build } from '../build-state.js';
 import { lookUp, parentFor, type Step } from '../step.js';
-import { notMade, patternOf, pick, readMade } from '../stored/upstream-files.js';
+import { missingUpstreamFile, patternOf, pick, readUpstream } from '../stored/upstream-files.js';
 import { parseJson } from './json-rows.js';
 import { tableOf } from './row-items.js';
 
@@ -43,9 +43,9 @@ export function evaluate({ test, where }: Condition, step: Step, build: Build): 
   }
 
   const { file, field } = test;
-  const maker = file.target && parentFor(step, file.target);
-  if (maker && !maker.outcome?.files) return maker.outcome?.status === 'omitted' ? false : undefined;
-  const found = readOne(build, step, file, patternOf(file, resolve), maker, refuse);
+  const producer = file.target && parentFor(step, file.target);
+  if (producer && !producer.outcome?.files) return producer.outcome?.status === 'omitted' ? false : undefined;
+  const found = readOne(build, step, file, patternOf(file, resolve), producer, refuse);
   if (!found) return false;
   const value = valueIn(decodeProjectFile(found.bytes, found.path, where).trim(), found.path, field, refuse);
   return truthOf(value) ?? unclear(value, ` in ${found.path}`);
@@ -57,20 +57,20 @@ function readOne(
   { target }: Step,
   file: Reference,
   pattern: string,
-  maker: Step | undefined,
+  producer: Step | undefined,
   refuse: Refuse,
 ): { path: string; bytes: Buffer } | undefined {
   const finder = build.finderFor(target);
-  const made = maker ? pick(maker, pattern).files.filter((each) => !isFolderEntry(each)) : [];
-  const { base = '', names = [] } = maker ? {} : finder.find(pattern, [], file.where);
+  const made = producer ? pick(producer, pattern).files.filter((each) => !isFolderEntry(each)) : [];
+  const { base = '', names = [] } = producer ? {} : finder.find(pattern, [], file.where);
   const paths = [...made.map((each) => each.path), ...names.map((name) => join(base, name))];
   const [path, second] = paths;
   if (second !== undefined)
     refuse(`names ${paths.length} files, such as ${path} and ${second}`, 'Name one file.');
   if (path !== undefined)
-    return { path, bytes: maker && made[0] ? readMade(build, maker, made[0]) : finder.read(path) };
+    return { path, bytes: producer && made[0] ? readUpstream(build, producer, made[0]) : finder.read(path) };
   if (file.optional) return undefined;
-  throw maker ? notMade(maker, pattern, file) : finder.nothingAt(pattern, file.where);
+  throw producer ? missingUpstreamFile(producer, pattern, file) : finder.nothingAt(pattern, file.where);
 }
 
 function valueIn(text: string, path: string, field: readonly string[], refuse: Refuse): Value {

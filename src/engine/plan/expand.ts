@@ -23,7 +23,7 @@ import {
 import { itemsOf } from './items.js';
 import { admits, type Slice } from './selection.js';
 
-export class Table {
+export class TargetSteps {
   private index: Map<string, Step> | undefined;
 
   constructor(
@@ -42,17 +42,21 @@ export class Table {
 export interface Expansion {
   readonly build: Build;
   /** The tables of the targets that come before. */
-  readonly tables: ReadonlyMap<Target, Table>;
+  readonly tables: ReadonlyMap<Target, TargetSteps>;
   /** Builds the steps that a dimension reads. */
   finish(steps: readonly Step[]): Promise<void>;
   /** Hears of every item, including those that slices leave out. */
   listed(dimension: string, items: readonly Item[]): void;
 }
 
-const EMPTY = new Table([], undefined);
+const EMPTY = new TargetSteps([], undefined);
 
-export async function expand(target: Target, slices: readonly Slice[], expansion: Expansion): Promise<Table> {
-  const tableOf = (other: Target): Table => expansion.tables.get(other) ?? EMPTY;
+export async function expand(
+  target: Target,
+  slices: readonly Slice[],
+  expansion: Expansion,
+): Promise<TargetSteps> {
+  const tableOf = (other: Target): TargetSteps => expansion.tables.get(other) ?? EMPTY;
   const causes = target.parents.flatMap((parent) => tableOf(parent).gap ?? []);
   const groups = target.gathers.map((gather) => groupsOf(gather, tableOf(gather.from.target), target));
   const copied = target.after.map((link) => groupsOf(link, tableOf(link.target), target));
@@ -114,7 +118,7 @@ export async function expand(target: Target, slices: readonly Slice[], expansion
         },
       ]);
   }
-  return new Table(
+  return new TargetSteps(
     steps,
     causes.length > 0 ? newStep(target, UNLISTED, {}, [...new Set(causes)]) : undefined,
   );
@@ -132,7 +136,7 @@ function isComplete<T>(list: (T | undefined)[]): list is T[] {
 
 function groupsOf(
   { by }: Pick<Gather, 'by'>,
-  table: Table,
+  table: TargetSteps,
   target: Target,
 ): Map<string, { values: Values; group: Group }> {
   if (by.length === 0) return new Map([['', { values: {}, group: newGroup(table.steps, table.gap) }]]);
@@ -191,29 +195,29 @@ class Join {
     const { name } = own.dimension;
     const from = own.kind === 'values' ? undefined : own.from;
     const source = from?.target;
-    const makers = source
+    const producers = source
       ? this.rows.map((row) => expansion.tables.get(source)?.find(nameOf(row, source.dimensions, own.where)))
       : [];
-    if (source) await expansion.finish([...new Set(makers.flatMap((maker) => maker ?? []))]);
+    if (source) await expansion.finish([...new Set(producers.flatMap((producer) => producer ?? []))]);
 
     const lists = new Map<Step | undefined, Values[]>();
     const constant = !from || isConstant(from.path);
     const choices: (readonly Values[])[] = [];
     for (const [index, row] of this.rows.entries()) {
-      const maker = makers[index];
-      if (source && !maker?.outcome?.files) {
-        if (maker && maker.outcome?.status !== 'omitted') causes.push(maker);
+      const producer = producers[index];
+      if (source && !producer?.outcome?.files) {
+        if (producer && producer.outcome?.status !== 'omitted') causes.push(producer);
         choices.push([]);
         continue;
       }
-      let list = constant ? lists.get(maker) : undefined;
+      let list = constant ? lists.get(producer) : undefined;
       if (!list) {
-        const items = await expansion.build.sharing.reading(() =>
-          itemsOf(expansion.build, this.target, own, (lookup) => lookUp(row, lookup), maker),
+        const items = await expansion.build.remoteSync.withDownloads(() =>
+          itemsOf(expansion.build, this.target, own, (lookup) => lookUp(row, lookup), producer),
         );
         expansion.listed(name, items);
         list = items.map((item) => ({ [name]: item })).filter(this.wanted);
-        lists.set(maker, list);
+        lists.set(producer, list);
       }
       const inherited = row[name];
       choices.push(inherited ? (namesIn(list, name).has(inherited.name) ? [{}] : []) : list);

@@ -9,7 +9,7 @@ import type { OwnDimension, Target } from '../../pipeline/model.js';
 import { isFolderEntry } from '../../store/digest.js';
 import type { Build } from '../build-state.js';
 import { type Item, itemName, type Step } from '../step.js';
-import { notMade, patternOf, pick, prefixLength } from '../stored/upstream-files.js';
+import { missingUpstreamFile, patternOf, pick, prefixLength } from '../stored/upstream-files.js';
 import { rowItems } from './row-items.js';
 
 type Own<Kind> = Extract<OwnDimension, { kind: Kind }>;
@@ -20,14 +20,14 @@ export async function itemsOf(
   reader: Target,
   own: OwnDimension,
   resolve: Resolver,
-  maker: Step | undefined,
+  producer: Step | undefined,
 ): Promise<Item[]> {
   const items =
     own.kind === 'values'
       ? own.values.map(listItem)
       : own.kind === 'files'
-        ? fileItems(build, reader, own, resolve, maker)
-        : await rowItems(build, reader, own, resolve, maker);
+        ? fileItems(build, reader, own, resolve, producer)
+        : await rowItems(build, reader, own, resolve, producer);
   const seen = new Map<string, Item>();
   for (const item of items) {
     const other = seen.get(item.name);
@@ -70,23 +70,24 @@ function fileItems(
   reader: Target,
   { from, without }: Own<'files'>,
   resolve: Resolver,
-  maker: Step | undefined,
+  producer: Step | undefined,
 ): Item[] {
   const pattern = patternOf(from, resolve);
   const excluded = without.map((template) => renderText(template, resolve, escapeGlob));
-  if (maker) {
-    const picked = pick(maker, pattern);
+  if (producer) {
+    const picked = pick(producer, pattern);
     const { files } = picked;
     const kept = files.filter(
       (file) => !isFolderEntry(file) && !excluded.some((each) => matcher(each, true)(file.path)),
     );
     // One step of many may find nothing to split. If the only one does, the glob is probably wrong.
-    if (files.length === 0 && !from.optional && maker.item === '') throw notMade(maker, pattern, from);
+    if (files.length === 0 && !from.optional && producer.item === '')
+      throw missingUpstreamFile(producer, pattern, from);
     const skip = prefixLength(picked);
     return kept.map((file) => ({
       name: itemName(withoutExtension(file.path.slice(skip))),
       value: file.path,
-      file: maker,
+      file: producer,
     }));
   }
   const finder = build.finderFor(reader);

@@ -2,14 +2,14 @@
 
 import { Fault } from '../../errors.js';
 import type { FileEntry } from '../../store/digest.js';
-import type { Rows } from '../../store/working-copy/output-index.js';
+import type { OutputIndex } from '../../store/working-copy/output-index.js';
 import { idOf, type Step } from '../step.js';
 
 export class OutputClashes {
   /** For each target, the items whose folders lie below each path. */
   private readonly below = new Map<string, Map<string, Set<string>>>();
 
-  constructor(private readonly rows: Rows) {}
+  constructor(private readonly rows: OutputIndex) {}
 
   /** Throws if the files would displace another item's. */
   check({ target, item }: Step, files: readonly FileEntry[]): void {

@@ -10,12 +10,12 @@ import { isLenient } from '../keys/inputs.js';
 import { pruneItems, pruneTargets } from '../results/prune.js';
 import type { Scheduler } from '../schedule/scheduler.js';
 import type { Item, Step } from '../step.js';
-import { type Expansion, expand, listingWriters, type Table } from './expand.js';
+import { type Expansion, expand, listingWriters, type TargetSteps } from './expand.js';
 import { itemsOf } from './items.js';
 import { admits, type Goal, type Selection } from './selection.js';
 
 export class Plan {
-  readonly tables = new Map<Target, Table>();
+  readonly tables = new Map<Target, TargetSteps>();
   /** The steps that were asked for, as far as they are known. */
   readonly goals = new Set<Step>();
   /** Targets that have no results in outputs/ but those of their steps. */
@@ -37,7 +37,7 @@ export class Plan {
   }
 
   /** Throws whatever can be found wrong without running anything, and then builds. */
-  async carryOut(): Promise<void> {
+  async run(): Promise<void> {
     const problems: Problem[] = [];
     const later: Target[] = [];
     const note = (error: unknown): void => {
@@ -71,7 +71,7 @@ export class Plan {
     await Promise.all([...work, ...expanding.values()]);
   }
 
-  private async expand(target: Target): Promise<Table> {
+  private async expand(target: Target): Promise<TargetSteps> {
     const table = await expand(target, this.selection.slices.get(target) ?? [], this.expansion);
     for (const goal of this.selection.goals.filter((each) => each.target === target)) {
       const steps = table.steps.filter((step) => admits(goal.slice, target, step.values));
@@ -80,27 +80,27 @@ export class Plan {
       const own = count === 1 ? steps : steps.filter((_step, at) => at % count === index - 1);
       for (const step of table.gap ? [...own, table.gap] : own) this.goals.add(step);
     }
-    const starved = target.needs.some((need) => this.tables.get(need)?.steps.length === 0);
-    if (table.steps.length === 0 && !table.gap && !starved && this.isUnsliced(target))
+    const hasEmptyParent = target.needs.some((need) => this.tables.get(need)?.steps.length === 0);
+    if (table.steps.length === 0 && !table.gap && !hasEmptyParent && this.isUnsliced(target))
       this.build.notify(`"${target.name}" has no items`);
     this.tables.set(target, table);
     return table;
   }
 
-  private async tidy(target: Target, table: Table): Promise<void> {
+  private async tidy(target: Target, table: TargetSteps): Promise<void> {
     const { build } = this;
-    const isWhole = !table.gap && this.isUnsliced(target) && !build.pipeline.passing;
+    const isWhole = !table.gap && this.isUnsliced(target) && !build.pipeline.isTemporary;
     if (isWhole) await build.copies.prune(target, table);
     if (!build.writesOutputs) return;
     if (isWhole) {
       this.pruned.add(target);
-      if (build.precedent?.hadOnly(target, table)) return;
+      if (build.precedent?.hadSameSteps(target, table)) return;
       await pruneItems(build, target, table);
     }
-    build.rows.setPipeline(target.name, pipelineName(build.project));
+    build.index.setPipeline(target.name, pipelineName(build.project));
   }
 
-  private launch(target: Target, { steps, gap }: Table): Promise<void> {
+  private launch(target: Target, { steps, gap }: TargetSteps): Promise<void> {
     const all = gap ? [...steps, gap] : steps;
     return this.scheduler.finish(
       this.selection.whole.has(target) ? all : all.filter((step) => this.goals.has(step)),

@@ -12,7 +12,7 @@ import { suggest } from '../../text/suggest.js';
 import { formatSize, plural } from '../../text/units.js';
 import type { Build } from '../build-state.js';
 import { type Item, itemName, type Step } from '../step.js';
-import { notMade, patternOf, pick, readMade } from '../stored/upstream-files.js';
+import { missingUpstreamFile, patternOf, pick, readUpstream } from '../stored/upstream-files.js';
 import { jsonRows } from './json-rows.js';
 
 type Row = Readonly<Record<string, Value>>;
@@ -29,7 +29,7 @@ export async function rowItems(
   reader: Target,
   { from, id }: Extract<OwnDimension, { kind: 'rows' }>,
   resolve: Resolver,
-  maker: Step | undefined,
+  producer: Step | undefined,
 ): Promise<Item[]> {
   const pattern = patternOf(from, resolve);
   const refuse = (message: string, fix?: string): never => {
@@ -42,20 +42,20 @@ export async function rowItems(
     ]);
   };
   const finder = build.finderFor(reader);
-  const found = maker ? undefined : finder.find(pattern, [], from.where);
-  const made = maker ? pick(maker, pattern).files : [];
+  const found = producer ? undefined : finder.find(pattern, [], from.where);
+  const made = producer ? pick(producer, pattern).files : [];
   const paths = found ? found.names.map((name) => join(found.base, name)) : made.map((file) => file.path);
   const [path] = paths;
   if (path === undefined) {
     if (from.optional) return [];
-    throw maker ? notMade(maker, pattern, from) : finder.nothingAt(pattern, from.where);
+    throw producer ? missingUpstreamFile(producer, pattern, from) : finder.nothingAt(pattern, from.where);
   }
   if (paths.length > 1) refuse(`it names ${paths.length} files`, 'Name one CSV or JSON Lines file.');
   if (/\.(xlsx?|ods|parquet)$/i.test(path)) refuse('it is not text', 'Save it as CSV.');
   if ((made[0]?.size ?? finder.sizeOf(path)) > LIMITS.tableBytes)
     refuse(`it is larger than ${formatSize(LIMITS.tableBytes)}, the limit`);
 
-  const bytes = maker && made[0] ? readMade(build, maker, made[0]) : finder.read(path);
+  const bytes = producer && made[0] ? readUpstream(build, producer, made[0]) : finder.read(path);
   const [{ parseSheet }, { findColumn }] = await Promise.all([
     import('../../text/sheet.js'),
     import('../../text/table-header.js'),
@@ -63,7 +63,7 @@ export async function rowItems(
   let sheet: Sheet | undefined;
   let rows: Row[];
   try {
-    sheet = /\.(jsonl?|ndjson)$/i.test(path) ? undefined : parseSheet(bytes, id, { isGenerated: !!maker });
+    sheet = /\.(jsonl?|ndjson)$/i.test(path) ? undefined : parseSheet(bytes, id, { isGenerated: !!producer });
     rows = sheet ? rowsOf(sheet) : jsonRows(decodeText(bytes));
   } catch (error) {
     return refuse(messageOf(error));

@@ -4,8 +4,8 @@ import { Fault } from '../../errors.js';
 import { contentOf, holdsFiles, type Result, readResult } from '../../store/results.js';
 import { canonicalJson } from '../../text/order.js';
 import type { Build } from '../build-state.js';
-import { itemise } from '../keys/explain.js';
-import { type Job, treesOf } from '../keys/prepare-step.js';
+import { listChanges } from '../keys/explain.js';
+import { type PreparedStep, treesOf } from '../keys/prepare-step.js';
 import { idOf } from '../step.js';
 import { editsBetween, includesAll } from './result-differences.js';
 
@@ -15,11 +15,11 @@ interface Candidate {
 }
 
 /** The key that the step would have now under another `--set`. */
-export type KeyUnder = (set: readonly string[], job: Job) => Promise<string | undefined>;
+export type KeyUnder = (set: readonly string[], prepared: PreparedStep) => Promise<string | undefined>;
 
 const SHOWN = 5;
 
-export class Acceptance {
+export class AcceptedResultChooser {
   private byStep: Map<string, Candidate[]> | undefined;
 
   constructor(
@@ -28,12 +28,12 @@ export class Acceptance {
   ) {}
 
   /** The result that differs from the job by the edit alone. Undefined if the step never had one. */
-  async choose(job: Job, lastKey: string | undefined): Promise<Result | undefined> {
+  async choose(prepared: PreparedStep, lastKey: string | undefined): Promise<Result | undefined> {
     const { acceptFrom } = this.build.options;
-    const all = this.candidatesOf(job, lastKey);
+    const all = this.candidatesOf(prepared, lastKey);
     if (all.length === 0) return undefined;
     const refuse = (why: string, among: readonly Candidate[]): never => {
-      const lines = among.slice(0, SHOWN).map((each) => this.describe(each, job));
+      const lines = among.slice(0, SHOWN).map((each) => this.describe(each, prepared));
       throw new Fault(
         [
           why,
@@ -47,20 +47,20 @@ export class Acceptance {
         acceptFrom === 'last' ? name === lastKey : name.startsWith(acceptFrom),
       );
       return named && !other
-        ? this.usable([named], job)[0]?.result
+        ? this.usable([named], prepared)[0]?.result
         : refuse(`--from ${acceptFrom} does not name one of its results. It has:`, all);
     }
 
-    const usable = this.usable(all, job);
+    const usable = this.usable(all, prepared);
     const eligible: Candidate[] = [];
-    for (const each of usable) if (!(await this.hasOtherValues(each.result, job))) eligible.push(each);
+    for (const each of usable) if (!(await this.hasOtherValues(each.result, prepared))) eligible.push(each);
     if (eligible.length === 0)
       return refuse(
         'it has no result that was made with these values, so none was accepted. It has:',
         usable,
       );
     const edits = new Map(
-      eligible.map((each) => [each, editsBetween(each.result.fingerprint, job, this.build)]),
+      eligible.map((each) => [each, editsBetween(each.result.fingerprint, prepared, this.build)]),
     );
     const isBeyond = (far: Candidate, near: Candidate): boolean =>
       includesAll(edits.get(far), edits.get(near));
@@ -73,7 +73,7 @@ export class Acceptance {
   }
 
   /** Newest first. */
-  private candidatesOf({ step }: Job, lastKey: string | undefined): Candidate[] {
+  private candidatesOf({ step }: PreparedStep, lastKey: string | undefined): Candidate[] {
     const { store } = this.build;
     if (!this.byStep) {
       this.byStep = new Map();
@@ -93,7 +93,7 @@ export class Acceptance {
     );
   }
 
-  private usable(all: readonly Candidate[], { fingerprint }: Job): Candidate[] {
+  private usable(all: readonly Candidate[], { fingerprint }: PreparedStep): Candidate[] {
     const alike = all.filter(({ result }) => result.fingerprint.fields.out === fingerprint.fields.out);
     if (alike.length === 0) throw new Fault('its last result cannot be accepted, since `out` has changed');
     const whole = alike.filter(({ result }) => result.elsewhere || holdsFiles(this.build.store, result));
@@ -102,14 +102,17 @@ export class Acceptance {
   }
 
   /** A value from the command line or from the shell is a choice of experiment, and no edit. */
-  private async hasOtherValues({ fingerprint: { fields }, set }: Result, job: Job): Promise<boolean> {
-    const now = job.fingerprint.fields;
+  private async hasOtherValues(
+    { fingerprint: { fields }, set }: Result,
+    prepared: PreparedStep,
+  ): Promise<boolean> {
+    const now = prepared.fingerprint.fields;
     const differs = (name: string): boolean => fields[name] !== now[name];
-    if (job.step.target.env.some(([name, template]) => !template && differs(`env ${name}`))) return true;
+    if (prepared.step.target.env.some(([name, template]) => !template && differs(`env ${name}`))) return true;
     if (set !== undefined)
       return (
         canonicalJson([...set]) !== canonicalJson([...(this.build.options.set ?? [])]) &&
-        (await this.keyUnder(set, job)) !== job.key
+        (await this.keyUnder(set, prepared)) !== prepared.key
       );
     // How it was asked for is not on record, so any value that has changed may have been one of those.
     const quoted = (command = ''): string[] => command.match(/'[^']*'/g) ?? [];
@@ -119,10 +122,13 @@ export class Acceptance {
     );
   }
 
-  private describe({ name, result }: Candidate, job: Job): string {
+  private describe({ name, result }: Candidate, prepared: PreparedStep): string {
     const { finished, set, fingerprint } = result;
     const flags = set?.map((each) => ` --set ${each}`).join('');
-    const changes = itemise(fingerprint, job.fingerprint, this.build.store, treesOf(job)).slice(0, 3);
+    const changes = listChanges(fingerprint, prepared.fingerprint, this.build.store, treesOf(prepared)).slice(
+      0,
+      3,
+    );
     return `  ${name.slice(0, 10)}, made ${finished.slice(0, 16).replace('T', ' ')}${flags ? ` with${flags}` : ''}. Since then: ${changes.join('; ') || 'nothing'}`;
   }
 }

@@ -9,36 +9,44 @@ import { suggest } from '../../text/suggest.js';
 import type { Build } from '../build-state.js';
 import { refuseSecrets, secretsOf } from '../credentials/redaction.js';
 import { findOutputs, storeOutputs } from '../execute/collect-outputs.js';
-import type { Job } from '../keys/prepare-step.js';
+import type { PreparedStep } from '../keys/prepare-step.js';
 import { idOf, lookUp, type Step } from '../step.js';
 
 /** Those of a result's labels which say that the user vouched for it. */
-export function vouchedLabels(result: Result | undefined): string[] {
+export function manualLabels(result: Result | undefined): string[] {
   return result?.marks.tags?.filter((tag) => tag === 'adopted' || tag === 'accepted') ?? [];
 }
 
 /** Undefined if there is none for this step. */
-export function adoptedFolder({ step }: Job, pattern: string, { options }: Build): string | undefined {
+export function adoptedFolder(
+  { step }: PreparedStep,
+  pattern: string,
+  { options }: Build,
+): string | undefined {
   const folder = resolve(options.directory ?? '.', folderFor(step, pattern));
   return statIfAny(folder)?.isDirectory() ? folder : undefined;
 }
 
 /** Stores the files of a folder of the user's, which stays as it is. */
-export async function adopt(job: Job, pattern: string, build: Build): Promise<Result> {
-  const [from, folder] = [folderFor(job.step, pattern), adoptedFolder(job, pattern, build)];
+export async function adopt(prepared: PreparedStep, pattern: string, build: Build): Promise<Result> {
+  const [from, folder] = [folderFor(prepared.step, pattern), adoptedFolder(prepared, pattern, build)];
   if (folder === undefined) throw new Error(`there is no folder ${from} to adopt`);
-  const found = await findOutputs(job, folder, true).catch((error) => {
+  const found = await findOutputs(prepared, folder, true).catch((error) => {
     throw error instanceof PipelineError
       ? new Error(`cannot adopt ${from}: ${error.problems[0]?.message}`)
       : error;
   });
-  await refuseSecrets(found.keys(), (path) => `${folder}/${path}`, secretsOf(build.project, job.step.target));
+  await refuseSecrets(
+    found.keys(),
+    (path) => `${folder}/${path}`,
+    secretsOf(build.project, prepared.step.target),
+  );
   const { files, isPrivate } = await storeOutputs(build.store, folder, found);
   return {
-    fingerprint: job.fingerprint,
+    fingerprint: prepared.fingerprint,
     files,
     marks: { tags: ['adopted'], ...(isPrivate && { private: true }) },
-    step: idOf(job.step),
+    step: idOf(prepared.step),
     finished: new Date().toISOString(),
     seconds: 0,
   };

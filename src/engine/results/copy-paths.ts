@@ -2,7 +2,7 @@
 
 import { PipelineError } from '../../errors.js';
 import { renderText } from '../../pipeline/expressions/template.js';
-import { tidy } from '../../pipeline/glob.js';
+import { normalisePath } from '../../pipeline/glob.js';
 import type { Where } from '../../pipeline/model.js';
 import { type FileEntry, isFolderEntry } from '../../store/digest.js';
 import { type Project, sourcePath } from '../../store/project.js';
@@ -23,7 +23,7 @@ export function copiesOf(step: Step, result: readonly FileEntry[], project: Proj
   return step.target.copies.flatMap(({ from, to, where }) => {
     const render = (template: typeof from): string =>
       renderText(template, (lookup) => lookUp(step.values, lookup));
-    const [source, destination] = [tidy(render(from)), render(to)];
+    const [source, destination] = [normalisePath(render(from)), render(to)];
     const refuse = (message: string, fix: string): never => {
       throw new PipelineError([{ message, fix, place: where() }]);
     };
@@ -41,7 +41,7 @@ export function copiesOf(step: Step, result: readonly FileEntry[], project: Proj
         file.path === source && destination.endsWith('/')
           ? `/${source.split('/').at(-1)}`
           : file.path.slice(source.length);
-      const path = sourcePath(project, tidy(destination + within));
+      const path = sourcePath(project, normalisePath(destination + within));
       if (/^(outputs|cache)\//.test(path))
         refuse(`${path} is in a folder of cmbuild's own`, 'Copy it elsewhere.');
       return { step, file, to: path, where };

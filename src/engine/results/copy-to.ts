@@ -3,7 +3,7 @@
 import { renameSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { messageOf, PipelineError } from '../../errors.js';
-import { tidy } from '../../pipeline/glob.js';
+import { normalisePath } from '../../pipeline/glob.js';
 import type { Target } from '../../pipeline/model.js';
 import { destinationsOf, formsOf, isWithin } from '../../pipeline/targets/copy-overlap.js';
 import { Slots } from '../../runtime/slots.js';
@@ -14,9 +14,9 @@ import { Journal } from '../../store/disk/journal.js';
 import { statIfAny } from '../../store/disk/signature.js';
 import { absolute, sourcePath } from '../../store/project.js';
 import type { Build } from '../build-state.js';
-import type { Table } from '../plan/expand.js';
+import type { TargetSteps } from '../plan/expand.js';
 import { idOf, type Outcome, type Step, UNLISTED } from '../step.js';
-import { lost, outputPath } from '../stored/upstream-files.js';
+import { lostFileError, outputPath } from '../stored/upstream-files.js';
 import { type Copy, copiesOf } from './copy-paths.js';
 
 /** What is at a path once a target's copies are made. */
@@ -25,7 +25,7 @@ type Made = Copy | 'folder' | 'absent';
 /** A dry run and a check work out what would be where, and touch nothing. */
 export class Copies {
   /** False if one has been edited since this build looked at it. */
-  areAsMade = true;
+  areUnedited = true;
   /** A fault of the pipeline that only a result could show. */
   refusal: PipelineError | undefined;
   /** By folder, then by name, then by the name of the target that copies. */
@@ -33,7 +33,7 @@ export class Copies {
   private readonly placed = new Map<string, Copy>();
   /** The paths that this build wrote or removed. */
   readonly changed = new Set<string>();
-  private readonly turn = new Slots(1);
+  private readonly oneAtATime = new Slots(1);
   private opened: { journal: Journal; byStep: Map<string, string[]> } | undefined;
 
   constructor(private readonly build: Build) {}
@@ -70,8 +70,8 @@ export class Copies {
     if ((!files && status !== 'omitted') || step.item === UNLISTED) return outcome;
     try {
       const copies = files ? this.claim(copiesOf(step, files, this.build.project)) : [];
-      const blocked = await this.turn.run(async () => {
-        await this.withdraw(step.target, this.earlierCopies(step), copies);
+      const blocked = await this.oneAtATime.run(async () => {
+        await this.removeOldCopies(step.target, this.earlierCopies(step), copies);
         const paths: string[] = [];
         for (const copy of copies) if (!(await this.put(copy))) paths.push(copy.to);
         return paths;
@@ -86,11 +86,11 @@ export class Copies {
   }
 
   /** Takes away the copies of items that the target no longer has. `table` must hold all of its steps. */
-  async prune(target: Target, table: Table): Promise<void> {
+  async prune(target: Target, table: TargetSteps): Promise<void> {
     for (const [id, paths] of target.copies.length > 0 ? this.records().byStep : []) {
       const [name, item = ''] = id.split(/:(.*)/s);
       if (name === target.name && !table.find(item))
-        await this.turn.run(() => this.withdraw(target, this.stillOf(id, paths), []));
+        await this.oneAtATime.run(() => this.removeOldCopies(target, this.stillOf(id, paths), []));
     }
   }
 
@@ -100,7 +100,7 @@ export class Copies {
     for (const [to, { file }] of this.placed) {
       const isThere = sources.look(to).kind === 'file';
       if (isThere && sources.digest(to) === undefined) await sources.hash(to, signal);
-      if (sources.look(to).digest !== file.digest) this.areAsMade = false;
+      if (sources.look(to).digest !== file.digest) this.areUnedited = false;
     }
   }
 
@@ -149,7 +149,7 @@ export class Copies {
         !(await copyFromStore(store, file, draft)) &&
         !(await copyChecked(output, draft, file, undefined, mask))
       )
-        throw lost(step, file.path);
+        throw lostFileError(step, file.path);
       renameSync(draft, path);
       this.changed.add(to);
     }
@@ -158,7 +158,7 @@ export class Copies {
   }
 
   /** Removes what is no longer a result, if it is unchanged and `copy_to` still covers its path. */
-  private async withdraw(
+  private async removeOldCopies(
     target: Target,
     earlier: ReadonlyMap<string, string>,
     current: readonly Copy[],
@@ -170,7 +170,7 @@ export class Copies {
     );
     for (const [to, digest] of earlier) {
       if (kept.has(to) || this.placed.has(to)) continue;
-      const covered = places.some((place) => isWithin(to, sourcePath(project, tidy(place))));
+      const covered = places.some((place) => isWithin(to, sourcePath(project, normalisePath(place))));
       const held = covered ? await this.heldAt(to) : undefined;
       if (held === digest) this.note(to, target, 'absent');
       if (!writesOutputs) continue;

@@ -3,10 +3,10 @@
 import { copyFromStore, copyUnchecked } from '../../store/blobs.js';
 import { UNSURE } from '../../store/disk/signature.js';
 import { holdsFiles, holdsIntact, type Result } from '../../store/results.js';
-import type { PlacedFile, Row } from '../../store/working-copy/output-index.js';
+import type { IndexRow, PlacedFile } from '../../store/working-copy/output-index.js';
 import type { Supplier } from '../../store/working-copy/outputs.js';
 import type { Build } from '../build-state.js';
-import type { Job } from '../keys/prepare-step.js';
+import type { PreparedStep } from '../keys/prepare-step.js';
 import { OutputClashes } from '../plan/output-clashes.js';
 import type { Outcome } from '../step.js';
 
@@ -20,55 +20,61 @@ export class Restorer {
   /** `mayLeave` says whether a step's files can wait until something reads them. */
   constructor(
     private readonly build: Build,
-    private readonly mayLeave: (job: Job) => boolean,
+    private readonly mayLeaveInRemote: (prepared: PreparedStep) => boolean,
   ) {
-    this.clashes = new OutputClashes(build.rows);
+    this.clashes = new OutputClashes(build.index);
   }
 
   /** Undefined if its files cannot be had. */
   async restore(
-    job: Job,
-    row: Row | undefined,
+    prepared: PreparedStep,
+    row: IndexRow | undefined,
     result: Result,
     reason: string,
   ): Promise<Outcome | undefined> {
-    const { sharing, disk } = this.build;
-    if (this.leaves(job, row, result)) return this.leave(job, row, result, reason);
+    const { remoteSync, disk } = this.build;
+    if (this.staysInRemote(prepared, row, result)) return this.leaveInRemote(prepared, row, result, reason);
     const install = (): Promise<Outcome | undefined> =>
-      disk.run(() => this.install(job, row, result, 'restored', reason));
-    const tried = result.elsewhere && !(await sharing.fetchWhole(result));
+      disk.run(() => this.install(prepared, row, result, 'restored', reason));
+    const tried = result.elsewhere && !(await remoteSync.fetchWhole(result));
     // The remote can also mend what is damaged here.
     return (
       (await install()) ??
-      (!tried && sharing.remote && (await sharing.fetch(result.files, true)) ? install() : undefined)
+      (!tried && remoteSync.remote && (await remoteSync.fetch(result.files, true)) ? install() : undefined)
     );
   }
 
   /** What a dry run says of a result that may be used. Undefined if its files are nowhere. */
-  predict(job: Job, row: Row | undefined, result: Result, reason: string): Outcome | undefined {
-    const { store, sharing } = this.build;
+  predict(
+    prepared: PreparedStep,
+    row: IndexRow | undefined,
+    result: Result,
+    reason: string,
+  ): Outcome | undefined {
+    const { store, remoteSync } = this.build;
     const files = unplaced(result);
-    if (this.leaves(job, row, result) && isLeft(job, row))
-      return { status: 'fresh', reason: '', key: job.key, files, away: true };
-    const away = !holdsFiles(store, result);
+    if (this.staysInRemote(prepared, row, result) && isLeftInRemote(prepared, row))
+      return { status: 'fresh', reason: '', key: prepared.key, files, notDownloaded: true };
+    const notDownloaded = !holdsFiles(store, result);
     const reachable =
-      result.elsewhere && (this.mayLeave(job) || (!!sharing.remote && !sharing.remote.trouble.reading));
-    return away && !reachable
+      result.elsewhere &&
+      (this.mayLeaveInRemote(prepared) || (!!remoteSync.remote && !remoteSync.remote.trouble.reading));
+    return notDownloaded && !reachable
       ? undefined
-      : { status: 'restored', reason, key: job.key, files, ...(away && { away }) };
+      : { status: 'restored', reason, key: prepared.key, files, ...(notDownloaded && { notDownloaded }) };
   }
 
   /** Undefined if the store lacks one of its files. */
   async install(
-    job: Job,
-    row: Row | undefined,
+    prepared: PreparedStep,
+    row: IndexRow | undefined,
     result: Result,
     status: 'ran' | 'restored',
     reason: string,
     supply?: Supplier,
   ): Promise<Outcome | undefined> {
-    const { store, rows, outputs, local, signal, turns, sharing } = this.build;
-    const { step, key } = job;
+    const { store, index, outputs, locks, signal, queue, remoteSync } = this.build;
+    const { step, key } = prepared;
     const { target, item } = step;
     signal.throwIfAborted();
     if (this.build.verifying) {
@@ -78,9 +84,9 @@ export class Restorer {
         : undefined;
     }
     const fromStore: Supplier = async (file) => {
-      const draft = local.draft();
+      const draft = locks.temporaryPath();
       const blob = store.pathOf('blobs', file.digest);
-      const copied = sharing.checked.has(file.digest)
+      const copied = remoteSync.checked.has(file.digest)
         ? await copyUnchecked(blob, draft, file)
         : await copyFromStore(store, file, draft, status === 'ran' ? undefined : signal);
       return copied ? draft : undefined;
@@ -94,7 +100,7 @@ export class Restorer {
       // Should this build be killed halfway, the next one knows both sets of files as cmbuild's.
       () => {
         this.clashes.check(step, result.files);
-        rows.set(
+        index.set(
           target.name,
           item,
           { key: row?.key ?? key, store: '', files: [...old, ...unplaced(result)], marks: {} },
@@ -103,36 +109,48 @@ export class Restorer {
       },
     );
     if (!files) return undefined;
-    rows.set(
+    index.set(
       target.name,
       item,
       { key, store: store.id, files, marks: result.marks },
       { status, reason, at: Date.now(), previous: row?.key },
     );
-    turns.note(target, result.seconds);
+    queue.note(target, result.seconds);
     if (status === 'ran') return { status, reason, files, key, seconds: result.seconds };
     this.count(key, result);
     return { status, reason, files, key };
   }
 
-  private leaves(job: Job, row: Row | undefined, result: Result): boolean {
+  private staysInRemote(prepared: PreparedStep, row: IndexRow | undefined, result: Result): boolean {
     return (
-      !!result.elsewhere && this.mayLeave(job) && (isLeft(job, row) || !holdsFiles(this.build.store, result))
+      !!result.elsewhere &&
+      this.mayLeaveInRemote(prepared) &&
+      (isLeftInRemote(prepared, row) || !holdsFiles(this.build.store, result))
     );
   }
 
-  private async leave(job: Job, row: Row | undefined, result: Result, why: string): Promise<Outcome> {
-    const { rows, outputs, turns } = this.build;
-    const { target, item } = job.step;
-    const left = { key: job.key, files: unplaced(result), away: true } as const;
-    if (isLeft(job, row)) return { ...left, status: 'fresh', reason: '' };
+  private async leaveInRemote(
+    prepared: PreparedStep,
+    row: IndexRow | undefined,
+    result: Result,
+    why: string,
+  ): Promise<Outcome> {
+    const { index, outputs, queue } = this.build;
+    const { target, item } = prepared.step;
+    const left = { key: prepared.key, files: unplaced(result), notDownloaded: true } as const;
+    if (isLeftInRemote(prepared, row)) return { ...left, status: 'fresh', reason: '' };
     const reason = `${why}; not downloaded`;
     if (this.build.verifying) return { ...left, status: 'restored', reason };
     await outputs.remove(outputs.folderOf(target.name, item), row?.files ?? []);
     const history = { status: 'restored', reason, at: Date.now(), previous: row?.key } as const;
-    rows.set(target.name, item, { key: job.key, store: ELSEWHERE, files: [], marks: result.marks }, history);
-    turns.note(target, result.seconds);
-    this.count(job.key, result);
+    index.set(
+      target.name,
+      item,
+      { key: prepared.key, store: ELSEWHERE, files: [], marks: result.marks },
+      history,
+    );
+    queue.note(target, result.seconds);
+    this.count(prepared.key, result);
     return { ...left, status: 'restored', reason };
   }
 
@@ -144,7 +162,7 @@ export class Restorer {
   }
 }
 
-export function isLeft({ key }: Job, row: Row | undefined): boolean {
+export function isLeftInRemote({ key }: PreparedStep, row: IndexRow | undefined): boolean {
   return row?.key === key && row.store === ELSEWHERE;
 }
 

@@ -5,11 +5,11 @@ import { Fault } from '../../errors.js';
 import type { Pipeline, Target } from '../../pipeline/model.js';
 import type { Gpu } from '../../runtime/gpus.js';
 import { type Needs, Resources } from '../../runtime/resources.js';
-import { readIfAny, writeWhole } from '../../store/disk/files.js';
+import { readIfAny, writeAtomically } from '../../store/disk/files.js';
 import type { Project } from '../../store/project.js';
 import { plural } from '../../text/units.js';
 
-export class Turns {
+export class ResourceQueue {
   private readonly resources: Resources;
   /** For each target, the longest chain of work that waits on it. */
   private chains: Map<Target, number> | undefined;
@@ -31,7 +31,7 @@ export class Turns {
   }
 
   /** `lastSeconds` is how long the step itself took last time. */
-  async take<T>(
+  async run<T>(
     target: Target,
     lastSeconds: number | undefined,
     work: (gpus: readonly Gpu[]) => Promise<T>,
@@ -61,7 +61,7 @@ export class Turns {
   save(): void {
     const means = [...this.measured].map(([name, { steps, seconds }]) => [name, seconds / steps]);
     if (means.length > 0)
-      writeWhole(
+      writeAtomically(
         this.path,
         JSON.stringify({ ...this.times(), ...Object.fromEntries(means) }),
         `${this.path}.${process.pid}`,

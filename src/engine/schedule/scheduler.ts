@@ -58,7 +58,7 @@ export class Scheduler {
       needed.state = 'wanted';
       pending.push(needed);
     };
-    const unhindered: (Step | Group)[] = [];
+    const unblocked: (Step | Group)[] = [];
     for (const waiter of pending) {
       if ('target' in waiter) {
         added.push(waiter);
@@ -68,11 +68,11 @@ export class Scheduler {
         for (const step of waiter.steps) need(waiter, step);
         if (waiter.gap) need(waiter, waiter.gap);
       }
-      if (waiter.waiting === 0) unhindered.push(waiter);
+      if (waiter.waiting === 0) unblocked.push(waiter);
     }
     this.unfinished += added.length;
     this.handlers.wanted(added);
-    for (const waiter of unhindered) this.release(waiter);
+    for (const waiter of unblocked) this.release(waiter);
   }
 
   private release(waiter: Step | Group): void {
@@ -100,7 +100,7 @@ export class Scheduler {
         for (const step of batch) {
           const outcome = this.handlers.decide(step);
           if (outcome instanceof Promise) outcome.then((later) => this.resume(step, later)).catch(this.crash);
-          else this.conclude(step, outcome);
+          else this.complete(step, outcome);
           const pause = breathe();
           if (pause) await pause;
         }
@@ -112,11 +112,11 @@ export class Scheduler {
   }
 
   private resume(step: Step, outcome: Outcome): void {
-    this.conclude(step, outcome);
+    this.complete(step, outcome);
     void this.drain();
   }
 
-  private conclude(step: Step, outcome: Outcome): void {
+  private complete(step: Step, outcome: Outcome): void {
     step.outcome = outcome;
     this.handlers.finished(step, outcome);
     this.markDone(step);

@@ -12,7 +12,7 @@ import { onThisMachine } from '../../store/machine.js';
 import { realPathOf, sourcePath } from '../../store/project.js';
 import type { DataTimes, Marks } from '../../store/results.js';
 import type { Build } from '../build-state.js';
-import type { Job } from '../keys/prepare-step.js';
+import type { PreparedStep } from '../keys/prepare-step.js';
 import { idOf, type Step } from '../step.js';
 import { type DataScan, isAsScanned, sampleData, scanData } from './data-scan.js';
 
@@ -42,7 +42,7 @@ interface Found {
 }
 
 /** What this working copy last saw at a path. */
-type Sighting = [sample: string, isSmall: boolean, times: string, edited: number];
+type LastSeen = [sample: string, isSmall: boolean, times: string, edited: number];
 
 export function dataField(input: string): string {
   return `data of ${input}`;
@@ -70,13 +70,13 @@ export class DataSets {
       isSmall || label === '' ? sample : `${sample} ${label}`;
     const found = this.look(step, path);
     if (found) return { name, identity: named(found.sample, found.scan.isSmall), unseen, label, found };
-    const last = this.sighting(path);
+    const last = this.lastSeen(path);
     const identity = this.build.locked.dataOf(idOf(step), name) ?? (last ? named(last[0], last[1]) : unseen);
     return { name, identity, unseen, label, found };
   }
 
   /** Throws if another step of this build has the same key for data that only seems the same. */
-  checkDistinct({ step, key, data }: Job): void {
+  checkDistinct({ step, key, data }: PreparedStep): void {
     const paths = data.flatMap(({ found }) => (found && !found.scan.isSmall ? found.real : [])).join(' and ');
     if (paths === '') return;
     const first = this.users.get(key) ?? { step, paths };
@@ -88,7 +88,7 @@ export class DataSets {
   }
 
   /** To record with a result that is made, or vouched for, now. */
-  timesOf({ data }: Job): Marks['data'] {
+  timesOf({ data }: PreparedStep): Marks['data'] {
     const large = data.flatMap(({ name, found }): [string, DataTimes][] =>
       found && !found.scan.isSmall
         ? [[name, { places: found.places, times: found.scan.times, at: Date.now() }]]
@@ -98,7 +98,7 @@ export class DataSets {
   }
 
   /** Says which data has been edited since a result was made, if any has. */
-  editSince({ data }: Job, marks: Marks): string | undefined {
+  editSince({ data }: PreparedStep, marks: Marks): string | undefined {
     const edited = data.find(({ name, found }) => {
       const then = marks.data?.[name];
       if (!found || found.scan.isSmall || then?.times === found.scan.times) return false;
@@ -108,7 +108,7 @@ export class DataSets {
   }
 
   /** Waits until an edit would show, and gives a check that throws if there has been one. */
-  async guard({ data }: Job): Promise<() => void> {
+  async guard({ data }: PreparedStep): Promise<() => void> {
     const check = (): void => {
       const edited = data.find(
         ({ found }) => found && !isAsScanned([found.path, found.skipped, found.scan.times]),
@@ -138,7 +138,7 @@ export class DataSets {
     if (scan && Date.now() < scan.settled) this.isSettled = false;
     let found: Found | undefined;
     if (scan) {
-      const last = this.sighting(path);
+      const last = this.lastSeen(path);
       const isUnchanged = last?.[2] === scan.times && !scan.isSmall;
       const sample = isUnchanged ? last[0] : sampleData(path, scan);
       const edited = isUnchanged ? last[3] : last?.[0] === sample && !scan.isSmall ? Date.now() : 0;
@@ -154,19 +154,19 @@ export class DataSets {
         places: [real, ...inode].map((each) => onThisMachine(each)),
         edited,
       };
-      const sighting: Sighting = [sample, scan.isSmall, scan.times, edited];
+      const lastSeen: LastSeen = [sample, scan.isSmall, scan.times, edited];
       if (!options.dryRun && last?.[2] !== scan.times)
-        this.sightings().set(JSON.stringify(path), JSON.stringify(sighting));
+        this.lastSeenJournal().set(JSON.stringify(path), JSON.stringify(lastSeen));
     }
     this.found.set(name, found);
     return found;
   }
 
-  private sighting(path: string): Sighting | undefined {
-    return JSON.parse(this.sightings().get(JSON.stringify(path)) ?? 'null') ?? undefined;
+  private lastSeen(path: string): LastSeen | undefined {
+    return JSON.parse(this.lastSeenJournal().get(JSON.stringify(path)) ?? 'null') ?? undefined;
   }
 
-  private sightings(): Journal {
+  private lastSeenJournal(): Journal {
     this.journal ??= new Journal(`${this.build.project.index}/data.log`);
     return this.journal;
   }

@@ -8,9 +8,9 @@ import { sourcePath } from '../../store/project.js';
 import { nearest } from '../../text/suggest.js';
 import type { Build } from '../build-state.js';
 import type { Copy } from '../results/copy-paths.js';
-import { readMade } from '../stored/upstream-files.js';
+import { readUpstream } from '../stored/upstream-files.js';
 import { SourceView } from './source-view.js';
-import { type Ground, problemWith, SourceWalk } from './source-walk.js';
+import { problemWith, SourceWalk, type WalkContext } from './source-walk.js';
 
 export interface Found {
   readonly kind: 'file' | 'folder' | 'glob' | 'absent';
@@ -33,7 +33,7 @@ const PROBLEMS_SHOWN = 10;
 
 export class SourceFinder {
   private readonly found = new Map<string, Found>();
-  private readonly ground: Ground;
+  private readonly context: WalkContext;
 
   /** It finds what `reader` sees. */
   constructor(
@@ -41,11 +41,11 @@ export class SourceFinder {
     reader: Target | undefined,
   ) {
     const { sources, copies, pipeline, ownFolders } = build;
-    this.ground = { sources, pipeline, own: ownFolders, view: new SourceView(sources, copies, reader) };
+    this.context = { sources, pipeline, own: ownFolders, view: new SourceView(sources, copies, reader) };
   }
 
   find(pattern: string, without: readonly string[], where: Where, search: Search = {}): Found {
-    const { view, sources, own } = this.ground;
+    const { view, sources, own } = this.context;
     const { fixed, rest } = this.split(pattern);
     const refuse = (problems: readonly Problem[]): never => {
       throw new PipelineError(
@@ -53,7 +53,7 @@ export class SourceFinder {
       );
     };
     const isExcluded = this.excluder(without);
-    const problem = isExcluded(fixed) ? undefined : problemWith(this.ground, fixed);
+    const problem = isExcluded(fixed) ? undefined : problemWith(this.context, fixed);
     if (problem) refuse([problem]);
     const kind = view.kind(fixed);
     if (
@@ -78,7 +78,7 @@ export class SourceFinder {
     const name = [search.folders, search.lenient, pattern, ...without].join('\0');
     let found = this.found.get(name);
     if (!found) {
-      const walk = new SourceWalk(this.ground, fixed, isExcluded);
+      const walk = new SourceWalk(this.context, fixed, isExcluded);
       const names = walk.names(rest, search.folders ?? false);
       const [first, ...others] = walk.problems.values();
       if (first && !search.lenient) refuse([first, ...others]);
@@ -98,7 +98,7 @@ export class SourceFinder {
   /** Whether the pattern names anything. A folder is not read to find out. */
   names(pattern: string, without: readonly string[], where: Where, search: Search): boolean {
     const { fixed, rest } = this.split(pattern);
-    const { view, sources, own } = this.ground;
+    const { view, sources, own } = this.context;
     if (
       rest === undefined &&
       view.kind(fixed) === 'folder' &&
@@ -111,25 +111,25 @@ export class SourceFinder {
 
   /** The result that stands at a path that was found, if one does. */
   copyAt(path: string): Copy | undefined {
-    return this.ground.view.copyAt(path);
+    return this.context.view.copyAt(path);
   }
 
   sizeOf(path: string): number {
-    return (this.copyAt(path)?.file ?? this.ground.sources.look(path)).size;
+    return (this.copyAt(path)?.file ?? this.context.sources.look(path)).size;
   }
 
   /** For a file that the plan is made from. */
   read(path: string): Buffer {
     const copy = this.copyAt(path);
-    if (copy) return readMade(this.build, copy.step, copy.file);
-    const bytes = this.ground.sources.read(path);
-    this.ground.sources.refusePointer(path);
+    if (copy) return readUpstream(this.build, copy.step, copy.file);
+    const bytes = this.context.sources.read(path);
+    this.context.sources.refusePointer(path);
     return bytes;
   }
 
   /** The error for a pattern that named nothing. */
   nothingAt(pattern: string, where: Where): PipelineError {
-    const { view } = this.ground;
+    const { view } = this.context;
     const { fixed, rest } = this.split(pattern);
     let missing = fixed;
     const above = (path: string): string =>
@@ -156,7 +156,7 @@ export class SourceFinder {
     const expanded = pattern.startsWith('~/') ? homedir() + pattern.slice(1) : pattern;
     const { fixed, rest } = splitGlob(
       expanded,
-      (path) => this.ground.view.kind(sourcePath(project, path)) !== 'absent',
+      (path) => this.context.view.kind(sourcePath(project, path)) !== 'absent',
     );
     return { fixed: sourcePath(project, fixed), rest };
   }

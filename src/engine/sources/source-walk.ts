@@ -16,7 +16,7 @@ import { bytewise } from '../../text/order.js';
 import type { OwnFolders } from './own-folders.js';
 import type { Listed, SourceView } from './source-view.js';
 
-export interface Ground {
+export interface WalkContext {
   readonly sources: Sources;
   readonly view: SourceView;
   readonly own: OwnFolders;
@@ -34,7 +34,7 @@ export class SourceWalk {
   private readonly reserved = new Map<string, string>();
 
   constructor(
-    private readonly ground: Ground,
+    private readonly context: WalkContext,
     private readonly base: string,
     private readonly excluded: (path: string) => boolean,
   ) {}
@@ -74,13 +74,13 @@ export class SourceWalk {
         .map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name));
 
     const glob: typeof fastGlob = createRequire(import.meta.url)('fast-glob');
-    const { project } = this.ground.sources;
+    const { project } = this.context.sources;
     const statOf = (full: string): Entry => {
       const path = sourcePath(project, full);
-      const problem = this.excluded(path) ? undefined : problemWith(this.ground, path);
+      const problem = this.excluded(path) ? undefined : problemWith(this.context, path);
       if (problem) this.problems.set(path, problem);
-      const kind = this.ground.view.kind(path);
-      if (problem || kind === 'absent' || this.excluded(path) || this.ground.view.laterWriter(path))
+      const kind = this.context.view.kind(path);
+      if (problem || kind === 'absent' || this.excluded(path) || this.context.view.laterWriter(path))
         throw Object.assign(new Error(path), { code: 'ENOENT' });
       return new Entry('', kind === 'folder');
     };
@@ -105,9 +105,9 @@ export class SourceWalk {
 
   /** The glob library sees the disk through this, so that each look is observed. */
   private entriesOf(folder: string): Entry[] {
-    const { sources, view, own, pipeline } = this.ground;
+    const { sources, view, own, pipeline } = this.context;
     const problem =
-      this.unusable.get(folder) ?? (this.excluded(folder) ? undefined : problemWith(this.ground, folder));
+      this.unusable.get(folder) ?? (this.excluded(folder) ? undefined : problemWith(this.context, folder));
     if (problem) this.problems.set(folder, problem);
     if (problem) return [];
     this.whole?.push(folder);
@@ -135,10 +135,10 @@ export class SourceWalk {
   }
 
   private entryFor(listed: Listed, path: string, folder: string, top: string | undefined): Entry | undefined {
-    const { sources, view, own } = this.ground;
+    const { sources, view, own } = this.context;
     const { name } = listed;
     const isLink = listed.isSymbolicLink();
-    const problem = isLink || name.includes('\uFFFD') ? problemWith(this.ground, path) : undefined;
+    const problem = isLink || name.includes('\uFFFD') ? problemWith(this.context, path) : undefined;
     if (problem) {
       this.unusable.set(path, problem);
       const kind = view.kind(path);
@@ -160,7 +160,7 @@ export class SourceWalk {
 
   /** Whether a link leads to a folder on the way here. */
   private leadsBack(link: string, destination: string): boolean {
-    const { sources } = this.ground;
+    const { sources } = this.context;
     for (let above = dirname(absolute(sources.project, link)); above !== '/'; above = dirname(above))
       if (`${sources.realFolder(above)}/`.startsWith(`${destination}/`)) return true;
     return false;
@@ -168,8 +168,8 @@ export class SourceWalk {
 }
 
 /** Why a path cannot be an input, if it cannot. */
-export function problemWith(ground: Ground, path: string): Problem | undefined {
-  const { sources, view, own } = ground;
+export function problemWith(context: WalkContext, path: string): Problem | undefined {
+  const { sources, view, own } = context;
   if (view.copyAt(path)) return undefined;
   const target = own.targetAt(sources.realPath(path));
   if (target !== undefined) return isResult(path, target);
@@ -183,7 +183,7 @@ export function problemWith(ground: Ground, path: string): Problem | undefined {
   if (isMisnamed(full))
     return { message: `the name of ${path} is not UTF-8`, fix: 'Rename it, as with convmv.' };
   const above = path.slice(0, Math.max(0, path.lastIndexOf('/')));
-  return above === '' ? undefined : problemWith(ground, above);
+  return above === '' ? undefined : problemWith(context, above);
 }
 
 function isResult(path: string, target: string): Problem {

@@ -3,18 +3,18 @@
 import { readFileSync } from 'node:fs';
 import type { Ledger, State, StepEntry, TargetEntry } from '../../pages/status-model.js';
 import type { Target } from '../../pipeline/model.js';
-import type { Rows } from '../../store/working-copy/output-index.js';
+import type { OutputIndex } from '../../store/working-copy/output-index.js';
 import { bytewise } from '../../text/order.js';
 import type { Logs } from '../execute/logs.js';
 import { PROGRAM_STAMP } from '../fast-path/snapshot.js';
-import { type Given, writtenInput } from '../keys/inputs.js';
+import { type StepInput, writtenInput } from '../keys/inputs.js';
 import type { Status } from '../options-and-events.js';
 import { isGathered } from '../plan/selection.js';
 import { idOf, type Step, UNLISTED } from '../step.js';
 import { isPublished } from '../stored/publishing.js';
 
 interface Records {
-  readonly rows: Rows;
+  readonly index: OutputIndex;
   readonly logs: Logs;
 }
 
@@ -37,7 +37,7 @@ export function isReport({ recipe }: Target): boolean {
 }
 
 /** It names this build of cmbuild too, since that draws the pages. */
-export function recordFor(report: Step, records: Records): Given {
+export function recordFor(report: Step, records: Records): StepInput {
   const program = readFileSync(PROGRAM_STAMP, 'utf8');
   return writtenInput('record.json', JSON.stringify({ ...lineageOf(report, records), program }));
 }
@@ -125,7 +125,7 @@ export function targetEntry(
 }
 
 /** A step as the index has it. */
-export function onRecord(target: string, item: string, { rows, logs }: Records): StepEntry {
+export function onRecord(target: string, item: string, { index, logs }: Records): StepEntry {
   const id = idOf({ target: { name: target }, item });
   const failure = logs.failureOf(id);
   return {
@@ -133,8 +133,8 @@ export function onRecord(target: string, item: string, { rows, logs }: Records):
     item,
     state: failure ? 'failed' : 'built',
     reason: failure?.reason,
-    key: rows.get(target, item)?.key,
-    history: rows.history(target, item),
+    key: index.get(target, item)?.key,
+    history: index.history(target, item),
     failure,
   };
 }

@@ -8,7 +8,7 @@ import { readResult } from '../../store/results.js';
 import { Store } from '../../store/store.js';
 import { hiddenInLogs } from '../credentials/redaction.js';
 import { Logs, readLog, redact } from '../execute/logs.js';
-import { itemise } from '../keys/explain.js';
+import { listChanges } from '../keys/explain.js';
 
 /** `download` gets a blob that only a remote cache holds. */
 export function shelfOf(
@@ -25,7 +25,7 @@ export function shelfOf(
   };
   return {
     result: (key) => readResult(store, key),
-    changes: (before, after) => itemise(before.fingerprint, after.fingerprint, store),
+    changes: (before, after) => listChanges(before.fingerprint, after.fingerprint, store),
     async blob(digest, size) {
       const held = readBlob(store, digest);
       if (held || !download) return held;

@@ -6,12 +6,12 @@ import { writeStatic } from '../../pages/static.js';
 import type { Ledger } from '../../pages/status-model.js';
 import type { Build } from '../build-state.js';
 import { readInput } from '../execute/stage-inputs.js';
-import type { Job } from '../keys/prepare-step.js';
+import type { PreparedStep } from '../keys/prepare-step.js';
 import { RECORD } from './collect-status.js';
 import { shelfOf } from './result-reader.js';
 
 export async function writeReport(
-  { inputs }: Job,
+  { inputs }: PreparedStep,
   build: Build,
   workspace: Workspace,
   { title, fileBytes }: Parameters<RuleContext['report']>[0],
@@ -19,7 +19,7 @@ export async function writeReport(
   const [record] = inputs[RECORD]?.files.map((file) => readInput(build, file)) ?? [];
   const ledger: Ledger = JSON.parse(String(record));
   const shelf = shelfOf(build.project, (digest, size) =>
-    build.sharing.fetch([{ path: digest, digest, size, executable: false }]),
+    build.remoteSync.fetch([{ path: digest, digest, size, executable: false }]),
   );
   const site = await Site.open(
     title,

@@ -3,9 +3,9 @@
 import { LOCK_NAME, type LockedStep } from '../../lock/lock-file.js';
 import { readRecordText, recordText } from '../../remote/record.js';
 import { digestOf, type FileEntry, isFolderEntry } from '../../store/digest.js';
-import { readIfAny, writeWhole } from '../../store/disk/files.js';
+import { readIfAny, writeAtomically } from '../../store/disk/files.js';
 import { contentOf, type Result } from '../../store/results.js';
-import { envelope, opened } from '../../store/store.js';
+import { readChecksummed, withChecksum } from '../../store/store.js';
 import { bytewise } from '../../text/order.js';
 import type { Build } from '../build-state.js';
 
@@ -104,7 +104,7 @@ export class LockedResults {
     if (!lockFile.exists()) return NO_LOCK;
     const [path, digest] = [`${project.index}/lock.json`, digestOf(sources.read(LOCK_NAME))];
     // The checksum shows that this is what was written below, for this very lock.
-    const saved = opened(digest, readIfAny(path)?.toString() ?? '') as Summary | undefined;
+    const saved = readChecksummed(digest, readIfAny(path)?.toString() ?? '') as Summary | undefined;
     if (saved) return saved;
     const steps = Object.entries(lockFile.read()?.steps ?? {});
     const summary = {
@@ -112,7 +112,7 @@ export class LockedResults {
       data: Object.fromEntries(steps.flatMap(([id, { data }]) => (data ? [[id, data]] : []))),
     };
     if (this.build.writesOutputs)
-      writeWhole(path, envelope(digest, JSON.stringify(summary)), this.build.local.draft());
+      writeAtomically(path, withChecksum(digest, JSON.stringify(summary)), this.build.locks.temporaryPath());
     return summary;
   }
 }

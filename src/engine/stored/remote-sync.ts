@@ -19,7 +19,7 @@ export class NotDownloaded extends Error {
 }
 
 /** Nor can it be had, so the step that made it has to be looked at again. */
-export class Unavailable extends Error {}
+export class DownloadFailed extends Error {}
 
 const USUAL_SECONDS = 20;
 
@@ -68,7 +68,7 @@ function loginFor(url: string, credentials: Credentials): Pick<RemoteSettings, '
     : { withheld: howToAllow(name, address) };
 }
 
-export class Sharing {
+export class RemoteSync {
   /** Set once a file that was left behind turned out to be needed, and not to be there. */
   missedAny = false;
   /** What a dry run has downloaded, by digest. */
@@ -117,11 +117,11 @@ export class Sharing {
   async need(files: readonly FileEntry[], again = false): Promise<void> {
     if (await this.fetch(files, again)) return;
     this.missedAny = true;
-    throw new Unavailable('a file that it needs could not be downloaded');
+    throw new DownloadFailed('a file that it needs could not be downloaded');
   }
 
   /** Calls `read` until it has all that it asks for. */
-  async reading<T>(read: () => T | Promise<T>): Promise<T> {
+  async withDownloads<T>(read: () => T | Promise<T>): Promise<T> {
     for (;;) {
       try {
         return await read();

@@ -2,13 +2,13 @@
 
 import { dirname } from 'node:path';
 import { LockFile } from '../../lock/lock-file.js';
-import { namesIn, readIfAny, removeFile, writeWhole } from '../../store/disk/files.js';
+import { namesIn, readIfAny, removeFile, writeAtomically } from '../../store/disk/files.js';
 import { statIfAny } from '../../store/disk/signature.js';
 import { onThisMachine, thisWorkingCopy } from '../../store/machine.js';
 import { locateProject, type Project } from '../../store/project.js';
 import { contentOf, displacedName } from '../../store/results.js';
-import { envelope, opened, type Store } from '../../store/store.js';
-import { Rows } from '../../store/working-copy/output-index.js';
+import { readChecksummed, type Store, withChecksum } from '../../store/store.js';
+import { OutputIndex } from '../../store/working-copy/output-index.js';
 import { Sources } from '../../store/working-copy/sources.js';
 import type { Build } from '../build-state.js';
 import { filesIn } from './locked-results.js';
@@ -21,7 +21,7 @@ interface Listed {
 
 /** Those of the results in its outputs/, and those that its lock names. */
 export function keysInUse(project: Project): string[] {
-  const rows = new Rows(project);
+  const rows = new OutputIndex(project);
   const placed = rows
     .targets()
     .flatMap((target) => [...rows.items(target)].flatMap((item) => rows.get(target, item)?.key ?? []));
@@ -36,10 +36,10 @@ export function listKeysInUse({ project, store }: Build): void {
   if (project.store === dirname(project.index) || !store.writable) return;
   const name = thisWorkingCopy(project);
   const listed: Listed = { machine: onThisMachine(), root: project.root, keys: keysInUse(project) };
-  writeWhole(
+  writeAtomically(
     `${store.folder}/projects/${name}.json`,
-    envelope(name, JSON.stringify(listed)),
-    store.owner.draft(),
+    withChecksum(name, JSON.stringify(listed)),
+    store.locks.temporaryPath(),
   );
 }
 
@@ -51,7 +51,7 @@ export function keysOfOthers(project: Project, { folder }: Store, tidy: boolean)
   for (const file of namesIn(`${folder}/projects`)) {
     const [name, path] = [file.replace(/\.json$/, ''), `${folder}/projects/${file}`];
     // The checksum shows that this is what `listKeysInUse` wrote.
-    const listed = opened(name, readIfAny(path)?.toString() ?? '') as Listed | undefined;
+    const listed = readChecksummed(name, readIfAny(path)?.toString() ?? '') as Listed | undefined;
     // A folder whose parent is gone too may only be unmounted.
     const isDeleted =
       listed?.machine === onThisMachine() && !statIfAny(listed.root) && statIfAny(dirname(listed.root));

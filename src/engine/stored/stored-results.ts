@@ -10,11 +10,11 @@ import {
   writeResult,
 } from '../../store/results.js';
 import type { Build } from '../build-state.js';
-import type { Job } from '../keys/prepare-step.js';
+import type { PreparedStep } from '../keys/prepare-step.js';
 
 export class StoredResults {
   /** The steps whose results are not the lock's, which no cache has. */
-  readonly unlike = new Set<string>();
+  readonly differingFromLock = new Set<string>();
   /** Records that stand in place of the lock's. A pull changes them, and not the index. */
   readonly superseding = new Set<string>();
   /** What a check or a dry run found or made, and does not store. */
@@ -32,11 +32,11 @@ export class StoredResults {
   }
 
   async remote(key: string): Promise<Result | undefined> {
-    return this.preferLocked(key, await this.build.sharing.find(key));
+    return this.preferLocked(key, await this.build.remoteSync.find(key));
   }
 
   /** Commits a result whose files are in the store. With `replaces`, the user wants it in place of any other. */
-  put({ key, step }: Job, made: Result, replaces: boolean): Result {
+  put({ key, step }: PreparedStep, made: Result, replaces: boolean): Result {
     const { store, locked, verifying } = this.build;
     const differs = locked.differs(key, made.files);
     const result = {
@@ -50,7 +50,7 @@ export class StoredResults {
       if (isWanted && !replaces && !readResult(store, key)) writeResult(store, key, result);
       return result;
     }
-    if (differs && !replaces) this.unlike.add(made.step);
+    if (differs && !replaces) this.differingFromLock.add(made.step);
     const old = differs ? readResult(store, key) : undefined;
     if (old && !locked.differs(key, old.files)) keepDisplaced(store, key, old);
     if (result.marks.supersedes) this.superseding.add(store.pathOf('results', key));
@@ -91,19 +91,19 @@ export class StoredResults {
       });
     this.recovered.set(key, recovering);
     const result = await recovering;
-    if (!result) this.unlike.add(other.step);
+    if (!result) this.differingFromLock.add(other.step);
     return result ?? other;
   }
 
   private async recover(key: string, other: Result): Promise<Result | undefined> {
-    const { store, locked, sharing, options } = this.build;
+    const { store, locked, remoteSync, options } = this.build;
     const kept = readResult(store, displacedName(key, locked.contentFor(key) ?? ''));
     if (kept && holdsFiles(store, kept)) return kept;
-    const shared = await sharing.remote?.result(key);
+    const shared = await remoteSync.remote?.result(key);
     if (shared && !locked.differs(key, shared.files)) return shared;
     // Another result has taken its record's place, but its files may still be there.
     const rebuilt = locked.rebuild(key, other);
     if (!rebuilt || holdsFiles(store, rebuilt)) return rebuilt;
-    return shared && (options.dryRun || (await sharing.fetch(rebuilt.files))) ? rebuilt : undefined;
+    return shared && (options.dryRun || (await remoteSync.fetch(rebuilt.files))) ? rebuilt : undefined;
   }
 }

@@ -25,14 +25,14 @@ export function patternOf(reference: Reference, resolve: Resolver): string {
 }
 
 /** The step whose result a reference means, when it is just `${{ each.NAME }}` of a made file. */
-export function makerOfItem(reference: Reference, values: Values): Step | undefined {
+export function producerOfItem(reference: Reference, values: Values): Step | undefined {
   const lookup = reference.target ? undefined : soleLookup(reference.path);
   const file = lookup?.scope === 'each' && lookup.fields.length === 0 ? values[lookup.name]?.file : undefined;
   return file === 'source' ? undefined : file;
 }
 
-export function pick(maker: Step, pattern: string): Picked {
-  const all = maker.outcome?.files ?? [];
+export function pick(producer: Step, pattern: string): Picked {
+  const all = producer.outcome?.files ?? [];
   const [first] = all;
   if (first?.path === pattern && all.length === 1) return { kind: 'file', path: pattern, files: all };
   const { fixed, rest } = splitGlob(pattern, (path) =>
@@ -66,29 +66,31 @@ function findByPath(files: readonly FileEntry[], path: string): FileEntry | unde
   return index.get(path);
 }
 
-export function notMade(maker: Step, pattern: string, reference: Reference): PipelineError {
-  const paths = maker.outcome?.files?.map((file) => file.path) ?? [];
+export function missingUpstreamFile(producer: Step, pattern: string, reference: Reference): PipelineError {
+  const paths = producer.outcome?.files?.map((file) => file.path) ?? [];
   const fix = `${suggest(pattern, paths)} A trailing ? makes it optional.`;
-  return new PipelineError([{ message: `${idOf(maker)} left no ${pattern}`, fix, place: reference.where() }]);
+  return new PipelineError([
+    { message: `${idOf(producer)} left no ${pattern}`, fix, place: reference.where() },
+  ]);
 }
 
-export function outputPath(build: Build, maker: Step, path: string): string {
-  return `${build.outputs.folderOf(maker.target.name, maker.item)}/${path}`;
+export function outputPath(build: Build, producer: Step, path: string): string {
+  return `${build.outputs.folderOf(producer.target.name, producer.item)}/${path}`;
 }
 
 /** From the store, or else from outputs/ if the copy there is intact. */
-export function readMade(build: Build, maker: Step, file: FileEntry): Buffer {
+export function readUpstream(build: Build, producer: Step, file: FileEntry): Buffer {
   if (build.options.dryRun)
-    build.readToPlan.set(maker, (build.readToPlan.get(maker) ?? new Set()).add(file.path));
-  const stored = readBlob(build.store, file.digest) ?? build.sharing.inMemory.get(file.digest);
-  if (!stored && maker.outcome?.away) throw new NotDownloaded(file);
-  const bytes = stored ?? readIfAny(outputPath(build, maker, file.path));
+    build.readToPlan.set(producer, (build.readToPlan.get(producer) ?? new Set()).add(file.path));
+  const stored = readBlob(build.store, file.digest) ?? build.remoteSync.inMemory.get(file.digest);
+  if (!stored && producer.outcome?.notDownloaded) throw new NotDownloaded(file);
+  const bytes = stored ?? readIfAny(outputPath(build, producer, file.path));
   if (bytes && (stored || digestOf(bytes) === file.digest)) return bytes;
-  throw lost(maker, file.path);
+  throw lostFileError(producer, file.path);
 }
 
-export function lost(maker: Step, path: string): Fault {
+export function lostFileError(producer: Step, path: string): Fault {
   return new Fault(
-    `${path} of ${idOf(maker)} vanished from both the store and outputs/ during this build. Build again to remake it`,
+    `${path} of ${idOf(producer)} vanished from both the store and outputs/ during this build. Build again to remake it`,
   );
 }

@@ -9,40 +9,40 @@ import { soleLookup, type Template } from '../expressions/template.js';
 import { escapeGlob, matcher } from '../glob.js';
 import type { OwnCopy } from '../model.js';
 import { ANY, destinationsOf, formsOf, type Lists, overlaps } from './copy-overlap.js';
-import { constantText, type Written } from './references.js';
-import type { Draft } from './unresolved-target.js';
+import { constantText, type UnresolvedReference } from './references.js';
+import type { UnresolvedTarget } from './unresolved-target.js';
 
-export interface DraftLinks {
+export interface CopyDependencies {
   /** By the name of the target that writes them. */
   readonly writers: Map<string, { by: string[]; readonly reads: Template[] }>;
   readonly ownCopies: OwnCopy[];
 }
 
 interface Read {
-  readonly written: Pick<Written, 'path' | 'where'>;
+  readonly written: Pick<UnresolvedReference, 'path' | 'where'>;
   readonly without: readonly Template[];
 }
 
 /** `graph` has an edge from each target to those that need it, and no cycle. The links are added to it. */
 export function linkCopies(
-  drafts: ReadonlyMap<string, Draft>,
+  unresolvedTargets: ReadonlyMap<string, UnresolvedTarget>,
   graph: DirectedGraph,
   root: string,
-): Map<string, DraftLinks> {
-  const lists = listsOf(drafts);
-  const copies = [...drafts.values()].flatMap((writer) =>
+): Map<string, CopyDependencies> {
+  const lists = listsOf(unresolvedTargets);
+  const copies = [...unresolvedTargets.values()].flatMap((writer) =>
     writer.copies.flatMap(({ from, to }) => {
       const [source = ''] = formsOf(from, new Map(), false);
       const paths = formsOf(to, lists, false).flatMap((form) => destinationsOf(source, form));
       return paths.map((path) => ({ writer: writer.name, to, path: resolve(root, path) }));
     }),
   );
-  const links = new Map<string, DraftLinks>();
+  const links = new Map<string, CopyDependencies>();
   if (copies.length === 0) return links;
 
   const absolute = (pattern: string): string =>
     resolve(escapeGlob(root), pattern.replace(/^~(?=\/)/, homedir));
-  const found = [...drafts.values()].flatMap((reader) =>
+  const found = [...unresolvedTargets.values()].flatMap((reader) =>
     readsOf(reader).flatMap(({ written, without }) => {
       const patterns = formsOf(written.path, lists, true).map(absolute);
       const excluded = without
@@ -67,7 +67,7 @@ export function linkCopies(
   );
   for (const link of found.sort((a, b) => Number(b.isCertain) - Number(a.isCertain))) {
     const { writer, reader, written, path } = link;
-    const own: DraftLinks = links.get(reader.name) ?? { writers: new Map(), ownCopies: [] };
+    const own: CopyDependencies = links.get(reader.name) ?? { writers: new Map(), ownCopies: [] };
     links.set(reader.name, own);
     if (link.isOwn) own.ownCopies.push({ writer, path });
     else if (!willCreateCycle(graph, writer, reader.name)) {
@@ -90,7 +90,7 @@ export function linkCopies(
 }
 
 /** A path that is only an item is left out: the glob that gave the item is read too. */
-function readsOf({ own, inputs, versioned, conditions, templates, path }: Draft): Read[] {
+function readsOf({ own, inputs, versioned, conditions, templates, path }: UnresolvedTarget): Read[] {
   const reads = [
     ...own.flatMap((each) =>
       'from' in each ? [{ written: each.from, without: 'without' in each ? each.without : [] }] : [],
@@ -116,8 +116,8 @@ function dimensionsIn(template: Template): string[] {
   return template.flatMap((part) => (typeof part === 'object' && part.scope === 'each' ? part.name : []));
 }
 
-function listsOf(drafts: ReadonlyMap<string, Draft>): Lists {
-  const all = [...drafts.values()].flatMap(({ own }) => own);
+function listsOf(unresolvedTargets: ReadonlyMap<string, UnresolvedTarget>): Lists {
+  const all = [...unresolvedTargets.values()].flatMap(({ own }) => own);
   const lists = new Map<string, Value[]>();
   for (const each of all)
     if ('values' in each)

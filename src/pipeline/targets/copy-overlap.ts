@@ -3,7 +3,7 @@
 import { posix } from 'node:path';
 import type { Value } from '../../api/value.js';
 import { type Template, textOf } from '../expressions/template.js';
-import { escapeGlob, matcher, tidy, unescapeGlob } from '../glob.js';
+import { escapeGlob, matcher, normalisePath, unescapeGlob } from '../glob.js';
 
 /** In a path, stands for the text of an item that is not known yet. */
 export const ANY = '\0';
@@ -34,7 +34,7 @@ export function formsOf(template: Template, lists: Lists, isPattern: boolean): s
 /** The files or folders that a copy of `from` makes. A file goes into a destination that ends in a slash. */
 export function destinationsOf(from: string, to: string): string[] {
   if (!to.endsWith('/')) return [to];
-  const name = posix.basename(tidy(from));
+  const name = posix.basename(normalisePath(from));
   return hasExtension(name) ? [to + name] : [to + name, to];
 }
 

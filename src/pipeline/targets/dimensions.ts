@@ -4,20 +4,20 @@ import { bytewise } from '../../text/order.js';
 import { suggest } from '../../text/suggest.js';
 import { listOf } from '../file/declaration.js';
 import type { Dimension, Target } from '../model.js';
-import type { Draft } from './unresolved-target.js';
+import type { UnresolvedTarget } from './unresolved-target.js';
 
 /** The dimensions that `by` keeps of those that the gathered targets have. */
-export function groupDimensions(draft: Draft, gathered: readonly Target[]): Dimension[] {
-  const { document } = draft.templates;
+export function groupDimensions(unresolved: UnresolvedTarget, gathered: readonly Target[]): Dimension[] {
+  const { document } = unresolved.templates;
   const available = [
     ...new Map(gathered.flatMap((target) => target.dimensions).map((each) => [each.name, each])).values(),
   ];
   const withColumns = available.filter((each) => each.kind !== 'repeat' && each.kind !== 'column');
   const rows = available.filter((each) => each.kind === 'rows');
 
-  return listOf(draft.fields.by).flatMap((entry, index): Dimension[] => {
+  return listOf(unresolved.fields.by).flatMap((entry, index): Dimension[] => {
     const refuse = (message: string, fix: string): [] => {
-      document.report(document.where([...draft.path, 'by', index]), message, fix);
+      document.report(document.where([...unresolved.path, 'by', index]), message, fix);
       return [];
     };
     if (gathered.length === 0)
@@ -64,13 +64,17 @@ export function sameDimensions(a: readonly Dimension[], b: readonly Dimension[])
 }
 
 /** Every lookup names something that exists, and every dimension declared here is used. */
-export function checkLookups(draft: Draft, target: Target, inherited: readonly Dimension[]): void {
-  const { document, lookups } = draft.templates;
+export function checkLookups(
+  unresolved: UnresolvedTarget,
+  target: Target,
+  inherited: readonly Dimension[],
+): void {
+  const { document, lookups } = unresolved.templates;
   const names = {
     vars: [],
     each: [...new Set([...target.dimensions, ...inherited].map((dimension) => dimension.name))],
-    in: [...draft.inputs.keys(), ...draft.gathers.keys()],
-    index: [...draft.gathers.keys()],
+    in: [...unresolved.inputs.keys(), ...unresolved.gathers.keys()],
+    index: [...unresolved.gathers.keys()],
     with: [],
   };
   const nouns = {
@@ -88,7 +92,7 @@ export function checkLookups(draft: Draft, target: Target, inherited: readonly D
     else if (scope !== 'each' && fields.length > 0)
       document.report(where, `an input has no field "${fields[0]}"`, `Write \${{ ${scope}.${name} }}.`);
   }
-  for (const { name, kind, where } of draft.own) {
+  for (const { name, kind, where } of unresolved.own) {
     const used =
       kind === 'repeat' ||
       inherited.some((each) => each.name === name) ||

@@ -17,9 +17,9 @@ import {
 } from '../model.js';
 import { constantText } from './references.js';
 import { settingsChecker } from './settings.js';
-import type { Draft } from './unresolved-target.js';
+import type { UnresolvedTarget } from './unresolved-target.js';
 
-type Surroundings = Pick<
+type ExecutionOptions = Pick<
   Target,
   | 'env'
   | 'passEnv'
@@ -48,13 +48,13 @@ const IMAGE_FIELDS = {
   },
 };
 
-export async function compileSurroundings(
-  draft: Draft,
+export async function compileExecutionOptions(
+  unresolved: UnresolvedTarget,
   declaration: Declaration,
   targets: ReadonlyMap<string, Target>,
   recipe: Recipe,
-): Promise<Surroundings> {
-  const { fields, path, templates } = draft;
+): Promise<ExecutionOptions> {
+  const { fields, path, templates } = unresolved;
   const quantity = (
     value: string | number | undefined,
     at: string[],
@@ -73,7 +73,7 @@ export async function compileSurroundings(
   const env = isList(fields.env)
     ? fields.env.map((name) => [name, null] as const)
     : Object.entries(fields.env ?? {});
-  const environment = await compileEnvironment(draft, targets);
+  const environment = await compileEnvironment(unresolved, targets);
   return {
     env: env.map(([name, value]) => [
       name,
@@ -84,8 +84,8 @@ export async function compileSurroundings(
     passEnv: listOf(fields.pass_env),
     secrets: listOf(fields.secrets),
     environment,
-    runtime: compileRuntime(draft, declaration, environment, recipe),
-    profile: compileProfile(draft, declaration, recipe),
+    runtime: compileRuntime(unresolved, declaration, environment, recipe),
+    profile: compileProfile(unresolved, declaration, recipe),
     timeout: quantity(fields.timeout, ['timeout'], parseDuration, '90s, 10m or 2h'),
     memory: quantity(fields.resources?.memory, ['resources', 'memory'], parseSize, '512M or 4G'),
     retries: Number(fields.retries ?? 0),
@@ -96,7 +96,7 @@ export async function compileSurroundings(
 
 /** The file's `runtime: docker` is for the targets that have an environment to make an image of. */
 function compileRuntime(
-  { fields, path, templates: { document }, environment: written }: Draft,
+  { fields, path, templates: { document }, environment: written }: UnresolvedTarget,
   declaration: Declaration,
   environment: Environment | undefined,
   recipe: Recipe,
@@ -122,7 +122,7 @@ function compileRuntime(
 }
 
 async function compileEnvironment(
-  { environment, templates }: Draft,
+  { environment, templates }: UnresolvedTarget,
   targets: ReadonlyMap<string, Target>,
 ): Promise<Environment | undefined> {
   if (!environment) return undefined;
@@ -161,7 +161,7 @@ async function compileEnvironment(
 
 /** Every profile that the target might use, by name, and under `names` the one for each role. */
 function compileProfile(
-  { fields, path, templates }: Draft,
+  { fields, path, templates }: UnresolvedTarget,
   { llm }: Declaration,
   recipe: Recipe,
 ): ValueTemplate | undefined {

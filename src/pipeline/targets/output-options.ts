@@ -1,19 +1,19 @@
 // What becomes of a step's files besides being stored: checkpoints, copies, and how they are verified.
 
 import { flag, listOf } from '../file/declaration.js';
-import { isGlob, leavesFolder, tidy } from '../glob.js';
+import { isGlob, leavesFolder, normalisePath } from '../glob.js';
 import type { Target } from '../model.js';
-import type { Draft } from './unresolved-target.js';
+import type { UnresolvedTarget } from './unresolved-target.js';
 
-export function compileKeeping({
+export function compileOutputOptions({
   fields,
   path,
   copies,
   templates,
-}: Draft): Pick<Target, 'checkpoints' | 'checkpointFolders' | 'copies' | 'verify'> {
+}: UnresolvedTarget): Pick<Target, 'checkpoints' | 'checkpointFolders' | 'copies' | 'verify'> {
   const { document } = templates;
   const named = listOf(fields.checkpoint).map((written) => {
-    const own = tidy(written);
+    const own = normalisePath(written);
     if (own === '' || leavesFolder(own) || isGlob(own) || /^in(\/|$)/.test(own))
       document.report(
         document.where([...path, 'checkpoint']),

@@ -4,11 +4,11 @@ import { isList } from '../../api/value.js';
 import { soleLookup, type Templates } from '../expressions/template.js';
 import { truthOfWord } from '../expressions/truth-values.js';
 import type { Path } from '../file/document.js';
-import { constantText, parseReference, type Written } from './references.js';
+import { constantText, parseReference, type UnresolvedReference } from './references.js';
 
 export interface WrittenCondition {
   /** The file, or else the value. */
-  readonly from: Written;
+  readonly from: UnresolvedReference;
   readonly isFile: boolean;
   readonly field: readonly string[];
 }

@@ -10,7 +10,7 @@ import type { Output, Recipe, Settings } from '../model.js';
 import type { RuleFinder } from '../rule-files.js';
 import { parseOutputs } from './references.js';
 import { settingsChecker } from './settings.js';
-import type { Draft } from './unresolved-target.js';
+import type { UnresolvedTarget } from './unresolved-target.js';
 
 export interface CompiledRecipe {
   readonly recipe: Recipe;
@@ -26,8 +26,11 @@ const DURATION: Schema = {
 };
 
 /** Undefined, with the problem reported, if the target has no recipe that can be used. */
-export async function compileRecipe(draft: Draft, rules: RuleFinder): Promise<CompiledRecipe | undefined> {
-  const { fields, path, templates } = draft;
+export async function compileRecipe(
+  unresolved: UnresolvedTarget,
+  rules: RuleFinder,
+): Promise<CompiledRecipe | undefined> {
+  const { fields, path, templates } = unresolved;
   const { document } = templates;
   const out = parseOutputs(fields.out, [...path, 'out'], templates);
   const refuse = (field: string[], message: string, fix: string): undefined =>
@@ -39,7 +42,7 @@ export async function compileRecipe(draft: Draft, rules: RuleFinder): Promise<Co
 
   if (fields.run !== undefined) {
     if (fields.rule !== undefined)
-      return refuse(['run'], `"${draft.name}" has both \`run\` and \`rule\``, 'Keep one.');
+      return refuse(['run'], `"${unresolved.name}" has both \`run\` and \`rule\``, 'Keep one.');
     if (fields.with !== undefined)
       refuse(
         ['with'],
@@ -53,7 +56,7 @@ export async function compileRecipe(draft: Draft, rules: RuleFinder): Promise<Co
     return { recipe: { kind: 'shell', script }, out, inputs: undefined, description: undefined };
   }
   if (fields.rule === undefined)
-    return refuse([], `"${draft.name}" has nothing to do`, 'Give it `run` (a command) or `rule`.');
+    return refuse([], `"${unresolved.name}" has nothing to do`, 'Give it `run` (a command) or `rule`.');
   const found = await rules.find(fields.rule);
   if (!found) return refuse(['rule'], `there is no rule "${fields.rule}"`, await rules.suggest(fields.rule));
 
@@ -63,8 +66,8 @@ export async function compileRecipe(draft: Draft, rules: RuleFinder): Promise<Co
     .filter((name) => name !== 'timeout' && name !== 'memory')
     .map((name) => [name, DURATION]);
   const schemas = rule.settings && { ...rule.settings, ...Object.fromEntries(durations) };
-  const settings = await compileSettings(draft, schemas, rule.required);
-  checkInputs(draft, fields.rule, rule.inputs);
+  const settings = await compileSettings(unresolved, schemas, rule.required);
+  checkInputs(unresolved, fields.rule, rule.inputs);
   const common = { inputs: rule.inputs, description: rule.description };
   if ('identity' in found) {
     const given = parseOutputs(rule.out, [...path, 'rule'], templates);
@@ -88,21 +91,21 @@ export async function compileRecipe(draft: Draft, rules: RuleFinder): Promise<Co
 }
 
 async function compileSettings(
-  draft: Draft,
+  unresolved: UnresolvedTarget,
   schemas: Readonly<Record<string, Schema>> | undefined,
   required?: readonly string[],
 ): Promise<Settings> {
-  const { document, lookups } = draft.templates;
-  const path = [...draft.path, 'with'];
-  const checker = await settingsChecker(`the rule "${draft.fields.rule}"`, schemas, required);
+  const { document, lookups } = unresolved.templates;
+  const path = [...unresolved.path, 'with'];
+  const checker = await settingsChecker(`the rule "${unresolved.fields.rule}"`, schemas, required);
   const check: Settings['check'] = (settings) => checker(settings, document, path);
 
   // What no item changes can be checked now. The rest is checked for each step.
-  const written = draft.fields.with ?? {};
+  const written = unresolved.fields.with ?? {};
   const varying: string[] = [];
   const record = Object.entries(written).map(([name, value]) => {
     const before = lookups.length;
-    const template = draft.templates.parseValue(value, [...path, name], ['each', 'in', 'index']);
+    const template = unresolved.templates.parseValue(value, [...path, name], ['each', 'in', 'index']);
     if (lookups.length > before) varying.push(name);
     return [name, template] as const;
   });
@@ -116,29 +119,29 @@ async function compileSettings(
 }
 
 function checkInputs(
-  draft: Draft,
+  unresolved: UnresolvedTarget,
   rule: string,
   specs: Readonly<Record<string, InputSpec>> | undefined,
 ): void {
   if (!specs) return;
-  const { document } = draft.templates;
+  const { document } = unresolved.templates;
   for (const [field, names] of [
-    ['in', draft.inputs],
-    ['gather', draft.gathers],
+    ['in', unresolved.inputs],
+    ['gather', unresolved.gathers],
   ] as const) {
     for (const name of names.keys()) {
       if (Object.hasOwn(specs, name)) continue;
       document.report(
-        document.where([...draft.path, field, name], 'key'),
+        document.where([...unresolved.path, field, name], 'key'),
         `the rule "${rule}" has no input "${name}"`,
         suggest(name, Object.keys(specs)),
       );
     }
   }
   for (const [name, { optional, description }] of Object.entries(specs)) {
-    if (optional || draft.inputs.has(name) || draft.gathers.has(name)) continue;
+    if (optional || unresolved.inputs.has(name) || unresolved.gathers.has(name)) continue;
     document.report(
-      document.where([...draft.path, 'rule']),
+      document.where([...unresolved.path, 'rule']),
       `the rule "${rule}" needs the input "${name}"`,
       description ?? 'Add it under `in` or `gather`.',
     );

@@ -12,11 +12,11 @@ import {
 } from '../expressions/template.js';
 import { listOf, type Strings } from '../file/declaration.js';
 import type { Path } from '../file/document.js';
-import { isGlob, leavesFolder, matcher, tidy, unescapeGlob } from '../glob.js';
+import { isGlob, leavesFolder, matcher, normalisePath, unescapeGlob } from '../glob.js';
 import type { Output, Reference, Target, Where } from '../model.js';
 
 /** A reference whose target is still only a name. */
-export interface Written {
+export interface UnresolvedReference {
   readonly targetName: string | undefined;
   readonly path: Template;
   readonly optional: boolean;
@@ -25,7 +25,11 @@ export interface Written {
 }
 
 /** A variable that holds a list stands for all of its entries. */
-export function parseReferences(value: Strings | undefined, path: Path, templates: Templates): Written[] {
+export function parseReferences(
+  value: Strings | undefined,
+  path: Path,
+  templates: Templates,
+): UnresolvedReference[] {
   return listOf(value).flatMap((text, index) => {
     const at = typeof value === 'string' ? path : [...path, index];
     const template = templates.parse(text, at, ['each', 'with']);
@@ -38,7 +42,7 @@ export function parseReferences(value: Strings | undefined, path: Path, template
   });
 }
 
-export function parseReference(template: Template, where: Where): Written {
+export function parseReference(template: Template, where: Where): UnresolvedReference {
   const parts: Template[number][] = [];
   for (const part of template) {
     const next = typeof part === 'object' && part.value !== undefined ? textOf(part.value) : part;
@@ -64,7 +68,7 @@ export function constantText(template: Template): string | undefined {
 
 export function parseOutputs(value: Strings | undefined, path: Path, templates: Templates): Output[] {
   return parseReferences(value, path, templates).map(({ targetName, path, optional, negated, where }) => {
-    const text = tidy(renderText(path, () => 'x'));
+    const text = normalisePath(renderText(path, () => 'x'));
     if (targetName !== undefined || negated) {
       templates.document.report(
         where,
@@ -83,9 +87,13 @@ export function parseOutputs(value: Strings | undefined, path: Path, templates: 
 }
 
 /** Points a reference at its target, and checks that the target can give what is asked of it. */
-export function link(written: Written, target: Target | undefined, templates: Templates): Reference {
+export function link(
+  written: UnresolvedReference,
+  target: Target | undefined,
+  templates: Templates,
+): Reference {
   const { path, optional, where } = written;
-  const wanted = tidy(constantText(path) ?? '');
+  const wanted = normalisePath(constantText(path) ?? '');
   const declared = target?.out.map((output) => constantText(output.path));
   if (target && leavesFolder(wanted)) {
     templates.document.report(
@@ -94,7 +102,7 @@ export function link(written: Written, target: Target | undefined, templates: Te
       'Name a file within it.',
     );
   } else if (target && wanted !== '' && !isGlob(wanted) && declared?.every((text) => text !== undefined)) {
-    if (!declared.some((text) => mayGive(tidy(text), unescapeGlob(wanted)))) {
+    if (!declared.some((text) => mayGive(normalisePath(text), unescapeGlob(wanted)))) {
       templates.document.report(
         where,
         `"${target.name}" has no output "${wanted}"`,

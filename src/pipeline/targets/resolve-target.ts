@@ -3,41 +3,42 @@
 import { type Declaration, flag } from '../file/declaration.js';
 import type { Condition, Dimension, Gather, Input, OwnDimension, Reference, Target } from '../model.js';
 import type { RuleFinder } from '../rule-files.js';
-import type { DraftLinks } from './copy-dependencies.js';
+import type { CopyDependencies } from './copy-dependencies.js';
 import { checkLookups, determines, groupDimensions, mergeDimensions, sameDimensions } from './dimensions.js';
-import { compileSurroundings } from './execution-options.js';
-import { compileKeeping } from './output-options.js';
+import { compileExecutionOptions } from './execution-options.js';
+import { compileOutputOptions } from './output-options.js';
 import { compileRecipe } from './recipe.js';
-import { link, type Written } from './references.js';
+import { link, type UnresolvedReference } from './references.js';
 import { compileResources } from './resources.js';
-import type { Draft, DraftCondition, DraftDimension } from './unresolved-target.js';
+import type { UnresolvedCondition, UnresolvedDimension, UnresolvedTarget } from './unresolved-target.js';
 
-type Linker = (written: Written) => Reference;
+type Linker = (written: UnresolvedReference) => Reference;
 
-export async function compileTarget(
-  draft: Draft,
+export async function resolveTarget(
+  unresolved: UnresolvedTarget,
   declaration: Declaration,
   targets: ReadonlyMap<string, Target>,
   rules: RuleFinder,
-  links: DraftLinks | undefined,
+  links: CopyDependencies | undefined,
 ): Promise<Target | undefined> {
-  const { fields, templates } = draft;
-  const targetOf = (written: Written): Target | undefined => targets.get(written.targetName ?? '');
+  const { fields, templates } = unresolved;
+  const targetOf = (written: UnresolvedReference): Target | undefined =>
+    targets.get(written.targetName ?? '');
   const linked: Linker = (written) => link(written, targetOf(written), templates);
-  const compiled = await compileRecipe(draft, rules);
-  if (!compiled || draft.needs.some((written) => !targetOf(written))) return undefined;
+  const compiled = await compileRecipe(unresolved, rules);
+  if (!compiled || unresolved.needs.some((written) => !targetOf(written))) return undefined;
 
-  const gathered = [...draft.gathers.values()];
+  const gathered = [...unresolved.gathers.values()];
   const parents = [
     ...new Set(
-      draft.needs
+      unresolved.needs
         .filter((written) => !gathered.includes(written))
         .flatMap((written) => targetOf(written) ?? []),
     ),
   ];
   const sources = gathered.flatMap((written) => targetOf(written) ?? []);
-  const by = groupDimensions(draft, sources);
-  const gathers = [...draft.gathers].flatMap(([name, written]): Gather[] => {
+  const by = groupDimensions(unresolved, sources);
+  const gathers = [...unresolved.gathers].flatMap(([name, written]): Gather[] => {
     const target = targetOf(written);
     return target
       ? [
@@ -50,7 +51,7 @@ export async function compileTarget(
       : [];
   });
 
-  const own = draft.own.map((dimension) => ownDimension(dimension, linked));
+  const own = unresolved.own.map((dimension) => ownDimension(dimension, linked));
   const inherited = [...parents.flatMap((parent) => parent.dimensions), ...by];
   const merged = mergeDimensions([...inherited, ...own.map((each) => each.dimension)]);
   const after = [...(links?.writers ?? [])].flatMap(([name, { by, reads }]) => {
@@ -61,9 +62,9 @@ export async function compileTarget(
   });
   const needs = [...new Set([...parents, ...sources, ...after.map((link) => link.target)])];
   const target: Target = {
-    name: draft.name,
+    name: unresolved.name,
     description: fields.description ?? compiled.description,
-    where: templates.document.where(draft.path, 'key'),
+    where: templates.document.where(unresolved.path, 'key'),
     // Sharing the array lets the engine see at a glance that two targets have the same items.
     dimensions: parents.find((parent) => sameDimensions(parent.dimensions, merged))?.dimensions ?? merged,
     own,
@@ -72,35 +73,40 @@ export async function compileTarget(
     ownCopies: links?.ownCopies ?? [],
     needs,
     depth: Math.max(-1, ...needs.map((each) => each.depth)) + 1,
-    inputs: [...draft.inputs].map(([name, written]) =>
+    inputs: [...unresolved.inputs].map(([name, written]) =>
       input(name, written, linked, compiled.inputs?.[name]?.namesOnly ?? false),
     ),
-    versioned: draft.versioned,
+    versioned: unresolved.versioned,
     gathers,
     partial: flag(fields.partial) ?? false,
-    conditions: draft.conditions.map((each) => condition(each, linked)),
+    conditions: unresolved.conditions.map((each) => condition(each, linked)),
     recipe: compiled.recipe,
     out: compiled.out,
-    ...compileResources(draft, declaration),
-    ...compileKeeping(draft),
-    ...(await compileSurroundings(draft, declaration, targets, compiled.recipe)),
+    ...compileResources(unresolved, declaration),
+    ...compileOutputOptions(unresolved),
+    ...(await compileExecutionOptions(unresolved, declaration, targets, compiled.recipe)),
   };
-  checkLookups(draft, target, inherited);
+  checkLookups(unresolved, target, inherited);
   return target;
 }
 
-function ownDimension(draft: DraftDimension, linked: Linker): OwnDimension {
-  const { name, where } = draft;
-  if (!('from' in draft))
-    return { kind: 'values', dimension: { name, kind: draft.kind }, where, values: draft.values };
-  const from = linked(draft.from);
-  if (draft.kind === 'rows')
-    return { kind: 'rows', dimension: { name, kind: 'rows' }, where, from, id: draft.id };
+function ownDimension(unresolved: UnresolvedDimension, linked: Linker): OwnDimension {
+  const { name, where } = unresolved;
+  if (!('from' in unresolved))
+    return { kind: 'values', dimension: { name, kind: unresolved.kind }, where, values: unresolved.values };
+  const from = linked(unresolved.from);
+  if (unresolved.kind === 'rows')
+    return { kind: 'rows', dimension: { name, kind: 'rows' }, where, from, id: unresolved.id };
   const dimension: Dimension = { name, kind: from.target ? 'files' : 'glob' };
-  return { kind: 'files', dimension, where, from, without: draft.without };
+  return { kind: 'files', dimension, where, from, without: unresolved.without };
 }
 
-function input(name: string, written: readonly Written[], linked: Linker, namesOnly: boolean): Input {
+function input(
+  name: string,
+  written: readonly UnresolvedReference[],
+  linked: Linker,
+  namesOnly: boolean,
+): Input {
   return {
     name,
     parts: written.filter((each) => !each.negated).map(linked),
@@ -110,6 +116,6 @@ function input(name: string, written: readonly Written[], linked: Linker, namesO
   };
 }
 
-function condition({ wanted, from, isFile, field }: DraftCondition, linked: Linker): Condition {
+function condition({ wanted, from, isFile, field }: UnresolvedCondition, linked: Linker): Condition {
   return { wanted, where: from.where, test: isFile ? { file: linked(from), field } : { value: from.path } };
 }

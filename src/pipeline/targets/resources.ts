@@ -4,12 +4,12 @@ import { suggest } from '../../text/suggest.js';
 import { textOf } from '../expressions/template.js';
 import { type Declaration, flag, numbersIn } from '../file/declaration.js';
 import type { Target } from '../model.js';
-import type { Draft } from './unresolved-target.js';
+import type { UnresolvedTarget } from './unresolved-target.js';
 
 const BUILT_IN = ['cpus', 'gpus', 'memory'];
 
 export function compileResources(
-  { fields, path, templates: { document } }: Draft,
+  { fields, path, templates: { document } }: UnresolvedTarget,
   declaration: Declaration,
 ): Pick<Target, 'cpus' | 'gpus' | 'pools' | 'slurm' | 'expensive'> {
   const { cpus = 1, gpus = 0, memory: _memory, ...pools } = fields.resources ?? {};

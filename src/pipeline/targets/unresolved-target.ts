@@ -15,48 +15,52 @@ import type { Path } from '../file/document.js';
 import { isGlob } from '../glob.js';
 import type { Target, VersionedInput, Where } from '../model.js';
 import { parseCondition, type WrittenCondition } from './parse-condition.js';
-import { parseReferences, type Written } from './references.js';
+import { parseReferences, type UnresolvedReference } from './references.js';
 
-export type DraftDimension = { readonly name: string; readonly where: Where } & (
+export type UnresolvedDimension = { readonly name: string; readonly where: Where } & (
   | { readonly kind: 'list' | 'repeat'; readonly values: readonly Value[] }
-  | { readonly kind: 'files'; readonly from: Written; readonly without: readonly Template[] }
-  | { readonly kind: 'rows'; readonly from: Written; readonly id: string }
+  | { readonly kind: 'files'; readonly from: UnresolvedReference; readonly without: readonly Template[] }
+  | { readonly kind: 'rows'; readonly from: UnresolvedReference; readonly id: string }
 );
 
-export interface DraftCondition extends WrittenCondition {
+export interface UnresolvedCondition extends WrittenCondition {
   readonly wanted: boolean;
 }
 
-export interface Draft {
+export interface UnresolvedTarget {
   readonly name: string;
   readonly path: Path;
   readonly fields: TargetDeclaration;
   readonly templates: Templates;
-  readonly own: readonly DraftDimension[];
-  readonly inputs: ReadonlyMap<string, readonly Written[]>;
+  readonly own: readonly UnresolvedDimension[];
+  readonly inputs: ReadonlyMap<string, readonly UnresolvedReference[]>;
   readonly versioned: readonly VersionedInput[];
-  readonly gathers: ReadonlyMap<string, Written>;
-  readonly conditions: readonly DraftCondition[];
+  readonly gathers: ReadonlyMap<string, UnresolvedReference>;
+  readonly conditions: readonly UnresolvedCondition[];
   readonly copies: Target['copies'];
   /** Every reference that names a target. */
-  readonly needs: readonly Written[];
+  readonly needs: readonly UnresolvedReference[];
   readonly environment:
     | { readonly value: string | Readonly<Record<string, Value>>; readonly path: Path }
     | undefined;
 }
 
-export function draftTarget(name: string, fields: TargetDeclaration, declaration: Declaration): Draft {
+export function parseTarget(
+  name: string,
+  fields: TargetDeclaration,
+  declaration: Declaration,
+): UnresolvedTarget {
   const { document } = declaration;
   const path = ['targets', name];
   const templates = new Templates(document, declaration.vars);
 
   const own = Object.entries(fields.each ?? {}).flatMap(
-    ([dimension, each]) => draftDimension(dimension, each, [...path, 'each', dimension], templates) ?? [],
+    ([dimension, each]) => parseDimension(dimension, each, [...path, 'each', dimension], templates) ?? [],
   );
   if (fields.repeat !== undefined)
-    own.push(draftRepeat(Number(fields.repeat), [...path, 'repeat'], templates));
+    own.push(parseRepeat(Number(fields.repeat), [...path, 'repeat'], templates));
 
-  const inputs = new Map<string, Written[]>();
+  const inputs = new Map<string, UnresolvedReference[]>();
   const versioned: VersionedInput[] = [];
   for (const [input, value] of Object.entries(fields.in ?? {})) {
     const at = [...path, 'in', input];
@@ -67,7 +71,7 @@ export function draftTarget(name: string, fields: TargetDeclaration, declaration
       templates.parse(textOf(value[field]), [...at, field], ['each']);
     versioned.push({ name: input, path: parse('path'), version: parse('version') });
   }
-  const gathers = new Map<string, Written>();
+  const gathers = new Map<string, UnresolvedReference>();
   for (const [input, value] of Object.entries(fields.gather ?? {})) {
     const where = document.where([...path, 'gather', input]);
     const [from] = parseReferences(value, [...path, 'gather', input], templates);
@@ -141,7 +145,7 @@ function environmentOf(
   name: string,
   fields: TargetDeclaration,
   { environment }: Declaration,
-): Draft['environment'] {
+): UnresolvedTarget['environment'] {
   const value = fields.environment ?? (environment === `:${name}` ? undefined : environment);
   if (value === undefined || value === 'none') return undefined;
   return {
@@ -150,17 +154,17 @@ function environmentOf(
   };
 }
 
-function draftDimension(
+function parseDimension(
   name: string,
   each: EachDeclaration,
   path: Path,
   templates: Templates,
-): DraftDimension | undefined {
+): UnresolvedDimension | undefined {
   const { document } = templates;
   const where = document.where(path, 'key');
   const refuse = (message: string, fix: string): undefined =>
     void document.report(document.where(path), message, fix);
-  const files = (patterns: string | readonly string[], at: Path): DraftDimension | undefined => {
+  const files = (patterns: string | readonly string[], at: Path): UnresolvedDimension | undefined => {
     const references = parseReferences(patterns, at, templates);
     const [from, ...others] = references.filter((reference) => !reference.negated);
     if (!from || others.length > 0)
@@ -196,7 +200,7 @@ function draftDimension(
   return { name, where, kind: 'rows', from, id: each.id ?? 'id' };
 }
 
-function draftRepeat(count: number, path: Path, { document }: Templates): DraftDimension {
+function parseRepeat(count: number, path: Path, { document }: Templates): UnresolvedDimension {
   const valid = count >= 1 && count <= LIMITS.stepsPerTarget;
   if (!valid)
     document.report(document.where(path), `"repeat" must be from 1 to ${LIMITS.stepsPerTarget}, the limit`);

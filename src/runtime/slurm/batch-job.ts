@@ -2,7 +2,7 @@
 // share, so a later build can pick it up.
 
 import { existsSync, rmSync } from 'node:fs';
-import { readIfAny, removeFile, writeWhole } from '../../store/disk/files.js';
+import { readIfAny, removeFile, writeAtomically } from '../../store/disk/files.js';
 import { statIfAny } from '../../store/disk/signature.js';
 import { quoteWord } from '../../text/shell-quote.js';
 import { LEFTOVER_FUNCTIONS } from '../background-processes.js';
@@ -95,8 +95,8 @@ export class BatchJob {
       'exit $status',
     ];
     this.withdraw();
-    writeWhole(this.script, `${lines.filter(Boolean).join('\n')}\n`, `${this.home}/draft`);
-    writeWhole(`${this.home}/ticket`, `${batch} ${index}`, `${this.home}/draft`);
+    writeAtomically(this.script, `${lines.filter(Boolean).join('\n')}\n`, `${this.home}/draft`);
+    writeAtomically(`${this.home}/ticket`, `${batch} ${index}`, `${this.home}/draft`);
   }
 
   withdraw(): void {

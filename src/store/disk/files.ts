@@ -48,12 +48,17 @@ export function inFolder<T>(path: string, action: () => T): T {
 }
 
 /** Writes to `draft` and renames, so that readers see all of the file or none. */
-export function writeWhole(path: string, data: string | Uint8Array, draft: string, mode = 0o666): void {
+export function writeAtomically(
+  path: string,
+  data: string | Uint8Array,
+  temporary: string,
+  mode = 0o666,
+): void {
   try {
-    inFolder(draft, () => writeFileSync(draft, data, { mode }));
-    inFolder(path, () => renameSync(draft, path));
+    inFolder(temporary, () => writeFileSync(temporary, data, { mode }));
+    inFolder(path, () => renameSync(temporary, path));
   } catch (error) {
-    rmSync(draft, { force: true });
+    rmSync(temporary, { force: true });
     throw error;
   }
 }

@@ -9,7 +9,7 @@ import { discardTree } from './files.js';
 const MOST_WAITING = 256;
 const MOST_SPARES = 64;
 
-export class Sweeper {
+export class FolderRemover {
   /** Trees of empty folders, by the paths in them. */
   private readonly spares = new Map<string, string[]>();
   private readonly spareFiles: string[] = [];

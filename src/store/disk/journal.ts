@@ -3,7 +3,7 @@
 
 import { closeSync, fstatSync, openSync, writeFileSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
-import { inFolder, readIfAny, removeFile, writeWhole } from './files.js';
+import { inFolder, readIfAny, removeFile, writeAtomically } from './files.js';
 
 const HEADER = 'cmbuild journal 1\n';
 /** Fewer look-ups than this are cheaper as searches than as an index of every line. */
@@ -81,7 +81,7 @@ export class Journal {
       const value = this.get(key);
       return value === undefined ? '' : lineOf(key, value);
     });
-    writeWhole(this.path, HEADER + lines.join(''), `${this.path}.draft`);
+    writeAtomically(this.path, HEADER + lines.join(''), `${this.path}.draft`);
   }
 
   private read(key: string): string | undefined {

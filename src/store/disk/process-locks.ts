@@ -16,13 +16,13 @@ const SILENCE_MS = 120_000;
 /** machine, process id, process start, time of arrival, and a random part. */
 const OWNER_NAME = /^([0-9a-f]{10})-(\d+)-(\d+)-([0-9a-z]+)-[0-9a-f]{6}$/;
 
-export class Owner {
+export class ProcessLocks {
   readonly name: string;
   /** Removed when this owner leaves, or by the next one to arrive if it never does. */
   readonly scratch: string;
   private readonly heartbeat: NodeJS.Timeout;
   private readonly held = new Set<string>();
-  private drafts = 0;
+  private temporaryPaths = 0;
   private hasToken = false;
 
   constructor(private readonly folder: string) {
@@ -31,13 +31,13 @@ export class Owner {
     this.name = [machine(), process.pid, startOf(process.pid) ?? 0, arrival, random].join('-');
     this.scratch = `${folder}/running/${this.name}`;
     makeFolder(this.scratch);
-    this.heartbeat = setInterval(() => this.beat(), HEARTBEAT_MS).unref();
-    this.sweep();
+    this.heartbeat = setInterval(() => this.touchScratch(), HEARTBEAT_MS).unref();
+    this.removeDeadProcesses();
   }
 
   /** A path in the scratch folder that has not been used. */
-  draft(): string {
-    return `${this.scratch}/${this.drafts++}`;
+  temporaryPath(): string {
+    return `${this.scratch}/${this.temporaryPaths++}`;
   }
 
   /** Takes the claim unless a living owner has it. A link is made atomically on NFS too. */
@@ -76,14 +76,14 @@ export class Owner {
   }
 
   /** When the earliest owner still at work arrived: anything used since may be in use. */
-  earliestArrival(): number {
-    const arrivals = ownersIn(this.folder).map((name) =>
+  earliestStart(): number {
+    const arrivals = processesIn(this.folder).map((name) =>
       Number.parseInt(OWNER_NAME.exec(name)?.[4] ?? '', 36),
     );
     return Math.min(...arrivals);
   }
 
-  leave(): void {
+  close(): void {
     clearInterval(this.heartbeat);
     for (const name of this.held) this.release(name);
     discardTree(this.scratch);
@@ -120,13 +120,13 @@ export class Owner {
     return true;
   }
 
-  private sweep(): void {
+  private removeDeadProcesses(): void {
     for (const name of namesIn(`${this.folder}/running`)) {
       if (OWNER_NAME.test(name) && !isAlive(this.folder, name)) discardTree(`${this.folder}/running/${name}`);
     }
   }
 
-  private beat(): void {
+  private touchScratch(): void {
     try {
       utimesSync(this.scratch, new Date(), new Date());
     } catch {
@@ -136,7 +136,7 @@ export class Owner {
 }
 
 /** The names of those at work in a folder now. */
-export function ownersIn(folder: string): string[] {
+export function processesIn(folder: string): string[] {
   return namesIn(`${folder}/running`).filter((name) => isAlive(folder, name));
 }
 

@@ -63,7 +63,7 @@ export class FileClock {
    * The signature to remember for a file that is about to be read. One that changed within the
    * last tick could change again and look the same, so it is not vouched for.
    */
-  vouch(stats: Stats | undefined, lookedAt: number): number {
+  trustedSignature(stats: Stats | undefined, lookedAt: number): number {
     if (!stats) return ABSENT;
     const age = lookedAt - stats.ctimeMs - tickOf(stats);
     return age > this.measureLag() ? signatureOf(stats) : UNSURE;

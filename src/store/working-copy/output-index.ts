@@ -19,7 +19,7 @@ export interface History {
   readonly previous?: string | undefined;
 }
 
-export interface Row {
+export interface IndexRow {
   readonly key: string;
   /** The id of the store that holds the result. Empty while files are being put in place. */
   readonly store: string;
@@ -34,12 +34,12 @@ const NO_MARKS: Marks = {};
 /** No item starts with a slash. */
 const PIPELINE_KEY = '/pipeline';
 
-export class Rows {
+export class OutputIndex {
   private readonly journals = new Map<string, Journal>();
 
   constructor(private readonly project: Project) {}
 
-  get(target: string, item: string): Row | undefined {
+  get(target: string, item: string): IndexRow | undefined {
     const line = this.journal(target).get(item);
     if (line === undefined) return undefined;
     const [key, store, files, marks]: PackedRow = JSON.parse(line.slice(0, line.indexOf('\t')));
@@ -51,7 +51,7 @@ export class Rows {
     return (line && JSON.parse(line.slice(line.indexOf('\t') + 1))) ?? undefined;
   }
 
-  set(target: string, item: string, row: Row, history: History | undefined): void {
+  set(target: string, item: string, row: IndexRow, history: History | undefined): void {
     const packed: PackedRow = [row.key, row.store, row.files.map(pack)];
     if (Object.keys(row.marks).length > 0) packed.push(row.marks);
     this.journal(target).set(item, `${JSON.stringify(packed)}\t${JSON.stringify(history ?? null)}`);

@@ -110,8 +110,8 @@ export class Outputs {
     if (same) return same;
     const settled = Date.now() - stats.ctimeMs > tickOf(stats);
     const { digest } = await digestFile(path, undefined, this.signal);
-    const vouched = settled || isBackdated(stats) ? signature : UNSURE;
-    return { digest, executable: isExecutable(stats.mode), signature: vouched };
+    const trusted = settled || isBackdated(stats) ? signature : UNSURE;
+    return { digest, executable: isExecutable(stats.mode), signature: trusted };
   }
 
   private async install(from: string, path: string, entry: FileEntry): Promise<number> {

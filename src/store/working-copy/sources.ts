@@ -45,10 +45,10 @@ export class Sources {
   /** Variables of the host that entered a key, with their values. */
   readonly variables = new Map<string, string | undefined>();
   /** Something changed under the build, so what it saw is not one state of the files. */
-  unsteady = false;
+  changedDuringBuild = false;
   readonly scans: Scanned[] = [];
   /** The files of which a step was given a copy. */
-  readonly handedOut = new Set<string>();
+  readonly givenToSteps = new Set<string>();
   /** The content of small ones among those, by digest. */
   private readonly kept = new Map<string, Buffer>();
   private keptBytes = 0;
@@ -73,7 +73,7 @@ export class Sources {
       seen = {
         isLink,
         kind: kindOf(stats),
-        signature: this.clock.vouch(stats, now),
+        signature: this.clock.trustedSignature(stats, now),
         size: stats?.size ?? 0,
         executable: isExecutable(stats?.mode ?? 0),
       };
@@ -207,7 +207,8 @@ export class Sources {
     this.recording = true;
     this.clock = new FileClock(`${this.project.index}/clock`);
     this.clock.measureLag();
-    for (const [seen, stats, time] of this.early.splice(0)) seen.signature = this.clock.vouch(stats, time);
+    for (const [seen, stats, time] of this.early.splice(0))
+      seen.signature = this.clock.trustedSignature(stats, time);
   }
 
   close(): void {

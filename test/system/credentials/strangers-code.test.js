@@ -6,7 +6,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:https';
 import { test } from 'node:test';
 import { promisify } from 'node:util';
-import { CredentialGuard } from '../../../dist/src/engine/credentials/sandbox-credentials.js';
+import { SandboxCredentials } from '../../../dist/src/engine/credentials/sandbox-credentials.js';
 import { needsSandbox, Project } from '../../rig.js';
 import { serveJson } from '../../support/json-and-git-servers.js';
 import {
@@ -22,7 +22,7 @@ const run = promisify(execFile);
 const [USER, PASSWORD] = LOGIN.split(':').map(decodeURIComponent);
 
 async function guarded(t, variables) {
-  const guard = new CredentialGuard(() => undefined);
+  const guard = new SandboxCredentials(() => undefined);
   t.after(() => guard.close());
   return { guard, ...(await guard.variables(variables, true)).variables };
 }

@@ -6,7 +6,7 @@ import { createServer } from 'node:http';
 import { test } from 'node:test';
 import protobuf from 'protobufjs';
 import { readRecordText } from '../../../dist/src/remote/record.js';
-import { envelope } from '../../../dist/src/store/store.js';
+import { withChecksum } from '../../../dist/src/store/store.js';
 import { Project } from '../../rig.js';
 import { freePort, NEEDS, REMOTES } from './servers.js';
 
@@ -153,7 +153,7 @@ test('a remote entry cannot write outside its folder, or stand for another key',
     { fingerprint: { ...record.fingerprint, fields: { command: 'other' } } },
     { marks: null },
   ];
-  const forged = (forgery) => envelope(key, JSON.stringify({ ...record, ...forgery }));
+  const forged = (forgery) => withChecksum(key, JSON.stringify({ ...record, ...forgery }));
   assert.ok(readRecordText(key, forged({})));
   for (const forgery of forgeries)
     assert.equal(readRecordText(key, forged(forgery)), undefined, JSON.stringify(forgery));
