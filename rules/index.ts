@@ -58,11 +58,11 @@ const kaggle: Pack = {
     'kaggle.pages': async () => (await import('./kaggle/pages.js')).pages,
     'kaggle.catalog': async () => (await import('./kaggle/catalog.js')).catalog,
     'kaggle.grade': async () => (await import('./kaggle/grade.js')).grade,
-    'kaggle.verdict': async () => (await import('./kaggle/verdict-rule.js')).verdict,
+    'kaggle.verdict': async () => (await import('./kaggle/verdict.js')).verdict,
     'kaggle.scores': async () => (await import('./kaggle/scores.js')).scores,
   },
   views: {
-    'kaggle.scores': { title: 'Study', load: async () => (await import('./kaggle/study-view.js')).studyView },
+    'kaggle.scores': { title: 'Study', load: async () => (await import('./kaggle/view.js')).studyView },
   },
   starter: async () => (await import('./kaggle/starter.js')).starter,
 };

@@ -2,7 +2,7 @@ import { defineRule, printable } from '../../src/index.js';
 import { readRecord, writeJson } from '../lib/json.js';
 import { ANSWER, answerIn, QUESTION, questionIn } from './reading/post-inputs.js';
 import { type Generated, type Pair, SIDES } from './records.js';
-import { CHECK_FILE, checkPair } from './running/check.js';
+import { CHECK_FILE, checkPair } from './running/check-pair.js';
 import { Executor, RUN_LIMITS, type RunSettings, SECONDS_SCHEMA } from './running/run-program.js';
 
 export const pair = defineRule<RunSettings>({

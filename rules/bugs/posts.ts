@@ -3,7 +3,7 @@ import type { Json } from '../lib/json.js';
 import { writeJson } from '../lib/json.js';
 import { toCsv } from '../lib/tables.js';
 import { plainId } from '../lib/user-files.js';
-import { fetchPost, idFor } from './reading/forums.js';
+import { fetchPost, idFor } from './reading/fetch-post.js';
 import { idIn, type Post, pieceName, postOf, type Row, rowsIn, textIn } from './reading/post-files.js';
 import { type Label, labelIn } from './records.js';
 

@@ -21,7 +21,7 @@ import {
   total,
   type Work,
 } from './records.js';
-import { vetted } from './running/program-environment.js';
+import { vetted } from './running/program-lock.js';
 import {
   Executor,
   evidenceText,

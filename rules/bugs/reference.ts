@@ -7,7 +7,7 @@ import { HISTORY_FILE } from '../python/index.js';
 import { skippedIn } from './leaderboard.js';
 import { QUESTION, questionIn, REFERENCE, referenceIn } from './reading/post-inputs.js';
 import { type Evidence, SIDES, type Side } from './records.js';
-import { linesOf, printsAlike } from './running/check.js';
+import { linesOf, printsAlike } from './running/check-pair.js';
 import {
   Executor,
   RUN_LIMITS,

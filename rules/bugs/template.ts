@@ -2,7 +2,7 @@
 
 import type { Template } from '../../src/index.js';
 import { asInput, refuseSource, withVars } from '../lib/template-values.js';
-import { idFor } from './reading/forums.js';
+import { idFor } from './reading/fetch-post.js';
 
 export const template: Template = (sources, root) => {
   if (sources.length === 0)

@@ -3,7 +3,7 @@ import { fromGitHub } from '../lib/github.js';
 import { objectsIn } from '../lib/json.js';
 import { toCsv } from '../lib/tables.js';
 import { DAY_SCHEMA } from '../python/index.js';
-import { ranksBelow, SEED_SCHEMA } from './sample.js';
+import { ranksBelow, SEED_SCHEMA } from './seeded-sample.js';
 
 interface Settings {
   readonly languages: readonly string[];

@@ -3,7 +3,7 @@ import { readRecord } from '../lib/json.js';
 import { share, toCsv, toTerminal } from '../lib/tables.js';
 import { originsChart, typesChart } from './charts.js';
 import { type Examined, writeTables } from './find.js';
-import { SEED_SCHEMA, sampleOf } from './sample.js';
+import { SEED_SCHEMA, sampleOf } from './seeded-sample.js';
 
 const TOP = 8;
 

@@ -2,7 +2,7 @@ import { defineRule, isRecord, type RuleContext, type Value } from '../../src/in
 import { objectsIn } from '../lib/json.js';
 import { asText } from '../lib/loose-values.js';
 import { codeOf, readNotebook } from '../notebook/index.js';
-import { API_SETTINGS, type ApiSettings, Kaggle, Refused, SLUG_SCHEMA } from './api.js';
+import { API_SETTINGS, type ApiSettings, Kaggle, Refused, SLUG_SCHEMA } from './fetching/api.js';
 import { isWanted, STATUS_SCHEMA, versionName } from './study/notebook-names.js';
 
 interface Settings extends ApiSettings {

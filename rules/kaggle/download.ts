@@ -1,6 +1,6 @@
 import { createReadStream, mkdirSync, renameSync } from 'node:fs';
 import { defineRule, Fault } from '../../src/index.js';
-import { API_SETTINGS, type ApiSettings, Kaggle, Refused, SLUG_SCHEMA } from './api.js';
+import { API_SETTINGS, type ApiSettings, Kaggle, Refused, SLUG_SCHEMA } from './fetching/api.js';
 
 interface Settings extends ApiSettings {
   readonly competition?: string;

@@ -7,7 +7,7 @@ import { defineRule, type InputFile } from '../../src/index.js';
 import { isoDate } from '../lib/dates.js';
 import { writeJson } from '../lib/json.js';
 import { reading } from '../lib/loose-values.js';
-import { SLUG_SCHEMA } from './api.js';
+import { SLUG_SCHEMA } from './fetching/api.js';
 import { versionName } from './study/notebook-names.js';
 
 interface Version {

@@ -5,7 +5,7 @@ import { attribute, classesOf, type Element, elementsOf, textsIn, within } from 
 import { writeJson } from '../lib/json.js';
 import { reading } from '../lib/loose-values.js';
 import { type Cell, writeNotebook } from '../notebook/index.js';
-import { SLUG_SCHEMA } from './api.js';
+import { SLUG_SCHEMA } from './fetching/api.js';
 import type { Info } from './study/notebook-info.js';
 import { isWanted, STATUS_SCHEMA, statusIn } from './study/notebook-names.js';
 

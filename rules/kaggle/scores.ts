@@ -12,8 +12,8 @@ import {
   armsOf,
   strategyTable,
 } from './study/repair-outcomes.js';
-import { type Finding, judge, type Summary, summarise, type Verdict, wordFor } from './study/verdict.js';
-import { findingOf, TOLERANCE_SCHEMA } from './verdict-rule.js';
+import { type Finding, judge, type Summary, summarise, type Verdict, wordFor } from './study/replication.js';
+import { findingOf, TOLERANCE_SCHEMA } from './verdict.js';
 
 interface Settings {
   readonly tolerance: number;

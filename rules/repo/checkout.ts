@@ -3,7 +3,7 @@ import { defineRule, type InputFile, type RuleContext } from '../../src/index.js
 import { checkOut, currentHead, headOf, repositoryUrl, tooLarge, Unavailable } from '../lib/git.js';
 import { writeJson } from '../lib/json.js';
 import { NO_REPOSITORY, type Repository } from './records.js';
-import { ARCHIVE, type Member, writeArchive } from './running/repository-archive.js';
+import { ARCHIVE, type Member, writeArchive } from './source-archive.js';
 
 interface Settings {
   readonly url?: string;

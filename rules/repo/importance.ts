@@ -2,7 +2,7 @@ import { Matrix, solve } from 'ml-matrix';
 import { defineRule, plural } from '../../src/index.js';
 import { readRecord, writeJson } from '../lib/json.js';
 import { toCsv, toTerminal } from '../lib/tables.js';
-import type { Score } from './scoring/report.js';
+import type { Score } from './scoring/score-repository.js';
 
 interface Row {
   readonly x: readonly number[];

@@ -6,7 +6,7 @@ import { drawPlan } from './planning/heuristic-plan.js';
 import { planIn, readPlan } from './planning/parse-plan.js';
 import { quotedSpecifiers } from './planning/shell-commands.js';
 import type { Plan } from './records.js';
-import { ARCHIVE, readSnapshot, repositoryIn, type Snapshot } from './running/repository-archive.js';
+import { ARCHIVE, readSnapshot, repositoryIn, type Snapshot } from './source-archive.js';
 
 type Step = RuleContext<unknown>;
 

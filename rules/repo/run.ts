@@ -10,9 +10,9 @@ import {
 } from '../python/index.js';
 import { type Attempt, type Log, type Plan, stopped } from './records.js';
 import { keptPipeline } from './running/exported-pipeline.js';
-import { repositoryIn } from './running/repository-archive.js';
 import { Bench, SCRIPTS } from './running/run-plan.js';
 import { dynamicOf, hasFailed } from './scoring/default-scoring.js';
+import { repositoryIn } from './source-archive.js';
 
 interface Settings {
   readonly python?: string;

@@ -11,8 +11,8 @@ import {
   stopped,
 } from './records.js';
 import { CHECKLIST_FILE, readChecklist } from './scoring/checklist.js';
-import { badgeOf, reportOf, type Score, scoreOf, two } from './scoring/report.js';
 import { recordedIn } from './scoring/reprocode-files.js';
+import { badgeOf, reportOf, type Score, scoreOf, two } from './scoring/score-repository.js';
 
 type Step = RuleContext<{ scoring: 'both' | 'published' }>;
 

@@ -2,9 +2,9 @@ import { defineRule } from '../../src/index.js';
 import { readRecord, writeJson } from '../lib/json.js';
 import { DAY_SCHEMA } from '../python/index.js';
 import { type Inspection, type Metadata, NO_METADATA } from './records.js';
-import { ARCHIVE, readSnapshot, repositoryIn } from './running/repository-archive.js';
 import { CHECKLIST_FILE, evidenceFor, findingOf, readChecklist } from './scoring/checklist.js';
 import { publishedItems } from './scoring/published-scoring.js';
+import { ARCHIVE, readSnapshot, repositoryIn } from './source-archive.js';
 
 export const inspect = defineRule<{ today?: string }>({
   description: "Goes through the checklist, with each item's evidence or the change that would earn it",

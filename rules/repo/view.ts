@@ -4,7 +4,7 @@ import type { Block, Datum, View, Viewed } from '../../src/index.js';
 import { code, folded, numberIn, plain, prose, recordIn, rowsIn, table } from '../lib/views.js';
 import type { CommandLog, Log } from './records.js';
 import { hasFailed, wasMade } from './scoring/default-scoring.js';
-import { type Score, two } from './scoring/report.js';
+import { type Score, two } from './scoring/score-repository.js';
 
 /** A score with the log of its run, if it had one. */
 export interface Evidenced extends Score {

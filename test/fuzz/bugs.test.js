@@ -3,11 +3,11 @@ import { test } from 'node:test';
 import { readReview } from '../../dist/rules/bugs/llm/draft-and-review.js';
 import { posts } from '../../dist/rules/bugs/posts.js';
 import { readProgram } from '../../dist/rules/bugs/program.js';
-import { idFor } from '../../dist/rules/bugs/reading/forums.js';
-import { asMarkdown, unescaped } from '../../dist/rules/bugs/reading/markdown.js';
+import { idFor } from '../../dist/rules/bugs/reading/fetch-post.js';
+import { asMarkdown, unescaped } from '../../dist/rules/bugs/reading/html-to-markdown.js';
 import { requirementsIn } from '../../dist/rules/bugs/reading/post-files.js';
 import { LABELS } from '../../dist/rules/bugs/records.js';
-import { printsAlike } from '../../dist/rules/bugs/running/check.js';
+import { printsAlike } from '../../dist/rules/bugs/running/check-pair.js';
 import { isThePosts } from '../../dist/rules/bugs/running/run-program.js';
 import { assertReason, fuzz, inputFile, orRefusal, reshaped } from './rule-samples.js';
 

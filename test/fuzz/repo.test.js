@@ -6,8 +6,8 @@ import { planIn, readPlan } from '../../dist/rules/repo/planning/parse-plan.js';
 import { commandsIn } from '../../dist/rules/repo/planning/readme-commands.js';
 import { quotedSpecifiers, wordsOf } from '../../dist/rules/repo/planning/shell-commands.js';
 import { evidenceFor, readChecklist } from '../../dist/rules/repo/scoring/checklist.js';
-import { badgeOf, reportOf, scoreOf } from '../../dist/rules/repo/scoring/report.js';
 import { recordedIn } from '../../dist/rules/repo/scoring/reprocode-files.js';
+import { badgeOf, reportOf, scoreOf } from '../../dist/rules/repo/scoring/score-repository.js';
 import { quoteIfNeeded } from '../../dist/src/index.js';
 import { assertReason, fuzz, inputFile, orRefusal, reshaped } from './rule-samples.js';
 

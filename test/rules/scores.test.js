@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { afterRepair } from '../../dist/rules/kaggle/study/repair-outcomes.js';
-import { judge } from '../../dist/rules/kaggle/study/verdict.js';
+import { judge } from '../../dist/rules/kaggle/study/replication.js';
 import { needsData, Project, SHARED } from '../rig.js';
 
 const STUDY = `${SHARED}/kaggle/study.json`;

@@ -6,8 +6,8 @@ import { isoDate } from '../../lib/dates.js';
 import { type Json, jsonIn } from '../../lib/json.js';
 import { tableWith } from '../../lib/user-files.js';
 import { type Answer, type Label, labelIn, type Question, type Reference, SIDES } from '../records.js';
-import { licenceFor } from './forums.js';
-import { asMarkdown } from './markdown.js';
+import { licenceFor } from './fetch-post.js';
+import { asMarkdown } from './html-to-markdown.js';
 
 export interface Post {
   readonly question: Question;

@@ -4,7 +4,7 @@ import { Fault, printable, type RuleContext } from '../../../src/index.js';
 import { fenced, shortened } from '../../lib/llm-text.js';
 import { LOCK_FILE } from '../../python/index.js';
 import type { Evidence, Program } from '../records.js';
-import { lockOf } from './program-environment.js';
+import { lockOf } from './program-lock.js';
 
 export interface RunSettings {
   readonly seconds: number;

@@ -6,8 +6,8 @@ import { cutEnd, cutMiddle, share, toTerminal } from '../../lib/tables.js';
 import type { Listed, Run } from '../../notebook/index.js';
 import type { Repair } from '../../repair/index.js';
 import type { Grade } from '../grade.js';
-import { findingOf } from '../verdict-rule.js';
-import { judge, type Summary, type Verdict, wordFor } from './verdict.js';
+import { findingOf } from '../verdict.js';
+import { judge, type Summary, type Verdict, wordFor } from './replication.js';
 
 export interface After extends Verdict {
   readonly repair: Repair['verdict'] | 'not_run';

@@ -3,7 +3,7 @@
 import { posix } from 'node:path';
 import { quoteIfNeeded } from '../../../src/index.js';
 import type { Plan, PlanStep } from '../records.js';
-import type { Snapshot } from '../running/repository-archive.js';
+import type { Snapshot } from '../source-archive.js';
 import { commandsIn, type Shown } from './readme-commands.js';
 import { wordsOf } from './shell-commands.js';
 

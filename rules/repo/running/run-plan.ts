@@ -8,7 +8,7 @@ import { shortened } from '../../lib/llm-text.js';
 import { survey } from '../../notebook/index.js';
 import { complaint, findUv, onPath, sandboxIndexVariables } from '../../python/index.js';
 import type { CommandLog, Log, Plan, PlanStep, StepLog } from '../records.js';
-import { ARCHIVE } from './repository-archive.js';
+import { ARCHIVE } from '../source-archive.js';
 
 export const SCRIPTS = ['shell.sh', 'prepare.sh'].map((name) => new URL(`./${name}`, import.meta.url));
 

@@ -7,7 +7,7 @@ import { type InputFile, isRecord, plural, type Value } from '../../../src/index
 import type { Json } from '../../lib/json.js';
 import { cannotRead } from '../../lib/user-files.js';
 import type { Finding } from '../records.js';
-import type { Snapshot } from '../running/repository-archive.js';
+import type { Snapshot } from '../source-archive.js';
 
 export const CHECKLIST_FILE = new URL('../checklist.yaml', import.meta.url);
 

@@ -1,7 +1,7 @@
 // The scoring exactly as ReProCode has it, traps and all.
 
 import type { CommandLog, Dossier, Log, Metadata } from '../records.js';
-import type { Snapshot } from '../running/repository-archive.js';
+import type { Snapshot } from '../source-archive.js';
 import { finalOf, rounded, type Scores, shareOf } from './default-scoring.js';
 
 export const PUBLISHED_WEIGHTS: Readonly<Record<string, number>> = {

@@ -4,9 +4,9 @@ import { createWriteStream } from 'node:fs';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { extract, pack } from 'tar-stream';
-import { decodeLossy, type InputFile, type RuleContext } from '../../../src/index.js';
-import { readRecord } from '../../lib/json.js';
-import type { Repository } from '../records.js';
+import { decodeLossy, type InputFile, type RuleContext } from '../../src/index.js';
+import { readRecord } from '../lib/json.js';
+import type { Repository } from './records.js';
 
 export const ARCHIVE = 'source.tar';
 

@@ -4,7 +4,7 @@ import type { Block, Datum, Tone, View } from '../../src/index.js';
 import { prose, recordIn, section, stepFinder, table, tally, valuesIn } from '../lib/views.js';
 import { kindOfError } from '../notebook/index.js';
 import type { After } from './study/repair-outcomes.js';
-import { type Summary, summarise, type Verdict, wordFor } from './study/verdict.js';
+import { type Summary, summarise, type Verdict, wordFor } from './study/replication.js';
 
 type Entry = Verdict & { readonly after?: Readonly<Record<string, After | undefined>> };
 

@@ -6,7 +6,7 @@ import { fromGitHub } from '../../lib/github.js';
 import { request } from '../../lib/http.js';
 import { type Json, objectsIn } from '../../lib/json.js';
 import { serviceAccess } from '../../lib/service-access.js';
-import { unescaped } from './markdown.js';
+import { unescaped } from './html-to-markdown.js';
 
 const EXCHANGE =
   /^https?:\/\/(?:www\.)?((?:[\w-]+\.)*(?:stackoverflow|stackexchange|superuser|serverfault|askubuntu)\.com|mathoverflow\.net)\/(q|questions|a)\/(\d+)/i;

@@ -3,10 +3,10 @@
 import { createWriteStream, existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { pipeline } from 'node:stream/promises';
-import { type Credential, decodeLossy, Fault, isRecord, type Workspace } from '../../src/index.js';
-import { Busy, type Response, request } from '../lib/http.js';
-import type { Json } from '../lib/json.js';
-import { asText, objectIn } from '../lib/loose-values.js';
+import { type Credential, decodeLossy, Fault, isRecord, type Workspace } from '../../../src/index.js';
+import { Busy, type Response, request } from '../../lib/http.js';
+import type { Json } from '../../lib/json.js';
+import { asText, objectIn } from '../../lib/loose-values.js';
 
 export interface ApiSettings {
   readonly base_url: string;

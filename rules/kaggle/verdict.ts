@@ -4,7 +4,7 @@ import { defineRule } from '../../src/index.js';
 import { readRecord, writeJson } from '../lib/json.js';
 import { type Metadata, type Run, troubleWith } from '../notebook/index.js';
 import type { Grade } from './grade.js';
-import { type Finding, judge } from './study/verdict.js';
+import { type Finding, judge } from './study/replication.js';
 
 export const TOLERANCE_SCHEMA = {
   description:
