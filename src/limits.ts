@@ -10,6 +10,8 @@ export const LIMITS = {
   targets: 5_000,
   stepsPerTarget: 1_000_000,
   tableBytes: 500 * MIB,
+  /** json5, which reads such a file, needs about 30 bytes of memory for each byte of it. */
+  jsonWithNanBytes: 32 * MIB,
   /** Below Linux's usual 2 MiB for arguments, which also has to hold pointers and variables. */
   commandBytes: 1.5 * MIB,
   logBytes: 1024 * MIB,

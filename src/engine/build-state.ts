@@ -7,8 +7,8 @@ import { Models } from '../llm/models.js';
 import { LockFile } from '../lock/lock-file.js';
 import type { Pipeline, Target } from '../pipeline/model.js';
 import type { Remote } from '../remote/remote.js';
+import { limitConcurrency } from '../runtime/concurrency.js';
 import { Shells } from '../runtime/shells.js';
-import { Slots } from '../runtime/slots.js';
 import type { Cluster } from '../runtime/slurm/cluster.js';
 import { markIfMadeHere, noteKindOfBuild } from '../store/cache-origin.js';
 import { makeFolder } from '../store/disk/files.js';
@@ -64,7 +64,7 @@ export class Build {
   readonly remoteSync: RemoteSync;
   readonly lockFile: LockFile;
   /** For hashing and restoring, which should not wait behind a step that runs for hours. */
-  readonly disk = new Slots(4);
+  readonly disk = limitConcurrency(4);
   /** The sources that turned out not to be the version that this build has seen. */
   readonly changedSources = new Set<string>();
   /** The files of each step's result that were read in order to plan. */

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import OpenAI, { APIConnectionError, APIConnectionTimeoutError, APIError, type ClientOptions } from 'openai';
 import type { Credential, Message, Tool } from '../api/rule.js';
 import { Fault } from '../errors.js';
-import { Slots } from '../runtime/slots.js';
+import { type ConcurrencyLimit, limitConcurrency } from '../runtime/concurrency.js';
 import { timerDelay } from '../runtime/supervise.js';
 import type { Credentials } from './models.js';
 import { type Profile, USUAL_KEY } from './profile.js';
@@ -42,7 +42,7 @@ export class Endpoint {
   private readonly client: OpenAI;
   private readonly address: string;
   private readonly key: Credential;
-  private readonly slots: Slots;
+  private readonly slots: ConcurrencyLimit;
   private readonly dropped = new Set<string>();
   private limitField: 'max_tokens' | 'max_completion_tokens';
   private nextTurn = 0;
@@ -75,7 +75,7 @@ export class Endpoint {
       maxRetries: 0,
       timeout: Math.ceil(timerDelay(profile.seconds)),
     });
-    this.slots = new Slots(profile.concurrency);
+    this.slots = limitConcurrency(profile.concurrency);
     // Reasoning models refuse the old name, and Ollama ignores the new one.
     this.limitField =
       baseURL === OPENAI || /^(gpt-5|o\d)/.test(profile.model) ? 'max_completion_tokens' : 'max_tokens';

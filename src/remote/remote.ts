@@ -9,7 +9,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { errorCode, messageOf, usageError } from '../errors.js';
 import { LIMITS } from '../limits.js';
-import { Slots } from '../runtime/slots.js';
+import { limitConcurrency } from '../runtime/concurrency.js';
 import { timerDelay } from '../runtime/supervise.js';
 import { putStream, readBlob } from '../store/blobs.js';
 import { digestFile, digestOf, isFolderEntry, SMALL_FILE } from '../store/digest.js';
@@ -46,7 +46,7 @@ export class Remote {
   readonly trouble: { reading?: string; writing?: string } = {};
   private readonly open: () => Promise<Backend>;
   private backend: Promise<Backend> | undefined;
-  private readonly slots = { reading: new Slots(TRANSFERS), writing: new Slots(TRANSFERS / 2) };
+  private readonly slots = { reading: limitConcurrency(TRANSFERS), writing: limitConcurrency(TRANSFERS / 2) };
   private readonly sent = new Map<string, Promise<boolean>>();
   private readonly damaged = new Set<string>();
   private readonly warned = new Set<string>();

@@ -5,7 +5,7 @@ import { dirname } from 'node:path';
 import { PipelineError } from '../../errors.js';
 import { join, matcher, splitGlob } from '../../pipeline/glob.js';
 import type { Where } from '../../pipeline/model.js';
-import { breathe } from '../../runtime/slots.js';
+import { yieldIfDue } from '../../runtime/concurrency.js';
 import { maskOf, putFile, USUAL_MASK } from '../../store/blobs.js';
 import { digestFile, type FileEntry, folderEntry, isExecutable } from '../../store/digest.js';
 import { isMisnamed } from '../../store/disk/files.js';
@@ -89,7 +89,7 @@ export async function storeOutputs(
         ? { path, ...(await putFile(store, `${folder}/${path}`, mask)), executable: isExecutable(stats.mode) }
         : folderEntry(path.slice(0, -1)),
     );
-    await breathe();
+    await yieldIfDue();
   }
   return { files, isPrivate };
 }

@@ -5,7 +5,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { isGlob, matcher } from '../../pipeline/glob.js';
-import { breathe } from '../../runtime/slots.js';
+import { yieldIfDue } from '../../runtime/concurrency.js';
 import { copyChecked, maskOf, putFile } from '../../store/blobs.js';
 import { digestOf, modeOf, SMALL_FILE } from '../../store/digest.js';
 import { inFolder, makeFolder, readIfAny } from '../../store/disk/files.js';
@@ -97,7 +97,7 @@ export async function stageFiles(
     if (!made.has(parent)) makeFolder(parent);
     made.add(parent);
     if (parent !== to) await copyInput(build, file, to);
-    await breathe();
+    await yieldIfDue();
   }
 }
 
