@@ -168,7 +168,7 @@ export class Build {
     this.shells.close();
     this.copies.close();
     this.dataSets.close();
-    (await this.slurm)?.tidy((key) => Date.parse(readResult(this.store, key)?.finished ?? ''));
+    (await this.slurm)?.removeFinishedJobs((key) => Date.parse(readResult(this.store, key)?.finished ?? ''));
     await this.folderRemover.idle();
     this.store.close();
     this.ownLocks?.close();

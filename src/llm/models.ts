@@ -63,7 +63,7 @@ export class Models {
   constructor(private readonly surroundings: Surroundings) {}
 
   /** A request that the step makes a second time, like one from another `repeat`, is a fresh sample. */
-  converse(profile: Profile, step: Asker, signal: AbortSignal): Conversation {
+  conversationFor(profile: Profile, step: Asker, signal: AbortSignal): Conversation {
     const asked = new Map<string, number>();
     const numbered = (written: readonly Message[], tools: readonly Tool[] | undefined): Request => {
       const request = {

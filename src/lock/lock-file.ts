@@ -8,7 +8,7 @@ import { digestOf } from '../store/digest.js';
 import type { Sources } from '../store/working-copy/sources.js';
 import { decodeProjectFile } from '../text/decode.js';
 import { canonicalJson } from '../text/order.js';
-import { untraced } from '../text/without-stack-traces.js';
+import { withoutStackTraces } from '../text/without-stack-traces.js';
 import type { Fields } from './fields.js';
 
 export const LOCK_NAME = 'cmbuild.lock';
@@ -106,7 +106,7 @@ function parseLock(text: string): Locked {
     refuse('it holds an unresolved merge conflict', 'Take either side, and run `cmbuild lock`.');
   let locked: Locked & { format: unknown };
   try {
-    locked = untraced(() => parse(text, YAML_OPTIONS)) ?? {};
+    locked = withoutStackTraces(() => parse(text, YAML_OPTIONS)) ?? {};
   } catch (error) {
     if (!(error instanceof YAMLParseError) || error.code === 'RESOURCE_EXHAUSTION') return refuse(MISSHAPEN);
     return refuse(`${error.message}, in line ${text.slice(0, error.pos[0]).split('\n').length}`);

@@ -77,7 +77,7 @@ export function pull(options: BuildOptions): Promise<Moved> {
       const own = await results.local(key);
       if (own && holdsFiles(store, own)) return taken.has(key) ? own : 'skipped';
       const result = own ?? (await results.remote(key));
-      if (!result) return remote.trouble.reading ? 'failed' : 'absent';
+      if (!result) return remote.failures.reading ? 'failed' : 'absent';
       return (await remoteSync.fetchWhole(result)) ? result : 'failed';
     });
   });

@@ -8,7 +8,7 @@ import { loadPacks } from '../api/pack-registry.js';
 import type { BuildOptions } from '../engine/options-and-events.js';
 import { messageOf } from '../errors.js';
 import { commandHost } from '../runtime/host.js';
-import { sandboxTrouble } from '../runtime/sandbox.js';
+import { sandboxProblem } from '../runtime/sandbox.js';
 import { locateProject, type Project, pipelineName } from '../store/project.js';
 import { STORE_FORMAT, Store } from '../store/store.js';
 import { formatSize, plural } from '../text/units.js';
@@ -51,7 +51,7 @@ async function checkBash(): ReturnType<Check['run']> {
 }
 
 async function checkSandbox(): ReturnType<Check['run']> {
-  const trouble = await sandboxTrouble();
+  const trouble = await sandboxProblem();
   return { ok: trouble === undefined, detail: trouble ?? 'bubblewrap works' };
 }
 

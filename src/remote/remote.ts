@@ -43,7 +43,7 @@ export class Remote {
   /** For messages: without credentials. */
   readonly name: string;
   /** Why it is no longer read, and why it is no longer written. */
-  readonly trouble: { reading?: string; writing?: string } = {};
+  readonly failures: { reading?: string; writing?: string } = {};
   private readonly open: () => Promise<Backend>;
   private backend: Promise<Backend> | undefined;
   private readonly slots = { reading: limitConcurrency(TRANSFERS), writing: limitConcurrency(TRANSFERS / 2) };
@@ -178,7 +178,7 @@ export class Remote {
     buffered = 0,
   ): Promise<T | undefined> {
     return this.slots[way].run(async () => {
-      for (let tries = 1; !this.trouble.reading && !this.trouble[way]; tries++) {
+      for (let tries = 1; !this.failures.reading && !this.failures[way]; tries++) {
         try {
           this.signal.throwIfAborted();
           this.backend ??= this.open();
@@ -235,7 +235,7 @@ export class Remote {
   }
 
   private giveUp(way: 'reading' | 'writing', why: string): void {
-    this.trouble[way] ??= why;
+    this.failures[way] ??= why;
     const consequence = way === 'reading' ? 'This build goes on without it' : 'This build uploads no more';
     if (!this.warned.has('reading'))
       this.warn(

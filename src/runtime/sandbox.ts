@@ -46,7 +46,7 @@ const GPU_FACTS = ['/sys/module', '/sys/bus/pci', '/sys/devices'];
 const ISOLATION = ['--unshare-all', '--die-with-parent', '--new-session', '--cap-drop', 'ALL'];
 
 /** The words to put before a command to run it in the sandbox. */
-export function enclose({ binds, temporary, hidden, cwd, network, gpus }: Enclosure): string[] {
+export function sandboxPrefix({ binds, temporary, hidden, cwd, network, gpus }: Enclosure): string[] {
   const words = [bubblewrap(), ...ISOLATION, '--hostname', 'sandbox', ...systemMounts()];
   if (network) {
     words.push('--share-net');
@@ -100,7 +100,7 @@ function systemMounts(): string[] {
 let probe: Promise<string | undefined> | undefined;
 
 /** Why the sandbox does not work here, with the remedy; undefined if it does. Found by running it. */
-export function sandboxTrouble(): Promise<string | undefined> {
+export function sandboxProblem(): Promise<string | undefined> {
   probe ??= (async () => {
     const { execa } = await import('execa');
     const words = [...ISOLATION, ...systemMounts(), '/bin/sh', '-c', ':'];
@@ -112,7 +112,7 @@ export function sandboxTrouble(): Promise<string | undefined> {
 }
 
 export async function requireSandbox(): Promise<void> {
-  const trouble = await sandboxTrouble();
+  const trouble = await sandboxProblem();
   if (trouble === undefined) return;
   throw new Fault(
     `this step needs the sandbox, which does not work here: ${trouble}\n` +

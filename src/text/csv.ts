@@ -2,7 +2,7 @@
 
 import { CsvError, parse } from 'csv-parse/sync';
 import { lineAfter } from './decode.js';
-import { untraced } from './without-stack-traces.js';
+import { withoutStackTraces } from './without-stack-traces.js';
 
 export interface CsvRecord {
   readonly cells: string[];
@@ -43,7 +43,7 @@ export class CsvFile {
     };
     let count = 0;
     try {
-      untraced(() =>
+      withoutStackTraces(() =>
         parse(this.bytes.subarray(from), {
           delimiter: this.separator,
           record_delimiter: ['\r\n', '\n', '\r'],

@@ -1,7 +1,7 @@
 // The CSV and YAML libraries make an Error for each short row or flaw, even one that they then pass over.
 
 /** Runs `parse` with no stack traces, which would take most of its time on such a file. */
-export function untraced<T>(parse: () => T): T {
+export function withoutStackTraces<T>(parse: () => T): T {
   const limit = Error.stackTraceLimit;
   Error.stackTraceLimit = 0;
   try {

@@ -6,10 +6,10 @@ import { LIMITS } from '../../limits.js';
 import { USUAL_PLATFORM } from '../../pipeline/model.js';
 import {
   buildImage,
+  type ImageProgress,
   inspectImage,
   pullImage,
   type Recipe,
-  type Watcher,
 } from '../../runtime/docker/images.js';
 import { digestOf } from '../../store/digest.js';
 import { decodeLossy } from '../../text/decode.js';
@@ -40,7 +40,7 @@ const INSTALLER_FILE =
   /(^|\/)(Dockerfile|pip\.conf|uv\.toml|pyproject\.toml|environment\.ya?ml|[^/]*(requirements|constraints)[^/]*(\/[^/]+)?\.(txt|in|lock))$|^lists\//i;
 
 export class Images {
-  private readonly watcher: Watcher;
+  private readonly watcher: ImageProgress;
 
   constructor(
     private readonly build: Build,

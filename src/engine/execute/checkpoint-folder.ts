@@ -89,7 +89,7 @@ export function workFoldersIn({ work }: Project, isNeeded: (key: string) => bool
       kind: name.endsWith('-undeclared') ? 'undeclared' : 'checkpoints',
       used,
       bytes: sizeOfTree(folder),
-      kept: isNeeded(key) || !isReadable(folder) || !!new BatchJob(folder).ticket,
+      kept: isNeeded(key) || !isReadable(folder) || !!new BatchJob(folder).jobId,
     };
   });
 }

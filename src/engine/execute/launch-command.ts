@@ -8,11 +8,11 @@ import { networkMode } from '../../runtime/docker/network.js';
 import { type Launch, Process, type Running } from '../../runtime/process.js';
 import {
   type Bind,
-  enclose,
   requireSandbox,
   SANDBOX_HOME,
   SANDBOX_PATH,
   SANDBOX_ROOT,
+  sandboxPrefix,
   withoutNetwork,
 } from '../../runtime/sandbox.js';
 import type { Bounds } from '../../runtime/supervise.js';
@@ -93,10 +93,10 @@ export async function launchCommand(
     ...what
   }: Launch & SandboxVariables): Promise<Pick<Launched, 'running' | 'queued'>> => {
     if (target?.runtime !== 'slurm' || command.onHost) return { running: new Process(what, interactive) };
-    const { startAttached } = await import('../../runtime/slurm/srun-command.js');
+    const { startWithSrun } = await import('../../runtime/slurm/srun-command.js');
     const began = performance.now();
     const there = relayed ? guard.onNode(what) : what;
-    const running = await startAttached(
+    const running = await startWithSrun(
       { ...there, variables: forNode(there.variables) },
       slurmRequest(target, what.bounds),
       target.name,
@@ -135,7 +135,7 @@ export async function launchCommand(
   if (image === undefined) {
     const hidden = [build.project.root, build.project.store, homedir()];
     const argv = [
-      ...enclose({ binds, temporary, hidden, cwd, network, gpus: !command.onHost && !!target?.gpus }),
+      ...sandboxPrefix({ binds, temporary, hidden, cwd, network, gpus: !command.onHost && !!target?.gpus }),
       ...words,
     ];
     const usual = { ...matchingVariables(network ? FOR_NETWORK : []), ...fixed, PATH: SANDBOX_PATH };

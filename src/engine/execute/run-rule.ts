@@ -49,7 +49,7 @@ export async function runRule(
   const conversations = new Map(
     Object.entries(prepared.profiles).map(([role, profile]) => [
       role,
-      build.models.converse(
+      build.models.conversationFor(
         profile,
         { key: prepared.key, repeat: prepared.step.values.repeat?.name },
         ending.signal,

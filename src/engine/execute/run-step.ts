@@ -8,7 +8,7 @@ import { matcher } from '../../pipeline/glob.js';
 import type { Gpu } from '../../runtime/gpus.js';
 import { runsOneProgram } from '../../runtime/shells.js';
 import { BatchJob } from '../../runtime/slurm/batch-job.js';
-import { Displaced } from '../../runtime/slurm/request.js';
+import { JobEvicted } from '../../runtime/slurm/request.js';
 import { makeFolder, removeFile } from '../../store/disk/files.js';
 import { statIfAny } from '../../store/disk/signature.js';
 import type { Marks } from '../../store/results.js';
@@ -54,7 +54,7 @@ export async function runStep(
   const isPersistent = target.runtime === 'slurm' || target.checkpoints.length > 0;
   const persistent = isPersistent ? new CheckpointFolder(build, prepared) : undefined;
   let reattaching =
-    target.runtime === 'slurm' && !!persistent && new BatchJob(persistent.home).ticket !== undefined;
+    target.runtime === 'slurm' && !!persistent && new BatchJob(persistent.home).jobId !== undefined;
 
   const live = build.logs.livePath(build.locks.scratch, id);
   const log = persistent ? `${persistent.home}/log` : live;
@@ -121,7 +121,7 @@ export async function runStep(
         if (build.signal.aborted || error instanceof SourceChanged || error instanceof BudgetSpent)
           throw error;
         if (persistent) new BatchJob(persistent.home).withdraw();
-        const free = error instanceof Displaced && ++preemptions <= MOST_PREEMPTIONS;
+        const free = error instanceof JobEvicted && ++preemptions <= MOST_PREEMPTIONS;
         if (!free && (tries > target.retries || (finished && isFault(error)))) {
           const kept = persistent?.putAside();
           const outcome = failure(

@@ -6,7 +6,7 @@ import { messageOf, PipelineError } from '../../errors.js';
 import { normalisePath } from '../../pipeline/glob.js';
 import type { Target } from '../../pipeline/model.js';
 import { destinationsOf, formsOf, isWithin } from '../../pipeline/targets/copy-overlap.js';
-import { Slots } from '../../runtime/slots.js';
+import { limitConcurrency } from '../../runtime/concurrency.js';
 import { copyChecked, copyFromStore, maskOf } from '../../store/blobs.js';
 import { digestFile } from '../../store/digest.js';
 import { makeFolder, removeFile } from '../../store/disk/files.js';
@@ -33,7 +33,7 @@ export class Copies {
   private readonly placed = new Map<string, Copy>();
   /** The paths that this build wrote or removed. */
   readonly changed = new Set<string>();
-  private readonly oneAtATime = new Slots(1);
+  private readonly oneAtATime = limitConcurrency(1);
   private opened: { journal: Journal; byStep: Map<string, string[]> } | undefined;
 
   constructor(private readonly build: Build) {}

@@ -58,7 +58,7 @@ export class Restorer {
     const notDownloaded = !holdsFiles(store, result);
     const reachable =
       result.elsewhere &&
-      (this.mayLeaveInRemote(prepared) || (!!remoteSync.remote && !remoteSync.remote.trouble.reading));
+      (this.mayLeaveInRemote(prepared) || (!!remoteSync.remote && !remoteSync.remote.failures.reading));
     return notDownloaded && !reachable
       ? undefined
       : { status: 'restored', reason, key: prepared.key, files, ...(notDownloaded && { notDownloaded }) };

@@ -1,7 +1,7 @@
 // The order of work: a step is handed over once everything that it needs is done.
 // What happens to it then is the rebuilder's business.
 
-import { breathe } from '../../runtime/slots.js';
+import { yieldIfDue } from '../../runtime/concurrency.js';
 import { type Group, newGroup, type Outcome, type Step } from '../step.js';
 
 export interface Handlers {
@@ -101,7 +101,7 @@ export class Scheduler {
           const outcome = this.handlers.decide(step);
           if (outcome instanceof Promise) outcome.then((later) => this.resume(step, later)).catch(this.crash);
           else this.complete(step, outcome);
-          const pause = breathe();
+          const pause = yieldIfDue();
           if (pause) await pause;
         }
       }

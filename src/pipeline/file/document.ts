@@ -7,7 +7,7 @@ import { PipelineError, type Place, type Problem, usageError } from '../../error
 import { LIMITS } from '../../limits.js';
 import { decodeProjectFile } from '../../text/decode.js';
 import { formatSize } from '../../text/units.js';
-import { untraced } from '../../text/without-stack-traces.js';
+import { withoutStackTraces } from '../../text/without-stack-traces.js';
 import type { Where } from '../model.js';
 import { syntaxProblem } from './syntax-errors.js';
 
@@ -162,7 +162,7 @@ export class Document {
 function parseYaml(file: string, text: string, lineCounter: LineCounter): ReturnType<typeof parseDocument> {
   try {
     // The library's own check for repeated keys takes quadratic time.
-    return untraced(() =>
+    return withoutStackTraces(() =>
       parseDocument(text, { lineCounter, prettyErrors: false, uniqueKeys: false, resolveKnownTags: false }),
     );
   } catch (error) {

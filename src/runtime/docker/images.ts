@@ -10,7 +10,7 @@ import { connect, saidBy, statusOf } from './daemon.js';
 import { networkMode } from './network.js';
 import { follow, type Listener } from './streams.js';
 
-export interface Watcher extends Listener {
+export interface ImageProgress extends Listener {
   readonly signal: AbortSignal;
 }
 
@@ -36,7 +36,11 @@ export async function inspectImage(name: string): Promise<ImageInspectInfo | und
   }
 }
 
-export async function pullImage(name: string, platform: string, watcher: Watcher): Promise<ImageInspectInfo> {
+export async function pullImage(
+  name: string,
+  platform: string,
+  watcher: ImageProgress,
+): Promise<ImageInspectInfo> {
   const { api } = await connect();
   watcher.notify(`pulling the image ${name}`);
   const [first = '', second] = name.split('/');
@@ -52,7 +56,11 @@ export async function pullImage(name: string, platform: string, watcher: Watcher
   return held(name);
 }
 
-export async function buildImage(tag: string, recipe: Recipe, watcher: Watcher): Promise<ImageInspectInfo> {
+export async function buildImage(
+  tag: string,
+  recipe: Recipe,
+  watcher: ImageProgress,
+): Promise<ImageInspectInfo> {
   const { api } = await connect();
   const context = pack();
   // One time for all, so that equal files make equal layers.

@@ -22,7 +22,7 @@ export interface Submission {
 }
 
 /** A job is known by its batch's name, which unlike an id is never used again. */
-export interface Ticket {
+export interface JobId {
   readonly batch: string;
   readonly index: number;
 }
@@ -42,7 +42,7 @@ export class BatchJob {
     this.script = `${home}/job.sh`;
   }
 
-  get ticket(): Ticket | undefined {
+  get jobId(): JobId | undefined {
     const [, batch, index] = /^(\S+) (\d{1,9})$/.exec(this.read('ticket')) ?? [];
     return batch === undefined ? undefined : { batch, index: Number(index) };
   }
@@ -76,7 +76,7 @@ export class BatchJob {
 
   /** Done before sbatch is called, so that no job can exist that its folder does not know of. */
   issue(
-    { batch, index }: Ticket,
+    { batch, index }: JobId,
     { words, cwd, log, variables, request: { seconds, gpus } }: Submission,
   ): void {
     const at = (name: string): string => quoteWord(`${this.home}/${name}`);

@@ -4,14 +4,14 @@ import { userInfo } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Fault, messageOf } from '../../errors.js';
 import { namesIn, removeTree } from '../../store/disk/files.js';
-import { BatchJob, type Finish, type Submission, type Ticket } from './batch-job.js';
+import { BatchJob, type Finish, type JobId, type Submission } from './batch-job.js';
 import { fateIn, statesIn } from './job-states.js';
-import { askSlurm, Displaced } from './request.js';
+import { askSlurm, JobEvicted } from './request.js';
 import { Submitter } from './submitter.js';
 
 interface Followed {
   readonly job: BatchJob;
-  readonly ticket: Ticket;
+  readonly jobId: JobId;
   readonly since: number;
   /** Since when Slurm has said that it is over, or has not known it. */
   over?: { readonly at: number; readonly state: string };
@@ -42,11 +42,11 @@ export class Cluster {
   async run(label: string, home: string, submission: Submission | undefined): Promise<Finish> {
     const job = new BatchJob(home);
     if (submission) await this.submitter.submit(label, job, submission);
-    const { ticket } = job;
-    if (!ticket) throw new Fault("its job's folder was removed");
+    const { jobId } = job;
+    if (!jobId) throw new Fault("its job's folder was removed");
     const ending = await new Promise<Finish | Error>((settle) => {
       this.changed = performance.now();
-      this.followed.add({ job, ticket, since: this.changed, settle });
+      this.followed.add({ job, jobId, since: this.changed, settle });
       if (!this.watching) void this.watch();
     });
     if (!(ending instanceof Error)) return ending;
@@ -58,14 +58,12 @@ export class Cluster {
    * Removes the jobs that a killed build had stored and not yet removed, and what belonged to batches of
    * which no job is left. `storedAt` gives the time of a key's result, or NaN.
    */
-  tidy(storedAt: (key: string) => number): void {
+  removeFinishedJobs(storedAt: (key: string) => number): void {
     for (const key of namesIn(this.work)) {
       const { endedAt } = new BatchJob(`${this.work}/${key}`);
       if (endedAt !== undefined && endedAt <= storedAt(key)) removeTree(`${this.work}/${key}`);
     }
-    const live = new Set(
-      namesIn(this.work).map((name) => new BatchJob(`${this.work}/${name}`).ticket?.batch),
-    );
+    const live = new Set(namesIn(this.work).map((name) => new BatchJob(`${this.work}/${name}`).jobId?.batch));
     for (const batch of namesIn(`${this.work}/batches`))
       if (!live.has(batch)) removeTree(`${this.work}/batches/${batch}`);
   }
@@ -84,7 +82,7 @@ export class Cluster {
         for (const each of this.followed) this.conclude(each, this.endingOf(each));
       }
     } catch (error) {
-      const batches = [...new Set([...this.followed].map(({ ticket }) => ticket.batch))];
+      const batches = [...new Set([...this.followed].map(({ jobId }) => jobId.batch))];
       const all = [...this.followed];
       this.followed.clear();
       this.watching = false;
@@ -126,7 +124,7 @@ export class Cluster {
     if (listing === undefined) return;
     const states = statesIn(listing);
     for (const each of this.followed) {
-      const state = states.get(`${each.ticket.batch} ${each.ticket.index}`) ?? '';
+      const state = states.get(`${each.jobId.batch} ${each.jobId.index}`) ?? '';
       if (each.since > asked) continue;
       each.over = state === '' || ENDED.test(state) ? { at: each.over?.at ?? asked, state } : undefined;
     }
@@ -141,7 +139,7 @@ export class Cluster {
     if (typeof fate === 'string') return { exitCode: 137, seconds: 0, gpus: [], ...finish, stopped: fate };
     if (fate ?? finish) return fate ?? finish;
     if (performance.now() - over.at < PATIENCE_MS[job.started ? 'started' : 'unstarted']) return undefined;
-    if (over.state === '') return new Displaced('Slurm has lost its job');
+    if (over.state === '') return new JobEvicted('Slurm has lost its job');
     return new Fault(
       `its job ended as ${over.state}, and left no result. The nodes have to see the project at the same path. ${job.notices}`,
     );

@@ -2,7 +2,7 @@
 
 import { Fault } from '../../errors.js';
 import type { Stop } from '../supervise.js';
-import { Displaced } from './request.js';
+import { JobEvicted } from './request.js';
 
 /** From squeue's lines of name, array index and state: each state, by `NAME INDEX`. */
 export function statesIn(listing: string): Map<string, string> {
@@ -21,9 +21,9 @@ export function fateIn(words: string): Extract<Stop, 'memory' | 'timeout'> | Err
     return 'memory';
   if (/^(TIMEOUT|DEADLINE)|DUE TO TIME LIMIT/m.test(words)) return 'timeout';
   if (/^PREEMPTED|DUE TO (PREEMPTION|JOB REQUEUE)/m.test(words))
-    return new Displaced('its job was pre-empted');
+    return new JobEvicted('its job was pre-empted');
   if (/^(NODE|BOOT)_FAIL|DUE TO NODE FAILURE|Node failure on/m.test(words))
-    return new Displaced("its job's node failed");
+    return new JobEvicted("its job's node failed");
   if (/^CANCELLED|\*\*\* (JOB|STEP) .{1,300} CANCELLED AT/m.test(words))
     return new Fault('its job was cancelled');
   return undefined;

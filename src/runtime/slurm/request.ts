@@ -14,7 +14,7 @@ export interface Request {
 }
 
 /** The cluster took the job away, through no fault of the step's. It is worth trying again. */
-export class Displaced extends Fault {}
+export class JobEvicted extends Fault {}
 
 const ANSWER_MS = 120_000;
 

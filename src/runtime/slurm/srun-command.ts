@@ -10,7 +10,7 @@ import { flagsFor, type Request, slurmVariables } from './request.js';
 const NOTICE_BYTES = 16 * 1024;
 
 /** Resolves once it runs, so that its time in the queue is not held against it. */
-export async function startAttached(
+export async function startWithSrun(
   launch: Launch,
   request: Request,
   label: string,
