@@ -1,7 +1,7 @@
 // What `cmbuild init bugs` writes.
 
 import type { Template } from '../../src/index.js';
-import { asInput, refuseSource, withVars } from '../lib/template-values.js';
+import { asInput, refuseSource, withVars } from '../lib/pipelines/template-values.js';
 import { idFor } from './reading/fetch-post.js';
 
 export const template: Template = (sources, root) => {

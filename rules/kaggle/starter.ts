@@ -2,7 +2,7 @@
 
 import { posix } from 'node:path';
 import type { Starter } from '../../src/index.js';
-import { fillTemplate } from '../lib/template-values.js';
+import { fillTemplate } from '../lib/pipelines/template-values.js';
 
 export const starter: Starter = (files) => {
   const answers = files

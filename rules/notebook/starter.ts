@@ -1,7 +1,7 @@
 // What `cmbuild init` writes for a folder of notebooks.
 
 import type { Starter } from '../../src/index.js';
-import { fillTemplate } from '../lib/template-values.js';
+import { fillTemplate } from '../lib/pipelines/template-values.js';
 
 export const starter: Starter = (files) => {
   const notebooks = files.filter((path) => path.endsWith('.ipynb'));

@@ -5,8 +5,8 @@ import { dirname } from 'node:path';
 import { parse } from 'yaml';
 import type { Service } from '../../src/index.js';
 import { repositoryUrl } from '../lib/git.js';
-import { modelsOf, unreadProfiles } from '../lib/model-profiles.js';
-import { refuseSource } from '../lib/template-values.js';
+import { modelsOf, unreadProfiles } from '../lib/pipelines/model-profiles.js';
+import { refuseSource } from '../lib/pipelines/template-values.js';
 import { type Evidenced, evidenceOf, scoresIn } from './view.js';
 
 const HOSTS = ['github.com', 'gitlab.com', 'bitbucket.org', 'codeberg.org'];

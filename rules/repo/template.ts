@@ -4,7 +4,7 @@ import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { Starter, Template } from '../../src/index.js';
 import { repositoryUrl } from '../lib/git.js';
-import { asInput, refuseSource, withVars } from '../lib/template-values.js';
+import { asInput, refuseSource, withVars } from '../lib/pipelines/template-values.js';
 import { CHECKLIST_FILE } from './scoring/checklist.js';
 
 /** What the pipeline would take from the folder that it is written to. */

@@ -3,7 +3,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type CommandCall, type PackCommand, printable } from '../../src/index.js';
-import { unreadProfiles } from '../lib/model-profiles.js';
+import { unreadProfiles } from '../lib/pipelines/model-profiles.js';
 import { pipelineFor, type Subject, strategyOf, subjectsOf } from './pipeline.js';
 import { describe, entryFor, type Outcome } from './report.js';
 

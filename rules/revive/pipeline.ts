@@ -8,8 +8,8 @@ import type { CommandCall, Value } from '../../src/index.js';
 import { isRecord } from '../../src/index.js';
 import type { Json } from '../lib/json.js';
 import { asText } from '../lib/loose-values.js';
-import { fieldIfAny, modelsOf, unreadProfiles } from '../lib/model-profiles.js';
-import { asInput, refuseSource } from '../lib/template-values.js';
+import { fieldIfAny, modelsOf, unreadProfiles } from '../lib/pipelines/model-profiles.js';
+import { asInput, refuseSource } from '../lib/pipelines/template-values.js';
 import { commitDay, METHODS, needsModel } from '../repair/index.js';
 import { surroundingsOf } from './visible-files.js';
 

@@ -3,7 +3,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { parseDocument } from 'yaml';
-import { PipelineError } from '../../src/index.js';
+import { PipelineError } from '../../../src/index.js';
 
 export function refuseSource(message: string, fix: string): never {
   throw new PipelineError([{ message, fix }]);

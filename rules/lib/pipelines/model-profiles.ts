@@ -2,9 +2,9 @@
 
 import { readFileSync, statSync } from 'node:fs';
 import { parse } from 'yaml';
-import { decodeText, type Folder, isRecord, PipelineError, type Value } from '../../src/index.js';
-import type { Json } from './json.js';
-import { flawOf } from './user-files.js';
+import { decodeText, type Folder, isRecord, PipelineError, type Value } from '../../../src/index.js';
+import type { Json } from '../json.js';
+import { flawOf } from '../user-files.js';
 
 /** The `llm` and the `budget` of the folder's pipeline, if the user trusts the folder. */
 export function modelsOf({ pipelineFile, trusted }: Folder): Json {
