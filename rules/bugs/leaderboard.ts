@@ -1,10 +1,11 @@
 import { defineRule, type GatheredItem, parseTable, type RuleContext } from '../../src/index.js';
 import { readRecord } from '../lib/json.js';
 import { groupsOf, OVER_SCHEMA } from '../lib/setup-groups.js';
+import { roundedMean } from '../lib/statistics.js';
 import { cutEnd, type Entry, toCsv, toTerminal } from '../lib/tables.js';
 import { parseLock } from '../python/index.js';
 import { type Generated, type Pair, SIDES, total } from './records.js';
-import { mean, type Similarity } from './similarity.js';
+import type { Similarity } from './similarity.js';
 
 interface Attempt {
   readonly setup: string;
@@ -97,7 +98,7 @@ export const leaderboard = defineRule<{ over: string }>({
 function rowOf(setup: string, attempts: readonly Attempt[]): Record<string, Entry> {
   const pairs = attempts.flatMap(({ pair }) => pair ?? []);
   const rate = (test: (pair: Pair) => unknown): number | null =>
-    mean(attempts.map(({ pair }) => (pair && test(pair) ? 1 : 0)));
+    roundedMean(attempts.map(({ pair }) => (pair && test(pair) ? 1 : 0)));
   const programs = pairs.flatMap((pair) => SIDES.map((side) => pair[side]));
   const works = programs
     .flatMap((each) => [each, ...each.guidance])
@@ -111,9 +112,9 @@ function rowOf(setup: string, attempts: readonly Attempt[]): Record<string, Entr
     buggy_success: rate(({ buggy }) => buggy.outcome === 'accepted'),
     patched_success: rate(({ patched }) => patched.outcome === 'accepted'),
     checked: rate(({ check }) => check.passed),
-    token_similarity: mean(attempts.flatMap(({ similarity }) => similarity?.by_tokens ?? [])),
-    embedding_similarity: mean(attempts.flatMap(({ similarity }) => similarity?.by_embeddings ?? [])),
-    rounds: mean(works.map(({ rounds }) => rounds.length)),
+    token_similarity: roundedMean(attempts.flatMap(({ similarity }) => similarity?.by_tokens ?? [])),
+    embedding_similarity: roundedMean(attempts.flatMap(({ similarity }) => similarity?.by_embeddings ?? [])),
+    rounds: roundedMean(works.map(({ rounds }) => rounds.length)),
     seconds: Math.round(seconds),
     ...cost,
     failed_steps: attempts.length - pairs.length,

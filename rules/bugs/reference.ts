@@ -2,7 +2,7 @@
 
 import { defineRule } from '../../src/index.js';
 import { readRecord, writeJson } from '../lib/json.js';
-import { share, toCsv } from '../lib/tables.js';
+import { formatShare, toCsv } from '../lib/tables.js';
 import { HISTORY_FILE } from '../python/index.js';
 import { skippedIn } from './leaderboard.js';
 import { QUESTION, questionIn, REFERENCE, referenceIn } from './reading/post-inputs.js';
@@ -139,8 +139,8 @@ export const reference = defineRule({
     );
     const recorded = installed.filter(({ same_output }) => same_output !== null);
     const lines = [
-      `Of the pairs whose packages install, both programs run in ${share(installed.filter(({ ran }) => ran).length, installed.length)}`,
-      `Of those with output on record, it is the same in ${share(recorded.filter(({ same_output }) => same_output).length, recorded.length)}`,
+      `Of the pairs whose packages install, both programs run in ${formatShare(installed.filter(({ ran }) => ran).length, installed.length)}`,
+      `Of those with output on record, it is the same in ${formatShare(recorded.filter(({ same_output }) => same_output).length, recorded.length)}`,
       ...CAUSES.flatMap((cause) => (having(cause) > 0 ? `  ${cause}: ${having(cause)}` : [])),
     ];
     step.write('reference.txt', [`${lines.join('\n')}\n`, ...(await skippedIn(step))].join(''));

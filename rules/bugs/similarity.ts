@@ -1,6 +1,7 @@
 import { diffArrays } from 'diff';
 import { defineRule, type RuleContext } from '../../src/index.js';
 import { readRecord, writeJson } from '../lib/json.js';
+import { roundedMean } from '../lib/statistics.js';
 import { parsePython, pythonParser } from '../python/index.js';
 import { REFERENCE, referenceIn } from './reading/post-inputs.js';
 import { type Pair, SIDES } from './records.js';
@@ -36,17 +37,11 @@ export const similarity = defineRule({
         embeddings.push(cosine(await vectorOf(step, own.code), await vectorOf(step, given.code)));
     }
     writeJson(step, 'similarity.json', {
-      by_tokens: mean(tokens),
-      by_embeddings: mean(embeddings),
+      by_tokens: roundedMean(tokens),
+      by_embeddings: roundedMean(embeddings),
     } satisfies Similarity);
   },
 });
-
-export function mean(values: readonly number[]): number | null {
-  return values.length > 0
-    ? Number((values.reduce((sum, value) => sum + value, 0) / values.length).toFixed(4))
-    : null;
-}
 
 /** The share of all tokens that are in the longest sequence that both have. Comments do not count. */
 function byTokens(a: string, b: string): number {

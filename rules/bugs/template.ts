@@ -4,7 +4,7 @@ import type { Template } from '../../src/index.js';
 import { asInput, refuseSource, withVars } from '../lib/pipelines/template-values.js';
 import { idFor } from './reading/fetch-post.js';
 
-export const template: Template = (sources, root) => {
+export const template: Template = (sources, root, _trusted, host) => {
   if (sources.length === 0)
     refuseSource(
       'init bugs needs a post',
@@ -17,7 +17,7 @@ export const template: Template = (sources, root) => {
       `${odd} is not a Stack Exchange post or a GitHub issue`,
       'Save its text in a file, and name that.',
     );
-  const posts = sources.filter((source) => !urls.includes(source)).map((path) => asInput(path, root));
+  const posts = sources.filter((source) => !urls.includes(source)).map((path) => asInput(path, root, host));
   return {
     pipeline: withVars(new URL('./template.yaml', import.meta.url), {
       urls: urls.map((url) => url.replace(/[?#{].*/, '')),

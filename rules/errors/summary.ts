@@ -1,6 +1,6 @@
 import { defineRule, plural } from '../../src/index.js';
 import { readRecord } from '../lib/json.js';
-import { share, toCsv, toTerminal } from '../lib/tables.js';
+import { formatShare, toCsv, toTerminal } from '../lib/tables.js';
 import { originsChart, typesChart } from './charts.js';
 import { type Examined, writeTables } from './find.js';
 import { SEED_SCHEMA, sampleOf } from './seeded-sample.js';
@@ -72,8 +72,8 @@ export const summary = defineRule<{ sample?: number; seed: number }>({
     const lines = [
       toTerminal(['TYPE', 'ERRORS', 'INTERNAL', 'EXTERNAL'], rows, 'types.csv'),
       `${plural(errors.length, 'error')} of ${plural(types.length, 'type')}, in ${chosen.size} of ${plural(figures.notebooks, 'notebook')}`,
-      `In the top eight types: ${share(inTop, errors.length)}`,
-      `Internal: ${share(origins.internal, errors.length)}. External: ${share(origins.external, errors.length)}`,
+      `In the top eight types: ${formatShare(inTop, errors.length)}`,
+      `Internal: ${formatShare(origins.internal, errors.length)}. External: ${formatShare(origins.external, errors.length)}`,
       ...(unreadable > 0 ? [`${unreadable} could not be read: notebooks.csv says why`] : []),
     ];
     step.write('summary.txt', `${lines.join('\n')}\n`);

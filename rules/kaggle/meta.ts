@@ -6,7 +6,7 @@ import { Unzip, UnzipInflate } from 'fflate';
 import { defineRule, type InputFile } from '../../src/index.js';
 import { isoDate } from '../lib/dates.js';
 import { writeJson } from '../lib/json.js';
-import { reading } from '../lib/loose-values.js';
+import { namingFileInErrors } from '../lib/loose-values.js';
 import { SLUG_SCHEMA } from './fetching/api.js';
 import { versionName } from './study/notebook-names.js';
 
@@ -125,7 +125,7 @@ class Tables {
         }
       }
     };
-    await reading(file, async () => {
+    await namingFileInErrors(file, async () => {
       await pipeline(
         file.name.endsWith('.zip') ? unzipped(file.chunks()) : file.chunks(),
         withoutNulls,

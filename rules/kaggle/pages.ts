@@ -1,9 +1,9 @@
 // Kaggle's pages as the study saved them: a version's code in html/, and its main page in meta_html/.
 
 import { decodeText, defineRule } from '../../src/index.js';
-import { attribute, classesOf, type Element, elementsOf, textsIn, within } from '../lib/html.js';
+import { attribute, classesOf, descendantsOf, type Element, elementsOf, textsIn } from '../lib/html.js';
 import { writeJson } from '../lib/json.js';
-import { reading } from '../lib/loose-values.js';
+import { namingFileInErrors } from '../lib/loose-values.js';
 import { type Cell, writeNotebook } from '../notebook/index.js';
 import { SLUG_SCHEMA } from './fetching/api.js';
 import type { Info } from './study/notebook-info.js';
@@ -48,7 +48,7 @@ export const pages = defineRule<Settings>({
       if (file.size > LARGEST_PAGE)
         throw new Error(`${file.name} is larger than 200 MiB, the limit for a page`);
       const name = `${competition}_${stem}.ipynb`;
-      const elements = await reading(file, async () => elementsOf(decodeText(await file.bytes())));
+      const elements = await namingFileInErrors(file, async () => elementsOf(decodeText(await file.bytes())));
       const cells = kind === 'html' ? cellsIn(elements) : [];
       if (kind !== 'html') infos[name] = infoIn(elements);
       else if (cells.length === 0) empty.push(`${competition}_${stem}\n`);
@@ -68,12 +68,12 @@ function cellsIn(elements: readonly Element[]): Cell[] {
   const having = (name: RegExp): Element[] =>
     elements.filter((each) => classesOf(each).some((own) => name.test(own)));
   const prose = new Set(
-    having(/^(rendered_html|jp-RenderedHTMLCommon|output_area|jp-OutputArea)$/).flatMap(within),
+    having(/^(rendered_html|jp-RenderedHTMLCommon|output_area|jp-OutputArea)$/).flatMap(descendantsOf),
   );
   return having(/^hl-i?python\d?$/)
     .filter((block) => !prose.has(block))
     .map((block) =>
-      textsIn(within(block).find(({ tagName }) => tagName === 'pre') ?? block)
+      textsIn(descendantsOf(block).find(({ tagName }) => tagName === 'pre') ?? block)
         .join('')
         .replace(/\n$/, ''),
     )

@@ -1,6 +1,6 @@
 import { defineRule, type GatheredItem, type RuleContext } from '../../src/index.js';
 import { readRecord, writeJson } from '../lib/json.js';
-import { cutEnd, cutMiddle, share, toCsv, toTerminal } from '../lib/tables.js';
+import { cutEnd, cutMiddle, formatShare, toCsv, toTerminal } from '../lib/tables.js';
 import { listNotebooks, type Run } from '../notebook/index.js';
 import type { Grade } from './grade.js';
 import { readInfo } from './study/notebook-info.js';
@@ -260,8 +260,8 @@ function rates(summary: Summary, notRun: Findings['notRun']): string {
   const omitted = Object.values(notRun).filter((status) => status === 'omitted').length;
   const failed = Object.keys(notRun).length - omitted;
   const lines = [
-    `Pass rate:   ${share(passed, notebooks)}; with no error and a submission of their own, ${share(passed_clean, notebooks)}`,
-    `Replicated:  ${share(replicated, notebooks)} within ${Number((100 * tolerance).toPrecision(6))}%`,
+    `Pass rate:   ${formatShare(passed, notebooks)}; with no error and a submission of their own, ${formatShare(passed_clean, notebooks)}`,
+    `Replicated:  ${formatShare(replicated, notebooks)} within ${Number((100 * tolerance).toPrecision(6))}%`,
     within_sampling > 0 &&
       `             * ${within_sampling} more differ by no more than sampling of the test set could explain`,
     time && `Run time:    ${time.total} s in all, ${time.mean} s on average, median ${time.median} s`,

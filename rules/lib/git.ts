@@ -5,7 +5,7 @@ import { Fault, type Finished, type Workspace, withoutLogins } from '../../src/i
 /** The repository cannot be had, for a reason that is its own. */
 export class Unavailable extends Error {}
 
-export interface Wanted {
+export interface CheckoutOptions {
   readonly url: string;
   readonly commit: string;
   /** The most that it may take, packed or checked out. */
@@ -14,7 +14,7 @@ export interface Wanted {
   readonly only?: string;
 }
 
-const ITS_OWN: readonly (readonly [RegExp, string])[] = [
+const REPOSITORY_ERRORS: readonly (readonly [RegExp, string])[] = [
   [/could not read Username|Authentication failed|error: 40[13]/i, 'it is private, or does not exist'],
   [
     /not found|not appear to be a git repo|not a git repository|error: (404|410|451)|not valid: is this a git/i,
@@ -23,14 +23,14 @@ const ITS_OWN: readonly (readonly [RegExp, string])[] = [
   [/not our ref|couldn't find remote ref|unadvertised object/i, 'it has no such commit'],
   [/repository corruption/i, 'it is damaged, or is a partial clone'],
 ];
-const GUARDS = [
+const SAFE_SETTINGS = [
   'core.hooksPath=/dev/null',
   'core.fsmonitor=false',
   'fetch.unpackLimit=1',
   'gc.auto=0',
   'maintenance.auto=false',
 ];
-const SECONDS = 900;
+const TIMEOUT_SECONDS = 900;
 
 /** Undefined for what is no address that git may be given. A page within a repository stands for it. */
 export function repositoryUrl(text: string): string | undefined {
@@ -78,7 +78,11 @@ export async function currentHead(workspace: Workspace, url: string): Promise<st
 }
 
 /** Fills a folder of the workspace, `.git` included. Gives the time of the commit, as ISO 8601. */
-export async function checkOut(workspace: Workspace, folder: string, wanted: Wanted): Promise<string> {
+export async function checkOut(
+  workspace: Workspace,
+  folder: string,
+  wanted: CheckoutOptions,
+): Promise<string> {
   const { url, commit, megabytes, only } = wanted;
   if (workspace.offline && !url.startsWith('file:'))
     throw new Fault(`--offline, and ${url} has to be fetched`);
@@ -118,7 +122,7 @@ async function git(workspace: Workspace, words: readonly string[], megabytes?: n
       ? []
       : ['bash', '-c', `ulimit -c 0 -f ${Math.ceil(megabytes * 1024)}; exec "$@"`, 'git'];
   const done = await workspace.run({
-    argv: [...limit, 'git', ...GUARDS.flatMap((setting) => ['-c', setting]), ...words],
+    argv: [...limit, 'git', ...SAFE_SETTINGS.flatMap((setting) => ['-c', setting]), ...words],
     env: {
       GIT_ALLOW_PROTOCOL: 'http:https:file',
       GIT_TERMINAL_PROMPT: '0',
@@ -126,7 +130,7 @@ async function git(workspace: Workspace, words: readonly string[], megabytes?: n
       LC_ALL: 'C',
     },
     passEnv: ['GIT_SSL_*', 'GIT_CONFIG_*', 'XDG_CONFIG_HOME'],
-    timeout: SECONDS,
+    timeout: TIMEOUT_SECONDS,
     onHost: true,
   });
   if (done.exitCode === 0) return done.stdout;
@@ -142,7 +146,7 @@ function failureOf({ exitCode, stderr, stopped }: Finished, megabytes: number | 
         !/early EOF|No space/.test(stderr)))
   )
     return tooLarge(megabytes);
-  const own = ITS_OWN.find(([sign]) => sign.test(stderr));
+  const own = REPOSITORY_ERRORS.find(([sign]) => sign.test(stderr));
   if (own) return new Unavailable(own[1]);
   return new Fault(
     stopped ? `git was stopped at its ${stopped} limit` : `git failed: ${stderr.trim().slice(-400)}`,

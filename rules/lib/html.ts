@@ -6,7 +6,7 @@ export type Element = DefaultTreeAdapterMap['element'];
 type Node = DefaultTreeAdapterMap['node'];
 
 /** Each tag costs the parser a look at all that are open. Browsers nest no deeper than 512. */
-const DEEPEST = 2000;
+const MAX_DEPTH = 2000;
 
 /** Every element of a page, in the order of its text. Throws if they are nested beyond reason. */
 export function elementsOf(html: string): Element[] {
@@ -24,14 +24,15 @@ export function elementsOf(html: string): Element[] {
       else treeAdapter.insertBefore(parent, treeAdapter.createTextNode(text), table);
     },
     onItemPush(): void {
-      if (++depth > DEEPEST) throw new Error(`its elements are nested more than ${DEEPEST} deep, the limit`);
+      if (++depth > MAX_DEPTH)
+        throw new Error(`its elements are nested more than ${MAX_DEPTH} deep, the limit`);
     },
     onItemPop: (): void => void depth--,
   };
-  return within(parse(html, { treeAdapter }));
+  return descendantsOf(parse(html, { treeAdapter }));
 }
 
-export function within(root: Node): Element[] {
+export function descendantsOf(root: Node): Element[] {
   return nodesOf(root).filter((node): node is Element => 'tagName' in node && node !== root);
 }
 

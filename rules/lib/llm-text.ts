@@ -13,15 +13,15 @@ interface Block {
 export const CHARACTERS_PER_TOKEN = 3;
 /** The languages of a block of Python, which may also name none. */
 export const PYTHON = /^(i?py(thon)?\d?)?$/i;
-const USUAL_WINDOW = 32_000;
+const DEFAULT_CONTEXT_TOKENS = 32_000;
 
 /** In tokens. */
-export function windowOf(profile: Readonly<Record<string, Value>> | undefined): number {
-  return Number(profile?.context_tokens ?? USUAL_WINDOW);
+export function contextTokensOf(profile: Readonly<Record<string, Value>> | undefined): number {
+  return Number(profile?.context_tokens ?? DEFAULT_CONTEXT_TOKENS);
 }
 
 /** Fills each `{{name}}` in one pass, so that a stranger's text is never filled in its turn. */
-export function filled(template: string, values: Readonly<Record<string, string>>): string {
+export function fillPrompt(template: string, values: Readonly<Record<string, string>>): string {
   return template.replace(/\{\{(\w+)\}\}/g, (_all, field: string) => values[field] ?? '').trim();
 }
 

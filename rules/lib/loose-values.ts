@@ -5,7 +5,7 @@ import { isRecord } from '../../src/index.js';
 import type { Json } from './json.js';
 
 /** Puts the file's name before whatever `read` complains of. */
-export async function reading<T>(file: InputFile, read: () => Promise<T>): Promise<T> {
+export async function namingFileInErrors<T>(file: InputFile, read: () => Promise<T>): Promise<T> {
   try {
     return await read();
   } catch (error) {

@@ -43,6 +43,6 @@ export function cutMiddle(text: string, width: number): string {
   return text.length > width ? `${text.slice(0, width - tail - 1)}…${text.slice(-tail)}` : text;
 }
 
-export function share(part: number, whole: number): string {
+export function formatShare(part: number, whole: number): string {
   return whole === 0 ? 'none to judge' : `${part} of ${whole} (${((100 * part) / whole).toFixed(1)}%)`;
 }

@@ -24,11 +24,11 @@ export async function tableWith(
 }
 
 export function cannotRead(name: string, cause: unknown): Error {
-  return new Error(`cannot read ${name}: ${flawOf(cause)}`, { cause });
+  return new Error(`cannot read ${name}: ${firstLineOf(cause)}`, { cause });
 }
 
 /** One line, from what a parser threw. */
-export function flawOf(error: unknown): string {
+export function firstLineOf(error: unknown): string {
   const [line = ''] = (error instanceof Error ? error.message : String(error)).split('\n', 1);
   return line.replace(/:$/, '').replace('Maximum call stack size exceeded', 'it is nested too deep');
 }

@@ -1,6 +1,6 @@
 import { defineRule } from '../../src/index.js';
 import { readRecord, writeJson } from '../lib/json.js';
-import { cutEnd, cutMiddle, share, toCsv, toTerminal } from '../lib/tables.js';
+import { cutEnd, cutMiddle, formatShare, toCsv, toTerminal } from '../lib/tables.js';
 import { firstLineOf, listNotebooks, type Run, troubleWith } from './records.js';
 
 interface Row {
@@ -57,7 +57,7 @@ export const summary = defineRule({
     const table = toTerminal(['NOTEBOOK', 'STATUS', 'ERRORS', 'SECONDS', 'FIRST ERROR'], lines, 'scores.csv');
     step.write(
       'scores.txt',
-      `${table}\nStill run: ${share(count('ok', 'saved_errors'), rows.length - count('not_run'))}\n`,
+      `${table}\nStill run: ${formatShare(count('ok', 'saved_errors'), rows.length - count('not_run'))}\n`,
     );
   },
 });

@@ -1,6 +1,7 @@
 import { Matrix, solve } from 'ml-matrix';
 import { defineRule, plural } from '../../src/index.js';
 import { readRecord, writeJson } from '../lib/json.js';
+import { mean } from '../lib/statistics.js';
 import { toCsv, toTerminal } from '../lib/tables.js';
 import type { Score } from './scoring/score-repository.js';
 
@@ -132,10 +133,6 @@ function fit(rows: readonly Row[]): { slopes: number[]; predict(x: readonly numb
     predict: (x) =>
       x.reduce((sum, value, at) => sum + (value - (centres[at] ?? 0)) * (slopes[at] ?? 0), level),
   };
-}
-
-function mean(values: readonly number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
 }
 
 function short(value: number | undefined): number | null {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { defineRule, type Message, type RuleContext } from '../../src/index.js';
 import { writeJson } from '../lib/json.js';
-import { CHARACTERS_PER_TOKEN, fenced, shortened, windowOf } from '../lib/llm-text.js';
+import { CHARACTERS_PER_TOKEN, contextTokensOf, fenced, shortened } from '../lib/llm-text.js';
 import { drawPlan } from './planning/heuristic-plan.js';
 import { planIn, readPlan } from './planning/parse-plan.js';
 import { quotedSpecifiers } from './planning/shell-commands.js';
@@ -45,7 +45,7 @@ function noPlan(reason: string): Plan {
 
 async function byModel(step: Step, { paths, readme }: Snapshot): Promise<Plan> {
   const system: Message = { role: 'system', content: readFileSync(PROMPT_FILE, 'utf8').trim() };
-  let room = (windowOf(step.profile) * CHARACTERS_PER_TOKEN) / 3;
+  let room = (contextTokensOf(step.profile) * CHARACTERS_PER_TOKEN) / 3;
   let correction: Message[] = [];
   for (let replies = 0; room > 300; ) {
     const text = fenced(shortened(readme?.text ?? 'There is none.', room), 'markdown');

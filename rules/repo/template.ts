@@ -10,7 +10,7 @@ import { CHECKLIST_FILE } from './scoring/checklist.js';
 /** What the pipeline would take from the folder that it is written to. */
 const SETTINGS = ['.env', 'cache', 'checklist.yaml', 'cmbuild.lock', 'plans', 'rules'];
 
-export const template: Template = (given, root, trusted) => {
+export const template: Template = (given, root, trusted, host) => {
   if (given.length === 0)
     refuseSource(
       'init repo needs an address, a folder or a papers_list.csv',
@@ -21,13 +21,13 @@ export const template: Template = (given, root, trusted) => {
     .filter((source) => !tables.includes(source))
     .map((source) => {
       const url = repositoryUrl(source);
-      if (url === undefined) asInput(source, root);
+      if (url === undefined) asInput(source, root, host);
       return url ?? source;
     });
   if (!trusted) checkNotWithin(sources, root);
   return written(
     sources,
-    tables.map((path) => asInput(path, root)),
+    tables.map((path) => asInput(path, root, host)),
   );
 };
 

@@ -89,7 +89,7 @@ export function pipelineFor(call: CommandCall, subjects: readonly Subject[], goa
   const own = ownFolders(call);
   // The pipeline would read `${{` in a name as a lookup, so it is put together from two pieces.
   const literal = (text: string): string => text.replaceAll('${{', () => '$${{ vars.brace }}{');
-  const inputFor = (path: string): string => literal(asInput(path, call.directory));
+  const inputFor = (path: string): string => literal(asInput(path, call.directory, call.host));
   const rows = subjects.map(({ id, full }) => {
     const { root, files } = surroundingsOf(full, own);
     const marked = (path: string): string => literal(`${root.replace(/\/$/, '')}/./${relative(root, path)}`);

@@ -26,6 +26,8 @@ export interface Files {
   /** Throws unless it is a regular file. So does `readStream`. */
   read(path: string): Buffer;
   readStream(path: string): Readable;
+  /** The absolute path of a regular file, for a library that opens files itself. */
+  realPath(path: string): string;
   /** The target of a symbolic link, as it was written. */
   readLink(path: string): string;
   write(path: string, data: string | Uint8Array, options?: { readonly executable?: boolean }): void;

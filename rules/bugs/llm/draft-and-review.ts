@@ -1,7 +1,7 @@
 // The loop that every piece goes through: a draft, an independent review, and a few revisions.
 
 import type { Message, RuleContext } from '../../../src/index.js';
-import { CHARACTERS_PER_TOKEN, shortened, windowOf, withoutThoughts } from '../../lib/llm-text.js';
+import { CHARACTERS_PER_TOKEN, contextTokensOf, shortened, withoutThoughts } from '../../lib/llm-text.js';
 import { type Label, labelIn, type Round, type Spent, total, type Work } from '../records.js';
 import { postText, prompt, SHARED_PROMPTS, type View } from './prompts.js';
 
@@ -77,7 +77,7 @@ export class Desk {
   ): Promise<T> {
     const { step } = this;
     const roomIn = (tokens: number): number => (tokens * CHARACTERS_PER_TOKEN) / 4;
-    let room = roomIn(windowOf(role === 'default' ? step.profile : step.profiles[role]));
+    let room = roomIn(contextTokensOf(role === 'default' ? step.profile : step.profiles[role]));
     let correction: Message[] = [];
     for (let failures = 0; ; ) {
       const reply = await step.chat([...messagesIn(room), ...correction], { role });

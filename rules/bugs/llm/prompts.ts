@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import type { RuleContext } from '../../../src/index.js';
-import { fenced, filled, shortened } from '../../lib/llm-text.js';
+import { fenced, fillPrompt, shortened } from '../../lib/llm-text.js';
 import { answerIn, questionIn } from '../reading/post-inputs.js';
 import type { Piece, Question, Side } from '../records.js';
 
@@ -21,7 +21,7 @@ const read = new Map<URL, Readonly<Record<string, string>>>();
 
 export function prompt(file: URL, name: string, values: Readonly<Record<string, string>> = {}): string {
   if (!read.has(file)) read.set(file, parse(readFileSync(file, 'utf8')));
-  return filled(read.get(file)?.[name] ?? '', values);
+  return fillPrompt(read.get(file)?.[name] ?? '', values);
 }
 
 export function guidanceTask(piece: Piece, side: Side): string {

@@ -1,5 +1,7 @@
 // The metrics of MLE-bench's lite competitions. Each agrees with scikit-learn's.
 
+import { mean } from '../../lib/statistics.js';
+
 /** One array for each column. Labels are numbers by now. */
 export type Columns = readonly Float64Array[];
 
@@ -34,12 +36,6 @@ export type MetricName = keyof typeof METRICS;
 /** The mean of a metric over the columns. */
 function columnWise(metric: OneColumn): Metric['score'] {
   return (truth, predicted) => mean(truth.map((column, index) => metric(column, predicted[index] ?? column)));
-}
-
-function mean(values: Float64Array | readonly number[]): number {
-  let sum = 0;
-  for (const value of values) sum += value;
-  return sum / values.length;
 }
 
 function surprise(probability: number): number {

@@ -10,7 +10,7 @@ import {
 } from '../../../src/index.js';
 import { isoDate } from '../../lib/dates.js';
 import type { Json } from '../../lib/json.js';
-import { asFlag, asText, reading } from '../../lib/loose-values.js';
+import { asFlag, asText, namingFileInErrors } from '../../lib/loose-values.js';
 
 export interface Info {
   /** As YYYY-MM-DD. */
@@ -27,7 +27,7 @@ export interface Info {
 
 /** By the notebook's file name, with its accents composed. */
 export function readInfo(file: InputFile): Promise<Map<string, Info>> {
-  return reading(file, async () => {
+  return namingFileInErrors(file, async () => {
     const bytes = await file.bytes();
     const entries = /\.json$/i.test(file.name) ? jsonEntries(decodeText(bytes)) : csvEntries(bytes);
     const infos = new Map<string, Info>();

@@ -2,7 +2,7 @@
 
 import type { GatheredItem } from '../../../src/index.js';
 import { readRecord } from '../../lib/json.js';
-import { cutEnd, cutMiddle, share, toTerminal } from '../../lib/tables.js';
+import { cutEnd, cutMiddle, formatShare, toTerminal } from '../../lib/tables.js';
 import type { Listed, Run } from '../../notebook/index.js';
 import type { Repair } from '../../repair/index.js';
 import type { Grade } from '../grade.js';
@@ -88,7 +88,7 @@ export function strategyTable(summaries: readonly (readonly [string, ArmSummary]
   const rows = summaries.map(
     ([label, { notebooks, passed, passed_clean, replicated, run_time: time, not_tried }]) => [
       label,
-      ...[passed, passed_clean, replicated].map((part) => share(part, notebooks)),
+      ...[passed, passed_clean, replicated].map((part) => formatShare(part, notebooks)),
       time ? `${time.total} s, median ${time.median} s` : null,
       not_tried,
     ],

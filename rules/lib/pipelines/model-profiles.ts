@@ -1,44 +1,43 @@
-// Lending a project's model profiles to a pipeline that is written for one call.
+// Reading the project's model profiles, for a pipeline that a command or a service generates.
 
-import { readFileSync, statSync } from 'node:fs';
 import { parse } from 'yaml';
 import { decodeText, type Folder, isRecord, PipelineError, type Value } from '../../../src/index.js';
 import type { Json } from '../json.js';
-import { flawOf } from '../user-files.js';
+import { firstLineOf } from '../user-files.js';
 
 /** The `llm` and the `budget` of the folder's pipeline, if the user trusts the folder. */
-export function modelsOf({ pipelineFile, trusted }: Folder): Json {
+export function modelsOf(folder: Folder): Json {
   try {
-    return trusted ? fieldsOf(pipelineFile, ['llm', 'budget']) : {};
+    return folder.trusted ? fieldsOf(folder, ['llm', 'budget']) : {};
   } catch (error) {
     throw new PipelineError([
       {
-        message: `cannot read the model profiles in ${pipelineFile}: ${flawOf(error)}`,
+        message: `cannot read the model profiles in ${folder.pipelineFile}: ${firstLineOf(error)}`,
         fix: 'Mend that file.',
       },
     ]);
   }
 }
 
-/** The names of the profiles that are not lent, since the folder is not trusted. */
+/** The names of the profiles that are ignored because the folder is not trusted. */
 export function unreadProfiles(folder: Folder): string[] {
   const llm = folder.trusted ? undefined : fieldIfAny(folder, 'llm');
   return isRecord(llm) ? Object.keys(llm) : [];
 }
 
-/** Undefined too if the file cannot be read, as where it is another program's. */
-export function fieldIfAny({ pipelineFile }: Folder, name: string): Value | undefined {
+/** A top-level field of the pipeline file. Also undefined if the file is invalid: it may belong to another program. */
+export function fieldIfAny(folder: Folder, name: string): Value | undefined {
   try {
-    return fieldsOf(pipelineFile, [name])[name];
+    return fieldsOf(folder, [name])[name];
   } catch {
     return undefined;
   }
 }
 
-/** With the file's variables written in. */
-function fieldsOf(file: string, names: readonly string[]): Json {
-  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return {};
-  const all = parse(decodeText(readFileSync(file)), { merge: true, logLevel: 'error' }) ?? {};
+/** The named top-level fields, with `${{ vars.NAME }}` replaced by its value. */
+function fieldsOf({ pipelineFile, host }: Folder, names: readonly string[]): Json {
+  if (host.stat(pipelineFile)?.kind !== 'file') return {};
+  const all = parse(decodeText(host.read(pipelineFile)), { merge: true, logLevel: 'error' }) ?? {};
   return JSON.parse(
     JSON.stringify(Object.fromEntries(names.map((name) => [name, all[name]]))),
     (_key, value) =>

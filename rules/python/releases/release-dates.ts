@@ -4,7 +4,7 @@ import { Fault, type InputFile, isRecord, parseTable, type Workspace } from '../
 import { checkMonthFirst, isoDate } from '../../lib/dates.js';
 import { request } from '../../lib/http.js';
 import { type Json, objectsIn } from '../../lib/json.js';
-import { asFlag, asText, reading } from '../../lib/loose-values.js';
+import { asFlag, asText, namingFileInErrors } from '../../lib/loose-values.js';
 import { serviceAccess } from '../../lib/service-access.js';
 import { compareVersions } from '../locking/versions.js';
 import { canonicalName } from '../packages.js';
@@ -59,7 +59,7 @@ export function datedIn(project: Json): Dated[] | undefined {
 
 /** A table with the columns `package`, `version` and `date`, and perhaps `yanked`. */
 export function readReleases(file: InputFile): Promise<DateSource> {
-  return reading(file, async () => {
+  return namingFileInErrors(file, async () => {
     const table = parseTable(await file.bytes(), 'version');
     const [name = -1, version = -1, date = -1, yanked = -1] = ['package', 'version', 'date', 'yanked'].map(
       table.find,

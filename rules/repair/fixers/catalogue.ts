@@ -5,7 +5,7 @@ import { type Document, isNode, isSeq, LineCounter, parseDocument } from 'yaml';
 import type { InputFile } from '../../../src/index.js';
 import { isRecord } from '../../../src/index.js';
 import type { Json } from '../../lib/json.js';
-import { flawOf } from '../../lib/user-files.js';
+import { firstLineOf } from '../../lib/user-files.js';
 import { Pattern } from '../syntax/pattern.js';
 
 export interface Rewrite {
@@ -68,10 +68,10 @@ export function readEntries(name: string, text: string): Entry[] {
       prettyErrors: false,
     });
   } catch (error) {
-    return refuse(0, flawOf(error));
+    return refuse(0, firstLineOf(error));
   }
   const [fault] = document.errors;
-  if (fault) refuse(fault.pos[0], flawOf(fault));
+  if (fault) refuse(fault.pos[0], firstLineOf(fault));
   const list = document.get('entries');
   if (!isSeq(list)) return refuse(0, 'a catalogue has a list under `entries`');
   return list.items.map((item) => {
@@ -80,7 +80,7 @@ export function readEntries(name: string, text: string): Entry[] {
       if (!isRecord(fields)) throw new Error('an entry must be a map');
       return entryOf(fields);
     } catch (error) {
-      return refuse(isNode(item) ? item.range?.[0] : 0, flawOf(error));
+      return refuse(isNode(item) ? item.range?.[0] : 0, firstLineOf(error));
     }
   });
 }

@@ -2,7 +2,7 @@
 
 import type { ChatOptions, Message, Reply } from '../../../src/index.js';
 import { printedBy } from '../../compare/index.js';
-import { windowOf } from '../../lib/llm-text.js';
+import { contextTokensOf } from '../../lib/llm-text.js';
 import { NO_LIMIT } from '../../notebook/index.js';
 import { constantSubmission } from '../guards/constant-submission.js';
 import { objectionTo } from '../guards/guards.js';
@@ -42,7 +42,7 @@ export class Engagement {
   }
 
   get contextTokens(): number {
-    return windowOf(this.patient.step.profile);
+    return contextTokensOf(this.patient.step.profile);
   }
 
   get spentLimit(): Limit | undefined {

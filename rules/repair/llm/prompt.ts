@@ -2,7 +2,7 @@
 
 import { readFileSync } from 'node:fs';
 import { printable } from '../../../src/index.js';
-import { filled } from '../../lib/llm-text.js';
+import { fillPrompt } from '../../lib/llm-text.js';
 import type { Execution } from '../../notebook/index.js';
 import { type CellError, firstLineOf } from '../../notebook/index.js';
 import type { Code } from '../syntax/code.js';
@@ -23,7 +23,7 @@ const NAMES = [
 export const PROMPT_FILES = NAMES.map((name) => new URL(`../prompts/${name}.md`, import.meta.url));
 
 export function prompt(name: (typeof NAMES)[number], values: Readonly<Record<string, string>>): string {
-  return filled(readFileSync(PROMPT_FILES[NAMES.indexOf(name)] ?? '', 'utf8'), values);
+  return fillPrompt(readFileSync(PROMPT_FILES[NAMES.indexOf(name)] ?? '', 'utf8'), values);
 }
 
 function markerFor(cell: number): string {

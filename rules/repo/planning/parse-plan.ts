@@ -4,7 +4,7 @@ import { Ajv } from 'ajv';
 import { parse } from 'yaml';
 import { jsonIn } from '../../lib/json.js';
 import { blocksIn, withoutThoughts } from '../../lib/llm-text.js';
-import { flawOf } from '../../lib/user-files.js';
+import { firstLineOf } from '../../lib/user-files.js';
 import type { Plan } from '../records.js';
 
 const COMMANDS = {
@@ -63,7 +63,7 @@ export function readPlan(text: string): Plan | string {
     );
     value = jsonIn(json);
   } catch (error) {
-    return `it is not valid JSON or YAML (${flawOf(error)})`;
+    return `it is not valid JSON or YAML (${firstLineOf(error)})`;
   }
   if (isPlan(value)) return value;
   const words = (path: string, keyword: string, message = ''): string => {

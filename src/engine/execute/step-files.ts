@@ -46,11 +46,18 @@ export class StepFiles implements Files {
   }
 
   read(path: string): Buffer {
-    return readFileSync(this.regularFile(path));
+    return readFileSync(this.realPath(path));
   }
 
   readStream(path: string): Readable {
-    return createReadStream(this.regularFile(path));
+    return createReadStream(this.realPath(path));
+  }
+
+  realPath(path: string): string {
+    const real = realpathSync.native(this.locate(path, 'follow'));
+    // Reading a pipe would wait for ever.
+    if (!lstatSync(real).isFile()) throw new Error(`${path} is not a regular file`);
+    return real;
   }
 
   readLink(path: string): string {
@@ -77,12 +84,12 @@ export class StepFiles implements Files {
   }
 
   copy(from: string, to: string): void {
-    const source = this.regularFile(from);
+    const source = this.realPath(from);
     copyFileSync(source, this.freePath(to, source));
   }
 
   link(from: string, to: string): void {
-    const source = this.regularFile(from);
+    const source = this.realPath(from);
     const target = this.freePath(to, source);
     try {
       linkSync(source, target);
@@ -109,13 +116,6 @@ export class StepFiles implements Files {
       throw new Error(`cannot copy ${path} onto itself`);
     removeFile(full);
     return full;
-  }
-
-  /** Its real path. Reading a pipe would wait for ever. */
-  private regularFile(path: string): string {
-    const real = realpathSync.native(this.locate(path, 'follow'));
-    if (!lstatSync(real).isFile()) throw new Error(`${path} is not a regular file`);
-    return real;
   }
 
   /** The absolute path. With `follow`, a link at the path itself must also lead to an allowed place. */
