@@ -79,6 +79,10 @@ const repair: Pack = {
       load: async () => (await import('./repair/view.js')).comparisonView,
     },
   },
+};
+
+const revive: Pack = {
+  rules: {},
   commands: {
     revive: {
       summary: 'make old notebooks run again, and say whether their results hold',
@@ -159,4 +163,15 @@ const web: Pack = {
   rules: { 'web.report': async () => (await import('./report/report.js')).report },
 };
 
-export const packs: readonly Pack[] = [python, docker, kaggle, notebook, repair, errors, bugs, repo, web];
+export const packs: readonly Pack[] = [
+  python,
+  docker,
+  kaggle,
+  notebook,
+  repair,
+  revive,
+  errors,
+  bugs,
+  repo,
+  web,
+];

@@ -16,6 +16,7 @@ export type {
   Template,
 } from './api/pack.js';
 export { listPackFiles, readPackFile } from './api/pack-files.js';
+export type { PipelineDeclaration, TargetDeclaration } from './api/pipeline.js';
 export type {
   ChatOptions,
   Command,

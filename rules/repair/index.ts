@@ -1,5 +1,4 @@
 // What other packs may import from this one.
 
-export { commitDay } from './commit-day.js';
 export { METHODS, needsModel } from './methods.js';
 export { findings, headline, type Repair, uncheckedIn } from './report.js';

@@ -1,11 +1,11 @@
 // `cmbuild revive PATH…`: repairs notebooks with no pipeline file.
 
-import { existsSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { type CommandCall, type PackCommand, printable } from '../../src/index.js';
+import { type PackCommand, printable } from '../../src/index.js';
 import { unreadProfiles } from '../lib/pipelines/model-profiles.js';
-import { pipelineFor, type Subject, strategyOf, subjectsOf } from './pipeline.js';
-import { describe, entryFor, type Outcome } from './report.js';
+import { Builds, isReadable } from './builds.js';
+import { findNotebooks } from './notebook-paths.js';
+import { readOptions } from './options.js';
+import { describeOutcomes, jsonEntry, type Outcome } from './report.js';
 
 const HELP = `Usage: cmbuild revive PATH… [flags]
 
@@ -25,7 +25,7 @@ script, or a folder of notebooks. The originals are never changed.
                       profiles of its pipeline.yaml, which --llm then names. -f FILE says the same
   --interactive       accept or reject each of the agent's edits, or answer it with a hint
   --reviewer NAME     a second model, which has to accept the agent's repair
-  --tools LIST        the agent's tools, from run,describe,lookup,files,read,edit,insert,move,undo
+  --tools LIST        the agent's tools, from run,describeOutcomes,lookup,files,read,edit,insert,move,undo
   --calling FORM      native, or text for a model that cannot call tools. The default, auto, tries both
   --catalogue FILE    your own entries, which are tried before the built-in ones
   --fix-drift         also edit a notebook that runs, where it silently does something else now
@@ -40,8 +40,6 @@ Exit status: 0 if every notebook now runs, 1 if any stays broken.
 
 Example: cmbuild revive old.ipynb
 `;
-
-type Report = Awaited<ReturnType<CommandCall['build']>>;
 
 export const revive: PackCommand = {
   help: HELP,
@@ -62,98 +60,39 @@ export const revive: PackCommand = {
   },
 
   async run(call) {
-    const strategy = strategyOf(call);
-    const subjects = subjectsOf(call);
+    const notebooks = findNotebooks(call);
     call.noteUnread(unreadProfiles(call).length > 0 ? ['the models in pipeline.yaml'] : []);
-    const builds = new Builds(call);
-    const first = strategy === 'downgrade' ? 'revive.downgrade' : 'revive';
-    let outcomes = await builds.repair(subjects, first);
+    const options = readOptions(call);
+    const builds = new Builds(call, options);
+    let outcomes = await builds.repair(
+      notebooks,
+      options.strategy === 'downgrade' ? 'revive.downgrade' : 'revive',
+    );
     if (call.flags['dry-run']) {
       if (call.flags.json)
         process.stdout.write(`${JSON.stringify({ ...builds.reports[0], dry_run: true })}\n`);
       return builds.interrupted ? 130 : 0;
     }
-    const readable = ({ repair }: Outcome): boolean => repair?.cause?.kind !== 'unreadable';
-    if (strategy === 'auto') {
-      const again = await builds.repair(outcomes.filter(isBroken).filter(readable), 'revive.downgrade');
-      outcomes = outcomes.map((outcome) => {
-        const other = again.find(({ id }) => id === outcome.id);
-        return !other ? outcome : isBroken(other) ? { ...outcome, other } : { ...other, other: outcome };
-      });
-    }
-    if (call.flags.compare) {
-      const failureOf = await builds.build(outcomes.filter(readable), 'revive.divergence');
-      outcomes = outcomes.map((outcome) => {
-        const failure = readable(outcome) ? failureOf(outcome) : 'it cannot be read';
-        return {
-          ...outcome,
-          divergence: failure ?? builds.read(outcome, 'revive.divergence', 'divergence.json'),
-        };
-      });
-    }
+    if (options.strategy === 'auto') outcomes = await downgradeBroken(builds, outcomes);
+    if (call.flags.compare) outcomes = await builds.addDivergence(outcomes);
     if (builds.interrupted) return 130;
-    const json = { notebooks: outcomes.map((outcome) => entryFor(call, outcome)), usage: builds.usage() };
-    process.stdout.write(call.flags.json ? `${JSON.stringify(json)}\n` : printable(describe(call, outcomes)));
+    const json = { notebooks: outcomes.map((outcome) => jsonEntry(call, outcome)), usage: builds.usage() };
+    process.stdout.write(
+      call.flags.json ? `${JSON.stringify(json)}\n` : printable(describeOutcomes(call, outcomes)),
+    );
     return outcomes.some(isBroken) ? 1 : 0;
   },
 };
 
-function isBroken({ repair }: Outcome): boolean {
-  return (repair?.verdict ?? 'broken') === 'broken';
+/** Tries the notebooks that stayed broken on their original packages, and takes that outcome where it runs. */
+async function downgradeBroken(builds: Builds, outcomes: readonly Outcome[]): Promise<Outcome[]> {
+  const downgraded = await builds.repair(outcomes.filter(isBroken).filter(isReadable), 'revive.downgrade');
+  return outcomes.map((outcome) => {
+    const other = downgraded.find(({ id }) => id === outcome.id);
+    return !other ? outcome : isBroken(other) ? { ...outcome, other } : { ...other, other: outcome };
+  });
 }
 
-/** The builds of one call, and what they leave in `outputs/`. */
-class Builds {
-  readonly reports: Report[] = [];
-
-  constructor(private readonly call: CommandCall) {}
-
-  get interrupted(): boolean {
-    return this.reports.some((report) => report.interrupted);
-  }
-
-  /** Gives a way to learn why a notebook's steps did not finish, if they did not. */
-  async build(subjects: readonly Subject[], goal: string): Promise<(subject: Subject) => string | undefined> {
-    if (subjects.length === 0 || this.interrupted) return () => 'the build was interrupted';
-    const report = await this.call.build(pipelineFor(this.call, subjects, goal));
-    this.reports.push(report);
-    return (subject) =>
-      report.steps.find(
-        ({ id, status }) => id.slice(id.indexOf(':') + 1) === subject.id && /failed|blocked/.test(status),
-      )?.reason;
-  }
-
-  async repair(subjects: readonly Subject[], goal: string): Promise<Outcome[]> {
-    const failureOf = await this.build(subjects, goal);
-    return subjects.map(({ path, full, id }) => {
-      const subject = { path, full, id };
-      const failure = failureOf(subject);
-      const read = (target: string, name: string) =>
-        failure === undefined ? this.read(subject, target, name) : undefined;
-      return {
-        ...subject,
-        folder: this.folderOf(subject, goal),
-        repair: read(goal, 'repair.json'),
-        pins: goal === 'revive' ? undefined : read('revive.pins', 'pins.json'),
-        failure,
-      };
-    });
-  }
-
-  read(subject: Subject, target: string, name: string) {
-    const path = join(this.folderOf(subject, target), name);
-    return existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : undefined;
-  }
-
-  /** Summed over the builds. A cost that one of them does not know is not known. */
-  usage(): Record<string, number | null> | undefined {
-    const sums: Record<string, number | null> = {};
-    for (const [name, amount] of this.reports.flatMap(({ usage = {} }) => Object.entries(usage)))
-      sums[name] = typeof amount === 'number' && sums[name] !== null ? (sums[name] ?? 0) + amount : null;
-    return Object.keys(sums).length > 0 ? sums : undefined;
-  }
-
-  private folderOf({ id }: Subject, target: string): string {
-    return join(dirname(this.call.pipelineFile), 'outputs', target, id);
-  }
+function isBroken({ repair }: Outcome): boolean {
+  return (repair?.verdict ?? 'broken') === 'broken';
 }

@@ -1,6 +1,5 @@
-// What `cmbuild revive` prints, for programs and for people.
+// What `cmbuild revive` prints: the entries of --json, and the text for a terminal.
 
-import { existsSync, readFileSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import { type CommandCall, plural } from '../../src/index.js';
 import { evidenceIn } from '../compare/index.js';
@@ -14,35 +13,35 @@ import {
   resultsOf,
 } from '../notebook/index.js';
 import { findings, headline, type Repair, uncheckedIn } from '../repair/index.js';
-import type { Subject } from './pipeline.js';
+import type { NotebookPath } from './notebook-paths.js';
 
-export interface Outcome extends Subject {
+export interface Outcome extends NotebookPath {
   readonly folder: string;
-  /** Undefined if its step failed, for `failure`. */
+  /** Undefined if its step failed. `failure` then says why. */
   readonly repair: Repair | undefined;
   readonly failure: string | undefined;
-  /** Under the strategy `downgrade`. */
+  /** The original packages, under the strategy `downgrade`. */
   readonly pins: Pins | undefined;
-  /** How the other strategy fared, where both were tried. */
+  /** The outcome of the other strategy, if both were tried. */
   readonly other?: Outcome;
-  /** Or why there is none, if one was asked for. */
+  /** With --compare: its result, or the reason why there is none. */
   readonly divergence?: Divergence | string;
 }
 
-const DIFF_LINES = 60;
-const FINDINGS = 5;
-const DATED_BY: Readonly<Record<Pins['date_source'], string>> = {
+const MAX_DIFF_LINES = 60;
+const MAX_FINDINGS = 5;
+const DATE_SOURCES: Readonly<Record<Pins['date_source'], string>> = {
   given: 'as given',
   notebook: 'when the notebook says that it ran',
   git: 'its last commit',
   python_version: 'a guess from its Python version, which --date corrects',
 };
 
-export function entryFor({ directory }: CommandCall, outcome: Outcome) {
-  const { path, full, folder, failure, pins, other, divergence } = outcome;
-  const repair = withVariables(outcome);
+export function jsonEntry({ directory, host }: CommandCall, outcome: Outcome) {
+  const { path, absolute, folder, failure, pins, other, divergence } = outcome;
+  const repair = withVariableComparison(outcome);
   const file = (name: string): string | null =>
-    repair && existsSync(join(folder, name)) ? relative(directory, join(folder, name)) : null;
+    repair && host.stat(join(folder, name)) ? relative(directory, join(folder, name)) : null;
   const {
     notebook: _name,
     verdict = 'broken',
@@ -58,7 +57,7 @@ export function entryFor({ directory }: CommandCall, outcome: Outcome) {
     path,
     verdict,
     results,
-    output: file(`notebook/${basename(full)}`),
+    output: file(`notebook/${basename(absolute)}`),
     diff: file('changes.diff'),
     report: file('report.txt'),
     requirements: file('requirements.lock'),
@@ -78,8 +77,8 @@ export function entryFor({ directory }: CommandCall, outcome: Outcome) {
 }
 
 /** The repair, with the evidence of `--compare` added to that of the saved outputs. */
-function withVariables({ repair, pins, divergence }: Outcome): Repair | undefined {
-  // Variables speak of the notebook on today's libraries, so they say nothing of a downgrade's results.
+function withVariableComparison({ repair, pins, divergence }: Outcome): Repair | undefined {
+  // --compare checks the notebook on today's libraries, so it says nothing about a downgrade's results.
   if (!repair || repair.verdict === 'broken' || pins || divergence === undefined) return repair;
   const variables: Evidence =
     typeof divergence === 'string'
@@ -98,47 +97,50 @@ function notesOn({ notes = [], left_out = {} }: Pins): string[] {
   return [...notes, ...Object.entries(left_out).map(([name, reason]) => `${name} is left out: ${reason}`)];
 }
 
-export function describe(call: CommandCall, outcomes: readonly Outcome[]): string {
-  const alone = outcomes.length === 1;
-  const having = (verdict: Repair['verdict']): number =>
+export function describeOutcomes(call: CommandCall, outcomes: readonly Outcome[]): string {
+  const isOnlyOne = outcomes.length === 1;
+  const countOf = (verdict: Repair['verdict']): number =>
     outcomes.filter(({ repair }) => (repair?.verdict ?? 'broken') === verdict).length;
   const old = outcomes.filter(({ pins, repair }) => pins && repair?.verdict === 'runs').length;
   const total = [
-    `${having('runs') - old} ran already`,
+    `${countOf('runs') - old} ran already`,
     ...(old > 0 ? [`${old} unchanged on old libraries`] : []),
-    `${having('repaired')} repaired`,
-    `${having('broken')} still broken`,
+    `${countOf('repaired')} repaired`,
+    `${countOf('broken')} still broken`,
   ];
-  const untried =
+  const suggestsDowngrade =
     call.flags.strategy === undefined &&
     outcomes.some(({ repair }) => /^(code|package)$/.test(repair?.cause?.kind ?? ''));
   return [
-    ...outcomes.map((outcome) => describeOne(call, outcome, alone)),
-    alone ? '' : `\n${plural(outcomes.length, 'notebook')}: ${total.join(', ')}.\n`,
-    untried ? "\n--strategy auto also tries the libraries of a notebook's own day.\n" : '',
+    ...outcomes.map((outcome) => describeOne(call, outcome, isOnlyOne)),
+    isOnlyOne ? '' : `\n${plural(outcomes.length, 'notebook')}: ${total.join(', ')}.\n`,
+    suggestsDowngrade ? "\n--strategy auto also tries a notebook's original libraries.\n" : '',
     outcomes.some(({ repair }) => repair)
       ? '\n`cmbuild serve` shows old and new side by side, plots included.\n'
       : '',
   ].join('');
 }
 
-function describeOne(call: CommandCall, outcome: Outcome, alone: boolean): string {
+function describeOne(call: CommandCall, outcome: Outcome, isOnlyOne: boolean): string {
   const { path, repair, folder, failure, pins, other, divergence } = outcome;
-  const otherWay = other
+  const otherStrategy = other
     ? [`  on ${pins ? "today's" : 'its old'} libraries: ${other.repair?.cause?.detail ?? other.failure}`]
     : [];
-  if (!repair) return [`${path}: could not be tried: ${failure}`, ...otherWay, ''].join('\n');
-  const { results, output, report, requirements, transcript } = entryFor(call, outcome);
+  if (!repair) return [`${path}: could not be tried: ${failure}`, ...otherStrategy, ''].join('\n');
+  const { results, output, report, requirements, transcript } = jsonEntry(call, outcome);
   const unchecked = uncheckedIn(repair);
   const notes = findings(repair);
-  const diff = alone
-    ? readFileSync(`${folder}/changes.diff`, 'utf8')
+  const diff = isOnlyOne
+    ? call.host
+        .read(`${folder}/changes.diff`)
+        .toString()
         .trimEnd()
         .split('\n')
         .filter((line) => !/^(\+\+\+ |@@ )/.test(line))
     : [];
-  const shown = alone ? notes.slice(0, FINDINGS) : [];
-  const more = notes.length > shown.length || diff.length > DIFF_LINES || (!alone && repair.edits.length > 0);
+  const shown = isOnlyOne ? notes.slice(0, MAX_FINDINGS) : [];
+  const more =
+    notes.length > shown.length || diff.length > MAX_DIFF_LINES || (!isOnlyOne && repair.edits.length > 0);
   const compared =
     typeof divergence === 'string'
       ? `old and new could not be compared: ${divergence}`
@@ -146,17 +148,17 @@ function describeOne(call: CommandCall, outcome: Outcome, alone: boolean): strin
   return [
     `${path}: ${headline({ ...repair, results })}`,
     ...(pins
-      ? [`  on Python ${pins.python} and the libraries of ${pins.date} (${DATED_BY[pins.date_source]})`]
+      ? [`  on Python ${pins.python} and the libraries of ${pins.date} (${DATE_SOURCES[pins.date_source]})`]
       : []),
-    ...(pins && alone ? notesOn(pins).map((note) => `  ${note}`) : []),
-    ...otherWay,
-    ...(repair.edits.length > 0 && alone ? ['', ...diff.slice(0, DIFF_LINES)] : []),
+    ...(pins && isOnlyOne ? notesOn(pins).map((note) => `  ${note}`) : []),
+    ...otherStrategy,
+    ...(repair.edits.length > 0 && isOnlyOne ? ['', ...diff.slice(0, MAX_DIFF_LINES)] : []),
     ...shown.map((note) => `\n${note}`),
     ...[unchecked, compared].flatMap((text) =>
-      !text ? [] : alone ? `\n${text}` : text.replace(/^/gm, '  '),
+      !text ? [] : isOnlyOne ? `\n${text}` : text.replace(/^/gm, '  '),
     ),
-    ...(alone && output ? [''] : []),
-    ...(output && (alone || repair.edits.length > 0) ? [`  notebook: ${output}`] : []),
+    ...(isOnlyOne && output ? [''] : []),
+    ...(output && (isOnlyOne || repair.edits.length > 0) ? [`  notebook: ${output}`] : []),
     ...(pins && requirements ? [`  pins:     ${requirements}`] : []),
     ...(transcript ? [`  agent:    ${transcript}`] : []),
     ...(more ? [`  in full:  ${report}`] : []),

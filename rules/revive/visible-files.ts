@@ -1,60 +1,64 @@
-// Which of the files around a notebook `revive` lets it see. It is a stranger's code, and may have
-// been downloaded straight into someone's home folder.
+// Chooses which of the files around a notebook are copied into its sandbox. The notebook is untrusted,
+// and may have been downloaded straight into someone's home folder.
 
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import type { Host } from '../../src/index.js';
 import { codeOf, LARGEST_NOTEBOOK, literally, readNotebook } from '../notebook/index.js';
 
-/** A folder within these bounds is shown whole. Of a larger one, only what the code names is. */
+/** A folder within these limits is copied whole. From a larger one, only the files that the code names are. */
 const SMALL = { bytes: 256 * 1024 * 1024, files: 5000 };
-/** How far `../` may lead, where there is no repository to bound it. */
+/** How far `../` may lead, outside a git repository. */
 const LEVELS_UP = 2;
 
-interface Surroundings {
+interface VisibleFiles {
   /** The folder that holds the notebook and all of `files`. */
   readonly root: string;
   readonly files: readonly string[];
 }
 
-/** `own` are the folders that cmbuild writes to. */
-export function surroundingsOf(notebook: string, own: readonly string[]): Surroundings {
-  const home = dirname(notebook);
-  const entries = readdirSync(home).filter(
-    (name) => !name.startsWith('.') && !own.includes(join(home, name)),
-  );
-  const code = codeAround(notebook, entries);
-  const bound = boundFor(home);
-  const isOffered = (path: string): boolean => {
-    const real = existsSync(path) ? relative(realpathSync(bound), realpathSync(path)) : '..';
+/** `excluded` are folders that are never visible. */
+export function visibleFiles(host: Host, notebook: string, excluded: readonly string[]): VisibleFiles {
+  const notebookFolder = dirname(notebook);
+  const entries = host
+    .list(notebookFolder)
+    .filter((name) => !name.startsWith('.') && !excluded.includes(join(notebookFolder, name)));
+  const code = codeWithModules(host, notebook, entries);
+  const highest = highestFolder(host, notebookFolder);
+  const isAllowed = (path: string): boolean => {
+    const real = host.stat(path) ? relative(host.realPath(highest), host.realPath(path)) : '..';
     return (
       !real.split('/').some((part) => part.startsWith('.')) &&
-      !own.some((folder) => `${path}/`.startsWith(`${folder}/`))
+      !excluded.some((folder) => `${path}/`.startsWith(`${folder}/`))
     );
   };
 
   const beside = entries
-    .map((name) => join(home, name))
-    .filter((path) => path !== notebook && existsSync(path));
-  const whole = !isShared(home) && isSmall(beside, { ...SMALL });
+    .map((name) => join(notebookFolder, name))
+    .filter((path) => path !== notebook && host.stat(path));
+  const whole = !isGeneralFolder(notebookFolder) && isSmall(host, beside, { ...SMALL });
   const near = beside.filter((path) => whole || isNamed(basename(path), code));
   const above = [...code.matchAll(/['"\s]((?:\.\.\/)+[^'"\n*%{]*)/g)].flatMap(([, path = '']) => {
-    // A name that the code finishes itself stands for the folder that it is in.
-    const full = resolve(home, path.trim());
-    const found = existsSync(full) ? full : path.endsWith('/') ? undefined : dirname(full);
-    return found !== undefined && !`${home}/`.startsWith(`${found}/`) && isOffered(found) ? found : [];
+    // Where the code builds the end of a name, as in f'../data/part{n}.csv', the whole folder is taken.
+    const full = resolve(notebookFolder, path.trim());
+    const found = host.stat(full) ? full : path.endsWith('/') ? undefined : dirname(full);
+    return found !== undefined && !`${notebookFolder}/`.startsWith(`${found}/`) && isAllowed(found)
+      ? found
+      : [];
   });
-  let root = home;
+  let root = notebookFolder;
   while (above.some((path) => !path.startsWith(`${root}/`))) root = dirname(root);
   return { root, files: [...new Set([...near, ...above])].sort() };
 }
 
 /** The notebook's code, and that of the modules beside it that it names. */
-function codeAround(notebook: string, entries: readonly string[]): string {
+function codeWithModules(host: Host, notebook: string, entries: readonly string[]): string {
   const textOf = (path: string): string => {
-    const stats = statSync(path, { throwIfNoEntry: false });
+    const stats = host.stat(path);
     const reading =
-      stats?.isFile() && stats.size <= LARGEST_NOTEBOOK ? readNotebook(path, readFileSync(path)) : undefined;
+      stats?.kind === 'file' && stats.size <= LARGEST_NOTEBOOK
+        ? readNotebook(path, host.read(path))
+        : undefined;
     return reading && 'notebook' in reading ? codeOf(reading.notebook).join('\n') : '';
   };
   const code = textOf(notebook);
@@ -72,30 +76,35 @@ function isNamed(name: string, code: string): boolean {
   );
 }
 
-/** Places that hold much more than one project. */
-function isShared(folder: string): boolean {
+/** Whether it holds much more than one project, as the home folder or Downloads does. */
+function isGeneralFolder(folder: string): boolean {
   const usual = ['Downloads', 'Desktop', 'Documents'].map((name) => join(homedir(), name));
   return `${homedir()}/`.startsWith(`${folder.replace(/\/$/, '')}/`) || [tmpdir(), ...usual].includes(folder);
 }
 
-function boundFor(home: string): string {
+/** The highest folder that a path with `../` may reach. */
+function highestFolder(host: Host, notebookFolder: string): string {
   const above: string[] = [];
-  for (let folder = home; !isShared(folder); folder = dirname(folder)) above.push(folder);
+  for (let folder = notebookFolder; !isGeneralFolder(folder); folder = dirname(folder)) above.push(folder);
   return (
-    above.find((folder) => existsSync(join(folder, '.git'))) ?? above.slice(0, LEVELS_UP + 1).at(-1) ?? home
+    above.find((folder) => host.stat(join(folder, '.git'))) ??
+    above.slice(0, LEVELS_UP + 1).at(-1) ??
+    notebookFolder
   );
 }
 
-/** Counts `left` down, and stops as soon as it runs out. */
-function isSmall(paths: readonly string[], left: { bytes: number; files: number }): boolean {
+/** Subtracts each file from `left`, and stops as soon as that is used up. */
+function isSmall(host: Host, paths: readonly string[], left: { bytes: number; files: number }): boolean {
   return paths.every((path) => {
     try {
-      const stats = statSync(path);
-      // Other notebooks are not shown unless they are named.
+      const stats = host.stat(path);
+      if (!stats) return false;
+      // Other notebooks are copied only if the code names them.
       left.bytes -= path.endsWith('.ipynb') ? 0 : stats.size;
       if (left.bytes < 0 || --left.files < 0) return false;
-      const within = stats.isDirectory() ? readdirSync(path).filter((name) => !name.startsWith('.')) : [];
+      const within = stats.kind === 'folder' ? host.list(path).filter((name) => !name.startsWith('.')) : [];
       return isSmall(
+        host,
         within.map((name) => join(path, name)),
         left,
       );

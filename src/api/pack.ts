@@ -1,6 +1,7 @@
 // What a pack of rules supplies. Everything is loaded only when a build needs it.
 
 import type { CommandHost, Folder, Host } from './host.js';
+import type { PipelineDeclaration } from './pipeline.js';
 import type { Rule, Schema, Workspace } from './rule.js';
 import type { Value } from './value.js';
 import type { Service, View } from './view.js';
@@ -56,10 +57,10 @@ export interface CommandCall extends Folder {
   /** Tells the user what is not used of a folder that is not trusted: these things, and the engine's own. */
   noteUnread(things: readonly string[]): void;
   /**
-   * Builds a pipeline that is given as a value, with the user's flags and with progress shown.
+   * Builds a pipeline with the user's flags and with progress shown.
    * Results of earlier calls stay in `outputs/`.
    */
-  build(pipeline: Value): Promise<{
+  build(pipeline: PipelineDeclaration): Promise<{
     readonly ok: boolean;
     readonly interrupted?: true;
     readonly steps: readonly { readonly id: string; readonly status: string; readonly reason: string }[];

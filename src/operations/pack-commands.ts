@@ -4,8 +4,10 @@ import { existsSync } from 'node:fs';
 import type { Folder } from '../api/host.js';
 import type { Pack } from '../api/pack.js';
 import { loadPacks } from '../api/pack-registry.js';
+import type { PipelineDeclaration } from '../api/pipeline.js';
 import type { Value } from '../api/value.js';
 import type { BuildOptions, BuildReport } from '../engine/options-and-events.js';
+import { PipelineError } from '../errors.js';
 import { commandHost } from '../runtime/host.js';
 import { isTrusted, locateForStudy } from '../store/cache-origin.js';
 import { locateProject } from '../store/project.js';
@@ -44,7 +46,7 @@ export function unreadNotice(options: BuildOptions, more: readonly string[]): st
  */
 export async function buildGiven(
   command: string,
-  pipeline: Value,
+  pipeline: PipelineDeclaration | Value,
   options: BuildOptions,
   apart?: string,
 ): Promise<BuildReport> {
@@ -59,11 +61,23 @@ export async function buildGiven(
   const { root } = project;
   const places = apart !== undefined && locateProject({ directory: apart });
   const sources = new Sources({ ...project, ...places, root, pipeline: `${root}/${name}` });
-  const declaration = readDeclaration(
-    name,
-    Buffer.from(JSON.stringify(pipeline, null, 1)),
-    options.set ?? [],
-  );
-  const compiled = await compilePipeline(declaration, sources, true);
+  const json = Buffer.from(JSON.stringify(pipeline, null, 1));
+  const compile = async () => compilePipeline(readDeclaration(name, json, options.set ?? []), sources, true);
+  const compiled = await compile().catch((error) => {
+    throw error instanceof PipelineError ? withoutPlacesIn(name, error) : error;
+  });
   return (await runBuild(sources, { ...options, targets: [], keepGoing: true }, { loaded: compiled })).report;
+}
+
+/** The user cannot open a pack's pipeline, so a problem in it names the variable on its line, and no line number. */
+function withoutPlacesIn(file: string, { problems }: PipelineError): PipelineError {
+  const restated = problems.map((problem) => {
+    if (problem.place?.file !== file) return problem;
+    const variable = /\$\{\{ (vars\.[\w-]+)/.exec(problem.place.text)?.[1];
+    return {
+      message: variable ? `--set ${variable}: ${problem.message}` : problem.message,
+      fix: problem.fix,
+    };
+  });
+  return new PipelineError([...new Map(restated.map((problem) => [problem.message, problem])).values()]);
 }

@@ -2,6 +2,7 @@
 
 import { createRequire } from 'node:module';
 import type { ValidateFunction } from 'ajv';
+import type { PipelineDeclaration, Strings, TargetDeclaration } from '../../api/pipeline.js';
 import type { Value } from '../../api/value.js';
 import { isList, isRecord } from '../../api/value.js';
 import { PipelineError } from '../../errors.js';
@@ -14,47 +15,6 @@ import { schemaProblems } from './schema-errors.js';
 import { applySet } from './set-option.js';
 
 type Fields = Readonly<Record<string, Value>>;
-export type Strings = string | readonly string[];
-
-export type EachDeclaration =
-  string | readonly Value[] | { readonly files?: Strings; readonly rows?: string; readonly id?: string };
-
-export interface TargetDeclaration {
-  readonly description?: string;
-  readonly each?: Readonly<Record<string, EachDeclaration>>;
-  readonly repeat?: number | string;
-  readonly in?: Readonly<Record<string, Strings | { readonly path: string; readonly version: Value }>>;
-  readonly gather?: Readonly<Record<string, string>>;
-  readonly by?: Strings;
-  readonly partial?: boolean | string;
-  readonly if?: string | boolean;
-  readonly unless?: string | boolean;
-  readonly out?: Strings;
-  readonly run?: string;
-  readonly rule?: string;
-  readonly with?: Fields;
-  readonly llm?: string | Readonly<Record<string, string>>;
-  readonly environment?: string | Fields;
-  readonly env?: readonly string[] | Fields;
-  readonly pass_env?: Strings;
-  readonly secrets?: Strings;
-  readonly runtime?: Runtime;
-  readonly resources?: Readonly<Record<string, string | number>>;
-  readonly slurm?: Fields;
-  readonly expensive?: boolean | string;
-  readonly checkpoint?: Strings;
-  readonly copy_to?: Readonly<Record<string, Strings>>;
-  readonly verify?: {
-    readonly tolerance?: number | string;
-    readonly absolute?: number | string;
-    readonly rerun?: boolean | string;
-    readonly ignore?: Strings;
-  };
-  readonly timeout?: string | number;
-  readonly retries?: number | string;
-  readonly network?: boolean | string;
-  readonly trusted?: boolean | string;
-}
 
 export interface Declaration {
   readonly document: Document;
@@ -69,20 +29,6 @@ export interface Declaration {
   /** A target too malformed to look into is undefined. Its problems have been reported. */
   readonly targets: ReadonlyMap<string, TargetDeclaration | undefined>;
   readonly defaults: Strings | undefined;
-}
-
-interface Written {
-  readonly llm?: Readonly<Record<string, Fields>>;
-  readonly budget?: Fields;
-  readonly environment?: string | Fields;
-  readonly runtime?: Runtime;
-  readonly remote?:
-    | string
-    | { readonly url: string; readonly read_only?: boolean | string; readonly timeout?: string | number };
-  readonly pools?: Fields;
-  readonly slurm?: Fields;
-  readonly targets: Readonly<Record<string, TargetDeclaration>>;
-  readonly default?: Strings;
 }
 
 /** Fields that are the same for every item, and whose type is checked once `vars` are in. */
@@ -113,7 +59,7 @@ export function readDeclaration(file: string, bytes: Uint8Array, sets: readonly 
   const broken = new Set(misshapen.map(([, , name]) => name));
 
   // The schema has just vouched for this shape, in all but the broken targets.
-  const written = filled as unknown as Written;
+  const written = filled as unknown as PipelineDeclaration;
   const targets = Object.entries(written.targets);
   if (targets.length > LIMITS.targets) {
     document.report(
@@ -142,7 +88,7 @@ export function numbersIn(fields: Fields = {}): Record<string, number> {
   return Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, Number(textOf(value))]));
 }
 
-function remoteIn({ remote = '' }: Written, document: Document): Pipeline['remote'] {
+function remoteIn({ remote = '' }: PipelineDeclaration, document: Document): Pipeline['remote'] {
   if (typeof remote === 'string') return { url: remote, readOnly: false, seconds: undefined };
   const seconds = remote.timeout === undefined ? undefined : parseDuration(remote.timeout);
   if (remote.timeout !== undefined && !seconds)

@@ -1,5 +1,6 @@
 // Reading `data/*.csv`, `:target/file`, `!left-out` and `optional?`.
 
+import type { Strings } from '../../api/pipeline.js';
 import { isList } from '../../api/value.js';
 import { suggest } from '../../text/suggest.js';
 import {
@@ -10,7 +11,7 @@ import {
   type Templates,
   textOf,
 } from '../expressions/template.js';
-import { listOf, type Strings } from '../file/declaration.js';
+import { listOf } from '../file/declaration.js';
 import type { Path } from '../file/document.js';
 import { isGlob, leavesFolder, matcher, normalisePath, unescapeGlob } from '../glob.js';
 import type { Output, Reference, Target, Where } from '../model.js';

@@ -1,16 +1,12 @@
 // A target's fields, parsed, before it is known what the targets that it names are like.
 
+import type { EachDeclaration, TargetDeclaration } from '../../api/pipeline.js';
 import type { Value } from '../../api/value.js';
 import { isList, isRecord } from '../../api/value.js';
 import { LIMITS } from '../../limits.js';
 import { suggest } from '../../text/suggest.js';
 import { soleLookup, type Template, Templates, textOf } from '../expressions/template.js';
-import {
-  type Declaration,
-  type EachDeclaration,
-  listOf,
-  type TargetDeclaration,
-} from '../file/declaration.js';
+import { type Declaration, listOf } from '../file/declaration.js';
 import type { Path } from '../file/document.js';
 import { isGlob } from '../glob.js';
 import type { Target, VersionedInput, Where } from '../model.js';

@@ -257,6 +257,11 @@ test('bad usage is refused before anything runs', async (t) => {
     [['n.ipynb', '--repair', 'magic'], /Choose from: auto, catalogue, file, cell/],
     [['n.ipynb', '--repair', 'cell', '--llm', 'none'], /needs a model/],
     [['n.ipynb', '--date', '1/2/2016'], /YYYY-MM-DD/],
+    [['n.ipynb', '--set', 'rounds=3'], /Did you mean "vars.rounds"/],
+    [
+      ['n.ipynb', '--set', 'vars.timeout=soon'],
+      /^cmbuild: --set vars.timeout: "soon" is not a valid timeout\n.*\n$/,
+    ],
   ])
     assert.match(await project.refusal(['revive', ...args]), words);
   assert.equal(project.has('outputs'), false);
