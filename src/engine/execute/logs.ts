@@ -17,7 +17,7 @@ import { isReadable, makeFolder, namesIn, removeTree } from '../../store/disk/fi
 import { processesIn } from '../../store/disk/process-locks.js';
 import { statIfAny } from '../../store/disk/signature.js';
 import type { Project } from '../../store/project.js';
-import { withoutLogins } from '../../text/logins.js';
+import { type Address, addressText, holdsCredential, replaceAddresses } from '../../text/logins.js';
 import { formatSize } from '../../text/units.js';
 
 export class Logs {
@@ -119,8 +119,10 @@ export function readLog(path: string, hidden: () => readonly string[]): Buffer {
 }
 
 export function redact(logged: Buffer, secrets: readonly string[]): Buffer {
+  const hideLogin = (address: Address): string | undefined =>
+    holdsCredential(address) ? addressText({ ...address, login: '***' }) : undefined;
   const bytes = logged.includes('://')
-    ? Buffer.from(withoutLogins(logged.toString('latin1')), 'latin1')
+    ? Buffer.from(replaceAddresses(logged.toString('latin1'), hideLogin), 'latin1')
     : logged;
   const present = secrets
     .filter((secret) => secret !== '' && bytes.includes(secret))

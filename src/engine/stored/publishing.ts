@@ -45,7 +45,7 @@ export async function withoutSecrets(
     );
   const log = result.log === undefined ? undefined : readBlob(store, result.log);
   const redacted = log && redact(log, hiddenInLogs(project, target));
-  if (!redacted || redacted === log) return result;
+  if (!redacted || log?.equals(redacted)) return result;
   return { ...result, log: store.writable ? putBytes(store, redacted) : undefined };
 }
 

@@ -61,16 +61,17 @@ exec podman --root "$PWD/root" --runroot "$PWD/run" --storage-driver overlay sys
       api.modem.followProgress(stream, (error) => (error ? reject(error) : resolve())),
     );
   await follow(await api.importImage(createReadStream(ROOTFS), { repo: 'localhost/bare:1' }));
+  const build = async (tag, dockerfile) => {
+    const context = pack();
+    context.entry({ name: 'Dockerfile' }, dockerfile);
+    context.finalize();
+    await follow(await api.buildImage(Readable.from(context), { t: tag, networkmode: 'none' }));
+  };
   // The archive has no bytecode, so every start of pip would compile itself and the standard library.
-  const context = pack();
-  context.entry(
-    { name: 'Dockerfile' },
-    'FROM localhost/bare:1\nRUN python -m compileall -qq -j0 /usr/lib/python3* || true\n',
-  );
-  context.finalize();
-  await follow(await api.buildImage(Readable.from(context), { t: BASE, networkmode: 'none' }));
+  await build(BASE, 'FROM localhost/bare:1\nRUN python -m compileall -qq -j0 /usr/lib/python3* || true\n');
   return {
     api,
+    build,
     follow,
     pid: child.pid,
     socket: join(folder, 'socket'),

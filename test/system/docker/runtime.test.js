@@ -179,7 +179,8 @@ describe('the Docker runtime', needsDaemon(), () => {
   });
 
   test("a build and strangers' code read a private index, and see no login", async (t) => {
-    await daemon.api.getImage(BASE).tag({ repo: 'docker.io/library/python', tag: '3.11' });
+    // The base image's pip uses no index.
+    await daemon.build('docker.io/library/python:3.11', `FROM ${BASE}\nRUN rm /etc/pip.conf\n`);
     // The daemon's network is the host's here, so the index and cmbuild go there too.
     const prefix = ['nsenter', `--net=/proc/${daemon.pid}/ns/net`];
     const index = await servePrivateIndexUnder(t, prefix);

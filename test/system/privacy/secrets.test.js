@@ -81,7 +81,7 @@ ${REPORT}`,
   };
   await publish(project, env);
   assert.deepEqual(holding(project, 'qzvalue', ALL), []);
-  assert.match((await project.run(['log', 't'])).stdout, /HTTPS_PROXY=http:\/\/me:\*\*\*@127/);
+  assert.match((await project.run(['log', 't'])).stdout, /HTTPS_PROXY=http:\/\/\*\*\*@127/);
   assert.deepEqual(holding(project, 'WANDB_PROJECT=study', ['outputs', '../remote']), [
     'outputs',
     '../remote',
