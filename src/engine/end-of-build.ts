@@ -5,7 +5,7 @@ import { isFault, messageOf } from '../errors.js';
 import { addSavings } from '../store/results.js';
 import type { Build } from './build-state.js';
 import { type Snapshot, writeSnapshot } from './fast-path/snapshot.js';
-import type { Rebuilder } from './keys/rebuilder.js';
+import type { Rebuilder } from './rebuilder/rebuilder.js';
 import { listKeysInUse } from './stored/store-users.js';
 
 /** Whether the same request is sure to have the same answer while nothing that was looked at changes. */

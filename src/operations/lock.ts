@@ -2,7 +2,7 @@
 
 import type { Build } from '../engine/build-state.js';
 import { secretIn, secretsOf } from '../engine/credentials/redaction.js';
-import type { Environments } from '../engine/environments/environments.js';
+import type { Environments } from '../engine/environments/environment-locks.js';
 import type { BuildOptions, BuildReport } from '../engine/options-and-events.js';
 import { manualLabels } from '../engine/results/adopt.js';
 import { runBuild } from '../engine/run-build.js';

@@ -1,10 +1,10 @@
 // The state of a whole project, also while another process is building it. It changes nothing.
 
-import { Logs, liveName } from '../engine/execute/logs.js';
 import type { BuildOptions } from '../engine/options-and-events.js';
 import { runBuild } from '../engine/run-build.js';
 import { byTarget, onRecord, STATES, targetEntry } from '../engine/status/collect-status.js';
 import type { Step } from '../engine/step.js';
+import { Logs, liveName } from '../engine/stored/step-logs.js';
 import { messageOf } from '../errors.js';
 import type { Ledger, StepEntry, TargetEntry } from '../pages/status-model.js';
 import { loadPipeline } from '../pipeline/load.js';

@@ -2,11 +2,11 @@
 
 import { existsSync } from 'node:fs';
 import { hiddenInLogs } from '../engine/credentials/redaction.js';
-import { Logs, readLog } from '../engine/execute/logs.js';
 import { listChanges } from '../engine/keys/explain.js';
 import type { BuildOptions, Status } from '../engine/options-and-events.js';
 import { type FinishedBuild, runBuild } from '../engine/run-build.js';
 import { idOf, type Step } from '../engine/step.js';
+import { Logs, readLog } from '../engine/stored/step-logs.js';
 import { loadPipeline } from '../pipeline/load.js';
 import type { Pipeline } from '../pipeline/model.js';
 import type { Remote } from '../remote/remote.js';

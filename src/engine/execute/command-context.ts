@@ -10,7 +10,7 @@ import type { Bounds } from '../../runtime/supervise.js';
 import { matchingVariables, type Variables } from '../../runtime/variables.js';
 import { realPathOf } from '../../store/project.js';
 import type { Build } from '../build-state.js';
-import type { ToolUse } from './tool-use.js';
+import type { ToolUse } from '../keys/tool-use.js';
 
 export interface CommandContext {
   readonly build: Build;

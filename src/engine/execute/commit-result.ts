@@ -10,9 +10,9 @@ import { type PreparedStep, treesOf } from '../keys/prepare-step.js';
 import { keepCode } from '../results/result-differences.js';
 import { idOf, type Outcome } from '../step.js';
 import { notUploaded } from '../stored/publishing.js';
+import { readLog } from '../stored/step-logs.js';
 import { findOutputs, storeOutputs } from './collect-outputs.js';
 import type { CommandContext } from './command-context.js';
-import { readLog } from './logs.js';
 
 export type Install = (result: Result, supply: Supplier) => Promise<Outcome | undefined>;
 export type RunDetails = Pick<Result, 'marks' | 'seconds' | 'answers' | 'gpus' | 'cost'>;

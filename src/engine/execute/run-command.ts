@@ -19,8 +19,8 @@ import { formatDuration, formatSize } from '../../text/units.js';
 import type { Build } from '../build-state.js';
 import type { PreparedStep } from '../keys/prepare-step.js';
 import { idOf } from '../step.js';
+import { readTail } from '../stored/step-logs.js';
 import { type CommandContext, readOnlyDataPrefix, slurmRequest, variablesFor } from './command-context.js';
-import { readTail } from './logs.js';
 import { filesOf, stageAllInputs } from './stage-inputs.js';
 
 type CommandExit = Pick<Result, 'seconds' | 'gpus'> & {

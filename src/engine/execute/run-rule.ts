@@ -11,7 +11,7 @@ import type { Marks, Result } from '../../store/results.js';
 import { decodeText } from '../../text/decode.js';
 import { canonicalJson } from '../../text/order.js';
 import { formatDuration } from '../../text/units.js';
-import type { Environments } from '../environments/environments.js';
+import type { Environments } from '../environments/environment-locks.js';
 import type { StepInputFile } from '../keys/inputs.js';
 import type { PreparedStep } from '../keys/prepare-step.js';
 import { idOf } from '../step.js';
@@ -156,7 +156,7 @@ export async function runRule(
     },
     report: async (options) => {
       if (!loaded.rule.reports) throw new Error(`the rule "${loaded.name}" has to declare \`reports: true\``);
-      await (await import('../status/write-report.js')).writeReport(prepared, build, workspace, options);
+      await (await import('./write-report.js')).writeReport(prepared, build, workspace, options);
     },
     tag: (label) => void tags.add(label),
     limitedBy: (name) => {

@@ -16,14 +16,14 @@ import { SourceChanged } from '../../store/working-copy/sources.js';
 import { hiddenInLogs, unsetSecret } from '../credentials/redaction.js';
 import { readSecrets } from '../credentials/secrets.js';
 import type { Planner, PreparedStep } from '../keys/prepare-step.js';
+import { ToolUse } from '../keys/tool-use.js';
 import { idOf, type Outcome } from '../step.js';
+import { readLog, redact } from '../stored/step-logs.js';
 import { CheckpointFolder } from './checkpoint-folder.js';
 import type { CommandContext } from './command-context.js';
 import { commitResult, type Install, type RunDetails } from './commit-result.js';
-import { readLog, redact } from './logs.js';
 import { runCommand } from './run-command.js';
 import { filesOf } from './stage-inputs.js';
-import { ToolUse } from './tool-use.js';
 
 /** How often a cluster may take a job away before the step fails. These are not among its `retries`. */
 const MOST_PREEMPTIONS = 10;

@@ -26,7 +26,7 @@ import { suggest } from '../../text/suggest.js';
 import { formatSize, parseDuration } from '../../text/units.js';
 import type { Build } from '../build-state.js';
 import { credentialsIn } from '../credentials/redaction.js';
-import type { EnvironmentLock, Environments } from '../environments/environments.js';
+import type { EnvironmentLock, Environments } from '../environments/environment-locks.js';
 import { type DataSet, dataField } from '../sources/data-sets.js';
 import { isReport, RECORD, recordFor } from '../status/collect-status.js';
 import { lookUp, type Step } from '../step.js';

@@ -7,8 +7,8 @@ import type { IndexRow, PlacedFile } from '../../store/working-copy/output-index
 import type { Supplier } from '../../store/working-copy/outputs.js';
 import type { Build } from '../build-state.js';
 import type { PreparedStep } from '../keys/prepare-step.js';
-import { OutputClashes } from '../plan/output-clashes.js';
 import type { Outcome } from '../step.js';
+import { OutputClashes } from './output-clashes.js';
 
 /** In place of a store's id, for a row whose files were not downloaded. */
 const ELSEWHERE = 'elsewhere';

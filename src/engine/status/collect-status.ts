@@ -5,13 +5,13 @@ import type { Ledger, State, StepEntry, TargetEntry } from '../../pages/status-m
 import type { Target } from '../../pipeline/model.js';
 import type { OutputIndex } from '../../store/working-copy/output-index.js';
 import { bytewise } from '../../text/order.js';
-import type { Logs } from '../execute/logs.js';
 import { PROGRAM_STAMP } from '../fast-path/snapshot.js';
 import { type StepInput, writtenInput } from '../keys/inputs.js';
 import type { Status } from '../options-and-events.js';
 import { isGathered } from '../plan/selection.js';
 import { idOf, type Step, UNLISTED } from '../step.js';
 import { isPublished } from '../stored/publishing.js';
+import type { Logs } from '../stored/step-logs.js';
 
 interface Records {
   readonly index: OutputIndex;

@@ -7,8 +7,8 @@ import type { Project } from '../../store/project.js';
 import { readResult } from '../../store/results.js';
 import { Store } from '../../store/store.js';
 import { hiddenInLogs } from '../credentials/redaction.js';
-import { Logs, readLog, redact } from '../execute/logs.js';
 import { listChanges } from '../keys/explain.js';
+import { Logs, readLog, redact } from '../stored/step-logs.js';
 
 /** `download` gets a blob that only a remote cache holds. */
 export function shelfOf(

@@ -8,7 +8,7 @@ import type { Project } from '../../store/project.js';
 import type { Result } from '../../store/results.js';
 import type { Store } from '../../store/store.js';
 import { hiddenInLogs, refuseSecrets, SecretFound, secretIn, secretsOf } from '../credentials/redaction.js';
-import { redact } from '../execute/logs.js';
+import { redact } from './step-logs.js';
 
 /** Whether a target's values, files and logs are published. Of any other there are only digests. */
 export function isPublished(target: Target, isNamed: boolean): boolean {

@@ -6,9 +6,9 @@ import { statIfAny } from '../../store/disk/signature.js';
 import { keyOf } from '../../store/key.js';
 import type { Result } from '../../store/results.js';
 import type { Build } from '../build-state.js';
+import type { PreparedStep } from '../keys/prepare-step.js';
 import { dataField } from '../sources/data-sets.js';
 import { idOf } from '../step.js';
-import type { PreparedStep } from './prepare-step.js';
 
 export interface EarlierKeyResult {
   /** The key that it is stored under. */

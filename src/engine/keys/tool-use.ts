@@ -6,10 +6,10 @@ import { namesIn } from '../../store/disk/files.js';
 import { signatureOf, statIfAny } from '../../store/disk/signature.js';
 import { type HostMark, PACKAGES } from '../../store/results.js';
 import type { Build } from '../build-state.js';
-import { type Named, namedInFirstLine, namedInScript, namedInShell } from '../keys/command-words.js';
-import { FILE, PROGRAM } from '../keys/host-tools.js';
-import type { PreparedStep } from '../keys/prepare-step.js';
-import { filesOf } from './stage-inputs.js';
+import { filesOf } from '../execute/stage-inputs.js';
+import { type Named, namedInFirstLine, namedInScript, namedInShell } from './command-words.js';
+import { FILE, PROGRAM } from './host-tools.js';
+import type { PreparedStep } from './prepare-step.js';
 
 const SCRIPT = /\.(sh|bash|py|[rR]|jl|pl|rb|js|m)$/;
 const LARGEST_SCRIPT = 256 * 1024;

@@ -7,13 +7,13 @@ import { contentOf } from '../../store/results.js';
 import type { IndexRow } from '../../store/working-copy/output-index.js';
 import type { Build } from '../build-state.js';
 import { storeAndUpload } from '../execute/commit-result.js';
-import { toolsNow } from '../execute/tool-use.js';
+import { listChanges } from '../keys/explain.js';
+import { type PreparedStep, treesOf } from '../keys/prepare-step.js';
+import { toolsNow } from '../keys/tool-use.js';
 import { AcceptedResultChooser } from '../results/accept.js';
 import { adopt, adoptedFolder, manualLabels } from '../results/adopt.js';
 import { idOf } from '../step.js';
 import { findUnderEarlierKey } from './earlier-keys.js';
-import { listChanges } from './explain.js';
-import { type PreparedStep, treesOf } from './prepare-step.js';
 import type { RebuildPolicy } from './rebuilder.js';
 import { type Staleness, stalenessOf } from './reuse-checks.js';
 

@@ -5,10 +5,10 @@ import { Site } from '../../pages/routes.js';
 import { writeStatic } from '../../pages/static.js';
 import type { Ledger } from '../../pages/status-model.js';
 import type { Build } from '../build-state.js';
-import { readInput } from '../execute/stage-inputs.js';
 import type { PreparedStep } from '../keys/prepare-step.js';
-import { RECORD } from './collect-status.js';
-import { shelfOf } from './result-reader.js';
+import { RECORD } from '../status/collect-status.js';
+import { shelfOf } from '../status/result-reader.js';
+import { readInput } from './stage-inputs.js';
 
 export async function writeReport(
   { inputs }: PreparedStep,

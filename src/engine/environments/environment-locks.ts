@@ -13,16 +13,16 @@ import { decodeProjectFile } from '../../text/decode.js';
 import { type Address, loginsIn } from '../../text/logins.js';
 import { canonicalJson } from '../../text/order.js';
 import type { Build } from '../build-state.js';
-import { inputLogins } from '../credentials/input-logins.js';
 import type { CommandContext } from '../execute/command-context.js';
 import type { StepWorkspace } from '../execute/workspace.js';
-import { LookupNeeded } from '../keys/external-lookups.js';
 import { Inputs } from '../keys/inputs.js';
 import type { PreparedStep } from '../keys/prepare-step.js';
 import { idOf, parentFor, type Step } from '../step.js';
+import { LookupNeeded } from '../stored/external-lookups.js';
 import { readUpstream } from '../stored/upstream-files.js';
 import { type ActiveLock, findActive, lockedActive, noneActive } from './active-environment.js';
 import type { Images } from './images.js';
+import { inputLogins } from './input-logins.js';
 
 interface Installable {
   readonly kind: EnvironmentKind | 'image';

@@ -2,7 +2,7 @@
 
 import type { Marks } from '../../store/results.js';
 import type { Build } from '../build-state.js';
-import type { PreparedStep } from './prepare-step.js';
+import type { PreparedStep } from '../keys/prepare-step.js';
 
 export interface Staleness {
   readonly reason: string;
