@@ -116,7 +116,7 @@ const bugs: Pack = {
     'bugs.leaderboard': async () => (await import('./bugs/leaderboard.js')).leaderboard,
     'bugs.judge': async () => (await import('./bugs/judge.js')).judge,
     'bugs.reviewers': async () => (await import('./bugs/reviewers.js')).reviewers,
-    'bugs.rerun': async () => (await import('./bugs/reference.js')).rerun,
+    'bugs.rerun': async () => (await import('./bugs/rerun.js')).rerun,
     'bugs.reference': async () => (await import('./bugs/reference.js')).reference,
   },
   views: {
@@ -134,7 +134,7 @@ const repo: Pack = {
     'repo.papers': async () => (await import('./repo/papers.js')).papers,
     'repo.checkout': async () => (await import('./repo/checkout.js')).checkout,
     'repo.metadata': async () => (await import('./repo/metadata.js')).metadata,
-    'repo.static': async () => (await import('./repo/static.js')).inspect,
+    'repo.static': async () => (await import('./repo/static.js')).staticCheck,
     'repo.plan': async () => (await import('./repo/plan.js')).plan,
     'repo.run': async () => (await import('./repo/run.js')).run,
     'repo.scores': async () => (await import('./repo/scores.js')).scores,

@@ -1,15 +1,17 @@
+// The rule `bugs.guidance`: has a model write a program's intent, requirements or plan.
+
 import { defineRule } from '../../src/index.js';
 import { writeJson } from '../lib/json.js';
 import { fenced, shortened } from '../lib/llm-text.js';
 import {
   DRAFTING_SETTINGS,
   type DraftingSettings,
-  draft,
-  Malformed,
+  draftAndReview,
   notTried,
 } from './llm/draft-and-review.js';
-import { GUIDANCE_PROMPTS, guidanceTask, SHARED_PROMPTS, viewIn } from './llm/prompts.js';
-import { OPTIONAL_ANSWER, QUESTION } from './reading/post-inputs.js';
+import { MalformedReply } from './llm/model-client.js';
+import { GUIDANCE_PROMPTS, guidanceTask, readVisiblePost, SHARED_PROMPTS } from './llm/prompts.js';
+import { OPTIONAL_ANSWER_INPUT, QUESTION_INPUT } from './reading/post-inputs.js';
 import { type Guidance, PIECES, type Piece } from './records.js';
 
 interface Settings extends DraftingSettings {
@@ -33,29 +35,31 @@ export const guidance = defineRule<Settings>({
   },
   required: ['piece'],
   inputs: {
-    question: QUESTION,
-    answer: OPTIONAL_ANSWER,
+    question: QUESTION_INPUT,
+    answer: OPTIONAL_ANSWER_INPUT,
   },
   out: ['guidance.json'],
 
   async run(step) {
     const { piece } = step.settings;
-    const view = await viewIn(step);
-    const task = step.settings.prompt ?? guidanceTask(piece, view.side);
-    const work =
-      view.side === 'patched' && view.answer === null
+    const post = await readVisiblePost(step);
+    const task = step.settings.prompt ?? guidanceTask(piece, post.side);
+    const result =
+      post.side === 'patched' && post.answer === null
         ? notTried('the post has no answer')
-        : await draft(step, {
-            view,
+        : await draftAndReview(step, {
+            post,
             task,
             request: () => `# Your task\n\n${task}`,
             async read(reply) {
-              if (!/\p{L}/u.test(reply)) throw new Malformed('it has no words in it');
+              if (!/\p{L}/u.test(reply)) throw new MalformedReply('it has no words in it');
               return reply;
             },
-            examine: async (text) => ({ shown: (room) => fenced(shortened(text, room), 'text') }),
+            check: async (text) => ({
+              formatForReview: (maxLength) => fenced(shortened(text, maxLength), 'text'),
+            }),
           });
-    step.tag(work.outcome);
-    writeJson(step, 'guidance.json', { piece, ...work } satisfies Guidance);
+    step.tag(result.outcome);
+    writeJson(step, 'guidance.json', { piece, ...result } satisfies Guidance);
   },
 });

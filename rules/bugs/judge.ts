@@ -1,76 +1,80 @@
+// The rule `bugs.judge`: has a reviewer label the programs and guidance that the data set has labels for.
+
 import { defineRule } from '../../src/index.js';
 import { writeJson } from '../lib/json.js';
 import { fenced, shortened } from '../lib/llm-text.js';
 import { HISTORY_FILE } from '../python/index.js';
-import { Desk, RETRIES_SCHEMA, Unanswered } from './llm/draft-and-review.js';
+import { ModelClient, NoUsableReply, RETRIES_SCHEMA } from './llm/model-client.js';
 import {
   GUIDANCE_PROMPTS,
   guidanceTask,
   PROGRAM_PROMPTS,
+  programText,
   prompt,
+  readVisiblePost,
   SHARED_PROMPTS,
-  viewIn,
 } from './llm/prompts.js';
-import { programText } from './program.js';
-import { ANSWER, QUESTION, REFERENCE, referenceIn } from './reading/post-inputs.js';
+import { ANSWER_INPUT, QUESTION_INPUT, REFERENCE_INPUT, readReference } from './reading/post-inputs.js';
 import { type Label, PIECES, SIDES } from './records.js';
 import {
-  Executor,
-  evidenceText,
+  ProgramRunner,
   RUN_LIMITS,
   type RunSettings,
+  runText,
   SECONDS_SCHEMA,
 } from './running/run-program.js';
 
 export interface Judgement {
   readonly piece: string;
   readonly given: Label;
-  /** Null if the reviewer gave none. */
+  /** Null if the reviewer gave no usable reply. */
   readonly label: Label | null;
   readonly reason: string;
 }
 
 export const judge = defineRule<RunSettings & { retries: number }>({
-  description: "Has a reviewer label a post's given pieces, which have labels already",
+  description: 'Has a reviewer label the pieces of a post that the data set has labels for',
   revision: 1,
   data: [SHARED_PROMPTS, GUIDANCE_PROMPTS, PROGRAM_PROMPTS, HISTORY_FILE],
   llm: true,
   settings: { retries: RETRIES_SCHEMA, seconds: SECONDS_SCHEMA },
   inputs: {
-    question: QUESTION,
-    answer: ANSWER,
-    reference: REFERENCE,
+    question: QUESTION_INPUT,
+    answer: ANSWER_INPUT,
+    reference: REFERENCE_INPUT,
   },
   out: ['judgements.json'],
   limits: RUN_LIMITS,
   installs: true,
 
   async run(step) {
-    const whole = await viewIn(step);
-    const { programs, texts, labels } = await referenceIn(step);
-    const [desk, executor] = [new Desk(step), new Executor(step)];
+    const wholePost = await readVisiblePost(step);
+    const { programs, texts, labels } = await readReference(step);
+    const [models, runner] = [new ModelClient(step), new ProgramRunner(step)];
     const judgements: Judgement[] = [];
     for (const side of SIDES) {
-      const view = side === 'buggy' ? { ...whole, side, answer: null } : whole;
+      const post = side === 'buggy' ? { ...wholePost, side, answer: null } : wholePost;
       for (const kind of [...PIECES, 'code'] as const) {
         const piece = `${side}_${kind}`;
         const [text, given] = [texts[piece], labels[piece]];
         const program = kind === 'code' ? programs[side] : undefined;
         if (text === undefined || given === undefined || given === 'unknown' || program?.damaged) continue;
         const evidence =
-          program && (await executor.run(program, null, side === 'buggy' ? view.question : undefined));
-        const shown = (room: number): string =>
+          program && (await runner.run(program, null, side === 'buggy' ? post.question : undefined));
+        const formatForReview = (maxLength: number): string =>
           program && evidence
-            ? `${programText(program, room)}\n\n${evidenceText(evidence, room)}`
-            : fenced(shortened(text, room), 'text');
+            ? `${programText(program, maxLength)}\n\n${runText(evidence, maxLength)}`
+            : fenced(shortened(text, maxLength), 'text');
         const task = kind === 'code' ? prompt(PROGRAM_PROMPTS, `given_${side}`) : guidanceTask(kind, side);
-        const review = await desk.review('default', view, task, text, shown).catch((error: unknown) => {
-          if (error instanceof Unanswered) return { label: null, reason: error.message };
-          throw error;
-        });
+        const review = await models
+          .review('default', post, task, text, formatForReview)
+          .catch((error: unknown) => {
+            if (error instanceof NoUsableReply) return { label: null, reason: error.message };
+            throw error;
+          });
         judgements.push({ piece, given, ...review });
       }
     }
-    writeJson(step, 'judgements.json', { judgements, ...desk.spent });
+    writeJson(step, 'judgements.json', { judgements, ...models.usage });
   },
 });

@@ -1,13 +1,16 @@
-import { defineRule, type GatheredItem, parseTable, type RuleContext } from '../../src/index.js';
+// The rule `bugs.leaderboard`: ranks generators and reviewers, and exports the pairs as a benchmark.
+
+import { defineRule, type GatheredItem } from '../../src/index.js';
 import { readRecord } from '../lib/json.js';
 import { groupsOf, OVER_SCHEMA } from '../lib/setup-groups.js';
 import { roundedMean } from '../lib/statistics.js';
 import { cutEnd, type Entry, toCsv, toTerminal } from '../lib/tables.js';
 import { parseLock } from '../python/index.js';
-import { type Generated, type Pair, SIDES, total } from './records.js';
+import { skippedPostsNote } from './reading/post-inputs.js';
+import { type GeneratedProgram, type Pair, SIDES, totalUsage } from './records.js';
 import type { Similarity } from './similarity.js';
 
-interface Attempt {
+interface PostResult {
   readonly setup: string;
   readonly post: string;
   /** Undefined if a step failed. */
@@ -15,7 +18,7 @@ interface Attempt {
   readonly similarity: Similarity | undefined;
 }
 
-const POSTS_SHOWN = 10;
+const MAX_POSTS_SHOWN = 10;
 
 export const leaderboard = defineRule<{ over: string }>({
   description: 'Ranks generators and reviewers, and exports the pairs as a benchmark',
@@ -41,10 +44,10 @@ export const leaderboard = defineRule<{ over: string }>({
       field: keyof T & string,
     ): Promise<T | undefined> => (item?.status === 'ok' ? readRecord<T>(item.files, name, field) : undefined);
     const groups = groupsOf(step.gathered('pairs'), over);
-    const attempts: Attempt[] = [];
+    const results: PostResult[] = [];
     for (const [setup, items] of groups)
       for (const item of items)
-        attempts.push({
+        results.push({
           setup,
           post: item.dimensions[over] ?? '',
           pair: await read<Pair>(item, 'pair.json', 'check'),
@@ -53,9 +56,9 @@ export const leaderboard = defineRule<{ over: string }>({
 
     const rows = [...groups.keys()]
       .map((setup) =>
-        rowOf(
+        setupRow(
           setup,
-          attempts.filter((each) => each.setup === setup),
+          results.filter((each) => each.setup === setup),
         ),
       )
       .sort(
@@ -66,13 +69,13 @@ export const leaderboard = defineRule<{ over: string }>({
             Number(a.buggy_success) -
             Number(a.patched_success),
       );
-    const posts = attempts.map(outcomeOf);
-    step.write('leaderboard.csv', toCsv(Object.keys(rowOf('', [])), rows));
+    const posts = results.map(postRow);
+    step.write('leaderboard.csv', toCsv(Object.keys(setupRow('', [])), rows));
     step.write('posts.csv', toCsv(['post', 'setup', 'buggy', 'patched', 'checked', 'reason'], posts));
     step.write(
       'benchmark.jsonl',
-      attempts
-        .flatMap(exported)
+      results
+        .flatMap(benchmarkRows)
         .map((row) => `${JSON.stringify(row)}\n`)
         .join(''),
     );
@@ -84,44 +87,44 @@ export const leaderboard = defineRule<{ over: string }>({
       cutEnd(reason, 80),
     ]);
     const parts = [
-      ...(posts.length <= POSTS_SHOWN
+      ...(posts.length <= MAX_POSTS_SHOWN
         ? [toTerminal(['POST', 'BUGGY', 'PATCHED', 'CHECKED', 'REASON'], each, 'posts.csv')]
         : []),
-      tableOf(rows),
-      ...(await skippedIn(step)),
+      leaderboardText(rows),
+      ...(await skippedPostsNote(step)),
     ];
     step.write('leaderboard.txt', parts.join('\n'));
   },
 });
 
-/** Rates are over all posts, those that came to nothing included. */
-function rowOf(setup: string, attempts: readonly Attempt[]): Record<string, Entry> {
-  const pairs = attempts.flatMap(({ pair }) => pair ?? []);
+/** Rates are over all posts, including those that gave no program. */
+function setupRow(setup: string, results: readonly PostResult[]): Record<string, Entry> {
+  const pairs = results.flatMap(({ pair }) => pair ?? []);
   const rate = (test: (pair: Pair) => unknown): number | null =>
-    roundedMean(attempts.map(({ pair }) => (pair && test(pair) ? 1 : 0)));
+    roundedMean(results.map(({ pair }) => (pair && test(pair) ? 1 : 0)));
   const programs = pairs.flatMap((pair) => SIDES.map((side) => pair[side]));
-  const works = programs
+  const drafted = programs
     .flatMap((each) => [each, ...each.guidance])
     .filter(({ rounds }) => rounds.length > 0);
-  const { seconds, ...cost } = total(programs);
+  const { seconds, ...cost } = totalUsage(programs);
   return {
     setup,
-    posts: attempts.length,
+    posts: results.length,
     buggy_execution: rate(({ buggy }) => buggy.evidence?.ran),
     patched_execution: rate(({ patched }) => patched.evidence?.ran),
     buggy_success: rate(({ buggy }) => buggy.outcome === 'accepted'),
     patched_success: rate(({ patched }) => patched.outcome === 'accepted'),
     checked: rate(({ check }) => check.passed),
-    token_similarity: roundedMean(attempts.flatMap(({ similarity }) => similarity?.by_tokens ?? [])),
-    embedding_similarity: roundedMean(attempts.flatMap(({ similarity }) => similarity?.by_embeddings ?? [])),
-    rounds: roundedMean(works.map(({ rounds }) => rounds.length)),
+    token_similarity: roundedMean(results.flatMap(({ similarity }) => similarity?.by_tokens ?? [])),
+    embedding_similarity: roundedMean(results.flatMap(({ similarity }) => similarity?.by_embeddings ?? [])),
+    rounds: roundedMean(drafted.map(({ rounds }) => rounds.length)),
     seconds: Math.round(seconds),
     ...cost,
-    failed_steps: attempts.length - pairs.length,
+    failed_steps: results.length - pairs.length,
   };
 }
 
-function tableOf(rows: readonly Record<string, Entry>[]): string {
+function leaderboardText(rows: readonly Record<string, Entry>[]): string {
   const percent = (rate: Entry | undefined): string => `${Math.round(100 * Number(rate))}%`;
   const short = (value: Entry | undefined): string => (typeof value === 'number' ? value.toFixed(2) : '-');
   const header = [
@@ -149,7 +152,7 @@ function tableOf(rows: readonly Record<string, Entry>[]): string {
   return `${toTerminal(header, lines, 'leaderboard.csv')}Rates are buggy / patched, and similarity is by tokens / by embeddings.\n`;
 }
 
-function outcomeOf({ post, setup, pair }: Attempt) {
+function postRow({ post, setup, pair }: PostResult) {
   if (!pair)
     return {
       post,
@@ -171,11 +174,11 @@ function outcomeOf({ post, setup, pair }: Attempt) {
   };
 }
 
-/** In the form that bugs.posts reads, so that an export can be rerun or serve as a reference. */
-function exported({ setup, pair }: Attempt): object[] {
+/** Uses the format that `bugs.posts` reads, so that an export can be rerun or used as a reference. */
+function benchmarkRows({ setup, pair }: PostResult): object[] {
   if (!pair?.buggy.evidence?.ran || !pair.patched.evidence?.ran) return [];
   const { buggy, patched, check, ...post } = pair;
-  const sideOf = ({ program, evidence, rounds }: Generated): object => {
+  const sideOf = ({ program, evidence, rounds }: GeneratedProgram): object => {
     const lock = evidence?.lock ? parseLock(evidence.lock) : undefined;
     return {
       code: program?.code,
@@ -187,11 +190,4 @@ function exported({ setup, pair }: Attempt): object[] {
     };
   };
   return [{ ...post, setup, buggy: sideOf(buggy), patched: sideOf(patched), check }];
-}
-
-export async function skippedIn(step: RuleContext<unknown>): Promise<string[]> {
-  const [file] = step.files('skipped');
-  const { rows = [] } = file ? parseTable(await file.bytes(), 'post') : {};
-  const more = rows.length > 1 ? `, and ${rows.length - 1} more: see skipped.csv beside the posts` : '';
-  return rows.slice(0, 1).map(([post, reason]) => `Skipped ${post} (${reason})${more}\n`);
 }

@@ -1,9 +1,11 @@
+// The rule `bugs.pair`: writes out the two programs of a post, and checks that they behave differently.
+
 import { defineRule, printable } from '../../src/index.js';
 import { readRecord, writeJson } from '../lib/json.js';
-import { ANSWER, answerIn, QUESTION, questionIn } from './reading/post-inputs.js';
-import { type Generated, type Pair, SIDES } from './records.js';
+import { ANSWER_INPUT, QUESTION_INPUT, readAnswer, readQuestion } from './reading/post-inputs.js';
+import { type GeneratedProgram, type Pair, SIDES } from './records.js';
 import { CHECK_FILE, checkPair } from './running/check-pair.js';
-import { Executor, RUN_LIMITS, type RunSettings, SECONDS_SCHEMA } from './running/run-program.js';
+import { ProgramRunner, RUN_LIMITS, type RunSettings, SECONDS_SCHEMA } from './running/run-program.js';
 
 export const pair = defineRule<RunSettings>({
   description: 'Puts the two programs of a post together, and checks them without a model',
@@ -11,8 +13,8 @@ export const pair = defineRule<RunSettings>({
   data: [CHECK_FILE],
   settings: { seconds: SECONDS_SCHEMA },
   inputs: {
-    question: QUESTION,
-    answer: ANSWER,
+    question: QUESTION_INPUT,
+    answer: ANSWER_INPUT,
     buggy: { description: 'Give it program.json of the buggy side.' },
     patched: { description: 'Give it program.json of the patched side.' },
   },
@@ -21,12 +23,12 @@ export const pair = defineRule<RunSettings>({
   installs: true,
 
   async run(step) {
-    const question = await questionIn(step);
-    const answer = await answerIn(step);
-    const read = (side: string): Promise<Generated> =>
-      readRecord<Generated>(step.files(side), 'program.json', 'program');
+    const question = await readQuestion(step);
+    const answer = await readAnswer(step);
+    const read = (side: string): Promise<GeneratedProgram> =>
+      readRecord<GeneratedProgram>(step.files(side), 'program.json', 'program');
     const sides = { buggy: await read('buggy'), patched: await read('patched') };
-    const { script, ...check } = await checkPair(new Executor(step), sides);
+    const { script, ...check } = await checkPair(new ProgramRunner(step), sides);
 
     writeJson(step, 'pair.json', { ...question, ...answer, ...sides, check } satisfies Pair);
     if (script !== undefined) step.write('check.py', script);

@@ -1,11 +1,14 @@
+// The rule `bugs.posts`: reads or fetches posts, and writes each one's question, answer and reference.
+
 import { defineRule, Fault, type RuleContext } from '../../src/index.js';
 import type { Json } from '../lib/json.js';
 import { writeJson } from '../lib/json.js';
 import { toCsv } from '../lib/tables.js';
 import { plainId } from '../lib/user-files.js';
-import { fetchPost, idFor } from './reading/fetch-post.js';
-import { idIn, type Post, pieceName, postOf, type Row, rowsIn, textIn } from './reading/post-files.js';
-import { type Label, labelIn } from './records.js';
+import { fetchPost, postIdForUrl } from './reading/fetch-post.js';
+import { nonEmptyText, type Post, pieceName, postFromRow, rowId } from './reading/post-fields.js';
+import { type Row, readRows } from './reading/post-files.js';
+import { type Label, parseLabel } from './records.js';
 
 interface Settings {
   readonly urls: string | readonly string[];
@@ -15,7 +18,7 @@ interface Settings {
 type Step = RuleContext<Settings>;
 
 export const posts = defineRule<Settings>({
-  description: 'Reads forum posts, and keeps question, answer and reference apart',
+  description: "Reads forum posts, and writes each one's question, answer and reference to separate files",
   revision: 1,
   settings: {
     urls: {
@@ -39,17 +42,17 @@ export const posts = defineRule<Settings>({
   async run(step) {
     let rows: Row[] = [step.settings.urls].flat().map((url) => ({ where: url, fields: { url } }));
     for (const file of step.files('posts'))
-      rows = rows.concat(await rowsIn(file, ['question', 'body', 'question_body', 'url', 'link']));
-    const labels = await labelsIn(step);
+      rows = rows.concat(await readRows(file, ['question', 'body', 'question_body', 'url', 'link']));
+    const labels = await readLabels(step);
     const ids = new Set<string>();
     const skipped: { post: string; reason: string }[] = [];
     for (const [index, { where, fields }] of rows.slice(0, step.settings.limit).entries()) {
       try {
         if (typeof fields === 'string') throw new Error(fields);
-        const written = idIn(fields) ?? idFor(textIn(fields.url) ?? '') ?? `post-${index + 1}`;
+        const written = rowId(fields) ?? postIdForUrl(nonEmptyText(fields.url) ?? '') ?? `post-${index + 1}`;
         const id = plainId(written);
         if (ids.has(id)) throw new Error(`an earlier post has the id ${id} too`);
-        const { question, answer, reference } = await read(step, id, fields);
+        const { question, answer, reference } = await readOrFetch(step, id, fields);
         writeJson(step, `posts/${id}/question.json`, question);
         writeJson(step, `posts/${id}/answer.json`, answer);
         writeJson(step, `posts/${id}/reference.json`, {
@@ -79,28 +82,28 @@ export const posts = defineRule<Settings>({
   },
 });
 
-async function read(step: Step, id: string, fields: Json): Promise<Post> {
-  const url = textIn(fields.url)?.trim();
-  if (textIn(fields.question) !== null || url === undefined) return postOf(id, fields);
-  if (idFor(url) === undefined)
+async function readOrFetch(step: Step, id: string, fields: Json): Promise<Post> {
+  const url = nonEmptyText(fields.url)?.trim();
+  if (nonEmptyText(fields.question) !== null || url === undefined) return postFromRow(id, fields);
+  if (postIdForUrl(url) === undefined)
     throw new Error('its address is not that of a Stack Exchange post or a GitHub issue');
   const fetched = await fetchPost(step, url);
   if (!fetched) throw new Error('there is no such post');
   const given = Object.entries(fields).filter(([, value]) => value !== '' && value !== null);
-  return postOf(id, { ...fetched, ...Object.fromEntries(given) });
+  return postFromRow(id, { ...fetched, ...Object.fromEntries(given) });
 }
 
-async function labelsIn(step: Step): Promise<Map<string, Record<string, Label>>> {
+async function readLabels(step: Step): Promise<Map<string, Record<string, Label>>> {
   const all = new Map<string, Record<string, Label>>();
   for (const file of step.files('labels')) {
-    for (const { where, fields } of await rowsIn(file, ['id', 'post_id', 'question_id'])) {
-      const id = typeof fields === 'string' ? undefined : idIn(fields);
+    for (const { where, fields } of await readRows(file, ['id', 'post_id', 'question_id'])) {
+      const id = typeof fields === 'string' ? undefined : rowId(fields);
       if (id === undefined) throw new Error(`${where} has no id`);
       const pieces = Object.entries(fields).filter(([column]) => /^(buggy|patched)_/.test(column));
       if (pieces.length === 0) throw new Error(`${where} has no column of labels, such as buggy_code`);
       const labels = pieces.flatMap(([column, value]) => {
-        if (textIn(value) === null) return [];
-        const label = labelIn(String(value));
+        if (nonEmptyText(value) === null) return [];
+        const label = parseLabel(String(value));
         if (!label)
           throw new Error(
             `${where} has the label "${value}". Write correct, partially correct, incorrect or unknown`,

@@ -1,7 +1,8 @@
-// The JSON files that the rules of this pack hand to each other.
+// The types of the JSON files that the rules of this pack pass to each other.
 
+/** Each post gives two programs, which are called its sides. */
 export const SIDES = ['buggy', 'patched'] as const;
-/** Code intent, functional requirements, and structured chain of thought. */
+/** The kinds of guidance: code intent, functional requirements, and structured chain of thought. */
 export const PIECES = ['intent', 'requirements', 'reasoning'] as const;
 export const LABELS = ['correct', 'partially correct', 'incorrect', 'unknown'] as const;
 
@@ -9,7 +10,7 @@ export type Side = (typeof SIDES)[number];
 export type Piece = (typeof PIECES)[number];
 export type Label = (typeof LABELS)[number];
 
-/** `question.json`: all that the buggy side may know. */
+/** `question.json`: the only part of a post that the buggy side is given. */
 export type Question = {
   readonly id: string;
   readonly url: string | null;
@@ -35,7 +36,7 @@ export interface Program {
   readonly requirements: readonly string[];
 }
 
-/** `reference.json`: what the data gives for each side, which no generator sees. */
+/** `reference.json`: the programs and labels that come with the data set. No generator sees them. */
 export interface Reference {
   readonly programs: Partial<
     Record<Side, Program & { readonly stdout: string | null; readonly damaged: boolean }>
@@ -43,11 +44,11 @@ export interface Reference {
   /** By a name such as `buggy_intent` or `patched_code`. */
   readonly texts: Readonly<Record<string, string>>;
   readonly labels: Readonly<Record<string, Label>>;
-  /** The asker's own code is the buggy program, so likeness to it means nothing. */
+  /** The question contains the buggy reference program, so similarity to it is not measured. */
   readonly in_question: boolean;
 }
 
-export interface Evidence {
+export interface ProgramRun {
   /** `not_installed`: it was never started. `limit`: on memory or output. */
   readonly ending: 'exited' | 'timeout' | 'limit' | 'not_installed';
   readonly exit_status: number | null;
@@ -60,10 +61,10 @@ export interface Evidence {
   readonly lock: string | null;
 }
 
-export interface Spent {
+export interface ModelUsage {
   readonly tokens: number;
   readonly dollars: number | null;
-  /** Waiting for models. */
+  /** Time spent waiting for models. */
   readonly seconds: number;
 }
 
@@ -74,23 +75,23 @@ export interface Round {
   readonly reason: string;
 }
 
-/** What came of drafting, reviewing and revising one thing. */
-export interface Work extends Spent {
-  /** `unaccepted`: the last revision was not labelled correct either. The last three end the post's work. */
+/** The result of drafting, reviewing and revising one program or one piece of guidance. */
+export interface DraftResult extends ModelUsage {
+  /** `unaccepted`: even the last revision was not labelled correct. The last three stop work on the post. */
   readonly outcome: 'accepted' | 'unaccepted' | 'malformed' | 'too_long' | 'not_tried';
   readonly reason: string;
   readonly rounds: readonly Round[];
 }
 
 /** `guidance.json`. */
-export interface Guidance extends Work {
+export interface Guidance extends DraftResult {
   readonly piece: Piece;
 }
 
 /** `program.json`. Its costs include those of its guidance. */
-export interface Generated extends Work {
+export interface GeneratedProgram extends DraftResult {
   readonly program: Program | null;
-  readonly evidence: Evidence | null;
+  readonly evidence: ProgramRun | null;
   readonly guidance: readonly Guidance[];
 }
 
@@ -103,18 +104,18 @@ export interface Check {
 
 /** `pair.json`. */
 export interface Pair extends Question, Answer {
-  readonly buggy: Generated;
-  readonly patched: Generated;
+  readonly buggy: GeneratedProgram;
+  readonly patched: GeneratedProgram;
   readonly check: Check;
 }
 
-export function hasEnded({ outcome }: Work): boolean {
+export function hasNoUsableDraft({ outcome }: DraftResult): boolean {
   return outcome !== 'accepted' && outcome !== 'unaccepted';
 }
 
-export function total(all: readonly Spent[]): Spent {
-  const sum = (field: keyof Spent): number =>
-    Number(all.reduce((so, each) => so + (each[field] ?? 0), 0).toFixed(6));
+export function totalUsage(all: readonly ModelUsage[]): ModelUsage {
+  const sum = (field: keyof ModelUsage): number =>
+    Number(all.reduce((subtotal, each) => subtotal + (each[field] ?? 0), 0).toFixed(6));
   return {
     tokens: sum('tokens'),
     dollars: all.some(({ dollars }) => dollars === null) ? null : sum('dollars'),
@@ -122,7 +123,7 @@ export function total(all: readonly Spent[]): Spent {
   };
 }
 
-export function labelIn(text: string): Label | undefined {
+export function parseLabel(text: string): Label | undefined {
   const plain = text
     .trim()
     .toLowerCase()

@@ -1,3 +1,5 @@
+// The rule `bugs.reviewers`: compares each reviewer's labels with those of the data set.
+
 import { defineRule } from '../../src/index.js';
 import { readRecord } from '../lib/json.js';
 import { groupsOf, OVER_SCHEMA } from '../lib/setup-groups.js';
@@ -5,7 +7,7 @@ import { toCsv, toTerminal } from '../lib/tables.js';
 import type { Judgement } from './judge.js';
 import { PIECES, SIDES } from './records.js';
 
-const NAMES = SIDES.flatMap((side) => [...PIECES, 'code'].map((kind) => `${side}_${kind}`));
+const PIECE_NAMES = SIDES.flatMap((side) => [...PIECES, 'code'].map((kind) => `${side}_${kind}`));
 const COLUMNS = ['setup', 'piece', 'labelled', 'coverage', 'f1', 'weighted_f1', 'always_correct_f1'] as const;
 
 export const reviewers = defineRule<{ over: string }>({
@@ -25,9 +27,9 @@ export const reviewers = defineRule<{ over: string }>({
           ...(await readRecord<{ judgements: Judgement[] }>(files, 'judgements.json', 'judgements'))
             .judgements,
         );
-      for (const piece of NAMES) {
-        const own = all.filter((each) => each.piece === piece);
-        if (own.length > 0) rows.push({ setup, piece, ...agreementOf(own) });
+      for (const piece of PIECE_NAMES) {
+        const ofPiece = all.filter((each) => each.piece === piece);
+        if (ofPiece.length > 0) rows.push({ setup, piece, ...agreementOf(ofPiece) });
       }
     }
     step.write('reviewers.csv', toCsv(COLUMNS, rows));
@@ -41,7 +43,9 @@ export const reviewers = defineRule<{ over: string }>({
   },
 });
 
-/** Most given labels are "correct", so the score of a reviewer that says nothing else is shown beside. */
+/**
+ * Most labels in the data set are "correct", so the F1 of always answering "correct" is given as a baseline.
+ */
 export function agreementOf(all: readonly Pick<Judgement, 'given' | 'label'>[]) {
   const covered = all.filter(({ label }) => label !== null && label !== 'unknown');
   const coverage = covered.length / all.length;
@@ -49,18 +53,18 @@ export function agreementOf(all: readonly Pick<Judgement, 'given' | 'label'>[]) 
   return {
     labelled: all.length,
     coverage: rounded(coverage),
-    f1: rounded(f1Of(covered)),
-    weighted_f1: rounded(coverage * f1Of(covered)),
-    always_correct_f1: rounded(f1Of(all.map(({ given }) => ({ given, label: 'correct' })))),
+    f1: rounded(weightedF1(covered)),
+    weighted_f1: rounded(coverage * weightedF1(covered)),
+    always_correct_f1: rounded(weightedF1(all.map(({ given }) => ({ given, label: 'correct' })))),
   };
 }
 
-/** Each label's F1, weighted by how often it is the given one. */
-function f1Of(all: readonly Pick<Judgement, 'given' | 'label'>[]): number {
+/** The mean of each label's F1, weighted by how often the data set has that label. */
+function weightedF1(all: readonly Pick<Judgement, 'given' | 'label'>[]): number {
   return [...new Set(all.map(({ given }) => given))].reduce((sum, kind) => {
     const given = all.filter((each) => each.given === kind);
-    const said = all.filter(({ label }) => label === kind).length;
+    const predicted = all.filter(({ label }) => label === kind).length;
     const hits = given.filter(({ label }) => label === kind).length;
-    return sum + ((given.length / all.length) * 2 * hits) / (given.length + said);
+    return sum + ((given.length / all.length) * 2 * hits) / (given.length + predicted);
   }, 0);
 }

@@ -1,8 +1,8 @@
-// What `cmbuild init bugs` writes.
+// The pipeline that `cmbuild init bugs` writes.
 
 import type { Template } from '../../src/index.js';
 import { asInput, refuseSource, withVars } from '../lib/pipelines/template-values.js';
-import { idFor } from './reading/fetch-post.js';
+import { postIdForUrl } from './reading/fetch-post.js';
 
 export const template: Template = (sources, root, _trusted, host) => {
   if (sources.length === 0)
@@ -11,10 +11,10 @@ export const template: Template = (sources, root, _trusted, host) => {
       'As in: cmbuild init bugs https://stackoverflow.com/questions/14808945',
     );
   const urls = sources.filter((source) => /^https?:/i.test(source));
-  const odd = urls.find((url) => idFor(url) === undefined);
-  if (odd !== undefined)
+  const unsupported = urls.find((url) => postIdForUrl(url) === undefined);
+  if (unsupported !== undefined)
     refuseSource(
-      `${odd} is not a Stack Exchange post or a GitHub issue`,
+      `${unsupported} is not a Stack Exchange post or a GitHub issue`,
       'Save its text in a file, and name that.',
     );
   const posts = sources.filter((source) => !urls.includes(source)).map((path) => asInput(path, root, host));

@@ -1,4 +1,4 @@
-// The leaderboard, and one pair of programs, in a browser.
+// The web views of `bugs.leaderboard` and `bugs.pair`.
 
 import type { Block, Datum, View } from '../../src/index.js';
 import {
@@ -15,7 +15,7 @@ import {
   table,
   valuesIn,
 } from '../lib/views.js';
-import { type Generated, type Pair, total } from './records.js';
+import { type GeneratedProgram, type Pair, totalUsage } from './records.js';
 
 const RATES = {
   checked: 'Checked',
@@ -54,9 +54,9 @@ export const leaderboardView: View = async (result) => {
       posts.map(({ post = '', setup = '', buggy = '', patched = '', checked, reason = '' }) => [
         { text: post, step: stepOf(post, ...valuesIn(setup)) },
         setup,
-        outcomeOf(buggy),
-        outcomeOf(patched),
-        checkOf(checked === 'true'),
+        outcomeBadge(buggy),
+        outcomeBadge(patched),
+        checkBadge(checked === 'true'),
         reason,
       ]),
     ),
@@ -85,15 +85,15 @@ export const pairView: View = async (result) => {
       kind: 'facts',
       facts: [
         ['Post', { text: title || pair.id, url: url ?? undefined }],
-        ['Check', checkOf(check.passed)],
+        ['Check', checkBadge(check.passed)],
         ['Reason', check.reason],
-        ['Tokens', total([buggy, patched]).tokens],
+        ['Tokens', totalUsage([buggy, patched]).tokens],
       ],
     },
     ...(buggy.program && patched.program
       ? [section('The patch', [diff(buggy.program.code, patched.program.code)])]
       : []),
-    { kind: 'row', blocks: [sideOf('Buggy', buggy), sideOf('Patched', patched)] },
+    { kind: 'row', blocks: [sideSection('Buggy', buggy), sideSection('Patched', patched)] },
     folded('The question', [prose(question), credit(author, licence)]),
     ...(answer === null
       ? []
@@ -101,7 +101,7 @@ export const pairView: View = async (result) => {
   ];
 };
 
-function sideOf(title: string, { outcome, reason, program, evidence, rounds }: Generated): Block {
+function sideSection(title: string, { outcome, reason, program, evidence, rounds }: GeneratedProgram): Block {
   const printed = [
     evidence?.stdout.trim() && code(evidence.stdout),
     evidence?.exception && code(evidence.exception, 'bad'),
@@ -119,16 +119,16 @@ function sideOf(title: string, { outcome, reason, program, evidence, rounds }: G
       : []),
     ...(reviews.length > 0 ? [plain('Reviews, by a model', [{ kind: 'list', items: reviews }])] : []),
   ];
-  return section(title, blocks, outcomeOf(outcome));
+  return section(title, blocks, outcomeBadge(outcome));
 }
 
-function outcomeOf(outcome: string): Datum {
+function outcomeBadge(outcome: string): Datum {
   return {
     text: outcome.replace('_', ' '),
     tone: outcome === 'accepted' ? 'good' : outcome === 'unaccepted' ? 'warn' : 'bad',
   };
 }
 
-function checkOf(passed: boolean): Datum {
+function checkBadge(passed: boolean): Datum {
   return passed ? { text: 'passed', tone: 'good' } : { text: 'not passed', tone: 'bad' };
 }

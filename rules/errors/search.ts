@@ -1,9 +1,11 @@
+// The rule `errors.search`: draws a random sample of repositories from GitHub's search.
+
 import { defineRule, Fault, isRecord, type RuleContext } from '../../src/index.js';
 import { fromGitHub } from '../lib/github.js';
 import { objectsIn } from '../lib/json.js';
 import { toCsv } from '../lib/tables.js';
 import { DAY_SCHEMA } from '../python/index.js';
-import { ranksBelow, SEED_SCHEMA } from './seeded-sample.js';
+import { SEED_SCHEMA, sampleIndexes } from './seeded-sample.js';
 
 interface Settings {
   readonly languages: readonly string[];
@@ -15,7 +17,7 @@ interface Settings {
   readonly requests_per_minute: number;
 }
 
-type Found = {
+type Repository = {
   readonly id: string;
   readonly url: string;
   readonly stars: number;
@@ -26,12 +28,15 @@ type Found = {
 
 type Step = RuleContext<Settings>;
 
-/** A search gives no more than this, so a wider one is split by the day of creation. */
-const MOST_RESULTS = 1000;
-const PAGE = 100;
+/** GitHub returns at most this many results, so a wider search is split by creation date. */
+const MAX_RESULTS = 1000;
+const PAGE_SIZE = 100;
 const DAY_MS = 86_400_000;
-/** In days since 1970: from before GitHub to far ahead, so that no question depends on today's date. */
-const ALWAYS = [13_500, 29_884] as const;
+/**
+ * Days since 1970, from before GitHub existed to 2051. The range is fixed so that no cached search depends on
+ * today's date.
+ */
+const ALL_DAYS = [13_500, 29_884] as const;
 
 export const search = defineRule<Settings>({
   description: "Draws a seeded sample of GitHub's repositories, by the filters of Untangling Knots",
@@ -85,15 +90,15 @@ export const search = defineRule<Settings>({
       licences.map((licence) => `language:"${language}" license:${licence} ${filters}`),
     );
     const totals: number[] = [];
-    for (const query of queries) totals.push((await page(step, query, ALWAYS, 1)).total);
+    for (const query of queries) totals.push((await searchPage(step, query, ALL_DAYS, 1)).total);
     const total = totals.reduce((sum, each) => sum + each, 0);
     step.log(`${total} repositories pass the filters`);
 
-    let ranks = ranksBelow(total, sample, seed);
-    const found = new Map<string, Found>();
+    let ranks = sampleIndexes(total, sample, seed);
+    const found = new Map<string, Repository>();
     for (const [index, query] of queries.entries()) {
-      const [own, rest] = split(ranks, totals[index] ?? 0);
-      for (const each of await pick(step, query, ALWAYS, own)) found.set(each.id, each);
+      const [own, rest] = splitRanks(ranks, totals[index] ?? 0);
+      for (const each of await fetchAtRanks(step, query, ALL_DAYS, own)) found.set(each.id, each);
       ranks = rest;
     }
     step.write(
@@ -103,50 +108,51 @@ export const search = defineRule<Settings>({
   },
 });
 
-function split(ranks: readonly number[], at: number): [number[], number[]] {
+/** The ranks below `at`, and the others counted from `at`. */
+function splitRanks(ranks: readonly number[], at: number): [number[], number[]] {
   return [ranks.filter((rank) => rank < at), ranks.flatMap((rank) => (rank < at ? [] : rank - at))];
 }
 
-/** The repositories at these ranks, among those that were made on these days. */
-async function pick(
+/** The repositories at these positions in the search results, among those created within `days`. */
+async function fetchAtRanks(
   step: Step,
   query: string,
   days: readonly [number, number],
   ranks: readonly number[],
-): Promise<Found[]> {
+): Promise<Repository[]> {
   if (ranks.length === 0) return [];
   const [first, last] = days;
-  if (first < last && (await page(step, query, days, 1)).total > MOST_RESULTS) {
+  if (first < last && (await searchPage(step, query, days, 1)).total > MAX_RESULTS) {
     const middle = Math.floor((first + last) / 2);
-    const [early, late] = split(ranks, (await page(step, query, [first, middle], 1)).total);
+    const [early, late] = splitRanks(ranks, (await searchPage(step, query, [first, middle], 1)).total);
     return [
-      ...(await pick(step, query, [first, middle], early)),
-      ...(await pick(step, query, [middle + 1, last], late)),
+      ...(await fetchAtRanks(step, query, [first, middle], early)),
+      ...(await fetchAtRanks(step, query, [middle + 1, last], late)),
     ];
   }
-  const found: Found[] = [];
-  for (const rank of ranks.filter((each) => each < MOST_RESULTS)) {
-    const { items } = await page(step, query, days, Math.floor(rank / PAGE) + 1);
-    found.push(...items.slice(rank % PAGE, (rank % PAGE) + 1));
+  const found: Repository[] = [];
+  for (const rank of ranks.filter((each) => each < MAX_RESULTS)) {
+    const { items } = await searchPage(step, query, days, Math.floor(rank / PAGE_SIZE) + 1);
+    found.push(...items.slice(rank % PAGE_SIZE, (rank % PAGE_SIZE) + 1));
   }
   return found;
 }
 
-function page(
+function searchPage(
   step: Step,
   query: string,
   days: readonly number[],
   number: number,
-): Promise<{ total: number; items: Found[] }> {
+): Promise<{ total: number; items: Repository[] }> {
   const created = days.map((day) => new Date(day * DAY_MS).toISOString().slice(0, 10)).join('..');
   const fields = {
     q: `${query} created:${created}`,
     sort: 'stars',
-    per_page: String(PAGE),
+    per_page: String(PAGE_SIZE),
     page: String(number),
   };
   const path = `search/repositories?${new URLSearchParams(fields)}`;
-  const find = async (): Promise<{ total: number; items: Found[] }> => {
+  const find = async (): Promise<{ total: number; items: Repository[] }> => {
     const body = await fromGitHub(step, path, step.settings.requests_per_minute);
     if (!isRecord(body) || typeof body.total_count !== 'number' || body.incomplete_results)
       throw new Fault('GitHub did not finish a search. Build again, and it goes on from here');

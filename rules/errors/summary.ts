@@ -1,11 +1,13 @@
+// The rule `errors.summary`: counts saved errors by type and by origin.
+
 import { defineRule, plural } from '../../src/index.js';
 import { readRecord } from '../lib/json.js';
 import { formatShare, toCsv, toTerminal } from '../lib/tables.js';
 import { originsChart, typesChart } from './charts.js';
-import { type Examined, writeTables } from './find.js';
+import { type NotebookErrors, writeErrorTables } from './saved-errors.js';
 import { SEED_SCHEMA, sampleOf } from './seeded-sample.js';
 
-const TOP = 8;
+const TOP_TYPES = 8;
 
 export const summary = defineRule<{ sample?: number; seed: number }>({
   description: 'Counts saved errors by type and by origin, and draws both',
@@ -23,37 +25,42 @@ export const summary = defineRule<{ sample?: number; seed: number }>({
   show: 'summary.txt',
 
   async run(step) {
-    const examined: Examined[] = [];
+    const notebooks: NotebookErrors[] = [];
     for (const file of step.files('found').filter(({ name }) => /(^|\/)found\.json$/.test(name)))
-      for (const each of (await readRecord<{ notebooks: Examined[] }>([file], 'found.json', 'notebooks'))
-        .notebooks)
-        examined.push(each);
+      for (const each of (
+        await readRecord<{ notebooks: NotebookErrors[] }>([file], 'found.json', 'notebooks')
+      ).notebooks)
+        notebooks.push(each);
     const { sample = Infinity, seed } = step.settings;
-    const failing = examined.filter(({ errors }) => errors.length > 0);
+    const failing = notebooks.filter(({ errors }) => errors.length > 0);
     const chosen = new Set(sampleOf(failing, sample, seed, (each) => `${each.repository} ${each.notebook}`));
     const errors = [...chosen].flatMap((each) => each.errors);
-    writeTables(
+    writeErrorTables(
       step,
-      examined.filter((each) => each.errors.length === 0 || chosen.has(each)),
+      notebooks.filter((each) => each.errors.length === 0 || chosen.has(each)),
     );
 
     const fraction = (count: number): number | null =>
       errors.length > 0 ? Number((count / errors.length).toFixed(4)) : null;
-    const tallies = new Map<string, Record<'errors' | 'internal' | 'external' | 'unknown', number>>();
+    const byType = new Map<string, Record<'errors' | 'internal' | 'external' | 'unknown', number>>();
     for (const { type, origin } of errors) {
-      const tally = tallies.get(type) ?? { errors: 0, internal: 0, external: 0, unknown: 0 };
-      tallies.set(type, { ...tally, errors: tally.errors + 1, [origin]: tally[origin] + 1 });
+      const counts = byType.get(type) ?? { errors: 0, internal: 0, external: 0, unknown: 0 };
+      byType.set(type, { ...counts, errors: counts.errors + 1, [origin]: counts[origin] + 1 });
     }
-    const types = [...tallies]
-      .map(([type, tally]) => ({ type, ...tally, share: fraction(tally.errors) }))
+    const types = [...byType]
+      .map(([type, counts]) => ({ type, ...counts, share: fraction(counts.errors) }))
       .sort((a, b) => b.errors - a.errors || (a.type < b.type ? -1 : 1));
-    const top = types.slice(0, TOP);
+    const top = types.slice(0, TOP_TYPES);
     const inTop = top.reduce((sum, each) => sum + each.errors, 0);
-    const from = (origin: string): number => errors.filter((error) => error.origin === origin).length;
-    const origins = { internal: from('internal'), external: from('external'), unknown: from('unknown') };
-    const unreadable = examined.filter((each) => each.unreadable !== null).length;
+    const countFrom = (origin: string): number => errors.filter((error) => error.origin === origin).length;
+    const origins = {
+      internal: countFrom('internal'),
+      external: countFrom('external'),
+      unknown: countFrom('unknown'),
+    };
+    const unreadable = notebooks.filter((each) => each.unreadable !== null).length;
     const figures = {
-      notebooks: examined.length - unreadable,
+      notebooks: notebooks.length - unreadable,
       unreadable,
       notebooks_with_errors: failing.length,
       sampled: chosen.size,

@@ -1,41 +1,42 @@
-// Where a saved exception was raised, from the traceback of any version of IPython.
+// Finds where a saved exception was raised, from a traceback of any version of IPython.
 
 import { printable } from '../../src/index.js';
 
-export interface Source {
-  /** `internal`: in the notebook's own code. `unknown`: the traceback names no place. */
+export interface ErrorOrigin {
+  /** `internal`: in the notebook's own code. `unknown`: the traceback has no frame. */
   readonly origin: 'internal' | 'external' | 'unknown';
   /** The top-level module. */
   readonly package: string | null;
 }
 
-/** The first line of a frame. The group is its file. */
-const FRAMES = [
+/** Each matches the first line of a frame, and captures its file. */
+const FRAME_PATTERNS = [
   /^ *((?:Cell|Input) In ?\[)/,
   /^ *File "([^"]+)", line (?:\d+|unknown)/,
   /^ *File (\S.*?)(?::\d+)?(?:,? in \S.*)?$/,
   /^((?:<[^>]+>|[^\s(][^(]*?(?:\(x86\)[^(]*?)?\.(?:py[cwx]?|pxi|pxd|so|pyd|ipynb))) in (?:<|[\w.]+\b|$)/,
 ];
-const OWN =
+const NOTEBOOK_FRAME =
   /^(Cell|Input) In|^<(i?python-input|command-|timed |magic-|unknown>|stdin>|tokenize>|cell )|(^|\/)(ipykernel_\d+|xpython_\d+)\/|ipython-input-\d+\.py$|\.ipynb\b/;
-/** These are made up as code is generated, and belong to whatever called them. */
-const NAMELESS = /^<(string|decorator-gen|__array_function__)|__autograph_generated_file|\/tmp\w+\.py$/;
+/** The file names of generated code. Such a frame is attributed to its caller. */
+const GENERATED_FRAME =
+  /^<(string|decorator-gen|__array_function__)|__autograph_generated_file|\/tmp\w+\.py$/;
 /** NumPy's compiled modules, which old versions name without their package. */
-const BARE_NUMPY = /^(mtrand|_generator|bit_generator)$/;
+const NUMPY_EXTENSIONS = /^(mtrand|_generator|bit_generator)$/;
 
-export function sourceOf(type: string, traceback: readonly string[]): Source {
+export function originOf(type: string, traceback: readonly string[]): ErrorOrigin {
   const entries = traceback.map((entry) => printable(entry).replace(/\r/g, ''));
   // The message may quote other tracebacks.
   const opening = new RegExp(`^(\\w+\\.)*${type.slice(0, 200).replace(/\W/g, '.')}(:|\\s*$)`);
   const message = entries.findLastIndex((entry) => opening.test(entry));
   const lines = entries.slice(0, message > 0 ? message : undefined).flatMap((entry) => entry.split('\n'));
   const files = lines.flatMap((line) => {
-    const file = FRAMES.map((frame) => frame.exec(line.slice(0, 1000).trimEnd())?.[1]).find(Boolean);
+    const file = FRAME_PATTERNS.map((frame) => frame.exec(line.slice(0, 1000).trimEnd())?.[1]).find(Boolean);
     return file === undefined ? [] : file.replace(/\\+/g, '/');
   });
-  const last = files.findLast((file) => !NAMELESS.test(file));
+  const last = files.findLast((file) => !GENERATED_FRAME.test(file));
   if (last === undefined) return { origin: files.length > 0 ? 'internal' : 'unknown', package: null };
-  return OWN.test(last)
+  return NOTEBOOK_FRAME.test(last)
     ? { origin: 'internal', package: null }
     : { origin: 'external', package: packageOf(last, files) };
 }
@@ -50,8 +51,8 @@ function packageOf(file: string, all: readonly string[]): string {
   const [first = '', ...rest] = file.replace(/\.\w+$/, '').split('/');
   if (/\.(pyx|pxi|pxd)$/.test(file) && /^\w+$/.test(first)) {
     if (rest.length > 0 && first !== 'src') return first;
-    return BARE_NUMPY.test(first) ? 'numpy' : (all.map(installed).findLast(Boolean) ?? first);
+    return NUMPY_EXTENSIONS.test(first) ? 'numpy' : (all.map(installed).findLast(Boolean) ?? first);
   }
-  // What is left is a module of the author's own.
+  // A file that is not installed is a module that the author wrote.
   return installed(file) ?? rest.findLast((part) => part !== '__init__') ?? first;
 }

@@ -1,4 +1,4 @@
-// The data set of saved errors in a browser.
+// The web view of `errors.find` and `errors.summary`.
 
 import type { View } from '../../src/index.js';
 import { numberIn, rowsIn, section, table, tally } from '../lib/views.js';

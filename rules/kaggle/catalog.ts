@@ -1,6 +1,8 @@
+// The rule `kaggle.catalog`: lists the notebooks as rows for a pipeline to fan out over.
+
 import { defineRule } from '../../src/index.js';
-import { type Info, readInfo } from './study/notebook-info.js';
-import { isWanted, STATUS_SCHEMA, statusIn, withoutStatus } from './study/notebook-names.js';
+import { type NotebookInfo, readInfo } from './study/notebook-info.js';
+import { matchesStatus, STATUS_SCHEMA, statusIn, withoutStatus } from './study/notebook-names.js';
 
 interface Settings {
   readonly competition?: string;
@@ -8,7 +10,7 @@ interface Settings {
 }
 
 export const catalog = defineRule<Settings>({
-  description: 'Lists the notebooks, each with its competition and what is on record about it',
+  description: 'Lists the notebooks, each with its competition, reported score, date and run time',
   revision: 2,
   settings: {
     competition: {
@@ -34,12 +36,12 @@ export const catalog = defineRule<Settings>({
 
   async run(step) {
     const [infoFile] = step.files('info');
-    const infos = infoFile ? await readInfo(infoFile) : new Map<string, Info>();
+    const infos = infoFile ? await readInfo(infoFile) : new Map<string, NotebookInfo>();
     const withData = new Set(step.files('answers').map((file) => file.name.split('/', 1)[0]));
     const byVersion = new Map([...infos].map(([name, info]) => [withoutStatus(name), info]));
     const wanted = step
       .files('notebooks')
-      .filter(({ name }) => isWanted(statusIn(name), step.settings.status));
+      .filter(({ name }) => matchesStatus(statusIn(name), step.settings.status));
     const rows = wanted.map(({ name: file }) => {
       const base = file.slice(file.lastIndexOf('/') + 1);
       const stem = (name: string): string => name.replace(/\.[^.]*$/, '');

@@ -1,9 +1,11 @@
+// The rule `kaggle.collect`: downloads the notebooks of Kaggle competitions.
+
 import { defineRule, isRecord, type RuleContext, type Value } from '../../src/index.js';
 import { objectsIn } from '../lib/json.js';
 import { asText } from '../lib/loose-values.js';
 import { codeOf, readNotebook } from '../notebook/index.js';
-import { API_SETTINGS, type ApiSettings, Kaggle, Refused, SLUG_SCHEMA } from './fetching/api.js';
-import { isWanted, STATUS_SCHEMA, versionName } from './study/notebook-names.js';
+import { API_SETTINGS, type ApiSettings, KaggleClient, RequestRefused, SLUG_SCHEMA } from './fetching/api.js';
+import { matchesStatus, STATUS_SCHEMA, versionName } from './study/notebook-names.js';
 
 interface Settings extends ApiSettings {
   readonly competitions: readonly string[];
@@ -11,11 +13,14 @@ interface Settings extends ApiSettings {
   readonly status: readonly string[];
 }
 
-type Listed = { readonly user: string; readonly slug: string; readonly versions: number | null };
+type ListedKernel = { readonly user: string; readonly slug: string; readonly versions: number | null };
 
 const KERNELS = 'kernels.KernelsApiService';
 const PAGE_SIZE = 100;
-/** By the name of a session's status, without case or underscores. The others have not ended. */
+/**
+ * The study's outcome digit for each session status, in lower case and without underscores. Any other status
+ * means that the run has not ended.
+ */
 const OUTCOMES = new Map([
   ['error', '0'],
   ['complete', '1'],
@@ -54,14 +59,14 @@ export const collect = defineRule<Settings>({
   show: 'summary.txt',
 
   async run(step) {
-    const collection = new Collection(step);
+    const collector = new Collector(step);
     const done: string[] = [];
     for (const competition of new Set(step.settings.competitions)) {
-      const before = collection.crashed.length;
-      await collection.addCompetition(competition);
-      if (collection.crashed.length === before) done.push(competition);
+      const before = collector.crashed.length;
+      await collector.addCompetition(competition);
+      if (collector.crashed.length === before) done.push(competition);
     }
-    const { saved, empty, crashed } = collection;
+    const { saved, empty, crashed } = collector;
     const list = (name: string, lines: readonly string[]): void =>
       step.write(name, lines.map((line) => `${line}\n`).join(''));
     list('failed_kernels.txt', empty);
@@ -75,19 +80,19 @@ export const collect = defineRule<Settings>({
   },
 });
 
-/** Every answer is kept as it comes, so a collection that is cut off goes on where it stopped. */
-class Collection {
+/** Every reply is cached as it arrives, so an interrupted download resumes where it stopped. */
+class Collector {
   saved = 0;
   readonly empty: string[] = [];
   readonly crashed: string[] = [];
-  private readonly kaggle: Kaggle;
+  private readonly kaggle: KaggleClient;
 
   constructor(private readonly step: RuleContext<Settings>) {
-    this.kaggle = new Kaggle(step, step.settings);
+    this.kaggle = new KaggleClient(step, step.settings);
   }
 
   async addCompetition(competition: string): Promise<void> {
-    const kernels = await this.trying(competition, () => this.list(competition));
+    const kernels = await this.skipIfRefused(competition, () => this.list(competition));
     if (!kernels) return;
     this.step.write(
       `kernels/${competition}.txt`,
@@ -96,7 +101,9 @@ class Collection {
     for (const kernel of kernels) {
       const latest =
         kernel.versions ??
-        (await this.trying(`${competition}_${kernel.user}_${kernel.slug}`, () => this.latest(kernel))) ??
+        (await this.skipIfRefused(`${competition}_${kernel.user}_${kernel.slug}`, () =>
+          this.latest(kernel),
+        )) ??
         0;
       for (
         let version = this.step.settings.versions === 'all' ? 1 : Math.max(1, latest);
@@ -104,7 +111,7 @@ class Collection {
         version++
       ) {
         const name = versionName(competition, kernel.user, kernel.slug, version);
-        await this.trying(name, () => this.addVersion(name, kernel, version));
+        await this.skipIfRefused(name, () => this.addVersion(name, kernel, version));
       }
     }
   }
@@ -113,33 +120,33 @@ class Collection {
     return this.step.ask(question, find, 'bulk');
   }
 
-  private async trying<T>(name: string, work: () => Promise<T>): Promise<T | undefined> {
+  private async skipIfRefused<T>(name: string, work: () => Promise<T>): Promise<T | undefined> {
     try {
       return await work();
     } catch (error) {
-      if (!(error instanceof Refused)) throw error;
+      if (!(error instanceof RequestRefused)) throw error;
       this.step.log(`${name}: ${error.message}`);
       this.crashed.push(name);
       return undefined;
     }
   }
 
-  private async list(competition: string): Promise<Listed[]> {
-    const kernels = new Map<string, Listed>();
+  private async list(competition: string): Promise<ListedKernel[]> {
+    const kernels = new Map<string, ListedKernel>();
     const seen = new Set<string>();
     for (let token = ''; !seen.has(token); ) {
       seen.add(token);
       const page = await this.ask(
         { ask: "a page of a competition's notebooks", competition, token },
         async () => {
-          // The usual order is by hotness, which shifts between one page and the next.
+          // The default order is by popularity, which can change between one page and the next.
           const wanted = { competition, language: 'python', sortBy: 'DATE_CREATED', pageSize: PAGE_SIZE };
           const found = await this.kaggle.call(
             `${KERNELS}/ListKernels`,
             token === '' ? wanted : { ...wanted, pageToken: token },
           );
           const listed = objectsIn(found.kernels).flatMap(
-            ({ ref, currentVersionNumber: latest }): Listed | [] => {
+            ({ ref, currentVersionNumber: latest }): ListedKernel | [] => {
               const [, user, slug] = /^(\w[\w-]*)\/(\w[\w.-]*)$/.exec(asText(ref)) ?? [];
               return user && slug ? { user, slug, versions: versionIn(latest) } : [];
             },
@@ -153,19 +160,19 @@ class Collection {
     return [...kernels].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, kernel]) => kernel);
   }
 
-  private latest({ user, slug }: Listed): Promise<number> {
+  private latest({ user, slug }: ListedKernel): Promise<number> {
     return this.ask({ ask: "the number of a notebook's versions", user, slug }, async () => {
       const { metadata } = await this.kaggle.call(`${KERNELS}/GetKernel`, {
         userName: user,
         kernelSlug: slug,
       });
       const latest = isRecord(metadata) && versionIn(metadata.currentVersionNumber);
-      if (!latest) throw new Refused(200, 'it has no saved version');
+      if (!latest) throw new RequestRefused(200, 'it has no saved version');
       return latest;
     });
   }
 
-  private async addVersion(name: string, { user, slug }: Listed, version: number): Promise<void> {
+  private async addVersion(name: string, { user, slug }: ListedKernel, version: number): Promise<void> {
     const { step, kaggle } = this;
     const which = { userName: user, kernelSlug: slug, versionLabel: `v${version}` };
     const outcome = await this.ask(
@@ -173,12 +180,12 @@ class Collection {
       async () => {
         const { status = 'QUEUED' } = await kaggle.call(`${KERNELS}/GetKernelSessionStatus`, which);
         const ended = OUTCOMES.get(asText(status).toLowerCase().replaceAll('_', ''));
-        if (ended === undefined) throw new Refused(200, `its run has not ended (${asText(status)})`);
+        if (ended === undefined) throw new RequestRefused(200, `its run has not ended (${asText(status)})`);
         return ended;
       },
     );
     const filter = step.settings.status;
-    if (!['C', 'S', 'O'].some((type) => isWanted(type + outcome, filter))) return;
+    if (!['C', 'S', 'O'].some((type) => matchesStatus(type + outcome, filter))) return;
     const { source, type } = await this.ask(
       { ask: 'a version of a notebook', user, slug, version },
       async () => {
@@ -191,7 +198,7 @@ class Collection {
         };
       },
     );
-    if (!isWanted(type + outcome, filter)) return;
+    if (!matchesStatus(type + outcome, filter)) return;
     const file = `${name}_${type}${outcome}.${type === 'C' ? 'ipynb' : type === 'S' ? 'py' : 'txt'}`;
     const reading = type === 'C' ? readNotebook(file, Buffer.from(source)) : undefined;
     if ((reading && 'notebook' in reading ? codeOf(reading.notebook).join('') : source).trim() === '')

@@ -1,6 +1,8 @@
+// The rule `kaggle.download`: downloads a competition's data, or a data set.
+
 import { createReadStream, mkdirSync, renameSync } from 'node:fs';
 import { defineRule, Fault } from '../../src/index.js';
-import { API_SETTINGS, type ApiSettings, Kaggle, Refused, SLUG_SCHEMA } from './fetching/api.js';
+import { API_SETTINGS, type ApiSettings, KaggleClient, RequestRefused, SLUG_SCHEMA } from './fetching/api.js';
 
 interface Settings extends ApiSettings {
   readonly competition?: string;
@@ -30,7 +32,7 @@ export const download = defineRule<Settings>({
     const [ownerSlug, datasetSlug] = dataset?.split('/') ?? [];
     if ((competition === undefined) === (dataset === undefined) || (competition && file))
       throw new Error('give `competition`, or else `dataset` and perhaps one `file` of it');
-    const kaggle = new Kaggle(step, step.settings);
+    const kaggle = new KaggleClient(step, step.settings);
     const path = `${step.folder}/download`;
     mkdirSync(`${step.folder}/data`);
     try {
@@ -47,7 +49,7 @@ export const download = defineRule<Settings>({
           path,
         );
     } catch (error) {
-      if (!(competition && error instanceof Refused && error.status === 403)) throw error;
+      if (!(competition && error instanceof RequestRefused && error.status === 403)) throw error;
       throw new Fault(
         `${error.message}. First accept the rules at https://www.kaggle.com/competitions/${competition}/rules`,
       );

@@ -1,13 +1,11 @@
-// The Meta Kaggle tables run to gigabytes, so each is read as a stream, once, for the rows that matter.
+// The rule `kaggle.meta`: joins the Meta Kaggle tables to find each notebook version's date, run time and
+// score.
 
-import { pipeline } from 'node:stream/promises';
-import { parse } from 'csv-parse';
-import { Unzip, UnzipInflate } from 'fflate';
-import { defineRule, type InputFile } from '../../src/index.js';
+import { defineRule } from '../../src/index.js';
 import { isoDate } from '../lib/dates.js';
 import { writeJson } from '../lib/json.js';
-import { namingFileInErrors } from '../lib/loose-values.js';
 import { SLUG_SCHEMA } from './fetching/api.js';
+import { MetaTables } from './fetching/meta-tables.js';
 import { versionName } from './study/notebook-names.js';
 
 interface Version {
@@ -17,8 +15,6 @@ interface Version {
   readonly run_time: number | null;
   score?: { readonly submission: number; readonly value: number };
 }
-
-const LONGEST_ROW = 16 * 1024 * 1024;
 
 export const meta = defineRule<{ readonly competitions: readonly string[] }>({
   description: "Reads notebooks' dates, run times and scores from the Meta Kaggle tables",
@@ -36,7 +32,7 @@ export const meta = defineRule<{ readonly competitions: readonly string[] }>({
   out: ['info.json'],
 
   async run(step) {
-    const tables = new Tables(step.files('tables'));
+    const tables = new MetaTables(step.files('tables'));
     const competitions = new Map<string, string>();
     await tables.read('Competitions', ['Id', 'Slug'], (id, slug) => {
       if (step.settings.competitions.includes(slug)) competitions.set(id, slug);
@@ -97,69 +93,3 @@ export const meta = defineRule<{ readonly competitions: readonly string[] }>({
     writeJson(step, 'info.json', Object.fromEntries(entries.sort(([a], [b]) => (a < b ? -1 : 1))));
   },
 });
-
-class Tables {
-  constructor(private readonly files: readonly InputFile[]) {}
-
-  /** Calls `take` with each row's cells in the named columns. */
-  async read(table: string, columns: readonly string[], take: (...cells: string[]) => void): Promise<void> {
-    const file = this.files.find(({ name }) => new RegExp(`(^|/)${table}\\.csv(\\.zip)?$`, 'i').test(name));
-    if (!file) throw new Error(`the input "tables" has no ${table}.csv`);
-    const parser = parse({
-      bom: true,
-      relax_quotes: true,
-      relax_column_count: true,
-      skip_empty_lines: true,
-      max_record_size: LONGEST_ROW,
-    });
-    let positions: number[] | undefined;
-    const each = async (rows: AsyncIterable<string[]>): Promise<void> => {
-      for await (const row of rows) {
-        // Ids come as 123.0 from a table that has been through pandas.
-        if (positions) take(...positions.map((at) => (row[at] ?? '').trim().replace(/^(\d+)\.0$/, '$1')));
-        else {
-          positions = columns.map((name) =>
-            row.findIndex((cell) => cell.trim().toLowerCase() === name.toLowerCase()),
-          );
-          if (positions.includes(-1)) throw new Error(`it has no column ${columns[positions.indexOf(-1)]}`);
-        }
-      }
-    };
-    await namingFileInErrors(file, async () => {
-      await pipeline(
-        file.name.endsWith('.zip') ? unzipped(file.chunks()) : file.chunks(),
-        withoutNulls,
-        parser,
-        each,
-      );
-      if (!positions) throw new Error('it is empty');
-    });
-  }
-}
-
-async function* withoutNulls(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
-  for await (const chunk of chunks) yield chunk.includes(0) ? chunk.filter((byte) => byte !== 0) : chunk;
-}
-
-/** The first member of a zip. */
-async function* unzipped(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
-  const ready: Uint8Array[] = [];
-  let [members, ended] = [0, false];
-  const zip = new Unzip((member) => {
-    if (members++ > 0) return;
-    member.ondata = (error, data, last) => {
-      if (error) throw error;
-      ready.push(data);
-      ended = last;
-    };
-    member.start();
-  });
-  zip.register(UnzipInflate);
-  for await (const chunk of chunks) {
-    zip.push(chunk);
-    yield* ready.splice(0);
-  }
-  zip.push(new Uint8Array(), true);
-  yield* ready;
-  if (!ended) throw new Error('the archive is cut short');
-}

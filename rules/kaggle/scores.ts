@@ -1,27 +1,36 @@
+// The rule `kaggle.scores`: gathers every notebook's run and grade into the study's tables.
+
 import { defineRule, type GatheredItem, type RuleContext } from '../../src/index.js';
 import { readRecord, writeJson } from '../lib/json.js';
-import { cutEnd, cutMiddle, formatShare, toCsv, toTerminal } from '../lib/tables.js';
+import { toCsv } from '../lib/tables.js';
 import { listNotebooks, type Run } from '../notebook/index.js';
-import type { Grade } from './grade.js';
+import type { Grade } from './grading/graders.js';
 import { readInfo } from './study/notebook-info.js';
 import {
-  type After,
-  type ArmSummary,
   afterRepair,
-  afterTable,
-  armsOf,
-  strategyTable,
+  type RepairedVerdict,
+  type VariantSummary,
+  variantsOf,
 } from './study/repair-outcomes.js';
-import { type Finding, judge, type Summary, summarise, type Verdict, wordFor } from './study/replication.js';
-import { findingOf, TOLERANCE_SCHEMA } from './verdict.js';
+import {
+  type Measurement,
+  measurementOf,
+  summarise,
+  TOLERANCE_SCHEMA,
+  type Verdict,
+  verdictFor,
+} from './study/replication.js';
+import { notebookTable, ratesText, repairTable, strategyTable } from './study/text-tables.js';
 
 interface Settings {
   readonly tolerance: number;
 }
 
-interface Findings {
-  readonly found: ReadonlyMap<string, Finding>;
-  /** Notebooks that count in no rate, since what kept them from running was not their doing. */
+interface Measurements {
+  readonly found: ReadonlyMap<string, Measurement>;
+  /**
+   * Notebooks whose steps failed or were omitted. They count in no rate, since the notebook was not at fault.
+   */
   readonly notRun: Readonly<Record<string, GatheredItem['status']>>;
 }
 
@@ -95,21 +104,24 @@ export const scores = defineRule<Settings>({
 
   async run(step) {
     const { tolerance } = step.settings;
-    const { found, notRun } = step.files('figures').length > 0 ? await onRecord(step) : await measured(step);
-    const verdicts = [...found].map(([name, finding]) => [name, judge(finding, tolerance)] as const);
+    const { found, notRun } =
+      step.files('figures').length > 0 ? await readEarlierFigures(step) : await readGathered(step);
+    const verdicts = [...found].map(
+      ([name, measurement]) => [name, verdictFor(measurement, tolerance)] as const,
+    );
     const summary = summarise(
       verdicts.map(([, verdict]) => verdict),
       tolerance,
     );
-    const arms = await repairsOf(step, new Map(verdicts));
-    const summaries = arms.map(([label, repaired]): [string, ArmSummary] => {
+    const variants = await readRepairs(step, new Map(verdicts));
+    const summaries = variants.map(([label, repaired]): [string, VariantSummary] => {
       const now = verdicts.map(([name, verdict]) => repaired.get(name) ?? verdict);
       const untried = [...repaired.values()].filter(({ repair }) => repair === 'not_run');
       return [label, { ...summarise(now, tolerance), not_tried: untried.length }];
     });
-    const afterOf = (name: string): Record<string, After | undefined> | undefined =>
-      arms.length > 0
-        ? Object.fromEntries(arms.map(([label, repaired]) => [label, repaired.get(name)]))
+    const afterOf = (name: string): Record<string, RepairedVerdict | undefined> | undefined =>
+      variants.length > 0
+        ? Object.fromEntries(variants.map(([label, repaired]) => [label, repaired.get(name)]))
         : undefined;
     const rows = verdicts.map(
       ([notebook, verdict]): Record<string, unknown> => ({
@@ -118,7 +130,7 @@ export const scores = defineRule<Settings>({
         interval_low: verdict.interval?.[0],
         interval_high: verdict.interval?.[1],
         ...Object.fromEntries(
-          arms.flatMap(([label, repaired]) =>
+          variants.flatMap(([label, repaired]) =>
             AFTER_COLUMNS.map((column) => [`${label} ${column}`, repaired.get(notebook)?.[column]]),
           ),
         ),
@@ -132,52 +144,59 @@ export const scores = defineRule<Settings>({
     );
     writeJson(step, 'summary.json', {
       ...summary,
-      ...(arms.length > 0 && { after: Object.fromEntries(summaries) }),
+      ...(variants.length > 0 && { after: Object.fromEntries(summaries) }),
       not_run: notRun,
     });
-    const added = arms.flatMap(([label]) => AFTER_COLUMNS.map((column) => `${label} ${column}`));
+    const added = variants.flatMap(([label]) => AFTER_COLUMNS.map((column) => `${label} ${column}`));
     step.write('scores.csv', toCsv([...COLUMNS, ...added], rows));
-    const parts = [table(verdicts), rates(summary, notRun)];
-    if (arms.length > 0) {
-      const all: [string, ArmSummary][] = [['baseline', { ...summary, not_tried: 0 }], ...summaries];
+    const parts = [notebookTable(verdicts), ratesText(summary, notRun)];
+    if (variants.length > 0) {
+      const all: [string, VariantSummary][] = [['baseline', { ...summary, not_tried: 0 }], ...summaries];
       const lines = all.map(([strategy, each]) => ({ strategy, ...each, run_time: each.run_time?.total }));
       step.write('strategies.csv', toCsv(STRATEGY_COLUMNS, lines));
-      parts.push(...arms.map(([label, repaired]) => afterTable(label, [...repaired])), strategyTable(all));
+      parts.push(
+        ...variants.map(([label, repaired]) => repairTable(label, [...repaired])),
+        strategyTable(all),
+      );
     }
     step.write('scores.txt', parts.join('\n'));
   },
 });
 
-/** For each way of repairing: what became of the notebooks that did not replicate. */
-async function repairsOf(
+/** For each repair variant, the results of the notebooks that did not replicate. */
+async function readRepairs(
   step: RuleContext<Settings>,
   verdicts: ReadonlyMap<string, Verdict>,
-): Promise<[label: string, repaired: Map<string, After>][]> {
+): Promise<[label: string, repaired: Map<string, RepairedVerdict>][]> {
   const metadata = step.gathered('metadata');
-  const own = Object.keys(metadata[0]?.dimensions ?? {});
-  const arms = [
-    ...armsOf('upgrade', { repairs: step.gathered('repairs'), regrades: step.gathered('regrades') }, own),
-    ...armsOf(
+  const notebookDimensions = Object.keys(metadata[0]?.dimensions ?? {});
+  const variants = [
+    ...variantsOf(
+      'upgrade',
+      { repairs: step.gathered('repairs'), regrades: step.gathered('regrades') },
+      notebookDimensions,
+    ),
+    ...variantsOf(
       'downgrade',
       { repairs: step.gathered('downgrades'), regrades: step.gathered('downgrade_grades') },
-      own,
+      notebookDimensions,
     ),
   ];
-  const notebooks = arms.length > 0 ? await listNotebooks(metadata) : [];
-  const found: [string, Map<string, After>][] = [];
-  for (const arm of arms) {
-    const repaired = new Map<string, After>();
+  const notebooks = variants.length > 0 ? await listNotebooks(metadata) : [];
+  const found: [string, Map<string, RepairedVerdict>][] = [];
+  for (const variant of variants) {
+    const repaired = new Map<string, RepairedVerdict>();
     for (const listed of notebooks) {
       const before = verdicts.get(listed.name);
-      const after = before && (await afterRepair(listed, before, arm, step.settings.tolerance));
+      const after = before && (await afterRepair(listed, before, variant, step.settings.tolerance));
       if (after) repaired.set(listed.name, after);
     }
-    found.push([arm.label, repaired]);
+    found.push([variant.label, repaired]);
   }
   return found;
 }
 
-async function measured(step: RuleContext<Settings>): Promise<Findings> {
+async function readGathered(step: RuleContext<Settings>): Promise<Measurements> {
   const [notebooks, runs, grades] = [
     step.gathered('metadata'),
     step.gathered('runs'),
@@ -187,7 +206,7 @@ async function measured(step: RuleContext<Settings>): Promise<Findings> {
     throw new Error(
       'the rule "kaggle.scores" needs metadata, runs and grades under `gather`, or figures under `in`',
     );
-  const found = new Map<string, Finding>();
+  const found = new Map<string, Measurement>();
   const notRun = Object.fromEntries(
     notebooks.filter(({ status }) => status !== 'ok').map(({ item, status }) => [item, status]),
   );
@@ -204,14 +223,14 @@ async function measured(step: RuleContext<Settings>): Promise<Findings> {
         .filter(({ status }) => status === 'ok')
         .map(({ files }) => readRecord<Grade>(files, 'grade.json', 'valid')),
     );
-    found.set(name, findingOf(metadata, run, all));
+    found.set(name, measurementOf(metadata, run, all));
   }
   return { found, notRun };
 }
 
-/** Judges another run's figures afresh. Its own verdicts are not taken over. */
-async function onRecord(step: RuleContext<Settings>): Promise<Findings> {
-  const unknown = {
+/** Takes only the figures of an earlier run. Its verdicts are ignored, and computed again. */
+async function readEarlierFigures(step: RuleContext<Settings>): Promise<Measurements> {
+  const notRecorded = {
     status: null,
     trivial: null,
     interval: null,
@@ -219,7 +238,7 @@ async function onRecord(step: RuleContext<Settings>): Promise<Findings> {
     reason: null,
     wall_time: null,
   };
-  const entries = [...(await readInfo(step.file('figures')))].map(([name, info]): [string, Finding] => {
+  const entries = [...(await readInfo(step.file('figures')))].map(([name, info]): [string, Measurement] => {
     const { passed, measured_score, reported_score, date, errors, first_error, run_time } = info;
     return [
       name,
@@ -231,42 +250,9 @@ async function onRecord(step: RuleContext<Settings>): Promise<Findings> {
         errors,
         first_error,
         reported_time: run_time,
-        ...unknown,
+        ...notRecorded,
       },
     ];
   });
   return { found: new Map(entries), notRun: {} };
-}
-
-function table(verdicts: readonly (readonly [string, Verdict])[]): string {
-  const rows = verdicts.map(([name, verdict]) => [
-    cutMiddle(name.replace(/\.ipynb$/, ''), 60),
-    verdict.measured_score,
-    verdict.reported_score,
-    verdict.thrus === null ? null : `${(100 * verdict.thrus).toFixed(1)}%`,
-    wordFor(verdict),
-    verdict.errors,
-    cutEnd((verdict.status === 'error' ? null : verdict.reason) ?? verdict.first_error ?? '', 70),
-  ]);
-  return toTerminal(
-    ['NOTEBOOK', 'MEASURED', 'REPORTED', 'OFF BY', 'VERDICT', 'ERRORS', 'NOTE'],
-    rows,
-    'scores.csv',
-  );
-}
-
-function rates(summary: Summary, notRun: Findings['notRun']): string {
-  const { notebooks, passed, passed_clean, replicated, within_sampling, run_time: time, tolerance } = summary;
-  const omitted = Object.values(notRun).filter((status) => status === 'omitted').length;
-  const failed = Object.keys(notRun).length - omitted;
-  const lines = [
-    `Pass rate:   ${formatShare(passed, notebooks)}; with no error and a submission of their own, ${formatShare(passed_clean, notebooks)}`,
-    `Replicated:  ${formatShare(replicated, notebooks)} within ${Number((100 * tolerance).toPrecision(6))}%`,
-    within_sampling > 0 &&
-      `             * ${within_sampling} more differ by no more than sampling of the test set could explain`,
-    time && `Run time:    ${time.total} s in all, ${time.mean} s on average, median ${time.median} s`,
-    omitted + failed > 0 &&
-      `Not counted: ${omitted} omitted (such as for want of data), ${failed} whose steps failed. summary.json names them`,
-  ];
-  return `${lines.filter(Boolean).join('\n')}\n`;
 }

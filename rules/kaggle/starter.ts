@@ -1,4 +1,4 @@
-// What `cmbuild init` writes where notebooks with the study's names sit beside MLE-bench's data.
+// The pipeline that `cmbuild init` writes for a folder that has Kaggle notebooks and MLE-bench's data.
 
 import { posix } from 'node:path';
 import type { Starter } from '../../src/index.js';

@@ -1,20 +1,20 @@
-// The study in a browser: its rates by strategy and year, its scores, its errors, and every notebook.
+// The web view of `kaggle.scores`: rates by strategy and year, scores, errors, and a table of notebooks.
 
 import type { Block, Datum, Tone, View } from '../../src/index.js';
 import { prose, recordIn, section, stepFinder, table, tally, valuesIn } from '../lib/views.js';
 import { kindOfError } from '../notebook/index.js';
-import type { After } from './study/repair-outcomes.js';
-import { type Summary, summarise, type Verdict, wordFor } from './study/replication.js';
+import type { RepairedVerdict } from './study/repair-outcomes.js';
+import { type Summary, summarise, type Verdict, verdictLabel } from './study/replication.js';
 
-type Entry = Verdict & { readonly after?: Readonly<Record<string, After | undefined>> };
+type Entry = Verdict & { readonly after?: Readonly<Record<string, RepairedVerdict | undefined>> };
 
 interface Strategy {
   readonly name: string;
-  /** One for each notebook. One that needed no repair keeps its baseline's. */
+  /** One for each notebook. A notebook that needed no repair keeps its baseline verdict. */
   readonly notebooks: readonly {
     name: string;
     verdict: Verdict;
-    repair?: After | undefined;
+    repair?: RepairedVerdict | undefined;
     step: string | undefined;
   }[];
   readonly summary: Summary;
@@ -53,27 +53,27 @@ export const studyView: View = async (result) => {
   const all = [baseline, ...repaired];
   const errors = entries.flatMap(([, verdict]) => kindOfError(verdict));
   return [
-    figuresOf(baseline, repaired, Object.keys(not_run).length),
+    headlineFigures(baseline, repaired, Object.keys(not_run).length),
     {
       kind: 'row',
       blocks: [
-        section('Pass rate by year', [byYear(all, 'pass_rate')]),
-        section('Replication rate by year', [byYear(all, 'replication_rate')]),
+        section('Pass rate by year', [rateByYear(all, 'pass_rate')]),
+        section('Replication rate by year', [rateByYear(all, 'replication_rate')]),
       ],
     },
     {
       kind: 'row',
       blocks: [
-        section('Measured against reported score', [parityOf(all, tolerance)]),
+        section('Measured against reported score', [scoreScatter(all, tolerance)]),
         section('Kinds of error, by the first in each notebook', [tally('Notebooks', errors)]),
       ],
     },
-    ...(repaired.length > 0 ? [strategiesOf(all)] : []),
-    notebooksOf(baseline, repaired),
+    ...(repaired.length > 0 ? [strategyTable(all)] : []),
+    notebookTable(baseline, repaired),
   ];
 };
 
-function figuresOf({ summary }: Strategy, repaired: readonly Strategy[], uncounted: number): Block {
+function headlineFigures({ summary }: Strategy, repaired: readonly Strategy[], uncounted: number): Block {
   const { notebooks, passed, pass_rate, replicated, replication_rate } = summary;
   const of = (part: number): string => `${part.toLocaleString('en')} of ${notebooks.toLocaleString('en')}`;
   return {
@@ -96,7 +96,7 @@ function figuresOf({ summary }: Strategy, repaired: readonly Strategy[], uncount
   };
 }
 
-function byYear(strategies: readonly Strategy[], rate: 'pass_rate' | 'replication_rate'): Block {
+function rateByYear(strategies: readonly Strategy[], rate: 'pass_rate' | 'replication_rate'): Block {
   const years = [...new Set(strategies[0]?.notebooks.map(({ verdict }) => yearOf(verdict)))].sort();
   const series = strategies.map(({ name, notebooks, summary }) => {
     const verdicts = notebooks.map(({ verdict }) => verdict);
@@ -106,13 +106,13 @@ function byYear(strategies: readonly Strategy[], rate: 'pass_rate' | 'replicatio
   return { kind: 'bars', unit: 'percent', categories: years, series };
 }
 
-function parityOf(strategies: readonly Strategy[], band: number): Block {
+function scoreScatter(strategies: readonly Strategy[], band: number): Block {
   const series = strategies.map(({ name: strategy, notebooks }, at) => ({
     name: strategy,
     points: notebooks.flatMap(({ name, verdict, repair, step }) => {
       const { reported_score: reported, measured_score: measured } = verdict;
-      const isOwn = at === 0 || (repair && repair.repair !== 'not_run' && repair.repair !== 'broken');
-      return isOwn && reported !== null && measured !== null
+      const hasNewScore = at === 0 || (repair && repair.repair !== 'not_run' && repair.repair !== 'broken');
+      return hasNewScore && reported !== null && measured !== null
         ? [[reported, measured, name, step ?? null] as const]
         : [];
     }),
@@ -122,7 +122,7 @@ function parityOf(strategies: readonly Strategy[], band: number): Block {
     : prose('No notebook has both scores.', 'quiet');
 }
 
-function strategiesOf(strategies: readonly Strategy[]): Block {
+function strategyTable(strategies: readonly Strategy[]): Block {
   const rates = ['Pass rate', 'With no error', 'Replication rate'].map((name) => ({
     name,
     unit: 'percent' as const,
@@ -140,12 +140,12 @@ function strategiesOf(strategies: readonly Strategy[]): Block {
   );
 }
 
-function notebooksOf(baseline: Strategy, repaired: readonly Strategy[]): Block {
+function notebookTable(baseline: Strategy, repaired: readonly Strategy[]): Block {
   const after = ({ notebooks }: Strategy, at: number): Datum => {
     const { repair, step } = notebooks[at] ?? {};
     if (!repair) return null;
     if (repair.repair === 'not_run') return { text: 'not tried', tone: 'quiet' };
-    return { ...(repair.repair === 'broken' ? { text: 'broken', tone: 'bad' } : badgeOf(repair)), step };
+    return { ...(repair.repair === 'broken' ? { text: 'broken', tone: 'bad' } : verdictBadge(repair)), step };
   };
   return table(
     [
@@ -157,7 +157,7 @@ function notebooksOf(baseline: Strategy, repaired: readonly Strategy[]): Block {
     baseline.notebooks.map(({ name, verdict, step }, at) => [
       { text: name.replace(/\.ipynb$/, ''), step },
       verdict.creation && yearOf(verdict),
-      badgeOf(verdict),
+      verdictBadge(verdict),
       verdict.measured_score,
       verdict.reported_score,
       verdict.thrus,
@@ -167,8 +167,8 @@ function notebooksOf(baseline: Strategy, repaired: readonly Strategy[]): Block {
   );
 }
 
-function badgeOf(verdict: Verdict): { text: string; tone: Tone } {
-  const text = wordFor(verdict).replace('*', ' within sampling');
+function verdictBadge(verdict: Verdict): { text: string; tone: Tone } {
+  const text = verdictLabel(verdict).replace('*', ' within sampling');
   return { text, tone: verdict.replicable ? 'good' : verdict.passed ? 'warn' : 'bad' };
 }
 

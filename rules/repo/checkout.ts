@@ -1,9 +1,11 @@
+// The rule `repo.checkout`: archives a repository at one commit, or a plain folder.
+
 import { createReadStream, lstatSync, mkdirSync, readdirSync, readlinkSync } from 'node:fs';
 import { defineRule, type InputFile, type RuleContext } from '../../src/index.js';
 import { checkOut, currentHead, headOf, repositoryUrl, tooLarge, Unavailable } from '../lib/git.js';
 import { writeJson } from '../lib/json.js';
 import { NO_REPOSITORY, type Repository } from './records.js';
-import { ARCHIVE, type Member, writeArchive } from './source-archive.js';
+import { ARCHIVE, type ArchiveEntry, writeArchive } from './source-archive.js';
 
 interface Settings {
   readonly url?: string;
@@ -12,9 +14,9 @@ interface Settings {
 
 type Step = RuleContext<Settings>;
 
-const MOST_FILES = 200_000;
+const MAX_FILES = 200_000;
 /** A clone's whole history may be this many times the limit on its files. */
-const HISTORY = 4;
+const HISTORY_SIZE_FACTOR = 4;
 
 export const checkout = defineRule<Settings>({
   description: 'Takes a repository at one commit, or a folder as it is',
@@ -39,7 +41,7 @@ export const checkout = defineRule<Settings>({
   },
   out: ['repository.json', `${ARCHIVE}?`],
 
-  // Of a clone only what is committed counts, since that is all that a reader gets.
+  // For a clone, only committed files count, since those are all that a reader gets.
   narrow: (inputs): Record<string, []> =>
     inputs.head?.some(({ name }) => name === 'HEAD') ? { folder: [] } : {},
 
@@ -47,9 +49,9 @@ export const checkout = defineRule<Settings>({
     const url = repositoryUrl(step.settings.url ?? '') ?? null;
     let found: Repository;
     try {
-      const { members, ...pinned } = await take(step, url);
+      const { members, ...pinned } = await fetchSource(step, url);
       if (members.length === 0) throw new Unavailable('it is empty');
-      if (members.length > MOST_FILES) throw new Unavailable(`it has more than ${MOST_FILES} files`);
+      if (members.length > MAX_FILES) throw new Unavailable(`it has more than ${MAX_FILES} files`);
       await writeArchive(`${step.folder}/${ARCHIVE}`, members);
       found = { url, ...pinned, unavailable: null };
     } catch (error) {
@@ -61,29 +63,29 @@ export const checkout = defineRule<Settings>({
   },
 });
 
-async function take(
+async function fetchSource(
   step: Step,
   url: string | null,
-): Promise<Pick<Repository, 'commit' | 'date'> & { members: Member[] }> {
+): Promise<Pick<Repository, 'commit' | 'date'> & { members: ArchiveEntry[] }> {
   const { megabytes } = step.settings;
-  const exceeds = (files: readonly InputFile[], most: number): boolean =>
-    files.reduce((sum, { size }) => sum + size, 0) > most * 2 ** 20;
+  const exceeds = (files: readonly InputFile[], limit: number): boolean =>
+    files.reduce((sum, { size }) => sum + size, 0) > limit * 2 ** 20;
   const files = step.files('folder');
-  if (exceeds(files, megabytes) || exceeds(step.files('objects'), HISTORY * megabytes))
+  if (exceeds(files, megabytes) || exceeds(step.files('objects'), HISTORY_SIZE_FACTOR * megabytes))
     throw tooLarge(megabytes);
   if (files.length > 0) return { commit: null, date: null, members: [...files] };
 
-  const local = step.files('head').length > 0 ? await copyOfClone(step) : undefined;
+  const local = step.files('head').length > 0 ? await copyGitObjects(step) : undefined;
   const from = local ?? url;
   if (from === null)
     throw new Unavailable('it is neither the address of a repository nor a folder with files in it');
   const commit = await (local ? currentHead(step, local) : headOf(step, from));
   const time = await checkOut(step, 'clone', { url: from, commit, megabytes });
-  return { commit, date: time.slice(0, 10), members: membersBelow(`${step.folder}/clone`, '') };
+  return { commit, date: time.slice(0, 10), members: entriesBelow(`${step.folder}/clone`, '') };
 }
 
-/** Its settings and hooks, which could start programs, are left behind. */
-async function copyOfClone(step: Step): Promise<string> {
+/** Copies a clone's objects and refs, but not its configuration or hooks, which could run programs. */
+async function copyGitObjects(step: Step): Promise<string> {
   for (const [input, to] of Object.entries({ head: '', refs: 'refs/', objects: 'objects/' })) {
     mkdirSync(`${step.folder}/copy.git/${to}`, { recursive: true });
     for (const file of step.files(input))
@@ -92,13 +94,13 @@ async function copyOfClone(step: Step): Promise<string> {
   return `file://${encodeURI(step.folder)}/copy.git`;
 }
 
-function membersBelow(root: string, folder: string): Member[] {
-  return readdirSync(`${root}/${folder}`).flatMap((entry): Member | Member[] => {
+function entriesBelow(root: string, folder: string): ArchiveEntry[] {
+  return readdirSync(`${root}/${folder}`).flatMap((entry): ArchiveEntry | ArchiveEntry[] => {
     const name = folder + entry;
     const path = `${root}/${name}`;
     const stats = entry === '.git' ? undefined : lstatSync(path, { throwIfNoEntry: false });
     if (!stats) return [];
-    if (stats.isDirectory()) return membersBelow(root, `${name}/`);
+    if (stats.isDirectory()) return entriesBelow(root, `${name}/`);
     if (stats.isSymbolicLink()) return { name, link: readlinkSync(path) };
     return {
       name,

@@ -1,23 +1,18 @@
-import { Matrix, solve } from 'ml-matrix';
+// The rule `repo.importance`: measures how well each checklist item predicts the dynamic score.
+
 import { defineRule, plural } from '../../src/index.js';
 import { readRecord, writeJson } from '../lib/json.js';
 import { mean } from '../lib/statistics.js';
 import { toCsv, toTerminal } from '../lib/tables.js';
+import { crossValidate, FOLDS, fitRidge } from './scoring/ridge-regression.js';
 import type { Score } from './scoring/score-repository.js';
-
-interface Row {
-  readonly x: readonly number[];
-  readonly y: number;
-}
 
 /** With fewer rows than this for each item that varies, a fit is mostly noise. */
 const ROWS_PER_FEATURE = 5;
-const LEAST_ROWS = 20;
-const FOLDS = 10;
-const PENALTY = 1;
-
+const MIN_ROWS = 20;
 export const importance = defineRule({
-  description: "Predicts the dynamic score from the checklist's items, beside predicting the mean",
+  description:
+    "Predicts the dynamic score from the checklist's items, and compares that with predicting the mean",
   revision: 1,
   settings: {},
   inputs: { scores: { description: 'Give it repro_scores.json.' } },
@@ -40,12 +35,12 @@ export const importance = defineRule({
       x: names.map((name) => meets(paper, name)),
       y: paper.scores.dynamic ?? 0,
     }));
-    const needed = Math.max(LEAST_ROWS, ROWS_PER_FEATURE * names.length);
+    const needed = Math.max(MIN_ROWS, ROWS_PER_FEATURE * names.length);
     const tested = rows.length >= 3 ? rows : [];
 
-    const [predicted, means] = [heldOut(tested), heldOut(tested.map(({ y }) => ({ x: [], y })))];
-    const errorsOf = (guesses: readonly number[]): number[] =>
-      guesses.map((guess, at) => Math.abs(guess - (tested[at]?.y ?? 0)));
+    const [predicted, means] = [crossValidate(tested), crossValidate(tested.map(({ y }) => ({ x: [], y })))];
+    const errorsOf = (values: readonly number[]): number[] =>
+      values.map((value, at) => Math.abs(value - (tested[at]?.y ?? 0)));
     const [errors, baseline] = [errorsOf(predicted), errorsOf(means)];
     const gains = baseline.map((error, at) => error - (errors[at] ?? 0));
     const standardError = Math.sqrt(
@@ -57,14 +52,15 @@ export const importance = defineRule({
         : mean(gains) > 2 * standardError
           ? 'better_than_mean'
           : 'no_better_than_mean';
-    const { slopes } = fit(tested);
+    const { slopes } = fitRidge(tested);
     const features = (tested.length > 0 ? names : [])
       .map((feature, at) => ({
         feature,
-        importance: short(
-          mean(errorsOf(heldOut(tested.map(({ x, y }) => ({ x: x.toSpliced(at, 1), y }))))) - mean(errors),
+        importance: round4(
+          mean(errorsOf(crossValidate(tested.map(({ x, y }) => ({ x: x.toSpliced(at, 1), y }))))) -
+            mean(errors),
         ),
-        effect: short(slopes[at] ?? 0),
+        effect: round4(slopes[at] ?? 0),
         reliable: verdict === 'better_than_mean',
       }))
       .sort((a, b) => (b.importance ?? 0) - (a.importance ?? 0));
@@ -72,9 +68,9 @@ export const importance = defineRule({
       verdict,
       rows: rows.length,
       rows_needed: needed,
-      mae: short(mean(errors)),
-      mean_mae: short(mean(baseline)),
-      gain_standard_error: short(standardError),
+      mae: round4(mean(errors)),
+      mean_mae: round4(mean(baseline)),
+      gain_standard_error: round4(standardError),
     };
 
     writeJson(step, 'model_metrics.json', {
@@ -87,11 +83,11 @@ export const importance = defineRule({
     const predictions = tested.map(({ y }, at) => ({
       paper_id: scored[at]?.paper_id,
       actual: y,
-      predicted: short(predicted[at]),
-      mean: short(means[at]),
+      predicted: round4(predicted[at]),
+      mean: round4(means[at]),
     }));
     step.write('test_predictions.csv', toCsv(['paper_id', 'actual', 'predicted', 'mean'], predictions));
-    const words = {
+    const messages = {
       too_few_rows: `Too few rows to tell which items matter: ${plural(rows.length, 'row')} with a dynamic score, and it takes ${needed}.\n`,
       no_better_than_mean: 'The checklist predicts the dynamic score no better than the mean does.\n',
       better_than_mean: toTerminal(
@@ -104,37 +100,10 @@ export const importance = defineRule({
       tested.length > 0
         ? `Mean error on held-out rows: ${metrics.mae}, and ${metrics.mean_mae} for predicting the mean.\n`
         : '';
-    step.write('importance.txt', words[verdict] + figures);
+    step.write('importance.txt', messages[verdict] + figures);
   },
 });
 
-/** Each row's prediction by a fit that has not seen it. */
-function heldOut(rows: readonly Row[]): number[] {
-  const fits = rows
-    .slice(0, FOLDS)
-    .map((_row, fold) => fit(rows.filter((_other, at) => at % FOLDS !== fold)));
-  return rows.map(({ x }, at) => Math.min(1, Math.max(0, fits[at % FOLDS]?.predict(x) ?? 0)));
-}
-
-/** Ridge regression, with no penalty on the intercept. */
-function fit(rows: readonly Row[]): { slopes: number[]; predict(x: readonly number[]): number } {
-  const level = mean(rows.map(({ y }) => y));
-  const centres = (rows[0]?.x ?? []).map((_value, column) => mean(rows.map(({ x }) => x[column] ?? 0)));
-  if (centres.length === 0) return { slopes: [], predict: () => level };
-  const centred = new Matrix(rows.map(({ x }) => [...x])).subRowVector(centres);
-  const turned = centred.transpose();
-  const targets = Matrix.columnVector(rows.map(({ y }) => y - level));
-  const slopes = solve(
-    turned.mmul(centred).add(Matrix.eye(centres.length).mul(PENALTY)),
-    turned.mmul(targets),
-  ).to1DArray();
-  return {
-    slopes,
-    predict: (x) =>
-      x.reduce((sum, value, at) => sum + (value - (centres[at] ?? 0)) * (slopes[at] ?? 0), level),
-  };
-}
-
-function short(value: number | undefined): number | null {
+function round4(value: number | undefined): number | null {
   return value !== undefined && Number.isFinite(value) ? Number(value.toFixed(4)) : null;
 }

@@ -1,3 +1,5 @@
+// The rule `repo.metadata`: fetches a repository's stars, forks, issues and licence from GitHub.
+
 import { defineRule, Fault, isRecord, type Workspace } from '../../src/index.js';
 import { gitHubName } from '../lib/git.js';
 import { fromGitHub } from '../lib/github.js';
@@ -21,7 +23,7 @@ export const metadata = defineRule<{ url?: string }>({
     let found: Metadata = { ...NO_METADATA, note: null };
     try {
       if (name !== undefined)
-        found = await step.ask({ ask: 'the figures of a repository', name }, () => find(step, name));
+        found = await step.ask({ ask: 'the figures of a repository', name }, () => fetchMetadata(step, name));
     } catch (error) {
       if (!(error instanceof Fault)) throw error;
       step.tag('incomplete');
@@ -31,7 +33,7 @@ export const metadata = defineRule<{ url?: string }>({
   },
 });
 
-async function find(workspace: Workspace, name: string): Promise<Metadata> {
+async function fetchMetadata(workspace: Workspace, name: string): Promise<Metadata> {
   const body = await fromGitHub(workspace, `repos/${name}`);
   if (!isRecord(body)) return { ...NO_METADATA, note: 'GitHub shows no such repository' };
   const count = (field: string): number | null => (typeof body[field] === 'number' ? body[field] : null);

@@ -1,9 +1,11 @@
+// The rule `repo.papers`: lists the repositories to score, each with a unique id.
+
 import { posix } from 'node:path';
 import { defineRule, type InputFile, parseSheet } from '../../src/index.js';
 import { repositoryUrl } from '../lib/git.js';
 import { plainId, tableWith } from '../lib/user-files.js';
 
-interface Listed {
+interface PaperRow {
   readonly id: string;
   readonly title: string;
   readonly source: string;
@@ -17,7 +19,7 @@ const COLUMNS = {
   source: ['github_url', 'url', 'repo_url', 'repository', 'repo'],
   path: ['path', 'folder'],
 };
-/** Stands for the folder of a row that has none, since an input has to name something. */
+/** A path that does not exist, for a row with no folder. An input cannot be an empty string. */
 const NO_FOLDER = '.cmbuild-no-folder';
 
 export const papers = defineRule<{ sources: string | readonly string[] }>({
@@ -40,13 +42,13 @@ export const papers = defineRule<{ sources: string | readonly string[] }>({
   out: ['papers.jsonl'],
 
   async run(step) {
-    let listed: Listed[] = [step.settings.sources]
+    let listed: PaperRow[] = [step.settings.sources]
       .flat()
       .map((source) => ({ id: '', title: '', source, path: '' }));
-    for (const file of step.files('papers')) listed = listed.concat(await listedIn(file));
+    for (const file of step.files('papers')) listed = listed.concat(await readPaperList(file));
     if (listed.length === 0)
       throw new Error('there is nothing to score. Give it the input "papers", or the setting `sources`');
-    /** With the next number to try for a namesake. */
+    /** Each id in use, with the next suffix to try for a duplicate of it. */
     const ids = new Map<string, number>();
     const rows = listed.map(({ id: given, title, source, path }) => {
       const url = repositoryUrl(source);
@@ -63,10 +65,10 @@ export const papers = defineRule<{ sources: string | readonly string[] }>({
   },
 });
 
-export async function listedIn(file: InputFile): Promise<Listed[]> {
+export async function readPaperList(file: InputFile): Promise<PaperRow[]> {
   const table = await tableWith(file, [...COLUMNS.source, ...COLUMNS.path], parseSheet);
   return table.rows.map((cells) => {
-    const cell = (field: keyof Listed): string =>
+    const cell = (field: keyof PaperRow): string =>
       cells[COLUMNS[field].map(table.find).find((at) => at >= 0) ?? -1]?.trim() ?? '';
     return { id: cell('id'), title: cell('title'), source: cell('source'), path: cell('path') };
   });

@@ -1,12 +1,13 @@
-import { readFileSync } from 'node:fs';
-import { defineRule, type Message, type RuleContext } from '../../src/index.js';
+// The rule `repo.plan`: decides which commands to run to reproduce a repository.
+
+import { defineRule, type Message, type RuleContext, readPackFile } from '../../src/index.js';
 import { writeJson } from '../lib/json.js';
 import { CHARACTERS_PER_TOKEN, contextTokensOf, fenced, shortened } from '../lib/llm-text.js';
-import { drawPlan } from './planning/heuristic-plan.js';
-import { planIn, readPlan } from './planning/parse-plan.js';
-import { quotedSpecifiers } from './planning/shell-commands.js';
+import { heuristicPlan } from './planning/heuristic-plan.js';
+import { extractPlan, parsePlan } from './planning/parse-plan.js';
+import { quoteSpecifiers } from './planning/shell-commands.js';
 import type { Plan } from './records.js';
-import { ARCHIVE, readSnapshot, repositoryIn, type Snapshot } from './source-archive.js';
+import { ARCHIVE, readRepository, readSourceFiles, type SourceFiles } from './source-archive.js';
 
 type Step = RuleContext<unknown>;
 
@@ -25,16 +26,16 @@ export const plan = defineRule({
   out: ['plan.json', 'replies?'],
 
   async run(step) {
-    const { unavailable } = await repositoryIn(step);
+    const { unavailable } = await readRepository(step);
     const [given] = step.files('plan');
-    const snapshot = (): Promise<Snapshot> => readSnapshot(step.file('repository', ARCHIVE));
+    const source = (): Promise<SourceFiles> => readSourceFiles(step.file('repository', ARCHIVE));
     let made: Plan;
     if (unavailable !== null) made = noPlan(unavailable);
     else if (given) {
-      const read = await checked(step, await given.text());
+      const read = await parseAndCheck(step, await given.text());
       made = { ...(typeof read === 'string' ? noPlan(`in ${given.name}, ${read}`) : read), source: 'user' };
-    } else if (step.profile) made = { ...(await byModel(step, await snapshot())), source: 'model' };
-    else made = await sound(step, drawPlan(await snapshot()));
+    } else if (step.profile) made = { ...(await planByModel(step, await source())), source: 'model' };
+    else made = await withoutInvalidCommands(step, heuristicPlan(await source()));
     writeJson(step, 'plan.json', made);
   },
 });
@@ -43,70 +44,70 @@ function noPlan(reason: string): Plan {
   return { env: { setup_commands: [] }, steps: [], reason };
 }
 
-async function byModel(step: Step, { paths, readme }: Snapshot): Promise<Plan> {
-  const system: Message = { role: 'system', content: readFileSync(PROMPT_FILE, 'utf8').trim() };
-  let room = (contextTokensOf(step.profile) * CHARACTERS_PER_TOKEN) / 3;
+async function planByModel(step: Step, { paths, readme }: SourceFiles): Promise<Plan> {
+  const system: Message = { role: 'system', content: readPackFile(PROMPT_FILE).trim() };
+  let maxLength = (contextTokensOf(step.profile) * CHARACTERS_PER_TOKEN) / 3;
   let correction: Message[] = [];
-  for (let replies = 0; room > 300; ) {
-    const text = fenced(shortened(readme?.text ?? 'There is none.', room), 'markdown');
-    const files = fenced(paths.join('\n').slice(0, room / 2), 'text');
+  for (let replies = 0; maxLength > 300; ) {
+    const text = fenced(shortened(readme?.text ?? 'There is none.', maxLength), 'markdown');
+    const files = fenced(paths.join('\n').slice(0, maxLength / 2), 'text');
     const reply = await step.chat([
       system,
       { role: 'user', content: `The README:\n\n${text}\n\nThe files:\n\n${files}` },
       ...correction,
     ]);
     if (reply.ending === 'too_long') {
-      room /= 2;
+      maxLength /= 2;
       continue;
     }
     step.write(`replies/${++replies}.txt`, reply.text);
-    const read = await checked(step, planIn(reply.text));
+    const read = await parseAndCheck(step, extractPlan(reply.text));
     if (typeof read !== 'string') return read;
     if (replies > 1) return noPlan(`the model's plan could not be used, even after one repair: ${read}`);
     correction = [
-      { role: 'assistant', content: shortened(reply.text, room / 2) },
+      { role: 'assistant', content: shortened(reply.text, maxLength / 2) },
       { role: 'user', content: `That plan cannot be used: ${read}. Reply with the whole plan again.` },
     ];
   }
   return noPlan("the README does not fit the model's window");
 }
 
-/** Gives what is wrong with it, if anything is. */
-async function checked(step: Step, text: string): Promise<Plan | string> {
-  const read = readPlan(text);
+/** Gives the plan, or an error message if it does not fit the schema or bash cannot parse a command. */
+async function parseAndCheck(step: Step, text: string): Promise<Plan | string> {
+  const read = parsePlan(text);
   if (typeof read === 'string') return read;
-  const { env, steps } = withQuotes(read);
+  const { env, steps } = withQuotedSpecifiers(read);
   for (const command of [...env.setup_commands, ...steps.flatMap(({ commands }) => commands)]) {
-    const fault = await syntaxError(step, command);
-    if (fault !== undefined) return `bash cannot read \`${command.slice(0, 200)}\` (${fault})`;
+    const error = await syntaxError(step, command);
+    if (error !== undefined) return `bash cannot read \`${command.slice(0, 200)}\` (${error})`;
   }
   return { env, steps };
 }
 
-/** A line of a README that is no shell after all is left out. */
-async function sound(step: Step, drawn: Plan): Promise<Plan> {
-  const { env, steps } = withQuotes(drawn);
-  const unread: { command: string; reason: string }[] = [];
+/** Moves the README's lines that bash cannot parse to `left_out`. */
+async function withoutInvalidCommands(step: Step, plan: Plan): Promise<Plan> {
+  const { env, steps } = withQuotedSpecifiers(plan);
+  const invalid: { command: string; reason: string }[] = [];
   for (const command of [...env.setup_commands, ...steps.flatMap(({ commands }) => commands)])
     if ((await syntaxError(step, command)) !== undefined)
-      unread.push({ command, reason: 'bash cannot read it' });
-  const reads = (command: string): boolean => !unread.some((each) => each.command === command);
+      invalid.push({ command, reason: 'bash cannot read it' });
+  const isValid = (command: string): boolean => !invalid.some((each) => each.command === command);
   return {
-    ...drawn,
-    env: { ...env, setup_commands: env.setup_commands.filter(reads) },
-    steps: steps.filter(({ commands }) => commands.every(reads)),
-    left_out: [...(drawn.left_out ?? []), ...unread],
+    ...plan,
+    env: { ...env, setup_commands: env.setup_commands.filter(isValid) },
+    steps: steps.filter(({ commands }) => commands.every(isValid)),
+    left_out: [...(plan.left_out ?? []), ...invalid],
   };
 }
 
-function withQuotes({ env, steps }: Plan): Plan {
+function withQuotedSpecifiers({ env, steps }: Plan): Plan {
   return {
-    env: { ...env, setup_commands: env.setup_commands.map(quotedSpecifiers) },
-    steps: steps.map((each) => ({ ...each, commands: each.commands.map(quotedSpecifiers) })),
+    env: { ...env, setup_commands: env.setup_commands.map(quoteSpecifiers) },
+    steps: steps.map((each) => ({ ...each, commands: each.commands.map(quoteSpecifiers) })),
   };
 }
 
-/** With -n, bash runs nothing. */
+/** `bash -n` only parses the command, so it is safe outside the sandbox. */
 async function syntaxError(step: Step, command: string): Promise<string | undefined> {
   step.write('syntax/command.sh', `${command}\n`);
   const { exitCode, stderr } = await step.run({

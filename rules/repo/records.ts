@@ -1,13 +1,14 @@
-// The JSON files that the rules of this pack hand to each other. Plans and logs have ReProCode's form.
+// The types of the JSON files that the rules of this pack pass to each other. Plans and logs use ReProCode's
+// format.
 
 /** `repository.json`. */
 export interface Repository {
   readonly url: string | null;
-  /** Null for a folder that is no clone. */
+  /** Null for a folder that is not a git clone. */
   readonly commit: string | null;
-  /** Of the commit, as YYYY-MM-DD. */
+  /** The commit's date, as YYYY-MM-DD. */
   readonly date: string | null;
-  /** Why it could not be had. */
+  /** Why it could not be fetched or read. */
   readonly unavailable: string | null;
 }
 
@@ -18,23 +19,23 @@ export type Metadata = {
   readonly open_issues: number | null;
   readonly licence: string | null;
   readonly updated_at: string | null;
-  /** Why GitHub said nothing. */
+  /** Why there are no figures from GitHub. */
   readonly note: string | null;
 };
 
-export interface Finding {
+export interface ChecklistResult {
   readonly item: string;
   readonly weight: number;
   readonly met: boolean;
   readonly evidence: string | null;
-  /** The change that would earn it. */
+  /** What to change to meet the item. Null if it is met. */
   readonly fix: string | null;
 }
 
 /** `static.json`. */
-export interface Inspection extends Repository, Metadata {
-  readonly findings: readonly Finding[];
-  /** The items that it meets by the paper's tests. */
+export interface StaticResult extends Repository, Metadata {
+  readonly findings: readonly ChecklistResult[];
+  /** The items that are met according to ReProCode's published checks. */
   readonly published: readonly string[];
 }
 
@@ -46,13 +47,13 @@ export interface PlanStep {
   readonly expected_artifacts: readonly string[];
 }
 
-/** `plan.json`. One with no steps could not be made, for `reason`. */
+/** `plan.json`. If no plan could be made, it has no steps and `reason` says why. */
 export interface Plan {
   readonly env: { readonly python?: string; readonly setup_commands: readonly string[] };
   readonly steps: readonly PlanStep[];
   readonly source?: 'model' | 'repository' | 'user';
   readonly reason?: string;
-  /** Commands of the README that are not in it. */
+  /** Commands in the README that the plan leaves out. */
   readonly left_out?: readonly { readonly command: string; readonly reason: string }[];
 }
 
@@ -63,7 +64,7 @@ export interface CommandLog {
   readonly stdout: string;
   readonly stderr: string;
   readonly duration_sec: number;
-  /** The limit at which it was ended. */
+  /** The limit that stopped it, if one did. */
   readonly stopped?: string;
 }
 
@@ -71,25 +72,31 @@ export interface StepLog {
   readonly id: string;
   readonly description: string;
   readonly commands: readonly CommandLog[];
-  /** Whether each was there afterwards. */
+  /** Whether each expected artifact existed after the step. */
   readonly artifacts: Readonly<Record<string, boolean>>;
-  /** Whether the run wrote each. The paper's logs do not say. */
+  /** Whether the run wrote each artifact. ReProCode's own logs do not record this. */
   readonly made?: Readonly<Record<string, boolean>>;
 }
 
-export interface Log {
+export interface RunLog {
   readonly env_logs: readonly CommandLog[];
   readonly step_logs: readonly StepLog[];
   readonly python?: string;
 }
 
 /** `run.json`. */
-export interface Attempt {
+export interface RunResult {
   /** Why there is no score. */
   readonly obstacle: { readonly outcome: Exclude<Outcome, 'scored'>; readonly reason: string } | null;
-  readonly log: Log | null;
-  /** A second run, on the packages of the commit's date, where something failed on today's. */
-  readonly dated: { readonly date: string; readonly log: Log | null; readonly reason: string | null } | null;
+  readonly log: RunLog | null;
+  /**
+   * A second run, on the packages of the commit's date. It is made if a command failed on today's packages.
+   */
+  readonly dated: {
+    readonly date: string;
+    readonly log: RunLog | null;
+    readonly reason: string | null;
+  } | null;
 }
 
 export type Outcome = 'scored' | 'unavailable' | 'could_not_plan' | 'sandbox_failed' | 'not_run';
@@ -99,19 +106,19 @@ export interface Paper {
   readonly title: string;
 }
 
-/** All that is known of one paper. */
-export interface Dossier extends Paper {
-  readonly inspection: Inspection;
-  readonly attempt: Attempt;
+/** The results from which one paper's scores are computed. */
+export interface PaperResults extends Paper {
+  readonly inspection: StaticResult;
+  readonly attempt: RunResult;
 }
 
 export const NO_METADATA = { stars: null, forks: null, open_issues: null, licence: null, updated_at: null };
 export const NO_REPOSITORY = { url: null, commit: null, date: null };
 
-export function stopped(
+export function unscoredRun(
   outcome: Exclude<Outcome, 'scored'>,
   reason: string,
-  log: Log | null = null,
-): Attempt {
+  log: RunLog | null = null,
+): RunResult {
   return { obstacle: { outcome, reason }, log, dated: null };
 }

@@ -1,3 +1,5 @@
+// The rule `repo.run`: runs a plan on today's packages, and if it fails, on those of the commit's date.
+
 import { defineRule, type RuleContext } from '../../src/index.js';
 import { readRecord, writeJson } from '../lib/json.js';
 import {
@@ -8,11 +10,11 @@ import {
   pythonsBy,
   usualVersion,
 } from '../python/index.js';
-import { type Attempt, type Log, type Plan, stopped } from './records.js';
-import { keptPipeline } from './running/exported-pipeline.js';
-import { Bench, SCRIPTS } from './running/run-plan.js';
-import { dynamicOf, hasFailed } from './scoring/default-scoring.js';
-import { repositoryIn } from './source-archive.js';
+import { type Plan, type RunLog, type RunResult, unscoredRun } from './records.js';
+import { exportPipeline } from './running/exported-pipeline.js';
+import { PlanRunner, SCRIPTS } from './running/run-plan.js';
+import { dynamicScore, hasFailed } from './scoring/default-scoring.js';
+import { readRepository } from './source-archive.js';
 
 interface Settings {
   readonly python?: string;
@@ -22,14 +24,14 @@ interface Settings {
 
 type Step = RuleContext<Settings>;
 
-interface Ran {
-  readonly log: Log;
-  readonly bench: Bench;
+interface FinishedRun {
+  readonly log: RunLog;
+  readonly runner: PlanRunner;
 }
 
 const OLDEST_PYTHON = '3.6';
-/** What the sandbox is expected to have, or cannot have. Its lack says nothing of the repository. */
-const TOOLS =
+/** Tools that the sandbox should provide, or cannot. If one is missing, the repository is not at fault. */
+const MISSING_TOOL =
   /\b(conda|mamba|micromamba|docker|sudo|git|make|gcc|g\+\+|wget|curl|unzip|Rscript|julia): (command )?not found/;
 
 export const run = defineRule<Settings>({
@@ -45,7 +47,7 @@ export const run = defineRule<Settings>({
       pattern: '^(environment|3\\.([6-9]|[1-9]\\d))$',
     },
     step_network: {
-      description: 'Gives the steps the network too, and not the set-up alone.',
+      description: 'Gives the steps the network, as well as the set-up.',
       type: 'boolean',
       default: false,
     },
@@ -64,63 +66,75 @@ export const run = defineRule<Settings>({
   limits: { command_timeout: 600, memory: 8 * 1024 ** 3 },
 
   async run(step) {
-    const repository = await repositoryIn(step);
+    const repository = await readRepository(step);
     const plan = await readRecord<Plan>(step.files('plan'), 'plan.json', 'steps');
     const attempt =
       repository.unavailable !== null
-        ? stopped('unavailable', repository.unavailable)
+        ? unscoredRun('unavailable', repository.unavailable)
         : plan.steps.length === 0
-          ? stopped('could_not_plan', plan.reason ?? 'the plan has no steps')
-          : await tryOut(step, plan, repository.date);
+          ? unscoredRun('could_not_plan', plan.reason ?? 'the plan has no steps')
+          : await runWithFallback(step, plan, repository.date);
     step.tag(attempt.obstacle?.outcome ?? 'scored');
     writeJson(step, 'run.json', attempt);
   },
 });
 
-async function tryOut(step: Step, plan: Plan, date: string | null): Promise<Attempt> {
+async function runWithFallback(step: Step, plan: Plan, date: string | null): Promise<RunResult> {
   const named = step.settings.python ?? plan.env.python;
-  const today = await once(step, plan, named ?? (await usualVersion(step)), undefined);
-  if (typeof today === 'string') return stopped('sandbox_failed', today);
+  const today = await runOnce(step, plan, named ?? (await usualVersion(step)), undefined);
+  if (typeof today === 'string') return unscoredRun('sandbox_failed', today);
   const { log } = today;
   const commands = [...log.env_logs, ...log.step_logs.flatMap((each) => each.commands)];
-  const [lacking] = commands.flatMap((each) => (hasFailed(each) && TOOLS.exec(each.stderr)?.[1]) || []);
-  if (lacking) return stopped('sandbox_failed', `the sandbox has no ${lacking}`, log);
+  const [missing] = commands.flatMap(
+    (each) => (hasFailed(each) && MISSING_TOOL.exec(each.stderr)?.[1]) || [],
+  );
+  if (missing) return unscoredRun('sandbox_failed', `the sandbox has no ${missing}`, log);
 
-  const wanted =
+  const retry =
     step.settings.dated &&
     date !== null &&
     commands.some(hasFailed) &&
     log.env_logs.length > 0 &&
     !commands.some((each) => each.stopped);
-  const then = wanted ? await once(step, plan, named ?? pythonOf(date), date) : undefined;
-  const best = typeof then === 'object' && dynamicOf(then.log) < dynamicOf(log) ? then : today;
-  const pipeline = await keptPipeline(plan, best.log, () => best.bench.freeze());
+  const atCommitDate = retry ? await runOnce(step, plan, named ?? pythonForDate(date), date) : undefined;
+  const best =
+    typeof atCommitDate === 'object' && dynamicScore(atCommitDate.log) < dynamicScore(log)
+      ? atCommitDate
+      : today;
+  const pipeline = await exportPipeline(plan, best.log, () => best.runner.freeze());
   if (pipeline !== undefined) step.write('pipeline.yaml', pipeline);
-  if (then === undefined || date === null) return { obstacle: null, log, dated: null };
+  if (atCommitDate === undefined || date === null) return { obstacle: null, log, dated: null };
   return {
     obstacle: null,
     log,
     dated:
-      typeof then === 'string' ? { date, log: null, reason: then } : { date, log: then.log, reason: null },
+      typeof atCommitDate === 'string'
+        ? { date, log: null, reason: atCommitDate }
+        : { date, log: atCommitDate.log, reason: null },
   };
 }
 
-async function once(step: Step, plan: Plan, python: string, date: string | undefined): Promise<Ran | string> {
+async function runOnce(
+  step: Step,
+  plan: Plan,
+  python: string,
+  date: string | undefined,
+): Promise<FinishedRun | string> {
   const environment =
     python === 'environment'
       ? step
       : await step.install(LOCK_FILE, lockText({ python, lenient: false, lines: [] }));
   step.log(`--- on the packages of ${date ?? 'today'}`);
-  const bench = await Bench.open(step, date ?? 'today', {
+  const runner = await PlanRunner.open(step, date ?? 'today', {
     environment,
     date,
     network: step.settings.step_network,
   });
-  return typeof bench === 'string' ? bench : { log: await bench.run(plan), bench };
+  return typeof runner === 'string' ? runner : { log: await runner.run(plan), runner };
 }
 
-/** One that had been out for a year, and so had wheels. */
-function pythonOf(date: string): string {
+/** The newest Python that was at least a year old on that date, so that packages had wheels for it. */
+function pythonForDate(date: string): string {
   const all = pythonsBy(`${Number(date.slice(0, 4)) - 1}${date.slice(4)}`);
   return [...all, OLDEST_PYTHON].sort(compareVersions).at(-1) ?? OLDEST_PYTHON;
 }

@@ -1,18 +1,21 @@
+// The rule `repo.scores`: gathers the checklist and run results into scores, reports and badges.
+
 import { defineRule, printable, type RuleContext } from '../../src/index.js';
 import { gitHubName } from '../lib/git.js';
 import { jsonIn, objectsIn, readRecord, writeJson } from '../lib/json.js';
 import { cutEnd, toCsv, toTerminal } from '../lib/tables.js';
 import {
-  type Attempt,
-  type Dossier,
-  type Inspection,
   NO_METADATA,
   NO_REPOSITORY,
-  stopped,
+  type PaperResults,
+  type RunResult,
+  type StaticResult,
+  unscoredRun,
 } from './records.js';
 import { CHECKLIST_FILE, readChecklist } from './scoring/checklist.js';
-import { recordedIn } from './scoring/reprocode-files.js';
-import { badgeOf, reportOf, type Score, scoreOf, two } from './scoring/score-repository.js';
+import { formatScore, svgBadge, textReport } from './scoring/report-and-badge.js';
+import { readReprocodeResults } from './scoring/reprocode-files.js';
+import { type Score, scoreRepository } from './scoring/score-repository.js';
 
 type Step = RuleContext<{ scoring: 'both' | 'published' }>;
 
@@ -40,41 +43,44 @@ export const scores = defineRule<Step['settings']>({
     static: { description: 'Gather the target that uses repo.static.', optional: true },
     runs: { description: 'Gather run.json from the target that uses repo.run.', optional: true },
     recorded: {
-      description: 'Give it a folder that ReProCode left, to be scored in place of static and runs.',
+      description: 'Give it a folder that ReProCode wrote, to be scored in place of static and runs.',
       optional: true,
     },
-    checklist: { description: 'Give it a checklist of your own, to weigh what is recorded.', optional: true },
+    checklist: {
+      description: 'Give it a checklist of your own, for the weights to use with `recorded`.',
+      optional: true,
+    },
   },
   out: ['repro_scores.csv', 'repro_scores.txt', 'repro_scores.json?', 'reports?', 'badges?', 'runtime_logs?'],
   show: 'repro_scores.txt',
 
   async run(step) {
     const recorded = step.files('recorded');
-    const dossiers =
+    const papers =
       recorded.length > 0
-        ? await recordedIn(recorded, await readChecklist(step.files('checklist')[0]))
-        : await gatheredIn(step);
-    const all = dossiers.map(scoreOf);
+        ? await readReprocodeResults(recorded, await readChecklist(step.files('checklist')[0]))
+        : await readGathered(step);
+    const all = papers.map(scoreRepository);
     if (step.settings.scoring === 'published') return writePublished(step, all);
 
     writeJson(step, 'repro_scores.json', { papers: all });
-    step.write('repro_scores.csv', toCsv(COLUMNS, all.map(rowOf)));
+    step.write('repro_scores.csv', toCsv(COLUMNS, all.map(csvRow)));
     for (const score of all) {
-      step.write(`reports/${score.paper_id}.txt`, printable(reportOf(score)));
-      step.write(`badges/${score.paper_id}.svg`, badgeOf(score));
+      step.write(`reports/${score.paper_id}.txt`, printable(textReport(score)));
+      step.write(`badges/${score.paper_id}.svg`, svgBadge(score));
     }
-    for (const { paper_id, inspection, attempt } of recorded.length > 0 ? [] : dossiers) {
+    for (const { paper_id, inspection, attempt } of recorded.length > 0 ? [] : papers) {
       const names = { paper_id, repo_name: gitHubName(inspection.url ?? '') ?? inspection.url ?? paper_id };
       if (attempt.log) writeJson(step, `runtime_logs/${paper_id}.json`, { ...names, ...attempt.log });
       if (attempt.dated?.log)
         writeJson(step, `runtime_logs/as_of_commit/${paper_id}.json`, { ...names, ...attempt.dated.log });
     }
     const [only] = all;
-    step.write('repro_scores.txt', printable(only && all.length === 1 ? reportOf(only) : tableOf(all)));
+    step.write('repro_scores.txt', printable(only && all.length === 1 ? textReport(only) : scoreTable(all)));
   },
 });
 
-async function gatheredIn(step: Step): Promise<Dossier[]> {
+async function readGathered(step: Step): Promise<PaperResults[]> {
   const inspections = step.gathered('static');
   if (inspections.length === 0)
     throw new Error('there is nothing to score. Gather "static", or give it the input "recorded"');
@@ -83,21 +89,21 @@ async function gatheredIn(step: Step): Promise<Dossier[]> {
     .split('\n')
     .flatMap((line) => objectsIn([jsonIn(line)]));
   const titles = new Map(listed.map(({ id, title = '' }) => [id, String(title)]));
-  const dossiers: Dossier[] = [];
+  const papers: PaperResults[] = [];
   for (const { item, status, files } of inspections) {
-    const inspection: Inspection =
+    const inspection: StaticResult =
       status === 'ok'
-        ? await readRecord<Inspection>(files, 'static.json', 'findings')
+        ? await readRecord<StaticResult>(files, 'static.json', 'findings')
         : { ...NO_REPOSITORY, ...NO_METADATA, note: null, unavailable: FAILED, findings: [], published: [] };
     const run = runs.get(item);
-    let attempt = stopped('not_run', 'only the checklist was asked for');
-    if (inspection.unavailable !== null) attempt = stopped('unavailable', inspection.unavailable);
-    else if (run?.status === 'ok') attempt = await readRecord<Attempt>(run.files, 'run.json', 'obstacle');
-    else if (run?.status === 'failed') attempt = stopped('sandbox_failed', FAILED);
-    else if (run?.status === 'blocked') attempt = stopped('could_not_plan', FAILED);
-    dossiers.push({ paper_id: item, title: titles.get(item) ?? '', inspection, attempt });
+    let attempt = unscoredRun('not_run', 'only the checklist was asked for');
+    if (inspection.unavailable !== null) attempt = unscoredRun('unavailable', inspection.unavailable);
+    else if (run?.status === 'ok') attempt = await readRecord<RunResult>(run.files, 'run.json', 'obstacle');
+    else if (run?.status === 'failed') attempt = unscoredRun('sandbox_failed', FAILED);
+    else if (run?.status === 'blocked') attempt = unscoredRun('could_not_plan', FAILED);
+    papers.push({ paper_id: item, title: titles.get(item) ?? '', inspection, attempt });
   }
-  return dossiers;
+  return papers;
 }
 
 function writePublished(step: Step, all: readonly Score[]): void {
@@ -108,14 +114,17 @@ function writePublished(step: Step, all: readonly Score[]): void {
     final_score: published.final,
   }));
   step.write('repro_scores.csv', toCsv(['paper_id', 'static_score', 'dynamic_score', 'final_score'], rows));
-  const lines = all.map(({ paper_id, published }) => [paper_id, ...Object.values(published).map(two)]);
+  const lines = all.map(({ paper_id, published }) => [
+    paper_id,
+    ...Object.values(published).map(formatScore),
+  ]);
   step.write(
     'repro_scores.txt',
     toTerminal(['PAPER', 'STATIC', 'DYNAMIC', 'FINAL'], lines, 'repro_scores.csv'),
   );
 }
 
-function rowOf(score: Score): Record<string, unknown> {
+function csvRow(score: Score): Record<string, unknown> {
   const { scores: own, published, as_of_commit: dated, reason, note } = score;
   return {
     ...score,
@@ -131,17 +140,17 @@ function rowOf(score: Score): Record<string, unknown> {
   };
 }
 
-function tableOf(all: readonly Score[]): string {
+function scoreTable(all: readonly Score[]): string {
   const lines = all
     .toSorted((a, b) => (a.scores.final ?? 2) - (b.scores.final ?? 2))
     .map(({ paper_id, scores: own, published, outcome, reason, note, as_of_commit: dated }) => {
       const rescued = dated?.rescued
-        ? `dynamic ${two(dated.dynamic)} on the packages of its commit's date`
+        ? `dynamic ${formatScore(dated.dynamic)} on the packages of its commit's date`
         : note;
       return [
         paper_id,
-        ...Object.values(own).map(two),
-        two(published.final),
+        ...Object.values(own).map(formatScore),
+        formatScore(published.final),
         cutEnd(
           reason && outcome !== 'not_run' ? `${outcome.replaceAll('_', ' ')}: ${reason}` : (rescued ?? ''),
           90,

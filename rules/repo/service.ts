@@ -1,4 +1,4 @@
-// Quick and Advanced scoring of a repository, for `cmbuild serve`.
+// The service of `cmbuild serve` that scores one repository, from a form or through the API.
 
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
@@ -7,26 +7,26 @@ import type { Service } from '../../src/index.js';
 import { repositoryUrl } from '../lib/git.js';
 import { modelsOf, unreadProfiles } from '../lib/pipelines/model-profiles.js';
 import { refuseSource } from '../lib/pipelines/template-values.js';
-import { type Evidenced, evidenceOf, scoresIn } from './view.js';
+import { readScores, type ScoreWithLog, scoreDetails } from './view.js';
 
-const HOSTS = ['github.com', 'gitlab.com', 'bitbucket.org', 'codeberg.org'];
+const DEFAULT_HOSTS = ['github.com', 'gitlab.com', 'bitbucket.org', 'codeberg.org'];
 const TEMPLATE = new URL('./template.yaml', import.meta.url);
-const STATIC = ['papers', 'checkout', 'metadata', 'static'];
+const STATIC_TARGETS = ['papers', 'checkout', 'metadata', 'static'];
 const TARGETS: Readonly<Record<string, readonly string[]>> = {
-  quick: [...STATIC, 'quick'],
-  advanced: [...STATIC, 'plan', 'run', 'scores'],
+  quick: [...STATIC_TARGETS, 'quick'],
+  advanced: [...STATIC_TARGETS, 'plan', 'run', 'scores'],
 };
 
 const SCORE = { type: ['number', 'null'], minimum: 0, maximum: 1 };
 const SCORES = { type: 'object', properties: { static: SCORE, dynamic: SCORE, final: SCORE } };
 const TEXT = { type: ['string', 'null'] };
 
-export const service: Service<Evidenced> = {
+export const service: Service<ScoreWithLog> = {
   name: 'score',
   title: 'Score a repository',
   description: "How hard is a paper's code to reproduce? A score goes from 0, which is easy, to 1.",
   kinds: {
-    quick: { label: 'Quick', description: 'Goes through the checklist. None of its code runs.' },
+    quick: { label: 'Quick', description: 'Checks it against the checklist. None of its code runs.' },
     advanced: { label: 'Advanced', description: 'Also installs it and runs it, in the sandbox.' },
   },
   fields: {
@@ -78,7 +78,7 @@ export const service: Service<Evidenced> = {
           },
         },
       },
-      fixes: { type: 'array', items: { type: 'string' }, description: 'The weightiest first' },
+      fixes: { type: 'array', items: { type: 'string' }, description: 'The most important first' },
       log: { type: ['object', 'null'], description: 'Each command of the run, with what it printed' },
     },
   },
@@ -86,7 +86,10 @@ export const service: Service<Evidenced> = {
   accept({ github_url: written = '', paper_id: id, title = '' }, flags) {
     const url = allowedUrl(written, flags['repo-host']);
     if (id !== undefined && !/^\w[\w.-]*$/.test(id))
-      refuseSource('paper_id cannot be that', 'Use letters, digits, ".", "_" and "-", as in P01.');
+      refuseSource(
+        'paper_id has a character that is not allowed',
+        'Use letters, digits, ".", "_" and "-", as in P01.',
+      );
     const named = url.pathname
       .slice(1)
       .replace(/\.git$/, '')
@@ -99,7 +102,8 @@ export const service: Service<Evidenced> = {
   pipeline(kind, { github_url: url }, folder) {
     const { vars, targets } = parse(readFileSync(TEMPLATE, 'utf8'));
     const names = TARGETS[kind] ?? [];
-    // The address is no folder, and a plan in the project is for the project's own repository of that name.
+    // A job takes only an address. It must not use a local folder, or a plan that the project has for another
+    // repository with the same id.
     delete targets.checkout.in;
     delete targets.plan.in.plan;
     if (!folder.trusted) delete targets.static.in.checklist;
@@ -116,23 +120,23 @@ export const service: Service<Evidenced> = {
   ],
 
   async outcome({ paper_id = '', title = '' }, result) {
-    const [score] = await scoresIn(result);
+    const [score] = await readScores(result);
     if (!score) throw new Error('the build scored nothing');
     return { ...score, paper_id, title };
   },
 
-  view: evidenceOf,
+  view: scoreDetails,
 
   async find(id, outcomes, resultsOf) {
     const known = [...outcomes];
     for (const result of outcomes.length > 0 ? [] : resultsOf('repo.scores'))
       if (result.paths.includes('repro_scores.json'))
-        known.push(...(await scoresIn(result)).filter(({ paper_id }) => paper_id === id));
-    // A quick score does not hide a full one of the same commit.
+        known.push(...(await readScores(result)).filter(({ paper_id }) => paper_id === id));
+    // Prefer a full score of the same commit to a later quick one.
     const [latest] = known;
-    const isFuller = ({ url, commit, outcome }: Evidenced): boolean =>
+    const isFullScore = ({ url, commit, outcome }: ScoreWithLog): boolean =>
       url === latest?.url && commit === latest?.commit && outcome !== 'not_run';
-    return known.find(isFuller) ?? latest;
+    return known.find(isFullScore) ?? latest;
   },
 };
 
@@ -140,7 +144,7 @@ export const service: Service<Evidenced> = {
 function allowedUrl(written: string, named: readonly string[] | undefined): URL {
   const address = repositoryUrl(written);
   const url = address === undefined ? undefined : new URL(address);
-  const hosts = (named ?? HOSTS).map((host) => host.toLowerCase());
+  const hosts = (named ?? DEFAULT_HOSTS).map((host) => host.toLowerCase());
   const fix = `Give an https address on ${hosts.join(', ')}.`;
   if (!url || !/^https?:$/.test(url.protocol)) refuseSource('that is not the address of a repository', fix);
   if (!hosts.includes(url.host))

@@ -1,4 +1,4 @@
-// A repository's files as one archive, whose bytes depend on the files alone.
+// Writes a repository's files as one tar archive whose bytes depend only on the files, and reads it back.
 
 import { createWriteStream } from 'node:fs';
 import { Readable } from 'node:stream';
@@ -10,41 +10,47 @@ import type { Repository } from './records.js';
 
 export const ARCHIVE = 'source.tar';
 
-export type Member = { readonly name: string } & (
+export type ArchiveEntry = { readonly name: string } & (
   | { readonly link: string }
   | { readonly size: number; readonly executable: boolean; chunks(): AsyncIterable<Buffer> }
 );
 
-export interface Snapshot {
-  /** Those nearest the root first. */
+export interface SourceFiles {
+  /** Sorted by depth, the root's files first. */
   readonly paths: readonly string[];
   /** -1 for a link. */
   readonly sizes: ReadonlyMap<string, number>;
-  /** Of the files that say how it is run. */
+  /** The text of READMEs, tests and the configuration files in the root. */
   readonly texts: ReadonlyMap<string, string>;
   readonly readme: { readonly path: string; readonly text: string } | undefined;
 }
 
-/** A wheel cannot hold a file from before 1980. */
-const TIME = new Date('2000-01-01T00:00:00Z');
-const TELLING =
+/** Not 1970, because a wheel cannot hold a file dated before 1980. */
+const FIXED_MTIME = new Date('2000-01-01T00:00:00Z');
+const FILES_TO_READ =
   /(^|\/)(readme[^/]*|[^/]*test[^/]*\.py)$|^[^/]*(\.(txt|toml|cfg|ini|ya?ml)|setup\.py|\.python-version)$/i;
-const LARGEST_TEXT = 1024 * 1024;
+const MAX_TEXT_BYTES = 1024 * 1024;
 
-export function repositoryIn(step: RuleContext<unknown>): Promise<Repository> {
+export function readRepository(step: RuleContext<unknown>): Promise<Repository> {
   return readRecord<Repository>(step.files('repository'), 'repository.json', 'unavailable');
 }
 
-export async function writeArchive(path: string, members: readonly Member[]): Promise<void> {
+export async function writeArchive(path: string, members: readonly ArchiveEntry[]): Promise<void> {
   const archive = pack();
   const add = async (): Promise<void> => {
     for (const member of members.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
       const { name } = member;
-      if ('link' in member) archive.entry({ name, mtime: TIME, type: 'symlink', linkname: member.link });
+      if ('link' in member)
+        archive.entry({ name, mtime: FIXED_MTIME, type: 'symlink', linkname: member.link });
       else
         await pipeline(
           member.chunks(),
-          archive.entry({ name, mtime: TIME, size: member.size, mode: member.executable ? 0o755 : 0o644 }),
+          archive.entry({
+            name,
+            mtime: FIXED_MTIME,
+            size: member.size,
+            mode: member.executable ? 0o755 : 0o644,
+          }),
         );
     }
     archive.finalize();
@@ -52,7 +58,7 @@ export async function writeArchive(path: string, members: readonly Member[]): Pr
   await Promise.all([add(), pipeline(archive, createWriteStream(path))]);
 }
 
-export async function readSnapshot(file: InputFile): Promise<Snapshot> {
+export async function readSourceFiles(file: InputFile): Promise<SourceFiles> {
   const [sizes, texts, links] = [
     new Map<string, number>(),
     new Map<string, string>(),
@@ -62,7 +68,7 @@ export async function readSnapshot(file: InputFile): Promise<Snapshot> {
   const read = async (): Promise<void> => {
     for await (const entry of archive) {
       const { name, size = 0, linkname } = entry.header;
-      const wanted = TELLING.test(name) && size <= LARGEST_TEXT;
+      const wanted = FILES_TO_READ.test(name) && size <= MAX_TEXT_BYTES;
       const chunks: Buffer[] = [];
       for await (const chunk of entry) if (wanted && Buffer.isBuffer(chunk)) chunks.push(chunk);
       sizes.set(name, linkname ? -1 : size);
@@ -72,8 +78,8 @@ export async function readSnapshot(file: InputFile): Promise<Snapshot> {
   };
   await Promise.all([read(), pipeline(Readable.from(file.chunks()), archive)]);
   const paths = [...sizes.keys()].sort((a, b) => a.split('/').length - b.split('/').length);
-  const path = [/^readme\.(md|rst)$/i, /^(\.github\/|docs\/)?readme(\.\w+)?$/i].flatMap((form) =>
-    paths.filter((each) => form.test(each)),
+  const path = [/^readme\.(md|rst)$/i, /^(\.github\/|docs\/)?readme(\.\w+)?$/i].flatMap((pattern) =>
+    paths.filter((each) => pattern.test(each)),
   )[0];
   const text = path === undefined ? undefined : texts.get(links.get(path) ?? path);
   return {

@@ -1,13 +1,15 @@
+// The rule `repo.static`: checks a repository against the checklist, without running its code.
+
 import { defineRule } from '../../src/index.js';
 import { readRecord, writeJson } from '../lib/json.js';
 import { DAY_SCHEMA } from '../python/index.js';
-import { type Inspection, type Metadata, NO_METADATA } from './records.js';
-import { CHECKLIST_FILE, evidenceFor, findingOf, readChecklist } from './scoring/checklist.js';
+import { type Metadata, NO_METADATA, type StaticResult } from './records.js';
+import { CHECKLIST_FILE, checklistResult, evidenceFor, readChecklist } from './scoring/checklist.js';
 import { publishedItems } from './scoring/published-scoring.js';
-import { ARCHIVE, readSnapshot, repositoryIn } from './source-archive.js';
+import { ARCHIVE, readRepository, readSourceFiles } from './source-archive.js';
 
-export const inspect = defineRule<{ today?: string }>({
-  description: "Goes through the checklist, with each item's evidence or the change that would earn it",
+export const staticCheck = defineRule<{ today?: string }>({
+  description: 'Checks each item of the checklist, and gives its evidence or the change that would meet it',
   revision: 2,
   data: [CHECKLIST_FILE],
   settings: {
@@ -25,13 +27,13 @@ export const inspect = defineRule<{ today?: string }>({
 
   async run(step) {
     const items = await readChecklist(step.files('checklist')[0]);
-    const repository = await repositoryIn(step);
+    const repository = await readRepository(step);
     const metadata =
       step.files('metadata').length > 0
         ? await readRecord<Metadata>(step.files('metadata'), 'metadata.json', 'stars')
         : { ...NO_METADATA, note: null };
-    const save = (found: Pick<Inspection, 'findings' | 'published'>): void =>
-      writeJson(step, 'static.json', { ...repository, ...metadata, ...found } satisfies Inspection);
+    const save = (found: Pick<StaticResult, 'findings' | 'published'>): void =>
+      writeJson(step, 'static.json', { ...repository, ...metadata, ...found } satisfies StaticResult);
     if (repository.unavailable !== null) return save({ findings: [], published: [] });
 
     const now = async (): Promise<string> => new Date().toISOString().slice(0, 10);
@@ -42,14 +44,14 @@ export const inspect = defineRule<{ today?: string }>({
         : step.ask({ ask: "today's date" }, now)));
     const ageOf = (day: string | null): number | undefined =>
       day === null ? undefined : Math.max(0, Math.round((Date.parse(today) - Date.parse(day)) / 86_400_000));
-    const snapshot = await readSnapshot(step.file('repository', ARCHIVE));
+    const source = await readSourceFiles(step.file('repository', ARCHIVE));
     const reported = (name: string): string | undefined =>
       name === 'has_license' && metadata.licence !== null ? `GitHub reports ${metadata.licence}` : undefined;
     save({
       findings: items.map((item) =>
-        findingOf(item, evidenceFor(item, snapshot, ageOf(repository.date)) ?? reported(item.name)),
+        checklistResult(item, evidenceFor(item, source, ageOf(repository.date)) ?? reported(item.name)),
       ),
-      published: publishedItems(snapshot, metadata, ageOf(metadata.updated_at ?? repository.date)),
+      published: publishedItems(source, metadata, ageOf(metadata.updated_at ?? repository.date)),
     });
   },
 });

@@ -1,19 +1,20 @@
-// Repositories' scores in a browser, each with its evidence.
+// The web view of `repo.scores`: each repository's scores, checklist and logs.
 
 import type { Block, Datum, View, Viewed } from '../../src/index.js';
 import { code, folded, numberIn, plain, prose, recordIn, rowsIn, table } from '../lib/views.js';
-import type { CommandLog, Log } from './records.js';
+import type { CommandLog, RunLog } from './records.js';
 import { hasFailed, wasMade } from './scoring/default-scoring.js';
-import { type Score, two } from './scoring/score-repository.js';
+import { formatScore } from './scoring/report-and-badge.js';
+import type { Score } from './scoring/score-repository.js';
 
 /** A score with the log of its run, if it had one. */
-export interface Evidenced extends Score {
-  readonly log: Log | null;
+export interface ScoreWithLog extends Score {
+  readonly log: RunLog | null;
 }
 
 const SCORES = ['Static', 'Dynamic', 'Final'].map((name) => ({ name, unit: 'score' as const }));
 const SCALE = '0 is easy to reproduce, and 1 is hard.';
-const PRINTED = 3000;
+const MAX_OUTPUT_SHOWN = 3000;
 
 export const scoresView: View = async (result) => {
   if (!result.paths.includes('repro_scores.json')) {
@@ -23,17 +24,17 @@ export const scoresView: View = async (result) => {
     ]);
     return [prose(`By the published scoring. ${SCALE}`, 'quiet'), table(['Paper', ...SCORES], rows)];
   }
-  const all = (await scoresIn(result)).sort((a, b) => (a.scores.final ?? 2) - (b.scores.final ?? 2));
+  const all = (await readScores(result)).sort((a, b) => (a.scores.final ?? 2) - (b.scores.final ?? 2));
   const [only] = all;
-  if (only && all.length === 1) return evidenceOf(only);
+  if (only && all.length === 1) return scoreDetails(only);
   const rows = all.map(({ paper_id, title, scores, published, outcome }) => [
     paper_id,
     title,
-    outcomeOf(outcome),
+    outcomeBadge(outcome),
     ...[scores.static, scores.dynamic, scores.final, published.final],
   ]);
   const each = all.map((score) =>
-    folded([score.paper_id, score.title].filter(Boolean).join(': '), evidenceOf(score), badgeOf(score)),
+    folded([score.paper_id, score.title].filter(Boolean).join(': '), scoreDetails(score), scoreBadge(score)),
   );
   return [
     prose(SCALE, 'quiet'),
@@ -42,8 +43,8 @@ export const scoresView: View = async (result) => {
   ];
 };
 
-export async function scoresIn(result: Viewed): Promise<Evidenced[]> {
-  const all: Evidenced[] = [];
+export async function readScores(result: Viewed): Promise<ScoreWithLog[]> {
+  const all: ScoreWithLog[] = [];
   for (const score of (await recordIn<{ papers: Score[] }>(result, 'repro_scores.json')).papers) {
     const log = await result.bytes(`runtime_logs/${score.paper_id}.json`);
     all.push({ ...score, log: log ? JSON.parse(log.toString()) : null });
@@ -51,7 +52,7 @@ export async function scoresIn(result: Viewed): Promise<Evidenced[]> {
   return all;
 }
 
-export function evidenceOf(score: Evidenced): Block[] {
+export function scoreDetails(score: ScoreWithLog): Block[] {
   const { scores, published, counts, as_of_commit: dated, url, commit, date, findings, fixes, log } = score;
   const checklist = findings.map(({ item, met, weight, evidence }): Datum[] => [
     item,
@@ -82,7 +83,7 @@ export function evidenceOf(score: Evidenced): Block[] {
       kind: 'facts',
       facts: [
         ['Scale', '0 is easy, 1 is hard'],
-        ['Outcome', outcomeOf(score.outcome)],
+        ['Outcome', outcomeBadge(score.outcome)],
         ['Reason', score.reason],
         ['Repository', url && { text: url, url }],
         ['Commit', commit && `${commit.slice(0, 12)} of ${date}`],
@@ -91,9 +92,10 @@ export function evidenceOf(score: Evidenced): Block[] {
         ['Set-up commands that failed', counts?.set_up ?? null],
         ['Artifacts not made', counts?.artifacts ?? null],
         [
-          "On its day's packages",
+          "On the packages of the commit's date",
           dated &&
-            (dated.reason ?? `${dated.rescued ? '' : 'not '}rescued, with dynamic ${two(dated.dynamic)}`),
+            (dated.reason ??
+              `${dated.rescued ? '' : 'not '}rescued, with dynamic ${formatScore(dated.dynamic)}`),
         ],
         ['Note', score.note],
       ],
@@ -106,25 +108,27 @@ export function evidenceOf(score: Evidenced): Block[] {
           ]),
         ]
       : []),
-    ...(log ? runOf(log) : []),
+    ...(log ? runSections(log) : []),
   ];
 }
 
-function runOf({ env_logs, step_logs }: Log): Block[] {
+function runSections({ env_logs, step_logs }: RunLog): Block[] {
   const artifacts = step_logs.flatMap((step) =>
     Object.keys(step.artifacts).map((path) => [path, step.id, wasMade(step, path)]),
   );
   const commands = step_logs.flatMap((step) => step.commands);
   return [
-    ...(env_logs.length > 0 ? [plain('The set-up', env_logs.map(commandOf))] : []),
-    ...(commands.length > 0 ? [plain('The steps', commands.map(commandOf))] : []),
+    ...(env_logs.length > 0 ? [plain('The set-up', env_logs.map(commandSection))] : []),
+    ...(commands.length > 0 ? [plain('The steps', commands.map(commandSection))] : []),
     ...(artifacts.length > 0 ? [table(['Artifact', 'Step', 'Made'], artifacts)] : []),
   ];
 }
 
-function commandOf(log: CommandLog): Block {
+function commandSection(log: CommandLog): Block {
   const { command, stdout, stderr, returncode, stopped } = log;
-  const printed = [stdout, stderr].flatMap((text) => (text.trim() ? code(text.slice(-PRINTED)) : []));
+  const printed = [stdout, stderr].flatMap((text) =>
+    text.trim() ? code(text.slice(-MAX_OUTPUT_SHOWN)) : [],
+  );
   const badge: Datum = hasFailed(log)
     ? { text: stopped ?? `exit ${returncode}`, tone: 'bad' }
     : { text: 'ok', tone: 'good' };
@@ -135,15 +139,15 @@ function commandOf(log: CommandLog): Block {
   );
 }
 
-function outcomeOf(outcome: Score['outcome']): Datum {
+function outcomeBadge(outcome: Score['outcome']): Datum {
   return {
     text: outcome.replaceAll('_', ' '),
     tone: outcome === 'scored' ? 'good' : outcome === 'not_run' ? 'quiet' : 'warn',
   };
 }
 
-function badgeOf({ scores: { final }, outcome }: Score): Datum {
+function scoreBadge({ scores: { final }, outcome }: Score): Datum {
   return final === null
-    ? outcomeOf(outcome)
-    : { text: two(final), tone: final < 0.25 ? 'good' : final < 0.75 ? 'warn' : 'bad' };
+    ? outcomeBadge(outcome)
+    : { text: formatScore(final), tone: final < 0.25 ? 'good' : final < 0.75 ? 'warn' : 'bad' };
 }

@@ -1,3 +1,5 @@
+// The rule `web.report`: writes the web pages of a build as static files.
+
 import { defineRule } from '../../src/index.js';
 
 export const report = defineRule<{ title: string; megabytes: number }>({
@@ -16,7 +18,8 @@ export const report = defineRule<{ title: string; megabytes: number }>({
   out: ['index.html', 'assets', 'pages', 'files?'],
   reports: true,
 
-  // The record of the build stands for them, so a model's weights are not downloaded only to be listed.
+  // The report reads what it needs from the build's records. Dropping the input files here keeps large ones,
+  // such as a model's weights, from being downloaded only to be listed.
   narrow: (inputs) => Object.fromEntries(Object.keys(inputs).map((name) => [name, []])),
 
   run: (step) => step.report({ title: step.settings.title, fileBytes: step.settings.megabytes * 2 ** 20 }),

@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { readNotebook } from '../../dist/rules/notebook/reading/document.js';
 import { readReleases } from '../../dist/rules/python/releases/release-dates.js';
 import { decodePython } from '../../dist/rules/python/source/source-encoding.js';
-import { listedIn } from '../../dist/rules/repo/papers.js';
+import { readPaperList } from '../../dist/rules/repo/papers.js';
 import { decodeLossy, decodeText, parseSheet, parseTable } from '../../dist/src/library.js';
 import { Project } from '../rig.js';
 
@@ -142,7 +142,7 @@ test('a table of data keeps every row', () => {
 
 test('a list of papers is a sheet', async () => {
   const listed = (text) =>
-    listedIn({ name: 'p.csv', text: async () => text, bytes: async () => Buffer.from(text) });
+    readPaperList({ name: 'p.csv', text: async () => text, bytes: async () => Buffer.from(text) });
   const papers = await listed('url,title\nhttps://h/a\n#https://h/b,B\n# later\nhttps://h/c,C\n');
   assert.deepEqual(
     papers.map(({ source }) => source),

@@ -1,14 +1,14 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { readReview } from '../../dist/rules/bugs/llm/draft-and-review.js';
+import { parseReview } from '../../dist/rules/bugs/llm/model-client.js';
+import { parseProgram } from '../../dist/rules/bugs/llm/parse-program.js';
 import { posts } from '../../dist/rules/bugs/posts.js';
-import { readProgram } from '../../dist/rules/bugs/program.js';
-import { idFor } from '../../dist/rules/bugs/reading/fetch-post.js';
-import { asMarkdown, unescaped } from '../../dist/rules/bugs/reading/html-to-markdown.js';
-import { requirementsIn } from '../../dist/rules/bugs/reading/post-files.js';
+import { postIdForUrl } from '../../dist/rules/bugs/reading/fetch-post.js';
+import { asMarkdown, decodeEntities } from '../../dist/rules/bugs/reading/html-to-markdown.js';
+import { parseRequirementList } from '../../dist/rules/bugs/reading/post-fields.js';
 import { LABELS } from '../../dist/rules/bugs/records.js';
-import { printsAlike } from '../../dist/rules/bugs/running/check-pair.js';
-import { isThePosts } from '../../dist/rules/bugs/running/run-program.js';
+import { sameOutput } from '../../dist/rules/bugs/running/check-pair.js';
+import { matchesPostException } from '../../dist/rules/bugs/running/match-exception.js';
 import { assertReason, fuzz, inputFile, orRefusal, reshaped } from './rule-samples.js';
 
 /** The files that bugs.posts writes, where no address leads anywhere. */
@@ -85,7 +85,7 @@ fuzz(
   'HTML becomes Markdown, with no mark of the conversion left',
   HTML,
   (html) => {
-    assert.ok(html.includes('\0') || !(asMarkdown(html) + unescaped(html)).includes('\0'));
+    assert.ok(html.includes('\0') || !(asMarkdown(html) + decodeEntities(html)).includes('\0'));
   },
   { length: 10_000 },
 );
@@ -98,7 +98,7 @@ fuzz(
     'Incorrect. No.',
   ],
   async (reply) => {
-    const review = await orRefusal(/no line "Label:"/, () => readReview(reply));
+    const review = await orRefusal(/no line "Label:"/, () => parseReview(reply));
     assert.ok(!review || (LABELS.includes(review.label) && review.reason.length <= 1000));
   },
 );
@@ -110,7 +110,7 @@ fuzz(
   ],
   async (reply) => {
     const program = await orRefusal(/no complete block|not a well-known package/, () =>
-      readProgram(reply, null, []),
+      parseProgram(reply, null, []),
     );
     for (const line of program?.requirements ?? []) assert.match(line, /^[a-z0-9][\w<>=!~.,*+-]*$/);
   },
@@ -125,9 +125,9 @@ fuzz(
     'https://github.com/o/r/issues/3',
   ],
   (text) => {
-    assert.equal(typeof isThePosts(text.slice(0, 1000), 1, text), 'boolean');
-    assert.ok(printsAlike(text, `${text} \n`));
-    assert.match(idFor(text) ?? 'none', /^[\w.-]+$/);
+    assert.equal(typeof matchesPostException(text.slice(0, 1000), 1, text), 'boolean');
+    assert.ok(sameOutput(text, `${text} \n`));
+    assert.match(postIdForUrl(text) ?? 'none', /^[\w.-]+$/);
   },
 );
 
@@ -166,7 +166,7 @@ test('labels reach their post, or what keeps them from it is named', async () =>
 // Each of these would take minutes if its work grew with the square of its length.
 test('long runs in posts and reviews are read', () => {
   const gap = ' '.repeat(600_000);
-  assert.deepEqual(requirementsIn(`a${gap}b >= 1`), ['a', 'b>=1']);
-  assert.deepEqual(readReview(`Label: Correct\nReason: a${gap}b"}`), { label: 'correct', reason: 'a b' });
+  assert.deepEqual(parseRequirementList(`a${gap}b >= 1`), ['a', 'b>=1']);
+  assert.deepEqual(parseReview(`Label: Correct\nReason: a${gap}b"}`), { label: 'correct', reason: 'a b' });
   assert.ok(asMarkdown(`<p><code>a${gap}b</code></p>`) === `\`a${gap}b\``);
 });

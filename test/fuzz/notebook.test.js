@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { printedBy } from '../../dist/rules/compare/normalise-output.js';
-import { examine } from '../../dist/rules/errors/find.js';
-import { sourceOf } from '../../dist/rules/errors/traceback.js';
+import { readSavedErrors } from '../../dist/rules/errors/saved-errors.js';
+import { originOf } from '../../dist/rules/errors/traceback.js';
 import { jsonIn, readRecord } from '../../dist/rules/lib/json.js';
 import { compareVariable } from '../../dist/rules/notebook/comparing/variable-comparison.js';
 import { readVariables } from '../../dist/rules/notebook/comparing/variables.js';
@@ -82,7 +82,7 @@ fuzz(
       assert.equal(typeof printedBy(cell.outputs ?? []).text, 'string');
       assert.equal(typeof wasSavedWith(cell, { type: 'NameError', message: 'a' }, false), 'boolean');
     }
-    const { errors } = await examine(inputFile('a.ipynb', text), '', '');
+    const { errors } = await readSavedErrors(inputFile('a.ipynb', text), '', '');
     assert.ok(errors.every(({ type }) => type !== ''));
   },
   { also: reshaped(NOTEBOOKS) },
@@ -120,7 +120,7 @@ const TRACEBACKS = [
 
 fuzz('a traceback gives an origin, and a package only if it is external', TRACEBACKS, (text) => {
   const [type, ...entries] = text.split('|');
-  const { origin, package: name } = sourceOf(type, entries);
+  const { origin, package: name } = originOf(type, entries);
   assert.equal(typeof name === 'string', origin === 'external');
 });
 
@@ -177,7 +177,7 @@ test('odd notebooks and tracebacks give the right value', async () => {
     [savedPython(odd), lastRunDay(odd), JSON.parse(writeNotebook(odd)).metadata.language_info],
     [undefined, undefined, { version }],
   );
-  assert.equal(sourceOf('E'.repeat(99_999), ['constructor.pyx in f()']).package, 'constructor');
+  assert.equal(originOf('E'.repeat(99_999), ['constructor.pyx in f()']).package, 'constructor');
   await assert.rejects(
     readRecord([inputFile('a.json', '{"a"')], 'run.json', 'a'),
     /expected run.json in a.json/,

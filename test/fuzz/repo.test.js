@@ -1,13 +1,14 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { papers } from '../../dist/rules/repo/papers.js';
-import { drawPlan } from '../../dist/rules/repo/planning/heuristic-plan.js';
-import { planIn, readPlan } from '../../dist/rules/repo/planning/parse-plan.js';
-import { commandsIn } from '../../dist/rules/repo/planning/readme-commands.js';
-import { quotedSpecifiers, wordsOf } from '../../dist/rules/repo/planning/shell-commands.js';
+import { heuristicPlan } from '../../dist/rules/repo/planning/heuristic-plan.js';
+import { extractPlan, parsePlan } from '../../dist/rules/repo/planning/parse-plan.js';
+import { readmeCommands } from '../../dist/rules/repo/planning/readme-commands.js';
+import { quoteSpecifiers, shellWords } from '../../dist/rules/repo/planning/shell-commands.js';
 import { evidenceFor, readChecklist } from '../../dist/rules/repo/scoring/checklist.js';
-import { recordedIn } from '../../dist/rules/repo/scoring/reprocode-files.js';
-import { badgeOf, reportOf, scoreOf } from '../../dist/rules/repo/scoring/score-repository.js';
+import { svgBadge, textReport } from '../../dist/rules/repo/scoring/report-and-badge.js';
+import { readReprocodeResults } from '../../dist/rules/repo/scoring/reprocode-files.js';
+import { scoreRepository } from '../../dist/rules/repo/scoring/score-repository.js';
 import { quoteIfNeeded } from '../../dist/src/index.js';
 import { assertReason, fuzz, inputFile, orRefusal, reshaped } from './rule-samples.js';
 
@@ -24,7 +25,7 @@ const READMES = [
 ];
 
 fuzz('each step of a drawn plan is one line from the README', READMES, (text) => {
-  const { steps, left_out } = drawPlan(snapshotOf({ 'README.md': text, 'code/plot.py': '' }));
+  const { steps, left_out } = heuristicPlan(snapshotOf({ 'README.md': text, 'code/plot.py': '' }));
   assert.ok(steps.length <= 10 && steps.every(({ commands: [command] }) => /^[^\n]+$/.test(command)));
   for (const { reason } of left_out) assertReason(reason);
 });
@@ -36,7 +37,7 @@ fuzz(
   ],
   (text) => {
     const files = ['pyproject.toml', 'environment.yml', 'test_a.py'].map((name) => [name, text]);
-    for (const command of drawPlan(snapshotOf(Object.fromEntries(files))).env.setup_commands)
+    for (const command of heuristicPlan(snapshotOf(Object.fromEntries(files))).env.setup_commands)
       assert.match(command, /^(pip install (pytest|-e (\.|'\.\[\w+\]'))$|conda env create)/);
   },
 );
@@ -45,8 +46,8 @@ fuzz(
   'quoting a command adds only quotes, and makes one word of any text',
   ['pip3 install a<1 "b\\"<2" c[d]>=1,<2 2>log; conda create \'e\' f\\ g'],
   (command) => {
-    assert.equal(quotedSpecifiers(command).replaceAll("'", ''), command.replaceAll("'", ''));
-    assert.deepEqual(wordsOf(quoteIfNeeded(command)), [quoteIfNeeded(command)]);
+    assert.equal(quoteSpecifiers(command).replaceAll("'", ''), command.replaceAll("'", ''));
+    assert.deepEqual(shellWords(quoteIfNeeded(command)), [quoteIfNeeded(command)]);
   },
 );
 
@@ -64,7 +65,7 @@ fuzz(
   'a plan is whole and stays within the repository, or has a reason',
   PLANS,
   (text) => {
-    for (const plan of [readPlan(text), readPlan(planIn(text))]) {
+    for (const plan of [parsePlan(text), parsePlan(extractPlan(text))]) {
       if (typeof plan === 'string') assertReason(plan);
       else {
         assert.ok(plan.env.setup_commands.every((command) => command.trim() !== ''));
@@ -145,23 +146,23 @@ fuzz(
     };
     const given = Object.entries(files).map((file) => inputFile(...file));
     for (const score of (
-      (await orRefusal(/a valid raw_metadata.json/, () => recordedIn(given, items))) ?? []
-    ).map(scoreOf)) {
+      (await orRefusal(/a valid raw_metadata.json/, () => readReprocodeResults(given, items))) ?? []
+    ).map(scoreRepository)) {
       for (const value of [score.scores, score.published].flatMap(Object.values))
         assert.ok(value === null || (value >= 0 && value <= 1));
-      assert.match(reportOf(score) + badgeOf(score), /^a: .*<svg/s);
+      assert.match(textReport(score) + svgBadge(score), /^a: .*<svg/s);
     }
   },
   { runs: 40, also: reshaped([RECORD]) },
 );
 
 test('what is left empty in a plan or a checklist is not taken for the word null', async () => {
-  const { env, steps } = readPlan(
+  const { env, steps } = parsePlan(
     'env: { python: 3.10 }\rsteps: [{ id: 1, commands: [ls], working_dir: null }]',
   );
   assert.deepEqual([env.python, steps[0].working_dir], ['3.10', '.']);
-  assert.match(readPlan(PLAN.replace('"3.10"', '3.1')), /env\/python must be a version .* "3\.10"/);
-  assert.match(readPlan('&a { steps: [{ id: a, commands: [ls], self: *a }] }'), /not valid JSON or YAML/);
+  assert.match(parsePlan(PLAN.replace('"3.10"', '3.1')), /env\/python must be a version .* "3\.10"/);
+  assert.match(parsePlan('&a { steps: [{ id: a, commands: [ls], self: *a }] }'), /not valid JSON or YAML/);
   for (const field of ['readme:', 'files: [""]'])
     await assert.rejects(checklist(`a:\n  weight: 1\n  ${field}`), /own.yaml: the \w+ of a must be text/);
 });
@@ -169,9 +170,9 @@ test('what is left empty in a plan or a checklist is not taken for the word null
 // Each of these would take minutes if its work grew with the square of its length.
 test('long runs in a repository are read', async () => {
   const long = (text) => text.repeat(300_000 / text.length);
-  assert.equal(commandsIn(`\`\`\`\n${long('a \\\n')}b # c`)[0].command.length, 150_001);
-  assert.equal(quotedSpecifiers(long('pip ')).length, 300_000);
-  assert.equal(planIn(long('{')), '');
-  assert.deepEqual(drawPlan(snapshotOf({ 'setup.py': long('a'), 'test.py': long('\n') })).steps, []);
+  assert.equal(readmeCommands(`\`\`\`\n${long('a \\\n')}b # c`)[0].command.length, 150_001);
+  assert.equal(quoteSpecifiers(long('pip ')).length, 300_000);
+  assert.equal(extractPlan(long('{')), '');
+  assert.deepEqual(heuristicPlan(snapshotOf({ 'setup.py': long('a'), 'test.py': long('\n') })).steps, []);
   assert.equal((await listed(`url\n${'a\n'.repeat(20_000)}`)).at(-1).id, 'a-20000');
 });

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { parse } from 'csv-parse/sync';
-import { sourceOf } from '../../dist/rules/errors/traceback.js';
+import { originOf } from '../../dist/rules/errors/traceback.js';
 import { Project, ROOT } from '../rig.js';
 import { commit, serveJson } from '../support/json-and-git-servers.js';
 import { notebook } from '../support/notebooks.js';
@@ -72,7 +72,7 @@ test('tracebacks of old and new IPython say where the error was raised', () => {
   const message = `${green('KeyError')}: in\n  File "/e/site-packages/quoted/a.py", line 1, in f`;
   for (const [name, ...frames] of TRACEBACKS)
     assert.deepEqual(
-      sourceOf('KeyError', [
+      originOf('KeyError', [
         '-'.repeat(75),
         'KeyError   Traceback (most recent call last)',
         ...frames,
@@ -81,7 +81,7 @@ test('tracebacks of old and new IPython say where the error was raised', () => {
       { origin: name ? 'external' : 'internal', package: name },
       frames.join('\n'),
     );
-  assert.equal(sourceOf('Error', []).origin, 'unknown');
+  assert.equal(originOf('Error', []).origin, 'unknown');
 });
 
 const failing = (...errors) =>

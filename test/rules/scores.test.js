@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { afterRepair } from '../../dist/rules/kaggle/study/repair-outcomes.js';
-import { judge } from '../../dist/rules/kaggle/study/replication.js';
+import { verdictFor } from '../../dist/rules/kaggle/study/replication.js';
 import { needsData, Project, SHARED } from '../rig.js';
 
 const STUDY = `${SHARED}/kaggle/study.json`;
@@ -74,7 +74,7 @@ test("a spreadsheet's dates are read, and its totals are not a notebook", async 
 test('the sample submission replicates nothing, even with the reported score', () => {
   const finding = { date: null, passed: true, measured_score: 1.08468, reported_score: 1.08468 };
   assert.deepEqual(
-    [null, 'sample', 'constant'].map((trivial) => judge({ ...finding, trivial }, 0.05).replicable),
+    [null, 'sample', 'constant'].map((trivial) => verdictFor({ ...finding, trivial }, 0.05).replicable),
     [true, false, false],
   );
 });
@@ -90,7 +90,7 @@ test('a repair counts only if it ran clean, even when its score is right', async
       })),
     },
   ];
-  const before = judge({ date: null, passed: false, measured_score: null, reported_score: 2 }, 0.05);
+  const before = verdictFor({ date: null, passed: false, measured_score: null, reported_score: 2 }, 0.05);
   const after = async (repair) => {
     const { passed, replicable, note } = await afterRepair(
       { metadata: { reported_score: 2, date: null, unmapped: [], unavailable: [] }, among: (items) => items },

@@ -1,45 +1,49 @@
-// The prompts, and a post as a model is shown it.
+// Loads the prompts, and formats posts and programs for a model.
 
-import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
-import type { RuleContext } from '../../../src/index.js';
+import { type RuleContext, readPackFile } from '../../../src/index.js';
 import { fenced, fillPrompt, shortened } from '../../lib/llm-text.js';
-import { answerIn, questionIn } from '../reading/post-inputs.js';
-import type { Piece, Question, Side } from '../records.js';
+import { readAnswer, readQuestion } from '../reading/post-inputs.js';
+import type { Piece, Program, Question, Side } from '../records.js';
 
 export const SHARED_PROMPTS = new URL('../prompts/prompts.yaml', import.meta.url);
 export const GUIDANCE_PROMPTS = new URL('../prompts/guidance.yaml', import.meta.url);
 export const PROGRAM_PROMPTS = new URL('../prompts/program.yaml', import.meta.url);
 
-/** What one side knows of a post. */
-export interface View extends Question {
+/** The part of a post that one side may see. The buggy side has no answer. */
+export interface VisiblePost extends Question {
   readonly side: Side;
   readonly answer: string | null;
 }
 
-const read = new Map<URL, Readonly<Record<string, string>>>();
+const loaded = new Map<URL, Readonly<Record<string, string>>>();
 
 export function prompt(file: URL, name: string, values: Readonly<Record<string, string>> = {}): string {
-  if (!read.has(file)) read.set(file, parse(readFileSync(file, 'utf8')));
-  return fillPrompt(read.get(file)?.[name] ?? '', values);
+  if (!loaded.has(file)) loaded.set(file, parse(readPackFile(file)));
+  return fillPrompt(loaded.get(file)?.[name] ?? '', values);
 }
 
 export function guidanceTask(piece: Piece, side: Side): string {
   return prompt(GUIDANCE_PROMPTS, piece, { subject: prompt(SHARED_PROMPTS, side) });
 }
 
-/** A step is on the patched side if it is given the answer, and on no other ground. */
-export async function viewIn(step: RuleContext<unknown>): Promise<View> {
-  const question = await questionIn(step);
+/** A step is on the patched side exactly when it has the input `answer`. */
+export async function readVisiblePost(step: RuleContext<unknown>): Promise<VisiblePost> {
+  const question = await readQuestion(step);
   if (step.files('answer').length === 0) return { ...question, side: 'buggy', answer: null };
-  const { answer } = await answerIn(step);
+  const { answer } = await readAnswer(step);
   return { ...question, side: 'patched', answer };
 }
 
-/** In about `room` characters. */
-export function postText({ title, question, answer }: View, room: number): string {
-  const asked = `# The question\n\n${fenced(shortened(`${title}\n\n${question}`.trim(), answer === null ? room : room / 2), 'markdown')}`;
+/** The post, shortened to about `maxLength` characters. */
+export function postText({ title, question, answer }: VisiblePost, maxLength: number): string {
+  const asked = `# The question\n\n${fenced(shortened(`${title}\n\n${question}`.trim(), answer === null ? maxLength : maxLength / 2), 'markdown')}`;
   return answer === null
     ? asked
-    : `${asked}\n\n# The answer\n\n${fenced(shortened(answer, room / 2), 'markdown')}`;
+    : `${asked}\n\n# The answer\n\n${fenced(shortened(answer, maxLength / 2), 'markdown')}`;
+}
+
+export function programText({ code, python_version, requirements }: Program, maxLength: number): string {
+  const version = python_version === null ? '' : `Python: ${python_version}\n`;
+  return `${version}Requirements: ${requirements.join(', ') || 'none'}\n${fenced(shortened(code.trimEnd(), maxLength), 'python')}`;
 }

@@ -46,6 +46,6 @@ export function asMarkdown(text: string): string {
 }
 
 /** Titles and names come with their entities escaped. */
-export function unescaped(text: string): string {
+export function decodeEntities(text: string): string {
   return textsIn(parseFragment(text.replaceAll('<', '&lt;'))).join('');
 }

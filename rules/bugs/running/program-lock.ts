@@ -1,65 +1,34 @@
-// The environment that a program runs in.
+// Chooses the Python version and resolves the packages that a program runs with.
 
 import { Fault, type Workspace } from '../../../src/index.js';
-import { findNeeds } from '../../notebook/index.js';
 import {
   archiveFor,
-  canonicalName,
   compareVersions,
   exactVersion,
   fullVersion,
   isWheel,
-  knownPackages,
   lockFor,
   parseRequirement,
   pythonsBy,
   Releases,
   usualVersion,
 } from '../../python/index.js';
-import { Malformed } from '../llm/draft-and-review.js';
 import type { Program } from '../records.js';
 
-/** Older ones lack f-strings, which nearly every program has. */
-const OLDEST = '3.6';
+/** Older versions lack f-strings, which nearly every program uses. */
+const OLDEST_PYTHON = '3.6';
 
 /**
- * What a model asked for, and what its program imports. A name that no list vouches for is refused, since
- * a model makes names up, and anyone can register them. `trusted` are the user's own additions.
+ * With `day`, uses the releases of that date and ignores the program's pins. Gives an error message if there
+ * is no lock.
  */
-export async function vetted(
-  code: string,
-  asked: readonly string[],
-  trusted: readonly string[],
-): Promise<string[]> {
-  const { packages, standard, replaced } = knownPackages();
-  const known = new Set([...packages.values(), ...trusted].map(canonicalName));
-  const lines = new Map<string, string>();
-  for (const line of asked) {
-    const { name = '', specifier = '' } = parseRequirement(line) ?? {};
-    const written = /^[\w.-]*/.exec(line)?.[0] ?? '';
-    if (standard.has(written) || name === 'python') continue;
-    const meant = canonicalName(
-      known.has(name) ? name : (replaced.get(name) ?? packages.get(written) ?? name),
-    );
-    if (!known.has(meant) || !/^[\w<>=!~.,*+]*$/.test(specifier))
-      throw new Malformed(`the requirement "${line.slice(0, 80)}" is not a well-known package on PyPI`);
-    lines.set(meant, meant + specifier);
-  }
-  const needs = await findNeeds([code], { home: '.', files: [], mapping: {} });
-  // The needs of a notebook include what its own `pip install` names.
-  for (const name of needs.packages.map(canonicalName))
-    if (known.has(name) && !lines.has(name)) lines.set(name, name);
-  return [...lines.values()].sort();
-}
-
-/** With a day, the versions are that day's, whatever the program asks for. Gives why there is no lock instead. */
-export async function lockOf(
+export async function lockForProgram(
   workspace: Workspace,
   program: Program,
   day: string | null,
 ): Promise<{ lock: string } | string> {
-  const odd = program.requirements.find((line) => !parseRequirement(line));
-  if (odd !== undefined) return `"${odd.slice(0, 80)}" is not a package of the index`;
+  const invalid = program.requirements.find((line) => !parseRequirement(line));
+  if (invalid !== undefined) return `"${invalid.slice(0, 80)}" is not a package of the index`;
   const lines = program.requirements
     .map((line) => (day === null ? line : (parseRequirement(line)?.name ?? line)))
     .sort();
@@ -67,18 +36,20 @@ export async function lockOf(
   try {
     const python =
       day === null
-        ? ((await pythonFor(workspace, lines, asked)) ?? (await usualVersion(workspace)))
+        ? ((await choosePython(workspace, lines, asked)) ?? (await usualVersion(workspace)))
         : asked === '2.7'
           ? '2'
           : undefined;
-    // Until Python 3.12 every environment had it, and packages import pkg_resources without saying so.
-    const hadTools = python === undefined ? (day ?? '') < '2023-10' : compareVersions(python, '3.12') < 0;
-    const tools =
-      hadTools && lines.length > 0 && !lines.some((line) => /^setuptools\b/i.test(line))
+    // Before Python 3.12 every environment had setuptools, and packages import pkg_resources without
+    // declaring it.
+    const hadSetuptools =
+      python === undefined ? (day ?? '') < '2023-10' : compareVersions(python, '3.12') < 0;
+    const setuptools =
+      hadSetuptools && lines.length > 0 && !lines.some((line) => /^setuptools\b/i.test(line))
         ? ['setuptools<81']
         : [];
     return await lockFor(
-      { python, day: day ?? undefined, lines: [...lines, ...tools], lenient: false, source: 'index' },
+      { python, day: day ?? undefined, lines: [...lines, ...setuptools], lenient: false, source: 'index' },
       workspace,
     );
   } catch (error) {
@@ -88,20 +59,20 @@ export async function lockOf(
 }
 
 /**
- * The one that is asked for, if the pins have wheels for it. Otherwise the oldest that has, since that
- * holds the packages which are not pinned nearest to the day of those that are.
+ * The requested Python, if the pinned packages have wheels for it. Otherwise the oldest that has them, which
+ * keeps unpinned packages closest in date to the pinned ones.
  */
-async function pythonFor(
+async function choosePython(
   workspace: Workspace,
   lines: readonly string[],
   asked: string | null,
 ): Promise<string | undefined> {
   const all = pythonsBy('9999')
-    .filter((version) => compareVersions(version, OLDEST) >= 0)
+    .filter((version) => compareVersions(version, OLDEST_PYTHON) >= 0)
     .sort(compareVersions);
   const usable = asked !== null && [...all, '2.7', '3.5'].includes(asked) ? [asked] : [];
   const releases = new Releases(workspace, 'index', undefined);
-  let suiting: string[] | undefined;
+  let withWheels: string[] | undefined;
   for (const line of lines) {
     const { name = '', specifier = '' } = parseRequirement(line) ?? {};
     const pinned = exactVersion(specifier);
@@ -111,11 +82,11 @@ async function pythonFor(
     );
     if (!release) throw new Error(`the index has no ${name} ${pinned}`);
     if (!release.archives.some(isWheel) && !release.compiled) continue;
-    suiting = (suiting ?? [...usable, ...all]).filter((python) => {
+    withWheels = (withWheels ?? [...usable, ...all]).filter((python) => {
       const archive = archiveFor(release, fullVersion(python));
       return archive && isWheel(archive);
     });
-    if (suiting.length === 0) throw new Error(`no Python has wheels for ${line} and the other pins`);
+    if (withWheels.length === 0) throw new Error(`no Python has wheels for ${line} and the other pins`);
   }
-  return (suiting ?? usable)[0];
+  return (withWheels ?? usable)[0];
 }

@@ -1,4 +1,4 @@
-// Kaggle's API, as its Python SDK speaks it.
+// A client for Kaggle's API. It sends the same requests as Kaggle's Python SDK.
 
 import { createWriteStream, existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
@@ -13,7 +13,7 @@ export interface ApiSettings {
   readonly requests_per_minute: number;
 }
 
-const KAGGLE = 'https://api.kaggle.com';
+const KAGGLE_API = 'https://api.kaggle.com';
 
 export const API_SETTINGS = {
   base_url: {
@@ -21,7 +21,7 @@ export const API_SETTINGS = {
     type: 'string',
     title: 'an HTTP address',
     pattern: '^https?://',
-    default: KAGGLE,
+    default: KAGGLE_API,
   },
   requests_per_minute: {
     description: 'The most requests to send in a minute.',
@@ -36,8 +36,8 @@ export const SLUG_SCHEMA = {
   pattern: '^\\w[\\w.-]*$',
 };
 
-/** Kaggle will not give this one thing. It says nothing about the next. */
-export class Refused extends Error {
+/** Kaggle refused one request. Later requests may still succeed. */
+export class RequestRefused extends Error {
   constructor(
     readonly status: number,
     detail: string,
@@ -46,10 +46,10 @@ export class Refused extends Error {
   }
 }
 
-const CREDENTIALS =
+const CREDENTIALS_HELP =
   'Set KAGGLE_API_TOKEN, or KAGGLE_USERNAME and KAGGLE_KEY, or save kaggle.json in ~/.kaggle';
 
-export class Kaggle {
+export class KaggleClient {
   constructor(
     private readonly workspace: Workspace,
     private readonly settings: ApiSettings,
@@ -57,21 +57,21 @@ export class Kaggle {
 
   call(method: string, json: Json): Promise<Json> {
     return this.send(method, json, async (response) => {
-      const body = await judged(response);
+      const body = await checkedBody(response);
       if (!body) throw new Busy(502);
       return body;
     });
   }
 
-  /** The answer is a redirect, which is followed without the credentials. */
+  /** Kaggle replies with a redirect to the file, which is followed without the credentials. */
   download(method: string, json: Json, to: string): Promise<void> {
     if (this.workspace.offline) throw new Fault('--offline, and this has to be fetched from Kaggle');
     return this.send(method, json, async (response) => {
       const isFile =
         response.ok && (response.redirected || !response.headers.get('content-type')?.includes('json'));
       if (isFile) return pipeline(response.body ?? [], createWriteStream(to));
-      await judged(response);
-      throw new Refused(response.status, 'it sent no file');
+      await checkedBody(response);
+      throw new RequestRefused(response.status, 'it sent no file');
     });
   }
 
@@ -93,12 +93,18 @@ export class Kaggle {
     const textAt = (path: string): string => (existsSync(path) ? decodeLossy(readFileSync(path)).trim() : '');
     const folder = process.env.KAGGLE_CONFIG_DIR ?? `${homedir()}/.kaggle`;
     const find = (name: string, saved: string): Credential =>
-      workspace.credential({ name, saved, address: this.settings.base_url, service: { address: KAGGLE } });
+      workspace.credential({
+        name,
+        saved,
+        address: this.settings.base_url,
+        service: { address: KAGGLE_API },
+      });
     const named = find(
       'KAGGLE_API_TOKEN',
       textAt(`${folder}/access_token`) || textAt(`${folder}/access_token.txt`),
     );
-    // The variable may hold the path of a file. From `.env`, that could be any file of the user's.
+    // The variable may hold the path of a token file. A value from `.env` is never read as a path, since a
+    // stranger's `.env` could then send any of the user's files.
     const isPath = named.value !== undefined && named.value === process.env.KAGGLE_API_TOKEN;
     const token = (isPath && textAt(named.value)) || named.value;
     if (token && /^[!-~]+$/.test(token)) return `Bearer ${token}`;
@@ -107,18 +113,19 @@ export class Kaggle {
     const { value: key, withheld = named.withheld } = find('KAGGLE_KEY', asText(saved.key));
     if (!key && withheld) throw new Fault(withheld);
     const username = (key === saved.key && saved.username) || workspace.secret('KAGGLE_USERNAME');
-    if (!username || !key) throw new Fault(`Kaggle needs your credentials. ${CREDENTIALS}`);
+    if (!username || !key) throw new Fault(`Kaggle needs your credentials. ${CREDENTIALS_HELP}`);
     return `Basic ${Buffer.from(`${asText(username)}:${key}`).toString('base64')}`;
   }
 }
 
-/** An error can also come as a `code` in the body of a 200. */
-async function judged(response: Response): Promise<Json | undefined> {
+/** Gives the JSON body, or throws for an error. Kaggle may report one as a `code` in the body of a 200. */
+async function checkedBody(response: Response): Promise<Json | undefined> {
   const body = objectIn(await response.text());
   const error = isRecord(body?.error) ? body.error : body;
   const status = typeof error?.code === 'number' && error.code >= 400 ? error.code : response.status;
   if (status === 429 || status >= 500) throw new Busy(status, response.headers.get('retry-after'));
-  if (status === 401) throw new Fault(`Kaggle refused your credentials. ${CREDENTIALS}`);
-  if (status >= 400) throw new Refused(status, asText(error?.message).replace(/\s+/g, ' ').slice(0, 200));
+  if (status === 401) throw new Fault(`Kaggle refused your credentials. ${CREDENTIALS_HELP}`);
+  if (status >= 400)
+    throw new RequestRefused(status, asText(error?.message).replace(/\s+/g, ' ').slice(0, 200));
   return body;
 }

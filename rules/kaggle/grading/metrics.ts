@@ -2,7 +2,7 @@
 
 import { mean } from '../../lib/statistics.js';
 
-/** One array for each column. Labels are numbers by now. */
+/** One array for each column. Text labels have already been mapped to numbers. */
 export type Columns = readonly Float64Array[];
 
 export interface Metric {
@@ -11,7 +11,7 @@ export interface Metric {
   score(truth: Columns, predicted: Columns): number;
 }
 
-type OneColumn = (truth: Float64Array, predicted: Float64Array) => number;
+type ColumnMetric = (truth: Float64Array, predicted: Float64Array) => number;
 
 export const METRICS = {
   log_loss: { takes: 'probability', score: columnWise(binaryLogLoss) },
@@ -34,24 +34,24 @@ export const METRICS = {
 export type MetricName = keyof typeof METRICS;
 
 /** The mean of a metric over the columns. */
-function columnWise(metric: OneColumn): Metric['score'] {
+function columnWise(metric: ColumnMetric): Metric['score'] {
   return (truth, predicted) => mean(truth.map((column, index) => metric(column, predicted[index] ?? column)));
 }
 
-function surprise(probability: number): number {
+function clippedNegativeLog(probability: number): number {
   return -Math.log(Math.min(1 - Number.EPSILON, Math.max(Number.EPSILON, probability)));
 }
 
 function binaryLogLoss(truth: Float64Array, predicted: Float64Array): number {
   return mean(
-    predicted.map((probability, row) => surprise(truth[row] === 1 ? probability : 1 - probability)),
+    predicted.map((probability, row) => clippedNegativeLog(truth[row] === 1 ? probability : 1 - probability)),
   );
 }
 
 /** The truth has a 1 in the column of each row's class. */
 function multiclassLogLoss(truth: Columns, predicted: Columns): number {
   const losses = predicted.map((column, index) =>
-    mean(column.map((probability, row) => (truth[index]?.[row] === 1 ? surprise(probability) : 0))),
+    mean(column.map((probability, row) => (truth[index]?.[row] === 1 ? clippedNegativeLog(probability) : 0))),
   );
   return mean(losses) * losses.length;
 }
@@ -74,7 +74,7 @@ function rmse(truth: Float64Array, predicted: Float64Array): number {
   return Math.sqrt(mean(truth.map((value, row) => (value - (predicted[row] ?? 0)) ** 2)));
 }
 
-/** Ratings are as far apart as their ranks among those that occur. */
+/** The distance between two ratings is the difference of their ranks among the ratings that occur. */
 function quadraticKappa(truth: Float64Array, predicted: Float64Array): number {
   const ranks = new Map(
     [...new Set([...truth, ...predicted])].sort((a, b) => a - b).map((rating, rank) => [rating, rank]),
@@ -90,7 +90,7 @@ function quadraticKappa(truth: Float64Array, predicted: Float64Array): number {
 
 const RESAMPLES = 200;
 /** Rows times columns. Past this, resampling takes long, and the interval is narrow anyway. */
-const LARGEST_RESAMPLED = 500_000;
+const MAX_RESAMPLED_VALUES = 500_000;
 
 /** Where 95% of scores would fall on other test sets of this size: a bootstrap with a fixed seed. */
 export function samplingInterval(
@@ -99,16 +99,16 @@ export function samplingInterval(
   predicted: Columns,
 ): [number, number] | undefined {
   const rows = truth[0]?.length ?? 0;
-  if (rows * truth.length > LARGEST_RESAMPLED) return undefined;
+  if (rows * truth.length > MAX_RESAMPLED_VALUES) return undefined;
   let state = 0x2545f491;
-  const draw = (): number => {
+  const randomRow = (): number => {
     state ^= state << 13;
     state ^= state >>> 17;
     state ^= state << 5;
     return Math.floor(((state >>> 0) / 2 ** 32) * rows);
   };
   const scores = Array.from({ length: RESAMPLES }, () => {
-    const sample = new Float64Array(rows).map(draw);
+    const sample = new Float64Array(rows).map(randomRow);
     const pick = (column: Float64Array): Float64Array => sample.map((row) => column[row] ?? 0);
     return metric.score(truth.map(pick), predicted.map(pick));
   });

@@ -1,4 +1,4 @@
-// What is on record about each notebook: a file like the study's own, as JSON or CSV.
+// Reads each notebook's reported score, date and run time from a JSON or CSV file like the study's own.
 
 import {
   decodeText,
@@ -12,7 +12,7 @@ import { isoDate } from '../../lib/dates.js';
 import type { Json } from '../../lib/json.js';
 import { asFlag, asText, namingFileInErrors } from '../../lib/loose-values.js';
 
-export interface Info {
+export interface NotebookInfo {
   /** As YYYY-MM-DD. */
   readonly date: string | null;
   readonly reported_score: number | null;
@@ -25,12 +25,12 @@ export interface Info {
   readonly first_error: string | null;
 }
 
-/** By the notebook's file name, with its accents composed. */
-export function readInfo(file: InputFile): Promise<Map<string, Info>> {
+/** Keyed by the notebook's file name, in Unicode's NFC form. */
+export function readInfo(file: InputFile): Promise<Map<string, NotebookInfo>> {
   return namingFileInErrors(file, async () => {
     const bytes = await file.bytes();
     const entries = /\.json$/i.test(file.name) ? jsonEntries(decodeText(bytes)) : csvEntries(bytes);
-    const infos = new Map<string, Info>();
+    const infos = new Map<string, NotebookInfo>();
     for (const [written, fields] of entries) {
       const name = written.normalize();
       if (infos.has(name)) throw new Error(`${name} is there twice`);
@@ -40,7 +40,7 @@ export function readInfo(file: InputFile): Promise<Map<string, Info>> {
   });
 }
 
-/** The study's kernel.json has its notebooks one level down, under their competitions, by their pages' names. */
+/** The study's kernel.json groups its entries by competition, and names each after its HTML page. */
 function jsonEntries(text: string): [string, Json][] {
   const root = parsePythonJson(text, (number) => (Number.isNaN(number) ? null : String(number)));
   if (!isRecord(root)) throw new Error('it must map the file name of each notebook to its fields');
@@ -73,7 +73,7 @@ function csvEntries(bytes: Uint8Array): [string, Json][] {
   ]);
 }
 
-function infoOf(notebook: string, fields: Json): Info {
+function infoOf(notebook: string, fields: Json): NotebookInfo {
   const byName = new Map(
     Object.entries(fields).map(([name, value]) => [
       name

@@ -21,12 +21,12 @@ export function statusIn(name: string): string | undefined {
   return /_([CSO][012])(\.\w+)?$/.exec(name)?.[1];
 }
 
-/** What is the same for a version's notebook, its page, and its row in Meta Kaggle. */
+/** The part of a name that a version's notebook, its page and its row in Meta Kaggle have in common. */
 export function withoutStatus(name: string): string {
   return name.replace(/(_[CSO][012])?(\.(ipynb|py|html?))?$/, '');
 }
 
-/** An empty filter lets all through. */
-export function isWanted(status: string | undefined, filter: readonly string[]): boolean {
+/** An empty filter matches every status. */
+export function matchesStatus(status: string | undefined, filter: readonly string[]): boolean {
   return filter.length === 0 || filter.includes(status ?? '');
 }

@@ -1,38 +1,42 @@
-// The study's notebooks after each way of repairing them, beside what they were before.
+// The result of each notebook after a repair, for each strategy and model that was tried.
 
 import type { GatheredItem } from '../../../src/index.js';
 import { readRecord } from '../../lib/json.js';
-import { cutEnd, cutMiddle, formatShare, toTerminal } from '../../lib/tables.js';
 import type { Listed, Run } from '../../notebook/index.js';
 import type { Repair } from '../../repair/index.js';
-import type { Grade } from '../grade.js';
-import { findingOf } from '../verdict.js';
-import { judge, type Summary, type Verdict, wordFor } from './replication.js';
+import type { Grade } from '../grading/graders.js';
+import { measurementOf, type Summary, type Verdict, verdictFor } from './replication.js';
 
-export interface After extends Verdict {
+export interface RepairedVerdict extends Verdict {
   readonly repair: Repair['verdict'] | 'not_run';
   readonly note: string;
 }
 
-type Steps = Readonly<Record<'repairs' | 'regrades', readonly GatheredItem[]>>;
+type RepairSteps = Readonly<Record<'repairs' | 'regrades', readonly GatheredItem[]>>;
 
 /** One strategy, with one value of each further dimension, such as a model. */
-export interface Arm extends Steps {
+export interface Variant extends RepairSteps {
   readonly label: string;
 }
 
-export interface ArmSummary extends Summary {
-  /** Those whose repair could not be tried, as when its image did not build. They keep their figures. */
+export interface VariantSummary extends Summary {
+  /**
+   * Notebooks whose repair could not run, as when its image did not build. They keep their earlier figures.
+   */
   readonly not_tried: number;
 }
 
-/** `own` are the dimensions that tell notebooks apart. */
-export function armsOf(strategy: string, { repairs, regrades }: Steps, own: readonly string[]): Arm[] {
+/** Groups the steps by every dimension except those that identify the notebook. */
+export function variantsOf(
+  strategy: string,
+  { repairs, regrades }: RepairSteps,
+  notebookDimensions: readonly string[],
+): Variant[] {
   const labelOf = ({ dimensions }: GatheredItem): string =>
     [
       strategy,
       ...Object.entries(dimensions).flatMap(([name, value]) =>
-        own.includes(name) ? [] : `${name}=${value}`,
+        notebookDimensions.includes(name) ? [] : `${name}=${value}`,
       ),
     ].join(' ');
   return [...new Set(repairs.map(labelOf))].map((label) => ({
@@ -42,13 +46,13 @@ export function armsOf(strategy: string, { repairs, regrades }: Steps, own: read
   }));
 }
 
-/** Undefined for one that replicated, and so needed no repair. */
+/** Undefined for a notebook that replicated, and so needed no repair. */
 export async function afterRepair(
   { metadata, among }: Listed,
   before: Verdict,
-  gathered: Steps,
+  gathered: RepairSteps,
   tolerance: number,
-): Promise<After | undefined> {
+): Promise<RepairedVerdict | undefined> {
   if (before.replicable) return undefined;
   const [[repaired], [graded]] = [among(gathered.repairs), among(gathered.regrades)];
   if (repaired?.status !== 'ok' || graded?.status !== 'ok')
@@ -58,44 +62,15 @@ export async function afterRepair(
       note: `its repair was ${repaired?.status ?? 'omitted'}`.replace('was failed', 'failed'),
     };
   const repair = await readRecord<Repair>(repaired.files, 'repair.json', 'verdict');
-  // Half a repair can write a submission, as from a model whose training raised. It does not count.
+  // A notebook that is still broken may write a submission, as from a model whose training raised an error.
+  // That submission does not count.
   if (repair.cause) return { ...before, repair: repair.verdict, note: repair.cause.detail };
   const run = await readRecord<Run>(repaired.files, 'run.json', 'wall_time');
-  const now = judge(
-    findingOf(metadata, run, [await readRecord<Grade>(graded.files, 'grade.json', 'valid')]),
+  const now = verdictFor(
+    measurementOf(metadata, run, [await readRecord<Grade>(graded.files, 'grade.json', 'valid')]),
     tolerance,
   );
   const miss = now.passed ? 'misses its score' : 'writes no submission';
   const note = now.replicable ? '' : `it raises nothing, but ${miss}`;
   return { ...now, repair: repair.verdict, note };
-}
-
-export function afterTable(label: string, rows: readonly (readonly [string, After])[]): string {
-  const lines = rows.map(([name, each]) => [
-    cutMiddle(name.replace(/\.ipynb$/, ''), 60),
-    each.repair,
-    each.measured_score,
-    each.interval?.join(' to ') ?? null,
-    each.reported_score,
-    wordFor(each),
-    cutEnd(each.note, 70),
-  ]);
-  const header = ['NOTEBOOK', 'REPAIR', 'MEASURED', '95% INTERVAL', 'REPORTED', 'VERDICT', 'NOTE'];
-  return `Those that did not replicate, after ${label}:\n\n${toTerminal(header, lines, 'scores.json')}`;
-}
-
-export function strategyTable(summaries: readonly (readonly [string, ArmSummary])[]): string {
-  const rows = summaries.map(
-    ([label, { notebooks, passed, passed_clean, replicated, run_time: time, not_tried }]) => [
-      label,
-      ...[passed, passed_clean, replicated].map((part) => formatShare(part, notebooks)),
-      time ? `${time.total} s, median ${time.median} s` : null,
-      not_tried,
-    ],
-  );
-  return toTerminal(
-    ['STRATEGY', 'PASS RATE', 'WITH NO ERROR', 'REPLICATED', 'RUN TIME', 'NOT TRIED'],
-    rows,
-    'strategies.csv',
-  );
 }

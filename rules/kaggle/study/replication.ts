@@ -1,10 +1,12 @@
-// The study's judgement of one notebook, and its rates over many.
+// Decides whether a notebook replicates its reported score, and computes the study's rates over many
+// notebooks.
 
 import type { RunStatus } from '../../notebook/index.js';
-import type { Grade } from '../grade.js';
+import { type Metadata, type Run, troubleWith } from '../../notebook/index.js';
+import type { Grade } from '../grading/graders.js';
 
-/** What was found, by running a notebook or on record. */
-export interface Finding {
+/** The facts about one notebook, from running it or from the figures of an earlier run. */
+export interface Measurement {
   readonly status: RunStatus | null;
   readonly passed: boolean;
   readonly measured_score: number | null;
@@ -16,16 +18,16 @@ export interface Finding {
   readonly score_range: readonly [number, number] | null;
   readonly errors: number | null;
   readonly first_error: string | null;
-  /** Why it has no score, or did not get to its end. */
+  /** Why it has no score, or did not finish. */
   readonly reason: string | null;
   readonly wall_time: number | null;
   readonly reported_time: number | null;
 }
 
-export interface Verdict extends Omit<Finding, 'date'> {
+export interface Verdict extends Omit<Measurement, 'date'> {
   readonly is_buggy: boolean;
   readonly replicable: boolean;
-  /** |measured − reported| / |reported|. A reported score of 0 has none. */
+  /** |measured − reported| / |reported|, under the study's name for it. Null if the reported score is 0. */
   readonly thrus: number | null;
   /** As MM/DD/YYYY. */
   readonly creation: string | null;
@@ -36,7 +38,7 @@ export interface Summary {
   readonly notebooks: number;
   readonly passed: number;
   readonly pass_rate: number | null;
-  /** Passed with no error, and with a submission of its own. */
+  /** Passed with no error, and with a submission that is not trivial. */
   readonly passed_clean: number;
   readonly clean_pass_rate: number | null;
   readonly trivial: number;
@@ -47,18 +49,18 @@ export interface Summary {
   readonly run_time: { readonly total: number; readonly mean: number; readonly median: number } | null;
 }
 
-/** So that 1.05 against 1 is within 5%, whatever binary fractions make of it. */
-const ROUNDING = 1e-12;
+/** Absorbs floating-point error, so that 1.05 against 1 counts as within 5%. */
+const FLOAT_MARGIN = 1e-12;
 
-export function judge(
-  { date, passed, measured_score, reported_score, ...rest }: Finding,
+export function verdictFor(
+  { date, passed, measured_score, reported_score, ...rest }: Measurement,
   tolerance: number,
 ): Verdict {
   const thrus =
     measured_score === null || !reported_score
       ? null
       : Math.abs(measured_score - reported_score) / Math.abs(reported_score);
-  const replicable = passed && rest.trivial === null && thrus !== null && thrus <= tolerance + ROUNDING;
+  const replicable = passed && rest.trivial === null && thrus !== null && thrus <= tolerance + FLOAT_MARGIN;
   const creation = date?.replace(/(\d+)-(\d+)-(\d+)/, '$2/$3/$1') ?? null;
   return { is_buggy: !passed, passed, measured_score, reported_score, replicable, thrus, creation, ...rest };
 }
@@ -109,9 +111,38 @@ export function summarise(verdicts: readonly Verdict[], tolerance: number): Summ
   };
 }
 
-export function wordFor(verdict: Verdict): string {
+export function verdictLabel(verdict: Verdict): string {
   if (!verdict.passed) return 'no submission';
   if (verdict.trivial) return verdict.trivial === 'sample' ? 'the sample' : 'constant';
   if (verdict.thrus === null) return 'no ratio';
   return verdict.replicable ? 'replicates' : withinSampling(verdict) ? 'differs*' : 'differs';
+}
+
+export const TOLERANCE_SCHEMA = {
+  description:
+    'How far a measured score may be from the reported one and still replicate, as a share of the reported one.',
+  type: 'number',
+  minimum: 0,
+  default: 0.05,
+};
+
+/** There are several grades where the notebook was run several times. */
+export function measurementOf(metadata: Metadata, run: Run, grades: readonly Grade[]): Measurement {
+  const repeats = grades.flatMap(({ score }) => score ?? []);
+  const [grade] = grades;
+  return {
+    status: run.status,
+    passed: grade?.valid ?? false,
+    measured_score: grade?.score ?? null,
+    reported_score: metadata.reported_score,
+    date: metadata.date,
+    trivial: grade?.trivial ?? null,
+    interval: grade?.interval ?? null,
+    score_range: repeats.length > 1 ? [Math.min(...repeats), Math.max(...repeats)] : null,
+    errors: run.errors.length,
+    first_error: troubleWith({ ...run, reason: null }, metadata),
+    reason: run.reason ?? grade?.reason ?? null,
+    wall_time: run.wall_time,
+    reported_time: metadata.run_time,
+  };
 }

@@ -1,42 +1,42 @@
-// A plan with no model, from the repository's dependency files, the commands in its README, and its tests.
+// Makes a plan without a model, from the repository's dependency files, its README's commands and its tests.
 
 import { posix } from 'node:path';
 import { quoteIfNeeded } from '../../../src/index.js';
 import type { Plan, PlanStep } from '../records.js';
-import type { Snapshot } from '../source-archive.js';
-import { commandsIn, type Shown } from './readme-commands.js';
-import { wordsOf } from './shell-commands.js';
+import type { SourceFiles } from '../source-archive.js';
+import { type ReadmeCommand, readmeCommands } from './readme-commands.js';
+import { shellWords } from './shell-commands.js';
 
-const MOST_STEPS = 10;
+const MAX_STEPS = 10;
 const RUNNER = /^(python[\d.]*|bash|sh|make|pytest|Rscript|julia|torchrun|snakemake|\.\/[\w./-]+)$/;
 const INSTALL = /^(sudo )?(python[\d.]* -m )?pip[\d.]* install /;
 const DOWNLOAD = /^(wget|curl|unzip|tar|gunzip) /;
-/** The plan's own set-up takes the place of these. */
-const OWN_SET_UP =
+/** The plan has its own commands for these, so the README's are skipped. */
+const REPLACED_BY_SET_UP =
   /^(sudo )?(python[\d.]* (setup\.py (install|develop|build)|-m (venv|virtualenv|pip)\b)|make (install|clean))/;
 const PLACEHOLDER =
   /(?<!\$)\{[\w -]+\}|<[\w][\w ./|-]*>|\[[\w -]+\]|\.\.\.|path[/_-]to|\b(YOUR|your)[_-]|\$\{?[A-Z]|=[A-Z_]{4,}\b| [A-Z]+_[A-Z_]+( |$)/;
-const WRITES = /^(>>?|-o|--out(put)?([_-]?(file|dir|path))?|--save([_-]?(dir|path))?)$/;
+const OUTPUT_FLAG = /^(>>?|-o|--out(put)?([_-]?(file|dir|path))?|--save([_-]?(dir|path))?)$/;
 
-export function drawPlan(snapshot: Snapshot): Plan {
-  const shown = commandsIn(snapshot.readme?.text ?? '');
-  const { steps, left_out } = stepsOf(shown, snapshot);
-  const setUp = setUpOf(shown, snapshot);
-  const tests = snapshot.paths.filter(
+export function heuristicPlan(source: SourceFiles): Plan {
+  const readme = readmeCommands(source.readme?.text ?? '');
+  const { steps, left_out } = readmeSteps(readme, source);
+  const setUp = setUpCommands(readme, source);
+  const tests = source.paths.filter(
     (path) =>
       /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$/.test(path) &&
-      /^[ \t]*(async )?def test/m.test(snapshot.texts.get(path) ?? ''),
+      /^[ \t]*(async )?def test/m.test(source.texts.get(path) ?? ''),
   );
   const usesPytest = steps.some(({ commands }) => commands.some((command) => /\bpytest\b/.test(command)));
   if (tests.length > 0 && !usesPytest) {
-    const unusual = tests.every((path) => /(^|\/)tests?\.py$/.test(path)) ? tests : [];
+    const explicitPaths = tests.every((path) => /(^|\/)tests?\.py$/.test(path)) ? tests : [];
     const commands = [
-      ['python -m pytest -q', ...unusual.map((path) => quoteIfNeeded(`./${path}`))].join(' '),
+      ['python -m pytest -q', ...explicitPaths.map((path) => quoteIfNeeded(`./${path}`))].join(' '),
     ];
     steps.push({ id: 'tests', description: 'Its tests', working_dir: '.', commands, expected_artifacts: [] });
   }
   if (tests.length > 0 || usesPytest) setUp.push('pip install pytest');
-  const python = pythonOf(shown, snapshot);
+  const python = pythonVersion(readme, source);
   return {
     env: { ...(python && { python }), setup_commands: setUp },
     steps,
@@ -48,19 +48,19 @@ export function drawPlan(snapshot: Snapshot): Plan {
   };
 }
 
-function pythonOf(shown: readonly Shown[], { texts }: Snapshot): string | undefined {
-  const created = shown.flatMap(({ command }) =>
+function pythonVersion(readme: readonly ReadmeCommand[], { texts }: SourceFiles): string | undefined {
+  const created = readme.flatMap(({ command }) =>
     /^(conda|mamba|micromamba) create/.test(command) ? command : [],
   );
-  const said = [
+  const declarations = [
     `python=${texts.get('.python-version')}`,
     texts.get('environment.yml') ?? texts.get('environment.yaml'),
     ...created,
   ];
-  return /\bpython ?==? ?(3\.(?:[6-9]|1\d))\b/.exec(said.join('\n'))?.[1];
+  return /\bpython ?==? ?(3\.(?:[6-9]|1\d))\b/.exec(declarations.join('\n'))?.[1];
 }
 
-function setUpOf(shown: readonly Shown[], { sizes, texts }: Snapshot): string[] {
+function setUpCommands(readme: readonly ReadmeCommand[], { sizes, texts }: SourceFiles): string[] {
   const project = texts.get('pyproject.toml') ?? '';
   const isPackage = sizes.has('setup.py') || /^\[(project|tool\.poetry|build-system)\]/m.test(project);
   const extra = /^(tests?|testing) *= *\[/m.exec(
@@ -77,19 +77,19 @@ function setUpOf(shown: readonly Shown[], { sizes, texts }: Snapshot): string[] 
     ...lists.map((path) => `pip install -r ${path}`),
     ...(isPackage ? [`pip install -e ${quoteIfNeeded(extra ? `.[${extra}]` : '.')}`] : []),
   ];
-  const plain = shown.map(({ command }) => command).filter((command) => !PLACEHOLDER.test(command));
-  const installs = fromFiles.length > 0 ? [] : plain.filter((command) => INSTALL.test(command));
+  const complete = readme.map(({ command }) => command).filter((command) => !PLACEHOLDER.test(command));
+  const installs = fromFiles.length > 0 ? [] : complete.filter((command) => INSTALL.test(command));
   return [
     ...new Set([
       ...fromFiles,
       ...installs.map((command) => command.replace(INSTALL, 'pip install ')),
-      ...downloadsIn(plain),
+      ...dataDownloads(complete),
     ]),
   ];
 }
 
-/** An archive of the repository itself is no download, and nor is unpacking that. */
-function downloadsIn(commands: readonly string[]): string[] {
+/** Skips commands that download or unpack an archive of the repository itself. */
+function dataDownloads(commands: readonly string[]): string[] {
   const source = /\/(?:archive|zipball|tarball)\/(?:\S*\/)?([^\s/]+)/;
   const copies = [...new Set(commands.flatMap((command) => source.exec(command)?.[1] ?? []))];
   return commands.filter(
@@ -97,8 +97,8 @@ function downloadsIn(commands: readonly string[]): string[] {
   );
 }
 
-/** The programs that installing it puts on the PATH. */
-function scriptsOf({ texts, paths }: Snapshot): Set<string> {
+/** The programs that installing the repository puts on the PATH. */
+function installedPrograms({ texts, paths }: SourceFiles): Set<string> {
   const settings = ['setup.py', 'setup.cfg', 'pyproject.toml']
     .map((path) => texts.get(path) ?? '')
     .join('\n');
@@ -111,33 +111,33 @@ function scriptsOf({ texts, paths }: Snapshot): Set<string> {
   ]);
 }
 
-function stepsOf(
-  shown: readonly Shown[],
-  snapshot: Snapshot,
+function readmeSteps(
+  readme: readonly ReadmeCommand[],
+  source: SourceFiles,
 ): { steps: PlanStep[]; left_out: NonNullable<Plan['left_out']> } {
-  const scripts = scriptsOf(snapshot);
+  const scripts = installedPrograms(source);
   const steps: PlanStep[] = [];
   const leftOut: { command: string; reason: string }[] = [];
   const made = new Set<string>();
-  const isFolder = (path: string): boolean => snapshot.paths.some((each) => each.startsWith(`${path}/`));
+  const isFolder = (path: string): boolean => source.paths.some((each) => each.startsWith(`${path}/`));
   const cloning = new Set(
-    shown.flatMap(({ command, block }) => (command.startsWith('git clone') ? block : [])),
+    readme.flatMap(({ command, block }) => (command.startsWith('git clone') ? block : [])),
   );
   let [folder, block] = ['.', -1];
-  for (const { command, line, block: own } of shown) {
+  for (const { command, line, block: own } of readme) {
     if (own !== block) [folder, block] = ['.', own];
-    const words = wordsOf(command).flatMap((word) => (word.startsWith('--') ? word.split('=') : word));
+    const words = shellWords(command).flatMap((word) => (word.startsWith('--') ? word.split('=') : word));
     const within = (path: string): string => posix.join(folder, path).replace(/\/$/, '');
     if (words[0] === 'cd' && words.length === 2 && isFolder(within(words[1] ?? '')) && !cloning.has(own))
       folder = within(words[1] ?? '');
     const programs = command
       .split(/\||&&/)
-      .map((part) => wordsOf(part).find((word) => !/^\w+=/.test(word)) ?? '');
+      .map((part) => shellWords(part).find((word) => !/^\w+=/.test(word)) ?? '');
     const runs = programs.some((program) => RUNNER.test(program) || scripts.has(program));
     if (
       !runs ||
       words[1] === '=' ||
-      OWN_SET_UP.test(command) ||
+      REPLACED_BY_SET_UP.test(command) ||
       INSTALL.test(command) ||
       DOWNLOAD.test(command)
     )
@@ -145,31 +145,32 @@ function stepsOf(
     if (steps.some(({ commands }) => commands[0] === command) || /^python[\d.]*$/.test(command)) continue;
 
     const outputs = words.filter(
-      (_word, at) => WRITES.test(words[at - 1] ?? '') && !words[at]?.startsWith('/'),
+      (_word, at) => OUTPUT_FLAG.test(words[at - 1] ?? '') && !words[at]?.startsWith('/'),
     );
-    // A script or a folder that is missing is the repository's fault. A bare name is the reader's own file.
-    const supplied = words
+    // A missing script, or a missing path with a folder in it, is the repository's fault. A missing bare file
+    // name, such as data.csv, is taken as a file that the reader must supply.
+    const userFile = words
       .slice(1)
       .find(
         (word, before) =>
           /^[A-Za-z][\w-]*\.(?!py$|sh$)[a-z]{2,5}$/.test(word) &&
           words[before] !== '-m' &&
           !outputs.includes(word) &&
-          !snapshot.sizes.has(within(word)) &&
+          !source.sizes.has(within(word)) &&
           !made.has(within(word)),
       );
-    const objections: [unknown, string][] = [
+    const reasonsToSkip: [unknown, string][] = [
       [PLACEHOLDER.test(command.replace(/"[^"]*"|'[^']*'/g, '""')), 'it has a placeholder'],
       [words.includes('--help') || words.includes('-h'), 'it only prints help'],
       [/^docs?$/.test(folder) || /^make .*\b(html|docs?)\b/.test(command), 'it builds the documentation'],
-      [supplied, `it reads ${supplied}, which the reader is to supply`],
-      [steps.length >= MOST_STEPS, `only the first ${MOST_STEPS} are taken`],
+      [userFile, `it reads ${userFile}, which the reader is to supply`],
+      [steps.length >= MAX_STEPS, `only the first ${MAX_STEPS} are taken`],
     ];
-    const reason = objections.find(([holds]) => holds)?.[1];
+    const reason = reasonsToSkip.find(([applies]) => applies)?.[1];
     if (reason) leftOut.push({ command, reason });
     if (reason) continue;
     for (const path of outputs) made.add(within(path));
-    const description = `${snapshot.readme?.path}, line ${line}`;
+    const description = `${source.readme?.path}, line ${line}`;
     steps.push({
       id: `readme-${line}`,
       description,

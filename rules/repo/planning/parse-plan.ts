@@ -1,4 +1,4 @@
-// Reading a plan that the user or a model wrote.
+// Parses and validates a plan that the user or a model wrote.
 
 import { Ajv } from 'ajv';
 import { parse } from 'yaml';
@@ -12,7 +12,7 @@ const COMMANDS = {
   maxItems: 100,
   items: { type: 'string', pattern: '\\S', maxLength: 20_000 },
 };
-const WITHIN = { type: 'string', maxLength: 4096, not: { pattern: '^[/~]|(^|/)\\.\\.(/|$)' } };
+const RELATIVE_PATH = { type: 'string', maxLength: 4096, not: { pattern: '^[/~]|(^|/)\\.\\.(/|$)' } };
 const SCHEMA = {
   type: 'object',
   required: ['steps'],
@@ -35,9 +35,9 @@ const SCHEMA = {
         properties: {
           id: { type: 'string' },
           description: { type: 'string', default: '' },
-          working_dir: { ...WITHIN, default: '.' },
+          working_dir: { ...RELATIVE_PATH, default: '.' },
           commands: { ...COMMANDS, minItems: 1 },
-          expected_artifacts: { type: 'array', items: { ...WITHIN, minLength: 1 }, default: [] },
+          expected_artifacts: { type: 'array', items: { ...RELATIVE_PATH, minLength: 1 }, default: [] },
         },
       },
     },
@@ -46,8 +46,8 @@ const SCHEMA = {
 
 const isPlan = new Ajv({ useDefaults: true, allErrors: true }).compile<Plan>(SCHEMA);
 
-/** Gives what is wrong with it, if anything is. Every scalar but null is read as text, so 3.10 stays 3.10. */
-export function readPlan(text: string): Plan | string {
+/** Gives the plan, or an error message. Every scalar except null is read as text, so 3.10 stays 3.10. */
+export function parsePlan(text: string): Plan | string {
   let value: unknown;
   try {
     const options = {
@@ -56,7 +56,7 @@ export function readPlan(text: string): Plan | string {
       merge: true,
       logLevel: 'error' as const,
     };
-    // As JSON it has no alias left, and no field that is null.
+    // A round trip through JSON expands aliases and drops null fields.
     const json = JSON.stringify(
       parse(text.replace(/\r\n?/g, '\n'), options),
       (_key, each) => each ?? undefined,
@@ -66,7 +66,7 @@ export function readPlan(text: string): Plan | string {
     return `it is not valid JSON or YAML (${firstLineOf(error)})`;
   }
   if (isPlan(value)) return value;
-  const words = (path: string, keyword: string, message = ''): string => {
+  const describe = (path: string, keyword: string, message = ''): string => {
     if (path === '/env/python') return 'must be a version from 3.6 on, such as "3.10"';
     return keyword === 'not' ? 'must lie within the repository' : message;
   };
@@ -74,14 +74,14 @@ export function readPlan(text: string): Plan | string {
     .slice(0, 5)
     .map(
       ({ instancePath: path, keyword, message }) =>
-        `${path.slice(1) || 'the plan'} ${words(path, keyword, message)}`,
+        `${path.slice(1) || 'the plan'} ${describe(path, keyword, message)}`,
     )
     .join('; ');
 }
 
-/** The part of a model's reply that is meant as the plan. */
-export function planIn(reply: string): string {
-  const said = withoutThoughts(reply);
-  const block = blocksIn(said).find(({ code }) => code.includes('steps'));
-  return block?.code ?? said.slice(said.indexOf('{'), said.lastIndexOf('}') + 1);
+/** The part of a model's reply that holds the plan. */
+export function extractPlan(reply: string): string {
+  const text = withoutThoughts(reply);
+  const block = blocksIn(text).find(({ code }) => code.includes('steps'));
+  return block?.code ?? text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1);
 }

@@ -1,6 +1,6 @@
 // The shell commands that a README shows, in Markdown or reStructuredText.
 
-export interface Shown {
+export interface ReadmeCommand {
   readonly command: string;
   /** Counted from 1. */
   readonly line: number;
@@ -14,23 +14,23 @@ const SHELL = /^(|sh|bash|zsh|shell|console|shell-session|shellscript|terminal|c
 const PROMPT = /^(\([\w.-]+\) *)?(\$ ?(?=[a-z.])|\$ |> |% )/;
 
 /** Whether a line is a command at all is for the caller to judge. */
-export function commandsIn(readme: string): Shown[] {
+export function readmeCommands(readme: string): ReadmeCommand[] {
   return blocksOf(readme).flatMap((lines, block) => {
-    const prompted = lines.some(({ text }) => /^(\([\w.-]+\) *)?\$( |(?=[a-z.]))/.test(text));
+    const hasPrompts = lines.some(({ text }) => /^(\([\w.-]+\) *)?\$( |(?=[a-z.]))/.test(text));
     const commands: { parts: string[]; line: number }[] = [];
-    let open = false;
+    let inCommand = false;
     for (const { text, line } of lines) {
       const parts = commands.at(-1)?.parts ?? [];
       const last = parts.at(-1);
-      if (last !== undefined && (last.endsWith('\\') || (open && !prompted && text.startsWith('--'))))
+      if (last !== undefined && (last.endsWith('\\') || (inCommand && !hasPrompts && text.startsWith('--'))))
         parts.splice(-1, 1, last.replace(/\\$/, '').trimEnd(), text);
       else {
-        open = text !== '' && !text.startsWith('#') && (!prompted || PROMPT.test(text));
-        if (open) commands.push({ parts: [text.replace(PROMPT, '')], line });
+        inCommand = text !== '' && !text.startsWith('#') && (!hasPrompts || PROMPT.test(text));
+        if (inCommand) commands.push({ parts: [text.replace(PROMPT, '')], line });
       }
     }
     return commands.map(({ parts, line }) => ({
-      command: withoutRemark(parts.filter(Boolean).join(' ')),
+      command: withoutComment(parts.filter(Boolean).join(' ')),
       line,
       block,
     }));
@@ -38,7 +38,7 @@ export function commandsIn(readme: string): Shown[] {
 }
 
 /** A `#` with a quote after it may be within quotes. */
-function withoutRemark(command: string): string {
+function withoutComment(command: string): string {
   const from = Math.max(command.lastIndexOf('"'), command.lastIndexOf("'")) + 1;
   return (command.slice(0, from) + command.slice(from).replace(/\s#\s.*/s, '')).trim();
 }

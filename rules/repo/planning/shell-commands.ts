@@ -1,16 +1,16 @@
-// Shell commands as plans have them.
+// Splits a plan's shell commands into words, and quotes the version specifiers in them.
 
 import { quoteIfNeeded } from '../../../src/index.js';
 
 const WORD = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s"'\\])+/gs;
 
-/** As they are written, with their quotes. */
-export function wordsOf(command: string): string[] {
+/** The words keep their quotes. */
+export function shellWords(command: string): string[] {
   return command.match(WORD) ?? [];
 }
 
-/** To a shell, `pip install wheel<0.37` reads from a file named 0.37. */
-export function quotedSpecifiers(command: string): string {
+/** Unquoted, `pip install wheel<0.37` would redirect input from a file named 0.37. */
+export function quoteSpecifiers(command: string): string {
   const quote = (word: string): string =>
     /^[A-Za-z][\w.[\],=!~*-]*[<>]=?\d[\w.,<>=!~*]*$/.test(word) ? quoteIfNeeded(word) : word;
   return command.replace(/\b(?:pip[\d.]*|conda|mamba|micromamba)\b[^\n;&|]*/g, (call) =>

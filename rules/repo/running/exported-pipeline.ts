@@ -1,19 +1,22 @@
-// What worked of a plan, as a pipeline that the author can keep.
+// Writes the steps of a plan that succeeded as a cmbuild pipeline, for the repository's author to use.
 
 import { posix } from 'node:path';
 import { stringify } from 'yaml';
 import { quoteIfNeeded } from '../../../src/index.js';
-import type { Log, Plan } from '../records.js';
+import type { Plan, RunLog } from '../records.js';
 import { hasFailed } from '../scoring/default-scoring.js';
 
 const HEADER = `# Runs this repository as it was seen to work, with the versions that it had. Put it in the root, and run cmbuild.
 # Take out \`trusted: false\` to run it outside the sandbox.
 `;
 
-/** Undefined unless the set-up and some step worked, with nothing but pip. `freeze` gives the pins. */
-export async function keptPipeline(
+/**
+ * Undefined unless the set-up and at least one step succeeded without conda. `freeze` gives the installed
+ * versions.
+ */
+export async function exportPipeline(
   plan: Plan,
-  log: Log,
+  log: RunLog,
   freeze: () => Promise<string[]>,
 ): Promise<string | undefined> {
   const working = plan.steps.filter(

@@ -1,4 +1,4 @@
-// One run of a plan, in a fresh folder of the sandbox.
+// Runs a plan once, in a new folder in the sandbox.
 
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { posix } from 'node:path';
@@ -7,21 +7,21 @@ import { Fault, type Finished, printable, type RuleContext, type Workspace } fro
 import { shortened } from '../../lib/llm-text.js';
 import { survey } from '../../notebook/index.js';
 import { complaint, findUv, onPath, sandboxIndexVariables } from '../../python/index.js';
-import type { CommandLog, Log, Plan, PlanStep, StepLog } from '../records.js';
+import type { CommandLog, Plan, PlanStep, RunLog, StepLog } from '../records.js';
 import { ARCHIVE } from '../source-archive.js';
 
 export const SCRIPTS = ['shell.sh', 'prepare.sh'].map((name) => new URL(`./${name}`, import.meta.url));
 
-interface Terms {
+interface RunOptions {
   readonly environment: Pick<Workspace, 'run'>;
-  /** Packages are held to this day. */
+  /** Installs only releases made up to this date. */
   readonly date: string | undefined;
-  /** Steps get the network too, and not the set-up alone. */
+  /** Gives the steps the network too. The set-up always has it. */
   readonly network: boolean;
 }
 
-const KEPT = 20_000;
-const INDEX_SETTINGS = [
+const MAX_OUTPUT_LENGTH = 20_000;
+const INDEX_VARIABLES = [
   'PIP_*INDEX*',
   'PIP_CERT',
   'PIP_TRUSTED_HOST',
@@ -31,21 +31,28 @@ const INDEX_SETTINGS = [
   'UV_SYSTEM_CERTS',
   'UV_HTTP_*',
 ];
-const UNREACHABLE =
+const NETWORK_ERROR =
   /Temporary failure in name resolution|Failed to establish a new connection|error sending request|Network is unreachable|ProxyError|CERTIFICATE_VERIFY_FAILED|Read timed out|cmbuild cannot reach/;
-/** How a shell reports a command that it has ended. */
-const ENDED = 137;
+/** The exit status that a shell gives for a killed command. */
+const KILLED_EXIT_CODE = 137;
 
-export class Bench {
+export class PlanRunner {
   private constructor(
     private readonly step: RuleContext<unknown>,
     private readonly folder: string,
-    private readonly terms: Terms,
+    private readonly options: RunOptions,
     private readonly programs: Readonly<Record<string, string>>,
   ) {}
 
-  /** Gives why not, if there are no tools of that date. */
-  static async open(step: RuleContext<unknown>, folder: string, terms: Terms): Promise<Bench | string> {
+  /**
+   * Unpacks the repository and makes its virtual environment. Gives an error message if that fails for
+   * `date`.
+   */
+  static async open(
+    step: RuleContext<unknown>,
+    folder: string,
+    options: RunOptions,
+  ): Promise<PlanRunner | string> {
     if (step.offline) throw new Fault('--offline, and setting a repository up needs the network');
     const mamba = onPath('micromamba');
     const programs = {
@@ -56,20 +63,20 @@ export class Bench {
     for (const script of SCRIPTS)
       step.write(`${folder}/${posix.basename(script.pathname)}`, readFileSync(script));
     step.write(`${folder}/repo/.git/description`, '');
-    const bench = new Bench(step, folder, terms, programs);
-    const done = await bench.shell('source "$cmbuild_root/prepare.sh"', true);
-    if (done.exitCode === 0) return bench;
+    const runner = new PlanRunner(step, folder, options, programs);
+    const done = await runner.shell('source "$cmbuild_root/prepare.sh"', true);
+    if (done.exitCode === 0) return runner;
     const reason = complaint(done);
-    if (terms.date === undefined) throw new Fault(`cannot prepare the sandbox: ${reason}`);
+    if (options.date === undefined) throw new Fault(`cannot prepare the sandbox: ${reason}`);
     return reason;
   }
 
-  async run({ env, steps }: Plan): Promise<Log> {
+  async run({ env, steps }: Plan): Promise<RunLog> {
     const before = survey(`${this.step.folder}/${this.folder}/repo`);
     const env_logs: CommandLog[] = [];
     for (const command of env.setup_commands) {
       const log = await this.command(command, true);
-      if (log.returncode !== 0 && UNREACHABLE.test(log.stderr)) await this.requireIndex();
+      if (log.returncode !== 0 && NETWORK_ERROR.test(log.stderr)) await this.requireIndex();
       env_logs.push(log);
     }
     const step_logs: StepLog[] = [];
@@ -79,7 +86,7 @@ export class Bench {
         commands.push(
           await this.command(
             command,
-            this.terms.network,
+            this.options.network,
             commands.length === 0 ? each.working_dir : undefined,
           ),
         );
@@ -96,7 +103,7 @@ export class Bench {
     return { env_logs, step_logs, python };
   }
 
-  /** What is installed, as pins. */
+  /** The installed packages, as `name==version`. */
   async freeze(): Promise<string[]> {
     const { stdout } = await this.shell(
       '"$CMBUILD_UV" --no-config --quiet pip freeze --exclude-editable',
@@ -106,7 +113,10 @@ export class Bench {
     return stdout.match(/^[\w.-]+==[\w.!+-]+$/gm) ?? [];
   }
 
-  /** A dead address of the repository's is its own fault, and an index that is down is not. */
+  /**
+   * Throws a `Fault` if the package index is down. If it is up, a network error is the repository's own dead
+   * link.
+   */
   private async requireIndex(): Promise<void> {
     const done = await this.shell(
       '"$CMBUILD_UV" --no-config --no-cache pip install --dry-run --reinstall wheel',
@@ -117,9 +127,9 @@ export class Bench {
 
   private async command(command: string, network: boolean, folder?: string): Promise<CommandLog> {
     this.step.log(`$ ${command}`);
-    const began = performance.now();
+    const start = performance.now();
     const sent =
-      this.terms.date === undefined
+      this.options.date === undefined
         ? command
         : command.replace(/\bpython[\d.]* -m pip install\b/g, 'pip install');
     const { exitCode, stdout, stderr, stopped } = await this.shell(sent, network, folder);
@@ -127,31 +137,31 @@ export class Bench {
       throw new Fault('the disk filled up. Free some space and build again');
     if (stopped === 'timeout' || stopped === 'memory')
       this.step.limitedBy(stopped === 'memory' ? stopped : 'command_timeout');
-    const kept = (text: string): string => shortened(printable(text), KEPT);
+    const clip = (text: string): string => shortened(printable(text), MAX_OUTPUT_LENGTH);
     return {
       command,
       cwd: folder ?? '.',
-      returncode: stopped ? ENDED : exitCode,
-      stdout: kept(stdout),
-      stderr: kept(stopped ? `${stderr}\ncmbuild ended it at the ${stopped} limit`.trim() : stderr),
-      duration_sec: Math.round(performance.now() - began) / 1000,
+      returncode: stopped ? KILLED_EXIT_CODE : exitCode,
+      stdout: clip(stdout),
+      stderr: clip(stopped ? `${stderr}\ncmbuild ended it at the ${stopped} limit`.trim() : stderr),
+      duration_sec: Math.round(performance.now() - start) / 1000,
       ...(stopped && { stopped }),
     };
   }
 
   private shell(command: string, network: boolean, folder?: string): Promise<Finished> {
-    const { step, terms, programs } = this;
+    const { step, options, programs } = this;
     const certificates = [
       process.env.SSL_CERT_FILE,
       process.env.PIP_CERT,
       process.env.REQUESTS_CA_BUNDLE,
     ].flatMap((path) => (path && existsSync(path) ? path : []));
-    return terms.environment.run({
+    return options.environment.run({
       argv: ['bash', 'shell.sh', command, ...(folder === undefined ? [] : [folder])],
       env: {
         ...programs,
         ...sandboxIndexVariables(step),
-        ...(terms.date && { UV_EXCLUDE_NEWER: `${terms.date}T23:59:59Z` }),
+        ...(options.date && { UV_EXCLUDE_NEWER: `${options.date}T23:59:59Z` }),
         UV_LINK_MODE: 'copy',
         PIP_DISABLE_PIP_VERSION_CHECK: '1',
         PIP_PROGRESS_BAR: 'off',
@@ -159,7 +169,7 @@ export class Bench {
         MPLBACKEND: 'Agg',
         QT_QPA_PLATFORM: 'offscreen',
       },
-      passEnv: [...INDEX_SETTINGS, 'SSL_CERT_FILE'],
+      passEnv: [...INDEX_VARIABLES, 'SSL_CERT_FILE'],
       timeout: step.limits.command_timeout,
       sandbox: {
         folder: this.folder,
@@ -170,7 +180,10 @@ export class Bench {
     });
   }
 
-  /** An artifact may be a file, a folder or a glob, from the step's folder or from the root. */
+  /**
+   * An artifact may be a file, a folder or a glob, relative to the step's `working_dir` or to the
+   * repository's root.
+   */
   private artifactsOf(
     step: PlanStep,
     before: ReadonlyMap<string, string>,
@@ -181,17 +194,17 @@ export class Bench {
       const paths = [posix.normalize(artifact), posix.join(step.working_dir, artifact)].map((path) =>
         path.replace(/\/$/, ''),
       );
-      const fits = picomatch(
+      const matchesGlob = picomatch(
         paths.flatMap((path) => [path, `${path}/**`]),
         { dot: true },
       );
-      return now.filter(([path]) => paths.includes(path) || fits(path));
+      return now.filter(([path]) => paths.includes(path) || matchesGlob(path));
     };
     const each = (test: (found: [string, string][]) => boolean): Record<string, boolean> =>
       Object.fromEntries(step.expected_artifacts.map((artifact) => [artifact, test(matching(artifact))]));
     return {
       artifacts: each((found) => found.length > 0),
-      // A shell makes the file of a redirection even if the command then writes nothing.
+      // An empty file does not count, since a redirection creates one even if the command writes nothing.
       made: each((found) =>
         found.some(([path, mark]) => before.get(path) !== mark && mark.split(' ')[1] !== '0'),
       ),

@@ -1,17 +1,16 @@
-// The editable checklist, and which of its items a repository meets.
+// Reads the checklist, and finds which of its items a repository meets.
 
-import { readFileSync } from 'node:fs';
 import picomatch from 'picomatch';
 import { parse } from 'yaml';
-import { type InputFile, isRecord, plural, type Value } from '../../../src/index.js';
+import { type InputFile, isRecord, plural, readPackFile, type Value } from '../../../src/index.js';
 import type { Json } from '../../lib/json.js';
 import { cannotRead } from '../../lib/user-files.js';
-import type { Finding } from '../records.js';
-import type { Snapshot } from '../source-archive.js';
+import type { ChecklistResult } from '../records.js';
+import type { SourceFiles } from '../source-archive.js';
 
 export const CHECKLIST_FILE = new URL('../checklist.yaml', import.meta.url);
 
-export interface Item {
+export interface ChecklistItem {
   readonly name: string;
   readonly weight: number;
   readonly files: readonly string[];
@@ -22,21 +21,21 @@ export interface Item {
 
 const FIELDS = ['weight', 'files', 'readme', 'within_days', 'fix'];
 
-/** The built-in one, unless the user gives a file. */
-export async function readChecklist(file: InputFile | undefined): Promise<Item[]> {
-  const usual: Json = parse(readFileSync(CHECKLIST_FILE, 'utf8')).items;
+/** Reads the user's checklist if there is one, and otherwise the built-in one. */
+export async function readChecklist(file: InputFile | undefined): Promise<ChecklistItem[]> {
+  const builtIn: Json = parse(readPackFile(CHECKLIST_FILE)).items;
   try {
     const whole: unknown = file
       ? parse((await file.text()).replace(/\r\n?/g, '\n'), { merge: true, logLevel: 'error' })
-      : usual;
+      : builtIn;
     const written = isRecord(whole) ? (whole.items ?? whole.weights ?? whole) : undefined;
     if (!isRecord(written)) throw new Error('it needs `items`, a map from names to weights and tests');
     const items = Object.entries(written).map(([name, given]) => {
       const own = isRecord(given) ? given : { weight: given };
-      const known = Object.hasOwn(usual, name) ? usual[name] : undefined;
+      const known = Object.hasOwn(builtIn, name) ? builtIn[name] : undefined;
       const hasTest = ['files', 'readme', 'within_days'].some((field) => field in own);
       if (!hasTest && !isRecord(known)) throw new Error(`${name} needs files, readme or within_days`);
-      return itemOf(name, !hasTest && isRecord(known) ? { ...known, ...own } : own);
+      return parseItem(name, !hasTest && isRecord(known) ? { ...known, ...own } : own);
     });
     if (!items.some(({ weight }) => weight > 0)) throw new Error('no item has any weight');
     return items;
@@ -45,10 +44,10 @@ export async function readChecklist(file: InputFile | undefined): Promise<Item[]
   }
 }
 
-function itemOf(name: string, fields: Json): Item {
-  const odd = Object.keys(fields).find((field) => !FIELDS.includes(field));
-  if (odd !== undefined)
-    throw new Error(`${name} has a field "${odd}". The fields are: ${FIELDS.join(', ')}`);
+function parseItem(name: string, fields: Json): ChecklistItem {
+  const unknownField = Object.keys(fields).find((field) => !FIELDS.includes(field));
+  if (unknownField !== undefined)
+    throw new Error(`${name} has a field "${unknownField}". The fields are: ${FIELDS.join(', ')}`);
   const amount = (field: string): number => {
     const value = fields[field];
     if (
@@ -78,7 +77,10 @@ function itemOf(name: string, fields: Json): Item {
   };
 }
 
-export function findingOf({ name, weight, fix }: Item, evidence: string | undefined): Finding {
+export function checklistResult(
+  { name, weight, fix }: ChecklistItem,
+  evidence: string | undefined,
+): ChecklistResult {
   return {
     item: name,
     weight,
@@ -88,19 +90,25 @@ export function findingOf({ name, weight, fix }: Item, evidence: string | undefi
   };
 }
 
-/** Undefined if it is not met. `age` is in days. */
-export function evidenceFor(item: Item, snapshot: Snapshot, age: number | undefined): string | undefined {
+/** What shows that the item is met, or undefined if it is not. `age` is the commit's age in days. */
+export function evidenceFor(
+  item: ChecklistItem,
+  source: SourceFiles,
+  age: number | undefined,
+): string | undefined {
   const { files, readme, withinDays } = item;
   if (files.length === 0 && !readme && withinDays === undefined)
-    return `it has ${plural(snapshot.sizes.size, 'file')}`;
+    return `it has ${plural(source.sizes.size, 'file')}`;
   const matches = picomatch([...files], { nocase: true, dot: true });
-  const [path] = snapshot.paths.filter((each) => snapshot.sizes.get(each) !== 0 && matches(each));
+  const [path] = source.paths.filter((each) => source.sizes.get(each) !== 0 && matches(each));
   if (path !== undefined) return `${path}:1`;
-  const lines = snapshot.readme?.text.split('\n') ?? [];
-  const fits = (line: string): boolean => !!readme?.test(line.slice(0, 2000).replace(/https?:\/\/\S+/g, ''));
-  const at = [lines.findIndex((line) => line.startsWith('#') && fits(line)), lines.findIndex(fits)].find(
-    (index) => index >= 0,
-  );
-  if (at !== undefined) return `${snapshot.readme?.path}:${at + 1}: ${lines[at]?.trim().slice(0, 100)}`;
+  const lines = source.readme?.text.split('\n') ?? [];
+  const matchesLine = (line: string): boolean =>
+    !!readme?.test(line.slice(0, 2000).replace(/https?:\/\/\S+/g, ''));
+  const at = [
+    lines.findIndex((line) => line.startsWith('#') && matchesLine(line)),
+    lines.findIndex(matchesLine),
+  ].find((index) => index >= 0);
+  if (at !== undefined) return `${source.readme?.path}:${at + 1}: ${lines[at]?.trim().slice(0, 100)}`;
   return age !== undefined && age <= (withinDays ?? -1) ? `its commit is ${age} days old` : undefined;
 }

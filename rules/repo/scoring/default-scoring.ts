@@ -1,54 +1,58 @@
-// The default scoring: the paper's formulas, without its traps.
+// The default scoring: ReProCode's formulas, with the corrections that docs/repositories.md lists.
 
-import { quotedSpecifiers } from '../planning/shell-commands.js';
-import type { CommandLog, Dossier, Finding, Log, StepLog } from '../records.js';
+import { quoteSpecifiers } from '../planning/shell-commands.js';
+import type { ChecklistResult, CommandLog, PaperResults, RunLog, StepLog } from '../records.js';
 
-/** From 0, which is easy, to 1. Null where there is none. */
+/** From 0 (easy to reproduce) to 1. Null if it could not be computed. */
 export interface Scores {
   readonly static: number | null;
   readonly dynamic: number | null;
   readonly final: number | null;
 }
 
-/** Whether each failed, or is missing. */
-export interface Tally {
+/** True for each command or step that failed, and each artifact that is missing. */
+export interface Failures {
   readonly setUp: readonly boolean[];
   readonly steps: readonly boolean[];
   readonly artifacts: readonly boolean[];
 }
 
-/** No run makes these, so a plan that expects them is at fault, and not the repository. */
-const SOURCE =
+/**
+ * No run produces these. If a plan expects one as an artifact, the plan is at fault and not the repository.
+ */
+const SOURCE_FILE =
   /(^|\/)(readme[^/]*|licen[cs]e[^/]*|[^/]*requirements[^/]*\.txt|pyproject\.toml|environment\.ya?ml|[^/]*\.(py|sh))$/i;
 
-export function defaultScores({ inspection, attempt }: Dossier): Scores {
-  const fixed = staticOf(inspection.findings);
-  const dynamic = attempt.obstacle || !attempt.log ? undefined : dynamicOf(attempt.log);
+export function defaultScores({ inspection, attempt }: PaperResults): Scores {
+  const checklist = staticScore(inspection.findings);
+  const dynamic = attempt.obstacle || !attempt.log ? undefined : dynamicScore(attempt.log);
   return {
-    static: fixed === undefined ? null : rounded(fixed),
-    dynamic: dynamic === undefined ? null : rounded(dynamic),
-    final: fixed === undefined || dynamic === undefined ? null : rounded(finalOf(fixed, dynamic)),
+    static: checklist === undefined ? null : roundScore(checklist),
+    dynamic: dynamic === undefined ? null : roundScore(dynamic),
+    final:
+      checklist === undefined || dynamic === undefined ? null : roundScore(finalScore(checklist, dynamic)),
   };
 }
 
-function staticOf(findings: readonly Finding[]): number | undefined {
-  const weightOf = (all: readonly Finding[]): number => all.reduce((sum, { weight }) => sum + weight, 0);
+function staticScore(findings: readonly ChecklistResult[]): number | undefined {
+  const weightOf = (all: readonly ChecklistResult[]): number =>
+    all.reduce((sum, { weight }) => sum + weight, 0);
   return findings.length > 0 ? weightOf(findings.filter(({ met }) => !met)) / weightOf(findings) : undefined;
 }
 
-/** Where no artifact is expected, the steps take its weight too, so that expecting nothing earns nothing. */
-export function dynamicOf(log: Log): number {
-  const { setUp, steps, artifacts } = tallyOf(log);
-  const failed = shareOf(steps) ?? 1;
-  return 0.2 * (shareOf(setUp) ?? 0) + 0.4 * failed + 0.4 * (shareOf(artifacts) ?? failed);
+/** If no artifact is expected, the steps get that weight too, so an empty list does not improve the score. */
+export function dynamicScore(log: RunLog): number {
+  const { setUp, steps, artifacts } = failuresOf(log);
+  const failed = fractionTrue(steps) ?? 1;
+  return 0.2 * (fractionTrue(setUp) ?? 0) + 0.4 * failed + 0.4 * (fractionTrue(artifacts) ?? failed);
 }
 
-export function tallyOf({ env_logs, step_logs }: Log): Tally {
+export function failuresOf({ env_logs, step_logs }: RunLog): Failures {
   return {
     setUp: env_logs.filter((each) => !isMisquoted(each)).map(hasFailed),
     steps: step_logs.map(({ commands }) => commands.some((each) => hasFailed(each) && !isMisquoted(each))),
     artifacts: step_logs.flatMap((step) =>
-      Object.keys(step.artifacts).flatMap((path) => (SOURCE.test(path) ? [] : !wasMade(step, path))),
+      Object.keys(step.artifacts).flatMap((path) => (SOURCE_FILE.test(path) ? [] : !wasMade(step, path))),
     ),
   };
 }
@@ -57,24 +61,25 @@ export function hasFailed({ returncode }: CommandLog): boolean {
   return returncode !== 0;
 }
 
+/** It failed because the plan left a specifier such as `a<2` unquoted. */
 function isMisquoted(log: CommandLog): boolean {
-  return hasFailed(log) && quotedSpecifiers(log.command) !== log.command;
+  return hasFailed(log) && quoteSpecifiers(log.command) !== log.command;
 }
 
-/** In a log that does not say, a file that is there after a step which failed was there before. */
+/** ReProCode's logs have no `made`. There, a file counts as made if it exists and the step did not fail. */
 export function wasMade({ made, artifacts, commands }: StepLog, path: string): boolean {
   return made ? made[path] === true : artifacts[path] === true && !commands.some(hasFailed);
 }
 
-export function shareOf(all: readonly boolean[]): number | undefined {
+export function fractionTrue(all: readonly boolean[]): number | undefined {
   return all.length > 0 ? all.filter(Boolean).length / all.length : undefined;
 }
 
-export function finalOf(fixed: number, dynamic: number): number {
-  return 0.4 * fixed + 0.6 * dynamic;
+export function finalScore(checklist: number, dynamic: number): number {
+  return 0.4 * checklist + 0.6 * dynamic;
 }
 
-/** Half up, also where binary fractions leave it just short of the half. */
-export function rounded(score: number): number {
+/** Rounds half up to two decimals, allowing for floating-point error. */
+export function roundScore(score: number): number {
   return Math.round(score * 100 + 1e-7) / 100;
 }

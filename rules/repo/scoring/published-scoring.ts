@@ -1,8 +1,8 @@
-// The scoring exactly as ReProCode has it, traps and all.
+// The scoring exactly as ReProCode published it, including its known flaws.
 
-import type { CommandLog, Dossier, Log, Metadata } from '../records.js';
-import type { Snapshot } from '../source-archive.js';
-import { finalOf, rounded, type Scores, shareOf } from './default-scoring.js';
+import type { CommandLog, Metadata, PaperResults, RunLog } from '../records.js';
+import type { SourceFiles } from '../source-archive.js';
+import { finalScore, fractionTrue, roundScore, type Scores } from './default-scoring.js';
 
 export const PUBLISHED_WEIGHTS: Readonly<Record<string, number>> = {
   code_accessible: 0.1,
@@ -15,13 +15,16 @@ export const PUBLISHED_WEIGHTS: Readonly<Record<string, number>> = {
   example_usage: 0.15,
 };
 
-/** What the paper asks of GitHub is taken from the files, if GitHub said nothing. */
+/**
+ * The items that are met. ReProCode asks GitHub for the licence; without GitHub's reply, the files decide.
+ */
 export function publishedItems(
-  { paths, readme }: Snapshot,
+  { paths, readme }: SourceFiles,
   metadata: Metadata,
   age: number | undefined,
 ): string[] {
-  const inRoot = (form: RegExp): boolean => paths.some((path) => form.test(path.split('/', 1)[0] ?? ''));
+  const inRoot = (pattern: RegExp): boolean =>
+    paths.some((path) => pattern.test(path.split('/', 1)[0] ?? ''));
   const met = {
     code_accessible: true,
     has_readme: readme !== undefined,
@@ -35,19 +38,25 @@ export function publishedItems(
   return Object.entries(met).flatMap(([name, is]) => (is ? name : []));
 }
 
-export function publishedScores({ inspection: { published }, attempt }: Dossier): Scores {
+export function publishedScores({ inspection: { published }, attempt }: PaperResults): Scores {
   const weight = published.reduce((sum, name) => sum + (PUBLISHED_WEIGHTS[name] ?? 0), 0);
-  const fixed = published.includes('code_accessible') ? Math.max(0, 1 - weight) : 1;
-  if (attempt.obstacle?.outcome === 'not_run') return { static: rounded(fixed), dynamic: null, final: null };
-  const dynamic = attempt.log ? dynamicOf(attempt.log) : 1;
-  return { static: rounded(fixed), dynamic: rounded(dynamic), final: rounded(finalOf(fixed, dynamic)) };
+  const checklist = published.includes('code_accessible') ? Math.max(0, 1 - weight) : 1;
+  if (attempt.obstacle?.outcome === 'not_run')
+    return { static: roundScore(checklist), dynamic: null, final: null };
+  const dynamic = attempt.log ? publishedDynamicScore(attempt.log) : 1;
+  return {
+    static: roundScore(checklist),
+    dynamic: roundScore(dynamic),
+    final: roundScore(finalScore(checklist, dynamic)),
+  };
 }
 
-function dynamicOf({ env_logs, step_logs }: Log): number {
+function publishedDynamicScore({ env_logs, step_logs }: RunLog): number {
   const failed = ({ returncode, stderr }: CommandLog): boolean => returncode !== 0 && stderr.trim() !== '';
-  const setUp = shareOf(env_logs.map(failed)) ?? 0;
-  const steps = shareOf(step_logs.map(({ commands }) => commands.some(failed))) ?? 1;
+  const setUp = fractionTrue(env_logs.map(failed)) ?? 0;
+  const steps = fractionTrue(step_logs.map(({ commands }) => commands.some(failed))) ?? 1;
   const missing =
-    shareOf(step_logs.flatMap(({ artifacts }) => Object.values(artifacts).map((there) => !there))) ?? 0;
+    fractionTrue(step_logs.flatMap(({ artifacts }) => Object.values(artifacts).map((exists) => !exists))) ??
+    0;
   return Math.min(1, 0.2 * setUp + 0.4 * steps + 0.4 * missing);
 }

@@ -1,14 +1,21 @@
-// One repository's score, the evidence for it, and what to fix first.
+// Computes one repository's entry in `repro_scores.json`: its scores, their evidence, and what to fix first.
 
-import { makeBadge } from 'badge-maker';
-import type { CommandLog, Dossier, Finding, Metadata, Outcome, Paper, Repository } from '../records.js';
+import type {
+  ChecklistResult,
+  CommandLog,
+  Metadata,
+  Outcome,
+  Paper,
+  PaperResults,
+  Repository,
+} from '../records.js';
 import {
   defaultScores,
-  dynamicOf,
+  dynamicScore,
+  failuresOf,
   hasFailed,
-  rounded,
+  roundScore,
   type Scores,
-  tallyOf,
   wasMade,
 } from './default-scoring.js';
 import { publishedScores } from './published-scoring.js';
@@ -21,49 +28,56 @@ export interface Score extends Paper, Omit<Repository, 'unavailable'>, Metadata 
   readonly published: Scores;
   /** Each as `failed/all`. */
   readonly counts: { readonly set_up: string; readonly steps: string; readonly artifacts: string } | null;
-  /** `rescued`: its set-up works then, and it scores better. */
+  /**
+   * The run on the packages of the commit's date. `rescued`: its set-up works, and it scores better than
+   * today's.
+   */
   readonly as_of_commit: {
     readonly rescued: boolean;
     readonly dynamic: number | null;
     readonly reason: string | null;
   } | null;
-  readonly findings: readonly Finding[];
-  /** The weightiest first. */
+  readonly findings: readonly ChecklistResult[];
+  /** The most important first. */
   readonly fixes: readonly string[];
 }
 
-export function scoreOf(dossier: Dossier): Score {
-  const { paper_id, title, inspection, attempt } = dossier;
+export function scoreRepository(paper: PaperResults): Score {
+  const { paper_id, title, inspection, attempt } = paper;
   const { unavailable: _reason, published: _items, findings, ...facts } = inspection;
   const { obstacle, log, dated } = attempt;
-  const tally = log && !obstacle ? tallyOf(log) : undefined;
+  const failures = log && !obstacle ? failuresOf(log) : undefined;
   const count = (all: readonly boolean[]): string => `${all.filter(Boolean).length}/${all.length}`;
-  const then = dated?.log ?? undefined;
+  const datedLog = dated?.log ?? undefined;
   return {
     paper_id,
     title,
     outcome: obstacle?.outcome ?? 'scored',
     reason: obstacle?.reason ?? null,
-    scores: defaultScores(dossier),
-    published: publishedScores(dossier),
-    counts: tally
-      ? { set_up: count(tally.setUp), steps: count(tally.steps), artifacts: count(tally.artifacts) }
+    scores: defaultScores(paper),
+    published: publishedScores(paper),
+    counts: failures
+      ? { set_up: count(failures.setUp), steps: count(failures.steps), artifacts: count(failures.artifacts) }
       : null,
     as_of_commit: dated && {
-      rescued: !!then && !!log && !then.env_logs.some(hasFailed) && dynamicOf(then) < dynamicOf(log),
-      dynamic: then ? rounded(dynamicOf(then)) : null,
+      rescued:
+        !!datedLog &&
+        !!log &&
+        !datedLog.env_logs.some(hasFailed) &&
+        dynamicScore(datedLog) < dynamicScore(log),
+      dynamic: datedLog ? roundScore(dynamicScore(datedLog)) : null,
       reason: dated.reason,
     },
     ...facts,
     findings,
-    fixes: fixesFor(dossier),
+    fixes: fixesFor(paper),
   };
 }
 
-/** What fails in the run comes first, from the top, since the rest may follow from it. */
-function fixesFor({ inspection, attempt: { log, obstacle } }: Dossier): string[] {
+/** Failures of the run come first, in order, since a later one may be caused by an earlier one. */
+function fixesFor({ inspection, attempt: { log, obstacle } }: PaperResults): string[] {
   const failure = (what: string, command: CommandLog): string =>
-    `${what} fails: ${command.command.slice(0, 200)}\n${gistOf(command)}`;
+    `${what} fails: ${command.command.slice(0, 200)}\n${errorLine(command)}`;
   const ofRun = (obstacle ? [] : [log ?? []].flat()).flatMap(({ env_logs, step_logs }) => [
     ...env_logs.filter(hasFailed).map((command) => failure('The set-up', command)),
     ...step_logs.flatMap((step) => {
@@ -83,76 +97,16 @@ function fixesFor({ inspection, attempt: { log, obstacle } }: Dossier): string[]
   return [...new Set(ofRun), ...unplanned, ...unmet];
 }
 
-/** The line that says most of why it failed. */
-function gistOf({ stdout, stderr, returncode, stopped }: CommandLog): string {
+/** The line of output that best explains the failure. */
+function errorLine({ stdout, stderr, returncode, stopped }: CommandLog): string {
   const lines = `${stdout}\n${stderr}`
     .split('\n')
     .map((line) => line.trim().slice(0, 1000))
     .filter(Boolean);
-  const telling = stopped
+  const found = stopped
     ? undefined
     : [/^(E +)?[\w.]*(Error|Exception)\b.*:/, /^(error|fatal)\b/i].flatMap(
-        (form) => lines.findLast((line) => form.test(line)) ?? [],
+        (pattern) => lines.findLast((line) => pattern.test(line)) ?? [],
       )[0];
-  return (telling ?? lines.at(-1) ?? `exit status ${returncode}`).replace(/^E +/, '').slice(0, 240);
-}
-
-export function reportOf(score: Score): string {
-  const {
-    paper_id,
-    scores,
-    published,
-    counts,
-    as_of_commit: dated,
-    commit,
-    date,
-    reason,
-    note,
-    findings,
-    fixes,
-  } = score;
-  const shown = ({ final, static: fixed, dynamic }: Scores): string =>
-    `${two(final)} (static ${two(fixed)}, dynamic ${two(dynamic)})`;
-  const width = Math.max(0, ...findings.map(({ item }) => item.length));
-  const lines = [
-    `${paper_id}: ${shown(scores)}, where 0 is easy to reproduce and 1 is hard`,
-    `  by the published scoring: ${shown(published)}`,
-    ...(commit ? [`  at commit ${commit.slice(0, 12)} of ${date}`] : []),
-    ...(reason ? [`  ${score.outcome.replaceAll('_', ' ')}: ${reason}`] : []),
-    ...(counts
-      ? [
-          `  failed: ${counts.set_up} set-up commands and ${counts.steps} steps. Artifacts not made: ${counts.artifacts}`,
-        ]
-      : []),
-    ...(dated
-      ? [
-          `  on the packages of ${date}: ${dated.reason ?? `${dated.rescued ? '' : 'not '}rescued, with dynamic ${two(dated.dynamic)}`}`,
-        ]
-      : []),
-    ...(note ? [`  ${note}`] : []),
-    ...(findings.length > 0 ? [''] : []),
-    ...findings.map(({ item, met, evidence }) =>
-      `  ${met ? 'yes' : 'no '}  ${item.padEnd(width)}  ${evidence ?? ''}`.trimEnd(),
-    ),
-    ...(fixes.length > 0 ? ['', 'What to fix, in this order:'] : []),
-    ...fixes.map((fix, index) => `  ${index + 1}. ${fix.replace('\n', '\n       ')}`),
-  ];
-  return `${lines.join('\n')}\n`;
-}
-
-export function two(score: number | null): string {
-  return score === null ? '-' : score.toFixed(2);
-}
-
-export function badgeOf({ scores: { final, static: fixed }, outcome }: Score): string {
-  const label = 'reproduction difficulty';
-  if (final === null) {
-    const message = outcome === 'not_run' ? `${two(fixed)} (static only)` : outcome.replaceAll('_', ' ');
-    return makeBadge({ label, message, color: 'lightgrey' });
-  }
-  return makeBadge({
-    label,
-    message: two(final),
-    color: ['brightgreen', 'yellow', 'orange'][Math.floor(4 * final)] ?? 'red',
-  });
+  return (found ?? lines.at(-1) ?? `exit status ${returncode}`).replace(/^E +/, '').slice(0, 240);
 }

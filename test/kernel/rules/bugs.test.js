@@ -5,7 +5,7 @@ import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { parse } from 'csv-parse/sync';
 import { agreementOf } from '../../../dist/rules/bugs/reviewers.js';
-import { isThePosts } from '../../../dist/rules/bugs/running/run-program.js';
+import { matchesPostException } from '../../../dist/rules/bugs/running/match-exception.js';
 import { needsData, needsSandbox, Project, ROOT, SHARED } from '../../rig.js';
 import { serveJson } from '../../support/json-and-git-servers.js';
 import { modelServer } from '../../support/model-server.js';
@@ -249,7 +249,7 @@ test("a crash counts only if it is the post's", () => {
     ["NameError: name 'pd' is not defined", false],
     [null, false],
   ])
-    assert.equal(isThePosts(exception, 1, question), expected, exception);
+    assert.equal(matchesPostException(exception, 1, question), expected, exception);
 });
 
 test('posts come from both APIs, with their code exactly as it was', async (t) => {

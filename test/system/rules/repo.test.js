@@ -4,8 +4,8 @@ import assert from 'node:assert/strict';
 import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { test } from 'node:test';
 import { parse } from 'csv-parse/sync';
-import { drawPlan } from '../../../dist/rules/repo/planning/heuristic-plan.js';
-import { quotedSpecifiers } from '../../../dist/rules/repo/planning/shell-commands.js';
+import { heuristicPlan } from '../../../dist/rules/repo/planning/heuristic-plan.js';
+import { quoteSpecifiers } from '../../../dist/rules/repo/planning/shell-commands.js';
 import { needsData, needsSandbox, Project, ROOT, SHARED } from '../../rig.js';
 import { commit, serveJson } from '../../support/json-and-git-servers.js';
 import { modelServer } from '../../support/model-server.js';
@@ -82,7 +82,7 @@ Docs:
     'docs/Makefile': '',
     'tests/test_a.py': 'def test_a(): pass',
   };
-  const plan = drawPlan({
+  const plan = heuristicPlan({
     paths: Object.keys(files),
     sizes: new Map(Object.keys(files).map((path) => [path, 1])),
     texts: new Map(Object.entries(files)),
@@ -110,7 +110,7 @@ Docs:
     ['mine.csv', 'placeholder', 'documentation'],
   );
   assert.equal(
-    quotedSpecifiers('micromamba run -n a pip install b<6.0 "c<2" d>=1,<2 2>log'),
+    quoteSpecifiers('micromamba run -n a pip install b<6.0 "c<2" d>=1,<2 2>log'),
     `micromamba run -n a pip install 'b<6.0' "c<2" 'd>=1,<2' 2>log`,
   );
 });
