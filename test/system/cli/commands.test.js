@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { Progress } from '../../dist/src/cli/terminal/progress.js';
-import { Project, ROOT } from '../rig.js';
+import { Progress } from '../../../dist/src/cli/terminal/progress.js';
+import { Project, ROOT } from '../../rig.js';
 
 const FILES = {
   'data/a.txt': 'a',

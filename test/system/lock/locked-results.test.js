@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { Project } from '../rig.js';
+import { Project } from '../../rig.js';
 
 const FILES = {
   'pipeline.yaml': `targets:
