@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { applies, parseRequirement } from '../../dist/rules/python/locking/requirement.js';
-import { Project } from '../rig.js';
-import { serveIndex } from '../support/index-server.js';
-import { notebook } from '../support/notebooks.js';
+import { applies, parseRequirement } from '../../../dist/rules/python/locking/requirement.js';
+import { Project } from '../../rig.js';
+import { serveIndex } from '../../support/index-server.js';
+import { notebook } from '../../support/notebooks.js';
 
 const on = (...pythons) =>
   pythons.map((each) => `cp${each}-cp${each}${each === 27 ? 'mu' : each < 38 ? 'm' : ''}-manylinux1_x86_64`);
