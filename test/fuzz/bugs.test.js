@@ -9,7 +9,9 @@ import { parseRequirementList } from '../../dist/rules/bugs/reading/post-fields.
 import { LABELS } from '../../dist/rules/bugs/records.js';
 import { sameOutput } from '../../dist/rules/bugs/running/check-pair.js';
 import { matchesPostException } from '../../dist/rules/bugs/running/match-exception.js';
-import { assertReason, fuzz, inputFile, orRefusal, reshaped } from './rule-samples.js';
+import { assertReason, fuzzSamples, orRefusal } from './harness.js';
+import { reshaped } from './inputs.js';
+import { inputFile } from './rule-context.js';
 
 /** The files that bugs.posts writes, where no address leads anywhere. */
 async function written(inputs) {
@@ -44,12 +46,12 @@ const FILES = {
 };
 
 for (const [name, samples] of Object.entries(FILES))
-  fuzz(
+  fuzzSamples(
     `each post of ${name} is read or skipped, with a reason`,
     samples,
     async (text) => {
       const files = await orRefusal(
-        /^(cannot read posts?\.\w+: |no post could be read|there are no posts)/,
+        /^(cannot read posts?\.\w+: |no post could be read|there are no posts|line \d+ of posts?\.\w+ holds a zero byte)/,
         () => written({ posts: [name, text] }),
       );
       for (const [path, content] of Object.entries(files ?? {}).filter(([each]) =>
@@ -64,7 +66,7 @@ for (const [name, samples] of Object.entries(FILES))
     { runs: 40, length: 2000, also: name === 'posts.jsonl' && reshaped([POST]) },
   );
 
-fuzz(
+fuzzSamples(
   'labels are known ones, or the file is refused',
   ['ID,Buggy CI,patched_code\na,Partially_Correct,unknown\nb,,\n'],
   async (text) => {
@@ -81,7 +83,7 @@ const HTML = [
   '<h2>A &amp; <code>b</code></h2>\n<pre class="py"><code>x &lt; 1\n</code></pre><ul><li><a href="u">v</a><br><img></li></ul><table><tr><td>1</td></tr></table><div><b>c</b></div>',
 ];
 
-fuzz(
+fuzzSamples(
   'HTML becomes Markdown, with no mark of the conversion left',
   HTML,
   (html) => {
@@ -90,7 +92,7 @@ fuzz(
   { length: 10_000 },
 );
 
-fuzz(
+fuzzSamples(
   'a review has a label, or is malformed',
   [
     '**Label:** Partially Correct\n**Reason:** It is "so". ',
@@ -103,7 +105,7 @@ fuzz(
   },
 );
 
-fuzz(
+fuzzSamples(
   "a model's program asks only for packages of the index",
   [
     '**Python version:** 3.8\nRequirements: numpy >= 1.2, <2 (for arrays)\n- `sklearn`\n```python\nimport pandas\n```',
@@ -117,7 +119,7 @@ fuzz(
   { runs: 40, length: 10_000 },
 );
 
-fuzz(
+fuzzSamples(
   'any post and output can be set against a run',
   [
     "I get a.KeyError: 'age' is not here  \r\nexcept TypeError: at 0x7f001122",

@@ -14,7 +14,8 @@ import { readPipeline } from '../../dist/src/operations/queries.js';
 import { serve } from '../../dist/src/web/server.js';
 import { Project } from '../rig.js';
 import { asking } from '../system/web/serving.js';
-import { fuzz, jsonTexts, shortAndLong, texts, values } from './mutation.js';
+import { fuzz } from './harness.js';
+import { jsonTexts, shortAndLong, texts, values } from './inputs.js';
 
 const project = new Project(undefined, {
   'pipeline.yaml': 'targets: { t: { each: { a: [1], b: [x] }, run: "echo @{each.a} @{each.b}" } }',

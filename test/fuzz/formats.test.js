@@ -27,7 +27,8 @@ import { suggest } from '../../dist/src/text/suggest.js';
 import { parseTable } from '../../dist/src/text/table.js';
 import { formatDuration, formatSize, parseDuration, parseSize } from '../../dist/src/text/units.js';
 import { Project, ROOT } from '../rig.js';
-import { damaged, fuzz, jsonTexts, shortAndLong, texts, values } from './mutation.js';
+import { fuzz } from './harness.js';
+import { damaged, jsonTexts, shortAndLong, texts, values } from './inputs.js';
 
 const project = new Project({ after }, { 'job/started': '' });
 

@@ -14,7 +14,9 @@ import { elementsOf, textsIn } from '../../dist/rules/lib/html.js';
 import { Document } from '../../dist/src/pipeline/file/document.js';
 import { metaTables } from '../support/kaggle-server.js';
 import { serveAnything } from './any-server.js';
-import { damaged, fuzz, jsonTexts, runRule, shortAndLong, texts } from './mutation.js';
+import { fuzz } from './harness.js';
+import { damaged, jsonTexts, shortAndLong, texts } from './inputs.js';
+import { runRule } from './rule-context.js';
 
 const DATES = ['2019-03-04T10:00', '3/4/2019', '4.3.2019', '4 March 2019', 'Mar. 4, 2019'];
 fuzz('dates', shortAndLong(140, DATES, ['31', '0000', 'feb']), (text) => {

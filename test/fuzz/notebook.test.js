@@ -17,7 +17,10 @@ import { Transcript } from '../../dist/rules/notebook/running/kernel-messages.js
 import { wasSavedWith } from '../../dist/rules/notebook/running/run-cells.js';
 import { eraOf } from '../../dist/rules/repair/notebook-age.js';
 import { notebook } from '../support/notebooks.js';
-import { assertReason, CELLS, fuzz, inputFile, reshaped } from './rule-samples.js';
+import { CELLS } from './cells.js';
+import { assertReason, fuzzSamples } from './harness.js';
+import { reshaped } from './inputs.js';
+import { inputFile } from './rule-context.js';
 
 const read = (text) => readNotebook('a.ipynb', Buffer.from(text));
 const needs = (code) => findNeeds([code], { home: '.', files: [], mapping: {} });
@@ -67,7 +70,7 @@ const NOTEBOOKS = [
   { nbformat: 2, worksheets: [{ cells: oldCells(['a', 'b']) }] },
 ].map((each) => JSON.stringify(each));
 
-fuzz(
+fuzzSamples(
   'a notebook is read, dated and written back the same, or refused with a reason',
   [...NOTEBOOKS, NOTEBOOKS[0].replace('"a",', 'NaN,')],
   async (text) => {
@@ -88,13 +91,13 @@ fuzz(
   { also: reshaped(NOTEBOOKS) },
 );
 
-fuzz('magics are masked without moving any character', CELLS, (code) => {
+fuzzSamples('magics are masked without moving any character', CELLS, (code) => {
   const [masked, { installs, modules }] = [maskMagics(code), splitMagics(code)];
   assert.equal(masked.length, code.length);
   assert.ok([...installs, ...modules].every((each) => typeof each === 'string'));
 });
 
-fuzz(
+fuzzSamples(
   'what code needs installed is only ever the name of a package',
   CELLS,
   async (code) => {
@@ -103,7 +106,7 @@ fuzz(
   { runs: 40, length: 8000 },
 );
 
-fuzz('the data, the neighbours and the Python that code names are found', CELLS, (code) => {
+fuzzSamples('the data, the neighbours and the Python that code names are found', CELLS, (code) => {
   for (const name of [...nltkCorpora(code), ...outsideDatasets(code)]) assert.match(name, /^[\w.-]+$/);
   const files = [inputFile('os.ipynb', ''), inputFile('rows.csv', '')];
   assert.equal(withoutUnusedCode(inputFile('a.py', code), files).at(-1), files[1]);
@@ -118,7 +121,7 @@ const TRACEBACKS = [
   'E|  File "C:\\Program Files (x86)\\Lib\\os.py", line 3, in f|<frozen os> in g|E: no',
 ];
 
-fuzz('a traceback gives an origin, and a package only if it is external', TRACEBACKS, (text) => {
+fuzzSamples('a traceback gives an origin, and a package only if it is external', TRACEBACKS, (text) => {
   const [type, ...entries] = text.split('|');
   const { origin, package: name } = originOf(type, entries);
   assert.equal(typeof name === 'string', origin === 'external');
@@ -135,7 +138,7 @@ const MESSAGES = [
   ]),
 ];
 
-fuzz(
+fuzzSamples(
   'whatever a kernel says becomes outputs, and a log that is safe to print',
   MESSAGES,
   (text) => {
@@ -154,7 +157,7 @@ const VARIABLES = [
   '{"a":{"shape":[2],"parts":{"index":{"size":2,"step":1,"sample":[1.5,"nan"],"blocks":[[1,2,0],["ab"]],"kind":"real","digest":"cd","rounded":"ef","nesting":""}}},"b":null}',
 ];
 
-fuzz(
+fuzzSamples(
   'variables of any shape can be compared',
   VARIABLES,
   (text) => {

@@ -21,7 +21,8 @@ import { invocation } from '../../dist/src/runtime/shells.js';
 import { locateProject } from '../../dist/src/store/project.js';
 import { Sources } from '../../dist/src/store/working-copy/sources.js';
 import { Project, yaml } from '../rig.js';
-import { fuzz, jsonTexts, longTexts, texts, values } from './mutation.js';
+import { fuzz } from './harness.js';
+import { jsonTexts, longTexts, texts, values } from './inputs.js';
 
 const LOCAL = yaml(`vars: { rate: 0.10, sizes: [1, 2], data: data }
 x-base: &base { timeout: 1h30m, retries: 1 }

@@ -20,7 +20,9 @@ import { Releases } from '../../dist/rules/python/releases/releases.js';
 import { readCode } from '../../dist/rules/python/source/imports.js';
 import { Project } from '../rig.js';
 import { serveAnything } from './any-server.js';
-import { damaged, fuzz, inputFile, jsonTexts, runRule, shortAndLong, texts, values } from './mutation.js';
+import { fuzz } from './harness.js';
+import { damaged, jsonTexts, shortAndLong, texts, values } from './inputs.js';
+import { inputFile, runRule } from './rule-context.js';
 
 const WORDS = [
   '==',

@@ -15,7 +15,8 @@ import { readReply } from '../../dist/rules/repair/llm/reply.js';
 import { otherOrders } from '../../dist/rules/repair/search/cell-order.js';
 import { Code } from '../../dist/rules/repair/syntax/code.js';
 import { Draft } from '../../dist/rules/repair/syntax/pending-edits.js';
-import { assertReason, CELLS, fuzz, orRefusal } from './rule-samples.js';
+import { CELLS } from './cells.js';
+import { assertReason, fuzzSamples, orRefusal } from './harness.js';
 
 await pythonParser();
 
@@ -42,19 +43,23 @@ const PRINTED = [
 const TABLE =
   '<table class="dataframe"><thead><tr><th></th><th colspan="2">a</th></tr></thead><tbody><tr><th rowspan="2">0</th><td>1</td><td>...</td></tr><tr><td><b>2</b></td><td>&lt;</td></tr></tbody></table>';
 
-fuzz('what was printed never differs from itself, and can be set against anything', PRINTED, async (text) => {
-  const own = shown(text);
-  assert.notEqual(await resultOf(own, own, 0), 'differs');
-  assert.match(await resultOf(shown(PRINTED[2]), own, 1e-5), /^(differs|unchecked)$/);
-});
+fuzzSamples(
+  'what was printed never differs from itself, and can be set against anything',
+  PRINTED,
+  async (text) => {
+    const own = shown(text);
+    assert.notEqual(await resultOf(own, own, 0), 'differs');
+    assert.match(await resultOf(shown(PRINTED[2]), own, 1e-5), /^(differs|unchecked)$/);
+  },
+);
 
-fuzz('a table never has more cells than its HTML has characters', [TABLE], async (html) => {
+fuzzSamples('a table never has more cells than its HTML has characters', [TABLE], async (html) => {
   const own = shown(html, 'text/html');
   assert.ok(printedBy(own).tables.every(({ grid }) => grid.size <= html.length));
   assert.notEqual(await resultOf(own, own, 0), 'differs');
 });
 
-fuzz(
+fuzzSamples(
   'converting Python 2 keeps the cells, and the guards pass what is unchanged',
   CELLS,
   (text) => {
@@ -65,7 +70,7 @@ fuzz(
   PARSED,
 );
 
-fuzz(
+fuzzSamples(
   'any edit is judged, and any other order has each cell once',
   CELLS,
   (text) => {
@@ -101,7 +106,7 @@ function applied(entries) {
   return draft.finish().cells[0];
 }
 
-fuzz(
+fuzzSamples(
   'a catalogue can be applied, or is refused with its line',
   [CATALOGUE],
   async (text) => {
@@ -118,7 +123,7 @@ const PATTERNS = [
   '$x[1:] => ($x)',
 ];
 
-fuzz(
+fuzzSamples(
   'a pattern can be applied, or is refused with its line',
   PATTERNS,
   async (text) => {
@@ -139,7 +144,7 @@ const REPLIES = [
 ];
 const BROKEN = new Code(['import time\nrows = []', 'now = time.clock()']);
 
-fuzz('text comes back whole from its fence', REPLIES, (text) => {
+fuzzSamples('text comes back whole from its fence', REPLIES, (text) => {
   const plain = text.replace(/[\r\u2028\u2029]/g, '');
   assert.deepEqual(
     blocksIn(fenced(plain, 'text')).map(({ code }) => code),
@@ -147,7 +152,7 @@ fuzz('text comes back whole from its fence', REPLIES, (text) => {
   );
 });
 
-fuzz("a reply gives the notebook's cells, or a reason", REPLIES, (text) => {
+fuzzSamples("a reply gives the notebook's cells, or a reason", REPLIES, (text) => {
   const read = readReply(text, BROKEN, excerpt(BROKEN, 'file', 1, 1, 999), 'file', 1);
   if (typeof read === 'string') assertReason(read);
   else assert.equal(read.code.cells.length, 2);
@@ -155,7 +160,7 @@ fuzz("a reply gives the notebook's cells, or a reason", REPLIES, (text) => {
 
 const toolbox = new Toolbox(['describe', 'lookup', 'edit', 'move']);
 
-fuzz(
+fuzzSamples(
   'a reply calls a tool that is offered, or is told what is wrong',
   [...REPLIES, '{"cell": 2, "code": "x"}'],
   (text) => {
@@ -187,7 +192,7 @@ const EXCEPTIONS = [
   '<ipython-input-1-ab> in <module>\n----> 2 f()\n/tmp/a/12.py\nTypeError: .f is gone. Use the method np.g instead',
 ];
 
-fuzz('an exception is cut to its room, and its advice is tried', EXCEPTIONS, async (said) => {
+fuzzSamples('an exception is cut to its room, and its advice is tried', EXCEPTIONS, async (said) => {
   const cells = [{ execution_count: 1, outputs: [{ output_type: 'error', traceback: [said] }] }];
   const { text, line } = exceptionText(
     { notebook: { cells } },

@@ -10,7 +10,9 @@ import { svgBadge, textReport } from '../../dist/rules/repo/scoring/report-and-b
 import { readReprocodeResults } from '../../dist/rules/repo/scoring/reprocode-files.js';
 import { scoreRepository } from '../../dist/rules/repo/scoring/score-repository.js';
 import { quoteIfNeeded } from '../../dist/src/index.js';
-import { assertReason, fuzz, inputFile, orRefusal, reshaped } from './rule-samples.js';
+import { assertReason, fuzzSamples, orRefusal } from './harness.js';
+import { reshaped } from './inputs.js';
+import { inputFile } from './rule-context.js';
 
 const snapshotOf = (files) => ({
   paths: Object.keys(files),
@@ -24,13 +26,13 @@ const READMES = [
   '.. code:: bash\n\n    cd code\n    python plot.py <file> > "a b"\n    --fast\n\n1. `make all`\n~~~\nconda create python=3.8\n~~~',
 ];
 
-fuzz('each step of a drawn plan is one line from the README', READMES, (text) => {
+fuzzSamples('each step of a drawn plan is one line from the README', READMES, (text) => {
   const { steps, left_out } = heuristicPlan(snapshotOf({ 'README.md': text, 'code/plot.py': '' }));
   assert.ok(steps.length <= 10 && steps.every(({ commands: [command] }) => /^[^\n]+$/.test(command)));
   for (const { reason } of left_out) assertReason(reason);
 });
 
-fuzz(
+fuzzSamples(
   'dependency files and tests give only commands of our own',
   [
     '[project]\n[project.optional-dependencies]\ntest = ["a"]\n[project.scripts]\ntool = "a.b:c"\npython=3.9\n\n  def test_a(): pass',
@@ -42,7 +44,7 @@ fuzz(
   },
 );
 
-fuzz(
+fuzzSamples(
   'quoting a command adds only quotes, and makes one word of any text',
   ['pip3 install a<1 "b\\"<2" c[d]>=1,<2 2>log; conda create \'e\' f\\ g'],
   (command) => {
@@ -61,7 +63,7 @@ const PLANS = [
   'env: &e\n  python: 3.10\nsteps:\n  - id: 1\n    x: *e\n    commands:\n      - |\n        ls\n',
 ];
 
-fuzz(
+fuzzSamples(
   'a plan is whole and stays within the repository, or has a reason',
   PLANS,
   (text) => {
@@ -81,11 +83,13 @@ const CHECKLIST =
   '{"items":{"has_readme":0.5,"own":{"weight":"1","files":["{a,b}/*.py"],"readme":"^u(se)?","within_days":3,"fix":"Do."}}}';
 const checklist = (text) => readChecklist(inputFile('own.yaml', text));
 
-fuzz(
+fuzzSamples(
   'a checklist can be gone through, or is refused',
   [CHECKLIST, 'weights:\n  has_tests: &a 1\n  b:\n    weight: *a\n    files: "*.md"\n'],
   async (text) => {
-    for (const item of (await orRefusal(/^cannot read own.yaml: /, () => checklist(text))) ?? []) {
+    for (const item of (await orRefusal(/^cannot read own.yaml: |own.yaml holds a zero byte/, () =>
+      checklist(text),
+    )) ?? []) {
       assert.ok(item.weight >= 0 && item.weight < Infinity);
       assert.notEqual(evidenceFor(item, snapshotOf({ 'README.md': 'Use' }), 1), '');
     }
@@ -102,16 +106,18 @@ async function listed(text) {
   return lines.map((line) => JSON.parse(line));
 }
 
-fuzz(
+fuzzSamples(
   'each paper gets an id of its own',
   [
     'Papers\nPaper ID;Title;GitHub URL;path\na;"T ""1""";https://github.com/o/a.git;\n;;git@h.test:o/a;../b/\n',
   ],
   async (text) => {
     const ids =
-      (await orRefusal(/^cannot read papers.csv: |nothing to score/, () => listed(text)))?.map(
-        ({ id }) => id,
-      ) ?? [];
+      (
+        await orRefusal(/^cannot read papers.csv: |nothing to score|papers.csv holds a zero byte/, () =>
+          listed(text),
+        )
+      )?.map(({ id }) => id) ?? [];
     assert.equal(new Set(ids).size, ids.length);
     for (const id of ids) assert.match(id, /^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u);
   },
@@ -135,7 +141,7 @@ const RECORD = JSON.stringify({
 });
 const items = await readChecklist(undefined);
 
-fuzz(
+fuzzSamples(
   'a recorded run gets scores from 0 to 1, or none',
   [RECORD],
   async (text) => {

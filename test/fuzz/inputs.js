@@ -1,23 +1,31 @@
-// Seeded inputs for parsers, and what a parser may do with one: read it, or refuse it in words.
-// CMBUILD_TEST_SEED picks other inputs. A parser that is slower than linear hangs on the long ones.
+// Generators of inputs for fuzzing: valid samples with small edits or long repeats, and random text.
 
-import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import fc from 'fast-check';
-import { decodeText } from '../../dist/src/text/decode.js';
 
-const SEED = Number(process.env.CMBUILD_TEST_SEED ?? 1);
-const SCALE = process.env.CMBUILD_TEST_HEAVY ? 50 : 1;
-
-const MARKS = [...' \t\n\r"\'\\,;:.-_/#*?!$&|<>=%@()[]{}0a\0é\u00a0\u2028\ufeff\ud800', '\r\n', '💥'];
-const NAMES = ['__proto__', 'constructor', 'toString', 'valueOf', 'length'];
-const LEAVES = [null, true, false, 0, -1, 1.5, 1e21, '', ' ', 'x', '\0', 'n'.repeat(300), ...NAMES];
-/** How JavaScript words a bug, should a `catch` have passed it on as a refusal. */
-const SLIP =
-  /Cannot (read|convert|destructure)|is not (a function|iterable)|call stack|Invalid (URL|time|array|string)|URI malformed/;
+const ODD_CHARACTERS = [
+  ...' \t\n\r"\'\\,;:.-_/#*?!$&|<>=%@()[]{}0a\0é\u00a0\u2028\ufeff\ud800',
+  '\r\n',
+  '💥',
+];
+const PROTOTYPE_NAMES = ['__proto__', 'constructor', 'toString', 'valueOf', 'length'];
+const SCALARS = [
+  null,
+  true,
+  false,
+  0,
+  -1,
+  1.5,
+  1e21,
+  '',
+  ' ',
+  'x',
+  '\0',
+  'n'.repeat(300),
+  ...PROTOTYPE_NAMES,
+];
 
 const position = fc.noBias(fc.nat(2 ** 30));
-const wordOf = (words) => fc.constantFrom(...words, ...words, ...MARKS, ...NAMES);
+const wordOf = (words) => fc.constantFrom(...words, ...words, ...ODD_CHARACTERS, ...PROTOTYPE_NAMES);
 
 /** Samples with a few edits, strings of the grammar's words, and any text at all. */
 export function texts(samples, words = []) {
@@ -36,10 +44,10 @@ export function texts(samples, words = []) {
   const mutated = fc
     .tuple(fc.constantFrom(...samples), fc.array(edit, { minLength: 1, maxLength: 4 }))
     .map(([sample, edits]) => edits.reduce(apply, sample));
-  const soup = fc.array(wordOf(words), { maxLength: 20, size: 'max' }).map((parts) => parts.join(''));
+  const randomWords = fc.array(wordOf(words), { maxLength: 20, size: 'max' }).map((parts) => parts.join(''));
   return fc.oneof(
     { arbitrary: mutated, weight: 6 },
-    { arbitrary: soup, weight: 3 },
+    { arbitrary: randomWords, weight: 3 },
     fc.string({ unit: 'binary' }),
   );
 }
@@ -59,7 +67,7 @@ export function longTexts(samples, words = [], size = 200_000) {
     });
 }
 
-/** Both kinds, as `fuzz` takes them. */
+/** `texts` and `longTexts`, as `fuzz` takes them. */
 export const shortAndLong = (runs, samples, words, size) => [
   [runs, texts(samples, words)],
   [Math.ceil(runs / 50), longTexts(samples, words, size)],
@@ -74,8 +82,12 @@ export function values(samples, words = []) {
           ...pathsIn(each).map((path) => [key, ...path]),
         ])
       : [];
-  const key = fc.constantFrom(...NAMES, ...NAMES, ...new Set(samples.flatMap(pathsIn).flat()));
-  const leaf = fc.constantFrom(...LEAVES, ...words, ...words);
+  const key = fc.constantFrom(
+    ...PROTOTYPE_NAMES,
+    ...PROTOTYPE_NAMES,
+    ...new Set(samples.flatMap(pathsIn).flat()),
+  );
+  const leaf = fc.constantFrom(...SCALARS, ...words, ...words);
   const record = (of) => fc.array(fc.tuple(key, of), { maxLength: 2 }).map(Object.fromEntries);
   const value = fc.oneof(leaf, leaf, fc.array(fc.oneof(leaf, record(leaf)), { maxLength: 3 }), record(leaf));
   const put = (node, [step, ...rest], given) => {
@@ -105,6 +117,13 @@ export function values(samples, words = []) {
 
 export const jsonTexts = (samples, words) => values(samples, words).map((value) => JSON.stringify(value));
 
+/** For `fuzzSamples`: samples that are JSON text, with values swapped for others of any type. */
+export const reshaped = (samples) =>
+  jsonTexts(
+    samples.map((sample) => JSON.parse(sample)),
+    [{ toString: 1 }, [{ toString: 1 }], 1e300],
+  );
+
 /** A sample's bytes, with a few changed, and perhaps cut short. */
 export function damaged(sample) {
   return fc
@@ -114,88 +133,4 @@ export function damaged(sample) {
       for (const [at, byte] of changes) bytes[at % bytes.length] = byte;
       return bytes.subarray(0, end === null ? undefined : end % bytes.length);
     });
-}
-
-/**
- * `inputs` are pairs of a count and an arbitrary. `read` may assert, and may throw an error that says what is
- * wrong. It has to accept some input, or the samples no longer reach the parser.
- */
-export function fuzz(name, inputs, read) {
-  test(`fuzzing ${name}`, async (t) => {
-    let [cases, accepted] = [0, 0];
-    const check = async (input) => {
-      cases++;
-      try {
-        await read(input);
-        accepted++;
-      } catch (error) {
-        assertIsRefusal(error);
-      }
-    };
-    for (const [runs, arbitrary] of inputs)
-      await fc.assert(fc.asyncProperty(arbitrary, check), {
-        seed: SEED,
-        numRuns: runs * SCALE,
-        endOnFailure: true,
-      });
-    assert.ok(accepted > 0, 'every input was refused');
-    t.diagnostic(`${name}: ${cases} cases, of which ${accepted} were read`);
-  });
-}
-
-function assertIsRefusal(error) {
-  for (let each = error; each instanceof Error; each = each.cause) {
-    const isBug = [TypeError, RangeError, ReferenceError, URIError, assert.AssertionError].some(
-      (kind) => each instanceof kind,
-    );
-    if (isBug || SLIP.test(each.message)) throw each;
-  }
-  if (
-    !(error instanceof Error) ||
-    error instanceof SyntaxError ||
-    error.syscall ||
-    /(^|: )$/.test(error.message)
-  )
-    throw error;
-}
-
-/** Runs a rule's body on inputs held in memory, each a map of names to content. Gives what it wrote. */
-export async function runRule(rule, settings, inputs) {
-  const written = {};
-  const files = (input) =>
-    Object.entries(inputs[input] ?? {}).map(([name, content]) => inputFile(name, content));
-  const defaults = Object.entries(rule.settings).filter(([, schema]) => 'default' in schema);
-  await rule.run({
-    settings: {
-      ...Object.fromEntries(defaults.map(([name, schema]) => [name, schema.default])),
-      ...settings,
-    },
-    files,
-    file: (input) => files(input)[0],
-    gathered: () => [],
-    write: (path, text) => {
-      written[path] = text;
-    },
-    log: () => undefined,
-    tag: () => undefined,
-    secret: () => 'token',
-    credential: () => ({ value: 'token' }),
-    ask: (_question, find) => find(),
-    signal: new AbortController().signal,
-  });
-  return written;
-}
-
-export function inputFile(name, content) {
-  const bytes = Buffer.from(content);
-  return {
-    name,
-    path: name,
-    size: bytes.length,
-    bytes: async () => bytes,
-    text: async () => decodeText(bytes),
-    async *chunks() {
-      yield bytes;
-    },
-  };
 }
