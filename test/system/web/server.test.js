@@ -109,7 +109,25 @@ test('it serves the files of results, as downloads, and no others', async (t) =>
   for (const path of [...others, ...climbing]) assert.equal((await ask(`/${path}`)).status, 404, path);
 
   project.write({ [project.blobs(text)[0]]: text.replace('1', '2') });
-  assert.notEqual((await ask(`/${file}`).catch(() => ({}))).status, 200);
+  const damaged = await ask(`/${file}`);
+  assert.deepEqual([damaged.status, damaged.text.includes('<script>')], [500, false]);
+});
+
+test('the download of a large damaged file is cut short, and the server goes on', async (t) => {
+  const project = new Project(t, {
+    'pipeline.yaml': 'targets: { t: { out: [o], run: "printf %1000000s > o" } }',
+  });
+  await project.build();
+  const { url, token, ask, page } = await serving(project);
+  const [{ file }] = having(await page('step/t'), 'file');
+  const whole = ' '.repeat(1_000_000);
+  const [blob] = project.blobs(whole);
+  project.write({ [blob]: `x${whole.slice(1)}` });
+  const response = await fetch(url + file, { headers: { authorization: `Bearer ${token}` } });
+  assert.equal(response.status, 200);
+  await assert.rejects(response.text(), /terminated/);
+  project.write({ [blob]: whole });
+  assert.ok((await ask(`/${file}`)).text === whole);
 });
 
 test('it checks Host and Origin, and takes only JSON', async (t) => {
