@@ -55,7 +55,7 @@ await revive('install.ipynb');
 const times = [];
 for (const [, ...flags] of LOOPS) times.push(await revive('slow.ipynb', ...flags));
 printTable([
-  ['Loop', 'Time', 'Of the published'],
+  ['Loop', 'Time', 'Relative time'],
   ...LOOPS.map(([name], index) => [
     name,
     `${times[index].toFixed(1)} s`,

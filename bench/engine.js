@@ -43,7 +43,7 @@ function build({ name, folder }, goal, ...expected) {
 const CASES = [
   {
     title: 'From nothing',
-    whole: true,
+    rerunsAll: true,
     run(copy) {
       for (const path of TOOLS[copy.name].state)
         rmSync(join(copy.folder, path), { recursive: true, force: true });
@@ -77,8 +77,8 @@ const CASES = [
   { title: 'One item, changed', run: (copy) => build(copy, edit(copy), STAGES.length) },
   {
     title: 'Every source touched but equal',
-    small: true,
-    whole: true,
+    smallOnly: true,
+    rerunsAll: true,
     run(copy) {
       measure(TOOLS[copy.name].argv('all'), copy.folder);
       const now = new Date();
@@ -88,9 +88,9 @@ const CASES = [
   },
 ];
 
-/** These change the graph, which only cmbuild finds for itself. */
-const OWN_CASES = {
-  'Pipeline edited, so all is planned afresh'(copy) {
+/** These change the graph, which only cmbuild notices without a new build file. */
+const CMBUILD_ONLY_CASES = {
+  'Pipeline edited, so all is planned again'(copy) {
     measure(TOOLS.cmbuild.argv('all'), copy.folder);
     appendFileSync(join(copy.folder, 'pipeline.yaml'), '# edited\n');
     return build(copy, 'all', 0);
@@ -115,11 +115,11 @@ for (const size of values.items.split(',').map(Number)) {
     const folder = join(scratch, `${name}-${size}`);
     return { name, folder, steps, items: generate(folder, name, size) };
   });
-  for (const { title, whole, small, run } of CASES) {
-    if (small && steps > REPEATED_STEPS) continue;
+  for (const { title, rerunsAll, smallOnly, run } of CASES) {
+    if (smallOnly && steps > REPEATED_STEPS) continue;
     console.error(`${title}, ${steps} steps`);
-    const times = whole ? Math.min(runs, steps > REPEATED_STEPS ? 1 : 3) : runs;
-    // The tools take turns, so that a slow spell of the machine falls on all of them.
+    const times = rerunsAll ? Math.min(runs, steps > REPEATED_STEPS ? 1 : 3) : runs;
+    // The tools alternate, so that load on the machine affects them all alike.
     const rounds = Array.from({ length: times }, () => copies.map(run));
     const figures = names.map((_name, index) => summarise(rounds.map((round) => round[index])));
     const of = (name) => figures[names.indexOf(name)];
@@ -131,7 +131,7 @@ for (const size of values.items.split(',').map(Number)) {
     ]);
   }
   const own = copies.find(({ name }) => name === 'cmbuild');
-  for (const [title, run] of own ? Object.entries(OWN_CASES) : []) {
+  for (const [title, run] of own ? Object.entries(CMBUILD_ONLY_CASES) : []) {
     const figure = show(run(own));
     rows.push([
       title,

@@ -16,7 +16,7 @@ const [list, clones, work, ...flags] = process.argv.slice(2);
 if (!work) throw new Error('usage: node bench/old-notebooks.js LIST.csv CLONES WORK');
 const LARGEST_FILE = 20e6;
 
-/** File by file, which a partial clone allows too. */
+/** Copies the commit's files one by one, which also works in a partial clone. */
 function checkOut({ repo, commit }) {
   const name = `${repo.split('/')[1]}-${commit.slice(0, 7)}`;
   const git = (...args) =>
@@ -28,7 +28,7 @@ function checkOut({ repo, commit }) {
     mkdirSync(dirname(join(work, name, path)), { recursive: true });
     writeFileSync(join(work, name, path), git('cat-file', 'blob', object));
   }
-  // With the clone's history behind it, the checkout can say when each notebook was last changed.
+  // The checkout shares the clone's history, from which revive reads each notebook's date.
   execFileSync('git', ['init', '--quiet', join(work, name)]);
   const objects = resolve(clones, repo, git('rev-parse', '--git-path', 'objects').toString().trim());
   writeFileSync(join(work, name, '.git/objects/info/alternates'), `${objects}\n`);

@@ -1,4 +1,4 @@
-// The published policy beside the study's own pins, and the study's lists as Dockerfiles.
+// Compares the `published` pin policy with the Kaggle study's own pins, and times turning its lists into Dockerfiles.
 //
 //   node bench/pins.js agreement NOTEBOOKS study.json
 //   node bench/pins.js dockerfiles LISTS

@@ -61,7 +61,7 @@ const GROUPS = {
     writeFiles(folder, { 'pipeline.yaml': pipeline });
     build('A 5 GB output: made, hashed and stored', { ran: 1 });
     writeFiles(folder, { 'pipeline.yaml': `${pipeline}# edited\n` });
-    build('A 5 GB output: planned afresh, and unchanged', { fresh: 1 });
+    build('A 5 GB output: planned again, and unchanged', { fresh: 1 });
     rmSync(join(folder, 'outputs'), { recursive: true });
     build('A 5 GB output: checked and restored', { restored: 1 });
     assert.equal(statSync(join(folder, 'outputs/big/big')).size, 5e9);
