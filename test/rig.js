@@ -1,21 +1,25 @@
-// A project in a temporary folder, and the real program to run on it.
+// A project in a temporary folder, and the ways to run cmbuild on it.
 
 import assert from 'node:assert/strict';
 import { spawn, spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { buildInProcess, libraryOptions } from './support/in-process.js';
 
 export const ROOT = join(import.meta.dirname, '..');
 export const CLI = join(ROOT, 'dist/src/cli/main.js');
 export const SHARED = join(ROOT, '../shared/data');
 
-/** Lets a test write `@{each.x}` for `${{ each.x }}`, which a template literal would not take. */
+/** Lets a test write `@{each.x}` for `${{ each.x }}`, which is a syntax error in a template literal. */
 export const yaml = (text) => text.replace(/@\{([^}]*)\}/g, '${{ $1 }}');
 
 /** Root may write anywhere, which hides faults that users meet. In this namespace it is an ordinary user. */
 const AS_USER = process.getuid() === 0 ? ['unshare', '--user', '--map-user=1000', '--map-group=1000'] : [];
+
+/** scripts/test.js sets this for the quick tier. Starting the program costs more than most builds do. */
+const IN_PROCESS = Boolean(process.env.CMBUILD_TEST_IN_PROCESS);
 
 export class Project {
   /** `base` holds the project, and is a place for what must be outside it. */
@@ -120,19 +124,27 @@ export class Project {
     return result;
   }
 
-  /** Builds, checks the exit status, and gives the ids of the steps by status. */
+  /**
+   * Builds, checks the exit status, and gives the ids of the steps by status. In the quick tier it calls the
+   * library, unless the arguments or options need a process. `cli: true` always starts the program.
+   */
   async build(args = [], { code = 0, ...options } = {}) {
-    const result = await this.run([...args, '--json'], options);
+    const result = await this.#callOrRun([...args, '--json'], options);
     assert.equal(result.code, code, result.stderr);
     const report = JSON.parse(result.stdout);
     return { ...result, ...report, ...byStatus(report) };
   }
 
-  /** Expects a refusal, and gives its text. */
-  async refusal(args = [], code = 2) {
-    const result = await this.run(args);
+  /** Expects cmbuild to fail with this exit status, and gives its standard error. */
+  async refusal(args = [], code = 2, options = {}) {
+    const result = await this.#callOrRun(args, options);
     assert.equal(result.code, code, result.stderr);
     return result.stderr;
+  }
+
+  #callOrRun(args, options) {
+    const parsed = IN_PROCESS && Object.keys(options).length === 0 && libraryOptions(args);
+    return parsed ? buildInProcess(this, parsed) : this.run(args, options);
   }
 
   /** The files in the store that hold this text. */
@@ -159,7 +171,7 @@ export function byStatus({ steps = [] }) {
   };
 }
 
-/** Shell text that says it has started, and then waits until the test opens the gate. */
+/** A shell command that appends to NAME.started, and then waits until the test writes NAME.open. */
 export const gate = (name) =>
   `echo >> $BASE/${name}.started; until [ -e $BASE/${name}.open ]; do sleep 0.02; done`;
 
@@ -186,8 +198,13 @@ export function needs(program, ...args) {
 
 export const needsSandbox = () => needs('bwrap', '--unshare-all', '--ro-bind', '/', '/', 'true');
 
+/** `options` gives what else the test needs. */
+export const needsRoot = (options = () => ({})) =>
+  process.getuid() === 0 ? options() : { skip: 'it needs root' };
+
+/** Options for a test that reads files under `SHARED`, which are not in the repository. */
 export function needsData(path) {
-  return fs.existsSync(path) ? {} : { skip: `${path} is absent` };
+  return fs.existsSync(path) ? {} : { skip: `${relative(ROOT, path)} is absent` };
 }
 
 /** Numbers from 0 up to 1, the same for the same seed. */
@@ -199,5 +216,5 @@ export function seeded(seed) {
   };
 }
 
-/** Options for a slow test whose ground a quicker one mostly covers. */
+/** Options for a slow test that mostly repeats a quicker one. */
 export const HEAVY = process.env.CMBUILD_TEST_HEAVY ? {} : { skip: 'CMBUILD_TEST_HEAVY is not set' };

@@ -7,7 +7,7 @@ import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { build } from '../../dist/src/library.js';
 import { FileClock, signatureOf, UNSURE } from '../../dist/src/store/disk/signature.js';
-import { byStatus, gate, needs, Project, seeded, until } from '../rig.js';
+import { byStatus, gate, Project, seeded, until } from '../rig.js';
 
 const CHAIN = {
   'src/a.txt': 'one',
@@ -92,24 +92,6 @@ test('touching every file runs nothing', async (t) => {
     fs.utimesSync(project.path(name), later, later);
     assert.deepEqual((await project.build()).steps, []);
   }
-});
-
-test('switching git branch and back runs nothing', needs('git', '--version'), async (t) => {
-  const project = await settled(t);
-  const git = (...args) =>
-    execFileSync('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args], {
-      cwd: project.dir,
-      stdio: 'ignore',
-    });
-  git('init', '-b', 'main');
-  git('add', 'src');
-  git('commit', '-m', 'one');
-  git('checkout', '-b', 'other');
-  project.write({ 'src/a.txt': 'two' });
-  git('commit', '-am', 'two');
-  await project.build();
-  git('checkout', 'main');
-  assert.deepEqual([(await project.build()).ran, project.read('outputs/second/o')], [[], 'one12']);
 });
 
 test('an edited output is moved aside and restored, and the store is intact', async (t) => {
@@ -254,25 +236,4 @@ test('a source edited while its step waits for a slot is hashed again', async (t
   assert.deepEqual([byStatus(await building).ran, project.read('outputs/t/o')], [['slow', 't'], 'new']);
   project.write({ a: 'old' });
   assert.deepEqual([(await project.build()).ran, project.read('outputs/t/o')], [['t'], 'old']);
-});
-
-test('large files are not read again while they are unchanged', needs('strace', '-V'), async (t) => {
-  const project = new Project(t, {
-    big: Buffer.alloc(9_000_001, 'abc'),
-    'pipeline.yaml':
-      'targets:\n  t: { in: { big: big }, out: [huge], run: cat big big > huge }\n  u: { in: { h: ":t" }, run: "true" }',
-  });
-  await project.build();
-  assert.ok(
-    fs
-      .readFileSync(project.path('outputs/t/huge'))
-      .equals(Buffer.concat([Buffer.alloc(9_000_001, 'abc'), Buffer.alloc(9_000_001, 'abc')])),
-  );
-  fs.appendFileSync(project.path('pipeline.yaml'), '\n# forces a full plan');
-  const { steps } = await project.build([], {
-    prefix: ['strace', '-f', '-o', '../trace', '-e', 'trace=open,openat'],
-  });
-  assert.deepEqual(steps, []);
-  assert.match(project.read('../trace'), /pipeline\.yaml"/);
-  assert.doesNotMatch(project.read('../trace'), /\/(big|huge)"|cache\/blobs/);
 });

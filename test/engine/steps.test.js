@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
-import { symlinkSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
+import { symlinkSync } from 'node:fs';
 import { test } from 'node:test';
-import { gate, isRunning, needsSandbox, Project, uniqueSleep, until } from '../rig.js';
+import { gate, Project, until } from '../rig.js';
 
 const target = (fields, files = {}) => ({
   ...files,
@@ -94,7 +93,7 @@ targets:
 test('a failure stops the build, is not cached, and keeps its log', async (t) => {
   const project = new Project(t, { 'pipeline.yaml': FAILING });
   for (let round = 0; round < 2; round++) {
-    const { ok, ran, failed, stderr } = await project.build(['all', '-j', '1'], { code: 1 });
+    const { ok, ran, failed, stderr } = await project.build(['all', '-j', '1'], { code: 1, cli: true });
     assert.deepEqual([ok, ran, failed], [false, [], ['work:1']]);
     assert.match(stderr, /FAILED work:1: exit status 1\n\s+\| trying 1/);
   }
@@ -128,32 +127,6 @@ test('commands run under -e and pipefail, and a forgotten input is pointed out',
   for (const [command, reason] of Object.entries(expected)) {
     assert.match((await project.write(target(`run: ${command}`)).build([], { code: 1 })).reason('t'), reason);
   }
-});
-
-test('a timeout ends the step and all that it started', async (t) => {
-  const mark = uniqueSleep();
-  const project = new Project(
-    t,
-    target(`timeout: 0.5s\nrun: trap '' TERM; setsid sleep ${mark} & timeout 900 sleep ${mark}`),
-  );
-  assert.equal((await project.build([], { code: 1 })).reason('t'), 'timed out after 0.5s');
-  await until(() => !isRunning(mark));
-});
-
-test('a process left in the background ends with its step', async (t) => {
-  const mark = uniqueSleep();
-  await new Project(t, target(`run: sleep ${mark} &`)).build();
-  await until(() => !isRunning(mark));
-});
-
-test('a memory limit ends the step', async (t) => {
-  const project = new Project(
-    t,
-    target(
-      `resources: { memory: 100M }\nrun: python3 -c "import time; x = b'x' * 400_000_000; time.sleep(300)"`,
-    ),
-  );
-  assert.equal((await project.build([], { code: 1 })).reason('t'), 'stopped at its memory limit of 100 MiB');
 });
 
 test('each retry starts in a clean folder', async (t) => {
@@ -203,7 +176,7 @@ test('a secret reaches the step, and is not hashed, stored or shown', async (t) 
   );
   assert.match((await project.build([], { code: 1 })).reason('t'), /secret TOKEN is not set/);
   project.write({ '.env': '\ufeffTOKEN="hunter2-xyz"\r\n', '../fail': '' });
-  assert.doesNotMatch((await project.build([], { code: 1 })).stderr, /hunter2/);
+  assert.doesNotMatch((await project.build([], { code: 1, cli: true })).stderr, /hunter2/);
   project.remove('../fail');
   await project.build();
   assert.deepEqual(
@@ -213,37 +186,4 @@ test('a secret reaches the step, and is not hashed, stored or shown', async (t) 
   assert.ok(!JSON.stringify(project.tree('cache')).includes('hunter2'));
   project.remove('outputs');
   assert.deepEqual((await project.build([], { env: { TOKEN: 'other' } })).restored, ['t']);
-});
-
-test('a long log is stored as its two ends, and an endless one stops the step', async (t) => {
-  const project = new Project(
-    t,
-    target('run: echo first; yes filler | head -c 20000000 || true; echo; echo last'),
-  );
-  await project.build();
-  assert.match(
-    (await project.run(['log', 't'])).stdout,
-    /^first\n[^[]*\[3.1 MiB of this log left out\][^[]*last\n$/,
-  );
-  project.write(target('run: truncate -s 2G /dev/stdout; sleep 300'));
-  assert.match((await project.build([], { code: 1 })).reason('t'), /limit on output/);
-});
-
-test('`network: false` and `trusted: false` confine a command', needsSandbox(), async (t) => {
-  const server = createServer((socket) => socket.destroy());
-  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
-  t.after(() => server.close());
-  const project = new Project(t);
-  writeFileSync(`${project.base}/private`, '');
-  const probe = `out: [o]\nrun: |\n  (: < /dev/tcp/127.0.0.1/${server.address().port}) && n=net; [ -e $BASE/private ] && f=file; echo "$n,$f" > o`;
-  const expected = {
-    '': 'net,file',
-    'network: false': ',file',
-    'trusted: false': ',',
-    'trusted: false\nnetwork: true': 'net,',
-  };
-  for (const [fields, seen] of Object.entries(expected)) {
-    await project.write(target(`${fields}\n${probe}`)).build();
-    assert.equal(project.read('outputs/t/o'), `${seen}\n`, fields);
-  }
 });

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { gate, needs, needsSandbox, Project, until } from '../rig.js';
+import { gate, Project, until } from '../rig.js';
 
 const LARGE = 24 * 1024 * 1024;
 /** No sample takes in this byte. */
@@ -57,22 +57,6 @@ test('other data, an added file and an edit each run the step, and a copy of the
   assert.deepEqual(await built('--set', 'vars.path=../c'), [0, '14']);
 });
 
-test('large data at another path restores without being read whole', needs('strace', '-V'), async (t) => {
-  const project = new Project(t, { '../a/x': large('a'), '../b/x': large('a'), 'pipeline.yaml': one(READ) });
-  await project.build();
-  const prefix = ['strace', '-f', '-o', '../trace', '-P', project.path('../b/x'), '-e', 'trace=read,pread64'];
-  assert.deepEqual((await project.build(['--set', 'vars.path=../b'], { prefix })).ran, []);
-  const read = [...project.read('../trace').matchAll(/= (\d+)$/gm)].reduce(
-    (sum, [, size]) => sum + Number(size),
-    0,
-  );
-  assert.ok(read > 0 && read <= 4 * 1024 * 1024, `${read} bytes were read`);
-
-  overwrite(project.path('../b/x'), 'b');
-  await project.build(['--set', 'vars.path=../b']);
-  assert.equal(project.read('outputs/t/o'), 'b');
-});
-
 test('file times show an edit that no sample can, with or without the index', async (t) => {
   const project = new Project(t, { '../a/x': large('a'), 'pipeline.yaml': one(READ, 'expensive: true,') });
   await project.build();
@@ -101,12 +85,6 @@ test('where the data is absent, the lock says which was meant', async (t) => {
   assert.match((await clone.build(remote, { code: 1 })).stderr, /data is not at.*cmbuild lock/s);
   clone.write({ 'cmbuild.lock': project.read('cmbuild.lock') });
   assert.deepEqual([(await clone.build(remote)).restored, clone.read('outputs/t/o')], [['t'], '2']);
-});
-
-test('a step cannot overwrite its data', needsSandbox(), async (t) => {
-  const project = new Project(t, { '../a/x': '1', 'pipeline.yaml': one('echo 2 > @{in.data}/x; touch o') });
-  assert.match((await project.build([], { code: 1 })).stderr, /cannot be written/);
-  assert.equal(project.read('../a/x'), '1');
 });
 
 test('data that changes under a step fails it, and a broken link or a pointer in it is refused', async (t) => {

@@ -186,7 +186,7 @@ test('every problem comes at once, with exit status 2, and earlier outputs stay'
     'pipeline.yaml':
       'targets:\n  b: { run: x, retries: often }\n  c: { in: { x: ":zz" }, run: x, outs: [] }\n  d: { rule: nope }\n',
   });
-  const { errors } = await project.build([], { code: 2 });
+  const { errors } = await project.build([], { code: 2, cli: true });
   assert.deepEqual(
     errors.map(({ line }) => line),
     [2, 3, 3, 4],

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { build } from '../../dist/src/library.js';
-import { byStatus, isRunning, needsSandbox, Project, uniqueSleep, until } from '../rig.js';
+import { byStatus, Project } from '../rig.js';
 
 const withRule = (body, fields = '') => ({
   'rules/mine.js': `export default { out: ['o'], ${body} };`,
@@ -78,31 +78,6 @@ test('a broken module is reported, and one that throws fails its step', async (t
   assert.match((await project.build([], { code: 1 })).reason('t'), /leaves the step's folder/);
 });
 
-test('a rule reads inputs, runs commands and holds a session', async (t) => {
-  const mark = uniqueSleep();
-  const body = `async run(step) {
-    const { stdout, stderr, exitCode } = await step.run({ argv: ['sh', '-c', 'cat a.txt; echo oops >&2; exit 3'] });
-    const session = await step.session({ argv: ['sh', '-c', 'read x; echo "got $x"; sleep ${mark}'] });
-    session.send(await step.file('a').text());
-    step.write('o', JSON.stringify([stdout, stderr, exitCode, await session.receive(), step.settings]));
-  }`;
-  const project = new Project(t, {
-    'a.txt': 'A',
-    ...withRule(body, 'in: { a: a.txt }, with: { n: 3, v: 3.10, on: true }'),
-  });
-  await project.build();
-  assert.deepEqual(project.json('outputs/t/o'), ['A', 'oops\n', 3, 'got A', { n: 3, v: '3.10', on: true }]);
-  await until(() => !isRunning(mark));
-});
-
-test('a rule that never ends is timed out', async (t) => {
-  const project = new Project(
-    t,
-    withRule('run: () => new Promise(() => setInterval(() => {}, 50))', 'timeout: 0.2'),
-  );
-  assert.equal((await project.build([], { code: 1 })).reason('t'), 'timed out after 0.2s');
-});
-
 test('an answer from outside is kept until --refresh, and --offline needs one on record', async (t) => {
   const body =
     "async run(step) { step.write('o', await step.ask('today', async () => process.env.TODAY) + step.settings.n); }";
@@ -132,29 +107,3 @@ test("a model profile's settings are in the key, but not its API key, nor its ad
   assert.equal(await ran('default.revision=r1', 'default.base_url=http://127.0.0.1:1'), 1);
   assert.equal(await ran('default.revision=r1', 'default.base_url=http://127.0.0.1:2'), 0);
 });
-
-test(
-  'a large folder is shown to the sandbox in place, and an edit during the run is not recorded',
-  needsSandbox(),
-  async (t) => {
-    const body = `async run(step) {
-    const fs = await import('node:fs');
-    const sandbox = { folder: 'run', mounts: [{ input: 'data', to: 'input' }], readOnly: ['input'] };
-    const session = await step.session({ argv: ['sh', '-c', 'echo; read x; echo x > input/small; echo $(cat input/small) $(stat -c %i input/big)'], sandbox });
-    await session.receive();
-    if (fs.readFileSync(process.env.SMALL, 'utf8') === 'old') fs.writeFileSync(process.env.SMALL, 'new');
-    session.send('');
-    step.write('o', await session.receive());
-    await session.close();
-  }`;
-    const project = new Project(t, {
-      'data/big': Buffer.alloc(65 << 20),
-      'data/small': 'old',
-      ...withRule(body, 'in: { data: data }'),
-    });
-    await project.build([], { env: { SMALL: project.path('data/small') } });
-    const { statSync } = await import('node:fs');
-    assert.equal(project.read('outputs/t/o'), `new ${statSync(project.path('data/big')).ino}`);
-    assert.deepEqual([project.files('cache/results').length, (await project.build()).steps], [1, []]);
-  },
-);

@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { chmodSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { test } from 'node:test';
-import { onPath } from '../../../dist/rules/python/environments/uv.js';
 import { needsSandbox, Project } from '../../rig.js';
 
 const USE = `
@@ -56,16 +55,20 @@ test('a package with no wheel is built in the sandbox', needsSandbox(), async (t
   assert.match(project.read('calls'), /pip install .*built-docopt/);
 });
 
-test(
-  'uv is fetched where there is neither uv nor pip',
-  onPath('uv') ? { skip: 'uv is on PATH' } : {},
-  async (t) => {
-    const project = new Project(t, { 'pipeline.yaml': USE, 'requirements.txt': 'six==1.15.0\n' });
-    assert.equal(spawnSync('python3', ['-m', 'venv', '--without-pip', project.path('bare')]).status, 0);
-    await project.build([], {
-      env: { PATH: `${project.path('bare/bin')}:${process.env.PATH}`, XDG_CACHE_HOME: project.path('tools') },
-    });
-    assert.equal(project.read('outputs/use/o'), '1.15.0\n');
-    assert.match(project.files('tools/cmbuild').join(' '), /tools\/uv-[\w.-]+\/bin\/uv$/);
-  },
-);
+test('uv is fetched where there is neither uv nor pip', async (t) => {
+  const project = new Project(t, { 'pipeline.yaml': USE, 'requirements.txt': 'six==1.15.0\n' });
+  assert.equal(spawnSync('python3', ['-m', 'venv', '--without-pip', project.path('bare')]).status, 0);
+  const folders = process.env.PATH.split(':').map((folder, at) => {
+    if (!existsSync(`${folder}/uv`)) return folder;
+    const withoutUv = `${project.base}/path-${at}`;
+    mkdirSync(withoutUv);
+    for (const name of readdirSync(folder))
+      if (name !== 'uv') symlinkSync(`${folder}/${name}`, `${withoutUv}/${name}`);
+    return withoutUv;
+  });
+  await project.build([], {
+    env: { PATH: [project.path('bare/bin'), ...folders].join(':'), XDG_CACHE_HOME: project.path('tools') },
+  });
+  assert.equal(project.read('outputs/use/o'), '1.15.0\n');
+  assert.match(project.files('tools/cmbuild').join(' '), /tools\/uv-[\w.-]+\/bin\/uv$/);
+});

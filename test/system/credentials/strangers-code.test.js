@@ -7,7 +7,7 @@ import { createServer } from 'node:https';
 import { test } from 'node:test';
 import { promisify } from 'node:util';
 import { SandboxCredentials } from '../../../dist/src/engine/credentials/sandbox-credentials.js';
-import { needsSandbox, Project } from '../../rig.js';
+import { needsRoot, needsSandbox, Project } from '../../rig.js';
 import { serveJson } from '../../support/json-and-git-servers.js';
 import {
   assertNoLogin,
@@ -176,18 +176,14 @@ test('the gateway takes no login to where an index redirects', async (t) => {
   );
 });
 
-test(
-  'the gateway refuses another local user who knows its address',
-  process.getuid() === 0 ? {} : { skip: 'only root can run a command as another user' },
-  async (t) => {
-    const index = await servePrivateIndex(t);
-    const { INDEX } = await guarded(t, { INDEX: index.at('simple') });
-    const get = (uid) => run('curl', ['--noproxy', '*', '--silent', `${INDEX}/plain/`], { uid, cwd: '/' });
-    assert.match((await get(0)).stdout, /plain-1.0/);
-    await assert.rejects(get(65534), ({ code }) => [52, 55, 56].includes(code));
-    assert.equal(index.requests.length, 1);
-  },
-);
+test('the gateway refuses another local user who knows its address', needsRoot(), async (t) => {
+  const index = await servePrivateIndex(t);
+  const { INDEX } = await guarded(t, { INDEX: index.at('simple') });
+  const get = (uid) => run('curl', ['--noproxy', '*', '--silent', `${INDEX}/plain/`], { uid, cwd: '/' });
+  assert.match((await get(0)).stdout, /plain-1.0/);
+  await assert.rejects(get(65534), ({ code }) => [52, 55, 56].includes(code));
+  assert.equal(index.requests.length, 1);
+});
 
 test("a command on a cluster's node gets a gateway there", async (t) => {
   const index = await servePrivateIndex(t);

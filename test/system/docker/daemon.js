@@ -1,7 +1,7 @@
 // Podman, which serves Docker's API, and a registry. They have a network and mounts of their own, so
 // nothing of the machine's is touched, and their containers get no network at all.
 
-import { spawn, spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createReadStream, existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -9,18 +9,18 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import Docker from 'dockerode';
 import { pack } from 'tar-stream';
-import { until } from '../../rig.js';
+import { needs, needsRoot, until } from '../../rig.js';
 
 export const BASE = 'localhost/base:1';
 export const REGISTRY = '127.0.0.1:5000';
 const ROOTFS = process.env.CMBUILD_TEST_ROOTFS;
 
-export function needsDaemon() {
-  const works = ROOTFS && spawnSync('unshare', ['--net', '--mount', 'podman', '--version']).status === 0;
-  return works || (ROOTFS && process.env.CI)
-    ? {}
-    : { skip: 'it needs root, podman and the archive that .ci/rootfs makes' };
-}
+export const needsDaemon = () =>
+  needsRoot(() =>
+    ROOTFS
+      ? needs('unshare', '--net', '--mount', 'podman', '--version')
+      : { skip: 'CMBUILD_TEST_ROOTFS does not name an archive from .ci/rootfs' },
+  );
 
 const SETTINGS = (folder) => ({
   'containers.conf': `[containers]

@@ -25,7 +25,7 @@ async function serve(t) {
 }
 
 test('the agent calls tools through llama.cpp, fits its window, and replays without it', {
-  skip: !MODEL && 'CMBUILD_TEST_MODEL is not set',
+  skip: !MODEL && 'there is no model in CMBUILD_TEST_MODEL',
 }, async (t) => {
   const { server, url } = await serve(t);
   const cells = [

@@ -5,11 +5,10 @@ import { randomBytes } from 'node:crypto';
 import { chmodSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { needs, until } from '../../rig.js';
+import { needs, needsRoot, until } from '../../rig.js';
 import { freePort } from '../remote/servers.js';
 
-export const needsSlurm = () =>
-  process.getuid() === 0 ? needs('slurmctld', '-V') : { skip: "Slurm's node needs root" };
+export const needsSlurm = () => needsRoot(() => needs('slurmctld', '-V'));
 
 export async function startSlurm() {
   const folder = mkdtempSync(join(tmpdir(), 'slurm-'));
