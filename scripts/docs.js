@@ -5,8 +5,8 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import '../dist/src/built-in-packs.js';
 import { packs } from '../dist/rules/index.js';
-import { COMMANDS } from '../dist/src/cli/command-table.js';
-import { helpFor, overview } from '../dist/src/cli/help.js';
+import { allCommands, findCommand } from '../dist/src/cli/find-command.js';
+import { helpFor } from '../dist/src/cli/parse-arguments.js';
 import { formatDuration, formatSize } from '../dist/src/text/units.js';
 
 process.chdir(join(import.meta.dirname, '..'));
@@ -78,10 +78,9 @@ async function commandsPage() {
   const parts = [
     '# Commands and flags',
     'This is what `--help` prints. See also [the guide](../command-line.md).',
-    block(await overview()),
+    block(await helpFor(await findCommand([]))),
   ];
-  for (const name of [...Object.keys(COMMANDS), ...packs.flatMap((pack) => Object.keys(pack.commands ?? {}))])
-    parts.push(`## ${name}`, block(await helpFor(name)));
+  for (const named of await allCommands()) parts.push(`## ${named.name}`, block(await helpFor(named)));
   return parts;
 }
 

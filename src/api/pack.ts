@@ -39,12 +39,30 @@ export interface Pack {
   };
 }
 
-export interface PackCommand {
+export interface Flag {
+  /** One letter. */
+  readonly short?: string;
+  /** What the help calls its value, such as FILE. A flag without one is a switch. */
+  readonly value?: string;
+  /** It may be repeated, and its values come as a list. */
+  readonly multiple?: true;
   readonly help: string;
-  /** Its own, besides those of a build. */
-  readonly flags: Readonly<
-    Record<string, { readonly type: 'string' | 'boolean'; readonly multiple?: boolean }>
-  >;
+}
+
+/** What a command accepts, and what its `--help` says. */
+export interface CommandHelp {
+  readonly description: string;
+  /** `<name>` is required, `[name]` is optional, and `...` after the name allows several. */
+  readonly operands?: readonly string[];
+  /** By long name, without the dashes. */
+  readonly flags?: Readonly<Record<string, Flag>>;
+  /** Printed below the flags. */
+  readonly notes?: string;
+  readonly example: string;
+}
+
+/** It takes the flags of a build as well as its own. */
+export interface PackCommand extends CommandHelp {
   /** Gives the exit status. */
   run(call: CommandCall): Promise<number>;
 }

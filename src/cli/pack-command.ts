@@ -1,19 +1,13 @@
-// A command that a pack supplies, such as `cmbuild revive`.
+// Runs a command that a pack supplies, such as `cmbuild revive`.
 
 import { resolve } from 'node:path';
 import { buildGiven, folderOf, type PackCommand, unreadNotice } from '../operations/pack-commands.js';
-import { buildOptions, parseArguments } from './arguments.js';
+import { type Arguments, buildOptions } from './arguments.js';
 import { showing } from './commands/build.js';
 
-export async function run(command: PackCommand, argv: readonly string[]): Promise<number> {
-  const args = await parseArguments(argv, command.flags);
-  const [name = '', ...words] = args.words;
-  if (args.flags.help) {
-    process.stdout.write(command.help);
-    return 0;
-  }
+export function run(name: string, command: PackCommand, args: Arguments): Promise<number> {
   return command.run({
-    words,
+    words: args.words,
     flags: args.flags,
     directory: resolve(args.flags.directory ?? '.'),
     ...folderOf(buildOptions(args)),

@@ -6,7 +6,9 @@ import fc from 'fast-check';
 import { outputsOf } from '../../dist/rules/notebook/cells-view.js';
 import { readNotebook } from '../../dist/rules/notebook/reading/document.js';
 import { service } from '../../dist/rules/repo/service.js';
-import { buildOptions, parseArguments } from '../../dist/src/cli/arguments.js';
+import { buildOptions } from '../../dist/src/cli/arguments.js';
+import { findCommand } from '../../dist/src/cli/find-command.js';
+import { parseArguments } from '../../dist/src/cli/parse-arguments.js';
 import { jsonRows } from '../../dist/src/engine/plan/json-rows.js';
 import { select } from '../../dist/src/engine/plan/selection.js';
 import { itemName } from '../../dist/src/engine/step.js';
@@ -51,7 +53,10 @@ fuzz("an item's name", shortAndLong(300, ['a/b.c', '../x'], ['..', '/']), (text)
 fuzz(
   'flags',
   [[300, texts(['t -j 4 --shard 1/2 --set a=b -nk'], ['--', '-j', '--shard', '--port'])]],
-  async (text) => buildOptions(await parseArguments(text.split(' '))),
+  async (text) => {
+    const args = await parseArguments(await findCommand(text.split(' ')), () => {});
+    return args && buildOptions(args);
+  },
 );
 
 const ADDRESSES = ['https://github.com/a/b.git', 'git@gitlab.com:a/b', 'codeberg.org/a/b/'];

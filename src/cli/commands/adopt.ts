@@ -7,10 +7,7 @@ import { building } from './build.js';
 
 export function run(args: Arguments): Promise<number> {
   const { from } = args.flags;
-  if (args.words.length !== 1 || from === undefined)
-    throw usageError(
-      'adopt needs one target, and --from',
-      "As in: cmbuild adopt train --from 'runs/{config}/s{seed}'",
-    );
+  if (from === undefined)
+    throw usageError('adopt needs --from', "As in: cmbuild adopt train --from 'runs/{config}/s{seed}'");
   return building(args, (options) => adoptFiles(options, from));
 }

@@ -1,4 +1,4 @@
-// `cmbuild cache`: the store's upkeep, and moving results in and out of it.
+// `cmbuild cache`: maintains the store, and moves results in and out of it.
 
 import { relative } from 'node:path';
 import type { BuildEvent, BuildOptions } from '../../engine/options-and-events.js';
@@ -8,30 +8,12 @@ import { cacheCheck, cacheGc, cacheStats } from '../../operations/cache-maintena
 import { type Moved, pull, push } from '../../operations/cache-transfer.js';
 import { alignColumns } from '../../text/columns.js';
 import { printable } from '../../text/decode.js';
-import { suggest } from '../../text/suggest.js';
 import { formatDuration, formatSize, parseDuration, parseSize, plural } from '../../text/units.js';
 import { type Arguments, buildOptions, printJson } from '../arguments.js';
 
 const FILES_SHOWN = 20;
 
-const ACTIONS: Readonly<Record<string, (args: Arguments) => Promise<number>>> = {
-  stats,
-  check,
-  gc,
-  push: (args) => transfer(args, 'push'),
-  pull: (args) => transfer(args, 'pull'),
-  export: exportTo,
-  import: importFrom,
-};
-
-export function run(args: Arguments): Promise<number> {
-  const [name = 'stats'] = args.words;
-  const action = Object.hasOwn(ACTIONS, name) ? ACTIONS[name] : undefined;
-  if (!action) throw usageError(`there is no command "cache ${name}"`, suggest(name, Object.keys(ACTIONS)));
-  return action(args);
-}
-
-async function stats(args: Arguments): Promise<number> {
+export async function stats(args: Arguments): Promise<number> {
   const { hoursHeld, hoursSaved, ...rest } = cacheStats(buildOptions(args));
   const hours = (amount: number): string => `${amount.toFixed(2)} hours (${formatDuration(amount * 3600)})`;
   const rows = [
@@ -48,7 +30,7 @@ async function stats(args: Arguments): Promise<number> {
   return 0;
 }
 
-async function check(args: Arguments): Promise<number> {
+export async function check(args: Arguments): Promise<number> {
   const repair = (args.flags.fix ?? false) && !args.flags['dry-run'];
   const { checked, damage } = await cacheCheck(buildOptions(args), repair);
   const advice = repair ? 'They were removed.' : 'A build never uses them; --fix removes them.';
@@ -59,7 +41,7 @@ async function check(args: Arguments): Promise<number> {
   return damage.length === 0 || repair ? 0 : 1;
 }
 
-async function gc(args: Arguments): Promise<number> {
+export async function gc(args: Arguments): Promise<number> {
   const amount = (
     flag: 'max-size' | 'max-age',
     parse: typeof parseSize,
@@ -97,16 +79,11 @@ async function gc(args: Arguments): Promise<number> {
   return 0;
 }
 
-/** The options of a build, for the words after the first `skip`. */
-function moving(args: Arguments, skip: number): BuildOptions {
-  if (args.flags['dry-run'])
-    throw usageError(
-      `cache ${args.words[0]} has no dry run`,
-      '`cmbuild -n` says what a build would restore.',
-    );
+/** The options of a build of `targets`, with its notices printed. */
+function transferOptions({ flags }: Arguments, targets: readonly string[]): BuildOptions {
   const onEvent = (event: BuildEvent): void =>
     void (event.type === 'notice' && process.stderr.write(`cmbuild: ${event.message}\n`));
-  return { ...buildOptions({ ...args, words: args.words.slice(skip) }), onEvent };
+  return { ...buildOptions({ flags, words: targets }), onEvent };
 }
 
 function report(args: Arguments, done: string, moved: Moved): number {
@@ -122,29 +99,27 @@ function report(args: Arguments, done: string, moved: Moved): number {
   return moved.ok ? 0 : 1;
 }
 
-async function transfer(args: Arguments, way: 'push' | 'pull'): Promise<number> {
-  return report(args, way === 'push' ? 'Pushed' : 'Pulled', await { push, pull }[way](moving(args, 1)));
+export async function pushResults(args: Arguments): Promise<number> {
+  return report(args, 'Pushed', await push(transferOptions(args, args.words)));
 }
 
-function archiveIn({ words: [action, file] }: Arguments): string {
-  if (file !== undefined && (action === 'import' || /\.(tar\.gz|tgz)$/.test(file))) return file;
-  throw usageError(
-    `cache ${action} needs the archive's name first`,
-    `As in: cmbuild cache ${action} results.tar.gz`,
-  );
+export async function pullResults(args: Arguments): Promise<number> {
+  return report(args, 'Pulled', await pull(transferOptions(args, args.words)));
 }
 
-async function exportTo(args: Arguments): Promise<number> {
-  const moved = await exportArchive(moving(args, 2), archiveIn(args));
-  const listed = (heading: string, files: readonly string[]): string =>
-    files.length === 0
-      ? ''
-      : `cmbuild: ${heading}\n${files
-          .slice(0, FILES_SHOWN)
-          .map((path) => `  ${path}\n`)
-          .join(
-            '',
-          )}${files.length > FILES_SHOWN ? `  and ${files.length - FILES_SHOWN} more, which --json lists\n` : ''}`;
+export async function exportResults(args: Arguments): Promise<number> {
+  const [file = '', ...targets] = args.words;
+  if (!/\.(tar\.gz|tgz)$/.test(file))
+    throw usageError(
+      "cache export needs the archive's name first",
+      'As in: cmbuild cache export results.tar.gz',
+    );
+  const moved = await exportArchive(transferOptions(args, targets), file);
+  const listed = (heading: string, files: readonly string[]): string => {
+    const lines = files.slice(0, FILES_SHOWN);
+    if (files.length > FILES_SHOWN) lines.push(`and ${files.length - FILES_SHOWN} more, which --json lists`);
+    return files.length === 0 ? '' : `cmbuild: ${[heading, ...lines].join('\n  ')}\n`;
+  };
   process.stderr.write(
     printable(
       listed(
@@ -157,10 +132,10 @@ async function exportTo(args: Arguments): Promise<number> {
         ),
     ),
   );
-  return report(args, `Wrote ${archiveIn(args)} (${formatSize(moved.bytes)}), with`, moved);
+  return report(args, `Wrote ${file} (${formatSize(moved.bytes)}), with`, moved);
 }
 
-async function importFrom(args: Arguments): Promise<number> {
-  const { results } = await importArchive(moving(args, 2), archiveIn(args));
+export async function importResults(args: Arguments): Promise<number> {
+  const { results } = await importArchive(transferOptions(args, []), args.words[0] ?? '');
   return report(args, 'Imported', { ok: true, results, vouched: 0, absent: [], failed: [] });
 }

@@ -1,6 +1,5 @@
 // `cmbuild log`.
 
-import { usageError } from '../../errors.js';
 import { readLogs, type StepLog } from '../../operations/queries.js';
 import { printable } from '../../text/decode.js';
 import { type Arguments, buildOptions, printJson } from '../arguments.js';
@@ -14,8 +13,6 @@ const LABELS: Readonly<Record<StepLog['of'], string>> = {
 };
 
 export async function run(args: Arguments): Promise<number> {
-  if (args.words.length === 0)
-    throw usageError('which log?', 'Name a step, as in: cmbuild log TARGET or cmbuild log TARGET:ITEM');
   const logs = await readLogs(buildOptions(args));
   if (args.flags.json) printJson({ logs });
   for (const { id, of, text } of args.flags.json ? [] : logs) {

@@ -2,7 +2,6 @@
 
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { usageError } from '../../errors.js';
 import { type Artifact, verify } from '../../operations/verify.js';
 import { printable } from '../../text/decode.js';
 import { plural } from '../../text/units.js';
@@ -12,11 +11,6 @@ import { showing } from './build.js';
 
 export async function run(args: Arguments): Promise<number> {
   const { flags } = args;
-  if (flags['dry-run'] || flags.accept || flags.refresh || flags.force)
-    throw usageError(
-      'verify takes neither -n, --accept, --refresh nor --force',
-      'To recompute a target, pass --rerun TARGET.',
-    );
   let artifacts: readonly Artifact[] = [];
   const report = await showing({ ...args, flags: { ...flags, json: true } }, async (options) => {
     const found = await verify(options, flags.rerun ?? []);

@@ -4,9 +4,9 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { test } from 'node:test';
-import { COMMANDS } from '../../../dist/src/cli/command-table.js';
-import { helpFor } from '../../../dist/src/cli/help.js';
-import { packCommands } from '../../../dist/src/operations/pack-commands.js';
+import '../../../dist/src/built-in-packs.js';
+import { allCommands } from '../../../dist/src/cli/find-command.js';
+import { helpFor } from '../../../dist/src/cli/parse-arguments.js';
 import { CLI, needs, Project } from '../../rig.js';
 
 const FILES = {
@@ -46,9 +46,9 @@ async function atPrompt(t) {
 }
 
 test('each command has help with an example of itself', async () => {
-  for (const name of [...Object.keys(COMMANDS), ...(await packCommands()).keys()])
+  for (const { name, command } of await allCommands())
     assert.match(
-      await helpFor(name),
+      await helpFor({ name, command }),
       new RegExp(`^Usage: cmbuild ${name}\\b.*\\nExample: .*cmbuild .*${name}`, 's'),
     );
 });
@@ -61,7 +61,13 @@ test('completion offers what fits the place, and runs no rule', async (t) => {
     [['why', ''], 'train own'],
     [['-C', 'sub', '-f', 'other.yaml', 'f'], 'far'],
     [['cache', 'p'], 'push pull'],
-    [['serve', '--re'], '--retry --refresh --remote --read-only --require-cache --repo-host'],
+    [['serve', '--re'], '--remote --read-only --repo-host'],
+    [['--re'], '--remote --read-only --retry --require-cache --refresh'],
+    [['cache', 'gc', '--m'], '--max-size --max-age'],
+    [['cache', 'export', ''], ''],
+    [['cache', 'export', 'a.tgz', 't'], 'train'],
+    [['verify', '--rerun', 'o'], 'own'],
+    [['completion', 'z'], 'zsh'],
     [['revive', '--str'], '--strategy'],
     [['revive', ''], ''],
     [['-f', ''], ''],

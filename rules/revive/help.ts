@@ -1,0 +1,55 @@
+// The operands and flags of `cmbuild revive`, with their help.
+
+import type { PackCommand } from '../../src/index.js';
+
+export const help: Omit<PackCommand, 'run'> = {
+  description:
+    'Makes old notebooks run again, and says whether their results still hold. A path is a notebook, a script, or a folder of notebooks. The originals are never changed.',
+  operands: ['<path...>'],
+  flags: {
+    strategy: {
+      value: 'NAME',
+      help: "upgrade, the default, edits the code for today's libraries. downgrade uses the Python and libraries of the notebook's date. auto takes the first that works",
+    },
+    compare: {
+      help: "also run the original on its old libraries, and name the first cell after which its variables differ from those on today's",
+    },
+    repair: {
+      value: 'METHOD',
+      help: 'catalogue uses no model; file and cell show a model the exception; agent lets it look into the kernel. The default, auto, is catalogue, and then cell if there is a model',
+    },
+    llm: {
+      value: 'NAME',
+      help: "a model's name, or none. OPENAI_BASE_URL names a server other than OpenAI's. Default: gpt-5 if --repair needs a model, and else none",
+    },
+    'trust-folder': {
+      help: 'this folder is your own: use its .env, cmbuild.lock, rules/ and cache/, and the profiles of its pipeline.yaml, which --llm then names. -f FILE says the same',
+    },
+    interactive: { help: "accept or reject each of the agent's edits, or answer it with a hint" },
+    reviewer: { value: 'NAME', help: "a second model, which has to accept the agent's repair" },
+    tools: {
+      value: 'LIST',
+      help: "the agent's tools, from run,describe,lookup,files,read,edit,insert,move,undo",
+    },
+    calling: {
+      value: 'FORM',
+      help: 'native, or text for a model that cannot call tools. The default, auto, tries both',
+    },
+    catalogue: {
+      value: 'FILE',
+      multiple: true,
+      help: 'your own entries, which are tried before the built-in ones',
+    },
+    'fix-drift': { help: 'also edit a notebook that runs, where it silently does something else now' },
+    date: { value: 'YYYY-MM-DD', help: 'when the notebooks last ran, if not as they or git say' },
+    releases: { value: 'FILE', help: 'a table of release dates, for a package index that gives none' },
+    network: { help: 'let the notebooks use the network' },
+    set: {
+      value: 'vars.NAME=VALUE',
+      multiple: true,
+      help: 'change timeout (1h), memory (8G), rounds (10), steps (30), tolerance (0.00001), checkpoints (true), base, packages or dates',
+    },
+  },
+  notes: 'Exit status: 0 if every notebook now runs, 1 if any stays broken.',
+  example: 'cmbuild revive old.ipynb',
+};
