@@ -1,4 +1,4 @@
-// The pages of a large study in Chromium, beside the same rows as one plain HTML table.
+// Times the pages of a large study in Chromium, and the same rows as one plain HTML table.
 //
 //   node bench/pages.js [NOTEBOOKS]
 

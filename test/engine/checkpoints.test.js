@@ -1,3 +1,5 @@
+// A step's checkpoint folder: its first state, --force, and gc.
+
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Project } from '../rig.js';
@@ -16,8 +18,11 @@ for (const fields of [
 ])
   test(`an input is a checkpoint's first state, and never replaces it: ${fields}`, async (t) => {
     const project = new Project(t, { 'ck/m': 'start\n', ...counting('ck/m', 3, fields) });
-    assert.doesNotMatch((await project.build([], { code: 1 })).stderr, /starts with the checkpoint/);
+    const log = async () => (await project.run(['log', 't'])).stdout;
+    await project.build([], { code: 1 });
+    assert.doesNotMatch(await log(), /starts with the checkpoint/);
     await project.build();
+    assert.match(await log(), /starts with the checkpoint/);
     assert.deepEqual([project.read('outputs/t/o'), project.read('ck/m')], ['start\n1\n1\n', 'start\n']);
   });
 

@@ -1,4 +1,4 @@
-// A condition is read rightly, or refused with the cause.
+// A condition is read correctly, or refused with the cause.
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';

@@ -1,3 +1,5 @@
+// Items, joins, groups and gathers.
+
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Project } from '../rig.js';

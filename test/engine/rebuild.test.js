@@ -1,3 +1,5 @@
+// Exactly which steps run after each kind of change.
+
 import assert from 'node:assert/strict';
 import { chmodSync, cpSync } from 'node:fs';
 import { test } from 'node:test';

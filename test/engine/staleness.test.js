@@ -1,4 +1,4 @@
-// No short cut may miss a change, and nothing that happens to outputs/ or the store gives a wrong result.
+// No shortcut may miss a change, and nothing that happens to outputs/ or the store gives a wrong result.
 
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
@@ -18,7 +18,7 @@ targets:
 `,
 };
 
-/** Built, and then seen to be fresh, so that the next build tries the short cut. */
+/** Built, and then seen to be fresh, so that the next build tries the shortcut. */
 async function settled(t) {
   const project = new Project(t, CHAIN);
   await project.build();
@@ -55,7 +55,7 @@ test('edits straight after a build, and straight before one, are seen', async (t
   }
 });
 
-test("a file is not vouched for within its disk's tick", () => {
+test("a file changed within its disk's timestamp resolution is not trusted by its times", () => {
   const clock = new FileClock(undefined);
   const stats = (ctimeMs) => ({ size: 1, mtimeMs: ctimeMs, ctimeMs, ino: 7, mode: 0o644 });
   assert.equal(clock.trustedSignature(stats(5000.5), 5005), UNSURE);
@@ -166,7 +166,7 @@ test('a blob that is cut, flipped or gone makes its step run again', async (t) =
   }
 });
 
-test('an intact copy in outputs/ mends a damaged blob', async (t) => {
+test('an intact copy in outputs/ repairs a damaged blob', async (t) => {
   const project = await settled(t);
   const [blob] = project.blobs('one1');
   project.write({ [blob]: 'onf1' });

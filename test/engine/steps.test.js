@@ -1,3 +1,5 @@
+// How one step runs: its folder, outputs, failures, variables and secrets.
+
 import assert from 'node:assert/strict';
 import { symlinkSync } from 'node:fs';
 import { test } from 'node:test';

@@ -1,4 +1,4 @@
-// A table is read rightly, or refused with the cause.
+// A table is read correctly, or refused with the cause.
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';

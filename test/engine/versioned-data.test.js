@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { gate, Project, until } from '../rig.js';
 
 const LARGE = 24 * 1024 * 1024;
-/** No sample takes in this byte. */
+/** No sample of the file covers this byte. */
 const HIDDEN = 20_000;
 const large = (mark) => Buffer.alloc(LARGE).fill(mark, HIDDEN, HIDDEN + 1);
 const READ = `tail -c +${HIDDEN + 1} @{in.data}/x | head -c 1 > o || true`;

@@ -1,3 +1,5 @@
+// Fuzzes the readers of forum posts, labels and models' replies.
+
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { parseReview } from '../../dist/rules/bugs/llm/model-client.js';
@@ -120,7 +122,7 @@ fuzzSamples(
 );
 
 fuzzSamples(
-  'any post and output can be set against a run',
+  'any post and output can be compared with a run',
   [
     "I get a.KeyError: 'age' is not here  \r\nexcept TypeError: at 0x7f001122",
     'https://www.a.stackexchange.com/a/1',
@@ -156,7 +158,7 @@ test('dates and versions are read as spreadsheets and pandas write them', async 
   );
 });
 
-test('labels reach their post, or what keeps them from it is named', async () => {
+test('labels are matched to their post, or the error says why not', async () => {
   const labelled = (table) =>
     written({ posts: ['a.jsonl', '{"id": 101, "question": "Why?"}'], labels: ['b.csv', table] });
   const files = await labelled('ID;Buggy Code\r\n101.0;Correct');
@@ -166,7 +168,7 @@ test('labels reach their post, or what keeps them from it is named', async () =>
 });
 
 // Each of these would take minutes if its work grew with the square of its length.
-test('long runs in posts and reviews are read', () => {
+test('long repeats in posts and reviews are read quickly', () => {
   const gap = ' '.repeat(600_000);
   assert.deepEqual(parseRequirementList(`a${gap}b >= 1`), ['a', 'b>=1']);
   assert.deepEqual(parseReview(`Label: Correct\nReason: a${gap}b"}`), { label: 'correct', reason: 'a b' });

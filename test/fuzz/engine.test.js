@@ -1,4 +1,4 @@
-// What the engine, the command line and the server read for themselves.
+// Fuzzes what the engine, the command line and the server parse.
 
 import assert from 'node:assert/strict';
 import { after } from 'node:test';

@@ -1,3 +1,5 @@
+// Fuzzes the readers of cmbuild's own file formats and protocols.
+
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { Readable } from 'node:stream';
@@ -261,7 +263,7 @@ fuzz("models' replies", [[175, values([COMPLETION])]], (response) => {
   assert.ok(inputTokens >= 0 && outputTokens >= 0);
 });
 
-test('what once hung or crashed a reader has its right value', async () => {
+test('inputs that could hang or crash a reader are read correctly', async () => {
   const digits = `${'1'.repeat(200_000)}x`;
   assert.deepEqual([digits, '1h 30m', '1h30', '1.5'].map(parseDuration), [undefined, 5400, undefined, 1.5]);
   assert.deepEqual(mismatches({ a: digits }, { a: digits }, { relative: 0.1, absolute: 0 }), []);

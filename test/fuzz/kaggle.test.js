@@ -1,3 +1,5 @@
+// Fuzzes the readers of Kaggle's tables, pages, answers and submissions.
+
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { strToU8, zipSync } from 'fflate';
@@ -148,7 +150,7 @@ const ANSWER = {
   status: 'COMPLETE',
   blob: { source: 'a = 1', language: 'python', kernelType: 'script' },
 };
-/** What is no object means that the server is busy, which costs a wait. */
+/** An answer that is not an object counts as a busy server, and would make the test wait. */
 const objects = jsonTexts([ANSWER, { error: { code: 403, message: 'no' } }]).filter(
   (text) => text.startsWith('{') && !text.includes('"code":1e'),
 );

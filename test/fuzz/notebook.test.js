@@ -1,3 +1,5 @@
+// Fuzzes the readers of notebooks, magics, tracebacks and kernel messages.
+
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { printedBy } from '../../dist/rules/compare/normalise-output.js';
@@ -106,7 +108,7 @@ fuzzSamples(
   { runs: 40, length: 8000 },
 );
 
-fuzzSamples('the data, the neighbours and the Python that code names are found', CELLS, (code) => {
+fuzzSamples('the data, the files and the Python version that code names are found', CELLS, (code) => {
   for (const name of [...nltkCorpora(code), ...outsideDatasets(code)]) assert.match(name, /^[\w.-]+$/);
   const files = [inputFile('os.ipynb', ''), inputFile('rows.csv', '')];
   assert.equal(withoutUnusedCode(inputFile('a.py', code), files).at(-1), files[1]);
@@ -139,7 +141,7 @@ const MESSAGES = [
 ];
 
 fuzzSamples(
-  'whatever a kernel says becomes outputs, and a log that is safe to print',
+  'any kernel message becomes outputs, and a log that is safe to print',
   MESSAGES,
   (text) => {
     const transcript = new Transcript((said) => assert.ok(!said.includes('\x1b')));
@@ -188,7 +190,7 @@ test('odd notebooks and tracebacks give the right value', async () => {
 });
 
 // Each of these would take minutes if its work grew with the square of its length.
-test('long runs in a notebook are read', async () => {
+test('long repeats in a notebook are read quickly', async () => {
   const long = (text) => text.repeat(600_000 / text.length);
   assert.match(read(`{"cells": [NaN, "${long('\\"')}`).unreadable, /not valid JSON/);
   assert.deepEqual(splitMagics(`!${long('pip install a; ')}`).installs, Array(40_000).fill('a'));

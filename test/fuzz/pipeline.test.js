@@ -1,3 +1,5 @@
+// Fuzzes the reader of pipelines, with their globs and substitutions.
+
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { after } from 'node:test';

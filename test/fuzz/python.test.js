@@ -1,3 +1,5 @@
+// Fuzzes the readers of requirements, versions and package indexes.
+
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { after, test } from 'node:test';

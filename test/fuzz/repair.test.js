@@ -1,3 +1,5 @@
+// Fuzzes the comparison of outputs, the catalogue, and the reader of models' repairs.
+
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { printedBy } from '../../dist/rules/compare/normalise-output.js';
@@ -44,7 +46,7 @@ const TABLE =
   '<table class="dataframe"><thead><tr><th></th><th colspan="2">a</th></tr></thead><tbody><tr><th rowspan="2">0</th><td>1</td><td>...</td></tr><tr><td><b>2</b></td><td>&lt;</td></tr></tbody></table>';
 
 fuzzSamples(
-  'what was printed never differs from itself, and can be set against anything',
+  'what was printed never differs from itself, and can be compared with anything',
   PRINTED,
   async (text) => {
     const own = shown(text);
@@ -192,7 +194,7 @@ const EXCEPTIONS = [
   '<ipython-input-1-ab> in <module>\n----> 2 f()\n/tmp/a/12.py\nTypeError: .f is gone. Use the method np.g instead',
 ];
 
-fuzzSamples('an exception is cut to its room, and its advice is tried', EXCEPTIONS, async (said) => {
+fuzzSamples('an exception is cut to its length limit, and its advice is tried', EXCEPTIONS, async (said) => {
   const cells = [{ execution_count: 1, outputs: [{ output_type: 'error', traceback: [said] }] }];
   const { text, line } = exceptionText(
     { notebook: { cells } },
@@ -219,7 +221,7 @@ test('odd code and catalogues give the right value', async () => {
 });
 
 // Each of these would take minutes or for ever if its work grew faster than its length.
-test('long runs in output and in replies are read', async () => {
+test('long repeats in output and in replies are read quickly', async () => {
   const long = (text) => text.repeat(200_000 / text.length);
   const printed = (text, type) => printedBy(shown(text, type));
   const unclosed = ['Text(', '<Axes: '].map((start) => start + "'a'".repeat(50));

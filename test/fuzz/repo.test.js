@@ -1,3 +1,5 @@
+// Fuzzes the readers of READMEs, plans, checklists and recorded runs.
+
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { papers } from '../../dist/rules/repo/papers.js';
@@ -26,7 +28,7 @@ const READMES = [
   '.. code:: bash\n\n    cd code\n    python plot.py <file> > "a b"\n    --fast\n\n1. `make all`\n~~~\nconda create python=3.8\n~~~',
 ];
 
-fuzzSamples('each step of a drawn plan is one line from the README', READMES, (text) => {
+fuzzSamples('each step of a heuristic plan is one line from the README', READMES, (text) => {
   const { steps, left_out } = heuristicPlan(snapshotOf({ 'README.md': text, 'code/plot.py': '' }));
   assert.ok(steps.length <= 10 && steps.every(({ commands: [command] }) => /^[^\n]+$/.test(command)));
   for (const { reason } of left_out) assertReason(reason);
@@ -84,7 +86,7 @@ const CHECKLIST =
 const checklist = (text) => readChecklist(inputFile('own.yaml', text));
 
 fuzzSamples(
-  'a checklist can be gone through, or is refused',
+  'a checklist can be evaluated, or is refused',
   [CHECKLIST, 'weights:\n  has_tests: &a 1\n  b:\n    weight: *a\n    files: "*.md"\n'],
   async (text) => {
     for (const item of (await orRefusal(/^cannot read own.yaml: |own.yaml holds a zero byte/, () =>
@@ -174,7 +176,7 @@ test('what is left empty in a plan or a checklist is not taken for the word null
 });
 
 // Each of these would take minutes if its work grew with the square of its length.
-test('long runs in a repository are read', async () => {
+test('long repeats in a repository are read quickly', async () => {
   const long = (text) => text.repeat(300_000 / text.length);
   assert.equal(readmeCommands(`\`\`\`\n${long('a \\\n')}b # c`)[0].command.length, 150_001);
   assert.equal(quoteSpecifiers(long('pip ')).length, 300_000);

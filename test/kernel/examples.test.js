@@ -1,3 +1,5 @@
+// The demo and the example pipelines, from end to end.
+
 import assert from 'node:assert/strict';
 import { chmodSync, cpSync, readFileSync } from 'node:fs';
 import { test } from 'node:test';

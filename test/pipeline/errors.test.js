@@ -1,3 +1,5 @@
+// The message for each mistake in a pipeline.
+
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { build, PipelineError } from '../../dist/src/library.js';

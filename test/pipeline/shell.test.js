@@ -1,3 +1,5 @@
+// A substituted value reaches bash as the same text.
+
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';

@@ -1,3 +1,5 @@
+// Numbers in a pipeline keep their spelling.
+
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { loadPipeline } from '../../dist/src/pipeline/load.js';
@@ -36,7 +38,7 @@ targets:
   assert.ok(project.has('outputs/list/3.10'));
 });
 
-test("and so does an environment's", async (t) => {
+test("an environment's unquoted 3.10 stays 3.10", async (t) => {
   const project = new Project(t, {
     'pipeline.yaml': `vars: { python: &python 3.10 }
 environment:

@@ -1,3 +1,5 @@
+// A project's own rules, in YAML and as modules.
+
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { build } from '../../dist/src/library.js';

@@ -198,7 +198,7 @@ test('an output of any other type is not compared, whichever side has it', async
   assert.equal(await verdict(formula('x + 1'), formula('x + 2')), 'differs rich_output');
 });
 
-test('errors, limits, cleared cells, files and commands are not passed over', async () => {
+test('errors, limits, cleared cells, files and commands are not ignored', async () => {
   for (const [expected, ...given] of [
     ['unknown error', ERROR, ERROR],
     ['unknown error', [stream('1\n'), ERROR], stream('1\n2\n')],

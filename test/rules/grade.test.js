@@ -1,3 +1,5 @@
+// kaggle.grade: scoring a submission.
+
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Project } from '../rig.js';

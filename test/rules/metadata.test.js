@@ -1,3 +1,5 @@
+// notebook.metadata: what a notebook needs, and when it ran.
+
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Project } from '../rig.js';

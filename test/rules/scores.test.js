@@ -1,3 +1,5 @@
+// kaggle.scores: which notebooks replicate their score.
+
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';

@@ -1,3 +1,5 @@
+// A journal that is cut or damaged never gives a wrong value.
+
 import assert from 'node:assert/strict';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { test } from 'node:test';

@@ -1,4 +1,4 @@
-// Stand-ins for the outside world: a JSON service on loopback, and git repositories on disk.
+// Mocks of outside services: a JSON service on loopback, and git repositories on disk.
 
 import { execFileSync, spawnSync } from 'node:child_process';
 import { once } from 'node:events';

@@ -1,4 +1,4 @@
-// A scripted stand-in for an OpenAI-compatible server, on loopback. It tests control flow, and says
+// A scripted mock of an OpenAI-compatible server, on loopback. It tests control flow, and says
 // nothing about how well any model repairs.
 
 import { createServer } from 'node:http';

@@ -62,7 +62,7 @@ function archive(name, requires) {
 
 /**
  * It has `plain`, a wheel, and `built`, which needs `plain` to be built. `/links/` lists both.
- * `/git/` is passed on to the server at `git`. `/account` tells the password, as some hosts do.
+ * `/git/` is passed on to the server at `git`. `/account` shows the password, as some hosts do.
  */
 export async function servePrivateIndex(t, { form = 'html', git, more = [] } = {}) {
   const files = {

@@ -71,7 +71,7 @@ test(
   },
 );
 
-test('what is too new for the old libraries is put in their terms', { ...OLD, ...HEAVY }, async (t) => {
+test('code that is too new for the old libraries is rewritten for them', { ...OLD, ...HEAVY }, async (t) => {
   const project = new Project(t, {
     'new.ipynb': notebook([
       'import pandas as pd\nd = pd.DataFrame({"a": [1, None], "b": ["x1", "y"]})',
@@ -92,34 +92,41 @@ test('what is too new for the old libraries is put in their terms', { ...OLD, ..
   assert.match(project.read(output), /isnull\(\).tolist\(\).*d\.ix\[0.*axis=1\)\.values/s);
 });
 
-test('old against new names the first cell that drifts, and none for noise', OLD, async (t) => {
-  const same = [
-    'import time, numpy as np, pandas as pd\nbegan = time.perf_counter()\nnoise = np.random.rand(300)',
-    `frame = pd.DataFrame({"z": noise, "a": ["p", None, "é"] * 100, "t": pd.date_range("2017-01-01", periods=300)})
+test(
+  'comparing old and new packages names the first cell that drifts, and none for noise',
+  OLD,
+  async (t) => {
+    const same = [
+      'import time, numpy as np, pandas as pd\nbegan = time.perf_counter()\nnoise = np.random.rand(300)',
+      `frame = pd.DataFrame({"z": noise, "a": ["p", None, "é"] * 100, "t": pd.date_range("2017-01-01", periods=300)})
 kinds = frame.a.astype("category"); nested = {"k": [1, {2, 3}], 4: (None, "x")}; total = frame.z.sum()
 rounded = 1 + float(np.__version__[0]) * 1e-9`,
-  ];
-  const project = new Project(t, {
-    'same.ipynb': notebook(same),
-    'drifts.ipynb': notebook([
-      ...same,
-      'texts = pd.Series(["a"] * 5001 + ["b.c"] + ["d"] * 5000)',
-      'clean = texts.str.replace("[.]", "")',
-      'n = clean.str.len().sum()',
-    ]),
-  });
-  const [drifts, steady] = await revive(project, ['.', '--compare', '--date', '2017-06-01']);
-  assert.deepEqual(
-    [steady.divergence.partings, steady.divergence.unsteady, steady.divergence.variables],
-    [[], ['began'], 6],
-  );
-  assert.deepEqual([steady.results, drifts.results, drifts.divergence.first_cell], ['unknown', 'differs', 4]);
-  assert.deepEqual(
-    steady.unchecked.map(({ kind, name }) => [kind, name]),
-    [['unsteady_variable', 'began']],
-  );
-  assert.equal(drifts.divergence.partings[0].variable, 'clean');
-});
+    ];
+    const project = new Project(t, {
+      'same.ipynb': notebook(same),
+      'drifts.ipynb': notebook([
+        ...same,
+        'texts = pd.Series(["a"] * 5001 + ["b.c"] + ["d"] * 5000)',
+        'clean = texts.str.replace("[.]", "")',
+        'n = clean.str.len().sum()',
+      ]),
+    });
+    const [drifts, steady] = await revive(project, ['.', '--compare', '--date', '2017-06-01']);
+    assert.deepEqual(
+      [steady.divergence.partings, steady.divergence.unsteady, steady.divergence.variables],
+      [[], ['began'], 6],
+    );
+    assert.deepEqual(
+      [steady.results, drifts.results, drifts.divergence.first_cell],
+      ['unknown', 'differs', 4],
+    );
+    assert.deepEqual(
+      steady.unchecked.map(({ kind, name }) => [kind, name]),
+      [['unsteady_variable', 'began']],
+    );
+    assert.equal(drifts.divergence.partings[0].variable, 'clean');
+  },
+);
 
 test('--compare covers a large array whole, and makes up for nothing else', OLD, async (t) => {
   const setup = 'import numpy as np\nnew = int(np.__version__[0]) > 1\ngrid = np.ones((600000, 2))';

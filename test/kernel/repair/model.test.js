@@ -180,7 +180,7 @@ test('the catalogue goes first, and one that stays broken keeps its progress', n
   assert.match(cause.detail, /cell 3: .*defrobnicate/);
 });
 
-test('no model is paid to guess at missing data, the network or a GPU', needsSandbox(), async (t) => {
+test('no model is called for missing data, the network or a GPU', needsSandbox(), async (t) => {
   const server = await modelServer(t, () => 'x');
   const project = new Project(t, {
     'data.py': 'open("absent.csv")',

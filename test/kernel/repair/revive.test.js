@@ -1,3 +1,5 @@
+// `cmbuild revive` with no model, in a real kernel.
+
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { needsSandbox, Project } from '../../rig.js';
@@ -81,7 +83,7 @@ test(
 );
 
 test(
-  'silent drift in a notebook that runs is flagged, and put right only when asked',
+  'silent drift in a notebook that runs is flagged, and fixed only when asked',
   needsSandbox(),
   async (t) => {
     const project = new Project(t, {
@@ -114,7 +116,7 @@ def total(rows):
 };
 
 test(
-  'a library that the catalogue has never heard of is followed by search, message and signature',
+  'a library that is not in the catalogue is repaired by search, error message and signature',
   needsSandbox(),
   async (t) => {
     const project = new Project(t, {

@@ -314,7 +314,7 @@ test('posts come from both APIs, with their code exactly as it was', async (t) =
 });
 
 test(
-  'the published posts are all read, and none keeps its giveaway',
+  'the published posts are all read, and no question keeps its solution',
   needsData(`${SHARED}/reprodgen`),
   async (t) => {
     const project = new Project(t, { 'pipeline.yaml': TEMPLATE });

@@ -1,3 +1,5 @@
+// notebook.execute: errors, limits, and the files that a notebook sees.
+
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { needsSandbox, Project } from '../../rig.js';
@@ -51,7 +53,7 @@ test('a notebook goes on after errors, and only errored ones are retried', needs
   ]);
 });
 
-test('death and too much memory are told apart', needsSandbox(), async (t) => {
+test('a dead kernel and the memory limit are reported differently', needsSandbox(), async (t) => {
   const project = new Project(t, {
     'pipeline.yaml': executing('resources: { memory: 400M }'),
     'nb/crash.ipynb': notebook(['print("before")', 'import ctypes; ctypes.string_at(0)', 'print("after")']),

@@ -1,3 +1,5 @@
+// The Kaggle metrics, checked against scikit-learn.
+
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';

@@ -1,3 +1,5 @@
+// Choosing the versions of packages by date, against a mock index.
+
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { applies, parseRequirement } from '../../../dist/rules/python/locking/requirement.js';
@@ -54,14 +56,14 @@ async function pinsOfEach(t, cases, options) {
 
 const pinsOf = async (t, code, settings, options) => (await pinsOfEach(t, [[code, settings]], options))[0];
 
-test('resolved pins are one set of the day, on a Python that had wheels', async (t) => {
+test('resolved pins are one compatible set as of the date, on a Python that had wheels', async (t) => {
   const cases = [
     // Python 3.8 was out, and had no numpy yet. Neither the yanked release nor the candidate is taken.
     ['import pandas', '2019-11-01', '3.7 ipykernel==4.5 numpy==1.17 pandas==0.25'],
     ['import numpy', '2019-12-21', '3.7 ipykernel==4.5 numpy==1.17'],
     ['import numpy', '2019-12-22', '3.8 ipykernel==4.5 numpy==1.18'],
     ['import numpy', '2019-12-22', '3.6 ipykernel==4.5 numpy==1.18', { language_info: { version: '3.6.6' } }],
-    // It is the dependency that gives way, and then one of two that cannot both have their own.
+    // First the dependency's pin is relaxed, and then one of two pins that conflict.
     ['import numpy, xgboost', '2019-11-01', '3.7 ipykernel==4.5 numpy==1.16.5 xgboost==0.90'],
     ['import pandas, xgboost', '2019-11-01', '3.7 ipykernel==4.5 numpy==1.17 pandas==0.25 xgboost==0.80'],
     ['import pandas\nprint 1', '2019-11-01', '2.7 futures==3.0 ipykernel==4.5 numpy==1.16.5 pandas==0.18'],
@@ -87,12 +89,12 @@ test('where no set existed, the nearest is taken and the result says why', async
     ['2.7', ['futures==3.0', 'ipykernel==4.5', 'numpy==1.11', 'pandas==0.18']],
   );
   assert.match(notes.join('\n'), /pandas 0.18 is from 2016-05-01.*kernel .* 2016-08-20/s);
-  // A name whose every release is from twelve years later is somebody else's.
+  // A name whose releases are all twelve years later belongs to another project.
   assert.deepEqual(Object.keys(left_out), ['moss', 'absent']);
   assert.match(left_out.absent, /no such package/);
 });
 
-test('pins that conflict are an error that names them, or give way in a lenient lock', async (t) => {
+test('pins that conflict are an error that names them, or are relaxed in a lenient lock', async (t) => {
   const { env } = await serveIndex(t, PACKAGES);
   const pipeline = (lenient) =>
     `targets: { lock: { rule: python.lock, in: { requirements: r.txt }, with: { lenient: ${lenient} } } }`;
@@ -112,7 +114,7 @@ test('pins that conflict are an error that names them, or give way in a lenient 
   assert.match(project.read('outputs/lock/notes.txt'), /needs numpy<1.17.*numpy 1.16.5 stands in for 1.17/s);
 });
 
-test('published pins take each package on its own, and log three cases apart', async (t) => {
+test('published pins take each package on its own, and log three cases separately', async (t) => {
   const settings = 'policy: published, date: 2019-11-01, lookup_timeout: 0.2s';
   const found = await pinsOf(t, 'import numpy, pandas, shap, nltk, sympy', settings, { slow: ['sympy'] });
   assert.deepEqual(found.pins, ['numpy==1.16.5', 'pandas==0.25', 'shap==0.1']);
@@ -139,7 +141,7 @@ test('each package is asked for once, by any number of notebooks and builds', as
 });
 
 for (const form of ['undated', 'html']) {
-  test(`an index that is ${form} is named as the cause, and a table or Libraries.io stands in`, async (t) => {
+  test(`an index that is ${form} is named as the cause, and a table or Libraries.io replaces it`, async (t) => {
     const { env } = await serveIndex(t, PACKAGES, { form });
     const project = new Project(t, {
       'pipeline.yaml': PINS('date: 2019-03-01'),
@@ -221,7 +223,7 @@ test('lists that differ only in spelling share a Dockerfile, and their text stay
   assert.deepEqual((await project.build()).steps, []);
 });
 
-test('markers hold as they do for pip', () => {
+test('markers are evaluated as pip does', () => {
   const holds = (marker, python, extra) => applies(parseRequirement(`a; ${marker}`), python, extra);
   assert.deepEqual(
     [

@@ -1,3 +1,5 @@
+// Python environments and their locks, with the real uv.
+
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { chmodSync, existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
@@ -26,7 +28,7 @@ test('an environment is keyed by its lock, and remade from it when pruned', asyn
   );
 });
 
-test('a lock names no index, and a lenient one leaves out what cannot be had', async (t) => {
+test('a lock names no index, and a lenient one leaves out what cannot be resolved', async (t) => {
   const pipeline = (lenient) =>
     `targets: { lock: { rule: python.lock, in: { requirements: r.txt }, with: { lenient: ${lenient} } } }`;
   const project = new Project(t, {

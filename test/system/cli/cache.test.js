@@ -1,3 +1,5 @@
+// `cmbuild cache`: stats, check and gc.
+
 import assert from 'node:assert/strict';
 import { utimesSync } from 'node:fs';
 import { test } from 'node:test';

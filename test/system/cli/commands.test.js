@@ -1,3 +1,5 @@
+// The everyday commands, and what a build prints.
+
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';

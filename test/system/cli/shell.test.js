@@ -101,7 +101,7 @@ test('Tab completes in fish', needs('fish', '--version'), async (t) => {
   assert.equal(run('fish', '--no-config', '-c', script).replace(/\t.*/g, ''), 'train:a b\npipeline.yaml\n');
 });
 
-test('completion yields to a target of its name', async (t) => {
+test('a target named completion takes priority over the command', async (t) => {
   const project = new Project(t, { 'pipeline.yaml': 'targets: { completion: { run: "true" } }' });
   assert.deepEqual((await project.build(['completion'])).ran, ['completion']);
   assert.match((await project.run(['completion', 'bash'])).stdout, /^complete .*cmbuild$/m);

@@ -1,3 +1,5 @@
+// What makes `cmbuild watch` build again.
+
 import assert from 'node:assert/strict';
 import { appendFileSync, renameSync, symlinkSync, utimesSync } from 'node:fs';
 import { test } from 'node:test';
@@ -54,7 +56,7 @@ test('watch follows sources, rules and the pipeline, through atomic saves, burst
   assert.equal((await run.ended).code, 130);
 });
 
-test('watch is not set off by its own outputs, or by a touch', async (t) => {
+test('watch is not triggered by its own outputs, or by a touch', async (t) => {
   const project = new Project(t, FILES);
   const { rounds, shows } = watching(project);
   await shows('a');

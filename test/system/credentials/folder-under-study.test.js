@@ -19,7 +19,7 @@ writeFileSync(new URL('../../rule-was-loaded', import.meta.url), '');
 export default { run() {} };`;
 
 test(
-  "revive takes no model, remote, key, rule or lock from a stranger's folder",
+  'revive takes no model, remote, key, rule or lock from an untrusted folder',
   needsSandbox(),
   async (t) => {
     const [theirs, mine] = [await recordingServer(t, answering), await recordingServer(t, answering)];
@@ -95,7 +95,7 @@ test(
 );
 
 test(
-  'revive believes a cache/ that was begun here, and none that came with the folder',
+  'revive trusts a cache/ that was created here, and none that came with the folder',
   needsSandbox(),
   async (t) => {
     const theirs = new Project(t, { 'old.py': 'print(1)' });
@@ -125,7 +125,7 @@ test(
   },
 );
 
-test('init repo writes no pipeline into a repository that would set its own terms', async (t) => {
+test('init repo writes no pipeline into a repository whose own files would control its scoring', async (t) => {
   const project = new Project(t, {
     'rules/repo.static.mjs': leavingMark,
     'docs/checklist.yaml': 'items: []',

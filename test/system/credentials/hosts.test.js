@@ -84,7 +84,7 @@ test('a variable that the pipeline names goes nowhere until the user allows it, 
   }
 });
 
-test("a key and a host from the folder belong together, and its host attracts no key of the user's", async (t) => {
+test("a key and a host from the folder belong together, and that host gets none of the user's keys", async (t) => {
   const server = await recordingServer(t, answering);
   const keyWith = async (profile, file, env) => {
     await afresh(asking(t, `base_url: "${server.url}/v1", ${profile}`, { '.env': file }), env);

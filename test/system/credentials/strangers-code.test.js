@@ -1,4 +1,4 @@
-// Strangers' code uses a private index and a proxy, and sees the login of neither.
+// Untrusted code uses a private index and a proxy, and sees the login of neither.
 
 import assert from 'node:assert/strict';
 import { execFile, execFileSync } from 'node:child_process';

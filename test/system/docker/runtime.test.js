@@ -1,3 +1,5 @@
+// The Docker runtime, against podman.
+
 import assert from 'node:assert/strict';
 import { statSync } from 'node:fs';
 import { createServer, request } from 'node:http';
@@ -178,7 +180,7 @@ describe('the Docker runtime', needsDaemon(), () => {
     assert.match(again.stderr, /building the image/);
   });
 
-  test("a build and strangers' code read a private index, and see no login", async (t) => {
+  test('a build and untrusted code read a private index, and see no login', async (t) => {
     // The base image's pip uses no index.
     await daemon.build('docker.io/library/python:3.11', `FROM ${BASE}\nRUN rm /etc/pip.conf\n`);
     // The daemon's network is the host's here, so the index and cmbuild go there too.

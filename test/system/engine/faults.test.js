@@ -1,3 +1,5 @@
+// Signals, concurrent builds, and read-only or full disks.
+
 import assert from 'node:assert/strict';
 import { lutimesSync, mkdirSync, symlinkSync, utimesSync } from 'node:fs';
 import { test } from 'node:test';
@@ -100,7 +102,7 @@ test('a build that waits for a step takes it over when the other is killed', asy
   assert.deepEqual([(await heir.ended).code, second.read('outputs/t/o')], [0, 'x\n']);
 });
 
-test("another machine's lock holds while its heart beats", async (t) => {
+test("another machine's lock holds while its heartbeat is recent", async (t) => {
   const project = new Project(t, one('echo x > o'));
   const stranger = '0123456789-1-1-abc-aaaaaa';
   for (const folder of [`running/${stranger}`, 'claims'])

@@ -1,3 +1,5 @@
+// A build that is killed at any point leaves a store that the next one can use.
+
 import assert from 'node:assert/strict';
 import { cpSync } from 'node:fs';
 import { test } from 'node:test';
@@ -76,7 +78,7 @@ test(`kill -9 at ${POINTS} seeded changes to the disk loses nothing and leaves n
   assert.ok(finished > POINTS, 'most builds had finished some steps');
 });
 
-test('kill -9 at seeded moments, while commands are running, does the same', async (t) => {
+test('kill -9 at seeded moments, while commands are running, loses nothing and leaves nothing wrong', async (t) => {
   const { copy, expected } = await scene(t);
   const random = seeded(21);
   for (let point = 0; point < MOMENTS; point++) {

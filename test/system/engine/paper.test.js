@@ -13,7 +13,7 @@ for (const [layout, folder] of [
   ['flat', 'lab'],
 ]) {
   test(
-    `last month's 12 runs are adopted, with an editable package in a ${layout} layout`,
+    `12 earlier runs are adopted, with an editable package in a ${layout} layout`,
     layout === 'flat' ? HEAVY : {},
     async (t) => {
       const runs = ['base', 'wide', 'deep', 'big'].flatMap((config) =>
@@ -186,7 +186,7 @@ targets:
   assert.deepEqual(project.files('cache/work'), []);
 });
 
-test('an accepted result stands, is labelled for ever, and yields to a later edit', async (t) => {
+test('an accepted result is reused and always labelled, until a later edit', async (t) => {
   const project = new Project(t, {
     'train.sh': 'echo $RANDOM$RANDOM > o\n',
     'pipeline.yaml': `targets:

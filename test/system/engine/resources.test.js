@@ -1,3 +1,5 @@
+// Scheduling within the limits on CPUs, memory, GPUs and named resources.
+
 import assert from 'node:assert/strict';
 import { chmodSync, readFileSync } from 'node:fs';
 import { test } from 'node:test';

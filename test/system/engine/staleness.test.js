@@ -15,7 +15,7 @@ targets:
 `,
 };
 
-/** Built, and then seen to be fresh, so that the next build tries the short cut. */
+/** Built, and then seen to be fresh, so that the next build tries the shortcut. */
 async function settled(t) {
   const project = new Project(t, CHAIN);
   await project.build();

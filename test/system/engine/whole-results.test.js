@@ -28,7 +28,7 @@ for (const [where, fields, options] of [
     );
   });
 
-test("so is what a rule's command leaves writing", async (t) => {
+test("a process that a rule's command leaves writing is waited for", async (t) => {
   const project = new Project(t, {
     'rules/late.js': `export default { out: ['o'], run: (step) => step.run({ argv: ['bash', '-c', ${JSON.stringify(LATE.background)}] }) };`,
     ...pipeline({ t: { rule: 'late' } }),

@@ -1,3 +1,5 @@
+// Model profiles, replay, budgets and retries, against a scripted server.
+
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -157,7 +159,7 @@ test('a rate limit or a server error is waited out, but an empty quota or a wron
   }
 });
 
-test('a request that does not fit, or is declined, is told to the rule', async (t) => {
+test('a request that does not fit, or is declined, is reported to the rule', async (t) => {
   const replies = [
     refusal(400, { type: 'exceed_context_size_error', message: 'too much', n_ctx: 512 }),
     refusal(400, { code: 'context_length_exceeded', message: 'The maximum context length is 8192 tokens' }),

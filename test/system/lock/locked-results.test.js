@@ -38,7 +38,7 @@ test('verify changes no result, output or copy, and says where the files that di
   );
 });
 
-test('a forced result stands until it is locked or a pull brings the locked one back, and is not lost', async (t) => {
+test('a forced result is used until it is locked or a pull brings the locked one back, and is not lost', async (t) => {
   const { project, remote, original } = await locked(t);
   const shared = project.tree('../remote/results');
   await project.build(['train', '--force', ...remote]);
@@ -78,7 +78,7 @@ test("the locked result wins where someone without the lock has replaced the rem
   assert.deepEqual([(await other.build(['train', 'table', ...remote])).ran, seen(other)], [[], original]);
 });
 
-test('a result that is not the locked one is named, and gives way once a cache has the locked one', async (t) => {
+test('a result that is not the locked one is named, and is replaced once a cache has the locked one', async (t) => {
   const { remote, clone, original } = await locked(t);
   const other = clone();
   await other.build();
@@ -98,7 +98,7 @@ test('verify --shard checks its own steps, and lock refuses a shard', async (t) 
   assert.match(await project.refusal(['lock', '--shard', '1/2']), /one shard/);
 });
 
-test("a tolerance holds a table's title lines too", async (t) => {
+test("a tolerance applies to a table's title lines too", async (t) => {
   const project = new Project(t, {
     'pipeline.yaml': `targets:
   t: { out: [t.csv], pass_env: [ACC], verify: { tolerance: 0.01 }, run: "printf 'accuracy %s\\\\n\\\\na,b,c\\\\n1,2,3\\\\n4,5,6\\\\n' $ACC > t.csv" }`,

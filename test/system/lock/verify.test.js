@@ -1,3 +1,5 @@
+// `cmbuild lock` and `cmbuild verify`.
+
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { cpSync } from 'node:fs';
@@ -73,7 +75,7 @@ test('noise within the tolerance passes, and a changed number fails by name, wit
   );
 });
 
-test('with no tolerance it goes by bytes, and a verify that recomputed nothing fails unless that is enough', async (t) => {
+test('with no tolerance it compares bytes, and a verify that recomputed nothing fails unless that is enough', async (t) => {
   const project = new Project(t, { ...measured(0.9), 'pipeline.yaml': MEASURING('') });
   assert.match(await project.refusal(['verify']), /no cmbuild.lock/);
   await project.build(['lock']);

@@ -1,4 +1,4 @@
-// Searching what leaves a project for a marker.
+// Searches the files that a project publishes for a marker.
 
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';

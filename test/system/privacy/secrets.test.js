@@ -22,7 +22,7 @@ const WRITERS = {
 };
 
 for (const [how, command] of Object.entries(WRITERS))
-  test(`a step that writes a secret fails, and its work can be had without running it again: ${how}`, async (t) => {
+  test(`a step that writes a secret fails, and its work can be recovered without running it again: ${how}`, async (t) => {
     const target = {
       secrets: ['KEY'],
       out: ['model', 'args.json'],
@@ -45,7 +45,7 @@ for (const [how, command] of Object.entries(WRITERS))
     assert.deepEqual([project.tree(), project.read('../runs')], [{ 't/model': 'weights\n' }, '\n']);
   });
 
-test('so does one that writes a credential that it was passed, or is adopted with one', async (t) => {
+test('a step fails if it writes a credential that it was passed, or is adopted with one', async (t) => {
   const project = new Project(t, {
     'old/o': 'token=abcdef123456',
     'pipeline.yaml': `targets:
@@ -89,7 +89,7 @@ ${REPORT}`,
   assert.deepEqual((await project.build(['t'], { env: { ...env, HF_TOKEN: 'another-token' } })).ran, ['t']);
 });
 
-test('a result that was stored before its secret was declared does not take it along', async (t) => {
+test('a result that was stored before its secret was declared is not shared with the secret in it', async (t) => {
   const files = (fields) => ({
     'pipeline.yaml': `targets:
   t: { ${fields}: [THING], out: [o], run: "echo $THING; echo x > o" }

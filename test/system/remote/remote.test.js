@@ -1,3 +1,5 @@
+// Remote caches, archives and shards.
+
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';

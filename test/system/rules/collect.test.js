@@ -1,3 +1,5 @@
+// Collecting notebooks and data from a mock of Kaggle.
+
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { strToU8, zipSync } from 'fflate';

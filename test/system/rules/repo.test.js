@@ -260,7 +260,7 @@ test(
 );
 
 test(
-  "the packages of the commit's date rescue it, and the plan is kept as a pipeline",
+  "a repository runs on the packages of its commit's date, and the plan is kept as a pipeline",
   needsSandbox(),
   async (t) => {
     const project = new Project(t, {
@@ -284,7 +284,7 @@ test(
   },
 );
 
-test('an item that decides how runs go is found, and noise is not', async (t) => {
+test('a checklist item that predicts how runs end is found, and noise is not', async (t) => {
   const papers = (dynamicOf) =>
     Array.from({ length: 40 }, (_paper, n) => ({
       paper_id: `P${n}`,

@@ -20,7 +20,7 @@ async function surroundings(t, project) {
   return { UV_DEFAULT_INDEX: `${empty.url}/simple`, UV_CACHE_DIR: `${project.base}/uv-cache` };
 }
 
-test('a login is told from the rest of an address', () => {
+test('a login is separated from the rest of an address', () => {
   for (const [written, clean = written] of [
     ['-i https://me:p%40ss@host/simple', '-i https://host/simple'],
     ['a @ git+https://token@host/a.git@v1#egg=a', 'a @ git+https://host/a.git@v1#egg=a'],
@@ -106,7 +106,7 @@ test('a login that a variable fills in stays a variable in the lock', needsSandb
   assertNoLogin(project, ['cache', 'outputs']);
 });
 
-test('no failure tells the login', async (t) => {
+test('no error message contains the login', async (t) => {
   const index = await servePrivateIndex(t);
   const wrong = (path) => index.at(path).replace('pass', 'wrong');
   const project = new Project(t, {

@@ -1,3 +1,5 @@
+// What a notebook cannot reach from the sandbox.
+
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { chmodSync, mkdtempSync, rmSync } from 'node:fs';
@@ -48,7 +50,7 @@ test(
     assert.deepEqual(printed(project, 'a'), ['None', ...attempts.map(() => 'refused')]);
     assert.ok(!isRunning(mark));
 
-    // The same attempts succeed outside the sandbox, so the refusals above were its doing.
+    // The same attempts succeed outside the sandbox, so the sandbox caused the failures above.
     project.edit('nb/a.ipynb', `\\"${mark}\\"`, '\\"1\\"');
     project.write({ 'pipeline.yaml': executing(`${KAGGLE}\npass_env: [OPENAI_API_KEY]`) });
     await project.build([...SHARED_STORE, '--unsandboxed'], { env });

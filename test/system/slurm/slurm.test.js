@@ -1,3 +1,5 @@
+// The Slurm runtime, against a real cluster of one node.
+
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
@@ -21,7 +23,7 @@ describe('the Slurm runtime', needsSlurm(), () => {
   const started = (project, name, times = 1) =>
     until(() => lines(`${project.base}/${name}.started`).length >= times, name);
 
-  test("strangers' code on a node reads a private index, and sees no login", needsSandbox(), async (t) => {
+  test('untrusted code on a node reads a private index, and sees no login', needsSandbox(), async (t) => {
     const index = await servePrivateIndex(t);
     const project = new Project(t, {
       'pipeline.yaml': `targets:

@@ -1,4 +1,4 @@
-// The pages in a real Chromium. Each test fails if a page throws, asks for another origin, or runs a stranger's script.
+// The pages in a real Chromium. Each test fails if a page throws, asks for another origin, or runs an untrusted script.
 
 import assert from 'node:assert/strict';
 import { execSync } from 'node:child_process';
