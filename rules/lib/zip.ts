@@ -33,7 +33,7 @@ export async function* zipMembers(fs: Files, path: string): AsyncGenerator<ZipMe
 export async function writeZip(
   fs: Files,
   path: string,
-  files: readonly Pick<InputFile, 'name' | 'size' | 'chunks'>[],
+  files: readonly Pick<InputFile, 'name' | 'chunks'>[],
 ): Promise<void> {
   const zip = new (await import('yazl')).ZipFile();
   // yazl passes no error on to its output, which would then never end.
@@ -41,7 +41,7 @@ export async function writeZip(
   const fail = (error: Error): void => void output.destroy(error);
   zip.on('error', fail);
   for (const file of files) {
-    const options = { size: file.size, mtime: MEMBER_TIME, forceDosTimestamp: true, compress: false };
+    const options = { mtime: MEMBER_TIME, mode: 0o100644, forceDosTimestamp: true, compress: false };
     zip.addReadStreamLazy(file.name, options, (give) =>
       give(null, Readable.from(file.chunks()).on('error', fail)),
     );

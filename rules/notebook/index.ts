@@ -51,5 +51,4 @@ export {
   record,
   unreadable,
 } from './running/runner.js';
-export { survey } from './running/working-folder.js';
 export { kindOfError, uncheckedSection } from './view.js';

@@ -1,7 +1,7 @@
 // What history.yaml knows: CPython's releases, and the quirks of old packages.
 
-import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
+import { readPackFile } from '../../src/index.js';
 import { parseRequirement, type Requirement } from './locking/requirement.js';
 import { compareVersions } from './locking/versions.js';
 
@@ -27,7 +27,7 @@ export function history(): History {
   if (!known) {
     const file: Record<'cpython' | 'first_wheels', Record<string, string>> &
       Record<'buildable' | 'backports' | 'successors', string> & { undeclared: Record<string, string[]> } =
-      parse(readFileSync(HISTORY_FILE, 'utf8'));
+      parse(readPackFile(HISTORY_FILE));
     const words = (text: string): string[] => text.trim().split(/\s+/);
     const pairs = (text: string): Map<string, string> =>
       new Map([...text.matchAll(/(\S+)=(\S+)/g)].map(([, python = '', first = '']) => [python, first]));

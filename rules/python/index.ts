@@ -12,7 +12,7 @@ export {
   template,
 } from './environments/dockerfile.js';
 export { usualVersion } from './environments/interpreter.js';
-export { complaint, findUv, onPath, sandboxIndexVariables } from './environments/uv.js';
+export { complaint, findUv, sandboxIndexVariables } from './environments/uv.js';
 export {
   fullVersion,
   HISTORY_FILE,
@@ -29,12 +29,12 @@ export { resolveDated } from './locking/dated-lock.js';
 export {
   isLock,
   LOCK_FILE,
-  lockFor,
   lockText,
   parseLock,
   requirementLines,
   VERSION_SCHEMA,
-} from './locking/lock.js';
+} from './locking/lock-file.js';
+export { lockFor } from './locking/lock.js';
 export { PINS_FILE, pinListText, pinsIn, readPinList } from './locking/pin-list.js';
 export { pinAsPublished } from './locking/published-pins.js';
 export { parseRequirement } from './locking/requirement.js';

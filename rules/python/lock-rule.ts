@@ -1,6 +1,7 @@
 import { defineRule, type RuleContext } from '../../src/index.js';
 import { HISTORY_FILE } from './history.js';
-import { LOCK_FILE, lockFor, VERSION_SCHEMA } from './locking/lock.js';
+import { lockFor } from './locking/lock.js';
+import { LOCK_FILE, VERSION_SCHEMA } from './locking/lock-file.js';
 import { readPinList } from './locking/pin-list.js';
 import { DAY_SCHEMA } from './locking/versions.js';
 import { type DateSource, readReleases } from './releases/release-dates.js';

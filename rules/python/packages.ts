@@ -1,8 +1,8 @@
 // Which package on PyPI gives which module. Only packages.yaml says so: a name is never guessed,
 // because installing a guess runs a stranger's code.
 
-import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
+import { readPackFile } from '../../src/index.js';
 
 export const PACKAGES_FILE = new URL('./packages.yaml', import.meta.url);
 
@@ -27,7 +27,7 @@ export function knownPackages(): Known {
   if (!known) {
     const file: Record<'same' | 'standard' | 'python2' | 'platform', string> &
       Record<'renamed' | 'needs' | 'implied' | 'replaced', Record<string, string>> = parse(
-      readFileSync(PACKAGES_FILE, 'utf8'),
+      readPackFile(PACKAGES_FILE),
     );
     const words = (text: string): string[] => text.trim().split(/\s+/);
     known = {

@@ -1,14 +1,14 @@
 // Running a notebook within a step, any number of times, each in a fresh kernel and a fresh folder.
 
-import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { Fault, type InputFile, type Rule, type RuleContext } from '../../../src/index.js';
+import { fileSignatures } from '../../lib/file-signatures.js';
 import { writeJson } from '../../lib/json.js';
 import { codeOf, type Notebook, type Reading } from '../reading/document.js';
 import { withoutUnusedCode } from '../reading/referenced-files.js';
 import { type CellError, firstLineOf, type Run } from '../records.js';
 import { type CellEnd, Kernel } from './kernel.js';
 import { endingOf, Pass, type RunCell } from './run-cells.js';
-import { asOnKaggle, besideItsFiles, keepWritten, survey } from './working-folder.js';
+import { asOnKaggle, besideItsFiles, keepWritten } from './working-folder.js';
 
 export interface RunSettings {
   readonly layout: 'beside' | 'kaggle';
@@ -130,7 +130,7 @@ export class Runner {
     const layout = onKaggle
       ? await asOnKaggle(step, folder, step.settings.competition, codeOf(reading.notebook).join('\n'))
       : await besideItsFiles(step, folder, file);
-    const before = survey(`${step.folder}/${layout.writable}`);
+    const before = fileSignatures(step.fs, layout.writable);
     const kernel = await Kernel.start(step, layout, keeper);
     if (!(kernel instanceof Kernel)) return kernel;
 
@@ -168,7 +168,7 @@ export class Runner {
   /** Makes room for later runs. What cannot be removed here goes with the step's folder. */
   discard(folder: string | undefined): void {
     try {
-      if (folder) rmSync(`${this.step.folder}/${folder}`, { recursive: true, force: true });
+      if (folder) this.step.fs.remove(folder);
     } catch {
       // The notebook took away the right to.
     }
@@ -194,9 +194,8 @@ export function record(step: Step, { run, log, limit, written }: Omit<Execution,
   if (run.status !== 'ok') step.tag('errored');
   if (run.status !== 'ok' && run.status !== 'error') step.tag(run.status);
   if (run.reason) step.log(run.reason);
-  if (written && existsSync(`${step.folder}/${written}`))
-    renameSync(`${step.folder}/${written}`, `${step.folder}/files`);
-  else mkdirSync(`${step.folder}/files`);
+  if (written && step.fs.stat(written)) step.fs.move(written, 'files');
+  else step.fs.makeFolder('files');
   step.write('log.txt', log);
   writeJson(step, 'run.json', run);
 }

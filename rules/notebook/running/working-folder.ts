@@ -1,20 +1,9 @@
 // The folders that a notebook runs in: Kaggle's, or its own files around it.
 
-import {
-  closeSync,
-  createReadStream,
-  linkSync,
-  lstatSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
-import { dirname, posix } from 'node:path';
-import { Zip, ZipPassThrough } from 'fflate';
+import { posix } from 'node:path';
 import type { InputFile, RuleContext } from '../../../src/index.js';
+import { fileSignatures } from '../../lib/file-signatures.js';
+import { writeZip } from '../../lib/zip.js';
 import { placeOf } from '../reading/referenced-files.js';
 import type { Placement } from './kernel.js';
 
@@ -46,13 +35,13 @@ export async function asOnKaggle(
   code: string,
 ): Promise<Layout> {
   const folders = competition ? ['input', `input/${competition}`] : ['input'];
-  for (const folder of folders) mkdirSync(`${step.folder}/${run}/${folder}`, { recursive: true });
+  for (const folder of folders) step.fs.makeFolder(`${run}/${folder}`);
   for (const [names, files] of wantedZips(step.files('data'), code)) {
-    await writeZip(step, 'archive.zip', files);
+    await writeZip(step.fs, 'archive.zip', files);
     for (const folder of folders)
       for (const name of names)
-        linkSync(`${step.folder}/archive.zip`, `${step.folder}/${run}/${folder}/${name}`);
-    rmSync(`${step.folder}/archive.zip`);
+        step.fs.link('archive.zip', `${run}/${folder}/${name}`);
+    step.fs.remove('archive.zip');
   }
   for (const file of step.files('files')) await file.copy(`${run}/working/${file.name}`);
   const mounts = folders.map((to) => ({ input: 'data', to }));
@@ -87,52 +76,6 @@ function wantedZips(data: readonly InputFile[], code: string): [names: string[],
     });
 }
 
-async function writeZip(step: Step, path: string, files: readonly InputFile[]): Promise<void> {
-  const fd = openSync(`${step.folder}/${path}`, 'w');
-  let failure: Error | undefined;
-  try {
-    const zip = new Zip((error, chunk) => {
-      try {
-        if (error) throw error;
-        writeFileSync(fd, chunk);
-      } catch (thrown) {
-        failure ??= thrown instanceof Error ? thrown : new Error(String(thrown));
-      }
-    });
-    for (const file of files) {
-      const member = new ZipPassThrough(file.name);
-      member.mtime = new Date(2000, 0, 1);
-      zip.add(member);
-      await file.copy('member');
-      for await (const chunk of createReadStream(`${step.folder}/member`)) member.push(chunk);
-      member.push(new Uint8Array(), true);
-    }
-    zip.end();
-  } finally {
-    closeSync(fd);
-  }
-  if (failure) throw failure;
-}
-
-/**
- * Each regular file below a folder, with a mark that changes when it is written. Follows no link.
- * A name that is not UTF-8 cannot be opened by its text, and is added to `unreadable`.
- */
-export function survey(folder: string, unreadable: string[] = []): Map<string, string> {
-  const found = new Map<string, string>();
-  if (!lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) return found;
-  const visit = (path: string): void => {
-    for (const name of readdirSync(`${folder}/${path}`)) {
-      const stats = lstatSync(`${folder}/${path}${name}`, { throwIfNoEntry: false });
-      if (stats?.isFile()) found.set(path + name, `${stats.ino} ${stats.size} ${stats.mtimeMs}`);
-      else if (stats?.isDirectory() && name !== '__pycache__') visit(`${path}${name}/`);
-      else if (!stats) unreadable.push(path + name);
-    }
-  };
-  visit('');
-  return found;
-}
-
 /** Moves what was written since `before` into the folder `to`, and gives its paths. */
 export function keepWritten(
   step: Step,
@@ -141,12 +84,9 @@ export function keepWritten(
   to: string,
 ): string[] {
   const unreadable: string[] = [];
-  const written = [...survey(`${step.folder}/${writable}`, unreadable)]
+  const written = [...fileSignatures(step.fs, writable, unreadable)]
     .filter(([path, mark]) => before.get(path) !== mark)
     .map(([path]) => path);
-  for (const path of written) {
-    mkdirSync(dirname(`${step.folder}/${to}/${path}`), { recursive: true });
-    renameSync(`${step.folder}/${writable}/${path}`, `${step.folder}/${to}/${path}`);
-  }
+  for (const path of written) step.fs.move(`${writable}/${path}`, `${to}/${path}`);
   return [...written, ...unreadable.map((path) => `${path} (not kept, since its name is not UTF-8)`)].sort();
 }

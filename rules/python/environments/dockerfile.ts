@@ -1,10 +1,9 @@
 // Filling the templates in docker/. Every word that comes from a list is quoted for the shell.
 
 import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
-import { quoteIfNeeded, withoutLogins } from '../../../src/index.js';
+import { quoteIfNeeded, readPackFile, withoutLogins } from '../../../src/index.js';
 import { HISTORY_FILE, minorOf, pythonSuiting } from '../history.js';
-import { isLock, parseLock } from '../locking/lock.js';
+import { isLock, parseLock } from '../locking/lock-file.js';
 import { pinsIn, readPinList } from '../locking/pin-list.js';
 import { parseRequirement } from '../locking/requirement.js';
 
@@ -45,7 +44,7 @@ export function template(
   name: (typeof TEMPLATES)[number],
   values: Readonly<Record<string, string>> = {},
 ): string {
-  const text = texts.get(name) ?? readFileSync(templateAt(name), 'utf8');
+  const text = texts.get(name) ?? readPackFile(templateAt(name));
   texts.set(name, text);
   return text.replace(/\{\{(\w+)\}\}(\n?)/g, (_all, field: string, end: string) =>
     values[field] ? values[field] + end : '',

@@ -1,19 +1,19 @@
 // `environment: { python, requirements }`: a virtual environment, installed from a lock.
 
-import { cpSync, existsSync, lstatSync } from 'node:fs';
 import type { Activation, EnvironmentKind, Workspace } from '../../../src/index.js';
 import { minorOf } from '../history.js';
 import {
   LOCK_FILE,
   type Lock,
-  lockFor,
   parseLock,
   requirementLines,
   VERSION_SCHEMA,
-} from '../locking/lock.js';
+} from '../locking/lock-file.js';
+import { lockFor } from '../locking/lock.js';
 import { DAY_SCHEMA } from '../locking/versions.js';
 import { dockerfileFor, readList } from './dockerfile.js';
 import { findInterpreter, type Interpreter, isOld } from './interpreter.js';
+import { addToSitePackages } from './site-packages.js';
 import { requirementsFile } from './requirements-file.js';
 import { complaint, sandboxedUv, uv } from './uv.js';
 
@@ -153,12 +153,5 @@ async function installFromSource(
     if (!lock.lenient) throw new Error(reason);
     return;
   }
-  const built = `${workspace.folder}/build/${target}`;
-  // Links are not copied, since one could point at any of the user's files.
-  if (existsSync(built))
-    cpSync(built, packages, {
-      recursive: true,
-      force: false,
-      filter: (path) => !lstatSync(path).isSymbolicLink(),
-    });
+  addToSitePackages(workspace.fs, `build/${target}`, packages, 'copy');
 }

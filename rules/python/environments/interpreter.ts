@@ -1,9 +1,8 @@
 // Finding the Python that a lock asks for.
 
-import { existsSync } from 'node:fs';
 import { Fault, type Workspace } from '../../../src/index.js';
 import { minorOf } from '../history.js';
-import { onPath, uv } from './uv.js';
+import { uv } from './uv.js';
 
 export interface Interpreter {
   /** Outside any virtual environment, and no shim. */
@@ -63,7 +62,7 @@ export async function findInterpreter(version: string, workspace: Workspace): Pr
 
 /** Undefined if this machine has no program to install it with. */
 async function fromConda(version: string, workspace: Workspace): Promise<Interpreter | undefined> {
-  const [installer] = ['micromamba', 'mamba', 'conda'].flatMap((name) => onPath(name) ?? []);
+  const [installer] = ['micromamba', 'mamba', 'conda'].flatMap((name) => workspace.host.which(name) ?? []);
   if (installer === undefined) return undefined;
   const folder = await workspace.tool(`python-${version}`, async (into) => {
     const { stderr } = await workspace.run({
@@ -75,7 +74,7 @@ async function fromConda(version: string, workspace: Workspace): Promise<Interpr
       passEnv: CONDA_SETTINGS,
       onHost: true,
     });
-    if (!existsSync(`${into}/prefix/bin/python`))
+    if (!workspace.host.stat(`${into}/prefix/bin/python`))
       throw new Fault(
         `cannot get Python ${version} from conda-forge: ${stderr.replace(/\s+/g, ' ').trim().slice(-400)}`,
       );
@@ -107,6 +106,6 @@ async function describe(program: string, workspace: Workspace): Promise<Interpre
   const system = prefix === '/usr' || prefix === '/usr/local';
   const parts = ['lib', 'include', 'compiler_compat']
     .map((name) => `${prefix}/${name}`)
-    .filter((path) => existsSync(path));
+    .filter((path) => workspace.host.stat(path));
   return { executable, prefix, version, folders: system ? [] : [executable, ...parts] };
 }

@@ -1,21 +1,11 @@
 // An environment for a Python that uv does not serve. Each wheel is unpacked once, in the user's
 // cache, and linked from there.
 
-import {
-  copyFileSync,
-  existsSync,
-  linkSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
 import { dirname } from 'node:path';
-import { Fault, type Workspace } from '../../../src/index.js';
+import { parse as parseIni } from 'ini';
+import { Fault, isRecord, type Workspace } from '../../../src/index.js';
 import { minorOf } from '../history.js';
-import type { Lock } from '../locking/lock.js';
+import type { Lock } from '../locking/lock-file.js';
 import { pinsIn } from '../locking/pin-list.js';
 import { versionKey } from '../locking/versions.js';
 import { type Archive, archiveFor, isWheel } from '../releases/archives.js';
@@ -23,6 +13,7 @@ import { locate } from '../releases/dependencies.js';
 import { download } from '../releases/package-index.js';
 import { Releases } from '../releases/releases.js';
 import type { Interpreter } from './interpreter.js';
+import { addToSitePackages } from './site-packages.js';
 
 /** The last of each that runs on Python 2.7 and 3.5. */
 const BUILD_TOOLS = { pip: '20.3.4', setuptools: '44.1.1', wheel: '0.37.1' };
@@ -80,17 +71,17 @@ export class OldEnvironment {
   private layOut(): void {
     const { executable, prefix, version } = this.interpreter;
     const library = `python${minorOf(version)}`;
-    mkdirSync(this.packages, { recursive: true });
-    mkdirSync(`${this.venv}/bin`);
-    copyFileSync(executable, `${this.venv}/bin/python`);
-    for (const name of [library, `python${version[0]}`]) symlinkSync('python', `${this.venv}/bin/${name}`);
-    symlinkSync(`${prefix}/include`, `${this.venv}/include`);
+    const { fs, host } = this.workspace;
+    fs.makeFolder(this.packages);
+    fs.write(`${this.venv}/bin/python`, host.read(executable), { executable: true });
+    for (const name of [library, `python${version[0]}`]) fs.symlink('python', `${this.venv}/bin/${name}`);
+    fs.symlink(`${prefix}/include`, `${this.venv}/include`);
     // Debian's Python looks under this name.
-    symlinkSync('site-packages', `${dirname(this.packages)}/dist-packages`);
+    fs.symlink('site-packages', `${dirname(this.packages)}/dist-packages`);
     for (const folder of ['lib', `lib/${library}`]) {
-      for (const name of readdirSync(`${prefix}/${folder}`))
-        if (!existsSync(`${this.venv}/${folder}/${name}`))
-          symlinkSync(`${prefix}/${folder}/${name}`, `${this.venv}/${folder}/${name}`);
+      for (const name of host.list(`${prefix}/${folder}`))
+        if (!fs.stat(`${this.venv}/${folder}/${name}`))
+          fs.symlink(`${prefix}/${folder}/${name}`, `${this.venv}/${folder}/${name}`);
     }
   }
 
@@ -122,25 +113,13 @@ export class OldEnvironment {
       const { exitCode, stderr } = await this.workspace.run({ argv, cwd: 'empty', onHost: true });
       if (exitCode !== 0)
         throw new Fault(`cannot unpack ${archive.filename}: ${stderr.trim().split('\n').at(-1)}`);
-      rmSync(wheel);
+      this.workspace.fs.remove(wheel);
     });
     return `${folder}/unpacked`;
   }
 
-  /** Links are not followed, since one could point at any of the user's files. */
-  private link(from: string, to = this.packages): void {
-    mkdirSync(to, { recursive: true });
-    for (const entry of readdirSync(from, { withFileTypes: true })) {
-      const [source, target] = [`${from}/${entry.name}`, `${to}/${entry.name}`];
-      if (entry.isDirectory())
-        this.link(source, /\.data\/(pure|plat)lib$/.test(source) ? this.packages : target);
-      if (!entry.isFile() || existsSync(target)) continue;
-      try {
-        linkSync(source, target);
-      } catch {
-        copyFileSync(source, target);
-      }
-    }
+  private link(from: string): void {
+    addToSitePackages(this.workspace.fs, from, this.packages, 'link');
   }
 
   /** Runs its setup.py, in the sandbox. Gives the complaint if that fails. */
@@ -154,9 +133,7 @@ export class OldEnvironment {
       label,
       async (into) => void (await this.fetched(name, archive, into)),
     );
-    const certificates = [process.env.PIP_CERT, process.env.SSL_CERT_FILE].flatMap((path) =>
-      path && existsSync(path) ? path : [],
-    );
+    const certificates = workspace.host.certificateFiles();
     const pip = [
       `${venv}/bin/python`,
       '-m',
@@ -167,7 +144,7 @@ export class OldEnvironment {
       '--disable-pip-version-check',
     ];
     const folder = `build-${name}`;
-    rmSync(`${workspace.folder}/${folder}`, { recursive: true, force: true });
+    workspace.fs.remove(folder);
     const { exitCode, stderr } = await workspace.run({
       argv: [...pip, '--quiet', '--target', 'built', `${source}/${archive.filename}`],
       env: { PYTHONPATH: tools.join(':'), PYTHONDONTWRITEBYTECODE: '1' },
@@ -179,30 +156,34 @@ export class OldEnvironment {
       },
       onHost: true,
     });
-    const built = readdirSync(`${workspace.folder}/${folder}`, { withFileTypes: true }).find(
-      (each) => each.name === 'built',
-    );
-    if (exitCode === 0 && built?.isDirectory()) return void this.link(`${workspace.folder}/${folder}/built`);
+    const built = `${folder}/built`;
+    if (exitCode === 0 && workspace.fs.stat(built)?.kind === 'folder') return void this.link(built);
     const complaint = `${archive.filename} does not build: ${stderr.trim().replace(/\s+/g, ' ').slice(-600)}`;
     if (/NewConnectionError|No space left|ReadTimeoutError|cmbuild cannot reach/.test(stderr))
       throw new Fault(complaint);
     return complaint;
   }
 
+  /** Writes a launcher in bin/ for each package's `console_scripts`. */
   private writeScripts(): void {
-    for (const folder of readdirSync(this.packages).filter((name) => name.endsWith('-info'))) {
+    const { fs } = this.workspace;
+    for (const folder of fs.list(this.packages).filter((name) => name.endsWith('-info'))) {
       const file = `${this.packages}/${folder}/entry_points.txt`;
-      const listed =
-        /\[console_scripts\]([^[]*)/.exec(existsSync(file) ? readFileSync(file, 'utf8') : '')?.[1] ?? '';
-      for (const [, name, module, first, rest] of listed.matchAll(
-        /^\s*(\w[\w.-]*) *= *([\w.]+):(\w+)([\w.]*)/gm,
-      )) {
-        const code = `import sys; from ${module} import ${first}; sys.argv[0] = "${name}"; sys.exit(${first}${rest}())`;
-        if (!existsSync(`${this.venv}/bin/${name}`))
-          writeFileSync(`${this.venv}/bin/${name}`, `#!/bin/sh\nexec "\${0%/*}/python" -c '${code}' "$@"\n`, {
-            mode: 0o755,
-          });
+      for (const [name, code] of fs.stat(file) ? consoleScripts(fs.read(file).toString()) : []) {
+        const [path, script] = [`${this.venv}/bin/${name}`, `#!/bin/sh\nexec "\${0%/*}/python" -c '${code}' "$@"\n`];
+        if (!fs.stat(path)) fs.write(path, script, { executable: true });
       }
     }
   }
+}
+
+/** The Python code for each command in an entry_points.txt. No part of it can hold a quote. */
+export function consoleScripts(entryPoints: string): [name: string, code: string][] {
+  // Old packages indent their lines, and `ini` would not take an indented line for a section's heading.
+  const scripts: unknown = parseIni(entryPoints.replace(/^[ \t]+/gm, '')).console_scripts;
+  return Object.entries(isRecord(scripts) ? scripts : {}).flatMap(([name, target]) => {
+    const [, module, first, rest] = /^([\w.]+):(\w+)([\w.]*)/.exec(String(target)) ?? [];
+    if (module === undefined || !/^\w[\w.-]*$/.test(name)) return [];
+    return [[name, `import sys; from ${module} import ${first}; sys.argv[0] = "${name}"; sys.exit(${first}${rest}())`]];
+  });
 }

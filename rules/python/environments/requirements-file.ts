@@ -26,7 +26,7 @@ export async function requirementsFile(
     written.set(name, full);
     env[name] = full.replace(
       VARIABLE,
-      (all, own: string) => (/^(UV|PIP)_/.test(own) && process.env[own]) || all,
+      (all, own: string) => (/^(UV|PIP)_/.test(own) && workspace.host.variable(own)) || all,
     );
     return `${address.tool}\${${name}}`;
   });

@@ -1,16 +1,6 @@
 // Running uv, and installing it if the machine has none.
 
-import {
-  accessSync,
-  constants,
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
-import { delimiter } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import {
   addressText,
   Fault,
@@ -19,6 +9,7 @@ import {
   type Workspace,
   withoutLogins,
 } from '../../../src/index.js';
+import { zipMembers } from '../../lib/zip.js';
 
 type Variables = Readonly<Record<string, string>>;
 
@@ -27,18 +18,6 @@ const VERSION = '0.13.15';
 const SETTINGS = ['UV_*', 'PIP_*', 'XDG_*', 'NETRC', 'OPENBLAS_*'];
 const UNREACHABLE =
   /Failed to (fetch|download(?! and build))|Request failed|error sending request|dns error|Network connectivity is disabled|No space left|authentication credentials/i;
-
-export function onPath(program: string): string | undefined {
-  const candidates = (process.env.PATH ?? '').split(delimiter).map((folder) => `${folder}/${program}`);
-  return candidates.find((path) => {
-    try {
-      accessSync(path, constants.X_OK);
-      return path.startsWith('/');
-    } catch {
-      return false;
-    }
-  });
-}
 
 /** For work that runs no package's code. Paths in `args` must be absolute. */
 export async function uv(
@@ -65,13 +44,12 @@ export async function sandboxedUv(
   expose: readonly string[],
   env: Variables,
 ): Promise<Finished> {
-  const program = realpathSync(await findUv(workspace));
-  const certificates = [process.env.SSL_CERT_FILE ?? []].flat().filter((path) => existsSync(path));
+  const program = workspace.host.realPath(await findUv(workspace));
   return workspace.run({
     argv: [program, '--no-config', ...args],
     env: { ...sandboxIndexVariables(workspace), ...env, UV_CACHE_DIR: 'uv-cache' },
     passEnv: ['UV_*INDEX*', 'UV_NATIVE_TLS', 'UV_SYSTEM_CERTS', 'UV_HTTP_*', 'OPENBLAS_*'],
-    sandbox: { folder: 'build', network: true, expose: [program, ...certificates, ...expose] },
+    sandbox: { folder: 'build', network: true, expose: [program, ...workspace.host.certificateFiles(), ...expose] },
     onHost: true,
   });
 }
@@ -93,32 +71,33 @@ export function complaint({ stderr, stopped }: Finished): string {
  * engine then leads to its gateway.
  */
 export function sandboxIndexVariables(workspace: Workspace): Variables {
-  const { env } = process;
+  const { variable } = workspace.host;
   const withLogin = (entry: string, name: string): string => {
     const stem = `UV_INDEX_${name.toUpperCase().replace(/[^A-Z\d]/g, '_')}`;
-    const parts = [env[`${stem}_USERNAME`] ?? '', env[`${stem}_PASSWORD`] ?? ''];
+    const parts = [variable(`${stem}_USERNAME`) ?? '', variable(`${stem}_PASSWORD`) ?? ''];
     const login = parts.map(encodeURIComponent).join(':');
     return login === ':' ? entry : replaceAddresses(entry, (address) => addressText({ ...address, login }));
   };
   const named = ['UV_INDEX', 'UV_DEFAULT_INDEX'].flatMap((name) => {
-    const value = env[name]?.replace(/(?<!\S)([\w.-]+)=\S+/g, withLogin);
+    const value = variable(name)?.replace(/(?<!\S)([\w.-]+)=\S+/g, withLogin);
     return value ? [[name, value]] : [];
   });
   return { ...indexVariables(workspace), ...Object.fromEntries(named) };
 }
 
-function indexVariables({ offline }: Workspace): Variables {
-  const { PIP_INDEX_URL, UV_INDEX_URL, UV_DEFAULT_INDEX } = process.env;
+function indexVariables({ offline, host }: Workspace): Variables {
+  const pipIndex = host.variable('PIP_INDEX_URL');
+  const hasUvIndex = host.variable('UV_INDEX_URL') || host.variable('UV_DEFAULT_INDEX');
   return {
     NO_COLOR: '1',
     UV_NO_PROGRESS: '1',
     ...(offline && { UV_OFFLINE: '1' }),
-    ...(PIP_INDEX_URL && !UV_INDEX_URL && !UV_DEFAULT_INDEX && { UV_DEFAULT_INDEX: PIP_INDEX_URL }),
+    ...(pipIndex && !hasUvIndex && { UV_DEFAULT_INDEX: pipIndex }),
   };
 }
 
 export async function findUv(workspace: Workspace): Promise<string> {
-  const found = onPath('uv');
+  const found = workspace.host.which('uv');
   if (found) return found;
   const folder = await workspace.tool(`uv-${VERSION}`, async (into) => {
     if (workspace.offline) throw new Fault('uv is not installed, and --offline forbids fetching it');
@@ -136,37 +115,33 @@ export async function findUv(workspace: Workspace): Promise<string> {
       `uv==${VERSION}`,
     ];
     await workspace.run({ argv, passEnv: SETTINGS, onHost: true });
-    if (!existsSync(`${into}/bin/uv`)) await download(into, workspace.signal);
+    if (!workspace.fs.stat(`${into}/bin/uv`)) await download(into, workspace);
   });
   return `${folder}/bin/uv`;
 }
 
-async function download(folder: string, signal: AbortSignal): Promise<void> {
+async function download(folder: string, workspace: Workspace): Promise<void> {
   try {
-    const [index, { unzipSync }] = await Promise.all([
-      import('../releases/package-index.js'),
-      import('fflate'),
-    ]);
+    const index = await import('../releases/package-index.js');
     const arm = process.arch === 'arm64';
     const platform =
       process.platform === 'darwin'
         ? `macosx.*${arm ? 'arm64' : 'x86_64'}`
         : `musllinux.*${arm ? 'aarch64' : 'x86_64'}`;
-    const wheel = (await index.listFiles('uv', { signal }))?.find(
+    const wheel = (await index.listFiles('uv', workspace))?.find(
       ({ filename }) =>
         filename.startsWith(`uv-${VERSION}-`) && new RegExp(`${platform}\\.whl$`).test(filename),
     );
     if (!wheel) throw new Error('the index has no build of it for this machine');
     if (wheel.sha256 === null) throw new Error('the index gives no digest to check it against');
     const path = `${folder}/uv.whl`;
-    await index.download(wheel, path, { signal });
-    const [program] = Object.values(
-      unzipSync(readFileSync(path), { filter: ({ name }) => name.endsWith('/scripts/uv') }),
-    );
+    await index.download(wheel, path, workspace);
+    let program: Buffer | undefined;
+    for await (const member of zipMembers(workspace.fs, path))
+      if (member.name.endsWith('/scripts/uv')) program = await buffer(await member.open());
     if (!program) throw new Error('its wheel holds no program');
-    rmSync(path);
-    mkdirSync(`${folder}/bin`, { recursive: true });
-    writeFileSync(`${folder}/bin/uv`, program, { mode: 0o755 });
+    workspace.fs.remove(path);
+    workspace.fs.write(`${folder}/bin/uv`, program, { executable: true });
   } catch (error) {
     throw new Fault(
       `cannot fetch uv (${error instanceof Error ? error.message : error}). Install it yourself, as with \`pipx install uv\``,

@@ -5,7 +5,7 @@ import { fullVersion, minorOf, pythonsBy } from '../history.js';
 import { isWheel, soundArchiveFor } from '../releases/archives.js';
 import type { DateSource } from '../releases/release-dates.js';
 import { isOutBy, Releases } from '../releases/releases.js';
-import { lockText } from './lock.js';
+import { lockText } from './lock-file.js';
 import { applies, parseRequirement } from './requirement.js';
 import { type Choice, type Demand, Solver } from './solver.js';
 import { compareVersions, exactVersion, isPreRelease } from './versions.js';

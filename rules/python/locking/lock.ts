@@ -1,83 +1,17 @@
 // From wanted packages to a lock: exact versions that are the same on every platform.
 
-import { type Workspace, withoutLogins } from '../../../src/index.js';
+import type { Workspace } from '../../../src/index.js';
 import { findInterpreter, isOld, usualVersion } from '../environments/interpreter.js';
 import { requirementsFile } from '../environments/requirements-file.js';
 import { complaint, sandboxedUv, uv } from '../environments/uv.js';
 import type { Wanted } from './dated-lock.js';
-
-export const LOCK_FILE = 'requirements.lock';
-export const VERSION_SCHEMA = {
-  type: 'string',
-  title: 'Python 2.7, or 3.5 or later, such as "3.11"',
-  pattern: '^(2\\.7|3\\.([5-9]|[1-9]\\d))(\\.\\d+)?$',
-};
-
-export interface Lock {
-  readonly python: string;
-  /** A package that does not build is left out, where otherwise the installation would fail. */
-  readonly lenient: boolean;
-  /** Lines of a requirements file. */
-  readonly lines: readonly string[];
-}
+import { type Lock, lockText } from './lock-file.js';
 
 type Resolution = {
   readonly lock: string;
   /** Packages that could not be had, with the reason. */
   readonly left_out: Readonly<Record<string, string>>;
 };
-
-const HEADER = '# cmbuild lock 1';
-const INDEX_OPTION = /^(-i|--index-url|--extra-index-url)[ =]|^(-f|--find-links)[ =]+https?:/;
-
-export function isLock(text: string): boolean {
-  return text.startsWith(HEADER);
-}
-
-export function parseLock(text: string): Lock {
-  const python = /^# python: (\d(?:\.\d+){0,2})(?!\S)/m.exec(text)?.[1];
-  if (!isLock(text) || !python)
-    throw new Error(
-      `${LOCK_FILE} must start with "${HEADER}" and "# python: VERSION", as python.lock writes it`,
-    );
-  return {
-    python,
-    lenient: /^# lenient$/m.test(text),
-    lines: text.split(/\r?\n/).filter((line) => /^[^#\s]/.test(line)),
-  };
-}
-
-export function lockText({ python, lenient, lines }: Lock): string {
-  return `${[HEADER, `# python: ${python}`, ...(lenient ? ['# lenient'] : []), ...lines].join('\n')}\n`;
-}
-
-/** A requirements file's lines, without what cannot change its meaning, such as a login. */
-export function requirementLines(text: string): string[] {
-  const lines = text
-    .replace(/\r\n?/g, '\n')
-    .replaceAll('\\\n', ' ')
-    .split('\n')
-    .map((line) =>
-      line
-        .replace(/(^|\s)#.*/, '')
-        .replace(/\s--hash[= ]\S+/g, '')
-        .trim(),
-    )
-    .filter((line) => line !== '');
-  const local = lines.find(
-    (line) =>
-      (/^[-./~]|file:/.test(line) && !INDEX_OPTION.test(line)) || /^[^:@]*\.(whl|zip|tar\.gz)$/.test(line),
-  );
-  if (local !== undefined) {
-    throw new Error(
-      `the requirement "${withoutLogins(local)}" cannot be locked: only packages and indexes can. List your own code under \`in\`, and name several files with a glob`,
-    );
-  }
-  return [
-    ...lines.filter((line) => line.startsWith('-')),
-    ...[...new Set(lines.filter((line) => !line.startsWith('-')))].sort(),
-  ].map(withoutLogins);
-}
 
 /** With no Python, a day chooses its own, and today takes this machine's. */
 export async function lockFor(

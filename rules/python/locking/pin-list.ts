@@ -1,6 +1,6 @@
 // pins.txt: a requirements file whose comments say which Python and which day it is for.
 
-import { requirementLines } from './lock.js';
+import { requirementLines } from './lock-file.js';
 import { parseRequirement } from './requirement.js';
 import { exactVersion } from './versions.js';
 

@@ -5,9 +5,9 @@
 
 import type { Workspace } from '../../../src/index.js';
 import { minorOf } from '../history.js';
-import { type Archive, soundArchiveFor } from '../releases/archives.js';
+import { type Archive, type Release, soundArchiveFor } from '../releases/archives.js';
 import { needsOf } from '../releases/dependencies.js';
-import { isOutBy, type Release, type Releases } from '../releases/releases.js';
+import { isOutBy, type Releases } from '../releases/releases.js';
 import { applies, type Requirement } from './requirement.js';
 import { compareVersions, exactVersion, isPreRelease, satisfies } from './versions.js';
 

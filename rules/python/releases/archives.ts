@@ -3,13 +3,20 @@
 import { history } from '../history.js';
 import { satisfies } from '../locking/versions.js';
 import { canonicalName } from '../packages.js';
-import type { Release } from './releases.js';
+import type { Dated } from './release-dates.js';
 
 export type Archive = {
   readonly filename: string;
   readonly size: number | null;
   readonly uploaded: string | null;
   readonly requiresPython: string;
+};
+
+export type Release = Dated & {
+  /** It has a platform-specific wheel, so it contains compiled code. */
+  readonly compiled: boolean;
+  /** Its files that could be installed on Linux. */
+  readonly archives: readonly Archive[];
 };
 
 const WHEEL = /^[\w.]+-([\w.!+]+)(?:-\d\w*)?-([\w.]+)-([\w.]+)-([\w.]+)\.whl$/;

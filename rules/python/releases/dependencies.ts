@@ -1,12 +1,11 @@
 // What a release needs, read from its files without running any of them.
 
 import { randomUUID } from 'node:crypto';
-import { createReadStream, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
-import { unzipSync } from 'fflate';
-import { extract } from 'tar-stream';
 import { Fault, type Workspace } from '../../../src/index.js';
+import { zipMembers } from '../../lib/zip.js';
 import { history } from '../history.js';
 import { parseRequirement, type Requirement } from '../locking/requirement.js';
 import { satisfies } from '../locking/versions.js';
@@ -77,17 +76,15 @@ export async function locate(name: string, { filename }: Archive, workspace: Wor
 
 async function describingFiles(file: Listed, workspace: Workspace): Promise<Map<string, string>> {
   const found = new Map<string, string>();
-  const path = `${workspace.folder}/download-${randomUUID()}`;
+  const path = `download-${randomUUID()}`;
   const wanted = (name: string, size = 0): boolean => DESCRIBING.test(name) && size <= LARGEST_DESCRIPTION;
-  mkdirSync(workspace.folder, { recursive: true });
   await download(file, path, workspace);
   try {
     if (/\.(whl|zip)$/.test(file.filename)) {
-      const members = unzipSync(readFileSync(path), {
-        filter: ({ name, originalSize }) => wanted(name, originalSize),
-      });
-      for (const [name, bytes] of Object.entries(members)) found.set(name, Buffer.from(bytes).toString());
+      for await (const { name, size, open } of zipMembers(workspace.fs, path))
+        if (wanted(name, size)) found.set(name, (await buffer(await open())).toString());
     } else if (file.filename.endsWith('gz')) {
+      const { extract } = await import('tar-stream');
       const members = extract().on('entry', ({ name, size }, member, next) => {
         const chunks: Buffer[] = [];
         member
@@ -98,14 +95,14 @@ async function describingFiles(file: Listed, workspace: Workspace): Promise<Map<
           next();
         });
       });
-      await pipeline(createReadStream(path), createGunzip(), members);
+      await pipeline(workspace.fs.readStream(path), createGunzip(), members);
     }
   } catch (error) {
     throw new Error(`cannot read ${file.filename}: ${error instanceof Error ? error.message : error}`, {
       cause: error,
     });
   } finally {
-    rmSync(path, { force: true });
+    workspace.fs.remove(path);
   }
   return found;
 }

@@ -1,10 +1,9 @@
 // The user's package index: which files a package has, and getting one.
 
 import { createHash } from 'node:crypto';
-import { createWriteStream, existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { pipeline } from 'node:stream/promises';
-import { Fault, isRecord, type Value } from '../../../src/index.js';
+import { Fault, type Host, isRecord, type Value, type Workspace } from '../../../src/index.js';
 import { attribute, elementsOf } from '../../lib/html.js';
 import { type Response, request } from '../../lib/http.js';
 import { type Json, objectsIn } from '../../lib/json.js';
@@ -21,35 +20,33 @@ export interface Listed {
   readonly requiresPython: string;
 }
 
-export interface Patience {
-  readonly signal: AbortSignal;
-  readonly seconds?: number | undefined;
-}
+/** A workspace has these. `seconds` is how long the index may send nothing. */
+export type IndexAccess = Pick<Workspace, 'signal' | 'host'> & { readonly seconds?: number | undefined };
 
 const SERVICE = 'the package index';
 const JSON_FORM = 'application/vnd.pypi.simple.v1+json';
 
 /** Undefined if the index has no such package. */
-export async function listFiles(name: string, patience: Patience): Promise<Listed[] | undefined> {
-  const page = new URL(`${name}/`, indexUrl());
+export async function listFiles(name: string, access: IndexAccess): Promise<Listed[] | undefined> {
+  const page = new URL(`${name}/`, indexUrl(access.host));
   const headers = { accept: `${JSON_FORM}, text/html;q=0.1` };
-  const files = await get(page, { ...patience, headers }, async (response) => {
+  const files = await get(page, { ...access, headers }, async (response) => {
     const at = new URL(response.url);
     if (at.origin === page.origin) [at.username, at.password] = [page.username, page.password];
     const text = await response.text();
     return response.headers.get('content-type')?.includes('json') ? fromJson(text, at) : fromHtml(text, at);
   });
   if (!files || files.length === 0 || files.some(({ uploaded }) => uploaded !== null)) return files;
-  const times = await timesFromProjectPage(name, patience);
+  const times = await timesFromProjectPage(name, access);
   return files.map((file) => ({ ...file, uploaded: times?.get(file.filename) ?? null }));
 }
 
 /** A wheel's METADATA, if the index serves it apart. */
-export function metadataOf({ url }: Listed, patience: Patience): Promise<string | undefined> {
+export function metadataOf({ url }: Listed, { signal }: IndexAccess): Promise<string | undefined> {
   const beside = new URL(url);
   beside.pathname += '.metadata';
   return request({
-    ...patience,
+    signal,
     service: SERVICE,
     url: beside,
     read: async (response) => {
@@ -59,8 +56,8 @@ export function metadataOf({ url }: Listed, patience: Patience): Promise<string 
   });
 }
 
-export async function download(file: Listed, to: string, patience: Patience): Promise<void> {
-  const digest = await get(file.url, patience, async ({ body }) => {
+export async function download(file: Listed, to: string, workspace: Workspace): Promise<void> {
+  const digest = await get(file.url, workspace, async ({ body }) => {
     const hash = createHash('sha256');
     const hashed = async function* (): AsyncGenerator<Uint8Array> {
       for await (const chunk of body ?? []) {
@@ -68,7 +65,7 @@ export async function download(file: Listed, to: string, patience: Patience): Pr
         yield chunk;
       }
     };
-    await pipeline(hashed, createWriteStream(to));
+    await pipeline(hashed, workspace.fs.writeStream(to));
     return hash.digest('hex');
   });
   if (digest === undefined) throw new Fault(`${SERVICE} lists ${file.filename}, but does not serve it`);
@@ -78,11 +75,13 @@ export async function download(file: Listed, to: string, patience: Patience): Pr
 
 function get<T>(
   url: URL,
-  options: Patience & { headers?: Record<string, string> },
+  { signal, seconds, headers }: IndexAccess & { headers?: Record<string, string> },
   read: (response: Response) => Promise<T>,
 ): Promise<T | undefined> {
   return request({
-    ...options,
+    signal,
+    seconds,
+    headers,
     service: SERVICE,
     url,
     read: async (response) => {
@@ -126,12 +125,13 @@ function fromHtml(text: string, page: URL): Listed[] {
 /** Some mirrors have times only in PyPI's older API, which lies beside the simple one. */
 function timesFromProjectPage(
   name: string,
-  patience: Patience,
+  { signal, seconds, host }: IndexAccess,
 ): Promise<Map<string, string | null> | undefined> {
   return request({
-    ...patience,
+    signal,
+    seconds,
     service: SERVICE,
-    url: new URL(`../pypi/${name}/json`, indexUrl()),
+    url: new URL(`../pypi/${name}/json`, indexUrl(host)),
     read: async (response) => {
       if (!response.ok || !response.headers.get('content-type')?.includes('json')) return undefined;
       const { releases } = fieldsIn(await response.text());
@@ -157,23 +157,20 @@ export function utcTime(value: Value | undefined): string | null {
   ).toJSON();
 }
 
-/** Where uv would look, and else where pip would. */
-function indexUrl(): string {
-  const { env } = process;
-  const settings = env.XDG_CONFIG_HOME || `${homedir()}/.config`;
-  const files = [
-    env.PIP_CONFIG_FILE,
-    `${settings}/pip/pip.conf`,
+/** The index that uv's variables name, or else the one that pip is configured with. */
+function indexUrl(host: Host): string {
+  const configFiles = [
+    host.variable('PIP_CONFIG_FILE'),
+    `${host.variable('XDG_CONFIG_HOME') || `${homedir()}/.config`}/pip/pip.conf`,
     `${homedir()}/.pip/pip.conf`,
     '/etc/pip.conf',
   ];
-  const [configured] = files.flatMap((path) =>
-    path && existsSync(path)
-      ? (/^index[-_]url\s*[=:]\s*(\S+)/m.exec(readFileSync(path, 'utf8'))?.[1] ?? [])
-      : [],
+  // Not with `ini`, which misreads what pip accepts: `key: value`, a value on the next line, or `;` in a password.
+  const [configured] = configFiles.flatMap((path) =>
+    path && host.stat(path) ? (/^index[-_]url\s*[=:]\s*(\S+)/m.exec(host.read(path).toString())?.[1] ?? []) : [],
   );
-  const url =
-    env.UV_DEFAULT_INDEX || env.UV_INDEX_URL || env.PIP_INDEX_URL || configured || 'https://pypi.org/simple';
+  const named = ['UV_DEFAULT_INDEX', 'UV_INDEX_URL', 'PIP_INDEX_URL'].map(host.variable).find(Boolean);
+  const url = named || configured || 'https://pypi.org/simple';
   const address = url.replace(/^[\w-]+=/, '').replace(/\/*$/, '/');
   if (/^https?:\/\//.test(address) && URL.canParse(address)) return address;
   throw new Fault(

@@ -8,7 +8,7 @@ import { asFlag, asText, namingFileInErrors } from '../../lib/loose-values.js';
 import { serviceAccess } from '../../lib/service-access.js';
 import { compareVersions } from '../locking/versions.js';
 import { canonicalName } from '../packages.js';
-import { type Patience, utcTime } from './package-index.js';
+import { utcTime } from './package-index.js';
 
 export type Dated = {
   readonly version: string;
@@ -25,14 +25,15 @@ const LIBRARIES_IO_PER_MINUTE = 60;
 export async function fromLibrariesIo(
   name: string,
   workspace: Workspace,
-  patience: Patience,
+  seconds: number | undefined,
 ): Promise<Dated[] | undefined> {
   const service = { address: 'https://libraries.io/api', variable: 'LIBRARIES_IO_URL' };
   const { base, key, withheld } = serviceAccess(workspace, service, ['LIBRARIES_IO_API_KEY']);
   if (!key)
     throw new Fault(withheld ?? 'Libraries.io needs a key. Export LIBRARIES_IO_API_KEY, or put it in .env');
   return request({
-    ...patience,
+    signal: workspace.signal,
+    seconds,
     service: 'Libraries.io',
     url: `${base}/pypi/${name}?${new URLSearchParams({ api_key: key })}`,
     perMinute: LIBRARIES_IO_PER_MINUTE,

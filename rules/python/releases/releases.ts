@@ -2,36 +2,25 @@
 
 import { Fault, type Workspace } from '../../../src/index.js';
 import { compareVersions, normalVersion, versionKey } from '../locking/versions.js';
-import { type Archive, isForLinux, readFilename } from './archives.js';
-import { type Listed, listFiles, type Patience } from './package-index.js';
+import { isForLinux, type Release, readFilename } from './archives.js';
+import { type Listed, listFiles } from './package-index.js';
 import { type Dated, type DateSource, fromLibrariesIo } from './release-dates.js';
-
-export type Release = Dated & {
-  /** Some platform has a wheel of its own, so there is something to compile. */
-  readonly compiled: boolean;
-  /** Those that could serve on Linux. */
-  readonly archives: readonly Archive[];
-};
 
 export const SOURCES = ['index', 'libraries.io'] as const;
 
 export class Releases {
-  private readonly patience: Patience;
-
   /** `day` is the last that matters: an answer from before its end is not enough. */
   constructor(
     private readonly workspace: Workspace,
     private readonly source: DateSource,
     private readonly day: string | undefined,
-    seconds?: number,
-  ) {
-    this.patience = { signal: workspace.signal, seconds };
-  }
+    private readonly seconds?: number,
+  ) {}
 
   /** Highest first. Undefined if there is no such package. */
   async dated(name: string): Promise<readonly Dated[] | undefined> {
     if (this.source === 'libraries.io')
-      return this.kept('Libraries.io', name, () => fromLibrariesIo(name, this.workspace, this.patience));
+      return this.kept('Libraries.io', name, () => fromLibrariesIo(name, this.workspace, this.seconds));
     if (this.source !== 'index') return this.source.get(name);
     const releases = await this.listed(name);
     if (this.day !== undefined && releases?.length && releases.every(({ time }) => time === null)) {
@@ -62,7 +51,8 @@ export class Releases {
   /** As the index has them, with or without times. */
   listed(name: string): Promise<readonly Release[] | undefined> {
     return this.kept('the index', name, async () => {
-      const files = await listFiles(name, this.patience);
+      const { signal, host } = this.workspace;
+      const files = await listFiles(name, { signal, host, seconds: this.seconds });
       return files && group(name, files);
     });
   }

@@ -2,7 +2,7 @@
 // They keep to what every version reads, but for annotations, which are taken out here.
 // So are their imports of each other, since they are sent as one text.
 
-import { readFileSync } from 'node:fs';
+import { readPackFile } from '../../../src/index.js';
 import { parsePython, pythonParser, type Syntax } from './syntax-tree.js';
 
 const sources = new Map<string, string>();
@@ -10,7 +10,7 @@ const sources = new Map<string, string>();
 /** Its lines stay where they were. */
 export async function portableSource(file: URL): Promise<string> {
   await pythonParser();
-  const source = sources.get(file.href) ?? withoutAnnotations(readFileSync(file, 'utf8'));
+  const source = sources.get(file.href) ?? withoutAnnotations(readPackFile(file));
   sources.set(file.href, source);
   return source;
 }

@@ -1,0 +1,71 @@
+// The format of requirements.lock, and the lines of a requirements file that a lock is made from.
+
+import { withoutLogins } from '../../../src/index.js';
+
+export const LOCK_FILE = 'requirements.lock';
+export const VERSION_SCHEMA = {
+  type: 'string',
+  title: 'Python 2.7, or 3.5 or later, such as "3.11"',
+  pattern: '^(2\\.7|3\\.([5-9]|[1-9]\\d))(\\.\\d+)?$',
+};
+
+export interface Lock {
+  readonly python: string;
+  /** A package that does not build is left out, where otherwise the installation would fail. */
+  readonly lenient: boolean;
+  /** Lines of a requirements file. */
+  readonly lines: readonly string[];
+}
+
+const HEADER = '# cmbuild lock 1';
+const INDEX_OPTION = /^(-i|--index-url|--extra-index-url)[ =]|^(-f|--find-links)[ =]+https?:/;
+
+export function isLock(text: string): boolean {
+  return text.startsWith(HEADER);
+}
+
+export function parseLock(text: string): Lock {
+  const python = /^# python: (\d(?:\.\d+){0,2})(?!\S)/m.exec(text)?.[1];
+  if (!isLock(text) || !python)
+    throw new Error(
+      `${LOCK_FILE} must start with "${HEADER}" and "# python: VERSION", as python.lock writes it`,
+    );
+  return {
+    python,
+    lenient: /^# lenient$/m.test(text),
+    lines: text.split(/\r?\n/).filter((line) => /^[^#\s]/.test(line)),
+  };
+}
+
+export function lockText({ python, lenient, lines }: Lock): string {
+  return `${[HEADER, `# python: ${python}`, ...(lenient ? ['# lenient'] : []), ...lines].join('\n')}\n`;
+}
+
+/** A requirements file's lines, without what cannot change its meaning, such as a login. */
+export function requirementLines(text: string): string[] {
+  const lines = text
+    .replace(/\r\n?/g, '\n')
+    .replaceAll('\\\n', ' ')
+    .split('\n')
+    .map((line) =>
+      line
+        .replace(/(^|\s)#.*/, '')
+        .replace(/\s--hash[= ]\S+/g, '')
+        .trim(),
+    )
+    .filter((line) => line !== '');
+  const local = lines.find(
+    (line) =>
+      (/^[-./~]|file:/.test(line) && !INDEX_OPTION.test(line)) || /^[^:@]*\.(whl|zip|tar\.gz)$/.test(line),
+  );
+  if (local !== undefined) {
+    throw new Error(
+      `the requirement "${withoutLogins(local)}" cannot be locked: only packages and indexes can. List your own code under \`in\`, and name several files with a glob`,
+    );
+  }
+  return [
+    ...lines.filter((line) => line.startsWith('-')),
+    ...[...new Set(lines.filter((line) => !line.startsWith('-')))].sort(),
+  ].map(withoutLogins);
+}
+
