@@ -1,3 +1,5 @@
+// The rule docker.combined.
+
 import { defineRule } from '../../src/index.js';
 import {
   corporaStep,
@@ -10,7 +12,7 @@ import {
   template,
   VERSION_SCHEMA,
 } from '../python/index.js';
-import { allIn, listIn } from './dockerfile.js';
+import { collectFromMetadata, readListFile } from './dockerfile.js';
 
 interface Settings {
   readonly base: string;
@@ -56,17 +58,20 @@ export const combined = defineRule<Settings>({
     const names: string[] = [];
     const written = new Map<string, string>();
     for (const file of step.files('pins')) {
-      const list = await listIn(file, python);
+      const list = await readListFile(file, python);
       const text = list.complete ? lockText(list) : `${list.lines.join('\n')}\n`;
       const id = nameFor(`${list.python}\n${text}`);
       if (!written.has(id)) step.write(`lists/${minorOf(list.python)}/${id}`, text);
       written.set(id, minorOf(list.python));
-      // A gathered list goes by its item, and any other by its file.
+      // A gathered list is named after its item, and any other after its file.
       const name = file.name.replace(/\/(requirements\.lock|pins\.txt)$|\.\w+$/, '');
       quoted(name);
       names.push(`${id}\t${name}\n`);
     }
-    const [packages, corpora] = [await allIn(step, 'packages'), await allIn(step, 'nltk_corpora')];
+    const [packages, corpora] = [
+      await collectFromMetadata(step, 'packages'),
+      await collectFromMetadata(step, 'nltk_corpora'),
+    ];
     const environments = [...new Set(written.values())]
       .sort()
       .map(

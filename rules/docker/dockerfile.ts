@@ -1,4 +1,4 @@
-// Rules that write a Dockerfile for each list of packages.
+// The rules docker.dockerfile and docker.dockerfiles, which write a Dockerfile for each list of packages.
 
 import { defineRule, type InputFile, type RuleContext } from '../../src/index.js';
 import { readRecord } from '../lib/json.js';
@@ -19,7 +19,7 @@ interface Settings {
   readonly python?: string;
 }
 
-const SHARED = {
+const SHARED_FIELDS = {
   revision: 1,
   data: TEMPLATE_FILES,
   settings: {
@@ -37,7 +37,7 @@ const SHARED = {
 };
 
 export const dockerfile = defineRule<Settings>({
-  ...SHARED,
+  ...SHARED_FIELDS,
   description: 'Writes the Dockerfile for a lock or a list of pins',
   inputs: {
     pins: { description: 'A requirements.lock, a pins.txt or a requirements file.', logins: true },
@@ -46,14 +46,14 @@ export const dockerfile = defineRule<Settings>({
   out: ['Dockerfile'],
 
   async run(step) {
-    const list = await listIn(step.file('pins', 'requirements.lock'), step.settings.python);
-    const corpora = await allIn(step, 'nltk_corpora');
+    const list = await readListFile(step.file('pins', 'requirements.lock'), step.settings.python);
+    const corpora = await collectFromMetadata(step, 'nltk_corpora');
     step.write('Dockerfile', dockerfileFor(list, { base: step.settings.base, corpora }));
   },
 });
 
 export const dockerfiles = defineRule<Settings>({
-  ...SHARED,
+  ...SHARED_FIELDS,
   description: 'Writes Dockerfiles for many lists at once. Equal lists share one',
   inputs: { pins: { description: 'A folder or a glob of locks or lists of pins.', logins: true } },
   out: ['images', 'index.csv', 'summary.txt'],
@@ -63,7 +63,7 @@ export const dockerfiles = defineRule<Settings>({
     const rows: { list: string; image: string; python: string }[] = [];
     const written = new Set<string>();
     for (const file of step.files('pins')) {
-      const list = await listIn(file, step.settings.python);
+      const list = await readListFile(file, step.settings.python);
       const text = dockerfileFor(list, { base: step.settings.base });
       const image = nameFor(text);
       if (!written.has(image)) step.write(`images/${image}.Dockerfile`, text);
@@ -75,7 +75,7 @@ export const dockerfiles = defineRule<Settings>({
   },
 });
 
-export async function listIn(file: InputFile, python: string | undefined): Promise<List> {
+export async function readListFile(file: InputFile, python: string | undefined): Promise<List> {
   const text = await file.text();
   try {
     return readList(text, python);
@@ -85,7 +85,7 @@ export async function listIn(file: InputFile, python: string | undefined): Promi
 }
 
 /** One field of all the notebooks under the input `metadata`, without repeats. */
-export async function allIn(
+export async function collectFromMetadata(
   step: RuleContext<unknown>,
   field: 'packages' | 'nltk_corpora',
 ): Promise<string[]> {

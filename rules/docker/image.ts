@@ -1,3 +1,5 @@
+// The rule docker.image.
+
 import { defineRule } from '../../src/index.js';
 
 export const image = defineRule<{ readonly platform: string }>({

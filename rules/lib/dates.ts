@@ -1,9 +1,9 @@
-// Dates as people and services write them.
+// Parsing dates in the forms that tables and web services use.
 
 const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
 
-/** With slashes and the year last, the month comes first, as in the study and on Kaggle. `of` is for the message. */
-export function isoDate(text: string, of: string): string {
+/** Gives YYYY-MM-DD. In `1/2/2020` the month comes first, as on Kaggle. `subject` is for the error message. */
+export function isoDate(text: string, subject: string): string {
   const {
     year,
     month = '',
@@ -18,18 +18,18 @@ export function isoDate(text: string, of: string): string {
   const number = String(MONTHS.indexOf(month.toLowerCase()) + 1 || month);
   const iso = `${year}-${number.padStart(2, '0')}-${day.padStart(2, '0')}`;
   if (year && new Date(iso).toJSON()?.startsWith(iso)) return iso;
-  throw new Error(`the date of ${of} is "${text}". Write it as YYYY-MM-DD or MM/DD/YYYY`);
+  throw new Error(`the date of ${subject} is "${text}". Write it as YYYY-MM-DD or MM/DD/YYYY`);
 }
 
-/** For a column that has no convention to go by: throws if all of it would also read with the day first. */
+/** For a column of unknown format: throws if its dates would all be valid with the day first too. */
 export function checkMonthFirst(dates: readonly string[]): void {
   const slashed = dates.flatMap((text) => {
     const [written, first, second] = /^(\d\d?)\/(\d\d?)\/\d{4}/.exec(text) ?? [];
     return written ? { written, first: Number(first), second: Number(second) } : [];
   });
-  const doubtful = slashed.find(({ first, second }) => first !== second);
-  if (doubtful && slashed.every(({ first, second }) => first <= 12 && second <= 12))
+  const ambiguous = slashed.find(({ first, second }) => first !== second);
+  if (ambiguous && slashed.every(({ first, second }) => first <= 12 && second <= 12))
     throw new Error(
-      `${doubtful.written} could have its day or its month first. Write the dates as YYYY-MM-DD`,
+      `${ambiguous.written} could have its day or its month first. Write the dates as YYYY-MM-DD`,
     );
 }

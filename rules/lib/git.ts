@@ -1,14 +1,14 @@
-// Getting a stranger's repository at one commit. Nothing in it is run, and no address becomes an option.
+// Fetching an untrusted repository at one commit. Nothing in it is run, and git never reads a URL as an option.
 
 import { Fault, type Finished, type Workspace, withoutLogins } from '../../src/index.js';
 
-/** The repository cannot be had, for a reason that is its own. */
+/** The repository itself is the problem (missing, private or too large), and not the network or this machine. */
 export class Unavailable extends Error {}
 
 export interface CheckoutOptions {
   readonly url: string;
   readonly commit: string;
-  /** The most that it may take, packed or checked out. */
+  /** The limit on its size, packed or checked out. */
   readonly megabytes: number;
   /** A pattern for the files to check out, as in .gitignore. Default: all. */
   readonly only?: string;
@@ -32,7 +32,7 @@ const SAFE_SETTINGS = [
 ];
 const TIMEOUT_SECONDS = 900;
 
-/** Undefined for what is no address that git may be given. A page within a repository stands for it. */
+/** A normalised URL, or undefined if it is not safe to give to git. A GitHub page's URL gives its repository's. */
 export function repositoryUrl(text: string): string | undefined {
   const written = text
     .trim()
@@ -53,7 +53,7 @@ export function gitHubName(url: string): string | undefined {
   )?.[1];
 }
 
-/** The commit of its default branch, which holds until --refresh. So does the lack of one. */
+/** The commit of the default branch. The answer is cached until --refresh, also if the repository is unavailable. */
 export async function headOf(workspace: Workspace, url: string): Promise<string> {
   const answer = await workspace.ask({ ask: 'the commit of a repository', url }, async () => {
     try {
@@ -65,7 +65,7 @@ export async function headOf(workspace: Workspace, url: string): Promise<string>
   });
   if (answer.commit !== '') return answer.commit;
   if (withoutLogins(url) === url) throw new Unavailable(answer.reason);
-  // A login is no part of a question, so that refusal may have been given to another, or to none.
+  // Logins are stripped from a question, so the cached refusal may have been for another login, or for none.
   return workspace.ask({ ask: 'the commit of a private repository', url }, () => currentHead(workspace, url));
 }
 
@@ -86,11 +86,11 @@ export async function checkOut(
   const { url, commit, megabytes, only } = wanted;
   if (workspace.offline && !url.startsWith('file:'))
     throw new Fault(`--offline, and ${url} has to be fetched`);
-  const within = (...words: string[]): Promise<string> => git(workspace, ['-C', folder, ...words], megabytes);
+  const gitIn = (...words: string[]): Promise<string> => git(workspace, ['-C', folder, ...words], megabytes);
   await git(workspace, ['init', '--quiet', '--template=', '--', folder]);
-  await within('remote', 'add', '--', 'origin', url);
+  await gitIn('remote', 'add', '--', 'origin', url);
   const filter = only === undefined ? [] : ['--filter=blob:none'];
-  await within(
+  await gitIn(
     'fetch',
     '--quiet',
     '--depth=1',
@@ -102,12 +102,12 @@ export async function checkOut(
     commit,
   );
   if (only === undefined) {
-    const sizes = (await within('ls-tree', '-r', '-l', 'FETCH_HEAD')).match(/\d+(?=\t)/g) ?? [];
+    const sizes = (await gitIn('ls-tree', '-r', '-l', 'FETCH_HEAD')).match(/\d+(?=\t)/g) ?? [];
     if (sizes.reduce((sum, size) => sum + Number(size), 0) > megabytes * 2 ** 20) throw tooLarge(megabytes);
-  } else await within('sparse-checkout', 'set', '--no-cone', only);
-  await within('checkout', '--quiet', '--detach', 'FETCH_HEAD');
+  } else await gitIn('sparse-checkout', 'set', '--no-cone', only);
+  await gitIn('checkout', '--quiet', '--detach', 'FETCH_HEAD');
   return new Date(
-    1000 * Number(await within('log', '-1', '--no-show-signature', '--format=%ct')),
+    1000 * Number(await gitIn('log', '-1', '--no-show-signature', '--format=%ct')),
   ).toISOString();
 }
 
@@ -146,8 +146,8 @@ function failureOf({ exitCode, stderr, stopped }: Finished, megabytes: number | 
         !/early EOF|No space/.test(stderr)))
   )
     return tooLarge(megabytes);
-  const own = REPOSITORY_ERRORS.find(([sign]) => sign.test(stderr));
-  if (own) return new Unavailable(own[1]);
+  const known = REPOSITORY_ERRORS.find(([sign]) => sign.test(stderr));
+  if (known) return new Unavailable(known[1]);
   return new Fault(
     stopped ? `git was stopped at its ${stopped} limit` : `git failed: ${stderr.trim().slice(-400)}`,
   );

@@ -6,7 +6,7 @@ import { serviceAccess } from './service-access.js';
 
 const SERVICE = { address: 'https://api.github.com', variable: 'GITHUB_API_URL' };
 
-/** GitHub Actions sets GITHUB_API_URL too. Gives null where GitHub has no such thing, or will not show it. */
+/** Gives null for a missing or blocked resource. GitHub Actions also sets GITHUB_API_URL. */
 export function fromGitHub(workspace: Workspace, path: string, perMinute?: number): Promise<Value> {
   const { base, key: token } = serviceAccess(workspace, SERVICE, ['GITHUB_TOKEN', 'GH_TOKEN']);
   return request({

@@ -5,15 +5,15 @@ import { type DefaultTreeAdapterMap, defaultTreeAdapter, parse } from 'parse5';
 export type Element = DefaultTreeAdapterMap['element'];
 type Node = DefaultTreeAdapterMap['node'];
 
-/** Each tag costs the parser a look at all that are open. Browsers nest no deeper than 512. */
+/** Parsing a tag takes time in proportion to the depth. Browsers nest no deeper than 512. */
 const MAX_DEPTH = 2000;
 
-/** Every element of a page, in the order of its text. Throws if they are nested beyond reason. */
+/** Every element of a page, in document order. Throws if they are nested too deeply. */
 export function elementsOf(html: string): Element[] {
   let depth = 0;
   const treeAdapter: typeof defaultTreeAdapter = {
     ...defaultTreeAdapter,
-    // Stray content goes before the open table. The library looks for that from the start, in quadratic time.
+    // Misplaced content goes before the open table. parse5 searches for it from the start, in quadratic time.
     insertBefore(parent, node, table): void {
       parent.childNodes.splice(parent.childNodes.lastIndexOf(table), 0, node);
       node.parentNode = parent;
@@ -44,7 +44,7 @@ export function classesOf(element: Element): string[] {
   return attribute(element, 'class')?.split(/\s+/) ?? [];
 }
 
-/** Its runs of text, without those of scripts and styles. */
+/** The text nodes below `root`, except those of scripts and styles. */
 export function textsIn(root: Node): string[] {
   return nodesOf(root).flatMap((node) => {
     if (node.nodeName === 'br') return '\n';

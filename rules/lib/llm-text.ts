@@ -1,4 +1,4 @@
-// Text on its way to a model and back.
+// Building prompts for a language model, and finding code blocks in its replies.
 
 import type { Value } from '../../src/index.js';
 
@@ -9,23 +9,23 @@ interface Block {
   readonly end: number;
 }
 
-/** As code takes them. Prose takes more. */
+/** An estimate for source code. Prose has more. */
 export const CHARACTERS_PER_TOKEN = 3;
-/** The languages of a block of Python, which may also name none. */
+/** Matches the language tag of a Python code block, which may be empty. */
 export const PYTHON = /^(i?py(thon)?\d?)?$/i;
 const DEFAULT_CONTEXT_TOKENS = 32_000;
 
-/** In tokens. */
+/** The size of the model's context window. */
 export function contextTokensOf(profile: Readonly<Record<string, Value>> | undefined): number {
   return Number(profile?.context_tokens ?? DEFAULT_CONTEXT_TOKENS);
 }
 
-/** Fills each `{{name}}` in one pass, so that a stranger's text is never filled in its turn. */
+/** Fills each `{{name}}` in one pass, so that a `{{name}}` inside a value stays as it is. */
 export function fillPrompt(template: string, values: Readonly<Record<string, string>>): string {
   return template.replace(/\{\{(\w+)\}\}/g, (_all, field: string) => values[field] ?? '').trim();
 }
 
-/** In a fence that nothing within it can close. */
+/** A Markdown code block, with a fence longer than any inside the text. */
 export function fenced(text: string, language: string): string {
   const longest = [...text.matchAll(/^[ \t]*(`+)/gm)].reduce(
     (most, [, run = '']) => Math.max(most, run.length),
@@ -45,13 +45,13 @@ export function withoutThoughts(reply: string): string {
   return reply.replace(/\r\n?/g, '\n').replace(/<think>.*?(<\/think>|$)/s, (all, end) => (end ? '' : all));
 }
 
-/** The fenced blocks that are complete. */
+/** The Markdown code blocks that have a closing fence. */
 export function blocksIn(text: string): Block[] {
   const fences = [...text.matchAll(/^[ \t]*(`{3,})(.*)/gm)].flatMap(
     ({ 0: line, 1: mark = '', 2: rest = '', index }) =>
       rest.includes('`') ? [] : { mark, info: rest.trim(), start: index, end: index + line.length },
   );
-  // From the bottom up, so that a fence which is never closed costs no search.
+  // Going from the bottom up keeps this linear, even if many fences are never closed.
   const nearest = new Map<string, (typeof fences)[number]>();
   const pairs = fences.reverse().map((opener) => {
     const closer = nearest.get(opener.mark);

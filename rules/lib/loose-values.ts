@@ -1,10 +1,10 @@
-// Values from services and people, which are not always of the type that they should be.
+// Reading values from web services and hand-written files, which may have the wrong type.
 
 import type { InputFile, Value } from '../../src/index.js';
 import { isRecord } from '../../src/index.js';
 import type { Json } from './json.js';
 
-/** Puts the file's name before whatever `read` complains of. */
+/** Runs `read`, and puts the file's name in front of any error that it throws. */
 export async function namingFileInErrors<T>(file: InputFile, read: () => Promise<T>): Promise<T> {
   try {
     return await read();

@@ -1,4 +1,4 @@
-// Grouping gathered steps by how they were set up, for a table that compares setups.
+// Grouping gathered steps by their setup (model, method and so on), for a table that compares setups.
 
 import type { GatheredItem } from '../../src/index.js';
 
@@ -9,7 +9,7 @@ export const OVER_SCHEMA = {
   title: "a dimension's name",
 };
 
-/** By every other dimension but `repeat`. Omitted steps are left out. */
+/** Groups by every dimension except `over` and `repeat`. Omitted steps are left out. */
 export function groupsOf(items: readonly GatheredItem[], over: string): Map<string, GatheredItem[]> {
   const all = Object.keys(items[0]?.dimensions ?? { [over]: '' });
   if (!all.includes(over))

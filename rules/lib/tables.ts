@@ -5,7 +5,7 @@ import { alignColumns } from '../../src/index.js';
 
 export type Entry = string | number | boolean | null;
 
-/** A longer table would scroll its own summary away. The files have every row. */
+/** A longer table would push its summary off the screen. The files have every row. */
 const TERMINAL_ROWS = 60;
 
 /** Text that a spreadsheet would run as a formula gets a leading apostrophe. */
@@ -37,7 +37,7 @@ export function cutEnd(text: string, width: number): string {
   return text.length > width ? `${text.slice(0, width - 1)}…` : text;
 }
 
-/** Names of notebooks differ most at their two ends. */
+/** For names of notebooks, which differ most at their two ends. */
 export function cutMiddle(text: string, width: number): string {
   const tail = Math.floor(width / 3);
   return text.length > width ? `${text.slice(0, width - tail - 1)}…${text.slice(-tail)}` : text;

@@ -1,4 +1,4 @@
-// Files that the user keeps: lists of posts or papers, catalogues, checklists and plans.
+// Reading files that the user wrote, such as lists of posts or papers, with errors that name the file.
 
 import { type InputFile, parseTable, type Table } from '../../src/index.js';
 
@@ -9,13 +9,13 @@ export async function tableWith(
   parse: (bytes: Uint8Array, column: string) => Table = parseTable,
 ): Promise<Table> {
   const text = await file.text();
-  const marking = columns.find((name) =>
+  const headerColumn = columns.find((name) =>
     new RegExp(`(^|[,;|\\t"])[ \\u00a0]*${name.replace('_', '[ _-]')}[ \\u00a0]*([,;|\\t"]|$)`, 'im').test(
       text,
     ),
   );
   try {
-    const table = parse(await file.bytes(), marking ?? columns[0] ?? '');
+    const table = parse(await file.bytes(), headerColumn ?? columns[0] ?? '');
     if (columns.some((name) => table.find(name) >= 0)) return table;
     throw new Error(`it needs one of the columns ${columns.join(', ')}`);
   } catch (error) {
@@ -27,13 +27,13 @@ export function cannotRead(name: string, cause: unknown): Error {
   return new Error(`cannot read ${name}: ${firstLineOf(cause)}`, { cause });
 }
 
-/** One line, from what a parser threw. */
+/** The first line of a parser's error message. */
 export function firstLineOf(error: unknown): string {
   const [line = ''] = (error instanceof Error ? error.message : String(error)).split('\n', 1);
   return line.replace(/:$/, '').replace('Maximum call stack size exceeded', 'it is nested too deep');
 }
 
-/** An id that can name an item and a folder. */
+/** Makes an id safe to use as the name of an item and of a folder. */
 export function plainId(written: string): string {
   return [...written.trim().replace(/[^\p{L}\p{N}_.-]+|^[.-]+/gu, '_')].slice(0, 60).join('');
 }

@@ -1,19 +1,19 @@
-// What the packs' views share: reading a result, and the blocks that recur.
+// Helpers for the packs' web views: reading a step's result, and building common blocks.
 
 import { diffLines } from 'diff';
 import { type Block, type Datum, parseTable, printable, type Tone, type Viewed } from '../../src/index.js';
 
-const MOST_CHARACTERS = 20_000;
-const MOST_BARS = 10;
+const MAX_CHARACTERS = 20_000;
+const MAX_BARS = 10;
 
-/** The rule that made the result wrote it, which is what gives it its type. */
+/** Reads a JSON output. It is not checked against `T`, since the pack's own rule wrote it. */
 export async function recordIn<T>(result: Viewed, path: string): Promise<T> {
   const bytes = await result.bytes(path);
   if (!bytes) throw new Error(`it has no ${path}`);
   return JSON.parse(bytes.toString());
 }
 
-/** Each row by its columns' names. */
+/** Reads a CSV output, with each row as an object keyed by column name. */
 export async function rowsIn(result: Viewed, path: string): Promise<Record<string, string | undefined>[]> {
   const bytes = await result.bytes(path);
   if (!bytes) throw new Error(`it has no ${path}`);
@@ -91,12 +91,12 @@ export function table(columns: readonly (string | Column)[], rows: readonly (rea
 
 type Column = Extract<Block, { kind: 'table' }>['columns'][number];
 
-/** How often each name occurs, the commonest first. */
+/** A bar chart of how often each name occurs, the most frequent first. */
 export function tally(what: string, names: readonly string[]): Block {
   const counts = new Map<string, number>();
   for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);
   const all = [...counts].sort(([a, many], [b, more]) => more - many || (a < b ? -1 : 1));
-  const rest = all.length > MOST_BARS ? all.splice(MOST_BARS - 1) : [];
+  const rest = all.length > MAX_BARS ? all.splice(MAX_BARS - 1) : [];
   if (rest.length > 0) all.push([`${rest.length} others`, rest.reduce((sum, [, count]) => sum + count, 0)]);
   if (all.length === 0) return prose('There are none.', 'quiet');
   const series = [{ name: what, values: all.map(([, count]) => count) }];
@@ -104,8 +104,8 @@ export function tally(what: string, names: readonly string[]): Block {
 }
 
 function shortened(text: string): string {
-  const half = MOST_CHARACTERS / 2;
-  const left = text.length - MOST_CHARACTERS;
+  const half = MAX_CHARACTERS / 2;
+  const left = text.length - MAX_CHARACTERS;
   return printable(
     left > 0 ? `${text.slice(0, half)}\n[${left} characters left out]\n${text.slice(-half)}` : text,
   ).trimEnd();

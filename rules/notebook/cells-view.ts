@@ -1,4 +1,4 @@
-// A notebook's cells and outputs, as blocks.
+// A notebook's cells and outputs, as blocks for the web view.
 
 import type { Block, Viewed } from '../../src/index.js';
 import { isRecord } from '../../src/index.js';
@@ -6,9 +6,9 @@ import type { Json } from '../lib/json.js';
 import { code, prose } from '../lib/views.js';
 import { type Cell, joined, type Notebook, readNotebook } from './reading/document.js';
 
-const PICTURES = ['image/png', 'image/jpeg', 'image/gif'];
+const IMAGE_TYPES = ['image/png', 'image/jpeg', 'image/gif'];
 const LARGEST_OUTPUT = 4 * 1024 * 1024;
-const MOST_OUTPUTS = 40;
+const MAX_OUTPUTS = 40;
 
 export async function notebookIn(result: Viewed, path: string | undefined): Promise<Notebook | undefined> {
   const bytes = path === undefined ? undefined : await result.bytes(path);
@@ -16,7 +16,7 @@ export async function notebookIn(result: Viewed, path: string | undefined): Prom
   return reading && 'notebook' in reading ? reading.notebook : undefined;
 }
 
-/** Markdown is shown as it was written. */
+/** A Markdown cell is shown as its source. */
 export function remarkOf({ source }: Cell): Block[] {
   return source.trim() === '' ? [] : [prose(source.trim(), 'quiet')];
 }
@@ -25,13 +25,15 @@ export function outputsOf({ outputs = [] }: Cell): Block[] {
   const merged: Json[] = [];
   for (const output of outputs) {
     const last = merged.at(-1);
-    const goesOn =
+    const continuesStream =
       last?.output_type === 'stream' && output.output_type === 'stream' && last.name === output.name;
-    merged.push(goesOn ? { ...merged.pop(), text: joined(last.text) + joined(output.text) } : output);
+    merged.push(
+      continuesStream ? { ...merged.pop(), text: joined(last.text) + joined(output.text) } : output,
+    );
   }
-  const more = merged.length - MOST_OUTPUTS;
+  const more = merged.length - MAX_OUTPUTS;
   return [
-    ...merged.slice(0, MOST_OUTPUTS).flatMap((output) => outputOf(output) ?? []),
+    ...merged.slice(0, MAX_OUTPUTS).flatMap((output) => outputOf(output) ?? []),
     ...(more > 0 ? [prose(`${more} more outputs are left out.`, 'quiet')] : []),
   ];
 }
@@ -45,7 +47,7 @@ function outputOf({ output_type: type, name, text, ename, evalue, data }: Json):
     return content.length > LARGEST_OUTPUT ? '' : content;
   };
   const label = as('text/plain').slice(0, 200) || 'An output';
-  const picture = PICTURES.find(as);
+  const picture = IMAGE_TYPES.find(as);
   if (picture) return { kind: 'image', type: picture, base64: as(picture).replace(/[^\w+/=]/g, ''), label };
   if (as('image/svg+xml'))
     return {
@@ -54,7 +56,7 @@ function outputOf({ output_type: type, name, text, ename, evalue, data }: Json):
       base64: Buffer.from(as('image/svg+xml')).toString('base64'),
       label,
     };
-  // What only a script would draw is better told by its text.
+  // Scripts do not run in the view, so HTML that needs one is shown as its plain text.
   const needsScript =
     /<script\b/i.test(as('text/html')) && !/<table\b/i.test(as('text/html')) && as('text/plain');
   if (as('text/html') && !needsScript) return { kind: 'html', html: as('text/html'), label };

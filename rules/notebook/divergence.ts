@@ -1,3 +1,5 @@
+// The rule notebook.divergence.
+
 import { defineRule, plural, printable } from '../../src/index.js';
 import { readRecord, writeJson } from '../lib/json.js';
 import {
@@ -10,9 +12,9 @@ import {
   type UncheckedKind,
 } from './comparing/evidence.js';
 import { compareVariable, type Difference } from './comparing/variable-comparison.js';
-import type { Moment, Trace, Variable } from './comparing/variables.js';
+import type { CellRecord, Trace, Variable } from './comparing/variables.js';
 
-export interface Parting extends Difference {
+export interface FirstDifference extends Difference {
   readonly cell: number;
   /** Null where one run raised and the other did not. */
   readonly variable: string | null;
@@ -20,12 +22,12 @@ export interface Parting extends Difference {
 
 export interface Divergence {
   readonly notebook: string;
-  /** Of its variables alone: what it shows and writes is not compared here. */
+  /** For variables only: outputs and written files are not compared here. */
   readonly result: Results;
   readonly first_cell: number | null;
   readonly code: string | null;
   /** Each variable, at the cell after which it first differs. */
-  readonly partings: readonly Parting[];
+  readonly partings: readonly FirstDifference[];
   /** How many were compared in full after every cell, and agree. */
   readonly variables: number;
   /** These differ between two runs in one environment, and are not compared. */
@@ -35,7 +37,7 @@ export interface Divergence {
 }
 
 const CODE_LINES = 12;
-const PARTINGS = 5;
+const SHOWN_DIFFERENCES = 5;
 
 export const divergence = defineRule<{ readonly tolerance: number }>({
   description: 'Names the first cell after which two runs of a notebook hold different values',
@@ -64,16 +66,16 @@ export const divergence = defineRule<{ readonly tolerance: number }>({
   },
 });
 
-/** The variables of one run, as its cells go by. */
-class Replay {
+/** The variables of one run, updated cell by cell from its trace. */
+class VariableState {
   readonly variables = new Map<string, Variable>();
-  private readonly moments: Map<number, Moment>;
+  private readonly moments: Map<number, CellRecord>;
 
-  constructor(moments: readonly Moment[]) {
+  constructor(moments: readonly CellRecord[]) {
     this.moments = new Map(moments.map((moment) => [moment.cell, moment]));
   }
 
-  advance(cell: number): Moment | undefined {
+  advance(cell: number): CellRecord | undefined {
     const moment = this.moments.get(cell);
     for (const [name, variable] of Object.entries(moment?.changed ?? {})) {
       if (variable) this.variables.set(name, variable);
@@ -88,21 +90,21 @@ export function compareTraces(old: Trace, now: Trace, tolerance: number): Diverg
     throw new Error(
       `the old notebook has ${old.cells} cells and the new one ${now.cells}, so they cannot be set side by side`,
     );
-  const [before, after] = [new Replay(old.moments), new Replay(now.moments)];
+  const [before, after] = [new VariableState(old.moments), new VariableState(now.moments)];
   const controls = [old, now].flatMap(({ control }, side) =>
-    control ? { replay: new Replay(control), of: side === 0 ? before : after } : [],
+    control ? { replay: new VariableState(control), of: side === 0 ? before : after } : [],
   );
-  const reach = ({ cut_short, moments, control, cells }: Trace): number =>
+  const lastCell = ({ cut_short, moments, control, cells }: Trace): number =>
     cut_short === null
       ? cells
       : Math.min(...[moments, control ?? moments].map((each) => each.at(-1)?.cell ?? 0));
-  const partings: Parting[] = [];
+  const partings: FirstDifference[] = [];
   const unchecked: Unchecked[] = [];
   const seen = new Set<string>();
   /** The first reason why each variable was not compared in full. */
-  const doubts = new Map<string, UncheckedKind>();
+  const notFullyCompared = new Map<string, UncheckedKind>();
 
-  for (let cell = 1; cell <= Math.min(reach(old), reach(now)); cell++) {
+  for (let cell = 1; cell <= Math.min(lastCell(old), lastCell(now)); cell++) {
     const [was, is] = [before.advance(cell), after.advance(cell)];
     for (const { replay } of controls) replay.advance(cell);
     if (was?.error && is?.error) unchecked.push(notCompared('error', cell));
@@ -125,19 +127,21 @@ export function compareTraces(old: Trace, now: Trace, tolerance: number): Diverg
       const found =
         !a || !b ? 'one_sided_variable' : varies ? 'unsteady_variable' : compareVariable(a, b, tolerance);
       if (typeof found === 'object') partings.push({ cell, variable: name, ...found });
-      else if (found !== 'same' && !doubts.has(name)) doubts.set(name, found);
+      else if (found !== 'same' && !notFullyCompared.has(name)) notFullyCompared.set(name, found);
     }
   }
   const cutShort = old.cut_short ?? now.cut_short;
   if (cutShort !== null) unchecked.push(notCompared('not_run', null));
-  const parted = new Set(partings.map(({ variable }) => variable));
-  const doubted = [...doubts].filter(([name]) => !parted.has(name)).sort(([a], [b]) => (a < b ? -1 : 1));
+  const differing = new Set(partings.map(({ variable }) => variable));
+  const incomplete = [...notFullyCompared]
+    .filter(([name]) => !differing.has(name))
+    .sort(([a], [b]) => (a < b ? -1 : 1));
   const found = {
     partings,
-    variables: [...seen].filter((name) => !doubts.has(name) && !parted.has(name)).length,
-    unsteady: doubted.flatMap(([name, kind]) => (kind === 'unsteady_variable' ? name : [])),
+    variables: [...seen].filter((name) => !notFullyCompared.has(name) && !differing.has(name)).length,
+    unsteady: incomplete.flatMap(([name, kind]) => (kind === 'unsteady_variable' ? name : [])),
     cut_short: cutShort,
-    unchecked: unchecked.concat(doubted.map(([name, kind]) => notCompared(kind, null, name))),
+    unchecked: unchecked.concat(incomplete.map(([name, kind]) => notCompared(kind, null, name))),
   };
   const [first] = partings;
   return {
@@ -160,7 +164,7 @@ export function evidenceInVariables({
 export function describeDivergence(found: Divergence): string {
   const { first_cell: cell, partings, variables, unchecked, cut_short: cutShort } = found;
   const code = (found.code ?? '').trim().split('\n');
-  const own = partings.filter((parting) => parting.cell === cell).slice(0, PARTINGS);
+  const own = partings.filter((parting) => parting.cell === cell).slice(0, SHOWN_DIFFERENCES);
   const all = unchecked.length === 0 && variables > 1 ? 'all ' : '';
   const agreed =
     variables === 0

@@ -1,9 +1,11 @@
+// The rule notebook.execute.
+
 import { defineRule } from '../../src/index.js';
 import { openNotebook, writeNotebook } from './reading/document.js';
 import { RUNNING, Runner, type RunSettings, record, unreadable } from './running/runner.js';
 
 export const execute = defineRule<RunSettings>({
-  description: 'Runs a notebook in a fresh kernel, going on after errors',
+  description: 'Runs a notebook in a fresh kernel, continuing after errors',
   revision: 1,
   ...RUNNING,
   out: ['run.json', 'log.txt', 'executed.ipynb?', 'files'],

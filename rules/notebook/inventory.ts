@@ -1,3 +1,5 @@
+// The rule notebook.inventory.
+
 import { defineRule } from '../../src/index.js';
 import { writeJson } from '../lib/json.js';
 import { listNotebooks } from './records.js';

@@ -1,3 +1,5 @@
+// The rule notebook.metadata.
+
 import { posix } from 'node:path';
 import { defineRule, isRecord } from '../../src/index.js';
 import { writeJson } from '../lib/json.js';
@@ -6,7 +8,7 @@ import { codeOf, type Notebook, openNotebook } from './reading/document.js';
 import { nltkCorpora, outsideDatasets } from './reading/expected-data.js';
 import { findNeeds } from './reading/imports.js';
 import { lastRunDay, savedPython, saysPython2 } from './reading/last-run.js';
-import { isCode, placeOf, withoutComments, withoutUnusedCode } from './reading/referenced-files.js';
+import { isCode, projectPathOf, withoutComments, withoutUnusedCode } from './reading/referenced-files.js';
 import type { Metadata } from './records.js';
 
 interface Settings {
@@ -25,9 +27,9 @@ export const metadata = defineRule<Settings>({
   settings: {
     competition: { description: 'The Kaggle competition that the notebook was written for.', type: 'string' },
     date: { ...DAY_SCHEMA, description: 'The day on which it last ran, in place of what the notebook says.' },
-    reported_score: { description: 'The score that it had in its own day.', type: 'number' },
+    reported_score: { description: 'The score of its original run.', type: 'number' },
     run_time: {
-      description: 'The seconds that it took in its own day, in place of what the notebook says.',
+      description: 'The seconds that its original run took, in place of what the notebook says.',
       type: 'number',
     },
     datasets: {
@@ -62,7 +64,7 @@ export const metadata = defineRule<Settings>({
     const cells = notebook ? codeOf(notebook) : [];
     const code = withoutComments(cells.join('\n'));
     const needs = await findNeeds(cells, {
-      home: posix.dirname(placeOf(file)),
+      home: posix.dirname(projectPathOf(file)),
       files: step.files('files'),
       mapping: settings.packages,
     });
@@ -88,7 +90,7 @@ export const metadata = defineRule<Settings>({
   },
 });
 
-/** What papermill, which runs Kaggle's notebooks, wrote down at the last run. */
+/** The duration that papermill, which runs Kaggle's notebooks, recorded at the last run. */
 function secondsIn({ metadata: { papermill } }: Notebook): number | undefined {
   const { duration } = isRecord(papermill) ? papermill : {};
   return typeof duration === 'number' ? duration : undefined;

@@ -1,3 +1,5 @@
+// The rule notebook.pins.
+
 import { defineRule, type RuleContext } from '../../src/index.js';
 import { readRecord, writeJson } from '../lib/json.js';
 import {
@@ -39,7 +41,7 @@ export interface Pins {
   readonly date_source: DateSource;
   readonly python: string;
   readonly pins: readonly string[];
-  /** Where no set existed on the date: what conflicts, and what was taken in its place. */
+  /** If the date's releases did not install together: the conflict, and what was chosen instead. */
   readonly notes?: readonly string[];
   readonly left_out?: Readonly<Record<string, string>>;
   readonly not_found?: readonly string[];
@@ -48,7 +50,7 @@ export interface Pins {
 }
 
 export const pins = defineRule<Settings>({
-  description: "Picks the Python and the packages of a notebook's own day",
+  description: 'Picks the Python and the package versions that a notebook originally ran on',
   revision: 1,
   data: [HISTORY_FILE],
   settings: {
@@ -65,7 +67,7 @@ export const pins = defineRule<Settings>({
     },
     python: {
       ...VERSION_SCHEMA,
-      description: "The version of Python, in place of the one that suits the notebook's day.",
+      description: "The version of Python, in place of the one that suits the notebook's date.",
     },
     dates: { ...DATES_SCHEMA, description: 'Where the dates of releases are looked up.' },
     base: {
@@ -92,13 +94,13 @@ export const pins = defineRule<Settings>({
     if (metadata.unreadable) throw new Error(`${metadata.notebook} cannot be read: ${metadata.unreadable}`);
     const [date, source] = dateOf(metadata, settings);
     const lines = [...settings.base, ...metadata.packages.filter((name) => !history().successors.has(name))];
-    // Until then most notebooks were in Python 2, and none said which it was in.
+    // Before Python 3.5, most notebooks were in Python 2, and none recorded its version.
     const likely2 = metadata.python_version === null && date < (releaseDay(OLDEST_PYTHON_3) ?? '');
     const python = settings.python ?? (metadata.python === 2 || likely2 ? '2.7' : undefined);
     const found =
       settings.policy === 'published'
-        ? await published(step, lines, date, python)
-        : await resolved(step, lines, date, python, metadata);
+        ? await pinPublished(step, lines, date, python)
+        : await pinResolved(step, lines, date, python, metadata);
     const record = {
       notebook: metadata.notebook,
       policy: settings.policy,
@@ -110,7 +112,7 @@ export const pins = defineRule<Settings>({
   },
 });
 
-type Found = Omit<Pins, 'notebook' | 'policy' | 'date' | 'date_source'>;
+type ChosenPins = Omit<Pins, 'notebook' | 'policy' | 'date' | 'date_source'>;
 
 function dateOf(metadata: Metadata, settings: Settings): [string, DateSource] {
   if (settings.date) return [settings.date, 'given'];
@@ -123,13 +125,13 @@ function dateOf(metadata: Metadata, settings: Settings): [string, DateSource] {
   );
 }
 
-async function resolved(
+async function pinResolved(
   step: RuleContext<Settings>,
   lines: readonly string[],
   day: string,
   python: string | undefined,
   { python_version: saved }: Metadata,
-): Promise<Found> {
+): Promise<ChosenPins> {
   const { lock, notes, left_out, ...found } = await resolveDated(
     {
       python: python ?? '3',
@@ -150,12 +152,12 @@ async function resolved(
   return { python: found.python, pins: all, notes, left_out };
 }
 
-async function published(
+async function pinPublished(
   step: RuleContext<Settings>,
   lines: readonly string[],
   day: string,
   python = lastReleased(day),
-): Promise<Found> {
+): Promise<ChosenPins> {
   const names = [...new Set(lines.flatMap((line) => parseRequirement(line)?.name ?? []))].sort();
   const releases = new Releases(step, await dateSourceOf(step), day, step.limits.lookup_timeout);
   const { pins: found, ...cases } = await pinAsPublished(names, day, releases);
@@ -167,7 +169,7 @@ async function published(
     step.tag('timed_out');
     step.limitedBy('lookup_timeout');
   }
-  // The kernel has no pin, as in the study, and is left to whatever installs the list.
+  // As in the study, the kernel is not pinned: whatever installs the list chooses its version.
   step.write(
     PINS_FILE,
     pinListText({

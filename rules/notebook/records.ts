@@ -10,14 +10,14 @@ export interface Metadata extends Omit<Needs, 'python'> {
   readonly unreadable: string | null;
   readonly format: string | null;
   readonly python: 2 | 3 | null;
-  /** The one that it was saved with, such as `3.6.3`. */
+  /** The Python that it was saved with, such as `3.6.3`. */
   readonly python_version: string | null;
   readonly competition: string | null;
   /** As YYYY-MM-DD. */
   readonly date: string | null;
   readonly date_source: 'given' | 'notebook' | null;
   readonly reported_score: number | null;
-  /** The seconds that it took in its own day. */
+  /** The seconds that its original run took. */
   readonly run_time: number | null;
   readonly datasets: readonly string[];
   readonly nltk_corpora: readonly string[];
@@ -38,9 +38,9 @@ export interface CellError {
 export interface Run {
   readonly notebook: string;
   readonly status: RunStatus;
-  /** Why it did not get to its end. */
+  /** Why it stopped before the last cell. */
   readonly reason: string | null;
-  /** 0 if it ran clean, 1 if cells raised, and otherwise the kernel's own. */
+  /** 0 if no cell raised, 1 if some did, and the kernel's exit status if it died. */
   readonly exit_status: number | null;
   /** Seconds in cells, without the kernel's start. */
   readonly wall_time: number | null;
@@ -59,7 +59,7 @@ export interface Listed {
   /** The file name, or the path where two notebooks share one. */
   readonly name: string;
   readonly metadata: Metadata;
-  /** Its own among the items of another gather: several if they have a further dimension. */
+  /** This notebook's items in another gathered input: several if that has a further dimension. */
   among(items: readonly GatheredItem[]): readonly GatheredItem[];
 }
 

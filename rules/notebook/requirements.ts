@@ -1,3 +1,5 @@
+// The rule notebook.requirements.
+
 import { defineRule } from '../../src/index.js';
 import { readRecord } from '../lib/json.js';
 import { canonicalName, requirementLines } from '../python/index.js';
@@ -7,8 +9,8 @@ interface Settings {
   readonly base: readonly string[];
 }
 
-/** These come with the kernel, so naming them would only make equal environments look different. */
-const WITH_THE_KERNEL = [
+/** ipykernel depends on these, so listing them would only make equal environments look different. */
+const KERNEL_DEPENDENCIES = [
   'ipython',
   'jupyter-client',
   'matplotlib-inline',
@@ -45,7 +47,7 @@ export const requirements = defineRule<Settings>({
     const files = await Promise.all(step.files('base').map((file) => file.text()));
     const base = requirementLines([...step.settings.base, ...files].join('\n'));
     const given = [
-      ...WITH_THE_KERNEL,
+      ...KERNEL_DEPENDENCIES,
       ...base.map((line) => canonicalName(/^[\w.-]*/.exec(line)?.[0] ?? '')),
     ];
     const own = ['ipykernel', ...packages].filter((name) => !given.includes(name));

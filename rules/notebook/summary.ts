@@ -1,3 +1,5 @@
+// The rule notebook.summary.
+
 import { defineRule } from '../../src/index.js';
 import { readRecord, writeJson } from '../lib/json.js';
 import { cutEnd, cutMiddle, formatShare, toCsv, toTerminal } from '../lib/tables.js';

@@ -1,5 +1,7 @@
+// The rule notebook.trace.
+
 import { defineRule, type RuleContext } from '../../src/index.js';
-import { type Moment, readVariables, type Trace } from './comparing/variables.js';
+import { type CellRecord, readVariables, type Trace } from './comparing/variables.js';
 import { type Notebook, openNotebook } from './reading/document.js';
 import { firstLineOf } from './records.js';
 import type { CellEnd } from './running/kernel.js';
@@ -50,8 +52,8 @@ export const trace = defineRule<Settings>({
     const reading = await openNotebook(step.files('edited').length > 0 ? step.file('edited') : file);
     if ('unreadable' in reading) throw new Error(`${file.name} cannot be read: ${reading.unreadable}`);
     const runner = new Runner(step, file, reading);
-    const first = await follow(step, runner, reading.notebook);
-    const control = step.settings.control ? await follow(step, runner, reading.notebook) : undefined;
+    const first = await traceRun(step, runner, reading.notebook);
+    const control = step.settings.control ? await traceRun(step, runner, reading.notebook) : undefined;
     const found: Trace = {
       notebook: file.name,
       cells: reading.notebook.cells.length,
@@ -63,33 +65,33 @@ export const trace = defineRule<Settings>({
   },
 });
 
-async function follow(
+async function traceRun(
   step: RuleContext<Settings>,
   runner: Runner,
   notebook: Notebook,
-): Promise<{ moments: Moment[]; reason: string | null }> {
-  const moments: Moment[] = [];
+): Promise<{ moments: CellRecord[]; reason: string | null }> {
+  const moments: CellRecord[] = [];
   const pass = new Pass(notebook.cells, (text) => step.log(text));
-  const watch = async ({ runCell, kernel }: Room): Promise<CellEnd | undefined> => {
+  const runWatching = async ({ runCell, kernel }: Room): Promise<CellEnd | undefined> => {
     await kernel.load(...VARIABLES_FILES);
-    return pass.run(async (code, hear) => {
-      // Afresh for each cell: a plot that draws more random numbers than it used to must not shift the rest.
+    return pass.run(async (code, onMessage) => {
+      // Seeded for each cell, so that a plot which now draws more random numbers does not affect later cells.
       await kernel.run(`__cmbuild_variables__.seed(${step.settings.seed + pass.position})`, { silent: true });
-      const end = await runCell(code, hear);
+      const end = await runCell(code, onMessage);
       if (end.kind !== 'done') return end;
-      const told = await kernel.ask('__cmbuild_variables__.tell()');
-      if (told.end.kind !== 'done') return told.end;
-      if (typeof told.answer !== 'string')
+      const report = await kernel.ask('__cmbuild_variables__.tell()');
+      if (report.end.kind !== 'done') return report.end;
+      if (typeof report.answer !== 'string')
         throw new Error(
-          `the variables after cell ${pass.position} could not be read: ${told.end.error?.message}`,
+          `the variables after cell ${pass.position} could not be read: ${report.end.error?.message}`,
         );
       const error = end.error ? firstLineOf(end.error).slice(0, 300) : null;
-      moments.push({ cell: pass.position, code, error, changed: readVariables(told.answer) });
+      moments.push({ cell: pass.position, code, error, changed: readVariables(report.answer) });
       return end;
     });
   };
-  const room = await runner.open(false);
-  const value = 'kind' in room ? room : await watch(room).finally(() => room.close(false));
+  const opened = await runner.open(false);
+  const value = 'kind' in opened ? opened : await runWatching(opened).finally(() => opened.close(false));
   const { reason, limit } = endingOf(step.limits, value, pass);
   if (limit !== undefined) step.limitedBy(limit);
   return { moments, reason };

@@ -1,4 +1,4 @@
-// The views of a notebook's run, of which notebooks still run, and of where two runs part.
+// The web views of notebook.execute, notebook.summary and notebook.divergence.
 
 import type { Block, Datum, View } from '../../src/index.js';
 import { code, prose, recordIn, section, stepFinder, table, tally } from '../lib/views.js';
@@ -100,7 +100,7 @@ export function uncheckedSection(unchecked: readonly Unchecked[] = []): Block[] 
   return lines.length > 0 ? [section('Not compared', lines)] : [];
 }
 
-/** The type of its first error, or else the way that it was cut short. None if it ran clean. */
+/** The status of a run that was stopped, or else the type of its first error. Empty if it had no error. */
 export function kindOfError({
   status,
   first_error: error,

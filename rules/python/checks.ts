@@ -16,7 +16,8 @@ export const checks: readonly Check[] = [
   {
     name: 'uv',
     async run(host) {
-      if (!host.which('uv')) return { ok: true, detail: 'not on PATH, so cmbuild uses its own copy, from PyPI' };
+      if (!host.which('uv'))
+        return { ok: true, detail: 'not on PATH, so cmbuild uses its own copy, from PyPI' };
       const version = await host.output(['uv', '--version']);
       return {
         ok: version !== undefined,

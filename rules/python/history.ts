@@ -1,4 +1,4 @@
-// What history.yaml knows: CPython's releases, and the quirks of old packages.
+// Reading history.yaml: CPython's release dates, and corrections for old packages.
 
 import { parse } from 'yaml';
 import { readPackFile } from '../../src/index.js';
@@ -8,9 +8,9 @@ import { compareVersions } from './locking/versions.js';
 export const HISTORY_FILE = new URL('./history.yaml', import.meta.url);
 
 interface History {
-  /** By minor version, oldest first: the day of each patch. */
+  /** For each minor version, oldest first: the release date of each patch. */
   readonly cpython: ReadonlyMap<string, readonly string[]>;
-  /** By package: each Python, with the first release that has wheels for it. */
+  /** For each package and Python version: the first release that has wheels for it. */
   readonly firstWheels: ReadonlyMap<string, ReadonlyMap<string, string>>;
   readonly undeclared: readonly (readonly [releases: Requirement, needs: readonly string[]])[];
   readonly buildable: ReadonlySet<string>;
@@ -51,7 +51,7 @@ export function minorOf(version: string): string {
   return version.split('.').slice(0, 2).join('.');
 }
 
-/** The last patch on record, unless the version names its own. */
+/** Adds the last known patch number to a version that has none. */
 export function fullVersion(version: string): string {
   const patches = history().cpython.get(version)?.length ?? 1;
   return version === minorOf(version) ? `${version}.${patches - 1}` : version;
@@ -61,7 +61,7 @@ export function releaseDay(version: string): string | undefined {
   return history().cpython.get(minorOf(version))?.[Number(version.split('.')[2] ?? 0)];
 }
 
-/** Those that can be had and were out by a day, newest first. For an earlier day, the oldest. */
+/** The supported Python 3 versions released by a date, newest first. If there is none, the oldest supported. */
 export function pythonsBy(day: string): string[] {
   const out = [...history().cpython].flatMap(([minor, [first = '']]) =>
     first <= day && compareVersions(minor, OLDEST_PYTHON_3) >= 0 ? minor : [],
@@ -69,7 +69,7 @@ export function pythonsBy(day: string): string[] {
   return out.length > 0 ? out.reverse() : [OLDEST_PYTHON_3];
 }
 
-/** As the study chose: the minor version of whichever release came last, be it an old line's patch. */
+/** The CodeModernization study's choice: the minor version of the latest release by a date, even an old line's patch. */
 export function lastReleased(day: string): string {
   const releases = [...history().cpython].flatMap(([minor, days]) =>
     minor.startsWith('3.') ? days.filter((each) => each <= day).map((each) => ({ minor, day: each })) : [],
@@ -78,7 +78,7 @@ export function lastReleased(day: string): string {
   return last.minor;
 }
 
-/** The newest Python that the well-known packages among some pins have wheels for. */
+/** The newest Python for which all of the well-known packages among the pins have wheels. */
 export function pythonSuiting(pins: ReadonlyMap<string, string>): string | undefined {
   const newest = [...history().firstWheels].flatMap(([name, firsts]) => {
     const version = pins.get(name);

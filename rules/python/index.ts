@@ -26,6 +26,7 @@ export {
 } from './history.js';
 export { DATES_SCHEMA, dateSourceOf } from './lock-rule.js';
 export { resolveDated } from './locking/dated-lock.js';
+export { lockFor } from './locking/lock.js';
 export {
   isLock,
   LOCK_FILE,
@@ -34,7 +35,6 @@ export {
   requirementLines,
   VERSION_SCHEMA,
 } from './locking/lock-file.js';
-export { lockFor } from './locking/lock.js';
 export { PINS_FILE, pinListText, pinsIn, readPinList } from './locking/pin-list.js';
 export { pinAsPublished } from './locking/published-pins.js';
 export { parseRequirement } from './locking/requirement.js';

@@ -1,3 +1,5 @@
+// The rule python.lock.
+
 import { defineRule, type RuleContext } from '../../src/index.js';
 import { HISTORY_FILE } from './history.js';
 import { lockFor } from './locking/lock.js';
@@ -55,7 +57,7 @@ export const lockRule = defineRule<Settings>({
     const texts = await Promise.all(step.files('requirements').map((file) => file.text()));
     const list = readPinList(texts.join('\n'));
     const day = settings.date ?? list.day;
-    // The Python of a dated list gives way, if it had no wheels for the list's packages.
+    // For a dated list, its Python 3 version is only a preference: the packages may have had no wheels for it.
     const listed = day !== undefined && list.python?.startsWith('3') ? undefined : list.python;
     const { lock, left_out, notes } = await lockFor(
       {

@@ -1,3 +1,5 @@
+// The rule python.oldest.
+
 import { defineRule } from '../../src/index.js';
 import { PINS_FILE, pinListText, pinsIn, readPinList } from './locking/pin-list.js';
 import { parseRequirement } from './locking/requirement.js';

@@ -1,12 +1,12 @@
-// Which package on PyPI gives which module. Only packages.yaml says so: a name is never guessed,
-// because installing a guess runs a stranger's code.
+// Which package on PyPI provides which module, from packages.yaml. A name is never guessed, because
+// installing a wrong guess would run a stranger's code.
 
 import { parse } from 'yaml';
 import { readPackFile } from '../../src/index.js';
 
 export const PACKAGES_FILE = new URL('./packages.yaml', import.meta.url);
 
-interface Known {
+interface KnownPackages {
   /** Module to package. */
   readonly packages: ReadonlyMap<string, string>;
   readonly standard: ReadonlySet<string>;
@@ -15,15 +15,15 @@ interface Known {
   readonly platform: ReadonlySet<string>;
   /** Package to the packages that it needs and does not declare. */
   readonly needs: ReadonlyMap<string, string>;
-  /** Text in code that shows a library will import a package on the code's behalf. */
+  /** Text in a notebook which shows that a library will import a further package. */
   readonly implied: readonly (readonly [text: string, name: string])[];
-  /** A name given to pip, to the package that stands for it here. */
+  /** A name given to `pip install`, to the package that is installed in its place. */
   readonly replaced: ReadonlyMap<string, string>;
 }
 
-let known: Known | undefined;
+let known: KnownPackages | undefined;
 
-export function knownPackages(): Known {
+export function knownPackages(): KnownPackages {
   if (!known) {
     const file: Record<'same' | 'standard' | 'python2' | 'platform', string> &
       Record<'renamed' | 'needs' | 'implied' | 'replaced', Record<string, string>> = parse(
@@ -46,7 +46,7 @@ export function knownPackages(): Known {
   return known;
 }
 
-/** As PyPI compares names. */
+/** The normalised name of PEP 503. */
 export function canonicalName(name: string): string {
   return name.toLowerCase().replace(/[-_.]+/g, '-');
 }

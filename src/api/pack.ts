@@ -72,7 +72,7 @@ export interface CommandCall extends Folder {
   readonly flags: Readonly<Record<string, string | boolean | readonly (string | boolean)[] | undefined>>;
   /** The folder that the user's paths start from. */
   readonly directory: string;
-  /** Tells the user what is not used of a folder that is not trusted: these things, and the engine's own. */
+  /** Tells the user what is ignored because the folder is not trusted: these things, and the engine's own. */
   noteUnread(things: readonly string[]): void;
   /**
    * Builds a pipeline with the user's flags and with progress shown.
@@ -102,10 +102,10 @@ export interface EnvironmentKind {
   dockerfile?(lock: string): string;
 }
 
-/** A pack looks at the machine only through this, so that a change to what it saw is noticed. */
+/** A pack reads the machine through this, so that the engine can record what it read and notice a change. */
 export interface Look {
   variable(name: string): string | undefined;
-  /** None if it is not a folder. */
+  /** Empty if it is not a folder. */
   names(folder: string): string[];
   kind(path: string): 'file' | 'folder' | 'special' | 'absent';
   text(path: string): string | undefined;
@@ -116,9 +116,9 @@ export type ActiveFinder = (look: Look) => ActiveEnvironment | undefined;
 export interface PackageLister {
   /** By a program's name. */
   isInterpreter(name: string): boolean;
-  /** Those that decide what it can load. */
+  /** The variables that decide what it can load. */
   readonly variables: readonly string[];
-  /** By a name for messages, such as "Python package numpy": text that changes when it does. */
+  /** For each package, by a name for messages such as "Python package numpy": text that changes when it does. */
   list(
     look: Look & {
       /** As the step has them. */
@@ -147,7 +147,7 @@ export interface Activation {
   readonly path: readonly string[];
   readonly env: Readonly<Record<string, string>>;
   readonly passEnv: readonly string[];
-  /** What a sandbox must show of the host, besides the environment's own folder. */
+  /** The host's paths that a sandbox must expose, besides the environment's own folder. */
   readonly expose: readonly string[];
 }
 
@@ -166,7 +166,7 @@ export type Template = (
 ) => {
   pipeline: string;
   summary: string;
-  /** To put beside it, where there is none of that name. */
+  /** Files to write beside the pipeline, unless they exist. */
   files?: Readonly<Record<string, string>>;
 };
 

@@ -46,7 +46,7 @@ export interface Rule<Settings = Readonly<Record<string, Value>>> {
   readonly installs?: boolean;
   /** Its body calls `report`, so its key covers how and when each step before it was built. */
   readonly reports?: boolean;
-  /** Picks the files of some inputs that matter, before the key is made. It must be pure. */
+  /** Selects the files that matter from some inputs, before the key is made. It must be a pure function. */
   narrow?(inputs: Readonly<Record<string, readonly PeekedFile[]>>): Record<string, readonly PeekedFile[]>;
   run(context: RuleContext<Settings>): void | Promise<void>;
 }
@@ -68,11 +68,11 @@ export interface InputFile {
   readonly size: number;
   readonly executable: boolean;
   bytes(): Promise<Buffer>;
-  /** Its bytes in pieces, for a file too large to hold. Read them to the end. */
+  /** Its bytes in chunks, for a file too large for memory. Read them to the end. */
   chunks(): AsyncIterable<Buffer>;
   /** As UTF-8, or as UTF-16 after a byte order mark. Anything else throws, naming the file and the line. */
   text(): Promise<string>;
-  /** Copies it to a path in the step's folder, in flat memory. */
+  /** Copies it to a path in the step's folder, without loading it into memory. */
   copy(to: string): Promise<void>;
 }
 
@@ -107,7 +107,7 @@ export interface SandboxRequest {
   readonly mounts?: readonly { readonly input: string; readonly to: string }[];
   /** Folders below it that cannot be written, with what is mounted in them. */
   readonly readOnly?: readonly string[];
-  /** Absolute paths on the host to show, read-only, at the same place. */
+  /** Absolute paths of the host to mount read-only at the same place. */
   readonly expose?: readonly string[];
   /** Default: the target's `network`, and else none. */
   readonly network?: boolean;
@@ -122,7 +122,7 @@ export interface Exit {
 
 export interface Finished extends Exit {
   readonly stdout: string;
-  /** The end of it. The step's log has it all. */
+  /** Only the end. The step's log has all of it. */
   readonly stderr: string;
 }
 
@@ -145,8 +145,8 @@ export interface Message {
   /** With `tool`, the id of the call that it answers. */
   readonly callId?: string;
   /**
-   * Where the content may differ between runs of one step, as a program's output does: the part of it that
-   * does not. A step replays its own calls by that.
+   * If the content may differ between runs of one step, as a program's output does: the part that stays the same.
+   * A step's recorded calls are matched by this text instead.
    */
   readonly steady?: string;
 }
@@ -174,7 +174,7 @@ export interface ChatOptions {
 export interface Reply {
   readonly text: string;
   readonly calls?: readonly ToolCall[];
-  /** `length`: the text stops short. `too_long`: the request did not fit, and there is no text. */
+  /** `length`: the text was cut off. `too_long`: the request did not fit, and there is no text. */
   readonly ending: 'done' | 'length' | 'refused' | 'too_long';
   /** With `too_long`, how many tokens the server takes, if it said. */
   readonly contextTokens?: number;
@@ -203,8 +203,8 @@ export interface Workspace {
   run(command: Command): Promise<Finished>;
   session(command: Command): Promise<Session>;
   /**
-   * An answer from the outside world, which is kept until `--refresh`. `cmbuild lock` saves it,
-   * unless it is `bulk`: raw material, such as a listing or a download, and not a choice.
+   * Looks something up in the outside world, and caches the answer until `--refresh`. `cmbuild lock` saves it,
+   * unless it is `bulk`: raw data, such as a listing or a download, and not a choice made from it.
    */
   ask<Answer extends Value>(question: Value, find: () => Promise<Answer>, kind?: 'bulk'): Promise<Answer>;
   /**
@@ -214,7 +214,7 @@ export interface Workspace {
   withLogins(text: string): Promise<string>;
   /** A value from the environment or the project's `.env`. Keep it out of results. */
   secret(name: string): string | undefined;
-  /** The same for a key that is to be sent: it is given only if its owner meant it for that address. */
+  /** Like `secret`, for a key that will be sent to a server. It is given only if it is meant for that address. */
   credential(request: CredentialRequest): Credential;
   /** A folder in the user's cache for a program that cmbuild installs. `install` fills it, once. */
   tool(name: string, install: (folder: string) => Promise<void>): Promise<string>;
@@ -233,10 +233,10 @@ export interface CredentialRequest {
   readonly saved?: string | undefined;
 }
 
-/** With neither field, there is none. */
+/** If neither field is set, there is no key. */
 export interface Credential {
   readonly value?: string;
-  /** There is one, but not for this address. A message for the user, which ends with the line that allows it. */
+  /** A key exists, but not for this address. A message for the user, which ends with the line that would allow it. */
   readonly withheld?: string;
 }
 
@@ -253,8 +253,8 @@ export interface RuleContext<Settings = Readonly<Record<string, Value>>> extends
   /** The vector that the target's model gives a text, recorded in the same way. None if it is too long. */
   embed(text: string): Promise<readonly number[] | undefined>;
   /**
-   * Installs an environment that only the body can choose, from the text of a lock file such as
-   * `requirements.lock`. It throws a `Fault` only if the surroundings are to blame.
+   * Installs an environment that the body chooses, from the text of a lock file such as `requirements.lock`.
+   * It throws a `Fault` only if the machine or the network is the cause.
    */
   install(lockFile: string, lock: string): Promise<Pick<Workspace, 'run' | 'session'>>;
   /** Shows the user a question, and gives the line that they type. Within `ask`, it is asked only once. */

@@ -45,7 +45,7 @@ export interface Evidence {
   readonly unchecked: readonly Unchecked[];
 }
 
-const MOST_LISTED = 12;
+const MAX_LISTED = 12;
 
 export function resultsOf(...all: readonly Evidence[]): Results {
   if (all.some(({ differs }) => differs > 0)) return 'differs';
@@ -72,6 +72,6 @@ export function describeUnchecked(unchecked: readonly Unchecked[]): string[] {
 
 function listed(items: readonly (string | number)[]): string {
   const distinct = [...new Set(items)];
-  const more = distinct.length - MOST_LISTED;
-  return distinct.slice(0, MOST_LISTED).join(', ') + (more > 0 ? ` and ${more} more` : '');
+  const more = distinct.length - MAX_LISTED;
+  return distinct.slice(0, MAX_LISTED).join(', ') + (more > 0 ? ` and ${more} more` : '');
 }

@@ -1,6 +1,6 @@
-// When two numbers count as one, in printed text and in variables.
+// When two numbers count as equal, in printed text and in variables.
 
-/** What rounding leaves of a sum that should be zero. */
+/** The rounding error of a sum that should be zero. */
 export const NEGLIGIBLE = 1e-12;
 
 /** Two tiny numbers, such as p-values, are held to the tolerance like any others, unless one is zero. */

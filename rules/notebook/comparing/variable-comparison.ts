@@ -1,5 +1,5 @@
-// Whether a variable is the same in two runs. Samples and statistics can only find a difference.
-// Agreement takes digests of all values, or a sample that holds them all.
+// Comparing a variable between two runs. Samples and statistics can only prove a difference.
+// Proving agreement needs equal digests, or a sample that holds every value.
 
 import { NEGLIGIBLE, withinTolerance } from './tolerance.js';
 import type { Column, Scalar, Variable } from './variables.js';
@@ -13,7 +13,7 @@ export interface Difference {
 
 /** Two numbers that variables.py rounds to one value differ by less than this share of the larger. */
 const ROUNDING = 2e-6;
-const SHOWN = 70;
+const SHOWN_CHARACTERS = 70;
 
 /** Numbers may differ by `tolerance` times the larger, unless both are integers. */
 export function compareVariable(
@@ -30,13 +30,13 @@ export function compareVariable(
   if (lost.length > 0 && gained.length > 0 && 'index' in old.parts && 'index' in now.parts)
     return { where: 'its columns', old: lost.slice(0, 5).join(', '), new: gained.slice(0, 5).join(', ') };
 
-  // Of a frame that has become an array, the values could be compared only by guessing their order.
+  // If a frame has become an array, the values could only be compared by guessing their order.
   let unread = lost.length + gained.length > 0;
   let inexact = false;
   for (const [name, before] of Object.entries(old.parts)) {
     const after = Object.hasOwn(now.parts, name) ? now.parts[name] : undefined;
     if (!after || columnsAgree(before, after, tolerance)) continue;
-    // What one side could read and the other could not is bound to look different.
+    // If only one side could read the values, a difference means nothing.
     const found = !before.digest === !after.digest && columnDifference(before, after, tolerance);
     if (found)
       return { ...found, where: [name, old.shape.length > 0 && found.where].filter(Boolean).join(', ') };
@@ -49,7 +49,7 @@ export function compareVariable(
 function columnsAgree(old: Column, now: Column, tolerance: number): boolean {
   if (!old.digest || !now.digest || old.size !== now.size || old.nesting !== now.nesting) return false;
   if (old.digest === now.digest) return true;
-  if (areWhole(old, now)) return false;
+  if (areIntegers(old, now)) return false;
   if (old.rounded === now.rounded && tolerance >= ROUNDING) return true;
   const holdsAll = ({ kind, sample, size }: Column): boolean => kind !== 'text' && sample.length === size;
   return (
@@ -62,22 +62,22 @@ function columnsAgree(old: Column, now: Column, tolerance: number): boolean {
   );
 }
 
-function areWhole(old: Column, now: Column): boolean {
+function areIntegers(old: Column, now: Column): boolean {
   return old.kind === 'whole' && now.kind === 'whole';
 }
 
 function columnDifference(old: Column, now: Column, given: number): Difference | undefined {
   if (old.size !== now.size)
     return { where: 'the number of values', old: String(old.size), new: String(now.size) };
-  const whole = areWhole(old, now);
-  const tolerance = whole ? 0 : given;
-  // A value near zero is held to the size of its neighbours, whose rounding it carries.
-  const usual = old.blocks.reduce((sum, [, sizes]) => sum + (Number(sizes) || 0), 0) / (2 * old.size || 1);
-  const apart = (a: Scalar | undefined, b: Scalar | undefined, scale = 0): boolean =>
+  const integers = areIntegers(old, now);
+  const tolerance = integers ? 0 : given;
+  // A value near zero carries the rounding error of larger neighbours, so the tolerance scales with their mean size.
+  const meanSize = old.blocks.reduce((sum, [, sizes]) => sum + (Number(sizes) || 0), 0) / (2 * old.size || 1);
+  const differ = (a: Scalar | undefined, b: Scalar | undefined, scale = 0): boolean =>
     typeof a === 'number' && typeof b === 'number'
-      ? Math.abs(a - b) > tolerance * Math.max(Math.abs(a), Math.abs(b), usual, scale) + NEGLIGIBLE
+      ? Math.abs(a - b) > tolerance * Math.max(Math.abs(a), Math.abs(b), meanSize, scale) + NEGLIGIBLE
       : a !== b;
-  const at = old.sample.findIndex((value, index) => apart(value, now.sample[index]));
+  const at = old.sample.findIndex((value, index) => differ(value, now.sample[index]));
   if (at >= 0)
     return { where: `position ${at * old.step}`, ...contrast(old.sample[at] ?? '', now.sample[at] ?? '') };
 
@@ -92,30 +92,30 @@ function columnDifference(old: Column, now: Column, given: number): Difference |
     if (sizes === undefined || newOdd === undefined) {
       if (sum !== newSum) return found('values with the digest', sum, newSum);
     } else if (odd !== newOdd) return found('missing or infinite values:', odd, newOdd);
-    else if (apart(least, newLeast)) return found('a least value of', least, newLeast);
-    else if (apart(greatest, newGreatest)) return found('a greatest value of', greatest, newGreatest);
+    else if (differ(least, newLeast)) return found('a least value of', least, newLeast);
+    else if (differ(greatest, newGreatest)) return found('a greatest value of', greatest, newGreatest);
     // Versions of NumPy round a sum differently, also of equal integers.
-    else if (apart(sum, newSum, Number(sizes)) && !withinTolerance(Number(sum), Number(newSum), NEGLIGIBLE))
+    else if (differ(sum, newSum, Number(sizes)) && !withinTolerance(Number(sum), Number(newSum), NEGLIGIBLE))
       return found('a weighted sum of', sum, newSum);
   }
   if (old.nesting !== now.nesting && old.digest)
     return { where: 'the lengths of its members', ...digests(old.nesting, now.nesting) };
-  return whole ? { where: 'its values', ...digests(old.digest, now.digest) } : undefined;
+  return integers ? { where: 'its values', ...digests(old.digest, now.digest) } : undefined;
 }
 
 function digests(old: string, now: string): Pick<Difference, 'old' | 'new'> {
   return { old: `the digest ${old.slice(0, 12)}`, new: `the digest ${now.slice(0, 12)}` };
 }
 
-/** Long texts are shown from just before where they part. */
+/** Long texts are shown from just before their first difference. */
 function contrast(old: Scalar, now: Scalar): Pick<Difference, 'old' | 'new'> {
   const [a, b] = [String(old), String(now)];
   let same = 0;
   while (same < a.length && a[same] === b[same]) same++;
-  const start = Math.max(0, same - SHOWN / 2);
+  const start = Math.max(0, same - SHOWN_CHARACTERS / 2);
   const shown = (value: Scalar, text: string): string =>
     typeof value === 'number'
       ? text
-      : JSON.stringify(`${start > 0 ? '…' : ''}${text.slice(start, start + SHOWN)}`);
+      : JSON.stringify(`${start > 0 ? '…' : ''}${text.slice(start, start + SHOWN_CHARACTERS)}`);
   return { old: shown(old, a), new: shown(now, b) };
 }

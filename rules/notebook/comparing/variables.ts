@@ -1,10 +1,10 @@
-// Variables as variables.py describes them.
+// The summaries of variables that variables.py makes in the kernel, and the format of trace.json.
 
 import type { Value } from '../../../src/index.js';
 import { isRecord } from '../../../src/index.js';
 import { jsonIn } from '../../lib/json.js';
 
-/** What is not finite is spelled, as `nan`. */
+/** A number that is not finite is a string, such as `nan`. */
 export type Scalar = number | string;
 
 export interface Column {
@@ -13,8 +13,8 @@ export interface Column {
   readonly step: number;
   readonly sample: readonly Scalar[];
   /**
-   * For each block of values: a digest of text; or a weighted sum, the sum of sizes, a count of what
-   * is not finite, the least value and the greatest.
+   * For each block of text, a digest. For each block of numbers: a weighted sum, the sum of absolute values,
+   * the count of values that are not finite, the minimum and the maximum.
    */
   readonly blocks: readonly (readonly Scalar[])[];
   /** `whole` if every value is of an integer type. */
@@ -29,31 +29,31 @@ export interface Column {
 
 export interface Variable {
   readonly shape: readonly number[];
-  /** None if it could not be read. */
+  /** Empty if the variable could not be read. */
   readonly parts: Readonly<Record<string, Column>>;
 }
 
-export interface Moment {
+export interface CellRecord {
   /** Counted from 1, over all cells. */
   readonly cell: number;
   readonly code: string;
   readonly error: string | null;
-  /** Null for one that is gone, or is no longer data. */
+  /** The variables that the cell changed. Null for one that was deleted, or is no longer data. */
   readonly changed: Readonly<Record<string, Variable | null>>;
 }
 
 export interface Trace {
   readonly notebook: string;
   readonly cells: number;
-  /** Why it did not get to its end. */
+  /** Why it stopped before the last cell. */
   readonly cut_short: string | null;
-  readonly moments: readonly Moment[];
-  /** A second run in the same environment. What differs in it would differ anywhere. */
-  readonly control: readonly Moment[] | null;
+  readonly moments: readonly CellRecord[];
+  /** A second run in the same environment, which shows the variables that vary from run to run. */
+  readonly control: readonly CellRecord[] | null;
 }
 
-/** The text is a stranger's, so it is forced into shape. */
-export function readVariables(text: string): Moment['changed'] {
+/** The text comes from an untrusted kernel, so every field is coerced to its type. */
+export function readVariables(text: string): CellRecord['changed'] {
   const list = (value: Value | undefined): readonly Value[] => (Array.isArray(value) ? value : [value ?? '']);
   const scalars = (value: Value | undefined): Scalar[] =>
     list(value).map((each) => (typeof each === 'number' ? each : String(each)));

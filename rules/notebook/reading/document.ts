@@ -1,4 +1,4 @@
-// Notebooks as people have them (nbformat 3, nbformat 4, plain scripts), read into one form.
+// Reading nbformat 3, nbformat 4 and plain scripts into one form, and writing nbformat 4.
 
 import { decodeText, isRecord, parsePythonJson, type Value } from '../../../src/index.js';
 import { checkJson, type Json, objectsIn } from '../../lib/json.js';
@@ -79,11 +79,11 @@ export function readNotebook(name: string, bytes: Uint8Array): Reading {
   const cells = old
     ? objectsIn(json.worksheets).flatMap((sheet) => objectsIn(sheet.cells).map(upgradeCell))
     : objectsIn(json.cells);
-  const odd = cells.findIndex(
+  const invalid = cells.findIndex(
     ({ cell_type, outputs }) =>
       outputs !== undefined && !/^(code|markdown|raw|heading)$/.test(String(cell_type)),
   );
-  if (odd >= 0) return { unreadable: `cell ${odd + 1} has outputs, but its cell_type is not "code"` };
+  if (invalid >= 0) return { unreadable: `cell ${invalid + 1} has outputs, but its cell_type is not "code"` };
   const minor = !old && typeof json.nbformat_minor === 'number' ? json.nbformat_minor : 4;
   return {
     format: old ? 'nbformat 3' : 'nbformat 4',
@@ -91,7 +91,7 @@ export function readNotebook(name: string, bytes: Uint8Array): Reading {
   };
 }
 
-/** As Jupyter saves it. */
+/** In the layout that Jupyter saves. */
 export function writeNotebook(notebook: Notebook): string {
   const cells = notebook.cells.map((cell) => ({
     ...cell,

@@ -1,6 +1,6 @@
 // Data that a notebook expects to find, other than its own files.
 
-/** What NLTK loads for a name in the code, by the id that `nltk.download` takes. */
+/** Names in code that make NLTK load a corpus, each with the corpus's id for `nltk.download`. */
 const NLTK_USES: readonly (readonly [RegExp, string])[] = [
   [/\b(word|sent)_tokenize\b/, 'punkt'],
   [/\bpos_tag\b/, 'averaged_perceptron_tagger'],

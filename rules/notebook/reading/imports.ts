@@ -5,7 +5,7 @@ import type { InputFile } from '../../../src/index.js';
 import { canonicalName, knownPackages, prefixesOf, readCode } from '../../python/index.js';
 import { codeOf, openNotebook } from './document.js';
 import { splitMagics } from './magics.js';
-import { placeOf } from './referenced-files.js';
+import { projectPathOf } from './referenced-files.js';
 
 export interface Needs {
   /** The major version that the code is written in. */
@@ -17,11 +17,11 @@ export interface Needs {
   readonly local_modules: readonly string[];
   /** Imports with no trusted mapping. Nothing is installed for them. */
   readonly unmapped: readonly string[];
-  /** Modules of a hosted platform, and what `pip install` took from a path, an address or a file. */
+  /** Modules of a hosted platform, and whatever `pip install` took from a path, a URL or a file. */
   readonly unavailable: readonly string[];
 }
 
-interface Neighbourhood {
+interface ProjectFiles {
   /** The notebook's folder among `files`. */
   readonly home: string;
   /** The code that the notebook names. */
@@ -32,7 +32,7 @@ interface Neighbourhood {
 
 export async function findNeeds(
   cells: readonly string[],
-  { home, files, mapping }: Neighbourhood,
+  { home, files, mapping }: ProjectFiles,
 ): Promise<Needs> {
   const known = knownPackages();
   const found = {
@@ -60,7 +60,7 @@ export async function findNeeds(
     for (const [text, name] of known.implied) if (python.includes(text)) found.packages.add(name);
     if (installs.length > 0) found.packages.add('pip');
     for (const install of installs) {
-      // The author named this package, so it is no guess. Its version is not today's, and is dropped.
+      // The author named this package, so it is not a guess. Its version is outdated, and is dropped.
       const name = /\.(whl|zip|gz|txt)$/.test(install)
         ? undefined
         : /^([A-Za-z0-9][\w.-]*)(\[[\w,-]+\])?\s*([<>=!~].*)?$/.exec(install)?.[1];
@@ -72,7 +72,7 @@ export async function findNeeds(
     }
   }
 
-  const paths = [...files.map(placeOf), ...written];
+  const paths = [...files.map(projectPathOf), ...written];
   const packageOf = (module: string): string | undefined =>
     Object.hasOwn(mapping, module) ? mapping[module] : known.packages.get(module);
   for (const module of modules) {

@@ -5,14 +5,14 @@ import { isRecord } from '../../../src/index.js';
 import { releaseDay } from '../../python/index.js';
 import { codeOf, type Notebook } from './document.js';
 
-/** `python_version` is a guess: the day on which the Python that it was saved with came out, and half a year. */
+/** `python_version` is a guess: half a year after the release of the Python that it was saved with. */
 export type DateSource = 'given' | 'notebook' | 'git' | 'python_version';
 
 const ONLY_IN_3 =
   /\bprint\(.{0,500}\b(end|sep|file) *=|^[ \t]*nonlocal |\byield from |\burllib\.(request|parse)\b|\) *-> *\w|\bf['"].{0,500}\{/m;
 const LAG_MS = 183 * 24 * 3600 * 1000;
 
-/** Papermill, JupyterLab, the ExecuteTime extension and Colab each write down when cells ran. */
+/** Papermill, JupyterLab, the ExecuteTime extension and Colab each record when cells ran. */
 export function lastRunDay({ metadata, cells }: Notebook): string | undefined {
   const field = (value: Value | undefined, name: string): Value | undefined =>
     isRecord(value) ? value[name] : undefined;
@@ -34,7 +34,7 @@ export function lastRunDay({ metadata, cells }: Notebook): string | undefined {
     .at(-1);
 }
 
-/** `3` alone where only its kernel's name or its code says so. */
+/** The Python version in its metadata, or just `3` if only its kernel's name or its code shows that. */
 export function savedPython(notebook: Notebook): string | undefined {
   const { language_info: language, kernelspec } = notebook.metadata;
   const code = codeOf(notebook).join('\n');

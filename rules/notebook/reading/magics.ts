@@ -1,4 +1,4 @@
-// IPython's own syntax in a cell: what is left as Python, and what the magics ask for.
+// Separating IPython's magics and shell commands from the Python in a cell.
 
 interface CellParts {
   /** The cell with each magic replaced by its Python, if it has any. */
@@ -64,7 +64,7 @@ export function maskMagics(source: string): string {
   const blank = (text: string, lead = ''): string => lead + text.replace(/[^\n]/g, ' ').slice(lead.length);
   const [header = '', cellMagic] = /^\s*%%(\S+).*/.exec(source) ?? [];
   if (cellMagic !== undefined && !WRAPPERS.test(cellMagic)) return blank(source);
-  // Strings, comments and brackets are matched too, since a line within one is no magic.
+  // Strings, comments and brackets are matched too, since a line inside one is not a magic.
   const token =
     /("""|''')[\s\S]*?\1|^([ \t]*(?:[\w,][\w, ]*=[ \t]*)?)((?:!(?!=)|%(?=[A-Za-z])|\?)(?:.*\\\n)*.*|[\w.*]+\?\??[ \t]*$|(?:pip3?|ls|cd|cat|mkdir) +[\w./~-].*)|(["'])(?:\\[\s\S]|(?!\4)[^\\\n])*\4?|#.*|[[\](){}]/gm;
   let depth = 0;

@@ -10,8 +10,8 @@ interface Located {
   readonly name: string;
 }
 
-/** Where a file lies among the notebook's files. Those of the project keep their own paths. */
-export function placeOf(file: Located): string {
+/** A file's path among the notebook's files. A file of the project keeps its own path. */
+export function projectPathOf(file: Located): string {
   return file.path.startsWith('in/') ? file.name : file.path;
 }
 
@@ -19,14 +19,14 @@ export function isCode(file: Located): boolean {
   return /\.(ipynb|py)$/i.test(file.name);
 }
 
-/** `files` without the notebook itself, and without code that nothing it reaches names. */
+/** `files` without the notebook itself, and without code that it does not refer to, directly or indirectly. */
 export function withoutUnusedCode(
   notebook: PeekedFile | undefined,
   files: readonly PeekedFile[],
 ): PeekedFile[] {
-  const others = files.filter((file) => !notebook || placeOf(file) !== placeOf(notebook));
+  const others = files.filter((file) => !notebook || projectPathOf(file) !== projectPathOf(notebook));
   const unused = new Set(others.filter(isCode));
-  const home = notebook ? posix.dirname(placeOf(notebook)) : '.';
+  const home = notebook ? posix.dirname(projectPathOf(notebook)) : '.';
   const reached = notebook && unused.size > 0 ? [notebook] : [];
   for (const reader of reached) {
     const code = codeIn(reader);
@@ -41,17 +41,17 @@ export function withoutUnusedCode(
 }
 
 function isNamed(file: PeekedFile, home: string, code: string, names: ReadonlySet<string>): boolean {
-  const { base, name: stem, dir, ext } = posix.parse(placeOf(file));
-  const spelt = code.includes('\\ ') ? code.replaceAll('\\ ', ' ') : code;
-  if (spelt.includes(base)) return true;
+  const { base, name: stem, dir, ext } = posix.parse(projectPathOf(file));
+  const unescaped = code.includes('\\ ') ? code.replaceAll('\\ ', ' ') : code;
+  if (unescaped.includes(base)) return true;
   if (ext.toLowerCase() === '.py') {
     // A package is taken whole, since it may load its own modules in any way.
     const folders = posix.relative(home, dir).split('/');
     return names.has(stem) || folders.some((folder) => names.has(folder));
   }
-  if (!spelt.includes(stem)) return false;
+  if (!unescaped.includes(stem)) return false;
   return new RegExp(`^[ \\t]*(%run|import|from)\\s(.*[\\s/.'"])?${literally(stem)}($|[\\s,'"])`, 'm').test(
-    spelt,
+    unescaped,
   );
 }
 

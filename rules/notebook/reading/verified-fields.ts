@@ -3,7 +3,7 @@
 import { isRecord } from '../../../src/index.js';
 import { joined, readNotebook } from './document.js';
 
-/** Counts, times and plots are left out, since they differ between any two runs or machines. */
+/** Execution counts, timings and plots are left out, since they differ between runs and machines. */
 export function notebookFields(bytes: Uint8Array): Record<string, string> {
   const reading = readNotebook('verified.ipynb', bytes);
   if ('unreadable' in reading) throw new Error(reading.unreadable);

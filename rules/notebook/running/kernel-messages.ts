@@ -4,12 +4,12 @@ import { isRecord, printable } from '../../../src/index.js';
 import type { Json } from '../../lib/json.js';
 import { joined } from '../reading/document.js';
 
-/** A notebook that prints more than this goes on, but the rest is not kept. */
-const MOST_KEPT = 32 * 1024 * 1024;
+/** A notebook that prints more than this keeps running, but the rest of its output is dropped. */
+const MAX_OUTPUT_BYTES = 32 * 1024 * 1024;
 export const OUTPUT_DROPPED = '[cmbuild kept no more output: the limit is 32 MiB]\n';
 const DROPPED: Json = { output_type: 'stream', name: 'stderr', text: OUTPUT_DROPPED };
 
-export class Transcript {
+export class OutputCollector {
   private outputs: Json[] = [];
   private readonly displays = new Map<string, { outputs: Json[]; output: Json }>();
   private clearing = false;
@@ -24,7 +24,7 @@ export class Transcript {
     return this.outputs;
   }
 
-  hear(kind: string, content: Json): void {
+  onMessage(kind: string, content: Json): void {
     if (kind === 'clear_output') {
       this.clearing = true;
       if (content.wait) return;
@@ -37,7 +37,7 @@ export class Transcript {
     if (!output) return;
     const id = isRecord(content.transient) ? String(content.transient.display_id) : undefined;
     if (kind === 'update_display_data') this.update(id, output);
-    else if (this.size <= MOST_KEPT || (kind === 'error' && JSON.stringify(output).length < 100_000))
+    else if (this.size <= MAX_OUTPUT_BYTES || (kind === 'error' && JSON.stringify(output).length < 100_000))
       this.add(output, id);
     else if (this.outputs.at(-1) !== DROPPED) this.outputs.push(DROPPED);
   }

@@ -1,4 +1,4 @@
-// A Jupyter kernel in the sandbox, through driver.py. Whatever comes back from it is a stranger's.
+// A Jupyter kernel in the sandbox, controlled through driver.py. Nothing that comes back from it is trusted.
 
 import {
   type Command,
@@ -12,8 +12,8 @@ import {
 import { type Json, jsonIn } from '../../lib/json.js';
 import { portableSource } from '../../python/index.js';
 
-/** Keeps the notebook's own modules from standing in for those that the driver imports. */
-const ISOLATED = 'import sys; sys.path[:] = filter(None, sys.path); ';
+/** Stops the notebook's own modules from shadowing those that the driver imports. */
+const ISOLATE_IMPORTS = 'import sys; sys.path[:] = filter(None, sys.path); ';
 const ANSWER = 'application/vnd.cmbuild+json';
 
 export interface Placement {
@@ -38,24 +38,31 @@ export class Kernel {
   private constructor(
     private readonly session: Session,
     /** The folders that a checkpoint covers. */
-    private readonly kept: { readonly roots: readonly string[]; readonly skipped: readonly string[] },
+    private readonly checkpointFolders: {
+      readonly roots: readonly string[];
+      readonly skipped: readonly string[];
+    },
   ) {}
 
-  /** Gives how it ended instead, if a limit is reached before it is ready. Only a `keeper` can freeze. */
+  /** If a limit is reached before it is ready, gives how it ended. `freeze` needs `withCheckpoints`. */
   static async start(
     step: Workspace,
     { cwd, sandbox }: Placement,
-    keeper: boolean,
+    withCheckpoints: boolean,
   ): Promise<Kernel | CellEnd> {
-    const names = keeper ? ['driver', 'snapshots', 'keeper'] : ['driver'];
+    const names = withCheckpoints ? ['driver', 'snapshots', 'keeper'] : ['driver'];
     const sources = await Promise.all(
       names.map((name) => portableSource(new URL(`./${name}.py`, import.meta.url))),
     );
     const session = await step.session({
-      // As text, since a container or another machine does not have the files.
-      argv: ['python', '-c', `${ISOLATED}${sources.join('\n')}\nmain(${keeper ? 'Keeper' : 'Kernel'})`],
+      // The source is passed as text, since a container or another machine does not have the files.
+      argv: [
+        'python',
+        '-c',
+        `${ISOLATE_IMPORTS}${sources.join('\n')}\nmain(${withCheckpoints ? 'Keeper' : 'Kernel'})`,
+      ],
       cwd,
-      // With no network, `!pip install` should give up at once.
+      // PIP_RETRIES makes `!pip install` fail at once when there is no network.
       env: {
         PYTHONHASHSEED: '0',
         // Idle threads that spin can slow notebooks that run side by side many times over.
@@ -70,7 +77,7 @@ export class Kernel {
     });
     const { root } = session;
     const kernel = new Kernel(session, {
-      // Outside the sandbox, /tmp is everyone's.
+      // Outside the sandbox, /tmp is shared with other programs.
       roots: root.startsWith(step.folder) ? [root] : [root, '/tmp'],
       skipped: (sandbox.readOnly ?? []).map((folder) => `${root}/${folder}`),
     });
@@ -90,7 +97,7 @@ export class Kernel {
   async run(
     code: string,
     options: { silent?: boolean; timeout?: number },
-    hear?: (kind: string, content: Json) => void,
+    onMessage?: (kind: string, content: Json) => void,
   ): Promise<CellEnd> {
     this.session.send(JSON.stringify({ code, ...options }));
     // Magics such as %%capture, and widgets, show an exception and then report success.
@@ -98,10 +105,10 @@ export class Kernel {
     for (let line = await this.next(); line; line = await this.next()) {
       if (line.type === 'message') {
         if (line.kind === 'error' && isRecord(line.content)) shown ??= line.content;
-        if (isRecord(line.content)) hear?.(String(line.kind), line.content);
+        if (isRecord(line.content)) onMessage?.(String(line.kind), line.content);
       } else if (line.timed_out) return { kind: 'cell_timeout' };
       else if (line.type === 'died') {
-        // In a container it is the system that kills a kernel at the limit on memory.
+        // In a container, the system kills a kernel at the memory limit, and only the session knows why.
         const { stopped } = line.kept ? { stopped: undefined } : await this.end();
         const exitCode = Number(line.code) < 0 ? 128 - Number(line.code) : Number(line.code);
         return stopped ? { kind: 'stopped', limit: stopped } : { kind: 'died', exitCode };
@@ -116,7 +123,7 @@ export class Kernel {
     return stopped ? { kind: 'stopped', limit: stopped } : { kind: 'died', exitCode };
   }
 
-  /** Runs some of cmbuild's own files as one, with names of their own. */
+  /** Runs some of cmbuild's own Python files in the kernel, as one module with its own namespace. */
   async load(...files: readonly URL[]): Promise<void> {
     const source = JSON.stringify((await Promise.all(files.map(portableSource))).join('\n'));
     // The notebook may have given `eval` and `compile` other meanings.
@@ -126,7 +133,7 @@ export class Kernel {
     });
   }
 
-  /** Runs code that a loaded file answers. */
+  /** Runs a call into a loaded file, and gives the answer that it sends back. */
   async ask(code: string, timeout?: number): Promise<{ answer: Value | undefined; end: CellEnd }> {
     let answer: Value | undefined;
     const end = await this.run(code, { silent: true, timeout }, (_kind, { data }) => {
@@ -137,30 +144,32 @@ export class Kernel {
 
   /** Makes a checkpoint of the kernel and its files. Gives its size in bytes, or why there is none. */
   async freeze(name: number): Promise<number | string> {
-    const { unsafe, bytes } = await this.keep({ freeze: name, ...this.kept });
+    const { unsafe, bytes } = await this.checkpointRequest({ freeze: name, ...this.checkpointFolders });
     return typeof bytes === 'number' ? bytes : String(unsafe).slice(0, 200);
   }
 
   /** Ends the kernel, and goes on in a copy of a checkpoint. False if that failed. */
   async resume(name: number): Promise<boolean> {
-    return (await this.keep({ resume: name })).unsafe === undefined;
+    return (await this.checkpointRequest({ resume: name })).unsafe === undefined;
   }
 
   async drop(name: number): Promise<void> {
-    await this.keep({ drop: name });
+    await this.checkpointRequest({ drop: name });
   }
 
-  /** Afterwards no process of the notebook's is left. Gives the files that it left in /tmp, if that is its own. */
+  /** Ends all of the notebook's processes. Gives the files that it left in /tmp, if it had a private /tmp. */
   async close(): Promise<string[] | undefined> {
     let files: string[] | undefined;
-    this.session.send(JSON.stringify({ finish: true, list_temporary: this.kept.roots.includes('/tmp') }));
+    this.session.send(
+      JSON.stringify({ finish: true, list_temporary: this.checkpointFolders.roots.includes('/tmp') }),
+    );
     for (let line = await this.next(); line; line = await this.next())
       if (line.type === 'temporary' && Array.isArray(line.files)) files = line.files.map(String);
     await this.end();
     return files;
   }
 
-  private async keep(request: Json): Promise<Json> {
+  private async checkpointRequest(request: Json): Promise<Json> {
     this.session.send(JSON.stringify(request));
     for (let line = await this.next(); line; line = await this.next()) if (line.type === 'kept') return line;
     this.hasEnded = true;

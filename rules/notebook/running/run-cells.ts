@@ -6,11 +6,11 @@ import type { Json } from '../../lib/json.js';
 import type { Cell } from '../reading/document.js';
 import type { CellError, Run } from '../records.js';
 import type { CellEnd } from './kernel.js';
-import { Transcript } from './kernel-messages.js';
+import { OutputCollector } from './kernel-messages.js';
 
 export type RunCell = (
   code: string,
-  hear?: (kind: string, content: Json) => void,
+  onMessage?: (kind: string, content: Json) => void,
   timeout?: number,
 ) => Promise<CellEnd>;
 type Limits = Readonly<Record<string, number>>;
@@ -34,16 +34,16 @@ export class Pass {
     );
   }
 
-  /** Gives the end of the cell at which it had to stop, if it did. */
+  /** If a cell could not finish, stops there and gives how it ended. */
   async run(runCell: RunCell, stopsAt?: (error: CellError) => boolean): Promise<CellEnd | undefined> {
-    const transcript = new Transcript((text) => this.note(text));
+    const collector = new OutputCollector((text) => this.appendLog(text));
     const began = performance.now();
     for (const [index, cell] of this.saved.entries()) {
       if (cell.cell_type !== 'code' || cell.source.trim() === '') continue;
       this.position = index + 1;
-      this.note(`${this.log === '' || this.log.endsWith('\n') ? '' : '\n'}--- cell ${this.position}\n`);
-      const outputs = transcript.beginCell();
-      const end = await runCell(cell.source, (kind, content) => transcript.hear(kind, content));
+      this.appendLog(`${this.log === '' || this.log.endsWith('\n') ? '' : '\n'}--- cell ${this.position}\n`);
+      const outputs = collector.beginCell();
+      const end = await runCell(cell.source, (kind, content) => collector.onMessage(kind, content));
       this.seconds = (performance.now() - began) / 1000;
       this.cells[index] = { ...cell, execution_count: end.kind === 'done' ? end.count : null, outputs };
       if (end.kind !== 'done') return end;
@@ -61,14 +61,14 @@ export class Pass {
     return undefined;
   }
 
-  private note(text: string): void {
+  private appendLog(text: string): void {
     this.log += text;
     this.onLog(text);
   }
 }
 
-/** Libraries have given these errors narrower types since. */
-const NARROWED: Readonly<Record<string, string>> = {
+/** Errors whose type has become more specific: today's type, to the one that an old notebook saved. */
+const FORMER_ERROR_TYPES: Readonly<Record<string, string>> = {
   ModuleNotFoundError: 'ImportError',
   FileNotFoundError: 'IOError',
   OSError: 'IOError',
@@ -80,8 +80,8 @@ const NARROWED: Readonly<Record<string, string>> = {
 };
 
 /**
- * Whether the author saved the cell with this error in it. Messages get reworded, so only the name
- * that one is about has to agree, unless `exactly` is set.
+ * Whether the author saved the cell with this error in it. Messages get reworded, so unless `exactly` is set,
+ * only the name that the error is about has to match.
  */
 export function wasSavedWith(
   cell: Cell | undefined,
@@ -96,9 +96,9 @@ export function wasSavedWith(
           ?.at(-1)
       : /^Missing parentheses/.exec(text)?.[0];
   return (cell?.outputs ?? []).some(({ ename, evalue }) => {
-    const said = String(evalue).trim();
-    if (ename !== type && (ename === undefined || ename !== NARROWED[type])) return false;
-    return exactly ? said === message.trim() : subject(said) === subject(message.trim());
+    const savedMessage = String(evalue).trim();
+    if (ename !== type && (ename === undefined || ename !== FORMER_ERROR_TYPES[type])) return false;
+    return exactly ? savedMessage === message.trim() : subject(savedMessage) === subject(message.trim());
   });
 }
 

@@ -8,7 +8,7 @@ import { withoutUnusedCode } from '../reading/referenced-files.js';
 import { type CellError, firstLineOf, type Run } from '../records.js';
 import { type CellEnd, Kernel } from './kernel.js';
 import { endingOf, Pass, type RunCell } from './run-cells.js';
-import { asOnKaggle, besideItsFiles, keepWritten } from './working-folder.js';
+import { keepWritten, setUpKaggleFolder, setUpOwnFolder } from './working-folder.js';
 
 export interface RunSettings {
   readonly layout: 'beside' | 'kaggle';
@@ -47,7 +47,7 @@ type Step = RuleContext<RunSettings>;
 export const NO_LIMIT = Number.MAX_SAFE_INTEGER;
 const DISK_FULL = /\[Errno (28|122)\]/;
 
-/** What a rule that runs notebooks takes. */
+/** The settings, inputs and limits shared by the rules that run notebooks. */
 export const RUNNING = {
   settings: {
     layout: {
@@ -88,13 +88,14 @@ export class Runner {
       throw new Error('the input "data" is for `layout: kaggle`. Otherwise put it under "files"');
   }
 
-  /** Goes on after errors, except those for which `stopsAt` is true. */
+  /** Continues after errors, except those for which `stopsAt` is true. */
   async execute(notebook: Notebook, stopsAt?: (error: CellError) => boolean): Promise<Execution> {
     const pass = new Pass(notebook.cells, (text) => this.step.log(text));
-    const room = await this.open(false);
-    if ('kind' in room) return this.outcome(notebook, pass, room, { folder: 'written-nothing', files: [] });
-    const end = await pass.run(room.runCell, stopsAt);
-    return this.outcome(notebook, pass, end, await room.close(true));
+    const opened = await this.open(false);
+    if ('kind' in opened)
+      return this.outcome(notebook, pass, opened, { folder: 'written-nothing', files: [] });
+    const end = await pass.run(opened.runCell, stopsAt);
+    return this.outcome(notebook, pass, end, await opened.close(true));
   }
 
   outcome(notebook: Notebook, pass: Pass, end: CellEnd | undefined, written: Written | undefined): Execution {
@@ -122,26 +123,26 @@ export class Runner {
     };
   }
 
-  /** Gives how the kernel ended instead, if it never got ready. A `keeper` can make checkpoints. */
-  async open(keeper: boolean): Promise<Room | CellEnd> {
+  /** Starts a kernel in a fresh folder. If it never gets ready, gives how it ended. */
+  async open(withCheckpoints: boolean): Promise<Room | CellEnd> {
     const { step, file, reading } = this;
     const folder = this.runs++ === 0 ? 'run' : `run-${this.runs}`;
     const onKaggle = step.settings.layout === 'kaggle';
     const layout = onKaggle
-      ? await asOnKaggle(step, folder, step.settings.competition, codeOf(reading.notebook).join('\n'))
-      : await besideItsFiles(step, folder, file);
+      ? await setUpKaggleFolder(step, folder, step.settings.competition, codeOf(reading.notebook).join('\n'))
+      : await setUpOwnFolder(step, folder, file);
     const before = fileSignatures(step.fs, layout.writable);
-    const kernel = await Kernel.start(step, layout, keeper);
+    const kernel = await Kernel.start(step, layout, withCheckpoints);
     if (!(kernel instanceof Kernel)) return kernel;
 
     const isScript = reading.format === 'script';
-    // Without the sandbox there is no /kaggle, so paths into it are pointed at its stand-in.
+    // Without the sandbox there is no /kaggle, so paths into it are made relative.
     const relocate = (code: string): string =>
       onKaggle && kernel.root !== '/kaggle'
         ? code.replace(/(?<![\w./])\/kaggle\/(?=input|working)/g, '../')
         : code;
-    const runCell: RunCell = async (code, hear, timeout = step.limits.cell_timeout) => {
-      const end = await kernel.run(relocate(code), { timeout }, hear);
+    const runCell: RunCell = async (code, onMessage, timeout = step.limits.cell_timeout) => {
+      const end = await kernel.run(relocate(code), { timeout }, onMessage);
       const exited =
         isScript &&
         end.kind === 'done' &&
@@ -165,12 +166,12 @@ export class Runner {
     return { kernel, runCell, close };
   }
 
-  /** Makes room for later runs. What cannot be removed here goes with the step's folder. */
+  /** Frees disk space for later runs. */
   discard(folder: string | undefined): void {
     try {
       if (folder) this.step.fs.remove(folder);
     } catch {
-      // The notebook took away the right to.
+      // It is removed later, with the step's folder.
     }
   }
 }
@@ -188,7 +189,7 @@ export function unreadable(name: string, reason: string): Omit<Execution, 'noteb
   return { run: { notebook: name, status: 'unreadable', reason, ...nothing }, log: `${reason}\n` };
 }
 
-/** Leaves `run.json`, `log.txt` and `files/`. */
+/** Writes `run.json`, `log.txt` and `files/`, and tags the result. */
 export function record(step: Step, { run, log, limit, written }: Omit<Execution, 'notebook'>): void {
   if (limit !== undefined) step.limitedBy(limit);
   if (run.status !== 'ok') step.tag('errored');

@@ -1,14 +1,14 @@
-// The folders that a notebook runs in: Kaggle's, or its own files around it.
+// Setting up the folder that a notebook runs in, and collecting the files that it wrote.
 
 import { posix } from 'node:path';
 import type { InputFile, RuleContext } from '../../../src/index.js';
 import { fileSignatures } from '../../lib/file-signatures.js';
 import { writeZip } from '../../lib/zip.js';
-import { placeOf } from '../reading/referenced-files.js';
+import { projectPathOf } from '../reading/referenced-files.js';
 import type { Placement } from './kernel.js';
 
 interface Layout extends Placement {
-  /** The folder, within the step's, whose new and changed files are the notebook's work. */
+  /** The folder, within the step's, whose new and changed files count as the notebook's output. */
   readonly writable: string;
 }
 
@@ -16,19 +16,19 @@ type Step = RuleContext<unknown>;
 
 /** A table up to this size is always offered zipped too. A larger one is if the code names the zip. */
 const ALWAYS_ZIPPED = 64 * 1024 * 1024;
-/** The most that the plain zip format holds. */
+/** The limits of the zip format without its Zip64 extension. */
 const LARGEST_ZIP = { bytes: 0xf0000000, files: 0xffff };
 
 /** `run` names a new folder within the step's. */
-export async function besideItsFiles(step: Step, run: string, notebook: InputFile): Promise<Layout> {
-  const files = new Map([...step.files('files'), notebook].map((file) => [placeOf(file), file]));
+export async function setUpOwnFolder(step: Step, run: string, notebook: InputFile): Promise<Layout> {
+  const files = new Map([...step.files('files'), notebook].map((file) => [projectPathOf(file), file]));
   for (const [path, file] of files) await file.copy(`${run}/${path}`);
-  const cwd = posix.dirname(placeOf(notebook));
+  const cwd = posix.dirname(projectPathOf(notebook));
   return { cwd, writable: run, sandbox: { folder: run } };
 }
 
 /** Over the years Kaggle has put data in `input/` and in `input/<competition>/`, plain and zipped. */
-export async function asOnKaggle(
+export async function setUpKaggleFolder(
   step: Step,
   run: string,
   competition: string | undefined,
@@ -39,8 +39,7 @@ export async function asOnKaggle(
   for (const [names, files] of wantedZips(step.files('data'), code)) {
     await writeZip(step.fs, 'archive.zip', files);
     for (const folder of folders)
-      for (const name of names)
-        step.fs.link('archive.zip', `${run}/${folder}/${name}`);
+      for (const name of names) step.fs.link('archive.zip', `${run}/${folder}/${name}`);
     step.fs.remove('archive.zip');
   }
   for (const file of step.files('files')) await file.copy(`${run}/working/${file.name}`);
@@ -59,7 +58,7 @@ function wantedZips(data: readonly InputFile[], code: string): [names: string[],
     if (!entries.get(top)?.push(file)) entries.set(top, [file]);
   }
   const taken = new Set(entries.keys());
-  // A folder has the first call on `train.zip`, before `train.csv`.
+  // A folder `train` takes priority over `train.csv` for the name `train.zip`.
   return [...entries]
     .sort(([a], [b]) => a.length - b.length)
     .flatMap(([top, files]) => {

@@ -1,4 +1,4 @@
-// The virtual or conda environment that is active, told from its files alone.
+// Finding the active virtual or conda environment and its packages, by reading its files. Nothing is run.
 
 import { createHash } from 'node:crypto';
 import { dirname, resolve } from 'node:path';
@@ -8,9 +8,8 @@ import { canonicalName } from '../packages.js';
 type Look = Parameters<ActiveFinder>[0];
 
 export const DISTRIBUTION = /^([\w.]+)-([^-]+?)(?:-py[\d.]+.*)?\.(?:dist-info|egg-info|egg)$/;
-/** In a project's top folder, these are not its package. */
-const BESIDE_A_PACKAGE =
-  /^(tests?|docs?|examples?|scripts|benchmarks|notebooks|build|setup\.py|conftest\.py)$/;
+/** Names in a project's top folder that are not the project's own package. */
+const NOT_A_PACKAGE = /^(tests?|docs?|examples?|scripts|benchmarks|notebooks|build|setup\.py|conftest\.py)$/;
 
 export const findActive: ActiveFinder = (look) => {
   const virtual = look.variable('VIRTUAL_ENV');
@@ -36,7 +35,8 @@ export const findActive: ActiveFinder = (look) => {
     for (const folder of [`${each}/lib/${python}/site-packages`, ...shared]) {
       for (const name of look.names(folder)) {
         const [, project, version] = DISTRIBUTION.exec(name) ?? [];
-        if (project) packages.add(describe(look, `${folder}/${name}`, canonicalName(project), version));
+        if (project)
+          packages.add(packageIdentity(look, `${folder}/${name}`, canonicalName(project), version));
         for (const source of sourcesNamedBy(look, folder, name)) sources.add(source);
       }
     }
@@ -57,11 +57,11 @@ export const findActive: ActiveFinder = (look) => {
   };
 };
 
-/** One that did not come from an index can change and keep its version. */
-export function describe(look: Look, info: string, name: string, version: string | undefined): string {
+/** A line that identifies an installed package. One not from an index can change without a new version, so it gets a digest. */
+export function packageIdentity(look: Look, info: string, name: string, version: string | undefined): string {
   const origin = look.text(`${info}/direct_url.json`);
   if (origin === undefined) return `${name}==${version}`;
-  // Its version may be made from the commit, and its sources are in the key anyway.
+  // An editable package's version may change with each commit, and its sources are in the key anyway.
   if (/"editable": *true/.test(origin)) return `${name}, editable`;
   const files = (look.text(`${info}/RECORD`) ?? '')
     .split('\n')
@@ -69,7 +69,7 @@ export function describe(look: Look, info: string, name: string, version: string
   return `${name}==${version} ${createHash('sha256').update(files.sort().join('\n')).digest('hex').slice(0, 16)}`;
 }
 
-/** What one file in site-packages puts within reach of `import`. */
+/** The modules and packages that a `.pth` or editable-finder file in site-packages makes importable. */
 export function sourcesNamedBy(look: Look, folder: string, name: string): string[] {
   if (/^__editable__.*_finder\.py$/.test(name)) {
     const mapping = /^MAPPING\b[^=\n]*= *(\{.*\})/m.exec(look.text(`${folder}/${name}`) ?? '')?.[1] ?? '';
@@ -97,8 +97,8 @@ export function sourcesNamedBy(look: Look, folder: string, name: string): string
           each !== '__pycache__' &&
           (each.endsWith('.py') || look.kind(`${root}/${each}`) === 'folder');
     const isPackage = (each: string): boolean =>
-      !BESIDE_A_PACKAGE.test(each) && look.kind(`${root}/${each}/__init__.py`) === 'file';
-    // A whole project holds its results and its paper too, so only its packages count, if it has any.
+      !NOT_A_PACKAGE.test(each) && look.kind(`${root}/${each}/__init__.py`) === 'file';
+    // A project's folder also holds its results and its paper, so only its packages count, if it has any.
     const own = isProject && listed.length === 0 ? names.filter(isPackage) : [];
     return (
       own.length > 0

@@ -12,11 +12,11 @@ export interface List {
   readonly lines: readonly string[];
   /** It is a lock, with every dependency in it. */
   readonly complete: boolean;
-  /** What does not install is left out. */
+  /** Packages that fail to install are skipped. */
   readonly lenient: boolean;
 }
 
-export interface Layering {
+export interface ImageOptions {
   /** `{python}` in it stands for the list's version. */
   readonly base?: string | undefined;
   readonly corpora?: readonly string[];
@@ -32,11 +32,11 @@ export const IMAGE_SCHEMA = {
   pattern: '^\\w([\\w.:/@-]|\\{python\\})*$',
 };
 
-const USUAL_BASE = 'python:{python}';
-/** That of Kaggle's image, for a list that gives no sign of its own. */
-const USUAL_PYTHON = '3.11';
-/** Those that most lists have come first. */
-const LAYERS = ['numpy', 'pandas', 'scipy', 'matplotlib', 'scikit-learn', 'tensorflow', 'torch'];
+const DEFAULT_BASE = 'python:{python}';
+/** The Python of Kaggle's image, for a list that neither names nor implies a version. */
+const DEFAULT_PYTHON = '3.11';
+/** Large packages that get a layer each. The most common come first, so that images share layers. */
+const LAYER_PACKAGES = ['numpy', 'pandas', 'scipy', 'matplotlib', 'scikit-learn', 'tensorflow', 'torch'];
 
 const texts = new Map<string, string>();
 
@@ -51,7 +51,7 @@ export function template(
   );
 }
 
-/** A lock, or any requirements file. Lists that differ only in order or spelling come out the same. */
+/** Reads a lock or a requirements file. Lists that differ only in order or spelling give the same result. */
 export function readList(text: string, python?: string): List {
   if (isLock(text)) return { ...parseLock(withoutLogins(text)), complete: true };
   const list = readPinList(text);
@@ -60,7 +60,7 @@ export function readList(text: string, python?: string): List {
     return name === undefined || extras.length > 0 || marker ? line : name + specifier;
   });
   return {
-    python: python ?? list.python ?? pythonSuiting(pinsIn(lines)) ?? USUAL_PYTHON,
+    python: python ?? list.python ?? pythonSuiting(pinsIn(lines)) ?? DEFAULT_PYTHON,
     lines: [
       ...new Set(lines.some((line) => /^ipykernel\b/.test(line)) ? lines : [...lines, 'ipykernel']),
     ].sort(),
@@ -71,19 +71,19 @@ export function readList(text: string, python?: string): List {
 
 export function dockerfileFor(
   { python, lines, complete, lenient }: List,
-  { base, corpora = [] }: Layering = {},
+  { base, corpora = [] }: ImageOptions = {},
 ): string {
   const options = lines.flatMap((line) => (line.startsWith('-') ? line.split(/[ =]+(.*)/, 2) : []));
   const packages = lines.filter((line) => !line.startsWith('-'));
-  const own = (name: string): string[] => packages.filter((line) => line.startsWith(`${name}==`));
-  const large = LAYERS.map(own).filter((layer) => layer.length > 0);
+  const pinsOf = (name: string): string[] => packages.filter((line) => line.startsWith(`${name}==`));
+  const large = LAYER_PACKAGES.map(pinsOf).filter((layer) => layer.length > 0);
   const pip = (...flags: string[]): string =>
     ['python -m pip install', ...flags, ...options.map(quoted)].join(' ');
   const listed = (words: readonly string[]): string =>
     words.map((word) => ` \\\n    ${quoted(word)}`).join('');
   const last = complete ? pip('--no-deps') : pip('--prefer-binary');
   const install = [
-    // One with no wheel is left to the last layer, where what it needs for building is installed too.
+    // A package with no wheel is left to the last layer, which also installs what it needs to build.
     ...large.map(
       (layer) => `RUN ${pip('--no-deps', '--only-binary=:all:')} ${layer.map(quoted).join(' ')} || true`,
     ),
@@ -93,7 +93,7 @@ export function dockerfileFor(
         : `RUN ${last}${listed(packages)}`),
   ];
   return template('lock.Dockerfile', {
-    base: (base ?? USUAL_BASE).replaceAll('{python}', minorOf(python)),
+    base: (base ?? DEFAULT_BASE).replaceAll('{python}', minorOf(python)),
     install: install.filter(Boolean).join('\n'),
     corpora: packages.some((line) => /^nltk\b/.test(line)) ? corporaStep('python', corpora) : '',
   });

@@ -2,19 +2,13 @@
 
 import type { Activation, EnvironmentKind, Workspace } from '../../../src/index.js';
 import { minorOf } from '../history.js';
-import {
-  LOCK_FILE,
-  type Lock,
-  parseLock,
-  requirementLines,
-  VERSION_SCHEMA,
-} from '../locking/lock-file.js';
 import { lockFor } from '../locking/lock.js';
+import { LOCK_FILE, type Lock, parseLock, requirementLines, VERSION_SCHEMA } from '../locking/lock-file.js';
 import { DAY_SCHEMA } from '../locking/versions.js';
 import { dockerfileFor, readList } from './dockerfile.js';
 import { findInterpreter, type Interpreter, isOld } from './interpreter.js';
-import { addToSitePackages } from './site-packages.js';
 import { requirementsFile } from './requirements-file.js';
+import { addToSitePackages } from './site-packages.js';
 import { complaint, sandboxedUv, uv } from './uv.js';
 
 export const pythonEnvironment: EnvironmentKind = {
@@ -34,7 +28,7 @@ export const pythonEnvironment: EnvironmentKind = {
     };
     const find = async (): Promise<string> =>
       (await lockFor({ ...wanted, lenient: false, source: 'index' }, workspace)).lock;
-    // Such a lock is made from bulky answers, so it is itself the one that cmbuild.lock holds.
+    // A dated lock is computed from `bulk` answers, which cmbuild.lock does not save, so the lock itself is saved.
     const isDated = date !== undefined || isOld(wanted.python ?? '');
     return isDated
       ? workspace.ask(
@@ -108,7 +102,7 @@ async function installWheels({ lines }: Lock, venv: string, workspace: Workspace
     if (wheels.every((line) => line.startsWith('-'))) return sources;
     const { text, env } = await requirementsFile(wheels, workspace);
     workspace.write('wheels.txt', text);
-    const tried = await uv(
+    const finished = await uv(
       workspace,
       [
         'pip',
@@ -122,12 +116,12 @@ async function installWheels({ lines }: Lock, venv: string, workspace: Workspace
       ],
       env,
     );
-    if (tried.exitCode === 0) return sources;
-    const reason = complaint(tried);
+    if (finished.exitCode === 0) return sources;
+    const reason = complaint(finished);
     const name = /([\w.-]+?)(?:\{[^}]*\})?(?:==\S+)? has no (?:usable )?wheels/.exec(reason)?.[1];
-    const lacking = wheels.filter((line) => line.startsWith(`${name}==`));
-    if (lacking.length === 0) throw new Error(reason);
-    sources.push(...lacking);
+    const withoutWheels = wheels.filter((line) => line.startsWith(`${name}==`));
+    if (withoutWheels.length === 0) throw new Error(reason);
+    sources.push(...withoutWheels);
   }
 }
 
@@ -142,14 +136,14 @@ async function installFromSource(
   const options = lock.lines.filter((each) => each.startsWith('-'));
   const { text, env } = await requirementsFile([...options, line], workspace);
   workspace.write('build/source.txt', text);
-  const tried = await sandboxedUv(
+  const finished = await sandboxedUv(
     workspace,
     ['pip', 'install', '--python', executable, '--no-deps', '--target', target, '-r', 'source.txt'],
     folders,
     env,
   );
-  if (tried.exitCode !== 0) {
-    const reason = complaint(tried);
+  if (finished.exitCode !== 0) {
+    const reason = complaint(finished);
     if (!lock.lenient) throw new Error(reason);
     return;
   }

@@ -5,9 +5,9 @@ import { minorOf } from '../history.js';
 import { uv } from './uv.js';
 
 export interface Interpreter {
-  /** Outside any virtual environment, and no shim. */
+  /** The real interpreter: not a virtual environment's, and not a pyenv shim. */
   readonly executable: string;
-  /** The folders of its installation, which a sandbox has to show. */
+  /** The folders of its installation, which a sandbox has to expose. */
   readonly folders: readonly string[];
   readonly prefix: string;
   readonly version: string;
@@ -21,34 +21,34 @@ sys.exit(sys.maxunicode < 0x10000)`;
 
 const CONDA_SETTINGS = ['CONDA_*', 'MAMBA_*', 'XDG_*'];
 
-/** uv does not serve these. */
+/** Python 3.7 and older, which uv does not support. */
 export function isOld(version: string): boolean {
   return /^(2|3\.[0-7])(\.|$)/.test(version);
 }
 
-/** The machine's `python3` as `3.11`. It is an answer from outside, so it holds until --refresh. */
+/** The version of the machine's `python3`, such as `3.11`. The answer is cached until --refresh. */
 export function usualVersion(workspace: Workspace): Promise<string> {
   return workspace.ask({ ask: 'the version of python3' }, async () => {
-    const found = await describe('python3', workspace);
+    const found = await inspectInterpreter('python3', workspace);
     if (!found) throw new Fault('there is no python3 on PATH. Install it, or name a version with `python:`');
     return minorOf(found.version);
   });
 }
 
 export async function findInterpreter(version: string, workspace: Workspace): Promise<Interpreter> {
-  const usual = await describe('python3', workspace);
-  if (usual && `${usual.version}.`.startsWith(`${version}.`)) return usual;
+  const defaultPython = await inspectInterpreter('python3', workspace);
+  if (defaultPython && `${defaultPython.version}.`.startsWith(`${version}.`)) return defaultPython;
   const find = async (): Promise<Interpreter | undefined> => {
     const { exitCode, stdout } = await uv(workspace, ['python', 'find', '--system', '--no-project', version]);
-    return exitCode === 0 ? describe(stdout.trim(), workspace) : undefined;
+    return exitCode === 0 ? inspectInterpreter(stdout.trim(), workspace) : undefined;
   };
-  // What is left of an old Python on a machine often lacks parts, so conda-forge's comes first.
+  // An old Python found on a machine is often incomplete, so conda-forge's is tried first.
   const conda = isOld(version) ? fromConda(version, workspace) : undefined;
   const found =
-    (await (conda?.catch(() => describe(`python${version}`, workspace)) ?? find())) ??
+    (await (conda?.catch(() => inspectInterpreter(`python${version}`, workspace)) ?? find())) ??
     (await fromPyenv(version, workspace)) ??
     (await conda) ??
-    (await describe(`python${version}`, workspace));
+    (await inspectInterpreter(`python${version}`, workspace));
   if (found) return found;
   const { stderr } = await uv(workspace, ['python', 'install', '--no-bin', version]);
   const installed = (await find()) ?? (await fromConda(version, workspace));
@@ -79,7 +79,7 @@ async function fromConda(version: string, workspace: Workspace): Promise<Interpr
         `cannot get Python ${version} from conda-forge: ${stderr.replace(/\s+/g, ' ').trim().slice(-400)}`,
       );
   });
-  return describe(`${folder}/prefix/bin/python`, workspace);
+  return inspectInterpreter(`${folder}/prefix/bin/python`, workspace);
 }
 
 /** pyenv keeps versions that are not selected off PATH. */
@@ -89,11 +89,11 @@ async function fromPyenv(version: string, workspace: Workspace): Promise<Interpr
     passEnv: ['PYENV_ROOT'],
     onHost: true,
   });
-  return exitCode === 0 ? describe(`${stdout.trim()}/bin/python`, workspace) : undefined;
+  return exitCode === 0 ? inspectInterpreter(`${stdout.trim()}/bin/python`, workspace) : undefined;
 }
 
-/** Undefined if it does not run, or is a narrow build of Python 2, which few wheels suit. */
-async function describe(program: string, workspace: Workspace): Promise<Interpreter | undefined> {
+/** Undefined if it does not run, or is a narrow-Unicode build of Python 2, for which few wheels exist. */
+async function inspectInterpreter(program: string, workspace: Workspace): Promise<Interpreter | undefined> {
   const { exitCode, stdout } = await workspace.run({
     argv: [program, '-E', '-S', '-c', DESCRIBE],
     cwd: 'empty',
@@ -102,7 +102,7 @@ async function describe(program: string, workspace: Workspace): Promise<Interpre
   });
   const [executable, prefix, version] = stdout.trim().split('\n');
   if (exitCode !== 0 || !executable || !prefix || !version) return undefined;
-  // A shared prefix such as /usr or ~/.local holds far more than Python, so only parts are shown.
+  // A shared prefix such as /usr or ~/.local holds far more than Python, so only parts of it are exposed.
   const system = prefix === '/usr' || prefix === '/usr/local';
   const parts = ['lib', 'include', 'compiler_compat']
     .map((name) => `${prefix}/${name}`)

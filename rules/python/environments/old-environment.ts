@@ -1,5 +1,5 @@
-// An environment for a Python that uv does not serve. Each wheel is unpacked once, in the user's
-// cache, and linked from there.
+// Installing an environment for an old Python that uv does not support. Each wheel is unpacked once, in
+// the user's cache, and hard-linked from there.
 
 import { dirname } from 'node:path';
 import { parse as parseIni } from 'ini';
@@ -9,13 +9,13 @@ import type { Lock } from '../locking/lock-file.js';
 import { pinsIn } from '../locking/pin-list.js';
 import { versionKey } from '../locking/versions.js';
 import { type Archive, archiveFor, isWheel } from '../releases/archives.js';
-import { locate } from '../releases/dependencies.js';
+import { findInIndex } from '../releases/dependencies.js';
 import { download } from '../releases/package-index.js';
 import { Releases } from '../releases/releases.js';
 import type { Interpreter } from './interpreter.js';
 import { addToSitePackages } from './site-packages.js';
 
-/** The last of each that runs on Python 2.7 and 3.5. */
+/** The last versions that run on Python 2.7 and 3.5. */
 const BUILD_TOOLS = { pip: '20.3.4', setuptools: '44.1.1', wheel: '0.37.1' };
 
 /** With -S no .pth file is read, so none of a package's code runs. */
@@ -47,19 +47,19 @@ export class OldEnvironment {
     const pins = pinsIn(lines);
     if (pins.size < lines.length)
       throw new Error('a lock for an old Python can hold only lines such as numpy==1.11.1');
-    this.layOut();
+    this.createVenv();
     const sources: [string, Archive][] = [];
     for (const [name, version] of pins) {
       const archive = await this.archiveOf(name, version);
-      if (isWheel(archive)) this.link(await this.unpacked(name, archive));
+      if (isWheel(archive)) this.link(await this.unpackWheel(name, archive));
       else sources.push([name, archive]);
     }
-    // One may import another as it builds, so those that fail are tried again while any gets through.
+    // A setup.py may import another package, so failed builds are retried for as long as any build succeeds.
     for (let left = sources; left.length > 0; ) {
       const failed: [[string, Archive], string][] = [];
       for (const source of left) {
-        const complaint = await this.build(...source);
-        if (complaint !== undefined) failed.push([source, complaint]);
+        const message = await this.build(...source);
+        if (message !== undefined) failed.push([source, message]);
       }
       if (failed.length === left.length && !lenient) throw new Error(failed[0]?.[1]);
       left = failed.length === left.length ? [] : failed.map(([source]) => source);
@@ -67,8 +67,8 @@ export class OldEnvironment {
     this.writeScripts();
   }
 
-  /** Python 2 has no venv. But any Python that finds its library beside a copy of itself settles there. */
-  private layOut(): void {
+  /** Python 2 has no venv module. But a copy of any Python uses the `lib` folder beside it as its prefix. */
+  private createVenv(): void {
     const { executable, prefix, version } = this.interpreter;
     const library = `python${minorOf(version)}`;
     const { fs, host } = this.workspace;
@@ -98,17 +98,17 @@ export class OldEnvironment {
     );
   }
 
-  private async fetched(name: string, archive: Archive, folder: string): Promise<string> {
+  private async downloadInto(name: string, archive: Archive, folder: string): Promise<string> {
     const path = `${folder}/${archive.filename}`;
-    await download(await locate(name, archive, this.workspace), path, this.workspace);
+    await download(await findInIndex(name, archive, this.workspace), path, this.workspace);
     return path;
   }
 
-  private async unpacked(name: string, archive: Archive): Promise<string> {
+  private async unpackWheel(name: string, archive: Archive): Promise<string> {
     const { executable, version } = this.interpreter;
     const label = `wheel-${minorOf(version)}-${archive.filename.slice(0, 150)}-${archive.size}`;
     const folder = await this.workspace.tool(label, async (into) => {
-      const wheel = await this.fetched(name, archive, into);
+      const wheel = await this.downloadInto(name, archive, into);
       const argv = [executable, '-E', '-S', '-W', 'ignore', '-c', UNPACK, wheel, `${into}/unpacked`];
       const { exitCode, stderr } = await this.workspace.run({ argv, cwd: 'empty', onHost: true });
       if (exitCode !== 0)
@@ -122,16 +122,16 @@ export class OldEnvironment {
     addToSitePackages(this.workspace.fs, from, this.packages, 'link');
   }
 
-  /** Runs its setup.py, in the sandbox. Gives the complaint if that fails. */
+  /** Runs the package's setup.py in the sandbox. Gives an error message if that fails. */
   private async build(name: string, archive: Archive): Promise<string | undefined> {
     const { workspace, interpreter, venv } = this;
     const tools: string[] = [];
     for (const [tool, version] of Object.entries(BUILD_TOOLS))
-      tools.push(await this.unpacked(tool, await this.archiveOf(tool, version)));
+      tools.push(await this.unpackWheel(tool, await this.archiveOf(tool, version)));
     const label = `source-${archive.filename.slice(0, 150)}-${archive.size}`;
     const source = await workspace.tool(
       label,
-      async (into) => void (await this.fetched(name, archive, into)),
+      async (into) => void (await this.downloadInto(name, archive, into)),
     );
     const certificates = workspace.host.certificateFiles();
     const pip = [
@@ -158,10 +158,10 @@ export class OldEnvironment {
     });
     const built = `${folder}/built`;
     if (exitCode === 0 && workspace.fs.stat(built)?.kind === 'folder') return void this.link(built);
-    const complaint = `${archive.filename} does not build: ${stderr.trim().replace(/\s+/g, ' ').slice(-600)}`;
+    const message = `${archive.filename} does not build: ${stderr.trim().replace(/\s+/g, ' ').slice(-600)}`;
     if (/NewConnectionError|No space left|ReadTimeoutError|cmbuild cannot reach/.test(stderr))
-      throw new Fault(complaint);
-    return complaint;
+      throw new Fault(message);
+    return message;
   }
 
   /** Writes a launcher in bin/ for each package's `console_scripts`. */
@@ -170,7 +170,10 @@ export class OldEnvironment {
     for (const folder of fs.list(this.packages).filter((name) => name.endsWith('-info'))) {
       const file = `${this.packages}/${folder}/entry_points.txt`;
       for (const [name, code] of fs.stat(file) ? consoleScripts(fs.read(file).toString()) : []) {
-        const [path, script] = [`${this.venv}/bin/${name}`, `#!/bin/sh\nexec "\${0%/*}/python" -c '${code}' "$@"\n`];
+        const [path, script] = [
+          `${this.venv}/bin/${name}`,
+          `#!/bin/sh\nexec "\${0%/*}/python" -c '${code}' "$@"\n`,
+        ];
         if (!fs.stat(path)) fs.write(path, script, { executable: true });
       }
     }
@@ -184,6 +187,11 @@ export function consoleScripts(entryPoints: string): [name: string, code: string
   return Object.entries(isRecord(scripts) ? scripts : {}).flatMap(([name, target]) => {
     const [, module, first, rest] = /^([\w.]+):(\w+)([\w.]*)/.exec(String(target)) ?? [];
     if (module === undefined || !/^\w[\w.-]*$/.test(name)) return [];
-    return [[name, `import sys; from ${module} import ${first}; sys.argv[0] = "${name}"; sys.exit(${first}${rest}())`]];
+    return [
+      [
+        name,
+        `import sys; from ${module} import ${first}; sys.argv[0] = "${name}"; sys.exit(${first}${rest}())`,
+      ],
+    ];
   });
 }

@@ -1,13 +1,13 @@
-// Giving requirements to uv. The file holds no login: an address that has one is a variable in it, and
-// the engine leads such a variable to its gateway if the command is in the sandbox.
+// Writing a requirements file for uv with no login in it. Each URL that has a login is replaced by a variable,
+// which the engine points at its credential gateway if the command runs in the sandbox.
 
 import { addressText, replaceAddresses, type Workspace, withoutLogins } from '../../../src/index.js';
 
 export interface RequirementsFile {
   readonly text: string;
-  /** What uv needs to read it. */
+  /** The variables that the text refers to. */
   readonly env: Readonly<Record<string, string>>;
-  /** Turns a line that uv printed back into one for a lock. */
+  /** Turns a line of uv's output into a line for a lock, with URLs in place of the variables. */
   forLock(line: string): string;
 }
 

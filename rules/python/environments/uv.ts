@@ -25,7 +25,7 @@ export async function uv(
   args: readonly string[],
   env: Variables = {},
 ): Promise<Finished> {
-  // From the root folder, so that no pyproject.toml above the step's folder has a say.
+  // It runs from `/`, so that no pyproject.toml above the step's folder is read.
   return workspace.run({
     argv: [await findUv(workspace), '--directory', '/', ...args],
     env: { ...indexVariables(workspace), ...env },
@@ -49,12 +49,16 @@ export async function sandboxedUv(
     argv: [program, '--no-config', ...args],
     env: { ...sandboxIndexVariables(workspace), ...env, UV_CACHE_DIR: 'uv-cache' },
     passEnv: ['UV_*INDEX*', 'UV_NATIVE_TLS', 'UV_SYSTEM_CERTS', 'UV_HTTP_*', 'OPENBLAS_*'],
-    sandbox: { folder: 'build', network: true, expose: [program, ...workspace.host.certificateFiles(), ...expose] },
+    sandbox: {
+      folder: 'build',
+      network: true,
+      expose: [program, ...workspace.host.certificateFiles(), ...expose],
+    },
     onHost: true,
   });
 }
 
-/** The gist of uv's complaint. If the network or the disk is the cause, throws that instead. */
+/** uv's error message on one line. Throws a `Fault` instead if the network, the disk or a limit is the cause. */
 export function complaint({ stderr, stopped }: Finished): string {
   const text = withoutLogins(stderr.slice(Math.max(0, stderr.search(/^\s*(error|×)/m))))
     .replace(/[×╰─▶├│]/g, ' ')
@@ -67,8 +71,8 @@ export function complaint({ stderr, stopped }: Finished): string {
 }
 
 /**
- * The sandbox gets no UV_INDEX_NAME_PASSWORD. So a named index's login is put in its address, which the
- * engine then leads to its gateway.
+ * The sandbox does not get UV_INDEX_NAME_PASSWORD. So a named index's login is put in its URL, which the
+ * engine then points at its credential gateway.
  */
 export function sandboxIndexVariables(workspace: Workspace): Variables {
   const { variable } = workspace.host;
@@ -115,12 +119,12 @@ export async function findUv(workspace: Workspace): Promise<string> {
       `uv==${VERSION}`,
     ];
     await workspace.run({ argv, passEnv: SETTINGS, onHost: true });
-    if (!workspace.fs.stat(`${into}/bin/uv`)) await download(into, workspace);
+    if (!workspace.fs.stat(`${into}/bin/uv`)) await downloadUv(into, workspace);
   });
   return `${folder}/bin/uv`;
 }
 
-async function download(folder: string, workspace: Workspace): Promise<void> {
+async function downloadUv(folder: string, workspace: Workspace): Promise<void> {
   try {
     const index = await import('../releases/package-index.js');
     const arm = process.arch === 'arm64';

@@ -1,24 +1,24 @@
-// The lock of a day: a Python that had wheels then, and one set of releases that install together.
+// Making a lock for a past date: a Python that had wheels then, and releases that install together.
 
 import type { Workspace } from '../../../src/index.js';
 import { fullVersion, minorOf, pythonsBy } from '../history.js';
-import { isWheel, soundArchiveFor } from '../releases/archives.js';
+import { buildableArchiveFor, isWheel } from '../releases/archives.js';
 import type { DateSource } from '../releases/release-dates.js';
-import { isOutBy, Releases } from '../releases/releases.js';
+import { isReleasedBy, Releases } from '../releases/releases.js';
 import { lockText } from './lock-file.js';
 import { applies, parseRequirement } from './requirement.js';
-import { type Choice, type Demand, Solver } from './solver.js';
+import { type Choice, type Constraint, Solver } from './solver.js';
 import { compareVersions, exactVersion, isPreRelease } from './versions.js';
 
-export interface Wanted {
-  /** `2` or `3` leaves the minor version to the day. */
+export interface LockRequest {
+  /** With `2` or `3`, the minor version is chosen from the date. */
   readonly python: string;
   /** A minor version to take if it works, such as the one that a notebook was saved with. */
   readonly preferred?: string | undefined;
-  /** Undefined for the newest that the Python can have. */
+  /** Undefined for the newest releases that support the Python. */
   readonly day: string | undefined;
   readonly lines: readonly string[];
-  /** Pins give way, and at last packages are left out, where otherwise there would be no lock. */
+  /** If there is no solution, relax the pins, and as a last resort leave packages out. */
   readonly lenient: boolean;
   readonly source: DateSource;
   /** How long a lookup may take. */
@@ -41,17 +41,17 @@ interface Attempt {
   readonly leftOut: Readonly<Record<string, string>>;
 }
 
-/** Before this day a kernel cannot be had from wheels, so it is never taken from an earlier one. */
+/** No Jupyter kernel could be installed from wheels before this date, so its packages are never older. */
 const KERNEL = {
   day: '2016-08-20',
   packages: ['ipykernel', 'ipython', 'ipywidgets', 'nbformat', 'jupyter-client', 'pip', 'setuptools'],
 };
-const PYTHONS_TRIED = 4;
+const MAX_PYTHONS = 4;
 
-export async function resolveDated(wanted: Wanted, workspace: Workspace): Promise<DatedLock> {
-  const { day, lenient } = wanted;
-  const releases = new Releases(workspace, wanted.source, day, wanted.seconds);
-  const demands = wanted.lines.map((line): Demand => {
+export async function resolveDated(request: LockRequest, workspace: Workspace): Promise<DatedLock> {
+  const { day, lenient } = request;
+  const releases = new Releases(workspace, request.source, day, request.seconds);
+  const constraints = request.lines.map((line): Constraint => {
     const requirement = parseRequirement(line);
     if (!requirement)
       throw new Error(
@@ -63,15 +63,16 @@ export async function resolveDated(wanted: Wanted, workspace: Workspace): Promis
 
   let best: { attempt: Attempt; cost: number } | undefined;
   let failure: string | undefined;
-  for (const python of await pythonsFor(wanted, demands, releases)) {
-    const attempt = await tryOn(python, demands, lenient, releases, workspace);
+  for (const python of await pythonsFor(request, constraints, releases)) {
+    const attempt = await solveFor(python, constraints, lenient, releases, workspace);
     if (typeof attempt === 'string') {
       failure ??= attempt;
       continue;
     }
-    const flaws = 1000 * Object.keys(attempt.leftOut).length + 100 * attempt.notes.length;
+    const penalty = 1000 * Object.keys(attempt.leftOut).length + 100 * attempt.notes.length;
     const days = [...attempt.chosen].map(([name, choice]) => ({ name, specifier: '', day: choice.day }));
-    const cost = flaws + (python === wanted.preferred ? 0 : await lacking(python, days, releases));
+    const cost =
+      penalty + (python === request.preferred ? 0 : await countWithoutFiles(python, days, releases));
     if (!best || cost < best.cost) best = { attempt, cost };
     if (cost === 0) break;
   }
@@ -96,86 +97,87 @@ export async function resolveDated(wanted: Wanted, workspace: Workspace): Promis
   };
 }
 
-/** The likeliest first. */
+/** The Python versions to try, the most promising first. */
 async function pythonsFor(
-  { python, preferred, day }: Wanted,
-  demands: readonly Demand[],
+  { python, preferred, day }: LockRequest,
+  constraints: readonly Constraint[],
   releases: Releases,
 ): Promise<string[]> {
   if (python !== '3') return [python === '2' ? '2.7' : python];
   const all = pythonsBy(day ?? '9999');
-  const costs = await Promise.all(all.map((each) => lacking(each, demands, releases)));
+  const costs = await Promise.all(all.map((each) => countWithoutFiles(each, constraints, releases)));
   const ranked = all.toSorted((a, b) => (costs[all.indexOf(a)] ?? 0) - (costs[all.indexOf(b)] ?? 0));
-  return [...new Set([...all.filter((each) => each === preferred), ...ranked])].slice(0, PYTHONS_TRIED);
+  return [...new Set([...all.filter((each) => each === preferred), ...ranked])].slice(0, MAX_PYTHONS);
 }
 
-/** For how many of the packages the day's release had no file for this Python on that day. */
-async function lacking(
+/** How many of the packages have no file for this Python. One whose file came after the date counts as 0.1. */
+async function countWithoutFiles(
   python: string,
-  demands: readonly Pick<Demand, 'name' | 'specifier' | 'day'>[],
+  constraints: readonly Pick<Constraint, 'name' | 'specifier' | 'day'>[],
   releases: Releases,
 ): Promise<number> {
   const costs = await Promise.all(
-    demands.map(async ({ name, specifier, day }): Promise<number> => {
+    constraints.map(async ({ name, specifier, day }): Promise<number> => {
       const all = (await releases.installable(name)) ?? [];
       const pinned = exactVersion(specifier);
       const current = all.find(({ version, time, yanked }) =>
         pinned === undefined
-          ? !yanked && !isPreRelease(version) && isOutBy(time, day)
+          ? !yanked && !isPreRelease(version) && isReleasedBy(time, day)
           : compareVersions(version, pinned) === 0,
       );
       if (!current?.archives.some(isWheel)) return 0;
-      const archive = soundArchiveFor(name, current, all, fullVersion(python));
-      return !archive ? 1 : archive.uploaded === null || isOutBy(archive.uploaded, day) ? 0 : 0.1;
+      const archive = buildableArchiveFor(name, current, all, fullVersion(python));
+      return !archive ? 1 : archive.uploaded === null || isReleasedBy(archive.uploaded, day) ? 0 : 0.1;
     }),
   );
   return costs.reduce((sum, cost) => sum + cost, 0);
 }
 
-/** Gives the conflict if there is no set, and nothing may give way. */
-async function tryOn(
+/** Gives a description of the conflict if there is no solution. */
+async function solveFor(
   python: string,
-  all: readonly Demand[],
+  all: readonly Constraint[],
   lenient: boolean,
   releases: Releases,
   workspace: Workspace,
 ): Promise<Attempt | string> {
-  const demands = all.filter((demand) => applies(demand, fullVersion(python)));
+  const constraints = all.filter((constraint) => applies(constraint, fullVersion(python)));
   const solver = new Solver(fullVersion(python), releases, workspace);
   const leftOut: Record<string, string> = {};
-  let solution = await solver.solve(demands, false);
+  let solution = await solver.solve(constraints, false);
   const conflict = 'conflict' in solution ? solution.conflict : undefined;
-  if ('conflict' in solution) solution = await solver.solve(demands, true);
+  if ('conflict' in solution) solution = await solver.solve(constraints, true);
   if ('conflict' in solution && lenient) {
-    const loose = demands.map((demand) => {
-      const near = exactVersion(demand.specifier);
-      return near === undefined ? demand : { ...demand, specifier: '', near };
+    const relaxed = constraints.map((constraint) => {
+      const near = exactVersion(constraint.specifier);
+      return near === undefined ? constraint : { ...constraint, specifier: '', near };
     });
-    solution = await solver.solve(loose, true);
-    const kept: Demand[] = [];
-    const kernelFirst = loose.toSorted(
+    solution = await solver.solve(relaxed, true);
+    const kept: Constraint[] = [];
+    const kernelFirst = relaxed.toSorted(
       (a, b) => Number(b.name === 'ipykernel') - Number(a.name === 'ipykernel'),
     );
-    for (const demand of 'conflict' in solution ? kernelFirst : []) {
-      const tried = await solver.solve([...kept, demand], true);
-      if ('conflict' in tried) leftOut[demand.name] = tried.conflict;
-      else kept.push(demand);
+    for (const constraint of 'conflict' in solution ? kernelFirst : []) {
+      const tried = await solver.solve([...kept, constraint], true);
+      if ('conflict' in tried) leftOut[constraint.name] = tried.conflict;
+      else kept.push(constraint);
     }
     if ('conflict' in solution) solution = await solver.solve(kept, true);
   }
   if ('conflict' in solution) return solution.conflict;
 
-  const departures = [...solution.chosen].flatMap(([name, { release, day }]) => {
-    const pinned = demands.flatMap(
-      (demand) => (demand.name === name && exactVersion(demand.specifier)) || [],
+  const substitutions = [...solution.chosen].flatMap(([name, { release, day }]) => {
+    const pinned = constraints.flatMap(
+      (constraint) => (constraint.name === name && exactVersion(constraint.specifier)) || [],
     )[0];
     if (pinned !== undefined)
       return compareVersions(pinned, release.version) === 0
         ? []
         : `${name} ${release.version} stands in for ${pinned}`;
-    if (isOutBy(release.time, day)) return [];
+    if (isReleasedBy(release.time, day)) return [];
     return `${name} ${release.version} is from ${release.time?.slice(0, 10)}: no earlier release that fits installs on Python ${minorOf(python)}`;
   });
-  const notes = conflict !== undefined && departures.length > 0 ? [conflict, ...departures] : departures;
+  const notes =
+    conflict !== undefined && substitutions.length > 0 ? [conflict, ...substitutions] : substitutions;
   return { python, chosen: solution.chosen, notes, leftOut };
 }

@@ -11,7 +11,7 @@ export const VERSION_SCHEMA = {
 
 export interface Lock {
   readonly python: string;
-  /** A package that does not build is left out, where otherwise the installation would fail. */
+  /** A package that does not build is skipped, instead of failing the installation. */
   readonly lenient: boolean;
   /** Lines of a requirements file. */
   readonly lines: readonly string[];
@@ -41,7 +41,7 @@ export function lockText({ python, lenient, lines }: Lock): string {
   return `${[HEADER, `# python: ${python}`, ...(lenient ? ['# lenient'] : []), ...lines].join('\n')}\n`;
 }
 
-/** A requirements file's lines, without what cannot change its meaning, such as a login. */
+/** A requirements file's lines, sorted, and without comments, hashes and logins. */
 export function requirementLines(text: string): string[] {
   const lines = text
     .replace(/\r\n?/g, '\n')
@@ -68,4 +68,3 @@ export function requirementLines(text: string): string[] {
     ...[...new Set(lines.filter((line) => !line.startsWith('-')))].sort(),
   ].map(withoutLogins);
 }
-

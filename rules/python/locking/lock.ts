@@ -1,21 +1,21 @@
-// From wanted packages to a lock: exact versions that are the same on every platform.
+// Resolving requirements to a lock: exact versions that are the same on every platform.
 
 import type { Workspace } from '../../../src/index.js';
 import { findInterpreter, isOld, usualVersion } from '../environments/interpreter.js';
 import { requirementsFile } from '../environments/requirements-file.js';
 import { complaint, sandboxedUv, uv } from '../environments/uv.js';
-import type { Wanted } from './dated-lock.js';
+import type { LockRequest } from './dated-lock.js';
 import { type Lock, lockText } from './lock-file.js';
 
 type Resolution = {
   readonly lock: string;
-  /** Packages that could not be had, with the reason. */
+  /** Packages that could not be resolved, with the reason. */
   readonly left_out: Readonly<Record<string, string>>;
 };
 
-/** With no Python, a day chooses its own, and today takes this machine's. */
+/** If no Python is given, it is chosen from the date, or with no date it is this machine's. */
 export async function lockFor(
-  wanted: Omit<Wanted, 'python'> & { readonly python: string | undefined },
+  wanted: Omit<LockRequest, 'python'> & { readonly python: string | undefined },
   workspace: Workspace,
 ): Promise<Resolution & { readonly notes: readonly string[] }> {
   const python = wanted.python ?? (wanted.day === undefined ? await usualVersion(workspace) : '3');
@@ -24,7 +24,7 @@ export async function lockFor(
   return (await import('./dated-lock.js')).resolveDated({ ...wanted, python }, workspace);
 }
 
-/** Today's versions. The answer is kept, so the same request gives the same lock until --refresh. */
+/** Resolves to today's versions. The answer is cached, so the lock stays the same until --refresh. */
 function resolve(wanted: Lock, workspace: Workspace): Promise<Resolution> {
   const { python, lenient, lines } = wanted;
   return workspace.ask({ ask: 'the versions of Python packages', python, lenient, lines }, async () => {
@@ -35,11 +35,11 @@ function resolve(wanted: Lock, workspace: Workspace): Promise<Resolution> {
       const kept = [...options];
       solved = { pins: [] };
       for (const line of lines.filter((each) => !options.includes(each))) {
-        const tried = await compile([...kept, line], python, workspace);
-        if ('failure' in tried) leftOut[line] = tried.failure;
+        const attempt = await compile([...kept, line], python, workspace);
+        if ('failure' in attempt) leftOut[line] = attempt.failure;
         else {
           kept.push(line);
-          solved = tried;
+          solved = attempt;
         }
       }
     }
@@ -69,13 +69,13 @@ async function compile(
   ];
   const { text, env, forLock } = await requirementsFile(lines, workspace);
   workspace.write('build/wanted.txt', text);
-  let tried = await uv(workspace, [...args, '--no-build', `${workspace.folder}/build/wanted.txt`], env);
-  if (tried.exitCode !== 0 && /usable wheels|--no-build|building.*is disabled/i.test(complaint(tried))) {
-    tried = await sandboxedUv(workspace, [...args, 'wanted.txt'], folders, env);
+  let attempt = await uv(workspace, [...args, '--no-build', `${workspace.folder}/build/wanted.txt`], env);
+  if (attempt.exitCode !== 0 && /usable wheels|--no-build|building.*is disabled/i.test(complaint(attempt))) {
+    attempt = await sandboxedUv(workspace, [...args, 'wanted.txt'], folders, env);
   }
-  if (tried.exitCode !== 0) return { failure: complaint(tried) };
+  if (attempt.exitCode !== 0) return { failure: complaint(attempt) };
   return {
-    pins: tried.stdout
+    pins: attempt.stdout
       .split('\n')
       .filter((line) => /^\w/.test(line))
       .map(forLock),

@@ -1,4 +1,4 @@
-// pins.txt: a requirements file whose comments say which Python and which day it is for.
+// pins.txt: a requirements file with comments that name its Python version and its date.
 
 import { requirementLines } from './lock-file.js';
 import { parseRequirement } from './requirement.js';

@@ -1,10 +1,10 @@
 // Pins as the CodeModernization study chose them: each package on its own.
 
 import { TimedOut } from '../../lib/http.js';
-import type { Dated } from '../releases/release-dates.js';
-import { isOutBy, type Releases } from '../releases/releases.js';
+import type { DatedRelease } from '../releases/release-dates.js';
+import { isReleasedBy, type Releases } from '../releases/releases.js';
 
-export interface Published {
+export interface PublishedPins {
   readonly pins: ReadonlyMap<string, string>;
   /** The three cases that the study logs: no such package, none old enough, and no answer in time. */
   readonly not_found: readonly string[];
@@ -16,7 +16,7 @@ export async function pinAsPublished(
   names: readonly string[],
   day: string,
   releases: Releases,
-): Promise<Published> {
+): Promise<PublishedPins> {
   const pins = new Map<string, string>();
   const cases: Record<'not_found' | 'oldest' | 'timed_out', string[]> = {
     not_found: [],
@@ -34,8 +34,8 @@ export async function pinAsPublished(
   for (const [index, name] of names.entries()) {
     const answer = answers[index] ?? [];
     const stable = answer instanceof TimedOut ? [] : inOrderOfTime(answer);
-    // The last to come out, which may be a patch for an older line.
-    const current = stable.findLast(({ time }) => isOutBy(time, day));
+    // The latest by date, which may be a patch for an older version.
+    const current = stable.findLast(({ time }) => isReleasedBy(time, day));
     const release = current ?? stable[0];
     if (release) pins.set(name, release.version);
     if (!current)
@@ -44,8 +44,8 @@ export async function pinAsPublished(
   return { pins, ...cases };
 }
 
-/** To the study, any letter makes a version unstable, that of a `.post1` too. */
-function inOrderOfTime(highestFirst: readonly Dated[]): Dated[] {
+/** The study treats any version with a letter as unstable, even a `.post1`. */
+function inOrderOfTime(highestFirst: readonly DatedRelease[]): DatedRelease[] {
   return highestFirst
     .filter(({ version, time, yanked }) => time !== null && !yanked && !/[a-z]/i.test(version))
     .reverse()

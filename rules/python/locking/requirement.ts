@@ -1,10 +1,10 @@
-// One requirement, as PEP 508 writes it, and whether its marker holds on Linux.
+// Parsing a PEP 508 requirement, and evaluating its marker for Linux.
 
 import { canonicalName } from '../packages.js';
 import { normalVersion, satisfies } from './versions.js';
 
 export interface Requirement {
-  /** As PyPI compares names. */
+  /** Normalised, as by `canonicalName`. */
   readonly name: string;
   readonly extras: readonly string[];
   /** Without spaces. Empty for any version. */
@@ -14,10 +14,10 @@ export interface Requirement {
 
 const REQUIREMENT = /^([A-Za-z0-9][\w.-]*) ?(?:\[([^\]]*)\])? ?\(? ?([<>=!~][^;()]*)?\)? ?(?:;(.*))?$/s;
 const TOKEN = /'[^']*'|"[^"]*"|[<>=!~]+|not\s+in\b|[\w.]+|[()]/g;
-/** Brackets are read by recursion. The longest markers that uv writes have a few hundred tokens. */
-const MOST_TOKENS = 1000;
+/** Limits the recursion over brackets. The longest markers that uv writes have a few hundred tokens. */
+const MAX_TOKENS = 1000;
 
-/** Undefined for an option, an address, or what is no requirement. */
+/** Undefined for an option, a URL, or anything else that is not a plain requirement. */
 export function parseRequirement(line: string): Requirement | undefined {
   const [, name, extras = '', specifier = '', marker = ''] =
     REQUIREMENT.exec(line.trim().replace(/\s+/g, ' ')) ?? [];
@@ -30,10 +30,10 @@ export function parseRequirement(line: string): Requirement | undefined {
   };
 }
 
-/** `python` is a full version. */
+/** Whether the requirement's marker is true. `python` is a full version, such as `3.6.3`. */
 export function applies({ name, marker }: Requirement, python: string, extra = ''): boolean {
   const tokens: string[] = marker.match(TOKEN) ?? [];
-  if (tokens.length > MOST_TOKENS) throw new Error(`the marker of ${name} is too long to read`);
+  if (tokens.length > MAX_TOKENS) throw new Error(`the marker of ${name} is too long to read`);
   const variables = new Map(
     Object.entries({
       python_version: python.split('.').slice(0, 2).join('.'),
@@ -56,22 +56,22 @@ export function applies({ name, marker }: Requirement, python: string, extra = '
     while (tokens[0] === word && tokens.shift()) parts.push(part());
     return parts;
   };
-  const either = (): boolean => joined('or', () => joined('and', single).every(Boolean)).some(Boolean);
-  const single = (): boolean => {
+  const expression = (): boolean => joined('or', () => joined('and', term).every(Boolean)).some(Boolean);
+  const term = (): boolean => {
     if (tokens[0] === '(') {
       tokens.shift();
-      const inner = either();
+      const inner = expression();
       tokens.shift();
       return inner;
     }
     const [left, operator = '', right] = tokens.splice(0, 3);
-    const spelled = left === 'extra' || right === 'extra' ? canonicalName : String;
-    return holds(spelled(value(left)), operator, spelled(value(right)));
+    const normalise = left === 'extra' || right === 'extra' ? canonicalName : String;
+    return compare(normalise(value(left)), operator, normalise(value(right)));
   };
-  return tokens.length === 0 || either();
+  return tokens.length === 0 || expression();
 }
 
-function holds(left: string, operator: string, right: string): boolean {
+function compare(left: string, operator: string, right: string): boolean {
   if (operator.endsWith('in')) return right.includes(left) === (operator === 'in');
   if (normalVersion(left) !== undefined && /^\d/.test(right)) return satisfies(left, operator + right);
   return operator === '!=' ? left !== right : operator.startsWith('==') && left === right;

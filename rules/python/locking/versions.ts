@@ -1,4 +1,4 @@
-// Versions as PEP 440 orders them. Indexes hold some that break it, and these come first.
+// Comparing versions by PEP 440. Indexes also hold invalid versions, which sort first.
 
 import pep440 from '@renovatebot/pep440';
 
@@ -10,8 +10,8 @@ export const DAY_SCHEMA = {
 
 const LONGEST_VERSION = 100;
 
-/** Thousands of files and lists name the same few versions, and reading one is slow. */
-function remembered<Given extends string[], Answer>(
+/** Thousands of files and lists name the same few versions, and parsing one is slow. */
+function memoised<Given extends string[], Answer>(
   find: (...given: Given) => Answer,
 ): (...given: Given) => Answer {
   const answers = new Map<string, { answer: Answer }>();
@@ -22,24 +22,24 @@ function remembered<Given extends string[], Answer>(
   };
 }
 
-/** Its normal spelling; undefined if it is no version. */
-export const normalVersion = remembered(
+/** The normalised form, or undefined if it is not a valid version. */
+export const normalVersion = memoised(
   // The library joins the parts of a local version with commas.
   (text: string): string | undefined =>
     text.length > LONGEST_VERSION ? undefined : pep440.clean(text)?.replaceAll(',', '.'),
 );
 
-export const compareVersions = remembered((a: string, b: string): number => {
+export const compareVersions = memoised((a: string, b: string): number => {
   const [first, second] = [normalVersion(a), normalVersion(b)];
   return first && second ? pep440.compare(first, second) : Number(!!first) - Number(!!second);
 });
 
-export const isPreRelease = remembered(
+export const isPreRelease = memoised(
   (version: string): boolean => pep440.explain(version)?.is_prerelease ?? true,
 );
 
-/** A clause that breaks PEP 440, as old packages have them, is mended if it can be and else ignored. */
-export const satisfies = remembered((version: string, specifier: string): boolean =>
+/** Old packages have clauses that break PEP 440. Such a clause is corrected if possible, and otherwise ignored. */
+export const satisfies = memoised((version: string, specifier: string): boolean =>
   specifier
     .split(',')
     .map((clause) => clause.replace(/\s+/g, '').replace(/^([<>]=?.*)\.\*$/, '$1'))

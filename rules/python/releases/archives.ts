@@ -3,7 +3,7 @@
 import { history } from '../history.js';
 import { satisfies } from '../locking/versions.js';
 import { canonicalName } from '../packages.js';
-import type { Dated } from './release-dates.js';
+import type { DatedRelease } from './release-dates.js';
 
 export type Archive = {
   readonly filename: string;
@@ -12,7 +12,7 @@ export type Archive = {
   readonly requiresPython: string;
 };
 
-export type Release = Dated & {
+export type Release = DatedRelease & {
   /** It has a platform-specific wheel, so it contains compiled code. */
   readonly compiled: boolean;
   /** Its files that could be installed on Linux. */
@@ -22,7 +22,7 @@ export type Release = Dated & {
 const WHEEL = /^[\w.]+-([\w.!+]+)(?:-\d\w*)?-([\w.]+)-([\w.]+)-([\w.]+)\.whl$/;
 const SOURCE = /^([\w.!+-]+)\.(?:tar\.gz|tgz|tar\.bz2|zip)$/;
 const LINUX = /(^|\.)(any|linux_x86_64|manylinux(1|2010|2014|_2_([12]?\d|3[01]))_x86_64)(\.|$)/;
-/** A compiled package with more source than this takes minutes to build, and seldom does with today's tools. */
+/** A compiled package with more bytes of source takes minutes to build, and usually fails with today's tools. */
 const LARGE_SOURCE = 700_000;
 /** No file system would take a longer one. */
 const LONGEST_NAME = 255;
@@ -47,7 +47,7 @@ export function isWheel({ filename }: Archive): boolean {
 /** A wheel if there is one, and else the source. `python` is a full version. */
 export function archiveFor({ archives }: Release, python: string): Archive | undefined {
   const allowed = archives.filter(({ requiresPython }) => satisfies(python, requiresPython));
-  const wheels = allowed.filter(({ filename }) => suits(filename, python));
+  const wheels = allowed.filter(({ filename }) => supportsPython(filename, python));
   return (
     wheels.find(({ filename }) => !filename.endsWith('-any.whl')) ??
     wheels[0] ??
@@ -56,8 +56,8 @@ export function archiveFor({ archives }: Release, python: string): Archive | und
   );
 }
 
-/** The same, but with no source that is unlikely to build. `all` are the package's releases, highest first. */
-export function soundArchiveFor(
+/** Like `archiveFor`, but rejects a source that is unlikely to build. `all` are the package's releases, highest first. */
+export function buildableArchiveFor(
   name: string,
   release: Release,
   all: readonly Release[],
@@ -65,17 +65,17 @@ export function soundArchiveFor(
 ): Archive | undefined {
   const archive = archiveFor(release, python);
   if (!archive || isWheel(archive)) return archive;
-  // Its makers built for other Pythons on Linux, and not for this one.
-  const passedOver = release.archives.some(({ filename }) => /linux.*\.whl$/.test(filename));
+  // It has Linux wheels, but only for other Pythons.
+  const hasOtherWheels = release.archives.some(({ filename }) => /linux.*\.whl$/.test(filename));
   const isLarge = ({ archives }: Release): boolean =>
     archives.some((each) => !isWheel(each) && (each.size ?? LARGE_SOURCE) >= LARGE_SOURCE);
-  // The first releases of a large package were small, and build no better for it.
+  // A large package's first releases were small, but are just as hard to build.
   const firstCompiled = all.findLast(({ compiled }) => compiled);
-  const heavy = firstCompiled && (isLarge(release) || isLarge(firstCompiled));
-  return (passedOver || heavy) && !history().buildable.has(name) ? undefined : archive;
+  const isHardToBuild = firstCompiled && (isLarge(release) || isLarge(firstCompiled));
+  return (hasOtherWheels || isHardToBuild) && !history().buildable.has(name) ? undefined : archive;
 }
 
-function suits(filename: string, python: string): boolean {
+function supportsPython(filename: string, python: string): boolean {
   const [, , pythons = '', abis = ''] = WHEEL.exec(filename) ?? [];
   const [major = '', minor = ''] = python.split('.');
   const own = `cp${major}${minor}`;

@@ -1,4 +1,4 @@
-// What a release needs, read from its files without running any of them.
+// A release's dependencies, read from its metadata without running any of its code.
 
 import { randomUUID } from 'node:crypto';
 import { buffer } from 'node:stream/consumers';
@@ -10,35 +10,35 @@ import { history } from '../history.js';
 import { parseRequirement, type Requirement } from '../locking/requirement.js';
 import { satisfies } from '../locking/versions.js';
 import { type Archive, isWheel } from './archives.js';
-import { download, type Listed, listFiles, metadataOf } from './package-index.js';
+import { download, type IndexFile, listFiles, metadataOf } from './package-index.js';
 
-export interface Needs {
+export interface Dependencies {
   readonly requirements: readonly Requirement[];
   /** Old indexes do not list this, though the file has it. */
   readonly requiresPython: string;
 }
 
-const DESCRIBING =
+const METADATA_FILE =
   /^[^/]+\.dist-info\/METADATA$|^[^/]+\/PKG-INFO$|^([^/]+\/){1,2}[^/]+\.egg-info\/requires\.txt$/;
-const LARGEST_DESCRIPTION = 4 * 1024 * 1024;
+const MAX_METADATA_BYTES = 4 * 1024 * 1024;
 const LISTING_MS = 60_000;
 
-const recent = new Map<string, Promise<Listed[] | undefined>>();
+const recentListings = new Map<string, Promise<IndexFile[] | undefined>>();
 
-export async function needsOf(
+export async function dependenciesOfRelease(
   name: string,
   version: string,
   archive: Archive,
   workspace: Workspace,
-): Promise<Needs> {
+): Promise<Dependencies> {
   const { filename } = archive;
   const { lines, python } = await workspace.ask(
     { ask: 'what a Python package needs', filename },
     async () => {
-      const file = await locate(name, archive, workspace);
-      const apart = isWheel(archive) ? await metadataOf(file, workspace) : undefined;
+      const file = await findInIndex(name, archive, workspace);
+      const separate = isWheel(archive) ? await metadataOf(file, workspace) : undefined;
       return declaredIn(
-        apart === undefined ? await describingFiles(file, workspace) : new Map([['METADATA', apart]]),
+        separate === undefined ? await readMetadataFiles(file, workspace) : new Map([['METADATA', separate]]),
       );
     },
     'bulk',
@@ -57,16 +57,20 @@ export async function needsOf(
   return { requirements, requiresPython: python };
 }
 
-/** No answer holds an address, so a file is looked up again when it has to be fetched. */
-export async function locate(name: string, { filename }: Archive, workspace: Workspace): Promise<Listed> {
+/** Cached answers hold no URLs, so a file is looked up again when it has to be downloaded. */
+export async function findInIndex(
+  name: string,
+  { filename }: Archive,
+  workspace: Workspace,
+): Promise<IndexFile> {
   if (workspace.offline) throw new Fault(`--offline, and ${filename} has to be fetched`);
-  let listing = recent.get(name);
+  let listing = recentListings.get(name);
   if (!listing) {
     listing = listFiles(name, workspace);
-    recent.set(name, listing);
+    recentListings.set(name, listing);
     listing.then(
-      () => setTimeout(() => recent.delete(name), LISTING_MS).unref(),
-      () => recent.delete(name),
+      () => setTimeout(() => recentListings.delete(name), LISTING_MS).unref(),
+      () => recentListings.delete(name),
     );
   }
   const file = (await listing)?.find((each) => each.filename === filename);
@@ -74,10 +78,10 @@ export async function locate(name: string, { filename }: Archive, workspace: Wor
   throw new Fault(`the package index no longer lists ${filename}. Pass --refresh`);
 }
 
-async function describingFiles(file: Listed, workspace: Workspace): Promise<Map<string, string>> {
+async function readMetadataFiles(file: IndexFile, workspace: Workspace): Promise<Map<string, string>> {
   const found = new Map<string, string>();
   const path = `download-${randomUUID()}`;
-  const wanted = (name: string, size = 0): boolean => DESCRIBING.test(name) && size <= LARGEST_DESCRIPTION;
+  const wanted = (name: string, size = 0): boolean => METADATA_FILE.test(name) && size <= MAX_METADATA_BYTES;
   await download(file, path, workspace);
   try {
     if (/\.(whl|zip)$/.test(file.filename)) {
@@ -122,7 +126,7 @@ function declaredIn(files: ReadonlyMap<string, string>): { lines: string[]; pyth
   };
 }
 
-/** setuptools' own form, in which a heading `[extra:marker]` holds for the lines below it. */
+/** Reads setuptools' requires.txt, in which a heading `[extra:marker]` applies to the lines below it. */
 function fromEggInfo(text: string): string[] {
   let condition = '';
   return text.split('\n').flatMap((line) => {

@@ -1,4 +1,4 @@
-// The user's package index: which files a package has, and getting one.
+// A client for the user's package index: listing a package's files, and downloading one.
 
 import { createHash } from 'node:crypto';
 import { homedir } from 'node:os';
@@ -9,7 +9,7 @@ import { type Response, request } from '../../lib/http.js';
 import { type Json, objectsIn } from '../../lib/json.js';
 import { asText, objectIn } from '../../lib/loose-values.js';
 
-export interface Listed {
+export interface IndexFile {
   readonly filename: string;
   readonly url: URL;
   readonly sha256: string | null;
@@ -27,7 +27,7 @@ const SERVICE = 'the package index';
 const JSON_FORM = 'application/vnd.pypi.simple.v1+json';
 
 /** Undefined if the index has no such package. */
-export async function listFiles(name: string, access: IndexAccess): Promise<Listed[] | undefined> {
+export async function listFiles(name: string, access: IndexAccess): Promise<IndexFile[] | undefined> {
   const page = new URL(`${name}/`, indexUrl(access.host));
   const headers = { accept: `${JSON_FORM}, text/html;q=0.1` };
   const files = await get(page, { ...access, headers }, async (response) => {
@@ -41,14 +41,14 @@ export async function listFiles(name: string, access: IndexAccess): Promise<List
   return files.map((file) => ({ ...file, uploaded: times?.get(file.filename) ?? null }));
 }
 
-/** A wheel's METADATA, if the index serves it apart. */
-export function metadataOf({ url }: Listed, { signal }: IndexAccess): Promise<string | undefined> {
-  const beside = new URL(url);
-  beside.pathname += '.metadata';
+/** A wheel's METADATA, if the index serves it as a separate file (PEP 658). */
+export function metadataOf({ url }: IndexFile, { signal }: IndexAccess): Promise<string | undefined> {
+  const metadataUrl = new URL(url);
+  metadataUrl.pathname += '.metadata';
   return request({
     signal,
     service: SERVICE,
-    url: beside,
+    url: metadataUrl,
     read: async (response) => {
       const text = response.ok ? await response.text() : '';
       return /^Metadata-Version:/im.test(text) ? text : undefined;
@@ -56,7 +56,7 @@ export function metadataOf({ url }: Listed, { signal }: IndexAccess): Promise<st
   });
 }
 
-export async function download(file: Listed, to: string, workspace: Workspace): Promise<void> {
+export async function download(file: IndexFile, to: string, workspace: Workspace): Promise<void> {
   const digest = await get(file.url, workspace, async ({ body }) => {
     const hash = createHash('sha256');
     const hashed = async function* (): AsyncGenerator<Uint8Array> {
@@ -92,7 +92,7 @@ function get<T>(
   });
 }
 
-function fromJson(text: string, page: URL): Listed[] {
+function fromJson(text: string, page: URL): IndexFile[] {
   const files = objectsIn(fieldsIn(text).files).filter(({ url }) => URL.canParse(asText(url), page.href));
   return files.map((file) => ({
     filename: asText(file.filename),
@@ -105,7 +105,7 @@ function fromJson(text: string, page: URL): Listed[] {
   }));
 }
 
-function fromHtml(text: string, page: URL): Listed[] {
+function fromHtml(text: string, page: URL): IndexFile[] {
   return elementsOf(text).flatMap((link) => {
     const href = link.tagName === 'a' ? attribute(link, 'href') : undefined;
     if (href === undefined || !URL.canParse(href, page.href)) return [];
@@ -122,7 +122,7 @@ function fromHtml(text: string, page: URL): Listed[] {
   });
 }
 
-/** Some mirrors have times only in PyPI's older API, which lies beside the simple one. */
+/** Some mirrors give upload times only in PyPI's older JSON API, which is beside the simple API. */
 function timesFromProjectPage(
   name: string,
   { signal, seconds, host }: IndexAccess,
@@ -167,7 +167,9 @@ function indexUrl(host: Host): string {
   ];
   // Not with `ini`, which misreads what pip accepts: `key: value`, a value on the next line, or `;` in a password.
   const [configured] = configFiles.flatMap((path) =>
-    path && host.stat(path) ? (/^index[-_]url\s*[=:]\s*(\S+)/m.exec(host.read(path).toString())?.[1] ?? []) : [],
+    path && host.stat(path)
+      ? (/^index[-_]url\s*[=:]\s*(\S+)/m.exec(host.read(path).toString())?.[1] ?? [])
+      : [],
   );
   const named = ['UV_DEFAULT_INDEX', 'UV_INDEX_URL', 'PIP_INDEX_URL'].map(host.variable).find(Boolean);
   const url = named || configured || 'https://pypi.org/simple';

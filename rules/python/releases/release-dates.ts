@@ -1,4 +1,4 @@
-// When releases came out, from sources other than the index: Libraries.io, or the user's table.
+// Release dates from sources other than the index: Libraries.io, or the user's table.
 
 import { Fault, type InputFile, isRecord, parseTable, type Workspace } from '../../../src/index.js';
 import { checkMonthFirst, isoDate } from '../../lib/dates.js';
@@ -10,15 +10,15 @@ import { compareVersions } from '../locking/versions.js';
 import { canonicalName } from '../packages.js';
 import { utcTime } from './package-index.js';
 
-export type Dated = {
+export type DatedRelease = {
   readonly version: string;
-  /** When its first file came, in UTC, as ISO 8601 or as a day. */
+  /** When its first file was uploaded, as an ISO 8601 time in UTC or as a date. */
   readonly time: string | null;
   readonly yanked: boolean;
 };
 
-/** Where days come from, if not from the index. */
-export type DateSource = 'index' | 'libraries.io' | ReadonlyMap<string, readonly Dated[]>;
+/** Where release dates come from. A map is the user's table. */
+export type DateSource = 'index' | 'libraries.io' | ReadonlyMap<string, readonly DatedRelease[]>;
 
 const LIBRARIES_IO_PER_MINUTE = 60;
 
@@ -26,7 +26,7 @@ export async function fromLibrariesIo(
   name: string,
   workspace: Workspace,
   seconds: number | undefined,
-): Promise<Dated[] | undefined> {
+): Promise<DatedRelease[] | undefined> {
   const service = { address: 'https://libraries.io/api', variable: 'LIBRARIES_IO_URL' };
   const { base, key, withheld } = serviceAccess(workspace, service, ['LIBRARIES_IO_API_KEY']);
   if (!key)
@@ -49,7 +49,7 @@ export async function fromLibrariesIo(
   });
 }
 
-export function datedIn(project: Json): Dated[] | undefined {
+export function datedIn(project: Json): DatedRelease[] | undefined {
   if (project.status === 'Removed') return undefined;
   return objectsIn(project.versions).map(({ number, published_at, status }) => ({
     version: asText(number),
@@ -68,7 +68,7 @@ export function readReleases(file: InputFile): Promise<DateSource> {
     if (Math.min(name, version, date) < 0)
       throw new Error(`it needs the columns package, version and date, and has ${table.columns.join(', ')}`);
     checkMonthFirst(table.rows.map((cells) => cells[date] ?? ''));
-    const releases = new Map<string, Dated[]>();
+    const releases = new Map<string, DatedRelease[]>();
     for (const [index, cells] of table.rows.entries()) {
       const cell = (column: number): string => cells[column]?.trim() ?? '';
       if (!/^[a-z0-9]([\w.-]*[a-z0-9])?$/i.test(cell(name)) || !/^[\w.!+-]+$/.test(cell(version)))
@@ -76,15 +76,16 @@ export function readReleases(file: InputFile): Promise<DateSource> {
           `row ${index + 1} has "${cell(name)}" and "${cell(version)}", which are not a package's name and version`,
         );
       const time = /^\d{4}-\d\d-\d\dT/.test(cell(date)) ? utcTime(cell(date)) : null;
-      const own = releases.get(canonicalName(cell(name))) ?? [];
-      releases.set(canonicalName(cell(name)), own);
-      own.push({
+      const ofPackage = releases.get(canonicalName(cell(name))) ?? [];
+      releases.set(canonicalName(cell(name)), ofPackage);
+      ofPackage.push({
         version: cell(version),
         time: time ?? isoDate(cell(date), `${cell(name)} ${cell(version)}`),
         yanked: asFlag(cell(yanked), `"yanked" in row ${index + 1}`),
       });
     }
-    for (const own of releases.values()) own.sort((a, b) => compareVersions(b.version, a.version));
+    for (const ofPackage of releases.values())
+      ofPackage.sort((a, b) => compareVersions(b.version, a.version));
     return releases;
   });
 }

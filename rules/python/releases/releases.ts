@@ -1,15 +1,15 @@
-// A package's releases and their days. Each package is asked for once, and the answer is kept.
+// A package's releases and their dates. Each package is looked up once, and the answer is cached.
 
 import { Fault, type Workspace } from '../../../src/index.js';
 import { compareVersions, normalVersion, versionKey } from '../locking/versions.js';
 import { isForLinux, type Release, readFilename } from './archives.js';
-import { type Listed, listFiles } from './package-index.js';
-import { type Dated, type DateSource, fromLibrariesIo } from './release-dates.js';
+import { type IndexFile, listFiles } from './package-index.js';
+import { type DatedRelease, type DateSource, fromLibrariesIo } from './release-dates.js';
 
 export const SOURCES = ['index', 'libraries.io'] as const;
 
 export class Releases {
-  /** `day` is the last that matters: an answer from before its end is not enough. */
+  /** `day` is the latest date of interest. An answer cached before the end of that day is looked up again. */
   constructor(
     private readonly workspace: Workspace,
     private readonly source: DateSource,
@@ -18,9 +18,9 @@ export class Releases {
   ) {}
 
   /** Highest first. Undefined if there is no such package. */
-  async dated(name: string): Promise<readonly Dated[] | undefined> {
+  async dated(name: string): Promise<readonly DatedRelease[] | undefined> {
     if (this.source === 'libraries.io')
-      return this.kept('Libraries.io', name, () => fromLibrariesIo(name, this.workspace, this.seconds));
+      return this.cached('Libraries.io', name, () => fromLibrariesIo(name, this.workspace, this.seconds));
     if (this.source !== 'index') return this.source.get(name);
     const releases = await this.listed(name);
     if (this.day !== undefined && releases?.length && releases.every(({ time }) => time === null)) {
@@ -33,7 +33,7 @@ export class Releases {
     return releases;
   }
 
-  /** The same, with their files. */
+  /** Like `dated`, with each release's files. */
   async installable(name: string): Promise<readonly Release[] | undefined> {
     const [listed, dated] = [await this.listed(name), await this.dated(name)];
     if (!listed || this.source === 'index') return listed;
@@ -48,16 +48,16 @@ export class Releases {
     });
   }
 
-  /** As the index has them, with or without times. */
+  /** The releases as the index lists them, with or without upload times. */
   listed(name: string): Promise<readonly Release[] | undefined> {
-    return this.kept('the index', name, async () => {
+    return this.cached('the index', name, async () => {
       const { signal, host } = this.workspace;
       const files = await listFiles(name, { signal, host, seconds: this.seconds });
       return files && group(name, files);
     });
   }
 
-  private async kept<T extends Dated>(
+  private async cached<T extends DatedRelease>(
     source: string,
     name: string,
     find: () => Promise<T[] | undefined>,
@@ -78,8 +78,8 @@ export class Releases {
   }
 }
 
-function group(name: string, files: readonly Listed[]): Release[] {
-  const byVersion = new Map<string, { version: string; files: Listed[] }>();
+function group(name: string, files: readonly IndexFile[]): Release[] {
+  const byVersion = new Map<string, { version: string; files: IndexFile[] }>();
   for (const file of files) {
     const version = normalVersion(readFilename(name, file.filename)?.version ?? '');
     if (version === undefined) continue;
@@ -106,7 +106,7 @@ function group(name: string, files: readonly Listed[]): Release[] {
   });
 }
 
-/** Whether it was out by the end of a day, in UTC. Without a day, everything is. */
-export function isOutBy(time: string | null, day: string | undefined): boolean {
+/** Whether it was released by the end of a day, in UTC. Always true without a day. */
+export function isReleasedBy(time: string | null, day: string | undefined): boolean {
   return day === undefined || (time !== null && time.slice(0, 10) <= day);
 }

@@ -11,7 +11,7 @@ export interface CodeFacts {
 
 /** Code with none of these has nothing to find, and most cells have none. */
 const WORTH_PARSING = /import|\b(print|exec)\s+[^\s(=]|except[^:\n]*,/;
-const WANTED = [
+const NODE_TYPES = [
   'import_statement',
   'import_from_statement',
   'call',
@@ -28,7 +28,9 @@ export async function readCode(code: string): Promise<CodeFacts> {
     const tree = python.parse(text);
     if (!tree) return false;
     try {
-      const types = /import_module|__import__/.test(text) ? WANTED : WANTED.filter((type) => type !== 'call');
+      const types = /import_module|__import__/.test(text)
+        ? NODE_TYPES
+        : NODE_TYPES.filter((type) => type !== 'call');
       for (const node of tree.rootNode.descendantsOfType(types)) {
         if (!node || node.hasError) continue;
         facts.imports.push(...importsOf(node));
@@ -39,7 +41,7 @@ export async function readCode(code: string): Promise<CodeFacts> {
       tree.delete();
     }
   };
-  // One unclosed bracket can swallow the rest of a cell, so a broken one is read line by line too.
+  // One unclosed bracket can hide the rest of a cell, so a cell with a syntax error is also read line by line.
   if (!scan(code)) {
     const outsideStrings = code.replace(/("""|''')[\s\S]*?\1/g, '');
     for (const [line] of outsideStrings.matchAll(/^[ \t]*(?:import|from)[ \t].*/gm))

@@ -1,13 +1,13 @@
-// The few files that run inside a notebook's environment have to run on its Python, be it 2.7.
-// They keep to what every version reads, but for annotations, which are taken out here.
-// So are their imports of each other, since they are sent as one text.
+// Preparing cmbuild's own Python files to run in a notebook's environment, which may be Python 2.7.
+// They use only syntax that every version has, except for type annotations, which are removed here.
+// Their imports of each other are removed too, since they are sent as one text.
 
 import { readPackFile } from '../../../src/index.js';
 import { parsePython, pythonParser, type Syntax } from './syntax-tree.js';
 
 const sources = new Map<string, string>();
 
-/** Its lines stay where they were. */
+/** Line numbers are preserved. */
 export async function portableSource(file: URL): Promise<string> {
   await pythonParser();
   const source = sources.get(file.href) ?? withoutAnnotations(readPackFile(file));

@@ -1,5 +1,4 @@
-// Python's syntax as plain objects, from tree-sitter, which copes with Python 2, Python 3 and code
-// that is neither.
+// Python syntax trees as plain objects. The parser is tree-sitter, which reads Python 2, Python 3 and broken code.
 
 import { createRequire } from 'node:module';
 import { Language, Parser, type TreeCursor } from 'web-tree-sitter';
@@ -28,7 +27,7 @@ export class Syntax {
     readonly type: string,
     readonly start: number,
     readonly end: number,
-    /** What it is to its parent, such as `left` or `body`. */
+    /** Its field name in its parent, such as `left` or `body`. */
     readonly role: string | null,
     readonly named: boolean,
     readonly parent: Syntax | undefined,
@@ -47,7 +46,7 @@ export class Syntax {
     return this.children.find((child) => child.role === role);
   }
 
-  /** Itself and all below it, in the order of the text. With `types`, only those. */
+  /** This node and its descendants, in source order. With `types`, only those of these types. */
   all(...types: string[]): Syntax[] {
     const found: Syntax[] = [];
     const pending: Syntax[] = [this];
@@ -141,7 +140,7 @@ export function dottedParts(node: Syntax): string[] | undefined {
   return above && [...above, node.child('attribute')?.text ?? ''];
 }
 
-/** Whether an identifier stands for a variable, and is not an attribute, a keyword or part of an import. */
+/** Whether an identifier names a variable, and not an attribute, a keyword argument or part of an import. */
 export function isVariable(node: Syntax): boolean {
   const { type = '' } = node.parent ?? {};
   if (node.type !== 'identifier' || node.role === 'attribute') return false;

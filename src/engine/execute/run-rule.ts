@@ -30,7 +30,7 @@ export async function runRule(
   const { build } = commandContext;
   const ending = new AbortController();
   const interrupt = (): void => ending.abort(build.signal.reason);
-  // On a cluster each command is held to the limit, since the body also waits in the queue.
+  // On a cluster the limit applies to each command, since the body's time includes waiting in the queue.
   const { timeout, runtime } = prepared.step.target;
   const seconds = 'timeout' in prepared.limits || runtime === 'slurm' ? undefined : timeout;
   const timer = setTimeout(
@@ -41,7 +41,7 @@ export async function runRule(
   const workspace = new StepWorkspace(commandContext, ending.signal, prepared, () =>
     environments.loginsOf(prepared.step),
   );
-  // Its log is what shows other processes that the step is running.
+  // The existence of the log shows other processes that the step is running.
   appendFileSync(commandContext.log, '');
   const tags = new Set<string>();
   let limit: Marks['limit'];
@@ -180,7 +180,7 @@ export async function runRule(
     build.signal.removeEventListener('abort', interrupt);
     await workspace.close();
   }
-  // A rule may record a crash as its result, and one that a full disk caused must not be.
+  // A rule may record a crash as its result, but a crash caused by a full disk must not be cached.
   if (isDiskFull(commandContext.folder)) throw new Fault(DISK_FULL);
   if (workspace.ranUnsandboxed) tags.add('unsandboxed');
   const answers = workspace.answers.size > 0 ? [...workspace.answers.values()] : undefined;

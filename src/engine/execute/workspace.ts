@@ -35,17 +35,17 @@ import { StepFiles } from './step-files.js';
 const STDERR_BYTES = 64 * 1024;
 
 export class StepWorkspace implements Workspace {
-  /** Whether the work rests on an answer from the outside world. */
+  /** Whether `ask` was called, so the result depends on the outside world. */
   asked = false;
   readonly answers = new Map<string, RecordedAnswer>();
-  /** Whether a command that asked for the sandbox was let off. */
+  /** Whether a command that asked for the sandbox ran without it. */
   ranUnsandboxed = false;
   readonly sandboxCredentials = new SandboxCredentials((text) => this.log(text));
   readonly fs: StepFiles;
   readonly host = host;
   private readonly mounts: Mounts;
   private logins: Promise<readonly KnownLogin[]> | undefined;
-  /** Moved on by the time that its commands spend in a cluster's queue. */
+  /** Moved forward by the time that its commands wait in a cluster's queue. */
   private began = performance.now();
   private readonly open = new Set<() => Promise<Exit>>();
 
@@ -67,7 +67,7 @@ export class StepWorkspace implements Workspace {
     return this.commandContext.build.options.offline ?? false;
   }
 
-  /** How long it has been at work. */
+  /** The time since the step started. */
   get seconds(): number {
     return (performance.now() - this.began) / 1000;
   }
@@ -203,7 +203,7 @@ export class StepWorkspace implements Workspace {
       return { stopped: stopped === 'interrupted' ? undefined : stopped, exitCode };
     };
     this.open.add(close);
-    // The step may have been given up while a container was being made.
+    // The step may have been interrupted while its container was being created.
     if (this.signal.aborted) await close();
     return { ...launched, close };
   }
