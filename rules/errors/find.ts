@@ -2,9 +2,9 @@
 
 import { readFileSync, statSync } from 'node:fs';
 import { defineRule, type RuleContext } from '../../src/index.js';
+import { fileSignatures } from '../lib/file-signatures.js';
 import { checkOut, headOf, repositoryUrl, Unavailable } from '../lib/git.js';
 import { writeJson } from '../lib/json.js';
-import { survey } from '../notebook/index.js';
 import { type NotebookErrors, readSavedErrors, writeErrorTables } from './saved-errors.js';
 
 interface Settings {
@@ -54,7 +54,7 @@ async function readRepository(step: RuleContext<Settings>, written: string): Pro
     const commit = await headOf(step, url);
     await checkOut(step, 'clone', { url, commit, megabytes: step.settings.megabytes, only: '*.ipynb' });
     const found: NotebookErrors[] = [];
-    for (const name of [...survey(`${step.folder}/clone`).keys()].filter(isNotebook).sort()) {
+    for (const name of [...fileSignatures(step.fs, 'clone').keys()].filter(isNotebook).sort()) {
       const path = `${step.folder}/clone/${name}`;
       found.push(
         await readSavedErrors(

@@ -15,7 +15,7 @@ import { guessDay, lastRunDay, savedPython } from '../../dist/rules/notebook/rea
 import { maskMagics, splitMagics } from '../../dist/rules/notebook/reading/magics.js';
 import { withoutUnusedCode } from '../../dist/rules/notebook/reading/referenced-files.js';
 import { notebookFields } from '../../dist/rules/notebook/reading/verified-fields.js';
-import { Transcript } from '../../dist/rules/notebook/running/kernel-messages.js';
+import { OutputCollector } from '../../dist/rules/notebook/running/kernel-messages.js';
 import { wasSavedWith } from '../../dist/rules/notebook/running/run-cells.js';
 import { eraOf } from '../../dist/rules/repair/notebook-age.js';
 import { notebook } from '../support/notebooks.js';
@@ -144,10 +144,10 @@ fuzzSamples(
   'any kernel message becomes outputs, and a log that is safe to print',
   MESSAGES,
   (text) => {
-    const transcript = new Transcript((said) => assert.ok(!said.includes('\x1b')));
+    const transcript = new OutputCollector((said) => assert.ok(!said.includes('\x1b')));
     const outputs = transcript.beginCell();
     for (const content of [jsonIn(text)].flat())
-      if (content?.output_type) transcript.hear(String(content.output_type), content);
+      if (content?.output_type) transcript.onMessage(String(content.output_type), content);
     assert.ok(
       outputs.every(({ output_type }) => /^(stream|error|execute_result|display_data)$/.test(output_type)),
     );

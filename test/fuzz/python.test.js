@@ -16,10 +16,12 @@ import {
 } from '../../dist/rules/python/locking/versions.js';
 import { oldest } from '../../dist/rules/python/oldest.js';
 import { archiveFor, isForLinux, readFilename } from '../../dist/rules/python/releases/archives.js';
-import { needsOf } from '../../dist/rules/python/releases/dependencies.js';
+import { dependenciesOfRelease } from '../../dist/rules/python/releases/dependencies.js';
 import { datedIn, readReleases } from '../../dist/rules/python/releases/release-dates.js';
 import { Releases } from '../../dist/rules/python/releases/releases.js';
 import { readCode } from '../../dist/rules/python/source/imports.js';
+import { StepFiles } from '../../dist/src/engine/execute/step-files.js';
+import { host } from '../../dist/src/runtime/host.js';
 import { Project } from '../rig.js';
 import { serveAnything } from './any-server.js';
 import { fuzz } from './harness.js';
@@ -136,7 +138,8 @@ fuzz(
 const index = await serveAnything();
 process.env.UV_DEFAULT_INDEX = `${index.url}/simple`;
 const workspace = {
-  folder: new Project({ after }).dir,
+  fs: new StepFiles(new Project({ after }).dir),
+  host,
   signal: new AbortController().signal,
   ask: (_question, find) => find(),
 };
@@ -185,7 +188,7 @@ const needs = async (bytes) => {
   const files = [{ filename, url: `/${filename}`, hashes, 'upload-time': '2019-01-01' }];
   index.answer = (path) =>
     path.endsWith('.zip') ? ['application/zip', bytes] : ['application/json', JSON.stringify({ files })];
-  const { requirements } = await needsOf(name, '1.0', { filename }, workspace);
+  const { requirements } = await dependenciesOfRelease(name, '1.0', { filename }, workspace);
   assert.ok(requirements.every((each) => typeof applies(each, '3.6.3') === 'boolean'));
 };
 const zipped = (text) =>

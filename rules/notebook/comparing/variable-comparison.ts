@@ -82,16 +82,17 @@ function columnDifference(old: Column, now: Column, given: number): Difference |
     return { where: `position ${at * old.step}`, ...contrast(old.sample[at] ?? '', now.sample[at] ?? '') };
 
   const length = Math.ceil(old.size / old.blocks.length);
-  for (const [index, [sum, sizes, odd, least, greatest]] of old.blocks.entries()) {
-    const [newSum, , newOdd, newLeast, newGreatest] = now.blocks[index] ?? [];
+  for (const [index, [sum, sizes, nonFinite, least, greatest]] of old.blocks.entries()) {
+    const [newSum, , newNonFinite, newLeast, newGreatest] = now.blocks[index] ?? [];
     const found = (words: string, a: Scalar | undefined, b: Scalar | undefined): Difference => ({
       where: `near position ${index * length}`,
       old: `${words} ${a}`,
       new: `${words} ${b}`,
     });
-    if (sizes === undefined || newOdd === undefined) {
+    if (sizes === undefined || newNonFinite === undefined) {
       if (sum !== newSum) return found('values with the digest', sum, newSum);
-    } else if (odd !== newOdd) return found('missing or infinite values:', odd, newOdd);
+    } else if (nonFinite !== newNonFinite)
+      return found('missing or infinite values:', nonFinite, newNonFinite);
     else if (differ(least, newLeast)) return found('a least value of', least, newLeast);
     else if (differ(greatest, newGreatest)) return found('a greatest value of', greatest, newGreatest);
     // Versions of NumPy round a sum differently, also of equal integers.

@@ -1,8 +1,8 @@
 """A driver that also keeps checkpoints: frozen forks of the kernel (forks.py), each with its files.
 
 The further requests are {"freeze": N, "roots": ..., "skipped": ...}, {"resume": N} and {"drop": N}. Each
-is answered with {"type": "kept"}, and with "unsafe" if it could not be done. See portable.ts for what
-this file may use.
+is answered with {"type": "kept"}, and with "unsafe" if it could not be done. It must run on
+Python 2.7 too: see portable-source.ts.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ import socket
 import sys
 from typing import Any
 
-from driver import INTERRUPT_SECONDS, POLL_SECONDS, RELAYED, Child, Kernel, kill, now, say
+from driver import INTERRUPT_SECONDS, POLL_SECONDS, RELAYED, Child, Kernel, kill, now, send_line
 from snapshots import Snapshots
 
 PR_SET_CHILD_SUBREAPER = 36
@@ -38,7 +38,7 @@ def descendants() -> set[int]:
 
 
 class Fork:
-    """The keeper's end of the line to one."""
+    """The driver's end of the connection to a forked kernel."""
 
     def __init__(self, connection: socket.socket) -> None:
         self.socket = connection
@@ -52,17 +52,17 @@ class Fork:
         """Its next message."""
         deadline = now() + FORK_SECONDS
         while not self.closed and now() < deadline:
-            message: dict[str, Any] | None = self.hear()
+            message: dict[str, Any] | None = self.poll()
             if message:
                 return message
         raise EnvironmentError("the fork did not answer")
 
-    def tell(self, **fields: Any) -> None:
+    def send(self, **fields: Any) -> None:
         self.socket.settimeout(None)
         self.socket.sendall((json.dumps(fields) + "\n").encode())
         self.socket.settimeout(POLL_SECONDS)
 
-    def hear(self) -> Any:
+    def poll(self) -> Any:
         """None if no whole message has come."""
         if len(self.lines) == 1:
             try:
@@ -77,10 +77,10 @@ class Fork:
             return {}
 
 
-class Keeper(Kernel):
+class CheckpointDriver(Kernel):
     def __init__(self, folder: str) -> None:
         # Orphans become its children, so it can end whatever a copy leaves running.
-        self.adopts = sys.platform.startswith("linux") and (
+        self.is_subreaper = sys.platform.startswith("linux") and (
             ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0
         )
         Kernel.__init__(self, folder)
@@ -106,18 +106,18 @@ class Keeper(Kernel):
         return {"type": "kept"}
 
     def freeze(self, request: dict[str, Any]) -> dict[str, Any]:
-        if not self.adopts:
+        if not self.is_subreaper:
             return {"unsafe": "forks are safe only on Linux"}
         if len(self.unfrozen()) > 1:
             return {"unsafe": "other processes are running, which a fork would lose"}
         if self.copy:
-            self.copy.tell(freeze=True)
-            end = self.follow(self.copy, FORK_SECONDS)
+            self.copy.send(freeze=True)
+            end = self.relay_until_done(self.copy, FORK_SECONDS)
         else:
             end = self.execute("__cmbuild_forks__.freeze(" + repr(self.address) + ")", True, FORK_SECONDS)
         if end["type"] != "done" or end["reply"].get("status") == "error":
             return {"unsafe": "the kernel could not fork"}
-        fork = self.meet(1)
+        fork = self.accept_fork(1)
         if not fork.pid:
             return fork.hello
         if self.snapshots is None:
@@ -137,12 +137,12 @@ class Keeper(Kernel):
         self.end_unfrozen()
         if self.snapshots:
             self.snapshots.restore(name)
-        self.frozen[name].tell(resume=True)
+        self.frozen[name].send(resume=True)
         self.frozen[name].wait()
-        self.copy = self.meet(0)
+        self.copy = self.accept_fork(0)
 
-    def meet(self, others: int) -> Fork:
-        """The fork that has just been made, beside so many other processes that are not frozen."""
+    def accept_fork(self, others: int) -> Fork:
+        """Connects to the fork that has just been made. `others` is how many other unfrozen processes run."""
         deadline = now() + FORK_SECONDS
         alive = True
         while True:
@@ -151,7 +151,7 @@ class Keeper(Kernel):
             except socket.timeout:
                 if not alive or now() > deadline:
                     break
-                # One more try follows, since it may connect and end between the two looks.
+                # One more try follows, since it may connect and end between the two checks.
                 alive = len(self.unfrozen()) > others
         raise EnvironmentError("the fork did not connect")
 
@@ -165,22 +165,22 @@ class Keeper(Kernel):
     def execute(self, code: str, silent: bool, timeout: float | None) -> dict[str, Any]:
         if not self.copy:
             return Kernel.execute(self, code, silent, timeout)
-        self.copy.tell(code=code, silent=silent)
-        return self.follow(self.copy, timeout)
+        self.copy.send(code=code, silent=silent)
+        return self.relay_until_done(self.copy, timeout)
 
-    def follow(self, copy: Fork, timeout: float | None) -> dict[str, Any]:
+    def relay_until_done(self, copy: Fork, timeout: float | None) -> dict[str, Any]:
         deadline = None if timeout is None else now() + timeout
         timed_out = False
         process = Child(copy.pid)
         while True:
-            message = copy.hear()
+            message = copy.poll()
             if message is None:
                 if process.has_ended():
                     return {"type": "died", "code": process.code, "timed_out": timed_out}
             elif "reply" in message:
                 return {"type": "done", "reply": message["reply"], "timed_out": timed_out}
             elif message.get("kind") in RELAYED:
-                say(type="message", kind=message["kind"], content=message["content"])
+                send_line(type="message", kind=message["kind"], content=message["content"])
             if deadline is not None and now() > deadline:
                 process.stop(timed_out)
                 timed_out = True
@@ -201,7 +201,7 @@ class Keeper(Kernel):
         while self.unfrozen():
             for pid in self.unfrozen():
                 kill(pid)
-        # The frozen are children too, so there is always one to wait for.
+        # Frozen forks are children too, so there is always one to wait for.
         while self.frozen and os.waitpid(-1, os.WNOHANG)[0]:
             pass
 

@@ -238,9 +238,12 @@ export class Playground {
       const bytes = [...this.checkpointSizes.values()].reduce((sum, size) => sum + size, 0);
       if (all.length <= MAX_CHECKPOINTS && bytes <= this.options.memory / 2) return;
       const [least] = all
-        .map((at, index) => ({ at, spares: this.secondsBetween(all[index - 1] ?? 0, at) + Number(at === 0) }))
+        .map((at, index) => ({
+          at,
+          secondsSaved: this.secondsBetween(all[index - 1] ?? 0, at) + Number(at === 0),
+        }))
         .filter(({ at }) => at !== newest && at !== failing)
-        .sort((a, b) => a.spares - b.spares);
+        .sort((a, b) => a.secondsSaved - b.secondsSaved);
       if (!least) return;
       await this.drop(least.at);
     }

@@ -1,9 +1,9 @@
-"""Runs a Jupyter kernel beside a notebook, and speaks JSON lines for it.
+"""Runs a Jupyter kernel beside a notebook, and relays its messages as JSON lines.
 
 Requests come on standard input, as {"code": ..., "silent": ..., "timeout": ...}. Each is answered
 with any number of {"type": "message"} lines and then one {"type": "done"} or {"type": "died"}.
-The kernel is reached through Unix sockets, so no network is needed. See portable.ts for what this
-file may use.
+The kernel is reached through Unix sockets, so no network is needed. It must run on Python 2.7 too:
+see portable-source.ts.
 """
 
 from __future__ import annotations
@@ -26,14 +26,14 @@ from jupyter_client.connect import write_connection_file
 START_SECONDS = 300
 POLL_SECONDS = 0.1
 INTERRUPT_SECONDS = 5
-MOST_LISTED = 100
+MAX_LISTED = 100
 RELAYED = {"stream", "display_data", "update_display_data", "execute_result", "error", "clear_output"}
 
 queue = importlib.import_module("Queue" if sys.version.startswith("2") else "queue")
 now = getattr(time, "monotonic", time.time)
 
 
-def say(**fields: Any) -> None:
+def send_line(**fields: Any) -> None:
     sys.stdout.write(json.dumps(fields, default=str) + "\n")
     sys.stdout.flush()
 
@@ -46,15 +46,15 @@ def launcher() -> str:
 
 
 def become_kernel(folder: str, arguments: list[str]) -> NoReturn:
-    """For a fork of the driver, which has already done a third of a kernel's imports."""
+    """Runs in a fork of the driver, which saves time: a third of a kernel's imports are already done."""
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     with open(os.devnull) as nothing:
         os.dup2(nothing.fileno(), 0)
     os.dup2(2, 1)
-    # The user's own IPython profile and start-up scripts must have no say in the result.
+    # The user's own IPython profile and start-up scripts must not affect the result.
     os.environ["IPYTHONDIR"] = os.path.join(folder, "ipython")
     if sys.version_info[:2] < (3, 8):
-        # The OpenBLAS in wheels of those years can lose a thread's wake-up, and then spins for ever.
+        # The OpenBLAS in wheels for these Pythons can lose a thread's wake-up, and then spins for ever.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if not sys.platform.startswith("linux"):
         # The system libraries of macOS do not work in a fork.
@@ -66,7 +66,7 @@ def become_kernel(folder: str, arguments: list[str]) -> NoReturn:
 
 
 def skip_debugger() -> None:
-    """Nothing attaches one, and it is slow to load. A notebook can still import it."""
+    """Nothing attaches a debugger, and it is slow to load. A notebook can still import it."""
     modules: dict[str, Any] = sys.modules
     modules["debugpy"] = None
     try:
@@ -94,15 +94,15 @@ class Child:
             try:
                 pid, status = os.waitpid(self.pid, os.WNOHANG)
             except OSError:
-                # The keeper has waited for it, among all its children.
+                # The checkpoint driver has already reaped it, along with its other children.
                 pid, status = self.pid, 0
             if pid:
                 self.code = -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
         return self.code is not None
 
-    def stop(self, firmly: bool) -> None:
+    def stop(self, force: bool) -> None:
         if not self.has_ended():
-            kill(self.pid, signal.SIGKILL if firmly else signal.SIGINT)
+            kill(self.pid, signal.SIGKILL if force else signal.SIGINT)
 
 
 class Kernel:
@@ -141,7 +141,7 @@ class Kernel:
                 kind, content = message["msg_type"], message["content"]
                 ours = message["parent_header"].get("msg_id") == request
                 if kind in RELAYED:
-                    say(type="message", kind=kind, content=content)
+                    send_line(type="message", kind=kind, content=content)
                 elif ours and kind == "status":
                     idle = content["execution_state"] == "idle"
                 elif ours and kind == "execute_reply":
@@ -172,7 +172,7 @@ class Kernel:
 
 
 def temporary_files(own: str, since: float) -> list[str]:
-    """What was written to /tmp, but for the driver's own folder and the hidden folders of the home."""
+    """The files written to /tmp, except in the driver's own folder and in hidden folders of the home."""
     skipped = (own + "/", os.path.expanduser("~/."))
     found: list[Any] = []
     for parent, folders, names in os.walk("/tmp"):
@@ -186,7 +186,7 @@ def temporary_files(own: str, since: float) -> list[str]:
     # Python 2 gives a name as bytes, which need not be UTF-8.
     return [
         path.decode("utf-8", "replace") if isinstance(path, bytes) else path
-        for path in sorted(written)[:MOST_LISTED]
+        for path in sorted(written)[:MAX_LISTED]
     ]
 
 
@@ -200,16 +200,16 @@ def main(kind: type[Kernel]) -> None:
         kernel = kind(folder)
         if not kernel.wait_until_ready():
             return
-        say(type="ready")
+        send_line(type="ready")
         for line in iter(sys.stdin.readline, ""):
             request = json.loads(line)
             if request.get("finish"):
                 kernel.finish()
                 if request.get("list_temporary"):
-                    say(type="temporary", files=temporary_files(folder, began))
+                    send_line(type="temporary", files=temporary_files(folder, began))
                 return
-            say(**kernel.handle(request))
+            send_line(**kernel.handle(request))
     finally:
-        # The kernel ends by way of here too.
+        # The kernel is a fork, so it also exits through here.
         if os.getpid() == driver:
             shutil.rmtree(folder, ignore_errors=True)

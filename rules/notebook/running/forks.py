@@ -1,7 +1,8 @@
-"""Freezes a kernel by forking it, and brings copies of the frozen one to life. It runs in the kernel.
+"""Freezes a kernel by forking it, and resumes copies of the frozen process. It runs in the kernel.
 
 A fork has none of the threads that carry a kernel's messages, so a copy runs cells in the same shell
-and speaks JSON lines to keeper.py over a socket of its own. See portable.ts for what it may use.
+and sends JSON lines to checkpoint_driver.py over a socket of its own.
+It must run on Python 2.7 too: see portable-source.ts.
 """
 
 from __future__ import annotations
@@ -22,9 +23,9 @@ import time
 import warnings
 from typing import Any
 
-# Threads that a copy can do without, with those that each brings: tqdm's watchdog, and what pyzmq
-# starts for the first large plot.
-SPARE = {"TMonitor": 1, "GarbageCollectorThread": 3}
+# Threads that a copy does not need, each with the number of system threads that it accounts for:
+# tqdm's watchdog, and what pyzmq starts for the first large plot.
+HARMLESS_THREADS = {"TMonitor": 1, "GarbageCollectorThread": 3}
 
 shell = importlib.import_module("IPython").get_ipython()
 streams = {"stdout": sys.stdout, "stderr": sys.stderr}
@@ -43,7 +44,7 @@ def threads() -> set[str]:
 
 
 def fork() -> int:
-    """The child keeps its random numbers, which Python would seed afresh."""
+    """The child keeps its random state, which Python would otherwise seed again."""
     state = random.getstate()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -53,7 +54,7 @@ def fork() -> int:
 
 
 def detach() -> bool:
-    """True in a new process, which is the keeper's child, so that no wait in the notebook meets it."""
+    """Forks twice, so that os.wait in the notebook never sees the new process. True in that process."""
     child = fork()
     if child:
         os.waitpid(child, 0)
@@ -64,7 +65,7 @@ def detach() -> bool:
 
 
 def offsets() -> dict[int, int]:
-    """Where each open file stands. Forks share that, so a copy would move it for the frozen one."""
+    """The position in each open file. Forks share it, so a copy would move it for the frozen process."""
     found = {}
     for descriptor in map(int, os.listdir("/proc/self/fd")):
         try:
@@ -75,19 +76,19 @@ def offsets() -> dict[int, int]:
     return found
 
 
-class Line:
+class Connection:
     def __init__(self, address: str) -> None:
         self.socket = socket.socket(socket.AF_UNIX)
         self.socket.connect(address)
         self.reader = self.socket.makefile("rb")
 
-    def say(self, **fields: Any) -> None:
+    def send(self, **fields: Any) -> None:
         # An interrupt may have cut the last line short.
         self.socket.sendall(("\n" + json.dumps(fields, default=str) + "\n").encode())
 
-    def hear(self) -> Any:
-        line = self.reader.readline()
-        return json.loads(line.decode()) if line else os._exit(0)
+    def receive(self) -> Any:
+        text = self.reader.readline()
+        return json.loads(text.decode()) if text else os._exit(0)
 
     def close(self) -> None:
         self.reader.close()
@@ -99,7 +100,7 @@ class Forks:
         self.own = threads() if os.path.isdir("/proc/self/task") else set()
 
     def freeze(self, address: str) -> None:
-        if not self.split(address):
+        if not self.fork_if_safe(address):
             return
         try:
             while True:
@@ -108,91 +109,91 @@ class Forks:
         finally:
             os._exit(1)
 
-    def split(self, address: str) -> bool:
-        """True in the frozen process. If there is to be none, the keeper is told why."""
-        reason = self.objection()
+    def fork_if_safe(self, address: str) -> bool:
+        """True in the frozen process. If forking is unsafe, sends the reason to the driver."""
+        reason = self.why_unsafe()
         if reason is None:
             return detach()
-        line = Line(address)
-        line.say(unsafe=reason)
-        line.close()
+        driver = Connection(address)
+        driver.send(unsafe=reason)
+        driver.close()
         return False
 
-    def objection(self) -> str | None:
+    def why_unsafe(self) -> str | None:
         maps = read("/proc/self/maps")
         if re.search(r" /dev/(nvidia|kfd|dri/|accel|dxg)", maps):
             return "a GPU is in use, and CUDA does not survive a fork"
-        if self.strangers() > 0:
+        if self.other_threads() > 0:
             # OpenMP's idle threads end when asked to, and OpenBLAS's at any fork.
             for path in set(re.findall(r"/\S*/libgomp\S*", maps)):
                 getattr(ctypes.CDLL(path), "omp_pause_resource_all", int)(1)
             if detach():
                 os._exit(0)
         for _attempt in range(10):
-            if self.strangers() <= 0:
+            if self.other_threads() <= 0:
                 return None
             time.sleep(0.002)
         return "threads are running, which a fork would lose"
 
-    def strangers(self) -> int:
+    def other_threads(self) -> int:
         """The threads that are not the kernel's own, and whose loss would matter."""
         names = [read("/proc/self/task/" + each + "/comm") for each in threads() - self.own]
-        spare = sum(SPARE.get(type(each).__name__, 0) for each in threading.enumerate())
-        return len([name for name in names if not name.startswith("jemalloc")]) - spare
+        harmless = sum(HARMLESS_THREADS.get(type(each).__name__, 0) for each in threading.enumerate())
+        return len([name for name in names if not name.startswith("jemalloc")]) - harmless
 
     def stay_frozen(self, address: str) -> None:
         """Returns only in a copy."""
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         # Only now, since a library may close files as it is forked, as matplotlib does its fonts.
         frozen_at = offsets()
-        line = Line(address)
+        driver = Connection(address)
         pages = int(read("/proc/self/statm").split()[1])
-        line.say(pid=os.getpid(), bytes=pages * os.sysconf("SC_PAGE_SIZE"))
-        while line.hear() and not detach():
-            line.say(forked=True)
-        line.close()
+        driver.send(pid=os.getpid(), bytes=pages * os.sysconf("SC_PAGE_SIZE"))
+        while driver.receive() and not detach():
+            driver.send(forked=True)
+        driver.close()
         self.own = threads()
         for descriptor in set(frozen_at).intersection(offsets()):
             os.lseek(descriptor, frozen_at[descriptor], os.SEEK_SET)
 
     def serve(self, address: str) -> None:
         """Returns only in a newly frozen process."""
-        line = Line(address)
+        driver = Connection(address)
         # What C code and other programs print goes to a file, and is passed on after each cell.
         with tempfile.NamedTemporaryFile(dir=os.path.dirname(address)) as file:
             writer, printed = os.open(file.name, os.O_WRONLY | os.O_APPEND), os.open(file.name, os.O_RDONLY)
         os.dup2(writer, 1)
         os.dup2(writer, 2)
         os.close(writer)
-        redirect(line)
-        line.say(pid=os.getpid())
+        redirect(driver)
+        driver.send(pid=os.getpid())
         while True:
-            request = line.hear()
+            request = driver.receive()
             reply: dict[str, Any] = {}
             if "code" in request:
                 reply = run(request["code"], request["silent"])
-            elif self.split(address):
-                line.close()
+            elif self.fork_if_safe(address):
+                driver.close()
                 return
             text = os.read(printed, 1 << 20).decode("utf-8", "replace")
             if text:
-                line.say(kind="stream", content={"name": "stdout", "text": text})
-            line.say(reply=reply)
+                driver.send(kind="stream", content={"name": "stdout", "text": text})
+            driver.send(reply=reply)
 
 
-def redirect(line: Line) -> None:
+def redirect(driver: Connection) -> None:
     session = shell.kernel.session
 
     def send(_socket: Any, message: Any, content: Any = None, *_rest: Any, **_named: Any) -> None:
         if isinstance(message, dict):
             message, content = message["header"]["msg_type"], message["content"]
-        line.say(kind=message, content=json.loads(session.pack(content or {}).decode("utf-8")))
+        driver.send(kind=message, content=json.loads(session.pack(content or {}).decode("utf-8")))
 
     def writer(name: str) -> Any:
         def write(text: Any) -> int:
             shown = text.decode("utf-8", "replace") if isinstance(text, bytes) else text
             if shown:
-                line.say(kind="stream", content={"name": name, "text": shown})
+                driver.send(kind="stream", content={"name": name, "text": shown})
             return len(text)
 
         return write

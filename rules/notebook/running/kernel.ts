@@ -50,7 +50,7 @@ export class Kernel {
     { cwd, sandbox }: Placement,
     withCheckpoints: boolean,
   ): Promise<Kernel | CellEnd> {
-    const names = withCheckpoints ? ['driver', 'snapshots', 'keeper'] : ['driver'];
+    const names = withCheckpoints ? ['driver', 'snapshots', 'checkpoint_driver'] : ['driver'];
     const sources = await Promise.all(
       names.map((name) => portableSource(new URL(`./${name}.py`, import.meta.url))),
     );
@@ -59,7 +59,7 @@ export class Kernel {
       argv: [
         'python',
         '-c',
-        `${ISOLATE_IMPORTS}${sources.join('\n')}\nmain(${withCheckpoints ? 'Keeper' : 'Kernel'})`,
+        `${ISOLATE_IMPORTS}${sources.join('\n')}\nmain(${withCheckpoints ? 'CheckpointDriver' : 'Kernel'})`,
       ],
       cwd,
       // PIP_RETRIES makes `!pip install` fail at once when there is no network.

@@ -1,6 +1,7 @@
-"""Saves folders, and puts them back. It runs in the sandbox, where a link can lead to nothing of the user's.
+"""Saves and restores folders. It runs in the sandbox, where no link can lead to the user's files.
 
-Only what has changed since the last snapshot is copied. See portable.ts for what it may use.
+Only what has changed since the last snapshot is copied.
+It must run on Python 2.7 too: see portable-source.ts.
 """
 
 from __future__ import annotations
@@ -12,12 +13,12 @@ import stat
 import time
 from typing import Any
 
-MOST_BYTES = 2 << 30
+MAX_BYTES = 2 << 30
 # A file's times move in steps of up to this, so a write within it could go unseen.
 TICK_SECONDS = 0.02
 
 
-def mark(status: os.stat_result) -> tuple[float, ...]:
+def signature(status: os.stat_result) -> tuple[float, ...]:
     return (status.st_ino, status.st_size, status.st_mtime, status.st_ctime)
 
 
@@ -37,7 +38,7 @@ class Snapshots:
         self.taken: dict[int, dict[str, tuple[os.stat_result, Any]]] = {}
         self.copies: dict[tuple[float, ...], str] = {}
 
-    def survey(self, unlock: bool) -> dict[str, os.stat_result]:
+    def scan(self, unlock: bool) -> dict[str, os.stat_result]:
         found = {}
         folders = list(self.roots)
         for folder in folders:
@@ -51,20 +52,20 @@ class Snapshots:
 
     def take(self, name: int) -> bool:
         """False if there is too much to copy."""
-        found = self.survey(False)
+        found = self.scan(False)
         files = {path: status for path, status in found.items() if stat.S_ISREG(status.st_mode)}
-        if sum(status.st_size for status in files.values()) > MOST_BYTES:
+        if sum(status.st_size for status in files.values()) > MAX_BYTES:
             return False
-        fresh = [path for path, status in files.items() if mark(status) not in self.copies]
+        fresh = [path for path, status in files.items() if signature(status) not in self.copies]
         for path in fresh:
             self.made += 1
             copy = os.path.join(self.store, "saved-" + str(self.made))
             shutil.copyfile(path, copy)
-            self.copies[mark(files[path])] = copy
+            self.copies[signature(files[path])] = copy
         self.taken[name] = {
             path: (
                 status,
-                os.readlink(path) if stat.S_ISLNK(status.st_mode) else self.copies.get(mark(status)),
+                os.readlink(path) if stat.S_ISLNK(status.st_mode) else self.copies.get(signature(status)),
             )
             for path, status in found.items()
         }
@@ -74,7 +75,7 @@ class Snapshots:
 
     def restore(self, name: int) -> None:
         wanted = self.taken[name]
-        found = self.survey(True)
+        found = self.scan(True)
         for path in sorted(found, reverse=True):
             mode = found[path].st_mode
             kept = path in wanted and stat.S_IFMT(wanted[path][0].st_mode) == stat.S_IFMT(mode)
@@ -87,14 +88,14 @@ class Snapshots:
                 os.symlink(content, path)
             elif stat.S_ISDIR(status.st_mode) and path not in found:
                 os.mkdir(path)
-            elif content and (path not in found or self.copies.get(mark(found[path])) != content):
+            elif content and (path not in found or self.copies.get(signature(found[path])) != content):
                 # In place, since the frozen kernel may have the file open.
                 if path in found:
                     os.chmod(path, 0o600)
                 shutil.copyfile(content, path)
                 os.chmod(path, stat.S_IMODE(status.st_mode))
                 os.utime(path, (status.st_atime, status.st_mtime))
-                self.copies[mark(os.lstat(path))] = content
+                self.copies[signature(os.lstat(path))] = content
                 rewritten = True
         for path, (status, _content) in wanted.items():
             if stat.S_ISDIR(status.st_mode) and os.lstat(path).st_mode != status.st_mode:

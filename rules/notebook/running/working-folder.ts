@@ -84,7 +84,7 @@ export function keepWritten(
 ): string[] {
   const unreadable: string[] = [];
   const written = [...fileSignatures(step.fs, writable, unreadable)]
-    .filter(([path, mark]) => before.get(path) !== mark)
+    .filter(([path, signature]) => before.get(path) !== signature)
     .map(([path]) => path);
   for (const path of written) step.fs.move(`${writable}/${path}`, `${to}/${path}`);
   return [...written, ...unreadable.map((path) => `${path} (not kept, since its name is not UTF-8)`)].sort();

@@ -61,10 +61,9 @@ export class Solver {
   private async findDepths(constraint: Constraint, above: readonly string[]): Promise<void> {
     if (above.includes(constraint.name) || (this.depths.get(constraint.name) ?? -1) >= above.length) return;
     this.depths.set(constraint.name, above.length);
-    const [likeliest] = await this.candidates([constraint]);
+    const [best] = await this.candidates([constraint]);
     const needs =
-      (likeliest && (await this.dependenciesOf(constraint.name, likeliest, ['', ...constraint.extras]))) ??
-      [];
+      (best && (await this.dependenciesOf(constraint.name, best, ['', ...constraint.extras]))) ?? [];
     for (const each of needs) this.installableReleases(each.name).catch(() => undefined);
     for (const each of needs) await this.findDepths(each, [...above, constraint.name]);
   }

@@ -4,9 +4,9 @@ import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { Fault, type Finished, printable, type RuleContext, type Workspace } from '../../../src/index.js';
+import { fileSignatures } from '../../lib/file-signatures.js';
 import { shortened } from '../../lib/llm-text.js';
-import { survey } from '../../notebook/index.js';
-import { complaint, findUv, onPath, sandboxIndexVariables } from '../../python/index.js';
+import { complaint, findUv, sandboxIndexVariables } from '../../python/index.js';
 import type { CommandLog, Plan, PlanStep, RunLog, StepLog } from '../records.js';
 import { ARCHIVE } from '../source-archive.js';
 
@@ -54,7 +54,7 @@ export class PlanRunner {
     options: RunOptions,
   ): Promise<PlanRunner | string> {
     if (step.offline) throw new Fault('--offline, and setting a repository up needs the network');
-    const mamba = onPath('micromamba');
+    const mamba = step.host.which('micromamba');
     const programs = {
       CMBUILD_UV: realpathSync(await findUv(step)),
       ...(mamba && { CMBUILD_MAMBA: realpathSync(mamba) }),
@@ -72,7 +72,7 @@ export class PlanRunner {
   }
 
   async run({ env, steps }: Plan): Promise<RunLog> {
-    const before = survey(`${this.step.folder}/${this.folder}/repo`);
+    const before = fileSignatures(this.step.fs, `${this.folder}/repo`);
     const env_logs: CommandLog[] = [];
     for (const command of env.setup_commands) {
       const log = await this.command(command, true);
@@ -189,7 +189,7 @@ export class PlanRunner {
     before: ReadonlyMap<string, string>,
   ): Pick<StepLog, 'artifacts' | 'made'> {
     const now =
-      step.expected_artifacts.length > 0 ? [...survey(`${this.step.folder}/${this.folder}/repo`)] : [];
+      step.expected_artifacts.length > 0 ? [...fileSignatures(this.step.fs, `${this.folder}/repo`)] : [];
     const matching = (artifact: string): [string, string][] => {
       const paths = [posix.normalize(artifact), posix.join(step.working_dir, artifact)].map((path) =>
         path.replace(/\/$/, ''),

@@ -3,12 +3,12 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
-import { onPath } from '../../../dist/rules/python/environments/uv.js';
+import { host } from '../../../dist/src/runtime/host.js';
 import { HEAVY, needsSandbox, Project } from '../../rig.js';
 import { notebook, SHARED_STORE } from '../../support/notebooks.js';
 
 const OLD =
-  onPath('micromamba') && process.arch === 'x64'
+  host.which('micromamba') && process.arch === 'x64'
     ? needsSandbox()
     : { skip: 'it needs micromamba, on x86-64' };
 
