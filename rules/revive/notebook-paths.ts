@@ -22,8 +22,6 @@ export function buildFolders({ pipelineFile, flags, directory }: CommandCall): s
 }
 
 export function findNotebooks(call: CommandCall): NotebookPath[] {
-  if (call.words.length === 0)
-    refuseSource('revive needs a notebook, a script or a folder', 'As in: cmbuild revive old.ipynb');
   const paths = call.words.flatMap((word) => {
     const kind = call.host.stat(resolve(call.directory, word))?.kind;
     if (!kind) refuseSource(`there is no ${word}`, 'Give the path of a notebook, a script or a folder.');

@@ -1,7 +1,7 @@
-// Ctrl-C, and the signals that schedulers send.
+// Turns Ctrl-C, and the SIGTERM that job schedulers send, into an AbortSignal.
 
 /** Aborts at the first signal, so that steps can be stopped in order. A second one exits at once. */
-export function interruption(): AbortSignal {
+export function interruptSignal(): AbortSignal {
   const controller = new AbortController();
   let first = 0;
   for (const name of ['SIGINT', 'SIGTERM'] as const) {

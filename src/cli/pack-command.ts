@@ -3,7 +3,7 @@
 import { resolve } from 'node:path';
 import { buildGiven, folderOf, type PackCommand, unreadNotice } from '../operations/pack-commands.js';
 import { type Arguments, buildOptions } from './arguments.js';
-import { showing } from './commands/build.js';
+import { buildWithProgress } from './commands/build.js';
 
 export function run(name: string, command: PackCommand, args: Arguments): Promise<number> {
   return command.run({
@@ -15,6 +15,6 @@ export function run(name: string, command: PackCommand, args: Arguments): Promis
       const notice = unreadNotice(buildOptions(args), things);
       if (notice) process.stderr.write(`${notice}\n`);
     },
-    build: (pipeline) => showing(args, (options) => buildGiven(name, pipeline, options)),
+    build: (pipeline) => buildWithProgress(args, (options) => buildGiven(name, pipeline, options)),
   });
 }

@@ -1,13 +1,13 @@
-// `cmbuild adopt`.
+// `cmbuild adopt`: records existing files as a target's results.
 
 import { adoptFiles } from '../../engine/run-build.js';
 import { usageError } from '../../errors.js';
 import type { Arguments } from '../arguments.js';
-import { building } from './build.js';
+import { buildAndReport } from './build.js';
 
 export function run(args: Arguments): Promise<number> {
   const { from } = args.flags;
   if (from === undefined)
     throw usageError('adopt needs --from', "As in: cmbuild adopt train --from 'runs/{config}/s{seed}'");
-  return building(args, (options) => adoptFiles(options, from));
+  return buildAndReport(args, (options) => adoptFiles(options, from));
 }

@@ -1,29 +1,29 @@
-// `cmbuild [target…]`.
+// `cmbuild [target…]`, and the progress and reporting that other commands which build share with it.
 
 import { build } from '../../engine/build.js';
 import type { BuildOptions, BuildReport } from '../../engine/options-and-events.js';
 import { type Arguments, buildOptions, printJson } from '../arguments.js';
-import { interruption } from '../interrupt.js';
+import { interruptSignal } from '../interrupt.js';
 import { Prompts } from '../terminal/prompts.js';
 import { Reporter } from '../terminal/reporter.js';
 
 export function run(args: Arguments): Promise<number> {
-  return building(args, build);
+  return buildAndReport(args, build);
 }
 
-/** Gives the exit status. */
-export async function building(
+/** Runs a build, prints its report for --json, and returns the exit status. */
+export async function buildAndReport(
   args: Arguments,
   work: (options: BuildOptions) => Promise<BuildReport>,
 ): Promise<number> {
-  const report = await showing(args, work);
+  const report = await buildWithProgress(args, work);
   if (args.flags.json) printJson(args.flags['dry-run'] ? { ...report, dry_run: true } : report);
   if (report.interrupted) return 130;
   return report.ok ? 0 : 1;
 }
 
-/** Does a build with its progress on the terminal, and Ctrl-C to end it. */
-export async function showing(
+/** Runs a build with its progress and prompts on the terminal. Ctrl-C interrupts it. */
+export async function buildWithProgress(
   args: Arguments,
   work: (options: BuildOptions) => Promise<BuildReport>,
 ): Promise<BuildReport> {
@@ -32,13 +32,13 @@ export async function showing(
   const prompts = new Prompts(reporter);
   const report = await work({
     ...options,
-    signal: interruption(),
-    onEvent: (event) => reporter.hear(event),
-    onPrompt: (step, question) => prompts.put(step, question),
+    signal: interruptSignal(),
+    onEvent: (event) => reporter.onEvent(event),
+    onPrompt: (step, question) => prompts.ask(step, question),
   }).finally(() => {
     prompts.close();
     reporter.stop();
   });
-  reporter.conclude(report);
+  reporter.printSummary(report);
   return report;
 }

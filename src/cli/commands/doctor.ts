@@ -1,4 +1,4 @@
-// `cmbuild doctor`.
+// `cmbuild doctor`: prints the checks of this machine and project.
 
 import { runChecks } from '../../operations/doctor.js';
 import { type Arguments, buildOptions, printJson } from '../arguments.js';

@@ -1,4 +1,4 @@
-// `cmbuild graph`.
+// `cmbuild graph`: prints the targets and their dependencies as DOT, Mermaid or JSON.
 
 import { isGathered, select } from '../../engine/plan/selection.js';
 import { usageError } from '../../errors.js';
@@ -16,7 +16,7 @@ interface Graph {
   readonly edges: readonly { from: string; to: string; gather: boolean; copy?: true }[];
 }
 
-// Names of targets are plain words. Those of dimensions can be a table's columns.
+// A dimension may be named after a table's column, and so hold characters that DOT or Mermaid reads as syntax.
 const labelOf = ({ name, dimensions }: Graph['nodes'][number]): string =>
   (dimensions.length > 0 ? `${name} (each ${dimensions.join(', ')})` : name).replace(/["\\<>&#]/g, '_');
 

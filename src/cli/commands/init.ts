@@ -1,4 +1,4 @@
-// `cmbuild init`.
+// `cmbuild init`: writes a first pipeline.
 
 import { writeStarter } from '../../operations/init.js';
 import { type Arguments, buildOptions, printJson } from '../arguments.js';

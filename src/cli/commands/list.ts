@@ -1,4 +1,4 @@
-// `cmbuild list`.
+// `cmbuild list`: prints the state of targets or steps.
 
 import { STATES } from '../../engine/status/collect-status.js';
 import { idOf, UNLISTED } from '../../engine/step.js';

@@ -1,9 +1,9 @@
-// `cmbuild lock`.
+// `cmbuild lock`: builds, and writes cmbuild.lock.
 
 import { lock } from '../../operations/lock.js';
 import type { Arguments } from '../arguments.js';
-import { building } from './build.js';
+import { buildAndReport } from './build.js';
 
 export function run(args: Arguments): Promise<number> {
-  return building(args, lock);
+  return buildAndReport(args, lock);
 }

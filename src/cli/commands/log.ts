@@ -1,4 +1,4 @@
-// `cmbuild log`.
+// `cmbuild log`: prints steps' logs.
 
 import { readLogs, type StepLog } from '../../operations/queries.js';
 import { printable } from '../../text/decode.js';

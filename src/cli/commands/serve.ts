@@ -1,4 +1,4 @@
-// `cmbuild serve`.
+// `cmbuild serve`: starts the web server, and prints its address.
 
 import { once } from 'node:events';
 import { fchmodSync, fstatSync } from 'node:fs';
@@ -6,28 +6,28 @@ import { usageError } from '../../errors.js';
 import { folderOf, packServices, unreadNotice } from '../../operations/pack-commands.js';
 import { serve } from '../../web/server.js';
 import { type Arguments, buildOptions, printJson } from '../arguments.js';
-import { interruption } from '../interrupt.js';
+import { interruptSignal } from '../interrupt.js';
 
-const QUEUE = 20;
+const DEFAULT_QUEUE = 20;
 
 export async function run(args: Arguments): Promise<number> {
   const { host = '127.0.0.1', port, queue, json } = args.flags;
   if (host === '') throw usageError('--host needs an address', 'Write it as --host 127.0.0.1.');
-  const ending = interruption();
+  const interrupted = interruptSignal();
   const options = buildOptions(args);
   const services = await Promise.all((await packServices()).map(({ load }) => load()));
   const server = await serve(options, {
     host,
-    port: port === undefined ? undefined : numberIn(port, '--port', 0, 65_535),
+    port: port === undefined ? undefined : parseNumber(port, '--port', 0, 65_535),
     names: args.flags['allow-host'] ?? [],
-    queue: queue === undefined ? QUEUE : numberIn(queue, '--queue', 1, 10_000),
+    queue: queue === undefined ? DEFAULT_QUEUE : parseNumber(queue, '--queue', 1, 10_000),
     services,
     flags: Object.fromEntries(
       Object.entries(args.flags).map(([name, value]) => [name, [value].flat().map(String)]),
     ),
   });
   const { url, token } = server;
-  if (token) closeLogToOthers();
+  if (token) makeStdoutPrivate();
   if (json) printJson({ ok: true, url: token ? `${url}?token=${token}` : url, token });
   else process.stdout.write(`${url}?token=${token ?? '$CMBUILD_TOKEN'}\n`);
   process.stderr.write('Open that in a browser. It follows any build in this folder. Ctrl-C ends.\n');
@@ -40,13 +40,13 @@ export async function run(args: Arguments): Promise<number> {
     services.flatMap((service) => service.unread(folderOf(options))),
   );
   if (unread) process.stderr.write(`For the token and for jobs, ${unread}\n`);
-  if (!ending.aborted) await once(ending, 'abort');
+  if (!interrupted.aborted) await once(interrupted, 'abort');
   await server.close();
   return 130;
 }
 
 /** Under nohup or Slurm the token is printed to a file, which others can usually read. */
-function closeLogToOthers(): void {
+function makeStdoutPrivate(): void {
   const stats = fstatSync(1);
   if (!stats.isFile() || (stats.mode & 0o077) === 0) return;
   try {
@@ -59,7 +59,7 @@ function closeLogToOthers(): void {
   }
 }
 
-function numberIn(text: string, flag: string, least: number, most: number): number {
+function parseNumber(text: string, flag: string, least: number, most: number): number {
   if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
   throw usageError(`${flag} needs a whole number from ${least} to ${most}, and not "${text}"`);
 }

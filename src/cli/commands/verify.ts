@@ -1,4 +1,4 @@
-// `cmbuild verify`.
+// `cmbuild verify`: compares the results with cmbuild.lock, and writes the reports.
 
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
@@ -7,12 +7,12 @@ import { printable } from '../../text/decode.js';
 import { plural } from '../../text/units.js';
 import { type Arguments, printJson } from '../arguments.js';
 import { asJunit, asMarkdown, asText, NOTHING_RECOMPUTED } from '../terminal/verify-report.js';
-import { showing } from './build.js';
+import { buildWithProgress } from './build.js';
 
 export async function run(args: Arguments): Promise<number> {
   const { flags } = args;
   let artifacts: readonly Artifact[] = [];
-  const report = await showing({ ...args, flags: { ...flags, json: true } }, async (options) => {
+  const report = await buildWithProgress({ ...args, flags: { ...flags, json: true } }, async (options) => {
     const found = await verify(options, flags.rerun ?? []);
     artifacts = found.artifacts;
     return found.build;
@@ -22,18 +22,19 @@ export async function run(args: Arguments): Promise<number> {
   const count = (how: Artifact['how']): number =>
     artifacts.filter((each) => each.how === how && each.verdict !== 'ignored').length;
   const differing = artifacts.filter(({ verdict }) => verdict === 'differs').length;
-  const idle = count('recomputed') === 0;
-  const ok = differing === 0 && report.ok && (!idle || !!flags['allow-restored']);
-  const tally = `${plural(artifacts.length, 'artifact')}: ${count('recomputed')} recomputed, ${count('restored')} only restored, ${differing} not as locked.`;
-  const remark = idle ? (ok || differing > 0 ? 'Nothing was recomputed.' : NOTHING_RECOMPUTED) : '';
-  const summary = `${ok ? 'Verified' : 'Not verified'}. ${tally}${remark && `\n${remark}`}`;
+  const noneRecomputed = count('recomputed') === 0;
+  const ok = differing === 0 && report.ok && (!noneRecomputed || !!flags['allow-restored']);
+  const totals = `${plural(artifacts.length, 'artifact')}: ${count('recomputed')} recomputed, ${count('restored')} only restored, ${differing} not as locked.`;
+  const remark = noneRecomputed ? (ok || differing > 0 ? 'Nothing was recomputed.' : NOTHING_RECOMPUTED) : '';
+  const summary = `${ok ? 'Verified' : 'Not verified'}. ${totals}${remark && `\n${remark}`}`;
 
   const save = (write: (path: string, text: string) => void, file: string, text: string): void => {
     const path = resolve(flags.directory ?? '.', file);
     mkdirSync(dirname(path), { recursive: true });
     write(path, text);
   };
-  if (flags.junit) save(writeFileSync, flags.junit, asJunit(artifacts, idle && !flags['allow-restored']));
+  if (flags.junit)
+    save(writeFileSync, flags.junit, asJunit(artifacts, noneRecomputed && !flags['allow-restored']));
   if (flags.markdown) save(appendFileSync, flags.markdown, asMarkdown(artifacts, summary));
   if (flags.json) printJson({ ...report, ok, recomputed: count('recomputed'), artifacts });
   else process.stdout.write(printable(asText(artifacts, summary)));

@@ -1,25 +1,25 @@
-// `cmbuild watch`.
+// `cmbuild watch`: builds again on every change.
 
 import { messageOf } from '../../errors.js';
 import { watch } from '../../operations/watch.js';
 import { type Arguments, buildOptions, printJson } from '../arguments.js';
-import { interruption } from '../interrupt.js';
+import { interruptSignal } from '../interrupt.js';
 import { Reporter } from '../terminal/reporter.js';
 
 export async function run(args: Arguments): Promise<number> {
-  const fresh = (): Reporter => new Reporter(options, !args.flags.json);
-  const options = { ...buildOptions(args), signal: interruption() };
-  let reporter = fresh();
+  const newReporter = (): Reporter => new Reporter(options, !args.flags.json);
+  const options = { ...buildOptions(args), signal: interruptSignal() };
+  let reporter = newReporter();
   await watch(
-    { ...options, onEvent: (event) => reporter.hear(event) },
+    { ...options, onEvent: (event) => reporter.onEvent(event) },
     {
       begin: () => {
-        reporter = fresh();
+        reporter = newReporter();
       },
       end: (outcome) => {
         reporter.stop();
         if ('error' in outcome) process.stderr.write(`${messageOf(outcome.error)}\n`);
-        else reporter.conclude(outcome);
+        else reporter.printSummary(outcome);
         if (args.flags.json)
           printJson(
             'error' in outcome ? { ok: false, errors: [{ message: messageOf(outcome.error) }] } : outcome,

@@ -1,11 +1,11 @@
-// `cmbuild why`.
+// `cmbuild why`: explains why steps ran, or would run.
 
 import { type Explanation, explainSteps } from '../../operations/queries.js';
 import { printable } from '../../text/decode.js';
 import { formatDuration } from '../../text/units.js';
 import { type Arguments, buildOptions, printJson } from '../arguments.js';
 
-const SHOWN = 50;
+const MOST_SHOWN = 50;
 const PHRASES = {
   ran: 'would run',
   restored: 'would be restored from the store',
@@ -20,13 +20,13 @@ export async function run(args: Arguments): Promise<number> {
     printJson({ steps });
     return 0;
   }
-  const telling = [
+  const staleFirst = [
     ...steps.filter((step) => step.status !== 'fresh'),
     ...steps.filter((step) => step.status === 'fresh'),
   ];
-  process.stdout.write(printable(telling.slice(0, SHOWN).map(describe).join('')));
-  if (steps.length > SHOWN)
-    process.stdout.write(`… and ${steps.length - SHOWN} more. Name an item, or pass --json.\n`);
+  process.stdout.write(printable(staleFirst.slice(0, MOST_SHOWN).map(describe).join('')));
+  if (steps.length > MOST_SHOWN)
+    process.stdout.write(`… and ${steps.length - MOST_SHOWN} more. Name an item, or pass --json.\n`);
   return 0;
 }
 

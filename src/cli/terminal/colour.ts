@@ -1,4 +1,4 @@
-// Colour on standard error, where it is a terminal that has some and NO_COLOR does not forbid it.
+// Colours lines for standard error, if it is a colour terminal and NO_COLOR is not set.
 
 const CODES: Readonly<Record<string, number>> = { FAILED: 31, ran: 32, restored: 36 };
 

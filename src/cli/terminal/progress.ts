@@ -1,13 +1,13 @@
-// How far a build has come, and how long it has to go.
+// How far a build has come, and an estimate of the time left.
 
 import type { BuildEvent } from '../../engine/options-and-events.js';
 import { formatDuration } from '../../text/units.js';
 
-interface Tally {
+interface TargetCounts {
   total: number;
   done: number;
   failed: number;
-  /** Steps that ran, and the time that they held their slots. */
+  /** Steps that ran, and their total time. */
   ran: number;
   seconds: number;
 }
@@ -18,60 +18,67 @@ interface Running {
   readonly lastSeconds: number | undefined;
 }
 
+/** The lines of the live display. */
+export interface ProgressFrame {
+  readonly headline: string;
+  readonly targets: readonly string[];
+  readonly steps: readonly string[];
+}
+
 export class Progress {
   total = 0;
   done = 0;
   readonly running = new Map<string, Running>();
-  private readonly targets = new Map<string, Tally>();
-  private widest = 1;
+  private readonly targets = new Map<string, TargetCounts>();
+  private mostRunning = 1;
 
   constructor(private readonly now: () => number = () => performance.now() / 1000) {}
 
-  hear(event: BuildEvent): void {
+  record(event: BuildEvent): void {
     if (event.type === 'planned') {
-      this.tally(event.target).total += event.steps;
+      this.countsOf(event.target).total += event.steps;
       this.total += event.steps;
     } else if (event.type === 'started') {
       this.running.set(event.id, { target: event.target, since: this.now(), lastSeconds: event.lastSeconds });
-      this.widest = Math.max(this.widest, this.running.size);
+      this.mostRunning = Math.max(this.mostRunning, this.running.size);
     } else if (event.type === 'finished') {
-      const tally = this.tally(event.target);
-      tally.done++;
+      const counts = this.countsOf(event.target);
+      counts.done++;
       this.done++;
       if (event.step.status === 'fresh') return;
-      if (event.step.status === 'failed') tally.failed++;
+      if (event.step.status === 'failed') counts.failed++;
       const since = this.running.get(event.step.id)?.since;
       if (since === undefined) return;
       this.running.delete(event.step.id);
-      tally.ran++;
-      tally.seconds += this.now() - since;
+      counts.ran++;
+      counts.seconds += this.now() - since;
     }
   }
 
   /** From the times of this build's steps, or of a running step's last run. Undefined before either. */
   secondsLeft(): number | undefined {
-    const tallies = [...this.targets.values()];
-    const ran = tallies.reduce((sum, tally) => sum + tally.ran, 0);
-    const overall = ran > 0 ? tallies.reduce((sum, tally) => sum + tally.seconds, 0) / ran : undefined;
+    const allCounts = [...this.targets.values()];
+    const ran = allCounts.reduce((sum, counts) => sum + counts.ran, 0);
+    const overall = ran > 0 ? allCounts.reduce((sum, counts) => sum + counts.seconds, 0) / ran : undefined;
     let work = 0;
     let longest = 0;
-    for (const [name, tally] of this.targets) {
+    for (const [name, counts] of this.targets) {
       const running = [...this.running.values()].filter((step) => step.target === name);
-      const usual = tally.ran > 0 ? tally.seconds / tally.ran : (running[0]?.lastSeconds ?? overall);
+      const usual = counts.ran > 0 ? counts.seconds / counts.ran : (running[0]?.lastSeconds ?? overall);
       if (usual === undefined && running.length > 0) return undefined;
       for (const { since, lastSeconds } of running) {
         const left = Math.max(0, (lastSeconds ?? usual ?? 0) - (this.now() - since));
         longest = Math.max(longest, left);
         work += left;
       }
-      work += (tally.total - tally.done - running.length) * (usual ?? 0);
+      work += (counts.total - counts.done - running.length) * (usual ?? 0);
     }
-    return work > 0 ? Math.max(longest, work / this.widest) : undefined;
+    return work > 0 ? Math.max(longest, work / this.mostRunning) : undefined;
   }
 
   headline(): string {
     const left = this.secondsLeft();
-    const failed = [...this.targets.values()].reduce((sum, tally) => sum + tally.failed, 0);
+    const failed = [...this.targets.values()].reduce((sum, counts) => sum + counts.failed, 0);
     return [
       `${this.done}/${this.total} steps`,
       ...(failed > 0 ? [`${failed} failed`] : []),
@@ -80,7 +87,7 @@ export class Progress {
     ].join(', ');
   }
 
-  /** For a log, where nothing else shows that a long step is still going. */
+  /** The headline with the longest-running step, for output that is not a terminal. */
   line(): string {
     const [oldest] = this.running;
     if (!oldest) return this.headline();
@@ -88,33 +95,33 @@ export class Progress {
   }
 
   /** At most `height` lines, however many steps and targets there are. */
-  frame(height: number): string[] {
-    const room = Math.max(1, Math.floor((height - 1) / 2));
+  frame(height: number): ProgressFrame {
+    const rows = Math.max(1, Math.floor((height - 1) / 2));
     const busy = new Set([...this.running.values()].map((step) => step.target));
-    const unfinished = [...this.targets].filter(([, tally]) => tally.done < tally.total);
+    const unfinished = [...this.targets].filter(([, counts]) => counts.done < counts.total);
     const shown = unfinished
       .sort(([a], [b]) => Number(busy.has(b)) - Number(busy.has(a)))
-      .slice(0, room)
+      .slice(0, rows)
       .map(([name]) => name);
     const width = Math.max(0, ...shown.map((name) => name.length));
     const bars = [...this.targets]
       .filter(([name]) => shown.includes(name))
       .map(([name, { done, total, failed }]) => {
         const bar = '#'.repeat(Math.floor((20 * done) / total)).padEnd(20, '-');
-        return `  ${name.padEnd(width)}  ${bar}  ${done}/${total}${failed > 0 ? `, ${failed} failed` : ''}`;
+        return `${name.padEnd(width)}  ${bar}  ${done}/${total}${failed > 0 ? `, ${failed} failed` : ''}`;
       });
     const steps = [...this.running]
-      .slice(0, room)
-      .map(([id, { since }]) => `  > ${formatDuration(Math.floor(this.now() - since)).padStart(7)}  ${id}`);
-    return [this.headline(), ...bars, ...steps];
+      .slice(0, rows)
+      .map(([id, { since }]) => `${formatDuration(Math.floor(this.now() - since)).padStart(7)}  ${id}`);
+    return { headline: this.headline(), targets: bars, steps };
   }
 
-  private tally(target: string): Tally {
-    let tally = this.targets.get(target);
-    if (!tally) {
-      tally = { total: 0, done: 0, failed: 0, ran: 0, seconds: 0 };
-      this.targets.set(target, tally);
+  private countsOf(target: string): TargetCounts {
+    let counts = this.targets.get(target);
+    if (!counts) {
+      counts = { total: 0, done: 0, failed: 0, ran: 0, seconds: 0 };
+      this.targets.set(target, counts);
     }
-    return tally;
+    return counts;
   }
 }

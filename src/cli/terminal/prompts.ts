@@ -1,22 +1,22 @@
-// Steps' questions to the user, one at a time: on standard error, and answered on standard input.
+// Asks the user the steps' questions, one at a time. It prints to standard error and reads standard input.
 
 import { printable } from '../../text/decode.js';
 import type { Reporter } from './reporter.js';
 
-/** One for the process, since lines that were typed ahead belong to the next build of a command too. */
+/** Shared by all builds of a command, so that lines which were typed ahead are not lost between them. */
 let lines: AsyncIterator<string> | undefined;
 
 export class Prompts {
-  private turn: Promise<unknown> = Promise.resolve();
+  private previous: Promise<unknown> = Promise.resolve();
   private closed = false;
 
   constructor(private readonly reporter: Reporter) {}
 
-  put(step: string, question: string): Promise<string | undefined> {
-    const answer = this.turn.then(() =>
-      this.closed ? undefined : this.reporter.aside(() => readAnswer(`\n${step}\n${question.trimEnd()} `)),
+  ask(step: string, question: string): Promise<string | undefined> {
+    const answer = this.previous.then(() =>
+      this.closed ? undefined : this.reporter.pauseFor(() => readAnswer(`\n${step}\n${question.trimEnd()} `)),
     );
-    this.turn = answer.catch(() => undefined);
+    this.previous = answer.catch(() => undefined);
     return answer;
   }
 

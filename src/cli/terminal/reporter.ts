@@ -1,29 +1,33 @@
-// A build's events on standard error: a live display on a terminal, and plain lines elsewhere.
+// Prints a build's events on standard error: a live display on a terminal, and plain lines elsewhere.
 
 import { readFileSync } from 'node:fs';
-import type { createLogUpdate } from 'log-update';
 import type { BuildEvent, BuildOptions, BuildReport, StepReport } from '../../engine/options-and-events.js';
 import { printable } from '../../text/decode.js';
 import { formatDuration, plural } from '../../text/units.js';
 import { coloured } from './colour.js';
+import type { LiveDisplay } from './live-display.js';
 import { Progress } from './progress.js';
 
-/** Past this many, steps that were quick and went well are counted and not listed. */
-const LISTED = 200;
+/** After this many lines, a step that succeeds in under NOTABLE_SECONDS is only counted. */
+const MOST_LISTED = 200;
 const NOTABLE_SECONDS = 10;
 const FAILURES_IN_FULL = 10;
 const LOG_LINES = 15;
 const FRAME_MS = 100;
+/** Without a display, the headline is printed after this long a silence. */
 const HEADLINE_MS = 10_000;
+/** The same, if no step has finished since the last line. */
+const STALLED_HEADLINE_MS = 60_000;
 
 export class Reporter {
   private readonly progress = new Progress();
   private readonly began = performance.now();
-  private readonly shown: string[] = [];
+  private readonly filesToShow: string[] = [];
   private timer: NodeJS.Timeout | undefined;
-  private display: ReturnType<typeof createLogUpdate> | undefined;
-  /** Lines that wait until the user has answered a question. */
-  private held: string[] | undefined;
+  private display: LiveDisplay | undefined;
+  private isPrompting = false;
+  /** Lines that wait for the next frame, or until the user has answered a question. */
+  private readonly queued: string[] = [];
   private listed = 0;
   private failures = 0;
   private lastLine = performance.now();
@@ -34,32 +38,34 @@ export class Reporter {
     private readonly showsFiles: boolean,
   ) {}
 
-  hear(event: BuildEvent): void {
-    this.progress.hear(event);
+  onEvent(event: BuildEvent): void {
+    this.progress.record(event);
     if (event.type === 'finished') {
-      if (event.step.status !== 'fresh') this.finished(event.step);
+      if (event.step.status !== 'fresh') this.printStep(event.step);
     } else if (event.type === 'notice') this.print(`cmbuild: ${event.message}`);
-    else if (event.type === 'show') this.shown.push(event.path);
+    else if (event.type === 'show') this.filesToShow.push(event.path);
     else this.timer ??= this.startTimer();
   }
 
-  /** Leaves the terminal to `work`. */
-  async aside<T>(work: () => Promise<T>): Promise<T> {
-    this.display?.clear();
-    this.held = [];
-    return work().finally(() => this.release());
+  /** Erases the display and prints nothing while `prompt` uses the terminal. */
+  async pauseFor<T>(prompt: () => Promise<T>): Promise<T> {
+    this.flush();
+    this.display?.erase();
+    this.isPrompting = true;
+    return prompt().finally(() => {
+      this.isPrompting = false;
+      this.flush();
+    });
   }
 
   stop(): void {
-    this.release();
     clearInterval(this.timer);
-    this.timer = undefined;
-    this.display?.clear();
-    this.display?.done();
-    this.display = undefined;
+    this.display?.erase();
+    [this.timer, this.display, this.isPrompting] = [undefined, undefined, false];
+    this.flush();
   }
 
-  conclude({ counts, interrupted, usage, remote }: BuildReport): void {
+  printSummary({ counts, interrupted, usage, remote }: BuildReport): void {
     const { dryRun } = this.options;
     const words: Record<string, string> = dryRun
       ? { ran: 'would run', restored: 'would be restored', failed: 'would fail' }
@@ -82,10 +88,10 @@ export class Reporter {
       this.print(`Model: ${plural(usage.calls, 'call')} (${tokens}${cost}), and ${usage.replayed} replayed.`);
     }
     if (this.showsFiles)
-      for (const path of this.shown) process.stdout.write(printable(readFileSync(path, 'utf8')));
+      for (const path of this.filesToShow) process.stdout.write(printable(readFileSync(path, 'utf8')));
   }
 
-  private finished({ id, status, reason, seconds = 0, log }: StepReport): void {
+  private printStep({ id, status, reason, seconds = 0, log }: StepReport): void {
     const { done, total } = this.progress;
     const count = `[${String(done).padStart(String(total).length)}/${total}]`;
     if (status === 'failed') {
@@ -106,7 +112,7 @@ export class Reporter {
     } else if (
       status !== 'omitted' &&
       status !== 'blocked' &&
-      (++this.listed <= LISTED || seconds >= NOTABLE_SECONDS)
+      (++this.listed <= MOST_LISTED || seconds >= NOTABLE_SECONDS)
     ) {
       this.print(
         `${count} ${status} ${id}${status === 'ran' ? ` in ${formatDuration(seconds)}` : ''}: ${reason}`,
@@ -115,43 +121,37 @@ export class Reporter {
   }
 
   private startTimer(): NodeJS.Timeout {
-    const live = process.stderr.isTTY && process.env.TERM !== 'dumb' && !this.options.dryRun;
-    let loading = false;
+    let wantsDisplay = process.stderr.isTTY && process.env.TERM !== 'dumb' && !this.options.dryRun;
     return setInterval(() => {
-      if (live && !loading) {
-        loading = true;
-        void import('log-update').then(({ createLogUpdate }) => {
-          if (this.timer) this.display = createLogUpdate(process.stderr, { showCursor: true });
-        });
+      const { done, total } = this.progress;
+      if (wantsDisplay && done < total) {
+        wantsDisplay = false;
+        void this.loadDisplay();
       }
-      if (this.held) return;
-      if (this.display) this.draw();
-      else if (
-        performance.now() - this.lastLine >
-        HEADLINE_MS * (this.progress.done === this.doneAtLastLine ? 6 : 1)
-      )
-        this.print(this.progress.line());
+      if (this.isPrompting) return;
+      const quietMs = done === this.doneAtLastLine ? STALLED_HEADLINE_MS : HEADLINE_MS;
+      if (this.display) {
+        this.flush();
+        this.display.draw();
+      } else if (performance.now() - this.lastLine > quietMs) this.print(this.progress.line());
     }, FRAME_MS).unref();
   }
 
-  private draw(): void {
-    const { rows = 24, columns = 80 } = process.stderr;
-    const lines = this.progress.frame(Math.min(17, (rows || 24) - 2));
-    this.display?.(lines.map((line) => printable(line).slice(0, (columns || 80) - 1)).join('\n'));
-  }
-
-  private release(): void {
-    const lines = this.held ?? [];
-    this.held = undefined;
-    for (const line of lines) this.print(line);
+  private async loadDisplay(): Promise<void> {
+    const display = await (await import('./live-display.js')).createLiveDisplay(this.progress);
+    if (this.timer) this.display = display;
   }
 
   private print(text: string): void {
-    if (this.held) return void this.held.push(text);
-    this.display?.clear();
-    process.stderr.write(`${coloured(printable(text))}\n`);
+    this.queued.push(`${coloured(printable(text))}\n`);
+    if (!this.display && !this.isPrompting) this.flush();
+  }
+
+  private flush(): void {
+    if (this.queued.length === 0) return;
+    this.display?.erase();
+    process.stderr.write(this.queued.splice(0).join(''));
     this.lastLine = performance.now();
     this.doneAtLastLine = this.progress.done;
-    if (this.display) this.draw();
   }
 }

@@ -1,11 +1,11 @@
-// What `cmbuild verify` found: for people, for JUnit's readers and for GitHub.
+// Formats what `cmbuild verify` found as text, JUnit XML or Markdown.
 
 import type { Artifact } from '../../operations/verify.js';
 import { alignColumns } from '../../text/columns.js';
 import { printable } from '../../text/decode.js';
 
 const FIELDS_SHOWN = 10;
-/** Past this many, those that hold are counted and not listed. */
+/** With more files than this, only those that differ are listed. */
 const ROWS_SHOWN = 200;
 export const NOTHING_RECOMPUTED =
   'Nothing was recomputed, so this shows only that a cache has these results. Pass --rerun TARGET, or --allow-restored if that is enough.';
@@ -53,7 +53,7 @@ function escaped(text: string, unsafe: RegExp): string {
 }
 
 /** What was only restored counts as skipped: nothing was tested. */
-export function asJunit(artifacts: readonly Artifact[], idle: boolean): string {
+export function asJunit(artifacts: readonly Artifact[], noneRecomputed: boolean): string {
   const xml = (text: string): string => escaped(text, /[&<>"\n]/g);
   const failure = (lines: readonly string[]): string =>
     `<failure message="${xml(lines[0] ?? '')}">${xml(lines.join('\n'))}</failure>`;
@@ -67,12 +67,12 @@ export function asJunit(artifacts: readonly Artifact[], idle: boolean): string {
           : '';
     return `<testcase classname="${xml(each.step)}" name="${xml(each.file || 'the step')}">${body}</testcase>`;
   });
-  if (idle)
+  if (noneRecomputed)
     cases.push(
       `<testcase classname="cmbuild" name="something was recomputed">${failure([NOTHING_RECOMPUTED])}</testcase>`,
     );
-  const having = (element: string): number => cases.filter((each) => each.includes(`<${element} `)).length;
-  const counts = `tests="${cases.length}" failures="${having('failure')}" errors="0" skipped="${having('skipped')}"`;
+  const countWith = (element: string): number => cases.filter((each) => each.includes(`<${element} `)).length;
+  const counts = `tests="${cases.length}" failures="${countWith('failure')}" errors="0" skipped="${countWith('skipped')}"`;
   const lines = [
     `<testsuites><testsuite name="cmbuild verify" ${counts}>`,
     ...cases,

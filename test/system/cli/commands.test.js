@@ -128,13 +128,13 @@ test('doctor reports a broken pipeline, and --help and --version need none', asy
 test('progress fits the screen at 90,000 steps, and estimates the time left', () => {
   let now = 0;
   const progress = new Progress(() => now);
-  for (let n = 0; n < 90; n++) progress.hear({ type: 'planned', target: `t${n}`, steps: 1000 });
-  for (let n = 0; n < 40; n++) progress.hear({ type: 'started', target: 't50', id: `t50:${n}` });
+  for (let n = 0; n < 90; n++) progress.record({ type: 'planned', target: `t${n}`, steps: 1000 });
+  for (let n = 0; n < 40; n++) progress.record({ type: 'started', target: 't50', id: `t50:${n}` });
   assert.equal(progress.headline(), '0/90000 steps, 40 running');
   now = 4;
-  progress.hear({ type: 'finished', target: 't50', step: { id: 't50:0', status: 'ran' } });
+  progress.record({ type: 'finished', target: 't50', step: { id: 't50:0', status: 'ran' } });
   assert.equal(progress.headline(), '1/90000 steps, 39 running, about 2h 29m left');
-  const frame = progress.frame(17);
+  const frame = Object.values(progress.frame(17)).flat();
   assert.deepEqual([frame.length, frame.some((line) => /t50 .* 1\/1000/.test(line))], [17, true]);
 });
 
