@@ -8,7 +8,7 @@ import { messageOf } from '../errors.js';
 import type { FileEntry } from '../store/digest.js';
 import type { Result } from '../store/results.js';
 import { formatSize } from '../text/units.js';
-import { overviewPage, routeOf, targetPage } from './lists.js';
+import { overviewPage, routeOf, targetPage } from './list-pages.js';
 import type { Ledger, StepEntry, TargetEntry } from './status-model.js';
 import { stepPage } from './step-page.js';
 

@@ -6,8 +6,8 @@ import { type FileEntry, isFolderEntry } from '../store/digest.js';
 import type { Result } from '../store/results.js';
 import { printable } from '../text/decode.js';
 import { formatSize } from '../text/units.js';
-import { filePath, mayPreview, previewOf } from './files.js';
-import { badgeOf } from './lists.js';
+import { filePath, mayPreview, previewOf } from './file-previews.js';
+import { badgeOf } from './list-pages.js';
 import type { Located, Site } from './routes.js';
 import type { State } from './status-model.js';
 

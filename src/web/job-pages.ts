@@ -3,7 +3,7 @@
 import type { Block, Datum, Page, Tone } from '../api/blocks.js';
 import { printable } from '../text/decode.js';
 import { plural } from '../text/units.js';
-import type { Job, Jobs } from './jobs.js';
+import type { Job, Jobs } from './job-queue.js';
 
 const TONES: Readonly<Record<Job['status'], Tone>> = {
   queued: 'quiet',

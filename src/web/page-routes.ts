@@ -7,7 +7,7 @@ import { Readable } from 'node:stream';
 import type { FastifyInstance } from 'fastify';
 import type { Frame } from '../api/blocks.js';
 import { ASSETS, readAsset, shellOf } from '../pages/assets.js';
-import { filePath, folderOf } from '../pages/files.js';
+import { filePath, folderOf } from '../pages/file-previews.js';
 import type { Site } from '../pages/routes.js';
 import { digestOf, type FileEntry, isFolderEntry } from '../store/digest.js';
 import { statIfAny } from '../store/disk/signature.js';
@@ -15,7 +15,7 @@ import type { Store } from '../store/store.js';
 import { plural } from '../text/units.js';
 import { Refusal } from './http-errors.js';
 import { servicePage } from './job-pages.js';
-import type { Jobs } from './jobs.js';
+import type { Jobs } from './job-queue.js';
 import type { Lookout } from './status-poller.js';
 
 const HIDDEN = { schema: { hide: true } };

@@ -14,9 +14,9 @@ import { Site } from '../pages/routes.js';
 import { locateForPages, locateForStudy } from '../store/cache-origin.js';
 import { Store } from '../store/store.js';
 import { guard, isLoopback, tokenFrom } from './access-control.js';
-import { offerJobs, offerService, type ServiceFlags } from './api.js';
+import { offerJobs, offerService, type ServiceFlags } from './api-routes.js';
 import { answerErrors } from './http-errors.js';
-import { Jobs } from './jobs.js';
+import { Jobs } from './job-queue.js';
 import { offerFiles, offerPages } from './page-routes.js';
 import { Lookout } from './status-poller.js';
 

@@ -2,7 +2,7 @@
 
 import type { RuleContext, Workspace } from '../../api/rule.js';
 import { Site } from '../../pages/routes.js';
-import { writeStatic } from '../../pages/static.js';
+import { writeStatic } from '../../pages/static-report.js';
 import type { Ledger } from '../../pages/status-model.js';
 import type { Build } from '../build-state.js';
 import type { PreparedStep } from '../keys/prepare-step.js';

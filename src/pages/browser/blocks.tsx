@@ -8,7 +8,7 @@ import { Badges, textOf, Value } from './datum.js';
 import { Diff } from './diff.js';
 import { Form } from './form.js';
 import { Graph } from './graph.js';
-import { hrefOf } from './source.js';
+import { hrefOf } from './load-pages.js';
 import { Table } from './table.js';
 
 const FRAME_STYLE = `body { margin: 0; font: 13px/18px system-ui, sans-serif } img { max-width: 100% }

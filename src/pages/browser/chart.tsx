@@ -8,7 +8,7 @@ import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { BlockOf } from '../../api/blocks.js';
 import { textOf } from './datum.js';
-import { hrefOf } from './source.js';
+import { hrefOf } from './load-pages.js';
 
 type Drawn = BlockOf<'bars'> | BlockOf<'parity'>;
 type Colour = (name: string) => string;

@@ -3,7 +3,7 @@
 import type { VNode } from 'preact';
 import type { Datum, Unit } from '../../api/blocks.js';
 import { formatDuration, formatSize } from '../../text/units.js';
-import { hrefOf } from './source.js';
+import { hrefOf } from './load-pages.js';
 
 const PLAIN = new Intl.NumberFormat('en', { maximumSignificantDigits: 6 });
 const UNITS: Readonly<Record<Unit, (value: number) => string>> = {

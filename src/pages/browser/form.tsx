@@ -3,7 +3,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { BlockOf } from '../../api/blocks.js';
-import { ask, hrefOf } from './source.js';
+import { ask, hrefOf } from './load-pages.js';
 
 export function Form({ fields, buttons }: BlockOf<'form'>): VNode {
   const [refusal, setRefusal] = useState('');

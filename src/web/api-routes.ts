@@ -4,7 +4,7 @@ import type { FastifyInstance } from 'fastify';
 import type { Service, Viewed } from '../api/view.js';
 import type { Site } from '../pages/routes.js';
 import { REFUSAL_SCHEMA, Refusal } from './http-errors.js';
-import type { Job, Jobs } from './jobs.js';
+import type { Job, Jobs } from './job-queue.js';
 import type { Lookout } from './status-poller.js';
 
 export type ServiceFlags = Readonly<Record<string, readonly string[]>>;

@@ -2,7 +2,7 @@
 
 import { isFolderEntry } from '../store/digest.js';
 import { ASSETS, policyFor, readAsset, shellOf } from './assets.js';
-import { filePath } from './files.js';
+import { filePath } from './file-previews.js';
 import type { Site } from './routes.js';
 
 type Write = (path: string, data: string | Uint8Array) => void;
