@@ -41,7 +41,9 @@ export async function createLiveDisplay(progress: Progress): Promise<LiveDisplay
   const list = new Listr(
     [{ title: ' ', task: (_context, task) => task.newListr(rows, { concurrent: true }) }],
     {
-      renderer: 'silent',
+      // The renderer is made below, so that the reporter can choose when it draws.
+      silentRendererCondition: true,
+      fallbackRenderer: 'default',
       // listr2's own handler exits at once, and the build has to stop its steps first.
       registerSignalListeners: false,
     },
@@ -51,7 +53,7 @@ export async function createLiveDisplay(progress: Progress): Promise<LiveDisplay
   await setImmediate();
 
   const spinner = new Spinner();
-  const logger = new ListrLogger({ useIcons: true, output: new StandardError() });
+  const logger = new ListrLogger({ useIcons: true, processOutput: new StandardError() });
   const options = { spinner, logger, clearOutput: true, formatOutput: 'truncate' } as const;
   const renderer = new DefaultRenderer(list.tasks, options, new ListrEventManager());
   await renderer.render();
