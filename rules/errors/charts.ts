@@ -11,7 +11,7 @@ type Counts = readonly (readonly [name: string, count: number])[];
 use([BarChart, PieChart, GridComponent, TitleComponent, SVGRenderer]);
 
 export function typesChart(types: Counts): string {
-  return drawn('The commonest types of error', {
+  return renderSvg('The commonest types of error', {
     grid: { left: 20, right: 50, top: 50, bottom: 30 },
     xAxis: { type: 'value', minInterval: 1 },
     yAxis: { type: 'category', inverse: true, data: types.map(([name]) => cutEnd(name, 30)) },
@@ -23,7 +23,7 @@ export function typesChart(types: Counts): string {
 
 export function originsChart(origins: Counts): string {
   const data = origins.flatMap(([name, value]) => (value > 0 ? { name, value } : []));
-  return drawn("Raised in the notebook's code, or in a package", {
+  return renderSvg("Raised in the notebook's code, or in a package", {
     series: [
       {
         type: 'pie',
@@ -37,7 +37,7 @@ export function originsChart(origins: Counts): string {
   });
 }
 
-function drawn(text: string, option: EChartsCoreOption): string {
+function renderSvg(text: string, option: EChartsCoreOption): string {
   const chart = init(null, null, { renderer: 'svg', ssr: true, width: 640, height: 380 });
   chart.setOption({
     animation: false,
@@ -47,6 +47,6 @@ function drawn(text: string, option: EChartsCoreOption): string {
   });
   const svg = chart.renderToSVGString();
   chart.dispose();
-  // The classes serve only hovering, and are numbered by how many charts this process has drawn.
+  // The CSS classes are only for hovering, and their numbers depend on how many charts this process has drawn.
   return `${svg.replace(/<style .*?<\/style>| class="zr\d+-cls-\d+"/gs, '')}\n`;
 }

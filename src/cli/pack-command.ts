@@ -1,7 +1,12 @@
 // Runs a command that a pack supplies, such as `cmbuild revive`.
 
 import { resolve } from 'node:path';
-import { buildGiven, folderOf, type PackCommand, unreadNotice } from '../operations/pack-commands.js';
+import {
+  buildPackPipeline,
+  folderOf,
+  ignoredFilesNotice,
+  type PackCommand,
+} from '../operations/pack-commands.js';
 import { type Arguments, buildOptions } from './arguments.js';
 import { buildWithProgress } from './commands/build.js';
 
@@ -12,9 +17,9 @@ export function run(name: string, command: PackCommand, args: Arguments): Promis
     directory: resolve(args.flags.directory ?? '.'),
     ...folderOf(buildOptions(args)),
     noteUnread(things) {
-      const notice = unreadNotice(buildOptions(args), things);
+      const notice = ignoredFilesNotice(buildOptions(args), things);
       if (notice) process.stderr.write(`${notice}\n`);
     },
-    build: (pipeline) => buildWithProgress(args, (options) => buildGiven(name, pipeline, options)),
+    build: (pipeline) => buildWithProgress(args, (options) => buildPackPipeline(name, pipeline, options)),
   });
 }

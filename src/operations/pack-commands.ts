@@ -26,8 +26,8 @@ export function folderOf(options: BuildOptions): Folder {
   return { pipelineFile: locateProject(options).pipeline, trusted: isTrusted(options), host: commandHost };
 }
 
-/** A notice of what the folder holds that `buildGiven` does not read. `more` is the same from the pack. */
-export function unreadNotice(options: BuildOptions, more: readonly string[]): string | undefined {
+/** Lists the files of an untrusted folder that are ignored. `more` are those that the pack ignores. */
+export function ignoredFilesNotice(options: BuildOptions, more: readonly string[]): string | undefined {
   const { root, index, underStudy } = locateForStudy(options);
   const unread = [
     ...more,
@@ -41,14 +41,14 @@ export function unreadNotice(options: BuildOptions, more: readonly string[]): st
 
 /**
  * Builds `pipeline` in the project's folder, beside whatever the project's own pipeline has built. With
- * `apart`, its store, index and outputs are in that folder, and it waits for no other build. Unless the user
+ * `ownFolder`, its store, index and outputs are in that folder, and it waits for no other build. Unless the user
  * trusts the project's folder, no rule, key, lock or result that came with it is used.
  */
-export async function buildGiven(
+export async function buildPackPipeline(
   command: string,
   pipeline: PipelineDeclaration | Value,
   options: BuildOptions,
-  apart?: string,
+  ownFolder?: string,
 ): Promise<BuildReport> {
   const [{ Sources }, { readDeclaration }, { compilePipeline }, { runBuild }] = await Promise.all([
     import('../store/working-copy/sources.js'),
@@ -59,7 +59,7 @@ export async function buildGiven(
   const name = `cmbuild ${command}`;
   const project = locateForStudy(options);
   const { root } = project;
-  const places = apart !== undefined && locateProject({ directory: apart });
+  const places = ownFolder !== undefined && locateProject({ directory: ownFolder });
   const sources = new Sources({ ...project, ...places, root, pipeline: `${root}/${name}` });
   const json = Buffer.from(JSON.stringify(pipeline, null, 1));
   const compile = async () => compilePipeline(readDeclaration(name, json, options.set ?? []), sources, true);

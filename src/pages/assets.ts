@@ -4,8 +4,8 @@ import { readFileSync } from 'node:fs';
 
 export const ASSETS = { 'app.js': 'text/javascript', 'app.css': 'text/css' } as const;
 
-/** Nothing loads from elsewhere. A frame of a stranger's HTML is held to this too, and needs its own styles. */
-export function policyFor(origin: string): string {
+/** Allows nothing from another origin. Frames of untrusted HTML inherit it, and they need inline styles. */
+export function contentSecurityPolicy(origin: string): string {
   return [
     "default-src 'none'",
     `script-src ${origin}`,
@@ -22,7 +22,7 @@ export function readAsset(name: string): Buffer {
 }
 
 /** `head` is more markup for the head. */
-export function shellOf(head = ''): string {
+export function indexHtml(head = ''): string {
   const icon = `<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'><rect width='16' height='16' rx='4' fill='%232f6fdd'/></svg>`;
   return `<!doctype html>
 <html lang="en">

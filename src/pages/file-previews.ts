@@ -1,4 +1,4 @@
-// How a result's files are linked to and previewed. Any of them may be a stranger's.
+// How a result's files are linked to and previewed. Any of them may be untrusted.
 
 import { extname } from 'node:path';
 import type { Block } from '../api/blocks.js';
@@ -14,21 +14,21 @@ const IMAGES: Readonly<Record<string, string>> = {
   '.webp': 'image/webp',
   '.svg': 'image/svg+xml',
 };
-/** No web server takes one of these for a page or a program. */
-const INERT = /^\.(png|jpe?g|gif|webp|csv|tsv|json|jsonl|txt|zip|gz)$/;
+/** Extensions that no web server treats as a page or a script. */
+const SAFE_EXTENSION = /^\.(png|jpe?g|gif|webp|csv|tsv|json|jsonl|txt|zip|gz)$/;
 const PICTURE_BYTES = 2 * 1024 * 1024;
 const TEXT_BYTES = 64 * 1024;
 
 /**
- * Where a page finds a file: `files/STEP/DIGEST.EXTENSION`, with a digest for the step too.
+ * Where a page finds a file: `files/STEP/DIGEST.EXTENSION`, where STEP is a digest of the step's id.
  * `formats` are further extensions that are known to be data.
  */
 export function filePath(step: string, { path, digest }: FileEntry, formats: readonly string[]): string {
   const extension = extname(path).toLowerCase();
-  return `files/${folderOf(step)}/${digest.slice(0, 32)}${INERT.test(extension) || formats.includes(extension) ? extension : '.txt'}`;
+  return `files/${stepFolderOf(step)}/${digest.slice(0, 32)}${SAFE_EXTENSION.test(extension) || formats.includes(extension) ? extension : '.txt'}`;
 }
 
-export function folderOf(step: string): string {
+export function stepFolderOf(step: string): string {
   return digestOf(step).slice(0, 16);
 }
 
@@ -43,7 +43,7 @@ export function previewOf(path: string, bytes: Buffer): Block | undefined {
   const text = decodeLossy(bytes);
   if (text.includes('\0') || /\.pdf$/i.test(path)) return undefined;
   return (
-    (/\.[ct]sv$/i.test(path) && tableIn(Buffer.from(text))) || {
+    (/\.[ct]sv$/i.test(path) && tablePreview(Buffer.from(text))) || {
       kind: 'code',
       text: printable(text.slice(0, TEXT_BYTES)),
     }
@@ -54,7 +54,7 @@ function imageType(path: string): string | undefined {
   return IMAGES[extname(path).toLowerCase()];
 }
 
-function tableIn(bytes: Buffer): Block | undefined {
+function tablePreview(bytes: Buffer): Block | undefined {
   try {
     const { columns, rows } = parseTable(bytes);
     return { kind: 'table', columns: columns.map((name) => ({ name })), rows };

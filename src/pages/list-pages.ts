@@ -2,7 +2,7 @@
 
 import type { Block, BlockOf, Column, Datum, Figure, GraphNode, Page, Tone } from '../api/blocks.js';
 import { plural } from '../text/units.js';
-import type { Site } from './routes.js';
+import type { ProjectData } from './project-data.js';
 import type { State, StepEntry, TargetEntry } from './status-model.js';
 
 const TONES: Readonly<Record<State, Tone>> = {
@@ -26,48 +26,48 @@ const STEP_COLUMNS: readonly Column[] = [
   { name: 'Cost', unit: 'dollars' },
   { name: 'Why' },
 ];
-const URGENT_SHOWN = 200;
+const MOST_RUNNING_OR_FAILED = 200;
 
 export function badgeOf({ state }: StepEntry): Datum {
   return { text: state, tone: TONES[state] };
 }
 
-/** A target without fan-out is its one step. */
+/** A target without fan-out links straight to its only step. */
 export function routeOf({ name, steps }: TargetEntry): string {
   return steps[0]?.id === name ? `step/${name}` : `target/${name}`;
 }
 
-export function overviewPage(site: Site): Page {
-  const { targets, problem } = site.ledger;
+export function overviewPage(project: ProjectData): Page {
+  const { targets, problem } = project.status;
   const steps = targets.flatMap((target) => target.steps);
   const blocks: Block[] = [];
   if (problem !== undefined) {
-    const said: Block[] = [
+    const explanation: Block[] = [
       { kind: 'code', text: problem, tone: 'bad' },
       { kind: 'text', text: 'Below is what was last built. A --set that the build had is needed here too.' },
     ];
-    blocks.push({ kind: 'section', title: 'The pipeline cannot be planned', blocks: said });
+    blocks.push({ kind: 'section', title: 'The pipeline cannot be planned', blocks: explanation });
   }
   if (targets.length === 0) {
     const text = 'Nothing has been built in this folder yet. `cmbuild init` writes a pipeline.';
-    return { title: site.title, blocks: problem === undefined ? [{ kind: 'text', text }] : blocks };
+    return { title: project.title, blocks: problem === undefined ? [{ kind: 'text', text }] : blocks };
   }
 
-  const featured = site.featured().map(
+  const withViews = project.targetsWithViews().map(
     (target): Figure => ({
-      label: site.titleOf(target) ?? '',
+      label: project.viewTitleOf(target) ?? '',
       value: target.name,
       note: target.dimensions.length > 0 ? plural(target.steps.length, 'step') : undefined,
       route: routeOf(target),
     }),
   );
-  if (featured.length > 0) blocks.push({ kind: 'figures', figures: featured });
-  const urgent = (['running', 'failed', 'invalid'] as const)
+  if (withViews.length > 0) blocks.push({ kind: 'figures', figures: withViews });
+  const runningOrFailed = (['running', 'failed', 'invalid'] as const)
     .flatMap((state) => steps.filter((step) => step.state === state))
-    .slice(0, URGENT_SHOWN);
+    .slice(0, MOST_RUNNING_OR_FAILED);
   const rows = targets.map((target) => [
     { text: target.name, route: routeOf(target) },
-    summaryOf(target),
+    describeStates(target),
     target.dimensions.join(', '),
     target.rule ?? '',
     target.description ?? '',
@@ -81,20 +81,20 @@ export function overviewPage(site: Site): Page {
     kind: 'tabs',
     tabs: targets.some(({ needs }) => needs.length > 0) ? tabs : tabs.toReversed(),
   });
-  if (urgent.length > 0)
+  if (runningOrFailed.length > 0)
     blocks.push({
       kind: 'section',
       title: 'Running or failed',
       look: 'plain',
-      blocks: [tableOf(site, urgent, 'id')],
+      blocks: [tableOf(project, runningOrFailed, 'id')],
     });
-  return { title: site.title, badges: badgesOf(steps), blocks };
+  return { title: project.title, badges: badgesOf(steps), blocks };
 }
 
-export function targetPage(site: Site, target: TargetEntry): Page {
+export function targetPage(project: ProjectData, target: TargetEntry): Page {
   const { name, description, steps, open, rule, dimensions, needs } = target;
-  const briefs = steps.flatMap((step) => site.briefOf(step) ?? []);
-  const costs = briefs.flatMap(({ cost }) => cost ?? []);
+  const summaries = steps.flatMap((step) => project.summaryOf(step) ?? []);
+  const costs = summaries.flatMap(({ cost }) => cost ?? []);
   const sum = (numbers: readonly number[]): number => numbers.reduce((total, each) => total + each, 0);
   const dollars = costs.some((cost) => cost.dollars === null)
     ? null
@@ -106,7 +106,11 @@ export function targetPage(site: Site, target: TargetEntry): Page {
         ['Recipe', rule ?? 'a command'],
         ['For each', dimensions.join(', ') || null],
         ['Needs', needs.map((need) => need.name).join(', ') || null],
-        ['Time in all', briefs.length > 0 ? sum(briefs.map(({ seconds }) => seconds)) : null, 'seconds'],
+        [
+          'Time in all',
+          summaries.length > 0 ? sum(summaries.map(({ seconds }) => seconds)) : null,
+          'seconds',
+        ],
         ['Tokens', costs.length > 0 ? sum(costs.map(({ tokens }) => tokens)) : null],
         ['Cost', costs.length > 0 ? dollars : null, 'dollars'],
       ],
@@ -114,7 +118,7 @@ export function targetPage(site: Site, target: TargetEntry): Page {
   ];
   if (open)
     blocks.push({ kind: 'text', tone: 'warn', text: 'Its items are known once an earlier step has run.' });
-  if (steps.length > 0) blocks.push(tableOf(site, steps, 'item'));
+  if (steps.length > 0) blocks.push(tableOf(project, steps, 'item'));
   return {
     title: name,
     trail: [{ text: 'Overview', route: '' }],
@@ -125,16 +129,16 @@ export function targetPage(site: Site, target: TargetEntry): Page {
 }
 
 /** Most steps have no label or cost, and a column with nothing in it is left out. */
-function tableOf(site: Site, steps: readonly StepEntry[], label: 'id' | 'item'): Block {
+function tableOf(project: ProjectData, steps: readonly StepEntry[], label: 'id' | 'item'): Block {
   const rows = steps.map((step): Datum[] => {
-    const brief = step.failure || step.state === 'running' ? undefined : site.briefOf(step);
+    const summary = step.failure || step.state === 'running' ? undefined : project.summaryOf(step);
     return [
       { text: step[label] || step.id, step: step.id },
       badgeOf(step),
-      brief?.tags.join(', ') || null,
-      step.failure?.seconds ?? brief?.seconds ?? null,
-      brief?.cost?.tokens ?? null,
-      brief?.cost?.dollars ?? null,
+      summary?.tags.join(', ') || null,
+      step.failure?.seconds ?? summary?.seconds ?? null,
+      summary?.cost?.tokens ?? null,
+      summary?.cost?.dollars ?? null,
       (step.reason || step.history?.reason)?.split('\n')[0] ?? null,
     ];
   });
@@ -145,10 +149,10 @@ function tableOf(site: Site, steps: readonly StepEntry[], label: 'id' | 'item'):
 
 function nodeOf(target: TargetEntry): GraphNode {
   const { name, steps, needs } = target;
-  return { name, route: routeOf(target), note: summaryOf(target), counts: countsOf(steps), needs };
+  return { name, route: routeOf(target), note: describeStates(target), counts: countsOf(steps), needs };
 }
 
-function summaryOf({ steps, open }: TargetEntry): string {
+function describeStates({ steps, open }: TargetEntry): string {
   const counts = countsOf(steps).map(({ state, steps: count }) => `${count.toLocaleString('en')} ${state}`);
   return counts.join(', ') || (open ? 'items not known yet' : 'no steps');
 }

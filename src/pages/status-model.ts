@@ -1,5 +1,5 @@
-// What the pages know of a project at one moment. It is plain data: a thread can pass it on, and a
-// key can cover it.
+// The status of a project's targets and steps at one moment. It is plain data, so that a thread can send it
+// and a report's key can include it.
 
 import type { History } from '../store/working-copy/output-index.js';
 
@@ -29,7 +29,7 @@ export interface StepEntry {
   /** Why it is not fresh, and what changed in full. */
   readonly reason?: string | undefined;
   readonly details?: readonly string[] | undefined;
-  /** Of the result in outputs/, which is an earlier one unless the step is fresh or built. */
+  /** The key of the result in outputs/, which is an earlier one unless the step is fresh or built. */
   readonly key?: string | undefined;
   readonly history?: History | undefined;
   readonly failure?: Failure | undefined;
@@ -52,11 +52,11 @@ export interface TargetEntry {
   readonly steps: readonly StepEntry[];
 }
 
-export interface Ledger {
-  /** What keeps the pipeline from being built. */
+export interface ProjectStatus {
+  /** The error that stops the pipeline from being planned. */
   readonly problem?: string | undefined;
-  /** A build is at work, if only on an environment or a download. */
+  /** A build is running, even if no step is: it may be installing an environment or downloading. */
   readonly building?: boolean;
-  /** Each after those that it needs. */
+  /** In dependency order. */
   readonly targets: readonly TargetEntry[];
 }

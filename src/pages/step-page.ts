@@ -8,7 +8,7 @@ import { printable } from '../text/decode.js';
 import { formatSize } from '../text/units.js';
 import { filePath, mayPreview, previewOf } from './file-previews.js';
 import { badgeOf } from './list-pages.js';
-import type { Located, Site } from './routes.js';
+import type { ProjectData, TargetStep } from './project-data.js';
 import type { State } from './status-model.js';
 
 const LOG_BYTES = 200 * 1024;
@@ -30,27 +30,27 @@ const WITHHELD: Block = {
   text: 'The report does not name this target, so its command, log and files are left out.',
 };
 
-export async function stepPage(site: Site, located: Located): Promise<Page> {
+export async function stepPage(project: ProjectData, located: TargetStep): Promise<Page> {
   const { target, step } = located;
-  const result = site.resultOf(step);
+  const result = project.resultOf(step);
   const isAttempt = step.state === 'running' || step.state === 'failed';
   const own: Block[] = [
     factsOf(located, isAttempt ? undefined : result),
-    ...reasonsOf(site, located, result),
+    ...reasonsOf(project, located, result),
     ...(target.withheld
       ? [WITHHELD]
       : isAttempt || result
-        ? [logOf(await readLog(site, located, isAttempt ? undefined : result), step.state === 'running')]
+        ? [logOf(await readLog(project, located, isAttempt ? undefined : result), step.state === 'running')]
         : []),
-    ...(result ? await filesOf(site, located, result) : []),
+    ...(result ? await filesOf(project, located, result) : []),
   ];
-  const view = result ? await site.view(located) : [];
+  const view = result ? await project.viewBlocks(located) : [];
   const outdated: Block[] =
     result && step.state !== 'fresh' && step.state !== 'built'
       ? [{ kind: 'text', tone: 'warn', text: 'The results here are those of an earlier run.' }]
       : [];
   const tabs = [
-    { title: site.titleOf(target) ?? '', blocks: view },
+    { title: project.viewTitleOf(target) ?? '', blocks: view },
     { title: 'Log, files and reasons', blocks: own },
   ];
   return {
@@ -68,19 +68,19 @@ export async function stepPage(site: Site, located: Located): Promise<Page> {
   };
 }
 
-/** That of the result, or without one that of the last attempt. */
+/** The result's log or, without a result, the last attempt's. */
 async function readLog(
-  { shelf }: Site,
-  { target, step }: Located,
+  { reader }: ProjectData,
+  { target, step }: TargetStep,
   result: Result | undefined,
 ): Promise<Buffer | undefined> {
-  if (!result) return shelf.attemptLog(step, target);
+  if (!result) return reader.attemptLog(step, target);
   const log =
-    result.log === undefined ? Buffer.alloc(0) : await shelf.blob(result.log, 2 * LIMITS.storedLogBytes);
-  return log && shelf.redact(log, target);
+    result.log === undefined ? Buffer.alloc(0) : await reader.blob(result.log, 2 * LIMITS.storedLogBytes);
+  return log && reader.redact(log, target);
 }
 
-function factsOf({ target, step: { failure, key } }: Located, result: Result | undefined): Block {
+function factsOf({ target, step: { failure, key } }: TargetStep, result: Result | undefined): Block {
   const at = result?.finished ?? (failure && new Date(failure.at).toISOString());
   const cost = result?.cost;
   return {
@@ -99,32 +99,32 @@ function factsOf({ target, step: { failure, key } }: Located, result: Result | u
   };
 }
 
-function reasonsOf(site: Site, { step, target }: Located, result: Result | undefined): Block[] {
+function reasonsOf(project: ProjectData, { step, target }: TargetStep, result: Result | undefined): Block[] {
   const { state, reason, details = [], history } = step;
-  const safe = (text: string): string => site.shelf.redact(Buffer.from(text), target).toString();
+  const redacted = (text: string): string => project.reader.redact(Buffer.from(text), target).toString();
   const section = (title: string, text: string, lines: readonly string[]): Block => ({
     kind: 'section',
     title,
     blocks: [
       { kind: 'text', text: printable(text) },
       ...(lines.length > 0 && !target.withheld
-        ? [{ kind: 'code', text: printable(safe(lines.join('\n'))) } as const]
+        ? [{ kind: 'code', text: printable(redacted(lines.join('\n'))) } as const]
         : []),
     ],
   });
   const heading = HEADINGS[state];
   const blocks = heading && reason ? [section(heading, reason, details)] : [];
   if (history && result && !heading) {
-    const before = history.previous === undefined ? undefined : site.shelf.result(history.previous);
+    const before = history.previous === undefined ? undefined : project.reader.result(history.previous);
     const title = history.status === 'ran' ? 'Why it ran' : 'Why it was restored';
-    blocks.push(section(title, history.reason, before ? site.shelf.changes(before, result) : []));
+    blocks.push(section(title, history.reason, before ? project.reader.changes(before, result) : []));
   }
   const command = heading || target.withheld ? undefined : result?.fingerprint.fields.command;
   if (command !== undefined)
     blocks.push({
       kind: 'section',
       title: 'Command',
-      blocks: [{ kind: 'code', text: safe(command).slice(0, 10_000) }],
+      blocks: [{ kind: 'code', text: redacted(command).slice(0, 10_000) }],
     });
   return blocks;
 }
@@ -142,12 +142,12 @@ function logOf(log: Buffer | undefined, follow: boolean): Block {
   return { kind: 'section', title: 'Log', blocks };
 }
 
-async function filesOf(site: Site, { target, step }: Located, result: Result): Promise<Block[]> {
+async function filesOf(project: ProjectData, { target, step }: TargetStep, result: Result): Promise<Block[]> {
   const files = result.files.filter((file) => !isFolderEntry(file));
   if (files.length === 0) return [];
-  const offered = (file: FileEntry): boolean => site.offers(target, result, file);
+  const isDownloadable = (file: FileEntry): boolean => project.isDownloadable(target, result, file);
   const rows = files.map((file): Datum[] => [
-    { text: file.path, file: offered(file) ? filePath(step.id, file, site.formats) : undefined },
+    { text: file.path, file: isDownloadable(file) ? filePath(step.id, file, project.formats) : undefined },
     file.size,
     file.digest.slice(0, 16),
   ]);
@@ -155,8 +155,8 @@ async function filesOf(site: Site, { target, step }: Located, result: Result): P
   const blocks: Block[] = [
     { kind: 'section', title: 'Files', look: 'plain', blocks: [{ kind: 'table', columns, rows }] },
   ];
-  for (const file of files.filter(offered).filter(mayPreview).slice(0, PREVIEWS)) {
-    const bytes = await site.shelf.blob(file.digest, file.size);
+  for (const file of files.filter(isDownloadable).filter(mayPreview).slice(0, PREVIEWS)) {
+    const bytes = await project.reader.blob(file.digest, file.size);
     const preview = bytes && previewOf(file.path, bytes);
     const look = preview?.kind === 'image' || files.length === 1 ? undefined : 'folded';
     if (preview) blocks.push({ kind: 'section', title: file.path, look, blocks: [preview] });

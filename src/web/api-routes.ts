@@ -2,20 +2,20 @@
 
 import type { FastifyInstance } from 'fastify';
 import type { Service, Viewed } from '../api/view.js';
-import type { Site } from '../pages/routes.js';
-import { REFUSAL_SCHEMA, Refusal } from './http-errors.js';
-import type { Job, Jobs } from './job-queue.js';
-import type { Lookout } from './status-poller.js';
+import type { ProjectData } from '../pages/project-data.js';
+import { ERROR_SCHEMA, HttpError } from './http-errors.js';
+import type { Job, JobQueue } from './job-queue.js';
+import type { StatusPoller } from './status-poller.js';
 
 export type ServiceFlags = Readonly<Record<string, readonly string[]>>;
 
-const refused = (description: string): object => ({ ...REFUSAL_SCHEMA, description });
-const GUARDED = {
-  401: refused("The request lacks the server's token"),
-  403: refused('The Host or the Origin is not this server'),
+const errorResponse = (description: string): object => ({ ...ERROR_SCHEMA, description });
+const ACCESS_ERRORS = {
+  401: errorResponse("The request lacks the server's token"),
+  403: errorResponse('The Host or the Origin is not this server'),
 };
 
-export function offerJobs(app: FastifyInstance, queues: readonly Jobs[]): void {
+export function addJobRoutes(app: FastifyInstance, queues: readonly JobQueue[]): void {
   const count = (status: Job['status']): number =>
     queues.flatMap((jobs) => jobs.unfinished()).filter((job) => job.status === status).length;
   const health = {
@@ -29,7 +29,7 @@ export function offerJobs(app: FastifyInstance, queues: readonly Jobs[]): void {
       schema: {
         operationId: 'health',
         summary: 'Whether the server is up',
-        response: { 200: health, ...GUARDED },
+        response: { 200: health, ...ACCESS_ERRORS },
       },
     },
     () => ({ status: 'ok', queued: count('queued'), running: count('running') }),
@@ -37,26 +37,26 @@ export function offerJobs(app: FastifyInstance, queues: readonly Jobs[]): void {
 
   const response = {
     200: { description: 'The job', anyOf: queues.map(({ service }) => jobSchema(service)) },
-    404: refused('There is no such job'),
-    ...GUARDED,
+    404: errorResponse('There is no such job'),
+    ...ACCESS_ERRORS,
   };
   app.get<{ Params: { id: string } }>(
     '/jobs/:id',
     { schema: { operationId: 'job', summary: "A job's progress, and its result once it is done", response } },
     ({ params: { id } }) => {
       const [found] = queues.flatMap((jobs) => [jobs.get(id) ?? []].flat().map((job) => describe(jobs, job)));
-      if (!found) throw new Refusal(404, 'there is no such job');
+      if (!found) throw new HttpError(404, 'there is no such job');
       return found;
     },
   );
 }
 
-export function offerService(
+export function addServiceRoutes(
   app: FastifyInstance,
-  jobs: Jobs,
+  jobs: JobQueue,
   flags: ServiceFlags,
-  site: Site,
-  lookout: Lookout,
+  project: ProjectData,
+  poller: StatusPoller,
 ): void {
   const { service } = jobs;
   const { name, fields, required, subject } = service;
@@ -66,13 +66,13 @@ export function offerService(
       summary: description,
       body: { type: 'object', properties: fields, required, additionalProperties: false },
       response: {
-        202: { ...jobSchema(service), description: 'The job, to be asked after at its `url`' },
-        400: refused('The request is wrong'),
-        413: refused('The request is too large'),
-        415: refused('The request is not JSON'),
-        429: refused('The queue is full'),
-        503: refused('This server cannot keep jobs'),
-        ...GUARDED,
+        202: { ...jobSchema(service), description: 'The job. Poll its `url` for the result' },
+        400: errorResponse('The request is wrong'),
+        413: errorResponse('The request is too large'),
+        415: errorResponse('The request is not JSON'),
+        429: errorResponse('The queue is full'),
+        503: errorResponse('This server cannot keep jobs'),
+        ...ACCESS_ERRORS,
       },
     };
     app.post<{ Body: Job['request'] }>(`/${name}/${kind}`, { schema }, ({ body }, reply) => {
@@ -82,30 +82,30 @@ export function offerService(
   }
 
   const resultsOf = (rule: string): Viewed[] =>
-    site.ledger.targets
+    project.status.targets
       .filter((target) => target.rule === rule)
-      .flatMap((target) => target.steps.map((step) => site.viewed({ target, step })));
+      .flatMap((target) => target.steps.map((step) => project.viewInput({ target, step })));
   const schema = {
     operationId: name,
     summary: "The latest result, from a job or else from the project's own build",
     response: {
       200: { ...service.result, description: 'The result' },
-      404: refused('It has none'),
-      ...GUARDED,
+      404: errorResponse('It has none'),
+      ...ACCESS_ERRORS,
     },
   };
   app.get<{ Params: Record<string, string> }>(`/${name}/:${subject}`, { schema }, async ({ params }) => {
     const wanted = params[subject] ?? '';
     const own = jobs.all().filter(({ request }) => request[subject] === wanted);
     const outcomes = own.flatMap((job) => jobs.outcomeOf(job) ?? []);
-    if (outcomes.length === 0) await lookout.refresh();
+    if (outcomes.length === 0) await poller.refresh();
     const found = await service.find(wanted, outcomes, resultsOf);
     if (found) return found;
-    throw new Refusal(404, `there is no result with that ${subject}`, own[0] && `See /jobs/${own[0].id}.`);
+    throw new HttpError(404, `there is no result with that ${subject}`, own[0] && `See /jobs/${own[0].id}.`);
   });
 }
 
-function describe(jobs: Jobs, job: Job): object {
+function describe(jobs: JobQueue, job: Job): object {
   const { id, kind, status, request, progress, created, finished, error } = job;
   const [ahead, result] = [jobs.aheadOf(job), jobs.outcomeOf(job) ?? null];
   return {

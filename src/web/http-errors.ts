@@ -1,9 +1,9 @@
-// What the server says when it will not or cannot answer.
+// The server's error responses, which are all `{ error, fix }`.
 
 import type { FastifyError, FastifyInstance } from 'fastify';
 import { messageOf, PipelineError } from '../errors.js';
 
-export class Refusal extends Error {
+export class HttpError extends Error {
   constructor(
     readonly statusCode: number,
     message: string,
@@ -13,20 +13,20 @@ export class Refusal extends Error {
   }
 }
 
-export const REFUSAL_SCHEMA = {
+export const ERROR_SCHEMA = {
   type: 'object',
   required: ['error'],
   properties: { error: { type: 'string' }, fix: { type: 'string' } },
 } as const;
 
-export function answerErrors(app: FastifyInstance): void {
+export function addErrorHandlers(app: FastifyInstance): void {
   app.setNotFoundHandler(() => {
-    throw new Refusal(404, 'there is nothing at this address', '/openapi.json lists the routes.');
+    throw new HttpError(404, 'there is nothing at this address', '/openapi.json lists the routes.');
   });
-  app.setErrorHandler<FastifyError | Refusal | PipelineError>((error, _request, reply) => {
+  app.setErrorHandler<FastifyError | HttpError | PipelineError>((error, _request, reply) => {
     if (error instanceof PipelineError)
       return reply.code(400).send({ error: error.problems[0]?.message, fix: error.problems[0]?.fix });
-    if (error instanceof Refusal)
+    if (error instanceof HttpError)
       return reply.code(error.statusCode).send({ error: error.message, fix: error.fix });
     const unknown = error.validation?.[0]?.params.additionalProperty;
     return reply.code(error.statusCode ?? 500).send({

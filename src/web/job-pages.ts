@@ -3,7 +3,7 @@
 import type { Block, Datum, Page, Tone } from '../api/blocks.js';
 import { printable } from '../text/decode.js';
 import { plural } from '../text/units.js';
-import type { Job, Jobs } from './job-queue.js';
+import type { Job, JobQueue } from './job-queue.js';
 
 const TONES: Readonly<Record<Job['status'], Tone>> = {
   queued: 'quiet',
@@ -12,13 +12,13 @@ const TONES: Readonly<Record<Job['status'], Tone>> = {
   failed: 'bad',
 };
 
-export function servicePage(jobs: Jobs, route: string): Page | undefined {
+export function servicePage(jobs: JobQueue, route: string): Page | undefined {
   if (route === jobs.service.name) return formPage(jobs);
   const job = route.startsWith('job/') ? jobs.get(route.slice('job/'.length)) : undefined;
   return job && jobPage(jobs, job);
 }
 
-function formPage(jobs: Jobs): Page {
+function formPage(jobs: JobQueue): Page {
   const { name, title, description, fields, required, kinds, subject } = jobs.service;
   const form: Block = {
     kind: 'form',
@@ -48,7 +48,7 @@ function formPage(jobs: Jobs): Page {
   return { title, lead: description, blocks: rows.length > 0 ? [form, list] : [form] };
 }
 
-function jobPage(jobs: Jobs, job: Job): Page {
+function jobPage(jobs: JobQueue, job: Job): Page {
   const { service } = jobs;
   const { done, total, step } = job.progress;
   const outcome = jobs.outcomeOf(job);

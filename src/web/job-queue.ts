@@ -1,4 +1,4 @@
-// A service's jobs: builds that wait in a queue on disk, at cache/jobs/ID/, and so outlast the server.
+// A service's jobs: builds that wait in a queue on disk, at cache/jobs/ID/, and so survive a restart.
 
 import { randomBytes } from 'node:crypto';
 import { readdirSync } from 'node:fs';
@@ -8,14 +8,14 @@ import { registerProcess } from '../engine/build-state.js';
 import type { BuildEvent, BuildOptions, BuildReport } from '../engine/options-and-events.js';
 import { Logs, readTail } from '../engine/stored/step-logs.js';
 import { isFault, messageOf } from '../errors.js';
-import { buildGiven, folderOf } from '../operations/pack-commands.js';
+import { buildPackPipeline, folderOf } from '../operations/pack-commands.js';
 import { fieldOf } from '../pipeline/expressions/template.js';
 import { locateForStudy } from '../store/cache-origin.js';
 import { flush, namesIn, readIfAny, removeTree, writeAtomically } from '../store/disk/files.js';
 import type { ProcessLocks } from '../store/disk/process-locks.js';
 import { locateProject, type Project } from '../store/project.js';
 import { canonicalJson } from '../text/order.js';
-import { Refusal } from './http-errors.js';
+import { HttpError } from './http-errors.js';
 
 export interface Job {
   readonly format: 1;
@@ -34,16 +34,17 @@ export interface Job {
 const MOST_CRASHES = 3;
 const LOG_BYTES = 20_000;
 
-export class Jobs {
+export class JobQueue {
   /** Oldest first. */
   private readonly jobs = new Map<string, Job>();
-  private readonly lanes = new Map<string, Promise<void>>();
-  private readonly ending = new AbortController();
+  /** By kind of job: settles when the last one in the queue has ended. */
+  private readonly lastOfKind = new Map<string, Promise<void>>();
+  private readonly shutdown = new AbortController();
   private readonly folder: string;
   private readonly project: Project;
-  private owner: ProcessLocks | undefined;
-  /** Why this server takes no jobs. */
-  private hindrance = 'another `cmbuild serve` in this project has the queue';
+  private locks: ProcessLocks | undefined;
+  /** Why this server takes no jobs, if it has no lock on the queue. */
+  private unavailableReason = 'another `cmbuild serve` in this project has the queue';
 
   /** `limit` is the most jobs that may be waiting or running. */
   constructor(
@@ -55,19 +56,19 @@ export class Jobs {
     this.folder = `${dirname(this.project.index)}/jobs/${service.name}`;
   }
 
-  /** Reads the queue, and goes on with it. */
+  /** Reads the queue from disk and, if no other server has locked it, resumes its jobs. */
   start(): void {
     const read = namesIn(this.folder).flatMap((id) => this.read(id) ?? []);
     for (const job of read.sort((a, b) => a.created.localeCompare(b.created))) this.jobs.set(job.id, job);
     try {
-      const owner = registerProcess(this.project, this.folder);
-      if (owner.claim('queue')) this.owner = owner;
-      else owner.close();
+      const locks = registerProcess(this.project, this.folder);
+      if (locks.claim('queue')) this.locks = locks;
+      else locks.close();
     } catch (error) {
       if (!isFault(error)) throw error;
-      this.hindrance = messageOf(error);
+      this.unavailableReason = messageOf(error);
     }
-    for (const job of this.owner ? this.unfinished() : []) {
+    for (const job of this.locks ? this.unfinished() : []) {
       if (job.status === 'running') job.crashes++;
       job.status = 'queued';
       if (job.crashes < MOST_CRASHES) this.enqueue(job);
@@ -75,17 +76,17 @@ export class Jobs {
     }
   }
 
-  /** The same request, while it is unfinished, is the same job. */
+  /** A request that equals an unfinished job's gets that job. */
   submit(kind: string, request: Job['request']): Job {
-    if (!this.owner) this.start();
-    if (!this.owner) throw new Refusal(503, `this server takes no jobs: ${this.hindrance}`);
+    if (!this.locks) this.start();
+    if (!this.locks) throw new HttpError(503, `this server takes no jobs: ${this.unavailableReason}`);
     const unfinished = this.unfinished();
-    const twin = unfinished.find(
+    const duplicate = unfinished.find(
       (job) => job.kind === kind && canonicalJson(job.request) === canonicalJson(request),
     );
-    if (twin) return twin;
+    if (duplicate) return duplicate;
     if (unfinished.length >= this.limit)
-      throw new Refusal(429, `the queue is full, at ${this.limit}`, 'Try again later, or raise --queue.');
+      throw new HttpError(429, `the queue is full, at ${this.limit}`, 'Try again later, or raise --queue.');
     const job: Job = {
       format: 1,
       id: randomBytes(8).toString('hex'),
@@ -105,7 +106,7 @@ export class Jobs {
   }
 
   get(id: string): Job | undefined {
-    return (!this.owner && /^\w+$/.test(id) && this.read(id)) || this.jobs.get(id);
+    return (!this.locks && /^\w+$/.test(id) && this.read(id)) || this.jobs.get(id);
   }
 
   /** Newest first. */
@@ -132,32 +133,32 @@ export class Jobs {
     return text && JSON.parse(text.toString());
   }
 
-  /** The end of the log of the step that it is at. */
+  /** The end of the log of the job's running step. */
   logOf({ id, progress: { step } }: Job): string {
-    const path = step && new Logs(locateProject({ directory: this.workOf(id) })).findLive(step);
+    const path = step && new Logs(locateProject({ directory: this.workFolderOf(id) })).findLive(step);
     return path ? readTail(path, LOG_BYTES).toString() : '';
   }
 
-  /** Stops the jobs that are running. The next server takes them up at the steps that they had reached. */
+  /** Stops the jobs that are running. The next server resumes them at the steps that they had reached. */
   async close(): Promise<void> {
-    this.ending.abort(new Error('interrupted'));
-    await Promise.all(this.lanes.values());
-    this.owner?.close();
+    this.shutdown.abort(new Error('interrupted'));
+    await Promise.all(this.lastOfKind.values());
+    this.locks?.close();
   }
 
   private enqueue(job: Job): void {
-    const turn = (this.lanes.get(job.kind) ?? Promise.resolve())
+    const ended = (this.lastOfKind.get(job.kind) ?? Promise.resolve())
       .then(() => this.run(job))
       .catch((error) => {
-        if (job.finished === null && !this.ending.signal.aborted) this.finish(job, messageOf(error));
+        if (job.finished === null && !this.shutdown.signal.aborted) this.finish(job, messageOf(error));
       })
-      // With a full disk the failure cannot be saved, and the next job still has its turn.
+      // With a full disk the failure cannot be saved, and the next job must still run.
       .catch(() => undefined);
-    this.lanes.set(job.kind, turn);
+    this.lastOfKind.set(job.kind, ended);
   }
 
   private async run(job: Job): Promise<void> {
-    const { signal } = this.ending;
+    const { signal } = this.shutdown;
     if (signal.aborted) return;
     const pipeline = this.service.pipeline(job.kind, job.request, folderOf(this.options));
     const targets = Object.keys(fieldOf(pipeline, 'targets') ?? {});
@@ -167,13 +168,13 @@ export class Jobs {
       if (event.type === 'started') progress.step = event.id;
       if (event.type === 'finished') progress.done = Math.min(progress.total, progress.done + 1);
     };
-    // A store of its own, so that it scores today's commit, and moves no answer that the project rests on.
-    const work = this.workOf(job.id);
+    // The job has its own store, so that it looks up the latest commit, and leaves the project's lookups as they are.
+    const work = this.workFolderOf(job.id);
     const { directory, file, trustFolder, offline, unsandboxed } = this.options;
     const options = { directory, file, trustFolder, offline, unsandboxed, remote: 'none', signal, onEvent };
-    const report = await buildGiven('serve', pipeline, options, work);
+    const report = await buildPackPipeline('serve', pipeline, options, work);
     if (signal.aborted) return this.save(Object.assign(job, { status: 'queued' }));
-    if (!report.ok) return this.finish(job, failureIn(report));
+    if (!report.ok) return this.finish(job, describeFailure(report));
     const folder = `${work}/outputs/${targets.at(-1)}`;
     const outcome = await this.service.outcome(job.request, {
       paths: readdirSync(folder, { recursive: true, encoding: 'utf8' }),
@@ -188,10 +189,10 @@ export class Jobs {
     const finished = new Date().toISOString();
     job.progress.step = null;
     this.save(Object.assign(job, { status: error === null ? 'done' : 'failed', finished, error }));
-    removeTree(this.workOf(job.id));
+    removeTree(this.workFolderOf(job.id));
   }
 
-  private workOf(id: string): string {
+  private workFolderOf(id: string): string {
     return `${this.folder}/${id}/work`;
   }
 
@@ -204,7 +205,7 @@ export class Jobs {
     flush(path);
   }
 
-  /** Undefined for what is damaged, or of a later format. It is left as it is. */
+  /** Undefined if the file is damaged or of a later format. Such a file is left alone. */
   private read(id: string): Job | undefined {
     try {
       const job: Job = JSON.parse(String(readIfAny(`${this.folder}/${id}/job.json`)));
@@ -217,7 +218,7 @@ export class Jobs {
   }
 }
 
-function failureIn({ steps }: BuildReport): string {
+function describeFailure({ steps }: BuildReport): string {
   const step =
     steps.find(({ status }) => status === 'failed') ?? steps.find(({ status }) => status === 'blocked');
   return `the step ${step?.id} failed: ${step?.reason}`;

@@ -1,4 +1,4 @@
-// What the browser asks for: the app, its pages, and the files of results. No path on disk comes from a request.
+// The routes for the browser: the app, its pages, and the files of results. No path on disk comes from a request.
 
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
@@ -6,50 +6,51 @@ import { posix } from 'node:path';
 import { Readable } from 'node:stream';
 import type { FastifyInstance } from 'fastify';
 import type { Frame } from '../api/blocks.js';
-import { ASSETS, readAsset, shellOf } from '../pages/assets.js';
-import { filePath, folderOf } from '../pages/file-previews.js';
-import type { Site } from '../pages/routes.js';
+import { ASSETS, indexHtml, readAsset } from '../pages/assets.js';
+import { filePath, stepFolderOf } from '../pages/file-previews.js';
+import type { ProjectData } from '../pages/project-data.js';
+import { frameOf, pageAt } from '../pages/routes.js';
 import { digestOf, type FileEntry, isFolderEntry } from '../store/digest.js';
 import { statIfAny } from '../store/disk/signature.js';
 import type { Store } from '../store/store.js';
 import { plural } from '../text/units.js';
-import { Refusal } from './http-errors.js';
+import { HttpError } from './http-errors.js';
 import { servicePage } from './job-pages.js';
-import type { Jobs } from './job-queue.js';
-import type { Lookout } from './status-poller.js';
+import type { JobQueue } from './job-queue.js';
+import type { StatusPoller } from './status-poller.js';
 
 const HIDDEN = { schema: { hide: true } };
 
-export function offerPages(
+export function addPageRoutes(
   app: FastifyInstance,
-  site: Site,
-  lookout: Lookout,
-  queues: readonly Jobs[],
+  project: ProjectData,
+  poller: StatusPoller,
+  queues: readonly JobQueue[],
 ): void {
-  app.get('/', HIDDEN, (_request, reply) => reply.type('text/html; charset=utf-8').send(shellOf()));
+  app.get('/', HIDDEN, (_request, reply) => reply.type('text/html; charset=utf-8').send(indexHtml()));
   for (const [name, type] of Object.entries(ASSETS))
     app.get(`/assets/${name}`, HIDDEN, (_request, reply) =>
       reply.type(`${type}; charset=utf-8`).send(readAsset(name)),
     );
 
   app.get('/pages/frame', HIDDEN, async (): Promise<Frame> => {
-    await lookout.refresh();
-    const frame = site.frame();
+    await poller.refresh();
+    const frame = frameOf(project);
     const services = queues.map(({ service }) => ({ text: service.title, route: service.name }));
     const waiting = queues.flatMap((jobs) => jobs.unfinished()).length;
     const activity = frame.activity ?? (waiting > 0 ? plural(waiting, 'job') : undefined);
     return { ...frame, links: [...frame.links, ...services], activity };
   });
 
-  // An open page is asked for every second. `have` is the version that the browser has.
+  // The browser polls its page every second. `have` is the version that it has, which is not sent again.
   app.get<{ Querystring: { route?: unknown; have?: unknown } }>(
     '/pages/page',
     HIDDEN,
     async ({ query }, reply) => {
       const route = String(query.route ?? '');
       let [page] = queues.flatMap((jobs) => servicePage(jobs, route) ?? []);
-      if (!page) await lookout.refresh();
-      page ??= await site.page(route);
+      if (!page) await poller.refresh();
+      page ??= await pageAt(project, route);
       const text = JSON.stringify(page ?? null);
       const version = digestOf(text);
       const body = version === query.have ? '' : `,"page":${text}`;
@@ -58,28 +59,33 @@ export function offerPages(
   );
 }
 
-export function offerFiles(app: FastifyInstance, site: Site, lookout: Lookout, store: Store): void {
+export function addFileRoutes(
+  app: FastifyInstance,
+  project: ProjectData,
+  poller: StatusPoller,
+  store: Store,
+): void {
   app.get<{ Params: { folder: string; name: string } }>(
     '/files/:folder/:name',
     HIDDEN,
     async ({ params }, reply) => {
-      await lookout.refresh();
-      const step = site.ledger.targets
+      await poller.refresh();
+      const step = project.status.targets
         .flatMap(({ steps }) => steps)
-        .find(({ id }) => folderOf(id) === params.folder);
+        .find(({ id }) => stepFolderOf(id) === params.folder);
       const file =
         step &&
-        site
+        project
           .resultOf(step)
           ?.files.find(
             (each) =>
               !isFolderEntry(each) &&
-              filePath(step.id, each, site.formats) === `files/${params.folder}/${params.name}`,
+              filePath(step.id, each, project.formats) === `files/${params.folder}/${params.name}`,
           );
-      if (!file) throw new Refusal(404, 'no result has such a file');
+      if (!file) throw new HttpError(404, 'no result has such a file');
       const path = store.pathOf('blobs', file.digest);
       if (statIfAny(path)?.size !== file.size)
-        throw new Refusal(404, 'the file is not in the store', 'Building its target brings it back.');
+        throw new HttpError(404, 'the file is not in the store', 'Building its target brings it back.');
       const name = [...Buffer.from(posix.basename(file.path))].map(
         (byte) => `%${byte.toString(16).padStart(2, '0')}`,
       );
@@ -88,13 +94,13 @@ export function offerFiles(app: FastifyInstance, site: Site, lookout: Lookout, s
         .header('content-length', file.size)
         .header('content-disposition', `attachment; filename*=UTF-8''${name.join('')}`)
         .header('content-security-policy', "sandbox; default-src 'none'")
-        .send(Readable.from(checked(path, file)));
+        .send(Readable.from(readVerified(path, file)));
     },
   );
 }
 
-/** The last piece is held back until the whole is known to be right, so that damage shows as a failed download. */
-async function* checked(path: string, { digest }: FileEntry): AsyncGenerator<Buffer> {
+/** Holds back the last chunk until the digest is verified, so that a damaged file is a failed download. */
+async function* readVerified(path: string, { digest }: FileEntry): AsyncGenerator<Buffer> {
   const hash = createHash('sha256');
   let held: Buffer | undefined;
   for await (const chunk of createReadStream(path)) {
@@ -103,6 +109,6 @@ async function* checked(path: string, { digest }: FileEntry): AsyncGenerator<Buf
     held = chunk;
   }
   if (hash.digest('hex') !== digest)
-    throw new Refusal(500, 'the stored file is damaged', 'Run `cmbuild cache check --fix`.');
+    throw new HttpError(500, 'the stored file is damaged', 'Run `cmbuild cache check --fix`.');
   if (held) yield held;
 }

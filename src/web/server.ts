@@ -1,4 +1,4 @@
-// `cmbuild serve`: the project's pages, and the packs' services.
+// The server of `cmbuild serve`, with the project's pages and the packs' services.
 
 import { lookup } from 'node:dns/promises';
 import { existsSync } from 'node:fs';
@@ -8,21 +8,21 @@ import { type FastifyInstance, fastify } from 'fastify';
 import type { Service } from '../api/view.js';
 import { readSecrets } from '../engine/credentials/secrets.js';
 import type { BuildOptions } from '../engine/options-and-events.js';
-import { shelfOf } from '../engine/status/result-reader.js';
+import { createResultReader } from '../engine/status/result-reader.js';
 import { errorCode, messageOf, usageError } from '../errors.js';
-import { Site } from '../pages/routes.js';
+import { ProjectData } from '../pages/project-data.js';
 import { locateForPages, locateForStudy } from '../store/cache-origin.js';
 import { Store } from '../store/store.js';
-import { guard, isLoopback, tokenFrom } from './access-control.js';
-import { offerJobs, offerService, type ServiceFlags } from './api-routes.js';
-import { answerErrors } from './http-errors.js';
-import { Jobs } from './job-queue.js';
-import { offerFiles, offerPages } from './page-routes.js';
-import { Lookout } from './status-poller.js';
+import { addAccessControl, isLoopback, tokenFrom } from './access-control.js';
+import { addJobRoutes, addServiceRoutes, type ServiceFlags } from './api-routes.js';
+import { addErrorHandlers } from './http-errors.js';
+import { JobQueue } from './job-queue.js';
+import { addFileRoutes, addPageRoutes } from './page-routes.js';
+import { StatusPoller } from './status-poller.js';
 
 export interface ServeOptions {
   readonly host: string;
-  /** Without one, the usual port if it is free, and else any. */
+  /** Default: DEFAULT_PORT if it is free, and else any free port. */
   readonly port: number | undefined;
   readonly names: readonly string[];
   readonly queue: number;
@@ -32,13 +32,13 @@ export interface ServeOptions {
 
 export interface Server {
   readonly url: string;
-  /** The one that it made. Undefined if the user chose it. */
+  /** The generated token. Undefined if the user chose it. */
   readonly token: string | undefined;
   readonly isLocal: boolean;
   close(): Promise<void>;
 }
 
-const USUAL_PORT = 8470;
+const DEFAULT_PORT = 8470;
 const BODY_BYTES = 16 * 1024;
 
 export async function serve(build: BuildOptions, options: ServeOptions): Promise<Server> {
@@ -47,21 +47,21 @@ export async function serve(build: BuildOptions, options: ServeOptions): Promise
   if (build.file !== undefined && !existsSync(project.pipeline))
     throw usageError(`there is no ${project.pipeline}`);
   const { address } = await lookup(options.host).catch(() => {
-    throw usageError(`--host ${options.host} is no address or name that is known here`);
+    throw usageError(`--host ${options.host} cannot be resolved to an address`);
   });
-  // A token that came with the folder would be known to others.
+  // The .env of an untrusted folder is not read: whoever wrote it would know the token.
   const chosen = readSecrets(locateForStudy(build), ['CMBUILD_TOKEN']).CMBUILD_TOKEN || undefined;
   const access = { address, names: options.names, token: tokenFrom(chosen) };
 
-  const site = await Site.open(basename(project.root), shelfOf(project), () => true);
-  const lookout = new Lookout(site, build);
-  const queues = options.services.map((service) => new Jobs(service, build, options.queue));
+  const data = await ProjectData.open(basename(project.root), createResultReader(project), () => true);
+  const poller = new StatusPoller(data, build);
+  const queues = options.services.map((service) => new JobQueue(service, build, options.queue));
   const app = await newApp();
-  guard(app, access);
-  offerPages(app, site, lookout, queues);
-  offerFiles(app, site, lookout, new Store(project.store, false));
-  offerJobs(app, queues);
-  for (const jobs of queues) offerService(app, jobs, options.flags, site, lookout);
+  addAccessControl(app, access);
+  addPageRoutes(app, data, poller, queues);
+  addFileRoutes(app, data, poller, new Store(project.store, false));
+  addJobRoutes(app, queues);
+  for (const jobs of queues) addServiceRoutes(app, jobs, options.flags, data, poller);
   app.get('/openapi.json', { schema: { hide: true } }, () => app.swagger());
 
   await listen(app, address, options.port);
@@ -78,7 +78,7 @@ export async function serve(build: BuildOptions, options: ServeOptions): Promise
     isLocal: isLoopback(address),
     async close() {
       await app.close();
-      await Promise.all([lookout.close(), ...queues.map((jobs) => jobs.close())]);
+      await Promise.all([poller.close(), ...queues.map((jobs) => jobs.close())]);
     },
   };
 }
@@ -89,11 +89,11 @@ async function newApp(): Promise<FastifyInstance> {
     forceCloseConnections: true,
     ajv: { customOptions: { removeAdditional: false, coerceTypes: false } },
   });
-  // A form on another site can post plain text without asking first, and cannot post JSON.
+  // A form on another website can post plain text with no CORS preflight. It cannot post JSON.
   app.removeContentTypeParser('text/plain');
-  // The schemas of responses describe them, and are not to filter them.
+  // Response schemas are only documentation. Fastify's own serializer would drop fields that they omit.
   app.setSerializerCompiler(() => (data) => JSON.stringify(data));
-  answerErrors(app);
+  addErrorHandlers(app);
   await app.register(swagger, {
     convertConstToEnum: false,
     openapi: {
@@ -108,7 +108,7 @@ async function newApp(): Promise<FastifyInstance> {
 
 async function listen(app: FastifyInstance, host: string, port: number | undefined): Promise<void> {
   try {
-    await app.listen({ host, port: port ?? USUAL_PORT });
+    await app.listen({ host, port: port ?? DEFAULT_PORT });
   } catch (error) {
     const isTaken = errorCode(error) === 'EADDRINUSE';
     if (isTaken && port === undefined) return listen(app, host, 0);

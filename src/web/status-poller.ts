@@ -1,54 +1,54 @@
-// Keeping the pages up to date. Planning a large study takes seconds, so it has a thread of its own.
+// Keeps the pages' status up to date. Planning a large study takes seconds, so that runs in another thread.
 
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import type { BuildOptions } from '../engine/options-and-events.js';
 import { messageOf } from '../errors.js';
-import type { Site } from '../pages/routes.js';
-import type { Ledger } from '../pages/status-model.js';
+import type { ProjectData } from '../pages/project-data.js';
+import type { ProjectStatus } from '../pages/status-model.js';
 
-/** A request waits this long for a new look, and is then answered from the last one. */
-const PATIENCE_MS = 300;
-/** The pause after a look, as a multiple of its time, so that a build keeps most of the processor. */
-const REST = 3;
+/** A request waits this long for a new status, and is then answered from the last one. */
+const WAIT_MS = 300;
+/** The pause after a slow poll, as a multiple of its duration, so that a build keeps most of the processor. */
+const PAUSE_FACTOR = 3;
 
-export class Lookout {
+export class StatusPoller {
   private worker: Worker | undefined;
-  private looking: Promise<void> | undefined;
-  private hasLooked = false;
-  private restsUntil = 0;
+  private polling: Promise<void> | undefined;
+  private hasPolled = false;
+  private pausedUntil = 0;
 
   /** `options` is passed to a thread, so it can hold no function. */
   constructor(
-    private readonly site: Site,
+    private readonly project: ProjectData,
     private readonly options: BuildOptions,
   ) {}
 
-  /** It looks only when asked, so a server with no open page costs nothing. */
+  /** It polls only when a request calls this, so a server with no open page costs nothing. */
   async refresh(): Promise<void> {
-    if (performance.now() >= this.restsUntil) this.looking ??= this.look();
-    const patience = once(AbortSignal.timeout(PATIENCE_MS), 'abort');
-    await (this.hasLooked ? Promise.race([this.looking, patience]) : this.looking);
+    if (performance.now() >= this.pausedUntil) this.polling ??= this.poll();
+    const timeout = once(AbortSignal.timeout(WAIT_MS), 'abort');
+    await (this.hasPolled ? Promise.race([this.polling, timeout]) : this.polling);
   }
 
   async close(): Promise<void> {
     await this.worker?.terminate();
   }
 
-  private async look(): Promise<void> {
+  private async poll(): Promise<void> {
     const began = performance.now();
     try {
       this.worker ??= this.start();
-      this.worker.postMessage('look');
-      const [ledger]: (Ledger | undefined)[] = await once(this.worker, 'message');
-      if (ledger) this.site.show(ledger);
+      this.worker.postMessage('poll');
+      const [status]: (ProjectStatus | undefined)[] = await once(this.worker, 'message');
+      if (status) this.project.setStatus(status);
     } catch (error) {
-      this.site.show({ ...this.site.ledger, problem: messageOf(error) });
+      this.project.setStatus({ ...this.project.status, problem: messageOf(error) });
     }
     const took = performance.now() - began;
-    this.restsUntil = performance.now() + (took > PATIENCE_MS ? REST * took : 0);
-    this.hasLooked = true;
-    this.looking = undefined;
+    this.pausedUntil = performance.now() + (took > WAIT_MS ? PAUSE_FACTOR * took : 0);
+    this.hasPolled = true;
+    this.polling = undefined;
   }
 
   private start(): Worker {

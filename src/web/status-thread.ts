@@ -1,19 +1,19 @@
-// Answers each message with the project's ledger, or with nothing if that has not changed.
+// The status poller's thread. It answers each message with the project's status, or undefined if that is unchanged.
 
 import '../built-in-packs.js';
 import { parentPort, workerData } from 'node:worker_threads';
-import { type Observed, observe } from '../operations/project-status.js';
+import { type CollectedStatus, collectProjectStatus } from '../operations/project-status.js';
 
-/** An edit in outputs/ leaves no other trace. */
+/** The status is collected at least this often, since `isOutdated` does not notice an edit in outputs/. */
 const LONGEST_MS = 60_000;
 
-let last: Observed | undefined;
+let last: CollectedStatus | undefined;
 let at = 0;
 
 parentPort?.on('message', async () => {
   if (last && performance.now() - at < LONGEST_MS && !last.isOutdated())
     return parentPort?.postMessage(undefined);
-  last = await observe(workerData);
+  last = await collectProjectStatus(workerData);
   at = performance.now();
-  parentPort?.postMessage(last.ledger);
+  parentPort?.postMessage(last.status);
 });

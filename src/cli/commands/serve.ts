@@ -3,7 +3,7 @@
 import { once } from 'node:events';
 import { fchmodSync, fstatSync } from 'node:fs';
 import { usageError } from '../../errors.js';
-import { folderOf, packServices, unreadNotice } from '../../operations/pack-commands.js';
+import { folderOf, ignoredFilesNotice, packServices } from '../../operations/pack-commands.js';
 import { serve } from '../../web/server.js';
 import { type Arguments, buildOptions, printJson } from '../arguments.js';
 import { interruptSignal } from '../interrupt.js';
@@ -35,7 +35,7 @@ export async function run(args: Arguments): Promise<number> {
     process.stderr.write(
       'warning: there is no TLS, so the token and the results cross the network unencrypted\n',
     );
-  const unread = unreadNotice(
+  const unread = ignoredFilesNotice(
     options,
     services.flatMap((service) => service.unread(folderOf(options))),
   );

@@ -1,7 +1,7 @@
-// Writing down steps for the pages: what a build or a dry run found, beside what the index remembers.
+// Turns steps into status entries for the pages, from a build's or a dry run's outcomes and from the index.
 
 import { readFileSync } from 'node:fs';
-import type { Ledger, State, StepEntry, TargetEntry } from '../../pages/status-model.js';
+import type { ProjectStatus, State, StepEntry, TargetEntry } from '../../pages/status-model.js';
 import type { Target } from '../../pipeline/model.js';
 import type { OutputIndex } from '../../store/working-copy/output-index.js';
 import { bytewise } from '../../text/order.js';
@@ -21,7 +21,7 @@ interface Records {
 /** The input that a report gets. No input of a user's has a space in its name. */
 export const RECORD = 'build record';
 
-/** By what a dry run says of a step. */
+/** A step's state, by its status in a dry run. */
 export const STATES: Readonly<Record<Status, State>> = {
   ran: 'stale',
   restored: 'stored',
@@ -36,14 +36,14 @@ export function isReport({ recipe }: Target): boolean {
   return recipe.kind === 'rule' && !!recipe.loaded.rule.reports;
 }
 
-/** It names this build of cmbuild too, since that draws the pages. */
+/** A report's input: the status of the steps before it, and cmbuild's build stamp, since cmbuild draws the pages. */
 export function recordFor(report: Step, records: Records): StepInput {
   const program = readFileSync(PROGRAM_STAMP, 'utf8');
-  return writtenInput('record.json', JSON.stringify({ ...lineageOf(report, records), program }));
+  return writtenInput('record.json', JSON.stringify({ ...upstreamStatus(report, records), program }));
 }
 
-/** All the steps that came before one. It is the same in every build that leaves them as they are. */
-function lineageOf(last: Step, records: Records): Ledger {
+/** The status of every step that `last` depends on. It stays the same until one of them runs or is restored. */
+function upstreamStatus(last: Step, records: Records): ProjectStatus {
   const before = new Set([last]);
   const groups = new Set<unknown>();
   for (const step of before) {
@@ -57,7 +57,7 @@ function lineageOf(last: Step, records: Records): Ledger {
   before.delete(last);
   const entryOf = (step: Step): StepEntry => {
     const { files, status = 'blocked', reason } = step.outcome ?? {};
-    const entry = onRecord(step.target.name, step.item, records);
+    const entry = storedEntry(step.target.name, step.item, records);
     if (files) return { ...entry, state: 'built', reason: undefined, failure: undefined };
     const { id, item, failure } = entry;
     return status === 'failed'
@@ -125,7 +125,7 @@ export function targetEntry(
 }
 
 /** A step as the index has it. */
-export function onRecord(target: string, item: string, { index, logs }: Records): StepEntry {
+export function storedEntry(target: string, item: string, { index, logs }: Records): StepEntry {
   const id = idOf({ target: { name: target }, item });
   const failure = logs.failureOf(id);
   return {

@@ -1,6 +1,6 @@
-// Where the pages read a project's results and logs.
+// Reads a project's results and logs for the pages.
 
-import type { Shelf } from '../../pages/routes.js';
+import type { ResultReader } from '../../pages/project-data.js';
 import type { TargetEntry } from '../../pages/status-model.js';
 import { readBlob } from '../../store/blobs.js';
 import type { Project } from '../../store/project.js';
@@ -11,10 +11,10 @@ import { listChanges } from '../keys/explain.js';
 import { Logs, readLog, redact } from '../stored/step-logs.js';
 
 /** `download` gets a blob that only a remote cache holds. */
-export function shelfOf(
+export function createResultReader(
   project: Project,
   download?: (digest: string, size: number) => Promise<unknown>,
-): Shelf {
+): ResultReader {
   const store = new Store(project.store, false);
   const logs = new Logs(project);
   const known = new WeakMap<TargetEntry, string[]>();

@@ -1,4 +1,4 @@
-// Draws blocks. No string of a page's becomes markup, except within the sandboxed frame.
+// Draws blocks. No string in a page is treated as HTML, except in the sandboxed frame.
 
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
@@ -15,7 +15,7 @@ const FRAME_STYLE = `body { margin: 0; font: 13px/18px system-ui, sans-serif } i
 table { border-collapse: collapse; border: 0 } td, th { border: 0; border-bottom: 1px solid #8884; padding: 3px 9px;
 text-align: right; white-space: nowrap }`;
 
-/** A block is known by its kind and title, so that a table keeps its order when others come and go. */
+/** A block's key is its kind and title, so that a table stays sorted when other blocks are added or removed. */
 export function Blocks({ blocks }: { blocks: readonly Block[] }): VNode {
   const seen = new Map<string, number>();
   const keyOf = (block: Block): string => {
@@ -26,13 +26,13 @@ export function Blocks({ blocks }: { blocks: readonly Block[] }): VNode {
   return (
     <>
       {blocks.map((block) => (
-        <One key={keyOf(block)} block={block} />
+        <BlockView key={keyOf(block)} block={block} />
       ))}
     </>
   );
 }
 
-function One({ block }: { block: Block }): VNode {
+function BlockView({ block }: { block: Block }): VNode {
   switch (block.kind) {
     case 'text':
       return <p class={`prose ${block.tone ?? ''}`}>{block.text}</p>;
@@ -126,7 +126,7 @@ function Code({ text, tone, follow }: BlockOf<'code'>): VNode {
   useLayoutEffect(() => {
     if (follow && isAtEnd.current && text) element.current?.scrollTo(0, element.current.scrollHeight);
   }, [text, follow]);
-  const note = ({
+  const trackScroll = ({
     currentTarget: { scrollTop, clientHeight, scrollHeight },
   }: {
     currentTarget: HTMLElement;
@@ -134,13 +134,13 @@ function Code({ text, tone, follow }: BlockOf<'code'>): VNode {
     isAtEnd.current = scrollTop + clientHeight >= scrollHeight - 20;
   };
   return (
-    <pre ref={element} class={tone} onScroll={note}>
+    <pre ref={element} class={tone} onScroll={trackScroll}>
       {text}
     </pre>
   );
 }
 
-/** Its height is a guess, since nothing can be asked of such a frame. */
+/** Untrusted HTML in a frame. The height is estimated, since a sandboxed frame's content cannot be measured. */
 function Sandboxed({ html, label }: BlockOf<'html'>): VNode {
   const parts = /float: *left|inline-block/i.test(html) ? html.split(/<\/table>/i) : [html];
   const lines = parts.reduce(
@@ -148,11 +148,11 @@ function Sandboxed({ html, label }: BlockOf<'html'>): VNode {
     0,
   );
   const height = /<(img|svg)\b/i.test(html) ? 400 : Math.min(480, 25 * lines + (parts.length > 1 ? 60 : 30));
-  // The page's policy stops loads, but not the connections that these would open in advance.
-  const quiet = html.replace(/<(?=(link|meta|base|iframe|frame|a|area)[\s/>])/gi, '<no-');
+  // The content security policy blocks loads, but not the preconnects and DNS prefetches that these tags cause.
+  const inert = html.replace(/<(?=(link|meta|base|iframe|frame|a|area)[\s/>])/gi, '<no-');
   const head = `<!doctype html><meta name="color-scheme" content="light dark"><style>${FRAME_STYLE}</style>`;
   return (
-    <iframe sandbox="" loading="lazy" title={label} srcdoc={head + quiet} style={{ height: `${height}px` }} />
+    <iframe sandbox="" loading="lazy" title={label} srcdoc={head + inert} style={{ height: `${height}px` }} />
   );
 }
 

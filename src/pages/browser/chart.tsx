@@ -1,4 +1,4 @@
-// Charts. All of one is painted on a canvas, its tooltip too, so that no label can be markup.
+// Charts. Everything is painted on a canvas, tooltips too, so that no label is treated as HTML.
 
 import { BarChart, CustomChart, ScatterChart } from 'echarts/charts';
 import { GridComponent, LegendComponent, TooltipComponent } from 'echarts/components';
@@ -10,7 +10,7 @@ import type { BlockOf } from '../../api/blocks.js';
 import { textOf } from './datum.js';
 import { hrefOf } from './load-pages.js';
 
-type Drawn = BlockOf<'bars'> | BlockOf<'parity'>;
+type ChartBlock = BlockOf<'bars'> | BlockOf<'parity'>;
 type Colour = (name: string) => string;
 type Point = BlockOf<'parity'>['series'][number]['points'][number];
 
@@ -25,22 +25,22 @@ interface Style {
 use([BarChart, CustomChart, ScatterChart, GridComponent, LegendComponent, TooltipComponent, CanvasRenderer]);
 
 const SYMBOLS = ['circle', 'diamond', 'triangle', 'rect'];
-/** With more values than this, a few far outliers may be left out, lest they squeeze the rest into a dot. */
+/** With more values than this, a few far outliers are hidden at first, so that they do not squeeze the rest. */
 const FEW_VALUES = 40;
 
-export function Chart({ block }: { block: Drawn }): VNode {
+export function Chart({ block }: { block: ChartBlock }): VNode {
   const element = useRef<HTMLDivElement>(null);
-  const [whole, setWhole] = useState(false);
-  // A page that has changed brings new objects, also for a chart that has not.
+  const [withOutliers, setWithOutliers] = useState(false);
+  // Compared as text, since a changed page has new objects even for a chart that is the same.
   const text = JSON.stringify(block);
   useEffect(() => {
     const host = element.current;
     if (!host) return undefined;
-    const drawn: Drawn = JSON.parse(text);
+    const drawn: ChartBlock = JSON.parse(text);
     const chart = init(host);
     const paint = (): void =>
       chart.setOption(
-        optionFor(drawn, whole, (name) => getComputedStyle(host).getPropertyValue(`--${name}`)),
+        optionFor(drawn, withOutliers, (name) => getComputedStyle(host).getPropertyValue(`--${name}`)),
       );
     paint();
     chart.on('click', ({ value }) => {
@@ -57,7 +57,7 @@ export function Chart({ block }: { block: Drawn }): VNode {
       sizes.disconnect();
       chart.dispose();
     };
-  }, [text, whole]);
+  }, [text, withOutliers]);
   const isList = block.kind === 'bars' && block.sideways;
   const height = isList
     ? 70 + block.categories.length * (12 + 16 * block.series.length)
@@ -70,7 +70,7 @@ export function Chart({ block }: { block: Drawn }): VNode {
       <div ref={element} role="img" aria-label={describe(block)} style={{ height: `${height}px` }} />
       {outliers > 0 && (
         <label class="option quiet">
-          <input type="checkbox" checked={whole} onChange={() => setWhole(!whole)} />
+          <input type="checkbox" checked={withOutliers} onChange={() => setWithOutliers(!withOutliers)} />
           Include those that lie far out: {textOf(outliers)}
         </label>
       )}
@@ -85,7 +85,7 @@ function outliersIn(block: BlockOf<'parity'>): number {
     .filter(([x, y]) => Math.min(x, y) < min || Math.max(x, y) > max).length;
 }
 
-function describe(block: Drawn): string {
+function describe(block: ChartBlock): string {
   if (block.kind === 'parity') {
     const counts = block.series.map(({ name, points }) => `${name} has ${points.length}`);
     return `${block.y} against ${block.x}, with a band of ${textOf(block.band, 'percent')}. Points: ${counts.join(', ')}`;
@@ -95,7 +95,7 @@ function describe(block: Drawn): string {
   return block.series.map(({ name, values }) => `${name}: ${listed(values)}`).join('. ');
 }
 
-function optionFor(block: Drawn, whole: boolean, colour: Colour): EChartsCoreOption {
+function optionFor(block: ChartBlock, withOutliers: boolean, colour: Colour): EChartsCoreOption {
   const text = { color: colour('quiet') };
   const hasLegend = block.kind === 'parity' || block.series.length > 1;
   const axis = (own: object, labels: object = {}): object => ({
@@ -137,7 +137,7 @@ function optionFor(block: Drawn, whole: boolean, colour: Colour): EChartsCoreOpt
     },
     ...(block.kind === 'bars'
       ? bars(block, { colour, axis, tooltip })
-      : parity(block, whole, { colour, axis, tooltip })),
+      : parity(block, withOutliers, { colour, axis, tooltip })),
   };
 }
 
@@ -176,13 +176,13 @@ function bars(
   };
 }
 
-function rangeOf({ series }: BlockOf<'parity'>, whole: boolean): Range {
+function rangeOf({ series }: BlockOf<'parity'>, withOutliers: boolean): Range {
   const values = series
     .flatMap(({ points }) => points.flatMap((point) => [point[0], point[1]]))
     .sort((a, b) => a - b);
   const quantile = (share: number): number => values[Math.round(share * (values.length - 1))] ?? 0;
   const reach =
-    whole || values.length < FEW_VALUES ? Infinity : 2 * (quantile(0.75) - quantile(0.25)) || Infinity;
+    withOutliers || values.length < FEW_VALUES ? Infinity : 2 * (quantile(0.75) - quantile(0.25)) || Infinity;
   const kept = values.filter((value) => value >= quantile(0.25) - reach && value <= quantile(0.75) + reach);
   const [least = 0, most = 1] = [kept[0], kept.at(-1)];
   const span = most - least || Math.abs(most) || 1;
@@ -196,9 +196,9 @@ function rangeOf({ series }: BlockOf<'parity'>, whole: boolean): Range {
   };
 }
 
-function parity(block: BlockOf<'parity'>, whole: boolean, { colour, axis, tooltip }: Style): object {
+function parity(block: BlockOf<'parity'>, withOutliers: boolean, { colour, axis, tooltip }: Style): object {
   const { x, y, band, series } = block;
-  const { min, max, step } = rangeOf(block, whole);
+  const { min, max, step } = rangeOf(block, withOutliers);
   const count = series.reduce((sum, { points }) => sum + points.length, 0);
   const scale = (name: string): object =>
     axis(

@@ -8,7 +8,7 @@ import type { BlockOf } from '../../api/blocks.js';
 const MOST_EDITS = 24;
 
 export function Diff({ lines }: BlockOf<'diff'>): VNode {
-  const partners = partnersIn(lines);
+  const partners = pairChangedLines(lines);
   const drawn = lines.map((line, index) => {
     const partner = partners.get(index);
     const words =
@@ -27,8 +27,8 @@ export function Diff({ lines }: BlockOf<'diff'>): VNode {
   );
 }
 
-/** Where some lines give way to as many others, each is paired with its counterpart. */
-function partnersIn(lines: readonly string[]): Map<number, string | undefined> {
+/** Where N removed lines are followed by N added ones, pairs them in order. */
+function pairChangedLines(lines: readonly string[]): Map<number, string | undefined> {
   const partners = new Map<number, string | undefined>();
   const signs = lines.map((line) => line[0] ?? ' ').join('');
   for (const { 1: old = '', 2: now = '', index } of signs.matchAll(/(-+)(\+*)/g))

@@ -3,23 +3,23 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { BlockOf } from '../../api/blocks.js';
-import { ask, hrefOf } from './load-pages.js';
+import { fetchJson, hrefOf } from './load-pages.js';
 
 export function Form({ fields, buttons }: BlockOf<'form'>): VNode {
-  const [refusal, setRefusal] = useState('');
+  const [errorText, setErrorText] = useState('');
   const submit = async (event: SubmitEvent & { currentTarget: HTMLFormElement }): Promise<void> => {
     event.preventDefault();
     const given = [...new FormData(event.currentTarget)]
       .map(([name, value]) => [name, String(value).trim()])
       .filter(([, value]) => value !== '');
     try {
-      const { id } = await ask<{ id: string }>(
+      const { id } = await fetchJson<{ id: string }>(
         event.submitter?.dataset.path ?? '',
         Object.fromEntries(given),
       );
       location.hash = hrefOf(`job/${id}`);
     } catch (error) {
-      setRefusal(error instanceof Error ? error.message : String(error));
+      setErrorText(error instanceof Error ? error.message : String(error));
     }
   };
   return (
@@ -32,9 +32,9 @@ export function Form({ fields, buttons }: BlockOf<'form'>): VNode {
           <input name={name} placeholder={example} required={required} spellcheck={false} />
         </label>
       ))}
-      {refusal && (
+      {errorText && (
         <p class="prose bad" role="alert">
-          {refusal}
+          {errorText}
         </p>
       )}
       <div class="choices">

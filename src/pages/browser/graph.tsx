@@ -19,7 +19,7 @@ interface Layout {
 }
 
 const [WIDTH, HEIGHT] = [164, 54];
-/** Past this, laying out is slow and the picture says nothing. */
+/** With more, the layout is slow and the picture is unreadable. */
 const MOST_NODES = 150;
 
 export function Graph({ nodes }: BlockOf<'graph'>): VNode {
@@ -67,7 +67,7 @@ function Target({ node: { name, route, note, counts }, at }: { node: GraphNode; 
   );
 }
 
-/** A link that a longer path implies is left out, or a study would be a thicket. */
+/** An edge that a longer path implies is left out, which keeps a large graph readable. */
 function layOut(nodes: readonly Pick<GraphNode, 'name' | 'needs'>[]): Layout | undefined {
   if (nodes.length > MOST_NODES) return undefined;
   const graph = new dagre.graphlib.Graph().setGraph({ nodesep: 18, ranksep: 30, marginx: 2, marginy: 2 });
@@ -89,7 +89,7 @@ function layOut(nodes: readonly Pick<GraphNode, 'name' | 'needs'>[]): Layout | u
       x: end?.x ?? 0,
       y: (end?.y ?? 0) + (at ? -HEIGHT : HEIGHT) / 2,
     }));
-    // Its points alternate between the gaps and the rows that it passes.
+    // dagre's points alternate between the gaps and the rows of nodes that the edge crosses.
     const passed = points.filter(
       (_point: Point, at: number) => at > 0 && at < points.length - 1 && at % 2 === 0,
     );

@@ -1,10 +1,10 @@
-// Where pages come from: a server, or the scripts of a static report.
+// Loads pages from a server, or from the scripts of a static report.
 
 import type { Frame, Page } from '../../api/blocks.js';
 
 declare global {
   interface Window {
-    /** A report's own. `firsts` has the first route in each of its scripts. */
+    /** Set by a static report. `firsts` has the first route in each of its scripts. */
     cmbuild?: { frame: Frame; firsts: string[]; pages: Map<string, Page> };
   }
 }
@@ -19,10 +19,10 @@ export interface Loaded {
 export const isLive = window.cmbuild === undefined;
 
 export async function loadFrame(): Promise<Frame> {
-  return window.cmbuild?.frame ?? ask('pages/frame');
+  return window.cmbuild?.frame ?? fetchJson('pages/frame');
 }
 
-/** Gives `last` itself if the page is as it was. */
+/** Returns `last` itself if the page has not changed. */
 export async function loadPage(route: string, last: Loaded | undefined): Promise<Loaded> {
   const report = window.cmbuild;
   if (report) {
@@ -30,14 +30,14 @@ export async function loadPage(route: string, last: Loaded | undefined): Promise
       await runScript(`pages/${report.firsts.findLastIndex((first) => first <= route)}.js`);
     return { route, version: '', page: report.pages.get(route) ?? null };
   }
-  const { version, page } = await ask<Loaded>(
+  const { version, page } = await fetchJson<Loaded>(
     `pages/page?${new URLSearchParams({ route, have: last?.version ?? '' })}`,
   );
   return version === last?.version ? last : { route, version, page };
 }
 
-/** With a body, it is posted. Throws what the server says of a refusal. */
-export async function ask<Answer>(path: string, body?: object): Promise<Answer> {
+/** POSTs if there is a body. An error response is thrown, with the server's message. */
+export async function fetchJson<Answer>(path: string, body?: object): Promise<Answer> {
   const posting = body && {
     method: 'POST',
     headers: { 'content-type': 'application/json' },

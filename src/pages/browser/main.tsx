@@ -1,4 +1,4 @@
-// The app: a frame around the page that the address names. With a server, both are asked for every second.
+// The app: a frame around the page that the address names. With a server, it polls for both every second.
 
 import { render, type VNode } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
@@ -10,7 +10,7 @@ import './frame.css';
 import './blocks.css';
 
 const POLL_MS = 1000;
-const ABSENT: Page = {
+const NOT_FOUND: Page = {
   title: 'Not found',
   trail: [{ text: 'Overview', route: '' }],
   blocks: [{ kind: 'text', text: 'This project has no such page.' }],
@@ -20,7 +20,7 @@ function App(): VNode {
   const [route, setRoute] = useState(currentRoute);
   const [frame, setFrame] = useState<Frame>();
   const [loaded, setLoaded] = useState<Loaded>();
-  const [trouble, setTrouble] = useState('');
+  const [loadError, setLoadError] = useState('');
 
   useEffect(() => addEventListener('hashchange', () => setRoute(currentRoute())), []);
   useEffect(() => {
@@ -29,17 +29,17 @@ function App(): VNode {
     const poll = async (): Promise<void> => {
       try {
         if (!document.hidden || !last) {
-          const [now, around] = await Promise.all([loadPage(route, last), loadFrame()]);
+          const [now, newFrame] = await Promise.all([loadPage(route, last), loadFrame()]);
           if (!isOpen) return;
           if (!last) scrollTo(0, 0);
           last = now;
           setLoaded(now);
-          setFrame(around);
-          setTrouble('');
-          document.title = [...new Set([(now.page ?? ABSENT).title, around.title])].join(' · ');
+          setFrame(newFrame);
+          setLoadError('');
+          document.title = [...new Set([(now.page ?? NOT_FOUND).title, newFrame.title])].join(' · ');
         }
       } catch (error) {
-        if (isOpen) setTrouble(error instanceof Error ? error.message : String(error));
+        if (isOpen) setLoadError(error instanceof Error ? error.message : String(error));
       }
       if (isLive && isOpen) timer = setTimeout(poll, POLL_MS);
     };
@@ -50,7 +50,7 @@ function App(): VNode {
     };
   }, [route]);
 
-  const body = useMemo(() => loaded && <Body key={loaded.route} page={loaded.page ?? ABSENT} />, [loaded]);
+  const body = useMemo(() => loaded && <Body key={loaded.route} page={loaded.page ?? NOT_FOUND} />, [loaded]);
   return (
     <>
       <header>
@@ -68,17 +68,17 @@ function App(): VNode {
             </a>
           ))}
         </nav>
-        {isLive && frame && !trouble && (
+        {isLive && frame && !loadError && (
           <span class={`pulse ${frame.activity ? 'busy' : 'quiet'}`}>{frame.activity ?? 'idle'}</span>
         )}
       </header>
-      {trouble && (
-        <p class="trouble bad" role="alert">
-          Not up to date: {trouble}.
+      {loadError && (
+        <p class="load-error bad" role="alert">
+          Not up to date: {loadError}.
         </p>
       )}
       <main data-route={loaded?.route}>
-        {body ?? (!trouble && <p class="quiet">Reading the project…</p>)}
+        {body ?? (!loadError && <p class="quiet">Reading the project…</p>)}
       </main>
     </>
   );

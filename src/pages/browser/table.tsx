@@ -9,7 +9,7 @@ type Row = readonly Datum[];
 type Order = { readonly column: number; readonly sign: 1 | -1 };
 
 const PAGE = 100;
-/** A shorter table can be taken in at a glance, and gets no filter. */
+/** A table of up to this many rows gets no filter. */
 const SHORT = 12;
 const MOST_CHOICES = 12;
 const NUMBER = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
@@ -17,7 +17,7 @@ const COLLATOR = new Intl.Collator('en', { numeric: true });
 
 export function Table({ columns, rows }: BlockOf<'table'>): VNode {
   const [query, setQuery] = useState('');
-  const [picks, setPicks] = useState<Readonly<Record<string, string>>>({});
+  const [filters, setFilters] = useState<Readonly<Record<string, string>>>({});
   const [order, setOrder] = useState<Order>();
   const [page, setPage] = useState(0);
 
@@ -28,13 +28,13 @@ export function Table({ columns, rows }: BlockOf<'table'>): VNode {
   }, [rows, order, kinds]);
   const found = useMemo(() => {
     const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-    const picked = Object.entries(picks).filter(([, text]) => text !== '');
+    const picked = Object.entries(filters).filter(([, text]) => text !== '');
     return sorted.filter((entry) => {
       if (picked.some(([at, text]) => textOf(entry.row[Number(at)]) !== text)) return false;
       if (words.length > 0) entry.text ||= entry.row.map(rawText).join('\n').toLowerCase();
       return words.every((word) => entry.text.includes(word));
     });
-  }, [sorted, query, picks]);
+  }, [sorted, query, filters]);
 
   const first = PAGE * Math.min(page, Math.max(0, Math.ceil(found.length / PAGE) - 1));
   const shown = found.slice(first, first + PAGE);
@@ -42,10 +42,10 @@ export function Table({ columns, rows }: BlockOf<'table'>): VNode {
     change();
     setPage(0);
   };
-  const lookOf = (at: number): string =>
+  const classOf = (at: number): string =>
     kinds[at]?.numeric || columns[at]?.unit ? 'number' : kinds[at]?.long ? 'long' : '';
   const cellOf = (row: Row, at: number): VNode => (
-    <td class={lookOf(at)}>
+    <td class={classOf(at)}>
       <Value datum={row[at]} unit={columns[at]?.unit} />
     </td>
   );
@@ -61,14 +61,16 @@ export function Table({ columns, rows }: BlockOf<'table'>): VNode {
             onInput={(event) => fromTop(() => setQuery(event.currentTarget.value))}
           />
           {columns.map(({ name }, at) => {
-            const choices = [...new Set([...(kinds[at]?.choices ?? []), picks[at] ?? ''])].filter(Boolean);
+            const choices = [...new Set([...(kinds[at]?.choices ?? []), filters[at] ?? ''])].filter(Boolean);
             return (
-              (choices.length > 1 || picks[at]) && (
+              (choices.length > 1 || filters[at]) && (
                 <select
                   key={name}
                   aria-label={name}
-                  value={picks[at] ?? ''}
-                  onChange={(event) => fromTop(() => setPicks({ ...picks, [at]: event.currentTarget.value }))}
+                  value={filters[at] ?? ''}
+                  onChange={(event) =>
+                    fromTop(() => setFilters({ ...filters, [at]: event.currentTarget.value }))
+                  }
                 >
                   <option value="">{name}: all</option>
                   {choices.map((choice) => h('option', { value: choice }, choice))}
@@ -114,7 +116,7 @@ export function Table({ columns, rows }: BlockOf<'table'>): VNode {
                 return (
                   <th
                     key={name}
-                    class={lookOf(column)}
+                    class={classOf(column)}
                     aria-sort={sign && (sign > 0 ? 'ascending' : 'descending')}
                   >
                     <button
