@@ -70,13 +70,16 @@ const kaggle: Pack = {
 const repair: Pack = {
   rules: {
     'repair.notebook': async () => (await import('./repair/rule.js')).repair,
-    'repair.comparison': async () => (await import('./repair/comparison.js')).comparison,
+    'repair.comparison': async () => (await import('./repair/report/compare-methods.js')).comparison,
   },
   views: {
-    'repair.notebook': { title: 'Repair', load: async () => (await import('./repair/view.js')).repairView },
+    'repair.notebook': {
+      title: 'Repair',
+      load: async () => (await import('./repair/report/repair-view.js')).repairView,
+    },
     'repair.comparison': {
       title: 'Methods compared',
-      load: async () => (await import('./repair/view.js')).comparisonView,
+      load: async () => (await import('./repair/report/repair-view.js')).comparisonView,
     },
   },
 };

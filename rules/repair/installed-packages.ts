@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs';
 import type { Workspace } from '../../src/index.js';
 import { canonicalName, compareVersions } from '../python/index.js';
-import { type Entry, readEntries } from './fixers/catalogue.js';
+import { type Entry, readEntries } from './read-catalogue.js';
 
 /** Versions by package, with `python` among them. */
 export type Installed = ReadonlyMap<string, string>;

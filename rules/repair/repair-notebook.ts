@@ -2,7 +2,6 @@
 
 import { knownPackages } from '../python/index.js';
 import { type AgentSettings, runAgent } from './agent/agent.js';
-import { loadCatalogue } from './fixers/catalogue.js';
 import { DriftWatch } from './fixers/silent-changes.js';
 import { hasReached, type Installed, suiting } from './installed-packages.js';
 import { type Consultation, Engagement } from './llm/model-session.js';
@@ -10,6 +9,7 @@ import { prompt } from './llm/prompt.js';
 import { consult } from './llm/prompt-loop.js';
 import { type METHODS, needsModel } from './methods.js';
 import { eraOf } from './notebook-age.js';
+import { loadCatalogue } from './read-catalogue.js';
 import {
   baselineIn,
   type Candidate,

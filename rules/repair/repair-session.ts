@@ -4,7 +4,7 @@ import { decodeLossy, type InputFile, type RuleContext } from '../../src/index.j
 import { readRecord } from '../lib/json.js';
 import type { Execution, Playground, Runner } from '../notebook/index.js';
 import { type Cell, type CellError, type Notebook, openNotebook, type Run } from '../notebook/index.js';
-import type { Fix } from './fixers/failure.js';
+import type { Fix } from './fixers/fixer.js';
 import type { Installed } from './installed-packages.js';
 import type { Level } from './llm/prompt.js';
 import { Code } from './syntax/code.js';

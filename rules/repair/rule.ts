@@ -20,17 +20,25 @@ import { DAY_SCHEMA, PACKAGES_FILE, pythonParser } from '../python/index.js';
 import { AGENT_SETTINGS } from './agent/agent.js';
 import { LOOKING_FILE } from './agent/inspection-tools.js';
 import { TOOLS_FILE } from './agent/tool-calls.js';
-import { compareVersion } from './compare-version.js';
-import { CATALOGUE_FILES } from './fixers/catalogue.js';
+import { compareVersion } from './compare-with-saved.js';
 import { DOWNGRADES_FILE, hasReached, installedIn } from './installed-packages.js';
 import type { Consultation } from './llm/model-session.js';
 import { PROMPT_FILES } from './llm/prompt.js';
 import { METHODS, needsModel } from './methods.js';
 import { forPython3 } from './notebook-age.js';
 import { PROBE_FILE } from './probe.js';
+import { CATALOGUE_FILES } from './read-catalogue.js';
 import { type Treatment, treat } from './repair-notebook.js';
 import { codeIn, isClean, type Patient, runClean, type Version, wasCutShort } from './repair-session.js';
-import { changesIn, diffOf, type Effort, findings, headline, type Repair, uncheckedIn } from './report.js';
+import {
+  changesIn,
+  diffOf,
+  type Effort,
+  findings,
+  headline,
+  type Repair,
+  uncheckedIn,
+} from './report/text.js';
 import { causeOf } from './search/classify-failure.js';
 
 interface Settings extends RunSettings, Treatment {

@@ -3,9 +3,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { pythonParser } from '../../dist/rules/python/source/syntax-tree.js';
-import { readEntries } from '../../dist/rules/repair/fixers/catalogue.js';
 import { toPython3 } from '../../dist/rules/repair/fixers/python2.js';
-import { objectionTo } from '../../dist/rules/repair/guards/guards.js';
+import { objectionTo } from '../../dist/rules/repair/guards/check-edit.js';
+import { readEntries } from '../../dist/rules/repair/read-catalogue.js';
 import { Code } from '../../dist/rules/repair/syntax/code.js';
 
 await pythonParser();

@@ -3,11 +3,11 @@
 import type { Message } from '../../../src/index.js';
 import { fenced, withoutThoughts } from '../../lib/llm-text.js';
 import { describeUnchecked } from '../../notebook/index.js';
-import { compareVersion } from '../compare-version.js';
+import { compareVersion } from '../compare-with-saved.js';
 import type { Engagement } from '../llm/model-session.js';
 import { prompt } from '../llm/prompt.js';
 import type { Version } from '../repair-session.js';
-import { changesIn, diffOf } from '../report.js';
+import { changesIn, diffOf } from '../report/text.js';
 import type { Conversation } from './conversation.js';
 
 interface Opinion {

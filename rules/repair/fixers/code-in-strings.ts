@@ -2,7 +2,7 @@
 
 import { stringValue } from '../../python/index.js';
 import { Code } from '../syntax/code.js';
-import { type Failure, type Fix, nodesOf } from './failure.js';
+import { type Failure, type Fix, nodesOf } from './fixer.js';
 import { fromCatalogue } from './from-catalogue.js';
 
 export async function* inStrings(failure: Failure): AsyncIterable<Fix> {

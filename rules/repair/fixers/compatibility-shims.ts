@@ -4,7 +4,7 @@
 import type { Wanted } from '../probe.js';
 import { inserting, isWithin } from '../syntax/code.js';
 import { Draft, isBuiltIn } from '../syntax/pending-edits.js';
-import type { Failure, Fix } from './failure.js';
+import type { Failure, Fix } from './fixer.js';
 import { locate, type Move } from './moved-names.js';
 
 export async function* standIns(failure: Failure): AsyncIterable<Fix> {

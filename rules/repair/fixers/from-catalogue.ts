@@ -1,11 +1,11 @@
 // Fixes that the catalogue has for the code at which an exception was raised.
 
 import { stringValue } from '../../python/index.js';
+import { type Entry, holesIn, type Rewrite } from '../read-catalogue.js';
 import { type Code, type Place, replacing } from '../syntax/code.js';
 import type { Match } from '../syntax/pattern.js';
 import { Draft } from '../syntax/pending-edits.js';
-import { type Entry, holesIn, type Rewrite } from './catalogue.js';
-import { type Failure, type Fix, mentions, nodesOf } from './failure.js';
+import { type Failure, type Fix, mentions, nodesOf } from './fixer.js';
 
 interface Found {
   readonly rewrite: Rewrite;

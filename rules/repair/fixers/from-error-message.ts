@@ -3,7 +3,7 @@
 import { argumentsOf, calledName, stringValue } from '../../python/index.js';
 import { replacing } from '../syntax/code.js';
 import { Draft, USUAL_ALIASES } from '../syntax/pending-edits.js';
-import { type Failure, type Fix, mentions, nodesOf } from './failure.js';
+import { type Failure, type Fix, mentions, nodesOf } from './fixer.js';
 
 const ADVICE =
   /\b(?:[Uu]se|[Uu]sing|[Tt]ry|renamed(?: to| as)?|replaced (?:by|with)|moved to|in favou?r of|is now(?: called)?|Did you mean)(?: the| new| builtin| function| method| argument| parameter)*:?\s+[`'"]{0,2}\.?([A-Za-z_][\w.-]*\w|[A-Za-z])(?=[`'"(?]|\.?\s+instead)/;

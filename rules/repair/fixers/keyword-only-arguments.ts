@@ -2,7 +2,7 @@
 
 import { argumentsOf } from '../../python/index.js';
 import { inserting } from '../syntax/code.js';
-import { type Failure, type Fix, nodesOf } from './failure.js';
+import { type Failure, type Fix, nodesOf } from './fixer.js';
 
 export async function* toKeywords({ code, said, sites, probe }: Failure): AsyncIterable<Fix> {
   if (!/^TypeError: .*(too many positional|positional arguments? but \d+ .*given)/.test(said)) return;

@@ -3,7 +3,7 @@
 import { dottedParts } from '../../python/index.js';
 import { isBefore } from '../syntax/code.js';
 import { Draft, statementOf } from '../syntax/pending-edits.js';
-import { type Failure, type Fix, undefinedName } from './failure.js';
+import { type Failure, type Fix, undefinedName } from './fixer.js';
 
 export async function* lateImports({ code, said, sites }: Failure): AsyncIterable<Fix> {
   const name = undefinedName(said);

@@ -2,10 +2,10 @@
 // catalogue, the library's own message, or a search of the installed package.
 
 import { dottedParts } from '../../python/index.js';
+import type { Entry } from '../read-catalogue.js';
 import { type Code, type Import, isWithin, type Place, replacing } from '../syntax/code.js';
 import { Draft, importFor, isBuiltIn, isTarget } from '../syntax/pending-edits.js';
-import type { Entry } from './catalogue.js';
-import { type Failure, type Fix, mentions, nodesOf } from './failure.js';
+import { type Failure, type Fix, mentions, nodesOf } from './fixer.js';
 import { findAt, rewriteIn } from './from-catalogue.js';
 import { namedReplacement } from './from-error-message.js';
 

@@ -2,7 +2,7 @@
 
 import { dottedParts, type Syntax } from '../../python/index.js';
 import { Draft, importFor, USUAL_ALIASES } from '../syntax/pending-edits.js';
-import { type Failure, type Fix, undefinedName } from './failure.js';
+import { type Failure, type Fix, undefinedName } from './fixer.js';
 
 /** Where two have a name, pylab's was the earlier one's. */
 const MODULES = [

@@ -2,7 +2,7 @@
 
 import { isBinding, isVariable, type Syntax } from '../../python/index.js';
 import { type Code, type Edit, inserting, type Place, replacing } from '../syntax/code.js';
-import type { Failure, Fix } from './failure.js';
+import type { Failure, Fix } from './fixer.js';
 
 type Conversion = (place: Place) => Edit[];
 

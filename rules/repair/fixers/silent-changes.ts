@@ -4,12 +4,12 @@
 import { calledName } from '../../python/index.js';
 import type { Era } from '../notebook-age.js';
 import { withHoles } from '../probe.js';
+import { type Entry, holesIn } from '../read-catalogue.js';
 import { type Code, type Edit, inserting, type Place, replacing } from '../syntax/code.js';
 import { Draft } from '../syntax/pending-edits.js';
-import { type Entry, holesIn } from './catalogue.js';
-import type { Fix } from './failure.js';
+import type { Fix } from './fixer.js';
+import { LISTS_REASON, listMakers, wrapping } from './float-indexes.js';
 import { findAt, rewriteIn } from './from-catalogue.js';
-import { LISTS_REASON, listMakers, wrapping } from './loose-types.js';
 
 export interface Drift {
   /** Counted from 1, over all cells. */

@@ -2,7 +2,7 @@
 
 import { stringValue } from '../../python/index.js';
 import { replacing } from '../syntax/code.js';
-import type { Failure, Fix } from './failure.js';
+import type { Failure, Fix } from './fixer.js';
 
 const BACKSLASHES = /\\+/g;
 

@@ -4,8 +4,8 @@ import type { ChatOptions, Message, Reply } from '../../../src/index.js';
 import { printedBy } from '../../compare/index.js';
 import { contextTokensOf } from '../../lib/llm-text.js';
 import { NO_LIMIT } from '../../notebook/index.js';
+import { objectionTo } from '../guards/check-edit.js';
 import { constantSubmission } from '../guards/constant-submission.js';
-import { objectionTo } from '../guards/guards.js';
 import { isClean, type Patient, type Version } from '../repair-session.js';
 import type { Code } from '../syntax/code.js';
 

@@ -3,7 +3,7 @@
 
 import type { Notebook } from '../../notebook/index.js';
 import { isBinding, isVariable, type Syntax, stringValue } from '../../python/index.js';
-import { type Fix, undefinedName } from '../fixers/failure.js';
+import { type Fix, undefinedName } from '../fixers/fixer.js';
 import type { Code } from '../syntax/code.js';
 
 interface Facts {

@@ -2,9 +2,9 @@
 // clean run.
 
 import { wasSavedWith } from '../../notebook/index.js';
-import type { Entry } from '../fixers/catalogue.js';
-import type { Fix } from '../fixers/failure.js';
+import type { Fix } from '../fixers/fixer.js';
 import type { DriftWatch } from '../fixers/silent-changes.js';
+import type { Entry } from '../read-catalogue.js';
 import {
   type Candidate,
   firstError,

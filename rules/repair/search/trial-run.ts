@@ -3,15 +3,14 @@
 
 import type { CellEnd, Playground } from '../../notebook/index.js';
 import type { Syntax } from '../../python/index.js';
-import type { Entry } from '../fixers/catalogue.js';
 import { inStrings } from '../fixers/code-in-strings.js';
 import { standIns } from '../fixers/compatibility-shims.js';
-import type { Failure, Fix, Fixer, Site } from '../fixers/failure.js';
+import type { Failure, Fix, Fixer, Site } from '../fixers/fixer.js';
+import { toIntegers, toLists } from '../fixers/float-indexes.js';
 import { fromCatalogue } from '../fixers/from-catalogue.js';
 import { fromMessage } from '../fixers/from-error-message.js';
 import { toKeywords } from '../fixers/keyword-only-arguments.js';
 import { lateImports } from '../fixers/late-imports.js';
-import { toIntegers, toLists } from '../fixers/loose-types.js';
 import { movedNames } from '../fixers/moved-names.js';
 import { fromPylab } from '../fixers/pylab.js';
 import { fromPython2 } from '../fixers/python2.js';
@@ -19,6 +18,7 @@ import type { DriftWatch } from '../fixers/silent-changes.js';
 import { windowsPaths } from '../fixers/windows-paths.js';
 import { hasReached, type Installed } from '../installed-packages.js';
 import { type Frame, Probe } from '../probe.js';
+import type { Entry } from '../read-catalogue.js';
 import { Code } from '../syntax/code.js';
 
 type Raised = NonNullable<Extract<CellEnd, { kind: 'done' }>['error']>;

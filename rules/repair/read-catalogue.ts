@@ -2,11 +2,11 @@
 
 import { readdirSync, readFileSync } from 'node:fs';
 import { type Document, isNode, isSeq, LineCounter, parseDocument } from 'yaml';
-import type { InputFile } from '../../../src/index.js';
-import { isRecord } from '../../../src/index.js';
-import type { Json } from '../../lib/json.js';
-import { firstLineOf } from '../../lib/user-files.js';
-import { Pattern } from '../syntax/pattern.js';
+import type { InputFile } from '../../src/index.js';
+import { isRecord } from '../../src/index.js';
+import type { Json } from '../lib/json.js';
+import { firstLineOf } from '../lib/user-files.js';
+import { Pattern } from './syntax/pattern.js';
 
 export interface Rewrite {
   readonly find: Pattern;
@@ -36,7 +36,7 @@ export interface Entry {
   readonly needs: string | undefined;
 }
 
-const FOLDER = new URL('../catalogue/', import.meta.url);
+const FOLDER = new URL('./catalogue/', import.meta.url);
 export const CATALOGUE_FILES = readdirSync(FOLDER)
   .sort()
   .map((name) => new URL(name, FOLDER));

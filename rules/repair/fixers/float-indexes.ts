@@ -3,7 +3,7 @@
 
 import { argumentsOf, calledName, dottedParts, type Syntax } from '../../python/index.js';
 import { type Code, type Edit, inserting, type Place } from '../syntax/code.js';
-import { type Failure, type Fix, nodesOf } from './failure.js';
+import { type Failure, type Fix, nodesOf } from './fixer.js';
 
 const WANTS_INTEGER =
   /indices must be integers|only integers, slices|cannot be interpreted as an (integer|index)|multiply sequence by non-int|integer argument expected|must be (a positive |an? )?integer|expected (a sequence of )?integers|arrays used as indices must be of integer|Cannot cast.*float64.*int64.*safe/;

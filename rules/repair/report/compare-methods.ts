@@ -1,8 +1,8 @@
-import { defineRule, type InputFile } from '../../src/index.js';
-import { readRecord } from '../lib/json.js';
-import { groupsOf, OVER_SCHEMA } from '../lib/setup-groups.js';
-import { type Entry, toCsv, toTerminal } from '../lib/tables.js';
-import type { Effort, Repair } from './report.js';
+import { defineRule, type InputFile } from '../../../src/index.js';
+import { readRecord } from '../../lib/json.js';
+import { groupsOf, OVER_SCHEMA } from '../../lib/setup-groups.js';
+import { type Entry, toCsv, toTerminal } from '../../lib/tables.js';
+import type { Effort, Repair } from './text.js';
 
 interface Attempt {
   readonly repair: Repair;

@@ -3,8 +3,8 @@
 import { literally } from '../../notebook/index.js';
 import type { Syntax } from '../../python/index.js';
 import type { Probe } from '../probe.js';
+import type { Entry } from '../read-catalogue.js';
 import type { Code, Place } from '../syntax/code.js';
-import type { Entry } from './catalogue.js';
 
 export interface Failure {
   readonly code: Code;

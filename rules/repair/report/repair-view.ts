@@ -1,6 +1,6 @@
 // A repair in a browser: each cell's diff with its reasons, saved and new outputs, and what the agent did.
 
-import type { Block, Datum, View } from '../../src/index.js';
+import type { Block, Datum, View } from '../../../src/index.js';
 import {
   code,
   diff,
@@ -12,11 +12,11 @@ import {
   rowsIn,
   section,
   table,
-} from '../lib/views.js';
-import type { Cell } from '../notebook/index.js';
-import { notebookIn, outputsOf, remarkOf, uncheckedSection } from '../notebook/index.js';
-import type { Transcript } from './agent/transcript.js';
-import type { Repair } from './report.js';
+} from '../../lib/views.js';
+import type { Cell } from '../../notebook/index.js';
+import { notebookIn, outputsOf, remarkOf, uncheckedSection } from '../../notebook/index.js';
+import type { Transcript } from '../agent/transcript.js';
+import type { Repair } from './text.js';
 
 interface Pair {
   /** Counted from 1. */

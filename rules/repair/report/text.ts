@@ -1,14 +1,14 @@
 // What a repair has to say for itself: as a record, as a diff, and in words.
 
 import { diffArrays, structuredPatch } from 'diff';
-import { plural, printable } from '../../src/index.js';
-import type { Compared } from '../compare/index.js';
-import type { Checkpoints } from '../notebook/index.js';
-import { describeUnchecked, type Results } from '../notebook/index.js';
-import type { Drift } from './fixers/silent-changes.js';
-import type { Candidate } from './repair-session.js';
-import type { Cause } from './search/classify-failure.js';
-import type { Code } from './syntax/code.js';
+import { plural, printable } from '../../../src/index.js';
+import type { Compared } from '../../compare/index.js';
+import type { Checkpoints } from '../../notebook/index.js';
+import { describeUnchecked, type Results } from '../../notebook/index.js';
+import type { Drift } from '../fixers/silent-changes.js';
+import type { Candidate } from '../repair-session.js';
+import type { Cause } from '../search/classify-failure.js';
+import type { Code } from '../syntax/code.js';
 
 export interface Change {
   /** Counted from 1, over all cells of the repaired notebook. */
