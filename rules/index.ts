@@ -79,7 +79,7 @@ const repair: Pack = {
     },
     'repair.comparison': {
       title: 'Methods compared',
-      load: async () => (await import('./repair/report/repair-view.js')).comparisonView,
+      load: async () => (await import('./repair/report/compare-methods-view.js')).comparisonView,
     },
   },
 };

@@ -1,18 +1,18 @@
-// Shows that two texts agree. Every character counts, except white space and the forms listed here.
-// A form belongs here only if it cannot hold a value that the notebook computed.
+// Decides whether two outputs agree. Every character counts, except white space and the replacements listed here.
+// Add a replacement only if the text that it removes cannot hold a value that the notebook computed.
 
 import { printable } from '../../src/index.js';
-import { type Forms, LIBRARY_FORMS, rewritten } from './print-formats.js';
-import { sameToken, symbolsOf } from './tokens.js';
+import { applyReplacements, LIBRARY_FORMATS, type Replacements } from './print-formats.js';
+import { allTokens, sameToken } from './tokens.js';
 
 /** pandas rounds to this many decimals, and Python and NumPy to more. */
 const ROUNDED_PLACES = 6;
 const DURATION = /[\d.e+]+ ?(?:ns|us|µs|μs|ms|s|min|h)(?: \d+(?:s|min)){0,2}/.source;
 
-const FORMS: Forms = [
-  // Progress that later text on its line has replaced.
+const REPLACEMENTS: Replacements = [
+  // Progress text that a carriage return has overwritten.
   [/^.*\r(?=[^\r\n])/gm, ''],
-  // What %time, %timeit, %pylab and matplotlib say of themselves.
+  // Status lines of %time, %timeit, %pylab and matplotlib.
   [
     new RegExp(`^(CPU times: (user ${DURATION}, sys: ${DURATION}, )?total|Wall time): ${DURATION}$`, 'gm'),
     '',
@@ -21,9 +21,9 @@ const FORMS: Forms = [
   [new RegExp(`^${DURATION} (±|\\+-) ${DURATION} per loop \\(mean .{0,60} each\\)$`, 'gm'), ''],
   [/^(The slowest run took [\d.]+ times longer|Populating the interactive|%pylab is deprecated).*/gm, ''],
   [/^Matplotlib is building the font cache.*/gm, ''],
-  // Where an object is in memory.
+  // Memory addresses.
   [/ at 0x[0-9a-fA-F]{6,}(?=>)/g, ''],
-  ...LIBRARY_FORMS,
+  ...LIBRARY_FORMATS,
   [/^memory usage: [\d.]+\+? (bytes|[KMGT]B)$/gm, ''],
   // Wrappers around a value, and the names of types.
   [/\b(?:np|numpy)\.(?:u?int\d+|float\d+|str_)\(('[^']{0,2000}'|[^()']{0,100})\)/g, '$1'],
@@ -35,18 +35,18 @@ const FORMS: Forms = [
   [/(?<=^\S.{0,200} {2}| non-null )(object|str) *$/gm, 'text'],
 ];
 
-/** value_counts() has come to print the name of what it counts above the counts, and not below. */
+/** Newer pandas prints the column's name above the result of value_counts(). It used to be below. */
 const COUNTS = /^(?![^\n]*\S {2,}\S)([^\n]*)\n(.*\nName: )(?:count|proportion)(?=,[^\n]*$)/s;
 
 export function withNameBelowCounts(series: string): string {
   return series.replace(COUNTS, '$2$1');
 }
 
-export function agree(old: string, fresh: string, tolerance: number): boolean {
-  const [then, now] = [contentOf(old), contentOf(fresh)];
+export function textsAgree(old: string, fresh: string, tolerance: number): boolean {
+  const [before, now] = [contentOf(old), contentOf(fresh)];
   return (
-    then.length === now.length &&
-    then.every((token, at) => sameToken(token, now[at] ?? '', tolerance, ROUNDED_PLACES))
+    before.length === now.length &&
+    before.every((token, at) => sameToken(token, now[at] ?? '', tolerance, ROUNDED_PLACES))
   );
 }
 
@@ -55,5 +55,7 @@ export function isBlank(text: string): boolean {
 }
 
 function contentOf(text: string): string[] {
-  return symbolsOf(rewritten(text.replaceAll('\r\n', '\n').split('\r').map(printable).join('\r'), FORMS));
+  return allTokens(
+    applyReplacements(text.replaceAll('\r\n', '\n').split('\r').map(printable).join('\r'), REPLACEMENTS),
+  );
 }

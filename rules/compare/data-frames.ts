@@ -1,29 +1,30 @@
-// A pandas table, from the HTML that it is shown as.
+// Reads a pandas DataFrame from the HTML table that a notebook shows.
 
-/** Its columns may have been reordered, and more or fewer of its rows shown. */
-export interface Frame {
+/** Cells are found by label, since another pandas may reorder the columns or show more or fewer rows. */
+export interface DataFrame {
   /** Its cells, by the labels of their row and column. */
   readonly grid: ReadonlyMap<string, string>;
+  /** Some rows or columns were replaced by `...`. */
   readonly cut: boolean;
 }
 
 interface Cell {
   readonly text: string;
-  readonly heads: boolean;
+  readonly isHeader: boolean;
 }
 
-type Tidy = (text: string) => string;
+type Normalise = (text: string) => string;
 
-const LONGEST_LABEL = 1000;
+const MAX_LABEL_CHARACTERS = 1000;
 
-/** Undefined for anything but one such table. */
-export function frameIn(html: string, tidy: Tidy): Frame | undefined {
+/** Undefined unless the HTML holds exactly one DataFrame. */
+export function parseDataFrame(html: string, normalise: Normalise): DataFrame | undefined {
   const start = html.indexOf('class="dataframe"');
   if (start < 0 || html.split('<table').length > 2) return undefined;
   const [header, body] = ['thead', 'tbody'].map((tag) => {
     const from = html.indexOf(`<${tag}>`, start);
     const to = html.indexOf(`</${tag}>`, from);
-    return from < 0 || to < 0 ? undefined : rowsIn(html.slice(from, to), tidy);
+    return from < 0 || to < 0 ? undefined : rowsIn(html.slice(from, to), normalise);
   });
   if (!header || !body) return undefined;
   const names: string[] = [];
@@ -34,24 +35,24 @@ export function frameIn(html: string, tidy: Tidy): Frame | undefined {
   let cut = false;
   for (const row of body) {
     const label = row
-      .flatMap((cell) => (cell.heads ? cell.text : []))
+      .flatMap((cell) => (cell.isHeader ? cell.text : []))
       .join(' ')
-      .slice(0, LONGEST_LABEL);
+      .slice(0, MAX_LABEL_CHARACTERS);
     counts.set(label, (counts.get(label) ?? 0) + 1);
-    for (const [column, { text, heads }] of row.entries()) {
-      const name = names[column]?.slice(0, LONGEST_LABEL).trim() ?? '';
+    for (const [column, { text, isHeader }] of row.entries()) {
+      const name = names[column]?.slice(0, MAX_LABEL_CHARACTERS).trim() ?? '';
       cut ||= text === '...';
-      if (!heads && text !== '...') grid.set(`${label}#${counts.get(label)}\t${name}`, text);
+      if (!isHeader && text !== '...') grid.set(`${label}#${counts.get(label)}\t${name}`, text);
     }
   }
   return { grid, cut };
 }
 
-/** With each cell repeated over the rows and columns that it spans. Undefined if that outgrows the text. */
-function rowsIn(html: string, tidy: Tidy): Cell[][] | undefined {
+/** Repeats each cell over the rows and columns that it spans. Undefined if that makes more cells than the HTML has characters. */
+function rowsIn(html: string, normalise: Normalise): Cell[][] | undefined {
   const written = html.split('</tr>').slice(0, -1);
   const rows = written.map((): Cell[] => []);
-  let room = html.length;
+  let cellsLeft = html.length;
   for (const [index, row] of written.entries()) {
     let column = 0;
     for (const [, tag, attributes = '', inner = ''] of row.matchAll(
@@ -65,19 +66,19 @@ function rowsIn(html: string, tidy: Tidy): Cell[][] | undefined {
         .replaceAll('&lt;', '<')
         .replaceAll('&gt;', '>')
         .replaceAll('&amp;', '&');
-      const cell = { text: tidy(text).trim(), heads: tag === 'th' };
+      const cell = { text: normalise(text).trim(), isHeader: tag === 'th' };
       while (rows[index]?.[column]) column++;
       for (const line of rows.slice(index, index + down)) {
-        room -= across + Math.max(0, column - line.length);
-        if (room < 0) return undefined;
+        cellsLeft -= across + Math.max(0, column - line.length);
+        if (cellsLeft < 0) return undefined;
         for (let at = column; at < column + across; at++) line[at] = cell;
       }
     }
   }
-  return rows.map((row) => Array.from(row, (cell) => cell ?? { text: '', heads: false }));
+  return rows.map((row) => Array.from(row, (cell) => cell ?? { text: '', isHeader: false }));
 }
 
-/** All of a table's HTML but its styles and the tags that only lay it out. */
+/** A table's HTML without its styles and layout tags. */
 export function wholeTextOf(html: string): string {
   return html
     .split('</style>')

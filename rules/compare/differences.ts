@@ -1,27 +1,35 @@
-// Finds a changed value in what a cell printed. It passes over whatever may be only a change of form,
-// so finding none does not show that two outputs agree: agreement.ts does that.
+// Finds a changed value in a cell's output. It ignores anything that may be only a change of format, so
+// finding no difference does not prove that two outputs agree. agreement.ts decides that.
 
 import { NEGLIGIBLE } from '../notebook/index.js';
 import { GAP } from './ellipses.js';
-import type { Printed } from './normalise-output.js';
-import { sameToken, wordsOf } from './tokens.js';
+import type { NormalisedOutput } from './normalise-output.js';
+import { sameToken, wordTokens } from './tokens.js';
 
 export interface Excerpts {
   readonly saved: string;
   readonly now: string;
 }
 
-const SHOWN = 400;
+const MAX_EXCERPT_CHARACTERS = 400;
 /** A library's summary may round to as few decimals as this. */
 const ROUNDED_PLACES = 2;
 
-export function differenceIn(old: Printed, fresh: Printed, tolerance: number): Excerpts | undefined {
+export function findDifference(
+  old: NormalisedOutput,
+  fresh: NormalisedOutput,
+  tolerance: number,
+): Excerpts | undefined {
   return textDiffers(old.text, fresh.text, tolerance)
     ? excerpts(old.text, fresh.text, tolerance)
     : differingCell(old, fresh, tolerance);
 }
 
-function differingCell(old: Printed, fresh: Printed, tolerance: number): Excerpts | undefined {
+function differingCell(
+  old: NormalisedOutput,
+  fresh: NormalisedOutput,
+  tolerance: number,
+): Excerpts | undefined {
   if (old.tables.length !== fresh.tables.length)
     return { saved: `${old.tables.length} tables`, now: `${fresh.tables.length} tables` };
   const marked = (text: string): string => text.replace(/\.\.\.$/, GAP);
@@ -29,56 +37,59 @@ function differingCell(old: Printed, fresh: Printed, tolerance: number): Excerpt
     const other = fresh.tables[index];
     const shared = [...grid.keys()].filter((key) => other?.grid.has(key));
     for (const key of new Set([...grid.keys(), ...(other?.grid.keys() ?? [])])) {
-      const [then, now] = [grid.get(key), other?.grid.get(key)];
-      if (shared.length > 0 && (then === undefined ? cut : now === undefined && other?.cut)) continue;
-      if (then !== undefined && now !== undefined && !textDiffers(marked(then), marked(now), tolerance))
+      const [before, now] = [grid.get(key), other?.grid.get(key)];
+      if (shared.length > 0 && (before === undefined ? cut : now === undefined && other?.cut)) continue;
+      if (before !== undefined && now !== undefined && !textDiffers(marked(before), marked(now), tolerance))
         continue;
       const at = `row ${key.replace(/#\d+\t/, ', column ')}: `;
-      return { saved: at + (then ?? 'absent'), now: at + (now ?? 'absent') };
+      return { saved: at + (before ?? 'absent'), now: at + (now ?? 'absent') };
     }
   }
   return undefined;
 }
 
 function textDiffers(old: string, fresh: string, tolerance: number): boolean {
-  const [then, now] = [wordsOf(old), wordsOf(fresh)];
+  const [before, now] = [wordTokens(old), wordTokens(fresh)];
   const isNoise = (token: string): boolean => Math.abs(Number(token)) <= NEGLIGIBLE;
   const startsDiffer = (a: readonly string[], b: readonly string[]): boolean =>
     a.slice(0, b.length).some((token, index) => {
       const other = b[index] ?? '';
       return !sameToken(token, other, tolerance, ROUNDED_PLACES) && !(isNoise(token) && isNoise(other));
     });
-  if (then.length === now.length && then.every((token, index) => (token === GAP) === (now[index] === GAP)))
-    return startsDiffer(then, now);
-  if (now.length === 0 || !(then.includes(GAP) || now.includes(GAP))) return true;
+  if (
+    before.length === now.length &&
+    before.every((token, index) => (token === GAP) === (now[index] === GAP))
+  )
+    return startsDiffer(before, now);
+  if (now.length === 0 || !(before.includes(GAP) || now.includes(GAP))) return true;
 
-  // Long output is shortened by more or less than it used to be, so only its two ends can be matched.
+  // The two versions shorten long output by different amounts, so only its start and its end can be compared.
   const upToGap = (tokens: string[]): string[] =>
     tokens.includes(GAP) ? tokens.slice(0, tokens.indexOf(GAP)) : tokens;
-  // A wide table that is cut on every line may have been wrapped before, and so end otherwise.
+  // A wide table with `...` on every line may have been wrapped in the other version, so its end is not compared.
   const cutOnce = [old, fresh].every(
     (text) => text.split('\n').filter((line) => line.includes(GAP)).length <= 1,
   );
   return (
-    startsDiffer(upToGap(then), upToGap(now)) ||
-    (cutOnce && startsDiffer(upToGap(then.toReversed()), upToGap(now.toReversed())))
+    startsDiffer(upToGap(before), upToGap(now)) ||
+    (cutOnce && startsDiffer(upToGap(before.toReversed()), upToGap(now.toReversed())))
   );
 }
 
-/** From the first line that differs. */
+/** A few lines of each output, from the first line that differs. */
 function excerpts(old: string, fresh: string, tolerance: number): Excerpts {
-  const [then = [], now = []] = [old, fresh].map((text) =>
+  const [before = [], now = []] = [old, fresh].map((text) =>
     text.split('\n').filter((line) => line.trim() !== ''),
   );
   const from = Math.max(
     0,
-    then.findIndex((line, index) => textDiffers(line, now[index] ?? '', tolerance)),
+    before.findIndex((line, index) => textDiffers(line, now[index] ?? '', tolerance)),
   );
   const shown = (lines: string[]): string =>
     lines
       .slice(from, from + 4)
       .join('\n')
-      .slice(0, SHOWN)
+      .slice(0, MAX_EXCERPT_CHARACTERS)
       .replaceAll(GAP, '...');
-  return { saved: shown(then), now: shown(now) };
+  return { saved: shown(before), now: shown(now) };
 }

@@ -1,4 +1,4 @@
-// Tells the `...` that a library prints in place of values from one that is part of the text.
+// Distinguishes a `...` that a library prints in place of values from one that the notebook prints as text.
 
 /** What `markGaps` puts where values were left out. */
 export const GAP = '…';
@@ -7,12 +7,12 @@ const ELLIPSIS = /\.{2,}|…/g;
 /** pandas cuts a text to 50 characters, its dots included. */
 const CUT_AT = 45;
 const CONTEXT = 60;
-/** Dots on their own, within a string of the code. */
+/** A string literal in the code that holds a free-standing `...`. */
 const QUOTED_ALONE = /['"](?:[^'"\n]{0,200}(?:\s|\\[nt]))?(?:\.{2,}|…)(?:[\s\\][^'"\n]{0,200})?['"]/;
-/** What stands around the dots of NumPy, PyTorch and pandas. */
+/** The text around the `...` of NumPy, PyTorch and pandas. */
 const SHORTENED_BY_LIBRARY = /[[({][^\])}]{0,2000}?\.{3}|[\])],?\s+\.{3}|\b[Ll]ength[:=] ?\d|\d rows [x×] \d/;
 
-/** Afterwards the text has a `GAP` only where values may have been left out. `code` is the whole notebook's. */
+/** The result has a `GAP` exactly where values may have been left out. `code` is the whole notebook's. */
 export function markGaps(text: string, code: string, cellCode = ''): string {
   const narrowed = /colwidth|\bshorten\(|\breprlib\b/.test(code);
   const allQuoted = QUOTED_ALONE.test(cellCode) && !SHORTENED_BY_LIBRARY.test(text);

@@ -1,5 +1,5 @@
 // What other packs may import from this one.
 
-export { printedBy } from './normalise-output.js';
+export { normaliseOutputs } from './normalise-output.js';
 export { type Compared, compareOutputs, evidenceIn, type RunAgain } from './outputs.js';
-export { unseenWorkIn } from './side-effects.js';
+export { findSideEffects } from './side-effects.js';

@@ -1,20 +1,20 @@
-// What a cell printed, without all that may be only the form that it was printed in. This loses values
-// too, so it serves to find differences, and never to show that there are none.
+// A cell's output without anything that may depend on how it was formatted. Some values are lost too, so
+// the result can show that two outputs differ, but never that they agree.
 
 import { isRecord, printable } from '../../src/index.js';
 import type { Json } from '../lib/json.js';
 import { joined } from '../notebook/index.js';
-import { type Frame, frameIn } from './data-frames.js';
+import { type DataFrame, parseDataFrame } from './data-frames.js';
 import { markGaps } from './ellipses.js';
-import { type Forms, LIBRARY_FORMS, rewritten } from './print-formats.js';
+import { applyReplacements, LIBRARY_FORMATS, type Replacements } from './print-formats.js';
 
-export interface Printed {
+export interface NormalisedOutput {
   readonly text: string;
   /** The tables among its outputs, whose text is not in `text`. */
-  readonly tables: readonly Frame[];
+  readonly tables: readonly DataFrame[];
 }
 
-const FORMS: Forms = [
+const REPLACEMENTS: Replacements = [
   // Timings, progress and warnings.
   [/^.*\r(?!\n)/gm, ''],
   [
@@ -26,7 +26,7 @@ const FORMS: Forms = [
   [/\b\d+(\.\d+)?(e-?\d+)? ?(ns|us|µs|μs|ms|s|secs?|seconds?|mins?|minutes)\b(\/(step|sample|epoch))?/g, ''],
   [/\b((?:time|took|elapsed|duration|eta)\b[a-z ()]{0,25}[:=]? *)\d[\d:.]*(e-?\d+)?/gi, '$1'],
   [/\b(Date|Time): +(\w{3}, \d\d \w{3} \d{4}|\d\d:\d\d:\d\d)/g, ''],
-  // Objects that print as where they are, and drawings.
+  // Objects that print as their address, and parts of plots.
   [
     /<a list of \d+ [^<>]*>|<BarContainer object of \d+ artists>|<(Figure size|Axes(Subplot|3D\w*)?:?|Polar\w+:?|matplotlib\.|mpl_toolkits\.|seaborn\.|IPython\.|ggplot:)(?:'[^'\n]*'|'(?![^'\n]*')|[^<>']){0,500}>/g,
     '',
@@ -35,10 +35,10 @@ const FORMS: Forms = [
   [/\b0x[0-9a-fA-F]{6,}\b/g, ''],
   [/\bText\((?:'[^'\n]*'|'(?![^'\n]*')|[^()'\n]){0,500}\)/g, ''],
   [/<(module '[\w.]+'|function [\w.])[^\n]{0,2000}>/g, ''],
-  ...LIBRARY_FORMS,
-  // A classification report has gained averages, which follow from its other rows.
+  ...LIBRARY_FORMATS,
+  // Newer classification reports have rows of averages, which follow from its other rows.
   [/^ *(accuracy {20}|m[ai]cro avg )[\d. ]+$/gm, ''],
-  // Types, as Python and the libraries have come to spell them.
+  // Names of types, which Python and the libraries have changed.
   [/\b(np|numpy)\.(?=\w+\()\w+/g, ''],
   [/(?<![\w'"])[ub](?=['"])/g, ''],
   [
@@ -55,28 +55,28 @@ const FORMS: Forms = [
 /** An estimator prints all of its parameters, or only those that were set, depending on the version. */
 const ESTIMATOR = /^([A-Z][\d_]*[a-zA-Z]\w*)\((\w+=.*(\n[ \t]+\S.*)*)?\)$/gm;
 
-/** value_counts() has come to print the name of what it counts above the counts. */
+/** Newer pandas prints the column's name above the result of value_counts(). */
 const COUNTS_HEADING = /^(?![^\n]*\S {2,}\S)[^\n]*\n(?=.*\nName: (count|proportion), [^\n]*$)/s;
 
 /** `code` is the whole notebook's. */
-export function printedBy(
+export function normaliseOutputs(
   outputs: readonly Json[],
   code = '',
   frames: 'as tables' | 'as text' = 'as tables',
-): Printed {
-  const tables: Frame[] = [];
+): NormalisedOutput {
+  const tables: DataFrame[] = [];
   let text = '';
   for (const output of outputs) {
     const data = isRecord(output.data) ? output.data : {};
-    const table = frames === 'as tables' && frameIn(joined(data['text/html']), plainly);
+    const table = frames === 'as tables' && parseDataFrame(joined(data['text/html']), normaliseText);
     const drawn = Object.keys(data).some((type) => /^image\/|widget|javascript/.test(type));
     const plain = joined(data['text/plain']).trim().replace(COUNTS_HEADING, '');
     if (table) tables.push(table);
     else if (output.output_type === 'stream')
-      text += output.name === 'stderr' ? '' : briefly([output.text].flat().join(''));
-    else if (!drawn || 'text/latex' in data) text += `\n${briefly(plain)}\n`;
+      text += output.name === 'stderr' ? '' : shortenEstimators([output.text].flat().join(''));
+    else if (!drawn || 'text/latex' in data) text += `\n${shortenEstimators(plain)}\n`;
   }
-  return { text: plainly(markGaps(text, code).replace(BY_LEVELS, asTuples)), tables };
+  return { text: normaliseText(markGaps(text, code).replace(BY_LEVELS, asTuples)), tables };
 }
 
 const BY_LEVELS =
@@ -94,7 +94,7 @@ function asTuples(all: string, levels: string, codes: string): string {
   return `MultiIndex([${rows?.map((row) => `(${row.join(', ')})`).join(', ')}]`;
 }
 
-function briefly(text: string): string {
+function shortenEstimators(text: string): string {
   return text.replace(ESTIMATOR, (all, name: string) => (isEstimator(all) ? name : all));
 }
 
@@ -107,6 +107,6 @@ function isEstimator(text: string): boolean {
   );
 }
 
-function plainly(text: string): string {
-  return rewritten(text.split('\r').map(printable).join('\r'), FORMS);
+function normaliseText(text: string): string {
+  return applyReplacements(text.split('\r').map(printable).join('\r'), REPLACEMENTS);
 }

@@ -1,20 +1,20 @@
-// Sorts a cell's outputs into text that can be compared and the rest, so that none is passed over.
+// Sorts a cell's outputs into text that can be compared and a list of everything else, so that nothing is overlooked.
 
 import { isRecord, printable } from '../../src/index.js';
 import type { Json } from '../lib/json.js';
 import type { UncheckedKind } from '../notebook/index.js';
 import { joined, OUTPUT_DROPPED } from '../notebook/index.js';
 import { withNameBelowCounts } from './agreement.js';
-import { frameIn, wholeTextOf } from './data-frames.js';
+import { parseDataFrame, wholeTextOf } from './data-frames.js';
 import { GAP, markGaps } from './ellipses.js';
 
-export interface Shown {
+export interface SortedOutputs {
   /** Its standard output, plain text and pandas tables, in order. */
   readonly text: string;
   /** Without deprecation warnings. */
   readonly stderr: string;
-  /** What neither of those holds. */
-  readonly rest: readonly { readonly kind: UncheckedKind; readonly name?: string }[];
+  /** The outputs that are in neither, and so are not compared. */
+  readonly skipped: readonly { readonly kind: UncheckedKind; readonly name?: string }[];
 }
 
 /** What Jupyter, Colab and VS Code save in place of output that was too long. */
@@ -28,24 +28,24 @@ const WARNING_BODY = /^.*(?:(?:\n.*){0,20}?\n {2}\S.*)?/;
 const DEPRECATION = /Deprecat|^(Future|Syntax|Pandas\d+)Warning$/;
 
 /** `code` is the whole notebook's. */
-export function shownBy(outputs: readonly Json[], code: string, cellCode: string): Shown {
-  const rest: Shown['rest'][number][] = [];
+export function sortOutputs(outputs: readonly Json[], code: string, cellCode: string): SortedOutputs {
+  const skipped: SortedOutputs['skipped'][number][] = [];
   let [text, stderr] = ['', ''];
   for (const output of outputs) {
     if (output.output_type === 'stream') {
       const written = [output.text ?? ''].flat().join('');
       if (output.name === 'stderr') stderr += written;
       else text += written;
-    } else if (output.output_type === 'error') rest.push({ kind: 'error' });
-    else if (!isRecord(output.data)) rest.push({ kind: 'rich_output', name: String(output.output_type) });
+    } else if (output.output_type === 'error') skipped.push({ kind: 'error' });
+    else if (!isRecord(output.data)) skipped.push({ kind: 'rich_output', name: String(output.output_type) });
     else {
       const html = joined(output.data['text/html']);
-      const isTable = frameIn(html, (cell) => cell) !== undefined;
+      const isTable = parseDataFrame(html, (cell) => cell) !== undefined;
       const read = isTable ? ['text/plain', 'text/html'] : ['text/plain'];
       const others = Object.keys(output.data).filter((type) => !read.includes(type));
-      if (others.some((type) => FIGURE.test(type))) rest.push({ kind: 'figure' });
-      else for (const name of others) rest.push({ kind: 'rich_output', name });
-      if (isTable && html.includes('...</t')) rest.push({ kind: 'shortened' });
+      if (others.some((type) => FIGURE.test(type))) skipped.push({ kind: 'figure' });
+      else for (const name of others) skipped.push({ kind: 'rich_output', name });
+      if (isTable && html.includes('...</t')) skipped.push({ kind: 'shortened' });
       if (isTable) text += `\n${wholeTextOf(html)}\n`;
       else if (others.length === 0)
         text += `\n${withNameBelowCounts(joined(output.data['text/plain']).trim())}\n`;
@@ -53,12 +53,12 @@ export function shownBy(outputs: readonly Json[], code: string, cellCode: string
   }
   stderr = withoutDeprecations(stderr);
   if (stderr.includes(OUTPUT_DROPPED) || CUT_WHEN_SAVED.test(text + stderr))
-    rest.push({ kind: 'output_limit' });
-  else if (markGaps(`${text}\n${stderr}`, code, cellCode).includes(GAP)) rest.push({ kind: 'shortened' });
-  return { text, stderr, rest };
+    skipped.push({ kind: 'output_limit' });
+  else if (markGaps(`${text}\n${stderr}`, code, cellCode).includes(GAP)) skipped.push({ kind: 'shortened' });
+  return { text, stderr, skipped };
 }
 
-/** Other warnings keep their category and message, and lose the place that they came from. */
+/** Other warnings keep their category and message, and lose their file name and line number. */
 function withoutDeprecations(stderr: string): string {
   return stderr
     .split(WARNING)

@@ -1,9 +1,9 @@
-// Forms of print that Python and the libraries have changed, with no change to any value.
+// Output formats that Python and the libraries have changed, with no change to any value.
 
 /** Patterns and their replacements, applied in order. */
-export type Forms = readonly (readonly [RegExp, string])[];
+export type Replacements = readonly (readonly [RegExp, string])[];
 
-export const LIBRARY_FORMS: Forms = [
+export const LIBRARY_FORMATS: Replacements = [
   // The headings and footnotes of DataFrame.info() and of statsmodels' summaries.
   [/^ #\s+Column +(Non-Null Count +)?Dtype *\n[- ]+$|^dtypes: .*\(\d+\)$/gm, ''],
   [/^ \d+ +(?=\S.* \d+ non-null )/gm, ''],
@@ -25,6 +25,6 @@ export const LIBRARY_FORMS: Forms = [
   [/\b(datetime64|M8)\[\w+\]/g, 'datetime64'],
 ];
 
-export function rewritten(text: string, forms: Forms): string {
-  return forms.reduce((rest, [form, kept]) => rest.replace(form, kept), text);
+export function applyReplacements(text: string, replacements: Replacements): string {
+  return replacements.reduce((rest, [form, kept]) => rest.replace(form, kept), text);
 }

@@ -1,4 +1,4 @@
-// Printed text as words and numbers, and when two of those agree.
+// Splits printed text into words and numbers, and compares two such tokens within a tolerance.
 
 import { withinTolerance } from '../notebook/index.js';
 
@@ -9,17 +9,17 @@ const WITH_GAPS = new RegExp(`${WORD_OR_NUMBER}|…`, 'giu');
 const WITH_SYMBOLS = new RegExp(`${WORD_OR_NUMBER}|\\S`, 'giu');
 
 /** Its words, numbers and gaps. */
-export function wordsOf(text: string): string[] {
-  return inOrder(text).match(WITH_GAPS) ?? [];
+export function wordTokens(text: string): string[] {
+  return sortSetsAndDicts(text).match(WITH_GAPS) ?? [];
 }
 
-/** All of it but white space. */
-export function symbolsOf(text: string): string[] {
-  return inOrder(text).match(WITH_SYMBOLS) ?? [];
+/** Its words, numbers and punctuation: everything but white space. */
+export function allTokens(text: string): string[] {
+  return sortSetsAndDicts(text).match(WITH_SYMBOLS) ?? [];
 }
 
-/** A dictionary or a set has no order of its own. */
-function inOrder(text: string): string {
+/** The order in which a dictionary or a set prints is ignored. */
+function sortSetsAndDicts(text: string): string {
   return text.replace(/\{([^{}]*)\}/g, (_all, inner: string) => {
     const entries = inner.match(/(?:\([^()]*\)|\[[^[\]]*\]|'[^']*'|[^,])+/g) ?? [];
     const sorted = entries.map((entry) => entry.trim()).sort();

@@ -1,11 +1,11 @@
-// Compares a version of the notebook under repair with what it was saved with.
+// Compares a version of the notebook under repair with the outputs that it was saved with.
 
-import { type Compared, compareOutputs, type RunAgain, unseenWorkIn } from '../compare/index.js';
+import { type Compared, compareOutputs, findSideEffects, type RunAgain } from '../compare/index.js';
 import { codeOf, isCode, notCompared, openNotebook, type Unchecked } from '../notebook/index.js';
-import { type Patient, type Version, withCode } from './repair-session.js';
+import { type RepairSession, type Version, withCode } from './repair-session.js';
 
-export async function compareVersion(
-  { notebook, step }: Patient,
+export async function compareWithSaved(
+  { notebook, step }: RepairSession,
   { code, execution }: Version,
   tolerance: number,
   again?: RunAgain,
@@ -16,7 +16,7 @@ export async function compareVersion(
   for (const file of step.files('files').filter(isCode)) {
     const reading = await openNotebook(file);
     const source = 'notebook' in reading ? codeOf(reading.notebook).join('\n') : '';
-    for (const kind of unseenWorkIn(source, execution.outside !== undefined))
+    for (const kind of findSideEffects(source, execution.outside !== undefined))
       inModules.push(notCompared(kind, null, file.name));
   }
   // A run from a checkpoint, which is what a reviewer is shown, does not list its files.

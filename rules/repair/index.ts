@@ -1,4 +1,5 @@
 // What other packs may import from this one.
 
 export { METHODS, needsModel } from './methods.js';
-export { findings, headline, type Repair, uncheckedIn } from './report/text.js';
+export type { Repair } from './report/record.js';
+export { describeNotCompared, findings, headline } from './report/text.js';

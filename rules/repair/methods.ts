@@ -1,4 +1,4 @@
-// The methods of repair. The command `revive` reads this too, so it imports nothing.
+// The methods of repair, for the rule's setting `method` and the flag --repair.
 
 export const METHODS = ['auto', 'catalogue', 'file', 'cell', 'agent'] as const;
 

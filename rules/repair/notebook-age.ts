@@ -1,21 +1,25 @@
-// When a notebook was written, as far as that can be told.
+// Estimates when a notebook last ran, from its metadata, its syntax and its saved outputs.
 
 import { isRecord } from '../../src/index.js';
 import { type Notebook, saysPython2 } from '../notebook/index.js';
 
-export interface Era {
+export interface NotebookAge {
   readonly python2: boolean;
   /** Whether it was last run before this day. */
-  precedes(day: string): 'yes' | 'no' | 'maybe';
+  lastRanBefore(day: string): 'yes' | 'no' | 'maybe';
 }
 
 /** Few people start work on a Python that is more than this many years old. */
 const YEARS_IN_USE = 2;
 /** What only Python 2 prints. */
-const PRINTED_BY_2 = /<type '\w|(^|[\s[({])u'[^'\n]*'|\b\d+L[,)]|python2\.\d/m;
+const PYTHON2_OUTPUT = /<type '\w|(^|[\s[({])u'[^'\n]*'|\b\d+L[,)]|python2\.\d/m;
 
-/** `date` is the user's word for it, as YYYY-MM-DD. */
-export function eraOf(notebook: Notebook, date: string | undefined, python2Syntax: boolean): Era {
+/** `date` is the date that the user gave, if any, as YYYY-MM-DD. */
+export function estimateAge(
+  notebook: Notebook,
+  date: string | undefined,
+  python2Syntax: boolean,
+): NotebookAge {
   const { language_info: language, kernelspec } = notebook.metadata;
   const [, major, minor] = /^(\d)\.(\d+)/.exec(isRecord(language) ? String(language.version) : '') ?? [];
   const printed = notebook.cells.flatMap(({ outputs = [] }) =>
@@ -26,12 +30,12 @@ export function eraOf(notebook: Notebook, date: string | undefined, python2Synta
     (major === undefined &&
       (python2Syntax ||
         (isRecord(kernelspec) && kernelspec.name === 'python2') ||
-        printed.some((text) => PRINTED_BY_2.test(String(text)))));
-  // From 3.8 on, each came out in October.
+        printed.some((text) => PYTHON2_OUTPUT.test(String(text)))));
+  // The year of its Python's release. Since 3.8 there has been one each October.
   const year = python2 ? 2010 : major === undefined ? undefined : 2011 + Number(minor);
   return {
     python2,
-    precedes: (day) => {
+    lastRanBefore: (day) => {
       // Python 2 stayed in use for a decade after Python 3 came out.
       if (day < '2010') return python2 ? 'yes' : 'no';
       if (date !== undefined) return date < day ? 'yes' : 'no';
@@ -42,8 +46,8 @@ export function eraOf(notebook: Notebook, date: string | undefined, python2Synta
   };
 }
 
-/** A repaired notebook has to open on the Python that it now runs on. */
-export function forPython3(metadata: Notebook['metadata']): Notebook['metadata'] {
+/** Replaces a Python 2 kernel in the metadata, so that Jupyter opens the repaired notebook with Python 3. */
+export function withPython3Kernel(metadata: Notebook['metadata']): Notebook['metadata'] {
   if (!saysPython2(metadata)) return metadata;
   return {
     ...metadata,

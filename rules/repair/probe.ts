@@ -1,4 +1,4 @@
-// Questions to probe.py, in a live kernel. Whatever comes back is a stranger's.
+// Calls the functions of probe.py in the notebook's kernel. The notebook can alter the answers, so each is checked.
 
 import type { Value } from '../../src/index.js';
 import { isRecord } from '../../src/index.js';
@@ -6,7 +6,7 @@ import { objectsIn } from '../lib/json.js';
 import type { Playground } from '../notebook/index.js';
 
 export const PROBE_FILE = new URL('./probe.py', import.meta.url);
-const SECONDS = 120;
+const TIMEOUT_SECONDS = 120;
 
 export interface Frame {
   /** The execution count of the code that it is in; undefined within a magic such as `%%time`. */
@@ -14,9 +14,9 @@ export interface Frame {
   readonly line: number;
 }
 
-/** What code outside the notebook asked for, where it raised the last exception. */
-export interface Wanted {
-  /** The module that asked. */
+/** The names that a module outside the notebook failed to find, when it raised the last exception. */
+export interface MissingNames {
+  /** The module that looked for them. */
   readonly by: string;
   readonly names: readonly string[];
   /** The module that its import statement names, or ''. */
@@ -24,9 +24,9 @@ export interface Wanted {
 }
 
 export class Probe {
-  constructor(private readonly playground: Playground) {}
+  constructor(private readonly kernel: Playground) {}
 
-  async failure(): Promise<{ frames: Frame[]; said: string }> {
+  async failure(): Promise<{ frames: Frame[]; message: string }> {
     const answer = await this.ask('failure');
     const { frames, said = '' } = isRecord(answer) ? answer : {};
     return {
@@ -34,24 +34,24 @@ export class Probe {
         run: typeof run === 'number' ? run : undefined,
         line: Number(line),
       })),
-      said: String(said),
+      message: String(said),
     };
   }
 
-  async wanted(): Promise<Wanted | undefined> {
+  async missingNames(): Promise<MissingNames | undefined> {
     const answer = await this.ask('wanted');
     const { by, names = [], module } = isRecord(answer) ? answer : {};
-    const asker = dottedName(by);
-    if (asker === undefined) return undefined;
+    const requester = dottedName(by);
+    if (requester === undefined) return undefined;
     return {
-      by: asker,
+      by: requester,
       names: [names].flat().flatMap((name) => dottedName(name) ?? []),
       module: dottedName(module) ?? '',
     };
   }
 
   /** `values` gives the code of each hole, which is evaluated in the frame at `depth`. */
-  async holds(condition: string, values: Readonly<Record<string, string>>, depth: number): Promise<boolean> {
+  async isTrue(condition: string, values: Readonly<Record<string, string>>, depth: number): Promise<boolean> {
     const named = Object.entries(values).map(([hole, text]) => [`hole_${hole}`, text]);
     return (await this.ask('holds', withHoles(condition), Object.fromEntries(named), depth)) === true;
   }
@@ -62,37 +62,37 @@ export class Probe {
   }
 
   /** The shortest start of a full name that does not exist; undefined if all of it does. */
-  async missingPart(name: string): Promise<string | undefined> {
+  async firstMissingPart(name: string): Promise<string | undefined> {
     const answer = await this.ask('missing_part', name);
     return answer === null ? undefined : (dottedName(answer) ?? name);
   }
 
   async exists(name: string): Promise<boolean> {
-    return (await this.missingPart(name)) === undefined;
+    return (await this.firstMissingPart(name)) === undefined;
   }
 
   async search(name: string): Promise<string | undefined> {
     return dottedName(await this.ask('search', name));
   }
 
-  /** For each watched site that was reached, what was seen there. */
-  async sightings(): Promise<Map<number, string[]>> {
+  /** What was observed at each piece of watched code that ran, by its id: `drift`, `harmless` or `other`. */
+  async observations(): Promise<Map<number, string[]>> {
     const answer = await this.ask('sightings');
     return new Map(
-      Object.entries(isRecord(answer) ? answer : {}).map(([site, kinds]) => [
-        Number(site),
-        [kinds].flat().map(String),
+      Object.entries(isRecord(answer) ? answer : {}).map(([id, seen]) => [
+        Number(id),
+        [seen].flat().map(String),
       ]),
     );
   }
 
   private ask(question: string, ...given: Value[]): Promise<Value | undefined> {
     const code = `__cmbuild__.answer("${question}", __import__("json").loads(${JSON.stringify(JSON.stringify(given))}))`;
-    return this.playground.ask(code, SECONDS);
+    return this.kernel.ask(code, TIMEOUT_SECONDS);
   }
 }
 
-/** A condition of the catalogue's, as Python. */
+/** Turns an entry's `when` into valid Python, by renaming each `$x` to `hole_x`. */
 export function withHoles(condition: string): string {
   return condition.replace(/\$(?=[a-z])/g, 'hole_');
 }

@@ -1,9 +1,9 @@
-// The catalogue of renamed, removed and re-defaulted APIs. docs/repair.md gives its format.
+// Reads and checks the catalogue of library changes: renamed and removed APIs, and changed defaults.
+// docs/repair.md gives its format.
 
-import { readdirSync, readFileSync } from 'node:fs';
 import { type Document, isNode, isSeq, LineCounter, parseDocument } from 'yaml';
 import type { InputFile } from '../../src/index.js';
-import { isRecord } from '../../src/index.js';
+import { isRecord, listPackFiles, readPackFile } from '../../src/index.js';
 import type { Json } from '../lib/json.js';
 import { firstLineOf } from '../lib/user-files.js';
 import { Pattern } from './syntax/pattern.js';
@@ -13,18 +13,18 @@ export interface Rewrite {
   readonly replace: Pattern;
 }
 
-export interface Entry {
+export interface CatalogueEntry {
   /** For the diff: the library, its version, and what changed. */
   readonly reason: string;
-  /** Old full names to new ones. A name takes all that is within it along. */
+  /** Old full names to new ones. Moving `a.b` also moves `a.b.c`. */
   readonly moves: ReadonlyMap<string, string>;
   /** Tried in order. */
   readonly rewrites: readonly Rewrite[];
-  /** Expressions over the text of a string literal, and what replaces them. */
+  /** Regular expressions for the text of a string literal, and what replaces them. */
   readonly strings: readonly (readonly [RegExp, string])[];
-  /** What the exception must say. Without it, a word that the entry takes out of the code. */
+  /** What the exception must match. Without it, the exception must name a word that the entry removes. */
   readonly error: RegExp | undefined;
-  /** What a hole's text, or the full name that it stands for, must be. */
+  /** For a hole (a pattern's `$x`), what its text or its full name must match. */
   readonly only: ReadonlyMap<string, RegExp>;
   /** Python that must be true of the holes' values. */
   readonly when: string | undefined;
@@ -36,23 +36,20 @@ export interface Entry {
   readonly needs: string | undefined;
 }
 
-const FOLDER = new URL('./catalogue/', import.meta.url);
-export const CATALOGUE_FILES = readdirSync(FOLDER)
-  .sort()
-  .map((name) => new URL(name, FOLDER));
+export const CATALOGUE_FILES = listPackFiles(new URL('./catalogue/', import.meta.url));
 
 const FIELDS = 'in why move rewrite strings error only when anywhere silent needs before after'.split(' ');
 
-let builtIn: Entry[] | undefined;
+let builtIn: CatalogueEntry[] | undefined;
 
 /** The user's entries come first. Await `pythonParser` before this. */
-export async function loadCatalogue(own: readonly InputFile[]): Promise<Entry[]> {
-  builtIn ??= CATALOGUE_FILES.flatMap((file) => readEntries(file.pathname, readFileSync(file, 'utf8')));
-  const added = await Promise.all(own.map(async (file) => readEntries(file.name, await file.text())));
+export async function loadCatalogue(userFiles: readonly InputFile[]): Promise<CatalogueEntry[]> {
+  builtIn ??= CATALOGUE_FILES.flatMap((file) => readEntries(file.pathname, readPackFile(file)));
+  const added = await Promise.all(userFiles.map(async (file) => readEntries(file.name, await file.text())));
   return [...added.flat(), ...builtIn];
 }
 
-export function readEntries(name: string, text: string): Entry[] {
+export function readEntries(name: string, text: string): CatalogueEntry[] {
   const lineCounter = new LineCounter();
   const refuse = (at: number | undefined, message: string): never => {
     throw new Error(`${name}:${lineCounter.linePos(at ?? 0).line}: ${message}`);
@@ -70,22 +67,22 @@ export function readEntries(name: string, text: string): Entry[] {
   } catch (error) {
     return refuse(0, firstLineOf(error));
   }
-  const [fault] = document.errors;
-  if (fault) refuse(fault.pos[0], firstLineOf(fault));
+  const [syntaxError] = document.errors;
+  if (syntaxError) refuse(syntaxError.pos[0], firstLineOf(syntaxError));
   const list = document.get('entries');
   if (!isSeq(list)) return refuse(0, 'a catalogue has a list under `entries`');
   return list.items.map((item) => {
     try {
       const fields: unknown = isNode(item) ? item.toJS(document) : undefined;
       if (!isRecord(fields)) throw new Error('an entry must be a map');
-      return entryOf(fields);
+      return parseEntry(fields);
     } catch (error) {
       return refuse(isNode(item) ? item.range?.[0] : 0, firstLineOf(error));
     }
   });
 }
 
-function entryOf(fields: Json): Entry {
+function parseEntry(fields: Json): CatalogueEntry {
   const unknown = Object.keys(fields).find((field) => !FIELDS.includes(field));
   if (unknown !== undefined)
     throw new Error(`there is no field "${unknown}". Choose from: ${FIELDS.join(', ')}`);
@@ -107,7 +104,7 @@ function entryOf(fields: Json): Entry {
   const anywhere = text('anywhere') ?? 'false';
   if (!/^(true|false|yes|no)$/i.test(anywhere)) throw new Error('"anywhere" must be true or false');
 
-  const entry: Entry = {
+  const entry: CatalogueEntry = {
     reason: `${where}: ${why}`,
     moves: new Map(pairs('move')),
     rewrites: pairs('rewrite').map(([from, to]) => ({ find: new Pattern(from), replace: new Pattern(to) })),
@@ -125,8 +122,9 @@ function entryOf(fields: Json): Entry {
   const notName = [...entry.moves].flat().find((each) => !/^\w+(\.\w+)*$/.test(each));
   if (notName !== undefined) throw new Error(`"${notName}" under \`move\` is not a dotted name`);
   for (const { find, replace } of entry.rewrites) {
-    const stray = [...replace.holes, ...holesIn(entry.when)].find((hole) => !find.holes.has(hole));
-    if (stray !== undefined) throw new Error(`"${find.written.replaceAll('\n', '; ')}" has no $${stray}`);
+    const unknownHole = [...replace.holes, ...holesIn(entry.when)].find((hole) => !find.holes.has(hole));
+    if (unknownHole !== undefined)
+      throw new Error(`"${find.written.replaceAll('\n', '; ')}" has no $${unknownHole}`);
   }
   return entry;
 }

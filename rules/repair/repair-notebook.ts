@@ -1,98 +1,101 @@
-// The means of repair in their order, the cheapest first.
+// Repairs one notebook, trying the cheapest method first: the catalogue and the other fixers, then a model.
 
 import { knownPackages } from '../python/index.js';
-import { type AgentSettings, runAgent } from './agent/agent.js';
-import { DriftWatch } from './fixers/silent-changes.js';
-import { hasReached, type Installed, suiting } from './installed-packages.js';
-import { type Consultation, Engagement } from './llm/model-session.js';
+import { adaptCatalogue } from './adapt-catalogue.js';
+import { runAgent } from './agent/agent.js';
+import { SilentChangeDetector } from './fixers/silent-changes.js';
+import { type Installed, isAtLeast } from './installed-packages.js';
+import { type ModelOutcome, ModelSession } from './llm/model-session.js';
 import { prompt } from './llm/prompt.js';
-import { consult } from './llm/prompt-loop.js';
-import { type METHODS, needsModel } from './methods.js';
-import { eraOf } from './notebook-age.js';
+import { runPromptLoop } from './llm/prompt-loop.js';
+import { needsModel } from './methods.js';
+import { estimateAge } from './notebook-age.js';
 import { loadCatalogue } from './read-catalogue.js';
 import {
-  baselineIn,
   type Candidate,
   firstError,
   isClean,
-  type Patient,
-  proven,
-  tryOut,
+  type RepairSession,
+  readBaseline,
+  runAndVerify,
   type Version,
+  verifyInFreshKernel,
 } from './repair-session.js';
-import { Mender } from './search/repair-loop.js';
+import { RepairLoop } from './search/repair-loop.js';
+import type { Settings } from './settings.js';
 import type { Code } from './syntax/code.js';
 
-export interface Treatment extends AgentSettings {
-  readonly method: (typeof METHODS)[number];
-  readonly strategy: 'upgrade' | 'downgrade';
-  readonly drift: 'flag' | 'fix';
-  readonly guards: 'enforce' | 'report';
-  readonly date?: string;
-  readonly rounds: number;
-}
-
-interface Treated {
+interface RepairOutcome {
   /** Its execution is a run in a fresh kernel. */
   readonly version: Version;
-  readonly drift: DriftWatch;
-  readonly consultation?: Consultation;
+  readonly detector: SilentChangeDetector;
+  readonly modelOutcome?: ModelOutcome;
 }
 
-export async function treat(patient: Patient, original: Code, settings: Treatment): Promise<Treated> {
-  const { step } = patient;
+export async function repairNotebook(
+  session: RepairSession,
+  original: Code,
+  settings: Settings,
+): Promise<RepairOutcome> {
+  const { step } = session;
   const { method } = settings;
-  const mender = await menderFor(patient, original, settings.date);
-  const { drift } = mender;
-  const mends = !needsModel(method);
+  const loop = await createRepairLoop(session, original, settings.date);
+  const { detector } = loop;
+  const usesCatalogue = !needsModel(method);
   const level = method === 'file' ? 'file' : 'cell';
 
-  const first = await tryOut(
-    patient,
-    { code: original, fixes: [], execution: await baselineIn(step) },
+  const first = await runAndVerify(
+    session,
+    { code: original, fixes: [], execution: await readBaseline(step) },
     level,
   );
   if (isClean(first.execution)) {
-    await mender.watch(original);
-    const wanted = mends && settings.drift === 'fix' && drift.remaining(original).length > 0;
-    const fixed = wanted ? await proven(patient, await mender.mend(first)) : first;
-    return { version: isClean(fixed.execution) ? fixed : first, drift };
+    await loop.detectSilentChanges(original);
+    const fixesSilentChanges =
+      usesCatalogue && settings.drift === 'fix' && detector.remaining(original).length > 0;
+    const fixed = fixesSilentChanges ? await verifyInFreshKernel(session, await loop.repair(first)) : first;
+    return { version: isClean(fixed.execution) ? fixed : first, detector };
   }
-  let mended: Candidate = first;
-  if (mends && firstError(first.execution)) mended = await mender.mend(first);
-  else if (method === 'agent') mended = await mender.rearrange(first);
-  if (method === 'catalogue' || !step.profile) return { version: await proven(patient, mended), drift };
+  let candidate: Candidate = first;
+  if (usesCatalogue && firstError(first.execution)) candidate = await loop.repair(first);
+  else if (method === 'agent') candidate = await loop.reorderOnly(first);
+  if (method === 'catalogue' || !step.profile)
+    return { version: await verifyInFreshKernel(session, candidate), detector };
 
-  const start = await tryOut(patient, mended, level);
-  if (isClean(start.execution)) return { version: start, drift };
-  const engagement = new Engagement(patient, start, settings.guards === 'enforce');
+  const start = await runAndVerify(session, candidate, level);
+  if (isClean(start.execution)) return { version: start, detector };
+  const modelSession = new ModelSession(session, start, settings.guards === 'enforce');
   const system =
     prompt(`system-${method === 'agent' ? method : level}`, {
-      packages: packagesFor(patient.installed, original),
+      packages: describePackages(session.installed, original),
     }) + (settings.strategy === 'downgrade' ? `\n\n${prompt('downgrade', {})}` : '');
-  const consultation =
+  const modelOutcome =
     method === 'agent'
-      ? await runAgent(engagement, system, settings)
-      : await consult(engagement, { level, rounds: settings.rounds, system });
-  const version = await proven(patient, consultation.version);
-  if (isClean(version.execution)) await mender.watch(version.code);
-  return { version, drift, consultation };
+      ? await runAgent(modelSession, system, settings)
+      : await runPromptLoop(modelSession, { level, rounds: settings.rounds, system });
+  const version = await verifyInFreshKernel(session, modelOutcome.version);
+  if (isClean(version.execution)) await loop.detectSilentChanges(version.code);
+  return { version, detector, modelOutcome };
 }
 
-async function menderFor(patient: Patient, original: Code, date: string | undefined): Promise<Mender> {
-  const { step, installed, notebook } = patient;
-  const entries = suiting(await loadCatalogue(step.files('catalogue')), installed);
+async function createRepairLoop(
+  session: RepairSession,
+  original: Code,
+  date: string | undefined,
+): Promise<RepairLoop> {
+  const { step, installed, notebook } = session;
+  const entries = adaptCatalogue(await loadCatalogue(step.files('catalogue')), installed);
   const python2 = original.all('print_statement').some(({ node }) => !/^print\s*\(/.test(node.text));
-  const era = eraOf(notebook, date, python2);
-  // On Python 2 itself, nothing of Python 2 has drifted.
-  const drift = new DriftWatch(entries, {
-    ...era,
-    python2: era.python2 && hasReached(installed, 'python', '3'),
+  const age = estimateAge(notebook, date, python2);
+  // If it runs on Python 2 again, the changes in Python 3 do not affect it.
+  const detector = new SilentChangeDetector(entries, {
+    ...age,
+    python2: age.python2 && isAtLeast(installed, 'python', '3'),
   });
-  return new Mender(patient, entries, drift);
+  return new RepairLoop(session, entries, detector);
 }
 
-function packagesFor(installed: Installed, code: Code): string {
+function describePackages(installed: Installed, code: Code): string {
   const { packages } = knownPackages();
   const names = new Set(
     code.imports.flatMap(({ imported }) => packages.get(imported.split('.')[0] ?? '') ?? []),

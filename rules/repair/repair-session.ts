@@ -1,4 +1,4 @@
-// The notebook under repair: how to run a version of its code, and how that run went.
+// The state of one notebook's repair, and the ways to run a version of its code.
 
 import { decodeLossy, type InputFile, type RuleContext } from '../../src/index.js';
 import { readRecord } from '../lib/json.js';
@@ -6,16 +6,16 @@ import type { Execution, Playground, Runner } from '../notebook/index.js';
 import { type Cell, type CellError, type Notebook, openNotebook, type Run } from '../notebook/index.js';
 import type { Fix } from './fixers/fixer.js';
 import type { Installed } from './installed-packages.js';
-import type { Level } from './llm/prompt.js';
+import type { Level } from './llm/code-excerpt.js';
 import { Code } from './syntax/code.js';
 
-export interface Patient {
+export interface RepairSession {
   readonly step: RuleContext<unknown>;
   /** As it was saved. */
   readonly notebook: Notebook;
   readonly installed: Installed;
   readonly runner: Runner;
-  readonly playground: Playground;
+  readonly kernel: Playground;
   /** When the step's time is up, by `performance.now`. */
   readonly deadline: number;
 }
@@ -24,10 +24,11 @@ export interface Patient {
 export interface Candidate {
   readonly code: Code;
   readonly fixes: readonly (Fix & { readonly by: 'catalogue' | 'model' })[];
-  /** Only one that has `written` was a run in a fresh kernel. Any other proves nothing. */
+  /** A run in a fresh kernel has `written`. Only such a run shows that the notebook is repaired. */
   readonly execution?: Execution;
 }
 
+/** A candidate that has been run. */
 export interface Version extends Candidate {
   readonly execution: Execution;
 }
@@ -44,21 +45,25 @@ export function withCode(notebook: Notebook, code: Code): Notebook {
     if (cell) return cell.cell_type === 'code' ? { ...cell, source } : cell;
     let id = `inserted${origin}`;
     while (notebook.cells.some((each) => each.id === id)) id += '-';
-    const named = notebook.nbformat_minor >= 5 && { id };
-    return { cell_type: 'code', execution_count: null, ...named, metadata: {}, outputs: [], source };
+    const withId = notebook.nbformat_minor >= 5 && { id };
+    return { cell_type: 'code', execution_count: null, ...withId, metadata: {}, outputs: [], source };
   });
   return { ...notebook, cells };
 }
 
-/** With `briefly`, it stops at the first error that the author did not save. */
-export async function runClean(patient: Patient, code: Code, briefly: boolean): Promise<Execution> {
-  await patient.playground.close();
-  return patient.runner.execute(withCode(patient.notebook, code), (error) => briefly && !error.saved);
+/** With `stopAtError`, it stops at the first error that the author did not save. */
+export async function runInFreshKernel(
+  session: RepairSession,
+  code: Code,
+  stopAtError: boolean,
+): Promise<Execution> {
+  await session.kernel.close();
+  return session.runner.execute(withCode(session.notebook, code), (error) => stopAtError && !error.saved);
 }
 
-/** Runs it up to its first error, from the last checkpoint that still holds. */
-export function rehearse({ notebook, playground }: Patient, code: Code): Promise<Execution> {
-  return playground.rehearse(withCode(notebook, code), (error) => !error.saved);
+/** Runs it up to its first error, from the last checkpoint that is still valid. */
+export function runFromCheckpoint({ notebook, kernel }: RepairSession, code: Code): Promise<Execution> {
+  return kernel.rehearse(withCode(notebook, code), (error) => !error.saved);
 }
 
 /** The code of the cells up to its first error. */
@@ -66,33 +71,41 @@ export function cellsRunIn({ code, execution }: Version): string[] {
   return code.cells.slice(0, firstError(execution)?.cell).filter((text) => text.trim() !== '');
 }
 
-export async function proven(patient: Patient, candidate: Candidate): Promise<Version> {
+/** Runs the whole notebook in a fresh kernel, unless the candidate has had such a run. */
+export async function verifyInFreshKernel(session: RepairSession, candidate: Candidate): Promise<Version> {
   const { code, execution } = candidate;
-  return { ...candidate, execution: execution?.written ? execution : await runClean(patient, code, false) };
+  return {
+    ...candidate,
+    execution: execution?.written ? execution : await runInFreshKernel(session, code, false),
+  };
 }
 
-/** Runs it up to its first error, and proves it if there is none. At file level every run is from a fresh kernel. */
-export async function tryOut(patient: Patient, candidate: Candidate, level: Level): Promise<Version> {
+/** Runs it up to its first error. If there is none, verifies it in a fresh kernel. At file level every run is in one. */
+export async function runAndVerify(
+  session: RepairSession,
+  candidate: Candidate,
+  level: Level,
+): Promise<Version> {
   const { code } = candidate;
   const execution =
     candidate.execution ??
-    (await (level === 'file' ? runClean(patient, code, true) : rehearse(patient, code)));
+    (await (level === 'file' ? runInFreshKernel(session, code, true) : runFromCheckpoint(session, code)));
   const version = { ...candidate, execution };
-  return isClean(execution) ? proven(patient, version) : version;
+  return isClean(execution) ? verifyInFreshKernel(session, version) : version;
 }
 
-/** The run that `notebook.execute` has made already, if the target gives it. */
-export async function baselineIn(step: RuleContext<unknown>): Promise<Execution | undefined> {
+/** The run that `notebook.execute` has already made, if the target has the input `baseline`. */
+export async function readBaseline(step: RuleContext<unknown>): Promise<Execution | undefined> {
   const files = step.files('baseline');
-  const named = (name: string): InputFile | undefined => files.find((file) => file.name === name);
-  const executed = named('executed.ipynb');
+  const withId = (name: string): InputFile | undefined => files.find((file) => file.name === name);
+  const executed = withId('executed.ipynb');
   const reading = executed && (await openNotebook(executed));
   if (!reading || !('notebook' in reading)) return undefined;
   for (const file of files) if (file.name.startsWith('files/')) await file.copy(`baseline-${file.name}`);
   const run = await readRecord<Run>(files, 'run.json', 'wall_time');
   return {
     run,
-    log: (await named('log.txt')?.bytes().then(decodeLossy)) ?? '',
+    log: (await withId('log.txt')?.bytes().then(decodeLossy)) ?? '',
     notebook: reading.notebook,
     written: 'baseline-files',
   };
@@ -102,11 +115,12 @@ export function firstError({ run }: Execution): CellError | undefined {
   return run.errors.find((error) => !error.saved);
 }
 
-/** Whether a limit, or the kernel's death, kept it from its last cell. */
+/** Whether a limit or a kernel crash stopped it before its last cell. */
 export function wasCutShort({ run }: Execution): boolean {
   return run.status !== 'ok' && run.status !== 'error';
 }
 
+/** Whether it ran to the end, with no error but those that the author saved. */
 export function isClean(execution: Execution): boolean {
   return !wasCutShort(execution) && !firstError(execution);
 }

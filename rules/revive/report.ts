@@ -12,7 +12,7 @@ import {
   notCompared,
   resultsOf,
 } from '../notebook/index.js';
-import { findings, headline, type Repair, uncheckedIn } from '../repair/index.js';
+import { describeNotCompared, findings, headline, type Repair } from '../repair/index.js';
 import type { NotebookPath } from './notebook-paths.js';
 
 export interface Outcome extends NotebookPath {
@@ -128,7 +128,7 @@ function describeOne(call: CommandCall, outcome: Outcome, isOnlyOne: boolean): s
     : [];
   if (!repair) return [`${path}: could not be tried: ${failure}`, ...otherStrategy, ''].join('\n');
   const { results, output, report, requirements, transcript } = jsonEntry(call, outcome);
-  const unchecked = uncheckedIn(repair);
+  const unchecked = describeNotCompared(repair);
   const notes = findings(repair);
   const diff = isOnlyOne
     ? call.host

@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { printedBy } from '../../dist/rules/compare/normalise-output.js';
+import { normaliseOutputs } from '../../dist/rules/compare/normalise-output.js';
 import { readSavedErrors } from '../../dist/rules/errors/saved-errors.js';
 import { originOf } from '../../dist/rules/errors/traceback.js';
 import { jsonIn, readRecord } from '../../dist/rules/lib/json.js';
@@ -17,7 +17,7 @@ import { withoutUnusedCode } from '../../dist/rules/notebook/reading/referenced-
 import { notebookFields } from '../../dist/rules/notebook/reading/verified-fields.js';
 import { OutputCollector } from '../../dist/rules/notebook/running/kernel-messages.js';
 import { wasSavedWith } from '../../dist/rules/notebook/running/run-cells.js';
-import { eraOf } from '../../dist/rules/repair/notebook-age.js';
+import { estimateAge } from '../../dist/rules/repair/notebook-age.js';
 import { notebook } from '../support/notebooks.js';
 import { CELLS } from './cells.js';
 import { assertReason, fuzzSamples } from './harness.js';
@@ -81,10 +81,10 @@ fuzzSamples(
     assert.equal(writeNotebook(read(writeNotebook(own)).notebook), writeNotebook(own));
     for (const day of [lastRunDay(own), guessDay(savedPython(own) ?? null)])
       if (day) assert.equal(new Date(day).toJSON().slice(0, 10), day);
-    assert.match(eraOf(own, undefined, false).precedes('2020-01-01'), /^(yes|no|maybe)$/);
+    assert.match(estimateAge(own, undefined, false).lastRanBefore('2020-01-01'), /^(yes|no|maybe)$/);
     assert.ok(Object.values(notebookFields(Buffer.from(text))).every((field) => typeof field === 'string'));
     for (const cell of own.cells) {
-      assert.equal(typeof printedBy(cell.outputs ?? []).text, 'string');
+      assert.equal(typeof normaliseOutputs(cell.outputs ?? []).text, 'string');
       assert.equal(typeof wasSavedWith(cell, { type: 'NameError', message: 'a' }, false), 'boolean');
     }
     const { errors } = await readSavedErrors(inputFile('a.ipynb', text), '', '');

@@ -2,21 +2,22 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { printedBy } from '../../dist/rules/compare/normalise-output.js';
+import { normaliseOutputs } from '../../dist/rules/compare/normalise-output.js';
 import { compareOutputs } from '../../dist/rules/compare/outputs.js';
 import { blocksIn, fenced, withoutThoughts } from '../../dist/rules/lib/llm-text.js';
 import { pythonParser } from '../../dist/rules/python/source/syntax-tree.js';
 import { Toolbox } from '../../dist/rules/repair/agent/tool-calls.js';
-import { findAt, restring, rewriteIn } from '../../dist/rules/repair/fixers/from-catalogue.js';
-import { fromMessage } from '../../dist/rules/repair/fixers/from-error-message.js';
+import { applyRewrite, matchEntry, rewriteString } from '../../dist/rules/repair/fixers/from-catalogue.js';
+import { fromErrorMessage } from '../../dist/rules/repair/fixers/from-error-message.js';
 import { toPython3 } from '../../dist/rules/repair/fixers/python2.js';
-import { objectionTo } from '../../dist/rules/repair/guards/check-edit.js';
-import { exceptionText, excerpt } from '../../dist/rules/repair/llm/prompt.js';
+import { checkEdit } from '../../dist/rules/repair/guards/check-edit.js';
+import { excerpt } from '../../dist/rules/repair/llm/code-excerpt.js';
+import { exceptionText } from '../../dist/rules/repair/llm/exception-text.js';
 import { readReply } from '../../dist/rules/repair/llm/reply.js';
 import { readEntries } from '../../dist/rules/repair/read-catalogue.js';
 import { otherOrders } from '../../dist/rules/repair/search/cell-order.js';
 import { Code } from '../../dist/rules/repair/syntax/code.js';
-import { Draft } from '../../dist/rules/repair/syntax/pending-edits.js';
+import { PendingEdits } from '../../dist/rules/repair/syntax/pending-edits.js';
 import { CELLS } from './cells.js';
 import { assertReason, fuzzSamples, orRefusal } from './harness.js';
 
@@ -57,7 +58,7 @@ fuzzSamples(
 
 fuzzSamples('a table never has more cells than its HTML has characters', [TABLE], async (html) => {
   const own = shown(html, 'text/html');
-  assert.ok(printedBy(own).tables.every(({ grid }) => grid.size <= html.length));
+  assert.ok(normaliseOutputs(own).tables.every(({ grid }) => grid.size <= html.length));
   assert.notEqual(await resultOf(own, own, 0), 'differs');
 });
 
@@ -67,7 +68,7 @@ fuzzSamples(
   (text) => {
     const code = new Code(['x = 1', text]);
     assert.deepEqual(toPython3(code, true).cells.with(1, ''), ['x = 1', '']);
-    assert.equal(objectionTo(code, code, ''), undefined);
+    assert.equal(checkEdit(code, code, ''), undefined);
   },
   PARSED,
 );
@@ -77,7 +78,7 @@ fuzzSamples(
   CELLS,
   (text) => {
     const code = new Code(['print(rows, f)', text]);
-    assertReason(objectionTo(new Code(['print(rows, f)', CELLS.at(-1)]), code, '0.125') ?? 'no objection');
+    assertReason(checkEdit(new Code(['print(rows, f)', CELLS.at(-1)]), code, '0.125') ?? 'no objection');
     for (const order of otherOrders(code, { cells: [] }, 0, "NameError: name 'rows' is not defined"))
       assert.deepEqual(order.code.origins.toSorted(), [0, 1]);
   },
@@ -98,14 +99,14 @@ const CATALOGUE = `entries:
 const USER = new Code(['import lib\nlib.f(a, 1, old=2)\nb.hold(True)\nc = {"a": d[1:]}']);
 
 function applied(entries) {
-  const draft = new Draft(USER);
+  const pending = new PendingEdits(USER);
   for (const entry of entries)
     for (const place of USER.all()) {
-      const found = findAt(USER, entry, place);
-      if (found) rewriteIn(draft, entry, found);
-      restring(draft, entry, place);
+      const found = matchEntry(USER, entry, place);
+      if (found) applyRewrite(pending, entry, found);
+      rewriteString(pending, entry, place);
     }
-  return draft.finish().cells[0];
+  return pending.finish().cells[0];
 }
 
 fuzzSamples(
@@ -167,22 +168,22 @@ fuzzSamples(
   [...REPLIES, '{"cell": 2, "code": "x"}'],
   (text) => {
     for (const reply of [{ text }, { text: '', calls: [{ name: 'edit', arguments: text }] }]) {
-      const [{ tool, given, flaw }] = toolbox.callsIn(reply, 2);
-      if (flaw) assertReason(flaw);
+      const [{ tool, args, problem }] = toolbox.callsIn(reply, 2);
+      if (problem) assertReason(problem);
       else assert.match(tool, /^(describe|lookup|edit|move|finish|give_up)$/);
-      assert.ok(Object.values(given).every((value) => typeof value === 'string'));
+      assert.ok(Object.values(args).every((value) => typeof value === 'string'));
     }
   },
 );
 
-async function hinted(text, said) {
+async function fixesFor(text, message) {
   const code = new Code([text]);
-  const probe = { exists: async () => true, holds: async () => true };
+  const probe = { exists: async () => true, isTrue: async () => true };
   const fixes = [];
-  for await (const fix of fromMessage({
+  for await (const fix of fromErrorMessage({
     code,
-    said,
-    sites: [{ cell: 0, node: code.tree(0), depth: 0 }],
+    message,
+    statements: [{ cell: 0, node: code.tree(0), depth: 0 }],
     probe,
   }))
     fixes.push(fix.code.cells[0]);
@@ -194,25 +195,31 @@ const EXCEPTIONS = [
   '<ipython-input-1-ab> in <module>\n----> 2 f()\n/tmp/a/12.py\nTypeError: .f is gone. Use the method np.g instead',
 ];
 
-fuzzSamples('an exception is cut to its length limit, and its advice is tried', EXCEPTIONS, async (said) => {
-  const cells = [{ execution_count: 1, outputs: [{ output_type: 'error', traceback: [said] }] }];
-  const { text, line } = exceptionText(
-    { notebook: { cells } },
-    { cell: 1, type: 'TypeError', message: said },
-    600,
-  );
-  assert.ok(text.length <= 600 && excerpt(BROKEN, 'cell', 0, line, 20).script.includes('cell 1\n'));
-  assert.ok(!(await hinted('a.f("old", old=1)', said)).includes('a.f("old", old=1)'));
-});
+fuzzSamples(
+  'an exception is cut to its length limit, and its advice is tried',
+  EXCEPTIONS,
+  async (message) => {
+    const cells = [{ execution_count: 1, outputs: [{ output_type: 'error', traceback: [message] }] }];
+    const { text, line } = exceptionText(
+      { notebook: { cells } },
+      { cell: 1, type: 'TypeError', message },
+      600,
+    );
+    assert.ok(text.length <= 600 && excerpt(BROKEN, 'cell', 0, line, 20).script.includes('cell 1\n'));
+    assert.ok(!(await fixesFor('a.f("old", old=1)', message)).includes('a.f("old", old=1)'));
+  },
+);
 
 test('odd code and catalogues give the right value', async () => {
   const deep = `x = a${'.b'.repeat(5000)}`;
-  assert.match(objectionTo(new Code(['']), new Code([deep]), ''), /nested too deep/);
+  assert.match(checkEdit(new Code(['']), new Code([deep]), ''), /nested too deep/);
   assert.deepEqual(toPython3(new Code([deep, 'print 1'])).cells, [deep, 'print(1)']);
   const old = new Code(['def f((a, b)): pass']);
-  assert.equal(objectionTo(old, old, ''), undefined);
+  assert.equal(checkEdit(old, old, ''), undefined);
   const data = `"${'a'.repeat(99_999)}"`;
-  assert.deepEqual(await hinted(`f(${data}, old=1)`, "TypeError: 'old' is now 'new'"), [`f(${data}, new=1)`]);
+  assert.deepEqual(await fixesFor(`f(${data}, old=1)`, "TypeError: 'old' is now 'new'"), [
+    `f(${data}, new=1)`,
+  ]);
   assert.equal(applied(readEntries('', CATALOGUE)), 'import lib\nlib.g(a, 1, new=2)\nc = {"b": d[1:]}');
   for (const text of ['['.repeat(2500), `a:\n  ${'- '.repeat(5000)}b\nc:`])
     assert.throws(() => readEntries('own.yaml', text), /own.yaml:\d: it is nested too deep/);
@@ -223,7 +230,7 @@ test('odd code and catalogues give the right value', async () => {
 // Each of these would take minutes or for ever if its work grew faster than its length.
 test('long repeats in output and in replies are read quickly', async () => {
   const long = (text) => text.repeat(200_000 / text.length);
-  const printed = (text, type) => printedBy(shown(text, type));
+  const printed = (text, type) => normaliseOutputs(shown(text, type));
   const unclosed = ['Text(', '<Axes: '].map((start) => start + "'a'".repeat(50));
   for (const text of [
     ...unclosed,

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { pythonParser } from '../../dist/rules/python/source/syntax-tree.js';
 import { toPython3 } from '../../dist/rules/repair/fixers/python2.js';
-import { objectionTo } from '../../dist/rules/repair/guards/check-edit.js';
+import { checkEdit } from '../../dist/rules/repair/guards/check-edit.js';
 import { readEntries } from '../../dist/rules/repair/read-catalogue.js';
 import { Code } from '../../dist/rules/repair/syntax/code.js';
 
@@ -66,13 +66,13 @@ test('the guards accept honest repairs, and refuse another algorithm or other da
     ['c = model.predict_classes(X)', 'c = model.predict(X).argmax(axis=1)'],
     ['X = df.as_matrix()', 'X = df.values'],
   ])
-    assert.equal(objectionTo(new Code([setup, old]), new Code([setup, fresh]), ''), undefined, fresh);
+    assert.equal(checkEdit(new Code([setup, old]), new Code([setup, fresh]), ''), undefined, fresh);
   assert.match(
-    objectionTo(new Code(['m = SVC()']), new Code(['m = DummyClassifier()']), ''),
+    checkEdit(new Code(['m = SVC()']), new Code(['m = DummyClassifier()']), ''),
     /changes the algorithm/,
   );
   assert.match(
-    objectionTo(new Code(['d = pd.read_csv("a")']), new Code(['d = pd.DataFrame(np.random.rand(9))']), ''),
+    checkEdit(new Code(['d = pd.read_csv("a")']), new Code(['d = pd.DataFrame(np.random.rand(9))']), ''),
     /loading of data/,
   );
 });

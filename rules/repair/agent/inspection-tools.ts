@@ -1,22 +1,22 @@
-// The tools that look at the kernel. Each works on a copy of it, which is then thrown away.
+// The agent's tools that inspect the kernel: run, describe, lookup and files. Each works on a throwaway copy of it.
 
 import type { Room } from '../../notebook/index.js';
 import { Pass } from '../../notebook/index.js';
-import { steady } from '../llm/prompt.js';
-import type { Patient } from '../repair-session.js';
+import { normaliseOutput } from '../llm/exception-text.js';
+import type { RepairSession } from '../repair-session.js';
 import type { Call } from './tool-calls.js';
 
-export const LOOKING_FILE = new URL('./looking.py', import.meta.url);
+export const INSPECTION_FILE = new URL('./looking.py', import.meta.url);
 const NAME = /^[\p{L}_][\p{L}\p{N}_]*(\.[\p{L}_][\p{L}\p{N}_]*)*$/u;
 
-/** Gives what it printed, or else words of cmbuild's own. */
-export async function look(
-  { playground }: Patient,
-  { tool, given }: Call,
+/** Gives what the tool printed, or a string that tells the model why there is no output. */
+export async function inspectKernel(
+  { kernel }: RepairSession,
+  { tool, args }: Call,
   seconds: number,
 ): Promise<{ printed: string } | string> {
-  const { code = '', part = 'signature' } = given;
-  const name = given.name?.trim().replace(/\(\)$/, '');
+  const { code = '', part = 'signature' } = args;
+  const name = args.name?.trim().replace(/\(\)$/, '');
   // An expression would run any code, for an agent that may not have been given `run`.
   if (name !== undefined && !NAME.test(name)) return 'Give a name, with nothing in it but words and dots.';
   const sourceFor = ({ kernel }: Room): string => {
@@ -25,15 +25,15 @@ export async function look(
     return tool === 'run' ? code : `__cmbuild_look__("${tool}", __import__("json").loads(${json}))`;
   };
   let printed = '';
-  const end = await playground.aside((room) => {
+  const end = await kernel.aside((room) => {
     const pass = new Pass([{ cell_type: 'code', source: sourceFor(room), metadata: {} }], (text) => {
       printed += text;
     });
-    return pass.run((text, hear) => room.runCell(text, hear, seconds));
+    return pass.run((text, onOutput) => room.runCell(text, onOutput, seconds));
   });
   if (end?.kind === 'cell_timeout') return `It was stopped after ${seconds} s.`;
   if (end) return 'It ended the kernel, which has been put back as it was.';
-  const text = steady(printed.replace(/^--- cell 1\n/, '')).replace(
+  const text = normaliseOutput(printed.replace(/^--- cell 1\n/, '')).replace(
     /Cell In ?\[\d+\]|<ipython-input-[\w-]+>/g,
     'Cell',
   );

@@ -1,9 +1,8 @@
 // The tools that a model is offered, and reading its calls: native ones, or those in plain text.
 
-import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import type { Reply, Tool } from '../../../src/index.js';
-import { isRecord } from '../../../src/index.js';
+import { isRecord, readPackFile } from '../../../src/index.js';
 import { jsonIn } from '../../lib/json.js';
 import { blocksIn, withoutThoughts } from '../../lib/llm-text.js';
 import { prompt } from '../llm/prompt.js';
@@ -21,7 +20,7 @@ export const OPTIONAL_TOOLS = [
   'undo',
 ];
 
-interface Described {
+interface ToolDefinition {
   readonly does: string;
   readonly takes?: Readonly<Record<string, string>>;
   readonly optional?: readonly string[];
@@ -29,18 +28,18 @@ interface Described {
 
 export interface Call {
   readonly tool: string;
-  readonly given: Readonly<Record<string, string>>;
+  readonly args: Readonly<Record<string, string>>;
   /** Why it cannot be carried out, in words for the model. */
-  readonly flaw?: string;
+  readonly problem?: string;
 }
 
-const NUMBERS = /^(cell|before)$/;
+const NUMERIC_FIELD = /^(cell|before)$/;
 
 export class Toolbox {
-  private readonly offered: ReadonlyMap<string, Described>;
+  private readonly offered: ReadonlyMap<string, ToolDefinition>;
 
   constructor(wanted: readonly string[]) {
-    const all = Object.entries<Described>(parse(readFileSync(TOOLS_FILE, 'utf8')));
+    const all = Object.entries<ToolDefinition>(parse(readPackFile(TOOLS_FILE)));
     this.offered = new Map(
       all.filter(
         ([name]) => !OPTIONAL_TOOLS.includes(name) || wanted.includes(name) || wanted.includes('all'),
@@ -54,7 +53,7 @@ export class Toolbox {
     return [...this.offered].map(([name, { does, takes = {}, optional = [] }]) => {
       const properties = Object.entries(takes).map(([field, description]) => [
         field,
-        { type: NUMBERS.test(field) ? 'integer' : 'string', description },
+        { type: NUMERIC_FIELD.test(field) ? 'integer' : 'string', description },
       ]);
       const required = Object.keys(takes).filter((field) => !optional.includes(field));
       const parameters = { type: 'object', properties: Object.fromEntries(properties), required };
@@ -65,38 +64,40 @@ export class Toolbox {
   /** For the system prompt, where calls are in plain text. */
   get text(): string {
     const tools = [...this.offered].map(([name, { does, takes = {} }]) => {
-      const words = inLine(takes).map((field) => ` <${takes[field]}>`);
+      const words = inlineFields(takes).map((field) => ` <${takes[field]}>`);
       return `${does}\nTOOL ${name}${words.join('')}${takes.code ? `\n\`\`\`python\n<${takes.code}>\n\`\`\`` : ''}`;
     });
     return prompt('text-calls', { tools: tools.join('\n\n') });
   }
 
-  /** At least one. A block of code with no call is taken as the new code of the cell `failing`. */
+  /** Gives at least one call. A block of code with no call is taken as the new code of the cell `failing`. */
   callsIn({ text, calls, ending }: Reply, failing: number | undefined): Call[] {
     if (calls)
       return calls.map(({ name, arguments: json }) => this.checked(name, jsonIn(json.trim() || '{}')));
-    const said = withoutThoughts(text);
-    const [block] = blocksIn(said);
+    const visible = withoutThoughts(text);
+    const [block] = blocksIn(visible);
     const code = block?.code;
     // A server that has no parser for the model's own form leaves the call in the text.
-    const [written] = [jsonIn(/<tool_call>(.*?)(<\/tool_call>|$)/s.exec(said)?.[1] ?? code ?? said)].flat();
+    const [written] = [
+      jsonIn(/<tool_call>(.*?)(<\/tool_call>|$)/s.exec(visible)?.[1] ?? code ?? visible),
+    ].flat();
     if (isRecord(written) && typeof written.name === 'string')
       return [this.checked(written.name, written.arguments ?? written.parameters ?? {})];
 
-    const prose = block ? `${said.slice(0, block.start)}\0${said.slice(block.end)}` : said;
+    const prose = block ? `${visible.slice(0, block.start)}\0${visible.slice(block.end)}` : visible;
     const line = /^[ \t*#>`]*(?:TOOL|Tool:)[ \t:*`]*(\w+)(.*)/m.exec(prose);
     const why = (prose.split(/\0|^[ \t*#>`]*(?:TOOL|Tool:)/m)[0] ?? '').trim();
     if (!line && code !== undefined && failing !== undefined && this.offered.has('edit'))
       return [this.checked('edit', { cell: /^# ?%% cell (\d+)/.exec(code)?.[1] ?? failing, code, why })];
-    const cut =
+    const truncate =
       ending === 'length' ? 'your reply was too long, and was cut short' : 'your reply calls no tool';
-    if (!line) return [{ tool: '', given: {}, flaw: `${cut}. ${this.choices}` }];
+    if (!line) return [{ tool: '', args: {}, problem: `${truncate}. ${this.choices}` }];
     const [, tool = '', rest = ''] = line;
-    const fields = inLine(this.offered.get(tool)?.takes ?? {});
+    const fields = inlineFields(this.offered.get(tool)?.takes ?? {});
     const words =
-      rest.match(fields.some((field) => NUMBERS.test(field)) ? /\d+/g : /[\p{L}\p{N}_.]+/gu) ?? [];
-    const given = Object.fromEntries(fields.map((field, index) => [field, words[index]]));
-    return [this.checked(tool, { ...given, code, why: why || (fields.length === 0 ? rest : '') })];
+      rest.match(fields.some((field) => NUMERIC_FIELD.test(field)) ? /\d+/g : /[\p{L}\p{N}_.]+/gu) ?? [];
+    const args = Object.fromEntries(fields.map((field, index) => [field, words[index]]));
+    return [this.checked(tool, { ...args, code, why: why || (fields.length === 0 ? rest : '') })];
   }
 
   private get choices(): string {
@@ -104,20 +105,20 @@ export class Toolbox {
   }
 
   private checked(tool: string, values: unknown): Call {
-    const described = this.offered.get(tool);
-    if (!described) return { tool, given: {}, flaw: `there is no such tool. ${this.choices}` };
-    if (!isRecord(values)) return { tool, given: {}, flaw: 'its arguments are not a JSON object' };
-    const { takes = {}, optional = [] } = described;
-    const given = Object.fromEntries(
+    const definition = this.offered.get(tool);
+    if (!definition) return { tool, args: {}, problem: `there is no such tool. ${this.choices}` };
+    if (!isRecord(values)) return { tool, args: {}, problem: 'its arguments are not a JSON object' };
+    const { takes = {}, optional = [] } = definition;
+    const args = Object.fromEntries(
       Object.keys(takes).flatMap((field) =>
         /^(string|number)$/.test(typeof values[field]) ? [[field, String(values[field])]] : [],
       ),
     );
-    const lacking = Object.keys(takes).find((field) => !optional.includes(field) && !given[field]?.trim());
-    return lacking ? { tool, given, flaw: `it needs ${lacking}: ${takes[lacking]}` } : { tool, given };
+    const missing = Object.keys(takes).find((field) => !optional.includes(field) && !args[field]?.trim());
+    return missing ? { tool, args, problem: `it needs ${missing}: ${takes[missing]}` } : { tool, args };
   }
 }
 
-function inLine(takes: Readonly<Record<string, string>>): string[] {
+function inlineFields(takes: Readonly<Record<string, string>>): string[] {
   return Object.keys(takes).filter((field) => field !== 'code' && field !== 'why');
 }

@@ -1,11 +1,11 @@
-// What the agent did, as a record and as a page to read.
+// Writes what the agent did to transcript.json and transcript.md.
 
 import { printable, type Workspace } from '../../../src/index.js';
 import { writeJson } from '../../lib/json.js';
 import { fenced } from '../../lib/llm-text.js';
 import type { Checkpoints } from '../../notebook/index.js';
 
-export interface Entry {
+export interface TranscriptStep {
   /** What the model wrote beside its call. */
   readonly said: string;
   /** Empty if the reply called none. */
@@ -18,7 +18,7 @@ export interface Entry {
 export interface Transcript {
   readonly format: 1;
   readonly opening: string;
-  readonly steps: readonly Entry[];
+  readonly steps: readonly TranscriptStep[];
   readonly ending: string;
   readonly checkpoints: Checkpoints;
 }

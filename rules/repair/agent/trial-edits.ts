@@ -1,53 +1,54 @@
-// The agent's edits. Each is checked, tried from a checkpoint, and kept only if it is not in vain.
+// The agent's edits. Each is checked by the guards, run from a checkpoint, and kept only if it helps.
 
-import type { Engagement } from '../llm/model-session.js';
-import { byMarkers } from '../llm/reply.js';
-import { firstError, isClean, rehearse, type Version } from '../repair-session.js';
-import { causeOf } from '../search/classify-failure.js';
-import { isFurther, isInVain } from '../search/progress.js';
+import type { ModelSession } from '../llm/model-session.js';
+import { splitByMarkers } from '../llm/reply.js';
+import { firstError, isClean, runFromCheckpoint, type Version } from '../repair-session.js';
+import { classifyFailure } from '../search/classify-failure.js';
+import { isFurther, isNoImprovement } from '../search/progress.js';
 import { Code } from '../syntax/code.js';
 import type { Call } from './tool-calls.js';
 
-export class Drafts {
-  /** The one that got furthest with an error left. A clean one counts only once it is accepted. */
+export class TrialEdits {
+  /** The failing version that ran furthest. One without errors counts only once `finish` accepts it. */
   best: Version;
   private readonly stack: Version[];
-  private readonly vain = new Set<string>();
+  private readonly unhelpful = new Set<string>();
 
-  constructor(private readonly engagement: Engagement) {
-    this.best = engagement.start;
-    this.stack = [engagement.start];
+  constructor(private readonly modelSession: ModelSession) {
+    this.best = modelSession.start;
+    this.stack = [modelSession.start];
   }
 
   get current(): Version {
-    return this.stack.at(-1) ?? this.engagement.start;
+    return this.stack.at(-1) ?? this.modelSession.start;
   }
 
-  /** Whether edits could help with what is left. A wrong path is worth a look, if there are files. */
-  isOpen({ execution, code }: Version = this.current): boolean {
-    const { step } = this.engagement.patient;
-    const { kind } = causeOf(execution, code);
+  /** Whether an edit could remove the remaining error. A missing file counts if there are input files: its path may be wrong. */
+  isFixable({ execution, code }: Version = this.current): boolean {
+    const { step } = this.modelSession.session;
+    const { kind } = classifyFailure(execution, code);
     const hasFiles = step.files('files').length + step.files('data').length > 0;
     return isClean(execution) || kind === 'code' || (kind === 'data' && hasFiles);
   }
 
-  /** Gives why it was not tried, if it was not. */
-  async tryOut(call: Call): Promise<{ version: Version; helps: boolean } | string> {
-    const { engagement, current } = this;
-    const code = this.changed(call);
+  /** A string is the reason why the edit was not tried. */
+  async attempt(call: Call): Promise<{ version: Version; helps: boolean } | string> {
+    const { modelSession, current } = this;
+    const code = this.applyCall(call);
     if (typeof code === 'string') return `Nothing was changed: ${code}.`;
     const attempt = JSON.stringify([current.code.cells, code.cells]);
-    if (this.vain.has(attempt)) return 'That has been tried, and did not help. Do something else.';
-    const objection = engagement.objectionToCode(code);
-    if (objection !== undefined) {
-      engagement.refuse(objection);
-      return `That was refused, because ${objection}.`;
+    if (this.unhelpful.has(attempt)) return 'That has been tried, and did not help. Do something else.';
+    const violation = modelSession.checkCode(code);
+    if (violation !== undefined) {
+      modelSession.refuse(violation);
+      return `That was refused, because ${violation}.`;
     }
-    const reason = call.given.why?.replace(/\s+/g, ' ').trim().slice(0, 800) || 'the model gave no reason';
+    const reason = call.args.why?.replace(/\s+/g, ' ').trim().slice(0, 800) || 'the model gave no reason';
     const fixes = [...current.fixes, { code, reason, by: 'model' as const }];
-    const version = { code, fixes, execution: await rehearse(engagement.patient, code) };
-    const helps = isFurther(version, current) || (!isInVain(version, current) && this.isOpen(version));
-    if (!helps) this.vain.add(attempt);
+    const version = { code, fixes, execution: await runFromCheckpoint(modelSession.session, code) };
+    const helps =
+      isFurther(version, current) || (!isNoImprovement(version, current) && this.isFixable(version));
+    if (!helps) this.unhelpful.add(attempt);
     return { version, helps };
   }
 
@@ -56,8 +57,8 @@ export class Drafts {
     if (!isClean(version.execution) && isFurther(version, this.best)) this.best = version;
   }
 
-  /** For a run in a fresh kernel that went otherwise than the rehearsal. */
-  correct(version: Version): void {
+  /** Records the run in a fresh kernel, whose outcome may differ from that of the run from a checkpoint. */
+  replaceCurrent(version: Version): void {
     this.stack.splice(-1, 1, version);
   }
 
@@ -81,21 +82,21 @@ export class Drafts {
     return firstError(this.current.execution)?.cell;
   }
 
-  private changed({ tool, given }: Call): Code | string {
+  private applyCall({ tool, args }: Call): Code | string {
     const { code } = this.current;
-    const script = (given.code ?? '').replace(/\r\n?/g, '\n');
+    const script = (args.code ?? '').replace(/\r\n?/g, '\n');
     const tidy = (text: string): string => text.replace(/^\s*\n/, '').trimEnd();
-    const before = Number(given.before) - 1;
+    const before = Number(args.before) - 1;
     if (tool !== 'edit' && !(Number.isInteger(before) && before >= 0 && before <= code.cells.length))
-      return `there is no cell ${given.before?.slice(0, 20)}`;
+      return `there is no cell ${args.before?.slice(0, 20)}`;
     if (tool === 'insert') return code.inserted(before, tidy(script.replace(/^# ?%% cell.*\n?/gm, '')));
-    const cell = this.cellAt(given.cell);
-    if (cell === undefined) return `there is no code cell ${given.cell?.slice(0, 20)}`;
+    const cell = this.cellAt(args.cell);
+    if (cell === undefined) return `there is no code cell ${args.cell?.slice(0, 20)}`;
     if (tool === 'edit') {
       // A model may send several cells, marked as it was shown them.
-      const parts = byMarkers(script) ?? new Map([[cell, script]]);
-      const stray = [...parts.keys()].find((each) => this.cellAt(String(each + 1)) === undefined);
-      if (stray !== undefined) return `there is no code cell ${stray + 1}`;
+      const parts = splitByMarkers(script) ?? new Map([[cell, script]]);
+      const unknownCell = [...parts.keys()].find((each) => this.cellAt(String(each + 1)) === undefined);
+      if (unknownCell !== undefined) return `there is no code cell ${unknownCell + 1}`;
       const cells = code.cells.map((old, each) => {
         const text = tidy(parts.get(each) ?? old);
         return text.trim() === old.trim() ? old : text;

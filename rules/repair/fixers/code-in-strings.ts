@@ -1,14 +1,14 @@
-// Code that a notebook keeps in a string, and hands to `eval`, `exec` or a timer.
+// Fixer: applies the catalogue to code in a string, such as one for `eval`, `exec` or `timeit`.
 
 import { stringValue } from '../../python/index.js';
 import { Code } from '../syntax/code.js';
-import { type Failure, type Fix, nodesOf } from './fixer.js';
+import { type Failure, type Fix, ownNodes } from './fixer.js';
 import { fromCatalogue } from './from-catalogue.js';
 
-export async function* inStrings(failure: Failure): AsyncIterable<Fix> {
-  const { code, sites } = failure;
+export async function* codeInStrings(failure: Failure): AsyncIterable<Fix> {
+  const { code, statements } = failure;
   const extra = code.cells.length;
-  for (const { cell, node } of sites.flatMap(nodesOf)) {
+  for (const { cell, node } of statements.flatMap(ownNodes)) {
     const text = stringValue(node);
     const quote = node.children.at(-1)?.text ?? '';
     if (!text || !/\w[.(]/.test(text) || text.includes('\\')) continue;
@@ -17,7 +17,7 @@ export async function* inStrings(failure: Failure): AsyncIterable<Fix> {
     for await (const fix of fromCatalogue({
       ...failure,
       code: inner,
-      sites: [{ cell: extra, node: inner.tree(extra), depth: Number.MAX_SAFE_INTEGER }],
+      statements: [{ cell: extra, node: inner.tree(extra), depth: Number.MAX_SAFE_INTEGER }],
     })) {
       const fixed: string = fix.code.cells[extra] ?? text;
       if (fixed === text || fixed.includes(quote) || (fixed.includes('\n') && quote.length < 3)) continue;

@@ -1,60 +1,60 @@
-// Names that are gone, and that a module asks for which is not ours to edit: one beside the notebook,
-// or an old library. The notebook puts each back under its old name before that module looks.
+// Fixer: an old library, or a module beside the notebook, uses a name that was removed. Only the notebook
+// can be edited, so a line is added to it that defines the old name before that module needs it.
 
-import type { Wanted } from '../probe.js';
+import type { MissingNames } from '../probe.js';
 import { inserting, isWithin } from '../syntax/code.js';
-import { Draft, isBuiltIn } from '../syntax/pending-edits.js';
+import { isBuiltIn, PendingEdits } from '../syntax/pending-edits.js';
 import type { Failure, Fix } from './fixer.js';
 import { locate, type Move } from './moved-names.js';
 
-export async function* standIns(failure: Failure): AsyncIterable<Fix> {
-  const { code, cell, type, sites, probe } = failure;
+export async function* compatibilityShims(failure: Failure): AsyncIterable<Fix> {
+  const { code, cell, type, statements, probe } = failure;
   if (!/^(Import|ModuleNotFound|Attribute|Name)Error$/.test(type)) return;
-  const wanted = await probe.wanted();
-  const site = sites.findLast((each) => each.cell === cell);
-  const holder = site && code.tree(cell).parts.find((part) => part.holds(site.node));
-  if (!wanted || !holder) return;
+  const missing = await probe.missingNames();
+  const failing = statements.findLast((each) => each.cell === cell);
+  const topStatement = failing && code.tree(cell).parts.find((part) => part.holds(failing.node));
+  if (!missing || !topStatement) return;
 
-  const draft = new Draft(code);
-  const spell = (name: string): string => draft.spell(name, { cell, node: holder });
-  const statements = new Set<string>();
+  const pending = new PendingEdits(code);
+  const nameFor = (name: string): string => pending.nameInCode(name, { cell, node: topStatement });
+  const shims = new Set<string>();
   const reasons = new Set<string>();
-  for (const name of wanted.names) {
-    const gone = await probe.missingPart(name);
+  for (const name of missing.names) {
+    const gone = await probe.firstMissingPart(name);
     if (gone === undefined) continue;
     const move = await locate(failure, gone, name);
     if (!move) return;
-    for (const statement of restoring(move, gone, wanted, spell)) statements.add(statement);
+    for (const statement of shimStatements(move, gone, missing, nameFor)) shims.add(statement);
     reasons.add(move.reason);
   }
-  if (statements.size === 0) return;
-  const at = holder.source.lastIndexOf('\n', holder.start - 1) + 1;
-  const lines = [...statements].map((statement) => `${statement}  # for ${wanted.by}\n`);
-  draft.edits.push(inserting(cell, at, lines.join('')));
-  yield { code: draft.finish(), reason: `${wanted.by} uses an old name: ${[...reasons].join('; ')}` };
+  if (shims.size === 0) return;
+  const at = topStatement.source.lastIndexOf('\n', topStatement.start - 1) + 1;
+  const lines = [...shims].map((statement) => `${statement}  # for ${missing.by}\n`);
+  pending.edits.push(inserting(cell, at, lines.join('')));
+  yield { code: pending.finish(), reason: `${missing.by} uses an old name: ${[...reasons].join('; ')}` };
 }
 
-function restoring(
+function shimStatements(
   { from, to }: Move,
   gone: string,
-  { module }: Wanted,
-  spell: (name: string) => string,
+  { module }: MissingNames,
+  nameFor: (name: string) => string,
 ): string[] {
-  const found = (name: string): string =>
-    isBuiltIn(name) ? name : `${spell('pkgutil.resolve_name')}('${name}')`;
+  const lookUp = (name: string): string =>
+    isBuiltIn(name) ? name : `${nameFor('pkgutil.resolve_name')}('${name}')`;
   const parts = from.split('.');
-  const statements: string[] = [];
+  const shims: string[] = [];
   // An import statement looks for a module in sys.modules, and for anything else in its module.
   for (let length = gone.split('.').length; length <= parts.length; length++) {
     const name = parts.slice(0, length).join('.');
     const isModule = isWithin(module, name);
     if (isModule) {
-      const value = name === from ? found(to) : `${spell('types.ModuleType')}('${name}')`;
-      statements.push(`${spell('sys.modules')}.setdefault('${name}', ${value})`);
+      const value = name === from ? lookUp(to) : `${nameFor('types.ModuleType')}('${name}')`;
+      shims.push(`${nameFor('sys.modules')}.setdefault('${name}', ${value})`);
     }
     if (length === 1 && isModule) continue;
     const parent = parts.slice(0, length - 1).join('.') || 'builtins';
-    statements.push(`${found(parent)}.${parts[length - 1]} = ${found(name === from ? to : name)}`);
+    shims.push(`${lookUp(parent)}.${parts[length - 1]} = ${lookUp(name === from ? to : name)}`);
   }
-  return statements;
+  return shims;
 }

@@ -1,10 +1,10 @@
-// An exception as the fixers see it, and what they give back.
+// The interface of a fixer: it is given an exception, and proposes edits. all-fixers.ts lists them.
 
 import { literally } from '../../notebook/index.js';
 import type { Syntax } from '../../python/index.js';
 import type { Probe } from '../probe.js';
-import type { Entry } from '../read-catalogue.js';
-import type { Code, Place } from '../syntax/code.js';
+import type { CatalogueEntry } from '../read-catalogue.js';
+import type { CellNode, Code } from '../syntax/code.js';
 
 export interface Failure {
   readonly code: Code;
@@ -12,14 +12,14 @@ export interface Failure {
   readonly cell: number;
   readonly type: string;
   /** `Type: message`, and the same for each exception that led to it. */
-  readonly said: string;
+  readonly message: string;
   /** The notebook's statements that were running, innermost first. */
-  readonly sites: readonly Site[];
+  readonly statements: readonly FrameStatement[];
   readonly probe: Probe;
-  readonly entries: readonly Entry[];
+  readonly entries: readonly CatalogueEntry[];
 }
 
-export interface Site extends Place {
+export interface FrameStatement extends CellNode {
   /** Which of the exception's frames it is. */
   readonly depth: number;
 }
@@ -29,18 +29,18 @@ export interface Fix {
   readonly reason: string;
 }
 
-/** Gives the fixes that it can think of, the likeliest first. */
+/** Yields possible fixes, the likeliest first. */
 export type Fixer = (failure: Failure) => AsyncIterable<Fix>;
 
 /** The nodes of a statement, but not those of the statements within it. */
-export function nodesOf({ cell, node: statement }: Place): Place[] {
+export function ownNodes({ cell, node: statement }: CellNode): CellNode[] {
   const own = (node: Syntax): boolean => statement.type === 'module' || node.statement === statement;
   return statement.all().flatMap((node) => (own(node) ? { cell, node } : []));
 }
 
 /** The name that a NameError is about. */
-export function undefinedName(said: string): string | undefined {
-  return /^NameError: (?:global )?name '(\w+)' is not defined/.exec(said)?.[1];
+export function undefinedName(message: string): string | undefined {
+  return /^NameError: (?:global )?name '(\w+)' is not defined/.exec(message)?.[1];
 }
 
 export function mentions(text: string, word: string): boolean {

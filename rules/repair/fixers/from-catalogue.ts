@@ -1,54 +1,59 @@
-// Fixes that the catalogue has for the code at which an exception was raised.
+// Fixer: applies the catalogue's entries to the code that raised the exception.
 
 import { stringValue } from '../../python/index.js';
-import { type Entry, holesIn, type Rewrite } from '../read-catalogue.js';
-import { type Code, type Place, replacing } from '../syntax/code.js';
+import { type CatalogueEntry, holesIn, type Rewrite } from '../read-catalogue.js';
+import { type CellNode, type Code, replacing } from '../syntax/code.js';
 import type { Match } from '../syntax/pattern.js';
-import { Draft } from '../syntax/pending-edits.js';
-import { type Failure, type Fix, mentions, nodesOf } from './fixer.js';
+import { PendingEdits } from '../syntax/pending-edits.js';
+import { type Failure, type Fix, mentions, ownNodes } from './fixer.js';
 
-interface Found {
+interface RewriteMatch {
   readonly rewrite: Rewrite;
   readonly match: Match;
 }
 
 export async function* fromCatalogue(failure: Failure): AsyncIterable<Fix> {
-  const { code, said, sites, entries, probe } = failure;
-  const raised = entries.filter((entry) => (entry.error ? entry.error.test(said) : !entry.silent));
-  const nearby = sites.map((site) => ({ places: nodesOf(site), depth: site.depth, entries: raised }));
-  const far = raised.filter((entry) => entry.anywhere);
+  const { code, message, statements, entries, probe } = failure;
+  const candidates = entries.filter((entry) => (entry.error ? entry.error.test(message) : !entry.silent));
+  const nearby = statements.map((statement) => ({
+    places: ownNodes(statement),
+    depth: statement.depth,
+    entries: candidates,
+  }));
+  const anywhereEntries = candidates.filter((entry) => entry.anywhere);
 
   for (const { places, depth, entries: tried } of [
     ...nearby,
-    { places: undefined, depth: 0, entries: far },
+    { places: undefined, depth: 0, entries: anywhereEntries },
   ]) {
     for (const entry of tried) {
-      const rewrites = entry.rewrites.filter((rewrite) => entry.error || isNamedIn(said, rewrite));
+      const rewrites = entry.rewrites.filter((rewrite) => entry.error || isNamedIn(message, rewrite));
       if (rewrites.length + entry.strings.length === 0) continue;
-      const draft = new Draft(code);
+      const pending = new PendingEdits(code);
       for (const place of places ?? code.all()) {
-        const found = findAt(code, { ...entry, rewrites }, place);
+        const found = matchEntry(code, { ...entry, rewrites }, place);
         const holes = Object.fromEntries(
           holesIn(entry.when).map((hole) => [hole, found?.match.captured.get(hole)?.text ?? '']),
         );
-        if (found && (entry.when === undefined || (await probe.holds(entry.when, holes, depth))))
-          rewriteIn(draft, entry, found);
-        restring(draft, entry, place);
+        if (found && (entry.when === undefined || (await probe.isTrue(entry.when, holes, depth))))
+          applyRewrite(pending, entry, found);
+        rewriteString(pending, entry, place);
       }
-      if (draft.edits.length > 0) yield { code: draft.finish(), reason: entry.reason };
+      if (pending.edits.length > 0) yield { code: pending.finish(), reason: entry.reason };
     }
   }
 }
 
-/** The first of an entry's rewrites that fits a node. Its `when` is for the caller to test. */
-export function findAt(code: Code, entry: Entry, place: Place): Found | undefined {
+/** The first of an entry's rewrites that matches a node. Its `when` is for the caller to test. */
+export function matchEntry(code: Code, entry: CatalogueEntry, place: CellNode): RewriteMatch | undefined {
   for (const rewrite of entry.rewrites) {
     const match = rewrite.find.match(code, place);
     const allowed = ([hole, wanted]: readonly [string, RegExp]): boolean => {
       const node = match?.captured.get(hole);
       if (hole === 'rest') return wanted.test(match?.rest.map(({ text }) => text).join(', ') ?? '');
       return (
-        !node || [node.text, ...code.meanings({ cell: place.cell, node })].some((text) => wanted.test(text))
+        !node ||
+        [node.text, ...code.fullNamesOf({ cell: place.cell, node })].some((text) => wanted.test(text))
       );
     };
     if (match && [...entry.only].every(allowed)) return { rewrite, match };
@@ -56,19 +61,23 @@ export function findAt(code: Code, entry: Entry, place: Place): Found | undefine
   return undefined;
 }
 
-export function rewriteIn(draft: Draft, entry: Entry, { rewrite, match }: Found): boolean {
-  const edits = rewrite.replace.replace(rewrite.find, match, draft) ?? [];
-  // Half of a rewrite would be worse than none. An inner one has its turn after the next exception.
+export function applyRewrite(
+  pending: PendingEdits,
+  entry: CatalogueEntry,
+  { rewrite, match }: RewriteMatch,
+): boolean {
+  const edits = rewrite.replace.replace(rewrite.find, match, pending) ?? [];
+  // A rewrite that overlaps an earlier one is skipped whole. It is tried again after the next exception.
   const clashes = edits.some((edit) =>
-    draft.edits.some(({ cell, start, end }) => cell === edit.cell && start < edit.end && edit.start < end),
+    pending.edits.some(({ cell, start, end }) => cell === edit.cell && start < edit.end && edit.start < end),
   );
   if (clashes || edits.length === 0) return false;
-  draft.edits.push(...edits);
-  if (entry.needs) draft.need(entry.needs, match);
+  pending.edits.push(...edits);
+  if (entry.needs) pending.requireStatement(entry.needs, match);
   return true;
 }
 
-export function restring(draft: Draft, { strings }: Entry, place: Place): void {
+export function rewriteString(pending: PendingEdits, { strings }: CatalogueEntry, place: CellNode): void {
   const value = stringValue(place.node);
   const [from, to] = strings.find(([each]) => value !== undefined && each.test(value)) ?? [];
   if (value === undefined || !from || to === undefined) return;
@@ -77,7 +86,7 @@ export function restring(draft: Draft, { strings }: Entry, place: Place): void {
     const all = pair.parent?.parts ?? [];
     const [before, after] = [all[all.indexOf(pair) - 1], all[all.indexOf(pair) + 1]];
     const end = after?.start ?? (before ? pair.end : (pair.parent?.end ?? 0) - 1);
-    draft.edits.push({
+    pending.edits.push({
       cell: place.cell,
       start: after ? pair.start : (before?.end ?? pair.start),
       end,
@@ -87,11 +96,11 @@ export function restring(draft: Draft, { strings }: Entry, place: Place): void {
   if (to === '') return;
   const quote = place.node.children.at(-1)?.text ?? '';
   const open = place.node.text.slice(0, -value.length - quote.length);
-  draft.edits.push(replacing(place, open + value.replace(from, to) + quote));
+  pending.edits.push(replacing(place, open + value.replace(from, to) + quote));
 }
 
-function isNamedIn(said: string, { find, replace }: Rewrite): boolean {
+function isNamedIn(message: string, { find, replace }: Rewrite): boolean {
   const kept = replace.words;
   const gone = find.words.filter((word) => !kept.includes(word));
-  return (gone.length > 0 ? gone : find.words).some((word) => mentions(said, word));
+  return (gone.length > 0 ? gone : find.words).some((word) => mentions(message, word));
 }

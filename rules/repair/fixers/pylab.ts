@@ -1,10 +1,10 @@
-// Names that `%pylab`, or `ipython notebook --pylab`, used to provide without an import.
+// Fixer: imports the names that `%pylab`, or `ipython notebook --pylab`, used to provide.
 
 import { dottedParts, type Syntax } from '../../python/index.js';
-import { Draft, importFor, USUAL_ALIASES } from '../syntax/pending-edits.js';
+import { importFor, PendingEdits, USUAL_ALIASES } from '../syntax/pending-edits.js';
 import { type Failure, type Fix, undefinedName } from './fixer.js';
 
-/** Where two have a name, pylab's was the earlier one's. */
+/** If two of these define a name, pylab provided the one that comes first here. */
 const MODULES = [
   'matplotlib.pyplot',
   'numpy.random',
@@ -13,7 +13,7 @@ const MODULES = [
   'numpy',
   'matplotlib.pylab',
 ];
-const OTHERS: Readonly<Record<string, string>> = {
+const KNOWN_NAMES: Readonly<Record<string, string>> = {
   ...Object.fromEntries(Object.entries(USUAL_ALIASES).map(([module, alias]) => [alias, module])),
   numpy: 'numpy',
   matplotlib: 'matplotlib',
@@ -35,24 +35,27 @@ const OTHERS: Readonly<Record<string, string>> = {
 const CONSTANTS =
   /^(pi|e|nan|inf|newaxis|[rcs]_|[mo]grid|u?int\d+|float\d+|complex\d+|double|ndarray|sin|cos|exp|log|sqrt|mean|std)$/;
 
-export async function* fromPylab({ code, said, probe }: Failure): AsyncIterable<Fix> {
-  const name = undefinedName(said);
+export async function* fromPylab({ code, message, probe }: Failure): AsyncIterable<Fix> {
+  const name = undefinedName(message);
   // A name that the notebook makes itself is missing for another reason, such as an earlier error.
   if (name === undefined || code.defines(name) || code.imports.some(({ local }) => local === name)) return;
   const uses = code.uses().filter(({ node }) => dottedParts(node)?.[0] === name);
   const [first] = uses;
-  const known = Object.hasOwn(OTHERS, name) ? OTHERS[name] : undefined;
+  const known = Object.hasOwn(KNOWN_NAMES, name) ? KNOWN_NAMES[name] : undefined;
   const called = (node: Syntax): boolean => node.role === 'function';
   if (!first || !(known || CONSTANTS.test(name) || uses.some(({ node }) => called(node)))) return;
 
-  const homes = [...(known ? [known] : []), ...MODULES.map((module) => `${module}.${name}`)];
+  const fullNames = [...(known ? [known] : []), ...MODULES.map((module) => `${module}.${name}`)];
   const asModule = uses.some(({ node }) => node.type === 'attribute');
-  for (const home of asModule && !known ? homes.toReversed().slice(1) : homes) {
-    if (!(await probe.exists(home + first.node.text.slice(name.length)))) continue;
-    const draft = new Draft(code);
-    draft.need(USUAL_ALIASES[home] === name ? `import ${home} as ${name}` : importFor(home, name), first);
+  for (const fullName of asModule && !known ? fullNames.toReversed().slice(1) : fullNames) {
+    if (!(await probe.exists(fullName + first.node.text.slice(name.length)))) continue;
+    const pending = new PendingEdits(code);
+    pending.requireStatement(
+      USUAL_ALIASES[fullName] === name ? `import ${fullName} as ${name}` : importFor(fullName, name),
+      first,
+    );
     yield {
-      code: draft.finish(),
+      code: pending.finish(),
       reason: `${name} was never imported: pylab or a start-up file used to provide it`,
     };
     return;

@@ -1,15 +1,15 @@
-// From the syntax of Python 2 to that of Python 3. Its library is in the catalogue.
+// Fixer: converts Python 2 syntax to Python 3. Changes to the standard library are in catalogue/python.yaml.
 
 import { isBinding, isVariable, type Syntax } from '../../python/index.js';
-import { type Code, type Edit, inserting, type Place, replacing } from '../syntax/code.js';
+import { type CellNode, type Code, type Edit, inserting, replacing } from '../syntax/code.js';
 import type { Failure, Fix } from './fixer.js';
 
-type Conversion = (place: Place) => Edit[];
+type Conversion = (place: CellNode) => Edit[];
 
-const ROUNDS = 10;
+const MAX_PASSES = 10;
 
-export async function* fromPython2({ code, type, said }: Failure): AsyncIterable<Fix> {
-  if (!/^(Syntax|Tab|Indentation)Error$/.test(type) && !/for >>: 'builtin_function_or_method'/.test(said))
+export async function* fromPython2({ code, type, message }: Failure): AsyncIterable<Fix> {
+  if (!/^(Syntax|Tab|Indentation)Error$/.test(type) && !/for >>: 'builtin_function_or_method'/.test(message))
     return;
   const converted = toPython3(code, type === 'TabError' || type === 'IndentationError');
   if (converted !== code) yield { code: converted, reason: 'Python 3.0: this is the syntax of Python 2' };
@@ -18,14 +18,14 @@ export async function* fromPython2({ code, type, said }: Failure): AsyncIterable
 /** Converts every cell. Gives `code` itself if there is nothing to convert. */
 export function toPython3(code: Code, tabs = false): Code {
   let current = code;
-  for (let round = 0; round < ROUNDS; round++) {
+  for (let pass = 0; pass < MAX_PASSES; pass++) {
     const edits = current
       .all()
       .flatMap(
         (place) =>
           (Object.hasOwn(CONVERSIONS, place.node.type) && CONVERSIONS[place.node.type]?.(place)) || [],
       );
-    if (round === 0 && tabs)
+    if (pass === 0 && tabs)
       edits.push(...current.cells.flatMap((_text, cell) => expandTabs({ cell, node: current.tree(cell) })));
     if (edits.length === 0) break;
     current = current.edited(edits);
@@ -35,7 +35,7 @@ export function toPython3(code: Code, tabs = false): Code {
 
 const CONVERSIONS: Readonly<Record<string, Conversion>> = {
   print_statement: print,
-  expression_statement: printInDisguise,
+  expression_statement: ambiguousPrint,
   exec_statement: ({ cell, node }) => {
     const given = node.parts.map(({ text }) => text).join(', ');
     return [replacing({ cell, node }, `exec(${given})`)];
@@ -62,7 +62,7 @@ const CONVERSIONS: Readonly<Record<string, Conversion>> = {
   string: ({ cell, node }) => {
     if (node.text.startsWith('`')) return [replacing({ cell, node }, `repr(${node.text.slice(1, -1)})`)];
     if (/^ur/i.test(node.text)) return [{ cell, start: node.start, end: node.start + 1, text: '' }];
-    // In a plain string of Python 2, as in a Windows path, these were no escapes.
+    // In a plain string of Python 2, as in a Windows path, these were not escape sequences.
     const text = /^['"]/.test(node.text)
       ? node.text.replace(/\\\\|\\(?=U(?![\da-f]{8})|u(?![\da-f]{4})|N(?!\{))/gi, (found, at) =>
           found === '\\' && /[UuN]/.test(node.text[at + 1] ?? '') ? '\\\\' : found,
@@ -81,7 +81,7 @@ const CONVERSIONS: Readonly<Record<string, Conversion>> = {
   },
 };
 
-function print({ cell, node }: Place): Edit[] {
+function print({ cell, node }: CellNode): Edit[] {
   const chevron = node.parts.find(({ type }) => type === 'chevron');
   const given = node.parts.filter((part) => part !== chevron);
   const [first, last] = [given[0], given.at(-1)];
@@ -96,8 +96,8 @@ function print({ cell, node }: Place): Edit[] {
   ];
 }
 
-/** `print` alone, `print (a + b) / 2`, `print [1, 2]` and `print -x` read as Python 3 too, and mean something else. */
-function printInDisguise({ cell, node }: Place): Edit[] {
+/** `print` alone, `print (a + b) / 2`, `print [1, 2]` and `print -x` are valid Python 3 too, with another meaning. */
+function ambiguousPrint({ cell, node }: CellNode): Edit[] {
   const [, gap, rest] = /^print\b([ \t]*)(.*)$/s.exec(node.text) ?? [];
   const [only, more] = node.parts;
   if (gap === undefined || rest === undefined || /^[.=,]/.test(rest) || /assignment$/.test(only?.type ?? ''))
@@ -131,7 +131,7 @@ function nameFor(pattern: Syntax): string {
     .join('_');
 }
 
-function unpackInLambda({ cell, node }: Place): Edit[] {
+function unpackInLambda({ cell, node }: CellNode): Edit[] {
   const patterns = node.child('parameters')?.parts.filter(({ type }) => type === 'tuple_pattern') ?? [];
   const uses =
     node
@@ -156,7 +156,7 @@ function unpackInLambda({ cell, node }: Place): Edit[] {
   });
 }
 
-function unpackInFunction({ cell, node }: Place): Edit[] {
+function unpackInFunction({ cell, node }: CellNode): Edit[] {
   const patterns =
     node
       .child('parameters')
@@ -173,7 +173,7 @@ function unpackInFunction({ cell, node }: Place): Edit[] {
 }
 
 /** Python 2 took a tab to the next multiple of eight, and let tabs and spaces be mixed. */
-function expandTabs({ cell, node }: Place): Edit[] {
+function expandTabs({ cell, node }: CellNode): Edit[] {
   if (!/^ /m.test(node.source)) return [];
   const strings = node.all('string');
   return [...node.source.matchAll(/^ *\t[ \t]*/gm)]

@@ -1,17 +1,17 @@
-// Code that still runs, but no longer does what it did. A trial run watches the places where that
-// may be so, and the values that pass through them decide.
+// Detects and fixes silent changes (`drift` in settings and reports): code that still runs, but behaves
+// differently now. A trial run wraps each candidate in a call to probe.py, which checks the actual values.
 
 import { calledName } from '../../python/index.js';
-import type { Era } from '../notebook-age.js';
+import type { NotebookAge } from '../notebook-age.js';
 import { withHoles } from '../probe.js';
-import { type Entry, holesIn } from '../read-catalogue.js';
-import { type Code, type Edit, inserting, type Place, replacing } from '../syntax/code.js';
-import { Draft } from '../syntax/pending-edits.js';
+import { type CatalogueEntry, holesIn } from '../read-catalogue.js';
+import { type CellNode, type Code, type Edit, inserting, replacing, wrapping } from '../syntax/code.js';
+import { PendingEdits } from '../syntax/pending-edits.js';
 import type { Fix } from './fixer.js';
-import { LISTS_REASON, listMakers, wrapping } from './float-indexes.js';
-import { findAt, rewriteIn } from './from-catalogue.js';
+import { applyRewrite, matchEntry } from './from-catalogue.js';
+import { LISTS_REASON, listCalls } from './lazy-iterators.js';
 
-export interface Drift {
+export interface SilentChange {
   /** Counted from 1, over all cells. */
   readonly cell: number;
   readonly line: number;
@@ -19,46 +19,46 @@ export interface Drift {
   readonly reason: string;
 }
 
-interface Suspect extends Place {
+interface WatchedCode extends CellNode {
   readonly reason: string;
   /** The notebook is certainly from before the change. */
-  readonly sure: boolean;
-  /** Edits that pass its values through the probe, each as what goes before and what goes after. */
-  watch(site: number): Edit[];
-  fix(draft: Draft): void;
+  readonly isCertain: boolean;
+  /** Edits that wrap its values in calls to the probe, in pairs: the opening text, then the closing text. */
+  instrument(id: number): Edit[];
+  fix(pending: PendingEdits): void;
 }
 
 const DIVISION = 'Python 3.0: / between whole numbers used to round down';
 
-export class DriftWatch {
-  private readonly sites = new Map<string, number>();
+export class SilentChangeDetector {
+  private readonly ids = new Map<string, number>();
   private readonly seen = new Map<number, Set<string>>();
-  private known: { code: Code; era: Era; suspects: Suspect[] } | undefined;
+  private cached: { code: Code; age: NotebookAge; findWatches: WatchedCode[] } | undefined;
 
   constructor(
-    private readonly entries: readonly Entry[],
-    public era: Era,
+    private readonly entries: readonly CatalogueEntry[],
+    public age: NotebookAge,
   ) {}
 
-  /** Whether the code has a place worth watching that no trial has watched. */
-  hasNews(code: Code): boolean {
-    return this.suspects(code).some((suspect) => !this.sites.has(keyOf(suspect)));
+  /** Whether the code has a possible silent change that no trial has watched. */
+  hasUnwatched(code: Code): boolean {
+    return this.findWatches(code).some((watch) => !this.ids.has(keyOf(watch)));
   }
 
   /** A cell's text with the probe in it. Its lines and statements stay where they are. */
-  watched(code: Code, cell: number): string {
-    const suspects = this.suspects(code).filter((suspect) => suspect.cell === cell);
-    const edits = suspects.map((suspect) => {
-      const site = this.sites.get(keyOf(suspect)) ?? this.sites.size;
-      this.sites.set(keyOf(suspect), site);
-      return suspect.watch(site);
+  instrumented(code: Code, cell: number): string {
+    const findWatches = this.findWatches(code).filter((watch) => watch.cell === cell);
+    const edits = findWatches.map((watch) => {
+      const id = this.ids.get(keyOf(watch)) ?? this.ids.size;
+      this.ids.set(keyOf(watch), id);
+      return watch.instrument(id);
     });
     // Where wrappers share an end, the outer one opens first and closes last.
     const pairs = edits.flatMap((all) =>
       all.flatMap((edit, index) => (index % 2 === 0 ? [[edit, all[index + 1] ?? edit] as const] : [])),
     );
     pairs.sort(([a, aEnd], [b, bEnd]) => a.start - b.start || bEnd.end - aEnd.end);
-    const middles = suspects.flatMap(({ node, reason }) =>
+    const middles = findWatches.flatMap(({ node, reason }) =>
       reason === DIVISION && node.type === 'binary_operator' ? (node.child('operator') ?? []) : [],
     );
     const all = [
@@ -69,31 +69,34 @@ export class DriftWatch {
     return code.edited(all).cells[cell] ?? '';
   }
 
-  hear(sightings: ReadonlyMap<number, readonly string[]>): void {
-    for (const [site, kinds] of sightings)
-      this.seen.set(site, new Set([...(this.seen.get(site) ?? []), ...kinds]));
+  record(observations: ReadonlyMap<number, readonly string[]>): void {
+    for (const [id, kinds] of observations)
+      this.seen.set(id, new Set([...(this.seen.get(id) ?? []), ...kinds]));
   }
 
-  /** One kind of drift put right, wherever it was all that was seen. `bold` takes in the less sure too. */
-  nextFix(code: Code, bold: boolean): Fix | undefined {
-    const fixable = this.suspects(code).filter((suspect) => {
-      const seen = this.seenAt(suspect);
-      return seen.size > 0 && !seen.has('other') && (suspect.sure || bold);
+  /**
+   * Fixes one kind of silent change, wherever every observed value fitted it. `includeUncertain` also
+   * fixes changes that the notebook may be too recent for.
+   */
+  nextFix(code: Code, includeUncertain: boolean): Fix | undefined {
+    const fixable = this.findWatches(code).filter((watch) => {
+      const seen = this.seenAt(watch);
+      return seen.size > 0 && !seen.has('other') && (watch.isCertain || includeUncertain);
     });
-    for (const reason of new Set(fixable.map((suspect) => suspect.reason))) {
-      const draft = new Draft(code);
-      const chosen = fixable.filter((suspect) => suspect.reason === reason);
-      for (const suspect of chosen) suspect.fix(draft);
-      const fixed = draft.finish();
+    for (const reason of new Set(fixable.map((watch) => watch.reason))) {
+      const pending = new PendingEdits(code);
+      const chosen = fixable.filter((watch) => watch.reason === reason);
+      for (const watch of chosen) watch.fix(pending);
+      const fixed = pending.finish();
       if (fixed.cells.some((text, cell) => text !== code.cells[cell])) return { code: fixed, reason };
     }
     return undefined;
   }
 
-  /** The places where drift was seen that are still in the code. */
-  remaining(code: Code): Drift[] {
-    return this.suspects(code)
-      .filter((suspect) => this.seenAt(suspect).has('drift'))
+  /** The silent changes that were observed and have not been fixed. */
+  remaining(code: Code): SilentChange[] {
+    return this.findWatches(code)
+      .filter((watch) => this.seenAt(watch).has('drift'))
       .map(({ cell, node, reason }) => ({
         cell: cell + 1,
         line: node.line,
@@ -102,19 +105,19 @@ export class DriftWatch {
       }));
   }
 
-  private seenAt(suspect: Suspect): ReadonlySet<string> {
-    return this.seen.get(this.sites.get(keyOf(suspect)) ?? -1) ?? new Set();
+  private seenAt(watch: WatchedCode): ReadonlySet<string> {
+    return this.seen.get(this.ids.get(keyOf(watch)) ?? -1) ?? new Set();
   }
 
-  private suspects(code: Code): Suspect[] {
-    const { era } = this;
-    if (this.known?.code !== code || this.known.era !== era) {
+  private findWatches(code: Code): WatchedCode[] {
+    const { age } = this;
+    if (this.cached?.code !== code || this.cached.age !== age) {
       const all = [
-        ...(era.python2 ? [...divisions(code), ...lists(code)] : []),
-        ...listed(code, this.entries, era),
+        ...(age.python2 ? [...divisionWatches(code), ...listWatches(code)] : []),
+        ...catalogueWatches(code, this.entries, age),
       ];
-      // A decorator such as numba's compiles the function, and would choke on the probe.
-      const suspects = all.filter(
+      // A decorator such as numba's compiles the function, and cannot compile a call to the probe.
+      const findWatches = all.filter(
         ({ node }) =>
           !node.ancestors.some(
             (above) =>
@@ -122,20 +125,20 @@ export class DriftWatch {
               /^@.*(jit|vectorize|function|script)/m.test(above.text),
           ),
       );
-      this.known = { code, era, suspects };
+      this.cached = { code, age, findWatches };
     }
-    return this.known.suspects;
+    return this.cached.findWatches;
   }
 }
 
-/** It stays the same when the code within a place is put right, and when other lines are edited. */
-function keyOf({ cell, node, reason }: Suspect): string {
+/** Identifies watched code across edits: the key survives fixes inside that code, and edits to other lines. */
+function keyOf({ cell, node, reason }: WatchedCode): string {
   return [cell, reason, node.text.replaceAll('//', '/').replace(/\blist\b|[()\s]/g, '')].join('\0');
 }
 
-function divisions(code: Code): Suspect[] {
+function divisionWatches(code: Code): WatchedCode[] {
   const future = code.all('future_import_statement').find(({ node }) => /\bdivision\b/.test(node.text));
-  return code.all('binary_operator', 'augmented_assignment').flatMap((place): Suspect | [] => {
+  return code.all('binary_operator', 'augmented_assignment').flatMap((place): WatchedCode | [] => {
     const { cell, node } = place;
     const [left, operator, right] = [node.child('left'), node.child('operator'), node.child('right')];
     if (!left || !right || !operator || !/^\/=?$/.test(operator.text) || (future && future.cell <= cell))
@@ -148,45 +151,47 @@ function divisions(code: Code): Suspect[] {
     return {
       ...place,
       reason: DIVISION,
-      sure: true,
-      watch: (site) =>
+      isCertain: true,
+      instrument: (id) =>
         operator.text === '/'
-          ? wrapping(place, `__cmbuild__.divide(${site}, `, ')')
+          ? wrapping(place, `__cmbuild__.divide(${id}, `, ')')
           : wrapping(
               { cell, node: right },
-              `__cmbuild__.divisor(${site}, ${left.text.replaceAll('\n', ' ')}, `,
+              `__cmbuild__.divisor(${id}, ${left.text.replaceAll('\n', ' ')}, `,
               ')',
             ),
-      fix: (draft) => draft.edits.push(inserting(cell, operator.start, '/')),
+      fix: (pending) => pending.edits.push(inserting(cell, operator.start, '/')),
     };
   });
 }
 
-function lists(code: Code): Suspect[] {
+function listWatches(code: Code): WatchedCode[] {
   // A range serves as a list nearly everywhere, but does not print as one.
-  const matters = ({ node }: Place): boolean =>
+  const matters = ({ node }: CellNode): boolean =>
     calledName(node) !== 'range' ||
     node.parent?.type !== 'argument_list' ||
     node.parent.parent?.child('function')?.text === 'print';
-  return listMakers(code)
+  return listCalls(code)
     .filter(matters)
     .map((place) => ({
       ...place,
       reason: LISTS_REASON,
-      sure: true,
-      watch: (site) => wrapping(place, `__cmbuild__.listed(${site}, `, ')'),
-      fix: (draft) => draft.edits.push(...wrapping(place, 'list(', ')')),
+      isCertain: true,
+      instrument: (id) => wrapping(place, `__cmbuild__.listed(${id}, `, ')'),
+      fix: (pending) => pending.edits.push(...wrapping(place, 'list(', ')')),
     }));
 }
 
-function listed(code: Code, entries: readonly Entry[], era: Era): Suspect[] {
-  const silent = entries.filter((entry) => entry.silent !== undefined && era.precedes(entry.silent) !== 'no');
+function catalogueWatches(code: Code, entries: readonly CatalogueEntry[], age: NotebookAge): WatchedCode[] {
+  const silent = entries.filter(
+    (entry) => entry.silent !== undefined && age.lastRanBefore(entry.silent) !== 'no',
+  );
   const types = new Set(
     silent.flatMap((entry) => entry.rewrites.flatMap(({ find }) => find.root?.type ?? [])),
   );
   return (types.size > 0 ? code.all(...types) : []).flatMap((place) =>
-    silent.flatMap((entry): Suspect | [] => {
-      const found = findAt(code, entry, place);
+    silent.flatMap((entry): WatchedCode | [] => {
+      const found = matchEntry(code, entry, place);
       if (!found) return [];
       const holes = holesIn(entry.when);
       // An assignment cannot be passed to the probe, but its value can.
@@ -199,17 +204,17 @@ function listed(code: Code, entries: readonly Entry[], era: Era): Suspect[] {
       return {
         ...place,
         reason: entry.reason,
-        sure: era.precedes(entry.silent ?? '') === 'yes',
-        watch: (site) =>
+        isCertain: age.lastRanBefore(entry.silent ?? '') === 'yes',
+        instrument: (id) =>
           watched.flatMap(([hole, node]) => {
             const [open, close] = node.type === 'slice' ? ['__cmbuild__.key[', ']'] : ['(', ')'];
             return wrapping(
               { cell: place.cell, node },
-              `__cmbuild__.see(${site}, "hole_${hole}", ${open}`,
+              `__cmbuild__.see(${id}, "hole_${hole}", ${open}`,
               `${close}, ${watched.length}, ${condition})`,
             );
           }),
-        fix: (draft) => void rewriteIn(draft, entry, found),
+        fix: (pending) => void applyRewrite(pending, entry, found),
       };
     }),
   );

@@ -1,4 +1,4 @@
-// A path written with backslashes, to a file that is here.
+// Fixer: replaces the backslashes in a path with slashes, if the file then exists.
 
 import { stringValue } from '../../python/index.js';
 import { replacing } from '../syntax/code.js';
@@ -6,12 +6,12 @@ import type { Failure, Fix } from './fixer.js';
 
 const BACKSLASHES = /\\+/g;
 
-export async function* windowsPaths({ code, said, probe }: Failure): AsyncIterable<Fix> {
-  const written = /No such file or directory: '([^']*\\[^']*)'/.exec(said)?.[1];
+export async function* windowsPaths({ code, message, probe }: Failure): AsyncIterable<Fix> {
+  const written = /No such file or directory: '([^']*\\[^']*)'/.exec(message)?.[1];
   const missing = written?.replace(BACKSLASHES, '\\');
   if (missing === undefined) return;
   const path = JSON.stringify(missing.replace(BACKSLASHES, '/'));
-  if (!(await probe.holds("__import__('os').path.exists($path)", { path }, 0))) return;
+  if (!(await probe.isTrue("__import__('os').path.exists($path)", { path }, 0))) return;
 
   const edits = code.all('string').flatMap((place) => {
     const value = stringValue(place.node)?.replace(BACKSLASHES, '\\') ?? '';

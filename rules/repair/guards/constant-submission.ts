@@ -1,11 +1,11 @@
-// The one guard that needs a run: a submission that says the same of every row.
+// Guard against a Kaggle submission that has one prediction for every row, or is the sample submission.
+// Unlike the other guards, it needs the files from a run.
 
-import { lstatSync, readFileSync } from 'node:fs';
 import { decodeLossy, parseTable, type RuleContext, type Table } from '../../../src/index.js';
 import type { Execution } from '../../notebook/index.js';
 
-const LARGEST = 500 * 1024 * 1024;
-const LEAST_ROWS = 3;
+const MAX_BYTES = 500 * 1024 * 1024;
+const MIN_ROWS = 3;
 
 export async function constantSubmission(
   step: RuleContext<unknown>,
@@ -16,11 +16,12 @@ export async function constantSubmission(
   const [sample] = [...step.files('data'), ...step.files('files')].filter(({ name }) =>
     /sample_?submission[^/]*\.csv$/i.test(name),
   );
-  const example = sample && sample.size <= LARGEST ? read(await sample.bytes()) : undefined;
-  const verdicts = (named.length > 0 || !sample ? named : tables).map((name) => {
-    const path = `${step.folder}/${written}/${name}`;
-    const table = lstatSync(path).size <= LARGEST ? read(readFileSync(path)) : undefined;
-    if (!table || table.rows.length < LEAST_ROWS) return undefined;
+  const example = sample && sample.size <= MAX_BYTES ? parseCsv(await sample.bytes()) : undefined;
+  const violations = (named.length > 0 || !sample ? named : tables).map((name) => {
+    const path = `${written}/${name}`;
+    const file = step.fs.stat(path);
+    const table = file?.kind === 'file' && file.size <= MAX_BYTES ? parseCsv(step.fs.read(path)) : undefined;
+    if (!table || table.rows.length < MIN_ROWS) return undefined;
     const values = ({ rows }: Table): string[] =>
       rows.map((cells) =>
         cells
@@ -34,10 +35,10 @@ export async function constantSubmission(
       ? `it writes the sample submission as ${name}`
       : undefined;
   });
-  return verdicts.includes(undefined) ? undefined : verdicts[0];
+  return violations.includes(undefined) ? undefined : violations[0];
 }
 
-function read(bytes: Uint8Array): Table | undefined {
+function parseCsv(bytes: Uint8Array): Table | undefined {
   try {
     return parseTable(Buffer.from(decodeLossy(bytes)));
   } catch {

@@ -2,9 +2,9 @@
 
 import { argumentsOf, calledName, isBinding, type Syntax } from '../../python/index.js';
 import { keywordOf } from '../syntax/pattern.js';
-import { type Change, quote } from './statement-effects.js';
+import { type EditEffects, quote } from './statement-effects.js';
 
-/** The names for one amount, and the least of it that is not suspect where the notebook gave none. */
+/** The parameter names for one amount, and the lowest value that an edit may add where the notebook set none. */
 const AMOUNTS: readonly (readonly [RegExp, number])[] = [
   [/epoch(?!_)|num_round|boost_round|nrounds/i, 1],
   [/^(n_?)?(estimators|trees|iterations)$/i, 10],
@@ -16,12 +16,14 @@ const AMOUNTS: readonly (readonly [RegExp, number])[] = [
   ],
 ];
 
-export function shrinks({ removed, added }: Change): string | undefined {
-  const [old = [], fresh = []] = [removed, added].map((works) => works.flatMap(({ nodes }) => nodes));
-  const culprit = loweredAmount(old, fresh) ?? cutData(old, fresh);
+export function reducesWork({ removed, added }: EditEffects): string | undefined {
+  const [old = [], fresh = []] = [removed, added].map((statements) =>
+    statements.flatMap(({ nodes }) => nodes),
+  );
+  const offending = loweredAmount(old, fresh) ?? cutData(old, fresh);
   return (
-    culprit &&
-    `it shrinks the data or the training (${quote(culprit)}${old.includes(culprit) ? ' is gone' : ''})`
+    offending &&
+    `it shrinks the data or the training (${quote(offending)}${old.includes(offending) ? ' is gone' : ''})`
   );
 }
 
@@ -30,11 +32,11 @@ function loweredAmount(old: readonly Syntax[], fresh: readonly Syntax[]): Syntax
     keywordOf(node) ??
     (node.type === 'assignment' && isBinding(node.parts[0] ?? node) ? node.parts[0]?.text : undefined);
   const valueIn = (node: Syntax): string | undefined => node.parts.at(-1)?.text;
-  for (const [family, least] of AMOUNTS) {
+  for (const [family, minimum] of AMOUNTS) {
     const [was = [], now = []] = [old, fresh].map((nodes) =>
       nodes.filter((node) => family.test(nameOf(node) ?? '')),
     );
-    const floor = was.length > 0 ? Math.min(...was.map((node) => Number(valueIn(node)))) : least;
+    const floor = was.length > 0 ? Math.min(...was.map((node) => Number(valueIn(node)))) : minimum;
     // The same number may have moved to a name of another family, as `n_iter` did to `n_splits`.
     const isCarried = (node: Syntax): boolean =>
       was.length === 0 && old.some(({ text }) => text === valueIn(node));

@@ -1,10 +1,10 @@
-// The work that code does, statement by statement, for the guards to compare.
+// What each statement reads, writes and calls, for the guards to compare before and after an edit.
 
 import { calledName, isBinding, isVariable, type Syntax } from '../../python/index.js';
 import type { Code } from '../syntax/code.js';
 import { isTarget } from '../syntax/pending-edits.js';
 
-export interface Work {
+export interface StatementEffects {
   readonly cell: number;
   readonly node: Syntax;
   /** Its own nodes: for a loop or a condition, those of the first line. */
@@ -19,19 +19,19 @@ export interface Work {
   readonly depth: number;
 }
 
-const IDLE =
+const NO_EFFECT =
   /^(import_statement|import_from_statement|future_import_statement|pass_statement|try_statement|global_statement)$/;
 const NEVER =
   /^(False|0|None|''|""|\[\]|\(\)|not True|1 *== *0|0 *== *1|range\(0\)|.* and False|False and .*)$/s;
 const ENCLOSING = /^(if_statement|for_statement|while_statement|function_definition|match_statement)$/;
 
 /** The statements that can run and that do something. */
-export function workIn(code: Code, variables: (name: string) => boolean): Work[] {
+export function statementEffects(code: Code, variables: (name: string) => boolean): StatementEffects[] {
   return code
     .all()
     .filter(
       ({ node }) =>
-        node.named && node.statement === node && node.parent && !IDLE.test(node.type) && !isDead(node),
+        node.named && node.statement === node && node.parent && !NO_EFFECT.test(node.type) && !isDead(node),
     )
     .flatMap(({ cell, node }) => {
       const nodes = ownNodes(node).filter((each) => !isDead(each));
@@ -41,7 +41,7 @@ export function workIn(code: Code, variables: (name: string) => boolean): Work[]
         (!!parent?.parent && calledName(parent.parent) === 'len');
       const written = (name: Syntax): boolean =>
         [name, ...name.ancestors].some((each) => isTarget(each) && each.start === name.start);
-      const work: Work = {
+      const statement: StatementEffects = {
         cell,
         node,
         nodes,
@@ -55,9 +55,10 @@ export function workIn(code: Code, variables: (name: string) => boolean): Work[]
         ),
         depth: node.ancestors.filter((above) => ENCLOSING.test(above.type) && !hasWorkingElse(above)).length,
       };
-      const isRemark =
-        node.type === 'expression_statement' && work.calls.length + work.reads.size + work.writes.size === 0;
-      return isRemark ? [] : work;
+      const hasNoEffect =
+        node.type === 'expression_statement' &&
+        statement.calls.length + statement.reads.size + statement.writes.size === 0;
+      return hasNoEffect ? [] : statement;
     });
 }
 
@@ -65,13 +66,13 @@ function ownNodes(node: Syntax): Syntax[] {
   return [node, ...node.children.filter(({ type }) => type !== 'block').flatMap(ownNodes)];
 }
 
-/** A choice between two ways of doing something, as by a library's version, skips nothing. */
+/** An `if` that does work in both branches, such as a check of a library's version, skips nothing. */
 function hasWorkingElse(node: Syntax): boolean {
   const otherwise =
     node.type === 'if_statement' ? node.children.find(({ type }) => type === 'else_clause') : undefined;
-  const works = (part: Syntax | undefined): boolean =>
+  const statements = (part: Syntax | undefined): boolean =>
     !!part?.all('call', 'subscript').some((each) => calledName(each) !== 'print');
-  return works(otherwise) && works(node.child('consequence'));
+  return statements(otherwise) && statements(node.child('consequence'));
 }
 
 function isDead(node: Syntax): boolean {
@@ -96,15 +97,15 @@ function isDead(node: Syntax): boolean {
   });
 }
 
-export interface Change {
+export interface EditEffects {
   readonly before: Code;
   readonly after: Code;
   /** Statements that are no longer there as they were, and those that are new. */
-  readonly removed: readonly Work[];
-  readonly added: readonly Work[];
-  readonly unchanged: readonly (readonly [Work, Work])[];
+  readonly removed: readonly StatementEffects[];
+  readonly added: readonly StatementEffects[];
+  readonly unchanged: readonly (readonly [StatementEffects, StatementEffects])[];
   /** What the notebook printed when it was saved. */
-  readonly saved: string;
+  readonly savedOutput: string;
 }
 
 export const quote = (node: Syntax): string => `\`${node.text.split('\n')[0]?.trim().slice(0, 100)}\``;

@@ -3,13 +3,13 @@
 import { diffArrays } from 'diff';
 import { blocksIn, PYTHON, withoutThoughts } from '../../lib/llm-text.js';
 import { Code } from '../syntax/code.js';
-import type { Excerpt, Level } from './prompt.js';
+import type { Excerpt, Level } from './code-excerpt.js';
 
 const MARKER = /^# ?%% ?\[?cell:? ?(\d+)\]?.*\n?|^# %% \(cells left out.*\n?/gim;
-/** What a reply must share with the script to be all of it, and not the failing cell alone. */
+/** A reply that repeats this share of the script's lines replaces the whole script, and not only the failing cell. */
 const SHARE_OF_SCRIPT = 0.5;
 
-/** Gives why it cannot be used, if it cannot. */
+/** A string is the reason why the reply cannot be used. */
 export function readReply(
   reply: string,
   code: Code,
@@ -29,9 +29,10 @@ export function readReply(
     .trim()
     .slice(0, 800);
 
-  const parts = byMarkers(script) ?? byLikeness(script, code, shown, level, failing);
-  const stray = [...parts.keys()].find((cell) => !shown.cells.includes(cell));
-  if (stray !== undefined) return `it has a cell ${stray + 1}, which is not among the cells that were shown`;
+  const parts = splitByMarkers(script) ?? splitBySimilarity(script, code, shown, level, failing);
+  const unknownCell = [...parts.keys()].find((cell) => !shown.cells.includes(cell));
+  if (unknownCell !== undefined)
+    return `it has a cell ${unknownCell + 1}, which is not among the cells that were shown`;
   const [before, after] = shown.around ?? ['', ''];
   const cells = code.cells.map((old, cell) => {
     const part = parts.get(cell);
@@ -43,7 +44,7 @@ export function readReply(
 }
 
 /** A cell that the reply leaves out stays as it is. */
-export function byMarkers(script: string): Map<number, string> | undefined {
+export function splitByMarkers(script: string): Map<number, string> | undefined {
   const marks = [...script.matchAll(MARKER)];
   const first = marks.find(([, number]) => number !== undefined);
   if (!first) return undefined;
@@ -60,8 +61,8 @@ export function byMarkers(script: string): Map<number, string> | undefined {
   return parts;
 }
 
-/** Without markers, each line goes to the cell of the line that it is, or that it replaces. */
-function byLikeness(
+/** For a reply without cell markers: each line goes to the cell of the old line that it repeats or replaces. */
+function splitBySimilarity(
   script: string,
   code: Code,
   shown: Excerpt,
@@ -73,10 +74,12 @@ function byLikeness(
   );
   const lines = script.split('\n');
   const elsewhere = old.filter(({ cell }) => cell !== failing);
-  const telling = elsewhere.filter(({ text }) => level === 'file' || !/^(import|from) /.test(text));
+  const distinctive = elsewhere.filter(({ text }) => level === 'file' || !/^(import|from) /.test(text));
   const given = new Set(lines);
-  const repeated = (telling.length > 0 ? telling : elsewhere).filter(({ text }) => given.has(text)).length;
-  if (shown.around || repeated === 0 || repeated < SHARE_OF_SCRIPT * telling.length)
+  const repeated = (distinctive.length > 0 ? distinctive : elsewhere).filter(({ text }) =>
+    given.has(text),
+  ).length;
+  if (shown.around || repeated === 0 || repeated < SHARE_OF_SCRIPT * distinctive.length)
     return new Map([[failing, script]]);
 
   const parts = new Map<number, string[]>(shown.cells.map((cell) => [cell, []]));

@@ -1,10 +1,12 @@
+// The rule repair.comparison: a table of how well each method of repair did on the same notebooks.
+
 import { defineRule, type InputFile } from '../../../src/index.js';
 import { readRecord } from '../../lib/json.js';
 import { groupsOf, OVER_SCHEMA } from '../../lib/setup-groups.js';
 import { type Entry, toCsv, toTerminal } from '../../lib/tables.js';
-import type { Effort, Repair } from './text.js';
+import type { Effort, Repair } from './record.js';
 
-interface Attempt {
+interface RepairResult {
   readonly repair: Repair;
   readonly effort: Effort;
 }
@@ -20,9 +22,9 @@ export const comparison = defineRule<{ over: string }>({
   async run(step) {
     const rows = [];
     for (const [setup, items] of groupsOf(step.gathered('repairs'), step.settings.over)) {
-      const attempts: (Attempt | undefined)[] = [];
+      const attempts: (RepairResult | undefined)[] = [];
       for (const { status, files } of items)
-        attempts.push(status === 'ok' ? await attemptIn(files) : undefined);
+        attempts.push(status === 'ok' ? await readResult(files) : undefined);
       rows.push(rowOf(setup, attempts));
     }
     const columns = Object.keys(rowOf('', []));
@@ -32,17 +34,17 @@ export const comparison = defineRule<{ over: string }>({
   },
 });
 
-async function attemptIn(files: readonly InputFile[]): Promise<Attempt> {
+async function readResult(files: readonly InputFile[]): Promise<RepairResult> {
   return {
     repair: await readRecord<Repair>(files, 'repair.json', 'success'),
     effort: await readRecord<Effort>(files, 'effort.json', 'seconds'),
   };
 }
 
-/** A notebook that ran as it was is no test of a repair, and is left out. */
-function rowOf(setup: string, attempts: readonly (Attempt | undefined)[]): Record<string, Entry> {
+/** Notebooks that needed no repair are left out. */
+function rowOf(setup: string, attempts: readonly (RepairResult | undefined)[]): Record<string, Entry> {
   const tried = attempts.flatMap((attempt) => (attempt && attempt.repair.verdict !== 'runs' ? attempt : []));
-  const sum = (amount: (attempt: Attempt) => number | boolean): number =>
+  const sum = (amount: (attempt: RepairResult) => number | boolean): number =>
     tried.reduce((total, attempt) => total + Number(amount(attempt)), 0);
   return {
     setup,

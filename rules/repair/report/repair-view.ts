@@ -1,24 +1,13 @@
-// A repair in a browser: each cell's diff with its reasons, saved and new outputs, and what the agent did.
+// The page for repair.notebook: each cell's diff with its reasons, saved and new outputs, and the agent's transcript.
 
 import type { Block, Datum, View } from '../../../src/index.js';
-import {
-  code,
-  diff,
-  folded,
-  numberIn,
-  plain,
-  prose,
-  recordIn,
-  rowsIn,
-  section,
-  table,
-} from '../../lib/views.js';
+import { code, diff, folded, plain, prose, recordIn, section } from '../../lib/views.js';
 import type { Cell } from '../../notebook/index.js';
 import { notebookIn, outputsOf, remarkOf, uncheckedSection } from '../../notebook/index.js';
 import type { Transcript } from '../agent/transcript.js';
-import type { Repair } from './text.js';
+import type { Repair } from './record.js';
 
-interface Pair {
+interface CellPair {
   /** Counted from 1. */
   readonly number: number;
   readonly now: Cell;
@@ -46,7 +35,7 @@ export const repairView: View = async (result) => {
   );
   // A script comes back as one cell, whatever was inserted.
   const origins = repaired?.cells.length === repair.origins.length ? repair.origins : [1];
-  const pairs = (repaired?.cells ?? []).map((now, at): Pair => {
+  const pairs = (repaired?.cells ?? []).map((now, at): CellPair => {
     const origin = origins[at] ?? 0;
     const isMoved = origin > 0 && origins.slice(at + 1).some((later) => later !== null && later < origin);
     return { number: at + 1, now, saved: original?.cells[origin - 1], isMoved };
@@ -65,38 +54,9 @@ export const repairView: View = async (result) => {
   return [...summaryOf(repair), ...(pairs.length > 0 ? [{ kind: 'tabs', tabs } as const] : [])];
 };
 
-export const comparisonView: View = async (result) => {
-  const rows = await rowsIn(result, 'comparison.csv');
-  const levels = { no_error: 'No error', guards_passed: 'Guards passed', same_results: 'Same results' };
-  const series = Object.entries(levels).map(([level, name]) => ({
-    name,
-    values: rows.map((row) => (Number(row.broken) > 0 ? Number(row[level]) / Number(row.broken) : null)),
-  }));
-  const columns = ['broken', ...Object.keys(levels), 'not_tried', 'rounds', 'tokens', 'dollars', 'seconds'];
-  const categories = rows.map(({ setup = '' }) => setup);
-  return [
-    section('Broken notebooks that were repaired', [
-      { kind: 'bars', sideways: true, unit: 'percent', categories, series },
-    ]),
-    table(
-      [
-        'Set-up',
-        'Broken',
-        ...Object.values(levels),
-        'Not tried',
-        'Rounds',
-        'Tokens',
-        { name: 'Cost', unit: 'dollars' },
-        { name: 'Time', unit: 'seconds' },
-      ],
-      rows.map((row) => [row.setup ?? '', ...columns.map((column) => numberIn(row[column]))]),
-    ),
-  ];
-};
-
 function summaryOf({ verdict, results, strategy, edits, cause, model, unchecked }: Repair): Block[] {
   const warnings = [
-    model?.objection && `The guards object to this repair: ${model.objection}`,
+    model?.objection && `The guards would have refused this repair: ${model.objection}`,
     model?.stopped_by && `The model reached its limit on ${model.stopped_by}.`,
     ...(model?.refusals ?? []).map((objection) => `An edit by the model was refused: ${objection}`),
   ];
@@ -106,7 +66,7 @@ function summaryOf({ verdict, results, strategy, edits, cause, model, unchecked 
       facts: [
         ['Verdict', { text: verdict, tone: TONES[verdict] }],
         ['Results', { text: results, tone: TONES[results] }],
-        ['Libraries', strategy === 'upgrade' ? "today's" : 'of its own day'],
+        ['Libraries', strategy === 'upgrade' ? "today's" : 'original'],
         ['Cells edited', new Set(edits.map(({ cell }) => cell)).size],
         ['Model', model?.name ?? null],
         ['Rounds', model?.rounds ?? null],
@@ -118,17 +78,17 @@ function summaryOf({ verdict, results, strategy, edits, cause, model, unchecked 
   ];
 }
 
-function isNotable({ number, now, saved }: Pair, { edits, remaining, drift, cells }: Repair): boolean {
+function isNotable({ number, now, saved }: CellPair, { edits, remaining, drift, cells }: Repair): boolean {
   const marked = [...edits, ...remaining, ...drift, ...cells.filter(({ result }) => result === 'differs')];
   return now.source !== saved?.source || marked.some(({ cell }) => cell === number);
 }
 
 /** Plots are not compared, so they are for the reader to look at. */
-function hasPlot({ now, saved }: Pair): boolean {
+function hasPlot({ now, saved }: CellPair): boolean {
   return [now, saved].some((cell) => cell && outputsOf(cell).some(({ kind }) => kind === 'image'));
 }
 
-function cellOf({ number, now, saved, isMoved }: Pair, repair: Repair): Block[] {
+function cellOf({ number, now, saved, isMoved }: CellPair, repair: Repair): Block[] {
   if (now.cell_type !== 'code') return remarkOf(now);
   if (`${now.source}${saved?.source ?? ''}`.trim() === '') return [];
   const own = <Each extends { cell: number }>(all: readonly Each[]): Each[] =>
@@ -150,7 +110,9 @@ function cellOf({ number, now, saved, isMoved }: Pair, repair: Repair): Block[] 
     outputs.length > 0 ? outputs : [prose('No output', 'quiet')];
   const blocks: Block[] = [
     ...own(repair.edits).map(({ by, reason }) => prose(by === 'model' ? `The model: ${reason}` : reason)),
-    ...own(repair.drift).map(({ code, reason }) => prose(`${code} has drifted. ${reason}`, 'warn')),
+    ...own(repair.drift).map(({ code, reason }) =>
+      prose(`${code} behaves differently now. ${reason}`, 'warn'),
+    ),
     isEdited ? diff(saved?.source ?? '', now.source) : code(now.source),
   ];
   if (then.length + fresh.length > 0)

@@ -1,12 +1,12 @@
-// Other orders for the cells of a notebook that ran only as its author clicked through it. They are
-// drawn from the saved execution counts, and from which cell defines which name.
+// Proposes other orders for the cells of a notebook whose author ran them out of order. They come from
+// the saved execution counts, and from which cell defines which name.
 
 import type { Notebook } from '../../notebook/index.js';
 import { isBinding, isVariable, type Syntax, stringValue } from '../../python/index.js';
 import { type Fix, undefinedName } from '../fixers/fixer.js';
 import type { Code } from '../syntax/code.js';
 
-interface Facts {
+interface CellUsage {
   readonly cell: number;
   readonly count: number | undefined;
   readonly defines: ReadonlySet<string>;
@@ -18,31 +18,37 @@ interface Facts {
 
 const SCOPES = /^(function_definition|class_definition|lambda|\w+_comprehension|generator_expression)$/;
 
-/** The likeliest first. `said` is the exception that the cell `failing` raised. */
-export function otherOrders(code: Code, saved: Notebook, failing: number, said: string): Fix[] {
+/** The likeliest first. `message` is the exception that the cell `failing` raised. */
+export function otherOrders(code: Code, saved: Notebook, failing: number, message: string): Fix[] {
   const all = code.cells.flatMap((text, cell) =>
-    text.trim() === '' ? [] : factsOf(code, cell, saved.cells[code.origins[cell] ?? -1]?.execution_count),
+    text.trim() === '' ? [] : usageOf(code, cell, saved.cells[code.origins[cell] ?? -1]?.execution_count),
   );
-  const own = all.find(({ cell }) => cell === failing);
-  if (!own || /^(Syntax|Indentation|Tab)Error/.test(said)) return [];
-  const [earlier, later] = [ranEarlier(all, own), ranLater(all, own)];
+  const failed = all.find(({ cell }) => cell === failing);
+  if (!failed || /^(Syntax|Indentation|Tab)Error/.test(message)) return [];
+  const [earlier, later] = [ranEarlier(all, failed), ranLater(all, failed)];
   const counts = all.flatMap(({ count }) => count ?? []);
-  // With no gap in the counts, no cell was run twice, and they are the whole story.
-  const isWhole = new Set(counts).size === counts.length && Math.max(...counts) === counts.length;
-  const orders: [readonly Facts[], string][] = [
-    [isWhole ? byCounts(all) : all, 'the saved execution counts give this order'],
-    [before(all, own, earlier), `cell ${failing + 1} depends on cells below it, which the author ran first`],
+  // With no gap in the counts, no cell was run twice, so they give the exact order.
+  const ranOnceEach = new Set(counts).size === counts.length && Math.max(...counts) === counts.length;
+  const orders: [readonly CellUsage[], string][] = [
+    [ranOnceEach ? byCounts(all) : all, 'the saved execution counts give this order'],
     [
-      before(all, own, definers(all, own, undefinedName(said))),
+      moveBefore(all, failed, earlier),
+      `cell ${failing + 1} depends on cells below it, which the author ran first`,
+    ],
+    [
+      moveBefore(all, failed, definingCells(all, failed, undefinedName(message))),
       `cell ${failing + 1} uses what only cells below it define`,
     ],
-    [after(all, own, later), `the author ran cell ${failing + 1} before a cell that changes what it uses`],
+    [
+      moveAboveLater(all, failed, later),
+      `the author ran cell ${failing + 1} before a cell that changes what it uses`,
+    ],
     [earlier.length + later.length > 0 ? byCounts(all) : all, 'the saved execution counts give this order'],
   ];
   // An order that has the same cells above the failing one would only fail again.
-  const above = (order: readonly Facts[]): string =>
+  const above = (order: readonly CellUsage[]): string =>
     order
-      .slice(0, order.indexOf(own))
+      .slice(0, order.indexOf(failed))
       .map(({ cell }) => cell)
       .join();
   const seen = new Set([above(all)]);
@@ -61,7 +67,7 @@ export function otherOrders(code: Code, saved: Notebook, failing: number, said: 
   });
 }
 
-function factsOf(code: Code, cell: number, count: number | null | undefined): Facts {
+function usageOf(code: Code, cell: number, count: number | null | undefined): CellUsage {
   const tree = code.tree(cell);
   const scopeOf = (node: Syntax): Syntax | undefined =>
     node.ancestors.find(
@@ -90,65 +96,73 @@ function factsOf(code: Code, cell: number, count: number | null | undefined): Fa
   return { cell, count: count ?? undefined, defines, needs, touches };
 }
 
-function share(a: ReadonlySet<string>, b: ReadonlySet<string>): boolean {
+function overlap(a: ReadonlySet<string>, b: ReadonlySet<string>): boolean {
   return [...a].some((name) => b.has(name));
 }
 
-/** A cell that has no count stays behind the cell that is above it. */
-function byCounts(cells: readonly Facts[]): Facts[] {
-  const turn = ({ cell }: Facts): number =>
+/** A cell that has no count stays after the cell above it. */
+function byCounts(cells: readonly CellUsage[]): CellUsage[] {
+  const runPosition = ({ cell }: CellUsage): number =>
     cells.findLast((each) => each.cell <= cell && each.count)?.count ?? 0;
-  return cells.toSorted((a, b) => turn(a) - turn(b));
+  return cells.toSorted((a, b) => runPosition(a) - runPosition(b));
 }
 
-/** The cells below that ran before this one and have to do with it, or with another such. */
-function ranEarlier(all: readonly Facts[], own: Facts): Facts[] {
-  const below = all.filter(({ cell, count }) => cell > own.cell && count && count < (own.count ?? 0));
-  const found = [own];
+/** The cells below that ran before this one and share a variable or a file with it, directly or through each other. */
+function ranEarlier(all: readonly CellUsage[], failed: CellUsage): CellUsage[] {
+  const below = all.filter(({ cell, count }) => cell > failed.cell && count && count < (failed.count ?? 0));
+  const found = [failed];
   for (const { needs, touches } of found)
     found.push(
       ...below.filter(
-        (each) => !found.includes(each) && (share(each.touches, touches) || share(each.defines, needs)),
+        (each) => !found.includes(each) && (overlap(each.touches, touches) || overlap(each.defines, needs)),
       ),
     );
   return byCounts(found.slice(1));
 }
 
-function ranLater(all: readonly Facts[], own: Facts): Facts[] {
+function ranLater(all: readonly CellUsage[], failed: CellUsage): CellUsage[] {
   return all.filter(
     ({ cell, count = 0, touches }) =>
-      cell < own.cell && count > (own.count ?? Infinity) && share(touches, own.touches),
+      cell < failed.cell && count > (failed.count ?? Infinity) && overlap(touches, failed.touches),
   );
 }
 
-/** The cells below that define what it lacks, each after those that it needs in its turn. */
-function definers(all: readonly Facts[], own: Facts, missing: string | undefined): Facts[] {
-  const known = new Set(all.flatMap(({ cell, defines }) => (cell < own.cell ? [...defines] : [])));
-  const visited = new Set<Facts>();
-  const provide = (name: string): Facts[] => {
+/** The cells below that define the names that it lacks, each after the cells that it depends on. */
+function definingCells(
+  all: readonly CellUsage[],
+  failed: CellUsage,
+  missing: string | undefined,
+): CellUsage[] {
+  const known = new Set(all.flatMap(({ cell, defines }) => (cell < failed.cell ? [...defines] : [])));
+  const visited = new Set<CellUsage>();
+  const provide = (name: string): CellUsage[] => {
     const definer = all.find(
-      (each) => each.cell > own.cell && each.defines.has(name) && !each.needs.has(name),
+      (each) => each.cell > failed.cell && each.defines.has(name) && !each.needs.has(name),
     );
     if (known.has(name) || !definer || visited.has(definer)) return [];
     visited.add(definer);
     return [...[...definer.needs].flatMap(provide), definer];
   };
-  return missing === undefined ? [] : [missing, ...own.needs].flatMap(provide);
+  return missing === undefined ? [] : [missing, ...failed.needs].flatMap(provide);
 }
 
-function before(all: readonly Facts[], own: Facts, moved: readonly Facts[]): Facts[] {
-  return all.flatMap((each) => (each === own ? [...moved, own] : moved.includes(each) ? [] : each));
+function moveBefore(all: readonly CellUsage[], failed: CellUsage, moved: readonly CellUsage[]): CellUsage[] {
+  return all.flatMap((each) => (each === failed ? [...moved, failed] : moved.includes(each) ? [] : each));
 }
 
-/** Puts it above the first of `later` that defines nothing which it lacks. */
-function after(all: readonly Facts[], own: Facts, later: readonly Facts[]): readonly Facts[] {
-  const hasAll = ({ cell }: Facts): boolean =>
-    [...own.needs].every((name) => (all.find(({ defines }) => defines.has(name))?.cell ?? -1) < cell);
+/** Moves the failed cell above the first of `later` at which all the names that it needs are already defined. */
+function moveAboveLater(
+  all: readonly CellUsage[],
+  failed: CellUsage,
+  later: readonly CellUsage[],
+): readonly CellUsage[] {
+  const hasAll = ({ cell }: CellUsage): boolean =>
+    [...failed.needs].every((name) => (all.find(({ defines }) => defines.has(name))?.cell ?? -1) < cell);
   const first = later.find(hasAll);
-  return first ? before(all, first, [own]) : all;
+  return first ? moveBefore(all, first, [failed]) : all;
 }
 
-/** Text stays above the code that it was above. */
+/** Adds the Markdown and empty cells to an order. Each moves with the code cell below it. */
 function withOtherCells(code: Code, order: readonly number[]): number[] {
   const all = code.cells.map((_text, cell) => cell);
   const [first, last] = [Math.min(...order), Math.max(...order)];

@@ -1,4 +1,5 @@
-// Reasons for an exception that no edit to the notebook can remove. No model is asked about these.
+// Classifies why a notebook does not run. Only the cause `code` can be fixed by an edit; the others, such
+// as missing data or no GPU, are not sent to a model.
 
 import type { CellError, Execution } from '../../notebook/index.js';
 import { knownPackages } from '../../python/index.js';
@@ -10,7 +11,7 @@ export interface Cause {
   readonly detail: string;
 }
 
-const SIGNS: readonly (readonly [Cause['kind'], RegExp, string])[] = [
+const KNOWN_CAUSES: readonly (readonly [Cause['kind'], RegExp, string])[] = [
   [
     'network',
     /^(URLError|HTTPError|ConnectionError|ConnectTimeout|ConnectError|MaxRetryError|gaierror|ProxyError|RemoteDataError|LocalEntryNotFoundError):|name resolution|Name or service not known|Network is unreachable|urlopen error|URL fetch failure|couldn't connect to|Failed to establish a new connection|not find datafile|Download.* failed/i,
@@ -30,30 +31,31 @@ const SIGNS: readonly (readonly [Cause['kind'], RegExp, string])[] = [
 ];
 
 /** Why a run is not clean. */
-export function causeOf(execution: Execution, code: Code): Cause {
+export function classifyFailure(execution: Execution, code: Code): Cause {
   const error = firstError(execution);
   if (!error)
     return {
       kind: 'limit',
       detail: `${execution.run.reason}${execution.limit === 'timeout' ? ', which all of its runs share' : ''}`,
     };
-  const said = `${error.type}: ${error.message}`;
-  const where = `cell ${error.cell}: ${said.replace(/\s*\n[\s*]*/g, ' ').slice(0, 240)}`;
-  const [kind, , words] = SIGNS.find(([, sign]) => sign.test(said)) ?? missingPackage(error, code) ?? [];
-  return kind ? { kind, detail: `${words} (${where})` } : { kind: 'code', detail: where };
+  const exception = `${error.type}: ${error.message}`;
+  const where = `cell ${error.cell}: ${exception.replace(/\s*\n[\s*]*/g, ' ').slice(0, 240)}`;
+  const [kind, , explanation] =
+    KNOWN_CAUSES.find(([, pattern]) => pattern.test(exception)) ?? missingPackage(error, code) ?? [];
+  return kind ? { kind, detail: `${explanation} (${where})` } : { kind: 'code', detail: where };
 }
 
-function missingPackage({ type, message }: CellError, code: Code): (typeof SIGNS)[number] | undefined {
+function missingPackage({ type, message }: CellError, code: Code): (typeof KNOWN_CAUSES)[number] | undefined {
   const module = /^(ModuleNotFound|Import)Error$/.test(type)
     ? /^No module named '?(\w+)('|$)/.exec(message)?.[1]
     : undefined;
   const { standard } = knownPackages();
   if (module === undefined || standard.has(module)) return undefined;
-  const own = code.imports.some(({ imported }) => imported.split('.')[0] === module);
+  const isImportedByNotebook = code.imports.some(({ imported }) => imported.split('.')[0] === module);
   return [
     'package',
     /^/,
-    own
+    isImportedByNotebook
       ? `it needs the module ${module}, which is neither beside it nor installed`
       : `a library needs the module ${module}`,
   ];

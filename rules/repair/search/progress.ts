@@ -1,35 +1,35 @@
-// Whether one version of a notebook gets further than another.
+// Decides whether one version of a notebook runs further than another.
 
-import { exceptionText } from '../llm/prompt.js';
+import { exceptionText } from '../llm/exception-text.js';
 import { firstError, isClean, type Version } from '../repair-session.js';
 
-/** Cells are named by their origins, since the two versions may have them in different orders. */
-interface Standing {
+/** Where a run stopped. Cells are identified by `Code.origins`, since the two versions may have them in different orders. */
+interface StopPoint {
   readonly passed: readonly number[];
   readonly failing: number;
-  /** 0 if the cell did not run at all, whichever line is blamed. */
+  /** 0 if the cell did not run at all, as after a syntax error. */
   readonly line: number;
   /** The exception, and the text of the line that raised it. */
-  readonly said: string;
+  readonly signature: string;
 }
 
 export function isFurther(next: Version, than: Version): boolean {
   if (isClean(next.execution) || isClean(than.execution)) return !isClean(than.execution);
-  const [now, before] = [standingOf(next), standingOf(than)];
+  const [now, before] = [stopPointOf(next), stopPointOf(than)];
   return now.failing === before.failing
-    ? now.line > before.line && now.said !== before.said
+    ? now.line > before.line && now.signature !== before.signature
     : now.passed.includes(before.failing);
 }
 
 /** Whether it breaks what ran, or leaves the exception just as it was. */
-export function isInVain(next: Version, than: Version): boolean {
+export function isNoImprovement(next: Version, than: Version): boolean {
   if (isClean(next.execution) || isClean(than.execution)) return !isClean(next.execution);
-  const [now, before] = [standingOf(next), standingOf(than)];
+  const [now, before] = [stopPointOf(next), stopPointOf(than)];
   if (now.failing !== before.failing) return now.failing < 0 || before.passed.includes(now.failing);
-  return now.said === before.said || (now.line === 0 && before.line > 0);
+  return now.signature === before.signature || (now.line === 0 && before.line > 0);
 }
 
-function standingOf({ code, execution }: Version): Standing {
+function stopPointOf({ code, execution }: Version): StopPoint {
   const error = firstError(execution);
   const index = error
     ? error.cell - 1
@@ -39,6 +39,6 @@ function standingOf({ code, execution }: Version): Standing {
     passed: code.origins.slice(0, Math.max(0, index)),
     failing: code.origins[index] ?? -1,
     line: /^(Syntax|Indentation|Tab)Error$/.test(error?.type ?? '') ? 0 : line,
-    said: `${error?.type} ${error?.message.replace(/0x\w+|\(.*line \d+\)$/g, '')} ${code.cells[index]?.split('\n')[line - 1]}`,
+    signature: `${error?.type} ${error?.message.replace(/0x\w+|\(.*line \d+\)$/g, '')} ${code.cells[index]?.split('\n')[line - 1]}`,
   };
 }

@@ -1,126 +1,126 @@
-// Repair without a model: trial runs that fix what they meet, other orders of the cells, and then a
-// clean run.
+// Repair without a model: trial runs that fix each exception, then other orders of the cells, and
+// finally a run in a fresh kernel.
 
 import { wasSavedWith } from '../../notebook/index.js';
 import type { Fix } from '../fixers/fixer.js';
-import type { DriftWatch } from '../fixers/silent-changes.js';
-import type { Entry } from '../read-catalogue.js';
+import type { SilentChangeDetector } from '../fixers/silent-changes.js';
+import type { CatalogueEntry } from '../read-catalogue.js';
 import {
   type Candidate,
   firstError,
   isClean,
-  type Patient,
-  proven,
+  type RepairSession,
   type Version,
+  verifyInFreshKernel,
 } from '../repair-session.js';
 import type { Code } from '../syntax/code.js';
 import { otherOrders } from './cell-order.js';
-import { type Stuck, Trial, type TrialEnd } from './trial-run.js';
+import { type TrialEnd, TrialRun, type UnfixedError } from './trial-run.js';
 
-/** Where trials got to. Without `stuck`, the kernel was lost on the way. */
-interface Settled {
+/** The code after some trial runs. `unfixed` is undefined if the kernel stopped or the trials ran out. */
+interface SearchState {
   readonly code: Code;
   readonly fixes: readonly Fix[];
-  readonly stuck: readonly Stuck[] | undefined;
+  readonly unfixed: readonly UnfixedError[] | undefined;
 }
 
-const MOST_TRIALS = 40;
+const MAX_TRIALS = 40;
 
-export class Mender {
+export class RepairLoop {
   private tried = new Set<string>();
   private trials = 0;
 
   constructor(
-    private readonly patient: Patient,
-    private readonly entries: readonly Entry[],
-    readonly drift: DriftWatch,
+    private readonly session: RepairSession,
+    private readonly entries: readonly CatalogueEntry[],
+    readonly detector: SilentChangeDetector,
   ) {}
 
-  /** Runs the code once more, if that is what it takes to learn where it has drifted. */
-  async watch(code: Code): Promise<void> {
-    if (this.drift.hasNews(code)) await this.trial(code, false);
+  /** Runs the code once more, if it has possible silent changes that no trial has watched yet. */
+  async detectSilentChanges(code: Code): Promise<void> {
+    if (this.detector.hasUnwatched(code)) await this.trial(code, false);
   }
 
-  async mend(start: Version): Promise<Candidate> {
-    // One that already runs has been watched, and needs only its drift put right.
-    const fixes = isClean(start.execution) ? this.undrift(start.code) : [];
+  async repair(start: Version): Promise<Candidate> {
+    // A notebook that already runs has been watched, and only its silent changes need fixing.
+    const fixes = isClean(start.execution) ? this.fixSilentChanges(start.code) : [];
     const code = fixes.at(-1)?.code ?? start.code;
-    let settled: Settled = { code, fixes, stuck: [] };
-    if (!isClean(start.execution)) settled = await this.reorder(await this.settle(settled, true), true);
+    let state: SearchState = { code, fixes, unfixed: [] };
+    if (!isClean(start.execution)) state = await this.reorder(await this.runTrials(state, true), true);
     for (;;) {
-      if (settled.stuck?.length !== 0) return extended(start, settled);
-      const version = await proven(this.patient, extended(start, settled));
+      if (state.unfixed?.length !== 0) return withFixes(start, state);
+      const version = await verifyInFreshKernel(this.session, withFixes(start, state));
       if (isClean(version.execution)) return version;
-      const again = await this.reorder(await this.settle(settled, true), true);
-      if (again.code === settled.code) return version;
-      this.patient.runner.discard(version.execution.written);
-      settled = again;
+      const again = await this.reorder(await this.runTrials(state, true), true);
+      if (again.code === state.code) return version;
+      this.session.runner.discard(version.execution.written);
+      state = again;
     }
   }
 
   /** Moves cells, and edits none. */
-  async rearrange(start: Version): Promise<Candidate> {
+  async reorderOnly(start: Version): Promise<Candidate> {
     const { code, execution } = start;
     const error = firstError(execution);
     if (
       !error ||
-      otherOrders(code, this.patient.notebook, error.cell - 1, `${error.type}: ${error.message}`).length === 0
+      otherOrders(code, this.session.notebook, error.cell - 1, `${error.type}: ${error.message}`).length === 0
     )
       return start;
-    return extended(
+    return withFixes(
       start,
-      await this.reorder(await this.settle({ code, fixes: [], stuck: [] }, false), false),
+      await this.reorder(await this.runTrials({ code, fixes: [], unfixed: [] }, false), false),
     );
   }
 
-  /** Runs trials until one has nothing to add. */
-  private async settle(from: Settled, fixing: boolean): Promise<Settled> {
+  /** Runs trials until one finds no further fix. */
+  private async runTrials(from: SearchState, fixing: boolean): Promise<SearchState> {
     let { code, fixes } = from;
-    while (this.trials++ < MOST_TRIALS) {
+    while (this.trials++ < MAX_TRIALS) {
       const { trial, end } = await this.trial(code, fixing);
-      const found = [...trial.fixes, ...(fixing ? this.undrift(trial.code) : [])];
+      const found = [...trial.fixes, ...(fixing ? this.fixSilentChanges(trial.code) : [])];
       code = found.at(-1)?.code ?? code;
       fixes = [...fixes, ...found];
       if (end === 'stopped') break;
-      // After statements have run twice or in part, an exception may be of the trial's own making.
-      if (found.length === 0 || (end === 'finished' && trial.stuck.length === 0))
-        return { code, fixes, stuck: trial.stuck };
+      // After statements have run twice or in part, an exception may be caused by the trial itself.
+      if (found.length === 0 || (end === 'finished' && trial.unfixed.length === 0))
+        return { code, fixes, unfixed: trial.unfixed };
     }
-    return { code, fixes, stuck: undefined };
+    return { code, fixes, unfixed: undefined };
   }
 
-  /** An order is taken if the first cell that failed then runs, and none fails that ran. */
-  private async reorder(from: Settled, fixing: boolean): Promise<Settled> {
-    const { code, stuck = [] } = from;
-    const [first] = stuck;
+  /** An order is taken if the first failing cell now runs, and no other cell starts to fail. */
+  private async reorder(from: SearchState, fixing: boolean): Promise<SearchState> {
+    const { code, unfixed = [] } = from;
+    const [first] = unfixed;
     if (!first) return from;
-    const others = stuck.slice(1).map(({ cell }) => code.origins[cell]);
-    for (const order of otherOrders(code, this.patient.notebook, first.cell, first.said)) {
+    const others = unfixed.slice(1).map(({ cell }) => code.origins[cell]);
+    for (const order of otherOrders(code, this.session.notebook, first.cell, first.message)) {
       const { tried } = this;
       this.tried = new Set(tried);
-      const next = await this.settle({ ...order, fixes: [...from.fixes, order], stuck: [] }, fixing);
-      if (next.stuck?.every(({ cell }) => others.includes(next.code.origins[cell])))
+      const next = await this.runTrials({ ...order, fixes: [...from.fixes, order], unfixed: [] }, fixing);
+      if (next.unfixed?.every(({ cell }) => others.includes(next.code.origins[cell])))
         return this.reorder(next, fixing);
       this.tried = tried;
     }
     return from;
   }
 
-  private undrift(code: Code): Fix[] {
-    const fix = this.drift.nextFix(code, false);
-    return fix ? [fix, ...this.undrift(fix.code)] : [];
+  private fixSilentChanges(code: Code): Fix[] {
+    const fix = this.detector.nextFix(code, false);
+    return fix ? [fix, ...this.fixSilentChanges(fix.code)] : [];
   }
 
-  private async trial(code: Code, fixing: boolean): Promise<{ trial: Trial; end: TrialEnd }> {
-    const { step, playground, notebook, installed } = this.patient;
-    const { entries, drift, tried } = this;
+  private async trial(code: Code, fixing: boolean): Promise<{ trial: TrialRun; end: TrialEnd }> {
+    const { step, kernel, notebook, installed } = this.session;
+    const { entries, detector, tried } = this;
     step.log(fixing ? '--- a trial run, to find edits' : '--- a trial run, with no edits');
-    await playground.rewind();
-    const trial = new Trial(code, {
-      playground,
+    await kernel.rewind();
+    const trial = new TrialRun(code, {
+      kernel,
       entries,
       installed,
-      drift,
+      detector,
       tried,
       fixing,
       isSaved: (cell, error, exactly) =>
@@ -132,7 +132,7 @@ export class Mender {
   }
 }
 
-function extended(start: Version, { code, fixes }: Settled): Candidate {
+function withFixes(start: Version, { code, fixes }: SearchState): Candidate {
   if (fixes.length === 0) return start;
   return { code, fixes: [...start.fixes, ...fixes.map((fix) => ({ ...fix, by: 'catalogue' as const }))] };
 }

@@ -1,85 +1,56 @@
-// A trial run: the cells in order in one kernel, fixing each exception as it comes and going on
-// from the statement that raised it. It proves nothing. Only a clean run afterwards does.
+// A trial run: runs the cells in order in one kernel, fixes each exception, and resumes at the statement
+// that raised it. Statements may run twice, so the result still has to be verified in a fresh kernel.
 
 import type { CellEnd, Playground } from '../../notebook/index.js';
 import type { Syntax } from '../../python/index.js';
-import { inStrings } from '../fixers/code-in-strings.js';
-import { standIns } from '../fixers/compatibility-shims.js';
-import type { Failure, Fix, Fixer, Site } from '../fixers/fixer.js';
-import { toIntegers, toLists } from '../fixers/float-indexes.js';
-import { fromCatalogue } from '../fixers/from-catalogue.js';
-import { fromMessage } from '../fixers/from-error-message.js';
-import { toKeywords } from '../fixers/keyword-only-arguments.js';
-import { lateImports } from '../fixers/late-imports.js';
-import { movedNames } from '../fixers/moved-names.js';
-import { fromPylab } from '../fixers/pylab.js';
+import { FIXERS, MINIMUM_PYTHON } from '../fixers/all-fixers.js';
+import type { Failure, Fix, FrameStatement } from '../fixers/fixer.js';
 import { fromPython2 } from '../fixers/python2.js';
-import type { DriftWatch } from '../fixers/silent-changes.js';
-import { windowsPaths } from '../fixers/windows-paths.js';
-import { hasReached, type Installed } from '../installed-packages.js';
+import type { SilentChangeDetector } from '../fixers/silent-changes.js';
+import { type Installed, isAtLeast } from '../installed-packages.js';
 import { type Frame, Probe } from '../probe.js';
-import type { Entry } from '../read-catalogue.js';
+import type { CatalogueEntry } from '../read-catalogue.js';
 import { Code } from '../syntax/code.js';
 
 type Raised = NonNullable<Extract<CellEnd, { kind: 'done' }>['error']>;
 
-interface Bench {
-  readonly playground: Playground;
-  readonly entries: readonly Entry[];
+interface TrialContext {
+  readonly kernel: Playground;
+  readonly entries: readonly CatalogueEntry[];
   readonly installed: Installed;
-  readonly drift: DriftWatch;
+  readonly detector: SilentChangeDetector;
   /** Versions of the code that have been tried, in this trial or an earlier one. */
   readonly tried: Set<string>;
-  /** Whether to edit, or only to watch for drift. */
+  /** Whether to edit, or only to watch for silent changes. */
   readonly fixing: boolean;
-  /** Whether the author left this error there. With `exactly`, it also has to say the same. */
+  /** Whether the author left this error there. With `exactly`, its message must match too. */
   isSaved(cell: number, error: Raised, exactly: boolean): boolean;
 }
 
-/** An exception that was left as it is. */
-export interface Stuck {
+/** An exception that no fixer could remove. */
+export interface UnfixedError {
   readonly cell: number;
-  readonly said: string;
+  readonly message: string;
 }
 
 /** `restart`: an edit changed what has already run, so a checkpoint is needed. `stopped`: the kernel is gone. */
 export type TrialEnd = 'finished' | 'restart' | 'stopped';
 
-const FIXERS: readonly Fixer[] = [
-  fromPython2,
-  movedNames,
-  fromCatalogue,
-  fromMessage,
-  fromPylab,
-  lateImports,
-  toIntegers,
-  toLists,
-  toKeywords,
-  inStrings,
-  windowsPaths,
-  standIns,
-];
-/** The Python that a fixer's edits need. */
-const NEEDS: ReadonlyMap<Fixer, string> = new Map([
-  [fromPython2, '3'],
-  [toLists, '3'],
-  [standIns, '3.9'],
-]);
-const MOST_TRIES = 1000;
+const MAX_VERSIONS = 1000;
 /** Running these again changes nothing but what they define. */
 const REPEATABLE = /^(import_statement|import_from_statement|future_import_statement|function_definition)$/;
 
-export class Trial {
+export class TrialRun {
   readonly fixes: Fix[] = [];
-  readonly stuck: Stuck[] = [];
+  readonly unfixed: UnfixedError[] = [];
   private readonly probe: Probe;
   private readonly runs = new Map<number, { cell: number; skipped: number; lines: string[] }>();
 
   constructor(
     private readonly start: Code,
-    private readonly bench: Bench,
+    private readonly context: TrialContext,
   ) {
-    this.probe = new Probe(bench.playground);
+    this.probe = new Probe(context.kernel);
   }
 
   get code(): Code {
@@ -90,37 +61,37 @@ export class Trial {
     let end: TrialEnd = 'finished';
     for (let cell = 0; cell < this.code.cells.length && end === 'finished'; cell++)
       if (this.code.cells[cell]?.trim()) end = await this.runCell(cell);
-    if (end !== 'stopped') this.bench.drift.hear(await this.probe.sightings());
+    if (end !== 'stopped') this.context.detector.record(await this.probe.observations());
     return end;
   }
 
   private async runCell(cell: number): Promise<TrialEnd> {
-    const { bench } = this;
+    const { context } = this;
     let from = 0;
     /** The exception that the latest fixes were for, and how many fixes came before them. */
-    let standing = { said: '', fixes: 0 };
+    let lastError = { signature: '', fixes: 0 };
     for (;;) {
-      const end = await this.send(cell, from);
+      const end = await this.runStatements(cell, from);
       if (end.kind !== 'done') return 'stopped';
-      if (!end.error || bench.isSaved(cell, end.error, bench.fixing)) return 'finished';
-      if (!bench.fixing) {
-        this.stuck.push({ cell, said: `${end.error.type}: ${end.error.message}` });
+      if (!end.error || context.isSaved(cell, end.error, context.fixing)) return 'finished';
+      if (!context.fixing) {
+        this.unfixed.push({ cell, message: `${end.error.type}: ${end.error.message}` });
         return 'finished';
       }
-      const { failure, statement } = await this.examine(cell, from, end.error);
-      const said = `${statement} ${failure.said.replace(/line \d+|0x\w+|(?<!\d)\d+\.py/g, '')}`;
-      if (said !== standing.said) standing = { said, fixes: this.fixes.length };
+      const { failure, statement } = await this.describeFailure(cell, from, end.error);
+      const signature = `${statement} ${failure.message.replace(/line \d+|0x\w+|(?<!\d)\d+\.py/g, '')}`;
+      if (signature !== lastError.signature) lastError = { signature, fixes: this.fixes.length };
 
       const fix = await this.findFix(failure);
       if (!fix) {
         // Edits that left the exception as it was are not worth keeping.
-        if (!/^(Syntax|Tab|Indentation)Error$/.test(failure.type)) this.fixes.length = standing.fixes;
-        if (bench.isSaved(cell, end.error, false)) return 'finished';
-        bench.drift.hear(await this.probe.sightings());
-        const undrifted = bench.drift.nextFix(this.code, true);
-        if (undrifted) this.fixes.push(undrifted);
-        this.stuck.push({ cell, said: failure.said });
-        return undrifted ? 'restart' : 'finished';
+        if (!/^(Syntax|Tab|Indentation)Error$/.test(failure.type)) this.fixes.length = lastError.fixes;
+        if (context.isSaved(cell, end.error, false)) return 'finished';
+        context.detector.record(await this.probe.observations());
+        const silentFix = context.detector.nextFix(this.code, true);
+        if (silentFix) this.fixes.push(silentFix);
+        this.unfixed.push({ cell, message: failure.message });
+        return silentFix ? 'restart' : 'finished';
       }
       const before = this.code;
       this.fixes.push(fix);
@@ -131,13 +102,17 @@ export class Trial {
   }
 
   /** Runs a cell from one of its statements on. */
-  private async send(cell: number, from: number, count = Number.POSITIVE_INFINITY): Promise<CellEnd> {
+  private async runStatements(
+    cell: number,
+    from: number,
+    count = Number.POSITIVE_INFINITY,
+  ): Promise<CellEnd> {
     const plain = this.code.cells[cell] ?? '';
-    const watched = this.bench.drift.watched(this.code, cell);
+    const watched = this.context.detector.instrumented(this.code, cell);
     const statements = from > 0 || Number.isFinite(count) ? new Code([watched]).tree(0).parts : [];
     const start = from > 0 ? (statements[from]?.start ?? watched.length) : 0;
     const text = watched.slice(start, statements[from + count - 1]?.end);
-    const end = await this.bench.playground.run(text);
+    const end = await this.context.kernel.run(text);
     // IPython drops the empty lines at the top of a cell.
     const skipped = (watched.slice(0, start) + (/^\s*\n/.exec(text)?.[0] ?? '')).split('\n').length - 1;
     if (end.kind === 'done' && end.count !== null)
@@ -145,37 +120,37 @@ export class Trial {
     return end;
   }
 
-  private async examine(
+  private async describeFailure(
     cell: number,
     from: number,
     error: Raised,
   ): Promise<{ failure: Failure; statement: number }> {
     const { code, probe } = this;
-    const { frames, said } = await probe.failure();
-    const sites = frames.flatMap((frame, depth) => this.sitesOf(frame, depth));
-    const outermost = sites.findLast((site) => site.cell === cell)?.node;
+    const { frames, message } = await probe.failure();
+    const statements = frames.flatMap((frame, depth) => this.statementsOf(frame, depth));
+    const outermost = statements.findLast((each) => each.cell === cell)?.node;
     const statement = code
       .tree(cell)
       .parts.findIndex((part) => outermost && outermost.type !== 'module' && part.holds(outermost));
-    const whole: Site = { cell, node: code.tree(cell), depth: 0 };
+    const whole: FrameStatement = { cell, node: code.tree(cell), depth: 0 };
     const failure: Failure = {
       code,
       cell,
       type: error.type,
-      said: said.startsWith(error.type) ? said : `${error.type}: ${error.message}`,
+      message: message.startsWith(error.type) ? message : `${error.type}: ${error.message}`,
       // An exception in showing a cell's value has no frame in that cell.
-      sites: outermost ? sites : [...sites, whole],
+      statements: outermost ? statements : [...statements, whole],
       probe,
-      entries: this.bench.entries,
+      entries: this.context.entries,
     };
     return { failure, statement: isMagicCell(code.cells[cell]) ? 0 : Math.max(from, statement) };
   }
 
-  private sitesOf({ run, line }: Frame, depth: number): Site[] {
+  private statementsOf({ run, line }: Frame, depth: number): FrameStatement[] {
     const { code } = this;
     const ran = this.runs.get(run ?? -1);
     if (!ran) {
-      // Code under a magic such as %%time has no file to tell its cell by.
+      // Code under a magic such as %%time has no file name that identifies its cell.
       const last = [...this.runs.values()].at(-1)?.cell ?? 0;
       const cells = code.cells
         .flatMap((text, cell) => (cell <= last && isMagicCell(text) ? cell : []))
@@ -196,16 +171,16 @@ export class Trial {
   }
 
   private async findFix(failure: Failure): Promise<Fix | undefined> {
-    const { tried, installed } = this.bench;
+    const { tried, installed } = this.context;
     tried.add(failure.code.cells.join('\0'));
-    for (const fixer of tried.size < MOST_TRIES ? FIXERS : []) {
-      if (!hasReached(installed, 'python', NEEDS.get(fixer) ?? '2')) continue;
+    for (const fixer of tried.size < MAX_VERSIONS ? FIXERS : []) {
+      if (!isAtLeast(installed, 'python', MINIMUM_PYTHON.get(fixer) ?? '2')) continue;
       for await (const fix of fixer(failure)) {
         const version = fix.code.cells.join('\0');
         if (tried.has(version)) continue;
         tried.add(version);
-        if (fixer === fromPython2 && /print/.test(failure.said))
-          this.bench.drift.era = { ...this.bench.drift.era, python2: true };
+        if (fixer === fromPython2 && /print/.test(failure.message))
+          this.context.detector.age = { ...this.context.detector.age, python2: true };
         return fix;
       }
     }
@@ -214,7 +189,7 @@ export class Trial {
 
   /**
    * Brings the kernel up to date with an edit, and gives the statement of `cell` to go on from.
-   * Undefined if that takes a new start.
+   * Undefined if the trial has to restart.
    */
   private async catchUp(before: Code, cell: number, failed: number): Promise<number | undefined> {
     let from = 0;
@@ -228,7 +203,7 @@ export class Trial {
         if (each === cell && kept.length === 0) break;
         if (part.text === kept[0]) kept.shift();
         else if (!REPEATABLE.test(part.type)) return undefined;
-        else if (!known.includes(part.text)) await this.send(each, index, 1);
+        else if (!known.includes(part.text)) await this.runStatements(each, index, 1);
         if (each === cell) from = index + 1;
       }
     }

@@ -1,5 +1,4 @@
-// A notebook's code as syntax trees, with what its names stand for. It never changes: an edit gives
-// a new one.
+// A notebook's code as syntax trees, with its imports resolved. It is immutable: an edit gives a new `Code`.
 
 import { maskMagics } from '../../notebook/index.js';
 import { dottedParts, isBinding, isVariable, parsePython, Syntax } from '../../python/index.js';
@@ -12,23 +11,23 @@ export interface Edit {
   readonly text: string;
 }
 
-export interface Place {
+export interface CellNode {
   readonly cell: number;
   readonly node: Syntax;
 }
 
 /** One name of an import statement. */
-export interface Import extends Place {
+export interface Import extends CellNode {
   /** The variable that it makes, or `*`. */
   readonly local: string;
   /** What that variable stands for. After `import a.b`, `a` stands for `a`. */
   readonly bound: string;
-  /** What has to exist for it to work. */
+  /** The full name that must exist for the import to succeed. */
   readonly imported: string;
 }
 
-export const UNREAD = 'unread';
-const DEEPEST = 400;
+export const TOO_DEEP = 'unread';
+const MAX_DEPTH = 400;
 const PYLAB = ['matplotlib.pyplot', 'numpy', 'numpy.random', 'numpy.linalg', 'matplotlib.mlab'];
 const PYLAB_MODULES: Readonly<Record<string, string>> = {
   np: 'numpy',
@@ -39,7 +38,7 @@ const PYLAB_MODULES: Readonly<Record<string, string>> = {
 
 export class Code {
   private readonly trees: (Syntax | undefined)[];
-  private known: { imports: Import[]; defined: Set<string>; pylab: boolean } | undefined;
+  private cachedNames: { imports: Import[]; defined: Set<string>; pylab: boolean } | undefined;
 
   /** One text for each cell, which is empty for a cell that is not code. */
   constructor(
@@ -51,20 +50,20 @@ export class Code {
     this.trees = cells.map((text, cell) => (earlier?.cells[cell] === text ? earlier.trees[cell] : undefined));
   }
 
-  /** A cell that is nested too deep to walk has an empty one, of the type `UNREAD`. */
+  /** A cell that is nested too deep to walk has an empty one, of the type `TOO_DEEP`. */
   tree(cell: number): Syntax {
     const text = this.cells[cell] ?? '';
     if (!this.trees[cell]) {
       const tree = parsePython(text, maskMagics(text));
       this.trees[cell] = isTooDeep(tree)
-        ? new Syntax(text, UNREAD, 0, text.length, null, true, undefined)
+        ? new Syntax(text, TOO_DEEP, 0, text.length, null, true, undefined)
         : tree;
     }
     return this.trees[cell];
   }
 
   /** Every node of these types, in the notebook's order. */
-  all(...types: string[]): Place[] {
+  all(...types: string[]): CellNode[] {
     return this.cells.flatMap((_text, cell) =>
       this.tree(cell)
         .all(...types)
@@ -82,13 +81,13 @@ export class Code {
   }
 
   /** The import that gives a name at a place: the last before it, or else the first after. */
-  importOf(name: string, place: Place): Import | undefined {
+  importOf(name: string, place: CellNode): Import | undefined {
     const all = this.imports.filter(({ local }) => local === name);
     return all.findLast((each) => isBefore(each, place)) ?? all[0];
   }
 
   /** The full names that a dotted name may stand for. A variable of the notebook's has none. */
-  meanings(place: Place): string[] {
+  fullNamesOf(place: CellNode): string[] {
     const [first, ...rest] = dottedParts(place.node) ?? [];
     if (first === undefined || (place.node.type === 'identifier' && !isVariable(place.node))) return [];
     const { imports, defined, pylab } = this.names();
@@ -99,11 +98,11 @@ export class Code {
       ...(pylab ? ['pylab'] : []),
     ];
     const roots = bound === undefined ? [first, ...stars.map((module) => `${module}.${first}`)] : [bound];
-    return roots.flatMap((root) => throughPylab([root, ...rest].join('.')));
+    return roots.flatMap((root) => expandPylab([root, ...rest].join('.')));
   }
 
   /** Each dotted name that is used, at its full length. */
-  uses(): Place[] {
+  uses(): CellNode[] {
     return this.all('identifier')
       .filter(({ node }) => isVariable(node) && !isBinding(node))
       .map(({ cell, node }) => {
@@ -113,7 +112,7 @@ export class Code {
       });
   }
 
-  /** Of edits that overlap, the first stands. Insertions at one place keep their order. */
+  /** If edits overlap, only the first is applied. Insertions at one place keep their order. */
   edited(edits: readonly Edit[]): Code {
     const kept: Edit[] = [];
     for (const edit of edits)
@@ -145,24 +144,24 @@ export class Code {
     return this.cells[this.origins.indexOf(origin)];
   }
 
-  private names(): NonNullable<Code['known']> {
-    this.known ??= {
+  private names(): NonNullable<Code['cachedNames']> {
+    this.cachedNames ??= {
       imports: this.all('import_statement', 'import_from_statement').flatMap(importsIn),
       defined: new Set(this.all('identifier').flatMap(({ node }) => (isBinding(node) ? node.text : []))),
       pylab: this.cells.some((text) => /^[ \t]*%pylab\b/m.test(text)),
     };
-    return this.known;
+    return this.cachedNames;
   }
 }
 
 export function isTooDeep(root: Syntax): boolean {
   let level = [root];
-  for (let depth = 0; depth < DEEPEST && level.length > 0; depth++)
+  for (let depth = 0; depth < MAX_DEPTH && level.length > 0; depth++)
     level = level.flatMap(({ children }) => children);
   return level.length > 0;
 }
 
-export function isBefore(first: Place, second: Place): boolean {
+export function isBefore(first: CellNode, second: CellNode): boolean {
   return first.cell < second.cell || (first.cell === second.cell && first.node.start < second.node.start);
 }
 
@@ -171,7 +170,7 @@ export function isWithin(name: string, prefix: string): boolean {
   return name === prefix || name.startsWith(`${prefix}.`);
 }
 
-export function replacing({ cell, node }: Place, text: string): Edit {
+export function replacing({ cell, node }: CellNode, text: string): Edit {
   return { cell, start: node.start, end: node.end, text };
 }
 
@@ -179,8 +178,12 @@ export function inserting(cell: number, at: number, text: string): Edit {
   return { cell, start: at, end: at, text };
 }
 
+export function wrapping({ cell, node }: CellNode, before: string, after: string): Edit[] {
+  return [inserting(cell, node.start, before), inserting(cell, node.end, after)];
+}
+
 /** Takes a statement out, with its line if it has one to itself. */
-export function removing(place: Place): Edit {
+export function removing(place: CellNode): Edit {
   const { cell, node } = place;
   const start = node.start - node.indent.length;
   const rest = /^[ \t]*(;[ \t]*)?(\n|$)/.exec(node.source.slice(node.end))?.[0];
@@ -195,7 +198,7 @@ export function removing(place: Place): Edit {
   };
 }
 
-function importsIn({ cell, node: statement }: Place): Import[] {
+function importsIn({ cell, node: statement }: CellNode): Import[] {
   const module = statement.child('module_name')?.text;
   const star = statement.children.find(({ type }) => type === 'wildcard_import');
   if (star && module) return [{ cell, node: star, local: '*', bound: module, imported: module }];
@@ -216,8 +219,8 @@ function importsIn({ cell, node: statement }: Place): Import[] {
     });
 }
 
-/** pylab passes on the names of several modules. */
-function throughPylab(name: string): string[] {
+/** pylab re-exports the names of several modules. */
+function expandPylab(name: string): string[] {
   const [, first, rest = ''] = /^(?:matplotlib\.)?pylab\.(\w+)(.*)/.exec(name) ?? [];
   if (first === undefined) return [name];
   if (Object.hasOwn(PYLAB_MODULES, first)) return [PYLAB_MODULES[first] + rest];

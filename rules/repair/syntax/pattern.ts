@@ -1,5 +1,5 @@
-// Patterns for code. They are written as Python, where `$x` stands for any one expression or name,
-// `$$rest` for a call's other arguments, and a dotted name for whatever the notebook imports it as.
+// Matches and replaces the catalogue's code patterns. A pattern is Python, in which a hole `$x` stands for one
+// expression or name, `$$rest` for a call's other arguments, and a dotted name for whatever the notebook imports it as.
 
 import {
   argumentsOf,
@@ -10,20 +10,20 @@ import {
   type Syntax,
   stringValue,
 } from '../../python/index.js';
-import { type Code, type Edit, inserting, isTooDeep, type Place, removing, replacing } from './code.js';
-import type { Draft } from './pending-edits.js';
+import { type CellNode, type Code, type Edit, inserting, isTooDeep, removing, replacing } from './code.js';
+import type { PendingEdits } from './pending-edits.js';
 
-export interface Match extends Place {
+export interface Match extends CellNode {
   readonly captured: Map<string, Syntax>;
   /** What `$$rest` stands for. */
   rest: Syntax[];
   /** The arguments of the outermost call that the pattern spells out, in its order. */
-  readonly spelt: Syntax[];
+  readonly explicitArguments: Syntax[];
 }
 
 const HOLE = 'cmbuild_hole_';
 const REST = '**cmbuild_rest';
-const TIGHT =
+const NEEDS_NO_BRACKETS =
   /^(identifier|attribute|call|subscript|string|concatenated_string|integer|float|true|false|none|list|tuple|dictionary|set|parenthesized_expression|generator_expression|\w+_comprehension)$/;
 const OPERATORS =
   /^(binary_operator|unary_operator|boolean_operator|not_operator|comparison_operator|conditional_expression|list_splat|dictionary_splat)$/;
@@ -66,23 +66,23 @@ export class Pattern {
       .map((node) => stringValue(node) ?? node.text);
   }
 
-  match(code: Code, place: Place): Match | undefined {
-    const match: Match = { ...place, captured: new Map(), rest: [], spelt: [] };
-    return this.root && fits(this.root, place.node, match, code) ? match : undefined;
+  match(code: Code, place: CellNode): Match | undefined {
+    const match: Match = { ...place, captured: new Map(), rest: [], explicitArguments: [] };
+    return this.root && matches(this.root, place.node, match, code) ? match : undefined;
   }
 
-  /** The edits that put this in the place of what `found` matched; undefined if it cannot go there. */
-  replace(found: Pattern, match: Match, draft: Draft): Edit[] | undefined {
+  /** The edits that replace the match of `found` with this pattern. Undefined if it is not valid there. */
+  replace(found: Pattern, match: Match, pending: PendingEdits): Edit[] | undefined {
     const { root } = this;
     const { cell, node } = match;
     const alone = node.parent?.type === 'expression_statement' && node.parent.parts.length === 1;
     const statement = alone ? node.parent : node === node.statement ? node : undefined;
     if (!root) return statement && [removing({ cell, node: statement })];
     if (/assignment$|_statement$|^module$/.test(root.type) && !statement) return undefined;
-    const write = (part: Syntax): string => render(part, match, draft);
+    const write = (part: Syntax): string => render(part, match, pending);
     const inPlace =
       root.type === 'call' && found.root?.type === 'call'
-        ? withinCall(found.root, root, match, write)
+        ? editArguments(found.root, root, match, write)
         : undefined;
     if (inPlace) return inPlace;
     const text = write(root);
@@ -108,7 +108,7 @@ function namesIn(node: Syntax): Syntax[] {
   return isName(node) ? [node] : node.children.flatMap(namesIn);
 }
 
-function fits(pattern: Syntax, node: Syntax, match: Match, code: Code): boolean {
+function matches(pattern: Syntax, node: Syntax, match: Match, code: Code): boolean {
   const hole = holeOf(pattern);
   if (hole !== undefined) {
     const earlier = match.captured.get(hole);
@@ -117,32 +117,32 @@ function fits(pattern: Syntax, node: Syntax, match: Match, code: Code): boolean 
       node.named && !/^(keyword_argument|\w+_splat)$/.test(node.type) && (earlier ?? node).text === node.text
     );
   }
-  if (isName(pattern)) return code.meanings({ cell: match.cell, node }).includes(pattern.text);
+  if (isName(pattern)) return code.fullNamesOf({ cell: match.cell, node }).includes(pattern.text);
   if (pattern.type !== node.type) return false;
   if (pattern.type === 'string') return stringValue(pattern) === stringValue(node);
-  if (pattern.type === 'call') return fitsCall(pattern, node, match, code);
+  if (pattern.type === 'call') return matchesCall(pattern, node, match, code);
   const [wanted = [], given = []] = [pattern, node].map(({ children }) =>
     children.filter(({ type }) => type !== ','),
   );
   if (wanted.length === 0) return pattern.text === node.text;
   return (
     wanted.length === given.length &&
-    wanted.every((part, index) => fits(part, given[index] ?? node, match, code))
+    wanted.every((part, index) => matches(part, given[index] ?? node, match, code))
   );
 }
 
 /** Positional arguments match in order, and keywords in any. */
-function fitsCall(pattern: Syntax, node: Syntax, match: Match, code: Code): boolean {
+function matchesCall(pattern: Syntax, node: Syntax, match: Match, code: Code): boolean {
   const [callee, called] = [pattern.child('function'), node.child('function')];
-  if (!callee || !called || !fits(callee, called, match, code)) return false;
+  if (!callee || !called || !matches(callee, called, match, code)) return false;
   const wanted = argumentsOf(pattern);
   const left = argumentsOf(node);
   for (const part of wanted.filter(({ text }) => text !== REST)) {
     const keyword = keywordOf(part);
     const given = left.find((each) => keywordOf(each) === keyword);
-    if (!given || !fits(part, given, match, code)) return false;
+    if (!given || !matches(part, given, match, code)) return false;
     left.splice(left.indexOf(given), 1);
-    if (node === match.node) match.spelt.push(given);
+    if (node === match.node) match.explicitArguments.push(given);
   }
   if (!wanted.some(({ text }) => text === REST)) return left.length === 0;
   match.rest = left;
@@ -153,17 +153,19 @@ export function keywordOf(argument: Syntax): string | undefined {
   return argument.type === 'keyword_argument' ? argument.child('name')?.text : undefined;
 }
 
-function needsBrackets(inner: Syntax, spot: Syntax): boolean {
-  const { type = '' } = spot.parent ?? {};
+function needsBrackets(inner: Syntax, position: Syntax): boolean {
+  const { type = '' } = position.parent ?? {};
   const bound =
     OPERATORS.test(type) ||
-    spot.role === 'object' ||
-    spot.role === 'function' ||
-    (type === 'subscript' && spot.role === 'value');
-  return (bound && !TIGHT.test(inner.type)) || (spot.role === 'object' && inner.type === 'integer');
+    position.role === 'object' ||
+    position.role === 'function' ||
+    (type === 'subscript' && position.role === 'value');
+  return (
+    (bound && !NEEDS_NO_BRACKETS.test(inner.type)) || (position.role === 'object' && inner.type === 'integer')
+  );
 }
 
-function render(node: Syntax, match: Match, draft: Draft): string {
+function render(node: Syntax, match: Match, pending: PendingEdits): string {
   const captured = match.captured.get(holeOf(node) ?? '');
   if (captured) return needsBrackets(captured, node) ? `(${captured.text})` : captured.text;
   // In quotes, a hole stands for the name that it matched.
@@ -178,7 +180,7 @@ function render(node: Syntax, match: Match, draft: Draft): string {
       .at(-1)
       ?.all('identifier')
       .some((each) => isBinding(each) && each.text === first);
-    return own || node.type === 'identifier' ? node.text : draft.spell(node.text, match);
+    return own || node.type === 'identifier' ? node.text : pending.nameInCode(node.text, match);
   }
   if (node.type === 'argument_list') {
     const written = node.parts.filter(({ text }) => text !== REST);
@@ -186,7 +188,7 @@ function render(node: Syntax, match: Match, draft: Draft): string {
     const isNamed = (part: Syntax): boolean =>
       keywordOf(part) !== undefined || part.type === 'dictionary_splat';
     const texts = [false, true].flatMap((named) => [
-      ...written.filter((part) => isNamed(part) === named).map((part) => render(part, match, draft)),
+      ...written.filter((part) => isNamed(part) === named).map((part) => render(part, match, pending)),
       ...rest.filter((part) => isNamed(part) === named).map(({ text }) => text),
     ]);
     return `(${texts.join(', ')})`;
@@ -196,14 +198,14 @@ function render(node: Syntax, match: Match, draft: Draft): string {
   for (const child of node.children) {
     text +=
       node.source.slice(at, child.start).replaceAll('\n', `\n${match.node.statement.indent}`) +
-      render(child, match, draft);
+      render(child, match, pending);
     at = child.end;
   }
   return text + node.source.slice(at, node.end);
 }
 
 /** From one call to another, only the arguments that differ are touched, so the rest keep their layout. */
-function withinCall(
+function editArguments(
   from: Syntax,
   to: Syntax,
   match: Match,
@@ -238,7 +240,7 @@ function withinCall(
   );
   const gone: Syntax[] = [];
   for (const [index, part] of old.entries()) {
-    const given = match.spelt[index];
+    const given = match.explicitArguments[index];
     const next = oldPositional.includes(part)
       ? (newPositional[oldPositional.indexOf(part)] ?? namedAs(part))
       : (fresh.find(({ text }) => text === part.text) ?? spare.shift());

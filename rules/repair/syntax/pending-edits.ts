@@ -1,14 +1,14 @@
-// Edits that are being put together, with the imports that they turn out to need.
+// Collects edits to the code, and adds or rewrites the imports that they need.
 
 import { isBinding, type Syntax } from '../../python/index.js';
 import {
+  type CellNode,
   type Code,
   type Edit,
   type Import,
   inserting,
   isBefore,
   isWithin,
-  type Place,
   removing,
   replacing,
 } from './code.js';
@@ -21,32 +21,33 @@ export const USUAL_ALIASES: Readonly<Record<string, string>> = {
   tensorflow: 'tf',
 };
 /** Importing these loads their subpackages too. */
-const EAGER = /^(numpy|pandas|tensorflow|keras|os|sys|datetime)(\.|$)/;
+const LOADS_SUBPACKAGES = /^(numpy|pandas|tensorflow|keras|os|sys|datetime)(\.|$)/;
 const BUILT_IN =
   /^(dict|str|int|float|complex|bool|list|set|tuple|object|bytes|chr|len|range|zip|map|filter|input|Exception)(\.|$)/;
 /** The start of a name, up to the first part that is known not to be a module. */
 const OBJECT = /^(matplotlib\.colormaps|scipy\.stats\.\w+|statsmodels\.api\.\w+|[\w.]+?\.[A-Z]\w*)(?=\.)/;
 
-export class Draft {
+export class PendingEdits {
   readonly edits: Edit[] = [];
   /** Imports that no longer work, and so cannot be used to write a name. */
   readonly broken = new Set<Import>();
-  private readonly needed = new Map<string, Place>();
+  private readonly needed = new Map<string, CellNode>();
   private readonly rewritten = new Map<Import, string>();
 
   constructor(readonly code: Code) {}
 
   /** How to write a full name at a place. It is imported if it has to be. */
-  spell(name: string, place: Place): string {
+  nameInCode(name: string, place: CellNode): string {
     if (BUILT_IN.test(name)) return name;
     const [object = name] = OBJECT.exec(name) ?? [];
     return (
-      (this.throughImports(object, place) ?? this.throughNewImport(object, place)) + name.slice(object.length)
+      (this.nameByExistingImport(object, place) ?? this.nameByNewImport(object, place)) +
+      name.slice(object.length)
     );
   }
 
   /** A statement that has to come before a place, unless the notebook has it already. */
-  need(statement: string, place: Place): void {
+  requireStatement(statement: string, place: CellNode): void {
     const first = this.needed.get(statement);
     const present = this.code.cells
       .slice(0, place.cell + 1)
@@ -54,8 +55,8 @@ export class Draft {
     if (!present && (!first || isBefore(place, first))) this.needed.set(statement, place);
   }
 
-  /** Puts another statement in the place of one name of an import, or with '' just takes it out. */
-  reimport(entry: Import, statement: string): void {
+  /** Replaces one name of an import with another statement. '' removes the name. */
+  replaceImport(entry: Import, statement: string): void {
     this.rewritten.set(entry, statement);
   }
 
@@ -63,7 +64,7 @@ export class Draft {
     return this.code.edited([...this.importEdits(), ...this.edits]);
   }
 
-  private throughImports(name: string, place: Place): string | undefined {
+  private nameByExistingImport(name: string, place: CellNode): string | undefined {
     const usable = this.code.imports.filter(
       (entry) =>
         entry.local !== '*' &&
@@ -76,13 +77,13 @@ export class Draft {
           (above) =>
             above.type !== 'function_definition' || (entry.cell === place.cell && above.holds(place.node)),
         ) &&
-        (EAGER.test(name) || isLoadedBy(name, entry)),
+        (LOADS_SUBPACKAGES.test(name) || isLoadedBy(name, entry)),
     );
     const [best] = usable.sort((a, b) => b.bound.length - a.bound.length);
     return best && best.local + name.slice(best.bound.length);
   }
 
-  private throughNewImport(name: string, place: Place): string {
+  private nameByNewImport(name: string, place: CellNode): string {
     const isFree = (local: string): boolean => {
       const entry = this.code.importOf(local, place);
       return !this.code.defines(local) && (!entry || this.broken.has(entry));
@@ -90,7 +91,7 @@ export class Draft {
     const [module, alias] =
       Object.entries(USUAL_ALIASES).find(([each, local]) => isWithin(name, each) && isFree(local)) ?? [];
     if (module && alias) {
-      this.need(`import ${module} as ${alias}`, place);
+      this.requireStatement(`import ${module} as ${alias}`, place);
       return alias + name.slice(module.length);
     }
     const dot = name.lastIndexOf('.');
@@ -102,17 +103,17 @@ export class Draft {
     const shadows = this.code
       .uses()
       .some(({ node }) => node.text === last && !this.code.importOf(last, place));
-    if ((parent !== top || top === 'PIL') && !EAGER.test(name) && isFree(last) && !shadows) {
-      this.need(`from ${parent} import ${last}`, place);
+    if ((parent !== top || top === 'PIL') && !LOADS_SUBPACKAGES.test(name) && isFree(last) && !shadows) {
+      this.requireStatement(`from ${parent} import ${last}`, place);
       return last;
     }
-    const loaded = EAGER.test(name) ? top : parent;
+    const loaded = LOADS_SUBPACKAGES.test(name) ? top : parent;
     if (isFree(top) || this.code.importOf(top, place)?.bound === top) {
-      this.need(`import ${loaded}`, place);
+      this.requireStatement(`import ${loaded}`, place);
       return name;
     }
     const own = `${loaded.replaceAll('.', '_')}_module`;
-    this.need(`import ${loaded} as ${own}`, place);
+    this.requireStatement(`import ${loaded} as ${own}`, place);
     return own + name.slice(loaded.length);
   }
 
@@ -139,9 +140,9 @@ export class Draft {
     }
     for (const [text, { cell, node }] of additions) {
       const top = this.code.tree(cell).parts;
-      const holder = top.find((each) => each.holds(node));
+      const topStatement = top.find((each) => each.holds(node));
       const first = top.find(
-        (each) => each === holder || (!/import|__future__/.test(each.type) && !/^[%!]/.test(each.text)),
+        (each) => each === topStatement || (!/import|__future__/.test(each.type) && !/^[%!]/.test(each.text)),
       );
       const start = first ? first.source.lastIndexOf('\n', first.start - 1) + 1 : 0;
       const previous = first && top[top.indexOf(first) - 1];
@@ -175,7 +176,7 @@ function merged(lines: readonly string[]): string[] {
 }
 
 /** Where only the module has changed, the rest of the statement keeps its layout and comments. */
-function rewriting(place: Place, lines: readonly string[]): Edit {
+function rewriting(place: CellNode, lines: readonly string[]): Edit {
   const { cell, node } = place;
   const module = node.child('module_name');
   const [, from, names] = (lines.length === 1 && /^from (\S+) import (.*)/.exec(lines[0] ?? '')) || [];

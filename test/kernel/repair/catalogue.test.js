@@ -1,6 +1,5 @@
-// Each entry's example. For the light libraries it is run: `before` has to raise or drift in a real
-// kernel, be mended into `after`, and then run. For the others the entry is only applied to it,
-// and of the light ones every third is run, unless CMBUILD_TEST_HEAVY is set.
+// Runs the example of every catalogue entry in a real kernel: `before` has to raise or change silently,
+// be repaired into `after`, and then run.
 
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
@@ -9,19 +8,20 @@ import { test } from 'node:test';
 import { parse } from 'yaml';
 import { Kernel } from '../../../dist/rules/notebook/running/kernel.js';
 import { pythonParser } from '../../../dist/rules/python/source/syntax-tree.js';
-import { findAt, restring, rewriteIn } from '../../../dist/rules/repair/fixers/from-catalogue.js';
+import { applyRewrite, matchEntry, rewriteString } from '../../../dist/rules/repair/fixers/from-catalogue.js';
 import { listedMoves, relocate } from '../../../dist/rules/repair/fixers/moved-names.js';
-import { DriftWatch } from '../../../dist/rules/repair/fixers/silent-changes.js';
+import { SilentChangeDetector } from '../../../dist/rules/repair/fixers/silent-changes.js';
 import { PROBE_FILE } from '../../../dist/rules/repair/probe.js';
 import { CATALOGUE_FILES, loadCatalogue, readEntries } from '../../../dist/rules/repair/read-catalogue.js';
-import { Trial } from '../../../dist/rules/repair/search/trial-run.js';
+import { TrialRun } from '../../../dist/rules/repair/search/trial-run.js';
 import { Code, isWithin } from '../../../dist/rules/repair/syntax/code.js';
-import { Draft } from '../../../dist/rules/repair/syntax/pending-edits.js';
+import { PendingEdits } from '../../../dist/rules/repair/syntax/pending-edits.js';
 import { build } from '../../../dist/src/library.js';
 import { needsSandbox, Project } from '../../rig.js';
 import { LIBRARIES, SHARED_STORE } from '../../support/notebooks.js';
 
-const HEAVY = { keras: ['tensorflow', 'scikeras'], gensim: ['gensim'], xgboost: ['xgboost-cpu'] };
+/** These get an environment each, by the name of their catalogue file. */
+const LARGE_LIBRARIES = { keras: ['tensorflow', 'scikeras'], gensim: ['gensim'], xgboost: ['xgboost-cpu'] };
 
 await pythonParser();
 const entries = await loadCatalogue([]);
@@ -45,32 +45,32 @@ test('the catalogue has 150 entries or more, each with its version and an exampl
 async function applied(code, entry) {
   const names = [
     ...code.imports.map(({ imported }) => imported),
-    ...code.uses().flatMap((use) => code.meanings(use)),
+    ...code.uses().flatMap((use) => code.fullNamesOf(use)),
   ];
   const gone = [...entry.moves.keys()].find((from) => names.some((name) => isWithin(name, from)));
   if (gone) return (await relocate(code, gone, [entry], async (name) => listedMoves([entry], name)[0])).code;
-  const draft = new Draft(code);
+  const pending = new PendingEdits(code);
   for (const place of code.all().filter(({ cell }) => cell === 1)) {
-    const found = findAt(code, entry, place);
-    if (found) rewriteIn(draft, entry, found);
-    restring(draft, entry, place);
+    const found = matchEntry(code, entry, place);
+    if (found) applyRewrite(pending, entry, found);
+    rewriteString(pending, entry, place);
   }
-  return draft.finish();
+  return pending.finish();
 }
 
 /** Gives what is wrong with an example, if anything. */
-async function mended(kernel, setup, { before, after, entry }) {
+async function checkExample(kernel, setup, { before, after, entry }) {
   const fresh = () =>
     kernel.run(
       '[globals().pop(name) for name in list(globals()) if name[0] != "_" and name != "get_ipython"];',
       {},
     );
-  const drift = new DriftWatch([entry], { python2: false, precedes: () => 'yes' });
-  const bench = {
-    playground: { run: (code) => kernel.run(code, {}), ask: async (code) => (await kernel.ask(code)).answer },
+  const detector = new SilentChangeDetector([entry], { python2: false, lastRanBefore: () => 'yes' });
+  const context = {
+    kernel: { run: (code) => kernel.run(code, {}), ask: async (code) => (await kernel.ask(code)).answer },
     entries,
     installed: new Map(),
-    drift,
+    detector,
     tried: new Set(),
     fixing: true,
     isSaved: () => false,
@@ -80,9 +80,9 @@ async function mended(kernel, setup, { before, after, entry }) {
   for (let end = 'restart'; end === 'restart'; ) {
     await kernel.load(PROBE_FILE);
     await fresh();
-    const trial = new Trial(code, bench);
+    const trial = new TrialRun(code, context);
     end = await trial.run();
-    const fixes = [...trial.fixes, ...[drift.nextFix(trial.code, false) ?? []].flat()];
+    const fixes = [...trial.fixes, ...[detector.nextFix(trial.code, false) ?? []].flat()];
     code = fixes.at(-1)?.code ?? code;
     reasons.push(...fixes.map(({ reason }) => reason));
   }
@@ -122,21 +122,20 @@ async function runExamples(t, packages, chosen) {
   const wrong = [];
   await withKernel(t, packages, async (kernel) => {
     for (const { setup, examples } of chosen)
-      for (const example of examples.filter((_example, at) => process.env.CMBUILD_TEST_HEAVY || at % 3 === 0))
-        wrong.push(...(await mended(kernel, setup, example)));
+      for (const example of examples) wrong.push(...(await checkExample(kernel, setup, example)));
   });
   assert.ok(wrong.length === 0, wrong.join('\n'));
 }
 
-test("the light libraries' examples fail, are mended, and run", needsSandbox(), (t) =>
+test("the common libraries' examples fail, are repaired, and run", needsSandbox(), (t) =>
   runExamples(
     t,
     LIBRARIES,
-    libraries.filter(({ name }) => !(name in HEAVY)),
+    libraries.filter(({ name }) => !(name in LARGE_LIBRARIES)),
   ),
 );
 
-for (const { name, setup, examples } of libraries.filter((each) => each.name in HEAVY)) {
+for (const { name, setup, examples } of libraries.filter((each) => each.name in LARGE_LIBRARIES)) {
   test(`${name}: each entry turns its before into its after`, async () => {
     for (const { entry, before, after } of examples)
       assert.equal(
@@ -145,8 +144,7 @@ for (const { name, setup, examples } of libraries.filter((each) => each.name in 
         entry.reason,
       );
   });
-  if (process.env.CMBUILD_TEST_HEAVY)
-    test(`${name}: its examples fail, are mended, and run`, needsSandbox(), (t) =>
-      runExamples(t, [...LIBRARIES, ...HEAVY[name]], [{ setup, examples }]),
-    );
+  test(`${name}: its examples fail, are repaired, and run`, needsSandbox(), (t) =>
+    runExamples(t, [...LIBRARIES, ...LARGE_LIBRARIES[name]], [{ setup, examples }]),
+  );
 }

@@ -1,0 +1,66 @@
+// The settings of repair.notebook, with their schemas.
+
+import { RUNNING, type RunSettings } from '../notebook/index.js';
+import { DAY_SCHEMA } from '../python/index.js';
+import { AGENT_SETTINGS, type AgentSettings } from './agent/settings.js';
+import { METHODS } from './methods.js';
+
+export interface Settings extends RunSettings, AgentSettings {
+  readonly method: (typeof METHODS)[number];
+  readonly strategy: 'upgrade' | 'downgrade';
+  readonly drift: 'flag' | 'fix';
+  readonly guards: 'enforce' | 'report';
+  readonly checkpoints: boolean;
+  readonly date?: string;
+  readonly rounds: number;
+}
+
+export const SETTINGS = {
+  ...RUNNING.settings,
+  method: {
+    description:
+      'catalogue uses no model, file and cell show a model the exception, and agent lets it look into the kernel; auto is catalogue, and then cell if there is a model.',
+    enum: METHODS,
+    default: 'auto',
+  },
+  strategy: {
+    description: "Says whether the environment has today's packages, or the notebook's original ones.",
+    enum: ['upgrade', 'downgrade'],
+    default: 'upgrade',
+  },
+  drift: {
+    description:
+      'Whether a notebook that runs, but silently does something else now, is only flagged or also edited.',
+    enum: ['flag', 'fix'],
+    default: 'flag',
+  },
+  guards: {
+    description: "Whether a model's edit that removes or skips work is refused, or only reported.",
+    enum: ['enforce', 'report'],
+    default: 'enforce',
+  },
+  checkpoints: {
+    description: 'Restores earlier states from forks of the kernel; without them, cells are run again.',
+    type: 'boolean',
+    default: true,
+  },
+  ...AGENT_SETTINGS,
+  date: {
+    ...DAY_SCHEMA,
+    description:
+      'The date on which the notebook last ran. Only library changes after it count as silent changes.',
+  },
+  rounds: {
+    description: 'The most edits that a model may propose, under the methods file and cell.',
+    type: 'integer',
+    minimum: 1,
+    default: 10,
+  },
+  tolerance: {
+    description:
+      'A printed number is the same as the saved one if they differ by no more than this share of the larger.',
+    type: 'number',
+    minimum: 0,
+    default: 1e-5,
+  },
+};
