@@ -8,6 +8,9 @@ export interface Place {
   readonly text: string;
 }
 
+/** Finds a place only when it is needed, since that takes a search. */
+export type Where = () => Place;
+
 export interface Problem {
   readonly message: string;
   readonly fix?: string | undefined;

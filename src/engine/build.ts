@@ -1,7 +1,7 @@
 // The way into a build. It loads the planner only if something has changed.
 
 import { locateProject } from '../store/project.js';
-import { replaySnapshot } from './fast-path/snapshot.js';
+import { openFastPath } from './fast-path/fast-path.js';
 import type { BuildOptions, BuildReport } from './options-and-events.js';
 
 /**
@@ -10,10 +10,10 @@ import type { BuildOptions, BuildReport } from './options-and-events.js';
  */
 export async function build(options: BuildOptions = {}): Promise<BuildReport> {
   const project = locateProject(options);
-  const insists = options.force || options.accept || options.refresh || options.retry?.length;
-  const checked = insists ? undefined : replaySnapshot(project, options);
-  if (checked && 'ok' in checked) return checked;
+  const fastPath = openFastPath(project, options);
+  const unchanged = fastPath.unchangedBuild();
+  if (unchanged) return unchanged;
   const { Sources } = await import('../store/working-copy/sources.js');
   const { runBuild } = await import('./run-build.js');
-  return (await runBuild(new Sources(project), options, { checked })).report;
+  return (await runBuild(new Sources(project), options, { fastPath })).report;
 }

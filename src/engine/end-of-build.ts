@@ -4,17 +4,23 @@ import { existsSync } from 'node:fs';
 import { isFault, messageOf } from '../errors.js';
 import { addSavings } from '../store/results.js';
 import type { Build } from './build-state.js';
-import { type Snapshot, writeSnapshot } from './fast-path/snapshot.js';
-import type { Rebuilder } from './rebuilder/rebuilder.js';
+import type { Restorer } from './results/restore.js';
+import type { Services } from './services.js';
+import type { Step } from './step.js';
 import { listKeysInUse } from './stored/store-users.js';
+import { outputPath } from './stored/upstream-files.js';
 
 /** Whether the same request is sure to have the same answer while nothing that was looked at changes. */
-export function isRepeatable({ copies, results, dataSets }: Build): boolean {
+export function isRepeatable({ copies, results, dataSets }: Services): boolean {
   return copies.areUnedited && results.differingFromLock.size === 0 && dataSets.isSettled;
 }
 
-export async function warnOfChanges(build: Build, noneFailed: boolean, isPlain: boolean): Promise<void> {
-  const { sources, changedSources, results } = build;
+export async function warnOfChanges(
+  { build, results }: Services,
+  noneFailed: boolean,
+  isPlain: boolean,
+): Promise<void> {
+  const { sources, changedSources } = build;
   const some = ([first, ...others]: Iterable<string>): string =>
     `${first}${others.length > 0 ? ` and ${others.length} more` : ''}`;
   if (changedSources.size > 0 && noneFailed)
@@ -36,19 +42,19 @@ export async function warnOfChanges(build: Build, noneFailed: boolean, isPlain: 
 
 /** None of these records is needed for the results to stand, so a failure to write one is no failure. */
 export function keepRecords(
-  build: Build,
-  { restorer: { savings } }: Rebuilder,
-  snapshot: ((journals: readonly string[]) => Snapshot) | undefined,
+  { build, queue, results, executor }: Services,
+  { savings }: Restorer,
+  record: (files: readonly string[]) => void,
 ): void {
   try {
     // Every build writes this first, so without it the index was deleted meanwhile.
     const isIndexWhole = existsSync(`${build.project.index}/clock`);
     build.sources.close();
-    build.queue.save();
+    queue.save();
     const journals = build.index.close();
     if (savings.steps > 0 && build.store.writable) addSavings(build.store, savings.steps, savings.seconds);
-    if (snapshot && !build.sources.changedDuringBuild && isIndexWhole)
-      writeSnapshot(build.project, build.options, snapshot(journals));
+    if (!build.sources.changedDuringBuild && isIndexWhole)
+      record([...journals, ...executor.lookups.paths(), ...results.superseding]);
   } catch (error) {
     if (!isFault(error)) throw error;
     build.notify(
@@ -65,4 +71,14 @@ export function saveKeysInUse(build: Build): void {
       `another project's \`cache gc\` may remove this one's results, which could not be listed: ${messageOf(error)}`,
     );
   }
+}
+
+export function filesToShow(build: Build, goals: ReadonlySet<Step>): string[] {
+  return [...goals].flatMap((step) => {
+    const { recipe } = step.target;
+    const show = recipe.kind === 'rule' ? recipe.loaded.rule.show : undefined;
+    return show !== undefined && step.outcome?.files?.some((file) => file.path === show)
+      ? [outputPath(build, step, show)]
+      : [];
+  });
 }

@@ -32,6 +32,8 @@ export interface BuildOptions extends StudyOptions {
   readonly requireCache?: boolean | undefined;
   /** Build only this share of the items, counted from 1. */
   readonly shard?: { readonly index: number; readonly count: number } | undefined;
+  /** False makes the key of every step, even where nothing has changed. Default: true, unless CMBUILD_FAST_PATH is `off`. */
+  readonly fastPath?: boolean | undefined;
   readonly unsandboxed?: boolean | undefined;
   readonly signal?: AbortSignal | undefined;
   /** Puts a step's question to the user. Undefined means that there is no answer to be had. */

@@ -2,9 +2,10 @@
 
 import type { Value } from '../api/value.js';
 import { isRecord } from '../api/value.js';
+import type { Where } from '../errors.js';
 import { PipelineError } from '../errors.js';
 import { fieldOf, type Lookup, textOf } from '../pipeline/expressions/template.js';
-import type { Dimension, Target, Where } from '../pipeline/model.js';
+import type { Dimension, Target } from '../pipeline/model.js';
 import { digestOf } from '../store/digest.js';
 import type { PlacedFile } from '../store/working-copy/output-index.js';
 import { suggest } from '../text/suggest.js';
@@ -192,4 +193,9 @@ function missing(item: Item, column: string, known: readonly string[], where: Wh
       place: where(),
     },
   ]);
+}
+
+/** A report describes one working copy's builds, so it is left out of the lock. */
+export function isReport({ recipe }: Target): boolean {
+  return recipe.kind === 'rule' && !!recipe.loaded.rule.reports;
 }

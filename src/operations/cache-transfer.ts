@@ -4,8 +4,9 @@ import { Build } from '../engine/build-state.js';
 import type { BuildOptions } from '../engine/options-and-events.js';
 import { manualLabels } from '../engine/results/adopt.js';
 import { idOf, type Step } from '../engine/step.js';
+import { openRemote } from '../engine/stored/open-remote.js';
 import { notUploaded, withoutSecrets } from '../engine/stored/publishing.js';
-import { openRemote } from '../engine/stored/remote-sync.js';
+import { StoredResults } from '../engine/stored/stored-results.js';
 import { messageOf, usageError } from '../errors.js';
 import { LOCK_NAME } from '../lock/lock-file.js';
 import { loadPipeline } from '../pipeline/load.js';
@@ -34,8 +35,8 @@ type Mover = (
 
 /** The results of the targets and of all that they need; by default, of every target. */
 export function push(options: BuildOptions): Promise<Moved> {
-  return opened({ ...options, readOnly: options.readOnly ?? false }, (build) =>
-    move(build, async (key, { store, locked }, remote, { target }) => {
+  return opened({ ...options, readOnly: options.readOnly ?? false }, (build, results) =>
+    move(build, async (key, { store }, remote, { target }) => {
       if (remote.settings.readOnly) throw usageError('--read-only forbids a push');
       const result = readResult(store, key);
       if (!result || !holdsFiles(store, result)) return result?.elsewhere ? 'skipped' : 'absent';
@@ -43,7 +44,7 @@ export function push(options: BuildOptions): Promise<Moved> {
         build.notifyOnce(why);
         return 'failed';
       };
-      if (locked.differs(key, result.files))
+      if (results.locked.differs(key, result.files))
         return refuse(
           `the result of ${result.step} is not the one in ${LOCK_NAME}. Run \`cmbuild lock\` first`,
         );
@@ -64,16 +65,16 @@ export function push(options: BuildOptions): Promise<Moved> {
 
 /** A result that the lock names also takes the place of any other here. */
 export function pull(options: BuildOptions): Promise<Moved> {
-  return opened(options, async (build) => {
+  return opened(options, async (build, results) => {
     const taken = new Set<string>();
     // Each one changes the keys of the steps after it.
     for (let count = -1; taken.size > count && build.lockFile.read(); ) {
       count = taken.size;
-      for (const key of keysOf(await stepsOf(build))) if (await build.results.takeLocked(key)) taken.add(key);
+      for (const key of keysOf(await stepsOf(build))) if (await results.takeLocked(key)) taken.add(key);
     }
     if (!build.remoteSync.remote && taken.size > 0)
       return { ok: true, results: taken.size, vouched: 0, absent: [], failed: [] };
-    return move(build, async (key, { store, results, remoteSync }, remote) => {
+    return move(build, async (key, { store, remoteSync }, remote) => {
       const own = await results.local(key);
       if (own && holdsFiles(store, own)) return taken.has(key) ? own : 'skipped';
       const result = own ?? (await results.remote(key));
@@ -83,15 +84,18 @@ export function pull(options: BuildOptions): Promise<Moved> {
   });
 }
 
-async function opened(options: BuildOptions, work: (build: Build) => Promise<Moved>): Promise<Moved> {
+async function opened(
+  options: BuildOptions,
+  work: (build: Build, results: StoredResults) => Promise<Moved>,
+): Promise<Moved> {
   const sources = new Sources(locateProject(options));
   const pipeline = await loadPipeline(sources, options.set ?? []);
   const remote = await openRemote(pipeline, sources.project, options);
   const build = new Build(pipeline, sources, options, remote, false);
   try {
-    return await work(build);
+    return await work(build, new StoredResults(build));
   } finally {
-    await build.close();
+    build.close();
     await remote?.close();
   }
 }

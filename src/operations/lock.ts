@@ -1,14 +1,13 @@
 // `cmbuild lock`: builds, and writes down what came of it.
 
+import type { BuiltSteps } from '../engine/build-hooks.js';
 import type { Build } from '../engine/build-state.js';
 import { secretIn, secretsOf } from '../engine/credentials/redaction.js';
-import type { Environments } from '../engine/environments/environment-locks.js';
 import type { BuildOptions, BuildReport } from '../engine/options-and-events.js';
 import { manualLabels } from '../engine/results/adopt.js';
 import { runBuild } from '../engine/run-build.js';
 import { dataField } from '../engine/sources/data-sets.js';
-import { isReport } from '../engine/status/collect-status.js';
-import { idOf, type Step } from '../engine/step.js';
+import { idOf, isReport, type Step } from '../engine/step.js';
 import { isPublished, notUploaded, withoutSecrets } from '../engine/stored/publishing.js';
 import { readUpstream } from '../engine/stored/upstream-files.js';
 import { Fault, usageError } from '../errors.js';
@@ -37,10 +36,11 @@ export async function lock(options: BuildOptions): Promise<BuildReport> {
   const project = locateProject(options);
   const { report } = await runBuild(new Sources(project), options, {
     beforeUploads: uploadLocked,
-    async onDone({ build, steps, goals, environments, ok }) {
-      if (!ok || options.dryRun) return;
+    async onDone(built) {
+      const { build } = built.services;
+      if (!built.ok || options.dryRun) return;
       await refuseEdited(build);
-      const locked = await describe(build, steps, goals, environments);
+      const locked = await describe(built);
       writeAtomically(`${project.root}/${LOCK_NAME}`, lockText(locked), build.locks.temporaryPath());
       build.notify(`wrote ${LOCK_NAME}, with ${Object.keys(locked.steps).length} of the pipeline's steps`);
     },
@@ -49,8 +49,9 @@ export async function lock(options: BuildOptions): Promise<BuildReport> {
 }
 
 /** A lock is of no use elsewhere without its results, so they take the place of any others in the remote cache. */
-async function uploadLocked(build: Build, steps: readonly Step[], ok: boolean): Promise<void> {
-  const { remoteSync, store, locked } = build;
+async function uploadLocked({ services: { build, results }, steps, ok }: BuiltSteps): Promise<void> {
+  const { remoteSync, store } = build;
+  const { locked } = results;
   const owners = new Map<string, Step>();
   const built = remoteSync.uploads ? steps.filter(({ outcome }) => outcome?.files && outcome.key) : [];
   for (const step of built) owners.set(step.outcome?.key ?? '', step);
@@ -93,13 +94,9 @@ export async function valuesOf(
     : fieldsOf(file.path, await build.remoteSync.withDownloads(() => readUpstream(build, step, file)));
 }
 
-async function describe(
-  build: Build,
-  all: readonly Step[],
-  goals: ReadonlySet<Step>,
-  environments: Environments,
-): Promise<Locked> {
-  const answers = new Map(build.lookups.lockable);
+async function describe({ services, steps: all, goals, environments }: BuiltSteps): Promise<Locked> {
+  const { build } = services;
+  const answers = new Map(services.executor.lookups.lockable);
   const used = new Map<string, string>();
   const steps: [string, LockedStep][] = [];
   for (const step of all) {

@@ -1,10 +1,11 @@
 // Questions about a project that change nothing in it.
 
 import { existsSync } from 'node:fs';
+import type { FinishedBuild } from '../engine/build-hooks.js';
 import { hiddenInLogs } from '../engine/credentials/redaction.js';
 import { listChanges } from '../engine/keys/explain.js';
 import type { BuildOptions, Status } from '../engine/options-and-events.js';
-import { type FinishedBuild, runBuild } from '../engine/run-build.js';
+import { runBuild } from '../engine/run-build.js';
 import { idOf, type Step } from '../engine/step.js';
 import { Logs, readLog } from '../engine/stored/step-logs.js';
 import { loadPipeline } from '../pipeline/load.js';

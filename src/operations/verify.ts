@@ -7,8 +7,8 @@ import { admits, select } from '../engine/plan/selection.js';
 import { manualLabels } from '../engine/results/adopt.js';
 import { copiesOf } from '../engine/results/copy-paths.js';
 import { runBuild } from '../engine/run-build.js';
-import { isReport } from '../engine/status/collect-status.js';
-import { idOf, type Step } from '../engine/step.js';
+import type { Services } from '../engine/services.js';
+import { idOf, isReport, type Step } from '../engine/step.js';
 import { usageError } from '../errors.js';
 import { type Fields, fieldsOf, LARGEST_COMPARED, type Mismatch, mismatches, TITLE } from '../lock/fields.js';
 import { LOCK_NAME, type LockedFile, type LockedStep, LockFile } from '../lock/lock-file.js';
@@ -75,7 +75,8 @@ export async function verify(options: BuildOptions, rerun: readonly string[]): P
       loaded: pipeline,
       isForced,
       verifying: true,
-      async onDone({ build, steps, ran }) {
+      async onDone({ services, steps, ran }) {
+        const { build } = services;
         const built = new Map(
           steps
             .filter(({ outcome, target }) => outcome?.status !== 'omitted' && !isReport(target))
@@ -86,7 +87,7 @@ export async function verify(options: BuildOptions, rerun: readonly string[]): P
           ...new Set([...built.keys(), ...(named || options.shard ? [] : Object.keys(locked.steps))]),
         ].sort()) {
           const own = Object.hasOwn(locked.steps, id) ? locked.steps[id] : undefined;
-          artifacts.push(...(await checkStep(build, id, built.get(id), own, ran.has(id))));
+          artifacts.push(...(await checkStep(services, id, built.get(id), own, ran.has(id))));
         }
         await keepDiffering(build, built, artifacts);
         for (const { step, file, to } of steps.flatMap((each) =>
@@ -132,7 +133,7 @@ async function keepDiffering(
 }
 
 async function checkStep(
-  build: Build,
+  { build, results }: Services,
   id: string,
   step: Step | undefined,
   locked: LockedStep | undefined,
@@ -143,7 +144,7 @@ async function checkStep(
   const common = {
     step: id,
     how,
-    labels: manualLabels(files && key ? build.results.read(key) : undefined),
+    labels: manualLabels(files && key ? results.read(key) : undefined),
   } as const;
   const wrong = (file: string, problem: string): Artifact => ({
     ...common,

@@ -3,7 +3,7 @@
 import type { EnvironmentKind } from '../api/pack.js';
 import type { Rule } from '../api/rule.js';
 import type { Value } from '../api/value.js';
-import type { Place, Problem } from '../errors.js';
+import type { Problem, Where } from '../errors.js';
 import type { ShellTemplate } from './expressions/shell-command.js';
 import type { Template, ValueTemplate } from './expressions/template.js';
 
@@ -26,8 +26,6 @@ export interface Pipeline {
   readonly targets: ReadonlyMap<string, Target>;
   readonly defaults: readonly string[];
 }
-
-export type Where = () => Place;
 
 export interface Dimension {
   readonly name: string;

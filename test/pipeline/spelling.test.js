@@ -2,6 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import '../../dist/src/built-in-packs.js';
 import { loadPipeline } from '../../dist/src/pipeline/load.js';
 import { locateProject } from '../../dist/src/store/project.js';
 import { Sources } from '../../dist/src/store/working-copy/sources.js';

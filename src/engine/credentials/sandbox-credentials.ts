@@ -7,6 +7,7 @@ import type { Launch } from '../../runtime/process.js';
 import type { Bind } from '../../runtime/sandbox.js';
 import { FOR_NETWORK, matchingVariables, type Variables } from '../../runtime/variables.js';
 import { statIfAny } from '../../store/disk/signature.js';
+import type { Address } from '../../text/logins.js';
 import {
   addressText,
   holdsCredential,
@@ -15,6 +16,11 @@ import {
   withoutLogins,
 } from '../../text/logins.js';
 import { credentialsIn } from './redaction.js';
+
+export interface KnownLogin extends Address {
+  /** It is in an input of the step itself. */
+  readonly isOwn?: boolean;
+}
 
 export interface SandboxVariables {
   readonly variables: Variables;

@@ -1,38 +1,14 @@
 // `environment: active`: the one that the user has activated, or else the one that the lock describes.
 
 import { basename, relative } from 'node:path';
-import type { ActiveEnvironment, Look } from '../../api/pack.js';
 import { loadPacks } from '../../api/pack-registry.js';
+import type { Where } from '../../errors.js';
 import { PipelineError } from '../../errors.js';
 import { leavesFolder } from '../../pipeline/glob.js';
-import type { Where } from '../../pipeline/model.js';
 import { digestOf } from '../../store/digest.js';
-import { decodeLossy } from '../../text/decode.js';
-import { bytewise } from '../../text/order.js';
 import type { Build } from '../build-state.js';
-
-export interface ActiveLock {
-  readonly kind: 'active';
-  readonly digest: string;
-  text(): string;
-  /** The sources of editable packages, by the input that each becomes. Each has a path, or is known only by its listing. */
-  readonly editable: Readonly<Record<string, { readonly path: string } | { readonly listing: string }>>;
-  /** Undefined if it is known only from the lock. */
-  readonly found: ActiveEnvironment | undefined;
-}
-
-export function fileLookups({ sources }: Build): Look {
-  return {
-    variable: (name) => sources.variable(name) || undefined,
-    names: (folder) =>
-      sources
-        .list(folder)
-        .map(({ name }) => name)
-        .sort(bytewise),
-    kind: (path) => sources.look(path).kind,
-    text: (path) => (sources.look(path).kind === 'file' ? decodeLossy(sources.read(path)) : undefined),
-  };
-}
+import type { ActiveLock } from '../keys/prepared-step.js';
+import { fileLookups } from '../sources/file-lookups.js';
 
 export async function findActive(build: Build): Promise<ActiveLock | undefined> {
   const { project } = build;

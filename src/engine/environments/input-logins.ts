@@ -1,21 +1,19 @@
 // The logins that a step's files were made with. No result holds one, so they are read from the sources again.
 
 import { decodeLossy } from '../../text/decode.js';
-import { type Address, loginsIn } from '../../text/logins.js';
+import { loginsIn } from '../../text/logins.js';
+import type { KnownLogin } from '../credentials/sandbox-credentials.js';
 import { readInput } from '../execute/stage-inputs.js';
-import { type Planner, type PreparedStep, prepareStep } from '../keys/prepare-step.js';
+import type { KeyContext } from '../keys/prepare-step.js';
+import { prepareStep } from '../keys/prepare-step.js';
+import type { PreparedStep } from '../keys/prepared-step.js';
 import type { Step } from '../step.js';
-
-export interface KnownLogin extends Address {
-  /** It is in an input of the step itself. */
-  readonly isOwn?: boolean;
-}
 
 const LARGEST_FILE = 1024 * 1024;
 
 /** Those in the inputs that rules mark with `logins`, of this step and of all before it. The nearest come last. */
-export async function inputLogins(last: Step, planner: Planner): Promise<KnownLogin[]> {
-  const { build } = planner;
+export async function inputLogins(last: Step, context: KeyContext): Promise<KnownLogin[]> {
+  const { build } = context;
   const steps = new Set([last]);
   const found: KnownLogin[] = [];
   for (const step of steps) {
@@ -25,7 +23,7 @@ export async function inputLogins(last: Step, planner: Planner): Promise<KnownLo
     const declared = Object.entries((recipe.kind === 'rule' && recipe.loaded.rule.inputs) || {});
     const names = declared.flatMap(([name, { logins }]) => (logins ? name : []));
     if (names.length === 0) continue;
-    const { inputs } = await preparedOf(step, planner);
+    const { inputs } = await preparedOf(step, context);
     for (const file of names.flatMap((name) => inputs[name]?.files ?? [])) {
       if (!file.entry || file.entry.size > LARGEST_FILE || file.path.endsWith('/')) continue;
       const text = decodeLossy(await build.remoteSync.withDownloads(() => readInput(build, file)));
@@ -35,9 +33,9 @@ export async function inputLogins(last: Step, planner: Planner): Promise<KnownLo
   return found.reverse();
 }
 
-async function preparedOf(step: Step, planner: Planner): Promise<PreparedStep> {
+async function preparedOf(step: Step, context: KeyContext): Promise<PreparedStep> {
   for (;;) {
-    const prepared = prepareStep(step, planner);
+    const prepared = prepareStep(step, context);
     if (!(prepared instanceof Promise)) return prepared;
     await prepared;
   }

@@ -16,7 +16,7 @@ import { statIfAny } from '../../store/disk/signature.js';
 import type { WorkFolder } from '../../store/maintenance.js';
 import type { Project } from '../../store/project.js';
 import type { Build } from '../build-state.js';
-import type { PreparedStep } from '../keys/prepare-step.js';
+import type { PreparedStep } from '../keys/prepared-step.js';
 import { inputsInCheckpoint, markUnwritten, stageFiles } from './stage-inputs.js';
 
 export class CheckpointFolder {

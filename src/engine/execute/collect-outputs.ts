@@ -2,9 +2,9 @@
 
 import { lstatSync, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { dirname } from 'node:path';
+import type { Where } from '../../errors.js';
 import { PipelineError } from '../../errors.js';
 import { join, matcher, splitGlob } from '../../pipeline/glob.js';
-import type { Where } from '../../pipeline/model.js';
 import { yieldIfDue } from '../../runtime/concurrency.js';
 import { maskOf, putFile, USUAL_MASK } from '../../store/blobs.js';
 import { digestFile, type FileEntry, folderEntry, isExecutable } from '../../store/digest.js';
@@ -14,7 +14,7 @@ import type { Store } from '../../store/store.js';
 import { bytewise } from '../../text/order.js';
 import { suggest } from '../../text/suggest.js';
 import type { StepInputFile } from '../keys/inputs.js';
-import type { PreparedStep } from '../keys/prepare-step.js';
+import type { PreparedStep } from '../keys/prepared-step.js';
 import { UNWRITTEN } from './stage-inputs.js';
 
 export interface FoundOutput {

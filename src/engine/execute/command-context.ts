@@ -11,9 +11,11 @@ import { matchingVariables, type Variables } from '../../runtime/variables.js';
 import { realPathOf } from '../../store/project.js';
 import type { Build } from '../build-state.js';
 import type { ToolUse } from '../keys/tool-use.js';
+import type { Executor } from './executor.js';
 
 export interface CommandContext {
   readonly build: Build;
+  readonly executor: Executor;
   /** Undefined for work that belongs to no step, such as installing an environment. */
   readonly target: Target | undefined;
   readonly folder: string;
@@ -35,6 +37,8 @@ export interface CommandContext {
   /** Hears of each command that runs with the machine's own programs. */
   readonly tools: ToolUse | undefined;
 }
+
+export type ActivatedEnvironment = Pick<CommandContext, 'activation' | 'image'>;
 
 /** What is added to the fixed variables. A sandbox never gets a secret, whatever `pass_env` says. */
 export function variablesFor(

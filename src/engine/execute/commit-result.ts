@@ -4,15 +4,16 @@ import { Fault, PipelineError } from '../../errors.js';
 import { putBytes } from '../../store/blobs.js';
 import type { Result } from '../../store/results.js';
 import type { Supplier } from '../../store/working-copy/outputs.js';
-import type { Build } from '../build-state.js';
 import { hiddenInLogs, refuseSecrets, SecretFound, secretsOf } from '../credentials/redaction.js';
-import { type PreparedStep, treesOf } from '../keys/prepare-step.js';
-import { keepCode } from '../results/result-differences.js';
+import type { PreparedStep } from '../keys/prepared-step.js';
+import { treesOf } from '../keys/prepared-step.js';
+import { keepCode } from '../keys/saved-code.js';
 import { idOf, type Outcome } from '../step.js';
 import { notUploaded } from '../stored/publishing.js';
 import { readLog } from '../stored/step-logs.js';
 import { findOutputs, storeOutputs } from './collect-outputs.js';
 import type { CommandContext } from './command-context.js';
+import type { Executor } from './executor.js';
 
 export type Install = (result: Result, supply: Supplier) => Promise<Outcome | undefined>;
 export type RunDetails = Pick<Result, 'marks' | 'seconds' | 'answers' | 'gpus' | 'cost'>;
@@ -25,7 +26,7 @@ export async function commitResult(
   replaces: boolean,
   install: Install,
 ): Promise<Outcome> {
-  const { build, folder, gpus, secretsRead } = commandContext;
+  const { build, executor, folder, gpus, secretsRead } = commandContext;
   const { store, project } = build;
   const { target } = prepared.step;
   const names = work.gpus ?? gpus.flatMap(({ name }) => name ?? []);
@@ -56,7 +57,7 @@ export async function commitResult(
     .catch((error) => {
       // Another `out` may mend it, and then the work need not be done again.
       if (error instanceof PipelineError || error instanceof SecretFound)
-        build.undeclared.keep(prepared, folder, record([], false), true);
+        executor.undeclared.keep(prepared, folder, record([], false), true);
       throw error instanceof SecretFound
         ? new SecretFound(
             `${error.message}, so nothing was stored\nLeave that file out of \`out\`, and the step will not run again. Or stop it from writing the secret.`,
@@ -64,9 +65,9 @@ export async function commitResult(
         : error;
     });
   const { files, isPrivate } = await storeOutputs(store, folder, left);
-  const result = storeAndUpload(prepared, record(files, isPrivate), replaces, build);
+  const result = storeAndUpload(prepared, record(files, isPrivate), replaces, executor);
   if (build.writesOutputs) keepCode(prepared, build);
-  build.undeclared.keep(prepared, folder, result);
+  executor.undeclared.keep(prepared, folder, result);
   const outcome = await install(result, async ({ path }) =>
     left.get(path)?.movable && !isPrivate ? `${folder}/${path}` : undefined,
   );
@@ -79,13 +80,13 @@ export function storeAndUpload(
   prepared: PreparedStep,
   made: Result,
   replaces: boolean,
-  build: Build,
+  { build, results }: Executor,
 ): Result {
   for (const listing of treesOf(prepared).values()) putBytes(build.store, listing);
-  const result = build.results.put(prepared, made, replaces);
+  const result = results.put(prepared, made, replaces);
   if (result.marks.private) {
     if (build.remoteSync.uploads) build.notifyOnce(notUploaded(result));
     // Until `cmbuild lock` names it, it must not take the locked one's place in the remote cache.
-  } else if (!build.locked.differs(prepared.key, result.files)) build.remoteSync.send(prepared.key, result);
+  } else if (!results.locked.differs(prepared.key, result.files)) build.remoteSync.send(prepared.key, result);
   return result;
 }

@@ -10,7 +10,7 @@ import { statIfAny, UNSURE } from '../../store/disk/signature.js';
 import { absolute } from '../../store/project.js';
 import { SourceChanged } from '../../store/working-copy/sources.js';
 import type { StepInput, StepInputFile } from '../keys/inputs.js';
-import type { PreparedStep } from '../keys/prepare-step.js';
+import type { PreparedStep } from '../keys/prepared-step.js';
 import type { CommandContext } from './command-context.js';
 import { stageAllInputs, stageFiles } from './stage-inputs.js';
 
@@ -33,7 +33,7 @@ export class Mounts {
     const readOnly = [...(request.readOnly ?? [])];
     for (const path of readOnly) makeFolder(`${view}/${path}`);
     if (!request.folder && this.prepared) {
-      this.staging ??= stageAllInputs(build, this.prepared, folder, false);
+      this.staging ??= stageAllInputs(build, this.prepared, folder);
       const files = await this.staging;
       const paths = new Set(files.map((file) => (file.path.startsWith('in/') ? 'in' : file.path)));
       if (paths.size <= MOST_BINDS) readOnly.push(...paths);

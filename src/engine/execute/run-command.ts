@@ -17,11 +17,12 @@ import type { Result } from '../../store/results.js';
 import { quoteWord } from '../../text/shell-quote.js';
 import { formatDuration, formatSize } from '../../text/units.js';
 import type { Build } from '../build-state.js';
-import type { PreparedStep } from '../keys/prepare-step.js';
+import type { PreparedStep } from '../keys/prepared-step.js';
+import { filesOf } from '../keys/prepared-step.js';
 import { idOf } from '../step.js';
 import { readTail } from '../stored/step-logs.js';
 import { type CommandContext, readOnlyDataPrefix, slurmRequest, variablesFor } from './command-context.js';
-import { filesOf, stageAllInputs } from './stage-inputs.js';
+import { stageAllInputs } from './stage-inputs.js';
 
 type CommandExit = Pick<Result, 'seconds' | 'gpus'> & {
   readonly stopped: Exit['stopped'] | 'interrupted';
@@ -84,7 +85,7 @@ async function runHere(
   const words = await setUp(prepared, script, commandContext);
   const began = performance.now();
   const variables = variablesFor(commandContext, false, folder);
-  const ending = await build.shells.run({
+  const ending = await commandContext.executor.shells.run({
     words,
     cwd: folder,
     variables,
@@ -101,7 +102,7 @@ async function runOnCluster(
 ): Promise<CommandExit> {
   const { build, folder, log, secrets } = commandContext;
   const { target } = prepared.step;
-  const cluster = await build.cluster();
+  const cluster = await commandContext.executor.cluster();
   if (reattaching) {
     build.notify(`picking up the job that an earlier build sent for ${idOf(prepared.step)}`);
     return cluster.run(target.name, dirname(folder), undefined);
@@ -130,7 +131,7 @@ async function setUp(
 ): Promise<string> {
   const { build, folder } = commandContext;
   const { network, trusted } = prepared.step.target;
-  await stageAllInputs(build, prepared, folder, true);
+  await stageAllInputs(build, prepared, folder, commandContext.executor.folderRemover);
   const words = invocation(script, (text) => {
     writeFileSync(`${folder}.sh`, text);
     return `${folder}.sh`;

@@ -11,21 +11,39 @@ import type { Marks, Result } from '../../store/results.js';
 import { decodeText } from '../../text/decode.js';
 import { canonicalJson } from '../../text/order.js';
 import { formatDuration } from '../../text/units.js';
-import type { Environments } from '../environments/environment-locks.js';
+import type { KnownLogin } from '../credentials/sandbox-credentials.js';
 import type { StepInputFile } from '../keys/inputs.js';
-import type { PreparedStep } from '../keys/prepare-step.js';
+import type { PreparedStep } from '../keys/prepared-step.js';
+import type { Step } from '../step.js';
 import { idOf } from '../step.js';
-import type { CommandContext } from './command-context.js';
+import type { ActivatedEnvironment, CommandContext } from './command-context.js';
 import { copyInput, readInput, streamInput } from './stage-inputs.js';
 import { StepWorkspace } from './workspace.js';
 
 type RuleWork = Exclude<PreparedStep['work'], string>;
 
+/** What running a step needs of environments. */
+export interface EnvironmentActivator {
+  /** Makes the step's environment ready for its runtime. */
+  activate(prepared: PreparedStep): Promise<ActivatedEnvironment>;
+  /** The same, for a lock that a rule has made for itself. */
+  activateOwn(lockFile: string, text: string, step: Step): Promise<ActivatedEnvironment>;
+  /** Gives the text of the image's lock. */
+  buildImage(
+    workspace: StepWorkspace,
+    files: Readonly<Record<string, InputFile>>,
+    platform: string,
+    network: boolean,
+  ): Promise<string>;
+  /** The logins in the inputs of this step and of those before it. */
+  loginsOf(step: Step): Promise<readonly KnownLogin[]>;
+}
+
 export async function runRule(
   prepared: PreparedStep,
   { loaded, settings }: RuleWork,
   commandContext: CommandContext,
-  environments: Environments,
+  environments: EnvironmentActivator,
 ): Promise<Pick<Result, 'marks' | 'seconds' | 'answers' | 'cost'>> {
   const { build } = commandContext;
   const ending = new AbortController();
@@ -49,7 +67,7 @@ export async function runRule(
   const conversations = new Map(
     Object.entries(prepared.profiles).map(([role, profile]) => [
       role,
-      build.models.conversationFor(
+      commandContext.executor.models.conversationFor(
         profile,
         { key: prepared.key, repeat: prepared.step.values.repeat?.name },
         ending.signal,
@@ -150,9 +168,8 @@ export async function runRule(
       }));
     },
     buildImage: async (given, platform) => {
-      const { Images } = await import('../environments/images.js');
       const network = prepared.step.target.network ?? true;
-      workspace.write('image.lock', await new Images(build, workspace).lockBuilt(given, platform, network));
+      workspace.write('image.lock', await environments.buildImage(workspace, given, platform, network));
     },
     report: async (options) => {
       if (!loaded.rule.reports) throw new Error(`the rule "${loaded.name}" has to declare \`reports: true\``);

@@ -13,17 +13,20 @@ import { makeFolder, removeFile } from '../../store/disk/files.js';
 import { statIfAny } from '../../store/disk/signature.js';
 import type { Marks } from '../../store/results.js';
 import { SourceChanged } from '../../store/working-copy/sources.js';
+import type { Build } from '../build-state.js';
 import { hiddenInLogs, unsetSecret } from '../credentials/redaction.js';
 import { readSecrets } from '../credentials/secrets.js';
-import type { Planner, PreparedStep } from '../keys/prepare-step.js';
+import type { PreparedStep } from '../keys/prepared-step.js';
+import { filesOf } from '../keys/prepared-step.js';
 import { ToolUse } from '../keys/tool-use.js';
 import { idOf, type Outcome } from '../step.js';
 import { readLog, redact } from '../stored/step-logs.js';
 import { CheckpointFolder } from './checkpoint-folder.js';
 import type { CommandContext } from './command-context.js';
 import { commitResult, type Install, type RunDetails } from './commit-result.js';
+import type { Executor } from './executor.js';
 import { runCommand } from './run-command.js';
-import { filesOf } from './stage-inputs.js';
+import type { EnvironmentActivator } from './run-rule.js';
 
 /** How often a cluster may take a job away before the step fails. These are not among its `retries`. */
 const MOST_PREEMPTIONS = 10;
@@ -42,21 +45,22 @@ export interface RunOptions {
 /** Runs the job, again after a failure if its target has `retries`. */
 export async function runStep(
   prepared: PreparedStep,
-  planner: Planner,
+  executor: Executor,
+  environments: EnvironmentActivator,
   options: RunOptions,
 ): Promise<Outcome> {
   const { gpus, forced } = options;
-  const { build } = planner;
+  const { build } = executor;
   const { target } = prepared.step;
   const id = idOf(prepared.step);
-  const prerequisites = await preparePrerequisites(prepared, planner);
-  const checkData = await build.dataSets.guard(prepared);
+  const prerequisites = await preparePrerequisites(prepared, build, environments);
+  const checkData = await executor.dataSets.guard(prepared);
   const isPersistent = target.runtime === 'slurm' || target.checkpoints.length > 0;
   const persistent = isPersistent ? new CheckpointFolder(build, prepared) : undefined;
   let reattaching =
     target.runtime === 'slurm' && !!persistent && new BatchJob(persistent.home).jobId !== undefined;
 
-  const live = build.logs.livePath(build.locks.scratch, id);
+  const live = executor.logs.livePath(build.locks.scratch, id);
   const log = persistent ? `${persistent.home}/log` : live;
   // A whole script is more likely than one program to leave something behind that still writes.
   const isReusable = !persistent && typeof prepared.work === 'string' && runsOneProgram(prepared.work);
@@ -66,14 +70,15 @@ export async function runStep(
     chmodSync(persistent.home, 0o700);
     if (!reattaching) removeFile(log);
     symlinkSync(log, live);
-  } else build.folderRemover.supplyFile(log);
+  } else executor.folderRemover.supplyFile(log);
   try {
     for (let tries = 1, preemptions = 0; ; reattaching = false) {
       const began = performance.now();
-      const tools = new ToolUse(prepared, build, prerequisites.activation?.path ?? []);
+      const tools = new ToolUse(prepared, executor.tools, prerequisites.activation?.path ?? []);
       const commandContext: CommandContext = {
         ...prerequisites,
         build,
+        executor,
         target,
         folder: persistent?.folder ?? build.locks.temporaryPath(),
         log,
@@ -95,7 +100,7 @@ export async function runStep(
                 prepared,
                 prepared.work,
                 commandContext,
-                planner.environments,
+                environments,
               );
         if (statIfAny(commandContext.folder)?.ino !== inode || !build.isLocked())
           throw new Fault('its folder in cache/ was deleted while it ran, so its outputs may be incomplete');
@@ -106,7 +111,7 @@ export async function runStep(
         const marks = {
           ...work.marks,
           ...(hasTools && { host }),
-          ...(prepared.data.length > 0 && { data: build.dataSets.timesOf(prepared) }),
+          ...(prepared.data.length > 0 && { data: executor.dataSets.timesOf(prepared) }),
         };
         const outcome = await commitResult(
           prepared,
@@ -141,12 +146,12 @@ export async function runStep(
         appendFileSync(log, `cmbuild: ${note}\n`);
         build.notify(`${id}: ${note}`);
       } finally {
-        if (!persistent) build.folderRemover.remove(commandContext.folder, isReusable);
+        if (!persistent) executor.folderRemover.remove(commandContext.folder, isReusable);
       }
     }
   } finally {
     if (isReusable && statIfAny(live)?.size === 0)
-      build.folderRemover.spareFile(live, build.locks.temporaryPath());
+      executor.folderRemover.spareFile(live, build.locks.temporaryPath());
     else removeFile(live);
   }
 }
@@ -154,7 +159,8 @@ export async function runStep(
 /** All that a step needs only when it has to run. */
 async function preparePrerequisites(
   prepared: PreparedStep,
-  { build, environments }: Planner,
+  build: Build,
+  environments: EnvironmentActivator,
 ): Promise<Pick<CommandContext, 'activation' | 'image' | 'secrets' | 'links'>> {
   const { target } = prepared.step;
   const links = target.versioned.map(({ name }) => prepared.inputs[name]?.linked ?? '');
@@ -179,7 +185,7 @@ async function preparePrerequisites(
 /** What the step wrote is kept, since hours of work may have ended in one wrong file name. */
 function failure(
   prepared: PreparedStep,
-  { build, folder, log, secretsRead }: CommandContext,
+  { build, executor, folder, log, secretsRead }: CommandContext,
   error: unknown,
   finished: boolean,
   seconds: number,
@@ -190,13 +196,13 @@ function failure(
   try {
     removeInputs(prepared, folder);
     if (finished)
-      reason += `\nThe files that it wrote are kept in ${relative(process.cwd(), build.logs.failureFolder(id))}/work`;
+      reason += `\nThe files that it wrote are kept in ${relative(process.cwd(), executor.logs.failureFolder(id))}/work`;
     return {
       status: 'failed',
       reason,
       key: prepared.key,
       seconds,
-      log: build.logs.keepFailure(
+      log: executor.logs.keepFailure(
         id,
         { reason, seconds, at: Date.now() },
         readLog(log, () => hidden),

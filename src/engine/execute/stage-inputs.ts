@@ -9,19 +9,17 @@ import { yieldIfDue } from '../../runtime/concurrency.js';
 import { copyChecked, maskOf, putFile } from '../../store/blobs.js';
 import { digestOf, modeOf, SMALL_FILE } from '../../store/digest.js';
 import { inFolder, makeFolder, readIfAny } from '../../store/disk/files.js';
+import type { FolderRemover } from '../../store/disk/folder-remover.js';
 import { statIfAny } from '../../store/disk/signature.js';
 import { absolute } from '../../store/project.js';
 import { SourceChanged } from '../../store/working-copy/sources.js';
 import type { Build } from '../build-state.js';
 import type { StepInputFile } from '../keys/inputs.js';
-import type { PreparedStep } from '../keys/prepare-step.js';
+import type { PreparedStep } from '../keys/prepared-step.js';
+import { filesOf } from '../keys/prepared-step.js';
 import { lostFileError, outputPath, readUpstream } from '../stored/upstream-files.js';
 
 export const UNWRITTEN = new Date('2000-01-01T00:00:00Z');
-
-export function filesOf(prepared: PreparedStep): StepInputFile[] {
-  return Object.values(prepared.inputs).flatMap((given) => (given.namesOnly ? [] : given.files));
-}
 
 /** The inputs that lie at or in a checkpoint. They are its first state, and never replace a later one. */
 export function inputsInCheckpoint(prepared: PreparedStep, checkpoint: string): StepInputFile[] {
@@ -29,17 +27,17 @@ export function inputsInCheckpoint(prepared: PreparedStep, checkpoint: string): 
   return filesOf(prepared).filter(({ path }) => `${path}/`.startsWith(folder));
 }
 
-/** Puts all of a job's inputs in its folder, and gives them. `isEmpty` says that nothing is there yet. */
+/** Puts all of a job's inputs in its folder, and gives them. With `spares`, it is empty, and may reuse an earlier step's subfolders. */
 export async function stageAllInputs(
   build: Build,
   prepared: PreparedStep,
   folder: string,
-  isEmpty: boolean,
+  spares?: FolderRemover,
 ): Promise<StepInputFile[]> {
   const { checkpoints, versioned } = prepared.step.target;
   const seeds = new Set(checkpoints.flatMap((path) => inputsInCheckpoint(prepared, path)));
   const files = filesOf(prepared).filter((file) => !seeds.has(file));
-  await stageFiles(build, files, folder, undefined, isEmpty ? spareFolders(build, files, folder) : undefined);
+  await stageFiles(build, files, folder, undefined, spares && spareFolders(spares, files, folder));
   for (const { name } of versioned) {
     const path = `${folder}/in/${name}`;
     inFolder(path, () => symlinkSync(prepared.inputs[name]?.linked ?? '', path));
@@ -60,7 +58,7 @@ export function markUnwritten({ out }: PreparedStep, files: readonly StepInputFi
 
 /** The folders under `in/`, if an earlier step's could be taken over. */
 function spareFolders(
-  build: Build,
+  spares: FolderRemover,
   files: readonly StepInputFile[],
   folder: string,
 ): Set<string> | undefined {
@@ -73,7 +71,7 @@ function spareFolders(
     )
       folders.add(`${folder}/${path.slice(0, end)}`);
   }
-  return folders.size > 0 && build.folderRemover.supply(folder, folders) ? folders : undefined;
+  return folders.size > 0 && spares.supply(folder, folders) ? folders : undefined;
 }
 
 /** `place` gives each file's path below `folder`, and `made` the folders that are there already. */

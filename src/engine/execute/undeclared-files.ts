@@ -31,10 +31,11 @@ import { holdsFiles, type Result } from '../../store/results.js';
 import { readChecksummed, withChecksum } from '../../store/store.js';
 import type { Build } from '../build-state.js';
 import { refuseSecrets, secretsOf, unsetSecret } from '../credentials/redaction.js';
-import type { PreparedStep } from '../keys/prepare-step.js';
+import type { PreparedStep } from '../keys/prepared-step.js';
+import { filesOf } from '../keys/prepared-step.js';
 import { idOf } from '../step.js';
 import { findOutputs, storeOutputs } from './collect-outputs.js';
-import { filesOf, markUnwritten, stageFiles, UNWRITTEN } from './stage-inputs.js';
+import { markUnwritten, stageFiles, UNWRITTEN } from './stage-inputs.js';
 
 export const UNDECLARED = '-undeclared';
 const NAMES_SHOWN = 5;

@@ -21,13 +21,12 @@ import { installTool } from '../../store/installed-tools.js';
 import type { RecordedAnswer } from '../../store/results.js';
 import { withLogins } from '../../text/logins.js';
 import { hiddenInLogs } from '../credentials/redaction.js';
+import type { KnownLogin } from '../credentials/sandbox-credentials.js';
 import { SandboxCredentials } from '../credentials/sandbox-credentials.js';
 import { readSecrets } from '../credentials/secrets.js';
-import type { ActivatedEnvironment } from '../environments/environment-locks.js';
-import type { KnownLogin } from '../environments/input-logins.js';
-import type { PreparedStep } from '../keys/prepare-step.js';
+import type { PreparedStep } from '../keys/prepared-step.js';
 import { readTail, redact } from '../stored/step-logs.js';
-import type { CommandContext } from './command-context.js';
+import type { ActivatedEnvironment, CommandContext } from './command-context.js';
 import { Mounts } from './input-mounts.js';
 import { type Launched, launchCommand } from './launch-command.js';
 import { StepFiles } from './step-files.js';
@@ -125,7 +124,7 @@ export class StepWorkspace implements Workspace {
 
   ask<Answer extends Value>(question: Value, find: () => Promise<Answer>, kind?: 'bulk'): Promise<Answer> {
     this.asked = true;
-    return this.commandContext.build.lookups.ask(
+    return this.commandContext.executor.lookups.ask(
       question,
       find,
       kind === 'bulk',
@@ -145,7 +144,7 @@ export class StepWorkspace implements Workspace {
   }
 
   credential(request: CredentialRequest): Credential {
-    return this.commandContext.build.credentials.find(request);
+    return this.commandContext.executor.credentials.find(request);
   }
 
   async tool(name: string, install: (folder: string) => Promise<void>): Promise<string> {

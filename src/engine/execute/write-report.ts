@@ -5,7 +5,7 @@ import { ProjectData } from '../../pages/project-data.js';
 import { writeStaticReport } from '../../pages/static-report.js';
 import type { ProjectStatus } from '../../pages/status-model.js';
 import type { Build } from '../build-state.js';
-import type { PreparedStep } from '../keys/prepare-step.js';
+import type { PreparedStep } from '../keys/prepared-step.js';
 import { RECORD } from '../status/collect-status.js';
 import { createResultReader } from '../status/result-reader.js';
 import { readInput } from './stage-inputs.js';

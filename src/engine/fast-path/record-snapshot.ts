@@ -1,28 +1,40 @@
 // Writing down what a build looked at, together with what it took on trust from the one before.
 
+import type { Target } from '../../pipeline/model.js';
 import { isFolderEntry } from '../../store/digest.js';
 import { signatureOf, statIfAny } from '../../store/disk/signature.js';
 import type { Observation } from '../../store/working-copy/sources.js';
 import type { Build } from '../build-state.js';
 import { type BuildReport, noCounts } from '../options-and-events.js';
-import type { Plan } from '../plan/plan.js';
-import { MARK_LENGTH, markOf, PROGRAM_STAMP, type Snapshot, variableMark } from './snapshot.js';
-import { EVERYTHING } from './source-dependents.js';
-import { UnchangedOutcome } from './unchanged-steps.js';
+import type { TargetSteps } from '../plan/expand.js';
+import { PROGRAM_STAMP } from '../program-stamp.js';
+import { MARK_LENGTH, markOf, type Snapshot, variableMark } from './snapshot.js';
+import { EVERYTHING, type SourceDependents } from './source-dependents.js';
+import { UnchangedOutcome, type UnchangedSteps } from './unchanged-steps.js';
+
+export interface RecordedBuild {
+  readonly report: BuildReport;
+  readonly tables: ReadonlyMap<Target, TargetSteps>;
+  /** Targets that have no results in outputs/ but those of their steps. */
+  readonly pruned: ReadonlySet<Target>;
+  /** The files that were shown to the user. */
+  readonly shown: readonly string[];
+  /** The files of the index and the store that the answer depends on. */
+  readonly records: readonly string[];
+}
 
 export function takeSnapshot(
   build: Build,
-  plan: Plan,
-  report: BuildReport,
-  shown: readonly string[],
-  journals: readonly string[],
+  { report, tables, pruned, shown, records }: RecordedBuild,
+  unchanged: UnchangedSteps | undefined,
+  dependents: SourceDependents,
 ): Snapshot {
-  const earlier = build.precedent?.snapshot;
-  const { paths, signatures, marks, readers } = sourcesOf(build);
+  const earlier = unchanged?.snapshot;
+  const { paths, signatures, marks, readers } = sourcesOf(build, unchanged, dependents);
   const targets: [string, number, boolean][] = [];
   const items: string[] = [];
   const counts: number[] = [];
-  for (const [target, table] of plan.tables) {
+  for (const [target, table] of tables) {
     const before = items.length;
     for (const { item, outcome } of table.steps) {
       const start = paths.length;
@@ -48,7 +60,7 @@ export function takeSnapshot(
     targets.push([
       target.name,
       items.length - before,
-      plan.pruned.has(target) && items.length - before === table.steps.length,
+      pruned.has(target) && items.length - before === table.steps.length,
     ]);
   }
 
@@ -56,9 +68,7 @@ export function takeSnapshot(
   const own = [
     PROGRAM_STAMP,
     build.store.markerPath,
-    ...journals,
-    ...build.lookups.paths(),
-    ...build.results.superseding,
+    ...records,
     ...(earlier?.own.map(([path]) => path) ?? []),
   ];
   const variables = [...build.sources.variables].map(([name, value]) => [name, variableMark(value)] as const);
@@ -86,7 +96,11 @@ export function takeSnapshot(
   };
 }
 
-function sourcesOf({ sources, precedent, dependents }: Build): {
+function sourcesOf(
+  { sources }: Build,
+  unchanged: UnchangedSteps | undefined,
+  dependents: SourceDependents,
+): {
   paths: string[];
   signatures: number[];
   marks: string[];
@@ -107,10 +121,10 @@ function sourcesOf({ sources, precedent, dependents }: Build): {
   const readersOf = (path: string, seen: Observation | undefined, earlier?: string): string =>
     seen?.planned || earlier === EVERYTHING ? EVERYTHING : dependents.of(path, earlier);
   const covered = new Set<string>();
-  const { snapshot } = precedent ?? {};
+  const { snapshot } = unchanged ?? {};
   for (let index = 0; snapshot && index < snapshot.marks.length / MARK_LENGTH; index++) {
     // Carried steps rest on what was seen then, so that stays even where this build saw something else.
-    if (precedent?.changed.has(index)) continue;
+    if (unchanged?.changed.has(index)) continue;
     const path = snapshot.paths[index] ?? '';
     const mark = snapshot.marks.slice(index * MARK_LENGTH, (index + 1) * MARK_LENGTH);
     const seen = sources.observations.get(path);
@@ -120,7 +134,7 @@ function sourcesOf({ sources, precedent, dependents }: Build): {
       (mark.trim() !== '' || seen.signature === snapshot.signatures[index])
     )
       covered.add(path);
-    add(path, snapshot.signatures[index] ?? -1, mark, readersOf(path, seen, precedent?.readers[index]));
+    add(path, snapshot.signatures[index] ?? -1, mark, readersOf(path, seen, unchanged?.readers[index]));
   }
   for (const [path, seen] of sources.observations)
     if (!covered.has(path)) add(path, seen.signature, markFor(seen), readersOf(path, seen));

@@ -2,7 +2,6 @@
 // is as it was, the same request has the same answer, and no planning is needed.
 
 import { readdirSync, readFileSync, type Stats } from 'node:fs';
-import { fileURLToPath } from 'node:url';
 import { crc32 } from 'node:zlib';
 import { digestOf, isExecutable, listingDigest, readSmall } from '../../store/digest.js';
 import { namesIn, removeFile, writeAtomically } from '../../store/disk/files.js';
@@ -10,6 +9,7 @@ import { FileClock, signatureOf, statIfAny } from '../../store/disk/signature.js
 import type { Project } from '../../store/project.js';
 import type { Scanned } from '../../store/working-copy/sources.js';
 import type { BuildOptions, BuildReport } from '../options-and-events.js';
+import { PROGRAM_STAMP } from '../program-stamp.js';
 import { isAsScanned } from '../sources/data-scan.js';
 
 export interface Snapshot {
@@ -44,9 +44,6 @@ export const MARK_LENGTH = 65;
 const KEPT = 8;
 /** With more changes than this, nearly every step has to be looked at anyway. */
 const MOST_CHANGES = 1000;
-/** Rewritten by every build of cmbuild, so that an upgrade plans afresh. */
-export const PROGRAM_STAMP = fileURLToPath(new URL('../../../built', import.meta.url));
-
 /** `x` and `-` are files that can and cannot be run, `/` a folder by its names, and `d` any folder. */
 export function markOf(kind: 'x' | '-' | '/' | 'd' | ' ', digest = ''): string {
   return digest.padEnd(MARK_LENGTH - 1) + kind;

@@ -2,7 +2,7 @@
 
 import type { Target } from '../../pipeline/model.js';
 import type { StepInput } from '../keys/inputs.js';
-import type { PreparedStep } from '../keys/prepare-step.js';
+import type { PreparedStep } from '../keys/prepared-step.js';
 import { idOf } from '../step.js';
 
 /** Stands for the plan itself: the source is the pipeline, a rule, a table of items or the like. */

@@ -4,6 +4,7 @@
 import type { Target } from '../../pipeline/model.js';
 import type { OutputIndex, PlacedFile } from '../../store/working-copy/output-index.js';
 import type { TargetSteps } from '../plan/expand.js';
+import type { SeenSource } from '../results/outdated-by-copies.js';
 import type { Outcome, Step } from '../step.js';
 import { type CheckedSnapshot, MARK_LENGTH, type Snapshot } from './snapshot.js';
 import { EVERYTHING } from './source-dependents.js';
@@ -106,6 +107,17 @@ export class UnchangedSteps {
     if (index === undefined || this.changed.has(index)) return false;
     const mark = marks.slice(index * MARK_LENGTH, (index + 1) * MARK_LENGTH);
     return /[x-]$/.test(mark) && !mark.startsWith(digest);
+  }
+
+  /** The sources that the last build used. */
+  *sources(): Iterable<SeenSource> {
+    const { paths, marks, signatures } = this.snapshot;
+    for (let index = 0; index < marks.length / MARK_LENGTH; index++) {
+      const mark = marks.slice(index * MARK_LENGTH, (index + 1) * MARK_LENGTH);
+      const isUnread = /[x-]$/.test(mark) && this.readers[index] === '';
+      const listing = /[/d]$/.test(mark) ? mark.slice(0, -1).trim() : undefined;
+      if (!isUnread) yield { path: paths[index] ?? '', signature: signatures[index], listing };
+    }
   }
 
   /** Whether the target had these very steps, and no others. */

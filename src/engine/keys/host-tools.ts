@@ -16,8 +16,8 @@ import { onThisMachine, thisWorkingCopy } from '../../store/machine.js';
 import { sourcePath } from '../../store/project.js';
 import { type HostMark, PACKAGES } from '../../store/results.js';
 import type { Build } from '../build-state.js';
-import { fileLookups } from '../environments/active-environment.js';
-import type { PreparedStep } from './prepare-step.js';
+import { fileLookups } from '../sources/file-lookups.js';
+import type { PreparedStep } from './prepared-step.js';
 
 export const PROGRAM = 'program ';
 export const FILE = 'file ';
@@ -36,7 +36,7 @@ export class HostTools {
   private readonly listings = new Map<string, string>();
   private readonly changes = new Map<string, string | undefined>();
 
-  constructor(private readonly build: Build) {
+  constructor(readonly build: Build) {
     this.workingCopy = thisWorkingCopy(build.project);
   }
 
@@ -95,9 +95,8 @@ export class HostTools {
   forget(path: string): void {
     const { sources } = this.build;
     const written = this.source(splitGlob(path, () => false).fixed);
-    const isInput = (each: string): boolean => this.build.dependents.of(each) !== '';
-    for (const each of [...sources.observations.keys()])
-      if (`${each}/`.startsWith(`${written}/`) && !isInput(each)) sources.observations.delete(each);
+    for (const [each, { isInput }] of [...sources.observations])
+      if (`${each}/`.startsWith(`${written}/`) && !isInput) sources.observations.delete(each);
     for (const each of [...this.states.keys()])
       if (each.startsWith(path) || path.startsWith(each)) this.states.delete(each);
     sources.changedDuringBuild = true;

@@ -4,14 +4,14 @@ import { homedir } from 'node:os';
 import { relative, resolve as resolvePath } from 'node:path';
 import type { GatheredItem } from '../../api/rule.js';
 import { isList } from '../../api/value.js';
+import type { Where } from '../../errors.js';
 import { PipelineError } from '../../errors.js';
 import { type Resolver, renderText, soleLookup, textOf } from '../../pipeline/expressions/template.js';
 import { escapeGlob, join, leavesFolder, matcher, unescapeGlob } from '../../pipeline/glob.js';
-import type { Gather, Input, Reference, Target, VersionedInput, Where } from '../../pipeline/model.js';
+import type { Gather, Input, Reference, Target, VersionedInput } from '../../pipeline/model.js';
 import { digestOf, type FileEntry } from '../../store/digest.js';
 import { bytewise } from '../../text/order.js';
-import type { Build } from '../build-state.js';
-import type { ActiveLock } from '../environments/active-environment.js';
+import { isLenient, type SourceFinders } from '../sources/source-finder.js';
 import { type Group, itemOf, parentFor, type Step } from '../step.js';
 import {
   missingUpstreamFile,
@@ -56,6 +56,9 @@ export interface Member extends Omit<GatheredItem, 'files'> {
   readonly files: readonly StepInputFile[];
 }
 
+/** The sources of an editable package: their path, or only the listing that the lock has of them. */
+export type EditableSource = { readonly path: string } | { readonly listing: string };
+
 const NOTHING: StepInput = { files: [], value: [] };
 
 export class Inputs {
@@ -63,7 +66,7 @@ export class Inputs {
   private readonly gathered = new WeakMap<Group, Map<string, StepInput>>();
   private readonly indexes = new WeakMap<StepInput, StepInput>();
 
-  constructor(private readonly build: Build) {}
+  constructor(private readonly finders: SourceFinders) {}
 
   resolve(step: Step, input: Input, resolve: Resolver): StepInput {
     const without = input.without.map((template) => renderText(template, resolve, escapeGlob));
@@ -104,11 +107,11 @@ export class Inputs {
 
   versioned({ name, path }: VersionedInput, resolve: Resolver): StepInput {
     const written = renderText(path, resolve).replace(/^~(?=\/)/, homedir);
-    return { files: [], value: `in/${name}`, linked: resolvePath(this.build.project.root, written) };
+    return { files: [], value: `in/${name}`, linked: resolvePath(this.finders.build.project.root, written) };
   }
 
   /** The sources of an editable package, or what the lock says of those that are not here. */
-  editable(reader: Target, name: string, source: ActiveLock['editable'][string], where: Where): StepInput {
+  editable(reader: Target, name: string, source: EditableSource, where: Where): StepInput {
     if ('listing' in source) return { ...NOTHING, listing: { short: source.listing, full: source.listing } };
     const part = { target: undefined, path: [], optional: false, where };
     return this.source(
@@ -201,14 +204,14 @@ export class Inputs {
     pattern: string,
     without: readonly string[],
   ): StepInput {
-    const finder = this.build.finderFor(reader);
+    const finder = this.finders.for(reader);
     const lenient = isLenient(reader, input);
     const { kind, base, names, whole } = finder.find(pattern, without, part.where, { lenient });
     if (kind === 'absent' || (kind === 'glob' && names.length === 0)) {
       if (part.optional) return NOTHING;
       throw finder.nothingAt(pattern, part.where);
     }
-    const seenBy = finder === this.build.finderFor(undefined) ? '' : reader.name;
+    const seenBy = finder === this.finders.for(undefined) ? '' : reader.name;
     const sharedAs =
       kind === 'file'
         ? undefined
@@ -216,7 +219,7 @@ export class Inputs {
     const known = sharedAs === undefined ? undefined : this.shared.get(sharedAs);
     if (known) return known;
 
-    const below = keptFolders(pattern, base, this.build.project.root);
+    const below = keptFolders(pattern, base, this.finders.build.project.root);
     const folder = below !== undefined || base.startsWith('/') ? join(`in/${input.name}`, below ?? '') : base;
     const files = names.map((name): StepInputFile => {
       const copy = finder.copyAt(join(base, name));
@@ -237,14 +240,6 @@ export class Inputs {
     if (sharedAs !== undefined) this.shared.set(sharedAs, given);
     return given;
   }
-}
-
-/**
- * A rule that picks its own files is given a whole folder, often a stranger's, and most of that does not
- * matter to it. Nor does a file's content matter to a rule that takes only its name.
- */
-export function isLenient({ recipe }: Target, { namesOnly }: Pick<Input, 'namesOnly'>): boolean {
-  return namesOnly || (recipe.kind === 'rule' && !!recipe.loaded.rule.narrow);
 }
 
 /** An input of one file that cmbuild writes itself. */

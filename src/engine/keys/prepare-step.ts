@@ -1,8 +1,8 @@
-// Everything about one step that can be known before it runs, its key included.
+// Making a step's key. Every field that goes into a key is set in `prepareStep`.
 
-import type { PeekedFile } from '../../api/rule.js';
 import type { Value } from '../../api/value.js';
 import { isRecord } from '../../api/value.js';
+import type { Where } from '../../errors.js';
 import { messageOf, PipelineError } from '../../errors.js';
 import { LIMITS } from '../../limits.js';
 import { type Profile, readProfile } from '../../llm/profile.js';
@@ -15,55 +15,46 @@ import {
   textOf,
 } from '../../pipeline/expressions/template.js';
 import { escapeGlob, leavesFolder, normalisePath } from '../../pipeline/glob.js';
-import type { LoadedRule, Settings, Target, Where } from '../../pipeline/model.js';
-import type { Variables } from '../../runtime/variables.js';
-import { digestOf, type FileEntry } from '../../store/digest.js';
+import type { LoadedRule, Settings, Target } from '../../pipeline/model.js';
+import { digestOf } from '../../store/digest.js';
 import { keyOf } from '../../store/key.js';
-import type { Fingerprint } from '../../store/results.js';
-import { SourceChanged } from '../../store/working-copy/sources.js';
 import { bytewise, canonicalJson } from '../../text/order.js';
 import { suggest } from '../../text/suggest.js';
 import { formatSize, parseDuration } from '../../text/units.js';
 import type { Build } from '../build-state.js';
 import { credentialsIn } from '../credentials/redaction.js';
-import type { EnvironmentLock, Environments } from '../environments/environment-locks.js';
-import { type DataSet, dataField } from '../sources/data-sets.js';
-import { isReport, RECORD, recordFor } from '../status/collect-status.js';
-import { lookUp, type Step } from '../step.js';
-import { NotDownloaded } from '../stored/remote-sync.js';
-import { readUpstream } from '../stored/upstream-files.js';
+import { type DataSets, dataField } from '../sources/data-sets.js';
+import { isLenient } from '../sources/source-finder.js';
+import { isReport, lookUp, type Step } from '../step.js';
+import { hashSources } from './hash-inputs.js';
 import { listingOf } from './input-listing.js';
-import { type Inputs, isLenient, type StepInput, type StepInputFile } from './inputs.js';
+import type { Inputs, StepInput } from './inputs.js';
+import { narrowInputs } from './narrow-inputs.js';
+import type { EnvironmentLock, PreparedStep } from './prepared-step.js';
+import { RECORD } from './prepared-step.js';
 
 type Fields = Readonly<Record<string, Value>>;
 
-export interface PreparedStep {
-  readonly step: Step;
-  readonly key: string;
-  readonly fingerprint: Fingerprint;
-  readonly inputs: Readonly<Record<string, StepInput>>;
-  readonly work: string | { readonly loaded: LoadedRule; readonly settings: Fields };
-  readonly out: readonly { readonly pattern: string; readonly optional: boolean; readonly where: Where }[];
-  readonly env: Variables;
-  readonly data: readonly DataSet[];
-  readonly lock: EnvironmentLock | undefined;
-  /** By role. The target's own model has the role `default`. */
-  readonly profiles: Readonly<Record<string, Profile>>;
-  readonly limits: Readonly<Record<string, number>>;
-}
-
-export interface Planner {
+/** What making a key needs from the rest of the build. */
+export interface KeyContext {
   readonly build: Build;
   readonly inputs: Inputs;
-  readonly environments: Environments;
+  readonly dataSets: DataSets;
+  readonly environments: {
+    /** A promise means that it is being worked out: await it, and ask again. */
+    lockFor(step: Step): EnvironmentLock | undefined | Promise<void>;
+    noteListings(listings: Readonly<Record<string, string>>): void;
+  };
+  /** The input of a report: a description of the steps before it. */
+  reportInput(step: Step): StepInput;
+  /** Throws `SourceChanged` if the build has already relied on another version of the file. */
+  checkSource(path: string, digest: string): void;
 }
 
-/** Up to this many small files are hashed on the spot. More are hashed between other work. */
-const QUICK_READS = 32;
 const NO_FIELDS: Readonly<Record<string, never>> = {};
 
 /** A promise means that something slow is needed first: await it, and call again. */
-export function prepareStep(step: Step, planner: Planner): PreparedStep | Promise<unknown> {
+export function prepareStep(step: Step, context: KeyContext): PreparedStep | Promise<unknown> {
   const { target } = step;
   const { recipe } = target;
   const inputs: Record<string, StepInput> = {};
@@ -74,27 +65,32 @@ export function prepareStep(step: Step, planner: Planner): PreparedStep | Promis
     if (scope === 'with') return [name, ...fields].reduce<Value | undefined>(fieldOf, settings) ?? [];
     const given = inputs[name];
     if (scope === 'in' || !given) return given?.value ?? [];
-    inputs[`${name} index`] = planner.inputs.index(name, given);
+    inputs[`${name} index`] = context.inputs.index(name, given);
     return `in/${name}.jsonl`;
   };
 
-  for (const input of target.inputs) inputs[input.name] = planner.inputs.resolve(step, input, resolve);
-  for (const input of target.versioned) inputs[input.name] = planner.inputs.versioned(input, resolve);
+  for (const input of target.inputs) inputs[input.name] = context.inputs.resolve(step, input, resolve);
+  for (const input of target.versioned) inputs[input.name] = context.inputs.versioned(input, resolve);
   for (const [index, gather] of target.gathers.entries()) {
     const group = step.groups[index];
-    const given = group && planner.inputs.gather(step, gather, group, resolve);
+    const given = group && context.inputs.gather(step, gather, group, resolve);
     if (given) inputs[gather.name] = given;
     if (given && recipe.kind === 'rule')
-      inputs[`${gather.name} index`] = planner.inputs.index(gather.name, given);
+      inputs[`${gather.name} index`] = context.inputs.index(gather.name, given);
   }
-  if (recipe.kind === 'rule') narrow(recipe.loaded, inputs, planner.build);
-  if (isReport(target)) inputs[RECORD] = recordFor(step, planner.build);
+  if (recipe.kind === 'rule') narrowInputs(recipe.loaded, inputs, context.build);
+  if (isReport(target)) inputs[RECORD] = context.reportInput(step);
 
-  const lock = planner.environments.lockFor(step);
+  const lock = context.environments.lockFor(step);
   if (lock && 'editable' in lock)
     for (const [name, source] of Object.entries(lock.editable))
-      inputs[name] = planner.inputs.editable(target, name, source, target.where);
-  const slow = hashSources(inputs, planner.build, isLenient(target, { namesOnly: false }));
+      inputs[name] = context.inputs.editable(target, name, source, target.where);
+  const slow = hashSources(
+    inputs,
+    context.build,
+    isLenient(target, { namesOnly: false }),
+    context.checkSource,
+  );
   if (lock instanceof Promise) return Promise.all([lock, ...slow]);
   if (slow.length > 0) return Promise.all(slow);
 
@@ -124,20 +120,20 @@ export function prepareStep(step: Step, planner: Planner): PreparedStep | Promis
   );
   const env: Record<string, string> = {};
   for (const [name, template] of target.env) {
-    const value = template ? renderText(template, resolve) : planner.build.sources.variable(name);
+    const value = template ? renderText(template, resolve) : context.build.sources.variable(name);
     if (value === undefined) continue;
     env[name] = value;
     // The fingerprint is stored and shared with the result.
     fields[`env ${name}`] =
       !template && credentialsIn(name, value).length > 0 ? `sha256:${digestOf(value)}` : value;
   }
-  const profiles = profilesOf(target, resolve, planner.build);
+  const profiles = profilesOf(target, resolve, context.build);
   for (const role in profiles)
     for (const [name, value] of Object.entries(profiles[role]?.identity ?? {}))
       fields[role === 'default' ? `llm ${name}` : `llm ${role} ${name}`] = canonicalJson(value);
   const data = target.versioned.map((input) => {
     const { name } = input;
-    const set = planner.build.dataSets.identify(step, input, inputs[name]?.linked ?? '', resolve);
+    const set = context.dataSets.identify(step, input, inputs[name]?.linked ?? '', resolve);
     fields[`version of ${name}`] = renderText(input.version, resolve);
     fields[dataField(name)] = set.identity;
     return set;
@@ -149,103 +145,9 @@ export function prepareStep(step: Step, planner: Planner): PreparedStep | Promis
 
   const listings: Record<string, string> = {};
   for (const [name, given] of Object.entries(inputs)) listings[name] = listingOf(given);
-  if (lock?.kind === 'active') planner.environments.noteListings(listings);
+  if (lock?.kind === 'active') context.environments.noteListings(listings);
   const fingerprint = { fields, inputs: listings };
   return { step, key: keyOf(fingerprint), fingerprint, inputs, work, out, env, data, lock, profiles, limits };
-}
-
-/** The listings of a job's large inputs, by the line that stands for each in its fingerprint. */
-export function treesOf(prepared: PreparedStep): Map<string, string> {
-  const listings = Object.values(prepared.inputs).flatMap((given) => given.listing ?? []);
-  return new Map(
-    listings.filter(({ short, full }) => short !== full).map(({ short, full }) => [short, full]),
-  );
-}
-
-function hashSources(
-  inputs: Readonly<Record<string, StepInput>>,
-  { sources, disk, signal, precedent }: Build,
-  lenient: boolean,
-): Promise<void>[] {
-  const slow: Promise<void>[] = [];
-  for (const name in inputs) {
-    const given = inputs[name];
-    if (!given || given.listing || given.namesOnly) continue;
-    if (given.hashing) {
-      slow.push(given.hashing);
-      continue;
-    }
-    const unknown: string[] = [];
-    for (const file of given.files) {
-      if (file.entry || typeof file.origin !== 'string') continue;
-      const digest = sources.digest(file.origin, given.files.length <= QUICK_READS);
-      const { size, executable } = sources.look(file.origin);
-      if (digest === undefined) {
-        unknown.push(file.origin);
-        continue;
-      }
-      if (!lenient) sources.refusePointer(file.origin);
-      if (precedent?.sawOtherVersion(file.origin, digest)) throw new SourceChanged(file.origin);
-      file.entry = { path: file.path, digest, size, executable };
-    }
-    if (unknown.length === 0) continue;
-    given.hashing = (async () => {
-      for (const path of unknown) await disk.run(() => sources.hash(path, signal));
-    })().finally(() => {
-      given.hashing = undefined;
-    });
-    slow.push(given.hashing);
-  }
-  return slow;
-}
-
-function narrow({ rule }: LoadedRule, inputs: Record<string, StepInput>, build: Build): void {
-  if (!rule.narrow) return;
-  const behind = new Map<PeekedFile, StepInputFile>();
-  // A rule that swallowed this would pick its files from half of what there is to see.
-  let wanting: NotDownloaded | undefined;
-  const read = (producer: Step, entry: FileEntry): Buffer => {
-    try {
-      return readUpstream(build, producer, entry);
-    } catch (error) {
-      if (error instanceof NotDownloaded) wanting = error;
-      throw error;
-    }
-  };
-  const peek = (file: StepInputFile): PeekedFile => {
-    const { path, name, origin, entry } = file;
-    const peeked = {
-      path,
-      name,
-      get size() {
-        return typeof origin === 'string' ? build.sources.sizeOf(origin) : (entry?.size ?? 0);
-      },
-      peek: () =>
-        typeof origin === 'string'
-          ? build.sources.read(origin)
-          : origin && entry && 'target' in origin
-            ? read(origin, entry)
-            : Buffer.alloc(0),
-    };
-    behind.set(peeked, file);
-    return peeked;
-  };
-  // Getters, so that a huge input which the rule does not narrow costs nothing.
-  const view = {};
-  for (const [name, given] of Object.entries(inputs)) {
-    let files: PeekedFile[] | undefined;
-    Object.defineProperty(view, name, { enumerable: true, get: () => (files ??= given.files.map(peek)) });
-  }
-  const narrowed = rule.narrow(view);
-  if (wanting) throw wanting;
-  for (const [name, kept] of Object.entries(narrowed)) {
-    const given = inputs[name];
-    const files = [...new Set(kept)]
-      .flatMap((each) => behind.get(each) ?? [])
-      .sort((a, b) => bytewise(a.path, b.path));
-    if (given && files.length < given.files.length)
-      inputs[name] = { files, value: given.value, namesOnly: given.namesOnly };
-  }
 }
 
 /** A setting that comes out empty for this item is as if it had not been given. */

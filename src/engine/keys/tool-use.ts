@@ -5,21 +5,20 @@ import { digestOf, readSmall } from '../../store/digest.js';
 import { namesIn } from '../../store/disk/files.js';
 import { signatureOf, statIfAny } from '../../store/disk/signature.js';
 import { type HostMark, PACKAGES } from '../../store/results.js';
-import type { Build } from '../build-state.js';
-import { filesOf } from '../execute/stage-inputs.js';
 import { type Named, namedInFirstLine, namedInScript, namedInShell } from './command-words.js';
-import { FILE, PROGRAM } from './host-tools.js';
-import type { PreparedStep } from './prepare-step.js';
+import { FILE, type HostTools, PROGRAM } from './host-tools.js';
+import type { PreparedStep } from './prepared-step.js';
+import { filesOf } from './prepared-step.js';
 
 const SCRIPT = /\.(sh|bash|py|[rR]|jl|pl|rb|js|m)$/;
 const LARGEST_SCRIPT = 256 * 1024;
 /** A longer command is mostly the paths of inputs. */
 const LONGEST_READ = 64 * 1024;
 
-const inScripts = new WeakMap<Build, Map<string, Named>>();
+const inScripts = new WeakMap<HostTools, Map<string, Named>>();
 
 export class ToolUse {
-  private readonly tools: Record<string, string> = {};
+  private readonly used: Record<string, string> = {};
   /** For each path that is named: its files' signatures and total size, before the command. */
   private readonly before = new Map<string, { times: string; size: number } | undefined>();
   /** The digests of the small files among them. */
@@ -29,7 +28,7 @@ export class ToolUse {
   /** `own` are the folders of the step's environment, whose programs are in its key. */
   constructor(
     private readonly prepared: PreparedStep,
-    private readonly build: Build,
+    private readonly tools: HostTools,
     private readonly own: readonly string[],
   ) {}
 
@@ -49,24 +48,24 @@ export class ToolUse {
     for (const [path, before] of this.before) {
       const after = this.timesAt(path);
       if (after?.times === before?.times) continue;
-      this.build.tools.forget(path);
+      this.tools.forget(path);
       written.push(path);
       if (
         !statIfAny(path)?.isFile() ||
         earlier?.written?.includes(path) ||
         this.wasAppendedTo(path, before?.size ?? 0)
       )
-        delete this.tools[FILE + path];
+        delete this.used[FILE + path];
     }
-    return this.build.tools.mark(this.tools, written);
+    return this.tools.mark(this.used, written);
   }
 
   /** For a result that is not made now. With `programsOnly`, nothing is known of which paths it writes. */
   markWithoutRun(earlier: HostMark | undefined, programsOnly = false): HostMark {
     const isKept = (tool: string): boolean =>
       !tool.startsWith(FILE) || !(programsOnly || earlier?.written?.includes(tool.slice(FILE.length)));
-    return this.build.tools.mark(
-      Object.fromEntries(Object.entries(this.tools).filter(([tool]) => isKept(tool))),
+    return this.tools.mark(
+      Object.fromEntries(Object.entries(this.used).filter(([tool]) => isKept(tool))),
       earlier?.written,
     );
   }
@@ -82,7 +81,7 @@ export class ToolUse {
   }
 
   private addProgram(name: string): void {
-    const path = this.build.tools.which(this.prepared, name);
+    const path = this.tools.which(this.prepared, name);
     if (path === undefined || this.own.some((folder) => statIfAny(`${folder}/${name}`))) return;
     this.record(PROGRAM + name);
     this.addInterpreter(name, path);
@@ -95,7 +94,7 @@ export class ToolUse {
     this.before.set(path, before);
     if (!before?.size) return;
     this.record(FILE + path);
-    const { digest } = this.build.sources.look(this.build.tools.source(path));
+    const { digest } = this.tools.build.sources.look(this.tools.source(path));
     if (digest !== undefined) this.starts.set(path, digest);
     if (SCRIPT.test(path)) this.addScript(path, path, () => readSmall(path));
     else this.addInterpreter(path, path);
@@ -103,13 +102,14 @@ export class ToolUse {
 
   /** A program is an interpreter with packages, or may be a script that names one. */
   private addInterpreter(name: string, path: string): void {
-    const { tools, sources } = this.build;
+    const { tools } = this;
+    const { sources } = tools.build;
     if (
       tools.hasPackages(name) &&
       !(this.prepared.lock && this.own.some((folder) => path.startsWith(folder)))
     )
       this.record(PACKAGES + name);
-    const seen = sources.look(this.build.tools.source(path));
+    const seen = sources.look(this.tools.source(path));
     if (seen.kind !== 'file' || !seen.executable || seen.size > LARGEST_SCRIPT) return;
     this.add(
       this.remembered(path, () => namedInFirstLine(readSmall(path)?.toString('latin1', 0, 300) ?? '')),
@@ -119,7 +119,7 @@ export class ToolUse {
   private addInput(path: string): void {
     const { origin, entry } = filesOf(this.prepared).find((file) => file.path === path) ?? {};
     if (typeof origin === 'string' && entry && entry.size <= LARGEST_SCRIPT)
-      this.addScript(path, entry.digest, () => this.build.sources.readAsHashed(origin, entry.digest));
+      this.addScript(path, entry.digest, () => this.tools.build.sources.readAsHashed(origin, entry.digest));
   }
 
   private addScript(path: string, name: string, read: () => Buffer | undefined): void {
@@ -133,8 +133,8 @@ export class ToolUse {
   }
 
   private remembered(name: string, find: () => Named): Named {
-    const known = inScripts.get(this.build) ?? new Map<string, Named>();
-    inScripts.set(this.build, known);
+    const known = inScripts.get(this.tools) ?? new Map<string, Named>();
+    inScripts.set(this.tools, known);
     try {
       known.set(name, known.get(name) ?? find());
     } catch {
@@ -152,8 +152,8 @@ export class ToolUse {
   }
 
   private record(tool: string): void {
-    const state = this.build.tools.stateOf(this.prepared, tool);
-    if (state !== undefined) this.tools[tool] = state;
+    const state = this.tools.stateOf(this.prepared, tool);
+    if (state !== undefined) this.used[tool] = state;
   }
 
   /** As the disk has it now, and not as this build first saw it. */
@@ -163,7 +163,7 @@ export class ToolUse {
       return !stats ? 'absent' : stats.isDirectory() ? 'folder' : stats.isFile() ? 'file' : 'special';
     };
     try {
-      const all = this.build.tools.filesAt(path, namesIn, kindOf)?.map((file) => statIfAny(file));
+      const all = this.tools.filesAt(path, namesIn, kindOf)?.map((file) => statIfAny(file));
       return (
         all && {
           times: digestOf(all.map(signatureOf).join()),
@@ -180,18 +180,18 @@ export class ToolUse {
 /** The machine's tools as they are now, for a result that stands without being made now. */
 export function toolsNow(
   prepared: PreparedStep,
-  build: Build,
+  hostTools: HostTools,
   earlier: HostMark | undefined,
   programsOnly = false,
 ): HostMark {
-  const use = new ToolUse(prepared, build, []);
+  const use = new ToolUse(prepared, hostTools, []);
   // Only a run shows which programs an environment has, and which a rule starts.
   if (typeof prepared.work === 'string' && !prepared.lock && prepared.step.target.runtime !== 'docker')
     use.note(prepared.work);
   const again = Object.keys(earlier?.tools ?? {}).flatMap((tool) => {
-    const state = build.tools.stateOf(prepared, tool);
+    const state = hostTools.stateOf(prepared, tool);
     return state === undefined ? [] : [[tool, state] as const];
   });
   const { tools, written } = use.markWithoutRun(earlier, programsOnly);
-  return build.tools.mark({ ...Object.fromEntries(again), ...tools }, written);
+  return hostTools.mark({ ...Object.fromEntries(again), ...tools }, written);
 }

@@ -1,12 +1,12 @@
 // Whether a step goes ahead, given how the steps before it ended and its `if` and `unless`.
 
 import type { Target } from '../../pipeline/model.js';
-import type { Build } from '../build-state.js';
+import type { SourceFinders } from '../sources/source-finder.js';
 import { type Group, hasCopies, idOf, type Outcome, type Step, UNLISTED } from '../step.js';
 import { evaluate } from './evaluate-condition.js';
 
 /** The outcome of a step that cannot or need not go ahead; undefined for one that does. */
-export function skippedOutcome(step: Step, build: Build): Outcome | undefined {
+export function skippedOutcome(step: Step, finders: SourceFinders): Outcome | undefined {
   const { target } = step;
   let lacking: Step | undefined;
   for (const parent of step.parents) {
@@ -21,7 +21,7 @@ export function skippedOutcome(step: Step, build: Build): Outcome | undefined {
   }
   const mayLackCopies = lacking && target.after.length > 0;
   for (const condition of step.item === UNLISTED || mayLackCopies ? [] : target.conditions) {
-    const holds = evaluate(condition, step, build);
+    const holds = evaluate(condition, step, finders);
     if (holds === !condition.wanted) {
       return { status: 'omitted', reason: condition.wanted ? '`if` does not hold' : '`unless` holds' };
     }

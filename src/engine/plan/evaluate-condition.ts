@@ -17,7 +17,7 @@ import type { Condition, Reference } from '../../pipeline/model.js';
 import { isFolderEntry } from '../../store/digest.js';
 import { decodeProjectFile } from '../../text/decode.js';
 import { suggest } from '../../text/suggest.js';
-import type { Build } from '../build-state.js';
+import type { SourceFinders } from '../sources/source-finder.js';
 import { lookUp, parentFor, type Step } from '../step.js';
 import { missingUpstreamFile, patternOf, pick, readUpstream } from '../stored/upstream-files.js';
 import { parseJson } from './json-rows.js';
@@ -26,7 +26,11 @@ import { tableOf } from './row-items.js';
 type Refuse = (message: string, fix?: string) => never;
 
 /** Undefined if the step that the condition reads has no result. */
-export function evaluate({ test, where }: Condition, step: Step, build: Build): boolean | undefined {
+export function evaluate(
+  { test, where }: Condition,
+  step: Step,
+  finders: SourceFinders,
+): boolean | undefined {
   const resolve: Resolver = (lookup) => lookUp(step.values, lookup);
   const refuse: Refuse = (message, fix) => {
     throw new PipelineError([{ message: `the condition ${message}`, fix, place: where() }]);
@@ -45,7 +49,7 @@ export function evaluate({ test, where }: Condition, step: Step, build: Build): 
   const { file, field } = test;
   const producer = file.target && parentFor(step, file.target);
   if (producer && !producer.outcome?.files) return producer.outcome?.status === 'omitted' ? false : undefined;
-  const found = readOne(build, step, file, patternOf(file, resolve), producer, refuse);
+  const found = readOne(finders, step, file, patternOf(file, resolve), producer, refuse);
   if (!found) return false;
   const value = valueIn(decodeProjectFile(found.bytes, found.path, where).trim(), found.path, field, refuse);
   return truthOf(value) ?? unclear(value, ` in ${found.path}`);
@@ -53,14 +57,14 @@ export function evaluate({ test, where }: Condition, step: Step, build: Build): 
 
 /** Undefined for an optional file that is absent. */
 function readOne(
-  build: Build,
+  finders: SourceFinders,
   { target }: Step,
   file: Reference,
   pattern: string,
   producer: Step | undefined,
   refuse: Refuse,
 ): { path: string; bytes: Buffer } | undefined {
-  const finder = build.finderFor(target);
+  const finder = finders.for(target);
   const made = producer ? pick(producer, pattern).files.filter((each) => !isFolderEntry(each)) : [];
   const { base = '', names = [] } = producer ? {} : finder.find(pattern, [], file.where);
   const paths = [...made.map((each) => each.path), ...names.map((name) => join(base, name))];
@@ -68,7 +72,10 @@ function readOne(
   if (second !== undefined)
     refuse(`names ${paths.length} files, such as ${path} and ${second}`, 'Name one file.');
   if (path !== undefined)
-    return { path, bytes: producer && made[0] ? readUpstream(build, producer, made[0]) : finder.read(path) };
+    return {
+      path,
+      bytes: producer && made[0] ? readUpstream(finders.build, producer, made[0]) : finder.read(path),
+    };
   if (file.optional) return undefined;
   throw producer ? missingUpstreamFile(producer, pattern, file) : finder.nothingAt(pattern, file.where);
 }

@@ -6,7 +6,7 @@ import { isConstant } from '../../pipeline/expressions/template.js';
 import type { Dimension, Gather, OwnDimension, Target } from '../../pipeline/model.js';
 import { determines } from '../../pipeline/targets/dimensions.js';
 import { bytewise } from '../../text/order.js';
-import type { Build } from '../build-state.js';
+import type { SourceFinders } from '../sources/source-finder.js';
 import {
   type Group,
   hasCopies,
@@ -40,7 +40,7 @@ export class TargetSteps {
 }
 
 export interface Expansion {
-  readonly build: Build;
+  readonly finders: SourceFinders;
   /** The tables of the targets that come before. */
   readonly tables: ReadonlyMap<Target, TargetSteps>;
   /** Builds the steps that a dimension reads. */
@@ -212,8 +212,8 @@ class Join {
       }
       let list = constant ? lists.get(producer) : undefined;
       if (!list) {
-        const items = await expansion.build.remoteSync.withDownloads(() =>
-          itemsOf(expansion.build, this.target, own, (lookup) => lookUp(row, lookup), producer),
+        const items = await expansion.finders.build.remoteSync.withDownloads(() =>
+          itemsOf(expansion.finders, this.target, own, (lookup) => lookUp(row, lookup), producer),
         );
         expansion.listed(name, items);
         list = items.map((item) => ({ [name]: item })).filter(this.wanted);

@@ -7,7 +7,7 @@ import { type Resolver, renderText, textOf } from '../../pipeline/expressions/te
 import { escapeGlob, join, matcher, withoutExtension } from '../../pipeline/glob.js';
 import type { OwnDimension, Target } from '../../pipeline/model.js';
 import { isFolderEntry } from '../../store/digest.js';
-import type { Build } from '../build-state.js';
+import type { SourceFinders } from '../sources/source-finder.js';
 import { type Item, itemName, type Step } from '../step.js';
 import { missingUpstreamFile, patternOf, pick, prefixLength } from '../stored/upstream-files.js';
 import { rowItems } from './row-items.js';
@@ -16,7 +16,7 @@ type Own<Kind> = Extract<OwnDimension, { kind: Kind }>;
 
 /** `maker` is the finished step that the dimension reads, if it reads one. */
 export async function itemsOf(
-  build: Build,
+  finders: SourceFinders,
   reader: Target,
   own: OwnDimension,
   resolve: Resolver,
@@ -26,8 +26,8 @@ export async function itemsOf(
     own.kind === 'values'
       ? own.values.map(listItem)
       : own.kind === 'files'
-        ? fileItems(build, reader, own, resolve, producer)
-        : await rowItems(build, reader, own, resolve, producer);
+        ? fileItems(finders, reader, own, resolve, producer)
+        : await rowItems(finders, reader, own, resolve, producer);
   const seen = new Map<string, Item>();
   for (const item of items) {
     const other = seen.get(item.name);
@@ -66,7 +66,7 @@ function listItem(value: Value): Item {
 }
 
 function fileItems(
-  build: Build,
+  finders: SourceFinders,
   reader: Target,
   { from, without }: Own<'files'>,
   resolve: Resolver,
@@ -90,7 +90,7 @@ function fileItems(
       file: producer,
     }));
   }
-  const finder = build.finderFor(reader);
+  const finder = finders.for(reader);
   const { kind, base, names } = finder.find(pattern, excluded, from.where, { folders: true });
   if (names.length === 0 && !from.optional) {
     throw kind === 'absent' || kind === 'glob'
@@ -100,7 +100,7 @@ function fileItems(
   return names.map((name) => {
     const value = join(base, name);
     const isFolder =
-      name.includes('.') && pattern.endsWith('*') && build.sources.look(value).kind === 'folder';
+      name.includes('.') && pattern.endsWith('*') && finders.build.sources.look(value).kind === 'folder';
     return { name: itemName(isFolder ? name : withoutExtension(name)), value, file: 'source' };
   });
 }

@@ -3,35 +3,39 @@
 import { PipelineError, type Problem, usageError } from '../../errors.js';
 import { isConstant, renderText, type Template } from '../../pipeline/expressions/template.js';
 import type { Target } from '../../pipeline/model.js';
-import { pipelineName } from '../../store/project.js';
 import { suggest } from '../../text/suggest.js';
-import type { Build } from '../build-state.js';
-import { isLenient } from '../keys/inputs.js';
-import { pruneItems, pruneTargets } from '../results/prune.js';
-import type { Scheduler } from '../schedule/scheduler.js';
+import { isLenient, type SourceFinders } from '../sources/source-finder.js';
 import type { Item, Step } from '../step.js';
 import { type Expansion, expand, listingWriters, type TargetSteps } from './expand.js';
 import { itemsOf } from './items.js';
 import { admits, type Goal, type Selection } from './selection.js';
 
+/** What the later phases do with the steps, as they become known. */
+export interface PlanHandlers {
+  /** The pipeline has no fault that can be found without running anything. */
+  checked(): Promise<void>;
+  /** With `isWhole`, these are all of the target's steps. */
+  expanded(target: Target, steps: TargetSteps, isWhole: boolean): Promise<void>;
+  /** Builds the steps, and all that they need. */
+  finish(steps: readonly Step[]): Promise<void>;
+}
+
 export class Plan {
   readonly tables = new Map<Target, TargetSteps>();
   /** The steps that were asked for, as far as they are known. */
   readonly goals = new Set<Step>();
-  /** Targets that have no results in outputs/ but those of their steps. */
-  readonly pruned = new Set<Target>();
   private readonly listed = new Map<string, readonly Item[]>();
   private readonly expansion: Expansion;
 
   constructor(
-    private readonly build: Build,
+    private readonly finders: SourceFinders,
     private readonly selection: Selection,
-    private readonly scheduler: Scheduler,
+    private readonly handlers: PlanHandlers,
   ) {
     this.expansion = {
-      build,
+      finders,
       tables: this.tables,
-      finish: (steps) => scheduler.finish(steps),
+      finish: (steps) => handlers.finish(steps),
       listed: (dimension, items) => this.listed.set(dimension, items),
     };
   }
@@ -56,14 +60,14 @@ export class Plan {
     if (problems.length > 0) throw new PipelineError(problems);
 
     const known = [...this.tables];
-    if (this.build.writesOutputs) await pruneTargets(this.build);
-    for (const [target, table] of known) await this.tidy(target, table);
+    await this.handlers.checked();
+    for (const [target, table] of known) await this.announce(target, table);
     const work = known.map(([target, table]) => this.launch(target, table));
     const expanding = new Map<Target, Promise<void>>();
     for (const target of later) {
       const expanded = Promise.all(target.needs.map((need) => expanding.get(need))).then(async () => {
         const table = await this.expand(target);
-        await this.tidy(target, table);
+        await this.announce(target, table);
         this.launch(target, table).catch(() => undefined);
       });
       expanding.set(target, expanded);
@@ -82,27 +86,19 @@ export class Plan {
     }
     const hasEmptyParent = target.needs.some((need) => this.tables.get(need)?.steps.length === 0);
     if (table.steps.length === 0 && !table.gap && !hasEmptyParent && this.isUnsliced(target))
-      this.build.notify(`"${target.name}" has no items`);
+      this.finders.build.notify(`"${target.name}" has no items`);
     this.tables.set(target, table);
     return table;
   }
 
-  private async tidy(target: Target, table: TargetSteps): Promise<void> {
-    const { build } = this;
-    const isWhole = !table.gap && this.isUnsliced(target) && !build.pipeline.isTemporary;
-    if (isWhole) await build.copies.prune(target, table);
-    if (!build.writesOutputs) return;
-    if (isWhole) {
-      this.pruned.add(target);
-      if (build.precedent?.hadSameSteps(target, table)) return;
-      await pruneItems(build, target, table);
-    }
-    build.index.setPipeline(target.name, pipelineName(build.project));
+  private announce(target: Target, table: TargetSteps): Promise<void> {
+    const isWhole = !table.gap && this.isUnsliced(target) && !this.finders.build.pipeline.isTemporary;
+    return this.handlers.expanded(target, table, isWhole);
   }
 
   private launch(target: Target, { steps, gap }: TargetSteps): Promise<void> {
     const all = gap ? [...steps, gap] : steps;
-    return this.scheduler.finish(
+    return this.handlers.finish(
       this.selection.whole.has(target) ? all : all.filter((step) => this.goals.has(step)),
     );
   }
@@ -117,13 +113,13 @@ export class Plan {
         own.kind === 'values' ||
         (!own.from.target && isConstant(own.from.path) && listingWriters(target).length === 0)
       )
-        await itemsOf(this.build, target, own, () => null, undefined);
+        await itemsOf(this.finders, target, own, () => null, undefined);
     }
   }
 
   private missingInputs(target: Target): Problem[] {
     const { environment, after } = target;
-    const finder = this.build.finderFor(target);
+    const finder = this.finders.for(target);
     const text = (template: Template): string => renderText(template, () => null);
     const copied = after.flatMap(({ reads }) => reads);
     const wanted = target.inputs

@@ -10,7 +10,7 @@ import { decodeText } from '../../text/decode.js';
 import type { Sheet } from '../../text/sheet.js';
 import { suggest } from '../../text/suggest.js';
 import { formatSize, plural } from '../../text/units.js';
-import type { Build } from '../build-state.js';
+import type { SourceFinders } from '../sources/source-finder.js';
 import { type Item, itemName, type Step } from '../step.js';
 import { missingUpstreamFile, patternOf, pick, readUpstream } from '../stored/upstream-files.js';
 import { jsonRows } from './json-rows.js';
@@ -25,7 +25,7 @@ export function tableOf(item: Item | undefined): readonly Row[] | undefined {
 }
 
 export async function rowItems(
-  build: Build,
+  finders: SourceFinders,
   reader: Target,
   { from, id }: Extract<OwnDimension, { kind: 'rows' }>,
   resolve: Resolver,
@@ -41,7 +41,7 @@ export async function rowItems(
       },
     ]);
   };
-  const finder = build.finderFor(reader);
+  const finder = finders.for(reader);
   const found = producer ? undefined : finder.find(pattern, [], from.where);
   const made = producer ? pick(producer, pattern).files : [];
   const paths = found ? found.names.map((name) => join(found.base, name)) : made.map((file) => file.path);
@@ -55,7 +55,7 @@ export async function rowItems(
   if ((made[0]?.size ?? finder.sizeOf(path)) > LIMITS.tableBytes)
     refuse(`it is larger than ${formatSize(LIMITS.tableBytes)}, the limit`);
 
-  const bytes = producer && made[0] ? readUpstream(build, producer, made[0]) : finder.read(path);
+  const bytes = producer && made[0] ? readUpstream(finders.build, producer, made[0]) : finder.read(path);
   const [{ parseSheet }, { findColumn }] = await Promise.all([
     import('../../text/sheet.js'),
     import('../../text/table-header.js'),
@@ -76,7 +76,9 @@ export async function rowItems(
   if (sheet && sheet.find(id) < 0) lacksId('it', sheet.columns);
   if (sheet?.leftOut) {
     const { first, count } = sheet.leftOut;
-    build.notify(`${path}: left out ${first}${count > 1 ? ` and ${plural(count - 1, 'other line')}` : ''}`);
+    finders.build.notify(
+      `${path}: left out ${first}${count > 1 ? ` and ${plural(count - 1, 'other line')}` : ''}`,
+    );
   }
   return rows.map((columns, index) => {
     const describe = (): string => sheet?.describe(index) ?? `row ${index + 1}`;

@@ -6,7 +6,8 @@ import { statIfAny } from '../../store/disk/signature.js';
 import { keyOf } from '../../store/key.js';
 import type { Result } from '../../store/results.js';
 import type { Build } from '../build-state.js';
-import type { PreparedStep } from '../keys/prepare-step.js';
+import type { PreparedStep } from '../keys/prepared-step.js';
+import type { Services } from '../services.js';
 import { dataField } from '../sources/data-sets.js';
 import { idOf } from '../step.js';
 
@@ -21,11 +22,11 @@ export interface EarlierKeyResult {
 /** A result that does not say which data it is of is taken to be of the first data that is seen for its input and version, and of no other. */
 export async function findUnderEarlierKey(
   prepared: PreparedStep,
-  build: Build,
+  { build, results }: Services,
 ): Promise<EarlierKeyResult | undefined> {
   const { step, data, fingerprint } = prepared;
   const isOther = data.some(({ name, identity, unseen }) => {
-    const known = [firstSeen(prepared, name, build), build.locked.dataOf(idOf(step), name)];
+    const known = [firstSeen(prepared, name, build), results.locked.dataOf(idOf(step), name)];
     return known.some((each) => each !== undefined && each !== identity && each !== unseen);
   });
   const inFull = Object.entries(prepared.env).map(([name, value]) => [`env ${name}`, value] as const);
@@ -42,7 +43,7 @@ export async function findUnderEarlierKey(
     .filter((key) => key !== prepared.key);
   for (const place of ['local', 'remote'] as const) {
     for (const key of keys) {
-      const result = await build.results[place](key);
+      const result = await results[place](key);
       if (result && (key === keys.at(-1) && data.length > 0 ? isOfStep(result, prepared, build) : true))
         return { key, result, doubt: doubtAbout(result, prepared, build) };
     }

@@ -9,37 +9,26 @@ import { contentOf } from '../../store/results.js';
 import type { IndexRow } from '../../store/working-copy/output-index.js';
 import { SourceChanged } from '../../store/working-copy/sources.js';
 import type { Build } from '../build-state.js';
-import { Environments } from '../environments/environment-locks.js';
+import { EnvironmentInstaller } from '../environments/environment-installer.js';
+import type { EnvironmentLocks } from '../environments/environment-locks.js';
 import { runStep } from '../execute/run-step.js';
+import type { StepShortcuts } from '../fast-path/step-shortcuts.js';
 import { listChanges, summariseChanges } from '../keys/explain.js';
-import { Inputs } from '../keys/inputs.js';
-import { type Planner, type PreparedStep, prepareStep, treesOf } from '../keys/prepare-step.js';
+import type { KeyContext } from '../keys/prepare-step.js';
+import { prepareStep } from '../keys/prepare-step.js';
+import type { PreparedStep } from '../keys/prepared-step.js';
+import { treesOf } from '../keys/prepared-step.js';
 import { skippedOutcome } from '../plan/conditions.js';
-import type { KeyUnder } from '../results/accept.js';
 import { removeResult } from '../results/prune.js';
 import { isLeftInRemote, Restorer } from '../results/restore.js';
+import type { Services } from '../services.js';
 import { idOf, type Outcome, type Step, UNLISTED } from '../step.js';
 import { LookupNeeded } from '../stored/external-lookups.js';
 import { DownloadFailed, NotDownloaded } from '../stored/remote-sync.js';
 import { noteFirstSeen } from './earlier-keys.js';
+import type { RebuildPolicy } from './rebuild-policy.js';
 import { ResultFinder } from './result-finder.js';
 import type { Staleness } from './reuse-checks.js';
-
-/** What the one who conducts the build has decided. */
-export interface RebuildPolicy {
-  isGoal(step: Step): boolean;
-  isForced(step: Step): boolean;
-  /** It ran a moment ago, in an earlier pass, and nothing is to make it run again. */
-  ranInEarlierPass(step: Step): boolean;
-  /** It had a result in an earlier pass, before a source changed. */
-  hadResult(step: Step): boolean;
-  readonly keyUnder: KeyUnder;
-  /** Whether results may be left in the remote cache until they are read. */
-  readonly lazy: boolean;
-  /** Where the goals' files are, if they are to be adopted. */
-  readonly adoptFrom: string | undefined;
-  onFailure(step: Step): void;
-}
 
 const STOPPED: Outcome = {
   status: 'blocked',
@@ -52,20 +41,26 @@ export class Rebuilder {
   /** Set to start no more steps. Those that are running finish. */
   stopped = false;
   readonly restorer: Restorer;
-  readonly planner: Planner;
+  private readonly build: Build;
+  private readonly keyContext: KeyContext;
+  private readonly installer: EnvironmentInstaller;
   private readonly finder: ResultFinder;
   /** The first step of this build to need each key. Others with that key wait for it. */
   private readonly firstWithKey = new Map<string, Promise<Outcome> | Step>();
 
   constructor(
-    private readonly build: Build,
+    private readonly services: Services,
+    private readonly shortcuts: StepShortcuts,
+    environments: EnvironmentLocks,
     private readonly policy: RebuildPolicy,
   ) {
-    const environments = new Environments(build, (step) => build.verifying && !policy.isForced(step));
-    this.planner = { build, inputs: new Inputs(build), environments };
-    this.finder = new ResultFinder(build, policy);
+    this.build = services.build;
+    this.keyContext = environments.keyContext(shortcuts.checkSource);
+    this.installer = new EnvironmentInstaller(services.executor, environments);
+    this.finder = new ResultFinder(services, policy);
     this.restorer = new Restorer(
-      build,
+      services.build,
+      services.queue,
       ({ step }) => policy.lazy && !policy.isGoal(step) && step.target.copies.length === 0,
     );
   }
@@ -74,19 +69,19 @@ export class Rebuilder {
     const { build } = this;
     try {
       if (build.signal.aborted) return INTERRUPTED;
-      const carried = build.precedent?.outcomeOf(step, build.index);
-      if (carried) return carried;
-      const hindered = skippedOutcome(step, build);
-      if (hindered) return hindered.status === 'omitted' ? this.omit(step, hindered) : hindered;
-      const prepared = prepareStep(step, this.planner);
+      const unchanged = this.shortcuts.outcomeOf(step);
+      if (unchanged) return unchanged;
+      const skipped = skippedOutcome(step, this.services.finders);
+      if (skipped) return skipped.status === 'omitted' ? this.omit(step, skipped) : skipped;
+      const prepared = prepareStep(step, this.keyContext);
       if (prepared instanceof Promise) {
         return prepared.then(
           () => this.decide(step),
           (error) => this.failure(step, error),
         );
       }
-      build.dependents.note(prepared);
-      if (prepared.data.length > 0) build.dataSets.checkDistinct(prepared);
+      this.shortcuts.noteInputs(prepared);
+      if (prepared.data.length > 0) this.services.dataSets.checkDistinct(prepared);
       const row = build.index.get(step.target.name, step.item);
       const isFresh =
         row &&
@@ -116,7 +111,8 @@ export class Rebuilder {
 
   /** Whether the index alone cannot say that this is the step's result. */
   private needsRecord({ key, work }: PreparedStep, { files, marks }: IndexRow): boolean {
-    const { locked, writesOutputs } = this.build;
+    const { locked } = this.services.results;
+    const { writesOutputs } = this.build;
     return locked.differs(key, files) || (writesOutputs && !marks.host && typeof work === 'string');
   }
 
@@ -124,9 +120,9 @@ export class Rebuilder {
   private async confirm(prepared: PreparedStep, row: IndexRow): Promise<Outcome | string> {
     const { build } = this;
     const { step, key } = prepared;
-    const stored = this.needsRecord(prepared, row) ? await build.results.local(key) : undefined;
+    const stored = this.needsRecord(prepared, row) ? await this.services.results.local(key) : undefined;
     const isStored = stored && contentOf(stored.files) === contentOf(row.files);
-    if (stored && !isStored && build.locked.differs(key, row.files))
+    if (stored && !isStored && this.services.results.locked.differs(key, row.files))
       return 'cmbuild.lock names another result';
     const files = await build.disk.run(() => build.outputs.verify(this.folderOf(step), row.files));
     if (typeof files === 'string') return `output ${files}`;
@@ -147,7 +143,7 @@ export class Rebuilder {
     const { step, key } = prepared;
     const confirmed = row && this.isCurrent(prepared, row) ? await this.confirm(prepared, row) : undefined;
     if (typeof confirmed === 'object') return confirmed;
-    const before = row && build.results.read(row.key);
+    const before = row && this.services.results.read(row.key);
     const reason =
       confirmed ??
       (row?.key === key
@@ -223,7 +219,7 @@ export class Rebuilder {
   ): Promise<Outcome> {
     const { build } = this;
     const { step, key } = prepared;
-    let seen = build.results.read(key)?.finished;
+    let seen = this.services.results.read(key)?.finished;
     const { result: found, describe, staleness } = await this.finder.find(prepared, row, justRan);
     seen = found?.finished ?? seen;
     noteFirstSeen(prepared, build);
@@ -246,7 +242,7 @@ export class Rebuilder {
 
     /** Another build may have finished it while this one waited. */
     const restore = async (): Promise<Outcome | undefined> => {
-      const result = build.results.read(key);
+      const result = this.services.results.read(key);
       if (!result || result.finished === seen) return undefined;
       seen = result.finished;
       return this.finder.staleness(prepared, result.marks)
@@ -267,7 +263,7 @@ export class Rebuilder {
           lastSeconds: before?.seconds,
         });
         const forced = this.policy.isForced(step);
-        const outcome = await runStep(prepared, this.planner, {
+        const outcome = await runStep(prepared, this.services.executor, this.installer, {
           gpus,
           forced,
           replaces: forced || !!staleness,
@@ -285,7 +281,7 @@ export class Rebuilder {
     const refusal = this.refusal(prepared, row, staleness);
     if (refusal !== undefined) throw new Fault(refusal);
     for (let waits = 0; ; waits++) {
-      const outcome = await build.queue.run(step.target, before?.seconds, run);
+      const outcome = await this.services.queue.run(step.target, before?.seconds, run);
       if (outcome) return outcome;
       if (waits === 5) build.notify(`waiting for another build, which is running ${idOf(step)}`);
       await sleep(Math.min(1000, 25 * 2 ** waits), undefined, { signal: build.signal });

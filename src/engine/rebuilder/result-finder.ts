@@ -8,13 +8,15 @@ import type { IndexRow } from '../../store/working-copy/output-index.js';
 import type { Build } from '../build-state.js';
 import { storeAndUpload } from '../execute/commit-result.js';
 import { listChanges } from '../keys/explain.js';
-import { type PreparedStep, treesOf } from '../keys/prepare-step.js';
+import type { PreparedStep } from '../keys/prepared-step.js';
+import { treesOf } from '../keys/prepared-step.js';
 import { toolsNow } from '../keys/tool-use.js';
 import { AcceptedResultChooser } from '../results/accept.js';
 import { adopt, adoptedFolder, manualLabels } from '../results/adopt.js';
+import type { Services } from '../services.js';
 import { idOf } from '../step.js';
 import { findUnderEarlierKey } from './earlier-keys.js';
-import type { RebuildPolicy } from './rebuilder.js';
+import type { RebuildPolicy } from './rebuild-policy.js';
 import { type Staleness, stalenessOf } from './reuse-checks.js';
 
 export interface FoundResult {
@@ -32,21 +34,23 @@ export interface FoundResult {
 const ACCEPTANCES_SHOWN = 3;
 
 export class ResultFinder {
+  private readonly build: Build;
   private readonly acceptance: AcceptedResultChooser;
   private accepted = 0;
 
   constructor(
-    private readonly build: Build,
+    private readonly services: Services,
     private readonly policy: RebuildPolicy,
   ) {
-    this.acceptance = new AcceptedResultChooser(build, policy.keyUnder);
+    this.build = services.build;
+    this.acceptance = new AcceptedResultChooser(services.build, policy.keyUnder);
   }
 
   staleness(prepared: PreparedStep, marks: Result['marks']): Staleness | undefined {
     if (this.policy.ranInEarlierPass(prepared.step)) return undefined;
     return this.policy.isForced(prepared.step)
       ? { reason: 'forced' }
-      : stalenessOf(prepared, marks, this.build);
+      : stalenessOf(prepared, marks, this.services);
   }
 
   /** Whether the user names the step's result, so that the one it has cannot be taken for granted. */
@@ -60,22 +64,22 @@ export class ResultFinder {
     const { build } = this;
     const { step, key } = prepared;
     const { adoptFrom, isGoal, isForced } = this.policy;
-    const local = await build.results.local(key);
-    const own = local ?? (isForced(step) ? undefined : await build.results.remote(key));
+    const local = await this.services.results.local(key);
+    const own = local ?? (isForced(step) ? undefined : await this.services.results.remote(key));
     if (adoptFrom !== undefined && isGoal(step) && (!own || adoptedFolder(prepared, adoptFrom, build)))
       return this.adopt(prepared, adoptFrom, own);
 
-    const inherited = own || isForced(step) ? undefined : await findUnderEarlierKey(prepared, build);
+    const inherited = own || isForced(step) ? undefined : await findUnderEarlierKey(prepared, this.services);
     const found = own ?? inherited?.result;
     const recovered = found || isForced(step) || build.verifying ? undefined : await this.recover(prepared);
     if (recovered) return recovered;
-    for (const each of found?.answers ?? []) build.lookups.withLogins.migrate(each);
+    for (const each of found?.answers ?? []) this.services.executor.lookups.withLogins.migrate(each);
     const staleness: Staleness | undefined = inherited?.doubt
       ? { reason: inherited.doubt, isChange: true }
       : found && !justRan
         ? this.staleness(
             prepared,
-            inherited ? { ...found.marks, data: build.dataSets.timesOf(prepared) } : found.marks,
+            inherited ? { ...found.marks, data: this.services.dataSets.timesOf(prepared) } : found.marks,
           )
         : undefined;
     if (
@@ -93,9 +97,9 @@ export class ResultFinder {
       `${reason}${own && !local ? '; from the remote cache' : ''}${found.step === idOf(step) ? '' : `; same key as ${found.step}`}`;
     if (!inherited) return { result: this.withTools(prepared, found), describe };
     if (build.options.dryRun) return { result: found, key: inherited.key, describe };
-    const marks = { ...found.marks, data: build.dataSets.timesOf(prepared) };
+    const marks = { ...found.marks, data: this.services.dataSets.timesOf(prepared) };
     const moved = this.withTools(prepared, { ...found, fingerprint: prepared.fingerprint, marks });
-    build.results.amend(key, moved);
+    this.services.results.amend(key, moved);
     return { result: moved, describe };
   }
 
@@ -103,21 +107,23 @@ export class ResultFinder {
   withTools(prepared: PreparedStep, result: Result): Result {
     const { build } = this;
     if (result.marks.host || typeof prepared.work !== 'string' || !build.writesOutputs) return result;
-    const host = result.elsewhere ? build.tools.mark({}) : toolsNow(prepared, build, undefined, true);
+    const host = result.elsewhere
+      ? this.services.tools.mark({})
+      : toolsNow(prepared, this.services.tools, undefined, true);
     const marked = { ...result, marks: { ...result.marks, host } };
-    if (build.results.read(prepared.key)) build.results.amend(prepared.key, marked);
+    if (this.services.results.read(prepared.key)) this.services.results.amend(prepared.key, marked);
     return marked;
   }
 
   /** From the files that an earlier run wrote, when its `out` was another. */
   private async recover(prepared: PreparedStep): Promise<FoundResult | undefined> {
     const { build } = this;
-    const earlier = build.undeclared.peek(prepared);
+    const earlier = this.services.executor.undeclared.peek(prepared);
     if (!earlier || this.staleness(prepared, earlier.marks)) return undefined;
     const describe = (reason: string): string => `${reason}; an earlier run wrote these files`;
     if (build.options.dryRun) return { describe };
-    const result = await build.disk.run(() => build.undeclared.recover(prepared));
-    return result && { result: storeAndUpload(prepared, result, false, build), describe };
+    const result = await build.disk.run(() => this.services.executor.undeclared.recover(prepared));
+    return result && { result: storeAndUpload(prepared, result, false, this.services.executor), describe };
   }
 
   private async adopt(prepared: PreparedStep, from: string, own: Result | undefined): Promise<FoundResult> {
@@ -161,14 +167,14 @@ export class ResultFinder {
     for (const listing of treesOf(prepared).values()) putBytes(build.store, listing);
     const marks = {
       ...result.marks,
-      data: build.dataSets.timesOf(prepared),
-      host: toolsNow(prepared, build, result.marks.host),
+      data: this.services.dataSets.timesOf(prepared),
+      host: toolsNow(prepared, this.services.tools, result.marks.host),
     };
     const current = {
       fingerprint: prepared.fingerprint,
       step: idOf(prepared.step),
       set: build.options.set ?? [],
     };
-    return build.results.put(prepared, { ...result, ...current, marks }, true);
+    return this.services.results.put(prepared, { ...result, ...current, marks }, true);
   }
 }

@@ -1,8 +1,8 @@
 // Why a result that has the right key still will not do.
 
 import type { Marks } from '../../store/results.js';
-import type { Build } from '../build-state.js';
-import type { PreparedStep } from '../keys/prepare-step.js';
+import type { PreparedStep } from '../keys/prepared-step.js';
+import type { Services } from '../services.js';
 
 export interface Staleness {
   readonly reason: string;
@@ -10,8 +10,10 @@ export interface Staleness {
   readonly isChange?: true;
 }
 
-export function stalenessOf(prepared: PreparedStep, marks: Marks, build: Build): Staleness | undefined {
-  const { options, lookups, dataSets, tools } = build;
+export function stalenessOf(prepared: PreparedStep, marks: Marks, services: Services): Staleness | undefined {
+  const { dataSets, tools } = services;
+  const { options } = services.build;
+  const { lookups } = services.executor;
   const { limit, asked, tags, host } = marks;
   if (asked && options.refresh) return { reason: 'refreshed' };
   if (marks.answers && lookups.differsFromLock(marks)) return { reason: 'cmbuild.lock has other answers' };

@@ -5,7 +5,8 @@ import { contentOf, holdsFiles, type Result, readResult } from '../../store/resu
 import { canonicalJson } from '../../text/order.js';
 import type { Build } from '../build-state.js';
 import { listChanges } from '../keys/explain.js';
-import { type PreparedStep, treesOf } from '../keys/prepare-step.js';
+import type { PreparedStep } from '../keys/prepared-step.js';
+import { treesOf } from '../keys/prepared-step.js';
 import { idOf } from '../step.js';
 import { editsBetween, includesAll } from './result-differences.js';
 

@@ -9,7 +9,7 @@ import { suggest } from '../../text/suggest.js';
 import type { Build } from '../build-state.js';
 import { refuseSecrets, secretsOf } from '../credentials/redaction.js';
 import { findOutputs, storeOutputs } from '../execute/collect-outputs.js';
-import type { PreparedStep } from '../keys/prepare-step.js';
+import type { PreparedStep } from '../keys/prepared-step.js';
 import { idOf, lookUp, type Step } from '../step.js';
 
 /** Those of a result's labels which say that the user vouched for it. */

@@ -3,19 +3,11 @@
 import { PipelineError } from '../../errors.js';
 import { renderText } from '../../pipeline/expressions/template.js';
 import { normalisePath } from '../../pipeline/glob.js';
-import type { Where } from '../../pipeline/model.js';
 import { type FileEntry, isFolderEntry } from '../../store/digest.js';
 import { type Project, sourcePath } from '../../store/project.js';
 import { suggest } from '../../text/suggest.js';
+import type { Copy } from '../sources/source-view.js';
 import { idOf, lookUp, type Step } from '../step.js';
-
-export interface Copy {
-  readonly step: Step;
-  readonly file: FileEntry;
-  /** From the project's folder, or absolute. */
-  readonly to: string;
-  readonly where: Where;
-}
 
 /** With `strict`, it is an error that the result lacks what is to be copied. */
 export function copiesOf(step: Step, result: readonly FileEntry[], project: Project, strict = true): Copy[] {

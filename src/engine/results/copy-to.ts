@@ -15,15 +15,17 @@ import { statIfAny } from '../../store/disk/signature.js';
 import { absolute, sourcePath } from '../../store/project.js';
 import type { Build } from '../build-state.js';
 import type { TargetSteps } from '../plan/expand.js';
+import type { Copy, CopyLookup } from '../sources/source-view.js';
 import { idOf, type Outcome, type Step, UNLISTED } from '../step.js';
+import type { LockedResults } from '../stored/locked-results.js';
 import { lostFileError, outputPath } from '../stored/upstream-files.js';
-import { type Copy, copiesOf } from './copy-paths.js';
+import { copiesOf } from './copy-paths.js';
 
 /** What is at a path once a target's copies are made. */
 type Made = Copy | 'folder' | 'absent';
 
 /** A dry run and a check work out what would be where, and touch nothing. */
-export class Copies {
+export class Copies implements CopyLookup {
   /** False if one has been edited since this build looked at it. */
   areUnedited = true;
   /** A fault of the pipeline that only a result could show. */
@@ -36,7 +38,10 @@ export class Copies {
   private readonly oneAtATime = limitConcurrency(1);
   private opened: { journal: Journal; byStep: Map<string, string[]> } | undefined;
 
-  constructor(private readonly build: Build) {}
+  constructor(
+    private readonly build: Build,
+    private readonly locked: LockedResults,
+  ) {}
 
   at(path: string, writers: readonly string[]): Made | undefined {
     const versions = this.made.get(folderOf(path))?.get(basename(path));
@@ -189,7 +194,7 @@ export class Copies {
     const id = idOf(step);
     const recorded = this.records().byStep.get(id);
     if (recorded) return this.stillOf(id, recorded);
-    const files = this.build.locked.filesOf(id);
+    const files = this.locked.filesOf(id);
     const copies = files ? copiesOf(step, files, this.build.project, false) : [];
     return new Map(copies.filter(({ to }) => !this.digestOf(to)).map(({ to, file }) => [to, file.digest]));
   }

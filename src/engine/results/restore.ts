@@ -6,7 +6,8 @@ import { holdsFiles, holdsIntact, type Result } from '../../store/results.js';
 import type { IndexRow, PlacedFile } from '../../store/working-copy/output-index.js';
 import type { Supplier } from '../../store/working-copy/outputs.js';
 import type { Build } from '../build-state.js';
-import type { PreparedStep } from '../keys/prepare-step.js';
+import type { PreparedStep } from '../keys/prepared-step.js';
+import type { ResourceQueue } from '../schedule/resource-queue.js';
 import type { Outcome } from '../step.js';
 import { OutputClashes } from './output-clashes.js';
 
@@ -20,6 +21,7 @@ export class Restorer {
   /** `mayLeave` says whether a step's files can wait until something reads them. */
   constructor(
     private readonly build: Build,
+    private readonly queue: ResourceQueue,
     private readonly mayLeaveInRemote: (prepared: PreparedStep) => boolean,
   ) {
     this.clashes = new OutputClashes(build.index);
@@ -73,7 +75,7 @@ export class Restorer {
     reason: string,
     supply?: Supplier,
   ): Promise<Outcome | undefined> {
-    const { store, index, outputs, locks, signal, queue, remoteSync } = this.build;
+    const { store, index, outputs, locks, signal, remoteSync } = this.build;
     const { step, key } = prepared;
     const { target, item } = step;
     signal.throwIfAborted();
@@ -115,7 +117,7 @@ export class Restorer {
       { key, store: store.id, files, marks: result.marks },
       { status, reason, at: Date.now(), previous: row?.key },
     );
-    queue.note(target, result.seconds);
+    this.queue.note(target, result.seconds);
     if (status === 'ran') return { status, reason, files, key, seconds: result.seconds };
     this.count(key, result);
     return { status, reason, files, key };
@@ -135,7 +137,7 @@ export class Restorer {
     result: Result,
     why: string,
   ): Promise<Outcome> {
-    const { index, outputs, queue } = this.build;
+    const { index, outputs } = this.build;
     const { target, item } = prepared.step;
     const left = { key: prepared.key, files: unplaced(result), notDownloaded: true } as const;
     if (isLeftInRemote(prepared, row)) return { ...left, status: 'fresh', reason: '' };
@@ -149,7 +151,7 @@ export class Restorer {
       { key: prepared.key, store: ELSEWHERE, files: [], marks: result.marks },
       history,
     );
-    queue.note(target, result.seconds);
+    this.queue.note(target, result.seconds);
     this.count(prepared.key, result);
     return { ...left, status: 'restored', reason };
   }

@@ -1,28 +1,13 @@
 // How a step differs from an earlier result of it, word by word, so that the nearest result can be told.
 
-import { existsSync } from 'node:fs';
-import { readIfAny, writeAtomically } from '../../store/disk/files.js';
+import { readIfAny } from '../../store/disk/files.js';
 import type { Fingerprint } from '../../store/results.js';
 import type { Build } from '../build-state.js';
-import { filesOf } from '../execute/stage-inputs.js';
 import { openListing } from '../keys/explain.js';
 import { parseListing } from '../keys/input-listing.js';
-import { type PreparedStep, treesOf } from '../keys/prepare-step.js';
-
-const CODE = /\.(py|[rR]|jl|m|sh|bash|pl|c|cc|cpp|cu|h|js|ts|do|sql|stan|ya?ml|toml|cfg|ini|gin)$/;
-const KEPT = { files: 100, bytes: 256 * 1024 };
-
-/** Keeps the code that a step was given. It stays in this working copy, and is shared with nobody. */
-export function keepCode(prepared: PreparedStep, build: Build): void {
-  const code = filesOf(prepared).filter(
-    ({ path, entry }) => entry && entry.size <= KEPT.bytes && CODE.test(path),
-  );
-  for (const { origin, entry } of code.slice(0, KEPT.files)) {
-    const path = entry && codePath(build, entry.digest);
-    const bytes = entry && typeof origin === 'string' ? build.sources.keptAs(entry.digest) : undefined;
-    if (path && bytes && !existsSync(path)) writeAtomically(path, bytes, build.locks.temporaryPath(), 0o600);
-  }
-}
+import type { PreparedStep } from '../keys/prepared-step.js';
+import { filesOf, treesOf } from '../keys/prepared-step.js';
+import { codePath } from '../keys/saved-code.js';
 
 /** Each word that was added or removed, with where. A file whose earlier text is not known is one edit. */
 export function editsBetween(before: Fingerprint, prepared: PreparedStep, build: Build): string[] {
@@ -72,8 +57,4 @@ function without(words: readonly string[], others: readonly string[]): string[] 
     counts.set(word, left - 1);
     return left <= 0;
   });
-}
-
-function codePath({ project }: Build, digest: string): string {
-  return `${project.index}/code/${digest}`;
 }

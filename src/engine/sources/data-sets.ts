@@ -12,8 +12,8 @@ import { onThisMachine } from '../../store/machine.js';
 import { realPathOf, sourcePath } from '../../store/project.js';
 import type { DataTimes, Marks } from '../../store/results.js';
 import type { Build } from '../build-state.js';
-import type { PreparedStep } from '../keys/prepare-step.js';
 import { idOf, type Step } from '../step.js';
+import type { LockedResults } from '../stored/locked-results.js';
 import { type DataScan, isAsScanned, sampleData, scanData } from './data-scan.js';
 
 export interface DataSet {
@@ -27,6 +27,12 @@ export interface DataSet {
   readonly label: string;
   /** Undefined where the data is absent. */
   readonly found: Found | undefined;
+}
+
+interface StepWithData {
+  readonly step: Step;
+  readonly key: string;
+  readonly data: readonly DataSet[];
 }
 
 interface Found {
@@ -55,7 +61,10 @@ export class DataSets {
   private readonly users = new Map<string, { step: Step; paths: string }>();
   private journal: Journal | undefined;
 
-  constructor(private readonly build: Build) {}
+  constructor(
+    private readonly build: Build,
+    private readonly locked: LockedResults,
+  ) {}
 
   /** `path` is absolute. */
   identify(step: Step, input: VersionedInput, path: string, resolve: Resolver): DataSet {
@@ -71,12 +80,12 @@ export class DataSets {
     const found = this.look(step, path);
     if (found) return { name, identity: named(found.sample, found.scan.isSmall), unseen, label, found };
     const last = this.lastSeen(path);
-    const identity = this.build.locked.dataOf(idOf(step), name) ?? (last ? named(last[0], last[1]) : unseen);
+    const identity = this.locked.dataOf(idOf(step), name) ?? (last ? named(last[0], last[1]) : unseen);
     return { name, identity, unseen, label, found };
   }
 
   /** Throws if another step of this build has the same key for data that only seems the same. */
-  checkDistinct({ step, key, data }: PreparedStep): void {
+  checkDistinct({ step, key, data }: StepWithData): void {
     const paths = data.flatMap(({ found }) => (found && !found.scan.isSmall ? found.real : [])).join(' and ');
     if (paths === '') return;
     const first = this.users.get(key) ?? { step, paths };
@@ -88,7 +97,7 @@ export class DataSets {
   }
 
   /** To record with a result that is made, or vouched for, now. */
-  timesOf({ data }: PreparedStep): Marks['data'] {
+  timesOf({ data }: StepWithData): Marks['data'] {
     const large = data.flatMap(({ name, found }): [string, DataTimes][] =>
       found && !found.scan.isSmall
         ? [[name, { places: found.places, times: found.scan.times, at: Date.now() }]]
@@ -98,7 +107,7 @@ export class DataSets {
   }
 
   /** Says which data has been edited since a result was made, if any has. */
-  editSince({ data }: PreparedStep, marks: Marks): string | undefined {
+  editSince({ data }: StepWithData, marks: Marks): string | undefined {
     const edited = data.find(({ name, found }) => {
       const then = marks.data?.[name];
       if (!found || found.scan.isSmall || then?.times === found.scan.times) return false;
@@ -108,7 +117,7 @@ export class DataSets {
   }
 
   /** Waits until an edit would show, and gives a check that throws if there has been one. */
-  async guard({ data }: PreparedStep): Promise<() => void> {
+  async guard({ data }: StepWithData): Promise<() => void> {
     const check = (): void => {
       const edited = data.find(
         ({ found }) => found && !isAsScanned([found.path, found.skipped, found.scan.times]),

@@ -1,14 +1,16 @@
 // Which of the user's files a path or glob names.
 
 import { homedir } from 'node:os';
+import type { Where } from '../../errors.js';
 import { PipelineError, type Problem } from '../../errors.js';
 import { join, matcher, splitGlob } from '../../pipeline/glob.js';
-import type { Target, Where } from '../../pipeline/model.js';
+import type { Input, Target } from '../../pipeline/model.js';
 import { sourcePath } from '../../store/project.js';
 import { nearest } from '../../text/suggest.js';
 import type { Build } from '../build-state.js';
-import type { Copy } from '../results/copy-paths.js';
 import { readUpstream } from '../stored/upstream-files.js';
+import { OwnFolders } from './own-folders.js';
+import type { Copy, CopyLookup } from './source-view.js';
 import { SourceView } from './source-view.js';
 import { problemWith, SourceWalk, type WalkContext } from './source-walk.js';
 
@@ -31,17 +33,38 @@ interface Search {
 
 const PROBLEMS_SHOWN = 10;
 
+/** A finder for each view of the project. Only targets that read or write copies have a view of their own. */
+export class SourceFinders {
+  private readonly finders = new Map<Target | undefined, SourceFinder>();
+  private readonly ownFolders: OwnFolders;
+
+  constructor(
+    readonly build: Build,
+    private readonly copies: CopyLookup,
+  ) {
+    this.ownFolders = new OwnFolders(build.project, build.pipeline);
+  }
+
+  for(target: Target | undefined): SourceFinder {
+    const reader = target?.after.length || target?.ownCopies.length ? target : undefined;
+    const finder =
+      this.finders.get(reader) ??
+      new SourceFinder(this.build, this.ownFolders, new SourceView(this.build.sources, this.copies, reader));
+    this.finders.set(reader, finder);
+    return finder;
+  }
+}
+
 export class SourceFinder {
   private readonly found = new Map<string, Found>();
   private readonly context: WalkContext;
 
-  /** It finds what `reader` sees. */
   constructor(
     private readonly build: Build,
-    reader: Target | undefined,
+    own: OwnFolders,
+    view: SourceView,
   ) {
-    const { sources, copies, pipeline, ownFolders } = build;
-    this.context = { sources, pipeline, own: ownFolders, view: new SourceView(sources, copies, reader) };
+    this.context = { sources: build.sources, pipeline: build.pipeline, own, view };
   }
 
   find(pattern: string, without: readonly string[], where: Where, search: Search = {}): Found {
@@ -172,4 +195,12 @@ export class SourceFinder {
     });
     return (path) => tests.some((test) => test(path));
   }
+}
+
+/**
+ * A rule that picks its own files is given a whole folder, often a stranger's, and most of that does not
+ * matter to it. Nor does a file's content matter to a rule that takes only its name.
+ */
+export function isLenient({ recipe }: Target, { namesOnly }: Pick<Input, 'namesOnly'>): boolean {
+  return namesOnly || (recipe.kind === 'rule' && !!recipe.loaded.rule.narrow);
 }

@@ -2,22 +2,39 @@
 // not they are on disk yet, and without the copies of its own results.
 
 import type { Dirent } from 'node:fs';
+import type { Where } from '../../errors.js';
 import { join } from '../../pipeline/glob.js';
 import type { Target } from '../../pipeline/model.js';
 import { isWithin } from '../../pipeline/targets/copy-overlap.js';
+import type { FileEntry } from '../../store/digest.js';
 import { absolute } from '../../store/project.js';
 import type { Observation, Sources } from '../../store/working-copy/sources.js';
-import type { Copy } from '../results/copy-paths.js';
-import type { Copies } from '../results/copy-to.js';
+import type { Step } from '../step.js';
 
 export type Listed = Pick<Dirent, 'name' | 'isFile' | 'isDirectory' | 'isSymbolicLink'>;
+
+/** One file of a result, and where `copy_to` puts it. */
+export interface Copy {
+  readonly step: Step;
+  readonly file: FileEntry;
+  /** From the project's folder, or absolute. */
+  readonly to: string;
+  readonly where: Where;
+}
+
+/** What this build's `copy_to` has put, or would put, in the project. `writers` are names of targets. */
+export interface CopyLookup {
+  at(path: string, writers: readonly string[]): Copy | 'folder' | 'absent' | undefined;
+  namesIn(folder: string, writers: readonly string[]): string[];
+  wasCopied(path: string, target: string): boolean;
+}
 
 export class SourceView {
   private readonly writers: readonly string[];
 
   constructor(
     private readonly sources: Sources,
-    private readonly copies: Copies,
+    private readonly copies: CopyLookup,
     private readonly reader: Target | undefined,
   ) {
     this.writers = reader?.after.map(({ target }) => target.name) ?? [];

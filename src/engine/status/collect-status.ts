@@ -5,10 +5,10 @@ import type { ProjectStatus, State, StepEntry, TargetEntry } from '../../pages/s
 import type { Target } from '../../pipeline/model.js';
 import type { OutputIndex } from '../../store/working-copy/output-index.js';
 import { bytewise } from '../../text/order.js';
-import { PROGRAM_STAMP } from '../fast-path/snapshot.js';
 import { type StepInput, writtenInput } from '../keys/inputs.js';
 import type { Status } from '../options-and-events.js';
 import { isGathered } from '../plan/selection.js';
+import { PROGRAM_STAMP } from '../program-stamp.js';
 import { idOf, type Step, UNLISTED } from '../step.js';
 import { isPublished } from '../stored/publishing.js';
 import type { Logs } from '../stored/step-logs.js';

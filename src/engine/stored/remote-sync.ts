@@ -1,15 +1,11 @@
 // A build's dealings with the remote cache: what it takes from there, when, and what it sends.
 
 import { LIMITS } from '../../limits.js';
-import type { Pipeline } from '../../pipeline/model.js';
-import type { Remote, RemoteSettings } from '../../remote/remote.js';
+import type { Remote } from '../../remote/remote.js';
 import { type FileEntry, isFolderEntry, SMALL_FILE } from '../../store/digest.js';
 import { statIfAny } from '../../store/disk/signature.js';
-import type { Project } from '../../store/project.js';
 import { contentOf, type Result, readResult } from '../../store/results.js';
 import type { Store } from '../../store/store.js';
-import { Credentials, howToAllow } from '../credentials/allowed-hosts.js';
-import type { BuildOptions } from '../options-and-events.js';
 
 /** A file that has to be read now was left in the remote cache. Download it, and try again. */
 export class NotDownloaded extends Error {
@@ -21,56 +17,9 @@ export class NotDownloaded extends Error {
 /** Nor can it be had, so the step that made it has to be looked at again. */
 export class DownloadFailed extends Error {}
 
-const USUAL_SECONDS = 20;
-
-export async function openRemote(
-  pipeline: Pipeline,
-  project: Project,
-  options: BuildOptions,
-): Promise<Remote | undefined> {
-  const given = options.remote ?? (process.env.CMBUILD_REMOTE || undefined);
-  const url = given ?? pipeline.remote.url;
-  if (!url || url === 'none' || (options.offline && /^(https?|s3):/.test(url))) return undefined;
-  const [{ Remote }, { isSameCache }] = await Promise.all([
-    import('../../remote/remote.js'),
-    import('../../remote/same-cache.js'),
-  ]);
-  const declared = { url: pipeline.remote.url ?? '', base: project.root };
-  const chosen = given === undefined ? declared : { url, base: options.directory ?? '.' };
-  const settings = {
-    ...chosen,
-    // The file's word is about its own remote, whoever names it.
-    readOnly: options.readOnly ?? (pipeline.remote.readOnly && isSameCache(chosen, declared)),
-    seconds: pipeline.remote.seconds ?? USUAL_SECONDS,
-    ...loginFor(url, new Credentials(project, [...(options.set ?? []), given ?? ''])),
-  };
-  const notify = (message: string): void => options.onEvent?.({ type: 'notice', message });
-  return new Remote(settings, notify, options.signal ?? new AbortController().signal);
-}
-
-function loginFor(url: string, credentials: Credentials): Pick<RemoteSettings, 'token' | 'withheld'> {
-  if (!URL.canParse(url)) return {};
-  const { protocol, searchParams } = new URL(url);
-  if (/^https?:$/.test(protocol)) {
-    const service = { variable: 'CMBUILD_REMOTE' };
-    const { value, withheld } = credentials.find({ name: 'CMBUILD_REMOTE_TOKEN', address: url, service });
-    return { token: value, withheld };
-  }
-  // Without one, the server is the one that the user's own AWS settings name.
-  const address = searchParams.get('endpoint');
-  if (protocol !== 's3:' || !address || searchParams.has('anonymous')) return {};
-  const [name, variable] = [
-    'AWS_CREDENTIALS',
-    `AWS_ENDPOINT_URL${process.env.AWS_ENDPOINT_URL_S3 ? '_S3' : ''}`,
-  ];
-  return credentials.allows({ name, address, service: { variable } })
-    ? {}
-    : { withheld: howToAllow(name, address) };
-}
-
 export class RemoteSync {
   /** Set once a file that was left behind turned out to be needed, and not to be there. */
-  missedAny = false;
+  downloadFailed = false;
   /** What a dry run has downloaded, by digest. */
   readonly inMemory = new Map<string, Buffer>();
   /** Large blobs that this build has downloaded, and so has checked already. */
@@ -116,7 +65,7 @@ export class RemoteSync {
   /** For files that the build cannot go on without. */
   async need(files: readonly FileEntry[], again = false): Promise<void> {
     if (await this.fetch(files, again)) return;
-    this.missedAny = true;
+    this.downloadFailed = true;
     throw new DownloadFailed('a file that it needs could not be downloaded');
   }
 

@@ -10,9 +10,11 @@ import {
   writeResult,
 } from '../../store/results.js';
 import type { Build } from '../build-state.js';
-import type { PreparedStep } from '../keys/prepare-step.js';
+import type { Step } from '../step.js';
+import { LockedResults } from './locked-results.js';
 
 export class StoredResults {
+  readonly locked: LockedResults;
   /** The steps whose results are not the lock's, which no cache has. */
   readonly differingFromLock = new Set<string>();
   /** Records that stand in place of the lock's. A pull changes them, and not the index. */
@@ -21,7 +23,9 @@ export class StoredResults {
   private readonly unstored = new Map<string, Result>();
   private readonly recovered = new Map<string, Promise<Result | undefined>>();
 
-  constructor(private readonly build: Build) {}
+  constructor(private readonly build: Build) {
+    this.locked = new LockedResults(build);
+  }
 
   read(key: string): Result | undefined {
     return this.unstored.get(key) ?? readResult(this.build.store, key);
@@ -36,8 +40,9 @@ export class StoredResults {
   }
 
   /** Commits a result whose files are in the store. With `replaces`, the user wants it in place of any other. */
-  put({ key, step }: PreparedStep, made: Result, replaces: boolean): Result {
-    const { store, locked, verifying } = this.build;
+  put({ key, step }: { key: string; step: Step }, made: Result, replaces: boolean): Result {
+    const { locked } = this;
+    const { store, verifying } = this.build;
     const differs = locked.differs(key, made.files);
     const result = {
       ...made,
@@ -61,7 +66,7 @@ export class StoredResults {
   /** Puts the lock's result back in place of one that the user had made. True if that changed anything. */
   async takeLocked(key: string): Promise<boolean> {
     const own = this.read(key);
-    if (!own || !this.build.locked.differs(key, own.files)) return false;
+    if (!own || !this.locked.differs(key, own.files)) return false;
     const other = { ...own, marks: { ...own.marks, supersedes: undefined } };
     return (await this.preferLocked(key, other)) !== other;
   }
@@ -74,7 +79,8 @@ export class StoredResults {
   }
 
   private async preferLocked(key: string, other: Result | undefined): Promise<Result | undefined> {
-    const { store, locked, writesOutputs } = this.build;
+    const { locked } = this;
+    const { store, writesOutputs } = this.build;
     if (other?.marks.supersedes) this.superseding.add(store.pathOf('results', key));
     if (!other || !locked.overrules(key, other)) return other;
     const recovering =
@@ -96,7 +102,8 @@ export class StoredResults {
   }
 
   private async recover(key: string, other: Result): Promise<Result | undefined> {
-    const { store, locked, remoteSync, options } = this.build;
+    const { locked } = this;
+    const { store, remoteSync, options } = this.build;
     const kept = readResult(store, displacedName(key, locked.contentFor(key) ?? ''));
     if (kept && holdsFiles(store, kept)) return kept;
     const shared = await remoteSync.remote?.result(key);

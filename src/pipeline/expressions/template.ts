@@ -2,10 +2,10 @@
 
 import type { Value } from '../../api/value.js';
 import { isList, isRecord } from '../../api/value.js';
+import type { Where } from '../../errors.js';
 import { PipelineError } from '../../errors.js';
 import { suggest } from '../../text/suggest.js';
 import type { Document, Path } from '../file/document.js';
-import type { Where } from '../model.js';
 
 const SCOPES = ['vars', 'each', 'in', 'index', 'with'] as const;
 export type Scope = (typeof SCOPES)[number];

@@ -3,12 +3,12 @@
 import { isAlias, isMap, isScalar, isSeq, LineCounter, parseDocument, type Scalar } from 'yaml';
 import type { Value } from '../../api/value.js';
 import { isRecord } from '../../api/value.js';
+import type { Where } from '../../errors.js';
 import { PipelineError, type Place, type Problem, usageError } from '../../errors.js';
 import { LIMITS } from '../../limits.js';
 import { decodeProjectFile } from '../../text/decode.js';
 import { formatSize } from '../../text/units.js';
 import { withoutStackTraces } from '../../text/without-stack-traces.js';
-import type { Where } from '../model.js';
 import { syntaxProblem } from './syntax-errors.js';
 
 export type Path = readonly (string | number)[];

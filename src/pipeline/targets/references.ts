@@ -2,6 +2,7 @@
 
 import type { Strings } from '../../api/pipeline.js';
 import { isList } from '../../api/value.js';
+import type { Where } from '../../errors.js';
 import { suggest } from '../../text/suggest.js';
 import {
   isConstant,
@@ -14,7 +15,7 @@ import {
 import { listOf } from '../file/declaration.js';
 import type { Path } from '../file/document.js';
 import { isGlob, leavesFolder, matcher, normalisePath, unescapeGlob } from '../glob.js';
-import type { Output, Reference, Target, Where } from '../model.js';
+import type { Output, Reference, Target } from '../model.js';
 
 /** A reference whose target is still only a name. */
 export interface UnresolvedReference {

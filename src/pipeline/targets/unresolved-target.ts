@@ -3,13 +3,14 @@
 import type { EachDeclaration, TargetDeclaration } from '../../api/pipeline.js';
 import type { Value } from '../../api/value.js';
 import { isList, isRecord } from '../../api/value.js';
+import type { Where } from '../../errors.js';
 import { LIMITS } from '../../limits.js';
 import { suggest } from '../../text/suggest.js';
 import { soleLookup, type Template, Templates, textOf } from '../expressions/template.js';
 import { type Declaration, listOf } from '../file/declaration.js';
 import type { Path } from '../file/document.js';
 import { isGlob } from '../glob.js';
-import type { Target, VersionedInput, Where } from '../model.js';
+import type { Target, VersionedInput } from '../model.js';
 import { parseCondition, type WrittenCondition } from './parse-condition.js';
 import { parseReferences, type UnresolvedReference } from './references.js';
 

@@ -26,6 +26,8 @@ export interface Observation {
   listing?: string;
   /** It was read to make the plan, and is not only an input of some steps. */
   planned?: true;
+  /** It is in the key of some step. */
+  isInput?: true;
 }
 
 /** A data set that was looked through. Its times are empty if it was absent. */

@@ -1,0 +1,43 @@
+// What a command such as `lock` or `verify` adds to a plain build, and what it gets back.
+
+import type { Pipeline } from '../pipeline/model.js';
+import type { Remote } from '../remote/remote.js';
+import type { Build } from './build-state.js';
+import type { EnvironmentLocks } from './environments/environment-locks.js';
+import type { FastPath } from './fast-path/fast-path.js';
+import type { BuildReport } from './options-and-events.js';
+import type { Services } from './services.js';
+import type { Step } from './step.js';
+
+export interface FinishedBuild {
+  readonly report: BuildReport;
+  readonly pipeline: Pipeline;
+  /** Every step that was needed, each after those that it needs. */
+  readonly steps: readonly Step[];
+  readonly goals: ReadonlySet<Step>;
+  readonly readToPlan: Build['readToPlan'];
+}
+
+export interface BuildHooks {
+  readonly loaded?: Pipeline;
+  /** One that has already been asked whether the whole build is unchanged. */
+  readonly fastPath?: FastPath;
+  /** One that the caller has opened, and will close. */
+  readonly remote?: Remote | undefined;
+  readonly adoptFrom?: string;
+  /** No result, output or copy changes, and the lock says which environment is active. */
+  readonly verifying?: boolean;
+  isForced?(step: Step): boolean;
+  /** Called when every step is done, before the wait for uploads. */
+  beforeUploads?(built: BuiltSteps): Promise<void>;
+  /** Called after the uploads, while the build is still open. */
+  onDone?(built: BuiltSteps): Promise<void>;
+}
+
+export interface BuiltSteps extends Pick<FinishedBuild, 'steps' | 'goals'> {
+  readonly services: Services;
+  readonly environments: EnvironmentLocks;
+  /** The ids of the steps that ran. */
+  readonly ran: ReadonlySet<string>;
+  readonly ok: boolean;
+}

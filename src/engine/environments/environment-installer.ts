@@ -1,0 +1,132 @@
+// Installing an environment, or getting its image, when a step has to run in it.
+
+import { posix } from 'node:path';
+import type { Activation, EnvironmentKind } from '../../api/pack.js';
+import type { InputFile } from '../../api/rule.js';
+import { Fault, isFault, PipelineError } from '../../errors.js';
+import { IMAGE_NEEDS_DOCKER, type Target } from '../../pipeline/model.js';
+import { digestOf } from '../../store/digest.js';
+import { makeFolder, readIfAny, removeTree, writeAtomically } from '../../store/disk/files.js';
+import type { Build } from '../build-state.js';
+import type { KnownLogin } from '../credentials/sandbox-credentials.js';
+import type { ActivatedEnvironment } from '../execute/command-context.js';
+import type { Executor } from '../execute/executor.js';
+import type { EnvironmentActivator } from '../execute/run-rule.js';
+import type { StepWorkspace } from '../execute/workspace.js';
+import type { InstallableLock, PreparedStep } from '../keys/prepared-step.js';
+import type { Step } from '../step.js';
+import { type EnvironmentLocks, environmentKinds } from './environment-locks.js';
+import { inWorkspace, NO_ENVIRONMENT, withImages } from './setup-workspace.js';
+
+export class EnvironmentInstaller implements EnvironmentActivator {
+  private readonly build: Build;
+  private readonly active = new Map<string, Promise<Activation>>();
+  private readonly images = new Map<string, Promise<string>>();
+
+  constructor(
+    private readonly executor: Executor,
+    private readonly locks: EnvironmentLocks,
+  ) {
+    this.build = executor.build;
+  }
+
+  async activate({ lock, inputs, step: { target } }: PreparedStep): Promise<ActivatedEnvironment> {
+    if (!lock) return NO_ENVIRONMENT;
+    if (lock.kind === 'active') {
+      if (!lock.found)
+        throw new Fault('it has to run, and the environment that cmbuild.lock describes is not active here');
+      const folders = Object.keys(lock.editable).map((name) => posix.dirname(String(inputs[name]?.value)));
+      const search = { variable: lock.found.searchVariable, folders: [...new Set(folders)] };
+      return { activation: { ...lock.found.activation, search }, image: undefined };
+    }
+    return this.activateLocked(lock, target);
+  }
+
+  async activateOwn(lockFile: string, text: string, step: Step): Promise<ActivatedEnvironment> {
+    const kind = (await environmentKinds()).find((each) => each.lockFile === lockFile);
+    if (!kind) throw new Fault(`no kind of environment has the lock file ${lockFile}`);
+    const lock = { kind, digest: digestOf(text), text: () => text, logins: () => this.loginsOf(step) };
+    return this.activateLocked(lock, step.target).catch((error) => {
+      throw error instanceof Fault && error.cause instanceof Error && !isFault(error.cause)
+        ? error.cause
+        : error;
+    });
+  }
+
+  async buildImage(
+    workspace: StepWorkspace,
+    files: Readonly<Record<string, InputFile>>,
+    platform: string,
+    network: boolean,
+  ): Promise<string> {
+    const { Images } = await import('./images.js');
+    return new Images(this.build, workspace).lockBuilt(files, platform, network);
+  }
+
+  loginsOf(step: Step): Promise<readonly KnownLogin[]> {
+    return this.locks.loginsOf(step);
+  }
+
+  private async activateLocked(lock: InstallableLock, target: Target): Promise<ActivatedEnvironment> {
+    const { kind, digest, logins } = lock;
+    const made = this.active.has(digest) && target.runtime !== 'docker';
+    const text = made ? '' : await this.build.remoteSync.withDownloads(lock.text);
+    if (kind !== 'image' && target.runtime !== 'docker') {
+      const activation =
+        this.active.get(digest) ??
+        inWorkspace(
+          this.executor,
+          'install the environment',
+          (workspace) => this.install(kind, text, workspace),
+          logins,
+        );
+      this.active.set(digest, activation);
+      return { activation: await activation, image: undefined };
+    }
+    if (target.runtime !== undefined && target.runtime !== 'docker')
+      throw new PipelineError([{ ...IMAGE_NEEDS_DOCKER, place: target.environment?.where() }]);
+    const image =
+      this.images.get(digest) ??
+      withImages(
+        this.executor,
+        'get the image',
+        (images) => {
+          if (kind === 'image') return images.obtain(text);
+          if (kind.dockerfile) return images.obtainFor(kind.dockerfile(text));
+          throw new Error('this kind of environment has no Dockerfile. Use `runtime: local`');
+        },
+        logins,
+      );
+    this.images.set(digest, image);
+    return { activation: undefined, image: await image };
+  }
+
+  private async install(kind: EnvironmentKind, lock: string, workspace: StepWorkspace): Promise<Activation> {
+    const { store, signal } = this.build;
+    // An installation holds absolute paths, so one in a store that has been moved is not reused.
+    const name = digestOf([lock, await kind.site(lock, workspace), store.folder].join('\0')).slice(0, 24);
+    const folder = `${store.folder}/environments/${name}`;
+    const record = `${folder}/activation.json`;
+    await store.locks.acquire(`environment-${name}`, signal);
+    try {
+      const saved = store.touch(record) ? parseActivation(readIfAny(record)) : undefined;
+      if (saved) return saved;
+      this.build.notify(`installing the environment ${digestOf(lock).slice(0, 10)}`);
+      removeTree(folder);
+      makeFolder(folder);
+      workspace.fs.allow(folder);
+      const installed = await kind.install(lock, folder, workspace);
+      const activation = { ...installed, expose: [...installed.expose, folder] };
+      const body = JSON.stringify(activation);
+      writeAtomically(record, `${digestOf(body)}\n${body}`, store.locks.temporaryPath());
+      return activation;
+    } finally {
+      store.locks.release(`environment-${name}`);
+    }
+  }
+}
+
+function parseActivation(bytes: Buffer | undefined): Activation | undefined {
+  const [checksum, body = ''] = bytes?.toString().split('\n') ?? [];
+  return checksum === digestOf(body) ? JSON.parse(body) : undefined;
+}

@@ -1,0 +1,66 @@
+// A step with all that can be known before it runs: its inputs, its command, its environment and its key.
+
+import type { ActiveEnvironment, EnvironmentKind } from '../../api/pack.js';
+import type { Value } from '../../api/value.js';
+import type { Where } from '../../errors.js';
+import type { Profile } from '../../llm/profile.js';
+import type { LoadedRule } from '../../pipeline/model.js';
+import type { Variables } from '../../runtime/variables.js';
+import type { Fingerprint } from '../../store/results.js';
+import type { Address } from '../../text/logins.js';
+import type { DataSet } from '../sources/data-sets.js';
+import type { Step } from '../step.js';
+import type { EditableSource, StepInput, StepInputFile } from './inputs.js';
+
+export interface PreparedStep {
+  readonly step: Step;
+  readonly key: string;
+  readonly fingerprint: Fingerprint;
+  readonly inputs: Readonly<Record<string, StepInput>>;
+  readonly work: string | { readonly loaded: LoadedRule; readonly settings: Readonly<Record<string, Value>> };
+  readonly out: readonly { readonly pattern: string; readonly optional: boolean; readonly where: Where }[];
+  readonly env: Variables;
+  readonly data: readonly DataSet[];
+  readonly lock: EnvironmentLock | undefined;
+  /** By role. The target's own model has the role `default`. */
+  readonly profiles: Readonly<Record<string, Profile>>;
+  readonly limits: Readonly<Record<string, number>>;
+}
+
+export interface InstallableLock {
+  readonly kind: EnvironmentKind | 'image';
+  readonly digest: string;
+  /** It may throw `NotDownloaded`. */
+  text(): string;
+  /** The logins that its addresses need. Its text holds none. */
+  readonly logins?: Logins;
+}
+
+export type Logins = () => Promise<readonly Address[]>;
+
+export type EnvironmentLock = InstallableLock | ActiveLock;
+
+export interface ActiveLock {
+  readonly kind: 'active';
+  readonly digest: string;
+  text(): string;
+  /** The sources of editable packages, by the input that each becomes. Each has a path, or is known only by its listing. */
+  readonly editable: Readonly<Record<string, EditableSource>>;
+  /** Undefined if it is known only from the lock. */
+  readonly found: ActiveEnvironment | undefined;
+}
+
+/** The input that a report gets. No input of a user's has a space in its name. */
+export const RECORD = 'build record';
+
+export function filesOf(prepared: PreparedStep): StepInputFile[] {
+  return Object.values(prepared.inputs).flatMap((given) => (given.namesOnly ? [] : given.files));
+}
+
+/** The listings of a step's large inputs, by the line that stands for each in its fingerprint. */
+export function treesOf(prepared: PreparedStep): Map<string, string> {
+  const listings = Object.values(prepared.inputs).flatMap((given) => given.listing ?? []);
+  return new Map(
+    listings.filter(({ short, full }) => short !== full).map(({ short, full }) => [short, full]),
+  );
+}

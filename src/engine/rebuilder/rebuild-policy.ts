@@ -1,0 +1,19 @@
+// What the rebuilder is told of the build that it serves.
+
+import type { KeyUnder } from '../results/accept.js';
+import type { Step } from '../step.js';
+
+export interface RebuildPolicy {
+  isGoal(step: Step): boolean;
+  isForced(step: Step): boolean;
+  /** It ran a moment ago, in an earlier pass, and nothing is to make it run again. */
+  ranInEarlierPass(step: Step): boolean;
+  /** It had a result in an earlier pass, before a source changed. */
+  hadResult(step: Step): boolean;
+  readonly keyUnder: KeyUnder;
+  /** Whether results may be left in the remote cache until they are read. */
+  readonly lazy: boolean;
+  /** Where the goals' files are, if they are to be adopted. */
+  readonly adoptFrom: string | undefined;
+  onFailure(step: Step): void;
+}

@@ -1,0 +1,19 @@
+// A pack's view of the machine's files and variables, through which the build records each look.
+
+import type { Look } from '../../api/pack.js';
+import { decodeLossy } from '../../text/decode.js';
+import { bytewise } from '../../text/order.js';
+import type { Build } from '../build-state.js';
+
+export function fileLookups({ sources }: Build): Look {
+  return {
+    variable: (name) => sources.variable(name) || undefined,
+    names: (folder) =>
+      sources
+        .list(folder)
+        .map(({ name }) => name)
+        .sort(bytewise),
+    kind: (path) => sources.look(path).kind,
+    text: (path) => (sources.look(path).kind === 'file' ? decodeLossy(sources.read(path)) : undefined),
+  };
+}
