@@ -6,7 +6,7 @@ import { RUNNING, Runner, type RunSettings, record, unreadable } from './running
 
 export const execute = defineRule<RunSettings>({
   description: 'Runs a notebook in a fresh kernel, continuing after errors',
-  revision: 1,
+  revision: 2,
   ...RUNNING,
   out: ['run.json', 'log.txt', 'executed.ipynb?', 'files'],
 

@@ -4,8 +4,7 @@ import { createHash } from 'node:crypto';
 import { homedir } from 'node:os';
 import { pipeline } from 'node:stream/promises';
 import { Fault, type Host, isRecord, type Value, type Workspace } from '../../../src/index.js';
-import { attribute, elementsOf } from '../../lib/html.js';
-import { type Response, request } from '../../lib/http.js';
+import { type Request, type Response, request } from '../../lib/http.js';
 import { type Json, objectsIn } from '../../lib/json.js';
 import { asText, objectIn } from '../../lib/loose-values.js';
 
@@ -20,29 +19,30 @@ export interface IndexFile {
   readonly requiresPython: string;
 }
 
-/** A workspace has these. `seconds` is how long the index may send nothing. */
-export type IndexAccess = Pick<Workspace, 'signal' | 'host'> & { readonly seconds?: number | undefined };
-
 const SERVICE = 'the package index';
 const JSON_FORM = 'application/vnd.pypi.simple.v1+json';
 
-/** Undefined if the index has no such package. */
-export async function listFiles(name: string, access: IndexAccess): Promise<IndexFile[] | undefined> {
-  const page = new URL(`${name}/`, indexUrl(access.host));
+/** Undefined if the index has no such package. `seconds` is how long the index may send nothing. */
+export async function listFiles(
+  name: string,
+  workspace: Workspace,
+  seconds?: number,
+): Promise<IndexFile[] | undefined> {
+  const page = new URL(`${name}/`, indexUrl(workspace.host));
   const headers = { accept: `${JSON_FORM}, text/html;q=0.1` };
-  const files = await get(page, { ...access, headers }, async (response) => {
+  const files = await get(page, { signal: workspace.signal, seconds, headers }, async (response) => {
     const at = new URL(response.url);
     if (at.origin === page.origin) [at.username, at.password] = [page.username, page.password];
     const text = await response.text();
     return response.headers.get('content-type')?.includes('json') ? fromJson(text, at) : fromHtml(text, at);
   });
   if (!files || files.length === 0 || files.some(({ uploaded }) => uploaded !== null)) return files;
-  const times = await timesFromProjectPage(name, access);
+  const times = await timesFromProjectPage(name, workspace, seconds);
   return files.map((file) => ({ ...file, uploaded: times?.get(file.filename) ?? null }));
 }
 
 /** A wheel's METADATA, if the index serves it as a separate file (PEP 658). */
-export function metadataOf({ url }: IndexFile, { signal }: IndexAccess): Promise<string | undefined> {
+export function metadataOf({ url }: IndexFile, { signal }: Workspace): Promise<string | undefined> {
   const metadataUrl = new URL(url);
   metadataUrl.pathname += '.metadata';
   return request({
@@ -57,7 +57,7 @@ export function metadataOf({ url }: IndexFile, { signal }: IndexAccess): Promise
 }
 
 export async function download(file: IndexFile, to: string, workspace: Workspace): Promise<void> {
-  const digest = await get(file.url, workspace, async ({ body }) => {
+  const digest = await get(file.url, { signal: workspace.signal }, async ({ body }) => {
     const hash = createHash('sha256');
     const hashed = async function* (): AsyncGenerator<Uint8Array> {
       for await (const chunk of body ?? []) {
@@ -75,13 +75,11 @@ export async function download(file: IndexFile, to: string, workspace: Workspace
 
 function get<T>(
   url: URL,
-  { signal, seconds, headers }: IndexAccess & { headers?: Record<string, string> },
+  options: Pick<Request<T>, 'signal' | 'seconds' | 'headers'>,
   read: (response: Response) => Promise<T>,
 ): Promise<T | undefined> {
   return request({
-    signal,
-    seconds,
-    headers,
+    ...options,
     service: SERVICE,
     url,
     read: async (response) => {
@@ -105,7 +103,8 @@ function fromJson(text: string, page: URL): IndexFile[] {
   }));
 }
 
-function fromHtml(text: string, page: URL): IndexFile[] {
+async function fromHtml(text: string, page: URL): Promise<IndexFile[]> {
+  const { attribute, elementsOf } = await import('../../lib/html.js');
   return elementsOf(text).flatMap((link) => {
     const href = link.tagName === 'a' ? attribute(link, 'href') : undefined;
     if (href === undefined || !URL.canParse(href, page.href)) return [];
@@ -125,7 +124,8 @@ function fromHtml(text: string, page: URL): IndexFile[] {
 /** Some mirrors give upload times only in PyPI's older JSON API, which is beside the simple API. */
 function timesFromProjectPage(
   name: string,
-  { signal, seconds, host }: IndexAccess,
+  { signal, host }: Workspace,
+  seconds: number | undefined,
 ): Promise<Map<string, string | null> | undefined> {
   return request({
     signal,

@@ -51,8 +51,7 @@ export class Releases {
   /** The releases as the index lists them, with or without upload times. */
   listed(name: string): Promise<readonly Release[] | undefined> {
     return this.cached('the index', name, async () => {
-      const { signal, host } = this.workspace;
-      const files = await listFiles(name, { signal, host, seconds: this.seconds });
+      const files = await listFiles(name, this.workspace, this.seconds);
       return files && group(name, files);
     });
   }

@@ -1,13 +1,14 @@
 // Python syntax trees as plain objects. The parser is tree-sitter, which reads Python 2, Python 3 and broken code.
 
 import { createRequire } from 'node:module';
-import { Language, Parser, type TreeCursor } from 'web-tree-sitter';
+import type { Parser, TreeCursor } from 'web-tree-sitter';
 
 let loading: Promise<Parser> | undefined;
 let loaded: Parser | undefined;
 
 export function pythonParser(): Promise<Parser> {
   loading ??= (async () => {
+    const { Language, Parser } = await import('web-tree-sitter');
     await Parser.init();
     const grammar = await Language.load(
       createRequire(import.meta.url).resolve('tree-sitter-python/tree-sitter-python.wasm'),
