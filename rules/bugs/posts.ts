@@ -19,7 +19,7 @@ type Step = RuleContext<Settings>;
 
 export const posts = defineRule<Settings>({
   description: "Reads forum posts, and writes each one's question, answer and reference to separate files",
-  revision: 1,
+  revision: 2,
   settings: {
     urls: {
       description: 'Addresses of Stack Exchange posts or GitHub issues to fetch.',

@@ -3,7 +3,6 @@
 import { defineRule, type Message, type RuleContext, readPackFile } from '../../src/index.js';
 import { writeJson } from '../lib/json.js';
 import { CHARACTERS_PER_TOKEN, contextTokensOf, fenced, shortened } from '../lib/llm-text.js';
-import { heuristicPlan } from './planning/heuristic-plan.js';
 import { extractPlan, parsePlan } from './planning/parse-plan.js';
 import { quoteSpecifiers } from './planning/shell-commands.js';
 import type { Plan } from './records.js';
@@ -15,7 +14,7 @@ const PROMPT_FILE = new URL('./prompts/plan.md', import.meta.url);
 
 export const plan = defineRule({
   description: "Plans a run: from the user's file, or by a model, or from the repository itself",
-  revision: 1,
+  revision: 2,
   data: [PROMPT_FILE],
   llm: true,
   settings: {},
@@ -35,7 +34,10 @@ export const plan = defineRule({
       const read = await parseAndCheck(step, await given.text());
       made = { ...(typeof read === 'string' ? noPlan(`in ${given.name}, ${read}`) : read), source: 'user' };
     } else if (step.profile) made = { ...(await planByModel(step, await source())), source: 'model' };
-    else made = await withoutInvalidCommands(step, heuristicPlan(await source()));
+    else {
+      const { heuristicPlan } = await import('./planning/heuristic-plan.js');
+      made = await withoutInvalidCommands(step, heuristicPlan(await source()));
+    }
     writeJson(step, 'plan.json', made);
   },
 });

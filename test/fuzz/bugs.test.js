@@ -5,9 +5,9 @@ import { test } from 'node:test';
 import { parseReview } from '../../dist/rules/bugs/llm/model-client.js';
 import { parseProgram } from '../../dist/rules/bugs/llm/parse-program.js';
 import { posts } from '../../dist/rules/bugs/posts.js';
-import { postIdForUrl } from '../../dist/rules/bugs/reading/fetch-post.js';
-import { asMarkdown, decodeEntities } from '../../dist/rules/bugs/reading/html-to-markdown.js';
-import { parseRequirementList } from '../../dist/rules/bugs/reading/post-fields.js';
+import { decodeEntities, postIdForUrl } from '../../dist/rules/bugs/reading/fetch-post.js';
+import { htmlToMarkdown } from '../../dist/rules/bugs/reading/html-to-markdown.js';
+import { parseRequirementList } from '../../dist/rules/bugs/reading/requirements.js';
 import { LABELS } from '../../dist/rules/bugs/records.js';
 import { sameOutput } from '../../dist/rules/bugs/running/check-pair.js';
 import { matchesPostException } from '../../dist/rules/bugs/running/match-exception.js';
@@ -88,8 +88,9 @@ const HTML = [
 fuzzSamples(
   'HTML becomes Markdown, with no mark of the conversion left',
   HTML,
-  (html) => {
-    assert.ok(html.includes('\0') || !(asMarkdown(html) + decodeEntities(html)).includes('\0'));
+  async (html) => {
+    const markdown = await orRefusal(/nested more than 2000 deep/, () => htmlToMarkdown(html));
+    assert.ok(html.includes('\0') || !(markdown + decodeEntities(html)).includes('\0'));
   },
   { length: 10_000 },
 );
@@ -172,5 +173,5 @@ test('long repeats in posts and reviews are read quickly', () => {
   const gap = ' '.repeat(600_000);
   assert.deepEqual(parseRequirementList(`a${gap}b >= 1`), ['a', 'b>=1']);
   assert.deepEqual(parseReview(`Label: Correct\nReason: a${gap}b"}`), { label: 'correct', reason: 'a b' });
-  assert.ok(asMarkdown(`<p><code>a${gap}b</code></p>`) === `\`a${gap}b\``);
+  assert.ok(htmlToMarkdown(`<p><code>a${gap}b</code></p>`) === `\`a${gap}b\``);
 });

@@ -178,7 +178,7 @@ test('what is left empty in a plan or a checklist is not taken for the word null
 // Each of these would take minutes if its work grew with the square of its length.
 test('long repeats in a repository are read quickly', async () => {
   const long = (text) => text.repeat(300_000 / text.length);
-  assert.equal(readmeCommands(`\`\`\`\n${long('a \\\n')}b # c`)[0].command.length, 150_001);
+  assert.equal(readmeCommands(`\`\`\`\n${long('a \\\n')}b # c`, 'README.md')[0].command.length, 150_001);
   assert.equal(quoteSpecifiers(long('pip ')).length, 300_000);
   assert.equal(extractPlan(long('{')), '');
   assert.deepEqual(heuristicPlan(snapshotOf({ 'setup.py': long('a'), 'test.py': long('\n') })).steps, []);

@@ -3,7 +3,7 @@
 import { blocksIn, PYTHON } from '../../lib/llm-text.js';
 import { findNeeds } from '../../notebook/index.js';
 import { canonicalName, knownPackages, parseRequirement } from '../../python/index.js';
-import { parsePythonVersion, parseRequirementList } from '../reading/post-fields.js';
+import { parsePythonVersion, parseRequirementList } from '../reading/requirements.js';
 import type { Program } from '../records.js';
 import { MalformedReply } from './model-client.js';
 

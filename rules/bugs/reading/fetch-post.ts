@@ -1,12 +1,13 @@
 // Fetches a post by its address, through the API of Stack Exchange or GitHub.
 
 import { setTimeout as sleep } from 'node:timers/promises';
+import { parseFragment } from 'parse5';
 import { Fault, isRecord, type Value, type Workspace } from '../../../src/index.js';
 import { fromGitHub } from '../../lib/github.js';
+import { textsIn } from '../../lib/html.js';
 import { request } from '../../lib/http.js';
 import { type Json, objectsIn } from '../../lib/json.js';
 import { serviceAccess } from '../../lib/service-access.js';
-import { decodeEntities } from './html-to-markdown.js';
 
 const STACK_EXCHANGE_URL =
   /^https?:\/\/(?:www\.)?((?:[\w-]+\.)*(?:stackoverflow|stackexchange|superuser|serverfault|askubuntu)\.com|mathoverflow\.net)\/(q|questions|a)\/(\d+)/i;
@@ -144,4 +145,9 @@ async function fetchGitHubIssue(
     date: issue.created_at ?? null,
     ...(answer && { answer: answer.body ?? '', answer_author: authorOf(answer) }),
   };
+}
+
+/** Stack Exchange sends titles and names with HTML entities in them. */
+export function decodeEntities(text: string): string {
+  return textsIn(parseFragment(text.replaceAll('<', '&lt;'))).join('');
 }

@@ -6,7 +6,8 @@ import { isoDate } from '../../lib/dates.js';
 import type { Json } from '../../lib/json.js';
 import { type Answer, type Label, parseLabel, type Question, type Reference, SIDES } from '../records.js';
 import { defaultLicence } from './fetch-post.js';
-import { asMarkdown } from './html-to-markdown.js';
+import { htmlToMarkdown } from './html-to-markdown.js';
+import { parsePythonVersion, parseRequirementList } from './requirements.js';
 
 export interface Post {
   readonly question: Question;
@@ -37,7 +38,7 @@ export function rowId(row: Json): string | undefined {
 export function postFromRow(id: string, row: Json): Post {
   const url = nonEmptyText(row.url)?.trim() ?? null;
   const reference = referenceFromRow(row);
-  let question = asMarkdown(nonEmptyText(row.question) ?? '');
+  let question = htmlToMarkdown(nonEmptyText(row.question) ?? '');
   // Reprodgen's GitHub set puts the reference program at the end of each question.
   const referenceStart = [...question.matchAll(/^Buggy code:/gm)].at(-1)?.index;
   if (referenceStart && (reference.programs.buggy || question.startsWith('Repository:')))
@@ -56,10 +57,10 @@ export function postFromRow(id: string, row: Json): Post {
       title: nonEmptyText(row.title) ?? '',
       question,
       date: parseDate(row.date),
-      python_version: parsePythonVersion(row.python_version),
+      python_version: parsePythonVersion(nonEmptyText(row.python_version)),
     },
     answer: {
-      answer: answer && asMarkdown(answer),
+      answer: answer && htmlToMarkdown(answer),
       answer_author: nonEmptyText(row.answer_author),
       answer_licence: answer && (nonEmptyText(row.answer_licence) ?? licence),
     },
@@ -83,12 +84,6 @@ function parseDate(value: Value | undefined): string | null {
   return isoDate(text, 'the post');
 }
 
-/** Reads 3.1 as 3.10, since a spreadsheet or a JSON number drops the zero, and no post needs Python 3.1. */
-export function parsePythonVersion(value: Value | undefined): string | null {
-  const version = /\b[23][.,]\d+/.exec(nonEmptyText(value) ?? '')?.[0].replace(',', '.');
-  return version === '3.1' ? '3.10' : (version ?? null);
-}
-
 /** Reads nested fields (`buggy: { code }` in JSON Lines) or flat ones (`buggy_code` in a table). */
 function referenceFromRow(row: Json): Omit<Reference, 'in_question'> {
   const programs: Reference['programs'] = {};
@@ -109,7 +104,7 @@ function referenceFromRow(row: Json): Omit<Reference, 'in_question'> {
     if (code !== undefined)
       programs[side] = {
         code,
-        python_version: parsePythonVersion(field('python_version') ?? row.python_version),
+        python_version: parsePythonVersion(nonEmptyText(field('python_version') ?? row.python_version)),
         requirements: Array.isArray(requirements)
           ? requirements.map(String)
           : parseRequirementList(String(requirements)),
@@ -121,16 +116,6 @@ function referenceFromRow(row: Json): Omit<Reference, 'in_question'> {
       if (isRecord(piece)) addPiece(pieceName(`${side}_${name}`), piece.text, piece);
   }
   return { programs, texts, labels };
-}
-
-/** Splits a list of requirements that is on one line or several. The comma in `a>=1,<2` is kept. */
-export function parseRequirementList(text: string): string[] {
-  return text
-    .replace(/\s+/g, ' ')
-    .replace(/ ?([<>=!~]=?=?) ?/g, '$1')
-    .split(/[\s;`'"]+|,(?![<>=!~])/)
-    .map((word) => word.replace(/^[-*[]+|(?<!\[\w*)\]$|\.$/g, ''))
-    .filter((word) => word !== '' && !/^(none|and|n\/a)$/i.test(word));
 }
 
 export function pieceName(column: string): string {

@@ -4,6 +4,7 @@ import { posix } from 'node:path';
 import { quoteIfNeeded } from '../../../src/index.js';
 import type { Plan, PlanStep } from '../records.js';
 import type { SourceFiles } from '../source-archive.js';
+import { type PackageInfo, readPackageInfo } from './package-files.js';
 import { type ReadmeCommand, readmeCommands } from './readme-commands.js';
 import { shellWords } from './shell-commands.js';
 
@@ -19,9 +20,10 @@ const PLACEHOLDER =
 const OUTPUT_FLAG = /^(>>?|-o|--out(put)?([_-]?(file|dir|path))?|--save([_-]?(dir|path))?)$/;
 
 export function heuristicPlan(source: SourceFiles): Plan {
-  const readme = readmeCommands(source.readme?.text ?? '');
-  const { steps, left_out } = readmeSteps(readme, source);
-  const setUp = setUpCommands(readme, source);
+  const readme = source.readme ? readmeCommands(source.readme.text, source.readme.path) : [];
+  const packageInfo = readPackageInfo(source);
+  const { steps, left_out } = readmeSteps(readme, source, packageInfo.programs);
+  const setUp = setUpCommands(readme, source, packageInfo);
   const tests = source.paths.filter(
     (path) =>
       /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$/.test(path) &&
@@ -60,12 +62,11 @@ function pythonVersion(readme: readonly ReadmeCommand[], { texts }: SourceFiles)
   return /\bpython ?==? ?(3\.(?:[6-9]|1\d))\b/.exec(declarations.join('\n'))?.[1];
 }
 
-function setUpCommands(readme: readonly ReadmeCommand[], { sizes, texts }: SourceFiles): string[] {
-  const project = texts.get('pyproject.toml') ?? '';
-  const isPackage = sizes.has('setup.py') || /^\[(project|tool\.poetry|build-system)\]/m.test(project);
-  const extra = /^(tests?|testing) *= *\[/m.exec(
-    /^\[project\.optional-dependencies\][\s\S]*?(?=^\[|$(?![\s\S]))/m.exec(project)?.[0] ?? '',
-  )?.[1];
+function setUpCommands(
+  readme: readonly ReadmeCommand[],
+  { sizes, texts }: SourceFiles,
+  { isPackage, testExtra }: PackageInfo,
+): string[] {
   const lists = [...texts.keys()].filter((path) =>
     /^(requirements([_-](tests?|testing|dev))?|(test|dev)[_-]requirements)\.txt$/.test(path),
   );
@@ -75,7 +76,7 @@ function setUpCommands(readme: readonly ReadmeCommand[], { sizes, texts }: Sourc
       ? [`conda env create --yes --name repository --file ${conda} && conda activate repository`]
       : []),
     ...lists.map((path) => `pip install -r ${path}`),
-    ...(isPackage ? [`pip install -e ${quoteIfNeeded(extra ? `.[${extra}]` : '.')}`] : []),
+    ...(isPackage ? [`pip install -e ${quoteIfNeeded(testExtra ? `.[${testExtra}]` : '.')}`] : []),
   ];
   const complete = readme.map(({ command }) => command).filter((command) => !PLACEHOLDER.test(command));
   const installs = fromFiles.length > 0 ? [] : complete.filter((command) => INSTALL.test(command));
@@ -97,25 +98,11 @@ function dataDownloads(commands: readonly string[]): string[] {
   );
 }
 
-/** The programs that installing the repository puts on the PATH. */
-function installedPrograms({ texts, paths }: SourceFiles): Set<string> {
-  const settings = ['setup.py', 'setup.cfg', 'pyproject.toml']
-    .map((path) => texts.get(path) ?? '')
-    .join('\n');
-  const declared = [...settings.matchAll(/(?<![\w.-])([\w.-]+) *= *["']?[\w.]+[:.]\w+/g)].map(
-    ([, name = '']) => name,
-  );
-  return new Set([
-    ...declared,
-    ...paths.flatMap((path) => /^(?:bin|scripts)\/([\w-]+)$/.exec(path)?.[1] ?? []),
-  ]);
-}
-
 function readmeSteps(
   readme: readonly ReadmeCommand[],
   source: SourceFiles,
+  installed: ReadonlySet<string>,
 ): { steps: PlanStep[]; left_out: NonNullable<Plan['left_out']> } {
-  const scripts = installedPrograms(source);
   const steps: PlanStep[] = [];
   const leftOut: { command: string; reason: string }[] = [];
   const made = new Set<string>();
@@ -133,7 +120,7 @@ function readmeSteps(
     const programs = command
       .split(/\||&&/)
       .map((part) => shellWords(part).find((word) => !/^\w+=/.test(word)) ?? '');
-    const runs = programs.some((program) => RUNNER.test(program) || scripts.has(program));
+    const runs = programs.some((program) => RUNNER.test(program) || installed.has(program));
     if (
       !runs ||
       words[1] === '=' ||
@@ -159,7 +146,7 @@ function readmeSteps(
           !source.sizes.has(within(word)) &&
           !made.has(within(word)),
       );
-    const reasonsToSkip: [unknown, string][] = [
+    const reasonsToSkip: [applies: unknown, reason: string][] = [
       [PLACEHOLDER.test(command.replace(/"[^"]*"|'[^']*'/g, '""')), 'it has a placeholder'],
       [words.includes('--help') || words.includes('-h'), 'it only prints help'],
       [/^docs?$/.test(folder) || /^make .*\b(html|docs?)\b/.test(command), 'it builds the documentation'],
