@@ -1,6 +1,5 @@
 // The rule `errors.find`: lists the errors saved in the notebooks of a folder or a git repository.
 
-import { readFileSync, statSync } from 'node:fs';
 import { defineRule, type RuleContext } from '../../src/index.js';
 import { fileSignatures } from '../lib/file-signatures.js';
 import { checkOut, headOf, repositoryUrl, Unavailable } from '../lib/git.js';
@@ -55,14 +54,9 @@ async function readRepository(step: RuleContext<Settings>, written: string): Pro
     await checkOut(step, 'clone', { url, commit, megabytes: step.settings.megabytes, only: '*.ipynb' });
     const found: NotebookErrors[] = [];
     for (const name of [...fileSignatures(step.fs, 'clone').keys()].filter(isNotebook).sort()) {
-      const path = `${step.folder}/clone/${name}`;
-      found.push(
-        await readSavedErrors(
-          { name, size: statSync(path).size, bytes: async () => readFileSync(path) },
-          url,
-          commit,
-        ),
-      );
+      const path = `clone/${name}`;
+      const file = { name, size: step.fs.stat(path)?.size ?? 0, bytes: async () => step.fs.read(path) };
+      found.push(await readSavedErrors(file, url, commit));
     }
     return found;
   } catch (error) {

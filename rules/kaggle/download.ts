@@ -1,7 +1,6 @@
 // The rule `kaggle.download`: downloads a competition's data, or a data set.
 
-import { createReadStream, mkdirSync, renameSync } from 'node:fs';
-import { defineRule, Fault } from '../../src/index.js';
+import { defineRule, Fault, type Files } from '../../src/index.js';
 import { API_SETTINGS, type ApiSettings, KaggleClient, RequestRefused, SLUG_SCHEMA } from './fetching/api.js';
 
 interface Settings extends ApiSettings {
@@ -33,8 +32,7 @@ export const download = defineRule<Settings>({
     if ((competition === undefined) === (dataset === undefined) || (competition && file))
       throw new Error('give `competition`, or else `dataset` and perhaps one `file` of it');
     const kaggle = new KaggleClient(step, step.settings);
-    const path = `${step.folder}/download`;
-    mkdirSync(`${step.folder}/data`);
+    const path = 'download';
     try {
       if (competition)
         await kaggle.download(
@@ -56,13 +54,12 @@ export const download = defineRule<Settings>({
     }
     // A single file comes zipped if it is large.
     const name = file ?? competition ?? datasetSlug ?? '';
-    const zipped = !/\.(zip|xlsx|npz)$/i.test(name) && (await isZip(path));
-    renameSync(path, `${step.folder}/data/${name}${zipped ? '.zip' : ''}`);
+    const zipped = !/\.(zip|xlsx|npz)$/i.test(name) && (await isZip(step.fs, path));
+    step.fs.move(path, `data/${name}${zipped ? '.zip' : ''}`);
   },
 });
 
-async function isZip(path: string): Promise<boolean> {
-  for await (const start of createReadStream(path, { end: 3, encoding: 'latin1' }))
-    return start === 'PK\x03\x04';
+async function isZip(fs: Files, path: string): Promise<boolean> {
+  for await (const start of fs.readStream(path).setEncoding('latin1')) return start.startsWith('PK\x03\x04');
   return false;
 }

@@ -32,7 +32,7 @@ export const meta = defineRule<{ readonly competitions: readonly string[] }>({
   out: ['info.json'],
 
   async run(step) {
-    const tables = new MetaTables(step.files('tables'));
+    const tables = new MetaTables(step.files('tables'), step.fs);
     const competitions = new Map<string, string>();
     await tables.read('Competitions', ['Id', 'Slug'], (id, slug) => {
       if (step.settings.competitions.includes(slug)) competitions.set(id, slug);

@@ -5,7 +5,7 @@ vars:
   data: __DATA__ # MLE-bench's folder, with {competition}/prepared/{public,private}
   tolerance: 0.05
   repair: auto # or catalogue; or file or cell, with a profile under `llm`
-  # Stands for Kaggle's image: installed for every notebook, besides what it imports.
+  # Approximates Kaggle's image: installed for every notebook, besides what it imports.
   base: [numpy, pandas, scipy, scikit-learn, matplotlib, seaborn]
   # Modules that cmbuild does not know, as { module: package on PyPI }.
   packages: {}

@@ -1,7 +1,6 @@
 // The rule `repo.checkout`: archives a repository at one commit, or a plain folder.
 
-import { createReadStream, lstatSync, mkdirSync, readdirSync, readlinkSync } from 'node:fs';
-import { defineRule, type InputFile, type RuleContext } from '../../src/index.js';
+import { defineRule, type Files, type InputFile, type RuleContext } from '../../src/index.js';
 import { checkOut, currentHead, headOf, repositoryUrl, tooLarge, Unavailable } from '../lib/git.js';
 import { writeJson } from '../lib/json.js';
 import { NO_REPOSITORY, type Repository } from './records.js';
@@ -52,7 +51,7 @@ export const checkout = defineRule<Settings>({
       const { members, ...pinned } = await fetchSource(step, url);
       if (members.length === 0) throw new Unavailable('it is empty');
       if (members.length > MAX_FILES) throw new Unavailable(`it has more than ${MAX_FILES} files`);
-      await writeArchive(`${step.folder}/${ARCHIVE}`, members);
+      await writeArchive(step.fs.writeStream(ARCHIVE), members);
       found = { url, ...pinned, unavailable: null };
     } catch (error) {
       if (!(error instanceof Unavailable)) throw error;
@@ -81,32 +80,28 @@ async function fetchSource(
     throw new Unavailable('it is neither the address of a repository nor a folder with files in it');
   const commit = await (local ? currentHead(step, local) : headOf(step, from));
   const time = await checkOut(step, 'clone', { url: from, commit, megabytes });
-  return { commit, date: time.slice(0, 10), members: entriesBelow(`${step.folder}/clone`, '') };
+  return { commit, date: time.slice(0, 10), members: cloneEntries(step.fs, '') };
 }
 
 /** Copies a clone's objects and refs, but not its configuration or hooks, which could run programs. */
 async function copyGitObjects(step: Step): Promise<string> {
   for (const [input, to] of Object.entries({ head: '', refs: 'refs/', objects: 'objects/' })) {
-    mkdirSync(`${step.folder}/copy.git/${to}`, { recursive: true });
+    step.fs.makeFolder(`copy.git/${to}`);
     for (const file of step.files(input))
       if (!file.name.startsWith('info/')) await file.copy(`copy.git/${to}${file.name}`);
   }
   return `file://${encodeURI(step.folder)}/copy.git`;
 }
 
-function entriesBelow(root: string, folder: string): ArchiveEntry[] {
-  return readdirSync(`${root}/${folder}`).flatMap((entry): ArchiveEntry | ArchiveEntry[] => {
+/** The files and links below a folder of the clone, without `.git`. */
+function cloneEntries(fs: Files, folder: string): ArchiveEntry[] {
+  return fs.list(`clone/${folder}`).flatMap((entry): ArchiveEntry | ArchiveEntry[] => {
     const name = folder + entry;
-    const path = `${root}/${name}`;
-    const stats = entry === '.git' ? undefined : lstatSync(path, { throwIfNoEntry: false });
-    if (!stats) return [];
-    if (stats.isDirectory()) return entriesBelow(root, `${name}/`);
-    if (stats.isSymbolicLink()) return { name, link: readlinkSync(path) };
-    return {
-      name,
-      size: stats.size,
-      executable: (stats.mode & 0o100) !== 0,
-      chunks: () => createReadStream(path),
-    };
+    const path = `clone/${name}`;
+    const info = entry === '.git' ? undefined : fs.stat(path);
+    if (!info) return [];
+    if (info.kind === 'folder') return cloneEntries(fs, `${name}/`);
+    if (info.kind === 'link') return { name, link: fs.readLink(path) };
+    return { name, size: info.size, executable: info.executable, chunks: () => fs.readStream(path) };
   });
 }

@@ -1,9 +1,8 @@
 // The service of `cmbuild serve` that scores one repository, from a form or through the API.
 
-import { existsSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { parse } from 'yaml';
-import type { Service } from '../../src/index.js';
+import { readPackFile, type Service } from '../../src/index.js';
 import { repositoryUrl } from '../lib/git.js';
 import { modelsOf, unreadProfiles } from '../lib/pipelines/model-profiles.js';
 import { refuseSource } from '../lib/pipelines/template-values.js';
@@ -100,7 +99,7 @@ export const service: Service<ScoreWithLog> = {
   },
 
   pipeline(kind, { github_url: url }, folder) {
-    const { vars, targets } = parse(readFileSync(TEMPLATE, 'utf8'));
+    const { vars, targets } = parse(readPackFile(TEMPLATE));
     const names = TARGETS[kind] ?? [];
     // A job takes only an address. It must not use a local folder, or a plan that the project has for another
     // repository with the same id.
@@ -116,7 +115,7 @@ export const service: Service<ScoreWithLog> = {
 
   unread: (folder) => [
     ...(unreadProfiles(folder).includes('default') ? ['the model in pipeline.yaml'] : []),
-    ...(existsSync(`${dirname(folder.pipelineFile)}/checklist.yaml`) ? ['checklist.yaml'] : []),
+    ...(folder.host.stat(`${dirname(folder.pipelineFile)}/checklist.yaml`) ? ['checklist.yaml'] : []),
   ],
 
   async outcome({ paper_id = '', title = '' }, result) {

@@ -1,7 +1,6 @@
 // Writes a repository's files as one tar archive whose bytes depend only on the files, and reads it back.
 
-import { createWriteStream } from 'node:fs';
-import { Readable } from 'node:stream';
+import { Readable, type Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { extract, pack } from 'tar-stream';
 import { decodeLossy, type InputFile, type RuleContext } from '../../src/index.js';
@@ -35,7 +34,7 @@ export function readRepository(step: RuleContext<unknown>): Promise<Repository> 
   return readRecord<Repository>(step.files('repository'), 'repository.json', 'unavailable');
 }
 
-export async function writeArchive(path: string, members: readonly ArchiveEntry[]): Promise<void> {
+export async function writeArchive(output: Writable, members: readonly ArchiveEntry[]): Promise<void> {
   const archive = pack();
   const add = async (): Promise<void> => {
     for (const member of members.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
@@ -55,7 +54,7 @@ export async function writeArchive(path: string, members: readonly ArchiveEntry[
     }
     archive.finalize();
   };
-  await Promise.all([add(), pipeline(archive, createWriteStream(path))]);
+  await Promise.all([add(), pipeline(archive, output)]);
 }
 
 export async function readSourceFiles(file: InputFile): Promise<SourceFiles> {

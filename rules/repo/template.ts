@@ -1,8 +1,8 @@
 // The pipeline that `cmbuild init repo` writes, and `cmbuild init` where there is a papers_list.csv.
 
-import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import type { Starter, Template } from '../../src/index.js';
+import { parse as parseIni } from 'ini';
+import { type Host, isRecord, readPackFile, type Starter, type Template } from '../../src/index.js';
 import { repositoryUrl } from '../lib/git.js';
 import { asInput, refuseSource, withVars } from '../lib/pipelines/template-values.js';
 import { CHECKLIST_FILE } from './scoring/checklist.js';
@@ -24,7 +24,7 @@ export const template: Template = (given, root, trusted, host) => {
       if (url === undefined) asInput(source, root, host);
       return url ?? source;
     });
-  if (!trusted) refuseIfInsideSource(sources, root);
+  if (!trusted) refuseIfInsideSource(sources, root, host);
   return projectFiles(
     sources,
     tables.map((path) => asInput(path, root, host)),
@@ -35,10 +35,10 @@ export const starter: Starter = (files) =>
   files.includes('papers_list.csv') ? projectFiles([], ['papers_list.csv']) : undefined;
 
 /** A repository must not supply the checklist, plans or rules that score it. */
-function refuseIfInsideSource(sources: readonly string[], root: string): void {
-  const present = PROJECT_FILES.filter((name) => existsSync(resolve(root, name)));
+function refuseIfInsideSource(sources: readonly string[], root: string, host: Host): void {
+  const present = PROJECT_FILES.filter((name) => host.stat(resolve(root, name)));
   const source =
-    present.length > 0 ? sources.find((each) => isInsideSource(each, realpathSync(root))) : undefined;
+    present.length > 0 ? sources.find((each) => isInsideSource(each, host.realPath(root), host)) : undefined;
   if (source !== undefined)
     refuseSource(
       `this folder belongs to ${source}, and a pipeline here would score it by its own ${present.join(', ')}`,
@@ -47,24 +47,33 @@ function refuseIfInsideSource(sources: readonly string[], root: string): void {
 }
 
 /** Whether the folder is within the source, or within a clone of it. */
-function isInsideSource(source: string, folder: string): boolean {
+function isInsideSource(source: string, folder: string, host: Host): boolean {
   if (repositoryUrl(source) === undefined)
-    return `${folder}/`.startsWith(`${realpathSync(resolve(folder, source))}/`);
+    return `${folder}/`.startsWith(`${host.realPath(resolve(folder, source))}/`);
   const normalise = (url: string): string | undefined =>
     repositoryUrl(url)
       ?.replace(/\.git$/, '')
       .toLowerCase();
   const config = `${folder}/.git/config`;
-  if (!existsSync(`${folder}/.git`))
-    return folder !== dirname(folder) && isInsideSource(source, dirname(folder));
-  const text = existsSync(config) && statSync(config).isFile() ? readFileSync(config, 'utf8') : '';
-  return [...text.matchAll(/^\s*url = (.+)/gm)].some(([, url = '']) => normalise(url) === normalise(source));
+  if (!host.stat(`${folder}/.git`))
+    return folder !== dirname(folder) && isInsideSource(source, dirname(folder), host);
+  if (host.stat(config)?.kind !== 'file') return false;
+  // Without `bracketedArray`, a key that is repeated keeps all its values.
+  const settings = parseIni(host.read(config).toString(), { bracketedArray: false });
+  return urlsIn(settings).some((url) => normalise(url) === normalise(source));
+}
+
+/** Searches every level, since `ini` nests a section at each dot in its name. */
+function urlsIn(section: unknown): string[] {
+  return Object.entries(isRecord(section) ? section : {}).flatMap(([key, value]) =>
+    key === 'url' ? [value].flat().map(String) : urlsIn(value),
+  );
 }
 
 function projectFiles(sources: readonly string[], papers: readonly string[]): ReturnType<Template> {
   return {
     pipeline: withVars(new URL('./template.yaml', import.meta.url), { sources, papers }),
-    files: { 'checklist.yaml': readFileSync(CHECKLIST_FILE, 'utf8') },
+    files: { 'checklist.yaml': readPackFile(CHECKLIST_FILE) },
     summary: 'run `cmbuild quick` for the checklist alone, or `cmbuild` to run the code too',
   };
 }

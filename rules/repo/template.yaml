@@ -1,7 +1,7 @@
 # Scores how hard repositories are to reproduce. See docs/repositories.md.
 #
 #   cmbuild quick         the checklist alone. It runs none of their code
-#   cmbuild               also plans a run, and makes it in the sandbox
+#   cmbuild               also plans a run, and runs it in the sandbox
 #   cmbuild importance    which items of the checklist predict how a run goes
 #
 # To edit a plan, copy outputs/plan/ID/plan.json to plans/ID.json. With a profile named default under
@@ -12,7 +12,7 @@ vars:
   papers: []
   command_timeout: 10m
   memory: 8G
-  # Give the steps the network too, and not the set-up alone.
+  # Give the steps the network. The set-up always has it.
   step_network: false
 
 x-papers: &papers

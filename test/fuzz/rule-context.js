@@ -1,18 +1,28 @@
 // A mock of a rule's context, with its inputs and outputs in memory.
 
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { StepFiles } from '../../dist/src/engine/execute/step-files.js';
 import { decodeText } from '../../dist/src/text/decode.js';
 
 /** Runs a rule's body on inputs held in memory, each a map of names to content. Gives what it wrote. */
 export async function runRule(rule, settings, inputs) {
   const written = {};
+  const folder = mkdtempSync(`${tmpdir()}/cmbuild-rule-`);
+  const fs = new StepFiles(folder);
   const files = (input) =>
-    Object.entries(inputs[input] ?? {}).map(([name, content]) => inputFile(name, content));
+    Object.entries(inputs[input] ?? {}).map(([name, content]) => ({
+      ...inputFile(name, content),
+      copy: async (to) => fs.write(to, content),
+    }));
   const defaults = Object.entries(rule.settings).filter(([, schema]) => 'default' in schema);
-  await rule.run({
+  const context = {
     settings: {
       ...Object.fromEntries(defaults.map(([name, schema]) => [name, schema.default])),
       ...settings,
     },
+    fs,
+    host: { variable: () => undefined, stat: () => undefined },
     files,
     file: (input) => files(input)[0],
     gathered: () => [],
@@ -25,7 +35,12 @@ export async function runRule(rule, settings, inputs) {
     credential: () => ({ value: 'token' }),
     ask: (_question, find) => find(),
     signal: new AbortController().signal,
-  });
+  };
+  try {
+    await rule.run(context);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
   return written;
 }
 

@@ -1,19 +1,16 @@
 // A client for Kaggle's API. It sends the same requests as Kaggle's Python SDK.
 
-import { createWriteStream, existsSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { pipeline } from 'node:stream/promises';
-import { type Credential, decodeLossy, Fault, isRecord, type Workspace } from '../../../src/index.js';
+import { Fault, isRecord, type Workspace } from '../../../src/index.js';
 import { Busy, type Response, request } from '../../lib/http.js';
 import type { Json } from '../../lib/json.js';
 import { asText, objectIn } from '../../lib/loose-values.js';
+import { authorizationHeader, CREDENTIALS_HELP, KAGGLE_API } from './credentials.js';
 
 export interface ApiSettings {
   readonly base_url: string;
   readonly requests_per_minute: number;
 }
-
-const KAGGLE_API = 'https://api.kaggle.com';
 
 export const API_SETTINGS = {
   base_url: {
@@ -46,9 +43,6 @@ export class RequestRefused extends Error {
   }
 }
 
-const CREDENTIALS_HELP =
-  'Set KAGGLE_API_TOKEN, or KAGGLE_USERNAME and KAGGLE_KEY, or save kaggle.json in ~/.kaggle';
-
 export class KaggleClient {
   constructor(
     private readonly workspace: Workspace,
@@ -69,7 +63,7 @@ export class KaggleClient {
     return this.send(method, json, async (response) => {
       const isFile =
         response.ok && (response.redirected || !response.headers.get('content-type')?.includes('json'));
-      if (isFile) return pipeline(response.body ?? [], createWriteStream(to));
+      if (isFile) return pipeline(response.body ?? [], this.workspace.fs.writeStream(to));
       await checkedBody(response);
       throw new RequestRefused(response.status, 'it sent no file');
     });
@@ -80,41 +74,12 @@ export class KaggleClient {
     return request({
       service: 'Kaggle',
       url: `${base.replace(/\/$/, '')}/v1/${method}`,
-      headers: { authorization: this.authorization() },
+      headers: { authorization: authorizationHeader(this.workspace, base) },
       json,
       perMinute,
       signal: this.workspace.signal,
       read,
     });
-  }
-
-  private authorization(): string {
-    const { workspace } = this;
-    const textAt = (path: string): string => (existsSync(path) ? decodeLossy(readFileSync(path)).trim() : '');
-    const folder = process.env.KAGGLE_CONFIG_DIR ?? `${homedir()}/.kaggle`;
-    const find = (name: string, saved: string): Credential =>
-      workspace.credential({
-        name,
-        saved,
-        address: this.settings.base_url,
-        service: { address: KAGGLE_API },
-      });
-    const named = find(
-      'KAGGLE_API_TOKEN',
-      textAt(`${folder}/access_token`) || textAt(`${folder}/access_token.txt`),
-    );
-    // The variable may hold the path of a token file. A value from `.env` is never read as a path, since a
-    // stranger's `.env` could then send any of the user's files.
-    const isPath = named.value !== undefined && named.value === process.env.KAGGLE_API_TOKEN;
-    const token = (isPath && textAt(named.value)) || named.value;
-    if (token && /^[!-~]+$/.test(token)) return `Bearer ${token}`;
-    if (token) throw new Fault("Kaggle's token holds a space or another character that no token has");
-    const saved = objectIn(textAt(`${folder}/kaggle.json`)) ?? {};
-    const { value: key, withheld = named.withheld } = find('KAGGLE_KEY', asText(saved.key));
-    if (!key && withheld) throw new Fault(withheld);
-    const username = (key === saved.key && saved.username) || workspace.secret('KAGGLE_USERNAME');
-    if (!username || !key) throw new Fault(`Kaggle needs your credentials. ${CREDENTIALS_HELP}`);
-    return `Basic ${Buffer.from(`${asText(username)}:${key}`).toString('base64')}`;
   }
 }
 

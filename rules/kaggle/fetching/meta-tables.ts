@@ -2,14 +2,18 @@
 
 import { pipeline } from 'node:stream/promises';
 import { parse } from 'csv-parse';
-import { Unzip, UnzipInflate } from 'fflate';
-import type { InputFile } from '../../../src/index.js';
+import type { Files, InputFile } from '../../../src/index.js';
 import { namingFileInErrors } from '../../lib/loose-values.js';
+import { zipMembers } from '../../lib/zip.js';
 
 const MAX_ROW_BYTES = 16 * 1024 * 1024;
+const ZIP_COPY = 'table.zip';
 
 export class MetaTables {
-  constructor(private readonly files: readonly InputFile[]) {}
+  constructor(
+    private readonly files: readonly InputFile[],
+    private readonly fs: Files,
+  ) {}
 
   /** Calls `onRow` with each row's cells in the named columns. */
   async read(table: string, columns: readonly string[], onRow: (...cells: string[]) => void): Promise<void> {
@@ -37,7 +41,7 @@ export class MetaTables {
     };
     await namingFileInErrors(file, async () => {
       await pipeline(
-        file.name.endsWith('.zip') ? unzipped(file.chunks()) : file.chunks(),
+        file.name.endsWith('.zip') ? firstZipMember(file, this.fs) : file.chunks(),
         withoutNulls,
         parser,
         readRows,
@@ -51,25 +55,12 @@ async function* withoutNulls(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<
   for await (const chunk of chunks) yield chunk.includes(0) ? chunk.filter((byte) => byte !== 0) : chunk;
 }
 
-/** The first member of a zip. */
-async function* unzipped(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
-  const ready: Uint8Array[] = [];
-  let [members, ended] = [0, false];
-  const zip = new Unzip((member) => {
-    if (members++ > 0) return;
-    member.ondata = (error, data, last) => {
-      if (error) throw error;
-      ready.push(data);
-      ended = last;
-    };
-    member.start();
-  });
-  zip.register(UnzipInflate);
-  for await (const chunk of chunks) {
-    zip.push(chunk);
-    yield* ready.splice(0);
+/** A zip's index is at its end, so it is read from a copy and not from a stream. */
+async function* firstZipMember(file: InputFile, fs: Files): AsyncGenerator<Uint8Array> {
+  await file.copy(ZIP_COPY);
+  try {
+    for await (const member of zipMembers(fs, ZIP_COPY)) return yield* await member.open();
+  } finally {
+    fs.remove(ZIP_COPY);
   }
-  zip.push(new Uint8Array(), true);
-  yield* ready;
-  if (!ended) throw new Error('the archive is cut short');
 }

@@ -1,9 +1,15 @@
 // Runs a plan once, in a new folder in the sandbox.
 
-import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
-import { Fault, type Finished, printable, type RuleContext, type Workspace } from '../../../src/index.js';
+import {
+  Fault,
+  type Finished,
+  printable,
+  type RuleContext,
+  readPackFile,
+  type Workspace,
+} from '../../../src/index.js';
 import { fileSignatures } from '../../lib/file-signatures.js';
 import { shortened } from '../../lib/llm-text.js';
 import { complaint, findUv, sandboxIndexVariables } from '../../python/index.js';
@@ -56,12 +62,12 @@ export class PlanRunner {
     if (step.offline) throw new Fault('--offline, and setting a repository up needs the network');
     const mamba = step.host.which('micromamba');
     const programs = {
-      CMBUILD_UV: realpathSync(await findUv(step)),
-      ...(mamba && { CMBUILD_MAMBA: realpathSync(mamba) }),
+      CMBUILD_UV: step.host.realPath(await findUv(step)),
+      ...(mamba && { CMBUILD_MAMBA: step.host.realPath(mamba) }),
     };
     await step.file('repository', ARCHIVE).copy(`${folder}/${ARCHIVE}`);
     for (const script of SCRIPTS)
-      step.write(`${folder}/${posix.basename(script.pathname)}`, readFileSync(script));
+      step.write(`${folder}/${posix.basename(script.pathname)}`, readPackFile(script));
     step.write(`${folder}/repo/.git/description`, '');
     const runner = new PlanRunner(step, folder, options, programs);
     const done = await runner.shell('source "$cmbuild_root/prepare.sh"', true);
@@ -151,11 +157,6 @@ export class PlanRunner {
 
   private shell(command: string, network: boolean, folder?: string): Promise<Finished> {
     const { step, options, programs } = this;
-    const certificates = [
-      process.env.SSL_CERT_FILE,
-      process.env.PIP_CERT,
-      process.env.REQUESTS_CA_BUNDLE,
-    ].flatMap((path) => (path && existsSync(path) ? path : []));
     return options.environment.run({
       argv: ['bash', 'shell.sh', command, ...(folder === undefined ? [] : [folder])],
       env: {
@@ -175,7 +176,7 @@ export class PlanRunner {
         folder: this.folder,
         at: '/workspace',
         network,
-        expose: [...new Set([...Object.values(programs), ...certificates])],
+        expose: [...new Set([...Object.values(programs), ...step.host.certificateFiles()])],
       },
     });
   }
@@ -206,7 +207,10 @@ export class PlanRunner {
       artifacts: each((found) => found.length > 0),
       // An empty file does not count, since a redirection creates one even if the command writes nothing.
       made: each((found) =>
-        found.some(([path, mark]) => before.get(path) !== mark && mark.split(' ')[1] !== '0'),
+        found.some(
+          ([path, signature]) =>
+            before.get(path) !== signature && this.step.fs.stat(`${this.folder}/repo/${path}`)?.size !== 0,
+        ),
       ),
     };
   }
