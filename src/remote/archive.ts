@@ -11,7 +11,7 @@ import { digestFile } from '../store/digest.js';
 import { holdsFiles, type Result, readResult } from '../store/results.js';
 import type { Store } from '../store/store.js';
 import { blobPath, LARGEST_RECORD, readAll, resultPath } from './backend.js';
-import { readRecordText, recordText } from './record.js';
+import { readRecordText, recordText } from './result-record.js';
 
 const FORMAT = 1;
 const NOTE = 'cmbuild-archive.json';

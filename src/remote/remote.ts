@@ -18,7 +18,7 @@ import type { Result } from '../store/results.js';
 import type { Store } from '../store/store.js';
 import { formatDuration } from '../text/units.js';
 import { type Backend, Corrupt, Refusal, readAll, TRANSFERS } from './backend.js';
-import { readRecordText, recordText } from './record.js';
+import { readRecordText, recordText } from './result-record.js';
 
 export interface RemoteSettings {
   readonly url: string;

@@ -14,7 +14,7 @@ import { encodeActionResult, recordIn } from '../../dist/src/remote/action-resul
 import { readArchive } from '../../dist/src/remote/archive.js';
 import { Corrupt, resultPath } from '../../dist/src/remote/backend.js';
 import { loginIn } from '../../dist/src/remote/http.js';
-import { readRecordText } from '../../dist/src/remote/record.js';
+import { readRecordText } from '../../dist/src/remote/result-record.js';
 import { follow, standardOutput } from '../../dist/src/runtime/docker/streams.js';
 import { gpusIn } from '../../dist/src/runtime/gpus.js';
 import { BatchJob } from '../../dist/src/runtime/slurm/batch-job.js';

@@ -1,7 +1,7 @@
 // The results that cmbuild.lock names. One of them wins over any other result for its key.
 
 import { LOCK_NAME, type LockedStep } from '../../lock/lock-file.js';
-import { readRecordText, recordText } from '../../remote/record.js';
+import { readRecordText, recordText } from '../../remote/result-record.js';
 import { digestOf, type FileEntry, isFolderEntry } from '../../store/digest.js';
 import { readIfAny, writeAtomically } from '../../store/disk/files.js';
 import { contentOf, type Result } from '../../store/results.js';

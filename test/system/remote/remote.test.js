@@ -7,7 +7,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync 
 import { createServer } from 'node:http';
 import { test } from 'node:test';
 import protobuf from 'protobufjs';
-import { readRecordText } from '../../../dist/src/remote/record.js';
+import { readRecordText } from '../../../dist/src/remote/result-record.js';
 import { withChecksum } from '../../../dist/src/store/store.js';
 import { Project } from '../../rig.js';
 import { freePort, NEEDS, REMOTES } from './servers.js';
