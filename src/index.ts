@@ -48,6 +48,7 @@ export type {
   StepReport,
 } from './engine/options-and-events.js';
 export { Fault, PipelineError } from './errors.js';
+export { type HttpClient, type HttpResponse, loadHttp, type RateLimiter } from './http/load.js';
 export { alignColumns } from './text/columns.js';
 export { decodeLossy, decodeText, printable } from './text/decode.js';
 export { addressText, replaceAddresses, withoutLogins } from './text/logins.js';

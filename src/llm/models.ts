@@ -1,11 +1,12 @@
 // A build's model calls. Each is recorded in the store by its request, and paid for once.
 
-import type { Credential, CredentialRequest, Message, Reply, Tool } from '../api/rule.js';
+import type { Message, Reply, Tool } from '../api/rule.js';
 import type { Value } from '../api/value.js';
 import { Fault } from '../errors.js';
 import { digestOf } from '../store/digest.js';
 import type { Store } from '../store/store.js';
 import { canonicalJson } from '../text/order.js';
+import type { Credentials } from './connection.js';
 import type { Endpoint, Meter } from './endpoint.js';
 import type { Profile } from './profile.js';
 import type { Completion } from './reply.js';
@@ -26,15 +27,10 @@ export interface Usage {
   dollars: number | null;
 }
 
-/** The step can go on in a later build, from the calls that are on record. */
+/** A later build can resume the step, since the calls made so far are stored. */
 export class BudgetSpent extends Error {}
 
-export interface Credentials {
-  find(request: CredentialRequest): Credential;
-  allows(request: CredentialRequest): boolean;
-}
-
-export interface Surroundings {
+export interface ModelOptions {
   readonly store: Store;
   readonly offline: boolean;
   readonly budget: Budget;
@@ -42,17 +38,18 @@ export interface Surroundings {
   notify(message: string): void;
 }
 
-/** Gives replies to one step. */
+/** One step's access to a model. */
 export interface Conversation {
   chat(messages: readonly Message[], tools?: readonly Tool[]): Promise<Reply>;
   embed(text: string): Promise<readonly number[] | undefined>;
 }
 
-interface Asker {
+interface CallingStep {
   readonly key: string;
   readonly repeat: string | undefined;
 }
 
+/** `draw` counts how often the step has sent the same request before. */
 type Request = Readonly<Record<string, Value>> & { readonly draw: number };
 
 export class Models {
@@ -60,21 +57,21 @@ export class Models {
   private readonly endpoints = new Map<string, Promise<Endpoint>>();
   private spent: BudgetSpent | undefined;
 
-  constructor(private readonly surroundings: Surroundings) {}
+  constructor(private readonly options: ModelOptions) {}
 
   /** A request that the step makes a second time, like one from another `repeat`, is a fresh sample. */
-  conversationFor(profile: Profile, step: Asker, signal: AbortSignal): Conversation {
-    const asked = new Map<string, number>();
+  conversationFor(profile: Profile, step: CallingStep, signal: AbortSignal): Conversation {
+    const timesSent = new Map<string, number>();
     const numbered = (written: readonly Message[], tools: readonly Tool[] | undefined): Request => {
       const request = {
         profile: profile.identity,
-        messages: withPrompt(written, profile.prompt).map(recorded),
+        messages: withPrompt(written, profile.prompt).map(storedForm),
         repeat: step.repeat ?? null,
         ...(tools && { tools: tools.map((tool) => ({ ...tool })) }),
       };
       const text = canonicalJson(request);
-      const draw = asked.get(text) ?? 0;
-      asked.set(text, draw + 1);
+      const draw = timesSent.get(text) ?? 0;
+      timesSent.set(text, draw + 1);
       return { ...request, draw };
     };
     const chat: Conversation['chat'] = async (written, tools) => {
@@ -95,7 +92,9 @@ export class Models {
         this.answer(request, signal, async () =>
           (await this.endpointFor(profile)).complete(question, this.meterFor(profile), signal),
         );
-      const { inputTokens, outputTokens, ...reply } = await (alias ? this.answerAs(alias, answer) : answer());
+      const { inputTokens, outputTokens, ...reply } = await (alias
+        ? this.answerWithAlias(alias, answer)
+        : answer());
       return {
         ...reply,
         tokens: inputTokens + outputTokens,
@@ -110,13 +109,13 @@ export class Models {
     return { chat, embed };
   }
 
-  /** Keeps a reply under a second name too, which leaves out what varies. */
-  private async answerAs(alias: Value, answer: () => Promise<Completion>): Promise<Completion> {
+  /** Also stores the reply under `alias`: the request without the parts that vary from run to run. */
+  private async answerWithAlias(alias: Value, answer: () => Promise<Completion>): Promise<Completion> {
     const name = digestOf(canonicalJson(alias));
     const known = this.replay(name);
     if (known) return known;
     const reply = await answer();
-    this.surroundings.store.writeRecord('calls', name, {
+    this.options.store.writeRecord('calls', name, {
       request: alias,
       reply,
       asked: new Date().toISOString(),
@@ -126,8 +125,8 @@ export class Models {
 
   private replay(name: string): Completion | undefined {
     // The checksum shows that this is what was written here.
-    const record = this.surroundings.store.readRecord('calls', name) as { reply: Completion } | undefined;
-    if (record) this.tally().replayed++;
+    const record = this.options.store.readRecord('calls', name) as { reply: Completion } | undefined;
+    if (record) this.usageSoFar().replayed++;
     return record?.reply;
   }
 
@@ -136,7 +135,7 @@ export class Models {
     signal: AbortSignal,
     ask: () => Promise<Completion>,
   ): Promise<Completion> {
-    const { store, offline } = this.surroundings;
+    const { store, offline } = this.options;
     const name = digestOf(canonicalJson(request));
     const known = this.replay(name);
     if (known) return known;
@@ -144,8 +143,8 @@ export class Models {
       throw new Fault('--offline, and this request to the model is not on record. Build once without it');
     await store.locks.acquire(`call-${name}`, signal);
     try {
-      const meanwhile = this.replay(name);
-      if (meanwhile) return meanwhile;
+      const storedMeanwhile = this.replay(name);
+      if (storedMeanwhile) return storedMeanwhile;
       const reply = await ask();
       store.writeRecord('calls', name, { request, reply, asked: new Date().toISOString() });
       return reply;
@@ -155,7 +154,7 @@ export class Models {
   }
 
   private endpointFor(profile: Profile): Promise<Endpoint> {
-    const { credentials, notify } = this.surroundings;
+    const { credentials, notify } = this.options;
     const name = JSON.stringify(profile);
     const endpoint =
       this.endpoints.get(name) ??
@@ -165,7 +164,7 @@ export class Models {
   }
 
   private meterFor(profile: Profile): Meter {
-    const { budget, notify } = this.surroundings;
+    const { budget, notify } = this.options;
     if (budget.dollars !== undefined && !profile.price)
       throw new Fault(`the budget is in dollars, so the profile of ${profile.model} needs a \`price\``);
     return {
@@ -182,7 +181,7 @@ export class Models {
         if (this.spent) throw this.spent;
       },
       after: (input, output) => {
-        const usage = this.tally();
+        const usage = this.usageSoFar();
         const dollars = cost(profile, input, output);
         usage.calls++;
         usage.input_tokens += input;
@@ -193,7 +192,7 @@ export class Models {
     };
   }
 
-  private tally(): Usage {
+  private usageSoFar(): Usage {
     this.usage ??= { calls: 0, replayed: 0, input_tokens: 0, output_tokens: 0, dollars: 0 };
     return this.usage;
   }
@@ -211,7 +210,7 @@ function withPrompt(messages: readonly Message[], prompt: string | undefined): r
     : [{ role: 'system', content: prompt }, ...messages];
 }
 
-function recorded({ role, content, calls, callId }: Message): Value {
+function storedForm({ role, content, calls, callId }: Message): Value {
   return {
     role,
     content,

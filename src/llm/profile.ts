@@ -25,12 +25,20 @@ export interface Profile {
   readonly identity: Fields;
 }
 
-export const USUAL_KEY = 'OPENAI_API_KEY';
+export const DEFAULT_KEY_VARIABLE = 'OPENAI_API_KEY';
 
 const UNHASHED = ['api_key_env', 'price', 'concurrency', 'requests_per_minute', 'timeout', 'retries'];
-const OWN = [...UNHASHED, 'model', 'base_url', 'revision', 'prompt', 'max_tokens', 'context_tokens'];
+const NOT_PARAMETERS = [
+  ...UNHASHED,
+  'model',
+  'base_url',
+  'revision',
+  'prompt',
+  'max_tokens',
+  'context_tokens',
+];
 const NUMERIC = ['temperature', 'top_p', 'seed', 'presence_penalty', 'frequency_penalty'];
-const KNOWN = [...OWN, ...NUMERIC, 'reasoning_effort', 'verbosity', 'stop', 'top_k', 'min_p'];
+const KNOWN = [...NOT_PARAMETERS, ...NUMERIC, 'reasoning_effort', 'verbosity', 'stop', 'top_k', 'min_p'];
 const FORBIDDEN: Readonly<Record<string, string>> = {
   api_key: 'a key does not belong in the pipeline. Name its variable with api_key_env',
   max_completion_tokens: 'write max_tokens, and cmbuild sends it in the form that the server takes',
@@ -64,10 +72,10 @@ export function readProfile(fields: Fields): Profile {
   return {
     model: text('model') ?? '',
     baseUrl,
-    keyVariable: text('api_key_env') ?? USUAL_KEY,
+    keyVariable: text('api_key_env') ?? DEFAULT_KEY_VARIABLE,
     prompt: text('prompt'),
     maxTokens: numberIn(given, 'max_tokens', 1),
-    parameters: without(OWN),
+    parameters: without(NOT_PARAMETERS),
     price: priceIn(given.price),
     concurrency: numberIn(given, 'concurrency', 1) ?? 4,
     requestsPerMinute: numberIn(given, 'requests_per_minute', 0.01),

@@ -1,4 +1,4 @@
-// Reading a chat completion, from servers that each bend its shape a little.
+// Reading a chat completion, from servers that each differ a little from OpenAI's format.
 
 import type OpenAI from 'openai';
 import type { Reply } from '../api/rule.js';
@@ -22,11 +22,14 @@ export function readCompletion(response: Partial<OpenAI.ChatCompletion> | null, 
     throw new Error(`its reply is not a chat completion: ${JSON.stringify(response)?.slice(0, 200)}`);
   const { content, refusal } = choice.message;
   const text = typeof content === 'string' ? content : '';
-  const counted = (tokens: unknown, length: number): number =>
+  const countOrEstimate = (tokens: unknown, length: number): number =>
     typeof tokens === 'number' && tokens >= 0 ? tokens : Math.ceil(length / CHARACTERS_PER_TOKEN);
-  const inputTokens = counted(response?.usage?.prompt_tokens, characters);
-  const usage = { inputTokens, outputTokens: counted(response?.usage?.completion_tokens, text.length) };
-  if (wasCut(inputTokens, characters))
+  const inputTokens = countOrEstimate(response?.usage?.prompt_tokens, characters);
+  const usage = {
+    inputTokens,
+    outputTokens: countOrEstimate(response?.usage?.completion_tokens, text.length),
+  };
+  if (wasTruncated(inputTokens, characters))
     return { ...usage, text: '', ending: 'too_long', contextTokens: inputTokens };
   if (refusal || choice.finish_reason === 'content_filter')
     return { ...usage, text: textOf(refusal ?? ''), ending: 'refused' };
@@ -34,8 +37,8 @@ export function readCompletion(response: Partial<OpenAI.ChatCompletion> | null, 
   return { ...usage, text, ...callsIn(choice.message), ending };
 }
 
-/** Ollama cuts a long prompt to its window, a power of two, and says nothing but how much it read. */
-function wasCut(tokens: number, characters: number): boolean {
+/** Ollama truncates a long prompt to its window, a power of two. The only sign is the count of tokens. */
+function wasTruncated(tokens: number, characters: number): boolean {
   const window = 2 ** Math.round(Math.log2(tokens));
   return (
     window >= 1024 && Math.abs(tokens - window) <= 8 && characters > (CHARACTERS_PER_TOKEN + 0.5) * tokens

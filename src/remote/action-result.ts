@@ -4,7 +4,7 @@
 import protobuf from 'protobufjs/minimal.js';
 import { isFolderEntry } from '../store/digest.js';
 import type { Result } from '../store/results.js';
-import { Corrupt } from './backend.js';
+import { CorruptEntry } from './backend.js';
 
 const tag = (field: number, delimited = true): number => (field << 3) | (delimited ? 2 : 0);
 const ACTION_RESULT = { outputFiles: tag(2), stdoutRaw: tag(5) };
@@ -31,7 +31,7 @@ export function recordIn(actionResult: Buffer): string {
       reader.skipType(found & 7);
     }
   } catch {
-    // The same complaint serves.
+    // A malformed message gets the same error as one without a record.
   }
-  throw new Corrupt();
+  throw new CorruptEntry();
 }

@@ -1,4 +1,4 @@
-// Results as one file: a gzipped tar, laid out as a store is, that starts with a note of its format.
+// Results as one file: a gzipped tar, laid out as a store is, that starts with a manifest.
 
 import { createReadStream, createWriteStream, renameSync, rmSync } from 'node:fs';
 import { Readable } from 'node:stream';
@@ -14,7 +14,7 @@ import { blobPath, LARGEST_RECORD, readAll, resultPath } from './backend.js';
 import { readRecordText, recordText } from './result-record.js';
 
 const FORMAT = 1;
-const NOTE = 'cmbuild-archive.json';
+const MANIFEST = 'cmbuild-archive.json';
 
 /** `blobs` must all be in the store. */
 export async function writeArchive(
@@ -29,9 +29,9 @@ export async function writeArchive(
     pipeline(content, archive.entry(header(name, size)));
   const addText = (name: string, text: string): Promise<void> =>
     add(name, Buffer.byteLength(text), Readable.from([Buffer.from(text)]));
-  const fill = async (): Promise<void> => {
+  const addEntries = async (): Promise<void> => {
     const steps = Object.fromEntries([...results].map(([key, { step }]) => [key, step]));
-    await addText(NOTE, `${JSON.stringify({ format: FORMAT, steps }, null, 1)}\n`);
+    await addText(MANIFEST, `${JSON.stringify({ format: FORMAT, steps }, null, 1)}\n`);
     for (const digest of [...blobs].sort()) {
       const found = await digestFile(store.pathOf('blobs', digest));
       if (found.digest !== digest)
@@ -41,33 +41,36 @@ export async function writeArchive(
     for (const [key, result] of results) await addText(resultPath(key), recordText(key, result));
     archive.finalize();
   };
-  const draft = `${path}.${process.pid}.part`;
+  const temporary = `${path}.${process.pid}.part`;
   try {
-    await Promise.all([fill(), pipeline(archive, createGzip({ level: 1 }), createWriteStream(draft))]);
-    renameSync(draft, path);
+    await Promise.all([
+      addEntries(),
+      pipeline(archive, createGzip({ level: 1 }), createWriteStream(temporary)),
+    ]);
+    renameSync(temporary, path);
   } finally {
     archive.destroy();
-    rmSync(draft, { force: true });
+    rmSync(temporary, { force: true });
   }
 }
 
-/** No name in it is ever used as a path. A result that the store has whole stays as it is. */
+/** No name in the archive is used as a path. A result that the store already has, with its files, is kept. */
 export async function readArchive(path: string, store: Store): Promise<{ results: number; files: number }> {
   const members = extract();
   const results = new Map<string, Result>();
   let files = 0;
-  let noted = false;
-  const take = async (): Promise<void> => {
+  let hasManifest = false;
+  const readEntries = async (): Promise<void> => {
     for await (const member of members) {
       const { name, size = 0, type } = member.header;
-      const [, shelf, id = ''] = /(?:^|\/)(blobs|results)\/\w\w\/([0-9a-f]{64})(\.json)?$/.exec(name) ?? [];
+      const [, kind, id = ''] = /(?:^|\/)(blobs|results)\/\w\w\/([0-9a-f]{64})(\.json)?$/.exec(name) ?? [];
       // tar-stream yields buffers, though its types do not say so.
       const chunks = member as AsyncIterable<Buffer>;
-      if (type === 'file' && name.endsWith(NOTE)) {
-        checkNote((await readAll(chunks, LARGEST_RECORD)).toString());
-        noted = true;
-      } else if (type !== 'file' || shelf === undefined) member.resume();
-      else if (shelf === 'blobs') {
+      if (type === 'file' && name.endsWith(MANIFEST)) {
+        checkManifest((await readAll(chunks, LARGEST_RECORD)).toString());
+        hasManifest = true;
+      } else if (type !== 'file' || kind === undefined) member.resume();
+      else if (kind === 'blobs') {
         if (!(await putStream(store, id, size, chunks))) throw new Error(`${name} does not match its digest`);
         files++;
       } else {
@@ -78,8 +81,8 @@ export async function readArchive(path: string, store: Store): Promise<{ results
     }
   };
   try {
-    await Promise.all([take(), pipeline(createReadStream(path), createGunzip(), members)]);
-    if (!noted) throw new Error('`cmbuild cache export` did not write it');
+    await Promise.all([readEntries(), pipeline(createReadStream(path), createGunzip(), members)]);
+    if (!hasManifest) throw new Error('`cmbuild cache export` did not write it');
   } catch (error) {
     if (isFault(error)) throw error;
     throw new Fault(`cannot import ${path}: ${messageOf(error)}`, { cause: error });
@@ -91,9 +94,9 @@ export async function readArchive(path: string, store: Store): Promise<{ results
   return { results: results.size, files };
 }
 
-function checkNote(text: string): void {
+function checkManifest(text: string): void {
   const format = /^\s*\{\s*"format": ?(\d+)/.exec(text)?.[1];
-  if (format === undefined) throw new Error(`its ${NOTE} is damaged`);
+  if (format === undefined) throw new Error(`its ${MANIFEST} is damaged`);
   if (Number(format) !== FORMAT)
     throw new Error(`it has format ${format}, and this cmbuild reads format ${FORMAT}. Upgrade cmbuild`);
 }

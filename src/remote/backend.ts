@@ -3,7 +3,7 @@
 import type { Readable } from 'node:stream';
 import type { Result } from '../store/results.js';
 
-/** Each method throws if the remote cannot be asked, and gives undefined for what it lacks. */
+/** Each method throws if the request fails, and gives undefined for an entry that is not there. */
 export interface Backend {
   /** The text that `putResult` was given. */
   getResult(key: string, signal: AbortSignal): Promise<string | undefined>;
@@ -15,16 +15,16 @@ export interface Backend {
   close?(): void;
 }
 
-/** The remote has said no, and would say so again. */
-export class Refusal extends Error {}
+/** A failure that a retry would not cure, such as a wrong login. */
+export class PermanentError extends Error {}
 
-/** What it sent is not what it should be. */
-export class Corrupt extends Error {}
+/** What the remote sent is damaged or incomplete. */
+export class CorruptEntry extends Error {}
 
 export const TRANSFERS = 16;
 export const LARGEST_RECORD = 256 * 1024 * 1024;
 
-/** Where a store keeps them, which a folder, a bucket and an archive all follow. */
+/** The paths in a store. A folder, a bucket and an archive use the same. */
 export const resultPath = (key: string): string => `results/${key.slice(0, 2)}/${key}.json`;
 export const blobPath = (digest: string): string => `blobs/${digest.slice(0, 2)}/${digest}`;
 
@@ -33,7 +33,7 @@ export async function readAll(stream: AsyncIterable<Buffer>, most: number): Prom
   let size = 0;
   for await (const chunk of stream) {
     size += chunk.length;
-    if (size > most) throw new Corrupt('it holds a record that is too large');
+    if (size > most) throw new CorruptEntry('it holds a record that is too large');
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);

@@ -7,23 +7,30 @@ import { dirname } from 'node:path';
 import { Readable } from 'node:stream';
 import { isMissing } from '../errors.js';
 import { SMALL_FILE } from '../store/digest.js';
-import { type Backend, blobPath, Corrupt, LARGEST_RECORD, Refusal, resultPath } from './backend.js';
+import {
+  type Backend,
+  blobPath,
+  CorruptEntry,
+  LARGEST_RECORD,
+  PermanentError,
+  resultPath,
+} from './backend.js';
 
-/** Nothing here blocks, so a mount that hangs meets the time limit like a server that does. */
+/** Nothing here blocks, so the timeout also applies to a mount that hangs. */
 export function folderBackend(root: string, readOnly: boolean): Backend {
   let checked: Promise<void> | undefined;
-  // Without this, a disk that is not mounted would look like an empty cache, and be written under.
-  const present = (): Promise<void> =>
+  // Without this, a disk that is not mounted would look like an empty cache, and uploads would fill its mount point.
+  const checkExists = (): Promise<void> =>
     (checked ??= stat(readOnly ? root : dirname(root)).then(
       () => undefined,
-      (error) => Promise.reject(isMissing(error) ? new Refusal('there is no such folder') : error),
+      (error) => Promise.reject(isMissing(error) ? new PermanentError('there is no such folder') : error),
     ));
   const sizeOf = async (path: string): Promise<number | undefined> => {
-    await present();
+    await checkExists();
     const stats = await stat(`${root}/${path}`).catch((error) =>
       isMissing(error) ? undefined : Promise.reject(error),
     );
-    if (stats && !stats.isFile()) throw new Corrupt();
+    if (stats && !stats.isFile()) throw new CorruptEntry();
     return stats?.size;
   };
   const put = async (
@@ -31,21 +38,21 @@ export function folderBackend(root: string, readOnly: boolean): Backend {
     content: string | Buffer | Readable,
     signal: AbortSignal,
   ): Promise<void> => {
-    await present();
-    const draft = `${root}/${path}.${randomUUID()}`;
-    await mkdir(dirname(draft), { recursive: true });
+    await checkExists();
+    const temporary = `${root}/${path}.${randomUUID()}`;
+    await mkdir(dirname(temporary), { recursive: true });
     try {
-      await writeFile(draft, content, { signal });
-      await rename(draft, `${root}/${path}`);
+      await writeFile(temporary, content, { signal });
+      await rename(temporary, `${root}/${path}`);
     } catch (error) {
-      await rm(draft, { force: true });
+      await rm(temporary, { force: true });
       throw error;
     }
   };
   return {
     async getResult(key) {
       const size = await sizeOf(resultPath(key));
-      if (size !== undefined && size > LARGEST_RECORD) throw new Corrupt();
+      if (size !== undefined && size > LARGEST_RECORD) throw new CorruptEntry();
       return size === undefined ? undefined : readFile(`${root}/${resultPath(key)}`, 'utf8');
     },
     putResult: (key, text, _result, signal) => put(resultPath(key), text, signal),

@@ -3,22 +3,17 @@
 import { homedir } from 'node:os';
 import { unescape as percentDecoded } from 'node:querystring';
 import type { Readable } from 'node:stream';
-import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
+import type { Dispatcher } from 'undici';
+import { HttpClient } from '../http/client.js';
 import { readIfAny } from '../store/disk/files.js';
 import { encodeActionResult, recordIn } from './action-result.js';
-import { type Backend, LARGEST_RECORD, Refusal, readAll, TRANSFERS } from './backend.js';
+import { type Backend, LARGEST_RECORD, PermanentError, readAll, TRANSFERS } from './backend.js';
 
 export function httpBackend(url: URL, token: string | undefined): Backend & { logsIn: boolean } {
-  const { env } = process;
-  const proxied =
-    !/^(localhost|127\.|\[::1\])/.test(url.hostname) &&
-    (env.HTTPS_PROXY || env.https_proxy || env.HTTP_PROXY || env.http_proxy);
-  // The caller keeps the time.
-  const options = { connections: TRANSFERS, headersTimeout: 0, bodyTimeout: 0 };
-  const agent = proxied ? new EnvHttpProxyAgent(options) : new Agent(options);
+  const client = new HttpClient({ connections: TRANSFERS });
   const login = url.username
     ? `${percentDecoded(url.username)}:${percentDecoded(url.password)}`
-    : loginIn(readIfAny(env.NETRC ?? `${homedir()}/.netrc`)?.toString() ?? '', url.hostname);
+    : loginIn(readIfAny(process.env.NETRC ?? `${homedir()}/.netrc`)?.toString() ?? '', url.hostname);
   const authorization = token ? `Bearer ${token}` : login && `Basic ${Buffer.from(login).toString('base64')}`;
 
   const send = async (
@@ -27,7 +22,7 @@ export function httpBackend(url: URL, token: string | undefined): Backend & { lo
     signal: AbortSignal,
     content?: { body: Buffer | Readable; size: number },
   ): Promise<Readable | undefined> => {
-    const { statusCode: status, body } = await agent.request({
+    const { statusCode: status, body } = await client.request({
       origin: url.origin,
       path: `${url.pathname.replace(/\/$/, '')}/${path}`,
       method,
@@ -45,7 +40,7 @@ export function httpBackend(url: URL, token: string | undefined): Backend & { lo
     await body.dump();
     if (status < 300) return body;
     if (status === 404 && method !== 'PUT') return undefined;
-    throw new (status >= 500 || status === 429 || status === 408 ? Error : Refusal)(
+    throw new (status >= 500 || status === 429 || status === 408 ? Error : PermanentError)(
       `it answered ${status} to a ${method}`,
     );
   };
@@ -63,10 +58,11 @@ export function httpBackend(url: URL, token: string | undefined): Backend & { lo
     getBlob: (digest, signal) => send('GET', `cas/${digest}`, signal),
     putBlob: async (digest, size, body, signal) =>
       void (await send('PUT', `cas/${digest}`, signal, { body, size })),
-    close: () => void agent.destroy().catch(() => undefined),
+    close: () => client.close(),
   };
 }
 
+/** `user:password` for the host, from the text of a .netrc file. Its `default` entry is not used. */
 export function loginIn(netrc: string, host: string): string | undefined {
   const words = netrc.split(/\s+/);
   const start = words.findIndex((word, at) => word === 'machine' && words[at + 1] === host);

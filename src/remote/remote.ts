@@ -1,13 +1,12 @@
-// A remote cache for one build. Whatever goes wrong with it gives one warning, and then it is as if
-// the remote lacked what was asked for.
+// A remote cache for one build. A failure gives one warning, and is then treated as a cache miss.
 
 import { setMaxListeners } from 'node:events';
 import { createReadStream } from 'node:fs';
 import { resolve } from 'node:path';
 import { Readable } from 'node:stream';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { errorCode, messageOf, usageError } from '../errors.js';
+import { withRetries } from '../http/retry.js';
 import { LIMITS } from '../limits.js';
 import { limitConcurrency } from '../runtime/concurrency.js';
 import { timerDelay } from '../runtime/supervise.js';
@@ -17,26 +16,26 @@ import { statIfAny } from '../store/disk/signature.js';
 import type { Result } from '../store/results.js';
 import type { Store } from '../store/store.js';
 import { formatDuration } from '../text/units.js';
-import { type Backend, Corrupt, Refusal, readAll, TRANSFERS } from './backend.js';
+import { type Backend, CorruptEntry, PermanentError, readAll, TRANSFERS } from './backend.js';
 import { readRecordText, recordText } from './result-record.js';
 
 export interface RemoteSettings {
   readonly url: string;
-  /** The folder that a path starts from. */
+  /** The folder that a relative path starts from. */
   readonly base: string;
   readonly readOnly: boolean;
-  /** How long it may stay silent. */
+  /** How long a transfer may stall. */
   readonly seconds: number;
   readonly token?: string | undefined;
-  /** Set if the user's credential for it is not meant for its host. It says how to allow that. */
+  /** Set if the user has not allowed their credential to go to this host: a message on how to allow it. */
   readonly withheld?: string | undefined;
 }
 
-/** Tells the clock that so many more bytes have passed. */
+/** Reports how many more bytes were transferred, which holds off the timeout. */
 type Progress = (bytes: number) => void;
 
-const TRIES = 3;
-/** A transfer slower than this has stalled, though it is never quite silent. */
+const RETRIES = 2;
+/** A transfer slower than this counts as stalled. */
 const LEAST_BYTES_PER_SECOND = 16 * 1024;
 
 export class Remote {
@@ -46,7 +45,10 @@ export class Remote {
   readonly failures: { reading?: string; writing?: string } = {};
   private readonly open: () => Promise<Backend>;
   private backend: Promise<Backend> | undefined;
-  private readonly slots = { reading: limitConcurrency(TRANSFERS), writing: limitConcurrency(TRANSFERS / 2) };
+  private readonly limits = {
+    reading: limitConcurrency(TRANSFERS),
+    writing: limitConcurrency(TRANSFERS / 2),
+  };
   private readonly sent = new Map<string, Promise<boolean>>();
   private readonly damaged = new Set<string>();
   private readonly warned = new Set<string>();
@@ -83,10 +85,10 @@ export class Remote {
   }
 
   result(key: string): Promise<Result | undefined> {
-    return this.attempt('reading', key, async (backend, signal) => {
+    return this.transfer('reading', key, async (backend, signal) => {
       const text = await backend.getResult(key, signal);
       const result = text === undefined ? undefined : readRecordText(key, text);
-      if (text !== undefined && !result) throw new Corrupt();
+      if (text !== undefined && !result) throw new CorruptEntry();
       return result;
     });
   }
@@ -112,17 +114,17 @@ export class Remote {
     if (sent.includes(false)) return false;
     const put = (backend: Backend, signal: AbortSignal): Promise<boolean> =>
       backend.putResult(key, recordText(key, result), result, signal).then(() => true);
-    return (await this.attempt('writing', key, put)) ?? false;
+    return (await this.transfer('writing', key, put)) ?? false;
   }
 
   async close(): Promise<void> {
     (await this.backend?.catch(() => undefined))?.close?.();
   }
 
-  /** It may be open to all. A host that is not trusted with the credential gets no results either. */
+  /** The cache may be public, so it is still read. A host that is not trusted with the credential gets no uploads. */
   private withoutLogin(backend: Backend, withheld: string): Backend {
     this.warn('withheld', `is read without a login, and nothing is uploaded. ${withheld}`);
-    const refuse = (): Promise<never> => Promise.reject(new Refusal('its credential is withheld'));
+    const refuse = (): Promise<never> => Promise.reject(new PermanentError('its credential is withheld'));
     return { ...backend, hasBlob: refuse, putBlob: refuse, putResult: refuse };
   }
 
@@ -130,11 +132,11 @@ export class Remote {
     digest: string,
     keep: (chunks: AsyncIterable<Buffer>) => Promise<T | false>,
   ): Promise<T | undefined> {
-    return this.attempt('reading', digest, async (backend, signal, progress) => {
+    return this.transfer('reading', digest, async (backend, signal, progress) => {
       const stream = await backend.getBlob(digest, signal);
       signal.addEventListener('abort', () => stream?.destroy());
-      const kept = stream && (await keep(counted(stream, progress)).finally(() => stream.destroy()));
-      if (!kept) throw new Corrupt();
+      const kept = stream && (await keep(withProgress(stream, progress)).finally(() => stream.destroy()));
+      if (!kept) throw new CorruptEntry();
       return kept;
     });
   }
@@ -146,18 +148,18 @@ export class Remote {
       if (size === undefined) return false;
       const has =
         !this.damaged.has(digest) &&
-        (await this.attempt('writing', digest, (backend, signal) => backend.hasBlob(digest, size, signal)));
+        (await this.transfer('writing', digest, (backend, signal) => backend.hasBlob(digest, size, signal)));
       if (has !== false) return has ?? false;
-      // What is damaged here must not spread.
+      // A file that is damaged in the local store must not be uploaded.
       if ((await digestFile(path, undefined, this.signal)).digest !== digest) return false;
-      const done = await this.attempt(
+      const done = await this.transfer(
         'writing',
         digest,
         async (backend, signal, progress) => {
           const small = size > SMALL_FILE ? undefined : readBlob(store, digest);
           const content =
             small ??
-            Readable.from(counted(createReadStream(path, { signal }), progress), { objectMode: false });
+            Readable.from(withProgress(createReadStream(path, { signal }), progress), { objectMode: false });
           await backend.putBlob(digest, size, content, signal);
           return true;
         },
@@ -170,50 +172,53 @@ export class Remote {
     return sending;
   }
 
-  /** `buffered` is how many bytes may be on their way unseen, for which it is given more time. */
-  private attempt<T>(
-    way: 'reading' | 'writing',
+  /** Undefined if it fails. `buffered` bytes may be sent without a report of progress, so they add to the timeout. */
+  private transfer<T>(
+    direction: 'reading' | 'writing',
     name: string,
     work: (backend: Backend, signal: AbortSignal, progress: Progress) => Promise<T>,
     buffered = 0,
   ): Promise<T | undefined> {
-    return this.slots[way].run(async () => {
-      for (let tries = 1; !this.failures.reading && !this.failures[way]; tries++) {
-        try {
-          this.signal.throwIfAborted();
-          this.backend ??= this.open();
-          const backend = await this.backend;
-          return await this.timed((signal, progress) => work(backend, signal, progress), buffered);
-        } catch (error) {
-          this.signal.throwIfAborted();
-          if (way === 'reading' && /^(ENOSPC|EDQUOT)$/.test(errorCode(error) ?? '')) throw error;
-          if (error instanceof Corrupt) {
-            this.damaged.add(name);
-            this.warn(
-              'corrupt',
-              'holds a result that is damaged or has lost a file. Such results are built here',
-            );
-            return undefined;
-          }
-          if (tries < TRIES && !(error instanceof Refusal))
-            await sleep(200 * tries, undefined, { signal: this.signal });
-          else this.giveUp(way, messageOf(error) || String(errorCode(error)));
-        }
+    const once = async (): Promise<T | undefined> => {
+      if (this.failures.reading || this.failures[direction]) return undefined;
+      this.backend ??= this.open();
+      const backend = await this.backend;
+      return this.withStallTimeout((signal, progress) => work(backend, signal, progress), buffered);
+    };
+    const isDiskFull = (error: unknown): boolean =>
+      direction === 'reading' && /^(ENOSPC|EDQUOT)$/.test(errorCode(error) ?? '');
+    const shouldRetry = (error: Error): boolean =>
+      !(error instanceof PermanentError || error instanceof CorruptEntry || isDiskFull(error));
+    return this.limits[direction].run(async () => {
+      try {
+        return await withRetries(once, { retries: RETRIES, signal: this.signal, shouldRetry });
+      } catch (error) {
+        this.signal.throwIfAborted();
+        if (isDiskFull(error)) throw error;
+        if (error instanceof CorruptEntry) {
+          this.damaged.add(name);
+          this.warn(
+            'corrupt',
+            'holds a result that is damaged or has lost a file. Such results are built here',
+          );
+        } else this.giveUp(direction, messageOf(error) || String(errorCode(error)));
+        return undefined;
       }
-      return undefined;
     });
   }
 
-  private async timed<T>(
+  private async withStallTimeout<T>(
     work: (signal: AbortSignal, progress: Progress) => Promise<T>,
     buffered: number,
   ): Promise<T> {
     const seconds =
       this.settings.seconds + Math.min(buffered, 64 * SMALL_FILE) / (8 * LEAST_BYTES_PER_SECOND);
-    const ending = new AbortController();
-    const interrupt = (): void => ending.abort(this.signal.reason);
+    const aborter = new AbortController();
+    const interrupt = (): void => aborter.abort(this.signal.reason);
     const stall = (): void =>
-      ending.abort(new Refusal(`it was silent or too slow for ${formatDuration(Math.ceil(seconds))}`));
+      aborter.abort(
+        new PermanentError(`it was silent or too slow for ${formatDuration(Math.ceil(seconds))}`),
+      );
     const timer = setTimeout(stall, timerDelay(seconds));
     let passed = 0;
     const progress: Progress = (bytes) => {
@@ -225,8 +230,8 @@ export class Remote {
     this.signal.addEventListener('abort', interrupt);
     try {
       return await new Promise<T>((resolve, reject) => {
-        ending.signal.addEventListener('abort', () => reject(ending.signal.reason));
-        work(ending.signal, progress).then(resolve, reject);
+        aborter.signal.addEventListener('abort', () => reject(aborter.signal.reason));
+        work(aborter.signal, progress).then(resolve, reject);
       });
     } finally {
       clearTimeout(timer);
@@ -234,23 +239,25 @@ export class Remote {
     }
   }
 
-  private giveUp(way: 'reading' | 'writing', why: string): void {
-    this.failures[way] ??= why;
-    const consequence = way === 'reading' ? 'This build goes on without it' : 'This build uploads no more';
+  private giveUp(direction: 'reading' | 'writing', why: string): void {
+    this.failures[direction] ??= why;
+    const consequence =
+      direction === 'reading' ? 'This build goes on without it' : 'This build uploads no more';
     if (!this.warned.has('reading'))
       this.warn(
-        way,
-        `cannot be ${way === 'reading' ? 'used' : 'written'}: ${why}. ${consequence}, and \`cmbuild cache push\` uploads its results later`,
+        direction,
+        `cannot be ${direction === 'reading' ? 'used' : 'written'}: ${why}. ${consequence}, and \`cmbuild cache push\` uploads its results later`,
       );
   }
 
   private warn(kind: string, text: string): void {
-    if (this.warned.size < this.warned.add(kind).size)
-      this.notify(`warning: the remote cache ${this.name} ${text}`);
+    if (this.warned.has(kind)) return;
+    this.warned.add(kind);
+    this.notify(`warning: the remote cache ${this.name} ${text}`);
   }
 }
 
-async function* counted(chunks: AsyncIterable<Buffer>, progress: Progress): AsyncGenerator<Buffer> {
+async function* withProgress(chunks: AsyncIterable<Buffer>, progress: Progress): AsyncGenerator<Buffer> {
   for await (const chunk of chunks) {
     progress(chunk.length);
     yield chunk;

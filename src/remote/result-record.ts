@@ -1,4 +1,4 @@
-// A result that comes from elsewhere is a stranger's word, and is checked before anything is done with it.
+// A result's record as a remote cache or an archive holds it. It is untrusted, so reading checks every field.
 
 import { keyOf } from '../store/key.js';
 import type { Result } from '../store/results.js';
@@ -10,7 +10,7 @@ export function recordText(key: string, { elsewhere: _elsewhere, set: _set, ...r
   return withChecksum(key, JSON.stringify({ ...result, marks: { ...result.marks, supersedes: undefined } }));
 }
 
-/** Undefined unless it is whole, is for this very key, and names only files within its own folder. */
+/** Undefined unless it is undamaged, is for this key, and names only files within its own folder. */
 export function readRecordText(key: string, text: string): Result | undefined {
   try {
     // Every field that is used is looked at below, and one of the wrong type throws.
@@ -25,7 +25,7 @@ export function readRecordText(key: string, text: string): Result | undefined {
           (part, at, parts) =>
             !/^\.{0,2}$|\0/.test(part) && (at === 0 || !leaves.has(parts.slice(0, at).join('/'))),
         );
-    const sound =
+    const isValid =
       paths.size === files.length &&
       [...paths].every(isInside) &&
       files.every(
@@ -52,7 +52,7 @@ export function readRecordText(key: string, text: string): Result | undefined {
       keyOf(fingerprint) === key;
     const { set: _set, ...rest } = result;
     const { supersedes: _supersedes, host, ...own } = marks;
-    return sound
+    return isValid
       ? { ...rest, marks: { ...own, ...(host && { host: { ...host, shared: true } }) }, elsewhere: true }
       : undefined;
   } catch {

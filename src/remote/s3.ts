@@ -8,9 +8,9 @@ import {
   PutObjectCommand,
   S3Client,
   S3ServiceException,
-} from '@aws-sdk/client-s3';
-import { Upload } from '@aws-sdk/lib-storage';
-import { type Backend, blobPath, LARGEST_RECORD, Refusal, readAll, resultPath } from './backend.js';
+  Upload,
+} from './aws-sdk.js';
+import { type Backend, blobPath, LARGEST_RECORD, PermanentError, readAll, resultPath } from './backend.js';
 
 const PART = { bytes: 16 * 1024 * 1024, most: 10_000 };
 
@@ -20,7 +20,8 @@ export function s3Backend(url: URL, maySign: boolean, warn: (message: string) =>
     url.searchParams.get('endpoint') || env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL || undefined;
   const region = url.searchParams.get('region') ?? (env.AWS_REGION || env.AWS_DEFAULT_REGION || undefined);
   // At Amazon, the region is a part of the host's name.
-  if (region && !endpoint && !/^[\w-]+$/.test(region)) throw new Refusal('its region is not the name of one');
+  if (region && !endpoint && !/^[\w-]+$/.test(region))
+    throw new PermanentError('its region is not the name of one');
   env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
   const client = new S3Client({
     endpoint,
@@ -53,7 +54,7 @@ export function s3Backend(url: URL, maySign: boolean, warn: (message: string) =>
         warn(
           'denied a read. Without the right to list a bucket, that is also how it says that a result is missing',
         );
-      return name === 'NoSuchKey' || name === 'AccessDenied' ? undefined : judge(error);
+      return name === 'NoSuchKey' || name === 'AccessDenied' ? undefined : rethrow(error);
     }
   };
   return {
@@ -62,12 +63,14 @@ export function s3Backend(url: URL, maySign: boolean, warn: (message: string) =>
       return body && (await readAll(body, LARGEST_RECORD)).toString();
     },
     async putResult(key, Body, _result, abortSignal) {
-      await client.send(new PutObjectCommand({ ...at(resultPath(key)), Body }), { abortSignal }).catch(judge);
+      await client
+        .send(new PutObjectCommand({ ...at(resultPath(key)), Body }), { abortSignal })
+        .catch(rethrow);
     },
     hasBlob: (digest, size, abortSignal) =>
       client.send(new HeadObjectCommand(at(blobPath(digest))), { abortSignal }).then(
         ({ ContentLength }) => ContentLength === size,
-        (error) => ([403, 404].includes(statusOf(error) ?? 0) ? false : judge(error)),
+        (error) => ([403, 404].includes(statusOf(error) ?? 0) ? false : rethrow(error)),
       ),
     getBlob: (digest, signal) => get(blobPath(digest), signal),
     async putBlob(digest, size, Body, signal) {
@@ -79,7 +82,7 @@ export function s3Backend(url: URL, maySign: boolean, warn: (message: string) =>
         queueSize: 2,
       });
       signal.addEventListener('abort', () => void upload.abort());
-      await upload.done().catch(judge);
+      await upload.done().catch(rethrow);
     },
     close: () => client.destroy(),
   };
@@ -89,10 +92,11 @@ function statusOf(error: unknown): number | undefined {
   return error instanceof S3ServiceException ? error.$metadata.httpStatusCode : undefined;
 }
 
-function judge(error: unknown): never {
+/** Turns what a retry would not cure into a `PermanentError`. */
+function rethrow(error: unknown): never {
   const status = statusOf(error) ?? 500;
   if (error instanceof Error && error.name === 'CredentialsProviderError')
-    throw new Refusal('there are no AWS credentials. For a public bucket, add ?anonymous');
+    throw new PermanentError('there are no AWS credentials. For a public bucket, add ?anonymous');
   if (!(error instanceof Error) || status >= 500 || status === 429) throw error;
-  throw new Refusal(`it answered ${status}, ${error.name}`);
+  throw new PermanentError(`it answered ${status}, ${error.name}`);
 }

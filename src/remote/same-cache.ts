@@ -7,12 +7,12 @@ import type { RemoteSettings } from './remote.js';
 
 type Address = Pick<RemoteSettings, 'url' | 'base'>;
 
-/** In doubt they are the same: a login, a query, and `http` or `https` make no difference. */
+/** It errs towards yes: a login, a query, and `http` or `https` make no difference. */
 export function isSameCache(a: Address, b: Address): boolean {
-  return plainForm(a) === plainForm(b);
+  return normalised(a) === normalised(b);
 }
 
-function plainForm({ url, base }: Address): string {
+function normalised({ url, base }: Address): string {
   if (!/^\w+:\/\//.test(url) || !URL.canParse(url)) return realPathOf(resolve(base, url));
   const { protocol, hostname, port, pathname } = new URL(url);
   const path = posix.resolve('/', percentDecoded(pathname));

@@ -12,7 +12,7 @@ import { fieldsOf, mismatches } from '../../dist/src/lock/fields.js';
 import { LockFile, lockText } from '../../dist/src/lock/lock-file.js';
 import { encodeActionResult, recordIn } from '../../dist/src/remote/action-result.js';
 import { readArchive } from '../../dist/src/remote/archive.js';
-import { Corrupt, resultPath } from '../../dist/src/remote/backend.js';
+import { CorruptEntry, resultPath } from '../../dist/src/remote/backend.js';
 import { loginIn } from '../../dist/src/remote/http.js';
 import { readRecordText } from '../../dist/src/remote/result-record.js';
 import { follow, standardOutput } from '../../dist/src/runtime/docker/streams.js';
@@ -134,7 +134,7 @@ fuzz("Bazel's action results", [[105, damaged(encodeActionResult(RECORD_TEXT, RE
   try {
     assert.equal(typeof recordIn(bytes), 'string');
   } catch (error) {
-    assert.ok(error instanceof Corrupt, error.stack);
+    assert.ok(error instanceof CorruptEntry, error.stack);
   }
 });
 
@@ -206,8 +206,8 @@ fuzz(
   shortAndLong(35, ['0 1700000000.5 1700000003.25 none', 'train-1a2b 3'], ['9']),
   (text) => {
     project.write({ 'job/exit': text, 'job/ticket': text });
-    const { finish = { seconds: 0 }, ticket = { index: 0 } } = new BatchJob(project.path('job'));
-    assert.ok(Number.isFinite(finish.seconds) && Number.isFinite(ticket.index));
+    const { finish = { seconds: 0 }, jobId = { index: 0 } } = new BatchJob(project.path('job'));
+    assert.ok(Number.isFinite(finish.seconds) && Number.isFinite(jobId.index));
   },
 );
 
