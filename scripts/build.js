@@ -7,6 +7,7 @@ import { dirname, join } from 'node:path';
 import { Ajv } from 'ajv';
 import standalone from 'ajv/dist/standalone/index.js';
 import { buildSync } from 'esbuild';
+import { bundleSdks } from './bundle-sdks.js';
 
 process.chdir(join(import.meta.dirname, '..'));
 rmSync('dist', { recursive: true, force: true });
@@ -33,6 +34,8 @@ buildSync({
   target: 'es2022',
   legalComments: 'eof',
 });
+
+bundleSdks();
 
 const ajv = new Ajv({ allErrors: true, verbose: true, strictTypes: false, code: { source: true } });
 const validate = ajv.compile(JSON.parse(readFileSync('pipeline.schema.json', 'utf8')));

@@ -1,17 +1,13 @@
 // The client for a profile's server, with the key that this server may be sent.
 
 import type { ClientOptions } from 'openai';
-import type { Credential, CredentialRequest } from '../api/rule.js';
+import type { Credential } from '../api/rule.js';
 import { Fault } from '../errors.js';
 import { HttpClient } from '../http/client.js';
 import { timerDelay } from '../runtime/supervise.js';
+import type { Credentials } from './credentials.js';
 import { OpenAI } from './openai-sdk.js';
 import { DEFAULT_KEY_VARIABLE, type Profile } from './profile.js';
-
-export interface Credentials {
-  find(request: CredentialRequest): Credential;
-  allows(request: CredentialRequest): boolean;
-}
 
 export interface Connection {
   readonly client: OpenAI;

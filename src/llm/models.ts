@@ -6,7 +6,7 @@ import { Fault } from '../errors.js';
 import { digestOf } from '../store/digest.js';
 import type { Store } from '../store/store.js';
 import { canonicalJson } from '../text/order.js';
-import type { Credentials } from './connection.js';
+import type { Credentials } from './credentials.js';
 import type { Endpoint, Meter } from './endpoint.js';
 import type { Profile } from './profile.js';
 import type { Completion } from './reply.js';

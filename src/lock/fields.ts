@@ -1,4 +1,4 @@
-// A file as named values, and how two such readings differ.
+// Reading an output file as named values, and comparing those with the values in the lock.
 
 import { isUtf8 } from 'node:buffer';
 import { loadPacks } from '../api/pack-registry.js';
@@ -27,7 +27,7 @@ export const LARGEST_COMPARED = 64 * 1024 * 1024;
 /** Not the digits of a name such as resnet50. */
 const NUMBER = /((?<![\w.])[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)/;
 
-/** Undefined for a file that is not text. What does not parse as its name says is read as lines. */
+/** Undefined for a file that is not text. One that does not parse as its extension says is read as lines. */
 export async function fieldsOf(path: string, bytes: Buffer): Promise<Fields | undefined> {
   if (!isUtf8(bytes) || bytes.includes(0)) return undefined;
   const text = decodeText(bytes);
@@ -57,24 +57,24 @@ export function mismatches(locked: Fields, now: Fields, tolerance: Tolerance): M
     .filter((each) => !agrees(each.locked, each.now, tolerance));
 }
 
-/** Numbers within text are held to the tolerance too. */
+/** The tolerance also applies to numbers within text. */
 function agrees(
   locked: Scalar | undefined,
   now: Scalar | undefined,
   { relative, absolute }: Tolerance,
 ): boolean {
-  // The last term keeps 1.05 within 5% of 1, whatever binary fractions make of it.
+  // The last term keeps 1.05 within 5% of 1, despite floating-point rounding.
   const near = (a: number, b: number): boolean =>
     a === b || Math.abs(a - b) <= (absolute + relative * Math.abs(a)) * (1 + 1e-9);
   if (typeof locked === 'number' && typeof now === 'number') return near(locked, now);
   if (typeof locked !== 'string' || typeof now !== 'string' || relative + absolute === 0)
     return locked === now;
   const [a, b] = [locked.split(NUMBER), now.split(NUMBER)];
-  const squeezed = (text = ''): string => text.replace(/\s+/g, '');
+  const withoutSpaces = (text = ''): string => text.replace(/\s+/g, '');
   return (
     a.length === b.length &&
     a.every((part, at) =>
-      at % 2 === 1 ? near(Number(part), Number(b[at])) : squeezed(part) === squeezed(b[at]),
+      at % 2 === 1 ? near(Number(part), Number(b[at])) : withoutSpaces(part) === withoutSpaces(b[at]),
     )
   );
 }
@@ -96,7 +96,7 @@ function flatten(value: unknown, name: string): [string, Scalar][] {
   return inner.length > 0 ? inner : [[name || 'its value', JSON.stringify(value)]];
 }
 
-/** A row is known by its number, and also by its first cell if that is a name. */
+/** A cell's name has its row's number, and also the row's first cell if that is a name. */
 function cellsOf(bytes: Buffer): Fields {
   const { file, record, columns, cellsOf: read } = openTable(bytes, undefined);
   const rows: string[][] = [];

@@ -21,13 +21,13 @@ const YAML_OPTIONS = {
   resolveKnownTags: false,
   logLevel: 'error',
 } as const;
-const MISSHAPEN = 'it is not as `cmbuild lock` writes it';
+const MALFORMED = 'it is not as `cmbuild lock` writes it';
 
 export interface LockedFile {
   readonly sha256: string;
   readonly size: number;
   readonly executable?: true | undefined;
-  /** What a small file says, so that a difference can be named with no cache at hand. */
+  /** The values in a small file, so that `verify` can name a difference without the cache. */
   readonly values?: Fields | undefined;
 }
 
@@ -46,7 +46,7 @@ export interface LockedStep {
 }
 
 export interface Locked {
-  /** As they were asked for. */
+  /** As they were given on the command line. */
   readonly targets: readonly string[];
   readonly answers: readonly { readonly question: Value; readonly answer: Value }[];
   readonly active?:
@@ -65,9 +65,9 @@ export function lockText(locked: Locked): string {
   return heading + stringify({ format: FORMAT, ...locked }, { lineWidth: 0, aliasDuplicateObjects: false });
 }
 
-/** A build's view of the project's lock, which is read only if something asks. */
+/** A build's view of the project's lock, which is read on first use. */
 export class LockFile {
-  private known: { locked: Locked | undefined; answers: Map<string, { answer: Value }> } | undefined;
+  private loaded: { locked: Locked | undefined; answers: Map<string, { answer: Value }> } | undefined;
 
   constructor(private readonly sources: Sources) {}
 
@@ -84,17 +84,17 @@ export class LockFile {
     return this.load().answers.get(name);
   }
 
-  private load(): NonNullable<LockFile['known']> {
-    if (!this.known) {
+  private load(): NonNullable<LockFile['loaded']> {
+    if (!this.loaded) {
       const locked = this.exists()
         ? parseLock(decodeProjectFile(this.sources.read(LOCK_NAME), LOCK_NAME).replace(/\r\n?/g, '\n'))
         : undefined;
-      this.known = {
+      this.loaded = {
         locked,
         answers: new Map(locked?.answers.map((each) => [digestOf(canonicalJson(each.question)), each])),
       };
     }
-    return this.known;
+    return this.loaded;
   }
 }
 
@@ -108,17 +108,17 @@ function parseLock(text: string): Locked {
   try {
     locked = withoutStackTraces(() => parse(text, YAML_OPTIONS)) ?? {};
   } catch (error) {
-    if (!(error instanceof YAMLParseError) || error.code === 'RESOURCE_EXHAUSTION') return refuse(MISSHAPEN);
+    if (!(error instanceof YAMLParseError) || error.code === 'RESOURCE_EXHAUSTION') return refuse(MALFORMED);
     return refuse(`${error.message}, in line ${text.slice(0, error.pos[0]).split('\n').length}`);
   }
   if (typeof locked.format === 'number' && locked.format > FORMAT)
     refuse(`it has format ${locked.format}, and this cmbuild reads format ${FORMAT}`, 'Upgrade cmbuild.');
-  const flaw = flawIn(locked);
-  return flaw === undefined ? locked : refuse(`${MISSHAPEN} (see \`${flaw}\`)`);
+  const invalid = firstInvalidField(locked);
+  return invalid === undefined ? locked : refuse(`${MALFORMED} (see \`${invalid}\`)`);
 }
 
-/** The first field that is not what builds and `verify` take it for. */
-function flawIn({
+/** The first field that does not have the type that builds and `verify` expect. */
+function firstInvalidField({
   format,
   targets,
   answers,
@@ -136,7 +136,7 @@ function flawIn({
     typeof file.size === 'number' &&
     (file.values === undefined ||
       isMapOf(file.values, (value) => value === null || typeof value !== 'object'));
-  const sound = {
+  const isValid = {
     format: format === FORMAT,
     targets: isListOf(targets, isText),
     answers: isListOf(answers, (each) => isRecord(each) && 'question' in each && 'answer' in each),
@@ -152,5 +152,5 @@ function flawIn({
       (step) => isRecord(step) && isMapOf(step.files, isFile) && isMapOf(step.data ?? {}, isText),
     ),
   };
-  return Object.entries(sound).find(([, holds]) => !holds)?.[0];
+  return Object.entries(isValid).find(([, holds]) => !holds)?.[0];
 }

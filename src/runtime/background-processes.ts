@@ -2,17 +2,17 @@
 // It is shell text, so that it works alike here, in a sandbox, in a container and on a cluster's node.
 
 const GAVE_UP = 'cmbuild: still running';
-/** They get as long as the command itself took, within these bounds. */
+/** The wait lasts as long as the command itself took, within these bounds. */
 const WAIT_SECONDS = { least: 15, most: 600 };
-/** Looking at more new process ids than this one by one is slower than listing /proc. */
-const FEW = 200;
+/** With more new process ids than this, listing /proc is faster than checking each id. */
+const MOST_PIDS_CHECKED = 200;
 
 /**
  * Call `cmb_begin` before the command, and `cmb_wait` after it, in its folder and with its log as
  * descriptor 4. `cmb_wait all` also finds those that left the process group, by their folder or their log.
  *
- * Not waited for are cmbuild's own watcher, which has only descriptor 3, a `sleep`, and a `tail` that
- * prints to the log.
+ * It does not wait for cmbuild's own watcher (which has only descriptor 3), for a `sleep`, or for a
+ * `tail` that prints to the log.
  */
 export const LEFTOVER_FUNCTIONS = `cmb_now() {
   read -r cmb_x cmb_x cmb_x cmb_x cmb_last </proc/loadavg; IFS=. read -r cmb_time cmb_x </proc/uptime
@@ -34,7 +34,7 @@ cmb_is_left() {
 }
 cmb_find() {
   cmb_now; cmb_id=$cmb_first
-  if [ $cmb_last -le $cmb_id ] || [ $cmb_last -gt $((cmb_id + ${FEW})) ] || [ $cmb_time -gt $((cmb_since + 1)) ]; then
+  if [ $cmb_last -le $cmb_id ] || [ $cmb_last -gt $((cmb_id + ${MOST_PIDS_CHECKED})) ] || [ $cmb_time -gt $((cmb_since + 1)) ]; then
     for cmb_id in /proc/[1-9]*; do cmb_id=\${cmb_id#/proc/}; cmb_is_left $cmb_id && return; done
     cmb_id=$cmb_last; cmb_now
   fi

@@ -1,24 +1,26 @@
 // Which GPUs this machine lets cmbuild use.
 
-import { execFile } from 'node:child_process';
-
 export interface Gpu {
   /** As CUDA_VISIBLE_DEVICES takes it. */
   readonly id: string;
   readonly name: string | undefined;
 }
 
-/** nvidia-smi counts devices by their place on the bus, and CUDA does so only when it is told. */
+/** For CUDA_DEVICE_ORDER, so that CUDA numbers the devices as nvidia-smi does. */
 export const BUS_ORDER = 'PCI_BUS_ID';
 
 export async function findGpus(): Promise<Gpu[]> {
-  const listing = await new Promise<string>((resolve) => {
-    const query = ['--query-gpu=index,uuid,name', '--format=csv,noheader'];
-    execFile('nvidia-smi', query, { timeout: 60_000 }, (error, stdout) => resolve(error ? '' : stdout));
+  const { execa } = await import('execa');
+  const query = ['--query-gpu=index,uuid,name', '--format=csv,noheader'];
+  const { failed, stdout } = await execa('nvidia-smi', query, {
+    reject: false,
+    timeout: 60_000,
+    stdin: 'ignore',
   });
-  return gpusIn(listing, process.env.CUDA_VISIBLE_DEVICES);
+  return gpusIn(failed ? '' : stdout, process.env.CUDA_VISIBLE_DEVICES);
 }
 
+/** The GPUs in nvidia-smi's `listing` that `visible`, a value of CUDA_VISIBLE_DEVICES, allows. */
 export function gpusIn(listing: string, visible: string | undefined): Gpu[] {
   const found = [...listing.matchAll(/^(\d+), *([^\s,]+), *(\S(?:.*\S)?)/gm)].map(
     ([, id = '', uuid = '', name]) => ({

@@ -1,11 +1,12 @@
-// One supervised process with pipes, for the commands and sessions of rules.
+// One supervised process with pipes, for sandboxed steps and for the commands and sessions of rules.
+// Like shells.ts, it is on the path of every such step, and so uses `spawn` and not execa.
 
 import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import { constants } from 'node:os';
 import { Fault, messageOf } from '../errors.js';
 import { LIMITS } from '../limits.js';
-import { family, signalProcess, terminate } from './process-tree.js';
+import { processTree, signalProcess, terminate } from './process-tree.js';
 import { type Bounds, type Ending, type Stop, supervise } from './supervise.js';
 import type { Variables } from './variables.js';
 
@@ -15,8 +16,8 @@ export interface Launch {
   /** The whole environment. */
   readonly variables: Variables;
   readonly bounds: Bounds;
-  /** Should cmbuild die, it is asked to end first, since it has something elsewhere to cancel. */
-  readonly gently?: boolean;
+  /** If cmbuild dies, it gets SIGTERM before SIGKILL, so that srun can cancel its job. */
+  readonly terminateFirst?: boolean;
 }
 
 /** A command that has been started, on whichever runtime. Its standard error goes to the log. */
@@ -45,8 +46,8 @@ export async function* linesOf(running: Running): AsyncGenerator<string> {
 }
 
 // Descriptor 3 closes when cmbuild dies, however it dies, and then the whole group is killed.
-const lifeline = (gently = false): string =>
-  `( { trap '' TERM; read -r -u 3; ${gently ? 'kill -TERM 0; sleep 10; ' : ''}kill -KILL 0; } <&- >&- 2>&- & ); exec "$@" 3<&-`;
+const killWithParent = (terminateFirst = false): string =>
+  `( { trap '' TERM; read -r -u 3; ${terminateFirst ? 'kill -TERM 0; sleep 10; ' : ''}kill -KILL 0; } <&- >&- 2>&- & ); exec "$@" 3<&-`;
 /** How long to go on reading after the exit, in case a stray process holds the pipe open. */
 const DRAIN_MS = 1_000;
 
@@ -58,15 +59,19 @@ export class Process implements Running {
   private exited = false;
 
   /** Only an `interactive` one can be written to. */
-  constructor({ argv, cwd, variables, bounds, gently }: Launch, interactive: boolean) {
+  constructor({ argv, cwd, variables, bounds, terminateFirst }: Launch, interactive: boolean) {
     const log = openSync(bounds.log, 'a');
     try {
-      this.child = spawn('bash', ['--norc', '--noprofile', '-c', lifeline(gently), 'cmbuild', ...argv], {
-        cwd,
-        env: variables,
-        detached: true,
-        stdio: ['pipe', 'pipe', log, 'pipe'],
-      });
+      this.child = spawn(
+        'bash',
+        ['--norc', '--noprofile', '-c', killWithParent(terminateFirst), 'cmbuild', ...argv],
+        {
+          cwd,
+          env: variables,
+          detached: true,
+          stdio: ['pipe', 'pipe', log, 'pipe'],
+        },
+      );
     } finally {
       closeSync(log);
     }
@@ -123,8 +128,8 @@ export class Process implements Running {
     const { pid } = this.child;
     if (this.exited || pid === undefined || this.killSurvivors) return;
     this.stopped = why;
-    // A process that is eating memory gets no time to eat more.
-    if (why === 'memory') for (const member of family(pid)) signalProcess(member, 'SIGKILL');
+    // No grace period, in which it could take still more memory.
+    if (why === 'memory') for (const member of processTree(pid)) signalProcess(member, 'SIGKILL');
     this.killSurvivors = terminate(pid);
   }
 }

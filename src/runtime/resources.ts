@@ -6,7 +6,7 @@ import { createRequire } from 'node:module';
 export type Needs = Readonly<Record<string, number>>;
 
 export interface Priority {
-  /** The seconds of work that wait on it, its own included. */
+  /** The seconds of the longest chain of steps that starts with this one. */
   readonly chain: number;
   readonly depth: number;
 }
@@ -18,7 +18,7 @@ interface Waiter extends Priority {
 
 const Heap: typeof import('mnemonist').Heap = createRequire(import.meta.url)('mnemonist/heap');
 
-function sooner(a: Waiter, b: Waiter): number {
+function byPriority(a: Waiter, b: Waiter): number {
   return b.chain - a.chain || b.depth - a.depth || a.order - b.order;
 }
 
@@ -29,13 +29,13 @@ export class Resources {
     { needs: [string, number][]; waiting: InstanceType<typeof Heap<Waiter>> }
   >();
   private arrivals = 0;
-  private due = false;
+  private isDispatchScheduled = false;
 
   constructor(private readonly capacity: Record<string, number>) {
     this.free = new Map(Object.entries(capacity));
   }
 
-  /** For a kind whose amount takes time to find out. Only the first call counts. */
+  /** Adds a resource whose amount is found out later, such as GPUs. Only the first call counts. */
   provide(kind: string, amount: number): void {
     if (this.free.has(kind)) return;
     this.capacity[kind] = amount;
@@ -44,14 +44,14 @@ export class Resources {
 
   /** A step that asks for more of something than there is gets all of it. */
   async run<T>(wanted: Needs, priority: Priority, work: () => Promise<T>): Promise<T> {
-    const shape = JSON.stringify(wanted);
-    const queue = this.queues.get(shape) ?? {
+    const queueName = JSON.stringify(wanted);
+    const queue = this.queues.get(queueName) ?? {
       needs: Object.entries(wanted)
         .filter(([, amount]) => amount > 0)
         .map(([kind, amount]): [string, number] => [kind, Math.min(amount, this.capacity[kind] ?? 0)]),
-      waiting: new Heap(sooner),
+      waiting: new Heap(byPriority),
     };
-    this.queues.set(shape, queue);
+    this.queues.set(queueName, queue);
     await new Promise<void>((start) => {
       queue.waiting.push({ ...priority, order: this.arrivals++, start });
       this.dispatchSoon();
@@ -64,26 +64,28 @@ export class Resources {
     }
   }
 
-  /** Not at once, so that all the steps which become ready together are weighed together. */
+  /** Deferred, so that steps which become ready together start in order of priority. */
   private dispatchSoon(): void {
-    if (this.due) return;
-    this.due = true;
+    if (this.isDispatchScheduled) return;
+    this.isDispatchScheduled = true;
     setImmediate(() => {
-      this.due = false;
+      this.isDispatchScheduled = false;
       while (this.startOne());
     });
   }
 
-  /** What a step is short of is held for it, so that smaller ones cannot keep it waiting for ever. */
+  /** A resource that a step waits for is reserved for it, so that smaller steps cannot starve it. */
   private startOne(): boolean {
     const heads = [...this.queues.values()].flatMap((queue) => {
       const head = queue.waiting.peek();
       return head ? { ...queue, head } : [];
     });
-    const held = new Set<string>();
-    for (const { needs, waiting, head } of heads.sort((a, b) => sooner(a.head, b.head))) {
-      const short = needs.filter(([kind, amount]) => held.has(kind) || amount > (this.free.get(kind) ?? 0));
-      for (const [kind] of short) held.add(kind);
+    const reserved = new Set<string>();
+    for (const { needs, waiting, head } of heads.sort((a, b) => byPriority(a.head, b.head))) {
+      const short = needs.filter(
+        ([kind, amount]) => reserved.has(kind) || amount > (this.free.get(kind) ?? 0),
+      );
+      for (const [kind] of short) reserved.add(kind);
       if (short.length > 0) continue;
       waiting.pop();
       this.add(needs, -1);

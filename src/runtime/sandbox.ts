@@ -1,5 +1,5 @@
-// Bubblewrap around strangers' code. Inside there is nothing of the host but its system programs
-// and what the caller names.
+// The bubblewrap sandbox for untrusted code. It shows only the host's system programs, and the paths
+// that the caller names.
 
 import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync } from 'node:fs';
 import { Fault } from '../errors.js';
@@ -12,19 +12,19 @@ export interface Bind {
   readonly writable?: boolean;
 }
 
-export interface Enclosure {
+export interface SandboxOptions {
   /** Applied in order, so a later one can sit inside an earlier one. */
   readonly binds: readonly Bind[];
   /** A folder on disk for /tmp and /dev/shm, which in memory would escape the memory limit. */
   readonly temporary: string;
-  /** Folders to blank out, should they lie within the system's. */
+  /** Folders to hide, in case they lie inside a system folder that is mounted. */
   readonly hidden: readonly string[];
   readonly cwd: string;
   readonly network: boolean;
   readonly gpus: boolean;
 }
 
-/** No host keeps its own files here, as many do in /work or /app. */
+/** Where the step's folder is mounted. Unlike /work or /app, no host uses this path. */
 export const SANDBOX_ROOT = '/cmbuild-step';
 export const SANDBOX_HOME = '/tmp/home';
 export const SANDBOX_PATH = '/usr/local/bin:/usr/bin:/bin';
@@ -38,15 +38,15 @@ const SYSTEM = [
   ...SETTINGS.split(' ').map((name) => `/etc/${name}`),
   '/sys/devices/system/cpu',
 ];
-/** Named and not listed, since the command may run on another machine than this one. */
+/** A fixed list, since the command may run on another machine than this one. */
 const GPU_DEVICES = ['ctl', '-uvm', '-uvm-tools', '-caps', ...Array(16).keys()].map(
   (name) => `/dev/nvidia${name}`,
 );
-const GPU_FACTS = ['/sys/module', '/sys/bus/pci', '/sys/devices'];
+const GPU_SYSTEM_FOLDERS = ['/sys/module', '/sys/bus/pci', '/sys/devices'];
 const ISOLATION = ['--unshare-all', '--die-with-parent', '--new-session', '--cap-drop', 'ALL'];
 
 /** The words to put before a command to run it in the sandbox. */
-export function sandboxPrefix({ binds, temporary, hidden, cwd, network, gpus }: Enclosure): string[] {
+export function sandboxPrefix({ binds, temporary, hidden, cwd, network, gpus }: SandboxOptions): string[] {
   const words = [bubblewrap(), ...ISOLATION, '--hostname', 'sandbox', ...systemMounts()];
   if (network) {
     words.push('--share-net');
@@ -54,7 +54,7 @@ export function sandboxPrefix({ binds, temporary, hidden, cwd, network, gpus }: 
       words.push('--ro-bind-try', `/etc/${name}`, `/etc/${name}`);
   }
   for (const path of gpus ? GPU_DEVICES : []) words.push('--dev-bind-try', path, path);
-  for (const path of gpus ? GPU_FACTS : []) words.push('--ro-bind-try', path, path);
+  for (const path of gpus ? GPU_SYSTEM_FOLDERS : []) words.push('--ro-bind-try', path, path);
   for (const folder of hidden) {
     const real = statIfAny(folder) && realpathSync(folder);
     if (real && SYSTEM.some((system) => real.startsWith(`${system}/`))) words.push('--tmpfs', real);
@@ -64,7 +64,7 @@ export function sandboxPrefix({ binds, temporary, hidden, cwd, network, gpus }: 
   return [...words, '--remount-ro', '/dev', '--remount-ro', '/', '--chdir', cwd, '--'];
 }
 
-/** The words that take the network from one of the user's own commands, and nothing else. */
+/** The words that run one of the user's own commands with no network, and no other restriction. */
 export function withoutNetwork(): string[] {
   return [bubblewrap(), '--dev-bind', '/', '/', '--unshare-net', '--die-with-parent', '--'];
 }
@@ -81,7 +81,7 @@ export function withReadOnly(paths: readonly string[], writable: string): string
   return ['/bin/sh', '-c', `${words} true 2>/dev/null && exec ${words} "$@"; exec "$@"`, 'cmbuild'];
 }
 
-/** Found on the user's PATH, since a command's own PATH may lack it, or hold a package's stand-in. */
+/** Found on the user's PATH, since a command's own PATH may lack it, or hold a fake that a package installed. */
 function bubblewrap(): string {
   const folders = (process.env.PATH ?? '').split(':').filter((folder) => folder.startsWith('/'));
   return folders.map((folder) => `${folder}/bwrap`).find((path) => existsSync(path)) ?? 'bwrap';
@@ -99,7 +99,7 @@ function systemMounts(): string[] {
 
 let probe: Promise<string | undefined> | undefined;
 
-/** Why the sandbox does not work here, with the remedy; undefined if it does. Found by running it. */
+/** Why the sandbox does not work here, with the remedy; undefined if it does. It runs the sandbox to find out. */
 export function sandboxProblem(): Promise<string | undefined> {
   probe ??= (async () => {
     const { execa } = await import('execa');
@@ -131,7 +131,7 @@ const INSTALLERS: readonly (readonly [RegExp, string])[] = [
 function missingRemedy(): string {
   if (process.platform !== 'linux') return 'bubblewrap needs Linux.';
   const system =
-    setting('/etc/os-release')
+    readSetting('/etc/os-release')
       .match(/^ID(_LIKE)?=.*/gm)
       ?.join(' ') ?? '';
   const command = INSTALLERS.find(([pattern]) => pattern.test(system))?.[1];
@@ -145,14 +145,14 @@ function refusedRemedy(): string {
     ['kernel.unprivileged_userns_clone', '0', '1'],
     ['user.max_user_namespaces', '0', '15000'],
   ] as const;
-  const wrong = switches.find(([name, bad]) => setting(`/proc/sys/${name.replace('.', '/')}`) === bad);
+  const wrong = switches.find(([name, bad]) => readSetting(`/proc/sys/${name.replace('.', '/')}`) === bad);
   return wrong
     ? `User namespaces are switched off. Run \`sudo sysctl -w ${wrong[0]}=${wrong[2]}\`.`
     : 'User namespaces are refused. In a container, start it with `--security-opt seccomp=unconfined ' +
         '--security-opt apparmor=unconfined --security-opt systempaths=unconfined`.';
 }
 
-function setting(path: string): string {
+function readSetting(path: string): string {
   try {
     return readFileSync(path, 'utf8').trim();
   } catch {

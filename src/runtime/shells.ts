@@ -40,8 +40,8 @@ const SHELL_WORDS = new Set(
 /** Linux takes no single argument above 128 KiB. */
 const LONGEST_INLINE = 8_000;
 
-/** After a command this long, or this many short ones, a shell is killed with all that it started. */
-const RETIRE = { milliseconds: 250, runs: 250 };
+/** A shell is replaced after a command this long, or this many short ones. All that it started is killed. */
+const REUSE_LIMIT = { milliseconds: 250, runs: 250 };
 
 /**
  * The words that run `script` as `bash -eo pipefail` would. One program on the PATH with plain
@@ -66,12 +66,12 @@ export class Shells {
 
   async run(command: ShellCommand): Promise<Ending> {
     let shell = this.idle.pop();
-    while (shell?.gone) shell = this.idle.pop();
+    while (shell?.isClosed) shell = this.idle.pop();
     shell ??= new Shell();
     const began = performance.now();
     const ending = await shell.run(command);
-    const brief = !ending.stopped && performance.now() - began < RETIRE.milliseconds;
-    if (brief && ++shell.runs < RETIRE.runs) this.idle.push(shell);
+    const brief = !ending.stopped && performance.now() - began < REUSE_LIMIT.milliseconds;
+    if (brief && ++shell.runs < REUSE_LIMIT.runs) this.idle.push(shell);
     else shell.close();
     return ending;
   }
@@ -82,7 +82,7 @@ export class Shells {
 }
 
 class Shell {
-  gone = false;
+  isClosed = false;
   runs = 0;
   private readonly child: ChildProcess;
   private waiting: { resolve(code: number): void; reject(error: Error): void } | undefined;
@@ -97,7 +97,7 @@ class Shell {
     this.child.stdout?.on('data', (line: Buffer) => this.waiting?.resolve(Number(line.toString())));
     this.child.stdin?.on('error', () => undefined).write(PRELUDE);
     this.child.on('error', (error) => {
-      this.gone = true;
+      this.isClosed = true;
       this.waiting?.reject(
         new Fault(`cannot start /bin/sh, which starts every command: ${messageOf(error)}`),
       );
@@ -137,8 +137,8 @@ class Shell {
   }
 
   close(): void {
-    if (!this.gone && this.child.pid !== undefined) signalProcess(-this.child.pid, 'SIGKILL');
-    this.gone = true;
+    if (!this.isClosed && this.child.pid !== undefined) signalProcess(-this.child.pid, 'SIGKILL');
+    this.isClosed = true;
     for (const stream of this.child.stdio) stream?.destroy();
     this.child.unref();
   }

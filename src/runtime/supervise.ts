@@ -1,4 +1,4 @@
-// Holding a running command to its limits. Each way of ending stays distinct.
+// Enforcing the limits of a running command: time, memory and output.
 
 import { statSync } from 'node:fs';
 import { LIMITS } from '../limits.js';
@@ -14,6 +14,7 @@ export interface Ending {
   readonly exitCode: number;
 }
 
+/** The limits of a command, and the log to which it writes. */
 export interface Bounds {
   readonly signal: AbortSignal;
   readonly seconds?: number | undefined;
@@ -26,7 +27,7 @@ export interface Bounds {
 const POLL_MS = 100;
 const POLLS_PER_DISK_CHECK = 30;
 
-/** Calls `stop` once, when a bound is passed. Call the returned function when the command ends. */
+/** Calls `stop` once, when a limit is exceeded. Call the returned function when the command ends. */
 export function supervise(
   bounds: Bounds,
   pid: () => number | undefined,
@@ -36,7 +37,7 @@ export function supervise(
   let polls = 0;
   let startingSize: number | undefined;
 
-  const breach = (): Stop | undefined => {
+  const exceeded = (): Stop | undefined => {
     const leader = pid();
     if (leader === undefined) return undefined;
     if (bounds.signal.aborted) return 'interrupted';
@@ -52,7 +53,7 @@ export function supervise(
   };
 
   const timer = setInterval(() => {
-    const why = breach();
+    const why = exceeded();
     if (why === undefined) return;
     clearInterval(timer);
     stop(why);

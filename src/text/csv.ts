@@ -13,9 +13,9 @@ export interface CsvRecord {
   readonly isComment: boolean;
 }
 
-interface Reading {
+interface ReadOptions {
   readonly from?: number;
-  /** The most records to read, comments apart. */
+  /** The most records to read, not counting comments. */
   readonly most?: number;
   /** Without it, # is a character like any other. */
   readonly comments?: boolean;
@@ -30,8 +30,8 @@ export class CsvFile {
     readonly separator: string,
   ) {}
 
-  /** Passes over blank lines and empty rows. If it throws, the records before the flaw have been visited. */
-  read(visit: (record: CsvRecord) => void, { from = 0, most, comments = false }: Reading): void {
+  /** Skips blank lines and empty rows. If it throws, the records before the error have been visited. */
+  read(visit: (record: CsvRecord) => void, { from = 0, most, comments = false }: ReadOptions): void {
     let position = from;
     /** The library drops comments, so they are taken from the gap before each record. */
     const skipGap = (): void => {

@@ -5,16 +5,16 @@ import { errorCode, messageOf, PipelineError, type Place } from '../errors.js';
 
 /** Throws an error that names the first line that is not text, and the file if `name` is given. */
 export function decodeText(bytes: Uint8Array, name?: string): string {
-  const refuse = (before: string, flaw: string): never => {
+  const refuse = (before: string, problem: string): never => {
     const line = `line ${lineAfter(before)}${name === undefined ? '' : ` of ${name}`}`;
-    throw new Error(`${line} ${flaw}. Save it as UTF-8`);
+    throw new Error(`${line} ${problem}. Save it as UTF-8`);
   };
   let text: string;
   try {
-    text = new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
+    text = new TextDecoder(encodingByMark(bytes), { fatal: true }).decode(bytes);
   } catch (error) {
     if (errorCode(error) !== 'ERR_ENCODING_INVALID_ENCODED_DATA') throw error;
-    return refuse(beforeInvalid(bytes), `is not ${encodingOf(bytes).toUpperCase()} text`);
+    return refuse(textBeforeInvalidByte(bytes), `is not ${encodingByMark(bytes).toUpperCase()} text`);
   }
   const zero = text.indexOf('\0');
   return zero < 0 ? text : refuse(text.slice(0, zero), 'holds a zero byte, so it is not UTF-8 text');
@@ -31,7 +31,7 @@ export function decodeProjectFile(bytes: Uint8Array, name: string, where?: () =>
 
 /** For text that is only shown or searched, such as a log. An invalid byte becomes U+FFFD. */
 export function decodeLossy(bytes: Uint8Array): string {
-  return new TextDecoder(encodingOf(bytes)).decode(bytes);
+  return new TextDecoder(encodingByMark(bytes)).decode(bytes);
 }
 
 /** The number of the line on which this text ends. */
@@ -41,13 +41,13 @@ export function lineAfter(text: string): number {
   return line;
 }
 
-function encodingOf([first, second]: Uint8Array): string {
+function encodingByMark([first, second]: Uint8Array): string {
   if (first === 0xff && second === 0xfe) return 'utf-16le';
   return first === 0xfe && second === 0xff ? 'utf-16be' : 'utf-8';
 }
 
-function beforeInvalid(bytes: Uint8Array): string {
-  if (encodingOf(bytes) !== 'utf-8') return decodeLossy(bytes).split('\ufffd', 1).join('');
+function textBeforeInvalidByte(bytes: Uint8Array): string {
+  if (encodingByMark(bytes) !== 'utf-8') return decodeLossy(bytes).split('\ufffd', 1).join('');
   // One character for each byte, since a valid line may hold U+FFFD itself.
   const raw = Buffer.from(bytes).toString('latin1');
   for (const run of raw.matchAll(/[\x80-\xff]+/g))
@@ -55,7 +55,7 @@ function beforeInvalid(bytes: Uint8Array): string {
   return raw;
 }
 
-/** Text that is safe to print: strangers' escape sequences cannot drive the terminal. */
+/** Text that is safe to print: without escape sequences and control characters, which could control the terminal. */
 export function printable(text: string): string {
   return (
     text

@@ -1,4 +1,4 @@
-// One order on every machine, whatever its locale.
+// Sorting that gives the same order on every machine, whatever its locale.
 
 /** Compares as the strings' UTF-8 bytes would. */
 export function bytewise(a: string, b: string): number {

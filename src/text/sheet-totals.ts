@@ -1,7 +1,7 @@
-// Rows that sum up a sheet, and so are not things to work on.
+// Detecting a sheet's rows of totals, which must not become items.
 
 import { type CsvRecord, numberIn } from './csv.js';
-import type { SheetRows } from './sheet.js';
+import type { SheetRows } from './table.js';
 
 /** `Total`, `Grand total:`, `Subtotal (3 rows)`. */
 const TOTAL =
@@ -9,7 +9,7 @@ const TOTAL =
 /** These also name real things, such as a kind of pooling, so the rest of the row has to agree. */
 const MAY_BE_TOTAL = /(^|\s)(sub-?)?totals?([\s:]|$)|^(sum|average|avg|mean|overall|all|count):?$/i;
 
-/** Of the rows above the one that is being looked at. */
+/** Statistics of one column, over the rows above the current one. */
 interface Column {
   sum: number;
   numbers: number;
@@ -21,7 +21,7 @@ interface Column {
 /** Throws for a row of totals. Quotes around the label say that it is a row like the others. */
 export function checkNoTotals({ file, key, rows, columns }: SheetRows): void {
   const above = columns.map((): Column => ({ sum: 0, numbers: 0, filled: 0, first: 0, varies: false }));
-  // Quotes say nothing where a program put them around every name.
+  // Quotes mean nothing where a program put them around every name.
   const quotesAll = rows.length > 1 && rows.every((row) => file.isQuoted(row, key));
   for (const [index, row] of rows.entries()) {
     const at = row.cells.findIndex((cell) => TOTAL.test(cell) || MAY_BE_TOTAL.test(cell));
@@ -63,7 +63,7 @@ function sumsUp({ cells }: CsvRecord, count: number, above: readonly Column[], i
     const decimals = /[.,](\d+)$/.exec(cell)?.[1]?.length ?? 9;
     const isNear = (value: number): boolean =>
       Math.abs(numberIn(cell) - value) <= 0.51 * 10 ** -Math.min(9, decimals);
-    // 1, 2, 3 is a row's number before it is a sum.
+    // A column of 1, 2, 3 more likely numbers the rows than adds them up.
     const isCounting = numbers === 2 && sum === 3;
     const isSum = sum !== 0 && isNear(sum) && (!isCounting || cells.some((each) => TOTAL.test(each)));
     return numbers > 1 && (isSum || (varies && isNear(sum / numbers)));

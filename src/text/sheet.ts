@@ -2,8 +2,8 @@
 
 import { type CsvRecord, isNumber, widthOf } from './csv.js';
 import { checkNoTotals } from './sheet-totals.js';
-import { type OpenTable, openTable, type Table } from './table.js';
-import { folded } from './table-header.js';
+import { openTable, type SheetRows, type Table } from './table.js';
+import { normaliseName } from './table-header.js';
 
 export interface Sheet extends Table {
   /** Where a row is, for a message: its line and how it starts. */
@@ -12,13 +12,7 @@ export interface Sheet extends Table {
   readonly leftOut: { readonly count: number; readonly first: string } | undefined;
 }
 
-/** The header and the rows of a sheet. `key` is the position of the column that names each row. */
-export interface SheetRows extends OpenTable {
-  readonly key: number;
-  readonly rows: readonly CsvRecord[];
-}
-
-/** Colours and a spreadsheet's errors. */
+/** Values that start with #: colours, and a spreadsheet's errors such as #REF!. */
 const HASH_VALUE = /^#([\da-f]{6}|[\da-f]{8}|[0f]{3}|([\da-f])\2\2|N\/A|[A-Z/0]+[!?])$/i;
 
 /**
@@ -29,7 +23,7 @@ export function parseSheet(bytes: Uint8Array, column: string, { isGenerated = fa
   const table = openTable(bytes, column);
   const { file, columns, separator, find } = table;
   const key = find(column);
-  const names = columns.map(folded);
+  const names = columns.map(normaliseName);
   const rows: CsvRecord[] = [];
   const comments: CsvRecord[] = [];
   const visit = (record: CsvRecord): void => {
@@ -72,7 +66,8 @@ function isRowLike(comment: CsvRecord, columns: readonly string[]): boolean {
 
 function hasCells(record: CsvRecord, names: readonly string[]): boolean {
   return (
-    widthOf(record) === names.length && names.every((name, at) => folded(record.cells[at] ?? '') === name)
+    widthOf(record) === names.length &&
+    names.every((name, at) => normaliseName(record.cells[at] ?? '') === name)
   );
 }
 
@@ -98,20 +93,20 @@ function checkComments(
     if (firsts.has(bare) || (areNumbers && isNumber(bare))) return false;
     return key > 0 || isNumber(bare) || HASH_VALUE.test(value);
   };
-  const doubtful = commented.find(mayBeRow);
-  if (doubtful)
+  const ambiguous = commented.find(mayBeRow);
+  if (ambiguous)
     throw new Error(
-      `${file.describe(doubtful)} could be a comment or a row. ` +
-        `Put a space after the # if it is a comment, or write "${doubtful.cells[0]?.slice(0, 60)}" in quotes if it is a row`,
+      `${file.describe(ambiguous)} could be a comment or a row. ` +
+        `Put a space after the # if it is a comment, or write "${ambiguous.cells[0]?.slice(0, 60)}" in quotes if it is a row`,
     );
 }
 
 /** Files that were joined may not have the same columns, or the same order. */
 function checkNoOtherHeader({ file, key, rows, columns, record }: SheetRows): void {
-  const names = new Set(columns.map(folded));
-  const keyName = folded(columns[key] ?? '');
+  const names = new Set(columns.map(normaliseName));
+  const keyName = normaliseName(columns[key] ?? '');
   const other = rows.find((row) => {
-    const cells = row.cells.map(folded);
+    const cells = row.cells.map(normaliseName);
     if (!cells.includes(keyName)) return false;
     const isHeader =
       cells[key] === keyName || new Set(cells.filter((cell) => cell && names.has(cell))).size > 1;

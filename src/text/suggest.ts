@@ -1,4 +1,4 @@
-// What the user probably meant.
+// Suggesting the name that the user probably meant, after a typing mistake.
 
 import { distance } from 'fastest-levenshtein';
 

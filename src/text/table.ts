@@ -3,7 +3,7 @@
 import { LIMITS } from '../limits.js';
 import { type CsvRecord, widthOf } from './csv.js';
 import { decodeText } from './decode.js';
-import { findHeader, folded, type Header } from './table-header.js';
+import { findHeader, type Header, normaliseName } from './table-header.js';
 import { formatSize } from './units.js';
 
 export interface Table {
@@ -21,7 +21,13 @@ export interface OpenTable extends Header, Omit<Table, 'rows'> {
   cellsOf(record: CsvRecord): string[];
 }
 
-/** A short row is filled up with empty cells, which a small file could ask for by the billion. */
+/** The header and the rows of a sheet. `key` is the position of the column that names each row. */
+export interface SheetRows extends OpenTable {
+  readonly key: number;
+  readonly rows: readonly CsvRecord[];
+}
+
+/** A short row is filled up with empty cells, and a small file with a wide header could need billions. */
 const MOST_CELLS_ADDED = 20_000_000;
 
 /**
@@ -48,7 +54,7 @@ export function openTable(bytes: Uint8Array, column: string | undefined): OpenTa
 
   const columns = header.record.cells.map((name) => name.trim());
   while (columns.at(-1) === '') columns.pop();
-  const [exact, alike] = [firstPositions(columns), firstPositions(columns.map(folded))];
+  const [exact, alike] = [firstPositions(columns), firstPositions(columns.map(normaliseName))];
   const repeated = columns.find((name, index) => name !== '' && exact.get(name) !== index);
   if (repeated !== undefined) throw new Error(`it has two columns named "${repeated}"`);
 
@@ -67,7 +73,7 @@ export function openTable(bytes: Uint8Array, column: string | undefined): OpenTa
       throw new Error(`its header has ${columns.length} columns, and most of its rows have far fewer`);
     return columns.map((_name, position) => cells[position] ?? '');
   };
-  const find = (name: string): number => exact.get(name) ?? alike.get(folded(name)) ?? -1;
+  const find = (name: string): number => exact.get(name) ?? alike.get(normaliseName(name)) ?? -1;
   return { ...header, columns, separator: file.separator, find, cellsOf };
 }
 

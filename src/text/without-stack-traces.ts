@@ -1,4 +1,5 @@
-// The CSV and YAML libraries make an Error for each short row or flaw, even one that they then pass over.
+// Faster parsing of malformed files. The CSV and YAML libraries make an Error for each short row or
+// mistake, even one that they then ignore.
 
 /** Runs `parse` with no stack traces, which would take most of its time on such a file. */
 export function withoutStackTraces<T>(parse: () => T): T {

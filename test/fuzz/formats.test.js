@@ -5,6 +5,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { Readable } from 'node:stream';
 import { after, test } from 'node:test';
 import { gunzipSync, gzipSync } from 'node:zlib';
+import Docker from 'dockerode';
 import { pack } from 'tar-stream';
 import { parse } from 'yaml';
 import { readCompletion } from '../../dist/src/llm/reply.js';
@@ -15,10 +16,10 @@ import { readArchive } from '../../dist/src/remote/archive.js';
 import { CorruptEntry, resultPath } from '../../dist/src/remote/backend.js';
 import { loginIn } from '../../dist/src/remote/http.js';
 import { readRecordText } from '../../dist/src/remote/result-record.js';
-import { follow, standardOutput } from '../../dist/src/runtime/docker/streams.js';
+import { followProgress, standardOutput } from '../../dist/src/runtime/docker/streams.js';
 import { gpusIn } from '../../dist/src/runtime/gpus.js';
 import { BatchJob } from '../../dist/src/runtime/slurm/batch-job.js';
-import { fateIn, noticesIn, statesIn } from '../../dist/src/runtime/slurm/job-states.js';
+import { failureIn, noticesIn, statesIn } from '../../dist/src/runtime/slurm/job-states.js';
 import { Journal } from '../../dist/src/store/disk/journal.js';
 import { blobsOf } from '../../dist/src/store/results.js';
 import { Store, withChecksum } from '../../dist/src/store/store.js';
@@ -197,8 +198,8 @@ const SLURM = [
 ];
 fuzz("Slurm's words", shortAndLong(105, SLURM, ['*** JOB ', 'srun: ', 'slurmstepd']), (text) => {
   assert.ok([...statesIn(text).keys()].every((name) => /^\S+ \S+$/.test(name)));
-  for (const fate of [fateIn(text), fateIn(noticesIn(text))])
-    assert.ok([undefined, 'memory', 'timeout'].includes(fate) || fate instanceof Error);
+  for (const failure of [failureIn(text), failureIn(noticesIn(text))])
+    assert.ok([undefined, 'memory', 'timeout'].includes(failure) || failure instanceof Error);
 });
 
 fuzz(
@@ -220,10 +221,11 @@ fuzz(
   },
 );
 
+const { modem } = new Docker({ socketPath: project.path('unused.sock') });
 const FRAMES = Buffer.from('\x01\0\0\0\0\0\0\x03out\x02\0\0\0\0\0\0\x03err', 'latin1');
 fuzz("Docker's frames", [[35, damaged(FRAMES)]], async (bytes) => {
   const read = async (chunks) =>
-    Buffer.concat(await Readable.from(standardOutput(chunks, () => undefined)).toArray());
+    Buffer.concat(await Readable.from(standardOutput(modem, chunks, () => undefined)).toArray());
   assert.deepEqual(await read([...bytes].map((byte) => Buffer.of(byte))), await read([bytes]));
 });
 
@@ -238,7 +240,7 @@ fuzz(
     [20, texts(PROGRESS.map((each) => JSON.stringify(each)))],
   ],
   (text) =>
-    follow(Readable.from([text]), {
+    followProgress(Readable.from([text]), {
       log: (line) => assert.equal(typeof line, 'string'),
       notify: () => undefined,
     }),

@@ -6,10 +6,10 @@ import { LIMITS } from '../../limits.js';
 import { USUAL_PLATFORM } from '../../pipeline/model.js';
 import {
   buildImage,
+  type ImageBuild,
   type ImageProgress,
   inspectImage,
   pullImage,
-  type Recipe,
 } from '../../runtime/docker/images.js';
 import { digestOf } from '../../store/digest.js';
 import { decodeLossy } from '../../text/decode.js';
@@ -112,7 +112,7 @@ export class Images {
     return this.obtainBuilt({ platform: USUAL_PLATFORM, network: true, files }, false);
   }
 
-  private async obtainBuilt(recipe: Recipe, isContext: boolean): Promise<string> {
+  private async obtainBuilt(recipe: ImageBuild, isContext: boolean): Promise<string> {
     return ((await inspectImage(tagOf(recipe))) ?? (await this.make(recipe, isContext))).Id;
   }
 
@@ -120,7 +120,7 @@ export class Images {
    * A recipe holds no login. One that was written in a user's context is put back, since that is the user's
    * own input. For any other, the build reads through the gateway.
    */
-  private async make(recipe: Recipe, isContext: boolean): ReturnType<typeof buildImage> {
+  private async make(recipe: ImageBuild, isContext: boolean): ReturnType<typeof buildImage> {
     const { workspace } = this;
     const tag = tagOf(recipe);
     this.build.notify(`building the image ${tag}`);
@@ -141,9 +141,9 @@ export class Images {
 }
 
 function rewritten(
-  files: Recipe['files'],
+  files: ImageBuild['files'],
   change: (text: string) => Promise<string>,
-): Promise<Recipe['files']> {
+): Promise<ImageBuild['files']> {
   return Promise.all(
     files.map(async (file) => {
       if (!INSTALLER_FILE.test(file.path)) return file;
@@ -159,7 +159,7 @@ function digestsOf(image: { RepoDigests?: string[] | null } | undefined): string
   return (image?.RepoDigests ?? []).filter((digest) => !digest.startsWith('localhost/')).sort(bytewise);
 }
 
-function tagOf({ platform, files }: Recipe): string {
+function tagOf({ platform, files }: ImageBuild): string {
   const listing = files.map(({ path, executable, bytes }) => [path, executable, digestOf(bytes)]);
   return `cmbuild:${digestOf(JSON.stringify([platform, listing])).slice(0, 24)}`;
 }

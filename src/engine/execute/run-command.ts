@@ -118,7 +118,7 @@ async function runOnCluster(
     cwd: folder,
     log,
     variables: Object.fromEntries(variables),
-    unwritten,
+    secrets: unwritten,
     request,
   });
 }

@@ -125,7 +125,7 @@ export async function runStep(
       } catch (error) {
         if (build.signal.aborted || error instanceof SourceChanged || error instanceof BudgetSpent)
           throw error;
-        if (persistent) new BatchJob(persistent.home).withdraw();
+        if (persistent) new BatchJob(persistent.home).clear();
         const free = error instanceof JobEvicted && ++preemptions <= MOST_PREEMPTIONS;
         if (!free && (tries > target.retries || (finished && isFault(error)))) {
           const kept = persistent?.putAside();

@@ -1,6 +1,5 @@
 // One supervised command in a container of its own.
 
-import { type ChildProcess, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { appendFileSync, existsSync } from 'node:fs';
 import { request } from 'node:http';
@@ -9,11 +8,12 @@ import { PassThrough } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { fileURLToPath } from 'node:url';
 import type Docker from 'dockerode';
+import { execa } from 'execa';
 import { Fault } from '../../errors.js';
 import type { Launch, Running } from '../process.js';
 import type { Bind } from '../sandbox.js';
 import { type Ending, type Stop, supervise } from '../supervise.js';
-import { connect, type Daemon, saidBy } from './daemon.js';
+import { connect, type Daemon, daemonMessage } from './daemon.js';
 import type { NetworkMode } from './network.js';
 import { standardOutput } from './streams.js';
 
@@ -34,15 +34,15 @@ const LABEL = 'cmbuild.owner';
 const OWNER = randomUUID();
 const GRACE_SECONDS = 2;
 
-const STARVED = '.cmbuild-out-of-memory';
-/** Daemons often miss a kill for want of memory, so the container reads the system's own count. */
+const OUT_OF_MEMORY_FILE = '.cmbuild-out-of-memory';
+/** Daemons often fail to report an out-of-memory kill, so the container reads the count in its cgroup. */
 const WATCH_MEMORY = `exec 3<&0
 "$@" <&3 3<&- &
 trap 'kill -TERM $!' TERM
 until wait $!; status=$?; ! kill -0 $! 2>/dev/null; do :; done
 for file in memory.events memory/memory.oom_control; do
   while read -r name count; do
-    [ "$name" != oom_kill ] || [ "$count" = 0 ] || : >/tmp/${STARVED}
+    [ "$name" != oom_kill ] || [ "$count" = 0 ] || : >/tmp/${OUT_OF_MEMORY_FILE}
   done </sys/fs/cgroup/$file
 done 2>/dev/null
 exit $status`;
@@ -59,7 +59,7 @@ export class Container implements Running {
     startReaper(daemon);
     let container: Docker.Container | undefined;
     try {
-      container = await daemon.api.createContainer(describe(launch, daemon));
+      container = await daemon.api.createContainer(createOptions(launch, daemon));
       const stream = await attach(daemon, container.id, launch.interactive);
       await container.start().catch((error) => {
         stream.destroy();
@@ -68,7 +68,9 @@ export class Container implements Running {
       return new Container(container, stream, launch);
     } catch (error) {
       await container?.remove({ force: true, v: true }).catch(() => undefined);
-      throw new Fault(`cannot start ${launch.argv[0]} in a container: ${saidBy(error)}`, { cause: error });
+      throw new Fault(`cannot start ${launch.argv[0]} in a container: ${daemonMessage(error)}`, {
+        cause: error,
+      });
     }
   }
 
@@ -77,16 +79,18 @@ export class Container implements Running {
     private readonly stream: Socket,
     private readonly launch: ContainerLaunch,
   ) {
-    // The daemon holds it to its memory.
+    // The daemon enforces the limit on memory.
     const release = supervise(
       { ...launch.bounds, memory: undefined },
       () => 0,
       (why) => this.stop(why),
     );
     const log = (bytes: Buffer): void => appendFileSync(launch.bounds.log, bytes);
-    const relayed = pipeline(stream, (frames) => standardOutput(frames, log), this.output).catch(
-      () => undefined,
-    );
+    const relayed = pipeline(
+      stream,
+      (frames) => standardOutput(container.modem, frames, log),
+      this.output,
+    ).catch(() => undefined);
     this.ended = this.wait(relayed).finally(release);
     this.ended.catch(() => undefined);
   }
@@ -110,24 +114,26 @@ export class Container implements Running {
     try {
       const { StatusCode: exitCode }: { StatusCode: number } = await this.container.wait();
       this.exited = true;
-      // Whoever stopped it may have stopped reading too, and the rest would then never pass.
+      // The caller may have stopped reading, and then the output would never finish.
       await Promise.race([relayed, new Promise((resolve) => setTimeout(resolve, 2_000).unref())]);
       const { State } = await this.container.inspect();
       // Status 137 alone proves nothing: any SIGKILL gives it.
       const { bounds, temporary } = this.launch;
-      const starved =
-        bounds.memory !== undefined && (State.OOMKilled || existsSync(`${temporary}/${STARVED}`));
-      return { stopped: this.stopped ?? (starved ? 'memory' : undefined), exitCode };
+      const outOfMemory =
+        bounds.memory !== undefined && (State.OOMKilled || existsSync(`${temporary}/${OUT_OF_MEMORY_FILE}`));
+      return { stopped: this.stopped ?? (outOfMemory ? 'memory' : undefined), exitCode };
     } catch (error) {
       this.output.end();
-      throw new Fault(`the Docker daemon was lost while the step ran: ${saidBy(error)}`, { cause: error });
+      throw new Fault(`the Docker daemon was lost while the step ran: ${daemonMessage(error)}`, {
+        cause: error,
+      });
     } finally {
       await this.container.remove({ force: true, v: true }).catch(() => undefined);
     }
   }
 }
 
-/** dockerode sends this request with a body, which then reaches the command's standard input. */
+/** Not through dockerode, which sends this request with a body that then reaches the command's standard input. */
 function attach({ socket: socketPath }: Daemon, id: string, stdin: boolean): Promise<Socket> {
   const path = `/containers/${id}/attach?stream=true&stdout=true&stderr=true&stdin=${stdin}`;
   return new Promise((resolve, reject) => {
@@ -142,7 +148,7 @@ function attach({ socket: socketPath }: Daemon, id: string, stdin: boolean): Pro
   });
 }
 
-function describe(launch: ContainerLaunch, { user }: Daemon): Docker.ContainerCreateOptions {
+function createOptions(launch: ContainerLaunch, { user }: Daemon): Docker.ContainerCreateOptions {
   const { bounds, gpus, interactive, sandboxed, temporary } = launch;
   const argv =
     bounds.memory === undefined ? launch.argv : ['/bin/sh', '-c', WATCH_MEMORY, 'sh', ...launch.argv];
@@ -182,17 +188,19 @@ function describe(launch: ContainerLaunch, { user }: Daemon): Docker.ContainerCr
   };
 }
 
-let reaper: ChildProcess | undefined;
+let hasReaper = false;
 
-/** A container outlives its client, so a small process waits for this one to end, however it ends. */
+/** A container outlives its client, so a small process removes them once cmbuild has ended, even by SIGKILL. */
 function startReaper({ socket }: Daemon): void {
-  if (reaper) return;
+  if (hasReaper) return;
+  hasReaper = true;
   const script = fileURLToPath(new URL('./remove-containers.js', import.meta.url));
-  reaper = spawn(process.execPath, [script, socket, `${LABEL}=${OWNER}`], {
+  const reaper = execa(process.execPath, [script, socket, `${LABEL}=${OWNER}`], {
     cwd: '/',
     detached: true,
+    reject: false,
     stdio: ['pipe', 'ignore', 'ignore'],
   });
-  reaper.on('error', () => undefined).unref();
+  reaper.unref();
   if (reaper.stdin instanceof Socket) reaper.stdin.unref();
 }

@@ -13,14 +13,14 @@ export interface Daemon {
   readonly user: string;
 }
 
-const ANSWER_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 const LOCAL_RUNTIME =
   'Or use the local runtime, which needs no daemon: `runtime: local`, with `environment: { python, requirements }`.';
 
 let connecting: Promise<Daemon> | undefined;
 
 export function connect(): Promise<Daemon> {
-  connecting ??= reach(socketPath());
+  connecting ??= openDaemon(socketPath());
   connecting.catch(() => {
     connecting = undefined;
   });
@@ -42,15 +42,15 @@ function socketPath(): string {
   );
 }
 
-async function reach(socket: string): Promise<Daemon> {
+async function openDaemon(socket: string): Promise<Daemon> {
   // These options would otherwise be filled in from DOCKER_HOST and its like.
   const options = { socketPath: socket, host: undefined, protocol: 'http' } as const;
   try {
     const info: { ServerVersion?: string; SecurityOptions?: string[] | null } = await new Docker({
       ...options,
-      timeout: ANSWER_MS,
+      timeout: TIMEOUT_MS,
     }).info();
-    // A rootless daemon's root is the user, and every other id is a stranger on the host.
+    // A rootless daemon's root is the user, and every other id maps to another user on the host.
     const rootless = info.SecurityOptions?.some((option) => option.includes('rootless'));
     return {
       api: new Docker(options),
@@ -64,7 +64,7 @@ async function reach(socket: string): Promise<Daemon> {
         ? 'You may not use it: join the group `docker`.'
         : 'Start Docker, or set DOCKER_HOST.';
     throw new Fault(
-      `no Docker daemon answers at ${socket} (${errorCode(error) ?? saidBy(error)}). ${remedy} ${LOCAL_RUNTIME}`,
+      `no Docker daemon answers at ${socket} (${errorCode(error) ?? daemonMessage(error)}). ${remedy} ${LOCAL_RUNTIME}`,
       { cause: error },
     );
   }
@@ -74,8 +74,8 @@ export function statusOf(error: unknown): number | undefined {
   return error instanceof Error && 'statusCode' in error ? Number(error.statusCode) : undefined;
 }
 
-/** The daemon's own words, without those that dockerode puts before them. */
-export function saidBy(error: unknown): string {
+/** The daemon's own message, without the prefix that dockerode adds. */
+export function daemonMessage(error: unknown): string {
   return messageOf(error)
     .replace(/^\(HTTP code \d+\) [^-]*- /, '')
     .trim();

@@ -6,15 +6,15 @@ import { Readable } from 'node:stream';
 import type { AuthConfig, ImageInspectInfo } from 'dockerode';
 import { pack } from 'tar-stream';
 import { Fault } from '../../errors.js';
-import { connect, saidBy, statusOf } from './daemon.js';
+import { connect, daemonMessage, statusOf } from './daemon.js';
 import { networkMode } from './network.js';
-import { follow, type Listener } from './streams.js';
+import { followProgress, type Listener } from './streams.js';
 
 export interface ImageProgress extends Listener {
   readonly signal: AbortSignal;
 }
 
-export interface Recipe {
+export interface ImageBuild {
   readonly platform: string;
   readonly network: boolean;
   /** Some of its files hold addresses of the gateway. */
@@ -32,38 +32,38 @@ export async function inspectImage(name: string): Promise<ImageInspectInfo | und
     return await api.getImage(name).inspect();
   } catch (error) {
     if (statusOf(error) === 404) return undefined;
-    throw new Fault(`cannot look at the image ${name}: ${saidBy(error)}`, { cause: error });
+    throw new Fault(`cannot look at the image ${name}: ${daemonMessage(error)}`, { cause: error });
   }
 }
 
 export async function pullImage(
   name: string,
   platform: string,
-  watcher: ImageProgress,
+  progress: ImageProgress,
 ): Promise<ImageInspectInfo> {
   const { api } = await connect();
-  watcher.notify(`pulling the image ${name}`);
+  progress.notify(`pulling the image ${name}`);
   const [first = '', second] = name.split('/');
   const registry =
     second !== undefined && /[.:]|^localhost$/.test(first) && first !== 'docker.io' ? first : HUB;
   try {
-    const options = { platform, abortSignal: watcher.signal, authconfig: savedLogins()[registry] };
-    await follow(await api.pull(name, options), watcher);
+    const options = { platform, abortSignal: progress.signal, authconfig: savedLogins()[registry] };
+    await followProgress(await api.pull(name, options), progress);
   } catch (error) {
-    watcher.signal.throwIfAborted();
-    throw new Fault(`cannot pull the image ${name}: ${saidBy(error)}`, { cause: error });
+    progress.signal.throwIfAborted();
+    throw new Fault(`cannot pull the image ${name}: ${daemonMessage(error)}`, { cause: error });
   }
-  return held(name);
+  return requireImage(name);
 }
 
 export async function buildImage(
   tag: string,
-  recipe: Recipe,
-  watcher: ImageProgress,
+  recipe: ImageBuild,
+  progress: ImageProgress,
 ): Promise<ImageInspectInfo> {
   const { api } = await connect();
   const context = pack();
-  // One time for all, so that equal files make equal layers.
+  // A fixed time, so that equal files make equal layers.
   for (const { path, executable, bytes } of recipe.files)
     context.entry({ name: path, mode: executable ? 0o755 : 0o644, mtime: new Date(0) }, bytes);
   context.finalize();
@@ -73,25 +73,25 @@ export async function buildImage(
       t: tag,
       platform: recipe.platform,
       forcerm: true,
-      abortSignal: watcher.signal,
+      abortSignal: progress.signal,
       registryconfig: savedLogins(),
       ...(networkmode && { networkmode }),
     };
-    await follow(await api.buildImage(Readable.from(context), options), watcher);
+    await followProgress(await api.buildImage(Readable.from(context), options), progress);
   } catch (error) {
-    watcher.signal.throwIfAborted();
-    throw new Error(`the image did not build: ${saidBy(error).slice(0, 1000)}`, { cause: error });
+    progress.signal.throwIfAborted();
+    throw new Error(`the image did not build: ${daemonMessage(error).slice(0, 1000)}`, { cause: error });
   }
-  return held(tag);
+  return requireImage(tag);
 }
 
-async function held(name: string): Promise<ImageInspectInfo> {
+async function requireImage(name: string): Promise<ImageInspectInfo> {
   const image = await inspectImage(name);
   if (image) return image;
   throw new Fault(`the Docker daemon stopped before it had the image ${name}`);
 }
 
-/** What `docker login` wrote down, by registry. Logins that a credential helper keeps are not read. */
+/** What `docker login` saved, by registry. Logins that a credential helper keeps are not read. */
 function savedLogins(): Record<string, AuthConfig & { username: string; password: string }> {
   try {
     const file = `${process.env.DOCKER_CONFIG ?? `${homedir()}/.docker`}/config.json`;

@@ -1,6 +1,6 @@
 // The network of a container or of an image's build.
 
-/** As the daemon names it. Undefined for its usual one. */
+/** As the daemon names it. Undefined for its default network. */
 export type NetworkMode = 'none' | 'host' | undefined;
 
 /** The gateway is on this machine's loopback, which only the host's own network reaches. */

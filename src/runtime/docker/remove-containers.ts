@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const [socketPath, label = ''] = process.argv.slice(2);
-/** The second look finds a container that was still being created at the first. */
+/** The second pass finds a container that was still being created during the first. */
 const PAUSES_MS = [0, 3_000];
 
 await once(process.stdin.resume(), 'end');

@@ -1,4 +1,4 @@
-// A server on loopback that keeps the user's logins from strangers' code. Such code is given addresses
+// A server on loopback that hides the user's logins from untrusted code. Such code is given addresses
 // of the gateway, which adds a login to each request as it passes it on.
 
 import { randomBytes } from 'node:crypto';
@@ -21,7 +21,7 @@ export interface GatewayState {
 export const GATEWAY_HOST = '127.0.0.1';
 
 export class Gateway {
-  /** Each by the random name that a request has to give. */
+  /** Keyed by a random name, which a request has to give. */
   private readonly routes: Map<string, Route>;
   private readonly proxies: Map<string, Route>;
   private readonly sockets = new Set<Socket>();
@@ -62,7 +62,7 @@ export class Gateway {
     return this;
   }
 
-  /** An address from which to read what is at and below this one. Undefined if it is not one of HTTP. */
+  /** The gateway's address for this one and all below it. Undefined unless it is HTTP or HTTPS. */
   addressFor(address: Address): string | undefined {
     const url = urlOf(address);
     if (!url) return undefined;
@@ -70,13 +70,13 @@ export class Gateway {
     return `${address.tool}${this.baseOf(route)}${url.pathname}${url.search}`;
   }
 
-  /** A proxy that leads to this one. Undefined if it is not one of HTTP. */
+  /** The gateway's address as a proxy that forwards to this one. Undefined unless it is HTTP or HTTPS. */
   proxyAddressFor(address: Address): string | undefined {
     const url = urlOf(address);
     return url && this.proxyBase(nameIn(this.proxies, routeFor(url, address.login, '/')));
   }
 
-  /** A command's output, with the addresses that the gateway's stand for. They have no logins. */
+  /** Replaces the gateway's addresses in a command's output with the real ones, without their logins. */
   withRealAddresses(text: string): string {
     const pairs = [
       ...[...this.routes.values()].map((route) => [this.baseOf(route), route.origin] as const),

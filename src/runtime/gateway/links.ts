@@ -1,4 +1,4 @@
-// The links of a listing, in HTML or in JSON.
+// Rewriting the links in a package index's page, in HTML or in JSON.
 
 import { type DefaultTreeAdapterMap, parse, serialize } from 'parse5';
 

@@ -9,7 +9,7 @@ const ESTABLISHED = '01';
 const READINGS = 3;
 
 /**
- * An address can be read from a process's arguments, so on Linux the user is checked too. Root is let in,
+ * The gateway's address can be read from a process's arguments, so on Linux the user is checked too. Root is let in,
  * as a Docker build runs as root. Other systems do not say who it is.
  */
 export function isOwnUser({ remotePort = 0, localPort = 0 }: Socket): boolean {

@@ -1,4 +1,4 @@
-// One command as a batch job. All that is known of it is in its own folder, on a disk that the nodes
+// One command as a batch job. All of its state is in its own folder, on a disk that the nodes
 // share, so a later build can pick it up.
 
 import { existsSync, rmSync } from 'node:fs';
@@ -17,17 +17,17 @@ export interface Submission {
   readonly log: string;
   readonly variables: Variables;
   /** These reach the job through sbatch's environment, and are written to no file of cmbuild's. */
-  readonly unwritten: Variables;
+  readonly secrets: Variables;
   readonly request: Request;
 }
 
-/** A job is known by its batch's name, which unlike an id is never used again. */
+/** A job is identified by its batch's name, since Slurm reuses its own ids. */
 export interface JobId {
   readonly batch: string;
   readonly index: number;
 }
 
-export interface Finish extends Ending {
+export interface JobExit extends Ending {
   readonly seconds: number;
   readonly gpus: readonly string[];
 }
@@ -61,7 +61,7 @@ export class BatchJob {
   }
 
   /** Undefined until the command has ended. */
-  get finish(): Finish | undefined {
+  get finish(): JobExit | undefined {
     const [, exitCode, began, ended, limit] = EXIT.exec(this.read('exit')) ?? [];
     if (exitCode === undefined) return undefined;
     const seconds = Number(ended) - Number(began);
@@ -74,8 +74,8 @@ export class BatchJob {
     };
   }
 
-  /** Done before sbatch is called, so that no job can exist that its folder does not know of. */
-  issue(
+  /** Done before sbatch is called, so that every job that exists is recorded in its folder. */
+  writeScript(
     { batch, index }: JobId,
     { words, cwd, log, variables, request: { seconds, gpus } }: Submission,
   ): void {
@@ -94,12 +94,12 @@ export class BatchJob {
       `echo "$status $began $(date +%s.%N) ${seconds ?? 'none'}" >${at('exit.part')} && mv ${at('exit.part')} ${at('exit')}`,
       'exit $status',
     ];
-    this.withdraw();
+    this.clear();
     writeAtomically(this.script, `${lines.filter(Boolean).join('\n')}\n`, `${this.home}/draft`);
     writeAtomically(`${this.home}/ticket`, `${batch} ${index}`, `${this.home}/draft`);
   }
 
-  withdraw(): void {
+  clear(): void {
     for (const name of ['ticket', 'exit', 'gpus', 'slurm.log']) removeFile(`${this.home}/${name}`);
     rmSync(`${this.home}/started`, { recursive: true, force: true });
   }

@@ -1,33 +1,33 @@
-// Following a build's batch jobs to their ends, with one question to Slurm for all of them.
+// Waiting for a build's batch jobs to end, with one call of squeue for all of them.
 
 import { userInfo } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Fault, messageOf } from '../../errors.js';
 import { namesIn, removeTree } from '../../store/disk/files.js';
-import { BatchJob, type Finish, type JobId, type Submission } from './batch-job.js';
-import { fateIn, statesIn } from './job-states.js';
-import { askSlurm, JobEvicted } from './request.js';
+import { BatchJob, type JobExit, type JobId, type Submission } from './batch-job.js';
+import { failureIn, statesIn } from './job-states.js';
+import { JobEvicted, runSlurm } from './request.js';
 import { Submitter } from './submitter.js';
 
-interface Followed {
+interface TrackedJob {
   readonly job: BatchJob;
   readonly jobId: JobId;
   readonly since: number;
-  /** Since when Slurm has said that it is over, or has not known it. */
-  over?: { readonly at: number; readonly state: string };
-  settle(ending: Finish | Error): void;
+  /** Set once Slurm says that the job has ended, or no longer lists it. */
+  ended?: { readonly at: number; readonly state: string };
+  settle(ending: JobExit | Error): void;
 }
 
 const ENDED = /^(COMPLETED|FAILED|CANCELLED|TIMEOUT|DEADLINE|OUT_OF_MEMORY|PREEMPTED|NODE_FAIL|BOOT_FAIL)/;
-/** NFS can hide a new file for a minute. A job that never started has none to hide. */
-const PATIENCE_MS = { started: 70_000, unstarted: 5_000 };
+/** NFS can hide a new file for a minute. A job that never started wrote no file. */
+const RESULT_WAIT_MS = { started: 70_000, unstarted: 5_000 };
 
 export class Cluster {
-  private readonly followed = new Set<Followed>();
+  private readonly tracked = new Set<TrackedJob>();
   private readonly submitter: Submitter;
   private watching = false;
-  private changed = 0;
-  private complained = false;
+  private lastChange = 0;
+  private hasWarned = false;
 
   /** `work` holds a folder for each job. */
   constructor(
@@ -39,24 +39,24 @@ export class Cluster {
   }
 
   /** With no submission, follows the job that an earlier build left in `home`. */
-  async run(label: string, home: string, submission: Submission | undefined): Promise<Finish> {
+  async run(label: string, home: string, submission: Submission | undefined): Promise<JobExit> {
     const job = new BatchJob(home);
     if (submission) await this.submitter.submit(label, job, submission);
     const { jobId } = job;
     if (!jobId) throw new Fault("its job's folder was removed");
-    const ending = await new Promise<Finish | Error>((settle) => {
-      this.changed = performance.now();
-      this.followed.add({ job, jobId, since: this.changed, settle });
+    const ending = await new Promise<JobExit | Error>((settle) => {
+      this.lastChange = performance.now();
+      this.tracked.add({ job, jobId, since: this.lastChange, settle });
       if (!this.watching) void this.watch();
     });
     if (!(ending instanceof Error)) return ending;
-    job.withdraw();
+    job.clear();
     throw ending;
   }
 
   /**
-   * Removes the jobs that a killed build had stored and not yet removed, and what belonged to batches of
-   * which no job is left. `storedAt` gives the time of a key's result, or NaN.
+   * Removes the folders of jobs whose results a killed build had already stored, and of batches that
+   * have no job left. `storedAt` gives the time of a key's result, or NaN.
    */
   removeFinishedJobs(storedAt: (key: string) => number): void {
     for (const key of namesIn(this.work)) {
@@ -71,27 +71,27 @@ export class Cluster {
   private async watch(): Promise<void> {
     this.watching = true;
     try {
-      for (let asked = Number.NEGATIVE_INFINITY; this.followed.size > 0; ) {
-        // The longer nothing happens, the less often the disk and the controller are troubled.
-        const quiet = performance.now() - this.changed;
+      for (let asked = Number.NEGATIVE_INFINITY; this.tracked.size > 0; ) {
+        // The longer nothing happens, the less often the disk and the controller are polled.
+        const quiet = performance.now() - this.lastChange;
         await sleep(Math.min(5_000, 200 + quiet / 20), undefined, { signal: this.signal });
         if (performance.now() - asked >= Math.min(60_000, 3_000 + quiet / 5)) {
           asked = performance.now();
-          await this.askStates(asked);
+          await this.pollStates(asked);
         }
-        for (const each of this.followed) this.conclude(each, this.endingOf(each));
+        for (const each of this.tracked) this.settleIfEnded(each, this.endingOf(each));
       }
     } catch (error) {
-      const batches = [...new Set([...this.followed].map(({ jobId }) => jobId.batch))];
-      const all = [...this.followed];
-      this.followed.clear();
+      const batches = [...new Set([...this.tracked].map(({ jobId }) => jobId.batch))];
+      const all = [...this.tracked];
+      this.tracked.clear();
       this.watching = false;
       const cancel = (batch: string): Promise<unknown> =>
-        askSlurm('scancel', [`--name=${batch}`, `--user=${userInfo().uid}`]).catch((failure) =>
+        runSlurm('scancel', [`--name=${batch}`, `--user=${userInfo().uid}`]).catch((failure) =>
           this.notify(`the jobs named ${batch} could not be cancelled: ${messageOf(failure)}`),
         );
       await Promise.all(batches.map(cancel));
-      // What had finished is there for the next build.
+      // A job that had already succeeded keeps its result for the next build.
       for (const { job, settle } of all)
         settle(job.finish?.exitCode === 0 ? job.finish : new Error(messageOf(error)));
       return;
@@ -99,15 +99,15 @@ export class Cluster {
     this.watching = false;
   }
 
-  private conclude(followed: Followed, ending: Finish | Error | undefined): void {
+  private settleIfEnded(tracked: TrackedJob, ending: JobExit | Error | undefined): void {
     if (!ending) return;
-    this.followed.delete(followed);
-    this.changed = performance.now();
-    followed.settle(ending);
+    this.tracked.delete(tracked);
+    this.lastChange = performance.now();
+    tracked.settle(ending);
   }
 
-  /** While the controller is away nothing is known, and the jobs may well be running. */
-  private async askStates(asked: number): Promise<void> {
+  /** If squeue fails, no state changes, since the jobs may still be running. */
+  private async pollStates(asked: number): Promise<void> {
     const flags = [
       '--noheader',
       '--array',
@@ -116,32 +116,34 @@ export class Cluster {
       `--user=${userInfo().uid}`,
       '--format=%j %K %T',
     ];
-    const listing = await askSlurm('squeue', flags).catch((error) => {
-      if (!this.complained)
+    const listing = await runSlurm('squeue', flags).catch((error) => {
+      if (!this.hasWarned)
         this.notify(`squeue fails, so the jobs are followed by their files alone: ${messageOf(error)}`);
-      this.complained = true;
+      this.hasWarned = true;
     });
     if (listing === undefined) return;
     const states = statesIn(listing);
-    for (const each of this.followed) {
+    for (const each of this.tracked) {
       const state = states.get(`${each.jobId.batch} ${each.jobId.index}`) ?? '';
       if (each.since > asked) continue;
-      each.over = state === '' || ENDED.test(state) ? { at: each.over?.at ?? asked, state } : undefined;
+      each.ended = state === '' || ENDED.test(state) ? { at: each.ended?.at ?? asked, state } : undefined;
     }
   }
 
   /** Only the job's own file says that it succeeded. Slurm is asked why it did not. */
-  private endingOf({ job, over }: Followed): Finish | Error | undefined {
+  private endingOf({ job, ended }: TrackedJob): JobExit | Error | undefined {
     const { finish } = job;
     if (finish && (finish.exitCode === 0 || finish.stopped)) return finish;
-    if (!over) return undefined;
-    const fate = fateIn(`${over.state}\n${job.notices}`);
-    if (typeof fate === 'string') return { exitCode: 137, seconds: 0, gpus: [], ...finish, stopped: fate };
-    if (fate ?? finish) return fate ?? finish;
-    if (performance.now() - over.at < PATIENCE_MS[job.started ? 'started' : 'unstarted']) return undefined;
-    if (over.state === '') return new JobEvicted('Slurm has lost its job');
+    if (!ended) return undefined;
+    const failure = failureIn(`${ended.state}\n${job.notices}`);
+    if (typeof failure === 'string')
+      return { exitCode: 137, seconds: 0, gpus: [], ...finish, stopped: failure };
+    if (failure ?? finish) return failure ?? finish;
+    if (performance.now() - ended.at < RESULT_WAIT_MS[job.started ? 'started' : 'unstarted'])
+      return undefined;
+    if (ended.state === '') return new JobEvicted('Slurm has lost its job');
     return new Fault(
-      `its job ended as ${over.state}, and left no result. The nodes have to see the project at the same path. ${job.notices}`,
+      `its job ended as ${ended.state}, and left no result. The nodes have to see the project at the same path. ${job.notices}`,
     );
   }
 }

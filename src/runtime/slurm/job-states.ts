@@ -1,4 +1,4 @@
-// Telling from Slurm's words what became of a job.
+// Reading the state of a job, and the reason for its failure, from Slurm's output.
 
 import { Fault } from '../../errors.js';
 import type { Stop } from '../supervise.js';
@@ -15,8 +15,8 @@ export function noticesIn(log: string): string {
   return (log.match(/^(srun|slurmstepd\S*|\[\S+\] error): .*|^.*srun: not found/gm) ?? []).join('\n');
 }
 
-/** From a job's state, or from what slurmstepd wrote to it, which outlasts the state. */
-export function fateIn(words: string): Extract<Stop, 'memory' | 'timeout'> | Error | undefined {
+/** Why Slurm ended a job, from its state or from slurmstepd's messages, which remain when the state is gone. */
+export function failureIn(words: string): Extract<Stop, 'memory' | 'timeout'> | Error | undefined {
   if (/^OUT_OF_MEMORY|oom[-_]kill event|[Ee]xceeded (job |step )?memory limit|: Out Of Memory/m.test(words))
     return 'memory';
   if (/^(TIMEOUT|DEADLINE)|DUE TO TIME LIMIT/m.test(words)) return 'timeout';

@@ -1,7 +1,6 @@
 // What a step asks of Slurm, and running Slurm's programs.
 
-import { execFile } from 'node:child_process';
-import { errorCode, Fault } from '../../errors.js';
+import { Fault } from '../../errors.js';
 import { matchingVariables, type Variables } from '../variables.js';
 
 export interface Request {
@@ -9,14 +8,14 @@ export interface Request {
   readonly gpus: number;
   readonly memory: number | undefined;
   readonly seconds: number | undefined;
-  /** The user's own, such as `partition`. They win over the rest. */
+  /** The user's own, such as `partition`. They override the flags made from the other fields. */
   readonly options: Readonly<Record<string, string | true>>;
 }
 
-/** The cluster took the job away, through no fault of the step's. It is worth trying again. */
+/** The job was pre-empted or lost, or its node failed. The step is not at fault, and is tried again. */
 export class JobEvicted extends Fault {}
 
-const ANSWER_MS = 120_000;
+const TIMEOUT_MS = 120_000;
 
 export function flagsFor({ cpus, gpus, memory, seconds, options }: Request): string[] {
   const all: Request['options'] = {
@@ -25,7 +24,7 @@ export function flagsFor({ cpus, gpus, memory, seconds, options }: Request): str
     'cpus-per-task': String(Math.max(1, cpus)),
     ...(gpus > 0 && { gres: `gpu:${gpus}` }),
     ...(memory !== undefined && { mem: `${Math.ceil(memory / 2 ** 20)}M` }),
-    // Slurm counts in minutes, so the exact limit is kept by cmbuild, and this one lies beyond it.
+    // Slurm counts in minutes, so cmbuild enforces the exact limit, and this one is a little longer.
     ...(seconds !== undefined && seconds < 2 ** 31 && { time: String(Math.ceil(seconds / 60) + 1) }),
     ...options,
   };
@@ -45,23 +44,29 @@ export function slurmVariables(): Variables {
   ]);
 }
 
-export function askSlurm(
+/** Runs one of Slurm's programs, and gives its output. */
+export async function runSlurm(
   program: string,
   args: readonly string[],
   input = '',
   variables: Variables = {},
 ): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const options = { env: { ...slurmVariables(), ...variables }, timeout: ANSWER_MS, maxBuffer: 2 ** 28 };
-    const child = execFile(program, args, options, (error, stdout, stderr) => {
-      if (!error) resolve(stdout);
-      else if (errorCode(error) === 'ENOENT')
-        reject(
-          new Fault(`there is no ${program} on PATH. Run cmbuild on the cluster, or use \`runtime: local\``),
-        );
-      else
-        reject(new Fault(stderr.trim().replace(/\s*\n/g, '; ').slice(-600) || `${program} did not answer`));
-    });
-    child.stdin?.on('error', () => undefined).end(input);
+  const { execa } = await import('execa');
+  const {
+    failed,
+    code,
+    stdout,
+    stderr = '',
+  } = await execa(program, args, {
+    input,
+    env: { ...slurmVariables(), ...variables },
+    extendEnv: false,
+    timeout: TIMEOUT_MS,
+    maxBuffer: 2 ** 28,
+    reject: false,
   });
+  if (!failed) return stdout;
+  if (code === 'ENOENT')
+    throw new Fault(`there is no ${program} on PATH. Run cmbuild on the cluster, or use \`runtime: local\``);
+  throw new Fault(stderr.trim().replace(/\s*\n/g, '; ').slice(-600) || `${program} did not answer`);
 }

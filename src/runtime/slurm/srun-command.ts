@@ -4,12 +4,12 @@ import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import { Fault } from '../../errors.js';
 import { type Launch, Process, type Running } from '../process.js';
 import { timerDelay } from '../supervise.js';
-import { fateIn, noticesIn } from './job-states.js';
+import { failureIn, noticesIn } from './job-states.js';
 import { flagsFor, type Request, slurmVariables } from './request.js';
 
 const NOTICE_BYTES = 16 * 1024;
 
-/** Resolves once it runs, so that its time in the queue is not held against it. */
+/** Resolves once it runs, so that its time in the queue does not count against its timeout. */
 export async function startWithSrun(
   launch: Launch,
   request: Request,
@@ -33,7 +33,7 @@ export async function startWithSrun(
       cwd,
       variables: { ...launch.variables, ...slurmVariables(), HOME: launch.variables.HOME ?? '/' },
       bounds: { ...bounds, seconds: undefined, memory: undefined },
-      gently: true,
+      terminateFirst: true,
     },
     interactive,
   );
@@ -44,18 +44,18 @@ export async function startWithSrun(
   if (first.done) {
     await process.ended;
     bounds.signal.throwIfAborted();
-    const fate = fateIn(notices());
-    throw fate instanceof Error
-      ? fate
+    const failure = failureIn(notices());
+    throw failure instanceof Error
+      ? failure
       : new Fault(`Slurm did not start it: ${notices() || 'srun gave no reason'}`);
   }
   const timer = setTimeout(() => process.stop('timeout'), timerDelay(bounds.seconds));
   let [drained, cancelled] = [false, false];
   const ended = process.ended.then((ending) => {
     clearTimeout(timer);
-    const fate = ending.stopped ? undefined : fateIn(notices());
-    if (fate instanceof Error && !(cancelled && fate.constructor === Fault)) throw fate;
-    return typeof fate === 'string' ? { ...ending, stopped: fate } : ending;
+    const failure = ending.stopped ? undefined : failureIn(notices());
+    if (failure instanceof Error && !(cancelled && failure.constructor === Fault)) throw failure;
+    return typeof failure === 'string' ? { ...ending, stopped: failure } : ending;
   });
   ended.catch(() => undefined);
   return {

@@ -1,4 +1,4 @@
-// Sending jobs to sbatch. Those that ask for the same and are ready together go as one array.
+// Sending jobs to sbatch. Those that need the same resources and are ready together go as one array.
 
 import { randomBytes } from 'node:crypto';
 import { symlinkSync } from 'node:fs';
@@ -8,7 +8,7 @@ import { Fault, messageOf } from '../../errors.js';
 import { makeFolder } from '../../store/disk/files.js';
 import { quoteWord } from '../../text/shell-quote.js';
 import type { BatchJob, Submission } from './batch-job.js';
-import { askSlurm, flagsFor } from './request.js';
+import { flagsFor, runSlurm } from './request.js';
 
 interface Waiting {
   readonly job: BatchJob;
@@ -17,11 +17,11 @@ interface Waiting {
   reject(error: unknown): void;
 }
 
-const GATHER_MS = 300;
-const USUAL_ARRAY = 1001;
-/** A limit on the user's jobs, which counts each task of an array. It passes as jobs end. */
-const FULL = /MaxSubmit|job submit limit|temporarily (unable|unavailable)|Sleeping and retrying/i;
-const FULL_MS = { first: 2_000, longest: 60_000 };
+const BATCH_WAIT_MS = 300;
+const DEFAULT_ARRAY_SIZE = 1001;
+/** A limit on the user's jobs, which counts each task of an array. It clears as jobs end. */
+const QUEUE_FULL = /MaxSubmit|job submit limit|temporarily (unable|unavailable)|Sleeping and retrying/i;
+const QUEUE_FULL_WAIT_MS = { first: 2_000, longest: 60_000 };
 
 export class Submitter {
   private readonly groups = new Map<string, { label: string; waiting: Waiting[]; timer: NodeJS.Timeout }>();
@@ -36,13 +36,13 @@ export class Submitter {
   ) {}
 
   submit(label: string, job: BatchJob, submission: Submission): Promise<void> {
-    const name = JSON.stringify([label, submission.request, submission.unwritten]);
+    const name = JSON.stringify([label, submission.request, submission.secrets]);
     const flush = (): void => {
       const { waiting = [] } = this.groups.get(name) ?? {};
       this.groups.delete(name);
       this.queue = this.queue.then(() => this.send(label, waiting));
     };
-    const group = this.groups.get(name) ?? { label, waiting: [], timer: setTimeout(flush, GATHER_MS) };
+    const group = this.groups.get(name) ?? { label, waiting: [], timer: setTimeout(flush, BATCH_WAIT_MS) };
     this.groups.set(name, group);
     group.timer.refresh();
     return new Promise((resolve, reject) => group.waiting.push({ job, submission, resolve, reject }));
@@ -50,21 +50,21 @@ export class Submitter {
 
   private async send(label: string, waiting: Waiting[]): Promise<void> {
     try {
-      this.largestArray ??= askSlurm('scontrol', ['show', 'config']).then(
-        (text) => Math.max(1, Number(/^MaxArraySize\s*=\s*(\d+)/m.exec(text)?.[1] ?? USUAL_ARRAY)),
-        () => USUAL_ARRAY,
+      this.largestArray ??= runSlurm('scontrol', ['show', 'config']).then(
+        (text) => Math.max(1, Number(/^MaxArraySize\s*=\s*(\d+)/m.exec(text)?.[1] ?? DEFAULT_ARRAY_SIZE)),
+        () => DEFAULT_ARRAY_SIZE,
       );
       let size = Math.min(waiting.length, await this.largestArray);
-      for (let pause = FULL_MS.first; waiting.length > 0; ) {
+      for (let pause = QUEUE_FULL_WAIT_MS.first; waiting.length > 0; ) {
         this.signal.throwIfAborted();
         if (await this.sbatch(label, waiting.slice(0, size)))
           for (const each of waiting.splice(0, size)) each.resolve();
         else if (size > 1) size = Math.ceil(size / 2);
         else {
-          if (pause === FULL_MS.first)
+          if (pause === QUEUE_FULL_WAIT_MS.first)
             this.notify('Slurm takes no more of your jobs for now, so the rest wait');
           await sleep(pause, undefined, { signal: this.signal });
-          pause = Math.min(FULL_MS.longest, pause * 1.5);
+          pause = Math.min(QUEUE_FULL_WAIT_MS.longest, pause * 1.5);
         }
       }
     } catch (error) {
@@ -75,10 +75,10 @@ export class Submitter {
   /** False if the queue is full. */
   private async sbatch(label: string, members: readonly Waiting[]): Promise<boolean> {
     const batch = `${label}-${randomBytes(6).toString('hex')}`;
-    const { request, unwritten } = members[0]?.submission ?? {};
+    const { request, secrets } = members[0]?.submission ?? {};
     makeFolder(`${this.folder}/${batch}`);
     const cases = members.map(({ job, submission }, index) => {
-      job.issue({ batch, index }, submission);
+      job.writeScript({ batch, index }, submission);
       symlinkSync(`${dirname(job.script)}/slurm.log`, `${this.folder}/${batch}/${index}`);
       return `${index}) exec bash ${quoteWord(job.script)} '${batch} ${index}';;\n`;
     });
@@ -94,11 +94,11 @@ export class Submitter {
     ];
     const script = `#!/bin/sh\ncase ${members.length > 1 ? '$SLURM_ARRAY_TASK_ID' : '0'} in\n${cases.join('')}esac\n`;
     try {
-      await askSlurm('sbatch', [...(request ? flagsFor(request) : []), ...own], script, unwritten);
+      await runSlurm('sbatch', [...(request ? flagsFor(request) : []), ...own], script, secrets);
       return true;
     } catch (error) {
-      for (const { job } of members) job.withdraw();
-      if (FULL.test(messageOf(error))) return false;
+      for (const { job } of members) job.clear();
+      if (QUEUE_FULL.test(messageOf(error))) return false;
       throw new Fault(`Slurm did not take its job: ${messageOf(error)}`, { cause: error });
     }
   }
