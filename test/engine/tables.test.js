@@ -130,6 +130,16 @@ test('a row with the name as a value is not taken for a header that lacks it', (
   ]);
 });
 
+test('the separator is found when the values or the title hold another one', () => {
+  for (const [text, columns] of [
+    ['a;b\n1,5;2,5\n3,5;4,5\n\nExported today\n', ['a', 'b']],
+    ['Results, lab 2, May\na\tb\n1\tx|y|z\n', ['a', 'b']],
+    ['a,b\n1,x;y;z\n2,x;y;z\n', ['a', 'b']],
+    ['a;mass (g, dry);c\n', ['a', 'mass (g, dry)', 'c']],
+  ])
+    assert.deepEqual(parseTable(Buffer.from(text)).columns, columns);
+});
+
 test('a table of data keeps every row', () => {
   for (const column of ['id', undefined]) {
     const { rows } = parseTable(Buffer.from('id,y\n#1,0\n# b,1\nTotal,1\nid,y\n'), column);
