@@ -56,14 +56,14 @@ export function normaliseName(name: string): string {
     .replace(/[\s_-]+/g, '_');
 }
 
-/** Rules out the separators that give no header. If several are left, papaparse chooses. */
+/** Rules out the separators that give no header. If several are left, papaparse chooses, or else the widest header. */
 function chooseSeparator(bytes: Buffer, column: string | undefined): Candidate {
   const all = SEPARATORS.map((separator) => readCandidate(bytes, separator, column));
   const withColumn = all.filter(({ named }) => named);
   const possible = withColumn.length > 0 ? withColumn : all;
   const splitting = possible
     .flatMap(({ record, ...rest }) => (record && filledCells(record) > 1 ? { ...rest, record } : []))
-    .sort((a, b) => a.record.start - b.record.start || filledCells(b.record) - filledCells(a.record));
+    .sort((a, b) => a.record.start - b.record.start);
   const separators = splitting.map(({ file }) => file.separator);
   for (const { record, top } of splitting.length > 1 ? splitting : []) {
     // It gets only a header and the row below it, since a title or a footer would mislead it.
@@ -74,7 +74,8 @@ function chooseSeparator(bytes: Buffer, column: string | undefined): Candidate {
     const chosen = splitting.find(({ file }) => file.separator === guess);
     if (chosen) return chosen;
   }
-  return splitting[0] ?? possible[0] ?? readCandidate(bytes, ',', column);
+  const [widest] = splitting.toSorted((a, b) => filledCells(b.record) - filledCells(a.record));
+  return widest ?? possible[0] ?? readCandidate(bytes, ',', column);
 }
 
 /** Undefined if none of them splits the first rows into two columns or more. */

@@ -20,6 +20,7 @@ const READ = {
   'a title that names the column': ['Sorted by,ID\nid,v\na,1\n', ['a']],
   'such a title, padded': ['Sorted by,id,\n\nv,id,w\n1,a,x\n', ['a']],
   'such a title with another separator': ['Sorted by,ID\nid;v\na;1\n', ['a']],
+  'such a title above a short row': ['Sorted by,ID\nid;v;w\na;1\n', ['a']],
   'a title that is the name alone': ['ID\nid,v\na,1\n', ['a']],
   'a value that is the name of the column': ['id,language\na,id\nb,en\n', ['a', 'b']],
   'the same below a header with #': ['#id,language\na,en\n2,id\n', ['a', '2']],
