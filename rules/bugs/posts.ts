@@ -1,10 +1,10 @@
 // The rule `bugs.posts`: reads or fetches posts, and writes each one's question, answer and reference.
 
 import { defineRule, Fault, type RuleContext } from '../../src/index.js';
+import { plainId } from '../lib/files/user-files.js';
 import type { Json } from '../lib/json.js';
 import { writeJson } from '../lib/json.js';
 import { toCsv } from '../lib/tables.js';
-import { plainId } from '../lib/user-files.js';
 import { fetchPost, postIdForUrl } from './reading/fetch-post.js';
 import { nonEmptyText, type Post, pieceName, postFromRow, rowId } from './reading/post-fields.js';
 import { type Row, readRows } from './reading/post-files.js';

@@ -1,7 +1,7 @@
 // The rule `errors.find`: lists the errors saved in the notebooks of a folder or a git repository.
 
 import { defineRule, type RuleContext } from '../../src/index.js';
-import { fileSignatures } from '../lib/file-signatures.js';
+import { fileSignatures } from '../lib/files/file-signatures.js';
 import { checkOut, headOf, repositoryUrl, Unavailable } from '../lib/git.js';
 import { writeJson } from '../lib/json.js';
 import { type NotebookErrors, readSavedErrors, writeErrorTables } from './saved-errors.js';

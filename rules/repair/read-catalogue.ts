@@ -4,8 +4,8 @@
 import { type Document, isNode, isSeq, LineCounter, parseDocument } from 'yaml';
 import type { InputFile } from '../../src/index.js';
 import { isRecord, listPackFiles, readPackFile } from '../../src/index.js';
+import { firstLineOf } from '../lib/files/user-files.js';
 import type { Json } from '../lib/json.js';
-import { firstLineOf } from '../lib/user-files.js';
 import { Pattern } from './syntax/pattern.js';
 
 export interface Rewrite {

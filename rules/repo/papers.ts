@@ -2,8 +2,8 @@
 
 import { posix } from 'node:path';
 import { defineRule, type InputFile, parseSheet } from '../../src/index.js';
+import { plainId, tableWith } from '../lib/files/user-files.js';
 import { repositoryUrl } from '../lib/git.js';
-import { plainId, tableWith } from '../lib/user-files.js';
 
 interface PaperRow {
   readonly id: string;

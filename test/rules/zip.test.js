@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { text } from 'node:stream/consumers';
 import { test } from 'node:test';
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
-import { writeZip, zipMembers } from '../../dist/rules/lib/zip.js';
+import { writeZip, zipMembers } from '../../dist/rules/lib/files/zip.js';
 import { StepFiles } from '../../dist/src/engine/execute/step-files.js';
 import { Project } from '../rig.js';
 

@@ -2,8 +2,8 @@
 
 import type { InputFile, Value } from '../../../src/index.js';
 import { isRecord } from '../../../src/index.js';
+import { tableWith } from '../../lib/files/user-files.js';
 import { type Json, jsonIn } from '../../lib/json.js';
-import { tableWith } from '../../lib/user-files.js';
 
 /** `where` is the row's location, for messages. `fields` is an error message if the row cannot be read. */
 export type Row = { readonly where: string; readonly fields: Json | string };

@@ -3,8 +3,8 @@
 import { pipeline } from 'node:stream/promises';
 import { parse } from 'csv-parse';
 import type { Files, InputFile } from '../../../src/index.js';
+import { zipMembers } from '../../lib/files/zip.js';
 import { namingFileInErrors } from '../../lib/loose-values.js';
-import { zipMembers } from '../../lib/zip.js';
 
 const MAX_ROW_BYTES = 16 * 1024 * 1024;
 const ZIP_COPY = 'table.zip';

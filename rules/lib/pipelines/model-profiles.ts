@@ -2,8 +2,8 @@
 
 import { parse } from 'yaml';
 import { decodeText, type Folder, isRecord, PipelineError, type Value } from '../../../src/index.js';
+import { firstLineOf } from '../files/user-files.js';
 import type { Json } from '../json.js';
-import { firstLineOf } from '../user-files.js';
 
 /** The `llm` and the `budget` of the folder's pipeline, if the user trusts the folder. */
 export function modelsOf(folder: Folder): Json {

@@ -1,7 +1,7 @@
 // Running a notebook within a step, any number of times, each in a fresh kernel and a fresh folder.
 
 import { Fault, type InputFile, type Rule, type RuleContext } from '../../../src/index.js';
-import { fileSignatures } from '../../lib/file-signatures.js';
+import { fileSignatures } from '../../lib/files/file-signatures.js';
 import { writeJson } from '../../lib/json.js';
 import { codeOf, type Notebook, type Reading } from '../reading/document.js';
 import { withoutUnusedCode } from '../reading/referenced-files.js';

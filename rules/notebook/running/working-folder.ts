@@ -2,8 +2,8 @@
 
 import { posix } from 'node:path';
 import type { InputFile, RuleContext } from '../../../src/index.js';
-import { fileSignatures } from '../../lib/file-signatures.js';
-import { writeZip } from '../../lib/zip.js';
+import { fileSignatures } from '../../lib/files/file-signatures.js';
+import { writeZip } from '../../lib/files/zip.js';
 import { projectPathOf } from '../reading/referenced-files.js';
 import type { Placement } from './kernel.js';
 

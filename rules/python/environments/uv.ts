@@ -9,7 +9,7 @@ import {
   type Workspace,
   withoutLogins,
 } from '../../../src/index.js';
-import { zipMembers } from '../../lib/zip.js';
+import { zipMembers } from '../../lib/files/zip.js';
 
 type Variables = Readonly<Record<string, string>>;
 

@@ -5,7 +5,7 @@ import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import { Fault, type Workspace } from '../../../src/index.js';
-import { zipMembers } from '../../lib/zip.js';
+import { zipMembers } from '../../lib/files/zip.js';
 import { history } from '../history.js';
 import { parseRequirement, type Requirement } from '../locking/requirement.js';
 import { satisfies } from '../locking/versions.js';

@@ -2,9 +2,9 @@
 
 import { Ajv } from 'ajv';
 import { parse } from 'yaml';
+import { firstLineOf } from '../../lib/files/user-files.js';
 import { jsonIn } from '../../lib/json.js';
 import { blocksIn, withoutThoughts } from '../../lib/llm-text.js';
-import { firstLineOf } from '../../lib/user-files.js';
 import type { Plan } from '../records.js';
 
 const COMMANDS = {

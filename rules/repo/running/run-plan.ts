@@ -10,7 +10,7 @@ import {
   readPackFile,
   type Workspace,
 } from '../../../src/index.js';
-import { fileSignatures } from '../../lib/file-signatures.js';
+import { fileSignatures } from '../../lib/files/file-signatures.js';
 import { shortened } from '../../lib/llm-text.js';
 import { complaint, findUv, sandboxIndexVariables } from '../../python/index.js';
 import type { CommandLog, Plan, PlanStep, RunLog, StepLog } from '../records.js';

@@ -3,8 +3,8 @@
 import picomatch from 'picomatch';
 import { parse } from 'yaml';
 import { type InputFile, isRecord, plural, readPackFile, type Value } from '../../../src/index.js';
+import { cannotRead } from '../../lib/files/user-files.js';
 import type { Json } from '../../lib/json.js';
-import { cannotRead } from '../../lib/user-files.js';
 import type { ChecklistResult } from '../records.js';
 import type { SourceFiles } from '../source-archive.js';
 

@@ -2,7 +2,7 @@
 
 import { PassThrough, Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import type { Files, InputFile } from '../../src/index.js';
+import type { Files, InputFile } from '../../../src/index.js';
 
 export interface ZipMember {
   /** As the archive gives it, so it may be absolute or contain `..`. A folder's ends in `/`. */

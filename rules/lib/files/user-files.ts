@@ -1,6 +1,6 @@
 // Reading files that the user wrote, such as lists of posts or papers, with errors that name the file.
 
-import { type InputFile, parseTable, type Table } from '../../src/index.js';
+import { type InputFile, parseTable, type Table } from '../../../src/index.js';
 
 /** The header is the first row that has one of `columns`, whatever its case or spacing. */
 export async function tableWith(

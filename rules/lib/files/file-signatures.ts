@@ -1,6 +1,6 @@
 // Listing the files that a command has left in a folder, in a way that shows which ones it changed.
 
-import type { Files } from '../../src/index.js';
+import type { Files } from '../../../src/index.js';
 
 /**
  * The signature of each regular file below a folder, by its path from there. Skips links and `__pycache__`.
