@@ -1,9 +1,9 @@
 // The web views of `bugs.leaderboard` and `bugs.pair`.
 
 import type { Block, Datum, View } from '../../src/index.js';
+import { diff } from '../lib/diff-view.js';
 import {
   code,
-  diff,
   folded,
   numberIn,
   plain,

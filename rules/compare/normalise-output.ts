@@ -3,7 +3,7 @@
 
 import { isRecord, printable } from '../../src/index.js';
 import type { Json } from '../lib/json.js';
-import { joined } from '../notebook/index.js';
+import { joinLines } from '../notebook/index.js';
 import { type DataFrame, parseDataFrame } from './data-frames.js';
 import { markGaps } from './ellipses.js';
 import { applyReplacements, LIBRARY_FORMATS, type Replacements } from './print-formats.js';
@@ -68,9 +68,9 @@ export function normaliseOutputs(
   let text = '';
   for (const output of outputs) {
     const data = isRecord(output.data) ? output.data : {};
-    const table = frames === 'as tables' && parseDataFrame(joined(data['text/html']), normaliseText);
+    const table = frames === 'as tables' && parseDataFrame(joinLines(data['text/html']), normaliseText);
     const drawn = Object.keys(data).some((type) => /^image\/|widget|javascript/.test(type));
-    const plain = joined(data['text/plain']).trim().replace(COUNTS_HEADING, '');
+    const plain = joinLines(data['text/plain']).trim().replace(COUNTS_HEADING, '');
     if (table) tables.push(table);
     else if (output.output_type === 'stream')
       text += output.name === 'stderr' ? '' : shortenEstimators([output.text].flat().join(''));

@@ -3,7 +3,7 @@
 import { isRecord, printable } from '../../src/index.js';
 import type { Json } from '../lib/json.js';
 import type { UncheckedKind } from '../notebook/index.js';
-import { joined, OUTPUT_DROPPED } from '../notebook/index.js';
+import { joinLines, OUTPUT_DROPPED } from '../notebook/index.js';
 import { withNameBelowCounts } from './agreement.js';
 import { parseDataFrame, wholeTextOf } from './data-frames.js';
 import { GAP, markGaps } from './ellipses.js';
@@ -39,7 +39,7 @@ export function sortOutputs(outputs: readonly Json[], code: string, cellCode: st
     } else if (output.output_type === 'error') skipped.push({ kind: 'error' });
     else if (!isRecord(output.data)) skipped.push({ kind: 'rich_output', name: String(output.output_type) });
     else {
-      const html = joined(output.data['text/html']);
+      const html = joinLines(output.data['text/html']);
       const isTable = parseDataFrame(html, (cell) => cell) !== undefined;
       const read = isTable ? ['text/plain', 'text/html'] : ['text/plain'];
       const others = Object.keys(output.data).filter((type) => !read.includes(type));
@@ -48,7 +48,7 @@ export function sortOutputs(outputs: readonly Json[], code: string, cellCode: st
       if (isTable && html.includes('...</t')) skipped.push({ kind: 'shortened' });
       if (isTable) text += `\n${wholeTextOf(html)}\n`;
       else if (others.length === 0)
-        text += `\n${withNameBelowCounts(joined(output.data['text/plain']).trim())}\n`;
+        text += `\n${withNameBelowCounts(joinLines(output.data['text/plain']).trim())}\n`;
     }
   }
   stderr = withoutDeprecations(stderr);

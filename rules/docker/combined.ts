@@ -3,13 +3,13 @@
 import { defineRule } from '../../src/index.js';
 import {
   corporaStep,
+  fillDockerTemplate,
   IMAGE_SCHEMA,
   lockText,
   minorOf,
-  nameFor,
-  quoted,
+  quoteForDockerfile,
+  shortDigest,
   TEMPLATE_FILES,
-  template,
   VERSION_SCHEMA,
 } from '../python/index.js';
 import { collectFromMetadata, readListFile } from './dockerfile.js';
@@ -60,12 +60,12 @@ export const combined = defineRule<Settings>({
     for (const file of step.files('pins')) {
       const list = await readListFile(file, python);
       const text = list.complete ? lockText(list) : `${list.lines.join('\n')}\n`;
-      const id = nameFor(`${list.python}\n${text}`);
+      const id = shortDigest(`${list.python}\n${text}`);
       if (!written.has(id)) step.write(`lists/${minorOf(list.python)}/${id}`, text);
       written.set(id, minorOf(list.python));
       // A gathered list is named after its item, and any other after its file.
       const name = file.name.replace(/\/(requirements\.lock|pins\.txt)$|\.\w+$/, '');
-      quoted(name);
+      quoteForDockerfile(name);
       names.push(`${id}\t${name}\n`);
     }
     const [packages, corpora] = [
@@ -79,13 +79,14 @@ export const combined = defineRule<Settings>({
           `COPY lists/${version} /opt/cmbuild/lists/${version}\n${INSTALL} environments ${version}`,
       );
     step.write('names.tsv', names.join(''));
-    step.write('install.sh', template('install.sh'));
+    step.write('install.sh', fillDockerTemplate('install.sh'));
     step.write(
       'Dockerfile',
-      template('combined.Dockerfile', {
+      fillDockerTemplate('combined.Dockerfile', {
         base,
         micromamba,
-        missing: packages.length > 0 ? `${INSTALL} missing ${packages.map(quoted).join(' ')}` : '',
+        missing:
+          packages.length > 0 ? `${INSTALL} missing ${packages.map(quoteForDockerfile).join(' ')}` : '',
         corpora: corporaStep('python3', corpora),
         environments: environments.join('\n'),
       }),

@@ -7,9 +7,9 @@ import type { Metadata } from '../notebook/index.js';
 import {
   dockerfileFor,
   IMAGE_SCHEMA,
-  type List,
-  nameFor,
-  readList,
+  type PackageList,
+  parsePackageList,
+  shortDigest,
   TEMPLATE_FILES,
   VERSION_SCHEMA,
 } from '../python/index.js';
@@ -65,7 +65,7 @@ export const dockerfiles = defineRule<Settings>({
     for (const file of step.files('pins')) {
       const list = await readListFile(file, step.settings.python);
       const text = dockerfileFor(list, { base: step.settings.base });
-      const image = nameFor(text);
+      const image = shortDigest(text);
       if (!written.has(image)) step.write(`images/${image}.Dockerfile`, text);
       written.add(image);
       rows.push({ list: file.name, image, python: list.python });
@@ -75,10 +75,10 @@ export const dockerfiles = defineRule<Settings>({
   },
 });
 
-export async function readListFile(file: InputFile, python: string | undefined): Promise<List> {
+export async function readListFile(file: InputFile, python: string | undefined): Promise<PackageList> {
   const text = await file.text();
   try {
-    return readList(text, python);
+    return parsePackageList(text, python);
   } catch (error) {
     throw new Error(`in ${file.name}, ${error instanceof Error ? error.message : error}`, { cause: error });
   }

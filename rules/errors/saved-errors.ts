@@ -1,6 +1,6 @@
 import { printable, type RuleContext } from '../../src/index.js';
 import { toCsv } from '../lib/tables.js';
-import { joined, openNotebook } from '../notebook/index.js';
+import { joinLines, openNotebook } from '../notebook/index.js';
 import { type ErrorOrigin, originOf } from './traceback.js';
 
 interface SavedError extends ErrorOrigin {
@@ -47,8 +47,8 @@ export async function readSavedErrors(
       const entries = [traceback].flat().map(String);
       const last = /^([\w.]+): ?(.*)/s.exec(printable(entries.at(-1) ?? ''));
       // Colab saves the word "ignored" in place of the message.
-      const message = evalue === 'ignored' && last ? (last[2] ?? '') : joined(evalue);
-      const type = printable(joined(ename)).trim() || last?.[1] || 'unnamed';
+      const message = evalue === 'ignored' && last ? (last[2] ?? '') : joinLines(evalue);
+      const type = printable(joinLines(ename)).trim() || last?.[1] || 'unnamed';
       return {
         cell: index + 1,
         type,

@@ -1,6 +1,5 @@
 // Helpers for the packs' web views: reading a step's result, and building common blocks.
 
-import { diffLines } from 'diff';
 import { type Block, type Datum, parseTable, printable, type Tone, type Viewed } from '../../src/index.js';
 
 const MAX_CHARACTERS = 20_000;
@@ -68,17 +67,6 @@ export function prose(text: string, tone?: Tone): Block {
 
 export function code(text: string, tone?: Tone): Block {
   return { kind: 'code', text: shortened(text), tone };
-}
-
-export function diff(before: string, after: string): Block {
-  const whole = (text: string): string => (text === '' ? '' : `${text.trimEnd()}\n`);
-  const lines = diffLines(whole(before), whole(after)).flatMap(({ added, removed, value }) =>
-    value
-      .slice(0, -1)
-      .split('\n')
-      .map((line) => (added ? '+' : removed ? '-' : ' ') + line),
-  );
-  return { kind: 'diff', lines };
 }
 
 export function table(columns: readonly (string | Column)[], rows: readonly (readonly Datum[])[]): Block {

@@ -4,7 +4,7 @@ import type { Block, Viewed } from '../../src/index.js';
 import { isRecord } from '../../src/index.js';
 import type { Json } from '../lib/json.js';
 import { code, prose } from '../lib/views.js';
-import { type Cell, joined, type Notebook, readNotebook } from './reading/document.js';
+import { type Cell, joinLines, type Notebook, readNotebook } from './reading/document.js';
 
 const IMAGE_TYPES = ['image/png', 'image/jpeg', 'image/gif'];
 const LARGEST_OUTPUT = 4 * 1024 * 1024;
@@ -17,18 +17,18 @@ export async function notebookIn(result: Viewed, path: string | undefined): Prom
 }
 
 /** A Markdown cell is shown as its source. */
-export function remarkOf({ source }: Cell): Block[] {
+export function markdownBlocks({ source }: Cell): Block[] {
   return source.trim() === '' ? [] : [prose(source.trim(), 'quiet')];
 }
 
-export function outputsOf({ outputs = [] }: Cell): Block[] {
+export function outputBlocks({ outputs = [] }: Cell): Block[] {
   const merged: Json[] = [];
   for (const output of outputs) {
     const last = merged.at(-1);
     const continuesStream =
       last?.output_type === 'stream' && output.output_type === 'stream' && last.name === output.name;
     merged.push(
-      continuesStream ? { ...merged.pop(), text: joined(last.text) + joined(output.text) } : output,
+      continuesStream ? { ...merged.pop(), text: joinLines(last.text) + joinLines(output.text) } : output,
     );
   }
   const more = merged.length - MAX_OUTPUTS;
@@ -39,11 +39,11 @@ export function outputsOf({ outputs = [] }: Cell): Block[] {
 }
 
 function outputOf({ output_type: type, name, text, ename, evalue, data }: Json): Block | undefined {
-  if (type === 'stream') return code(joined(text), name === 'stderr' ? 'quiet' : undefined);
-  if (type === 'error') return code(`${joined(ename)}: ${joined(evalue)}`, 'bad');
+  if (type === 'stream') return code(joinLines(text), name === 'stderr' ? 'quiet' : undefined);
+  if (type === 'error') return code(`${joinLines(ename)}: ${joinLines(evalue)}`, 'bad');
   if (!isRecord(data)) return undefined;
   const as = (mime: string): string => {
-    const content = joined(data[mime]);
+    const content = joinLines(data[mime]);
     return content.length > LARGEST_OUTPUT ? '' : content;
   };
   const label = as('text/plain').slice(0, 200) || 'An output';

@@ -1,6 +1,6 @@
 // What other packs may import from this one.
 
-export { notebookIn, outputsOf, remarkOf } from './cells-view.js';
+export { markdownBlocks, notebookIn, outputBlocks } from './cells-view.js';
 export {
   describeUnchecked,
   type Evidence,
@@ -16,7 +16,7 @@ export type { Pins } from './pins.js';
 export {
   type Cell,
   codeOf,
-  joined,
+  joinLines,
   LARGEST_NOTEBOOK,
   type Notebook,
   openNotebook,
@@ -24,31 +24,31 @@ export {
   writeNotebook,
 } from './reading/document.js';
 export { findNeeds } from './reading/imports.js';
-export { saysPython2 } from './reading/last-run.js';
+export { declaresPython2 } from './reading/last-run.js';
 export { maskMagics } from './reading/magics.js';
-export { isCode, literally, withoutComments } from './reading/referenced-files.js';
+export { escapeRegExp, isCode, withoutComments } from './reading/referenced-files.js';
 export {
   type CellError,
-  firstLineOf,
-  type Listed,
+  describeFailure,
+  errorLine,
+  type ListedNotebook,
   listNotebooks,
   type Metadata,
   type Run,
   type RunStatus,
-  troubleWith,
 } from './records.js';
-export { type Checkpoints, Playground } from './running/checkpointed-kernel.js';
+export { CheckpointedKernel, type Checkpoints } from './running/checkpointed-kernel.js';
 export type { CellEnd } from './running/kernel.js';
 export { OUTPUT_DROPPED } from './running/kernel-messages.js';
-export { Pass, wasSavedWith } from './running/run-cells.js';
+export { NotebookPass, wasSavedWith } from './running/run-cells.js';
 export {
   type Execution,
   NO_LIMIT,
-  type Room,
-  RUNNING,
-  Runner,
+  NotebookRunner,
+  type OpenKernel,
+  RUN_RULE_FIELDS,
   type RunSettings,
-  record,
-  unreadable,
+  unreadableExecution,
+  writeRunOutputs,
 } from './running/runner.js';
 export { kindOfError, uncheckedSection } from './view.js';

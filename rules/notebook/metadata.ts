@@ -7,7 +7,7 @@ import { DAY_SCHEMA, PACKAGES_FILE } from '../python/index.js';
 import { codeOf, type Notebook, openNotebook } from './reading/document.js';
 import { nltkCorpora, outsideDatasets } from './reading/expected-data.js';
 import { findNeeds } from './reading/imports.js';
-import { lastRunDay, savedPython, saysPython2 } from './reading/last-run.js';
+import { declaresPython2, lastRunDay, savedPython } from './reading/last-run.js';
 import { isCode, projectPathOf, withoutComments, withoutUnusedCode } from './reading/referenced-files.js';
 import type { Metadata } from './records.js';
 
@@ -82,7 +82,7 @@ export const metadata = defineRule<Settings>({
       reported_score: settings.reported_score ?? null,
       run_time: settings.run_time ?? (notebook && secondsIn(notebook)) ?? null,
       ...needs,
-      python: notebook ? (saysPython2(notebook.metadata) ? 2 : needs.python) : null,
+      python: notebook ? (declaresPython2(notebook.metadata) ? 2 : needs.python) : null,
       python_version: (notebook && savedPython(notebook)) ?? null,
       datasets: [...new Set([...settings.datasets, ...outsideDatasets(code, settings.competition)])].sort(),
       nltk_corpora: nltkCorpora(code),

@@ -9,7 +9,7 @@ import {
   HISTORY_FILE,
   history,
   LOCK_FILE,
-  lastReleased,
+  lastReleasedPython,
   minorOf,
   OLDEST_PYTHON_3,
   PINS_FILE,
@@ -156,7 +156,7 @@ async function pinPublished(
   step: RuleContext<Settings>,
   lines: readonly string[],
   day: string,
-  python = lastReleased(day),
+  python = lastReleasedPython(day),
 ): Promise<ChosenPins> {
   const names = [...new Set(lines.flatMap((line) => parseRequirement(line)?.name ?? []))].sort();
   const releases = new Releases(step, await dateSourceOf(step), day, step.limits.lookup_timeout);

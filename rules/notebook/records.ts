@@ -51,11 +51,11 @@ export interface Run {
   readonly files: readonly string[];
 }
 
-export function firstLineOf({ type, message }: Pick<CellError, 'type' | 'message'>): string {
+export function errorLine({ type, message }: Pick<CellError, 'type' | 'message'>): string {
   return `${type}: ${message.split('\n', 1)[0]}`;
 }
 
-export interface Listed {
+export interface ListedNotebook {
   /** The file name, or the path where two notebooks share one. */
   readonly name: string;
   readonly metadata: Metadata;
@@ -64,7 +64,7 @@ export interface Listed {
 }
 
 /** The notebooks whose metadata was gathered. */
-export async function listNotebooks(items: readonly GatheredItem[]): Promise<Listed[]> {
+export async function listNotebooks(items: readonly GatheredItem[]): Promise<ListedNotebook[]> {
   const dimensions = Object.keys(items[0]?.dimensions ?? {});
   const keyOf = (item: GatheredItem): string =>
     JSON.stringify(dimensions.map((name) => item.dimensions[name]));
@@ -90,7 +90,7 @@ export async function listNotebooks(items: readonly GatheredItem[]): Promise<Lis
 }
 
 /** One line on what went wrong, with the cause where it is a package that was not installed. */
-export function troubleWith(run: Run, { unmapped, unavailable }: Metadata): string | null {
+export function describeFailure(run: Run, { unmapped, unavailable }: Metadata): string | null {
   const module = /^ModuleNotFoundError: No module named '(\w+)/.exec(run.first_error ?? '')?.[1] ?? '';
   const cause = unmapped.includes(module)
     ? ' (no trusted package is known for it)'

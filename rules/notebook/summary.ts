@@ -3,7 +3,7 @@
 import { defineRule } from '../../src/index.js';
 import { readRecord, writeJson } from '../lib/json.js';
 import { cutEnd, cutMiddle, formatShare, toCsv, toTerminal } from '../lib/tables.js';
-import { firstLineOf, listNotebooks, type Run, troubleWith } from './records.js';
+import { describeFailure, errorLine, listNotebooks, type Run } from './records.js';
 
 interface Row {
   readonly notebook: string;
@@ -33,14 +33,14 @@ export const summary = defineRule({
       const run =
         item?.status === 'ok' ? await readRecord<Run>(item.files, 'run.json', 'wall_time') : undefined;
       const unsaved = run?.errors.find((error) => !error.saved);
-      const first = unsaved && run ? { ...run, first_error: firstLineOf(unsaved) } : run;
+      const first = unsaved && run ? { ...run, first_error: errorLine(unsaved) } : run;
       rows.push({
         notebook: name,
         status: run?.status === 'error' && !unsaved ? 'saved_errors' : (run?.status ?? 'not_run'),
         errors: run?.errors.length ?? null,
         wall_time: run?.wall_time ?? null,
         first_error: first
-          ? troubleWith(first, metadata)
+          ? describeFailure(first, metadata)
           : `its step ${item?.status === 'failed' ? 'failed' : `was ${item?.status}`}`,
       });
     }

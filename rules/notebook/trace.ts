@@ -3,10 +3,10 @@
 import { defineRule, type RuleContext } from '../../src/index.js';
 import { type CellRecord, readVariables, type Trace } from './comparing/variables.js';
 import { type Notebook, openNotebook } from './reading/document.js';
-import { firstLineOf } from './records.js';
+import { errorLine } from './records.js';
 import type { CellEnd } from './running/kernel.js';
-import { endingOf, Pass } from './running/run-cells.js';
-import { type Room, RUNNING, Runner, type RunSettings } from './running/runner.js';
+import { endingOf, NotebookPass } from './running/run-cells.js';
+import { NotebookRunner, type OpenKernel, RUN_RULE_FIELDS, type RunSettings } from './running/runner.js';
 
 interface Settings extends RunSettings {
   readonly seed: number;
@@ -21,9 +21,9 @@ export const trace = defineRule<Settings>({
   description: 'Runs a notebook with fixed seeds, and records its variables after each cell',
   revision: 2,
   data: VARIABLES_FILES,
-  ...RUNNING,
+  ...RUN_RULE_FIELDS,
   settings: {
-    ...RUNNING.settings,
+    ...RUN_RULE_FIELDS.settings,
     seed: {
       description: "Random numbers are seeded before each cell, with this plus the cell's number.",
       type: 'integer',
@@ -39,7 +39,7 @@ export const trace = defineRule<Settings>({
   },
   // A repaired notebook comes from a target, and has to be put where the original was.
   inputs: {
-    ...RUNNING.inputs,
+    ...RUN_RULE_FIELDS.inputs,
     edited: {
       description: 'Give it a repaired notebook, to be run in the place of the original.',
       optional: true,
@@ -51,7 +51,7 @@ export const trace = defineRule<Settings>({
     const file = step.file('notebook');
     const reading = await openNotebook(step.files('edited').length > 0 ? step.file('edited') : file);
     if ('unreadable' in reading) throw new Error(`${file.name} cannot be read: ${reading.unreadable}`);
-    const runner = new Runner(step, file, reading);
+    const runner = new NotebookRunner(step, file, reading);
     const first = await traceRun(step, runner, reading.notebook);
     const control = step.settings.control ? await traceRun(step, runner, reading.notebook) : undefined;
     const found: Trace = {
@@ -67,12 +67,12 @@ export const trace = defineRule<Settings>({
 
 async function traceRun(
   step: RuleContext<Settings>,
-  runner: Runner,
+  runner: NotebookRunner,
   notebook: Notebook,
 ): Promise<{ moments: CellRecord[]; reason: string | null }> {
   const moments: CellRecord[] = [];
-  const pass = new Pass(notebook.cells, (text) => step.log(text));
-  const runWatching = async ({ runCell, kernel }: Room): Promise<CellEnd | undefined> => {
+  const pass = new NotebookPass(notebook.cells, (text) => step.log(text));
+  const runWatching = async ({ runCell, kernel }: OpenKernel): Promise<CellEnd | undefined> => {
     await kernel.load(...VARIABLES_FILES);
     return pass.run(async (code, onMessage) => {
       // Seeded for each cell, so that a plot which now draws more random numbers does not affect later cells.
@@ -85,7 +85,7 @@ async function traceRun(
         throw new Error(
           `the variables after cell ${pass.position} could not be read: ${report.end.error?.message}`,
         );
-      const error = end.error ? firstLineOf(end.error).slice(0, 300) : null;
+      const error = end.error ? errorLine(end.error).slice(0, 300) : null;
       moments.push({ cell: pass.position, code, error, changed: readVariables(report.answer) });
       return end;
     });

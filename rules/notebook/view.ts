@@ -2,7 +2,7 @@
 
 import type { Block, Datum, View } from '../../src/index.js';
 import { code, prose, recordIn, section, stepFinder, table, tally } from '../lib/views.js';
-import { notebookIn, outputsOf, remarkOf } from './cells-view.js';
+import { markdownBlocks, notebookIn, outputBlocks } from './cells-view.js';
 import { describeUnchecked, type Unchecked } from './comparing/evidence.js';
 import type { Divergence } from './divergence.js';
 import type { Run } from './records.js';
@@ -23,7 +23,7 @@ export const runView: View = async (result) => {
     ],
   };
   const shown = cells.flatMap((cell, at) => {
-    if (cell.cell_type !== 'code') return remarkOf(cell);
+    if (cell.cell_type !== 'code') return markdownBlocks(cell);
     const raised = run.errors.filter((error) => error.cell === at + 1).slice(0, 1);
     const badges = raised.map(
       ({ saved }): Datum =>
@@ -31,7 +31,7 @@ export const runView: View = async (result) => {
     );
     return cell.source.trim() === ''
       ? []
-      : section(`Cell ${at + 1}`, [code(cell.source), ...outputsOf(cell)], ...badges);
+      : section(`Cell ${at + 1}`, [code(cell.source), ...outputBlocks(cell)], ...badges);
   });
   return [facts, ...shown];
 };

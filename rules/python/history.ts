@@ -62,7 +62,7 @@ export function releaseDay(version: string): string | undefined {
 }
 
 /** The supported Python 3 versions released by a date, newest first. If there is none, the oldest supported. */
-export function pythonsBy(day: string): string[] {
+export function pythonsReleasedBy(day: string): string[] {
   const out = [...history().cpython].flatMap(([minor, [first = '']]) =>
     first <= day && compareVersions(minor, OLDEST_PYTHON_3) >= 0 ? minor : [],
   );
@@ -70,7 +70,7 @@ export function pythonsBy(day: string): string[] {
 }
 
 /** The CodeModernization study's choice: the minor version of the latest release by a date, even an old line's patch. */
-export function lastReleased(day: string): string {
+export function lastReleasedPython(day: string): string {
   const releases = [...history().cpython].flatMap(([minor, days]) =>
     minor.startsWith('3.') ? days.filter((each) => each <= day).map((each) => ({ minor, day: each })) : [],
   );
@@ -79,7 +79,7 @@ export function lastReleased(day: string): string {
 }
 
 /** The newest Python for which all of the well-known packages among the pins have wheels. */
-export function pythonSuiting(pins: ReadonlyMap<string, string>): string | undefined {
+export function pythonForPins(pins: ReadonlyMap<string, string>): string | undefined {
   const newest = [...history().firstWheels].flatMap(([name, firsts]) => {
     const version = pins.get(name);
     if (version === undefined) return [];

@@ -3,39 +3,37 @@
 export {
   corporaStep,
   dockerfileFor,
+  fillDockerTemplate,
   IMAGE_SCHEMA,
-  type List,
-  nameFor,
-  quoted,
-  readList,
+  type PackageList,
+  parsePackageList,
+  quoteForDockerfile,
+  shortDigest,
   TEMPLATE_FILES,
-  template,
 } from './environments/dockerfile.js';
-export { usualVersion } from './environments/interpreter.js';
-export { complaint, findUv, sandboxIndexVariables } from './environments/uv.js';
+export { defaultPythonVersion } from './environments/interpreter.js';
+export { findUv, sandboxIndexVariables, uvErrorMessage } from './environments/uv.js';
 export {
   fullVersion,
   HISTORY_FILE,
   history,
-  lastReleased,
+  lastReleasedPython,
   minorOf,
   OLDEST_PYTHON_3,
-  pythonSuiting,
-  pythonsBy,
+  pythonsReleasedBy,
   releaseDay,
 } from './history.js';
 export { DATES_SCHEMA, dateSourceOf } from './lock-rule.js';
 export { resolveDated } from './locking/dated-lock.js';
 export { lockFor } from './locking/lock.js';
 export {
-  isLock,
   LOCK_FILE,
   lockText,
   parseLock,
   requirementLines,
   VERSION_SCHEMA,
 } from './locking/lock-file.js';
-export { PINS_FILE, pinListText, pinsIn, readPinList } from './locking/pin-list.js';
+export { PINS_FILE, pinListText } from './locking/pin-list.js';
 export { pinAsPublished } from './locking/published-pins.js';
 export { parseRequirement } from './locking/requirement.js';
 export { compareVersions, DAY_SCHEMA, exactVersion } from './locking/versions.js';

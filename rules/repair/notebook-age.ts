@@ -1,7 +1,7 @@
 // Estimates when a notebook last ran, from its metadata, its syntax and its saved outputs.
 
 import { isRecord } from '../../src/index.js';
-import { type Notebook, saysPython2 } from '../notebook/index.js';
+import { declaresPython2, type Notebook } from '../notebook/index.js';
 
 export interface NotebookAge {
   readonly python2: boolean;
@@ -48,7 +48,7 @@ export function estimateAge(
 
 /** Replaces a Python 2 kernel in the metadata, so that Jupyter opens the repaired notebook with Python 3. */
 export function withPython3Kernel(metadata: Notebook['metadata']): Notebook['metadata'] {
-  if (!saysPython2(metadata)) return metadata;
+  if (!declaresPython2(metadata)) return metadata;
   return {
     ...metadata,
     kernelspec: { display_name: 'Python 3', language: 'python', name: 'python3' },

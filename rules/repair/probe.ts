@@ -3,7 +3,7 @@
 import type { Value } from '../../src/index.js';
 import { isRecord } from '../../src/index.js';
 import { objectsIn } from '../lib/json.js';
-import type { Playground } from '../notebook/index.js';
+import type { CheckpointedKernel } from '../notebook/index.js';
 
 export const PROBE_FILE = new URL('./probe.py', import.meta.url);
 const TIMEOUT_SECONDS = 120;
@@ -24,7 +24,7 @@ export interface MissingNames {
 }
 
 export class Probe {
-  constructor(private readonly kernel: Playground) {}
+  constructor(private readonly kernel: CheckpointedKernel) {}
 
   async failure(): Promise<{ frames: Frame[]; message: string }> {
     const answer = await this.ask('failure');

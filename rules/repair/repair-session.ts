@@ -2,7 +2,7 @@
 
 import { decodeLossy, type InputFile, type RuleContext } from '../../src/index.js';
 import { readRecord } from '../lib/json.js';
-import type { Execution, Playground, Runner } from '../notebook/index.js';
+import type { CheckpointedKernel, Execution, NotebookRunner } from '../notebook/index.js';
 import { type Cell, type CellError, type Notebook, openNotebook, type Run } from '../notebook/index.js';
 import type { Fix } from './fixers/fixer.js';
 import type { Installed } from './installed-packages.js';
@@ -14,8 +14,8 @@ export interface RepairSession {
   /** As it was saved. */
   readonly notebook: Notebook;
   readonly installed: Installed;
-  readonly runner: Runner;
-  readonly kernel: Playground;
+  readonly runner: NotebookRunner;
+  readonly kernel: CheckpointedKernel;
   /** When the step's time is up, by `performance.now`. */
   readonly deadline: number;
 }
@@ -63,7 +63,7 @@ export async function runInFreshKernel(
 
 /** Runs it up to its first error, from the last checkpoint that is still valid. */
 export function runFromCheckpoint({ notebook, kernel }: RepairSession, code: Code): Promise<Execution> {
-  return kernel.rehearse(withCode(notebook, code), (error) => !error.saved);
+  return kernel.runFromTop(withCode(notebook, code), (error) => !error.saved);
 }
 
 /** The code of the cells up to its first error. */

@@ -5,17 +5,17 @@ import { defineRule, printable, type RuleContext } from '../../src/index.js';
 import { type Compared, evidenceIn } from '../compare/index.js';
 import { writeJson } from '../lib/json.js';
 import {
-  firstLineOf,
+  CheckpointedKernel,
+  errorLine,
   NO_LIMIT,
+  NotebookRunner,
   notCompared,
   openNotebook,
-  Playground,
-  RUNNING,
-  Runner,
-  record,
+  RUN_RULE_FIELDS,
   resultsOf,
-  unreadable,
+  unreadableExecution,
   writeNotebook,
+  writeRunOutputs,
 } from '../notebook/index.js';
 import { PACKAGES_FILE, pythonParser } from '../python/index.js';
 import { DOWNGRADES_FILE } from './adapt-catalogue.js';
@@ -77,7 +77,7 @@ export const repair = defineRule<Settings>({
   roles: ['reviewer'],
   settings: SETTINGS,
   inputs: {
-    ...RUNNING.inputs,
+    ...RUN_RULE_FIELDS.inputs,
     baseline: {
       description: 'Name the target that uses notebook.execute on the same notebook, to spare the first run.',
       optional: true,
@@ -105,8 +105,8 @@ export const repair = defineRule<Settings>({
     'log.txt',
     'files',
   ],
-  limits: { ...RUNNING.limits, tokens: NO_LIMIT, dollars: NO_LIMIT },
-  narrow: RUNNING.narrow,
+  limits: { ...RUN_RULE_FIELDS.limits, tokens: NO_LIMIT, dollars: NO_LIMIT },
+  narrow: RUN_RULE_FIELDS.narrow,
 
   async run(step) {
     const { method, strategy } = step.settings;
@@ -120,7 +120,7 @@ export const repair = defineRule<Settings>({
     const file = step.file('notebook');
     const reading = await openNotebook(file);
     if ('unreadable' in reading) {
-      record(step, unreadable(file.name, reading.unreadable));
+      writeRunOutputs(step, unreadableExecution(file.name, reading.unreadable));
       const cause = { kind: 'unreadable', detail: reading.unreadable } as const;
       return writeReport(
         step,
@@ -133,7 +133,7 @@ export const repair = defineRule<Settings>({
     await pythonParser();
     const { notebook } = reading;
     const installed = await listInstalled(step);
-    const runner = new Runner(step, file, reading);
+    const runner = new NotebookRunner(step, file, reading);
     const kernel = createKernel(step, runner);
     const deadline = startTime + 1000 * (step.limits.timeout ?? Infinity);
     const session: RepairSession = { step, notebook, installed, runner, kernel, deadline };
@@ -158,7 +158,7 @@ export const repair = defineRule<Settings>({
     step.write(`notebook/${posix.basename(file.name)}`, text);
     step.write('original.ipynb', writeNotebook(notebook));
     await step.files('lock')[0]?.copy('requirements.lock');
-    record(step, execution);
+    writeRunOutputs(step, execution);
     const { stoppedBy } = modelOutcome ?? {};
     if (stoppedBy !== undefined && stoppedBy in step.limits) step.limitedBy(stoppedBy);
     const verdict = !clean ? 'broken' : edits.length > 0 ? 'repaired' : 'runs';
@@ -172,7 +172,7 @@ export const repair = defineRule<Settings>({
       success: { no_error: clean, guards_passed: passed, same_results: passed && results === 'same' },
       cause: clean ? null : classifyFailure(execution, code),
       remaining: execution.run.errors.flatMap((error) =>
-        error.saved ? [] : { cell: error.cell, error: firstLineOf(error).slice(0, 300) },
+        error.saved ? [] : { cell: error.cell, error: errorLine(error).slice(0, 300) },
       ),
       saved_errors: execution.run.errors.flatMap(({ cell, saved }) => (saved ? cell : [])),
       edits,
@@ -187,10 +187,10 @@ export const repair = defineRule<Settings>({
   },
 });
 
-function createKernel(step: Step, runner: Runner): Playground {
+function createKernel(step: Step, runner: NotebookRunner): CheckpointedKernel {
   const { checkpoints, method } = step.settings;
   const usesCheckpoints = checkpoints && method !== 'file';
-  return new Playground(runner, {
+  return new CheckpointedKernel(runner, {
     loaded: method === 'agent' ? [PROBE_FILE, INSPECTION_FILE] : [PROBE_FILE],
     checkpoints: !usesCheckpoints ? 'none' : step.profile && method !== 'catalogue' ? 'each cell' : 'sparing',
     memory: step.limits.memory ?? Infinity,

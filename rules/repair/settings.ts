@@ -1,6 +1,6 @@
 // The settings of repair.notebook, with their schemas.
 
-import { RUNNING, type RunSettings } from '../notebook/index.js';
+import { RUN_RULE_FIELDS, type RunSettings } from '../notebook/index.js';
 import { DAY_SCHEMA } from '../python/index.js';
 import { AGENT_SETTINGS, type AgentSettings } from './agent/settings.js';
 import { METHODS } from './methods.js';
@@ -16,7 +16,7 @@ export interface Settings extends RunSettings, AgentSettings {
 }
 
 export const SETTINGS = {
-  ...RUNNING.settings,
+  ...RUN_RULE_FIELDS.settings,
   method: {
     description:
       'catalogue uses no model, file and cell show a model the exception, and agent lets it look into the kernel; auto is catalogue, and then cell if there is a model.',

@@ -4,11 +4,11 @@ import { defineRule, type RuleContext } from '../../src/index.js';
 import { readRecord, writeJson } from '../lib/json.js';
 import {
   compareVersions,
+  defaultPythonVersion,
   HISTORY_FILE,
   LOCK_FILE,
   lockText,
-  pythonsBy,
-  usualVersion,
+  pythonsReleasedBy,
 } from '../python/index.js';
 import { type Plan, type RunLog, type RunResult, unscoredRun } from './records.js';
 import { exportPipeline } from './running/exported-pipeline.js';
@@ -81,7 +81,7 @@ export const run = defineRule<Settings>({
 
 async function runWithFallback(step: Step, plan: Plan, date: string | null): Promise<RunResult> {
   const named = step.settings.python ?? plan.env.python;
-  const today = await runOnce(step, plan, named ?? (await usualVersion(step)), undefined);
+  const today = await runOnce(step, plan, named ?? (await defaultPythonVersion(step)), undefined);
   if (typeof today === 'string') return unscoredRun('sandbox_failed', today);
   const { log } = today;
   const commands = [...log.env_logs, ...log.step_logs.flatMap((each) => each.commands)];
@@ -135,6 +135,6 @@ async function runOnce(
 
 /** The newest Python that was at least a year old on that date, so that packages had wheels for it. */
 function pythonForDate(date: string): string {
-  const all = pythonsBy(`${Number(date.slice(0, 4)) - 1}${date.slice(4)}`);
+  const all = pythonsReleasedBy(`${Number(date.slice(0, 4)) - 1}${date.slice(4)}`);
   return [...all, OLDEST_PYTHON].sort(compareVersions).at(-1) ?? OLDEST_PYTHON;
 }

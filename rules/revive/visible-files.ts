@@ -4,7 +4,7 @@
 import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { Host } from '../../src/index.js';
-import { codeOf, LARGEST_NOTEBOOK, literally, readNotebook } from '../notebook/index.js';
+import { codeOf, escapeRegExp, LARGEST_NOTEBOOK, readNotebook } from '../notebook/index.js';
 
 /** A folder within these limits is copied whole. From a larger one, only the files that the code names are. */
 const SMALL = { bytes: 256 * 1024 * 1024, files: 5000 };
@@ -67,12 +67,13 @@ function codeWithModules(host: Host, notebook: string, entries: readonly string[
 }
 
 function isNamed(name: string, code: string): boolean {
-  const asPath = new RegExp(`(['"]|^[ \\t]*[%!].*\\s)(\\./)?${literally(name)}(['"/\\s]|$)`, 'm');
+  const asPath = new RegExp(`(['"]|^[ \\t]*[%!].*\\s)(\\./)?${escapeRegExp(name)}(['"/\\s]|$)`, 'm');
   return (
     asPath.test(code) ||
-    new RegExp(`^[ \\t]*(from|import|%run)\\s(.*,)?\\s*${literally(name.replace(/\.py$/, ''))}\\b`, 'm').test(
-      code,
-    )
+    new RegExp(
+      `^[ \\t]*(from|import|%run)\\s(.*,)?\\s*${escapeRegExp(name.replace(/\.py$/, ''))}\\b`,
+      'm',
+    ).test(code)
   );
 }
 

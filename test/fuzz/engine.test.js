@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { after } from 'node:test';
 import fc from 'fast-check';
-import { outputsOf } from '../../dist/rules/notebook/cells-view.js';
+import { outputBlocks } from '../../dist/rules/notebook/cells-view.js';
 import { readNotebook } from '../../dist/rules/notebook/reading/document.js';
 import { service } from '../../dist/rules/repo/service.js';
 import { buildOptions } from '../../dist/src/cli/arguments.js';
@@ -78,7 +78,7 @@ const OUTPUTS = [
   [{ output_type: 'display_data', data: { 'image/png': 'AA==', 'text/html': ['<b>'], 'text/plain': 'p' } }],
 ];
 fuzz("a cell's outputs", [[300, values(OUTPUTS, ['stream', 'error'])]], (outputs) =>
-  outputsOf(
+  outputBlocks(
     readNotebook('a.ipynb', Buffer.from(JSON.stringify({ cells: [{ cell_type: 'code', outputs }] }))).notebook
       .cells[0],
   ),

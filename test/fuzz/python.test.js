@@ -7,7 +7,7 @@ import { strToU8, zipSync } from 'fflate';
 import { combined } from '../../dist/rules/docker/combined.js';
 import { dockerfile } from '../../dist/rules/docker/dockerfile.js';
 import { findActive } from '../../dist/rules/python/environments/active.js';
-import { applies, parseRequirement } from '../../dist/rules/python/locking/requirement.js';
+import { markerApplies, parseRequirement } from '../../dist/rules/python/locking/requirement.js';
 import {
   compareVersions,
   isPreRelease,
@@ -52,7 +52,10 @@ fuzz('requirements and their markers', shortAndLong(140, REQUIREMENTS, WORDS), (
   const requirement = parseRequirement(line);
   if (!requirement) throw new Error('it is no requirement');
   assert.match(requirement.name, /^[a-z0-9][a-z0-9-]*$/);
-  assert.equal(typeof (applies(requirement, '3.6.3') && satisfies('1.0', requirement.specifier)), 'boolean');
+  assert.equal(
+    typeof (markerApplies(requirement, '3.6.3') && satisfies('1.0', requirement.specifier)),
+    'boolean',
+  );
 });
 
 fuzz(
@@ -189,7 +192,7 @@ const needs = async (bytes) => {
   index.answer = (path) =>
     path.endsWith('.zip') ? ['application/zip', bytes] : ['application/json', JSON.stringify({ files })];
   const { requirements } = await dependenciesOfRelease(name, '1.0', { filename }, workspace);
-  assert.ok(requirements.every((each) => typeof applies(each, '3.6.3') === 'boolean'));
+  assert.ok(requirements.every((each) => typeof markerApplies(each, '3.6.3') === 'boolean'));
 };
 const zipped = (text) =>
   zipSync(
@@ -220,7 +223,7 @@ test('odd versions, spaces and markers have their right values', () => {
   );
   assert.equal(parseRequirement(`a${' '.repeat(100_000)}b`), undefined);
   assert.throws(
-    () => applies(parseRequirement(`a; ${'('.repeat(100_000)}`), '3.6.3'),
+    () => markerApplies(parseRequirement(`a; ${'('.repeat(100_000)}`), '3.6.3'),
     /marker of a is too long/,
   );
 });

@@ -4,14 +4,14 @@ import { Fault, type Workspace } from '../../../src/index.js';
 import {
   archiveFor,
   compareVersions,
+  defaultPythonVersion,
   exactVersion,
   fullVersion,
   isWheel,
   lockFor,
   parseRequirement,
-  pythonsBy,
+  pythonsReleasedBy,
   Releases,
-  usualVersion,
 } from '../../python/index.js';
 import type { Program } from '../records.js';
 
@@ -36,7 +36,7 @@ export async function lockForProgram(
   try {
     const python =
       day === null
-        ? ((await choosePython(workspace, lines, asked)) ?? (await usualVersion(workspace)))
+        ? ((await choosePython(workspace, lines, asked)) ?? (await defaultPythonVersion(workspace)))
         : asked === '2.7'
           ? '2'
           : undefined;
@@ -67,7 +67,7 @@ async function choosePython(
   lines: readonly string[],
   asked: string | null,
 ): Promise<string | undefined> {
-  const all = pythonsBy('9999')
+  const all = pythonsReleasedBy('9999')
     .filter((version) => compareVersions(version, OLDEST_PYTHON) >= 0)
     .sort(compareVersions);
   const usable = asked !== null && [...all, '2.7', '3.5'].includes(asked) ? [asked] : [];

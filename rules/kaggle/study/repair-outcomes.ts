@@ -2,7 +2,7 @@
 
 import type { GatheredItem } from '../../../src/index.js';
 import { readRecord } from '../../lib/json.js';
-import type { Listed, Run } from '../../notebook/index.js';
+import type { ListedNotebook, Run } from '../../notebook/index.js';
 import type { Repair } from '../../repair/index.js';
 import type { Grade } from '../grading/graders.js';
 import { measurementOf, type Summary, type Verdict, verdictFor } from './replication.js';
@@ -48,7 +48,7 @@ export function variantsOf(
 
 /** Undefined for a notebook that replicated, and so needed no repair. */
 export async function afterRepair(
-  { metadata, among }: Listed,
+  { metadata, among }: ListedNotebook,
   before: Verdict,
   gathered: RepairSteps,
   tolerance: number,

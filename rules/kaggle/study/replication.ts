@@ -2,7 +2,7 @@
 // notebooks.
 
 import type { RunStatus } from '../../notebook/index.js';
-import { type Metadata, type Run, troubleWith } from '../../notebook/index.js';
+import { describeFailure, type Metadata, type Run } from '../../notebook/index.js';
 import type { Grade } from '../grading/graders.js';
 
 /** The facts about one notebook, from running it or from the figures of an earlier run. */
@@ -140,7 +140,7 @@ export function measurementOf(metadata: Metadata, run: Run, grades: readonly Gra
     interval: grade?.interval ?? null,
     score_range: repeats.length > 1 ? [Math.min(...repeats), Math.max(...repeats)] : null,
     errors: run.errors.length,
-    first_error: troubleWith({ ...run, reason: null }, metadata),
+    first_error: describeFailure({ ...run, reason: null }, metadata),
     reason: run.reason ?? grade?.reason ?? null,
     wall_time: run.wall_time,
     reported_time: metadata.run_time,

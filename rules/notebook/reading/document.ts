@@ -22,7 +22,7 @@ export interface Notebook {
   readonly nbformat_minor: number;
 }
 
-export type Reading =
+export type ReadResult =
   | { readonly notebook: Notebook; readonly format: 'nbformat 3' | 'nbformat 4' | 'script' }
   | { readonly unreadable: string };
 
@@ -33,11 +33,11 @@ export async function openNotebook(file: {
   name: string;
   size: number;
   bytes(): Promise<Buffer>;
-}): Promise<Reading> {
+}): Promise<ReadResult> {
   return file.size > LARGEST_NOTEBOOK ? TOO_LARGE : readNotebook(file.name, await file.bytes());
 }
 
-export function readNotebook(name: string, bytes: Uint8Array): Reading {
+export function readNotebook(name: string, bytes: Uint8Array): ReadResult {
   let text: string;
   try {
     text = /\.py$/i.test(name) ? decodePython(bytes) : decodeText(bytes);
@@ -50,7 +50,7 @@ export function readNotebook(name: string, bytes: Uint8Array): Reading {
   if (/\.py$/i.test(name)) {
     const cell = {
       cell_type: 'code',
-      source: joined(text),
+      source: joinLines(text),
       metadata: {},
       execution_count: null,
       outputs: [],
@@ -104,7 +104,7 @@ export function codeOf(notebook: Notebook): string[] {
   return notebook.cells.filter((cell) => cell.cell_type === 'code').map((cell) => cell.source);
 }
 
-export function joined(text: Value | undefined): string {
+export function joinLines(text: Value | undefined): string {
   return (Array.isArray(text) ? text.join('') : typeof text === 'string' ? text : '').replace(/\r\n?/g, '\n');
 }
 
@@ -127,7 +127,7 @@ function cellOf(cell: Json): Cell {
     ...(cell.attachments !== undefined && { attachments: cell.attachments }),
     metadata: isRecord(cell.metadata) ? cell.metadata : {},
     ...(type === 'code' && { outputs: objectsIn(cell.outputs) }),
-    source: joined(cell.source),
+    source: joinLines(cell.source),
   };
 }
 
@@ -136,7 +136,7 @@ function upgradeCell(cell: Json): Json {
   const text = (lines: Value | undefined): string =>
     Array.isArray(lines) && lines.length > 1 && !lines.some((line) => String(line).endsWith('\n'))
       ? lines.join('\n')
-      : joined(lines);
+      : joinLines(lines);
   if (cell.cell_type === 'code') {
     return {
       ...cell,
@@ -168,9 +168,11 @@ function upgradeOutput(output: Json): Json {
   const { output_type: type, ename = '', evalue = '', traceback = [] } = output;
   if (type === 'pyerr') return { output_type: 'error', ename, evalue, traceback };
   if (type === 'stream')
-    return { output_type: 'stream', name: output.stream ?? 'stdout', text: joined(output.text) };
+    return { output_type: 'stream', name: output.stream ?? 'stdout', text: joinLines(output.text) };
   const data = Object.fromEntries(
-    Object.entries(MIME_TYPES).flatMap(([key, mime]) => (key in output ? [[mime, joined(output[key])]] : [])),
+    Object.entries(MIME_TYPES).flatMap(([key, mime]) =>
+      key in output ? [[mime, joinLines(output[key])]] : [],
+    ),
   );
   return type === 'pyout'
     ? { output_type: 'execute_result', execution_count: output.prompt_number ?? null, data, metadata: {} }

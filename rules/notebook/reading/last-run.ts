@@ -47,7 +47,7 @@ export function savedPython(notebook: Notebook): string | undefined {
   );
 }
 
-export function saysPython2({ language_info: language, kernelspec }: Notebook['metadata']): boolean {
+export function declaresPython2({ language_info: language, kernelspec }: Notebook['metadata']): boolean {
   return (
     (isRecord(language) && /^2\./.test(String(language.version))) ||
     (isRecord(kernelspec) && kernelspec.name === 'python2')

@@ -50,7 +50,7 @@ function isNamed(file: PeekedFile, home: string, code: string, names: ReadonlySe
     return names.has(stem) || folders.some((folder) => names.has(folder));
   }
   if (!unescaped.includes(stem)) return false;
-  return new RegExp(`^[ \\t]*(%run|import|from)\\s(.*[\\s/.'"])?${literally(stem)}($|[\\s,'"])`, 'm').test(
+  return new RegExp(`^[ \\t]*(%run|import|from)\\s(.*[\\s/.'"])?${escapeRegExp(stem)}($|[\\s,'"])`, 'm').test(
     unescaped,
   );
 }
@@ -71,6 +71,6 @@ export function withoutComments(code: string): string {
 }
 
 /** The source of a regular expression that matches just this text. */
-export function literally(text: string): string {
+export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }

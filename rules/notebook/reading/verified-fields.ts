@@ -1,7 +1,7 @@
 // A notebook as `cmbuild verify` compares it: its code, and what its cells printed.
 
 import { isRecord } from '../../../src/index.js';
-import { joined, readNotebook } from './document.js';
+import { joinLines, readNotebook } from './document.js';
 
 /** Execution counts, timings and plots are left out, since they differ between runs and machines. */
 export function notebookFields(bytes: Uint8Array): Record<string, string> {
@@ -10,7 +10,7 @@ export function notebookFields(bytes: Uint8Array): Record<string, string> {
   const fields = reading.notebook.cells.flatMap(({ source, outputs = [] }, index) => {
     const texts = outputs.map(({ name, text, data, ename, evalue }) => {
       if (ename !== undefined) return `${ename}: ${evalue}\n`;
-      return isRecord(data) ? `${joined(data['text/plain'])}\n` : name === 'stderr' ? '' : joined(text);
+      return isRecord(data) ? `${joinLines(data['text/plain'])}\n` : name === 'stderr' ? '' : joinLines(text);
     });
     const lines = texts
       .join('')

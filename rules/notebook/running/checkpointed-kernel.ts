@@ -7,8 +7,8 @@ import type { Json } from '../../lib/json.js';
 import type { Notebook } from '../reading/document.js';
 import type { CellError } from '../records.js';
 import type { CellEnd } from './kernel.js';
-import { Pass, type RunCell } from './run-cells.js';
-import type { Execution, Room, Runner, Written } from './runner.js';
+import { NotebookPass, type RunCell } from './run-cells.js';
+import type { Execution, NotebookRunner, OpenKernel, WrittenFiles } from './runner.js';
 
 export interface Checkpoints {
   /** `replay` if forking was impossible at some point. */
@@ -38,11 +38,11 @@ const MIN_SECONDS_SAVED = 0.5;
 const MAX_MESSAGES = 2000;
 const SIGKILL_STATUS = 137;
 
-export class Playground {
+export class CheckpointedKernel {
   private readonly history: FinishedCell[] = [];
   /** How many cells of `history` the caller has been through. */
   private cursor = 0;
-  private opened: Room | undefined;
+  private opened: OpenKernel | undefined;
   /** How many of them the kernel has run. Undefined if its state matches no point in `history`. */
   private cellsInKernel: number | undefined;
   /** Each checkpoint's size in bytes, by the number of cells before it. */
@@ -55,7 +55,7 @@ export class Playground {
   private overhead = 0;
 
   constructor(
-    private readonly runner: Runner,
+    private readonly runner: NotebookRunner,
     private readonly options: Options,
   ) {
     this.forking = options.checkpoints !== 'none';
@@ -82,10 +82,10 @@ export class Playground {
    * Runs the notebook from the top, skipping cells whose result is known. The result has `written` only if
    * every cell happened to run in a fresh kernel, which makes it equal to a normal run.
    */
-  async rehearse(notebook: Notebook, stopsAt: (error: CellError) => boolean): Promise<Execution> {
+  async runFromTop(notebook: Notebook, stopsAt: (error: CellError) => boolean): Promise<Execution> {
     await this.rewind();
     this.overhead = 0;
-    const pass = new Pass(notebook.cells, this.options.log);
+    const pass = new NotebookPass(notebook.cells, this.options.log);
     const end = await pass.run(this.run, stopsAt);
     pass.seconds = Math.max(0, pass.seconds - this.overhead);
     const whole = this.isFreshRun && !pass.errors.some(stopsAt);
@@ -93,7 +93,7 @@ export class Playground {
   }
 
   /** Brings the kernel to the state after these cells. */
-  async walk(cells: readonly string[]): Promise<void> {
+  async advanceThrough(cells: readonly string[]): Promise<void> {
     this.cursor = 0;
     for (const code of cells) if ((await this.run(code)).kind !== 'done') return;
   }
@@ -147,7 +147,7 @@ export class Playground {
   }
 
   /** Gives `work` the kernel in its current state. Whatever `work` changes is undone afterwards. */
-  async aside<T>(work: (opened: Room) => Promise<T>): Promise<T | CellEnd> {
+  async runAndUndo<T>(work: (opened: OpenKernel) => Promise<T>): Promise<T | CellEnd> {
     const opened = await this.reachCursor();
     if ('kind' in opened) return opened;
     await this.checkpoint(opened, this.cursor, false);
@@ -157,7 +157,7 @@ export class Playground {
   }
 
   /** Frees its memory, and any GPU. With `keep`, gives the files that the kernel wrote. */
-  async close(keep = false): Promise<Written | undefined> {
+  async close(keep = false): Promise<WrittenFiles | undefined> {
     this.history.length = this.cursor = 0;
     return this.closeKernel(keep);
   }
@@ -170,15 +170,15 @@ export class Playground {
     return this.run(...cell);
   }
 
-  private async closeKernel(keep = false): Promise<Written | undefined> {
-    const { opened: room } = this;
+  private async closeKernel(keep = false): Promise<WrittenFiles | undefined> {
+    const { opened } = this;
     this.opened = this.cellsInKernel = undefined;
     this.checkpointSizes.clear();
-    return room?.close(keep);
+    return opened?.close(keep);
   }
 
   /** Brings the kernel to the state at the cursor. If the kernel ends on the way, gives how it ended. */
-  private async reachCursor(): Promise<Room | CellEnd> {
+  private async reachCursor(): Promise<OpenKernel | CellEnd> {
     if (this.opened?.kernel.hasEnded) await this.closeKernel();
     const nearest = Math.max(-1, ...[...this.checkpointSizes.keys()].filter((at) => at <= this.cursor));
     if (
@@ -205,7 +205,7 @@ export class Playground {
     return opened;
   }
 
-  private async open(): Promise<Room | CellEnd> {
+  private async open(): Promise<OpenKernel | CellEnd> {
     const began = performance.now();
     const opened = await this.runner.open(this.forking);
     if ('kind' in opened) return opened;
@@ -218,7 +218,7 @@ export class Playground {
     return opened;
   }
 
-  private async checkpoint(opened: Room, at: number, sparing: boolean): Promise<void> {
+  private async checkpoint(opened: OpenKernel, at: number, sparing: boolean): Promise<void> {
     const last = Math.max(-1, ...[...this.checkpointSizes.keys()].filter((each) => each <= at));
     if (!this.forking || last === at) return;
     if (sparing && last >= 0 && this.secondsBetween(last, at) < MIN_SECONDS_SAVED) return;

@@ -2,7 +2,7 @@
 
 import { isRecord, printable } from '../../../src/index.js';
 import type { Json } from '../../lib/json.js';
-import { joined } from '../reading/document.js';
+import { joinLines } from '../reading/document.js';
 
 /** A notebook that prints more than this keeps running, but the rest of its output is dropped. */
 const MAX_OUTPUT_BYTES = 32 * 1024 * 1024;
@@ -79,5 +79,5 @@ function outputOf(kind: string, content: Json): Json | undefined {
 
 function textOf({ text, traceback, data }: Json): string {
   if (Array.isArray(traceback)) return `${traceback.join('\n')}\n`;
-  return isRecord(data) ? `${joined(data['text/plain'])}\n` : joined(text);
+  return isRecord(data) ? `${joinLines(data['text/plain'])}\n` : joinLines(text);
 }

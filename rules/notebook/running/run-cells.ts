@@ -16,7 +16,7 @@ export type RunCell = (
 type Limits = Readonly<Record<string, number>>;
 type Ending = Pick<Run, 'status' | 'reason' | 'exit_status'> & { readonly limit?: string };
 
-export class Pass {
+export class NotebookPass {
   readonly cells: Cell[];
   readonly errors: CellError[] = [];
   log = '';
@@ -102,7 +102,11 @@ export function wasSavedWith(
   });
 }
 
-export function endingOf(limits: Limits, end: CellEnd | undefined, { errors, position }: Pass): Ending {
+export function endingOf(
+  limits: Limits,
+  end: CellEnd | undefined,
+  { errors, position }: NotebookPass,
+): Ending {
   const where = position > 0 ? `in cell ${position}` : 'as the kernel started';
   const limited = (status: Run['status'], limit: string, words: string): Ending => ({
     status,

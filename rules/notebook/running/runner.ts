@@ -3,11 +3,11 @@
 import { Fault, type InputFile, type Rule, type RuleContext } from '../../../src/index.js';
 import { fileSignatures } from '../../lib/files/file-signatures.js';
 import { writeJson } from '../../lib/json.js';
-import { codeOf, type Notebook, type Reading } from '../reading/document.js';
+import { codeOf, type Notebook, type ReadResult } from '../reading/document.js';
 import { withoutUnusedCode } from '../reading/referenced-files.js';
-import { type CellError, firstLineOf, type Run } from '../records.js';
+import { type CellError, errorLine, type Run } from '../records.js';
 import { type CellEnd, Kernel } from './kernel.js';
-import { endingOf, Pass, type RunCell } from './run-cells.js';
+import { endingOf, NotebookPass, type RunCell } from './run-cells.js';
 import { keepWritten, setUpKaggleFolder, setUpOwnFolder } from './working-folder.js';
 
 export interface RunSettings {
@@ -29,14 +29,14 @@ export interface Execution {
 }
 
 /** A kernel in a fresh folder. */
-export interface Room {
+export interface OpenKernel {
   readonly kernel: Kernel;
   readonly runCell: RunCell;
   /** With `keep`, the files that the kernel wrote are moved into a folder of their own. */
-  close(keep: boolean): Promise<Written | undefined>;
+  close(keep: boolean): Promise<WrittenFiles | undefined>;
 }
 
-export interface Written {
+export interface WrittenFiles {
   readonly folder: string;
   readonly files: readonly string[];
   readonly outside?: Execution['outside'];
@@ -48,7 +48,7 @@ export const NO_LIMIT = Number.MAX_SAFE_INTEGER;
 const DISK_FULL = /\[Errno (28|122)\]/;
 
 /** The settings, inputs and limits shared by the rules that run notebooks. */
-export const RUNNING = {
+export const RUN_RULE_FIELDS = {
   settings: {
     layout: {
       description:
@@ -76,13 +76,13 @@ export const RUNNING = {
   narrow: ({ notebook, files = [] }) => ({ files: withoutUnusedCode(notebook?.[0], files) }),
 } as const satisfies Partial<Rule>;
 
-export class Runner {
+export class NotebookRunner {
   private runs = 0;
 
   constructor(
     private readonly step: Step,
     private readonly file: InputFile,
-    private readonly reading: Extract<Reading, { notebook: Notebook }>,
+    private readonly reading: Extract<ReadResult, { notebook: Notebook }>,
   ) {
     if (step.settings.layout === 'beside' && step.files('data').length > 0)
       throw new Error('the input "data" is for `layout: kaggle`. Otherwise put it under "files"');
@@ -90,7 +90,7 @@ export class Runner {
 
   /** Continues after errors, except those for which `stopsAt` is true. */
   async execute(notebook: Notebook, stopsAt?: (error: CellError) => boolean): Promise<Execution> {
-    const pass = new Pass(notebook.cells, (text) => this.step.log(text));
+    const pass = new NotebookPass(notebook.cells, (text) => this.step.log(text));
     const opened = await this.open(false);
     if ('kind' in opened)
       return this.outcome(notebook, pass, opened, { folder: 'written-nothing', files: [] });
@@ -98,7 +98,12 @@ export class Runner {
     return this.outcome(notebook, pass, end, await opened.close(true));
   }
 
-  outcome(notebook: Notebook, pass: Pass, end: CellEnd | undefined, written: Written | undefined): Execution {
+  outcome(
+    notebook: Notebook,
+    pass: NotebookPass,
+    end: CellEnd | undefined,
+    written: WrittenFiles | undefined,
+  ): Execution {
     if (pass.errors.some(({ message }) => DISK_FULL.test(message)))
       throw new Fault('the disk filled up while the notebook ran. Free some space and build again');
     const { limit, ...ending } = endingOf(this.step.limits, end, pass);
@@ -110,7 +115,7 @@ export class Runner {
       code_cells: codeOf(notebook).filter((code) => code.trim() !== '').length,
       cells_run: pass.finished,
       errors: pass.errors,
-      first_error: first ? firstLineOf(first) : null,
+      first_error: first ? errorLine(first) : null,
       files: written?.files ?? [],
     };
     return {
@@ -124,7 +129,7 @@ export class Runner {
   }
 
   /** Starts a kernel in a fresh folder. If it never gets ready, gives how it ended. */
-  async open(withCheckpoints: boolean): Promise<Room | CellEnd> {
+  async open(withCheckpoints: boolean): Promise<OpenKernel | CellEnd> {
     const { step, file, reading } = this;
     const folder = this.runs++ === 0 ? 'run' : `run-${this.runs}`;
     const onKaggle = step.settings.layout === 'kaggle';
@@ -154,7 +159,7 @@ export class Runner {
       const name = JSON.stringify(file.name.slice(file.name.lastIndexOf('/') + 1));
       await kernel.run(`__file__ = ${name}; __import__("sys").argv[:] = [__file__]`, { silent: true });
     }
-    const close: Room['close'] = async (keep) => {
+    const close: OpenKernel['close'] = async (keep) => {
       const outside = await kernel.close();
       const to = `written-${folder}`;
       const written = keep
@@ -176,7 +181,7 @@ export class Runner {
   }
 }
 
-export function unreadable(name: string, reason: string): Omit<Execution, 'notebook'> {
+export function unreadableExecution(name: string, reason: string): Omit<Execution, 'notebook'> {
   const nothing = {
     exit_status: null,
     wall_time: null,
@@ -190,7 +195,7 @@ export function unreadable(name: string, reason: string): Omit<Execution, 'noteb
 }
 
 /** Writes `run.json`, `log.txt` and `files/`, and tags the result. */
-export function record(step: Step, { run, log, limit, written }: Omit<Execution, 'notebook'>): void {
+export function writeRunOutputs(step: Step, { run, log, limit, written }: Omit<Execution, 'notebook'>): void {
   if (limit !== undefined) step.limitedBy(limit);
   if (run.status !== 'ok') step.tag('errored');
   if (run.status !== 'ok' && run.status !== 'error') step.tag(run.status);

@@ -2,12 +2,12 @@
 
 import { createHash } from 'node:crypto';
 import { quoteIfNeeded, readPackFile, withoutLogins } from '../../../src/index.js';
-import { HISTORY_FILE, minorOf, pythonSuiting } from '../history.js';
+import { HISTORY_FILE, minorOf, pythonForPins } from '../history.js';
 import { isLock, parseLock } from '../locking/lock-file.js';
 import { pinsIn, readPinList } from '../locking/pin-list.js';
 import { parseRequirement } from '../locking/requirement.js';
 
-export interface List {
+export interface PackageList {
   readonly python: string;
   readonly lines: readonly string[];
   /** It is a lock, with every dependency in it. */
@@ -40,7 +40,7 @@ const LAYER_PACKAGES = ['numpy', 'pandas', 'scipy', 'matplotlib', 'scikit-learn'
 
 const texts = new Map<string, string>();
 
-export function template(
+export function fillDockerTemplate(
   name: (typeof TEMPLATES)[number],
   values: Readonly<Record<string, string>> = {},
 ): string {
@@ -52,7 +52,7 @@ export function template(
 }
 
 /** Reads a lock or a requirements file. Lists that differ only in order or spelling give the same result. */
-export function readList(text: string, python?: string): List {
+export function parsePackageList(text: string, python?: string): PackageList {
   if (isLock(text)) return { ...parseLock(withoutLogins(text)), complete: true };
   const list = readPinList(text);
   const lines = list.lines.map((line) => {
@@ -60,7 +60,7 @@ export function readList(text: string, python?: string): List {
     return name === undefined || extras.length > 0 || marker ? line : name + specifier;
   });
   return {
-    python: python ?? list.python ?? pythonSuiting(pinsIn(lines)) ?? DEFAULT_PYTHON,
+    python: python ?? list.python ?? pythonForPins(pinsIn(lines)) ?? DEFAULT_PYTHON,
     lines: [
       ...new Set(lines.some((line) => /^ipykernel\b/.test(line)) ? lines : [...lines, 'ipykernel']),
     ].sort(),
@@ -70,7 +70,7 @@ export function readList(text: string, python?: string): List {
 }
 
 export function dockerfileFor(
-  { python, lines, complete, lenient }: List,
+  { python, lines, complete, lenient }: PackageList,
   { base, corpora = [] }: ImageOptions = {},
 ): string {
   const options = lines.flatMap((line) => (line.startsWith('-') ? line.split(/[ =]+(.*)/, 2) : []));
@@ -78,21 +78,22 @@ export function dockerfileFor(
   const pinsOf = (name: string): string[] => packages.filter((line) => line.startsWith(`${name}==`));
   const large = LAYER_PACKAGES.map(pinsOf).filter((layer) => layer.length > 0);
   const pip = (...flags: string[]): string =>
-    ['python -m pip install', ...flags, ...options.map(quoted)].join(' ');
+    ['python -m pip install', ...flags, ...options.map(quoteForDockerfile)].join(' ');
   const listed = (words: readonly string[]): string =>
-    words.map((word) => ` \\\n    ${quoted(word)}`).join('');
+    words.map((word) => ` \\\n    ${quoteForDockerfile(word)}`).join('');
   const last = complete ? pip('--no-deps') : pip('--prefer-binary');
   const install = [
     // A package with no wheel is left to the last layer, which also installs what it needs to build.
     ...large.map(
-      (layer) => `RUN ${pip('--no-deps', '--only-binary=:all:')} ${layer.map(quoted).join(' ')} || true`,
+      (layer) =>
+        `RUN ${pip('--no-deps', '--only-binary=:all:')} ${layer.map(quoteForDockerfile).join(' ')} || true`,
     ),
     packages.length > 0 &&
       (lenient
         ? `RUN set --${listed(packages)} \\\n && { ${last} "$@" || for each; do ${last} "$each" || echo "left out $each"; done; }`
         : `RUN ${last}${listed(packages)}`),
   ];
-  return template('lock.Dockerfile', {
+  return fillDockerTemplate('lock.Dockerfile', {
     base: (base ?? DEFAULT_BASE).replaceAll('{python}', minorOf(python)),
     install: install.filter(Boolean).join('\n'),
     corpora: packages.some((line) => /^nltk\b/.test(line)) ? corporaStep('python', corpora) : '',
@@ -102,16 +103,18 @@ export function dockerfileFor(
 export function corporaStep(python: string, corpora: readonly string[]): string {
   const code =
     'import nltk, os, sys; [nltk.download(name, os.environ["NLTK_DATA"]) for name in sys.argv[1:]]';
-  return corpora.length === 0 ? '' : `RUN ${python} -c ${[code, ...corpora].map(quoted).join(' ')}`;
+  return corpora.length === 0
+    ? ''
+    : `RUN ${python} -c ${[code, ...corpora].map(quoteForDockerfile).join(' ')}`;
 }
 
-export function quoted(word: string): string {
+export function quoteForDockerfile(word: string): string {
   if (/[\p{Cc}\u2028\u2029]/u.test(word))
     throw new Error(`${JSON.stringify(word)} holds a control character`);
   return quoteIfNeeded(word);
 }
 
 /** Short, and the same for the same text. */
-export function nameFor(text: string): string {
+export function shortDigest(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 16);
 }

@@ -5,11 +5,11 @@ import { minorOf } from '../history.js';
 import { lockFor } from '../locking/lock.js';
 import { LOCK_FILE, type Lock, parseLock, requirementLines, VERSION_SCHEMA } from '../locking/lock-file.js';
 import { DAY_SCHEMA } from '../locking/versions.js';
-import { dockerfileFor, readList } from './dockerfile.js';
-import { findInterpreter, type Interpreter, isOld } from './interpreter.js';
+import { dockerfileFor, parsePackageList } from './dockerfile.js';
+import { findInterpreter, type Interpreter, isOldPython } from './interpreter.js';
 import { requirementsFile } from './requirements-file.js';
 import { addToSitePackages } from './site-packages.js';
-import { complaint, sandboxedUv, uv } from './uv.js';
+import { sandboxedUv, uv, uvErrorMessage } from './uv.js';
 
 export const pythonEnvironment: EnvironmentKind = {
   fields: {
@@ -29,7 +29,7 @@ export const pythonEnvironment: EnvironmentKind = {
     const find = async (): Promise<string> =>
       (await lockFor({ ...wanted, lenient: false, source: 'index' }, workspace)).lock;
     // A dated lock is computed from `bulk` answers, which cmbuild.lock does not save, so the lock itself is saved.
-    const isDated = date !== undefined || isOld(wanted.python ?? '');
+    const isDated = date !== undefined || isOldPython(wanted.python ?? '');
     return isDated
       ? workspace.ask(
           {
@@ -43,7 +43,7 @@ export const pythonEnvironment: EnvironmentKind = {
       : find();
   },
 
-  dockerfile: (lock) => dockerfileFor(readList(lock)),
+  dockerfile: (lock) => dockerfileFor(parsePackageList(lock)),
 
   async site(text, workspace) {
     const { executable, version } = await findInterpreter(parseLock(text).python, workspace);
@@ -60,13 +60,13 @@ export const pythonEnvironment: EnvironmentKind = {
       passEnv: ['OPENBLAS_*'],
       expose: interpreter.folders,
     };
-    if (isOld(lock.python)) {
+    if (isOldPython(lock.python)) {
       const { OldEnvironment } = await import('./old-environment.js');
       await new OldEnvironment(venv, interpreter, workspace).install(lock);
       return activation;
     }
     const created = await uv(workspace, ['venv', '--no-project', '--python', interpreter.executable, venv]);
-    if (created.exitCode !== 0) throw new Error(complaint(created));
+    if (created.exitCode !== 0) throw new Error(uvErrorMessage(created));
 
     const packages = `${venv}/lib/python${minorOf(interpreter.version)}/site-packages`;
     for (const line of await installWheels(lock, venv, workspace))
@@ -117,7 +117,7 @@ async function installWheels({ lines }: Lock, venv: string, workspace: Workspace
       env,
     );
     if (finished.exitCode === 0) return sources;
-    const reason = complaint(finished);
+    const reason = uvErrorMessage(finished);
     const name = /([\w.-]+?)(?:\{[^}]*\})?(?:==\S+)? has no (?:usable )?wheels/.exec(reason)?.[1];
     const withoutWheels = wheels.filter((line) => line.startsWith(`${name}==`));
     if (withoutWheels.length === 0) throw new Error(reason);
@@ -143,7 +143,7 @@ async function installFromSource(
     env,
   );
   if (finished.exitCode !== 0) {
-    const reason = complaint(finished);
+    const reason = uvErrorMessage(finished);
     if (!lock.lenient) throw new Error(reason);
     return;
   }

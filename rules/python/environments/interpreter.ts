@@ -22,12 +22,12 @@ sys.exit(sys.maxunicode < 0x10000)`;
 const CONDA_SETTINGS = ['CONDA_*', 'MAMBA_*', 'XDG_*'];
 
 /** Python 3.7 and older, which uv does not support. */
-export function isOld(version: string): boolean {
+export function isOldPython(version: string): boolean {
   return /^(2|3\.[0-7])(\.|$)/.test(version);
 }
 
 /** The version of the machine's `python3`, such as `3.11`. The answer is cached until --refresh. */
-export function usualVersion(workspace: Workspace): Promise<string> {
+export function defaultPythonVersion(workspace: Workspace): Promise<string> {
   return workspace.ask({ ask: 'the version of python3' }, async () => {
     const found = await inspectInterpreter('python3', workspace);
     if (!found) throw new Fault('there is no python3 on PATH. Install it, or name a version with `python:`');
@@ -43,7 +43,7 @@ export async function findInterpreter(version: string, workspace: Workspace): Pr
     return exitCode === 0 ? inspectInterpreter(stdout.trim(), workspace) : undefined;
   };
   // An old Python found on a machine is often incomplete, so conda-forge's is tried first.
-  const conda = isOld(version) ? fromConda(version, workspace) : undefined;
+  const conda = isOldPython(version) ? fromConda(version, workspace) : undefined;
   const found =
     (await (conda?.catch(() => inspectInterpreter(`python${version}`, workspace)) ?? find())) ??
     (await fromPyenv(version, workspace)) ??

@@ -59,7 +59,7 @@ export async function sandboxedUv(
 }
 
 /** uv's error message on one line. Throws a `Fault` instead if the network, the disk or a limit is the cause. */
-export function complaint({ stderr, stopped }: Finished): string {
+export function uvErrorMessage({ stderr, stopped }: Finished): string {
   const text = withoutLogins(stderr.slice(Math.max(0, stderr.search(/^\s*(error|×)/m))))
     .replace(/[×╰─▶├│]/g, ' ')
     .replace(/\s+/g, ' ')

@@ -1,12 +1,12 @@
 // Making a lock for a past date: a Python that had wheels then, and releases that install together.
 
 import type { Workspace } from '../../../src/index.js';
-import { fullVersion, minorOf, pythonsBy } from '../history.js';
+import { fullVersion, minorOf, pythonsReleasedBy } from '../history.js';
 import { buildableArchiveFor, isWheel } from '../releases/archives.js';
 import type { DateSource } from '../releases/release-dates.js';
 import { isReleasedBy, Releases } from '../releases/releases.js';
 import { lockText } from './lock-file.js';
-import { applies, parseRequirement } from './requirement.js';
+import { markerApplies, parseRequirement } from './requirement.js';
 import { type Choice, type Constraint, Solver } from './solver.js';
 import { compareVersions, exactVersion, isPreRelease } from './versions.js';
 
@@ -104,7 +104,7 @@ async function pythonsFor(
   releases: Releases,
 ): Promise<string[]> {
   if (python !== '3') return [python === '2' ? '2.7' : python];
-  const all = pythonsBy(day ?? '9999');
+  const all = pythonsReleasedBy(day ?? '9999');
   const costs = await Promise.all(all.map((each) => countWithoutFiles(each, constraints, releases)));
   const ranked = all.toSorted((a, b) => (costs[all.indexOf(a)] ?? 0) - (costs[all.indexOf(b)] ?? 0));
   return [...new Set([...all.filter((each) => each === preferred), ...ranked])].slice(0, MAX_PYTHONS);
@@ -141,7 +141,7 @@ async function solveFor(
   releases: Releases,
   workspace: Workspace,
 ): Promise<Attempt | string> {
-  const constraints = all.filter((constraint) => applies(constraint, fullVersion(python)));
+  const constraints = all.filter((constraint) => markerApplies(constraint, fullVersion(python)));
   const solver = new Solver(fullVersion(python), releases, workspace);
   const leftOut: Record<string, string> = {};
   let solution = await solver.solve(constraints, false);

@@ -1,9 +1,9 @@
 // Resolving requirements to a lock: exact versions that are the same on every platform.
 
 import type { Workspace } from '../../../src/index.js';
-import { findInterpreter, isOld, usualVersion } from '../environments/interpreter.js';
+import { defaultPythonVersion, findInterpreter, isOldPython } from '../environments/interpreter.js';
 import { requirementsFile } from '../environments/requirements-file.js';
-import { complaint, sandboxedUv, uv } from '../environments/uv.js';
+import { sandboxedUv, uv, uvErrorMessage } from '../environments/uv.js';
 import type { LockRequest } from './dated-lock.js';
 import { type Lock, lockText } from './lock-file.js';
 
@@ -18,8 +18,8 @@ export async function lockFor(
   wanted: Omit<LockRequest, 'python'> & { readonly python: string | undefined },
   workspace: Workspace,
 ): Promise<Resolution & { readonly notes: readonly string[] }> {
-  const python = wanted.python ?? (wanted.day === undefined ? await usualVersion(workspace) : '3');
-  if (wanted.day === undefined && !isOld(python))
+  const python = wanted.python ?? (wanted.day === undefined ? await defaultPythonVersion(workspace) : '3');
+  if (wanted.day === undefined && !isOldPython(python))
     return { ...(await resolve({ ...wanted, python }, workspace)), notes: [] };
   return (await import('./dated-lock.js')).resolveDated({ ...wanted, python }, workspace);
 }
@@ -70,10 +70,13 @@ async function compile(
   const { text, env, forLock } = await requirementsFile(lines, workspace);
   workspace.write('build/wanted.txt', text);
   let attempt = await uv(workspace, [...args, '--no-build', `${workspace.folder}/build/wanted.txt`], env);
-  if (attempt.exitCode !== 0 && /usable wheels|--no-build|building.*is disabled/i.test(complaint(attempt))) {
+  if (
+    attempt.exitCode !== 0 &&
+    /usable wheels|--no-build|building.*is disabled/i.test(uvErrorMessage(attempt))
+  ) {
     attempt = await sandboxedUv(workspace, [...args, 'wanted.txt'], folders, env);
   }
-  if (attempt.exitCode !== 0) return { failure: complaint(attempt) };
+  if (attempt.exitCode !== 0) return { failure: uvErrorMessage(attempt) };
   return {
     pins: attempt.stdout
       .split('\n')

@@ -31,7 +31,7 @@ export function parseRequirement(line: string): Requirement | undefined {
 }
 
 /** Whether the requirement's marker is true. `python` is a full version, such as `3.6.3`. */
-export function applies({ name, marker }: Requirement, python: string, extra = ''): boolean {
+export function markerApplies({ name, marker }: Requirement, python: string, extra = ''): boolean {
   const tokens: string[] = marker.match(TOKEN) ?? [];
   if (tokens.length > MAX_TOKENS) throw new Error(`the marker of ${name} is too long to read`);
   const variables = new Map(

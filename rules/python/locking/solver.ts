@@ -8,7 +8,7 @@ import { minorOf } from '../history.js';
 import { type Archive, buildableArchiveFor, type Release } from '../releases/archives.js';
 import { dependenciesOfRelease } from '../releases/dependencies.js';
 import { isReleasedBy, type Releases } from '../releases/releases.js';
-import { applies, type Requirement } from './requirement.js';
+import { markerApplies, type Requirement } from './requirement.js';
 import { compareVersions, exactVersion, isPreRelease, satisfies } from './versions.js';
 
 export interface Constraint extends Requirement {
@@ -176,7 +176,7 @@ export class Solver {
       ? choice.day
       : (release.time?.slice(0, 10) ?? choice.day);
     return requirements
-      .filter((each) => extras.some((extra) => applies(each, this.python, extra)))
+      .filter((each) => extras.some((extra) => markerApplies(each, this.python, extra)))
       .map((each) => ({ ...each, by, day }));
   }
 

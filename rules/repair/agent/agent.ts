@@ -159,7 +159,7 @@ class Agent {
         return 'The work has stopped.';
       default: {
         // The kernel may last have run an edit that was taken back.
-        await modelSession.session.kernel.walk(cellsRunIn(trialEdits.current));
+        await modelSession.session.kernel.advanceThrough(cellsRunIn(trialEdits.current));
         const seen = await inspectKernel(modelSession.session, call, this.settings.probe_seconds);
         return typeof seen === 'string'
           ? seen

@@ -1,6 +1,6 @@
 // The interface of a fixer: it is given an exception, and proposes edits. all-fixers.ts lists them.
 
-import { literally } from '../../notebook/index.js';
+import { escapeRegExp } from '../../notebook/index.js';
 import type { Syntax } from '../../python/index.js';
 import type { Probe } from '../probe.js';
 import type { CatalogueEntry } from '../read-catalogue.js';
@@ -44,5 +44,7 @@ export function undefinedName(message: string): string | undefined {
 }
 
 export function mentions(text: string, word: string): boolean {
-  return word !== '' && text.includes(word) && new RegExp(`(?<![\\w])${literally(word)}(?![\\w])`).test(text);
+  return (
+    word !== '' && text.includes(word) && new RegExp(`(?<![\\w])${escapeRegExp(word)}(?![\\w])`).test(text)
+  );
 }

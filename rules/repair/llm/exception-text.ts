@@ -2,7 +2,7 @@
 
 import { printable } from '../../../src/index.js';
 import type { Execution } from '../../notebook/index.js';
-import { type CellError, firstLineOf } from '../../notebook/index.js';
+import { type CellError, errorLine } from '../../notebook/index.js';
 
 export function exceptionText(
   { notebook }: Execution,
@@ -18,7 +18,7 @@ export function exceptionText(
     /Cell In ?\[(\d+)\]|<ipython-input-(\d+)-\w+>/g,
     (_all, count?: string, old = '') => `Cell ${cellRunAs(count ?? old)}`,
   );
-  const last = firstLineOf(error).slice(0, maxCharacters / 2);
+  const last = errorLine(error).slice(0, maxCharacters / 2);
   const whole = trace.includes(error.type) ? trace : `${trace}\n${last}`.trim();
   const text =
     whole.length <= maxCharacters

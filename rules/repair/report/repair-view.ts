@@ -1,9 +1,10 @@
 // The page for repair.notebook: each cell's diff with its reasons, saved and new outputs, and the agent's transcript.
 
 import type { Block, Datum, View } from '../../../src/index.js';
-import { code, diff, folded, plain, prose, recordIn, section } from '../../lib/views.js';
+import { diff } from '../../lib/diff-view.js';
+import { code, folded, plain, prose, recordIn, section } from '../../lib/views.js';
 import type { Cell } from '../../notebook/index.js';
-import { notebookIn, outputsOf, remarkOf, uncheckedSection } from '../../notebook/index.js';
+import { markdownBlocks, notebookIn, outputBlocks, uncheckedSection } from '../../notebook/index.js';
 import type { Transcript } from '../agent/transcript.js';
 import type { Repair } from './record.js';
 
@@ -85,11 +86,11 @@ function isNotable({ number, now, saved }: CellPair, { edits, remaining, drift, 
 
 /** Plots are not compared, so they are for the reader to look at. */
 function hasPlot({ now, saved }: CellPair): boolean {
-  return [now, saved].some((cell) => cell && outputsOf(cell).some(({ kind }) => kind === 'image'));
+  return [now, saved].some((cell) => cell && outputBlocks(cell).some(({ kind }) => kind === 'image'));
 }
 
 function cellOf({ number, now, saved, isMoved }: CellPair, repair: Repair): Block[] {
-  if (now.cell_type !== 'code') return remarkOf(now);
+  if (now.cell_type !== 'code') return markdownBlocks(now);
   if (`${now.source}${saved?.source ?? ''}`.trim() === '') return [];
   const own = <Each extends { cell: number }>(all: readonly Each[]): Each[] =>
     all.filter(({ cell }) => cell === number);
@@ -105,7 +106,7 @@ function cellOf({ number, now, saved, isMoved }: CellPair, repair: Repair): Bloc
       tone: TONES[result],
     })),
   ];
-  const [then, fresh] = [saved ? outputsOf(saved) : [], outputsOf(now)];
+  const [then, fresh] = [saved ? outputBlocks(saved) : [], outputBlocks(now)];
   const orNone = (outputs: Block[]): Block[] =>
     outputs.length > 0 ? outputs : [prose('No output', 'quiet')];
   const blocks: Block[] = [

@@ -1,7 +1,7 @@
 // A trial run: runs the cells in order in one kernel, fixes each exception, and resumes at the statement
 // that raised it. Statements may run twice, so the result still has to be verified in a fresh kernel.
 
-import type { CellEnd, Playground } from '../../notebook/index.js';
+import type { CellEnd, CheckpointedKernel } from '../../notebook/index.js';
 import type { Syntax } from '../../python/index.js';
 import { FIXERS, MINIMUM_PYTHON } from '../fixers/all-fixers.js';
 import type { Failure, Fix, FrameStatement } from '../fixers/fixer.js';
@@ -15,7 +15,7 @@ import { Code } from '../syntax/code.js';
 type Raised = NonNullable<Extract<CellEnd, { kind: 'done' }>['error']>;
 
 interface TrialContext {
-  readonly kernel: Playground;
+  readonly kernel: CheckpointedKernel;
   readonly entries: readonly CatalogueEntry[];
   readonly installed: Installed;
   readonly detector: SilentChangeDetector;

@@ -12,7 +12,7 @@ import {
 } from '../../../src/index.js';
 import { fileSignatures } from '../../lib/files/file-signatures.js';
 import { shortened } from '../../lib/llm-text.js';
-import { complaint, findUv, sandboxIndexVariables } from '../../python/index.js';
+import { findUv, sandboxIndexVariables, uvErrorMessage } from '../../python/index.js';
 import type { CommandLog, Plan, PlanStep, RunLog, StepLog } from '../records.js';
 import { ARCHIVE } from '../source-archive.js';
 
@@ -72,7 +72,7 @@ export class PlanRunner {
     const runner = new PlanRunner(step, folder, options, programs);
     const done = await runner.shell('source "$cmbuild_root/prepare.sh"', true);
     if (done.exitCode === 0) return runner;
-    const reason = complaint(done);
+    const reason = uvErrorMessage(done);
     if (options.date === undefined) throw new Fault(`cannot prepare the sandbox: ${reason}`);
     return reason;
   }
@@ -128,7 +128,7 @@ export class PlanRunner {
       '"$CMBUILD_UV" --no-config --no-cache pip install --dry-run --reinstall wheel',
       true,
     );
-    if (done.exitCode !== 0) complaint(done);
+    if (done.exitCode !== 0) uvErrorMessage(done);
   }
 
   private async command(command: string, network: boolean, folder?: string): Promise<CommandLog> {

@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { applies, parseRequirement } from '../../../dist/rules/python/locking/requirement.js';
+import { markerApplies, parseRequirement } from '../../../dist/rules/python/locking/requirement.js';
 import { Project } from '../../rig.js';
 import { serveIndex } from '../../support/index-server.js';
 import { notebook } from '../../support/notebooks.js';
@@ -224,7 +224,7 @@ test('lists that differ only in spelling share a Dockerfile, and their text stay
 });
 
 test('markers are evaluated as pip does', () => {
-  const holds = (marker, python, extra) => applies(parseRequirement(`a; ${marker}`), python, extra);
+  const holds = (marker, python, extra) => markerApplies(parseRequirement(`a; ${marker}`), python, extra);
   assert.deepEqual(
     [
       holds('python_version < "3.8"', '3.10.1'),
