@@ -63,7 +63,7 @@ const EMPTY_RECORD = {
 
 export const repair = defineRule<Settings>({
   description: 'Makes a notebook run on its environment, and says whether its results still hold',
-  revision: 2,
+  revision: 3,
   data: [
     ...CATALOGUE_FILES,
     DOWNGRADES_FILE,

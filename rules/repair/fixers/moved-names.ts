@@ -6,7 +6,7 @@ import type { CatalogueEntry } from '../read-catalogue.js';
 import { type CellNode, type Code, type Import, isWithin, replacing } from '../syntax/code.js';
 import { importFor, isBuiltIn, isTarget, PendingEdits } from '../syntax/pending-edits.js';
 import { type Failure, type Fix, mentions, ownNodes } from './fixer.js';
-import { applyRewrite, matchEntry } from './from-catalogue.js';
+import { applyRewrite, fromCatalogue, matchEntry } from './from-catalogue.js';
 import { namedReplacement } from './from-error-message.js';
 
 /** The old and the new form of a dotted name, or of a prefix of one. */
@@ -38,6 +38,13 @@ export async function* movedNames(failure: Failure): AsyncIterable<Fix> {
     if (gone === undefined || tried.has(gone) || !mentions(message, gone.slice(gone.lastIndexOf('.') + 1)))
       continue;
     tried.add(gone);
+    // An entry for this very exception knows more than a search does. A search would find `tf.placeholder`
+    // in `compat.v1`, where it works only once the entry has turned eager execution off.
+    if (listedMoves(entries, name).length === 0)
+      yield* fromCatalogue({
+        ...failure,
+        entries: entries.filter(({ anywhere, error }) => anywhere && error),
+      });
     const fix = await relocate(code, gone, entries, (each) => locate(failure, gone, each));
     if (fix) yield fix;
   }

@@ -19,9 +19,9 @@ export function headline({ verdict, results, cause, edits, cells, unchecked, dri
   const outputs =
     (counts.length > 0 ? `saved outputs: ${counts.join(', ')}` : 'it has no saved output to compare with') +
     (files > 0 ? `; ${plural(files, 'written file')} not compared` : '');
-  const drifted = drift.length > 0 ? `; silent drift in ${plural(drift.length, 'place')}` : '';
+  const silentChanges = drift.length > 0 ? `; ${plural(drift.length, 'silent change')}` : '';
   const word = { same: 'the same', differs: 'differ', unknown: 'unknown' }[results];
-  return `${verdict === 'runs' ? 'runs as it is' : `repaired in ${edited}`}. Results ${word} (${outputs}${drifted})`;
+  return `${verdict === 'runs' ? 'runs as it is' : `repaired in ${edited}`}. Results ${word} (${outputs}${silentChanges})`;
 }
 
 /** A list under a heading. Empty if everything was compared, or the notebook does not run. */
@@ -42,10 +42,10 @@ export function findings({
   const indented = (label: string, text = ''): string =>
     `  ${label}${text.replaceAll('\n', `\n  ${' '.repeat(label.length)}`)}`;
   return [
-    ...(model?.objection ? [`the guards object to this repair: ${model.objection}`] : []),
+    ...(model?.objection ? [`the guards would have refused this repair: ${model.objection}`] : []),
     ...(model?.stopped_by ? [`${model.name} reached its limit on ${model.stopped_by}`] : []),
     ...remaining.slice(1).map(({ cell, error }) => `cell ${cell} raises too, perhaps as a result: ${error}`),
-    ...drift.map(({ cell, code, reason }) => `cell ${cell} has drifted: ${code}\n  ${reason}`),
+    ...drift.map(({ cell, code, reason }) => `cell ${cell} behaves differently now: ${code}\n  ${reason}`),
     ...cells
       .filter(({ result }) => result === 'differs')
       .map(
@@ -55,7 +55,7 @@ export function findings({
     ...(saved.length > 0 ? [`left alone, since it was saved with its error: cell ${saved.join(', ')}`] : []),
     ...(model?.refusals ?? []).map((objection) => `an edit by the model was refused: ${objection}`),
     ...(model && checkpoints?.reason
-      ? [`cells were run again in place of a checkpoint: ${checkpoints.reason}`]
+      ? [`cells were run again instead of restoring a checkpoint: ${checkpoints.reason}`]
       : []),
   ].map(printable);
 }

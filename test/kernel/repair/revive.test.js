@@ -83,7 +83,7 @@ test(
 );
 
 test(
-  'silent drift in a notebook that runs is flagged, and fixed only when asked',
+  'a silent change in a notebook that runs is flagged, and fixed only when asked',
   needsSandbox(),
   async (t) => {
     const project = new Project(t, {
