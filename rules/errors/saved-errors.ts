@@ -1,3 +1,5 @@
+// Reads the error outputs that a notebook was saved with, and writes them as CSV.
+
 import { printable, type RuleContext } from '../../src/index.js';
 import { toCsv } from '../lib/tables.js';
 import { joinLines, openNotebook } from '../notebook/index.js';

@@ -33,9 +33,8 @@ export async function parseProgram(
 }
 
 /**
- * The packages that the model asked for, and those that its program imports. A name that is not in the built-
- * in list or in `extraPackages` is refused, since a model can invent a name and anyone can register it on
- * PyPI.
+ * The packages that the model asked for, and those that its program imports. A name must be in packages.yaml
+ * or in `extraPackages`, since a model can invent one and anyone can register it on PyPI.
  */
 async function allowedRequirements(
   code: string,

@@ -1,3 +1,5 @@
+// Reads a Python version and a list of requirements as people and models write them.
+
 /** Reads 3.1 as 3.10, since a spreadsheet or a JSON number drops the zero, and no post needs Python 3.1. */
 export function parsePythonVersion(text: string | null): string | null {
   const version = /\b[23][.,]\d+/.exec(text ?? '')?.[0].replace(',', '.');

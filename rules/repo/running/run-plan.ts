@@ -50,10 +50,7 @@ export class PlanRunner {
     private readonly programs: Readonly<Record<string, string>>,
   ) {}
 
-  /**
-   * Unpacks the repository and makes its virtual environment. Gives an error message if that fails for
-   * `date`.
-   */
+  /** Unpacks the repository and makes its virtual environment. For a `date`, may give an error message. */
   static async open(
     step: RuleContext<unknown>,
     folder: string,
@@ -119,10 +116,7 @@ export class PlanRunner {
     return stdout.match(/^[\w.-]+==[\w.!+-]+$/gm) ?? [];
   }
 
-  /**
-   * Throws a `Fault` if the package index is down. If it is up, a network error is the repository's own dead
-   * link.
-   */
+  /** Throws a `Fault` if the package index is down. Any other dead link is the repository's fault. */
   private async requireIndex(): Promise<void> {
     const done = await this.shell(
       '"$CMBUILD_UV" --no-config --no-cache pip install --dry-run --reinstall wheel',
