@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { cpSync, symlinkSync } from 'node:fs';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { gate, Project, until } from '../rig.js';
+import { gate, Project, until } from '../../rig.js';
 
 const paper = (input, more = '') => ({
   'paper/main.tex': 'T',
