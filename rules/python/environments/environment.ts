@@ -1,5 +1,6 @@
 // `environment: { python, requirements }`: a virtual environment, installed from a lock.
 
+import os from 'node:os';
 import type { Activation, EnvironmentKind, Workspace } from '../../../src/index.js';
 import { minorOf } from '../history.js';
 import { lockFor } from '../locking/lock.js';
@@ -47,7 +48,7 @@ export const pythonEnvironment: EnvironmentKind = {
 
   async site(text, workspace) {
     const { executable, version } = await findInterpreter(parseLock(text).python, workspace);
-    return [executable, version, process.platform, process.arch].join(' ');
+    return [executable, version, os.platform(), os.arch()].join(' ');
   },
 
   async install(text, folder, workspace) {

@@ -1,6 +1,7 @@
 // Installing an environment for an old Python that uv does not support. Each wheel is unpacked once, in
 // the user's cache, and hard-linked from there.
 
+import os from 'node:os';
 import { dirname } from 'node:path';
 import { parse as parseIni } from 'ini';
 import { Fault, isRecord, type Workspace } from '../../../src/index.js';
@@ -40,7 +41,7 @@ export class OldEnvironment {
   }
 
   async install({ lines, lenient }: Lock): Promise<void> {
-    if (process.platform !== 'linux' || process.arch !== 'x64')
+    if (os.platform() !== 'linux' || os.arch() !== 'x64')
       throw new Fault(
         `packages for Python ${this.interpreter.version} were built for Linux on x86-64 alone. Use \`runtime: docker\``,
       );

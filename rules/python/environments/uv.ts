@@ -1,5 +1,6 @@
 // Running uv, and installing it if the machine has none.
 
+import os from 'node:os';
 import { buffer } from 'node:stream/consumers';
 import {
   addressText,
@@ -127,9 +128,9 @@ export async function findUv(workspace: Workspace): Promise<string> {
 async function downloadUv(folder: string, workspace: Workspace): Promise<void> {
   try {
     const index = await import('../releases/package-index.js');
-    const arm = process.arch === 'arm64';
+    const arm = os.arch() === 'arm64';
     const platform =
-      process.platform === 'darwin'
+      os.platform() === 'darwin'
         ? `macosx.*${arm ? 'arm64' : 'x86_64'}`
         : `musllinux.*${arm ? 'aarch64' : 'x86_64'}`;
     const wheel = (await index.listFiles('uv', workspace))?.find(
