@@ -12,7 +12,7 @@ import {
 
 export const execute = defineRule<RunSettings>({
   description: 'Runs a notebook in a fresh kernel, continuing after errors',
-  revision: 2,
+  revision: 1,
   ...RUN_RULE_FIELDS,
   out: ['run.json', 'log.txt', 'executed.ipynb?', 'files'],
 
