@@ -21,17 +21,14 @@ export const revive: PackCommand = {
       options.strategy === 'downgrade' ? 'revive.downgrade' : 'revive',
     );
     if (call.flags['dry-run']) {
-      if (call.flags.json)
-        process.stdout.write(`${JSON.stringify({ ...builds.reports[0], dry_run: true })}\n`);
+      if (call.flags.json) call.print(`${JSON.stringify({ ...builds.reports[0], dry_run: true })}\n`);
       return builds.interrupted ? 130 : 0;
     }
     if (options.strategy === 'auto') outcomes = await downgradeBroken(builds, outcomes);
     if (call.flags.compare) outcomes = await builds.addDivergence(outcomes);
     if (builds.interrupted) return 130;
     const json = { notebooks: outcomes.map((outcome) => jsonEntry(call, outcome)), usage: builds.usage() };
-    process.stdout.write(
-      call.flags.json ? `${JSON.stringify(json)}\n` : printable(describeOutcomes(call, outcomes)),
-    );
+    call.print(call.flags.json ? `${JSON.stringify(json)}\n` : printable(describeOutcomes(call, outcomes)));
     return outcomes.some(isBroken) ? 1 : 0;
   },
 };

@@ -72,6 +72,8 @@ export interface CommandCall extends Folder {
   readonly flags: Readonly<Record<string, string | boolean | readonly (string | boolean)[] | undefined>>;
   /** The folder that the user's paths start from. */
   readonly directory: string;
+  /** Writes to standard output. */
+  print(text: string): void;
   /** Tells the user what is ignored because the folder is not trusted: these things, and the engine's own. */
   noteUnread(things: readonly string[]): void;
   /**

@@ -16,6 +16,7 @@ export function run(name: string, command: PackCommand, args: Arguments): Promis
     flags: args.flags,
     directory: resolve(args.flags.directory ?? '.'),
     ...folderOf(buildOptions(args)),
+    print: (text) => void process.stdout.write(text),
     noteUnread(things) {
       const notice = ignoredFilesNotice(buildOptions(args), things);
       if (notice) process.stderr.write(`${notice}\n`);
