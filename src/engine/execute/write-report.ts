@@ -6,7 +6,7 @@ import { writeStaticReport } from '../../pages/static-report.js';
 import type { ProjectStatus } from '../../pages/status-model.js';
 import type { Build } from '../build-state.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
-import { RECORD } from '../status/collect-status.js';
+import { RECORD } from '../keys/prepared-step.js';
 import { createResultReader } from '../status/result-reader.js';
 import { readInput } from './stage-inputs.js';
 

@@ -18,9 +18,6 @@ interface Records {
   readonly logs: Logs;
 }
 
-/** The input that a report gets. No input of a user's has a space in its name. */
-export const RECORD = 'build record';
-
 /** A step's state, by its status in a dry run. */
 export const STATES: Readonly<Record<Status, State>> = {
   ran: 'stale',
@@ -30,11 +27,6 @@ export const STATES: Readonly<Record<Status, State>> = {
   failed: 'invalid',
   blocked: 'blocked',
 };
-
-/** A report tells of one working copy's builds, so no lock can hold it. */
-export function isReport({ recipe }: Target): boolean {
-  return recipe.kind === 'rule' && !!recipe.loaded.rule.reports;
-}
 
 /** A report's input: the status of the steps before it, and cmbuild's build stamp, since cmbuild draws the pages. */
 export function recordFor(report: Step, records: Records): StepInput {
