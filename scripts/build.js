@@ -8,6 +8,7 @@ import { Ajv } from 'ajv';
 import standalone from 'ajv/dist/standalone/index.js';
 import { buildSync } from 'esbuild';
 import { bundleSdks } from './bundle-sdks.js';
+import { digestOfRule, ruleModules } from './rule-digests.js';
 
 process.chdir(join(import.meta.dirname, '..'));
 rmSync('dist', { recursive: true, force: true });
@@ -36,6 +37,9 @@ buildSync({
 });
 
 bundleSdks();
+const givingUp = [...ruleModules()].filter(([, { file }]) => readFileSync(file, 'utf8').includes('givesUp'));
+const digests = await Promise.all(givingUp.map(async ([name, module]) => [name, await digestOfRule(module)]));
+writeFileSync('dist/rule-code.json', JSON.stringify(Object.fromEntries(digests)));
 
 const ajv = new Ajv({ allErrors: true, verbose: true, strictTypes: false, code: { source: true } });
 const validate = ajv.compile(JSON.parse(readFileSync('pipeline.schema.json', 'utf8')));

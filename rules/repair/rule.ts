@@ -64,6 +64,7 @@ const EMPTY_RECORD = {
 export const repair = defineRule<Settings>({
   description: 'Makes a notebook run on its environment, and says whether its results still hold',
   revision: 3,
+  givesUp: ['broken'],
   data: [
     ...CATALOGUE_FILES,
     DOWNGRADES_FILE,

@@ -21,6 +21,8 @@ export interface Rule<Settings = Readonly<Record<string, Value>>> {
   readonly description?: string;
   /** Identifies a built-in rule's behaviour. A project's own rule is identified by its files. */
   readonly revision?: number;
+  /** The labels of results in which a built-in rule gave up. Those are made again after any change to its code. */
+  readonly givesUp?: readonly string[];
   /** Files that the body reads, such as prompts. Their content is part of the key. */
   readonly data?: readonly URL[];
   /** A JSON Schema for each setting under `with`. One without a `default` may be left out. */

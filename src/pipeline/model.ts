@@ -101,6 +101,8 @@ export interface LoadedRule {
   /** What stands for the rule's behaviour in a key. */
   readonly identity: Readonly<Record<string, string>>;
   readonly rule: Rule<never>;
+  /** The digest of a built-in rule's code, if it can give up. A project's own rule has its code in `identity`. */
+  readonly code?: string | undefined;
 }
 
 export interface Settings {

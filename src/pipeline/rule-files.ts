@@ -1,14 +1,12 @@
 // Finding the rule that a target names: in the project's rules/ folder, or in a pack.
 
-import { basename } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { loadPacks } from '../api/pack-registry.js';
 import type { InputSpec, Rule, Schema } from '../api/rule.js';
 import type { Value } from '../api/value.js';
 import { isList, isRecord } from '../api/value.js';
-import { digestOf } from '../store/digest.js';
 import type { Sources } from '../store/working-copy/sources.js';
 import { suggest } from '../text/suggest.js';
+import { builtInRule } from './built-in-rules.js';
 import { Document } from './file/document.js';
 import { withoutExtension } from './glob.js';
 import type { LoadedRule } from './model.js';
@@ -56,13 +54,7 @@ export class RuleFinder {
     if (extension) return readCommandRule(new Document(path, this.sources.read(path)));
 
     const rule = await (await loadPacks()).find((pack) => Object.hasOwn(pack.rules, name))?.rules[name]?.();
-    if (!rule) return undefined;
-    const identity: Record<string, string> = { rule: `${name} revision ${rule.revision}` };
-    for (const url of rule.data ?? []) {
-      const file = fileURLToPath(url);
-      identity[`rule file ${basename(file)}`] = digestOf(this.sources.read(file));
-    }
-    return { name, identity, rule };
+    return rule && builtInRule(name, rule, this.sources);
   }
 }
 

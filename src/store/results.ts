@@ -22,6 +22,8 @@ export interface Marks {
   /** Of those answers, the ones that a lock can hold: the digest of each, by that of its question. */
   readonly answers?: Readonly<Record<string, string>>;
   readonly tags?: readonly string[] | undefined;
+  /** The digest of the code of a built-in rule that gave up. */
+  readonly code?: string | undefined;
   readonly host?: HostMark | undefined;
   /** By input, for data that is too large to be sampled whole. */
   readonly data?: Readonly<Record<string, DataTimes>> | undefined;

@@ -14,6 +14,7 @@ import { formatDuration } from '../../text/units.js';
 import type { KnownLogin } from '../credentials/sandbox-credentials.js';
 import type { StepInputFile } from '../keys/inputs.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
+import { codeThatGaveUp } from '../keys/prepared-step.js';
 import type { Step } from '../step.js';
 import { idOf } from '../step.js';
 import type { ActivatedEnvironment, CommandContext } from './command-context.js';
@@ -201,7 +202,9 @@ export async function runRule(
   if (isDiskFull(commandContext.folder)) throw new Fault(DISK_FULL);
   if (workspace.ranUnsandboxed) tags.add('unsandboxed');
   const answers = workspace.answers.size > 0 ? [...workspace.answers.values()] : undefined;
+  const code = codeThatGaveUp(prepared, [...tags]);
   const marks: Marks = {
+    ...(code && { code }),
     ...(limit && { limit }),
     ...(workspace.asked && { asked: true }),
     ...(answers && {

@@ -64,3 +64,10 @@ export function treesOf(prepared: PreparedStep): Map<string, string> {
     listings.filter(({ short, full }) => short !== full).map(({ short, full }) => [short, full]),
   );
 }
+
+/** The digest of the rule's code, if these labels say that it gave up. */
+export function codeThatGaveUp({ work }: PreparedStep, tags: readonly string[] = []): string | undefined {
+  if (typeof work === 'string') return undefined;
+  const { rule, code } = work.loaded;
+  return tags.some((tag) => rule.givesUp?.includes(tag)) ? code : undefined;
+}

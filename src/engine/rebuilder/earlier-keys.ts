@@ -1,6 +1,9 @@
-// A step's result may be stored under another key than today's. Its data was out of sight on a cluster, or it
-// is of store format 1 as first released, whose keys held only the data's version, and a credential in full.
+// A step's result may be stored under another key than today's: one made while its data was visible only on a
+// cluster, or one of the first release. Those held only the version of data, the value of a credential in full,
+// and the base names of a built-in rule's data files.
 
+import { basename } from 'node:path';
+import { RULE_FILE } from '../../pipeline/built-in-rules.js';
 import { digestOf } from '../../store/digest.js';
 import { statIfAny } from '../../store/disk/signature.js';
 import { keyOf } from '../../store/key.js';
@@ -24,23 +27,12 @@ export async function findUnderEarlierKey(
   prepared: PreparedStep,
   { build, results }: Services,
 ): Promise<EarlierKeyResult | undefined> {
-  const { step, data, fingerprint } = prepared;
+  const { step, data } = prepared;
   const isOther = data.some(({ name, identity, unseen }) => {
     const known = [firstSeen(prepared, name, build), results.locked.dataOf(idOf(step), name)];
     return known.some((each) => each !== undefined && each !== identity && each !== unseen);
   });
-  const inFull = Object.entries(prepared.env).map(([name, value]) => [`env ${name}`, value] as const);
-  if (isOther || (data.length === 0 && inFull.every(([field, value]) => fingerprint.fields[field] === value)))
-    return undefined;
-  const others = Object.entries(fingerprint.fields).filter(
-    ([field]) => !data.some(({ name }) => field === dataField(name)),
-  );
-  const keys = [
-    [...others, ...data.map(({ name, unseen }) => [dataField(name), unseen])],
-    [...others, ...inFull],
-  ]
-    .map((fields) => keyOf({ ...fingerprint, fields: Object.fromEntries(fields) }))
-    .filter((key) => key !== prepared.key);
+  const keys = isOther ? [] : earlierKeysOf(prepared);
   for (const place of ['local', 'remote'] as const) {
     for (const key of keys) {
       const result = await results[place](key);
@@ -49,6 +41,32 @@ export async function findUnderEarlierKey(
     }
   }
   return undefined;
+}
+
+/** The first release's key comes last. */
+function earlierKeysOf({ key, data, env, work, fingerprint }: PreparedStep): string[] {
+  const isBuiltIn = typeof work !== 'string' && work.loaded.identity.rule !== 'module';
+  const inFull = Object.entries(env).map(([name, value]) => [`env ${name}`, value] as const);
+  if (
+    !isBuiltIn &&
+    data.length === 0 &&
+    inFull.every(([field, value]) => fingerprint.fields[field] === value)
+  )
+    return [];
+  const others = Object.entries(fingerprint.fields).filter(
+    ([field]) => !data.some(({ name }) => field === dataField(name)),
+  );
+  const byBaseName = others.map(([field, value]) => [
+    isBuiltIn && field.startsWith(RULE_FILE) ? RULE_FILE + basename(field.slice(RULE_FILE.length)) : field,
+    value,
+  ]);
+  const areDistinct = new Set(byBaseName.map(([field]) => field)).size === others.length;
+  return [
+    [...others, ...data.map(({ name, unseen }) => [dataField(name), unseen])],
+    [...(areDistinct ? byBaseName : others), ...inFull],
+  ]
+    .map((fields) => keyOf({ ...fingerprint, fields: Object.fromEntries(fields) }))
+    .filter((each) => each !== key);
 }
 
 export function noteFirstSeen(prepared: PreparedStep, build: Build): void {

@@ -9,7 +9,7 @@ import type { Build } from '../build-state.js';
 import { storeAndUpload } from '../execute/commit-result.js';
 import { listChanges } from '../keys/explain.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
-import { treesOf } from '../keys/prepared-step.js';
+import { codeThatGaveUp, treesOf } from '../keys/prepared-step.js';
 import { toolsNow } from '../keys/tool-use.js';
 import { AcceptedResultChooser } from '../results/accept.js';
 import { adopt, adoptedFolder, manualLabels } from '../results/adopt.js';
@@ -167,6 +167,7 @@ export class ResultFinder {
     for (const listing of treesOf(prepared).values()) putBytes(build.store, listing);
     const marks = {
       ...result.marks,
+      code: codeThatGaveUp(prepared, result.marks.tags),
       data: this.services.dataSets.timesOf(prepared),
       host: toolsNow(prepared, this.services.tools, result.marks.host),
     };

@@ -2,6 +2,7 @@
 
 import type { Marks } from '../../store/results.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
+import { codeThatGaveUp } from '../keys/prepared-step.js';
 import type { Services } from '../services.js';
 
 export interface Staleness {
@@ -22,6 +23,11 @@ export function stalenessOf(prepared: PreparedStep, marks: Marks, services: Serv
   if (label !== undefined) return { reason: `retried: ${label}` };
   if (limit && (prepared.limits[limit.name] ?? Number.POSITIVE_INFINITY) > limit.value)
     return { reason: `it had reached a lower ${limit.name} limit` };
+  const code = tags && codeThatGaveUp(prepared, tags);
+  if (code && code !== marks.code) {
+    const rule = prepared.fingerprint.fields.rule?.split(' ')[0];
+    return { reason: `the code of ${rule} has changed since it gave up`, isChange: true };
+  }
   const change = dataSets.editSince(prepared, marks) ?? (host && tools.changeSince(prepared, host));
   return change === undefined ? undefined : { reason: change, isChange: true };
 }
