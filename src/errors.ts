@@ -28,7 +28,7 @@ export class PipelineError extends Error {
   }
 }
 
-/** The surroundings are at fault (a full disk, no sandbox, no network). Never cached. */
+/** The machine or a service is at fault (a full disk, no sandbox, no network). Never cached. */
 export class Fault extends Error {
   override readonly name = 'Fault';
 }

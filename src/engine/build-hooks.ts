@@ -20,9 +20,9 @@ export interface FinishedBuild {
 
 export interface BuildHooks {
   readonly loaded?: Pipeline;
-  /** One that has already been asked whether the whole build is unchanged. */
+  /** A fast path that has already been asked whether the whole build is unchanged. */
   readonly fastPath?: FastPath;
-  /** One that the caller has opened, and will close. */
+  /** A remote cache that the caller has opened, and will close. */
   readonly remote?: Remote | undefined;
   readonly adoptFrom?: string;
   /** No result, output or copy changes, and the lock says which environment is active. */

@@ -36,7 +36,7 @@ export interface PassRequest {
 }
 
 export interface FinishedPass extends FinishedBuild {
-  /** A source or a copy changed under it, or a result that it had left in the remote cache is not there. */
+  /** Another pass is needed: a source or a copy changed during this one, or a download failed. */
   readonly again: boolean;
   readonly downloadFailed: boolean;
 }
@@ -85,7 +85,7 @@ class BuildPass {
   private readonly scheduler: Scheduler;
   private readonly plan: Plan;
   private readonly pruned = new Set<Target>();
-  /** Once a file that was left in the remote cache could not be downloaded, none is left there. */
+  /** Whether results may stay in the remote cache until they are read. False after a download has failed. */
   private readonly lazy: boolean;
 
   constructor(
@@ -183,7 +183,7 @@ class BuildPass {
     this.tally.finished(step, outcome);
   }
 
-  /** Those of items that the target no longer has. */
+  /** Removes the results and copies of items that the target no longer has. */
   private async removeOldResults(target: Target, steps: TargetSteps, isWhole: boolean): Promise<void> {
     const { build } = this;
     if (isWhole) await this.services.copies.prune(target, steps);

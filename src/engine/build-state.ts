@@ -53,7 +53,7 @@ export class Build {
     this.signal = options.signal ?? new AbortController().signal;
     if (!options.dryRun) {
       this.ownLocks = registerProcess(this.project);
-      // It holds copies of inputs, and logs with their secrets still in them.
+      // The scratch folder holds copies of inputs, and logs that have not been redacted yet.
       chmodSync(this.ownLocks.scratch, 0o700);
     }
     this.store = new Store(this.project.store, !options.dryRun);

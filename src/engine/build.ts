@@ -1,4 +1,4 @@
-// The way into a build. It loads the planner only if something has changed.
+// The entry point of a build. It loads the planner only if something has changed.
 
 import { locateProject } from '../store/project.js';
 import { openFastPath } from './fast-path/fast-path.js';

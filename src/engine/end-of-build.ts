@@ -40,7 +40,7 @@ export async function warnOfChanges(
     );
 }
 
-/** None of these records is needed for the results to stand, so a failure to write one is no failure. */
+/** Saves the index and the snapshot. They only make the next build faster, so a failure to write them is only a notice. */
 export function keepRecords(
   { build, queue, results, executor }: Services,
   { savings }: Restorer,

@@ -1,9 +1,9 @@
-// What a caller asks of a build, and what it hears back.
+// The options of a build, and the events and report that it gives back.
 
 import type { Usage } from '../llm/models.js';
-import type { StudyOptions } from '../store/cache-origin.js';
+import type { TrustOptions } from '../store/cache-origin.js';
 
-export interface BuildOptions extends StudyOptions {
+export interface BuildOptions extends TrustOptions {
   /** `target` or `target:item`. Default: the pipeline's `default`, or else every target. */
   readonly targets?: readonly string[] | undefined;
   /** Changes to the pipeline, each as `path=value`. */
@@ -20,7 +20,7 @@ export interface BuildOptions extends StudyOptions {
   /** Ask the outside world again. */
   readonly refresh?: boolean | undefined;
   readonly offline?: boolean | undefined;
-  /** Let earlier results of the steps that `targets` names stand under their new keys. */
+  /** Keep the earlier results of the steps that `targets` names, under their new keys. */
   readonly accept?: boolean | undefined;
   /** Which result to accept: `last`, or the start of its key. */
   readonly acceptFrom?: string | undefined;
@@ -36,7 +36,7 @@ export interface BuildOptions extends StudyOptions {
   readonly fastPath?: boolean | undefined;
   readonly unsandboxed?: boolean | undefined;
   readonly signal?: AbortSignal | undefined;
-  /** Puts a step's question to the user. Undefined means that there is no answer to be had. */
+  /** Puts a step's question to the user. Undefined means that there is no more input. */
   readonly onPrompt?: ((step: string, question: string) => Promise<string | undefined>) | undefined;
   readonly onEvent?: ((event: BuildEvent) => void) | undefined;
 }

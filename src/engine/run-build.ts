@@ -59,7 +59,7 @@ function checkOptions({ jobs, offline, refresh, accept, force, targets = [] }: B
     );
 }
 
-/** For `--accept`, by a dry run. */
+/** Finds a step's key under another `--set` by a dry run, for `--accept`. */
 function keysUnder(options: BuildOptions): KeyUnder {
   const dryRuns = new Map<string, Promise<Map<string, string | undefined>>>();
   return async (set, { step }) => {

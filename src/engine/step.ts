@@ -45,7 +45,7 @@ export interface Step extends Waiter {
 /** Steps that are waited for together. Many steps can share one, which keeps edges linear. */
 export interface Group extends Waiter {
   readonly steps: readonly Step[];
-  /** Stands for steps that could not be listed. */
+  /** A placeholder for steps that could not be listed. */
   readonly gap: Step | undefined;
   onDone?: () => void;
 }
@@ -62,7 +62,7 @@ export interface Outcome {
   readonly details?: readonly string[];
   readonly seconds?: number;
   readonly log?: string;
-  /** The build stopped before this step had its turn. Not even a partial gather may go without it. */
+  /** The build stopped before this step could start. It blocks even a partial gather. */
   readonly cutShort?: true;
 }
 

@@ -72,7 +72,7 @@ export class LockFile {
   constructor(private readonly sources: Sources) {}
 
   exists(): boolean {
-    return !this.sources.project.underStudy && this.sources.look(LOCK_NAME).kind === 'file';
+    return !this.sources.project.isUntrusted && this.sources.look(LOCK_NAME).kind === 'file';
   }
 
   read(): Locked | undefined {

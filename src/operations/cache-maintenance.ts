@@ -1,4 +1,4 @@
-// The store's upkeep, for a project.
+// `cmbuild cache stats`, `check` and `gc`.
 
 import { existsSync } from 'node:fs';
 import { workFoldersIn } from '../engine/execute/checkpoint-folder.js';

@@ -19,7 +19,7 @@ import { dryRun } from './queries.js';
 export interface Moved {
   readonly ok: boolean;
   readonly results: number;
-  /** Those among them that were adopted or accepted, and not computed. */
+  /** How many of them were adopted or accepted, and not computed. */
   readonly vouched: number;
   /** Steps that have no result to move. */
   readonly absent: readonly string[];

@@ -6,7 +6,7 @@ import { loadPacks } from '../api/pack-registry.js';
 import { usageError } from '../errors.js';
 import { isClutter, join } from '../pipeline/glob.js';
 import { host } from '../runtime/host.js';
-import type { StudyOptions } from '../store/cache-origin.js';
+import type { TrustOptions } from '../store/cache-origin.js';
 import { statIfAny } from '../store/disk/signature.js';
 import { locateProject, pipelineName } from '../store/project.js';
 import { bytewise } from '../text/order.js';
@@ -34,7 +34,7 @@ default: [all]
 `;
 
 /** Gives a sentence on what was written. */
-export async function writeStarter(options: StudyOptions, words: readonly string[]): Promise<string> {
+export async function writeStarter(options: TrustOptions, words: readonly string[]): Promise<string> {
   const project = locateProject(options);
   const name = pipelineName(project);
   if (!existsSync(project.root)) throw usageError(`there is no folder ${project.root}`, 'Make it first.');

@@ -1,4 +1,4 @@
-// `cmbuild lock`: builds, and writes down what came of it.
+// `cmbuild lock`: builds, and records the results in cmbuild.lock.
 
 import type { BuiltSteps } from '../engine/build-hooks.js';
 import type { Build } from '../engine/build-state.js';
@@ -20,7 +20,7 @@ import { holdsFiles, readResult } from '../store/results.js';
 import { Sources } from '../store/working-copy/sources.js';
 import { bytewise, canonicalJson } from '../text/order.js';
 
-/** The most values of one file that the lock holds. It holds more where they may differ, and still pass. */
+/** The most values of one file that the lock holds. With a tolerance it holds more, since a digest is then not enough. */
 const VALUES = {
   exact: { count: 100, bytes: 8 * 1024 },
   tolerant: { count: 5_000, bytes: LARGEST_COMPARED },
@@ -48,7 +48,7 @@ export async function lock(options: BuildOptions): Promise<BuildReport> {
   return report;
 }
 
-/** A lock is of no use elsewhere without its results, so they take the place of any others in the remote cache. */
+/** Uploads the locked results, replacing any others for their keys. Without them the lock is of no use elsewhere. */
 async function uploadLocked({ services: { build, results }, steps, ok }: BuiltSteps): Promise<void> {
   const { remoteSync, store } = build;
   const { locked } = results;
@@ -73,7 +73,7 @@ async function uploadLocked({ services: { build, results }, steps, ok }: BuiltSt
   );
 }
 
-/** The lock would name results that the files beside it do not give. */
+/** Throws if a source changed during the build, since the lock would then not match the project. */
 async function refuseEdited({ sources }: Build): Promise<void> {
   for (const path of sources.observations.keys())
     if (path !== LOCK_NAME && (await sources.contentChanged(path)))

@@ -9,7 +9,7 @@ import type { Value } from '../api/value.js';
 import type { BuildOptions, BuildReport } from '../engine/options-and-events.js';
 import { PipelineError } from '../errors.js';
 import { commandHost } from '../runtime/host.js';
-import { isTrusted, locateForStudy } from '../store/cache-origin.js';
+import { isTrusted, locateUntrusted } from '../store/cache-origin.js';
 import { locateProject } from '../store/project.js';
 
 export type { PackCommand } from '../api/pack.js';
@@ -28,13 +28,13 @@ export function folderOf(options: BuildOptions): Folder {
 
 /** Lists the files of an untrusted folder that are ignored. `more` are those that the pack ignores. */
 export function ignoredFilesNotice(options: BuildOptions, more: readonly string[]): string | undefined {
-  const { root, index, underStudy } = locateForStudy(options);
+  const { root, index, isUntrusted } = locateUntrusted(options);
   const unread = [
     ...more,
     ...['.env', 'cmbuild.lock'].filter((name) => existsSync(`${root}/${name}`)),
     ...(index === locateProject(options).index ? [] : ['what was in cache/']),
   ];
-  return underStudy && unread.length > 0
+  return isUntrusted && unread.length > 0
     ? `not used, since this folder may be a stranger's: ${unread.join(', ')}. If it is your own, pass --trust-folder`
     : undefined;
 }
@@ -57,7 +57,7 @@ export async function buildPackPipeline(
     import('../engine/run-build.js'),
   ]);
   const name = `cmbuild ${command}`;
-  const project = locateForStudy(options);
+  const project = locateUntrusted(options);
   const { root } = project;
   const places = ownFolder !== undefined && locateProject({ directory: ownFolder });
   const sources = new Sources({ ...project, ...places, root, pipeline: `${root}/${name}` });

@@ -91,7 +91,7 @@ export async function collectProjectStatus(options: BuildOptions): Promise<Colle
 /** A dry run of every target or, if that fails (as when one target's data is missing), of the default ones. */
 async function dryRunAll(sources: Sources, options: BuildOptions): Promise<DryRun> {
   if (sources.look(pipelineName(sources.project)).kind === 'absent') return {};
-  if (sources.project.underStudy)
+  if (sources.project.isUntrusted)
     return {
       problem: "it may be a stranger's, and has not been built here. If it is your own, pass --trust-folder",
     };

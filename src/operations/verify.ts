@@ -1,4 +1,4 @@
-// `cmbuild verify`: builds or restores what the lock names, and holds each file to it.
+// `cmbuild verify`: builds or restores what the lock names, and compares each file with the lock.
 
 import { dirname, relative, resolve } from 'node:path';
 import type { Build } from '../engine/build-state.js';
@@ -113,7 +113,7 @@ export async function verify(options: BuildOptions, rerun: readonly string[]): P
   return { build: report, artifacts };
 }
 
-/** They are not in outputs/, so they are put where the user can look at them, until the next check. */
+/** Saves the recomputed files that differ where the user can look at them, until the next `verify`. */
 async function keepDiffering(
   build: Build,
   built: ReadonlyMap<string, Step>,

@@ -23,9 +23,9 @@ export interface WatchHandlers {
 
 /** An editor's save is several events, and a checkout is thousands. */
 const QUIET_MS = 100;
-/** The files are looked at this often whatever the events say: a log may never fall quiet, and a link's far end has none. */
+/** Files are also polled this often: a growing log gives events without end, and a link's destination gives none. */
 const POLL_MS = 1000;
-/** At most this share of the time goes to those looks. */
+/** Polling takes at most this share of the time. */
 const POLL_SHARE = 0.05;
 
 export async function watch(

@@ -11,7 +11,7 @@ const require = createRequire(import.meta.url);
 const CLUTTER =
   /^(__pycache__|node_modules|Thumbs\.db|\.(git|hg|svn|venv|env|cmbuild-draft|DS_Store|\w+_(cache|checkpoints))|.*\.py[co]|\..*\.sw[op]|\.#.*|.*~)$/;
 
-/** That of a path on Linux. */
+/** The longest path on Linux. */
 const LONGEST_PATTERN = 4096;
 
 export function isClutter(name: string): boolean {

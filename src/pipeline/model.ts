@@ -20,7 +20,7 @@ export interface Pipeline {
   /** The most jobs that a build has on a cluster at once. */
   readonly slurmJobs: number;
   readonly usesGpus: boolean;
-  /** A command wrote it for one call, so results of items that it lacks are not stale, and none is shown. */
+  /** A pack's command made it for one call. So results of items that it lacks are kept, and no output is printed. */
   readonly isTemporary: boolean;
   /** Every target comes after those that it needs. */
   readonly targets: ReadonlyMap<string, Target>;
@@ -81,7 +81,10 @@ export interface CopyLink {
   readonly reads: readonly Template[];
 }
 
-/** Where a target copies to that is the reader itself, or needs it. The path is absolute, and may hold `ANY`. */
+/**
+ * A `copy_to` destination of the reader itself, or of a target that needs it. The path is absolute, and may
+ * hold `ANY`.
+ */
 export interface OwnCopy {
   readonly writer: string;
   readonly path: string;

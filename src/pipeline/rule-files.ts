@@ -45,7 +45,7 @@ export class RuleFinder {
   }
 
   private async load(name: string): Promise<FoundRule | undefined> {
-    const own = this.sources.project.underStudy ? [] : EXTENSIONS;
+    const own = this.sources.project.isUntrusted ? [] : EXTENSIONS;
     const extension = own.find((each) => this.sources.look(`rules/${name}.${each}`).kind === 'file');
     const path = `rules/${name}.${extension}`;
     if (extension && MODULES.includes(extension)) {

@@ -10,7 +10,7 @@ import { inFolder, isReadable, readIfAny, removeFile, writeAtomically } from './
 import { statIfAny } from './disk/signature.js';
 import type { Store } from './store.js';
 
-/** What a new file's mode is cut down to. */
+/** The permissions that the umask allows. */
 export const USUAL_MASK = 0o777 & ~process.umask();
 
 /** The permissions of just those who may read a file, or enter a folder, of this mode. */

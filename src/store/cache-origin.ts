@@ -13,51 +13,51 @@ const MOST_TRIES = 200;
 const MARK = '.made-here';
 /** Present while the user has studied the folder, and has never built its own pipeline. */
 const ONLY_STUDIED = '.only-studied';
-/** What a build would believe, if it found it there. */
+/** The entries of `cache/` that a build would trust. */
 const RECORDS = ['answers', 'calls', 'environments', 'index', 'jobs', 'results', 'store.json', 'work'];
 
-export interface StudyOptions extends ProjectOptions {
+export interface TrustOptions extends ProjectOptions {
   /** The folder is the user's own, and not one under study. Naming its pipeline file says the same. */
   readonly trustFolder?: boolean | undefined;
 }
 
-export function isTrusted({ trustFolder, file }: StudyOptions): boolean {
+export function isTrusted({ trustFolder, file }: TrustOptions): boolean {
   return !!trustFolder || file !== undefined;
 }
 
 /** The project for a command that studies strangers' code, and may have been started in their folder. */
-export function locateForStudy(options: StudyOptions): Project {
+export function locateUntrusted(options: TrustOptions): Project {
   const project = locateProject(options);
-  if (isTrusted(options)) return { ...project, trusted: true };
+  if (isTrusted(options)) return { ...project, isTrustedByUser: true };
   const cache = dirname(project.index);
-  if (isMadeHere(project)) return { ...project, underStudy: true };
-  const apart = placesIn(apartFrom(cache));
+  if (isMadeHere(project)) return { ...project, isUntrusted: true };
+  const apart = placesIn(separateCacheIn(cache));
   return {
     ...project,
     ...apart,
     ...(options.cacheDir !== undefined && { store: project.store }),
-    underStudy: true,
+    isUntrusted: true,
   };
 }
 
-/** The project for the pages. To plan a pipeline is to run its rules, so a folder under study stays so. */
-export function locateForPages(options: StudyOptions): Project {
-  const project = locateForStudy(options);
-  const isStudied = project.underStudy && existsSync(`${dirname(project.index)}/${ONLY_STUDIED}`);
+/** The project for the pages. Planning a pipeline runs its rules, so a folder that was only studied stays untrusted. */
+export function locateForPages(options: TrustOptions): Project {
+  const project = locateUntrusted(options);
+  const isStudied = project.isUntrusted && existsSync(`${dirname(project.index)}/${ONLY_STUDIED}`);
   return isStudied ? project : locateProject(options);
 }
 
 /** Called as a build starts, before it has made the index. */
-export function noteKindOfBuild({ index, underStudy }: Project): void {
+export function noteKindOfBuild({ index, isUntrusted }: Project): void {
   const cache = dirname(index);
-  if (!underStudy) for (const each of [cache, apartFrom(cache)]) removeFile(`${each}/${ONLY_STUDIED}`);
+  if (!isUntrusted) for (const each of [cache, separateCacheIn(cache)]) removeFile(`${each}/${ONLY_STUDIED}`);
   else if (!existsSync(index)) writeMark(`${cache}/${ONLY_STUDIED}`, '');
 }
 
 /** Called before a build writes anything there. The folder exists. */
 export function markIfMadeHere(project: Project): void {
   const cache = dirname(project.index);
-  if (!isMarked(cache) && (project.trusted || isMadeHere(project)))
+  if (!isMarked(cache) && (project.isTrustedByUser || isMadeHere(project)))
     writeMark(`${cache}/${MARK}`, identityOf(cache));
 }
 
@@ -66,7 +66,7 @@ function writeMark(path: string, text: string): void {
   writeAtomically(path, text, `${path}-${randomUUID()}`);
 }
 
-function apartFrom(cache: string): string {
+function separateCacheIn(cache: string): string {
   return `${cache}/.own-${identityOf(cache).slice(0, 16)}`;
 }
 
@@ -105,7 +105,7 @@ function isMarked(cache: string): boolean {
   return !!statIfAny(path, lstatSync)?.isFile() && readIfAny(path)?.toString() === identityOf(cache);
 }
 
-/** A copy of the folder has another, which whoever made the original cannot know. A move keeps it. */
+/** Differs for a copy of the folder, in a way that the original's author cannot predict. A move keeps it. */
 function identityOf(folder: string): string {
   const { ino, birthtimeNs } = statSync(folder, { bigint: true });
   return digestOf(`${ino} ${birthtimeNs}`);

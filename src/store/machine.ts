@@ -1,4 +1,4 @@
-// Names for this machine and this working copy that give away neither.
+// Identifiers of this machine and this working copy that reveal neither the host name nor the path.
 
 import { hostname } from 'node:os';
 import { digestOf } from './digest.js';

@@ -1,4 +1,4 @@
-// Looking after the store: what it holds, whether that is intact, and making room.
+// Store maintenance: statistics, integrity checks and garbage collection.
 
 import { renameSync } from 'node:fs';
 import { isMissing } from '../errors.js';

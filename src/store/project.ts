@@ -16,9 +16,9 @@ export interface Project {
   /** Checkpoints, and the folders of jobs on a cluster. It stays here too. */
   readonly work: string;
   /** The folder may be a stranger's, so its `.env`, `cmbuild.lock` and `rules/` are not read. */
-  readonly underStudy?: true;
+  readonly isUntrusted?: true;
   /** The user has said that the folder is their own, with what its `cache/` holds. */
-  readonly trusted?: true;
+  readonly isTrustedByUser?: true;
 }
 
 export interface ProjectOptions {
@@ -55,7 +55,7 @@ export function absolute(project: Project, path: string): string {
   return path.startsWith('/') ? path : `${project.root}/${path}`;
 }
 
-/** The form of a tidy path that sources are known by. */
+/** The form in which sources are named, for a normalised path. */
 export function sourcePath({ root }: Project, path: string): string {
   const leaves = (text: string): boolean => /^(\/|\.\.(\/|$))/.test(text);
   if (!leaves(path)) return path;

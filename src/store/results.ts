@@ -1,4 +1,4 @@
-// What a step left, filed under its key.
+// The record of a step's result, stored under its key.
 
 import { appendFileSync } from 'node:fs';
 import { digestFile, digestOf, type FileEntry, isFolderEntry } from './digest.js';
@@ -17,7 +17,7 @@ export interface Fingerprint {
 export interface Marks {
   /** The limit that ended the work, and what it was set to. */
   readonly limit?: { readonly name: string; readonly value: number } | undefined;
-  /** It rests on an answer from the outside world. */
+  /** It depends on a lookup in the outside world. */
   readonly asked?: true;
   /** Of those answers, the ones that a lock can hold: the digest of each, by that of its question. */
   readonly answers?: Readonly<Record<string, string>>;
@@ -27,9 +27,9 @@ export interface Marks {
   readonly host?: HostMark | undefined;
   /** By input, for data that is too large to be sampled whole. */
   readonly data?: Readonly<Record<string, DataTimes>> | undefined;
-  /** One of its files may be read by fewer than a new file may. */
+  /** One of its files is private: fewer users may read it than the umask allows. */
   readonly private?: true | undefined;
-  /** The user had it made in place of the lock's result with this content. */
+  /** The user asked for this result in place of the lock's. The value is `contentOf` the lock's files. */
   readonly supersedes?: string | undefined;
 }
 
@@ -65,7 +65,7 @@ export interface Result {
   readonly step: string;
   readonly finished: string;
   readonly seconds: number;
-  /** Those that its marks name, in full. */
+  /** The answers that `marks.answers` names, in full. */
   readonly answers?: readonly RecordedAnswer[] | undefined;
   /** The names of the GPUs that it ran on. */
   readonly gpus?: readonly string[] | undefined;
@@ -87,7 +87,7 @@ export interface RecordedAnswer {
 
 type Json = string | number | boolean | null | readonly Json[] | { readonly [key: string]: Json };
 
-/** A result that took this long is worth the wait for the disk. */
+/** A result that took this long to make is flushed to disk. */
 const FLUSH_AFTER_SECONDS = 5;
 
 export function readResult(store: Store, key: string): Result | undefined {
@@ -107,13 +107,13 @@ export function writeResult(store: Store, key: string, result: Result): void {
   if (isCostly) flush(store.pathOf('results', key));
 }
 
-/** The same for two results just when they have the same files. */
+/** A digest of a result's file names and contents. */
 export function contentOf(files: readonly FileEntry[]): string {
   const lines = files.filter((file) => !isFolderEntry(file)).map(({ path, digest }) => `${digest} ${path}\0`);
   return digestOf(lines.sort().join('')).slice(0, 24);
 }
 
-/** The name in the store of a result that has had to give up its key to another. */
+/** The name under which a result is kept after another has replaced it for its key. */
 export function displacedName(key: string, content: string): string {
   return digestOf(`displaced ${key} ${content}`);
 }
@@ -125,7 +125,7 @@ export function keepDisplaced(store: Store, key: string, result: Result): string
   return name;
 }
 
-/** By their sizes alone. */
+/** Whether the store has all of a result's files, judged by their sizes. */
 export function holdsFiles(store: Store, { files }: Result): boolean {
   return files.every(
     (file) =>
@@ -135,7 +135,7 @@ export function holdsFiles(store: Store, { files }: Result): boolean {
   );
 }
 
-/** By reading them. */
+/** Whether the store has all of a result's files, judged by their digests. */
 export async function holdsIntact(store: Store, result: Result, signal: AbortSignal): Promise<boolean> {
   if (!holdsFiles(store, result)) return false;
   for (const { digest } of result.files.filter((file) => !isFolderEntry(file)))

@@ -44,7 +44,7 @@ export class Store {
     return this.refusal === undefined;
   }
 
-  /** This process's place in the store. Throws if the store cannot be written. */
+  /** This process's locks and scratch folder in the store. Throws if the store cannot be written. */
   get locks(): ProcessLocks {
     if (this.ownLocks && this.writable) return this.ownLocks;
     throw new Fault(`cannot write to the store at ${this.folder}: ${this.refusal}`);
@@ -104,17 +104,17 @@ export class Store {
 
   private writeMarker(): string {
     const id = randomBytes(4).toString('hex');
-    const draft = this.ownLocks?.temporaryPath() ?? '';
-    writeFileSync(draft, `${JSON.stringify({ format: STORE_FORMAT, id })}\n`);
+    const temporary = this.ownLocks?.temporaryPath() ?? '';
+    writeFileSync(temporary, `${JSON.stringify({ format: STORE_FORMAT, id })}\n`);
     try {
-      linkSync(draft, this.markerPath);
+      linkSync(temporary, this.markerPath);
     } catch {
       // Another build may have just begun the store; otherwise the marker is damaged.
       const theirs = this.readMarker();
       if (theirs !== undefined) return theirs;
-      inFolder(this.markerPath, () => renameSync(draft, this.markerPath));
+      inFolder(this.markerPath, () => renameSync(temporary, this.markerPath));
     }
-    removeFile(draft);
+    removeFile(temporary);
     return id;
   }
 }
@@ -124,7 +124,7 @@ export function withChecksum(name: string, body: string): string {
   return `{"format":${STORE_FORMAT},"checksum":"${digestOf(name + body)}","record":${body}}\n`;
 }
 
-/** The record in an envelope, or undefined if it is damaged. */
+/** The record in a text that `withChecksum` made, or undefined if it is damaged. */
 export function readChecksummed(name: string, text: string): unknown {
   const body = text.slice(withChecksum(name, '').length - 2, -2);
   return text === withChecksum(name, body) ? JSON.parse(body) : undefined;

@@ -10,7 +10,7 @@ import { Logs, readTail } from '../engine/stored/step-logs.js';
 import { isFault, messageOf } from '../errors.js';
 import { buildPackPipeline, folderOf } from '../operations/pack-commands.js';
 import { fieldOf } from '../pipeline/expressions/template.js';
-import { locateForStudy } from '../store/cache-origin.js';
+import { locateUntrusted } from '../store/cache-origin.js';
 import { flush, namesIn, readIfAny, removeTree, writeAtomically } from '../store/disk/files.js';
 import type { ProcessLocks } from '../store/disk/process-locks.js';
 import { locateProject, type Project } from '../store/project.js';
@@ -52,7 +52,7 @@ export class JobQueue {
     private readonly options: BuildOptions,
     readonly limit: number,
   ) {
-    this.project = locateForStudy(options);
+    this.project = locateUntrusted(options);
     this.folder = `${dirname(this.project.index)}/jobs/${service.name}`;
   }
 

@@ -11,7 +11,7 @@ import type { BuildOptions } from '../engine/options-and-events.js';
 import { createResultReader } from '../engine/status/result-reader.js';
 import { errorCode, messageOf, usageError } from '../errors.js';
 import { ProjectData } from '../pages/project-data.js';
-import { locateForPages, locateForStudy } from '../store/cache-origin.js';
+import { locateForPages, locateUntrusted } from '../store/cache-origin.js';
 import { Store } from '../store/store.js';
 import { addAccessControl, isLoopback, tokenFrom } from './access-control.js';
 import { addJobRoutes, addServiceRoutes, type ServiceFlags } from './api-routes.js';
@@ -50,7 +50,7 @@ export async function serve(build: BuildOptions, options: ServeOptions): Promise
     throw usageError(`--host ${options.host} cannot be resolved to an address`);
   });
   // The .env of an untrusted folder is not read: whoever wrote it would know the token.
-  const chosen = readSecrets(locateForStudy(build), ['CMBUILD_TOKEN']).CMBUILD_TOKEN || undefined;
+  const chosen = readSecrets(locateUntrusted(build), ['CMBUILD_TOKEN']).CMBUILD_TOKEN || undefined;
   const access = { address, names: options.names, token: tokenFrom(chosen) };
 
   const data = await ProjectData.open(basename(project.root), createResultReader(project), () => true);

@@ -1,4 +1,4 @@
-// Which hosts a credential may be sent to. All are asked for here, but for logins that are saved by host.
+// Which hosts a credential may be sent to. Every credential goes through here, except logins that are saved per host.
 // A file in the project's folder may be a stranger's, so it cannot name a host for a key of the user's.
 
 import { lstatSync } from 'node:fs';
@@ -22,7 +22,7 @@ export class Credentials {
     this.typed = typed.flatMap(wordsIn);
   }
 
-  /** The first that may go to the address: from the environment, from `.env`, or the saved one. */
+  /** The first value that may be sent to the address: from the environment, from `.env`, or from a saved login. */
   find(request: CredentialRequest): Credential {
     const { name, address, saved } = request;
     // The name is a part of the line that the user is told to paste.
@@ -33,7 +33,7 @@ export class Credentials {
     );
     const found = [
       { value: own, isAllowed: this.allows(request) },
-      // An empty variable turns the file's off too.
+      // An empty variable in the environment also disables the one in `.env`.
       { value: own === '' ? undefined : inFile, isAllowed: this.allowsFromFile(request, file) },
       { value: saved, isAllowed: this.allows(request) },
     ].filter(({ value }) => value);
@@ -52,8 +52,8 @@ export class Credentials {
     const joined = (variable = ''): string => `${process.env[variable] ?? ''} ${file[variable] ?? ''}`.trim();
     const hasHost =
       joined(`${name}_HOSTS`) || (!namedByPipeline && (service?.address || joined(service?.variable)));
-    // With no host of its own, it was put in this folder for the server that this folder names.
-    // That does not hold of a link, which can lead to any file of the user's.
+    // A key in `.env` with no host named for it is meant for the server that this folder names.
+    // That is not so if `.env` is a link, which could point at any file of the user's.
     if (!hasHost && !statIfAny(`${this.project.root}/.env`, lstatSync)?.isSymbolicLink()) return true;
     const variables = [`${name}_HOSTS`, service?.variable].map((each) => [each, joined(each)]);
     return this.allowsBy(request, Object.fromEntries(variables));
@@ -67,7 +67,7 @@ export class Credentials {
     return [...listedIn(usual), ...listedIn(variables[`${name}_HOSTS`])].includes(originOf(address));
   }
 
-  /** A variable that only a file names could be any secret of the user's, so it is for no service. */
+  /** A variable that only the pipeline names could be any secret of the user's, so it has no default host. */
   private serviceOf({
     name,
     service = {},
@@ -80,7 +80,7 @@ export class Credentials {
 export function howToAllow(name: string, address: string): string {
   const origin = originOf(address);
   const hosts = [...listedIn(process.env[`${name}_HOSTS`]), origin].join(',');
-  // The line is there to be pasted, and a host's name can hold what a shell would run.
+  // The user will paste this line into a shell, and a host name can hold shell syntax.
   const quoted = hosts.split(',').map(quoteIfNeeded).join(',');
   return `${name} is not sent to ${origin}, since you have not named that host for it. To allow it: export ${name}_HOSTS=${quoted}`;
 }

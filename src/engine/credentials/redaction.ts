@@ -1,4 +1,4 @@
-// The values that must never be stored: a target's secrets, and whatever else that it is given looks like a credential.
+// The values that must never be stored: a target's secrets, and any variable of its that looks like a credential.
 
 import { createReadStream } from 'node:fs';
 import { unescape as unescapeAddress } from 'node:querystring';
@@ -9,7 +9,7 @@ import type { Project } from '../../store/project.js';
 import { readSecrets } from './secrets.js';
 
 export interface Secret {
-  /** Of the variable that holds it. */
+  /** The name of the variable that holds it. */
   readonly name: string;
   readonly value: string;
 }
@@ -19,16 +19,16 @@ export class SecretFound extends Fault {}
 
 const CREDENTIAL =
   /SECRET|PASSWORD|PASSWD|(^|_)(TOKEN|PASS|PAT|AUTH|CREDENTIALS?|(API|ACCESS|PRIVATE|LICEN[CS]E)_?KEY)$/i;
-/** A shorter value turns up by chance in a large file, so it counts only as a whole word in a small one. */
+/** A shorter value can occur by chance in a large file, so it is matched only as a whole word in a small file. */
 const LONG = 8;
 const SMALL_BYTES = 64 * 1024;
 
-/** By its name, or as the password in an address. */
+/** The credentials in a variable: its whole value if its name suggests one, and any password in an address. */
 export function credentialsIn(name: string, value: string): string[] {
   const inAddresses = [...value.matchAll(/\/\/([^/\s:@]*)(?::([^/\s]*))?@/g)].flatMap(
     ([, user = '', password]) => {
       const secret = password || (user.length >= 2 * LONG ? user : '');
-      // A password that is an ordinary word is hidden only where it stands as one.
+      // A password that is an ordinary word is hidden only inside an address.
       return secret === ''
         ? []
         : /^[a-z]{0,12}$/.test(secret) || secret.length < LONG
@@ -42,7 +42,7 @@ export function credentialsIn(name: string, value: string): string[] {
     : inAddresses;
 }
 
-/** What no output of the target may hold. `more` are secrets that its rule has read. */
+/** The secrets that no output of the target may hold. `more` are those that its rule has read. */
 export function secretsOf(project: Project, target: Target, more: Variables = {}): Secret[] {
   const own = byTarget.get(target) ?? givenTo(project, target);
   byTarget.set(target, own);
@@ -78,7 +78,10 @@ export function unsetSecret(project: Project, { secrets }: Target): string | und
   return secrets.find((name) => !name.includes('*') && !(name in set));
 }
 
-/** What is taken out of a log. Hiding too much there does no harm, so it has every credential that is in sight. */
+/**
+ * The values to redact from a log. Hiding too much does no harm there, so every credential in the environment
+ * is included.
+ */
 export function hiddenInLogs(
   project: Project,
   { secrets, passEnv = [] }: { secrets: readonly string[]; passEnv?: readonly string[] },
@@ -95,7 +98,7 @@ export function hiddenInLogs(
   return [...new Set(values.flatMap(formsOf))];
 }
 
-/** Throws if a file holds one, in its name or its bytes. `source` gives the place of each path. */
+/** Throws if a file's name or content holds a secret. `source` gives the file's location for each path. */
 export async function refuseSecrets(
   paths: Iterable<string>,
   source: (path: string) => string,
@@ -133,7 +136,7 @@ async function secretInFile(path: string, secrets: readonly Secret[]): Promise<S
   return undefined;
 }
 
-/** As it is, and as JSON, an address or base64 would hold it. */
+/** The value itself, and its encodings in JSON, in a URL and in base64. */
 function formsOf(value: string): string[] {
   if (value.length < LONG) return [value];
   const encoded = [0, 1, 2].map((skip) => {

@@ -24,7 +24,7 @@ export interface KnownLogin extends Address {
 
 export interface SandboxVariables {
   readonly variables: Variables;
-  /** Whether some of them lead to the gateway. */
+  /** Whether some variables hold an address of the gateway. */
   readonly relayed: boolean;
 }
 
@@ -46,7 +46,10 @@ export class SandboxCredentials {
 
   constructor(private readonly log: (text: string) => void) {}
 
-  /** With the network, an address with a login becomes one of the gateway. Otherwise it loses the login. */
+  /**
+   * With the network, an address with a login is replaced by an address of the gateway. Without it, the login
+   * is removed.
+   */
   async variables(given: Variables, network: boolean): Promise<SandboxVariables> {
     const variables: Record<string, string> = {};
     let relayed = false;
@@ -65,7 +68,7 @@ export class SandboxCredentials {
     return { variables, relayed };
   }
 
-  /** A text in which each address that has a login is one of the gateway. */
+  /** Replaces each address that has a login with an address of the gateway. */
   async relayed(text: string, isProxy = false): Promise<string> {
     if (loginsIn(text).length === 0) return text;
     this.starting ??= import('../../runtime/gateway/gateway.js').then(({ Gateway }) =>

@@ -16,8 +16,8 @@ export function readSecrets(project: Project, names: readonly string[]): Variabl
   );
 }
 
-export function readEnvFile({ root, underStudy }: Project): Variables {
-  const file = underStudy ? undefined : readIfAny(`${root}/.env`);
+export function readEnvFile({ root, isUntrusted }: Project): Variables {
+  const file = isUntrusted ? undefined : readIfAny(`${root}/.env`);
   const saved = file ? parseEnv(`${decodeProjectFile(file, '.env').replace(/\r\n?/g, '\n')}\n`) : {};
   return Object.fromEntries(Object.entries(saved).map(([name, value]) => [name, String(value)]));
 }

@@ -39,7 +39,10 @@ export class EnvironmentLocks {
   private usedActive: ActiveLock | undefined;
   private listings: Readonly<Record<string, string>> = {};
 
-  /** With `asLocked`, a step is keyed by the lock's active environment, whichever is active here. */
+  /**
+   * Where `asLocked` is true, a step's key uses the active environment that cmbuild.lock records, not the one
+   * active here.
+   */
   constructor(
     private readonly executor: Executor,
     private readonly finders: SourceFinders,
@@ -88,7 +91,7 @@ export class EnvironmentLocks {
     return lock?.kind === 'image' ? String(JSON.parse(text).image) : text;
   }
 
-  /** Of the inputs of a step in the active environment. */
+  /** Remembers the input listings of a step in the active environment, for the lock. */
   noteListings(listings: Readonly<Record<string, string>>): void {
     this.listings = listings;
   }

@@ -53,7 +53,7 @@ export class Images {
     };
   }
 
-  /** What a tag stands for is an answer from outside, and holds until --refresh. */
+  /** The digest of a tag is looked up once, and kept until --refresh. */
   async lockNamed(name: string, platform: string): Promise<string> {
     const image = await this.workspace.ask({ ask: 'the digest of an image', name, platform }, async () => {
       const held = await inspectImage(name);
@@ -117,8 +117,8 @@ export class Images {
   }
 
   /**
-   * A recipe holds no login. One that was written in a user's context is put back, since that is the user's
-   * own input. For any other, the build reads through the gateway.
+   * A recipe holds no logins. Those from the user's own build context are put back. For any others, the build reads
+   * through the gateway.
    */
   private async make(recipe: ImageBuild, isContext: boolean): ReturnType<typeof buildImage> {
     const { workspace } = this;

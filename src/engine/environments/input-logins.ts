@@ -11,7 +11,7 @@ import type { Step } from '../step.js';
 
 const LARGEST_FILE = 1024 * 1024;
 
-/** Those in the inputs that rules mark with `logins`, of this step and of all before it. The nearest come last. */
+/** The logins in inputs that rules mark with `logins`, for this step and all that it depends on. The nearest come last. */
 export async function inputLogins(last: Step, context: KeyContext): Promise<KnownLogin[]> {
   const { build } = context;
   const steps = new Set([last]);

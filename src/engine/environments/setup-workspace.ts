@@ -19,7 +19,7 @@ export async function inWorkspace<T>(
 ): Promise<T> {
   const { build } = executor;
   const { StepWorkspace } = await import('../execute/workspace.js');
-  // A dry run gets no further than the first question that has no answer on record.
+  // A dry run stops at the first lookup that has no stored answer, so it needs no folder.
   const folder = build.options.dryRun ? undefined : build.locks.temporaryPath();
   const context = {
     build,

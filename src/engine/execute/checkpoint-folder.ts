@@ -28,7 +28,7 @@ export class CheckpointFolder {
     private readonly build: Build,
     private readonly prepared: PreparedStep,
   ) {
-    // A check neither resumes from a build's checkpoint nor discards it.
+    // `verify` neither resumes from a build's checkpoint nor discards it.
     this.home = `${build.project.work}/${prepared.key}${build.verifying ? '-verify' : ''}`;
     this.folder = `${this.home}/step`;
     this.checkpoints = prepared.step.target.checkpoints.map((path) => path.replace(/\/$/, ''));
@@ -45,7 +45,7 @@ export class CheckpointFolder {
     return resumes;
   }
 
-  /** Takes the checkpoints out of the folder, which can then go where it will. False if there are none. */
+  /** Moves the checkpoints out of the step's folder, so that it can be moved or removed. False if there are none. */
   putAside(): boolean {
     for (const path of this.checkpoints) move(`${this.folder}/${path}`, this.asideOf(path));
     return this.checkpoints.some((path) => holdsAnything(this.asideOf(path)));
@@ -55,16 +55,19 @@ export class CheckpointFolder {
     discardTree(this.home);
   }
 
-  /** Copied apart and then moved, so that half of an input is never taken for a checkpoint. */
+  /**
+   * Starts a checkpoint from the step's inputs. They are copied and then moved, so that a partial copy is
+   * never resumed from.
+   */
   private async seed(path: string): Promise<void> {
     const files = inputsInCheckpoint(this.prepared, path);
     if (files.length === 0) return;
-    const draft = `${this.home}/seed`;
-    removeTree(draft);
-    makeFolder(draft);
-    await stageFiles(this.build, files, draft);
-    markUnwritten(this.prepared, files, draft);
-    move(`${draft}/${path}`, this.asideOf(path));
+    const temporary = `${this.home}/seed`;
+    removeTree(temporary);
+    makeFolder(temporary);
+    await stageFiles(this.build, files, temporary);
+    markUnwritten(this.prepared, files, temporary);
+    move(`${temporary}/${path}`, this.asideOf(path));
   }
 
   private asideOf(path: string): string {
@@ -72,7 +75,7 @@ export class CheckpointFolder {
   }
 }
 
-/** With the folders of undeclared files. One whose job may still be on a cluster is kept, whatever `isNeeded` says. */
+/** The folders of checkpoints and of undeclared files. One whose Slurm job may still be running is always kept. */
 export function workFoldersIn({ work }: Project, isNeeded: (key: string) => boolean): WorkFolder[] {
   return namesIn(work).flatMap((name) => {
     const key = /^([0-9a-f]{64})(-verify|-undeclared)?$/.exec(name)?.[1];
@@ -102,7 +105,7 @@ function holdsAnything(path: string): boolean {
 function move(from: string, to: string): void {
   const stats = statIfAny(from, lstatSync);
   if (!stats) return;
-  // Moving a folder takes the right to write in it.
+  // Moving a folder needs write permission on it.
   if (stats.isDirectory()) chmodSync(from, stats.mode | 0o700);
   if (statIfAny(to, lstatSync)?.isDirectory()) removeTree(to);
   inFolder(to, () => renameSync(from, to));

@@ -20,7 +20,7 @@ import { UNWRITTEN } from './stage-inputs.js';
 export interface FoundOutput {
   /** Undefined for an empty folder. */
   readonly stats: Stats | undefined;
-  /** It is a file of its own, under one name, so it can be moved to outputs/. */
+  /** It is a regular file with no other hard link, so it can be moved to outputs/. */
   readonly movable: boolean;
 }
 
@@ -67,7 +67,7 @@ export async function findOutputs(
   return outputs;
 }
 
-/** A file that fewer may read than usual, by its own mode or by a folder's, stays so in the store. */
+/** A file that is private, by its own mode or by a folder's, is private in the store too. */
 export async function storeOutputs(
   store: Store,
   folder: string,
@@ -98,7 +98,7 @@ interface Walk {
   readonly folder: string;
   readonly found: Map<string, FoundOutput>;
   wanted(path: string): boolean;
-  /** Where the output is declared. Without it, links that lead out are passed over. */
+  /** Where the output is declared. Without it, links that leave the folder are skipped and cause no error. */
   readonly where: Where | undefined;
   /** The links to data that is named by its version. */
   readonly skipped: readonly string[];

@@ -1,4 +1,4 @@
-// Where one attempt at a step takes place, and the variables that its commands get.
+// The folder, environment and secrets of one attempt at a step, and the variables that its commands get.
 
 import { dirname } from 'node:path';
 import type { Activation } from '../../api/pack.js';
@@ -20,7 +20,7 @@ export interface CommandContext {
   readonly target: Target | undefined;
   readonly folder: string;
   readonly log: string;
-  /** `search` names folders within the step's that a variable has to lead to. */
+  /** `search` names folders in the step's folder that are put on a search path such as PYTHONPATH. */
   readonly activation:
     | (Activation & { readonly search?: { readonly variable: string; readonly folders: readonly string[] } })
     | undefined;
@@ -28,13 +28,13 @@ export interface CommandContext {
   readonly image: string | undefined;
   readonly env: Variables;
   readonly secrets: Variables;
-  /** Those that a rule has asked for. */
+  /** The secrets that the rule has read so far. */
   readonly secretsRead: Record<string, string>;
-  /** Those of this machine that are its own for now. */
+  /** The GPUs that are reserved for this attempt. */
   readonly gpus: readonly Gpu[];
-  /** Where the data is that is named by its version. */
+  /** The paths of inputs that are given as `{ path, version }`. */
   readonly links: readonly string[];
-  /** Hears of each command that runs with the machine's own programs. */
+  /** Records each command that runs with the machine's own programs. */
   readonly tools: ToolUse | undefined;
 }
 
@@ -75,7 +75,7 @@ export function variablesFor(
   return variables;
 }
 
-/** The words that keep a command from writing to its data, unless the user has turned the sandbox off. */
+/** The command prefix that makes `{ path, version }` data read-only. Empty if the user has turned the sandbox off. */
 export function readOnlyDataPrefix({ build, target, links }: CommandContext): string[] {
   if (links.length === 0 || target?.trusted === true || build.options.unsandboxed) return [];
   return withReadOnly(links.map(realPathOf), realPathOf(dirname(build.project.index)));

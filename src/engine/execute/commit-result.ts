@@ -55,7 +55,7 @@ export async function commitResult(
       return found;
     })
     .catch((error) => {
-      // Another `out` may mend it, and then the work need not be done again.
+      // Correcting `out` may fix the failure, and the step then need not run again.
       if (error instanceof PipelineError || error instanceof SecretFound)
         executor.undeclared.keep(prepared, folder, record([], false), true);
       throw error instanceof SecretFound

@@ -14,7 +14,7 @@ import type { PreparedStep } from '../keys/prepared-step.js';
 import type { CommandContext } from './command-context.js';
 import { stageAllInputs, stageFiles } from './stage-inputs.js';
 
-/** Less than this is copied, since a copy cannot be disturbed by an edit during the run. */
+/** A smaller folder is copied and not mounted, since a copy is safe from edits during the run. */
 const WORTH_BINDING = 64 * 1024 * 1024;
 const MOST_BINDS = 200;
 
@@ -27,7 +27,7 @@ export class Mounts {
     private readonly prepared: PreparedStep | undefined,
   ) {}
 
-  /** Fills `view`. For a sandbox that shows it at `root`, gives the binds that go inside. */
+  /** Puts the inputs in the folder `view`. For a sandbox that mounts it at `root`, gives the mounts that go inside it. */
   async prepare(request: SandboxRequest, view: string, root: string | undefined): Promise<Bind[]> {
     const { build, folder } = this.commandContext;
     const readOnly = [...(request.readOnly ?? [])];
@@ -84,7 +84,7 @@ export class Mounts {
     }
   }
 
-  /** The entries of a large folder of the user's that can be shown in place of a copy. */
+  /** The entries of a large source folder that can be mounted and need not be copied. */
   private bindable({ files, whole }: StepInput): string[] | undefined {
     const { sources } = this.commandContext.build;
     if (!whole || whole.folders.some((folder) => sources.look(folder).signature === UNSURE)) return undefined;

@@ -63,7 +63,7 @@ export async function launchCommand(
   if (image === undefined && (sandboxed || !network)) await requireSandbox();
 
   const isolated = sandboxed || image !== undefined;
-  // A rule that asks for the sandbox runs strangers' code, and that ends with its first process.
+  // Strangers' code ends when its first process does, so background processes are waited for only in the user's own.
   const waits = !!target && !interactive && !command.sandbox && !command.onHost;
   const words = waits ? withWait(command.argv, isolated) : command.argv;
   if (waits && image === undefined && commandContext.activation === undefined)
@@ -79,11 +79,11 @@ export async function launchCommand(
       build.notifyOnce(
         `${name} looks like a credential, so the sandbox of ${target.name} does not get it. If you trust the code, set \`trusted: true\``,
       );
-  /** Every command's variables are put together here, so that none of strangers' code goes unguarded. */
+  /** Every command's variables are put together here, so that strangers' code can never get a credential. */
   const withUsual = async (usual: Variables): Promise<SandboxVariables> => {
     const all = { ...usual, ...matchingVariables(command.passEnv ?? []), ...declared, ...command.env };
     if (!sandboxed && !command.sandbox) return { variables: all, relayed: false };
-    // Code that has been let off the sandbox gets what its target declares, as it is.
+    // Code that the user has exempted from the sandbox gets its target's variables unchanged.
     const kept = Object.entries(sandboxed ? {} : declared).filter(([name, value]) => all[name] === value);
     const { variables, relayed } = await guard.variables(all, network);
     return { variables: { ...variables, ...Object.fromEntries(kept) }, relayed };

@@ -29,7 +29,7 @@ type CommandExit = Pick<Result, 'seconds' | 'gpus'> & {
   readonly exitCode: number;
 };
 
-/** With `pickingUp`, an earlier build has sent it to the cluster already. */
+/** With `reattaching`, an earlier build has already submitted it to the cluster. */
 export async function runCommand(
   prepared: PreparedStep,
   script: string,
@@ -123,7 +123,7 @@ async function runOnCluster(
   });
 }
 
-/** Fills the step's folder, and gives the words that run the script there. */
+/** Puts the inputs in the step's folder, and gives the command line that runs the script there. */
 async function setUp(
   prepared: PreparedStep,
   script: string,

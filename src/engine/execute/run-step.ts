@@ -28,21 +28,21 @@ import type { Executor } from './executor.js';
 import { runCommand } from './run-command.js';
 import type { EnvironmentActivator } from './run-rule.js';
 
-/** How often a cluster may take a job away before the step fails. These are not among its `retries`. */
+/** How often a cluster may pre-empt a job before the step fails. These do not count as `retries`. */
 const MOST_PREEMPTIONS = 10;
 
 export interface RunOptions {
   readonly gpus: readonly Gpu[];
-  /** It starts from nothing, whatever checkpoint there is. */
+  /** The step starts from scratch, even if there is a checkpoint. */
   readonly forced: boolean;
   /** Its key has a result, which this one is to replace. */
   readonly replaces: boolean;
-  /** What is known of the step's last result. */
+  /** The marks of the step's last result. */
   readonly earlier: Marks | undefined;
   readonly install: Install;
 }
 
-/** Runs the job, again after a failure if its target has `retries`. */
+/** Runs the step, and tries again after a failure if its target has `retries`. */
 export async function runStep(
   prepared: PreparedStep,
   executor: Executor,
@@ -62,7 +62,7 @@ export async function runStep(
 
   const live = executor.logs.livePath(build.locks.scratch, id);
   const log = persistent ? `${persistent.home}/log` : live;
-  // A whole script is more likely than one program to leave something behind that still writes.
+  // The folder and log are reused only after a single program. A script may leave a process that still writes to them.
   const isReusable = !persistent && typeof prepared.work === 'string' && runsOneProgram(prepared.work);
   if (persistent) {
     if (forced && !reattaching) persistent.remove();
@@ -156,7 +156,7 @@ export async function runStep(
   }
 }
 
-/** All that a step needs only when it has to run. */
+/** Gets what a step needs only when it has to run: its data, secrets, downloads and environment. */
 async function preparePrerequisites(
   prepared: PreparedStep,
   build: Build,
@@ -214,7 +214,7 @@ function failure(
   }
 }
 
-/** Those that may be outputs too stay. */
+/** Removes the copies of the inputs, except those that may also be outputs. */
 function removeInputs(prepared: PreparedStep, folder: string): void {
   const outputs = prepared.out.map(({ pattern }) => (pattern === '' ? () => true : matcher(pattern)));
   try {

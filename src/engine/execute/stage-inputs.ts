@@ -27,7 +27,10 @@ export function inputsInCheckpoint(prepared: PreparedStep, checkpoint: string): 
   return filesOf(prepared).filter(({ path }) => `${path}/`.startsWith(folder));
 }
 
-/** Puts all of a job's inputs in its folder, and gives them. With `spares`, it is empty, and may reuse an earlier step's subfolders. */
+/**
+ * Puts all of a step's inputs in its folder. With `spares`, the folder is empty, and may reuse an earlier
+ * step's subfolders.
+ */
 export async function stageAllInputs(
   build: Build,
   prepared: PreparedStep,
@@ -114,7 +117,7 @@ export async function copyInput(
       throw new SourceChanged(origin);
   } else if ('text' in origin) writeFileSync(to, origin.text);
   else if (!(await copyChecked(store.pathOf('blobs', entry.digest), to, entry, signal))) {
-    // The copy in outputs/ serves just as well if it is intact, and mends the store.
+    // The store's copy is damaged. An intact copy in outputs/ is used instead, and repairs the store.
     const output = outputPath(build, origin, entry.path);
     if (!(await copyChecked(output, to, entry, signal))) throw lostFileError(origin, entry.path);
     if (store.writable) await putFile(store, to, maskOf(statIfAny(output)?.mode ?? 0));

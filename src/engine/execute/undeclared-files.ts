@@ -41,7 +41,7 @@ export const UNDECLARED = '-undeclared';
 const NAMES_SHOWN = 5;
 
 interface Kept {
-  /** With the files that were stored. A step that failed over its `out` has none. */
+  /** It lists the files that were stored. There are none if the step failed because of its `out`. */
   readonly result: Result;
   /** The size and time of each other file, which show an edit. Links and empty folders have none. */
   readonly others: readonly (readonly [path: string, state: string])[];
@@ -56,7 +56,7 @@ export class UndeclaredFiles {
 
   constructor(private readonly build: Build) {}
 
-  /** Call it while the step's folder is as the step left it. With `quietly`, the step's failure says enough. */
+  /** Call it before anything in the step's folder is changed. With `quietly`, there is no notice. */
   keep(prepared: PreparedStep, folder: string, result: Result, quietly = false): void {
     // A built-in rule's other files are its own scratch work.
     if (
@@ -90,7 +90,7 @@ export class UndeclaredFiles {
     }
   }
 
-  /** The result, as it was made, of an earlier run of this job with another `out` that wrote what this one names. */
+  /** The result of an earlier run of this step with a different `out`, if that run wrote all that `out` names now. */
   peek(prepared: PreparedStep): Result | undefined {
     const kept = this.read(prepared);
     const paths = [
@@ -222,7 +222,7 @@ function stateOf(path: string): string {
   return !stats ? 'gone' : stats.isFile() ? `${stats.size} ${stats.mtimeMs}` : '';
 }
 
-/** A file by a hard link, which costs nothing whatever its size. */
+/** Copies a file, link or empty folder. A file is hard-linked, which costs nothing whatever its size. */
 function duplicate(from: string, to: string): void {
   const stats = lstatSync(from);
   makeFolder(stats.isDirectory() ? to : to.slice(0, to.lastIndexOf('/')));

@@ -1,4 +1,4 @@
-// Writing down what a build looked at, together with what it took on trust from the one before.
+// Makes the snapshot of a build: what it looked at, and what it took over from the previous snapshot.
 
 import type { Target } from '../../pipeline/model.js';
 import { isFolderEntry } from '../../store/digest.js';
@@ -123,7 +123,7 @@ function sourcesOf(
   const covered = new Set<string>();
   const { snapshot } = unchanged ?? {};
   for (let index = 0; snapshot && index < snapshot.marks.length / MARK_LENGTH; index++) {
-    // Carried steps rest on what was seen then, so that stays even where this build saw something else.
+    // Unchanged steps depend on what the previous build saw, so that entry stays even if this build saw something else.
     if (unchanged?.changed.has(index)) continue;
     const path = snapshot.paths[index] ?? '';
     const mark = snapshot.marks.slice(index * MARK_LENGTH, (index + 1) * MARK_LENGTH);

@@ -1,5 +1,5 @@
-// After a build that went well, everything that it looked at is written down. While all of that
-// is as it was, the same request has the same answer, and no planning is needed.
+// The snapshot of a successful build lists everything that it looked at. While none of that has changed,
+// the same request has the same answer, and no planning is needed.
 
 import { readdirSync, readFileSync, type Stats } from 'node:fs';
 import { crc32 } from 'node:zlib';
@@ -23,13 +23,13 @@ export interface Snapshot {
   /** The sources, relative to the project or absolute; and then each step's outputs. */
   readonly paths: readonly string[];
   readonly signatures: Float64Array;
-  /** For each source, see `markOf`. One with a mark may be touched and still hold. */
+  /** A digest of each source: see `markOf`. A source that has one is still unchanged after its time changes. */
   readonly marks: string;
-  /** For each source, ended by a zero byte: see `Readers`. */
+  /** The steps that read each source, separated by zero bytes: see `SourceDependents`. */
   readonly readers: string;
-  /** With how many steps each has here, and whether those are all of its steps. */
+  /** For each target: the number of its steps in the snapshot, and whether those are all of its steps. */
   readonly targets: readonly (readonly [name: string, steps: number, whole: boolean])[];
-  /** For each step, its item ended by a zero byte, and its number of outputs. */
+  /** Each step's item, separated by zero bytes. `counts` has each step's number of outputs. */
   readonly items: string;
   readonly counts: Uint32Array;
 }
@@ -95,7 +95,7 @@ export function writeSnapshot(project: Project, options: BuildOptions, snapshot:
   for (const old of byAge(`${project.index}/snapshots`).slice(KEPT)) removeFile(old);
 }
 
-/** Its name is that of the pipeline as it was set, and then that of the targets. */
+/** The name is a digest of the pipeline and its `--set`, and then a digest of the targets. */
 function snapshotPath(project: Project, { targets = [], set = [], shard }: BuildOptions): string {
   const names = [[PROGRAM_STAMP, project.pipeline, project.store, set, shard], targets];
   return `${project.index}/snapshots/${names.map((each) => digestOf(JSON.stringify(each)).slice(0, 24)).join('-')}`;

@@ -1,4 +1,4 @@
-// Which steps took each source as an input, so that an edit to it sends only those to be planned.
+// Which steps have each source as an input, so that after an edit only those steps need new keys.
 
 import type { Target } from '../../pipeline/model.js';
 import type { StepInput } from '../keys/inputs.js';
@@ -30,7 +30,7 @@ export class SourceDependents {
     }
   }
 
-  /** With those that are in `earlier`, separated by tabs. */
+  /** The steps that read a source, together with those in `earlier`, separated by tabs. */
   of(path: string, earlier = ''): string {
     if (earlier !== '' && this.byPath.has(path))
       for (const reader of earlier.split('\t')) this.add(path, reader);

@@ -85,8 +85,8 @@ export class UnchangedSteps {
   }
 
   /**
-   * Its parents have to be carried too, and not merely fresh: a column of an item can pass through
-   * a parent that does not use it. A gather never is, since a member may have left its group.
+   * A step's parents must be unchanged too, and not merely fresh: an item's column can pass through a parent
+   * that does not use it. A gather always needs a key, since a member may have left its group.
    */
   outcomeOf(step: Step, rows: OutputIndex): UnchangedOutcome | undefined {
     const position = this.targets.get(step.target.name)?.positions.get(step.item);
@@ -95,7 +95,7 @@ export class UnchangedSteps {
     return new UnchangedOutcome(step, rows, this.starts[position] ?? 0, this.snapshot.counts[position] ?? 0);
   }
 
-  /** Whether the steps that are carried over rest on another version of a file. */
+  /** Whether the unchanged steps were made from another version of a file. */
   sawOtherVersion(path: string, digest: string): boolean {
     const { paths, marks } = this.snapshot;
     if (!this.positions) {

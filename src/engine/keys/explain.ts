@@ -43,7 +43,7 @@ export function listChanges(
   return [...files, ...fields];
 }
 
-/** In full. Undefined if it is too long to be inline, and its blob is gone. */
+/** The full text of a listing. Undefined if it was stored as a blob, and that is gone. */
 export function openListing(
   listing: string | undefined,
   store: Store,
@@ -76,7 +76,7 @@ function verb(before: string | undefined, after: string | undefined): string {
   return after === undefined ? 'removed' : 'changed';
 }
 
-/** Two long texts, from shortly before where they part. */
+/** Cuts two long texts to start shortly before their first difference. */
 function fromDifference(a: string | undefined, b: string | undefined): (string | undefined)[] {
   let same = 0;
   while (a && b && same < a.length && a[same] === b[same]) same++;

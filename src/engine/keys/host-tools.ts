@@ -52,7 +52,7 @@ export class HostTools {
     return { machine: this.machine, copy: this.workingCopy, tools, ...(written.length > 0 && { written }) };
   }
 
-  /** Says what has changed since a result was made here. What is gone has not: the result needs it no longer. */
+  /** Says which tool has changed since a result was made on this machine. A tool that was removed does not count. */
   changeSince(prepared: PreparedStep, { machine, copy, tools, shared }: HostMark): string | undefined {
     if (machine !== this.machine || (shared && copy !== this.workingCopy)) return undefined;
     for (const [tool, then] of Object.entries(tools)) {
@@ -64,7 +64,7 @@ export class HostTools {
     return undefined;
   }
 
-  /** Undefined for what is not there. */
+  /** A digest of the tool as it is now. Undefined if it is absent. */
   stateOf(prepared: PreparedStep, tool: string): string | undefined {
     const name = tool.slice(tool.indexOf(' ') + 1);
     const path = tool.startsWith(FILE) || name.startsWith('/') ? name : this.which(prepared, name);
@@ -153,14 +153,14 @@ export class HostTools {
     return lines?.length ? digestOf(lines.join('\0')).slice(0, STATE_LENGTH) : undefined;
   }
 
-  /** By its content if it is small, and else by its size and time. */
+  /** A small file is identified by its content, and a large one by its size and time. */
   private fileState(path: string): string {
     const { sources } = this.build;
     const size = sources.sizeOf(this.source(path));
     try {
       return sources.digest(this.source(path)) ?? `${size} ${statIfAny(path)?.mtimeMs}`;
     } catch {
-      // It can be run and not read, or it has just gone.
+      // It is executable but not readable, or it has just been removed.
       return `${size} ${statIfAny(path)?.mtimeMs}`;
     }
   }
@@ -190,7 +190,7 @@ export class HostTools {
     return this.states.get(name);
   }
 
-  /** One that was only added or removed cannot have changed a result that was made without fault. */
+  /** Says which package has another version. Adding or removing a package cannot change a successful result. */
   private changedPackage(then: string, now: string): string | undefined {
     if (!this.changes.has(then + now)) {
       const [old, current]: (Record<string, string> | null)[] = [
@@ -209,7 +209,7 @@ export class HostTools {
     try {
       return this.build.sources.list(this.source(folder)).map(({ name }) => name);
     } catch {
-      // A folder that cannot be listed holds nothing that is known.
+      // A folder that cannot be listed counts as empty.
       return [];
     }
   }

@@ -39,13 +39,13 @@ export interface StepInput {
   /** What `${{ in.NAME }}` gives. */
   readonly value: string | readonly string[];
   readonly namesOnly?: boolean;
-  /** The files are all that this folder of the user's holds, and these were its subfolders. */
+  /** Set if the files are the whole of a source folder. `folders` are its subfolders. */
   readonly whole?: { readonly base: string; readonly folders: readonly string[] } | undefined;
   /** For data that is named by its version: where it is. It has no files, and is linked to at `value`. */
   readonly linked?: string;
   /** For a gather. */
   readonly members?: readonly Member[];
-  /** Kept here by the fingerprint, so that an input which many steps share is listed once. */
+  /** Cached here by `listingOf`, so that an input which many steps share is listed once. */
   listing?: { readonly short: string; readonly full: string };
   /** Set while its sources are being hashed, for other steps to wait on. */
   hashing?: Promise<void> | undefined;

@@ -60,7 +60,10 @@ export class ToolUse {
     return this.tools.mark(this.used, written);
   }
 
-  /** For a result that is not made now. With `programsOnly`, nothing is known of which paths it writes. */
+  /**
+   * The tools of a result that is adopted, accepted or restored. With `programsOnly`, files named by path are
+   * left out.
+   */
   markWithoutRun(earlier: HostMark | undefined, programsOnly = false): HostMark {
     const isKept = (tool: string): boolean =>
       !tool.startsWith(FILE) || !(programsOnly || earlier?.written?.includes(tool.slice(FILE.length)));
@@ -138,7 +141,7 @@ export class ToolUse {
     try {
       known.set(name, known.get(name) ?? find());
     } catch {
-      // What cannot be read names nothing. If it is an input, the step fails on it.
+      // An unreadable script is skipped here. If it is an input, the step fails on it later.
     }
     return known.get(name) ?? { words: [], paths: [] };
   }
@@ -171,13 +174,13 @@ export class ToolUse {
         }
       );
     } catch {
-      // It is not the user's to read, and so not the step's.
+      // The user cannot read it, so neither can the step.
       return undefined;
     }
   }
 }
 
-/** The machine's tools as they are now, for a result that stands without being made now. */
+/** The machine's tools as they are now, for a result that is adopted, accepted or restored. */
 export function toolsNow(
   prepared: PreparedStep,
   hostTools: HostTools,

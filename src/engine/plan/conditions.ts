@@ -5,7 +5,7 @@ import type { SourceFinders } from '../sources/source-finder.js';
 import { type Group, hasCopies, idOf, type Outcome, type Step, UNLISTED } from '../step.js';
 import { evaluate } from './evaluate-condition.js';
 
-/** The outcome of a step that cannot or need not go ahead; undefined for one that does. */
+/** The outcome of a step that is omitted or blocked. Undefined for one that goes ahead. */
 export function skippedOutcome(step: Step, finders: SourceFinders): Outcome | undefined {
   const { target } = step;
   let lacking: Step | undefined;
@@ -42,7 +42,7 @@ export function skippedOutcome(step: Step, finders: SourceFinders): Outcome | un
   return { status: 'ran', reason };
 }
 
-/** A failure says more than a step that a dry run did not run. */
+/** Picks the step to name as the cause. A failed one takes priority over one that a dry run would run. */
 function worse(first: Step | undefined, second: Step): Step {
   return first && (!isPending(first) || isPending(second)) ? first : second;
 }

@@ -108,7 +108,7 @@ function valueIn(text: string, path: string, field: readonly string[], refuse: R
 
 const flagColumns = new WeakMap<object, Map<string, boolean>>();
 
-/** In a column where another row says `true` or `yes`, a word such as `later` is an answer and not a name. */
+/** In a column where another row says `true` or `yes`, a word such as `later` is refused, and does not count as true. */
 function isStrayWord(value: Value, template: Template, step: Step): boolean {
   if (typeof value !== 'string' || !/^[\p{L} ]+$/u.test(value) || truthOfWord(value) !== undefined)
     return false;

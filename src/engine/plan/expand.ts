@@ -41,11 +41,11 @@ export class TargetSteps {
 
 export interface Expansion {
   readonly finders: SourceFinders;
-  /** The tables of the targets that come before. */
+  /** The steps of the targets that come before. */
   readonly tables: ReadonlyMap<Target, TargetSteps>;
   /** Builds the steps that a dimension reads. */
   finish(steps: readonly Step[]): Promise<void>;
-  /** Hears of every item, including those that slices leave out. */
+  /** Called with every item of a dimension, including those that slices leave out. */
   listed(dimension: string, items: readonly Item[]): void;
 }
 
@@ -63,14 +63,14 @@ export async function expand(
   const wanted = (values: Values): boolean => slices.some((slice) => admits(slice, target, values));
 
   // The common case: the same items as a parent, whose names and order can be taken as they are.
-  const model =
+  const sameItemsAs =
     target.own.length === 0
       ? target.parents.find((parent) => parent.dimensions === target.dimensions)
       : undefined;
   const steps: Step[] = [];
   const add = (item: string, values: Values, known?: Step): void => {
     const parents = target.parents.map((parent) =>
-      parent === model ? known : tableOf(parent).find(nameOf(values, parent.dimensions, target.where)),
+      parent === sameItemsAs ? known : tableOf(parent).find(nameOf(values, parent.dimensions, target.where)),
     );
     const own = groups.map(
       (byName, index) => byName.get(nameOf(values, target.gathers[index]?.by ?? [], target.where))?.group,
@@ -83,8 +83,8 @@ export async function expand(
       steps.push(newStep(target, item, values, parents, own.length > 0 ? own : undefined));
   };
 
-  if (model) {
-    for (const step of tableOf(model).steps) if (wanted(step.values)) add(step.item, step.values, step);
+  if (sameItemsAs) {
+    for (const step of tableOf(sameItemsAs).steps) if (wanted(step.values)) add(step.item, step.values, step);
   } else {
     const joiner = new Join(
       target,
@@ -108,11 +108,11 @@ export async function expand(
     for (const values of lacking.length > 0 ? [] : joiner.finish())
       add(nameOf(values, target.dimensions, target.where), values);
     steps.sort((a, b) => bytewise(a.item, b.item));
-    const twin = steps.find((step, index) => step.item === steps[index + 1]?.item);
-    if (twin)
+    const duplicate = steps.find((step, index) => step.item === steps[index + 1]?.item);
+    if (duplicate)
       throw new PipelineError([
         {
-          message: `two items of "${target.name}" are named "${twin.item}"`,
+          message: `two items of "${target.name}" are named "${duplicate.item}"`,
           fix: 'Rename one.',
           place: target.where(),
         },

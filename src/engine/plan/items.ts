@@ -14,7 +14,7 @@ import { rowItems } from './row-items.js';
 
 type Own<Kind> = Extract<OwnDimension, { kind: Kind }>;
 
-/** `maker` is the finished step that the dimension reads, if it reads one. */
+/** `producer` is the finished step that the dimension reads, if it reads one. */
 export async function itemsOf(
   finders: SourceFinders,
   reader: Target,

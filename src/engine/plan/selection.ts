@@ -21,7 +21,7 @@ export interface Selection {
   /** Targets of which every step is certainly needed, so that none has to wait to be asked for. */
   readonly whole: ReadonlySet<Target>;
   readonly shard: BuildOptions['shard'];
-  /** Targets whose failures a `partial` gather will absorb. */
+  /** Targets whose failures do not stop the build, since only a `partial` gather needs them. */
   readonly tolerated: ReadonlySet<Target>;
 }
 

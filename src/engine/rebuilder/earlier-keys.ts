@@ -18,11 +18,11 @@ export interface EarlierKeyResult {
   /** The key that it is stored under. */
   readonly key: string;
   readonly result: Result;
-  /** Why it may not be of today's data. */
-  readonly doubt: string | undefined;
+  /** Why the result may have been made from other data. */
+  readonly mismatch: string | undefined;
 }
 
-/** A result that does not say which data it is of is taken to be of the first data that is seen for its input and version, and of no other. */
+/** Such a result does not record its data. It is used only with the first data that is seen for its input and version. */
 export async function findUnderEarlierKey(
   prepared: PreparedStep,
   { build, results }: Services,
@@ -37,7 +37,7 @@ export async function findUnderEarlierKey(
     for (const key of keys) {
       const result = await results[place](key);
       if (result && (key === keys.at(-1) && data.length > 0 ? isOfStep(result, prepared, build) : true))
-        return { key, result, doubt: doubtAbout(result, prepared, build) };
+        return { key, result, mismatch: dataMismatch(result, prepared, build) };
     }
   }
   return undefined;
@@ -97,7 +97,7 @@ function isOfStep({ step: producer }: Result, { step, data }: PreparedStep, { pi
 }
 
 /** File times mean something only where the result was made, and not in a store that was copied here since. */
-function doubtAbout(
+function dataMismatch(
   { finished, elsewhere }: Result,
   { data }: PreparedStep,
   { store }: Build,

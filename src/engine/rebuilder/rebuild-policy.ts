@@ -6,7 +6,7 @@ import type { Step } from '../step.js';
 export interface RebuildPolicy {
   isGoal(step: Step): boolean;
   isForced(step: Step): boolean;
-  /** It ran a moment ago, in an earlier pass, and nothing is to make it run again. */
+  /** The step ran in an earlier pass of this build, and must not run again for the same key. */
   ranInEarlierPass(step: Step): boolean;
   /** It had a result in an earlier pass, before a source changed. */
   hadResult(step: Step): boolean;

@@ -116,7 +116,7 @@ export class Rebuilder {
     return locked.differs(key, files) || (writesOutputs && !marks.host && typeof work === 'string');
   }
 
-  /** For a row that is current: the step's outcome if it is fresh after all, and else why it is not. */
+  /** Checks the outputs of a step whose key is unchanged. Gives its outcome if it is fresh, or else the reason why not. */
   private async confirm(prepared: PreparedStep, row: IndexRow): Promise<Outcome | string> {
     const { build } = this;
     const { step, key } = prepared;
@@ -193,7 +193,7 @@ export class Rebuilder {
       : this.failed(prepared.step, { status: 'failed', reason: refusal, key });
   }
 
-  /** Why an expensive step may not run, if it may not. Forcing it is the stronger word. */
+  /** Why an expensive step may not run, if it may not. `--force` takes priority over all of these. */
   private refusal(
     { step, key }: PreparedStep,
     row: IndexRow | undefined,
@@ -209,7 +209,7 @@ export class Rebuilder {
     return `no cache has its result, and it is expensive, so ${requireCache ? '--require-cache forbids running it' : 'adopt it first'}`;
   }
 
-  /** With `justRan`, another step of this build made the result, and there is no objecting to it. */
+  /** With `justRan`, another step of this build has just made the result, so it is not checked for staleness. */
   private async obtain(
     prepared: PreparedStep,
     row: IndexRow | undefined,
@@ -310,7 +310,7 @@ export class Rebuilder {
     return this.failed(step, { status: 'failed', reason: messageOf(error) });
   }
 
-  /** Told before the step's slot is given up, so that no other step starts in between. */
+  /** Called before the step's job slot is released, so that no other step starts after the failure. */
   private failed(step: Step, outcome: Outcome): Outcome {
     this.policy.onFailure(step);
     return outcome;

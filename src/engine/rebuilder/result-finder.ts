@@ -20,13 +20,13 @@ import type { RebuildPolicy } from './rebuild-policy.js';
 import { type Staleness, stalenessOf } from './reuse-checks.js';
 
 export interface FoundResult {
-  /** One that may be used. */
+  /** A result that may be used. */
   readonly result?: Result | undefined;
   /** The key that it is stored under, if a dry run has left it under another. */
   readonly key?: string | undefined;
-  /** What to say of it, given why the step is not fresh. */
+  /** The reason to report, given why the step is not fresh. */
   describe?(reason: string): string;
-  /** Why the one that there is may not be used. */
+  /** Why the stored result may not be used. */
   readonly staleness?: Staleness | undefined;
 }
 
@@ -53,13 +53,13 @@ export class ResultFinder {
       : stalenessOf(prepared, marks, this.services);
   }
 
-  /** Whether the user names the step's result, so that the one it has cannot be taken for granted. */
+  /** Whether `adopt` or `--accept --from` chooses the step's result, in which case the current one may be replaced. */
   isChosenByUser({ step }: PreparedStep): boolean {
     const { adoptFrom, isGoal } = this.policy;
     return (adoptFrom ?? this.build.options.acceptFrom) !== undefined && isGoal(step);
   }
 
-  /** With `justRan`, another step of this build made the result, and there is no objecting to it. */
+  /** With `justRan`, another step of this build has just made the result, so it is not checked for staleness. */
   async find(prepared: PreparedStep, row: IndexRow | undefined, justRan: boolean): Promise<FoundResult> {
     const { build } = this;
     const { step, key } = prepared;
@@ -69,17 +69,20 @@ export class ResultFinder {
     if (adoptFrom !== undefined && isGoal(step) && (!own || adoptedFolder(prepared, adoptFrom, build)))
       return this.adopt(prepared, adoptFrom, own);
 
-    const inherited = own || isForced(step) ? undefined : await findUnderEarlierKey(prepared, this.services);
-    const found = own ?? inherited?.result;
+    const underEarlierKey =
+      own || isForced(step) ? undefined : await findUnderEarlierKey(prepared, this.services);
+    const found = own ?? underEarlierKey?.result;
     const recovered = found || isForced(step) || build.verifying ? undefined : await this.recover(prepared);
     if (recovered) return recovered;
     for (const each of found?.answers ?? []) this.services.executor.lookups.withLogins.migrate(each);
-    const staleness: Staleness | undefined = inherited?.doubt
-      ? { reason: inherited.doubt, isChange: true }
+    const staleness: Staleness | undefined = underEarlierKey?.mismatch
+      ? { reason: underEarlierKey.mismatch, isChange: true }
       : found && !justRan
         ? this.staleness(
             prepared,
-            inherited ? { ...found.marks, data: this.services.dataSets.timesOf(prepared) } : found.marks,
+            underEarlierKey
+              ? { ...found.marks, data: this.services.dataSets.timesOf(prepared) }
+              : found.marks,
           )
         : undefined;
     if (
@@ -95,15 +98,15 @@ export class ResultFinder {
 
     const describe = (reason: string): string =>
       `${reason}${own && !local ? '; from the remote cache' : ''}${found.step === idOf(step) ? '' : `; same key as ${found.step}`}`;
-    if (!inherited) return { result: this.withTools(prepared, found), describe };
-    if (build.options.dryRun) return { result: found, key: inherited.key, describe };
+    if (!underEarlierKey) return { result: this.withTools(prepared, found), describe };
+    if (build.options.dryRun) return { result: found, key: underEarlierKey.key, describe };
     const marks = { ...found.marks, data: this.services.dataSets.timesOf(prepared) };
     const moved = this.withTools(prepared, { ...found, fingerprint: prepared.fingerprint, marks });
     this.services.results.amend(key, moved);
     return { result: moved, describe };
   }
 
-  /** A command's result that does not say which tools it was made with is held to today's from now on. */
+  /** Adds the machine's current tools to a command's result that records none, so that later changes are noticed. */
   withTools(prepared: PreparedStep, result: Result): Result {
     const { build } = this;
     if (result.marks.host || typeof prepared.work !== 'string' || !build.writesOutputs) return result;
@@ -115,7 +118,7 @@ export class ResultFinder {
     return marked;
   }
 
-  /** From the files that an earlier run wrote, when its `out` was another. */
+  /** Makes a result from the undeclared files of an earlier run with a different `out`. */
   private async recover(prepared: PreparedStep): Promise<FoundResult | undefined> {
     const { build } = this;
     const earlier = this.services.executor.undeclared.peek(prepared);

@@ -1,4 +1,4 @@
-// Why a result that has the right key still will not do.
+// Why a result that has the right key is stale all the same.
 
 import type { Marks } from '../../store/results.js';
 import type { PreparedStep } from '../keys/prepared-step.js';

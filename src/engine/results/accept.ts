@@ -1,4 +1,4 @@
-// `--accept`: an earlier result stands under today's key, and is labelled so for ever.
+// `--accept`: chooses the earlier result to keep under the step's new key.
 
 import { Fault } from '../../errors.js';
 import { contentOf, holdsFiles, type Result, readResult } from '../../store/results.js';
@@ -28,7 +28,7 @@ export class AcceptedResultChooser {
     private readonly keyUnder: KeyUnder,
   ) {}
 
-  /** The result that differs from the job by the edit alone. Undefined if the step never had one. */
+  /** The result that differs from the step by the edit alone. Undefined if the step never had one. */
   async choose(prepared: PreparedStep, lastKey: string | undefined): Promise<Result | undefined> {
     const { acceptFrom } = this.build.options;
     const all = this.candidatesOf(prepared, lastKey);
@@ -102,7 +102,10 @@ export class AcceptedResultChooser {
     return whole;
   }
 
-  /** A value from the command line or from the shell is a choice of experiment, and no edit. */
+  /**
+   * Whether the result was made with another `--set` or host variable. That is a different experiment, and not
+   * an edit.
+   */
   private async hasOtherValues(
     { fingerprint: { fields }, set }: Result,
     prepared: PreparedStep,
@@ -115,7 +118,7 @@ export class AcceptedResultChooser {
         canonicalJson([...set]) !== canonicalJson([...(this.build.options.set ?? [])]) &&
         (await this.keyUnder(set, prepared)) !== prepared.key
       );
-    // How it was asked for is not on record, so any value that has changed may have been one of those.
+    // The result does not record its `--set`, so any value that has changed may have come from one.
     const quoted = (command = ''): string[] => command.match(/'[^']*'/g) ?? [];
     return (
       !includesAll(quoted(now.command), quoted(fields.command)) ||

@@ -1,4 +1,4 @@
-// `cmbuild adopt`: files that exist already become a step's result, and are labelled so for ever.
+// `cmbuild adopt`: existing files become a step's result, which is permanently labelled `adopted`.
 
 import { resolve } from 'node:path';
 import { PipelineError, usageError } from '../../errors.js';
@@ -12,7 +12,7 @@ import { findOutputs, storeOutputs } from '../execute/collect-outputs.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
 import { idOf, lookUp, type Step } from '../step.js';
 
-/** Those of a result's labels which say that the user vouched for it. */
+/** The labels which say that the user chose this result, and that no run made it for this key. */
 export function manualLabels(result: Result | undefined): string[] {
   return result?.marks.tags?.filter((tag) => tag === 'adopted' || tag === 'accepted') ?? [];
 }

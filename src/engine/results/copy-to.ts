@@ -24,11 +24,11 @@ import { copiesOf } from './copy-paths.js';
 /** What is at a path once a target's copies are made. */
 type Made = Copy | 'folder' | 'absent';
 
-/** A dry run and a check work out what would be where, and touch nothing. */
+/** In a dry run and in `verify`, it works out where each copy would be, and writes nothing. */
 export class Copies implements CopyLookup {
   /** False if one has been edited since this build looked at it. */
   areUnedited = true;
-  /** A fault of the pipeline that only a result could show. */
+  /** An error in `copy_to` that only a result could reveal. */
   refusal: PipelineError | undefined;
   /** By folder, then by name, then by the name of the target that copies. */
   private readonly made = new Map<string, Map<string, Map<string, Made>>>();
@@ -99,7 +99,7 @@ export class Copies implements CopyLookup {
     }
   }
 
-  /** So that the next build notices if one is edited or removed. */
+  /** Records the copies as sources, so that the next build notices if one is edited or removed. */
   async observe(): Promise<void> {
     const { sources, signal } = this.build;
     for (const [to, { file }] of this.placed) {
@@ -146,16 +146,16 @@ export class Copies implements CopyLookup {
     if (held !== file.digest) {
       if (held !== undefined && held !== this.digestOf(to) && !this.isResult(held)) return false;
       if (!writesOutputs) return true;
-      const draft = `${dirname(path)}/.cmbuild-draft`;
+      const temporary = `${dirname(path)}/.cmbuild-draft`;
       makeFolder(dirname(path));
       const output = outputPath(this.build, step, file.path);
       const mask = maskOf(statIfAny(output)?.mode ?? 0);
       if (
-        !(await copyFromStore(store, file, draft)) &&
-        !(await copyChecked(output, draft, file, undefined, mask))
+        !(await copyFromStore(store, file, temporary)) &&
+        !(await copyChecked(output, temporary, file, undefined, mask))
       )
         throw lostFileError(step, file.path);
-      renameSync(draft, path);
+      renameSync(temporary, path);
       this.changed.add(to);
     }
     if (writesOutputs) this.record(to, `${file.digest} ${idOf(step)}`);
@@ -189,7 +189,7 @@ export class Copies implements CopyLookup {
     }
   }
 
-  /** With the digest of each. In a fresh clone, the lock says what they were. */
+  /** The step's copies from earlier builds, each with its digest. In a fresh clone, they are taken from the lock. */
   private earlierCopies(step: Step): Map<string, string> {
     const id = idOf(step);
     const recorded = this.records().byStep.get(id);
@@ -212,7 +212,7 @@ export class Copies implements CopyLookup {
     );
   }
 
-  /** In a fresh clone, a committed copy is known by the lock. */
+  /** Whether a file with this digest is some result, by the store or, in a fresh clone, by the lock. */
   private isResult(digest: string): boolean {
     const { store, lockFile } = this.build;
     const locked = Object.values(lockFile.read()?.steps ?? {}).flatMap(({ files }) => Object.values(files));

@@ -18,7 +18,7 @@ export class Restorer {
   readonly savings = { steps: 0, seconds: 0 };
   private readonly clashes: OutputClashes;
 
-  /** `mayLeave` says whether a step's files can wait until something reads them. */
+  /** `mayLeaveInRemote` says whether downloading a step's files can wait until something reads them. */
   constructor(
     private readonly build: Build,
     private readonly queue: ResourceQueue,
@@ -27,7 +27,7 @@ export class Restorer {
     this.clashes = new OutputClashes(build.index);
   }
 
-  /** Undefined if its files cannot be had. */
+  /** Undefined if its files are neither in the store nor in the remote cache. */
   async restore(
     prepared: PreparedStep,
     row: IndexRow | undefined,
@@ -39,7 +39,7 @@ export class Restorer {
     const install = (): Promise<Outcome | undefined> =>
       disk.run(() => this.install(prepared, row, result, 'restored', reason));
     const tried = result.elsewhere && !(await remoteSync.fetchWhole(result));
-    // The remote can also mend what is damaged here.
+    // If the store's copy is damaged, download it again.
     return (
       (await install()) ??
       (!tried && remoteSync.remote && (await remoteSync.fetch(result.files, true)) ? install() : undefined)
@@ -86,12 +86,12 @@ export class Restorer {
         : undefined;
     }
     const fromStore: Supplier = async (file) => {
-      const draft = locks.temporaryPath();
+      const temporary = locks.temporaryPath();
       const blob = store.pathOf('blobs', file.digest);
       const copied = remoteSync.checked.has(file.digest)
-        ? await copyUnchecked(blob, draft, file)
-        : await copyFromStore(store, file, draft, status === 'ran' ? undefined : signal);
-      return copied ? draft : undefined;
+        ? await copyUnchecked(blob, temporary, file)
+        : await copyFromStore(store, file, temporary, status === 'ran' ? undefined : signal);
+      return copied ? temporary : undefined;
     };
     const old = row?.files ?? [];
     const files = await outputs.place(

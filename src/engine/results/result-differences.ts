@@ -1,4 +1,4 @@
-// How a step differs from an earlier result of it, word by word, so that the nearest result can be told.
+// The words in which a step differs from an earlier result of it, so that `--accept` can find the nearest result.
 
 import { readIfAny } from '../../store/disk/files.js';
 import type { Fingerprint } from '../../store/results.js';
@@ -36,7 +36,7 @@ export function editsBetween(before: Fingerprint, prepared: PreparedStep, build:
   ];
 }
 
-/** Counting repeats. */
+/** Whether `all` has each word of `some`, at least as many times. */
 export function includesAll(all: readonly string[] = [], some: readonly string[] = []): boolean {
   return without(some, all).length === 0;
 }

@@ -1,4 +1,4 @@
-// When a step that has to run gets its turn, and on which GPUs.
+// Decides when each step that has to run may start, within the resources, and on which GPUs.
 
 import { availableParallelism, totalmem } from 'node:os';
 import { Fault } from '../../errors.js';
@@ -52,7 +52,7 @@ export class ResourceQueue {
     });
   }
 
-  /** Of a result that was made or restored. */
+  /** Records the running time of a result that was made or restored. */
   note({ name }: Target, seconds: number): void {
     const { steps, seconds: before } = this.measured.get(name) ?? { steps: 0, seconds: 0 };
     this.measured.set(name, { steps: steps + 1, seconds: before + seconds });

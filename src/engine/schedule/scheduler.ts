@@ -1,5 +1,5 @@
 // The order of work: a step is handed over once everything that it needs is done.
-// What happens to it then is the rebuilder's business.
+// The rebuilder decides what to do with it.
 
 import { yieldIfDue } from '../../runtime/concurrency.js';
 import { type Group, newGroup, type Outcome, type Step } from '../step.js';
@@ -26,7 +26,7 @@ export class Scheduler {
     this.crashed.catch(() => undefined);
   }
 
-  /** Sets these steps going, with all that they need. Resolves when they are done. */
+  /** Schedules these steps and all that they need. Resolves when they are done. */
   finish(steps: readonly Step[]): Promise<void> {
     const done = new Promise<void>((resolve) => {
       const group = newGroup(steps);

@@ -15,13 +15,13 @@ const SAMPLED_FILES = 256;
 const PIECE_BYTES = 16 * 1024;
 
 export interface DataScan {
-  /** Each before those in deeper folders, and else in bytewise order. A data set of one file has the name ''. */
+  /** Breadth first, and in bytewise order within a folder. A data set of one file has the name ''. */
   readonly files: readonly { readonly name: string; readonly size: number }[];
   /** Changes with any file's name, size, modification time or change time. */
   readonly times: string;
   /** When a file was last written, added or removed. */
   readonly newest: number;
-  /** When its times are old enough for any further edit to change them. */
+  /** The time after which any further edit is sure to change a time stamp. */
   readonly settled: number;
   /** The sample is all of it. */
   readonly isSmall: boolean;
@@ -97,7 +97,7 @@ export function sampleData(path: string, { files, isSmall }: DataScan): string {
   return hash.digest('hex');
 }
 
-/** So many whole numbers, evenly spaced, from the first to the last. */
+/** `count` evenly spaced whole numbers, from `first` to `last`. */
 function spread(count: number, first: number, last: number): number[] {
   return Array.from(
     { length: count },

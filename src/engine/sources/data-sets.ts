@@ -17,11 +17,11 @@ import type { LockedResults } from '../stored/locked-results.js';
 import { type DataScan, isAsScanned, sampleData, scanData } from './data-scan.js';
 
 export interface DataSet {
-  /** The input's. */
+  /** The name of the input. */
   readonly name: string;
-  /** What stands for it in the key, besides its version. */
+  /** Its value in the key, besides its version. */
   readonly identity: string;
-  /** What would stand for it if nothing were known but its path. */
+  /** Its value in the key if nothing is known but its path. */
   readonly unseen: string;
   /** The items that its path is made from. */
   readonly label: string;
@@ -41,9 +41,9 @@ interface Found {
   readonly skipped: readonly string[];
   readonly scan: DataScan;
   readonly sample: string;
-  /** Names for where it is: by its path, and for a folder also by its inode, which outlasts a move. */
+  /** Digests of its location: its path, and for a folder also its inode, which stays the same after a move. */
   readonly places: readonly string[];
-  /** When this working copy last found other times on what seemed the same data. */
+  /** When this working copy last saw its time stamps change while its sample stayed the same. */
   readonly edited: number;
 }
 
@@ -57,7 +57,7 @@ export function dataField(input: string): string {
 export class DataSets {
   isSettled = true;
   private readonly found = new Map<string, Found | undefined>();
-  /** For each key that rests on a sample alone, the first step to have it and where its data is. */
+  /** For each key of data that was only sampled: the first step with that key, and the paths of its data. */
   private readonly users = new Map<string, { step: Step; paths: string }>();
   private journal: Journal | undefined;
 
@@ -96,7 +96,7 @@ export class DataSets {
       );
   }
 
-  /** To record with a result that is made, or vouched for, now. */
+  /** The data's time stamps, to record with a result that is made, adopted or accepted now. */
   timesOf({ data }: StepWithData): Marks['data'] {
     const large = data.flatMap(({ name, found }): [string, DataTimes][] =>
       found && !found.scan.isSmall

@@ -1,4 +1,4 @@
-// A pack's view of the machine's files and variables, through which the build records each look.
+// Lets a pack read the machine's files and variables, while the build records each as a dependency.
 
 import type { Look } from '../../api/pack.js';
 import { decodeLossy } from '../../text/decode.js';

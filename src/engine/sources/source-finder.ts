@@ -132,7 +132,7 @@ export class SourceFinder {
     return kind === 'file' || kind === 'folder' || names.length > 0;
   }
 
-  /** The result that stands at a path that was found, if one does. */
+  /** The result that `copy_to` puts at this path, if any. */
   copyAt(path: string): Copy | undefined {
     return this.context.view.copyAt(path);
   }
@@ -141,7 +141,7 @@ export class SourceFinder {
     return (this.copyAt(path)?.file ?? this.context.sources.look(path)).size;
   }
 
-  /** For a file that the plan is made from. */
+  /** Reads a file that planning depends on. */
   read(path: string): Buffer {
     const copy = this.copyAt(path);
     if (copy) return readUpstream(this.build, copy.step, copy.file);

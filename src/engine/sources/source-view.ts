@@ -40,7 +40,7 @@ export class SourceView {
     this.writers = reader?.after.map(({ target }) => target.name) ?? [];
   }
 
-  /** The result that stands at this path, if one does. */
+  /** The result that `copy_to` puts at this path, if any. */
   copyAt(path: string): Copy | undefined {
     const found = this.writers.length > 0 ? this.copies.at(path, this.writers) : undefined;
     return typeof found === 'object' ? found : undefined;

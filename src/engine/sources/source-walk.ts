@@ -1,5 +1,5 @@
-// The files in a folder of the user's, or those that a glob matches. What it would match and cannot
-// take is never passed over in silence.
+// Lists the files in a source folder, or those that a glob matches. A match that cannot be used, such as a broken
+// link, is always reported.
 
 import { readlinkSync } from 'node:fs';
 import { createRequire } from 'node:module';

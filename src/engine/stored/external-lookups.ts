@@ -1,4 +1,5 @@
-// Answers from the outside world, kept in the store until --refresh. Those of cmbuild.lock come first.
+// Lookups in the outside world (`ask`). Answers are kept in the store until --refresh. Those in cmbuild.lock
+// take priority.
 
 import type { Value } from '../../api/value.js';
 import { Fault } from '../../errors.js';
@@ -11,7 +12,7 @@ import { canonicalJson } from '../../text/order.js';
 import type { BuildOptions } from '../options-and-events.js';
 import { formerDigestQuestion, LookupsWithLogins, mapTexts, nameOf } from './lookups-with-logins.js';
 
-/** A dry run met a question that only a real build may ask. */
+/** A dry run needs a lookup that has no stored answer. */
 export class LookupNeeded extends Error {}
 
 export class ExternalLookups {
@@ -31,8 +32,8 @@ export class ExternalLookups {
   }
 
   /**
-   * `heard` gets it as a lock would hold it, unless it is bulk. A login in an address is no part of such a
-   * question. `logins` gives those that the asker has taken out itself.
+   * `onAnswer` gets the answer in the lock's form, unless it is `bulk`. Logins in addresses are removed from such a
+   * question. `logins` gives those that the caller has already removed.
    */
   async ask<Answer extends Value>(
     written: Value,
@@ -64,7 +65,7 @@ export class ExternalLookups {
     return kept.answer as Answer;
   }
 
-  /** Whether the lock has another answer than one that a result rests on. */
+  /** Whether the lock has a different answer than one that the result was made with. */
   differsFromLock({ answers = {} }: Marks): boolean {
     return Object.entries(answers).some(([name, digest]) => {
       const locked = this.lockFile.answer(name);
@@ -72,7 +73,7 @@ export class ExternalLookups {
     });
   }
 
-  /** Whether a result rests on a question that held a password, which its files may then hold too. */
+  /** Whether the result was made with a question that held a password, which its files may then hold too. */
   dependsOnLogin({ answers = {} }: Marks): boolean {
     return Object.keys(answers).some((name) => this.withLogins.heldLogin(name));
   }

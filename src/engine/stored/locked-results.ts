@@ -43,7 +43,7 @@ export class LockedResults {
     return content !== undefined && content !== contentOf(files);
   }
 
-  /** The same, unless the user had the result made in place of the lock's. */
+  /** Whether the lock's result replaces this one: they differ, and the user did not ask for this one. */
   overrules(key: string, { files, marks }: Pick<Result, 'files' | 'marks'>): boolean {
     return this.differs(key, files) && marks.supersedes !== this.contentFor(key);
   }
@@ -61,7 +61,7 @@ export class LockedResults {
     return locked && filesIn(locked);
   }
 
-  /** The lock's result as a record, with what the lock does not hold taken from another for the key. */
+  /** Makes a record of the lock's result. Fields that the lock lacks are taken from `other`, a result for the same key. */
   rebuild(key: string, other: Result): Result | undefined {
     const locked = Object.values(this.build.lockFile.read()?.steps ?? {}).findLast(
       (step) => step.key === key,

@@ -1,5 +1,5 @@
-// Answers that were kept with a password in their question, in a store, a lock or a result. Each still
-// answers that question without the password, and an environment that it locked keeps its steps' keys.
+// Migrates answers that the first release stored with a password in their question. Each then answers the same
+// question without the password, and the steps in an environment that it locked keep their keys.
 
 import type { Value } from '../../api/value.js';
 import { isList, isRecord } from '../../api/value.js';
@@ -44,7 +44,7 @@ export class LookupsWithLogins {
     private readonly writes: boolean,
   ) {}
 
-  /** By the name that it has without the login. */
+  /** The lock's answer, looked up by the name of its question without the login. */
   inLock(name: string): Pair | undefined {
     this.locked ??= new Map(
       (this.lockFile.read()?.answers ?? [])
@@ -54,7 +54,7 @@ export class LookupsWithLogins {
     return this.locked.get(name);
   }
 
-  /** The same, for one that has been taken over. A dry run cannot find it in the store. */
+  /** An answer that this build has migrated. A dry run does not write it to the store. */
   migrated(name: string): Pair | undefined {
     return this.stored.get(name);
   }

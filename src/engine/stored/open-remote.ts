@@ -24,7 +24,7 @@ export async function openRemote(
   const chosen = given === undefined ? declared : { url, base: options.directory ?? '.' };
   const settings = {
     ...chosen,
-    // The file's word is about its own remote, whoever names it.
+    // The pipeline's `read_only` applies to its own remote, also when the user names that same cache.
     readOnly: options.readOnly ?? (pipeline.remote.readOnly && isSameCache(chosen, declared)),
     seconds: pipeline.remote.seconds ?? USUAL_SECONDS,
     ...loginFor(url, new Credentials(project, [...(options.set ?? []), given ?? ''])),

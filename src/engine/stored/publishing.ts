@@ -10,13 +10,13 @@ import type { Store } from '../../store/store.js';
 import { hiddenInLogs, refuseSecrets, SecretFound, secretIn, secretsOf } from '../credentials/redaction.js';
 import { redact } from './step-logs.js';
 
-/** Whether a target's values, files and logs are published. Of any other there are only digests. */
+/** Whether a target's values, files and logs are published. For other targets only digests are. */
 export function isPublished(target: Target, isNamed: boolean): boolean {
   return isNamed || target.verify.rerun;
 }
 
 /**
- * A stored result as it may leave. It may have been stored before a value was known to be a secret, so its
+ * Prepares a stored result for sharing. It may have been stored before a value was declared a secret, so its
  * log is redacted again, and it is refused if one of `files` holds one.
  */
 export async function withoutSecrets(

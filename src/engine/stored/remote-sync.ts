@@ -1,4 +1,4 @@
-// A build's dealings with the remote cache: what it takes from there, when, and what it sends.
+// A build's downloads from the remote cache, and its uploads.
 
 import { LIMITS } from '../../limits.js';
 import type { Remote } from '../../remote/remote.js';
@@ -14,11 +14,11 @@ export class NotDownloaded extends Error {
   }
 }
 
-/** Nor can it be had, so the step that made it has to be looked at again. */
+/** A needed file could not be downloaded, so the step that made it has to be decided again. */
 export class DownloadFailed extends Error {}
 
 export class RemoteSync {
-  /** Set once a file that was left behind turned out to be needed, and not to be there. */
+  /** Set once a needed file could not be downloaded. */
   downloadFailed = false;
   /** What a dry run has downloaded, by digest. */
   readonly inMemory = new Map<string, Buffer>();
@@ -44,7 +44,7 @@ export class RemoteSync {
     return own ?? result;
   }
 
-  /** Whether the store has them all afterwards. With `again`, what it has is not trusted. */
+  /** Downloads the files that the store lacks, or all of them with `again`. False if any download fails. */
   async fetch(files: readonly FileEntry[], again = false): Promise<boolean> {
     const lacking = files.filter(
       (file) =>
@@ -69,7 +69,7 @@ export class RemoteSync {
     throw new DownloadFailed('a file that it needs could not be downloaded');
   }
 
-  /** Calls `read` until it has all that it asks for. */
+  /** Calls `read`, and again after downloading each file for which it throws `NotDownloaded`. */
   async withDownloads<T>(read: () => T | Promise<T>): Promise<T> {
     for (;;) {
       try {
@@ -85,7 +85,7 @@ export class RemoteSync {
     return !!this.remote && !this.remote.settings.readOnly;
   }
 
-  /** Uploads beside the rest of the build. */
+  /** Starts an upload, which runs alongside the build. */
   send(key: string, result: Result): void {
     if (this.remote && this.uploads)
       this.sending.push(this.remote.upload(this.store, key, result).catch(() => false));

@@ -113,7 +113,7 @@ export function readLog(path: string, hidden: () => readonly string[]): Buffer {
   const head = readRange(path, 0, half);
   const tail = readRange(path, size - half, size);
   const gap = Buffer.from(`\n[${formatSize(size - 2 * half)} of this log left out]\n`);
-  // Cutting at line breaks leaves no half of a secret.
+  // Cutting at line breaks never leaves half of a secret unredacted.
   const ends = [head.subarray(0, head.lastIndexOf(10) + 1 || half), gap, tail.subarray(tail.indexOf(10) + 1)];
   return redact(Buffer.concat(ends), secrets);
 }

@@ -19,7 +19,7 @@ interface Listed {
   readonly keys: readonly string[];
 }
 
-/** Those of the results in its outputs/, and those that its lock names. */
+/** The keys of the results in a project's outputs/ and in its lock. */
 export function keysInUse(project: Project): string[] {
   const rows = new OutputIndex(project);
   const placed = rows
@@ -43,8 +43,8 @@ export function listKeysInUse({ project, store }: Build): void {
   );
 }
 
-/** With `tidy`, the lists of projects that have been deleted from this machine go too. */
-export function keysOfOthers(project: Project, { folder }: Store, tidy: boolean): string[] {
+/** With `removeDeleted`, the lists of projects that have been deleted from this machine go too. */
+export function keysOfOthers(project: Project, { folder }: Store, removeDeleted: boolean): string[] {
   // The store may be the cache/ of a project, which lists nothing.
   const owner = locateProject({ directory: dirname(folder) });
   const keys = owner.store === folder && owner.root !== project.root ? [keysInUse(owner)] : [];
@@ -55,7 +55,7 @@ export function keysOfOthers(project: Project, { folder }: Store, tidy: boolean)
     // A folder whose parent is gone too may only be unmounted.
     const isDeleted =
       listed?.machine === onThisMachine() && !statIfAny(listed.root) && statIfAny(dirname(listed.root));
-    if (isDeleted && tidy) removeFile(path);
+    if (isDeleted && removeDeleted) removeFile(path);
     if (listed && !isDeleted && name !== thisWorkingCopy(project)) keys.push([...listed.keys]);
   }
   return keys.flat();

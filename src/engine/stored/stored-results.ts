@@ -15,11 +15,11 @@ import { LockedResults } from './locked-results.js';
 
 export class StoredResults {
   readonly locked: LockedResults;
-  /** The steps whose results are not the lock's, which no cache has. */
+  /** The steps whose results differ from the lock's, where no cache has the locked result. */
   readonly differingFromLock = new Set<string>();
-  /** Records that stand in place of the lock's. A pull changes them, and not the index. */
+  /** The paths of records that replace the lock's result. `cache pull` changes them without changing the index. */
   readonly superseding = new Set<string>();
-  /** What a check or a dry run found or made, and does not store. */
+  /** Results that `verify` or a dry run found or made, and does not store. */
   private readonly unstored = new Map<string, Result>();
   private readonly recovered = new Map<string, Promise<Result | undefined>>();
 
@@ -50,7 +50,7 @@ export class StoredResults {
     };
     if (verifying) {
       this.unstored.set(key, result);
-      // A check adds only what the lock names or what was costly, and replaces nothing.
+      // `verify` stores only a result that the lock names or that was expensive, and replaces nothing.
       const isWanted = step.target.expensive || (locked.contentFor(key) !== undefined && !differs);
       if (isWanted && !replaces && !readResult(store, key)) writeResult(store, key, result);
       return result;
@@ -71,7 +71,7 @@ export class StoredResults {
     return (await this.preferLocked(key, other)) !== other;
   }
 
-  /** For what is learnt of a result later. Its files stay the same. */
+  /** Updates a result's record. Its files stay the same. */
   amend(key: string, result: Result): void {
     const { store, writesOutputs } = this.build;
     if (writesOutputs && store.writable) store.writeRecord('results', key, result);

@@ -66,7 +66,7 @@ export function renderShell(template: ShellTemplate, resolve: Resolver): string 
   return script;
 }
 
-/** A value steps outside the quotes that it was written in, and brings its own. */
+/** The quotes around a value are closed before it and reopened after it, and the value is quoted by itself. */
 const AROUND = { bare: ['', ''], single: ["'", "'"], double: ['"', '"'], ansi: ["'", "$'"] } as const;
 
 type Place = Quoting | 'comment' | { readonly unsafe: string };

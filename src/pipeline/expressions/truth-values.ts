@@ -28,7 +28,7 @@ const DOUBTFUL_FORMS = [
   // An expression, which is never evaluated.
   /[=!]=|\s([<>]=?|&&|\|\|)\s/,
 ];
-/** Longer text is a message or a list, which counts by being there. So do a command's options. */
+/** Longer text is a message or a list, and counts as true. So do a command's options. */
 const LONGEST_FLAG = 200;
 
 /** Text that is no known word is true, because it is not empty. Undefined for what may well mean false. */

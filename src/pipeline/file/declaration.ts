@@ -58,7 +58,7 @@ export function readDeclaration(file: string, bytes: Uint8Array, sets: readonly 
   if (misshapen.some(([, top, name]) => top !== 'targets' || name === undefined)) document.finish();
   const broken = new Set(misshapen.map(([, , name]) => name));
 
-  // The schema has just vouched for this shape, in all but the broken targets.
+  // The schema has just checked this shape, in all but the broken targets.
   const written = filled as unknown as PipelineDeclaration;
   const targets = Object.entries(written.targets);
   if (targets.length > LIMITS.targets) {

@@ -1,4 +1,4 @@
-// A schema's complaints, put into located sentences.
+// Turns JSON Schema errors into messages with a line and a column.
 
 import type { ErrorObject } from 'ajv';
 import type { Value } from '../../api/value.js';

@@ -25,7 +25,7 @@ export function applySet(root: Fields, assignment: string): Fields {
   const change = (node: Value | undefined, depth: number): Fields => {
     const fields = isRecord(node) ? node : {};
     const name = path[depth] ?? '';
-    // A new variable or target could only be a slip, since nothing would read it.
+    // A new variable or target must be a typing mistake, since nothing would read it.
     const known = depth === 0 ? TOP_FIELDS : Object.keys(fields);
     if (
       (depth === 0 || (depth === 1 && ['vars', 'targets'].includes(path[0] ?? ''))) &&

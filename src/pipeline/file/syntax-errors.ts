@@ -1,9 +1,9 @@
-// The YAML parser's complaints, put in terms of what people really get wrong.
+// Turns the YAML parser's errors into messages about the mistakes that people really make.
 
 import type { Place, Problem } from '../../errors.js';
 import { LIMITS } from '../../limits.js';
 
-/** A longer one is too slow to mend, and too long to show mended. */
+/** For a longer line, no corrected version is suggested. */
 const LONGEST_LINE = 1000;
 
 export function syntaxProblem(code: string, message: string, place: Place): Problem {

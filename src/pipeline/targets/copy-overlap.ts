@@ -1,4 +1,4 @@
-// Whether a pattern that one target reads can name a path that another copies to, told before any item is known.
+// Whether one target's input pattern can match another's `copy_to` destination, before any item is known.
 
 import { posix } from 'node:path';
 import type { Value } from '../../api/value.js';
@@ -12,7 +12,7 @@ const MOST_FORMS = 32;
 /** The values of the dimensions that are lists, by name. */
 export type Lists = ReadonlyMap<string, readonly Value[]>;
 
-/** Each text that a template can come to. */
+/** Every text that a template can expand to. */
 export function formsOf(template: Template, lists: Lists, isPattern: boolean): string[] {
   let forms = [''];
   for (const part of template) {

@@ -1,4 +1,4 @@
-// A draft becomes a target, once every target that it names has.
+// Turns a parsed target into a checked one, once all the targets that it names are checked.
 
 import { type Declaration, flag } from '../file/declaration.js';
 import type { Condition, Dimension, Gather, Input, OwnDimension, Reference, Target } from '../model.js';

@@ -31,7 +31,7 @@ export async function settingsChecker(
   try {
     validate = ajv.compile({ type: 'object', properties, required, additionalProperties: false });
   } catch (error) {
-    // Where ajv trips over a schema, its words say nothing about it.
+    // ajv's own message for these errors does not describe the schema.
     const tripped = error instanceof TypeError || error instanceof RangeError;
     const why = tripped ? 'a keyword has a value of the wrong kind, or refers to itself' : messageOf(error);
     throw usageError(`the settings of ${owner} are not a valid JSON Schema: ${why}`);

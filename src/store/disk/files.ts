@@ -47,7 +47,7 @@ export function inFolder<T>(path: string, action: () => T): T {
   }
 }
 
-/** Writes to `draft` and renames, so that readers see all of the file or none. */
+/** Writes to `temporary` and renames, so that readers see all of the file or none. */
 export function writeAtomically(
   path: string,
   data: string | Uint8Array,
@@ -120,7 +120,7 @@ export function removeFile(path: string | Buffer): void {
   }
 }
 
-/** Removes a folder of cmbuild's own, even where a step took away the right to. Follows no link. */
+/** Removes a folder of cmbuild's own, even if a step has made it read-only. Follows no link. */
 export function removeTree(folder: string | Buffer): void {
   try {
     removeEntries(folder);
@@ -131,12 +131,12 @@ export function removeTree(folder: string | Buffer): void {
   }
 }
 
-/** The same for scratch space, whose staying must fail nothing. */
+/** Removes scratch space, and ignores any failure. */
 export function discardTree(folder: string): void {
   try {
     removeTree(folder);
   } catch {
-    // Another user's, or still being written by a dying process: a later sweep gets it.
+    // It is another user's, or a dying process still writes to it. A later build removes it.
   }
 }
 

@@ -1,4 +1,4 @@
-// Clearing away steps' folders. On a disk that is told of each freed block, and on NFS, removing a
+// Removes steps' folders. On a disk mounted with `discard`, and on NFS, removing a
 // folder takes far longer than a small step runs. So that is done off the main thread, and the
 // emptied folders under `in/` are handed on to the next step that needs the same ones.
 

@@ -1,5 +1,5 @@
-// A running process's presence in a folder: its scratch space, and the claims that it holds.
-// Nothing here needs undoing after `kill -9`: others see that the owner is gone and take over.
+// A running process's scratch folder and named locks (claims), within one folder.
+// Nothing here needs undoing after `kill -9`: others see that the process is gone and take over.
 
 import { randomBytes } from 'node:crypto';
 import { linkSync, readFileSync, readlinkSync, symlinkSync, utimesSync } from 'node:fs';
@@ -11,14 +11,14 @@ import { discardTree, inFolder, makeFolder, namesIn, removeFile } from './files.
 import { statIfAny } from './signature.js';
 
 const HEARTBEAT_MS = 5_000;
-/** An owner on another machine is gone once its heartbeat is this old. NFS caches for 60 s. */
+/** A process on another machine counts as gone once its heartbeat is this old. NFS caches for 60 s. */
 const SILENCE_MS = 120_000;
-/** machine, process id, process start, time of arrival, and a random part. */
-const OWNER_NAME = /^([0-9a-f]{10})-(\d+)-(\d+)-([0-9a-z]+)-[0-9a-f]{6}$/;
+/** Machine, process id, process start, time of registration, and a random part. */
+const PROCESS_NAME = /^([0-9a-f]{10})-(\d+)-(\d+)-([0-9a-z]+)-[0-9a-f]{6}$/;
 
 export class ProcessLocks {
   readonly name: string;
-  /** Removed when this owner leaves, or by the next one to arrive if it never does. */
+  /** Removed by `close`, or after a crash by the next process that registers. */
   readonly scratch: string;
   private readonly heartbeat: NodeJS.Timeout;
   private readonly held = new Set<string>();
@@ -26,9 +26,9 @@ export class ProcessLocks {
   private hasToken = false;
 
   constructor(private readonly folder: string) {
-    const arrival = Date.now().toString(36);
+    const started = Date.now().toString(36);
     const random = randomBytes(3).toString('hex');
-    this.name = [machine(), process.pid, startOf(process.pid) ?? 0, arrival, random].join('-');
+    this.name = [machine(), process.pid, startOf(process.pid) ?? 0, started, random].join('-');
     this.scratch = `${folder}/running/${this.name}`;
     makeFolder(this.scratch);
     this.heartbeat = setInterval(() => this.touchScratch(), HEARTBEAT_MS).unref();
@@ -40,7 +40,7 @@ export class ProcessLocks {
     return `${this.scratch}/${this.temporaryPaths++}`;
   }
 
-  /** Takes the claim unless a living owner has it. A link is made atomically on NFS too. */
+  /** Takes the claim unless a running process has it. A link is made atomically on NFS too. */
   claim(name: string): boolean {
     const path = this.claimPath(name);
     for (;;) {
@@ -57,7 +57,7 @@ export class ProcessLocks {
     }
   }
 
-  /** False if the claim was deleted behind this owner's back. */
+  /** False if the claim has been deleted by someone else. */
   holds(name: string): boolean {
     return holderOf(this.claimPath(name)) === this.name;
   }
@@ -69,18 +69,18 @@ export class ProcessLocks {
   /** Waits for a claim, calling `onWait` once if it has to. */
   async acquire(name: string, signal: AbortSignal, onWait?: (pid: string) => void): Promise<void> {
     if (this.claim(name)) return;
-    onWait?.(OWNER_NAME.exec(holderOf(this.claimPath(name)) ?? '')?.[2] ?? 'unknown');
+    onWait?.(PROCESS_NAME.exec(holderOf(this.claimPath(name)) ?? '')?.[2] ?? 'unknown');
     for (let pause = 20; !this.claim(name); pause = Math.min(500, pause * 2)) {
       await sleep(pause, undefined, { signal });
     }
   }
 
-  /** When the earliest owner still at work arrived: anything used since may be in use. */
+  /** When the earliest process that is still running registered. Anything used since then may be in use. */
   earliestStart(): number {
-    const arrivals = processesIn(this.folder).map((name) =>
-      Number.parseInt(OWNER_NAME.exec(name)?.[4] ?? '', 36),
+    const startTimes = processesIn(this.folder).map((name) =>
+      Number.parseInt(PROCESS_NAME.exec(name)?.[4] ?? '', 36),
     );
-    return Math.min(...arrivals);
+    return Math.min(...startTimes);
   }
 
   close(): void {
@@ -89,7 +89,7 @@ export class ProcessLocks {
     discardTree(this.scratch);
   }
 
-  /** Each claim is a symbolic link to this owner's name. A second name for one costs the disk least. */
+  /** Each claim is a symbolic link to this process's name. Later ones are hard links to the first, which is cheaper. */
   private link(path: string): void {
     try {
       if (this.hasToken) return void linkSync(`${this.scratch}/token`, path);
@@ -122,7 +122,8 @@ export class ProcessLocks {
 
   private removeDeadProcesses(): void {
     for (const name of namesIn(`${this.folder}/running`)) {
-      if (OWNER_NAME.test(name) && !isAlive(this.folder, name)) discardTree(`${this.folder}/running/${name}`);
+      if (PROCESS_NAME.test(name) && !isAlive(this.folder, name))
+        discardTree(`${this.folder}/running/${name}`);
     }
   }
 
@@ -135,13 +136,13 @@ export class ProcessLocks {
   }
 }
 
-/** The names of those at work in a folder now. */
+/** The names of the running processes that are registered in a folder. */
 export function processesIn(folder: string): string[] {
   return namesIn(`${folder}/running`).filter((name) => isAlive(folder, name));
 }
 
 function isAlive(folder: string, name: string): boolean {
-  const [, host, pid, start] = OWNER_NAME.exec(name) ?? [];
+  const [, host, pid, start] = PROCESS_NAME.exec(name) ?? [];
   const scratch = host && statIfAny(`${folder}/running/${name}`);
   if (!scratch) return false;
   if (host !== machine()) return Date.now() - scratch.mtimeMs < SILENCE_MS;

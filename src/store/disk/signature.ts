@@ -13,7 +13,7 @@ const words = new Uint32Array(numbers.buffer);
 
 /**
  * Folds a file's metadata into 53 bits. The change time and inode are in it because no program can
- * set them: they give away an edit that keeps the size and puts the modification time back.
+ * set them: they reveal an edit that keeps the size and puts the modification time back.
  */
 export function signatureOf(stats: Stats | undefined): number {
   if (!stats) return ABSENT;
@@ -40,7 +40,7 @@ export function tickOf(stats: Stats): number {
 }
 
 const QUIET = { throwIfNoEntry: false } as const;
-/** The last is Node's, for a NUL in it. */
+/** The last is Node's error for a path with a NUL byte. */
 const IMPOSSIBLE_PATH = ['ELOOP', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE'];
 
 /** Follows links, and gives undefined where there is nothing. */
@@ -53,7 +53,7 @@ export function statIfAny(path: string, stat = statSync): Stats | undefined {
   }
 }
 
-/** The file system's own idea of now, which on a file server differs from this machine's. */
+/** The file system's clock, which on a file server differs from this machine's. */
 export class FileClock {
   private lag: number | undefined;
 
@@ -61,7 +61,7 @@ export class FileClock {
 
   /**
    * The signature to remember for a file that is about to be read. One that changed within the
-   * last tick could change again and look the same, so it is not vouched for.
+   * last tick could change again and look the same, so it gets `UNSURE`.
    */
   trustedSignature(stats: Stats | undefined, lookedAt: number): number {
     if (!stats) return ABSENT;

@@ -123,11 +123,11 @@ export class Outputs {
       renameSync(from, path);
     } catch (error) {
       if (errorCode(error) !== 'EXDEV') throw error;
-      const draft = `${dirname(path)}/.cmbuild-draft`;
-      removeFile(draft);
-      if (!(await copyChecked(from, draft, entry))) throw error;
+      const temporary = `${dirname(path)}/.cmbuild-draft`;
+      removeFile(temporary);
+      if (!(await copyChecked(from, temporary, entry))) throw error;
       removeFile(from);
-      return this.install(draft, path, entry);
+      return this.install(temporary, path, entry);
     }
     const stats = lstatSync(path);
     return isBackdated(stats) && stats.size === entry.size ? signatureOf(stats) : UNSURE;

@@ -1,6 +1,6 @@
-// Every look that a build takes at the user's files goes through here, so that the build knows
+// A build reads the user's files only through here, so that it knows
 // afterwards exactly what it depended on, and so that an unchanged file is not read twice.
-// The first look at a file or a folder holds for the whole build, so that every step gets one version of it.
+// The first observation of a file or a folder holds for the whole build, so that every step gets one version of it.
 
 import { type Dirent, lstatSync, readdirSync, readFileSync, type Stats } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
@@ -46,7 +46,7 @@ export class Sources {
   readonly observations = new Map<string, Observation>();
   /** Variables of the host that entered a key, with their values. */
   readonly variables = new Map<string, string | undefined>();
-  /** Something changed under the build, so what it saw is not one state of the files. */
+  /** A file changed during the build, so what it saw is not one state of the files. */
   changedDuringBuild = false;
   readonly scans: Scanned[] = [];
   /** The files of which a step was given a copy. */
@@ -56,7 +56,7 @@ export class Sources {
   private keptBytes = 0;
   private readonly realFolders = new Map<string, string>();
   private clock = new FileClock(undefined);
-  /** Looks that were judged by this machine's clock, because the disk's could not be read yet. */
+  /** Observations that were judged by this machine's clock, because the disk's could not be read yet. */
   private readonly early: [Observation, Stats | undefined, number][] = [];
   private readonly hashing = new Map<string, Promise<void>>();
   private journal: Journal | undefined;
