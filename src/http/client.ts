@@ -66,16 +66,9 @@ function proxyIn(variable: string): string {
   return address === '' || address.includes('://') ? address : `http://${address}`;
 }
 
-let certificates: SecureContext | undefined;
-
 /** Node's own, the system's, and those that the user named for Node or for Python's tools. */
 function trustedCertificates(): SecureContext {
-  if (!certificates) {
-    const paths = new Set([...BUNDLE_VARIABLES.map((name) => process.env[name]), ...SYSTEM_BUNDLES]);
-    const bundles = [...paths].flatMap((path) =>
-      path && existsSync(path) ? readFileSync(path, 'utf8') : [],
-    );
-    certificates = createSecureContext({ ca: [...rootCertificates, ...bundles] });
-  }
-  return certificates;
+  const paths = new Set([...BUNDLE_VARIABLES.map((name) => process.env[name]), ...SYSTEM_BUNDLES]);
+  const bundles = [...paths].flatMap((path) => (path && existsSync(path) ? readFileSync(path, 'utf8') : []));
+  return createSecureContext({ ca: [...rootCertificates, ...bundles] });
 }
