@@ -11,3 +11,11 @@ export function usePacks(loader: () => Promise<readonly Pack[]>): void {
 export function loadPacks(): Promise<readonly Pack[]> {
   return load();
 }
+
+export async function packCommands(): Promise<Map<string, NonNullable<Pack['commands']>[string]>> {
+  return new Map((await loadPacks()).flatMap((pack) => Object.entries(pack.commands ?? {})));
+}
+
+export async function packServices(): Promise<NonNullable<Pack['service']>[]> {
+  return (await loadPacks()).flatMap((pack) => pack.service ?? []);
+}

@@ -1,7 +1,7 @@
 // Which command a command line names: a built-in one, a pack's, or none. Flags may come before its name.
 
 import { parseArgs } from 'node:util';
-import { packCommands, packServices } from '../operations/pack-commands.js';
+import { packCommands, packServices } from '../api/pack-registry.js';
 import { COMMANDS, type Command, DEFAULT_COMMAND } from './command-table.js';
 import { ALL_FLAGS, BUILD, COMMON, type FlagSet } from './flags.js';
 

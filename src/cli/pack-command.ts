@@ -1,12 +1,8 @@
 // Runs a command that a pack supplies, such as `cmbuild revive`.
 
 import { resolve } from 'node:path';
-import {
-  buildPackPipeline,
-  folderOf,
-  ignoredFilesNotice,
-  type PackCommand,
-} from '../operations/pack-commands.js';
+import type { PackCommand } from '../api/pack.js';
+import { buildPackPipeline, folderOf, ignoredFilesNotice } from '../operations/pack-commands.js';
 import { type Arguments, buildOptions } from './arguments.js';
 import { buildWithProgress } from './commands/build.js';
 

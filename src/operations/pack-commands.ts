@@ -1,9 +1,7 @@
-// Commands that packs supply, and the builds that they ask for.
+// What a pack's command or service gets from the engine: the folder that it runs in, and builds of its pipeline.
 
 import { existsSync } from 'node:fs';
 import type { Folder } from '../api/host.js';
-import type { Pack } from '../api/pack.js';
-import { loadPacks } from '../api/pack-registry.js';
 import type { PipelineDeclaration } from '../api/pipeline.js';
 import type { Value } from '../api/value.js';
 import type { BuildOptions, BuildReport } from '../engine/options-and-events.js';
@@ -11,16 +9,6 @@ import { PipelineError } from '../errors.js';
 import { commandHost } from '../runtime/host.js';
 import { isTrusted, locateUntrusted } from '../store/cache-origin.js';
 import { locateProject } from '../store/project.js';
-
-export type { PackCommand } from '../api/pack.js';
-
-export async function packCommands(): Promise<Map<string, NonNullable<Pack['commands']>[string]>> {
-  return new Map((await loadPacks()).flatMap((pack) => Object.entries(pack.commands ?? {})));
-}
-
-export async function packServices(): Promise<NonNullable<Pack['service']>[]> {
-  return (await loadPacks()).flatMap((pack) => pack.service ?? []);
-}
 
 export function folderOf(options: BuildOptions): Folder {
   return { pipelineFile: locateProject(options).pipeline, trusted: isTrusted(options), host: commandHost };
