@@ -7,7 +7,7 @@ import { dirname, join } from 'node:path';
 import { Ajv } from 'ajv';
 import standalone from 'ajv/dist/standalone/index.js';
 import { buildSync } from 'esbuild';
-import { bundleSdks } from './bundle-sdks.js';
+import { bundleDevDependencies, bundleStartup, writeLicences } from './bundle.js';
 import { digestOfRule, ruleModules } from './rule-digests.js';
 
 process.chdir(join(import.meta.dirname, '..'));
@@ -27,16 +27,26 @@ cpSync('rules', 'dist/rules', {
 
 cpSync('docker', 'dist/docker', { recursive: true });
 
-buildSync({
+const app = buildSync({
   entryPoints: { app: 'src/pages/browser/main.tsx' },
   outdir: 'dist/src/pages/assets',
   bundle: true,
   minify: true,
   target: 'es2022',
   legalComments: 'eof',
+  metafile: true,
 });
 
-bundleSdks();
+const libraries = [
+  ...(await bundleDevDependencies()),
+  ...(await bundleStartup('dist/src/cli/main.js')),
+  ...(await bundleStartup('dist/src/cli/commands/build.js')),
+];
+// The rest of this package is 7 MB of C sources and native builds.
+const grammar = 'node_modules/tree-sitter-python/tree-sitter-python.wasm';
+cpSync(grammar, 'dist/rules/python/source/tree-sitter-python.wasm');
+writeLicences([...Object.keys(app.metafile.inputs), ...libraries, grammar]);
+
 const givingUp = [...ruleModules()].filter(([, { file }]) => readFileSync(file, 'utf8').includes('givesUp'));
 const digests = await Promise.all(givingUp.map(async ([name, module]) => [name, await digestOfRule(module)]));
 writeFileSync('dist/rule-code.json', JSON.stringify(Object.fromEntries(digests)));

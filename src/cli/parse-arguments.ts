@@ -1,16 +1,11 @@
 // Parses one command's arguments and prints its help, with commander.
 
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import type { CommanderError, Command as Parser } from 'commander';
+import { CommanderError, Command as Parser } from 'commander';
 import type { Flag } from '../api/pack.js';
 import { type PipelineError, usageError } from '../errors.js';
 import type { Arguments } from './arguments.js';
 import { allCommands, commandsUnder, type FoundCommand, flagsOf, type NamedCommand } from './find-command.js';
-
-const require = createRequire(import.meta.url);
-// Every build loads this, and `import` takes longer for a CommonJS package.
-const commander: typeof import('commander') = require('commander');
 
 const HELP_WIDTH = 110;
 
@@ -28,7 +23,7 @@ export async function parseArguments(
   try {
     parser.parse(found.rest, { from: 'user' });
   } catch (error) {
-    if (!(error instanceof commander.CommanderError)) throw error;
+    if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode === 0) return undefined;
     throw await explain(error, found, parser.args);
   }
@@ -43,12 +38,12 @@ async function createParser(found: FoundCommand): Promise<Parser> {
   const { description, operands = [], subcommands, notes, example } = command;
   const listed = [...(await commandsUnder(found))];
   const { version } = JSON.parse(readFileSync(new URL('../../../package.json', import.meta.url), 'utf8'));
-  const parser = new commander.Command(`cmbuild ${name}`.trim())
+  const parser = new Parser(`cmbuild ${name}`.trim())
     .description(description)
     .usage([...(subcommands ? ['[command]'] : operands), '[flags]'].join(' '))
     .addHelpText('after', `\n${notes ? `${notes}\n\n` : ''}Example: ${example}`)
     .configureHelp({
-      visibleCommands: () => listed.map(([word, summary]) => new commander.Command(word).summary(summary)),
+      visibleCommands: () => listed.map(([word, summary]) => new Parser(word).summary(summary)),
       subcommandTerm: (each) => each.name(),
       styleTitle: (title) => title.replace('Options', 'Flags'),
     })

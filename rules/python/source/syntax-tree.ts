@@ -1,6 +1,6 @@
 // Python syntax trees as plain objects. The parser is tree-sitter, which reads Python 2, Python 3 and broken code.
 
-import { createRequire } from 'node:module';
+import { fileURLToPath } from 'node:url';
 import type { Parser, TreeCursor } from 'web-tree-sitter';
 
 let loading: Promise<Parser> | undefined;
@@ -10,9 +10,8 @@ export function pythonParser(): Promise<Parser> {
   loading ??= (async () => {
     const { Language, Parser } = await import('web-tree-sitter');
     await Parser.init();
-    const grammar = await Language.load(
-      createRequire(import.meta.url).resolve('tree-sitter-python/tree-sitter-python.wasm'),
-    );
+    // scripts/build.js copies it from tree-sitter-python.
+    const grammar = await Language.load(fileURLToPath(new URL('tree-sitter-python.wasm', import.meta.url)));
     loaded = new Parser().setLanguage(grammar);
     return loaded;
   })();
