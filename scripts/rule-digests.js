@@ -59,7 +59,7 @@ function filesBeside(modules) {
   const files = modules.flatMap((module) => {
     const text = readFileSync(join(ROOT, module), 'utf8');
     const names = text.includes('import.meta.url')
-      ? text.matchAll(/['`]([\w./${}-]+\.(?:py|sh|ya?ml|md))['`]/g)
+      ? text.matchAll(/['`]([\w./${}-]+\.(?:py|sh|ya?ml|md|wasm))['`]/g)
       : [];
     return [...names].flatMap(([, name]) => {
       const path = join(ROOT, dirname(module), name);
