@@ -1,6 +1,6 @@
 // The parts of the build that bundle files of dist/ in place: for a small install, and for a quick start.
 
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { build } from 'esbuild';
 
@@ -31,6 +31,8 @@ export async function bundleDevDependencies() {
     .map((name) => join('dist', name))
     .filter((path) => path.endsWith('.js') && !path.includes('/assets/'))
     .filter((path) => [...readFileSync(path, 'utf8').matchAll(IMPORT)].some(([, name]) => isDev(name)));
+  // For rule-digests.js, which counts a library by its version and not by its code.
+  for (const path of importers) copyFileSync(path, `${path}.unbundled`);
   const { metafile } = await build({
     ...FOR_NODE,
     entryPoints: importers,

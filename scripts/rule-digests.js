@@ -3,7 +3,7 @@
 // names of variables are left out.
 
 import { createHash } from 'node:crypto';
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
 
@@ -18,6 +18,16 @@ const ONLY_WHAT_IS_USED = {
       path: join(resolveDir, path),
       sideEffects: false,
     }));
+  },
+};
+
+/** Reads a file as it was before bundle.js put a library into it. */
+const UNBUNDLED = {
+  name: 'unbundled',
+  setup(hooks) {
+    hooks.onLoad({ filter: /\.js$/ }, ({ path }) =>
+      existsSync(`${path}.unbundled`) ? { contents: readFileSync(`${path}.unbundled`) } : undefined,
+    );
   },
 };
 
@@ -44,7 +54,7 @@ export async function digestOfRule({ file, exported }) {
     minify: true,
     metafile: true,
     write: false,
-    plugins: [ONLY_WHAT_IS_USED],
+    plugins: [ONLY_WHAT_IS_USED, UNBUNDLED],
   });
   const [{ inputs, imports }] = Object.values(metafile.outputs);
   const modules = Object.keys(inputs).filter((path) => inputs[path].bytesInOutput > 0);
