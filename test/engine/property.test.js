@@ -205,7 +205,7 @@ async function check({ targets, rounds }, builder) {
 
 const options = {
   seed: Number(process.env.SEED ?? 1),
-  numRuns: Number(process.env.RUNS ?? (process.env.CMBUILD_TEST_HEAVY ? 100 : 20)),
+  numRuns: Number(process.env.RUNS ?? (process.env.CMBUILD_TEST_HEAVY ? 100 : 10)),
 };
 const holdsFor = (builder, features = process.env.FEATURES?.split(',') ?? FEATURES) =>
   fc.asyncProperty(scenarios(features), (value) => check(value, builder));

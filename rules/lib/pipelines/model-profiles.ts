@@ -13,7 +13,7 @@ export function modelsOf(folder: Folder): Json {
     throw new PipelineError([
       {
         message: `cannot read the model profiles in ${folder.pipelineFile}: ${firstLineOf(error)}`,
-        fix: 'Mend that file.',
+        fix: 'Correct that file.',
       },
     ]);
   }
