@@ -1,3 +1,5 @@
+// The fixers, in the order in which they are tried. Add a new one here.
+
 import { codeInStrings } from './code-in-strings.js';
 import { compatibilityShims } from './compatibility-shims.js';
 import type { Fixer } from './fixer.js';

@@ -59,7 +59,7 @@ function summaryOf({ verdict, results, strategy, edits, cause, model, unchecked 
   const warnings = [
     model?.objection && `The guards would have refused this repair: ${model.objection}`,
     model?.stopped_by && `The model reached its limit on ${model.stopped_by}.`,
-    ...(model?.refusals ?? []).map((objection) => `An edit by the model was refused: ${objection}`),
+    ...(model?.refusals ?? []).map((reason) => `An edit by the model was refused: ${reason}`),
   ];
   return [
     {

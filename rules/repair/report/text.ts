@@ -53,7 +53,7 @@ export function findings({
           `cell ${cell} differs\n${indented('saved: ', saved)}\n${indented('now:   ', now)}`,
       ),
     ...(saved.length > 0 ? [`left alone, since it was saved with its error: cell ${saved.join(', ')}`] : []),
-    ...(model?.refusals ?? []).map((objection) => `an edit by the model was refused: ${objection}`),
+    ...(model?.refusals ?? []).map((reason) => `an edit by the model was refused: ${reason}`),
     ...(model && checkpoints?.reason
       ? [`cells were run again instead of restoring a checkpoint: ${checkpoints.reason}`]
       : []),

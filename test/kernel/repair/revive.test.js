@@ -254,7 +254,7 @@ test(
 test('bad usage is refused before anything runs', async (t) => {
   const project = new Project(t, { 'n.ipynb': notebook(['1']) });
   for (const [args, words] of [
-    [[], /needs a notebook/],
+    [[], /missing required argument 'path'\n.*cmbuild revive old.ipynb/],
     [['absent.ipynb'], /there is no absent.ipynb/],
     [['n.ipynb', '--repair', 'magic'], /Choose from: auto, catalogue, file, cell/],
     [['n.ipynb', '--repair', 'cell', '--llm', 'none'], /needs a model/],
