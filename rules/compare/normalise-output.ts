@@ -4,8 +4,8 @@
 import { isRecord, printable } from '../../src/index.js';
 import type { Json } from '../lib/json.js';
 import { joinLines } from '../notebook/index.js';
-import { type DataFrame, parseDataFrame } from './data-frames.js';
 import { markGaps } from './ellipses.js';
+import { type DataFrame, parseDataFrame } from './parse-data-frame.js';
 import { applyReplacements, LIBRARY_FORMATS, type Replacements } from './print-formats.js';
 
 export interface NormalisedOutput {

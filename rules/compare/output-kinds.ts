@@ -5,8 +5,8 @@ import type { Json } from '../lib/json.js';
 import type { UncheckedKind } from '../notebook/index.js';
 import { joinLines, OUTPUT_DROPPED } from '../notebook/index.js';
 import { withNameBelowCounts } from './agreement.js';
-import { parseDataFrame, wholeTextOf } from './data-frames.js';
 import { GAP, markGaps } from './ellipses.js';
+import { parseDataFrame, wholeTextOf } from './parse-data-frame.js';
 
 export interface SortedOutputs {
   /** Its standard output, plain text and pandas tables, in order. */

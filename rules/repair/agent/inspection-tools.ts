@@ -6,7 +6,7 @@ import { normaliseOutput } from '../llm/exception-text.js';
 import type { RepairSession } from '../repair-session.js';
 import type { Call } from './tool-calls.js';
 
-export const INSPECTION_FILE = new URL('./looking.py', import.meta.url);
+export const INSPECTION_FILE = new URL('./inspection_tools.py', import.meta.url);
 const NAME = /^[\p{L}_][\p{L}\p{N}_]*(\.[\p{L}_][\p{L}\p{N}_]*)*$/u;
 
 /** Gives what the tool printed, or a string that tells the model why there is no output. */
