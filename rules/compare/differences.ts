@@ -22,10 +22,10 @@ export function findDifference(
 ): Excerpts | undefined {
   return textDiffers(old.text, fresh.text, tolerance)
     ? excerpts(old.text, fresh.text, tolerance)
-    : differingCell(old, fresh, tolerance);
+    : differingTableCell(old, fresh, tolerance);
 }
 
-function differingCell(
+function differingTableCell(
   old: NormalisedOutput,
   fresh: NormalisedOutput,
   tolerance: number,

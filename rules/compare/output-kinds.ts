@@ -28,7 +28,7 @@ const WARNING_BODY = /^.*(?:(?:\n.*){0,20}?\n {2}\S.*)?/;
 const DEPRECATION = /Deprecat|^(Future|Syntax|Pandas\d+)Warning$/;
 
 /** `code` is the whole notebook's. */
-export function sortOutputs(outputs: readonly Json[], code: string, cellCode: string): SortedOutputs {
+export function classifyOutputs(outputs: readonly Json[], code: string, cellCode: string): SortedOutputs {
   const skipped: SortedOutputs['skipped'][number][] = [];
   let [text, stderr] = ['', ''];
   for (const output of outputs) {

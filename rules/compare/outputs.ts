@@ -13,7 +13,7 @@ import {
 import { isBlank, textsAgree } from './agreement.js';
 import { type Excerpts, findDifference } from './differences.js';
 import { normaliseOutputs } from './normalise-output.js';
-import { type SortedOutputs, sortOutputs } from './output-kinds.js';
+import { classifyOutputs, type SortedOutputs } from './output-kinds.js';
 import { findSideEffects } from './side-effects.js';
 import { wordTokens } from './tokens.js';
 
@@ -97,7 +97,7 @@ export function evidenceIn({ cells, unchecked }: Compared): Evidence {
 
 function compareCell(old: Cell, fresh: Cell, options: CompareOptions): CellFinding {
   const sortedOutputsOf = ({ outputs = [] }: Cell): SortedOutputs =>
-    sortOutputs(outputs, options.code, old.source);
+    classifyOutputs(outputs, options.code, old.source);
   const [before, now] = [sortedOutputsOf(old), sortedOutputsOf(fresh)];
   const skipped = [
     ...before.skipped,

@@ -1,7 +1,7 @@
 """Looks around inside a notebook's kernel on behalf of the repair.
 
-It is reached as the built-in name `__cmbuild__`, and answers by publishing JSON. See portable.ts
-for what it may use.
+It is reached as the built-in name `__cmbuild__`, and answers by publishing JSON.
+It must also run on Python 2.7.
 """
 
 from __future__ import annotations

@@ -46,7 +46,7 @@ export interface Step extends Waiter {
 export interface Group extends Waiter {
   readonly steps: readonly Step[];
   /** A placeholder for steps that could not be listed. */
-  readonly gap: Step | undefined;
+  readonly placeholder: Step | undefined;
   onDone?: () => void;
 }
 
@@ -66,7 +66,7 @@ export interface Outcome {
   readonly cutShort?: true;
 }
 
-/** The item of the step that stands in for those of a target whose items cannot be listed. */
+/** The item of the placeholder step that is used when a target's items cannot be listed. */
 export const UNLISTED = '/';
 
 const NONE: readonly never[] = [];
@@ -91,8 +91,8 @@ export function newStep(
   };
 }
 
-export function newGroup(steps: readonly Step[], gap?: Step): Group {
-  return { steps, gap, state: 'idle', waiting: 0, dependents: undefined };
+export function newGroup(steps: readonly Step[], placeholder?: Step): Group {
+  return { steps, placeholder, state: 'idle', waiting: 0, dependents: undefined };
 }
 
 export function idOf({ target, item }: { target: { name: string }; item: string }): string {
@@ -103,7 +103,7 @@ export function parentFor(step: Step, target: Target): Step | undefined {
   return step.parents[step.target.parents.indexOf(target)];
 }
 
-/** Whether a step has ended with its copies as they should be. One that failed with a result has not. */
+/** Whether a step's `copy_to` copies are up to date. False if it failed, even with a result. */
 export function hasCopies({ outcome }: Step): boolean {
   return outcome?.status === 'omitted' || (!!outcome?.files && outcome.status !== 'failed');
 }

@@ -1,4 +1,5 @@
-// Trying a request again after a temporary failure.
+// Trying a request again after a temporary failure. Each caller gives its own number of retries:
+// rules/lib/http.ts for services, remote/remote.ts for caches, and llm/profile.ts for models.
 //
 // undici's RetryAgent decides by the status and discards the body. That is not enough here: OpenAI
 // reports an empty quota in the body of a 429, GitHub a rate limit in that of a 403, and Kaggle its

@@ -70,8 +70,8 @@ export function withoutNetwork(): string[] {
 }
 
 /**
- * The words that make some paths read-only for one of the user's own commands, all but the folder
- * `writable`. It is tried where the command runs, which may be a node, and left out where it does not work.
+ * A command prefix that makes some paths read-only, except the folder `writable`. If bubblewrap fails
+ * where the command runs, perhaps on a Slurm node, the command runs without it.
  */
 export function withReadOnly(paths: readonly string[], writable: string): string[] {
   const binds = paths.flatMap((path) => ['--ro-bind-try', path, path]);

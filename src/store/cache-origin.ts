@@ -11,13 +11,13 @@ import { OutputIndex } from './working-copy/output-index.js';
 
 const MOST_TRIES = 200;
 const MARK = '.made-here';
-/** Present while the user has studied the folder, and has never built its own pipeline. */
+/** Present while only `revive` or scoring has run in the folder, and its own pipeline has never been built. */
 const ONLY_STUDIED = '.only-studied';
 /** The entries of `cache/` that a build would trust. */
 const RECORDS = ['answers', 'calls', 'environments', 'index', 'jobs', 'results', 'store.json', 'work'];
 
 export interface TrustOptions extends ProjectOptions {
-  /** The folder is the user's own, and not one under study. Naming its pipeline file says the same. */
+  /** The folder is the user's own, and can be trusted. Naming its pipeline file says the same. */
   readonly trustFolder?: boolean | undefined;
 }
 
@@ -25,7 +25,7 @@ export function isTrusted({ trustFolder, file }: TrustOptions): boolean {
   return !!trustFolder || file !== undefined;
 }
 
-/** The project for a command that studies strangers' code, and may have been started in their folder. */
+/** The project for `revive` or scoring, which may have been started in a stranger's folder. */
 export function locateUntrusted(options: TrustOptions): Project {
   const project = locateProject(options);
   if (isTrusted(options)) return { ...project, isTrustedByUser: true };
@@ -40,7 +40,7 @@ export function locateUntrusted(options: TrustOptions): Project {
   };
 }
 
-/** The project for the pages. Planning a pipeline runs its rules, so a folder that was only studied stays untrusted. */
+/** The project for the pages. Planning a pipeline runs its rules, so a folder where only `revive` has run stays untrusted. */
 export function locateForPages(options: TrustOptions): Project {
   const project = locateUntrusted(options);
   const isStudied = project.isUntrusted && existsSync(`${dirname(project.index)}/${ONLY_STUDIED}`);
@@ -72,11 +72,11 @@ function separateCacheIn(cache: string): string {
 
 function isMadeHere(project: Project): boolean {
   const cache = dirname(project.index);
-  return !holdsRecords(cache) || isMarked(cache) || knowsAnOutput(project);
+  return !holdsRecords(cache) || isMarked(cache) || indexMatchesAnOutput(project);
 }
 
 /** A store of the first release has no mark. Its index has the inode and change time of outputs, which no copy keeps. */
-function knowsAnOutput(project: Project): boolean {
+function indexMatchesAnOutput(project: Project): boolean {
   const rows = new OutputIndex(project);
   const outputs = `${realPathOf(project.root)}/outputs`;
   let tries = 0;

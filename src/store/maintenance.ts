@@ -1,4 +1,5 @@
 // Store maintenance: statistics, integrity checks and garbage collection.
+// operations/cache-maintenance.ts decides which results gc keeps.
 
 import { renameSync } from 'node:fs';
 import { isMissing } from '../errors.js';
@@ -158,8 +159,8 @@ export function collectGarbage(store: Store, request: GcRequest): GcReport {
   );
   const report = { results: 0, files: 0, environments: 0, checkpoints: 0, undeclared: 0, freedBytes: 0 };
 
-  // Moving a file out of sight before the last look at its time closes the gap in which a build
-  // could mark it: either the mark is seen and the file goes back, or the build writes it anew.
+  // The file is renamed and its time checked again, to avoid a race with a build that marks it as used:
+  // either the mark is seen and the file is put back, or the build writes the file again.
   const remove = (path: string): boolean => {
     if ((statIfAny(path)?.mtimeMs ?? 0) >= cutoff) return false;
     if (dryRun) return true;

@@ -19,7 +19,7 @@ export interface Marks {
   readonly limit?: { readonly name: string; readonly value: number } | undefined;
   /** It depends on a lookup in the outside world. */
   readonly asked?: true;
-  /** Of those answers, the ones that a lock can hold: the digest of each, by that of its question. */
+  /** The lookups that a lock can record: the digest of each answer, by the digest of its question. */
   readonly answers?: Readonly<Record<string, string>>;
   readonly tags?: readonly string[] | undefined;
   /** The digest of the code of a built-in rule that gave up. */

@@ -96,7 +96,7 @@ test('a result in which a rule gave up is reused only with the code that gave up
     setCode(code);
     const { ran, reason } = await again();
     assert.deepEqual(ran, ['t:broken']);
-    assert.match(reason('t:broken'), /code of repair.notebook has changed/);
+    assert.match(reason('t:broken'), /code of repair.notebook has changed since/);
   }
   setCode('other');
   const set = ['targets.t.expensive=true'];

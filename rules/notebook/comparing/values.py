@@ -1,6 +1,6 @@
 """Reads a Python value as numbers, text and containers of them, whichever library version made it.
 
-It is loaded together with variables.py. See portable.ts for what it may use.
+It is loaded together with variables.py. It must also run on Python 2.7.
 """
 
 from __future__ import annotations

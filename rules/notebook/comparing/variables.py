@@ -1,6 +1,6 @@
 """Describes a kernel's variables in a form that is the same for every version of every library.
 
-It is reached as the built-in name `__cmbuild_variables__`. See portable.ts for what it may use.
+It is reached as the built-in name `__cmbuild_variables__`. It must also run on Python 2.7.
 """
 
 from __future__ import annotations

@@ -55,7 +55,7 @@ export async function resolveDated(request: LockRequest, workspace: Workspace): 
     const requirement = parseRequirement(line);
     if (!requirement)
       throw new Error(
-        `"${line}" is not a package of the index, so it has no place in a lock for a date or an old Python`,
+        `"${line}" is not a plain package requirement, so it cannot be locked for a past date or an old Python`,
       );
     const early = day !== undefined && day < KERNEL.day && KERNEL.packages.includes(requirement.name);
     return { ...requirement, day: early ? KERNEL.day : day };

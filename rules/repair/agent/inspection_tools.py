@@ -1,4 +1,4 @@
-"""What the agent's tools see in a kernel. Each prints its answer. See portable.ts for what it may use."""
+"""What the agent's tools see in a kernel. Each prints its answer. It must also run on Python 2.7."""
 
 from __future__ import annotations
 

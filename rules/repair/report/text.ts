@@ -42,8 +42,10 @@ export function findings({
   const indented = (label: string, text = ''): string =>
     `  ${label}${text.replaceAll('\n', `\n  ${' '.repeat(label.length)}`)}`;
   return [
-    ...(model?.objection ? [`the guards would have refused this repair: ${model.objection}`] : []),
-    ...(model?.stopped_by ? [`${model.name} reached its limit on ${model.stopped_by}`] : []),
+    ...(model?.objection
+      ? [`this repair fails the checks against removing or skipping work: ${model.objection}`]
+      : []),
+    ...(model?.stopped_by ? [`${model.name} was stopped by the limit \`${model.stopped_by}\``] : []),
     ...remaining.slice(1).map(({ cell, error }) => `cell ${cell} raises too, perhaps as a result: ${error}`),
     ...drift.map(({ cell, code, reason }) => `cell ${cell} behaves differently now: ${code}\n  ${reason}`),
     ...cells

@@ -36,13 +36,13 @@ export class RepairLoop {
     readonly detector: SilentChangeDetector,
   ) {}
 
-  /** Runs the code once more, if it has possible silent changes that no trial has watched yet. */
+  /** Runs the code once more, if it has possible silent changes that have not been checked at run time. */
   async detectSilentChanges(code: Code): Promise<void> {
     if (this.detector.hasUnwatched(code)) await this.trial(code, false);
   }
 
   async repair(start: Version): Promise<Candidate> {
-    // A notebook that already runs has been watched, and only its silent changes need fixing.
+    // A notebook that already runs has been checked at run time, and only its silent changes need fixing.
     const fixes = isClean(start.execution) ? this.fixSilentChanges(start.code) : [];
     const code = fixes.at(-1)?.code ?? start.code;
     let state: SearchState = { code, fixes, unfixed: [] };

@@ -20,18 +20,18 @@ export class SecretFound extends Fault {}
 const CREDENTIAL =
   /SECRET|PASSWORD|PASSWD|(^|_)(TOKEN|PASS|PAT|AUTH|CREDENTIALS?|(API|ACCESS|PRIVATE|LICEN[CS]E)_?KEY)$/i;
 /** A shorter value can occur by chance in a large file, so it is matched only as a whole word in a small file. */
-const LONG = 8;
+const SHORTEST_SUBSTRING = 8;
 const SMALL_BYTES = 64 * 1024;
 
 /** The credentials in a variable: its whole value if its name suggests one, and any password in an address. */
 export function credentialsIn(name: string, value: string): string[] {
   const inAddresses = [...value.matchAll(/\/\/([^/\s:@]*)(?::([^/\s]*))?@/g)].flatMap(
     ([, user = '', password]) => {
-      const secret = password || (user.length >= 2 * LONG ? user : '');
+      const secret = password || (user.length >= 2 * SHORTEST_SUBSTRING ? user : '');
       // A password that is an ordinary word is hidden only inside an address.
       return secret === ''
         ? []
-        : /^[a-z]{0,12}$/.test(secret) || secret.length < LONG
+        : /^[a-z]{0,12}$/.test(secret) || secret.length < SHORTEST_SUBSTRING
           ? `:${secret}@`
           : secret;
     },
@@ -44,7 +44,7 @@ export function credentialsIn(name: string, value: string): string[] {
 
 /** The secrets that no output of the target may hold. `more` are those that its rule has read. */
 export function secretsOf(project: Project, target: Target, more: Variables = {}): Secret[] {
-  const own = byTarget.get(target) ?? givenTo(project, target);
+  const own = byTarget.get(target) ?? secretsPassedTo(project, target);
   byTarget.set(target, own);
   return [...own, ...credentialsAmong(more)];
 }
@@ -58,7 +58,7 @@ function credentialsAmong(variables: Variables): Secret[] {
   );
 }
 
-function givenTo(project: Project, target: Target): Secret[] {
+function secretsPassedTo(project: Project, target: Target): Secret[] {
   const fromHost = target.env.flatMap(([name, template]) => (template ? [] : name));
   const given = { ...hostVariables(), ...matchingVariables([...target.passEnv, ...fromHost]) };
   const declared = Object.entries(readSecrets(project, target.secrets)).filter(
@@ -95,7 +95,7 @@ export function hiddenInLogs(
       credentialsIn(name, value),
     ),
   ];
-  return [...new Set(values.flatMap(formsOf))];
+  return [...new Set(values.flatMap(encodingsOf))];
 }
 
 /** Throws if a file's name or content holds a secret. `source` gives the file's location for each path. */
@@ -115,8 +115,8 @@ export async function refuseSecrets(
 
 export function secretIn(bytes: Buffer, secrets: readonly Secret[]): Secret | undefined {
   return secrets.find(({ value }) => {
-    if (value.length >= LONG || value.endsWith('@'))
-      return formsOf(value).some((form) => bytes.includes(form));
+    if (value.length >= SHORTEST_SUBSTRING || value.endsWith('@'))
+      return encodingsOf(value).some((form) => bytes.includes(form));
     const word = new RegExp(`(?<![\\w.])${value.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}(?!\\w)`);
     return bytes.length < SMALL_BYTES && word.test(bytes.toString());
   });
@@ -124,7 +124,7 @@ export function secretIn(bytes: Buffer, secrets: readonly Secret[]): Secret | un
 
 async function secretInFile(path: string, secrets: readonly Secret[]): Promise<Secret | undefined> {
   const overlap = Math.max(
-    ...secrets.flatMap(({ value }) => formsOf(value).map((form) => Buffer.byteLength(form))),
+    ...secrets.flatMap(({ value }) => encodingsOf(value).map((form) => Buffer.byteLength(form))),
   );
   let tail = Buffer.alloc(0);
   for await (const chunk of createReadStream(path, { highWaterMark: 4 * 1024 * 1024 })) {
@@ -137,8 +137,8 @@ async function secretInFile(path: string, secrets: readonly Secret[]): Promise<S
 }
 
 /** The value itself, and its encodings in JSON, in a URL and in base64. */
-function formsOf(value: string): string[] {
-  if (value.length < LONG) return [value];
+function encodingsOf(value: string): string[] {
+  if (value.length < SHORTEST_SUBSTRING) return [value];
   const encoded = [0, 1, 2].map((skip) => {
     const bytes = Buffer.from(value).subarray(skip);
     return bytes.subarray(0, bytes.length - (bytes.length % 3)).toString('base64');

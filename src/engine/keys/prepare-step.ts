@@ -123,7 +123,7 @@ export function prepareStep(step: Step, context: KeyContext): PreparedStep | Pro
     const value = template ? renderText(template, resolve) : context.build.sources.variable(name);
     if (value === undefined) continue;
     env[name] = value;
-    // The fingerprint is stored and shared with the result.
+    // A credential is hashed, because these fields are stored and may be uploaded.
     fields[`env ${name}`] =
       !template && credentialsIn(name, value).length > 0 ? `sha256:${digestOf(value)}` : value;
   }

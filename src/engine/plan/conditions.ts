@@ -73,7 +73,7 @@ const scanned = new WeakMap<Group, Step | undefined>();
 function lackingIn(group: Group, serves: (member: Step) => boolean): Step | undefined {
   if (!scanned.has(group)) {
     let lacking: Step | undefined;
-    for (const member of group.gap ? [...group.steps, group.gap] : group.steps)
+    for (const member of group.placeholder ? [...group.steps, group.placeholder] : group.steps)
       if (!serves(member)) lacking = worse(lacking, member);
     scanned.set(group, lacking);
   }

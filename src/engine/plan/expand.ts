@@ -30,7 +30,7 @@ export class TargetSteps {
     /** In bytewise order of their items. */
     readonly steps: readonly Step[],
     /** Set if some steps could not be listed, because what lists them has no result. */
-    readonly gap: Step | undefined,
+    readonly placeholder: Step | undefined,
   ) {}
 
   find(item: string): Step | undefined {
@@ -57,7 +57,7 @@ export async function expand(
   expansion: Expansion,
 ): Promise<TargetSteps> {
   const tableOf = (other: Target): TargetSteps => expansion.tables.get(other) ?? EMPTY;
-  const causes = target.parents.flatMap((parent) => tableOf(parent).gap ?? []);
+  const causes = target.parents.flatMap((parent) => tableOf(parent).placeholder ?? []);
   const groups = target.gathers.map((gather) => groupsOf(gather, tableOf(gather.from.target), target));
   const copied = target.after.map((link) => groupsOf(link, tableOf(link.target), target));
   const wanted = (values: Values): boolean => slices.some((slice) => admits(slice, target, values));
@@ -77,7 +77,7 @@ export async function expand(
     );
     for (const [index, link] of target.after.entries()) {
       const group = copied[index]?.get(nameOf(values, link.by, target.where))?.group;
-      own.push(group ?? newGroup([], tableOf(link.target).gap));
+      own.push(group ?? newGroup([], tableOf(link.target).placeholder));
     }
     if (isComplete(parents) && isComplete(own))
       steps.push(newStep(target, item, values, parents, own.length > 0 ? own : undefined));
@@ -95,11 +95,11 @@ export async function expand(
       joiner.relation(parent.dimensions, () => tableOf(parent).steps.map((step) => step.values));
     for (const [index, { by, from }] of target.gathers.entries()) {
       joiner.relation(by, () => [...(groups[index]?.values() ?? [])].map(({ values }) => values));
-      const { gap } = tableOf(from.target);
-      if (gap && by.length > 0) causes.push(gap);
+      const { placeholder } = tableOf(from.target);
+      if (placeholder && by.length > 0) causes.push(placeholder);
     }
     const writers = listingWriters(target).flatMap((writer) =>
-      [...tableOf(writer).steps, tableOf(writer).gap ?? []].flat(),
+      [...tableOf(writer).steps, tableOf(writer).placeholder ?? []].flat(),
     );
     if (writers.length > 0) await expansion.finish(writers);
     const lacking = writers.filter((step) => !hasCopies(step));
@@ -139,7 +139,8 @@ function groupsOf(
   table: TargetSteps,
   target: Target,
 ): Map<string, { values: Values; group: Group }> {
-  if (by.length === 0) return new Map([['', { values: {}, group: newGroup(table.steps, table.gap) }]]);
+  if (by.length === 0)
+    return new Map([['', { values: {}, group: newGroup(table.steps, table.placeholder) }]]);
   const groups = new Map<string, { values: Values; group: Group; members: Step[] }>();
   for (const step of table.steps) {
     const name = nameOf(step.values, by, target.where);
@@ -147,7 +148,7 @@ function groupsOf(
     if (!entry) {
       const members: Step[] = [];
       const pairs = by.map((dimension) => [dimension.name, itemOf(step.values, dimension, target.where)]);
-      entry = { values: Object.fromEntries(pairs), group: newGroup(members, table.gap), members };
+      entry = { values: Object.fromEntries(pairs), group: newGroup(members, table.placeholder), members };
       groups.set(name, entry);
     }
     entry.members.push(step);

@@ -79,25 +79,25 @@ export class Plan {
     const table = await expand(target, this.selection.slices.get(target) ?? [], this.expansion);
     for (const goal of this.selection.goals.filter((each) => each.target === target)) {
       const steps = table.steps.filter((step) => admits(goal.slice, target, step.values));
-      if (steps.length === 0 && !table.gap && goal.slice.size > 0) throw this.noSuchItem(goal);
+      if (steps.length === 0 && !table.placeholder && goal.slice.size > 0) throw this.noSuchItem(goal);
       const { index = 1, count = 1 } = this.selection.shard ?? {};
       const own = count === 1 ? steps : steps.filter((_step, at) => at % count === index - 1);
-      for (const step of table.gap ? [...own, table.gap] : own) this.goals.add(step);
+      for (const step of table.placeholder ? [...own, table.placeholder] : own) this.goals.add(step);
     }
     const hasEmptyParent = target.needs.some((need) => this.tables.get(need)?.steps.length === 0);
-    if (table.steps.length === 0 && !table.gap && !hasEmptyParent && this.isUnsliced(target))
+    if (table.steps.length === 0 && !table.placeholder && !hasEmptyParent && this.isUnsliced(target))
       this.finders.build.notify(`"${target.name}" has no items`);
     this.tables.set(target, table);
     return table;
   }
 
   private announce(target: Target, table: TargetSteps): Promise<void> {
-    const isWhole = !table.gap && this.isUnsliced(target) && !this.finders.build.pipeline.isTemporary;
+    const isWhole = !table.placeholder && this.isUnsliced(target) && !this.finders.build.pipeline.isTemporary;
     return this.handlers.expanded(target, table, isWhole);
   }
 
-  private launch(target: Target, { steps, gap }: TargetSteps): Promise<void> {
-    const all = gap ? [...steps, gap] : steps;
+  private launch(target: Target, { steps, placeholder }: TargetSteps): Promise<void> {
+    const all = placeholder ? [...steps, placeholder] : steps;
     return this.handlers.finish(
       this.selection.whole.has(target) ? all : all.filter((step) => this.goals.has(step)),
     );

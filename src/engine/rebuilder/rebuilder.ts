@@ -77,7 +77,7 @@ export class Rebuilder {
       if (prepared instanceof Promise) {
         return prepared.then(
           () => this.decide(step),
-          (error) => this.failure(step, error),
+          (error) => this.outcomeForError(step, error),
         );
       }
       this.shortcuts.noteInputs(prepared);
@@ -89,12 +89,12 @@ export class Rebuilder {
         !this.needsRecord(prepared, row) &&
         build.outputs.untouched(this.folderOf(step), row.files);
       if (isFresh) return { status: 'fresh', reason: '', files: row.files, key: row.key };
-      return this.update(prepared, row).catch((error) => this.failure(step, error));
+      return this.update(prepared, row).catch((error) => this.outcomeForError(step, error));
     } catch (error) {
-      if (!(error instanceof NotDownloaded)) return this.failure(step, error);
+      if (!(error instanceof NotDownloaded)) return this.outcomeForError(step, error);
       return build.remoteSync.need([error.file], true).then(
         () => this.decide(step),
-        (failure) => this.failure(step, failure),
+        (cause) => this.outcomeForError(step, cause),
       );
     }
   }
@@ -157,9 +157,9 @@ export class Rebuilder {
     const firstOutcome = first instanceof Promise ? await first : first?.outcome;
     if (firstOutcome && !firstOutcome.files)
       return firstOutcome.status === 'failed'
-        ? this.failed(step, { ...firstOutcome, seconds: undefined })
+        ? this.recordFailure(step, { ...firstOutcome, seconds: undefined })
         : firstOutcome;
-    const work = this.obtain(prepared, row, reason, before, firstOutcome?.status === 'ran');
+    const work = this.restoreOrRun(prepared, row, reason, before, firstOutcome?.status === 'ran');
     if (first) return work;
     this.firstWithKey.set(key, work);
     try {
@@ -190,7 +190,7 @@ export class Rebuilder {
     const refusal = this.refusal(prepared, row, staleness);
     return refusal === undefined
       ? { status: 'ran', reason: staleness?.reason ?? reason, key, details }
-      : this.failed(prepared.step, { status: 'failed', reason: refusal, key });
+      : this.recordFailure(prepared.step, { status: 'failed', reason: refusal, key });
   }
 
   /** Why an expensive step may not run, if it may not. `--force` takes priority over all of these. */
@@ -206,11 +206,11 @@ export class Rebuilder {
     if (this.policy.hadResult(step) && row?.key !== key)
       return 'an input changed during this build, after the step had its result\nIt is expensive, so build again to run it on the new version.';
     if (!requireCache && this.policy.adoptFrom === undefined) return undefined;
-    return `no cache has its result, and it is expensive, so ${requireCache ? '--require-cache forbids running it' : 'adopt it first'}`;
+    return `no cache has its result, and it is expensive, so ${requireCache ? '--require-cache forbids running it' : 'give it one with `cmbuild adopt` first'}`;
   }
 
   /** With `justRan`, another step of this build has just made the result, so it is not checked for staleness. */
-  private async obtain(
+  private async restoreOrRun(
     prepared: PreparedStep,
     row: IndexRow | undefined,
     reason: string,
@@ -270,9 +270,9 @@ export class Rebuilder {
           earlier: row?.marks,
           install: (result, supply) => this.restorer.install(prepared, row, result, 'ran', why, supply),
         });
-        return outcome.status === 'failed' ? this.failed(step, outcome) : outcome;
+        return outcome.status === 'failed' ? this.recordFailure(step, outcome) : outcome;
       } catch (error) {
-        return this.failure(step, error);
+        return this.outcomeForError(step, error);
       } finally {
         build.store.locks.release(key);
       }
@@ -296,22 +296,22 @@ export class Rebuilder {
       return outcome;
     return removeResult(build, step.target.name, step.item).then(
       () => outcome,
-      (error) => this.failure(step, error),
+      (error) => this.outcomeForError(step, error),
     );
   }
 
-  private failure(step: Step, error: unknown): Outcome {
+  private outcomeForError(step: Step, error: unknown): Outcome {
     if (this.build.signal.aborted) return INTERRUPTED;
     if (error instanceof SourceChanged) this.build.changedSources.add(error.path);
     if (error instanceof BudgetSpent || error instanceof DownloadFailed || error instanceof SourceChanged)
       return { status: 'blocked', reason: error.message, cutShort: true };
     if (error instanceof LookupNeeded)
       return { status: 'ran', reason: 'its environment has yet to be locked' };
-    return this.failed(step, { status: 'failed', reason: messageOf(error) });
+    return this.recordFailure(step, { status: 'failed', reason: messageOf(error) });
   }
 
   /** Called before the step's job slot is released, so that no other step starts after the failure. */
-  private failed(step: Step, outcome: Outcome): Outcome {
+  private recordFailure(step: Step, outcome: Outcome): Outcome {
     this.policy.onFailure(step);
     return outcome;
   }

@@ -5,7 +5,7 @@ import { basename, dirname } from 'node:path';
 import { messageOf, PipelineError } from '../../errors.js';
 import { normalisePath } from '../../pipeline/glob.js';
 import type { Target } from '../../pipeline/model.js';
-import { destinationsOf, formsOf, isWithin } from '../../pipeline/targets/copy-overlap.js';
+import { destinationsOf, expansionsOf, isWithin } from '../../pipeline/targets/copy-overlap.js';
 import { limitConcurrency } from '../../runtime/concurrency.js';
 import { copyChecked, copyFromStore, maskOf } from '../../store/blobs.js';
 import { digestFile } from '../../store/digest.js';
@@ -22,7 +22,7 @@ import { lostFileError, outputPath } from '../stored/upstream-files.js';
 import { copiesOf } from './copy-paths.js';
 
 /** What is at a path once a target's copies are made. */
-type Made = Copy | 'folder' | 'absent';
+type PlannedEntry = Copy | 'folder' | 'absent';
 
 /** In a dry run and in `verify`, it works out where each copy would be, and writes nothing. */
 export class Copies implements CopyLookup {
@@ -31,7 +31,7 @@ export class Copies implements CopyLookup {
   /** An error in `copy_to` that only a result could reveal. */
   refusal: PipelineError | undefined;
   /** By folder, then by name, then by the name of the target that copies. */
-  private readonly made = new Map<string, Map<string, Map<string, Made>>>();
+  private readonly made = new Map<string, Map<string, Map<string, PlannedEntry>>>();
   private readonly placed = new Map<string, Copy>();
   /** The paths that this build wrote or removed. */
   readonly changed = new Set<string>();
@@ -43,7 +43,7 @@ export class Copies implements CopyLookup {
     private readonly locked: LockedResults,
   ) {}
 
-  at(path: string, writers: readonly string[]): Made | undefined {
+  at(path: string, writers: readonly string[]): PlannedEntry | undefined {
     const versions = this.made.get(folderOf(path))?.get(basename(path));
     const found = writers.flatMap((writer) => versions?.get(writer) ?? []);
     return found.find((each) => each !== 'absent') ?? found[0];
@@ -58,7 +58,7 @@ export class Copies implements CopyLookup {
 
   /** Whether cmbuild put a file there, or the lock says that it is a result of the target. */
   wasCopied(path: string, target: string): boolean {
-    if (this.digestOf(path) !== undefined) return true;
+    if (this.recordedDigest(path) !== undefined) return true;
     const { sources, lockFile } = this.build;
     if (!lockFile.read() || sources.look(path).kind !== 'file') return false;
     const [size, digest] = [sources.sizeOf(path), sources.digest(path)];
@@ -95,7 +95,7 @@ export class Copies implements CopyLookup {
     for (const [id, paths] of target.copies.length > 0 ? this.records().byStep : []) {
       const [name, item = ''] = id.split(/:(.*)/s);
       if (name === target.name && !table.find(item))
-        await this.oneAtATime.run(() => this.removeOldCopies(target, this.stillOf(id, paths), []));
+        await this.oneAtATime.run(() => this.removeOldCopies(target, this.copiesStillOwnedBy(id, paths), []));
     }
   }
 
@@ -129,9 +129,9 @@ export class Copies implements CopyLookup {
     return copies;
   }
 
-  private note(path: string, target: Target, what: Made): void {
+  private note(path: string, target: Target, what: PlannedEntry): void {
     const folder = folderOf(path);
-    const names = this.made.get(folder) ?? new Map<string, Map<string, Made>>();
+    const names = this.made.get(folder) ?? new Map<string, Map<string, PlannedEntry>>();
     names.set(basename(path), (names.get(basename(path)) ?? new Map()).set(target.name, what));
     this.made.set(folder, names);
     if (what !== 'absent' && folder !== '' && folder !== '/') this.note(folder, target, 'folder');
@@ -142,9 +142,9 @@ export class Copies implements CopyLookup {
     const { project, store, writesOutputs, verifying } = this.build;
     if (verifying) return true;
     const path = absolute(project, to);
-    const held = await this.heldAt(to);
-    if (held !== file.digest) {
-      if (held !== undefined && held !== this.digestOf(to) && !this.isResult(held)) return false;
+    const onDisk = await this.digestOnDisk(to);
+    if (onDisk !== file.digest) {
+      if (onDisk !== undefined && onDisk !== this.recordedDigest(to) && !this.isResult(onDisk)) return false;
       if (!writesOutputs) return true;
       const temporary = `${dirname(path)}/.cmbuild-draft`;
       makeFolder(dirname(path));
@@ -171,19 +171,22 @@ export class Copies implements CopyLookup {
     const { project, writesOutputs } = this.build;
     const kept = new Set(current.map(({ to }) => to));
     const places = target.copies.flatMap(({ from, to }) =>
-      destinationsOf(formsOf(from, new Map(), false).join(''), formsOf(to, new Map(), false).join('')),
+      destinationsOf(
+        expansionsOf(from, new Map(), false).join(''),
+        expansionsOf(to, new Map(), false).join(''),
+      ),
     );
     for (const [to, digest] of earlier) {
       if (kept.has(to) || this.placed.has(to)) continue;
       const covered = places.some((place) => isWithin(to, sourcePath(project, normalisePath(place))));
-      const held = covered ? await this.heldAt(to) : undefined;
-      if (held === digest) this.note(to, target, 'absent');
+      const onDisk = covered ? await this.digestOnDisk(to) : undefined;
+      if (onDisk === digest) this.note(to, target, 'absent');
       if (!writesOutputs) continue;
-      if (held === digest) removeFile(absolute(project, to));
-      if (held === digest) this.changed.add(to);
-      if (held !== undefined)
+      if (onDisk === digest) removeFile(absolute(project, to));
+      if (onDisk === digest) this.changed.add(to);
+      if (onDisk !== undefined)
         this.build.notify(
-          `${to} is no longer a result, ${held === digest ? 'so it was removed' : 'but was edited, so it stays'}`,
+          `${to} is no longer a result, ${onDisk === digest ? 'so it was removed' : 'but was edited, so it stays'}`,
         );
       this.record(to, '');
     }
@@ -193,18 +196,20 @@ export class Copies implements CopyLookup {
   private earlierCopies(step: Step): Map<string, string> {
     const id = idOf(step);
     const recorded = this.records().byStep.get(id);
-    if (recorded) return this.stillOf(id, recorded);
+    if (recorded) return this.copiesStillOwnedBy(id, recorded);
     const files = this.locked.filesOf(id);
     const copies = files ? copiesOf(step, files, this.build.project, false) : [];
-    return new Map(copies.filter(({ to }) => !this.digestOf(to)).map(({ to, file }) => [to, file.digest]));
+    return new Map(
+      copies.filter(({ to }) => !this.recordedDigest(to)).map(({ to, file }) => [to, file.digest]),
+    );
   }
 
-  private stillOf(id: string, paths: readonly string[]): Map<string, string> {
+  private copiesStillOwnedBy(id: string, paths: readonly string[]): Map<string, string> {
     const own = paths.filter((path) => this.records().journal.get(JSON.stringify(path))?.slice(65) === id);
-    return new Map(own.map((path) => [path, this.digestOf(path) ?? '']));
+    return new Map(own.map((path) => [path, this.recordedDigest(path) ?? '']));
   }
 
-  private async heldAt(to: string): Promise<string | undefined> {
+  private async digestOnDisk(to: string): Promise<string | undefined> {
     const path = absolute(this.build.project, to);
     const stats = statIfAny(path);
     return (
@@ -212,7 +217,7 @@ export class Copies implements CopyLookup {
     );
   }
 
-  /** Whether a file with this digest is some result, by the store or, in a fresh clone, by the lock. */
+  /** Whether the store or cmbuild.lock has an output with this digest. */
   private isResult(digest: string): boolean {
     const { store, lockFile } = this.build;
     const locked = Object.values(lockFile.read()?.steps ?? {}).flatMap(({ files }) => Object.values(files));
@@ -221,7 +226,7 @@ export class Copies implements CopyLookup {
     );
   }
 
-  private digestOf(path: string): string | undefined {
+  private recordedDigest(path: string): string | undefined {
     return this.records().journal.get(JSON.stringify(path))?.slice(0, 64);
   }
 

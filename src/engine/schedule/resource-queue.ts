@@ -40,7 +40,7 @@ export class ResourceQueue {
     const local = runtime !== 'slurm';
     const free = local && gpus > 0 ? await this.gpusFor(target) : undefined;
     const needs: Needs = local ? { ...pools, cpus, memory, gpus } : { ...pools, 'slurm jobs': 1 };
-    // Steps that take under a second count as equal, and go by depth, which brings results soonest.
+    // Steps that take under a second count as equal. The deepest target goes first, so final outputs appear sooner.
     const chain = Math.floor((lastSeconds ?? this.times()[target.name] ?? 0) + this.chainAfter(target));
     return this.resources.run(needs, { chain, depth }, async () => {
       const own = free?.splice(0, gpus) ?? [];

@@ -1,5 +1,5 @@
-// The order of work: a step is handed over once everything that it needs is done.
-// The rebuilder decides what to do with it.
+// Tracks dependencies: a step is handed to the rebuilder once everything that it needs is done.
+// resource-queue.ts decides the order in which steps that have to run start.
 
 import { yieldIfDue } from '../../runtime/concurrency.js';
 import { type Group, newGroup, type Outcome, type Step } from '../step.js';
@@ -66,7 +66,7 @@ export class Scheduler {
         for (const group of waiter.groups) need(waiter, group);
       } else {
         for (const step of waiter.steps) need(waiter, step);
-        if (waiter.gap) need(waiter, waiter.gap);
+        if (waiter.placeholder) need(waiter, waiter.placeholder);
       }
       if (waiter.waiting === 0) unblocked.push(waiter);
     }

@@ -43,7 +43,8 @@ function upstreamStatus(last: Step, records: Records): ProjectStatus {
     for (const group of step.groups) {
       if (groups.has(group)) continue;
       groups.add(group);
-      for (const member of group.gap ? [...group.steps, group.gap] : group.steps) before.add(member);
+      for (const member of group.placeholder ? [...group.steps, group.placeholder] : group.steps)
+        before.add(member);
     }
   }
   before.delete(last);

@@ -10,7 +10,7 @@ const TRUE = words('true t yes y on');
 const FALSE = words('false f no n off none null nil undefined nan -nan nat na n/a #n/a <na> \\n ~ [] {} ()');
 const ZERO = /^[-+]?(0+([.,]0*)?|[.,]0+)(e[-+]?\d+)?%?$/;
 
-/** Each may mean false, or be a name. */
+/** Ambiguous words, which a condition refuses: each may mean false, or be a name. */
 const DOUBTFUL = words(`
   skip skipped disable disabled inactive exclude excluded ignore ignored omit omitted drop dropped
   never nope not nothing fail failed failure error invalid rejected cancelled canceled

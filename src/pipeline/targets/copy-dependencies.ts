@@ -8,7 +8,7 @@ import type { Value } from '../../api/value.js';
 import { soleLookup, type Template } from '../expressions/template.js';
 import { escapeGlob, matcher } from '../glob.js';
 import type { OwnCopy } from '../model.js';
-import { ANY, destinationsOf, formsOf, type Lists, overlaps } from './copy-overlap.js';
+import { ANY, destinationsOf, expansionsOf, type Lists, overlaps } from './copy-overlap.js';
 import { constantText, type UnresolvedReference } from './references.js';
 import type { UnresolvedTarget } from './unresolved-target.js';
 
@@ -32,8 +32,8 @@ export function linkCopies(
   const lists = listsOf(unresolvedTargets);
   const copies = [...unresolvedTargets.values()].flatMap((writer) =>
     writer.copies.flatMap(({ from, to }) => {
-      const [source = ''] = formsOf(from, new Map(), false);
-      const paths = formsOf(to, lists, false).flatMap((form) => destinationsOf(source, form));
+      const [source = ''] = expansionsOf(from, new Map(), false);
+      const paths = expansionsOf(to, lists, false).flatMap((form) => destinationsOf(source, form));
       return paths.map((path) => ({ writer: writer.name, to, path: resolve(root, path) }));
     }),
   );
@@ -44,7 +44,7 @@ export function linkCopies(
     resolve(escapeGlob(root), pattern.replace(/^~(?=\/)/, homedir));
   const found = [...unresolvedTargets.values()].flatMap((reader) =>
     readsOf(reader).flatMap(({ written, without }) => {
-      const patterns = formsOf(written.path, lists, true).map(absolute);
+      const patterns = expansionsOf(written.path, lists, true).map(absolute);
       const excluded = without
         .flatMap((template) => constantText(template) ?? [])
         .map((text) =>

@@ -13,7 +13,7 @@ const MOST_FORMS = 32;
 export type Lists = ReadonlyMap<string, readonly Value[]>;
 
 /** Every text that a template can expand to. */
-export function formsOf(template: Template, lists: Lists, isPattern: boolean): string[] {
+export function expansionsOf(template: Template, lists: Lists, isPattern: boolean): string[] {
   let forms = [''];
   for (const part of template) {
     if (typeof part === 'string' || part.value !== undefined) {
