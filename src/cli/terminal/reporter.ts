@@ -5,7 +5,7 @@ import type { BuildEvent, BuildOptions, BuildReport, StepReport } from '../../en
 import { printable } from '../../text/decode.js';
 import { formatDuration, plural } from '../../text/units.js';
 import { coloured } from './colour.js';
-import type { LiveDisplay } from './live-display.js';
+import type { LiveDisplay } from './listr-adapter.js';
 import { Progress } from './progress.js';
 
 /** After this many lines, a step that succeeds in under NOTABLE_SECONDS is only counted. */
@@ -138,7 +138,7 @@ export class Reporter {
   }
 
   private async loadDisplay(): Promise<void> {
-    const display = await (await import('./live-display.js')).createLiveDisplay(this.progress);
+    const display = await (await import('./listr-adapter.js')).createLiveDisplay(this.progress);
     if (this.timer) this.display = display;
   }
 
