@@ -13,7 +13,7 @@ export const revive: PackCommand = {
 
   async run(call) {
     const notebooks = findNotebooks(call);
-    call.noteUnread(unreadProfiles(call).length > 0 ? ['the models in pipeline.yaml'] : []);
+    call.reportIgnoredFiles(unreadProfiles(call).length > 0 ? ['the models in pipeline.yaml'] : []);
     const options = readOptions(call);
     const builds = new Builds(call, options);
     let outcomes = await builds.repair(

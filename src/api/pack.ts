@@ -75,7 +75,7 @@ export interface CommandCall extends Folder {
   /** Writes to standard output. */
   print(text: string): void;
   /** Tells the user what is ignored because the folder is not trusted: these things, and the engine's own. */
-  noteUnread(things: readonly string[]): void;
+  reportIgnoredFiles(things: readonly string[]): void;
   /**
    * Builds a pipeline with the user's flags and with progress shown.
    * Results of earlier calls stay in `outputs/`.
@@ -98,14 +98,14 @@ export interface EnvironmentKind {
   /** The environment's identity: text that is the same on every platform. */
   lock(declaration: Readonly<Record<string, Value>>, workspace: Workspace): Promise<string>;
   /** What an installation depends on besides its lock, such as this machine's interpreter. */
-  site(lock: string, workspace: Workspace): Promise<string>;
+  machineIdentity(lock: string, workspace: Workspace): Promise<string>;
   install(lock: string, folder: string, workspace: Workspace): Promise<Activation>;
   /** The same environment as an image, for `runtime: docker`. */
   dockerfile?(lock: string): string;
 }
 
 /** A pack reads the machine through this, so that the engine can record what it read and notice a change. */
-export interface Look {
+export interface TrackedHost {
   variable(name: string): string | undefined;
   /** Empty if it is not a folder. */
   names(folder: string): string[];
@@ -113,7 +113,7 @@ export interface Look {
   text(path: string): string | undefined;
 }
 
-export type ActiveFinder = (look: Look) => ActiveEnvironment | undefined;
+export type ActiveFinder = (look: TrackedHost) => ActiveEnvironment | undefined;
 
 export interface PackageLister {
   /** By a program's name. */
@@ -122,7 +122,7 @@ export interface PackageLister {
   readonly variables: readonly string[];
   /** For each package, by a name for messages such as "Python package numpy": text that changes when it does. */
   list(
-    look: Look & {
+    look: TrackedHost & {
       /** As the step has them. */
       readonly variables: Readonly<Record<string, string>>;
       /** Changes with the file's content. */

@@ -259,7 +259,7 @@ export interface RuleContext<Settings = Readonly<Record<string, Value>>> extends
    * It throws a `Fault` only if the machine or the network is the cause.
    */
   install(lockFile: string, lock: string): Promise<Pick<Workspace, 'run' | 'session'>>;
-  /** Shows the user a question, and gives the line that they type. Within `ask`, it is asked only once. */
+  /** Shows the user a question, and gives the line that they type. Call it inside `ask` to cache the answer, so that the user is prompted only once. */
   prompt(question: string): Promise<string>;
   /** An input's files, in bytewise order; none if an optional input is absent. */
   files(input: string): readonly InputFile[];

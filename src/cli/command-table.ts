@@ -9,7 +9,7 @@ export interface Command extends CommandHelp {
   readonly summary: string;
   /** Advice for a flag that the command does not take, by the flag's name. */
   readonly advice?: Readonly<Record<string, string>>;
-  /** If its name and its operands are all targets, they are built. A command that is added must set this. */
+  /** If its name and all its operands name targets, those are built. Set it on a new command, so that it hides no user's target. */
   readonly yieldsToTarget?: true;
   readonly subcommands?: Readonly<Record<string, Command>>;
   /** Returns the exit status. */
@@ -24,7 +24,7 @@ const USE_RERUN = 'To recompute a target, pass --rerun TARGET.';
 const cache = () => import('./commands/cache.js');
 
 const build: Command = {
-  summary: 'build, also a target that is named like a command',
+  summary: "build targets (needed only for one that has a command's name)",
   description:
     "Brings targets up to date, as `cmbuild` alone does. With none named, it builds the pipeline's default.",
   operands: [TARGETS],
@@ -35,7 +35,7 @@ const build: Command = {
 
 const CACHE_COMMANDS: Readonly<Record<string, Command>> = {
   stats: {
-    summary: 'the size of the store, and the hours that it holds and has saved',
+    summary: 'the size of the store, the running time of its results, and the time saved',
     description: 'Prints the size of the store, and the hours of work that it holds and has saved.',
     example: 'cmbuild cache stats --json',
     run: async (args) => (await cache()).stats(args),
@@ -77,7 +77,7 @@ const CACHE_COMMANDS: Readonly<Record<string, Command>> = {
   export: {
     summary: 'pack results into one archive',
     description:
-      "Packs the targets' results into one archive. Of the steps before them, it holds only the records.",
+      "Packs the targets' results into one archive. Of the steps before them, it holds the records, and only the files that are needed to list steps.",
     operands: ['<file.tar.gz>', TARGETS],
     flags: PLAN_FLAGS,
     advice: NO_DRY_RUN,

@@ -48,7 +48,7 @@ export const RUN = {
     multiple: true,
     help: 'run steps again whose result has this label, such as errored',
   },
-  'require-cache': { help: 'fail an expensive step that has no result, and do not run it' },
+  'require-cache': { help: 'fail instead of running a step that is marked expensive' },
 } as const satisfies FlagSet;
 
 export const DRY_RUN = {
@@ -99,7 +99,7 @@ export const SERVE = {
   port: { value: 'N', help: 'listen on this port (default: 8470, or any that is free)' },
   host: { value: 'ADDRESS', help: 'listen on this address (default: 127.0.0.1)' },
   'allow-host': { value: 'NAME', multiple: true, help: 'also answer to this name, as behind a proxy' },
-  'trust-folder': { help: 'the folder is your own: jobs use its models, checklist, rules, lock and .env' },
+  'trust-folder': { help: 'trust this folder: jobs use its model profiles, checklist, rules, lock and .env' },
   queue: { value: 'N', help: 'the most jobs that may be waiting or running (default: 20)' },
 } as const satisfies FlagSet;
 

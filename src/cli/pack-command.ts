@@ -13,7 +13,7 @@ export function run(name: string, command: PackCommand, args: Arguments): Promis
     directory: resolve(args.flags.directory ?? '.'),
     ...folderOf(buildOptions(args)),
     print: (text) => void process.stdout.write(text),
-    noteUnread(things) {
+    reportIgnoredFiles(things) {
       const notice = ignoredFilesNotice(buildOptions(args), things);
       if (notice) process.stderr.write(`${notice}\n`);
     },

@@ -187,7 +187,7 @@ export class Endpoint {
       this.limitField = name === 'max_tokens' ? 'max_completion_tokens' : 'max_tokens';
     else if (!this.unsupported.has(name)) {
       this.unsupported.add(name);
-      this.notify(`${this.profile.model} takes no ${name} but its default, so the profile's is not sent`);
+      this.notify(`${this.profile.model} does not support setting ${name}, so it is left out of requests`);
     }
     return true;
   }

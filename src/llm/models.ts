@@ -140,7 +140,9 @@ export class Models {
     const known = this.replay(name);
     if (known) return known;
     if (offline)
-      throw new Fault('--offline, and this request to the model is not on record. Build once without it');
+      throw new Fault(
+        'no reply is stored for this request to the model, and --offline forbids sending it. Build once without --offline',
+      );
     await store.locks.acquire(`call-${name}`, signal);
     try {
       const storedMeanwhile = this.replay(name);

@@ -65,7 +65,7 @@ export class RequestFailure extends Error {
     if (cause instanceof APIConnectionError && !(cause instanceof APIConnectionTimeoutError))
       return permanent(`cannot reach ${address}, after ${retries + 1} tries (${detail})`);
     const hint = key.withheld && status !== undefined && status < 500 ? `. ${key.withheld}` : '';
-    return { message: `${address} gave no answer for ${model}: ${detail}${hint}`, isPermanent: false };
+    return { message: `the request for ${model} to ${address} failed: ${detail}${hint}`, isPermanent: false };
   }
 
   private get isOverQuota(): boolean {

@@ -21,6 +21,7 @@ export interface ShellCommand {
 // The shell and its commands are one process group, since job control would double the cost of a
 // small step. What is left running once a command is over is told to end, and is killed with the shell.
 // Descriptor 3 closes when cmbuild dies, however it dies, and then they all die too.
+// `w` runs after each command: it ends what is left running, and prints the exit status for Node to read.
 const PRELUDE = `trap '' TERM
 { read -r line <&3; pkill -KILL -s 0; kill -KILL 0; } >&- 2>&- &
 trap : TERM
@@ -37,7 +38,7 @@ const SHELL_WORDS = new Set(
   read readarray readonly return select set shift shopt source suspend test then time times trap true
   type typeset ulimit umask unalias unset until wait while`.split(/\s+/),
 );
-/** Linux takes no single argument above 128 KiB. */
+/** A longer script is passed as a file. This is well below Linux's limit of 128 KiB for one argument. */
 const LONGEST_INLINE = 8_000;
 
 /** A shell is replaced after a command this long, or this many short ones. All that it started is killed. */

@@ -74,7 +74,11 @@ function checkHostAndOrigin({ headers }: FastifyRequest, { address, names }: Acc
     isLoopback(name) ||
     (!isLoopback(address) && (isIP(name) !== 0 || name === hostname().toLowerCase()));
   if (!isOwn && !isNamed(name))
-    throw new HttpError(403, 'the Host header is no name of this server', 'Add a name with --allow-host.');
+    throw new HttpError(
+      403,
+      'this server does not accept the host name in the request',
+      'Add a name with --allow-host.',
+    );
   const from = origin !== undefined && URL.canParse(origin) ? new URL(origin) : undefined;
   const isSameOrigin =
     origin === undefined || (from && (from.host === host.toLowerCase() || isNamed(from.hostname)));

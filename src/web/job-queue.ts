@@ -1,4 +1,4 @@
-// A service's jobs: builds that wait in a queue on disk, at cache/jobs/ID/, and so survive a restart.
+// A service's jobs: builds that wait in a queue on disk, at cache/jobs/SERVICE/ID/, and so survive a restart.
 
 import { randomBytes } from 'node:crypto';
 import { readdirSync } from 'node:fs';

@@ -46,7 +46,7 @@ export const pythonEnvironment: EnvironmentKind = {
 
   dockerfile: (lock) => dockerfileFor(parsePackageList(lock)),
 
-  async site(text, workspace) {
+  async machineIdentity(text, workspace) {
     const { executable, version } = await findInterpreter(parseLock(text).python, workspace);
     return [executable, version, os.platform(), os.arch()].join(' ');
   },

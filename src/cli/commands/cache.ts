@@ -123,11 +123,11 @@ export async function exportResults(args: Arguments): Promise<number> {
   process.stderr.write(
     printable(
       listed(
-        'the archive holds these files of earlier steps, which a reader needs in order to plan:',
+        'the archive holds these files of earlier steps, which whoever imports it needs to list the steps:',
         moved.for_planning,
       ) +
         listed(
-          'a reader needs these in order to recompute or copy. They are left out, unless you name their targets too:',
+          'these files are needed to rerun steps or make copies, and are left out. Name their targets to include them:',
           moved.left_out,
         ),
     ),

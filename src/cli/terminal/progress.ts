@@ -1,4 +1,4 @@
-// How far a build has come, and an estimate of the time left.
+// The live progress on a terminal: counts the steps, estimates the time left, and formats the lines.
 
 import type { BuildEvent } from '../../engine/options-and-events.js';
 import { formatDuration } from '../../text/units.js';

@@ -78,7 +78,10 @@ export class Reporter {
     const time = idle || dryRun ? '' : ` in ${formatDuration((performance.now() - this.began) / 1000)}`;
     this.print(`${lead}${parts.join(', ') || plural(0, 'step')}${time}.`);
     if (remote) {
-      const left = remote.not_uploaded > 0 ? `; ${remote.not_uploaded} could not be, and are only here` : '';
+      const left =
+        remote.not_uploaded > 0
+          ? `; ${remote.not_uploaded} could not be uploaded, and are only in the local store`
+          : '';
       this.print(`Remote cache: ${plural(remote.uploaded, 'result')} uploaded${left}.`);
     }
     if (usage) {

@@ -104,7 +104,10 @@ export class EnvironmentInstaller implements EnvironmentActivator {
   private async install(kind: EnvironmentKind, lock: string, workspace: StepWorkspace): Promise<Activation> {
     const { store, signal } = this.build;
     // An installation holds absolute paths, so one in a store that has been moved is not reused.
-    const name = digestOf([lock, await kind.site(lock, workspace), store.folder].join('\0')).slice(0, 24);
+    const name = digestOf([lock, await kind.machineIdentity(lock, workspace), store.folder].join('\0')).slice(
+      0,
+      24,
+    );
     const folder = `${store.folder}/environments/${name}`;
     const record = `${folder}/activation.json`;
     await store.locks.acquire(`environment-${name}`, signal);

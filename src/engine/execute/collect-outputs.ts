@@ -15,7 +15,7 @@ import { bytewise } from '../../text/order.js';
 import { suggest } from '../../text/suggest.js';
 import type { StepInputFile } from '../keys/inputs.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
-import { UNWRITTEN } from './stage-inputs.js';
+import { STAGED_INPUT_TIME } from './stage-inputs.js';
 
 export interface FoundOutput {
   /** Undefined for an empty folder. */
@@ -164,7 +164,7 @@ async function dropInputs(
     const { size, mtimeMs } = left.stats;
     return (
       size === entry?.size &&
-      (byContent || mtimeMs === UNWRITTEN.getTime()) &&
+      (byContent || mtimeMs === STAGED_INPUT_TIME.getTime()) &&
       (await digestFile(`${folder}/${path}`)).digest === entry.digest
     );
   };

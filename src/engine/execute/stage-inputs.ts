@@ -19,7 +19,7 @@ import type { PreparedStep } from '../keys/prepared-step.js';
 import { filesOf } from '../keys/prepared-step.js';
 import { lostFileError, outputPath, readUpstream } from '../stored/upstream-files.js';
 
-export const UNWRITTEN = new Date('2000-01-01T00:00:00Z');
+export const STAGED_INPUT_TIME = new Date('2000-01-01T00:00:00Z');
 
 /** The inputs that lie at or in a checkpoint. They are its first state, and never replace a later one. */
 export function inputsInCheckpoint(prepared: PreparedStep, checkpoint: string): StepInputFile[] {
@@ -49,14 +49,14 @@ export async function stageAllInputs(
   return files;
 }
 
-/** Gives inputs a fixed time, so that any write to one shows. Under `in/`, only those that a glob may match. */
+/** Sets a fixed modification time on inputs, to detect a write. Under `in/`, only if an output glob may match them. */
 export function markUnwritten({ out }: PreparedStep, files: readonly StepInputFile[], folder: string): void {
   const globs = out.flatMap(({ pattern }) =>
     pattern === '' ? () => true : isGlob(pattern) ? matcher(pattern) : [],
   );
   for (const { path } of files)
     if (!path.startsWith('in/') || globs.some((matches) => matches(path)))
-      utimesSync(`${folder}/${path}`, UNWRITTEN, UNWRITTEN);
+      utimesSync(`${folder}/${path}`, STAGED_INPUT_TIME, STAGED_INPUT_TIME);
 }
 
 /** The folders under `in/`, if an earlier step's could be taken over. */

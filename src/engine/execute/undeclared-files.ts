@@ -35,7 +35,7 @@ import type { PreparedStep } from '../keys/prepared-step.js';
 import { filesOf } from '../keys/prepared-step.js';
 import { idOf } from '../step.js';
 import { findOutputs, storeOutputs } from './collect-outputs.js';
-import { markUnwritten, stageFiles, UNWRITTEN } from './stage-inputs.js';
+import { markUnwritten, STAGED_INPUT_TIME, stageFiles } from './stage-inputs.js';
 
 export const UNDECLARED = '-undeclared';
 const NAMES_SHOWN = 5;
@@ -202,7 +202,7 @@ function othersIn(
       const path = join(at, entry.name);
       if (path === 'in' || entry.name === '__pycache__') continue;
       if (isMisnamed(`${folder}/${path}`)) isWhole = false;
-      else if (given.has(path) && lstatSync(`${folder}/${path}`).mtimeMs === UNWRITTEN.getTime())
+      else if (given.has(path) && lstatSync(`${folder}/${path}`).mtimeMs === STAGED_INPUT_TIME.getTime())
         inputs.push(path);
       else if (entry.isDirectory()) pending.push(path);
       else if (

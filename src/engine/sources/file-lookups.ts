@@ -1,11 +1,11 @@
 // Lets a pack read the machine's files and variables, while the build records each as a dependency.
 
-import type { Look } from '../../api/pack.js';
+import type { TrackedHost } from '../../api/pack.js';
 import { decodeLossy } from '../../text/decode.js';
 import { bytewise } from '../../text/order.js';
 import type { Build } from '../build-state.js';
 
-export function fileLookups({ sources }: Build): Look {
+export function fileLookups({ sources }: Build): TrackedHost {
   return {
     variable: (name) => sources.variable(name) || undefined,
     names: (folder) =>

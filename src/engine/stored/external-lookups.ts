@@ -118,7 +118,7 @@ export class ExternalLookups {
     if (this.options.dryRun) throw new LookupNeeded();
     if (this.options.offline) {
       throw new Fault(
-        `--offline, and there is no answer on record for ${canonicalJson(question).slice(0, 200)}. Build once without it`,
+        `--offline, and there is no answer on record for ${canonicalJson(question).slice(0, 200)}. Build once without --offline`,
       );
     }
     const { locks } = this.store;

@@ -63,7 +63,7 @@ test('an interrupted loop resumes without paying twice, and --offline replays it
   await until(() => requests.length === 3);
   run.child.kill('SIGKILL');
   await run.ended;
-  assert.match((await project.build(['--offline'], { code: 1 })).reason('ask'), /not on record/);
+  assert.match((await project.build(['--offline'], { code: 1 })).reason('ask'), /no reply is stored/);
   assert.deepEqual((await project.build()).usage, {
     calls: 1,
     replayed: 2,

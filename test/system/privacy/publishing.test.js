@@ -48,7 +48,7 @@ test('what a reader needs in order to recompute is listed and left out', async (
   project.edit('pipeline.yaml', 'out: [n.txt]', 'out: [n.txt], verify: { rerun: true }');
   const { left_out, stderr } = await publish(project, 'count');
   assert.deepEqual([left_out, holding(project, 'MARKER', PUBLISHED)], [['clean/clean.csv'], []]);
-  assert.match(stderr, /needs these in order to recompute.*\n {2}clean\/clean.csv/);
+  assert.match(stderr, /needed to rerun steps.*\n {2}clean\/clean.csv/);
 });
 
 test('what a reader needs in order to plan is listed and packed, and nothing beside it', async (t) => {
@@ -60,7 +60,7 @@ test('what a reader needs in order to plan is listed and packed, and nothing bes
   });
   const { for_planning, stderr } = await publish(project, 'count');
   assert.deepEqual([for_planning, holding(project, 'qzvalue', PUBLISHED)], [['split/sites.csv'], []]);
-  assert.match(stderr, /in order to plan:\n {2}split\/sites.csv/);
+  assert.match(stderr, /to list the steps:\n {2}split\/sites.csv/);
   assert.deepEqual((await (await readerOf(t, project, [])).build(['count'])).ran, []);
 });
 
