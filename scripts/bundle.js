@@ -42,7 +42,14 @@ export async function bundleDevDependencies() {
     chunkNames: 'bundled/[name]-[hash]',
     // The AWS SDK tells errors apart by the names of their classes.
     keepNames: true,
-    plugins: [leaveAsImports(({ path }) => (isDev(path) ? undefined : path))],
+    plugins: [
+      leaveAsImports(({ path, kind }) => {
+        // Once bundled, a CommonJS library would give `import()` only its default export.
+        if (isDev(path) && kind === 'dynamic-import')
+          throw new Error(`import ${path} statically, in a file of its own, and load that file lazily`);
+        return isDev(path) ? undefined : path;
+      }),
+    ],
   });
   return Object.keys(metafile.inputs);
 }

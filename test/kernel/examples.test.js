@@ -149,14 +149,14 @@ test(
       `vars.kaggle=${kaggle.url}`,
       ...['collected', 'meta_kaggle'].map((target) => `targets.${target}.with.requests_per_minute=6000`),
     ];
-    const { failed } = await project.build(
+    const { failed, stderr } = await project.build(
       ['comparison', '-k', ...settings.flatMap((each) => ['--set', each]), ...SHARED_STORE],
       {
         code: 1,
         env: { ...kaggle.env, PATH: `${project.path('bin')}:${process.env.PATH}` },
       },
     );
-    assert.deepEqual(failed, [`image:competition=${competition},has_data=true,user=ada`]);
+    assert.deepEqual(failed, [`image:competition=${competition},has_data=true,user=ada`], stderr);
     assert.deepEqual(
       project
         .read('outputs/comparison/strategies.csv')

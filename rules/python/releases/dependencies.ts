@@ -2,8 +2,6 @@
 
 import { randomUUID } from 'node:crypto';
 import { buffer } from 'node:stream/consumers';
-import { pipeline } from 'node:stream/promises';
-import { createGunzip } from 'node:zlib';
 import { Fault, type Workspace } from '../../../src/index.js';
 import { zipMembers } from '../../lib/files/zip.js';
 import { history } from '../history.js';
@@ -88,18 +86,9 @@ async function readMetadataFiles(file: IndexFile, workspace: Workspace): Promise
       for await (const { name, size, open } of zipMembers(workspace.fs, path))
         if (wanted(name, size)) found.set(name, (await buffer(await open())).toString());
     } else if (file.filename.endsWith('gz')) {
-      const { extract } = await import('tar-stream');
-      const members = extract().on('entry', ({ name, size }, member, next) => {
-        const chunks: Buffer[] = [];
-        member
-          .on('error', next)
-          .on('data', (chunk) => wanted(name, size) && Buffer.isBuffer(chunk) && chunks.push(chunk));
-        member.on('end', () => {
-          if (chunks.length > 0) found.set(name, Buffer.concat(chunks).toString());
-          next();
-        });
-      });
-      await pipeline(workspace.fs.readStream(path), createGunzip(), members);
+      const { readTarMembers } = await import('./tar-members.js');
+      for (const [name, text] of await readTarMembers(workspace.fs.readStream(path), wanted))
+        found.set(name, text);
     }
   } catch (error) {
     throw new Error(`cannot read ${file.filename}: ${error instanceof Error ? error.message : error}`, {

@@ -112,7 +112,7 @@ test('a server that refuses max_tokens or a temperature is asked again in its ow
     return param ? refusal(400, { message: `Unsupported parameter: '${param}'`, param }) : 'fine';
   };
   const { project, requests } = await scene(t, script, { profile: 'max_tokens: 50, temperature: 0' });
-  assert.match((await project.build()).stderr, /takes no temperature/);
+  assert.match((await project.build()).stderr, /does not support setting temperature/);
   assert.deepEqual([requests.length, requests[2].max_completion_tokens], [3, 50]);
   await project.build(set('model=gpt-5'));
   assert.equal('max_tokens' in requests[3], false);
