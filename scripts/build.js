@@ -8,6 +8,7 @@ import { Ajv } from 'ajv';
 import standalone from 'ajv/dist/standalone/index.js';
 import { buildSync } from 'esbuild';
 import { bundleDevDependencies, bundleStartup, writeLicences } from './bundle.js';
+import { joinModules } from './join-modules.js';
 import { digestOfRule, ruleModules } from './rule-digests.js';
 
 process.chdir(join(import.meta.dirname, '..'));
@@ -42,6 +43,17 @@ const libraries = [
   ...(await bundleStartup('dist/src/cli/main.js')),
   ...(await bundleStartup('dist/src/cli/commands/build.js')),
 ];
+// What a build with nothing to do loads, and then what any other build loads.
+const inSrc = (...names) => names.map((name) => `dist/src/${name}.js`);
+const startup = await joinModules(
+  inSrc('engine/build', 'built-in-packs', 'text/decode', 'text/units'),
+  'dist/bundled/startup.js',
+);
+await joinModules(
+  inSrc('engine/run-build', 'engine/fast-path/step-shortcuts'),
+  'dist/bundled/engine.js',
+  startup,
+);
 // The rest of this package is 7 MB of C sources and native builds.
 const grammar = 'node_modules/tree-sitter-python/tree-sitter-python.wasm';
 cpSync(grammar, 'dist/rules/python/source/tree-sitter-python.wasm');

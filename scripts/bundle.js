@@ -22,7 +22,7 @@ const FOR_NODE = {
 };
 
 /**
- * A library that is large on disk, and of which cmbuild uses little, is a devDependency. This copies the part that
+ * A library that is large on disk, or that every build loads, is a devDependency. This copies the part that
  * is used into the files that import it, or into dist/bundled/ if several do. Returns the paths that it read.
  */
 export async function bundleDevDependencies() {

@@ -4,8 +4,9 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { build } from 'esbuild';
-import { ROOT } from './rig.js';
+import { Project, ROOT } from './rig.js';
 
 const { dependencies } = JSON.parse(readFileSync(`${ROOT}/package.json`));
 
@@ -27,7 +28,7 @@ test('dist/ imports only dependencies, since devDependencies are not installed w
     .flatMap(({ imports }) => imports.map(({ path }) => path))
     .filter((path) => /^[@\w]/.test(path) && !isBuiltin(path))
     .map((path) => /^(@[^/]+\/)?[^/]+/.exec(path)[0]);
-  assert.ok(packages.includes('yaml'));
+  assert.ok(packages.includes('execa'));
   assert.deepEqual([...new Set(packages.filter((name) => !(name in dependencies)))], []);
 });
 
@@ -35,4 +36,15 @@ test('the licences of bundled libraries ship with them', () => {
   const text = readFileSync(`${ROOT}/dist/BUNDLED-LICENSES.txt`, 'utf8');
   for (const name of ['echarts', 'preact', 'openai', '@aws-sdk/client-s3', 'tree-sitter-python'])
     assert.ok(text.includes(`==== ${name} `), name);
+});
+
+test('a build with nothing to do does not load the engine', async (t) => {
+  const project = new Project(t, { 'pipeline.yaml': 'targets: { t: { out: [o], run: date > o } }' });
+  // Node reports each module that it loads.
+  const loadsEngine = async () =>
+    (await project.run([], { env: { NODE_DEBUG: 'esm' } })).stderr.includes('bundled/engine.js');
+  assert.equal(await loadsEngine(), true);
+  await sleep(50);
+  await loadsEngine();
+  assert.equal(await loadsEngine(), false);
 });

@@ -3,6 +3,7 @@
 
 import { parse } from 'yaml';
 import { readPackFile } from '../../src/index.js';
+import { canonicalName } from './package-name.js';
 
 export const PACKAGES_FILE = new URL('./packages.yaml', import.meta.url);
 
@@ -44,11 +45,6 @@ export function knownPackages(): KnownPackages {
     };
   }
   return known;
-}
-
-/** The normalised name of PEP 503. */
-export function canonicalName(name: string): string {
-  return name.toLowerCase().replace(/[-_.]+/g, '-');
 }
 
 /** `a.b.c`, `a.b`, `a`. */

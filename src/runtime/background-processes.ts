@@ -12,7 +12,8 @@ const MOST_PIDS_CHECKED = 200;
  * descriptor 4. `cmb_wait all` also finds those that left the process group, by their folder or their log.
  *
  * It does not wait for cmbuild's own watcher (which has only descriptor 3), for a `sleep`, or for a
- * `tail` that prints to the log.
+ * `tail` that prints to the log. Set `cmb_siblings` if the folders beside this one are other steps': their
+ * processes are then passed over without reading their state, which is slow in a shell.
  */
 export const LEFTOVER_FUNCTIONS = `cmb_now() {
   read -r cmb_x cmb_x cmb_x cmb_x cmb_last </proc/loadavg; IFS=. read -r cmb_time cmb_x </proc/uptime
@@ -20,7 +21,9 @@ export const LEFTOVER_FUNCTIONS = `cmb_now() {
 cmb_begin() { cmb_last=0 cmb_time=0; cmb_now; cmb_first=$cmb_last cmb_since=$cmb_time; } 2>/dev/null
 cmb_is_left() {
   cmb_p=/proc/$1
-  [ -O $cmb_p ] && read -r cmb_stat <$cmb_p/stat || return 1
+  [ -O $cmb_p ] || return 1
+  [ -n "$cmb_siblings" ] && [ $cmb_p/cwd/.. -ef .. ] && ! [ $cmb_p/cwd -ef . ] && return 1
+  read -r cmb_stat <$cmb_p/stat || return 1
   [ -n "$cmb_group" ] || { read -r cmb_x cmb_x cmb_x cmb_x cmb_group cmb_x </proc/$$/stat; }
   case $1 in 1 | $$ | $PPID | $cmb_group) return 1; esac
   cmb_name=\${cmb_stat#*\\(}; cmb_name=\${cmb_name%\\)*}

@@ -1,6 +1,6 @@
 // Sharing out processors, memory, GPUs and named pools among the steps that are ready to run.
 
-import { createRequire } from 'node:module';
+import { Heap } from 'mnemonist';
 
 /** Amounts by name. Steps that ask for the same should share one object. */
 export type Needs = Readonly<Record<string, number>>;
@@ -16,18 +16,13 @@ interface Waiter extends Priority {
   start(): void;
 }
 
-const Heap: typeof import('mnemonist').Heap = createRequire(import.meta.url)('mnemonist/heap');
-
 function byPriority(a: Waiter, b: Waiter): number {
   return b.chain - a.chain || b.depth - a.depth || a.order - b.order;
 }
 
 export class Resources {
   private readonly free: Map<string, number>;
-  private readonly queues = new Map<
-    string,
-    { needs: [string, number][]; waiting: InstanceType<typeof Heap<Waiter>> }
-  >();
+  private readonly queues = new Map<string, { needs: [string, number][]; waiting: Heap<Waiter> }>();
   private arrivals = 0;
   private isDispatchScheduled = false;
 

@@ -27,6 +27,7 @@ const PRELUDE = `trap '' TERM
 trap : TERM
 exec 3<&-
 unset SHLVL
+cmb_siblings=1
 w() { set -- $?; kill -TERM 0; echo $1; }
 ${LEFTOVER_FUNCTIONS}`;
 

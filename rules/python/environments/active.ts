@@ -3,7 +3,7 @@
 import { createHash } from 'node:crypto';
 import { dirname, resolve } from 'node:path';
 import type { ActiveFinder } from '../../../src/index.js';
-import { canonicalName } from '../packages.js';
+import { canonicalName } from '../package-name.js';
 
 type Look = Parameters<ActiveFinder>[0];
 

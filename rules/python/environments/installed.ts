@@ -1,7 +1,7 @@
 // Listing the packages and modules that one of the machine's own Pythons can import, with each one's version.
 
 import type { PackageLister } from '../../../src/index.js';
-import { canonicalName } from '../packages.js';
+import { canonicalName } from '../package-name.js';
 import { DISTRIBUTION, packageIdentity, sourcesNamedBy } from './active.js';
 
 type Look = Parameters<PackageLister['list']>[0];

@@ -1,6 +1,6 @@
 // Parsing a PEP 508 requirement, and evaluating its marker for Linux.
 
-import { canonicalName } from '../packages.js';
+import { canonicalName } from '../package-name.js';
 import { normalVersion, satisfies } from './versions.js';
 
 export interface Requirement {

@@ -2,7 +2,7 @@
 
 import { history } from '../history.js';
 import { satisfies } from '../locking/versions.js';
-import { canonicalName } from '../packages.js';
+import { canonicalName } from '../package-name.js';
 import type { DatedRelease } from './release-dates.js';
 
 export type Archive = {

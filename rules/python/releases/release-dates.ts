@@ -7,7 +7,7 @@ import { type Json, objectsIn } from '../../lib/json.js';
 import { asFlag, asText, namingFileInErrors } from '../../lib/loose-values.js';
 import { serviceAccess } from '../../lib/service-access.js';
 import { compareVersions } from '../locking/versions.js';
-import { canonicalName } from '../packages.js';
+import { canonicalName } from '../package-name.js';
 import { utcTime } from './package-index.js';
 
 export type DatedRelease = {

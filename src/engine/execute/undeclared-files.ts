@@ -93,14 +93,12 @@ export class UndeclaredFiles {
   /** The result of an earlier run of this step with a different `out`, if that run wrote all that `out` names now. */
   peek(prepared: PreparedStep): Result | undefined {
     const kept = this.read(prepared);
-    const paths = [
-      ...(kept?.others.map(([path]) => path) ?? []),
-      ...(kept?.result.files.map(({ path }) => path) ?? []),
-    ];
+    if (!kept) return undefined;
+    const paths = [...kept.others.map(([path]) => path), ...kept.result.files.map(({ path }) => path)];
     const isGiven = prepared.out.every(
       ({ pattern, optional }) => optional || pattern === '' || paths.some(matcher(pattern, true)),
     );
-    return isGiven ? kept?.result : undefined;
+    return isGiven ? kept.result : undefined;
   }
 
   /** Stores the files that `out` names now. Undefined if they are not all as that run left them. */

@@ -34,6 +34,7 @@ export class OutputClashes {
 }
 
 function register(below: Map<string, Set<string>>, item: string): void {
+  if (!item.includes('/')) return;
   for (const folder of foldersAbove(item)) below.set(folder, (below.get(folder) ?? new Set()).add(item));
 }
 

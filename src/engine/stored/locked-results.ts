@@ -34,7 +34,8 @@ export class LockedResults {
   constructor(private readonly build: Build) {}
 
   contentFor(key: string): string | undefined {
-    return this.summary().results[key];
+    const summary = this.summary();
+    return summary === NO_LOCK ? undefined : summary.results[key];
   }
 
   /** Whether the lock has other files for the key. */
