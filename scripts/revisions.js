@@ -10,15 +10,16 @@ import { parseArgs } from 'node:util';
 import { packs } from '../dist/rules/index.js';
 import { digestOfRule, ruleModules } from './rule-digests.js';
 
+const RECORD = join(import.meta.dirname, '../rules/revisions.json');
+
 const { values, positionals } = parseArgs({
   options: {
     check: { type: 'boolean' },
     same: { type: 'boolean' },
-    file: { type: 'string', default: join(import.meta.dirname, '../rules/revisions.json') },
   },
   allowPositionals: true,
 });
-const recorded = JSON.parse(readFileSync(values.file, 'utf8'));
+const recorded = JSON.parse(readFileSync(RECORD, 'utf8'));
 const modules = ruleModules();
 const isSame = (name) => values.same && (positionals.includes(name) || positionals.includes('all'));
 const record = {};
@@ -35,7 +36,7 @@ for (const [name, load] of packs.flatMap((pack) => Object.entries(pack.rules))) 
     process.exitCode = 1;
   }
 }
-if (!values.check) writeFileSync(values.file, `${JSON.stringify(record, null, 2)}\n`);
+if (!values.check) writeFileSync(RECORD, `${JSON.stringify(record, null, 2)}\n`);
 
 function problemWith(name, { revision }, before) {
   if (revision === undefined || revision < before?.revision)

@@ -8,6 +8,7 @@ import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
 
 const ROOT = join(import.meta.dirname, '..');
+const PACKAGES = JSON.parse(readFileSync(join(ROOT, 'package-lock.json'), 'utf8')).packages;
 const LOADER = /'([\w.]+)': async \(\) =>\s*\(await import\('([^']+)'\)\)\s*\.(\w+)/g;
 
 /** Without this, all that a pack's index exports would count as the code of each rule that imports it. */
@@ -93,7 +94,6 @@ function namesIn(folder) {
 
 function versionOf(specifier) {
   const name = /^(@[^/]+\/)?[^/]+/.exec(specifier)[0];
-  const { packages } = JSON.parse(readFileSync(join(ROOT, 'package-lock.json'), 'utf8'));
-  const version = packages[`node_modules/${name}`]?.version;
+  const version = PACKAGES[`node_modules/${name}`]?.version;
   return version ? `${name}@${version}` : [];
 }

@@ -85,7 +85,7 @@ class VariableState {
   }
 }
 
-export function compareTraces(old: Trace, now: Trace, tolerance: number): Divergence {
+function compareTraces(old: Trace, now: Trace, tolerance: number): Divergence {
   if (old.cells !== now.cells)
     throw new Error(
       `the old notebook has ${old.cells} cells and the new one ${now.cells}, so they cannot be set side by side`,

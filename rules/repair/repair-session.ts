@@ -97,15 +97,15 @@ export async function runAndVerify(
 /** The run that `notebook.execute` has already made, if the target has the input `baseline`. */
 export async function readBaseline(step: RuleContext<unknown>): Promise<Execution | undefined> {
   const files = step.files('baseline');
-  const withId = (name: string): InputFile | undefined => files.find((file) => file.name === name);
-  const executed = withId('executed.ipynb');
+  const named = (name: string): InputFile | undefined => files.find((file) => file.name === name);
+  const executed = named('executed.ipynb');
   const reading = executed && (await openNotebook(executed));
   if (!reading || !('notebook' in reading)) return undefined;
   for (const file of files) if (file.name.startsWith('files/')) await file.copy(`baseline-${file.name}`);
   const run = await readRecord<Run>(files, 'run.json', 'wall_time');
   return {
     run,
-    log: (await withId('log.txt')?.bytes().then(decodeLossy)) ?? '',
+    log: (await named('log.txt')?.bytes().then(decodeLossy)) ?? '',
     notebook: reading.notebook,
     written: 'baseline-files',
   };

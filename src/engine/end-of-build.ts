@@ -3,6 +3,7 @@
 import { existsSync } from 'node:fs';
 import { isFault, messageOf } from '../errors.js';
 import { addSavings } from '../store/results.js';
+import { listSome } from '../text/units.js';
 import type { Build } from './build-state.js';
 import type { Restorer } from './results/restore.js';
 import type { Services } from './services.js';
@@ -21,8 +22,7 @@ export async function warnOfChanges(
   isPlain: boolean,
 ): Promise<void> {
   const { sources, changedSources } = build;
-  const some = ([first, ...others]: Iterable<string>): string =>
-    `${first}${others.length > 0 ? ` and ${others.length} more` : ''}`;
+  const some = (names: Iterable<string>): string => listSome([...names], 1);
   if (changedSources.size > 0 && noneFailed)
     build.notify(
       `${some(changedSources)} kept changing, so the build could not see one version. Build again`,

@@ -99,6 +99,12 @@ export function idOf({ target, item }: { target: { name: string }; item: string 
   return item === '' || item === UNLISTED ? target.name : `${target.name}:${item}`;
 }
 
+/** The inverse of `idOf`. */
+export function parseId(id: string): { target: string; item: string } {
+  const colon = id.indexOf(':');
+  return colon < 0 ? { target: id, item: '' } : { target: id.slice(0, colon), item: id.slice(colon + 1) };
+}
+
 export function parentFor(step: Step, target: Target): Step | undefined {
   return step.parents[step.target.parents.indexOf(target)];
 }

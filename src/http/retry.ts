@@ -2,8 +2,8 @@
 // rules/lib/http.ts for services, remote/remote.ts for caches, and llm/profile.ts for models.
 //
 // undici's RetryAgent decides by the status and discards the body. That is not enough here: OpenAI
-// reports an empty quota in the body of a 429, GitHub a rate limit in that of a 403, and Kaggle its
-// errors in that of a 200. Nor can it send a streamed upload again.
+// reports an empty quota in the body of a 429, GitHub a rate limit in that of a 403, and some
+// services their errors in that of a 200. Nor can it send a streamed upload again.
 
 import pRetry from 'p-retry';
 import type { RateLimiter } from './rate-limiter.js';

@@ -22,6 +22,11 @@ export function builtInRule(name: string, rule: Rule<never>, sources: Pick<Sourc
   return { name, identity, rule, code: rule.givesUp && codeDigests()[name] };
 }
 
+/** False for a module in the project's `rules/`, even if it has a built-in rule's name. */
+export function isBuiltInRule({ identity }: LoadedRule): boolean {
+  return identity.rule !== 'module';
+}
+
 /** Written when cmbuild is compiled, for the rules that can give up. */
 function codeDigests(): Readonly<Record<string, string>> {
   return JSON.parse(readFileSync(`${DIST}rule-code.json`, 'utf8'));

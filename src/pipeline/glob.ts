@@ -1,6 +1,7 @@
 // Patterns for files: in the project, in a step's folder, or in a stored result.
 
 import { createRequire } from 'node:module';
+import { homedir } from 'node:os';
 import { posix } from 'node:path';
 import type picomatch from 'picomatch';
 import { usageError } from '../errors.js';
@@ -70,6 +71,11 @@ export function normalisePath(path: string): string {
   if (!/(^|\/)\.{0,2}(\/|$)/.test(path)) return path;
   const normal = posix.normalize(path).replace(/(.)\/$/, '$1');
   return normal === '.' ? '' : normal;
+}
+
+/** Replaces a leading `~/` with the home folder. */
+export function expandHome(path: string): string {
+  return path.replace(/^~(?=\/)/, homedir);
 }
 
 export function join(folder: string, name: string): string {

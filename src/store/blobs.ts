@@ -18,6 +18,11 @@ export function maskOf(mode: number, right = 0o4): number {
   return 0o700 | (mode & (right << 3) ? 0o070 : 0) | (mode & right ? 0o007 : 0);
 }
 
+/** `maskOf` a file's mode. Only the owner's permissions if the file is absent. */
+export function maskOfFile(path: string): number {
+  return maskOf(statIfAny(path)?.mode ?? 0);
+}
+
 /** `mask` says who may read the blob. */
 export function putBytes(store: Store, bytes: Uint8Array | string, mask = 0o777): string {
   const digest = digestOf(bytes);
@@ -93,7 +98,7 @@ export function copyFromStore(
   signal?: AbortSignal,
 ): Promise<boolean> {
   const blob = store.pathOf('blobs', entry.digest);
-  return copyChecked(blob, to, entry, signal, maskOf(statIfAny(blob)?.mode ?? 0));
+  return copyChecked(blob, to, entry, signal, maskOfFile(blob));
 }
 
 /** Copies `from` to a new file. False, leaving nothing, unless it held exactly `entry`. */

@@ -1,6 +1,7 @@
 // The record of a step's result, stored under its key.
 
 import { appendFileSync } from 'node:fs';
+import type { Value } from '../api/value.js';
 import { digestFile, digestOf, type FileEntry, isFolderEntry } from './digest.js';
 import { flush, isReadable, readIfAny } from './disk/files.js';
 import { statIfAny } from './disk/signature.js';
@@ -81,11 +82,9 @@ export interface Result {
 
 export interface RecordedAnswer {
   readonly name: string;
-  readonly question: Json;
-  readonly answer: Json;
+  readonly question: Value;
+  readonly answer: Value;
 }
-
-type Json = string | number | boolean | null | readonly Json[] | { readonly [key: string]: Json };
 
 /** A result that took this long to make is flushed to disk. */
 const FLUSH_AFTER_SECONDS = 5;

@@ -66,13 +66,11 @@ export class Store {
   /** A record as it was written, or undefined if it is absent or damaged. */
   readRecord(section: Section, name: string): unknown {
     const path = this.pathOf(section, name);
-    const text = existsSync(path) ? readIfAny(path)?.toString() : undefined;
-    return text === undefined ? undefined : readChecksummed(name, text);
+    return existsSync(path) ? readRecordFile(path, name) : undefined;
   }
 
   writeRecord(section: Section, name: string, record: unknown): void {
-    const text = withChecksum(name, JSON.stringify(record));
-    writeAtomically(this.pathOf(section, name), text, this.locks.temporaryPath());
+    writeRecordFile(this.pathOf(section, name), name, record, this.locks.temporaryPath());
   }
 
   /** Marks a path as used now, which keeps it from `cache gc`. False if it is not there. */
@@ -117,6 +115,16 @@ export class Store {
     removeFile(temporary);
     return id;
   }
+}
+
+export function writeRecordFile(path: string, name: string, record: unknown, temporary: string): void {
+  writeAtomically(path, withChecksum(name, JSON.stringify(record)), temporary);
+}
+
+/** Undefined if the file is absent or damaged, or was written under another name. */
+export function readRecordFile(path: string, name: string): unknown {
+  const text = readIfAny(path)?.toString();
+  return text === undefined ? undefined : readChecksummed(name, text);
 }
 
 /** Valid JSON whose checksum covers the record's name too, so a misplaced file is not believed. */

@@ -1,4 +1,4 @@
-// Durations and sizes, as people write and read them.
+// Durations, sizes and counts, as people write and read them.
 
 const SECONDS: Readonly<Record<string, number>> = {
   ms: 0.001,
@@ -47,4 +47,10 @@ export function formatSize(bytes: number): string {
 
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** The first `most` names, and how many others there are: "a, b and 3 more". */
+export function listSome(names: readonly string[], most: number): string {
+  const more = names.length - most;
+  return names.slice(0, most).join(', ') + (more > 0 ? ` and ${more} more` : '');
 }

@@ -8,23 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { build } from '../../dist/src/library.js';
 import { FileClock, signatureOf, UNSURE } from '../../dist/src/store/disk/signature.js';
 import { byStatus, gate, Project, seeded, until } from '../rig.js';
-
-const CHAIN = {
-  'src/a.txt': 'one',
-  'pipeline.yaml': `
-targets:
-  first: { in: { all: "src/**/*.txt", extra: "extra.cfg?" }, out: [d], run: "mkdir d; (cat @{in.all} @{in.extra}; printf 1) > d/o" }
-  second: { in: { d: ":first/d" }, out: [o], run: "(cat @{in.d}/*; printf 2) > o" }
-`,
-};
-
-/** Built, and then seen to be fresh, so that the next build tries the shortcut. */
-async function settled(t) {
-  const project = new Project(t, CHAIN);
-  await project.build();
-  assert.deepEqual((await project.build()).steps, []);
-  return project;
-}
+import { CHAIN, settled } from '../support/settled-project.js';
 
 function editKeepingTimes(path, content) {
   fs.writeFileSync(`${path}.times`, '');

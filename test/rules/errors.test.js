@@ -1,17 +1,13 @@
 // The data set of saved errors, from folders of notebooks.
 
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { parse } from 'csv-parse/sync';
 import { originOf } from '../../dist/rules/errors/traceback.js';
-import { Project, ROOT } from '../rig.js';
+import { Project } from '../rig.js';
 import { notebook } from '../support/notebooks.js';
+import { failing, green, NEW, PIPELINE, rows } from '../support/saved-errors.js';
 
-const PIPELINE = readFileSync(`${ROOT}/examples/notebook-errors/pipeline.yaml`, 'utf8');
-const green = (text) => `\x1b[0;32m${text}\x1b[0m`;
 const OLD = `${green('<ipython-input-3-9f2c>')} in ${green('<module>')}()\n${green('----> 1')} f()\n`;
-const NEW = `Cell ${green('In[3], line 1')}\n----> 1 f()\n`;
 
 const TRACEBACKS = [
   [null, OLD],
@@ -82,16 +78,6 @@ test('tracebacks of old and new IPython say where the error was raised', () => {
     );
   assert.equal(originOf('Error', []).origin, 'unknown');
 });
-
-const failing = (...errors) =>
-  notebook(
-    errors.map(([ename, evalue, ...traceback]) => ({
-      cell_type: 'code',
-      source: 'f()',
-      outputs: [{ output_type: 'error', ename, evalue, traceback }],
-    })),
-  );
-const rows = (project, path) => parse(project.read(`outputs/${path}`), { columns: true });
 
 test('a folder gives a row for each error, a summary and two charts', async (t) => {
   const cells = [

@@ -65,12 +65,7 @@ export function verdictFor(
   return { is_buggy: !passed, passed, measured_score, reported_score, replicable, thrus, creation, ...rest };
 }
 
-export function withinSampling({
-  replicable,
-  trivial,
-  interval,
-  reported_score: reported,
-}: Verdict): boolean {
+function withinSampling({ replicable, trivial, interval, reported_score: reported }: Verdict): boolean {
   return (
     !replicable &&
     !trivial &&

@@ -111,7 +111,7 @@ export class Solver {
     return conflicting;
   }
 
-  /** The date's release, then older ones, then newer ones. All of `demands` are for one package. */
+  /** The date's release, then older ones, then newer ones. All of `constraints` are for one package. */
   private async candidates(constraints: readonly Constraint[]): Promise<Choice[]> {
     const asked = constraints.filter(({ by }) => by === undefined);
     const day = (asked.length > 0 ? asked : constraints)
@@ -146,7 +146,7 @@ export class Solver {
 
   /** The releases that this Python can install, highest first. */
   private installableReleases(name: string): Promise<readonly Omit<Choice, 'day'>[] | undefined> {
-    const installableReleases =
+    const found =
       this.installable.get(name) ??
       this.releases.installable(name).then((all) =>
         all?.flatMap((release) => {
@@ -154,8 +154,8 @@ export class Solver {
           return archive ? { release, archive } : [];
         }),
       );
-    this.installable.set(name, installableReleases);
-    return installableReleases;
+    this.installable.set(name, found);
+    return found;
   }
 
   /** A release's dependencies. Undefined if its metadata excludes this Python. */

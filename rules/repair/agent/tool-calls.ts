@@ -89,9 +89,9 @@ export class Toolbox {
     const why = (prose.split(/\0|^[ \t*#>`]*(?:TOOL|Tool:)/m)[0] ?? '').trim();
     if (!line && code !== undefined && failing !== undefined && this.offered.has('edit'))
       return [this.checked('edit', { cell: /^# ?%% cell (\d+)/.exec(code)?.[1] ?? failing, code, why })];
-    const truncate =
+    const cause =
       ending === 'length' ? 'your reply was too long, and was cut short' : 'your reply calls no tool';
-    if (!line) return [{ tool: '', args: {}, problem: `${truncate}. ${this.choices}` }];
+    if (!line) return [{ tool: '', args: {}, problem: `${cause}. ${this.choices}` }];
     const [, tool = '', rest = ''] = line;
     const fields = inlineFields(this.offered.get(tool)?.takes ?? {});
     const words =

@@ -33,7 +33,7 @@ const DIVISION = 'Python 3.0: / between whole numbers used to round down';
 export class SilentChangeDetector {
   private readonly ids = new Map<string, number>();
   private readonly seen = new Map<number, Set<string>>();
-  private cached: { code: Code; age: NotebookAge; findWatches: WatchedCode[] } | undefined;
+  private cached: { code: Code; age: NotebookAge; watches: WatchedCode[] } | undefined;
 
   constructor(
     private readonly entries: readonly CatalogueEntry[],
@@ -47,8 +47,8 @@ export class SilentChangeDetector {
 
   /** A cell's text with the probe in it. Its lines and statements stay where they are. */
   instrumented(code: Code, cell: number): string {
-    const findWatches = this.findWatches(code).filter((watch) => watch.cell === cell);
-    const edits = findWatches.map((watch) => {
+    const watches = this.findWatches(code).filter((watch) => watch.cell === cell);
+    const edits = watches.map((watch) => {
       const id = this.ids.get(keyOf(watch)) ?? this.ids.size;
       this.ids.set(keyOf(watch), id);
       return watch.instrument(id);
@@ -58,7 +58,7 @@ export class SilentChangeDetector {
       all.flatMap((edit, index) => (index % 2 === 0 ? [[edit, all[index + 1] ?? edit] as const] : [])),
     );
     pairs.sort(([a, aEnd], [b, bEnd]) => a.start - b.start || bEnd.end - aEnd.end);
-    const middles = findWatches.flatMap(({ node, reason }) =>
+    const middles = watches.flatMap(({ node, reason }) =>
       reason === DIVISION && node.type === 'binary_operator' ? (node.child('operator') ?? []) : [],
     );
     const all = [
@@ -117,7 +117,7 @@ export class SilentChangeDetector {
         ...catalogueWatches(code, this.entries, age),
       ];
       // A decorator such as numba's compiles the function, and cannot compile a call to the probe.
-      const findWatches = all.filter(
+      const watches = all.filter(
         ({ node }) =>
           !node.ancestors.some(
             (above) =>
@@ -125,9 +125,9 @@ export class SilentChangeDetector {
               /^@.*(jit|vectorize|function|script)/m.test(above.text),
           ),
       );
-      this.cached = { code, age, findWatches };
+      this.cached = { code, age, watches };
     }
-    return this.cached.findWatches;
+    return this.cached.watches;
   }
 }
 

@@ -8,7 +8,7 @@ import { cacheCheck, cacheGc, cacheStats } from '../../operations/cache-maintena
 import { type Moved, pull, push } from '../../operations/cache-transfer.js';
 import { alignColumns } from '../../text/columns.js';
 import { printable } from '../../text/decode.js';
-import { formatDuration, formatSize, parseDuration, parseSize, plural } from '../../text/units.js';
+import { formatDuration, formatSize, listSome, parseDuration, parseSize, plural } from '../../text/units.js';
 import { type Arguments, buildOptions, printJson } from '../arguments.js';
 
 const FILES_SHOWN = 20;
@@ -87,12 +87,10 @@ function transferOptions({ flags }: Arguments, targets: readonly string[]): Buil
 }
 
 function report(args: Arguments, done: string, moved: Moved): number {
-  const listing = (ids: readonly string[]): string =>
-    `${ids.slice(0, 5).join(', ')}${ids.length > 5 ? ` and ${ids.length - 5} more` : ''}`;
   const lines = [
     `${done} ${plural(moved.results, 'result')}${moved.vouched > 0 ? `, ${moved.vouched} of them adopted or accepted` : ''}.`,
-    moved.absent.length > 0 && `No result that is up to date: ${listing(moved.absent)}.`,
-    moved.failed.length > 0 && `Failed: ${listing(moved.failed)}.`,
+    moved.absent.length > 0 && `No result that is up to date: ${listSome(moved.absent, 5)}.`,
+    moved.failed.length > 0 && `Failed: ${listSome(moved.failed, 5)}.`,
   ];
   if (args.flags.json) printJson(moved);
   else process.stdout.write(printable(`${lines.filter(Boolean).join('\n')}\n`));

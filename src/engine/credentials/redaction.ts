@@ -6,6 +6,7 @@ import { Fault } from '../../errors.js';
 import type { Target } from '../../pipeline/model.js';
 import { hostVariables, matchingVariables, type Variables } from '../../runtime/variables.js';
 import type { Project } from '../../store/project.js';
+import { escapeRegExp } from '../../text/escape-regexp.js';
 import { readSecrets } from './secrets.js';
 
 export interface Secret {
@@ -117,7 +118,7 @@ export function secretIn(bytes: Buffer, secrets: readonly Secret[]): Secret | un
   return secrets.find(({ value }) => {
     if (value.length >= SHORTEST_SUBSTRING || value.endsWith('@'))
       return encodingsOf(value).some((form) => bytes.includes(form));
-    const word = new RegExp(`(?<![\\w.])${value.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}(?!\\w)`);
+    const word = new RegExp(`(?<![\\w.])${escapeRegExp(value)}(?!\\w)`);
     return bytes.length < SMALL_BYTES && word.test(bytes.toString());
   });
 }

@@ -13,6 +13,7 @@ import { statIfAny } from '../../store/disk/signature.js';
 import type { Store } from '../../store/store.js';
 import { bytewise } from '../../text/order.js';
 import { suggest } from '../../text/suggest.js';
+import { refuseSecrets, type Secret } from '../credentials/redaction.js';
 import type { StepInputFile } from '../keys/inputs.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
 import { STAGED_INPUT_TIME } from './stage-inputs.js';
@@ -67,12 +68,17 @@ export async function findOutputs(
   return outputs;
 }
 
-/** A file that is private, by its own mode or by a folder's, is private in the store too. */
+/**
+ * Stores nothing, and throws `SecretFound`, if an output holds one of `secrets`. A file that is private, by its
+ * own mode or by a folder's, is private in the store too.
+ */
 export async function storeOutputs(
   store: Store,
   folder: string,
   outputs: ReadonlyMap<string, FoundOutput>,
+  secrets: readonly Secret[],
 ): Promise<{ files: FileEntry[]; isPrivate: boolean }> {
+  await refuseSecrets(outputs.keys(), (path) => `${folder}/${path}`, secrets);
   const masks = new Map([['.', 0o777]]);
   const maskAt = (path: string): number => {
     const mask = masks.get(path) ?? maskOf(statSync(`${folder}/${path}`).mode, 0o1) & maskAt(dirname(path));

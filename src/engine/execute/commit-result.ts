@@ -4,7 +4,7 @@ import { Fault, PipelineError } from '../../errors.js';
 import { putBytes } from '../../store/blobs.js';
 import type { Result } from '../../store/results.js';
 import type { Supplier } from '../../store/working-copy/outputs.js';
-import { hiddenInLogs, refuseSecrets, SecretFound, secretsOf } from '../credentials/redaction.js';
+import { hiddenInLogs, SecretFound, secretsOf } from '../credentials/redaction.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
 import { treesOf } from '../keys/prepared-step.js';
 import { keepCode } from '../keys/saved-code.js';
@@ -45,26 +45,19 @@ export async function commitResult(
     set: build.options.set ?? [],
   });
 
-  const left = await findOutputs(prepared, folder)
-    .then(async (found) => {
-      await refuseSecrets(
-        found.keys(),
-        (path) => `${folder}/${path}`,
-        secretsOf(project, target, secretsRead),
-      );
-      return found;
-    })
-    .catch((error) => {
-      // Correcting `out` may fix the failure, and the step then need not run again.
-      if (error instanceof PipelineError || error instanceof SecretFound)
-        executor.undeclared.keep(prepared, folder, record([], false), true);
-      throw error instanceof SecretFound
-        ? new SecretFound(
-            `${error.message}, so nothing was stored\nLeave that file out of \`out\`, and the step will not run again. Or stop it from writing the secret.`,
-          )
-        : error;
-    });
-  const { files, isPrivate } = await storeOutputs(store, folder, left);
+  const keepAndRethrow = (error: unknown): never => {
+    // Correcting `out` may fix the failure, and the step then need not run again.
+    if (error instanceof PipelineError || error instanceof SecretFound)
+      executor.undeclared.keep(prepared, folder, record([], false), true);
+    throw error instanceof SecretFound
+      ? new SecretFound(
+          `${error.message}, so nothing was stored\nLeave that file out of \`out\`, and the step will not run again. Or stop it from writing the secret.`,
+        )
+      : error;
+  };
+  const left = await findOutputs(prepared, folder).catch(keepAndRethrow);
+  const secrets = secretsOf(project, target, secretsRead);
+  const { files, isPrivate } = await storeOutputs(store, folder, left, secrets).catch(keepAndRethrow);
   const result = storeAndUpload(prepared, record(files, isPrivate), replaces, executor);
   if (build.writesOutputs) keepCode(prepared, build);
   executor.undeclared.keep(prepared, folder, result);

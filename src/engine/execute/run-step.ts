@@ -4,7 +4,6 @@ import { appendFileSync, chmodSync, mkdirSync, rmSync, symlinkSync } from 'node:
 import { relative } from 'node:path';
 import { Fault, isFault, messageOf } from '../../errors.js';
 import { BudgetSpent } from '../../llm/models.js';
-import { matcher } from '../../pipeline/glob.js';
 import type { Gpu } from '../../runtime/gpus.js';
 import { runsOneProgram } from '../../runtime/shells.js';
 import { BatchJob } from '../../runtime/slurm/batch-job.js';
@@ -17,7 +16,7 @@ import type { Build } from '../build-state.js';
 import { hiddenInLogs, unsetSecret } from '../credentials/redaction.js';
 import { readSecrets } from '../credentials/secrets.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
-import { filesOf } from '../keys/prepared-step.js';
+import { filesOf, outputMatcher } from '../keys/prepared-step.js';
 import { ToolUse } from '../keys/tool-use.js';
 import { idOf, type Outcome } from '../step.js';
 import { readLog, redact } from '../stored/step-logs.js';
@@ -216,7 +215,7 @@ function failure(
 
 /** Removes the copies of the inputs, except those that may also be outputs. */
 function removeInputs(prepared: PreparedStep, folder: string): void {
-  const outputs = prepared.out.map(({ pattern }) => (pattern === '' ? () => true : matcher(pattern)));
+  const outputs = prepared.out.map(({ pattern }) => outputMatcher(pattern));
   try {
     rmSync(`${folder}/in`, { recursive: true, force: true });
     for (const { path } of filesOf(prepared))

@@ -4,9 +4,9 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { isGlob, matcher } from '../../pipeline/glob.js';
+import { isGlob } from '../../pipeline/glob.js';
 import { yieldIfDue } from '../../runtime/concurrency.js';
-import { copyChecked, maskOf, putFile } from '../../store/blobs.js';
+import { copyChecked, maskOfFile, putFile } from '../../store/blobs.js';
 import { digestOf, modeOf, SMALL_FILE } from '../../store/digest.js';
 import { inFolder, makeFolder, readIfAny } from '../../store/disk/files.js';
 import type { FolderRemover } from '../../store/disk/folder-remover.js';
@@ -16,7 +16,7 @@ import { SourceChanged } from '../../store/working-copy/sources.js';
 import type { Build } from '../build-state.js';
 import type { StepInputFile } from '../keys/inputs.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
-import { filesOf } from '../keys/prepared-step.js';
+import { filesOf, outputMatcher } from '../keys/prepared-step.js';
 import { lostFileError, outputPath, readUpstream } from '../stored/upstream-files.js';
 
 export const STAGED_INPUT_TIME = new Date('2000-01-01T00:00:00Z');
@@ -52,7 +52,7 @@ export async function stageAllInputs(
 /** Sets a fixed modification time on inputs, to detect a write. Under `in/`, only if an output glob may match them. */
 export function markUnwritten({ out }: PreparedStep, files: readonly StepInputFile[], folder: string): void {
   const globs = out.flatMap(({ pattern }) =>
-    pattern === '' ? () => true : isGlob(pattern) ? matcher(pattern) : [],
+    pattern === '' || isGlob(pattern) ? outputMatcher(pattern) : [],
   );
   for (const { path } of files)
     if (!path.startsWith('in/') || globs.some((matches) => matches(path)))
@@ -120,7 +120,7 @@ export async function copyInput(
     // The store's copy is damaged. An intact copy in outputs/ is used instead, and repairs the store.
     const output = outputPath(build, origin, entry.path);
     if (!(await copyChecked(output, to, entry, signal))) throw lostFileError(origin, entry.path);
-    if (store.writable) await putFile(store, to, maskOf(statIfAny(output)?.mode ?? 0));
+    if (store.writable) await putFile(store, to, maskOfFile(output));
   }
 }
 

@@ -12,6 +12,7 @@ import {
 } from 'node:fs';
 import { relative } from 'node:path';
 import { messageOf, PipelineError } from '../../errors.js';
+import { isBuiltInRule } from '../../pipeline/built-in-rules.js';
 import { join, matcher } from '../../pipeline/glob.js';
 import { copyFromStore } from '../../store/blobs.js';
 import { isFolderEntry } from '../../store/digest.js';
@@ -21,23 +22,22 @@ import {
   isMisnamed,
   makeFolder,
   namesIn,
-  readIfAny,
   removeTree,
-  writeAtomically,
 } from '../../store/disk/files.js';
 import { statIfAny } from '../../store/disk/signature.js';
 import { keyOf } from '../../store/key.js';
 import { holdsFiles, type Result } from '../../store/results.js';
-import { readChecksummed, withChecksum } from '../../store/store.js';
+import { readRecordFile, writeRecordFile } from '../../store/store.js';
+import { listSome } from '../../text/units.js';
 import type { Build } from '../build-state.js';
-import { refuseSecrets, secretsOf, unsetSecret } from '../credentials/redaction.js';
+import { secretsOf, unsetSecret } from '../credentials/redaction.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
-import { filesOf } from '../keys/prepared-step.js';
+import { filesOf, outputMatcher } from '../keys/prepared-step.js';
 import { idOf } from '../step.js';
 import { findOutputs, storeOutputs } from './collect-outputs.js';
 import { markUnwritten, STAGED_INPUT_TIME, stageFiles } from './stage-inputs.js';
 
-export const UNDECLARED = '-undeclared';
+const UNDECLARED = '-undeclared';
 const NAMES_SHOWN = 5;
 
 interface Kept {
@@ -61,7 +61,7 @@ export class UndeclaredFiles {
     // A built-in rule's other files are its own scratch work.
     if (
       !this.build.writesOutputs ||
-      (typeof prepared.work !== 'string' && prepared.work.loaded.identity.rule !== 'module')
+      (typeof prepared.work !== 'string' && isBuiltInRule(prepared.work.loaded))
     )
       return;
     try {
@@ -76,12 +76,7 @@ export class UndeclaredFiles {
       for (const [path] of others) duplicate(`${folder}/${path}`, `${home}/files/${path}`);
       const states = others.map(([path]) => [path, stateOf(`${home}/files/${path}`)] as const);
       const record: Kept = { result, others: states, inputs };
-      if (isWhole)
-        writeAtomically(
-          `${home}/record.json`,
-          withChecksum(name, JSON.stringify(record)),
-          this.build.locks.temporaryPath(),
-        );
+      if (isWhole) writeRecordFile(`${home}/record.json`, name, record, this.build.locks.temporaryPath());
       if (!quietly) this.note(prepared, files, home);
     } catch (error) {
       this.build.notify(
@@ -113,9 +108,7 @@ export class UndeclaredFiles {
     const folder = locks.temporaryPath();
     mkdirSync(folder);
     try {
-      const wanted = prepared.out.map(({ pattern }) =>
-        pattern === '' ? () => true : matcher(pattern, true),
-      );
+      const wanted = prepared.out.map(({ pattern }) => outputMatcher(pattern, true));
       const present = new Set(kept.inputs);
       const inputs = filesOf(prepared).filter(
         ({ path }) => present.has(path) && wanted.some((matches) => matches(path)),
@@ -132,12 +125,8 @@ export class UndeclaredFiles {
       }
       for (const [path] of kept.others) duplicate(`${home}/files/${path}`, `${folder}/${path}`);
       const outputs = await findOutputs(prepared, folder);
-      await refuseSecrets(
-        outputs.keys(),
-        (path) => `${folder}/${path}`,
-        secretsOf(project, prepared.step.target),
-      );
-      const { files, isPrivate } = await storeOutputs(store, folder, outputs);
+      const secrets = secretsOf(project, prepared.step.target);
+      const { files, isPrivate } = await storeOutputs(store, folder, outputs, secrets);
       const marks = { ...kept.result.marks, private: isPrivate || undefined };
       return { ...kept.result, fingerprint: prepared.fingerprint, files, marks, step: idOf(prepared.step) };
     } catch (error) {
@@ -157,7 +146,7 @@ export class UndeclaredFiles {
   private note({ step }: PreparedStep, files: readonly string[], home: string): void {
     const known = this.found.get(step.target.name);
     const tops = [...new Set(files.map((path) => path.replace(/\/.*/s, '/')))].sort();
-    const names = `${tops.slice(0, NAMES_SHOWN).join(', ')}${tops.length > NAMES_SHOWN ? ` and ${tops.length - NAMES_SHOWN} more` : ''}`;
+    const names = listSome(tops, NAMES_SHOWN);
     const text = `${idOf(step)} also wrote ${names}, which \`out\` does not name. Add what you want to \`out\`, and it will not run again. Until \`cmbuild cache gc\`, that is kept in ${relative(process.cwd(), home)}/files.`;
     this.found.set(step.target.name, known ? { ...known, more: known.more + 1 } : { text, more: 0 });
   }
@@ -166,9 +155,7 @@ export class UndeclaredFiles {
     if (this.kept().size === 0) return undefined;
     const [name, home] = this.homeOf(prepared);
     // The checksum shows that this is what `keep` wrote.
-    const kept = readChecksummed(name, readIfAny(`${home}/record.json`)?.toString() ?? '') as
-      | Kept
-      | undefined;
+    const kept = readRecordFile(`${home}/record.json`, name) as Kept | undefined;
     return kept?.result.fingerprint.fields.out === prepared.fingerprint.fields.out ? undefined : kept;
   }
 

@@ -3,7 +3,7 @@
 import type { Target } from '../../pipeline/model.js';
 import type { StepInput } from '../keys/inputs.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
-import { idOf } from '../step.js';
+import { idOf, parseId } from '../step.js';
 
 /** Stands for the plan itself: the source is the pipeline, a rule, a table of items or the like. */
 export const EVERYTHING = '*';
@@ -40,13 +40,9 @@ export class SourceDependents {
   private add(path: string, reader: string): void {
     const readers = this.byPath.get(path);
     if (!readers) this.byPath.set(path, [reader]);
-    else if (!readers.includes(reader) && !readers.includes(targetIn(reader))) {
+    else if (!readers.includes(reader) && !readers.includes(parseId(reader).target)) {
       readers.push(reader);
-      if (readers.length > FEW) this.byPath.set(path, [...new Set(readers.map(targetIn))]);
+      if (readers.length > FEW) this.byPath.set(path, [...new Set(readers.map((id) => parseId(id).target))]);
     }
   }
-}
-
-function targetIn(reader: string): string {
-  return reader.split(':', 1)[0] ?? reader;
 }

@@ -3,6 +3,7 @@
 import { readBlob } from '../../store/blobs.js';
 import { type Fingerprint, treeDigest } from '../../store/results.js';
 import type { Store } from '../../store/store.js';
+import { listSome } from '../../text/units.js';
 import { parseListing } from './input-listing.js';
 
 const SHOWN = 10;
@@ -17,9 +18,7 @@ export function summariseChanges(before: Fingerprint, after: Fingerprint): strin
       (name) => `${name} ${verb(before.fields[name], after.fields[name])}`,
     ),
   ];
-  return changes.length > 3
-    ? `${changes.slice(0, 3).join(', ')} and ${changes.length - 3} more`
-    : changes.join(', ');
+  return listSome(changes, 3);
 }
 
 /** Each changed field with both its values, and each changed file. `trees` are listings not yet stored. */

@@ -1,13 +1,12 @@
 // The files that a step is given, and where each one goes in its folder.
 
-import { homedir } from 'node:os';
 import { relative, resolve as resolvePath } from 'node:path';
 import type { GatheredItem } from '../../api/rule.js';
 import { isList } from '../../api/value.js';
 import type { Where } from '../../errors.js';
 import { PipelineError } from '../../errors.js';
 import { type Resolver, renderText, soleLookup, textOf } from '../../pipeline/expressions/template.js';
-import { escapeGlob, join, leavesFolder, matcher, unescapeGlob } from '../../pipeline/glob.js';
+import { escapeGlob, expandHome, join, leavesFolder, matcher, unescapeGlob } from '../../pipeline/glob.js';
 import type { Gather, Input, Reference, Target, VersionedInput } from '../../pipeline/model.js';
 import { digestOf, type FileEntry } from '../../store/digest.js';
 import { bytewise } from '../../text/order.js';
@@ -106,7 +105,7 @@ export class Inputs {
   }
 
   versioned({ name, path }: VersionedInput, resolve: Resolver): StepInput {
-    const written = renderText(path, resolve).replace(/^~(?=\/)/, homedir);
+    const written = expandHome(renderText(path, resolve));
     return { files: [], value: `in/${name}`, linked: resolvePath(this.finders.build.project.root, written) };
   }
 
@@ -253,7 +252,7 @@ export function writtenInput(name: string, text: string): StepInput {
 function keptFolders(pattern: string, base: string, root: string): string | undefined {
   const mark = pattern.indexOf('/./');
   if (mark < 0) return undefined;
-  const from = unescapeGlob(pattern.slice(0, mark + 1)).replace(/^~(?=\/)/, homedir);
+  const from = expandHome(unescapeGlob(pattern.slice(0, mark + 1)));
   const below = relative(resolvePath(root, from), resolvePath(root, base));
   return leavesFolder(below) ? undefined : below;
 }

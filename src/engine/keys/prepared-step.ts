@@ -4,6 +4,7 @@ import type { ActiveEnvironment, EnvironmentKind } from '../../api/pack.js';
 import type { Value } from '../../api/value.js';
 import type { Where } from '../../errors.js';
 import type { Profile } from '../../llm/profile.js';
+import { matcher } from '../../pipeline/glob.js';
 import type { LoadedRule } from '../../pipeline/model.js';
 import type { Variables } from '../../runtime/variables.js';
 import type { Fingerprint } from '../../store/results.js';
@@ -52,6 +53,11 @@ export interface ActiveLock {
 
 /** The input that a report gets. No input of a user's has a space in its name. */
 export const RECORD = 'build record';
+
+/** Whether a path is one that an entry of `out` names. The empty pattern names the whole folder. */
+export function outputMatcher(pattern: string, dot = false): (path: string) => boolean {
+  return pattern === '' ? () => true : matcher(pattern, dot);
+}
 
 export function filesOf(prepared: PreparedStep): StepInputFile[] {
   return Object.values(prepared.inputs).flatMap((given) => (given.namesOnly ? [] : given.files));

@@ -3,7 +3,7 @@
 // and the base names of a built-in rule's data files.
 
 import { basename } from 'node:path';
-import { RULE_FILE } from '../../pipeline/built-in-rules.js';
+import { isBuiltInRule, RULE_FILE } from '../../pipeline/built-in-rules.js';
 import { digestOf } from '../../store/digest.js';
 import { statIfAny } from '../../store/disk/signature.js';
 import { keyOf } from '../../store/key.js';
@@ -12,7 +12,7 @@ import type { Build } from '../build-state.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
 import type { Services } from '../services.js';
 import { dataField } from '../sources/data-sets.js';
-import { idOf } from '../step.js';
+import { idOf, parseId } from '../step.js';
 
 export interface EarlierKeyResult {
   /** The key that it is stored under. */
@@ -45,7 +45,7 @@ export async function findUnderEarlierKey(
 
 /** The first release's key comes last. */
 function earlierKeysOf({ key, data, env, work, fingerprint }: PreparedStep): string[] {
-  const isBuiltIn = typeof work !== 'string' && work.loaded.identity.rule !== 'module';
+  const isBuiltIn = typeof work !== 'string' && isBuiltInRule(work.loaded);
   const inFull = Object.entries(env).map(([name, value]) => [`env ${name}`, value] as const);
   if (
     !isBuiltIn &&
@@ -91,7 +91,7 @@ function recordName({ step, fingerprint, data }: PreparedStep, input: string): s
 
 /** Steps with different data had one key, and its result is right only for the step that made it. */
 function isOfStep({ step: producer }: Result, { step, data }: PreparedStep, { pipeline }: Build): boolean {
-  const [target = '', item = ''] = producer.split(/:(.*)/s);
+  const { target, item } = parseId(producer);
   const isSameTarget = target === step.target.name || !pipeline.targets.has(target);
   return isSameTarget && (item === step.item || data.every(({ label }) => label === ''));
 }

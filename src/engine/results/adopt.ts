@@ -7,7 +7,7 @@ import { statIfAny } from '../../store/disk/signature.js';
 import type { Result } from '../../store/results.js';
 import { suggest } from '../../text/suggest.js';
 import type { Build } from '../build-state.js';
-import { refuseSecrets, secretsOf } from '../credentials/redaction.js';
+import { secretsOf } from '../credentials/redaction.js';
 import { findOutputs, storeOutputs } from '../execute/collect-outputs.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
 import { idOf, lookUp, type Step } from '../step.js';
@@ -36,12 +36,8 @@ export async function adopt(prepared: PreparedStep, pattern: string, build: Buil
       ? new Error(`cannot adopt ${from}: ${error.problems[0]?.message}`)
       : error;
   });
-  await refuseSecrets(
-    found.keys(),
-    (path) => `${folder}/${path}`,
-    secretsOf(build.project, prepared.step.target),
-  );
-  const { files, isPrivate } = await storeOutputs(build.store, folder, found);
+  const secrets = secretsOf(build.project, prepared.step.target);
+  const { files, isPrivate } = await storeOutputs(build.store, folder, found, secrets);
   return {
     fingerprint: prepared.fingerprint,
     files,

@@ -7,7 +7,7 @@ import { normalisePath } from '../../pipeline/glob.js';
 import type { Target } from '../../pipeline/model.js';
 import { destinationsOf, expansionsOf, isWithin } from '../../pipeline/targets/copy-overlap.js';
 import { limitConcurrency } from '../../runtime/concurrency.js';
-import { copyChecked, copyFromStore, maskOf } from '../../store/blobs.js';
+import { copyChecked, copyFromStore, maskOfFile } from '../../store/blobs.js';
 import { digestFile } from '../../store/digest.js';
 import { makeFolder, removeFile } from '../../store/disk/files.js';
 import { Journal } from '../../store/disk/journal.js';
@@ -16,7 +16,7 @@ import { absolute, sourcePath } from '../../store/project.js';
 import type { Build } from '../build-state.js';
 import type { TargetSteps } from '../plan/expand.js';
 import type { Copy, CopyLookup } from '../sources/source-view.js';
-import { idOf, type Outcome, type Step, UNLISTED } from '../step.js';
+import { idOf, type Outcome, parseId, type Step, UNLISTED } from '../step.js';
 import type { LockedResults } from '../stored/locked-results.js';
 import { lostFileError, outputPath } from '../stored/upstream-files.js';
 import { copiesOf } from './copy-paths.js';
@@ -64,7 +64,7 @@ export class Copies implements CopyLookup {
     const [size, digest] = [sources.sizeOf(path), sources.digest(path)];
     return Object.entries(lockFile.read()?.steps ?? {}).some(
       ([id, { files }]) =>
-        id.split(':', 1)[0] === target &&
+        parseId(id).target === target &&
         Object.values(files).some((file) => file.size === size && file.sha256 === (digest ?? file.sha256)),
     );
   }
@@ -93,7 +93,7 @@ export class Copies implements CopyLookup {
   /** Takes away the copies of items that the target no longer has. `table` must hold all of its steps. */
   async prune(target: Target, table: TargetSteps): Promise<void> {
     for (const [id, paths] of target.copies.length > 0 ? this.records().byStep : []) {
-      const [name, item = ''] = id.split(/:(.*)/s);
+      const { target: name, item } = parseId(id);
       if (name === target.name && !table.find(item))
         await this.oneAtATime.run(() => this.removeOldCopies(target, this.copiesStillOwnedBy(id, paths), []));
     }
@@ -149,7 +149,7 @@ export class Copies implements CopyLookup {
       const temporary = `${dirname(path)}/.cmbuild-draft`;
       makeFolder(dirname(path));
       const output = outputPath(this.build, step, file.path);
-      const mask = maskOf(statIfAny(output)?.mode ?? 0);
+      const mask = maskOfFile(output);
       if (
         !(await copyFromStore(store, file, temporary)) &&
         !(await copyChecked(output, temporary, file, undefined, mask))

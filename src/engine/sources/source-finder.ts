@@ -1,9 +1,8 @@
 // Which of the user's files a path or glob names.
 
-import { homedir } from 'node:os';
 import type { Where } from '../../errors.js';
 import { PipelineError, type Problem } from '../../errors.js';
-import { join, matcher, splitGlob } from '../../pipeline/glob.js';
+import { expandHome, join, matcher, splitGlob } from '../../pipeline/glob.js';
 import type { Input, Target } from '../../pipeline/model.js';
 import { sourcePath } from '../../store/project.js';
 import { nearest } from '../../text/suggest.js';
@@ -176,7 +175,7 @@ export class SourceFinder {
 
   private split(pattern: string): ReturnType<typeof splitGlob> {
     const { project } = this.build;
-    const expanded = pattern.startsWith('~/') ? homedir() + pattern.slice(1) : pattern;
+    const expanded = expandHome(pattern);
     const { fixed, rest } = splitGlob(
       expanded,
       (path) => this.context.view.kind(sourcePath(project, path)) !== 'absent',

@@ -2,6 +2,7 @@
 
 import { readFileSync } from 'node:fs';
 import type { ProjectStatus, State, StepEntry, TargetEntry } from '../../pages/status-model.js';
+import { isBuiltInRule } from '../../pipeline/built-in-rules.js';
 import type { Target } from '../../pipeline/model.js';
 import type { OutputIndex } from '../../store/working-copy/output-index.js';
 import { bytewise } from '../../text/order.js';
@@ -99,9 +100,9 @@ export function targetEntry(
     rule:
       recipe.kind !== 'rule'
         ? undefined
-        : recipe.loaded.identity.rule === 'module'
-          ? `rules/${recipe.loaded.name}`
-          : recipe.loaded.name,
+        : isBuiltInRule(recipe.loaded)
+          ? recipe.loaded.name
+          : `rules/${recipe.loaded.name}`,
     dimensions: dimensions.map((dimension) => dimension.name),
     needs: needs.map((need) => ({ name: need.name, gather: isGathered(target, need) })),
     inputs: Object.fromEntries([

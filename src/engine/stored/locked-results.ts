@@ -3,9 +3,8 @@
 import { LOCK_NAME, type LockedStep } from '../../lock/lock-file.js';
 import { readRecordText, recordText } from '../../remote/result-record.js';
 import { digestOf, type FileEntry, isFolderEntry } from '../../store/digest.js';
-import { readIfAny, writeAtomically } from '../../store/disk/files.js';
 import { contentOf, type Result } from '../../store/results.js';
-import { readChecksummed, withChecksum } from '../../store/store.js';
+import { readRecordFile, writeRecordFile } from '../../store/store.js';
 import { bytewise } from '../../text/order.js';
 import type { Build } from '../build-state.js';
 
@@ -105,15 +104,14 @@ export class LockedResults {
     if (!lockFile.exists()) return NO_LOCK;
     const [path, digest] = [`${project.index}/lock.json`, digestOf(sources.read(LOCK_NAME))];
     // The checksum shows that this is what was written below, for this very lock.
-    const saved = readChecksummed(digest, readIfAny(path)?.toString() ?? '') as Summary | undefined;
+    const saved = readRecordFile(path, digest) as Summary | undefined;
     if (saved) return saved;
     const steps = Object.entries(lockFile.read()?.steps ?? {});
     const summary = {
       results: Object.fromEntries(steps.map(([, step]) => [step.key, contentOf(filesIn(step))])),
       data: Object.fromEntries(steps.flatMap(([id, { data }]) => (data ? [[id, data]] : []))),
     };
-    if (this.build.writesOutputs)
-      writeAtomically(path, withChecksum(digest, JSON.stringify(summary)), this.build.locks.temporaryPath());
+    if (this.build.writesOutputs) writeRecordFile(path, digest, summary, this.build.locks.temporaryPath());
     return summary;
   }
 }

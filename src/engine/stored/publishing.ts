@@ -8,6 +8,7 @@ import type { Project } from '../../store/project.js';
 import type { Result } from '../../store/results.js';
 import type { Store } from '../../store/store.js';
 import { hiddenInLogs, refuseSecrets, SecretFound, secretIn, secretsOf } from '../credentials/redaction.js';
+import { parseId } from '../step.js';
 import { redact } from './step-logs.js';
 
 /** Whether a target's values, files and logs are published. For other targets only digests are. */
@@ -50,6 +51,6 @@ export async function withoutSecrets(
 }
 
 export function notUploaded({ step }: Result): string {
-  const target = step.split(':', 1)[0];
+  const { target } = parseId(step);
   return `${target} wrote a file that others may not read, so its result was not uploaded. To share it: cmbuild cache push ${target}`;
 }

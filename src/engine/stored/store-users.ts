@@ -2,12 +2,12 @@
 
 import { dirname } from 'node:path';
 import { LockFile } from '../../lock/lock-file.js';
-import { namesIn, readIfAny, removeFile, writeAtomically } from '../../store/disk/files.js';
+import { namesIn, removeFile } from '../../store/disk/files.js';
 import { statIfAny } from '../../store/disk/signature.js';
 import { onThisMachine, thisWorkingCopy } from '../../store/machine.js';
 import { locateProject, type Project } from '../../store/project.js';
 import { contentOf, displacedName } from '../../store/results.js';
-import { readChecksummed, type Store, withChecksum } from '../../store/store.js';
+import { readRecordFile, type Store, writeRecordFile } from '../../store/store.js';
 import { OutputIndex } from '../../store/working-copy/output-index.js';
 import { Sources } from '../../store/working-copy/sources.js';
 import type { Build } from '../build-state.js';
@@ -36,11 +36,7 @@ export function listKeysInUse({ project, store }: Build): void {
   if (project.store === dirname(project.index) || !store.writable) return;
   const name = thisWorkingCopy(project);
   const listed: Listed = { machine: onThisMachine(), root: project.root, keys: keysInUse(project) };
-  writeAtomically(
-    `${store.folder}/projects/${name}.json`,
-    withChecksum(name, JSON.stringify(listed)),
-    store.locks.temporaryPath(),
-  );
+  writeRecordFile(`${store.folder}/projects/${name}.json`, name, listed, store.locks.temporaryPath());
 }
 
 /** With `removeDeleted`, the lists of projects that have been deleted from this machine go too. */
@@ -51,7 +47,7 @@ export function keysOfOthers(project: Project, { folder }: Store, removeDeleted:
   for (const file of namesIn(`${folder}/projects`)) {
     const [name, path] = [file.replace(/\.json$/, ''), `${folder}/projects/${file}`];
     // The checksum shows that this is what `listKeysInUse` wrote.
-    const listed = readChecksummed(name, readIfAny(path)?.toString() ?? '') as Listed | undefined;
+    const listed = readRecordFile(path, name) as Listed | undefined;
     // A folder whose parent is gone too may only be unmounted.
     const isDeleted =
       listed?.machine === onThisMachine() && !statIfAny(listed.root) && statIfAny(dirname(listed.root));

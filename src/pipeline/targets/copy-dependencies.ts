@@ -1,12 +1,11 @@
 // A target that reads where another's `copy_to` writes needs that target.
 
-import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { DirectedGraph } from 'graphology';
 import { willCreateCycle } from 'graphology-dag';
 import type { Value } from '../../api/value.js';
 import { soleLookup, type Template } from '../expressions/template.js';
-import { escapeGlob, matcher } from '../glob.js';
+import { escapeGlob, expandHome, matcher } from '../glob.js';
 import type { OwnCopy } from '../model.js';
 import { ANY, destinationsOf, expansionsOf, type Lists, overlaps } from './copy-overlap.js';
 import { constantText, type UnresolvedReference } from './references.js';
@@ -40,8 +39,7 @@ export function linkCopies(
   const links = new Map<string, CopyDependencies>();
   if (copies.length === 0) return links;
 
-  const absolute = (pattern: string): string =>
-    resolve(escapeGlob(root), pattern.replace(/^~(?=\/)/, homedir));
+  const absolute = (pattern: string): string => resolve(escapeGlob(root), expandHome(pattern));
   const found = [...unresolvedTargets.values()].flatMap((reader) =>
     readsOf(reader).flatMap(({ written, without }) => {
       const patterns = expansionsOf(written.path, lists, true).map(absolute);

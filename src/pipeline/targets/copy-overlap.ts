@@ -2,6 +2,7 @@
 
 import { posix } from 'node:path';
 import type { Value } from '../../api/value.js';
+import { escapeRegExp } from '../../text/escape-regexp.js';
 import { type Template, textOf } from '../expressions/template.js';
 import { escapeGlob, matcher, normalisePath, unescapeGlob } from '../glob.js';
 
@@ -64,7 +65,7 @@ export function overlaps(pattern: string, destination: string): boolean {
 /** Whether a path is the destination, or lies in it. */
 export function isWithin(path: string, destination: string): boolean {
   if (!destination.includes(ANY)) return `${path}/`.startsWith(`${destination}/`);
-  const pieces = destination.split(ANY).map((piece) => piece.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  const pieces = destination.split(ANY).map(escapeRegExp);
   return new RegExp(`^${pieces.join('.*')}(/|$)`, 's').test(path);
 }
 

@@ -18,7 +18,7 @@ export interface GatewayState {
   readonly proxies: readonly (readonly [string, Route])[];
 }
 
-export const GATEWAY_HOST = '127.0.0.1';
+const GATEWAY_HOST = '127.0.0.1';
 
 export class Gateway {
   /** Keyed by a random name, which a request has to give. */

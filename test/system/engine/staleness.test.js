@@ -5,23 +5,7 @@ import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { test } from 'node:test';
 import { needs, Project } from '../../rig.js';
-
-const CHAIN = {
-  'src/a.txt': 'one',
-  'pipeline.yaml': `
-targets:
-  first: { in: { all: "src/**/*.txt", extra: "extra.cfg?" }, out: [d], run: "mkdir d; (cat @{in.all} @{in.extra}; printf 1) > d/o" }
-  second: { in: { d: ":first/d" }, out: [o], run: "(cat @{in.d}/*; printf 2) > o" }
-`,
-};
-
-/** Built, and then seen to be fresh, so that the next build tries the shortcut. */
-async function settled(t) {
-  const project = new Project(t, CHAIN);
-  await project.build();
-  assert.deepEqual((await project.build()).steps, []);
-  return project;
-}
+import { settled } from '../../support/settled-project.js';
 
 test('switching git branch and back runs nothing', needs('git', '--version'), async (t) => {
   const project = await settled(t);

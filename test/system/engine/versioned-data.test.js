@@ -1,26 +1,9 @@
 // Data that is given as { path, version } is neither read whole nor written.
 
 import assert from 'node:assert/strict';
-import * as fs from 'node:fs';
 import { test } from 'node:test';
 import { needs, needsSandbox, Project } from '../../rig.js';
-
-const LARGE = 24 * 1024 * 1024;
-/** No sample of the file covers this byte. */
-const HIDDEN = 20_000;
-const large = (mark) => Buffer.alloc(LARGE).fill(mark, HIDDEN, HIDDEN + 1);
-const READ = `tail -c +${HIDDEN + 1} @{in.data}/x | head -c 1 > o || true`;
-const one = (run, more = '') => `vars: { path: ../a }
-targets:
-  t: { in: { data: { path: "@{vars.path}", version: v1 } }, out: [o], ${more} run: "${run}" }`;
-
-function overwrite(path, text) {
-  const { atime, mtime } = fs.statSync(path);
-  const fd = fs.openSync(path, 'r+');
-  fs.writeSync(fd, text, HIDDEN);
-  fs.closeSync(fd);
-  fs.utimesSync(path, atime, mtime);
-}
+import { large, one, overwrite, READ } from '../../support/large-data.js';
 
 test('large data at another path restores without being read whole', needs('strace', '-V'), async (t) => {
   const project = new Project(t, { '../a/x': large('a'), '../b/x': large('a'), 'pipeline.yaml': one(READ) });

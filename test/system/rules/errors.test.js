@@ -1,25 +1,10 @@
 // The data set of saved errors, from a search of a mock GitHub and clones by git.
 
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { parse } from 'csv-parse/sync';
-import { Project, ROOT } from '../../rig.js';
+import { Project } from '../../rig.js';
 import { commit, serveJson } from '../../support/json-and-git-servers.js';
-import { notebook } from '../../support/notebooks.js';
-
-const PIPELINE = readFileSync(`${ROOT}/examples/notebook-errors/pipeline.yaml`, 'utf8');
-const green = (text) => `\x1b[0;32m${text}\x1b[0m`;
-const NEW = `Cell ${green('In[3], line 1')}\n----> 1 f()\n`;
-const failing = (...errors) =>
-  notebook(
-    errors.map(([ename, evalue, ...traceback]) => ({
-      cell_type: 'code',
-      source: 'f()',
-      outputs: [{ output_type: 'error', ename, evalue, traceback }],
-    })),
-  );
-const rows = (project, path) => parse(project.read(`outputs/${path}`), { columns: true });
+import { failing, NEW, PIPELINE, rows } from '../../support/saved-errors.js';
 
 test('a seeded sample reaches past the thousand that a search gives, and waits out a rate limit', async (t) => {
   const project = new Project(t, {
