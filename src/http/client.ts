@@ -3,7 +3,8 @@
 
 import { existsSync, readFileSync } from 'node:fs';
 import { createSecureContext, rootCertificates, type SecureContext } from 'node:tls';
-import { Agent, type Dispatcher, EnvHttpProxyAgent, fetch, type RequestInit, type Response } from 'undici';
+import { Agent, type Dispatcher, fetch, ProxyAgent, type RequestInit, type Response } from 'undici';
+import { proxyFor } from './proxy.js';
 
 export interface HttpOptions {
   /** How long a server may send nothing. With none, the caller has to limit the time. */
@@ -16,7 +17,6 @@ export interface HttpOptions {
 
 const BUNDLE_VARIABLES = ['SSL_CERT_FILE', 'REQUESTS_CA_BUNDLE', 'PIP_CERT', 'NODE_EXTRA_CA_CERTS'];
 const SYSTEM_BUNDLES = ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/certs/ca-bundle.crt'];
-const LOOPBACK = /^(localhost\.?|127(\.\d+){3}|\[::1\])$/;
 
 export class HttpClient {
   private readonly dispatcher: Dispatcher;
@@ -46,24 +46,21 @@ export class HttpClient {
   }
 }
 
-function agentFor({ protocol, host, hostname }: URL, options: HttpOptions): Dispatcher {
+function agentFor(origin: URL, options: HttpOptions): Dispatcher {
+  const { protocol, host, hostname } = origin;
   const { timeoutSeconds, connections, insecureHosts = [] } = options;
   const connect = {
     ...(timeoutSeconds && { timeout: 1000 * timeoutSeconds }),
     ...(protocol === 'https:' && { secureContext: trustedCertificates() }),
     ...((insecureHosts.includes(host) || insecureHosts.includes(hostname)) && { rejectUnauthorized: false }),
   };
-  const [httpProxy, httpsProxy] = [proxyIn('http_proxy'), proxyIn('https_proxy')];
-  if (LOOPBACK.test(hostname) || !(httpProxy || httpsProxy)) return new Agent({ connect, connections });
+  const uri = proxyFor(origin);
+  if (uri === undefined) return new Agent({ connect, connections });
+  if (!/^https?:/i.test(uri) || !URL.canParse(uri))
+    throw new Error('the proxy in HTTPS_PROXY or HTTP_PROXY is not an http:// or https:// address');
+  const proxyTls = /^https:/i.test(uri) ? { secureContext: trustedCertificates() } : undefined;
   // Many proxies allow a tunnel only to port 443, so plain HTTP is sent without one, as curl and pip do.
-  const proxy = { httpProxy, httpsProxy, proxyTunnel: false };
-  return new EnvHttpProxyAgent({ connect, connections, requestTls: connect, ...proxy });
-}
-
-/** Empty if there is none. As for curl and pip, the scheme may be left out. */
-function proxyIn(variable: string): string {
-  const address = process.env[variable] || process.env[variable.toUpperCase()] || '';
-  return address === '' || address.includes('://') ? address : `http://${address}`;
+  return new ProxyAgent({ uri, connect, connections, requestTls: connect, proxyTls, proxyTunnel: false });
 }
 
 /** Node's own, the system's, and those that the user named for Node or for Python's tools. */

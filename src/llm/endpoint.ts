@@ -1,62 +1,71 @@
-// Requests to one OpenAI-compatible server: limits, retries, and the ways in which such servers differ.
+// Requests to one OpenAI-compatible server: limits, retries, and what each costs.
 
-import type OpenAI from 'openai';
-import type { Message, Tool } from '../api/rule.js';
 import { Fault } from '../errors.js';
 import { RateLimiter } from '../http/rate-limiter.js';
 import { withRetries } from '../http/retry.js';
 import { type ConcurrencyLimit, limitConcurrency } from '../runtime/concurrency.js';
+import type { Meter } from './budget.js';
 import { type Connection, connect } from './connection.js';
 import type { Credentials } from './credentials.js';
-import type { Profile } from './profile.js';
-import { type Answer, CHARACTERS_PER_TOKEN, type Completion, readCompletion } from './reply.js';
-import { RequestFailure } from './request-failure.js';
-
-export interface Question {
-  readonly messages: readonly Message[];
-  readonly tools: readonly Tool[] | undefined;
-  /** Added to the profile's `seed`, or a fixed seed would make every sample the same. */
-  readonly sample: number;
-}
-
-/** Counts each request against the budget, retries included. */
-export interface Meter {
-  /** Throws if the request may not be sent. */
-  before(estimatedTokens: number): void;
-  after(inputTokens: number, outputTokens: number): void;
-}
+import { Dialect, FORMATS, type Question } from './dialect.js';
+import {
+  type Answer,
+  CHARACTERS_PER_TOKEN,
+  type ChatRequest,
+  type Completion,
+  estimateTokens,
+  type Fields,
+  fieldsIn,
+  recordsIn,
+  type Tokens,
+} from './formats/reply.js';
+import { howToChooseModel, refuseUnnamedModel } from './model-list.js';
+import type { Api, Profile } from './profile.js';
+import { RequestFailure, unreadable } from './request-failure.js';
+import { isOllama, ollamaDroppedText, wasCutToWindow } from './truncation.js';
 
 interface ModelRequest {
-  readonly characters: number;
+  /** The tokens of the prompt, estimated, and the most that the reply may have, or 0 if there is no limit. */
+  readonly tokens: Tokens;
   send(): Promise<Answer>;
-  /** Gets the server's error for a bad request. True if the request was changed, and can be sent again. */
-  adapt(details: string): boolean;
 }
 
 /** With the default of 6 retries, the pauses add up to about half a minute. */
 const FIRST_DELAY_MS = 350;
 const LONGEST_PAUSE_MS = 120_000;
+/** A request that took too long will probably do so again, and may be billed each time. */
+const MOST_TIMEOUTS = 2;
+
+export async function openEndpoint(
+  profile: Profile,
+  credentials: Credentials,
+  notify: (message: string) => void,
+): Promise<Endpoint> {
+  if (profile.model === '') await refuseUnnamedModel(profile, credentials);
+  return new Endpoint(profile, connect(profile, credentials), notify);
+}
 
 export class Endpoint {
-  private readonly connection: Connection;
   private readonly concurrency: ConcurrencyLimit;
   private readonly limiter: RateLimiter;
-  private readonly unsupported = new Set<string>();
-  private limitField: 'max_tokens' | 'max_completion_tokens';
+  private readonly dialect: Dialect;
   /** A failure, such as a wrong key, after which no more requests are sent. */
   private permanentFault: Fault | undefined;
+  private hasTruncated = false;
 
   constructor(
     private readonly profile: Profile,
-    credentials: Credentials,
+    private readonly connection: Connection,
     private readonly notify: (message: string) => void,
   ) {
-    this.connection = connect(profile, credentials);
     this.concurrency = limitConcurrency(profile.concurrency);
     this.limiter = new RateLimiter(profile.requestsPerMinute);
-    // Reasoning models refuse the old name, and Ollama ignores the new one.
-    this.limitField =
-      this.connection.isOpenAI || /^(gpt-5|o\d)/.test(profile.model) ? 'max_completion_tokens' : 'max_tokens';
+    this.dialect = new Dialect(profile, connection.isOpenAI, notify);
+  }
+
+  /** Where the next request for a chat goes. */
+  get address(): string {
+    return this.connection.address.replace(/\/$/, '') + FORMATS[this.dialect.api].path;
   }
 
   complete(question: Question, meter: Meter, signal: AbortSignal): Promise<Completion> {
@@ -81,123 +90,111 @@ export class Endpoint {
   }
 
   embed(input: string, meter: Meter, signal: AbortSignal): Promise<Completion> {
+    const tokens = { inputTokens: Math.ceil(input.length / CHARACTERS_PER_TOKEN), outputTokens: 0 };
     const send = async (): Promise<Answer> => {
-      const body = { model: this.profile.model, input, encoding_format: 'float' as const };
-      const response: Partial<OpenAI.CreateEmbeddingResponse> | null =
-        await this.connection.client.embeddings.create(body, { signal });
-      const vector = response?.data?.[0]?.embedding;
+      const body = { model: this.profile.model, input, encoding_format: 'float' };
+      const response = await this.connection.post('/embeddings', body, signal);
+      const vector = recordsIn(response.data)[0]?.embedding;
       if (!Array.isArray(vector) || !vector.every(Number.isFinite))
-        throw new Error('its reply is not an embedding');
-      const inputTokens = response?.usage?.prompt_tokens ?? Math.ceil(input.length / CHARACTERS_PER_TOKEN);
+        throw unreadable(response, 'an embedding');
+      const counted = fieldsIn(response.usage).prompt_tokens;
+      const inputTokens = typeof counted === 'number' ? counted : tokens.inputTokens;
       return { text: '', ending: 'done', vector, inputTokens, outputTokens: 0 };
     };
     return this.concurrency.run(() =>
-      this.sendWithRetries({ characters: input.length, send, adapt: () => false }, meter, signal),
+      this.sendWithRetries({ tokens, send }, meter, signal).catch((error) => this.giveUp(error, signal)),
     );
   }
 
-  private chat(
-    { messages, tools, sample }: Question,
+  /** Sends the question again for as long as a refusal shows another form that the server may take. */
+  private async chat(
+    question: Question,
     maxTokens: number | undefined,
     meter: Meter,
     signal: AbortSignal,
   ): Promise<Completion> {
-    const characters = messages.reduce(
-      (sum, { content, calls }) => sum + content.length + (calls ? JSON.stringify(calls).length : 0),
-      tools ? JSON.stringify(tools).length : 0,
-    );
-    const refused = new Set<string>();
-    const { seed } = this.profile.parameters;
-    const wanted = {
-      tool_choice: tools && 'required',
-      ...this.profile.parameters,
-      seed: typeof seed === 'number' ? seed + sample : undefined,
-      tools: tools?.map((tool) => ({ type: 'function', function: tool })),
-    };
-    let body = {};
-    const send = async (): Promise<Answer> => {
-      const parameters = Object.entries({ ...wanted, [this.limitField]: maxTokens }).filter(
-        ([name, value]) => value !== undefined && !this.unsupported.has(name),
-      );
-      body = Object.fromEntries(parameters);
-      const request = { ...body, model: this.profile.model, messages: messages.map(toApiMessage) };
-      return readCompletion(
-        await this.connection.client.chat.completions.create(request, { signal }),
-        characters,
-      );
-    };
-    return this.sendWithRetries(
-      { characters, send, adapt: (details) => this.adapt(details, body, refused) },
-      meter,
-      signal,
-    );
+    const { dialect } = this;
+    const tokens = { inputTokens: estimateTokens(question), outputTokens: maxTokens ?? 0 };
+    const changes = new Set<string>();
+    let { api } = dialect;
+    let ofFirstApi: RequestFailure | undefined;
+    for (;;) {
+      const request = dialect.request(question, maxTokens, api);
+      try {
+        const send = (): Promise<Answer> => this.sendChat(request, api, signal);
+        const completion = await this.sendWithRetries({ tokens, send }, meter, signal);
+        if (ofFirstApi) dialect.api = api;
+        return completion;
+      } catch (error) {
+        if (!(error instanceof RequestFailure) || signal.aborted) return this.giveUp(error, signal);
+        if (error.isOutputLimitReached) return { ...tokens, text: '', ending: 'length', seconds: 0 };
+        const other = error.isPromptTooLong ? undefined : dialect.otherApi(error, api);
+        if (other && ofFirstApi) return this.giveUp(ofFirstApi, signal);
+        if (other) [api, ofFirstApi] = [other, error];
+        else if (!(error.isBadRequest && dialect.adapt(error, request, api, changes)))
+          return this.giveUp(error, signal);
+      }
+    }
   }
 
-  private async sendWithRetries(
-    request: ModelRequest,
-    meter: Meter,
-    signal: AbortSignal,
-  ): Promise<Completion> {
+  private async sendChat(request: ChatRequest, api: Api, signal: AbortSignal): Promise<Answer> {
+    const { path, write, read } = FORMATS[api];
+    const send = (more?: Fields): Promise<Fields> =>
+      this.connection.post(path, { ...write(request), ...more }, signal);
+    const response = await send();
+    const answer = read(response, request);
+    if (!answer) throw unreadable(response, api === 'chat' ? 'a chat completion' : 'a response');
+    const { inputTokens, outputTokens } = answer;
+    const isCut = wasCutToWindow(answer, request);
+    if (!isCut && !(isOllama(response) && (await ollamaDroppedText(answer, request, send)))) return answer;
+    if (!this.hasTruncated)
+      this.notify(
+        `the server left out a part of a prompt that does not fit the window of ${request.model}, so its reply is not used. For Ollama, raise OLLAMA_CONTEXT_LENGTH, and set context_tokens to the same`,
+      );
+    this.hasTruncated = true;
+    const window = isCut && { contextTokens: inputTokens };
+    return { inputTokens, outputTokens, text: '', ending: 'too_long', ...window };
+  }
+
+  private sendWithRetries(request: ModelRequest, meter: Meter, signal: AbortSignal): Promise<Completion> {
     const { limiter, profile } = this;
+    let timeouts = 0;
     const shouldRetry = (error: Error, attempts: number): boolean => {
       if (!(error instanceof RequestFailure && error.isTemporary)) return false;
+      if (error.isTimeout && ++timeouts >= MOST_TIMEOUTS) return false;
       const pause = error.retryAfterMs ?? (error.status === 429 ? 250 * 2 ** attempts : 0);
       limiter.pause(Math.min(pause, LONGEST_PAUSE_MS));
       return true;
     };
-    try {
-      const options = {
-        retries: profile.retries,
-        firstDelayMs: FIRST_DELAY_MS,
-        signal,
-        limiter,
-        shouldRetry,
-      };
-      return await withRetries(() => this.sendOnce(request, meter), options);
-    } catch (error) {
-      signal.throwIfAborted();
-      if (!(error instanceof RequestFailure)) throw error;
-      if (error.isPromptTooLong) return tooLong(error.contextTokens);
-      if (error.status === 400 && request.adapt(error.details))
-        return this.sendWithRetries(request, meter, signal);
-      const { message, isPermanent } = error.explain(profile, this.connection);
-      if (isPermanent) this.permanentFault = new Fault(message);
-      throw this.permanentFault ?? new Fault(message);
-    }
+    const options = { retries: profile.retries, firstDelayMs: FIRST_DELAY_MS, signal, limiter, shouldRetry };
+    return withRetries(() => this.sendOnce(request, meter), options);
   }
 
-  private async sendOnce({ characters, send }: ModelRequest, meter: Meter): Promise<Completion> {
+  private async sendOnce({ tokens, send }: ModelRequest, meter: Meter): Promise<Completion> {
     if (this.permanentFault) throw this.permanentFault;
-    meter.before(Math.ceil(characters / CHARACTERS_PER_TOKEN));
+    meter.before(tokens.inputTokens);
     const began = performance.now();
-    const answer = await send().catch((error) => Promise.reject(new RequestFailure(error)));
-    meter.after(answer.inputTokens, answer.outputTokens);
+    const answer = await send().catch((error) => {
+      const failure = new RequestFailure(error);
+      if (failure.isTimeout || failure.isOutputLimitReached) meter.after(tokens, false);
+      else if (failure.mayBeBilled) meter.after({ ...tokens, outputTokens: 0 }, false);
+      throw failure;
+    });
+    meter.after(answer, true);
     return { ...answer, seconds: Math.round(performance.now() - began) / 1000 };
   }
 
-  /** Changes later requests to suit a server that refused a parameter. False if there is no way to. */
-  private adapt(details: string, body: object, refused: Set<string>): boolean {
-    const name = ['max_tokens', 'max_completion_tokens', 'temperature', 'top_p', 'tool_choice'].find(
-      (each) => each in body && details.includes(each) && !refused.has(each),
-    );
-    if (name === undefined || !/unsupported|not support|unrecognized|unknown|not permitted/i.test(details))
-      return false;
-    refused.add(name);
-    if (name.startsWith('max_'))
-      this.limitField = name === 'max_tokens' ? 'max_completion_tokens' : 'max_tokens';
-    else if (!this.unsupported.has(name)) {
-      this.unsupported.add(name);
-      this.notify(`${this.profile.model} does not support setting ${name}, so it is left out of requests`);
-    }
-    return true;
+  /** A prompt that is too long is an answer for the rule. Any other failure is thrown. */
+  private async giveUp(error: unknown, signal: AbortSignal): Promise<Completion> {
+    signal.throwIfAborted();
+    if (!(error instanceof RequestFailure)) throw error;
+    if (error.isPromptTooLong) return tooLong(error.contextTokens);
+    const { profile, connection } = this;
+    const { message, isPermanent } = error.explain(profile, connection);
+    const advice = error.isModelMissing ? `. ${await howToChooseModel(profile, connection)}` : '';
+    if (isPermanent) this.permanentFault ??= new Fault(message + advice);
+    throw this.permanentFault ?? new Fault(message);
   }
-}
-
-function toApiMessage({ role, content, calls, callId = '' }: Message): OpenAI.ChatCompletionMessageParam {
-  if (role === 'tool') return { role, content, tool_call_id: callId };
-  if (role !== 'assistant' || !calls) return { role, content };
-  const tool_calls = calls.map(({ id, ...called }) => ({ id, type: 'function' as const, function: called }));
-  return { role, content, tool_calls };
 }
 
 function isBlank({ text, calls, ending }: Completion): boolean {

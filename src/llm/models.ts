@@ -6,29 +6,12 @@ import { Fault } from '../errors.js';
 import { digestOf } from '../store/digest.js';
 import type { Store } from '../store/store.js';
 import { canonicalJson } from '../text/order.js';
+import { type Budget, cost, Spending, type Usage } from './budget.js';
 import type { Credentials } from './credentials.js';
-import type { Endpoint, Meter } from './endpoint.js';
+import { EarlierReplies } from './earlier-replies.js';
+import type { Endpoint } from './endpoint.js';
+import type { Completion } from './formats/reply.js';
 import type { Profile } from './profile.js';
-import type { Completion } from './reply.js';
-
-export interface Budget {
-  readonly tokens?: number | undefined;
-  readonly dollars?: number | undefined;
-}
-
-export interface Usage {
-  /** Requests that were answered by a server, and so paid for. */
-  calls: number;
-  /** Requests that were answered from the store. */
-  replayed: number;
-  input_tokens: number;
-  output_tokens: number;
-  /** Null if a profile that was called has no `price`. */
-  dollars: number | null;
-}
-
-/** A later build can resume the step, since the calls made so far are stored. */
-export class BudgetSpent extends Error {}
 
 export interface ModelOptions {
   readonly store: Store;
@@ -53,15 +36,23 @@ interface CallingStep {
 type Request = Readonly<Record<string, Value>> & { readonly draw: number };
 
 export class Models {
-  usage: Usage | undefined;
   private readonly endpoints = new Map<string, Promise<Endpoint>>();
-  private spent: BudgetSpent | undefined;
+  private readonly spending: Spending;
 
-  constructor(private readonly options: ModelOptions) {}
+  constructor(private readonly options: ModelOptions) {
+    this.spending = new Spending(options.budget, (message) =>
+      options.notify(`${message}. Every reply is kept, so the next build goes on from here`),
+    );
+  }
+
+  get usage(): Usage | undefined {
+    return this.spending.usage;
+  }
 
   /** A request that the step makes a second time, like one from another `repeat`, is a fresh sample. */
   conversationFor(profile: Profile, step: CallingStep, signal: AbortSignal): Conversation {
     const timesSent = new Map<string, number>();
+    const earlier = new EarlierReplies();
     const numbered = (written: readonly Message[], tools: readonly Tool[] | undefined): Request => {
       const request = {
         profile: profile.identity,
@@ -84,17 +75,17 @@ export class Models {
         step: step.key,
       };
       const question = {
-        messages: withPrompt(written, profile.prompt),
+        messages: earlier.withReasoning(withPrompt(written, profile.prompt)),
         tools,
         sample: 1000 * (Number(step.repeat ?? 1) - 1) + request.draw,
       };
       const answer = (): Promise<Completion> =>
         this.answer(request, signal, async () =>
-          (await this.endpointFor(profile)).complete(question, this.meterFor(profile), signal),
+          (await this.endpointFor(profile)).complete(question, this.spending.meterFor(profile), signal),
         );
-      const { inputTokens, outputTokens, ...reply } = await (alias
-        ? this.answerWithAlias(alias, answer)
-        : answer());
+      const completion = await (alias ? this.answerWithAlias(alias, answer) : answer());
+      earlier.add(completion);
+      const { inputTokens, outputTokens, reasoning, ...reply } = completion;
       return {
         ...reply,
         tokens: inputTokens + outputTokens,
@@ -103,7 +94,7 @@ export class Models {
     };
     const embed: Conversation['embed'] = async (text) => {
       const ask = async (): Promise<Completion> =>
-        (await this.endpointFor(profile)).embed(text, this.meterFor(profile), signal);
+        (await this.endpointFor(profile)).embed(text, this.spending.meterFor(profile), signal);
       return (await this.answer({ profile: profile.identity, embed: text }, signal, ask)).vector;
     };
     return { chat, embed };
@@ -126,7 +117,7 @@ export class Models {
   private replay(name: string): Completion | undefined {
     // The checksum shows that this is what was written here.
     const record = this.options.store.readRecord('calls', name) as { reply: Completion } | undefined;
-    if (record) this.usageSoFar().replayed++;
+    if (record) this.spending.countReplay();
     return record?.reply;
   }
 
@@ -157,51 +148,13 @@ export class Models {
 
   private endpointFor(profile: Profile): Promise<Endpoint> {
     const { credentials, notify } = this.options;
-    const name = JSON.stringify(profile);
+    const name = JSON.stringify({ ...profile, name: undefined });
     const endpoint =
       this.endpoints.get(name) ??
-      import('./endpoint.js').then(({ Endpoint }) => new Endpoint(profile, credentials, notify));
+      import('./endpoint.js').then(({ openEndpoint }) => openEndpoint(profile, credentials, notify));
     this.endpoints.set(name, endpoint);
     return endpoint;
   }
-
-  private meterFor(profile: Profile): Meter {
-    const { budget, notify } = this.options;
-    if (budget.dollars !== undefined && !profile.price)
-      throw new Fault(`the budget is in dollars, so the profile of ${profile.model} needs a \`price\``);
-    return {
-      before: (estimate) => {
-        const { input_tokens = 0, output_tokens = 0, dollars } = this.usage ?? {};
-        const overTokens = input_tokens + output_tokens + estimate > (budget.tokens ?? Infinity);
-        const overDollars = (dollars ?? 0) + (cost(profile, estimate, 0) ?? 0) > (budget.dollars ?? Infinity);
-        if (!this.spent && (overTokens || overDollars)) {
-          this.spent = new BudgetSpent(
-            `the budget of ${overTokens ? `${budget.tokens} tokens` : `$${budget.dollars}`} is spent`,
-          );
-          notify(`${this.spent.message}. Every reply is kept, so the next build goes on from here`);
-        }
-        if (this.spent) throw this.spent;
-      },
-      after: (input, output) => {
-        const usage = this.usageSoFar();
-        const dollars = cost(profile, input, output);
-        usage.calls++;
-        usage.input_tokens += input;
-        usage.output_tokens += output;
-        usage.dollars =
-          usage.dollars === null || dollars === null ? null : Number((usage.dollars + dollars).toFixed(9));
-      },
-    };
-  }
-
-  private usageSoFar(): Usage {
-    this.usage ??= { calls: 0, replayed: 0, input_tokens: 0, output_tokens: 0, dollars: 0 };
-    return this.usage;
-  }
-}
-
-function cost({ price }: Profile, input: number, output: number): number | null {
-  return price ? (input * price.input + output * price.output) / 1e6 : null;
 }
 
 function withPrompt(messages: readonly Message[], prompt: string | undefined): readonly Message[] {

@@ -6,8 +6,15 @@ import { parseDuration } from '../text/units.js';
 
 type Fields = Readonly<Record<string, Value>>;
 
+export type Api = 'chat' | 'responses';
+
 export interface Profile {
+  /** Its name under `llm`, for messages. */
+  readonly name: string;
+  /** Empty if the user has not chosen one. */
   readonly model: string;
+  /** Undefined lets cmbuild choose. */
+  readonly api: Api | undefined;
   readonly baseUrl: string | undefined;
   readonly keyVariable: string;
   /** Put after the rule's own system prompt. */
@@ -27,7 +34,7 @@ export interface Profile {
 
 export const DEFAULT_KEY_VARIABLE = 'OPENAI_API_KEY';
 
-const UNHASHED = ['api_key_env', 'price', 'concurrency', 'requests_per_minute', 'timeout', 'retries'];
+const UNHASHED = ['api', 'api_key_env', 'price', 'concurrency', 'requests_per_minute', 'timeout', 'retries'];
 const NOT_PARAMETERS = [
   ...UNHASHED,
   'model',
@@ -46,8 +53,13 @@ const FORBIDDEN: Readonly<Record<string, string>> = {
   stream: 'replies are not streamed',
 };
 
-/** Throws an error that names the field which is wrong. */
-export function readProfile(fields: Fields): Profile {
+/** Throws an error that names the field which is wrong. `usualUrl` is for a profile that has no `base_url`. */
+export function readProfile(
+  profileName: string,
+  written: Fields,
+  usualUrl: () => string | undefined,
+): Profile {
+  const fields: Fields = { ...written, base_url: written.base_url || usualUrl() || null };
   const given = Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null));
   for (const name of Object.keys(given)) {
     if (Object.hasOwn(FORBIDDEN, name)) throw new Error(`${name}: ${FORBIDDEN[name]}`);
@@ -66,11 +78,16 @@ export function readProfile(fields: Fields): Profile {
     throw new Error(`base_url must be an address such as http://localhost:8080/v1, and is "${baseUrl}"`);
   const seconds = parseDuration(text('timeout') ?? '10m');
   if (!seconds) throw new Error(`timeout must be a time such as 90s or 10m, and is "${text('timeout')}"`);
+  const api = text('api');
+  if (api !== undefined && api !== 'chat' && api !== 'responses')
+    throw new Error(`api must be chat or responses, and is "${api}"`);
   const without = (names: readonly string[]): Fields =>
     Object.fromEntries(Object.entries(given).filter(([name]) => !names.includes(name)));
 
   return {
+    name: profileName,
     model: text('model') ?? '',
+    api,
     baseUrl,
     keyVariable: text('api_key_env') ?? DEFAULT_KEY_VARIABLE,
     prompt: text('prompt'),

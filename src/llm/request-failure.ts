@@ -1,12 +1,33 @@
 // A request to a model that failed: whether to try it again, and what to tell the user.
 
+import { messageOf } from '../errors.js';
 import { parseRetryAfter } from '../http/retry.js';
-import type { Connection } from './connection.js';
-import { APIConnectionError, APIConnectionTimeoutError, APIError } from './openai-sdk.js';
+import { withoutLogins } from '../text/logins.js';
+import { type Connection, RequestTimeout } from './connection.js';
+import { type Fields, fieldsIn } from './formats/reply.js';
+import { APIConnectionError, APIError } from './openai-sdk.js';
 import type { Profile } from './profile.js';
 
+/** The last is from Ollama, once it has dropped the user's message to make room. */
 const TOO_LONG =
-  /exceed_context_size_error|context_length_exceeded|maximum context length|context (size|window)|too large to process/i;
+  /exceed_context_size_error|context_length_exceeded|maximum (context|prompt) length|context (size|window)|too large to process|prompt is too long|input token count.*exceeds|no user query found/i;
+const WINDOW = /(?:n_ctx\\?":|maximum \w+ length is |limit of |tokens > |tokens allowed \(?)(\d+)/;
+const NO_MODEL =
+  /model_not_found|not_found_error model:|(invalid|unknown|not a valid|no such) model|\bmodels?\b.{0,100}\b(not (found|exist)|decommissioned|has been (deprecated|retired)|no longer (available|supported))/i;
+/** These come after the request was sent. Any other failure of a connection comes before. */
+const DROPPED = /UND_ERR_SOCKET|ECONNRESET|EPIPE/;
+/** As gateways report that they stopped waiting for the model. */
+const TIMEOUT_STATUSES = [408, 504, 524];
+const OVERLOADED_STATUSES = [503, 529];
+
+/** The error for a reply that has the status 200 and no answer. Gateways report errors in that way too. */
+export function unreadable(response: Fields, wanted: string): Error {
+  const { error } = response;
+  if (!error) return new Error(`its reply is not ${wanted}: ${JSON.stringify(response).slice(0, 200)}`);
+  const { code } = fieldsIn(error);
+  const status = typeof code === 'number' && code >= 400 && code < 600 ? code : 500;
+  return APIError.generate(status, { error }, undefined, new Headers());
+}
 
 export class RequestFailure extends Error {
   /** Undefined if no reply came, or if a successful one could not be read. */
@@ -16,21 +37,44 @@ export class RequestFailure extends Error {
   private readonly reply: APIError | undefined;
 
   constructor(cause: unknown) {
-    super(cause instanceof Error ? cause.message : String(cause), { cause });
+    super(cause instanceof APIConnectionError ? innermost(cause) : messageOf(cause), { cause });
     const reply = cause instanceof APIError ? cause : undefined;
     this.reply = reply;
     this.status = reply?.status;
-    this.details = reply ? `${reply.type} ${reply.code} ${reply.param} ${reply.message}` : '';
+    this.details = reply?.status ? `${reply.code} ${reply.param} ${reply.type} ${withoutStatus(reply)}` : '';
   }
 
   get isPromptTooLong(): boolean {
     return this.status === 413 || (this.status !== 429 && TOO_LONG.test(this.details));
   }
 
+  /** The model used all of `max_tokens` on reasoning. */
+  get isOutputLimitReached(): boolean {
+    return this.status === 400 && /output limit was reached|max_tokens was reached/i.test(this.details);
+  }
+
+  get isBadRequest(): boolean {
+    return (this.status === 400 || this.status === 422) && !this.isPromptTooLong;
+  }
+
+  get isModelMissing(): boolean {
+    return [400, 403, 404, 410].includes(this.status ?? 0) && NO_MODEL.test(this.details);
+  }
+
+  get isTimeout(): boolean {
+    return this.cause instanceof RequestTimeout || TIMEOUT_STATUSES.includes(this.status ?? 0);
+  }
+
+  /** The server may have run the model before the request failed. */
+  get mayBeBilled(): boolean {
+    const { status, cause } = this;
+    if (status === undefined) return !(cause instanceof APIConnectionError) || DROPPED.test(this.message);
+    return status >= 500 && !OVERLOADED_STATUSES.includes(status) && !this.isPromptTooLong;
+  }
+
   /** The size of the model's window, if the error gives it. */
   get contextTokens(): number | undefined {
-    const text = JSON.stringify(this.reply?.error) ?? '';
-    const size = /(?:"n_ctx":|maximum context length is |limit of )(\d+)/.exec(text)?.[1];
+    const size = WINDOW.exec(JSON.stringify(this.reply?.error) ?? '')?.[1];
     return size === undefined ? undefined : Number(size);
   }
 
@@ -48,27 +92,47 @@ export class RequestFailure extends Error {
   }
 
   /** `isPermanent` says that every later request would fail in the same way. */
-  explain(profile: Profile, { address, key }: Connection): { message: string; isPermanent: boolean } {
-    const { model, keyVariable, retries } = profile;
+  explain(profile: Profile, connection: Connection): { message: string; isPermanent: boolean } {
+    const { model, keyVariable, name } = profile;
+    const { address, key, proxy } = connection;
     const { status, cause } = this;
-    const detail = (key.value ? this.message.replaceAll(key.value, '***') : this.message).slice(0, 400);
+    const shown = withoutLogins(key.value ? this.message.replaceAll(key.value, '***') : this.message);
+    const detail = shown.replace(/\s+/g, ' ').slice(0, 400);
     const permanent = (message: string) => ({ message, isPermanent: true });
     if (this.isOverQuota) return permanent(`the account's quota for ${model} is used up (${detail})`);
-    if (status === 401 || status === 403)
+    if (this.isModelMissing) return permanent(`${address} has no model "${model}" (${detail})`);
+    if (status === 401 || status === 403 || /(valid|incorrect) API key|API key not valid/i.test(this.details))
       return permanent(
         key.withheld
           ? `${address} needs a key. ${key.withheld}`
           : `${address} refused the key. Check ${keyVariable} (${detail})`,
       );
     if (status === 404)
-      return permanent(`${address} has no model "${model}", or base_url lacks its /v1 (${detail})`);
-    if (cause instanceof APIConnectionError && !(cause instanceof APIConnectionTimeoutError))
-      return permanent(`cannot reach ${address}, after ${retries + 1} tries (${detail})`);
-    const hint = key.withheld && status !== undefined && status < 500 ? `. ${key.withheld}` : '';
+      return permanent(
+        `${address} was not found (${detail}). Check base_url or OPENAI_BASE_URL, which usually ends in /v1, and llm.${name}.model`,
+      );
+    if (cause instanceof APIConnectionError && !this.mayBeBilled)
+      return permanent(`cannot reach ${address}${proxy ? ` through the proxy ${proxy}` : ''} (${detail})`);
+    const hint = this.isTimeout
+      ? `. Raise llm.${name}.timeout, or lower max_tokens or reasoning_effort`
+      : key.withheld && status !== undefined && status < 500
+        ? `. ${key.withheld}`
+        : '';
     return { message: `the request for ${model} to ${address} failed: ${detail}${hint}`, isPermanent: false };
   }
 
   private get isOverQuota(): boolean {
-    return this.details.includes('insufficient_quota');
+    return this.status === 402 || /insufficient_quota|credit balance is too low/.test(this.details);
   }
+}
+
+function withoutStatus({ message }: APIError): string {
+  return message.replace(/^\d+ /, '');
+}
+
+/** The SDK says only "Connection error", and fetch only "fetch failed". */
+function innermost(error: Error): string {
+  if (error.cause instanceof Error) return innermost(error.cause);
+  const code = 'code' in error && typeof error.code === 'string' ? error.code : '';
+  return error.message.includes(code) ? error.message : `${code} ${error.message}`.trim();
 }

@@ -6,6 +6,7 @@ import type { Readable } from 'node:stream';
 import type { Dispatcher } from 'undici';
 import { HttpClient } from '../http/client.js';
 import { readIfAny } from '../store/disk/files.js';
+import { netrcLogin } from '../text/logins.js';
 import { encodeActionResult, recordIn } from './action-result.js';
 import { type Backend, LARGEST_RECORD, PermanentError, readAll, TRANSFERS } from './backend.js';
 
@@ -13,7 +14,7 @@ export function httpBackend(url: URL, token: string | undefined): Backend & { lo
   const client = new HttpClient({ connections: TRANSFERS });
   const login = url.username
     ? `${percentDecoded(url.username)}:${percentDecoded(url.password)}`
-    : loginIn(readIfAny(process.env.NETRC ?? `${homedir()}/.netrc`)?.toString() ?? '', url.hostname);
+    : netrcLogin(readIfAny(process.env.NETRC ?? `${homedir()}/.netrc`)?.toString() ?? '', url.hostname);
   const authorization = token ? `Bearer ${token}` : login && `Basic ${Buffer.from(login).toString('base64')}`;
 
   const send = async (
@@ -60,16 +61,4 @@ export function httpBackend(url: URL, token: string | undefined): Backend & { lo
       void (await send('PUT', `cas/${digest}`, signal, { body, size })),
     close: () => client.close(),
   };
-}
-
-/** `user:password` for the host, from the text of a .netrc file. Its `default` entry is not used. */
-export function loginIn(netrc: string, host: string): string | undefined {
-  const words = netrc.split(/\s+/);
-  const start = words.findIndex((word, at) => word === 'machine' && words[at + 1] === host);
-  const rest = start < 0 ? [] : words.slice(start + 2);
-  const end = rest.findIndex((word) => word === 'machine' || word === 'default');
-  const own = end < 0 ? rest : rest.slice(0, end);
-  const field = (name: string): string | undefined =>
-    own.includes(name) ? own[own.indexOf(name) + 1] : undefined;
-  return field('login') ? `${field('login')}:${field('password') ?? ''}` : undefined;
 }

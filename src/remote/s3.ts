@@ -11,6 +11,7 @@ import {
   Upload,
 } from './aws-sdk.js';
 import { type Backend, blobPath, LARGEST_RECORD, PermanentError, readAll, resultPath } from './backend.js';
+import { requestHandler } from './s3-requests.js';
 
 const PART = { bytes: 16 * 1024 * 1024, most: 10_000 };
 
@@ -23,7 +24,12 @@ export function s3Backend(url: URL, maySign: boolean, warn: (message: string) =>
   if (region && !endpoint && !/^[\w-]+$/.test(region))
     throw new PermanentError('its region is not the name of one');
   env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
+  const shared = { requestHandler: requestHandler() };
   const client = new S3Client({
+    ...shared,
+    // The clients that fetch credentials, as from SSO, are made with this. The type of the options lacks it.
+    ...{ clientConfig: shared },
+    expectContinueHeader: false,
     endpoint,
     region: region ?? (() => new S3Client().config.region().catch(() => 'us-east-1')),
     forcePathStyle: endpoint !== undefined,

@@ -59,3 +59,15 @@ export function withLogins(text: string, known: readonly Address[]): string {
     addressText({ ...address, login: address.login || (logins.get(nameOf(address)) ?? '') }),
   );
 }
+
+/** `user:password` for the host, from the text of a .netrc file. Its `default` entry is not used. */
+export function netrcLogin(netrc: string, host: string): string | undefined {
+  const words = netrc.split(/\s+/);
+  const start = words.findIndex((word, at) => word === 'machine' && words[at + 1] === host);
+  const rest = start < 0 ? [] : words.slice(start + 2);
+  const end = rest.findIndex((word) => word === 'machine' || word === 'default');
+  const own = end < 0 ? rest : rest.slice(0, end);
+  const field = (name: string): string | undefined =>
+    own.includes(name) ? own[own.indexOf(name) + 1] : undefined;
+  return field('login') ? `${field('login')}:${field('password') ?? ''}` : undefined;
+}

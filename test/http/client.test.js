@@ -6,6 +6,7 @@ import { createServer } from 'node:http';
 import { test } from 'node:test';
 import { Busy, request, TimedOut } from '../../dist/rules/lib/http.js';
 import { HttpClient, parseRetryAfter } from '../../dist/src/http/index.js';
+import { proxyFor } from '../../dist/src/http/proxy.js';
 
 /** `answer` gets the reply and the number of the request. */
 async function serve(t, answer) {
@@ -60,6 +61,22 @@ test('the proxy is used with its login and the timeout, but not for loopback', a
   await assert.rejects(client.request({ origin: 'http://index.invalid', path: '/', method: 'GET' }), {
     code: 'UND_ERR_HEADERS_TIMEOUT',
   });
+});
+
+test('NO_PROXY is read as curl reads it, and loopback needs no entry', (t) => {
+  const { env } = process;
+  process.env = {
+    HTTPS_PROXY: 'proxy:3128',
+    NO_PROXY: 'lab.test, .uni.test,one.test:8443,10.0.0.0/8,fd00::/8',
+  };
+  t.after(() => {
+    process.env = env;
+  });
+  const direct =
+    'lab.test a.lab.test uni.test a.uni.test one.test:8443 10.1.2.3 [fd00::1] localhost 0.0.0.0 [::1]';
+  for (const host of direct.split(' ')) assert.equal(proxyFor(new URL(`https://${host}`)), undefined, host);
+  for (const host of ['collab.test', 'one.test', '11.1.2.3', 'localhost.test'])
+    assert.equal(proxyFor(new URL(`https://${host}`)), 'http://proxy:3128', host);
 });
 
 test('a POST is sent again whole, after the time that Retry-After gives', async (t) => {

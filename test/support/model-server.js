@@ -12,15 +12,21 @@ export const completion = (content, { finish = 'stop', prompt = 100, refusal } =
 
 export const refusal = (status, error, headers) => ({ status, body: { error }, headers });
 
-/** `script` gets each request's body and its number, and gives text or one of the replies above. */
+/** `script` gets each request's body, number and path. It gives text, a reply from this file, or a function that writes one. */
 export async function modelServer(t, script) {
   const requests = [];
-  const state = { requests, open: 0, mostOpen: 0 };
+  const state = { requests, models: ['tiny', 'large'], open: 0, mostOpen: 0 };
   const server = createServer(async (request, response) => {
+    if (request.method === 'GET') {
+      const data = state.models.map((id) => ({ id }));
+      return response.setHeader('content-type', 'application/json').end(JSON.stringify({ data }));
+    }
     const body = JSON.parse(Buffer.concat(await request.toArray()).toString());
-    requests.push({ ...body, key: request.headers.authorization, at: performance.now() });
+    const path = request.url.replace('/v1', '');
+    requests.push({ ...body, path, key: request.headers.authorization, at: performance.now() });
     state.mostOpen = Math.max(state.mostOpen, ++state.open);
-    const given = await script(body, requests.length - 1);
+    const given = await script(body, requests.length - 1, path);
+    if (typeof given === 'function') return given(response);
     const { status = 200, body: reply, headers } = typeof given === 'string' ? completion(given) : given;
     state.open--;
     response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(reply));
@@ -41,3 +47,15 @@ export function calling(...calls) {
   }));
   return reply;
 }
+
+/** A reply of the Responses API. Text stands for a message. */
+export const response = (...items) => ({
+  body: {
+    object: 'response',
+    status: 'completed',
+    output: items.map((text) =>
+      typeof text === 'string' ? { type: 'message', content: [{ type: 'output_text', text }] } : text,
+    ),
+    usage: { input_tokens: 100, output_tokens: 10, total_tokens: 110 },
+  },
+});

@@ -70,3 +70,23 @@ test('the agent calls tools through llama.cpp, fits its window, and replays with
   assert.equal(again.usage.calls, 0);
   assert.ok(again.usage.replayed >= 2, 'the first request was too long, and a later one fitted');
 });
+
+for (const [api, path] of [
+  ['chat', 'chat/completions'],
+  ['responses', 'responses'],
+])
+  test(`doctor --llm finds llama.cpp's one model, and calls it at /${path}`, {
+    skip: !MODEL && 'there is no model in CMBUILD_TEST_MODEL',
+  }, async (t) => {
+    const { url } = await serve(t);
+    const profile = `{ model: null, api: ${api}, max_tokens: 20, temperature: 0 }`;
+    const { stdout } = await new Project(t).run(
+      ['doctor', '--llm', '--json', '--set', `llm.default=${profile}`],
+      {
+        env: { OPENAI_BASE_URL: url },
+      },
+    );
+    const { checks, usage } = JSON.parse(stdout);
+    assert.ok(checks[0].ok && checks[0].detail.includes(`${url}/${path} answered`), stdout);
+    assert.deepEqual([checks.length, usage.unanswered], [3, undefined]);
+  });

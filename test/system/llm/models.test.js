@@ -114,8 +114,7 @@ test('a server that refuses max_tokens or a temperature is asked again in its ow
   const { project, requests } = await scene(t, script, { profile: 'max_tokens: 50, temperature: 0' });
   assert.match((await project.build()).stderr, /does not support setting temperature/);
   assert.deepEqual([requests.length, requests[2].max_completion_tokens], [3, 50]);
-  await project.build(set('model=gpt-5'));
-  assert.equal('max_tokens' in requests[3], false);
+  assert.equal('max_tokens' in requests[2], false);
 });
 
 test('an empty reply that ran out of tokens is no answer, and is not kept', async (t) => {
@@ -182,6 +181,7 @@ test('a mistake in a profile is named', async (t) => {
     ['temprature=1', /Did you mean "temperature"/],
     ['max_tokens=lots', /max_tokens must be a number/],
     ['base_url=localhost:8080', /base_url must be an address/],
+    ['api=soap', /api must be chat or responses/],
     ['api_key=sk-1', /Name its variable with api_key_env/],
   ])
     assert.match((await project.build(set(change), { code: 1 })).reason('ask'), words);

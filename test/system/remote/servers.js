@@ -18,7 +18,7 @@ export async function freePort() {
   return port;
 }
 
-async function serve(t, port, program, args) {
+export async function serve(t, port, program, args) {
   const child = spawn(program, args, { stdio: 'ignore' });
   t.after(() => child.kill());
   for (let tries = 0; tries < 600 && child.exitCode === null; tries++, await sleep(50)) {
