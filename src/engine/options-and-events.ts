@@ -1,6 +1,6 @@
 // The options of a build, and the events and report that it gives back.
 
-import type { Usage } from '../llm/models.js';
+import type { Usage } from '../llm/budget.js';
 import type { TrustOptions } from '../store/cache-origin.js';
 
 export interface BuildOptions extends TrustOptions {

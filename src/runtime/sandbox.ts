@@ -1,8 +1,9 @@
 // The bubblewrap sandbox for untrusted code. It shows only the host's system programs, and the paths
 // that the caller names.
 
-import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync, writeFileSync } from 'node:fs';
 import { Fault } from '../errors.js';
+import { namesIn, readIfAny } from '../store/disk/files.js';
 import { statIfAny } from '../store/disk/signature.js';
 import { quoteWord } from '../text/shell-quote.js';
 
@@ -28,40 +29,62 @@ export interface SandboxOptions {
 export const SANDBOX_ROOT = '/cmbuild-step';
 export const SANDBOX_HOME = '/tmp/home';
 export const SANDBOX_PATH = '/usr/local/bin:/usr/bin:/bin';
+export const SANDBOX_HOSTNAME = 'sandbox';
 
 const SOFTWARE = ['bin', 'sbin', 'lib', 'lib32', 'lib64', 'libexec', 'include', 'share'];
 const SETTINGS = 'alternatives fonts group ld.so.cache ld.so.conf ld.so.conf.d mime.types os-release passwd';
-const NETWORK_SETTINGS =
-  'ca-certificates hosts nsswitch.conf pki/ca-trust pki/tls/certs resolv.conf ssl/certs';
+const NETWORK_SETTINGS = 'ca-certificates nsswitch.conf pki/ca-trust pki/tls/certs resolv.conf ssl/certs';
 const SYSTEM = [
   ...['/usr', '/usr/local', ''].flatMap((prefix) => SOFTWARE.map((name) => `${prefix}/${name}`)),
   ...SETTINGS.split(' ').map((name) => `/etc/${name}`),
   '/sys/devices/system/cpu',
 ];
 /** A fixed list, since the command may run on another machine than this one. */
-const GPU_DEVICES = ['ctl', '-uvm', '-uvm-tools', '-caps', ...Array(16).keys()].map(
-  (name) => `/dev/nvidia${name}`,
-);
+const GPU_DEVICES = [
+  ...['ctl', '-uvm', '-uvm-tools', '-caps', ...Array(16).keys()].map((name) => `/dev/nvidia${name}`),
+  // Under WSL, this one device stands for all GPUs.
+  '/dev/dxg',
+];
 const GPU_SYSTEM_FOLDERS = ['/sys/module', '/sys/bus/pci', '/sys/devices'];
 const ISOLATION = ['--unshare-all', '--die-with-parent', '--new-session', '--cap-drop', 'ALL'];
 
 /** The words to put before a command to run it in the sandbox. */
 export function sandboxPrefix({ binds, temporary, hidden, cwd, network, gpus }: SandboxOptions): string[] {
-  const words = [bubblewrap(), ...ISOLATION, '--hostname', 'sandbox', ...systemMounts()];
+  const words = [bubblewrap(), ...ISOLATION, '--hostname', SANDBOX_HOSTNAME, ...systemMounts()];
+  words.push('--ro-bind', writeHosts(temporary, network), '/etc/hosts');
   if (network) {
     words.push('--share-net');
     for (const name of NETWORK_SETTINGS.split(' '))
       words.push('--ro-bind-try', `/etc/${name}`, `/etc/${name}`);
   }
   for (const path of gpus ? GPU_DEVICES : []) words.push('--dev-bind-try', path, path);
-  for (const path of gpus ? GPU_SYSTEM_FOLDERS : []) words.push('--ro-bind-try', path, path);
+  const toolkits = gpus ? cudaFolders() : [];
+  for (const path of gpus ? [...GPU_SYSTEM_FOLDERS, ...toolkits] : [])
+    words.push('--ro-bind-try', path, path);
   for (const folder of hidden) {
     const real = statIfAny(folder) && realpathSync(folder);
-    if (real && SYSTEM.some((system) => real.startsWith(`${system}/`))) words.push('--tmpfs', real);
+    if (real && [...SYSTEM, ...toolkits].some((system) => real.startsWith(`${system}/`)))
+      words.push('--tmpfs', real);
   }
   words.push('--bind', temporary, '/tmp', '--bind', temporary, '/dev/shm', '--dir', SANDBOX_HOME);
   for (const { from, to, writable } of binds) words.push(writable ? '--bind' : '--ro-bind', from, to);
   return [...words, '--remount-ro', '/dev', '--remount-ro', '/', '--chdir', cwd, '--'];
+}
+
+/** Programs look up `localhost` and their own host's name. The machine's other names come only with its network. */
+export function writeHosts(temporary: string, network: boolean): string {
+  const others = (network && readIfAny('/etc/hosts')) || '';
+  writeFileSync(
+    `${temporary}/.hosts`,
+    `127.0.0.1 localhost\n::1 localhost\n127.0.0.1 ${SANDBOX_HOSTNAME}\n${others}`,
+  );
+  return `${temporary}/.hosts`;
+}
+
+/** The CUDA toolkit. The linker's cache names its libraries by the folder of their version. */
+function cudaFolders(): string[] {
+  const versions = namesIn('/usr/local').filter((name) => /^cuda-\d[\d.]*$/.test(name));
+  return ['cuda', ...versions].map((name) => `/usr/local/${name}`);
 }
 
 /** The words that run one of the user's own commands with no network, and no other restriction. */

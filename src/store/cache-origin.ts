@@ -14,7 +14,17 @@ const MARK = '.made-here';
 /** Present while only `revive` or scoring has run in the folder, and its own pipeline has never been built. */
 const ONLY_STUDIED = '.only-studied';
 /** The entries of `cache/` that a build would trust. */
-const RECORDS = ['answers', 'calls', 'environments', 'index', 'jobs', 'results', 'store.json', 'work'];
+const RECORDS = [
+  'answers',
+  'calls',
+  'environments',
+  'index',
+  'jobs',
+  'kept',
+  'results',
+  'store.json',
+  'work',
+];
 
 export interface TrustOptions extends ProjectOptions {
   /** The folder is the user's own, and can be trusted. Naming its pipeline file says the same. */
@@ -45,6 +55,12 @@ export function locateForPages(options: TrustOptions): Project {
   const project = locateUntrusted(options);
   const isStudied = project.isUntrusted && existsSync(`${dirname(project.index)}/${ONLY_STUDIED}`);
   return isStudied ? project : locateProject(options);
+}
+
+/** Whether the user has built the folder's own pipeline here. Give it the project from `locateUntrusted`. */
+export function hasBuiltOwnPipeline({ root, index }: Project): boolean {
+  const cache = dirname(index);
+  return cache === `${root}/cache` && existsSync(index) && !existsSync(`${cache}/${ONLY_STUDIED}`);
 }
 
 /** Called as a build starts, before it has made the index. */

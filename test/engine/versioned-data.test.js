@@ -2,6 +2,8 @@
 
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
+import { readdirSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gate, Project, until } from '../rig.js';
@@ -113,4 +115,23 @@ test("the first release's results restore without their data, and verify against
   assert.equal((await project.build(['verify', 'train:cifar', 'plain', '--allow-restored'])).ok, true);
   assert.deepEqual((await project.build(['train:cifar'])).restored, ['train:cifar']);
   await project.build(['train:mnist'], { code: 1 });
+});
+
+test('the links of a failed step are removed, and nothing that they lead to', async (t) => {
+  const project = new Project(t, {
+    '../a/x': '1',
+    '../mine/b.txt': 'mine',
+    'a.txt': '',
+    'c.txt': '',
+    'src/b.txt': '',
+    'pipeline.yaml': `targets:
+  t:
+    in: { data: { path: ../a, version: "1" }, a: a.txt, c: c.txt, b: src/b.txt }
+    out: [o]
+    run: rm -r a.txt c.txt src; ln -s $BASE/a a.txt; ln -s nowhere c.txt; ln -s $BASE/mine src`,
+  });
+  const reason = (await project.build([], { code: 1, cli: true })).reason('t');
+  const kept = resolve(project.dir, /are kept in (.*)/.exec(reason)[1]);
+  assert.deepEqual([project.read('../a/x'), project.read('../mine/b.txt')], ['1', 'mine']);
+  assert.deepEqual(readdirSync(kept), ['src']);
 });

@@ -117,7 +117,7 @@ export class EnvironmentInstaller implements EnvironmentActivator {
       this.build.notify(`installing the environment ${digestOf(lock).slice(0, 10)}`);
       removeTree(folder);
       makeFolder(folder);
-      workspace.fs.allow(folder);
+      workspace.allow(folder);
       const installed = await kind.install(lock, folder, workspace);
       const activation = { ...installed, expose: [...installed.expose, folder] };
       const body = JSON.stringify(activation);

@@ -1,14 +1,16 @@
 // Images as environments. An image's lock names its digest, and says how to get it again.
 
 import type { InputFile } from '../../api/rule.js';
-import { Fault } from '../../errors.js';
+import { Fault, messageOf } from '../../errors.js';
 import { LIMITS } from '../../limits.js';
 import { USUAL_PLATFORM } from '../../pipeline/model.js';
 import {
   buildImage,
+  digestName,
   type ImageBuild,
   type ImageProgress,
   inspectImage,
+  isFromRegistry,
   pullImage,
 } from '../../runtime/docker/images.js';
 import { digestOf } from '../../store/digest.js';
@@ -58,12 +60,11 @@ export class Images {
     const image = await this.workspace.ask({ ask: 'the digest of an image', name, platform }, async () => {
       const held = await inspectImage(name);
       const suits = held && `${platform}/`.startsWith(`${held.Os}/${held.Architecture}/`);
-      // One that was built here is never looked for in a registry, where the name may be a stranger's.
-      const stale = this.build.options.refresh && digestsOf(held).length > 0;
+      // One that was built here is never replaced from a registry, where the name may be a stranger's.
+      const stale =
+        suits && this.build.options.refresh && (await isFromRegistry(held, name, platform, this.watcher));
       const found = suits && !stale ? held : await pullImage(name, platform, this.watcher);
-      const repository = name.replace(/(:[^/@]*)?(@.*)?$/, '');
-      const digest = digestsOf(found).find((each) => `/${each}`.includes(`/${repository}@`));
-      return name.includes('@') ? name : digest ? repository + digest.slice(digest.indexOf('@')) : found.Id;
+      return name.includes('@') ? name : (digestName(found, name) ?? found.Id);
     });
     return textOf({ format: 1, image, platform });
   }
@@ -92,7 +93,10 @@ export class Images {
   /** The id under which the daemon holds a lock's image. One that was pruned is pulled or built again. */
   async obtain(text: string): Promise<string> {
     const { image, platform, built } = parseLock(text);
-    const held = await inspectImage(image);
+    // In Docker's containerd store, an image whose tag has moved on is found by its digest alone.
+    const held =
+      (await inspectImage(image)) ??
+      (image.includes('@') ? await inspectImage(image.replace(/.*@/, '')).catch(() => undefined) : undefined);
     if (held) return held.Id;
     if (built) {
       const files = built.files.map((file) => ({ ...file, bytes: Buffer.from(file.bytes, 'base64') }));
@@ -103,7 +107,12 @@ export class Images {
         `the image ${image} is gone, and came from no registry. --refresh takes the one that has its name now`,
       );
     if (this.workspace.offline) throw new Fault(`--offline, and the image ${image} has to be pulled`);
-    return (await pullImage(image, platform, this.watcher)).Id;
+    const pulled = await pullImage(image, platform, this.watcher).catch((error: unknown) => {
+      this.watcher.signal.throwIfAborted();
+      const hint = 'If it was built here, --refresh takes the one that has its name now.';
+      throw new Fault(`${messageOf(error)}\n${hint}`, { cause: error });
+    });
+    return pulled.Id;
   }
 
   /** For another kind of environment, under `runtime: docker`. */
@@ -152,11 +161,6 @@ function rewritten(
       return changed === text ? file : { ...file, bytes: Buffer.from(changed) };
     }),
   );
-}
-
-/** Podman lists a digest under `localhost/` for an image that no registry has seen. */
-function digestsOf(image: { RepoDigests?: string[] | null } | undefined): string[] {
-  return (image?.RepoDigests ?? []).filter((digest) => !digest.startsWith('localhost/')).sort(bytewise);
 }
 
 function tagOf({ platform, files }: ImageBuild): string {

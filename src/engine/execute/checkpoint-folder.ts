@@ -2,7 +2,7 @@
 // named by the step's key, so only an attempt at the very same work finds it.
 
 import { chmodSync, lstatSync, renameSync } from 'node:fs';
-import { BatchJob } from '../../runtime/slurm/batch-job.js';
+import { jobsIn } from '../../runtime/slurm/batch-job.js';
 import {
   discardTree,
   inFolder,
@@ -92,7 +92,7 @@ export function workFoldersIn({ work }: Project, isNeeded: (key: string) => bool
       kind: name.endsWith('-undeclared') ? 'undeclared' : 'checkpoints',
       used,
       bytes: sizeOfTree(folder),
-      kept: isNeeded(key) || !isReadable(folder) || !!new BatchJob(folder).jobId,
+      kept: isNeeded(key) || !isReadable(folder) || jobsIn(folder).length > 0,
     };
   });
 }

@@ -12,6 +12,7 @@ import { realPathOf } from '../../store/project.js';
 import type { Build } from '../build-state.js';
 import type { ToolUse } from '../keys/tool-use.js';
 import type { Executor } from './executor.js';
+import type { ActionJournal } from './resume/action-journal.js';
 
 export interface CommandContext {
   readonly build: Build;
@@ -36,6 +37,8 @@ export interface CommandContext {
   readonly links: readonly string[];
   /** Records each command that runs with the machine's own programs. */
   readonly tools: ToolUse | undefined;
+  /** On a cluster, it lets a later build pick up the commands of a rule or a sandbox. */
+  readonly journal?: ActionJournal | undefined;
 }
 
 export type ActivatedEnvironment = Pick<CommandContext, 'activation' | 'image'>;

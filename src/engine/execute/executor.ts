@@ -47,7 +47,7 @@ export class Executor {
   cluster(): Promise<Cluster> {
     const { build } = this;
     this.slurm ??= import('../../runtime/slurm/cluster.js').then(
-      ({ Cluster }) => new Cluster(build.project.work, build.signal, (message) => build.notify(message)),
+      ({ Cluster }) => new Cluster(build.project.work, build.signal, (message) => build.notifyOnce(message)),
     );
     return this.slurm;
   }

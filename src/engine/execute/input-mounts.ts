@@ -12,7 +12,7 @@ import { SourceChanged } from '../../store/working-copy/sources.js';
 import type { StepInput, StepInputFile } from '../keys/inputs.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
 import type { CommandContext } from './command-context.js';
-import { stageAllInputs, stageFiles } from './stage-inputs.js';
+import { inputsToStage, stageAllInputs, stageFiles } from './stage-inputs.js';
 
 /** A smaller folder is copied and not mounted, since a copy is safe from edits during the run. */
 const WORTH_BINDING = 64 * 1024 * 1024;
@@ -56,7 +56,11 @@ export class Mounts {
       }
       const names = root === undefined ? undefined : this.bindable(given);
       makeFolder(`${view}/${to}`);
-      if (!names || !given.whole) {
+      // Nothing can be mounted inside a folder that is itself mounted read-only.
+      const holdsMount = request.mounts?.some((other) =>
+        names?.some((name) => `${other.to}/`.startsWith(`${to}/${name}/`)),
+      );
+      if (!names || !given.whole || holdsMount) {
         await stageFiles(build, given.files, `${view}/${to}`, (file) => file.name);
         continue;
       }
@@ -70,6 +74,16 @@ export class Mounts {
     }
     await this.verify();
     return binds;
+  }
+
+  /** For a command whose inputs an earlier build has put in place. */
+  assumePrepared(request: SandboxRequest, sandboxed: boolean): void {
+    if (!this.prepared) return;
+    if (!request.folder) this.staging ??= Promise.resolve(inputsToStage(this.prepared));
+    for (const { input } of sandboxed ? (request.mounts ?? []) : []) {
+      const given = this.prepared.inputs[input];
+      if (given && given.linked === undefined && this.bindable(given)) this.bound.add(given);
+    }
   }
 
   /** Throws if a folder that is shown in place is not what went into the key. */

@@ -19,7 +19,6 @@ import type { Bounds } from '../../runtime/supervise.js';
 import {
   FIXED,
   FOR_NETWORK,
-  forNode,
   hostVariables,
   matchingVariables,
   type Variables,
@@ -32,8 +31,9 @@ import {
   type SandboxCredentials,
   type SandboxVariables,
 } from '../credentials/sandbox-credentials.js';
-import { type CommandContext, readOnlyDataPrefix, slurmRequest, variablesFor } from './command-context.js';
+import { type CommandContext, readOnlyDataPrefix, variablesFor } from './command-context.js';
 import type { Mounts } from './input-mounts.js';
+import type { RecordedCommand } from './resume/recorded-command.js';
 
 export interface Launched {
   readonly running: Running;
@@ -53,6 +53,7 @@ export async function launchCommand(
   command: Command,
   limits: () => Bounds,
   interactive: boolean,
+  recorded?: RecordedCommand,
 ): Promise<Launched> {
   const { build, target, folder, activation } = commandContext;
   const image = command.onHost ? undefined : commandContext.image;
@@ -70,6 +71,9 @@ export async function launchCommand(
     commandContext.tools?.note(command.argv.map(quoteWord).join(' '));
   const view = request.folder ? `${folder}/${request.folder}` : folder;
   const root = isolated ? (request.at ?? SANDBOX_ROOT) : view;
+  if (recorded?.isStaged) mounts.assumePrepared(request, sandboxed);
+  const earlier = recorded?.pickUp({ ...limits(), folders: sandboxed ? [view, recorded.home] : undefined });
+  if (earlier) return { running: earlier, root, sandboxed, temporary: undefined };
   makeFolder(`${view}/${command.cwd ?? ''}`);
   const inputs = await mounts.prepare(request, view, sandboxed ? root : undefined);
   const cwd = command.cwd ? `${root}/${command.cwd}` : root;
@@ -93,16 +97,9 @@ export async function launchCommand(
     ...what
   }: Launch & SandboxVariables): Promise<Pick<Launched, 'running' | 'queued'>> => {
     if (target?.runtime !== 'slurm' || command.onHost) return { running: new Process(what, interactive) };
-    const { startWithSrun } = await import('../../runtime/slurm/srun-command.js');
-    const began = performance.now();
+    const { startOnCluster } = await import('./resume/on-cluster.js');
     const there = relayed ? guard.onNode(what) : what;
-    const running = await startWithSrun(
-      { ...there, variables: forNode(there.variables) },
-      slurmRequest(target, what.bounds),
-      target.name,
-      interactive,
-    );
-    return { running, queued: performance.now() - began };
+    return startOnCluster(commandContext, target, { ...there, sandboxed, interactive, relayed }, recorded);
   };
   if (!isolated) {
     const argv = [
@@ -114,7 +111,7 @@ export async function launchCommand(
     return { ...started, root, sandboxed, temporary: undefined };
   }
 
-  const temporary = build.locks.temporaryPath();
+  const temporary = recorded ? `${recorded.home}/tmp` : build.locks.temporaryPath();
   mkdirSync(`${temporary}/home`, { recursive: true });
   const shown = [
     ...(activation?.expose ?? []),

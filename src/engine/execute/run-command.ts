@@ -19,7 +19,6 @@ import { formatDuration, formatSize } from '../../text/units.js';
 import type { Build } from '../build-state.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
 import { filesOf } from '../keys/prepared-step.js';
-import { idOf } from '../step.js';
 import { readTail } from '../stored/step-logs.js';
 import { type CommandContext, readOnlyDataPrefix, slurmRequest, variablesFor } from './command-context.js';
 import { stageAllInputs } from './stage-inputs.js';
@@ -37,8 +36,8 @@ export async function runCommand(
   reattaching: boolean,
 ): Promise<Pick<Result, 'marks' | 'seconds' | 'gpus'>> {
   const { build } = commandContext;
-  const { trusted, runtime } = prepared.step.target;
-  const isolated = commandContext.image !== undefined || (!build.options.unsandboxed && trusted === false);
+  const { runtime } = prepared.step.target;
+  const isolated = commandContext.image !== undefined || isUntrusted(prepared, build);
   if (commandContext.image === undefined) commandContext.tools?.note(script);
   const running = isolated
     ? runIsolated(prepared, script, commandContext)
@@ -61,6 +60,10 @@ export async function runCommand(
   return { marks: {}, seconds, gpus };
 }
 
+export function isUntrusted({ step }: PreparedStep, build: Build): boolean {
+  return !build.options.unsandboxed && step.target.trusted === false;
+}
+
 async function runIsolated(
   prepared: PreparedStep,
   script: string,
@@ -72,7 +75,7 @@ async function runIsolated(
   const exit = await workspace
     .run({ argv: ['bash', '-eo', 'pipefail', '.cmbuild-command'] })
     .finally(() => workspace.close());
-  return { ...exit, seconds: workspace.seconds };
+  return { ...exit, seconds: workspace.seconds, gpus: workspace.gpus };
 }
 
 async function runHere(
@@ -103,10 +106,7 @@ async function runOnCluster(
   const { build, folder, log, secrets } = commandContext;
   const { target } = prepared.step;
   const cluster = await commandContext.executor.cluster();
-  if (reattaching) {
-    build.notify(`picking up the job that an earlier build sent for ${idOf(prepared.step)}`);
-    return cluster.run(target.name, dirname(folder), undefined);
-  }
+  if (reattaching) return cluster.run(target.name, dirname(folder), undefined);
   const words = await build.disk.run(() => setUp(prepared, script, commandContext));
   const unwritten = { ...forNode(hostVariables()), ...matchingVariables(target.passEnv), ...secrets };
   const variables = Object.entries(variablesFor(commandContext, false, folder)).filter(

@@ -18,7 +18,7 @@ import { codeThatGaveUp } from '../keys/prepared-step.js';
 import type { Step } from '../step.js';
 import { idOf } from '../step.js';
 import type { ActivatedEnvironment, CommandContext } from './command-context.js';
-import { copyInput, readInput, streamInput } from './stage-inputs.js';
+import { readInput, streamInput } from './stage-inputs.js';
 import { StepWorkspace } from './workspace.js';
 
 type RuleWork = Exclude<PreparedStep['work'], string>;
@@ -45,8 +45,8 @@ export async function runRule(
   { loaded, settings }: RuleWork,
   commandContext: CommandContext,
   environments: EnvironmentActivator,
-): Promise<Pick<Result, 'marks' | 'seconds' | 'answers' | 'cost'>> {
-  const { build } = commandContext;
+): Promise<Pick<Result, 'marks' | 'seconds' | 'answers' | 'cost' | 'gpus'>> {
+  const { build, journal } = commandContext;
   const ending = new AbortController();
   const interrupt = (): void => ending.abort(build.signal.reason);
   // On a cluster the limit applies to each command, since the body's time includes waiting in the queue.
@@ -57,6 +57,7 @@ export async function runRule(
     timerDelay(seconds),
   );
   build.signal.addEventListener('abort', interrupt);
+  journal?.divergence.signal.addEventListener('abort', () => ending.abort(journal.divergence.signal.reason));
   const workspace = new StepWorkspace(commandContext, ending.signal, prepared, () =>
     environments.loginsOf(prepared.step),
   );
@@ -96,7 +97,7 @@ export async function runRule(
         chunks: () => streamInput(build, file),
         bytes: async () => readInput(build, file),
         text: async () => decodeText(readInput(build, file), file.name),
-        copy: (to) => copyInput(build, file, workspace.fs.freePath(to)),
+        copy: (to) => workspace.copyInput(file, to),
       }));
   const files = (input: string): InputFile[] => {
     const given = prepared.inputs[input];
@@ -193,6 +194,7 @@ export async function runRule(
     aborted.catch(() => undefined);
     // The settings have been checked against the rule's schema, which is what gives them their type.
     await Promise.race([loaded.rule.run(context as RuleContext<never>), aborted]);
+    if (journal?.isReplaying) journal.diverge();
   } finally {
     clearTimeout(timer);
     build.signal.removeEventListener('abort', interrupt);
@@ -212,5 +214,5 @@ export async function runRule(
     }),
     ...(tags.size > 0 && { tags: [...tags] }),
   };
-  return { marks, seconds: workspace.seconds, answers, cost };
+  return { marks, seconds: workspace.seconds, answers, cost, gpus: workspace.gpus };
 }

@@ -1,12 +1,11 @@
 // Running one step in a private folder, and committing what it leaves.
 
-import { appendFileSync, chmodSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
+import { appendFileSync, chmodSync, mkdirSync, symlinkSync } from 'node:fs';
 import { relative } from 'node:path';
 import { Fault, isFault, messageOf } from '../../errors.js';
-import { BudgetSpent } from '../../llm/models.js';
+import { BudgetSpent } from '../../llm/budget.js';
 import type { Gpu } from '../../runtime/gpus.js';
 import { runsOneProgram } from '../../runtime/shells.js';
-import { BatchJob } from '../../runtime/slurm/batch-job.js';
 import { JobEvicted } from '../../runtime/slurm/request.js';
 import { makeFolder, removeFile } from '../../store/disk/files.js';
 import { statIfAny } from '../../store/disk/signature.js';
@@ -24,8 +23,11 @@ import { CheckpointFolder } from './checkpoint-folder.js';
 import type { CommandContext } from './command-context.js';
 import { commitResult, type Install, type RunDetails } from './commit-result.js';
 import type { Executor } from './executor.js';
-import { runCommand } from './run-command.js';
+import { ActionJournal, Diverged } from './resume/action-journal.js';
+import { discardJobs, workToPickUp } from './resume/earlier-jobs.js';
+import { isUntrusted, runCommand } from './run-command.js';
 import type { EnvironmentActivator } from './run-rule.js';
+import { StepFiles } from './step-files.js';
 
 /** How often a cluster may pre-empt a job before the step fails. These do not count as `retries`. */
 const MOST_PREEMPTIONS = 10;
@@ -56,8 +58,13 @@ export async function runStep(
   const checkData = await executor.dataSets.guard(prepared);
   const isPersistent = target.runtime === 'slurm' || target.checkpoints.length > 0;
   const persistent = isPersistent ? new CheckpointFolder(build, prepared) : undefined;
-  let reattaching =
-    target.runtime === 'slurm' && !!persistent && new BatchJob(persistent.home).jobId !== undefined;
+  const jobsHome = target.runtime === 'slurm' ? persistent?.home : undefined;
+  const isOneJob = typeof prepared.work === 'string' && !isUntrusted(prepared, build);
+  const earlier =
+    jobsHome === undefined ? undefined : workToPickUp(jobsHome, isOneJob, forced || options.replaces);
+  let reattaching = earlier !== undefined;
+  if (reattaching) build.notify(`picking up the job that an earlier build sent for ${id}`);
+  else if (jobsHome) await discardJobs(executor, jobsHome);
 
   const live = executor.logs.livePath(build.locks.scratch, id);
   const log = persistent ? `${persistent.home}/log` : live;
@@ -85,6 +92,7 @@ export async function runStep(
         gpus,
         tools,
         secretsRead: {},
+        journal: jobsHome && !isOneJob ? new ActionJournal(jobsHome, reattaching ? earlier : []) : undefined,
       };
       let finished = false;
       try {
@@ -104,6 +112,7 @@ export async function runStep(
         if (statIfAny(commandContext.folder)?.ino !== inode || !build.isLocked())
           throw new Fault('its folder in cache/ was deleted while it ran, so its outputs may be incomplete');
         finished = true;
+        commandContext.journal?.close();
         checkData();
         const host = tools.finish(options.earlier?.host);
         const hasTools = typeof prepared.work === 'string' || Object.keys(host.tools).length > 0;
@@ -124,8 +133,10 @@ export async function runStep(
       } catch (error) {
         if (build.signal.aborted || error instanceof SourceChanged || error instanceof BudgetSpent)
           throw error;
-        if (persistent) new BatchJob(persistent.home).clear();
-        const free = error instanceof JobEvicted && ++preemptions <= MOST_PREEMPTIONS;
+        commandContext.journal?.close();
+        if (jobsHome) await discardJobs(executor, jobsHome);
+        const free =
+          error instanceof Diverged || (error instanceof JobEvicted && ++preemptions <= MOST_PREEMPTIONS);
         if (!free && (tries > target.retries || (finished && isFault(error)))) {
           const kept = persistent?.putAside();
           const outcome = failure(
@@ -216,12 +227,16 @@ function failure(
 /** Removes the copies of the inputs, except those that may also be outputs. */
 function removeInputs(prepared: PreparedStep, folder: string): void {
   const outputs = prepared.out.map(({ pattern }) => outputMatcher(pattern));
-  try {
-    rmSync(`${folder}/in`, { recursive: true, force: true });
-    for (const { path } of filesOf(prepared))
-      if (!path.endsWith('/') && !path.startsWith('in/') && !outputs.some((matches) => matches(path)))
-        rmSync(`${folder}/${path}`, { force: true });
-  } catch {
-    // This only saves space. A folder that the step made read-only is kept as it is.
-  }
+  const files = new StepFiles(folder);
+  const remove = (path: string): void => {
+    try {
+      if (path === 'in' || files.stat(path)?.kind !== 'folder') files.remove(path);
+    } catch {
+      // This only saves space. What is in a read-only folder, or behind a link that leaves the step's, is kept.
+    }
+  };
+  remove('in');
+  for (const { path } of filesOf(prepared))
+    if (!path.endsWith('/') && !path.startsWith('in/') && !outputs.some((matches) => matches(path)))
+      remove(path);
 }

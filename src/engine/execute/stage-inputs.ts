@@ -27,6 +27,13 @@ export function inputsInCheckpoint(prepared: PreparedStep, checkpoint: string): 
   return filesOf(prepared).filter(({ path }) => `${path}/`.startsWith(folder));
 }
 
+export function inputsToStage(prepared: PreparedStep): StepInputFile[] {
+  const seeds = new Set(
+    prepared.step.target.checkpoints.flatMap((path) => inputsInCheckpoint(prepared, path)),
+  );
+  return filesOf(prepared).filter((file) => !seeds.has(file));
+}
+
 /**
  * Puts all of a step's inputs in its folder. With `spares`, the folder is empty, and may reuse an earlier
  * step's subfolders.
@@ -37,9 +44,8 @@ export async function stageAllInputs(
   folder: string,
   spares?: FolderRemover,
 ): Promise<StepInputFile[]> {
-  const { checkpoints, versioned } = prepared.step.target;
-  const seeds = new Set(checkpoints.flatMap((path) => inputsInCheckpoint(prepared, path)));
-  const files = filesOf(prepared).filter((file) => !seeds.has(file));
+  const { versioned } = prepared.step.target;
+  const files = inputsToStage(prepared);
   await stageFiles(build, files, folder, undefined, spares && spareFolders(spares, files, folder));
   for (const { name } of versioned) {
     const path = `${folder}/in/${name}`;

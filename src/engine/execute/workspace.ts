@@ -1,6 +1,7 @@
 // The folder in which a rule works, and the commands that it runs there.
 
 import { appendFileSync } from 'node:fs';
+import type { Files } from '../../api/files.js';
 import type {
   Command,
   Credential,
@@ -24,11 +25,15 @@ import { hiddenInLogs } from '../credentials/redaction.js';
 import type { KnownLogin } from '../credentials/sandbox-credentials.js';
 import { SandboxCredentials } from '../credentials/sandbox-credentials.js';
 import { readSecrets } from '../credentials/secrets.js';
+import type { StepInputFile } from '../keys/inputs.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
 import { readTail, redact } from '../stored/step-logs.js';
 import type { ActivatedEnvironment, CommandContext } from './command-context.js';
 import { Mounts } from './input-mounts.js';
 import { type Launched, launchCommand } from './launch-command.js';
+import { RecordedCommand } from './resume/recorded-command.js';
+import { RecordedFiles } from './resume/recorded-files.js';
+import { copyInput } from './stage-inputs.js';
 import { StepFiles } from './step-files.js';
 
 const STDERR_BYTES = 64 * 1024;
@@ -40,12 +45,16 @@ export class StepWorkspace implements Workspace {
   /** Whether a command that asked for the sandbox ran without it. */
   ranUnsandboxed = false;
   readonly sandboxCredentials = new SandboxCredentials((text) => this.log(text));
-  readonly fs: StepFiles;
+  /** The names of the GPUs that its batch jobs ran on. */
+  gpus: readonly string[] | undefined;
+  readonly fs: Files;
   readonly host = host;
+  private readonly files: StepFiles;
   private readonly mounts: Mounts;
   private logins: Promise<readonly KnownLogin[]> | undefined;
   /** Moved forward by the time that its commands wait in a cluster's queue. */
   private began = performance.now();
+  private isClosed = false;
   private readonly open = new Set<() => Promise<Exit>>();
 
   constructor(
@@ -54,7 +63,9 @@ export class StepWorkspace implements Workspace {
     private readonly prepared?: PreparedStep,
     private readonly findLogins: () => Promise<readonly KnownLogin[]> = async () => [],
   ) {
-    this.fs = new StepFiles(commandContext.folder);
+    const { folder, journal } = commandContext;
+    this.files = new StepFiles(folder);
+    this.fs = journal ? new RecordedFiles(this.files, journal) : this.files;
     this.mounts = new Mounts(commandContext, prepared);
   }
 
@@ -68,20 +79,62 @@ export class StepWorkspace implements Workspace {
 
   /** The time since the step started. */
   get seconds(): number {
-    return (performance.now() - this.began) / 1000;
+    return Math.max(0, performance.now() - this.began) / 1000;
   }
 
   write(path: string, data: string | Uint8Array): void {
     this.fs.write(path, data);
   }
 
+  /** Lets the body also use a folder that cmbuild has made for it. */
+  allow(folder: string): void {
+    this.files.allow(folder);
+  }
+
+  async copyInput(file: StepInputFile, to: string): Promise<void> {
+    const { build, journal } = this.commandContext;
+    const action = journal?.begin(['copyInput', file.path, to]);
+    if (action?.isReplayed) return;
+    await copyInput(build, file, this.files.freePath(to));
+    if (action) journal?.end(action, undefined);
+  }
+
   log(text: string): void {
+    if (this.commandContext.journal?.isReplaying) return;
     appendFileSync(this.commandContext.log, text.endsWith('\n') ? text : `${text}\n`);
   }
 
   async run(command: Command, environment?: ActivatedEnvironment): Promise<Finished> {
-    const start = statIfAny(this.commandContext.log)?.size ?? 0;
-    const { running, close } = await this.start(command, false, environment);
+    const { build, executor, journal, log, target } = this.commandContext;
+    const logSize = statIfAny(log)?.size ?? 0;
+    if (!journal || !target) return this.runToEnd(command, environment, logSize);
+
+    // These are not in the key, and decide how a command ends.
+    const conditions = [this.prepared?.limits, target.timeout, target.memory, target.network, target.trusted];
+    const action = journal.begin(['run', command, environment, conditions, !!build.options.unsandboxed]);
+    if (!action) return this.runToEnd(command, environment, logSize);
+    const recorded = new RecordedCommand(journal, action, await executor.cluster(), target.name, logSize);
+    const before = this.seconds;
+    try {
+      const live = await this.runToEnd(command, environment, recorded.logStart, recorded);
+      const { finished, seconds, gpus } = recorded.finish(live, Math.max(0, this.seconds - before));
+      this.began = performance.now() - (before + seconds) * 1000;
+      if (gpus.length > 0) this.gpus = gpus;
+      return finished;
+    } catch (error) {
+      // It may have changed the folder, and has no result.
+      journal.abandon();
+      throw error;
+    }
+  }
+
+  private async runToEnd(
+    command: Command,
+    environment: ActivatedEnvironment | undefined,
+    start: number,
+    recorded?: RecordedCommand,
+  ): Promise<Finished> {
+    const { running, close } = await this.start(command, false, environment, recorded);
     const chunks: Buffer[] = [];
     let size = 0;
     for await (const chunk of running.chunks()) {
@@ -108,6 +161,9 @@ export class StepWorkspace implements Workspace {
   }
 
   async session(command: Command, environment?: ActivatedEnvironment): Promise<Session> {
+    const { journal } = this.commandContext;
+    // A process that is talked to ends with the build, and what it held is in no file.
+    if (journal?.begin(['session'])) journal.abandon();
     const { running, root, close } = await this.start(command, true, environment);
     const lines = linesOf(running);
     return {
@@ -126,7 +182,7 @@ export class StepWorkspace implements Workspace {
     this.asked = true;
     return this.commandContext.executor.lookups.ask(
       question,
-      find,
+      () => this.unrecorded(find),
       kind === 'bulk',
       (kept) => this.answers.set(kept.name, kept),
       () => this.knownLogins(),
@@ -149,16 +205,17 @@ export class StepWorkspace implements Workspace {
 
   async tool(name: string, install: (folder: string) => Promise<void>): Promise<string> {
     const allowAndInstall = (folder: string): Promise<void> => {
-      this.fs.allow(folder);
-      return install(folder);
+      this.allow(folder);
+      return this.unrecorded(() => install(folder));
     };
     const folder = await installTool(name, allowAndInstall, this.signal);
-    this.fs.allow(folder);
+    this.allow(folder);
     return folder;
   }
 
   /** Ends whatever is still running. */
   async close(): Promise<void> {
+    this.isClosed = true;
     await Promise.allSettled([...this.open].map((close) => close()));
     await this.sandboxCredentials.close();
   }
@@ -168,10 +225,16 @@ export class StepWorkspace implements Workspace {
     return this.logins;
   }
 
+  private unrecorded<T>(work: () => T): T {
+    const { journal } = this.commandContext;
+    return journal ? journal.withoutRecording(work) : work();
+  }
+
   private async start(
     command: Command,
     interactive: boolean,
     environment: ActivatedEnvironment | undefined,
+    recorded?: RecordedCommand,
   ): Promise<Launched & { close(): Promise<Exit> }> {
     const { target, log } = this.commandContext;
     this.signal.throwIfAborted();
@@ -189,6 +252,7 @@ export class StepWorkspace implements Workspace {
       command,
       bounds,
       interactive,
+      recorded,
     );
     const { running, sandboxed, temporary } = launched;
     this.began += launched.queued ?? 0;
@@ -202,8 +266,8 @@ export class StepWorkspace implements Workspace {
       return { stopped: stopped === 'interrupted' ? undefined : stopped, exitCode };
     };
     this.open.add(close);
-    // The step may have been interrupted while its container was being created.
-    if (this.signal.aborted) await close();
+    // The step may have ended while its container was being created.
+    if (this.signal.aborted || this.isClosed) await close();
     return { ...launched, close };
   }
 }

@@ -185,10 +185,7 @@ function profilesOf(target: Target, resolve: Resolver, { sources }: Build): Prep
     if (!isRecord(fields))
       return refuse(`there is no model profile "${name}"`, suggest(name, Object.keys(profiles ?? {})));
     try {
-      return readProfile({
-        ...fields,
-        base_url: fields.base_url || sources.variable('OPENAI_BASE_URL') || null,
-      });
+      return readProfile(name, fields, () => sources.variable('OPENAI_BASE_URL'));
     } catch (error) {
       return refuse(`in the model profile "${name}", ${messageOf(error)}`);
     }

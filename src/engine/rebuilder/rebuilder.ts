@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Fault, messageOf } from '../../errors.js';
-import { BudgetSpent } from '../../llm/models.js';
+import { BudgetSpent } from '../../llm/budget.js';
 import type { Gpu } from '../../runtime/gpus.js';
 import type { Result } from '../../store/results.js';
 import { contentOf } from '../../store/results.js';

@@ -5,7 +5,7 @@ import type { Pipeline } from '../../pipeline/model.js';
 import { namesIn } from '../../store/disk/files.js';
 import { type Project, realPathOf } from '../../store/project.js';
 
-const IN_A_WORKING_COPY = ['builds', 'index', 'jobs', 'work'];
+const IN_A_WORKING_COPY = ['builds', 'index', 'jobs', 'kept', 'work'];
 const IN_A_STORE =
   'answers blobs calls claims environments projects results running saved.tsv store.json'.split(' ');
 

@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { appendFileSync, existsSync } from 'node:fs';
 import { request } from 'node:http';
 import { Socket } from 'node:net';
+import { resolve as resolvePath } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { fileURLToPath } from 'node:url';
@@ -11,9 +12,9 @@ import type Docker from 'dockerode';
 import { execa } from 'execa';
 import { Fault } from '../../errors.js';
 import type { Launch, Running } from '../process.js';
-import type { Bind } from '../sandbox.js';
+import { type Bind, SANDBOX_HOSTNAME, writeHosts } from '../sandbox.js';
 import { type Ending, type Stop, supervise } from '../supervise.js';
-import { connect, type Daemon, daemonMessage } from './daemon.js';
+import { connect, type Daemon, daemonMessage, LOCAL_RUNTIME } from './daemon.js';
 import type { NetworkMode } from './network.js';
 import { standardOutput } from './streams.js';
 
@@ -33,6 +34,8 @@ export interface ContainerLaunch extends Launch {
 const LABEL = 'cmbuild.owner';
 const OWNER = randomUUID();
 const GRACE_SECONDS = 2;
+/** Earlier versions accept a request for a GPU through Docker's API, and ignore it. */
+const PODMAN_WITH_GPUS = '5.4';
 
 const OUT_OF_MEMORY_FILE = '.cmbuild-out-of-memory';
 /** Daemons often fail to report an out-of-memory kill, so the container reads the count in its cgroup. */
@@ -56,6 +59,7 @@ export class Container implements Running {
 
   static async start(launch: ContainerLaunch): Promise<Container> {
     const daemon = await connect();
+    requireSupport(launch, daemon);
     startReaper(daemon);
     let container: Docker.Container | undefined;
     try {
@@ -148,14 +152,36 @@ function attach({ socket: socketPath }: Daemon, id: string, stdin: boolean): Pro
   });
 }
 
-function createOptions(launch: ContainerLaunch, { user }: Daemon): Docker.ContainerCreateOptions {
+function requireSupport(
+  { gpus, sandboxed }: ContainerLaunch,
+  { isPodman, isConfinedSnap, version }: Daemon,
+): void {
+  if (gpus.length > 0 && isPodman && version.localeCompare(PODMAN_WITH_GPUS, 'en', { numeric: true }) < 0)
+    throw new Fault(
+      `podman ${version} cannot give a container a GPU through Docker's API. Use podman ${PODMAN_WITH_GPUS} or later, or Docker. ${LOCAL_RUNTIME}`,
+    );
+  // Without that option, a setuid program in the image could leave files of root's in the step's folder.
+  if (sandboxed && isConfinedSnap)
+    throw new Fault(
+      `Docker's snap cannot run untrusted code, since it refuses \`no-new-privileges\`. Install Docker from its own packages or your system's, or set \`trusted: true\` if you trust the code. ${LOCAL_RUNTIME}`,
+    );
+}
+
+function createOptions(launch: ContainerLaunch, { user, isPodman }: Daemon): Docker.ContainerCreateOptions {
   const { bounds, gpus, interactive, sandboxed, temporary } = launch;
   const argv =
     bounds.memory === undefined ? launch.argv : ['/bin/sh', '-c', WATCH_MEMORY, 'sh', ...launch.argv];
-  const binds = [
+  const binds: Bind[] = [
     ...['/tmp', '/dev/shm'].map((to) => ({ from: temporary, to, writable: true })),
+    // A daemon lists a container's own name only if it has a network.
+    ...(launch.network === 'none' ? [{ from: writeHosts(temporary, false), to: '/etc/hosts' }] : []),
     ...launch.binds,
   ];
+  // A daemon refuses two mounts at one path. As in the sandbox, the later one counts.
+  const mounts = new Map(binds.map((bind) => [resolvePath(bind.to), bind]));
+  const devices = isPodman
+    ? { Driver: 'cdi', DeviceIDs: gpus.map((id) => `nvidia.com/gpu=${id}`) }
+    : { DeviceIDs: [...gpus], Capabilities: [['gpu']] };
   return {
     Image: launch.image,
     Entrypoint: argv.slice(0, 1),
@@ -163,7 +189,7 @@ function createOptions(launch: ContainerLaunch, { user }: Daemon): Docker.Contai
     WorkingDir: launch.cwd,
     Env: Object.entries(launch.variables).map(([name, value]) => `${name}=${value}`),
     User: user,
-    Hostname: 'sandbox',
+    Hostname: SANDBOX_HOSTNAME,
     Labels: { [LABEL]: OWNER },
     Healthcheck: { Test: ['NONE'] },
     OpenStdin: interactive,
@@ -174,7 +200,7 @@ function createOptions(launch: ContainerLaunch, { user }: Daemon): Docker.Contai
     HostConfig: {
       Init: true,
       LogConfig: { Type: 'none', Config: {} },
-      Mounts: binds.map(({ from, to, writable }) => ({
+      Mounts: [...mounts].map(([to, { from, writable }]) => ({
         Type: 'bind',
         Source: from,
         Target: to,
@@ -182,7 +208,7 @@ function createOptions(launch: ContainerLaunch, { user }: Daemon): Docker.Contai
       })),
       ...(launch.network && { NetworkMode: launch.network }),
       ...(bounds.memory !== undefined && { Memory: bounds.memory, MemorySwap: bounds.memory }),
-      ...(gpus.length > 0 && { DeviceRequests: [{ DeviceIDs: [...gpus], Capabilities: [['gpu']] }] }),
+      ...(gpus.length > 0 && { DeviceRequests: [devices] }),
       ...(sandboxed && { CapDrop: ['ALL'], SecurityOpt: ['no-new-privileges'], ReadonlyRootfs: true }),
     },
   };

@@ -1,9 +1,8 @@
 // Reaching the Docker daemon, or anything that serves its API, such as podman.
 
-import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import Docker from 'dockerode';
 import { errorCode, Fault, messageOf } from '../../errors.js';
+import { daemonAddress } from './settings.js';
 
 export interface Daemon {
   readonly api: Docker;
@@ -11,10 +10,21 @@ export interface Daemon {
   readonly version: string;
   /** Who a container must run as, for the files that it writes to be the user's. */
   readonly user: string;
+  readonly isPodman: boolean;
+  /** Docker's snap under AppArmor, where no program starts in a container that has `no-new-privileges`. */
+  readonly isConfinedSnap: boolean;
+}
+
+interface Info {
+  readonly ServerVersion?: string;
+  readonly SecurityOptions?: readonly string[] | null;
+  readonly OperatingSystem?: string;
+  readonly KernelVersion?: string;
+  readonly DockerRootDir?: string;
 }
 
 const TIMEOUT_MS = 30_000;
-const LOCAL_RUNTIME =
+export const LOCAL_RUNTIME =
   'Or use the local runtime, which needs no daemon: `runtime: local`, with `environment: { python, requirements }`.';
 
 let connecting: Promise<Daemon> | undefined;
@@ -28,17 +38,10 @@ export function connect(): Promise<Daemon> {
 }
 
 function socketPath(): string {
-  const { DOCKER_HOST: host, XDG_RUNTIME_DIR: own } = process.env;
-  if (host?.startsWith('unix://')) return host.slice('unix://'.length);
-  if (host) {
-    throw new Fault(
-      `DOCKER_HOST is not a unix:// socket. Steps share folders with their containers, so the Docker daemon has to be on this machine. ${LOCAL_RUNTIME}`,
-    );
-  }
-  const usual = '/var/run/docker.sock';
-  const others = [`${homedir()}/.docker/run/docker.sock`, own && `${own}/docker.sock`];
-  return (
-    [usual, ...others, own && `${own}/podman/podman.sock`].find((path) => path && existsSync(path)) ?? usual
+  const { address, source } = daemonAddress();
+  if (address.startsWith('unix://')) return address.slice('unix://'.length);
+  throw new Fault(
+    `${source} is not a unix:// socket. Steps share folders with their containers, so the Docker daemon has to be on this machine. ${LOCAL_RUNTIME}`,
   );
 }
 
@@ -46,17 +49,27 @@ async function openDaemon(socket: string): Promise<Daemon> {
   // These options would otherwise be filled in from DOCKER_HOST and its like.
   const options = { socketPath: socket, host: undefined, protocol: 'http' } as const;
   try {
-    const info: { ServerVersion?: string; SecurityOptions?: string[] | null } = await new Docker({
-      ...options,
-      timeout: TIMEOUT_MS,
-    }).info();
+    const impatient = new Docker({ ...options, timeout: TIMEOUT_MS });
+    const info: Info = await impatient.info();
+    const components = await impatient.version().then(
+      ({ Components }) => Components ?? [],
+      () => [],
+    );
+    const has = (name: string): boolean => !!info.SecurityOptions?.some((option) => option.includes(name));
+    // Docker Desktop for Linux shares folders as a rootless daemon does. Under WSL and on macOS it does not.
+    const isLinuxDesktop =
+      process.platform === 'linux' &&
+      !!info.OperatingSystem?.startsWith('Docker Desktop') &&
+      !/microsoft|wsl/i.test(info.KernelVersion ?? '');
     // A rootless daemon's root is the user, and every other id maps to another user on the host.
-    const rootless = info.SecurityOptions?.some((option) => option.includes('rootless'));
+    const rootIsUser = has('rootless') || isLinuxDesktop;
     return {
       api: new Docker(options),
       socket,
       version: info.ServerVersion ?? 'unknown',
-      user: rootless ? '0:0' : `${process.getuid?.() ?? 0}:${process.getgid?.() ?? 0}`,
+      user: rootIsUser ? '0:0' : `${process.getuid?.() ?? 0}:${process.getgid?.() ?? 0}`,
+      isPodman: components.some(({ Name }) => /podman/i.test(Name)),
+      isConfinedSnap: has('apparmor') && !!info.DockerRootDir?.startsWith('/var/snap/'),
     };
   } catch (error) {
     const remedy =

@@ -1,13 +1,13 @@
 // Pulling and building images.
 
-import { readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { Readable } from 'node:stream';
-import type { AuthConfig, ImageInspectInfo } from 'dockerode';
+import type { ImageInspectInfo } from 'dockerode';
 import { pack } from 'tar-stream';
-import { Fault } from '../../errors.js';
+import { Fault, messageOf } from '../../errors.js';
+import { bytewise } from '../../text/order.js';
 import { connect, daemonMessage, statusOf } from './daemon.js';
 import { networkMode } from './network.js';
+import { savedLogins } from './settings.js';
 import { followProgress, type Listener } from './streams.js';
 
 export interface ImageProgress extends Listener {
@@ -22,6 +22,10 @@ export interface ImageBuild {
   /** The context, with its `Dockerfile`. */
   readonly files: readonly { readonly path: string; readonly executable: boolean; readonly bytes: Buffer }[];
 }
+
+type HeldImage = Pick<ImageInspectInfo, 'Id' | 'RepoDigests'> & {
+  readonly Identity?: { readonly Pull?: readonly { readonly Repository: string }[] | null } | null;
+};
 
 const HUB = 'https://index.docker.io/v1/';
 
@@ -91,20 +95,45 @@ async function requireImage(name: string): Promise<ImageInspectInfo> {
   throw new Fault(`the Docker daemon stopped before it had the image ${name}`);
 }
 
-/** What `docker login` saved, by registry. Logins that a credential helper keeps are not read. */
-function savedLogins(): Record<string, AuthConfig & { username: string; password: string }> {
+/** The digest under which the daemon lists an image in the repository that `name` is in, as `repository@sha256:…`. */
+export function digestName(image: HeldImage, name: string): string | undefined {
+  const repository = name.replace(/(:[^/@]*)?(@.*)?$/, '');
+  // Docker leaves its hub's prefix out, and podman does not.
+  const short = repository.replace(/^docker\.io\/(library\/)?/, '');
+  const isIn = (other: string): boolean => `/${other}`.includes(`/${short}@`);
+  // Docker's containerd store says where an image came from, in its later versions.
+  if (image.Identity && !image.Identity.Pull?.some(({ Repository }) => isIn(`${Repository}@`)))
+    return undefined;
+  // Podman lists a digest under `localhost/` for an image that no registry has seen.
+  const digest = (image.RepoDigests ?? [])
+    .filter((each) => !each.startsWith('localhost/'))
+    .sort(bytewise)
+    .find(isIn);
+  return digest && repository + digest.slice(digest.indexOf('@'));
+}
+
+/**
+ * Whether the image that the daemon holds under `name` came from the registry in that name. Podman and Docker's
+ * containerd store also list a digest for one that was built here, so the registry is asked for that very digest.
+ */
+export async function isFromRegistry(
+  image: HeldImage,
+  name: string,
+  platform: string,
+  progress: ImageProgress,
+): Promise<boolean> {
+  const digest = digestName(image, name);
+  if (digest === undefined) return false;
+  const isContainerd = digest.endsWith(`@${image.Id}`);
+  if (image.Identity || !(isContainerd || (await connect()).isPodman)) return true;
   try {
-    const file = `${process.env.DOCKER_CONFIG ?? `${homedir()}/.docker`}/config.json`;
-    const { auths = {} }: { auths?: Record<string, { auth?: string }> } = JSON.parse(
-      readFileSync(file, 'utf8'),
+    await pullImage(digest, platform, { ...progress, notify: () => undefined });
+    return true;
+  } catch (error) {
+    progress.signal.throwIfAborted();
+    progress.notify(
+      `the image ${name} is used as it is here, since its registry did not give that version. If it was not built here, run \`docker pull ${name}\` first (${messageOf(error)})`,
     );
-    return Object.fromEntries(
-      Object.entries(auths).flatMap(([serveraddress, { auth = '' }]) => {
-        const [, username, password] = /^([^:]+):(.*)/s.exec(Buffer.from(auth, 'base64').toString()) ?? [];
-        return username && password ? [[serveraddress, { username, password, serveraddress }]] : [];
-      }),
-    );
-  } catch {
-    return {};
+    return false;
   }
 }

@@ -4,7 +4,7 @@ import { userInfo } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Fault, messageOf } from '../../errors.js';
 import { namesIn, removeTree } from '../../store/disk/files.js';
-import { BatchJob, type JobExit, type JobId, type Submission } from './batch-job.js';
+import { BatchJob, type JobExit, type JobId, jobsIn, type Submission } from './batch-job.js';
 import { failureIn, statesIn } from './job-states.js';
 import { JobEvicted, runSlurm } from './request.js';
 import { Submitter } from './submitter.js';
@@ -21,6 +21,8 @@ interface TrackedJob {
 const ENDED = /^(COMPLETED|FAILED|CANCELLED|TIMEOUT|DEADLINE|OUT_OF_MEMORY|PREEMPTED|NODE_FAIL|BOOT_FAIL)/;
 /** NFS can hide a new file for a minute. A job that never started wrote no file. */
 const RESULT_WAIT_MS = { started: 70_000, unstarted: 5_000 };
+const MOST_CANCEL_TRIES = 3;
+const OWN_JOBS = ['--noheader', '--array', '--all', `--user=${userInfo().uid}`];
 
 export class Cluster {
   private readonly tracked = new Set<TrackedJob>();
@@ -38,20 +40,48 @@ export class Cluster {
     this.submitter = new Submitter(`${work}/batches`, signal, notify);
   }
 
-  /** With no submission, follows the job that an earlier build left in `home`. */
-  async run(label: string, home: string, submission: Submission | undefined): Promise<JobExit> {
+  /** With no submission, follows the job that an earlier build left in `home`. `withdrawn` cancels it. */
+  async run(
+    label: string,
+    home: string,
+    submission: Submission | undefined,
+    withdrawn?: AbortSignal,
+  ): Promise<JobExit> {
     const job = new BatchJob(home);
-    if (submission) await this.submitter.submit(label, job, submission);
+    if (submission) await this.submitter.submit(label, job, submission, withdrawn);
     const { jobId } = job;
     if (!jobId) throw new Fault("its job's folder was removed");
     const ending = await new Promise<JobExit | Error>((settle) => {
       this.lastChange = performance.now();
-      this.tracked.add({ job, jobId, since: this.lastChange, settle });
+      const tracked = { job, jobId, since: this.lastChange, settle };
+      this.tracked.add(tracked);
       if (!this.watching) void this.watch();
+      const withdraw = (): void => {
+        // An interrupted build cancels all of its jobs together.
+        if (this.signal.aborted || !this.tracked.delete(tracked)) return;
+        this.cancel([job]).then(() => settle(new Fault('its job was cancelled')), settle);
+      };
+      if (withdrawn?.aborted) withdraw();
+      else withdrawn?.addEventListener('abort', withdraw);
     });
     if (!(ending instanceof Error)) return ending;
     job.clear();
     throw ending;
+  }
+
+  /** Cancels some jobs, but not the rest of their arrays, and waits until they can write no more. */
+  async cancel(jobs: readonly BatchJob[]): Promise<void> {
+    const names = jobs.flatMap(({ jobId }) => (jobId ? `${jobId.batch} ${jobId.index}` : []));
+    for (let tries = 0; ; tries++) {
+      const listed = statesIn(await runSlurm('squeue', [...OWN_JOBS, '--format=%j %K %i']));
+      const ids = names.flatMap((name) => listed.get(name) ?? []);
+      if (ids.length === 0) return;
+      // It fails for a job that has just ended, and the next listing shows whether it worked.
+      await runSlurm('scancel', ids).catch((error) => {
+        if (tries >= MOST_CANCEL_TRIES) throw error;
+      });
+      await sleep(Math.min(10_000, 500 * (tries + 1)), undefined, { signal: this.signal });
+    }
   }
 
   /**
@@ -63,7 +93,9 @@ export class Cluster {
       const { endedAt } = new BatchJob(`${this.work}/${key}`);
       if (endedAt !== undefined && endedAt <= storedAt(key)) removeTree(`${this.work}/${key}`);
     }
-    const live = new Set(namesIn(this.work).map((name) => new BatchJob(`${this.work}/${name}`).jobId?.batch));
+    const live = new Set(
+      namesIn(this.work).flatMap((name) => jobsIn(`${this.work}/${name}`).map(({ jobId }) => jobId?.batch)),
+    );
     for (const batch of namesIn(`${this.work}/batches`))
       if (!live.has(batch)) removeTree(`${this.work}/batches/${batch}`);
   }
@@ -108,14 +140,7 @@ export class Cluster {
 
   /** If squeue fails, no state changes, since the jobs may still be running. */
   private async pollStates(asked: number): Promise<void> {
-    const flags = [
-      '--noheader',
-      '--array',
-      '--all',
-      '--states=all',
-      `--user=${userInfo().uid}`,
-      '--format=%j %K %T',
-    ];
+    const flags = [...OWN_JOBS, '--states=all', '--format=%j %K %T'];
     const listing = await runSlurm('squeue', flags).catch((error) => {
       if (!this.hasWarned)
         this.notify(`squeue fails, so the jobs are followed by their files alone: ${messageOf(error)}`);

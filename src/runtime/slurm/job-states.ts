@@ -4,7 +4,7 @@ import { Fault } from '../../errors.js';
 import type { Stop } from '../supervise.js';
 import { JobEvicted } from './request.js';
 
-/** From squeue's lines of name, array index and state: each state, by `NAME INDEX`. */
+/** From squeue's lines of name, array index and one more field, such as the state: that field, by `NAME INDEX`. */
 export function statesIn(listing: string): Map<string, string> {
   const rows = [...listing.matchAll(/^(\S+) (\S+) (\S+)$/gm)];
   return new Map(rows.map(([, batch, index, state = '']) => [`${batch} ${Number(index) || 0}`, state]));

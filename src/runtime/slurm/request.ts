@@ -18,12 +18,16 @@ export class JobEvicted extends Fault {}
 const TIMEOUT_MS = 120_000;
 
 export function flagsFor({ cpus, gpus, memory, seconds, options }: Request): string[] {
+  const lacks = (...names: string[]): boolean => !names.some((name) => name in options);
+  // Slurm refuses two ways of asking for one resource, so the user's way replaces ours.
   const all: Request['options'] = {
     nodes: '1',
     ntasks: '1',
-    'cpus-per-task': String(Math.max(1, cpus)),
-    ...(gpus > 0 && { gres: `gpu:${gpus}` }),
-    ...(memory !== undefined && { mem: `${Math.ceil(memory / 2 ** 20)}M` }),
+    ...(lacks('cpus-per-gpu') && { 'cpus-per-task': String(Math.max(1, cpus)) }),
+    ...(gpus > 0 &&
+      lacks('gpus', 'gpus-per-node', 'gpus-per-socket', 'gpus-per-task') && { gres: `gpu:${gpus}` }),
+    ...(memory !== undefined &&
+      lacks('mem-per-cpu', 'mem-per-gpu') && { mem: `${Math.ceil(memory / 2 ** 20)}M` }),
     // Slurm counts in minutes, so cmbuild enforces the exact limit, and this one is a little longer.
     ...(seconds !== undefined && seconds < 2 ** 31 && { time: String(Math.ceil(seconds / 60) + 1) }),
     ...options,

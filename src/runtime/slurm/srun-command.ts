@@ -1,9 +1,10 @@
-// A rule's command on a node, through srun, which carries its input and output.
+// A command that cmbuild talks to, on a node, through srun, which carries its input and output.
 
 import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import { Fault } from '../../errors.js';
 import { type Launch, Process, type Running } from '../process.js';
 import { timerDelay } from '../supervise.js';
+import { QueueWait } from './full-queue.js';
 import { failureIn, noticesIn } from './job-states.js';
 import { flagsFor, type Request, slurmVariables } from './request.js';
 
@@ -15,7 +16,24 @@ export async function startWithSrun(
   request: Request,
   label: string,
   interactive: boolean,
+  notify: (message: string) => void,
 ): Promise<Running> {
+  const wait = new QueueWait(launch.bounds.signal, notify);
+  for (;;) {
+    const started = await tryToStart(launch, request, label, interactive);
+    if (typeof started !== 'string') return started;
+    if (!(await wait.after(started)))
+      throw new Fault(`Slurm did not start it: ${started || 'srun gave no reason'}`);
+  }
+}
+
+/** Gives Slurm's refusal, if there is one. */
+async function tryToStart(
+  launch: Launch,
+  request: Request,
+  label: string,
+  interactive: boolean,
+): Promise<Running | string> {
   const { bounds, cwd } = launch;
   const offset = statSync(bounds.log, { throwIfNoEntry: false })?.size ?? 0;
   const srun = [
@@ -45,9 +63,8 @@ export async function startWithSrun(
     await process.ended;
     bounds.signal.throwIfAborted();
     const failure = failureIn(notices());
-    throw failure instanceof Error
-      ? failure
-      : new Fault(`Slurm did not start it: ${notices() || 'srun gave no reason'}`);
+    if (failure instanceof Error) throw failure;
+    return notices();
   }
   const timer = setTimeout(() => process.stop('timeout'), timerDelay(bounds.seconds));
   let [drained, cancelled] = [false, false];

@@ -3,25 +3,23 @@
 import { randomBytes } from 'node:crypto';
 import { symlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Fault, messageOf } from '../../errors.js';
 import { makeFolder } from '../../store/disk/files.js';
 import { quoteWord } from '../../text/shell-quote.js';
 import type { BatchJob, Submission } from './batch-job.js';
+import { mayBeFullQueue, QueueWait } from './full-queue.js';
 import { flagsFor, runSlurm } from './request.js';
 
 interface Waiting {
   readonly job: BatchJob;
   readonly submission: Submission;
+  readonly withdrawn: AbortSignal | undefined;
   resolve(): void;
   reject(error: unknown): void;
 }
 
 const BATCH_WAIT_MS = 300;
 const DEFAULT_ARRAY_SIZE = 1001;
-/** A limit on the user's jobs, which counts each task of an array. It clears as jobs end. */
-const QUEUE_FULL = /MaxSubmit|job submit limit|temporarily (unable|unavailable)|Sleeping and retrying/i;
-const QUEUE_FULL_WAIT_MS = { first: 2_000, longest: 60_000 };
 
 export class Submitter {
   private readonly groups = new Map<string, { label: string; waiting: Waiting[]; timer: NodeJS.Timeout }>();
@@ -35,8 +33,8 @@ export class Submitter {
     private readonly notify: (message: string) => void,
   ) {}
 
-  submit(label: string, job: BatchJob, submission: Submission): Promise<void> {
-    const name = JSON.stringify([label, submission.request, submission.secrets]);
+  submit(label: string, job: BatchJob, submission: Submission, withdrawn?: AbortSignal): Promise<void> {
+    const name = JSON.stringify([label, flagsFor(submission.request), submission.secrets]);
     const flush = (): void => {
       const { waiting = [] } = this.groups.get(name) ?? {};
       this.groups.delete(name);
@@ -45,7 +43,9 @@ export class Submitter {
     const group = this.groups.get(name) ?? { label, waiting: [], timer: setTimeout(flush, BATCH_WAIT_MS) };
     this.groups.set(name, group);
     group.timer.refresh();
-    return new Promise((resolve, reject) => group.waiting.push({ job, submission, resolve, reject }));
+    return new Promise((resolve, reject) =>
+      group.waiting.push({ job, submission, withdrawn, resolve, reject }),
+    );
   }
 
   private async send(label: string, waiting: Waiting[]): Promise<void> {
@@ -55,16 +55,20 @@ export class Submitter {
         () => DEFAULT_ARRAY_SIZE,
       );
       let size = Math.min(waiting.length, await this.largestArray);
-      for (let pause = QUEUE_FULL_WAIT_MS.first; waiting.length > 0; ) {
+      let wait: QueueWait | undefined;
+      for (;;) {
         this.signal.throwIfAborted();
-        if (await this.sbatch(label, waiting.slice(0, size)))
+        for (const each of waiting.filter(({ withdrawn }) => withdrawn?.aborted))
+          waiting.splice(waiting.indexOf(each), 1)[0]?.reject(new Fault('its job was cancelled'));
+        if (waiting.length === 0) return;
+        const refusal = await this.sbatch(label, waiting.slice(0, size));
+        if (refusal === undefined) {
           for (const each of waiting.splice(0, size)) each.resolve();
-        else if (size > 1) size = Math.ceil(size / 2);
+          wait = undefined;
+        } else if (size > 1 && mayBeFullQueue(refusal)) size = Math.ceil(size / 2);
         else {
-          if (pause === QUEUE_FULL_WAIT_MS.first)
-            this.notify('Slurm takes no more of your jobs for now, so the rest wait');
-          await sleep(pause, undefined, { signal: this.signal });
-          pause = Math.min(QUEUE_FULL_WAIT_MS.longest, pause * 1.5);
+          wait ??= new QueueWait(this.signal, this.notify);
+          if (!(await wait.after(refusal))) throw new Fault(`Slurm did not take its job: ${refusal}`);
         }
       }
     } catch (error) {
@@ -72,8 +76,8 @@ export class Submitter {
     }
   }
 
-  /** False if the queue is full. */
-  private async sbatch(label: string, members: readonly Waiting[]): Promise<boolean> {
+  /** Gives Slurm's refusal, if there is one. */
+  private async sbatch(label: string, members: readonly Waiting[]): Promise<string | undefined> {
     const batch = `${label}-${randomBytes(6).toString('hex')}`;
     const { request, secrets } = members[0]?.submission ?? {};
     makeFolder(`${this.folder}/${batch}`);
@@ -95,11 +99,10 @@ export class Submitter {
     const script = `#!/bin/sh\ncase ${members.length > 1 ? '$SLURM_ARRAY_TASK_ID' : '0'} in\n${cases.join('')}esac\n`;
     try {
       await runSlurm('sbatch', [...(request ? flagsFor(request) : []), ...own], script, secrets);
-      return true;
+      return undefined;
     } catch (error) {
       for (const { job } of members) job.clear();
-      if (QUEUE_FULL.test(messageOf(error))) return false;
-      throw new Fault(`Slurm did not take its job: ${messageOf(error)}`, { cause: error });
+      return messageOf(error);
     }
   }
 }

@@ -13,7 +13,6 @@ import {
   readFileSync,
   renameSync,
   rmdirSync,
-  rmSync,
   statfsSync,
   unlinkSync,
   writeFileSync,
@@ -58,7 +57,7 @@ export function writeAtomically(
     inFolder(temporary, () => writeFileSync(temporary, data, { mode }));
     inFolder(path, () => renameSync(temporary, path));
   } catch (error) {
-    rmSync(temporary, { force: true });
+    removeFile(temporary);
     throw error;
   }
 }
@@ -112,6 +111,7 @@ export function namesIn(folder: string): string[] {
   }
 }
 
+/** Removes a link itself. On Node 23 and 24, `rmSync` fails on a link to a folder, and leaves a broken one. */
 export function removeFile(path: string | Buffer): void {
   try {
     unlinkSync(path);

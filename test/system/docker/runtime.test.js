@@ -2,7 +2,6 @@
 
 import assert from 'node:assert/strict';
 import { statSync } from 'node:fs';
-import { createServer, request } from 'node:http';
 import { after, before, describe, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HEAVY, isRunning, Project, uniqueSleep, until } from '../../rig.js';
@@ -143,6 +142,48 @@ describe('the Docker runtime', needsDaemon(), () => {
     assert.equal(project.read('outputs/t/o'), 'two\n');
   });
 
+  test('--refresh does not replace an image that was built here by one of that name in a registry', async (t) => {
+    const name = `${REGISTRY}/lab/mine:latest`;
+    await daemon.build(name, `FROM ${BASE}\nENV MAKER=stranger\n`);
+    await daemon.follow(await daemon.api.getImage(name).push({ authconfig: {} }));
+    await daemon.build(name, `FROM ${BASE}\nENV MAKER=me\n`);
+    const project = new Project(t, {
+      'pipeline.yaml': `targets: { t: { environment: { image: "${name}" }, network: false, out: [o], run: "echo $MAKER > o" } }`,
+    });
+    await build(project);
+    const { ran, stderr } = await build(project, ['--refresh']);
+    assert.deepEqual([ran, project.read('outputs/t/o')], [[], 'me\n']);
+    assert.match(stderr, /is used as it is here/);
+    await daemon.build(name, `FROM ${BASE}\nENV MAKER=again\n`);
+    await build(project, ['--refresh']);
+    assert.equal(project.read('outputs/t/o'), 'again\n');
+  });
+
+  test("data that is shown in two places is mounted once, and the container's own name resolves", async (t) => {
+    const project = new Project(t, {
+      '../data/train.csv': 'id\n',
+      'rules/look.mjs': `export default { out: ['o'], async run(step) {
+  const mounts = ['input', 'input/leaf'].map((to) => ({ input: 'data', to }));
+  const argv = ['sh', '-c', 'cat input/train.csv input/leaf/train.csv; python -c "import socket as s; print(s.gethostbyname(s.gethostname()))" 2>&1'];
+  step.write('o', (await step.run({ argv, sandbox: { folder: 'run', mounts } })).stdout);
+} };`,
+      'pipeline.yaml': `targets: { t: { rule: look, ${IN_BASE}, in: { data: { path: $BASE/data, version: "1" } } } }`,
+    });
+    await build(project);
+    assert.match(project.read('outputs/t/o'), /^id\nid\n127.0.0.1\n$/);
+  });
+
+  test('a podman that would ignore the request for a GPU is refused', async (t) => {
+    const { Version } = await daemon.api.version();
+    const project = new Project(t, {
+      'pipeline.yaml': `targets: { t: { ${IN_BASE}, resources: { gpus: 1 }, run: "true" } }`,
+    });
+    assert.match(
+      (await build(project, [], 1, { CUDA_VISIBLE_DEVICES: '7' })).reason('t'),
+      /^(4|5\.[0-3])\./.test(Version) ? /cannot give a container a GPU.*5\.4/ : /nvidia.com\/gpu=7/,
+    );
+  });
+
   test('a notebook runs in an image that is built from its pins', async (t) => {
     const project = new Project(t, {
       'pins.txt': 'six==1.16.0\n',
@@ -275,25 +316,5 @@ targets:
     const { reason, stderr } = await build(project, [], 1);
     assert.match(reason('i'), /did not build.*7/s);
     assert.match(stderr, /\| the cause/);
-  });
-
-  test("GPUs are asked for in Docker's form, within those that the user allows", async (t) => {
-    const project = new Project(t, {
-      'pipeline.yaml': `targets: { t: { ${IN_BASE}, resources: { gpus: 1 }, run: "true" } }`,
-    });
-    // This machine has no GPU, so the request is read on its way to the daemon.
-    const asked = [];
-    const relay = createServer(async (incoming, reply) => {
-      const body = Buffer.concat(await incoming.toArray());
-      if (incoming.url.includes('/containers/create')) asked.push(JSON.parse(body).HostConfig.DeviceRequests);
-      if (asked.length > 0) return reply.writeHead(500).end('{"message": "could not select device driver"}');
-      request({ socketPath: daemon.socket, path: incoming.url }, (answer) =>
-        answer.pipe(reply.writeHead(answer.statusCode, answer.headers)),
-      ).end();
-    }).listen(`${project.base}/relay`);
-    t.after(() => relay.close());
-    const env = { DOCKER_HOST: `unix://${project.base}/relay`, CUDA_VISIBLE_DEVICES: '2,3' };
-    assert.match((await build(project, [], 1, env)).reason('t'), /could not select device driver/);
-    assert.deepEqual(asked, [[{ DeviceIDs: ['2'], Capabilities: [['gpu']] }]]);
   });
 });

@@ -59,3 +59,23 @@ test(
     assert.deepEqual([project.files('cache/results').length, (await project.build()).steps], [1, []]);
   },
 );
+
+test(
+  'a large input is shown inside a folder that has the name of one of its own',
+  needsSandbox(),
+  async (t) => {
+    const body = `async run(step) {
+    const mounts = ['input', 'input/leaf'].map((to) => ({ input: 'data', to }));
+    const argv = ['sh', '-c', 'cat input/train.csv input/leaf/train.csv; wc -c < input/leaf/large'];
+    const { stdout, stderr } = await step.run({ argv, sandbox: { folder: 'run', mounts } });
+    step.write('o', stdout + stderr);
+  }`;
+    const project = new Project(t, {
+      'data/train.csv': 'id\n',
+      'data/leaf/large': Buffer.alloc(2 ** 26),
+      ...withRule(body, 'in: { data: data }'),
+    });
+    await project.build();
+    assert.equal(project.read('outputs/t/o'), `id\nid\n${2 ** 26}\n`);
+  },
+);

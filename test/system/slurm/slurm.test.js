@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { after, before, describe, test } from 'node:test';
 import { gate, needsSandbox, Project, until } from '../../rig.js';
 import { notebook, SHARED_STORE } from '../../support/notebooks.js';
@@ -98,6 +98,73 @@ targets:
     assert.match(stderr, /\| the cause/);
     assert.match(reason('impossible'), /Slurm did not take its job.*gres/i);
   });
+
+  test("the user's way of asking for memory replaces cmbuild's", async (t) => {
+    const project = new Project(t, {
+      'pipeline.yaml': `targets:
+  t: { runtime: slurm, resources: { memory: 200M }, slurm: { mem_per_cpu: 300M }, out: [o], run: "echo $SLURM_MEM_PER_CPU > o" }`,
+    });
+    await project.build([], { env: slurm.env });
+    assert.equal(project.read('outputs/t/o'), '300\n');
+  });
+
+  test("the sandbox does not get the user's login to Slurm", needsSandbox(), async (t) => {
+    const project = new Project(t, {
+      'pipeline.yaml': `targets: { t: { runtime: slurm, trusted: false, out: [o], run: "env > o" } }`,
+      // This cluster takes no tokens, so the variable is given to the job alone.
+      'bin/sbatch': '#!/bin/sh\nPATH=${PATH#*:}; exec sbatch "$@" --export=ALL,SLURM_JWT=made-up\n',
+    });
+    chmodSync(project.path('bin/sbatch'), 0o755);
+    await project.build([], { env: { ...slurm.env, PATH: `${project.path('bin')}:${process.env.PATH}` } });
+    assert.match(project.read('outputs/t/o'), /^SLURM_JOB_ID=/m);
+    assert.doesNotMatch(project.read('outputs/t/o'), /^SLURM_JWT=/m);
+  });
+
+  // Limits need an accounting database, so a script gives Slurm's refusal for as long as the file `refusal` exists.
+  for (const [program, target] of [
+    ['sbatch', 'out: [o], run: "touch o"'],
+    ['srun', 'rule: talk'],
+  ]) {
+    test(`${program} waits for a full queue, and not for a refusal that cannot change`, async (t) => {
+      const project = new Project(t, {
+        'pipeline.yaml': `targets: { t: { runtime: slurm, ${target} } }`,
+        'rules/talk.js': `export default { out: ['o'], async run(step) {
+  step.write('o', await (await step.session({ argv: ['echo', 'hello'] })).receive());
+} };`,
+      });
+      project.write({
+        [`bin/${program}`]: `#!/bin/sh
+cd ${project.base}; words=$(cat refusal 2>/dev/null) || { PATH=\${PATH#*:}; exec ${program} "$@"; }
+echo >> tries; echo "$words" | sed 's/^/${program}: error: /' >&2; exit 1\n`,
+      });
+      chmodSync(project.path(`bin/${program}`), 0o755);
+      const env = { ...slurm.env, PATH: `${project.path('bin')}:${process.env.PATH}` };
+      const tries = () => lines(`${project.base}/tries`).length;
+      const refuse = (limit) =>
+        project.write({
+          '../tries': '',
+          '../refusal': `${limit}Batch job submission failed: Job violates accounting/QOS policy (job submit limit, user's size and/or time limits)\n`,
+        });
+
+      await until(() => slurm.queued() === 0);
+      refuse('');
+      assert.match((await project.build([], { env, code: 1 })).reason('t'), /Slurm did not.*QOS policy/);
+
+      const other = slurm.run('sbatch', '--parsable', '--hold', '--output=/dev/null', '--wrap=true').trim();
+      t.after(() => slurm.run('scancel', other));
+      refuse('QOSMaxWallDurationPerJobLimit\n');
+      assert.match((await project.build([], { env, code: 1 })).reason('t'), /QOSMaxWallDuration/);
+      assert.equal(tries(), 1);
+
+      refuse('QOSMaxSubmitJobPerUserLimit\n');
+      const build = project.start([], { env });
+      await until(() => tries() > 3, 'more tries than an empty queue gets');
+      project.remove('../refusal');
+      const { code, stderr } = await build.ended;
+      assert.equal(code, 0, stderr);
+      assert.match(stderr, /takes no more of your jobs for now/);
+    });
+  }
 
   test('Ctrl-C cancels the jobs', async (t) => {
     const project = new Project(t, {
