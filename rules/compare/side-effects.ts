@@ -1,23 +1,28 @@
-// Finds code whose effects show neither in a notebook's outputs nor in its folder, such as shell commands.
+// Finds code whose effects may not show in a notebook's outputs, by reading it.
 
-import type { UncheckedKind } from '../notebook/index.js';
-import { withoutComments } from '../notebook/index.js';
+import { withoutComments } from '../lib/comments.js';
 
 const SHELL_ESCAPE =
   /^[ \t]*(?:[^\s=#][^\n=]{0,80}=[ \t]*)?(?:!(?!=)|%%?(?:bash|sh|script|system|sx|sc|perl|ruby|python[23]?|pip|conda|!)(?!\w))/m;
-/** `check_call` and `check_output` are not here, since they raise when the command fails. */
-const SHELL_CALL =
-  /\b(?:(?<!platform\.)system|popen|Popen|spawn[lv]p?e?|getoutput|getstatusoutput|run_cell_magic|subprocess\.(?:run|call))\(|\bfrom subprocess import\b.*(?:\b(?:run|call)\b|[*(])|\bimport subprocess as\b/;
-/** These commands only print, so their output can be compared, and it shows a failure. */
-const PRINTING_COMMAND = /^[ \t]*!(?:echo|cat|head|tail|wc) [^\n;&|<>`(]*$/gm;
+const SHELL_CALL = /\bos\.(?:system|popen|spawn\w+)\(|\bsubprocess\b|\bfrom os import\b.*\bsystem\b/;
+const WRITING =
+  /\.(?:to_(?:csv|json|parquet|pickle|excel|hdf|feather)|save\w*|dump|tofile|write\w*|im(?:save|write))\(|\bopen\(.*['"][wax]|^%%(?:write)?file/m;
 const OUTSIDE_PATH =
   /['"](?:~|\.\.)?\/[\w.]|\b(?:gettempdir|mk[ds]temp|NamedTemporaryFile|expanduser|Path\.home)\(|['"](?:HOME|TMPDIR)['"]/;
 
-/** `filesAreListed` says that the files which the run left outside its folder are known. */
-export function findSideEffects(source: string, filesAreListed: boolean): UncheckedKind[] {
-  const code = withoutComments(source).replace(PRINTING_COMMAND, '');
-  return [
-    ...(SHELL_ESCAPE.test(code) || SHELL_CALL.test(code) ? (['shell_command'] as const) : []),
-    ...(!filesAreListed && OUTSIDE_PATH.test(code) ? (['outside_file'] as const) : []),
-  ];
+export function runsCommands(source: string): boolean {
+  const code = withoutComments(source);
+  return SHELL_ESCAPE.test(code) || SHELL_CALL.test(code);
+}
+
+export function startsProcesses(source: string): boolean {
+  return runsCommands(source) || /\b(multiprocessing|joblib|ProcessPoolExecutor|dask)\b/.test(source);
+}
+
+export function writesFiles(source: string): boolean {
+  return WRITING.test(withoutComments(source));
+}
+
+export function namesOutsidePath(source: string): boolean {
+  return OUTSIDE_PATH.test(withoutComments(source));
 }

@@ -37,3 +37,8 @@ export function asFlag(text: string, what: string): boolean {
   if (/^(false|f|no|n|0(\.0)?|)$/i.test(word)) return false;
   throw new Error(`${what} is "${text}". Write true or false`);
 }
+
+/** A text of a notebook, which may be saved as a list of lines. */
+export function joinLines(text: Value | undefined): string {
+  return (Array.isArray(text) ? text.join('') : typeof text === 'string' ? text : '').replace(/\r\n?/g, '\n');
+}

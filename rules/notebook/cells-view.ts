@@ -3,8 +3,9 @@
 import type { Block, Viewed } from '../../src/index.js';
 import { isRecord } from '../../src/index.js';
 import type { Json } from '../lib/json.js';
+import { joinLines } from '../lib/loose-values.js';
 import { code, prose } from '../lib/views.js';
-import { type Cell, joinLines, type Notebook, readNotebook } from './reading/document.js';
+import { type Cell, type Notebook, readNotebook } from './reading/document.js';
 
 const IMAGE_TYPES = ['image/png', 'image/jpeg', 'image/gif'];
 const LARGEST_OUTPUT = 4 * 1024 * 1024;

@@ -1,22 +1,12 @@
 // What other packs may import from this one.
 
 export { markdownBlocks, notebookIn, outputBlocks } from './cells-view.js';
-export {
-  describeUnchecked,
-  type Evidence,
-  notCompared,
-  type Results,
-  resultsOf,
-  type Unchecked,
-  type UncheckedKind,
-} from './comparing/evidence.js';
-export { NEGLIGIBLE, withinTolerance } from './comparing/tolerance.js';
-export { type Divergence, describeDivergence, evidenceInVariables } from './divergence.js';
+export { OBSERVING_FILES, type ObservedRun, observeRun } from './observing/observed-run.js';
+export { compareReferences, type Reference, readReference } from './observing/reference-record.js';
 export type { Pins } from './pins.js';
 export {
   type Cell,
   codeOf,
-  joinLines,
   LARGEST_NOTEBOOK,
   type Notebook,
   openNotebook,
@@ -24,9 +14,9 @@ export {
   writeNotebook,
 } from './reading/document.js';
 export { findNeeds } from './reading/imports.js';
-export { declaresPython2 } from './reading/last-run.js';
+export { DATE_SOURCES, declaresPython2, suggestsDate } from './reading/last-run.js';
 export { maskMagics } from './reading/magics.js';
-export { escapeRegExp, isCode, withoutComments } from './reading/referenced-files.js';
+export { escapeRegExp, isCode } from './reading/referenced-files.js';
 export {
   type CellError,
   describeFailure,
@@ -39,8 +29,8 @@ export {
 } from './records.js';
 export { CheckpointedKernel, type Checkpoints } from './running/checkpointed-kernel.js';
 export type { CellEnd } from './running/kernel.js';
-export { OUTPUT_DROPPED } from './running/kernel-messages.js';
 export { NotebookPass, wasSavedWith } from './running/run-cells.js';
+export { resultsOfRun, savedWith } from './running/run-results.js';
 export {
   type Execution,
   NO_LIMIT,

@@ -2,13 +2,14 @@
 
 import { posix } from 'node:path';
 import { defineRule, isRecord } from '../../src/index.js';
+import { withoutComments } from '../lib/comments.js';
 import { writeJson } from '../lib/json.js';
 import { DAY_SCHEMA, PACKAGES_FILE } from '../python/index.js';
 import { codeOf, type Notebook, openNotebook } from './reading/document.js';
 import { nltkCorpora, outsideDatasets } from './reading/expected-data.js';
 import { findNeeds } from './reading/imports.js';
 import { declaresPython2, lastRunDay, savedPython } from './reading/last-run.js';
-import { isCode, projectPathOf, withoutComments, withoutUnusedCode } from './reading/referenced-files.js';
+import { isCode, projectPathOf, withoutUnusedCode } from './reading/referenced-files.js';
 import type { Metadata } from './records.js';
 
 interface Settings {

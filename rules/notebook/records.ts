@@ -1,6 +1,7 @@
 // The JSON files that the notebook rules hand to each other.
 
 import type { GatheredItem } from '../../src/index.js';
+import type { FailedCommand, Results } from '../compare/index.js';
 import { readRecord } from '../lib/json.js';
 import type { Needs } from './reading/imports.js';
 
@@ -48,7 +49,11 @@ export interface Run {
   readonly cells_run: number;
   readonly errors: readonly CellError[];
   readonly first_error: string | null;
+  /** Those that count as an error of their cell are in `errors` too. */
+  readonly failed_commands: readonly FailedCommand[];
   readonly files: readonly string[];
+  /** From notebook.execute: whether it agrees with the saved outputs. */
+  readonly results?: Results;
 }
 
 export function errorLine({ type, message }: Pick<CellError, 'type' | 'message'>): string {

@@ -1,10 +1,9 @@
 // The web views of notebook.execute, notebook.summary and notebook.divergence.
 
 import type { Block, Datum, View } from '../../src/index.js';
+import { type Divergence, describeUnchecked, type Unchecked } from '../compare/index.js';
 import { code, prose, recordIn, section, stepFinder, table, tally } from '../lib/views.js';
 import { markdownBlocks, notebookIn, outputBlocks } from './cells-view.js';
-import { describeUnchecked, type Unchecked } from './comparing/evidence.js';
-import type { Divergence } from './divergence.js';
 import type { Run } from './records.js';
 
 type Row = Pick<Run, 'wall_time' | 'first_error'> & { status: string; errors: number | null };
@@ -16,6 +15,7 @@ export const runView: View = async (result) => {
     kind: 'facts',
     facts: [
       ['Status', statusOf(run.status)],
+      ['Against its saved outputs', run.results ?? null],
       ['Cells run', `${run.cells_run} of ${run.code_cells}`],
       ['Time in cells', run.wall_time, 'seconds'],
       ['Reason', run.reason],

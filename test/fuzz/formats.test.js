@@ -8,13 +8,13 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import Docker from 'dockerode';
 import { pack } from 'tar-stream';
 import { parse } from 'yaml';
-import { readCompletion } from '../../dist/src/llm/reply.js';
+import { FORMATS } from '../../dist/src/llm/dialect.js';
+import { fieldsIn } from '../../dist/src/llm/formats/reply.js';
 import { fieldsOf, mismatches } from '../../dist/src/lock/fields.js';
 import { LockFile, lockText } from '../../dist/src/lock/lock-file.js';
 import { encodeActionResult, recordIn } from '../../dist/src/remote/action-result.js';
 import { readArchive } from '../../dist/src/remote/archive.js';
 import { CorruptEntry, resultPath } from '../../dist/src/remote/backend.js';
-import { loginIn } from '../../dist/src/remote/http.js';
 import { readRecordText } from '../../dist/src/remote/result-record.js';
 import { followProgress, standardOutput } from '../../dist/src/runtime/docker/streams.js';
 import { gpusIn } from '../../dist/src/runtime/gpus.js';
@@ -25,6 +25,7 @@ import { blobsOf } from '../../dist/src/store/results.js';
 import { Store, withChecksum } from '../../dist/src/store/store.js';
 import { alignColumns } from '../../dist/src/text/columns.js';
 import { decodeLossy, decodeText } from '../../dist/src/text/decode.js';
+import { netrcLogin } from '../../dist/src/text/logins.js';
 import { parseSheet } from '../../dist/src/text/sheet.js';
 import { suggest } from '../../dist/src/text/suggest.js';
 import { parseTable } from '../../dist/src/text/table.js';
@@ -188,7 +189,7 @@ fuzz(
   '.netrc',
   shortAndLong(70, ['machine a login b password c\ndefault login d'], ['machine ', 'login ']),
   (text) => {
-    assert.match(loginIn(text, 'a') ?? 'x:', /^\S+:\S*$/);
+    assert.match(netrcLogin(text, 'a') ?? 'x:', /^\S+:\S*$/);
   },
 );
 
@@ -259,10 +260,25 @@ const COMPLETION = {
   ],
   usage: { prompt_tokens: 1, completion_tokens: 1 },
 };
-fuzz("models' replies", [[175, values([COMPLETION])]], (response) => {
-  const { text, calls = [], inputTokens, outputTokens } = readCompletion(response, 10);
-  assert.ok([text, ...calls.flatMap(Object.values)].every((each) => typeof each === 'string'));
-  assert.ok(inputTokens >= 0 && outputTokens >= 0);
+const RESPONSE = {
+  status: 'completed',
+  output: [
+    { type: 'reasoning', encrypted_content: 'x' },
+    { type: 'message', content: [{ type: 'output_text', text: 'a' }] },
+    { type: 'function_call', call_id: 'a', name: 'f', arguments: '{}' },
+  ],
+  usage: { input_tokens: 1, output_tokens: 1, total_tokens: 2 },
+};
+const REQUEST = { model: 'm', messages: [], tools: [], parameters: {} };
+fuzz("models' replies", [[175, values([COMPLETION, RESPONSE])]], (response) => {
+  for (const { read, write } of Object.values(FORMATS)) {
+    const answer = read(fieldsIn(response), REQUEST);
+    if (!answer) continue;
+    const { text, calls = [], reasoning, inputTokens, outputTokens } = answer;
+    assert.ok([text, ...calls.flatMap(Object.values)].every((each) => typeof each === 'string'));
+    assert.ok(inputTokens >= 0 && outputTokens >= 0);
+    write({ ...REQUEST, messages: [{ role: 'assistant', content: text, calls, reasoning }] });
+  }
 });
 
 test('inputs that could hang or crash a reader are read correctly', async () => {
@@ -282,7 +298,7 @@ test('inputs that could hang or crash a reader are read correctly', async () => 
   const titled = parseTable(Buffer.from('Zoë’s runs\r\n\r\n"of\r\nMay"\r\n;\r\nid;n\r\na;1\r\n'), 'id');
   assert.deepEqual([titled.columns, titled.rows], [['id', 'n'], [['a', '1']]]);
 
-  assert.equal(loginIn('machine a login ', 'a'), undefined);
+  assert.equal(netrcLogin('machine a login ', 'a'), undefined);
   const refusal = { choices: [{ message: { refusal: { why: 'no' }, tool_calls: ['f'] } }] };
-  assert.equal(readCompletion(refusal, 1).text, '{"why":"no"}');
+  assert.equal(FORMATS.chat.read(refusal, REQUEST).text, '{"why":"no"}');
 });

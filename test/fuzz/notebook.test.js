@@ -2,12 +2,12 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { normaliseOutputs } from '../../dist/rules/compare/normalise-output.js';
+import { compareVariable } from '../../dist/rules/compare/data/variable-comparison.js';
+import { readVariables } from '../../dist/rules/compare/data/variables.js';
+import { normaliseOutputs } from '../../dist/rules/compare/text/normalise-output.js';
 import { readSavedErrors } from '../../dist/rules/errors/saved-errors.js';
 import { originOf } from '../../dist/rules/errors/traceback.js';
 import { jsonIn, readRecord } from '../../dist/rules/lib/json.js';
-import { compareVariable } from '../../dist/rules/notebook/comparing/variable-comparison.js';
-import { readVariables } from '../../dist/rules/notebook/comparing/variables.js';
 import { readNotebook, writeNotebook } from '../../dist/rules/notebook/reading/document.js';
 import { nltkCorpora, outsideDatasets } from '../../dist/rules/notebook/reading/expected-data.js';
 import { findNeeds } from '../../dist/rules/notebook/reading/imports.js';

@@ -2,8 +2,8 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { normaliseOutputs } from '../../dist/rules/compare/normalise-output.js';
-import { compareOutputs } from '../../dist/rules/compare/outputs.js';
+import { normaliseOutputs } from '../../dist/rules/compare/text/normalise-output.js';
+import { compareWithSaved } from '../../dist/rules/compare/with-saved.js';
 import { blocksIn, fenced, withoutThoughts } from '../../dist/rules/lib/llm-text.js';
 import { pythonParser } from '../../dist/rules/python/source/syntax-tree.js';
 import { Toolbox } from '../../dist/rules/repair/agent/tool-calls.js';
@@ -29,9 +29,13 @@ const shown = (text, type = 'text/plain') => [{ output_type: 'execute_result', d
 /** Undefined if neither shows anything. */
 async function resultOf(old, fresh, tolerance) {
   const [saved, notebook] = [old, fresh].map((outputs) => ({
-    cells: [{ cell_type: 'code', source: '', outputs }],
+    cells: [{ cell_type: 'code', source: 'x', outputs }],
   }));
-  const { cells } = await compareOutputs(saved, { notebook, run: { files: [] } }, tolerance);
+  const { cells } = await compareWithSaved(
+    { ...saved, files: new Map() },
+    { ...notebook, failedCommands: [], files: new Map() },
+    tolerance,
+  );
   return cells[0]?.result;
 }
 

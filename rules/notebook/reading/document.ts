@@ -2,6 +2,7 @@
 
 import { decodeText, isRecord, parsePythonJson, type Value } from '../../../src/index.js';
 import { checkJson, type Json, objectsIn } from '../../lib/json.js';
+import { joinLines } from '../../lib/loose-values.js';
 import { decodePython } from '../../python/index.js';
 
 export interface Cell {
@@ -102,10 +103,6 @@ export function writeNotebook(notebook: Notebook): string {
 
 export function codeOf(notebook: Notebook): string[] {
   return notebook.cells.filter((cell) => cell.cell_type === 'code').map((cell) => cell.source);
-}
-
-export function joinLines(text: Value | undefined): string {
-  return (Array.isArray(text) ? text.join('') : typeof text === 'string' ? text : '').replace(/\r\n?/g, '\n');
 }
 
 function languageOf({ kernelspec, language_info, language }: Json): string {

@@ -8,6 +8,13 @@ import { codeOf, type Notebook } from './document.js';
 /** `python_version` is a guess: half a year after the release of the Python that it was saved with. */
 export type DateSource = 'given' | 'notebook' | 'git' | 'python_version';
 
+export const DATE_SOURCES: Readonly<Record<DateSource, string>> = {
+  given: 'as given',
+  notebook: 'when the notebook says that it ran',
+  git: 'its last commit',
+  python_version: 'a guess from its Python version, which --date corrects',
+};
+
 const ONLY_IN_3 =
   /\bprint\(.{0,500}\b(end|sep|file) *=|^[ \t]*nonlocal |\byield from |\burllib\.(request|parse)\b|\) *-> *\w|\bf['"].{0,500}\{/m;
 const LAG_MS = 183 * 24 * 3600 * 1000;
@@ -57,4 +64,9 @@ export function declaresPython2({ language_info: language, kernelspec }: Noteboo
 export function guessDay(python: string | null): string | undefined {
   const day = python === null ? undefined : releaseDay(python);
   return day && new Date(Date.parse(day) + LAG_MS).toISOString().slice(0, 10);
+}
+
+/** Whether the notebook itself gives a date, or a Python version to guess one from. */
+export function suggestsDate(notebook: Notebook): boolean {
+  return (lastRunDay(notebook) ?? guessDay(savedPython(notebook) ?? null)) !== undefined;
 }

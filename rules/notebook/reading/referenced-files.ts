@@ -3,6 +3,7 @@
 
 import { posix } from 'node:path';
 import { decodeLossy, type PeekedFile } from '../../../src/index.js';
+import { withoutComments } from '../../lib/comments.js';
 import { codeOf, LARGEST_NOTEBOOK, readNotebook } from './document.js';
 
 interface Located {
@@ -64,10 +65,6 @@ function codeIn(file: PeekedFile): string {
       ? codeOf(reading.notebook).join('\n')
       : '';
   return withoutComments(code);
-}
-
-export function withoutComments(code: string): string {
-  return code.replace(/^[ \t]*#.*/gm, '');
 }
 
 /** The source of a regular expression that matches just this text. */

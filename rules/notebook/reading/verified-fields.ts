@@ -1,7 +1,8 @@
 // A notebook as `cmbuild verify` compares it: its code, and what its cells printed.
 
 import { isRecord } from '../../../src/index.js';
-import { joinLines, readNotebook } from './document.js';
+import { joinLines } from '../../lib/loose-values.js';
+import { readNotebook } from './document.js';
 
 /** Execution counts, timings and plots are left out, since they differ between runs and machines. */
 export function notebookFields(bytes: Uint8Array): Record<string, string> {

@@ -2,20 +2,25 @@
 
 import { isRecord, printable } from '../../../src/index.js';
 import type { Json } from '../../lib/json.js';
-import { joinLines } from '../reading/document.js';
+import { joinLines } from '../../lib/loose-values.js';
 
 /** A notebook that prints more than this keeps running, but the rest of its output is dropped. */
-const MAX_OUTPUT_BYTES = 32 * 1024 * 1024;
-export const OUTPUT_DROPPED = '[cmbuild kept no more output: the limit is 32 MiB]\n';
-const DROPPED: Json = { output_type: 'stream', name: 'stderr', text: OUTPUT_DROPPED };
+const OUTPUT_MIB = 32;
 
 export class OutputCollector {
   private outputs: Json[] = [];
   private readonly displays = new Map<string, { outputs: Json[]; output: Json }>();
   private clearing = false;
   private size = 0;
+  private readonly dropped: Json;
 
-  constructor(private readonly log: (text: string) => void) {}
+  constructor(
+    private readonly log: (text: string) => void,
+    private readonly mebibytes = OUTPUT_MIB,
+  ) {
+    const text = `[cmbuild kept no more output: the limit is ${mebibytes} MiB]\n`;
+    this.dropped = { output_type: 'stream', name: 'stderr', text };
+  }
 
   /** Gives the list that the next cell's outputs go into. */
   beginCell(): readonly Json[] {
@@ -37,9 +42,12 @@ export class OutputCollector {
     if (!output) return;
     const id = isRecord(content.transient) ? String(content.transient.display_id) : undefined;
     if (kind === 'update_display_data') this.update(id, output);
-    else if (this.size <= MAX_OUTPUT_BYTES || (kind === 'error' && JSON.stringify(output).length < 100_000))
+    else if (
+      this.size <= this.mebibytes * 2 ** 20 ||
+      (kind === 'error' && JSON.stringify(output).length < 100_000)
+    )
       this.add(output, id);
-    else if (this.outputs.at(-1) !== DROPPED) this.outputs.push(DROPPED);
+    else if (this.outputs.at(-1) !== this.dropped) this.outputs.push(this.dropped);
   }
 
   private add(output: Json, id: string | undefined): void {

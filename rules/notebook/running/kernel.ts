@@ -11,6 +11,7 @@ import {
 } from '../../../src/index.js';
 import { type Json, jsonIn } from '../../lib/json.js';
 import { portableSource } from '../../python/index.js';
+import { type CommandEnd, commandsIn } from './failed-commands.js';
 
 /** Stops the notebook's own modules from shadowing those that the driver imports. */
 const ISOLATE_IMPORTS = 'import sys; sys.path[:] = filter(None, sys.path); ';
@@ -27,8 +28,12 @@ export type CellEnd =
       readonly kind: 'done';
       readonly count: number | null;
       readonly error: { readonly type: string; readonly message: string } | undefined;
+      /** Its shell commands that failed. */
+      readonly commands: readonly CommandEnd[];
     }
   | { readonly kind: 'cell_timeout' }
+  /** In an observed run, cmbuild's own code in the kernel failed. */
+  | { readonly kind: 'unobserved'; readonly reason: string }
   | { readonly kind: 'died'; readonly exitCode: number }
   | { readonly kind: 'stopped'; readonly limit: NonNullable<Exit['stopped']> };
 
@@ -49,6 +54,7 @@ export class Kernel {
     step: Workspace,
     { cwd, sandbox }: Placement,
     withCheckpoints: boolean,
+    hashSeed = 0,
   ): Promise<Kernel | CellEnd> {
     const names = withCheckpoints ? ['driver', 'snapshots', 'checkpoint_driver'] : ['driver'];
     const sources = await Promise.all(
@@ -64,7 +70,7 @@ export class Kernel {
       cwd,
       // PIP_RETRIES makes `!pip install` fail at once when there is no network.
       env: {
-        PYTHONHASHSEED: '0',
+        PYTHONHASHSEED: String(hashSeed),
         // Idle threads that spin can slow notebooks that run side by side many times over.
         OMP_WAIT_POLICY: 'PASSIVE',
         OPENBLAS_THREAD_TIMEOUT: '4',
@@ -116,7 +122,12 @@ export class Kernel {
         const { status, execution_count: count } = line.reply;
         const raised = status === 'error' && line.reply.ename !== 'NoneType' ? line.reply : shown;
         const error = raised && { type: String(raised.ename), message: String(raised.evalue) };
-        return { kind: 'done', count: typeof count === 'number' ? count : null, error };
+        return {
+          kind: 'done',
+          count: typeof count === 'number' ? count : null,
+          error,
+          commands: commandsIn(line.reply.payload),
+        };
       }
     }
     const { stopped, exitCode } = await this.end();

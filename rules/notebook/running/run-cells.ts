@@ -2,9 +2,12 @@
 
 import { constants } from 'node:os';
 import { printable } from '../../../src/index.js';
+import type { FailedCommand } from '../../compare/index.js';
 import type { Json } from '../../lib/json.js';
+import { joinLines } from '../../lib/loose-values.js';
 import type { Cell } from '../reading/document.js';
 import type { CellError, Run } from '../records.js';
+import { COMMAND_ERROR, showsFailure } from './failed-commands.js';
 import type { CellEnd } from './kernel.js';
 import { OutputCollector } from './kernel-messages.js';
 
@@ -19,6 +22,7 @@ type Ending = Pick<Run, 'status' | 'reason' | 'exit_status'> & { readonly limit?
 export class NotebookPass {
   readonly cells: Cell[];
   readonly errors: CellError[] = [];
+  readonly failedCommands: FailedCommand[] = [];
   log = '';
   seconds = 0;
   finished = 0;
@@ -28,6 +32,8 @@ export class NotebookPass {
   constructor(
     private readonly saved: readonly Cell[],
     private readonly onLog: (text: string) => void,
+    /** The limit on the outputs that are kept. */
+    private readonly outputMebibytes?: number,
   ) {
     this.cells = saved.map((cell) =>
       cell.cell_type === 'code' ? { ...cell, execution_count: null, outputs: [] } : cell,
@@ -36,7 +42,7 @@ export class NotebookPass {
 
   /** If a cell could not finish, stops there and gives how it ended. */
   async run(runCell: RunCell, stopsAt?: (error: CellError) => boolean): Promise<CellEnd | undefined> {
-    const collector = new OutputCollector((text) => this.appendLog(text));
+    const collector = new OutputCollector((text) => this.appendLog(text), this.outputMebibytes);
     const began = performance.now();
     for (const [index, cell] of this.saved.entries()) {
       if (cell.cell_type !== 'code' || cell.source.trim() === '') continue;
@@ -48,6 +54,8 @@ export class NotebookPass {
       this.cells[index] = { ...cell, execution_count: end.kind === 'done' ? end.count : null, outputs };
       if (end.kind !== 'done') return end;
       this.finished++;
+      for (const { command, status, is_harmless } of end.commands)
+        this.failedCommands.push({ cell: this.position, command, status, is_harmless });
       if (!end.error) continue;
       const error = {
         cell: this.position,
@@ -88,6 +96,8 @@ export function wasSavedWith(
   { type, message }: Pick<CellError, 'type' | 'message'>,
   exactly: boolean,
 ): boolean {
+  if (type === COMMAND_ERROR)
+    return showsFailure((cell?.outputs ?? []).map(({ text }) => joinLines(text)).join(''), message);
   const subject = (text: string): string | undefined =>
     /^(Name|Attribute|Import|ModuleNotFound)Error$/.test(type)
       ? text
@@ -123,6 +133,12 @@ export function endingOf(
     };
   if (end.kind === 'cell_timeout')
     return limited('timeout', 'cell_timeout', `the limit of ${cell_timeout} s for one cell`);
+  if (end.kind === 'unobserved')
+    return {
+      status: 'kernel_died',
+      reason: `could not be recorded ${where} (${end.reason})`,
+      exit_status: null,
+    };
   if (end.kind === 'died') {
     const signal = Object.entries(constants.signals).find(([, number]) => number === end.exitCode - 128)?.[0];
     return {

@@ -6,6 +6,7 @@ import { writeJson } from '../../lib/json.js';
 import { codeOf, type Notebook, type ReadResult } from '../reading/document.js';
 import { withoutUnusedCode } from '../reading/referenced-files.js';
 import { type CellError, errorLine, type Run } from '../records.js';
+import { COMMANDS_FILE, errorOf } from './failed-commands.js';
 import { type CellEnd, Kernel } from './kernel.js';
 import { endingOf, NotebookPass, type RunCell } from './run-cells.js';
 import { keepWritten, setUpKaggleFolder, setUpOwnFolder } from './working-folder.js';
@@ -20,6 +21,8 @@ export interface Execution {
   readonly log: string;
   /** With its new outputs. */
   readonly notebook: Notebook;
+  /** How many of the notebook's cells it got through, if a limit or a crash stopped it. */
+  readonly reached?: number | undefined;
   /** The limit that ended it, if one did. */
   readonly limit?: string | undefined;
   /** The folder, within the step's, that holds the files which it wrote. */
@@ -45,6 +48,7 @@ export interface WrittenFiles {
 type Step = RuleContext<RunSettings>;
 
 export const NO_LIMIT = Number.MAX_SAFE_INTEGER;
+const QUOTED_CHARACTERS = 1500;
 const DISK_FULL = /\[Errno (28|122)\]/;
 
 /** The settings, inputs and limits shared by the rules that run notebooks. */
@@ -116,12 +120,14 @@ export class NotebookRunner {
       cells_run: pass.finished,
       errors: pass.errors,
       first_error: first ? errorLine(first) : null,
+      failed_commands: pass.failedCommands,
       files: written?.files ?? [],
     };
     return {
       run,
       log: pass.log,
       notebook: { ...notebook, cells: pass.cells },
+      reached: end && end.kind !== 'done' ? Math.max(0, pass.position - 1) : undefined,
       limit,
       written: written?.folder,
       outside: written?.outside,
@@ -129,7 +135,7 @@ export class NotebookRunner {
   }
 
   /** Starts a kernel in a fresh folder. If it never gets ready, gives how it ended. */
-  async open(withCheckpoints: boolean): Promise<OpenKernel | CellEnd> {
+  async open(withCheckpoints: boolean, hashSeed = 0): Promise<OpenKernel | CellEnd> {
     const { step, file, reading } = this;
     const folder = this.runs++ === 0 ? 'run' : `run-${this.runs}`;
     const onKaggle = step.settings.layout === 'kaggle';
@@ -137,8 +143,9 @@ export class NotebookRunner {
       ? await setUpKaggleFolder(step, folder, step.settings.competition, codeOf(reading.notebook).join('\n'))
       : await setUpOwnFolder(step, folder, file);
     const before = fileSignatures(step.fs, layout.writable);
-    const kernel = await Kernel.start(step, layout, withCheckpoints);
+    const kernel = await Kernel.start(step, layout, withCheckpoints, hashSeed);
     if (!(kernel instanceof Kernel)) return kernel;
+    await kernel.load(COMMANDS_FILE);
 
     const isScript = reading.format === 'script';
     // Without the sandbox there is no /kaggle, so paths into it are made relative.
@@ -147,7 +154,20 @@ export class NotebookRunner {
         ? code.replace(/(?<![\w./])\/kaggle\/(?=input|working)/g, '../')
         : code;
     const runCell: RunCell = async (code, onMessage, timeout = step.limits.cell_timeout) => {
-      const end = await kernel.run(relocate(code), { timeout }, onMessage);
+      let printed = '';
+      const end = await kernel.run(relocate(code), { timeout }, (kind, content) => {
+        if (kind === 'stream') printed = `${printed}${content.text}`.slice(-QUOTED_CHARACTERS);
+        onMessage?.(kind, content);
+      });
+      const failure = end.kind === 'done' && !end.error && errorOf(end.commands, printed);
+      if (failure) {
+        onMessage?.('error', {
+          ename: failure.type,
+          evalue: failure.message,
+          traceback: [errorLine(failure)],
+        });
+        return { ...end, error: failure };
+      }
       const exited =
         isScript &&
         end.kind === 'done' &&
@@ -189,6 +209,7 @@ export function unreadableExecution(name: string, reason: string): Omit<Executio
     cells_run: 0,
     errors: [],
     first_error: null,
+    failed_commands: [],
     files: [],
   };
   return { run: { notebook: name, status: 'unreadable', reason, ...nothing }, log: `${reason}\n` };

@@ -10,3 +10,16 @@ export function withinTolerance(a: number, b: number, tolerance: number): boolea
   const allowed = tolerance * Math.max(Math.abs(a), Math.abs(b));
   return distance <= (a === 0 || b === 0 ? Math.max(allowed, NEGLIGIBLE) : allowed);
 }
+
+/** Whether a new number could be one more run of what gave `first` and `second`. */
+export function isWithinNoise(first: number, second: number, now: number): boolean {
+  return Math.abs(now - first) <= 10 * Math.abs(second - first);
+}
+
+export const TOLERANCE_SCHEMA = {
+  description:
+    'Two numbers agree if they differ by no more than this share of the larger. Integers must be equal.',
+  type: 'number',
+  minimum: 0,
+  default: 1e-5,
+};

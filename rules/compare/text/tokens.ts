@@ -1,14 +1,17 @@
 // Splits printed text into words and numbers, and compares two such tokens within a tolerance.
 
-import { withinTolerance } from '../notebook/index.js';
+import { withinTolerance } from '../tolerance.js';
 
 const NUMBER = /^[-+]?\.?\d/;
 const WHOLE = /^[-+]?\d+$/;
 const WORD_OR_NUMBER = /[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|[\p{L}_][\p{L}\p{N}_]*/u.source;
-const WITH_GAPS = new RegExp(`${WORD_OR_NUMBER}|…`, 'giu');
+const WITH_GAPS = new RegExp(
+  `${WORD_OR_NUMBER}|…|(?<= )[<>]=?(?= )|[\\u2190-\\u21ff\\u2600-\\u27bf\\p{Extended_Pictographic}]`,
+  'giu',
+);
 const WITH_SYMBOLS = new RegExp(`${WORD_OR_NUMBER}|\\S`, 'giu');
 
-/** Its words, numbers and gaps. */
+/** Its words, numbers and gaps, and signs such as `<`, arrows and check marks. */
 export function wordTokens(text: string): string[] {
   return sortSetsAndDicts(text).match(WITH_GAPS) ?? [];
 }

@@ -2,10 +2,9 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { compareOutputs, evidenceIn } from '../../dist/rules/compare/outputs.js';
-import { resultsOf } from '../../dist/rules/notebook/comparing/evidence.js';
-import { OUTPUT_DROPPED } from '../../dist/rules/notebook/running/kernel-messages.js';
+import { compareWithSaved, evidenceIn, resultsOf } from '../../dist/rules/compare/index.js';
 
+const OUTPUT_DROPPED = '[cmbuild kept no more output: the limit is 32 MiB]\n';
 const stream = (text, name = 'stdout') => ({ output_type: 'stream', name, text });
 const stderr = (text) => stream(text, 'stderr');
 const data = (bundle) => ({ output_type: 'display_data', data: bundle });
@@ -22,7 +21,11 @@ function table(rows, { columns = ['a', 'b'], before = '' } = {}) {
 }
 
 /** The verdict and the unchecked kinds, for a cell that follows one which matches. */
-async function verdict(old, fresh, { source = 'x', files = [], outside, count = 2 } = {}) {
+async function verdict(
+  old,
+  fresh,
+  { source = 'x', files = [], outside, count = 2, failedCommands = [] } = {},
+) {
   const [saved, notebook] = [old, fresh].map((outputs) => ({
     cells: [
       { cell_type: 'code', source: 'print(1)', execution_count: 1, outputs: [stream('1\n')] },
@@ -36,7 +39,9 @@ async function verdict(old, fresh, { source = 'x', files = [], outside, count = 
       },
     ],
   }));
-  const found = await compareOutputs(saved, { notebook, run: { files }, outside }, 1e-5);
+  const written = new Map(files.map((name) => [name, undefined]));
+  const run = { cells: notebook.cells, errors: [], failedCommands, files: written, outside };
+  const found = await compareWithSaved({ ...saved, files: new Map() }, run, 1e-5);
   return [resultsOf(evidenceIn(found)), ...found.unchecked.map(({ kind }) => kind)].join(' ');
 }
 
@@ -74,6 +79,13 @@ test('a change of print form that can hold no value is the same', () =>
     ['0    a\ndtype: object', '0    a\ndtype: str'],
     ['name    object\ndtype: object', 'name    str\ndtype: object'],
     [table([[0, 1, 2]]), table([[0, '1.0', 2]], { before: '<style scoped>th { top: 0 }</style>' })],
+    ['nan', 'NaN'],
+    ['7', [], { source: '' }],
+    ['Warnings:\n[1] Standard Errors assume a.', 'Notes: \n [1] Standard Errors assume a.'],
+    [table([[0, 'a  b', 2]]), table([[0, 'a&nbsp;&nbsp;b', 2]])],
+    ["dtype('int32')", "dtype('int64')"],
+    ['numpy 1.11.1, 0.5', 'numpy 2.4.0, 0.5', { source: 'print("numpy", np.__version__, share)' }],
+    ['1.11', '2.4', { source: 'import numpy as np\nnp.__version__' }],
     [[], []],
   ]));
 
@@ -90,6 +102,12 @@ test('another value is a difference', () =>
     ['0.5', '0.54'],
     ['-1', '1'],
     ['True', 'False'],
+    ['12 minutes', '47 minutes'],
+    ['mean time: 3.5', 'mean time: 9.5'],
+    ['Warning: 3 rows lost', 'Warning: 900 rows lost'],
+    ['✓', '✗'],
+    ['a < b', 'a > b'],
+    ['None', 'nan'],
     ['[1, 2]', '[2, 1]'],
     ['[]', '[2]'],
     ["['a', 'b']", "['a', 'u']"],
@@ -103,18 +121,13 @@ test('another value is a difference', () =>
 
 test('what may be a change of form or of value is not compared', () =>
   assertAll('unknown changed_form', [
-    ['done in 0.52s', 'done in 1.3s'],
-    ['12 minutes', '47 minutes'],
-    ['mean time: 3.5', 'mean time: 9.5'],
+    ['done in 0.52s', 'done in 1.3s', { source: 'time.time() - began' }],
+    ['mean time: 3.5', 'mean time: 9.5', { source: 'search(verbose=1)' }],
     ['0x00ff00ff', '0x00ff0000'],
-    ['None', 'nan'],
     ['0.91', '0.9149'],
     ['p = 1e-30', 'p = 1e-13'],
-    ['a < b', 'a > b'],
-    ['✓', '✗'],
     ["'1'", '1'],
     ['[[1, 2], [3]]', '[[1], [2, 3]]'],
-    ['Warning: 3 rows lost', 'Warning: 900 rows lost'],
     ['LinearRegression(copy_X=True, n_jobs=1)', 'LinearRegression()'],
     ['SVC(C=1.0)', 'SVC(C=100.0)'],
     [`accuracy${' '.repeat(26)}0.56  252`, `accuracy${' '.repeat(26)}0.12  252`],
@@ -176,26 +189,70 @@ test('dots in the text are text, and dots in place of values hide them', async (
   ]);
 });
 
-test('an output of any other type is not compared, whichever side has it', async () => {
-  for (const [type, kind] of [
-    ['image/png', 'figure'],
-    ['application/vnd.plotly.v1+json', 'figure'],
-    ...['text/markdown', 'text/html', 'text/latex', 'application/json', 'application/x-new'].map((each) => [
-      each,
-      'rich_output',
-    ]),
-    ['application/vnd.jupyter.widget-view+json', 'rich_output'],
+test('Markdown, HTML, JSON and formulas are compared by their text', async () => {
+  const shown = (type, content) =>
+    data({ [type]: content, 'text/plain': '<IPython.core.display.Thing object>' });
+  const styled = (id, value) =>
+    shown(
+      'text/html',
+      `<style>#T_${id} { color: red }</style><table id="T_${id}"><tr><th>a</th><td id="${id}">${value}</td></tr></table>`,
+    );
+  const formula = (text) => data({ 'text/latex': `$${text}$`, 'text/plain': text });
+  await assertAll('same', [
+    [shown('text/markdown', 'rows: **1**'), shown('text/markdown', 'rows: **np.int64(1)**')],
+    [styled('1f3a', '0.5'), styled('99c0', '0.500000')],
+    [
+      shown('text/html', '<iframe src="http://example.org/a">'),
+      shown('text/html', '<iframe\n src="https://example.org/a">'),
+    ],
+    [shown('application/json', { a: 1, b: 2 }), shown('application/json', { b: 2, a: 1 })],
+  ]);
+  await assertAll('differs', [
+    [shown('text/markdown', 'rows: **1**'), shown('text/markdown', 'rows: **0**')],
+    [styled('1f3a', '0.5'), styled('1f3a', '0.6')],
+    [shown('text/html', '<h3>0.91</h3>'), shown('text/html', '<h3>0.12</h3>')],
+    [shown('text/latex', '$x^2$'), shown('text/latex', '$x^3$')],
+    [shown('application/json', { a: 1 }), shown('application/json', { a: 2 })],
+    [shown('text/markdown', 'rows: 1'), []],
+    [formula('x + 1'), formula('x + 2')],
+  ]);
+});
+
+test('a plotly figure is compared by its data, however that is packed', async () => {
+  const chart = (trace, layout = {}) =>
+    data({ 'application/vnd.plotly.v1+json': { data: [{ x: [1, 2], ...trace }], layout } });
+  const packed = (...values) => ({
+    dtype: 'f8',
+    bdata: Buffer.from(new Float64Array(values).buffer).toString('base64'),
+  });
+  const old = chart({ y: [0.5, null], marker: { color: 'blue' } }, { title: 'A' });
+  const now = (y, text = 'A') =>
+    chart({ type: 'scatter', y, marker: { color: '#636efa' } }, { title: { text }, template: { a: [1] } });
+  assert.equal(await verdict(old, now(packed(0.5, Number.NaN))), 'same');
+  await assertAll('differs', [
+    [old, now(packed(0.6, Number.NaN))],
+    [old, now(packed(0.5, Number.NaN), 'B')],
+  ]);
+});
+
+test('an output that cannot be read is not compared, unless it is exactly as saved', async () => {
+  for (const [type, kind, before, after] of [
+    ['image/png', 'figure', 'a', 'b'],
+    ['image/svg+xml', 'figure', '<svg>1</svg>', '<svg>2</svg>'],
+    ['application/x-new', 'rich_output', 'a', 'b'],
+    ['text/html', 'rich_output', '<script>draw(1)</script>', '<script>draw(2)</script>'],
   ]) {
-    const output = data({ [type]: 'a', 'text/plain': '<IPython.core.display.Thing object>' });
+    const [old, now] = [before, after].map((each) => data({ [type]: each, 'text/plain': '<Thing object>' }));
+    assert.equal(await verdict(old, old), 'same');
     await assertAll(`unknown ${kind}`, [
-      [output, output],
-      [output, []],
-      [[], output],
+      [old, now],
+      [old, []],
+      [[], now],
     ]);
   }
+  const widget = data({ 'application/vnd.jupyter.widget-view+json': { model_id: 'a' } });
+  assert.equal(await verdict(widget, widget), 'unknown rich_output');
   assert.equal(await verdict({ output_type: 'new' }, []), 'unknown rich_output');
-  const formula = (text) => data({ 'text/latex': `$${text}$`, 'text/plain': text });
-  assert.equal(await verdict(formula('x + 1'), formula('x + 2')), 'differs rich_output');
 });
 
 test('errors, limits, cleared cells, files and commands are not ignored', async () => {
@@ -217,16 +274,13 @@ test('errors, limits, cleared cells, files and commands are not ignored', async 
     ['same', [], [], { source: 'os.path.exists("/tmp/out.csv"), platform.system()', outside: [] }],
     ['unknown machine', '1.0 0.91', '2.0 0.12', { source: 'np.__version__, score' }],
     ['same', 'a', 'a', { source: '!head -n 1 rows.txt' }],
-    ...[
-      '!false',
-      'out = !prep',
-      'logs[0] = !prep',
-      '%%capture\n%pip install prep',
-      '%%bash\nprep',
-      'os.system("prep")',
-      'subprocess.run(["prep"])',
-      '!echo a; prep',
-    ].map((source) => ['unknown shell_command', [], [], { source }]),
+    ['unknown shell_command', [], [], { source: 'os.system("prep")', failedCommands: [{ cell: 2 }] }],
+    [
+      'same',
+      stream('Installed\n'),
+      stream('No network\n'),
+      { source: '!pip install a', failedCommands: [{ cell: 2 }] },
+    ],
   ])
     assert.equal(await verdict(...given), expected, JSON.stringify(given));
 });
@@ -239,9 +293,19 @@ test('a deprecation warning is no result, and anything else on stderr may be', a
     [deprecated, []],
     [overflow('<cell>'), overflow('/k/12.py')],
   ]);
-  await assertAll('unknown stderr', [
+  await assertAll('unknown warning', [
     [[], overflow('a.py')],
     [[], [deprecated, overflow('a.py')]],
+    [
+      [],
+      stderr(
+        '/k/1.py:2: ChainedAssignmentError: A value is being set on a copy.\nSee the guide.\n  df.a[0] = 1\n',
+      ),
+    ],
+    [[], stderr('/k/1.py:2: RuntimeWarning: invalid value encountered in cast\n  a.astype(int)\n')],
+  ]);
+  await assertAll('unknown stderr', [
+    [[], stderr('/lib/a.py:1: ConvergenceWarning: it did not\n  fit()\n')],
     [stderr('loss 0.91\n'), [deprecated, stderr('loss 0.12\n')]],
   ]);
 });

@@ -1,7 +1,7 @@
 // Finds a changed value in a cell's output. It ignores anything that may be only a change of format, so
 // finding no difference does not prove that two outputs agree. agreement.ts decides that.
 
-import { NEGLIGIBLE } from '../notebook/index.js';
+import { NEGLIGIBLE } from '../tolerance.js';
 import { GAP } from './ellipses.js';
 import type { NormalisedOutput } from './normalise-output.js';
 import { sameToken, wordTokens } from './tokens.js';
@@ -76,20 +76,25 @@ function textDiffers(old: string, fresh: string, tolerance: number): boolean {
   );
 }
 
-/** A few lines of each output, from the first line that differs. */
+/** A few lines of each output, from the line of the first word or number that differs. */
 function excerpts(old: string, fresh: string, tolerance: number): Excerpts {
-  const [before = [], now = []] = [old, fresh].map((text) =>
-    text.split('\n').filter((line) => line.trim() !== ''),
+  const [before, now] = [linesOf(old), linesOf(fresh)];
+  const at = before.tokens.findIndex(
+    ({ token }, index) => !sameToken(token, now.tokens[index]?.token ?? '', tolerance, ROUNDED_PLACES),
   );
-  const from = Math.max(
-    0,
-    before.findIndex((line, index) => textDiffers(line, now[index] ?? '', tolerance)),
-  );
-  const shown = (lines: string[]): string =>
-    lines
+  const first = at < 0 ? before.tokens.length : at;
+  const shown = ({ lines, tokens }: typeof before): string => {
+    const from = (tokens[first] ?? tokens.at(-1))?.line ?? 0;
+    return lines
       .slice(from, from + 4)
       .join('\n')
       .slice(0, MAX_EXCERPT_CHARACTERS)
       .replaceAll(GAP, '...');
+  };
   return { saved: shown(before), now: shown(now) };
+}
+
+function linesOf(text: string): { lines: string[]; tokens: { token: string; line: number }[] } {
+  const lines = text.split('\n').filter((line) => line.trim() !== '');
+  return { lines, tokens: lines.flatMap((each, line) => wordTokens(each).map((token) => ({ token, line }))) };
 }

@@ -52,6 +52,11 @@ def as_array(value: Any) -> Any:
     return numpy.asarray(value.astype(float).filled(numpy.nan) if is_a(value, "MaskedArray") else value)
 
 
+def bytes_of(array: Any) -> Any:
+    """NumPy before 1.9 has only `tostring`."""
+    return array.tobytes() if hasattr(array, "tobytes") else array.tostring()
+
+
 def members(value: Any) -> Any:
     """What a container holds, in an order that is the same everywhere; None for anything else."""
     if is_a(value, "ndarray", "Series", "Index") and value.ndim > 0:
@@ -74,9 +79,9 @@ def members(value: Any) -> Any:
 def times_as_text(array: Any) -> Any:
     """In nanoseconds where that loses nothing, since the usual unit has changed."""
     fine = array.astype(array.dtype.kind + "8[ns]")
-    texts = (fine if fine.astype(array.dtype).tobytes() == array.tobytes() else array).astype(str)
-    # NumPy before 1.11 ends a time with Z.
-    return numpy.char.rstrip(texts, "Z")
+    texts = (fine if bytes_of(fine.astype(array.dtype)) == bytes_of(array) else array).astype(str)
+    # NumPy before 1.11 ends a time with its zone.
+    return numpy.char.replace(numpy.char.rstrip(texts, "Z"), "+0000", "") if texts.size else texts
 
 
 def as_text(value: Any, depth: int = 0) -> Any:

@@ -63,6 +63,7 @@ function rowsIn(html: string, normalise: Normalise): Cell[][] | undefined {
       );
       const text = inner
         .replace(/<[^<>]*>/g, '')
+        .replaceAll('&nbsp;', ' ')
         .replaceAll('&lt;', '<')
         .replaceAll('&gt;', '>')
         .replaceAll('&amp;', '&');
@@ -88,6 +89,7 @@ export function wholeTextOf(html: string): string {
       const spans = attributes.match(/(row|col)span="\d+"/g) ?? [];
       return ` | ${spans.sort().join(' ')} `;
     })
+    .replaceAll('&nbsp;', ' ')
     .replace(/<\/t[dh]>/g, '\n')
     .replace(/<\/tr>/g, '||\n')
     .replace(/<\/?(div|table|thead|tbody|tr|p|strong)\b[^<>]*>/g, ' ');

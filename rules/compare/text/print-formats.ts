@@ -9,7 +9,7 @@ export const LIBRARY_FORMATS: Replacements = [
   [/^ \d+ +(?=\S.* \d+ non-null )/gm, ''],
   [/^\w*Index(?=: \d+ entries)/gm, 'Index'],
   [/\[95\.0% Conf\. Int\.\]|\[0\.025 +0\.975\]|Covariance Type: +nonrobust/g, ''],
-  [/^(Warnings|Notes):\n\[1\] Standard Errors assume.*/gm, ''],
+  [/\b(Warnings|Notes):\s{1,9}\[1\] Standard Errors assume.*/g, ''],
   [/\bavg \/ total\b/g, 'weighted avg'],
   // Types.
   [/<(type|class) '(?:[\w.]+\.)?(\w+)'>/g, '$2'],
@@ -23,6 +23,9 @@ export const LIBRARY_FORMATS: Replacements = [
   [/(\d)L\b/g, '$1'],
   [/\b(Int64|UInt64|Float64)Index\b/g, 'Index'],
   [/\b(datetime64|M8)\[\w+\]/g, 'datetime64'],
+  [/\b(u?int|float)(8|16|32|64)\b(?!\()/g, '$1'],
+  [/<(?:\w+\.)+(\w+) object(?: at 0x\w+)?>/g, '<$1 object>'],
+  [/\bNaN\b/g, 'nan'],
 ];
 
 export function applyReplacements(text: string, replacements: Replacements): string {

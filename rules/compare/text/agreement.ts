@@ -1,7 +1,7 @@
 // Decides whether two outputs agree. Every character counts, except white space and the replacements listed here.
 // Add a replacement only if the text that it removes cannot hold a value that the notebook computed.
 
-import { printable } from '../../src/index.js';
+import { printable } from '../../../src/index.js';
 import { applyReplacements, LIBRARY_FORMATS, type Replacements } from './print-formats.js';
 import { allTokens, sameToken } from './tokens.js';
 
@@ -20,7 +20,11 @@ const REPLACEMENTS: Replacements = [
   [new RegExp(`^\\d+ loops?, best of \\d+: ${DURATION} per loop$`, 'gm'), ''],
   [new RegExp(`^${DURATION} (±|\\+-) ${DURATION} per loop \\(mean .{0,60} each\\)$`, 'gm'), ''],
   [/^(The slowest run took [\d.]+ times longer|Populating the interactive|%pylab is deprecated).*/gm, ''],
-  [/^Matplotlib is building the font cache.*/gm, ''],
+  [/^(Matplotlib is building the font cache|Using (TensorFlow|Theano|matplotlib) backend).*/gm, ''],
+  // The timings of tqdm, Keras, joblib and scikit-learn.
+  [/\|[^|\n]{0,200}\|(?= \d)|\[[\d:]+(<[\d:?]+)?, +[\d.?]+\w{0,10}\/\w{1,10}/g, ''],
+  [/(?<=\] -|━ ?|\d -) ?(ETA: )?\d+s( -)?( \d+[mu]?s\/(step|sample|epoch))?/g, ''],
+  [/^\[Parallel\(n_jobs.*|^(\[CV.*)total(?: time)?= *[\d.]+(?:s|min)$/gm, '$1'],
   // Memory addresses.
   [/ at 0x[0-9a-fA-F]{6,}(?=>)/g, ''],
   ...LIBRARY_FORMATS,
@@ -29,8 +33,10 @@ const REPLACEMENTS: Replacements = [
   [/\b(?:np|numpy)\.(?:u?int\d+|float\d+|str_)\(('[^']{0,2000}'|[^()']{0,100})\)/g, '$1'],
   [/\bdict_(?:keys|values|items)\((\[[^[\]]*\])\)/g, '$1'],
   [/\bset\(\[([^[\]]+)\]\)/g, '{$1}'],
-  [/(?<![\w'"])u(?=['"][^\s,\])])/g, ''],
+  [/^b'([^'\n]*)'$/gm, '$1'],
+  [/(?<![\w'"])[ub](?=['"][^\s,\])])/g, ''],
   [/,\s{1,80}dtype=('[^']{1,40}'|[\w.]+)(?=[,)])/g, ''],
+  [/\bIndex\((\[[^[\]]{0,2000}\])\)/g, '$1'],
   [/(^|, )dtype: \S+$/gm, ''],
   [/(?<=^\S.{0,200} {2}| non-null )(object|str) *$/gm, 'text'],
 ];
@@ -43,7 +49,8 @@ export function withNameBelowCounts(series: string): string {
 }
 
 export function textsAgree(old: string, fresh: string, tolerance: number): boolean {
-  const [before, now] = [contentOf(old), contentOf(fresh)];
+  if (old === fresh) return true;
+  const [before, now] = [tokensOf(old), tokensOf(fresh)];
   return (
     before.length === now.length &&
     before.every((token, at) => sameToken(token, now[at] ?? '', tolerance, ROUNDED_PLACES))
@@ -51,11 +58,13 @@ export function textsAgree(old: string, fresh: string, tolerance: number): boole
 }
 
 export function isBlank(text: string): boolean {
-  return contentOf(text).length === 0;
+  return tokensOf(text).length === 0;
 }
 
-function contentOf(text: string): string[] {
-  return allTokens(
-    applyReplacements(text.replaceAll('\r\n', '\n').split('\r').map(printable).join('\r'), REPLACEMENTS),
-  );
+export function tokensOf(text: string): string[] {
+  return allTokens(withoutFormatting(text));
+}
+
+export function withoutFormatting(text: string): string {
+  return applyReplacements(text.replaceAll('\r\n', '\n').split('\r').map(printable).join('\r'), REPLACEMENTS);
 }

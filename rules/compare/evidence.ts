@@ -4,7 +4,10 @@ export type Results = 'same' | 'differs' | 'unknown';
 
 const REASONS = {
   figure: 'figures',
-  rich_output: 'output other than text and pandas tables',
+  rich_output: 'widgets, scripts and other output that cannot be read',
+  unread: 'values and parts of figures that cannot be read',
+  size_limit: 'values that changed, but are past a limit on what is compared one by one',
+  near_zero: 'numbers below 1e-10 that changed, which may be rounding errors',
   shortened: 'values hidden behind "..."',
   output_limit: 'output that was cut at a size limit',
   not_saved: 'cells whose output was not saved',
@@ -13,7 +16,9 @@ const REASONS = {
   stderr: 'warnings or other text on stderr that is not as saved',
   machine: 'versions, help and listings that are not as saved',
   error: 'cells that raise, or used to',
-  shell_command: 'shell commands, which can fail without raising',
+  shell_command: 'shell commands that fail',
+  warning: 'the effect of a new warning that means a wrong value',
+  no_reference: 'what the run on the original packages did not reach',
   file: 'files that it wrote',
   unlisted_files: 'any files that it wrote',
   outside_file: 'files that it may have written outside its folder',
@@ -45,12 +50,22 @@ export interface Evidence {
   readonly unchecked: readonly Unchecked[];
 }
 
+export interface Summary {
+  readonly results: Results;
+  /** Counts: of the cells and files that agree, of the differences, and of what was not compared. */
+  readonly evidence: Readonly<Record<keyof Evidence, number>>;
+}
+
 const MAX_LISTED = 12;
 
 export function resultsOf(...all: readonly Evidence[]): Results {
   if (all.some(({ differs }) => differs > 0)) return 'differs';
   const complete = all.every(({ unchecked }) => unchecked.length === 0);
   return complete && all.some(({ same }) => same > 0) ? 'same' : 'unknown';
+}
+
+export function summaryOf(evidence: Evidence): Summary {
+  return { results: resultsOf(evidence), evidence: { ...evidence, unchecked: evidence.unchecked.length } };
 }
 
 export function notCompared(kind: UncheckedKind, cell: number | null, name: string | null = null): Unchecked {

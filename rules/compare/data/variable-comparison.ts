@@ -1,7 +1,7 @@
 // Comparing a variable between two runs. Samples and statistics can only prove a difference.
 // Proving agreement needs equal digests, or a sample that holds every value.
 
-import { NEGLIGIBLE, withinTolerance } from './tolerance.js';
+import { NEGLIGIBLE, withinTolerance } from '../tolerance.js';
 import type { Column, Scalar, Variable } from './variables.js';
 
 export interface Difference {

@@ -11,7 +11,6 @@ import inspect
 import json
 import math
 import numbers
-import random
 import re
 import struct
 import sys
@@ -24,6 +23,7 @@ from values import (
     as_array,
     as_float,
     as_text,
+    bytes_of,
     in_full,
     is_a,
     is_long,
@@ -73,10 +73,10 @@ def summary(block: Any) -> tuple[list[Any], bytes, bytes]:
         sound = block[is_sound]
         scaled = (block * (1 + numpy.arange(len(block)) % 7 / 7.0))[is_sound]
         figures = [scaled.sum(), abs(scaled).sum()] + ([sound.min(), sound.max()] if len(sound) else [0, 0])
-        exact = block.tobytes()
+        exact = bytes_of(block)
         part, power = numpy.frexp(sound)
         block[is_sound] = numpy.ldexp(numpy.floor(part * 2**21 + 0.5) / 2**21, power)
-        near = block.tobytes()
+        near = bytes_of(block)
     shown = [finite(float(each)) for each in figures]
     return shown[:2] + [len(block) - len(sound)] + shown[2:], exact, near
 
@@ -211,13 +211,6 @@ class Variables:
     def __init__(self) -> None:
         self.shell = importlib.import_module("IPython").get_ipython()
         self.told: dict[str, Any] = {}
-
-    def seed(self, seed: int) -> None:
-        random.seed(seed)
-        if numpy is not None:
-            numpy.random.seed(seed)
-        if "torch" in sys.modules:
-            sys.modules["torch"].manual_seed(seed)
 
     def tell(self) -> None:
         """Publishes those that have changed since the last call. One that is gone, or is code, is null."""

@@ -1,9 +1,9 @@
 // A cell's output without anything that may depend on how it was formatted. Some values are lost too, so
 // the result can show that two outputs differ, but never that they agree.
 
-import { isRecord, printable } from '../../src/index.js';
-import type { Json } from '../lib/json.js';
-import { joinLines } from '../notebook/index.js';
+import { isRecord, printable } from '../../../src/index.js';
+import type { Json } from '../../lib/json.js';
+import { joinLines } from '../../lib/loose-values.js';
 import { markGaps } from './ellipses.js';
 import { type DataFrame, parseDataFrame } from './parse-data-frame.js';
 import { applyReplacements, LIBRARY_FORMATS, type Replacements } from './print-formats.js';
@@ -14,17 +14,31 @@ export interface NormalisedOutput {
   readonly tables: readonly DataFrame[];
 }
 
+interface Options {
+  /** The whole notebook's. */
+  readonly code?: string;
+  /** The notebook's own timings are the same in every run. */
+  readonly isClockFixed?: boolean;
+  readonly framesAsText?: boolean;
+}
+
+const READS_CLOCK = /\b(time|clock|perf_counter|process_time|monotonic|timer|default_timer|now|utcnow)\(\)/;
+const LIBRARY_TIMES = /\bverbos\w+ *=|\b(keras|tqdm|timeit|logging|fastai|pymc\d?|prun)\b/;
+/** They are left out only where the code can measure one. Elsewhere "12 minutes" is a value like any other. */
+const DURATIONS: Replacements = [
+  [/\b\d+(\.\d+)?(e-?\d+)? ?(ns|us|µs|μs|ms|s|secs?|seconds?|mins?|minutes)\b(\/(step|sample|epoch))?/g, ''],
+  [/\b((?:time|took|elapsed|duration|eta)\b[a-z ()]{0,25}[:=]? *)\d[\d:.]*(e-?\d+)?/gi, '$1'],
+];
+
 const REPLACEMENTS: Replacements = [
-  // Timings, progress and warnings.
+  // The timings of IPython and of libraries, progress and warnings.
   [/^.*\r(?!\n)/gm, ''],
   [
     /^(CPU times:|Wall time:|The slowest run took|Compiler ?:|Parser ?:|memory usage:|\[Parallel\(|Populating the interactive|%pylab is deprecated|Using (matplotlib|TensorFlow) backend).*/gm,
     '',
   ],
   [/^.*\b(per loop|\d+(\.\d+)? ?(it\/s|s\/it)).*/gm, ''],
-  [/^.*\b\w*Warning: .*(\n {2}.*)?/gm, ''],
-  [/\b\d+(\.\d+)?(e-?\d+)? ?(ns|us|µs|μs|ms|s|secs?|seconds?|mins?|minutes)\b(\/(step|sample|epoch))?/g, ''],
-  [/\b((?:time|took|elapsed|duration|eta)\b[a-z ()]{0,25}[:=]? *)\d[\d:.]*(e-?\d+)?/gi, '$1'],
+  [/^.*:\d+: \w*Warning: .*(\n {2}.*)?/gm, ''],
   [/\b(Date|Time): +(\w{3}, \d\d \w{3} \d{4}|\d\d:\d\d:\d\d)/g, ''],
   // Objects that print as their address, and parts of plots.
   [
@@ -48,7 +62,6 @@ const REPLACEMENTS: Replacements = [
   [/^((Name|Freq): .*, )?Length: \d+$/gm, ''],
   [/\b(dict_keys|dict_values|dict_items|set|array|matrix|Index)\(|^<\w+Array>/gm, '('],
   [/\b(object|str|string_?|unicode_?|str_)\b/g, 'text'],
-  [/\b(nan|NaN|NaT|None|<NA>)(?!\w)/g, 'NaN'],
   [/^\[\d+ rows x \d+ columns\]$/gm, ''],
 ];
 
@@ -58,17 +71,21 @@ const ESTIMATOR = /^([A-Z][\d_]*[a-zA-Z]\w*)\((\w+=.*(\n[ \t]+\S.*)*)?\)$/gm;
 /** Newer pandas prints the column's name above the result of value_counts(). */
 const COUNTS_HEADING = /^(?![^\n]*\S {2,}\S)[^\n]*\n(?=.*\nName: (count|proportion), [^\n]*$)/s;
 
-/** `code` is the whole notebook's. */
 export function normaliseOutputs(
   outputs: readonly Json[],
-  code = '',
-  frames: 'as tables' | 'as text' = 'as tables',
+  { code = '', isClockFixed, framesAsText }: Options = {},
 ): NormalisedOutput {
+  const isTimed = LIBRARY_TIMES.test(code) || (!isClockFixed && READS_CLOCK.test(code));
+  const normaliseText = (text: string): string =>
+    applyReplacements(
+      text.split('\r').map(printable).join('\r'),
+      isTimed ? [...REPLACEMENTS, ...DURATIONS] : REPLACEMENTS,
+    );
   const tables: DataFrame[] = [];
   let text = '';
   for (const output of outputs) {
     const data = isRecord(output.data) ? output.data : {};
-    const table = frames === 'as tables' && parseDataFrame(joinLines(data['text/html']), normaliseText);
+    const table = !framesAsText && parseDataFrame(joinLines(data['text/html']), normaliseText);
     const drawn = Object.keys(data).some((type) => /^image\/|widget|javascript/.test(type));
     const plain = joinLines(data['text/plain']).trim().replace(COUNTS_HEADING, '');
     if (table) tables.push(table);
@@ -105,8 +122,4 @@ function isEstimator(text: string): boolean {
       text,
     )
   );
-}
-
-function normaliseText(text: string): string {
-  return applyReplacements(text.split('\r').map(printable).join('\r'), REPLACEMENTS);
 }
