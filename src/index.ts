@@ -6,14 +6,18 @@ export type { CommandHost, Folder, Host } from './api/host.js';
 export type {
   Activation,
   ActiveFinder,
+  AgentTool,
   Check,
   CommandCall,
   EnvironmentKind,
+  FileComparison,
+  Mismatch,
   Pack,
   PackageLister,
   PackCommand,
   Starter,
   Template,
+  ToolRequest,
 } from './api/pack.js';
 export { listPackFiles, readPackFile } from './api/pack-files.js';
 export type { PipelineDeclaration, TargetDeclaration } from './api/pipeline.js';
@@ -51,7 +55,7 @@ export { Fault, PipelineError } from './errors.js';
 export { type HttpClient, type HttpResponse, loadHttp, type RateLimiter } from './http/load.js';
 export { alignColumns } from './text/columns.js';
 export { decodeLossy, decodeText, printable } from './text/decode.js';
-export { addressText, replaceAddresses, withoutLogins } from './text/logins.js';
+export { addressText, netrcLogin, replaceAddresses, withoutLogins } from './text/logins.js';
 export { parsePythonJson } from './text/python-json.js';
 export { parseSheet, type Sheet } from './text/sheet.js';
 export { quoteIfNeeded, quoteWord } from './text/shell-quote.js';

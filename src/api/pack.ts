@@ -21,6 +21,8 @@ export interface Pack {
   readonly formats?: Readonly<
     Record<string, Lazy<(bytes: Uint8Array) => Readonly<Record<string, string | number>>>>
   >;
+  /** For `cmbuild verify` under a tolerance, where both versions of a file are at hand. */
+  readonly comparison?: Lazy<FileComparison>;
   /** By the word after `cmbuild`. */
   readonly commands?: Readonly<
     Record<string, { readonly summary: string; readonly load: Lazy<PackCommand> }>
@@ -32,12 +34,32 @@ export interface Pack {
   readonly checks?: Lazy<readonly Check[]>;
   /** By the name of the rule whose results they show. */
   readonly views?: Readonly<Record<string, { readonly title: string; readonly load: Lazy<View> }>>;
+  /** Makes its tools for one connection to `cmbuild mcp`. */
+  readonly tools?: Lazy<() => readonly AgentTool[]>;
   /** Work that `cmbuild serve` does on request, and the flags that it adds there, which may be repeated. */
   readonly service?: {
     readonly flags: Readonly<Record<string, { readonly value: string; readonly help: string }>>;
     readonly load: Lazy<Service>;
   };
 }
+
+/** A named value of a file that is not as in the lock. A side is undefined where it lacks the value. */
+export interface Mismatch {
+  readonly field: string;
+  readonly locked: string | number | boolean | null | undefined;
+  readonly now: string | number | boolean | null | undefined;
+}
+
+/** Gives the mismatches that count, or undefined for a file that the pack cannot compare by value. */
+export type FileComparison = (file: {
+  readonly path: string;
+  readonly locked: Buffer;
+  readonly now: Buffer;
+  /** Two numbers may differ by `relative` times their size, plus `absolute`. */
+  readonly tolerance: { readonly relative: number; readonly absolute: number };
+  /** What the engine found by the file's fields. Undefined if it is not text. */
+  readonly found: readonly Mismatch[] | undefined;
+}) => Promise<readonly Mismatch[] | undefined>;
 
 export interface Flag {
   /** One letter. */
@@ -72,6 +94,8 @@ export interface CommandCall extends Folder {
   readonly flags: Readonly<Record<string, string | boolean | readonly (string | boolean)[] | undefined>>;
   /** The folder that the user's paths start from. */
   readonly directory: string;
+  /** The command's own files, by plain names. They stay with the working copy, and `cache gc` leaves them. */
+  readonly kept: { read(name: string): string | undefined; write(name: string, text: string): void };
   /** Writes to standard output. */
   print(text: string): void;
   /** Tells the user what is ignored because the folder is not trusted: these things, and the engine's own. */
@@ -83,9 +107,47 @@ export interface CommandCall extends Folder {
   build(pipeline: PipelineDeclaration): Promise<{
     readonly ok: boolean;
     readonly interrupted?: true;
+    /** The number of steps with each status. */
+    readonly counts: Readonly<Record<string, number>>;
     readonly steps: readonly { readonly id: string; readonly status: string; readonly reason: string }[];
     readonly usage?: object;
   }>;
+}
+
+/** A tool of `cmbuild mcp`, for the user's own coding agent to call. */
+export interface AgentTool {
+  readonly name: string;
+  /** All that an agent knows of the tool. */
+  readonly description: string;
+  /** A JSON Schema for each argument. They are checked before `run` sees them. */
+  readonly takes?: Readonly<Record<string, Schema>>;
+  readonly required?: readonly string[];
+  /** It changes nothing and is quick, so it may be called while another tool is at work. */
+  readonly readOnly?: true;
+  /** Stopping it would lose earlier work, so it goes on when the client cancels the request. */
+  readonly outlivesRequest?: true;
+  /** Gives the text for the agent. What it throws is shown as the tool's error. */
+  run(args: Readonly<Record<string, Value>>, request: ToolRequest): Promise<string>;
+}
+
+export interface ToolRequest {
+  /** The name that the agent's program gives itself. */
+  readonly client: string;
+  /** Fires when this call is stopped. */
+  readonly signal: AbortSignal;
+  /** What the pack's command would get from a command line, with these flags added to the server's. */
+  commandCall(command: ToolCommand): CommandCall;
+}
+
+export interface ToolCommand {
+  readonly name: string;
+  readonly words: readonly string[];
+  readonly flags: CommandCall['flags'];
+  /** Interrupts its builds, which may outlive the call. The end of the connection does too. */
+  readonly signal: AbortSignal;
+  print(text: string): void;
+  /** Answers a rule's `prompt`. Undefined fails the step. */
+  answer?(question: string): Promise<string | undefined>;
 }
 
 export interface EnvironmentKind {

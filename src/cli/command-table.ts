@@ -197,12 +197,22 @@ Every request needs the token in the address that it prints. CMBUILD_TOKEN sets 
     example: 'cmbuild serve --port 8000',
     run: async (args) => (await import('./commands/serve.js')).run(args),
   },
+  mcp: {
+    summary: 'let your coding agent build, and repair notebooks',
+    description:
+      'Serves the Model Context Protocol on standard input and output. Add it to your coding agent as a server, which the agent then starts. Its flags hold for every build that the agent asks for.',
+    flags: { ...flags.MCP, ...flags.RUN },
+    yieldsToTarget: true,
+    example: 'claude mcp add cmbuild -- cmbuild mcp',
+    run: async (args) => (await import('./commands/mcp.js')).run(args),
+  },
   doctor: {
     summary: 'check that this machine has what builds need',
     description:
-      'Checks the programs, the sandbox, the store and the pipeline, and says how to fix what is wrong.',
-    flags: flags.PIPELINE,
-    example: 'cmbuild doctor',
+      'Checks the programs, the sandbox, the store and the pipeline, and says how to fix what is wrong. With --llm, it tries a plain call, a structured one and a tool loop on each profile or model that you name, or else on the default profile. If no model is set, it lists those of the server.',
+    operands: ['[model...]'],
+    flags: { ...flags.PIPELINE, ...flags.DOCTOR },
+    example: 'cmbuild doctor --llm',
     run: async (args) => (await import('./commands/doctor.js')).run(args),
   },
   completion: {

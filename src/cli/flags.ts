@@ -103,6 +103,18 @@ export const SERVE = {
   queue: { value: 'N', help: 'the most jobs that may be waiting or running (default: 20)' },
 } as const satisfies FlagSet;
 
+export const MCP = {
+  'trust-folder': { help: 'this folder is your own: let the agent build its pipeline, and use its cache/' },
+  wait: {
+    value: 'SECONDS',
+    help: 'answer a longer call with "not finished yet", for the agent to wait on (default: 50)',
+  },
+} as const satisfies FlagSet;
+
+export const DOCTOR = {
+  llm: { help: 'instead, try models with a few small calls, which are billed' },
+} as const satisfies FlagSet;
+
 /** Where two groups have a flag of one name, both give it a value or neither does. */
 export const ALL_FLAGS = {
   ...COMMON,
@@ -112,6 +124,8 @@ export const ALL_FLAGS = {
   ...CACHE_CHECK,
   ...CACHE_GC,
   ...SERVE,
+  ...MCP,
+  ...DOCTOR,
 } as const;
 
 type ValueOf<F> = F extends { multiple: true } ? string[] : F extends { value: string } ? string : boolean;

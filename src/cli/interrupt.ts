@@ -1,8 +1,15 @@
 // Turns Ctrl-C, and the SIGTERM that job schedulers send, into an AbortSignal.
 
-/** Aborts at the first signal, so that steps can be stopped in order. A second one exits at once. */
+let shared: AbortSignal | undefined;
+
+/**
+ * Aborts at the first signal, so that steps can be stopped in order. A second one exits at once. All the builds
+ * of a command share it, so a signal that comes between two of them stops the next.
+ */
 export function interruptSignal(): AbortSignal {
+  if (shared) return shared;
   const controller = new AbortController();
+  shared = controller.signal;
   let first = 0;
   for (const name of ['SIGINT', 'SIGTERM'] as const) {
     process.on(name, () => {

@@ -2,7 +2,7 @@
 
 import { resolve } from 'node:path';
 import type { PackCommand } from '../api/pack.js';
-import { buildPackPipeline, folderOf, ignoredFilesNotice } from '../operations/pack-commands.js';
+import { buildPackPipeline, folderOf, ignoredFilesNotice, keptFiles } from '../operations/pack-commands.js';
 import { type Arguments, buildOptions } from './arguments.js';
 import { buildWithProgress } from './commands/build.js';
 
@@ -12,6 +12,7 @@ export function run(name: string, command: PackCommand, args: Arguments): Promis
     flags: args.flags,
     directory: resolve(args.flags.directory ?? '.'),
     ...folderOf(buildOptions(args)),
+    kept: keptFiles(name, buildOptions(args)),
     print: (text) => void process.stdout.write(text),
     reportIgnoredFiles(things) {
       const notice = ignoredFilesNotice(buildOptions(args), things);

@@ -1,7 +1,7 @@
 // Parses one command's arguments and prints its help, with commander.
 
 import { readFileSync } from 'node:fs';
-import { CommanderError, Command as Parser } from 'commander';
+import { CommanderError, Option, Command as Parser } from 'commander';
 import type { Flag } from '../api/pack.js';
 import { type PipelineError, usageError } from '../errors.js';
 import type { Arguments } from './arguments.js';
@@ -58,7 +58,9 @@ async function createParser(found: FoundCommand): Promise<Parser> {
 
 function addFlag(parser: Parser, name: string, flag: Flag, argv: readonly string[]): void {
   const spelling = `${flag.short ? `-${flag.short}, ` : ''}--${name}`;
-  if (!flag.value) return void parser.option(spelling, flag.help);
+  // commander would take `--no-x` for the opposite of a switch that is on by default.
+  if (!flag.value)
+    return void parser.addOption(Object.assign(new Option(spelling, flag.help), { negate: false }));
   parser.option(`${spelling} <${flag.value}>`, flag.help, (value, earlier?: string | string[]) => {
     // commander would take `--remote -n` for a remote named "-n", and a dry run would become a real one.
     if (/^-./.test(value) && argv.includes(value))

@@ -1,6 +1,7 @@
 // Reading an output file as named values, and comparing those with the values in the lock.
 
 import { isUtf8 } from 'node:buffer';
+import type { FileComparison, Mismatch } from '../api/pack.js';
 import { loadPacks } from '../api/pack-registry.js';
 import { decodeText } from '../text/decode.js';
 import { parsePythonJson } from '../text/python-json.js';
@@ -13,13 +14,6 @@ export interface Tolerance {
   /** As a share of the locked value. */
   readonly relative: number;
   readonly absolute: number;
-}
-
-export interface Mismatch {
-  readonly field: string;
-  /** Undefined where the field is absent. */
-  readonly locked: Scalar | undefined;
-  readonly now: Scalar | undefined;
 }
 
 export const TITLE = 'the lines above the header';
@@ -47,6 +41,17 @@ export async function fieldsOf(path: string, bytes: Buffer): Promise<Fields | un
     // Its lines can still be compared.
   }
   return Object.fromEntries(linesOf(text).map((line, at) => [`line ${at + 1}`, line]));
+}
+
+/** The first answer of a pack that can compare the file by value. */
+export async function mismatchesByPack(
+  file: Parameters<FileComparison>[0],
+): Promise<readonly Mismatch[] | undefined> {
+  for (const { comparison } of await loadPacks()) {
+    const found = comparison && (await (await comparison())(file));
+    if (found) return found;
+  }
+  return undefined;
 }
 
 export function mismatches(locked: Fields, now: Fields, tolerance: Tolerance): Mismatch[] {

@@ -83,11 +83,11 @@ async function refuseEdited({ sources }: Build): Promise<void> {
 }
 
 /** Undefined for a file that is not text, or is larger than `most`. */
-export async function valuesOf(
+async function valuesOf(
   build: Build,
   step: Step,
   file: FileEntry,
-  most = LARGEST_COMPARED,
+  most: number,
 ): Promise<Fields | undefined> {
   return file.size > most
     ? undefined

@@ -1,17 +1,31 @@
 // What a pack's command or service gets from the engine: the folder that it runs in, and builds of its pipeline.
 
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import type { Folder } from '../api/host.js';
+import type { CommandCall } from '../api/pack.js';
 import type { PipelineDeclaration } from '../api/pipeline.js';
 import type { Value } from '../api/value.js';
 import type { BuildOptions, BuildReport } from '../engine/options-and-events.js';
 import { PipelineError } from '../errors.js';
 import { commandHost } from '../runtime/host.js';
 import { isTrusted, locateUntrusted } from '../store/cache-origin.js';
+import { readIfAny, writeAtomically } from '../store/disk/files.js';
 import { locateProject } from '../store/project.js';
 
 export function folderOf(options: BuildOptions): Folder {
   return { pipelineFile: locateProject(options).pipeline, trusted: isTrusted(options), host: commandHost };
+}
+
+/** Files that came with an untrusted folder are not read. */
+export function keptFiles(command: string, options: BuildOptions): CommandCall['kept'] {
+  const pathOf = (name: string): string =>
+    join(dirname(locateUntrusted(options).index), 'kept', command, basename(name));
+  return {
+    read: (name) => readIfAny(pathOf(name))?.toString(),
+    write: (name, text) => writeAtomically(pathOf(name), text, `${pathOf(name)}-${randomUUID()}`),
+  };
 }
 
 /** Lists the files of an untrusted folder that are ignored. `more` are those that the pack ignores. */
@@ -59,13 +73,14 @@ export async function buildPackPipeline(
 
 /** The user cannot open a pack's pipeline, so a problem in it names the variable on its line, and no line number. */
 function withoutPlacesIn(file: string, { problems }: PipelineError): PipelineError {
-  const restated = problems.map((problem) => {
-    if (problem.place?.file !== file) return problem;
-    const variable = /\$\{\{ (vars\.[\w-]+)/.exec(problem.place.text)?.[1];
-    return {
-      message: variable ? `--set ${variable}: ${problem.message}` : problem.message,
-      fix: problem.fix,
-    };
-  });
-  return new PipelineError([...new Map(restated.map((problem) => [problem.message, problem])).values()]);
+  const restated = new Map<string, PipelineError['problems'][number]>();
+  for (const problem of problems) {
+    const isOwn = problem.place?.file === file;
+    const variable = isOwn ? /\$\{\{ (vars\.[\w-]+)/.exec(problem.place?.text ?? '')?.[1] : undefined;
+    const message = variable ? `--set ${variable}: ${problem.message}` : problem.message;
+    // A variable may be used in several places.
+    if (!restated.has(variable ?? message))
+      restated.set(variable ?? message, isOwn ? { message, fix: problem.fix } : problem);
+  }
+  return new PipelineError([...restated.values()]);
 }

@@ -12,6 +12,7 @@ import { loadPipeline } from '../pipeline/load.js';
 import type { Pipeline } from '../pipeline/model.js';
 import type { Remote } from '../remote/remote.js';
 import { readBlob } from '../store/blobs.js';
+import { locateUntrusted } from '../store/cache-origin.js';
 import { locateProject } from '../store/project.js';
 import { PACKAGES, readResult } from '../store/results.js';
 import { Store } from '../store/store.js';
@@ -54,6 +55,7 @@ export interface Explanation {
 
 /** The steps asked about, and those before them that are not fresh. */
 export async function explainSteps(options: BuildOptions): Promise<Explanation[]> {
+  if (namesPackSteps(options)) return explainPackSteps(options);
   const { steps, goals } = await dryRun(options);
   const project = locateProject(options);
   const [store, rows, logs] = [new Store(project.store, false), new OutputIndex(project), new Logs(project)];
@@ -101,6 +103,32 @@ export async function explainSteps(options: BuildOptions): Promise<Explanation[]
     });
 }
 
+/** Whether the targets are those of a pack's command, such as `revive`, and not of the pipeline. */
+export function namesPackSteps(options: BuildOptions): boolean {
+  return unlistedStepsOf(options, new OutputIndex(locateUntrusted(options))).length > 0;
+}
+
+/** There is no pipeline to plan, so this says how each step's last result came to be. */
+function explainPackSteps(options: BuildOptions): Explanation[] {
+  const project = locateUntrusted(options);
+  const [store, rows] = [new Store(project.store, false), new OutputIndex(project)];
+  return unlistedStepsOf(options, rows).map((step) => {
+    const id = idOf(step);
+    const key = rows.get(step.target.name, step.item)?.key;
+    const result = key === undefined ? undefined : readResult(store, key);
+    const history = rows.history(step.target.name, step.item);
+    if (!result || !history)
+      return { id, status: 'ran', reason: 'it has no result', details: [], key, notes: [] };
+    const { status, reason, at } = history;
+    const last = { status, reason, at: new Date(at).toISOString(), seconds: result.seconds };
+    const notes = [
+      'this is its last result. Only the command that made it can tell whether its inputs have changed',
+      ...(result.marks.tags ? [`its result is labelled ${result.marks.tags.join(', ')}`] : []),
+    ];
+    return { id, status: 'fresh', reason: 'built', details: [], key, last, notes };
+  });
+}
+
 export interface StepLog {
   readonly id: string;
   /** Whose log it is: a run in progress, a failed attempt, the current result, or an outdated one. */
@@ -112,7 +140,7 @@ type Logged = Pick<Step, 'item'> &
   Partial<Pick<Step, 'outcome'>> & { target: Pick<Step['target'], 'name' | 'secrets'> };
 
 export async function readLogs(options: BuildOptions): Promise<StepLog[]> {
-  const project = locateProject(options);
+  const project = namesPackSteps(options) ? locateUntrusted(options) : locateProject(options);
   const [store, rows, logs] = [new Store(project.store, false), new OutputIndex(project), new Logs(project)];
   const logOf = (step: Logged): StepLog => {
     const id = idOf(step);

@@ -1,6 +1,7 @@
 // `cmbuild verify`: builds or restores what the lock names, and compares each file with the lock.
 
 import { dirname, relative, resolve } from 'node:path';
+import type { Mismatch } from '../api/pack.js';
 import type { Build } from '../engine/build-state.js';
 import type { BuildOptions, BuildReport } from '../engine/options-and-events.js';
 import { admits, select } from '../engine/plan/selection.js';
@@ -9,8 +10,9 @@ import { copiesOf } from '../engine/results/copy-paths.js';
 import { runBuild } from '../engine/run-build.js';
 import type { Services } from '../engine/services.js';
 import { idOf, isReport, type Step } from '../engine/step.js';
+import { readUpstream } from '../engine/stored/upstream-files.js';
 import { usageError } from '../errors.js';
-import { type Fields, fieldsOf, LARGEST_COMPARED, type Mismatch, mismatches, TITLE } from '../lock/fields.js';
+import { fieldsOf, LARGEST_COMPARED, mismatches, mismatchesByPack, TITLE } from '../lock/fields.js';
 import { LOCK_NAME, type LockedFile, type LockedStep, LockFile } from '../lock/lock-file.js';
 import { matcher } from '../pipeline/glob.js';
 import { loadPipeline } from '../pipeline/load.js';
@@ -21,7 +23,6 @@ import { makeFolder, readIfAny, removeTree } from '../store/disk/files.js';
 import { statIfAny } from '../store/disk/signature.js';
 import { locateProject } from '../store/project.js';
 import { Sources } from '../store/working-copy/sources.js';
-import { valuesOf } from './lock.js';
 
 export interface Artifact {
   readonly step: string;
@@ -97,8 +98,8 @@ export async function verify(options: BuildOptions, rerun: readonly string[]): P
           const path = resolve(build.project.root, to);
           if (!expected || !statIfAny(path)?.isFile()) continue;
           const { digest, size } = await digestFile(path);
-          const read = async (): Promise<Fields | undefined> =>
-            size > LARGEST_COMPARED ? undefined : fieldsOf(file.path, readIfAny(path) ?? Buffer.alloc(0));
+          const read = async (): Promise<Buffer | undefined> =>
+            size > LARGEST_COMPARED ? undefined : readIfAny(path);
           artifacts.push({
             step: idOf(step),
             file: to,
@@ -165,10 +166,10 @@ async function checkStep(
     ];
     if (expected && file) {
       // A file that was left in the remote cache is not fetched to confirm what its digest says.
-      const read = async (): Promise<Fields | undefined> =>
-        step.outcome?.notDownloaded && file.digest === expected.sha256
+      const read = async (): Promise<Buffer | undefined> =>
+        file.size > LARGEST_COMPARED || (step.outcome?.notDownloaded && file.digest === expected.sha256)
           ? undefined
-          : valuesOf(build, step, file);
+          : build.remoteSync.withDownloads(() => readUpstream(build, step, file));
       artifacts.push({
         ...common,
         file: path,
@@ -189,18 +190,28 @@ async function compare(
   path: string,
   expected: LockedFile,
   digest: string,
-  read: () => Promise<Fields | undefined>,
+  read: () => Promise<Buffer | undefined>,
 ): Promise<Finding> {
   const same = digest === expected.sha256;
   if (!same && isIgnored(target, path)) return { verdict: 'ignored' };
-  const now = same && !expected.values ? undefined : await read();
-  const locked = now && (expected.values ?? (await storedValues(build, path, expected)));
   const { tolerance, ignore } = target.verify;
-  const all = now && locked ? mismatches(locked, now, tolerance ?? EXACT) : [];
+  const bytes = same && !expected.values ? undefined : await read();
+  const now = bytes && (await fieldsOf(path, bytes));
+  const needsStored = bytes && !same && (tolerance || (now && !expected.values));
+  const stored = needsStored ? await storedBytes(build, path, expected) : undefined;
+  const locked = now && (expected.values ?? (stored && (await fieldsOf(path, stored))));
+  const byFields = now && locked ? mismatches(locked, now, tolerance ?? EXACT) : undefined;
+  const byPack =
+    bytes &&
+    stored &&
+    tolerance &&
+    (await mismatchesByPack({ path, locked: stored, now: bytes, tolerance, found: byFields }));
+  const all = byPack ?? byFields ?? [];
   const found = all.filter(({ field }) => !isIgnored(target, path, field) && !(same && field === TITLE));
   if (found.length > 0) return { verdict: 'differs', mismatches: found };
   if (same) return { verdict: 'identical' };
-  if (locked && (tolerance || (ignore.length > 0 && all.length > 0))) return { verdict: 'within tolerance' };
+  if ((locked || byPack) && (tolerance || (ignore.length > 0 && all.length > 0)))
+    return { verdict: 'within tolerance' };
   const unread = now && !locked ? ', and no cache has the locked file to compare values with' : '';
   return {
     verdict: 'differs',
@@ -208,15 +219,14 @@ async function compare(
   };
 }
 
-async function storedValues(
+async function storedBytes(
   { store, remoteSync }: Build,
   path: string,
   { sha256: digest, size }: LockedFile,
-): Promise<Fields | undefined> {
+): Promise<Buffer | undefined> {
   if (size > LARGEST_COMPARED || !/^[0-9a-f]{64}$/.test(digest)) return undefined;
   await remoteSync.fetch([{ path, digest, size, executable: false }]);
-  const bytes = readBlob(store, digest);
-  return bytes && fieldsOf(path, bytes);
+  return readBlob(store, digest);
 }
 
 /** An entry is `FILE`, `FILE#FIELD` or `#FIELD`. In a field, `*` stands for anything. */

@@ -2,6 +2,7 @@
 
 import { readFileSync } from 'node:fs';
 import type { BuildEvent, BuildOptions, BuildReport, StepReport } from '../../engine/options-and-events.js';
+import type { Usage } from '../../llm/budget.js';
 import { printable } from '../../text/decode.js';
 import { formatDuration, plural } from '../../text/units.js';
 import { coloured } from './colour.js';
@@ -84,12 +85,7 @@ export class Reporter {
           : '';
       this.print(`Remote cache: ${plural(remote.uploaded, 'result')} uploaded${left}.`);
     }
-    if (usage) {
-      const cost =
-        usage.dollars === null || usage.calls === 0 ? '' : `, $${Number(usage.dollars.toPrecision(3))}`;
-      const tokens = `${usage.input_tokens} tokens in, ${usage.output_tokens} out`;
-      this.print(`Model: ${plural(usage.calls, 'call')} (${tokens}${cost}), and ${usage.replayed} replayed.`);
-    }
+    if (usage) this.print(`Model: ${describeCalls(usage)}, and ${usage.replayed} replayed.`);
     if (this.showsFiles)
       for (const path of this.filesToShow) process.stdout.write(printable(readFileSync(path, 'utf8')));
   }
@@ -157,4 +153,11 @@ export class Reporter {
     this.lastLine = performance.now();
     this.doneAtLastLine = this.progress.done;
   }
+}
+
+/** Such as `2 calls (100 tokens in, 10 out, $0.2)`. */
+export function describeCalls({ calls, unanswered, input_tokens, output_tokens, dollars }: Usage): string {
+  const price = dollars === null || calls === 0 ? '' : `, $${Number(dollars.toPrecision(3))}`;
+  const lost = unanswered ? `, with estimates for ${unanswered} that got no reply` : '';
+  return `${plural(calls, 'call')} (${input_tokens} tokens in, ${output_tokens} out${price}${lost})`;
 }
