@@ -30,6 +30,7 @@ const notebook: Pack = {
     'notebook.inventory': async () => (await import('./notebook/inventory.js')).inventory,
     'notebook.requirements': async () => (await import('./notebook/requirements.js')).requirements,
     'notebook.pins': async () => (await import('./notebook/pins.js')).pins,
+    'notebook.reference': async () => (await import('./notebook/reference.js')).reference,
     'notebook.trace': async () => (await import('./notebook/trace.js')).trace,
     'notebook.divergence': async () => (await import('./notebook/divergence.js')).divergence,
     'notebook.execute': async () => (await import('./notebook/execute.js')).execute,
@@ -46,6 +47,7 @@ const notebook: Pack = {
       load: async () => (await import('./notebook/view.js')).divergenceView,
     },
   },
+  comparison: async () => (await import('./notebook/verify-comparison.js')).comparison,
   formats: { '.ipynb': async () => (await import('./notebook/reading/verified-fields.js')).notebookFields },
   starter: async () => (await import('./notebook/starter.js')).starter,
 };
@@ -70,6 +72,7 @@ const kaggle: Pack = {
 const repair: Pack = {
   rules: {
     'repair.notebook': async () => (await import('./repair/rule.js')).repair,
+    'repair.session': async () => (await import('./repair/outside/session-rule.js')).sessionRule,
     'repair.comparison': async () => (await import('./repair/report/compare-methods.js')).comparison,
   },
   views: {
@@ -85,8 +88,17 @@ const repair: Pack = {
 };
 
 const revive: Pack = {
-  rules: {},
+  rules: {
+    'bisect.releases': async () => (await import('./revive/bisect/releases-rule.js')).releasesRule,
+    'bisect.lock': async () => (await import('./revive/bisect/lock-rule.js')).lockRule,
+    'bisect.imports': async () => (await import('./revive/bisect/imports-rule.js')).importsRule,
+  },
+  tools: async () => (await import('./revive/mcp/tools.js')).reviveTools,
   commands: {
+    bisect: {
+      summary: "name the release of a package that changed a notebook's results",
+      load: async () => (await import('./revive/bisect/command.js')).bisect,
+    },
     revive: {
       summary: 'make old notebooks run again, and say whether their results hold',
       load: async () => (await import('./revive/command.js')).revive,

@@ -35,9 +35,9 @@ const KEYS = {
   'shell:f=a,repeat=1': '1631692214ff2cd8',
   tree: '98f1c1ec6f434ca0',
   own: '57ecbcfdff8f0f1d',
-  execute: '5272cb9bfedfcd06',
+  execute: '94c7f4083fb27cb1',
   lock: '3ddb2137da6797b7',
-  scores: '90757ef3e08a7cf0',
+  scores: '3f6365b4929bf151',
   gather: 'b650848fc5d3e857',
 };
 

@@ -1,8 +1,9 @@
 // Reads the error outputs that a notebook was saved with, and writes them as CSV.
 
 import { printable, type RuleContext } from '../../src/index.js';
+import { joinLines } from '../lib/loose-values.js';
 import { toCsv } from '../lib/tables.js';
-import { joinLines, openNotebook } from '../notebook/index.js';
+import { openNotebook } from '../notebook/index.js';
 import { type ErrorOrigin, originOf } from './traceback.js';
 
 interface SavedError extends ErrorOrigin {

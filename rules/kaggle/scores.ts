@@ -55,6 +55,7 @@ const COLUMNS = [
     'interval_high',
     'wall_time',
     'reported_time',
+    'results',
   ] as const),
 ];
 
@@ -71,7 +72,7 @@ const STRATEGY_COLUMNS = [
 
 export const scores = defineRule<Settings>({
   description: 'Says which notebooks pass, and which give their reported score',
-  revision: 2,
+  revision: 3,
   settings: { tolerance: TOLERANCE_SCHEMA },
   inputs: {
     metadata: {
@@ -232,6 +233,7 @@ async function readGathered(step: RuleContext<Settings>): Promise<Measurements> 
 async function readEarlierFigures(step: RuleContext<Settings>): Promise<Measurements> {
   const notRecorded = {
     status: null,
+    results: null,
     trivial: null,
     interval: null,
     score_range: null,

@@ -24,7 +24,7 @@ export {
   releaseDay,
 } from './history.js';
 export { DATES_SCHEMA, dateSourceOf } from './lock-rule.js';
-export { resolveDated } from './locking/dated-lock.js';
+export { NoSolution, resolveDated } from './locking/dated-lock.js';
 export { lockFor } from './locking/lock.js';
 export {
   LOCK_FILE,
@@ -35,11 +35,11 @@ export {
 } from './locking/lock-file.js';
 export { PINS_FILE, pinListText } from './locking/pin-list.js';
 export { pinAsPublished } from './locking/published-pins.js';
-export { parseRequirement } from './locking/requirement.js';
-export { compareVersions, DAY_SCHEMA, exactVersion } from './locking/versions.js';
+export { markerApplies, parseRequirement } from './locking/requirement.js';
+export { compareVersions, DAY_SCHEMA, exactVersion, isPreRelease } from './locking/versions.js';
 export { canonicalName } from './package-name.js';
 export { knownPackages, PACKAGES_FILE, prefixesOf } from './packages.js';
-export { archiveFor, isWheel } from './releases/archives.js';
+export { archiveFor, buildableArchiveFor, isWheel } from './releases/archives.js';
 export { Releases, type SOURCES } from './releases/releases.js';
 export { readCode } from './source/imports.js';
 export { portableSource } from './source/portable-source.js';

@@ -112,6 +112,8 @@ implied:
   .kde(: scipy
   read_excel(: openpyxl
   to_excel(: openpyxl
+  # Until 2020 pandas read every workbook with this.
+  .read_excel(: xlrd
   .xls': xlrd
   .xls": xlrd
   read_html(: lxml
@@ -120,6 +122,17 @@ implied:
   _parquet(: pyarrow
   _feather(: pyarrow
   .to_markdown(: tabulate
+  ).style: jinja2
+  df.style: jinja2
+  .style.format: jinja2
+  .style.apply: jinja2
+  .style.map: jinja2
+  .style.background_: jinja2
+  .style.highlight_: jinja2
+  .style.bar: jinja2
+  .style.set_: jinja2
+  .style.hide: jinja2
+  .to_latex(: jinja2
   imread(: pillow
   imresize(: pillow
   load_sample_image: pillow

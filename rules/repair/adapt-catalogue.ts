@@ -32,6 +32,7 @@ export function adaptCatalogue(entries: readonly CatalogueEntry[], installed: In
       strings: [],
       error: undefined,
       anywhere: false,
+      loses: undefined,
     };
   });
   return [...downgrades.filter((entry) => !isInstalled(entry)), ...adapted];

@@ -2,4 +2,4 @@
 
 export { METHODS, needsModel } from './methods.js';
 export type { Repair } from './report/record.js';
-export { describeNotCompared, findings, headline } from './report/text.js';
+export { describeComparison, describeNotCompared, findings, headline } from './report/text.js';

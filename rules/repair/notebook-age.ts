@@ -14,11 +14,12 @@ const YEARS_IN_USE = 2;
 /** What only Python 2 prints. */
 const PYTHON2_OUTPUT = /<type '\w|(^|[\s[({])u'[^'\n]*'|\b\d+L[,)]|python2\.\d/m;
 
-/** `date` is the date that the user gave, if any, as YYYY-MM-DD. */
+/** `date` is one that the user gave, as YYYY-MM-DD. That of a reference run may be a later commit's. */
 export function estimateAge(
   notebook: Notebook,
   date: string | undefined,
   python2Syntax: boolean,
+  referenceDate?: string,
 ): NotebookAge {
   const { language_info: language, kernelspec } = notebook.metadata;
   const [, major, minor] = /^(\d)\.(\d+)/.exec(isRecord(language) ? String(language.version) : '') ?? [];
@@ -39,9 +40,12 @@ export function estimateAge(
       // Python 2 stayed in use for a decade after Python 3 came out.
       if (day < '2010') return python2 ? 'yes' : 'no';
       if (date !== undefined) return date < day ? 'yes' : 'no';
+      if (referenceDate !== undefined && referenceDate < day) return 'yes';
       if (year === undefined) return 'maybe';
       if (`${year}-10` >= day) return 'no';
-      return `${Math.max(2017, year) + YEARS_IN_USE}-10` < day ? 'yes' : 'maybe';
+      return referenceDate === undefined && `${Math.max(2017, year) + YEARS_IN_USE}-10` < day
+        ? 'yes'
+        : 'maybe';
     },
   };
 }

@@ -24,6 +24,8 @@ UNSEARCHED = re.compile(
 )
 LAZY: tuple[type[Any], ...] = (map, filter, zip, range, type({}.keys()), type({}.values()), type({}.items()))
 MISSING = object()
+# A site whose values failed its condition this often is no longer tested, so that loops stay fast.
+MAX_MISSES = 100
 builtins = sys.modules[len.__module__]
 
 
@@ -109,8 +111,11 @@ class Probe:
     def __init__(self) -> None:
         self.key = Key()
         self.lookup = lookup
+        self.helpers = HELPERS
+        self.compiled: dict[str, Any] = {}
         self.frames: list[Any] = []
         self.held: dict[int, dict[str, Any]] = {}
+        self.misses: dict[int, int] = {}
         self.seen: dict[int, set[str]] = {}
 
     def answer(self, question: str, arguments: list[Any]) -> None:
@@ -235,17 +240,29 @@ class Probe:
     def note(self, site: int, kind: str) -> None:
         self.seen.setdefault(site, set()).add(kind)
 
-    def see(self, site: int, hole: str, value: Any, holes: int, condition: str) -> Any:
-        """Passes a value on, and tests the condition once the site's other holes have come too."""
+    def see(self, site: int, hole: str, value: Any, holes: int, when: str, shows: str = "True") -> Any:
+        """Passes a value on, and tests the conditions once the site's other holes have come too."""
+        seen = self.seen.get(site, set())
+        if "other" in seen and ("drift" in seen or self.misses.get(site, 0) > MAX_MISSES):
+            return value
         held = self.held.setdefault(site, {})
         held[hole] = value
         if len(held) == holes:
             del self.held[site]
-            try:
-                self.note(site, "drift" if eval(condition, dict(HELPERS, **held)) else "other")
-            except Exception:
+            if not self.test(when, held):
                 self.note(site, "other")
+                self.misses[site] = self.misses.get(site, 0) + 1
+            elif "drift" not in seen:
+                self.note(site, "drift" if self.test(shows, held) else "harmless")
         return value
+
+    def test(self, condition: str, values: dict[str, Any]) -> bool:
+        try:
+            if condition not in self.compiled:
+                self.compiled[condition] = compile(condition, "<condition>", "eval")
+            return bool(eval(self.compiled[condition], dict(HELPERS, **values)))
+        except Exception:
+            return False
 
     def divide(self, site: int, left: Any, right: Any) -> Any:
         """Divides as Python 2 did."""

@@ -5,7 +5,10 @@ import { isRecord } from '../../src/index.js';
 import { objectsIn } from '../lib/json.js';
 import type { CheckpointedKernel } from '../notebook/index.js';
 
-export const PROBE_FILE = new URL('./probe.py', import.meta.url);
+/** To be loaded in this order. */
+export const PROBE_FILES = ['probe.py', 'fixers/watches/conditions.py', 'fixers/watches/promotion.py'].map(
+  (name) => new URL(name, import.meta.url),
+);
 const TIMEOUT_SECONDS = 120;
 
 export interface Frame {

@@ -28,25 +28,44 @@ export interface CatalogueEntry {
   readonly only: ReadonlyMap<string, RegExp>;
   /** Python that must be true of the holes' values. */
   readonly when: string | undefined;
+  /** For a silent change, Python that must be true at least once: the values show the change. */
+  readonly shows: string | undefined;
+  /** For a silent change, what the notebook's code must match somewhere for it to be looked for. */
+  readonly mentions: RegExp | undefined;
   /** The code to change may be far from where the exception is raised. */
   readonly anywhere: boolean;
   /** The day from which the old code still ran, but did something else. */
   readonly silent: string | undefined;
   /** Statements that the new code needs. */
   readonly needs: string | undefined;
+  /** Why the arguments or statements that it drops had no effect on the results. */
+  readonly harmless: string | undefined;
+  /** What the new code no longer does, in words for the user. */
+  readonly loses: string | undefined;
 }
 
 export const CATALOGUE_FILES = listPackFiles(new URL('./catalogue/', import.meta.url));
 
-const FIELDS = 'in why move rewrite strings error only when anywhere silent needs before after'.split(' ');
+const FIELDS =
+  'in why move rewrite strings error only when shows mentions anywhere silent needs harmless loses before after'.split(
+    ' ',
+  );
+/** What `$=` stands for in a pattern. */
+const ASSIGNMENTS = '= += -= *= /= //= %= **= &= |= ^= <<= >>='.split(' ');
+/** In the condition of a silent change, the value of the whole match. */
+const RESULT = 'result';
 
 let builtIn: CatalogueEntry[] | undefined;
 
 /** The user's entries come first. Await `pythonParser` before this. */
 export async function loadCatalogue(userFiles: readonly InputFile[]): Promise<CatalogueEntry[]> {
-  builtIn ??= CATALOGUE_FILES.flatMap((file) => readEntries(file.pathname, readPackFile(file)));
   const added = await Promise.all(userFiles.map(async (file) => readEntries(file.name, await file.text())));
-  return [...added.flat(), ...builtIn];
+  return [...added.flat(), ...builtInEntries()];
+}
+
+export function builtInEntries(): readonly CatalogueEntry[] {
+  builtIn ??= CATALOGUE_FILES.flatMap((file) => readEntries(file.pathname, readPackFile(file)));
+  return builtIn;
 }
 
 export function readEntries(name: string, text: string): CatalogueEntry[] {
@@ -101,34 +120,48 @@ function parseEntry(fields: Json): CatalogueEntry {
   if (!where || !why) throw new Error('an entry needs `in`, as in "pandas 2.0", and `why`');
   if (silent !== undefined && !/^\d{4}-\d\d-\d\d$/.test(silent))
     throw new Error('"silent" must be a date, as YYYY-MM-DD');
+  const mentions = text('mentions');
   const anywhere = text('anywhere') ?? 'false';
   if (!/^(true|false|yes|no)$/i.test(anywhere)) throw new Error('"anywhere" must be true or false');
 
   const entry: CatalogueEntry = {
     reason: `${where}: ${why}`,
     moves: new Map(pairs('move')),
-    rewrites: pairs('rewrite').map(([from, to]) => ({ find: new Pattern(from), replace: new Pattern(to) })),
+    rewrites: pairs('rewrite').flatMap(([from, to]) => rewritesOf(from, to)),
     strings: pairs('strings').map(([from, to]) => [new RegExp(from), to]),
     error: error === undefined ? undefined : new RegExp(error, 's'),
     only: new Map(pairs('only').map(([hole, source]) => [hole, new RegExp(source, 's')])),
     when: text('when'),
+    shows: text('shows'),
+    mentions: mentions === undefined ? undefined : new RegExp(mentions, 's'),
     anywhere: /^(true|yes)$/i.test(anywhere),
     silent,
     needs: text('needs'),
+    harmless: text('harmless'),
+    loses: text('loses'),
   };
   if (entry.moves.size + entry.rewrites.length + entry.strings.length === 0)
     throw new Error('an entry needs `move`, `rewrite` or `strings`');
   if (entry.strings.length > 0 && !entry.error) throw new Error('an entry with `strings` needs `error`');
+  if (!silent && (entry.shows || mentions)) throw new Error('`shows` and `mentions` need `silent`');
+  const tested = holesIn(entry.when, entry.shows).filter((hole) => !silent || hole !== RESULT);
   const notName = [...entry.moves].flat().find((each) => !/^\w+(\.\w+)*$/.test(each));
   if (notName !== undefined) throw new Error(`"${notName}" under \`move\` is not a dotted name`);
   for (const { find, replace } of entry.rewrites) {
-    const unknownHole = [...replace.holes, ...holesIn(entry.when)].find((hole) => !find.holes.has(hole));
+    const unknownHole = [...replace.holes, ...tested].find((hole) => !find.holes.has(hole));
     if (unknownHole !== undefined)
       throw new Error(`"${find.written.replaceAll('\n', '; ')}" has no $${unknownHole}`);
   }
   return entry;
 }
 
-export function holesIn(condition: string | undefined): string[] {
-  return [...new Set([...(condition ?? '').matchAll(/\$([a-z]\w*)/g)].map(([, hole = '']) => hole))];
+function rewritesOf(from: string, to: string): Rewrite[] {
+  return (from.includes(' $= ') ? ASSIGNMENTS : ['=']).map((operator) => ({
+    find: new Pattern(from.replaceAll(' $= ', ` ${operator} `)),
+    replace: new Pattern(to.replaceAll(' $= ', ` ${operator} `)),
+  }));
+}
+
+export function holesIn(...conditions: (string | undefined)[]): string[] {
+  return [...new Set([...conditions.join(' ').matchAll(/\$([a-z]\w*)/g)].map(([, hole = '']) => hole))];
 }

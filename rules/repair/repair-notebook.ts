@@ -21,15 +21,18 @@ import {
   type Version,
   verifyInFreshKernel,
 } from './repair-session.js';
+import type { Search } from './results/best-repair.js';
 import { RepairLoop } from './search/repair-loop.js';
 import type { Settings } from './settings.js';
 import type { Code } from './syntax/code.js';
 
-interface RepairOutcome {
+export interface RepairOutcome {
   /** Its execution is a run in a fresh kernel. */
   readonly version: Version;
   readonly detector: SilentChangeDetector;
   readonly modelOutcome?: ModelOutcome;
+  /** How to find other repairs. Undefined under a method that is the model's alone, or if edits are not wanted. */
+  readonly search?: Search | undefined;
 }
 
 export async function repairNotebook(
@@ -49,21 +52,26 @@ export async function repairNotebook(
     { code: original, fixes: [], execution: await readBaseline(step) },
     level,
   );
+  const search = usesCatalogue ? { loop, start: first } : undefined;
   if (isClean(first.execution)) {
     await loop.detectSilentChanges(original);
-    const fixesSilentChanges =
-      usesCatalogue && settings.drift === 'fix' && detector.remaining(original).length > 0;
-    const fixed = fixesSilentChanges ? await verifyInFreshKernel(session, await loop.repair(first)) : first;
-    return { version: isClean(fixed.execution) ? fixed : first, detector };
+    if (!usesCatalogue || settings.drift === 'flag') return { version: first, detector };
+    let version = first;
+    if (detector.remaining(original).length > 0) {
+      const candidate =
+        settings.drift === 'fix' ? await loop.fixUncertainChanges(first) : await loop.repair(first);
+      version = await verifyInFreshKernel(session, candidate ?? first);
+    }
+    return { version: isClean(version.execution) ? version : first, detector, search };
   }
   let candidate: Candidate = first;
   if (usesCatalogue && firstError(first.execution)) candidate = await loop.repair(first);
   else if (method === 'agent') candidate = await loop.reorderOnly(first);
   if (method === 'catalogue' || !step.profile)
-    return { version: await verifyInFreshKernel(session, candidate), detector };
+    return { version: await verifyInFreshKernel(session, candidate), detector, search };
 
   const start = await runAndVerify(session, candidate, level);
-  if (isClean(start.execution)) return { version: start, detector };
+  if (isClean(start.execution)) return { version: start, detector, search };
   const modelSession = new ModelSession(session, start, settings.guards === 'enforce');
   const system =
     prompt(`system-${method === 'agent' ? method : level}`, {
@@ -75,7 +83,7 @@ export async function repairNotebook(
       : await runPromptLoop(modelSession, { level, rounds: settings.rounds, system });
   const version = await verifyInFreshKernel(session, modelOutcome.version);
   if (isClean(version.execution)) await loop.detectSilentChanges(version.code);
-  return { version, detector, modelOutcome };
+  return { version, detector, modelOutcome, search: search && { loop, start: undefined } };
 }
 
 async function createRepairLoop(
@@ -83,10 +91,15 @@ async function createRepairLoop(
   original: Code,
   date: string | undefined,
 ): Promise<RepairLoop> {
-  const { step, installed, notebook } = session;
+  const { step, installed, notebook, reference } = session;
   const entries = adaptCatalogue(await loadCatalogue(step.files('catalogue')), installed);
   const python2 = original.all('print_statement').some(({ node }) => !/^print\s*\(/.test(node.text));
-  const age = estimateAge(notebook, date, python2);
+  const age = estimateAge(
+    notebook,
+    date,
+    python2 || reference?.record.python === '2.7',
+    reference?.record.date,
+  );
   // If it runs on Python 2 again, the changes in Python 3 do not affect it.
   const detector = new SilentChangeDetector(entries, {
     ...age,
@@ -95,7 +108,7 @@ async function createRepairLoop(
   return new RepairLoop(session, entries, detector);
 }
 
-function describePackages(installed: Installed, code: Code): string {
+export function describePackages(installed: Installed, code: Code): string {
   const { packages } = knownPackages();
   const names = new Set(
     code.imports.flatMap(({ imported }) => packages.get(imported.split('.')[0] ?? '') ?? []),

@@ -2,17 +2,35 @@
 
 import { decodeLossy, type InputFile, type RuleContext } from '../../src/index.js';
 import { readRecord } from '../lib/json.js';
-import type { CheckpointedKernel, Execution, NotebookRunner } from '../notebook/index.js';
-import { type Cell, type CellError, type Notebook, openNotebook, type Run } from '../notebook/index.js';
+import type {
+  CheckpointedKernel,
+  Execution,
+  NotebookRunner,
+  Reference,
+  RunSettings,
+} from '../notebook/index.js';
+import {
+  type Cell,
+  type CellError,
+  codeOf,
+  isCode,
+  type Notebook,
+  openNotebook,
+  type Run,
+} from '../notebook/index.js';
 import type { Fix } from './fixers/fixer.js';
 import type { Installed } from './installed-packages.js';
 import type { Level } from './llm/code-excerpt.js';
 import { Code } from './syntax/code.js';
 
 export interface RepairSession {
-  readonly step: RuleContext<unknown>;
+  readonly step: RuleContext<RunSettings>;
   /** As it was saved. */
   readonly notebook: Notebook;
+  /** Its runs on its original packages, if the target has that input. */
+  readonly reference: Reference | undefined;
+  /** The code of the modules, scripts and notebooks that it names. */
+  readonly modules: string;
   readonly installed: Installed;
   readonly runner: NotebookRunner;
   readonly kernel: CheckpointedKernel;
@@ -104,7 +122,8 @@ export async function readBaseline(step: RuleContext<unknown>): Promise<Executio
   for (const file of files) if (file.name.startsWith('files/')) await file.copy(`baseline-${file.name}`);
   const run = await readRecord<Run>(files, 'run.json', 'wall_time');
   return {
-    run,
+    // A result that was accepted from an earlier revision lacks the field.
+    run: { ...run, failed_commands: run.failed_commands ?? [] },
     log: (await named('log.txt')?.bytes().then(decodeLossy)) ?? '',
     notebook: reading.notebook,
     written: 'baseline-files',
@@ -123,4 +142,9 @@ export function wasCutShort({ run }: Execution): boolean {
 /** Whether it ran to the end, with no error but those that the author saved. */
 export function isClean(execution: Execution): boolean {
   return !wasCutShort(execution) && !firstError(execution);
+}
+
+export async function readModules(step: RuleContext<unknown>): Promise<string> {
+  const readings = await Promise.all(step.files('files').filter(isCode).map(openNotebook));
+  return readings.flatMap((reading) => ('notebook' in reading ? codeOf(reading.notebook) : [])).join('\n');
 }

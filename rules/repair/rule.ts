@@ -2,17 +2,18 @@
 
 import { posix } from 'node:path';
 import { defineRule, printable, type RuleContext } from '../../src/index.js';
-import { type Compared, evidenceIn } from '../compare/index.js';
+import { withoutDescriptions } from '../compare/index.js';
 import { writeJson } from '../lib/json.js';
 import {
   CheckpointedKernel,
   errorLine,
   NO_LIMIT,
+  type Notebook,
   NotebookRunner,
-  notCompared,
+  OBSERVING_FILES,
   openNotebook,
   RUN_RULE_FIELDS,
-  resultsOf,
+  readReference,
   unreadableExecution,
   writeNotebook,
   writeRunOutputs,
@@ -21,38 +22,36 @@ import { PACKAGES_FILE, pythonParser } from '../python/index.js';
 import { DOWNGRADES_FILE } from './adapt-catalogue.js';
 import { INSPECTION_FILE } from './agent/inspection-tools.js';
 import { TOOLS_FILE } from './agent/tool-calls.js';
-import { compareWithSaved } from './compare-with-saved.js';
+import { lossesOf } from './guards/edit-losses.js';
 import { isAtLeast, listInstalled } from './installed-packages.js';
 import type { ModelOutcome } from './llm/model-session.js';
 import { PROMPT_FILES } from './llm/prompt.js';
 import { needsModel } from './methods.js';
 import { withPython3Kernel } from './notebook-age.js';
-import { PROBE_FILE } from './probe.js';
+import { replayRepair } from './outside/stored-repair.js';
+import { PROBE_FILES } from './probe.js';
 import { CATALOGUE_FILES } from './read-catalogue.js';
 import { repairNotebook } from './repair-notebook.js';
-import {
-  codeIn,
-  isClean,
-  type RepairSession,
-  runInFreshKernel,
-  type Version,
-  wasCutShort,
-} from './repair-session.js';
+import { codeIn, isClean, type RepairSession, readModules } from './repair-session.js';
 import { diffOf, listEdits } from './report/diff.js';
 import type { Effort, Repair } from './report/record.js';
-import { describeNotCompared, findings, headline } from './report/text.js';
+import { describeComparison, describeNotCompared, findings, headline } from './report/text.js';
+import { bestRepair } from './results/best-repair.js';
+import { checkResults } from './results/check-results.js';
+import { decideResults, NOT_RUN } from './results/decide-results.js';
 import { classifyFailure } from './search/classify-failure.js';
 import { SETTINGS, type Settings } from './settings.js';
 
 type Step = RuleContext<Settings>;
-
-const NOT_RUN: Compared = { cells: [], unchecked: [notCompared('not_run', null)] };
 
 const EMPTY_RECORD = {
   cause: null,
   remaining: [],
   saved_errors: [],
   edits: [],
+  losses: [],
+  evidence: { same: 0, differs: 0, unchecked: 1 },
+  reference: { used: false, reason: null },
   drift: [],
   ...NOT_RUN,
   origins: [],
@@ -63,13 +62,14 @@ const EMPTY_RECORD = {
 
 export const repair = defineRule<Settings>({
   description: 'Makes a notebook run on its environment, and says whether its results still hold',
-  revision: 3,
+  revision: 4,
   givesUp: ['broken'],
   data: [
     ...CATALOGUE_FILES,
     DOWNGRADES_FILE,
     ...PROMPT_FILES,
-    PROBE_FILE,
+    ...PROBE_FILES,
+    ...OBSERVING_FILES,
     INSPECTION_FILE,
     TOOLS_FILE,
     PACKAGES_FILE,
@@ -81,6 +81,11 @@ export const repair = defineRule<Settings>({
     ...RUN_RULE_FIELDS.inputs,
     baseline: {
       description: 'Name the target that uses notebook.execute on the same notebook, to spare the first run.',
+      optional: true,
+    },
+    reference: {
+      description:
+        'Name the target that uses notebook.reference on the original packages, to compare the results with it.',
       optional: true,
     },
     lock: {
@@ -95,6 +100,8 @@ export const repair = defineRule<Settings>({
   out: [
     'notebook?',
     'original.ipynb?',
+    'reference.ipynb?',
+    'seeded.ipynb?',
     'repair.json',
     'effort.json',
     'transcript.json?',
@@ -110,7 +117,7 @@ export const repair = defineRule<Settings>({
   narrow: RUN_RULE_FIELDS.narrow,
 
   async run(step) {
-    const { method, strategy } = step.settings;
+    const { method, strategy, tolerance } = step.settings;
     const startTime = performance.now();
     const effort = (dollars: number | null = 0): Effort => ({
       seconds: Math.round((performance.now() - startTime) / 100) / 10,
@@ -131,22 +138,34 @@ export const repair = defineRule<Settings>({
       );
     }
 
-    await pythonParser();
-    const { notebook } = reading;
-    const installed = await listInstalled(step);
-    const runner = new NotebookRunner(step, file, reading);
-    const kernel = createKernel(step, runner);
-    const deadline = startTime + 1000 * (step.limits.timeout ?? Infinity);
-    const session: RepairSession = { step, notebook, installed, runner, kernel, deadline };
+    const session = await openSession(step, reading, false);
+    const { notebook, installed, reference, kernel } = session;
     const original = codeIn(notebook);
-    const { version, detector, modelOutcome } = await repairNotebook(session, original, step.settings);
+    const repairOrReplay = step.settings.outside_repair === undefined ? repairNotebook : replayRepair;
+    const {
+      version: found,
+      detector,
+      modelOutcome,
+      search,
+    } = await repairOrReplay(session, original, step.settings);
+    const clean = isClean(found.execution);
+    let checked = clean
+      ? (modelOutcome?.checked ?? (await checkResults(session, found, tolerance)))
+      : undefined;
+    if (checked && search) checked = await bestRepair(session, checked, search, tolerance);
+    const version = checked?.version ?? found;
     const { execution, code } = version;
-    const clean = isClean(execution);
-    const compared = clean ? await compareResults(step, session, version) : NOT_RUN;
     const edits = listEdits(original, version);
-    const silentChanges = detector.remaining(code);
-    const { cells } = compared;
-    const unchecked = [...compared.unchecked, ...silentChanges.map(({ cell }) => notCompared('drift', cell))];
+    const clues = { edits, losses: lossesOf(original, version.fixes), drift: detector.remaining(code) };
+    const { results, ...evidence } = decideResults(
+      checked,
+      { ...clues, code, installed, reference },
+      step.settings.no_reference,
+    );
+    if (reference && checked?.observed) {
+      writePlain(step, 'reference.ipynb', reference.notebook);
+      writePlain(step, 'seeded.ipynb', checked.observed);
+    }
 
     const metadata =
       edits.length > 0 && isAtLeast(installed, 'python', '3')
@@ -163,8 +182,7 @@ export const repair = defineRule<Settings>({
     const { stoppedBy } = modelOutcome ?? {};
     if (stoppedBy !== undefined && stoppedBy in step.limits) step.limitedBy(stoppedBy);
     const verdict = !clean ? 'broken' : edits.length > 0 ? 'repaired' : 'runs';
-    const results = resultsOf(evidenceIn({ cells, unchecked }));
-    const passed = clean && modelOutcome?.violation === undefined;
+    const passed = clean && modelOutcome?.violation === undefined && clues.losses.length === 0;
     const repairRecord: Repair = {
       notebook: file.name,
       strategy,
@@ -176,10 +194,8 @@ export const repair = defineRule<Settings>({
         error.saved ? [] : { cell: error.cell, error: errorLine(error).slice(0, 300) },
       ),
       saved_errors: execution.run.errors.flatMap(({ cell, saved }) => (saved ? cell : [])),
-      edits,
-      drift: silentChanges,
-      cells,
-      unchecked,
+      ...clues,
+      ...evidence,
       origins: code.origins.map((origin) => (origin < 0 ? null : origin + 1)),
       model: modelOutcome ? modelRecord(step, modelOutcome) : null,
       checkpoints: verdict === 'runs' || method === 'file' ? null : kernel.checkpoints,
@@ -188,12 +204,30 @@ export const repair = defineRule<Settings>({
   },
 });
 
-function createKernel(step: Step, runner: NotebookRunner): CheckpointedKernel {
-  const { checkpoints, method } = step.settings;
+export async function openSession(
+  step: Step,
+  reading: ConstructorParameters<typeof NotebookRunner>[2],
+  forOutsideAgent: boolean,
+): Promise<RepairSession> {
+  const deadline = performance.now() + 1000 * (step.limits.timeout ?? Infinity);
+  await pythonParser();
+  const { notebook } = reading;
+  const installed = await listInstalled(step);
+  const runner = new NotebookRunner(step, step.file('notebook'), reading);
+  const kernel = createKernel(step, runner, forOutsideAgent);
+  const reference =
+    step.files('reference').length > 0 ? await readReference(step.files('reference')) : undefined;
+  return { step, notebook, reference, modules: await readModules(step), installed, runner, kernel, deadline };
+}
+
+function createKernel(step: Step, runner: NotebookRunner, forOutsideAgent: boolean): CheckpointedKernel {
+  const { checkpoints } = step.settings;
+  const method = forOutsideAgent ? 'agent' : step.settings.method;
+  const hasModel = forOutsideAgent || (step.profile && method !== 'catalogue');
   const usesCheckpoints = checkpoints && method !== 'file';
   return new CheckpointedKernel(runner, {
-    loaded: method === 'agent' ? [PROBE_FILE, INSPECTION_FILE] : [PROBE_FILE],
-    checkpoints: !usesCheckpoints ? 'none' : step.profile && method !== 'catalogue' ? 'each cell' : 'sparing',
+    loaded: method === 'agent' ? [...PROBE_FILES, INSPECTION_FILE] : PROBE_FILES,
+    checkpoints: !usesCheckpoints ? 'none' : hasModel ? 'each cell' : 'sparing',
     memory: step.limits.memory ?? Infinity,
     log: (text) => step.log(text),
   });
@@ -201,19 +235,23 @@ function createKernel(step: Step, runner: NotebookRunner): CheckpointedKernel {
 
 function modelRecord(
   step: Step,
-  { rounds, tokens, refusals, violation, stoppedBy }: ModelOutcome,
+  { rounds, tokens, refusals, violation, stoppedBy, agent }: ModelOutcome,
 ): Repair['model'] {
   if (rounds === 0 && !stoppedBy) return null;
-  const name = String(step.profile?.model);
-  return { name, rounds, tokens, refusals, objection: violation ?? null, stopped_by: stoppedBy ?? null };
+  const name = agent ?? String(step.profile?.model);
+  return {
+    name,
+    ...(agent !== undefined && { outside: true }),
+    rounds,
+    tokens,
+    refusals,
+    objection: violation ?? null,
+    stopped_by: stoppedBy ?? null,
+  };
 }
 
-function compareResults(step: Step, session: RepairSession, version: Version): Promise<Compared> {
-  return compareWithSaved(session, version, step.settings.tolerance, async () => {
-    const again = await runInFreshKernel(session, version.code, false);
-    session.runner.discard(again.written);
-    return wasCutShort(again) ? undefined : again.notebook;
-  });
+function writePlain(step: Step, path: string, notebook: Notebook): void {
+  step.write(path, writeNotebook({ ...notebook, cells: notebook.cells.map(withoutDescriptions) }));
 }
 
 function writeReport(step: Step, repairRecord: Repair, diff: string, effort: Effort): void {
@@ -224,7 +262,7 @@ function writeReport(step: Step, repairRecord: Repair, diff: string, effort: Eff
   step.write(
     'report.txt',
     printable(
-      `${[`${repairRecord.notebook}: ${headline(repairRecord)}`, ...findings(repairRecord), describeNotCompared(repairRecord), diff].filter(Boolean).join('\n\n').trimEnd()}\n`,
+      `${[`${repairRecord.notebook}: ${headline(repairRecord)}\n${describeComparison(repairRecord)}`.trimEnd(), ...findings(repairRecord), describeNotCompared(repairRecord), diff].filter(Boolean).join('\n\n').trimEnd()}\n`,
     ),
   );
 }

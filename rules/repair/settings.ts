@@ -1,5 +1,6 @@
 // The settings of repair.notebook, with their schemas.
 
+import { TOLERANCE_SCHEMA } from '../compare/index.js';
 import { RUN_RULE_FIELDS, type RunSettings } from '../notebook/index.js';
 import { DAY_SCHEMA } from '../python/index.js';
 import { AGENT_SETTINGS, type AgentSettings } from './agent/settings.js';
@@ -8,7 +9,9 @@ import { METHODS } from './methods.js';
 export interface Settings extends RunSettings, AgentSettings {
   readonly method: (typeof METHODS)[number];
   readonly strategy: 'upgrade' | 'downgrade';
-  readonly drift: 'flag' | 'fix';
+  readonly drift: 'auto' | 'flag' | 'fix';
+  readonly no_reference?: string;
+  readonly outside_repair?: string;
   readonly guards: 'enforce' | 'report';
   readonly checkpoints: boolean;
   readonly date?: string;
@@ -30,9 +33,9 @@ export const SETTINGS = {
   },
   drift: {
     description:
-      'Whether a notebook that runs, but silently does something else now, is only flagged or also edited.',
-    enum: ['flag', 'fix'],
-    default: 'flag',
+      'For a notebook that runs, but silently does something else now: auto edits it if it is from before the change, fix also if its age is unknown, and flag only reports it.',
+    enum: ['auto', 'flag', 'fix'],
+    default: 'auto',
   },
   guards: {
     description: "Whether a model's edit that removes or skips work is refused, or only reported.",
@@ -56,11 +59,11 @@ export const SETTINGS = {
     minimum: 1,
     default: 10,
   },
-  tolerance: {
+  tolerance: TOLERANCE_SCHEMA,
+  outside_repair: {
     description:
-      'A printed number is the same as the saved one if they differ by no more than this share of the larger.',
-    type: 'number',
-    minimum: 0,
-    default: 1e-5,
+      'The text of an outside-repair.json from `cmbuild mcp`, whose edits are made in place of asking a model.',
+    type: 'string',
   },
+  no_reference: { description: 'Why there is no input reference, for the report.', type: 'string' },
 };

@@ -4,12 +4,12 @@ import { dirname, join } from 'node:path';
 import type { CommandCall } from '../../src/index.js';
 import type { NotebookPath } from './notebook-paths.js';
 import type { Options } from './options.js';
-import { declarePipeline, type TargetName } from './pipeline.js';
+import { declarePipeline, type ReferenceChoice, type TargetName } from './pipeline.js';
 import type { Outcome } from './report.js';
 
 type Report = Awaited<ReturnType<CommandCall['build']>>;
-/** Why a notebook's steps did not finish. Undefined if they did. */
-type FailureOf = (notebook: NotebookPath) => string | undefined;
+/** The first of a notebook's steps that did not finish. */
+type FailedStepOf = (notebook: NotebookPath) => { readonly id: string; readonly reason: string } | undefined;
 
 export class Builds {
   readonly reports: Report[] = [];
@@ -23,33 +23,35 @@ export class Builds {
     return this.reports.some((report) => report.interrupted);
   }
 
-  async repair(notebooks: readonly NotebookPath[], goal: 'revive' | 'revive.downgrade'): Promise<Outcome[]> {
-    const failureOf = await this.build(notebooks, goal);
+  async repair(
+    notebooks: readonly NotebookPath[],
+    goal: 'revive' | 'revive.downgrade' | 'revive.session',
+    reference?: ReferenceChoice,
+  ): Promise<Outcome[]> {
+    const failedStepOf = await this.build(notebooks, goal, reference);
     return notebooks.map(({ path, absolute, id }) => {
       const notebook = { path, absolute, id };
-      const failure = failureOf(notebook);
+      const failed = failedStepOf(notebook);
+      const failure = failed?.reason;
       const read = (target: TargetName, name: string) =>
         failure === undefined ? this.readJson(notebook, target, name) : undefined;
       return {
         ...notebook,
         folder: this.folderOf(notebook, goal),
         repair: read(goal, 'repair.json'),
-        pins: goal === 'revive' ? undefined : read('revive.pins', 'pins.json'),
+        pins: goal !== 'revive.downgrade' ? undefined : read('revive.pins', 'pins.json'),
         failure,
+        lacksReference: /^revive\.(pins|reference):/.test(failed?.id ?? ''),
       };
     });
   }
 
-  /** For --compare: adds the first cell after which each notebook's variables differ on old and new packages. */
-  async addDivergence(outcomes: readonly Outcome[]): Promise<Outcome[]> {
-    const failureOf = await this.build(outcomes.filter(isReadable), 'revive.divergence');
-    return outcomes.map((outcome) => {
-      const failure = isReadable(outcome) ? failureOf(outcome) : 'it cannot be read';
-      return {
-        ...outcome,
-        divergence: failure ?? this.readJson(outcome, 'revive.divergence', 'divergence.json'),
-      };
-    });
+  /** For a dry run, whose builds are of different notebooks. */
+  joinedReport(): object {
+    const counts: Record<string, number> = {};
+    for (const [name, count] of this.reports.flatMap((report) => Object.entries(report.counts)))
+      counts[name] = (counts[name] ?? 0) + count;
+    return { ...this.reports[0], counts, steps: this.reports.flatMap(({ steps }) => steps) };
   }
 
   /** The use of models, summed over the builds. An amount is null if any build does not know it. */
@@ -60,14 +62,21 @@ export class Builds {
     return Object.keys(sums).length > 0 ? sums : undefined;
   }
 
-  private async build(notebooks: readonly NotebookPath[], goal: TargetName): Promise<FailureOf> {
-    if (notebooks.length === 0 || this.interrupted) return () => 'the build was interrupted';
-    const report = await this.call.build(await declarePipeline(this.call, this.options, notebooks, goal));
+  private async build(
+    notebooks: readonly NotebookPath[],
+    goal: TargetName,
+    reference?: ReferenceChoice,
+  ): Promise<FailedStepOf> {
+    if (notebooks.length === 0 || this.interrupted)
+      return () => ({ id: '', reason: 'the build was interrupted' });
+    const report = await this.call.build(
+      await declarePipeline(this.call, this.options, notebooks, goal, reference),
+    );
     this.reports.push(report);
-    return (notebook) =>
-      report.steps.find(
-        ({ id, status }) => id.slice(id.indexOf(':') + 1) === notebook.id && /failed|blocked/.test(status),
-      )?.reason;
+    return (notebook) => {
+      const own = report.steps.filter(({ id }) => id.slice(id.indexOf(':') + 1) === notebook.id);
+      return own.find(({ status }) => status === 'failed') ?? own.find(({ status }) => status === 'blocked');
+    };
   }
 
   private readJson(notebook: NotebookPath, target: TargetName, name: string) {

@@ -6,7 +6,8 @@ import { Builds, isReadable } from './builds.js';
 import { help } from './help.js';
 import { findNotebooks } from './notebook-paths.js';
 import { readOptions } from './options.js';
-import { describeOutcomes, jsonEntry, type Outcome } from './report.js';
+import { describeOutcomes, isBroken, jsonEntry, type Outcome } from './report.js';
+import { upgrade } from './upgrade.js';
 
 export const revive: PackCommand = {
   ...help,
@@ -16,20 +17,24 @@ export const revive: PackCommand = {
     call.reportIgnoredFiles(unreadProfiles(call).length > 0 ? ['the models in pipeline.yaml'] : []);
     const options = readOptions(call);
     const builds = new Builds(call, options);
-    let outcomes = await builds.repair(
-      notebooks,
-      options.strategy === 'downgrade' ? 'revive.downgrade' : 'revive',
-    );
+    const downgrades = options.strategy === 'downgrade';
+    let outcomes = downgrades
+      ? await builds.repair(notebooks, 'revive.downgrade')
+      : await upgrade(call, options, builds, notebooks);
     if (call.flags['dry-run']) {
-      if (call.flags.json) call.print(`${JSON.stringify({ ...builds.reports[0], dry_run: true })}\n`);
+      if (call.flags.json) call.print(`${JSON.stringify({ ...builds.joinedReport(), dry_run: true })}\n`);
       return builds.interrupted ? 130 : 0;
     }
     if (options.strategy === 'auto') outcomes = await downgradeBroken(builds, outcomes);
-    if (call.flags.compare) outcomes = await builds.addDivergence(outcomes);
+    if (downgrades && options.compare) {
+      const upgraded = await upgrade(call, options, builds, notebooks);
+      outcomes = outcomes.map((outcome, at) => ({ ...outcome, other: upgraded[at] }));
+    }
     if (builds.interrupted) return 130;
     const json = { notebooks: outcomes.map((outcome) => jsonEntry(call, outcome)), usage: builds.usage() };
     call.print(call.flags.json ? `${JSON.stringify(json)}\n` : printable(describeOutcomes(call, outcomes)));
-    return outcomes.some(isBroken) ? 1 : 0;
+    if (outcomes.some(isBroken)) return 1;
+    return outcomes.some(({ repair }) => repair?.results === 'differs') ? 3 : 0;
   },
 };
 
@@ -40,8 +45,4 @@ async function downgradeBroken(builds: Builds, outcomes: readonly Outcome[]): Pr
     const other = downgraded.find(({ id }) => id === outcome.id);
     return !other ? outcome : isBroken(other) ? { ...outcome, other } : { ...other, other: outcome };
   });
-}
-
-function isBroken({ repair }: Outcome): boolean {
-  return (repair?.verdict ?? 'broken') === 'broken';
 }

@@ -12,7 +12,10 @@ export const help: Omit<PackCommand, 'run'> = {
       help: "upgrade, the default, edits the code for today's libraries. downgrade uses the Python and libraries of the notebook's date. auto takes the first that works",
     },
     compare: {
-      help: "also run the original on its old libraries, and name the first cell after which its variables differ from those on today's",
+      help: 'also compare variables with those of the original on its old libraries, and name the first cell after which they differ',
+    },
+    'no-reference': {
+      help: 'never run the original on its old libraries: compare only with the saved outputs and committed files',
     },
     repair: {
       value: 'METHOD',
@@ -20,7 +23,7 @@ export const help: Omit<PackCommand, 'run'> = {
     },
     llm: {
       value: 'NAME',
-      help: "a model's name, or none. OPENAI_BASE_URL names a server other than OpenAI's. Default: gpt-5 if --repair needs a model, and else none",
+      help: "a model's name, or none. OPENAI_BASE_URL names a server other than OpenAI's. `cmbuild doctor --llm` lists its models. Default: none",
     },
     'trust-folder': {
       help: 'this folder is your own: use its .env, cmbuild.lock, rules/ and cache/, and the profiles of its pipeline.yaml, which --llm then names. -f FILE says the same',
@@ -40,7 +43,9 @@ export const help: Omit<PackCommand, 'run'> = {
       multiple: true,
       help: 'your own entries, which are tried before the built-in ones',
     },
-    'fix-drift': { help: 'also edit a notebook that runs, where it silently does something else now' },
+    'fix-drift': {
+      help: 'fix code that silently does something else now, even if the notebook may be newer than the change',
+    },
     date: { value: 'YYYY-MM-DD', help: 'when the notebooks last ran, if not as they or git say' },
     releases: { value: 'FILE', help: 'a table of release dates, for a package index that gives none' },
     network: { help: 'let the notebooks use the network' },
@@ -50,6 +55,6 @@ export const help: Omit<PackCommand, 'run'> = {
       help: 'change timeout (1h), memory (8G), rounds (10), steps (30), tolerance (0.00001), checkpoints (true), base, packages or dates',
     },
   },
-  notes: 'Exit status: 0 if every notebook now runs, 1 if any stays broken.',
+  notes: 'Exit status: 1 if any notebook stays broken, and otherwise 3 if any result differs, or else 0.',
   example: 'cmbuild revive old.ipynb',
 };

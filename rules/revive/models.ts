@@ -15,7 +15,6 @@ export interface Models {
   readonly reviewer: string;
 }
 
-const DEFAULT_MODEL = 'gpt-5';
 const NO_MODELS: Models = { profiles: {}, budget: {}, repairer: 'none', reviewer: 'none' };
 
 export function chooseModels(call: CommandCall, method: string): Models {
@@ -39,9 +38,16 @@ function chooseRepairer(call: CommandCall, method: string): Models {
     return { ...project, repairer: profile };
   if (named === undefined && !isNeeded && !isSet('default')) return project;
   refuseUntrustedProfiles(call, [profile, call.flags.reviewer]);
+  if (named === undefined && !assignments(call).some((each) => /^llm(\.default(\.model)?)?=/.test(each)))
+    refuseSource(
+      isNeeded
+        ? `--repair ${method} needs a model, and none is named`
+        : 'the profile "default" names no model',
+      'Pass --llm MODEL. `cmbuild doctor --llm` lists the models of OPENAI_BASE_URL, or else of OpenAI.',
+    );
   return {
     ...project,
-    profiles: { ...profiles, default: { ...profiles.default, model: named ?? DEFAULT_MODEL } },
+    profiles: { ...profiles, default: { ...profiles.default, model: named ?? null } },
     repairer: 'default',
   };
 }

@@ -16,6 +16,10 @@ export interface Options {
   /** As YYYY-MM-DD. */
   readonly date: string | undefined;
   readonly fixDrift: boolean;
+  /** Whether the original may be run on its old packages, to compare with. */
+  readonly reference: boolean;
+  /** Whether to compare variables too. */
+  readonly compare: boolean;
   readonly network: boolean;
   /** Absolute paths. */
   readonly catalogues: readonly string[];
@@ -35,11 +39,15 @@ export function readOptions(call: CommandCall): Options {
     .flat()
     .map((path) => existingFile(call, String(path), 'catalogue', 'YAML'));
   const calling = choice(flags.calling, '--calling', CALLING_FORMS);
+  if (flags.compare && flags['no-reference'])
+    refuseSource('--compare needs the reference run, and --no-reference skips it', 'Pass one of them.');
   return {
     strategy,
     method,
     date,
     fixDrift: Boolean(flags['fix-drift']),
+    reference: !flags['no-reference'],
+    compare: Boolean(flags.compare),
     network: Boolean(flags.network),
     catalogues,
     releases:

@@ -1,17 +1,12 @@
 // The pipeline that `cmbuild revive` builds.
 
 import { relative } from 'node:path';
-import {
-  type CommandCall,
-  isRecord,
-  type PipelineDeclaration,
-  type TargetDeclaration,
-  type Value,
-} from '../../src/index.js';
+import { type CommandCall, isRecord, type PipelineDeclaration, type Value } from '../../src/index.js';
 import { asText } from '../lib/loose-values.js';
 import { fieldIfAny } from '../lib/pipelines/model-profiles.js';
 import { asInput } from '../lib/pipelines/template-values.js';
 import { lastCommitDate } from './commit-date.js';
+import { storedRepair } from './mcp/stored-repairs.js';
 import { buildFolders, type NotebookPath } from './notebook-paths.js';
 import type { Options } from './options.js';
 import { visibleFiles } from './visible-files.js';
@@ -38,15 +33,19 @@ const NOTEBOOK_INPUTS = {
   files: ['${{ each.notebook.files }}', '!.*'],
 };
 
+/** Whether an upgrade is compared with a reference run, and if not, the reason for each notebook that has one. */
+export type ReferenceChoice = true | ReadonlyMap<string, string>;
+
 /** `goal` is the target to build. */
 export async function declarePipeline(
   call: CommandCall,
   options: Options,
   notebooks: readonly NotebookPath[],
   goal: TargetName,
+  reference: ReferenceChoice = new Map(),
 ): Promise<PipelineDeclaration> {
-  // Only a downgrade needs to know a notebook's date.
-  const needsCommitDate = goal !== 'revive' && options.date === undefined;
+  // Only the old packages depend on a notebook's date.
+  const needsCommitDate = (goal === 'revive.downgrade' || reference === true) && options.date === undefined;
   const rows: Value[] = [];
   for (const { id, absolute } of notebooks) {
     const { root, files } = visibleFiles(call.host, absolute, buildFolders(call));
@@ -59,11 +58,14 @@ export async function declarePipeline(
       files: files.map(input),
       date: options.date ?? null,
       commit_date: (needsCommitDate && (await lastCommitDate(call.host, absolute))) || null,
+      outside_repair:
+        (goal === 'revive' && escapeLookups(storedRepair(call, options.method, absolute) ?? '')) || null,
+      no_reference: (reference !== true && escapeLookups(reference.get(id) ?? '')) || null,
     });
   }
   return {
     vars: VARS,
-    targets: declareTargets(call, options, rows),
+    targets: declareTargets(call, options, rows, reference === true),
     llm: options.models.profiles,
     budget: options.models.budget,
     remote: readOnlyRemote(call),
@@ -71,7 +73,12 @@ export async function declarePipeline(
   };
 }
 
-function declareTargets(call: CommandCall, options: Options, notebooks: readonly Value[]) {
+function declareTargets(
+  call: CommandCall,
+  options: Options,
+  notebooks: readonly Value[],
+  hasReference: boolean,
+) {
   const { catalogues, releases, models, date } = options;
   const input = (path: string): string => escapeLookups(asInput(path, call.directory, call.host));
   const runsNotebook = {
@@ -79,13 +86,14 @@ function declareTargets(call: CommandCall, options: Options, notebooks: readonly
     resources: { memory: variable('memory') },
     ...(options.network && { network: true }),
   };
-  const repair = (strategy: 'upgrade' | 'downgrade', environment: string): TargetDeclaration => ({
+  const repair = (strategy: 'upgrade' | 'downgrade', environment: string) => ({
     ...runsNotebook,
     rule: 'repair.notebook',
     environment,
     in: {
       ...NOTEBOOK_INPUTS,
       lock: `${environment}/requirements.lock`,
+      ...(hasReference && strategy === 'upgrade' && { reference: ':revive.reference' }),
       ...(catalogues.length > 0 && { catalogue: catalogues.map(input) }),
     },
     with: {
@@ -96,11 +104,14 @@ function declareTargets(call: CommandCall, options: Options, notebooks: readonly
       strategy,
       ...options.agent,
       method: options.method,
-      drift: options.fixDrift ? 'fix' : 'flag',
+      drift: options.fixDrift ? 'fix' : 'auto',
+      no_reference: '${{ each.notebook.no_reference }}',
+      outside_repair: '${{ each.notebook.outside_repair }}',
       ...(date && { date }),
     },
     llm: { default: models.repairer, reviewer: models.reviewer },
   });
+  const { llm: _llm, ...upgrading } = repair('upgrade', ':revive.environment');
 
   return {
     'revive.metadata': {
@@ -122,6 +133,13 @@ function declareTargets(call: CommandCall, options: Options, notebooks: readonly
       with: { lenient: true },
     },
     revive: repair('upgrade', ':revive.environment'),
+    // An outside agent may think for long, so the time limit holds for each cell and not for the step.
+    'revive.session': {
+      ...upgrading,
+      rule: 'repair.session',
+      timeout: '168h',
+      with: { ...upgrading.with, cell_timeout: variable('timeout') },
+    },
 
     // On the notebook's original packages.
     'revive.pins': {
@@ -135,25 +153,12 @@ function declareTargets(call: CommandCall, options: Options, notebooks: readonly
       },
     },
     'revive.downgrade': repair('downgrade', ':revive.pins'),
-
-    // For --compare.
-    'revive.trace-old': {
+    'revive.reference': {
       ...runsNotebook,
-      rule: 'notebook.trace',
+      rule: 'notebook.reference',
       environment: ':revive.pins',
-      in: NOTEBOOK_INPUTS,
-      with: { control: true },
-    },
-    'revive.trace-new': {
-      ...runsNotebook,
-      rule: 'notebook.trace',
-      environment: ':revive.environment',
-      in: { ...NOTEBOOK_INPUTS, edited: ':revive/notebook' },
-    },
-    'revive.divergence': {
-      rule: 'notebook.divergence',
-      in: { old: ':revive.trace-old', new: ':revive.trace-new' },
-      with: { tolerance: variable('tolerance') },
+      in: { ...NOTEBOOK_INPUTS, pins: ':revive.pins/pins.json' },
+      with: { variables: options.compare },
     },
   } satisfies PipelineDeclaration['targets'];
 }

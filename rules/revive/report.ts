@@ -1,18 +1,10 @@
 // What `cmbuild revive` prints: the entries of --json, and the text for a terminal.
 
 import { basename, join, relative } from 'node:path';
-import { type CommandCall, plural } from '../../src/index.js';
-import { evidenceIn } from '../compare/index.js';
-import type { Pins } from '../notebook/index.js';
-import {
-  type Divergence,
-  describeDivergence,
-  type Evidence,
-  evidenceInVariables,
-  notCompared,
-  resultsOf,
-} from '../notebook/index.js';
-import { describeNotCompared, findings, headline, type Repair } from '../repair/index.js';
+import { type CommandCall, plural, quoteIfNeeded } from '../../src/index.js';
+import { describeDivergence } from '../compare/index.js';
+import { DATE_SOURCES, type Pins } from '../notebook/index.js';
+import { describeComparison, describeNotCompared, findings, headline, type Repair } from '../repair/index.js';
 import type { NotebookPath } from './notebook-paths.js';
 
 export interface Outcome extends NotebookPath {
@@ -20,26 +12,21 @@ export interface Outcome extends NotebookPath {
   /** Undefined if its step failed. `failure` then says why. */
   readonly repair: Repair | undefined;
   readonly failure: string | undefined;
+  /** The step that failed was one that makes the reference run. */
+  readonly lacksReference: boolean;
   /** The original packages, under the strategy `downgrade`. */
   readonly pins: Pins | undefined;
   /** The outcome of the other strategy, if both were tried. */
-  readonly other?: Outcome;
-  /** With --compare: its result, or the reason why there is none. */
-  readonly divergence?: Divergence | string;
+  readonly other?: Outcome | undefined;
 }
 
 const MAX_DIFF_LINES = 60;
-const MAX_FINDINGS = 5;
-const DATE_SOURCES: Readonly<Record<Pins['date_source'], string>> = {
-  given: 'as given',
-  notebook: 'when the notebook says that it ran',
-  git: 'its last commit',
-  python_version: 'a guess from its Python version, which --date corrects',
-};
+const MAX_FINDINGS = 20;
+const MAX_FINDINGS_AMONG_MANY = 3;
 
 export function jsonEntry({ directory, host }: CommandCall, outcome: Outcome) {
-  const { path, absolute, folder, failure, pins, other, divergence } = outcome;
-  const repair = withVariableComparison(outcome);
+  const { path, absolute, folder, failure, pins, other, repair } = outcome;
+  const divergence = repair?.divergence ?? other?.repair?.divergence;
   const file = (name: string): string | null =>
     repair && host.stat(join(folder, name)) ? relative(directory, join(folder, name)) : null;
   const {
@@ -51,6 +38,7 @@ export function jsonEntry({ directory, host }: CommandCall, outcome: Outcome) {
     notebook: path,
     verdict: undefined,
     results: undefined,
+    evidence: { same: 0, differs: 0, unchecked: 1 },
     cause: { kind: 'fault', detail: failure },
   };
   return {
@@ -70,26 +58,7 @@ export function jsonEntry({ directory, host }: CommandCall, outcome: Outcome) {
       notes: notesOn(pins),
     }),
     ...(other && { other_strategy: other.repair?.cause?.detail ?? other.failure }),
-    ...(divergence !== undefined && {
-      divergence: typeof divergence === 'string' ? { result: 'unknown', failure: divergence } : divergence,
-    }),
-  };
-}
-
-/** The repair, with the evidence of `--compare` added to that of the saved outputs. */
-function withVariableComparison({ repair, pins, divergence }: Outcome): Repair | undefined {
-  // --compare checks the notebook on today's libraries, so it says nothing about a downgrade's results.
-  if (!repair || repair.verdict === 'broken' || pins || divergence === undefined) return repair;
-  const variables: Evidence =
-    typeof divergence === 'string'
-      ? { same: 0, differs: 0, unchecked: [notCompared('no_trace', null)] }
-      : evidenceInVariables(divergence);
-  const results = resultsOf(evidenceIn(repair), variables);
-  return {
-    ...repair,
-    results,
-    success: { ...repair.success, same_results: repair.success.guards_passed && results === 'same' },
-    unchecked: [...repair.unchecked, ...variables.unchecked],
+    ...(divergence && { divergence }),
   };
 }
 
@@ -108,13 +77,25 @@ export function describeOutcomes(call: CommandCall, outcomes: readonly Outcome[]
     `${countOf('repaired')} repaired`,
     `${countOf('broken')} still broken`,
   ];
+  const differing = outcomes.find(({ repair }) =>
+    repair?.differences.some(({ against }) => against === 'reference'),
+  );
+  const resultCounts = (['same', 'differs', 'unknown'] as const).map(
+    (wanted) => outcomes.filter((outcome) => !isBroken(outcome) && outcome.repair?.results === wanted).length,
+  );
   const suggestsDowngrade =
     call.flags.strategy === undefined &&
     outcomes.some(({ repair }) => /^(code|package)$/.test(repair?.cause?.kind ?? ''));
   return [
     ...outcomes.map((outcome) => describeOne(call, outcome, isOnlyOne)),
     isOnlyOne ? '' : `\n${plural(outcomes.length, 'notebook')}: ${total.join(', ')}.\n`,
+    isOnlyOne || outcomes.every(isBroken)
+      ? ''
+      : `Results: the same in ${resultCounts[0]}, different in ${resultCounts[1]}, unknown in ${resultCounts[2]}.\n`,
     suggestsDowngrade ? "\n--strategy auto also tries a notebook's original libraries.\n" : '',
+    differing
+      ? `\n\`cmbuild bisect ${quoteIfNeeded(differing.path)}\` names the release that changed a result.`
+      : '',
     outcomes.some(({ repair }) => repair)
       ? '\n`cmbuild serve` shows old and new side by side, plots included.\n'
       : '',
@@ -122,12 +103,13 @@ export function describeOutcomes(call: CommandCall, outcomes: readonly Outcome[]
 }
 
 function describeOne(call: CommandCall, outcome: Outcome, isOnlyOne: boolean): string {
-  const { path, repair, folder, failure, pins, other, divergence } = outcome;
-  const otherStrategy = other
-    ? [`  on ${pins ? "today's" : 'its old'} libraries: ${other.repair?.cause?.detail ?? other.failure}`]
-    : [];
+  const { path, repair, folder, failure, pins, other } = outcome;
+  const otherStrategy =
+    other && isBroken(other)
+      ? [`  on ${pins ? "today's" : 'its old'} libraries: ${other.repair?.cause?.detail ?? other.failure}`]
+      : [];
   if (!repair) return [`${path}: could not be tried: ${failure}`, ...otherStrategy, ''].join('\n');
-  const { results, output, report, requirements, transcript } = jsonEntry(call, outcome);
+  const { output, report, requirements, transcript, divergence } = jsonEntry(call, outcome);
   const unchecked = describeNotCompared(repair);
   const notes = findings(repair);
   const diff = isOnlyOne
@@ -138,23 +120,26 @@ function describeOne(call: CommandCall, outcome: Outcome, isOnlyOne: boolean): s
         .split('\n')
         .filter((line) => !/^(\+\+\+ |@@ )/.test(line))
     : [];
-  const shown = isOnlyOne ? notes.slice(0, MAX_FINDINGS) : [];
+  const shown = isOnlyOne
+    ? notes.slice(0, MAX_FINDINGS)
+    : notes.filter((note) => note.startsWith('differs:')).slice(0, MAX_FINDINGS_AMONG_MANY);
   const more =
     notes.length > shown.length || diff.length > MAX_DIFF_LINES || (!isOnlyOne && repair.edits.length > 0);
   const compared =
-    typeof divergence === 'string'
-      ? `old and new could not be compared: ${divergence}`
-      : divergence && describeDivergence(divergence);
+    divergence &&
+    ('failure' in divergence
+      ? `old and new could not be compared: ${divergence.failure}`
+      : describeDivergence(divergence));
   return [
-    `${path}: ${headline({ ...repair, results })}`,
+    `${path}: ${headline(repair)}`,
     ...(pins
       ? [`  on Python ${pins.python} and the libraries of ${pins.date} (${DATE_SOURCES[pins.date_source]})`]
       : []),
     ...(pins && isOnlyOne ? notesOn(pins).map((note) => `  ${note}`) : []),
+    ...(pins || (!isOnlyOne && !repair.reference.reason) ? [] : [describeComparison(repair)].filter(Boolean)),
     ...otherStrategy,
     ...(repair.edits.length > 0 && isOnlyOne ? ['', ...diff.slice(0, MAX_DIFF_LINES)] : []),
-    ...shown.map((note) => `\n${note}`),
-    ...[unchecked, compared].flatMap((text) =>
+    ...[...shown, unchecked, compared].flatMap((text) =>
       !text ? [] : isOnlyOne ? `\n${text}` : text.replace(/^/gm, '  '),
     ),
     ...(isOnlyOne && output ? [''] : []),
@@ -164,4 +149,8 @@ function describeOne(call: CommandCall, outcome: Outcome, isOnlyOne: boolean): s
     ...(more ? [`  in full:  ${report}`] : []),
     '',
   ].join('\n');
+}
+
+export function isBroken({ repair }: Outcome): boolean {
+  return (repair?.verdict ?? 'broken') === 'broken';
 }

@@ -34,7 +34,7 @@ test('a wrong flag or operand is an error that says what to do', async () => {
   const cases = {
     'list --force': /^list does not take --force\n.*flag of: build, why.*cmbuild list --help/,
     '--port 1 t': /^build does not take --port\n.*flag of: serve\./,
-    't --llm=none': /^build does not take --llm\n.*flag of: revive\./,
+    't --llm=none': /^build does not take --llm\n.*flag of: doctor, revive\./,
     'cache stats --fix': /^cache stats does not take --fix/,
     'cache push -n': /^cache push does not take -n\n.*what a build would restore/,
     'verify --force': /^verify does not take --force\n.*--rerun TARGET/,

@@ -44,6 +44,10 @@ export async function serveKaggle(t, { kernels = {}, files = {} }) {
       reply.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(json));
     const interference = kaggle.interfere(call);
     if (interference) return send(...interference);
+    if (method === 'users.AccountService/GenerateAccessToken')
+      return body.refreshToken === 'lasting' && body.apiVersion === 'API_VERSION_V1'
+        ? send(200, { token: 'good', expiresIn: 43200 })
+        : send(400, { code: 400 });
     if (!['Bearer good', `Basic ${btoa('ada:key')}`].includes(request.headers.authorization))
       return send(401, { code: 401 });
     if (

@@ -2,6 +2,8 @@
 
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { host } from '../../dist/src/runtime/host.js';
+import { needsSandbox } from '../rig.js';
 
 /** A cell is its code, or a whole cell. */
 export function notebook(cells, metadata = {}) {
@@ -48,4 +50,11 @@ export function printed(project, item) {
       .join('')
       .trim(),
   );
+}
+
+/** Options for a test that runs real old interpreters from conda-forge. */
+export function needsOldPython() {
+  return host.which('micromamba') && process.arch === 'x64'
+    ? needsSandbox()
+    : { skip: 'it needs micromamba, on x86-64' };
 }

@@ -119,11 +119,11 @@ console.log((await servePrivateIndex({ after() {} })).at('simple'));`;
 }
 
 /** It takes every request to `host`, whichever was asked for, so nothing leaves this machine. */
-export async function serveProxy(t, host) {
+export async function serveProxy(t, host, login = `proxy-${LOGIN}`) {
   const [hostname, port] = host.split(':');
   const proxy = { requests: [] };
   const allows = ({ method, url, headers }) => {
-    const allowed = headers['proxy-authorization'] === basic(`proxy-${LOGIN}`);
+    const allowed = headers['proxy-authorization'] === basic(login);
     proxy.requests.push({ method, url, allowed });
     return allowed;
   };
@@ -131,7 +131,7 @@ export async function serveProxy(t, host) {
     if (!allows(asked)) return reply.writeHead(407).end();
     const { method, headers } = asked;
     asked.pipe(
-      request({ hostname, port, method, headers, path: new URL(asked.url).pathname }, (answer) =>
+      request({ hostname, port, method, headers, path: asked.url.replace(/^http:\/\/[^/]+/, '') }, (answer) =>
         answer.pipe(reply.writeHead(answer.statusCode, answer.headers)),
       ),
     );
@@ -142,7 +142,7 @@ export async function serveProxy(t, host) {
     socket.on('error', () => onward.destroy());
     socket.pipe(onward).pipe(socket);
   });
-  proxy.url = `http://proxy-${LOGIN}@${await listen(t, server)}`;
+  proxy.url = `http://${login}@${await listen(t, server)}`;
   return proxy;
 }
 

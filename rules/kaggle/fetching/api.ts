@@ -5,7 +5,7 @@ import { Fault, isRecord, type Workspace } from '../../../src/index.js';
 import { Busy, type Response, request } from '../../lib/http.js';
 import type { Json } from '../../lib/json.js';
 import { asText, objectIn } from '../../lib/loose-values.js';
-import { authorizationHeader, CREDENTIALS_HELP, KAGGLE_API } from './credentials.js';
+import { bearer, CREDENTIALS_HELP, EXPIRY_MARGIN_MS, findLogin, KAGGLE_API } from './credentials.js';
 
 export interface ApiSettings {
   readonly base_url: string;
@@ -33,6 +33,8 @@ export const SLUG_SCHEMA = {
   pattern: '^\\w[\\w.-]*$',
 };
 
+const TOKEN_SECONDS = 12 * 3600;
+
 /** Kaggle refused one request. Later requests may still succeed. */
 export class RequestRefused extends Error {
   constructor(
@@ -44,6 +46,8 @@ export class RequestRefused extends Error {
 }
 
 export class KaggleClient {
+  private renewed: { readonly header: Promise<string>; until: number } | undefined;
+
   constructor(
     private readonly workspace: Workspace,
     private readonly settings: ApiSettings,
@@ -69,12 +73,40 @@ export class KaggleClient {
     });
   }
 
-  private send<T>(method: string, json: Json, read: (response: Response) => Promise<T>): Promise<T> {
+  private async send<T>(method: string, json: Json, read: (response: Response) => Promise<T>): Promise<T> {
+    const login = findLogin(this.workspace, this.settings.base_url);
+    const authorization = 'header' in login ? login.header : await this.renew(login.refreshToken);
+    return this.post(method, json, { authorization }, read);
+  }
+
+  /** The new token is kept in memory, and the user's file stays as it is. */
+  private renew(refreshToken: string): Promise<string> {
+    if (this.renewed && this.renewed.until > Date.now()) return this.renewed.header;
+    const json = { refreshToken, apiVersion: 'API_VERSION_V1', expirationDuration: `${TOKEN_SECONDS}s` };
+    const header = this.post('users.AccountService/GenerateAccessToken', json, {}, async (response) => {
+      const body = await checkedBody(response).catch((error: unknown) => {
+        if (!(error instanceof RequestRefused)) throw error;
+      });
+      if (!body?.token) throw new Fault(`Kaggle did not renew your login. ${CREDENTIALS_HELP}`);
+      renewed.until = Date.now() + (Number(body.expiresIn) || TOKEN_SECONDS) * 1000 - EXPIRY_MARGIN_MS;
+      return bearer(asText(body.token));
+    });
+    const renewed: { header: Promise<string>; until: number } = { header, until: Number.POSITIVE_INFINITY };
+    this.renewed = renewed;
+    return header;
+  }
+
+  private post<T>(
+    method: string,
+    json: Json,
+    headers: Readonly<Record<string, string>>,
+    read: (response: Response) => Promise<T>,
+  ): Promise<T> {
     const { base_url: base, requests_per_minute: perMinute } = this.settings;
     return request({
       service: 'Kaggle',
       url: `${base.replace(/\/$/, '')}/v1/${method}`,
-      headers: { authorization: authorizationHeader(this.workspace, base) },
+      headers,
       json,
       perMinute,
       signal: this.workspace.signal,

@@ -72,5 +72,5 @@ export async function afterRepair(
   );
   const miss = now.passed ? 'misses its score' : 'writes no submission';
   const note = now.replicable ? '' : `it raises nothing, but ${miss}`;
-  return { ...now, repair: repair.verdict, note };
+  return { ...now, results: repair.results, repair: repair.verdict, note };
 }

@@ -1,6 +1,7 @@
 // Decides whether a notebook replicates its reported score, and computes the study's rates over many
 // notebooks.
 
+import type { Results } from '../../compare/index.js';
 import type { RunStatus } from '../../notebook/index.js';
 import { describeFailure, type Metadata, type Run } from '../../notebook/index.js';
 import type { Grade } from '../grading/graders.js';
@@ -20,6 +21,8 @@ export interface Measurement {
   readonly first_error: string | null;
   /** Why it has no score, or did not finish. */
   readonly reason: string | null;
+  /** Whether what it shows agrees with its saved outputs, or after a repair with what that was compared with. */
+  readonly results: Results | null;
   readonly wall_time: number | null;
   readonly reported_time: number | null;
 }
@@ -137,6 +140,7 @@ export function measurementOf(metadata: Metadata, run: Run, grades: readonly Gra
     errors: run.errors.length,
     first_error: describeFailure({ ...run, reason: null }, metadata),
     reason: run.reason ?? grade?.reason ?? null,
+    results: run.results ?? null,
     wall_time: run.wall_time,
     reported_time: metadata.run_time,
   };

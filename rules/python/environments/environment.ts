@@ -72,6 +72,7 @@ export const pythonEnvironment: EnvironmentKind = {
     const packages = `${venv}/lib/python${minorOf(interpreter.version)}/site-packages`;
     for (const line of await installWheels(lock, venv, workspace))
       await installFromSource(line, lock, interpreter, packages, workspace);
+    if (lock.uncompiled) return activation;
     // A sandbox cannot write bytecode, and would compile every import on every run. With -S the
     // interpreter reads no .pth file, so no package's code runs here.
     await workspace.run({

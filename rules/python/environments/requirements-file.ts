@@ -2,10 +2,11 @@
 // which the engine points at its credential gateway if the command runs in the sandbox.
 
 import { addressText, replaceAddresses, type Workspace, withoutLogins } from '../../../src/index.js';
+import { isFromPipFile } from '../releases/index-settings.js';
 
 export interface RequirementsFile {
   readonly text: string;
-  /** The variables that the text refers to. */
+  /** The variables for uv, such as those that the text refers to. */
   readonly env: Readonly<Record<string, string>>;
   /** Turns a line of uv's output into a line for a lock, with URLs in place of the variables. */
   forLock(line: string): string;
@@ -30,6 +31,8 @@ export async function requirementsFile(
     );
     return `${address.tool}\${${name}}`;
   });
+  // uv would put the variable that stands for pip.conf before the file's own index. It takes an empty one as unset.
+  if (/^(-i|--index-url)[ =]/m.test(text) && (await isFromPipFile(workspace.host))) env.UV_DEFAULT_INDEX = '';
   const forLock = (line: string): string =>
     withoutLogins(line.replace(VARIABLE, (all, name: string) => written.get(name) ?? all));
   return { text, env, forLock };

@@ -2,15 +2,9 @@
 
 import os from 'node:os';
 import { buffer } from 'node:stream/consumers';
-import {
-  addressText,
-  Fault,
-  type Finished,
-  replaceAddresses,
-  type Workspace,
-  withoutLogins,
-} from '../../../src/index.js';
+import { Fault, type Finished, type Workspace, withoutLogins } from '../../../src/index.js';
 import { zipMembers } from '../../lib/files/zip.js';
+import { addressOf, indexSettings } from '../releases/index-settings.js';
 
 type Variables = Readonly<Record<string, string>>;
 
@@ -29,7 +23,7 @@ export async function uv(
   // It runs from `/`, so that no pyproject.toml above the step's folder is read.
   return workspace.run({
     argv: [await findUv(workspace), '--directory', '/', ...args],
-    env: { ...indexVariables(workspace), ...env },
+    env: { ...(await indexVariables(workspace)), ...(await certificateVariable(workspace)), ...env },
     passEnv: SETTINGS,
     onHost: true,
   });
@@ -48,12 +42,22 @@ export async function sandboxedUv(
   const program = workspace.host.realPath(await findUv(workspace));
   return workspace.run({
     argv: [program, '--no-config', ...args],
-    env: { ...sandboxIndexVariables(workspace), ...env, UV_CACHE_DIR: 'uv-cache' },
+    env: {
+      ...(await sandboxIndexVariables(workspace)),
+      ...(await certificateVariable(workspace)),
+      ...env,
+      UV_CACHE_DIR: 'uv-cache',
+    },
     passEnv: ['UV_*INDEX*', 'UV_NATIVE_TLS', 'UV_SYSTEM_CERTS', 'UV_HTTP_*', 'OPENBLAS_*'],
     sandbox: {
       folder: 'build',
       network: true,
-      expose: [program, ...workspace.host.certificateFiles(), ...expose],
+      expose: [
+        program,
+        ...workspace.host.certificateFiles(),
+        ...(await pipCertificate(workspace)),
+        ...expose,
+      ],
     },
     onHost: true,
   });
@@ -72,33 +76,44 @@ export function uvErrorMessage({ stderr, stopped }: Finished): string {
 }
 
 /**
- * The sandbox does not get UV_INDEX_NAME_PASSWORD. So a named index's login is put in its URL, which the
- * engine then points at its credential gateway.
+ * The sandbox gets neither the user's files of settings nor UV_INDEX_NAME_PASSWORD. So each index is given by a
+ * variable, with its login in its URL, which the engine then points at its credential gateway.
  */
-export function sandboxIndexVariables(workspace: Workspace): Variables {
-  const { variable } = workspace.host;
-  const withLogin = (entry: string, name: string): string => {
-    const stem = `UV_INDEX_${name.toUpperCase().replace(/[^A-Z\d]/g, '_')}`;
-    const parts = [variable(`${stem}_USERNAME`) ?? '', variable(`${stem}_PASSWORD`) ?? ''];
-    const login = parts.map(encodeURIComponent).join(':');
-    return login === ':' ? entry : replaceAddresses(entry, (address) => addressText({ ...address, login }));
+export async function sandboxIndexVariables(workspace: Workspace): Promise<Variables> {
+  const { main, extra, pip } = await indexSettings(workspace.host);
+  const trusted = pip?.get('trusted-host');
+  return {
+    ...(await indexVariables(workspace)),
+    ...(main && {
+      UV_DEFAULT_INDEX: main,
+      PIP_INDEX_URL: workspace.host.variable('PIP_INDEX_URL') || addressOf(main),
+    }),
+    ...(extra.length > 0 && { UV_INDEX: extra.join(' ') }),
+    ...(trusted && { PIP_TRUSTED_HOST: trusted }),
   };
-  const named = ['UV_INDEX', 'UV_DEFAULT_INDEX'].flatMap((name) => {
-    const value = variable(name)?.replace(/(?<!\S)([\w.-]+)=\S+/g, withLogin);
-    return value ? [[name, value]] : [];
-  });
-  return { ...indexVariables(workspace), ...Object.fromEntries(named) };
 }
 
-function indexVariables({ offline, host }: Workspace): Variables {
-  const pipIndex = host.variable('PIP_INDEX_URL');
-  const hasUvIndex = host.variable('UV_INDEX_URL') || host.variable('UV_DEFAULT_INDEX');
+/** uv reads its own settings, and none of pip's. */
+async function indexVariables({ offline, host }: Workspace): Promise<Variables> {
+  const { main, pip } = await indexSettings(host);
+  const trusted = host.variable('UV_INSECURE_HOST') ? undefined : pip?.get('trusted-host');
   return {
     NO_COLOR: '1',
     UV_NO_PROGRESS: '1',
     ...(offline && { UV_OFFLINE: '1' }),
-    ...(pipIndex && !hasUvIndex && { UV_DEFAULT_INDEX: pipIndex }),
+    ...(pip && main && { UV_DEFAULT_INDEX: main }),
+    ...(trusted && { UV_INSECURE_HOST: trusted }),
   };
+}
+
+async function certificateVariable(workspace: Workspace): Promise<Variables> {
+  return Object.fromEntries((await pipCertificate(workspace)).map((path) => ['SSL_CERT_FILE', path]));
+}
+
+/** The bundle that pip trusts for its index, unless uv has been given one. */
+async function pipCertificate({ host }: Workspace): Promise<string[]> {
+  const path = host.variable('SSL_CERT_FILE') ? undefined : (await indexSettings(host)).pip?.get('cert');
+  return path?.startsWith('/') && host.stat(path)?.kind === 'file' ? [path] : [];
 }
 
 export async function findUv(workspace: Workspace): Promise<string> {

@@ -21,6 +21,8 @@ export interface LockRequest {
   /** If there is no solution, relax the pins, and as a last resort leave packages out. */
   readonly lenient: boolean;
   readonly source: DateSource;
+  /** For each of these packages, take this version or the nearest that fits, whatever the date. */
+  readonly near?: ReadonlyMap<string, string>;
   /** How long a lookup may take. */
   readonly seconds?: number | undefined;
 }
@@ -33,6 +35,8 @@ export interface DatedLock {
   readonly notes: readonly string[];
   readonly left_out: Readonly<Record<string, string>>;
 }
+
+export class NoSolution extends Error {}
 
 interface Attempt {
   readonly python: string;
@@ -64,7 +68,7 @@ export async function resolveDated(request: LockRequest, workspace: Workspace): 
   let best: { attempt: Attempt; cost: number } | undefined;
   let failure: string | undefined;
   for (const python of await pythonsFor(request, constraints, releases)) {
-    const attempt = await solveFor(python, constraints, lenient, releases, workspace);
+    const attempt = await solveFor(python, constraints, request, releases, workspace);
     if (typeof attempt === 'string') {
       failure ??= attempt;
       continue;
@@ -76,7 +80,7 @@ export async function resolveDated(request: LockRequest, workspace: Workspace): 
     if (!best || cost < best.cost) best = { attempt, cost };
     if (cost === 0) break;
   }
-  if (!best) throw new Error(`no set of packages installs together: ${failure}`);
+  if (!best) throw new NoSolution(`no set of packages installs together: ${failure}`);
 
   const { python, chosen, notes, leftOut } = best.attempt;
   const pins = new Map(
@@ -137,20 +141,20 @@ async function countWithoutFiles(
 async function solveFor(
   python: string,
   all: readonly Constraint[],
-  lenient: boolean,
+  { lenient, near }: LockRequest,
   releases: Releases,
   workspace: Workspace,
 ): Promise<Attempt | string> {
   const constraints = all.filter((constraint) => markerApplies(constraint, fullVersion(python)));
-  const solver = new Solver(fullVersion(python), releases, workspace);
+  const solver = new Solver(fullVersion(python), releases, workspace, near);
   const leftOut: Record<string, string> = {};
   let solution = await solver.solve(constraints, false);
   const conflict = 'conflict' in solution ? solution.conflict : undefined;
   if ('conflict' in solution) solution = await solver.solve(constraints, true);
   if ('conflict' in solution && lenient) {
     const relaxed = constraints.map((constraint) => {
-      const near = exactVersion(constraint.specifier);
-      return near === undefined ? constraint : { ...constraint, specifier: '', near };
+      const pinned = exactVersion(constraint.specifier);
+      return pinned === undefined ? constraint : { ...constraint, specifier: '', near: pinned };
     });
     solution = await solver.solve(relaxed, true);
     const kept: Constraint[] = [];

@@ -13,6 +13,8 @@ export interface Lock {
   readonly python: string;
   /** A package that does not build is skipped, instead of failing the installation. */
   readonly lenient: boolean;
+  /** It is for one run, so compiling all its modules beforehand would cost more than it saves. */
+  readonly uncompiled?: boolean;
   /** Lines of a requirements file. */
   readonly lines: readonly string[];
 }
@@ -33,12 +35,14 @@ export function parseLock(text: string): Lock {
   return {
     python,
     lenient: /^# lenient$/m.test(text),
+    uncompiled: /^# uncompiled$/m.test(text),
     lines: text.split(/\r?\n/).filter((line) => /^[^#\s]/.test(line)),
   };
 }
 
-export function lockText({ python, lenient, lines }: Lock): string {
-  return `${[HEADER, `# python: ${python}`, ...(lenient ? ['# lenient'] : []), ...lines].join('\n')}\n`;
+export function lockText({ python, lenient, uncompiled, lines }: Lock): string {
+  const options = [...(lenient ? ['# lenient'] : []), ...(uncompiled ? ['# uncompiled'] : [])];
+  return `${[HEADER, `# python: ${python}`, ...options, ...lines].join('\n')}\n`;
 }
 
 /** A requirements file's lines, sorted, and without comments, hashes and logins. */

@@ -42,11 +42,12 @@ export class Solver {
   private late = false;
   private conflict: string | undefined;
 
-  /** `python` is a full version. */
+  /** `python` is a full version. `near` is like a constraint's, for any package that turns out to be needed. */
   constructor(
     private readonly python: string,
     private readonly releases: Releases,
     private readonly workspace: Workspace,
+    private readonly near: ReadonlyMap<string, string> = new Map(),
   ) {}
 
   /** With `late`, a release from after its date may be used to resolve a conflict. */
@@ -118,9 +119,10 @@ export class Solver {
       .map((constraint) => constraint.day)
       .sort()
       .at(-1);
-    const near = asked.find((constraint) => constraint.near !== undefined)?.near;
+    const name = constraints[0]?.name ?? '';
+    const near = asked.find((constraint) => constraint.near !== undefined)?.near ?? this.near.get(name);
     const pinned = constraints.some(({ specifier }) => exactVersion(specifier) !== undefined);
-    const installable = (await this.installableReleases(constraints[0]?.name ?? '')) ?? [];
+    const installable = (await this.installableReleases(name)) ?? [];
     const fitting = installable.filter(({ release }) =>
       constraints.every(({ specifier }) => satisfies(release.version, specifier)),
     );
@@ -132,7 +134,13 @@ export class Solver {
     const named =
       constraints.some(({ specifier }) => /\d\.?(a|b|rc|dev)/.test(specifier)) &&
       !fitting.filter(isStable).some(inTime);
-    const allowed = fitting.filter((each) => pinned || isStable(each) || (named && !each.release.yanked));
+    const allowed = fitting.filter(
+      (each) =>
+        pinned ||
+        isStable(each) ||
+        each.release.version === this.near.get(name) ||
+        (named && !each.release.yanked),
+    );
     // An abandoned name can be registered by a stranger, whose releases then all come much later.
     const horizon = day && `${Number(day.slice(0, 4)) + MAX_YEARS_LATE}${day.slice(4)}`;
     const existed = installable.some(({ release }) => isReleasedBy(release.time, horizon));

@@ -3,10 +3,11 @@
 import { createHash } from 'node:crypto';
 import { homedir } from 'node:os';
 import { pipeline } from 'node:stream/promises';
-import { Fault, type Host, isRecord, type Value, type Workspace } from '../../../src/index.js';
+import { Fault, type Host, isRecord, netrcLogin, type Value, type Workspace } from '../../../src/index.js';
 import { type Request, type Response, request } from '../../lib/http.js';
 import { type Json, objectsIn } from '../../lib/json.js';
 import { asText, objectIn } from '../../lib/loose-values.js';
+import { addressOf, indexSettings } from './index-settings.js';
 
 export interface IndexFile {
   readonly filename: string;
@@ -22,33 +23,52 @@ export interface IndexFile {
 const SERVICE = 'the package index';
 const JSON_FORM = 'application/vnd.pypi.simple.v1+json';
 
-/** Undefined if the index has no such package. `seconds` is how long the index may send nothing. */
+/**
+ * As for uv, the files are those of the first index that has the package. Undefined if none has it.
+ * `seconds` is how long an index may send nothing.
+ */
 export async function listFiles(
   name: string,
   workspace: Workspace,
   seconds?: number,
 ): Promise<IndexFile[] | undefined> {
-  const page = new URL(`${name}/`, indexUrl(workspace.host));
+  for (const index of await indexUrls(workspace.host)) {
+    const files = await listFilesAt(index, name, workspace, seconds);
+    if (files) return files;
+  }
+  return undefined;
+}
+
+async function listFilesAt(
+  index: string,
+  name: string,
+  workspace: Workspace,
+  seconds: number | undefined,
+): Promise<IndexFile[] | undefined> {
+  const page = new URL(`${name}/`, index);
   const headers = { accept: `${JSON_FORM}, text/html;q=0.1` };
-  const files = await get(page, { signal: workspace.signal, seconds, headers }, async (response) => {
+  const files = await get(page, workspace, { seconds, headers }, async (response) => {
     const at = new URL(response.url);
     if (at.origin === page.origin) [at.username, at.password] = [page.username, page.password];
     const text = await response.text();
     return response.headers.get('content-type')?.includes('json') ? fromJson(text, at) : fromHtml(text, at);
   });
   if (!files || files.length === 0 || files.some(({ uploaded }) => uploaded !== null)) return files;
-  const times = await timesFromProjectPage(name, workspace, seconds);
+  const times = await timesFromProjectPage(index, name, workspace, seconds);
   return files.map((file) => ({ ...file, uploaded: times?.get(file.filename) ?? null }));
 }
 
 /** A wheel's METADATA, if the index serves it as a separate file (PEP 658). */
-export function metadataOf({ url }: IndexFile, { signal }: Workspace): Promise<string | undefined> {
+export async function metadataOf(
+  { url }: IndexFile,
+  { signal, host }: Workspace,
+): Promise<string | undefined> {
   const metadataUrl = new URL(url);
   metadataUrl.pathname += '.metadata';
   return request({
     signal,
     service: SERVICE,
-    url: metadataUrl,
+    url: await withLogin(metadataUrl, host),
     read: async (response) => {
       const text = response.ok ? await response.text() : '';
       return /^Metadata-Version:/im.test(text) ? text : undefined;
@@ -57,7 +77,7 @@ export function metadataOf({ url }: IndexFile, { signal }: Workspace): Promise<s
 }
 
 export async function download(file: IndexFile, to: string, workspace: Workspace): Promise<void> {
-  const digest = await get(file.url, { signal: workspace.signal }, async ({ body }) => {
+  const digest = await get(file.url, workspace, {}, async ({ body }) => {
     const hash = createHash('sha256');
     const hashed = async function* (): AsyncGenerator<Uint8Array> {
       for await (const chunk of body ?? []) {
@@ -73,18 +93,22 @@ export async function download(file: IndexFile, to: string, workspace: Workspace
     throw new Fault(`${file.filename} from ${SERVICE} does not match its digest`);
 }
 
-function get<T>(
+async function get<T>(
   url: URL,
-  options: Pick<Request<T>, 'signal' | 'seconds' | 'headers'>,
+  { signal, host }: Workspace,
+  options: Pick<Request<T>, 'seconds' | 'headers'>,
   read: (response: Response) => Promise<T>,
 ): Promise<T | undefined> {
   return request({
     ...options,
+    signal,
     service: SERVICE,
-    url,
+    url: await withLogin(url, host),
     read: async (response) => {
       if (response.ok) return read(response);
       if (response.status === 404 || response.status === 410) return undefined;
+      // That is how PyTorch's index says that it lacks a package.
+      if (response.status === 403 && url.hostname === 'download.pytorch.org') return undefined;
       throw new Fault(`${SERVICE} answered ${response.status} for ${url.pathname}`);
     },
   });
@@ -122,7 +146,8 @@ async function fromHtml(text: string, page: URL): Promise<IndexFile[]> {
 }
 
 /** Some mirrors give upload times only in PyPI's older JSON API, which is beside the simple API. */
-function timesFromProjectPage(
+async function timesFromProjectPage(
+  index: string,
   name: string,
   { signal, host }: Workspace,
   seconds: number | undefined,
@@ -131,7 +156,7 @@ function timesFromProjectPage(
     signal,
     seconds,
     service: SERVICE,
-    url: new URL(`../pypi/${name}/json`, indexUrl(host)),
+    url: await withLogin(new URL(`../pypi/${name}/json`, index), host),
     read: async (response) => {
       if (!response.ok || !response.headers.get('content-type')?.includes('json')) return undefined;
       const { releases } = fieldsIn(await response.text());
@@ -157,25 +182,26 @@ export function utcTime(value: Value | undefined): string | null {
   ).toJSON();
 }
 
-/** The index that uv's variables name, or else the one that pip is configured with. */
-function indexUrl(host: Host): string {
-  const configFiles = [
-    host.variable('PIP_CONFIG_FILE'),
-    `${host.variable('XDG_CONFIG_HOME') || `${homedir()}/.config`}/pip/pip.conf`,
-    `${homedir()}/.pip/pip.conf`,
-    '/etc/pip.conf',
-  ];
-  // Not with `ini`, which misreads what pip accepts: `key: value`, a value on the next line, or `;` in a password.
-  const [configured] = configFiles.flatMap((path) =>
-    path && host.stat(path)
-      ? (/^index[-_]url\s*[=:]\s*(\S+)/m.exec(host.read(path).toString())?.[1] ?? [])
-      : [],
-  );
-  const named = ['UV_DEFAULT_INDEX', 'UV_INDEX_URL', 'PIP_INDEX_URL'].map(host.variable).find(Boolean);
-  const url = named || configured || 'https://pypi.org/simple';
-  const address = url.replace(/^[\w-]+=/, '').replace(/\/*$/, '/');
-  if (/^https?:\/\//.test(address) && URL.canParse(address)) return address;
-  throw new Fault(
-    'the package index that UV_DEFAULT_INDEX, PIP_INDEX_URL or pip.conf names is not an HTTP address',
-  );
+/** In the order in which uv asks them. An extra index that is a folder is passed over. */
+async function indexUrls(host: Host): Promise<string[]> {
+  const { extra, main = 'https://pypi.org/simple' } = await indexSettings(host);
+  const isHttp = (address: string): boolean => /^https?:\/\//.test(address) && URL.canParse(address);
+  if (!isHttp(addressOf(main)))
+    throw new Fault(
+      'the package index that UV_DEFAULT_INDEX, PIP_INDEX_URL, uv.toml or pip.conf names is not an HTTP address',
+    );
+  return [...extra, main].map((index) => addressOf(index).replace(/\/*$/, '/')).filter(isHttp);
+}
+
+/** With the login of an index on the same server, or else the one that .netrc has for it. */
+async function withLogin(url: URL, host: Host): Promise<URL> {
+  if (url.username || url.password) return url;
+  const index = (await indexUrls(host))
+    .map((address) => new URL(address))
+    .find(({ origin, username, password }) => origin === url.origin && (username || password));
+  const netrc = host.variable('NETRC') ?? `${homedir()}/.netrc`;
+  const saved = host.stat(netrc)?.kind === 'file' && netrcLogin(host.read(netrc).toString(), url.hostname);
+  const [user = '', ...rest] = (saved || '').split(':').map(encodeURIComponent);
+  const { username = user, password = rest.join(':') } = index ?? {};
+  return Object.assign(new URL(url), { username, password });
 }

@@ -5,6 +5,8 @@
 import { readPackFile } from '../../../src/index.js';
 import { parsePython, pythonParser, type Syntax } from './syntax-tree.js';
 
+const LEFT_OUT_IMPORT =
+  /^from (typing|__future__|driver|snapshots|values|patching|seeds|clock|shown_values|plot_calls|figures) import/;
 const sources = new Map<string, string>();
 
 /** Line numbers are preserved. */
@@ -22,10 +24,7 @@ function withoutAnnotations(source: string): string {
       const siblings = node.parent?.children ?? [];
       if (node.role === 'type' || node.role === 'return_type')
         return { start: siblings[siblings.indexOf(node) - 1]?.start ?? node.start, end: node.end };
-      return node.parent?.type === 'module' &&
-        /^from (typing|__future__|driver|snapshots|values) import/.test(node.text)
-        ? node
-        : [];
+      return node.parent?.type === 'module' && LEFT_OUT_IMPORT.test(node.text) ? node : [];
     });
   return cuts.reduceRight((text, { start, end }) => text.slice(0, start) + text.slice(end), source);
 }

@@ -1,13 +1,13 @@
 // Reviews of the agent's work: by a second model on the finished repair, and by the user on each edit.
 
 import type { Message } from '../../../src/index.js';
+import { describeUnchecked } from '../../compare/index.js';
 import { fenced, withoutThoughts } from '../../lib/llm-text.js';
-import { describeUnchecked } from '../../notebook/index.js';
-import { compareWithSaved } from '../compare-with-saved.js';
 import type { ModelSession } from '../llm/model-session.js';
 import { prompt } from '../llm/prompt.js';
 import type { Version } from '../repair-session.js';
 import { diffOf, listEdits } from '../report/diff.js';
+import { compareVersionWithSaved } from '../results/check-results.js';
 import type { Conversation } from './conversation.js';
 
 interface Review {
@@ -23,9 +23,10 @@ export async function askReviewer(
   tolerance: number,
 ): Promise<Review> {
   const { start, session } = modelSession;
-  const { cells, unchecked } = await compareWithSaved(session, version, tolerance);
-  const differing = cells.flatMap(({ cell, saved, now }) =>
-    saved === undefined ? [] : `cell ${cell}\nsaved: ${saved}\nnow: ${now}`,
+  const { differences, unchecked } = await compareVersionWithSaved(session, version, tolerance);
+  const differing = differences.map(
+    (each) =>
+      `${each.kind === 'file' ? each.where : `cell ${each.cell}`}\nsaved: ${each.old}\nnow: ${each.new}`,
   );
   const diff = diffBetween(start, version);
   const content = prompt('review', {

@@ -104,7 +104,7 @@ export class Toolbox {
     return `The tools are: ${[...this.offered.keys()].join(', ')}`;
   }
 
-  private checked(tool: string, values: unknown): Call {
+  checked(tool: string, values: unknown): Call {
     const definition = this.offered.get(tool);
     if (!definition) return { tool, args: {}, problem: `there is no such tool. ${this.choices}` };
     if (!isRecord(values)) return { tool, args: {}, problem: 'its arguments are not a JSON object' };

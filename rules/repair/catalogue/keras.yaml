@@ -106,6 +106,7 @@ entries:
     after: model.fit(X, y, epochs=2)
   - in: Keras 3.0
     why: how data is loaded is no longer set in fit
+    harmless: they set how fast data is loaded and what the progress bar shows
     only: { m: ^(fit|predict|evaluate)$ }
     rewrite:
       $e.$m(workers=$v, $$rest): $e.$m($$rest)

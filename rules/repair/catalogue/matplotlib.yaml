@@ -52,6 +52,39 @@ entries:
     after: |
       from mpl_toolkits.mplot3d import Axes3D
       fig.add_axes((0, 0, 1, 1), projection='3d').name
+  - in: Matplotlib 3.4
+    why: axes() used to give the axes that were there, and now covers them with new ones
+    silent: 2021-03-26
+    when: has_one_place(plt.gcf())
+    shows: len(plt.gcf().axes) > 1
+    rewrite: { matplotlib.pyplot.axes(): matplotlib.pyplot.gca() }
+    before: |
+      plt.plot(x)
+      plt.axes().set_aspect('equal')
+    after: |
+      plt.plot(x)
+      plt.gca().set_aspect('equal')
+  - in: Matplotlib 3.4
+    why: add_subplot used to give the axes that were at that place, and now covers them with new ones
+    silent: 2021-03-26
+    only: { f: '^\w+$', rest: '^(\d{3}|[\w +-]+, [\w +-]+, [\w +-]+)$' }
+    when: is_a($f, 'Figure') and $f is plt.gcf() and $result.name == 'rectilinear'
+    shows: sum(each.get_subplotspec() == $result.get_subplotspec() for each in $f.axes) > 1
+    rewrite: { $f.add_subplot($$rest): matplotlib.pyplot.subplot($$rest) }
+    before: |
+      fig, ax = plt.subplots()
+      fig.add_subplot(111).plot(x);
+    after: |
+      fig, ax = plt.subplots()
+      plt.subplot(111).plot(x);
+  - in: Matplotlib 2.0
+    why: a bar used to start at its position, and is now centred on it
+    silent: 2017-01-17
+    only: { m: ^barh?$, rest: '^(?![^]*(align|\*\*))' }
+    when: is_a($a, 'Axes', 'module')
+    rewrite: { $a.$m($$rest): "$a.$m(align='edge', $$rest)" }
+    before: ax.bar(x, x);
+    after: ax.bar(x, x, align='edge');
   - in: Matplotlib 3.8
     why: the axes of a 3D plot lost their w_
     rewrite: { $a.w_xaxis: $a.xaxis, $a.w_yaxis: $a.yaxis, $a.w_zaxis: $a.zaxis }
@@ -63,13 +96,30 @@ entries:
       fig.add_subplot(111, projection='3d').xaxis.set_ticklabels([]);
   - in: Matplotlib 3.0
     why: plots are always held, so there is nothing to switch
+    harmless: holding is what happens anyway
     error: hold\b
+    only: { v: "^(True|1|.on.)$" }
     rewrite:
-      matplotlib.pyplot.hold($$rest): ""
-      $a.hold($$rest): ""
+      matplotlib.pyplot.hold(): ""
+      matplotlib.pyplot.hold($v): ""
+      $a.hold(): ""
+      $a.hold($v): ""
       $f(hold=$v, $$rest): $f($$rest)
     before: |
       plt.hold(True)
+      len(plt.plot(x))
+    after: len(plt.plot(x))
+  - in: Matplotlib 3.0
+    why: holding cannot be switched off
+    loses: no longer clears the axes before each plot
+    error: hold\b
+    only: { v: "^(?!(True|1|.on.)$)" }
+    rewrite:
+      matplotlib.pyplot.hold($v): ""
+      $a.hold($v): ""
+      $f(hold=$v, $$rest): $f($$rest)
+    before: |
+      plt.hold(False)
       len(plt.plot(x))
     after: len(plt.plot(x))
   - in: Matplotlib 2.2
@@ -109,6 +159,7 @@ entries:
     after: plt.get_cmap('Blues', 4).N
   - in: Matplotlib 3.9
     why: a colour map is registered with matplotlib.colormaps
+    harmless: only the function changes
     error: register_cmap
     only: { f: register_cmap$ }
     rewrite:
@@ -189,6 +240,7 @@ entries:
     after: len(ax.bar(x=x, height=x))
   - in: Matplotlib 3.8
     why: stem always draws a collection of lines
+    harmless: the same lines are drawn
     rewrite: { "$f(use_line_collection=$v, $$rest)": $f($$rest) }
     before: len(ax.stem(x, use_line_collection=True))
     after: len(ax.stem(x))
@@ -250,6 +302,7 @@ entries:
     after: plt.colorbar(ax.imshow([x])).mappable.set_clim(0, 1)
   - in: Matplotlib 3.3
     why: an image's origin is upper or lower
+    harmless: anything but 'upper' meant 'lower'
     error: not a valid value for origin
     rewrite: { "$f(origin=$o, $$rest)": "$f(origin='lower', $$rest)" }
     before: ax.imshow([x], origin='low').origin
@@ -290,18 +343,20 @@ entries:
     after: ax.scatter(x, x, edgecolors='none');
   - in: Matplotlib 3.3
     why: savefig no longer takes what it used to ignore
+    harmless: none of them changed what is drawn
     error: print_\w+\(\) got an unexpected keyword argument
     only: { f: savefig$ }
     rewrite:
       $f(papertype=$v, $$rest): $f($$rest)
       $f(frameon=$v, $$rest): $f($$rest)
       $f(figsize=$v, $$rest): $f($$rest)
-      $f(quality=$v, $$rest): $f($$rest)
+      $f(quality=$v, $$rest): $f(pil_kwargs=dict(quality=$v), $$rest)
       $f(bbox=$v, $$rest): $f($$rest)
     before: fig.savefig('a.png', figsize=(2, 2))
     after: fig.savefig('a.png')
   - in: Matplotlib 3.2
     why: this setting is gone
+    harmless: none of them changed the data that is drawn
     error: is not a valid (rc parameter|value for rcParam)
     only:
       {
@@ -360,6 +415,7 @@ entries:
     after: plt.figure().gca().scatter(x, x, linewidths=float('1')).figure.savefig('a.png')
   - in: Matplotlib 2.0
     why: a marker is no longer a style of line
+    harmless: the marker that is named took its place
     error: "'[*o+xsd^.]' is not a valid value for ls"
     only: { v: '^[''"][*o+xsd^.][''"]$' }
     rewrite:

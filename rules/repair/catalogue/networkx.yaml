@@ -33,10 +33,44 @@ entries:
       networkx.from_numpy_matrix: networkx.from_numpy_array
       networkx.from_scipy_sparse_matrix: networkx.from_scipy_sparse_array
       networkx.from_pandas_dataframe: networkx.from_pandas_edgelist
-      networkx.adj_matrix: networkx.adjacency_matrix
     rewrite: { networkx.to_numpy_matrix($$rest): numpy.asmatrix(networkx.to_numpy_array($$rest)) }
     before: len(nx.from_numpy_matrix(np.eye(2)))
     after: len(nx.from_numpy_array(np.eye(2)))
+  - in: NetworkX 3.0
+    why: the function is gone, and its successor gives an array, whose * and ** work element by element
+    rewrite:
+      networkx.adj_matrix($$rest): scipy.sparse.csr_matrix(networkx.adjacency_matrix($$rest))
+      networkx.linalg.adj_matrix($$rest): scipy.sparse.csr_matrix(networkx.adjacency_matrix($$rest))
+      networkx.linalg.graphmatrix.adj_matrix($$rest): scipy.sparse.csr_matrix(networkx.adjacency_matrix($$rest))
+      networkx.to_scipy_sparse_matrix(format=$t, $$rest): scipy.sparse.csr_matrix(networkx.to_scipy_sparse_array($$rest)).asformat($t)
+      networkx.to_scipy_sparse_matrix($$rest): scipy.sparse.csr_matrix(networkx.to_scipy_sparse_array($$rest))
+    before: nx.adj_matrix(g) ** 2
+    after: |
+      from scipy.sparse import csr_matrix
+      csr_matrix(nx.adjacency_matrix(g)) ** 2
+  - in: NetworkX 3.0
+    why: this gave a sparse matrix, and now gives an array, whose * and ** work element by element
+    silent: 2023-01-08
+    # What a matrix does differently: products, powers, rows and sums of two dimensions, and its attributes.
+    mentions: &matrix '[\w)\]] *\*|\.(sum|mean|max|min)\([^)]|axis *=|\.(A1?|H|I|get(row|col|nnz)|asfptype|flatten|ravel)\b|[\w)]\['
+    only:
+      f: '^networkx\.(.*\.)?((bi)?adjacency|(normalized_)?laplacian|incidence|bethe_hessian|attr_sparse)_matrix$'
+    when: is_a($result, 'sparray')
+    rewrite: { $f($$rest): scipy.sparse.csr_matrix($f($$rest)) }
+    before: nx.laplacian_matrix(g) ** 2
+    after: |
+      from scipy.sparse import csr_matrix
+      csr_matrix(nx.laplacian_matrix(g)) ** 2
+  - in: NetworkX 3.0
+    why: this gave a matrix, and now gives an array, whose * and ** work element by element
+    silent: 2023-01-08
+    mentions: *matrix
+    only:
+      f: '^networkx\.(.*\.)?(google|attr|(directed_)?modularity|directed_(combinatorial_)?laplacian)_matrix$'
+    when: type($result) is np.ndarray
+    rewrite: { $f($$rest): numpy.asmatrix($f($$rest)) }
+    before: nx.google_matrix(g) ** 2
+    after: np.asmatrix(nx.google_matrix(g)) ** 2
   - in: NetworkX 2.4
     why: connected_component_subgraphs is gone
     rewrite:

@@ -220,6 +220,73 @@ entries:
     rewrite: { $x ** $y: $x ** ($y * 1.0) }
     before: a ** -1
     after: a ** ((-1) * 1.0)
+  - in: Python 3.0
+    why: /= on an array of whole numbers used to round down
+    error: Cannot cast ufunc '(true_)?divide' output
+    when: is_integral($a) and is_integral(np.asarray($x))
+    rewrite:
+      $a /= $x: $a //= $x
+      numpy.divide($a, $x, $$rest): numpy.floor_divide($a, $x, $$rest)
+    before: a /= -2
+    after: a //= -2
+  - in: Python 3.0
+    why: NumPy's divide used to round down between whole numbers
+    silent: 2008-12-03
+    when: all(not is_a(each, 'Series', 'DataFrame') and is_integral(np.asarray(each)) for each in ($a, $b))
+    rewrite: { "numpy.divide($a, $b, $$rest)": "numpy.floor_divide($a, $b, $$rest)" }
+    before: np.divide(a, 2)
+    after: np.floor_divide(a, 2)
+  - in: NumPy 2.0
+    why: an array of small integers used to widen to take a Python integer
+    error: Python integer -?\d+ out of bounds for u?int
+    when: is_a($a, 'ndarray', 'Series', 'DataFrame') and type($n) is int and not np.iinfo(np.asarray($a).dtype).min <= $n <= np.iinfo(np.asarray($a).dtype).max
+    rewrite:
+      $a + $n: widened($a, $n) + $n
+      $a - $n: widened($a, $n) - $n
+      $a * $n: widened($a, $n) * $n
+      $a // $n: widened($a, $n) // $n
+      $a % $n: widened($a, $n) % $n
+    needs: &widened |
+      def widened(values, number):
+          """Gives the values the smallest type that holds the number too, as NumPy 1 did."""
+          import numpy
+          own = numpy.asarray(values).dtype
+          needed = -number - 1 if own.kind == 'i' and number >= 0 else number
+          return values.astype(numpy.promote_types(own, numpy.min_scalar_type(needed)))
+    before: a.astype('uint8') * 300
+    after: |
+      NEEDS
+      widened(a.astype('uint8'), 300) * 300
+  - in: NumPy 2.0
+    why: an array of small integers used to widen to take a Python integer before it
+    error: Python integer -?\d+ out of bounds for u?int
+    when: is_a($a, 'ndarray', 'Series', 'DataFrame') and type($n) is int and not np.iinfo(np.asarray($a).dtype).min <= $n <= np.iinfo(np.asarray($a).dtype).max
+    rewrite:
+      $n + $a: $n + widened($a, $n)
+      $n - $a: $n - widened($a, $n)
+      $n * $a: $n * widened($a, $n)
+    needs: *widened
+    before: 256 - a.astype('uint8')
+    after: |
+      NEEDS
+      256 - widened(a.astype('uint8'), 256)
+  - in: NumPy 2.0
+    why: a Python integer that does not fit its type used to wrap around
+    error: Python integer -?\d+ out of bounds for u?int
+    only: { f: '^numpy\.u?int(8|16|32)$' }
+    rewrite:
+      numpy.array($x, dtype=$t): numpy.array($x).astype($t)
+      numpy.array($x, $t): numpy.array($x).astype($t)
+      $f($x): numpy.int64($x).astype($f)
+    before: np.array([-1, 300], dtype='uint8')
+    after: np.array([-1, 300]).astype('uint8')
+  - in: NumPy 2.0
+    why: lstsq used to keep smaller singular values
+    silent: 2024-06-16
+    shows: np.linalg.lstsq($a, $b, rcond=-1)[2] != np.linalg.lstsq($a, $b, rcond=None)[2]
+    rewrite: { "numpy.linalg.lstsq($a, $b)": "numpy.linalg.lstsq($a, $b, rcond=-1)" }
+    before: np.linalg.lstsq(np.diag([1, 1, 4e-16]), a)[0]
+    after: np.linalg.lstsq(np.diag([1, 1, 4e-16]), a, rcond=-1)[0]
   - in: NumPy 1.10
     why: an operation in place no longer rounds its result to fit
     error: Cannot cast ufunc '(add|subtract|multiply|divide|true_divide)' output
@@ -233,6 +300,7 @@ entries:
     after: np.multiply(a, 1.5, out=a, casting='unsafe')
   - in: NumPy 1.14
     why: the threshold for printing has to be a number
+    harmless: whole arrays are still printed
     error: threshold must be (non-NAN|numeric)
     rewrite:
       {

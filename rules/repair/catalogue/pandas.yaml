@@ -157,35 +157,158 @@ entries:
     why: inplace=True on a column changes a copy, and no longer the frame
     silent: 2026-01-21
     only: { m: ^(fillna|replace|clip|interpolate|ffill|bfill|where|mask)$ }
-    when: is_a($d, 'DataFrame')
+    when: is_column($d, $c)
     rewrite:
+      $d.loc[:, $c].$m(inplace=True, $$rest): $d[$c] = $d[$c].$m($$rest)
       $d[$c].$m(inplace=True, $$rest): $d[$c] = $d[$c].$m($$rest)
       $d.$c.$m(inplace=True, $$rest): $d.$c = $d.$c.$m($$rest)
     before: df['b'].fillna(0, inplace=True)
     after: df['b'] = df['b'].fillna(0)
   - in: pandas 3.0
+    why: inplace=True on a column that is picked by position changes a copy, and no longer the frame
+    silent: 2026-01-21
+    only: { m: ^(fillna|replace|clip|interpolate|ffill|bfill|where|mask)$ }
+    when: is_column($d, $d.columns[$j])
+    rewrite:
+      $d.iloc[:, $j].$m(inplace=True, $$rest): $d[$d.columns[$j]] = $d.iloc[:, $j].$m($$rest)
+    before: df.iloc[:, 2].fillna(0, inplace=True)
+    after: df[df.columns[2]] = df.iloc[:, 2].fillna(0)
+  - in: pandas 3.0
+    why: update on a column changes a copy, and no longer the frame
+    silent: 2026-01-21
+    mentions: pandas
+    when: is_column($d, $c)
+    rewrite:
+      $d[$c].update($v): "$d.update({$c: $v})"
+      $d.$c.update($v): "$d.update({'$c': $v})"
+    before: df['a'].update(s + 1)
+    after: "df.update({'a': s + 1})"
+  - in: pandas 3.0
+    why: assigning through a column changes a copy. Before 1.4 it changed the frame, and cut a fraction to fit whole numbers
+    silent: 2022-01-22
+    when: &whole is_column($d, $c) and $d[$c].dtype.kind == 'i' and np.isscalar($r) and $r in $d.index and np.isscalar($v) and np.isfinite($v)
+    shows: isinstance($v, float)
+    rewrite:
+      $d[$c][$r] = $v: $d.loc[$r, $c] = int($v)
+      $d[$c][$r] += $v: $d.loc[$r, $c] = int($d.loc[$r, $c] + $v)
+      $d[$c][$r] -= $v: $d.loc[$r, $c] = int($d.loc[$r, $c] - $v)
+      $d[$c][$r] *= $v: $d.loc[$r, $c] = int($d.loc[$r, $c] * $v)
+      $d.$c[$r] = $v: $d.loc[$r, '$c'] = int($v)
+      $d.$c[$r] += $v: $d.loc[$r, '$c'] = int($d.loc[$r, '$c'] + $v)
+      $d.$c[$r] -= $v: $d.loc[$r, '$c'] = int($d.loc[$r, '$c'] - $v)
+      $d.$c[$r] *= $v: $d.loc[$r, '$c'] = int($d.loc[$r, '$c'] * $v)
+    before: df['a']['p'] *= 1.5
+    after: df.loc['p', 'a'] = int(df.loc['p', 'a'] * 1.5)
+  - in: pandas 3.0
+    why: dividing through a column changes a copy. Before 1.4 it changed the frame, and cut the result to fit whole numbers
+    silent: 2022-01-22
+    when: *whole
+    rewrite:
+      $d[$c][$r] /= $v: $d.loc[$r, $c] = int($d.loc[$r, $c] / $v)
+      $d.$c[$r] /= $v: $d.loc[$r, '$c'] = int($d.loc[$r, '$c'] / $v)
+    before: df.a['p'] /= 2
+    after: df.loc['p', 'a'] = int(df.loc['p', 'a'] / 2)
+  - in: pandas 3.0
     why: assigning through a column changes a copy, and no longer the frame
     silent: 2026-01-21
     only: { c: "^(?!(i?loc|i?at|ix|values|columns|index)$)" }
-    when: is_a($d, 'DataFrame') and not isinstance($r, slice) and not by_position($d.index, $r)
+    when: is_column($d, $c) and row_key($d.index, $r) == 'labels'
     rewrite:
-      $d[$c][$r] = $v: $d.loc[$r, $c] = $v
-      $d[$c].loc[$r] = $v: $d.loc[$r, $c] = $v
-      $d.$c[$r] = $v: $d.loc[$r, '$c'] = $v
-      $d.$c.loc[$r] = $v: $d.loc[$r, '$c'] = $v
-    before: df.a[df.a > 1] = 0
-    after: df.loc[df.a > 1, 'a'] = 0
+      $d.loc[:, $c][$r] $= $v: $d.loc[$r, $c] $= $v
+      $d[$c][$r] $= $v: $d.loc[$r, $c] $= $v
+      $d.$c[$r] $= $v: $d.loc[$r, '$c'] $= $v
+    before: df.a[df.a > 1] += 5
+    after: df.loc[df.a > 1, 'a'] += 5
+  - in: pandas 3.0
+    why: assigning by label through a column changes a copy, and no longer the frame
+    silent: 2026-01-21
+    only: { a: ^(loc|at)$ }
+    when: is_column($d, $c) and has_labels($d.index, $r)
+    rewrite:
+      $d.loc[:, $c].$a[$r] $= $v: $d.loc[$r, $c] $= $v
+      $d[$c].$a[$r] $= $v: $d.loc[$r, $c] $= $v
+      $d.$c.$a[$r] $= $v: $d.loc[$r, '$c'] $= $v
+    before: df['a'].at['p'] = 0
+    after: df.loc['p', 'a'] = 0
+  - in: pandas 3.0
+    why: assigning to positions in a column's brackets changes a copy, and no longer the frame
+    silent: 2026-01-21
+    only: { c: "^(?!(i?loc|i?at|ix|values|columns|index)$)" }
+    when: is_column($d, $c) and row_key($d.index, $r) == 'positions'
+    rewrite:
+      $d.loc[:, $c][$r] $= $v: $d.iloc[$r, $d.columns.get_loc($c)] $= $v
+      $d[$c][$r] $= $v: $d.iloc[$r, $d.columns.get_loc($c)] $= $v
+      $d.$c[$r] $= $v: $d.iloc[$r, $d.columns.get_loc('$c')] $= $v
+    before: df['a'][:2] = 0
+    after: df.iloc[:2, df.columns.get_loc('a')] = 0
   - in: pandas 3.0
     why: assigning by position through a column changes a copy, and no longer the frame
     silent: 2026-01-21
-    only: { c: "^(?!(i?loc|i?at|ix|values|columns|index)$)" }
-    when: is_a($d, 'DataFrame')
+    error: (assignment destination|output array) is read-only
+    only: { a: ^(iloc|iat|values)$ }
+    when: is_column($d, $c)
     rewrite:
-      $d[$c].iloc[$r] = $v: $d.iloc[$r, $d.columns.get_loc($c)] = $v
-      $d.$c.iloc[$r] = $v: $d.iloc[$r, $d.columns.get_loc('$c')] = $v
-      $d[$c][$i:$j] = $v: $d.iloc[$i:$j, $d.columns.get_loc($c)] = $v
+      $d.loc[:, $c].$a[$r] $= $v: $d.iloc[$r, $d.columns.get_loc($c)] $= $v
+      $d[$c].$a[$r] $= $v: $d.iloc[$r, $d.columns.get_loc($c)] $= $v
+      $d.$c.$a[$r] $= $v: $d.iloc[$r, $d.columns.get_loc('$c')] $= $v
     before: df['a'].iloc[0] = 0
     after: df.iloc[0, df.columns.get_loc('a')] = 0
+  - in: pandas 3.0
+    why: assigning through a column that is picked by position changes a copy, and no longer the frame
+    silent: 2026-01-21
+    when: is_column($d, $d.columns[$j]) and row_key($d.index, $r) == 'labels'
+    rewrite: { "$d.iloc[:, $j][$r] $= $v": "$d.loc[$r, $d.columns[$j]] $= $v" }
+    before: df.iloc[:, 1]['p'] = 0
+    after: df.loc['p', df.columns[1]] = 0
+  # A row was a view only where all columns have one type. Elsewhere these never changed the frame.
+  - in: pandas 3.0
+    why: assigning through a row changes a copy, and no longer the frame
+    silent: 2026-01-21
+    when: has_row_views($d) and pd.api.types.is_scalar($r) and is_column($d, $c)
+    rewrite:
+      $d.loc[$r][$c] $= $v: $d.loc[$r, $c] $= $v
+      $d.loc[$r, :][$c] $= $v: $d.loc[$r, $c] $= $v
+      $d.loc[$r].$c $= $v: $d.loc[$r, '$c'] $= $v
+      $d.iloc[$r][$c] $= $v: $d.iloc[$r, $d.columns.get_loc($c)] $= $v
+      $d.iloc[$r, :][$c] $= $v: $d.iloc[$r, $d.columns.get_loc($c)] $= $v
+      $d.iloc[$r].$c $= $v: $d.iloc[$r, $d.columns.get_loc('$c')] $= $v
+    before: |
+      n = df[['a']].copy()
+      n.loc['p']['a'] = 0
+    after: |
+      n = df[['a']].copy()
+      n.loc['p', 'a'] = 0
+  - in: pandas 3.0
+    why: assigning by position through a row changes a copy, and no longer the frame
+    silent: 2026-01-21
+    when: has_row_views($d) and pd.api.types.is_scalar($r) and row_key($d.columns, $j) == 'positions'
+    rewrite:
+      $d.iloc[$r][$j] $= $v: $d.iloc[$r, $j] $= $v
+      $d.loc[$r][$j] $= $v: $d.loc[$r, $d.columns[$j]] $= $v
+    before: |
+      n = df[['a']].copy()
+      n.iloc[1][0] = 0
+    after: |
+      n = df[['a']].copy()
+      n.iloc[1, 0] = 0
+  - in: pandas 3.0
+    why: assigning through a slice of rows changes a copy, and no longer the frame
+    silent: 2026-01-21
+    only: { r: "^[^,]*:" }
+    when: is_column($d, $c) and isinstance($r, slice) and row_key($d.index, $r) == 'positions'
+    rewrite:
+      $d.iloc[$r][$c] $= $v: $d.iloc[$r, $d.columns.get_loc($c)] $= $v
+      $d[$r][$c] $= $v: $d.iloc[$r, $d.columns.get_loc($c)] $= $v
+    before: df[1:]['a'] = 0
+    after: df.iloc[1:, df.columns.get_loc('a')] = 0
+  - in: pandas 3.0
+    why: assigning through a slice of labels changes a copy, and no longer the frame
+    silent: 2026-01-21
+    only: { r: "^[^,]*:" }
+    when: is_column($d, $c) and isinstance($r, slice)
+    rewrite: { "$d.loc[$r][$c] $= $v": "$d.loc[$r, $c] $= $v" }
+    before: df.loc['q':]['a'] = 0
+    after: df.loc['q':, 'a'] = 0
   - in: pandas 3.0
     why: text has the type str, and is no longer found by comparing with object
     silent: 2026-01-21
@@ -213,6 +336,206 @@ entries:
     rewrite: { "pandas.get_dummies($$rest)": "pandas.get_dummies(dtype='uint8', $$rest)" }
     before: pd.get_dummies(df.k)
     after: pd.get_dummies(df.k, dtype='uint8')
+  - in: pandas 1.0
+    why: a Series used to be written without a header
+    silent: 2020-01-29
+    error: to_csv\(\) got an unexpected keyword argument 'path'
+    only: { rest: '^(?![^]*(\bheader *=|\*\*))' }
+    when: is_a($s, 'Series')
+    rewrite:
+      $s.to_csv(path=$p, $$rest): $s.to_csv($p, header=False, $$rest)
+      $s.to_csv($$rest): $s.to_csv(header=False, $$rest)
+    before: s.to_csv('s.csv')
+    after: s.to_csv('s.csv', header=False)
+  - in: pandas 3.0
+    why: astype(str) used to turn a missing value into the text 'nan'
+    silent: 2026-01-21
+    only: { t: '^(str|[''"]str[''"])$' }
+    when: is_a($s, 'Series', 'DataFrame', 'Index') and missing_texts($s) <= {'nan'}
+    shows: missing_texts($s)
+    rewrite: { $s.astype($t): $s.astype($t).fillna('nan') }
+    before: df.b.astype(str)
+    after: df.b.astype(str).fillna('nan')
+  - in: pandas 3.0
+    why: astype(str) used to turn a missing time into the text 'NaT'
+    silent: 2026-01-21
+    only: { t: '^(str|[''"]str[''"])$' }
+    when: is_a($s, 'Series', 'DataFrame', 'Index') and missing_texts($s) <= {'NaT'}
+    shows: missing_texts($s)
+    rewrite: { $s.astype($t): $s.astype($t).fillna('NaT') }
+    before: pd.to_datetime(['2016', None]).astype(str)
+    after: pd.to_datetime(['2016', None]).astype(str).fillna('NaT')
+  - in: pandas 3.0
+    why: astype(str) used to turn None and other missing values into their text
+    silent: 2026-01-21
+    only: { t: '^(str|[''"]str[''"])$' }
+    when: is_a($s, 'Series', 'DataFrame', 'Index')
+    shows: missing_texts($s) not in (set(), {'nan'}, {'NaT'})
+    rewrite: { $s.astype($t): $s.astype(object).map(str) }
+    before: pd.Series([1, 'a', None]).astype(str)
+    after: pd.Series([1, 'a', None]).astype(object).map(str)
+  - in: pandas 2.0
+    why: astype to timedelta64[s] or [ms] used to count that unit, as a float
+    silent: 2023-04-03
+    when: is_a($s, 'Series', 'Index') and $s.dtype.kind == 'm'
+    rewrite:
+      $s.astype('timedelta64[s]'): ($s // pandas.Timedelta(seconds=1)).astype(float)
+      $s.astype('timedelta64[ms]'): ($s // pandas.Timedelta(milliseconds=1)).astype(float)
+    before: pd.to_timedelta(['1min']).astype('timedelta64[s]')
+    after: (pd.to_timedelta(['1min']) // pd.Timedelta(seconds=1)).astype(float)
+  # Where the notebook asks for a unit itself, what it counts is that unit.
+  - in: pandas 3.0
+    why: a Series of times used to count nanoseconds, and now counts a larger unit
+    silent: 2026-01-21
+    mentions: ^(?!.*timedelta64\[m?s\])
+    only:
+      {
+        k: "^(int|float|numpy\\.(u?int64|int_|float64)|['\"](u?int(64)?|<?i8|float(64)?)['\"])$",
+        t: '^(?!.*(as_unit|64\[[mu]?s\]))',
+        m: ^(astype|view)$,
+      }
+    error: "'Series' object has no attribute 'view'"
+    when: is_a($t, 'Series') and $t.dtype.kind in 'mM'
+    shows: is_coarse_time($t)
+    rewrite:
+      $t.values.$m($k): $t.dt.as_unit('ns').values.$m($k)
+      $t.to_numpy().$m($k): $t.dt.as_unit('ns').to_numpy().$m($k)
+      numpy.array($t).$m($k): numpy.array($t.dt.as_unit('ns')).$m($k)
+      $t.$m($k): $t.dt.as_unit('ns').astype($k)
+      pandas.to_numeric($t, $$rest): pandas.to_numeric($t.dt.as_unit('ns'), $$rest)
+      $t.to_numpy(dtype=$k): $t.dt.as_unit('ns').to_numpy(dtype=$k)
+      numpy.int64($t): numpy.int64($t.dt.as_unit('ns'))
+    before: t.index.to_series().astype('int64')
+    after: t.index.to_series().dt.as_unit('ns').astype('int64')
+  - in: pandas 3.0
+    why: an index of times used to count nanoseconds, and now counts a larger unit
+    silent: 2026-01-21
+    mentions: ^(?!.*timedelta64\[m?s\])
+    only:
+      {
+        k: "^(int|float|numpy\\.(u?int64|int_|float64)|['\"](u?int(64)?|<?i8|float(64)?)['\"])$",
+        t: '^(?!.*(as_unit|64\[[mu]?s\]))',
+        m: ^(astype|view)$,
+      }
+    when: is_a($t, 'DatetimeIndex', 'TimedeltaIndex', 'DatetimeArray', 'TimedeltaArray')
+    shows: is_coarse_time($t)
+    rewrite:
+      $t.values.$m($k): $t.as_unit('ns').values.$m($k)
+      $t.to_numpy().$m($k): $t.as_unit('ns').to_numpy().$m($k)
+      numpy.array($t).$m($k): numpy.array($t.as_unit('ns')).$m($k)
+      $t.$m($k): $t.as_unit('ns').$m($k)
+      pandas.to_numeric($t, $$rest): pandas.to_numeric($t.as_unit('ns'), $$rest)
+      $t.asi8: $t.as_unit('ns').asi8
+    before: t.index.values.astype(int)
+    after: t.index.as_unit('ns').values.astype(int)
+  - in: pandas 3.0
+    why: an array of times from pandas used to count nanoseconds, and now counts a larger unit
+    silent: 2026-01-21
+    # NumPy's own times have always had other units.
+    mentions: ^(?!.*((datetime|timedelta)64(?!\[ns)|[Mm]8\[(?!ns))).*pandas
+    only:
+      {
+        k: "^(int|float|numpy\\.(u?int64|int_|float64)|['\"](u?int(64)?|<?i8|float(64)?)['\"])$",
+        t: '^(?!.*(as_unit|8\[ns\]|\.values$|\.to_numpy\(\)$)|\w+\.array\()',
+        m: ^(astype|view)$,
+      }
+    when: is_a($t, 'ndarray', 'generic') and is_coarse_time($t)
+    rewrite: { $t.$m($k): "$t.astype($t.dtype.char + '8[ns]').$m($k)" }
+    before: |
+      v = t.index.values
+      v.astype(float)
+    after: |
+      v = t.index.values
+      v.astype(v.dtype.char + '8[ns]').astype(float)
+  - in: pandas 3.0
+    why: grouping by categories used to keep those that have no rows
+    silent: 2026-01-21
+    only: { rest: '^(?![^]*(observed|\*\*))' }
+    when: is_a($d, 'DataFrame', 'Series')
+    shows: has_empty_groups($d, $k)
+    rewrite:
+      $d.groupby($k, $$rest): $d.groupby($k, observed=False, $$rest)
+      $d.groupby(by=$k, $$rest): $d.groupby(by=$k, observed=False, $$rest)
+      $d.pivot_table(index=$k, $$rest): $d.pivot_table(index=$k, observed=False, $$rest)
+      pandas.pivot_table($d, index=$k, $$rest): pandas.pivot_table($d, index=$k, observed=False, $$rest)
+    before: s.groupby(pd.cut(s, [0, 5, 9])).sum()
+    after: s.groupby(pd.cut(s, [0, 5, 9]), observed=False).sum()
+  - in: pandas 3.0
+    why: pct_change used to fill gaps with the value before them
+    silent: 2026-01-21
+    only: { d: '^(?!.*\.ffill\(\)$)', rest: "^(?![^]*(fill_method|limit|axis))" }
+    when: is_a($d, 'DataFrame', 'Series')
+    shows: not $d.ffill().equals($d)
+    rewrite: { $d.pct_change($$rest): $d.ffill().pct_change($$rest) }
+    before: df.b.pct_change()
+    after: df.b.ffill().pct_change()
+  - in: pandas 3.0
+    why: pct_change used to fill each group's gaps with the value before them
+    silent: 2026-01-21
+    only: { g: '^(?!.*\.ffill\(\)$)', rest: "^(?![^]*(fill_method|limit|axis))" }
+    when: is_a($g, 'SeriesGroupBy', 'DataFrameGroupBy')
+    shows: $g.ffill().count().sum() != $g.count().sum().sum()
+    rewrite:
+      $g.pct_change($$rest): "$g.transform(lambda group: group.ffill().pct_change($$rest))"
+    before: df.groupby([0] * 3).b.pct_change()
+    after: "df.groupby([0] * 3).b.transform(lambda group: group.ffill().pct_change())"
+  - in: pandas 3.0
+    why: replace used to give a column of numbers once no text was left in it
+    silent: 2026-01-21
+    mentions: pandas
+    only: { rest: '^(?![^]*inplace)(?=[^]*(: *|, *\[? *|value *= *\[?)(-?\d|True|False)|\w+$)' }
+    when: is_a($result, 'DataFrame', 'Series')
+    shows: pd.DataFrame($result.infer_objects()).select_dtypes(['number', 'bool']).shape != pd.DataFrame($result).select_dtypes(['number', 'bool']).shape
+    rewrite: { $d.replace($$rest): $d.replace($$rest).infer_objects() }
+    before: "df.k.replace({'x': 0, 'y': 1})"
+    after: "df.k.replace({'x': 0, 'y': 1}).infer_objects()"
+  - in: pandas 2.0
+    why: the text None in a file used to be read as text, and is now a missing value
+    silent: 2023-04-03
+    only: { f: '^pandas\.read_(csv|table)$', rest: '^(?![^]*(na_values|keep_default_na|na_filter|\*\*))' }
+    shows: has_field($p, 'None')
+    rewrite:
+      $f($p, $$rest): $f($p, keep_default_na=False, na_values=['', 'NA', 'N/A', 'n/a', '#N/A', '#NA', '<NA>', 'NaN', 'nan', '-NaN', '-nan', 'NULL', 'null'], $$rest)
+    before: |
+      df.to_csv('n.csv', na_rep='None')
+      pd.read_csv('n.csv')
+    after: |
+      df.to_csv('n.csv', na_rep='None')
+      pd.read_csv('n.csv', keep_default_na=False, na_values=['', 'NA', 'N/A', 'n/a', '#N/A', '#NA', '<NA>', 'NaN', 'nan', '-NaN', '-nan', 'NULL', 'null'])
+  - in: pandas 1.0
+    why: concat used to sort the columns of tables that do not line up
+    silent: 2020-01-29
+    only: { rest: '^(?![^]*(\b(sort|join)\w* *=|axis *= *(1|.columns)|\*\*))(\w+ *=|$)' }
+    shows: are_unaligned($l, 0)
+    rewrite: { "pandas.concat($l, $$rest)": "pandas.concat($l, sort=True, $$rest)" }
+    before: pd.concat([df, df[['b']]])
+    after: pd.concat([df, df[['b']]], sort=True)
+  - in: pandas 1.0
+    why: concat used to sort the rows of tables that do not line up
+    silent: 2020-01-29
+    only: { rest: '^(?![^]*(\b(sort|join)\w* *=|\*\*))' }
+    shows: $a in (1, 'columns') and are_unaligned($l, $a)
+    rewrite: { "pandas.concat($l, axis=$a, $$rest)": "pandas.concat($l, axis=$a, sort=True, $$rest)" }
+    before: pd.concat([s[1:], s], axis=1)
+    after: pd.concat([s[1:], s], axis=1, sort=True)
+  - in: pandas 0.23
+    why: a frame that is made from a dictionary used to have its columns sorted
+    silent: 2018-05-15
+    only: { rest: '^(?![^]*(columns|\*\*))(\w+ *=|$)' }
+    when: type($d) is dict
+    shows: list($d) != sorted($d)
+    rewrite: { "pandas.DataFrame($d, $$rest)": "pandas.DataFrame($d, $$rest).sort_index(axis=1)" }
+    before: "pd.DataFrame({'b': [1], 'a': [2]})"
+    after: "pd.DataFrame({'b': [1], 'a': [2]}).sort_index(axis=1)"
+  - in: pandas 0.23
+    why: a Series that is made from a dictionary used to have its keys sorted
+    silent: 2018-05-15
+    only: { d: '^(?!\[)', rest: '^(?![^]*(index|\*\*))(\w+ *=|$)' }
+    when: isinstance($d, dict) and not is_a($d, 'OrderedDict')
+    shows: list($d) != sorted($d)
+    rewrite: { "pandas.Series($d, $$rest)": "pandas.Series($d, $$rest).sort_index()" }
+    before: "pd.Series({'b': 1, 'a': 2})"
+    after: "pd.Series({'b': 1, 'a': 2}).sort_index()"
   - in: pandas 3.0
     why: stack used to drop missing values
     silent: 2026-01-21
@@ -225,11 +548,14 @@ entries:
   - in: pandas 3.0
     why: a column no longer widens its type to take a value
     error: Invalid value '?.*'? for dtype '(u?int|bool)
-    when: is_a($d, 'DataFrame') and (isinstance($v, float) or $v.dtype.kind == 'f')
+    when: is_a($d, 'DataFrame') and np.asarray($v).dtype.kind in ('f' if np.asarray($d[$c]).dtype == bool else 'fiu')
     rewrite:
-      $d.loc[$r, $c] = $v: |
+      $d.loc[$r, $c] $= $v: |
         $d[$c] = $d[$c].astype(float)
-        $d.loc[$r, $c] = $v
+        $d.loc[$r, $c] $= $v
+      $d.iloc[$r, $d.columns.get_loc($c)] $= $v: |
+        $d[$c] = $d[$c].astype(float)
+        $d.iloc[$r, $d.columns.get_loc($c)] $= $v
     before: df.loc['p', 'a'] = 0.5
     after: |
       df['a'] = df['a'].astype(float)
@@ -242,6 +568,9 @@ entries:
       $d.loc[$r, $c] = $v: |
         $d[$c] = $d[$c].astype(object)
         $d.loc[$r, $c] = $v
+      $d.iloc[$r, $d.columns.get_loc($c)] = $v: |
+        $d[$c] = $d[$c].astype(object)
+        $d.iloc[$r, $d.columns.get_loc($c)] = $v
     before: df.loc[df.k == 'x', 'k'] = 0
     after: |
       df['k'] = df['k'].astype(object)
@@ -271,6 +600,19 @@ entries:
       $d.reindex(fill_value=$v, $$rest): $d.astype(object).reindex(fill_value=$v, $$rest).infer_objects()
     before: df.fillna('none', inplace=True)
     after: df = df.astype(object).fillna('none').infer_objects()
+  - in: pandas 3.0
+    why: a frame can no longer be changed through the array under it
+    error: (assignment destination|output array|array) is read-only
+    when: has_row_views($d)
+    rewrite:
+      $d.values[$i, $j] $= $v: $d.iloc[$i, $j] $= $v
+      numpy.fill_diagonal($d.values, $v): $d[:] = numpy.where(numpy.eye(*$d.shape, dtype=bool), $v, $d)
+    before: |
+      n = pd.DataFrame(np.ones((2, 2)))
+      np.fill_diagonal(n.values, 0)
+    after: |
+      n = pd.DataFrame(np.ones((2, 2)))
+      n[:] = np.where(np.eye(*n.shape, dtype=bool), 0, n)
   - in: pandas 3.0
     why: the array under a frame is read-only
     error: (assignment destination|output array|array) is read-only
@@ -438,6 +780,7 @@ entries:
     after: df.drop('k', axis=1)
   - in: pandas 3.0
     why: drop takes an axis or the name columns, and not both
+    harmless: the axis was ignored
     error: Cannot specify both 'axis' and 'index'/'columns'
     rewrite: { "$d.drop(axis=$a, $$rest)": $d.drop($$rest) }
     before: df.drop(columns='k', axis=1)
@@ -445,6 +788,7 @@ entries:
   - in: pandas 2.0
     why: pivot's arguments have to be named
     error: pivot\(\) takes
+    only: { d: "^(?!pd$|pandas$)" }
     rewrite:
       $d.pivot($i, $c, $v): $d.pivot(index=$i, columns=$c, values=$v)
       $d.pivot($i, $c, $$rest): $d.pivot(index=$i, columns=$c, $$rest)
@@ -770,6 +1114,7 @@ entries:
     after: pd.to_datetime(['2016-01-02', '3 March 2016'], format='mixed')
   - in: pandas 3.0
     why: the format of dates is always inferred
+    harmless: it only made parsing faster
     rewrite: { "$f(infer_datetime_format=$v, $$rest)": $f($$rest) }
     before: pd.to_datetime(['2016-01-02'], infer_datetime_format=True)
     after: pd.to_datetime(['2016-01-02'])
@@ -787,11 +1132,12 @@ entries:
     after: pd.Series(['2016']).astype('datetime64[ns]')
   - in: pandas 2.0
     why: a length of time is no longer counted in a unit by astype
-    error: Cannot convert from timedelta64\[\w+\] to timedelta64\[[DhmY]\]
+    error: Cannot convert from timedelta64\[\w+\] to timedelta64\[[DhmMY]\]
     rewrite:
       $s.astype('timedelta64[D]'): $s // pandas.Timedelta(days=1)
       $s.astype('timedelta64[h]'): $s // pandas.Timedelta(hours=1)
       $s.astype('timedelta64[m]'): $s // pandas.Timedelta(minutes=1)
+      $s.astype('timedelta64[M]'): $s // pandas.Timedelta(days=30.436875)
       $s.astype('timedelta64[Y]'): $s // pandas.Timedelta(days=365.2425)
     before: pd.Series(pd.to_timedelta(['36h'])).astype('timedelta64[D]')
     after: pd.Series(pd.to_timedelta(['36h'])) // pd.Timedelta(days=1)
@@ -812,7 +1158,9 @@ entries:
   - in: pandas 1.0
     why: from_csv is gone, and read_csv has other defaults
     rewrite:
-      pandas.DataFrame.from_csv(index_col=$i, $$rest): pandas.read_csv(index_col=$i, $$rest)
+      pandas.DataFrame.from_csv(index_col=$i, parse_dates=$d, $$rest): pandas.read_csv(index_col=$i, parse_dates=$d, $$rest)
+      pandas.DataFrame.from_csv(index_col=$i, $$rest): pandas.read_csv(index_col=$i, parse_dates=True, $$rest)
+      pandas.DataFrame.from_csv(parse_dates=$d, $$rest): pandas.read_csv(index_col=0, parse_dates=$d, $$rest)
       pandas.DataFrame.from_csv($$rest): pandas.read_csv(index_col=0, parse_dates=True, $$rest)
       pandas.Series.from_csv($p, header=$h): pandas.read_csv($p, header=$h, index_col=0, parse_dates=True).squeeze('columns')
       pandas.Series.from_csv($p): pandas.read_csv($p, header=None, index_col=0, parse_dates=True).squeeze('columns')
@@ -824,6 +1172,7 @@ entries:
       pd.read_csv('t.csv', index_col=0, parse_dates=True)
   - in: pandas 2.0
     why: what to do with a bad line is said by on_bad_lines
+    harmless: the same lines are skipped
     rewrite:
       $f(error_bad_lines=False, warn_bad_lines=$w, $$rest): $f(on_bad_lines='skip', $$rest)
       $f(error_bad_lines=False, $$rest): $f(on_bad_lines='warn', $$rest)
@@ -868,14 +1217,26 @@ entries:
       df.to_csv('d.csv')
       pd.read_csv('d.csv', sep=',').shape
   - in: pandas 3.0
+    why: date_parser is gone, so the function converts its column
+    only: { c: '^(?!\[|None)', rest: "^(?!.*converters)" }
+    rewrite:
+      $f(parse_dates=[$c], date_parser=$p, $$rest): "$f(converters={$c: $p}, $$rest)"
+      $f(parse_dates=True, index_col=$c, date_parser=$p, $$rest): "$f(converters={$c: $p}, index_col=$c, $$rest)"
+    before: |
+      t.to_frame('v').to_csv('t.csv')
+      pd.read_csv('t.csv', parse_dates=[0], date_parser=pd.Timestamp)
+    after: |
+      t.to_frame('v').to_csv('t.csv')
+      pd.read_csv('t.csv', converters={0: pd.Timestamp})
+  - in: pandas 3.0
     why: date_parser is gone, and the format is inferred
     rewrite: { "$f(date_parser=$p, $$rest)": $f($$rest) }
     before: |
       t.to_frame('v').to_csv('t.csv')
-      pd.read_csv('t.csv', index_col=0, parse_dates=True, date_parser=pd.to_datetime)
+      pd.read_csv('t.csv', index_col=[0], parse_dates=True, date_parser=pd.to_datetime)
     after: |
       t.to_frame('v').to_csv('t.csv')
-      pd.read_csv('t.csv', index_col=0, parse_dates=True)
+      pd.read_csv('t.csv', index_col=[0], parse_dates=True)
   - in: pandas 2.0
     why: the keyword was renamed
     rewrite:
@@ -922,6 +1283,7 @@ entries:
     after: pd.set_option('display.max_colwidth', None)
   - in: pandas 0.21
     why: this option for display is gone
+    harmless: it set only how things look
     error: No such keys?|You can only set the value of existing options
     only: { o: "mpl_style|height|line_width" }
     rewrite:

@@ -91,6 +91,7 @@ entries:
     after: os.walk.__name__
   - in: Python 3.0
     why: a str is already decoded
+    harmless: the text is the same
     error: "'str' object has no attribute 'decode'|decoding str is not supported"
     when: isinstance($s, str)
     rewrite:
@@ -245,6 +246,7 @@ entries:
     after: sys.maxsize > 0
   - in: Python 3.0
     why: text is always Unicode, so there is no default encoding to set
+    harmless: nothing is decoded implicitly
     rewrite: { sys.setdefaultencoding($e): "" }
     before: |
       sys.setdefaultencoding('utf8')

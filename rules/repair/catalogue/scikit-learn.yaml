@@ -90,6 +90,7 @@ entries:
       len(list(LeaveOneOut().split(np.arange(len(X)))))
   - in: scikit-learn 0.24
     why: a seed without shuffling never had an effect, and is now refused
+    harmless: nothing was shuffled
     error: random_state has no effect since shuffle is False
     only: { f: KFold$ }
     rewrite: { "$f(random_state=$r, $$rest)": $f($$rest) }
@@ -128,7 +129,9 @@ entries:
   - in: scikit-learn 0.24
     why: a search's iid is gone
     only: { f: SearchCV$ }
-    rewrite: { "$f(iid=$v, $$rest)": $f($$rest) }
+    rewrite:
+      $f(iid=False, $$rest): $f($$rest)
+      $f(iid=$v, $$rest): $f($$rest)
     before: |
       from sklearn.model_selection import GridSearchCV
       GridSearchCV(Ridge(), {}, iid=False).cv
@@ -218,6 +221,7 @@ entries:
     after: from sklearn.impute import SimpleImputer as Imputer
   - in: scikit-learn 0.22
     why: SimpleImputer works by column, and takes NaN as a number
+    harmless: verbose only printed warnings
     error: unexpected keyword argument '(axis|verbose)'|Input X? ?contains NaN|'X' and 'missing_values' types
     anywhere: true
     only: { f: '\.SimpleImputer$' }
@@ -334,6 +338,7 @@ entries:
       make_column_transformer((OneHotEncoder(), [0]), remainder='passthrough', sparse_threshold=1).fit_transform([[1, 5], [2, 6]]).toarray()
   - in: scikit-learn 1.2
     why: normalize is gone, and never changed what plain least squares predicts
+    harmless: the coefficients were scaled back
     error: unexpected keyword argument 'normalize'
     rewrite:
       sklearn.linear_model.LinearRegression(normalize=$v, $$rest): sklearn.linear_model.LinearRegression($$rest)
@@ -357,6 +362,9 @@ entries:
     only: { f: "LogisticRegression(CV)?$" }
     rewrite:
       $f(multi_class='ovr', $$rest): sklearn.multiclass.OneVsRestClassifier($f($$rest))
+      $f(multi_class='multinomial', $$rest): $f($$rest)
+      $f(multi_class='auto', $$rest): $f($$rest)
+      $f(multi_class='warn', $$rest): sklearn.multiclass.OneVsRestClassifier($f($$rest))
       $f(multi_class=$v, $$rest): $f($$rest)
     before: LogisticRegression(solver='lbfgs', multi_class='multinomial').fit(X, y).score(X, y)
     after: LogisticRegression(solver='lbfgs').fit(X, y).score(X, y)
@@ -366,9 +374,7 @@ entries:
     anywhere: true
     only: { f: "LogisticRegression$" }
     rewrite:
-      {
-        "$x = $f(solver='liblinear', $$rest)": "$x = sklearn.multiclass.OneVsRestClassifier($f(solver='liblinear', $$rest))",
-      }
+      $f(solver='liblinear', $$rest): sklearn.multiclass.OneVsRestClassifier($f(solver='liblinear', $$rest))
     before: |
       m = LogisticRegression(solver='liblinear')
       m.fit(X, y).score(X, y)
@@ -376,6 +382,20 @@ entries:
       from sklearn.multiclass import OneVsRestClassifier
       m = OneVsRestClassifier(LogisticRegression(solver='liblinear'))
       m.fit(X, y).score(X, y)
+  - in: scikit-learn 1.8
+    why: with one model for each class, the coefficients are those of the models
+    error: "'OneVsRestClassifier' object has no attribute '(coef|intercept)_'"
+    when: is_a($m, 'OneVsRestClassifier')
+    only: { a: ^(coef|intercept)_$ }
+    rewrite: { $m.$a: "numpy.concatenate([each.$a for each in $m.estimators_])" }
+    before: |
+      from sklearn.multiclass import OneVsRestClassifier
+      m = OneVsRestClassifier(LogisticRegression()).fit(X, y)
+      m.coef_
+    after: |
+      from sklearn.multiclass import OneVsRestClassifier
+      m = OneVsRestClassifier(LogisticRegression()).fit(X, y)
+      np.concatenate([each.coef_ for each in m.estimators_])
   - in: scikit-learn 1.4
     why: no penalty is None
     error: "'penalty' parameter.*Got 'none'"
@@ -454,6 +474,7 @@ entries:
     after: DecisionTreeClassifier(class_weight='balanced').fit(X, y).classes_
   - in: scikit-learn 1.0
     why: this setting of trees is gone, and had no effect at this value
+    harmless: the same trees are grown
     rewrite:
       $f(min_impurity_split=None, $$rest): $f($$rest)
       $f(min_impurity_split=1e-07, $$rest): $f($$rest)
@@ -469,11 +490,14 @@ entries:
   - in: scikit-learn 1.8
     why: AdaBoost has one algorithm, SAMME
     only: { f: AdaBoostClassifier$ }
-    rewrite: { "$f(algorithm=$v, $$rest)": $f($$rest) }
+    rewrite:
+      $f(algorithm='SAMME', $$rest): $f($$rest)
+      $f(algorithm=$v, $$rest): $f($$rest)
     before: AdaBoostClassifier(algorithm='SAMME').fit(X, y).classes_
     after: AdaBoostClassifier().fit(X, y).classes_
   - in: scikit-learn 1.0
     why: KMeans decides these for itself
+    harmless: they set only speed and memory
     only: { f: "KMeans$" }
     rewrite:
       $f(n_jobs=$v, $$rest): $f($$rest)
@@ -515,15 +539,17 @@ entries:
       from sklearn import metrics
       metrics.root_mean_squared_error([1], [3])
   - in: scikit-learn 1.5
-    why: log_loss picks its own eps
+    why: log_loss no longer takes the eps at which it clipped
     only: { f: log_loss$ }
-    rewrite: { "$f(eps=$v, $$rest)": $f($$rest) }
+    rewrite:
+      $f($y, $p, eps=$v, $$rest): $f($y, numpy.clip($p, $v, 1 - $v), $$rest)
+      $f(eps=$v, $$rest): $f($$rest)
     before: |
       from sklearn.metrics import log_loss
       log_loss([0, 1], [0.1, 0.8], eps=1e-15)
     after: |
       from sklearn.metrics import log_loss
-      log_loss([0, 1], [0.1, 0.8])
+      log_loss([0, 1], np.clip([0.1, 0.8], 1e-15, 1 - 1e-15))
   - in: scikit-learn 1.2
     why: a metric's plot is made by its Display
     rewrite:
@@ -636,7 +662,9 @@ entries:
       GridSearchCV(LinearRegression(), {'fit_intercept': [True]}).fit(X, y).best_params_
   - in: scikit-learn 0.20
     why: GaussianProcess is gone. Its successor fits an RBF kernel of its own, so check the curve
+    loses: replaces GaussianProcess with GaussianProcessRegressor, which fits another model
     rewrite:
+      sklearn.gaussian_process.GaussianProcess(nugget=$n, random_state=$r, $$rest): sklearn.gaussian_process.GaussianProcessRegressor(alpha=$n, normalize_y=True, random_state=$r)
       sklearn.gaussian_process.GaussianProcess(nugget=$n, $$rest): sklearn.gaussian_process.GaussianProcessRegressor(alpha=$n, normalize_y=True)
       sklearn.gaussian_process.GaussianProcess($$rest): sklearn.gaussian_process.GaussianProcessRegressor(normalize_y=True)
     before: |
@@ -746,3 +774,81 @@ entries:
     after: |
       from sklearn.cluster import KMeans
       KMeans(3, n_init=10).n_init
+  - in: scikit-learn 0.22
+    why: logistic regression used liblinear unless told otherwise, which penalises the intercept too
+    silent: 2019-12-03
+    only: { rest: '^(?![^]*(solver|multi_class|\*\*))(\w+ *=|$)' }
+    rewrite:
+      sklearn.linear_model.LogisticRegression($$rest): sklearn.linear_model.LogisticRegression(solver='liblinear', $$rest)
+    before: LogisticRegression(C=2).solver
+    after: LogisticRegression(C=2, solver='liblinear').solver
+  - in: scikit-learn 0.22
+    why: logistic regression fitted one class against the rest unless told otherwise
+    silent: 2019-12-03
+    only: { s: "lbfgs|newton-cg|saga?", rest: '^(?![^]*(multi_class|\*\*))' }
+    shows: len(np.unique($y)) > 2
+    rewrite:
+      sklearn.linear_model.LogisticRegression(solver=$s, $$rest).fit($x, $y): sklearn.multiclass.OneVsRestClassifier(sklearn.linear_model.LogisticRegression(solver=$s, $$rest)).fit($x, $y)
+    before: LogisticRegression(solver='lbfgs').fit(X, y).score(X, y)
+    after: |
+      from sklearn.multiclass import OneVsRestClassifier
+      OneVsRestClassifier(LogisticRegression(solver='lbfgs')).fit(X, y).score(X, y)
+  - in: scikit-learn 0.22
+    why: a logistic regression that is fitted to several classes took one against the rest
+    silent: 2019-12-03
+    mentions: ^(?!.*multi_class *=).*LogisticRegression\([^)]*solver *= *.(lbfgs|newton|sag)
+    only: { m: '^\w+$' }
+    when: is_a($m, 'LogisticRegression') and $m.solver in ('lbfgs', 'newton-cg', 'sag', 'saga')
+    shows: len(np.unique($y)) > 2
+    rewrite: { "$m.fit($x, $y)": "$m = sklearn.multiclass.OneVsRestClassifier($m).fit($x, $y)" }
+    before: |
+      m = LogisticRegression(solver='lbfgs')
+      m.fit(X, y)
+    after: |
+      from sklearn.multiclass import OneVsRestClassifier
+      m = LogisticRegression(solver='lbfgs')
+      m = OneVsRestClassifier(m).fit(X, y)
+  - in: scikit-learn 0.22
+    why: KFold made 3 folds unless told otherwise, and now makes 5
+    silent: 2019-12-03
+    only:
+      f: '^sklearn\.model_selection\.((Stratified|Group)?KFold|TimeSeriesSplit)$'
+      rest: '^(?![^]*(n_splits|n_folds|\*\*))(\w+ *=|$)'
+    rewrite: { $f($$rest): "$f(n_splits=3, $$rest)" }
+    before: |
+      from sklearn.model_selection import KFold
+      KFold().n_splits
+    after: |
+      from sklearn.model_selection import KFold
+      KFold(n_splits=3).n_splits
+  - in: scikit-learn 0.21
+    why: gradient descent made 5 passes unless told otherwise, and now goes on until it settles
+    silent: 2019-05-10
+    only:
+      f: '^sklearn\.linear_model\.(SGD(Classifier|Regressor)|Perceptron)$'
+      rest: '^(?![^]*(_iter|tol|\*\*))(\w+ *=|$)'
+    rewrite: { $f($$rest): "$f(max_iter=5, tol=None, $$rest)" }
+    before: SGDClassifier().max_iter
+    after: SGDClassifier(max_iter=5, tol=None).max_iter
+  - in: scikit-learn 1.2
+    why: t-SNE started from random points, at a learning rate of 200, unless told otherwise
+    silent: 2022-12-08
+    only: { f: '^sklearn\.manifold\.TSNE$', rest: '^(?![^]*(init|learning_rate|\*\*))' }
+    rewrite: { $f($$rest): "$f(init='random', learning_rate=200.0, $$rest)" }
+    before: |
+      from sklearn.manifold import TSNE
+      TSNE(2).init
+    after: |
+      from sklearn.manifold import TSNE
+      TSNE(2, init='random', learning_rate=200.0).init
+  - in: scikit-learn 1.5
+    why: a linear SVM solved the dual problem unless told otherwise
+    silent: 2024-05-21
+    only: { f: '^sklearn\.svm\.LinearSVC$', rest: '^(?![^]*(dual|\*\*))' }
+    rewrite: { $f($$rest): "$f(dual=True, $$rest)" }
+    before: |
+      from sklearn.svm import LinearSVC
+      LinearSVC().dual
+    after: |
+      from sklearn.svm import LinearSVC
+      LinearSVC(dual=True).dual

@@ -36,7 +36,7 @@ entries:
     before: from scipy.misc import face
     after: from scipy.datasets import face
   - in: SciPy 1.2
-    why: images are read and written with Pillow
+    why: images are read with Pillow
     only: { f: "imread$" }
     rewrite:
       scipy.misc.imread($p): numpy.array(PIL.Image.open($p))
@@ -45,25 +45,35 @@ entries:
       scipy.ndimage.imread($p, flatten=True): numpy.array(PIL.Image.open($p).convert('F'))
       scipy.ndimage.imread($p, flatten=False): numpy.array(PIL.Image.open($p))
       scipy.misc.imread($p, mode=$m): numpy.array(PIL.Image.open($p).convert($m))
-      scipy.misc.imsave($p, $a): PIL.Image.fromarray(numpy.uint8($a)).save($p)
-      scipy.misc.toimage($a): PIL.Image.fromarray(numpy.uint8($a))
     before: |
-      from scipy.misc import imsave
-      imsave('a.png', np.eye(2))
+      from scipy.misc import imread
+      load = lambda: imread('a.png')
     after: |
       from PIL import Image
-      Image.fromarray(np.uint8(np.eye(2))).save('a.png')
+      load = lambda: np.array(Image.open('a.png'))
   - in: SciPy 1.3
-    why: imresize is gone
+    why: images are written and resized with Pillow
     rewrite:
-      scipy.misc.imresize($a, size=$s): numpy.array(PIL.Image.fromarray(numpy.uint8($a)).resize($s[1::-1], PIL.Image.BILINEAR))
-      scipy.misc.imresize($a, $s): numpy.array(PIL.Image.fromarray(numpy.uint8($a)).resize($s[1::-1], PIL.Image.BILINEAR))
+      scipy.misc.imsave($p, $a): PIL.Image.fromarray(to_bytes($a)).save($p)
+      scipy.misc.toimage($a): PIL.Image.fromarray(to_bytes($a))
+      scipy.misc.imresize($a, size=$s): numpy.array(PIL.Image.fromarray(to_bytes($a)).resize($s[1::-1], PIL.Image.BILINEAR))
+      scipy.misc.imresize($a, $s): numpy.array(PIL.Image.fromarray(to_bytes($a)).resize($s[1::-1], PIL.Image.BILINEAR))
+    needs: |
+      def to_bytes(image):
+          """Stretches an image to 0..255 unless it holds bytes, as scipy.misc did."""
+          import numpy
+          image = numpy.asarray(image)
+          if image.dtype == 'uint8':
+              return image
+          low, high = float(image.min()), float(image.max())
+          return ((image - low) * (255 / (high - low or 1)) + 0.5).astype('uint8')
     before: |
       from scipy.misc import imresize
       imresize(np.eye(2), (4, 6)).shape
     after: |
       from PIL import Image
-      np.array(Image.fromarray(np.uint8(np.eye(2))).resize((4, 6)[1::-1], Image.BILINEAR)).shape
+      NEEDS
+      np.array(Image.fromarray(to_bytes(np.eye(2))).resize((4, 6)[1::-1], Image.BILINEAR)).shape
   - in: SciPy 1.12
     why: derivative is gone, and this is its central difference
     rewrite:
@@ -136,11 +146,12 @@ entries:
   - in: SciPy 1.9
     why: median_absolute_deviation is gone, and scaled its result
     rewrite:
-      { scipy.stats.median_absolute_deviation($a): "scipy.stats.median_abs_deviation($a, scale='normal')" }
+      { scipy.stats.median_absolute_deviation($a): "scipy.stats.median_abs_deviation($a, scale=1 / 1.4826)" }
     before: stats.median_absolute_deviation(a)
-    after: stats.median_abs_deviation(a, scale='normal')
+    after: stats.median_abs_deviation(a, scale=1 / 1.4826)
   - in: SciPy 1.11
     why: mode used to keep the axis that it reduced
+    silent: 2023-06-25
     error: invalid index to scalar variable|too many indices for array
     anywhere: true
     only: { rest: "^(?!.*keepdims)" }
@@ -222,3 +233,10 @@ entries:
     rewrite: { scipy.fft($$rest): numpy.fft.fft($$rest) }
     before: sp.fft(a)
     after: np.fft.fft(a)
+  - in: SciPy 1.7
+    why: mannwhitneyu used to give the smaller U, and a one-sided p-value from the normal approximation
+    silent: 2021-06-20
+    rewrite:
+      scipy.stats.mannwhitneyu($x, $y): min(scipy.stats.mannwhitneyu($x, $y, alternative='less', method='asymptotic'), scipy.stats.mannwhitneyu($y, $x, alternative='less', method='asymptotic'))
+    before: stats.mannwhitneyu(a, a + 1)
+    after: min(stats.mannwhitneyu(a, a + 1, alternative='less', method='asymptotic'), stats.mannwhitneyu(a + 1, a, alternative='less', method='asymptotic'))

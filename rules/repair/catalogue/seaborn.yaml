@@ -6,20 +6,60 @@ setup: |
   plt.close('all')
   df = pd.DataFrame({'k': list('xyxyxy'), 'a': [3.0, 1, 2, 5, 4, 7], 'b': [1.0, 2, 4, 3, 6, 5]})
 entries:
+  - in: seaborn 0.6
+    why: a violin plot took the values, their groups, and what to draw inside
+    error: violinplot\(\) takes
+    only: { f: '^seaborn\.violinplot$', i: '^[''"](box|sticks?|points?)[''"]$', rest: '^(?!.*\bdata *=)' }
+    rewrite:
+      $f($v, $g, $i, order=$o, $$rest): $f(y=$v, x=$g, inner=$i, order=$o, $$rest)
+      $f($v, $g, $i, $$rest): $f(y=$v, x=$g, inner=$i, order=sorted(set($g)), $$rest)
+    before: sns.violinplot(df.a, df.k, 'points');
+    after: sns.violinplot(y=df.a, x=df.k, inner='points', order=sorted(set(df.k)));
+  - in: seaborn 0.6
+    why: a violin or a box plot took the values and their groups, and drew them upright
+    error: groupby|(box|violin)plot\(\) got multiple values
+    only: { f: '^seaborn\.(box|violin)plot$' }
+    rewrite: { "$f($v, groupby=$g, $$rest)": "$f(y=$v, x=$g, $$rest)" }
+    before: sns.boxplot(df.a, groupby=df.k);
+    after: sns.boxplot(y=df.a, x=df.k);
+  - in: seaborn 0.6
+    why: a violin or a box plot no longer takes its positions, so the groups stand side by side
+    loses: draws the groups at 0, 1, 2 and so on
+    error: "'positions'"
+    only: { f: '^seaborn\.(box|violin)plot$' }
+    rewrite: { "$f(positions=$p, $$rest)": $f($$rest) }
+    before: sns.violinplot(x=df.k, y=df.a, positions=[1, 2]);
+    after: sns.violinplot(x=df.k, y=df.a);
   - in: seaborn 0.12
-    why: x and y have to be named
+    why: x and y have to be named, and the table after them
     error: (plot|Grid.__init__)\(\) (takes|got multiple values for argument 'data')
     only:
-      {
-        f: '^seaborn\.((reg|resid|lm|joint|scatter|line|bar|point|box|boxen|violin|strip|swarm|count|cat|rel|kde)plot|JointGrid)$',
-      }
+      f: '^seaborn\.((reg|resid|lm|joint)plot|JointGrid)$'
+      j: '^seaborn\.jointplot$'
+      l: '^seaborn\.lmplot$'
     rewrite:
-      $f($x, $y, $h, data=$d, $$rest): $f(x=$x, y=$y, hue=$h, data=$d, $$rest)
+      $j($x, $y, $d, $k, $$rest): $j(x=$x, y=$y, data=$d, kind=$k, $$rest)
+      $l($x, $y, $d, $h, $$rest): $l(x=$x, y=$y, data=$d, hue=$h, $$rest)
       $f($x, $y, $d, $$rest): $f(x=$x, y=$y, data=$d, $$rest)
       $f($x, $y, $$rest): $f(x=$x, y=$y, $$rest)
       $f($x, $$rest): $f(x=$x, $$rest)
-    before: sns.regplot('a', 'b', data=df);
+    before: sns.regplot('a', 'b', df);
     after: sns.regplot(x='a', y='b', data=df);
+  - in: seaborn 0.12
+    why: x and y have to be named, and the hue after them
+    error: plot\(\) (takes|got multiple values for argument 'data')
+    only:
+      f: '^seaborn\.(scatter|line|bar|point|box|boxen|violin|strip|swarm|count|cat|rel|kde)plot$'
+      c: '^seaborn\.(bar|point|box|boxen|violin|strip|swarm|count|cat)plot$'
+      k: '^seaborn\.kdeplot$'
+    rewrite:
+      $k($x, $y, $s, $$rest): $k(x=$x, y=$y, fill=$s, $$rest)
+      $c($x, $y, $h, $d, $$rest): $c(x=$x, y=$y, hue=$h, data=$d, $$rest)
+      $f($x, $y, $h, $$rest): $f(x=$x, y=$y, hue=$h, $$rest)
+      $f($x, $y, $$rest): $f(x=$x, y=$y, $$rest)
+      $f($x, $$rest): $f(x=$x, $$rest)
+    before: sns.scatterplot(df.a, df.b, df.k);
+    after: sns.scatterplot(x=df.a, y=df.b, hue=df.k);
   - in: seaborn 0.12
     why: the first argument used to be x, and is now the whole table
     silent: 2022-09-06
@@ -65,10 +105,12 @@ entries:
     after: sns.despine(top=False, right=False, offset=10)
   - in: seaborn 0.9
     why: corrplot is gone
+    loses: no longer tests the correlations, or marks the significant ones with stars
     rewrite:
-      {
-        "seaborn.corrplot($d, $$rest)": "seaborn.heatmap(pandas.DataFrame($d).corr(numeric_only=True), annot=True, center=0)",
-      }
+      seaborn.corrplot($d, method=$m, ax=$a, $$rest): seaborn.heatmap(pandas.DataFrame($d).corr($m, numeric_only=True), annot=True, center=0, ax=$a)
+      seaborn.corrplot($d, method=$m, $$rest): seaborn.heatmap(pandas.DataFrame($d).corr($m, numeric_only=True), annot=True, center=0)
+      seaborn.corrplot($d, ax=$a, $$rest): seaborn.heatmap(pandas.DataFrame($d).corr(numeric_only=True), annot=True, center=0, ax=$a)
+      seaborn.corrplot($d, $$rest): seaborn.heatmap(pandas.DataFrame($d).corr(numeric_only=True), annot=True, center=0)
     before: sns.corrplot(df);
     after: sns.heatmap(pd.DataFrame(df).corr(numeric_only=True), annot=True, center=0);
   - in: seaborn 0.9
@@ -77,14 +119,39 @@ entries:
     before: sns.axlabel('a', 'b');
     after: plt.gca().set(xlabel='a', ylabel='b');
   - in: seaborn 0.11
-    why: a joint plot no longer annotates itself with a statistic
-    error: stat_func|'JointGrid' object has no attribute 'annotate'
-    rewrite:
-      $f(stat_func=$v, $$rest): $f($$rest)
-      $g = $g.annotate($$rest): ""
-      $g.annotate($$rest): ""
+    why: a joint plot shows no statistic, so there is none to switch off
+    error: stat_func
+    rewrite: { "$f(stat_func=None, $$rest)": $f($$rest) }
     before: sns.jointplot(x='a', y='b', data=df, stat_func=None);
     after: sns.jointplot(x='a', y='b', data=df);
+  - in: seaborn 0.11
+    why: a joint plot no longer annotates itself with a statistic
+    error: stat_func|'JointGrid' object has no attribute 'annotate'
+    only: { rest: '^(?!.*\bxy *=)', s: '^(?![''"])' }
+    rewrite:
+      $f(stat_func=$s, $$rest): annotate_joint($f($$rest), $s)
+      $g.annotate($s, $$rest): annotate_joint($g, $s, $$rest)
+      $g.annotate(func=$s, $$rest): annotate_joint($g, $s, $$rest)
+    needs: |
+      def annotate_joint(grid, func, template=None, stat=None, loc='best', **options):
+          """Writes a statistic of x and y on a joint plot, as JointGrid.annotate did."""
+          import numpy
+          known = ~(numpy.isnan(grid.x) | numpy.isnan(grid.y))
+          result = func(grid.x[known], grid.y[known])
+          val, p = (result, None) if numpy.isscalar(result) else result
+          template = template or '{stat} = {val:.2g}' + ('' if p is None else '; p = {p:.2g}')
+          text = template.format(stat=stat or func.__name__, val=val, p=p)
+          blank, = grid.ax_joint.plot([], [], linestyle='')
+          grid.ax_joint.legend([blank], [text], loc=loc, **options)
+          blank.remove()
+          return grid
+    before: |
+      from scipy.stats import pearsonr
+      sns.JointGrid(x='a', y='b', data=df).annotate(pearsonr);
+    after: |
+      from scipy.stats import pearsonr
+      NEEDS
+      annotate_joint(sns.JointGrid(x='a', y='b', data=df), pearsonr);
   - in: seaborn 0.11
     why: a density of two variables takes them as x and y
     rewrite: { "seaborn.kdeplot(data=$x, data2=$y, $$rest)": "seaborn.kdeplot(x=$x, y=$y, $$rest)" }
@@ -113,6 +180,7 @@ entries:
     after: sns.stripplot(x='k', y='a', hue='k', data=df, dodge=True);
   - in: seaborn 0.10
     why: tsplot is gone, and lineplot draws a mean with its interval
+    harmless: each row is one unit at one time
     only: { rest: "^((, )?(color|ax|marker|linestyle|alpha)=[^,]*)*$" }
     rewrite:
       seaborn.tsplot(data=$d, time=$t, unit=$u, condition=$c, value=$v, $$rest): seaborn.lineplot(data=$d, x=$t, hue=$c, y=$v, errorbar=('ci', 68), $$rest)

@@ -16,23 +16,104 @@ entries:
     before: smf.OLS(y, np.ones(40)).fit().params
     after: sm.OLS(y, np.ones(40)).fit().params
   - in: statsmodels 0.13
-    why: ARIMA and ARMA moved to tsa.arima.model
+    why: the old ARIMA and ARMA are gone. Their successor has no drift, and forecasts and predicts in other forms
+    silent: 2021-10-01
     error: ARIMA have\s+been removed|arima_model|no attribute 'ARMA'
+    # Naming a hole lets the probe see the call before it raises, perhaps inside a `try`.
+    shows: $y is not None
     rewrite:
-      statsmodels.tsa.arima_model.ARIMA($y, $o, $$rest): statsmodels.api.tsa.ARIMA($y, order=$o, $$rest)
-      statsmodels.tsa.arima_model.ARIMA($$rest): statsmodels.api.tsa.ARIMA($$rest)
-      statsmodels.tsa.arima_model.ARMA($y, ($p, $q), $$rest): statsmodels.api.tsa.ARIMA($y, order=($p, 0, $q), $$rest)
-      statsmodels.tsa.arima_model.ARMA($y, order=($p, $q), $$rest): statsmodels.api.tsa.ARIMA($y, order=($p, 0, $q), $$rest)
-      statsmodels.api.tsa.ARMA($y, ($p, $q), $$rest): statsmodels.api.tsa.ARIMA($y, order=($p, 0, $q), $$rest)
-      statsmodels.api.tsa.ARMA($y, order=($p, $q), $$rest): statsmodels.api.tsa.ARIMA($y, order=($p, 0, $q), $$rest)
-    before: len(sm.tsa.ARMA(y, (1, 0)).fit().resid)
-    after: len(sm.tsa.ARIMA(y, order=(1, 0, 0)).fit().resid)
+      statsmodels.tsa.arima_model.ARIMA($y, $$rest): OldARIMA($y, $$rest)
+      statsmodels.tsa.arima_model.ARMA($y, $$rest): OldARIMA($y, $$rest)
+      statsmodels.tsa.arima_model.ARIMA(endog=$y, $$rest): OldARIMA($y, $$rest)
+      statsmodels.tsa.arima_model.ARMA(endog=$y, $$rest): OldARIMA($y, $$rest)
+      statsmodels.api.tsa.ARIMA($y, $$rest): OldARIMA($y, $$rest)
+      statsmodels.api.tsa.ARMA($y, $$rest): OldARIMA($y, $$rest)
+      statsmodels.api.tsa.ARIMA(endog=$y, $$rest): OldARIMA($y, $$rest)
+      statsmodels.api.tsa.ARMA(endog=$y, $$rest): OldARIMA($y, $$rest)
+      statsmodels.tsa.api.ARIMA($y, $$rest): OldARIMA($y, $$rest)
+      statsmodels.tsa.api.ARMA($y, $$rest): OldARIMA($y, $$rest)
+    needs: |
+      class OldARIMA:
+          """ARIMA and ARMA as in statsmodels 0.12: an ARMA model, with a constant, of the differenced series."""
+
+          def __init__(self, endog, order, exog=None, **options):
+              import numpy
+              self.p, self.d, self.q = order if len(order) == 3 else (order[0], 0, order[1])
+              self.levels = numpy.asarray(endog, dtype=float).ravel()
+              self.steps = endog.astype(float) if hasattr(endog, 'iloc') else self.levels
+              for _ in range(self.d):
+                  self.steps = self.steps.diff().iloc[1:] if hasattr(endog, 'iloc') else numpy.diff(self.steps)
+              self.options = dict(options, exog=None if exog is None else exog[self.d:])
+
+          def fit(self, trend='c', disp=None, maxiter=500, method='css-mle', solver=None, transparams=True):
+              import copy
+              from statsmodels.tsa.arima.model import ARIMA
+              if method == 'css':
+                  raise NotImplementedError("statsmodels no longer fits by method='css'")
+              model = ARIMA(self.steps, order=(self.p, 0, self.q), trend=trend[0], concentrate_scale=True, **self.options)
+              fitted = copy.copy(self)
+              fitted.results = model.fit(cov_type='approx', method_kwargs=dict(maxiter=maxiter, pgtol=1e-9, factr=100))
+              fitted.sigma2, fitted.k_ar, fitted.k_ma = fitted.results.scale, self.p, self.q
+              return fitted
+
+          def __getattr__(self, name):
+              if name.startswith('_') or name == 'results':
+                  raise AttributeError(name)
+              return getattr(self.results, name)
+
+          def predict(self, start=None, end=None, exog=None, typ='linear', dynamic=False):
+              """Predicts the differences, or with typ='levels' the series itself."""
+              import numpy
+              start, end = (at - self.d if isinstance(at, (int, numpy.integer)) else at for at in (start, end))
+              prediction = self.results.get_prediction(start, end, exog=exog, dynamic=dynamic)
+              values = prediction.predicted_mean.copy()
+              if typ == 'levels':
+                  levels, weights = dict(enumerate(self.levels)), numpy.poly([1] * self.d + [0])[1:-1]
+                  first = prediction.prediction_results.start + self.d
+                  for at in range(len(self.levels), first):
+                      levels[at] = self.forecast(at - len(self.levels) + 1)[0][-1]
+                  predicted = []
+                  for at, step in enumerate(values, first):
+                      predicted.append(step - sum(w * levels[at - lag] for lag, w in enumerate(weights, 1)))
+                      if dynamic or at not in levels:
+                          levels[at] = predicted[-1]
+                  values[:] = predicted
+              return values.rename(None) if hasattr(values, 'iloc') else values
+
+          def forecast(self, steps=1, exog=None, alpha=0.05):
+              """Gives the forecasts of the series itself, their standard errors, and their intervals."""
+              import numpy
+              from scipy.stats import norm
+              from statsmodels.tsa.arima_process import arma2ma
+              count = len(self.levels)
+              mean = numpy.asarray(self.predict(count, count + steps - 1, exog, 'levels'))
+              weights = arma2ma(self.results.polynomial_ar, self.results.polynomial_ma, steps)
+              for _ in range(self.d):
+                  weights = weights.cumsum()
+              error = numpy.sqrt(self.sigma2 * numpy.cumsum(weights ** 2))
+              return mean, error, mean[:, None] + norm.ppf(1 - alpha / 2) * numpy.outer(error, [-1, 1])
+    before: |
+      from statsmodels.tsa.arima_model import ARIMA
+      ARIMA(y, (0, 1, 1)).fit(disp=0).forecast(3)[0]
+    after: |
+      from statsmodels.tsa.arima_model import ARIMA
+      NEEDS
+      OldARIMA(y, (0, 1, 1)).fit(disp=0).forecast(3)[0]
+  # An exception is repaired before a silent change, so `.iloc` may be there from when the forecast was a Series.
+  - in: statsmodels 0.13
+    why: the old forecast is a tuple of arrays
+    error: "'tuple' object has no attribute 'iloc'"
+    when: isinstance($t, tuple)
+    rewrite: { "$t.iloc[$i]": "$t[$i]" }
+    before: (y, y).iloc[0]
+    after: (y, y)[0]
   - in: statsmodels 0.13
     why: the new ARIMA's fit has no disp
+    harmless: it only printed progress
     error: fit\(\) got an unexpected keyword argument 'disp'
     rewrite: { "$m.fit(disp=$v, $$rest)": $m.fit($$rest) }
-    before: len(sm.tsa.ARIMA(y, order=(1, 0, 0)).fit(disp=0).resid)
-    after: len(sm.tsa.ARIMA(y, order=(1, 0, 0)).fit().resid)
+    before: len(sm.tsa.arima.ARIMA(y, order=(1, 0, 0)).fit(disp=0).resid)
+    after: len(sm.tsa.arima.ARIMA(y, order=(1, 0, 0)).fit().resid)
   - in: statsmodels 0.13
     why: a decomposition's freq became its period
     only: { f: seasonal_decompose$ }
@@ -60,3 +141,10 @@ entries:
       $f($l): $f($l())
     before: type(sm.families.Poisson(link=sm.families.links.Log)).__name__
     after: type(sm.families.Poisson(link=sm.families.links.Log())).__name__
+  - in: statsmodels 0.13
+    why: acf used to give 40 lags unless told otherwise
+    silent: 2021-10-01
+    only: { f: '^statsmodels\..*\.acf$', rest: '^(?![^]*(nlags|\*\*))(\w+ *=|$)' }
+    rewrite: { "$f($x, $$rest)": "$f($x, nlags=40, $$rest)" }
+    before: len(sm.tsa.acf(y))
+    after: len(sm.tsa.acf(y, nlags=40))

@@ -22,7 +22,7 @@ export async function* codeInStrings(failure: Failure): AsyncIterable<Fix> {
       const fixed: string = fix.code.cells[extra] ?? text;
       if (fixed === text || fixed.includes(quote) || (fixed.includes('\n') && quote.length < 3)) continue;
       const end = node.end - quote.length;
-      yield { code: code.edited([{ cell, start: end - text.length, end, text: fixed }]), reason: fix.reason };
+      yield { ...fix, code: code.edited([{ cell, start: end - text.length, end, text: fixed }]) };
     }
   }
 }

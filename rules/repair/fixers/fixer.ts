@@ -27,6 +27,8 @@ export interface FrameStatement extends CellNode {
 export interface Fix {
   readonly code: Code;
   readonly reason: string;
+  /** The catalogue's entries that made it, which may say what it loses. */
+  readonly entries?: readonly CatalogueEntry[];
 }
 
 /** Yields possible fixes, the likeliest first. */

@@ -33,13 +33,16 @@ export async function* fromCatalogue(failure: Failure): AsyncIterable<Fix> {
       for (const place of places ?? code.all()) {
         const found = matchEntry(code, { ...entry, rewrites }, place);
         const holes = Object.fromEntries(
-          holesIn(entry.when).map((hole) => [hole, found?.match.captured.get(hole)?.text ?? '']),
+          holesIn(entry.when).map((hole) => {
+            const node = found?.match.captured.get(hole);
+            return [hole, node?.role === 'attribute' ? `'${node.text}'` : (node?.text ?? '')];
+          }),
         );
         if (found && (entry.when === undefined || (await probe.isTrue(entry.when, holes, depth))))
           applyRewrite(pending, entry, found);
         rewriteString(pending, entry, place);
       }
-      if (pending.edits.length > 0) yield { code: pending.finish(), reason: entry.reason };
+      if (pending.edits.length > 0) yield { code: pending.finish(), reason: entry.reason, entries: [entry] };
     }
   }
 }
@@ -56,9 +59,22 @@ export function matchEntry(code: Code, entry: CatalogueEntry, place: CellNode): 
         [node.text, ...code.fullNamesOf({ cell: place.cell, node })].some((text) => wanted.test(text))
       );
     };
-    if (match && [...entry.only].every(allowed)) return { rewrite, match };
+    if (match && [...entry.only].every(allowed))
+      return isRewritten(code, rewrite, match) ? undefined : { rewrite, match };
   }
   return undefined;
+}
+
+/** A replacement may contain its own pattern, as `f(x).g()` does `f(x)`. It is not to be applied twice. */
+function isRewritten(code: Code, { replace }: Rewrite, { cell, node, captured }: Match): boolean {
+  return node.ancestors.slice(0, 4).some((above) => {
+    const outer = replace.root?.type === above.type && replace.match(code, { cell, node: above });
+    return (
+      outer &&
+      [...outer.captured].every(([hole, part]) => captured.get(hole) === part) &&
+      !outer.rest.some((part) => part.holds(node))
+    );
+  });
 }
 
 export function applyRewrite(

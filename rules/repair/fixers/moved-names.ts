@@ -150,7 +150,9 @@ export async function relocate(
     pending.replaceImport(entry, others && entry.bound !== entry.imported ? `import ${entry.bound}` : '');
     if (!inUse) reasons.add(`${entry.imported} cannot be imported, and nothing here uses it`);
   }
-  return reasons.size > 0 ? { code: pending.finish(), reason: [...reasons].join('; ') } : undefined;
+  if (reasons.size === 0) return undefined;
+  const used = entries.filter(({ reason }) => reasons.has(reason));
+  return { code: pending.finish(), reason: [...reasons].join('; '), entries: used };
 }
 
 /** A catalogue rewrite that matches the expression around a use of the missing name. */

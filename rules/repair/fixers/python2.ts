@@ -4,6 +4,8 @@ import { isBinding, isVariable, type Syntax } from '../../python/index.js';
 import { type CellNode, type Code, type Edit, inserting, replacing } from '../syntax/code.js';
 import type { Failure, Fix } from './fixer.js';
 
+export const PYTHON2_REASON = 'Python 3.0: this is the syntax of Python 2';
+
 type Conversion = (place: CellNode) => Edit[];
 
 const MAX_PASSES = 10;
@@ -12,7 +14,7 @@ export async function* fromPython2({ code, type, message }: Failure): AsyncItera
   if (!/^(Syntax|Tab|Indentation)Error$/.test(type) && !/for >>: 'builtin_function_or_method'/.test(message))
     return;
   const converted = toPython3(code, type === 'TabError' || type === 'IndentationError');
-  if (converted !== code) yield { code: converted, reason: 'Python 3.0: this is the syntax of Python 2' };
+  if (converted !== code) yield { code: converted, reason: PYTHON2_REASON };
 }
 
 /** Converts every cell. Gives `code` itself if there is nothing to convert. */

@@ -10,7 +10,7 @@ const TRIVIAL_CALL =
 const KEY_CALLS: readonly (readonly [RegExp, string])[] = [
   [/^(fit|partial_fit|fit_generator|fit_transform|fit_predict|train|backward)$/, 'the training'],
   [/^(predict\w*|fit_predict|decision_function)$/, 'a prediction'],
-  [/^(score|evaluate\w*|cross_val\w+|\w+_(score|loss|error))$/, 'an evaluation'],
+  [/^(score|score_samples|evaluate\w*|cross_val\w+|\w+_(score|loss|error))$/, 'an evaluation'],
   [/^(to_csv|savetxt|to_json|to_parquet)$/, 'the writing of a file'],
   [/^(read_\w+|from_csv|load\w*|genfromtxt|fetch_\w+|imread|open)$/, 'the loading of data'],
 ];
@@ -20,12 +20,15 @@ const MODEL =
 
 /** Options that no longer exist, and whose removal changes nothing. */
 const OBSOLETE = /^[\w.]+\.(hold\(|is_copy\b|_legend\b|set_smart_bounds\()/;
-export function hardCodesResult({ before, removed, added, savedOutput }: EditEffects): string | undefined {
+
+export function hardCodesResult(change: EditEffects): string | undefined {
+  const { before, removed, added, rewritten, savedOutput } = change;
   const known = before.cells.join('\n');
   for (const { node, nodes, reads, writes, calls } of added) {
     const computed = reads.size > 0 || calls.some((name) => !TRIVIAL_CALL.test(name));
     const replaces = removed.find(
       (old) =>
+        !rewritten?.has(old) &&
         [...writes].some((name) => old.writes.has(name)) &&
         (old.reads.size > 0 || old.calls.some((name) => !TRIVIAL_CALL.test(name))),
     );
@@ -122,7 +125,11 @@ export function removesStatement(change: EditEffects): string | undefined {
       taken.set(old, fresh);
   }
   const lost = removed.find(
-    (old) => !taken.has(old) && old.reads.size + old.writes.size > 0 && !OBSOLETE.test(old.node.text),
+    (old) =>
+      !taken.has(old) &&
+      !change.rewritten?.has(old) &&
+      old.reads.size + old.writes.size > 0 &&
+      !OBSOLETE.test(old.node.text),
   );
   const [, hidden] =
     [...taken].find(

@@ -104,6 +104,8 @@ export interface EditEffects {
   readonly removed: readonly StatementEffects[];
   readonly added: readonly StatementEffects[];
   readonly unchanged: readonly (readonly [StatementEffects, StatementEffects])[];
+  /** Removed statements that are known to have a replacement that uses all their parts. */
+  readonly rewritten?: ReadonlySet<StatementEffects>;
   /** What the notebook printed when it was saved. */
   readonly savedOutput: string;
 }

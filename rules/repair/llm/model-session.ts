@@ -7,6 +7,7 @@ import { NO_LIMIT } from '../../notebook/index.js';
 import { checkEdit } from '../guards/check-edit.js';
 import { constantSubmission } from '../guards/constant-submission.js';
 import { isClean, type RepairSession, type Version } from '../repair-session.js';
+import type { Checked } from '../results/check-results.js';
 import type { Code } from '../syntax/code.js';
 
 /** The setting that ended the work before the notebook ran. */
@@ -23,6 +24,10 @@ export interface ModelOutcome {
   /** Under `guards: report`, why the guards would have refused the version. */
   readonly violation: string | undefined;
   readonly stoppedBy: Limit | undefined;
+  /** The comparison of `version`, if it has been made already. */
+  readonly checked?: Checked | undefined;
+  /** The name of the outside agent that took the model's place. */
+  readonly agent?: string;
 }
 
 export class ModelSession {
@@ -38,7 +43,8 @@ export class ModelSession {
     readonly start: Version,
     private readonly enforcing: boolean,
   ) {
-    this.savedOutput = session.notebook.cells
+    // An agent is shown the reference's values where its own differ, and could copy those too.
+    this.savedOutput = [...session.notebook.cells, ...(session.reference?.notebook.cells ?? [])]
       .map(({ outputs = [] }) => normaliseOutputs(outputs).text)
       .join('\n');
   }
@@ -64,7 +70,9 @@ export class ModelSession {
   }
 
   checkCode(code: Code): string | undefined {
-    return this.enforcing ? checkEdit(this.start.code, code, this.savedOutput) : undefined;
+    return this.enforcing
+      ? checkEdit(this.start.code, code, this.savedOutput, this.session.modules)
+      : undefined;
   }
 
   async checkRun({ execution }: Version): Promise<string | undefined> {
@@ -82,7 +90,7 @@ export class ModelSession {
     const { rounds, tokens, dollars, refusals, start, savedOutput, session } = this;
     const violation =
       !this.enforcing && isClean(version.execution)
-        ? (checkEdit(start.code, version.code, savedOutput) ??
+        ? (checkEdit(start.code, version.code, savedOutput, session.modules) ??
           (await constantSubmission(session.step, version.execution)))
         : undefined;
     return { version, rounds, tokens, dollars, refusals, violation, stoppedBy };

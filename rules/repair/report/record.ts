@@ -1,16 +1,19 @@
 // The contents of repair.json and effort.json.
 
-import type { Compared } from '../../compare/index.js';
-import type { Checkpoints, Results } from '../../notebook/index.js';
+import type { Compared, Divergence, Summary } from '../../compare/index.js';
+import type { Checkpoints, Pins } from '../../notebook/index.js';
 import type { SilentChange } from '../fixers/silent-changes.js';
+import type { Loss } from '../guards/edit-losses.js';
 import type { Cause } from '../search/classify-failure.js';
 
-export interface Repair extends Compared {
+export interface Repair extends Compared, Summary {
   readonly notebook: string;
   /** Whether its environment has today's packages, or its original ones. */
   readonly strategy: 'upgrade' | 'downgrade';
   readonly verdict: 'runs' | 'repaired' | 'broken';
-  readonly results: Results;
+  readonly reference: ReferenceUse;
+  /** If the reference recorded variables. */
+  readonly divergence?: Divergence | { readonly result: 'unknown'; readonly failure: string };
   /** Each level implies the one before it. */
   readonly success: {
     readonly no_error: boolean;
@@ -23,12 +26,16 @@ export interface Repair extends Compared {
   readonly remaining: readonly { readonly cell: number; readonly error: string }[];
   readonly saved_errors: readonly number[];
   readonly edits: readonly RecordedEdit[];
+  /** What the edits drop or change of the notebook's work. */
+  readonly losses: readonly Loss[];
   /** Code that runs, but was seen to do something other than it used to. */
   readonly drift: readonly SilentChange[];
   /** For each cell, its number in the original. Null for a new one. */
   readonly origins: readonly (number | null)[];
   readonly model: {
     readonly name: string;
+    /** An outside agent made the edits, through `cmbuild mcp`. `name` is what its program calls itself. */
+    readonly outside?: true;
     readonly rounds: number;
     readonly tokens: number;
     readonly refusals: readonly string[];
@@ -38,6 +45,16 @@ export interface Repair extends Compared {
   } | null;
   /** How earlier states of the kernel were restored. Null if that was not needed. */
   readonly checkpoints: Checkpoints | null;
+}
+
+export interface ReferenceUse {
+  /** The results were compared with a run of the original on its old packages. */
+  readonly used: boolean;
+  /** Why they were not, or how that run failed. */
+  readonly reason: string | null;
+  readonly date?: string;
+  readonly date_source?: Pins['date_source'] | undefined;
+  readonly python?: string | undefined;
 }
 
 export interface RecordedEdit {

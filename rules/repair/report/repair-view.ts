@@ -2,11 +2,12 @@
 
 import type { Block, Datum, View } from '../../../src/index.js';
 import { diff } from '../../lib/diff-view.js';
-import { code, folded, plain, prose, recordIn, section } from '../../lib/views.js';
+import { code, folded, plain, prose, recordIn, section, table } from '../../lib/views.js';
 import type { Cell } from '../../notebook/index.js';
 import { markdownBlocks, notebookIn, outputBlocks, uncheckedSection } from '../../notebook/index.js';
 import type { Transcript } from '../agent/transcript.js';
 import type { Repair } from './record.js';
+import { describeComparison, describePlace } from './text.js';
 
 interface CellPair {
   /** Counted from 1. */
@@ -14,6 +15,8 @@ interface CellPair {
   readonly now: Cell;
   readonly saved: Cell | undefined;
   readonly isMoved: boolean;
+  /** The two runs that were compared, if there was a reference. */
+  readonly compared: readonly [old: Cell | undefined, now: Cell | undefined] | undefined;
 }
 
 const TONES = {
@@ -27,19 +30,32 @@ const TONES = {
   unchecked: 'quiet',
 } as const;
 
+/** A result that the first release stored lacks these. */
+const NOT_IN_EARLIER_RESULTS: Pick<Repair, 'differences' | 'warnings' | 'losses' | 'reference'> = {
+  differences: [],
+  warnings: [],
+  losses: [],
+  reference: { used: false, reason: null },
+};
+
 export const repairView: View = async (result) => {
-  const repair = await recordIn<Repair>(result, 'repair.json');
+  const repair = { ...NOT_IN_EARLIER_RESULTS, ...(await recordIn<Repair>(result, 'repair.json')) };
   const original = await notebookIn(result, 'original.ipynb');
   const repaired = await notebookIn(
     result,
     result.paths.find((path) => path.startsWith('notebook/')),
   );
+  const [reference, seeded] = [
+    await notebookIn(result, 'reference.ipynb'),
+    await notebookIn(result, 'seeded.ipynb'),
+  ];
   // A script comes back as one cell, whatever was inserted.
   const origins = repaired?.cells.length === repair.origins.length ? repair.origins : [1];
   const pairs = (repaired?.cells ?? []).map((now, at): CellPair => {
     const origin = origins[at] ?? 0;
     const isMoved = origin > 0 && origins.slice(at + 1).some((later) => later !== null && later < origin);
-    return { number: at + 1, now, saved: original?.cells[origin - 1], isMoved };
+    const compared = reference && ([reference.cells[origin - 1], seeded?.cells[at]] as const);
+    return { number: at + 1, now, saved: original?.cells[origin - 1], isMoved, compared };
   });
   const notable = pairs.filter((pair) => isNotable(pair, repair) || hasPlot(pair));
   const title = pairs.some(hasPlot) ? 'Changes and plots' : 'Changes';
@@ -55,8 +71,17 @@ export const repairView: View = async (result) => {
   return [...summaryOf(repair), ...(pairs.length > 0 ? [{ kind: 'tabs', tabs } as const] : [])];
 };
 
-function summaryOf({ verdict, results, strategy, edits, cause, model, unchecked }: Repair): Block[] {
+function summaryOf(repair: Repair): Block[] {
+  const { verdict, results, strategy, edits, cause, model, unchecked, differences } = repair;
+  const rows = differences.map((each) => [describePlace(each), each.old, each.new, each.cause ?? null]);
+  const comparedWith = describeComparison(repair)
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean)
+    .join('; ');
   const warnings = [
+    ...repair.losses.map(({ cell, loses }) => `The edit to cell ${cell} ${loses}.`),
+    ...repair.warnings.map(({ cell, text }) => `Cell ${cell} warns of a wrong value: ${text}`),
     model?.objection && `The guards would have refused this repair: ${model.objection}`,
     model?.stopped_by && `The model reached its limit on ${model.stopped_by}.`,
     ...(model?.refusals ?? []).map((reason) => `An edit by the model was refused: ${reason}`),
@@ -69,12 +94,16 @@ function summaryOf({ verdict, results, strategy, edits, cause, model, unchecked 
         ['Results', { text: results, tone: TONES[results] }],
         ['Libraries', strategy === 'upgrade' ? "today's" : 'original'],
         ['Cells edited', new Set(edits.map(({ cell }) => cell)).size],
-        ['Model', model?.name ?? null],
+        [model?.outside ? 'Outside agent' : 'Model', model?.name ?? null],
         ['Rounds', model?.rounds ?? null],
       ],
     },
     ...(cause ? [prose(cause.detail, 'bad')] : []),
     ...warnings.flatMap((warning) => (warning ? prose(warning, 'warn') : [])),
+    ...(comparedWith ? [prose(`It was ${comparedWith}.`, 'quiet')] : []),
+    ...(rows.length > 0
+      ? [section('Differences', [table(['Where', 'Old', 'Now', 'Likely cause'], rows)])]
+      : []),
     ...(verdict === 'broken' ? [] : uncheckedSection(unchecked)),
   ];
 }
@@ -84,12 +113,11 @@ function isNotable({ number, now, saved }: CellPair, { edits, remaining, drift, 
   return now.source !== saved?.source || marked.some(({ cell }) => cell === number);
 }
 
-/** Plots are not compared, so they are for the reader to look at. */
-function hasPlot({ now, saved }: CellPair): boolean {
-  return [now, saved].some((cell) => cell && outputBlocks(cell).some(({ kind }) => kind === 'image'));
+function hasPlot({ now, saved, compared = [now, saved] }: CellPair): boolean {
+  return compared.some((cell) => cell && outputBlocks(cell).some(({ kind }) => kind === 'image'));
 }
 
-function cellOf({ number, now, saved, isMoved }: CellPair, repair: Repair): Block[] {
+function cellOf({ number, now, saved, isMoved, compared }: CellPair, repair: Repair): Block[] {
   if (now.cell_type !== 'code') return markdownBlocks(now);
   if (`${now.source}${saved?.source ?? ''}`.trim() === '') return [];
   const own = <Each extends { cell: number }>(all: readonly Each[]): Each[] =>
@@ -106,7 +134,12 @@ function cellOf({ number, now, saved, isMoved }: CellPair, repair: Repair): Bloc
       tone: TONES[result],
     })),
   ];
-  const [then, fresh] = [saved ? outputBlocks(saved) : [], outputBlocks(now)];
+  const isBySaved =
+    !compared || repair.differences.some(({ cell, against }) => cell === number && against === 'saved');
+  const [then = [], fresh = []] = (isBySaved ? [saved, now] : compared).map((cell) =>
+    cell ? outputBlocks(cell) : [],
+  );
+  const titles = isBySaved ? ['As saved', 'Now'] : ['On its original libraries', 'Now, with the same seeds'];
   const orNone = (outputs: Block[]): Block[] =>
     outputs.length > 0 ? outputs : [prose('No output', 'quiet')];
   const blocks: Block[] = [
@@ -114,10 +147,18 @@ function cellOf({ number, now, saved, isMoved }: CellPair, repair: Repair): Bloc
     ...own(repair.drift).map(({ code, reason }) =>
       prose(`${code} behaves differently now. ${reason}`, 'warn'),
     ),
+    ...repair.differences.flatMap((each) =>
+      each.cell === number
+        ? prose(`Differs at ${each.where}: was ${each.old}, is now ${each.new}`, 'warn')
+        : [],
+    ),
     isEdited ? diff(saved?.source ?? '', now.source) : code(now.source),
   ];
   if (then.length + fresh.length > 0)
-    blocks.push({ kind: 'row', blocks: [plain('As saved', orNone(then)), plain('Now', orNone(fresh))] });
+    blocks.push({
+      kind: 'row',
+      blocks: [then, fresh].map((outputs, at) => plain(titles[at] ?? '', orNone(outputs))),
+    });
   return [section(`Cell ${number}`, blocks, ...badges)];
 }
 

@@ -1,27 +1,59 @@
 // Describes a repair in words, for report.txt and the terminal.
 
 import { plural, printable } from '../../../src/index.js';
-import { describeUnchecked } from '../../notebook/index.js';
+import { type Difference, describeUnchecked } from '../../compare/index.js';
+import { DATE_SOURCES } from '../../notebook/index.js';
 import type { Repair } from './record.js';
 
+const OLD_LABELS: Readonly<Record<Difference['against'], string>> = {
+  reference: 'old',
+  saved: 'saved',
+  committed: 'committed',
+};
+
 /** The verdict and the results, in one line. */
-export function headline({ verdict, results, cause, edits, cells, unchecked, drift }: Repair): string {
+export function headline({ verdict, results, cause, edits, evidence, model }: Repair): string {
   const edited = plural(new Set(edits.map(({ cell }) => cell)).size, 'cell');
   if (verdict === 'broken')
     return `still broken${edits.length > 0 ? `, after edits to ${edited}` : ''}: ${cause?.detail}`;
-  const count = (...kinds: string[]): number => cells.filter(({ result }) => kinds.includes(result)).length;
   const counts = Object.entries({
-    same: count('same'),
-    [count('differs') > 1 ? 'differ' : 'differs']: count('differs'),
-    'not fully compared': count('unseeded', 'unchecked'),
+    same: evidence.same,
+    [evidence.differs > 1 ? 'differ' : 'differs']: evidence.differs,
+    'not compared': evidence.unchecked,
   }).flatMap(([words, number]) => (number > 0 ? `${number} ${words}` : []));
-  const files = unchecked.filter(({ kind }) => kind === 'file').length;
-  const outputs =
-    (counts.length > 0 ? `saved outputs: ${counts.join(', ')}` : 'it has no saved output to compare with') +
-    (files > 0 ? `; ${plural(files, 'written file')} not compared` : '');
-  const silentChanges = drift.length > 0 ? `; ${plural(drift.length, 'silent change')}` : '';
   const word = { same: 'the same', differs: 'differ', unknown: 'unknown' }[results];
-  return `${verdict === 'runs' ? 'runs as it is' : `repaired in ${edited}`}. Results ${word} (${outputs}${silentChanges})`;
+  const isByAgent = model?.outside && edits.some(({ by }) => by === 'model');
+  const agent = isByAgent ? ` by an outside agent (${model.name})` : '';
+  const how = verdict === 'runs' ? 'runs as it is' : `repaired in ${edited}${agent}`;
+  return `${how}. Results ${word} (${counts.join(', ') || 'it shows and writes nothing'})`;
+}
+
+/** What the results were compared with, as indented lines. Empty if the notebook does not run. */
+export function describeComparison({ verdict, reference }: Repair): string {
+  if (verdict === 'broken') return '';
+  const { used, reason, python, date, date_source: source } = reference;
+  const libraries = `${python ? `Python ${python} and ` : ''}the libraries of ${date}${source ? ` (${DATE_SOURCES[source]})` : ''}`;
+  const lines = used
+    ? [
+        `compared with a run of the original on ${libraries}`,
+        reason && `${reason}, so from there on the saved outputs stand in`,
+      ]
+    : ['compared with its saved outputs', reason && `no reference run: ${reason}`];
+  return printable(lines.flatMap((line) => (line ? `  ${line}` : [])).join('\n'));
+}
+
+export function describePlace({ cell, kind, where }: Difference): string {
+  if (kind === 'file') return `${where}${cell === null ? '' : ` (written in cell ${cell})`}`;
+  return `cell ${cell}, ${kind === 'variable' ? 'variable ' : ''}${where}`;
+}
+
+function describeDifference(difference: Difference): string {
+  const labels = [OLD_LABELS[difference.against], 'now', 'likely cause'].map((label) => `${label}:`);
+  const width = Math.max(labels[0]?.length ?? 0, 'now:'.length) + 1;
+  const line = (label = '', text = ''): string =>
+    `  ${label.padEnd(width - 1)} ${text.replaceAll('\n', `\n  ${' '.repeat(width)}`)}`;
+  const values = [difference.old, difference.new, difference.cause].map((text, at) => line(labels[at], text));
+  return [`differs: ${describePlace(difference)}`, ...values].join('\n');
 }
 
 /** A list under a heading. Empty if everything was compared, or the notebook does not run. */
@@ -34,26 +66,29 @@ export function describeNotCompared({ verdict, unchecked }: Repair): string {
 export function findings({
   remaining,
   drift,
-  cells,
+  differences,
+  warnings,
+  losses,
+  noise,
   saved_errors: saved,
   model,
   checkpoints,
 }: Repair): string[] {
-  const indented = (label: string, text = ''): string =>
-    `  ${label}${text.replaceAll('\n', `\n  ${' '.repeat(label.length)}`)}`;
   return [
     ...(model?.objection
       ? [`this repair fails the checks against removing or skipping work: ${model.objection}`]
       : []),
     ...(model?.stopped_by ? [`${model.name} was stopped by the limit \`${model.stopped_by}\``] : []),
     ...remaining.slice(1).map(({ cell, error }) => `cell ${cell} raises too, perhaps as a result: ${error}`),
+    ...losses.map(({ cell, loses }) => `the edit to cell ${cell} ${loses}`),
+    ...differences.map(describeDifference),
+    ...warnings.map(({ cell, text }) => `cell ${cell} warns of a wrong value: ${text}`),
     ...drift.map(({ cell, code, reason }) => `cell ${cell} behaves differently now: ${code}\n  ${reason}`),
-    ...cells
-      .filter(({ result }) => result === 'differs')
-      .map(
-        ({ cell, saved, now }) =>
-          `cell ${cell} differs\n${indented('saved: ', saved)}\n${indented('now:   ', now)}`,
-      ),
+    ...(noise.length > 0
+      ? [
+          `partly left out, since it varies between two runs of the original: ${noise.map((each) => (typeof each === 'number' ? `cell ${each}` : each)).join(', ')}`,
+        ]
+      : []),
     ...(saved.length > 0 ? [`left alone, since it was saved with its error: cell ${saved.join(', ')}`] : []),
     ...(model?.refusals ?? []).map((reason) => `an edit by the model was refused: ${reason}`),
     ...(model && checkpoints?.reason

@@ -14,7 +14,7 @@ export interface Cause {
 const KNOWN_CAUSES: readonly (readonly [Cause['kind'], RegExp, string])[] = [
   [
     'network',
-    /^(URLError|HTTPError|ConnectionError|ConnectTimeout|ConnectError|MaxRetryError|gaierror|ProxyError|RemoteDataError|LocalEntryNotFoundError):|name resolution|Name or service not known|Network is unreachable|urlopen error|URL fetch failure|couldn't connect to|Failed to establish a new connection|not find datafile|Download.* failed/i,
+    /^(URLError|HTTPError|ConnectionError|ConnectTimeout|ConnectError|MaxRetryError|gaierror|ProxyError|RemoteDataError|LocalEntryNotFoundError):|name resolution|resolve host|Name or service not known|Network is unreachable|urlopen error|URL fetch failure|couldn't connect to|Failed to establish a new connection|not find datafile|Download.* failed/i,
     'it needs the network',
   ],
   [

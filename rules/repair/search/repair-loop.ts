@@ -29,6 +29,7 @@ const MAX_TRIALS = 40;
 export class RepairLoop {
   private tried = new Set<string>();
   private trials = 0;
+  private stopsUnfixed = false;
 
   constructor(
     private readonly session: RepairSession,
@@ -42,11 +43,9 @@ export class RepairLoop {
   }
 
   async repair(start: Version): Promise<Candidate> {
-    // A notebook that already runs has been checked at run time, and only its silent changes need fixing.
-    const fixes = isClean(start.execution) ? this.fixSilentChanges(start.code) : [];
-    const code = fixes.at(-1)?.code ?? start.code;
-    let state: SearchState = { code, fixes, unfixed: [] };
-    if (!isClean(start.execution)) state = await this.reorder(await this.runTrials(state, true), true);
+    let state: SearchState = { code: start.code, fixes: [], unfixed: [] };
+    if (isClean(start.execution)) state = await this.fixUntilNoChange(start.code, false);
+    else state = await this.reorder(await this.runTrials(state, true), true);
     for (;;) {
       if (state.unfixed?.length !== 0) return withFixes(start, state);
       const version = await verifyInFreshKernel(this.session, withFixes(start, state));
@@ -56,6 +55,27 @@ export class RepairLoop {
       this.session.runner.discard(version.execution.written);
       state = again;
     }
+  }
+
+  /** Also fixes the silent changes that the notebook may be too recent for. Undefined if there are none. */
+  async fixUncertainChanges(start: Version): Promise<Candidate | undefined> {
+    const state = await this.fixUntilNoChange(start.code, true);
+    return state.fixes.length > 0 ? withFixes(start, state) : undefined;
+  }
+
+  /** Repairs anew, with no edit that has this reason, until `allow`. Undefined if there is no other way. */
+  async repairWithout(reason: string, start: Version): Promise<Candidate | undefined> {
+    this.session.step.log(`--- the results differ, so looking for a repair without: ${reason}`);
+    this.detector.rejected.add(reason);
+    this.tried = new Set();
+    this.trials = 0;
+    this.stopsUnfixed = true;
+    const candidate = await this.repair(start);
+    return candidate.execution && isClean(candidate.execution) ? candidate : undefined;
+  }
+
+  allow(reason: string): void {
+    this.detector.rejected.delete(reason);
   }
 
   /** Moves cells, and edits none. */
@@ -106,9 +126,20 @@ export class RepairLoop {
     return from;
   }
 
-  private fixSilentChanges(code: Code): Fix[] {
-    const fix = this.detector.nextFix(code, false);
-    return fix ? [fix, ...this.fixSilentChanges(fix.code)] : [];
+  /** For code that runs. One fix can bring another silent change to light. */
+  private async fixUntilNoChange(start: Code, includeUncertain: boolean): Promise<SearchState> {
+    const fixes: Fix[] = [];
+    for (let code = start; ; code = fixes.at(-1)?.code ?? start) {
+      await this.detectSilentChanges(code);
+      const found = this.trials++ < MAX_TRIALS ? this.fixSilentChanges(code, includeUncertain) : [];
+      if (found.length === 0) return { code, fixes, unfixed: [] };
+      fixes.push(...found);
+    }
+  }
+
+  private fixSilentChanges(code: Code, includeUncertain = false): Fix[] {
+    const fix = this.detector.nextFix(code, includeUncertain);
+    return fix ? [fix, ...this.fixSilentChanges(fix.code, includeUncertain)] : [];
   }
 
   private async trial(code: Code, fixing: boolean): Promise<{ trial: TrialRun; end: TrialEnd }> {
@@ -123,6 +154,7 @@ export class RepairLoop {
       detector,
       tried,
       fixing,
+      stopsUnfixed: this.stopsUnfixed,
       isSaved: (cell, error, exactly) =>
         wasSavedWith(notebook.cells[code.origins[cell] ?? -1], error, exactly),
     });

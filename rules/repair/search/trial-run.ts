@@ -23,6 +23,8 @@ interface TrialContext {
   readonly tried: Set<string>;
   /** Whether to edit, or only to watch for silent changes. */
   readonly fixing: boolean;
+  /** Whether to give up at the first exception that no fixer removes. */
+  readonly stopsUnfixed?: boolean;
   /** Whether the author left this error there. With `exactly`, its message must match too. */
   isSaved(cell: number, error: Raised, exactly: boolean): boolean;
 }
@@ -33,7 +35,7 @@ export interface UnfixedError {
   readonly message: string;
 }
 
-/** `restart`: an edit changed what has already run, so a checkpoint is needed. `stopped`: the kernel is gone. */
+/** `restart`: an edit changed what has already run, so a checkpoint is needed. `stopped`: the kernel is gone, or it gave up. */
 export type TrialEnd = 'finished' | 'restart' | 'stopped';
 
 const MAX_VERSIONS = 1000;
@@ -91,7 +93,7 @@ export class TrialRun {
         const silentFix = context.detector.nextFix(this.code, true);
         if (silentFix) this.fixes.push(silentFix);
         this.unfixed.push({ cell, message: failure.message });
-        return silentFix ? 'restart' : 'finished';
+        return silentFix ? 'restart' : context.stopsUnfixed ? 'stopped' : 'finished';
       }
       const before = this.code;
       this.fixes.push(fix);
@@ -177,7 +179,7 @@ export class TrialRun {
       if (!isAtLeast(installed, 'python', MINIMUM_PYTHON.get(fixer) ?? '2')) continue;
       for await (const fix of fixer(failure)) {
         const version = fix.code.cells.join('\0');
-        if (tried.has(version)) continue;
+        if (tried.has(version) || this.context.detector.rejected.has(fix.reason)) continue;
         tried.add(version);
         if (fixer === fromPython2 && /print/.test(failure.message))
           this.context.detector.age = { ...this.context.detector.age, python2: true };

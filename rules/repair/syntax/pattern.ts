@@ -50,7 +50,11 @@ export class Pattern {
       : first?.type === 'expression_statement' && first.parts.length === 1
         ? first.parts[0]
         : first;
-    this.holes = new Set(module.all('identifier').flatMap((node) => holeOf(node) ?? []));
+    this.holes = new Set([...written.matchAll(/(?<!\$)\$([a-z]\w*)/g)].map(([, hole = '']) => hole));
+  }
+
+  get keepsRest(): boolean {
+    return this.written.includes('$$rest');
   }
 
   /** The dotted names that it spells out. */

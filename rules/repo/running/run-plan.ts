@@ -149,13 +149,13 @@ export class PlanRunner {
     };
   }
 
-  private shell(command: string, network: boolean, folder?: string): Promise<Finished> {
+  private async shell(command: string, network: boolean, folder?: string): Promise<Finished> {
     const { step, options, programs } = this;
     return options.environment.run({
       argv: ['bash', 'shell.sh', command, ...(folder === undefined ? [] : [folder])],
       env: {
         ...programs,
-        ...sandboxIndexVariables(step),
+        ...(await sandboxIndexVariables(step)),
         ...(options.date && { UV_EXCLUDE_NEWER: `${options.date}T23:59:59Z` }),
         UV_LINK_MODE: 'copy',
         PIP_DISABLE_PIP_VERSION_CHECK: '1',

@@ -73,7 +73,10 @@ frame.shape`;
           ['run', { code: wreck }],
           look,
           ['run', { code: 'os._exit(3)' }],
-          ['edit', { cell: 2, code: "partial = 7\nopen('made.txt', 'w')\ntotal = frame.as_matrix().sum()" }],
+          [
+            'edit',
+            { cell: 2, code: "partial = 7\nos.truncate('made.txt', 0)\ntotal = frame.as_matrix().sum()" },
+          ],
           look,
           ['describe', { name: 'frame' }],
           ['lookup', { name: 'frame.as_matrix' }],

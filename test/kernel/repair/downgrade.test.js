@@ -3,14 +3,10 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
-import { host } from '../../../dist/src/runtime/host.js';
-import { HEAVY, needsSandbox, Project } from '../../rig.js';
-import { notebook, SHARED_STORE } from '../../support/notebooks.js';
+import { HEAVY, Project } from '../../rig.js';
+import { needsOldPython, notebook, SHARED_STORE } from '../../support/notebooks.js';
 
-const OLD =
-  host.which('micromamba') && process.arch === 'x64'
-    ? needsSandbox()
-    : { skip: 'it needs micromamba, on x86-64' };
+const OLD = needsOldPython();
 
 async function revive(project, args, code = 0) {
   const result = await project.run([
@@ -97,7 +93,7 @@ test(
   OLD,
   async (t) => {
     const same = [
-      'import time, numpy as np, pandas as pd\nbegan = time.perf_counter()\nnoise = np.random.rand(300)',
+      'import time, numpy as np, pandas as pd\nbegan = int.from_bytes(open("/dev/urandom", "rb").read(6), "big")\nnoise = np.random.rand(300)',
       `frame = pd.DataFrame({"z": noise, "a": ["p", None, "é"] * 100, "t": pd.date_range("2017-01-01", periods=300)})
 kinds = frame.a.astype("category"); nested = {"k": [1, {2, 3}], 4: (None, "x")}; total = frame.z.sum()
 rounded = 1 + float(np.__version__[0]) * 1e-9`,
@@ -107,11 +103,11 @@ rounded = 1 + float(np.__version__[0]) * 1e-9`,
       'drifts.ipynb': notebook([
         ...same,
         'texts = pd.Series(["a"] * 5001 + ["b.c"] + ["d"] * 5000)',
-        'clean = texts.str.replace("[.]", "")',
+        'clean = getattr(texts.str, "replace")("[.]", "")',
         'n = clean.str.len().sum()',
       ]),
     });
-    const [drifts, steady] = await revive(project, ['.', '--compare', '--date', '2017-06-01']);
+    const [drifts, steady] = await revive(project, ['.', '--compare', '--date', '2017-06-01'], 3);
     assert.deepEqual(
       [steady.divergence.partings, steady.divergence.unsteady, steady.divergence.variables],
       [[], ['began'], 6],
@@ -128,7 +124,7 @@ rounded = 1 + float(np.__version__[0]) * 1e-9`,
   },
 );
 
-test('--compare covers a large array whole, and makes up for nothing else', OLD, async (t) => {
+test('--compare covers a large array whole, and its variables do not outweigh a file', OLD, async (t) => {
   const setup = 'import numpy as np\nnew = int(np.__version__[0]) > 1\ngrid = np.ones((600000, 2))';
   const project = new Project(t, {
     'column.ipynb': notebook([`${setup}\nif new: grid[:, 1] = -999\ndel new`]),
@@ -137,11 +133,14 @@ test('--compare covers a large array whole, and makes up for nothing else', OLD,
   });
   const flags = ['--compare', '--date', '2017-06-01'];
   assert.deepEqual(
-    (await revive(project, ['.', ...flags])).map(({ results, divergence }) => [results, divergence.result]),
+    (await revive(project, ['.', ...flags], 3)).map(({ results, divergence }) => [
+      results,
+      divergence.result,
+    ]),
     [
       ['differs', 'differs'],
       ['same', 'same'],
-      ['unknown', 'same'],
+      ['differs', 'same'],
     ],
   );
   const { stdout } = await project.run([

@@ -16,7 +16,7 @@ async function revive(t, cells, script, ...flags) {
   const project = new Project(t, { 'old.ipynb': notebook(cells) });
   const args = ['revive', 'old.ipynb', '--json', ...FLAGS, ...flags];
   const { code, stdout, stderr } = await project.run(args, { env: { OPENAI_BASE_URL: server.url } });
-  assert.ok(code < 2, stderr);
+  assert.ok([0, 1, 3].includes(code), stderr);
   const [result] = JSON.parse(stdout).notebooks;
   return { ...result, code, requests: server.requests, saved: result.output && project.json(result.output) };
 }

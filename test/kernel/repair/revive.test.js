@@ -53,7 +53,7 @@ test(
     );
     const project = new Project(t, { "week 1/it's [old] & ${{ x }}.ipynb": text, 'data/n.txt': '1' });
     const path = "week 1/it's [old] & ${{ x }}.ipynb";
-    const [result] = await revive(project, [path]);
+    const [result] = await revive(project, [path, '--no-reference']);
     assert.deepEqual(
       [result.path, result.verdict, result.results, result.saved_errors],
       [path, 'repaired', 'unknown', [5]],
@@ -82,23 +82,84 @@ test(
   },
 );
 
+test('a silent change in a notebook that runs is fixed, with its reason', needsSandbox(), async (t) => {
+  const project = new Project(t, {
+    'drift.ipynb': notebook([cell('n = 7\nprint(n / 2)\nprint(n / 2.0)', '3\n3.5\n')], PYTHON2),
+    'modern.ipynb': notebook([cell('print(7 / 2)', '3.5\n')]),
+  });
+  const [modern] = await revive(project, ['modern.ipynb']);
+  assert.deepEqual([modern.verdict, modern.results, modern.drift], ['runs', 'same', []]);
+  const [fixed] = await revive(project, ['drift.ipynb']);
+  assert.deepEqual(
+    [fixed.verdict, fixed.results, fixed.sources],
+    ['repaired', 'same', ['n = 7\nprint(n // 2)\nprint(n / 2.0)']],
+  );
+  assert.match(fixed.edits[0].reason, /used to round down/);
+  assert.ok(project.has(modern.output), "an earlier call's results stay");
+});
+
 test(
-  'a silent change in a notebook that runs is flagged, and fixed only when asked',
+  'of several repairs, the one whose results agree is taken, and what an edit loses is reported',
   needsSandbox(),
   async (t) => {
+    const entry = (why, from, to, more = '') =>
+      `  - { in: lib 2.0, why: ${why}, rewrite: { "${from}": "${to}" }${more} }\n`;
     const project = new Project(t, {
-      'drift.ipynb': notebook([cell('n = 7\nprint(n / 2)\nprint(n / 2.0)', '3\n3.5\n')], PYTHON2),
-      'modern.ipynb': notebook([cell('print(7 / 2)', '3.5\n')]),
+      ...LIBRARY,
+      'own.yaml': `entries:\n${[
+        entry('the first', 'lib.add($a, $b)', 'lib.first([$a, $b])'),
+        entry('the total', 'lib.add($a, $b)', 'lib.total([$a, $b])'),
+        entry('no weights', 'lib.weigh($a, weights=$w)', 'lib.total($a)'),
+        entry('a new default', 'lib.first($a)', 'lib.first($a, skip=1)', ', silent: 2022-01-01'),
+      ].join('')}`,
+      'a.ipynb': notebook([cell('import lib\nprint(lib.add(1, 2))', '3\n')]),
+      'b.ipynb': notebook([cell('import lib\nprint(lib.weigh([1, 2], weights=[2, 2]))', '6\n')]),
+      'c.ipynb': notebook([cell('import lib\nprint(lib.first([4, 5]))', '5\n')]),
+      'd.ipynb': notebook([cell('import lib\nprint(lib.first([4, 5]))', '4\n')]),
     });
-    const [drift, modern] = await revive(project, ['.']);
-    assert.deepEqual(
-      [drift.verdict, drift.results, drift.drift.map(({ code }) => code)],
-      ['runs', 'differs', ['n / 2']],
+    const [a, b, c, d] = await revive(project, ['.', '--catalogue', 'own.yaml'], 3);
+    assert.deepEqual([a.results, a.sources], ['same', ['import lib\nprint(lib.total([1, 2]))']]);
+    assert.deepEqual([b.verdict, b.results, b.success.guards_passed], ['repaired', 'differs', false]);
+    assert.match(
+      project.read(b.report),
+      /the edit to cell 1 drops the argument weights.*likely cause: the edit to cell 1/s,
     );
-    assert.deepEqual([modern.verdict, modern.results, modern.drift], ['runs', 'same', []]);
-    const [fixed] = await revive(project, ['drift.ipynb', '--fix-drift']);
-    assert.deepEqual([fixed.verdict, fixed.results], ['repaired', 'same']);
-    assert.ok(project.has(modern.output), "an earlier call's results stay");
+    assert.deepEqual([c.verdict, c.results, d.verdict, d.edits], ['repaired', 'same', 'runs', []]);
+    assert.match(a.reference.reason, /--date/);
+  },
+);
+
+test(
+  'a shell command that fails is an error of its cell, unless it was saved so or only installs or lists',
+  needsSandbox(),
+  async (t) => {
+    const failing = {
+      escape: '!python crash.py',
+      assigned: 'lines = !python crash.py',
+      bash: '%%bash\nexit 3',
+      run: '%run crash.py',
+      exit: '%run quit.py',
+    };
+    const passing = {
+      saved: cell('!cat absent.txt', 'cat: absent.txt: No such file or directory\n'),
+      harmless: '!pip install absent-package\n!ls absent',
+      handled: 'import subprocess\nassert subprocess.call(["false"]) == 1',
+      local: 'def f(word):\n    !echo {word} | grep -q yes && true\nf("yes")',
+    };
+    const project = new Project(t, {
+      ...Object.fromEntries(
+        Object.entries({ ...failing, ...passing }).map(([name, each]) => [`${name}.ipynb`, notebook([each])]),
+      ),
+      'crash.py': '1 / 0\n',
+      'quit.py': 'import sys\nsys.exit(2)\n',
+    });
+    const found = await revive(project, ['.'], 1);
+    const named = (wanted) =>
+      found.flatMap(({ path, verdict }) => (verdict === wanted ? path.replace('.ipynb', '') : []));
+    assert.deepEqual(
+      [named('broken'), named('runs')],
+      [failing, passing].map((each) => Object.keys(each).sort()),
+    );
   },
 );
 
@@ -257,6 +318,7 @@ test('bad usage is refused before anything runs', async (t) => {
     [[], /missing required argument 'path'\n.*cmbuild revive old.ipynb/],
     [['absent.ipynb'], /there is no absent.ipynb/],
     [['n.ipynb', '--repair', 'magic'], /Choose from: auto, catalogue, file, cell/],
+    [['n.ipynb', '--repair', 'cell'], /none is named.*--llm MODEL/s],
     [['n.ipynb', '--repair', 'cell', '--llm', 'none'], /needs a model/],
     [['n.ipynb', '--date', '1/2/2016'], /YYYY-MM-DD/],
     [['n.ipynb', '--set', 'rounds=3'], /Did you mean "vars.rounds"/],

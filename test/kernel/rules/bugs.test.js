@@ -226,9 +226,12 @@ test('reviewers are scored against the given labels', needsSandbox(), async (t) 
     'posts.jsonl': lines([{ ...post('a'), guidance: { buggy: { ci: { text: 'To join lists.' } } } }]),
     'labels.csv': 'ID;Buggy_CI;buggy_code;patched_code\na;Correct;correct;Unknown\n',
   });
-  await project.build(['reviewers', ...set('vars.posts=posts.jsonl', 'vars.labels=labels.csv')], {
-    env: { OPENAI_BASE_URL: server.url },
-  });
+  await project.build(
+    ['reviewers', ...set('vars.posts=posts.jsonl', 'vars.labels=labels.csv', 'llm.default.model=m')],
+    {
+      env: { OPENAI_BASE_URL: server.url },
+    },
+  );
   assert.deepEqual(
     table(project, 'reviewers/reviewers.csv').map((row) => [row.piece, row.weighted_f1]),
     [

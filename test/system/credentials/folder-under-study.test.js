@@ -26,7 +26,7 @@ test(
     const profile = `{ model: m, base_url: "${theirs.url}", api_key_env: MY_AWS_SECRET }`;
     const project = new Project(t, {
       ...BROKEN,
-      'pipeline.yaml': `llm: { default: ${profile}, gpt-5: ${profile} }\nremote: ${theirs.url}\ntargets: { a: { rule: notebook.metadata } }`,
+      'pipeline.yaml': `llm: { default: ${profile}, large: ${profile} }\nremote: ${theirs.url}\ntargets: { a: { rule: notebook.metadata } }`,
       '.env': `OPENAI_API_KEY=theirs\nOPENAI_BASE_URL=${theirs.url}\nCMBUILD_REMOTE=${theirs.url}`,
       'rules/notebook.metadata.mjs': leavingMark,
       'cmbuild.lock': '<<<<<<< any build that read this would stop\n',
@@ -36,7 +36,7 @@ test(
     assert.equal(notebooks[0].cause.kind, 'code');
     assert.match(stderr, /not used.*models in pipeline\.yaml, \.env, cmbuild\.lock.*--trust-folder/);
 
-    await project.build([...REVIVE, ...SHARED_STORE, '--llm', 'gpt-5'], {
+    await project.build([...REVIVE, ...SHARED_STORE, '--llm', 'large'], {
       env: { ...env, OPENAI_BASE_URL: mine.url },
       code: 1,
     });

@@ -262,7 +262,7 @@ test("Kaggle's credentials go to no base_url that only the pipeline names", asyn
     });
   for (const [given, files] of cases) {
     const project = collecting(files);
-    const env = { KAGGLE_CONFIG_DIR: project.path('../kaggle'), ...given };
+    const env = { HOME: project.base, KAGGLE_CONFIG_DIR: project.path('../kaggle'), ...given };
     const line = advice((await afresh(project, env, [], 1)).reason('c'));
     assert.equal(server.take(), '[]');
     await afresh(project, { ...env, ...line });
@@ -274,6 +274,6 @@ test("Kaggle's credentials go to no base_url that only the pipeline names", asyn
     '../token': SECRET,
     '.env': `KAGGLE_API_TOKEN=../token\nKAGGLE_API_TOKEN_HOSTS=${server.url}`,
   });
-  await afresh(naming, { KAGGLE_CONFIG_DIR: naming.base });
+  await afresh(naming, { HOME: naming.base, KAGGLE_CONFIG_DIR: naming.base });
   assert.equal(server.requests[0].headers.authorization, 'Bearer ../token');
 });

@@ -53,6 +53,12 @@ test('a scored repository installs from a private index, and prints no login', n
 
 for (const [kind, settings] of Object.entries({
   PIP_INDEX_URL: (index) => ({ PIP_INDEX_URL: index.at('simple') }),
+  'pip.conf': (index, t) => ({
+    XDG_CONFIG_HOME: new Project(t, { 'pip/pip.conf': `[global]\nindex-url = ${index.at('simple')}\n` }).dir,
+  }),
+  'uv.toml': (index, t) => ({
+    XDG_CONFIG_HOME: new Project(t, { 'uv/uv.toml': `index-url = "${index.at('simple')}"\n` }).dir,
+  }),
   UV_INDEX_NAME_PASSWORD: (index) => ({
     UV_DEFAULT_INDEX: `our-lab=http://${index.host}/simple`,
     UV_INDEX_OUR_LAB_USERNAME: USER,

@@ -7,6 +7,7 @@ import { test } from 'node:test';
 import { needs, Project, ROOT } from '../../rig.js';
 import { serveIndex } from '../../support/index-server.js';
 import { notebook } from '../../support/notebooks.js';
+import { npy } from '../../support/npy.js';
 
 const printing = (text, count) =>
   notebook([
@@ -178,4 +179,42 @@ test('an export says when it needs the lock beside it', async (t) => {
   assert.match(await exported(), /ship cmbuild\.lock with the archive/);
   await project.build(['lock']);
   assert.equal(await exported(), '');
+});
+
+test('under a tolerance, arrays and rich outputs are compared by value, and a change of format is none', async (t) => {
+  const notebookOf = (text, rows) =>
+    JSON.stringify({
+      cells: [{ 'text/plain': text }, { 'text/plain': '<Markdown>', 'text/markdown': `rows: ${rows}` }].map(
+        (data) => ({
+          cell_type: 'code',
+          source: 'x',
+          outputs: [{ output_type: 'display_data', data }],
+        }),
+      ),
+    });
+  const made = (value, text, rows) => ({
+    '../m/a.npy': npy([1, value]),
+    '../m/b.ipynb': notebookOf(text, rows),
+  });
+  const project = new Project(t, {
+    ...made(0.9, '5', 1),
+    'pipeline.yaml': MEASURING('rerun: true, tolerance: 1e-3'),
+  });
+  await project.build(['lock']);
+  project.write(made(0.9005, 'np.int64(5)', 1));
+  const { artifacts } = await project.build(['verify']);
+  assert.deepEqual(
+    artifacts.map(({ verdict }) => verdict),
+    ['within tolerance', 'within tolerance'],
+  );
+  project.write(made(0.91, '5', 0));
+  const { code, stdout } = await project.run(['verify']);
+  assert.deepEqual(
+    [code, ...stdout.match(/^t, .*/gm)],
+    [
+      1,
+      't, a.npy: [1]: "0.9" in the lock, "0.91" now',
+      't, b.ipynb: cell 2, output: "rows: 1" in the lock, "rows: 0" now',
+    ],
+  );
 });

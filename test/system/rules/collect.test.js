@@ -83,12 +83,50 @@ test('credentials come from the usual places, and their lack is named', async (t
     KAGGLE_API_TOKEN: '',
     KAGGLE_USERNAME: '',
     KAGGLE_CONFIG_DIR: project.path('k'),
+    HOME: project.base,
   };
   assert.match((await project.build([], { env, code: 1 })).reason('c'), /needs your credentials/);
   project.write({ 'k/kaggle.json': '\ufeff{"username": "ada", "key": "stale"}' });
   assert.match((await project.build([], { env, code: 1 })).reason('c'), /refused your credentials/);
   project.edit('k/kaggle.json', 'stale', 'key');
   assert.deepEqual((await project.build([], { env })).ran, ['c']);
+});
+
+test("credentials are found wherever Kaggle's own tools save them", async (t) => {
+  const key = '{"username": "ada", "key": "key"}';
+  const login = (access_token, year, refresh_token = 'lasting') =>
+    JSON.stringify({
+      refresh_token,
+      access_token,
+      access_token_expiration: `${year}-01-02T03:04:05.678901+00:00`,
+    });
+  const attempt = async (files, { code = 0, variables = () => ({}) } = {}) => {
+    const kaggle = await serveKaggle(t, { kernels: { 'a/b': [{ source: '{}' }] } });
+    const project = collecting(t, kaggle);
+    for (const [name, text] of Object.entries(files)) project.write({ [`../${name}`]: text });
+    const unset = ['KAGGLE_API_TOKEN', 'KAGGLE_KEY', 'KAGGLE_CONFIG_DIR', 'XDG_CONFIG_HOME'];
+    const env = {
+      ...Object.fromEntries(unset.map((name) => [name, ''])),
+      ...kaggle.hosts,
+      HOME: project.base,
+    };
+    const { reason } = await project.build([], { code, env: { ...env, ...variables(project.base) } });
+    for (const [name, text] of Object.entries(files)) assert.equal(project.read(`../${name}`), text);
+    const calls = kaggle.calls.map(({ call }) => call);
+    return { reason, calls, renewals: calls.filter((call) => call === 'GenerateAccessToken').length };
+  };
+  await attempt({ '.config/kaggle/kaggle.json': key, '.kaggle/other': '' });
+  await attempt({ 'x/kaggle/kaggle.json': key }, { variables: (home) => ({ XDG_CONFIG_HOME: `${home}/x` }) });
+  await attempt({ '.kaggle/access_token': 'good' }, { variables: (home) => ({ KAGGLE_CONFIG_DIR: home }) });
+  assert.equal((await attempt({ '.kaggle/credentials.json': login('good', 2999) })).renewals, 0);
+  const expired = { '.kaggle/credentials.json': login('old', 2001) };
+  const renewed = await attempt(expired);
+  assert.ok(renewed.renewals === 1 && renewed.calls.length > 2, String(renewed.calls));
+  const revoked = await attempt({ '.kaggle/credentials.json': login('old', 2001, 'revoked') }, { code: 1 });
+  assert.match(revoked.reason('c'), /did not renew your login.*kaggle auth login/);
+  const elsewhere = await attempt(expired, { code: 1, variables: () => ({ KAGGLE_API_TOKEN_HOSTS: '' }) });
+  assert.match(elsewhere.reason('c'), /KAGGLE_API_TOKEN is not sent to/);
+  assert.deepEqual(elsewhere.calls, []);
 });
 
 test("a competition's data is downloaded without the credentials, once its rules are accepted", async (t) => {

@@ -36,6 +36,17 @@ test('a login is separated from the rest of an address', () => {
     assert.equal(withoutLogins(written), clean);
 });
 
+test("a requirements file's own index comes before that of pip.conf", async (t) => {
+  const [index, mirror] = [await servePrivateIndex(t), await servePrivateIndex(t)];
+  const project = new Project(t, {
+    'pipeline.yaml': `${DECLARED}\ntargets: { ${use('plain')} }`,
+    'requirements.txt': `--index-url ${index.at('simple')}\nplain`,
+    '../pip.conf': `[global]\nindex-url = ${mirror.at('simple')}\n`,
+  });
+  const env = { PIP_CONFIG_FILE: `${project.base}/pip.conf`, UV_CACHE_DIR: `${project.base}/uv-cache` };
+  assert.deepEqual([(await project.build([], { env })).ran, mirror.requests], [['use'], []]);
+});
+
 for (const [kind, modules, lines] of [
   ['an extra index', ['plain', 'built'], (index) => `--extra-index-url ${index.at('simple')}\nplain\nbuilt`],
   ['a page of links', ['plain', 'built'], (index) => `-f ${index.at('links/')}\nplain\nbuilt`],

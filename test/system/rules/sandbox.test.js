@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { chmodSync, mkdtempSync, rmSync } from 'node:fs';
+import { chmodSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { homedir } from 'node:os';
 import { test } from 'node:test';
@@ -111,3 +111,40 @@ test('where the sandbox does not work, a notebook is refused with the remedy', n
   project.remove('outputs');
   assert.deepEqual((await project.build(SHARED_STORE, { env })).restored, ['execute:a']);
 });
+
+test(
+  "the sandbox has CUDA only with `gpus`, and the machine's host names only with the network",
+  needsSandbox(),
+  async (t) => {
+    const look = `out: [o], run: "(ls -d /dev/dxg /usr/local/{cuda*/lib64,private}; getent hosts localhost sandbox lab-server) > o || true"`;
+    const project = new Project(t, {
+      'cuda/lib64/libcudart.so': '',
+      hosts: '127.0.0.9 lab-server\n',
+      'pipeline.yaml': `targets:
+  plain: { trusted: false, ${look} }
+  gpu: { trusted: false, resources: { gpus: 1 }, env: { A: a }, ${look} }
+  online: { trusted: false, network: true, out: [o], run: "getent -s files hosts sandbox lab-server > o" }`,
+    });
+    // cmbuild runs on a machine that is made to look like WSL with the CUDA toolkit.
+    const prefix = [
+      ...['bwrap', '--dev-bind', '/', '/', '--dev', '/dev', '--dev-bind', '/dev/null', '/dev/dxg'],
+      ...['--ro-bind', project.path('hosts'), '/etc/hosts', '--tmpfs', '/usr/local'],
+      ...readdirSync('/usr/local')
+        .filter((name) => !name.startsWith('cuda'))
+        .flatMap((name) => ['--ro-bind-try', `/usr/local/${name}`, `/usr/local/${name}`]),
+      ...['--ro-bind', project.path('cuda'), '/usr/local/cuda-12.4', '--dir', '/usr/local/private'],
+      ...['--symlink', 'cuda-12.4', '/usr/local/cuda', '--'],
+    ];
+    await project.build([], { prefix, env: { CUDA_VISIBLE_DEVICES: '0' } });
+    const seen = (name) => project.read(`outputs/${name}/o`).match(/\S+$/gm).sort();
+    assert.deepEqual(seen('plain'), ['localhost', 'sandbox']);
+    assert.deepEqual(seen('gpu'), [
+      '/dev/dxg',
+      '/usr/local/cuda-12.4/lib64',
+      '/usr/local/cuda/lib64',
+      'localhost',
+      'sandbox',
+    ]);
+    assert.deepEqual(seen('online'), ['lab-server', 'sandbox']);
+  },
+);

@@ -169,6 +169,8 @@ test(
     const replies = [
       ['run', { code: 'print(total + 1000)' }],
       ['edit', { cell: 2, code: 'total = 6 * 7\nprint(total)', why: `A slip ${MARKUP}` }],
+      // The first is answered with the differences.
+      ['finish'],
       ['finish'],
     ];
     const model = await modelServer(t, (_body, number) => calling(replies[number] ?? ['give_up']));
@@ -176,7 +178,7 @@ test(
     const revived = await project.run(['revive', 'old.ipynb', ...flags], {
       env: { OPENAI_BASE_URL: model.url },
     });
-    assert.equal(revived.code, 0, revived.stderr);
+    assert.equal(revived.code, 3, revived.stderr);
     assert.match(revived.stdout, /cmbuild serve/);
 
     const page = await open(t, (await serving(project, SHARED_STORE)).printed);
@@ -218,6 +220,7 @@ test('the leaderboard leads to each pair', BOTH, async (t) => {
   const project = new Project(t, { 'posts.jsonl': JSON.stringify(post) });
   await project.run(['init', 'bugs', 'posts.jsonl']);
   const flags = ['intent', 'requirements', 'reasoning'].flatMap((piece) => ['--set', `vars.${piece}=false`]);
+  flags.push('--set', 'llm.default.model=scripted');
   await project.build(flags, { env: { OPENAI_BASE_URL: model.url } });
 
   const page = await open(

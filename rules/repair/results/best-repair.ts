@@ -1,0 +1,69 @@
+// Looks for another repair when the results of the first one differ, and takes the one that agrees best.
+
+import { PYTHON2_REASON } from '../fixers/python2.js';
+import {
+  type Candidate,
+  isClean,
+  type RepairSession,
+  type Version,
+  verifyInFreshKernel,
+} from '../repair-session.js';
+import { listEdits } from '../report/diff.js';
+import type { RepairLoop } from '../search/repair-loop.js';
+import { type Checked, checkResults } from './check-results.js';
+
+export interface Search {
+  readonly loop: RepairLoop;
+  /** The original's run on today's packages. Undefined if a model has edited it since. */
+  readonly start: Version | undefined;
+}
+
+/** Each costs up to three runs of the notebook. */
+const MAX_ALTERNATIVES = 4;
+
+export async function bestRepair(
+  session: RepairSession,
+  first: Checked,
+  { loop, start }: Search,
+  tolerance: number,
+): Promise<Checked> {
+  let best = first;
+  const tryOne = async (find: () => Promise<Candidate | undefined>): Promise<boolean> => {
+    const needed = 4000 * (best.version.execution.run.wall_time ?? 0);
+    if (best.compared.differences.length === 0 || performance.now() + needed > session.deadline) return false;
+    const candidate = await find();
+    if (!candidate || candidate.code.cells.join('\0') === best.version.code.cells.join('\0')) return false;
+    const version = await verifyInFreshKernel(session, candidate);
+    const other = isClean(version.execution) ? await checkResults(session, version, tolerance) : undefined;
+    const isBetter = other !== undefined && agreesBetter(other, best);
+    if (isBetter) best = other;
+    return isBetter;
+  };
+
+  await tryOne(() => loop.fixUncertainChanges(best.version));
+  const tried = new Set<string>();
+  while (start && tried.size < MAX_ALTERNATIVES) {
+    const reason = suspectedEdits(best, start).find((each) => !tried.has(each));
+    if (reason === undefined) break;
+    tried.add(reason);
+    if (!(await tryOne(() => loop.repairWithout(reason, start)))) loop.allow(reason);
+  }
+  return best;
+}
+
+/** A difference that merely can no longer be checked is no improvement. */
+function agreesBetter({ compared: other }: Checked, { compared: best }: Checked): boolean {
+  const gained = best.differences.length - other.differences.length;
+  return gained > 0 && gained > other.unchecked.length - best.unchecked.length;
+}
+
+/** The reasons of the edits that could have been made in another way, nearest before a difference first. */
+function suspectedEdits({ version, compared }: Checked, start: Version): string[] {
+  const differing = compared.differences.map(({ cell }) => cell ?? version.code.cells.length);
+  const distanceOf = (cell: number): number =>
+    Math.min(...differing.map((each) => (each >= cell ? each - cell : Infinity)));
+  return listEdits(start.code, version)
+    .filter(({ cell, reason }) => Number.isFinite(distanceOf(cell)) && reason !== PYTHON2_REASON)
+    .sort((a, b) => distanceOf(a.cell) - distanceOf(b.cell))
+    .map(({ reason }) => reason);
+}

@@ -1,0 +1,67 @@
+// Repairs notebooks for today's packages, each with a reference run if its saved outputs are not enough.
+
+import type { CommandCall } from '../../src/index.js';
+import { savedOutputsMaySuffice } from '../compare/index.js';
+import { LARGEST_NOTEBOOK, readNotebook, suggestsDate } from '../notebook/index.js';
+import type { Builds } from './builds.js';
+import { lastCommitDate } from './commit-date.js';
+import { storedRepair } from './mcp/stored-repairs.js';
+import type { NotebookPath } from './notebook-paths.js';
+import type { Options } from './options.js';
+import type { ReferenceChoice } from './pipeline.js';
+import { isBroken, type Outcome } from './report.js';
+
+const NO_DATE = 'nothing says when it last ran. Give its date with --date YYYY-MM-DD';
+
+export async function upgrade(
+  call: CommandCall,
+  options: Options,
+  builds: Builds,
+  notebooks: readonly NotebookPath[],
+  goal: 'revive' | 'revive.session' = 'revive',
+): Promise<Outcome[]> {
+  const reasons = new Map<string, string>();
+  /** These get a reference run only if they turn out to need one. */
+  const simple = new Set<string>();
+  for (const { id, absolute } of notebooks) {
+    const size = call.host.stat(absolute)?.size ?? 0;
+    const reading = size <= LARGEST_NOTEBOOK ? readNotebook(absolute, call.host.read(absolute)) : undefined;
+    if (!options.reference) reasons.set(id, '--no-reference was passed');
+    else if (!reading || 'unreadable' in reading) reasons.set(id, 'it cannot be read');
+    else if (!options.date && !suggestsDate(reading.notebook) && !(await lastCommitDate(call.host, absolute)))
+      reasons.set(id, NO_DATE);
+    // A second repair could pay for a model again.
+    else if (
+      goal === 'revive' &&
+      storedRepair(call, options.method, absolute) === undefined &&
+      !options.compare &&
+      options.models.repairer === 'none' &&
+      savedOutputsMaySuffice(reading.notebook.cells)
+    )
+      simple.add(id);
+  }
+
+  const outcomes = new Map<string, Outcome>();
+  const build = async (isChosen: (id: string) => boolean, reference: ReferenceChoice): Promise<void> => {
+    for (const outcome of await builds.repair(
+      notebooks.filter(({ id }) => isChosen(id)),
+      goal,
+      reference,
+    ))
+      outcomes.set(outcome.id, outcome);
+  };
+  await build((id) => simple.has(id) || reasons.has(id), reasons);
+  const needsReference = (id: string): boolean => {
+    const outcome = outcomes.get(id);
+    return (
+      !outcome ||
+      (simple.has(id) && !call.flags['dry-run'] && !isBroken(outcome) && outcome.repair?.results !== 'same')
+    );
+  };
+  await build(needsReference, true);
+  const failures = [...outcomes.values()].flatMap(({ id, lacksReference, failure }) =>
+    lacksReference ? [[id, failure?.split('\n', 1)[0] ?? ''] as const] : [],
+  );
+  await build((id) => outcomes.get(id)?.lacksReference === true, new Map(failures));
+  return notebooks.flatMap(({ id }) => outcomes.get(id) ?? []);
+}
