@@ -5,41 +5,15 @@
 // LIST has the columns repo, commit, path and status. CLONES holds a clone of each repository, as
 // OWNER/NAME. WORK gets the checkouts and the results, and a second run there reuses them.
 
-import { execFileSync, spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
-import { parse } from 'csv-parse/sync';
+import { spawnSync } from 'node:child_process';
+import { checkOutList } from './checkouts.js';
 import { printTable } from './measure.js';
 import { CLI } from './tools.js';
 
 const [list, clones, work, ...flags] = process.argv.slice(2);
 if (!work) throw new Error('usage: node bench/old-notebooks.js LIST.csv CLONES WORK');
-const LARGEST_FILE = 20e6;
 
-/** Copies the commit's files one by one, which also works in a partial clone. */
-function checkOut({ repo, commit }) {
-  const name = `${repo.split('/')[1]}-${commit.slice(0, 7)}`;
-  const git = (...args) =>
-    execFileSync('git', ['-C', resolve(clones, repo), ...args], { maxBuffer: 2 ** 28 });
-  if (existsSync(join(work, name))) return name;
-  for (const line of git('ls-tree', '-r', '-l', '-z', commit).toString().split('\0')) {
-    const [, object, size, path] = /^100\d+ blob (\w+) +(\d+)\t(.*)/s.exec(line) ?? [];
-    if (!path || Number(size) > LARGEST_FILE) continue;
-    mkdirSync(dirname(join(work, name, path)), { recursive: true });
-    writeFileSync(join(work, name, path), git('cat-file', 'blob', object));
-  }
-  // The checkout shares the clone's history, from which revive reads each notebook's date.
-  execFileSync('git', ['init', '--quiet', join(work, name)]);
-  const objects = resolve(clones, repo, git('rev-parse', '--git-path', 'objects').toString().trim());
-  writeFileSync(join(work, name, '.git/objects/info/alternates'), `${objects}\n`);
-  writeFileSync(join(work, name, '.git/HEAD'), git('rev-parse', commit));
-  return name;
-}
-
-const rows = parse(readFileSync(list), { columns: true }).map((row) => ({
-  ...row,
-  file: join(checkOut(row), row.path),
-}));
+const rows = checkOutList(list, clones, work);
 const began = performance.now();
 const { stdout } = spawnSync(
   process.execPath,
@@ -73,7 +47,7 @@ printTable([
     const counts = ['same', 'differs', 'unseeded', 'unchecked'].map((result) => tally(each, result));
     return [
       file.replace(/\/.*\//, '/').slice(0, 56),
-      status,
+      status ?? '',
       each.date ? `${each.python}, ${each.date} (${each.date_source})` : 'today',
       each.verdict,
       each.results,
@@ -92,8 +66,14 @@ console.log(`\nBroken, and now run clean: ${count(broken, ({ verdict }) => verdi
 console.log(`  with their code unchanged: ${count(broken, ({ verdict }) => verdict === 'runs')}`);
 console.log(`Ran, and still run unedited: ${count(others, ({ verdict }) => verdict === 'runs')}`);
 const running = [...found.values()].filter(({ verdict }) => verdict !== 'broken');
-for (const wanted of ['same', 'differs', 'unknown'])
-  console.log(`Run clean, with results ${wanted}: ${count(running, ({ results }) => results === wanted)}`);
+for (const [words, notebooks] of Object.entries({ Repaired: broken, 'Ran before': others })) {
+  const clean = notebooks.filter(({ verdict }) => verdict !== 'broken');
+  const counts = ['same', 'differs', 'unknown'].map(
+    (wanted) => `${wanted} ${count(clean, ({ results }) => results === wanted)}`,
+  );
+  console.log(`${words}, by their results: ${counts.join(', ')}`);
+}
+console.log(`Compared with a reference run: ${count(running, ({ reference }) => reference.used)}`);
 const unknown = running.filter(({ results }) => results === 'unknown');
 for (const kind of new Set(unknown.flatMap(({ unchecked }) => unchecked.map((each) => each.kind))))
   console.log(

@@ -23,7 +23,8 @@ vars:
   packages: []
 
 llm:
-  default: { model: gpt-5 }
+  # Name a model here, or with --set llm.default.model=NAME. `cmbuild doctor --llm` lists those of your server.
+  default: { model: null }
 
 x-question: &question
   question: ":posts/posts/${{ each.post }}/question.json"

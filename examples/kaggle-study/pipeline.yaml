@@ -18,7 +18,7 @@ vars:
   packages: {}
 
 llm:
-  gpt: { model: gpt-5 }
+  gpt: { model: null } # name one here, or with --set llm.gpt.model=NAME
 
 x-notebook: &notebook
   notebook: ${{ vars.notebooks }}/${{ each.notebook.file }}

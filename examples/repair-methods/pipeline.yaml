@@ -5,7 +5,7 @@
 # OPENAI_BASE_URL names a server other than OpenAI's.
 vars:
   notebooks: notebooks
-  model: gpt-5
+  model: "" # `cmbuild doctor --llm` lists those of your server
   calling: auto
   steps: 15
   setups:
