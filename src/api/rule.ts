@@ -15,6 +15,8 @@ export interface InputSpec {
   readonly namesOnly?: boolean;
   /** Addresses in its files may hold logins, which the rule leaves out of its result. See `withLogins`. */
   readonly logins?: boolean;
+  /** Its gathered items have `prices`, which are then part of the key. */
+  readonly prices?: boolean;
 }
 
 export interface Rule<Settings = Readonly<Record<string, Value>>> {
@@ -83,6 +85,25 @@ export interface GatheredItem {
   readonly dimensions: Readonly<Record<string, string>>;
   readonly status: 'ok' | 'omitted' | 'failed' | 'blocked';
   readonly files: readonly InputFile[];
+  /** For an input marked `prices`: what its models cost today, by role. Null for a profile that has no `price`. */
+  readonly prices?: Readonly<Record<string, Price | null>> | undefined;
+}
+
+/** Dollars for a million tokens. */
+export interface Price {
+  readonly input: number;
+  readonly output: number;
+}
+
+/** What the replies of one model took when they were made, so it is the same when they are replayed. */
+export interface ModelUsage {
+  readonly calls: number;
+  readonly input_tokens: number;
+  readonly output_tokens: number;
+  readonly seconds: number;
+  /** The model's names and the server's fingerprints, as the server reported them. */
+  readonly versions: readonly string[];
+  readonly fingerprints: readonly string[];
 }
 
 export interface Command {
@@ -252,6 +273,8 @@ export interface RuleContext<Settings = Readonly<Record<string, Value>>> extends
   readonly profiles: Readonly<Record<string, Readonly<Record<string, Value>>>>;
   /** Asks the target's model. The reply is recorded, and the same request is not paid for again. */
   chat(messages: readonly Message[], options?: ChatOptions): Promise<Reply>;
+  /** What the step's calls have taken so far, by role. The target's own model has the role `default`. */
+  usage(): Readonly<Record<string, ModelUsage>>;
   /** The vector that the target's model gives a text, recorded in the same way. None if it is too long. */
   embed(text: string): Promise<readonly number[] | undefined>;
   /**

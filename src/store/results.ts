@@ -1,6 +1,7 @@
 // The record of a step's result, stored under its key.
 
 import { appendFileSync } from 'node:fs';
+import type { ModelUsage } from '../api/rule.js';
 import type { Value } from '../api/value.js';
 import { digestFile, digestOf, type FileEntry, isFolderEntry } from './digest.js';
 import { flush, isReadable, readIfAny } from './disk/files.js';
@@ -70,14 +71,21 @@ export interface Result {
   readonly answers?: readonly RecordedAnswer[] | undefined;
   /** The names of the GPUs that it ran on. */
   readonly gpus?: readonly string[] | undefined;
-  /** What its replies from models cost when they were made. Dollars are null if a profile has no price. */
-  readonly cost?:
-    | { readonly calls: number; readonly tokens: number; readonly dollars: number | null }
-    | undefined;
+  readonly cost?: Cost | undefined;
   /** The `--set` that it was made under. It does not leave the store. */
   readonly set?: readonly string[] | undefined;
   /** It came from a remote cache or an archive, so the store need not have its files. */
   readonly elsewhere?: true | undefined;
+}
+
+/** What a step's replies from models cost when they were made. */
+export interface Cost {
+  readonly calls: number;
+  readonly tokens: number;
+  /** Null if a profile has no price. */
+  readonly dollars: number | null;
+  /** The first release did not record this. */
+  readonly roles?: Readonly<Record<string, ModelUsage>> | undefined;
 }
 
 export interface RecordedAnswer {

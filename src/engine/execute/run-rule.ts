@@ -8,17 +8,15 @@ import { timerDelay } from '../../runtime/supervise.js';
 import { digestOf } from '../../store/digest.js';
 import { isDiskFull } from '../../store/disk/files.js';
 import type { Marks, Result } from '../../store/results.js';
-import { decodeText } from '../../text/decode.js';
 import { canonicalJson } from '../../text/order.js';
 import { formatDuration } from '../../text/units.js';
 import type { KnownLogin } from '../credentials/sandbox-credentials.js';
-import type { StepInputFile } from '../keys/inputs.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
 import { codeThatGaveUp } from '../keys/prepared-step.js';
 import type { Step } from '../step.js';
 import { idOf } from '../step.js';
 import type { ActivatedEnvironment, CommandContext } from './command-context.js';
-import { readInput, streamInput } from './stage-inputs.js';
+import { inputReaders } from './rules/rule-inputs.js';
 import { StepWorkspace } from './workspace.js';
 
 type RuleWork = Exclude<PreparedStep['work'], string>;
@@ -86,26 +84,6 @@ export async function runRule(
     Object.entries(prepared.profiles).map(([role, { identity }]) => [role, identity]),
   );
 
-  const filesIn = (files: readonly StepInputFile[]): InputFile[] =>
-    files
-      .filter((file) => !file.path.endsWith('/'))
-      .map((file) => ({
-        path: file.path,
-        name: file.name,
-        size: file.entry?.size ?? 0,
-        executable: file.entry?.executable ?? false,
-        chunks: () => streamInput(build, file),
-        bytes: async () => readInput(build, file),
-        text: async () => decodeText(readInput(build, file), file.name),
-        copy: (to) => workspace.copyInput(file, to),
-      }));
-  const files = (input: string): InputFile[] => {
-    const given = prepared.inputs[input];
-    return filesIn(
-      given?.namesOnly ? given.files.map((file) => ({ ...file, entry: undefined })) : (given?.files ?? []),
-    );
-  };
-
   const context: RuleContext<unknown> = {
     folder: workspace.folder,
     signal: workspace.signal,
@@ -135,6 +113,7 @@ export async function runRule(
       };
       return reply;
     },
+    usage: () => cost?.roles ?? {},
     embed: async (text) => modelFor('default').embed(text),
     install: async (lockFile, lock) => {
       const entered = await environments.activateOwn(lockFile, lock, prepared.step);
@@ -148,27 +127,7 @@ export async function runRule(
       if (answer === undefined) throw new Fault('it has a question for you, and there is no more input');
       return answer;
     },
-    files,
-    file: (input, name) => {
-      const all = files(input);
-      const [file, other] =
-        all.length > 1 && name !== undefined ? all.filter((each) => each.name === name) : all;
-      if (file && !other) return file;
-      throw new Error(
-        `the rule "${loaded.name}" needs ${name ?? 'one file'} in its input "${input}", which has ${all.length} files`,
-      );
-    },
-    gathered: (input) => {
-      const members = prepared.inputs[input]?.members;
-      if (prepared.inputs[input] && !members)
-        throw new Error(`the rule "${loaded.name}" needs "${input}" under \`gather\`, not \`in\``);
-      return (members ?? []).map(({ item, dimensions, status, files }) => ({
-        item,
-        dimensions,
-        status,
-        files: filesIn(files),
-      }));
-    },
+    ...inputReaders(prepared, loaded.name, build, workspace),
     buildImage: async (given, platform) => {
       const network = prepared.step.target.network ?? true;
       workspace.write('image.lock', await environments.buildImage(workspace, given, platform, network));

@@ -3,9 +3,8 @@
 import type { Value } from '../../api/value.js';
 import { isRecord } from '../../api/value.js';
 import type { Where } from '../../errors.js';
-import { messageOf, PipelineError } from '../../errors.js';
+import { PipelineError } from '../../errors.js';
 import { LIMITS } from '../../limits.js';
-import { type Profile, readProfile } from '../../llm/profile.js';
 import { renderShell } from '../../pipeline/expressions/shell-command.js';
 import {
   fieldOf,
@@ -19,7 +18,6 @@ import type { LoadedRule, Settings, Target } from '../../pipeline/model.js';
 import { digestOf } from '../../store/digest.js';
 import { keyOf } from '../../store/key.js';
 import { bytewise, canonicalJson } from '../../text/order.js';
-import { suggest } from '../../text/suggest.js';
 import { formatSize, parseDuration } from '../../text/units.js';
 import type { Build } from '../build-state.js';
 import { credentialsIn } from '../credentials/redaction.js';
@@ -32,6 +30,7 @@ import type { Inputs, StepInput } from './inputs.js';
 import { narrowInputs } from './narrow-inputs.js';
 import type { EnvironmentLock, PreparedStep } from './prepared-step.js';
 import { RECORD } from './prepared-step.js';
+import { profilesOf } from './step-profiles.js';
 
 type Fields = Readonly<Record<string, Value>>;
 
@@ -127,7 +126,7 @@ export function prepareStep(step: Step, context: KeyContext): PreparedStep | Pro
     fields[`env ${name}`] =
       !template && credentialsIn(name, value).length > 0 ? `sha256:${digestOf(value)}` : value;
   }
-  const profiles = profilesOf(target, resolve, context.build);
+  const profiles = profilesOf(step, context.build);
   for (const role in profiles)
     for (const [name, value] of Object.entries(profiles[role]?.identity ?? {}))
       fields[role === 'default' ? `llm ${name}` : `llm ${role} ${name}`] = canonicalJson(value);
@@ -171,27 +170,6 @@ function limitsOf({ rule }: LoadedRule, target: Target, settings: Fields): Prepa
   return Object.fromEntries(
     Object.entries(rule.limits ?? {}).map(([name, usual]) => [name, given(name) ?? usual]),
   );
-}
-
-function profilesOf(target: Target, resolve: Resolver, { sources }: Build): PreparedStep['profiles'] {
-  if (!target.profile) return NO_FIELDS;
-  const rendered = renderValue(target.profile, resolve);
-  const [names, profiles] = [fieldOf(rendered, 'names'), fieldOf(rendered, 'profiles')];
-  const refuse = (message: string, fix?: string): never => {
-    throw new PipelineError([{ message, fix, place: target.where() }]);
-  };
-  const read = (name: string): Profile => {
-    const fields = fieldOf(profiles, name);
-    if (!isRecord(fields))
-      return refuse(`there is no model profile "${name}"`, suggest(name, Object.keys(profiles ?? {})));
-    try {
-      return readProfile(name, fields, () => sources.variable('OPENAI_BASE_URL'));
-    } catch (error) {
-      return refuse(`in the model profile "${name}", ${messageOf(error)}`);
-    }
-  };
-  const named = Object.entries(isRecord(names) ? names : NO_FIELDS).filter(([, name]) => name !== 'none');
-  return Object.fromEntries(named.map(([role, name]) => [role, read(textOf(name))]));
 }
 
 function insideFolder(path: string, where: Where): string {
