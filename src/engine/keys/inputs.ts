@@ -50,7 +50,8 @@ export interface StepInput {
   hashing?: Promise<void> | undefined;
 }
 
-export interface Member extends Omit<GatheredItem, 'files'> {
+export interface Member extends Omit<GatheredItem, 'files' | 'prices'> {
+  readonly step: Step;
   readonly path: string | null;
   readonly files: readonly StepInputFile[];
 }
@@ -140,6 +141,7 @@ export class Inputs {
         picked && (picked.files.length > 0 || pattern === '') ? place(picked, folder, producer) : NOTHING;
       for (const path of [given.value].flat()) values.push(path);
       return {
+        step: producer,
         item: producer.item,
         get dimensions() {
           return Object.fromEntries(

@@ -24,6 +24,7 @@ import { credentialsIn } from '../credentials/redaction.js';
 import { type DataSets, dataField } from '../sources/data-sets.js';
 import { isLenient } from '../sources/source-finder.js';
 import { isReport, lookUp, type Step } from '../step.js';
+import { priceFields } from './gathered-prices.js';
 import { hashSources } from './hash-inputs.js';
 import { listingOf } from './input-listing.js';
 import type { Inputs, StepInput } from './inputs.js';
@@ -105,7 +106,7 @@ export function prepareStep(step: Step, context: KeyContext): PreparedStep | Pro
     limits = limitsOf(recipe.loaded, target, settings ?? NO_FIELDS);
     const hashed = Object.entries(settings ?? NO_FIELDS).filter(([name]) => !Object.hasOwn(limits, name));
     work = { loaded: recipe.loaded, settings: Object.fromEntries(hashed) };
-    Object.assign(fields, recipe.loaded.identity);
+    Object.assign(fields, recipe.loaded.identity, priceFields(recipe.loaded, inputs, context.build));
     for (const [name, value] of hashed) fields[`setting ${name}`] = canonicalJson(value);
   }
 

@@ -3,6 +3,7 @@
 import type { InputFile, RuleContext } from '../../../api/rule.js';
 import { decodeText } from '../../../text/decode.js';
 import type { Build } from '../../build-state.js';
+import { pricesOf } from '../../keys/gathered-prices.js';
 import type { StepInputFile } from '../../keys/inputs.js';
 import type { PreparedStep } from '../../keys/prepared-step.js';
 import { readInput, streamInput } from '../stage-inputs.js';
@@ -49,11 +50,14 @@ export function inputReaders(
       const members = prepared.inputs[input]?.members;
       if (prepared.inputs[input] && !members)
         throw new Error(`the rule "${rule}" needs "${input}" under \`gather\`, not \`in\``);
-      return (members ?? []).map(({ item, dimensions, status, files }) => ({
+      const { work } = prepared;
+      const isPriced = typeof work !== 'string' && work.loaded.rule.inputs?.[input]?.prices;
+      return (members ?? []).map(({ step, item, dimensions, status, files }) => ({
         item,
         dimensions,
         status,
         files: filesIn(files),
+        ...(isPriced && { prices: pricesOf(step, build) }),
       }));
     },
   };
