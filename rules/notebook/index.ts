@@ -41,4 +41,5 @@ export {
   unreadableExecution,
   writeRunOutputs,
 } from './running/runner.js';
+export { RUN_SEED_SCHEMA } from './running/seeding.js';
 export { kindOfError, uncheckedSection } from './view.js';

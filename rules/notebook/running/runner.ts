@@ -9,11 +9,13 @@ import { type CellError, errorLine, type Run } from '../records.js';
 import { COMMANDS_FILE, errorOf } from './failed-commands.js';
 import { type CellEnd, Kernel } from './kernel.js';
 import { endingOf, NotebookPass, type RunCell } from './run-cells.js';
+import { RUN_SEED_SCHEMA, seedKernel } from './seeding.js';
 import { keepWritten, setUpKaggleFolder, setUpOwnFolder } from './working-folder.js';
 
 export interface RunSettings {
   readonly layout: 'beside' | 'kaggle';
   readonly competition?: string;
+  readonly seed?: number;
 }
 
 export interface Execution {
@@ -66,6 +68,7 @@ export const RUN_RULE_FIELDS = {
       title: "a competition's name",
       pattern: '^\\w[\\w.-]*$',
     },
+    seed: RUN_SEED_SCHEMA,
   },
   inputs: {
     notebook: { description: 'Give it a notebook or a script.' },
@@ -134,18 +137,23 @@ export class NotebookRunner {
     };
   }
 
-  /** Starts a kernel in a fresh folder. If it never gets ready, gives how it ended. */
-  async open(withCheckpoints: boolean, hashSeed = 0): Promise<OpenKernel | CellEnd> {
+  /**
+   * Starts a kernel in a fresh folder. If it never gets ready, gives how it ended. A caller that seeds the
+   * kernel itself gives `hashSeed`, and the setting `seed` is then not applied.
+   */
+  async open(withCheckpoints: boolean, hashSeed?: number): Promise<OpenKernel | CellEnd> {
     const { step, file, reading } = this;
+    const seed = hashSeed === undefined ? step.settings.seed : undefined;
     const folder = this.runs++ === 0 ? 'run' : `run-${this.runs}`;
     const onKaggle = step.settings.layout === 'kaggle';
     const layout = onKaggle
       ? await setUpKaggleFolder(step, folder, step.settings.competition, codeOf(reading.notebook).join('\n'))
       : await setUpOwnFolder(step, folder, file);
     const before = fileSignatures(step.fs, layout.writable);
-    const kernel = await Kernel.start(step, layout, withCheckpoints, hashSeed);
+    const kernel = await Kernel.start(step, layout, withCheckpoints, hashSeed ?? seed);
     if (!(kernel instanceof Kernel)) return kernel;
     await kernel.load(COMMANDS_FILE);
+    if (seed !== undefined) await seedKernel(kernel, seed);
 
     const isScript = reading.format === 'script';
     // Without the sandbox there is no /kaggle, so paths into it are made relative.
