@@ -3,6 +3,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
+import { keyOf } from '../dist/src/store/key.js';
+import { Store } from '../dist/src/store/store.js';
 import { Project } from './rig.js';
 
 const FILES = {
@@ -32,7 +34,7 @@ targets:
 };
 
 const KEYS = {
-  'shell:f=a,repeat=1': '1631692214ff2cd8',
+  'shell:f=a,repeat=1': '4b223a3c0c2f1a76',
   tree: '98f1c1ec6f434ca0',
   own: '57ecbcfdff8f0f1d',
   execute: '94c7f4083fb27cb1',
@@ -46,6 +48,19 @@ test('known steps keep their keys', async (t) => {
   await project.build();
   const { steps } = JSON.parse((await project.run(['why', '--json'])).stdout);
   assert.deepEqual(Object.fromEntries(steps.map(({ id, key }) => [id, key.slice(0, 16)])), KEYS);
+});
+
+test("a first repeat restores from the first release's key, which held its number", async (t) => {
+  const project = new Project(t, FILES);
+  await project.build(['shell']);
+  const store = new Store(project.path('cache'), true);
+  const result = store.readRecord('results', [...store.names('results')][0]);
+  const fingerprint = { ...result.fingerprint, fields: { ...result.fingerprint.fields, repeat: '1' } };
+  assert.equal(keyOf(fingerprint).slice(0, 16), '1631692214ff2cd8');
+  for (const folder of ['cache/results', 'cache/index', 'outputs']) project.remove(folder);
+  store.writeRecord('results', keyOf(fingerprint), { ...result, fingerprint });
+  store.close();
+  assert.deepEqual((await project.build(['shell'])).restored, ['shell:f=a,repeat=1']);
 });
 
 test('a store of format 1 opens whole', async (t) => {

@@ -10,7 +10,13 @@ import {
   notTried,
 } from './llm/draft-and-review.js';
 import { MalformedReply } from './llm/model-client.js';
-import { GUIDANCE_PROMPTS, guidanceTask, readVisiblePost, SHARED_PROMPTS } from './llm/prompts.js';
+import {
+  GUIDANCE_PROMPTS,
+  guidanceTask,
+  PROMPT_NAMES,
+  readVisiblePost,
+  SHARED_PROMPTS,
+} from './llm/prompts.js';
 import { OPTIONAL_ANSWER_INPUT, QUESTION_INPUT } from './reading/post-inputs.js';
 import { type Guidance, PIECES, type Piece } from './records.js';
 
@@ -24,6 +30,8 @@ export const guidance = defineRule<Settings>({
   revision: 1,
   data: [SHARED_PROMPTS, GUIDANCE_PROMPTS],
   llm: true,
+  prompts: PROMPT_NAMES,
+  maxima: ['revisions'],
   roles: ['reviewer'],
   settings: {
     piece: {
@@ -43,7 +51,7 @@ export const guidance = defineRule<Settings>({
   async run(step) {
     const { piece } = step.settings;
     const post = await readVisiblePost(step);
-    const task = step.settings.prompt ?? guidanceTask(piece, post.side);
+    const task = step.settings.prompt ?? guidanceTask(step, piece, post.side);
     const result =
       post.side === 'patched' && post.answer === null
         ? notTried('the post has no answer')

@@ -9,6 +9,7 @@ import {
   GUIDANCE_PROMPTS,
   guidanceTask,
   PROGRAM_PROMPTS,
+  PROMPT_NAMES,
   programText,
   prompt,
   readVisiblePost,
@@ -37,6 +38,7 @@ export const judge = defineRule<RunSettings & { retries: number }>({
   revision: 1,
   data: [SHARED_PROMPTS, GUIDANCE_PROMPTS, PROGRAM_PROMPTS, HISTORY_FILE],
   llm: true,
+  prompts: PROMPT_NAMES,
   settings: { retries: RETRIES_SCHEMA, seconds: SECONDS_SCHEMA },
   inputs: {
     question: QUESTION_INPUT,
@@ -65,7 +67,8 @@ export const judge = defineRule<RunSettings & { retries: number }>({
           program && evidence
             ? `${programText(program, maxLength)}\n\n${runText(evidence, maxLength)}`
             : fenced(shortened(text, maxLength), 'text');
-        const task = kind === 'code' ? prompt(PROGRAM_PROMPTS, `given_${side}`) : guidanceTask(kind, side);
+        const task =
+          kind === 'code' ? prompt(step, PROGRAM_PROMPTS, `given_${side}`) : guidanceTask(step, kind, side);
         const review = await models
           .review('default', post, task, text, formatForReview)
           .catch((error: unknown) => {

@@ -13,6 +13,7 @@ import {
 import { parseProgram } from './llm/parse-program.js';
 import {
   PROGRAM_PROMPTS,
+  PROMPT_NAMES,
   programText,
   prompt,
   readVisiblePost,
@@ -53,6 +54,8 @@ export const program = defineRule<Settings>({
   revision: 1,
   data: [SHARED_PROMPTS, PROGRAM_PROMPTS, PACKAGES_FILE, HISTORY_FILE],
   llm: true,
+  prompts: PROMPT_NAMES,
+  maxima: ['revisions'],
   roles: ['reviewer'],
   settings: {
     ...DRAFTING_SETTINGS,
@@ -138,7 +141,8 @@ function writeProgram(
   const { side, date, python_version } = post;
   const day = step.settings.as_of_post ? date : null;
   const task =
-    step.settings.prompt ?? `${prompt(PROGRAM_PROMPTS, side)}\n\n${prompt(PROGRAM_PROMPTS, 'rules')}`;
+    step.settings.prompt ??
+    `${prompt(step, PROGRAM_PROMPTS, side)}\n\n${prompt(step, PROGRAM_PROMPTS, 'rules')}`;
   const runner = new ProgramRunner(step);
   const buggySection = (maxLength: number): string[] =>
     buggy ? [`# The buggy program\n\n${programText(buggy, maxLength)}`] : [];
@@ -158,7 +162,7 @@ function writeProgram(
           : python_version
             ? [`The asker used Python ${python_version}.`]
             : []),
-        prompt(PROGRAM_PROMPTS, 'form'),
+        prompt(step, PROGRAM_PROMPTS, 'form'),
       ].join('\n\n'),
     read: (reply) => parseProgram(reply, buggy?.python_version ?? python_version, step.settings.packages),
     async check(written) {

@@ -1,6 +1,6 @@
 // Building prompts for a language model, and finding code blocks in its replies.
 
-import type { Value } from '../../src/index.js';
+import type { RuleContext, Value } from '../../src/index.js';
 
 interface Block {
   readonly language: string;
@@ -14,6 +14,7 @@ export const CHARACTERS_PER_TOKEN = 3;
 /** Matches the language tag of a Python code block, which may be empty. */
 export const PYTHON = /^(i?py(thon)?\d?)?$/i;
 const DEFAULT_CONTEXT_TOKENS = 32_000;
+const FIELD = /\{\{(\w+)\}\}/g;
 
 /** The size of the model's context window. */
 export function contextTokensOf(profile: Readonly<Record<string, Value>> | undefined): number {
@@ -21,8 +22,32 @@ export function contextTokensOf(profile: Readonly<Record<string, Value>> | undef
 }
 
 /** Fills each `{{name}}` in one pass, so that a `{{name}}` inside a value stays as it is. */
-export function fillPrompt(template: string, values: Readonly<Record<string, string>>): string {
-  return template.replace(/\{\{(\w+)\}\}/g, (_all, field: string) => values[field] ?? '').trim();
+function fillPrompt(template: string, values: Readonly<Record<string, string>>): string {
+  return template.replace(FIELD, (_all, field: string) => values[field] ?? '').trim();
+}
+
+export type PromptSource = Pick<RuleContext<unknown>, 'ownPrompt'>;
+
+/** Fills in the user's file for the first of `names` that has one, or else the rule's own text. */
+export function choosePrompt(
+  step: PromptSource,
+  names: readonly string[],
+  builtIn: string,
+  values: Readonly<Record<string, string>> = {},
+): string {
+  for (const name of names) {
+    const own = step.ownPrompt(name);
+    if (own === undefined) continue;
+    const unknown = [...own.matchAll(FIELD)].find(([, field = '']) => !Object.hasOwn(values, field));
+    const known = Object.keys(values).map((field) => `{{${field}}}`);
+    if (unknown)
+      throw new Error(
+        `your prompt "${name}" has ${unknown[0]}, and it can use ${known.join(', ') || 'no such field'}`,
+      );
+    if (own.trim() === '') throw new Error(`your prompt "${name}" is empty`);
+    return fillPrompt(own, values);
+  }
+  return fillPrompt(builtIn, values);
 }
 
 /** A Markdown code block, with a fence longer than any inside the text. */

@@ -22,6 +22,7 @@ import {
   verifyInFreshKernel,
 } from './repair-session.js';
 import type { Search } from './results/best-repair.js';
+import { classifyFailure } from './search/classify-failure.js';
 import { RepairLoop } from './search/repair-loop.js';
 import type { Settings } from './settings.js';
 import type { Code } from './syntax/code.js';
@@ -47,11 +48,8 @@ export async function repairNotebook(
   const usesCatalogue = !needsModel(method);
   const level = method === 'file' ? 'file' : 'cell';
 
-  const first = await runAndVerify(
-    session,
-    { code: original, fixes: [], execution: await readBaseline(step) },
-    level,
-  );
+  const baseline = await readBaseline(step);
+  const first = await runAndVerify(session, { code: original, fixes: [], execution: baseline }, level);
   const search = usesCatalogue ? { loop, start: first } : undefined;
   if (isClean(first.execution)) {
     await loop.detectSilentChanges(original);
@@ -72,11 +70,19 @@ export async function repairNotebook(
 
   const start = await runAndVerify(session, candidate, level);
   if (isClean(start.execution)) return { version: start, detector, search };
+  const { kind } = classifyFailure(start.execution, start.code);
+  // An agent can look for a file that is under another name.
+  if (kind !== 'code' && !(kind === 'data' && method === 'agent')) {
+    // The result is the same at both levels, though a run at file level has stopped at the first error.
+    const whole =
+      level === 'file' && start.execution !== baseline ? { ...start, execution: undefined } : start;
+    return { version: await verifyInFreshKernel(session, whole), detector, search };
+  }
   const modelSession = new ModelSession(session, start, settings.guards === 'enforce');
   const system =
-    prompt(`system-${method === 'agent' ? method : level}`, {
+    prompt(step, `system-${method === 'agent' ? method : level}`, {
       packages: describePackages(session.installed, original),
-    }) + (settings.strategy === 'downgrade' ? `\n\n${prompt('downgrade', {})}` : '');
+    }) + (settings.strategy === 'downgrade' ? `\n\n${prompt(step, 'downgrade')}` : '');
   const modelOutcome =
     method === 'agent'
       ? await runAgent(modelSession, system, settings)

@@ -25,14 +25,14 @@ import { TOOLS_FILE } from './agent/tool-calls.js';
 import { lossesOf } from './guards/edit-losses.js';
 import { isAtLeast, listInstalled } from './installed-packages.js';
 import type { ModelOutcome } from './llm/model-session.js';
-import { PROMPT_FILES } from './llm/prompt.js';
+import { PROMPT_FILES, PROMPT_NAMES } from './llm/prompt.js';
 import { needsModel } from './methods.js';
 import { withPython3Kernel } from './notebook-age.js';
 import { replayRepair } from './outside/stored-repair.js';
 import { PROBE_FILES } from './probe.js';
 import { CATALOGUE_FILES } from './read-catalogue.js';
 import { repairNotebook } from './repair-notebook.js';
-import { codeIn, isClean, type RepairSession, readModules } from './repair-session.js';
+import { codeIn, isClean, type RepairSession, readModules, withCode } from './repair-session.js';
 import { diffOf, listEdits } from './report/diff.js';
 import type { Effort, Repair } from './report/record.js';
 import { describeComparison, describeNotCompared, findings, headline } from './report/text.js';
@@ -40,7 +40,7 @@ import { bestRepair } from './results/best-repair.js';
 import { checkResults } from './results/check-results.js';
 import { decideResults, NOT_RUN } from './results/decide-results.js';
 import { classifyFailure } from './search/classify-failure.js';
-import { SETTINGS, type Settings } from './settings.js';
+import { SETTINGS, type Settings, settingsWithoutModel } from './settings.js';
 
 type Step = RuleContext<Settings>;
 
@@ -76,6 +76,10 @@ export const repair = defineRule<Settings>({
   ],
   llm: true,
   roles: ['reviewer'],
+  prompts: PROMPT_NAMES,
+  withoutModel: settingsWithoutModel,
+  maxima: ['rounds', 'steps'],
+  timings: ['effort.json#seconds', 'effort.json#dollars', 'run.json#wall_time'],
   settings: SETTINGS,
   inputs: {
     ...RUN_RULE_FIELDS.inputs,
@@ -99,6 +103,7 @@ export const repair = defineRule<Settings>({
   },
   out: [
     'notebook?',
+    'source?',
     'original.ipynb?',
     'reference.ipynb?',
     'seeded.ipynb?',
@@ -122,6 +127,7 @@ export const repair = defineRule<Settings>({
     const effort = (dollars: number | null = 0): Effort => ({
       seconds: Math.round((performance.now() - startTime) / 100) / 10,
       dollars,
+      usage: step.usage(),
     });
     if (needsModel(method) && !step.profile)
       throw new Error(`\`method: ${method}\` needs a model. Name a profile under \`llm\``);
@@ -171,16 +177,16 @@ export const repair = defineRule<Settings>({
       edits.length > 0 && isAtLeast(installed, 'python', '3')
         ? withPython3Kernel(notebook.metadata)
         : notebook.metadata;
-    const text =
+    const textOf = (cells: Notebook): string =>
       reading.format === 'script'
         ? code.cells.map((text) => (code.cells.length > 1 ? `${text.trimEnd()}\n` : text)).join('')
-        : writeNotebook({ ...execution.notebook, metadata });
-    step.write(`notebook/${posix.basename(file.name)}`, text);
+        : writeNotebook({ ...cells, metadata });
+    step.write(`notebook/${posix.basename(file.name)}`, textOf(execution.notebook));
+    step.write(`source/${posix.basename(file.name)}`, textOf(withCode(notebook, code)));
     step.write('original.ipynb', writeNotebook(notebook));
     await step.files('lock')[0]?.copy('requirements.lock');
     writeRunOutputs(step, execution);
-    const { stoppedBy } = modelOutcome ?? {};
-    if (stoppedBy !== undefined && stoppedBy in step.limits) step.limitedBy(stoppedBy);
+    if (modelOutcome) noteLimits(step, modelOutcome);
     const verdict = !clean ? 'broken' : edits.length > 0 ? 'repaired' : 'runs';
     const passed = clean && modelOutcome?.violation === undefined && clues.losses.length === 0;
     const repairRecord: Repair = {
@@ -198,7 +204,10 @@ export const repair = defineRule<Settings>({
       ...evidence,
       origins: code.origins.map((origin) => (origin < 0 ? null : origin + 1)),
       model: modelOutcome ? modelRecord(step, modelOutcome) : null,
-      checkpoints: verdict === 'runs' || method === 'file' ? null : kernel.checkpoints,
+      checkpoints:
+        verdict === 'runs' || method === 'file' || (method === 'cell' && !modelOutcome)
+          ? null
+          : kernel.checkpoints,
     };
     writeReport(step, repairRecord, diffOf(original, code, edits), effort(modelOutcome?.dollars));
   },
@@ -231,6 +240,18 @@ function createKernel(step: Step, runner: NotebookRunner, forOutsideAgent: boole
     memory: step.limits.memory ?? Infinity,
     log: (text) => step.log(text),
   });
+}
+
+/** Says which limit ended the model's work, or how many rounds were enough. */
+function noteLimits(step: Step, { stoppedBy, rounds }: ModelOutcome): void {
+  if (stoppedBy !== undefined && stoppedBy in step.limits) step.limitedBy(stoppedBy);
+  const isAgent = step.settings.method === 'agent';
+  const [own, other] = isAgent ? (['steps', 'rounds'] as const) : (['rounds', 'steps'] as const);
+  // Unless the last round repaired it, the work went on until something else ended it.
+  const enough = isAgent || stoppedBy ? rounds + 1 : rounds;
+  if (enough > step.settings[own]) return;
+  step.needed(own, enough);
+  step.needed(other, 0);
 }
 
 function modelRecord(

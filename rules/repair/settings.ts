@@ -1,7 +1,8 @@
 // The settings of repair.notebook, with their schemas.
 
+import type { Value } from '../../src/index.js';
 import { TOLERANCE_SCHEMA } from '../compare/index.js';
-import { RUN_RULE_FIELDS, type RunSettings } from '../notebook/index.js';
+import { RUN_RULE_FIELDS, RUN_SEED_SCHEMA, type RunSettings } from '../notebook/index.js';
 import { DAY_SCHEMA } from '../python/index.js';
 import { AGENT_SETTINGS, type AgentSettings } from './agent/settings.js';
 import { METHODS } from './methods.js';
@@ -20,6 +21,8 @@ export interface Settings extends RunSettings, AgentSettings {
 
 export const SETTINGS = {
   ...RUN_RULE_FIELDS.settings,
+  // So that two methods or models that make the same edits get the same outputs.
+  seed: { ...RUN_SEED_SCHEMA, default: 1 },
   method: {
     description:
       'catalogue uses no model, file and cell show a model the exception, and agent lets it look into the kernel; auto is catalogue, and then cell if there is a model.',
@@ -67,3 +70,9 @@ export const SETTINGS = {
   },
   no_reference: { description: 'Why there is no input reference, for the report.', type: 'string' },
 };
+
+/** Until a model is asked, the methods file and cell do the same, and the settings of the model's work do nothing. */
+export function settingsWithoutModel(settings: Settings): Readonly<Record<string, Value | undefined>> {
+  const { method, rounds, steps, tools, calling, interactive, probe_seconds, guards, ...rest } = settings;
+  return { ...rest, method: method === 'file' ? 'cell' : method };
+}

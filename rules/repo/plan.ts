@@ -2,7 +2,7 @@
 
 import { defineRule, type Message, type RuleContext, readPackFile } from '../../src/index.js';
 import { writeJson } from '../lib/json.js';
-import { CHARACTERS_PER_TOKEN, contextTokensOf, fenced, shortened } from '../lib/llm-text.js';
+import { CHARACTERS_PER_TOKEN, choosePrompt, contextTokensOf, fenced, shortened } from '../lib/llm-text.js';
 import { extractPlan, parsePlan } from './planning/parse-plan.js';
 import { quoteSpecifiers } from './planning/shell-commands.js';
 import type { Plan } from './records.js';
@@ -17,6 +17,7 @@ export const plan = defineRule({
   revision: 2,
   data: [PROMPT_FILE],
   llm: true,
+  prompts: ['plan'],
   settings: {},
   inputs: {
     repository: { description: 'Give it the target that uses repo.checkout.' },
@@ -47,7 +48,10 @@ function noPlan(reason: string): Plan {
 }
 
 async function planByModel(step: Step, { paths, readme }: SourceFiles): Promise<Plan> {
-  const system: Message = { role: 'system', content: readPackFile(PROMPT_FILE).trim() };
+  const system: Message = {
+    role: 'system',
+    content: choosePrompt(step, ['plan'], readPackFile(PROMPT_FILE)),
+  };
   let maxLength = (contextTokensOf(step.profile) * CHARACTERS_PER_TOKEN) / 3;
   let correction: Message[] = [];
   for (let replies = 0; maxLength > 300; ) {

@@ -110,6 +110,8 @@ function declareTargets(
       ...(date && { date }),
     },
     llm: { default: models.repairer, reviewer: models.reviewer },
+    // An expensive step may ask for --accept, which this command does not have. Its calls are replayed anyway.
+    expensive: false,
   });
   const { llm: _llm, ...upgrading } = repair('upgrade', ':revive.environment');
 

@@ -145,7 +145,7 @@ function describeOne(call: CommandCall, outcome: Outcome, isOnlyOne: boolean): s
     ...(isOnlyOne && output ? [''] : []),
     ...(output && (isOnlyOne || repair.edits.length > 0) ? [`  notebook: ${output}`] : []),
     ...(pins && requirements ? [`  pins:     ${requirements}`] : []),
-    ...(transcript ? [`  agent:    ${transcript}`] : []),
+    ...(transcript ? [`  model:    ${transcript}`] : []),
     ...(more ? [`  in full:  ${report}`] : []),
     '',
   ].join('\n');

@@ -41,6 +41,7 @@ export interface TargetDeclaration {
   readonly rule?: string;
   readonly with?: Fields;
   readonly llm?: string | Readonly<Record<string, string>>;
+  readonly prompts?: Readonly<Record<string, string>>;
   readonly environment?: string | Fields;
   readonly env?: readonly string[] | Fields;
   readonly pass_env?: Strings;

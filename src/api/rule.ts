@@ -46,6 +46,17 @@ export interface Rule<Settings = Readonly<Record<string, Value>>> {
   readonly llm?: boolean;
   /** Further models that it may call, which a target names as in `llm: { default: a, reviewer: b }`. */
   readonly roles?: readonly string[];
+  /** The names of its prompts, which a target may replace under `prompts`. See `ownPrompt`. */
+  readonly prompts?: readonly string[];
+  /**
+   * The settings that decide its result if it neither calls a model nor reads a profile or a prompt. Default: all.
+   * Such a result serves every model, prompt and repeat. It must be a pure function.
+   */
+  withoutModel?(settings: Settings): Readonly<Record<string, Value | undefined>>;
+  /** Settings that only end the work at a count, such as a number of rounds. See `needed`. */
+  readonly maxima?: readonly string[];
+  /** What `verify` does not compare, because it is a measured time: `FILE` or `FILE#FIELD`, as under `ignore`. */
+  readonly timings?: readonly string[];
   /** Its body calls `install`, so `runtime: docker` applies to it without an `environment`. */
   readonly installs?: boolean;
   /** Its body calls `report`, so its key covers how and when each step before it was built. */
@@ -205,6 +216,8 @@ export interface Reply {
   readonly tokens: number;
   readonly dollars: number | null;
   readonly seconds: number;
+  /** The step has sent this request before at temperature 0, so this is the same reply again, at no cost. */
+  readonly repeated?: true;
 }
 
 /** What rules and kinds of environment can both do. */
@@ -273,6 +286,8 @@ export interface RuleContext<Settings = Readonly<Record<string, Value>>> extends
   readonly profiles: Readonly<Record<string, Readonly<Record<string, Value>>>>;
   /** Asks the target's model. The reply is recorded, and the same request is not paid for again. */
   chat(messages: readonly Message[], options?: ChatOptions): Promise<Reply>;
+  /** The text that the user gave in place of one of the rule's `prompts`, if any. */
+  ownPrompt(name: string): string | undefined;
   /** What the step's calls have taken so far, by role. The target's own model has the role `default`. */
   usage(): Readonly<Record<string, ModelUsage>>;
   /** The vector that the target's model gives a text, recorded in the same way. None if it is too long. */
@@ -304,6 +319,8 @@ export interface RuleContext<Settings = Readonly<Record<string, Value>>> extends
   tag(label: string): void;
   /** Records that one of the rule's `limits` ended the work. A higher one will run it again. */
   limitedBy(name: string): void;
+  /** Records that one of the rule's `maxima` did not end the work, so that any value from `count` up has this result. */
+  needed(name: string, count: number): void;
 }
 
 /** Gives a rule its types. It changes nothing at run time. */

@@ -57,7 +57,8 @@ const CACHE_COMMANDS: Readonly<Record<string, Command>> = {
   },
   push: {
     summary: 'upload results to the remote cache',
-    description: 'Uploads the results of the targets and of what they need; by default, of every target.',
+    description:
+      "Uploads the results of the targets and of what they need; by default, of every target. Models' replies go too, but only those of the targets themselves.",
     operands: [TARGETS],
     flags: PLAN_FLAGS,
     advice: NO_DRY_RUN,
@@ -77,9 +78,9 @@ const CACHE_COMMANDS: Readonly<Record<string, Command>> = {
   export: {
     summary: 'pack results into one archive',
     description:
-      "Packs the targets' results into one archive. Of the steps before them, it holds the records, and only the files that are needed to list steps.",
+      "Packs the targets' results into one archive, with the replies that they had from models. Of the steps before them, it holds the records, and only the files that are needed to list steps.",
     operands: ['<file.tar.gz>', TARGETS],
-    flags: PLAN_FLAGS,
+    flags: { ...flags.CACHE_EXPORT, ...PLAN_FLAGS },
     advice: NO_DRY_RUN,
     example: 'cmbuild cache export results.tar.gz train',
     run: async (args) => (await cache()).exportResults(args),

@@ -48,7 +48,7 @@ export const RUN = {
     multiple: true,
     help: 'run steps again whose result has this label, such as errored',
   },
-  'require-cache': { help: 'fail instead of running a step that is marked expensive' },
+  'require-cache': { help: 'fail instead of running an expensive step or calling a model' },
 } as const satisfies FlagSet;
 
 export const DRY_RUN = {
@@ -95,6 +95,12 @@ export const CACHE_GC = {
   'max-age': { value: 'AGE', help: 'remove what has not been used for this long, such as 30d' },
 } as const satisfies FlagSet;
 
+export const CACHE_EXPORT = {
+  'with-inputs': {
+    help: 'also pack the files that the targets read from earlier steps, so that they can be rerun',
+  },
+} as const satisfies FlagSet;
+
 export const SERVE = {
   port: { value: 'N', help: 'listen on this port (default: 8470, or any that is free)' },
   host: { value: 'ADDRESS', help: 'listen on this address (default: 127.0.0.1)' },
@@ -123,6 +129,7 @@ export const ALL_FLAGS = {
   ...VERIFY,
   ...CACHE_CHECK,
   ...CACHE_GC,
+  ...CACHE_EXPORT,
   ...SERVE,
   ...MCP,
   ...DOCTOR,

@@ -205,3 +205,8 @@ function missing(item: Item, column: string, known: readonly string[], where: Wh
 export function isReport({ recipe }: Target): boolean {
   return recipe.kind === 'rule' && !!recipe.loaded.rule.reports;
 }
+
+/** Whether a step costs so much that in some cases it runs only at the user's word. `profiles` are its models. */
+export function isExpensive({ step, profiles }: { readonly step: Step; readonly profiles: object }): boolean {
+  return step.target.expensive ?? Object.keys(profiles).length > 0;
+}

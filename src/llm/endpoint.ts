@@ -142,8 +142,9 @@ export class Endpoint {
     const send = (more?: Fields): Promise<Fields> =>
       this.connection.post(path, { ...write(request), ...more }, signal);
     const response = await send();
-    const answer = read(response, request);
-    if (!answer) throw unreadable(response, api === 'chat' ? 'a chat completion' : 'a response');
+    const given = read(response, request);
+    if (!given) throw unreadable(response, api === 'chat' ? 'a whole chat completion' : 'a whole response');
+    const answer = { ...given, ...versionIn(response) };
     const { inputTokens, outputTokens } = answer;
     const isCut = wasCutToWindow(answer, request);
     if (!isCut && !(isOllama(response) && (await ollamaDroppedText(answer, request, send)))) return answer;
@@ -195,6 +196,14 @@ export class Endpoint {
     if (isPermanent) this.permanentFault ??= new Fault(message + advice);
     throw this.permanentFault ?? new Fault(message);
   }
+}
+
+function versionIn({ model, system_fingerprint }: Fields): Pick<Completion, 'version' | 'fingerprint'> {
+  return {
+    ...(typeof model === 'string' && model !== '' && { version: model }),
+    ...(typeof system_fingerprint === 'string' &&
+      system_fingerprint !== '' && { fingerprint: system_fingerprint }),
+  };
 }
 
 function isBlank({ text, calls, ending }: Completion): boolean {

@@ -1,6 +1,7 @@
 // A model profile: where its requests go, what they carry, and which of that can change an answer.
 
 import type { Value } from '../api/value.js';
+import { withoutLogins } from '../text/logins.js';
 import { nearest } from '../text/suggest.js';
 import { parseDuration } from '../text/units.js';
 
@@ -30,6 +31,17 @@ export interface Profile {
   readonly retries: number;
   /** The fields that can change an answer. They enter the keys of steps and of calls. */
   readonly identity: Fields;
+  /** If it has a `revision`, its identity as it was before that was added. */
+  readonly withoutRevision: Fields | undefined;
+  /** Set if it has no `base_url` of its own. */
+  readonly usualUrl: UsualUrl | undefined;
+}
+
+/** The address for profiles that give none. Undefined is OpenAI's. */
+export interface UsualUrl {
+  readonly url: string | undefined;
+  /** The lock names it and the user does not, so it makes keys, and nothing may be sent to it. */
+  readonly isOnlyLocked: boolean;
 }
 
 export const DEFAULT_KEY_VARIABLE = 'OPENAI_API_KEY';
@@ -53,13 +65,10 @@ const FORBIDDEN: Readonly<Record<string, string>> = {
   stream: 'replies are not streamed',
 };
 
-/** Throws an error that names the field which is wrong. `usualUrl` is for a profile that has no `base_url`. */
-export function readProfile(
-  profileName: string,
-  written: Fields,
-  usualUrl: () => string | undefined,
-): Profile {
-  const fields: Fields = { ...written, base_url: written.base_url || usualUrl() || null };
+/** Throws an error that names the field which is wrong. */
+export function readProfile(profileName: string, written: Fields, findUsualUrl: () => UsualUrl): Profile {
+  const usualUrl = written.base_url ? undefined : findUsualUrl();
+  const fields: Fields = { ...written, base_url: written.base_url || usualUrl?.url || null };
   const given = Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null));
   for (const name of Object.keys(given)) {
     if (Object.hasOwn(FORBIDDEN, name)) throw new Error(`${name}: ${FORBIDDEN[name]}`);
@@ -81,6 +90,8 @@ export function readProfile(
   const api = text('api');
   if (api !== undefined && api !== 'chat' && api !== 'responses')
     throw new Error(`api must be chat or responses, and is "${api}"`);
+  // The identity is stored and shared.
+  if (baseUrl !== undefined) given.base_url = withoutLogins(text('base_url') ?? '');
   const without = (names: readonly string[]): Fields =>
     Object.fromEntries(Object.entries(given).filter(([name]) => !names.includes(name)));
 
@@ -100,6 +111,8 @@ export function readProfile(
     retries: numberIn(given, 'retries', 0) ?? 6,
     // Once `revision` names the weights, it does not matter where they are served.
     identity: without('revision' in given ? [...UNHASHED, 'base_url'] : UNHASHED),
+    withoutRevision: 'revision' in given ? without([...UNHASHED, 'revision']) : undefined,
+    usualUrl,
   };
 }
 

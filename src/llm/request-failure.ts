@@ -4,13 +4,20 @@ import { messageOf } from '../errors.js';
 import { parseRetryAfter } from '../http/retry.js';
 import { withoutLogins } from '../text/logins.js';
 import { type Connection, RequestTimeout } from './connection.js';
-import { type Fields, fieldsIn } from './formats/reply.js';
+import { type Fields, fieldsIn, recordsIn } from './formats/reply.js';
 import { APIConnectionError, APIError } from './openai-sdk.js';
 import type { Profile } from './profile.js';
 
-/** The last is from Ollama, once it has dropped the user's message to make room. */
 const TOO_LONG =
-  /exceed_context_size_error|context_length_exceeded|maximum (context|prompt) length|context (size|window)|too large to process|prompt is too long|input token count.*exceeds|no user query found/i;
+  /context_length_exceeded|maximum (context|prompt) length|context (size|window)|prompt is too long|input token count.*exceeds/i;
+/**
+ * These are about the prompt even with a status of 500. The last is from Ollama, once it has dropped the user's message
+ * to make room. Other server errors that mention the context can pass, as when requests share one window.
+ */
+const SURELY_TOO_LONG = /exceed_context_size_error|too large to process|no user query found/i;
+const MODERATED = /moderation|flagged|content.?(policy|filter|management)|safety|guardrail/i;
+const WRONG_KEY = /(valid|incorrect) API key|API key not valid/i;
+const ABOUT_ACCESS = /\b(api.?key|key|token|credentials?|(un)?auth(enticat|oriz)\w*)\b/i;
 const WINDOW = /(?:n_ctx\\?":|maximum \w+ length is |limit of |tokens > |tokens allowed \(?)(\d+)/;
 const NO_MODEL =
   /model_not_found|not_found_error model:|(invalid|unknown|not a valid|no such) model|\bmodels?\b.{0,100}\b(not (found|exist)|decommissioned|has been (deprecated|retired)|no longer (available|supported))/i;
@@ -22,7 +29,7 @@ const OVERLOADED_STATUSES = [503, 529];
 
 /** The error for a reply that has the status 200 and no answer. Gateways report errors in that way too. */
 export function unreadable(response: Fields, wanted: string): Error {
-  const { error } = response;
+  const error = response.error ?? recordsIn(response.choices)[0]?.error;
   if (!error) return new Error(`its reply is not ${wanted}: ${JSON.stringify(response).slice(0, 200)}`);
   const { code } = fieldsIn(error);
   const status = typeof code === 'number' && code >= 400 && code < 600 ? code : 500;
@@ -45,7 +52,9 @@ export class RequestFailure extends Error {
   }
 
   get isPromptTooLong(): boolean {
-    return this.status === 413 || (this.status !== 429 && TOO_LONG.test(this.details));
+    const { status = 0, details } = this;
+    if (status === 413 || status === 429) return status === 413;
+    return SURELY_TOO_LONG.test(details) || (status < 500 && TOO_LONG.test(details));
   }
 
   /** The model used all of `max_tokens` on reasoning. */
@@ -101,7 +110,12 @@ export class RequestFailure extends Error {
     const permanent = (message: string) => ({ message, isPermanent: true });
     if (this.isOverQuota) return permanent(`the account's quota for ${model} is used up (${detail})`);
     if (this.isModelMissing) return permanent(`${address} has no model "${model}" (${detail})`);
-    if (status === 401 || status === 403 || /(valid|incorrect) API key|API key not valid/i.test(this.details))
+    if ((status === 400 || status === 403) && MODERATED.test(this.details))
+      return {
+        message: `the content filter of ${address} refused this prompt (${detail})`,
+        isPermanent: false,
+      };
+    if (status === 401 || WRONG_KEY.test(this.details) || (status === 403 && ABOUT_ACCESS.test(this.details)))
       return permanent(
         key.withheld
           ? `${address} needs a key. ${key.withheld}`

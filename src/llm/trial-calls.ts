@@ -4,10 +4,10 @@ import type { Message, Tool } from '../api/rule.js';
 import { Fault } from '../errors.js';
 import { BudgetSpent, type Meter } from './budget.js';
 import type { Credentials } from './credentials.js';
-import { EarlierReplies } from './earlier-replies.js';
 import { openEndpoint } from './endpoint.js';
 import { type Completion, type Fields, fieldsIn } from './formats/reply.js';
 import type { Profile } from './profile.js';
+import { EarlierReplies } from './replies/earlier-replies.js';
 
 export interface TrialResult {
   readonly name: string;

@@ -27,6 +27,8 @@ export interface LockedFile {
   readonly sha256: string;
   readonly size: number;
   readonly executable?: true | undefined;
+  /** For a file that holds measured times, a digest of its other values. */
+  readonly without_timings?: string | undefined;
   /** The values in a small file, so that `verify` can name a difference without the cache. */
   readonly values?: Fields | undefined;
 }
@@ -48,6 +50,8 @@ export interface LockedStep {
 export interface Locked {
   /** As they were given on the command line. */
   readonly targets: readonly string[];
+  /** The address of the models whose profiles give none. Null is OpenAI's. */
+  readonly openai_base_url?: string | null | undefined;
   readonly answers: readonly { readonly question: Value; readonly answer: Value }[];
   readonly active?:
     | {
@@ -121,6 +125,7 @@ function parseLock(text: string): Locked {
 function firstInvalidField({
   format,
   targets,
+  openai_base_url,
   answers,
   active,
   steps,
@@ -139,6 +144,7 @@ function firstInvalidField({
   const isValid = {
     format: format === FORMAT,
     targets: isListOf(targets, isText),
+    openai_base_url: isText(openai_base_url ?? ''),
     answers: isListOf(answers, (each) => isRecord(each) && 'question' in each && 'answer' in each),
     active:
       active === undefined ||

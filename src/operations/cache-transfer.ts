@@ -1,11 +1,12 @@
 // Moving results in bulk: to and from the remote cache.
 
+import type { FinishedBuild } from '../engine/build-hooks.js';
 import { Build } from '../engine/build-state.js';
 import type { BuildOptions } from '../engine/options-and-events.js';
 import { manualLabels } from '../engine/results/adopt.js';
 import { idOf, type Step } from '../engine/step.js';
 import { openRemote } from '../engine/stored/open-remote.js';
-import { notUploaded, withoutSecrets } from '../engine/stored/publishing.js';
+import { keysWithReplies, notUploaded, sharedFiles, withoutSecrets } from '../engine/stored/publishing.js';
 import { StoredResults } from '../engine/stored/stored-results.js';
 import { messageOf, usageError } from '../errors.js';
 import { LOCK_NAME } from '../lock/lock-file.js';
@@ -31,12 +32,13 @@ type Mover = (
   build: Build,
   remote: Remote,
   step: Step,
+  withReplies: boolean,
 ) => Promise<Result | 'absent' | 'failed' | 'skipped'>;
 
 /** The results of the targets and of all that they need; by default, of every target. */
 export function push(options: BuildOptions): Promise<Moved> {
   return opened({ ...options, readOnly: options.readOnly ?? false }, (build, results) =>
-    move(build, async (key, { store }, remote, { target }) => {
+    move(build, async (key, { store }, remote, { target }, withReplies) => {
       if (remote.settings.readOnly) throw usageError('--read-only forbids a push');
       const result = readResult(store, key);
       if (!result || !holdsFiles(store, result)) return result?.elsewhere ? 'skipped' : 'absent';
@@ -55,8 +57,8 @@ export function push(options: BuildOptions): Promise<Moved> {
         build.notifyOnce(notUploaded(result));
         return 'skipped';
       }
-      return withoutSecrets(result, target, build).then(
-        async (safe) => ((await remote.upload(store, key, safe)) ? result : 'failed'),
+      return withoutSecrets(result, target, build, sharedFiles(result, withReplies)).then(
+        async (safe) => ((await remote.upload(store, key, safe, withReplies)) ? result : 'failed'),
         (error) => refuse(messageOf(error)),
       );
     }),
@@ -70,14 +72,16 @@ export function pull(options: BuildOptions): Promise<Moved> {
     // Each one changes the keys of the steps after it.
     for (let count = -1; taken.size > count && build.lockFile.read(); ) {
       count = taken.size;
-      for (const key of keysOf(await stepsOf(build))) if (await results.takeLocked(key)) taken.add(key);
+      for (const key of keysOf((await stepsOf(build)).steps))
+        if (await results.takeLocked(key)) taken.add(key);
     }
     if (!build.remoteSync.remote && taken.size > 0)
       return { ok: true, results: taken.size, vouched: 0, absent: [], failed: [] };
     return move(build, async (key, { store, remoteSync }, remote) => {
       const own = await results.local(key);
-      if (own && holdsFiles(store, own)) return taken.has(key) ? own : 'skipped';
       const result = own ?? (await results.remote(key));
+      const gotReplies = result && (await remoteSync.fetchReplies(result));
+      if (own && holdsFiles(store, own)) return taken.has(key) || gotReplies ? own : 'skipped';
       if (!result) return remote.failures.reading ? 'failed' : 'absent';
       return (await remoteSync.fetchWhole(result)) ? result : 'failed';
     });
@@ -100,9 +104,9 @@ async function opened(
   }
 }
 
-async function stepsOf({ options, remoteSync }: Build): Promise<Step[]> {
-  const { steps } = await dryRun({ ...options, onEvent: undefined }, true, remoteSync.remote);
-  return steps.filter(({ outcome }) => outcome?.status !== 'omitted');
+async function stepsOf({ options, remoteSync }: Build): Promise<Pick<FinishedBuild, 'steps' | 'goals'>> {
+  const { steps, goals } = await dryRun({ ...options, onEvent: undefined }, true, remoteSync.remote);
+  return { steps: steps.filter(({ outcome }) => outcome?.status !== 'omitted'), goals };
 }
 
 function keysOf(steps: readonly Step[]): string[] {
@@ -113,13 +117,16 @@ async function move(build: Build, mover: Mover): Promise<Moved> {
   const { remote } = build.remoteSync;
   if (!remote)
     throw usageError('there is no remote cache', 'Pass --remote URL, or put `remote:` in the pipeline file.');
-  const steps = await stepsOf(build);
+  const { steps, goals } = await stepsOf(build);
+  const withReplies = keysWithReplies(steps, goals, build.store);
   const byKey = new Map(
     steps.flatMap((step) => (step.outcome?.key ? [[step.outcome.key, step] as const] : [])),
   );
   const endings = new Map(
     await Promise.all(
-      [...byKey].map(async ([key, step]) => [key, await mover(key, build, remote, step)] as const),
+      [...byKey].map(
+        async ([key, step]) => [key, await mover(key, build, remote, step, withReplies.has(key))] as const,
+      ),
     ),
   );
   const ids = (ending: string): string[] =>

@@ -77,7 +77,7 @@ function profileFor(wanted: string, { llm, document, vars }: Declaration): Profi
   const fields = fieldsIn(new Templates(document, vars).fill(written, ['llm', name]));
   document.finish();
   try {
-    return readProfile(name, fields, () => process.env.OPENAI_BASE_URL);
+    return readProfile(name, fields, () => ({ url: process.env.OPENAI_BASE_URL, isOnlyLocked: false }));
   } catch (error) {
     throw usageError(`in the model profile "${name}", ${messageOf(error)}`, 'See docs/models.md.');
   }

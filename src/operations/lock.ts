@@ -3,21 +3,30 @@
 import type { BuiltSteps } from '../engine/build-hooks.js';
 import type { Build } from '../engine/build-state.js';
 import { secretIn, secretsOf } from '../engine/credentials/redaction.js';
+import { profilesOf } from '../engine/keys/step-profiles.js';
 import type { BuildOptions, BuildReport } from '../engine/options-and-events.js';
 import { manualLabels } from '../engine/results/adopt.js';
 import { runBuild } from '../engine/run-build.js';
 import { dataField } from '../engine/sources/data-sets.js';
 import { idOf, isReport, type Step } from '../engine/step.js';
-import { isPublished, notUploaded, withoutSecrets } from '../engine/stored/publishing.js';
+import {
+  isPublished,
+  keysWithReplies,
+  notUploaded,
+  sharedFiles,
+  withoutSecrets,
+} from '../engine/stored/publishing.js';
 import { readUpstream } from '../engine/stored/upstream-files.js';
 import { Fault, usageError } from '../errors.js';
 import { type Fields, fieldsOf, LARGEST_COMPARED } from '../lock/fields.js';
+import { digestWithout, listsFieldsOf } from '../lock/ignored-fields.js';
 import { LOCK_NAME, type Locked, type LockedFile, type LockedStep, lockText } from '../lock/lock-file.js';
 import { type FileEntry, isFolderEntry } from '../store/digest.js';
 import { writeAtomically } from '../store/disk/files.js';
 import { locateProject } from '../store/project.js';
 import { holdsFiles, readResult } from '../store/results.js';
 import { Sources } from '../store/working-copy/sources.js';
+import { withoutLogins } from '../text/logins.js';
 import { bytewise, canonicalJson } from '../text/order.js';
 
 /** The most values of one file that the lock holds. With a tolerance it holds more, since a digest is then not enough. */
@@ -49,14 +58,15 @@ export async function lock(options: BuildOptions): Promise<BuildReport> {
 }
 
 /** Uploads the locked results, replacing any others for their keys. Without them the lock is of no use elsewhere. */
-async function uploadLocked({ services: { build, results }, steps, ok }: BuiltSteps): Promise<void> {
+async function uploadLocked({ services: { build, results }, steps, goals, ok }: BuiltSteps): Promise<void> {
   const { remoteSync, store } = build;
   const { locked } = results;
   const owners = new Map<string, Step>();
   const built = remoteSync.uploads ? steps.filter(({ outcome }) => outcome?.files && outcome.key) : [];
   for (const step of built) owners.set(step.outcome?.key ?? '', step);
+  const withReplies = keysWithReplies(built, goals, store);
   for (const { outcome: { key = '', files = [], status } = {} } of built)
-    if (locked.differs(key, files) ? !ok : status === 'ran') owners.delete(key);
+    if (locked.differs(key, files) ? !ok : status === 'ran' && !withReplies.has(key)) owners.delete(key);
   await Promise.all(
     [...owners].map(async ([key, { target }]) => {
       const result = readResult(store, key);
@@ -64,11 +74,16 @@ async function uploadLocked({ services: { build, results }, steps, ok }: BuiltSt
         !result ||
         !holdsFiles(store, result) ||
         manualLabels(result).length > 0 ||
-        (await remoteSync.holds(key, result))
+        (!withReplies.has(key) && (await remoteSync.holds(key, result)))
       )
         return;
       if (result.marks.private) build.notifyOnce(notUploaded(result));
-      else remoteSync.send(key, await withoutSecrets(result, target, build));
+      else
+        remoteSync.send(
+          key,
+          await withoutSecrets(result, target, build, sharedFiles(result, withReplies.has(key))),
+          withReplies.has(key),
+        );
     }),
   );
 }
@@ -92,6 +107,24 @@ async function valuesOf(
   return file.size > most
     ? undefined
     : fieldsOf(file.path, await build.remoteSync.withDownloads(() => readUpstream(build, step, file)));
+}
+
+/** So that a clone can tell that only the timings differ, without the locked file. */
+async function digestWithoutTimings(build: Build, step: Step, file: FileEntry): Promise<string | undefined> {
+  const { timings } = step.target.verify;
+  const values = listsFieldsOf(timings, file.path)
+    ? await valuesOf(build, step, file, LARGEST_COMPARED)
+    : undefined;
+  return values && digestWithout(timings, file.path, values);
+}
+
+/** The address that profiles without one of their own were given, if it is in any key. */
+function usualUrlOf(steps: readonly Step[], build: Build): string | null | undefined {
+  for (const step of steps.filter(({ outcome }) => outcome?.files))
+    for (const { usualUrl, withoutRevision } of Object.values(profilesOf(step, build)))
+      if (usualUrl && !withoutRevision)
+        return usualUrl.url === undefined ? null : withoutLogins(usualUrl.url);
+  return undefined;
 }
 
 async function describe({ services, steps: all, goals, environments }: BuiltSteps): Promise<Locked> {
@@ -127,6 +160,7 @@ async function describe({ services, steps: all, goals, environments }: BuiltStep
           sha256: file.digest,
           size: file.size,
           executable: file.executable || undefined,
+          without_timings: few ? undefined : await digestWithoutTimings(build, step, file),
           values: few ? values : undefined,
         },
       ]);
@@ -150,6 +184,7 @@ async function describe({ services, steps: all, goals, environments }: BuiltStep
     Object.fromEntries([...entries].sort(([a], [b]) => bytewise(a, b)));
   return {
     targets: [...(build.options.targets ?? [])].sort(bytewise),
+    openai_base_url: usualUrlOf(all, build),
     answers: [...answers.values()]
       .map(({ question, answer }) => ({ question: JSON.parse(canonicalJson(question)), answer }))
       .sort((a, b) => bytewise(canonicalJson(a.question), canonicalJson(b.question))),

@@ -13,8 +13,8 @@ import { idOf, isReport, type Step } from '../engine/step.js';
 import { readUpstream } from '../engine/stored/upstream-files.js';
 import { usageError } from '../errors.js';
 import { fieldsOf, LARGEST_COMPARED, mismatches, mismatchesByPack, TITLE } from '../lock/fields.js';
+import { digestWithout, isListed, listsFieldsOf } from '../lock/ignored-fields.js';
 import { LOCK_NAME, type LockedFile, type LockedStep, LockFile } from '../lock/lock-file.js';
-import { matcher } from '../pipeline/glob.js';
 import { loadPipeline } from '../pipeline/load.js';
 import type { Target } from '../pipeline/model.js';
 import { copyFromStore, readBlob } from '../store/blobs.js';
@@ -32,7 +32,7 @@ export interface Artifact {
   readonly how: 'recomputed' | 'restored' | 'copy' | 'not built';
   /** `adopted` and `accepted`, if its result was. */
   readonly labels: readonly string[];
-  readonly verdict: 'identical' | 'within tolerance' | 'ignored' | 'differs';
+  readonly verdict: 'identical' | 'same but for timings' | 'within tolerance' | 'ignored' | 'differs';
   readonly problem?: string | undefined;
   readonly mismatches?: readonly Mismatch[] | undefined;
 }
@@ -194,9 +194,12 @@ async function compare(
 ): Promise<Finding> {
   const same = digest === expected.sha256;
   if (!same && isIgnored(target, path)) return { verdict: 'ignored' };
-  const { tolerance, ignore } = target.verify;
+  const { tolerance, ignore, timings } = target.verify;
   const bytes = same && !expected.values ? undefined : await read();
   const now = bytes && (await fieldsOf(path, bytes));
+  const hasTimings = !same && now && listsFieldsOf(timings, path);
+  if (hasTimings && digestWithout(timings, path, now) === expected.without_timings)
+    return { verdict: 'same but for timings' };
   const needsStored = bytes && !same && (tolerance || (now && !expected.values));
   const stored = needsStored ? await storedBytes(build, path, expected) : undefined;
   const locked = now && (expected.values ?? (stored && (await fieldsOf(path, stored))));
@@ -210,6 +213,8 @@ async function compare(
   const found = all.filter(({ field }) => !isIgnored(target, path, field) && !(same && field === TITLE));
   if (found.length > 0) return { verdict: 'differs', mismatches: found };
   if (same) return { verdict: 'identical' };
+  if (hasTimings && all.length > 0 && all.every(({ field }) => isListed(timings, path, field)))
+    return { verdict: 'same but for timings' };
   if ((locked || byPack) && (tolerance || (ignore.length > 0 && all.length > 0)))
     return { verdict: 'within tolerance' };
   const unread = now && !locked ? ', and no cache has the locked file to compare values with' : '';
@@ -229,15 +234,6 @@ async function storedBytes(
   return readBlob(store, digest);
 }
 
-/** An entry is `FILE`, `FILE#FIELD` or `#FIELD`. In a field, `*` stands for anything. */
-function isIgnored({ verify: { ignore } }: Target, path: string, field?: string): boolean {
-  return ignore.some((entry) => {
-    const [file = '', fields] = entry.split(/#(.*)/s);
-    if (file !== '' && !matcher(file, true)(path)) return false;
-    const pattern = fields?.replace(/[\\^$.+?()[\]{}|]/g, '\\$&').replaceAll('*', '.*');
-    return (
-      pattern === undefined ||
-      (field !== undefined && new RegExp(`^${pattern}( in row .*)?$`, 's').test(field))
-    );
-  });
+function isIgnored({ verify: { ignore, timings } }: Target, path: string, field?: string): boolean {
+  return isListed([...ignore, ...timings], path, field);
 }

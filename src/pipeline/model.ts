@@ -58,6 +58,9 @@ export interface Input {
   readonly namesOnly: boolean;
 }
 
+/** Starts the name of the input that replaces a prompt. No input of a user's has a space in its name. */
+export const PROMPT = 'prompt ';
+
 /** Data that is keyed by its version and a sample, and never copied or read whole. */
 export interface VersionedInput {
   readonly name: string;
@@ -179,8 +182,8 @@ export interface Target {
   readonly pools: Readonly<Record<string, number>>;
   /** Options for Slurm's programs. */
   readonly slurm: Readonly<Record<string, string | true>>;
-  /** Under --require-cache it must not run. */
-  readonly expensive: boolean;
+  /** Under --require-cache it must not run. Undefined leaves that to whether the step has a model. */
+  readonly expensive: boolean | undefined;
   /** Paths in the step's folder, none within another. That of a folder may end in `/`. */
   readonly checkpoints: readonly string[];
   /** Those that were written as folders, and so are there when the step starts. */
@@ -190,6 +193,8 @@ export interface Target {
     readonly tolerance: { readonly relative: number; readonly absolute: number } | undefined;
     readonly rerun: boolean;
     readonly ignore: readonly string[];
+    /** What its rule declares to be measured times. */
+    readonly timings: readonly string[];
   };
   readonly retries: number;
   readonly network: boolean | undefined;

@@ -6,7 +6,7 @@ import type { Value } from '../api/value.js';
 import { isList, isRecord } from '../api/value.js';
 import type { Sources } from '../store/working-copy/sources.js';
 import { suggest } from '../text/suggest.js';
-import { builtInRule } from './built-in-rules.js';
+import { builtInRule, isBuiltInRule } from './built-in-rules.js';
 import { Document } from './file/document.js';
 import { withoutExtension } from './glob.js';
 import type { LoadedRule } from './model.js';
@@ -42,6 +42,15 @@ export class RuleFinder {
     const packed = (await loadPacks()).flatMap((pack) => Object.keys(pack.rules));
     const short = packed.find((full) => full.endsWith(`.${name}`));
     return suggest(short ?? name, [...own.map((entry) => withoutExtension(entry.name)), ...packed]);
+  }
+
+  /** The files in the project's `rules/PACK/prompts/`, for a built-in rule that has prompts. */
+  promptFiles(loaded: LoadedRule): { name: string; path: string }[] {
+    if (!loaded.rule.prompts || !isBuiltInRule(loaded) || this.sources.project.isUntrusted) return [];
+    const folder = `rules/${loaded.name.split('.')[0]}/prompts`;
+    const entries = this.sources.look(folder).kind === 'folder' ? this.sources.list(folder) : [];
+    // Editors leave hidden files and backups.
+    return entries.flatMap(({ name }) => (/^[.#]|~$/.test(name) ? [] : { name, path: `${folder}/${name}` }));
   }
 
   private async load(name: string): Promise<FoundRule | undefined> {

@@ -94,8 +94,9 @@ export class Remote {
   }
 
   /** Puts a blob in the store. `size` is the most that it may have. */
-  async download(store: Store, digest: string, size: number): Promise<boolean> {
-    return (await this.receive(digest, (chunks) => putStream(store, digest, size, chunks))) ?? false;
+  async download(store: Store, digest: string, size: number, mayBeAbsent = false): Promise<boolean> {
+    const keep = (chunks: AsyncIterable<Buffer>): Promise<boolean> => putStream(store, digest, size, chunks);
+    return (await this.receive(digest, keep, mayBeAbsent)) ?? false;
   }
 
   /** For a dry run, which writes nothing. */
@@ -107,10 +108,12 @@ export class Remote {
   }
 
   /** The files go first, so that no reader finds a result without them. */
-  async upload(store: Store, key: string, result: Result): Promise<boolean> {
+  async upload(store: Store, key: string, result: Result, withReplies = false): Promise<boolean> {
     const digests = result.files.flatMap((file) => (isFolderEntry(file) ? [] : file.digest));
-    const log = result.log && statIfAny(store.pathOf('blobs', result.log)) ? [result.log] : [];
-    const sent = await Promise.all([...digests, ...log].map((digest) => this.sendBlob(store, digest)));
+    const others = [result.log ?? [], (withReplies && result.replies?.digest) || []]
+      .flat()
+      .filter((digest) => statIfAny(store.pathOf('blobs', digest)));
+    const sent = await Promise.all([...digests, ...others].map((digest) => this.sendBlob(store, digest)));
     if (sent.includes(false)) return false;
     const put = (backend: Backend, signal: AbortSignal): Promise<boolean> =>
       backend.putResult(key, recordText(key, result), result, signal).then(() => true);
@@ -131,9 +134,11 @@ export class Remote {
   private receive<T>(
     digest: string,
     keep: (chunks: AsyncIterable<Buffer>) => Promise<T | false>,
+    mayBeAbsent = false,
   ): Promise<T | undefined> {
     return this.transfer('reading', digest, async (backend, signal, progress) => {
       const stream = await backend.getBlob(digest, signal);
+      if (!stream && mayBeAbsent) return undefined;
       signal.addEventListener('abort', () => stream?.destroy());
       const kept = stream && (await keep(withProgress(stream, progress)).finally(() => stream.destroy()));
       if (!kept) throw new CorruptEntry();

@@ -15,7 +15,19 @@ export function readRecordText(key: string, text: string): Result | undefined {
   try {
     // Every field that is used is looked at below, and one of the wrong type throws.
     const result = readChecksummed(key, text) as Result;
-    const { fingerprint, files, marks, log, step, finished, seconds, cost, answers = [], gpus = [] } = result;
+    const {
+      fingerprint,
+      files,
+      marks,
+      log,
+      step,
+      finished,
+      seconds,
+      cost,
+      replies,
+      answers = [],
+      gpus = [],
+    } = result;
     const paths = new Set(files.map(({ path }) => path.replace(/\/$/, '')));
     const leaves = new Set(files.map(({ path }) => path));
     const isInside = (path: string): boolean =>
@@ -48,6 +60,12 @@ export function readRecordText(key: string, text: string): Result | undefined {
         ...Object.values(marks.data ?? {}).flatMap(({ places }) => places.map(String)),
       ].every((each) => typeof each === 'string') &&
       (log === undefined || DIGEST.test(log)) &&
+      (replies === undefined ||
+        (DIGEST.test(replies.digest) && [replies.size, replies.count].every(Number.isSafeInteger))) &&
+      Object.values(marks.needed ?? {}).every(Number.isFinite) &&
+      Object.values(cost?.roles ?? {}).every(({ calls, input_tokens, output_tokens, seconds }) =>
+        [calls, input_tokens, output_tokens, seconds].every(Number.isFinite),
+      ) &&
       [seconds, cost?.calls ?? 0, cost?.tokens ?? 0, cost?.dollars ?? 0].every(Number.isFinite) &&
       keyOf(fingerprint) === key;
     const { set: _set, ...rest } = result;

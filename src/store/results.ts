@@ -19,6 +19,10 @@ export interface Fingerprint {
 export interface Marks {
   /** The limit that ended the work, and what it was set to. */
   readonly limit?: { readonly name: string; readonly value: number } | undefined;
+  /** The rule neither called a model, nor read a profile or a prompt. */
+  readonly modelUnused?: true | undefined;
+  /** For each of the rule's `maxima` that did not end the work, the least value that gives this result. */
+  readonly needed?: Readonly<Record<string, number>> | undefined;
   /** It depends on a lookup in the outside world. */
   readonly asked?: true;
   /** The lookups that a lock can record: the digest of each answer, by the digest of its question. */
@@ -72,6 +76,8 @@ export interface Result {
   /** The names of the GPUs that it ran on. */
   readonly gpus?: readonly string[] | undefined;
   readonly cost?: Cost | undefined;
+  /** A blob with the models' replies, by the digests of their requests. It is shared only for a target that is named. */
+  readonly replies?: { readonly digest: string; readonly size: number; readonly count: number } | undefined;
   /** The `--set` that it was made under. It does not leave the store. */
   readonly set?: readonly string[] | undefined;
   /** It came from a remote cache or an archive, so the store need not have its files. */
@@ -150,6 +156,12 @@ export async function holdsIntact(store: Store, result: Result, signal: AbortSig
   return true;
 }
 
+/** Its replies, as the one file that they are stored in. */
+export function repliesOf({ replies }: Result): FileEntry[] {
+  if (!replies) return [];
+  return [{ path: "the model's replies", digest: replies.digest, size: replies.size, executable: false }];
+}
+
 export function treeDigest(listing: string): string | undefined {
   return listing.startsWith('tree ') ? listing.slice('tree '.length) : undefined;
 }
@@ -160,7 +172,9 @@ export function blobsOf(result: Result): string[] {
   const packages = Object.entries(result.marks.host?.tools ?? {}).flatMap(([tool, state]) =>
     tool.startsWith(PACKAGES) ? state : [],
   );
-  return [...files, ...trees, ...packages, result.log].filter((digest): digest is string => !!digest);
+  return [...files, ...trees, ...packages, result.log, result.replies?.digest].filter(
+    (digest): digest is string => !!digest,
+  );
 }
 
 /** Adds to the tally of work that restoring has spared. */

@@ -242,6 +242,6 @@ const PROFILE = {
   price: { input: 1, output: 2 },
 };
 fuzz('model profiles', [[105, values([PROFILE])]], (fields) => {
-  const { seconds, concurrency } = readProfile('default', { ...fields }, () => undefined);
+  const { seconds, concurrency } = readProfile('default', { ...fields }, () => ({}));
   assert.ok(seconds > 0 && concurrency >= 1);
 });

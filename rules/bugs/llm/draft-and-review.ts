@@ -56,13 +56,13 @@ export async function draftAndReview<Draft>(
   });
   let objection = '';
   const buildMessages = (maxLength: number): Message[] => [
-    { role: 'system', content: prompt(SHARED_PROMPTS, 'writer') },
+    { role: 'system', content: prompt(step, SHARED_PROMPTS, 'writer') },
     { role: 'user', content: `${postText(post, maxLength)}\n\n${job.request(maxLength)}` },
     ...rounds.slice(-1).flatMap(({ draft: last }): Message[] => [
       { role: 'assistant', content: shortened(last, maxLength) },
       {
         role: 'user',
-        content: prompt(SHARED_PROMPTS, 'revise', { objection: shortened(objection, maxLength / 2) }),
+        content: prompt(step, SHARED_PROMPTS, 'revise', { objection: shortened(objection, maxLength / 2) }),
         steady: '',
       },
     ]),
@@ -80,7 +80,10 @@ export async function draftAndReview<Draft>(
         ? undefined
         : await models.review('reviewer', post, task, text, formatForReview);
       if (review) rounds[at] = { draft: text, ...review };
-      if (review?.label === 'correct' && defect === undefined) return end('accepted', review.reason);
+      if (review?.label === 'correct' && defect === undefined) {
+        step.needed('revisions', rounds.length - 1);
+        return end('accepted', review.reason);
+      }
       const reviewNote =
         review && review.label !== 'correct'
           ? `A reviewer labelled it ${review.label}: ${review.reason}`

@@ -72,7 +72,7 @@ export class ModelClient {
           );
         correction = [
           { role: 'assistant', content: shortened(reply.text, maxLength / 2) },
-          { role: 'user', content: prompt(SHARED_PROMPTS, 'malformed', { reason }) },
+          { role: 'user', content: prompt(this.step, SHARED_PROMPTS, 'malformed', { reason }) },
         ];
       }
     }
@@ -87,10 +87,10 @@ export class ModelClient {
     formatForReview: (maxLength: number) => string,
   ): Promise<{ label: Label; reason: string }> {
     const buildMessages = (maxLength: number): Message[] => [
-      { role: 'system', content: prompt(SHARED_PROMPTS, 'reviewer') },
+      { role: 'system', content: prompt(this.step, SHARED_PROMPTS, 'reviewer') },
       {
         role: 'user',
-        content: prompt(SHARED_PROMPTS, 'review', {
+        content: prompt(this.step, SHARED_PROMPTS, 'review', {
           post: postText(post, maxLength),
           task,
           work: formatForReview(maxLength),

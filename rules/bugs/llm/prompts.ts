@@ -2,9 +2,9 @@
 
 import { parse } from 'yaml';
 import { type RuleContext, readPackFile } from '../../../src/index.js';
-import { fenced, fillPrompt, shortened } from '../../lib/llm-text.js';
+import { choosePrompt, fenced, type PromptSource, shortened } from '../../lib/llm-text.js';
 import { readAnswer, readQuestion } from '../reading/post-inputs.js';
-import type { Piece, Program, Question, Side } from '../records.js';
+import { PIECES, type Piece, type Program, type Question, SIDES, type Side } from '../records.js';
 
 export const SHARED_PROMPTS = new URL('../prompts/prompts.yaml', import.meta.url);
 export const GUIDANCE_PROMPTS = new URL('../prompts/guidance.yaml', import.meta.url);
@@ -18,13 +18,27 @@ export interface VisiblePost extends Question {
 
 const loaded = new Map<URL, Readonly<Record<string, string>>>();
 
-export function prompt(file: URL, name: string, values: Readonly<Record<string, string>> = {}): string {
+/** The names by which a user replaces them. Each side has two prompts, so those names say which is meant. */
+export const PROMPT_NAMES = [
+  ...['writer', 'reviewer', 'review', 'revise', 'malformed', 'rules', 'form'],
+  ...PIECES,
+  ...SIDES.flatMap((side) => [`${side}-subject`, `${side}-program`, `given-${side}`]),
+];
+
+export function prompt(
+  step: PromptSource,
+  file: URL,
+  name: string,
+  values: Readonly<Record<string, string>> = {},
+): string {
   if (!loaded.has(file)) loaded.set(file, parse(readPackFile(file)));
-  return fillPrompt(loaded.get(file)?.[name] ?? '', values);
+  const kind = file === SHARED_PROMPTS ? 'subject' : 'program';
+  const own = SIDES.some((side) => side === name) ? `${name}-${kind}` : name.replace('_', '-');
+  return choosePrompt(step, [own], loaded.get(file)?.[name] ?? '', values);
 }
 
-export function guidanceTask(piece: Piece, side: Side): string {
-  return prompt(GUIDANCE_PROMPTS, piece, { subject: prompt(SHARED_PROMPTS, side) });
+export function guidanceTask(step: PromptSource, piece: Piece, side: Side): string {
+  return prompt(step, GUIDANCE_PROMPTS, piece, { subject: prompt(step, SHARED_PROMPTS, side) });
 }
 
 /** A step is on the patched side exactly when it has the input `answer`. */

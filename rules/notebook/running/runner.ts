@@ -97,8 +97,20 @@ export class NotebookRunner {
 
   /** Continues after errors, except those for which `stopsAt` is true. */
   async execute(notebook: Notebook, stopsAt?: (error: CellError) => boolean): Promise<Execution> {
+    return this.executeIn(await this.open(false), notebook, stopsAt);
+  }
+
+  /** Runs it without the setting `seed`, to see which of its outputs depend on chance. */
+  async executeUnseeded(notebook: Notebook): Promise<Execution> {
+    return this.executeIn(await this.open(false, 0), notebook);
+  }
+
+  private async executeIn(
+    opened: OpenKernel | CellEnd,
+    notebook: Notebook,
+    stopsAt?: (error: CellError) => boolean,
+  ): Promise<Execution> {
     const pass = new NotebookPass(notebook.cells, (text) => this.step.log(text));
-    const opened = await this.open(false);
     if ('kind' in opened)
       return this.outcome(notebook, pass, opened, { folder: 'written-nothing', files: [] });
     const end = await pass.run(opened.runCell, stopsAt);

@@ -3,12 +3,12 @@
 
 import type { Reply } from '../../../src/index.js';
 import type { Limit, ModelOutcome, ModelSession } from '../llm/model-session.js';
+import { saveTranscript, type TranscriptStep } from '../llm/transcript.js';
 import { isClean } from '../repair-session.js';
 import { AgentSession } from './agent-session.js';
 import { Conversation } from './conversation.js';
 import type { AgentSettings } from './settings.js';
 import { Toolbox } from './tool-calls.js';
-import { saveTranscript, type TranscriptStep } from './transcript.js';
 
 /** Seconds reserved for starting the final run. */
 const START_SECONDS = 10;
@@ -94,9 +94,10 @@ class Agent {
 
   private newConversation(): Conversation {
     const { system, toolbox, modelSession } = this;
+    const { step } = modelSession.session;
     return this.isNative
-      ? new Conversation(system, JSON.stringify(toolbox.native).length, modelSession.contextTokens)
-      : new Conversation(`${system}\n\n${toolbox.text}`, 0, modelSession.contextTokens);
+      ? new Conversation(step, system, JSON.stringify(toolbox.native).length, modelSession.contextTokens)
+      : new Conversation(step, `${system}\n\n${toolbox.text(step)}`, 0, modelSession.contextTokens);
   }
 
   private get isOver(): boolean {

@@ -3,7 +3,7 @@
 import type { Message, Reply } from '../../../src/index.js';
 import { isRecord } from '../../../src/index.js';
 import { jsonIn } from '../../lib/json.js';
-import { CHARACTERS_PER_TOKEN, fenced, shortened } from '../../lib/llm-text.js';
+import { CHARACTERS_PER_TOKEN, fenced, type PromptSource, shortened } from '../../lib/llm-text.js';
 import { excerpt } from '../llm/code-excerpt.js';
 import { exceptionText } from '../llm/exception-text.js';
 import { prompt } from '../llm/prompt.js';
@@ -22,6 +22,7 @@ export class Conversation {
   private maxCharacters: number;
 
   constructor(
+    private readonly step: PromptSource,
     private readonly system: string,
     /** The characters that the tools' descriptions take, where they are not in `system`. */
     private readonly reserved: number,
@@ -107,7 +108,11 @@ export class Conversation {
     );
     this.script = script;
     const state = exception
-      ? prompt('user', { code: script, cell: String(error.cell), exception: fenced(exception.text, 'text') })
+      ? prompt(this.step, 'user', {
+          code: script,
+          cell: String(error.cell),
+          exception: fenced(exception.text, 'text'),
+        })
       : `${script}\n\nThe notebook runs to its end.`;
     const earlier = this.callSummaries.join('\n').slice(-this.maxCharacters / 8);
     this.opening = earlier === '' ? state : `${state}\n\nYour calls so far:\n\n${fenced(earlier, 'text')}`;

@@ -29,7 +29,7 @@ export async function askReviewer(
       `${each.kind === 'file' ? each.where : `cell ${each.cell}`}\nsaved: ${each.old}\nnow: ${each.new}`,
   );
   const diff = diffBetween(start, version);
-  const content = prompt('review', {
+  const content = prompt(session.step, 'review', {
     exception: conversation.describeState(start),
     diff: fenced(diff, 'diff'),
     outputs: differing.length > 0 ? fenced(conversation.truncate(differing.join('\n\n')), 'text') : 'None.',
@@ -39,7 +39,7 @@ export async function askReviewer(
         : 'Nothing.',
   });
   const messages: Message[] = [
-    { role: 'system', content: prompt('system-review', {}) },
+    { role: 'system', content: prompt(session.step, 'system-review') },
     { role: 'user', content, steady: diff },
   ];
   for (let tries = 0; tries < 2; tries++) {

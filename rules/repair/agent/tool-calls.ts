@@ -4,6 +4,7 @@ import { parse } from 'yaml';
 import type { Reply, Tool } from '../../../src/index.js';
 import { isRecord, readPackFile } from '../../../src/index.js';
 import { jsonIn } from '../../lib/json.js';
+import type { PromptSource } from '../../lib/llm-text.js';
 import { blocksIn, withoutThoughts } from '../../lib/llm-text.js';
 import { prompt } from '../llm/prompt.js';
 
@@ -62,12 +63,12 @@ export class Toolbox {
   }
 
   /** For the system prompt, where calls are in plain text. */
-  get text(): string {
+  text(step: PromptSource): string {
     const tools = [...this.offered].map(([name, { does, takes = {} }]) => {
       const words = inlineFields(takes).map((field) => ` <${takes[field]}>`);
       return `${does}\nTOOL ${name}${words.join('')}${takes.code ? `\n\`\`\`python\n<${takes.code}>\n\`\`\`` : ''}`;
     });
-    return prompt('text-calls', { tools: tools.join('\n\n') });
+    return prompt(step, 'text-calls', { tools: tools.join('\n\n') });
   }
 
   /** Gives at least one call. A block of code with no call is taken as the new code of the cell `failing`. */

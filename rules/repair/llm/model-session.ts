@@ -10,8 +10,8 @@ import { isClean, type RepairSession, type Version } from '../repair-session.js'
 import type { Checked } from '../results/check-results.js';
 import type { Code } from '../syntax/code.js';
 
-/** The setting that ended the work before the notebook ran. */
-export type Limit = 'rounds' | 'steps' | 'tokens' | 'dollars' | 'context_tokens' | 'timeout';
+/** The setting that ended the work before the notebook ran. At `temperature` 0, a model that repeats itself ends it. */
+export type Limit = 'rounds' | 'steps' | 'tokens' | 'dollars' | 'context_tokens' | 'timeout' | 'temperature';
 
 export interface ModelOutcome {
   /** The version that runs, or else the one that ran furthest. */

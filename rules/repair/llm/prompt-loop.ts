@@ -3,14 +3,17 @@
 
 import type { Message } from '../../../src/index.js';
 import { CHARACTERS_PER_TOKEN, fenced } from '../../lib/llm-text.js';
-import { firstError, runAndVerify } from '../repair-session.js';
+import { errorLine } from '../../notebook/index.js';
+import { firstError, isClean, runAndVerify, type Version } from '../repair-session.js';
+import { describeStop } from '../report/text.js';
 import { classifyFailure } from '../search/classify-failure.js';
 import { isFurther } from '../search/progress.js';
 import { excerpt, type Level } from './code-excerpt.js';
 import { exceptionText } from './exception-text.js';
-import type { ModelOutcome, ModelSession } from './model-session.js';
+import type { Limit, ModelOutcome, ModelSession } from './model-session.js';
 import { prompt } from './prompt.js';
 import { readReply } from './reply.js';
+import { saveTranscript, type TranscriptStep } from './transcript.js';
 
 interface LoopOptions {
   readonly level: Level;
@@ -21,10 +24,26 @@ interface LoopOptions {
 const MIN_CHARACTERS = 300;
 const MAX_EXCEPTION_CHARACTERS = 6000;
 
-export async function runPromptLoop(
+export async function runPromptLoop(modelSession: ModelSession, options: LoopOptions): Promise<ModelOutcome> {
+  const steps: TranscriptStep[] = [];
+  const { best, limit } = await runRounds(modelSession, options, steps);
+  const unfinished = limit ? `The model ${describeStop(limit)}.` : 'No edit can remove what is left.';
+  saveTranscript(modelSession.session.step, {
+    format: 1,
+    opening: options.system,
+    steps,
+    ending: isClean(best.execution) ? 'The notebook was repaired.' : unfinished,
+    checkpoints: null,
+  });
+  return modelSession.finish(best, limit);
+}
+
+/** Adds each round to `transcript`. */
+async function runRounds(
   modelSession: ModelSession,
   { level, rounds, system }: LoopOptions,
-): Promise<ModelOutcome> {
+  transcript: TranscriptStep[],
+): Promise<{ best: Version; limit?: Limit }> {
   const { session, start } = modelSession;
   const { step, runner } = session;
   let [current, best] = [start, start];
@@ -35,10 +54,9 @@ export async function runPromptLoop(
 
   for (;;) {
     const error = firstError(current.execution);
-    if (!error || classifyFailure(current.execution, current.code).kind !== 'code')
-      return modelSession.finish(best);
+    if (!error || classifyFailure(current.execution, current.code).kind !== 'code') return { best };
     const limit = modelSession.rounds >= rounds ? 'rounds' : modelSession.reachedLimit;
-    if (limit) return modelSession.finish(best, limit);
+    if (limit) return { best, limit };
 
     const exception = exceptionText(
       current.execution,
@@ -52,19 +70,24 @@ export async function runPromptLoop(
       exception.line,
       maxCharacters - exception.text.length,
     );
-    const user = prompt('user', {
+    const user = prompt(step, 'user', {
       code: fenced(shown.script, 'python'),
       cell: String(error.cell),
       exception: fenced(exception.text, 'text'),
     });
     const reply = await modelSession.chat([
       { role: 'system', content: system },
-      { role: 'user', content: user },
+      // The exception's message may hold a time, an address or a temporary path.
+      {
+        role: 'user',
+        content: user,
+        steady: [shown.script, error.cell, exception.line, error.type].join('\n'),
+      },
       ...refused,
     ]);
+    if (reply.repeated) return { best, limit: 'temperature' };
     if (reply.ending === 'too_long') {
-      if (maxCharacters === MIN_CHARACTERS && refused.length === 0)
-        return modelSession.finish(best, 'context_tokens');
+      if (maxCharacters === MIN_CHARACTERS && refused.length === 0) return { best, limit: 'context_tokens' };
       maxCharacters = Math.max(
         MIN_CHARACTERS,
         Math.min(user.length / 2, charactersFor(reply.contextTokens ?? Number.POSITIVE_INFINITY)),
@@ -89,13 +112,26 @@ export async function runPromptLoop(
         best = next;
       } else runner.discard(next.execution.written);
     }
+    transcript.push({
+      asked: [user, ...refused.slice(-1).map(({ content }) => content)].join('\n\n'),
+      said: reply.text,
+      tool: 'edit',
+      arguments: {},
+      result: refusal === undefined ? describeRun(current) : `Refused: ${refusal}`,
+    });
     refused =
       refusal === undefined
         ? []
         : [
             { role: 'assistant', content: reply.text.slice(0, maxCharacters / 3) },
-            { role: 'user', content: prompt('refused', { objection: refusal }) },
+            { role: 'user', content: prompt(step, 'refused', { objection: refusal }) },
           ];
     if (refusal !== undefined) modelSession.refuse(refusal);
   }
+}
+
+function describeRun({ execution }: Version): string {
+  const error = firstError(execution);
+  if (error) return `Cell ${error.cell} raises ${errorLine(error).slice(0, 300)}`;
+  return isClean(execution) ? 'The notebook runs to its end.' : 'The notebook does not finish.';
 }

@@ -8,9 +8,9 @@ import { openNotebook } from '../../notebook/index.js';
 import { AgentSession } from '../agent/agent-session.js';
 import { Conversation } from '../agent/conversation.js';
 import { type Call, Toolbox } from '../agent/tool-calls.js';
-import { saveTranscript, type TranscriptStep } from '../agent/transcript.js';
 import { excerpt } from '../llm/code-excerpt.js';
 import { ModelSession } from '../llm/model-session.js';
+import { saveTranscript, type TranscriptStep } from '../llm/transcript.js';
 import { describePackages, repairNotebook } from '../repair-notebook.js';
 import { codeIn, firstError, isClean, type Version } from '../repair-session.js';
 import { listEdits } from '../report/diff.js';
@@ -22,7 +22,14 @@ import { recordOf } from './stored-repair.js';
 const CONTEXT_TOKENS = 100_000;
 const MAX_CODE_CHARACTERS = 18_000;
 
-const { llm: _llm, roles: _roles, givesUp: _givesUp, ...shared } = repair;
+const {
+  llm: _llm,
+  roles: _roles,
+  givesUp: _givesUp,
+  withoutModel: _withoutModel,
+  maxima: _maxima,
+  ...shared
+} = repair;
 
 export const sessionRule = defineRule<Settings>({
   ...shared,
@@ -40,7 +47,11 @@ export const sessionRule = defineRule<Settings>({
       method: 'catalogue',
     });
     const modelSession = new ModelSession(session, start, true);
-    const agent = new AgentSession(modelSession, step.settings, new Conversation('', 0, CONTEXT_TOKENS));
+    const agent = new AgentSession(
+      modelSession,
+      step.settings,
+      new Conversation(step, '', 0, CONTEXT_TOKENS),
+    );
     const edited = listEdits(original, start).map(({ cell, reason }) => `cell ${cell}: ${reason}`);
     const opening = [
       `Installed: ${describePackages(session.installed, original)}. Nothing can be installed or downloaded.`,

@@ -1,5 +1,6 @@
 // The contents of repair.json and effort.json.
 
+import type { ModelUsage } from '../../../src/index.js';
 import type { Compared, Divergence, Summary } from '../../compare/index.js';
 import type { Checkpoints, Pins } from '../../notebook/index.js';
 import type { SilentChange } from '../fixers/silent-changes.js';
@@ -67,5 +68,8 @@ export interface RecordedEdit {
 /** Time and cost vary between runs of the same repair, so they are kept out of repair.json. */
 export interface Effort {
   readonly seconds: number;
+  /** At the price of the time. Tables compute it again from `usage`. */
   readonly dollars: number | null;
+  /** By role. Results of the first release lack it. */
+  readonly usage?: Readonly<Record<string, ModelUsage>>;
 }

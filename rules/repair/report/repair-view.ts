@@ -1,13 +1,13 @@
-// The page for repair.notebook: each cell's diff with its reasons, saved and new outputs, and the agent's transcript.
+// The page for repair.notebook: each cell's diff with its reasons, saved and new outputs, and the model's transcript.
 
 import type { Block, Datum, View } from '../../../src/index.js';
 import { diff } from '../../lib/diff-view.js';
 import { code, folded, plain, prose, recordIn, section, table } from '../../lib/views.js';
 import type { Cell } from '../../notebook/index.js';
 import { markdownBlocks, notebookIn, outputBlocks, uncheckedSection } from '../../notebook/index.js';
-import type { Transcript } from '../agent/transcript.js';
+import type { Transcript } from '../llm/transcript.js';
 import type { Repair } from './record.js';
-import { describeComparison, describePlace } from './text.js';
+import { describeComparison, describePlace, describeStop } from './text.js';
 
 interface CellPair {
   /** Counted from 1. */
@@ -65,7 +65,7 @@ export const repairView: View = async (result) => {
   ];
   if (result.paths.includes('transcript.json'))
     tabs.push({
-      title: "The agent's transcript",
+      title: "The model's transcript",
       blocks: transcriptOf(await recordIn(result, 'transcript.json')),
     });
   return [...summaryOf(repair), ...(pairs.length > 0 ? [{ kind: 'tabs', tabs } as const] : [])];
@@ -83,7 +83,7 @@ function summaryOf(repair: Repair): Block[] {
     ...repair.losses.map(({ cell, loses }) => `The edit to cell ${cell} ${loses}.`),
     ...repair.warnings.map(({ cell, text }) => `Cell ${cell} warns of a wrong value: ${text}`),
     model?.objection && `The guards would have refused this repair: ${model.objection}`,
-    model?.stopped_by && `The model reached its limit on ${model.stopped_by}.`,
+    model?.stopped_by && `The model ${describeStop(model.stopped_by).replaceAll('`', '')}.`,
     ...(model?.refusals ?? []).map((reason) => `An edit by the model was refused: ${reason}`),
   ];
   return [
@@ -163,13 +163,16 @@ function cellOf({ number, now, saved, isMoved, compared }: CellPair, repair: Rep
 }
 
 function transcriptOf({ opening, steps, ending }: Transcript): Block[] {
-  const calls = steps.map(({ said, tool, arguments: { code: written, ...rest }, result }, at) => {
+  const calls = steps.map(({ asked, said, tool, arguments: { code: written, ...rest }, result }, at) => {
     const given = Object.entries(rest).filter(([, value]) => value && value !== said);
     return section(`${at + 1}. ${tool || 'no call'}`, [
+      ...(asked === undefined ? [] : [folded('What it was asked', [code(asked)])]),
       ...(said.trim() ? [prose(said)] : []),
       ...(given.length > 0 ? [{ kind: 'facts', facts: given } as const] : []),
       ...(written === undefined ? [] : [code(written)]),
-      ...(result.trim() ? [plain('It was told', [code(result, 'quiet')])] : []),
+      ...(result.trim()
+        ? [plain(asked === undefined ? 'It was told' : 'What came of it', [code(result, 'quiet')])]
+        : []),
     ]);
   });
   return [folded('What it was shown first', [code(opening)]), ...calls, prose(ending)];

@@ -78,7 +78,7 @@ export function findings({
     ...(model?.objection
       ? [`this repair fails the checks against removing or skipping work: ${model.objection}`]
       : []),
-    ...(model?.stopped_by ? [`${model.name} was stopped by the limit \`${model.stopped_by}\``] : []),
+    ...(model?.stopped_by ? [`${model.name} ${describeStop(model.stopped_by)}`] : []),
     ...remaining.slice(1).map(({ cell, error }) => `cell ${cell} raises too, perhaps as a result: ${error}`),
     ...losses.map(({ cell, loses }) => `the edit to cell ${cell} ${loses}`),
     ...differences.map(describeDifference),
@@ -95,4 +95,10 @@ export function findings({
       ? [`cells were run again instead of restoring a checkpoint: ${checkpoints.reason}`]
       : []),
   ].map(printable);
+}
+
+export function describeStop(limit: string): string {
+  return limit === 'temperature'
+    ? 'repeated itself, and at temperature 0 it would go on doing so'
+    : `was stopped by the limit \`${limit}\``;
 }

@@ -23,14 +23,7 @@ import {
   resultsOfRun,
   savedWith,
 } from '../../notebook/index.js';
-import {
-  firstError,
-  type RepairSession,
-  runInFreshKernel,
-  type Version,
-  wasCutShort,
-  withCode,
-} from '../repair-session.js';
+import { firstError, type RepairSession, type Version, wasCutShort, withCode } from '../repair-session.js';
 
 export interface Checked {
   readonly version: Version;
@@ -51,7 +44,8 @@ export async function checkResults(
 ): Promise<Checked> {
   const { step, runner, reference } = session;
   const again: RunAgain = async () => {
-    const execution = await runInFreshKernel(session, version.code, false);
+    await session.kernel.close();
+    const execution = await runner.executeUnseeded(withCode(session.notebook, version.code));
     return wasCutShort(execution) ? undefined : resultsOfRun(step, execution);
   };
   let withSaved: Promise<Compared> | undefined;

@@ -112,7 +112,7 @@ export async function exportResults(args: Arguments): Promise<number> {
       "cache export needs the archive's name first",
       'As in: cmbuild cache export results.tar.gz',
     );
-  const moved = await exportArchive(transferOptions(args, targets), file);
+  const moved = await exportArchive(transferOptions(args, targets), file, args.flags['with-inputs']);
   const listed = (heading: string, files: readonly string[]): string => {
     const lines = files.slice(0, FILES_SHOWN);
     if (files.length > FILES_SHOWN) lines.push(`and ${files.length - FILES_SHOWN} more, which --json lists`);
@@ -125,8 +125,16 @@ export async function exportResults(args: Arguments): Promise<number> {
         moved.for_planning,
       ) +
         listed(
-          'these files are needed to rerun steps or make copies, and are left out. Name their targets to include them:',
+          'these files are needed to rerun steps or make copies, and are left out. Name their targets or pass --with-inputs to include them:',
           moved.left_out,
+        ) +
+        listed(
+          'the archive holds these replies of models, which may quote what the models were shown. The requests are not in it:',
+          Object.entries(moved.replies).map(([target, count]) => `${target}: ${count}`),
+        ) +
+        listed(
+          'the replies of these targets are left out, so a reader cannot replay them. Name a target to include its replies. If an older cmbuild built it, first replay it here with --force:',
+          moved.replies_left_out,
         ),
     ),
   );

@@ -11,7 +11,7 @@ import type { Build } from '../build-state.js';
 import type { KnownLogin } from '../credentials/sandbox-credentials.js';
 import type { ActivatedEnvironment } from '../execute/command-context.js';
 import type { Executor } from '../execute/executor.js';
-import type { EnvironmentActivator } from '../execute/run-rule.js';
+import type { EnvironmentActivator } from '../execute/rules/run-rule.js';
 import type { StepWorkspace } from '../execute/workspace.js';
 import type { InstallableLock, PreparedStep } from '../keys/prepared-step.js';
 import type { Step } from '../step.js';

@@ -1,10 +1,13 @@
 // Turning what a finished step left in its folder into a stored result.
 
 import { Fault, PipelineError } from '../../errors.js';
+import type { StepReplies } from '../../llm/replies/step-replies.js';
 import { putBytes } from '../../store/blobs.js';
 import type { Result } from '../../store/results.js';
+import type { Store } from '../../store/store.js';
 import type { Supplier } from '../../store/working-copy/outputs.js';
 import { hiddenInLogs, SecretFound, secretsOf } from '../credentials/redaction.js';
+import { generalKeysOf } from '../keys/general-keys.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
 import { treesOf } from '../keys/prepared-step.js';
 import { keepCode } from '../keys/saved-code.js';
@@ -22,7 +25,7 @@ export type RunDetails = Pick<Result, 'marks' | 'seconds' | 'answers' | 'gpus' |
 export async function commitResult(
   prepared: PreparedStep,
   commandContext: CommandContext,
-  work: RunDetails,
+  work: RunDetails & { readonly replies: StepReplies },
   replaces: boolean,
   install: Install,
 ): Promise<Outcome> {
@@ -41,6 +44,7 @@ export async function commitResult(
     seconds: Number(work.seconds.toFixed(3)),
     answers: work.answers,
     cost: work.cost,
+    replies: storeReplies(store, work.replies, isPrivate),
     gpus: names.length > 0 ? names : undefined,
     set: build.options.set ?? [],
   });
@@ -68,6 +72,13 @@ export async function commitResult(
   return outcome;
 }
 
+function storeReplies(store: Store, replies: StepReplies, isPrivate: boolean): Result['replies'] {
+  if (replies.count === 0) return undefined;
+  const text = replies.toText();
+  const digest = putBytes(store, text, isPrivate ? 0o700 : undefined);
+  return { digest, size: Buffer.byteLength(text), count: replies.count };
+}
+
 /** Records a computed result whose files are in the store, and uploads it. */
 export function storeAndUpload(
   prepared: PreparedStep,
@@ -81,5 +92,17 @@ export function storeAndUpload(
     if (build.remoteSync.uploads) build.notifyOnce(notUploaded(result));
     // Until `cmbuild lock` names it, it must not take the locked one's place in the remote cache.
   } else if (!results.locked.differs(prepared.key, result.files)) build.remoteSync.send(prepared.key, result);
+  const general = build.verifying
+    ? undefined
+    : generalKeysOf(prepared).find(({ fits }) => fits(result.marks));
+  if (general) {
+    const shared = {
+      ...result,
+      fingerprint: general.fingerprint,
+      marks: { ...result.marks, supersedes: undefined },
+    };
+    results.amend(general.key, shared);
+    if (!result.marks.private) build.remoteSync.send(general.key, shared);
+  }
   return result;
 }

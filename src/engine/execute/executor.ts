@@ -36,10 +36,12 @@ export class Executor {
     this.credentials = new Credentials(project, options.set);
     this.models = new Models({
       store,
-      offline: options.offline ?? false,
+      forbiddenBy: options.offline ? '--offline' : options.requireCache ? '--require-cache' : undefined,
+      verifying: build.verifying,
       budget: pipeline.budget,
       credentials: this.credentials,
       notify: (message) => build.notify(message),
+      notifyOnce: (message) => build.notifyOnce(message),
     });
     this.undeclared = new UndeclaredFiles(build);
   }

@@ -4,6 +4,7 @@ import { appendFileSync, chmodSync, mkdirSync, symlinkSync } from 'node:fs';
 import { relative } from 'node:path';
 import { Fault, isFault, messageOf } from '../../errors.js';
 import { BudgetSpent } from '../../llm/budget.js';
+import { StepReplies } from '../../llm/replies/step-replies.js';
 import type { Gpu } from '../../runtime/gpus.js';
 import { runsOneProgram } from '../../runtime/shells.js';
 import { JobEvicted } from '../../runtime/slurm/request.js';
@@ -18,6 +19,7 @@ import type { PreparedStep } from '../keys/prepared-step.js';
 import { filesOf, outputMatcher } from '../keys/prepared-step.js';
 import { ToolUse } from '../keys/tool-use.js';
 import { idOf, type Outcome } from '../step.js';
+import { readEarlierReplies } from '../stored/earlier-replies.js';
 import { readLog, redact } from '../stored/step-logs.js';
 import { CheckpointFolder } from './checkpoint-folder.js';
 import type { CommandContext } from './command-context.js';
@@ -25,8 +27,8 @@ import { commitResult, type Install, type RunDetails } from './commit-result.js'
 import type { Executor } from './executor.js';
 import { ActionJournal, Diverged } from './resume/action-journal.js';
 import { discardJobs, workToPickUp } from './resume/earlier-jobs.js';
+import type { EnvironmentActivator } from './rules/run-rule.js';
 import { isUntrusted, runCommand } from './run-command.js';
-import type { EnvironmentActivator } from './run-rule.js';
 import { StepFiles } from './step-files.js';
 
 /** How often a cluster may pre-empt a job before the step fails. These do not count as `retries`. */
@@ -40,7 +42,11 @@ export interface RunOptions {
   readonly replaces: boolean;
   /** The marks of the step's last result. */
   readonly earlier: Marks | undefined;
+  /** The key of that result. */
+  readonly earlierKey: string | undefined;
   readonly install: Install;
+  /** Called when the result comes to depend on a model or a prompt. */
+  onModelUse(): void;
 }
 
 /** Runs the step, and tries again after a failure if its target has `retries`. */
@@ -66,6 +72,7 @@ export async function runStep(
   if (reattaching) build.notify(`picking up the job that an earlier build sent for ${id}`);
   else if (jobsHome) await discardJobs(executor, jobsHome);
 
+  const replies = new StepReplies(() => readEarlierReplies(prepared, options.earlierKey, executor));
   const live = executor.logs.livePath(build.locks.scratch, id);
   const log = persistent ? `${persistent.home}/log` : live;
   // The folder and log are reused only after a single program. A script may leave a process that still writes to them.
@@ -103,11 +110,12 @@ export async function runStep(
         const work: RunDetails =
           typeof prepared.work === 'string'
             ? await runCommand(prepared, prepared.work, commandContext, reattaching)
-            : await (await import('./run-rule.js')).runRule(
+            : await (await import('./rules/run-rule.js')).runRule(
                 prepared,
                 prepared.work,
                 commandContext,
                 environments,
+                { replies, onUse: options.onModelUse },
               );
         if (statIfAny(commandContext.folder)?.ino !== inode || !build.isLocked())
           throw new Fault('its folder in cache/ was deleted while it ran, so its outputs may be incomplete');
@@ -124,7 +132,7 @@ export async function runStep(
         const outcome = await commitResult(
           prepared,
           commandContext,
-          { ...work, marks },
+          { ...work, marks, replies },
           options.replaces,
           options.install,
         );
@@ -149,6 +157,7 @@ export async function runStep(
           if (!kept) persistent?.remove();
           return outcome;
         }
+        replies.startAgain(!free && !isFault(error));
         const what = messageOf(error).split('\n')[0];
         const note = free
           ? `${what}, so it is sent again`

@@ -14,7 +14,7 @@ import {
   textOf,
 } from '../../pipeline/expressions/template.js';
 import { escapeGlob, leavesFolder, normalisePath } from '../../pipeline/glob.js';
-import type { LoadedRule, Settings, Target } from '../../pipeline/model.js';
+import { type Input, type LoadedRule, PROMPT, type Settings, type Target } from '../../pipeline/model.js';
 import { digestOf } from '../../store/digest.js';
 import { keyOf } from '../../store/key.js';
 import { bytewise, canonicalJson } from '../../text/order.js';
@@ -69,7 +69,8 @@ export function prepareStep(step: Step, context: KeyContext): PreparedStep | Pro
     return `in/${name}.jsonl`;
   };
 
-  for (const input of target.inputs) inputs[input.name] = context.inputs.resolve(step, input, resolve);
+  for (const input of target.inputs)
+    if (!keepsOwnPrompt(input, resolve)) inputs[input.name] = context.inputs.resolve(step, input, resolve);
   for (const input of target.versioned) inputs[input.name] = context.inputs.versioned(input, resolve);
   for (const [index, gather] of target.gathers.entries()) {
     const group = step.groups[index];
@@ -141,13 +142,20 @@ export function prepareStep(step: Step, context: KeyContext): PreparedStep | Pro
   if (lock) fields.environment = lock.digest;
   if (target.network !== undefined) fields.network = String(target.network);
   if (target.trusted === false) fields.trusted = 'false';
-  if (step.values.repeat) fields.repeat = step.values.repeat.name;
+  // The first repeat is the step as it was before `repeat` was added.
+  if (step.values.repeat && step.values.repeat.name !== '1') fields.repeat = step.values.repeat.name;
 
   const listings: Record<string, string> = {};
   for (const [name, given] of Object.entries(inputs)) listings[name] = listingOf(given);
   if (lock?.kind === 'active') context.environments.noteListings(listings);
   const fingerprint = { fields, inputs: listings };
   return { step, key: keyOf(fingerprint), fingerprint, inputs, work, out, env, data, lock, profiles, limits };
+}
+
+function keepsOwnPrompt({ name, parts: [part] }: Input, resolve: Resolver): boolean {
+  return (
+    name.startsWith(PROMPT) && !part?.target && /^(default)?$/.test(renderText(part?.path ?? [], resolve))
+  );
 }
 
 /** A setting that comes out empty for this item is as if it had not been given. */

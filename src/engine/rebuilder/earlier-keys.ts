@@ -1,18 +1,24 @@
 // A step's result may be stored under another key than today's: one made while its data was visible only on a
 // cluster, or one of the first release. Those held only the version of data, the value of a credential in full,
-// and the base names of a built-in rule's data files.
+// the base names of a built-in rule's data files, and the number of the first repeat.
 
 import { basename } from 'node:path';
 import { isBuiltInRule, RULE_FILE } from '../../pipeline/built-in-rules.js';
 import { digestOf } from '../../store/digest.js';
 import { statIfAny } from '../../store/disk/signature.js';
 import { keyOf } from '../../store/key.js';
-import type { Result } from '../../store/results.js';
+import type { Fingerprint, Result } from '../../store/results.js';
 import type { Build } from '../build-state.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
 import type { Services } from '../services.js';
 import { dataField } from '../sources/data-sets.js';
 import { idOf, parseId } from '../step.js';
+
+interface EarlierKey {
+  readonly key: string;
+  /** It held the version of its data, and not which data that was. */
+  readonly lacksData: boolean;
+}
 
 export interface EarlierKeyResult {
   /** The key that it is stored under. */
@@ -32,19 +38,28 @@ export async function findUnderEarlierKey(
     const known = [firstSeen(prepared, name, build), results.locked.dataOf(idOf(step), name)];
     return known.some((each) => each !== undefined && each !== identity && each !== unseen);
   });
-  const keys = isOther ? [] : earlierKeysOf(prepared);
+  const keys = isOther
+    ? []
+    : [...earlierKeysOf(prepared, prepared.fingerprint), ...keysOfFirstRepeat(prepared)];
   for (const place of ['local', 'remote'] as const) {
-    for (const key of keys) {
+    for (const { key, lacksData } of keys) {
       const result = await results[place](key);
-      if (result && (key === keys.at(-1) && data.length > 0 ? isOfStep(result, prepared, build) : true))
+      if (result && (!lacksData || isOfStep(result, prepared, build)))
         return { key, result, mismatch: dataMismatch(result, prepared, build) };
     }
   }
   return undefined;
 }
 
+function keysOfFirstRepeat(prepared: PreparedStep): EarlierKey[] {
+  const { step, fingerprint } = prepared;
+  if (step.values.repeat?.name !== '1') return [];
+  const numbered = { ...fingerprint, fields: { ...fingerprint.fields, repeat: '1' } };
+  return [{ key: keyOf(numbered), lacksData: false }, ...earlierKeysOf(prepared, numbered)];
+}
+
 /** The first release's key comes last. */
-function earlierKeysOf({ key, data, env, work, fingerprint }: PreparedStep): string[] {
+function earlierKeysOf({ data, env, work }: PreparedStep, fingerprint: Fingerprint): EarlierKey[] {
   const isBuiltIn = typeof work !== 'string' && isBuiltInRule(work.loaded);
   const inFull = Object.entries(env).map(([name, value]) => [`env ${name}`, value] as const);
   if (
@@ -65,8 +80,11 @@ function earlierKeysOf({ key, data, env, work, fingerprint }: PreparedStep): str
     [...others, ...data.map(({ name, unseen }) => [dataField(name), unseen])],
     [...(areDistinct ? byBaseName : others), ...inFull],
   ]
-    .map((fields) => keyOf({ ...fingerprint, fields: Object.fromEntries(fields) }))
-    .filter((each) => each !== key);
+    .map((fields, at) => ({
+      key: keyOf({ ...fingerprint, fields: Object.fromEntries(fields) }),
+      lacksData: at === 1 && data.length > 0,
+    }))
+    .filter(({ key }) => key !== keyOf(fingerprint));
 }
 
 export function noteFirstSeen(prepared: PreparedStep, build: Build): void {

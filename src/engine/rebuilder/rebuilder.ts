@@ -22,10 +22,11 @@ import { skippedOutcome } from '../plan/conditions.js';
 import { removeResult } from '../results/prune.js';
 import { isLeftInRemote, Restorer } from '../results/restore.js';
 import type { Services } from '../services.js';
-import { idOf, type Outcome, type Step, UNLISTED } from '../step.js';
+import { idOf, isExpensive, type Outcome, type Step, UNLISTED } from '../step.js';
 import { LookupNeeded } from '../stored/external-lookups.js';
 import { DownloadFailed, NotDownloaded } from '../stored/remote-sync.js';
 import { noteFirstSeen } from './earlier-keys.js';
+import { FirstTries } from './first-tries.js';
 import type { RebuildPolicy } from './rebuild-policy.js';
 import { ResultFinder } from './result-finder.js';
 import type { Staleness } from './reuse-checks.js';
@@ -47,6 +48,7 @@ export class Rebuilder {
   private readonly finder: ResultFinder;
   /** The first step of this build to need each key. Others with that key wait for it. */
   private readonly firstWithKey = new Map<string, Promise<Outcome> | Step>();
+  private readonly firstTries = new FirstTries();
 
   constructor(
     private readonly services: Services,
@@ -195,12 +197,13 @@ export class Rebuilder {
 
   /** Why an expensive step may not run, if it may not. `--force` takes priority over all of these. */
   private refusal(
-    { step, key }: PreparedStep,
+    prepared: PreparedStep,
     row: IndexRow | undefined,
     staleness: Staleness | undefined,
   ): string | undefined {
     const { requireCache } = this.build.options;
-    if (!step.target.expensive || this.policy.isForced(step)) return undefined;
+    const { step, key } = prepared;
+    if (!isExpensive(prepared) || this.policy.isForced(step)) return undefined;
     if (staleness?.isChange)
       return `${staleness.reason}, and the step is expensive\nTo keep its result: cmbuild ${step.target.name} --accept\nTo run it again: cmbuild ${step.target.name} --force`;
     if (this.policy.hadResult(step) && row?.key !== key)
@@ -268,6 +271,8 @@ export class Rebuilder {
           forced,
           replaces: forced || !!staleness,
           earlier: row?.marks,
+          earlierKey: row?.key,
+          onModelUse: () => this.firstTries.release(prepared),
           install: (result, supply) => this.restorer.install(prepared, row, result, 'ran', why, supply),
         });
         return outcome.status === 'failed' ? this.recordFailure(step, outcome) : outcome;
@@ -280,13 +285,19 @@ export class Rebuilder {
 
     const refusal = this.refusal(prepared, row, staleness);
     if (refusal !== undefined) throw new Fault(refusal);
-    for (let waits = 0; ; waits++) {
-      const outcome = await this.services.queue.run(step.target, before?.seconds, run);
-      if (outcome) return outcome;
-      if (waits === 5) build.notify(`waiting for another build, which is running ${idOf(step)}`);
-      await sleep(Math.min(1000, 25 * 2 ** waits), undefined, { signal: build.signal });
-      const restored = await restore();
-      if (restored) return restored;
+    const firstTry = this.policy.isForced(step) ? undefined : this.firstTries.join(prepared);
+    if (firstTry) return firstTry.then(() => this.restoreOrRun(prepared, row, reason, before, justRan));
+    try {
+      for (let waits = 0; ; waits++) {
+        const outcome = await this.services.queue.run(step.target, before?.seconds, run);
+        if (outcome) return outcome;
+        if (waits === 5) build.notify(`waiting for another build, which is running ${idOf(step)}`);
+        await sleep(Math.min(1000, 25 * 2 ** waits), undefined, { signal: build.signal });
+        const restored = await restore();
+        if (restored) return restored;
+      }
+    } finally {
+      this.firstTries.release(prepared);
     }
   }
 

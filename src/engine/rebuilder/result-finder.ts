@@ -8,6 +8,7 @@ import type { IndexRow } from '../../store/working-copy/output-index.js';
 import type { Build } from '../build-state.js';
 import { storeAndUpload } from '../execute/commit-result.js';
 import { listChanges } from '../keys/explain.js';
+import { generalKeysOf } from '../keys/general-keys.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
 import { codeThatGaveUp, treesOf } from '../keys/prepared-step.js';
 import { toolsNow } from '../keys/tool-use.js';
@@ -94,7 +95,7 @@ export class ResultFinder {
         found && !this.isChosenByUser(prepared) ? found : await this.acceptance.choose(prepared, row?.key);
       if (earlier) return this.accept(prepared, earlier, staleness);
     }
-    if (!found || staleness) return { staleness };
+    if (!found || staleness) return (await this.findUnderGeneralKey(prepared)) ?? { staleness };
 
     const describe = (reason: string): string =>
       `${reason}${own && !local ? '; from the remote cache' : ''}${found.step === idOf(step) ? '' : `; same key as ${found.step}`}`;
@@ -116,6 +117,24 @@ export class ResultFinder {
     const marked = { ...result, marks: { ...result.marks, host } };
     if (this.services.results.read(prepared.key)) this.services.results.amend(prepared.key, marked);
     return marked;
+  }
+
+  /** Takes the result of a step that differs only in what that result did not depend on. */
+  private async findUnderGeneralKey(prepared: PreparedStep): Promise<FoundResult | undefined> {
+    const { results } = this.services;
+    if (this.policy.isForced(prepared.step)) return undefined;
+    for (const { key, fits } of generalKeysOf(prepared)) {
+      const found = results.read(key) ?? (await results.remote(key));
+      if (!found || !fits(found.marks) || results.locked.differs(prepared.key, found.files)) continue;
+      if (stalenessOf(prepared, found.marks, this.services)) continue;
+      const why = found.marks.modelUnused ? 'it needs no model' : 'it ended before its limit';
+      const describe = (reason: string): string => `${reason}; ${why}, and has the result of ${found.step}`;
+      if (this.build.options.dryRun) return { result: found, key, describe };
+      const result = { ...found, fingerprint: prepared.fingerprint };
+      results.amend(prepared.key, result);
+      return { result, describe };
+    }
+    return undefined;
   }
 
   /** Makes a result from the undeclared files of an earlier run with a different `out`. */

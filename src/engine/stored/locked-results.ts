@@ -56,9 +56,13 @@ export class LockedResults {
   }
 
   filesOf(step: string): FileEntry[] | undefined {
-    const steps = this.build.lockFile.read()?.steps ?? {};
-    const locked = Object.hasOwn(steps, step) ? steps[step] : undefined;
+    const locked = this.stepNamed(step);
     return locked && filesIn(locked);
+  }
+
+  keyOf(step: string): string | undefined {
+    const key = this.stepNamed(step)?.key;
+    return key !== undefined && /^[0-9a-f]{64}$/.test(key) ? key : undefined;
   }
 
   /** Makes a record of the lock's result. Fields that the lock lacks are taken from `other`, a result for the same key. */
@@ -86,12 +90,18 @@ export class LockedResults {
       },
       log: undefined,
       cost: undefined,
+      replies: undefined,
       finished,
       seconds,
       gpus,
     };
     // A lock may be a stranger's, so it is checked as a remote's record is.
     return readRecordText(key, recordText(key, result));
+  }
+
+  private stepNamed(id: string): LockedStep | undefined {
+    const steps = this.build.lockFile.read()?.steps ?? {};
+    return Object.hasOwn(steps, id) ? steps[id] : undefined;
   }
 
   private summary(): Summary {

@@ -3,17 +3,31 @@
 import { Fault } from '../../errors.js';
 import type { Target } from '../../pipeline/model.js';
 import { putBytes, readBlob } from '../../store/blobs.js';
+import type { FileEntry } from '../../store/digest.js';
 import { statIfAny } from '../../store/disk/signature.js';
 import type { Project } from '../../store/project.js';
-import type { Result } from '../../store/results.js';
+import { type Result, readResult, repliesOf } from '../../store/results.js';
 import type { Store } from '../../store/store.js';
 import { hiddenInLogs, refuseSecrets, SecretFound, secretIn, secretsOf } from '../credentials/redaction.js';
-import { parseId } from '../step.js';
+import { parseId, type Step } from '../step.js';
 import { redact } from './step-logs.js';
 
 /** Whether a target's values, files and logs are published. For other targets only digests are. */
 export function isPublished(target: Target, isNamed: boolean): boolean {
   return isNamed || target.verify.rerun;
+}
+
+/** The keys of the published steps whose results hold replies of a model. Other steps' replies are not shared. */
+export function keysWithReplies(steps: readonly Step[], named: ReadonlySet<Step>, store: Store): Set<string> {
+  return new Set(
+    steps
+      .filter((step) => step.target.profile && isPublished(step.target, named.has(step)))
+      .flatMap(({ outcome }) => (outcome?.key && readResult(store, outcome.key)?.replies ? outcome.key : [])),
+  );
+}
+
+export function sharedFiles(result: Result, withReplies: boolean): readonly FileEntry[] {
+  return withReplies ? [...result.files, ...repliesOf(result)] : result.files;
 }
 
 /**

@@ -62,6 +62,14 @@ export class RemoteSync {
     return this.fetch(files, again);
   }
 
+  /** True if it downloaded them. Whoever uploaded the result may have left them out. */
+  async fetchReplies({ replies }: Result): Promise<boolean> {
+    const { store, remote } = this;
+    if (!replies || !remote || !store.writable || statIfAny(store.pathOf('blobs', replies.digest)))
+      return false;
+    return remote.download(store, replies.digest, replies.size, true);
+  }
+
   /** For files that the build cannot go on without. */
   async need(files: readonly FileEntry[], again = false): Promise<void> {
     if (await this.fetch(files, again)) return;
@@ -86,9 +94,9 @@ export class RemoteSync {
   }
 
   /** Starts an upload, which runs alongside the build. */
-  send(key: string, result: Result): void {
+  send(key: string, result: Result, withReplies = false): void {
     if (this.remote && this.uploads)
-      this.sending.push(this.remote.upload(this.store, key, result).catch(() => false));
+      this.sending.push(this.remote.upload(this.store, key, result, withReplies).catch(() => false));
   }
 
   /** Whether the remote has this very result. */

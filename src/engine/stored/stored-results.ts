@@ -10,7 +10,7 @@ import {
   writeResult,
 } from '../../store/results.js';
 import type { Build } from '../build-state.js';
-import type { Step } from '../step.js';
+import { isExpensive, type Step } from '../step.js';
 import { LockedResults } from './locked-results.js';
 
 export class StoredResults {
@@ -40,7 +40,8 @@ export class StoredResults {
   }
 
   /** Commits a result whose files are in the store. With `replaces`, the user wants it in place of any other. */
-  put({ key, step }: { key: string; step: Step }, made: Result, replaces: boolean): Result {
+  put(prepared: { key: string; step: Step; profiles: object }, made: Result, replaces: boolean): Result {
+    const { key } = prepared;
     const { locked } = this;
     const { store, verifying } = this.build;
     const differs = locked.differs(key, made.files);
@@ -51,7 +52,7 @@ export class StoredResults {
     if (verifying) {
       this.unstored.set(key, result);
       // `verify` stores only a result that the lock names or that was expensive, and replaces nothing.
-      const isWanted = step.target.expensive || (locked.contentFor(key) !== undefined && !differs);
+      const isWanted = isExpensive(prepared) || (locked.contentFor(key) !== undefined && !differs);
       if (isWanted && !replaces && !readResult(store, key)) writeResult(store, key, result);
       return result;
     }

@@ -23,6 +23,9 @@ export const REASONING_FIELDS = [
   'extra_content',
 ];
 
+/** As OpenRouter, vLLM and DeepSeek end a reply that the server gave up on. */
+const BROKEN_OFF = ['error', 'abort', 'insufficient_system_resource'];
+
 export const path = '/chat/completions';
 
 export function write({ model, messages, tools, parameters }: ChatRequest): Fields {
@@ -35,8 +38,8 @@ export function write({ model, messages, tools, parameters }: ChatRequest): Fiel
 }
 
 export function read(response: Fields, request: ChatRequest): Answer | undefined {
-  const [{ message, finish_reason: finish } = {}] = recordsIn(response.choices);
-  if (!isRecord(message)) return undefined;
+  const [{ message, finish_reason: finish, error } = {}] = recordsIn(response.choices);
+  if (!isRecord(message) || error || BROKEN_OFF.includes(textOf(finish ?? ''))) return undefined;
   const { content, refusal } = message;
   const tokens = tokensIn(response.usage, request, message);
   if (refusal || finish === 'content_filter')

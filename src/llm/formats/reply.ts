@@ -32,6 +32,9 @@ export interface Completion extends Pick<Reply, 'text' | 'calls' | 'ending' | 'c
   readonly reasoning?: Reasoning;
   readonly inputTokens: number;
   readonly outputTokens: number;
+  /** The model's name and the server's fingerprint, as the server gave them. */
+  readonly version?: string;
+  readonly fingerprint?: string;
 }
 
 export type Answer = Omit<Completion, 'seconds'>;

@@ -2,15 +2,13 @@
 
 import { flag, listOf } from '../file/declaration.js';
 import { isGlob, leavesFolder, normalisePath } from '../glob.js';
-import type { Target } from '../model.js';
+import type { Recipe, Target } from '../model.js';
 import type { UnresolvedTarget } from './unresolved-target.js';
 
-export function compileOutputOptions({
-  fields,
-  path,
-  copies,
-  templates,
-}: UnresolvedTarget): Pick<Target, 'checkpoints' | 'checkpointFolders' | 'copies' | 'verify'> {
+export function compileOutputOptions(
+  { fields, path, copies, templates }: UnresolvedTarget,
+  recipe: Recipe,
+): Pick<Target, 'checkpoints' | 'checkpointFolders' | 'copies' | 'verify'> {
   const { document } = templates;
   const named = listOf(fields.checkpoint).map((written) => {
     const own = normalisePath(written);
@@ -40,6 +38,7 @@ export function compileOutputOptions({
       tolerance: tolerant ? { relative: Number(tolerance ?? 0), absolute: Number(absolute ?? 0) } : undefined,
       rerun: flag(rerun) ?? false,
       ignore: listOf(ignore),
+      timings: (recipe.kind === 'rule' && recipe.loaded.rule.timings) || [],
     },
   };
 }

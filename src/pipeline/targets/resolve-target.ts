@@ -7,6 +7,7 @@ import type { CopyDependencies } from './copy-dependencies.js';
 import { checkLookups, determines, groupDimensions, mergeDimensions, sameDimensions } from './dimensions.js';
 import { compileExecutionOptions } from './execution-options.js';
 import { compileOutputOptions } from './output-options.js';
+import { promptInputs } from './prompts.js';
 import { compileRecipe } from './recipe.js';
 import { link, type UnresolvedReference } from './references.js';
 import { compileResources } from './resources.js';
@@ -73,8 +74,8 @@ export async function resolveTarget(
     ownCopies: links?.ownCopies ?? [],
     needs,
     depth: Math.max(-1, ...needs.map((each) => each.depth)) + 1,
-    inputs: [...unresolved.inputs].map(([name, written]) =>
-      input(name, written, linked, compiled.inputs?.[name]?.namesOnly ?? false),
+    inputs: [...unresolved.inputs, ...promptInputs(unresolved, compiled.recipe, rules)].map(
+      ([name, written]) => input(name, written, linked, compiled.inputs?.[name]?.namesOnly ?? false),
     ),
     versioned: unresolved.versioned,
     gathers,
@@ -83,7 +84,7 @@ export async function resolveTarget(
     recipe: compiled.recipe,
     out: compiled.out,
     ...compileResources(unresolved, declaration),
-    ...compileOutputOptions(unresolved),
+    ...compileOutputOptions(unresolved, compiled.recipe),
     ...(await compileExecutionOptions(unresolved, declaration, targets, compiled.recipe)),
   };
   checkLookups(unresolved, target, inherited);

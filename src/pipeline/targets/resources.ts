@@ -32,6 +32,6 @@ export function compileResources(
     slurm: Object.fromEntries(
       given.map(([name, value]) => [name.replaceAll('_', '-'), value === true || textOf(value)]),
     ),
-    expensive: flag(fields.expensive) ?? Number(gpus) > 0,
+    expensive: flag(fields.expensive) ?? (Number(gpus) > 0 || undefined),
   };
 }

@@ -32,6 +32,8 @@ export interface UnresolvedTarget {
   readonly own: readonly UnresolvedDimension[];
   readonly inputs: ReadonlyMap<string, readonly UnresolvedReference[]>;
   readonly versioned: readonly VersionedInput[];
+  /** By the prompt's name. */
+  readonly prompts: ReadonlyMap<string, readonly UnresolvedReference[]>;
   readonly gathers: ReadonlyMap<string, UnresolvedReference>;
   readonly conditions: readonly UnresolvedCondition[];
   readonly copies: Target['copies'];
@@ -68,6 +70,12 @@ export function parseTarget(
       templates.parse(textOf(value[field]), [...at, field], ['each']);
     versioned.push({ name: input, path: parse('path'), version: parse('version') });
   }
+  const prompts = new Map(
+    Object.entries(fields.prompts ?? {}).map(([prompt, value]) => [
+      prompt,
+      parseReferences(value || 'default', [...path, 'prompts', prompt], templates),
+    ]),
+  );
   const gathers = new Map<string, UnresolvedReference>();
   for (const [input, value] of Object.entries(fields.gather ?? {})) {
     const where = document.where([...path, 'gather', input]);
@@ -107,7 +115,7 @@ export function parseTarget(
       : [];
   const references = [
     ...own.flatMap((dimension) => ('from' in dimension ? [dimension.from] : [])),
-    ...[...inputs.values()].flat(),
+    ...[...inputs.values(), ...prompts.values()].flat(),
     ...gathers.values(),
     ...conditions.map((condition) => condition.from),
     ...provider,
@@ -130,6 +138,7 @@ export function parseTarget(
     own,
     inputs,
     versioned,
+    prompts,
     gathers,
     conditions,
     copies,

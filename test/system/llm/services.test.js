@@ -248,7 +248,7 @@ test("doctor --llm sends no key of the user's to a server that only the pipeline
 test('OpenAI gets the Responses API, unless the profile has a parameter that it lacks', () => {
   const apiFor = (fields, isOpenAI) =>
     new Dialect(
-      readProfile('default', { model: 'm', ...fields }, () => undefined),
+      readProfile('default', { model: 'm', ...fields }, () => ({})),
       isOpenAI,
       assert.fail,
     ).api;

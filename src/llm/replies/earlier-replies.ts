@@ -1,7 +1,7 @@
 // Giving a model its own reasoning back in a tool loop, so that a rule need not carry it.
 
-import type { Message } from '../api/rule.js';
-import type { Completion, SentMessage } from './formats/reply.js';
+import type { Message } from '../../api/rule.js';
+import type { Completion, SentMessage } from '../formats/reply.js';
 
 /** The replies that one step has had, whether from the server or from the store. */
 export class EarlierReplies {

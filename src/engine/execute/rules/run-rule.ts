@@ -1,23 +1,24 @@
 // Running a rule's body, with the context through which it acts.
 
 import { appendFileSync } from 'node:fs';
-import type { InputFile, RuleContext } from '../../api/rule.js';
-import { DISK_FULL, Fault } from '../../errors.js';
-import type { Conversation } from '../../llm/models.js';
-import { timerDelay } from '../../runtime/supervise.js';
-import { digestOf } from '../../store/digest.js';
-import { isDiskFull } from '../../store/disk/files.js';
-import type { Marks, Result } from '../../store/results.js';
-import { canonicalJson } from '../../text/order.js';
-import { formatDuration } from '../../text/units.js';
-import type { KnownLogin } from '../credentials/sandbox-credentials.js';
-import type { PreparedStep } from '../keys/prepared-step.js';
-import { codeThatGaveUp } from '../keys/prepared-step.js';
-import type { Step } from '../step.js';
-import { idOf } from '../step.js';
-import type { ActivatedEnvironment, CommandContext } from './command-context.js';
-import { inputReaders } from './rules/rule-inputs.js';
-import { StepWorkspace } from './workspace.js';
+import type { InputFile, RuleContext } from '../../../api/rule.js';
+import { DISK_FULL, Fault } from '../../../errors.js';
+import { timerDelay } from '../../../runtime/supervise.js';
+import { digestOf } from '../../../store/digest.js';
+import { isDiskFull } from '../../../store/disk/files.js';
+import type { Marks, Result } from '../../../store/results.js';
+import { canonicalJson } from '../../../text/order.js';
+import { formatDuration } from '../../../text/units.js';
+import type { KnownLogin } from '../../credentials/sandbox-credentials.js';
+import { keyWithoutModel } from '../../keys/general-keys.js';
+import type { PreparedStep } from '../../keys/prepared-step.js';
+import { codeThatGaveUp } from '../../keys/prepared-step.js';
+import type { Step } from '../../step.js';
+import { idOf } from '../../step.js';
+import type { ActivatedEnvironment, CommandContext } from '../command-context.js';
+import { StepWorkspace } from '../workspace.js';
+import { inputReaders } from './rule-inputs.js';
+import { type ModelAccess, RuleModels } from './rule-models.js';
 
 type RuleWork = Exclude<PreparedStep['work'], string>;
 
@@ -43,6 +44,7 @@ export async function runRule(
   { loaded, settings }: RuleWork,
   commandContext: CommandContext,
   environments: EnvironmentActivator,
+  access: ModelAccess,
 ): Promise<Pick<Result, 'marks' | 'seconds' | 'answers' | 'cost' | 'gpus'>> {
   const { build, journal } = commandContext;
   const ending = new AbortController();
@@ -63,26 +65,8 @@ export async function runRule(
   appendFileSync(commandContext.log, '');
   const tags = new Set<string>();
   let limit: Marks['limit'];
-  let cost: Result['cost'];
-  const conversations = new Map(
-    Object.entries(prepared.profiles).map(([role, profile]) => [
-      role,
-      commandContext.executor.models.conversationFor(
-        profile,
-        { key: prepared.key, repeat: prepared.step.values.repeat?.name },
-        ending.signal,
-      ),
-    ]),
-  );
-  const modelFor = (role: string): Conversation => {
-    const conversation = conversations.get(role);
-    if (conversation) return conversation;
-    const field = role === 'default' ? 'llm' : `llm.${role}`;
-    throw new Error(`the rule "${loaded.name}" needs a model. Name a profile under \`${field}\``);
-  };
-  const { default: profile, ...profiles } = Object.fromEntries(
-    Object.entries(prepared.profiles).map(([role, { identity }]) => [role, identity]),
-  );
+  const needed: Record<string, number> = {};
+  const models = new RuleModels(prepared, loaded, access, commandContext.executor, ending.signal);
 
   const context: RuleContext<unknown> = {
     folder: workspace.folder,
@@ -101,20 +85,7 @@ export async function runRule(
     tool: (name, install) => workspace.tool(name, install),
     settings,
     limits: prepared.limits,
-    profile,
-    profiles,
-    chat: async (messages, { role = 'default', tools } = {}) => {
-      const reply = await modelFor(role).chat(messages, tools);
-      const { calls = 0, tokens = 0, dollars = 0 } = cost ?? {};
-      cost = {
-        calls: calls + 1,
-        tokens: tokens + reply.tokens,
-        dollars: dollars === null || reply.dollars === null ? null : dollars + reply.dollars,
-      };
-      return reply;
-    },
-    usage: () => cost?.roles ?? {},
-    embed: async (text) => modelFor('default').embed(text),
+    ...models.context(),
     install: async (lockFile, lock) => {
       const entered = await environments.activateOwn(lockFile, lock, prepared.step);
       return {
@@ -134,7 +105,7 @@ export async function runRule(
     },
     report: async (options) => {
       if (!loaded.rule.reports) throw new Error(`the rule "${loaded.name}" has to declare \`reports: true\``);
-      await (await import('./write-report.js')).writeReport(prepared, build, workspace, options);
+      await (await import('../write-report.js')).writeReport(prepared, build, workspace, options);
     },
     tag: (label) => void tags.add(label),
     limitedBy: (name) => {
@@ -142,6 +113,11 @@ export async function runRule(
       if (value === undefined)
         throw new Error(`"${name}" is not among the limits of the rule "${loaded.name}"`);
       limit = { name, value };
+    },
+    needed: (name, count) => {
+      if (!loaded.rule.maxima?.includes(name))
+        throw new Error(`"${name}" is not among the maxima of the rule "${loaded.name}"`);
+      needed[name] = count;
     },
   };
 
@@ -167,11 +143,13 @@ export async function runRule(
   const marks: Marks = {
     ...(code && { code }),
     ...(limit && { limit }),
+    ...(!models.isUsed && keyWithoutModel(prepared) && { modelUnused: true }),
+    ...(Object.keys(needed).length > 0 && { needed }),
     ...(workspace.asked && { asked: true }),
     ...(answers && {
       answers: Object.fromEntries(answers.map(({ name, answer }) => [name, digestOf(canonicalJson(answer))])),
     }),
     ...(tags.size > 0 && { tags: [...tags] }),
   };
-  return { marks, seconds: workspace.seconds, answers, cost, gpus: workspace.gpus };
+  return { marks, seconds: workspace.seconds, answers, cost: models.cost(), gpus: workspace.gpus };
 }
