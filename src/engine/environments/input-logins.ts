@@ -1,5 +1,7 @@
 // The logins that a step's files were made with. No result holds one, so they are read from the sources again.
 
+import { readFileSync } from 'node:fs';
+import { join } from '../../pipeline/glob.js';
 import { decodeLossy } from '../../text/decode.js';
 import { loginsIn } from '../../text/logins.js';
 import type { KnownLogin } from '../credentials/sandbox-credentials.js';
@@ -23,11 +25,16 @@ export async function inputLogins(last: Step, context: KeyContext): Promise<Know
     const declared = Object.entries((recipe.kind === 'rule' && recipe.loaded.rule.inputs) || {});
     const names = declared.flatMap(([name, { logins }]) => (logins ? name : []));
     if (names.length === 0) continue;
-    const { inputs } = await preparedOf(step, context);
+    const { inputs, data } = await preparedOf(step, context);
+    const add = (bytes: Buffer): void => {
+      for (const address of loginsIn(decodeLossy(bytes))) found.push({ ...address, isOwn: step === last });
+    };
+    for (const { found: set } of data.filter(({ name }) => names.includes(name)))
+      for (const { name, size } of set?.scan.files ?? [])
+        if (set && size <= LARGEST_FILE) add(readFileSync(join(set.path, name)));
     for (const file of names.flatMap((name) => inputs[name]?.files ?? [])) {
       if (!file.entry || file.entry.size > LARGEST_FILE || file.path.endsWith('/')) continue;
-      const text = decodeLossy(await build.remoteSync.withDownloads(() => readInput(build, file)));
-      for (const address of loginsIn(text)) found.push({ ...address, isOwn: step === last });
+      add(await build.remoteSync.withDownloads(() => readInput(build, file)));
     }
   }
   return found.reverse();

@@ -1,17 +1,19 @@
 // Showing a rule's inputs to the commands that it runs.
 
-import { symlinkSync, writeFileSync } from 'node:fs';
-import { basename } from 'node:path';
+import { lstatSync, writeFileSync } from 'node:fs';
 import type { SandboxRequest } from '../../api/rule.js';
 import { join } from '../../pipeline/glob.js';
 import type { Bind } from '../../runtime/sandbox.js';
-import { makeFolder, namesIn } from '../../store/disk/files.js';
+import { inFolder, makeFolder } from '../../store/disk/files.js';
 import { statIfAny, UNSURE } from '../../store/disk/signature.js';
 import { absolute } from '../../store/project.js';
 import { SourceChanged } from '../../store/working-copy/sources.js';
 import type { StepInput, StepInputFile } from '../keys/inputs.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
+import type { DataFiles, DataPart } from '../sources/data-files.js';
+import { type DataPlace, foldersAbove } from '../sources/data-scan.js';
 import type { CommandContext } from './command-context.js';
+import { copyData, dataAbsent, linkData, pathsToMount } from './rules/data-inputs.js';
 import { inputsToStage, stageAllInputs, stageFiles } from './stage-inputs.js';
 
 /** A smaller folder is copied and not mounted, since a copy is safe from edits during the run. */
@@ -43,15 +45,9 @@ export class Mounts {
     for (const { input, to } of request.mounts ?? []) {
       const given = this.prepared?.inputs[input];
       if (!given) continue;
-      if (given.linked !== undefined) {
-        makeFolder(`${view}/${to}`);
-        // One by one, since the folder may hold other things too.
-        const whole = statIfAny(given.linked)?.isDirectory();
-        for (const name of whole ? namesIn(given.linked) : [basename(given.linked)]) {
-          const from = whole ? `${given.linked}/${name}` : given.linked;
-          if (!statIfAny(`${view}/${to}/${name}`)) symlinkSync(from, `${view}/${to}/${name}`);
-        }
-        binds.push({ from: given.linked, to: given.linked });
+      if (given.linked) {
+        if (!given.namesOnly)
+          binds.push(...(await this.mountData(given.linked, given.data, request, to, view, root)));
         continue;
       }
       const names = root === undefined ? undefined : this.bindable(given);
@@ -76,6 +72,17 @@ export class Mounts {
     return binds;
   }
 
+  /** The paths of `{ path, version }` data that the links under `in/` lead to. A sandbox sees no more of it. */
+  linkedData(request: SandboxRequest, sandboxed: boolean): readonly string[] {
+    if (!sandboxed) return this.commandContext.links;
+    return Object.values(request.folder ? {} : (this.prepared?.inputs ?? {})).flatMap(
+      ({ linked, data, namesOnly }) => {
+        if (!linked || namesOnly) return [];
+        return data ? (pathsToMount(data) ?? []) : linked.path;
+      },
+    );
+  }
+
   /** For a command whose inputs an earlier build has put in place. */
   assumePrepared(request: SandboxRequest, sandboxed: boolean): void {
     if (!this.prepared) return;
@@ -96,6 +103,37 @@ export class Mounts {
         if (typeof origin === 'string' && (await build.sources.contentChanged(origin)))
           throw new SourceChanged(origin);
     }
+  }
+
+  private async mountData(
+    linked: DataPlace,
+    data: DataFiles | undefined,
+    { mounts = [] }: SandboxRequest,
+    to: string,
+    view: string,
+    root: string | undefined,
+  ): Promise<Bind[]> {
+    if (!data) throw dataAbsent(linked.path);
+    makeFolder(`${view}/${to}`);
+    const place = ({ name }: DataPart): string => `${view}/${to}/${name}`;
+    // The folder may hold other things too, and nothing can be mounted inside a read-only mount.
+    const inner = mounts.flatMap((other) =>
+      other.to.startsWith(`${to}/`) ? foldersAbove(`${other.to.slice(to.length + 1)}/`) : [],
+    );
+    const parts = data.parts(['', ...inner]);
+    if (root !== undefined && parts.length <= MOST_BINDS) {
+      for (const part of parts) {
+        if (part.isFolder) makeFolder(place(part));
+        // Never through a link, which an earlier command may have left there.
+        else if (!statIfAny(place(part), lstatSync))
+          inFolder(place(part), () => writeFileSync(place(part), ''));
+      }
+      return parts.map(({ name, from }) => ({ from, to: `${root}/${to}/${name}` }));
+    }
+    const paths = root === undefined ? [] : pathsToMount(data);
+    if (paths) linkData(parts, place);
+    else await copyData(data, place);
+    return (paths ?? []).map((path) => ({ from: path, to: path }));
   }
 
   /** The entries of a large source folder that can be mounted and need not be copied. */

@@ -116,7 +116,7 @@ export async function launchCommand(
   const shown = [
     ...(activation?.expose ?? []),
     ...(request.expose ?? []),
-    ...(request.folder ? [] : commandContext.links),
+    ...mounts.linkedData(request, sandboxed),
   ];
   const binds: Bind[] = [
     { from: view, to: root, writable: true },

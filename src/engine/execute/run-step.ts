@@ -27,6 +27,7 @@ import { commitResult, type Install, type RunDetails } from './commit-result.js'
 import type { Executor } from './executor.js';
 import { ActionJournal, Diverged } from './resume/action-journal.js';
 import { discardJobs, workToPickUp } from './resume/earlier-jobs.js';
+import { requireData, withDataFiles } from './rules/data-inputs.js';
 import type { EnvironmentActivator } from './rules/run-rule.js';
 import { isUntrusted, runCommand } from './run-command.js';
 import { StepFiles } from './step-files.js';
@@ -51,16 +52,17 @@ export interface RunOptions {
 
 /** Runs the step, and tries again after a failure if its target has `retries`. */
 export async function runStep(
-  prepared: PreparedStep,
+  keyed: PreparedStep,
   executor: Executor,
   environments: EnvironmentActivator,
   options: RunOptions,
 ): Promise<Outcome> {
   const { gpus, forced } = options;
   const { build } = executor;
+  const prerequisites = await preparePrerequisites(keyed, build, environments);
+  const prepared = withDataFiles(keyed, build);
   const { target } = prepared.step;
   const id = idOf(prepared.step);
-  const prerequisites = await preparePrerequisites(prepared, build, environments);
   const checkData = await executor.dataSets.guard(prepared);
   const isPersistent = target.runtime === 'slurm' || target.checkpoints.length > 0;
   const persistent = isPersistent ? new CheckpointFolder(build, prepared) : undefined;
@@ -182,13 +184,7 @@ async function preparePrerequisites(
   environments: EnvironmentActivator,
 ): Promise<Pick<CommandContext, 'activation' | 'image' | 'secrets' | 'links'>> {
   const { target } = prepared.step;
-  const links = target.versioned.map(({ name }) => prepared.inputs[name]?.linked ?? '');
-  // A cluster's data need not be mounted where cmbuild runs.
-  const absent = target.runtime === 'slurm' ? undefined : links.find((path) => !statIfAny(path));
-  if (absent !== undefined)
-    throw new Fault(
-      `it has to run, and its data is not at ${absent}\nTo restore its result without the data, run \`cmbuild lock\` where the data is, and share cmbuild.lock.`,
-    );
+  const links = requireData(prepared);
   const secrets = readSecrets(build.project, target.secrets);
   const unset = unsetSecret(build.project, target);
   if (unset !== undefined)

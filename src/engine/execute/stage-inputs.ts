@@ -17,7 +17,9 @@ import type { Build } from '../build-state.js';
 import type { StepInputFile } from '../keys/inputs.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
 import { filesOf, outputMatcher } from '../keys/prepared-step.js';
+import type { DataPart } from '../sources/data-files.js';
 import { lostFileError, outputPath, readUpstream } from '../stored/upstream-files.js';
+import { copyData, linkData, pathsToMount } from './rules/data-inputs.js';
 
 export const STAGED_INPUT_TIME = new Date('2000-01-01T00:00:00Z');
 
@@ -48,8 +50,14 @@ export async function stageAllInputs(
   const files = inputsToStage(prepared);
   await stageFiles(build, files, folder, undefined, spares && spareFolders(spares, files, folder));
   for (const { name } of versioned) {
+    const { linked, data, namesOnly } = prepared.inputs[name] ?? {};
     const path = `${folder}/in/${name}`;
-    inFolder(path, () => symlinkSync(prepared.inputs[name]?.linked ?? '', path));
+    if (!linked || namesOnly) continue;
+    const mayBeSandboxed = typeof prepared.work !== 'string' || prepared.step.target.trusted === false;
+    const place = (part: DataPart): string => `${folder}/${part.path}`;
+    if (!data) inFolder(path, () => symlinkSync(linked.path, path));
+    else if (mayBeSandboxed && !pathsToMount(data)) await copyData(data, place);
+    else linkData(data.parts(), place);
   }
   markUnwritten(prepared, files, folder);
   return files;

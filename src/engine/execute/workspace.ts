@@ -27,12 +27,14 @@ import { SandboxCredentials } from '../credentials/sandbox-credentials.js';
 import { readSecrets } from '../credentials/secrets.js';
 import type { StepInputFile } from '../keys/inputs.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
+import type { DataFile } from '../sources/data-files.js';
 import { readTail, redact } from '../stored/step-logs.js';
 import type { ActivatedEnvironment, CommandContext } from './command-context.js';
 import { Mounts } from './input-mounts.js';
 import { type Launched, launchCommand } from './launch-command.js';
 import { RecordedCommand } from './resume/recorded-command.js';
 import { RecordedFiles } from './resume/recorded-files.js';
+import { copyDataFile } from './rules/data-inputs.js';
 import { copyInput } from './stage-inputs.js';
 import { StepFiles } from './step-files.js';
 
@@ -91,11 +93,12 @@ export class StepWorkspace implements Workspace {
     this.files.allow(folder);
   }
 
-  async copyInput(file: StepInputFile, to: string): Promise<void> {
+  async copyInput(file: StepInputFile | DataFile, to: string): Promise<void> {
     const { build, journal } = this.commandContext;
     const action = journal?.begin(['copyInput', file.path, to]);
     if (action?.isReplayed) return;
-    await copyInput(build, file, this.files.freePath(to));
+    const path = this.files.freePath(to);
+    await ('from' in file ? copyDataFile(file, path) : copyInput(build, file, path));
     if (action) journal?.end(action, undefined);
   }
 

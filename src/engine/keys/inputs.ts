@@ -6,10 +6,22 @@ import { isList } from '../../api/value.js';
 import type { Where } from '../../errors.js';
 import { PipelineError } from '../../errors.js';
 import { type Resolver, renderText, soleLookup, textOf } from '../../pipeline/expressions/template.js';
-import { escapeGlob, expandHome, join, leavesFolder, matcher, unescapeGlob } from '../../pipeline/glob.js';
+import {
+  escapeGlob,
+  expandHome,
+  isGlob,
+  join,
+  leavesFolder,
+  matcher,
+  splitGlob,
+  unescapeGlob,
+} from '../../pipeline/glob.js';
 import type { Gather, Input, Reference, Target, VersionedInput } from '../../pipeline/model.js';
 import { digestOf, type FileEntry } from '../../store/digest.js';
+import { statIfAny } from '../../store/disk/signature.js';
 import { bytewise } from '../../text/order.js';
+import type { DataFiles } from '../sources/data-files.js';
+import type { DataPlace } from '../sources/data-scan.js';
 import { isLenient, type SourceFinders } from '../sources/source-finder.js';
 import { type Group, itemOf, parentFor, type Step } from '../step.js';
 import {
@@ -41,11 +53,13 @@ export interface StepInput {
   /** Set if the files are the whole of a source folder. `folders` are its subfolders. */
   readonly whole?: { readonly base: string; readonly folders: readonly string[] } | undefined;
   /** For data that is named by its version: where it is. It has no files, and is linked to at `value`. */
-  readonly linked?: string;
+  readonly linked?: DataPlace;
+  /** That data's files, once the step is about to run. The user's own command gets a file or folder without a list. */
+  readonly data?: DataFiles;
   /** For a gather. */
   readonly members?: readonly Member[];
   /** Cached here by `listingOf`, so that an input which many steps share is listed once. */
-  listing?: { readonly short: string; readonly full: string };
+  listing?: { readonly short: string; readonly full: string } | undefined;
   /** Set while its sources are being hashed, for other steps to wait on. */
   hashing?: Promise<void> | undefined;
 }
@@ -105,9 +119,16 @@ export class Inputs {
     };
   }
 
-  versioned({ name, path }: VersionedInput, resolve: Resolver): StepInput {
+  /** `plain` is the same input as `resolve` gave it. */
+  versioned({ name, path }: VersionedInput, plain: StepInput | undefined, resolve: Resolver): StepInput {
+    const absolute = (written: string): string => resolvePath(this.finders.build.project.root, written);
+    const exists = (written: string): boolean => !!statIfAny(absolute(written));
     const written = expandHome(renderText(path, resolve));
-    return { files: [], value: `in/${name}`, linked: resolvePath(this.finders.build.project.root, written) };
+    const glob = expandHome(renderText(path, resolve, escapeGlob));
+    const { fixed, rest } =
+      isGlob(glob) && !exists(written) ? splitGlob(glob, exists) : { fixed: written, rest: undefined };
+    const linked = { path: absolute(fixed), pattern: rest };
+    return { files: [], value: `in/${name}`, namesOnly: plain?.namesOnly, linked };
   }
 
   /** The sources of an editable package, or what the lock says of those that are not here. */

@@ -71,7 +71,8 @@ export function prepareStep(step: Step, context: KeyContext): PreparedStep | Pro
 
   for (const input of target.inputs)
     if (!keepsOwnPrompt(input, resolve)) inputs[input.name] = context.inputs.resolve(step, input, resolve);
-  for (const input of target.versioned) inputs[input.name] = context.inputs.versioned(input, resolve);
+  for (const input of target.versioned)
+    inputs[input.name] = context.inputs.versioned(input, inputs[input.name], resolve);
   for (const [index, gather] of target.gathers.entries()) {
     const group = step.groups[index];
     const given = group && context.inputs.gather(step, gather, group, resolve);
@@ -134,7 +135,7 @@ export function prepareStep(step: Step, context: KeyContext): PreparedStep | Pro
       fields[role === 'default' ? `llm ${name}` : `llm ${role} ${name}`] = canonicalJson(value);
   const data = target.versioned.map((input) => {
     const { name } = input;
-    const set = context.dataSets.identify(step, input, inputs[name]?.linked ?? '', resolve);
+    const set = context.dataSets.identify(step, input, inputs[name], resolve);
     fields[`version of ${name}`] = renderText(input.version, resolve);
     fields[dataField(name)] = set.identity;
     return set;

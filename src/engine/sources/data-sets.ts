@@ -6,6 +6,7 @@ import { Fault } from '../../errors.js';
 import { type Resolver, renderText, textOf } from '../../pipeline/expressions/template.js';
 import type { VersionedInput } from '../../pipeline/model.js';
 import { ANY } from '../../pipeline/targets/copy-overlap.js';
+import { digestOf } from '../../store/digest.js';
 import { Journal } from '../../store/disk/journal.js';
 import { statIfAny } from '../../store/disk/signature.js';
 import { onThisMachine } from '../../store/machine.js';
@@ -14,7 +15,14 @@ import type { DataTimes, Marks } from '../../store/results.js';
 import type { Build } from '../build-state.js';
 import { idOf, type Step } from '../step.js';
 import type { LockedResults } from '../stored/locked-results.js';
-import { type DataScan, isAsScanned, sampleData, scanData } from './data-scan.js';
+import {
+  type DataPlace,
+  type DataScan,
+  describePlace,
+  isAsScanned,
+  sampleData,
+  scanData,
+} from './data-scan.js';
 
 export interface DataSet {
   /** The name of the input. */
@@ -35,8 +43,12 @@ interface StepWithData {
   readonly data: readonly DataSet[];
 }
 
-interface Found {
-  readonly path: string;
+/** How a step asks for the data. */
+interface Request extends DataPlace {
+  readonly namesOnly: boolean;
+}
+
+interface Found extends DataPlace {
   readonly real: string;
   readonly skipped: readonly string[];
   readonly scan: DataScan;
@@ -48,7 +60,7 @@ interface Found {
 }
 
 /** What this working copy last saw at a path. */
-type LastSeen = [sample: string, isSmall: boolean, times: string, edited: number];
+type LastSeen = [sample: string, isSmall: boolean, times: string, edited: number, isFile?: boolean];
 
 export function dataField(input: string): string {
   return `data of ${input}`;
@@ -66,21 +78,36 @@ export class DataSets {
     private readonly locked: LockedResults,
   ) {}
 
-  /** `path` is absolute. */
-  identify(step: Step, input: VersionedInput, path: string, resolve: Resolver): DataSet {
+  identify(
+    step: Step,
+    input: VersionedInput,
+    given: { readonly linked?: DataPlace; readonly namesOnly?: boolean } | undefined,
+    resolve: Resolver,
+  ): DataSet {
     const { name } = input;
+    const request = { path: '', pattern: undefined, ...given?.linked, namesOnly: !!given?.namesOnly };
     const items = input.path.flatMap((part) =>
       typeof part === 'object' && part.scope === 'each' ? [part] : [],
     );
     const label = items.map((lookup) => basename(textOf(resolve(lookup)))).join(',');
     const unseen = `not seen at ${renderText(input.path, resolve)}`;
     // Two large data sets may differ only where they are not sampled, so their items tell them apart.
-    const named = (sample: string, isSmall: boolean): string =>
-      isSmall || label === '' ? sample : `${sample} ${label}`;
-    const found = this.look(step, path);
-    if (found) return { name, identity: named(found.sample, found.scan.isSmall), unseen, label, found };
-    const last = this.lastSeen(path);
-    const identity = this.locked.dataOf(idOf(step), name) ?? (last ? named(last[0], last[1]) : unseen);
+    // A rule is told the name of a single file, and a command is not.
+    const named = (sample: string, isSmall: boolean, isFile = false): string =>
+      (isSmall || label === '' ? sample : `${sample} ${label}`) +
+      (isFile && step.target.recipe.kind === 'rule' ? ` ${basename(request.path)}` : '');
+    const found = this.look(step, request);
+    if (found)
+      return {
+        name,
+        identity: named(found.sample, found.scan.isSmall, !found.scan.isFolder),
+        unseen,
+        label,
+        found,
+      };
+    const last = this.lastSeen(request);
+    const identity =
+      this.locked.dataOf(idOf(step), name) ?? (last ? named(last[0], last[1], last[4]) : unseen);
     return { name, identity, unseen, label, found };
   }
 
@@ -120,7 +147,8 @@ export class DataSets {
   async guard({ data }: StepWithData): Promise<() => void> {
     const check = (): void => {
       const edited = data.find(
-        ({ found }) => found && !isAsScanned([found.path, found.skipped, found.scan.times]),
+        ({ found }) =>
+          found && !isAsScanned([found.path, found.skipped, found.scan.times, found.pattern ?? '']),
       );
       if (edited) throw new Fault(`its data at ${this.shown(edited)} changed during the build`);
     };
@@ -133,29 +161,37 @@ export class DataSets {
     this.journal?.close();
   }
 
-  private look({ target }: Step, path: string): Found | undefined {
+  private look({ target }: Step, request: Request): Found | undefined {
+    const { path, pattern, namesOnly } = request;
     const { project, sources, options } = this.build;
     const own = [project.outputs, project.store, dirname(project.index), `${project.root}/cmbuild.lock`];
     const copies = target.ownCopies.map((copy) => copy.path).filter((copy) => !copy.includes(ANY));
     const skipped = [...own, ...copies].filter((each) => each.startsWith(`${path}/`));
-    const name = [path, ...skipped].join('\0');
+    const name = [journalName(request), ...skipped].join('\0');
     if (this.found.has(name)) return this.found.get(name);
 
-    const scan = scanData(path, skipped);
-    sources.scans.push([path, skipped, scan?.times ?? '']);
+    const scanned = scanData(request, skipped);
+    // The names are all that such an input gives, so they are the whole of its sample.
+    const scan = scanned && namesOnly ? { ...scanned, isSmall: true } : scanned;
+    sources.scans.push([path, skipped, scan?.times ?? '', pattern ?? '']);
     // An edit within the same tick of the disk's clock would not show in these times.
     if (scan && Date.now() < scan.settled) this.isSettled = false;
     let found: Found | undefined;
     if (scan) {
-      const last = this.lastSeen(path);
+      const last = this.lastSeen(request);
       const isUnchanged = last?.[2] === scan.times && !scan.isSmall;
-      const sample = isUnchanged ? last[0] : sampleData(path, scan);
+      const sample = isUnchanged
+        ? last[0]
+        : namesOnly
+          ? digestOf(JSON.stringify(scan.files.map((file) => file.name)))
+          : sampleData(path, scan);
       const edited = isUnchanged ? last[3] : last?.[0] === sample && !scan.isSmall ? Date.now() : 0;
       const [real, stats] = [realPathOf(path), statIfAny(path)];
       const inode =
         stats?.isDirectory() && stats.birthtimeMs > 0 ? [`${stats.ino} ${stats.birthtimeMs}`] : [];
       found = {
         path,
+        pattern,
         real,
         skipped,
         scan,
@@ -163,16 +199,16 @@ export class DataSets {
         places: [real, ...inode].map((each) => onThisMachine(each)),
         edited,
       };
-      const lastSeen: LastSeen = [sample, scan.isSmall, scan.times, edited];
+      const lastSeen: LastSeen = [sample, scan.isSmall, scan.times, edited, !scan.isFolder];
       if (!options.dryRun && last?.[2] !== scan.times)
-        this.lastSeenJournal().set(JSON.stringify(path), JSON.stringify(lastSeen));
+        this.lastSeenJournal().set(journalName(request), JSON.stringify(lastSeen));
     }
     this.found.set(name, found);
     return found;
   }
 
-  private lastSeen(path: string): LastSeen | undefined {
-    return JSON.parse(this.lastSeenJournal().get(JSON.stringify(path)) ?? 'null') ?? undefined;
+  private lastSeen(request: Request): LastSeen | undefined {
+    return JSON.parse(this.lastSeenJournal().get(journalName(request)) ?? 'null') ?? undefined;
   }
 
   private lastSeenJournal(): Journal {
@@ -181,6 +217,10 @@ export class DataSets {
   }
 
   private shown({ found }: DataSet): string {
-    return sourcePath(this.build.project, found?.path ?? '') || '.';
+    return sourcePath(this.build.project, found ? describePlace(found) : '') || '.';
   }
+}
+
+function journalName({ path, pattern, namesOnly }: Request): string {
+  return JSON.stringify(pattern === undefined && !namesOnly ? path : [path, pattern, namesOnly]);
 }

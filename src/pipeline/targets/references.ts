@@ -1,10 +1,11 @@
-// Reading `data/*.csv`, `:target/file`, `!left-out` and `optional?`.
+// Reading `data/*.csv`, `:target/file`, `!left-out`, `optional?` and `{ path, version }`.
 
 import type { Strings } from '../../api/pipeline.js';
-import { isList } from '../../api/value.js';
+import { isList, type Value } from '../../api/value.js';
 import type { Where } from '../../errors.js';
 import { suggest } from '../../text/suggest.js';
 import {
+  fieldOf,
   isConstant,
   renderText,
   soleLookup,
@@ -15,7 +16,7 @@ import {
 import { listOf } from '../file/declaration.js';
 import type { Path } from '../file/document.js';
 import { isGlob, leavesFolder, matcher, normalisePath, unescapeGlob } from '../glob.js';
-import type { Output, Reference, Target } from '../model.js';
+import type { Output, Reference, Target, VersionedInput } from '../model.js';
 
 /** A reference whose target is still only a name. */
 export interface UnresolvedReference {
@@ -62,6 +63,22 @@ export function parseReference(template: Template, where: Where): UnresolvedRefe
   const negated = take(0, /^!/) !== undefined;
   const targetName = take(0, /^:([^/]*)\/?/)?.[1];
   return { targetName, path: parts.filter((part) => part !== ''), optional, negated, where };
+}
+
+/** Undefined if it is an ordinary input after all: its version is empty, or its path names a target. */
+export function parseVersioned(
+  name: string,
+  written: { readonly path: string; readonly version: Value },
+  at: Path,
+  templates: Templates,
+): VersionedInput | undefined {
+  const text = textOf(written.version);
+  const variable = /^\$\{\{\s*vars\.([^\s}]+)\s*\}\}$/.exec(text)?.[1];
+  if (variable?.split('.').reduce<Value | undefined>(fieldOf, templates.vars) === null) return undefined;
+  const version = templates.parse(text, [...at, 'version'], ['each']);
+  if (constantText(version) === '') return undefined;
+  const path = templates.parse(textOf(written.path), [...at, 'path'], ['each']);
+  return renderText(path, () => 'x').startsWith(':') ? undefined : { name, path, version };
 }
 
 export function constantText(template: Template): string | undefined {

@@ -6,13 +6,13 @@ import { isList, isRecord } from '../../api/value.js';
 import type { Where } from '../../errors.js';
 import { LIMITS } from '../../limits.js';
 import { suggest } from '../../text/suggest.js';
-import { soleLookup, type Template, Templates, textOf } from '../expressions/template.js';
+import { soleLookup, type Template, Templates } from '../expressions/template.js';
 import { type Declaration, listOf } from '../file/declaration.js';
 import type { Path } from '../file/document.js';
 import { isGlob } from '../glob.js';
 import type { Target, VersionedInput } from '../model.js';
 import { parseCondition, type WrittenCondition } from './parse-condition.js';
-import { parseReferences, type UnresolvedReference } from './references.js';
+import { parseReferences, parseVersioned, type UnresolvedReference } from './references.js';
 
 export type UnresolvedDimension = { readonly name: string; readonly where: Where } & (
   | { readonly kind: 'list' | 'repeat'; readonly values: readonly Value[] }
@@ -63,12 +63,13 @@ export function parseTarget(
   const versioned: VersionedInput[] = [];
   for (const [input, value] of Object.entries(fields.in ?? {})) {
     const at = [...path, 'in', input];
-    const plain = typeof value === 'string' || !('version' in value);
-    inputs.set(input, plain ? parseReferences(value, at, templates) : []);
-    if (plain) continue;
-    const parse = (field: 'path' | 'version'): Template =>
-      templates.parse(textOf(value[field]), [...at, field], ['each']);
-    versioned.push({ name: input, path: parse('path'), version: parse('version') });
+    if (typeof value === 'string' || !('version' in value)) {
+      inputs.set(input, parseReferences(value, at, templates));
+      continue;
+    }
+    const data = parseVersioned(input, value, at, templates);
+    inputs.set(input, data ? [] : parseReferences(value.path, [...at, 'path'], templates));
+    if (data) versioned.push(data);
   }
   const prompts = new Map(
     Object.entries(fields.prompts ?? {}).map(([prompt, value]) => [

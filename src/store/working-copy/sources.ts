@@ -31,7 +31,7 @@ export interface Observation {
 }
 
 /** A data set that was looked through. Its times are empty if it was absent. */
-export type Scanned = readonly [path: string, skipped: readonly string[], times: string];
+export type Scanned = readonly [path: string, skipped: readonly string[], times: string, pattern?: string];
 
 /** A source is no longer the version that this build has seen. */
 export class SourceChanged extends Fault {

@@ -1,13 +1,17 @@
 // How a rule's body reads its inputs.
 
+import { createReadStream, readFileSync } from 'node:fs';
 import type { InputFile, RuleContext } from '../../../api/rule.js';
 import { decodeText } from '../../../text/decode.js';
+import { bytewise } from '../../../text/order.js';
 import type { Build } from '../../build-state.js';
 import { pricesOf } from '../../keys/gathered-prices.js';
 import type { StepInputFile } from '../../keys/inputs.js';
 import type { PreparedStep } from '../../keys/prepared-step.js';
+import type { DataFile } from '../../sources/data-files.js';
 import { readInput, streamInput } from '../stage-inputs.js';
 import type { StepWorkspace } from '../workspace.js';
+import { dataAbsent } from './data-inputs.js';
 
 export function inputReaders(
   prepared: PreparedStep,
@@ -28,8 +32,25 @@ export function inputReaders(
         text: async () => decodeText(readInput(build, file), file.name),
         copy: (to) => workspace.copyInput(file, to),
       }));
+  const dataFile = (file: DataFile): InputFile => ({
+    path: file.path,
+    name: file.name,
+    size: file.size,
+    executable: file.executable,
+    chunks: () => createReadStream(file.from, { signal: build.signal }),
+    bytes: async () => readFileSync(file.from),
+    text: async () => decodeText(readFileSync(file.from), file.name),
+    copy: (to) => workspace.copyInput(file, to),
+  });
   const files = (input: string): InputFile[] => {
     const given = prepared.inputs[input];
+    if (given?.linked) {
+      if (!given.data) throw dataAbsent(given.linked.path);
+      const sorted = [...given.data.files].sort((a, b) => bytewise(a.name, b.name));
+      return given.namesOnly
+        ? filesIn(sorted.map(({ path, name }) => ({ path, name, origin: undefined, entry: undefined })))
+        : sorted.map(dataFile);
+    }
     return filesIn(
       given?.namesOnly ? given.files.map((file) => ({ ...file, entry: undefined })) : (given?.files ?? []),
     );
