@@ -232,3 +232,63 @@ test('a limit on tokens ends the loop', needsSandbox(), async (t) => {
   );
   assert.deepEqual([model.rounds, model.tokens, model.stopped_by], [2, 220, 'tokens']);
 });
+
+test('at temperature 0, a model that repeats a refused edit is not paid again', needsSandbox(), async (t) => {
+  const flags = ['--repair', 'cell', '--set', 'llm.default.temperature=0'];
+  const { model, requests } = await revive(t, [SETUP, `${WORK}\n# cold`], () => block('pass'), ...flags);
+  assert.deepEqual([requests.length, model.rounds, model.stopped_by], [2, 2, 'temperature']);
+});
+
+const ARMS = `
+llm: { a: { model: a }, b: { model: b } }
+targets:
+  repaired:
+    rule: repair.notebook
+    environment: { requirements: [ipykernel] }
+    each: { notebook: "nb/*.ipynb", model: [a, b], level: [file, cell] }
+    in: { notebook: "@{each.notebook}" }
+    llm: "@{each.model}"
+    with: { method: "@{each.level}", rounds: 1 }
+`;
+
+test(
+  'arms share what needs no model, and more rounds pay only for the new ones',
+  needsSandbox(),
+  async (t) => {
+    const noisy = 'import time, string\nname = "letters"\nassert hasattr(string, name), time.time_ns()';
+    const fixed = noisy.replace('"letters"', '"ascii_letters"');
+    const server = await modelServer(t, ({ model, messages }) =>
+      block(model === 'a' || messages.length > 2 ? fixed : 'pass'),
+    );
+    const project = new Project(t, {
+      'pipeline.yaml': ARMS,
+      'nb/runs.ipynb': notebook(['print("needs no repair at all")']),
+      'nb/data.ipynb': notebook(['open("absent.csv")', 'print("later on")']),
+      'nb/noisy.ipynb': notebook([noisy]),
+      'rules/repair/prompts/system-cell.md': 'Fix one cell. You have {{packages}}.',
+    });
+    const build = (...args) =>
+      project.build([...args, ...SHARED_STORE], { env: { OPENAI_BASE_URL: server.url } });
+    const { ran } = await build();
+    assert.deepEqual(
+      ['runs', 'data', 'noisy'].map((name) => ran.filter((id) => id.endsWith(name)).length),
+      [1, 1, 4],
+    );
+    const own = server.requests.filter(({ messages }) =>
+      /^Fix one cell. You have python 3/.test(messages[0].content),
+    );
+    assert.deepEqual([server.requests.length, own.length], [4, 2]);
+
+    // The exception's message is another in each run, and the first round is replayed all the same.
+    const more = await build('--set', 'targets.repaired.with.rounds=5');
+    assert.deepEqual(
+      more.ran,
+      ['cell', 'file'].map((level) => `repaired:level=${level},model=b,notebook=noisy`),
+    );
+    assert.deepEqual([more.usage.calls, more.usage.replayed], [2, 2]);
+    const file = (level, name) =>
+      project.read(`outputs/repaired/level=${level},model=b,notebook=noisy/${name}`);
+    assert.equal(file('file', 'source/noisy.ipynb'), file('cell', 'source/noisy.ipynb'));
+    assert.match(file('file', 'transcript.md'), /It was asked:.*Refused: .*The notebook runs to its end/s);
+  },
+);
