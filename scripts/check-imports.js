@@ -30,6 +30,7 @@ const ORDER = [
   'src/engine/fast-path',
   'src/engine/services.ts',
   'src/engine/rebuilder',
+  'src/engine/forecast',
   'src/engine/build-hooks.ts',
   'src/engine/end-of-build.ts',
   'src/engine/build-pass.ts',

@@ -25,6 +25,8 @@ export interface BuildHooks {
   /** A remote cache that the caller has opened, and will close. */
   readonly remote?: Remote | undefined;
   readonly adoptFrom?: string;
+  /** The report of this dry run is to have a forecast. */
+  readonly forecasts?: boolean | undefined;
   /** No result, output or copy changes, and the lock says which environment is active. */
   readonly verifying?: boolean;
   isForced?(step: Step): boolean;

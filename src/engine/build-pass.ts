@@ -122,7 +122,7 @@ class BuildPass {
     for (const path of outdatedByCopies(build, this.services.copies, this.shortcuts.assumedSources))
       build.changedSources.add(path);
     const ok = tally.counts.failed + tally.counts.blocked + build.changedSources.size === 0 && this.isLast();
-    const report = this.report(ok, await this.afterSteps(ok));
+    const report = { ...this.report(ok, await this.afterSteps(ok)), ...(await this.forecast()) };
     this.showAndRecord(report);
     return {
       report,
@@ -243,6 +243,12 @@ class BuildPass {
       }),
       ...(usage && { usage }),
     };
+  }
+
+  private async forecast(): Promise<Pick<BuildReport, 'forecast'>> {
+    if (!this.request.hooks.forecasts || this.tally.counts.ran === 0 || !this.isLast()) return {};
+    const { forecast } = await import('./forecast/forecast.js');
+    return { forecast: forecast(this.tally.steps, this.services) };
   }
 
   private showAndRecord(report: BuildReport): void {

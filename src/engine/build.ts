@@ -15,5 +15,5 @@ export async function build(options: BuildOptions = {}): Promise<BuildReport> {
   if (unchanged) return unchanged;
   const { Sources } = await import('../store/working-copy/sources.js');
   const { runBuild } = await import('./run-build.js');
-  return (await runBuild(new Sources(project), options, { fastPath })).report;
+  return (await runBuild(new Sources(project), options, { fastPath, forecasts: options.dryRun })).report;
 }

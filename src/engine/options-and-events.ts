@@ -64,6 +64,40 @@ export interface BuildReport {
   readonly remote?: { readonly uploaded: number; readonly not_uploaded: number };
   /** Present if a step asked a model. */
   readonly usage?: Readonly<Usage>;
+  /** Present in a dry run, if a step would run. */
+  readonly forecast?: Forecast;
+}
+
+/** The cost of the steps that would run. An amount is null if there is no basis for any part of it. */
+export interface Forecast {
+  /** How many steps it covers. */
+  readonly steps: number;
+  /** These three are present if a step has a model. */
+  readonly calls?: Range | null;
+  readonly tokens?: Range | null;
+  readonly dollars?: Range | null;
+  /** The steps' running times, added up. */
+  readonly hours: Range | null;
+  /** What the amounts leave out. */
+  readonly no_basis: readonly ForecastPart[];
+  /** What they include on a weak basis. */
+  readonly caveats: readonly ForecastPart[];
+}
+
+export interface Range {
+  readonly expected: number;
+  readonly low: number;
+  readonly high: number;
+  /** Its nominal level is at least this. */
+  readonly confidence: number;
+}
+
+export interface ForecastPart {
+  readonly target: string;
+  readonly profile: string | null;
+  /** Null if the target's items are not known yet. */
+  readonly steps: number | null;
+  readonly reason: string;
 }
 
 export type BuildEvent =

@@ -1,6 +1,7 @@
 // What a build has spent on models, and whether it may send another request.
 
 import { Fault } from '../errors.js';
+import type { Charge, SpendingLog } from '../store/spending-log.js';
 import type { Tokens } from './formats/reply.js';
 import type { Profile } from './profile.js';
 
@@ -27,6 +28,8 @@ export interface Meter {
   /** Throws if the request may not be sent. */
   before(estimatedTokens: number): void;
   after(tokens: Tokens, isAnswered: boolean): void;
+  /** In place of `after`, for a request that cannot have been billed. */
+  turnedAway(): void;
 }
 
 /** A later build can resume the step, since the calls made so far are stored. */
@@ -39,6 +42,7 @@ export class Spending {
   constructor(
     private readonly budget: Budget,
     private readonly onSpent: (message: string) => void,
+    private readonly log?: SpendingLog,
   ) {}
 
   countReplay(): void {
@@ -48,9 +52,22 @@ export class Spending {
   meterFor(profile: Profile): Meter {
     if (this.budget.dollars !== undefined && !profile.price)
       throw new Fault(`the budget is in dollars, so the profile "${profile.name}" needs a \`price\``);
+    const charge = (state: Charge['state'], inputTokens: number, outputTokens: number): Charge => ({
+      state,
+      inputTokens,
+      outputTokens,
+      dollars: cost(profile, inputTokens, outputTokens),
+    });
+    // A meter has one request under way at a time.
+    let correct: ((real: Charge) => void) | undefined;
     return {
-      before: (estimate) => this.check(profile, estimate),
+      before: (estimate) => {
+        this.check(profile, estimate);
+        correct = this.log?.add(charge('unanswered', estimate, 0));
+      },
+      turnedAway: () => correct?.(charge('free', 0, 0)),
       after: ({ inputTokens, outputTokens }, isAnswered) => {
+        correct?.(charge(isAnswered ? 'answered' : 'unanswered', inputTokens, outputTokens));
         const usage = this.usageSoFar();
         const dollars = cost(profile, inputTokens, outputTokens);
         usage.calls++;
@@ -66,11 +83,15 @@ export class Spending {
   private check(profile: Profile, estimate: number): void {
     const { budget } = this;
     const { input_tokens = 0, output_tokens = 0, dollars } = this.usage ?? {};
-    const overTokens = input_tokens + output_tokens + estimate > (budget.tokens ?? Infinity);
-    const overDollars = (dollars ?? 0) + (cost(profile, estimate, 0) ?? 0) > (budget.dollars ?? Infinity);
+    const [tokens, price] = [input_tokens + output_tokens, cost(profile, estimate, 0) ?? 0];
+    const overTokens = tokens + estimate > (budget.tokens ?? Infinity);
+    const overDollars = (dollars ?? 0) + price > (budget.dollars ?? Infinity);
     if (!this.spent && (overTokens || overDollars)) {
+      const [limit, used, needed] = overTokens
+        ? [`${budget.tokens} tokens`, `${tokens} tokens`, `${estimate} tokens`]
+        : [`$${budget.dollars}`, formatDollars(dollars ?? 0, 4), formatDollars(price)];
       this.spent = new BudgetSpent(
-        `the budget of ${overTokens ? `${budget.tokens} tokens` : `$${budget.dollars}`} is spent`,
+        `the budget of ${limit} allows no more requests: this build has spent ${used}, and the next prompt needs about ${needed}`,
       );
       this.onSpent(this.spent.message);
     }
@@ -85,4 +106,13 @@ export class Spending {
 
 export function cost({ price }: Profile, input: number, output: number): number | null {
   return price ? (input * price.input + output * price.output) / 1e6 : null;
+}
+
+/** To the cent, and a small amount to some significant digits. */
+export function formatDollars(dollars: number, digits = 3): string {
+  const options =
+    dollars >= 1
+      ? { minimumFractionDigits: 2, maximumFractionDigits: 2 }
+      : { maximumSignificantDigits: digits };
+  return `$${dollars.toLocaleString('en-US', { ...options, useGrouping: false })}`;
 }

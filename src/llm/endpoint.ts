@@ -179,6 +179,7 @@ export class Endpoint {
       const failure = new RequestFailure(error);
       if (failure.isTimeout || failure.isOutputLimitReached) meter.after(tokens, false);
       else if (failure.mayBeBilled) meter.after({ ...tokens, outputTokens: 0 }, false);
+      else meter.turnedAway();
       throw failure;
     });
     meter.after(answer, true);

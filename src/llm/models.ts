@@ -1,6 +1,7 @@
 // A build's model calls. Each is recorded in the store by its request, and paid for once.
 
 import { Fault } from '../errors.js';
+import { SpendingLog } from '../store/spending-log.js';
 import type { Store } from '../store/store.js';
 import { type Budget, type Meter, Spending, type Usage } from './budget.js';
 import type { Credentials } from './credentials.js';
@@ -28,8 +29,10 @@ export class Models {
 
   constructor(private readonly options: ModelOptions) {
     this.stored = new StoredReplies(options.store, options.notifyOnce);
-    this.spending = new Spending(options.budget, (message) =>
-      options.notify(`${message}. Every reply is kept, so the next build goes on from here`),
+    this.spending = new Spending(
+      options.budget,
+      (message) => options.notify(`${message}. Every reply is kept, so the next build goes on from here`),
+      new SpendingLog(options.store),
     );
   }
 

@@ -15,16 +15,16 @@ import {
 } from '../store/maintenance.js';
 import { locateProject, pipelineName } from '../store/project.js';
 import { readResult } from '../store/results.js';
+import { type TotalSpent, totalSpent } from '../store/spending-log.js';
 import { Store } from '../store/store.js';
 import { OutputIndex } from '../store/working-copy/output-index.js';
 import { dryRun } from './queries.js';
 
-export function cacheStats(options: BuildOptions): StoreStats {
+export function cacheStats(options: BuildOptions): StoreStats & { readonly spent: TotalSpent } {
   const project = locateProject(options);
-  return storeStats(
-    new Store(project.store, false),
-    workFoldersIn(project, () => true),
-  );
+  const store = new Store(project.store, false);
+  const folders = workFoldersIn(project, () => true);
+  return { ...storeStats(store, folders), spent: totalSpent(store) };
 }
 
 export function cacheCheck(options: BuildOptions, repair: boolean): ReturnType<typeof checkStore> {

@@ -10,6 +10,7 @@ import { alignColumns } from '../../text/columns.js';
 import { printable } from '../../text/decode.js';
 import { formatDuration, formatSize, listSome, parseDuration, parseSize, plural } from '../../text/units.js';
 import { type Arguments, buildOptions, printJson } from '../arguments.js';
+import { describeCalls } from '../terminal/reporter.js';
 
 const FILES_SHOWN = 20;
 
@@ -25,6 +26,9 @@ export async function stats(args: Arguments): Promise<number> {
     ['work held', hours(hoursHeld)],
     ['saved', `${hours(hoursSaved)}, by ${plural(rest.restores, 'restore')}`],
   ];
+  const { calls, unpriced, dollars } = rest.spent;
+  const spent = describeCalls({ ...rest.spent, dollars: unpriced === calls ? null : dollars });
+  if (calls > 0) rows.push(['spent', unpriced > 0 ? `${spent}; ${unpriced} had no price` : spent]);
   if (args.flags.json) printJson({ ...rest, hours_held: hoursHeld, hours_saved: hoursSaved });
   else process.stdout.write(alignColumns(rows));
   return 0;

@@ -2,10 +2,11 @@
 
 import { readFileSync } from 'node:fs';
 import type { BuildEvent, BuildOptions, BuildReport, StepReport } from '../../engine/options-and-events.js';
-import type { Usage } from '../../llm/budget.js';
+import { formatDollars, type Usage } from '../../llm/budget.js';
 import { printable } from '../../text/decode.js';
 import { formatDuration, plural } from '../../text/units.js';
 import { coloured } from './colour.js';
+import { describeForecast } from './forecast-text.js';
 import type { LiveDisplay } from './listr-adapter.js';
 import { Progress } from './progress.js';
 
@@ -66,7 +67,8 @@ export class Reporter {
     this.flush();
   }
 
-  printSummary({ counts, interrupted, usage, remote }: BuildReport): void {
+  printSummary(report: BuildReport): void {
+    const { counts, interrupted, usage, remote } = report;
     const { dryRun } = this.options;
     const words: Record<string, string> = dryRun
       ? { ran: 'would run', restored: 'would be restored', failed: 'would fail' }
@@ -78,6 +80,7 @@ export class Reporter {
     const lead = interrupted ? 'Interrupted: ' : idle ? 'Nothing to do: ' : '';
     const time = idle || dryRun ? '' : ` in ${formatDuration((performance.now() - this.began) / 1000)}`;
     this.print(`${lead}${parts.join(', ') || plural(0, 'step')}${time}.`);
+    for (const line of describeForecast(report)) this.print(line);
     if (remote) {
       const left =
         remote.not_uploaded > 0
@@ -156,8 +159,14 @@ export class Reporter {
 }
 
 /** Such as `2 calls (100 tokens in, 10 out, $0.2)`. */
-export function describeCalls({ calls, unanswered, input_tokens, output_tokens, dollars }: Usage): string {
-  const price = dollars === null || calls === 0 ? '' : `, $${Number(dollars.toPrecision(3))}`;
+export function describeCalls({
+  calls,
+  unanswered,
+  input_tokens,
+  output_tokens,
+  dollars,
+}: Omit<Usage, 'replayed'>): string {
+  const price = dollars === null || calls === 0 ? '' : `, ${formatDollars(dollars)}`;
   const lost = unanswered ? `, with estimates for ${unanswered} that got no reply` : '';
   return `${plural(calls, 'call')} (${input_tokens} tokens in, ${output_tokens} out${price}${lost})`;
 }

@@ -11,7 +11,9 @@ import type { StepInput } from './inputs.js';
 import { profilesOf } from './step-profiles.js';
 
 export function pricesOf(step: Step, build: Build): GatheredItem['prices'] {
-  return Object.fromEntries(validProfiles(step, build).map(([role, { price }]) => [role, price ?? null]));
+  return Object.fromEntries(
+    Object.entries(validProfilesOf(step, build)).map(([role, { price }]) => [role, price ?? null]),
+  );
 }
 
 /** The fields of the key: each profile's price, and which items have which profile. None if no item has a model. */
@@ -24,7 +26,7 @@ export function priceFields(
   for (const [input, { prices }] of Object.entries(rule.inputs ?? {})) {
     const uses: string[] = [];
     for (const { item, step } of (prices && inputs[input]?.members) || []) {
-      for (const [role, { name, price }] of validProfiles(step, build)) {
+      for (const [role, { name, price }] of Object.entries(validProfilesOf(step, build))) {
         fields[`price of ${name}`] = price ? `input ${price.input}, output ${price.output}` : 'none';
         uses.push(JSON.stringify([item, role, name]));
       }
@@ -35,11 +37,11 @@ export function priceFields(
 }
 
 /** A step whose profile is wrong has failed or was omitted, which need not stop a partial gather. */
-function validProfiles(step: Step, build: Build): [role: string, profile: Profile][] {
+export function validProfilesOf(step: Step, build: Build): Readonly<Record<string, Profile>> {
   try {
-    return Object.entries(profilesOf(step, build));
+    return profilesOf(step, build);
   } catch (error) {
-    if (error instanceof PipelineError) return [];
+    if (error instanceof PipelineError) return {};
     throw error;
   }
 }

@@ -88,7 +88,7 @@ test('a budget stops the build cleanly, and the next one goes on from there', as
   const { project, requests } = await scene(t, () => 'x', { ...options, more });
   const stopped = await project.build(['--set', 'budget.dollars=0.3'], { code: 1 });
   assert.deepEqual([stopped.blocked, stopped.failed, stopped.usage.dollars], [['all', 'ask'], [], 0.4]);
-  assert.match(stopped.reason('ask'), /budget of \$0.3 is spent/);
+  assert.match(stopped.reason('ask'), /budget of \$0.3 allows no more requests/);
   assert.deepEqual((await project.build(['--set', 'budget.tokens=1'], { code: 1 })).usage.calls, 0);
   assert.match(
     (await project.run()).stderr,
