@@ -39,7 +39,7 @@ const KEYS = {
   own: '57ecbcfdff8f0f1d',
   execute: '94c7f4083fb27cb1',
   lock: '3ddb2137da6797b7',
-  scores: '3f6365b4929bf151',
+  scores: 'fc3d29e2bc151973',
   gather: 'b650848fc5d3e857',
 };
 

@@ -21,7 +21,7 @@ export const verdict = defineRule<{ readonly tolerance: number }>({
     const measurement = measurementOf(
       await readRecord<Metadata>(step.files('metadata'), 'metadata.json', 'packages'),
       await readRecord<Run>(step.files('run'), 'run.json', 'wall_time'),
-      [await readRecord<Grade>(step.files('grade'), 'grade.json', 'valid')],
+      await readRecord<Grade>(step.files('grade'), 'grade.json', 'valid'),
     );
     writeJson(step, 'verdict.json', verdictFor(measurement, step.settings.tolerance));
   },

@@ -3,8 +3,9 @@
 import type { Block, Datum, Tone, View } from '../../src/index.js';
 import { prose, recordIn, section, stepFinder, table, tally, valuesIn } from '../lib/views.js';
 import { kindOfError } from '../notebook/index.js';
+import type { ArmSummary } from './study/arm-summaries.js';
 import type { RepairedVerdict } from './study/repair-outcomes.js';
-import { type Summary, summarise, type Verdict, verdictLabel } from './study/replication.js';
+import { summarise, type Verdict, verdictLabel } from './study/replication.js';
 
 type Entry = Verdict & { readonly after?: Readonly<Record<string, RepairedVerdict | undefined>> };
 
@@ -17,38 +18,35 @@ interface Strategy {
     repair?: RepairedVerdict | undefined;
     step: string | undefined;
   }[];
-  readonly summary: Summary;
+  /** Over all repeats. */
+  readonly summary: ArmSummary;
 }
 
 export const studyView: View = async (result) => {
   const entries = Object.entries(await recordIn<Record<string, Entry>>(result, 'scores.json'));
   const {
-    tolerance,
     after = {},
     not_run,
-  } = await recordIn<Summary & { after?: object; not_run: object }>(result, 'summary.json');
+    ...summary
+  } = await recordIn<ArmSummary & { after?: Record<string, ArmSummary>; not_run: object }>(
+    result,
+    'summary.json',
+  );
   const [runs, upgrades, downgrades] = ['runs', 'repairs', 'downgrades'].map((input) =>
     stepFinder(result, input),
   );
-  const strategyOf = (name: string, notebooks: Strategy['notebooks']): Strategy => ({
-    name,
-    notebooks,
-    summary: summarise(
-      notebooks.map(({ verdict }) => verdict),
-      tolerance,
-    ),
-  });
-  const baseline = strategyOf(
-    'baseline',
-    entries.map(([name, verdict]) => ({ name, verdict, step: runs?.(name) })),
-  );
-  const repaired = Object.keys(after).map((label) => {
+  const baseline: Strategy = {
+    name: 'baseline',
+    notebooks: entries.map(([name, verdict]) => ({ name, verdict, step: runs?.(name) })),
+    summary,
+  };
+  const repaired = Object.entries(after).map(([label, own]): Strategy => {
     const [stepOf, values] = [label.startsWith('upgrade') ? upgrades : downgrades, valuesIn(label)];
     const notebooks = entries.map(([name, entry]) => {
       const repair = entry.after?.[label];
       return { name, verdict: repair ?? entry, repair, step: repair && stepOf?.(name, ...values) };
     });
-    return strategyOf(label, notebooks);
+    return { name: label, notebooks, summary: own };
   });
   const all = [baseline, ...repaired];
   const errors = entries.flatMap(([, verdict]) => kindOfError(verdict));
@@ -64,7 +62,7 @@ export const studyView: View = async (result) => {
     {
       kind: 'row',
       blocks: [
-        section('Measured against reported score', [scoreScatter(all, tolerance)]),
+        section('Measured against reported score', [scoreScatter(all, summary.tolerance)]),
         section('Kinds of error, by the first in each notebook', [tally('Notebooks', errors)]),
       ],
     },
@@ -75,7 +73,8 @@ export const studyView: View = async (result) => {
 
 function headlineFigures({ summary }: Strategy, repaired: readonly Strategy[], uncounted: number): Block {
   const { notebooks, passed, pass_rate, replicated, replication_rate } = summary;
-  const of = (part: number): string => `${part.toLocaleString('en')} of ${notebooks.toLocaleString('en')}`;
+  const of = (part: number, { runs, not_tried }: ArmSummary): string =>
+    not_tried > 0 ? `${not_tried} missing` : `${part.toLocaleString('en')} of ${runs.toLocaleString('en')}`;
   return {
     kind: 'figures',
     figures: [
@@ -84,13 +83,13 @@ function headlineFigures({ summary }: Strategy, repaired: readonly Strategy[], u
         value: notebooks,
         note: uncounted > 0 ? `and ${uncounted} that did not run` : undefined,
       },
-      { label: 'Pass', value: pass_rate, unit: 'percent', note: of(passed) },
-      { label: 'Replicate', value: replication_rate, unit: 'percent', note: of(replicated) },
+      { label: 'Pass', value: pass_rate, unit: 'percent', note: of(passed, summary) },
+      { label: 'Replicate', value: replication_rate, unit: 'percent', note: of(replicated, summary) },
       ...repaired.map(({ name, summary: now }) => ({
         label: `Replicate after ${name}`,
         value: now.replication_rate,
         unit: 'percent' as const,
-        note: of(now.replicated),
+        note: of(now.replicated, now),
       })),
     ],
   };
@@ -101,7 +100,9 @@ function rateByYear(strategies: readonly Strategy[], rate: 'pass_rate' | 'replic
   const series = strategies.map(({ name, notebooks, summary }) => {
     const verdicts = notebooks.map(({ verdict }) => verdict);
     const ofYear = (year: string): Verdict[] => verdicts.filter((verdict) => yearOf(verdict) === year);
-    return { name, values: years.map((year) => summarise(ofYear(year), summary.tolerance)[rate]) };
+    const rateOf = (year: string): number | null =>
+      summary.not_tried > 0 ? null : summarise(ofYear(year), summary.tolerance)[rate];
+    return { name, values: years.map(rateOf) };
   });
   return { kind: 'bars', unit: 'percent', categories: years, series };
 }
@@ -129,13 +130,13 @@ function strategyTable(strategies: readonly Strategy[]): Block {
   }));
   return table(
     ['Strategy', ...rates, { name: 'Run time', unit: 'seconds' }, 'Not tried'],
-    strategies.map(({ name, summary, notebooks }) => [
+    strategies.map(({ name, summary }) => [
       name,
       summary.pass_rate,
       summary.clean_pass_rate,
       summary.replication_rate,
       summary.run_time?.total ?? null,
-      notebooks.filter(({ repair }) => repair?.repair === 'not_run').length,
+      summary.not_tried,
     ]),
   );
 }

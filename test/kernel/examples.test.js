@@ -167,7 +167,7 @@ test(
         'strategy,notebooks,pass_rate,clean_pass_rate,replication_rate,run_time,not_tried',
         'baseline,1,0,0,0,0',
         'upgrade model=none,1,1,1,1,0',
-        'downgrade model=none,1,0,0,0,1',
+        'downgrade model=none,1,,,,1',
       ],
     );
   },

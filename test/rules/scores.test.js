@@ -3,7 +3,6 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { afterRepair } from '../../dist/rules/kaggle/study/repair-outcomes.js';
 import { verdictFor } from '../../dist/rules/kaggle/study/replication.js';
 import { needsData, Project, SHARED } from '../rig.js';
 
@@ -79,32 +78,4 @@ test('the sample submission replicates nothing, even with the reported score', (
     [null, 'sample', 'constant'].map((trivial) => verdictFor({ ...finding, trivial }, 0.05).replicable),
     [true, false, false],
   );
-});
-
-test('a repair counts only if it ran clean, even when its score is right', async () => {
-  const step = (records) => [
-    {
-      status: 'ok',
-      files: Object.entries(records).map(([name, value]) => ({
-        name,
-        path: name,
-        text: async () => JSON.stringify(value),
-      })),
-    },
-  ];
-  const before = verdictFor({ date: null, passed: false, measured_score: null, reported_score: 2 }, 0.05);
-  const after = async (repair) => {
-    const { passed, replicable, note } = await afterRepair(
-      { metadata: { reported_score: 2, date: null, unmapped: [], unavailable: [] }, among: (items) => items },
-      before,
-      {
-        repairs: step({ 'repair.json': repair, 'run.json': { wall_time: 1, errors: [] } }),
-        regrades: step({ 'grade.json': { valid: true, score: 2 } }),
-      },
-      0.05,
-    );
-    return [passed, replicable, note];
-  };
-  assert.deepEqual(await after({ verdict: 'repaired', cause: null }), [true, true, '']);
-  assert.deepEqual(await after({ verdict: 'broken', cause: { detail: 'cell 6' } }), [false, false, 'cell 6']);
 });

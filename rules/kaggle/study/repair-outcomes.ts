@@ -1,76 +1,64 @@
-// The result of each notebook after a repair, for each strategy and model that was tried.
+// The result of one notebook after one repair.
 
 import type { GatheredItem } from '../../../src/index.js';
 import { readRecord } from '../../lib/json.js';
-import type { ListedNotebook, Run } from '../../notebook/index.js';
+import type { Observation } from '../../lib/study/arms.js';
+import type { Metadata, Run } from '../../notebook/index.js';
 import type { Repair } from '../../repair/index.js';
 import type { Grade } from '../grading/graders.js';
-import { measurementOf, type Summary, type Verdict, verdictFor } from './replication.js';
+import { measurementOf, type Verdict, verdictFor } from './replication.js';
 
 export interface RepairedVerdict extends Verdict {
   readonly repair: Repair['verdict'] | 'not_run';
   readonly note: string;
 }
 
-type RepairSteps = Readonly<Record<'repairs' | 'regrades', readonly GatheredItem[]>>;
-
-/** One strategy, with one value of each further dimension, such as a model. */
-export interface Variant extends RepairSteps {
-  readonly label: string;
+export interface RepairOutcome {
+  readonly status: Observation['status'];
+  /** The figures from before the repair, unless it gave new ones. */
+  readonly after: RepairedVerdict;
+  readonly record: Repair | undefined;
 }
 
-export interface VariantSummary extends Summary {
-  /**
-   * Notebooks whose repair could not run, as when its image did not build. They keep their earlier figures.
-   */
-  readonly not_tried: number;
-}
+/** `run` has the run.json of the repaired code, and may be the repair itself. */
+type RepairSteps = Readonly<Record<'repair' | 'run' | 'grade', GatheredItem | undefined>>;
 
-/** Groups the steps by every dimension except those that identify the notebook. */
-export function variantsOf(
-  strategy: string,
-  { repairs, regrades }: RepairSteps,
-  notebookDimensions: readonly string[],
-): Variant[] {
-  const labelOf = ({ dimensions }: GatheredItem): string =>
-    [
-      strategy,
-      ...Object.entries(dimensions).flatMap(([name, value]) =>
-        notebookDimensions.includes(name) ? [] : `${name}=${value}`,
-      ),
-    ].join(' ');
-  return [...new Set(repairs.map(labelOf))].map((label) => ({
-    label,
-    repairs: repairs.filter((item) => labelOf(item) === label),
-    regrades: regrades.filter((item) => labelOf(item) === label),
-  }));
-}
-
-/** Undefined for a notebook that replicated, and so needed no repair. */
 export async function afterRepair(
-  { metadata, among }: ListedNotebook,
+  metadata: Metadata,
   before: Verdict,
-  gathered: RepairSteps,
+  { repair, run, grade }: RepairSteps,
   tolerance: number,
-): Promise<RepairedVerdict | undefined> {
-  if (before.replicable) return undefined;
-  const [[repaired], [graded]] = [among(gathered.repairs), among(gathered.regrades)];
-  if (repaired?.status !== 'ok' || graded?.status !== 'ok')
-    return {
-      ...before,
-      repair: 'not_run',
-      note: `its repair was ${repaired?.status ?? 'omitted'}`.replace('was failed', 'failed'),
-    };
-  const repair = await readRecord<Repair>(repaired.files, 'repair.json', 'verdict');
+): Promise<RepairOutcome> {
+  const record =
+    repair?.status === 'ok' ? await readRecord<Repair>(repair.files, 'repair.json', 'verdict') : undefined;
+  const failure = failureAmong(repair, run, grade);
+  const notRun = (what: string): RepairOutcome => {
+    const note = `its ${what} ${failure === 'failed' ? failure : `was ${failure ?? 'omitted'}`}`;
+    return { status: failure ?? 'ok', after: { ...before, repair: 'not_run', note }, record };
+  };
+  if (!record) return notRun('repair');
+  const ended = (now: Verdict, note: string): RepairOutcome => ({
+    status: 'ok',
+    after: { ...now, repair: record.verdict, note },
+    record,
+  });
   // A notebook that is still broken may write a submission, as from a model whose training raised an error.
   // That submission does not count.
-  if (repair.cause) return { ...before, repair: repair.verdict, note: repair.cause.detail };
-  const run = await readRecord<Run>(repaired.files, 'run.json', 'wall_time');
-  const now = verdictFor(
-    measurementOf(metadata, run, [await readRecord<Grade>(graded.files, 'grade.json', 'valid')]),
-    tolerance,
-  );
+  if (record.cause) return ended(before, record.cause.detail);
+
+  let now = before;
+  if (run?.status === 'ok' && grade?.status === 'ok') {
+    const ran = await readRecord<Run>(run.files, 'run.json', 'wall_time');
+    const graded = await readRecord<Grade>(grade.files, 'grade.json', 'valid');
+    now = verdictFor(measurementOf(metadata, ran, graded), tolerance);
+  } else if (failure || record.edits.length > 0) return notRun('scoring');
   const miss = now.passed ? 'misses its score' : 'writes no submission';
-  const note = now.replicable ? '' : `it raises nothing, but ${miss}`;
-  return { ...now, results: repair.results, repair: repair.verdict, note };
+  const trouble = now.status === 'ok' ? null : (now.first_error ?? now.reason);
+  const note = now.replicable ? '' : (trouble ?? `it raises nothing, but ${miss}`);
+  return ended({ ...now, results: record.results }, note);
+}
+
+/** How the first of these steps ended that failed or was blocked. */
+export function failureAmong(...steps: (GatheredItem | undefined)[]): 'failed' | 'blocked' | undefined {
+  return steps.map((step) => step?.status).find((status) => status === 'failed' || status === 'blocked');
 }

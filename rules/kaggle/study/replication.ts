@@ -79,13 +79,15 @@ function withinSampling({ replicable, trivial, interval, reported_score: reporte
   );
 }
 
+export function isCleanPass({ passed, trivial, errors, status }: Verdict): boolean {
+  return passed && !trivial && !errors && (status ?? 'ok') === 'ok';
+}
+
 export function summarise(verdicts: readonly Verdict[], tolerance: number): Summary {
   const count = (test: (verdict: Verdict) => boolean): number => verdicts.filter(test).length;
   const rate = (part: number): number | null => (verdicts.length === 0 ? null : part / verdicts.length);
   const passed = count((each) => each.passed);
-  const clean = count(
-    (each) => each.passed && !each.trivial && !each.errors && (each.status ?? 'ok') === 'ok',
-  );
+  const clean = count(isCleanPass);
   const replicated = count((each) => each.replicable);
   const times = verdicts.flatMap((each) => each.wall_time ?? []).sort((a, b) => a - b);
   const total = times.reduce((sum, time) => sum + time, 0);
@@ -124,22 +126,19 @@ export const TOLERANCE_SCHEMA = {
   default: 0.05,
 };
 
-/** There are several grades where the notebook was run several times. */
-export function measurementOf(metadata: Metadata, run: Run, grades: readonly Grade[]): Measurement {
-  const repeats = grades.flatMap(({ score }) => score ?? []);
-  const [grade] = grades;
+export function measurementOf(metadata: Metadata, run: Run, grade: Grade): Measurement {
   return {
     status: run.status,
-    passed: grade?.valid ?? false,
-    measured_score: grade?.score ?? null,
+    passed: grade.valid,
+    measured_score: grade.score,
     reported_score: metadata.reported_score,
     date: metadata.date,
-    trivial: grade?.trivial ?? null,
-    interval: grade?.interval ?? null,
-    score_range: repeats.length > 1 ? [Math.min(...repeats), Math.max(...repeats)] : null,
+    trivial: grade.trivial,
+    interval: grade.interval,
+    score_range: null,
     errors: run.errors.length,
     first_error: describeFailure({ ...run, reason: null }, metadata),
-    reason: run.reason ?? grade?.reason ?? null,
+    reason: run.reason ?? grade.reason,
     results: run.results ?? null,
     wall_time: run.wall_time,
     reported_time: metadata.run_time,

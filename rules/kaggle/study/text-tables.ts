@@ -2,8 +2,9 @@
 
 import type { GatheredItem } from '../../../src/index.js';
 import { cutEnd, cutMiddle, formatShare, toTerminal } from '../../lib/tables.js';
-import type { RepairedVerdict, VariantSummary } from './repair-outcomes.js';
-import { type Summary, type Verdict, verdictLabel } from './replication.js';
+import type { ArmSummary } from './arm-summaries.js';
+import type { RepairedVerdict } from './repair-outcomes.js';
+import { type Verdict, verdictLabel } from './replication.js';
 
 export function notebookTable(verdicts: readonly (readonly [string, Verdict])[]): string {
   const rows = verdicts.map(([name, verdict]) => [
@@ -23,20 +24,26 @@ export function notebookTable(verdicts: readonly (readonly [string, Verdict])[])
 }
 
 export function ratesText(
-  summary: Summary,
+  summary: ArmSummary,
   notRun: Readonly<Record<string, GatheredItem['status']>>,
 ): string {
-  const { notebooks, passed, passed_clean, replicated, within_sampling, run_time: time, tolerance } = summary;
+  const { notebooks, runs, not_tried, passed, passed_clean, replicated, within_sampling } = summary;
+  const time = summary.run_time;
   const omitted = Object.values(notRun).filter((status) => status === 'omitted').length;
-  const failed = Object.keys(notRun).length - omitted;
-  const lines = [
-    `Pass rate:   ${formatShare(passed, notebooks)}; with no error and a submission of their own, ${formatShare(passed_clean, notebooks)}`,
-    `Replicated:  ${formatShare(replicated, notebooks)} within ${Number((100 * tolerance).toPrecision(6))}%`,
+  const rates = [
+    `Pass rate:   ${formatShare(passed, runs)}; with no error and a submission of their own, ${formatShare(passed_clean, runs)}`,
+    `Replicated:  ${formatShare(replicated, runs)} within ${Number((100 * summary.tolerance).toPrecision(6))}%`,
     within_sampling > 0 &&
       `             * ${within_sampling} more differ by no more than sampling of the test set could explain`,
+  ];
+  const lines = [
+    runs > notebooks &&
+      `Runs:        ${runs} of ${notebooks} notebooks. The tables by notebook show the first repeat`,
+    ...(not_tried === 0
+      ? rates
+      : [`No rates:    ${not_tried} missing, whose steps failed or were blocked. tidy.csv names them`]),
     time && `Run time:    ${time.total} s in all, ${time.mean} s on average, median ${time.median} s`,
-    omitted + failed > 0 &&
-      `Not counted: ${omitted} omitted (such as for want of data), ${failed} whose steps failed. summary.json names them`,
+    omitted > 0 && `Not counted: ${omitted} omitted (such as for want of data). summary.json names them`,
   ];
   return `${lines.filter(Boolean).join('\n')}\n`;
 }
@@ -55,18 +62,15 @@ export function repairTable(label: string, rows: readonly (readonly [string, Rep
   return `Those that did not replicate, after ${label}:\n\n${toTerminal(header, lines, 'scores.json')}`;
 }
 
-export function strategyTable(summaries: readonly (readonly [string, VariantSummary])[]): string {
+export function strategyTable(summaries: readonly (readonly [string, ArmSummary])[]): string {
   const rows = summaries.map(
-    ([label, { notebooks, passed, passed_clean, replicated, run_time: time, not_tried }]) => [
+    ([label, { runs, passed, passed_clean, replicated, run_time: time, not_tried }]) => [
       label,
-      ...[passed, passed_clean, replicated].map((part) => formatShare(part, notebooks)),
+      ...[passed, passed_clean, replicated].map((part) => (not_tried > 0 ? null : formatShare(part, runs))),
       time ? `${time.total} s, median ${time.median} s` : null,
       not_tried,
     ],
   );
-  return toTerminal(
-    ['STRATEGY', 'PASS RATE', 'WITH NO ERROR', 'REPLICATED', 'RUN TIME', 'NOT TRIED'],
-    rows,
-    'strategies.csv',
-  );
+  const header = ['STRATEGY', 'PASS RATE', 'WITH NO ERROR', 'REPLICATED', 'RUN TIME', 'NOT TRIED'];
+  return `${toTerminal(header, rows, 'strategies.csv')}summary.md has intervals and costs, and paired.md the tests between arms.\n`;
 }

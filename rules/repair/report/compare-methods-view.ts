@@ -8,7 +8,9 @@ export const comparisonView: View = async (result) => {
   const levels = { no_error: 'No error', guards_passed: 'Guards passed', same_results: 'Same results' };
   const series = Object.entries(levels).map(([level, name]) => ({
     name,
-    values: rows.map((row) => (Number(row.broken) > 0 ? Number(row[level]) / Number(row.broken) : null)),
+    values: rows.map((row) =>
+      Number(row.broken) > 0 && row[level] ? Number(row[level]) / Number(row.broken) : null,
+    ),
   }));
   const columns = ['broken', ...Object.keys(levels), 'not_tried', 'rounds', 'tokens', 'dollars', 'seconds'];
   const categories = rows.map(({ setup = '' }) => setup);
