@@ -4,15 +4,20 @@ import { defineRule, type GatheredItem } from '../../src/index.js';
 import { readRecord } from '../lib/json.js';
 import { groupsOf, OVER_SCHEMA } from '../lib/setup-groups.js';
 import { roundedMean } from '../lib/statistics.js';
+import type { Observation } from '../lib/study/arms.js';
+import { type Cost, costOf, recordedCost, totalCost } from '../lib/study/cost.js';
+import { measureSchema, placeOf, STUDY_TABLES, writeStudyTables } from '../lib/study/study-tables.js';
 import { cutEnd, type Entry, toCsv, toTerminal } from '../lib/tables.js';
 import { parseLock } from '../python/index.js';
 import { skippedPostsNote } from './reading/post-inputs.js';
-import { type GeneratedProgram, type Pair, SIDES, totalUsage } from './records.js';
+import { type GeneratedProgram, type Pair, SIDES } from './records.js';
 import type { Similarity } from './similarity.js';
 
 interface PostResult {
   readonly setup: string;
   readonly post: string;
+  readonly item: GatheredItem;
+  readonly cost: Cost;
   /** Undefined if a step failed. */
   readonly pair: Pair | undefined;
   readonly similarity: Similarity | undefined;
@@ -20,23 +25,39 @@ interface PostResult {
 
 const MAX_POSTS_SHOWN = 10;
 
-export const leaderboard = defineRule<{ over: string }>({
+const MEASURES = {
+  buggy_execution: 'Buggy runs',
+  patched_execution: 'Patched runs',
+  buggy_success: 'Buggy accepted',
+  patched_success: 'Patched accepted',
+  checked: 'Checked',
+};
+type Measure = keyof typeof MEASURES;
+
+export const leaderboard = defineRule<{ over: string; measure: Measure }>({
   description: 'Ranks generators and reviewers, and exports the pairs as a benchmark',
-  revision: 1,
-  settings: { over: { ...OVER_SCHEMA, default: 'post' } },
+  revision: 2,
+  settings: { over: { ...OVER_SCHEMA, default: 'post' }, measure: measureSchema(MEASURES, 'checked') },
   inputs: {
     pairs: { description: 'Gather pair.json from the target that uses bugs.pair.' },
+    programs: {
+      description:
+        "Gather a target that uses bugs.program, to have all of a post's calls costed at its models' prices of today.",
+      optional: true,
+      prices: true,
+    },
     similarity: { description: 'Gather the target that uses bugs.similarity.', optional: true },
     skipped: {
       description: 'Give it skipped.csv from bugs.posts, to have those posts mentioned.',
       optional: true,
     },
   },
-  out: ['leaderboard.csv', 'leaderboard.txt', 'posts.csv', 'benchmark.jsonl'],
+  out: ['leaderboard.csv', 'leaderboard.txt', 'posts.csv', 'benchmark.jsonl', ...STUDY_TABLES],
   show: 'leaderboard.txt',
 
   async run(step) {
-    const { over } = step.settings;
+    const { over, measure } = step.settings;
+    const prices = new Map(step.gathered('programs').map((each) => [each.item, each.prices]));
     const similar = new Map(step.gathered('similarity').map((each) => [each.item, each]));
     const read = async <T>(
       item: GatheredItem | undefined,
@@ -46,13 +67,19 @@ export const leaderboard = defineRule<{ over: string }>({
     const groups = groupsOf(step.gathered('pairs'), over);
     const results: PostResult[] = [];
     for (const [setup, items] of groups)
-      for (const item of items)
+      for (const item of items) {
+        const pair = await read<Pair>(item, 'pair.json', 'check');
         results.push({
           setup,
           post: item.dimensions[over] ?? '',
-          pair: await read<Pair>(item, 'pair.json', 'check'),
+          item,
+          pair,
+          cost: costOfPair(pair, prices.get(item.item)),
           similarity: await read<Similarity>(similar.get(item.item), 'similarity.json', 'by_tokens'),
         });
+      }
+    const observations = results.map((result) => observationOf(result, over));
+    writeStudyTables(step, { unit: 'post', measures: MEASURES, mainMeasure: measure, observations });
 
     const rows = [...groups.keys()]
       .map((setup) =>
@@ -63,7 +90,7 @@ export const leaderboard = defineRule<{ over: string }>({
       )
       .sort(
         (a, b) =>
-          Number(b.checked) - Number(a.checked) ||
+          Number(b.checked ?? -1) - Number(a.checked ?? -1) ||
           Number(b.buggy_success) +
             Number(b.patched_success) -
             Number(a.buggy_success) -
@@ -97,35 +124,75 @@ export const leaderboard = defineRule<{ over: string }>({
   },
 });
 
-/** Rates are over all posts, including those that gave no program. */
+function successesOf({ buggy, patched, check }: Pair): Record<Measure, boolean> {
+  return {
+    buggy_execution: buggy.evidence?.ran ?? false,
+    patched_execution: patched.evidence?.ran ?? false,
+    buggy_success: buggy.outcome === 'accepted',
+    patched_success: patched.outcome === 'accepted',
+    checked: check.passed,
+  };
+}
+
+function costOfPair(pair: Pair | undefined, prices: GatheredItem['prices']): Cost {
+  const programs = pair ? SIDES.map((side) => pair[side]) : [];
+  return totalCost(
+    programs.map((program) => {
+      const parts = [program, ...program.guidance].filter(({ outcome }) => outcome !== 'not_tried');
+      if (!parts.every(({ usage }) => usage)) return recordedCost(program);
+      const cost = totalCost(parts.map(({ usage = {} }) => costOf(usage, prices)));
+      return prices ? cost : { ...cost, dollars: program.dollars };
+    }),
+  );
+}
+
+function observationOf({ item, pair, similarity, cost }: PostResult, over: string): Observation {
+  return {
+    ...placeOf(item, over),
+    counts: true,
+    successes: pair ? successesOf(pair) : {},
+    details: {
+      token_similarity: similarity?.by_tokens ?? null,
+      embedding_similarity: similarity?.by_embeddings ?? null,
+    },
+    cost,
+    times: {},
+  };
+}
+
+/** Rates are over all posts, including those that gave no program. If a step failed, there are none. */
 function setupRow(setup: string, results: readonly PostResult[]): Record<string, Entry> {
   const pairs = results.flatMap(({ pair }) => pair ?? []);
-  const rate = (test: (pair: Pair) => unknown): number | null =>
-    roundedMean(results.map(({ pair }) => (pair && test(pair) ? 1 : 0)));
+  const rate = (measure: Measure): number | null =>
+    pairs.length < results.length
+      ? null
+      : roundedMean(pairs.map((pair) => Number(successesOf(pair)[measure])));
   const programs = pairs.flatMap((pair) => SIDES.map((side) => pair[side]));
   const drafted = programs
     .flatMap((each) => [each, ...each.guidance])
     .filter(({ rounds }) => rounds.length > 0);
-  const { seconds, ...cost } = totalUsage(programs);
+  const { seconds, tokens, dollars } = totalCost(results.map(({ cost }) => cost));
   return {
     setup,
     posts: results.length,
-    buggy_execution: rate(({ buggy }) => buggy.evidence?.ran),
-    patched_execution: rate(({ patched }) => patched.evidence?.ran),
-    buggy_success: rate(({ buggy }) => buggy.outcome === 'accepted'),
-    patched_success: rate(({ patched }) => patched.outcome === 'accepted'),
-    checked: rate(({ check }) => check.passed),
+    buggy_execution: rate('buggy_execution'),
+    patched_execution: rate('patched_execution'),
+    buggy_success: rate('buggy_success'),
+    patched_success: rate('patched_success'),
+    checked: rate('checked'),
     token_similarity: roundedMean(results.flatMap(({ similarity }) => similarity?.by_tokens ?? [])),
     embedding_similarity: roundedMean(results.flatMap(({ similarity }) => similarity?.by_embeddings ?? [])),
     rounds: roundedMean(drafted.map(({ rounds }) => rounds.length)),
-    seconds: Math.round(seconds),
-    ...cost,
+    seconds: Math.round(seconds ?? 0),
+    tokens,
+    dollars: dollars === null ? null : Number(dollars.toFixed(6)),
     failed_steps: results.length - pairs.length,
   };
 }
 
 function leaderboardText(rows: readonly Record<string, Entry>[]): string {
-  const percent = (rate: Entry | undefined): string => `${Math.round(100 * Number(rate))}%`;
+  const percent = (rate: Entry | undefined): string =>
+    typeof rate === 'number' ? `${Math.round(100 * rate)}%` : '-';
   const short = (value: Entry | undefined): string => (typeof value === 'number' ? value.toFixed(2) : '-');
   const header = [
     'SETUP',
@@ -149,7 +216,16 @@ function leaderboardText(rows: readonly Record<string, Entry>[]): string {
     String(row.seconds),
     short(row.dollars),
   ]);
-  return `${toTerminal(header, lines, 'leaderboard.csv')}Rates are buggy / patched, and similarity is by tokens / by embeddings.\n`;
+  const notes = [
+    'Rates are buggy / patched, and similarity is by tokens / by embeddings. summary.md has intervals.',
+    ...rows
+      .filter((row) => row.failed_steps)
+      .map(
+        (row) =>
+          `${row.setup} has no rates: ${row.failed_steps} missing, whose steps failed or were blocked.`,
+      ),
+  ];
+  return `${toTerminal(header, lines, 'leaderboard.csv')}${notes.join('\n')}\n`;
 }
 
 function postRow({ post, setup, pair }: PostResult) {

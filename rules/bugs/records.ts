@@ -1,5 +1,7 @@
 // The types of the JSON files that the rules of this pack pass to each other.
 
+import type { UsageByRole } from '../lib/study/cost.js';
+
 /** Each post gives two programs, which are called its sides. */
 export const SIDES = ['buggy', 'patched'] as const;
 /** The kinds of guidance: code intent, functional requirements, and structured chain of thought. */
@@ -81,6 +83,8 @@ export interface DraftResult extends ModelUsage {
   readonly outcome: 'accepted' | 'unaccepted' | 'malformed' | 'too_long' | 'not_tried';
   readonly reason: string;
   readonly rounds: readonly Round[];
+  /** Of its own calls alone. Without it, a table can only give the dollars that were recorded. */
+  readonly usage?: UsageByRole;
 }
 
 /** `guidance.json`. */

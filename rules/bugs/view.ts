@@ -32,7 +32,7 @@ export const leaderboardView: View = async (result) => {
   const series = rates
     .slice(0, 3)
     .map(([column, name]) => ({ name, values: setups.map((row) => numberIn(row[column])) }));
-  const columns = ['posts', ...Object.keys(RATES), 'token_similarity', 'rounds', 'dollars'];
+  const columns = ['posts', ...Object.keys(RATES), 'token_similarity', 'rounds', 'dollars', 'failed_steps'];
   const categories = setups.map(({ setup = '' }) => setup);
   return [
     table(
@@ -41,6 +41,7 @@ export const leaderboardView: View = async (result) => {
         ...rates.map(([, name]) => ({ name, unit: 'percent' as const })),
         ...['Similarity', 'Rounds'].map((name) => ({ name, unit: 'score' as const })),
         { name: 'Cost', unit: 'dollars' },
+        'Missing',
       ],
       setups.map((row, at) => [at + 1, row.setup ?? '', ...columns.map((column) => numberIn(row[column]))]),
     ),

@@ -212,3 +212,52 @@ for (const lost of ['run easy 2', 'metadata easy'])
     assert.equal(project.json('outputs/scores/summary.json').pass_rate, null);
     assert.match(project.read('outputs/scores/scores.txt'), /^No rates: +\d missing/m);
   });
+
+test("the leaderboard has intervals, today's prices, and no rates for a generator that never answered", async (t) => {
+  const usage = {
+    calls: 1,
+    input_tokens: 1000,
+    output_tokens: 100,
+    seconds: 2,
+    versions: [],
+    fingerprints: [],
+  };
+  const draft = { outcome: 'accepted', reason: '', rounds: [], tokens: 1100, dollars: 9, seconds: 2 };
+  const pair = (passed, recorded) => {
+    const side = { ...draft, ...recorded, guidance: [] };
+    return { 'pair.json': { buggy: side, patched: side, check: { passed, reason: '' } } };
+  };
+  const project = new Project(t, {
+    'rules/record.js': RECORD_RULE,
+    'records.json': JSON.stringify({
+      'a p': pair(true, { usage: { default: usage } }),
+      'a q': pair(false, { usage: { default: usage } }),
+      'b p': pair(true, {}),
+    }),
+    'pipeline.yaml': `${PIPELINE}
+  pair:
+    <<: *record
+    each: { generator: [a, b], post: [p, q] }
+    llm: "@{each.generator}"
+    with: { name: "@{each.generator} @{each.post}" }
+  leaderboard: { rule: bugs.leaderboard, gather: { pairs: ":pair", programs: ":pair" }, partial: true }`,
+  });
+  await project.build(['leaderboard'], { code: 1 });
+  assert.deepEqual(
+    columnsOf(
+      project,
+      'leaderboard/leaderboard.csv',
+      'setup',
+      'checked',
+      'tokens',
+      'dollars',
+      'failed_steps',
+    ),
+    ['a 0.5 4400 0.012 0', 'b  2200 18 1'],
+  );
+  assert.deepEqual(
+    columnsOf(project, 'leaderboard/summary.csv', 'generator', 'checked_low', 'checked_high'),
+    ['a 0.094531 0.905469', 'b  '],
+  );
+  assert.match(project.read('outputs/leaderboard/leaderboard.txt'), /^b has no rates: 1 missing/m);
+});

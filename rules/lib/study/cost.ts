@@ -4,42 +4,46 @@ import type { GatheredItem, ModelUsage } from '../../../src/index.js';
 
 export type UsageByRole = Readonly<Record<string, ModelUsage>>;
 
-export interface Cost extends ModelUsage {
-  /** Null if a model that was called has no price. */
-  readonly dollars: number | null;
-}
+const AMOUNTS = ['calls', 'input_tokens', 'output_tokens', 'tokens', 'dollars', 'seconds'] as const;
+type Amount = (typeof AMOUNTS)[number];
+
+/** An amount is null if it is not known, as the dollars of a model that has no price. */
+export type Cost = Readonly<Record<Amount, number | null>> & Pick<ModelUsage, 'versions' | 'fingerprints'>;
 
 export function costOf(usage: UsageByRole, prices: GatheredItem['prices']): Cost {
   return totalCost(
     Object.entries(usage).map(([role, used]) => {
+      const { calls, input_tokens: input, output_tokens: output } = used;
       const price = prices?.[role];
-      const dollars = price && (used.input_tokens * price.input + used.output_tokens * price.output) / 1e6;
-      return { ...used, dollars: used.calls === 0 ? 0 : (dollars ?? null) };
+      const dollars = price && (input * price.input + output * price.output) / 1e6;
+      return { ...used, tokens: input + output, dollars: calls === 0 ? 0 : (dollars ?? null) };
     }),
   );
 }
 
-export function totalCost(costs: readonly Cost[]): Cost {
-  const hasPrices = costs.every(({ dollars }) => dollars !== null);
-  return {
-    ...totalUsage(costs),
-    dollars: hasPrices ? exactSum(costs.map(({ dollars }) => dollars ?? 0)) : null,
-  };
+/** For a result that has only some totals, at the prices of its day. */
+export function recordedCost(totals: Partial<Record<Amount, number | null>>): Cost {
+  return totals.tokens === 0 ? totalCost([]) : withAmounts((amount) => totals[amount] ?? null);
 }
 
-export function totalUsage(all: readonly ModelUsage[]): ModelUsage {
+export function totalCost(costs: readonly Cost[]): Cost {
   const distinct = (names: readonly string[]): string[] => [...new Set(names)].sort();
   return {
-    calls: exactSum(all.map((each) => each.calls)),
-    input_tokens: exactSum(all.map((each) => each.input_tokens)),
-    output_tokens: exactSum(all.map((each) => each.output_tokens)),
-    seconds: exactSum(all.map((each) => each.seconds)),
-    versions: distinct(all.flatMap((each) => each.versions)),
-    fingerprints: distinct(all.flatMap((each) => each.fingerprints)),
+    ...withAmounts((amount) => {
+      const known = costs.flatMap((cost) => cost[amount] ?? []);
+      return known.length === costs.length ? exactSum(known) : null;
+    }),
+    versions: distinct(costs.flatMap((cost) => cost.versions)),
+    fingerprints: distinct(costs.flatMap((cost) => cost.fingerprints)),
   };
 }
 
 /** Without the last digits that floating point adds. */
 export function exactSum(values: readonly number[]): number {
   return Number(values.reduce((sum, value) => sum + value, 0).toPrecision(12));
+}
+
+function withAmounts(find: (amount: Amount) => number | null): Cost {
+  const amounts = Object.fromEntries(AMOUNTS.map((amount) => [amount, find(amount)]));
+  return { ...(amounts as Record<Amount, number | null>), versions: [], fingerprints: [] };
 }

@@ -98,6 +98,7 @@ function costCells(cost: Cost | undefined): Cells {
     calls: cost?.calls,
     input_tokens: cost?.input_tokens,
     output_tokens: cost?.output_tokens,
+    tokens: cost?.tokens,
     dollars: cost?.dollars,
     model_seconds: cost?.seconds,
   };

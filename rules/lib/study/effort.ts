@@ -2,7 +2,7 @@
 
 import type { GatheredItem } from '../../../src/index.js';
 import { readRecord } from '../json.js';
-import { type Cost, costOf, totalCost, type UsageByRole } from './cost.js';
+import { type Cost, costOf, recordedCost, totalCost, type UsageByRole } from './cost.js';
 
 export interface Spent {
   readonly cost: Cost;
@@ -23,6 +23,6 @@ export async function spentBy(item: GatheredItem | undefined): Promise<Spent> {
   // A result that was accepted from an earlier revision has only its dollars.
   return {
     seconds,
-    cost: usage ? costOf(usage, item.prices) : { ...totalCost([]), dollars: dollars ?? null },
+    cost: usage ? costOf(usage, item.prices) : recordedCost({ dollars: dollars ?? null }),
   };
 }

@@ -14,17 +14,14 @@ interface ColumnOf<Row> {
 export function summaryTable({ unit, measures, mainMeasure }: Study, arms: readonly Arm[]): Table {
   const number = numberColumn<Arm>;
   const most = Math.max(1, ...arms.map(({ repeats }) => repeats));
-  const hasCalls = arms.some(({ observations }) => observations.some(({ cost }) => cost.calls > 0));
+  const hasCalls = arms.some(({ observations }) => observations.some(({ cost }) => cost.calls !== 0));
   const repeated = [
     number(`${measures[mainMeasure]} pass@${most} (%)`, (arm) => percent(passAtIn(arm, mainMeasure, most))),
   ];
   const costs = [
-    number('Tokens', (arm) => {
-      const cost = costIn(arm);
-      return cost && (cost.input_tokens + cost.output_tokens).toLocaleString('en-US');
-    }),
+    number('Tokens', (arm) => costIn(arm)?.tokens?.toLocaleString('en-US')),
     number('Cost ($)', (arm) => dollars(costIn(arm)?.dollars)),
-    number('Model time (s)', (arm) => costIn(arm)?.seconds.toFixed(1)),
+    number('Model time (s)', (arm) => costIn(arm)?.seconds?.toFixed(1)),
   ];
   return tableOf(arms, [
     ...labelNamesIn(arms).map((name) => textColumn<Arm>(capitalised(name), ({ labels }) => labels[name])),
