@@ -9,7 +9,12 @@ vars:
   kaggle: https://api.kaggle.com
   tolerance: 0.05
   models: [none] # profiles under `llm`. Each is tried with both strategies
-  repair: auto # or catalogue; or file or cell, which need a model
+  repair: auto # or catalogue; or file or cell, which need a model; or a list of them
+  prompts: [default] # or files, each in place of the method's system prompt
+  repeat: 1 # samples of each arm. The number of a repeat is the seed of its runs
+  downgrade: true # false leaves out the downgrade arms
+  timeout: 12m # for one run of a notebook
+  repair_timeout: 1h # for all the runs of one repair
   policy: published # or resolved, for pins that are known to install together
   old: ":old_environment" # or ":image", to run the downgrades in Docker
   # Stands for Kaggle's image: installed for every notebook, besides what it imports.
@@ -20,15 +25,22 @@ vars:
 llm:
   gpt: { model: null } # name one here, or with --set llm.gpt.model=NAME
 
-x-notebook: &notebook
-  notebook: ${{ vars.notebooks }}/${{ each.notebook.file }}
+x-public: &public
   data: ${{ vars.data }}/${{ each.notebook.competition }}/prepared/public
+x-notebook: &notebook
+  <<: *public
+  notebook: ${{ vars.notebooks }}/${{ each.notebook.file }}
 x-layout: &layout
   layout: kaggle
   competition: ${{ each.notebook.competition }}
 x-limits: &limits
-  timeout: 1h
+  timeout: ${{ vars.repair_timeout }}
   resources: { memory: 8G }
+x-run: &run
+  <<: *limits
+  rule: notebook.execute
+  timeout: ${{ vars.timeout }}
+  with: { <<: *layout, seed: "${{ each.repeat }}" }
 x-grading: &grading
   rule: kaggle.grade
   with:
@@ -41,12 +53,18 @@ x-repair: &repair
   unless: ":verdict/verdict.json#replicable"
   each:
     model: ${{ vars.models }}
+    level: { rows: ":levels/levels.csv", id: level }
+    prompt: ${{ vars.prompts }}
+  repeat: ${{ vars.repeat }}
   llm: ${{ each.model }}
+  prompts:
+    system: ${{ each.prompt }}
 x-repair-settings: &repair-settings
   <<: *layout
   date: ${{ each.notebook.date }}
-  method: ${{ vars.repair }}
+  method: ${{ each.level }}
   drift: fix
+  seed: 1
 
 targets:
   # Collection. These need your Kaggle credentials, and run only if a variable above names them.
@@ -124,12 +142,11 @@ targets:
     with: { lenient: true }
 
   execute:
-    <<: *limits
-    rule: notebook.execute
+    <<: *run
+    description: The first run, which decides whether a notebook is repaired
     environment: ":environment"
     in: *notebook
-    with: *layout
-    timeout: 12m
+    with: { <<: *layout, seed: 1 }
 
   grade:
     <<: *grading
@@ -141,14 +158,30 @@ targets:
     with:
       tolerance: ${{ vars.tolerance }}
 
+  baseline_run:
+    <<: *run
+    description: A run for each repeat. The first has the key of `execute`
+    environment: ":environment"
+    repeat: ${{ vars.repeat }}
+    in: *notebook
+
+  baseline_grade:
+    <<: *grading
+    in: { <<: *answers, submission: ":baseline_run/files" }
+
   scores:
     rule: kaggle.scores
-    gather: &baseline { metadata: ":metadata", runs: ":execute/run.json", grades: ":grade" }
+    gather: &baseline { metadata: ":metadata", runs: ":baseline_run/run.json", grades: ":baseline_grade" }
     partial: true
     with:
       tolerance: ${{ vars.tolerance }}
 
   # Upgrade: what did not replicate is repaired for today's packages
+
+  levels:
+    description: Makes rows of vars.repair, which may be one method or a list
+    out: [levels.csv]
+    run: printf '%s\n' level ${{ vars.repair }} > levels.csv
 
   upgraded:
     <<: *repair
@@ -156,20 +189,30 @@ targets:
     in: { <<: *notebook, baseline: ":execute", lock: ":environment/requirements.lock" }
     with: *repair-settings
 
+  # Arms that made the same edits share this run. With no edits, or still broken, it keeps the baseline's.
+  upgrade_run:
+    <<: *run
+    if: ":upgraded/repair.json#edits"
+    unless: ":upgraded/repair.json#cause"
+    environment: ":environment"
+    in: { <<: *public, notebook: ":upgraded/source" }
+
   upgrade_grade:
     <<: *grading
-    in: { <<: *answers, submission: ":upgraded/files" }
+    in: { <<: *answers, submission: ":upgrade_run/files" }
 
   # Downgrade: it runs on the packages of its day, in one environment for each user and competition
 
   pins:
     rule: notebook.pins
+    if: ${{ vars.downgrade }}
     in: { metadata: ":metadata" }
     with:
       policy: ${{ vars.policy }}
 
   grouped:
     rule: python.oldest
+    if: ${{ vars.downgrade }}
     gather: { pins: ":pins/pins.txt" }
     by: [competition, user, has_data]
     partial: true
@@ -196,9 +239,15 @@ targets:
     in: { <<: *notebook, lock: ":old_environment/requirements.lock" }
     with: { <<: *repair-settings, strategy: downgrade }
 
+  downgrade_run:
+    <<: *run
+    unless: ":downgraded/repair.json#cause"
+    environment: ${{ vars.old }}
+    in: { <<: *public, notebook: ":downgraded/source" }
+
   downgrade_grade:
     <<: *grading
-    in: { <<: *answers, submission: ":downgraded/files" }
+    in: { <<: *answers, submission: ":downgrade_run/files" }
 
   # Results. With -k, an image that fails costs only its own notebooks' downgrades.
 
@@ -208,8 +257,10 @@ targets:
     gather:
       <<: *baseline
       repairs: ":upgraded/*.json"
+      reruns: ":upgrade_run/run.json"
       regrades: ":upgrade_grade"
       downgrades: ":downgraded/*.json"
+      downgrade_runs: ":downgrade_run/run.json"
       downgrade_grades: ":downgrade_grade"
     partial: true
     with:

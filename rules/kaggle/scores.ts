@@ -3,7 +3,7 @@
 import { defineRule, type RuleContext } from '../../src/index.js';
 import { writeJson } from '../lib/json.js';
 import { NOTHING_SPENT } from '../lib/study/effort.js';
-import { measureSchema, STUDY_TABLES, writeStudyTables } from '../lib/study/study-tables.js';
+import { measureSchema, STUDY_TABLES, STUDY_TIMINGS, writeStudyTables } from '../lib/study/study-tables.js';
 import { toCsv } from '../lib/tables.js';
 import { type GatheredStudy, type Outcome, readStudy } from './study/arm-outcomes.js';
 import { firstRepeats, MEASURES, observationsOf, summaryOf } from './study/arm-summaries.js';
@@ -94,6 +94,14 @@ export const scores = defineRule<Settings>({
     },
   },
   out: ['scores.json', 'scores.csv', 'summary.json', 'strategies.csv?', 'scores.txt', ...STUDY_TABLES],
+  timings: [
+    'scores.json#*.wall_time',
+    'scores.csv#wall_time',
+    'summary.json#*run_time.*',
+    'strategies.csv#run_time',
+    'scores.txt',
+    ...STUDY_TIMINGS,
+  ],
   show: 'scores.txt',
 
   async run(step) {

@@ -16,6 +16,7 @@ export const verdict = defineRule<{ readonly tolerance: number }>({
     grade: { description: "The notebook's grade.json, from kaggle.grade." },
   },
   out: ['verdict.json'],
+  timings: ['verdict.json#wall_time'],
 
   async run(step) {
     const measurement = measurementOf(

@@ -19,6 +19,7 @@ export const execute = defineRule<RunSettings & { readonly tolerance: number }>(
   ...RUN_RULE_FIELDS,
   settings: { ...RUN_RULE_FIELDS.settings, tolerance: TOLERANCE_SCHEMA },
   out: ['run.json', 'log.txt', 'executed.ipynb?', 'files'],
+  timings: ['run.json#wall_time'],
 
   async run(step) {
     const file = step.file('notebook');

@@ -23,6 +23,7 @@ export const summary = defineRule({
     runs: { description: 'Gather run.json from the target that uses notebook.execute.' },
   },
   out: ['scores.json', 'scores.csv', 'scores.txt'],
+  timings: ['scores.json#*.wall_time', 'scores.csv#wall_time', 'scores.txt'],
   show: 'scores.txt',
 
   async run(step) {

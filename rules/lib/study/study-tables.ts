@@ -12,6 +12,9 @@ export const STUDY_TABLES = [
   ...['summary', 'paired'].flatMap((name) => [`${name}.csv`, `${name}.md`, `${name}.tex`]),
 ];
 
+/** The columns that hold an observation's `times`. */
+export const STUDY_TIMINGS = ['{tidy,summary}.csv#run_seconds', '{tidy,summary}.csv#repair_seconds'];
+
 /** These come first among the labels, in this order. */
 const USUAL_LABELS = ['strategy', 'model', 'level', 'prompt'];
 

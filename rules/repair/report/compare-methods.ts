@@ -6,7 +6,13 @@ import { groupsOf, OVER_SCHEMA } from '../../lib/setup-groups.js';
 import type { Observation } from '../../lib/study/arms.js';
 import { totalCost } from '../../lib/study/cost.js';
 import { type Spent, spentBy } from '../../lib/study/effort.js';
-import { measureSchema, placeOf, STUDY_TABLES, writeStudyTables } from '../../lib/study/study-tables.js';
+import {
+  measureSchema,
+  placeOf,
+  STUDY_TABLES,
+  STUDY_TIMINGS,
+  writeStudyTables,
+} from '../../lib/study/study-tables.js';
 import { type Entry, toCsv, toTerminal } from '../../lib/tables.js';
 import type { Repair } from './record.js';
 
@@ -27,6 +33,7 @@ export const comparison = defineRule<{ over: string; measure: keyof typeof LEVEL
   },
   inputs: { repairs: { description: 'Gather the target that uses repair.notebook.', prices: true } },
   out: ['comparison.csv', 'comparison.txt', ...STUDY_TABLES],
+  timings: ['comparison.csv#seconds', 'comparison.txt', ...STUDY_TIMINGS],
   show: 'comparison.txt',
 
   async run(step) {
