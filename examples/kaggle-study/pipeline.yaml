@@ -5,6 +5,7 @@ vars:
   notebooks: notebooks # {competition}_{user}_{slug}_v{N}_{status}.ipynb; or ":collected/notebooks"
   info: study.json # each notebook's date and reported score; or ":facts/info.json"
   data: mle-bench # {competition}/prepared/{public,private}; or ":prepared/data"
+  data_version: 1 # so that a clone with the lock needs no data. Raise it when the data changes
   competitions: [leaf-classification, spooky-author-identification] # those to collect
   kaggle: https://api.kaggle.com
   tolerance: 0.05
@@ -26,7 +27,9 @@ llm:
   gpt: { model: null } # name one here, or with --set llm.gpt.model=NAME
 
 x-public: &public
-  data: ${{ vars.data }}/${{ each.notebook.competition }}/prepared/public
+  data:
+    path: ${{ vars.data }}/${{ each.notebook.competition }}/prepared/public
+    version: ${{ vars.data_version }}
 x-notebook: &notebook
   <<: *public
   notebook: ${{ vars.notebooks }}/${{ each.notebook.file }}
@@ -46,7 +49,9 @@ x-grading: &grading
   with:
     competition: ${{ each.notebook.competition }}
 x-answers: &answers
-  data: ${{ vars.data }}/${{ each.notebook.competition }}/prepared/*/*.csv
+  data:
+    path: ${{ vars.data }}/${{ each.notebook.competition }}/prepared/*/*.csv
+    version: ${{ vars.data_version }}
 x-repair: &repair
   <<: *limits
   rule: repair.notebook
@@ -107,7 +112,9 @@ targets:
     in:
       notebooks: ${{ vars.notebooks }}/*.{ipynb,py}
       info: ${{ vars.info }}
-      answers: ${{ vars.data }}/*/prepared/private/*.csv
+      answers:
+        path: ${{ vars.data }}/*/prepared/private/*.csv
+        version: ${{ vars.data_version }}
 
   metadata:
     rule: notebook.metadata

@@ -1,4 +1,5 @@
 # Ways of repairing, and the agent's sets of tools, side by side in one table. See docs/agent.md.
+# docs/statistics.md describes the tables.
 #
 #   cmbuild --set vars.model=NAME --set vars.notebooks=/path/to/notebooks
 #
@@ -8,6 +9,7 @@ vars:
   model: "" # `cmbuild doctor --llm` lists those of your server
   calling: auto
   steps: 15
+  repeat: 1 # samples of each setup, for pass@k
   setups:
     - { id: catalogue, method: catalogue, tools: all, reviewer: none }
     - { id: file, method: file, tools: all, reviewer: none }
@@ -47,6 +49,7 @@ targets:
     rule: repair.notebook
     each:
       setup: ${{ vars.setups }}
+    repeat: ${{ vars.repeat }}
     environment: ":environment"
     in: *notebook
     llm:

@@ -57,6 +57,7 @@ targets:
     with:
       layout: kaggle
       competition: ${{ each.notebook.competition }}
+      seed: 1 # as its repair has
     timeout: 12m
     resources: { memory: 8G }
 

@@ -54,7 +54,8 @@ test(
       [2, 8, 2, 0],
     );
     const terse = server.requests.filter(({ messages }) => messages[0].content.includes('tersely'));
-    assert.deepEqual([server.requests.length, terse.length], [8, 4]);
+    // With one system prompt and one cell, both levels send the same request, which is paid for once.
+    assert.deepEqual([server.requests.length, terse.length], [6, 2]);
 
     const rows = parse(project.read('outputs/comparison/tidy.csv'), { columns: true });
     const arms = ['cell default', 'cell terse.md', 'file default', 'file terse.md'];
@@ -71,14 +72,38 @@ test(
     );
     assert.notEqual(scores[0], scores[1]);
 
+    const run = async (where, ...args) => {
+      const { code, stdout, stderr } = await where.run(
+        [...args, ...SETTINGS],
+        where === project ? { env } : {},
+      );
+      assert.equal(code, 0, stdout + stderr);
+    };
+    await run(project, 'lock', 'comparison', ...SHARED_STORE);
+
     await t.test('verify passes when the notebooks run again, although their times differ', async () => {
-      const run = async (...args) => {
-        const { code, stdout, stderr } = await project.run([...args, ...SETTINGS, ...SHARED_STORE], { env });
-        assert.equal(code, 0, stdout + stderr);
-      };
-      await run('lock', 'comparison');
-      const again = ['upgrade_run', 'baseline_run', 'comparison'];
-      await run('verify', ...again.flatMap((target) => ['--rerun', target]));
+      const again = ['upgrade_run', 'baseline_run', 'comparison'].flatMap((target) => ['--rerun', target]);
+      await run(project, 'verify', ...again, ...SHARED_STORE);
+    });
+
+    await t.test('a clone without the data restores the grades, and computes the table again', async (t) => {
+      await run(project, 'cache', 'export', 'study.tar.gz', 'comparison', '--with-inputs', ...SHARED_STORE);
+      const clone = new Project(t, { ...SOURCES, 'cmbuild.lock': project.read('cmbuild.lock') });
+      assert.equal((await clone.run(['cache', 'import', project.path('study.tar.gz')])).code, 0);
+      await run(clone, 'verify', '--offline', '--rerun', 'comparison');
+      const { ran } = await clone.build([
+        'comparison',
+        '--offline',
+        ...SETTINGS,
+        '--set',
+        'llm.gpt.price={input: 1, output: 2}',
+      ]);
+      assert.deepEqual(ran, ['comparison']);
+      assert.equal(
+        clone.read('outputs/comparison/paired.tex'),
+        project.read('outputs/comparison/paired.tex'),
+      );
+      assert.match(clone.read('outputs/comparison/summary.tex'), / & 220 & 0\.00024 & /);
     });
   },
 );
