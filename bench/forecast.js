@@ -16,6 +16,10 @@ async function throughCommandLine(shape, seed) {
     await setItems(30).build();
     const { forecast } = await setItems(300).build(['-n']);
     const { usage } = await project.build(['-j', '8']);
+    const { low, high } = forecast.dollars;
+    console.log(
+      `seed ${seed}: $${low.toFixed(3)} to $${high.toFixed(3)}, and it cost $${usage.dollars.toFixed(3)}`,
+    );
     return judge(forecast.dollars, usage.dollars);
   } finally {
     for (const end of endings) end();
