@@ -12,6 +12,7 @@ const python: Pack = {
   },
   active: async () => (await import('./python/environments/active.js')).findActive,
   packages: async () => (await import('./python/environments/installed.js')).installedPackages,
+  language: async () => (await import('./python/project/language.js')).python,
   checks: async () => (await import('./python/checks.js')).checks,
 };
 
@@ -174,12 +175,18 @@ const repo: Pack = {
   templates: { repo: async () => (await import('./repo/template.js')).template },
 };
 
+const dvc: Pack = {
+  rules: {},
+  starter: async () => (await import('./dvc/starter.js')).starter,
+};
+
 const web: Pack = {
   rules: { 'web.report': async () => (await import('./report/report.js')).report },
 };
 
 export const packs: readonly Pack[] = [
   python,
+  dvc,
   docker,
   kaggle,
   notebook,

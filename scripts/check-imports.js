@@ -47,6 +47,7 @@ const ORDER = [
   'rules/notebook',
   'rules/repair',
   'rules/docker',
+  'rules/dvc',
   'rules/kaggle',
   'rules/errors',
   'rules/bugs',

@@ -3,6 +3,7 @@
 export type { Block, Datum, Tone } from './api/blocks.js';
 export type { FileInfo, Files } from './api/files.js';
 export type { CommandHost, Folder, Host } from './api/host.js';
+export type { Language, Program, ProjectFiles } from './api/language.js';
 export type {
   Activation,
   ActiveFinder,

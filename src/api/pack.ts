@@ -1,6 +1,7 @@
 // What a pack of rules supplies. Everything is loaded only when a build needs it.
 
 import type { CommandHost, Folder, Host } from './host.js';
+import type { Language } from './language.js';
 import type { PipelineDeclaration } from './pipeline.js';
 import type { Rule, Schema, Workspace } from './rule.js';
 import type { Value } from './value.js';
@@ -17,6 +18,8 @@ export interface Pack {
   readonly active?: Lazy<ActiveFinder>;
   /** Finds the packages of an interpreter that a step takes from the machine. */
   readonly packages?: Lazy<PackageLister>;
+  /** Finds the project's files that a step's programs import. */
+  readonly language?: Lazy<Language>;
   /** By a file's extension, with its dot: its values by name, for `cmbuild verify`. */
   readonly formats?: Readonly<
     Record<string, Lazy<(bytes: Uint8Array) => Readonly<Record<string, string | number>>>>
@@ -219,7 +222,10 @@ export interface Activation {
  * Given the paths of a folder's files, a pipeline for them; undefined if none is this pack's.
  * A path that ends in `/` is an installed environment, which was not looked into.
  */
-export type Starter = (files: readonly string[]) => { pipeline: string; summary: string } | undefined;
+export type Starter = (
+  files: readonly string[],
+  read: (path: string) => string,
+) => { pipeline: string; summary: string } | undefined;
 
 /** A pipeline for what the user names: addresses, or paths from the project's folder, which is `root`. */
 export type Template = (

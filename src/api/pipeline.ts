@@ -9,6 +9,7 @@ export type Strings = string | readonly string[];
 
 export interface PipelineDeclaration {
   readonly vars?: Fields;
+  readonly vars_from?: Strings;
   /** Model profiles, by name. */
   readonly llm?: Readonly<Record<string, Fields>>;
   readonly budget?: Fields;
@@ -26,11 +27,16 @@ export interface PipelineDeclaration {
 export type EachDeclaration =
   string | readonly Value[] | { readonly files?: Strings; readonly rows?: string; readonly id?: string };
 
+export type InputDeclaration =
+  | Strings
+  | { readonly path: string; readonly version: Value }
+  | { readonly from: Strings; readonly at?: string; readonly set?: Fields };
+
 export interface TargetDeclaration {
   readonly description?: string;
   readonly each?: Readonly<Record<string, EachDeclaration>>;
   readonly repeat?: number | string;
-  readonly in?: Readonly<Record<string, Strings | { readonly path: string; readonly version: Value }>>;
+  readonly in?: Readonly<Record<string, InputDeclaration>>;
   readonly gather?: Readonly<Record<string, string>>;
   readonly by?: Strings;
   readonly partial?: boolean | string;

@@ -13,6 +13,8 @@ export interface InputSpec {
   readonly optional?: boolean;
   /** The rule needs the files' names alone, so editing one changes no key. */
   readonly namesOnly?: boolean;
+  /** Its files are programs that the body runs, so the step also gets the project's files that they import. */
+  readonly imports?: boolean;
   /** Addresses in its files may hold logins, which the rule leaves out of its result. See `withLogins`. */
   readonly logins?: boolean;
   /** Its gathered items have `prices`, which are then part of the key. */

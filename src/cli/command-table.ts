@@ -99,14 +99,24 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
   build,
   init: {
     summary: 'write a pipeline for the files in this folder',
-    description: `Writes a pipeline for the files that it finds in this folder, or from a template. It never overwrites one.
+    description: `Writes a pipeline for the notebooks or the dvc.yaml that it finds in this folder, or from a template. It never overwrites one.
 
   init bugs URL|FILE...        turns forum posts into a buggy and a patched program
   init repo URL|FOLDER|CSV...  scores how hard repositories are to reproduce`,
     operands: ['[template]', '[source...]'],
     flags: flags.INIT,
     example: 'cmbuild -C old-project init',
-    run: async (args) => (await import('./commands/init.js')).run(args),
+    run: async (args) => (await import('./commands/pipeline/init.js')).run(args),
+  },
+  record: {
+    summary: 'run a command, and add a target for it to the pipeline',
+    description:
+      "Runs the command after `--` in this folder, sees which of the project's files it reads and writes, and appends a target for it to the pipeline file. Its result is stored, so the next build does not run it. Put a command with pipes or `&&` in quotes.",
+    operands: ['<name>', '<command...>'],
+    flags: flags.KEYS,
+    yieldsToTarget: true,
+    example: 'cmbuild record clean -- python clean.py data/raw.csv',
+    run: async (args) => (await import('./commands/pipeline/record.js')).run(args),
   },
   list: {
     summary: "the targets and their state, or one target's steps",

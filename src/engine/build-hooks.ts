@@ -6,6 +6,7 @@ import type { Build } from './build-state.js';
 import type { EnvironmentLocks } from './environments/environment-locks.js';
 import type { FastPath } from './fast-path/fast-path.js';
 import type { BuildReport } from './options-and-events.js';
+import type { RecordedRun } from './results/recorded-run.js';
 import type { Services } from './services.js';
 import type { Step } from './step.js';
 
@@ -25,6 +26,8 @@ export interface BuildHooks {
   /** A remote cache that the caller has opened, and will close. */
   readonly remote?: Remote | undefined;
   readonly adoptFrom?: string;
+  /** The goal's command has just been run, so it takes the files that this left. */
+  readonly recorded?: RecordedRun;
   /** The report of this dry run is to have a forecast. */
   readonly forecasts?: boolean | undefined;
   /** No result, output or copy changes, and the lock says which environment is active. */

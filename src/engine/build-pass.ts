@@ -148,6 +148,7 @@ class BuildPass {
       keyUnder,
       lazy: this.lazy,
       adoptFrom: hooks.adoptFrom,
+      recorded: hooks.recorded,
       onFailure: (step) => {
         this.rebuilder.stopped ||= !this.build.options.keepGoing && !selection.tolerated.has(step.target);
       },

@@ -1,6 +1,6 @@
 // Writing a first pipeline for a folder.
 
-import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import type { Template } from '../api/pack.js';
 import { loadPacks } from '../api/pack-registry.js';
 import { usageError } from '../errors.js';
@@ -9,6 +9,7 @@ import { host } from '../runtime/host.js';
 import type { TrustOptions } from '../store/cache-origin.js';
 import { statIfAny } from '../store/disk/signature.js';
 import { locateProject, pipelineName } from '../store/project.js';
+import { decodeProjectFile } from '../text/decode.js';
 import { bytewise } from '../text/order.js';
 
 type Written = ReturnType<Template>;
@@ -70,7 +71,9 @@ async function fromTemplate(
 async function forFiles(root: string): Promise<Written> {
   const files = filesBelow(root, '', 0).sort(bytewise);
   for (const pack of await loadPacks()) {
-    const starter = (await pack.starter?.())?.(files);
+    const starter = (await pack.starter?.())?.(files, (path) =>
+      decodeProjectFile(readFileSync(`${root}/${path}`), path),
+    );
     if (starter) return starter;
   }
   return { pipeline: EXAMPLE, summary: 'a small example. Run `cmbuild` to build it' };

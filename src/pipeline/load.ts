@@ -29,7 +29,22 @@ export async function loadPipeline(sources: Sources, sets: readonly string[]): P
     );
   }
   checkSize(file, size);
-  return compilePipeline(readDeclaration(file, sources.read(file), sets), sources, false);
+  return loadPipelineFrom(sources.read(file), sources, sets);
+}
+
+/** As if the pipeline file held these bytes. */
+export function loadPipelineFrom(
+  bytes: Uint8Array,
+  sources: Sources,
+  sets: readonly string[],
+): Promise<Pipeline> {
+  const readFile = (path: string): Buffer | undefined =>
+    sources.look(path).kind === 'file' ? sources.read(path) : undefined;
+  return compilePipeline(
+    readDeclaration(pipelineName(sources.project), bytes, sets, readFile),
+    sources,
+    false,
+  );
 }
 
 export async function compilePipeline(

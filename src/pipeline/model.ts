@@ -39,6 +39,8 @@ export interface Reference {
   readonly target: Target | undefined;
   /** A file, folder or glob. Empty for the whole of a target's result. */
   readonly path: Template;
+  /** For an input that is part of a file: its keys, separated by commas. */
+  readonly keys?: Template | undefined;
   readonly optional: boolean;
   readonly where: Where;
 }
@@ -49,7 +51,14 @@ export type OwnDimension = { readonly dimension: Dimension; readonly where: Wher
   | { readonly kind: 'rows'; readonly from: Reference; readonly id: string }
 );
 
-export interface Input {
+export interface InputOptions {
+  /** Where its file or folder goes in the step's folder. */
+  readonly at?: Template | undefined;
+  /** New values for keys of its file, by their dotted names. */
+  readonly set?: ValueTemplate | undefined;
+}
+
+export interface Input extends InputOptions {
   readonly name: string;
   readonly parts: readonly Reference[];
   readonly without: readonly Template[];

@@ -124,7 +124,7 @@ test('commands run under -e and pipefail, and a forgotten input is pointed out',
     'false; true': /exit status 1$/,
     'kill -9 $$': /137 \(SIGKILL\)/,
     'no-such-program x': /exit status 127/,
-    'cat train.py': /train.py is not in the step's folder/,
+    'cat train.py': /train.py is in the project, but is not in the step's folder.*\n {2}train: train.py/,
   };
   for (const [command, reason] of Object.entries(expected)) {
     assert.match((await project.write(target(`run: ${command}`)).build([], { code: 1 })).reason('t'), reason);

@@ -14,6 +14,7 @@ import { canonicalJson } from '../../text/order.js';
 import type { Build } from '../build-state.js';
 import type { KnownLogin } from '../credentials/sandbox-credentials.js';
 import type { Executor } from '../execute/executor.js';
+import { ImportedInputs } from '../keys/derived/imported-inputs.js';
 import { Inputs } from '../keys/inputs.js';
 import type { KeyContext } from '../keys/prepare-step.js';
 import type { ActiveLock, EnvironmentLock, InstallableLock, Logins } from '../keys/prepared-step.js';
@@ -74,6 +75,7 @@ export class EnvironmentLocks {
     return {
       build,
       inputs: new Inputs(this.finders),
+      imports: new ImportedInputs(this.finders, executor.tools.languages),
       dataSets: executor.dataSets,
       environments: this,
       reportInput: (step) => recordFor(step, { index: build.index, logs: executor.logs }),

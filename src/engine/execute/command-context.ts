@@ -45,7 +45,17 @@ export type ActivatedEnvironment = Pick<CommandContext, 'activation' | 'image'>;
 
 /** What is added to the fixed variables. A sandbox never gets a secret, whatever `pass_env` says. */
 export function variablesFor(
-  { build, target, activation, env, secrets, gpus, image }: CommandContext,
+  {
+    build,
+    target,
+    activation,
+    env,
+    secrets,
+    gpus,
+    image,
+    tools,
+    folder,
+  }: Omit<CommandContext, 'executor' | 'log' | 'secretsRead' | 'links'>,
   sandboxed: boolean,
   root: string,
 ): Variables {
@@ -71,6 +81,8 @@ export function variablesFor(
     variables[variable] = [...folders.map((folder) => `${root}/${folder}`), variables[variable] ?? []]
       .flat()
       .join(':');
+  if (!sandboxed && image === undefined)
+    Object.assign(variables, tools?.reportingVariables(variables, folder));
   if (activation) {
     const usual = variables.PATH ?? (sandboxed ? SANDBOX_PATH : process.env.PATH);
     variables.PATH = [...activation.path, usual].join(':');

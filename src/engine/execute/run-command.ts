@@ -11,16 +11,14 @@ import { requireSandbox, withoutNetwork } from '../../runtime/sandbox.js';
 import { invocation } from '../../runtime/shells.js';
 import { forNode, hostVariables, matchingVariables } from '../../runtime/variables.js';
 import { isDiskFull } from '../../store/disk/files.js';
-import { statIfAny } from '../../store/disk/signature.js';
-import { absolute } from '../../store/project.js';
 import type { Result } from '../../store/results.js';
 import { quoteWord } from '../../text/shell-quote.js';
 import { formatDuration, formatSize } from '../../text/units.js';
 import type { Build } from '../build-state.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
-import { filesOf } from '../keys/prepared-step.js';
 import { readTail } from '../stored/step-logs.js';
 import { type CommandContext, readOnlyDataPrefix, slurmRequest, variablesFor } from './command-context.js';
+import { pipeHint, readOnlyHint, undeclaredHint } from './commands/failure-hints.js';
 import { stageAllInputs } from './stage-inputs.js';
 
 type CommandExit = Pick<Result, 'seconds' | 'gpus'> & {
@@ -51,12 +49,15 @@ export async function runCommand(
   const leftover =
     !stopped && exitCode === 1 && leftoverFailure(readTail(commandContext.log, 4096).toString());
   if (leftover) throw new Error(leftover);
-  if (stopped || exitCode !== 0)
+  if (stopped || exitCode !== 0) {
+    const log = readTail(commandContext.log, 4096).toString();
     throw new Error(
       describeExit({ stopped, exitCode }, prepared) +
-        undeclaredHint(prepared, script, build) +
-        readOnlyHint(commandContext),
+        undeclaredHint(prepared, build, commandContext.folder, log) +
+        pipeHint(script, exitCode, log) +
+        readOnlyHint(commandContext.links.length > 0, log),
     );
+  }
   return { marks: {}, seconds, gpus };
 }
 
@@ -156,29 +157,4 @@ function describeExit({ stopped, exitCode }: Exit, { step: { target } }: Prepare
     return `stopped at the limit on output (${formatSize(LIMITS.logBytes)} of log). Send long output to a file under \`out\``;
   const signal = Object.entries(constants.signals).find(([, number]) => number === exitCode - 128)?.[0];
   return `exit status ${exitCode}${signal ? ` (${signal})` : ''}`;
-}
-
-/** The commonest first mistake: a command names a file of the project that is not under `in`. */
-function undeclaredHint(prepared: PreparedStep, script: string, build: Build): string {
-  const given = [
-    ...filesOf(prepared).map((file) => file.path),
-    ...prepared.out.map((output) => output.pattern),
-  ];
-  const words = script
-    .slice(0, 4000)
-    .split(/[\s'"<>|;&()=]+/)
-    .filter((word) => /^[\w.][\w./-]*\w$/.test(word));
-  const forgotten = words.find(
-    (word) =>
-      !given.includes(word.replace(/^\.\//, '')) && statIfAny(absolute(build.project, word))?.isFile(),
-  );
-  return forgotten === undefined
-    ? ''
-    : `\n${forgotten} is not in the step's folder. If the command reads it, list it under \`in\`.`;
-}
-
-function readOnlyHint({ links, log }: CommandContext): string {
-  return links.length > 0 && readTail(log, 4096).includes('Read-only file system')
-    ? '\nData that is given as { path, version } cannot be written. Write in the folder that the step starts in.'
-    : '';
 }

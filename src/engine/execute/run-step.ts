@@ -15,14 +15,16 @@ import { SourceChanged } from '../../store/working-copy/sources.js';
 import type { Build } from '../build-state.js';
 import { hiddenInLogs, unsetSecret } from '../credentials/redaction.js';
 import { readSecrets } from '../credentials/secrets.js';
+import { takeOpenedFiles } from '../keys/derived/opened-files.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
 import { filesOf, outputMatcher } from '../keys/prepared-step.js';
 import { ToolUse } from '../keys/tool-use.js';
 import { idOf, type Outcome } from '../step.js';
 import { readEarlierReplies } from '../stored/earlier-replies.js';
-import { readLog, redact } from '../stored/step-logs.js';
+import { readLog, readTail, redact } from '../stored/step-logs.js';
 import { CheckpointFolder } from './checkpoint-folder.js';
 import type { CommandContext } from './command-context.js';
+import { OutputFolders } from './commands/output-folders.js';
 import { commitResult, type Install, type RunDetails } from './commit-result.js';
 import type { Executor } from './executor.js';
 import { ActionJournal, Diverged } from './resume/action-journal.js';
@@ -75,6 +77,7 @@ export async function runStep(
   else if (jobsHome) await discardJobs(executor, jobsHome);
 
   const replies = new StepReplies(() => readEarlierReplies(prepared, options.earlierKey, executor));
+  const outputFolders = new OutputFolders(prepared, build);
   const live = executor.logs.livePath(build.locks.scratch, id);
   const log = persistent ? `${persistent.home}/log` : live;
   // The folder and log are reused only after a single program. A script may leave a process that still writes to them.
@@ -90,12 +93,13 @@ export async function runStep(
     for (let tries = 1, preemptions = 0; ; reattaching = false) {
       const began = performance.now();
       const tools = new ToolUse(prepared, executor.tools, prerequisites.activation?.path ?? []);
+      const folder = persistent?.folder ?? build.locks.temporaryPath();
       const commandContext: CommandContext = {
         ...prerequisites,
         build,
         executor,
         target,
-        folder: persistent?.folder ?? build.locks.temporaryPath(),
+        folder,
         log,
         env: prepared.env,
         gpus,
@@ -108,6 +112,7 @@ export async function runStep(
         if (!persistent) mkdirSync(commandContext.folder);
         else if (!reattaching && (await persistent.reset()))
           appendFileSync(log, 'cmbuild: it starts with the checkpoint of an earlier attempt\n');
+        if (typeof prepared.work === 'string' && !reattaching) outputFolders.make(commandContext.folder);
         const inode = statIfAny(commandContext.folder)?.ino;
         const work: RunDetails =
           typeof prepared.work === 'string'
@@ -124,6 +129,8 @@ export async function runStep(
         finished = true;
         commandContext.journal?.close();
         checkData();
+        outputFolders.removeUnused(commandContext.folder);
+        if (prepared.languages?.length) tools.noteOpened(takeOpenedFiles(folder));
         const host = tools.finish(options.earlier?.host);
         const hasTools = typeof prepared.work === 'string' || Object.keys(host.tools).length > 0;
         const marks = {
@@ -145,8 +152,11 @@ export async function runStep(
           throw error;
         commandContext.journal?.close();
         if (jobsHome) await discardJobs(executor, jobsHome);
+        const blamed = finished ? undefined : outputFolders.blamedIn(() => readTail(log, 4096).toString());
         const free =
-          error instanceof Diverged || (error instanceof JobEvicted && ++preemptions <= MOST_PREEMPTIONS);
+          blamed !== undefined ||
+          error instanceof Diverged ||
+          (error instanceof JobEvicted && ++preemptions <= MOST_PREEMPTIONS);
         if (!free && (tries > target.retries || (finished && isFault(error)))) {
           const kept = persistent?.putAside();
           const outcome = failure(
@@ -161,9 +171,12 @@ export async function runStep(
         }
         replies.startAgain(!free && !isFault(error));
         const what = messageOf(error).split('\n')[0];
-        const note = free
-          ? `${what}, so it is sent again`
-          : `attempt ${tries++} of ${target.retries + 1} failed: ${what}`;
+        const note =
+          blamed !== undefined
+            ? `it makes the folder ${blamed} itself, so it starts again without it`
+            : free
+              ? `${what}, so it is sent again`
+              : `attempt ${tries++} of ${target.retries + 1} failed: ${what}`;
         appendFileSync(log, `cmbuild: ${note}\n`);
         build.notify(`${id}: ${note}`);
       } finally {

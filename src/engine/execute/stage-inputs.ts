@@ -63,13 +63,16 @@ export async function stageAllInputs(
   return files;
 }
 
-/** Sets a fixed modification time on inputs, to detect a write. Under `in/`, only if an output glob may match them. */
+/**
+ * Sets a fixed modification time on inputs, to detect a write, and so that an index is never older than its data.
+ * A step's only input needs none under `in/`, unless an output glob may match it.
+ */
 export function markUnwritten({ out }: PreparedStep, files: readonly StepInputFile[], folder: string): void {
   const globs = out.flatMap(({ pattern }) =>
     pattern === '' || isGlob(pattern) ? outputMatcher(pattern) : [],
   );
   for (const { path } of files)
-    if (!path.startsWith('in/') || globs.some((matches) => matches(path)))
+    if (files.length > 1 || !path.startsWith('in/') || globs.some((matches) => matches(path)))
       utimesSync(`${folder}/${path}`, STAGED_INPUT_TIME, STAGED_INPUT_TIME);
 }
 

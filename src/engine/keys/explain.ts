@@ -4,6 +4,7 @@ import { readBlob } from '../../store/blobs.js';
 import { type Fingerprint, treeDigest } from '../../store/results.js';
 import type { Store } from '../../store/store.js';
 import { listSome } from '../../text/units.js';
+import { IMPORTED } from './derived/imported-inputs.js';
 import { parseListing } from './input-listing.js';
 
 const SHOWN = 10;
@@ -11,9 +12,11 @@ const SHOWN = 10;
 /** One line, such as `input raw changed`. */
 export function summariseChanges(before: Fingerprint, after: Fingerprint): string {
   const changes = [
-    ...differing(before.inputs, after.inputs).map(
-      (name) => `input ${name} ${verb(before.inputs[name], after.inputs[name])}`,
-    ),
+    ...differing(before.inputs, after.inputs).map((name) => {
+      const [old, now] = [before.inputs[name], after.inputs[name]];
+      const paths = name === IMPORTED ? differingFiles(old, now) : [];
+      return paths.length > 0 ? `imported ${listSome(paths, 2)} changed` : `input ${name} ${verb(old, now)}`;
+    }),
     ...differing(before.fields, after.fields).map(
       (name) => `${name} ${verb(before.fields[name], after.fields[name])}`,
     ),
@@ -52,6 +55,15 @@ export function openListing(
   return digest === undefined
     ? (listing ?? '')
     : (trees.get(listing ?? '') ?? readBlob(store, digest)?.toString());
+}
+
+/** Empty for listings that are too long to be in the fingerprint. */
+function differingFiles(before = '', after = ''): string[] {
+  if (treeDigest(before) || treeDigest(after)) return [];
+  const [old, now] = [parseListing(before), parseListing(after)];
+  return [...new Set([...now.keys(), ...old.keys()])].filter(
+    (path) => old.get(path)?.digest !== now.get(path)?.digest,
+  );
 }
 
 function changedFiles(before: string, after: string): string[] {

@@ -4,6 +4,7 @@
 import { spawnSync } from 'node:child_process';
 import { homedir, tmpdir } from 'node:os';
 import { basename } from 'node:path';
+import type { Language } from '../../api/language.js';
 import type { PackageLister } from '../../api/pack.js';
 import { loadPacks } from '../../api/pack-registry.js';
 import { isClutter, join, matcher, splitGlob } from '../../pipeline/glob.js';
@@ -28,6 +29,7 @@ const STATE_LENGTH = 12;
 export class HostTools {
   private readonly machine = onThisMachine();
   private readonly workingCopy: string;
+  languages: readonly Language[] = [];
   private listers: readonly PackageLister[] = [];
   /** By PATH, and then by name: the files that may be that program, in order. */
   private readonly programs = new Map<string, ReadonlyMap<string, readonly string[]>>();
@@ -41,7 +43,11 @@ export class HostTools {
   }
 
   async load(): Promise<void> {
-    this.listers = await Promise.all((await loadPacks()).flatMap((pack) => pack.packages?.() ?? []));
+    const packs = await loadPacks();
+    [this.listers, this.languages] = await Promise.all([
+      Promise.all(packs.flatMap((pack) => pack.packages?.() ?? [])),
+      Promise.all(packs.flatMap((pack) => pack.language?.() ?? [])),
+    ]);
   }
 
   mark(tools: HostMark['tools'], written: readonly string[] = []): HostMark {

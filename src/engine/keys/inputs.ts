@@ -80,7 +80,7 @@ export class Inputs {
   private readonly gathered = new WeakMap<Group, Map<string, StepInput>>();
   private readonly indexes = new WeakMap<StepInput, StepInput>();
 
-  constructor(private readonly finders: SourceFinders) {}
+  constructor(readonly finders: SourceFinders) {}
 
   resolve(step: Step, input: Input, resolve: Resolver): StepInput {
     const without = input.without.map((template) => renderText(template, resolve, escapeGlob));
@@ -305,6 +305,6 @@ function emptyFolder(path: string): StepInputFile {
 }
 
 /** A path that no command can take for an option. */
-function asArgument(path: string): string {
+export function asArgument(path: string): string {
   return path.startsWith('-') ? `./${path}` : path;
 }

@@ -24,6 +24,9 @@ import { credentialsIn } from '../credentials/redaction.js';
 import { type DataSets, dataField } from '../sources/data-sets.js';
 import { isLenient } from '../sources/source-finder.js';
 import { isReport, lookUp, type Step } from '../step.js';
+import { IMPORTED, type ImportedInputs } from './derived/imported-inputs.js';
+import { isPartial, selectKeys } from './derived/partial-inputs.js';
+import { placed } from './derived/placed-inputs.js';
 import { priceFields } from './gathered-prices.js';
 import { hashSources } from './hash-inputs.js';
 import { listingOf } from './input-listing.js';
@@ -39,6 +42,7 @@ type Fields = Readonly<Record<string, Value>>;
 export interface KeyContext {
   readonly build: Build;
   readonly inputs: Inputs;
+  readonly imports: ImportedInputs;
   readonly dataSets: DataSets;
   readonly environments: {
     /** A promise means that it is being worked out: await it, and ask again. */
@@ -70,7 +74,9 @@ export function prepareStep(step: Step, context: KeyContext): PreparedStep | Pro
   };
 
   for (const input of target.inputs)
-    if (!keepsOwnPrompt(input, resolve)) inputs[input.name] = context.inputs.resolve(step, input, resolve);
+    if (!keepsOwnPrompt(input, resolve))
+      inputs[input.name] = placed(context.inputs.resolve(step, input, resolve), input, resolve);
+  if (target.inputs.some(isPartial)) selectKeys(step, inputs, resolve, context.inputs);
   for (const input of target.versioned)
     inputs[input.name] = context.inputs.versioned(input, inputs[input.name], resolve);
   for (const [index, gather] of target.gathers.entries()) {
@@ -87,12 +93,9 @@ export function prepareStep(step: Step, context: KeyContext): PreparedStep | Pro
   if (lock && 'editable' in lock)
     for (const [name, source] of Object.entries(lock.editable))
       inputs[name] = context.inputs.editable(target, name, source, target.where);
-  const slow = hashSources(
-    inputs,
-    context.build,
-    isLenient(target, { namesOnly: false }),
-    context.checkSource,
-  );
+  const hash = (): Promise<void>[] =>
+    hashSources(inputs, context.build, isLenient(target, { namesOnly: false }), context.checkSource);
+  const slow = hash();
   if (lock instanceof Promise) return Promise.all([lock, ...slow]);
   if (slow.length > 0) return Promise.all(slow);
 
@@ -112,11 +115,10 @@ export function prepareStep(step: Step, context: KeyContext): PreparedStep | Pro
     for (const [name, value] of hashed) fields[`setting ${name}`] = canonicalJson(value);
   }
 
-  const out = target.out.map(({ path, optional, where }) => ({
-    pattern: insideFolder(renderText(path, resolve, escapeGlob), where),
-    optional,
-    where,
-  }));
+  const out = target.out.map(({ path, optional, where }) => {
+    const text = renderText(path, resolve, escapeGlob);
+    return { pattern: insideFolder(text, where), isFolder: text.endsWith('/'), optional, where };
+  });
   fields.out = JSON.stringify(
     out.map(({ pattern, optional }) => (optional ? `${pattern}?` : pattern)).sort(bytewise),
   );
@@ -128,6 +130,14 @@ export function prepareStep(step: Step, context: KeyContext): PreparedStep | Pro
     // A credential is hashed, because these fields are stored and may be uploaded.
     fields[`env ${name}`] =
       !template && credentialsIn(name, value).length > 0 ? `sha256:${digestOf(value)}` : value;
+  }
+  const program =
+    typeof work === 'string' ? { command: work, env } : { scripts: scriptsOf(work.loaded, inputs), env };
+  const { languages, input: imported } = context.imports.find(step, program, inputs) ?? {};
+  if (imported) {
+    inputs[IMPORTED] = imported;
+    const hashing = hash();
+    if (hashing.length > 0) return Promise.all(hashing);
   }
   const profiles = profilesOf(step, context.build);
   for (const role in profiles)
@@ -150,7 +160,26 @@ export function prepareStep(step: Step, context: KeyContext): PreparedStep | Pro
   for (const [name, given] of Object.entries(inputs)) listings[name] = listingOf(given);
   if (lock?.kind === 'active') context.environments.noteListings(listings);
   const fingerprint = { fields, inputs: listings };
-  return { step, key: keyOf(fingerprint), fingerprint, inputs, work, out, env, data, lock, profiles, limits };
+  return {
+    step,
+    key: keyOf(fingerprint),
+    fingerprint,
+    inputs,
+    work,
+    out,
+    env,
+    data,
+    lock,
+    profiles,
+    limits,
+    languages,
+  };
+}
+
+function scriptsOf({ rule }: LoadedRule, inputs: Readonly<Record<string, StepInput>>): string[] {
+  return Object.entries(rule.inputs ?? {}).flatMap(([name, { imports }]) =>
+    imports ? (inputs[name]?.files.map(({ path }) => path) ?? []) : [],
+  );
 }
 
 function keepsOwnPrompt({ name, parts: [part] }: Input, resolve: Resolver): boolean {

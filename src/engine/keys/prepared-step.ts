@@ -1,5 +1,6 @@
 // A step with all that can be known before it runs: its inputs, its command, its environment and its key.
 
+import type { Language } from '../../api/language.js';
 import type { ActiveEnvironment, EnvironmentKind } from '../../api/pack.js';
 import type { Value } from '../../api/value.js';
 import type { Where } from '../../errors.js';
@@ -19,13 +20,21 @@ export interface PreparedStep {
   readonly fingerprint: Fingerprint;
   readonly inputs: Readonly<Record<string, StepInput>>;
   readonly work: string | { readonly loaded: LoadedRule; readonly settings: Readonly<Record<string, Value>> };
-  readonly out: readonly { readonly pattern: string; readonly optional: boolean; readonly where: Where }[];
+  readonly out: readonly {
+    readonly pattern: string;
+    /** It was written with a trailing slash. */
+    readonly isFolder: boolean;
+    readonly optional: boolean;
+    readonly where: Where;
+  }[];
   readonly env: Variables;
   readonly data: readonly DataSet[];
   readonly lock: EnvironmentLock | undefined;
   /** By role. The target's own model has the role `default`. */
   readonly profiles: Readonly<Record<string, Profile>>;
   readonly limits: Readonly<Record<string, number>>;
+  /** Those that its programs are in. */
+  readonly languages: readonly Language[] | undefined;
 }
 
 export interface InstallableLock {

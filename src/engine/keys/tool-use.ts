@@ -1,11 +1,14 @@
 // Finding which of the machine's programs and files one attempt at a step uses.
 
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
+import type { OpenedFile } from '../../api/language.js';
+import type { Variables } from '../../runtime/variables.js';
 import { digestOf, readSmall } from '../../store/digest.js';
 import { namesIn } from '../../store/disk/files.js';
 import { signatureOf, statIfAny } from '../../store/disk/signature.js';
 import { type HostMark, PACKAGES } from '../../store/results.js';
 import { type Named, namedInFirstLine, namedInScript, namedInShell } from './command-words.js';
+import { isUsersFile, openedFilesLog } from './derived/opened-files.js';
 import { FILE, type HostTools, PROGRAM } from './host-tools.js';
 import type { PreparedStep } from './prepared-step.js';
 import { filesOf } from './prepared-step.js';
@@ -37,6 +40,32 @@ export class ToolUse {
     this.add(namedInShell(command.slice(0, LONGEST_READ)));
     for (const [name, value] of Object.entries(this.prepared.env))
       if (value.startsWith('/') && !name.endsWith('PATH')) this.addPath(value);
+  }
+
+  /** The variables with which its programs report the files that they open, given those that they would have. */
+  reportingVariables(variables: Variables, folder: string): Variables {
+    const { languages = [] } = this.prepared;
+    return Object.assign(
+      {},
+      ...languages.map((each) => each.reportingVariables(variables, openedFilesLog(folder), folder)),
+    );
+  }
+
+  /** Call it after the command. A file that it wrote is its own, and one that was edited since it was read is on record as changed. */
+  noteOpened(files: readonly OpenedFile[]): void {
+    const { languages, build } = this.tools;
+    const own = files.filter(({ written }) => written).map(({ path }) => path);
+    const isOwn = (path: string): boolean =>
+      own.some((each) => `${each}/`.startsWith(`${path}/`)) ||
+      [build.project.store, dirname(build.project.index)].some((folder) => path.startsWith(`${folder}/`));
+    for (const { path: opened, time } of files.filter(({ path }) => !isOwn(path))) {
+      const source = languages.map((each) => each.sourceOf(opened)).find(Boolean);
+      const path = source ?? opened;
+      if (!isUsersFile(path, languages) || this.before.has(path) || this.isData(path)) continue;
+      this.record(FILE + path);
+      const isEdited = source === undefined && Math.abs((statIfAny(path)?.mtimeMs ?? time) - time) > 0.01;
+      if (isEdited && this.used[FILE + path]) this.used[FILE + path] = 'edited during the run';
+    }
   }
 
   /**
@@ -90,9 +119,12 @@ export class ToolUse {
     this.addInterpreter(name, path);
   }
 
+  private isData(path: string): boolean {
+    return this.prepared.data.some(({ found }) => found && path.startsWith(found.path));
+  }
+
   private addPath(path: string): void {
-    if (this.before.has(path) || this.prepared.data.some(({ found }) => found && path.startsWith(found.path)))
-      return;
+    if (this.before.has(path) || this.isData(path)) return;
     const before = this.timesAt(path);
     this.before.set(path, before);
     if (!before?.size) return;

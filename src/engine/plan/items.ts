@@ -4,9 +4,10 @@ import type { Value } from '../../api/value.js';
 import { isList, isRecord } from '../../api/value.js';
 import { PipelineError } from '../../errors.js';
 import { type Resolver, renderText, textOf } from '../../pipeline/expressions/template.js';
-import { escapeGlob, join, matcher, withoutExtension } from '../../pipeline/glob.js';
+import { escapeGlob, join, matcher, unescapeGlob, withoutExtension } from '../../pipeline/glob.js';
 import type { OwnDimension, Target } from '../../pipeline/model.js';
 import { isFolderEntry } from '../../store/digest.js';
+import { escapeRegExp } from '../../text/escape-regexp.js';
 import type { SourceFinders } from '../sources/source-finder.js';
 import { type Item, itemName, type Step } from '../step.js';
 import { missingUpstreamFile, patternOf, pick, prefixLength } from '../stored/upstream-files.js';
@@ -26,7 +27,7 @@ export async function itemsOf(
     own.kind === 'values'
       ? own.values.map(listItem)
       : own.kind === 'files'
-        ? fileItems(finders, reader, own, resolve, producer)
+        ? namedItems(own, resolve, (pattern) => fileItems(finders, reader, own, pattern, resolve, producer))
         : await rowItems(finders, reader, own, resolve, producer);
   const seen = new Map<string, Item>();
   for (const item of items) {
@@ -65,14 +66,43 @@ function listItem(value: Value): Item {
   };
 }
 
+/** In the dimension `s`, the glob `fq/{s}_R1.fq` makes the part of each path that stands for `{s}` the item and its value. */
+function namedItems(
+  { dimension, from }: Own<'files'>,
+  resolve: Resolver,
+  find: (pattern: string) => Item[],
+): Item[] {
+  const pattern = patternOf(from, resolve);
+  const parts = pattern.split(`{${dimension.name}}`);
+  if (parts.length === 1) return find(pattern);
+  // A path is compared from the folder that holds the name, since its start may be spelt in another way.
+  const [first = '', ...others] = parts;
+  const below = [first.slice(first.lastIndexOf('/') + 1), ...others].map((part) =>
+    part.replace(/\\.|\*\*\/?|\[[^\]]*\]|\{[^}]*\}|./g, (found) => {
+      if (found.startsWith('{')) return `(?:${found.slice(1, -1).split(',').map(escapeRegExp).join('|')})`;
+      if (found.startsWith('**')) return '.*';
+      if (found.startsWith('[')) return '[^/]';
+      return found === '*' ? '[^/]*' : found === '?' ? '[^/]' : escapeRegExp(unescapeGlob(found));
+    }),
+  );
+  const name = new RegExp(`(?:^|/)${below[0]}([^/]+)${below.slice(1).join('\\1')}$`);
+  const byName = new Map<string, Item>();
+  for (const { value: path } of find(parts.join('*'))) {
+    const value = name.exec(textOf(path))?.[1];
+    if (value !== undefined && !byName.has(value))
+      byName.set(value, { name: itemName(value), value, columns: { path } });
+  }
+  return [...byName.values()];
+}
+
 function fileItems(
   finders: SourceFinders,
   reader: Target,
   { from, without }: Own<'files'>,
+  pattern: string,
   resolve: Resolver,
   producer: Step | undefined,
 ): Item[] {
-  const pattern = patternOf(from, resolve);
   const excluded = without.map((template) => renderText(template, resolve, escapeGlob));
   if (producer) {
     const picked = pick(producer, pattern);

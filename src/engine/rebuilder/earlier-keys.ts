@@ -8,7 +8,9 @@ import { digestOf } from '../../store/digest.js';
 import { statIfAny } from '../../store/disk/signature.js';
 import { keyOf } from '../../store/key.js';
 import type { Fingerprint, Result } from '../../store/results.js';
+import { listSome } from '../../text/units.js';
 import type { Build } from '../build-state.js';
+import { IMPORTED } from '../keys/derived/imported-inputs.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
 import type { Services } from '../services.js';
 import { dataField } from '../sources/data-sets.js';
@@ -49,6 +51,20 @@ export async function findUnderEarlierKey(
     }
   }
   return undefined;
+}
+
+/** The step's last result, if that was made without the files that it imports. It may never have reached those imports. */
+export function madeWithoutImports(
+  { fingerprint, inputs }: PreparedStep,
+  lastKey: string | undefined,
+  { results }: Services,
+): EarlierKeyResult | undefined {
+  const { [IMPORTED]: imported, ...others } = fingerprint.inputs;
+  const key = imported === undefined ? undefined : keyOf({ ...fingerprint, inputs: others });
+  const result = key !== undefined && key === lastKey ? results.read(key) : undefined;
+  const paths = inputs[IMPORTED]?.files.map(({ path }) => path) ?? [];
+  if (!result || key === undefined) return undefined;
+  return { key, result, mismatch: `it imports ${listSome(paths, 3)}, which its last run did not have` };
 }
 
 function keysOfFirstRepeat(prepared: PreparedStep): EarlierKey[] {

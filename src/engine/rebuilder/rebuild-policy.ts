@@ -1,6 +1,7 @@
 // What the rebuilder is told of the build that it serves.
 
 import type { KeyUnder } from '../results/accept.js';
+import type { RecordedRun } from '../results/recorded-run.js';
 import type { Step } from '../step.js';
 
 export interface RebuildPolicy {
@@ -15,5 +16,7 @@ export interface RebuildPolicy {
   readonly lazy: boolean;
   /** Where the goals' files are, if they are to be adopted. */
   readonly adoptFrom: string | undefined;
+  /** The run that has just been made of the goal's command, if any. */
+  readonly recorded: RecordedRun | undefined;
   onFailure(step: Step): void;
 }

@@ -14,9 +14,10 @@ import { codeThatGaveUp, treesOf } from '../keys/prepared-step.js';
 import { toolsNow } from '../keys/tool-use.js';
 import { AcceptedResultChooser } from '../results/accept.js';
 import { adopt, adoptedFolder, manualLabels } from '../results/adopt.js';
+import { recordedResult } from '../results/recorded-run.js';
 import type { Services } from '../services.js';
 import { idOf } from '../step.js';
-import { findUnderEarlierKey } from './earlier-keys.js';
+import { findUnderEarlierKey, madeWithoutImports } from './earlier-keys.js';
 import type { RebuildPolicy } from './rebuild-policy.js';
 import { type Staleness, stalenessOf } from './reuse-checks.js';
 
@@ -56,22 +57,29 @@ export class ResultFinder {
 
   /** Whether `adopt` or `--accept --from` chooses the step's result, in which case the current one may be replaced. */
   isChosenByUser({ step }: PreparedStep): boolean {
-    const { adoptFrom, isGoal } = this.policy;
-    return (adoptFrom ?? this.build.options.acceptFrom) !== undefined && isGoal(step);
+    const { adoptFrom, recorded, isGoal } = this.policy;
+    return (adoptFrom ?? recorded ?? this.build.options.acceptFrom) !== undefined && isGoal(step);
   }
 
   /** With `justRan`, another step of this build has just made the result, so it is not checked for staleness. */
   async find(prepared: PreparedStep, row: IndexRow | undefined, justRan: boolean): Promise<FoundResult> {
     const { build } = this;
     const { step, key } = prepared;
-    const { adoptFrom, isGoal, isForced } = this.policy;
+    const { adoptFrom, recorded, isGoal, isForced } = this.policy;
+    if (recorded && isGoal(step)) {
+      const result = await build.disk.run(() => recordedResult(prepared, recorded, build));
+      return { result: this.storeUnderCurrentKey(prepared, result), describe: () => 'recorded' };
+    }
     const local = await this.services.results.local(key);
     const own = local ?? (isForced(step) ? undefined : await this.services.results.remote(key));
     if (adoptFrom !== undefined && isGoal(step) && (!own || adoptedFolder(prepared, adoptFrom, build)))
       return this.adopt(prepared, adoptFrom, own);
 
     const underEarlierKey =
-      own || isForced(step) ? undefined : await findUnderEarlierKey(prepared, this.services);
+      own || isForced(step)
+        ? undefined
+        : ((await findUnderEarlierKey(prepared, this.services)) ??
+          madeWithoutImports(prepared, row?.key, this.services));
     const found = own ?? underEarlierKey?.result;
     const recovered = found || isForced(step) || build.verifying ? undefined : await this.recover(prepared);
     if (recovered) return recovered;

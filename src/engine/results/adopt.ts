@@ -31,17 +31,23 @@ export function adoptedFolder(
 export async function adopt(prepared: PreparedStep, pattern: string, build: Build): Promise<Result> {
   const [from, folder] = [folderFor(prepared.step, pattern), adoptedFolder(prepared, pattern, build)];
   if (folder === undefined) throw new Error(`there is no folder ${from} to adopt`);
-  const found = await findOutputs(prepared, folder, true).catch((error) => {
+  const result = await resultIn(folder, prepared, build).catch((error) => {
     throw error instanceof PipelineError
       ? new Error(`cannot adopt ${from}: ${error.problems[0]?.message}`)
       : error;
   });
+  return { ...result, marks: { tags: ['adopted'], ...result.marks } };
+}
+
+/** Stores the files of a folder that the step's `out` names. */
+export async function resultIn(folder: string, prepared: PreparedStep, build: Build): Promise<Result> {
+  const found = await findOutputs(prepared, folder, true);
   const secrets = secretsOf(build.project, prepared.step.target);
   const { files, isPrivate } = await storeOutputs(build.store, folder, found, secrets);
   return {
     fingerprint: prepared.fingerprint,
     files,
-    marks: { tags: ['adopted'], ...(isPrivate && { private: true }) },
+    marks: isPrivate ? { private: true } : {},
     step: idOf(prepared.step),
     finished: new Date().toISOString(),
     seconds: 0,

@@ -1,6 +1,6 @@
 // `copy_to`: outputs put where LaTeX or git wants them, only when they differ and never over an edit.
 
-import { renameSync } from 'node:fs';
+import { renameSync, utimesSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { messageOf, PipelineError } from '../../errors.js';
 import { normalisePath } from '../../pipeline/glob.js';
@@ -78,7 +78,9 @@ export class Copies implements CopyLookup {
       const blocked = await this.oneAtATime.run(async () => {
         await this.removeOldCopies(step.target, this.earlierCopies(step), copies);
         const paths: string[] = [];
-        for (const copy of copies) if (!(await this.put(copy))) paths.push(copy.to);
+        // One time for all, so that an index is never older than its data.
+        const now = new Date();
+        for (const copy of copies) if (!(await this.put(copy, now))) paths.push(copy.to);
         return paths;
       });
       if (blocked.length === 0) return outcome;
@@ -138,7 +140,7 @@ export class Copies implements CopyLookup {
   }
 
   /** False if something of the user's is in the way. */
-  private async put({ step, file, to }: Copy): Promise<boolean> {
+  private async put({ step, file, to }: Copy, time: Date): Promise<boolean> {
     const { project, store, writesOutputs, verifying } = this.build;
     if (verifying) return true;
     const path = absolute(project, to);
@@ -155,6 +157,7 @@ export class Copies implements CopyLookup {
         !(await copyChecked(output, temporary, file, undefined, mask))
       )
         throw lostFileError(step, file.path);
+      utimesSync(temporary, time, time);
       renameSync(temporary, path);
       this.changed.add(to);
     }

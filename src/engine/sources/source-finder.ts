@@ -136,6 +136,11 @@ export class SourceFinder {
     return this.context.view.copyAt(path);
   }
 
+  /** The target whose copy this file is, if that is the reader itself or one that needs it. */
+  laterWriter(path: string): string | undefined {
+    return this.context.view.laterWriter(path);
+  }
+
   sizeOf(path: string): number {
     return (this.copyAt(path)?.file ?? this.context.sources.look(path)).size;
   }

@@ -13,6 +13,7 @@ import type { Pipeline, Runtime } from '../model.js';
 import { Document } from './document.js';
 import { schemaProblems } from './schema-errors.js';
 import { applySet } from './set-option.js';
+import { withVarsFromFiles } from './vars-files.js';
 
 type Fields = Readonly<Record<string, Value>>;
 
@@ -40,13 +41,19 @@ const CONSTANT_FIELDS =
 // The build compiles pipeline.schema.json, which spares each run the loading of ajv.
 const validate: ValidateFunction = createRequire(import.meta.url)('./validate.cjs');
 
-export function readDeclaration(file: string, bytes: Uint8Array, sets: readonly string[]): Declaration {
+/** `readFile` gives a file of the project, or undefined if there is none. */
+export function readDeclaration(
+  file: string,
+  bytes: Uint8Array,
+  sets: readonly string[],
+  readFile?: (path: string) => Uint8Array | undefined,
+): Declaration {
   const document = new Document(file, bytes);
   if (!isRecord(document.value)) {
     const fix = 'A pipeline is a map with `targets:`. `cmbuild init` writes one.';
     throw new PipelineError([{ message: 'the file has no targets', fix, place: document.where([])() }]);
   }
-  const changed = sets.reduce(applySet, document.value);
+  const changed = sets.reduce(applySet, withVarsFromFiles(document.value, document, readFile));
   const vars = resolveVars(changed.vars, document);
   const filled = fillConstants(changed, new Templates(document, vars));
 

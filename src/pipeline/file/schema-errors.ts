@@ -67,6 +67,7 @@ export function schemaProblems(
         ];
       }
       case 'required':
+      case 'dependencies':
         return at(`${subject} needs "${error.params.missingProperty}"`, 'Add it.');
       case 'minProperties':
         return at(`${subject} is empty`, 'Add at least one.');

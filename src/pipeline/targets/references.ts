@@ -22,6 +22,7 @@ import type { Output, Reference, Target, VersionedInput } from '../model.js';
 export interface UnresolvedReference {
   readonly targetName: string | undefined;
   readonly path: Template;
+  readonly keys?: Template | undefined;
   readonly optional: boolean;
   readonly negated: boolean;
   readonly where: Where;
@@ -81,6 +82,23 @@ export function parseVersioned(
   return renderText(path, () => 'x').startsWith(':') ? undefined : { name, path, version };
 }
 
+/** Takes `train` from `params.yaml#train`. */
+export function withKeys(reference: UnresolvedReference): UnresolvedReference {
+  const { path } = reference;
+  // The file's name may be a lookup, as in `${{ each.config }}#train`.
+  const isMarked = (part: Template[number], at: number): boolean =>
+    typeof part === 'string' &&
+    (/\.(ya?ml|json|toml)#/i.test(part) || (at === 1 && /^#[^./]+(\.\w+)*$/.test(part)));
+  const at = path.findLastIndex(isMarked);
+  const [file = '', keys = ''] = at < 0 ? [] : String(path[at]).split(/#(?!.*#)/);
+  if (at < 0 || keys.includes('/')) return reference;
+  return {
+    ...reference,
+    path: [...path.slice(0, at), ...(file ? [file] : [])],
+    keys: [keys, ...path.slice(at + 1)],
+  };
+}
+
 export function constantText(template: Template): string | undefined {
   return isConstant(template) ? renderText(template, () => null) : undefined;
 }
@@ -111,7 +129,7 @@ export function link(
   target: Target | undefined,
   templates: Templates,
 ): Reference {
-  const { path, optional, where } = written;
+  const { path, keys, optional, where } = written;
   const wanted = normalisePath(constantText(path) ?? '');
   const declared = target?.out.map((output) => constantText(output.path));
   if (target && leavesFolder(wanted)) {
@@ -129,7 +147,7 @@ export function link(
       );
     }
   }
-  return { target, path, optional, where };
+  return { target, path, keys, optional, where };
 }
 
 function mayGive(output: string, wanted: string): boolean {

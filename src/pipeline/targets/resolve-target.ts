@@ -75,7 +75,10 @@ export async function resolveTarget(
     needs,
     depth: Math.max(-1, ...needs.map((each) => each.depth)) + 1,
     inputs: [...unresolved.inputs, ...promptInputs(unresolved, compiled.recipe, rules)].map(
-      ([name, written]) => input(name, written, linked, compiled.inputs?.[name]?.namesOnly ?? false),
+      ([name, written]) => ({
+        ...input(name, written, linked, compiled.inputs?.[name]?.namesOnly ?? false),
+        ...unresolved.inputOptions.get(name),
+      }),
     ),
     versioned: unresolved.versioned,
     gathers,

@@ -10,9 +10,9 @@ import { soleLookup, type Template, Templates } from '../expressions/template.js
 import { type Declaration, listOf } from '../file/declaration.js';
 import type { Path } from '../file/document.js';
 import { isGlob } from '../glob.js';
-import type { Target, VersionedInput } from '../model.js';
+import type { InputOptions, Target, VersionedInput } from '../model.js';
 import { parseCondition, type WrittenCondition } from './parse-condition.js';
-import { parseReferences, parseVersioned, type UnresolvedReference } from './references.js';
+import { parseReferences, parseVersioned, type UnresolvedReference, withKeys } from './references.js';
 
 export type UnresolvedDimension = { readonly name: string; readonly where: Where } & (
   | { readonly kind: 'list' | 'repeat'; readonly values: readonly Value[] }
@@ -31,6 +31,7 @@ export interface UnresolvedTarget {
   readonly templates: Templates;
   readonly own: readonly UnresolvedDimension[];
   readonly inputs: ReadonlyMap<string, readonly UnresolvedReference[]>;
+  readonly inputOptions: ReadonlyMap<string, InputOptions>;
   readonly versioned: readonly VersionedInput[];
   /** By the prompt's name. */
   readonly prompts: ReadonlyMap<string, readonly UnresolvedReference[]>;
@@ -60,11 +61,26 @@ export function parseTarget(
     own.push(parseRepeat(Number(fields.repeat), [...path, 'repeat'], templates));
 
   const inputs = new Map<string, UnresolvedReference[]>();
+  const inputOptions = new Map<string, InputOptions>();
   const versioned: VersionedInput[] = [];
   for (const [input, value] of Object.entries(fields.in ?? {})) {
     const at = [...path, 'in', input];
-    if (typeof value === 'string' || !('version' in value)) {
-      inputs.set(input, parseReferences(value, at, templates));
+    if (typeof value === 'string' || !('version' in value || 'from' in value)) {
+      inputs.set(input, parseReferences(value, at, templates).map(withKeys));
+      continue;
+    }
+    if ('from' in value) {
+      if ('version' in value)
+        document.report(
+          document.where(at),
+          '`from` cannot go with `path` and `version`',
+          'Keep one of the two forms.',
+        );
+      inputs.set(input, parseReferences(value.from, [...at, 'from'], templates).map(withKeys));
+      inputOptions.set(input, {
+        at: value.at === undefined ? undefined : templates.parse(value.at, [...at, 'at'], ['each']),
+        set: value.set && templates.parseValue(value.set, [...at, 'set'], ['each']),
+      });
       continue;
     }
     const data = parseVersioned(input, value, at, templates);
@@ -138,6 +154,7 @@ export function parseTarget(
     templates,
     own,
     inputs,
+    inputOptions,
     versioned,
     prompts,
     gathers,

@@ -73,6 +73,8 @@ export class Outputs {
       old.filter((file) => !paths.has(file.path)),
     );
     const placed: PlacedFile[] = [];
+    // One time for all, so that an index is never older than its data.
+    const now = Date.now();
     for (const { entry, found, from } of moves) {
       const path = `${folder}/${entry.path}`;
       if (isFolderEntry(entry)) this.clearWay(path.slice(0, -1));
@@ -80,7 +82,7 @@ export class Outputs {
       if (from !== undefined) {
         const ours = [entry, ...(known.get(entry.path) ?? [])];
         if (found && !ours.some((file) => file.digest === found.digest)) this.moveAside(path);
-        signature = await this.install(from, path, entry);
+        signature = await this.install(from, path, entry, now);
       }
       placed.push({ ...entry, signature });
     }
@@ -114,9 +116,9 @@ export class Outputs {
     return { digest, executable: isExecutable(stats.mode), signature: trusted };
   }
 
-  private async install(from: string, path: string, entry: FileEntry): Promise<number> {
+  private async install(from: string, path: string, entry: FileEntry, now: number): Promise<number> {
     // A time stamp from before this tick means that an edit within the tick still changes it.
-    const past = new Date(Date.now() - tickOf(lstatSync(from)) - 1);
+    const past = new Date(now - tickOf(lstatSync(from)) - 1);
     utimesSync(from, past, past);
     this.clearWay(dirname(path));
     try {
@@ -127,7 +129,7 @@ export class Outputs {
       removeFile(temporary);
       if (!(await copyChecked(from, temporary, entry))) throw error;
       removeFile(from);
-      return this.install(temporary, path, entry);
+      return this.install(temporary, path, entry, now);
     }
     const stats = lstatSync(path);
     return isBackdated(stats) && stats.size === entry.size ? signatureOf(stats) : UNSURE;

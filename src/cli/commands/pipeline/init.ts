@@ -1,7 +1,7 @@
 // `cmbuild init`: writes a first pipeline.
 
-import { writeStarter } from '../../operations/init.js';
-import { type Arguments, buildOptions, printJson } from '../arguments.js';
+import { writeStarter } from '../../../operations/init.js';
+import { type Arguments, buildOptions, printJson } from '../../arguments.js';
 
 export async function run(args: Arguments): Promise<number> {
   const message = await writeStarter(buildOptions(args), args.words);
