@@ -37,6 +37,7 @@ const notebook: Pack = {
     'notebook.execute': async () => (await import('./notebook/execute.js')).execute,
     'notebook.summary': async () => (await import('./notebook/summary.js')).summary,
   },
+  runners: { notebook: async () => (await import('./notebook/step/runner.js')).runner },
   views: {
     'notebook.execute': { title: 'Run', load: async () => (await import('./notebook/view.js')).runView },
     'notebook.summary': {

@@ -44,6 +44,7 @@ export type {
   Workspace,
 } from './api/rule.js';
 export { defineRule } from './api/rule.js';
+export { type EndedCommand, type Params, type Runner, type Texts, unquotedText } from './api/runner.js';
 export type { Value } from './api/value.js';
 export { isRecord } from './api/value.js';
 export type { Service, View, Viewed } from './api/view.js';

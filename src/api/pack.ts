@@ -4,6 +4,7 @@ import type { CommandHost, Folder, Host } from './host.js';
 import type { Language } from './language.js';
 import type { PipelineDeclaration } from './pipeline.js';
 import type { Rule, Schema, Workspace } from './rule.js';
+import type { Runner } from './runner.js';
 import type { Value } from './value.js';
 import type { Service, View } from './view.js';
 
@@ -12,6 +13,8 @@ type Lazy<T> = () => Promise<T>;
 export interface Pack {
   /** By full name. A rule's settings are checked against its schema before its body sees them. */
   readonly rules: Readonly<Record<string, Lazy<Rule<never>>>>;
+  /** By the field in which a target names the file to run. pipeline.schema.json lists the field too. */
+  readonly runners?: Readonly<Record<string, Lazy<Runner>>>;
   /** By the field that selects the kind, such as `python` in `environment: { python: "3.11" }`. */
   readonly environments?: Readonly<Record<string, Lazy<EnvironmentKind>>>;
   /** Finds what `environment: active` means. */

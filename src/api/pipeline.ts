@@ -44,6 +44,8 @@ export interface TargetDeclaration {
   readonly unless?: string | boolean;
   readonly out?: Strings;
   readonly run?: string;
+  /** For a target that names a file for a pack's runner. */
+  readonly params?: Fields;
   readonly rule?: string;
   readonly with?: Fields;
   readonly llm?: string | Readonly<Record<string, string>>;

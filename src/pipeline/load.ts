@@ -12,6 +12,7 @@ import type { Pipeline, Target } from './model.js';
 import { RuleFinder } from './rule-files.js';
 import { linkCopies } from './targets/copy-dependencies.js';
 import { resolveTarget } from './targets/resolve-target.js';
+import { runnerFields } from './targets/runner-recipe.js';
 import { parseTarget, type UnresolvedTarget } from './targets/unresolved-target.js';
 
 const SLURM_JOBS = 1000;
@@ -54,9 +55,10 @@ export async function compilePipeline(
 ): Promise<Pipeline> {
   const { document } = declaration;
 
+  const runners = await runnerFields();
   const unresolvedTargets = new Map<string, UnresolvedTarget>();
   for (const [name, fields] of declaration.targets)
-    if (fields) unresolvedTargets.set(name, parseTarget(name, fields, declaration));
+    if (fields) unresolvedTargets.set(name, parseTarget(name, fields, declaration, runners));
 
   const rules = new RuleFinder(sources);
   const targets = new Map<string, Target>();

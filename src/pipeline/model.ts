@@ -2,6 +2,7 @@
 
 import type { EnvironmentKind } from '../api/pack.js';
 import type { Rule } from '../api/rule.js';
+import type { Runner } from '../api/runner.js';
 import type { Value } from '../api/value.js';
 import type { Problem, Where } from '../errors.js';
 import type { ShellTemplate } from './expressions/shell-command.js';
@@ -126,8 +127,23 @@ export interface Settings {
   check(settings: Record<string, Value>): Problem[];
 }
 
+/** What a target that names a file for a pack's runner has besides the runner's command. */
+export interface RunnerRecipe {
+  /** The target's field that names the file, and the name of the input that it becomes. */
+  readonly field: string;
+  readonly runner: Runner;
+  /** `typed` is for `withTypes`, and so is the list that `typedItems` gives. */
+  readonly params: { readonly plain: ValueTemplate; readonly typed: ValueTemplate };
+  typedItems(target: string, dimension: string): Value;
+}
+
 export type Recipe =
-  | { readonly kind: 'shell'; readonly script: ShellTemplate; readonly settings?: Settings }
+  | {
+      readonly kind: 'shell';
+      readonly script: ShellTemplate;
+      readonly settings?: Settings;
+      readonly runner?: RunnerRecipe;
+    }
   | { readonly kind: 'rule'; readonly loaded: LoadedRule; readonly settings: Settings };
 
 export type Environment =

@@ -13,7 +13,7 @@ export const COMMANDS_FILE = new URL('./commands.py', import.meta.url);
 export const COMMAND_ERROR = 'CommandFailed';
 
 /** These install, download, list, search or tidy up. If the notebook needed what they do, a later cell fails. */
-const HARMLESS =
+export const HARMLESS =
   /^(sudo +)?(\S*\/)?((python[\d.]* +-m +)?pip[\d.]*|(uv|conda|mamba)(?! +run)|apt|apt-get|brew|wget|curl|gdown|kaggle|git +clone|nvidia-smi|nvcc|jupyter(?!.*execute)|ls|dir|tree|which|type|[ef]?grep|diff|cmp|test|mkdir|rm|rmdir|ln|open|say|clear)(\s|$)/;
 const QUOTED_LINES = 12;
 

@@ -32,6 +32,7 @@ import { discardJobs, workToPickUp } from './resume/earlier-jobs.js';
 import { requireData, withDataFiles } from './rules/data-inputs.js';
 import type { EnvironmentActivator } from './rules/run-rule.js';
 import { isUntrusted, runCommand } from './run-command.js';
+import { runFile } from './runners/run-file.js';
 import { StepFiles } from './step-files.js';
 
 /** How often a cluster may pre-empt a job before the step fails. These do not count as `retries`. */
@@ -114,8 +115,9 @@ export async function runStep(
           appendFileSync(log, 'cmbuild: it starts with the checkpoint of an earlier attempt\n');
         if (typeof prepared.work === 'string' && !reattaching) outputFolders.make(commandContext.folder);
         const inode = statIfAny(commandContext.folder)?.ino;
-        const work: RunDetails =
-          typeof prepared.work === 'string'
+        const work: RunDetails = prepared.runner
+          ? await runFile(prepared, prepared.runner, commandContext, reattaching)
+          : typeof prepared.work === 'string'
             ? await runCommand(prepared, prepared.work, commandContext, reattaching)
             : await (await import('./rules/run-rule.js')).runRule(
                 prepared,

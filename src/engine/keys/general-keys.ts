@@ -16,7 +16,13 @@ export interface GeneralKey {
 
 /** The more general one comes first. */
 export function generalKeysOf(prepared: PreparedStep): GeneralKey[] {
+  if (prepared.runner) return [keyOfCode(prepared.fingerprint, prepared.runner.input)];
   return [keyWithoutModel(prepared) ?? [], keyWithoutMaxima(prepared) ?? []].flat();
+}
+
+/** For a runner's step, without its file, whose code is in a field. The runner's own outputs have to be made again. */
+export function keyOfCode({ fields, inputs }: Fingerprint, input: string): GeneralKey {
+  return generalKey({ fields, inputs: without(inputs, (name) => name === input) }, () => true);
 }
 
 /** For a result that was made without calling a model, or reading its profile or a prompt. */

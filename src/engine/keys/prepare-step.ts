@@ -34,6 +34,7 @@ import type { Inputs, StepInput } from './inputs.js';
 import { narrowInputs } from './narrow-inputs.js';
 import type { EnvironmentLock, PreparedStep } from './prepared-step.js';
 import { RECORD } from './prepared-step.js';
+import { prepareRunner } from './runners/prepare-runner.js';
 import { profilesOf } from './step-profiles.js';
 
 type Fields = Readonly<Record<string, Value>>;
@@ -115,6 +116,12 @@ export function prepareStep(step: Step, context: KeyContext): PreparedStep | Pro
     for (const [name, value] of hashed) fields[`setting ${name}`] = canonicalJson(value);
   }
 
+  const runner =
+    recipe.kind === 'shell' && recipe.runner
+      ? prepareRunner(step, recipe.runner, inputs, resolve, context.build)
+      : undefined;
+  Object.assign(fields, runner?.fields);
+
   const out = target.out.map(({ path, optional, where }) => {
     const text = renderText(path, resolve, escapeGlob);
     return { pattern: insideFolder(text, where), isFolder: text.endsWith('/'), optional, where };
@@ -133,7 +140,10 @@ export function prepareStep(step: Step, context: KeyContext): PreparedStep | Pro
   }
   const program =
     typeof work === 'string' ? { command: work, env } : { scripts: scriptsOf(work.loaded, inputs), env };
-  const { languages, input: imported } = context.imports.find(step, program, inputs) ?? {};
+  const { languages, input: imported } =
+    (runner
+      ? context.imports.findInText(step, runner.program, env, inputs)
+      : context.imports.find(step, program, inputs)) ?? {};
   if (imported) {
     inputs[IMPORTED] = imported;
     const hashing = hash();
@@ -166,6 +176,7 @@ export function prepareStep(step: Step, context: KeyContext): PreparedStep | Pro
     fingerprint,
     inputs,
     work,
+    runner,
     out,
     env,
     data,

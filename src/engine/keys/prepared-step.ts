@@ -13,6 +13,7 @@ import type { Address } from '../../text/logins.js';
 import type { DataSet } from '../sources/data-sets.js';
 import type { Step } from '../step.js';
 import type { EditableSource, StepInput, StepInputFile } from './inputs.js';
+import type { RunnerWork } from './runners/prepare-runner.js';
 
 export interface PreparedStep {
   readonly step: Step;
@@ -20,6 +21,8 @@ export interface PreparedStep {
   readonly fingerprint: Fingerprint;
   readonly inputs: Readonly<Record<string, StepInput>>;
   readonly work: string | { readonly loaded: LoadedRule; readonly settings: Readonly<Record<string, Value>> };
+  /** Set if `work` is the command of a pack's runner. */
+  readonly runner?: RunnerWork | undefined;
   readonly out: readonly {
     readonly pattern: string;
     /** It was written with a trailing slash. */

@@ -68,6 +68,11 @@ export class ToolUse {
     }
   }
 
+  /** Like `note`, for code that the command runs and does not name. */
+  noteScript(source: string): void {
+    this.add(namedInScript(source.slice(0, LARGEST_SCRIPT)));
+  }
+
   /**
    * A path that changed meanwhile is the step's own output if it was new, was appended to, or changed last time too.
    * Otherwise the user may have edited it, so its earlier state stays on record, and the step runs once more.

@@ -20,6 +20,7 @@ import { idOf } from '../step.js';
 import { findUnderEarlierKey, madeWithoutImports } from './earlier-keys.js';
 import type { RebuildPolicy } from './rebuild-policy.js';
 import { type Staleness, stalenessOf } from './reuse-checks.js';
+import { resultOfSameCode } from './same-code.js';
 
 export interface FoundResult {
   /** A result that may be used. */
@@ -103,7 +104,7 @@ export class ResultFinder {
         found && !this.isChosenByUser(prepared) ? found : await this.acceptance.choose(prepared, row?.key);
       if (earlier) return this.accept(prepared, earlier, staleness);
     }
-    if (!found || staleness) return (await this.findUnderGeneralKey(prepared)) ?? { staleness };
+    if (!found || staleness) return (await this.findUnderGeneralKey(prepared, row)) ?? { staleness };
 
     const describe = (reason: string): string =>
       `${reason}${own && !local ? '; from the remote cache' : ''}${found.step === idOf(step) ? '' : `; same key as ${found.step}`}`;
@@ -128,9 +129,16 @@ export class ResultFinder {
   }
 
   /** Takes the result of a step that differs only in what that result did not depend on. */
-  private async findUnderGeneralKey(prepared: PreparedStep): Promise<FoundResult | undefined> {
+  private async findUnderGeneralKey(
+    prepared: PreparedStep,
+    row: IndexRow | undefined,
+  ): Promise<FoundResult | undefined> {
     const { results } = this.services;
     if (this.policy.isForced(prepared.step)) return undefined;
+    if (prepared.runner) {
+      const result = await resultOfSameCode(prepared, prepared.runner, row, this.services);
+      return result && { result, describe: (reason) => `${reason}; this code has run before` };
+    }
     for (const { key, fits } of generalKeysOf(prepared)) {
       const found = results.read(key) ?? (await results.remote(key));
       if (!found || !fits(found.marks) || results.locked.differs(prepared.key, found.files)) continue;

@@ -57,7 +57,8 @@ export class Restorer {
     const files = unplaced(result);
     if (this.staysInRemote(prepared, row, result) && isLeftInRemote(prepared, row))
       return { status: 'fresh', reason: '', key: prepared.key, files, notDownloaded: true };
-    const notDownloaded = !holdsFiles(store, result);
+    const onDisk = result.files.filter(({ digest }) => !remoteSync.inMemory.has(digest));
+    const notDownloaded = !holdsFiles(store, result.elsewhere ? result : { ...result, files: onDisk });
     const reachable =
       result.elsewhere &&
       (this.mayLeaveInRemote(prepared) || (!!remoteSync.remote && !remoteSync.remote.failures.reading));

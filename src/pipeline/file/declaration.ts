@@ -13,12 +13,15 @@ import type { Pipeline, Runtime } from '../model.js';
 import { Document } from './document.js';
 import { schemaProblems } from './schema-errors.js';
 import { applySet } from './set-option.js';
+import { TypedValues } from './typed-values.js';
 import { withVarsFromFiles } from './vars-files.js';
 
 type Fields = Readonly<Record<string, Value>>;
 
 export interface Declaration {
   readonly document: Document;
+  /** The same values with their YAML types, which few pipelines need. */
+  typed(): TypedValues;
   readonly vars: Fields;
   readonly llm: Readonly<Record<string, Fields>>;
   readonly budget: Pipeline['budget'];
@@ -53,7 +56,11 @@ export function readDeclaration(
     const fix = 'A pipeline is a map with `targets:`. `cmbuild init` writes one.';
     throw new PipelineError([{ message: 'the file has no targets', fix, place: document.where([])() }]);
   }
-  const changed = sets.reduce(applySet, withVarsFromFiles(document.value, document, readFile));
+  const { value } = document;
+  const changed = sets.reduce(
+    (root, set) => applySet(root, set),
+    withVarsFromFiles(value, document, readFile),
+  );
   const vars = resolveVars(changed.vars, document);
   const filled = fillConstants(changed, new Templates(document, vars));
 
@@ -76,8 +83,10 @@ export function readDeclaration(
     );
     document.finish();
   }
+  let typed: TypedValues | undefined;
   return {
     document,
+    typed: () => (typed ??= new TypedValues(document, sets, readFile)),
     vars,
     llm: written.llm ?? {},
     budget: numbersIn(written.budget),

@@ -37,6 +37,7 @@ export class Document {
   private readonly lines = new LineCounter();
   private readonly yaml: ReturnType<typeof parseDocument>;
   private values = 0;
+  private readUnquoted: (text: string) => Value = spelled;
 
   constructor(
     readonly file: string,
@@ -52,6 +53,13 @@ export class Document {
     }
     if (byLine.size > 0) throw new PipelineError([...byLine.values()]);
     this.value = this.convert(this.yaml.contents, 0, new Map());
+  }
+
+  /** The same values, with each number and boolean made from its spelling by `read`. */
+  mapScalars(read: (text: string) => Value): Value {
+    this.values = 0;
+    this.readUnquoted = read;
+    return this.convert(this.yaml.contents, 0, new Map());
   }
 
   /** Where the value at `path` is written, or its key; failing that, the nearest thing above. */
@@ -109,7 +117,7 @@ export class Document {
     if (node.anchor) anchors.set(node.anchor, node);
     if (node.tag?.startsWith('!'))
       refuse(`"${node.tag}" reads as a YAML tag`, `To leave files out, put it in quotes: "${node.tag}".`);
-    if (isScalar(node)) return scalarValue(node);
+    if (isScalar(node)) return scalarValue(node, this.readUnquoted);
     if (isSeq(node)) return node.items.map((item) => this.convert(item, depth + 1, anchors));
 
     const merged: [string, Value][][] = [];
@@ -175,7 +183,7 @@ function startOf(node: unknown): number | undefined {
   return isScalar(node) || isMap(node) || isSeq(node) || isAlias(node) ? node.range?.[0] : undefined;
 }
 
-function scalarValue({ value, source }: Scalar): Value {
+function scalarValue({ value, source }: Scalar, read: (text: string) => Value = spelled): Value {
   if (value === null || typeof value === 'string') return value;
-  return spelled(source ?? String(value));
+  return read(source ?? String(value));
 }

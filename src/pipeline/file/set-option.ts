@@ -11,16 +11,20 @@ type Fields = Readonly<Record<string, Value>>;
 
 const TOP_FIELDS = 'vars llm budget environment runtime remote pools slurm targets default'.split(' ');
 
-export function applySet(root: Fields, assignment: string): Fields {
+/** Gives the value for a text. `name` is for messages, and `before` is the value that it replaces. */
+type Reader = (text: string, name: string, before: Value | undefined) => Value;
+
+const readValue: Reader = (text, name) =>
+  /^[[{]/.test(text) ? new Document(name, Buffer.from(text)).value : spelled(text);
+
+export function applySet(root: Fields, assignment: string, read = readValue): Fields {
   const equals = assignment.indexOf('=');
   if (equals < 1) throw usageError(`--set ${assignment} has no value`, 'Write it as --set vars.NAME=VALUE.');
   const path = assignment.slice(0, equals).split('.');
   if (path.length > LIMITS.pipelineDepth)
     throw usageError(`--set ${path[0]}.… is nested more than ${LIMITS.pipelineDepth} deep, the limit`);
   const text = assignment.slice(equals + 1);
-  const value = /^[[{]/.test(text)
-    ? new Document(`--set ${path.join('.')}`, Buffer.from(text)).value
-    : spelled(text);
+  const value = (before: Value | undefined): Value => read(text, `--set ${path.join('.')}`, before);
 
   const change = (node: Value | undefined, depth: number): Fields => {
     const fields = isRecord(node) ? node : {};
@@ -37,7 +41,10 @@ export function applySet(root: Fields, assignment: string): Fields {
         isVariable ? `Did you mean "vars.${name}"?` : suggest(name, known),
       );
     }
-    return { ...fields, [name]: depth === path.length - 1 ? value : change(fields[name], depth + 1) };
+    return {
+      ...fields,
+      [name]: depth === path.length - 1 ? value(fields[name]) : change(fields[name], depth + 1),
+    };
   };
   return change(root, 0);
 }

@@ -10,6 +10,7 @@ export function withVarsFromFiles(
   root: Fields,
   document: Document,
   readFile: ((path: string) => Uint8Array | undefined) | undefined,
+  valuesIn = (file: Document): Value => file.value,
 ): Fields {
   if (root.vars_from === undefined) return root;
   const where = document.where(['vars_from']);
@@ -18,7 +19,7 @@ export function withVarsFromFiles(
     const bytes = readFile?.(path);
     const file = bytes && new Document(path, bytes);
     file?.finish();
-    if (isRecord(file?.value)) return file.value;
+    if (isRecord(file?.value)) return valuesIn(file);
     if (!file)
       document.report(where, `there is no file ${path}`, 'Paths start from the folder of the pipeline file.');
     else if (file.value !== null) document.report(where, `${path} does not hold a map of names to values`);

@@ -38,7 +38,7 @@ export function compileOutputOptions(
       tolerance: tolerant ? { relative: Number(tolerance ?? 0), absolute: Number(absolute ?? 0) } : undefined,
       rerun: flag(rerun) ?? false,
       ignore: listOf(ignore),
-      timings: (recipe.kind === 'rule' && recipe.loaded.rule.timings) || [],
+      timings: (recipe.kind === 'rule' ? recipe.loaded.rule.timings : recipe.runner?.runner.renderings) ?? [],
     },
   };
 }

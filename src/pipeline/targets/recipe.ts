@@ -6,9 +6,11 @@ import { suggest } from '../../text/suggest.js';
 import { DURATION_PATTERN } from '../../text/units.js';
 import { compileShell } from '../expressions/shell-command.js';
 import { renderValue, Templates } from '../expressions/template.js';
+import type { Declaration } from '../file/declaration.js';
 import type { Output, Recipe, Settings } from '../model.js';
 import type { RuleFinder } from '../rule-files.js';
 import { parseOutputs } from './references.js';
+import { compileRunner, runnerFields } from './runner-recipe.js';
 import { settingsChecker } from './settings.js';
 import type { UnresolvedTarget } from './unresolved-target.js';
 
@@ -29,6 +31,7 @@ const DURATION: Schema = {
 export async function compileRecipe(
   unresolved: UnresolvedTarget,
   rules: RuleFinder,
+  declaration: Declaration,
 ): Promise<CompiledRecipe | undefined> {
   const { fields, path, templates } = unresolved;
   const { document } = templates;
@@ -40,6 +43,22 @@ export async function compileRecipe(
       fix,
     );
 
+  const { runnerField } = unresolved;
+  if (runnerField !== undefined) {
+    const other = (['run', 'rule', 'with'] as const).find((field) => fields[field] !== undefined);
+    const fix = other === 'with' ? 'Its parameters go under `params`.' : 'Keep one.';
+    if (other)
+      return refuse([other], `"${unresolved.name}" has both \`${runnerField}\` and \`${other}\``, fix);
+    const own = await compileRunner(unresolved, runnerField, declaration);
+    return own && { ...own, out: [...own.out, ...out], inputs: undefined, description: undefined };
+  }
+  const runners = (await runnerFields()).map((field) => `\`${field}\``);
+  if (fields.params !== undefined)
+    refuse(
+      ['params'],
+      `\`params\` is for a target that has ${runners.join(' or ')}`,
+      'A command takes values as ${{ vars.NAME }}, and a rule under `with`.',
+    );
   if (fields.run !== undefined) {
     if (fields.rule !== undefined)
       return refuse(['run'], `"${unresolved.name}" has both \`run\` and \`rule\``, 'Keep one.');
@@ -56,7 +75,11 @@ export async function compileRecipe(
     return { recipe: { kind: 'shell', script }, out, inputs: undefined, description: undefined };
   }
   if (fields.rule === undefined)
-    return refuse([], `"${unresolved.name}" has nothing to do`, 'Give it `run` (a command) or `rule`.');
+    return refuse(
+      [],
+      `"${unresolved.name}" has nothing to do`,
+      `Give it ${['`run` (a command)', ...runners].join(', ')} or \`rule\`.`,
+    );
   const found = await rules.find(fields.rule);
   if (!found) return refuse(['rule'], `there is no rule "${fields.rule}"`, await rules.suggest(fields.rule));
 

@@ -26,7 +26,7 @@ export async function resolveTarget(
   const targetOf = (written: UnresolvedReference): Target | undefined =>
     targets.get(written.targetName ?? '');
   const linked: Linker = (written) => link(written, targetOf(written), templates);
-  const compiled = await compileRecipe(unresolved, rules);
+  const compiled = await compileRecipe(unresolved, rules, declaration);
   if (!compiled || unresolved.needs.some((written) => !targetOf(written))) return undefined;
 
   const gathered = [...unresolved.gathers.values()];

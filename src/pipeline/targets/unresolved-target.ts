@@ -32,6 +32,8 @@ export interface UnresolvedTarget {
   readonly own: readonly UnresolvedDimension[];
   readonly inputs: ReadonlyMap<string, readonly UnresolvedReference[]>;
   readonly inputOptions: ReadonlyMap<string, InputOptions>;
+  /** The field that names a file for a pack's runner, if there is one. The file is the input of that name. */
+  readonly runnerField: string | undefined;
   readonly versioned: readonly VersionedInput[];
   /** By the prompt's name. */
   readonly prompts: ReadonlyMap<string, readonly UnresolvedReference[]>;
@@ -49,6 +51,7 @@ export function parseTarget(
   name: string,
   fields: TargetDeclaration,
   declaration: Declaration,
+  runnerFields: readonly string[],
 ): UnresolvedTarget {
   const { document } = declaration;
   const path = ['targets', name];
@@ -86,6 +89,16 @@ export function parseTarget(
     const data = parseVersioned(input, value, at, templates);
     inputs.set(input, data ? [] : parseReferences(value.path, [...at, 'path'], templates));
     if (data) versioned.push(data);
+  }
+  const [runnerField, file] = Object.entries(fields).find(([field]) => runnerFields.includes(field)) ?? [];
+  if (runnerField !== undefined) {
+    if (inputs.has(runnerField))
+      document.report(
+        document.where([...path, 'in', runnerField], 'key'),
+        `the target's \`${runnerField}\` is already the input "${runnerField}"`,
+        'Give this input another name.',
+      );
+    inputs.set(runnerField, parseReferences(String(file), [...path, runnerField], templates));
   }
   const prompts = new Map(
     Object.entries(fields.prompts ?? {}).map(([prompt, value]) => [
@@ -155,6 +168,7 @@ export function parseTarget(
     own,
     inputs,
     inputOptions,
+    runnerField,
     versioned,
     prompts,
     gathers,

@@ -38,7 +38,7 @@ export function undeclaredHint(prepared: PreparedStep, build: Build, folder: str
   const forgotten =
     inLog
       .flatMap((path) =>
-        ['', ...scriptFolders].map((from) =>
+        [prepared.runner?.folder ?? '', ...scriptFolders].map((from) =>
           path.startsWith('/') ? path : normalisePath(posix.join(from, path)),
         ),
       )

@@ -26,6 +26,8 @@ export class ImportedInputs {
   private readonly parses = new Map<unknown, Map<string, unknown>>();
   /** By their paths, so that steps which import the same files share one listing. */
   private readonly shared = new Map<string, StepInput>();
+  /** Programs that are in no file, by the paths that they are given. */
+  private readonly texts = new Map<string, string>();
   private readonly origins = new WeakMap<StepInput, ReadonlyMap<string, string>>();
 
   constructor(
@@ -33,6 +35,18 @@ export class ImportedInputs {
     private readonly languages: readonly Language[],
   ) {
     this.build = finders.build;
+  }
+
+  /** Like `find`, for a program that is not a file of the project, as if it were at `path`. */
+  findInText(
+    step: Step,
+    { path, text }: { readonly path: string; readonly text: string },
+    env: Program['env'],
+    inputs: Readonly<Record<string, StepInput>>,
+  ): Imports | undefined {
+    this.texts.set(path, text);
+    const own = { files: [{ path, name: path, origin: path, entry: undefined }], value: path };
+    return this.find(step, { scripts: [path], env }, { ...inputs, [IMPORTED]: own });
   }
 
   /** `inputs` are those that the target lists. */
@@ -104,6 +118,8 @@ export class ImportedInputs {
     const { sources, project } = this.build;
     const byPath = this.parses.get(parse) ?? new Map<string, unknown>();
     this.parses.set(parse, byPath);
+    const text = this.texts.get(path);
+    if (!byPath.has(path) && text !== undefined) byPath.set(path, parse(text));
     if (!byPath.has(path)) {
       const digest = sources.digest(path);
       const small = digest === undefined ? undefined : sources.readAsHashed(path, digest);
