@@ -8,8 +8,10 @@ const python: Pack = {
     'python.oldest': async () => (await import('./python/oldest.js')).oldest,
   },
   environments: {
-    python: async () => (await import('./python/environments/environment.js')).pythonEnvironment,
+    file: async () => (await import('./python/project-files/kinds.js')).fileEnvironment,
+    python: async () => (await import('./python/project-files/kinds.js')).pythonEnvironment,
   },
+  installers: [async () => (await import('./python/environments/environment.js')).virtualEnvironment],
   active: async () => (await import('./python/environments/active.js')).findActive,
   packages: async () => (await import('./python/environments/installed.js')).installedPackages,
   language: async () => (await import('./python/project/language.js')).python,

@@ -16,7 +16,13 @@ export interface Pack {
   /** By the field in which a target names the file to run. pipeline.schema.json lists the field too. */
   readonly runners?: Readonly<Record<string, Lazy<Runner>>>;
   /** By the field that selects the kind, such as `python` in `environment: { python: "3.11" }`. */
+  /**
+   * By the field that selects the kind, such as `python` in `environment: { python: "3.11" }`.
+   * `environment: PATH` is short for `{ file: PATH }`.
+   */
   readonly environments?: Readonly<Record<string, Lazy<EnvironmentKind>>>;
+  /** For the locks that targets leave, and that rules install. */
+  readonly installers?: readonly Lazy<Installer>[];
   /** Finds what `environment: active` means. */
   readonly active?: Lazy<ActiveFinder>;
   /** Finds the packages of an interpreter that a step takes from the machine. */
@@ -159,12 +165,35 @@ export interface ToolCommand {
 export interface EnvironmentKind {
   /** A JSON Schema for each field of the declaration. */
   readonly fields: Readonly<Record<string, Schema>>;
-  /** Fields that name a file of the project. `lock` gets the file's text in place of its name. */
+  /** Fields that name files of the project, which have to exist. */
   readonly fileFields: readonly string[];
+  /** It reads every file that may hold a login before it calls the workspace. */
+  lock(
+    declaration: Readonly<Record<string, Value>>,
+    project: EnvironmentFiles,
+    workspace: Workspace,
+  ): Promise<LockedEnvironment>;
+}
+
+/** The files that describe an environment. Paths start from the project's folder, and the build notices a change. */
+export interface EnvironmentFiles extends Omit<TrackedHost, 'variable'> {
+  /** The files that a path or glob names. It throws if there are none. */
+  find(pattern: string): string[];
+  /** Shows the user a line. */
+  notify(message: string): void;
+}
+
+export interface LockedEnvironment {
+  readonly installer: Installer;
+  /** The environment's identity: text that is the same on every platform. */
+  readonly lock: string;
+  /** The files and folders of the user's own packages. A step gets copies, which it finds through the variable. */
+  readonly sources?: { readonly paths: readonly string[]; readonly searchVariable: string };
+}
+
+export interface Installer {
   /** The output by which a target is an environment of this kind. It holds a lock. */
   readonly lockFile: string;
-  /** The environment's identity: text that is the same on every platform. */
-  lock(declaration: Readonly<Record<string, Value>>, workspace: Workspace): Promise<string>;
   /** What an installation depends on besides its lock, such as this machine's interpreter. */
   machineIdentity(lock: string, workspace: Workspace): Promise<string>;
   install(lock: string, folder: string, workspace: Workspace): Promise<Activation>;

@@ -9,7 +9,8 @@ type Look = Parameters<ActiveFinder>[0];
 
 export const DISTRIBUTION = /^([\w.]+)-([^-]+?)(?:-py[\d.]+.*)?\.(?:dist-info|egg-info|egg)$/;
 /** Names in a project's top folder that are not the project's own package. */
-const NOT_A_PACKAGE = /^(tests?|docs?|examples?|scripts|benchmarks|notebooks|build|setup\.py|conftest\.py)$/;
+export const NOT_A_PACKAGE =
+  /^(tests?|docs?|examples?|scripts|benchmarks|notebooks|build|setup\.py|conftest\.py)$/;
 
 export const findActive: ActiveFinder = (look) => {
   const virtual = look.variable('VIRTUAL_ENV');

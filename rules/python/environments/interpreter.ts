@@ -19,7 +19,7 @@ print(getattr(sys, "base_prefix", sys.prefix))
 print("%d.%d.%d" % sys.version_info[:3])
 sys.exit(sys.maxunicode < 0x10000)`;
 
-const CONDA_SETTINGS = ['CONDA_*', 'MAMBA_*', 'XDG_*'];
+export const CONDA_SETTINGS = ['CONDA_*', 'MAMBA_*', 'XDG_*'];
 
 /** Python 3.7 and older, which uv does not support. */
 export function isOldPython(version: string): boolean {
@@ -93,7 +93,10 @@ async function fromPyenv(version: string, workspace: Workspace): Promise<Interpr
 }
 
 /** Undefined if it does not run, or is a narrow-Unicode build of Python 2, for which few wheels exist. */
-async function inspectInterpreter(program: string, workspace: Workspace): Promise<Interpreter | undefined> {
+export async function inspectInterpreter(
+  program: string,
+  workspace: Workspace,
+): Promise<Interpreter | undefined> {
   const { exitCode, stdout } = await workspace.run({
     argv: [program, '-E', '-S', '-c', DESCRIBE],
     cwd: 'empty',

@@ -1,6 +1,7 @@
 // The format of requirements.lock, and the lines of a requirements file that a lock is made from.
 
 import { withoutLogins } from '../../../src/index.js';
+import { remedyForLine } from './frozen-lists.js';
 
 export const LOCK_FILE = 'requirements.lock';
 export const VERSION_SCHEMA = {
@@ -64,7 +65,7 @@ export function requirementLines(text: string): string[] {
   );
   if (local !== undefined) {
     throw new Error(
-      `the requirement "${withoutLogins(local)}" cannot be locked: only packages and indexes can. List your own code under \`in\`, and name several files with a glob`,
+      `the requirement "${withoutLogins(local)}" cannot be locked: ${remedyForLine(local) ?? 'only packages and indexes can. List your own code under `in`, and name several files with a glob'}`,
     );
   }
   return [

@@ -1,10 +1,11 @@
 // Resolving requirements to a lock: exact versions that are the same on every platform.
 
-import type { Workspace } from '../../../src/index.js';
+import { Fault, type Finished, type Workspace } from '../../../src/index.js';
 import { defaultPythonVersion, findInterpreter, isOldPython } from '../environments/interpreter.js';
 import { requirementsFile } from '../environments/requirements-file.js';
 import { sandboxedUv, uv, uvErrorMessage } from '../environments/uv.js';
 import type { LockRequest } from './dated-lock.js';
+import { isPlaceholder, linesAtFault } from './frozen-lists.js';
 import { type Lock, lockText } from './lock-file.js';
 
 type Resolution = {
@@ -13,11 +14,29 @@ type Resolution = {
   readonly left_out: Readonly<Record<string, string>>;
 };
 
+type Wanted = Omit<LockRequest, 'python'> & {
+  readonly python: string | undefined;
+  /** Leaves out what was uploaded after this time, as uv's `exclude-newer` does. */
+  readonly before?: string | undefined;
+};
+
 /** If no Python is given, it is chosen from the date, or with no date it is this machine's. */
 export async function lockFor(
-  wanted: Omit<LockRequest, 'python'> & { readonly python: string | undefined },
+  wanted: Wanted,
   workspace: Workspace,
 ): Promise<Resolution & { readonly notes: readonly string[] }> {
+  // A lenient lock reports such a line among those that it left out.
+  const lines = wanted.lenient ? wanted.lines : wanted.lines.filter((line) => !isPlaceholder(line));
+  try {
+    return await resolveForAnyDate({ ...wanted, lines }, workspace);
+  } catch (error) {
+    if (error instanceof Error && !(error instanceof Fault))
+      error.message += linesAtFault(error.message, lines);
+    throw error;
+  }
+}
+
+async function resolveForAnyDate(wanted: Wanted, workspace: Workspace): ReturnType<typeof lockFor> {
   const python = wanted.python ?? (wanted.day === undefined ? await defaultPythonVersion(workspace) : '3');
   if (wanted.day === undefined && !isOldPython(python))
     return { ...(await resolve({ ...wanted, python }, workspace)), notes: [] };
@@ -25,17 +44,24 @@ export async function lockFor(
 }
 
 /** Resolves to today's versions. The answer is cached, so the lock stays the same until --refresh. */
-function resolve(wanted: Lock, workspace: Workspace): Promise<Resolution> {
-  const { python, lenient, lines } = wanted;
-  return workspace.ask({ ask: 'the versions of Python packages', python, lenient, lines }, async () => {
+function resolve(wanted: Lock & Pick<Wanted, 'before'>, workspace: Workspace): Promise<Resolution> {
+  const { python, lenient, lines, before } = wanted;
+  const question = {
+    ask: 'the versions of Python packages',
+    python,
+    lenient,
+    lines,
+    ...(before && { before }),
+  };
+  return workspace.ask(question, async () => {
     const options = lines.filter((line) => line.startsWith('-'));
     const leftOut: Record<string, string> = {};
-    let solved = await compile(lines, python, workspace);
+    let solved = await compile(lines, python, before, workspace);
     if ('failure' in solved && lenient) {
       const kept = [...options];
       solved = { pins: [] };
       for (const line of lines.filter((each) => !options.includes(each))) {
-        const attempt = await compile([...kept, line], python, workspace);
+        const attempt = await compile([...kept, line], python, before, workspace);
         if ('failure' in attempt) leftOut[line] = attempt.failure;
         else {
           kept.push(line);
@@ -51,6 +77,7 @@ function resolve(wanted: Lock, workspace: Workspace): Promise<Resolution> {
 async function compile(
   lines: readonly string[],
   python: string,
+  before: string | undefined,
   workspace: Workspace,
 ): Promise<{ pins: string[] } | { failure: string }> {
   if (lines.length === 0) return { pins: [] };
@@ -66,21 +93,32 @@ async function compile(
     executable,
     '--python-version',
     python,
+    ...(before ? [`--exclude-newer=${before}`] : []),
   ];
-  const { text, env, forLock } = await requirementsFile(lines, workspace);
-  workspace.write('build/wanted.txt', text);
-  let attempt = await uv(workspace, [...args, '--no-build', `${workspace.folder}/build/wanted.txt`], env);
-  if (
-    attempt.exitCode !== 0 &&
-    /usable wheels|--no-build|building.*is disabled/i.test(uvErrorMessage(attempt))
-  ) {
-    attempt = await sandboxedUv(workspace, [...args, 'wanted.txt'], folders, env);
-  }
+  const { attempt, forLock } = await runResolver(args, lines, folders, workspace);
   if (attempt.exitCode !== 0) return { failure: uvErrorMessage(attempt) };
   return {
     pins: attempt.stdout
       .split('\n')
       .filter((line) => /^\w/.test(line))
       .map(forLock),
+  };
+}
+
+/** Gives uv the lines as a file after `args`. It runs in the sandbox only if a package has to be built to be read. */
+export async function runResolver(
+  args: readonly string[],
+  lines: readonly string[],
+  expose: readonly string[],
+  workspace: Workspace,
+): Promise<{ attempt: Finished; forLock(line: string): string }> {
+  const { text, env, forLock } = await requirementsFile(lines, workspace);
+  workspace.write('build/wanted.txt', text);
+  const attempt = await uv(workspace, [...args, `${workspace.folder}/build/wanted.txt`, '--no-build'], env);
+  const needsBuild =
+    attempt.exitCode !== 0 && /usable wheels|--no-build|building.*is disabled/i.test(uvErrorMessage(attempt));
+  return {
+    attempt: needsBuild ? await sandboxedUv(workspace, [...args, 'wanted.txt'], expose, env) : attempt,
+    forLock,
   };
 }

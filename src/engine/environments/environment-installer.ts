@@ -1,7 +1,7 @@
 // Installing an environment, or getting its image, when a step has to run in it.
 
 import { posix } from 'node:path';
-import type { Activation, EnvironmentKind } from '../../api/pack.js';
+import type { Activation, Installer } from '../../api/pack.js';
 import type { InputFile } from '../../api/rule.js';
 import { Fault, isFault, PipelineError } from '../../errors.js';
 import { IMAGE_NEEDS_DOCKER, type Target } from '../../pipeline/model.js';
@@ -15,8 +15,10 @@ import type { EnvironmentActivator } from '../execute/rules/run-rule.js';
 import type { StepWorkspace } from '../execute/workspace.js';
 import type { InstallableLock, PreparedStep } from '../keys/prepared-step.js';
 import type { Step } from '../step.js';
-import { type EnvironmentLocks, environmentKinds } from './environment-locks.js';
+import { type EnvironmentLocks, installers } from './environment-locks.js';
 import { inWorkspace, NO_ENVIRONMENT, withImages } from './setup-workspace.js';
+
+const IN_IMAGE: Activation = { path: [], env: {}, passEnv: [], expose: [] };
 
 export class EnvironmentInstaller implements EnvironmentActivator {
   private readonly build: Build;
@@ -32,18 +34,25 @@ export class EnvironmentInstaller implements EnvironmentActivator {
 
   async activate({ lock, inputs, step: { target } }: PreparedStep): Promise<ActivatedEnvironment> {
     if (!lock) return NO_ENVIRONMENT;
+    const folders = Object.keys(lock.editable ?? {}).map((name) =>
+      posix.dirname(String(inputs[name]?.value)),
+    );
+    const searched = (activation: Activation, variable: string): ActivatedEnvironment['activation'] => ({
+      ...activation,
+      search: { variable, folders: [...new Set(folders)] },
+    });
     if (lock.kind === 'active') {
       if (!lock.found)
         throw new Fault('it has to run, and the environment that cmbuild.lock describes is not active here');
-      const folders = Object.keys(lock.editable).map((name) => posix.dirname(String(inputs[name]?.value)));
-      const search = { variable: lock.found.searchVariable, folders: [...new Set(folders)] };
-      return { activation: { ...lock.found.activation, search }, image: undefined };
+      return { activation: searched(lock.found.activation, lock.found.searchVariable), image: undefined };
     }
-    return this.activateLocked(lock, target);
+    const activated = await this.activateLocked(lock, target);
+    if (folders.length === 0 || lock.searchVariable === undefined) return activated;
+    return { ...activated, activation: searched(activated.activation ?? IN_IMAGE, lock.searchVariable) };
   }
 
   async activateOwn(lockFile: string, text: string, step: Step): Promise<ActivatedEnvironment> {
-    const kind = (await environmentKinds()).find((each) => each.lockFile === lockFile);
+    const kind = (await installers()).find((each) => each.lockFile === lockFile);
     if (!kind) throw new Fault(`no kind of environment has the lock file ${lockFile}`);
     const lock = { kind, digest: digestOf(text), text: () => text, logins: () => this.loginsOf(step) };
     return this.activateLocked(lock, step.target).catch((error) => {
@@ -101,7 +110,7 @@ export class EnvironmentInstaller implements EnvironmentActivator {
     return { activation: undefined, image: await image };
   }
 
-  private async install(kind: EnvironmentKind, lock: string, workspace: StepWorkspace): Promise<Activation> {
+  private async install(kind: Installer, lock: string, workspace: StepWorkspace): Promise<Activation> {
     const { store, signal } = this.build;
     // An installation holds absolute paths, so one in a store that has been moved is not reused.
     const name = digestOf([lock, await kind.machineIdentity(lock, workspace), store.folder].join('\0')).slice(

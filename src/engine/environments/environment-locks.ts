@@ -1,14 +1,12 @@
 // The lock of each step's environment, which stands for it in the key. Nothing is installed here.
 
-import type { EnvironmentKind } from '../../api/pack.js';
+import type { EnvironmentKind, Installer } from '../../api/pack.js';
 import { loadPacks } from '../../api/pack-registry.js';
 import type { Where } from '../../errors.js';
 import { PipelineError } from '../../errors.js';
 import type { Locked } from '../../lock/lock-file.js';
-import { join } from '../../pipeline/glob.js';
 import type { Environment } from '../../pipeline/model.js';
 import { digestOf } from '../../store/digest.js';
-import { decodeProjectFile } from '../../text/decode.js';
 import { loginsIn } from '../../text/logins.js';
 import { canonicalJson } from '../../text/order.js';
 import type { Build } from '../build-state.js';
@@ -24,6 +22,7 @@ import { idOf, parentFor, type Step } from '../step.js';
 import { readUpstream } from '../stored/upstream-files.js';
 import { findActive, lockedActive, noneActive } from './active-environment.js';
 import { inputLogins } from './input-logins.js';
+import { editableInputs, projectFiles } from './project-files.js';
 import { inWorkspace, withImages } from './setup-workspace.js';
 
 type Declared = Extract<Environment, { kind: EnvironmentKind }>;
@@ -33,7 +32,7 @@ const IMAGE_LOCK = 'image.lock';
 export class EnvironmentLocks {
   private readonly build: Build;
   private readonly locks = new Map<string, EnvironmentLock | Promise<void>>();
-  private kinds: readonly EnvironmentKind[] | Promise<void> | undefined;
+  private kinds: readonly Installer[] | Promise<void> | undefined;
 
   private readonly seen = new Map<string, EnvironmentLock>();
   private present: { active: ActiveLock | undefined } | Promise<void> | undefined;
@@ -153,33 +152,28 @@ export class EnvironmentLocks {
   }
 
   private async loadKinds(): Promise<void> {
-    this.kinds = await environmentKinds();
+    this.kinds = await installers();
   }
 
   private declared({ kind, declaration, where }: Declared): EnvironmentLock | Promise<void> {
     const name = canonicalJson(declaration);
     const known = this.locks.get(name);
     if (known) return known;
-    const finder = this.finders.for(undefined);
-    const filled = { ...declaration };
-    for (const field of kind.fileFields) {
-      const path = declaration[field];
-      if (typeof path !== 'string') continue;
-      const { base, names } = finder.find(path, [], where);
-      if (names.length === 0) throw finder.nothingAt(path, where);
-      filled[field] = names
-        .map((file) => join(base, file))
-        .map((file) => decodeProjectFile(finder.read(file), file, where))
-        .join('\n');
-    }
-    const logins: Logins = async () => loginsIn(Object.values(filled).flat().join('\n'));
+    const texts = Object.values(declaration).flat().map(String);
+    const project = projectFiles(this.finders, where, (text) => texts.push(text));
+    const logins: Logins = async () => loginsIn(texts.join('\n'));
     const locking = inWorkspace(
       this.executor,
       'lock the environment',
-      (workspace) => kind.lock(filled, workspace),
+      (workspace) => kind.lock(declaration, project, workspace),
       logins,
-    );
-    return this.remember(name, kind, locking, logins);
+    ).then(({ installer, lock, sources }) => ({
+      ...installable(installer, lock),
+      logins,
+      editable: editableInputs(this.build, sources?.paths ?? []),
+      searchVariable: sources?.searchVariable,
+    }));
+    return this.remember(name, locking);
   }
 
   private named({
@@ -189,24 +183,29 @@ export class EnvironmentLocks {
     const name = `${platform} ${image}`;
     const lock = (): Promise<string> =>
       withImages(this.executor, 'lock the image', (images) => images.lockNamed(image, platform));
-    return this.locks.get(name) ?? this.remember(name, 'image', lock());
+    return (
+      this.locks.get(name) ??
+      this.remember(
+        name,
+        lock().then((text) => installable('image', text)),
+      )
+    );
   }
 
-  private remember(
-    name: string,
-    kind: InstallableLock['kind'],
-    locking: Promise<string>,
-    logins?: Logins,
-  ): Promise<void> {
-    const done = locking.then((text) => {
-      this.locks.set(name, { kind, digest: digestOf(text), text: () => text, logins });
+  private remember(name: string, locking: Promise<InstallableLock>): Promise<void> {
+    const done = locking.then((lock) => {
+      this.locks.set(name, lock);
     });
     this.locks.set(name, done);
     return done;
   }
 }
 
-export async function environmentKinds(): Promise<EnvironmentKind[]> {
-  const loaders = (await loadPacks()).flatMap((pack) => Object.values(pack.environments ?? {}));
+function installable(kind: InstallableLock['kind'], text: string): InstallableLock {
+  return { kind, digest: digestOf(text), text: () => text };
+}
+
+export async function installers(): Promise<Installer[]> {
+  const loaders = (await loadPacks()).flatMap((pack) => pack.installers ?? []);
   return Promise.all(loaders.map((load) => load()));
 }

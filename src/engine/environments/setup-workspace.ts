@@ -1,7 +1,8 @@
 // A workspace for work that belongs to no step: locking or installing an environment, or getting an image.
 
-import { Fault, messageOf } from '../../errors.js';
+import { Fault, messageOf, PipelineError } from '../../errors.js';
 import { removeFile, removeTree } from '../../store/disk/files.js';
+import { SourceChanged } from '../../store/working-copy/sources.js';
 import type { Executor } from '../execute/executor.js';
 import type { StepWorkspace } from '../execute/workspace.js';
 import type { Logins } from '../keys/prepared-step.js';
@@ -39,7 +40,7 @@ export async function inWorkspace<T>(
   try {
     return await work(workspace);
   } catch (error) {
-    throw error instanceof LookupNeeded
+    throw error instanceof LookupNeeded || error instanceof PipelineError || error instanceof SourceChanged
       ? error
       : new Fault(`cannot ${purpose}: ${messageOf(error)}`, { cause: error });
   } finally {

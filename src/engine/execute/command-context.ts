@@ -83,7 +83,7 @@ export function variablesFor(
       .join(':');
   if (!sandboxed && image === undefined)
     Object.assign(variables, tools?.reportingVariables(variables, folder));
-  if (activation) {
+  if (activation && image === undefined) {
     const usual = variables.PATH ?? (sandboxed ? SANDBOX_PATH : process.env.PATH);
     variables.PATH = [...activation.path, usual].join(':');
   }

@@ -92,7 +92,7 @@ export function prepareStep(step: Step, context: KeyContext): PreparedStep | Pro
 
   const lock = context.environments.lockFor(step);
   if (lock && 'editable' in lock)
-    for (const [name, source] of Object.entries(lock.editable))
+    for (const [name, source] of Object.entries(lock.editable ?? {}))
       inputs[name] = context.inputs.editable(target, name, source, target.where);
   const hash = (): Promise<void>[] =>
     hashSources(inputs, context.build, isLenient(target, { namesOnly: false }), context.checkSource);

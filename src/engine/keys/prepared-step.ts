@@ -1,7 +1,7 @@
 // A step with all that can be known before it runs: its inputs, its command, its environment and its key.
 
 import type { Language } from '../../api/language.js';
-import type { ActiveEnvironment, EnvironmentKind } from '../../api/pack.js';
+import type { ActiveEnvironment, Installer } from '../../api/pack.js';
 import type { Value } from '../../api/value.js';
 import type { Where } from '../../errors.js';
 import type { Profile } from '../../llm/profile.js';
@@ -41,12 +41,16 @@ export interface PreparedStep {
 }
 
 export interface InstallableLock {
-  readonly kind: EnvironmentKind | 'image';
+  readonly kind: Installer | 'image';
   readonly digest: string;
   /** It may throw `NotDownloaded`. */
   text(): string;
   /** The logins that its addresses need. Its text holds none. */
   readonly logins?: Logins;
+  /** The sources of the user's own packages, by the input that each becomes. */
+  readonly editable?: Readonly<Record<string, EditableSource>>;
+  /** The variable through which a step finds them. */
+  readonly searchVariable?: string | undefined;
 }
 
 export type Logins = () => Promise<readonly Address[]>;

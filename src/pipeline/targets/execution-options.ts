@@ -127,11 +127,13 @@ async function compileEnvironment(
 ): Promise<Environment | undefined> {
   if (!environment) return undefined;
   const { document } = templates;
-  const { value, path } = environment;
+  const { value: written, path } = environment;
   const where = document.where(path);
-  if (value === 'active') return { active: true, where };
-  const target = typeof value === 'string' && value.startsWith(':') ? targets.get(value.slice(1)) : undefined;
+  if (written === 'active') return { active: true, where };
+  const target =
+    typeof written === 'string' && written.startsWith(':') ? targets.get(written.slice(1)) : undefined;
   if (target) return { target, where };
+  const value = typeof written === 'string' && /^(?!:).*\./.test(written) ? { file: written } : written;
 
   const kinds = (await loadPacks()).flatMap((pack) => Object.entries(pack.environments ?? {}));
   if (typeof value !== 'string') {
@@ -144,7 +146,8 @@ async function compileEnvironment(
       const { image = '', platform = '' } = await checked(IMAGE_FIELDS);
       return { image: textOf(image), platform: textOf(platform), where };
     }
-    for (const [, load] of kinds) {
+    const selected = kinds.find(([field]) => field in value);
+    for (const [, load] of selected ? [selected] : kinds) {
       const kind = await load();
       if (Object.keys(value).some((field) => Object.hasOwn(kind.fields, field)))
         return { kind, declaration: await checked(kind.fields), where };
@@ -154,7 +157,7 @@ async function compileEnvironment(
   document.report(
     where,
     'this is not a kind of environment that cmbuild has',
-    `Write ${forms}, { image: … }, ":target", active or none.`,
+    `Write a file such as environment.yml, ${forms}, { image: … }, ":target", active or none.`,
   );
   return undefined;
 }

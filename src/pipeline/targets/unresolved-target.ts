@@ -140,7 +140,7 @@ export function parseTarget(
 
   const environment = environmentOf(name, fields, declaration);
   const provider =
-    typeof environment?.value === 'string' && environment.value !== 'active'
+    typeof environment?.value === 'string' && environment.value.startsWith(':')
       ? parseReferences(environment.value, environment.path, templates)
       : [];
   const references = [
