@@ -1,16 +1,21 @@
 // What npm runs to make a clone usable: in `npm ci`, `npm link`, `npm pack`, and an install from git.
 
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 
-const isInstalled = existsSync(join(import.meta.dirname, '../node_modules/typescript'));
-// npm passes --global on to its temporary clone, and links that in over the package while it is still
-// unpacking the dependencies. To build here would leave an install with files missing.
-if (!isInstalled && process.env._PACOTE_NO_PREPARE_ && process.env.npm_config_global === 'true') {
-  console.error(`npm cannot build a package while it installs it globally from git. Pack it first:
+const { env } = process;
+const root = realpathSync(join(import.meta.dirname, '..'));
+const realPath = (path) => (existsSync(path) ? realpathSync(path) : undefined);
+const installed = join(env.npm_config_global_prefix ?? '', 'lib/node_modules/cmbuild');
+const isTemporaryClone = root.startsWith(`${realPath(join(env.npm_config_cache ?? '', '_cacache/tmp'))}/`);
 
-  npm install --global "$(npm pack --silent GIT_URL)"
-`);
-  process.exit(1);
+// In `npm install --global git+URL`, npm passes --global on to the install in its temporary clone, which links that
+// clone in where the package is about to be unpacked. This script runs during that inner install, and again after it,
+// when it can put the folder back. The dependencies are not yet unpacked then: npm unpacks a package before its
+// dependencies if it has `bundleDependencies`, which is why package.json names one.
+if (isTemporaryClone && realPath(installed) === root) {
+  if (env._PACOTE_NO_PREPARE_) process.exit(0);
+  unlinkSync(installed);
+  mkdirSync(installed);
 }
-await import(isInstalled ? './build.js' : './ready.js');
+await import(existsSync(join(root, 'node_modules/typescript')) ? './build.js' : './ready.js');

@@ -144,11 +144,11 @@ export async function requireSandbox(): Promise<void> {
 }
 
 const INSTALLERS: readonly (readonly [RegExp, string])[] = [
-  [/debian|ubuntu/, 'sudo apt-get install bubblewrap'],
-  [/fedora|rhel|centos/, 'sudo dnf install bubblewrap'],
-  [/arch/, 'sudo pacman -S bubblewrap'],
-  [/suse/, 'sudo zypper install bubblewrap'],
-  [/alpine/, 'sudo apk add bubblewrap'],
+  [/debian|ubuntu/, 'apt-get install bubblewrap'],
+  [/fedora|rhel|centos/, 'dnf install bubblewrap'],
+  [/arch/, 'pacman -S bubblewrap'],
+  [/suse/, 'zypper install bubblewrap'],
+  [/alpine/, 'apk add bubblewrap'],
 ];
 
 function missingRemedy(): string {
@@ -157,20 +157,35 @@ function missingRemedy(): string {
     readSetting('/etc/os-release')
       .match(/^ID(_LIKE)?=.*/gm)
       ?.join(' ') ?? '';
-  const command = INSTALLERS.find(([pattern]) => pattern.test(system))?.[1];
+  const install = INSTALLERS.find(([pattern]) => pattern.test(system))?.[1];
+  // A fresh system has no lists of packages yet, and Ubuntu also switches user namespaces off.
+  const hasNoLists =
+    install?.startsWith('apt') && !namesIn('/var/lib/apt/lists').some((name) => name.includes('Packages'));
+  const commands = [hasNoLists && 'apt-get update', install, namespaceSwitch()];
+  const command = install && commands.flatMap((each) => (each ? asRoot(each) : [])).join(' && ');
   const withoutRoot = 'conda install -c conda-forge bubblewrap';
   return `bubblewrap is not installed. Run \`${command ? `${command}\`, or without root \`` : ''}${withoutRoot}\`.`;
 }
 
-function refusedRemedy(): string {
+function asRoot(command: string): string {
+  return process.getuid?.() === 0 ? command : `sudo ${command}`;
+}
+
+/** The command that switches user namespaces on, if they are off. */
+function namespaceSwitch(): string | undefined {
   const switches = [
     ['kernel.apparmor_restrict_unprivileged_userns', '1', '0'],
     ['kernel.unprivileged_userns_clone', '0', '1'],
     ['user.max_user_namespaces', '0', '15000'],
   ] as const;
   const wrong = switches.find(([name, bad]) => readSetting(`/proc/sys/${name.replace('.', '/')}`) === bad);
-  return wrong
-    ? `User namespaces are switched off. Run \`sudo sysctl -w ${wrong[0]}=${wrong[2]}\`.`
+  return wrong && `sysctl -w ${wrong[0]}=${wrong[2]}`;
+}
+
+function refusedRemedy(): string {
+  const command = namespaceSwitch();
+  return command
+    ? `User namespaces are switched off. Run \`${asRoot(command)}\`.`
     : 'User namespaces are refused. In a container, start it with `--security-opt seccomp=unconfined ' +
         '--security-opt apparmor=unconfined --security-opt systempaths=unconfined`.';
 }

@@ -2,7 +2,7 @@
 
 import type { PackageLister } from '../../../src/index.js';
 import { canonicalName } from '../package-name.js';
-import { DISTRIBUTION, packageIdentity, sourcesNamedBy } from './active.js';
+import { DISTRIBUTION, packageIdentity, sourcesNamedBy, withoutCmbuild } from './active.js';
 
 type Look = Parameters<PackageLister['list']>[0];
 
@@ -37,7 +37,7 @@ export const installedPackages: PackageLister = {
     const found = new Map([['version of Python', version]]);
     const add = (name: string, state: string): void => void (found.has(name) || found.set(name, state));
     for (const folder of folders.filter((each) => each.startsWith('/'))) {
-      const names = look.names(folder);
+      const names = withoutCmbuild(look, folder);
       if (names.includes('os.py') || folder.endsWith('/lib-dynload')) continue;
       const isInstalled = /\/(site|dist)-packages$/.test(folder);
       for (const name of names) {
