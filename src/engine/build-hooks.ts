@@ -6,6 +6,8 @@ import type { Build } from './build-state.js';
 import type { EnvironmentLocks } from './environments/environment-locks.js';
 import type { FastPath } from './fast-path/fast-path.js';
 import type { BuildReport } from './options-and-events.js';
+import type { RebuildPolicy } from './rebuilder/rebuild-policy.js';
+import type { StaleLock } from './rebuilder/stale-lock.js';
 import type { RecordedRun } from './results/recorded-run.js';
 import type { Services } from './services.js';
 import type { Step } from './step.js';
@@ -33,6 +35,7 @@ export interface BuildHooks {
   /** No result, output or copy changes, and the lock says which environment is active. */
   readonly verifying?: boolean;
   isForced?(step: Step): boolean;
+  readonly onPrepared?: RebuildPolicy['onPrepared'];
   /** Called when every step is done, before the wait for uploads. */
   beforeUploads?(built: BuiltSteps): Promise<void>;
   /** Called after the uploads, while the build is still open. */
@@ -42,6 +45,7 @@ export interface BuildHooks {
 export interface BuiltSteps extends Pick<FinishedBuild, 'steps' | 'goals'> {
   readonly services: Services;
   readonly environments: EnvironmentLocks;
+  readonly staleLock: StaleLock;
   /** The ids of the steps that ran. */
   readonly ran: ReadonlySet<string>;
   readonly ok: boolean;

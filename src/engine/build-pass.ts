@@ -149,6 +149,7 @@ class BuildPass {
       lazy: this.lazy,
       adoptFrom: hooks.adoptFrom,
       recorded: hooks.recorded,
+      onPrepared: hooks.onPrepared,
       onFailure: (step) => {
         this.rebuilder.stopped ||= !this.build.options.keepGoing && !selection.tolerated.has(step.target);
       },
@@ -214,7 +215,8 @@ class BuildPass {
     const { beforeUploads, onDone } = this.request.hooks;
     const built = (): BuiltSteps => {
       const ran = new Set(tally.reports.flatMap(({ id, status }) => (status === 'ran' ? id : [])));
-      return { services, environments, steps: tally.steps, goals: this.plan.goals, ran, ok };
+      const { staleLock } = this.rebuilder;
+      return { services, environments, staleLock, steps: tally.steps, goals: this.plan.goals, ran, ok };
     };
     if (this.isLast() && !build.options.dryRun) await beforeUploads?.(built());
     const uploads = await build.remoteSync.finish();

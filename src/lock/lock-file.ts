@@ -12,6 +12,8 @@ import { withoutStackTraces } from '../text/without-stack-traces.js';
 import type { Fields } from './fields.js';
 
 export const LOCK_NAME = 'cmbuild.lock';
+/** The length of a digest that only names something, or explains a change. */
+export const SHORT_DIGEST = 12;
 const FORMAT = 1;
 /** The library takes quadratic time over repeated keys and over pretty errors. An alias could make a cycle. */
 const YAML_OPTIONS = {
@@ -35,6 +37,9 @@ export interface LockedFile {
 
 export interface LockedStep {
   readonly key: string;
+  /** Short digests of its command and settings, and of the user's files that it reads. Earlier locks lack them. */
+  readonly recipe?: string | undefined;
+  readonly sources?: string | undefined;
   readonly finished: string;
   readonly seconds: number;
   /** Its name under `environments`. */
@@ -60,6 +65,8 @@ export interface Locked {
       }
     | undefined;
   readonly environments: Readonly<Record<string, string>>;
+  /** Short digests of the project's files that steps read, by which `verify` names one that changed. */
+  readonly sources?: Readonly<Record<string, string>> | undefined;
   readonly steps: Readonly<Record<string, LockedStep>>;
 }
 
@@ -128,6 +135,7 @@ function firstInvalidField({
   openai_base_url,
   answers,
   active,
+  sources,
   steps,
 }: Locked & { format: unknown }): string | undefined {
   const isText = (value: unknown): boolean => typeof value === 'string';
@@ -153,6 +161,7 @@ function firstInvalidField({
           active.editable,
           (each) => isRecord(each) && isText('path' in each ? each.path : each.listing),
         )),
+    sources: sources === undefined || isMapOf(sources, isText),
     steps: isMapOf(
       steps,
       (step) => isRecord(step) && isMapOf(step.files, isFile) && isMapOf(step.data ?? {}, isText),

@@ -20,7 +20,14 @@ import { readUpstream } from '../engine/stored/upstream-files.js';
 import { Fault, usageError } from '../errors.js';
 import { type Fields, fieldsOf, LARGEST_COMPARED } from '../lock/fields.js';
 import { digestWithout, listsFieldsOf } from '../lock/ignored-fields.js';
-import { LOCK_NAME, type Locked, type LockedFile, type LockedStep, lockText } from '../lock/lock-file.js';
+import {
+  LOCK_NAME,
+  type Locked,
+  type LockedFile,
+  type LockedStep,
+  lockText,
+  SHORT_DIGEST,
+} from '../lock/lock-file.js';
 import { type FileEntry, isFolderEntry } from '../store/digest.js';
 import { writeAtomically } from '../store/disk/files.js';
 import { locateProject } from '../store/project.js';
@@ -28,13 +35,13 @@ import { holdsFiles, readResult } from '../store/results.js';
 import { Sources } from '../store/working-copy/sources.js';
 import { withoutLogins } from '../text/logins.js';
 import { bytewise, canonicalJson } from '../text/order.js';
+import { LockedSources } from './locked-sources.js';
 
 /** The most values of one file that the lock holds. With a tolerance it holds more, since a digest is then not enough. */
 const VALUES = {
   exact: { count: 100, bytes: 8 * 1024 },
   tolerant: { count: 5_000, bytes: LARGEST_COMPARED },
 };
-const ID_LENGTH = 12;
 
 export async function lock(options: BuildOptions): Promise<BuildReport> {
   if (options.shard)
@@ -43,13 +50,15 @@ export async function lock(options: BuildOptions): Promise<BuildReport> {
       'Build with --shard, and then run `cmbuild lock` without it.',
     );
   const project = locateProject(options);
+  const sources = new LockedSources();
   const { report } = await runBuild(new Sources(project), options, {
+    onPrepared: (prepared, staleLock) => sources.note(prepared, staleLock),
     beforeUploads: uploadLocked,
     async onDone(built) {
       const { build } = built.services;
       if (!built.ok || options.dryRun) return;
       await refuseEdited(build);
-      const locked = await describe(built);
+      const locked = await describe(built, sources);
       writeAtomically(`${project.root}/${LOCK_NAME}`, lockText(locked), build.locks.temporaryPath());
       build.notify(`wrote ${LOCK_NAME}, with ${Object.keys(locked.steps).length} of the pipeline's steps`);
     },
@@ -127,7 +136,10 @@ function usualUrlOf(steps: readonly Step[], build: Build): string | null | undef
   return undefined;
 }
 
-async function describe({ services, steps: all, goals, environments }: BuiltSteps): Promise<Locked> {
+async function describe(
+  { services, steps: all, goals, environments }: BuiltSteps,
+  sources: LockedSources,
+): Promise<Locked> {
   const { build } = services;
   const answers = new Map(services.executor.lookups.lockable);
   const used = new Map<string, string>();
@@ -169,9 +181,10 @@ async function describe({ services, steps: all, goals, environments }: BuiltStep
       idOf(step),
       {
         key,
+        ...sources.partsOf(idOf(step)),
         finished: result.finished.replace(/\.\d+Z$/, 'Z'),
         seconds: result.seconds,
-        environment: environment?.slice(0, ID_LENGTH),
+        environment: environment?.slice(0, SHORT_DIGEST),
         model: model && JSON.parse(model),
         gpus: result.gpus,
         labels: result.marks.tags,
@@ -189,7 +202,8 @@ async function describe({ services, steps: all, goals, environments }: BuiltStep
       .map(({ question, answer }) => ({ question: JSON.parse(canonicalJson(question)), answer }))
       .sort((a, b) => bytewise(canonicalJson(a.question), canonicalJson(b.question))),
     active: environments.activeAsLocked(),
-    environments: sorted([...used].map(([digest, text]) => [digest.slice(0, ID_LENGTH), text] as const)),
+    environments: sorted([...used].map(([digest, text]) => [digest.slice(0, SHORT_DIGEST), text] as const)),
+    sources: sorted(sources.listAndWarn(build)),
     steps: sorted(steps),
   };
 }

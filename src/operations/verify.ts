@@ -5,6 +5,7 @@ import type { Mismatch } from '../api/pack.js';
 import type { Build } from '../engine/build-state.js';
 import type { BuildOptions, BuildReport } from '../engine/options-and-events.js';
 import { admits, select } from '../engine/plan/selection.js';
+import { type StaleLock, UNEXPLAINED } from '../engine/rebuilder/stale-lock.js';
 import { manualLabels } from '../engine/results/adopt.js';
 import { copiesOf } from '../engine/results/copy-paths.js';
 import { runBuild } from '../engine/run-build.js';
@@ -14,6 +15,7 @@ import { readUpstream } from '../engine/stored/upstream-files.js';
 import { usageError } from '../errors.js';
 import { fieldsOf, LARGEST_COMPARED, mismatches, mismatchesByPack, TITLE } from '../lock/fields.js';
 import { digestWithout, isListed, listsFieldsOf } from '../lock/ignored-fields.js';
+import { lineEndingChange } from '../lock/line-endings.js';
 import { LOCK_NAME, type LockedFile, type LockedStep, LockFile } from '../lock/lock-file.js';
 import { loadPipeline } from '../pipeline/load.js';
 import type { Target } from '../pipeline/model.js';
@@ -40,6 +42,8 @@ export interface Artifact {
 export interface Verification {
   readonly build: BuildReport;
   readonly artifacts: readonly Artifact[];
+  /** What has changed in the project since the lock was written, each with the steps that it concerns. */
+  readonly stale: readonly { readonly change: string; readonly steps: readonly string[] }[];
 }
 
 type Finding = Pick<Artifact, 'verdict' | 'problem' | 'mismatches'>;
@@ -69,6 +73,7 @@ export async function verify(options: BuildOptions, rerun: readonly string[]): P
     );
 
   const artifacts: Artifact[] = [];
+  let stale: Verification['stale'] = [];
   const { report } = await runBuild(
     sources,
     { ...options, targets, keepGoing: true, readOnly: true },
@@ -76,7 +81,8 @@ export async function verify(options: BuildOptions, rerun: readonly string[]): P
       loaded: pipeline,
       isForced,
       verifying: true,
-      async onDone({ services, steps, ran }) {
+      onPrepared: (prepared, staleLock) => staleLock.compare(prepared, isForced(prepared.step)),
+      async onDone({ services, staleLock, steps, ran }) {
         const { build } = services;
         const built = new Map(
           steps
@@ -90,6 +96,7 @@ export async function verify(options: BuildOptions, rerun: readonly string[]): P
           const own = Object.hasOwn(locked.steps, id) ? locked.steps[id] : undefined;
           artifacts.push(...(await checkStep(services, id, built.get(id), own, ran.has(id))));
         }
+        stale = groupChanges(staleLock, artifacts);
         await keepDiffering(build, built, artifacts);
         for (const { step, file, to } of steps.flatMap((each) =>
           each.outcome?.files ? copiesOf(each, each.outcome.files, build.project) : [],
@@ -111,7 +118,23 @@ export async function verify(options: BuildOptions, rerun: readonly string[]): P
       },
     },
   );
-  return { build: report, artifacts };
+  return { build: report, artifacts, stale };
+}
+
+function groupChanges({ changes }: StaleLock, artifacts: readonly Artifact[]): Verification['stale'] {
+  const notFound = new Set(
+    artifacts.flatMap(({ step, how, verdict }) =>
+      how === 'recomputed' || verdict === 'differs' ? step : [],
+    ),
+  );
+  const steps = new Map<string, string[]>();
+  for (const id of [...changes.keys()].sort()) {
+    const own = changes.get(id) ?? [];
+    // The locked result may have been found under the key that an earlier cmbuild gave the step.
+    if (own.includes(UNEXPLAINED) && !notFound.has(id)) continue;
+    for (const change of own) if (!steps.get(change)?.push(id)) steps.set(change, [id]);
+  }
+  return [...steps].map(([change, ids]) => ({ change, steps: ids }));
 }
 
 /** Saves the recomputed files that differ where the user can look at them, until the next `verify`. */
@@ -217,6 +240,8 @@ async function compare(
     return { verdict: 'same but for timings' };
   if ((locked || byPack) && (tolerance || (ignore.length > 0 && all.length > 0)))
     return { verdict: 'within tolerance' };
+  const endings = bytes && lineEndingChange(bytes, expected.sha256);
+  if (endings) return { verdict: 'differs', problem: `it differs only in its ${endings}` };
   const unread = now && !locked ? ', and no cache has the locked file to compare values with' : '';
   return {
     verdict: 'differs',

@@ -33,6 +33,10 @@ export function folderBackend(root: string, readOnly: boolean): Backend {
     if (stats && !stats.isFile()) throw new CorruptEntry();
     return stats?.size;
   };
+  let marked: Promise<void> | undefined;
+  // A folder that is committed would be damaged by git's conversion of line endings. One that is there already stays.
+  const markAsBinary = (): Promise<void> =>
+    (marked ??= writeFile(`${root}/.gitattributes`, '* -text\n', { flag: 'wx' }).catch(() => undefined));
   const put = async (
     path: string,
     content: string | Buffer | Readable,
@@ -41,6 +45,7 @@ export function folderBackend(root: string, readOnly: boolean): Backend {
     await checkExists();
     const temporary = `${root}/${path}.${randomUUID()}`;
     await mkdir(dirname(temporary), { recursive: true });
+    await markAsBinary();
     try {
       await writeFile(temporary, content, { signal });
       await rename(temporary, `${root}/${path}`);

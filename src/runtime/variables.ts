@@ -17,10 +17,12 @@ export const FOR_NETWORK = [
   'CURL_CA_BUNDLE',
 ];
 
-/** The host's locale and time zone are not in a key, so they must not reach a step. */
+/** The host's locale, time zone and date are not in a key, so they must not reach a step's files. */
 export const FIXED: Variables = {
   LANG: process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8',
   TZ: 'UTC',
+  // The date that matplotlib, TeX and others write into files: 1 January 2000. A zip file takes none before 1980.
+  SOURCE_DATE_EPOCH: '946684800',
 };
 
 export function hostVariables(): Variables {

@@ -2,19 +2,20 @@
 
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { type Artifact, verify } from '../../operations/verify.js';
+import { type Artifact, type Verification, verify } from '../../operations/verify.js';
 import { printable } from '../../text/decode.js';
 import { plural } from '../../text/units.js';
 import { type Arguments, printJson } from '../arguments.js';
-import { asJunit, asMarkdown, asText, NOTHING_RECOMPUTED } from '../terminal/verify-report.js';
+import { asJunit, asMarkdown, asText, NOTHING_RECOMPUTED, staleLines } from '../terminal/verify-report.js';
 import { buildWithProgress } from './build.js';
 
 export async function run(args: Arguments): Promise<number> {
   const { flags } = args;
   let artifacts: readonly Artifact[] = [];
+  let stale: Verification['stale'] = [];
   const report = await buildWithProgress({ ...args, flags: { ...flags, json: true } }, async (options) => {
     const found = await verify(options, flags.rerun ?? []);
-    artifacts = found.artifacts;
+    ({ artifacts, stale } = found);
     return found.build;
   });
   if (report.interrupted) return 130;
@@ -26,7 +27,11 @@ export async function run(args: Arguments): Promise<number> {
   const ok = differing === 0 && report.ok && (!noneRecomputed || !!flags['allow-restored']);
   const totals = `${plural(artifacts.length, 'artifact')}: ${count('recomputed')} recomputed, ${count('restored')} only restored, ${differing} not as locked.`;
   const remark = noneRecomputed ? (ok || differing > 0 ? 'Nothing was recomputed.' : NOTHING_RECOMPUTED) : '';
-  const summary = `${ok ? 'Verified' : 'Not verified'}. ${totals}${remark && `\n${remark}`}`;
+  const summary = [
+    `${ok ? 'Verified' : 'Not verified'}. ${totals}`,
+    remark,
+    ...staleLines(stale, artifacts),
+  ].filter(Boolean);
 
   const save = (write: (path: string, text: string) => void, file: string, text: string): void => {
     const path = resolve(flags.directory ?? '.', file);
@@ -36,7 +41,7 @@ export async function run(args: Arguments): Promise<number> {
   if (flags.junit)
     save(writeFileSync, flags.junit, asJunit(artifacts, noneRecomputed && !flags['allow-restored']));
   if (flags.markdown) save(appendFileSync, flags.markdown, asMarkdown(artifacts, summary));
-  if (flags.json) printJson({ ...report, ok, recomputed: count('recomputed'), artifacts });
+  if (flags.json) printJson({ ...report, ok, recomputed: count('recomputed'), stale, artifacts });
   else process.stdout.write(printable(asText(artifacts, summary)));
   return ok ? 0 : 1;
 }

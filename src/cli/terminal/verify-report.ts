@@ -1,11 +1,15 @@
 // Formats what `cmbuild verify` found as text, JUnit XML or Markdown.
 
-import type { Artifact } from '../../operations/verify.js';
+import { mentionsLineEndings } from '../../engine/rebuilder/stale-lock.js';
+import { LINE_ENDINGS_FIX } from '../../lock/line-endings.js';
+import type { Artifact, Verification } from '../../operations/verify.js';
 import { alignColumns } from '../../text/columns.js';
 import { printable } from '../../text/decode.js';
+import { listSome, plural } from '../../text/units.js';
 
 const FIELDS_SHOWN = 10;
-/** With more files than this, only those that differ are listed. */
+const CHANGES_SHOWN = 10;
+/** With more rows than this, only those that differ are listed. */
 const ROWS_SHOWN = 200;
 export const NOTHING_RECOMPUTED =
   'Nothing was recomputed, so this shows only that a cache has these results. Pass --rerun TARGET, or --allow-restored if that is enough.';
@@ -26,13 +30,52 @@ function problemsOf({ problem, mismatches = [] }: Artifact): string[] {
   ];
 }
 
+/** The rows of the table: what differs first, and last one row for all that a target only restored. */
 function listed(artifacts: readonly Artifact[]): readonly Artifact[] {
-  return artifacts.length > ROWS_SHOWN
-    ? artifacts.filter(({ verdict }) => verdict === 'differs').slice(0, ROWS_SHOWN)
-    : artifacts;
+  const restored = new Map<string, Artifact[]>();
+  const [differing, others]: [Artifact[], Artifact[]] = [[], []];
+  for (const each of artifacts) {
+    const group = `${targetOf(each)} ${howOf(each)} ${each.verdict}`;
+    if (each.verdict === 'differs') differing.push(each);
+    else if (each.how !== 'restored') others.push(each);
+    else if (restored.has(group)) restored.get(group)?.push(each);
+    else restored.set(group, [each]);
+  }
+  const totals = [...restored.values()].flatMap(asOneRow);
+  const fits = differing.length + others.length <= ROWS_SHOWN;
+  return [...differing.slice(0, ROWS_SHOWN), ...(fits ? others : []), ...totals];
 }
 
-export function asText(artifacts: readonly Artifact[], summary: string): string {
+function asOneRow(files: readonly Artifact[]): readonly Artifact[] {
+  const [first] = files;
+  if (!first || files.length === 1) return files;
+  const steps = new Set(files.map(({ step }) => step)).size;
+  const step = steps > 1 ? `${targetOf(first)} (${steps} steps)` : first.step;
+  return [{ ...first, step, file: plural(files.length, 'file') }];
+}
+
+function targetOf({ step }: Artifact): string {
+  return step.replace(/:.*/s, '');
+}
+
+/** The lines of the summary that say why the lock is stale, and what to do. */
+export function staleLines(stale: Verification['stale'], artifacts: readonly Artifact[]): string[] {
+  const causes = [...stale.map(({ change }) => change), ...artifacts.flatMap(({ problem }) => problem ?? [])];
+  const endings = mentionsLineEndings(causes) ? [LINE_ENDINGS_FIX] : [];
+  if (stale.length === 0) return endings;
+  const isEdited = stale.some(({ change }) => !mentionsLineEndings([change]));
+  return [
+    'cmbuild.lock is stale:',
+    ...stale.slice(0, CHANGES_SHOWN).map(({ change, steps }) => `  ${listSome(steps, 2)}: ${change}`),
+    ...(stale.length > CHANGES_SHOWN ? [`  and ${stale.length - CHANGES_SHOWN} more`] : []),
+    ...endings,
+    ...(isEdited
+      ? ['If the change is meant, run `cmbuild lock` where the results are made, and commit it.']
+      : []),
+  ];
+}
+
+export function asText(artifacts: readonly Artifact[], summary: readonly string[]): string {
   const rows = listed(artifacts).map((each) => [each.step, each.file, howOf(each), each.verdict]);
   const problems = listed(artifacts).flatMap((each) =>
     problemsOf(each).map((line) => `${each.step}${each.file && `, ${each.file}`}: ${line}\n`),
@@ -40,7 +83,7 @@ export function asText(artifacts: readonly Artifact[], summary: string): string 
   return [
     rows.length > 0 && alignColumns([['STEP', 'FILE', 'HOW', 'VERDICT'], ...rows]),
     problems.join(''),
-    `${summary}\n`,
+    `${summary.join('\n')}\n`,
   ]
     .filter(Boolean)
     .join('\n');
@@ -81,7 +124,7 @@ export function asJunit(artifacts: readonly Artifact[], noneRecomputed: boolean)
   return `<?xml version="1.0" encoding="UTF-8"?>\n${lines.join('\n')}\n`;
 }
 
-export function asMarkdown(artifacts: readonly Artifact[], summary: string): string {
+export function asMarkdown(artifacts: readonly Artifact[], summary: readonly string[]): string {
   const plain = (text: string): string => escaped(text, /[&<>|*_`~[\]\\$@#\n]/g);
   const rows = listed(artifacts).map((each) => {
     const verdict =
@@ -90,5 +133,7 @@ export function asMarkdown(artifacts: readonly Artifact[], summary: string): str
   });
   const table =
     rows.length > 0 ? `\n| Step | File | How | Verdict |\n| --- | --- | --- | --- |\n${rows.join('')}` : '';
-  return `### cmbuild verify\n\n${summary}\n${table}\n`;
+  // An indented line names the user's files. The others are cmbuild's own words.
+  const lines = summary.map((line) => (line.startsWith('  ') ? `- ${plain(line.trim())}` : line));
+  return `### cmbuild verify\n\n${lines.join('\n\n')}\n${table}\n`;
 }

@@ -1,8 +1,10 @@
 // What the rebuilder is told of the build that it serves.
 
+import type { PreparedStep } from '../keys/prepared-step.js';
 import type { KeyUnder } from '../results/accept.js';
 import type { RecordedRun } from '../results/recorded-run.js';
 import type { Step } from '../step.js';
+import type { StaleLock } from './stale-lock.js';
 
 export interface RebuildPolicy {
   isGoal(step: Step): boolean;
@@ -18,5 +20,7 @@ export interface RebuildPolicy {
   readonly adoptFrom: string | undefined;
   /** The run that has just been made of the goal's command, if any. */
   readonly recorded: RecordedRun | undefined;
+  /** Called once a step has its key. */
+  readonly onPrepared: ((prepared: PreparedStep, staleLock: StaleLock) => void) | undefined;
   onFailure(step: Step): void;
 }

@@ -30,6 +30,7 @@ import { FirstTries } from './first-tries.js';
 import type { RebuildPolicy } from './rebuild-policy.js';
 import { ResultFinder } from './result-finder.js';
 import type { Staleness } from './reuse-checks.js';
+import { StaleLock } from './stale-lock.js';
 
 const STOPPED: Outcome = {
   status: 'blocked',
@@ -42,6 +43,7 @@ export class Rebuilder {
   /** Set to start no more steps. Those that are running finish. */
   stopped = false;
   readonly restorer: Restorer;
+  readonly staleLock: StaleLock;
   private readonly build: Build;
   private readonly keyContext: KeyContext;
   private readonly installer: EnvironmentInstaller;
@@ -57,6 +59,7 @@ export class Rebuilder {
     private readonly policy: RebuildPolicy,
   ) {
     this.build = services.build;
+    this.staleLock = new StaleLock(services.build);
     this.keyContext = environments.keyContext(shortcuts.checkSource);
     this.installer = new EnvironmentInstaller(services.executor, environments);
     this.finder = new ResultFinder(services, policy);
@@ -83,6 +86,7 @@ export class Rebuilder {
         );
       }
       this.shortcuts.noteInputs(prepared);
+      this.policy.onPrepared?.(prepared, this.staleLock);
       if (prepared.data.length > 0) this.services.dataSets.checkDistinct(prepared);
       const row = build.index.get(step.target.name, step.item);
       const isFresh =
@@ -283,7 +287,10 @@ export class Rebuilder {
       }
     };
 
-    const refusal = this.refusal(prepared, row, staleness);
+    // Where a step has been built before, or with --set, the user knows that it is no longer as locked.
+    const expectsLocked = build.verifying || (!row && !build.options.set?.length);
+    const stale = expectsLocked ? this.staleLock.beforeRun(prepared, this.policy.isForced(step)) : undefined;
+    const refusal = stale ?? this.refusal(prepared, row, staleness);
     if (refusal !== undefined) throw new Fault(refusal);
     const firstTry = this.policy.isForced(step) ? undefined : this.firstTries.join(prepared);
     if (firstTry) return firstTry.then(() => this.restoreOrRun(prepared, row, reason, before, justRan));

@@ -2,6 +2,7 @@
 
 import type { Where } from '../../errors.js';
 import { PipelineError, type Problem } from '../../errors.js';
+import { gitIgnores } from '../../lock/git-files.js';
 import { expandHome, join, matcher, splitGlob } from '../../pipeline/glob.js';
 import type { Input, Target } from '../../pipeline/model.js';
 import { sourcePath } from '../../store/project.js';
@@ -172,10 +173,22 @@ export class SourceFinder {
         : kind === 'special'
           ? `${fixed} is not a regular file`
           : `the input ${fixed} does not exist`;
-    const fix = meant
-      ? `Did you mean "${join(above(missing), meant)}"?`
-      : 'Paths start from the folder of the pipeline file. A trailing ? makes one optional.';
+    const typo = meant && `Did you mean "${join(above(missing), meant)}"?`;
+    const fix =
+      [typo, this.adviceForClone(pattern)].filter(Boolean).join(' ') ||
+      'Paths start from the folder of the pipeline file. A trailing ? makes one optional.';
     return new PipelineError([{ message, fix, place: where() }]);
+  }
+
+  /** In a locked project, a missing input has most likely stayed on the author's machine. Making it optional would change the key. */
+  private adviceForClone(pattern: string): string | undefined {
+    const { project, lockFile } = this.build;
+    if (!lockFile.exists()) return undefined;
+    const { fixed, rest } = this.split(pattern);
+    const cause = gitIgnores(project.root, join(fixed, rest ?? ''))
+      ? 'Git ignores it, so a clone does not have it. Commit it, or'
+      : 'If it is data that a clone does not get,';
+    return `${cause} declare it as { path: ${JSON.stringify(pattern)}, version: 1 }, and run \`cmbuild lock\` where the data is.`;
   }
 
   private split(pattern: string): ReturnType<typeof splitGlob> {

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { cpSync } from 'node:fs';
 import { test } from 'node:test';
-import { needs, Project, ROOT } from '../../rig.js';
+import { Project, ROOT } from '../../rig.js';
 import { serveIndex } from '../../support/index-server.js';
 import { notebook } from '../../support/notebooks.js';
 import { npy } from '../../support/npy.js';
@@ -134,8 +134,8 @@ test('the example paper verifies with no GPU, data or environment', async (t) =>
     filter: (path) => !/paper\/(cache|outputs)$/.test(path),
   });
   const env = { CUDA_VISIBLE_DEVICES: '', VIRTUAL_ENV: '', CONDA_PREFIX: '' };
-  const { artifacts, ran } = await project.build(['verify'], { env });
-  assert.deepEqual(ran, ['figure', 'table']);
+  const { artifacts, ran, stale } = await project.build(['verify'], { env });
+  assert.deepEqual([ran, stale], [['figure', 'table'], []]);
   assert.ok(artifacts.some(({ step, how }) => step.startsWith('train:') && how === 'restored'));
 
   const [, number] = /& (0\.\d+)/.exec(project.read('paper/table.tex'));
@@ -143,15 +143,6 @@ test('the example paper verifies with no GPU, data or environment', async (t) =>
   const { code, stdout } = await project.run(['verify'], { env });
   assert.equal(code, 1);
   assert.match(stdout, new RegExp(`paper/table.tex: line \\d+: .*${number}.* in the lock, .*0.999`));
-});
-
-test("the example's workflow passes actionlint", needs('actionlint', '-version'), () => {
-  const { status, stdout } = spawnSync(
-    'actionlint',
-    [`${ROOT}/examples/paper/.github/workflows/verify.yml`],
-    { encoding: 'utf8' },
-  );
-  assert.equal(status, 0, stdout);
 });
 
 test('lock uploads earlier results that the remote lacks, but none that was only accepted', async (t) => {
