@@ -34,6 +34,8 @@ export function appendTarget(text: string, name: string, target: TargetDeclarati
 export function blockOf(name: string, target: TargetDeclaration): string {
   const document = new Document({ [name]: target }, { aliasDuplicateObjects: false });
   visit(document, (_key, node, above) => {
+    // Not every reader of YAML takes these bare inside brackets.
+    if (isScalar(node) && /^:|^\S*[*?]\S*$/.test(String(node.value))) node.type = 'QUOTE_DOUBLE';
     const values = isSeq(node)
       ? node.items
       : isMap(node) && above.length > 4
