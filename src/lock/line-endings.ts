@@ -3,9 +3,8 @@
 import { digestOf } from '../store/digest.js';
 
 export const LINE_ENDINGS_FIX =
-  'Git changes line endings under core.autocrlf. Commit a .gitattributes with the line `* -text` from where the ' +
-  'lock was made, after `git add --renormalize .` there. For a clone with the bytes that were committed, use ' +
-  '`git clone -c core.autocrlf=false`.';
+  'Git converts line endings under core.autocrlf. Clone again with `git clone -c core.autocrlf=false`. To protect every ' +
+  'clone, put `* -text` in .gitattributes where the lock was made, run `git add --renormalize .` there, and commit.';
 
 /** Says how the line endings differ, if that is all. `locked` is a digest, or the start of one. */
 export function lineEndingChange(bytes: Buffer, locked: string): string | undefined {

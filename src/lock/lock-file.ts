@@ -31,6 +31,8 @@ export interface LockedFile {
   readonly executable?: true | undefined;
   /** For a file that holds measured times, a digest of its other values. */
   readonly without_timings?: string | undefined;
+  /** For an SVG file with random ids, a digest of the rest. */
+  readonly without_ids?: string | undefined;
   /** The values in a small file, so that `verify` can name a difference without the cache. */
   readonly values?: Fields | undefined;
 }

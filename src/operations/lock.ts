@@ -28,6 +28,7 @@ import {
   lockText,
   SHORT_DIGEST,
 } from '../lock/lock-file.js';
+import { digestWithoutIds, isSvg } from '../lock/svg-ids.js';
 import { type FileEntry, isFolderEntry } from '../store/digest.js';
 import { writeAtomically } from '../store/disk/files.js';
 import { locateProject } from '../store/project.js';
@@ -127,6 +128,12 @@ async function digestWithoutTimings(build: Build, step: Step, file: FileEntry): 
   return values && digestWithout(timings, file.path, values);
 }
 
+async function digestOfSvg(build: Build, step: Step, file: FileEntry): Promise<string | undefined> {
+  return isSvg(file.path) && file.size <= LARGEST_COMPARED
+    ? digestWithoutIds(await build.remoteSync.withDownloads(() => readUpstream(build, step, file)))
+    : undefined;
+}
+
 /** The address that profiles without one of their own were given, if it is in any key. */
 function usualUrlOf(steps: readonly Step[], build: Build): string | null | undefined {
   for (const step of steps.filter(({ outcome }) => outcome?.files))
@@ -173,6 +180,7 @@ async function describe(
           size: file.size,
           executable: file.executable || undefined,
           without_timings: few ? undefined : await digestWithoutTimings(build, step, file),
+          without_ids: await digestOfSvg(build, step, file),
           values: few ? values : undefined,
         },
       ]);

@@ -2,7 +2,7 @@
 
 import type { Build } from '../engine/build-state.js';
 import type { PreparedStep } from '../engine/keys/prepared-step.js';
-import type { SourceFiles, StaleLock } from '../engine/rebuilder/stale-lock.js';
+import { isDigest, type SourceFiles, type StaleLock } from '../engine/rebuilder/stale-lock.js';
 import { idOf } from '../engine/step.js';
 import { type CloneProblem, cloneProblems } from '../lock/git-files.js';
 import { LOCK_NAME, type LockedStep } from '../lock/lock-file.js';
@@ -42,7 +42,8 @@ export class LockedSources {
           const isCloned = problemOf
             ? problem !== 'ignored' && problem !== 'outside'
             : !path.startsWith('../');
-          if (isCloned && state !== '-' && input.states.size <= MOST_LISTED) listed.set(path, state);
+          if (isCloned && isDigest(state) && input.states.size <= MOST_LISTED) listed.set(path, state);
+          if (problem === 'line endings' && !isDigest(state)) continue;
           if (!problem || path.includes('node_modules/')) continue;
           const found = problems.get(problem) ?? { paths: new Set(), readers: new Set() };
           problems.set(problem, found);

@@ -17,6 +17,7 @@ import { fieldsOf, LARGEST_COMPARED, mismatches, mismatchesByPack, TITLE } from 
 import { digestWithout, isListed, listsFieldsOf } from '../lock/ignored-fields.js';
 import { lineEndingChange } from '../lock/line-endings.js';
 import { LOCK_NAME, type LockedFile, type LockedStep, LockFile } from '../lock/lock-file.js';
+import { digestWithoutIds } from '../lock/svg-ids.js';
 import { loadPipeline } from '../pipeline/load.js';
 import type { Target } from '../pipeline/model.js';
 import { copyFromStore, readBlob } from '../store/blobs.js';
@@ -34,7 +35,13 @@ export interface Artifact {
   readonly how: 'recomputed' | 'restored' | 'copy' | 'not built';
   /** `adopted` and `accepted`, if its result was. */
   readonly labels: readonly string[];
-  readonly verdict: 'identical' | 'same but for timings' | 'within tolerance' | 'ignored' | 'differs';
+  readonly verdict:
+    | 'identical'
+    | 'same but for timings'
+    | 'same but for ids'
+    | 'within tolerance'
+    | 'ignored'
+    | 'differs';
   readonly problem?: string | undefined;
   readonly mismatches?: readonly Mismatch[] | undefined;
 }
@@ -219,6 +226,8 @@ async function compare(
   if (!same && isIgnored(target, path)) return { verdict: 'ignored' };
   const { tolerance, ignore, timings } = target.verify;
   const bytes = same && !expected.values ? undefined : await read();
+  if (!same && bytes && expected.without_ids && digestWithoutIds(bytes) === expected.without_ids)
+    return { verdict: 'same but for ids' };
   const now = bytes && (await fieldsOf(path, bytes));
   const hasTimings = !same && now && listsFieldsOf(timings, path);
   if (hasTimings && digestWithout(timings, path, now) === expected.without_timings)

@@ -38,8 +38,12 @@ export interface StepInputFile {
   readonly path: string;
   /** Below the folder or glob that the input names. */
   readonly name: string;
-  /** A file of the user's, the step that made it, or text that cmbuild wrote. */
-  readonly origin: string | Step | { readonly text: string } | undefined;
+  /** A file of the user's, the step that made it, or text that cmbuild wrote, perhaps from part of such a file. */
+  readonly origin:
+    | string
+    | Step
+    | { readonly text: string; readonly from?: StepInputFile['origin'] }
+    | undefined;
   /** Its content. A source's is filled in once it is known to be needed. */
   entry: FileEntry | undefined;
 }

@@ -5,7 +5,7 @@ import { LARGEST_COMPARED } from '../../lock/fields.js';
 import { hasCrlf, LINE_ENDINGS_FIX, lineEndingChange } from '../../lock/line-endings.js';
 import { LOCK_NAME, type Locked, type LockedStep, SHORT_DIGEST } from '../../lock/lock-file.js';
 import { isBuiltInRule, RULE_FILE } from '../../pipeline/built-in-rules.js';
-import { digestOf } from '../../store/digest.js';
+import { digestOf, type FileEntry } from '../../store/digest.js';
 import { readIfAny } from '../../store/disk/files.js';
 import { statIfAny } from '../../store/disk/signature.js';
 import { bytewise, canonicalJson } from '../../text/order.js';
@@ -14,11 +14,11 @@ import type { Build } from '../build-state.js';
 import type { StepInput } from '../keys/inputs.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
 import { dataField } from '../sources/data-sets.js';
-import { idOf, isExpensive, isReport } from '../step.js';
+import { idOf, isExpensive, isReport, type Step } from '../step.js';
 
 /** The user's files that one input gives a step. */
 export interface SourceFiles {
-  /** By path from the project's folder: a short digest, followed by ` x` if the file can be run. */
+  /** By path from the project's folder: a short digest, followed by ` x` if the file can be run, or else a mark below. */
   readonly states: ReadonlyMap<string, string>;
   /** Of their states and their paths in the step's folder, so it is the same in every clone. */
   readonly digest: string;
@@ -28,6 +28,8 @@ export interface SourceFiles {
 const LONG_SECONDS = 60;
 /** The key is not the lock's, and the lock does not hold enough to say why. */
 export const UNEXPLAINED = 'an input or a setting changed';
+/** The states of a file of which a step gets only the name, or only a part. The lock does not list these. */
+const [NAME_ONLY, PART] = ['-', 'part'];
 const NOTICES = 5;
 /** How many files that the lock has no digest of are searched for CRLF. */
 const UNLISTED_READ = 20;
@@ -126,9 +128,12 @@ export class StaleLock {
     const states = new Map<string, string>();
     let listing = '';
     for (const { origin, path, entry } of given.files) {
-      if (typeof origin !== 'string') continue;
-      const state = entry && !given.namesOnly ? `${short(entry.digest)}${entry.executable ? ' x' : ''}` : '-';
-      states.set(origin.startsWith('/') ? relative(this.build.project.root, origin) : origin, state);
+      const source = typeof origin === 'object' && 'text' in origin ? origin.from : origin;
+      if (typeof source !== 'string') continue;
+      const state =
+        entry && !given.namesOnly ? `${short(entry.digest)}${entry.executable ? ' x' : ''}` : NAME_ONLY;
+      const from = source.startsWith('/') ? relative(this.build.project.root, source) : source;
+      states.set(from, source === origin ? state : PART);
       listing += `${state} ${JSON.stringify(path)}\n`;
     }
     const files = { states, digest: digestOf(listing) };
@@ -145,7 +150,7 @@ export class StaleLock {
     const states = this.statesOf(prepared);
     const changed = states.flatMap(([path, state]) => {
       const locked = Object.hasOwn(listed, path) ? listed[path] : undefined;
-      return locked === undefined || locked === state || state === '-'
+      return locked === undefined || locked === state || !isDigest(state)
         ? []
         : this.describe(path, state, locked);
     });
@@ -153,8 +158,12 @@ export class StaleLock {
     this.missing ??= Object.keys(listed).filter((path) => this.build.sources.look(path).kind === 'absent');
     const missing = this.missing.flatMap((path) => (folders.has(dirname(path)) ? `${path} is missing` : []));
     if (changed.length + missing.length > 0) return [...changed, ...missing];
+    const parts = states.flatMap(([path, state]) => (state === PART ? path : []));
     // It may be new, or one of those that the lock does not list.
-    const unlisted = states.flatMap(([path]) => (Object.hasOwn(listed, path) ? [] : path));
+    const unlisted = states.flatMap(([path, state]) =>
+      state === PART || Object.hasOwn(listed, path) ? [] : path,
+    );
+    if (unlisted.length === 0 && parts.length > 0) return [`what it reads of ${parts.join(' or ')} changed`];
     const which = unlisted.length > 0 ? ` (the lock does not list ${listSome(unlisted, 3)})` : '';
     return [`its input files changed${which}`, ...this.unlistedWithCrlf(prepared, lock)];
   }
@@ -173,7 +182,9 @@ export class StaleLock {
   }
 
   private unlistedWithCrlf(prepared: PreparedStep, { sources: listed = {} }: Locked): string[] {
-    const unlisted = this.statesOf(prepared).filter(([path]) => !Object.hasOwn(listed, path));
+    const unlisted = this.statesOf(prepared).filter(
+      ([path, state]) => isDigest(state) && !Object.hasOwn(listed, path),
+    );
     return unlisted.slice(0, UNLISTED_READ).flatMap(([path]) => {
       if (!this.ofFile.has(path)) {
         const bytes = this.read(path);
@@ -192,16 +203,28 @@ export class StaleLock {
   }
 }
 
+export function isDigest(state: string): boolean {
+  return state !== NAME_ONLY && state !== PART;
+}
+
 export function mentionsLineEndings(changes: readonly string[]): boolean {
   return changes.some((change) => change.includes('line endings'));
 }
 
 /** If not, a result before the step explains its new key, and the lock may well be current. */
 function hasLockedUpstream({ inputs }: PreparedStep, lock: Locked): boolean {
+  const isLocked = (step: Step, { path, digest }: FileEntry): boolean =>
+    !digest || stepIn(lock, idOf(step))?.files[path]?.sha256 === digest;
   return Object.values(inputs).every(({ files }) =>
     files.every(({ origin, entry }) => {
-      if (typeof origin !== 'object' || 'text' in origin || !entry?.digest) return true;
-      return stepIn(lock, idOf(origin))?.files[entry.path]?.sha256 === entry.digest;
+      if (typeof origin !== 'object' || !entry) return true;
+      if (!('text' in origin)) return isLocked(origin, entry);
+      const { from } = origin;
+      return (
+        typeof from !== 'object' ||
+        'text' in from ||
+        !!from.outcome?.files?.every((file) => isLocked(from, file))
+      );
     }),
   );
 }

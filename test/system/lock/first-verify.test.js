@@ -83,6 +83,19 @@ test('noise in a recomputed result does not make the lock stale for the steps af
   assert.deepEqual([stale, ran, /stale/.test(stderr)], [[], ['a', 'b'], false]);
 });
 
+test('the lock is stale for the steps that read the changed part of a file', async (t) => {
+  const project = new Project(t, {
+    'p.yaml': 'a: 1\nb: 1\n',
+    'pipeline.yaml': `targets:
+      a: { in: { p: "p.yaml#a" }, out: [o], run: echo > o }
+      b: { in: { p: "p.yaml#b" }, out: [o], run: echo > o }`,
+  });
+  await project.build(['lock']);
+  project.write({ 'p.yaml': 'a: 1\nb: 2\n' });
+  const { stale } = await project.build(['verify']);
+  assert.deepEqual(stale, [{ change: 'what it reads of p.yaml changed', steps: ['b'] }]);
+});
+
 test('a clone with core.autocrlf=true is told which files differ, and that it is their line endings', async (t) => {
   const project = repository(t, {
     'train.sh': 'fit\n',

@@ -74,7 +74,7 @@ function selected(
   try {
     const text = editSettings(name, decodeText(bytes, name), keys, values);
     return {
-      origin: { text },
+      origin: { text, from: origin },
       entry: { path, digest: digestOf(text), size: Buffer.byteLength(text), executable: false },
     };
   } catch (error) {
