@@ -15,7 +15,6 @@ export interface Pack {
   readonly rules: Readonly<Record<string, Lazy<Rule<never>>>>;
   /** By the field in which a target names the file to run. pipeline.schema.json lists the field too. */
   readonly runners?: Readonly<Record<string, Lazy<Runner>>>;
-  /** By the field that selects the kind, such as `python` in `environment: { python: "3.11" }`. */
   /**
    * By the field that selects the kind, such as `python` in `environment: { python: "3.11" }`.
    * `environment: PATH` is short for `{ file: PATH }`.

@@ -4,7 +4,7 @@
 import type { Value } from './value.js';
 
 type Fields = Readonly<Record<string, Value>>;
-type RuntimeName = 'local' | 'docker' | 'slurm';
+type RuntimeName = 'local' | 'docker' | 'apptainer' | 'slurm';
 export type Strings = string | readonly string[];
 
 export interface PipelineDeclaration {

@@ -58,7 +58,7 @@ async function checkSandbox(): ReturnType<Check['run']> {
 async function wantsDocker(options: BuildOptions): Promise<boolean> {
   const pipeline = await readPipeline(options).catch(() => undefined);
   return [...(pipeline?.targets.values() ?? [])].some(
-    ({ runtime, environment }) => runtime === 'docker' || (environment && 'image' in environment),
+    ({ runtime, environment }) => runtime === 'docker' || (!runtime && environment && 'image' in environment),
   );
 }
 

@@ -157,12 +157,19 @@ export type Environment =
   | { readonly target: Target; readonly where: Where };
 
 export const USUAL_PLATFORM = 'linux/amd64';
-export const IMAGE_NEEDS_DOCKER: Problem = {
-  message: 'the environment is an image, which runs only under `runtime: docker`',
+export const IMAGE_NEEDS_CONTAINER: Problem = {
+  message: 'the environment is an image, which does not run under `runtime: local`',
   fix: 'Remove `runtime`, or give it `environment: { python, requirements }`.',
 };
+/** An image that is a file of Apptainer's, and not a name in a registry. */
+export const IMAGE_FILE = /\.(sif|simg)$/;
 
-export type Runtime = 'local' | 'docker' | 'slurm';
+export type Runtime = 'local' | 'docker' | 'apptainer' | 'slurm';
+
+/** A cluster's nodes have no Docker daemon. */
+export function usesApptainer(runtime: Runtime | undefined): boolean {
+  return runtime === 'apptainer' || runtime === 'slurm';
+}
 
 export interface Output {
   readonly path: Template;

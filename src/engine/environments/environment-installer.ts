@@ -4,9 +4,10 @@ import { posix } from 'node:path';
 import type { Activation, Installer } from '../../api/pack.js';
 import type { InputFile } from '../../api/rule.js';
 import { Fault, isFault, PipelineError } from '../../errors.js';
-import { IMAGE_NEEDS_DOCKER, type Target } from '../../pipeline/model.js';
+import { IMAGE_NEEDS_CONTAINER, type Target, usesApptainer } from '../../pipeline/model.js';
 import { digestOf } from '../../store/digest.js';
 import { makeFolder, readIfAny, removeTree, writeAtomically } from '../../store/disk/files.js';
+import { statIfAny } from '../../store/disk/signature.js';
 import type { Build } from '../build-state.js';
 import type { KnownLogin } from '../credentials/sandbox-credentials.js';
 import type { ActivatedEnvironment } from '../execute/command-context.js';
@@ -78,22 +79,19 @@ export class EnvironmentInstaller implements EnvironmentActivator {
 
   private async activateLocked(lock: InstallableLock, target: Target): Promise<ActivatedEnvironment> {
     const { kind, digest, logins } = lock;
-    const made = this.active.has(digest) && target.runtime !== 'docker';
-    const text = made ? '' : await this.build.remoteSync.withDownloads(lock.text);
-    if (kind !== 'image' && target.runtime !== 'docker') {
-      const activation =
-        this.active.get(digest) ??
-        inWorkspace(
-          this.executor,
-          'install the environment',
-          (workspace) => this.install(kind, text, workspace),
-          logins,
-        );
-      this.active.set(digest, activation);
-      return { activation: await activation, image: undefined };
+    if (lock.imageFile) {
+      if (statIfAny(lock.imageFile.path)) return { activation: undefined, image: lock.imageFile.path };
+      throw new Fault(`it has to run, and the image ${lock.imageFile.path} is not here`);
     }
-    if (target.runtime !== undefined && target.runtime !== 'docker')
-      throw new PipelineError([{ ...IMAGE_NEEDS_DOCKER, place: target.environment?.where() }]);
+    if (kind === 'image' && usesApptainer(target.runtime)) {
+      const { pulledImage } = await import('./apptainer-images.js');
+      return { activation: undefined, image: (await this.installed(pulledImage, lock)).expose[0] };
+    }
+    if (kind !== 'image' && target.runtime !== 'docker')
+      return { activation: await this.installed(kind, lock), image: undefined };
+    const text = await this.build.remoteSync.withDownloads(lock.text);
+    if (target.runtime === 'local')
+      throw new PipelineError([{ ...IMAGE_NEEDS_CONTAINER, place: target.environment?.where() }]);
     const image =
       this.images.get(digest) ??
       withImages(
@@ -108,6 +106,23 @@ export class EnvironmentInstaller implements EnvironmentActivator {
       );
     this.images.set(digest, image);
     return { activation: undefined, image: await image };
+  }
+
+  private async installed(
+    installer: Installer,
+    { digest, text, logins }: InstallableLock,
+  ): Promise<Activation> {
+    const lock = this.active.has(digest) ? '' : await this.build.remoteSync.withDownloads(text);
+    const activation =
+      this.active.get(digest) ??
+      inWorkspace(
+        this.executor,
+        'install the environment',
+        (workspace) => this.install(installer, lock, workspace),
+        logins,
+      );
+    this.active.set(digest, activation);
+    return activation;
   }
 
   private async install(kind: Installer, lock: string, workspace: StepWorkspace): Promise<Activation> {

@@ -5,7 +5,7 @@ import { loadPacks } from '../../api/pack-registry.js';
 import type { Where } from '../../errors.js';
 import { PipelineError } from '../../errors.js';
 import type { Locked } from '../../lock/lock-file.js';
-import type { Environment } from '../../pipeline/model.js';
+import { type Environment, IMAGE_FILE, usesApptainer } from '../../pipeline/model.js';
 import { digestOf } from '../../store/digest.js';
 import { loginsIn } from '../../text/logins.js';
 import { canonicalJson } from '../../text/order.js';
@@ -25,6 +25,7 @@ import { inputLogins } from './input-logins.js';
 import { editableInputs, projectFiles } from './project-files.js';
 import { inWorkspace, withImages } from './setup-workspace.js';
 
+type Image = Extract<Environment, { image: string }>;
 type Declared = Extract<Environment, { kind: EnvironmentKind }>;
 
 const IMAGE_LOCK = 'image.lock';
@@ -85,6 +86,7 @@ export class EnvironmentLocks {
   /** What an environment of this build holds, for people to read. */
   async describe(digest: string): Promise<string> {
     const lock = this.seen.get(digest);
+    if (lock?.kind === 'image' && lock.imageFile) return lock.imageFile.description;
     const text =
       lock?.kind === 'active'
         ? 'active'
@@ -124,7 +126,7 @@ export class EnvironmentLocks {
     if (!environment) return undefined;
     if ('active' in environment) return this.activeFor(step, environment.where);
     if ('kind' in environment) return this.declared(environment);
-    if ('image' in environment) return this.named(environment);
+    if ('image' in environment) return this.named(environment, usesApptainer(step.target.runtime));
     this.kinds ??= this.loadKinds();
     if (this.kinds instanceof Promise) return this.kinds;
     const producer = parentFor(step, environment.target);
@@ -176,20 +178,33 @@ export class EnvironmentLocks {
     return this.remember(name, locking);
   }
 
-  private named({
-    image,
-    platform,
-  }: Extract<Environment, { image: string }>): EnvironmentLock | Promise<void> {
-    const name = `${platform} ${image}`;
-    const lock = (): Promise<string> =>
-      withImages(this.executor, 'lock the image', (images) => images.lockNamed(image, platform));
-    return (
-      this.locks.get(name) ??
-      this.remember(
-        name,
-        lock().then((text) => installable('image', text)),
-      )
-    );
+  private named(environment: Image, byApptainer: boolean): EnvironmentLock | Promise<void> {
+    const name = `${environment.platform} ${environment.image}`;
+    return this.locks.get(name) ?? this.remember(name, this.lockImage(environment, byApptainer));
+  }
+
+  private async lockImage({ image, platform, where }: Image, byApptainer: boolean): Promise<InstallableLock> {
+    const name = image.replace(/^docker:\/\//, '');
+    const purpose = 'lock the image';
+    if (!byApptainer)
+      return installable(
+        'image',
+        await withImages(this.executor, purpose, (images) => images.lockNamed(name, platform)),
+      );
+    const { lockFile, lockNamed } = await import('./apptainer-images.js');
+    if (!IMAGE_FILE.test(image))
+      return installable(
+        'image',
+        await inWorkspace(this.executor, purpose, (workspace) => lockNamed(name, platform, workspace)),
+      );
+    const found = await lockFile(image, platform, this.build);
+    const fix = 'Paths start from the folder of the pipeline file.';
+    if (!found)
+      throw new PipelineError([{ message: `the image ${image} does not exist`, fix, place: where() }]);
+    return {
+      ...installable('image', found.text),
+      imageFile: { path: found.file, description: found.description },
+    };
   }
 
   private remember(name: string, locking: Promise<InstallableLock>): Promise<void> {

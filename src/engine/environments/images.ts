@@ -1,4 +1,4 @@
-// Images as environments. An image's lock names its digest, and says how to get it again.
+// Images as environments, held by a Docker daemon.
 
 import type { InputFile } from '../../api/rule.js';
 import { Fault, messageOf } from '../../errors.js';
@@ -20,22 +20,7 @@ import { bytewise } from '../../text/order.js';
 import { formatSize } from '../../text/units.js';
 import type { Build } from '../build-state.js';
 import type { StepWorkspace } from '../execute/workspace.js';
-
-interface ImageLock {
-  readonly format: 1;
-  /** `name@sha256:…` in a registry, or else the image's own id. */
-  readonly image: string;
-  readonly platform: string;
-  /** For one that cmbuild built: the context, with each file's bytes in Base64. */
-  readonly built?: {
-    readonly network: boolean;
-    readonly files: readonly {
-      readonly path: string;
-      readonly executable: boolean;
-      readonly bytes: string;
-    }[];
-  };
-}
+import { imageLockText, imageQuestion, parseImageLock } from './image-lock.js';
 
 /** The files of a context that tell an installer where to look. Others are the user's data, and stay as they are. */
 const INSTALLER_FILE =
@@ -57,7 +42,7 @@ export class Images {
 
   /** The digest of a tag is looked up once, and kept until --refresh. */
   async lockNamed(name: string, platform: string): Promise<string> {
-    const image = await this.workspace.ask({ ask: 'the digest of an image', name, platform }, async () => {
+    const image = await this.workspace.ask(imageQuestion(name, platform), async () => {
       const held = await inspectImage(name);
       const suits = held && `${platform}/`.startsWith(`${held.Os}/${held.Architecture}/`);
       // One that was built here is never replaced from a registry, where the name may be a stranger's.
@@ -66,7 +51,7 @@ export class Images {
       const found = suits && !stale ? held : await pullImage(name, platform, this.watcher);
       return name.includes('@') ? name : (digestName(found, name) ?? found.Id);
     });
-    return textOf({ format: 1, image, platform });
+    return imageLockText({ format: 1, image, platform });
   }
 
   async lockBuilt(
@@ -87,12 +72,12 @@ export class Images {
     const clean = await rewritten(read, async (text) => withoutLogins(text));
     const { Id } = await this.make({ platform, network, files: clean }, true);
     const files = clean.map((file) => ({ ...file, bytes: file.bytes.toString('base64') }));
-    return textOf({ format: 1, image: Id, platform, built: { network, files } });
+    return imageLockText({ format: 1, image: Id, platform, built: { network, files } });
   }
 
   /** The id under which the daemon holds a lock's image. One that was pruned is pulled or built again. */
   async obtain(text: string): Promise<string> {
-    const { image, platform, built } = parseLock(text);
+    const { image, platform, built } = parseImageLock(text);
     // In Docker's containerd store, an image whose tag has moved on is found by its digest alone.
     const held =
       (await inspectImage(image)) ??
@@ -166,15 +151,4 @@ function rewritten(
 function tagOf({ platform, files }: ImageBuild): string {
   const listing = files.map(({ path, executable, bytes }) => [path, executable, digestOf(bytes)]);
   return `cmbuild:${digestOf(JSON.stringify([platform, listing])).slice(0, 24)}`;
-}
-
-function textOf(lock: ImageLock): string {
-  return `${JSON.stringify(lock, null, 2)}\n`;
-}
-
-function parseLock(text: string): ImageLock {
-  const lock: Partial<ImageLock> = text.startsWith('{') ? JSON.parse(text) : {};
-  const { format, image, platform = USUAL_PLATFORM, built } = lock;
-  if (format === 1 && typeof image === 'string') return { format, image, platform, built };
-  throw new Error('image.lock is not of format 1, as docker.image writes it');
 }

@@ -25,7 +25,7 @@ export interface CommandContext {
   readonly activation:
     | (Activation & { readonly search?: { readonly variable: string; readonly folders: readonly string[] } })
     | undefined;
-  /** The id of the image that its commands run in, under `runtime: docker`. */
+  /** The image that its commands run in: its id under Docker, and its absolute path under Apptainer. */
   readonly image: string | undefined;
   readonly env: Variables;
   readonly secrets: Variables;
@@ -71,7 +71,11 @@ export function variablesFor(
     ...env,
   };
   // Slurm and Docker show a step its devices themselves.
-  if (build.pipeline.usesGpus && target?.runtime !== 'slurm' && image === undefined) {
+  if (
+    build.pipeline.usesGpus &&
+    target?.runtime !== 'slurm' &&
+    (image === undefined || target?.runtime === 'apptainer')
+  ) {
     variables.CUDA_VISIBLE_DEVICES = gpus.map(({ id }) => id).join(',');
     const order = process.env.CUDA_VISIBLE_DEVICES === undefined ? BUS_ORDER : process.env.CUDA_DEVICE_ORDER;
     if (order) variables.CUDA_DEVICE_ORDER = order;

@@ -3,6 +3,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import type { Command } from '../../api/rule.js';
+import { usesApptainer } from '../../pipeline/model.js';
+import { apptainerLaunch } from '../../runtime/apptainer/command.js';
 import { withWait } from '../../runtime/background-processes.js';
 import { networkMode } from '../../runtime/docker/network.js';
 import { type Launch, Process, type Running } from '../../runtime/process.js';
@@ -24,7 +26,10 @@ import {
   type Variables,
 } from '../../runtime/variables.js';
 import { makeFolder } from '../../store/disk/files.js';
+import { sourcePath } from '../../store/project.js';
+import { SourceChanged } from '../../store/working-copy/sources.js';
 import { quoteWord } from '../../text/shell-quote.js';
+import type { Build } from '../build-state.js';
 import {
   blankedSettings,
   isCredential,
@@ -44,6 +49,8 @@ export interface Launched {
   readonly temporary: string | undefined;
   /** The milliseconds that it waited in a cluster's queue. */
   readonly queued?: number;
+  /** Throws `SourceChanged` if its image is a file that is no longer the one in the key. */
+  checkImage?(): Promise<void>;
 }
 
 export async function launchCommand(
@@ -72,8 +79,9 @@ export async function launchCommand(
   const view = request.folder ? `${folder}/${request.folder}` : folder;
   const root = isolated ? (request.at ?? SANDBOX_ROOT) : view;
   if (recorded?.isStaged) mounts.assumePrepared(request, sandboxed);
+  const checkImage = (): Promise<void> => requireUnchanged(image, build);
   const earlier = recorded?.pickUp({ ...limits(), folders: sandboxed ? [view, recorded.home] : undefined });
-  if (earlier) return { running: earlier, root, sandboxed, temporary: undefined };
+  if (earlier) return { running: earlier, root, sandboxed, temporary: undefined, checkImage };
   makeFolder(`${view}/${command.cwd ?? ''}`);
   const inputs = await mounts.prepare(request, view, sandboxed ? root : undefined);
   const cwd = command.cwd ? `${root}/${command.cwd}` : root;
@@ -144,7 +152,6 @@ export async function launchCommand(
     };
   }
 
-  const { Container } = await import('../../runtime/docker/container.js');
   // The host's certificate settings name files that the image does not have.
   const proxies = FOR_NETWORK.filter((name) => network && /proxy/i.test(name));
   const { variables, relayed } = await withUsual({
@@ -152,6 +159,13 @@ export async function launchCommand(
     ...fixed,
     LANG: 'C.UTF-8',
   });
+  if (usesApptainer(target?.runtime)) {
+    await checkImage();
+    const gpus = !!target?.gpus;
+    const launch = apptainerLaunch({ image, argv: words, cwd, variables, binds, temporary, network, gpus });
+    return { ...(await start({ ...launch, relayed, bounds })), root, sandboxed, temporary, checkImage };
+  }
+  const { Container } = await import('../../runtime/docker/container.js');
   const running = await Container.start({
     image,
     argv: words,
@@ -166,4 +180,10 @@ export async function launchCommand(
     gpus: commandContext.gpus.map(({ id }) => id),
   });
   return { running, root, sandboxed, temporary };
+}
+
+async function requireUnchanged(image: string | undefined, { project, sources }: Build): Promise<void> {
+  const path = image?.startsWith('/') ? sourcePath(project, image) : undefined;
+  if (path && sources.observations.has(path) && (await sources.contentChanged(path)))
+    throw new SourceChanged(path);
 }

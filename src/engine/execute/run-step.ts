@@ -70,7 +70,8 @@ export async function runStep(
   const isPersistent = target.runtime === 'slurm' || target.checkpoints.length > 0;
   const persistent = isPersistent ? new CheckpointFolder(build, prepared) : undefined;
   const jobsHome = target.runtime === 'slurm' ? persistent?.home : undefined;
-  const isOneJob = typeof prepared.work === 'string' && !isUntrusted(prepared, build);
+  const isOneJob =
+    typeof prepared.work === 'string' && !isUntrusted(prepared, build) && prerequisites.image === undefined;
   const earlier =
     jobsHome === undefined ? undefined : workToPickUp(jobsHome, isOneJob, forced || options.replaces);
   let reattaching = earlier !== undefined;

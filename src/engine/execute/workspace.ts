@@ -266,6 +266,7 @@ export class StepWorkspace implements Workspace {
       if (this.open.delete(close) && temporary) removeTree(temporary);
       this.signal.throwIfAborted();
       await this.mounts.verify();
+      await launched.checkImage?.();
       return { stopped: stopped === 'interrupted' ? undefined : stopped, exitCode };
     };
     this.open.add(close);

@@ -47,6 +47,8 @@ export interface InstallableLock {
   text(): string;
   /** The logins that its addresses need. Its text holds none. */
   readonly logins?: Logins;
+  /** For an image that is a file of the user's: its absolute path, and what cmbuild.lock says of it. */
+  readonly imageFile?: { readonly path: string; readonly description: string };
   /** The sources of the user's own packages, by the input that each becomes. */
   readonly editable?: Readonly<Record<string, EditableSource>>;
   /** The variable through which a step finds them. */

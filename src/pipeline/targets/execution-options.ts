@@ -9,7 +9,8 @@ import { textOf, type ValueTemplate } from '../expressions/template.js';
 import { type Declaration, flag, listOf } from '../file/declaration.js';
 import {
   type Environment,
-  IMAGE_NEEDS_DOCKER,
+  IMAGE_FILE,
+  IMAGE_NEEDS_CONTAINER,
   type Recipe,
   type Runtime,
   type Target,
@@ -37,8 +38,8 @@ type ExecutionOptions = Pick<
 const IMAGE_FIELDS = {
   image: {
     type: 'string',
-    title: "an image's name, such as python:3.11",
-    pattern: '^(?!.*\\.\\.)\\w[\\w.:/@-]*$',
+    title: "an image's name, such as python:3.11 or docker://python:3.11, or a .sif file",
+    pattern: '^(docker://)?(?!.*(\\.\\.|://))\\w[\\w.:/@-]*$|^(?!.*://).+\\.(sif|simg)$',
   },
   platform: {
     type: 'string',
@@ -94,7 +95,10 @@ export async function compileExecutionOptions(
   };
 }
 
-/** The file's `runtime: docker` is for the targets that have an environment to make an image of. */
+/**
+ * The file's `runtime: docker` is for the targets that have an environment to make an image of, and its
+ * `runtime: apptainer` for those that have an image.
+ */
 function compileRuntime(
   { fields, path, templates: { document }, environment: written }: UnresolvedTarget,
   declaration: Declaration,
@@ -116,8 +120,23 @@ function compileRuntime(
       'the active environment is not in any image',
       'Use `runtime: local`, or another environment.',
     );
-  if (runtime !== undefined && runtime !== 'docker' && environment && 'image' in environment)
-    document.report(where, IMAGE_NEEDS_DOCKER.message, IMAGE_NEEDS_DOCKER.fix);
+  if (environment && 'image' in environment) {
+    const isFile = IMAGE_FILE.test(environment.image);
+    if (runtime === 'local') document.report(where, IMAGE_NEEDS_CONTAINER.message, IMAGE_NEEDS_CONTAINER.fix);
+    if (runtime === 'docker' && isFile)
+      document.report(where, `Docker cannot run ${environment.image}`, 'Use `runtime: apptainer`.');
+    // The prefix is how Apptainer names a registry's image.
+    return runtime ?? (isFile || environment.image.startsWith('docker://') ? 'apptainer' : undefined);
+  }
+  if (runtime === 'apptainer' && !(environment && 'target' in environment)) {
+    if (fields.runtime && (environment || !written))
+      document.report(
+        where,
+        '`runtime: apptainer` needs an image',
+        'Give it `environment: { image: NAME }`.',
+      );
+    return undefined;
+  }
   return runtime === 'docker' && !environment && !installs ? undefined : runtime;
 }
 
@@ -133,7 +152,7 @@ async function compileEnvironment(
   const target =
     typeof written === 'string' && written.startsWith(':') ? targets.get(written.slice(1)) : undefined;
   if (target) return { target, where };
-  const value = typeof written === 'string' && /^(?!:).*\./.test(written) ? { file: written } : written;
+  const value = typeof written === 'string' ? longForm(written) : written;
 
   const kinds = (await loadPacks()).flatMap((pack) => Object.entries(pack.environments ?? {}));
   if (typeof value !== 'string') {
@@ -160,6 +179,13 @@ async function compileEnvironment(
     `Write a file such as environment.yml, ${forms}, { image: … }, ":target", active or none.`,
   );
   return undefined;
+}
+
+/** The fields that a file's or an image's name is short for. Any other text stays as it is. */
+function longForm(written: string): string | Record<string, string> {
+  if (written.startsWith(':')) return written;
+  if (IMAGE_FILE.test(written) || written.includes('://')) return { image: written };
+  return written.includes('.') ? { file: written } : written;
 }
 
 /** Every profile that the target might use, by name, and under `names` the one for each role. */

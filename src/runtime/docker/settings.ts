@@ -2,6 +2,7 @@
 
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
+import { resolve } from 'node:path';
 import { isRecord, type Value } from '../../api/value.js';
 import { Fault } from '../../errors.js';
 import { digestOf } from '../../store/digest.js';
@@ -30,8 +31,8 @@ export function daemonAddress(): { readonly address: string; readonly source: st
 }
 
 /** What `docker login` saved, by registry. Logins that a credential helper keeps are not read. */
-export function savedLogins(): Record<string, RegistryLogin> {
-  const auths = setting('config.json', 'auths');
+export function savedLogins(file = 'config.json'): Record<string, RegistryLogin> {
+  const auths = setting(file, 'auths');
   return Object.fromEntries(
     Object.entries(isRecord(auths) ? auths : {}).flatMap(([serveraddress, entry]) => {
       const auth = isRecord(entry) && typeof entry.auth === 'string' ? entry.auth : '';
@@ -45,7 +46,7 @@ export function savedLogins(): Record<string, RegistryLogin> {
 function setting(file: string, ...fields: string[]): Value | undefined {
   try {
     const folder = process.env.DOCKER_CONFIG || `${homedir()}/.docker`;
-    let value: Value | undefined = JSON.parse(readFileSync(`${folder}/${file}`, 'utf8'));
+    let value: Value | undefined = JSON.parse(readFileSync(resolve(folder, file), 'utf8'));
     for (const field of fields) value = isRecord(value) ? value[field] : undefined;
     return value;
   } catch {

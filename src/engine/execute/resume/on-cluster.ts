@@ -1,6 +1,7 @@
 // Starting a command of a rule or a sandbox on a cluster: as a batch job where that can be done, and else by srun.
 
 import type { Target } from '../../../pipeline/model.js';
+import { FOR_CONTAINER } from '../../../runtime/apptainer/command.js';
 import type { Launch, Running } from '../../../runtime/process.js';
 import { startWithSrun } from '../../../runtime/slurm/srun-command.js';
 import { forNode } from '../../../runtime/variables.js';
@@ -45,7 +46,9 @@ export async function startOnCluster(
   }
 
   const all = Object.entries(variables);
-  const unwritten = all.filter(([name, value]) => process.env[name] === value || holdsSecret(value));
+  const unwritten = all.filter(
+    ([name, value]) => process.env[name.replace(FOR_CONTAINER, '')] === value || holdsSecret(value),
+  );
   const written = all
     .filter((entry) => !unwritten.includes(entry))
     .map(([name, value]) => `${name}=${value}`);
