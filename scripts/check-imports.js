@@ -17,6 +17,7 @@ const ORDER = [
   'src/llm',
   'src/lock',
   'src/remote',
+  'src/metrics',
   'src/pages',
   'src/engine',
   'src/engine/sources',

@@ -72,6 +72,16 @@ interface Fields {
       readonly points: readonly (readonly [x: number, y: number, label: string, step: string | null])[];
     }[];
   };
+  /** The reader picks a column and a dimension. A point has an item for each dimension, and a value for each column. */
+  plot: {
+    dimensions: readonly string[];
+    columns: readonly string[];
+    points: readonly {
+      readonly step: string;
+      readonly items: readonly string[];
+      readonly values: readonly (number | null)[];
+    }[];
+  };
   graph: { nodes: readonly GraphNode[] };
   progress: { done: number; total: number; label: string };
   /** Each button posts the fields to its path, and leads to the job that comes of it. */

@@ -151,6 +151,26 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     example: 'cmbuild log train:depth=2,table=a',
     run: async (args) => (await import('./commands/log.js')).run(args),
   },
+  metrics: {
+    summary: "a table of a target's items against the numbers in their outputs",
+    description:
+      'Prints a row for each step of the target, and a column for each number in its JSON and CSV outputs. It builds nothing.',
+    operands: ['<target[:item]>'],
+    flags: { ...flags.METRICS, ...flags.KEYS, ...flags.REMOTE },
+    yieldsToTarget: true,
+    example: 'cmbuild metrics train --sort=-accuracy',
+    run: async (args) => (await import('./commands/compare/metrics.js')).run(args),
+  },
+  diff: {
+    summary: 'the steps and numbers that differ from those at a git revision',
+    description:
+      "Says which steps' inputs and results differ from those at a git revision, by default HEAD, with the change in each number. Both results come from the store, and no step runs.",
+    operands: ['[revision]', TARGETS],
+    flags: { ...flags.KEYS, ...flags.REMOTE },
+    yieldsToTarget: true,
+    example: 'cmbuild diff main train',
+    run: async (args) => (await import('./commands/compare/diff.js')).run(args),
+  },
   watch: {
     summary: 'build again on every change',
     description:

@@ -79,6 +79,13 @@ export const GRAPH = {
   format: { value: 'FORMAT', help: 'dot (the default), mermaid or json' },
 } as const satisfies FlagSet;
 
+export const METRICS = {
+  sort: { value: 'COLUMN', multiple: true, help: 'sort by COLUMN, or from the largest down by -COLUMN' },
+  columns: { value: 'NAMES', multiple: true, help: "show only these, as in accuracy,'test.*'" },
+  format: { value: 'FORMAT', help: 'table (the default), csv or json' },
+  csv: { help: 'short for --format csv' },
+} as const satisfies FlagSet;
+
 export const VERIFY = {
   rerun: { value: 'TARGET', multiple: true, help: 'recompute TARGET, although it has a result' },
   'allow-restored': { help: 'pass even if nothing was recomputed' },
@@ -126,6 +133,7 @@ export const ALL_FLAGS = {
   ...COMMON,
   ...BUILD,
   ...GRAPH,
+  ...METRICS,
   ...VERIFY,
   ...CACHE_CHECK,
   ...CACHE_GC,

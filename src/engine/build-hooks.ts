@@ -34,6 +34,8 @@ export interface BuildHooks {
   readonly forecasts?: boolean | undefined;
   /** No result, output or copy changes, and the lock says which environment is active. */
   readonly verifying?: boolean;
+  /** A result with the step's key is taken, even if the machine's tools or data have changed since. */
+  readonly takesAnyResult?: boolean;
   isForced?(step: Step): boolean;
   readonly onPrepared?: RebuildPolicy['onPrepared'];
   /** Called when every step is done, before the wait for uploads. */

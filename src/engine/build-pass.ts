@@ -145,6 +145,7 @@ class BuildPass {
       isForced: (step) => this.isForced(step),
       ranInEarlierPass: (step) => this.tally.ranEarlier(step),
       hadResult: (step) => hadResults.has(idOf(step)),
+      takesAnyResult: hooks.takesAnyResult,
       keyUnder,
       lazy: this.lazy,
       adoptFrom: hooks.adoptFrom,

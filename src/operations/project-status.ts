@@ -6,6 +6,7 @@ import { byTarget, STATES, storedEntry, targetEntry } from '../engine/status/col
 import type { Step } from '../engine/step.js';
 import { Logs, liveName } from '../engine/stored/step-logs.js';
 import { messageOf } from '../errors.js';
+import { mayHoldNumbers } from '../metrics/numbers.js';
 import type { ProjectStatus, StepEntry, TargetEntry } from '../pages/status-model.js';
 import { loadPipeline } from '../pipeline/load.js';
 import type { Pipeline } from '../pipeline/model.js';
@@ -48,7 +49,8 @@ export async function collectProjectStatus(options: BuildOptions): Promise<Colle
     if (status === 'fresh') return entry.failure ? entry : { ...entry, state: 'fresh' };
     if (status === 'ran' && entry.failure) return { ...entry, details };
     const state = status === 'ran' && entry.key === undefined ? 'unbuilt' : STATES[status];
-    return { ...entry, state, reason, details, failure: undefined };
+    const storedFiles = step.outcome?.files?.filter(({ path }) => mayHoldNumbers(path));
+    return { ...entry, state, reason, details, storedFiles, failure: undefined };
   };
   const storedSteps = (target: string): StepEntry[] =>
     [...records.index.items(target)]

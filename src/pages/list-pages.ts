@@ -2,6 +2,7 @@
 
 import type { Block, BlockOf, Column, Datum, Figure, GraphNode, Page, Tone } from '../api/blocks.js';
 import { plural } from '../text/units.js';
+import { metricsBlocks } from './metrics-blocks.js';
 import type { ProjectData } from './project-data.js';
 import type { State, StepEntry, TargetEntry } from './status-model.js';
 
@@ -91,7 +92,7 @@ export function overviewPage(project: ProjectData): Page {
   return { title: project.title, badges: badgesOf(steps), blocks };
 }
 
-export function targetPage(project: ProjectData, target: TargetEntry): Page {
+export async function targetPage(project: ProjectData, target: TargetEntry): Promise<Page> {
   const { name, description, steps, open, rule, dimensions, needs } = target;
   const summaries = steps.flatMap((step) => project.summaryOf(step) ?? []);
   const costs = summaries.flatMap(({ cost }) => cost ?? []);
@@ -118,7 +119,13 @@ export function targetPage(project: ProjectData, target: TargetEntry): Page {
   ];
   if (open)
     blocks.push({ kind: 'text', tone: 'warn', text: 'Its items are known once an earlier step has run.' });
-  if (steps.length > 0) blocks.push(tableOf(project, steps, 'item'));
+  const table = steps.length > 0 ? [tableOf(project, steps, 'item')] : [];
+  const metrics = await metricsBlocks(project, target, badgeOf);
+  const tabs = [
+    { title: 'Steps', blocks: table },
+    { title: 'Metrics', blocks: metrics },
+  ];
+  blocks.push(...(metrics.length > 0 ? [{ kind: 'tabs', tabs } as const] : table));
   return {
     title: name,
     trail: [{ text: 'Overview', route: '' }],

@@ -1,6 +1,7 @@
 // The status of a project's targets and steps at one moment. It is plain data, so that a thread can send it
 // and a report's key can include it.
 
+import type { FileEntry } from '../store/digest.js';
 import type { History } from '../store/working-copy/output-index.js';
 
 /** `built` has a result that was not checked against the files as they are now. */
@@ -31,6 +32,8 @@ export interface StepEntry {
   readonly details?: readonly string[] | undefined;
   /** The key of the result in outputs/, which is an earlier one unless the step is fresh or built. */
   readonly key?: string | undefined;
+  /** For a step that is `stored`: the files that may hold numbers, of the result that a build would restore. */
+  readonly storedFiles?: readonly FileEntry[] | undefined;
   readonly history?: History | undefined;
   readonly failure?: Failure | undefined;
 }

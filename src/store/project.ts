@@ -15,6 +15,8 @@ export interface Project {
   readonly builds: string;
   /** Checkpoints, and the folders of jobs on a cluster. It stays here too. */
   readonly work: string;
+  /** For a copy of the project at another revision: the root of the working copy. */
+  readonly copyOf?: string;
   /** The folder may be a stranger's, so its `.env`, `cmbuild.lock` and `rules/` are not read. */
   readonly isUntrusted?: true;
   /** The user has said that the folder is their own, with what its `cache/` holds. */
@@ -56,11 +58,11 @@ export function absolute(project: Project, path: string): string {
 }
 
 /** The form in which sources are named, for a normalised path. */
-export function sourcePath({ root }: Project, path: string): string {
+export function sourcePath({ root, copyOf }: Project, path: string): string {
   const leaves = (text: string): boolean => /^(\/|\.\.(\/|$))/.test(text);
   if (!leaves(path)) return path;
   const full = resolve(root, path);
-  const within = relative(root, full);
+  const within = relative(path.startsWith(`${copyOf}/`) ? (copyOf ?? root) : root, full);
   return leaves(within) ? full : within;
 }
 

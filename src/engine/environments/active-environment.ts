@@ -17,7 +17,7 @@ export async function findActive(build: Build): Promise<ActiveLock | undefined> 
     const found = (await pack.active?.())?.(look);
     if (!found) continue;
     const editable = found.sources.map((path) => {
-      const within = relative(project.root, path);
+      const within = relative(project.copyOf ?? project.root, path);
       return [`editable/${basename(path)}`, { path: leavesFolder(within) ? path : within }];
     });
     return described(found.packages, Object.fromEntries(editable), found);

@@ -13,6 +13,7 @@ export interface RebuildPolicy {
   ranInEarlierPass(step: Step): boolean;
   /** It had a result in an earlier pass, before a source changed. */
   hadResult(step: Step): boolean;
+  readonly takesAnyResult: boolean | undefined;
   readonly keyUnder: KeyUnder;
   /** Whether results may be left in the remote cache until they are read. */
   readonly lazy: boolean;

@@ -50,7 +50,7 @@ export class ResultFinder {
   }
 
   staleness(prepared: PreparedStep, marks: Result['marks']): Staleness | undefined {
-    if (this.policy.ranInEarlierPass(prepared.step)) return undefined;
+    if (this.policy.takesAnyResult || this.policy.ranInEarlierPass(prepared.step)) return undefined;
     return this.policy.isForced(prepared.step)
       ? { reason: 'forced' }
       : stalenessOf(prepared, marks, this.services);

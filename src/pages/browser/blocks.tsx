@@ -9,6 +9,7 @@ import { Diff } from './diff.js';
 import { Form } from './form.js';
 import { Graph } from './graph.js';
 import { hrefOf } from './load-pages.js';
+import { Plot } from './plot.js';
 import { Table } from './table.js';
 
 const FRAME_STYLE = `body { margin: 0; font: 13px/18px system-ui, sans-serif } img { max-width: 100% }
@@ -61,6 +62,8 @@ function BlockView({ block }: { block: Block }): VNode {
     case 'bars':
     case 'parity':
       return <Chart block={block} />;
+    case 'plot':
+      return <Plot {...block} />;
     case 'graph':
       return <Graph {...block} />;
     case 'progress':

@@ -1,6 +1,6 @@
 // Charts. Everything is painted on a canvas, tooltips too, so that no label is treated as HTML.
 
-import { BarChart, CustomChart, ScatterChart } from 'echarts/charts';
+import { BarChart, CustomChart, LineChart, ScatterChart } from 'echarts/charts';
 import { GridComponent, LegendComponent, TooltipComponent } from 'echarts/components';
 import { type EChartsCoreOption, init, use } from 'echarts/core';
 import { CanvasRenderer } from 'echarts/renderers';
@@ -9,22 +9,25 @@ import { useEffect, useRef, useState } from 'preact/hooks';
 import type { BlockOf } from '../../api/blocks.js';
 import { textOf } from './datum.js';
 import { hrefOf } from './load-pages.js';
+import { describeScatter, type Scatter, type Style, SYMBOLS, scatter } from './scatter.js';
 
-type ChartBlock = BlockOf<'bars'> | BlockOf<'parity'>;
+type ChartBlock = BlockOf<'bars'> | BlockOf<'parity'> | Scatter;
 type Colour = (name: string) => string;
 type Point = BlockOf<'parity'>['series'][number]['points'][number];
 
 type Range = Readonly<Record<'min' | 'max' | 'step', number>>;
 
-interface Style {
-  readonly colour: Colour;
-  readonly tooltip: object;
-  axis(own: object, labels?: object): object;
-}
+use([
+  BarChart,
+  CustomChart,
+  LineChart,
+  ScatterChart,
+  GridComponent,
+  LegendComponent,
+  TooltipComponent,
+  CanvasRenderer,
+]);
 
-use([BarChart, CustomChart, ScatterChart, GridComponent, LegendComponent, TooltipComponent, CanvasRenderer]);
-
-const SYMBOLS = ['circle', 'diamond', 'triangle', 'rect'];
 /** With more values than this, a few far outliers are hidden at first, so that they do not squeeze the rest. */
 const FEW_VALUES = 40;
 
@@ -86,6 +89,7 @@ function outliersIn(block: BlockOf<'parity'>): number {
 }
 
 function describe(block: ChartBlock): string {
+  if (block.kind === 'scatter') return describeScatter(block);
   if (block.kind === 'parity') {
     const counts = block.series.map(({ name, points }) => `${name} has ${points.length}`);
     return `${block.y} against ${block.x}, with a band of ${textOf(block.band, 'percent')}. Points: ${counts.join(', ')}`;
@@ -137,7 +141,9 @@ function optionFor(block: ChartBlock, withOutliers: boolean, colour: Colour): EC
     },
     ...(block.kind === 'bars'
       ? bars(block, { colour, axis, tooltip })
-      : parity(block, withOutliers, { colour, axis, tooltip })),
+      : block.kind === 'scatter'
+        ? scatter(block, { colour, axis, tooltip })
+        : parity(block, withOutliers, { colour, axis, tooltip })),
   };
 }
 

@@ -12,7 +12,7 @@ const PAGE = 100;
 /** A table of up to this many rows gets no filter. */
 const SHORT = 12;
 const MOST_CHOICES = 12;
-const NUMBER = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
+const NUMBER = /^[-+]?((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|Infinity|NaN)$/;
 const COLLATOR = new Intl.Collator('en', { numeric: true });
 
 export function Table({ columns, rows }: BlockOf<'table'>): VNode {
@@ -157,17 +157,16 @@ function kindOf(rows: readonly Row[], at: number): { numeric: boolean; long: boo
   const choices = new Set(data.every(isChoice) ? data.map(rawText) : []);
   return {
     numeric:
-      data.length > 0 &&
-      data.every((datum) => typeof datum === 'number' || (typeof datum === 'string' && NUMBER.test(datum))),
+      data.length > 0 && data.every((datum) => typeof datum === 'number' || NUMBER.test(rawText(datum))),
     long: data.some((datum) => rawText(datum).length > 36),
     choices: choices.size <= MOST_CHOICES ? [...choices].sort() : [],
   };
 }
 
-/** Empty cells come last, either way. */
+/** Empty cells and NaN come last, either way. */
 function inOrder(rows: readonly Row[], { column, sign }: Order, numeric: boolean): Row[] {
   return rows
-    .map((row) => ({ row, text: rawText(row[column]) }))
+    .map((row) => ({ row, text: rawText(row[column]).replace(/^NaN$/, numeric ? '' : 'NaN') }))
     .sort(({ text: a }, { text: b }) =>
       a === '' || b === ''
         ? Number(a === '') - Number(b === '')

@@ -258,3 +258,31 @@ test('the form says why it refuses, and leads through a job to the evidence', BR
   await shows(page, 'evidence', 'Add a LICENSE file.');
   assert.equal(await page.locator('.figure', { hasText: 'Static' }).locator('strong').textContent(), '0.50');
 });
+
+test("a target's numbers are a table, and a plot against any dimension", BROWSER, async (t) => {
+  const project = new Project(t, {
+    'pipeline.yaml': `
+targets:
+  train:
+    each: { model: [forest, "${MARKUP}"], rate: [0.001, 0.01, 0.1], seed: [1, 2] }
+    out: [m.json]
+    run: |
+      awk -v model=@{each.model} -v rate=@{each.rate} -v seed=@{each.seed} 'BEGIN {
+        printf "{\\"accuracy\\": %s, \\"loss\\": %s}", 0.7 + length(model) / 200 + sqrt(rate) / 9 + seed / 99, rate * seed }' > m.json
+`,
+  });
+  await project.build();
+  const { printed } = await serving(project);
+  const page = await open(t, printed);
+  await page.getByRole('link', { name: 'train' }).first().click();
+  await page.getByRole('tab', { name: 'Metrics' }).click();
+  await page.getByRole('img', { name: /^accuracy against model/ }).waitFor();
+  await shows(page, 'metrics', 'coloured by');
+  await page.getByLabel('Plot', { exact: true }).selectOption('loss');
+  await page.getByLabel('against', { exact: true }).selectOption('rate');
+  await page.getByLabel('log x').check();
+  await page.getByRole('img', { name: /^loss against rate.*model=forest has 6/ }).waitFor();
+  for (const _order of ['up', 'down']) await page.getByRole('button', { name: 'loss' }).click();
+  await page.getByRole('row').nth(1).getByText('0.2', { exact: true }).waitFor();
+  await shows(page, 'metrics-by-rate', 'coloured by');
+});
