@@ -27,7 +27,7 @@ interface Settings extends DraftingSettings {
 
 export const guidance = defineRule<Settings>({
   description: 'Writes one piece of guidance for one side of a post, and has it reviewed',
-  revision: 1,
+  revision: 2,
   data: [SHARED_PROMPTS, GUIDANCE_PROMPTS],
   llm: true,
   prompts: PROMPT_NAMES,

@@ -51,7 +51,7 @@ const HEADINGS = { intent: 'Intent', requirements: 'Functional requirements', re
 
 export const program = defineRule<Settings>({
   description: 'Writes the buggy or the patched program for a post, runs it, and has it reviewed',
-  revision: 1,
+  revision: 2,
   data: [SHARED_PROMPTS, PROGRAM_PROMPTS, PACKAGES_FILE, HISTORY_FILE],
   llm: true,
   prompts: PROMPT_NAMES,

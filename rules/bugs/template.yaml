@@ -108,7 +108,7 @@ targets:
   leaderboard:
     rule: bugs.leaderboard
     in: { skipped: ":posts/skipped.csv" }
-    gather: { pairs: ":pair/pair.json", similarity: ":similarity" }
+    gather: { pairs: ":pair/pair.json", programs: ":patched/program.json", similarity: ":similarity" }
     partial: true
 
   rerun:

@@ -102,6 +102,12 @@ test('an edit reruns the steps that import the file, and says which file it was'
   assert.deepEqual((await project.write({ 'later.py': '' }).build()).ran, ['b']);
 });
 
+test("a stranger's script gets no file by importing it", async (t) => {
+  const project = new Project(t, { 'pipeline.yaml': TWO_STEPS, 'a.py': 'import answers', 'answers.py': '' });
+  await project.build(['a', '--set', 'targets.a.trusted=false', '--unsandboxed']);
+  assert.doesNotMatch(project.read('outputs/a/o'), /answers/);
+});
+
 test('a step that lists its modules has no further input, and an expensive one asks before it gets one', async (t) => {
   const project = new Project(t, {
     'pipeline.yaml': `targets: { a: { in: { code: [a.py, one.py] }, expensive: true, out: [o], run: "true python a.py; ${LIST}" } }`,

@@ -53,6 +53,7 @@ export async function draftAndReview<Draft>(
     reason,
     rounds,
     ...models.usage,
+    usage: step.usage(),
   });
   let objection = '';
   const buildMessages = (maxLength: number): Message[] => [

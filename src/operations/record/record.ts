@@ -20,7 +20,7 @@ import { writeAtomically } from '../../store/disk/files.js';
 import { locateProject, pipelineName, realPathOf } from '../../store/project.js';
 import { Sources } from '../../store/working-copy/sources.js';
 import { decodeLossy, decodeProjectFile } from '../../text/decode.js';
-import { dryRun } from '../queries.js';
+import { dryRun, readPipeline } from '../queries.js';
 import { targetNames } from '../target-names.js';
 import { appendTarget } from './append-target.js';
 import { type Code, recordedTarget } from './recorded-target.js';
@@ -68,7 +68,9 @@ export async function record(options: BuildOptions, name: string, command: strin
 
   const notStored =
     watched.notStored ?? (await whyOutdated(forTarget, name)) ?? (await store(forTarget, run));
-  return { ...watched, notStored };
+  const { defaults } = await readPipeline(options);
+  const note = `\`default\` does not list it, so build it with \`cmbuild ${name}\`, or add it there`;
+  return { ...watched, notes: [...watched.notes, ...(defaults.includes(name) ? [] : [note])], notStored };
 }
 
 /** Builds the target as one that is omitted, which gives it the environment that it would have, and runs the command in that. */

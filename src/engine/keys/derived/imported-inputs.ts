@@ -53,7 +53,8 @@ export class ImportedInputs {
   find(step: Step, program: Program, inputs: Readonly<Record<string, StepInput>>): Imports | undefined {
     const { command, scripts = [] } = program;
     const likely = this.languages.filter((each) => scripts.length > 0 || each.mayRun(command ?? ''));
-    if (likely.length === 0) return undefined;
+    // A stranger's script must not be able to choose files of the project for itself.
+    if (likely.length === 0 || step.target.trusted === false) return undefined;
     const given = Object.values(inputs).flatMap((each) =>
       each.members || each.namesOnly ? [] : this.originsIn(each),
     );
