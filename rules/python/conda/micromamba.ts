@@ -90,8 +90,7 @@ async function create(
       ...(workspace.offline ? ['--offline'] : []),
       ...args,
     ],
-    // Otherwise `conda env list` would show every environment that cmbuild has ever made.
-    env: { MAMBA_REGISTER_ENVS: 'false', ...env },
+    env,
     passEnv: [...CONDA_SETTINGS, 'CONDARC', 'MAMBARC', 'NETRC'],
     onHost: true,
   });

@@ -17,6 +17,7 @@ import {
 } from '../project-files/documents.js';
 import { readLocalProject, sourcesOfAll } from '../project-files/local-project.js';
 import { from } from '../project-files/requirements.js';
+import type { Choices } from '../project-files/virtual-lock.js';
 import { condaLockText, type PlatformPackages, publicAddress } from './conda-lock.js';
 import { condaInstaller } from './installer.js';
 
@@ -25,7 +26,7 @@ const ARCHIVE = /\/([^/]+)-([^-/]+)-[^-/]+\.(?:conda|tar\.bz2)(?:#\w*)?$/;
 
 export async function lockFromPixi(
   file: string,
-  name: string,
+  { name = 'default', variant }: Choices,
   project: EnvironmentFiles,
 ): Promise<LockedEnvironment> {
   const folder = posix.dirname(file);
@@ -46,14 +47,7 @@ export async function lockFromPixi(
   const listed = tableAt(environments, name, 'packages');
   const platforms: Record<string, PlatformPackages> = {};
   const folders = new Set<string>();
-  for (const label of Object.keys(listed)) {
-    const declared = listAt(lock, 'platforms').find((each) => textAt(each, 'name') === label);
-    const platform = textAt(declared, 'subdir') ?? label;
-    if (platform.startsWith('win')) continue;
-    if (platform in platforms)
-      throw new Error(
-        `the environment "${name}" of ${file} has several variants for ${platform}. Name one that has a single variant, as in { file: ${file}, name: NAME }`,
-      );
+  for (const [platform, label] of chosenVariants(file, lock, Object.keys(listed), variant)) {
     const found = { conda: [] as string[], pip: [] as string[] };
     for (const entry of listAt(listed, label).filter(isTable)) {
       const address = String(entry.conda ?? entry.pypi ?? Object.values(entry)[0]);
@@ -72,7 +66,9 @@ export async function lockFromPixi(
     platforms[platform] = found;
   }
   if (Object.keys(platforms).length === 0)
-    throw new Error(`the environment "${name}" of ${file} has no packages for Linux or macOS`);
+    throw new Error(
+      `the environment "${name}" of ${file} has no packages for Linux or macOS. Its environments are: ${Object.keys(environments).join(', ')}`,
+    );
 
   const features = featuresOf(folder, name, project);
   requireCurrent(file, features, platforms);
@@ -88,6 +84,36 @@ export async function lockFromPixi(
     variables: Object.fromEntries(variables.map(([key, value]) => [key, inStep(value)])),
   });
   return { installer: condaInstaller, lock: text, sources: sourcesOfAll(locals) };
+}
+
+/**
+ * For each of conda's platforms, the name under which the lock lists it. A lock may have several, as with and without
+ * CUDA. pixi picks by the machine, which a key cannot depend on, so the pipeline has to.
+ */
+function chosenVariants(
+  file: string,
+  lock: Table,
+  labels: readonly string[],
+  variant: string | undefined,
+): [string, string][] {
+  if (variant !== undefined && !labels.includes(variant))
+    throw new Error(`${file} has no variant "${variant}" of this environment. It has: ${labels.join(', ')}`);
+  const platformOf = (label: string): string =>
+    textAt(
+      listAt(lock, 'platforms').find((each) => textAt(each, 'name') === label),
+      'subdir',
+    ) ?? label;
+  return [...new Set(labels.map(platformOf))]
+    .filter((platform) => !platform.startsWith('win'))
+    .flatMap((platform): [string, string][] => {
+      const own = labels.filter((label) => platformOf(label) === platform);
+      const chosen = own.length === 1 ? own[0] : own.find((label) => label === variant);
+      if (chosen === undefined && variant === undefined)
+        throw new Error(
+          `${file} has the variants ${own.join(' and ')} for ${platform}. Choose one, as in { file: ${file}, variant: ${own[0]} }`,
+        );
+      return chosen === undefined ? [] : [[platform, chosen]];
+    });
 }
 
 /** A file on PyPI is named by its version, so that the user's mirror serves it. */

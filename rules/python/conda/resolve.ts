@@ -116,7 +116,7 @@ async function solveLoosely(
       );
       throw new Error(
         absent.length > 0
-          ? `${places.join('')}Check the name, loosen the version, or add its channel to an environment.yml`
+          ? `${places.join('')}Check the name, loosen the version, or name its channel in environment.yml`
           : `${file} has no solution for ${platform}. ${solved.conflict.slice(0, 3000)}`,
       );
     }

@@ -1,9 +1,9 @@
 // A virtual environment, installed from a lock.
 
 import os from 'node:os';
-import type { Activation, Installer } from '../../../src/index.js';
+import type { Activation, Host, Installer } from '../../../src/index.js';
 import { LOCK_FILE, parseLock } from '../locking/lock-file.js';
-import { indexesIn, localPackagesIn } from '../locking/lock-notes.js';
+import { indexesIn, indexNamesIn, localPackagesIn } from '../locking/lock-notes.js';
 import { dockerfileFor, parsePackageList } from './dockerfile.js';
 import { compileModules, installPackages } from './install-packages.js';
 import { findInterpreter, isOldPython } from './interpreter.js';
@@ -44,7 +44,8 @@ export const virtualEnvironment: Installer = {
       const indexes = indexesIn(text);
       for (const index of [undefined, ...new Set(indexes.values())]) {
         const lines = lock.lines.filter((line) => indexes.get(line) === index);
-        const option = index === undefined ? [] : [`--extra-index-url ${index}`];
+        const option =
+          index === undefined ? [] : [`--extra-index-url ${withNamedLogin(index, text, workspace.host)}`];
         await installPackages({ ...lock, lines: [...option, ...lines] }, place, workspace);
       }
       if (!lock.uncompiled) await compileModules(place, workspace);
@@ -53,3 +54,11 @@ export const virtualEnvironment: Installer = {
     return activation;
   },
 };
+
+function withNamedLogin(index: string, lock: string, host: Host): string {
+  const name = indexNamesIn(lock).get(index);
+  const [user, password] = ['USERNAME', 'PASSWORD'].map((part) =>
+    encodeURIComponent((name && host.variable(`UV_INDEX_${name}_${part}`)) ?? ''),
+  );
+  return user || password ? index.replace('://', () => `://${user}:${password}@`) : index;
+}

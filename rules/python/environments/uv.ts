@@ -19,11 +19,10 @@ export async function uv(
   workspace: Workspace,
   args: readonly string[],
   env: Variables = {},
-  // From `/`, no pyproject.toml above the step's folder is read.
-  directory = '/',
 ): Promise<Finished> {
+  // It runs from `/`, so that no pyproject.toml above the step's folder is read.
   return workspace.run({
-    argv: [await findUv(workspace), '--directory', directory, ...args],
+    argv: [await findUv(workspace), '--directory', '/', ...args],
     env: { ...(await indexVariables(workspace)), ...(await certificateVariable(workspace)), ...env },
     passEnv: SETTINGS,
     onHost: true,

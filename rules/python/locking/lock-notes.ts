@@ -28,3 +28,15 @@ export function indexesIn(lock: string): Map<string, string> {
     [...lock.matchAll(/^# index: (\S+) for (.*)$/gm)].map(([, index = '', pin = '']) => [pin, index]),
   );
 }
+
+/** uv finds an index's login by its name, in variables such as UV_INDEX_NAME_PASSWORD. */
+export function indexNameNote(index: string, name: string): string {
+  return `# index name: ${index} ${name.toUpperCase().replace(/\W/g, '_')}`;
+}
+
+/** By the index's address, and as they are written in those variables. */
+export function indexNamesIn(lock: string): Map<string, string> {
+  return new Map(
+    [...lock.matchAll(/^# index name: (\S+) (\w+)$/gm)].map(([, index = '', name = '']) => [index, name]),
+  );
+}

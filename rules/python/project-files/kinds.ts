@@ -55,11 +55,12 @@ export const fileEnvironment: EnvironmentKind = {
     extras: NAMES,
     groups: NAMES,
     name: { type: 'string' },
+    variant: { type: 'string' },
   },
   fileFields: ['file'],
 
   async lock(declaration, project, workspace) {
-    const { file: pattern, python, extras, groups, name } = declaration;
+    const { file: pattern, python, extras, groups, name, variant } = declaration;
     if (typeof pattern !== 'string')
       throw new Error('it names no file. Add one, as in `file: pyproject.toml`');
     const allow = (...fields: string[]): void => {
@@ -77,6 +78,7 @@ export const fileEnvironment: EnvironmentKind = {
       extras: namesIn(extras),
       groups: namesIn(groups),
       name: name?.toString(),
+      variant: variant?.toString(),
     };
     return lockFile(file, choices, allow, project, workspace);
   },
@@ -99,12 +101,8 @@ async function lockFile(
     project.kind(beside('uv.lock')) !== 'file' &&
     /^\[+tool\.pixi\b/m.test(project.text(file) ?? '');
   if (isPixiProject || /pixi\.(lock|toml)$/.test(file)) {
-    allow('name');
-    return (await import('../conda/pixi-lock.js')).lockFromPixi(
-      beside('pixi.lock'),
-      choices.name ?? 'default',
-      project,
-    );
+    allow('name', 'variant');
+    return (await import('../conda/pixi-lock.js')).lockFromPixi(beside('pixi.lock'), choices, project);
   }
   const { lockProject, lockScript } = await import('./pyproject.js');
   if (/\.py(\.lock)?$/.test(file)) {

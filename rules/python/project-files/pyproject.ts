@@ -60,10 +60,13 @@ export async function lockProject(
       ...groups.map((group) => `--group=${group}`),
       ...extras.map((extra) => `--extra=${extra}`),
     ];
+    const indexes = [settings, tomlIn(read('pyproject.toml'), posix.join(root, 'pyproject.toml'))].flatMap(
+      indexesOf,
+    );
     const isDynamic = textsAt(settings, 'project', 'dynamic').some((field) => field.endsWith('dependencies'));
     const requirements = [...(isDynamic ? [] : own()), ...grouped];
     return lockFromUv(
-      { file, lockFile: posix.join(root, 'uv.lock'), requirements, copies, selection },
+      { file, lockFile: posix.join(root, 'uv.lock'), requirements, copies, selection, indexes },
       choices,
       project,
       workspace,
@@ -124,7 +127,14 @@ export async function lockScript(
     .trim();
   const copies = { 'script.py': `# /// script\n${block}\n# ///\n`, 'script.py.lock': lock };
   return lockFromUv(
-    { file, lockFile, requirements: lines, copies, selection: ['--script=script.py'] },
+    {
+      file,
+      lockFile,
+      requirements: lines,
+      copies,
+      selection: ['--script=script.py'],
+      indexes: indexesOf(settings),
+    },
     choices,
     project,
     workspace,
@@ -147,6 +157,10 @@ function workspaceRoot(
         canonicalName(name ?? ''),
       );
     });
+}
+
+function indexesOf(settings: Table): Table[] {
+  return listAt(settings, 'tool', 'uv', 'index').filter(isTable);
 }
 
 function groupsOf(settings: Table): Map<string, unknown[]> {
@@ -196,8 +210,7 @@ async function resolveWithoutLock(
     );
   };
   for (const setting of Object.keys(tool)) if (FOR_UV_LOCK.test(setting)) refuse(setting);
-  const indexes = listAt(tool, 'index')
-    .filter(isTable)
+  const indexes = indexesOf(settings)
     .filter(({ explicit }) => !explicit)
     .map((index) =>
       index.format ? refuse('index') : `${index.default ? '--index-url' : '--extra-index-url'} ${index.url}`,

@@ -8,9 +8,9 @@ import {
   type Workspace,
   withoutLogins,
 } from '../../../src/index.js';
-import { uv, uvErrorMessage } from '../environments/uv.js';
+import { findUv, uvErrorMessage } from '../environments/uv.js';
 import { lockText } from '../locking/lock-file.js';
-import { indexNote } from '../locking/lock-notes.js';
+import { indexesIn, indexNameNote, indexNote } from '../locking/lock-notes.js';
 import { parseRequirement } from '../locking/requirement.js';
 import { satisfies } from '../locking/versions.js';
 import { isTable, listAt, type Table, tableAt, textAt, tomlIn, valueAt } from './documents.js';
@@ -28,12 +28,14 @@ export interface UvProject {
   readonly copies: Readonly<Record<string, string>>;
   /** Arguments of `uv export`. */
   readonly selection: readonly string[];
+  /** The entries of `tool.uv.index`. */
+  readonly indexes: readonly unknown[];
 }
 
 const PYPI = /^https:\/\/pypi\.org\/simple\/?$/;
 
 export async function lockFromUv(
-  { file, lockFile, requirements, copies, selection }: UvProject,
+  { file, lockFile, requirements, copies, selection, indexes }: UvProject,
   choices: Choices,
   project: EnvironmentFiles,
   workspace: Workspace,
@@ -50,12 +52,22 @@ export async function lockFromUv(
   const exported = await workspace.ask({ ask: 'the packages of a uv lock', digest, selection }, async () => {
     for (const [path, text] of Object.entries(copies))
       workspace.write(`project/${path}`, withoutLogins(text));
-    const finished = await uv(
-      workspace,
-      ['export', '--frozen', '--format=pylock.toml', '--no-header', ...selection],
-      {},
-      `${workspace.folder}/project`,
-    );
+    // The user's settings, such as UV_NO_DEV, must not change the answer.
+    const finished = await workspace.run({
+      argv: [
+        await findUv(workspace),
+        'export',
+        '--no-config',
+        '--offline',
+        '--frozen',
+        '--format=pylock.toml',
+        ...selection,
+      ],
+      cwd: 'project',
+      env: { NO_COLOR: '1' },
+      passEnv: ['XDG_*', 'UV_CACHE_DIR'],
+      onHost: true,
+    });
     if (finished.exitCode !== 0) throw new Error(`${lockFile}: ${uvErrorMessage(finished)}`);
     const packages = listAt(tomlIn(finished.stdout, lockFile), 'packages').filter(isTable);
     const isLocal = (each: Table): boolean => each.directory !== undefined;
@@ -80,7 +92,19 @@ export async function lockFromUv(
     project,
     workspace,
   );
-  return withLocalPackages(lockText({ python, lenient: false, lines: exported.lines }), locals);
+  const used = new Set(indexesIn(exported.lines.join('\n')).values());
+  const names = [...used].flatMap((address) => {
+    const bare = (text: string): string => withoutLogins(text).replace(/\/+$/, '');
+    const name = textAt(
+      indexes.find((each) => bare(textAt(each, 'url') ?? '') === bare(address)),
+      'name',
+    );
+    return name === undefined ? [] : indexNameNote(address, name);
+  });
+  return withLocalPackages(
+    lockText({ python, lenient: false, lines: [...names, ...exported.lines] }),
+    locals,
+  );
 }
 
 /** A version is not compared where a marker or an override may excuse it. */

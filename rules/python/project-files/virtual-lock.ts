@@ -16,6 +16,7 @@ export interface Choices {
   readonly extras?: readonly string[] | undefined;
   readonly groups?: readonly string[] | undefined;
   readonly name?: string | undefined;
+  readonly variant?: string | undefined;
 }
 
 const MINOR_VERSIONS = Array.from({ length: 30 }, (_, minor) => `3.${minor + 8}`);

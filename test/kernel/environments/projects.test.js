@@ -1,21 +1,26 @@
 // Environments from a Python project's own files, with the real uv.
 
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { test } from 'node:test';
+import { promisify } from 'node:util';
 import { Project } from '../../rig.js';
+import { assertNoLogin, LOGIN, servePrivateIndex } from '../../support/private-index.js';
 import { assertCloneHasSameKeys, pipelineFor } from './support.js';
 
 const SIX = "python -c 'import six; print(six.__version__)'";
 const BUILD_SYSTEM = '[build-system]\nrequires = ["hatchling"]\nbuild-backend = "hatchling.build"\n';
 
 /** The machine's, or the one that an earlier test made cmbuild fetch. */
-function uv(project, ...args) {
+function uv(project, args, env = {}) {
   const tools = `${process.env.XDG_CACHE_HOME || `${homedir()}/.cache`}/cmbuild/tools`;
   const fetched = existsSync(tools) ? readdirSync(tools).map((name) => `${tools}/${name}/bin/uv`) : [];
-  execFileSync(fetched.find(existsSync) ?? 'uv', ['--quiet', ...args], { cwd: project.dir });
+  return promisify(execFile)(fetched.find(existsSync) ?? 'uv', args, {
+    cwd: project.dir,
+    env: { ...process.env, ...env },
+  });
 }
 
 test("a script's block is its environment, and the rest of the script is not", async (t) => {
@@ -32,7 +37,7 @@ test("a script's block is its environment, and the rest of the script is not", a
   assert.deepEqual((await project.build(['--offline'])).ran, []);
   await assertCloneHasSameKeys(t, project, ['pipeline.yaml', 'train.py']);
 
-  uv(project, 'lock', '--script', 'train.py');
+  await uv(project, ['lock', '--script', 'train.py']);
   project.edit('train.py', 'six<1.16', 'six');
   assert.deepEqual((await project.build()).ran, [], "uv's lock beside the script decides");
   project.remove('train.py.lock');
@@ -62,7 +67,7 @@ def main():
     'tables/pyproject.toml': `[project]\nname = "tables"\nversion = "1"\n${BUILD_SYSTEM}`,
     'tables/tables/__init__.py': 'ROWS = 1\n',
   });
-  uv(project, 'lock');
+  await uv(project, ['lock']);
   project.edit('pyproject.toml', 'six<1.16', 'six');
   const result = async (args) => [(await project.build(args)).ran, project.read('outputs/use/o')];
   assert.deepEqual(await result(), [['use'], '1.15.0 1 1.2 False\n']);
@@ -87,6 +92,38 @@ def main():
     (await project.build([], { code: 1 })).reason('use'),
     /uv.lock is out of date.*six>=1.16.*uv lock/,
   );
+});
+
+test("uv.lock's private index is asked for its own packages, with the login in uv's variables", async (t) => {
+  const index = await servePrivateIndex(t);
+  const project = new Project(t, {
+    'pipeline.yaml': pipelineFor('uv.lock', "python -c 'import plain, six; print(plain.__name__)'"),
+    'pyproject.toml': `[project]
+name = "study"
+version = "1"
+requires-python = ">=3.9"
+dependencies = ["plain", "six"]
+[tool.uv]
+sources = { plain = { index = "our-lab" } }
+index = [{ name = "our-lab", url = "http://${index.host}/simple", explicit = true }]
+`,
+  });
+  const [user, password] = LOGIN.split(':').map(decodeURIComponent);
+  const env = {
+    UV_INDEX_OUR_LAB_USERNAME: user,
+    UV_INDEX_OUR_LAB_PASSWORD: password,
+    UV_CACHE_DIR: `${project.base}/uv-cache`,
+  };
+  await uv(project, ['lock'], env);
+  project.edit('pyproject.toml', '[tool.uv]', '[tool.uv]\nrequired-version = "==0.9.0"');
+  const { stderr } = await project.build([], { env: { ...env, UV_LOCKED: '1' } });
+  assert.equal(project.read('outputs/use/o'), 'plain\n');
+  assert.deepEqual(
+    index.requests.filter(({ url }) => url.includes('six')),
+    [],
+  );
+  await project.run(['lock'], { env });
+  assertNoLogin(project, ['cache'], stderr);
 });
 
 test('`-e .` takes its requirements from setup.py, and its sources are in the key', async (t) => {
