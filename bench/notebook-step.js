@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { measure, printTable, scratch, summarise } from './measure.js';
 
 const CLI = join(import.meta.dirname, '../dist/src/cli/main.js');
-const rounds = Number(process.argv[2] ?? 7);
+const rounds = Number(process.argv[2] ?? 5);
 
 const code = (source, tags = []) => ({
   cell_type: 'code',
@@ -17,8 +17,8 @@ const code = (source, tags = []) => ({
 });
 const CASES = {
   '1 cell': ['print(seed)'],
-  '200 cells': Array.from({ length: 200 }, (_, at) => `print(seed + ${at})`),
-  '20 cells that show 0.5 MB each': Array(20).fill(
+  '30 cells': Array.from({ length: 30 }, (_, at) => `print(seed + ${at})`),
+  '5 cells that show 0.5 MB each': Array(5).fill(
     'import os, base64\ndisplay({"image/png": base64.b64encode(os.urandom(375_000)).decode()}, raw=True)',
   ),
 };

@@ -44,7 +44,9 @@ export function numberIn(text: string): number | undefined {
 }
 
 function inJson(value: Value, name: string, extent: Extent): [string, number][] {
-  if (typeof value === 'number') return [[name, value]];
+  // Scripts often round a number by formatting it. Digits after a leading zero are a code.
+  const number = typeof value === 'string' && !/^0\d/.test(value) ? numberIn(value) : value;
+  if (typeof number === 'number') return [[name, number]];
   if (isList(value))
     return extent === 'summary' && value.length > LONGEST_LIST
       ? inJson(value.at(-1) ?? null, `${name}[-1]`, extent)
@@ -59,8 +61,7 @@ function inJson(value: Value, name: string, extent: Extent): [string, number][] 
 
 function inTable(bytes: Uint8Array, extent: Extent): [string, number][] {
   const table = parseTable(bytes);
-  const read = (cell = ''): number | undefined =>
-    numberIn(table.separator === ',' ? cell.trim() : cell.trim().replace(',', '.'));
+  const read = (cell = ''): number | undefined => numberIn(withoutGrouping(cell.trim(), table.separator));
   // Lines of `name,value` often have no header.
   const isHeaderless =
     table.columns.length === 2 &&
@@ -80,7 +81,7 @@ function inTable(bytes: Uint8Array, extent: Extent): [string, number][] {
       return value === undefined ? [] : [[name(columns[at] ?? ''), value]];
     });
 
-  const isPairs = columns.length === 2 && /^(values?|0)$/i.test(columns[1] ?? '') && !numeric.includes(0);
+  const isPairs = numeric.length === 1 && /^(values?|0)$/i.test(columns[numeric[0] ?? 0] ?? '');
   const isLog = columns.some((name) => COUNTER.test(name));
   // A later row's number replaces an earlier one's. Loggers leave a cell empty if it was not measured.
   if (!isPairs && (rows.length === 1 || (isLog && extent === 'summary')))
@@ -101,6 +102,15 @@ function inTable(bytes: Uint8Array, extent: Extent): [string, number][] {
       labels ? dotted(labels[index] ?? '', isPairs ? '' : column) : `${column}[${index}]`,
     ),
   );
+}
+
+/** A spreadsheet that separates cells with `;` writes 1.234,5 for 1,234.5. With tabs, 1,234 could be either. */
+function withoutGrouping(cell: string, separator: string): string {
+  if (separator === ';' && /^[-+]?(\d+|\d{1,3}([.\s]\d{3})+),\d+(e[-+]?\d+)?$/i.test(cell))
+    return cell.replace(/[.\s]/g, '').replace(',', '.');
+  const isGrouped =
+    /^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$/.test(cell) && (separator === ',' || cell.includes('.'));
+  return isGrouped ? cell.replaceAll(',', '') : cell;
 }
 
 function dotted(first: string, second: string): string {

@@ -13,8 +13,8 @@ const CASES = [
   [
     'nested JSON',
     'm.json',
-    '{"a": {"b": 1}, "a.b": 2, "ok": true, "s": "3", "n": NaN}',
-    { 'a.b': 1, '["a.b"]': 2, n: Number.NaN },
+    '{"a": {"b": 1}, "a.b": 2, "ok": true, "s": "007", "t": "0.50", "n": NaN}',
+    { 'a.b': 1, '["a.b"]': 2, t: 0.5, n: Number.NaN },
   ],
   [
     'lists',
@@ -25,6 +25,12 @@ const CASES = [
   ['JSON Lines', 'm.jsonl', '{"loss": 2}\r\n{"loss": 1}\r\n\r\n', { loss: 1 }],
   ['one row, with the index of pandas', 'm.csv', ',model,acc\n0,tree,1e-3\n', { acc: 0.001 }],
   ['pairs', 'm.csv', 'metric,value\nacc,0.9\nloss,-inf\n', { acc: 0.9, loss: -Infinity }],
+  [
+    'pairs among other columns',
+    'm.csv',
+    'value,metric,note\n"1,234.5",loss,x\n2,n,y\n',
+    { loss: 1234.5, n: 2 },
+  ],
   ['one pair', 'm.csv', 'metric,value\nacc,0.9\n', { acc: 0.9 }],
   ['pairs with no header', 'm.csv', 'acc,0.9\nloss,2\n', { acc: 0.9, loss: 2 }],
   ['a Series', 'm.csv', ',0\nacc,0.9\nloss,2\n', { acc: 0.9, loss: 2 }],
@@ -37,7 +43,7 @@ const CASES = [
   ],
   ['named rows', 'm.csv', 'set,class,f1\ntest,cat,1\ntest,dog,2\n', { 'test.cat.f1': 1, 'test.dog.f1': 2 }],
   ['rows with no names', 'm.csv', 'f1\n1\n2\n', { 'f1[0]': 1, 'f1[1]': 2 }],
-  ['what a German Excel saves', 'm.csv', '\ufeffacc;loss\r\n0,9;1,5\r\n', { acc: 0.9, loss: 1.5 }],
+  ['what a German Excel saves', 'm.csv', '\ufeffacc;loss\r\n0,9;1.001,5\r\n', { acc: 0.9, loss: 1001.5 }],
 ];
 
 for (const [name, path, text, numbers] of CASES)

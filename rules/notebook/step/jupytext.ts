@@ -154,7 +154,7 @@ function cellOf({ options, lines }: Part, isPercent: boolean, commentsMagics: bo
       .replace(/^\s*\n/, '')
       .trimEnd();
   const uncommented = trimmed(lines.map(({ text }) => text.replace(/^# ?/, '')));
-  if (isMarkdown || marked === 'raw' || isFrozen || (formats && !formats.includes('ipynb'))) {
+  if (isMarkdown || marked === 'raw' || (formats && !formats.includes('ipynb'))) {
     const quoted = /^[rR]?("""|''')\n?(.*?)\n?\1$/s.exec(trimmed(lines.map(({ text }) => text)))?.[2];
     return { cell_type: isMarkdown ? 'markdown' : 'raw', metadata, source: quoted ?? uncommented };
   }
@@ -167,7 +167,7 @@ function cellOf({ options, lines }: Part, isPercent: boolean, commentsMagics: bo
   });
   if (typeof language === 'string' && OTHER_LANGUAGES.test(language))
     return code(`%%${language}${typeof magic_args === 'string' ? ` ${magic_args}` : ''}\n${uncommented}`);
-  if (formats && !formats.includes('py')) return code(uncommented);
+  if (isFrozen || (formats && !formats.includes('py'))) return code(uncommented);
   let isContinued = false;
   const texts = lines.map(({ text, isQuoted }) => {
     const magic = commentsMagics && !isQuoted && (isContinued || isMagic(text));

@@ -1,10 +1,11 @@
 // `--accept`: chooses the earlier result to keep under the step's new key.
 
 import { Fault } from '../../errors.js';
-import { contentOf, holdsFiles, type Result, readResult } from '../../store/results.js';
+import { contentOf, type Fingerprint, holdsFiles, type Result, readResult } from '../../store/results.js';
 import { canonicalJson } from '../../text/order.js';
 import type { Build } from '../build-state.js';
 import { listChanges } from '../keys/explain.js';
+import { keyOfCode } from '../keys/general-keys.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
 import { treesOf } from '../keys/prepared-step.js';
 import { idOf } from '../step.js';
@@ -52,7 +53,7 @@ export class AcceptedResultChooser {
         : refuse(`--from ${acceptFrom} does not name one of its results. It has:`, all);
     }
 
-    const usable = this.usable(all, prepared);
+    const usable = onePerCode(this.usable(all, prepared), prepared, lastKey);
     const eligible: Candidate[] = [];
     for (const each of usable) if (!(await this.hasOtherValues(each.result, prepared))) eligible.push(each);
     if (eligible.length === 0)
@@ -60,8 +61,12 @@ export class AcceptedResultChooser {
         'it has no result that was made with these values, so none was accepted. It has:',
         usable,
       );
+    const { runner } = prepared;
+    const withoutProse = (fingerprint: Fingerprint): Fingerprint =>
+      runner ? keyOfCode(fingerprint, runner.input).fingerprint : fingerprint;
+    const now = { ...prepared, fingerprint: withoutProse(prepared.fingerprint) };
     const edits = new Map(
-      eligible.map((each) => [each, editsBetween(each.result.fingerprint, prepared, this.build)]),
+      eligible.map((each) => [each, editsBetween(withoutProse(each.result.fingerprint), now, this.build)]),
     );
     const isBeyond = (far: Candidate, near: Candidate): boolean =>
       includesAll(edits.get(far), edits.get(near));
@@ -135,4 +140,19 @@ export class AcceptedResultChooser {
     );
     return `  ${name.slice(0, 10)}, made ${finished.slice(0, 16).replace('T', ' ')}${flags ? ` with${flags}` : ''}. Since then: ${changes.join('; ') || 'nothing'}`;
   }
+}
+
+/** A runner's results that differ only in their prose count as one: the step's last, or else the newest. */
+function onePerCode(
+  all: readonly Candidate[],
+  { runner }: PreparedStep,
+  lastKey: string | undefined,
+): readonly Candidate[] {
+  if (!runner) return all;
+  const byCode = new Map<string, Candidate>();
+  for (const each of all) {
+    const { key } = keyOfCode(each.result.fingerprint, runner.input);
+    if (!byCode.has(key) || each.name === lastKey) byCode.set(key, each);
+  }
+  return [...byCode.values()];
 }

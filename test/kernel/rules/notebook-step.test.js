@@ -72,6 +72,26 @@ open("metrics.json", "w").write(str(n)); print("n is", n)`;
   assert.equal(project.read('../runs'), 'xxx');
 });
 
+test('--accept keeps a result whose prose was edited, and its prose stays current', async (t) => {
+  const project = new Project(t, {});
+  // The name of the step is its own too, since --accept looks through the store by it.
+  const name = `t${Date.now()}`;
+  project.write({
+    'pipeline.yaml': `${KERNEL}\ntargets: { ${name}: { notebook: a.py } }`,
+    'a.py': `# %% [markdown]\n# One\n# %%\n${unique(project)}print(1)`,
+  });
+  await project.build(SHARED_STORE);
+  for (const [from, to, ...flags] of [
+    ['One', 'Two'],
+    ['print(1)', 'print(1)  # Why', '--accept'],
+    ['Two', 'Three'],
+  ]) {
+    project.edit('a.py', from, to);
+    assert.deepEqual((await project.build([name, ...flags, ...SHARED_STORE])).restored, [name]);
+  }
+  assert.equal(sources(project.json(`outputs/${name}/executed.ipynb`))[0], 'Three');
+});
+
 test('it gets the modules that it imports, and is told of a file that it lacks', async (t) => {
   const project = new Project(t, {
     'nb/near.py': 'A = 1',
