@@ -65,6 +65,37 @@ test('a glob names the item, so that a mate can be found with no sheet', async (
   assert.equal(project.read('outputs/pair/s1/o'), 'fq/s1_R1.fastq.gz\nfq/s1_R2.fastq.gz\n');
 });
 
+test("each item's own glob takes the files that start with its name", async (t) => {
+  const paths = [
+    's1_a.txt',
+    's1_b.txt',
+    's1_.txt',
+    's1_a.csv',
+    's10_a.txt',
+    's1.txt',
+    'as1_a.txt',
+    's2_x/deep.txt',
+  ];
+  const listing = (glob) => ({
+    each: { s: ['s1', 's2'] },
+    in: { x: `d/\${{ each.s }}${glob}?` },
+    out: ['o'],
+    run: 'echo ${{ in.x }} > o',
+  });
+  const project = withTargets(
+    t,
+    { plain: listing('_*.txt'), nested: listing('_?/*'), braces: listing('_a.{txt,csv}') },
+    Object.fromEntries(paths.map((path) => [`d/${path}`, ''])),
+  );
+  await project.build();
+  assert.deepEqual(
+    ['plain/s1', 'plain/s2', 'nested/s2', 'braces/s1'].map((step) =>
+      project.read(`outputs/${step}/o`).trim(),
+    ),
+    ['d/s1_.txt d/s1_a.txt d/s1_b.txt', '', 'd/s2_x/deep.txt', 'd/s1_a.csv d/s1_a.txt'],
+  );
+});
+
 test('an index is not older than its data, in a later step, in outputs/ or as a copy', async (t) => {
   const project = withTargets(t, {
     align: {

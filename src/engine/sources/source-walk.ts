@@ -66,11 +66,15 @@ export class SourceWalk {
 
   /** Folders among the matches end in a slash. */
   private matches(pattern: string): string[] {
-    // The commonest glob, as in `*.csv`, is matched sooner than the library can be loaded.
-    const ending = /^\*([\w.-]*)$/.exec(pattern)?.[1];
+    // Each item may have a glob of its own in one large folder, as in `s1_*.fq`. Only names that start so are looked at.
+    const start = /^[^*?[{\\/]*/.exec(pattern)?.[0] ?? '';
+    // The commonest globs, as that one and `*.csv`, are matched sooner than the library can be loaded.
+    const ending = /^\*([\w.-]*)$/.exec(pattern.slice(start.length))?.[1];
     if (ending !== undefined)
-      return this.entriesOf(this.base)
-        .filter(({ name }) => name.endsWith(ending) && !name.startsWith('.'))
+      return this.entriesOf(this.base, start)
+        .filter(
+          ({ name }) => name.slice(start.length).endsWith(ending) && (start !== '' || !name.startsWith('.')),
+        )
         .map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name));
 
     const glob: typeof fastGlob = createRequire(import.meta.url)('fast-glob');
@@ -84,13 +88,20 @@ export class SourceWalk {
         throw Object.assign(new Error(path), { code: 'ENOENT' });
       return new Entry('', kind === 'folder');
     };
-    return glob.sync(withPlainParentheses(pattern).replace(/^!/, '\\!'), {
+    // The library takes a folder whose only wildcard is `?` for a plain name.
+    const forLibrary = withPlainParentheses(pattern).replace(/\\.|\[[^\]]*\]|\?(?=.*\/)/g, (found) =>
+      found === '?' ? '@(?)' : found,
+    );
+    return glob.sync(forLibrary.replace(/^!/, '\\!'), {
       cwd: absolute(project, this.base),
       onlyFiles: false,
       markDirectories: true,
       // These stand in for the overloads of fs that the library calls, and no others.
       fs: {
-        readdirSync: (path: string) => this.entriesOf(sourcePath(project, path)),
+        readdirSync: (path: string) => {
+          const folder = sourcePath(project, path);
+          return this.entriesOf(folder, folder === this.base ? start : '');
+        },
         lstatSync: statOf,
         statSync: statOf,
       } as unknown as fastGlob.FileSystemAdapter,
@@ -104,7 +115,7 @@ export class SourceWalk {
   }
 
   /** The glob library sees the disk through this, so that each look is observed. */
-  private entriesOf(folder: string): Entry[] {
+  private entriesOf(folder: string, start = ''): Entry[] {
     const { sources, view, own, pipeline } = this.context;
     const problem =
       this.unusable.get(folder) ?? (this.excluded(folder) ? undefined : problemWith(this.context, folder));
@@ -113,7 +124,7 @@ export class SourceWalk {
     this.whole?.push(folder);
     const real = sources.realPath(folder);
     const top = this.reserved.get(folder);
-    const entries = view.list(folder).flatMap((listed) => {
+    const entries = startingWith(view.list(folder), start).flatMap((listed) => {
       const path = join(folder, listed.name);
       const skipped = isClutter(listed.name) || own.isOwn(real, listed.name) || this.excluded(path);
       const entry = skipped ? undefined : this.entryFor(listed, path, real, top);
@@ -126,7 +137,7 @@ export class SourceWalk {
     return [
       ...entries,
       ...results
-        .filter((name) => !this.excluded(join(folder, name)))
+        .filter((name) => name.startsWith(start) && !this.excluded(join(folder, name)))
         .map((name) => {
           this.unusable.set(join(folder, name), isResult(join(folder, name), name));
           return new Entry(name, true);
@@ -165,6 +176,23 @@ export class SourceWalk {
       if (`${sources.realFolder(above)}/`.startsWith(`${destination}/`)) return true;
     return false;
   }
+}
+
+const sortedListings = new WeakMap<readonly Listed[], readonly Listed[]>();
+
+function startingWith(entries: readonly Listed[], start: string): readonly Listed[] {
+  if (start === '') return entries;
+  const sorted = sortedListings.get(entries) ?? entries.toSorted((a, b) => (a.name < b.name ? -1 : 1));
+  sortedListings.set(entries, sorted);
+  let first = 0;
+  for (let last = sorted.length; first < last; ) {
+    const middle = (first + last) >> 1;
+    if ((sorted[middle]?.name ?? '') < start) first = middle + 1;
+    else last = middle;
+  }
+  let end = first;
+  while (sorted[end]?.name.startsWith(start)) end++;
+  return sorted.slice(first, end);
 }
 
 /** Why a path cannot be an input, if it cannot. */
