@@ -32,7 +32,7 @@ test('a runtime and an environment that do not go together are refused', async (
   });
   assert.match(
     await project.refusal(),
-    /needs an environment.*only under `runtime: docker`.*an image's name/s,
+    /needs an environment.*not run under `runtime: local`.*an image's name/s,
   );
 });
 
