@@ -90,7 +90,7 @@ export class SourceWalk {
     };
     // The library takes a folder whose only wildcard is `?` for a plain name.
     const forLibrary = withPlainParentheses(pattern).replace(/\\.|\[[^\]]*\]|\?(?=.*\/)/g, (found) =>
-      found === '?' ? '@(?)' : found,
+      found === '?' ? '[^\\0]' : found,
     );
     return glob.sync(forLibrary.replace(/^!/, '\\!'), {
       cwd: absolute(project, this.base),
