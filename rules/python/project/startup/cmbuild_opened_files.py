@@ -1,4 +1,4 @@
-"""Reports the files outside a step's folder that a Python program opens, so that cmbuild can notice when they change."""
+"""Reports the files outside a step's folder that a program opens, so that a change to one is noticed."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ WRITING = os.O_WRONLY | os.O_RDWR
 
 
 def report(log: str, step_folder: str) -> None:
-    """Appends a line of JSON to `log` for each. Nothing is imported for it, since a project's module may have that name."""
+    """Appends a line of JSON to `log` for each. It imports no `json`, which a project's module may hide."""
     own = [step_folder, sys.prefix, sys.base_prefix, sys.exec_prefix, os.path.dirname(__file__)]
     folders = own + [os.path.realpath(folder) for folder in own]
     skipped = (log, *(folder.rstrip("/") + "/" for folder in folders))
