@@ -258,8 +258,10 @@ targets:
   test('a Python environment runs under either runtime, with one key', async (t) => {
     await daemon.api.getImage(BASE).tag({ repo: 'docker.io/library/python', tag: '3.11' });
     const project = new Project(t, {
-      'pipeline.yaml': `environment: { python: "3.11", requirements: [six==1.16.0] }
-targets: { t: { network: false, out: [o], run: "python -c 'import six; print(six.__file__)' > o" } }`,
+      'pipeline.yaml': `environment: { python: "3.11", requirements: [six==1.16.0, -e .] }
+targets: { t: { network: false, out: [o], run: "python -c 'import own, six; print(six.__file__)' > o" } }`,
+      'pyproject.toml': '[project]\nname = "own"\n',
+      'src/own.py': '',
     });
     await build(project, ['--unsandboxed']);
     assert.deepEqual((await build(project, ['--set', 'runtime=docker'])).steps, []);
