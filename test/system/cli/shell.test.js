@@ -57,7 +57,7 @@ test('completion offers what fits the place, and runs no rule', async (t) => {
   const project = new Project(t, { ...FILES, 'sub/other.yaml': 'targets: { far: { run: "true" } }' });
   const cases = [
     [['w'], 'why watch'],
-    [['re'], 'revive'],
+    [['re'], 'record revive'],
     [['why', ''], 'train own'],
     [['-C', 'sub', '-f', 'other.yaml', 'f'], 'far'],
     [['cache', 'p'], 'push pull'],
