@@ -12,9 +12,11 @@ export const starter: Starter = (files, read) => {
   if (!files.includes('dvc.yaml')) return undefined;
   const load = (path: string): Fields => {
     try {
-      return fieldsIn(parse(read(path), { logLevel: 'error', merge: true }));
+      return fieldsIn(parse(read(path).replace(/\r\n?/g, '\n'), { logLevel: 'error', merge: true }));
     } catch (error) {
-      throw new Error(`cannot convert ${path}: ${String(error).replace(/:?\n.*/s, '')}`, { cause: error });
+      throw new Error(`cannot convert ${path}: ${String(error).replace(/^\w+: |:?\n.*/gs, '')}`, {
+        cause: error,
+      });
     }
   };
   const root = load('dvc.yaml');

@@ -1,6 +1,7 @@
 // YAML and JSON as a tree of settings. A value keeps its spelling, because readers differ on what `no` or `1e-3` is.
 
 import { isAlias, isMap, isScalar, isSeq, parseDocument } from 'yaml';
+import { parsePythonJson } from '../python-json.js';
 import {
   branchOf,
   type Format,
@@ -17,11 +18,21 @@ const DEEPEST = 200;
 const NOT_TEXT = /^(|~|null|true|false|yes|no|on|off|[-+]?\.?(inf(inity)?|nan)|[-+]?\.?\d[\w:.+ -]*)$/i;
 
 export const YAML: Format = { read, write: (tree) => `${yamlLines(tree).join('\n')}\n`, valueFor };
-export const JSON_FORMAT: Format = { read, write: (tree) => `${jsonText(tree, '')}\n`, valueFor };
+export const JSON_FORMAT: Format = { read: readJson, write: (tree) => `${jsonText(tree, '')}\n`, valueFor };
+
+/** JSON is YAML too, and is read as that for its spellings, once it is known to be JSON. */
+function readJson(text: string): Tree {
+  parsePythonJson(text, String);
+  return read(text);
+}
 
 /** Aliases and merges are written out, since their anchors may be in a part that is left out. */
 function read(text: string): Tree {
-  const document = parseDocument(text, { schema: 'failsafe', uniqueKeys: false, logLevel: 'error' });
+  const document = parseDocument(text.replace(/\r\n?/g, '\n'), {
+    schema: 'failsafe',
+    uniqueKeys: false,
+    logLevel: 'error',
+  });
   const [error] = document.errors;
   if (error) throw new Error(error.message.replace(/:?\n.*/s, ''));
   let values = 0;
