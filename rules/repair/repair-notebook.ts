@@ -78,6 +78,7 @@ export async function repairNotebook(
       level === 'file' && start.execution !== baseline ? { ...start, execution: undefined } : start;
     return { version: await verifyInFreshKernel(session, whole), detector, search };
   }
+  session.runner.usualSeed = step.repeat();
   const modelSession = new ModelSession(session, start, settings.guards === 'enforce');
   const system =
     prompt(step, `system-${method === 'agent' ? method : level}`, {

@@ -223,6 +223,8 @@ export async function openSession(
   const { notebook } = reading;
   const installed = await listInstalled(step);
   const runner = new NotebookRunner(step, step.file('notebook'), reading);
+  // So that two methods or models that make the same edits get the same outputs.
+  runner.usualSeed = 1;
   const kernel = createKernel(step, runner, forOutsideAgent);
   const reference =
     step.files('reference').length > 0 ? await readReference(step.files('reference')) : undefined;

@@ -21,8 +21,10 @@ export interface Settings extends RunSettings, AgentSettings {
 
 export const SETTINGS = {
   ...RUN_RULE_FIELDS.settings,
-  // So that two methods or models that make the same edits get the same outputs.
-  seed: { ...RUN_SEED_SCHEMA, default: 1 },
+  seed: {
+    ...RUN_SEED_SCHEMA,
+    description: `${RUN_SEED_SCHEMA.description} Default: 1, and once a model is asked, the number of the repeat.`,
+  },
   method: {
     description:
       'catalogue uses no model, file and cell show a model the exception, and agent lets it look into the kernel; auto is catalogue, and then cell if there is a model.',

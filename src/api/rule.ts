@@ -288,6 +288,8 @@ export interface RuleContext<Settings = Readonly<Record<string, Value>>> extends
   readonly profiles: Readonly<Record<string, Readonly<Record<string, Value>>>>;
   /** Asks the target's model. The reply is recorded, and the same request is not paid for again. */
   chat(messages: readonly Message[], options?: ChatOptions): Promise<Reply>;
+  /** Which repeat this is, from 1. Like reading a profile, asking keeps the result from serving other repeats. */
+  repeat(): number;
   /** The text that the user gave in place of one of the rule's `prompts`, if any. */
   ownPrompt(name: string): string | undefined;
   /** What the step's calls have taken so far, by role. The target's own model has the role `default`. */

@@ -84,6 +84,8 @@ export const RUN_RULE_FIELDS = {
 } as const satisfies Partial<Rule>;
 
 export class NotebookRunner {
+  /** For the kernels that start from now on, if the setting `seed` is not given. */
+  usualSeed: number | undefined;
   private runs = 0;
 
   constructor(
@@ -155,7 +157,7 @@ export class NotebookRunner {
    */
   async open(withCheckpoints: boolean, hashSeed?: number): Promise<OpenKernel | CellEnd> {
     const { step, file, reading } = this;
-    const seed = hashSeed === undefined ? step.settings.seed : undefined;
+    const seed = hashSeed === undefined ? (step.settings.seed ?? this.usualSeed) : undefined;
     const folder = this.runs++ === 0 ? 'run' : `run-${this.runs}`;
     const onKaggle = step.settings.layout === 'kaggle';
     const layout = onKaggle

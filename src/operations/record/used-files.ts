@@ -92,6 +92,11 @@ export function usedFiles(trace: Trace, project: Project, languages: readonly La
         (names) => `it wrote ${names}, outside the project. That is not stored, and so is not restored`,
       ),
       ...about(
+        [...written].filter((path) => path.startsWith('outputs/')),
+        (names) =>
+          `it wrote ${names} in outputs/, which is cmbuild's folder too. Builds leave that as it is, and put the new files under the target's own folder there`,
+      ),
+      ...about(
         found.secrets,
         () => 'it read .env, which a step is not given. List the variables that it needs under `secrets`',
       ),

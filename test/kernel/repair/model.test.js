@@ -292,3 +292,25 @@ test(
     assert.match(file('file', 'transcript.md'), /It was asked:.*Refused: .*The notebook runs to its end/s);
   },
 );
+
+test(
+  'arms that make the same edit draw the same numbers, and each repeat other ones',
+  needsSandbox(),
+  async (t) => {
+    const broken = 'import random\nx = random.unifrom(0, 1)\nopen("x", "w").write(str(x))';
+    const server = await modelServer(t, () => block(broken.replace('unifrom', 'uniform')));
+    const project = new Project(t, { 'pipeline.yaml': ARMS, 'nb/draws.ipynb': notebook([broken]) });
+    const settings = ['targets.repaired.each.model=[a]', 'targets.repaired.repeat=2'].flatMap((each) => [
+      '--set',
+      each,
+    ]);
+    await project.build([...settings, ...SHARED_STORE], { env: { OPENAI_BASE_URL: server.url } });
+    const [cell, file] = ['cell', 'file'].map((level) =>
+      [1, 2].map((repeat) =>
+        project.read(`outputs/repaired/level=${level},model=a,notebook=draws,repeat=${repeat}/files/nb/x`),
+      ),
+    );
+    assert.deepEqual(cell, file);
+    assert.notEqual(cell[0], cell[1]);
+  },
+);

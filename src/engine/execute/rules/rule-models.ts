@@ -44,7 +44,7 @@ export class RuleModels {
     );
   }
 
-  context(): Pick<RuleContext, 'profile' | 'profiles' | 'chat' | 'embed' | 'usage' | 'ownPrompt'> {
+  context(): Pick<RuleContext, 'profile' | 'profiles' | 'chat' | 'embed' | 'usage' | 'repeat' | 'ownPrompt'> {
     const { default: profile, ...profiles } = Object.fromEntries(
       Object.entries(this.prepared.profiles).map(([role, { identity }]) => [role, this.watched(identity)]),
     );
@@ -54,6 +54,10 @@ export class RuleModels {
       chat: async (messages, { role = 'default', tools } = {}) => this.modelFor(role).chat(messages, tools),
       embed: async (text) => this.modelFor('default').embed(text),
       usage: () => this.usage(),
+      repeat: () => {
+        this.noteUse();
+        return Number(this.prepared.fingerprint.fields.repeat ?? 1);
+      },
       ownPrompt: (name) => this.ownPrompt(name),
     };
   }
