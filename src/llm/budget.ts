@@ -2,6 +2,7 @@
 
 import { Fault } from '../errors.js';
 import type { Charge, SpendingLog } from '../store/spending-log.js';
+import { formatDollars } from '../text/units.js';
 import type { Tokens } from './formats/reply.js';
 import type { Profile } from './profile.js';
 
@@ -106,13 +107,4 @@ export class Spending {
 
 export function cost({ price }: Profile, input: number, output: number): number | null {
   return price ? (input * price.input + output * price.output) / 1e6 : null;
-}
-
-/** To the cent, and a small amount to some significant digits. */
-export function formatDollars(dollars: number, digits = 3): string {
-  const options =
-    dollars >= 1
-      ? { minimumFractionDigits: 2, maximumFractionDigits: 2 }
-      : { maximumSignificantDigits: digits };
-  return `$${dollars.toLocaleString('en-US', { ...options, useGrouping: false })}`;
 }

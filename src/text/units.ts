@@ -54,3 +54,12 @@ export function listSome(names: readonly string[], most: number): string {
   const more = names.length - most;
   return names.slice(0, most).join(', ') + (more > 0 ? ` and ${more} more` : '');
 }
+
+/** To the cent, and a small amount to some significant digits. */
+export function formatDollars(dollars: number, digits = 3): string {
+  const options =
+    dollars >= 1
+      ? { minimumFractionDigits: 2, maximumFractionDigits: 2 }
+      : { maximumSignificantDigits: digits };
+  return `$${dollars.toLocaleString('en-US', { ...options, useGrouping: false })}`;
+}

@@ -1,9 +1,8 @@
 // A dry run's forecast, in words.
 
 import type { BuildReport, ForecastPart, Range } from '../../engine/options-and-events.js';
-import { formatDollars } from '../../llm/budget.js';
 import { alignColumns } from '../../text/columns.js';
-import { formatDuration, plural } from '../../text/units.js';
+import { formatDollars, formatDuration, plural } from '../../text/units.js';
 
 /** Without a model, a build that is shorter and smaller than this needs no forecast. */
 const NOTABLE = { seconds: 60, steps: 20 };

@@ -2,9 +2,9 @@
 
 import { readFileSync } from 'node:fs';
 import type { BuildEvent, BuildOptions, BuildReport, StepReport } from '../../engine/options-and-events.js';
-import { formatDollars, type Usage } from '../../llm/budget.js';
+import type { Usage } from '../../llm/budget.js';
 import { printable } from '../../text/decode.js';
-import { formatDuration, plural } from '../../text/units.js';
+import { formatDollars, formatDuration, plural } from '../../text/units.js';
 import { coloured } from './colour.js';
 import { describeForecast } from './forecast-text.js';
 import type { LiveDisplay } from './listr-adapter.js';
