@@ -186,6 +186,14 @@ test('`at` puts a file or a folder where a script expects it', async (t) => {
   assert.match(outside.reason('use'), /outside the step's folder/);
 });
 
+test('a misspelt field of an input is named', async (t) => {
+  const project = new Project(t, {
+    'pipeline.yaml': 'targets: { t: { in: { a: { form: a } }, run: "true" } }',
+  });
+  const { stderr } = await project.run([], { code: 2 });
+  assert.match(stderr, /unknown field "form".*from/s);
+});
+
 test('variables come from a file of the project', async (t) => {
   const project = new Project(t, {
     'pipeline.yaml':

@@ -18,7 +18,7 @@ export const LACKS = ['seed', 'stop', 'presence_penalty', 'frequency_penalty', '
 /** OpenAI refuses a lower limit. */
 const FEWEST_TOKENS = 16;
 
-const UNFINISHED = ['failed', 'cancelled', 'in_progress', 'queued'];
+const UNFINISHED: readonly unknown[] = ['failed', 'cancelled', 'in_progress', 'queued'];
 
 export const path = '/responses';
 
@@ -43,7 +43,7 @@ export function write({ model, messages, tools, parameters }: ChatRequest): Fiel
 }
 
 export function read(response: Fields, request: ChatRequest): Answer | undefined {
-  if (!Array.isArray(response.output) || UNFINISHED.includes(String(response.status))) return undefined;
+  if (!Array.isArray(response.output) || UNFINISHED.includes(response.status)) return undefined;
   const items = recordsIn(response.output);
   const tokens = tokensIn(response.usage, request, items);
   const refusal = textIn(partsOf(items), 'refusal', 'refusal');

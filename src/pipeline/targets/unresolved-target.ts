@@ -69,7 +69,9 @@ export function parseTarget(
   for (const [input, value] of Object.entries(fields.in ?? {})) {
     const at = [...path, 'in', input];
     if (typeof value === 'string' || !('version' in value || 'from' in value)) {
-      inputs.set(input, parseReferences(value, at, templates).map(withKeys));
+      // A map with neither field has only unknown ones, and those are already reported.
+      const isPlain = typeof value === 'string' || Array.isArray(value);
+      inputs.set(input, isPlain ? parseReferences(value, at, templates).map(withKeys) : []);
       continue;
     }
     if ('from' in value) {
