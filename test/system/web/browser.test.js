@@ -146,7 +146,7 @@ targets:
 });
 
 test(
-  "a repair shows its diff, both outputs and the agent's transcript, and loads nothing",
+  "a repair shows its diff, both outputs and the model's transcript, and loads nothing",
   BOTH,
   async (t) => {
     const elsewhere = await serveJson(t, () => [200, {}]);
@@ -196,7 +196,7 @@ test(
     );
     await page.locator('iframe').scrollIntoViewIfNeeded();
     await page.frameLocator('iframe[sandbox=""]').getByText('in a frame').waitFor();
-    await page.getByRole('tab', { name: "The agent's transcript" }).click();
+    await page.getByRole('tab', { name: "The model's transcript" }).click();
     await shows(page, 'transcript', '1042');
     assert.deepEqual(elsewhere.requests, []);
   },
