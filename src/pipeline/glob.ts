@@ -66,6 +66,11 @@ function checkLength(pattern: string): void {
     );
 }
 
+/** The highest first. */
+export function foldersAbove(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+}
+
 /** Without `./`, doubled slashes or a trailing one. The folder itself is the empty string. */
 export function normalisePath(path: string): string {
   if (!/(^|\/)\.{0,2}(\/|$)/.test(path)) return path;

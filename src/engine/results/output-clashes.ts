@@ -1,6 +1,7 @@
 // An item's name may hold a slash, so the folder of `a/b` lies in that of `a`. Their files must not meet there.
 
 import { Fault } from '../../errors.js';
+import { foldersAbove } from '../../pipeline/glob.js';
 import type { FileEntry } from '../../store/digest.js';
 import type { OutputIndex } from '../../store/working-copy/output-index.js';
 import { idOf, type Step } from '../step.js';
@@ -36,10 +37,6 @@ export class OutputClashes {
 function register(below: Map<string, Set<string>>, item: string): void {
   if (!item.includes('/')) return;
   for (const folder of foldersAbove(item)) below.set(folder, (below.get(folder) ?? new Set()).add(item));
-}
-
-function foldersAbove(path: string): string[] {
-  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 }
 
 function pathsOf(item: string, files: readonly FileEntry[]): Set<string> {

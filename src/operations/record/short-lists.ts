@@ -1,7 +1,7 @@
 // Naming many files by their folder or by a glob, where that means the same files.
 
 import { dirname, extname } from 'node:path';
-import { escapeGlob, join } from '../../pipeline/glob.js';
+import { escapeGlob, foldersAbove, join } from '../../pipeline/glob.js';
 import { filesBelow } from './used-files.js';
 
 /** More files than this in one folder are named by the folder. */
@@ -82,11 +82,6 @@ function wholeFolders(root: string, paths: readonly string[]): (folder: string) 
     }
     return counts.get(folder);
   };
-}
-
-/** The highest first. */
-function foldersAbove(path: string): string[] {
-  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 }
 
 function plain(path: string): Named {

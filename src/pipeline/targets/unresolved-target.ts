@@ -68,13 +68,9 @@ export function parseTarget(
   const versioned: VersionedInput[] = [];
   for (const [input, value] of Object.entries(fields.in ?? {})) {
     const at = [...path, 'in', input];
-    if (typeof value === 'string' || !('version' in value || 'from' in value)) {
-      // A map with neither field has only unknown ones, and those are already reported.
-      const isPlain = typeof value === 'string' || Array.isArray(value);
-      inputs.set(input, isPlain ? parseReferences(value, at, templates).map(withKeys) : []);
-      continue;
-    }
-    if ('from' in value) {
+    if (typeof value === 'string' || isList(value)) {
+      inputs.set(input, parseReferences(value, at, templates).map(withKeys));
+    } else if ('from' in value) {
       if ('version' in value)
         document.report(
           document.where(at),
@@ -86,11 +82,14 @@ export function parseTarget(
         at: value.at === undefined ? undefined : templates.parse(value.at, [...at, 'at'], ['each']),
         set: value.set && templates.parseValue(value.set, [...at, 'set'], ['each']),
       });
-      continue;
+    } else if ('version' in value) {
+      const data = parseVersioned(input, value, at, templates);
+      inputs.set(input, data ? [] : parseReferences(value.path, [...at, 'path'], templates));
+      if (data) versioned.push(data);
+    } else {
+      // The map has only unknown fields, and those are already reported.
+      inputs.set(input, []);
     }
-    const data = parseVersioned(input, value, at, templates);
-    inputs.set(input, data ? [] : parseReferences(value.path, [...at, 'path'], templates));
-    if (data) versioned.push(data);
   }
   const [runnerField, file] = Object.entries(fields).find(([field]) => runnerFields.includes(field)) ?? [];
   if (runnerField !== undefined) {
