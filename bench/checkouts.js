@@ -1,35 +1,43 @@
 // Checks out the notebooks of a list from the user's own clones.
 
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { parse } from 'csv-parse/sync';
 
-const LARGEST_FILE = 20e6;
+const LARGEST_FILE = 100e6;
+
+export function readList(list) {
+  return parse(readFileSync(list), { columns: true });
+}
 
 /** The list's rows, each with its `file` below `work`. `clones` holds each repository as OWNER/NAME. */
 export function checkOutList(list, clones, work) {
-  return parse(readFileSync(list), { columns: true }).map((row) => ({
-    ...row,
-    file: join(checkOut(row, clones, work), row.path),
-  }));
+  return readList(list).map((row) => ({ ...row, file: join(checkOut(row, clones, work), row.path) }));
 }
 
-/** Copies the commit's files one by one, which also works in a partial clone. */
-function checkOut({ repo, commit }, clones, work) {
+/**
+ * Copies the commit's files one by one, so that a clone may lack some, and gives the folder below `work`.
+ * `place` gives a file's path in the checkout, or undefined to leave it out.
+ */
+export function checkOut({ repo, commit }, clones, work, place = (path) => path) {
   const name = `${repo.split('/')[1]}-${commit.slice(0, 7)}`;
-  const git = (...args) =>
-    execFileSync('git', ['-C', resolve(clones, repo), ...args], { maxBuffer: 2 ** 28 });
-  if (existsSync(join(work, name))) return name;
-  for (const line of git('ls-tree', '-r', '-l', '-z', commit).toString().split('\0')) {
-    const [, object, size, path] = /^100\d+ blob (\w+) +(\d+)\t(.*)/s.exec(line) ?? [];
-    if (!path || Number(size) > LARGEST_FILE) continue;
+  const clone = ['-C', resolve(clones, repo)];
+  const options = { maxBuffer: 2 ** 28, env: { ...process.env, GIT_NO_LAZY_FETCH: '1' } };
+  const git = (...args) => execFileSync('git', [...clone, ...args], options).toString();
+  if (existsSync(join(work, name, '.git'))) return name;
+  for (const line of git('ls-tree', '-r', '-z', commit).split('\0')) {
+    const [, mode, object, inCommit] = /^100(\d+) blob (\w+)\t(.*)/s.exec(line) ?? [];
+    const path = inCommit && place(inCommit);
+    if (!path) continue;
+    const { status, stdout } = spawnSync('git', [...clone, 'cat-file', 'blob', object], options);
+    if (status !== 0 || stdout.length > LARGEST_FILE) continue;
     mkdirSync(dirname(join(work, name, path)), { recursive: true });
-    writeFileSync(join(work, name, path), git('cat-file', 'blob', object));
+    writeFileSync(join(work, name, path), stdout, { mode: Number.parseInt(mode, 8) });
   }
   // The checkout shares the clone's history, from which revive reads each notebook's date.
   execFileSync('git', ['init', '--quiet', join(work, name)]);
-  const objects = resolve(clones, repo, git('rev-parse', '--git-path', 'objects').toString().trim());
+  const objects = resolve(clones, repo, git('rev-parse', '--git-path', 'objects').trim());
   writeFileSync(join(work, name, '.git/objects/info/alternates'), `${objects}\n`);
   writeFileSync(join(work, name, '.git/HEAD'), git('rev-parse', commit));
   return name;
