@@ -14,7 +14,7 @@ export {
   writeNotebook,
 } from './reading/document.js';
 export { findNeeds } from './reading/imports.js';
-export { DATE_SOURCES, declaresPython2, suggestsDate } from './reading/last-run.js';
+export { DATE_SOURCES, declaresPython2, lastRunDay, suggestsDate } from './reading/last-run.js';
 export { maskMagics } from './reading/magics.js';
 export { escapeRegExp, isCode } from './reading/referenced-files.js';
 export {
@@ -36,6 +36,7 @@ export {
   NO_LIMIT,
   NotebookRunner,
   type OpenKernel,
+  type Overlay,
   RUN_RULE_FIELDS,
   type RunSettings,
   unreadableExecution,

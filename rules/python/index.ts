@@ -43,7 +43,7 @@ export { archiveFor, buildableArchiveFor, isWheel } from './releases/archives.js
 export { Releases, type SOURCES } from './releases/releases.js';
 export { readCode } from './source/imports.js';
 export { portableSource } from './source/portable-source.js';
-export { decodePython } from './source/source-encoding.js';
+export { decodePython, encodeModule } from './source/source-encoding.js';
 export {
   argumentsOf,
   calledName,

@@ -10,7 +10,7 @@ const LIST_PACKAGES = `import os, sys
 print("python-%d.%d.dist-info" % sys.version_info[:2])
 for folder in filter(os.path.isdir, sys.path): print("\\n".join(os.listdir(folder)))`;
 
-export async function listInstalled(step: Workspace): Promise<Installed> {
+export async function listInstalled(step: Pick<Workspace, 'run'>): Promise<Installed> {
   const { stdout } = await step.run({
     argv: ['python', '-c', LIST_PACKAGES],
     sandbox: { folder: 'versions' },

@@ -82,7 +82,7 @@ export async function repairNotebook(
   const modelSession = new ModelSession(session, start, settings.guards === 'enforce');
   const system =
     prompt(step, `system-${method === 'agent' ? method : level}`, {
-      packages: describePackages(session.installed, original),
+      packages: describePackages(session.project.installed, original),
     }) + (settings.strategy === 'downgrade' ? `\n\n${prompt(step, 'downgrade')}` : '');
   const modelOutcome =
     method === 'agent'
@@ -98,7 +98,8 @@ async function createRepairLoop(
   original: Code,
   date: string | undefined,
 ): Promise<RepairLoop> {
-  const { step, installed, notebook, reference } = session;
+  const { step, notebook, reference } = session;
+  const { installed } = session.project;
   const entries = adaptCatalogue(await loadCatalogue(step.files('catalogue')), installed);
   const python2 = original.all('print_statement').some(({ node }) => !/^print\s*\(/.test(node.text));
   const age = estimateAge(

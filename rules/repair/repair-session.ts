@@ -6,6 +6,7 @@ import type {
   CheckpointedKernel,
   Execution,
   NotebookRunner,
+  Overlay,
   Reference,
   RunSettings,
 } from '../notebook/index.js';
@@ -18,9 +19,12 @@ import {
   openNotebook,
   type Run,
 } from '../notebook/index.js';
+import { encodeModule, LOCK_FILE } from '../python/index.js';
 import type { Fix } from './fixers/fixer.js';
-import type { Installed } from './installed-packages.js';
+import { type Installed, listInstalled } from './installed-packages.js';
 import type { Level } from './llm/code-excerpt.js';
+import type { Project } from './project.js';
+import { type Setup, setupKey } from './setup.js';
 import { Code } from './syntax/code.js';
 
 export interface RepairSession {
@@ -31,11 +35,18 @@ export interface RepairSession {
   readonly reference: Reference | undefined;
   /** The code of the modules, scripts and notebooks that it names. */
   readonly modules: string;
-  readonly installed: Installed;
+  readonly project: Project;
+  /** The setup that the runner has, and what was installed for each lock so far. */
+  readonly prepared: { key: string; environments: Map<string | undefined, Environment> };
   readonly runner: NotebookRunner;
   readonly kernel: CheckpointedKernel;
   /** When the step's time is up, by `performance.now`. */
   readonly deadline: number;
+}
+
+interface Environment {
+  readonly commands: Overlay['environment'];
+  readonly installed: Installed;
 }
 
 /** A version of the code, and the edits that led to it. */
@@ -69,6 +80,32 @@ export function withCode(notebook: Notebook, code: Code): Notebook {
   return { ...notebook, cells };
 }
 
+/** Makes the next runs use this setup. If it is another than before, no earlier state of the kernel holds. */
+export async function useSetup(session: RepairSession, setup: Setup): Promise<void> {
+  const { prepared, kernel, runner, project } = session;
+  const key = setupKey(setup);
+  if (key === prepared.key) return;
+  await kernel.close();
+  const { commands, installed } = await environmentOf(session, setup.lock);
+  const files = new Map([...setup.modules].map(([path, text]) => [path, encodeModule(text)]));
+  runner.overlay = { files, environment: commands };
+  project.installed = installed;
+  prepared.key = key;
+}
+
+async function environmentOf(
+  { step, prepared }: RepairSession,
+  lock: string | undefined,
+): Promise<Environment> {
+  let environment = prepared.environments.get(lock);
+  if (!environment) {
+    const commands = lock === undefined ? undefined : await step.install(LOCK_FILE, lock);
+    environment = { commands, installed: await listInstalled(commands ?? step) };
+    prepared.environments.set(lock, environment);
+  }
+  return environment;
+}
+
 /** With `stopAtError`, it stops at the first error that the author did not save. */
 export async function runInFreshKernel(
   session: RepairSession,
@@ -76,12 +113,14 @@ export async function runInFreshKernel(
   stopAtError: boolean,
 ): Promise<Execution> {
   await session.kernel.close();
+  await useSetup(session, code.setup);
   return session.runner.execute(withCode(session.notebook, code), (error) => stopAtError && !error.saved);
 }
 
 /** Runs it up to its first error, from the last checkpoint that is still valid. */
-export function runFromCheckpoint({ notebook, kernel }: RepairSession, code: Code): Promise<Execution> {
-  return kernel.runFromTop(withCode(notebook, code), (error) => !error.saved);
+export async function runFromCheckpoint(session: RepairSession, code: Code): Promise<Execution> {
+  await useSetup(session, code.setup);
+  return session.kernel.runFromTop(withCode(session.notebook, code), (error) => !error.saved);
 }
 
 /** The code of the cells up to its first error. */
@@ -105,6 +144,7 @@ export async function runAndVerify(
   level: Level,
 ): Promise<Version> {
   const { code } = candidate;
+  await useSetup(session, code.setup);
   const execution =
     candidate.execution ??
     (await (level === 'file' ? runInFreshKernel(session, code, true) : runFromCheckpoint(session, code)));

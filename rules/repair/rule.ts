@@ -7,6 +7,7 @@ import { writeJson } from '../lib/json.js';
 import {
   CheckpointedKernel,
   errorLine,
+  lastRunDay,
   NO_LIMIT,
   type Notebook,
   NotebookRunner,
@@ -30,9 +31,10 @@ import { needsModel } from './methods.js';
 import { withPython3Kernel } from './notebook-age.js';
 import { replayRepair } from './outside/stored-repair.js';
 import { PROBE_FILES } from './probe.js';
+import { readProject } from './project.js';
 import { CATALOGUE_FILES } from './read-catalogue.js';
 import { repairNotebook } from './repair-notebook.js';
-import { codeIn, isClean, type RepairSession, readModules, withCode } from './repair-session.js';
+import { codeIn, isClean, type RepairSession, readModules, useSetup, withCode } from './repair-session.js';
 import { diffOf, listEdits } from './report/diff.js';
 import type { Effort, Repair } from './report/record.js';
 import { describeComparison, describeNotCompared, findings, headline } from './report/text.js';
@@ -41,6 +43,7 @@ import { checkResults } from './results/check-results.js';
 import { decideResults, NOT_RUN } from './results/decide-results.js';
 import { classifyFailure } from './search/classify-failure.js';
 import { SETTINGS, type Settings, settingsWithoutModel } from './settings.js';
+import { setupKey, UNCHANGED } from './setup.js';
 
 type Step = RuleContext<Settings>;
 
@@ -145,7 +148,7 @@ export const repair = defineRule<Settings>({
     }
 
     const session = await openSession(step, reading, false);
-    const { notebook, installed, reference, kernel } = session;
+    const { notebook, project, reference, kernel } = session;
     const original = codeIn(notebook);
     const repairOrReplay = step.settings.outside_repair === undefined ? repairNotebook : replayRepair;
     const {
@@ -161,6 +164,8 @@ export const repair = defineRule<Settings>({
     if (checked && search) checked = await bestRepair(session, checked, search, tolerance);
     const version = checked?.version ?? found;
     const { execution, code } = version;
+    await useSetup(session, code.setup);
+    const { installed } = project;
     const edits = listEdits(original, version);
     const clues = { edits, losses: lossesOf(original, version.fixes), drift: detector.remaining(code) };
     const { results, ...evidence } = decideResults(
@@ -184,10 +189,11 @@ export const repair = defineRule<Settings>({
     step.write(`notebook/${posix.basename(file.name)}`, textOf(execution.notebook));
     step.write(`source/${posix.basename(file.name)}`, textOf(withCode(notebook, code)));
     step.write('original.ipynb', writeNotebook(notebook));
-    await step.files('lock')[0]?.copy('requirements.lock');
+    if (code.setup.lock !== undefined) step.write('requirements.lock', code.setup.lock);
+    else await step.files('lock')[0]?.copy('requirements.lock');
     writeRunOutputs(step, execution);
     if (modelOutcome) noteLimits(step, modelOutcome);
-    const verdict = !clean ? 'broken' : edits.length > 0 ? 'repaired' : 'runs';
+    const verdict = !clean ? 'broken' : code.key !== original.key ? 'repaired' : 'runs';
     const passed = clean && modelOutcome?.violation === undefined && clues.losses.length === 0;
     const repairRecord: Repair = {
       notebook: file.name,
@@ -228,7 +234,26 @@ export async function openSession(
   const kernel = createKernel(step, runner, forOutsideAgent);
   const reference =
     step.files('reference').length > 0 ? await readReference(step.files('reference')) : undefined;
-  return { step, notebook, reference, modules: await readModules(step), installed, runner, kernel, deadline };
+  const project = await readProject(step, runner, {
+    installed,
+    isScript: reading.format === 'script',
+    date: step.settings.date ?? reference?.record.date ?? lastRunDay(notebook),
+  });
+  const prepared = {
+    key: setupKey(UNCHANGED),
+    environments: new Map([[undefined, { commands: undefined, installed }]]),
+  };
+  return {
+    step,
+    notebook,
+    reference,
+    modules: await readModules(step),
+    project,
+    prepared,
+    runner,
+    kernel,
+    deadline,
+  };
 }
 
 function createKernel(step: Step, runner: NotebookRunner, forOutsideAgent: boolean): CheckpointedKernel {

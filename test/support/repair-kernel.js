@@ -42,7 +42,7 @@ export async function repairInKernel(kernel, start, age, watched = builtInEntrie
   const context = {
     kernel: { run: (code) => kernel.run(code, {}), ask: async (code) => (await kernel.ask(code)).answer },
     entries: builtInEntries(),
-    installed: new Map(),
+    project: { installed: new Map(), files: new Map(), modules: new Map(), home: '.' },
     detector,
     tried: new Set(),
     fixing: true,

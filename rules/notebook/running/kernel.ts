@@ -51,7 +51,7 @@ export class Kernel {
 
   /** If a limit is reached before it is ready, gives how it ended. `freeze` needs `withCheckpoints`. */
   static async start(
-    step: Workspace,
+    step: Pick<Workspace, 'folder' | 'session'>,
     { cwd, sandbox }: Placement,
     withCheckpoints: boolean,
     hashSeed = 0,

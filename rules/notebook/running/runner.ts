@@ -1,10 +1,11 @@
 // Running a notebook within a step, any number of times, each in a fresh kernel and a fresh folder.
 
-import { Fault, type InputFile, type Rule, type RuleContext } from '../../../src/index.js';
+import { posix } from 'node:path';
+import { Fault, type InputFile, type Rule, type RuleContext, type Workspace } from '../../../src/index.js';
 import { fileSignatures } from '../../lib/files/file-signatures.js';
 import { writeJson } from '../../lib/json.js';
 import { codeOf, type Notebook, type ReadResult } from '../reading/document.js';
-import { withoutUnusedCode } from '../reading/referenced-files.js';
+import { projectPathOf, withoutUnusedCode } from '../reading/referenced-files.js';
 import { type CellError, errorLine, type Run } from '../records.js';
 import { COMMANDS_FILE, errorOf } from './failed-commands.js';
 import { type CellEnd, Kernel } from './kernel.js';
@@ -47,6 +48,13 @@ export interface WrittenFiles {
   readonly outside?: Execution['outside'];
 }
 
+/** What a run has in place of the step's own files and environment. */
+export interface Overlay {
+  /** By their paths, as `pathOf` gives them. */
+  readonly files?: ReadonlyMap<string, string | Uint8Array>;
+  readonly environment?: Pick<Workspace, 'run' | 'session'> | undefined;
+}
+
 type Step = RuleContext<RunSettings>;
 
 export const NO_LIMIT = Number.MAX_SAFE_INTEGER;
@@ -86,6 +94,8 @@ export const RUN_RULE_FIELDS = {
 export class NotebookRunner {
   /** For the kernels that start from now on, if the setting `seed` is not given. */
   usualSeed: number | undefined;
+  /** For the kernels that start from now on. */
+  overlay: Overlay = {};
   private runs = 0;
 
   constructor(
@@ -95,6 +105,16 @@ export class NotebookRunner {
   ) {
     if (step.settings.layout === 'beside' && step.files('data').length > 0)
       throw new Error('the input "data" is for `layout: kaggle`. Otherwise put it under "files"');
+  }
+
+  /** Where a file is put, below the folder that the notebook may write in. */
+  pathOf(file: InputFile): string {
+    return this.step.settings.layout === 'kaggle' ? file.name : projectPathOf(file);
+  }
+
+  /** The folder that the notebook starts in, below the same one. */
+  get home(): string {
+    return this.step.settings.layout === 'kaggle' ? '.' : posix.dirname(projectPathOf(this.file));
   }
 
   /** Continues after errors, except those for which `stopsAt` is true. */
@@ -163,8 +183,18 @@ export class NotebookRunner {
     const layout = onKaggle
       ? await setUpKaggleFolder(step, folder, step.settings.competition, codeOf(reading.notebook).join('\n'))
       : await setUpOwnFolder(step, folder, file);
+    const { files = [], environment = step } = this.overlay;
+    for (const [path, content] of files) {
+      step.fs.remove(`${layout.writable}/${path}`);
+      step.write(`${layout.writable}/${path}`, content);
+    }
     const before = fileSignatures(step.fs, layout.writable);
-    const kernel = await Kernel.start(step, layout, withCheckpoints, hashSeed ?? seed);
+    const kernel = await Kernel.start(
+      { folder: step.folder, session: environment.session },
+      layout,
+      withCheckpoints,
+      hashSeed ?? seed,
+    );
     if (!(kernel instanceof Kernel)) return kernel;
     await kernel.load(COMMANDS_FILE);
     if (seed !== undefined) await seedKernel(kernel, seed);

@@ -30,3 +30,8 @@ export function decodePython(bytes: Uint8Array): string {
     throw new Error(`it cannot be read as ${declared}, which its coding line names. Save it as UTF-8`);
   }
 }
+
+/** Text to save as UTF-8, so that Python reads it as it is here whatever its coding line named. */
+export function encodeModule(text: string): string {
+  return text.replace(CODING_LINE, (line, name: string) => `${line.slice(0, -name.length)}utf-8`);
+}

@@ -3,11 +3,14 @@
 import { escapeRegExp } from '../../notebook/index.js';
 import type { Syntax } from '../../python/index.js';
 import type { Probe } from '../probe.js';
+import type { Project } from '../project.js';
 import type { CatalogueEntry } from '../read-catalogue.js';
 import type { CellNode, Code } from '../syntax/code.js';
 
 export interface Failure {
+  /** The notebook, or a module of the project that was running. It has the notebook's setup. */
   readonly code: Code;
+  readonly project: Project;
   /** The cell that was running. */
   readonly cell: number;
   readonly type: string;

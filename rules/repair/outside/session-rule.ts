@@ -54,7 +54,7 @@ export const sessionRule = defineRule<Settings>({
     );
     const edited = listEdits(original, start).map(({ cell, reason }) => `cell ${cell}: ${reason}`);
     const opening = [
-      `Installed: ${describePackages(session.installed, original)}. Nothing can be installed or downloaded.`,
+      `Installed: ${describePackages(session.project.installed, original)}. Nothing can be installed or downloaded.`,
       ...(edited.length > 0
         ? [
             'The catalogue has made these edits:',

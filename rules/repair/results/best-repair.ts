@@ -32,7 +32,7 @@ export async function bestRepair(
     const needed = 4000 * (best.version.execution.run.wall_time ?? 0);
     if (best.compared.differences.length === 0 || performance.now() + needed > session.deadline) return false;
     const candidate = await find();
-    if (!candidate || candidate.code.cells.join('\0') === best.version.code.cells.join('\0')) return false;
+    if (!candidate || candidate.code.key === best.version.code.key) return false;
     const version = await verifyInFreshKernel(session, candidate);
     const other = isClean(version.execution) ? await checkResults(session, version, tolerance) : undefined;
     const isBetter = other !== undefined && agreesBetter(other, best);

@@ -23,7 +23,14 @@ import {
   resultsOfRun,
   savedWith,
 } from '../../notebook/index.js';
-import { firstError, type RepairSession, type Version, wasCutShort, withCode } from '../repair-session.js';
+import {
+  firstError,
+  type RepairSession,
+  useSetup,
+  type Version,
+  wasCutShort,
+  withCode,
+} from '../repair-session.js';
 
 export interface Checked {
   readonly version: Version;
@@ -43,6 +50,7 @@ export async function checkResults(
   tolerance: number,
 ): Promise<Checked> {
   const { step, runner, reference } = session;
+  await useSetup(session, version.code.setup);
   const again: RunAgain = async () => {
     await session.kernel.close();
     const execution = await runner.executeUnseeded(withCode(session.notebook, version.code));

@@ -10,6 +10,7 @@ import {
   firstError,
   isClean,
   type RepairSession,
+  useSetup,
   type Version,
   verifyInFreshKernel,
 } from '../repair-session.js';
@@ -143,14 +144,15 @@ export class RepairLoop {
   }
 
   private async trial(code: Code, fixing: boolean): Promise<{ trial: TrialRun; end: TrialEnd }> {
-    const { step, kernel, notebook, installed } = this.session;
+    const { step, kernel, notebook, project } = this.session;
     const { entries, detector, tried } = this;
     step.log(fixing ? '--- a trial run, to find edits' : '--- a trial run, with no edits');
+    await useSetup(this.session, code.setup);
     await kernel.rewind();
     const trial = new TrialRun(code, {
       kernel,
       entries,
-      installed,
+      project,
       detector,
       tried,
       fixing,

@@ -7,9 +7,11 @@ import { FIXERS, MINIMUM_PYTHON } from '../fixers/all-fixers.js';
 import type { Failure, Fix, FrameStatement } from '../fixers/fixer.js';
 import { fromPython2 } from '../fixers/python2.js';
 import type { SilentChangeDetector } from '../fixers/silent-changes.js';
-import { type Installed, isAtLeast } from '../installed-packages.js';
+import { isAtLeast } from '../installed-packages.js';
 import { type Frame, Probe } from '../probe.js';
+import type { Project } from '../project.js';
 import type { CatalogueEntry } from '../read-catalogue.js';
+import { setupKey } from '../setup.js';
 import { Code } from '../syntax/code.js';
 
 type Raised = NonNullable<Extract<CellEnd, { kind: 'done' }>['error']>;
@@ -17,7 +19,7 @@ type Raised = NonNullable<Extract<CellEnd, { kind: 'done' }>['error']>;
 interface TrialContext {
   readonly kernel: CheckpointedKernel;
   readonly entries: readonly CatalogueEntry[];
-  readonly installed: Installed;
+  readonly project: Project;
   readonly detector: SilentChangeDetector;
   /** Versions of the code that have been tried, in this trial or an earlier one. */
   readonly tried: Set<string>;
@@ -143,6 +145,7 @@ export class TrialRun {
       // An exception in showing a cell's value has no frame in that cell.
       statements: outermost ? statements : [...statements, whole],
       probe,
+      project: this.context.project,
       entries: this.context.entries,
     };
     return { failure, statement: isMagicCell(code.cells[cell]) ? 0 : Math.max(from, statement) };
@@ -173,12 +176,13 @@ export class TrialRun {
   }
 
   private async findFix(failure: Failure): Promise<Fix | undefined> {
-    const { tried, installed } = this.context;
-    tried.add(failure.code.cells.join('\0'));
+    const { tried } = this.context;
+    const { installed } = this.context.project;
+    tried.add(failure.code.key);
     for (const fixer of tried.size < MAX_VERSIONS ? FIXERS : []) {
       if (!isAtLeast(installed, 'python', MINIMUM_PYTHON.get(fixer) ?? '2')) continue;
       for await (const fix of fixer(failure)) {
-        const version = fix.code.cells.join('\0');
+        const version = fix.code.key;
         if (tried.has(version) || this.context.detector.rejected.has(fix.reason)) continue;
         tried.add(version);
         if (fixer === fromPython2 && /print/.test(failure.message))
@@ -194,6 +198,7 @@ export class TrialRun {
    * Undefined if the trial has to restart.
    */
   private async catchUp(before: Code, cell: number, failed: number): Promise<number | undefined> {
+    if (setupKey(before.setup) !== setupKey(this.code.setup)) return undefined;
     let from = 0;
     for (let each = 0; each <= cell; each++) {
       if (before.cells[each] === this.code.cells[each] && each < cell) continue;

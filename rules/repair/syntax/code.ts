@@ -2,6 +2,7 @@
 
 import { maskMagics } from '../../notebook/index.js';
 import { dottedParts, isBinding, isVariable, parsePython, Syntax } from '../../python/index.js';
+import { type Setup, setupKey, UNCHANGED } from '../setup.js';
 
 export interface Edit {
   /** Counted from 0, over all of the notebook's cells. */
@@ -46,8 +47,30 @@ export class Code {
     earlier?: Code,
     /** Where each cell stood in the saved notebook. One that was inserted has a negative number. */
     readonly origins: readonly number[] = earlier?.origins ?? cells.map((_text, cell) => cell),
+    readonly setup: Setup = earlier?.setup ?? UNCHANGED,
+    /** If this is one of the project's modules and not the notebook, its path. */
+    readonly path: string | undefined = earlier?.path,
   ) {
     this.trees = cells.map((text, cell) => (earlier?.cells[cell] === text ? earlier.trees[cell] : undefined));
+  }
+
+  static ofModule(path: string, text: string): Code {
+    return new Code([text], undefined, undefined, undefined, path);
+  }
+
+  /** Equal for two versions that do the same. */
+  get key(): string {
+    return [...this.cells, setupKey(this.setup)].join('\0');
+  }
+
+  withSetup(changes: Partial<Setup>): Code {
+    return new Code(this.cells, this, this.origins, { ...this.setup, ...changes });
+  }
+
+  /** The notebook with this version of one of its modules. */
+  withModule(module: Code): Code {
+    if (module.path === undefined) return module;
+    return this.withSetup({ modules: new Map(this.setup.modules).set(module.path, module.cells.join('')) });
   }
 
   /** A cell that is nested too deep to walk has an empty one, of the type `TOO_DEEP`. */
