@@ -11,6 +11,7 @@ import { dirname, join, relative, resolve } from 'node:path';
 import { readNotebook, writeNotebook } from '../dist/rules/notebook/reading/document.js';
 import { pythonParser } from '../dist/rules/python/source/syntax-tree.js';
 import { lastCommitDate } from '../dist/rules/revive/commit-date.js';
+import { Projects } from '../dist/rules/revive/visible/projects.js';
 import { visibleFiles } from '../dist/rules/revive/visible-files.js';
 import { commandHost } from '../dist/src/runtime/host.js';
 import { checkOutList } from './checkouts.js';
@@ -66,11 +67,14 @@ async function reviveAll() {
     'vars.timeout=8m',
     ...rows.map(({ file }) => file),
   ]);
+  const projects = new Projects(commandHost, [at('outputs'), at('cache')]);
+  const visible = new Map();
+  for (const { path } of notebooks) visible.set(path, await visibleFiles(projects, at(path)));
   return notebooks.flatMap(({ path, verdict, results, output, requirements, reference, origins }) => {
     if (verdict === 'broken' || readJson(join(dirname(requirements), 'run.json')).wall_time > SLOWEST_SECONDS)
       return [];
     const id = `n${digestOf(path).slice(0, 8)}`;
-    const { root, files } = visibleFiles(commandHost, at(path), [at('outputs'), at('cache')]);
+    const { root, files } = visible.get(path);
     copyFileSync(join(import.meta.dirname, 'planted.py'), at(dirname(path), 'planted.py'));
     // A change can be told only from a notebook that agrees without it. The others get a reference on today's packages.
     const isOld =

@@ -16,7 +16,7 @@ export {
 export { findNeeds } from './reading/imports.js';
 export { DATE_SOURCES, declaresPython2, lastRunDay, suggestsDate } from './reading/last-run.js';
 export { maskMagics } from './reading/magics.js';
-export { escapeRegExp, isCode } from './reading/referenced-files.js';
+export { describesPackages, escapeRegExp, isCode, projectPathOf } from './reading/referenced-files.js';
 export {
   type CellError,
   describeFailure,

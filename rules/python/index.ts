@@ -39,6 +39,7 @@ export { markerApplies, parseRequirement } from './locking/requirement.js';
 export { compareVersions, DAY_SCHEMA, exactVersion, isPreRelease } from './locking/versions.js';
 export { canonicalName } from './package-name.js';
 export { knownPackages, PACKAGES_FILE, prefixesOf } from './packages.js';
+export { referencesInScript } from './project/code-references.js';
 export { archiveFor, buildableArchiveFor, isWheel } from './releases/archives.js';
 export { Releases, type SOURCES } from './releases/releases.js';
 export { readCode } from './source/imports.js';

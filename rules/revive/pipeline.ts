@@ -7,8 +7,9 @@ import { fieldIfAny } from '../lib/pipelines/model-profiles.js';
 import { asInput } from '../lib/pipelines/template-values.js';
 import { lastCommitDate } from './commit-date.js';
 import { storedRepair } from './mcp/stored-repairs.js';
-import { buildFolders, type NotebookPath } from './notebook-paths.js';
+import type { NotebookPath } from './notebook-paths.js';
 import type { Options } from './options.js';
+import { Projects } from './visible/projects.js';
 import { visibleFiles } from './visible-files.js';
 
 export type TargetName = keyof ReturnType<typeof declareTargets>;
@@ -47,8 +48,9 @@ export async function declarePipeline(
   // Only the old packages depend on a notebook's date.
   const needsCommitDate = (goal === 'revive.downgrade' || reference === true) && options.date === undefined;
   const rows: Value[] = [];
+  const projects = Projects.of(call);
   for (const { id, absolute } of notebooks) {
-    const { root, files } = visibleFiles(call.host, absolute, buildFolders(call));
+    const { root, files } = await visibleFiles(projects, absolute);
     // In the step's folder, a file gets the part of its path that follows `/./`.
     const input = (path: string): string =>
       escapeLookups(`${root.replace(/\/$/, '')}/./${relative(root, path)}`);

@@ -1,69 +1,77 @@
-// Chooses which of the files around a notebook are copied into its sandbox. The notebook is untrusted,
+// Chooses which files of its project are copied into a notebook's sandbox. The notebook is untrusted,
 // and may have been downloaded straight into someone's home folder.
 
-import { homedir, tmpdir } from 'node:os';
-import { basename, dirname, join, relative, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { Host } from '../../src/index.js';
-import { codeOf, escapeRegExp, LARGEST_NOTEBOOK, readNotebook } from '../notebook/index.js';
+import { describesPackages, escapeRegExp } from '../notebook/index.js';
+import { importedCode } from './visible/imported-code.js';
+import { namedFiles, withPlainPaths } from './visible/named-files.js';
+import { foldersUpFrom, isGeneralFolder, isWithin, type Projects } from './visible/projects.js';
 
-/** A folder within these limits is copied whole. From a larger one, only the files that the code names are. */
+/**
+ * The notebook's folder is copied whole if it is within these limits. So are the other folders that it may
+ * need, which share a second allowance. From a larger one, only the files that the code names are.
+ */
 const SMALL = { bytes: 256 * 1024 * 1024, files: 5000 };
-/** How far `../` may lead, outside a git repository. */
-const LEVELS_UP = 2;
 
 interface VisibleFiles {
-  /** The folder that holds the notebook and all of `files`. */
+  /** The project's root, or a folder above it if some of `files` are there. */
   readonly root: string;
+  /** Files and folders. */
   readonly files: readonly string[];
 }
 
-/** `excluded` are folders that are never visible. */
-export function visibleFiles(host: Host, notebook: string, excluded: readonly string[]): VisibleFiles {
-  const notebookFolder = dirname(notebook);
-  const entries = host
-    .list(notebookFolder)
-    .filter((name) => !name.startsWith('.') && !excluded.includes(join(notebookFolder, name)));
-  const code = codeWithModules(host, notebook, entries);
-  const highest = highestFolder(host, notebookFolder);
-  const isAllowed = (path: string): boolean => {
-    const real = host.stat(path) ? relative(host.realPath(highest), host.realPath(path)) : '..';
-    return (
-      !real.split('/').some((part) => part.startsWith('.')) &&
-      !excluded.some((folder) => `${path}/`.startsWith(`${folder}/`))
-    );
-  };
+export async function visibleFiles(projects: Projects, notebook: string): Promise<VisibleFiles> {
+  const { host } = projects;
+  const home = dirname(notebook);
+  const project = projects.rootOf(notebook);
+  const highest = projects.highestFolderOf(notebook);
+  const { sources, packages } = importedCode(projects, notebook);
+  const code = [...sources.values()].join('\n');
 
-  const beside = entries
-    .map((name) => join(notebookFolder, name))
-    .filter((path) => path !== notebook && host.stat(path));
-  const whole = !isGeneralFolder(notebookFolder) && isSmall(host, beside, { ...SMALL });
+  const beside = projects
+    .namesIn(home)
+    .map((name) => join(home, name))
+    .filter((path) => !projects.excluded.includes(path) && host.stat(path));
+  const whole = !isGeneralFolder(home) && isSmall(host, beside, { ...SMALL });
   const near = beside.filter((path) => whole || isNamed(basename(path), code));
-  const above = [...code.matchAll(/['"\s]((?:\.\.\/)+[^'"\n*%{]*)/g)].flatMap(([, path = '']) => {
+  const upward = [...`${code}\n${withPlainPaths(code)}`.matchAll(/['"\s]((?:\.\.\/)+[^'"\n*%{]*)/g)];
+  const above = upward.flatMap(([, path = '']) => {
     // Where the code builds the end of a name, as in f'../data/part{n}.csv', the whole folder is taken.
-    const full = resolve(notebookFolder, path.trim());
+    const full = resolve(home, path.trim());
     const found = host.stat(full) ? full : path.endsWith('/') ? undefined : dirname(full);
-    return found !== undefined && !`${notebookFolder}/`.startsWith(`${found}/`) && isAllowed(found)
-      ? found
-      : [];
+    return found !== undefined && !isWithin(home, found) && projects.isAllowed(found, highest) ? found : [];
   });
-  let root = notebookFolder;
-  while (above.some((path) => !path.startsWith(`${root}/`))) root = dirname(root);
-  return { root, files: [...new Set([...near, ...above])].sort() };
-}
+  const packageLists = foldersUpFrom(home)
+    .filter((folder) => isWithin(folder, project))
+    .flatMap((folder) =>
+      projects
+        .namesIn(folder, 'file')
+        .filter(describesPackages)
+        .map((name) => join(folder, name)),
+    );
+  const named = await namedFiles(projects, notebook, sources);
 
-/** The notebook's code, and that of the modules beside it that it names. */
-function codeWithModules(host: Host, notebook: string, entries: readonly string[]): string {
-  const textOf = (path: string): string => {
-    const stats = host.stat(path);
-    const reading =
-      stats?.kind === 'file' && stats.size <= LARGEST_NOTEBOOK
-        ? readNotebook(path, host.read(path))
-        : undefined;
-    return reading && 'notebook' in reading ? codeOf(reading.notebook).join('\n') : '';
-  };
-  const code = textOf(notebook);
-  const modules = entries.filter((name) => name.endsWith('.py') && isNamed(name, code));
-  return [code, ...modules.map((name) => textOf(join(dirname(notebook), name)))].join('\n');
+  const taken = new Set([...near, ...above, ...sources.keys(), ...packageLists, ...named.files]);
+  const isCovered = (path: string): boolean =>
+    path !== dirname(path) && (taken.has(dirname(path)) || isCovered(dirname(path)));
+  let left = { ...SMALL };
+  for (const group of [...packages.map((folder) => projects.filesUnder(folder)), ...named.groups]) {
+    const added = group.filter((path) => !taken.has(path) && !isCovered(path) && !path.endsWith('.ipynb'));
+    const after = { ...left };
+    if (!isSmall(host, added, after)) continue;
+    left = after;
+    for (const path of added) taken.add(path);
+  }
+
+  const files = [...taken].filter((path) => path !== notebook && !isCovered(path)).sort();
+  // A file that the notebook writes to `../results/` has to stay within its sandbox too.
+  const reached = upward
+    .map(([, path = '']) => resolve(home, /^(\.\.\/)+/.exec(path)?.[0] ?? '.'))
+    .filter((folder) => isWithin(folder, highest));
+  let root = project;
+  while ([...files, ...reached].some((path) => !isWithin(path, root))) root = dirname(root);
+  return { root, files };
 }
 
 function isNamed(name: string, code: string): boolean {
@@ -74,23 +82,6 @@ function isNamed(name: string, code: string): boolean {
       `^[ \\t]*(from|import|%run)\\s(.*,)?\\s*${escapeRegExp(name.replace(/\.py$/, ''))}\\b`,
       'm',
     ).test(code)
-  );
-}
-
-/** Whether it holds much more than one project, as the home folder or Downloads does. */
-function isGeneralFolder(folder: string): boolean {
-  const usual = ['Downloads', 'Desktop', 'Documents'].map((name) => join(homedir(), name));
-  return `${homedir()}/`.startsWith(`${folder.replace(/\/$/, '')}/`) || [tmpdir(), ...usual].includes(folder);
-}
-
-/** The highest folder that a path with `../` may reach. */
-function highestFolder(host: Host, notebookFolder: string): string {
-  const above: string[] = [];
-  for (let folder = notebookFolder; !isGeneralFolder(folder); folder = dirname(folder)) above.push(folder);
-  return (
-    above.find((folder) => host.stat(join(folder, '.git'))) ??
-    above.slice(0, LEVELS_UP + 1).at(-1) ??
-    notebookFolder
   );
 }
 

@@ -47,7 +47,7 @@ export async function findNeeds(
   const sources = [...cells];
   let python2 = false;
 
-  for (const file of files) {
+  for (const file of files.filter(({ name }) => posix.basename(name) !== 'setup.py')) {
     const reading = await openNotebook(file);
     if ('notebook' in reading) sources.push(...codeOf(reading.notebook));
   }

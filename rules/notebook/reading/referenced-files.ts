@@ -20,13 +20,20 @@ export function isCode(file: Located): boolean {
   return /\.(ipynb|py)$/i.test(file.name);
 }
 
+/** Whether a file of this name says which packages a project needs. */
+export function describesPackages(name: string): boolean {
+  return /^(requirements[\w.-]*\.txt|environment\.ya?ml|setup\.(py|cfg)|pyproject\.toml)$/.test(name);
+}
+
 /** `files` without the notebook itself, and without code that it does not refer to, directly or indirectly. */
 export function withoutUnusedCode(
   notebook: PeekedFile | undefined,
   files: readonly PeekedFile[],
 ): PeekedFile[] {
   const others = files.filter((file) => !notebook || projectPathOf(file) !== projectPathOf(notebook));
-  const unused = new Set(others.filter(isCode));
+  const unused = new Set(
+    others.filter((file) => isCode(file) && !describesPackages(posix.basename(file.name))),
+  );
   const home = notebook ? posix.dirname(projectPathOf(notebook)) : '.';
   const reached = notebook && unused.size > 0 ? [notebook] : [];
   for (const reader of reached) {
@@ -48,6 +55,8 @@ function isNamed(file: PeekedFile, home: string, code: string, names: ReadonlySe
   if (ext.toLowerCase() === '.py') {
     // A package is taken whole, since it may load its own modules in any way.
     const folders = posix.relative(home, dir).split('/');
+    // The notebook may be inside the package that it imports.
+    if (stem === '__init__') folders.push(posix.basename(dir));
     return names.has(stem) || folders.some((folder) => names.has(folder));
   }
   if (!unescaped.includes(stem)) return false;
