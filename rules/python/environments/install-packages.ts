@@ -3,6 +3,7 @@
 import type { Workspace } from '../../../src/index.js';
 import { minorOf } from '../history.js';
 import type { Lock } from '../locking/lock-file.js';
+import { portableSource } from '../source/portable-source.js';
 import type { Interpreter } from './interpreter.js';
 import { requirementsFile } from './requirements-file.js';
 import { addToSitePackages } from './site-packages.js';
@@ -30,9 +31,20 @@ export async function installPackages(pins: Pins, place: InstallPlace, workspace
  * interpreter reads no .pth file, so no package's code runs here.
  */
 export async function compileModules(place: InstallPlace, workspace: Workspace): Promise<void> {
-  const compileAll = ['-m', 'compileall', '-qq', '-j', '0', '-x', '/site-packages/.*/tests?/'];
+  const source = await portableSource(new URL('./compile_modules.py', import.meta.url));
+  const cache = await workspace.tool('bytecode', async () => {});
   await workspace.run({
-    argv: [place.interpreter.executable, '-I', '-S', '-W', 'ignore', ...compileAll, sitePackagesOf(place)],
+    argv: [
+      place.interpreter.executable,
+      '-I',
+      '-S',
+      '-W',
+      'ignore',
+      '-c',
+      source,
+      sitePackagesOf(place),
+      cache,
+    ],
   });
 }
 
