@@ -2,4 +2,10 @@
 
 export { METHODS, needsModel } from './methods.js';
 export type { Repair } from './report/record.js';
-export { describeComparison, describeNotCompared, findings, headline } from './report/text.js';
+export {
+  describeComparison,
+  describeEdited,
+  describeNotCompared,
+  findings,
+  headline,
+} from './report/text.js';

@@ -5,6 +5,8 @@ import { declaresPython2, type Notebook } from '../notebook/index.js';
 
 export interface NotebookAge {
   readonly python2: boolean;
+  /** It was saved under Python 3. */
+  readonly python3?: boolean;
   /** Whether it was last run before this day. */
   lastRanBefore(day: string): 'yes' | 'no' | 'maybe';
 }
@@ -36,6 +38,7 @@ export function estimateAge(
   const year = python2 ? 2010 : major === undefined ? undefined : 2011 + Number(minor);
   return {
     python2,
+    python3: major === '3',
     lastRanBefore: (day) => {
       // Python 2 stayed in use for a decade after Python 3 came out.
       if (day < '2010') return python2 ? 'yes' : 'no';

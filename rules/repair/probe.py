@@ -27,6 +27,8 @@ MISSING = object()
 # A site whose values failed its condition this often is no longer tested, so that loops stay fast.
 MAX_MISSES = 100
 builtins = sys.modules[len.__module__]
+# The notebook's folder, since this file is loaded before any cell runs.
+HOME = os.getcwd()
 
 
 def shell() -> Any:
@@ -97,6 +99,10 @@ def run_of(filename: str) -> int | None:
     return runs[-1] if text and runs else None
 
 
+def from_home(filename: str) -> str:
+    return os.path.relpath(os.path.abspath(filename), HOME)
+
+
 class Key:
     """`key[1:3]` is the slice itself."""
 
@@ -124,15 +130,19 @@ class Probe:
             shell().display_pub.publish({MIME: {"answer": getattr(self, question)(*arguments)}})
 
     def failure(self) -> dict[str, Any]:
-        """The last exception: the notebook's own frames, innermost first, and all that it says."""
+        """The last exception: its frames, innermost first, and all that it says."""
         error = getattr(sys, "last_value", None)
-        steps = [
-            step for step in steps_of_last_traceback() if step.tb_frame.f_globals is shell().user_global_ns
-        ]
-        self.frames = [step.tb_frame for step in steps[::-1]]
-        places = [
-            {"run": run_of(step.tb_frame.f_code.co_filename), "line": step.tb_lineno} for step in steps[::-1]
-        ]
+        self.frames, places = [], []
+        if isinstance(error, SyntaxError) and error.filename:
+            self.frames.append(None)
+            places.append({"file": from_home(error.filename), "line": error.lineno})
+        for step in steps_of_last_traceback()[::-1]:
+            name = step.tb_frame.f_code.co_filename
+            place: dict[str, Any] = {"file": from_home(name)}
+            if step.tb_frame.f_globals is shell().user_global_ns:
+                place = {"run": run_of(name)}
+            self.frames.append(step.tb_frame)
+            places.append(dict(place, line=step.tb_lineno))
         said: list[str] = []
         while error is not None and len(said) < 5:
             said.append((type(error).__name__ + ": " + str(error))[:20000])
@@ -181,10 +191,31 @@ class Probe:
         return named[:extra] if 0 < extra <= len(named) else []
 
     def evaluate(self, text: str, depth: int) -> Any:
-        scope = dict(shell().user_global_ns, __key__=Key())
-        if depth < len(self.frames):
-            scope.update(self.frames[depth].f_locals)
+        frame = self.frames[depth] if 0 <= depth < len(self.frames) else None
+        scope = dict(frame.f_globals if frame else shell().user_global_ns, __key__=Key())
+        scope.update(frame.f_locals if frame else {})
         return eval("__key__[" + text + "]", scope)
+
+    def update_module(self, path: str, text: str) -> None:
+        """Saves a module's new text. If it is loaded, its functions and classes are changed in place."""
+        file = os.path.normpath(os.path.join(HOME, path))
+        os.remove(file)
+        with open(file, "wb") as saved:
+            saved.write(text if isinstance(text, bytes) else text.encode("utf-8"))
+        linecache.checkcache()
+        autoreload = importlib.import_module("IPython.extensions.autoreload")
+        for module in list(sys.modules.values()):
+            source = vars(module).get("__file__") if inspect.ismodule(module) else None
+            if source and os.path.abspath(source) == file:
+                autoreload.superreload(module)
+
+    def hold_figures(self, holds: bool) -> None:
+        """IPython closes all figures after each cell, but a script's must outlast a statement."""
+        events = shell().events
+        vars(events).pop("trigger", None)
+        trigger = events.trigger
+        if holds:
+            events.trigger = lambda event, *given: event == "post_execute" or trigger(event, *given)
 
     def missing_part(self, name: str) -> str | None:
         """The shortest start of a full name that does not exist."""

@@ -15,6 +15,8 @@ export interface Frame {
   /** The execution count of the code that it is in; undefined within a magic such as `%%time`. */
   readonly run: number | undefined;
   readonly line: number;
+  /** If it is not the notebook's: its file, from the notebook's folder. */
+  readonly file: string | undefined;
 }
 
 /** The names that a module outside the notebook failed to find, when it raised the last exception. */
@@ -33,7 +35,8 @@ export class Probe {
     const answer = await this.ask('failure');
     const { frames, said = '' } = isRecord(answer) ? answer : {};
     return {
-      frames: objectsIn(frames).map(({ run, line }) => ({
+      frames: objectsIn(frames).map(({ run, line, file }) => ({
+        file: typeof file === 'string' ? file : undefined,
         run: typeof run === 'number' ? run : undefined,
         line: Number(line),
       })),
@@ -93,6 +96,23 @@ export class Probe {
     const code = `__cmbuild__.answer("${question}", __import__("json").loads(${JSON.stringify(JSON.stringify(given))}))`;
     return this.kernel.ask(code, TIMEOUT_SECONDS);
   }
+}
+
+/** Code that gives a module new text, in a kernel that may have loaded it. `path` is from the notebook's folder. */
+export function moduleUpdate(path: string, text: string): string {
+  return `__cmbuild__.update_module(*__import__("json").loads(${asciiJson(asciiJson([path, text]))}))`;
+}
+
+export function holdingFigures(holds: boolean): string {
+  return `__cmbuild__.hold_figures(${holds ? 'True' : 'False'})`;
+}
+
+/** Python 2 reads only ASCII in a string literal as Python 3 does. */
+function asciiJson(value: Value): string {
+  return JSON.stringify(value).replace(
+    /[^ -~]/g,
+    (each) => `\\u${each.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
 }
 
 /** Turns an entry's `when` into valid Python, by renaming each `$x` to `hole_x`. */

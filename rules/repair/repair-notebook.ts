@@ -21,6 +21,7 @@ import {
   type Version,
   verifyInFreshKernel,
 } from './repair-session.js';
+import { withSharedModules } from './report/module-edits.js';
 import type { Search } from './results/best-repair.js';
 import { classifyFailure } from './search/classify-failure.js';
 import { RepairLoop } from './search/repair-loop.js';
@@ -48,23 +49,31 @@ export async function repairNotebook(
   const usesCatalogue = !needsModel(method);
   const level = method === 'file' ? 'file' : 'cell';
 
-  const baseline = await readBaseline(step);
-  const first = await runAndVerify(session, { code: original, fixes: [], execution: baseline }, level);
-  const search = usesCatalogue ? { loop, start: first } : undefined;
-  if (isClean(first.execution)) {
-    await loop.detectSilentChanges(original);
+  const given = withSharedModules(original, session.project, settings.modules);
+  const baseline = given.code === original ? await readBaseline(step) : undefined;
+  // Where a trial run is needed anyway, it also shows whether the notebook raises, which spares a run.
+  const triesFirst =
+    usesCatalogue && !baseline && settings.drift !== 'flag' && detector.hasUnwatched(given.code);
+  const first = !triesFirst
+    ? await runAndVerify(session, { ...given, execution: baseline }, level)
+    : (await loop.raisesInTrial(given.code))
+      ? undefined
+      : await verifyInFreshKernel(session, given);
+  const search = usesCatalogue ? { loop, start: first ?? given } : undefined;
+  if (first && isClean(first.execution)) {
+    await loop.detectSilentChanges(given.code);
     if (!usesCatalogue || settings.drift === 'flag') return { version: first, detector };
     let version = first;
-    if (detector.remaining(original).length > 0) {
+    if (detector.remaining(given.code).length > 0) {
       const candidate =
         settings.drift === 'fix' ? await loop.fixUncertainChanges(first) : await loop.repair(first);
       version = await verifyInFreshKernel(session, candidate ?? first);
     }
     return { version: isClean(version.execution) ? version : first, detector, search };
   }
-  let candidate: Candidate = first;
-  if (usesCatalogue && firstError(first.execution)) candidate = await loop.repair(first);
-  else if (method === 'agent') candidate = await loop.reorderOnly(first);
+  let candidate: Candidate = first ?? given;
+  if (usesCatalogue && (!first || firstError(first.execution))) candidate = await loop.repair(candidate);
+  else if (first && method === 'agent') candidate = await loop.reorderOnly(first);
   if (method === 'catalogue' || !step.profile)
     return { version: await verifyInFreshKernel(session, candidate), detector, search };
 
@@ -109,10 +118,14 @@ async function createRepairLoop(
     reference?.record.date,
   );
   // If it runs on Python 2 again, the changes in Python 3 do not affect it.
-  const detector = new SilentChangeDetector(entries, {
-    ...age,
-    python2: age.python2 && isAtLeast(installed, 'python', '3'),
-  });
+  const detector = new SilentChangeDetector(
+    entries,
+    {
+      ...age,
+      python2: age.python2 && isAtLeast(installed, 'python', '3'),
+    },
+    session.project,
+  );
   return new RepairLoop(session, entries, detector);
 }
 

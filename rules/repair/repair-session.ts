@@ -52,7 +52,11 @@ interface Environment {
 /** A version of the code, and the edits that led to it. */
 export interface Candidate {
   readonly code: Code;
-  readonly fixes: readonly (Fix & { readonly by: 'catalogue' | 'model' })[];
+  readonly fixes: readonly (Fix & {
+    readonly by: 'catalogue' | 'model';
+    /** The module that it edits, if another notebook's repair made it. */
+    readonly module?: string;
+  })[];
   /** A run in a fresh kernel has `written`. Only such a run shows that the notebook is repaired. */
   readonly execution?: Execution;
 }

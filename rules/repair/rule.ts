@@ -36,6 +36,7 @@ import { CATALOGUE_FILES } from './read-catalogue.js';
 import { repairNotebook } from './repair-notebook.js';
 import { codeIn, isClean, type RepairSession, readModules, useSetup, withCode } from './repair-session.js';
 import { diffOf, listEdits } from './report/diff.js';
+import { editedModules, modulesDiff, modulesRecord } from './report/module-edits.js';
 import type { Effort, Repair } from './report/record.js';
 import { describeComparison, describeNotCompared, findings, headline } from './report/text.js';
 import { bestRepair } from './results/best-repair.js';
@@ -52,6 +53,7 @@ const EMPTY_RECORD = {
   remaining: [],
   saved_errors: [],
   edits: [],
+  module_edits: [],
   losses: [],
   evidence: { same: 0, differs: 0, unchecked: 1 },
   reference: { used: false, reason: null },
@@ -65,7 +67,7 @@ const EMPTY_RECORD = {
 
 export const repair = defineRule<Settings>({
   description: 'Makes a notebook run on its environment, and says whether its results still hold',
-  revision: 4,
+  revision: 5,
   givesUp: ['broken'],
   data: [
     ...CATALOGUE_FILES,
@@ -116,6 +118,7 @@ export const repair = defineRule<Settings>({
     'transcript.md?',
     'report.txt',
     'changes.diff',
+    'modules.json?',
     'requirements.lock?',
     'run.json',
     'log.txt',
@@ -167,7 +170,9 @@ export const repair = defineRule<Settings>({
     await useSetup(session, code.setup);
     const { installed } = project;
     const edits = listEdits(original, version);
-    const clues = { edits, losses: lossesOf(original, version.fixes), drift: detector.remaining(code) };
+    const modules = editedModules(project, version);
+    const losses = [...lossesOf(original, version.fixes), ...modules.flatMap((module) => module.losses)];
+    const clues = { edits, losses, drift: detector.remaining(code) };
     const { results, ...evidence } = decideResults(
       checked,
       { ...clues, code, installed, reference },
@@ -207,6 +212,7 @@ export const repair = defineRule<Settings>({
       ),
       saved_errors: execution.run.errors.flatMap(({ cell, saved }) => (saved ? cell : [])),
       ...clues,
+      module_edits: modules.flatMap(({ path, reasons }) => reasons.map((reason) => ({ file: path, reason }))),
       ...evidence,
       origins: code.origins.map((origin) => (origin < 0 ? null : origin + 1)),
       model: modelOutcome ? modelRecord(step, modelOutcome) : null,
@@ -215,7 +221,9 @@ export const repair = defineRule<Settings>({
           ? null
           : kernel.checkpoints,
     };
-    writeReport(step, repairRecord, diffOf(original, code, edits), effort(modelOutcome?.dollars));
+    if (modules.length > 0) writeJson(step, 'modules.json', modulesRecord(modules));
+    const diff = [diffOf(original, code, edits), modulesDiff(modules)].filter(Boolean).join('\n');
+    writeReport(step, repairRecord, diff, effort(modelOutcome?.dollars));
   },
 });
 

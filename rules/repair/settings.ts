@@ -13,6 +13,7 @@ export interface Settings extends RunSettings, AgentSettings {
   readonly drift: 'auto' | 'flag' | 'fix';
   readonly no_reference?: string;
   readonly outside_repair?: string;
+  readonly modules?: string;
   readonly guards: 'enforce' | 'report';
   readonly checkpoints: boolean;
   readonly date?: string;
@@ -68,6 +69,11 @@ export const SETTINGS = {
   outside_repair: {
     description:
       'The text of an outside-repair.json from `cmbuild mcp`, whose edits are made in place of asking a model.',
+    type: 'string',
+  },
+  modules: {
+    description:
+      "The text of a modules.json from another notebook's repair, whose edits this one starts from.",
     type: 'string',
   },
   no_reference: { description: 'Why there is no input reference, for the report.', type: 'string' },

@@ -9,7 +9,7 @@ import { pythonParser } from '../../dist/rules/python/source/syntax-tree.js';
 import { Toolbox } from '../../dist/rules/repair/agent/tool-calls.js';
 import { applyRewrite, matchEntry, rewriteString } from '../../dist/rules/repair/fixers/from-catalogue.js';
 import { fromErrorMessage } from '../../dist/rules/repair/fixers/from-error-message.js';
-import { toPython3 } from '../../dist/rules/repair/fixers/python2.js';
+import { toPython3 } from '../../dist/rules/repair/fixers/python2/syntax.js';
 import { checkEdit } from '../../dist/rules/repair/guards/check-edit.js';
 import { excerpt } from '../../dist/rules/repair/llm/code-excerpt.js';
 import { exceptionText } from '../../dist/rules/repair/llm/exception-text.js';

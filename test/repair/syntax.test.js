@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { pythonParser } from '../../dist/rules/python/source/syntax-tree.js';
-import { toPython3 } from '../../dist/rules/repair/fixers/python2.js';
+import { toPython3 } from '../../dist/rules/repair/fixers/python2/syntax.js';
 import { checkEdit } from '../../dist/rules/repair/guards/check-edit.js';
 import { readEntries } from '../../dist/rules/repair/read-catalogue.js';
 import { Code } from '../../dist/rules/repair/syntax/code.js';

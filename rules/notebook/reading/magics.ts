@@ -19,7 +19,17 @@ const PIP_INSTALL = /(?:^|[\s/;&|])pip[\d.]*\s+(?:-\S+\s+){0,10}install\s+/;
 const TAKES_VALUE =
   /^(-[cefirt]|--(constraint|editable|find-links|(extra-)?index-url|requirement|target|prefix|root|src|upgrade-strategy|(no|only)-binary|trusted-host|timeout|retries|cache-dir|progress-bar|use-feature|use-deprecated|(global|install)-option|config-settings|platform|python-version|proxy))$/;
 
-export function splitMagics(source: string): CellParts {
+/** Before IPython 7, a space could follow the `%`. Any other name after one may be the operand of a `%`. */
+const SPACED =
+  /^([ \t]*%%?)([ \t]+)(matplotlib|pylab|(?:re)?load_ext|autoreload|config|time(?:it)?|run|precision)\b/gm;
+
+/** At the same length. */
+function withoutSpaces(source: string): string {
+  return source.replace(SPACED, '$1$3$2');
+}
+
+export function splitMagics(written: string): CellParts {
+  const source = withoutSpaces(written);
   const [header = '', cellMagic, cellArguments = ''] = /^\s*%%(\S+)[ \t]*(.*)\n?/.exec(source) ?? [];
   const body = source.slice(header.length);
 
@@ -60,7 +70,8 @@ function modulesOf(magic: string, given: readonly string[]): string[] {
 }
 
 /** The cell with its magics blanked out, at the same length, so that it parses as Python. */
-export function maskMagics(source: string): string {
+export function maskMagics(written: string): string {
+  const source = withoutSpaces(written);
   const blank = (text: string, lead = ''): string => lead + text.replace(/[^\n]/g, ' ').slice(lead.length);
   const [header = '', cellMagic] = /^\s*%%(\S+).*/.exec(source) ?? [];
   if (cellMagic !== undefined && !WRAPPERS.test(cellMagic)) return blank(source);

@@ -30,6 +30,8 @@ export type CellEnd =
       readonly error: { readonly type: string; readonly message: string } | undefined;
       /** Its shell commands that failed. */
       readonly commands: readonly CommandEnd[];
+      /** It is a script, and ended itself with success. */
+      readonly exited?: true;
     }
   | { readonly kind: 'cell_timeout' }
   /** In an observed run, cmbuild's own code in the kernel failed. */

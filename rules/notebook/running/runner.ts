@@ -225,7 +225,7 @@ export class NotebookRunner {
         end.kind === 'done' &&
         end.error?.type === 'SystemExit' &&
         /^(0|None|)$/.test(end.error.message);
-      return exited ? { ...end, error: undefined } : end;
+      return exited ? { ...end, error: undefined, exited: true } : end;
     };
     if (isScript) {
       const name = JSON.stringify(file.name.slice(file.name.lastIndexOf('/') + 1));

@@ -1,4 +1,4 @@
-# Python's built-in names and standard library. Its syntax is in python2.ts.
+# Python's built-in names and standard library. Its syntax is in fixers/python2.
 setup: |
   import collections, csv, hashlib, io, itertools, os, random, string, sys, time
   d = {'a': 1, 'b': 2}

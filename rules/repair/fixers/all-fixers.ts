@@ -8,14 +8,21 @@ import { fromCatalogue } from './from-catalogue.js';
 import { fromErrorMessage } from './from-error-message.js';
 import { keywordOnlyArguments } from './keyword-only-arguments.js';
 import { lateImports } from './late-imports.js';
-import { lazyIterators } from './lazy-iterators.js';
+import { magics } from './magics.js';
 import { movedNames } from './moved-names.js';
+import { modulesElsewhere, relativeImports } from './project-imports.js';
 import { fromPylab } from './pylab.js';
-import { fromPython2 } from './python2.js';
+import { lazyIterators } from './python2/lazy-iterators.js';
+import { fromPython2 } from './python2/syntax.js';
+import { python2Modules } from './python2/whole-modules.js';
 import { windowsPaths } from './windows-paths.js';
 
 export const FIXERS: readonly Fixer[] = [
+  magics,
+  python2Modules,
   fromPython2,
+  relativeImports,
+  modulesElsewhere,
   movedNames,
   fromCatalogue,
   fromErrorMessage,
@@ -31,6 +38,7 @@ export const FIXERS: readonly Fixer[] = [
 
 /** The oldest Python on which a fixer's edits work. */
 export const MINIMUM_PYTHON: ReadonlyMap<Fixer, string> = new Map([
+  [python2Modules, '3'],
   [fromPython2, '3'],
   [lazyIterators, '3'],
   [compatibilityShims, '3.9'],

@@ -1,5 +1,5 @@
-// Fixer: an old library, or a module beside the notebook, uses a name that was removed. Only the notebook
-// can be edited, so a line is added to it that defines the old name before that module needs it.
+// Fixer: an old library uses a name that was removed. It cannot be edited, so a line is added to the code that
+// calls it, which defines the old name before the library needs it.
 
 import type { MissingNames } from '../probe.js';
 import { inserting, isWithin } from '../syntax/code.js';

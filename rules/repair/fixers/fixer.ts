@@ -48,6 +48,13 @@ export function undefinedName(message: string): string | undefined {
   return /^NameError: (?:global )?name '(\w+)' is not defined/.exec(message)?.[1];
 }
 
+/** The top-level module that an import did not find. */
+export function missingModule(message: string): string | undefined {
+  return /^(?:ModuleNotFound|Import)Error: No module named '?(\w+)(?:'|$)/m.exec(
+    message.split('\n', 1)[0] ?? '',
+  )?.[1];
+}
+
 export function mentions(text: string, word: string): boolean {
   return (
     word !== '' && text.includes(word) && new RegExp(`(?<![\\w])${escapeRegExp(word)}(?![\\w])`).test(text)

@@ -33,7 +33,7 @@ export async function* movedNames(failure: Failure): AsyncIterable<Fix> {
   ];
   const tried = new Set<string>();
   for (const name of new Set(names)) {
-    if (!name.split('.').some((part) => mentions(message, part))) continue;
+    if (name.startsWith('.') || !name.split('.').some((part) => mentions(message, part))) continue;
     const gone = await probe.firstMissingPart(name);
     if (gone === undefined || tried.has(gone) || !mentions(message, gone.slice(gone.lastIndexOf('.') + 1)))
       continue;
@@ -146,7 +146,8 @@ export async function relocate(
     const unseen = code.cells.some((text) =>
       text.split('\n').some((line) => /^\s*[%!]/.test(line) && mentions(line, entry.local)),
     );
-    if (unseen && !inUse) continue;
+    // What a package imports is there for its users.
+    if ((unseen || code.path?.endsWith('__init__.py')) && !inUse) continue;
     pending.replaceImport(entry, others && entry.bound !== entry.imported ? `import ${entry.bound}` : '');
     if (!inUse) reasons.add(`${entry.imported} cannot be imported, and nothing here uses it`);
   }

@@ -3,7 +3,9 @@
 
 import type { Syntax } from '../../python/index.js';
 import type { NotebookAge } from '../notebook-age.js';
+import { modulesOf, type Project } from '../project.js';
 import type { CatalogueEntry } from '../read-catalogue.js';
+import type { Setup } from '../setup.js';
 import type { Code } from '../syntax/code.js';
 import { PendingEdits } from '../syntax/pending-edits.js';
 import type { Fix } from './fixer.js';
@@ -14,6 +16,8 @@ import { viewWatches } from './watches/views.js';
 import type { WatchedCode } from './watches/watched-code.js';
 
 export interface SilentChange {
+  /** The module that it is in, if it is not in the notebook. */
+  readonly file?: string;
   /** Counted from 1, over all cells. */
   readonly cell: number;
   readonly line: number;
@@ -21,27 +25,63 @@ export interface SilentChange {
   readonly reason: string;
 }
 
+type Watch = WatchedCode & { readonly path: string | undefined };
+
 export class SilentChangeDetector {
   /** The reasons of fixes that made the results worse. Their changes are neither fixed nor reported. */
   readonly rejected = new Set<string>();
+  /** The reasons of fixes that led to an exception. Their changes are not fixed, but are reported. */
+  readonly withheld = new Set<string>();
   private readonly ids = new Map<string, number>();
   private readonly seen = new Map<number, Set<string>>();
-  private cached: { code: Code; age: NotebookAge; watches: WatchedCode[] } | undefined;
+  private readonly python2Modules = new Set<string>();
+  private watchesModules = true;
+  private cached = new WeakMap<Code, Watch[]>();
 
   constructor(
     private readonly entries: readonly CatalogueEntry[],
-    public age: NotebookAge,
+    private age: NotebookAge,
+    private readonly project: Pick<Project, 'modules'> = { modules: new Map() },
   ) {}
+
+  /** The notebook, or its module at `path`, turned out to have the syntax of Python 2. */
+  notePython2(path: string | undefined): void {
+    if (path !== undefined) this.python2Modules.add(path);
+    if (path === undefined || !this.age.python3) this.age = { ...this.age, python2: true };
+    this.cached = new WeakMap();
+  }
+
+  isRefused(reason: string): boolean {
+    return this.rejected.has(reason) || this.withheld.has(reason);
+  }
+
+  /** A module that another process imports cannot reach the probe. After that, modules are not watched. */
+  isCauseOf(exception: string): boolean {
+    if (!this.watchesModules || !exception.includes('__cmbuild__')) return false;
+    this.watchesModules = false;
+    this.cached = new WeakMap();
+    return true;
+  }
 
   /** Whether the code has a possible silent change that no trial has watched. */
   hasUnwatched(code: Code): boolean {
-    return this.findWatches(code).some((watch) => !this.ids.has(keyOf(watch)));
+    return this.filesOf(code).some((file) =>
+      this.findWatches(file).some((watch) => !this.ids.has(keyOf(watch))),
+    );
+  }
+
+  /** The code's setup, with the probe in each module that may have a silent change. */
+  instrumentedSetup(code: Code): Setup {
+    const watched = modulesOf(this.project, code)
+      .filter((module) => this.findWatches(module).length > 0)
+      .map((module) => [module.path ?? '', this.instrumented(module, 0)] as const);
+    return { ...code.setup, modules: new Map([...code.setup.modules, ...watched]) };
   }
 
   /** A cell's text with the probe in it. Its lines and statements stay where they are. */
   instrumented(code: Code, cell: number): string {
     const watches = this.findWatches(code).filter((watch) => watch.cell === cell);
-    const idOf = (watch: WatchedCode): number => {
+    const idOf = (watch: Watch): number => {
       const id = this.ids.get(keyOf(watch)) ?? this.ids.size;
       this.ids.set(keyOf(watch), id);
       return id;
@@ -70,8 +110,16 @@ export class SilentChangeDetector {
    * fixes changes that the notebook may be too recent for.
    */
   nextFix(code: Code, includeUncertain: boolean): Fix | undefined {
+    for (const file of this.filesOf(code)) {
+      const fix = this.nextFixIn(file, includeUncertain);
+      if (fix) return { ...fix, code: code.withModule(fix.code) };
+    }
+    return undefined;
+  }
+
+  private nextFixIn(code: Code, includeUncertain: boolean): Fix | undefined {
     const fixable = this.findWatches(code).filter((watch) => {
-      if (this.rejected.has(watch.reason)) return false;
+      if (this.isRefused(watch.reason)) return false;
       const seen = this.seenAt(watch);
       const isShown = watch.fixesHarmless ? seen.size > 0 : seen.has('drift');
       return isShown && !seen.has('other') && (watch.isCertain || includeUncertain);
@@ -90,9 +138,11 @@ export class SilentChangeDetector {
 
   /** The silent changes that were observed and have not been fixed. */
   remaining(code: Code): SilentChange[] {
-    return this.findWatches(code)
+    return this.filesOf(code)
+      .flatMap((file) => this.findWatches(file))
       .filter((watch) => this.seenAt(watch).has('drift') && !this.rejected.has(watch.reason))
-      .map(({ cell, node, reason }) => ({
+      .map(({ path, cell, node, reason }) => ({
+        ...(path !== undefined && { file: path }),
         cell: cell + 1,
         line: node.line,
         code: node.text.split('\n')[0]?.slice(0, 200) ?? '',
@@ -116,30 +166,49 @@ export class SilentChangeDetector {
     }
   }
 
-  private seenAt(watch: WatchedCode): ReadonlySet<string> {
+  private seenAt(watch: Watch): ReadonlySet<string> {
     return this.seen.get(this.ids.get(keyOf(watch)) ?? -1) ?? new Set();
   }
 
-  private findWatches(code: Code): WatchedCode[] {
-    const { age } = this;
-    if (this.cached?.code !== code || this.cached.age !== age) {
+  private filesOf(code: Code): Code[] {
+    return [code, ...modulesOf(this.project, code)];
+  }
+
+  private findWatches(code: Code): Watch[] {
+    const { path } = code;
+    let watches = path === undefined || this.watchesModules ? this.cached.get(code) : [];
+    if (!watches) {
+      const { age } = this;
+      const python2 = age.python2 || this.python2Modules.has(path ?? '');
       const all = [
-        ...(age.python2 ? [...divisionWatches(code), ...listWatches(code)] : []),
+        ...(python2 ? [...divisionWatches(code), ...listWatches(code)] : []),
         ...catalogueWatches(code, this.entries, age),
         ...viewWatches(code, age),
         ...promotionWatches(code, age),
       ];
       const text = code.cells.join('\n');
-      const watches = all.filter(({ node }) => !node.ancestors.some((above) => runsElsewhere(above, text)));
-      this.cached = { code, age, watches };
+      watches = all
+        .filter(({ node }) => !node.ancestors.some((above) => runsElsewhere(above, text)))
+        .map((watch) => ({ ...watch, path }));
+      this.cached.set(code, watches);
     }
-    return this.cached.watches;
+    return watches;
   }
 }
 
 /** Identifies watched code across edits: the key survives fixes inside that code, and edits to other lines. */
-function keyOf({ cell, node, reason }: WatchedCode): string {
-  return [cell, reason, node.text.replaceAll('//', '/').replace(/\blist\b|[()\s]/g, '')].join('\0');
+function keyOf({ path, cell, node, reason }: Watch): string {
+  // A module is one long cell, in which two functions may have the same text for different values.
+  const within = node.ancestors.flatMap((above) =>
+    path === undefined ? [] : (above.child('name')?.text ?? []),
+  );
+  return [
+    path,
+    ...within,
+    cell,
+    reason,
+    node.text.replaceAll('//', '/').replace(/\blist\b|[()\s]/g, ''),
+  ].join('\0');
 }
 
 /** A function that is compiled, as by numba, or sent to another process, cannot call the probe. */

@@ -1,7 +1,7 @@
 // Runs the guards, which refuse a model's edit that removes the error by removing the work.
 // Each guard returns its reason, worded for that model.
 
-import { toPython3 } from '../fixers/python2.js';
+import { toPython3 } from '../fixers/python2/syntax.js';
 import { type Code, TOO_DEEP } from '../syntax/code.js';
 import { fakesFile, hidesCode, printsOldOutput } from './made-up-work.js';
 import { reducesWork } from './reduced-work.js';

@@ -12,6 +12,8 @@ import { droppedArguments, swappedEstimator } from './dropped-arguments.js';
 import type { EditEffects, StatementEffects } from './statement-effects.js';
 
 export interface Loss {
+  /** The module that was edited, if it was not the notebook. */
+  readonly file?: string;
   /** Counted from 1, in the last version. */
   readonly cell: number;
   /** That of the edit. */

@@ -45,7 +45,7 @@ export function diffOf(original: Code, code: Code, changes: readonly RecordedEdi
       const origin = code.origins[index] ?? -1;
       const was = original.origins.indexOf(origin);
       const old = was < 0 ? '' : `${original.cells[was]}\n`;
-      const { hunks } = structuredPatch('', '', old, `${text}\n`, '', '', { context: 1 });
+      const hunks = hunksOf(old, `${text}\n`);
       if (hunks.length === 0 && !moved.includes(origin)) return [];
       const place = moved.includes(origin) ? `, moved to be cell ${index + 1}` : '';
       return [
@@ -54,12 +54,17 @@ export function diffOf(original: Code, code: Code, changes: readonly RecordedEdi
           .map(({ by, reason }) => `# ${by === 'model' ? 'The model: ' : ''}${reason}`),
         was < 0 ? `--- a new cell ${index + 1}` : `--- cell ${was + 1}${place}`,
         `+++ cell ${index + 1}`,
-        ...hunks.flatMap((hunk) => [
-          `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
-          ...hunk.lines,
-        ]),
+        ...hunks,
         '',
       ];
     })
     .join('\n');
+}
+
+/** The lines of a unified diff, without its header. */
+export function hunksOf(before: string, after: string): string[] {
+  return structuredPatch('', '', before, after, '', '', { context: 1 }).hunks.flatMap((hunk) => [
+    `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
+    ...hunk.lines,
+  ]);
 }

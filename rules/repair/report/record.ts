@@ -27,6 +27,8 @@ export interface Repair extends Compared, Summary {
   readonly remaining: readonly { readonly cell: number; readonly error: string }[];
   readonly saved_errors: readonly number[];
   readonly edits: readonly RecordedEdit[];
+  /** The edits to the project's modules. Results of the first release lack it. */
+  readonly module_edits?: readonly { readonly file: string; readonly reason: string }[];
   /** What the edits drop or change of the notebook's work. */
   readonly losses: readonly Loss[];
   /** Code that runs, but was seen to do something other than it used to. */

@@ -6,6 +6,7 @@ import { code, folded, plain, prose, recordIn, section, table } from '../../lib/
 import type { Cell } from '../../notebook/index.js';
 import { markdownBlocks, notebookIn, outputBlocks, uncheckedSection } from '../../notebook/index.js';
 import type { Transcript } from '../llm/transcript.js';
+import type { ModulesRecord } from './module-edits.js';
 import type { Repair } from './record.js';
 import { describeComparison, describePlace, describeStop } from './text.js';
 
@@ -63,6 +64,8 @@ export const repairView: View = async (result) => {
     ...(notable.length > 0 ? [{ title, blocks: notable.flatMap((pair) => cellOf(pair, repair)) }] : []),
     { title: 'Whole notebook', blocks: pairs.flatMap((pair) => cellOf(pair, repair)) },
   ];
+  if (result.paths.includes('modules.json'))
+    tabs.push({ title: 'Modules', blocks: modulesOf(await recordIn(result, 'modules.json')) });
   if (result.paths.includes('transcript.json'))
     tabs.push({
       title: "The model's transcript",
@@ -80,7 +83,7 @@ function summaryOf(repair: Repair): Block[] {
     .filter(Boolean)
     .join('; ');
   const warnings = [
-    ...repair.losses.map(({ cell, loses }) => `The edit to cell ${cell} ${loses}.`),
+    ...repair.losses.map(({ file, cell, loses }) => `The edit to ${file ?? `cell ${cell}`} ${loses}.`),
     ...repair.warnings.map(({ cell, text }) => `Cell ${cell} warns of a wrong value: ${text}`),
     model?.objection && `The guards would have refused this repair: ${model.objection}`,
     model?.stopped_by && `The model ${describeStop(model.stopped_by).replaceAll('`', '')}.`,
@@ -108,8 +111,19 @@ function summaryOf(repair: Repair): Block[] {
   ];
 }
 
+function modulesOf(modules: ModulesRecord): Block[] {
+  return Object.entries(modules).map(([path, { saved, text, reasons }]) =>
+    section(path, [...reasons.map((reason) => prose(reason)), diff(saved, text)]),
+  );
+}
+
 function isNotable({ number, now, saved }: CellPair, { edits, remaining, drift, cells }: Repair): boolean {
-  const marked = [...edits, ...remaining, ...drift, ...cells.filter(({ result }) => result === 'differs')];
+  const marked = [
+    ...edits,
+    ...remaining,
+    ...drift.filter(({ file }) => !file),
+    ...cells.filter(({ result }) => result === 'differs'),
+  ];
   return now.source !== saved?.source || marked.some(({ cell }) => cell === number);
 }
 
@@ -144,7 +158,7 @@ function cellOf({ number, now, saved, isMoved, compared }: CellPair, repair: Rep
     outputs.length > 0 ? outputs : [prose('No output', 'quiet')];
   const blocks: Block[] = [
     ...own(repair.edits).map(({ by, reason }) => prose(by === 'model' ? `The model: ${reason}` : reason)),
-    ...own(repair.drift).map(({ code, reason }) =>
+    ...own(repair.drift.filter(({ file }) => !file)).map(({ code, reason }) =>
       prose(`${code} behaves differently now. ${reason}`, 'warn'),
     ),
     ...repair.differences.flatMap((each) =>

@@ -12,10 +12,11 @@ const OLD_LABELS: Readonly<Record<Difference['against'], string>> = {
 };
 
 /** The verdict and the results, in one line. */
-export function headline({ verdict, results, cause, edits, evidence, model }: Repair): string {
-  const edited = plural(new Set(edits.map(({ cell }) => cell)).size, 'cell');
+export function headline(repair: Repair): string {
+  const { verdict, results, cause, edits, evidence, model } = repair;
+  const edited = describeEdited(repair);
   if (verdict === 'broken')
-    return `still broken${edits.length > 0 ? `, after edits to ${edited}` : ''}: ${cause?.detail}`;
+    return `still broken${edited ? `, after edits to ${edited}` : ''}: ${cause?.detail}`;
   const counts = Object.entries({
     same: evidence.same,
     [evidence.differs > 1 ? 'differ' : 'differs']: evidence.differs,
@@ -24,8 +25,16 @@ export function headline({ verdict, results, cause, edits, evidence, model }: Re
   const word = { same: 'the same', differs: 'differ', unknown: 'unknown' }[results];
   const isByAgent = model?.outside && edits.some(({ by }) => by === 'model');
   const agent = isByAgent ? ` by an outside agent (${model.name})` : '';
-  const how = verdict === 'runs' ? 'runs as it is' : `repaired in ${edited}${agent}`;
+  const how = verdict === 'runs' ? 'runs as it is' : `repaired${edited && ` in ${edited}`}${agent}`;
   return `${how}. Results ${word} (${counts.join(', ') || 'it shows and writes nothing'})`;
+}
+
+/** Such as "2 cells and 1 module". Empty if no code was edited. */
+export function describeEdited({ edits, module_edits: inModules = [] }: Repair): string {
+  const counts = { cell: edits.map(({ cell }) => cell), module: inModules.map(({ file }) => file) };
+  return Object.entries(counts)
+    .flatMap(([noun, all]) => (all.length > 0 ? plural(new Set<unknown>(all).size, noun) : []))
+    .join(' and ');
 }
 
 /** What the results were compared with, as indented lines. Empty if the notebook does not run. */
@@ -80,10 +89,13 @@ export function findings({
       : []),
     ...(model?.stopped_by ? [`${model.name} ${describeStop(model.stopped_by)}`] : []),
     ...remaining.slice(1).map(({ cell, error }) => `cell ${cell} raises too, perhaps as a result: ${error}`),
-    ...losses.map(({ cell, loses }) => `the edit to cell ${cell} ${loses}`),
+    ...losses.map(({ file, cell, loses }) => `the edit to ${file ?? `cell ${cell}`} ${loses}`),
     ...differences.map(describeDifference),
     ...warnings.map(({ cell, text }) => `cell ${cell} warns of a wrong value: ${text}`),
-    ...drift.map(({ cell, code, reason }) => `cell ${cell} behaves differently now: ${code}\n  ${reason}`),
+    ...drift.map(
+      ({ file, cell, code, reason }) =>
+        `${file ?? `cell ${cell}`} behaves differently now: ${code}\n  ${reason}`,
+    ),
     ...(noise.length > 0
       ? [
           `partly left out, since it varies between two runs of the original: ${noise.map((each) => (typeof each === 'number' ? `cell ${each}` : each)).join(', ')}`,

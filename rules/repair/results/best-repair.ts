@@ -1,21 +1,17 @@
 // Looks for another repair when the results of the first one differ, and takes the one that agrees best.
 
-import { PYTHON2_REASON } from '../fixers/python2.js';
-import {
-  type Candidate,
-  isClean,
-  type RepairSession,
-  type Version,
-  verifyInFreshKernel,
-} from '../repair-session.js';
+import { PYTHON2_REASON } from '../fixers/python2/syntax.js';
+import { type Candidate, isClean, type RepairSession, verifyInFreshKernel } from '../repair-session.js';
 import { listEdits } from '../report/diff.js';
+import { newLines } from '../search/backtracking.js';
 import type { RepairLoop } from '../search/repair-loop.js';
+import type { Code } from '../syntax/code.js';
 import { type Checked, checkResults } from './check-results.js';
 
 export interface Search {
   readonly loop: RepairLoop;
-  /** The original's run on today's packages. Undefined if a model has edited it since. */
-  readonly start: Version | undefined;
+  /** What the search started from. Undefined if a model has edited the code since. */
+  readonly start: Candidate | undefined;
 }
 
 /** Each costs up to three runs of the notebook. */
@@ -35,7 +31,9 @@ export async function bestRepair(
     if (!candidate || candidate.code.key === best.version.code.key) return false;
     const version = await verifyInFreshKernel(session, candidate);
     const other = isClean(version.execution) ? await checkResults(session, version, tolerance) : undefined;
-    const isBetter = other !== undefined && agreesBetter(other, best);
+    const isBetter =
+      other !== undefined &&
+      (agreesBetter(other, best) || (!!start && isSmallerAndAsGood(other, best, start.code)));
     if (isBetter) best = other;
     return isBetter;
   };
@@ -57,8 +55,18 @@ function agreesBetter({ compared: other }: Checked, { compared: best }: Checked)
   return gained > 0 && gained > other.unchecked.length - best.unchecked.length;
 }
 
+function isSmallerAndAsGood(other: Checked, best: Checked, original: Code): boolean {
+  const sizeOf = ({ version }: Checked): number => newLines(original, version.code).join('').length;
+  // Leaving a silent change unfixed is a smaller edit, and is no better for that.
+  return (
+    JSON.stringify(other.compared) === JSON.stringify(best.compared) &&
+    other.version.fixes.length >= best.version.fixes.length &&
+    sizeOf(other) < sizeOf(best)
+  );
+}
+
 /** The reasons of the edits that could have been made in another way, nearest before a difference first. */
-function suspectedEdits({ version, compared }: Checked, start: Version): string[] {
+function suspectedEdits({ version, compared }: Checked, start: Candidate): string[] {
   const differing = compared.differences.map(({ cell }) => cell ?? version.code.cells.length);
   const distanceOf = (cell: number): number =>
     Math.min(...differing.map((each) => (each >= cell ? each - cell : Infinity)));

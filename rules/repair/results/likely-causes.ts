@@ -30,13 +30,14 @@ export function withCauses(differences: readonly Difference[], clues: Clues): Di
 
 function causeOf({ cell: own }: Difference, clues: Clues): string {
   const cell = own ?? clues.code.cells.length;
-  const nearest = <Clue extends { cell: number }>(all: readonly Clue[]): Clue | undefined =>
-    all.findLast((each) => each.cell <= cell);
+  const nearest = <Clue extends { cell: number; file?: string }>(all: readonly Clue[]): Clue | undefined =>
+    all.findLast((each) => each.cell <= cell && !each.file) ?? all.find((each) => each.file);
+  const placeOf = (clue: { cell: number; file?: string }): string => clue.file ?? `cell ${clue.cell}`;
   const [drift, warning, loss] = [nearest(clues.drift), nearest(clues.warnings), nearest(clues.losses)];
   const known = [
-    drift && { cell: drift.cell, text: `\`${drift.code}\` in cell ${drift.cell}. ${drift.reason}` },
+    drift && { cell: drift.cell, text: `\`${drift.code}\` in ${placeOf(drift)}. ${drift.reason}` },
     warning && { cell: warning.cell, text: `cell ${warning.cell} warns: ${warning.text}` },
-    loss && { cell: loss.cell, text: `the edit to cell ${loss.cell}, which ${loss.loses}` },
+    loss && { cell: loss.cell, text: `the edit to ${placeOf(loss)}, which ${loss.loses}` },
   ];
   const [closest] = known.flatMap((each) => each ?? []).sort((a, b) => b.cell - a.cell);
   if (closest) return closest.text;

@@ -1,5 +1,5 @@
-// Repair without a model: trial runs that fix each exception, then other orders of the cells, and
-// finally a run in a fresh kernel.
+// Repair without a model: trial runs that fix each exception, then other orders of the cells and other
+// fixes in place of earlier ones, and finally a run in a fresh kernel.
 
 import { wasSavedWith } from '../../notebook/index.js';
 import type { Fix } from '../fixers/fixer.js';
@@ -15,6 +15,7 @@ import {
   verifyInFreshKernel,
 } from '../repair-session.js';
 import type { Code } from '../syntax/code.js';
+import { isLater, suspectedFixes } from './backtracking.js';
 import { otherOrders } from './cell-order.js';
 import { type TrialEnd, TrialRun, type UnfixedError } from './trial-run.js';
 
@@ -26,11 +27,13 @@ interface SearchState {
 }
 
 const MAX_TRIALS = 40;
+const MAX_BACKTRACKS = 4;
 
 export class RepairLoop {
   private tried = new Set<string>();
   private trials = 0;
-  private stopsUnfixed = false;
+  private givesUpAt: ((error: UnfixedError) => boolean) | undefined;
+  private backtracks = 0;
 
   constructor(
     private readonly session: RepairSession,
@@ -40,18 +43,26 @@ export class RepairLoop {
 
   /** Runs the code once more, if it has possible silent changes that have not been checked at run time. */
   async detectSilentChanges(code: Code): Promise<void> {
-    if (this.detector.hasUnwatched(code)) await this.trial(code, false);
+    if (this.detector.hasUnwatched(code) && (await this.trial(code, false)).end === 'restart')
+      await this.trial(code, false);
   }
 
-  async repair(start: Version): Promise<Candidate> {
+  /** Runs the code up to its first exception. A trial that follows goes on from there, and repeats nothing. */
+  async raisesInTrial(code: Code): Promise<boolean> {
+    const { trial, end } = await this.trial(code, false, () => true);
+    return end === 'restart' ? this.raisesInTrial(code) : trial.unfixed.length > 0;
+  }
+
+  /** A start with no execution is known to raise. */
+  async repair(start: Candidate): Promise<Candidate> {
     let state: SearchState = { code: start.code, fixes: [], unfixed: [] };
-    if (isClean(start.execution)) state = await this.fixUntilNoChange(start.code, false);
-    else state = await this.reorder(await this.runTrials(state, true), true);
+    if (start.execution && isClean(start.execution)) state = await this.fixUntilNoChange(start.code, false);
+    else state = await this.search(state, start.code);
     for (;;) {
       if (state.unfixed?.length !== 0) return withFixes(start, state);
       const version = await verifyInFreshKernel(this.session, withFixes(start, state));
       if (isClean(version.execution)) return version;
-      const again = await this.reorder(await this.runTrials(state, true), true);
+      const again = await this.search(state, start.code);
       if (again.code === state.code) return version;
       this.session.runner.discard(version.execution.written);
       state = again;
@@ -65,12 +76,12 @@ export class RepairLoop {
   }
 
   /** Repairs anew, with no edit that has this reason, until `allow`. Undefined if there is no other way. */
-  async repairWithout(reason: string, start: Version): Promise<Candidate | undefined> {
+  async repairWithout(reason: string, start: Candidate): Promise<Candidate | undefined> {
     this.session.step.log(`--- the results differ, so looking for a repair without: ${reason}`);
     this.detector.rejected.add(reason);
     this.tried = new Set();
     this.trials = 0;
-    this.stopsUnfixed = true;
+    this.givesUpAt = () => true;
     const candidate = await this.repair(start);
     return candidate.execution && isClean(candidate.execution) ? candidate : undefined;
   }
@@ -94,6 +105,36 @@ export class RepairLoop {
     );
   }
 
+  private async search(from: SearchState, original: Code): Promise<SearchState> {
+    return this.backtrack(await this.reorder(await this.runTrials(from, true), true), original);
+  }
+
+  /** An exception that is left may come from an earlier fix. Another fix there is taken if the run gets further. */
+  private async backtrack(from: SearchState, original: Code): Promise<SearchState> {
+    const { detector, session, tried, givesUpAt } = this;
+    const [error] = from.unfixed ?? [];
+    if (!error) return from;
+    for (const at of suspectedFixes(original, from.fixes, error)) {
+      if (
+        this.backtracks++ >= MAX_BACKTRACKS ||
+        performance.now() > session.deadline - 3000 * session.kernel.seconds
+      )
+        break;
+      const { reason = '' } = from.fixes[at] ?? {};
+      session.step.log(`--- an exception is left, so going back to try without: ${reason}`);
+      detector.withheld.add(reason);
+      this.tried = new Set();
+      this.givesUpAt = (other) => !isLater(other, error);
+      const fixes = from.fixes.slice(0, at);
+      const next = await this.runTrials({ code: fixes.at(-1)?.code ?? original, fixes, unfixed: [] }, true);
+      this.givesUpAt = givesUpAt;
+      if (next.unfixed) return this.backtrack(next, original);
+      detector.withheld.delete(reason);
+      this.tried = tried;
+    }
+    return from;
+  }
+
   /** Runs trials until one finds no further fix. */
   private async runTrials(from: SearchState, fixing: boolean): Promise<SearchState> {
     let { code, fixes } = from;
@@ -104,6 +145,7 @@ export class RepairLoop {
       fixes = [...fixes, ...found];
       if (end === 'stopped') break;
       // After statements have run twice or in part, an exception may be caused by the trial itself.
+      if (found.length === 0 && end === 'restart') continue;
       if (found.length === 0 || (end === 'finished' && trial.unfixed.length === 0))
         return { code, fixes, unfixed: trial.unfixed };
     }
@@ -143,11 +185,15 @@ export class RepairLoop {
     return fix ? [fix, ...this.fixSilentChanges(fix.code, includeUncertain)] : [];
   }
 
-  private async trial(code: Code, fixing: boolean): Promise<{ trial: TrialRun; end: TrialEnd }> {
+  private async trial(
+    code: Code,
+    fixing: boolean,
+    givesUpAt = this.givesUpAt,
+  ): Promise<{ trial: TrialRun; end: TrialEnd }> {
     const { step, kernel, notebook, project } = this.session;
     const { entries, detector, tried } = this;
     step.log(fixing ? '--- a trial run, to find edits' : '--- a trial run, with no edits');
-    await useSetup(this.session, code.setup);
+    await useSetup(this.session, detector.instrumentedSetup(code));
     await kernel.rewind();
     const trial = new TrialRun(code, {
       kernel,
@@ -156,7 +202,7 @@ export class RepairLoop {
       detector,
       tried,
       fixing,
-      stopsUnfixed: this.stopsUnfixed,
+      givesUpAt,
       isSaved: (cell, error, exactly) =>
         wasSavedWith(notebook.cells[code.origins[cell] ?? -1], error, exactly),
     });
@@ -166,7 +212,7 @@ export class RepairLoop {
   }
 }
 
-function withFixes(start: Version, { code, fixes }: SearchState): Candidate {
+function withFixes(start: Candidate, { code, fixes }: SearchState): Candidate {
   if (fixes.length === 0) return start;
   return { code, fixes: [...start.fixes, ...fixes.map((fix) => ({ ...fix, by: 'catalogue' as const }))] };
 }

@@ -1,18 +1,21 @@
 // A trial run: runs the cells in order in one kernel, fixes each exception, and resumes at the statement
 // that raised it. Statements may run twice, so the result still has to be verified in a fresh kernel.
 
+import { posix } from 'node:path';
 import type { CellEnd, CheckpointedKernel } from '../../notebook/index.js';
-import type { Syntax } from '../../python/index.js';
+import { encodeModule } from '../../python/index.js';
 import { FIXERS, MINIMUM_PYTHON } from '../fixers/all-fixers.js';
-import type { Failure, Fix, FrameStatement } from '../fixers/fixer.js';
-import { fromPython2 } from '../fixers/python2.js';
+import { type Failure, type Fix, ownNodes } from '../fixers/fixer.js';
+import { fromPython2 } from '../fixers/python2/syntax.js';
+import { python2Modules } from '../fixers/python2/whole-modules.js';
 import type { SilentChangeDetector } from '../fixers/silent-changes.js';
 import { isAtLeast } from '../installed-packages.js';
-import { type Frame, Probe } from '../probe.js';
-import type { Project } from '../project.js';
+import { holdingFigures, moduleUpdate, Probe } from '../probe.js';
+import { modulesOf, type Project } from '../project.js';
 import type { CatalogueEntry } from '../read-catalogue.js';
 import { setupKey } from '../setup.js';
 import { Code } from '../syntax/code.js';
+import { isMagicCell, notebookStatements, runningModules, type SentCode } from './locate-failure.js';
 
 type Raised = NonNullable<Extract<CellEnd, { kind: 'done' }>['error']>;
 
@@ -25,8 +28,8 @@ interface TrialContext {
   readonly tried: Set<string>;
   /** Whether to edit, or only to watch for silent changes. */
   readonly fixing: boolean;
-  /** Whether to give up at the first exception that no fixer removes. */
-  readonly stopsUnfixed?: boolean;
+  /** Whether to give up at an exception that is left. */
+  givesUpAt?(error: UnfixedError): boolean;
   /** Whether the author left this error there. With `exactly`, its message must match too. */
   isSaved(cell: number, error: Raised, exactly: boolean): boolean;
 }
@@ -35,6 +38,10 @@ interface TrialContext {
 export interface UnfixedError {
   readonly cell: number;
   readonly message: string;
+  /** How many of the cell's statements come after it. Edits add statements above, so this stays the same. */
+  readonly statementsLeft: number;
+  /** The names in the statements that were running. */
+  readonly names: readonly string[];
 }
 
 /** `restart`: an edit changed what has already run, so a checkpoint is needed. `stopped`: the kernel is gone, or it gave up. */
@@ -48,13 +55,16 @@ export class TrialRun {
   readonly fixes: Fix[] = [];
   readonly unfixed: UnfixedError[] = [];
   private readonly probe: Probe;
-  private readonly runs = new Map<number, { cell: number; skipped: number; lines: string[] }>();
+  private readonly sent = new Map<number, SentCode>();
+  /** The version whose modules the kernel has. */
+  private loaded: Code;
 
   constructor(
     private readonly start: Code,
     private readonly context: TrialContext,
   ) {
     this.probe = new Probe(context.kernel);
+    this.loaded = start;
   }
 
   get code(): Code {
@@ -75,27 +85,20 @@ export class TrialRun {
     /** The exception that the latest fixes were for, and how many fixes came before them. */
     let lastError = { signature: '', fixes: 0 };
     for (;;) {
-      const end = await this.runStatements(cell, from);
+      if (!(await this.updateModules())) return 'restart';
+      const { end, reached } = await this.runRest(cell, from);
       if (end.kind !== 'done') return 'stopped';
       if (!end.error || context.isSaved(cell, end.error, context.fixing)) return 'finished';
-      if (!context.fixing) {
-        this.unfixed.push({ cell, message: `${end.error.type}: ${end.error.message}` });
-        return 'finished';
-      }
-      const { failure, statement } = await this.describeFailure(cell, from, end.error);
-      const signature = `${statement} ${failure.message.replace(/line \d+|0x\w+|(?<!\d)\d+\.py/g, '')}`;
+      const { failures, statement, unfixed } = await this.describeFailure(cell, reached, end.error);
+      if (context.detector.isCauseOf(unfixed.message)) return 'restart';
+      const signature = `${unfixed.statementsLeft} ${failures[0]?.code.path} ${unfixed.message.replace(/line \d+|0x\w+|(?<!\d)\d+\.py/g, '')}`;
       if (signature !== lastError.signature) lastError = { signature, fixes: this.fixes.length };
 
-      const fix = await this.findFix(failure);
+      const fix = context.fixing && (await this.findFix(failures));
       if (!fix) {
         // Edits that left the exception as it was are not worth keeping.
-        if (!/^(Syntax|Tab|Indentation)Error$/.test(failure.type)) this.fixes.length = lastError.fixes;
-        if (context.isSaved(cell, end.error, false)) return 'finished';
-        context.detector.record(await this.probe.observations());
-        const silentFix = context.detector.nextFix(this.code, true);
-        if (silentFix) this.fixes.push(silentFix);
-        this.unfixed.push({ cell, message: failure.message });
-        return silentFix ? 'restart' : context.stopsUnfixed ? 'stopped' : 'finished';
+        if (!/^(Syntax|Tab|Indentation)Error$/.test(end.error.type)) this.fixes.length = lastError.fixes;
+        return context.isSaved(cell, end.error, false) ? 'finished' : this.leave(unfixed);
       }
       const before = this.code;
       this.fixes.push(fix);
@@ -105,92 +108,136 @@ export class TrialRun {
     }
   }
 
-  /** Runs a cell from one of its statements on. */
+  /** No fixer removes the exception, but a silent change before it may be its cause. */
+  private async leave(error: UnfixedError): Promise<TrialEnd> {
+    const { detector, fixing, givesUpAt } = this.context;
+    this.unfixed.push(error);
+    if (fixing) detector.record(await this.probe.observations());
+    const silentFix = fixing && detector.nextFix(this.code, true);
+    if (silentFix) this.fixes.push(silentFix);
+    return silentFix ? 'restart' : givesUpAt?.(error) ? 'stopped' : 'finished';
+  }
+
+  /**
+   * Runs a cell from one of its statements on. `reached` is the first statement of the last piece that ran.
+   * A script runs a statement at a time, so that there can be a checkpoint between any two.
+   */
+  private async runRest(cell: number, from: number): Promise<{ end: CellEnd; reached: number }> {
+    const tree = this.code.tree(cell);
+    const last = tree.parts.length - 1;
+    if (!this.context.project.isScript || from >= last || tree.all('ERROR').length > 0)
+      return { end: await this.runStatements(cell, from), reached: from };
+    const watched = this.watched(cell);
+    await this.context.kernel.run(holdingFigures(true));
+    for (let reached = from; ; reached++) {
+      // Only the last statement shows its value, as when the script runs whole.
+      const [before, after] = reached === last ? [`${holdingFigures(false)}\n`, ''] : ['', '\npass'];
+      const end = await this.runStatements(cell, reached, 1, { watched, before, after });
+      if (reached === last || end.kind !== 'done' || end.error || end.exited) return { end, reached };
+    }
+  }
+
+  private watched(cell: number): Code {
+    return new Code([this.context.detector.instrumented(this.code, cell)]);
+  }
+
   private async runStatements(
     cell: number,
     from: number,
     count = Number.POSITIVE_INFINITY,
+    { watched = this.watched(cell), before = '', after = '' } = {},
   ): Promise<CellEnd> {
-    const plain = this.code.cells[cell] ?? '';
-    const watched = this.context.detector.instrumented(this.code, cell);
-    const statements = from > 0 || Number.isFinite(count) ? new Code([watched]).tree(0).parts : [];
-    const start = from > 0 ? (statements[from]?.start ?? watched.length) : 0;
-    const text = watched.slice(start, statements[from + count - 1]?.end);
+    const [whole = ''] = watched.cells;
+    const statements = from > 0 || Number.isFinite(count) ? watched.tree(0).parts : [];
+    const start = from > 0 ? (statements[from]?.start ?? whole.length) : 0;
+    const text = before + whole.slice(start, statements[from + count]?.start) + after;
     const end = await this.context.kernel.run(text);
     // IPython drops the empty lines at the top of a cell.
-    const skipped = (watched.slice(0, start) + (/^\s*\n/.exec(text)?.[0] ?? '')).split('\n').length - 1;
+    const skipped = lineBreaks(whole.slice(0, start) + (/^\s*\n/.exec(text)?.[0] ?? '')) - lineBreaks(before);
     if (end.kind === 'done' && end.count !== null)
-      this.runs.set(end.count, { cell, skipped, lines: plain.split('\n') });
+      this.sent.set(end.count, { cell, skipped, lines: (this.code.cells[cell] ?? '').split('\n') });
     return end;
   }
 
+  /** `failures` has one for each module that was running, innermost first, and then the notebook's. */
   private async describeFailure(
     cell: number,
     from: number,
     error: Raised,
-  ): Promise<{ failure: Failure; statement: number }> {
+  ): Promise<{ failures: Failure[]; statement: number; unfixed: UnfixedError }> {
     const { code, probe } = this;
-    const { frames, message } = await probe.failure();
-    const statements = frames.flatMap((frame, depth) => this.statementsOf(frame, depth));
+    const { project, entries } = this.context;
+    const last = await probe.failure();
+    // IPython keeps no record of some errors, such as a magic's.
+    const { frames, message } = last.message.startsWith(error.type)
+      ? last
+      : { frames: [], message: `${error.type}: ${error.message}` };
+    const statements = notebookStatements(code, frames, this.sent);
     const outermost = statements.findLast((each) => each.cell === cell)?.node;
-    const statement = code
-      .tree(cell)
-      .parts.findIndex((part) => outermost && outermost.type !== 'module' && part.holds(outermost));
-    const whole: FrameStatement = { cell, node: code.tree(cell), depth: 0 };
-    const failure: Failure = {
-      code,
-      cell,
-      type: error.type,
-      message: message.startsWith(error.type) ? message : `${error.type}: ${error.message}`,
-      // An exception in showing a cell's value has no frame in that cell.
-      statements: outermost ? statements : [...statements, whole],
-      probe,
-      project: this.context.project,
-      entries: this.context.entries,
+    const { parts } = code.tree(cell);
+    const holding = parts.findIndex(
+      (part) => outermost && outermost.type !== 'module' && part.holds(outermost),
+    );
+    const statement = isMagicCell(code.cells[cell]) ? 0 : Math.max(from, holding);
+    const shared = { type: error.type, message, probe, project, entries };
+    const inModules = runningModules(code, frames, project).map(({ module, statements }) => ({
+      ...shared,
+      code: module,
+      cell: 0,
+      statements,
+    }));
+    const names = [...inModules.flatMap((each) => each.statements), ...statements]
+      .flatMap(ownNodes)
+      .flatMap(({ node }) => (node.type === 'identifier' ? node.text : []));
+    // An exception in showing a cell's value has no frame in that cell.
+    if (!outermost) statements.push({ cell, node: code.tree(cell), depth: -1 });
+    return {
+      failures: [...inModules, { ...shared, code, cell, statements }],
+      statement,
+      unfixed: { cell, message, statementsLeft: parts.length - statement - 1, names },
     };
-    return { failure, statement: isMagicCell(code.cells[cell]) ? 0 : Math.max(from, statement) };
   }
 
-  private statementsOf({ run, line }: Frame, depth: number): FrameStatement[] {
-    const { code } = this;
-    const ran = this.runs.get(run ?? -1);
-    if (!ran) {
-      // Code under a magic such as %%time has no file name that identifies its cell.
-      const last = [...this.runs.values()].at(-1)?.cell ?? 0;
-      const cells = code.cells
-        .flatMap((text, cell) => (cell <= last && isMagicCell(text) ? cell : []))
-        .reverse();
-      return cells.flatMap((cell) =>
-        statementsAt(code.tree(cell), line + 1).map((node) => ({ cell, node, depth })),
-      );
-    }
-    const { cell, skipped, lines } = ran;
-    if (isMagicCell(code.cells[cell])) return [{ cell, node: code.tree(cell), depth }];
-    // The cell may have been edited since a function in it was defined.
-    const then = line + skipped;
-    const same = (code.cells[cell] ?? '')
-      .split('\n')
-      .flatMap((text, index) => (text === lines[then - 1] ? index + 1 : []));
-    const [now = then] = same.sort((a, b) => Math.abs(a - then) - Math.abs(b - then));
-    return statementsAt(code.tree(cell), now).map((node) => ({ cell, node, depth }));
-  }
-
-  private async findFix(failure: Failure): Promise<Fix | undefined> {
-    const { tried } = this.context;
-    const { installed } = this.context.project;
-    tried.add(failure.code.key);
+  private async findFix(failures: readonly Failure[]): Promise<Fix | undefined> {
+    const { tried, project, detector } = this.context;
+    tried.add(this.code.key);
     for (const fixer of tried.size < MAX_VERSIONS ? FIXERS : []) {
-      if (!isAtLeast(installed, 'python', MINIMUM_PYTHON.get(fixer) ?? '2')) continue;
-      for await (const fix of fixer(failure)) {
-        const version = fix.code.key;
-        if (tried.has(version) || this.context.detector.rejected.has(fix.reason)) continue;
-        tried.add(version);
-        if (fixer === fromPython2 && /print/.test(failure.message))
-          this.context.detector.age = { ...this.context.detector.age, python2: true };
-        return fix;
+      if (!isAtLeast(project.installed, 'python', MINIMUM_PYTHON.get(fixer) ?? '2')) continue;
+      for (const failure of failures) {
+        for await (const fix of fixer(failure)) {
+          const code = this.withEdit(failure.code, fix.code);
+          if (tried.has(code.key) || detector.isRefused(fix.reason)) continue;
+          tried.add(code.key);
+          if ([fromPython2, python2Modules].includes(fixer) && /print/.test(failure.message))
+            detector.notePython2(failure.code.path);
+          return { ...fix, code };
+        }
       }
     }
     return undefined;
+  }
+
+  /** The notebook after a fixer's edit, which may be to one of its modules. */
+  private withEdit(before: Code, after: Code): Code {
+    if (after.path === undefined) return after;
+    const notebook = this.code.withSetup(after.setup);
+    return after.cells[0] === before.cells[0] ? notebook : notebook.withModule(after);
+  }
+
+  /** Gives the kernel the modules as they are now. False if one could not be loaded again. */
+  private async updateModules(): Promise<boolean> {
+    const { project, detector, kernel } = this.context;
+    const { code, loaded } = this;
+    this.loaded = code;
+    if (code.setup.modules === loaded.setup.modules) return true;
+    for (const module of modulesOf(project, code)) {
+      const { path = '' } = module;
+      if (code.setup.modules.get(path) === loaded.setup.modules.get(path)) continue;
+      const text = encodeModule(detector.instrumented(module, 0));
+      const end = await kernel.run(moduleUpdate(posix.relative(project.home, path), text));
+      if (end.kind !== 'done' || end.error) return false;
+    }
+    return true;
   }
 
   /**
@@ -198,7 +245,8 @@ export class TrialRun {
    * Undefined if the trial has to restart.
    */
   private async catchUp(before: Code, cell: number, failed: number): Promise<number | undefined> {
-    if (setupKey(before.setup) !== setupKey(this.code.setup)) return undefined;
+    const { setup } = this.code;
+    if (setupKey({ ...before.setup, modules: setup.modules }) !== setupKey(setup)) return undefined;
     let from = 0;
     for (let each = 0; each <= cell; each++) {
       if (before.cells[each] === this.code.cells[each] && each < cell) continue;
@@ -218,19 +266,6 @@ export class TrialRun {
   }
 }
 
-function isMagicCell(text: string | undefined): boolean {
-  return /^\s*%%/.test(text ?? '');
-}
-
-/** The innermost statements that have a part on this line. */
-function statementsAt(module: Syntax, line: number): Syntax[] {
-  const lines = module.source.split('\n');
-  const start = lines.slice(0, line - 1).reduce((sum, text) => sum + text.length + 1, 0);
-  const end = start + (lines[line - 1]?.length ?? 0);
-  const leaves = module
-    .all()
-    .filter((node) => node.children.length === 0 && node.start < end && node.end > start)
-    // These belong to the block around the statement.
-    .filter(({ type }) => type !== ';' && type !== 'comment');
-  return [...new Set(leaves.map((node) => node.statement))];
+function lineBreaks(text: string): number {
+  return text.split('\n').length - 1;
 }

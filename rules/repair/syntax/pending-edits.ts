@@ -142,7 +142,9 @@ export class PendingEdits {
       const top = this.code.tree(cell).parts;
       const topStatement = top.find((each) => each.holds(node));
       const first = top.find(
-        (each) => each === topStatement || (!/import|__future__/.test(each.type) && !/^[%!]/.test(each.text)),
+        (each) =>
+          each === topStatement ||
+          (!/import|__future__/.test(each.type) && !/^[%!]/.test(each.text) && !isDocstring(each)),
       );
       const start = first ? first.source.lastIndexOf('\n', first.start - 1) + 1 : 0;
       const previous = first && top[top.indexOf(first) - 1];
@@ -161,8 +163,13 @@ function isLoadedBy(name: string, { imported, bound }: Import): boolean {
   return name === bound || isWithin(imported, parent);
 }
 
+function isDocstring(statement: Syntax): boolean {
+  return statement.parent?.parts[0] === statement && statement.parts[0]?.type === 'string';
+}
+
+/** A cell magic, a `#!` line and a coding line work only at the top. */
 function headerEnd(text: string): number {
-  return /^\s*%%.*\n/.exec(text)?.[0].length ?? 0;
+  return /^\s*%%.*\n|^(#!.*\n)?(#.*coding[:=].*\n)?/.exec(text)?.[0].length ?? 0;
 }
 
 /** One statement for all that comes from each module. */

@@ -203,28 +203,29 @@ test(
 );
 
 test(
-  'a name that a module beside the notebook needs is put back from the notebook',
+  'a name that a module which cannot be edited needs is put back from the notebook',
   needsSandbox(),
   async (t) => {
     const project = new Project(t, {
       ...LIBRARY,
-      'helper.py': `import cPickle, json
+      'lost.py': 'from lib import nowhere\nnowhere()\n',
+      'a.ipynb': notebook([
+        `%%writefile helper.py
+import cPickle, json
 from lib.words import shout
 import lib
 def greet(words):
     return [shout(lib.oldest(words)) for _ in xrange(cPickle.loads(cPickle.dumps(2)))]
 `,
-      'lost.py': 'from lib import nowhere\n',
-      'a.ipynb': notebook([
-        cell('import helper'),
+        cell('from lib import first, text\nimport helper'),
         cell('print(helper.greet(["hi"]));  # why', "['HI', 'HI']\n"),
       ]),
       'b.ipynb': notebook(['import lost']),
     });
     const [a, b] = await revive(project, ['a.ipynb', 'b.ipynb'], 1);
-    assert.deepEqual([a.verdict, a.results], ['repaired', 'same']);
+    assert.deepEqual([a.verdict, a.differences], ['repaired', []]);
     assert.match(
-      a.sources[1],
+      a.sources[2],
       /^pkgutil\.resolve_name\('lib'\)\.oldest = pkgutil\.resolve_name\('lib\.first'\) {2}# for helper$/m,
     );
     assert.deepEqual([b.verdict, b.sources], ['broken', ['import lost']]);

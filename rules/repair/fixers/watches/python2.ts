@@ -2,7 +2,7 @@
 
 import { calledName } from '../../../python/index.js';
 import { type CellNode, type Code, inserting, replacing, wrapping } from '../../syntax/code.js';
-import { LISTS_REASON, listCalls } from '../lazy-iterators.js';
+import { LISTS_REASON, listCalls } from '../python2/lazy-iterators.js';
 import type { WatchedCode } from './watched-code.js';
 
 const DIVISION = 'Python 3.0: / between whole numbers used to round down';

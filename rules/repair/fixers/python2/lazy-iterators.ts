@@ -1,8 +1,8 @@
 // Fixer: adds `list()` around `map`, `range`, `keys` and other calls that returned a list in Python 2.
 
-import { argumentsOf, calledName } from '../../python/index.js';
-import { type CellNode, type Code, wrapping } from '../syntax/code.js';
-import { type Failure, type Fix, ownNodes } from './fixer.js';
+import { argumentsOf, calledName } from '../../../python/index.js';
+import { type CellNode, type Code, wrapping } from '../../syntax/code.js';
+import { type Failure, type Fix, ownNodes } from '../fixer.js';
 
 export const LISTS_REASON = 'Python 3.0: this used to give a list';
 const FUNCTION_BY_TYPE: Readonly<Record<string, string>> = {

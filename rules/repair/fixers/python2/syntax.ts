@@ -1,8 +1,8 @@
 // Fixer: converts Python 2 syntax to Python 3. Changes to the standard library are in catalogue/python.yaml.
 
-import { isBinding, isVariable, type Syntax } from '../../python/index.js';
-import { type CellNode, type Code, type Edit, inserting, replacing } from '../syntax/code.js';
-import type { Failure, Fix } from './fixer.js';
+import { isBinding, isVariable, type Syntax } from '../../../python/index.js';
+import { type CellNode, type Code, type Edit, inserting, replacing } from '../../syntax/code.js';
+import type { Failure, Fix } from '../fixer.js';
 
 export const PYTHON2_REASON = 'Python 3.0: this is the syntax of Python 2';
 

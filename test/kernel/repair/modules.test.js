@@ -1,0 +1,126 @@
+// `cmbuild revive` on a project's own modules, on scripts, and where the search has to go back.
+
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { needsSandbox, Project } from '../../rig.js';
+import { notebook, SHARED_STORE, WITH_LIBRARIES } from '../../support/notebooks.js';
+
+const saved = (source, text) => ({
+  cell_type: 'code',
+  source,
+  metadata: {},
+  outputs: [{ output_type: 'stream', name: 'stdout', text }],
+});
+
+async function revive(project, path, flags = ['--set', 'vars.base=[]']) {
+  const { notebooks } = await project.build(['revive', path, '--no-reference', ...flags, ...SHARED_STORE]);
+  const [entry] = notebooks;
+  const read = (name) => project.read(entry.report.replace(/report\.txt$/, name));
+  return { ...entry, read };
+}
+
+test(
+  'a Python 2 package in the root is found and converted, with its divisions',
+  needsSandbox(),
+  async (t) => {
+    const project = new Project(t, {
+      '.git/HEAD': '',
+      'shapes/__init__.py': 'from grid import Grid\n',
+      'shapes/helper.py': 'def half(n):\n    return n / 2\n\ndef share(n):\n    return n / 2\n',
+      'shapes/grid.py': `#!/usr/bin/env python
+"""Grids."""
+import helper
+
+class Grid:
+    def __init__(self, cells):
+        self.cells = cells
+
+    def __nonzero__(self):
+        return len(self.cells) > 0
+
+    def show(self):
+        print helper.half(7), helper.share(7.0), reduce(max, self.cells)
+
+    def unused(self, d):
+        return [k for k in xrange(3) if d.has_key(k)]
+`,
+      'work/a.ipynb': notebook(
+        ['from shapes import Grid', saved('Grid([1, 2]).show()\nprint(bool(Grid([])))', '3 3.5 2\nFalse\n')],
+        { language_info: { name: 'python', version: '2.7.11' } },
+      ),
+    });
+    const result = await revive(project, 'work/a.ipynb');
+    assert.deepEqual([result.verdict, result.results, result.losses], ['repaired', 'same', []]);
+    const modules = JSON.parse(result.read('modules.json'));
+    assert.equal(modules['shapes/__init__.py'].text, 'from .grid import Grid\n');
+    assert.equal(
+      modules['shapes/helper.py'].text,
+      'def half(n):\n    return n // 2\n\ndef share(n):\n    return n / 2\n',
+    );
+    assert.match(
+      modules['shapes/grid.py'].text,
+      /^#!\/usr\/bin\/env python\n"""Grids."""\nfrom \. import helper\n/,
+    );
+    assert.match(modules['shapes/grid.py'].text, /\[k for k in range\(3\) if k in d\]/);
+    assert.match(result.read('report.txt'), /repaired in 1 cell and 3 modules/);
+    assert.equal(
+      project.json(result.output).cells[0].source.join(''),
+      'import os\nimport sys\nsys.path.append(os.path.abspath(".."))\nfrom shapes import Grid',
+    );
+  },
+);
+
+test('a module that uses np.float is repaired, and so are old magics', needsSandbox(), async (t) => {
+  const project = new Project(t, {
+    'helpers.py': 'import numpy as np\n\ndef load():\n    return np.zeros(2, dtype=np.float)\n',
+    'a.ipynb': notebook(
+      [
+        '% matplotlib inline\nx = (7\n% len("ab"))',
+        '%matplotlib inline  # plots',
+        '%matplotlib qt',
+        '%install_ext https://example.invalid/a.py',
+        '# how long\n%%capture\ny = 1',
+        saved('from helpers import load\nprint(load().dtype, x, y)', 'float64 1 1\n'),
+      ],
+      { language_info: { name: 'python', version: '3.6.4' } },
+    ),
+  });
+  const result = await revive(project, 'a.ipynb', WITH_LIBRARIES);
+  assert.deepEqual([result.verdict, result.results], ['repaired', 'same']);
+  assert.match(JSON.parse(result.read('modules.json'))['helpers.py'].text, /dtype=float\)/);
+  assert.deepEqual(
+    project.json(result.output).cells.map(({ source }) => source.join('')),
+    [
+      '%matplotlib inline\nx = (7\n% len("ab"))',
+      '# plots\n%matplotlib inline',
+      '%matplotlib inline',
+      'pass  # %install_ext https://example.invalid/a.py',
+      '%%capture\n# how long\ny = 1',
+      'from helpers import load\nprint(load().dtype, x, y)',
+    ],
+  );
+});
+
+test(
+  'the search takes back a fix that leads nowhere, in a script that exits early',
+  needsSandbox(),
+  async (t) => {
+    const entry = (to) =>
+      `  - { in: mine 1.0, why: "it became ${to}", rewrite: { "$x.old()": "$x.${to}()" } }\n`;
+    const project = new Project(t, {
+      'mine.yaml': `entries:\n${entry('split')}${entry('upper')}`,
+      'a.py': `import sys
+word = 'ab'.old()
+shout = word + '!'
+sys.exit(0)
+raise RuntimeError('not reached')
+`,
+    });
+    const result = await revive(project, 'a.py', ['--set', 'vars.base=[]', '--catalogue', 'mine.yaml']);
+    assert.equal(result.verdict, 'repaired');
+    assert.deepEqual(
+      result.edits.map(({ reason }) => reason),
+      ['mine 1.0: it became upper'],
+    );
+  },
+);
