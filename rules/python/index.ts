@@ -41,6 +41,7 @@ export { canonicalName } from './package-name.js';
 export { knownPackages, PACKAGES_FILE, prefixesOf } from './packages.js';
 export { referencesInScript } from './project/code-references.js';
 export { archiveFor, buildableArchiveFor, isWheel } from './releases/archives.js';
+export { type Sources, sourcesOf } from './releases/release-sources.js';
 export { Releases, type SOURCES } from './releases/releases.js';
 export { readCode } from './source/imports.js';
 export { portableSource } from './source/portable-source.js';

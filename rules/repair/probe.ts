@@ -6,9 +6,12 @@ import { objectsIn } from '../lib/json.js';
 import type { CheckpointedKernel } from '../notebook/index.js';
 
 /** To be loaded in this order. */
-export const PROBE_FILES = ['probe.py', 'fixers/watches/conditions.py', 'fixers/watches/promotion.py'].map(
-  (name) => new URL(name, import.meta.url),
-);
+export const PROBE_FILES = [
+  'probe.py',
+  'fixers/watches/conditions.py',
+  'fixers/watches/promotion.py',
+  'derived/describe.py',
+].map((name) => new URL(name, import.meta.url));
 const TIMEOUT_SECONDS = 120;
 
 export interface Frame {
@@ -92,7 +95,8 @@ export class Probe {
     );
   }
 
-  private ask(question: string, ...given: Value[]): Promise<Value | undefined> {
+  /** The answer is the notebook's to alter, so check it. */
+  ask(question: string, ...given: Value[]): Promise<Value | undefined> {
     const code = `__cmbuild__.answer("${question}", __import__("json").loads(${JSON.stringify(JSON.stringify(given))}))`;
     return this.kernel.ask(code, TIMEOUT_SECONDS);
   }

@@ -1,5 +1,5 @@
 // Reads and checks the catalogue of library changes: renamed and removed APIs, and changed defaults.
-// docs/repair.md gives its format.
+// docs/catalogue.md gives its format.
 
 import { type Document, isNode, isSeq, LineCounter, parseDocument } from 'yaml';
 import type { InputFile } from '../../src/index.js';
@@ -101,7 +101,7 @@ export function readEntries(name: string, text: string): CatalogueEntry[] {
   });
 }
 
-function parseEntry(fields: Json): CatalogueEntry {
+export function parseEntry(fields: Json): CatalogueEntry {
   const unknown = Object.keys(fields).find((field) => !FIELDS.includes(field));
   if (unknown !== undefined)
     throw new Error(`there is no field "${unknown}". Choose from: ${FIELDS.join(', ')}`);

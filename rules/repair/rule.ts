@@ -23,6 +23,8 @@ import { PACKAGES_FILE, pythonParser } from '../python/index.js';
 import { DOWNGRADES_FILE } from './adapt-catalogue.js';
 import { INSPECTION_FILE } from './agent/inspection-tools.js';
 import { TOOLS_FILE } from './agent/tool-calls.js';
+import { MINED_FILES } from './derived/from-mined-entries.js';
+import { WARNINGS_FILE } from './derived/releases/run-release.js';
 import { lossesOf } from './guards/edit-losses.js';
 import { isAtLeast, listInstalled } from './installed-packages.js';
 import type { ModelOutcome } from './llm/model-session.js';
@@ -71,6 +73,8 @@ export const repair = defineRule<Settings>({
   givesUp: ['broken'],
   data: [
     ...CATALOGUE_FILES,
+    ...MINED_FILES,
+    WARNINGS_FILE,
     DOWNGRADES_FILE,
     ...PROMPT_FILES,
     ...PROBE_FILES,

@@ -37,12 +37,18 @@ targets:
 }
 
 /** Runs trials until one makes no edit, and leaves the kernel without variables. `watched` are the silent entries. */
-export async function repairInKernel(kernel, start, age, watched = builtInEntries()) {
+export async function repairInKernel(
+  kernel,
+  start,
+  age,
+  watched = builtInEntries(),
+  { entries = builtInEntries(), project } = {},
+) {
   const detector = new SilentChangeDetector(watched, age);
   const context = {
     kernel: { run: (code) => kernel.run(code, {}), ask: async (code) => (await kernel.ask(code)).answer },
-    entries: builtInEntries(),
-    project: { installed: new Map(), files: new Map(), modules: new Map(), home: '.' },
+    entries,
+    project: { installed: new Map(), files: new Map(), modules: new Map(), home: '.', ...project },
     detector,
     tried: new Set(),
     fixing: true,

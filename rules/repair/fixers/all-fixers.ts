@@ -1,5 +1,7 @@
 // The fixers, in the order in which they are tried. Add a new one here.
 
+import { fromMinedEntries } from '../derived/from-mined-entries.js';
+import { fromReleases } from '../derived/from-releases.js';
 import { codeInStrings } from './code-in-strings.js';
 import { compatibilityShims } from './compatibility-shims.js';
 import type { Fixer } from './fixer.js';
@@ -30,6 +32,8 @@ export const FIXERS: readonly Fixer[] = [
   lateImports,
   floatIndexes,
   lazyIterators,
+  fromMinedEntries,
+  fromReleases,
   keywordOnlyArguments,
   codeInStrings,
   windowsPaths,
@@ -41,5 +45,6 @@ export const MINIMUM_PYTHON: ReadonlyMap<Fixer, string> = new Map([
   [python2Modules, '3'],
   [fromPython2, '3'],
   [lazyIterators, '3'],
+  [fromReleases, '3.8'],
   [compatibilityShims, '3.9'],
 ]);

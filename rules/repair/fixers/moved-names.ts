@@ -19,14 +19,29 @@ export interface Move {
 type Locate = (name: string) => Promise<Move | undefined>;
 
 export async function* movedNames(failure: Failure): AsyncIterable<Fix> {
-  const { code, type, message, statements, probe, entries } = failure;
+  const { code, entries } = failure;
+  for await (const { name, gone } of goneNames(failure)) {
+    // An entry for this very exception knows more than a search does. A search would find `tf.placeholder`
+    // in `compat.v1`, where it works only once the entry has turned eager execution off.
+    if (listedMoves(entries, name).length === 0)
+      yield* fromCatalogue({
+        ...failure,
+        entries: entries.filter(({ anywhere, error }) => anywhere && error),
+      });
+    const fix = await relocate(code, gone, entries, (each) => locate(failure, gone, each));
+    if (fix) yield fix;
+  }
+}
+
+/** The failing statement's full names that do not exist, each with its shortest start that does not. */
+export async function* goneNames(failure: Failure): AsyncIterable<{ name: string; gone: string }> {
+  const { code, type, message, statements, probe } = failure;
   if (!/^(Import|ModuleNotFound|Attribute|Name)Error$/.test(type)) return;
-  const [statement] = statements;
+  // A line can have several statements.
+  const failing = statements.filter(({ depth }) => depth === statements[0]?.depth);
   const here = ({ cell, node }: CellNode): boolean =>
-    !!statement && cell === statement.cell && statement.node.holds(node);
-  const used = statement
-    ? ownNodes(statement).filter(({ node }) => node.role !== 'object' && dottedParts(node))
-    : [];
+    failing.some((statement) => cell === statement.cell && statement.node.holds(node));
+  const used = failing.flatMap(ownNodes).filter(({ node }) => node.role !== 'object' && dottedParts(node));
   const names = [
     ...code.imports.filter(here).map(({ imported }) => imported),
     ...used.flatMap((place) => code.fullNamesOf(place)),
@@ -38,15 +53,7 @@ export async function* movedNames(failure: Failure): AsyncIterable<Fix> {
     if (gone === undefined || tried.has(gone) || !mentions(message, gone.slice(gone.lastIndexOf('.') + 1)))
       continue;
     tried.add(gone);
-    // An entry for this very exception knows more than a search does. A search would find `tf.placeholder`
-    // in `compat.v1`, where it works only once the entry has turned eager execution off.
-    if (listedMoves(entries, name).length === 0)
-      yield* fromCatalogue({
-        ...failure,
-        entries: entries.filter(({ anywhere, error }) => anywhere && error),
-      });
-    const fix = await relocate(code, gone, entries, (each) => locate(failure, gone, each));
-    if (fix) yield fix;
+    yield { name, gone };
   }
 }
 

@@ -1,0 +1,22 @@
+// Fixer: for any installed package, reads its earlier releases to learn what became of the name, the
+// parameter or the string that the code failed on.
+
+import { Fault } from '../../../src/index.js';
+import type { Failure, Fix } from '../fixers/fixer.js';
+import { changedDefaults, namedArguments, oldKeywords, oldStrings } from './old-arguments.js';
+import { oldMembers, oldNames } from './old-names.js';
+
+const FIXERS = [oldNames, oldMembers, oldKeywords, namedArguments, oldStrings, changedDefaults];
+
+export async function* fromReleases(failure: Failure): AsyncIterable<Fix> {
+  for (const fixer of FIXERS) {
+    try {
+      yield* fixer(failure);
+    } catch (error) {
+      // A repair works without the index too, as under --offline, with what it has read before.
+      if (!(error instanceof Fault) || failure.project.step.signal.aborted) throw error;
+      failure.project.step.log(`old releases cannot be read: ${error.message}`);
+      return;
+    }
+  }
+}
