@@ -20,7 +20,7 @@ def use(name: str, keywords: list[str]) -> None:
             found = getattr(found, part)
         except AttributeError:
             found = importlib.import_module(".".join(parts[:index]))
-    function = found.fget if isinstance(found, property) else found
+    function: Any = found.fget if isinstance(found, property) else found
     for count in range(5):
         try:
             function(*[None] * count, **dict.fromkeys(keywords, True))
