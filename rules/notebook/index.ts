@@ -1,6 +1,7 @@
 // What other packs may import from this one.
 
 export { markdownBlocks, notebookIn, outputBlocks } from './cells-view.js';
+export { DOWNLOAD_FILES, DOWNLOAD_INPUTS, DOWNLOAD_SETTINGS, type Download } from './downloads/downloads.js';
 export { OBSERVING_FILES, type ObservedRun, observeRun } from './observing/observed-run.js';
 export { compareReferences, type Reference, readReference } from './observing/reference-record.js';
 export type { Pins } from './pins.js';

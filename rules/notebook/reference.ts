@@ -4,6 +4,7 @@ import { defineRule, isRecord, type RuleContext } from '../../src/index.js';
 import { compareTraces, compareWithReference, type Trace } from '../compare/index.js';
 import { readRecord, writeJson } from '../lib/json.js';
 import { DAY_SCHEMA } from '../python/index.js';
+import { DOWNLOAD_FILES, DOWNLOAD_INPUTS, DOWNLOAD_SETTINGS } from './downloads/downloads.js';
 import {
   DEFAULT_DAY,
   OBSERVING_FILES,
@@ -26,11 +27,12 @@ interface Settings extends RunSettings {
 
 export const reference = defineRule<Settings>({
   description: 'Runs a notebook with fixed seeds and a fixed clock, and records all that it shows and writes',
-  revision: 1,
-  data: OBSERVING_FILES,
+  revision: 2,
+  data: [...OBSERVING_FILES, ...DOWNLOAD_FILES],
   ...RUN_RULE_FIELDS,
   settings: {
     ...RUN_RULE_FIELDS.settings,
+    ...DOWNLOAD_SETTINGS,
     seed: SEED_SCHEMA,
     date: {
       ...DAY_SCHEMA,
@@ -50,9 +52,10 @@ export const reference = defineRule<Settings>({
   },
   inputs: {
     ...RUN_RULE_FIELDS.inputs,
+    ...DOWNLOAD_INPUTS,
     pins: { description: 'Give it pins.json of notebook.pins, for its date and versions.', optional: true },
   },
-  out: ['reference.json', '*.ipynb', 'files?', 'trace.json?'],
+  out: ['reference.json', '*.ipynb', 'files?', 'trace.json?', 'downloads?'],
 
   async run(step) {
     const { seed, control, variables } = step.settings;
@@ -65,6 +68,7 @@ export const reference = defineRule<Settings>({
         : undefined;
     const day = step.settings.date ?? pins?.date ?? DEFAULT_DAY;
     const runner = new NotebookRunner(step, file, reading);
+    await runner.prepareData(['downloads']);
     const runs: Partial<Record<RunName, ObservedRun>> = {};
     /** A further run that gets less far than the first is of no use. */
     const observe = async (name: RunName): Promise<void> => {

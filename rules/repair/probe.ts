@@ -11,6 +11,7 @@ export const PROBE_FILES = [
   'fixers/watches/conditions.py',
   'fixers/watches/promotion.py',
   'derived/describe.py',
+  'data/paths.py',
 ].map((name) => new URL(name, import.meta.url));
 const TIMEOUT_SECONDS = 120;
 

@@ -6,6 +6,8 @@ import { withoutDescriptions } from '../compare/index.js';
 import { writeJson } from '../lib/json.js';
 import {
   CheckpointedKernel,
+  DOWNLOAD_FILES,
+  DOWNLOAD_INPUTS,
   errorLine,
   lastRunDay,
   NO_LIMIT,
@@ -23,6 +25,7 @@ import { PACKAGES_FILE, pythonParser } from '../python/index.js';
 import { DOWNGRADES_FILE } from './adapt-catalogue.js';
 import { INSPECTION_FILE } from './agent/inspection-tools.js';
 import { TOOLS_FILE } from './agent/tool-calls.js';
+import { explainCause } from './data/explain-cause.js';
 import { MINED_FILES } from './derived/from-mined-entries.js';
 import { WARNINGS_FILE } from './derived/releases/run-release.js';
 import { lossesOf } from './guards/edit-losses.js';
@@ -36,7 +39,15 @@ import { PROBE_FILES } from './probe.js';
 import { readProject } from './project.js';
 import { CATALOGUE_FILES } from './read-catalogue.js';
 import { repairNotebook } from './repair-notebook.js';
-import { codeIn, isClean, type RepairSession, readModules, useSetup, withCode } from './repair-session.js';
+import {
+  codeIn,
+  firstError,
+  isClean,
+  type RepairSession,
+  readModules,
+  useSetup,
+  withCode,
+} from './repair-session.js';
 import { diffOf, listEdits } from './report/diff.js';
 import { editedModules, modulesDiff, modulesRecord } from './report/module-edits.js';
 import type { Effort, Repair } from './report/record.js';
@@ -79,6 +90,7 @@ export const repair = defineRule<Settings>({
     ...PROMPT_FILES,
     ...PROBE_FILES,
     ...OBSERVING_FILES,
+    ...DOWNLOAD_FILES,
     INSPECTION_FILE,
     TOOLS_FILE,
     PACKAGES_FILE,
@@ -92,6 +104,7 @@ export const repair = defineRule<Settings>({
   settings: SETTINGS,
   inputs: {
     ...RUN_RULE_FIELDS.inputs,
+    ...DOWNLOAD_INPUTS,
     baseline: {
       description: 'Name the target that uses notebook.execute on the same notebook, to spare the first run.',
       optional: true,
@@ -127,6 +140,7 @@ export const repair = defineRule<Settings>({
     'run.json',
     'log.txt',
     'files',
+    'downloads?',
   ],
   limits: { ...RUN_RULE_FIELDS.limits, tokens: NO_LIMIT, dollars: NO_LIMIT },
   narrow: RUN_RULE_FIELDS.narrow,
@@ -210,7 +224,10 @@ export const repair = defineRule<Settings>({
       verdict,
       results,
       success: { no_error: clean, guards_passed: passed, same_results: passed && results === 'same' },
-      cause: clean ? null : classifyFailure(execution, code),
+      cause: clean
+        ? null
+        : await explainCause(classifyFailure(execution, code), firstError(execution), session),
+      downloads: session.runner.downloads?.used ?? [],
       remaining: execution.run.errors.flatMap((error) =>
         error.saved ? [] : { cell: error.cell, error: errorLine(error).slice(0, 300) },
       ),
@@ -243,6 +260,7 @@ export async function openSession(
   const runner = new NotebookRunner(step, step.file('notebook'), reading);
   // So that two methods or models that make the same edits get the same outputs.
   runner.usualSeed = 1;
+  await runner.prepareData(['downloads', 'reference']);
   const kernel = createKernel(step, runner, forOutsideAgent);
   const reference =
     step.files('reference').length > 0 ? await readReference(step.files('reference')) : undefined;

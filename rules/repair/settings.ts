@@ -2,7 +2,7 @@
 
 import type { Value } from '../../src/index.js';
 import { TOLERANCE_SCHEMA } from '../compare/index.js';
-import { RUN_RULE_FIELDS, RUN_SEED_SCHEMA, type RunSettings } from '../notebook/index.js';
+import { DOWNLOAD_SETTINGS, RUN_RULE_FIELDS, RUN_SEED_SCHEMA, type RunSettings } from '../notebook/index.js';
 import { DAY_SCHEMA } from '../python/index.js';
 import { AGENT_SETTINGS, type AgentSettings } from './agent/settings.js';
 import { METHODS } from './methods.js';
@@ -54,6 +54,7 @@ export const SETTINGS = {
     default: true,
   },
   ...AGENT_SETTINGS,
+  ...DOWNLOAD_SETTINGS,
   date: {
     ...DAY_SCHEMA,
     description:

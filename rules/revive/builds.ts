@@ -6,6 +6,7 @@ import type { NotebookPath } from './notebook-paths.js';
 import type { Options } from './options.js';
 import { declarePipeline, type ReferenceChoice, type TargetName } from './pipeline.js';
 import type { Outcome } from './report.js';
+import { keepDownloads } from './visible/recorded-downloads.js';
 
 type Report = Awaited<ReturnType<CommandCall['build']>>;
 /** The first of a notebook's steps that did not finish. */
@@ -73,6 +74,14 @@ export class Builds {
       await declarePipeline(this.call, this.options, notebooks, goal, reference),
     );
     this.reports.push(report);
+    for (const notebook of notebooks) {
+      const targets = reference === true ? (['revive.reference', goal] as const) : [goal];
+      keepDownloads(
+        this.call,
+        notebook.absolute,
+        targets.map((target) => this.folderOf(notebook, target)),
+      );
+    }
     return (notebook) => {
       const own = report.steps.filter(({ id }) => id.slice(id.indexOf(':') + 1) === notebook.id);
       return own.find(({ status }) => status === 'failed') ?? own.find(({ status }) => status === 'blocked');

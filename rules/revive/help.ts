@@ -48,7 +48,7 @@ export const help: Omit<PackCommand, 'run'> = {
     },
     date: { value: 'YYYY-MM-DD', help: 'when the notebooks last ran, if not as they or git say' },
     releases: { value: 'FILE', help: 'a table of release dates, for a package index that gives none' },
-    network: { help: 'let the notebooks use the network' },
+    network: { help: 'let the notebooks use the network, and record what they download for later runs' },
     set: {
       value: 'vars.NAME=VALUE',
       multiple: true,

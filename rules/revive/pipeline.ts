@@ -10,6 +10,7 @@ import { storedRepair } from './mcp/stored-repairs.js';
 import type { NotebookPath } from './notebook-paths.js';
 import type { Options } from './options.js';
 import { Projects } from './visible/projects.js';
+import { recordedDownloads } from './visible/recorded-downloads.js';
 import { visibleFiles } from './visible-files.js';
 
 export type TargetName = keyof ReturnType<typeof declareTargets>;
@@ -33,6 +34,8 @@ const NOTEBOOK_INPUTS = {
   notebook: '${{ each.notebook.file }}',
   files: ['${{ each.notebook.files }}', '!.*'],
 };
+
+const DOWNLOADS_INPUT = ['${{ each.notebook.downloads }}'];
 
 /** Whether an upgrade is compared with a reference run, and if not, the reason for each notebook that has one. */
 export type ReferenceChoice = true | ReadonlyMap<string, string>;
@@ -58,6 +61,7 @@ export async function declarePipeline(
       id,
       file: input(absolute),
       files: files.map(input),
+      downloads: [recordedDownloads(call, absolute) ?? []].flat().map(escapeLookups),
       date: options.date ?? null,
       commit_date: (needsCommitDate && (await lastCommitDate(call.host, absolute))) || null,
       outside_repair:
@@ -88,12 +92,14 @@ function declareTargets(
     resources: { memory: variable('memory') },
     ...(options.network && { network: true }),
   };
+  const recording = options.network ? { record_downloads: true } : undefined;
   const repair = (strategy: 'upgrade' | 'downgrade', environment: string) => ({
     ...runsNotebook,
     rule: 'repair.notebook',
     environment,
     in: {
       ...NOTEBOOK_INPUTS,
+      downloads: DOWNLOADS_INPUT,
       lock: `${environment}/requirements.lock`,
       ...(hasReference && strategy === 'upgrade' && { reference: ':revive.reference' }),
       ...(catalogues.length > 0 && { catalogue: catalogues.map(input) }),
@@ -104,6 +110,7 @@ function declareTargets(
       checkpoints: variable('checkpoints'),
       tolerance: variable('tolerance'),
       strategy,
+      ...recording,
       ...options.agent,
       method: options.method,
       drift: options.fixDrift ? 'fix' : 'auto',
@@ -161,8 +168,8 @@ function declareTargets(
       ...runsNotebook,
       rule: 'notebook.reference',
       environment: ':revive.pins',
-      in: { ...NOTEBOOK_INPUTS, pins: ':revive.pins/pins.json' },
-      with: { variables: options.compare },
+      in: { ...NOTEBOOK_INPUTS, downloads: DOWNLOADS_INPUT, pins: ':revive.pins/pins.json' },
+      with: { variables: options.compare, ...recording },
     },
   } satisfies PipelineDeclaration['targets'];
 }

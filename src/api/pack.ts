@@ -106,7 +106,14 @@ export interface CommandCall extends Folder {
   /** The folder that the user's paths start from. */
   readonly directory: string;
   /** The command's own files, by plain names. They stay with the working copy, and `cache gc` leaves them. */
-  readonly kept: { read(name: string): string | undefined; write(name: string, text: string): void };
+  readonly kept: {
+    read(name: string): string | undefined;
+    write(name: string, text: string): void;
+    /** The absolute path of a folder among them, which may not exist. A pipeline can take it as an input. */
+    folder(name: string): string;
+    /** Copies files into such a folder, in the order given. */
+    addFiles(name: string, paths: readonly string[]): void;
+  };
   /** Writes to standard output. */
   print(text: string): void;
   /** Tells the user what is ignored because the folder is not trusted: these things, and the engine's own. */

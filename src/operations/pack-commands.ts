@@ -1,7 +1,7 @@
 // What a pack's command or service gets from the engine: the folder that it runs in, and builds of its pipeline.
 
 import { randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
+import { copyFileSync, existsSync, renameSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Folder } from '../api/host.js';
 import type { CommandCall } from '../api/pack.js';
@@ -11,7 +11,7 @@ import type { BuildOptions, BuildReport } from '../engine/options-and-events.js'
 import { PipelineError } from '../errors.js';
 import { commandHost } from '../runtime/host.js';
 import { isTrusted, locateUntrusted } from '../store/cache-origin.js';
-import { readIfAny, writeAtomically } from '../store/disk/files.js';
+import { makeFolder, readIfAny, writeAtomically } from '../store/disk/files.js';
 import { locateProject } from '../store/project.js';
 
 export function folderOf(options: BuildOptions): Folder {
@@ -25,6 +25,15 @@ export function keptFiles(command: string, options: BuildOptions): CommandCall['
   return {
     read: (name) => readIfAny(pathOf(name))?.toString(),
     write: (name, text) => writeAtomically(pathOf(name), text, `${pathOf(name)}-${randomUUID()}`),
+    folder: pathOf,
+    addFiles(name, paths) {
+      makeFolder(pathOf(name));
+      for (const path of paths) {
+        const temporary = `${pathOf(name)}-${randomUUID()}`;
+        copyFileSync(path, temporary);
+        renameSync(temporary, join(pathOf(name), basename(path)));
+      }
+    },
   };
 }
 

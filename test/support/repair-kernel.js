@@ -48,7 +48,14 @@ export async function repairInKernel(
   const context = {
     kernel: { run: (code) => kernel.run(code, {}), ask: async (code) => (await kernel.ask(code)).answer },
     entries,
-    project: { installed: new Map(), files: new Map(), modules: new Map(), home: '.', ...project },
+    project: {
+      step: { settings: {} },
+      installed: new Map(),
+      files: new Map(),
+      modules: new Map(),
+      home: '.',
+      ...project,
+    },
     detector,
     tried: new Set(),
     fixing: true,

@@ -14,7 +14,7 @@ export const COMMAND_ERROR = 'CommandFailed';
 
 /** These install, download, list, search or tidy up. If the notebook needed what they do, a later cell fails. */
 export const HARMLESS =
-  /^(sudo +)?(\S*\/)?((python[\d.]* +-m +)?pip[\d.]*|(uv|conda|mamba)(?! +run)|apt|apt-get|brew|wget|curl|gdown|kaggle|git +clone|nvidia-smi|nvcc|jupyter(?!.*execute)|ls|dir|tree|which|type|[ef]?grep|diff|cmp|test|mkdir|rm|rmdir|ln|open|say|clear)(\s|$)/;
+  /^(sudo +)?(\S*\/)?((python[\d.]* +-m +)?pip[\d.]*|(python[\d.]* +-m +)?(spacy +download|nltk\.downloader)|(uv|conda|mamba)(?! +run)|apt|apt-get|brew|wget|curl|gdown|kaggle|git +clone|nvidia-smi|nvcc|jupyter(?!.*execute)|ls|dir|tree|which|type|[ef]?grep|diff|cmp|test|mkdir|rm|rmdir|ln|open|say|clear)(\s|$)/;
 const QUOTED_LINES = 12;
 
 /** `payload` is that of the kernel's reply, to which commands.py adds. */

@@ -4,7 +4,9 @@ import { posix } from 'node:path';
 import { Fault, type InputFile, type Rule, type RuleContext, type Workspace } from '../../../src/index.js';
 import { fileSignatures } from '../../lib/files/file-signatures.js';
 import { writeJson } from '../../lib/json.js';
+import { type DownloadSettings, Downloads } from '../downloads/downloads.js';
 import { codeOf, type Notebook, type ReadResult } from '../reading/document.js';
+import { hidePointer, keepIfWritten, lfsPointers } from '../reading/lfs-pointers.js';
 import { projectPathOf, withoutUnusedCode } from '../reading/referenced-files.js';
 import { type CellError, errorLine, type Run } from '../records.js';
 import { COMMANDS_FILE, errorOf } from './failed-commands.js';
@@ -13,7 +15,7 @@ import { endingOf, NotebookPass, type RunCell } from './run-cells.js';
 import { RUN_SEED_SCHEMA, seedKernel } from './seeding.js';
 import { keepWritten, setUpKaggleFolder, setUpOwnFolder } from './working-folder.js';
 
-export interface RunSettings {
+export interface RunSettings extends DownloadSettings {
   readonly layout: 'beside' | 'kaggle';
   readonly competition?: string;
   readonly seed?: number;
@@ -96,6 +98,10 @@ export class NotebookRunner {
   usualSeed: number | undefined;
   /** For the kernels that start from now on. */
   overlay: Overlay = {};
+  /** Set by `prepareData`. */
+  downloads: Downloads | undefined;
+  /** The paths of the files that are only Git LFS pointers. Set by `prepareData`. */
+  pointers: readonly string[] = [];
   private runs = 0;
 
   constructor(
@@ -105,6 +111,12 @@ export class NotebookRunner {
   ) {
     if (step.settings.layout === 'beside' && step.files('data').length > 0)
       throw new Error('the input "data" is for `layout: kaggle`. Otherwise put it under "files"');
+  }
+
+  /** From now on, downloads use the recordings in these inputs, and a Git LFS pointer cannot be read as data. */
+  async prepareData(recordingInputs: readonly string[]): Promise<void> {
+    this.downloads = await Downloads.open(this.step, recordingInputs);
+    this.pointers = (await lfsPointers(this.step.files('files'))).map((file) => this.pathOf(file));
   }
 
   /** Where a file is put, below the folder that the notebook may write in. */
@@ -188,15 +200,19 @@ export class NotebookRunner {
       step.fs.remove(`${layout.writable}/${path}`);
       step.write(`${layout.writable}/${path}`, content);
     }
+    const { downloads } = this;
+    const pointers = this.pointers.map((path) => `${layout.writable}/${path}`);
+    for (const path of pointers) hidePointer(step.fs, path);
     const before = fileSignatures(step.fs, layout.writable);
     const kernel = await Kernel.start(
       { folder: step.folder, session: environment.session },
-      layout,
+      downloads ? { ...layout, sandbox: { ...layout.sandbox, expose: [downloads.sharedFolder] } } : layout,
       withCheckpoints,
       hashSeed ?? seed,
     );
     if (!(kernel instanceof Kernel)) return kernel;
     await kernel.load(COMMANDS_FILE);
+    await downloads?.attach(kernel);
     if (seed !== undefined) await seedKernel(kernel, seed);
 
     const isScript = reading.format === 'script';
@@ -211,6 +227,7 @@ export class NotebookRunner {
         if (kind === 'stream') printed = `${printed}${content.text}`.slice(-QUOTED_CHARACTERS);
         onMessage?.(kind, content);
       });
+      await downloads?.collect(folder);
       const failure = end.kind === 'done' && !end.error && errorOf(end.commands, printed);
       if (failure) {
         onMessage?.('error', {
@@ -233,6 +250,8 @@ export class NotebookRunner {
     }
     const close: OpenKernel['close'] = async (keep) => {
       const outside = await kernel.close();
+      await downloads?.collect(folder);
+      for (const path of pointers) keepIfWritten(step.fs, path);
       const to = `written-${folder}`;
       const written = keep
         ? { folder: to, files: keepWritten(step, layout, before, to), outside }

@@ -6,7 +6,7 @@ import { readPackFile } from '../../../src/index.js';
 import { parsePython, pythonParser, type Syntax } from './syntax-tree.js';
 
 const LEFT_OUT_IMPORT =
-  /^from (typing|__future__|driver|snapshots|values|patching|seeds|clock|shown_values|plot_calls|figures) import/;
+  /^from (typing|__future__|driver|snapshots|values|patching|seeds|clock|shown_values|plot_calls|figures|recorder) import/;
 const sources = new Map<string, string>();
 
 /** Line numbers are preserved. */

@@ -1,5 +1,9 @@
 // The fixers, in the order in which they are tried. Add a new one here.
 
+import { withoutColab } from '../data/colab.js';
+import { libraryData } from '../data/library-data.js';
+import { misplacedFiles, silentlyMissingFiles, windowsEscapes } from '../data/misplaced-files.js';
+import { outputFolders } from '../data/output-folders.js';
 import { fromMinedEntries } from '../derived/from-mined-entries.js';
 import { fromReleases } from '../derived/from-releases.js';
 import { codeInStrings } from './code-in-strings.js';
@@ -17,7 +21,6 @@ import { fromPylab } from './pylab.js';
 import { lazyIterators } from './python2/lazy-iterators.js';
 import { fromPython2 } from './python2/syntax.js';
 import { python2Modules } from './python2/whole-modules.js';
-import { windowsPaths } from './windows-paths.js';
 
 export const FIXERS: readonly Fixer[] = [
   magics,
@@ -25,6 +28,11 @@ export const FIXERS: readonly Fixer[] = [
   fromPython2,
   relativeImports,
   modulesElsewhere,
+  windowsEscapes,
+  withoutColab,
+  outputFolders,
+  misplacedFiles,
+  libraryData,
   movedNames,
   fromCatalogue,
   fromErrorMessage,
@@ -36,7 +44,7 @@ export const FIXERS: readonly Fixer[] = [
   fromReleases,
   keywordOnlyArguments,
   codeInStrings,
-  windowsPaths,
+  silentlyMissingFiles,
   compatibilityShims,
 ];
 

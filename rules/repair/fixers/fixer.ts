@@ -32,6 +32,8 @@ export interface Fix {
   readonly reason: string;
   /** The catalogue's entries that made it, which may say what it loses. */
   readonly entries?: readonly CatalogueEntry[];
+  /** It changes only where files are read and written. The guards would take its new path for a hard-coded result. */
+  readonly onlyFindsData?: true;
 }
 
 /** Yields possible fixes, the likeliest first. */

@@ -39,14 +39,14 @@ export function lossesOf(original: Code, fixes: readonly (Fix & { readonly by: s
 /** Pairs of a cell's origin and what is lost there. */
 function lossesOfEdit(
   before: Code,
-  { code, entries = [] }: Fix,
+  { code, entries = [], onlyFindsData }: Fix,
   original: Code,
   last: Code,
 ): [number, string][] {
   const changed = [...new Set([...code.origins, ...before.origins])].filter(
     (origin) => before.textOf(origin) !== code.textOf(origin),
   );
-  if (changed.length === 0) return [];
+  if (changed.length === 0 || onlyFindsData) return [];
   const effects = withoutHelpers(editEffects(before, code, ''), entries);
   const rewritten = effects.removed.filter((old) =>
     entries.some((entry) => keepsParts(entry, effects.before, old)),

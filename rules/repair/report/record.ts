@@ -2,7 +2,7 @@
 
 import type { ModelUsage } from '../../../src/index.js';
 import type { Compared, Divergence, Summary } from '../../compare/index.js';
-import type { Checkpoints, Pins } from '../../notebook/index.js';
+import type { Checkpoints, Download, Pins } from '../../notebook/index.js';
 import type { SilentChange } from '../fixers/silent-changes.js';
 import type { Loss } from '../guards/edit-losses.js';
 import type { Cause } from '../search/classify-failure.js';
@@ -31,6 +31,8 @@ export interface Repair extends Compared, Summary {
   readonly module_edits?: readonly { readonly file: string; readonly reason: string }[];
   /** What the edits drop or change of the notebook's work. */
   readonly losses: readonly Loss[];
+  /** The recordings that answered its downloads. */
+  readonly downloads?: readonly Download[];
   /** Code that runs, but was seen to do something other than it used to. */
   readonly drift: readonly SilentChange[];
   /** For each cell, its number in the original. Null for a new one. */

@@ -82,6 +82,7 @@ export function findings({
   saved_errors: saved,
   model,
   checkpoints,
+  downloads = [],
 }: Repair): string[] {
   return [
     ...(model?.objection
@@ -101,6 +102,7 @@ export function findings({
           `partly left out, since it varies between two runs of the original: ${noise.map((each) => (typeof each === 'number' ? `cell ${each}` : each)).join(', ')}`,
         ]
       : []),
+    ...downloads.map(({ address, bytes }) => `recorded download: ${address} (${plural(bytes, 'byte')})`),
     ...(saved.length > 0 ? [`left alone, since it was saved with its error: cell ${saved.join(', ')}`] : []),
     ...(model?.refusals ?? []).map((reason) => `an edit by the model was refused: ${reason}`),
     ...(model && checkpoints?.reason

@@ -46,7 +46,7 @@ function declareTargets({ revive: { targets }, network, clock }: PipelineOptions
   const run = (environment: string, control: boolean): TargetDeclaration => ({
     ...inEnvironment(environment),
     rule: 'notebook.reference',
-    in: inputs,
+    in: { ...inputs, downloads: ['${{ each.notebook.downloads }}'] },
     with: { ...(clock && { date: clock }), variables: true, control },
     ...(network && { network }),
   });
