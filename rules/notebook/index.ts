@@ -14,10 +14,10 @@ export {
   readNotebook,
   writeNotebook,
 } from './reading/document.js';
-export { findNeeds } from './reading/imports.js';
+export { findNeeds, isInProject } from './reading/imports.js';
 export { DATE_SOURCES, declaresPython2, lastRunDay, suggestsDate } from './reading/last-run.js';
 export { maskMagics } from './reading/magics.js';
-export { describesPackages, escapeRegExp, isCode, projectPathOf } from './reading/referenced-files.js';
+export { escapeRegExp, isCode, projectPathOf } from './reading/referenced-files.js';
 export {
   type CellError,
   describeFailure,
@@ -25,6 +25,7 @@ export {
   type ListedNotebook,
   listNotebooks,
   type Metadata,
+  type PackageSearch,
   type Run,
   type RunStatus,
 } from './records.js';

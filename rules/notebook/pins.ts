@@ -5,7 +5,10 @@ import { readRecord, writeJson } from '../lib/json.js';
 import {
   DATES_SCHEMA,
   DAY_SCHEMA,
+  type DeclaredPin,
   dateSourceOf,
+  dayOfPins,
+  declaredPins,
   HISTORY_FILE,
   history,
   LOCK_FILE,
@@ -22,7 +25,7 @@ import {
   type SOURCES,
   VERSION_SCHEMA,
 } from '../python/index.js';
-import { type DateSource, guessDay } from './reading/last-run.js';
+import { bestDate, type DateSource } from './reading/last-run.js';
 import type { Metadata } from './records.js';
 
 interface Settings {
@@ -49,9 +52,12 @@ export interface Pins {
   readonly timed_out?: readonly string[];
 }
 
+/** Libraries that are this much newer than the project's pins are unlikely to work with them. */
+const LATE_COMMIT_MS = 2 * 365 * 24 * 3600 * 1000;
+
 export const pins = defineRule<Settings>({
   description: 'Picks the Python and the package versions that a notebook originally ran on',
-  revision: 1,
+  revision: 2,
   data: [HISTORY_FILE],
   settings: {
     policy: {
@@ -92,15 +98,15 @@ export const pins = defineRule<Settings>({
     const { settings } = step;
     const metadata = await readRecord<Metadata>(step.files('metadata'), 'metadata.json', 'packages');
     if (metadata.unreadable) throw new Error(`${metadata.notebook} cannot be read: ${metadata.unreadable}`);
-    const [date, source] = dateOf(metadata, settings);
     const lines = [...settings.base, ...metadata.packages.filter((name) => !history().successors.has(name))];
+    const { date, source, declared } = await readEvidence(step, metadata, lines);
     // Before Python 3.5, most notebooks were in Python 2, and none recorded its version.
     const likely2 = metadata.python_version === null && date < (releaseDay(OLDEST_PYTHON_3) ?? '');
     const python = settings.python ?? (metadata.python === 2 || likely2 ? '2.7' : undefined);
     const found =
       settings.policy === 'published'
         ? await pinPublished(step, lines, date, python)
-        : await pinResolved(step, lines, date, python, metadata);
+        : await pinResolved(step, lines, date, python, metadata, declared);
     const record = {
       notebook: metadata.notebook,
       policy: settings.policy,
@@ -114,12 +120,28 @@ export const pins = defineRule<Settings>({
 
 type ChosenPins = Omit<Pins, 'notebook' | 'policy' | 'date' | 'date_source'>;
 
-function dateOf(metadata: Metadata, settings: Settings): [string, DateSource] {
-  if (settings.date) return [settings.date, 'given'];
-  if (metadata.date) return [metadata.date, metadata.date_source ?? 'given'];
-  if (settings.commit_date) return [settings.commit_date, 'git'];
-  const guess = guessDay(metadata.python_version);
-  if (guess) return [guess, 'python_version'];
+/** The notebook's date, and the versions that its project pins for `lines`. */
+async function readEvidence(
+  step: RuleContext<Settings>,
+  metadata: Metadata,
+  lines: readonly string[],
+): Promise<{ date: string; source: DateSource; declared: DeclaredPin[] }> {
+  const { settings } = step;
+  const [known, source] = bestDate(metadata, settings.date, settings.commit_date) ?? [];
+  const limit = source === 'python_version' ? undefined : known;
+  const declared = await declaredPins(
+    (settings.policy === 'resolved' && metadata.search?.declared) || [],
+    lines.flatMap((line) => parseRequirement(line)?.name ?? []),
+    limit,
+    new Releases(step, await dateSourceOf(step), limit, step.limits.lookup_timeout),
+  );
+  const pinned = dayOfPins(declared);
+  const isBetter = (day: string): boolean =>
+    known === undefined ||
+    (source === 'python_version' && day > known) ||
+    (source === 'git' && Date.parse(known) - Date.parse(day) > LATE_COMMIT_MS);
+  if (pinned !== undefined && isBetter(pinned)) return { date: pinned, source: 'requirements', declared };
+  if (known !== undefined && source !== undefined) return { date: known, source, declared };
   throw new Error(
     `nothing says when ${metadata.notebook} last ran. Give its date: --date YYYY-MM-DD to revive, or \`date\` under \`with\``,
   );
@@ -131,13 +153,15 @@ async function pinResolved(
   day: string,
   python: string | undefined,
   { python_version: saved }: Metadata,
+  declared: readonly DeclaredPin[],
 ): Promise<ChosenPins> {
+  const asked = declared.map(({ name, version }) => `${name}==${version}`);
   const { lock, notes, left_out, ...found } = await resolveDated(
     {
       python: python ?? '3',
       preferred: saved === null ? undefined : minorOf(saved),
       day,
-      lines: [...new Set(['ipykernel', ...lines])],
+      lines: [...new Set(['ipykernel', ...lines, ...asked])],
       lenient: true,
       source: await dateSourceOf(step),
       seconds: step.limits.lookup_timeout,
@@ -147,9 +171,13 @@ async function pinResolved(
   for (const note of notes) step.log(note);
   for (const [name, reason] of Object.entries(left_out)) step.log(`left out ${name}: ${reason}`);
   const all = linesOf(found.pins);
+  const fromFiles = [...new Set(declared.map(({ file }) => file))].flatMap((file) => {
+    const taken = asked.filter((line, at) => declared[at]?.file === file && all.includes(line));
+    return taken.length > 0 ? `as ${file} asks: ${taken.join(', ')}` : [];
+  });
   step.write(LOCK_FILE, lock);
   step.write(PINS_FILE, pinListText({ python: found.python, day, lines: all }));
-  return { python: found.python, pins: all, notes, left_out };
+  return { python: found.python, pins: all, notes: [...fromFiles, ...notes], left_out };
 }
 
 async function pinPublished(

@@ -3,7 +3,9 @@
 import type { GatheredItem } from '../../src/index.js';
 import type { FailedCommand, Results } from '../compare/index.js';
 import { readRecord } from '../lib/json.js';
+import type { DeclaredPackage, FoundPackage } from '../python/index.js';
 import type { Needs } from './reading/imports.js';
+import type { DateSource } from './reading/last-run.js';
 
 export interface Metadata extends Omit<Needs, 'python'> {
   /** Its file name. */
@@ -22,6 +24,21 @@ export interface Metadata extends Omit<Needs, 'python'> {
   readonly run_time: number | null;
   readonly datasets: readonly string[];
   readonly nltk_corpora: readonly string[];
+  /** With the setting `find_packages`. */
+  readonly search?: PackageSearch;
+}
+
+/** What was found out about the imports that packages.yaml does not list. */
+export interface PackageSearch {
+  /** The code's date, by which a package had to be out. */
+  readonly date: string | null;
+  readonly date_source: DateSource | null;
+  /** What the project's own files name. */
+  readonly declared: readonly DeclaredPackage[];
+  /** These are among `packages`. One that is not `up_to_date` would hold today's libraries back. */
+  readonly found: readonly (FoundPackage & { readonly module: string; readonly up_to_date: boolean })[];
+  /** By module, why no package is taken for it. */
+  readonly not_found: Readonly<Record<string, string>>;
 }
 
 export type RunStatus =

@@ -43,14 +43,22 @@ export const requirements = defineRule<Settings>({
   out: ['requirements.txt'],
 
   async run(step) {
-    const { packages } = await readRecord<Metadata>(step.files('metadata'), 'metadata.json', 'packages');
+    const { packages, search } = await readRecord<Metadata>(
+      step.files('metadata'),
+      'metadata.json',
+      'packages',
+    );
     const files = await Promise.all(step.files('base').map((file) => file.text()));
     const base = requirementLines([...step.settings.base, ...files].join('\n'));
     const given = [
       ...KERNEL_DEPENDENCIES,
       ...base.map((line) => canonicalName(/^[\w.-]*/.exec(line)?.[0] ?? '')),
     ];
-    const own = ['ipykernel', ...packages].filter((name) => !given.includes(name));
+    // The repair adds these if they are really needed, and reports what they hold back.
+    const outdated = search?.found.flatMap(({ name, up_to_date }) => (up_to_date ? [] : name)) ?? [];
+    const own = ['ipykernel', ...packages].filter(
+      (name) => !given.includes(name) && !outdated.includes(name),
+    );
     step.write('requirements.txt', `${requirementLines([...base, ...own].join('\n')).join('\n')}\n`);
   },
 });

@@ -11,8 +11,17 @@ export {
   shortDigest,
   TEMPLATE_FILES,
 } from './environments/dockerfile.js';
+export { failedBuildsIn } from './environments/failed-builds.js';
 export { defaultPythonVersion } from './environments/interpreter.js';
 export { findUv, sandboxIndexVariables, uvErrorMessage } from './environments/uv.js';
+export {
+  ASSUMED_DAY,
+  type Candidate as NamedPackage,
+  type Evidence,
+  type FoundPackage,
+  PackageFinder,
+} from './finding/package-finder.js';
+export { archiveToRead, codeMatches } from './finding/release-files.js';
 export {
   fullVersion,
   HISTORY_FILE,
@@ -24,9 +33,12 @@ export {
   releaseDay,
 } from './history.js';
 export { DATES_SCHEMA, dateSourceOf } from './lock-rule.js';
+export { changeLock, versionsIn } from './locking/changed-lock.js';
 export { NoSolution, resolveDated } from './locking/dated-lock.js';
+export { type DeclaredPin, dayOfPins, declaredPins } from './locking/declared-pins.js';
 export { lockFor } from './locking/lock.js';
 export {
+  isLock,
   LOCK_FILE,
   lockText,
   parseLock,
@@ -40,7 +52,12 @@ export { compareVersions, DAY_SCHEMA, exactVersion, isPreRelease } from './locki
 export { canonicalName } from './package-name.js';
 export { knownPackages, PACKAGES_FILE, prefixesOf } from './packages.js';
 export { referencesInScript } from './project/code-references.js';
-export { archiveFor, buildableArchiveFor, isWheel } from './releases/archives.js';
+export {
+  type DeclaredPackage,
+  declaredPackages,
+  declaresPackages,
+} from './project-files/declared-packages.js';
+export { archiveFor, buildableArchiveFor, isWheel, type Release } from './releases/archives.js';
 export { type Sources, sourcesOf } from './releases/release-sources.js';
 export { Releases, type SOURCES } from './releases/releases.js';
 export { readCode } from './source/imports.js';

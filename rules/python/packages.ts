@@ -1,5 +1,5 @@
-// Which package on PyPI provides which module, from packages.yaml. A name is never guessed, because
-// installing a wrong guess would run a stranger's code.
+// Which package on PyPI provides which module, from packages.yaml. These need no proof, unlike
+// those that finding/package-finder.ts looks for.
 
 import { parse } from 'yaml';
 import { readPackFile } from '../../src/index.js';
@@ -20,16 +20,21 @@ interface KnownPackages {
   readonly implied: readonly (readonly [text: string, name: string])[];
   /** A name given to `pip install`, to the package that is installed in its place. */
   readonly replaced: ReadonlyMap<string, string>;
+  /** Names that projects give to their own modules. */
+  readonly generic: ReadonlySet<string>;
+  /** A module that is gone, to the module of another package that took its place. */
+  readonly moved: ReadonlyMap<string, string>;
+  /** A module that has left the standard library, to the package that still has it. */
+  readonly removed: ReadonlyMap<string, string>;
 }
 
 let known: KnownPackages | undefined;
 
 export function knownPackages(): KnownPackages {
   if (!known) {
-    const file: Record<'same' | 'standard' | 'python2' | 'platform', string> &
-      Record<'renamed' | 'needs' | 'implied' | 'replaced', Record<string, string>> = parse(
-      readPackFile(PACKAGES_FILE),
-    );
+    const file: Record<'same' | 'standard' | 'python2' | 'platform' | 'generic', string> &
+      Record<'renamed' | 'needs' | 'implied' | 'replaced' | 'moved' | 'removed', Record<string, string>> =
+      parse(readPackFile(PACKAGES_FILE));
     const words = (text: string): string[] => text.trim().split(/\s+/);
     known = {
       packages: new Map([
@@ -42,6 +47,9 @@ export function knownPackages(): KnownPackages {
       needs: new Map(Object.entries(file.needs)),
       implied: Object.entries(file.implied),
       replaced: new Map(Object.entries(file.replaced)),
+      generic: new Set(words(file.generic)),
+      moved: new Map(Object.entries(file.moved)),
+      removed: new Map(Object.entries(file.removed)),
     };
   }
   return known;

@@ -1,5 +1,5 @@
-# The trusted mapping from modules to packages on PyPI. A module that is not here is reported,
-# and nothing is installed for it.
+# The trusted mapping from modules to packages on PyPI. For a module that is not here, a package
+# is installed only if it is proved: see finding/package-finder.ts.
 
 # The package has the module's name.
 same: >-
@@ -42,6 +42,8 @@ renamed:
   bayes_opt: bayesian-optimization
   Bio: biopython
   bs4: beautifulsoup4
+  chart_studio: chart-studio
+  community: python-louvain
   Crypto: pycryptodome
   cv2: opencv-python-headless
   Cython: cython
@@ -63,8 +65,10 @@ renamed:
   Levenshtein: levenshtein
   mpl_toolkits: matplotlib
   mpl_toolkits.basemap: basemap
+  mpl_finance: mpl-finance
   netCDF4: netcdf4
   OpenGL: pyopengl
+  ot: pot
   past: future
   PIL: pillow
   pkg_resources: setuptools
@@ -86,6 +90,7 @@ renamed:
   spellchecker: pyspellchecker
   surprise: scikit-surprise
   tensorboardX: tensorboardx
+  ternary: python-ternary
   umap: umap-learn
   vaderSentiment: vadersentiment
   yaml: pyyaml
@@ -157,6 +162,32 @@ replaced:
   opencv-contrib-python-headless: opencv-python-headless
   tensorflow-gpu: tensorflow
   pytorch: torch
+
+# Modules that went to another package. That is installed only once the old import has failed.
+moved:
+  fbprophet: prophet
+  IPython.parallel: ipyparallel
+  matplotlib.finance: mpl_finance
+  pandas.io.data: pandas_datareader.data
+  pandas.io.wb: pandas_datareader.wb
+  plotly.grid_objs: chart_studio.grid_objs
+  plotly.plotly: chart_studio.plotly
+  plotly.widgets: chart_studio.widgets
+
+# Modules that have left the standard library, and the package that still has each.
+removed:
+  distutils: setuptools
+
+# A package of the same name is not what code means by these. Most are names that projects give their own modules.
+generic: >-
+  analysis apex api app args base build client common conf config configs configuration constants core credentials
+  cudf cuml cupy custom data database dataloader dataset db demo docs engine env environment eval evaluation example examples
+  experiment experiments features func funcs function functions google graph helper helper_functions helpers keys
+  layers lib libs load loader log logger loss losses main metrics misc model models module modules net network
+  networks new nn options parameters params paths pipeline plot plots plotting preprocess preprocessing process
+  processing project run script scripts secret server settings setup shared simulation solution solutions source
+  src stats support test testing tests tool tools torch_xla train trainer training transforms user util utilities utility
+  utils vis visualization visualize visuals viz
 
 # Only a hosted platform has these.
 platform: google.colab kaggle_datasets kaggle_secrets kaggle_web_client learntools

@@ -12,6 +12,7 @@ export const PROBE_FILES = [
   'fixers/watches/promotion.py',
   'derived/describe.py',
   'data/paths.py',
+  'packages/library_failure.py',
 ].map((name) => new URL(name, import.meta.url));
 const TIMEOUT_SECONDS = 120;
 
@@ -30,6 +31,13 @@ export interface MissingNames {
   readonly names: readonly string[];
   /** The module that its import statement names, or ''. */
   readonly module: string;
+}
+
+/** Something that an installed library does not have: a name in a module, a class's member, or a parameter. */
+export interface MissingFeature {
+  readonly name: string;
+  readonly kind: 'name' | 'member' | 'keyword';
+  readonly keyword?: string | undefined;
 }
 
 export class Probe {
@@ -57,6 +65,21 @@ export class Probe {
       by: requester,
       names: [names].flat().flatMap((name) => dottedName(name) ?? []),
       module: dottedName(module) ?? '',
+    };
+  }
+
+  /** The libraries that the last exception came through, innermost first, and a member or keyword that it missed. */
+  async libraryFailure(): Promise<{ libraries: string[]; features: MissingFeature[] }> {
+    const answer = await this.ask('library_failure');
+    const { libraries = [], features } = isRecord(answer) ? answer : {};
+    return {
+      libraries: [libraries].flat().flatMap((name) => dottedName(name) ?? []),
+      features: objectsIn(features).flatMap((feature): MissingFeature | [] => {
+        const [name, keyword] = [dottedName(feature.name), dottedName(feature.keyword)];
+        return name === undefined
+          ? []
+          : { name, keyword, kind: keyword === undefined ? 'member' : 'keyword' };
+      }),
     };
   }
 

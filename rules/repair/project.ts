@@ -3,6 +3,7 @@
 import type { InputFile, RuleContext } from '../../src/index.js';
 import { codeOf, type NotebookRunner, openNotebook, type RunSettings } from '../notebook/index.js';
 import type { Installed } from './installed-packages.js';
+import type { PackageMoves } from './packages/package-moves.js';
 import { Code } from './syntax/code.js';
 
 export interface Project {
@@ -16,6 +17,8 @@ export interface Project {
   readonly modules: ReadonlyMap<string, Code>;
   /** When the code last ran, as YYYY-MM-DD, if that is known. */
   readonly date: string | undefined;
+  /** Undefined if its packages cannot be changed. */
+  readonly packages: PackageMoves | undefined;
   /** In the environment of the version that ran last. */
   installed: Installed;
 }
@@ -26,7 +29,7 @@ const LARGEST_MODULE = 1024 * 1024;
 export async function readProject(
   step: RuleContext<RunSettings>,
   runner: NotebookRunner,
-  known: Pick<Project, 'date' | 'installed' | 'isScript'>,
+  known: Pick<Project, 'date' | 'packages' | 'installed' | 'isScript'>,
 ): Promise<Project> {
   const files = new Map(step.files('files').map((file) => [runner.pathOf(file), file]));
   const modules = new Map<string, Code>();

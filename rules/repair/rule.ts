@@ -35,6 +35,8 @@ import { PROMPT_FILES, PROMPT_NAMES } from './llm/prompt.js';
 import { needsModel } from './methods.js';
 import { withPython3Kernel } from './notebook-age.js';
 import { replayRepair } from './outside/stored-repair.js';
+import { PackageMoves } from './packages/package-moves.js';
+import { HAS_FEATURE_FILE } from './packages/removed-features.js';
 import { PROBE_FILES } from './probe.js';
 import { readProject } from './project.js';
 import { CATALOGUE_FILES } from './read-catalogue.js';
@@ -67,6 +69,7 @@ const EMPTY_RECORD = {
   saved_errors: [],
   edits: [],
   module_edits: [],
+  packages: [],
   losses: [],
   evidence: { same: 0, differs: 0, unchecked: 1 },
   reference: { used: false, reason: null },
@@ -94,13 +97,19 @@ export const repair = defineRule<Settings>({
     INSPECTION_FILE,
     TOOLS_FILE,
     PACKAGES_FILE,
+    HAS_FEATURE_FILE,
   ],
   llm: true,
   roles: ['reviewer'],
   prompts: PROMPT_NAMES,
   withoutModel: settingsWithoutModel,
   maxima: ['rounds', 'steps'],
-  timings: ['effort.json#seconds', 'effort.json#dollars', 'run.json#wall_time'],
+  timings: [
+    'effort.json#seconds',
+    'effort.json#install_seconds',
+    'effort.json#dollars',
+    'run.json#wall_time',
+  ],
   settings: SETTINGS,
   inputs: {
     ...RUN_RULE_FIELDS.inputs,
@@ -116,6 +125,11 @@ export const repair = defineRule<Settings>({
     },
     lock: {
       description: "Give it the environment's lock, to have it copied beside the repair.",
+      optional: true,
+    },
+    metadata: {
+      description:
+        'Name the target that uses notebook.metadata with find_packages, to let the repair add packages to the lock or hold them back.',
       optional: true,
     },
     catalogue: {
@@ -148,8 +162,9 @@ export const repair = defineRule<Settings>({
   async run(step) {
     const { method, strategy, tolerance } = step.settings;
     const startTime = performance.now();
-    const effort = (dollars: number | null = 0): Effort => ({
+    const effort = (dollars: number | null = 0, installing = 0): Effort => ({
       seconds: Math.round((performance.now() - startTime) / 100) / 10,
+      install_seconds: Math.round(installing * 10) / 10,
       dollars,
       usage: step.usage(),
     });
@@ -226,7 +241,11 @@ export const repair = defineRule<Settings>({
       success: { no_error: clean, guards_passed: passed, same_results: passed && results === 'same' },
       cause: clean
         ? null
-        : await explainCause(classifyFailure(execution, code), firstError(execution), session),
+        : await explainCause(
+            classifyFailure(execution, code, project.packages),
+            firstError(execution),
+            session,
+          ),
       downloads: session.runner.downloads?.used ?? [],
       remaining: execution.run.errors.flatMap((error) =>
         error.saved ? [] : { cell: error.cell, error: errorLine(error).slice(0, 300) },
@@ -234,6 +253,7 @@ export const repair = defineRule<Settings>({
       saved_errors: execution.run.errors.flatMap(({ cell, saved }) => (saved ? cell : [])),
       ...clues,
       module_edits: modules.flatMap(({ path, reasons }) => reasons.map((reason) => ({ file: path, reason }))),
+      packages: project.packages?.changesIn(code.setup) ?? [],
       ...evidence,
       origins: code.origins.map((origin) => (origin < 0 ? null : origin + 1)),
       model: modelOutcome ? modelRecord(step, modelOutcome) : null,
@@ -244,7 +264,7 @@ export const repair = defineRule<Settings>({
     };
     if (modules.length > 0) writeJson(step, 'modules.json', modulesRecord(modules));
     const diff = [diffOf(original, code, edits), modulesDiff(modules)].filter(Boolean).join('\n');
-    writeReport(step, repairRecord, diff, effort(modelOutcome?.dollars));
+    writeReport(step, repairRecord, diff, effort(modelOutcome?.dollars, project.packages?.seconds));
   },
 });
 
@@ -266,6 +286,7 @@ export async function openSession(
     step.files('reference').length > 0 ? await readReference(step.files('reference')) : undefined;
   const project = await readProject(step, runner, {
     installed,
+    packages: await PackageMoves.open(step, step.settings.strategy === 'downgrade'),
     isScript: reading.format === 'script',
     date: step.settings.date ?? reference?.record.date ?? lastRunDay(notebook),
   });

@@ -1,10 +1,14 @@
 // What a version of a notebook runs with, besides its cells: its edited modules, and its lock.
 
+import type { PackageMove } from './packages/package-changes.js';
+
 export interface Setup {
   /** The text of each of the project's modules that has been edited, by its path. */
   readonly modules: ReadonlyMap<string, string>;
   /** The text of requirements.lock, if it is not that of the step's own environment. */
   readonly lock?: string;
+  /** The changes that gave that lock. */
+  readonly packages?: readonly PackageMove[];
 }
 
 export const UNCHANGED: Setup = { modules: new Map() };

@@ -48,8 +48,6 @@ export async function declarePipeline(
   goal: TargetName,
   reference: ReferenceChoice = new Map(),
 ): Promise<PipelineDeclaration> {
-  // Only the old packages depend on a notebook's date.
-  const needsCommitDate = (goal === 'revive.downgrade' || reference === true) && options.date === undefined;
   const rows: Value[] = [];
   const projects = Projects.of(call);
   for (const { id, absolute } of notebooks) {
@@ -63,7 +61,7 @@ export async function declarePipeline(
       files: files.map(input),
       downloads: [recordedDownloads(call, absolute) ?? []].flat().map(escapeLookups),
       date: options.date ?? null,
-      commit_date: (needsCommitDate && (await lastCommitDate(call.host, absolute))) || null,
+      commit_date: (options.date === undefined && (await lastCommitDate(call.host, absolute))) || null,
       outside_repair:
         (goal === 'revive' && escapeLookups(storedRepair(call, options.method, absolute) ?? '')) || null,
       no_reference: (reference !== true && escapeLookups(reference.get(id) ?? '')) || null,
@@ -101,6 +99,7 @@ function declareTargets(
       ...NOTEBOOK_INPUTS,
       downloads: DOWNLOADS_INPUT,
       lock: `${environment}/requirements.lock`,
+      metadata: ':revive.metadata',
       ...(hasReference && strategy === 'upgrade' && { reference: ':revive.reference' }),
       ...(catalogues.length > 0 && { catalogue: catalogues.map(input) }),
     },
@@ -128,8 +127,14 @@ function declareTargets(
     'revive.metadata': {
       rule: 'notebook.metadata',
       each: { notebook: notebooks },
-      in: NOTEBOOK_INPUTS,
-      with: { packages: variable('packages') },
+      in: { ...NOTEBOOK_INPUTS, ...(releases && { releases: input(releases) }) },
+      with: {
+        packages: variable('packages'),
+        find_packages: true,
+        date: '${{ each.notebook.date }}',
+        commit_date: '${{ each.notebook.commit_date }}',
+        dates: variable('dates'),
+      },
     },
 
     // On today's packages.

@@ -3,7 +3,8 @@
 
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Host } from '../../src/index.js';
-import { describesPackages, escapeRegExp } from '../notebook/index.js';
+import { escapeRegExp } from '../notebook/index.js';
+import { declaresPackages } from '../python/index.js';
 import { importedCode } from './visible/imported-code.js';
 import { namedFiles, withPlainPaths } from './visible/named-files.js';
 import { foldersUpFrom, isGeneralFolder, isWithin, type Projects } from './visible/projects.js';
@@ -47,7 +48,7 @@ export async function visibleFiles(projects: Projects, notebook: string): Promis
     .flatMap((folder) =>
       projects
         .namesIn(folder, 'file')
-        .filter(describesPackages)
+        .filter(declaresPackages)
         .map((name) => join(folder, name)),
     );
   const named = await namedFiles(projects, notebook, sources);

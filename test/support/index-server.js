@@ -6,18 +6,41 @@ import { createServer } from 'node:http';
 import { strToU8, zipSync } from 'fflate';
 
 /**
- * `packages` maps a name to its releases, each `[version, day, { needs, tags, yanked, python }]`.
+ * `packages` maps a name to its releases, each `[version, day, { needs, tags, yanked, python, files }]`.
+ * `files` are texts by path. The tag `source` stands for a source archive.
  * `form` is `json`, `undated` or `html`; `slow` names packages that never get an answer.
  */
 export async function serveIndex(t, packages, { form = 'json', slow = [] } = {}) {
   const files = Object.entries(packages).flatMap(([name, releases]) =>
     releases.flatMap(
-      ([version, day, { needs = [], tags = ['py2.py3-none-any'], yanked = false, python } = {}]) =>
+      ([
+        version,
+        day,
+        { needs = [], tags = ['py2.py3-none-any'], yanked = false, python, files: own = {} } = {},
+      ]) =>
         tags.map((tag) => {
           const stem = `${name.replaceAll('-', '_')}-${version}`;
           const metadata = `Metadata-Version: 2.1\nName: ${name}\nVersion: ${version}\n${needs.map((line) => `Requires-Dist: ${line}\n`).join('')}`;
-          const bytes = zipSync({ [`${stem}.dist-info/METADATA`]: strToU8(metadata) });
-          return { name, version, day, yanked, python, bytes, filename: `${stem}-${tag}.whl` };
+          const info = `${stem}.dist-info`;
+          const members =
+            tag === 'source'
+              ? Object.entries({ ...own, 'PKG-INFO': metadata.replace('2.1', '2.2') }).map(([path, text]) => [
+                  `${stem}/${path}`,
+                  text,
+                ])
+              : Object.entries({
+                  ...own,
+                  [`${info}/METADATA`]: metadata,
+                  [`${info}/WHEEL`]: `Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: ${tag}\n`,
+                  [`${info}/RECORD`]: '',
+                });
+          const zipped = members.map(([path, text]) => [
+            path,
+            typeof text === 'string' ? strToU8(text) : text,
+          ]);
+          const bytes = zipSync(Object.fromEntries(zipped), { mtime: '2000-01-01' });
+          const filename = tag === 'source' ? `${stem}.zip` : `${stem}-${tag}.whl`;
+          return { name, version, day, yanked, python, bytes, filename };
         }),
     ),
   );
@@ -46,6 +69,7 @@ export async function serveIndex(t, packages, { form = 'json', slow = [] } = {})
       filename,
       url: `../../files/${filename}`,
       hashes: { sha256: createHash('sha256').update(bytes).digest('hex') },
+      size: bytes.length,
       yanked,
       'requires-python': python,
       ...(form === 'json' && { 'upload-time': `${day}T23:30:00Z` }),

@@ -5,7 +5,7 @@ import type { InputFile } from '../../../src/index.js';
 import { canonicalName, knownPackages, prefixesOf, readCode } from '../../python/index.js';
 import { codeOf, openNotebook } from './document.js';
 import { splitMagics } from './magics.js';
-import { projectPathOf } from './referenced-files.js';
+import { escapeRegExp, projectPathOf } from './referenced-files.js';
 
 export interface Needs {
   /** The major version that the code is written in. */
@@ -47,9 +47,14 @@ export async function findNeeds(
   const sources = [...cells];
   let python2 = false;
 
+  const importsItself = new Set<string>();
   for (const file of files.filter(({ name }) => posix.basename(name) !== 'setup.py')) {
     const reading = await openNotebook(file);
-    if ('notebook' in reading) sources.push(...codeOf(reading.notebook));
+    const own = 'notebook' in reading ? codeOf(reading.notebook) : [];
+    sources.push(...own);
+    const stem = escapeRegExp(posix.parse(file.name).name);
+    if (new RegExp(`^[ \\t]*(from|import) +${stem}\\b`, 'm').test(own.join('\n')))
+      importsItself.add(projectPathOf(file));
   }
   for (const [index, source] of sources.entries()) {
     const { python, modules: loaded, installs, writes } = splitMagics(source);
@@ -75,16 +80,22 @@ export async function findNeeds(
   const paths = [...files.map(projectPathOf), ...written];
   const packageOf = (module: string): string | undefined =>
     Object.hasOwn(mapping, module) ? mapping[module] : known.packages.get(module);
+  // Many a folder or script is named after a well-known library, so only a module that a folder above holds hides one.
+  const isAbove = (top: string): boolean =>
+    paths.some((path) => {
+      const [, folder = '', own] =
+        new RegExp(`^(.*/)??(?:src/)?(${escapeRegExp(top)})(?:/__init__)?\\.py$`).exec(path) ?? [];
+      const isPackage = path.endsWith('/__init__.py');
+      const within = (above: string): boolean => `${home}/`.startsWith(above);
+      return (
+        !!own && within(folder) && (isPackage ? !within(`${posix.dirname(path)}/`) : !importsItself.has(path))
+      );
+    });
   for (const module of modules) {
     const prefixes = prefixesOf(module);
     const top = prefixes.at(-1) ?? module;
     const name = prefixes.map(packageOf).find((each) => each !== undefined);
     const platform = prefixes.find((prefix) => known.platform.has(prefix));
-    const provides = (path: string): boolean =>
-      path
-        .replace(/\.(py|ipynb)$/, '')
-        .split('/')
-        .includes(top);
     const beside = paths.some((path) =>
       [`${top}.py`, `${top}/__init__.py`].includes(posix.relative(home, path)),
     );
@@ -94,8 +105,8 @@ export async function findNeeds(
       continue;
     }
     found.imports.add(top);
-    // A module elsewhere in the project can be reached through sys.path, but does not hide a package.
-    if (beside || (name === undefined && paths.some(provides))) found.local.add(top);
+    if (beside || (name === undefined ? isInProject(top, modules, paths) : isAbove(top)))
+      found.local.add(top);
     else if (platform) found.unavailable.add(platform);
     else if (name !== undefined) found.packages.add(name);
     else if (
@@ -118,6 +129,23 @@ export async function findNeeds(
     unmapped: sorted(found.unmapped),
     unavailable: sorted(found.unavailable),
   };
+}
+
+/**
+ * Whether the project has a top-level module, in any folder. A folder without `__init__.py` counts only if it holds
+ * one of the `imported` names.
+ */
+export function isInProject(top: string, imported: Iterable<string>, paths: readonly string[]): boolean {
+  const below = [...imported].flatMap((name) =>
+    name.startsWith(`${top}.`) ? (name.split('.')[1] ?? []) : [],
+  );
+  return paths.some((path) => {
+    if (!/\.(py|pyx|ipynb)$/.test(path)) return false;
+    const parts = path.replace(/\.\w+$/, '').split('/');
+    return parts.some(
+      (part, at) => part === top && [undefined, '__init__', ...below].includes(parts[at + 1]),
+    );
+  });
 }
 
 /** `google.cloud` in `from google.cloud import storage`, where only the longer name is known. */

@@ -6,12 +6,13 @@ import { releaseDay } from '../../python/index.js';
 import { codeOf, type Notebook } from './document.js';
 
 /** `python_version` is a guess: half a year after the release of the Python that it was saved with. */
-export type DateSource = 'given' | 'notebook' | 'git' | 'python_version';
+export type DateSource = 'given' | 'notebook' | 'git' | 'requirements' | 'python_version';
 
 export const DATE_SOURCES: Readonly<Record<DateSource, string>> = {
   given: 'as given',
   notebook: 'when the notebook says that it ran',
   git: 'its last commit',
+  requirements: 'the newest release that the project pins',
   python_version: 'a guess from its Python version, which --date corrects',
 };
 
@@ -64,6 +65,23 @@ export function declaresPython2({ language_info: language, kernelspec }: Noteboo
 export function guessDay(python: string | null): string | undefined {
   const day = python === null ? undefined : releaseDay(python);
   return day && new Date(Date.parse(day) + LAG_MS).toISOString().slice(0, 10);
+}
+
+/** The best date that is known, where `given` is the user's and `committed` that of the last commit. */
+export function bestDate(
+  known: {
+    readonly date: string | null;
+    readonly date_source: DateSource | null;
+    readonly python_version: string | null;
+  },
+  given: string | undefined,
+  committed: string | undefined,
+): [day: string, source: DateSource] | undefined {
+  if (given) return [given, 'given'];
+  if (known.date) return [known.date, known.date_source ?? 'given'];
+  if (committed) return [committed, 'git'];
+  const guess = guessDay(known.python_version);
+  return guess ? [guess, 'python_version'] : undefined;
 }
 
 /** Whether the notebook itself gives a date, or a Python version to guess one from. */

@@ -4,6 +4,7 @@
 import { posix } from 'node:path';
 import { decodeLossy, type PeekedFile } from '../../../src/index.js';
 import { withoutComments } from '../../lib/comments.js';
+import { declaresPackages } from '../../python/index.js';
 import { codeOf, LARGEST_NOTEBOOK, readNotebook } from './document.js';
 
 interface Located {
@@ -20,20 +21,13 @@ export function isCode(file: Located): boolean {
   return /\.(ipynb|py)$/i.test(file.name);
 }
 
-/** Whether a file of this name says which packages a project needs. */
-export function describesPackages(name: string): boolean {
-  return /^(requirements[\w.-]*\.txt|environment\.ya?ml|setup\.(py|cfg)|pyproject\.toml)$/.test(name);
-}
-
 /** `files` without the notebook itself, and without code that it does not refer to, directly or indirectly. */
 export function withoutUnusedCode(
   notebook: PeekedFile | undefined,
   files: readonly PeekedFile[],
 ): PeekedFile[] {
   const others = files.filter((file) => !notebook || projectPathOf(file) !== projectPathOf(notebook));
-  const unused = new Set(
-    others.filter((file) => isCode(file) && !describesPackages(posix.basename(file.name))),
-  );
+  const unused = new Set(others.filter((file) => isCode(file) && !declaresPackages(file.name)));
   const home = notebook ? posix.dirname(projectPathOf(notebook)) : '.';
   const reached = notebook && unused.size > 0 ? [notebook] : [];
   for (const reader of reached) {

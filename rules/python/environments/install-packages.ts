@@ -1,9 +1,10 @@
 // Installing exact versions of Python packages, in a virtual or a conda environment.
 
-import type { Workspace } from '../../../src/index.js';
+import { type Workspace, withoutLogins } from '../../../src/index.js';
 import { minorOf } from '../history.js';
 import type { Lock } from '../locking/lock-file.js';
 import { portableSource } from '../source/portable-source.js';
+import { causeOfFailedBuild, keepFailedBuilds } from './failed-builds.js';
 import type { Interpreter } from './interpreter.js';
 import { requirementsFile } from './requirements-file.js';
 import { addToSitePackages } from './site-packages.js';
@@ -22,8 +23,12 @@ export function sitePackagesOf({ prefix, interpreter }: InstallPlace): string {
 }
 
 export async function installPackages(pins: Pins, place: InstallPlace, workspace: Workspace): Promise<void> {
-  for (const line of await installWheels(pins, place.prefix, workspace))
-    await installFromSource(line, pins, place.interpreter, sitePackagesOf(place), workspace);
+  const failed = new Map<string, string>();
+  for (const line of await installWheels(pins, place.prefix, workspace)) {
+    const reason = await installFromSource(line, pins, place.interpreter, sitePackagesOf(place), workspace);
+    if (reason !== undefined) failed.set(nameIn(line), reason);
+  }
+  keepFailedBuilds(failed, place.prefix, workspace);
 }
 
 /**
@@ -79,14 +84,19 @@ async function installWheels({ lines }: Pins, venv: string, workspace: Workspace
   }
 }
 
+function nameIn(line: string): string {
+  return line.split(/[= ]/, 1)[0] ?? line;
+}
+
+/** For a lenient lock, gives the reason if it does not build. */
 async function installFromSource(
   line: string,
   lock: Pins,
   { executable, folders }: Interpreter,
   packages: string,
   workspace: Workspace,
-): Promise<void> {
-  const target = `built-${line.split(/[= ]/, 1)[0]}`;
+): Promise<string | undefined> {
+  const target = `built-${nameIn(line)}`;
   const options = lock.lines.filter((each) => each.startsWith('-'));
   const { text, env } = await requirementsFile([...options, line], workspace);
   workspace.write('build/source.txt', text);
@@ -99,7 +109,8 @@ async function installFromSource(
   if (finished.exitCode !== 0) {
     const reason = uvErrorMessage(finished);
     if (!lock.lenient) throw new Error(reason);
-    return;
+    return causeOfFailedBuild(withoutLogins(finished.stderr));
   }
   addToSitePackages(workspace.fs, `build/${target}`, packages, 'copy');
+  return undefined;
 }

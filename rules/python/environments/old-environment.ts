@@ -4,7 +4,7 @@
 import os from 'node:os';
 import { dirname } from 'node:path';
 import { parse as parseIni } from 'ini';
-import { Fault, isRecord, type Workspace } from '../../../src/index.js';
+import { Fault, isRecord, type Workspace, withoutLogins } from '../../../src/index.js';
 import { minorOf } from '../history.js';
 import type { Lock } from '../locking/lock-file.js';
 import { pinsIn } from '../locking/pin-list.js';
@@ -13,6 +13,7 @@ import { type Archive, archiveFor, isWheel } from '../releases/archives.js';
 import { findInIndex } from '../releases/dependencies.js';
 import { download } from '../releases/package-index.js';
 import { Releases } from '../releases/releases.js';
+import { causeOfFailedBuild, keepFailedBuilds } from './failed-builds.js';
 import type { Interpreter } from './interpreter.js';
 import { addToSitePackages } from './site-packages.js';
 
@@ -59,11 +60,20 @@ export class OldEnvironment {
     for (let left = sources; left.length > 0; ) {
       const failed: [[string, Archive], string][] = [];
       for (const source of left) {
-        const message = await this.build(...source);
-        if (message !== undefined) failed.push([source, message]);
+        const output = await this.build(...source);
+        if (output !== undefined) failed.push([source, output]);
       }
-      if (failed.length === left.length && !lenient) throw new Error(failed[0]?.[1]);
-      left = failed.length === left.length ? [] : failed.map(([source]) => source);
+      if (failed.length < left.length) {
+        left = failed.map(([source]) => source);
+        continue;
+      }
+      const [first] = failed;
+      if (first && !lenient) throw new Error(describeFailedBuild(first[0][1], first[1]));
+      const reasons = new Map(
+        failed.map(([[name], output]) => [name, causeOfFailedBuild(withoutLogins(output))]),
+      );
+      keepFailedBuilds(reasons, this.venv, this.workspace);
+      break;
     }
     this.writeScripts();
   }
@@ -123,7 +133,7 @@ export class OldEnvironment {
     addToSitePackages(this.workspace.fs, from, this.packages, 'link');
   }
 
-  /** Runs the package's setup.py in the sandbox. Gives an error message if that fails. */
+  /** Runs the package's setup.py in the sandbox. Gives its output if that fails. */
   private async build(name: string, archive: Archive): Promise<string | undefined> {
     const { workspace, interpreter, venv } = this;
     const tools: string[] = [];
@@ -159,10 +169,9 @@ export class OldEnvironment {
     });
     const built = `${folder}/built`;
     if (exitCode === 0 && workspace.fs.stat(built)?.kind === 'folder') return void this.link(built);
-    const message = `${archive.filename} does not build: ${stderr.trim().replace(/\s+/g, ' ').slice(-600)}`;
     if (/NewConnectionError|No space left|ReadTimeoutError|cmbuild cannot reach/.test(stderr))
-      throw new Fault(message);
-    return message;
+      throw new Fault(describeFailedBuild(archive, stderr));
+    return stderr;
   }
 
   /** Writes a launcher in bin/ for each package's `console_scripts`. */
@@ -179,6 +188,10 @@ export class OldEnvironment {
       }
     }
   }
+}
+
+function describeFailedBuild({ filename }: Archive, output: string): string {
+  return `${filename} does not build: ${output.trim().replace(/\s+/g, ' ').slice(-600)}`;
 }
 
 /** The Python code for each command in an entry_points.txt. No part of it can hold a quote. */

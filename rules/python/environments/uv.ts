@@ -4,6 +4,7 @@ import os from 'node:os';
 import { buffer } from 'node:stream/consumers';
 import { Fault, type Finished, type Workspace, withoutLogins } from '../../../src/index.js';
 import { zipMembers } from '../../lib/files/zip.js';
+import { knownPackages } from '../packages.js';
 import { addressOf, indexSettings } from '../releases/index-settings.js';
 
 type Variables = Readonly<Record<string, string>>;
@@ -11,6 +12,7 @@ type Variables = Readonly<Record<string, string>>;
 const VERSION = '0.13.15';
 /** The user's index, proxy and certificate settings. None of them enters a key or a lock. */
 const SETTINGS = ['UV_*', 'PIP_*', 'XDG_*', 'NETRC', 'OPENBLAS_*'];
+const MOST_BUILD_RETRIES = 3;
 const UNREACHABLE =
   /Failed to (fetch|download(?! and build))|Request failed|error sending request|dns error|Network connectivity is disabled|No space left|authentication credentials/i;
 
@@ -39,9 +41,41 @@ export async function sandboxedUv(
   expose: readonly string[],
   env: Variables,
 ): Promise<Finished> {
+  const extra: Record<string, string[]> = {};
+  let finished = await runInSandbox(workspace, ['--no-config', ...args], expose, env);
+  for (let retries = 0; finished.exitCode !== 0 && retries < MOST_BUILD_RETRIES; retries++) {
+    const { name, needs } = undeclaredBuildNeed(finished.stderr) ?? {};
+    if (name === undefined || needs === undefined || extra[name]?.includes(needs)) break;
+    extra[name] = [...(extra[name] ?? []), needs];
+    const entries = Object.entries(extra).map((entry) =>
+      entry.map((part) => JSON.stringify(part)).join(' = '),
+    );
+    workspace.write('build/extra.toml', ['[extra-build-dependencies]', ...entries].join('\n'));
+    const again = await runInSandbox(workspace, ['--config-file=extra.toml', ...args], expose, env);
+    // An older uv does not have the setting.
+    if (again.stderr.includes('extra.toml')) break;
+    finished = again;
+  }
+  return finished;
+}
+
+/** An old setup.py may import what used to be installed anyway. Only a well-known package is supplied. */
+function undeclaredBuildNeed(output: string): { name: string; needs: string | undefined } | undefined {
+  const name = /Failed to (?:download and )?build `([a-z0-9][a-z0-9-]*)/.exec(output)?.[1];
+  const module = [...output.matchAll(/No module named '(\w+)'/g)].at(-1)?.[1] ?? '';
+  const needs = module === 'pkg_resources' ? 'setuptools<81' : knownPackages().packages.get(module);
+  return name === undefined ? undefined : { name, needs };
+}
+
+async function runInSandbox(
+  workspace: Workspace,
+  args: readonly string[],
+  expose: readonly string[],
+  env: Variables,
+): Promise<Finished> {
   const program = workspace.host.realPath(await findUv(workspace));
   return workspace.run({
-    argv: [program, '--no-config', ...args],
+    argv: [program, ...args],
     env: {
       ...(await sandboxIndexVariables(workspace)),
       ...(await certificateVariable(workspace)),

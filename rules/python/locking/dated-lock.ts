@@ -183,5 +183,10 @@ async function solveFor(
   });
   const notes =
     conflict !== undefined && substitutions.length > 0 ? [conflict, ...substitutions] : substitutions;
-  return { python, chosen: solution.chosen, notes, leftOut };
+  const builds = [...solution.chosen].flatMap(([name, { release, hardToBuild }]) =>
+    hardToBuild
+      ? `${name} ${release.version} is built from source: no release of its time has a wheel for Python ${minorOf(python)}`
+      : [],
+  );
+  return { python, chosen: solution.chosen, notes: [...notes, ...builds], leftOut };
 }

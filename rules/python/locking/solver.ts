@@ -4,8 +4,13 @@
 // old wheels were uploaded years after their release.
 
 import type { Workspace } from '../../../src/index.js';
-import { minorOf } from '../history.js';
-import { type Archive, buildableArchiveFor, type Release } from '../releases/archives.js';
+import { history, minorOf } from '../history.js';
+import {
+  type Archive,
+  buildableArchiveFor,
+  type Release,
+  sourceOnlyArchiveFor,
+} from '../releases/archives.js';
 import { dependenciesOfRelease } from '../releases/dependencies.js';
 import { isReleasedBy, type Releases } from '../releases/releases.js';
 import { markerApplies, type Requirement } from './requirement.js';
@@ -22,6 +27,8 @@ export interface Constraint extends Requirement {
 export interface Choice {
   readonly release: Release;
   readonly archive: Archive;
+  /** Its source may well not build, and is taken only because no other release is of that time. */
+  readonly hardToBuild?: boolean;
   /** The day that it was chosen for. */
   readonly day: string | undefined;
 }
@@ -122,7 +129,13 @@ export class Solver {
     const name = constraints[0]?.name ?? '';
     const near = asked.find((constraint) => constraint.near !== undefined)?.near ?? this.near.get(name);
     const pinned = constraints.some(({ specifier }) => exactVersion(specifier) !== undefined);
-    const installable = (await this.installableReleases(name)) ?? [];
+    // An abandoned name can be registered by a stranger, whose releases then all come much later.
+    const horizon = day && `${Number(day.slice(0, 4)) + MAX_YEARS_LATE}${day.slice(4)}`;
+    const isOfItsTime = ({ release }: Pick<Choice, 'release'>): boolean =>
+      isReleasedBy(release.time, horizon);
+    const all = (await this.installableReleases(name)) ?? [];
+    const easy = all.filter(({ hardToBuild }) => !hardToBuild);
+    const installable = easy.some(isOfItsTime) || history().firstWheels.has(name) ? easy : all;
     const fitting = installable.filter(({ release }) =>
       constraints.every(({ specifier }) => satisfies(release.version, specifier)),
     );
@@ -141,9 +154,7 @@ export class Solver {
         each.release.version === this.near.get(name) ||
         (named && !each.release.yanked),
     );
-    // An abandoned name can be registered by a stranger, whose releases then all come much later.
-    const horizon = day && `${Number(day.slice(0, 4)) + MAX_YEARS_LATE}${day.slice(4)}`;
-    const existed = installable.some(({ release }) => isReleasedBy(release.time, horizon));
+    const existed = installable.some(isOfItsTime);
     const mayBeLate = pinned || (existed && (this.late || !installable.filter(isStable).some(inTime)));
     // Sorted by date, since a patch for 1.x can come years after 2.0.
     const later = allowed
@@ -159,7 +170,9 @@ export class Solver {
       this.releases.installable(name).then((all) =>
         all?.flatMap((release) => {
           const archive = buildableArchiveFor(name, release, all, this.python);
-          return archive ? { release, archive } : [];
+          if (archive) return { release, archive };
+          const source = sourceOnlyArchiveFor(release, this.python);
+          return source ? { release, archive: source, hardToBuild: true } : [];
         }),
       );
     this.installable.set(name, found);
@@ -200,14 +213,17 @@ export class Solver {
         : `${by} ${chosen.get(by)?.release.version} needs ${name}${specifier}`,
     );
     const installable = await this.installableReleases(name);
-    const fits = installable?.some(({ release }) =>
+    const fitting = installable?.filter(({ release }) =>
       constraints.every(({ specifier }) => satisfies(release.version, specifier)),
     );
-    const problem = !installable
+    const all = wants.length > 1 ? 'all of that' : 'that';
+    const problem = !fitting
       ? 'the index has no such package'
-      : fits
-        ? `no such release of ${name} was out by then`
-        : `no release of ${name} for Python ${minorOf(this.python)} on Linux meets ${wants.length > 1 ? 'all of that' : 'that'}`;
+      : fitting.length === 0
+        ? `no release of ${name} for Python ${minorOf(this.python)} on Linux meets ${all}`
+        : fitting.every(({ hardToBuild }) => hardToBuild)
+          ? `the releases of ${name} that meet ${all} have no wheels for Linux, and are too large to build`
+          : `no such release of ${name} was out by then`;
     return `${[...new Set(wants)].join(', and ')}, but ${problem}`;
   }
 }

@@ -16,7 +16,10 @@ import type { Table } from './documents.js';
 export const COMPUTED = Symbol('computed');
 
 /** By the names of setup()'s arguments. `where` is the folder that packages are searched for in. */
-export async function setupArguments(folder: string, project: EnvironmentFiles): Promise<Table> {
+export async function setupArguments(
+  folder: string,
+  project: Pick<EnvironmentFiles, 'text'>,
+): Promise<Table> {
   const script = project.text(posix.join(folder, 'setup.py'));
   return {
     ...fromSettings(project.text(posix.join(folder, 'setup.cfg')) ?? ''),

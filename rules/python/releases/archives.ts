@@ -75,6 +75,11 @@ export function buildableArchiveFor(
   return (hasOtherWheels || isHardToBuild) && !history().buildable.has(name) ? undefined : archive;
 }
 
+/** The source of a release that has no wheel for Linux at all, however hard it may be to build. */
+export function sourceOnlyArchiveFor(release: Release, python: string): Archive | undefined {
+  return release.archives.some(isWheel) ? undefined : archiveFor(release, python);
+}
+
 function supportsPython(filename: string, python: string): boolean {
   const [, , pythons = '', abis = ''] = WHEEL.exec(filename) ?? [];
   const [major = '', minor = ''] = python.split('.');

@@ -1,14 +1,12 @@
 // A release's dependencies, read from its metadata without running any of its code.
 
-import { randomUUID } from 'node:crypto';
-import { buffer } from 'node:stream/consumers';
 import { Fault, type Workspace } from '../../../src/index.js';
-import { zipMembers } from '../../lib/files/zip.js';
 import { history } from '../history.js';
 import { parseRequirement, type Requirement } from '../locking/requirement.js';
 import { satisfies } from '../locking/versions.js';
+import { readArchive } from './archive-contents.js';
 import { type Archive, isWheel } from './archives.js';
-import { download, type IndexFile, listFiles, metadataOf } from './package-index.js';
+import { type IndexFile, listFiles, metadataOf } from './package-index.js';
 
 export interface Dependencies {
   readonly requirements: readonly Requirement[];
@@ -18,7 +16,6 @@ export interface Dependencies {
 
 const METADATA_FILE =
   /^[^/]+\.dist-info\/METADATA$|^[^/]+\/PKG-INFO$|^([^/]+\/){1,2}[^/]+\.egg-info\/requires\.txt$/;
-const MAX_METADATA_BYTES = 4 * 1024 * 1024;
 const LISTING_MS = 60_000;
 
 const recentListings = new Map<string, Promise<IndexFile[] | undefined>>();
@@ -35,9 +32,8 @@ export async function dependenciesOfRelease(
     async () => {
       const file = await findInIndex(name, archive, workspace);
       const separate = isWheel(archive) ? await metadataOf(file, workspace) : undefined;
-      return declaredIn(
-        separate === undefined ? await readMetadataFiles(file, workspace) : new Map([['METADATA', separate]]),
-      );
+      if (separate !== undefined) return declaredIn(new Map([['METADATA', separate]]));
+      return declaredIn((await readArchive(file, (path) => METADATA_FILE.test(path), workspace)).texts);
     },
     'bulk',
   );
@@ -74,30 +70,6 @@ export async function findInIndex(
   const file = (await listing)?.find((each) => each.filename === filename);
   if (file) return file;
   throw new Fault(`the package index no longer lists ${filename}. Pass --refresh`);
-}
-
-async function readMetadataFiles(file: IndexFile, workspace: Workspace): Promise<Map<string, string>> {
-  const found = new Map<string, string>();
-  const path = `download-${randomUUID()}`;
-  const wanted = (name: string, size = 0): boolean => METADATA_FILE.test(name) && size <= MAX_METADATA_BYTES;
-  await download(file, path, workspace);
-  try {
-    if (/\.(whl|zip)$/.test(file.filename)) {
-      for await (const { name, size, open } of zipMembers(workspace.fs, path))
-        if (wanted(name, size)) found.set(name, (await buffer(await open())).toString());
-    } else if (file.filename.endsWith('gz')) {
-      const { readTarMembers } = await import('./tar-members.js');
-      for (const [name, text] of await readTarMembers(workspace.fs.readStream(path), wanted))
-        found.set(name, text);
-    }
-  } catch (error) {
-    throw new Error(`cannot read ${file.filename}: ${error instanceof Error ? error.message : error}`, {
-      cause: error,
-    });
-  } finally {
-    workspace.fs.remove(path);
-  }
-  return found;
 }
 
 function declaredIn(files: ReadonlyMap<string, string>): { lines: string[]; python: string } {

@@ -12,9 +12,8 @@ export async function readTarMembers(
   const found = new Map<string, string>();
   const members = extract().on('entry', ({ name, size }, member, next) => {
     const chunks: Buffer[] = [];
-    member
-      .on('error', next)
-      .on('data', (chunk) => wanted(name, size) && Buffer.isBuffer(chunk) && chunks.push(chunk));
+    const isWanted = wanted(name, size);
+    member.on('error', next).on('data', (chunk) => isWanted && Buffer.isBuffer(chunk) && chunks.push(chunk));
     member.on('end', () => {
       if (chunks.length > 0) found.set(name, Buffer.concat(chunks).toString());
       next();

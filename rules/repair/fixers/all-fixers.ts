@@ -6,6 +6,8 @@ import { misplacedFiles, silentlyMissingFiles, windowsEscapes } from '../data/mi
 import { outputFolders } from '../data/output-folders.js';
 import { fromMinedEntries } from '../derived/from-mined-entries.js';
 import { fromReleases } from '../derived/from-releases.js';
+import { heldBackPackages } from '../packages/held-back.js';
+import { missingPackages } from '../packages/missing-packages.js';
 import { codeInStrings } from './code-in-strings.js';
 import { compatibilityShims } from './compatibility-shims.js';
 import type { Fixer } from './fixer.js';
@@ -46,6 +48,8 @@ export const FIXERS: readonly Fixer[] = [
   codeInStrings,
   silentlyMissingFiles,
   compatibilityShims,
+  missingPackages,
+  heldBackPackages,
 ];
 
 /** The oldest Python on which a fixer's edits work. */

@@ -5,6 +5,7 @@ import type { Compared, Divergence, Summary } from '../../compare/index.js';
 import type { Checkpoints, Download, Pins } from '../../notebook/index.js';
 import type { SilentChange } from '../fixers/silent-changes.js';
 import type { Loss } from '../guards/edit-losses.js';
+import type { PackageChange } from '../packages/package-changes.js';
 import type { Cause } from '../search/classify-failure.js';
 
 export interface Repair extends Compared, Summary {
@@ -29,6 +30,8 @@ export interface Repair extends Compared, Summary {
   readonly edits: readonly RecordedEdit[];
   /** The edits to the project's modules. Results of the first release lack it. */
   readonly module_edits?: readonly { readonly file: string; readonly reason: string }[];
+  /** The packages that were added, held back, or could not be installed. Earlier results lack it. */
+  readonly packages?: readonly PackageChange[];
   /** What the edits drop or change of the notebook's work. */
   readonly losses: readonly Loss[];
   /** The recordings that answered its downloads. */
@@ -72,6 +75,8 @@ export interface RecordedEdit {
 /** Time and cost vary between runs of the same repair, so they are kept out of repair.json. */
 export interface Effort {
   readonly seconds: number;
+  /** The part of `seconds` that went on finding and installing other packages. Earlier results lack it. */
+  readonly install_seconds?: number;
   /** At the price of the time. Tables compute it again from `usage`. */
   readonly dollars: number | null;
   /** By role. Results of the first release lack it. */

@@ -3,6 +3,7 @@
 import { plural, printable } from '../../../src/index.js';
 import { type Difference, describeUnchecked } from '../../compare/index.js';
 import { DATE_SOURCES } from '../../notebook/index.js';
+import { describeChange, describeHeldBack } from '../packages/package-changes.js';
 import type { Repair } from './record.js';
 
 const OLD_LABELS: Readonly<Record<Difference['against'], string>> = {
@@ -13,7 +14,7 @@ const OLD_LABELS: Readonly<Record<Difference['against'], string>> = {
 
 /** The verdict and the results, in one line. */
 export function headline(repair: Repair): string {
-  const { verdict, results, cause, edits, evidence, model } = repair;
+  const { verdict, results, cause, edits, evidence, model, packages = [] } = repair;
   const edited = describeEdited(repair);
   if (verdict === 'broken')
     return `still broken${edited ? `, after edits to ${edited}` : ''}: ${cause?.detail}`;
@@ -26,7 +27,7 @@ export function headline(repair: Repair): string {
   const isByAgent = model?.outside && edits.some(({ by }) => by === 'model');
   const agent = isByAgent ? ` by an outside agent (${model.name})` : '';
   const how = verdict === 'runs' ? 'runs as it is' : `repaired${edited && ` in ${edited}`}${agent}`;
-  return `${how}. Results ${word} (${counts.join(', ') || 'it shows and writes nothing'})`;
+  return `${how}${describeHeldBack(packages)}. Results ${word} (${counts.join(', ') || 'it shows and writes nothing'})`;
 }
 
 /** Such as "2 cells and 1 module". Empty if no code was edited. */
@@ -83,6 +84,7 @@ export function findings({
   model,
   checkpoints,
   downloads = [],
+  packages = [],
 }: Repair): string[] {
   return [
     ...(model?.objection
@@ -90,6 +92,7 @@ export function findings({
       : []),
     ...(model?.stopped_by ? [`${model.name} ${describeStop(model.stopped_by)}`] : []),
     ...remaining.slice(1).map(({ cell, error }) => `cell ${cell} raises too, perhaps as a result: ${error}`),
+    ...packages.map(describeChange),
     ...losses.map(({ file, cell, loses }) => `the edit to ${file ?? `cell ${cell}`} ${loses}`),
     ...differences.map(describeDifference),
     ...warnings.map(({ cell, text }) => `cell ${cell} warns of a wrong value: ${text}`),

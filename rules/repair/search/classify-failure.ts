@@ -3,6 +3,7 @@
 
 import type { CellError, Execution } from '../../notebook/index.js';
 import { knownPackages } from '../../python/index.js';
+import type { PackageMoves } from '../packages/package-moves.js';
 import { firstError } from '../repair-session.js';
 import type { Code } from '../syntax/code.js';
 
@@ -31,7 +32,7 @@ const KNOWN_CAUSES: readonly (readonly [Cause['kind'], RegExp, string])[] = [
 ];
 
 /** Why a run is not clean. */
-export function classifyFailure(execution: Execution, code: Code): Cause {
+export function classifyFailure(execution: Execution, code: Code, packages?: PackageMoves): Cause {
   const error = firstError(execution);
   if (!error)
     return {
@@ -41,11 +42,20 @@ export function classifyFailure(execution: Execution, code: Code): Cause {
   const exception = `${error.type}: ${error.message}`;
   const where = `cell ${error.cell}: ${exception.replace(/\s*\n[\s*]*/g, ' ').slice(0, 240)}`;
   const [kind, , explanation] =
-    KNOWN_CAUSES.find(([, pattern]) => pattern.test(exception)) ?? missingPackage(error, code) ?? [];
+    KNOWN_CAUSES.find(([, pattern]) => pattern.test(exception)) ??
+    missingPackage(error, code, packages) ??
+    [];
   return kind ? { kind, detail: `${explanation} (${where})` } : { kind: 'code', detail: where };
 }
 
-function missingPackage({ type, message }: CellError, code: Code): (typeof KNOWN_CAUSES)[number] | undefined {
+function missingPackage(
+  error: CellError,
+  code: Code,
+  packages: PackageMoves | undefined,
+): (typeof KNOWN_CAUSES)[number] | undefined {
+  const explanation = packages?.explain(error);
+  if (explanation) return ['package', /^/, explanation];
+  const { type, message } = error;
   const module = /^(ModuleNotFound|Import)Error$/.test(type)
     ? /^No module named '?(\w+)('|$)/.exec(message)?.[1]
     : undefined;

@@ -33,9 +33,9 @@ export function declareBisect(
 }
 
 function declareTargets({ revive: { targets }, network, clock }: PipelineOptions, probe: Probe | undefined) {
-  const { each, in: inputs = {} } = targets['revive.metadata'] ?? {};
+  const { each, in: given = {} } = targets['revive.metadata'] ?? {};
+  const { releases, ...inputs } = given;
   const [row] = [each?.notebook].flat().filter(isRecord);
-  const releases = targets['revive.pins']?.in?.releases;
   const table = releases === undefined ? undefined : { releases };
   const inEnvironment = (environment: string): TargetDeclaration => ({
     environment,

@@ -3,7 +3,7 @@
 import { homedir, tmpdir } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
 import type { CommandCall, Host } from '../../../src/index.js';
-import { describesPackages } from '../../notebook/index.js';
+import { declaresPackages } from '../../python/index.js';
 import { buildFolders } from '../notebook-paths.js';
 
 /** How far `../` may lead, outside a git repository. */
@@ -42,7 +42,7 @@ export class Projects {
     return (
       this.workTreeIn(above) ??
       above.findLast((folder) => this.given.includes(folder)) ??
-      above.slice(0, LEVELS_UP + 1).find((folder) => this.namesIn(folder).some(describesPackages)) ??
+      above.slice(0, LEVELS_UP + 1).find((folder) => this.namesIn(folder).some(declaresPackages)) ??
       dirname(notebook)
     );
   }

@@ -62,7 +62,9 @@ export async function launchCommand(
   interactive: boolean,
   recorded?: RecordedCommand,
 ): Promise<Launched> {
-  const { build, target, folder, activation } = commandContext;
+  const { build, target, folder } = commandContext;
+  // An environment may hold strangers' programs, which must not stand in for the machine's.
+  const activation = command.onHost ? undefined : commandContext.activation;
   const image = command.onHost ? undefined : commandContext.image;
   const request = typeof command.sandbox === 'object' ? command.sandbox : {};
   const confined = !build.options.unsandboxed && target?.trusted !== true;
@@ -85,7 +87,7 @@ export async function launchCommand(
   makeFolder(`${view}/${command.cwd ?? ''}`);
   const inputs = await mounts.prepare(request, view, sandboxed ? root : undefined);
   const cwd = command.cwd ? `${root}/${command.cwd}` : root;
-  const declared = variablesFor(commandContext, sandboxed, root);
+  const declared = variablesFor({ ...commandContext, activation }, sandboxed, root);
   for (const [name, value] of Object.entries(sandboxed ? declared : {}))
     if (target && isCredential(name, value))
       build.notifyOnce(
