@@ -61,6 +61,8 @@ async function reviveAll() {
   }
   const { notebooks } = cmbuild([
     'revive',
+    '--strategy',
+    'upgrade',
     '--llm',
     'none',
     '--set',

@@ -17,7 +17,17 @@ const rows = checkOutList(list, clones, work);
 const began = performance.now();
 const { stdout } = spawnSync(
   process.execPath,
-  [CLI, 'revive', '--llm', 'none', '--json', ...flags, ...rows.map(({ file }) => file)],
+  [
+    CLI,
+    'revive',
+    '--llm',
+    'none',
+    '--strategy',
+    'upgrade',
+    '--json',
+    ...flags,
+    ...rows.map(({ file }) => file),
+  ],
   {
     cwd: work,
     stdio: ['ignore', 'pipe', 'inherit'],

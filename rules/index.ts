@@ -93,6 +93,8 @@ const repair: Pack = {
 
 const revive: Pack = {
   rules: {
+    'revive.texts': async () => (await import('./revive/patch/rules.js')).textsRule,
+    'revive.patch': async () => (await import('./revive/patch/rules.js')).patchRule,
     'bisect.releases': async () => (await import('./revive/bisect/releases-rule.js')).releasesRule,
     'bisect.lock': async () => (await import('./revive/bisect/lock-rule.js')).lockRule,
     'bisect.imports': async () => (await import('./revive/bisect/imports-rule.js')).importsRule,
@@ -104,8 +106,12 @@ const revive: Pack = {
       load: async () => (await import('./revive/bisect/command.js')).bisect,
     },
     revive: {
-      summary: 'make old notebooks run again, and say whether their results hold',
+      summary: 'make old notebooks and projects run again, and say whether their results hold',
       load: async () => (await import('./revive/command.js')).revive,
+    },
+    shell: {
+      summary: 'open a shell in the environment of a revived path or of a target',
+      load: async () => (await import('./revive/shell/command.js')).shell,
     },
   },
 };

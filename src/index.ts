@@ -16,6 +16,8 @@ export type {
   Installer,
   LockedEnvironment,
   Mismatch,
+  NamedStep,
+  OpenEnvironment,
   Pack,
   PackageLister,
   PackCommand,

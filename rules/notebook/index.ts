@@ -17,7 +17,7 @@ export {
 export { findNeeds, isInProject } from './reading/imports.js';
 export { DATE_SOURCES, declaresPython2, lastRunDay, suggestsDate } from './reading/last-run.js';
 export { maskMagics } from './reading/magics.js';
-export { escapeRegExp, isCode, projectPathOf } from './reading/referenced-files.js';
+export { escapeRegExp, isCode, projectPathOf, withoutUnusedCode } from './reading/referenced-files.js';
 export {
   type CellError,
   describeFailure,

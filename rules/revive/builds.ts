@@ -1,11 +1,21 @@
 // Runs the builds of one `cmbuild revive`, and reads what they leave in `outputs/`.
 
-import { dirname, join } from 'node:path';
-import type { CommandCall } from '../../src/index.js';
+import { dirname, join, resolve } from 'node:path';
+import type { CommandCall, NamedStep } from '../../src/index.js';
+import { LOCK_FILE } from '../python/index.js';
 import type { NotebookPath } from './notebook-paths.js';
 import type { Options } from './options.js';
-import { declarePipeline, type ReferenceChoice, type TargetName } from './pipeline.js';
+import {
+  declarePipeline,
+  outputFolder,
+  type ProjectFiles,
+  type ReferenceChoice,
+  type TargetName,
+} from './pipeline.js';
+import type { Entry } from './project/entry.js';
+import { shareLocks } from './project/shared-locks.js';
 import type { Outcome } from './report.js';
+import { isGeneralFolder, isWithin, Projects } from './visible/projects.js';
 import { keepDownloads } from './visible/recorded-downloads.js';
 
 type Report = Awaited<ReturnType<CommandCall['build']>>;
@@ -24,20 +34,82 @@ export class Builds {
     return this.reports.some((report) => report.interrupted);
   }
 
+  /** Writes the scripts that run tests. A dry run cannot, so it leaves out the tests that have none yet. */
+  async withRunners(entries: readonly Entry[]): Promise<Entry[]> {
+    await this.build(
+      entries.filter(({ runner }) => runner),
+      'revive.tests',
+    );
+    const isWritten = (entry: Entry): boolean => !!this.call.host.stat(this.folderOf(entry, 'revive.tests'));
+    return entries.filter((entry) => !entry.runner || !this.call.flags['dry-run'] || isWritten(entry));
+  }
+
+  /** Entries whose packages do not conflict get one environment, so that it is installed once. */
+  async withSharedLocks(entries: readonly Entry[]): Promise<Entry[]> {
+    if (entries.length < 2) return [...entries];
+    const failedStepOf = await this.build(entries, 'revive.environment');
+    const own = new Map<Entry, string>();
+    for (const entry of entries) {
+      const path = join(this.folderOf(entry, 'revive.environment'), LOCK_FILE);
+      if (!failedStepOf(entry) && this.call.host.stat(path))
+        own.set(entry, this.call.host.read(path).toString());
+    }
+    const shared = new Map(shareLocks(own).flatMap(({ lock, users }) => users.map((user) => [user, lock])));
+    const isNeeded = [...own].some(([entry, lock]) => shared.get(entry) !== lock);
+    return entries.map((entry) => ({ ...entry, lock: isNeeded ? shared.get(entry) : undefined }));
+  }
+
+  /** From now on, each path that was given stands for its last step, as in `cmbuild log PATH`. */
+  async leaveProject(
+    entries: readonly Entry[],
+    outcomes: readonly Outcome[],
+    project: ProjectFiles,
+  ): Promise<void> {
+    const { call } = this;
+    const folders = call.words
+      .map((word) => resolve(call.directory, word))
+      .filter((path) => call.host.stat(path)?.kind === 'folder');
+    const named = [
+      ...outcomes.map((outcome) => this.named(outcome, outcome.target)),
+      ...folders.map((path) => ({
+        path,
+        step: `revive.project:${project.id}`,
+        folder: path,
+        visible: [
+          ...new Set(
+            entries.flatMap((entry) => (isWithin(entry.absolute, path) ? this.visibleFrom(entry) : [])),
+          ),
+        ],
+      })),
+    ];
+    const pipeline = await declarePipeline(
+      call,
+      this.options,
+      entries.slice(0, 1),
+      'revive.project',
+      undefined,
+      project,
+    );
+    const report = await call.build(pipeline, named);
+    this.reports.push(report);
+    if (!report.ok && !report.interrupted)
+      throw new Error(`the patch could not be written: ${report.steps[0]?.reason}`);
+  }
+
   async repair(
-    notebooks: readonly NotebookPath[],
+    notebooks: readonly Entry[],
     goal: 'revive' | 'revive.downgrade' | 'revive.session',
     reference?: ReferenceChoice,
   ): Promise<Outcome[]> {
     const failedStepOf = await this.build(notebooks, goal, reference);
-    return notebooks.map(({ path, absolute, id }) => {
-      const notebook = { path, absolute, id };
+    return notebooks.map((notebook) => {
       const failed = failedStepOf(notebook);
       const failure = failed?.reason;
       const read = (target: TargetName, name: string) =>
         failure === undefined ? this.readJson(notebook, target, name) : undefined;
       return {
         ...notebook,
+        target: goal,
         folder: this.folderOf(notebook, goal),
         repair: read(goal, 'repair.json'),
         pins: goal !== 'revive.downgrade' ? undefined : read('revive.pins', 'pins.json'),
@@ -63,8 +135,12 @@ export class Builds {
     return Object.keys(sums).length > 0 ? sums : undefined;
   }
 
+  folderOf({ id }: Pick<NotebookPath, 'id'>, target: TargetName): string {
+    return outputFolder(this.call, target, id);
+  }
+
   private async build(
-    notebooks: readonly NotebookPath[],
+    notebooks: readonly Entry[],
     goal: TargetName,
     reference?: ReferenceChoice,
   ): Promise<FailedStepOf> {
@@ -72,6 +148,9 @@ export class Builds {
       return () => ({ id: '', reason: 'the build was interrupted' });
     const report = await this.call.build(
       await declarePipeline(this.call, this.options, notebooks, goal, reference),
+      goal === 'revive' || goal === 'revive.downgrade'
+        ? notebooks.map((entry) => this.named(entry, goal))
+        : [],
     );
     this.reports.push(report);
     for (const notebook of notebooks) {
@@ -94,11 +173,21 @@ export class Builds {
     return host.stat(path) ? JSON.parse(host.read(path).toString()) : undefined;
   }
 
-  private folderOf({ id }: NotebookPath, target: TargetName): string {
-    return join(dirname(this.call.pipelineFile), 'outputs', target, id);
+  private named(entry: Entry, target: TargetName): NamedStep {
+    const { absolute, id } = entry;
+    return {
+      path: absolute,
+      step: `${target}:${id}`,
+      folder: dirname(absolute),
+      visible: this.visibleFrom(entry),
+    };
   }
-}
 
-export function isReadable({ repair }: Outcome): boolean {
-  return repair?.cause?.kind !== 'unreadable';
+  /** For a shell: the whole project, unless that is a folder such as Downloads. */
+  private visibleFrom({ absolute, files }: Entry): string[] {
+    const root = Projects.of(this.call).rootOf(absolute);
+    return isGeneralFolder(root)
+      ? [absolute, ...files]
+      : [root, ...files.filter((path) => !isWithin(path, root))];
+  }
 }

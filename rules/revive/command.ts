@@ -1,48 +1,66 @@
-// `cmbuild revive PATH…`: repairs notebooks with no pipeline file.
+// `cmbuild revive PATH…`: repairs a project's notebooks, scripts and modules with no pipeline file.
 
 import { type PackCommand, printable } from '../../src/index.js';
 import { unreadProfiles } from '../lib/pipelines/model-profiles.js';
-import { Builds, isReadable } from './builds.js';
+import { Builds } from './builds.js';
 import { help } from './help.js';
-import { findNotebooks } from './notebook-paths.js';
 import { readOptions } from './options.js';
-import { describeOutcomes, isBroken, jsonEntry, type Outcome } from './report.js';
+import { requireCleanWorkTree } from './patch/work-tree.js';
+import { deliver, describeDelivery, patchRoot } from './project/deliver.js';
+import { type Entry, entryFor } from './project/entry.js';
+import { findEntries } from './project/find-entries.js';
+import { reviveProject } from './project/project-run.js';
+import { describeEntries, describeNextSteps, isBroken, jsonEntry } from './report.js';
 import { upgrade } from './upgrade.js';
+import { Projects } from './visible/projects.js';
 
 export const revive: PackCommand = {
   ...help,
 
   async run(call) {
-    const notebooks = findNotebooks(call);
+    const projects = Projects.of(call);
+    const { entries: found, notRun } = await findEntries(call, projects);
     call.reportIgnoredFiles(unreadProfiles(call).length > 0 ? ['the models in pipeline.yaml'] : []);
     const options = readOptions(call);
+    let entries: Entry[] = [];
+    for (const each of found) entries.push(await entryFor(projects, each, each.isTest));
+    if (call.flags.write) await requireCleanWorkTree(call, patchRoot(call, entries));
+
     const builds = new Builds(call, options);
     const downgrades = options.strategy === 'downgrade';
-    let outcomes = downgrades
-      ? await builds.repair(notebooks, 'revive.downgrade')
-      : await upgrade(call, options, builds, notebooks);
+    entries = await builds.withRunners(entries);
+    if (!downgrades && entries.some(({ path }) => !call.words.includes(path)))
+      entries = await builds.withSharedLocks(entries);
     if (call.flags['dry-run']) {
+      await (downgrades
+        ? builds.repair(entries, 'revive.downgrade')
+        : upgrade(call, options, builds, entries));
       if (call.flags.json) call.print(`${JSON.stringify({ ...builds.joinedReport(), dry_run: true })}\n`);
       return builds.interrupted ? 130 : 0;
     }
-    if (options.strategy === 'auto') outcomes = await downgradeBroken(builds, outcomes);
-    if (downgrades && options.compare) {
-      const upgraded = await upgrade(call, options, builds, notebooks);
-      outcomes = outcomes.map((outcome, at) => ({ ...outcome, other: upgraded[at] }));
-    }
-    if (builds.interrupted) return 130;
-    const json = { notebooks: outcomes.map((outcome) => jsonEntry(call, outcome)), usage: builds.usage() };
-    call.print(call.flags.json ? `${JSON.stringify(json)}\n` : printable(describeOutcomes(call, outcomes)));
-    if (outcomes.some(isBroken)) return 1;
+
+    const project = await reviveProject(call, options, builds, projects, entries);
+    const upgraded = downgrades && options.compare ? await upgrade(call, options, builds, entries) : [];
+    const outcomes = project.outcomes.map((outcome, at) => ({
+      ...outcome,
+      other: upgraded[at] ?? outcome.other,
+    }));
+    const delivery =
+      !builds.interrupted && (await deliver(call, builds, { entries, notRun }, { ...project, outcomes }));
+    if (!delivery) return 130;
+
+    const notebooks = outcomes.map((outcome) => jsonEntry(call, outcome));
+    const text = (): string =>
+      describeEntries(call, outcomes) +
+      describeDelivery(call, outcomes, delivery) +
+      describeNextSteps(call, outcomes);
+    call.print(
+      call.flags.json
+        ? `${JSON.stringify({ notebooks, ...delivery, usage: builds.usage() })}\n`
+        : printable(text()),
+    );
+    const isUnsettled = outcomes.some(({ fitsPatch, other }) => !fitsPatch && !other);
+    if (outcomes.some(isBroken) || isUnsettled || delivery.not_written?.length) return 1;
     return outcomes.some(({ repair }) => repair?.results === 'differs') ? 3 : 0;
   },
 };
-
-/** Tries the notebooks that stayed broken on their original packages, and takes that outcome where it runs. */
-async function downgradeBroken(builds: Builds, outcomes: readonly Outcome[]): Promise<Outcome[]> {
-  const downgraded = await builds.repair(outcomes.filter(isBroken).filter(isReadable), 'revive.downgrade');
-  return outcomes.map((outcome) => {
-    const other = downgraded.find(({ id }) => id === outcome.id);
-    return !other ? outcome : isBroken(other) ? { ...outcome, other } : { ...other, other: outcome };
-  });
-}

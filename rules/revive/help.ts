@@ -3,13 +3,13 @@
 import type { PackCommand } from '../../src/index.js';
 
 export const help: Omit<PackCommand, 'run'> = {
-  description:
-    'Makes old notebooks run again, and says whether their results still hold. A path is a notebook, a script, or a folder of notebooks. The originals are never changed.',
+  description: `Makes old notebooks run again, and says whether their results still hold. A path is a notebook, a script, or a project's folder, whose notebooks, scripts and tests are run and whose modules are repaired too. It leaves one patch, a locked environment and a report. Without --write, the originals are never changed.`,
   operands: ['<path...>'],
   flags: {
+    write: { help: 'apply the patch. The files have to be in a clean git work tree' },
     strategy: {
       value: 'NAME',
-      help: "upgrade, the default, edits the code for today's libraries. downgrade uses the Python and libraries of the notebook's date. auto takes the first that works",
+      help: "upgrade edits the code for today's libraries. downgrade uses the Python and libraries of the notebook's date. auto takes the first that works. The default is like auto, but tries old libraries only where they can help, and with no model",
     },
     compare: {
       help: 'also compare variables with those of the original on its old libraries, and name the first cell after which they differ',

@@ -21,21 +21,28 @@ export function buildFolders({ pipelineFile, flags, directory }: CommandCall): s
   return [...['outputs', 'cache'].map((name) => join(dirname(pipelineFile), name)), ...store];
 }
 
-export function findNotebooks(call: CommandCall): NotebookPath[] {
-  const paths = call.words.flatMap((word) => {
-    const kind = call.host.stat(resolve(call.directory, word))?.kind;
-    if (!kind) refuseSource(`there is no ${word}`, 'Give the path of a notebook, a script or a folder.');
-    if (kind === 'special') refuseSource(`${word} is not a regular file`, 'Save it as one.');
-    const found = kind === 'folder' ? notebooksUnder(call, word).sort() : [word];
-    return found.length > 0
-      ? found
-      : refuseSource(`there is no notebook in ${word}`, 'A script has to be named by its own path.');
-  });
-  const byFile = new Map(paths.map((path) => [resolve(call.directory, path), path]));
-  return [...byFile].map(([absolute, path]) => ({ path, absolute, id: itemName(call, absolute) }));
+/** Refuses a path that is neither a file nor a folder. */
+export function requirePath(call: CommandCall, word: string): 'file' | 'folder' {
+  const kind = call.host.stat(resolve(call.directory, word))?.kind;
+  if (!kind) refuseSource(`there is no ${word}`, 'Give the path of a notebook, a script or a folder.');
+  if (kind === 'special') refuseSource(`${word} is not a regular file`, 'Save it as one.');
+  return kind === 'folder' ? kind : 'file';
 }
 
-function notebooksUnder(call: CommandCall, folder: string): string[] {
+export function notebookAt(call: CommandCall, path: string): NotebookPath {
+  const absolute = resolve(call.directory, path);
+  return { path, absolute, id: itemName(call, absolute) };
+}
+
+/** For a command that takes one file. */
+export function onlyNotebook(call: CommandCall): NotebookPath {
+  const [word = ''] = call.words;
+  if (requirePath(call, word) === 'folder')
+    refuseSource(`${word} is a folder`, 'Name one notebook or script.');
+  return notebookAt(call, word);
+}
+
+export function notebooksUnder(call: CommandCall, folder: string): string[] {
   const excluded = buildFolders(call);
   const absolute = resolve(call.directory, folder);
   // Links to folders are not followed.

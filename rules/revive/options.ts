@@ -11,7 +11,8 @@ const CALLING_FORMS = ['auto', 'native', 'text'] as const;
 const AGENT_FLAGS = ['interactive', 'reviewer', 'tools', 'calling'];
 
 export interface Options {
-  readonly strategy: (typeof STRATEGIES)[number];
+  /** Undefined is like `auto`, but old packages are tried only where they can help, and with no model. */
+  readonly strategy: (typeof STRATEGIES)[number] | undefined;
   readonly method: (typeof METHODS)[number];
   /** As YYYY-MM-DD. */
   readonly date: string | undefined;
@@ -32,7 +33,7 @@ export interface Options {
 
 export function readOptions(call: CommandCall): Options {
   const { flags } = call;
-  const strategy = choice(flags.strategy, '--strategy', STRATEGIES) ?? 'upgrade';
+  const strategy = choice(flags.strategy, '--strategy', STRATEGIES);
   const method = methodOf(call);
   const date = flags.date === undefined ? undefined : checkedDate(String(flags.date));
   const catalogues = [flags.catalogue ?? []]

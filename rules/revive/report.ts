@@ -4,10 +4,18 @@ import { basename, join, relative } from 'node:path';
 import { type CommandCall, plural, quoteIfNeeded } from '../../src/index.js';
 import { describeDivergence } from '../compare/index.js';
 import { DATE_SOURCES, type Pins } from '../notebook/index.js';
-import { describeComparison, describeNotCompared, findings, headline, type Repair } from '../repair/index.js';
-import type { NotebookPath } from './notebook-paths.js';
+import {
+  describeComparison,
+  describeEdited,
+  describeNotCompared,
+  findings,
+  headline,
+  type Repair,
+} from '../repair/index.js';
+import type { Entry } from './project/entry.js';
 
-export interface Outcome extends NotebookPath {
+export interface Outcome extends Entry {
+  readonly target: 'revive' | 'revive.downgrade' | 'revive.session';
   readonly folder: string;
   /** Undefined if its step failed. `failure` then says why. */
   readonly repair: Repair | undefined;
@@ -18,6 +26,10 @@ export interface Outcome extends NotebookPath {
   readonly pins: Pins | undefined;
   /** The outcome of the other strategy, if both were tried. */
   readonly other?: Outcome | undefined;
+  /** The paths of the entries whose files it needs. */
+  readonly after?: readonly string[];
+  /** Whether its last run had exactly the modules that the project's patch holds. */
+  readonly fitsPatch?: boolean;
 }
 
 const MAX_DIFF_LINES = 60;
@@ -59,6 +71,9 @@ export function jsonEntry({ directory, host }: CommandCall, outcome: Outcome) {
     }),
     ...(other && { other_strategy: other.repair?.cause?.detail ?? other.failure }),
     ...(divergence && { divergence }),
+    ...(outcome.runner && { tests: true }),
+    after: outcome.after ?? [],
+    fits_patch: outcome.fitsPatch ?? true,
   };
 }
 
@@ -66,7 +81,7 @@ function notesOn({ notes = [], left_out = {} }: Pins): string[] {
   return [...notes, ...Object.entries(left_out).map(([name, reason]) => `${name} is left out: ${reason}`)];
 }
 
-export function describeOutcomes(call: CommandCall, outcomes: readonly Outcome[]): string {
+export function describeEntries(call: CommandCall, outcomes: readonly Outcome[], isBrief = false): string {
   const isOnlyOne = outcomes.length === 1;
   const countOf = (verdict: Repair['verdict']): number =>
     outcomes.filter(({ repair }) => (repair?.verdict ?? 'broken') === verdict).length;
@@ -77,22 +92,33 @@ export function describeOutcomes(call: CommandCall, outcomes: readonly Outcome[]
     `${countOf('repaired')} repaired`,
     `${countOf('broken')} still broken`,
   ];
-  const differing = outcomes.find(({ repair }) =>
-    repair?.differences.some(({ against }) => against === 'reference'),
-  );
   const resultCounts = (['same', 'differs', 'unknown'] as const).map(
     (wanted) => outcomes.filter((outcome) => !isBroken(outcome) && outcome.repair?.results === wanted).length,
   );
-  const suggestsDowngrade =
-    call.flags.strategy === undefined &&
-    outcomes.some(({ repair }) => /^(code|package)$/.test(repair?.cause?.kind ?? ''));
+  const noun = outcomes.every(({ absolute }) => absolute.endsWith('.ipynb')) ? 'notebook' : 'file';
   return [
-    ...outcomes.map((outcome) => describeOne(call, outcome, isOnlyOne)),
-    isOnlyOne ? '' : `\n${plural(outcomes.length, 'notebook')}: ${total.join(', ')}.\n`,
+    ...outcomes.map((outcome) => describeOne(call, outcome, isOnlyOne && !isBrief)),
+    isOnlyOne ? '' : `\n${plural(outcomes.length, noun)}: ${total.join(', ')}.\n`,
     isOnlyOne || outcomes.every(isBroken)
       ? ''
       : `Results: the same in ${resultCounts[0]}, different in ${resultCounts[1]}, unknown in ${resultCounts[2]}.\n`,
-    suggestsDowngrade ? "\n--strategy auto also tries a notebook's original libraries.\n" : '',
+  ].join('');
+}
+
+export function describeNextSteps(call: CommandCall, outcomes: readonly Outcome[]): string {
+  const differing = outcomes.find(({ repair }) =>
+    repair?.differences.some(({ against }) => against === 'reference'),
+  );
+  const old = outcomes.find((outcome) => outcome.pins && !isBroken(outcome));
+  const lacksDate =
+    call.flags.strategy === undefined &&
+    !call.flags['no-reference'] &&
+    outcomes.some(({ repair, other }) => !other && /^(code|package)$/.test(repair?.cause?.kind ?? ''));
+  return [
+    lacksDate
+      ? '\nWith --date YYYY-MM-DD, what is still broken is also tried on the libraries of that day.'
+      : '',
+    old ? `\n\`cmbuild shell ${quoteIfNeeded(old.path)}\` opens a shell with its old libraries.` : '',
     differing
       ? `\n\`cmbuild bisect ${quoteIfNeeded(differing.path)}\` names the release that changed a result.`
       : '',
@@ -106,11 +132,13 @@ function describeOne(call: CommandCall, outcome: Outcome, isOnlyOne: boolean): s
   const { path, repair, folder, failure, pins, other } = outcome;
   const otherStrategy =
     other && isBroken(other)
-      ? [`  on ${pins ? "today's" : 'its old'} libraries: ${other.repair?.cause?.detail ?? other.failure}`]
+      ? [
+          `  ${pins && !isBroken(outcome) ? "no repair was found for today's" : `on ${pins ? "today's" : 'its old'}`} libraries: ${other.repair?.cause?.detail ?? other.failure}`,
+        ]
       : [];
   if (!repair) return [`${path}: could not be tried: ${failure}`, ...otherStrategy, ''].join('\n');
   const { output, report, requirements, transcript, divergence } = jsonEntry(call, outcome);
-  const unchecked = describeNotCompared(repair);
+  const unchecked = outcome.runner ? '' : describeNotCompared(repair);
   const notes = findings(repair);
   const diff = isOnlyOne
     ? call.host
@@ -124,21 +152,24 @@ function describeOne(call: CommandCall, outcome: Outcome, isOnlyOne: boolean): s
     ? notes.slice(0, MAX_FINDINGS)
     : notes.filter((note) => note.startsWith('differs:')).slice(0, MAX_FINDINGS_AMONG_MANY);
   const more =
-    notes.length > shown.length || diff.length > MAX_DIFF_LINES || (!isOnlyOne && repair.edits.length > 0);
+    notes.length > shown.length || diff.length > MAX_DIFF_LINES || (!isOnlyOne && !!describeEdited(repair));
   const compared =
     divergence &&
     ('failure' in divergence
       ? `old and new could not be compared: ${divergence.failure}`
       : describeDivergence(divergence));
   return [
-    `${path}: ${headline(repair)}`,
+    `${path}: ${outcome.runner && !isBroken(outcome) ? 'its tests pass' : headline(repair)}`,
     ...(pins
       ? [`  on Python ${pins.python} and the libraries of ${pins.date} (${DATE_SOURCES[pins.date_source]})`]
       : []),
     ...(pins && isOnlyOne ? notesOn(pins).map((note) => `  ${note}`) : []),
-    ...(pins || (!isOnlyOne && !repair.reference.reason) ? [] : [describeComparison(repair)].filter(Boolean)),
+    ...(pins || outcome.runner || (!isOnlyOne && !repair.reference.reason)
+      ? []
+      : [describeComparison(repair)].filter(Boolean)),
     ...otherStrategy,
-    ...(repair.edits.length > 0 && isOnlyOne ? ['', ...diff.slice(0, MAX_DIFF_LINES)] : []),
+    ...projectNotes(outcome),
+    ...(describeEdited(repair) && isOnlyOne ? ['', ...diff.slice(0, MAX_DIFF_LINES)] : []),
     ...[...shown, unchecked, compared].flatMap((text) =>
       !text ? [] : isOnlyOne ? `\n${text}` : text.replace(/^/gm, '  '),
     ),
@@ -149,6 +180,23 @@ function describeOne(call: CommandCall, outcome: Outcome, isOnlyOne: boolean): s
     ...(more ? [`  in full:  ${report}`] : []),
     '',
   ].join('\n');
+}
+
+function projectNotes(outcome: Outcome): string[] {
+  const { after = [], fitsPatch, runner, repair, pins } = outcome;
+  const notes = [
+    after.length > 0 && `runs after ${after.join(', ')}`,
+    fitsPatch === false &&
+      !isBroken(outcome) &&
+      (pins
+        ? 'it does not run with the modules that the patch holds, so keep the original ones for it'
+        : 'it needs other edits to its modules than the patch holds, so its own edits are left out of that'),
+    runner &&
+      !isBroken(outcome) &&
+      repair?.edits.length !== 0 &&
+      'the script that runs them was edited too, which the patch cannot hold',
+  ];
+  return notes.flatMap((note) => (note ? `  ${note}` : []));
 }
 
 export function isBroken({ repair }: Outcome): boolean {

@@ -2,13 +2,13 @@
 
 import type { CommandCall } from '../../src/index.js';
 import { savedOutputsMaySuffice } from '../compare/index.js';
-import { LARGEST_NOTEBOOK, readNotebook, suggestsDate } from '../notebook/index.js';
+import { LARGEST_NOTEBOOK, type Notebook, readNotebook, suggestsDate } from '../notebook/index.js';
 import type { Builds } from './builds.js';
 import { lastCommitDate } from './commit-date.js';
 import { storedRepair } from './mcp/stored-repairs.js';
-import type { NotebookPath } from './notebook-paths.js';
 import type { Options } from './options.js';
 import type { ReferenceChoice } from './pipeline.js';
+import type { Entry } from './project/entry.js';
 import { isBroken, type Outcome } from './report.js';
 
 const NO_DATE = 'nothing says when it last ran. Give its date with --date YYYY-MM-DD';
@@ -17,26 +17,25 @@ export async function upgrade(
   call: CommandCall,
   options: Options,
   builds: Builds,
-  notebooks: readonly NotebookPath[],
+  notebooks: readonly Entry[],
   goal: 'revive' | 'revive.session' = 'revive',
 ): Promise<Outcome[]> {
   const reasons = new Map<string, string>();
   /** These get a reference run only if they turn out to need one. */
   const simple = new Set<string>();
-  for (const { id, absolute } of notebooks) {
-    const size = call.host.stat(absolute)?.size ?? 0;
-    const reading = size <= LARGEST_NOTEBOOK ? readNotebook(absolute, call.host.read(absolute)) : undefined;
+  for (const { id, absolute, runner } of notebooks) {
+    const notebook = readEntry(call, absolute);
     if (!options.reference) reasons.set(id, '--no-reference was passed');
-    else if (!reading || 'unreadable' in reading) reasons.set(id, 'it cannot be read');
-    else if (!options.date && !suggestsDate(reading.notebook) && !(await lastCommitDate(call.host, absolute)))
-      reasons.set(id, NO_DATE);
+    else if (runner) reasons.set(id, 'tests check their own results');
+    else if (!notebook) reasons.set(id, 'it cannot be read');
+    else if (!(await hasDate(call, options, absolute, notebook))) reasons.set(id, NO_DATE);
     // A second repair could pay for a model again.
     else if (
       goal === 'revive' &&
       storedRepair(call, options.method, absolute) === undefined &&
       !options.compare &&
       options.models.repairer === 'none' &&
-      savedOutputsMaySuffice(reading.notebook.cells)
+      savedOutputsMaySuffice(notebook.cells)
     )
       simple.add(id);
   }
@@ -64,4 +63,21 @@ export async function upgrade(
   );
   await build((id) => outcomes.get(id)?.lacksReference === true, new Map(failures));
   return notebooks.flatMap(({ id }) => outcomes.get(id) ?? []);
+}
+
+/** Undefined if it cannot be read. */
+export function readEntry({ host }: CommandCall, path: string): Notebook | undefined {
+  const reading =
+    (host.stat(path)?.size ?? 0) <= LARGEST_NOTEBOOK ? readNotebook(path, host.read(path)) : undefined;
+  return reading && 'notebook' in reading ? reading.notebook : undefined;
+}
+
+/** Whether its old packages can be found. */
+export async function hasDate(
+  { host }: CommandCall,
+  options: Options,
+  path: string,
+  notebook: Notebook,
+): Promise<boolean> {
+  return !!options.date || suggestsDate(notebook) || !!(await lastCommitDate(host, path));
 }

@@ -96,6 +96,8 @@ export interface CommandHelp {
 
 /** It takes the flags of a build as well as its own. */
 export interface PackCommand extends CommandHelp {
+  /** If its name and all its operands name targets, those are built. Set it on a new command. */
+  readonly yieldsToTarget?: true;
   /** Gives the exit status. */
   run(call: CommandCall): Promise<number>;
 }
@@ -103,6 +105,8 @@ export interface PackCommand extends CommandHelp {
 export interface CommandCall extends Folder {
   readonly words: readonly string[];
   readonly flags: Readonly<Record<string, string | boolean | readonly (string | boolean)[] | undefined>>;
+  /** The words with which another program can start cmbuild. */
+  readonly program: readonly string[];
   /** The folder that the user's paths start from. */
   readonly directory: string;
   /** The command's own files, by plain names. They stay with the working copy, and `cache gc` leaves them. */
@@ -120,9 +124,12 @@ export interface CommandCall extends Folder {
   reportIgnoredFiles(things: readonly string[]): void;
   /**
    * Builds a pipeline with the user's flags and with progress shown.
-   * Results of earlier calls stay in `outputs/`.
+   * Results of earlier calls stay in `outputs/`, and its inputs may name them.
    */
-  build(pipeline: PipelineDeclaration): Promise<{
+  build(
+    pipeline: PipelineDeclaration,
+    named?: readonly NamedStep[],
+  ): Promise<{
     readonly ok: boolean;
     readonly interrupted?: true;
     /** The number of steps with each status. */
@@ -130,6 +137,35 @@ export interface CommandCall extends Folder {
     readonly steps: readonly { readonly id: string; readonly status: string; readonly reason: string }[];
     readonly usage?: object;
   }>;
+  /** Replaces or makes a file of the user's, all at once. One that exists keeps its permissions. */
+  writeFile(path: string, data: string | Uint8Array): void;
+  /** Installs the environment of a target, or that of a path which a build has named. */
+  environmentOf(name: string): Promise<OpenEnvironment>;
+}
+
+/** A step that the user may name by a path, in `cmbuild log`, `why`, `list` and `shell`. Paths are absolute. */
+export interface NamedStep {
+  readonly path: string;
+  readonly step: string;
+  /** Where a shell in its environment starts, and the files and folders that it may change. */
+  readonly folder: string;
+  readonly visible: readonly string[];
+}
+
+export interface OpenEnvironment {
+  /** Runs a command, or else a shell, on cmbuild's own terminal or streams. Gives the exit status. */
+  run(command: readonly string[], options: AttachOptions): Promise<number>;
+}
+
+export interface AttachOptions {
+  /** Whether it has the network, if it is in the sandbox. */
+  readonly network: boolean;
+  readonly env?: Readonly<Record<string, string>>;
+  /** Sockets that it makes in the folder `$CMBUILD_SOCKETS`, each with the address at which cmbuild offers it. */
+  readonly sockets?: readonly {
+    readonly name: string;
+    readonly listen: { readonly host: string; readonly port: number } | { readonly path: string };
+  }[];
 }
 
 /** A tool of `cmbuild mcp`, for the user's own coding agent to call. */

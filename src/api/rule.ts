@@ -319,6 +319,8 @@ export interface RuleContext<Settings = Readonly<Record<string, Value>>> extends
    * of the targets that it names are copied too, if they have at most `fileBytes`.
    */
   report(options: { readonly title: string; readonly fileBytes: number }): Promise<void>;
+  /** Says what the step is doing now, in a few words, for the display of progress. */
+  progress(activity: string): void;
   /** Labels the result, so that `--retry LABEL` can pick it. */
   tag(label: string): void;
   /** Records that one of the rule's `limits` ended the work. A higher one will run it again. */

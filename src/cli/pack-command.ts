@@ -2,7 +2,14 @@
 
 import { resolve } from 'node:path';
 import type { PackCommand } from '../api/pack.js';
-import { buildPackPipeline, folderOf, ignoredFilesNotice, keptFiles } from '../operations/pack-commands.js';
+import {
+  buildPackPipeline,
+  folderOf,
+  ignoredFilesNotice,
+  keptFiles,
+  ownProgram,
+  writeUserFile,
+} from '../operations/packs/pack-commands.js';
 import { type Arguments, buildOptions } from './arguments.js';
 import { buildWithProgress } from './commands/build.js';
 
@@ -18,6 +25,13 @@ export function run(name: string, command: PackCommand, args: Arguments): Promis
       const notice = ignoredFilesNotice(buildOptions(args), things);
       if (notice) process.stderr.write(`${notice}\n`);
     },
-    build: (pipeline) => buildWithProgress(args, (options) => buildPackPipeline(name, pipeline, options)),
+    build: (pipeline, named) =>
+      buildWithProgress(args, (options) => buildPackPipeline(name, pipeline, options, { named })),
+    program: ownProgram(),
+    writeFile: writeUserFile,
+    async environmentOf(word) {
+      const { openEnvironment } = await import('../operations/packs/open-environment.js');
+      return openEnvironment(word, buildOptions(args), (work) => buildWithProgress(args, work, 'only work'));
+    },
   });
 }

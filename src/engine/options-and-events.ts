@@ -108,6 +108,8 @@ export type BuildEvent =
       readonly id: string;
       readonly lastSeconds: number | undefined;
     }
+  /** A rule says what its step is doing now. */
+  | { readonly type: 'progress'; readonly id: string; readonly activity: string }
   /** Sent for fresh steps too, except when nothing at all has changed. */
   | { readonly type: 'finished'; readonly target: string; readonly step: StepReport }
   | { readonly type: 'notice'; readonly message: string }

@@ -4,7 +4,14 @@ import { resolve } from 'node:path';
 import type { CommandCall, ToolCommand } from '../api/pack.js';
 import type { BuildEvent, BuildOptions, BuildReport } from '../engine/options-and-events.js';
 import { usageError } from '../errors.js';
-import { buildPackPipeline, folderOf, ignoredFilesNotice, keptFiles } from '../operations/pack-commands.js';
+import {
+  buildPackPipeline,
+  folderOf,
+  ignoredFilesNotice,
+  keptFiles,
+  ownProgram,
+  writeUserFile,
+} from '../operations/packs/pack-commands.js';
 
 export class ConnectionBuilds {
   private readonly closing = new AbortController();
@@ -77,8 +84,15 @@ export class ConnectionBuilds {
         const notice = ignoredFilesNotice(options, things);
         if (notice) notify(notice);
       },
-      build: (pipeline) =>
-        this.run((given) => buildPackPipeline(name, pipeline, { ...given, ...own }), signal, notify),
+      program: ownProgram(),
+      writeFile: writeUserFile,
+      environmentOf: () => Promise.reject(usageError('an agent has no terminal to open a shell on')),
+      build: (pipeline, named) =>
+        this.run(
+          (given) => buildPackPipeline(name, pipeline, { ...given, ...own }, { named }),
+          signal,
+          notify,
+        ),
     };
   }
 

@@ -13,15 +13,61 @@ import type { Pipeline } from '../pipeline/model.js';
 import type { Remote } from '../remote/remote.js';
 import { readBlob } from '../store/blobs.js';
 import { locateUntrusted } from '../store/cache-origin.js';
-import { locateProject } from '../store/project.js';
+import { locateProject, type Project } from '../store/project.js';
 import { PACKAGES, readResult } from '../store/results.js';
 import { Store } from '../store/store.js';
 import { OutputIndex } from '../store/working-copy/output-index.js';
 import { Sources } from '../store/working-copy/sources.js';
-import { targetNames } from './target-names.js';
+import { loadPackPipeline } from './packs/pack-commands.js';
+import { buildOf, findPackSteps, type PackStep } from './packs/pack-steps.js';
 
 export function readPipeline(options: BuildOptions): Promise<Pipeline> {
   return loadPipeline(new Sources(locateProject(options)), options.set ?? []);
+}
+
+/** The user's pipeline, or that of the pack's command whose steps the targets name, with the names of their targets. */
+export async function pipelineNamedBy(
+  options: BuildOptions,
+): Promise<{ pipeline: Pipeline; targets: readonly string[] }> {
+  const steps = findPackSteps(options);
+  const [build] = packBuildsOf(steps, options);
+  if (!build) return { pipeline: await readPipeline(options), targets: options.targets ?? [] };
+  const { loaded } = await loadPackPipeline(build.recorded, build.options);
+  return {
+    pipeline: loaded,
+    targets: [...new Set(steps.map(({ target }) => target))].filter((name) => loaded.targets.has(name)),
+  };
+}
+
+/** Plans the steps of a pack's command again, each in the pipeline that last built it. */
+export async function dryRunPackSteps(
+  options: BuildOptions,
+): Promise<(FinishedBuild & { project: Project })[]> {
+  const planned = [];
+  for (const build of packBuildsOf(findPackSteps(options), options)) {
+    const { sources, loaded } = await loadPackPipeline(build.recorded, build.options);
+    const finished = await runBuild(sources, { ...build.options, dryRun: true, keepGoing: true }, { loaded });
+    planned.push({ ...finished, project: sources.project });
+  }
+  return planned;
+}
+
+/** With the options that each had, unless the user gives others now. */
+function packBuildsOf(steps: readonly PackStep[], given: BuildOptions) {
+  return [...new Map(steps.map((step) => [step.build, step])).values()].flatMap((first) => {
+    const recorded = buildOf(first);
+    if (!recorded) return [];
+    const { set = [], cacheDir, trustFolder, unsandboxed } = recorded.options;
+    const options: BuildOptions = {
+      ...given,
+      targets: steps.flatMap(({ id, build }) => (build === first.build ? id : [])),
+      set: [...set, ...(given.set ?? [])],
+      cacheDir: given.cacheDir ?? cacheDir,
+      unsandboxed: given.unsandboxed ?? unsandboxed,
+      trustFolder,
+    };
+    return { recorded, options };
+  });
 }
 
 /** A dry run, of every target if none is named and `all` is set. */
@@ -55,9 +101,14 @@ export interface Explanation {
 
 /** The steps asked about, and those before them that are not fresh. */
 export async function explainSteps(options: BuildOptions): Promise<Explanation[]> {
-  if (namesPackSteps(options)) return explainPackSteps(options);
-  const { steps, goals } = await dryRun(options);
-  const project = locateProject(options);
+  const named = findPackSteps(options);
+  if (named.length === 0) return explain(await dryRun(options), locateProject(options));
+  const planned = (await dryRunPackSteps(options)).flatMap((build) => explain(build, build.project));
+  const unplanned = named.filter(({ id }) => !planned.some((step) => step.id === id));
+  return [...planned, ...explainLastResults(unplanned, options)];
+}
+
+function explain({ steps, goals }: FinishedBuild, project: Project): Explanation[] {
   const [store, rows, logs] = [new Store(project.store, false), new OutputIndex(project), new Logs(project)];
   return steps
     .filter((step) => goals.has(step) || step.outcome?.status !== 'fresh')
@@ -105,18 +156,17 @@ export async function explainSteps(options: BuildOptions): Promise<Explanation[]
 
 /** Whether the targets are those of a pack's command, such as `revive`, and not of the pipeline. */
 export function namesPackSteps(options: BuildOptions): boolean {
-  return unlistedStepsOf(options, new OutputIndex(locateUntrusted(options))).length > 0;
+  return findPackSteps(options).length > 0;
 }
 
 /** There is no pipeline to plan, so this says how each step's last result came to be. */
-function explainPackSteps(options: BuildOptions): Explanation[] {
+function explainLastResults(steps: readonly PackStep[], options: BuildOptions): Explanation[] {
   const project = locateUntrusted(options);
   const [store, rows] = [new Store(project.store, false), new OutputIndex(project)];
-  return unlistedStepsOf(options, rows).map((step) => {
-    const id = idOf(step);
-    const key = rows.get(step.target.name, step.item)?.key;
+  return steps.map(({ id, target, item }) => {
+    const key = rows.get(target, item)?.key;
     const result = key === undefined ? undefined : readResult(store, key);
-    const history = rows.history(step.target.name, step.item);
+    const history = rows.history(target, item);
     if (!result || !history)
       return { id, status: 'ran', reason: 'it has no result', details: [], key, notes: [] };
     const { status, reason, at } = history;
@@ -140,7 +190,9 @@ type Logged = Pick<Step, 'item'> &
   Partial<Pick<Step, 'outcome'>> & { target: Pick<Step['target'], 'name' | 'secrets'> };
 
 export async function readLogs(options: BuildOptions): Promise<StepLog[]> {
-  const project = namesPackSteps(options) ? locateUntrusted(options) : locateProject(options);
+  const named = findPackSteps(options);
+  const cacheDir = options.cacheDir ?? (named[0] && buildOf(named[0])?.options.cacheDir);
+  const project = named.length > 0 ? locateUntrusted({ ...options, cacheDir }) : locateProject(options);
   const [store, rows, logs] = [new Store(project.store, false), new OutputIndex(project), new Logs(project)];
   const logOf = (step: Logged): StepLog => {
     const id = idOf(step);
@@ -163,19 +215,6 @@ export async function readLogs(options: BuildOptions): Promise<StepLog[]> {
       text: (result.log && readBlob(store, result.log)?.toString()) ?? '',
     };
   };
-  const unlisted = unlistedStepsOf(options, rows);
+  const unlisted = named.map(({ target, item }) => ({ target: { name: target, secrets: [] }, item }));
   return (unlisted.length > 0 ? unlisted : [...(await dryRun(options)).goals]).map(logOf);
-}
-
-/** The named steps, if the index has them and the pipeline does not, as after a pack's command. */
-function unlistedStepsOf(options: BuildOptions, rows: OutputIndex): Logged[] {
-  const [own, built] = [targetNames(options), rows.targets()];
-  const named = (options.targets ?? []).map((text) => text.split(/:(.*)/s));
-  if (named.some(([name = '']) => own.includes(name) || !built.includes(name))) return [];
-  return named.flatMap(([name = '', wanted]) =>
-    (wanted === undefined ? [...rows.items(name)] : [wanted]).map((item) => ({
-      target: { name, secrets: [] },
-      item,
-    })),
-  );
 }

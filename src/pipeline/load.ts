@@ -18,6 +18,10 @@ import { parseTarget, type UnresolvedTarget } from './targets/unresolved-target.
 const SLURM_JOBS = 1000;
 
 export async function loadPipeline(sources: Sources, sets: readonly string[]): Promise<Pipeline> {
+  return compilePipeline(readPipelineFile(sources, sets), sources, false);
+}
+
+export function readPipelineFile(sources: Sources, sets: readonly string[]): Declaration {
   const file = pipelineName(sources.project);
   const { kind, size } = sources.look(file);
   if (kind !== 'file') {
@@ -30,7 +34,7 @@ export async function loadPipeline(sources: Sources, sets: readonly string[]): P
     );
   }
   checkSize(file, size);
-  return loadPipelineFrom(sources.read(file), sources, sets);
+  return declarationIn(sources.read(file), sources, sets);
 }
 
 /** As if the pipeline file held these bytes. */
@@ -39,13 +43,13 @@ export function loadPipelineFrom(
   sources: Sources,
   sets: readonly string[],
 ): Promise<Pipeline> {
+  return compilePipeline(declarationIn(bytes, sources, sets), sources, false);
+}
+
+function declarationIn(bytes: Uint8Array, sources: Sources, sets: readonly string[]): Declaration {
   const readFile = (path: string): Buffer | undefined =>
     sources.look(path).kind === 'file' ? sources.read(path) : undefined;
-  return compilePipeline(
-    readDeclaration(pipelineName(sources.project), bytes, sets, readFile),
-    sources,
-    false,
-  );
+  return readDeclaration(pipelineName(sources.project), bytes, sets, readFile);
 }
 
 export async function compilePipeline(

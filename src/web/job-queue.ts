@@ -8,7 +8,7 @@ import { registerProcess } from '../engine/build-state.js';
 import type { BuildEvent, BuildOptions, BuildReport } from '../engine/options-and-events.js';
 import { Logs, readTail } from '../engine/stored/step-logs.js';
 import { isFault, messageOf } from '../errors.js';
-import { buildPackPipeline, folderOf } from '../operations/pack-commands.js';
+import { buildPackPipeline, folderOf } from '../operations/packs/pack-commands.js';
 import { fieldOf } from '../pipeline/expressions/template.js';
 import { locateUntrusted } from '../store/cache-origin.js';
 import { flush, namesIn, readIfAny, removeTree, writeAtomically } from '../store/disk/files.js';
@@ -172,7 +172,7 @@ export class JobQueue {
     const work = this.workFolderOf(job.id);
     const { directory, file, trustFolder, offline, unsandboxed } = this.options;
     const options = { directory, file, trustFolder, offline, unsandboxed, remote: 'none', signal, onEvent };
-    const report = await buildPackPipeline('serve', pipeline, options, work);
+    const report = await buildPackPipeline('serve', pipeline, options, { ownFolder: work });
     if (signal.aborted) return this.save(Object.assign(job, { status: 'queued' }));
     if (!report.ok) return this.finish(job, describeFailure(report));
     const folder = `${work}/outputs/${targets.at(-1)}`;

@@ -5,7 +5,7 @@ import { type CellRecord, readVariables } from '../../compare/index.js';
 import type { Notebook } from '../reading/document.js';
 import { errorLine } from '../records.js';
 import type { CellEnd } from '../running/kernel.js';
-import { NotebookPass } from '../running/run-cells.js';
+import { NotebookPass, type OnCell } from '../running/run-cells.js';
 import type { Execution, NotebookRunner, OpenKernel } from '../running/runner.js';
 
 export interface Conditions {
@@ -73,7 +73,7 @@ export async function observeRun(
     OUTPUT_MIB,
   );
   const opened = await runner.open(false, conditions.reseeded ? 1 : 0);
-  const end = 'kind' in opened ? opened : await runCells(opened, pass, conditions, moments);
+  const end = 'kind' in opened ? opened : await runCells(opened, pass, conditions, moments, runner.showCell);
   const written = 'kind' in opened ? undefined : await opened.close(conditions.outputs);
   const execution = runner.outcome(notebook, pass, end, written);
   return { execution, reached: execution.reached ?? notebook.cells.length, moments };
@@ -84,6 +84,7 @@ async function runCells(
   pass: NotebookPass,
   { seed, day, reseeded, outputs, variables, origins }: Conditions,
   moments: CellRecord[],
+  onCell: OnCell,
 ): Promise<CellEnd | undefined> {
   const call = async (code: string, onMessage?: Parameters<OpenKernel['runCell']>[1]): Promise<CellEnd> => {
     const end = await kernel.run(`__cmbuild_observer__.${code}`, { silent: true }, onMessage);
@@ -100,7 +101,7 @@ async function runCells(
     const end = await call(code);
     if (end.kind !== 'done') return end;
   }
-  return pass.run(async (code, onMessage) => {
+  const runObserved: OpenKernel['runCell'] = async (code, onMessage) => {
     const number = Math.max(0, (origins?.[pass.position - 1] ?? pass.position - 1) + 1);
     const begun = await call(`begin_cell(${seed + number + (reseeded ? OTHER.seed : 0)}, ${number})`);
     const end =
@@ -115,5 +116,6 @@ async function runCells(
     const error = end.error ? errorLine(end.error).slice(0, 300) : null;
     moments.push({ cell: pass.position, code, error, changed: readVariables(report.answer) });
     return end;
-  });
+  };
+  return pass.run(runObserved, undefined, onCell);
 }

@@ -86,7 +86,7 @@ export class CheckpointedKernel {
     await this.rewind();
     this.overhead = 0;
     const pass = new NotebookPass(notebook.cells, this.options.log);
-    const end = await pass.run(this.run, stopsAt);
+    const end = await pass.run(this.run, stopsAt, this.runner.showCell);
     pass.seconds = Math.max(0, pass.seconds - this.overhead);
     const whole = this.isFreshRun && !pass.errors.some(stopsAt);
     return this.runner.outcome(notebook, pass, end, whole ? await this.close(true) : undefined);

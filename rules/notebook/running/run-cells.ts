@@ -16,6 +16,8 @@ export type RunCell = (
   onMessage?: (kind: string, content: Json) => void,
   timeout?: number,
 ) => Promise<CellEnd>;
+/** A cell is about to run. Its position is counted from 1. */
+export type OnCell = (position: number, cells: number, source: string) => void;
 type Limits = Readonly<Record<string, number>>;
 type Ending = Pick<Run, 'status' | 'reason' | 'exit_status'> & { readonly limit?: string };
 
@@ -41,13 +43,18 @@ export class NotebookPass {
   }
 
   /** If a cell could not finish, stops there and gives how it ended. */
-  async run(runCell: RunCell, stopsAt?: (error: CellError) => boolean): Promise<CellEnd | undefined> {
+  async run(
+    runCell: RunCell,
+    stopsAt?: (error: CellError) => boolean,
+    onCell?: OnCell,
+  ): Promise<CellEnd | undefined> {
     const collector = new OutputCollector((text) => this.appendLog(text), this.outputMebibytes);
     const began = performance.now();
     for (const [index, cell] of this.saved.entries()) {
       if (cell.cell_type !== 'code' || cell.source.trim() === '') continue;
       this.position = index + 1;
       this.appendLog(`${this.log === '' || this.log.endsWith('\n') ? '' : '\n'}--- cell ${this.position}\n`);
+      onCell?.(this.position, this.saved.length, cell.source);
       const outputs = collector.beginCell();
       const end = await runCell(cell.source, (kind, content) => collector.onMessage(kind, content));
       this.seconds = (performance.now() - began) / 1000;

@@ -11,14 +11,15 @@ import { projectPathOf, withoutUnusedCode } from '../reading/referenced-files.js
 import { type CellError, errorLine, type Run } from '../records.js';
 import { COMMANDS_FILE, errorOf } from './failed-commands.js';
 import { type CellEnd, Kernel } from './kernel.js';
-import { endingOf, NotebookPass, type RunCell } from './run-cells.js';
+import { endingOf, NotebookPass, type OnCell, type RunCell } from './run-cells.js';
 import { RUN_SEED_SCHEMA, seedKernel } from './seeding.js';
-import { keepWritten, setUpKaggleFolder, setUpOwnFolder } from './working-folder.js';
+import { addEarlierFiles, keepWritten, setUpKaggleFolder, setUpOwnFolder } from './working-folder.js';
 
 export interface RunSettings extends DownloadSettings {
   readonly layout: 'beside' | 'kaggle';
   readonly competition?: string;
   readonly seed?: number;
+  readonly earlier_at?: readonly { readonly from: string; readonly to: string }[];
 }
 
 export interface Execution {
@@ -79,12 +80,27 @@ export const RUN_RULE_FIELDS = {
       pattern: '^\\w[\\w.-]*$',
     },
     seed: RUN_SEED_SCHEMA,
+    earlier_at: {
+      description:
+        'Puts the folders `from` of the input earlier, in turn, at the paths `to` among its files.',
+      type: 'array',
+      items: {
+        type: 'object',
+        properties: { from: { type: 'string' }, to: { type: 'string' } },
+        required: ['from', 'to'],
+      },
+    },
   },
   inputs: {
     notebook: { description: 'Give it a notebook or a script.' },
     files: {
       description:
         'Give it the files that the notebook reads; other notebooks and scripts count only if it names them.',
+      optional: true,
+    },
+    earlier: {
+      description:
+        'Give it files that other notebooks wrote, which take the place of those of the same name.',
       optional: true,
     },
     data: { description: "Under the layout kaggle, give it the competition's data.", optional: true },
@@ -129,6 +145,12 @@ export class NotebookRunner {
     return this.step.settings.layout === 'kaggle' ? '.' : posix.dirname(projectPathOf(this.file));
   }
 
+  /** Names the running cell in the build's progress. */
+  readonly showCell: OnCell = (position, cells, source) => {
+    const [firstLine = ''] = /^[ \t]*[^#\s].*/m.exec(source) ?? [];
+    this.step.progress(cells > 1 ? `cell ${position} of ${cells}: ${firstLine.trim()}` : 'cell 1');
+  };
+
   /** Continues after errors, except those for which `stopsAt` is true. */
   async execute(notebook: Notebook, stopsAt?: (error: CellError) => boolean): Promise<Execution> {
     return this.executeIn(await this.open(false), notebook, stopsAt);
@@ -147,7 +169,7 @@ export class NotebookRunner {
     const pass = new NotebookPass(notebook.cells, (text) => this.step.log(text));
     if ('kind' in opened)
       return this.outcome(notebook, pass, opened, { folder: 'written-nothing', files: [] });
-    const end = await pass.run(opened.runCell, stopsAt);
+    const end = await pass.run(opened.runCell, stopsAt, this.showCell);
     return this.outcome(notebook, pass, end, await opened.close(true));
   }
 
@@ -195,6 +217,7 @@ export class NotebookRunner {
     const layout = onKaggle
       ? await setUpKaggleFolder(step, folder, step.settings.competition, codeOf(reading.notebook).join('\n'))
       : await setUpOwnFolder(step, folder, file);
+    await addEarlierFiles(step, layout, step.settings.earlier_at);
     const { files = [], environment = step } = this.overlay;
     for (const [path, content] of files) {
       step.fs.remove(`${layout.writable}/${path}`);

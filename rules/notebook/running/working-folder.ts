@@ -27,6 +27,22 @@ export async function setUpOwnFolder(step: Step, run: string, notebook: InputFil
   return { cwd, writable: run, sandbox: { folder: run } };
 }
 
+/** Puts the files that other notebooks wrote in place of any that are there. */
+export async function addEarlierFiles(
+  step: Step,
+  { writable }: Layout,
+  places: readonly { readonly from: string; readonly to: string }[] = [{ from: '.', to: '.' }],
+): Promise<void> {
+  for (const { from, to } of places)
+    for (const file of step.files('earlier')) {
+      const within = posix.relative(`/${from}`, `/${file.name}`);
+      if (within.startsWith('../')) continue;
+      const path = posix.join(writable, posix.join('/', to, within));
+      step.fs.remove(path);
+      await file.copy(path);
+    }
+}
+
 /** Over the years Kaggle has put data in `input/` and in `input/<competition>/`, plain and zipped. */
 export async function setUpKaggleFolder(
   step: Step,

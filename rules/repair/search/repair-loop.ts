@@ -201,6 +201,7 @@ export class RepairLoop {
       project,
       detector,
       tried,
+      onCell: this.session.runner.showCell,
       fixing,
       givesUpAt,
       isSaved: (cell, error, exactly) =>

@@ -28,6 +28,7 @@ interface TrialContext {
   readonly tried: Set<string>;
   /** Whether to edit, or only to watch for silent changes. */
   readonly fixing: boolean;
+  onCell?(position: number, cells: number, source: string): void;
   /** Whether to give up at an exception that is left. */
   givesUpAt?(error: UnfixedError): boolean;
   /** Whether the author left this error there. With `exactly`, its message must match too. */
@@ -81,6 +82,7 @@ export class TrialRun {
 
   private async runCell(cell: number): Promise<TrialEnd> {
     const { context } = this;
+    context.onCell?.(cell + 1, this.code.cells.length, this.code.cells[cell] ?? '');
     let from = 0;
     /** The exception that the latest fixes were for, and how many fixes came before them. */
     let lastError = { signature: '', fixes: 0 };

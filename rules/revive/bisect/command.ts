@@ -1,12 +1,12 @@
 // `cmbuild bisect PATH`: names the releases at which a notebook's results changed.
 
-import { resolve } from 'node:path';
 import { type CommandCall, type PackCommand, printable } from '../../../src/index.js';
-import { refuseSource } from '../../lib/pipelines/template-values.js';
 import type { Pins } from '../../notebook/index.js';
-import { findNotebooks, type NotebookPath } from '../notebook-paths.js';
+import { type NotebookPath, onlyNotebook } from '../notebook-paths.js';
 import { readOptions } from '../options.js';
 import { declarePipeline } from '../pipeline.js';
+import { entryFor } from '../project/entry.js';
+import { Projects } from '../visible/projects.js';
 import { BuildRunner, Builds, Interrupted } from './builds.js';
 import { ChangeFinder } from './changes.js';
 import { findPin, requirementFor } from './pin.js';
@@ -41,7 +41,8 @@ export const bisect: PackCommand = {
     const notebook = onlyNotebook(call);
     call.reportIgnoredFiles([]);
     const options = readOptions(call);
-    const revive = await declarePipeline(call, options, [notebook], 'revive.pins');
+    const entry = await entryFor(Projects.of(call), notebook);
+    const revive = await declarePipeline(call, options, [entry], 'revive.pins');
     const pipeline = { revive, network: options.network };
     if (call.flags['dry-run']) {
       const report = await call.build(declareBisect(pipeline, 'bisect.releases'));
@@ -59,13 +60,6 @@ export const bisect: PackCommand = {
     }
   },
 };
-
-function onlyNotebook(call: CommandCall): NotebookPath {
-  const [word = ''] = call.words;
-  const [notebook] =
-    call.host.stat(resolve(call.directory, word))?.kind === 'folder' ? [] : findNotebooks(call);
-  return notebook ?? refuseSource(`${word} is a folder`, 'Name one notebook or script.');
-}
 
 async function search(
   call: CommandCall,

@@ -2,11 +2,12 @@
 
 import { join } from 'node:path';
 import type { CommandCall, ToolRequest, Value } from '../../../src/index.js';
-import { refuseSource } from '../../lib/pipelines/template-values.js';
 import { Builds } from '../builds.js';
-import { findNotebooks } from '../notebook-paths.js';
+import { onlyNotebook } from '../notebook-paths.js';
 import { readOptions } from '../options.js';
+import { entryFor } from '../project/entry.js';
 import { upgrade } from '../upgrade.js';
+import { Projects } from '../visible/projects.js';
 import { storedRepairName } from './stored-repairs.js';
 
 /** What the step says next, or how the session ended. */
@@ -68,8 +69,7 @@ export class LiveSession {
 }
 
 async function runSession(call: CommandCall): Promise<Turn> {
-  const [notebook, other] = findNotebooks(call);
-  if (!notebook || other) return refuseSource('a session repairs one notebook', 'Give its path.');
+  const notebook = await entryFor(Projects.of(call), onlyNotebook(call));
   // Made now, since the file may be edited while the session is open.
   const name = storedRepairName(call, notebook.absolute);
   const options = readOptions(call);

@@ -59,7 +59,8 @@ function flagsFrom({ date, reference, strategy }: Arguments): CommandCall['flags
   return {
     llm: 'none',
     ...(typeof date === 'string' && { date }),
-    ...(typeof strategy === 'string' && { strategy }),
+    // An agent's next step is to repair what stays broken.
+    strategy: typeof strategy === 'string' ? strategy : 'upgrade',
     ...(reference === false && { 'no-reference': true }),
   };
 }

@@ -22,10 +22,11 @@ export async function buildAndReport(
   return report.ok ? 0 : 1;
 }
 
-/** Runs a build with its progress and prompts on the terminal. Ctrl-C interrupts it. */
+/** Runs a build with its progress and prompts on the terminal. Ctrl-C interrupts it. `only work` has no summary. */
 export async function buildWithProgress(
   args: Arguments,
   work: (options: BuildOptions) => Promise<BuildReport>,
+  shown: 'all' | 'only work' = 'all',
 ): Promise<BuildReport> {
   const options = buildOptions(args);
   const reporter = new Reporter(options, !args.flags.json);
@@ -39,6 +40,6 @@ export async function buildWithProgress(
     prompts.close();
     reporter.stop();
   });
-  reporter.printSummary(report);
+  if (shown === 'all') reporter.printSummary(report);
   return report;
 }

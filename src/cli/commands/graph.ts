@@ -2,7 +2,7 @@
 
 import { isGathered, select } from '../../engine/plan/selection.js';
 import { usageError } from '../../errors.js';
-import { readPipeline } from '../../operations/queries.js';
+import { pipelineNamedBy } from '../../operations/queries.js';
 import { suggest } from '../../text/suggest.js';
 import { type Arguments, buildOptions } from '../arguments.js';
 
@@ -50,10 +50,8 @@ export async function run(args: Arguments): Promise<number> {
   const format = args.flags.format?.toLowerCase() ?? (args.flags.json ? 'json' : 'dot');
   const render = Object.hasOwn(FORMATS, format) ? FORMATS[format] : undefined;
   if (!render) throw usageError(`there is no format "${format}"`, suggest(format, Object.keys(FORMATS)));
-  const pipeline = await readPipeline(buildOptions(args));
-  const targets = [
-    ...(args.words.length > 0 ? select(pipeline, args.words).slices.keys() : pipeline.targets.values()),
-  ];
+  const { pipeline, targets: named } = await pipelineNamedBy(buildOptions(args));
+  const targets = [...(named.length > 0 ? select(pipeline, named).slices.keys() : pipeline.targets.values())];
   const lines = render({
     nodes: targets.map(({ name, description, recipe, dimensions }) => ({
       name,

@@ -1,26 +1,20 @@
 // `cmbuild list`: prints the state of targets or steps.
 
 import { STATES } from '../../engine/status/collect-status.js';
-import { idOf, UNLISTED } from '../../engine/step.js';
-import { dryRun } from '../../operations/queries.js';
+import { idOf, type Step, UNLISTED } from '../../engine/step.js';
+import { dryRun, dryRunPackSteps } from '../../operations/queries.js';
 import { alignColumns } from '../../text/columns.js';
 import { type Arguments, buildOptions, printJson } from '../arguments.js';
 
 export async function run(args: Arguments): Promise<number> {
+  const ofPack = await dryRunPackSteps(buildOptions(args));
+  if (ofPack.length > 0)
+    return listSteps(
+      ofPack.flatMap(({ goals }) => [...goals]),
+      args,
+    );
   const { pipeline, steps, goals } = await dryRun(buildOptions(args), true);
-  if (args.words.length > 0) {
-    const rows = [...goals].map((step) => ({
-      id: idOf(step),
-      state: STATES[step.outcome?.status ?? 'blocked'],
-      reason: step.outcome?.reason ?? '',
-    }));
-    if (args.flags.json) printJson({ steps: rows });
-    else
-      process.stdout.write(
-        alignColumns(rows.map(({ id, state, reason }) => [id, state, reason.split('\n')[0] ?? ''])),
-      );
-    return 0;
-  }
+  if (args.words.length > 0) return listSteps([...goals], args);
 
   const targets = [...pipeline.targets.values()].map((target) => {
     const own = steps.filter((step) => step.target === target);
@@ -56,5 +50,19 @@ export async function run(args: Arguments): Promise<number> {
   process.stdout.write(
     `${alignColumns([['TARGET', 'FOR EACH', 'STEPS', 'DESCRIPTION'], ...rows])}* built by default\n`,
   );
+  return 0;
+}
+
+function listSteps(steps: readonly Step[], args: Arguments): number {
+  const rows = steps.map((step) => ({
+    id: idOf(step),
+    state: STATES[step.outcome?.status ?? 'blocked'],
+    reason: step.outcome?.reason ?? '',
+  }));
+  if (args.flags.json) printJson({ steps: rows });
+  else
+    process.stdout.write(
+      alignColumns(rows.map(({ id, state, reason }) => [id, state, reason.split('\n')[0] ?? ''])),
+    );
   return 0;
 }

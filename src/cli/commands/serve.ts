@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { fchmodSync, fstatSync } from 'node:fs';
 import { packServices } from '../../api/pack-registry.js';
 import { usageError } from '../../errors.js';
-import { folderOf, ignoredFilesNotice } from '../../operations/pack-commands.js';
+import { folderOf, ignoredFilesNotice } from '../../operations/packs/pack-commands.js';
 import { serve } from '../../web/server.js';
 import { type Arguments, buildOptions, printJson } from '../arguments.js';
 import { interruptSignal } from '../interrupt.js';

@@ -1,6 +1,7 @@
 // The live progress on a terminal: counts the steps, estimates the time left, and formats the lines.
 
 import type { BuildEvent } from '../../engine/options-and-events.js';
+import { printable } from '../../text/decode.js';
 import { formatDuration } from '../../text/units.js';
 
 interface TargetCounts {
@@ -16,6 +17,7 @@ interface Running {
   readonly target: string;
   readonly since: number;
   readonly lastSeconds: number | undefined;
+  activity?: string;
 }
 
 /** The lines of the live display. */
@@ -41,6 +43,9 @@ export class Progress {
     } else if (event.type === 'started') {
       this.running.set(event.id, { target: event.target, since: this.now(), lastSeconds: event.lastSeconds });
       this.mostRunning = Math.max(this.mostRunning, this.running.size);
+    } else if (event.type === 'progress') {
+      const step = this.running.get(event.id);
+      if (step) step.activity = printable(event.activity).replace(/\s+/g, ' ').slice(0, 80);
     } else if (event.type === 'finished') {
       const counts = this.countsOf(event.target);
       counts.done++;
@@ -91,7 +96,8 @@ export class Progress {
   line(): string {
     const [oldest] = this.running;
     if (!oldest) return this.headline();
-    return `${this.headline()}; ${oldest[0]} has run for ${formatDuration(Math.floor(this.now() - oldest[1].since))}`;
+    const [id, { since, activity }] = oldest;
+    return `${this.headline()}; ${id} has run for ${formatDuration(Math.floor(this.now() - since))}${activity ? `: ${activity}` : ''}`;
   }
 
   /** At most `height` lines, however many steps and targets there are. */
@@ -112,7 +118,10 @@ export class Progress {
       });
     const steps = [...this.running]
       .slice(0, rows)
-      .map(([id, { since }]) => `${formatDuration(Math.floor(this.now() - since)).padStart(7)}  ${id}`);
+      .map(
+        ([id, { since, activity }]) =>
+          `${formatDuration(Math.floor(this.now() - since)).padStart(7)}  ${id}${activity ? `: ${activity}` : ''}`,
+      );
     return { headline: this.headline(), targets: bars, steps };
   }
 

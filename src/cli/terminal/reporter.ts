@@ -18,7 +18,7 @@ const LOG_LINES = 15;
 const FRAME_MS = 100;
 /** Without a display, the headline is printed after this long a silence. */
 const HEADLINE_MS = 10_000;
-/** The same, if no step has finished since the last line. */
+/** The same, if no step has finished or said what it is doing since the last line. */
 const STALLED_HEADLINE_MS = 60_000;
 
 export class Reporter {
@@ -34,6 +34,7 @@ export class Reporter {
   private failures = 0;
   private lastLine = performance.now();
   private doneAtLastLine = 0;
+  private hasNews = false;
 
   constructor(
     private readonly options: BuildOptions,
@@ -45,6 +46,7 @@ export class Reporter {
     if (event.type === 'finished') {
       if (event.step.status !== 'fresh') this.printStep(event.step);
     } else if (event.type === 'notice') this.print(`cmbuild: ${event.message}`);
+    else if (event.type === 'progress') this.hasNews = true;
     else if (event.type === 'show') this.filesToShow.push(event.path);
     else this.timer ??= this.startTimer();
   }
@@ -131,7 +133,7 @@ export class Reporter {
         void this.loadDisplay();
       }
       if (this.isPrompting) return;
-      const quietMs = done === this.doneAtLastLine ? STALLED_HEADLINE_MS : HEADLINE_MS;
+      const quietMs = done === this.doneAtLastLine && !this.hasNews ? STALLED_HEADLINE_MS : HEADLINE_MS;
       if (this.display) {
         this.flush();
         this.display.draw();
@@ -155,6 +157,7 @@ export class Reporter {
     process.stderr.write(this.queued.splice(0).join(''));
     this.lastLine = performance.now();
     this.doneAtLastLine = this.progress.done;
+    this.hasNews = false;
   }
 }
 

@@ -200,7 +200,9 @@ export function problemWith(context: WalkContext, path: string): Problem | undef
   const { sources, view, own } = context;
   if (view.copyAt(path)) return undefined;
   const target = own.targetAt(sources.realPath(path));
-  if (target !== undefined) return isResult(path, target);
+  // A pack's command builds several times, and may give one build what an earlier one left.
+  const isHandedOn = context.pipeline.isTemporary && path.startsWith('outputs/');
+  if (target !== undefined && !isHandedOn) return isResult(path, target);
   if (view.kind(path) !== 'absent') return undefined;
   const full = absolute(sources.project, path);
   if (sources.look(path).isLink)

@@ -24,7 +24,7 @@ async function revive(project, args, code = 0) {
 }
 
 test(
-  "auto falls back to Python 2 and the last commit's date, and repairs for that Python",
+  "revive falls back to Python 2 and the last commit's date, and repairs for that Python",
   OLD,
   async (t) => {
     const project = new Project(t, {
@@ -53,7 +53,7 @@ test(
       git(...words);
     git('commit', '-qm', 'moved', '--date', '2024-01-01T00:00:00Z');
 
-    const [fine, hopeless, late, moved] = await revive(project, ['.', '--strategy', 'auto'], 1);
+    const [fine, hopeless, late, moved] = await revive(project, ['.'], 1);
     assert.deepEqual([fine.verdict, fine.strategy], ['runs', 'upgrade']);
     assert.deepEqual(
       [moved.verdict, moved.strategy, moved.python, moved.date, moved.date_source, moved.edits],
@@ -64,6 +64,13 @@ test(
     assert.match(project.read(late.output), /"import os\\n".*"print f\(\)"/s);
     assert.deepEqual([hopeless.verdict, hopeless.strategy], ['broken', 'upgrade']);
     assert.match(hopeless.other_strategy, /never_defined/);
+    // The patch has the edit for Python 2, and none of those that were tried for Python 3.
+    const patch = project.read('outputs/revive.project/project/changes.patch');
+    assert.deepEqual(patch.match(/^\+\+\+ .*|print\(/gm), ['+++ b/late.ipynb']);
+    const version = await project.run(['shell', 'moved.ipynb', '--', 'python', '-c', 'print 7 / 2']);
+    assert.equal(version.stdout, '3\n', version.stderr);
+    const [upgraded] = await revive(project, ['moved.ipynb', '--strategy', 'upgrade'], 1);
+    assert.equal(upgraded.verdict, 'broken');
   },
 );
 

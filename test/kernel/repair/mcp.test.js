@@ -72,7 +72,7 @@ test('the official client completes a repair, which replays offline', needsSandb
     (await project.run(['why', 'revive:sum', ...SHARED_STORE])).stdout,
     /labelled .*outside-agent/,
   );
-  assert.equal((await project.run([...plain, '--repair', 'catalogue'])).code, 1);
+  assert.equal((await project.run([...plain, '--repair', 'catalogue', '--strategy', 'upgrade'])).code, 1);
 
   const clone = new Project(t, files('sum'));
   cpSync(project.path('cache/kept'), clone.path('cache/kept'), { recursive: true });

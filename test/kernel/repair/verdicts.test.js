@@ -82,7 +82,10 @@ async function revive(t, names, flags, code) {
     'out.csv': '0,0.5\n1,0.25\n',
     'committed.csv': ',a\n0,1\n',
   });
-  const { notebooks } = await project.build(['revive', '.', ...flags, ...SHARED_STORE], { code });
+  const { notebooks } = await project.build(
+    ['revive', '.', '--strategy', 'upgrade', ...flags, ...SHARED_STORE],
+    { code },
+  );
   const byName = (of) =>
     Object.fromEntries(notebooks.map((each) => [each.path.replace('.ipynb', ''), of(each)]));
   const lineOf = ({ verdict, results, unchecked }) =>
@@ -154,7 +157,7 @@ test('against the libraries of 2021, a repair computes what the original did, or
   );
   const { code, stdout, stderr } = await project.run(['revive', 'markdown.ipynb', ...flags, ...SHARED_STORE]);
   assert.equal(code, 3);
-  assert.doesNotMatch(stderr, /\] ran /);
+  assert.doesNotMatch(stderr, /\] ran (?!revive\.project)/);
   for (const text of [stdout, project.read(entries.markdown.report)])
     assert.match(
       text,

@@ -1,18 +1,22 @@
 // What a pack's command or service gets from the engine: the folder that it runs in, and builds of its pipeline.
 
 import { randomUUID } from 'node:crypto';
-import { copyFileSync, existsSync, renameSync } from 'node:fs';
+import { chmodSync, copyFileSync, existsSync, renameSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import type { Folder } from '../api/host.js';
-import type { CommandCall } from '../api/pack.js';
-import type { PipelineDeclaration } from '../api/pipeline.js';
-import type { Value } from '../api/value.js';
-import type { BuildOptions, BuildReport } from '../engine/options-and-events.js';
-import { PipelineError } from '../errors.js';
-import { commandHost } from '../runtime/host.js';
-import { isTrusted, locateUntrusted } from '../store/cache-origin.js';
-import { makeFolder, readIfAny, writeAtomically } from '../store/disk/files.js';
-import { locateProject } from '../store/project.js';
+import type { Folder } from '../../api/host.js';
+import type { CommandCall, NamedStep } from '../../api/pack.js';
+import type { PipelineDeclaration } from '../../api/pipeline.js';
+import type { Value } from '../../api/value.js';
+import type { BuildEvent, BuildOptions, BuildReport } from '../../engine/options-and-events.js';
+import { PipelineError } from '../../errors.js';
+import type { Pipeline } from '../../pipeline/model.js';
+import { commandHost } from '../../runtime/host.js';
+import { isTrusted, locateUntrusted } from '../../store/cache-origin.js';
+import { makeFolder, readIfAny, writeAtomically } from '../../store/disk/files.js';
+import { statIfAny } from '../../store/disk/signature.js';
+import { locateProject, realPathOf } from '../../store/project.js';
+import type { Sources } from '../../store/working-copy/sources.js';
+import type { PackBuild } from './pack-steps.js';
 
 export function folderOf(options: BuildOptions): Folder {
   return { pipelineFile: locateProject(options).pipeline, trusted: isTrusted(options), host: commandHost };
@@ -37,6 +41,16 @@ export function keptFiles(command: string, options: BuildOptions): CommandCall['
   };
 }
 
+export function ownProgram(): string[] {
+  return [process.execPath, realPathOf(process.argv[1] ?? '')];
+}
+
+export function writeUserFile(path: string, data: string | Uint8Array): void {
+  const mode = statIfAny(path)?.mode;
+  writeAtomically(path, data, join(dirname(path), `.cmbuild-${randomUUID()}`), mode);
+  if (mode !== undefined) chmodSync(path, mode);
+}
+
 /** Lists the files of an untrusted folder that are ignored. `more` are those that the pack ignores. */
 export function ignoredFilesNotice(options: BuildOptions, more: readonly string[]): string | undefined {
   const { root, index, isUntrusted } = locateUntrusted(options);
@@ -59,13 +73,49 @@ export async function buildPackPipeline(
   command: string,
   pipeline: PipelineDeclaration | Value,
   options: BuildOptions,
-  ownFolder?: string,
+  { ownFolder, named = [] }: { ownFolder?: string; named?: readonly NamedStep[] | undefined } = {},
 ): Promise<BuildReport> {
-  const [{ Sources }, { readDeclaration }, { compilePipeline }, { runBuild }] = await Promise.all([
-    import('../store/working-copy/sources.js'),
-    import('../pipeline/file/declaration.js'),
-    import('../pipeline/load.js'),
-    import('../engine/run-build.js'),
+  const [{ runBuild }, { idOf }, { rememberSteps }] = await Promise.all([
+    import('../../engine/run-build.js'),
+    import('../../engine/step.js'),
+    import('./pack-steps.js'),
+  ]);
+  const { sources, loaded } = await loadPackPipeline({ command, pipeline }, options, ownFolder);
+  const { store, isTrustedByUser: trustFolder } = sources.project;
+  const { set, unsandboxed, cacheDir } = options;
+  const build = {
+    command,
+    pipeline,
+    options: { set, unsandboxed, trustFolder, cacheDir: cacheDir && store },
+  };
+  const remember = (ids: readonly string[]): void => {
+    if (ownFolder === undefined && !options.dryRun) rememberSteps(sources.project, build, ids, named);
+  };
+  // So that `cmbuild log PATH` finds a step while it runs. When one starts, the build has made `cache/`.
+  let isRemembered = named.length === 0;
+  const onEvent = (event: BuildEvent): void => {
+    if (event.type === 'started' && !isRemembered) remember(named.map(({ step }) => step));
+    isRemembered ||= event.type === 'started';
+    options.onEvent?.(event);
+  };
+  const { report, steps } = await runBuild(
+    sources,
+    { ...options, targets: [], keepGoing: true, onEvent },
+    { loaded },
+  );
+  remember(steps.map(idOf));
+  return report;
+}
+
+export async function loadPackPipeline(
+  { command, pipeline }: Pick<PackBuild, 'command' | 'pipeline'>,
+  options: BuildOptions,
+  ownFolder?: string,
+): Promise<{ sources: Sources; loaded: Pipeline }> {
+  const [{ Sources }, { readDeclaration }, { compilePipeline }] = await Promise.all([
+    import('../../store/working-copy/sources.js'),
+    import('../../pipeline/file/declaration.js'),
+    import('../../pipeline/load.js'),
   ]);
   const name = `cmbuild ${command}`;
   const project = locateUntrusted(options);
@@ -74,10 +124,10 @@ export async function buildPackPipeline(
   const sources = new Sources({ ...project, ...places, root, pipeline: `${root}/${name}` });
   const json = Buffer.from(JSON.stringify(pipeline, null, 1));
   const compile = async () => compilePipeline(readDeclaration(name, json, options.set ?? []), sources, true);
-  const compiled = await compile().catch((error) => {
+  const loaded = await compile().catch((error) => {
     throw error instanceof PipelineError ? withoutPlacesIn(name, error) : error;
   });
-  return (await runBuild(sources, { ...options, targets: [], keepGoing: true }, { loaded: compiled })).report;
+  return { sources, loaded };
 }
 
 /** The user cannot open a pack's pipeline, so a problem in it names the variable on its line, and no line number. */
