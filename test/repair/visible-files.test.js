@@ -25,7 +25,7 @@ async function seen(project, path, given = []) {
 
 test('a notebook sees the modules that it imports, wherever they are, and their data', async (t) => {
   const needed = {
-    'helpers.py': 'import deep\nopen("Lookup.CSV")',
+    'helpers.py': 'import deep\nopen("Lookup.CSV")\nprint("near.py")',
     'lib/near.py': '',
     'pkg/__init__.py': '',
     'pkg/table.bin': '',

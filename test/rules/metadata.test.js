@@ -52,6 +52,10 @@ const CASES = {
     ['!pip install -q Rare_Thing==1.0 "xgboost>=1" -i https://x.test ../input/a.whl\nimport rare_thing'],
     { packages: ['pip', 'rare-thing', 'xgboost'], unmapped: [], unavailable: ['../input/a.whl'] },
   ],
+  'pip install through subprocess': [
+    ['check_call([sys.executable, "-m", "pip", "install", "-q", "six", "a" + b])'],
+    { packages: ['pip', 'six'] },
+  ],
   'Python 2': [
     ['import urllib2, cPickle\nimport pandas\nprint "hello"'],
     { packages: ['pandas'], python: 2, unmapped: [] },

@@ -63,7 +63,7 @@ export async function findNeeds(
     python2 ||= facts.python2 && index < cells.length;
     written.push(...writes.map((path) => posix.join(home, path)));
     for (const [text, name] of known.implied) if (python.includes(text)) found.packages.add(name);
-    if (installs.length > 0) found.packages.add('pip');
+    if (installs.length > 0 || /['"]pip3?(['"],\s*['"]| )install\b/.test(python)) found.packages.add('pip');
     for (const install of installs) {
       // The author named this package, so it is not a guess. Its version is outdated, and is dropped.
       const name = /\.(whl|zip|gz|txt)$/.test(install)

@@ -5,7 +5,7 @@ import { posix } from 'node:path';
 import type { Files, InputFile } from '../../../src/index.js';
 
 const POINTER =
-  /^version https:\/\/(git-lfs\.github\.com|hawser\.github\.com)\/spec\/v1\r?\n[\s\S]*\boid sha256:/;
+  /^version https:\/\/(git-lfs\.github\.com|hawser\.github\.com)\/spec\/v1\s[\s\S]*\boid sha256:/;
 const LARGEST_POINTER = 1024;
 
 export async function lfsPointers(files: readonly InputFile[]): Promise<InputFile[]> {

@@ -16,6 +16,8 @@ const WRAPPERS = /^(time|timeit|capture|prun|debug|memit|px)$/;
 const SHELLS = /^(bash|sh|system|sx|script|!)$/;
 const BUILT_IN_EXTENSIONS = ['autoreload', 'storemagic'];
 const PIP_INSTALL = /(?:^|[\s/;&|])pip[\d.]*\s+(?:-\S+\s+){0,10}install\s+/;
+/** The same as a list of words, as `subprocess` takes it. */
+const PIP_CALL = /^[^#\n]{0,200}['"]pip3?['"],\s*['"]install['"]((?:,\s*['"][^'",\n]+['"](?=\s*[,\]]))+)/gm;
 const TAKES_VALUE =
   /^(-[cefirt]|--(constraint|editable|find-links|(extra-)?index-url|requirement|target|prefix|root|src|upgrade-strategy|(no|only)-binary|trusted-host|timeout|retries|cache-dir|progress-bar|use-feature|use-deprecated|(global|install)-option|config-settings|platform|python-version|proxy))$/;
 
@@ -58,7 +60,15 @@ export function splitMagics(written: string): CellParts {
     modules.push(modulesOf(name, others));
     return indent + (/^time(it)?$/.test(name) ? line.replace(/^\w+\s*(-\w(\s*\d+)?\s+)*/, '') : 'pass');
   });
-  return { python, modules: modules.flat(), installs: magics.flatMap(pipArguments), writes: [] };
+  const calls = [...python.matchAll(PIP_CALL)].map(
+    ([, list = '']) => `pip install ${list.replaceAll(',', ' ').replace(/\s+/g, ' ')}`,
+  );
+  return {
+    python,
+    modules: modules.flat(),
+    installs: [...magics, ...calls].flatMap(pipArguments),
+    writes: [],
+  };
 }
 
 function modulesOf(magic: string, given: readonly string[]): string[] {

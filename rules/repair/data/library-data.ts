@@ -36,8 +36,8 @@ export async function* libraryData(failure: Failure): AsyncIterable<Fix> {
     `if not ${name('spacy.util.is_package')}('${model}'):`,
     `    model_folder = ${name('os.path.expanduser')}('~/.cache/spacy-models/${release}')`,
     `    if not ${name('os.path.isdir')}(model_folder):`,
-    `        model_wheel = ${name('urllib.request.urlretrieve')}('${SPACY_RELEASES}/${release}/${release}-py3-none-any.whl')[0]`,
-    `        ${name('zipfile.ZipFile')}(model_wheel).extractall(model_folder)`,
+    `        model_wheel = ${name('urllib.request.urlopen')}('${SPACY_RELEASES}/${release}/${release}-py3-none-any.whl')`,
+    `        ${name('zipfile.ZipFile')}(${name('io.BytesIO')}(model_wheel.read())).extractall(model_folder)`,
     `    ${name('sys.path.append')}(model_folder)`,
   ];
   pending.edits.push(insertingBefore(place, lines));

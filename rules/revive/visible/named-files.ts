@@ -52,16 +52,18 @@ export async function namedFiles(
   const files = new Set<string>();
   const groups = new Map<string, readonly string[]>();
   const absent = new Set<string>();
+  const sourceNames = new Set([...sources.keys()].map((path) => basename(path).toLowerCase()));
 
   for (const [source, code] of sources)
     for (const [written, mayBeFolder] of pathsIn(code)) {
       const parts = written.toLowerCase().split('/').filter(isName);
       const name = parts.at(-1);
-      if (name === undefined) continue;
+      // A script's usage message names the script itself, and others of that name are of no use to it.
+      if (name === undefined || sourceNames.has(name)) continue;
       const exact = [dirname(notebook), dirname(source)]
         .map((folder) => resolve(folder, written))
         .find((path) => projects.host.stat(path)?.kind === 'file' && projects.isAllowed(path, highest));
-      const hasExtension = /\.\w+$/.test(name);
+      const hasExtension = /\.\w+$/.test(name) && !/%\d*\.\d+[a-z]$/.test(name);
       const namesakes = exact ? [exact] : hasExtension || mayBeFolder ? (byName.get(name) ?? []) : [];
       for (const path of closest(namesakes, parts)) files.add(path);
       if (namesakes.length > 0 || !(hasExtension || mayBeFolder)) continue;
@@ -70,7 +72,8 @@ export async function namedFiles(
       if (hasExtension && PLACEHOLDER.test(name)) {
         const pieces = name.split(PLACEHOLDER);
         const pattern = new RegExp(`^${pieces.slice(0, 4).map(escapeRegExp).join('.*')}`);
-        const fits = (path: string): boolean => pattern.test(basename(path).toLowerCase());
+        const fits = (path: string): boolean =>
+          pattern.test(basename(path).toLowerCase()) && path.toLowerCase().endsWith(pieces.at(-1) ?? '');
         const inFolder = byFolder.get(folder ?? '')?.filter(fits) ?? [];
         // A name such as `*.csv` says too little to search the whole project for.
         const isDistinctive = pieces.join('').replace(/\.\w+$/, '').length > 2;
