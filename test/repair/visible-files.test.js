@@ -31,7 +31,7 @@ test('a notebook sees the modules that it imports, wherever they are, and their 
     'pkg/table.bin': '',
     'requirements.txt': '',
     'setup.py': 'import unused',
-    'src/inner.py': '',
+    'src/inner.py': '"""See "other.csv".\n"""',
     'tables/lookup.csv': '',
     'tools/far/deep.py': '',
   };

@@ -20,6 +20,7 @@ const COMPRESSED = /\.(zip|gz|bz2|xz|tgz|tar(\.\w+)?)$/;
 /** Formats that keep one data set in several files, which differ only in their extension. */
 const HAS_COMPANIONS = /\.(shp|hdr|img|mhd|vhdr|hea|bam|obj)$/i;
 const PLACEHOLDER = /\*+|\{[^{}]*\}|%[\d.]*[sdif]/;
+const DOCSTRING = /^[ \t]*[ru]?("""|''')[\s\S]*?\1/gm;
 const HANDLES_PATHS = /dir|path|folder|glob|walk|root/i;
 
 /** The code with `join('..', 'a')`, `Path('..') / 'a'` and `'..\\a'` all written as `'../a'`. */
@@ -55,7 +56,7 @@ export async function namedFiles(
   const sourceNames = new Set([...sources.keys()].map((path) => basename(path).toLowerCase()));
 
   for (const [source, code] of sources)
-    for (const [written, mayBeFolder] of pathsIn(code)) {
+    for (const [written, mayBeFolder] of pathsIn(code.replace(DOCSTRING, ''))) {
       const parts = written.toLowerCase().split('/').filter(isName);
       const name = parts.at(-1);
       // A script's usage message names the script itself, and others of that name are of no use to it.
