@@ -9,6 +9,7 @@ import { canonicalName, pythonParser } from '../dist/rules/python/index.js';
 import { findMember, findName, successorsOf } from '../dist/rules/repair/derived/changes/name-changes.js';
 import { DEPRECATION } from '../dist/rules/repair/derived/changes/notices.js';
 import {
+  declaredRenames,
   functionOf,
   newParameterFor,
   parametersOf,
@@ -83,7 +84,8 @@ function* changesIn(api, newest) {
     for (const top of api.module(module).members.values())
       for (const definition of top.kind === 'import' ? [] : [top, ...top.members.values()]) {
         if (!isPublic(definition.name) || definition.kind === 'import') continue;
-        if (definition.kind !== 'value' && !DEPRECATION.test(definition.text)) continue;
+        const isAlias = definition.owner && /^[a-z]\w*$/.test(definition.value);
+        if (!isAlias && !DEPRECATION.test(definition.text)) continue;
         const [name] = api.publicNamesOf(definition);
         if (name === undefined) continue;
         const today = findName(newest, name);
@@ -97,6 +99,7 @@ function* renamedName(api, definition, name, newest) {
   const successor = successorsOf(api, definition, name).find(
     (each) => each.isSame && newest.resolve(each.name),
   );
+  if (/\.core\./.test(name)) return;
   // A search of the installed package finds a name that has only moved.
   if (!successor || successor.name.endsWith(`.${definition.name}`)) return;
   const imported = (full) => full.replace(/^(.*)\.(\w+)$/, 'from $1 import $2');
@@ -136,7 +139,7 @@ function* renamedMember(api, definition, name, newest) {
 function* renamedParameters(api, definition, name, newest, today) {
   const now = parametersOf(newest, today);
   const { decorators = [] } = functionOf(api, definition) ?? {};
-  const inDecorators = [...decorators.join().matchAll(/['"](\w+)['"]|(\w+)=['"]/g)].map(([, a, b]) => a ?? b);
+  const inDecorators = declaredRenames(decorators.join('\n')).map(({ old }) => old);
   for (const old of new Set([...parametersOf(api, definition).map((each) => each.name), ...inDecorators])) {
     if (now.length === 0 || !takesKeyword(api, definition, old) || takesKeyword(newest, today, old)) continue;
     const successor = newParameterFor(api, definition, old, now);

@@ -7,18 +7,22 @@ import { fromCatalogue } from '../fixers/from-catalogue.js';
 import { type CatalogueEntry, parseEntry } from '../read-catalogue.js';
 import type { LastRelease, ReleaseHistory } from './releases/release-history.js';
 
-export function derivedEntry(
+export function reasonFor(
   { name }: ReleaseHistory,
   { api, removedIn }: LastRelease<unknown>,
   change: string,
+): string {
+  return `${name} ${removedIn}: ${change}, by its release ${api.version}`;
+}
+
+export function derivedEntry(
+  history: ReleaseHistory,
+  last: LastRelease<unknown>,
+  change: string,
   fields: Json,
 ): CatalogueEntry {
-  return parseEntry({
-    in: `${name} ${removedIn}`,
-    why: `${change}, by its release ${api.version}`,
-    error: '^',
-    ...fields,
-  });
+  const entry = parseEntry({ in: history.name, why: change, error: '^', ...fields });
+  return { ...entry, reason: reasonFor(history, last, change) };
 }
 
 /** The words for a replacement, and what is lost if the release does not show that both do the same. */

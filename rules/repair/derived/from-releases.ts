@@ -3,10 +3,10 @@
 
 import { Fault } from '../../../src/index.js';
 import type { Failure, Fix } from '../fixers/fixer.js';
-import { changedDefaults, namedArguments, oldKeywords, oldStrings } from './old-arguments.js';
+import { changedDefaults, namedArguments, oldKeywords, oldOptions, oldStrings } from './old-arguments.js';
 import { oldMembers, oldNames } from './old-names.js';
 
-const FIXERS = [oldNames, oldMembers, oldKeywords, namedArguments, oldStrings, changedDefaults];
+const FIXERS = [oldNames, oldMembers, oldOptions, oldKeywords, namedArguments, oldStrings, changedDefaults];
 
 export async function* fromReleases(failure: Failure): AsyncIterable<Fix> {
   for (const fixer of FIXERS) {
@@ -19,4 +19,9 @@ export async function* fromReleases(failure: Failure): AsyncIterable<Fix> {
       return;
     }
   }
+}
+
+/** "Did you mean" is a guess from the spelling, such as `tickfont` for `titlefont`, so the releases go before it. */
+export async function* beforeSpellingGuesses(failure: Failure): AsyncIterable<Fix> {
+  if (failure.message.includes('Did you mean')) yield* fromReleases(failure);
 }

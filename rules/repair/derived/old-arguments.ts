@@ -5,18 +5,20 @@ import { argumentsOf, calledName, dottedParts, type Syntax, stringValue } from '
 import { type Failure, type Fix, type FrameStatement, mentions, ownNodes } from '../fixers/fixer.js';
 import { type CellNode, inserting, replacing } from '../syntax/code.js';
 import { keywordOf } from '../syntax/pattern.js';
+import { findClass } from './changes/name-changes.js';
 import { noticesAbout } from './changes/notices.js';
 import {
   callbackFor,
   codeOf,
   isLiteral,
   type NewParameter,
+  nestedOptionFor,
   newParameterFor,
   newStringsFor,
   parametersOf,
   takesKeyword,
 } from './changes/parameter-changes.js';
-import { applyEntry, derivedEntry, replacement } from './derived-entries.js';
+import { applyEntry, derivedEntry, reasonFor, replacement } from './derived-entries.js';
 import { type Callee, describeCallee, historyOf } from './live-objects.js';
 import type { Definition, Parameter } from './releases/outline.js';
 import type { ReleaseApi } from './releases/release-api.js';
@@ -33,8 +35,13 @@ interface LibraryCall extends CellNode {
 export async function* oldKeywords(failure: Failure): AsyncIterable<Fix> {
   const { type, message, project } = failure;
   if (!/^(Type|Value|Attribute)Error$/.test(type)) return;
+  // Where `**kwargs` takes the old keyword, its successor is missed, or it is refused later with a prefix.
+  const isMissing = /missing \d+ required/.test(message);
+  const words = `${message} ${/keyword \w+?_(\w+)/.exec(message)?.[1] ?? ''}`;
   const refused = (call: Syntax): Syntax[] =>
-    argumentsOf(call).filter((each) => mentions(message, keywordOf(each) ?? ''));
+    argumentsOf(call).filter(
+      (each) => keywordOf(each) && (isMissing || mentions(words, keywordOf(each) ?? '')),
+    );
   for await (const call of libraryCalls(failure, failure.statements, (node) => refused(node).length > 0)) {
     const { callee, history, statement } = call;
     for (const argument of refused(call.node)) {
@@ -122,6 +129,32 @@ function newValue(
     : undefined;
 }
 
+/** For an exception that names a class and an option of it, which may have been given in a dictionary, anywhere. */
+export async function* oldOptions(failure: Failure): AsyncIterable<Fix> {
+  const { code, message, project } = failure;
+  const [, name, library = '', old = ''] =
+    /^ValueError: .* ((\w+)(?:\.\w+)*\.[A-Z]\w*): '(\w+)'$/m.exec(message) ?? [];
+  const history = name === undefined ? undefined : await historyOf(failure, library);
+  const last = await history?.lastWith((api) => {
+    const [found] = findClass(api, [name ?? '']);
+    return found && takesKeyword(api, found, old) ? found : undefined;
+  }, project.date);
+  const fresh = last && nestedOptionFor(last.api, last.found, old);
+  if (!history || !last || fresh === undefined) return;
+  const places = code
+    .all('identifier', 'string')
+    .filter(({ node }) =>
+      node.role === 'key'
+        ? stringValue(node) === old
+        : node.role === 'name' && node.parent && keywordOf(node.parent) === old,
+    );
+  if (places.length > 0)
+    yield {
+      code: code.edited(places.map((place) => replacing(place, place.node.text.replace(old, fresh)))),
+      reason: reasonFor(history, last, `the option ${old} became ${fresh}`),
+    };
+}
+
 /** Names the arguments whose positions have changed, as the old signature names them. */
 export async function* namedArguments(failure: Failure): AsyncIterable<Fix> {
   const { code, message, project } = failure;
@@ -182,7 +215,11 @@ export async function* oldStrings(failure: Failure): AsyncIterable<Fix> {
         isHere || (mentions(message, keywordOf(each) ?? '') && dottedParts(call.child('function') ?? call));
       return /^[A-Za-z][\w-]+$/.test(value) && mentions(message, value) && isNamed ? string : [];
     });
-  const everywhere = code.cells.map((_text, cell) => ({ cell, node: code.tree(cell), depth: 0 }));
+  const everywhere = code.cells.map((_text, cell) => ({
+    cell,
+    node: code.tree(cell),
+    depth: statements[0]?.depth ?? -1,
+  }));
   for await (const { cell, node, callee, history, statement } of libraryCalls(
     failure,
     everywhere,
@@ -203,7 +240,7 @@ export async function* oldStrings(failure: Failure): AsyncIterable<Fix> {
         )
           yield {
             code: code.edited([replacing({ cell, node: string }, string.text.replace(old, fresh))]),
-            reason: `${history.name} ${last.removedIn}: ${calledName(node)}'s '${old}' became '${fresh}', by its release ${last.api.version}`,
+            reason: reasonFor(history, last, `${calledName(node)}'s '${old}' became '${fresh}'`),
           };
     }
 }

@@ -7,6 +7,7 @@ import { isWithin } from '../syntax/code.js';
 import { Pattern } from '../syntax/pattern.js';
 import { inlined } from './changes/inlined-calls.js';
 import { findMember, findName, noticesOf, type Successor, successorsOf } from './changes/name-changes.js';
+import { isProperty } from './changes/wrappers.js';
 import { applyEntry, derivedEntry, replacement } from './derived-entries.js';
 import { describeOwner, historyOf } from './live-objects.js';
 import { type Definition, lastPartOf } from './releases/outline.js';
@@ -98,11 +99,11 @@ async function* oldMembersIn(failure: Failure, statement: FrameStatement): Async
       if (!last) continue;
       const successor = await successorOf(failure, lookup, last, old);
       const call = node.parent?.role === 'function' ? node.parent.parent : undefined;
-      const isProperty = last.found.decorators.some((each) => /property/.test(each));
+
       const found =
-        successor?.isSame || (!call && !isProperty)
+        successor?.isSame || (!call && !isProperty(last.found))
           ? undefined
-          : inlined(last.api, last.found, isProperty ? undefined : call);
+          : inlined(last.api, last.found, isProperty(last.found) ? undefined : call);
       const owner = lastPartOf(classes[0] ?? '');
       // With one use, the exception has shown which object it is.
       const only = uses.filter((use) => use.node.text === old).length > 1 && { when: `is_a($x, '${owner}')` };
@@ -119,7 +120,10 @@ async function* oldMembersIn(failure: Failure, statement: FrameStatement): Async
         });
       if (successor) {
         const { change, fields } = replacement(`${owner}.${old}`, successor.name, successor.isSame);
-        yield* apply(change, { ...fields, rewrite: { [`$x.${old}`]: `$x.${successor.name}` } });
+        const fresh = last.found.owner && last.api.memberOf(last.found.owner, successor.name);
+        const brackets =
+          last.found.kind === 'function' && !isProperty(last.found) && isProperty(fresh) ? '()' : '';
+        yield* apply(change, { ...fields, rewrite: { [`$x.${old}${brackets}`]: `$x.${successor.name}` } });
       }
       break;
     }

@@ -5,7 +5,7 @@ import { libraryData } from '../data/library-data.js';
 import { misplacedFiles, silentlyMissingFiles, windowsEscapes } from '../data/misplaced-files.js';
 import { outputFolders } from '../data/output-folders.js';
 import { fromMinedEntries } from '../derived/from-mined-entries.js';
-import { fromReleases } from '../derived/from-releases.js';
+import { beforeSpellingGuesses, fromReleases } from '../derived/from-releases.js';
 import { heldBackPackages } from '../packages/held-back.js';
 import { missingPackages } from '../packages/missing-packages.js';
 import { codeInStrings } from './code-in-strings.js';
@@ -37,6 +37,7 @@ export const FIXERS: readonly Fixer[] = [
   libraryData,
   movedNames,
   fromCatalogue,
+  beforeSpellingGuesses,
   fromErrorMessage,
   fromPylab,
   lateImports,
@@ -57,6 +58,7 @@ export const MINIMUM_PYTHON: ReadonlyMap<Fixer, string> = new Map([
   [python2Modules, '3'],
   [fromPython2, '3'],
   [lazyIterators, '3'],
+  [beforeSpellingGuesses, '3.8'],
   [fromReleases, '3.8'],
   [compatibilityShims, '3.9'],
 ]);

@@ -23,7 +23,7 @@ export const USUAL_ALIASES: Readonly<Record<string, string>> = {
 /** Importing these loads their subpackages too. */
 const LOADS_SUBPACKAGES = /^(numpy|pandas|tensorflow|keras|os|sys|datetime)(\.|$)/;
 const BUILT_IN =
-  /^(dict|str|int|float|complex|bool|list|set|tuple|object|bytes|chr|len|range|zip|map|filter|input|Exception)(\.|$)/;
+  /^(dict|str|int|float|complex|bool|list|set|tuple|object|bytes|chr|len|range|zip|map|filter|input|issubclass|Exception)(\.|$)/;
 /** The start of a name, up to the first part that is known not to be a module. */
 const OBJECT = /^(matplotlib\.colormaps|scipy\.stats\.\w+|statsmodels\.api\.\w+|[\w.]+?\.[A-Z]\w*)(?=\.)/;
 

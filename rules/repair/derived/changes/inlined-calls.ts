@@ -39,6 +39,8 @@ export function inlined(
     if (old.owner && text === old.parameters[0]?.name && text === 'self') return '$x';
     if (names.includes(text)) return `$a${names.indexOf(text)}`;
     const parameter = parameters.find(({ name }) => name === text);
+    // The call gives nothing that would go into `*args` or `**kwargs`.
+    if (parameter?.kind.startsWith('*')) return '';
     if (parameter) {
       const callee = find(parent?.parent?.parent?.child('function')?.text ?? '');
       const theirs = parametersOf(api, callee).find(({ name }) => parent && name === keywordOf(parent));

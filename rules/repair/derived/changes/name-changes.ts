@@ -5,7 +5,7 @@ import { USUAL_ALIASES } from '../../syntax/pending-edits.js';
 import { absoluteModule, type Definition, lastPartOf, parentOf } from '../releases/outline.js';
 import { isPublic, type ReleaseApi } from '../releases/release-api.js';
 import { type Advice, adviceIn, DEPRECATION } from './notices.js';
-import { bodyOf, callerParameters, passesThrough } from './wrappers.js';
+import { bodyOf, callerParameters, isProperty, passesThrough } from './wrappers.js';
 
 export interface Successor {
   /** A full name, or for a member of a class, the name of another member. */
@@ -26,6 +26,10 @@ export function findName(api: ReleaseApi, name: string): Definition | undefined 
 /** `classes` are the full names of an object's class and its bases, as they are today. */
 export function findClass(api: ReleaseApi, classes: readonly string[]): Definition[] {
   return classes.flatMap((name) => {
+    for (let module = parentOf(name); module !== ''; module = parentOf(module)) {
+      const found = api.resolve(`${module}.${lastPartOf(name)}`);
+      if (found?.kind === 'class') return found;
+    }
     const named = api.classesNamed(lastPartOf(name));
     const shared = ({ module }: Definition): number =>
       module.split('.').filter((part) => name.split(/\._*/).includes(part.replace(/^_+/, ''))).length;
@@ -63,7 +67,12 @@ export function successorsOf(api: ReleaseApi, old: Definition, name: string, war
         isSame: advice.isRename || hasSameCode(api, old, each),
       })),
     ),
-  ].filter((each) => each.name !== (old.owner ? old.name : name) && isPublic(each.name));
+  ].filter(
+    (each) =>
+      each.name !== (old.owner ? old.name : name) &&
+      isPublic(each.name) &&
+      !/[._](internals?|impl)\b/.test(each.name),
+  );
   return all
     .sort((a, b) => Number(b.isSame) - Number(a.isSame))
     .filter((each, index) => all.findIndex((other) => other.name === each.name) === index);
@@ -101,15 +110,15 @@ function equivalents(api: ReleaseApi, old: Definition): string[] {
   }
   if (old.kind === 'value') return aliasedBy(api, old);
   const { result, imports } = bodyOf(old);
-  const isProperty = old.decorators.some((each) => /property|cache_readonly/.test(each));
-  const target = isProperty ? result : result?.type === 'call' ? result.child('function') : undefined;
+
+  const target = isProperty(old) ? result : result?.type === 'call' ? result.child('function') : undefined;
   const [first = '', ...rest] = (target && dottedParts(target)) ?? [];
   if (!result || first === '' || (old.owner && (first !== old.parameters[0]?.name || rest.length !== 1)))
     return [];
   const name = [imports.get(first) ?? first, ...rest].join('.');
   const callee = old.owner ? api.memberOf(old.owner, lastPartOf(name)) : definitionFor(api, old, name);
   const theirs = callee?.kind === 'function' ? callerParameters(callee) : undefined;
-  return isProperty || passesThrough(result, callerParameters(old), theirs) ? [name] : [];
+  return isProperty(old) || passesThrough(result, callerParameters(old), theirs) ? [name] : [];
 }
 
 /** `old = new`, `old = deprecate(new, …)`, or a table's `'old': 'new'`. */

@@ -22,6 +22,8 @@ const ADVICE = new RegExp(
 );
 const IMPORT = /\bfrom ([\w.]+) import (\w+)/g;
 
+const ONLY_A_NAME = /deprecated\( *['"]`*([a-z][\w.]*)`*['"]/gi;
+
 /** Source code as one line, with the parts of each message joined. */
 export function flattened(source: string): string {
   return source
@@ -39,7 +41,8 @@ export function adviceIn(source: string): Advice[] {
     // What goes on to a method or an index is more than a name.
     rest === '().' || rest === '[' ? [] : { name, isRename: rename !== undefined && rest === undefined },
   );
-  return [...named, ...imports];
+  const bare = [...text.matchAll(ONLY_A_NAME)].map(([, name = '']) => ({ name, isRename: false }));
+  return [...named, ...imports, ...bare];
 }
 
 /** The warnings and the parts of docstrings that are about the deprecation of a parameter or a string. */

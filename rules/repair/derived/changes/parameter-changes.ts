@@ -14,6 +14,14 @@ export interface NewParameter {
 }
 
 const LITERAL = `True|False|None|-?\\d+(?:\\.\\d+)?|'[\\w -]*'|"[\\w -]*"`;
+/** The forms of a call's arguments that give an old and a new name. */
+const RENAMES = [
+  /^[^'"[{]*(?:['"][\d.]+['"][^'"[{]*)?['"]([a-z]\w*)['"] *(?:, *|,.*\bnew\w* *= *)['"]([a-z]\w*)['"]/gi,
+  /['"]([a-z]\w*)['"] *: *['"]([a-z]\w*)['"]/gi,
+  /\b(\w+) *= *['"]([a-z]\w*)['"]/gi,
+];
+/** These are the decorator's own parameters. */
+const OPTION = /^((old|new|alt|obj|func)(_\w+)?|alternative|name|since|version|msg|message)$/;
 /** In lines. */
 const MAX_NOTICE_DISTANCE = 12;
 /** Of those that are searched for a notice outside the callee. */
@@ -39,13 +47,15 @@ export function parametersOf(api: ReleaseApi, callee: Definition | undefined): r
 export function takesKeyword(api: ReleaseApi, callee: Definition, keyword: string): boolean {
   const found = functionOf(api, callee);
   if (!found) return false;
-  const { parameters, decorators, text } = found;
+  const { parameters, text } = found;
+  const isOpen = parameters.some(({ kind }) => kind === '**');
+  const decorators = [found, ...(isOpen ? methodsBehind(api, found) : [])].flatMap((each) => each.decorators);
   const inDecorator = new RegExp(`['"]${keyword}['"]|[(, ]${keyword}=|^@\\w*_${keyword}_`);
   const inBody = new RegExp(`(\\.(pop|get)\\(|\\[)['"]${keyword}['"]|['"]${keyword}['"] in `);
   return (
-    parameters.some(({ name }) => name === keyword) ||
-    decorators.some((each) => /deprecat|renam|alias/i.test(each) && inDecorator.test(each)) ||
-    (parameters.some(({ kind }) => kind === '**') && inBody.test(text))
+    parameters.some(({ name, kind }) => name === keyword && !kind.startsWith('*')) ||
+    decorators.some((each) => /^[^(]*(deprecat|renam|alias)/i.test(each) && inDecorator.test(each)) ||
+    (isOpen && inBody.test(text))
   );
 }
 
@@ -55,9 +65,14 @@ export function codeOf(api: ReleaseApi, callee: Definition): string {
   return all.map(({ text }) => text).join('\n');
 }
 
-/** As `pyplot.hist` calls `Axes.hist`, which has the notices. */
+/** As `pyplot.hist` calls `Axes.hist`, and a method that of its base class, which has the notices. */
 function methodsBehind(api: ReleaseApi, { owner, name, text }: Definition): Definition[] {
-  if (owner || !text.includes(`().${name}(`)) return [];
+  if (!text.includes(`).${name}(`)) return [];
+  if (owner)
+    return api
+      .withBases(owner)
+      .slice(1)
+      .flatMap(({ members }) => members.get(name) ?? []);
   return api
     .modulesMatching(new RegExp(`^    def ${name}\\(`, 'm'))
     .slice(0, MAX_MODULES)
@@ -82,7 +97,7 @@ export function newParameterFor(
   const own = ownDecorators(api, callee, decorators, old).join('\n');
   const code = `${codeOf(api, callee)}\n${own}`;
   const values = valueTable(own.replaceAll(`'${old}'`, old));
-  const declared = declaredRenames(code, old).find(({ name }) => exists(name));
+  const declared = declaredRenames(code).find((each) => each.old === old && exists(each.name));
   if (declared) return { ...(values && { values }), ...declared };
 
   const mentioning = decorators.filter((each) => new RegExp(`['"]${old}['"]`).test(each));
@@ -114,19 +129,17 @@ function ownDecorators(
 }
 
 /** Calls such as `deprecate_kwarg('old', 'new')`, `rename_parameter('3.3', 'old', 'new')` or `renamed(old='new')`. */
-function declaredRenames(code: string, old: string): NewParameter[] {
+export function declaredRenames(code: string): (NewParameter & { readonly old: string })[] {
   const calls = flattened(code).matchAll(/(\w*(?:deprecat|renam|alias)\w*)\(((?:[^()]|\([^()]*\))*)\)/gi);
-  const forms = [
-    `(?:^|[^[ ]) *['"]${old}['"] *[,:] *(?:new\\w* *= *)?['"](\\w+)['"]`,
-    `['"]${old}['"].*\\bnew_?\\w* *= *['"](\\w+)['"]`,
-    `(?:^|[, ])${old} *= *['"](\\w+)['"]`,
-  ];
-  return [...calls].flatMap(([, called = '', given = '']) => {
+  return [...calls].flatMap(([, called = '', all = '']) => {
     if (/positional|keyword_only|nonkeyword/.test(called)) return [];
-    const name = forms.map((form) => new RegExp(form).exec(given)?.[1]).find(Boolean);
-    const mapping = /\bmapping *=(.*)/.exec(given)?.[1];
-    if (name === undefined) return [];
-    return { name, isSame: true, ...(mapping && { values: valueTable(mapping) ?? new Map() }) };
+    const [given = '', mapping] = all.split(/(?<=['"], *)mapping *=/);
+    const pairs = RENAMES.map((form) => [...given.matchAll(form)]).find((found) => found.length > 0) ?? [];
+    return pairs.flatMap(([, old = '', name = '']) =>
+      OPTION.test(old)
+        ? []
+        : { old, name, isSame: true, ...(mapping && { values: valueTable(mapping) ?? new Map() }) },
+    );
   });
 }
 
@@ -201,4 +214,16 @@ export function newStringsFor(api: ReleaseApi, callee: Definition, old: string):
     if (found.length > 0) return [...new Set(found)];
   }
   return [];
+}
+
+/** For a notice such as "use layout.title.font": `title_font`, which is how a library of nested options takes it. */
+export function nestedOptionFor(api: ReleaseApi, owner: Definition, old: string): string | undefined {
+  const paths = noticesAbout(old, owner.text)
+    .flatMap(adviceIn)
+    .map(({ name }) => name.split('.'));
+  const options = parametersOf(api, owner).map(({ name }) => name);
+  return paths
+    .find((path) => options.includes(path.at(-2) ?? ''))
+    ?.slice(-2)
+    .join('_');
 }

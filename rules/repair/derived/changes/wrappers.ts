@@ -40,6 +40,10 @@ export function bodyOf({ kind, text }: Definition): Body {
   return { warnings: warnings.join('\n'), imports, result: value?.type === 'assignment' ? undefined : value };
 }
 
+export function isProperty(found: Definition | undefined): boolean {
+  return found?.decorators.some((each) => /^@[\w.]*(property|cache_readonly)/.test(each)) ?? false;
+}
+
 /** The parameters that a caller gives, which leaves out a method's `self`. */
 export function callerParameters({ owner, decorators, parameters }: Definition): readonly Parameter[] {
   const isBound = owner && !decorators.includes('@staticmethod') && parameters[0]?.kind === 'positional';
@@ -68,15 +72,14 @@ export function passesThrough(
 }
 
 /**
- * The result with other code for each variable. Undefined if `codeFor` has none for one. A keyword argument
- * for which it gives '' is left out.
+ * The result with other code for each variable. Undefined if `codeFor` has none for one. A keyword or starred
+ * argument for which it gives '' is left out.
  */
 export function substituted(
   node: Syntax,
   codeFor: (variable: Syntax) => string | undefined,
 ): string | undefined {
-  if (/^(lambda|\w+_comprehension|generator_expression|\w+_splat|interpolation)$/.test(node.type))
-    return undefined;
+  if (/^(lambda|\w+_comprehension|generator_expression|interpolation)$/.test(node.type)) return undefined;
   if (isVariable(node)) return codeFor(node);
   if (node.children.length === 0 || (node.type === 'string' && node.all('interpolation').length === 0))
     return node.text;
@@ -84,7 +87,7 @@ export function substituted(
   const parts = (isList ? node.parts : node.children).map((child) => substituted(child, codeFor));
   if (parts.includes(undefined)) return undefined;
   if (isList) return `(${parts.filter(Boolean).join(', ')})`;
-  if (parts.includes('')) return node.type === 'keyword_argument' ? '' : undefined;
+  if (parts.includes('')) return /^(keyword_argument|\w+_splat)$/.test(node.type) ? '' : undefined;
   const isSpaced = (child: Syntax, index: number): boolean =>
     child.start > (node.children[index - 1] ?? child).end;
   return node.children.map((child, index) => (isSpaced(child, index) ? ' ' : '') + parts[index]).join('');

@@ -2,6 +2,7 @@
 // library can be read quickly.
 
 import type { Node, Parser } from 'web-tree-sitter';
+import { type Shortened, withoutBodies } from './function-bodies.js';
 
 export interface Parameter {
   readonly name: string;
@@ -32,10 +33,11 @@ const NESTING = /^(if_statement|try_statement|with_statement|block|\w+_clause)$/
 
 /** `isPackage` says that the text is an `__init__.py`, which matters for relative imports. */
 export function outlineOf(parser: Parser, module: string, text: string, isPackage: boolean): Definition {
-  const tree = parser.parse(text);
-  const root = definition('module', module, module, { text, docstring: docstringOf(tree?.rootNode) });
+  const source = withoutBodies(text);
+  const tree = parser.parse(source.text);
+  const root = definition('module', module, module, { text, docstring: docstringOf(text) });
   try {
-    if (tree) addMembers(root, tree.rootNode, text, isPackage ? module : parentOf(module));
+    if (tree) addMembers(root, tree.rootNode, source, isPackage ? module : parentOf(module));
   } finally {
     tree?.delete();
   }
@@ -68,12 +70,19 @@ export function absoluteModule(written: string, within: string): string {
   return [...parts.slice(0, parts.length - dots + 1), written.slice(dots)].filter(Boolean).join('.');
 }
 
-function addMembers(scope: Definition, block: Node, source: string, within: string, fallback = false): void {
+function addMembers(
+  scope: Definition,
+  block: Node,
+  source: Shortened,
+  within: string,
+  fallback = false,
+): void {
   const owner = scope.kind === 'class' ? scope : undefined;
   for (const statement of block.namedChildren) {
     const { type } = statement;
     const add = (kind: Definition['kind'], name: string, fields: Partial<Definition>): Definition => {
-      const text = source.slice(source.lastIndexOf('\n', statement.startIndex) + 1, statement.endIndex);
+      const start = source.text.lastIndexOf('\n', statement.startIndex) + 1;
+      const text = source.restored(source.text.slice(start, statement.endIndex));
       const made = definition(kind, name, scope.module, { owner, text, ...fields });
       const isAccessor = made.decorators.some((each) => /\.(setter|deleter)$/.test(each));
       if (!scope.members.has(name) || !(fallback || isAccessor)) scope.members.set(name, made);
@@ -86,7 +95,7 @@ function addMembers(scope: Definition, block: Node, source: string, within: stri
       const body = node.childForFieldName('body');
       const made = add(node.type === 'class_definition' ? 'class' : 'function', field(node, 'name'), {
         decorators: statement.namedChildren.flatMap((each) => (each.type === 'decorator' ? each.text : [])),
-        docstring: docstringOf(body),
+        docstring: docstringOf(source.restored(body?.text ?? '')),
         parameters: parametersOf(node.childForFieldName('parameters')),
         bases: node.childForFieldName('superclasses')?.namedChildren.map(({ text }) => text) ?? [],
       });
@@ -113,11 +122,8 @@ function field(node: Node, name: string): string {
   return node.childForFieldName(name)?.text ?? '';
 }
 
-function docstringOf(block: Node | null | undefined): string {
-  let first = block?.firstNamedChild;
-  while (first?.type === 'comment') first = first.nextNamedSibling;
-  const string = first?.type === 'expression_statement' ? first.firstNamedChild : undefined;
-  return string?.type === 'string' ? string.text : '';
+function docstringOf(body: string): string {
+  return /^(?:\s|#[^\n]*\n)*([ru]?("""|'''|"|').*?\2)/is.exec(body)?.[1] ?? '';
 }
 
 function parametersOf(list: Node | null): Parameter[] {

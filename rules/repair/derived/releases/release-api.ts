@@ -124,8 +124,12 @@ export class ReleaseApi {
     depth: number,
     seen: Set<string>,
   ): Definition | undefined {
-    for (const each of depth > MAX_DEPTH ? [] : scope.bases) {
-      const module = seen.has(each) ? undefined : this.module(each);
+    // A later import replaces the names of an earlier one.
+    for (const each of depth > MAX_DEPTH ? [] : scope.bases.toReversed()) {
+      const mayHave = this.files
+        .get(each)
+        ?.some(({ text }) => text.includes(name) || text.includes('import *'));
+      const module = mayHave && !seen.has(each) ? this.module(each) : undefined;
       if (!module) continue;
       seen.add(each);
       const listed = module.members.get('__all__')?.value ?? '';

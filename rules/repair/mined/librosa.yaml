@@ -1,0 +1,26 @@
+# Written by scripts/mine-catalogue.js.
+entries:
+  - in: librosa 1.0
+    why: get_duration's filename became path
+    only:
+      f: ^librosa\.(.*\.)?get_duration$
+    rewrite:
+      $f(filename=$v, $$rest): $f(path=$v, $$rest)
+    before: from librosa import get_duration; get_duration(filename=None)
+    after: from librosa import get_duration; get_duration(path=None)
+  - in: librosa 1.0
+    why: waveshow's x_axis became axis
+    only:
+      f: ^librosa\.(.*\.)?waveshow$
+    rewrite:
+      $f(x_axis=$v, $$rest): $f(axis=$v, $$rest)
+    before: from librosa.display import waveshow; waveshow(x_axis=None)
+    after: from librosa.display import waveshow; waveshow(axis=None)
+  - in: librosa 0.8
+    why: onset_strength's centering became center
+    only:
+      f: ^librosa\.(.*\.)?onset_strength$
+    rewrite:
+      $f(centering=$v, $$rest): $f(center=$v, $$rest)
+    before: from librosa.onset import onset_strength; onset_strength(centering=None)
+    after: from librosa.onset import onset_strength; onset_strength(center=None)
