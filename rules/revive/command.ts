@@ -9,6 +9,7 @@ import { requireCleanWorkTree } from './patch/work-tree.js';
 import { deliver, describeDelivery, patchRoot } from './project/deliver.js';
 import { type Entry, entryFor } from './project/entry.js';
 import { findEntries } from './project/find-entries.js';
+import { asInLastRuns, keepLastRuns } from './project/last-runs.js';
 import { reviveProject } from './project/project-run.js';
 import { describeEntries, describeNextSteps, isBroken, jsonEntry } from './report.js';
 import { upgrade } from './upgrade.js';
@@ -32,6 +33,7 @@ export const revive: PackCommand = {
     if (!downgrades && entries.some(({ path }) => !call.words.includes(path)))
       entries = await builds.withSharedLocks(entries);
     if (call.flags['dry-run']) {
+      entries = asInLastRuns(call, entries);
       await (downgrades
         ? builds.repair(entries, 'revive.downgrade')
         : upgrade(call, options, builds, entries));
@@ -48,6 +50,7 @@ export const revive: PackCommand = {
     const delivery =
       !builds.interrupted && (await deliver(call, builds, { entries, notRun }, { ...project, outcomes }));
     if (!delivery) return 130;
+    keepLastRuns(call, outcomes);
 
     const notebooks = outcomes.map((outcome) => jsonEntry(call, outcome));
     const text = (): string =>

@@ -68,12 +68,14 @@ test('an entry comes after those whose files it reads', () => {
     'read(f"out/run_{n}.csv")',
     'read("out/run_" + n)',
     'listdir("out")',
+    'load(path_in("out", "run_1"))',
   ])
     assert.deepEqual(producersOf(['/p', code], writer), [[1], []], code);
   for (const [home, code] of [
     ['/p', 'd.to_csv("out/run_1.csv")'],
     ['/p', 'with open("out/run_1.csv", "w") as f: pass'],
     ['/p/other', 'read("run_1.csv")'],
+    ['/p/other', 'read("out/run_%d.csv" % n)'],
     ['/p', '# read("out/run_1.csv")'],
   ])
     assert.deepEqual(producersOf(writer, [home, code]), [[], []], code);

@@ -1,7 +1,7 @@
 // Which entries read the files that others write. What an entry writes is known once it has run, and guessed
 // from its code until then. What it reads is told from the paths that its code names.
 
-import { basename, dirname, extname, resolve } from 'node:path';
+import { basename, dirname, extname, relative, resolve } from 'node:path';
 import { withoutComments } from '../../lib/comments.js';
 import { escapeRegExp } from '../../notebook/index.js';
 
@@ -108,20 +108,34 @@ function matcherFor(
   names: readonly string[],
   exists: (path: string) => boolean,
 ): (path: string) => boolean {
+  const anyOf = (patterns: readonly string[]): RegExp =>
+    new RegExp(
+      `^(${[...new Set(patterns)].map((each) => each.split(HOLE).map(escapeRegExp).join('[^/]*')).join('|')})$`,
+    );
   const whole = new Set(names.map((name) => resolve(home, name)));
-  const folders = new Set(
-    [...all.read, ...all.other].flatMap((name) => name.split('/')).concat(home.split('/')),
-  );
-  // The code may join such a name to a folder, or fill in a part of it.
-  const ends = names
-    .filter((name) => /\.[A-Za-z]\w{0,7}$/.test(name) && !exists(resolve(home, name)))
-    .map((name) => basename(name).split(HOLE).map(escapeRegExp).join('.*'));
-  const end = new RegExp(`^(${[...new Set(ends)].join('|')})$`);
+  const files = names.filter((name) => /\.[A-Za-z]\w{0,7}$/.test(name));
+  const pattern = anyOf(files.filter((name) => HOLE.test(name)).map((name) => resolve(home, name)));
   const starts = names.filter((name) => /\w[_-]$/.test(name)).map((name) => resolve(home, name));
+
+  // The code may put a path together from the names of its folders and of the file.
+  const folders = new Set([...all.read, ...all.other].flatMap((name) => name.split('/')).concat('..', ''));
+  const end = anyOf(
+    files
+      .filter((name) => !/^[\w.].*\//.test(name) && !exists(resolve(home, name)))
+      .map((name) => basename(name))
+      .filter((name) => /\w.*\./.test(name.split(HOLE).join(''))),
+  );
+  const isPutTogether = (path: string): boolean =>
+    (end.test(basename(path)) || all.read.includes(basename(path, extname(path)))) &&
+    relative(home, dirname(path))
+      .split('/')
+      .every((folder) => folders.has(folder));
+
   return (path) =>
     whole.has(path) ||
     whole.has(path.replace(ADDED_EXTENSION, '')) ||
+    pattern.test(path) ||
     (all.listsFolders && dirname(path) !== home && whole.has(dirname(path))) ||
     starts.some((start) => path.startsWith(start)) ||
-    (folders.has(basename(dirname(path))) && end.test(basename(path)));
+    isPutTogether(path);
 }

@@ -94,7 +94,7 @@ export async function buildPackPipeline(
   // So that `cmbuild log PATH` finds a step while it runs. When one starts, the build has made `cache/`.
   let isRemembered = named.length === 0;
   const onEvent = (event: BuildEvent): void => {
-    if (event.type === 'started' && !isRemembered) remember(named.map(({ step }) => step));
+    if (event.type === 'started' && !isRemembered) remember([]);
     isRemembered ||= event.type === 'started';
     options.onEvent?.(event);
   };

@@ -85,7 +85,7 @@ export function findPackSteps(options: BuildOptions): PackStep[] {
   const found = words.map((word): PackStep[] => {
     const { target, item } = stepOf(word);
     if (own.includes(target)) return [];
-    if (built.includes(target) || Object.hasOwn(builds, word))
+    if (built.includes(target) || named.some(({ step }) => step === word))
       return (item === '' ? [...rows.items(target)] : [item])
         .map((each) => (each === '' ? target : `${target}:${each}`))
         .map((id) =>

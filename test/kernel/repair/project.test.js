@@ -54,6 +54,15 @@ test('a project is revived as one, and its environment can be worked in', needsS
     assert.equal(git('status', '--porcelain', '--untracked-files=no'), '');
   });
 
+  await t.test('a dry run and why find nothing to do', async () => {
+    assert.equal((await project.build([...args, '-n'])).counts.ran, 0);
+    const { steps } = await project.build(['why', '.']);
+    assert.deepEqual(
+      steps.map(({ status }) => status),
+      Array(4).fill('fresh'),
+    );
+  });
+
   await t.test('a second revive runs nothing, and --write applies the patch', async () => {
     const { stderr, written } = await project.build([...args, '--write'], { code: 3 });
     assert.doesNotMatch(stderr, /\] ran /);
