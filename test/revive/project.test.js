@@ -150,6 +150,9 @@ test('locks are joined where they agree', () => {
     held: lock('3.11', 'numpy==1.26'),
     b: lock('3.11', 'numpy==2.0', 'pandas==3.0'),
   };
+  const [older, newer] = ["x==1.9 ; python_version < '3.12'", "x==1.10 ; python_version >= '3.12'"];
+  const marked = ['a', 'b', 'c'].map((name) => [name, lock('3.11', `${name}==1`, older, newer)]);
+  assert.equal(shareLocks(new Map(marked)).length, 1);
   assert.deepEqual(shareLocks(new Map(Object.entries(locks))), [
     { lock: lock('3.11', 'numpy==2.0', 'pandas==3.0', 'six==1.0'), users: ['a', 'b'] },
     { lock: locks.old, users: ['old'] },

@@ -18,6 +18,7 @@ import { keywordOnlyArguments } from './keyword-only-arguments.js';
 import { lateImports } from './late-imports.js';
 import { magics } from './magics.js';
 import { movedNames } from './moved-names.js';
+import { noseTests } from './nose-tests.js';
 import { modulesElsewhere, relativeImports } from './project-imports.js';
 import { fromPylab } from './pylab.js';
 import { lazyIterators } from './python2/lazy-iterators.js';
@@ -30,6 +31,7 @@ export const FIXERS: readonly Fixer[] = [
   fromPython2,
   relativeImports,
   modulesElsewhere,
+  noseTests,
   windowsEscapes,
   withoutColab,
   outputFolders,

@@ -16,7 +16,7 @@ export interface Found {
 }
 
 const TOOL_FILE =
-  /(^|\/)((setup|ez_setup|distribute_setup|versioneer|conftest|noxfile|fabfile|manage|jupyter_\w+_config)\.py|(docs?|sphinx\w*)\/(.*\/)?conf\.py)$/;
+  /(^|\/)((setup|ez_setup|distribute_setup|versioneer|conftest|noxfile|fabfile|manage|jupyter_\w+_config)\.py|(docs?|sphinx\w*)\/(.*\/)?conf\.py|sphinxext\/.*)$/;
 /** Copies of the project's code. */
 const BUILD_FOLDER = /(^|\/)(build\/(lib|scripts|bdist)[^/]*|_build|[^/]*\.egg(-info)?)\//;
 const LARGEST_SCRIPT = 1024 * 1024;

@@ -126,7 +126,10 @@ class ProjectWork implements Work<EntryTask, EntryAttempt> {
       // No other entry waits for what a test leaves behind.
       written: task.entry.runner ? [] : cleanAttempt(task)?.written,
     }));
-    const byPath = new Map(users.map((user) => [user.task.entry.absolute, user]));
+    // Tests inside a package count as imported with it.
+    const byPath = new Map(
+      users.filter(({ task }) => !task.entry.runner).map((user) => [user.task.entry.absolute, user]),
+    );
     const found = findProducers(
       users,
       (path) => this.call.host.stat(path) !== undefined,

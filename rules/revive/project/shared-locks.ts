@@ -29,7 +29,7 @@ function fitTogether(a: string, b: string): boolean {
 /** A package has several lines if its version depends on the platform. */
 function linesByName(lock: string): Map<string, string> {
   const found = new Map<string, string>();
-  for (const line of lock.split('\n')) {
+  for (const line of lock.split('\n').sort()) {
     const name = line.startsWith('# python:') ? '#' : nameIn(line);
     if (name !== '') found.set(name, `${found.get(name) ?? ''}${line}\n`);
   }
@@ -46,6 +46,8 @@ function joined(a: string, b: string): string {
   const all = [...new Set([...ours, ...theirs])];
   if (all.length === ours.length) return a;
   if (all.length === theirs.length) return b;
-  const pins = all.filter(nameIn).sort();
+  const pins = all
+    .filter(nameIn)
+    .sort((x, y) => Number(nameIn(x) > nameIn(y)) - Number(nameIn(x) < nameIn(y)));
   return `${[...all.filter((line) => !nameIn(line)), ...pins].join('\n')}\n`;
 }

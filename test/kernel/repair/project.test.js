@@ -12,7 +12,15 @@ const FILES = {
   'a_plot.ipynb': notebook(['from lib.sums import total\nprint total(int(open("data/n.txt").read()))']),
   'make.py': 'from lib import sums\nopen("data/n.txt", "w").write(str(sums.total(4)))\n',
   'data/n.txt': 'stale',
-  'tests/test_sums.py': 'from lib.sums import total\ndef test_total():\n    assert total(long(3)) == 3\n',
+  'tests/test_sums.py': `from lib.sums import total
+def check(n, wanted):
+    assert total(n) == wanted
+class TestTotal:
+    def setup(self):
+        self.n = 3
+    def test_total(self):
+        yield check, self.n, 3
+`,
   '.env': 'KEY=secret\n',
 };
 
@@ -50,6 +58,7 @@ test('a project is revived as one, and its environment can be worked in', needsS
     for (const { requirements } of first.notebooks)
       assert.equal(project.read(requirements), project.read(first.requirements));
     assert.match(project.read(first.report), /^lib\/sums\.py:\n.*xrange/m);
+    assert.match(project.read(first.patch), /^\+ +def setup_method\(self\):.*^\+ +check\(self\.n, 3\)$/ms);
     git('apply', '--check', first.patch);
     assert.equal(git('status', '--porcelain', '--untracked-files=no'), '');
   });
