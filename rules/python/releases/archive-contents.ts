@@ -19,14 +19,14 @@ export interface ArchiveContents {
 /** An archive that is neither a zip nor a gzipped tar counts as empty. */
 export async function readArchive(
   file: IndexFile,
-  wanted: (path: string) => boolean,
+  wanted: (path: string, size: number) => boolean,
   workspace: Workspace,
 ): Promise<ArchiveContents> {
   const paths: string[] = [];
   let texts = new Map<string, string>();
   const note = (path: string, size = 0): boolean => {
     paths.push(path);
-    return size <= LARGEST_MEMBER && wanted(path);
+    return size <= LARGEST_MEMBER && wanted(path, size);
   };
   const saved = `download-${randomUUID()}`;
   await download(file, saved, workspace);

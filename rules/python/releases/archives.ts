@@ -71,7 +71,12 @@ export function buildableArchiveFor(
     archives.some((each) => !isWheel(each) && (each.size ?? LARGE_SOURCE) >= LARGE_SOURCE);
   // A large package's first releases were small, but are just as hard to build.
   const firstCompiled = all.findLast(({ compiled }) => compiled);
-  const isHardToBuild = firstCompiled && (isLarge(release) || isLarge(firstCompiled));
+  // Until a package's first compiled release, one wheel for all platforms shows that there is nothing to compile.
+  const untilCompiled = firstCompiled
+    ? all.slice(all.indexOf(firstCompiled) + 1, all.indexOf(release) + 1)
+    : [];
+  const isPure = untilCompiled.some(({ archives }) => archives.some(isWheel));
+  const isHardToBuild = firstCompiled && !isPure && (isLarge(release) || isLarge(firstCompiled));
   return (hasOtherWheels || isHardToBuild) && !history().buildable.has(name) ? undefined : archive;
 }
 

@@ -1,13 +1,11 @@
 // Fetches the Python files of a release from the package index. They are only read, and never run.
 
-import { randomUUID } from 'node:crypto';
-import { text as readText } from 'node:stream/consumers';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { Fault, type Workspace } from '../../../src/index.js';
-import { zipMembers } from '../../lib/files/zip.js';
 import { compareVersions } from '../locking/versions.js';
+import { readArchive, UnreadableArchive } from './archive-contents.js';
 import { readFilename } from './archives.js';
-import { download, type IndexFile, listFiles } from './package-index.js';
+import { type IndexFile, listFiles } from './package-index.js';
 
 /** The text of a release's Python files, by paths such as `skimage/draw/__init__.py`. */
 export type Sources = Readonly<Record<string, string>>;
@@ -47,33 +45,16 @@ function chooseArchive(name: string, version: string, files: readonly IndexFile[
 }
 
 async function readSources(file: IndexFile, workspace: Workspace): Promise<Sources> {
-  const path = `download-${randomUUID()}`;
-  const taken = new Set<string>();
   let bytes = 0;
-  const wanted = (name: string, size = 0): boolean => {
-    if (taken.has(name)) return true;
+  const wanted = (name: string, size: number): boolean => {
     if (!/\.pyi?$/.test(name) || NOT_API.test(name)) return false;
     if (size > MAX_FILE_BYTES || bytes + size > MAX_SOURCE_BYTES) return false;
     bytes += size;
-    taken.add(name);
     return true;
   };
-  let found = new Map<string, string>();
-  try {
-    await download(file, path, workspace);
-    if (/\.(whl|zip)$/.test(file.filename)) {
-      for await (const { name, size, open } of zipMembers(workspace.fs, path))
-        if (wanted(name, size)) found.set(name, await readText(await open()));
-    } else {
-      const { readTarMembers } = await import('./tar-members.js');
-      found = await readTarMembers(workspace.fs.readStream(path), wanted);
-    }
-  } catch (error) {
-    if (error instanceof Fault || workspace.signal.aborted) throw error;
-    throw new Fault(`cannot read ${file.filename}: ${error instanceof Error ? error.message : error}`);
-  } finally {
-    workspace.fs.remove(path);
-  }
+  const { texts: found } = await readArchive(file, wanted, workspace).catch((error) => {
+    throw error instanceof UnreadableArchive && !workspace.signal.aborted ? new Fault(error.message) : error;
+  });
   const root = file.filename.endsWith('.whl')
     ? /^[^/]+\.data\/(pure|plat)lib\//
     : /^[^/]+\/((src|lib|python)\/)?/;

@@ -97,12 +97,7 @@ async function* changesOfKeyword(
   let successor = newParameterFor(api, found, old, callee.parameters);
   const [fullName] = api.publicNamesOf(found);
   if (!successor && fullName && noticesAbout(old, codeOf(api, found)).some(isComputed)) {
-    const warnings = await warningsOn(
-      project.step,
-      { name: history.name, version: api.version },
-      fullName,
-      old,
-    );
+    const warnings = await warningsOn(project, { name: history.name, version: api.version }, fullName, old);
     successor = newParameterFor(api, found, old, callee.parameters, warnings);
   }
   const fresh =

@@ -164,7 +164,7 @@ async function successorOf(
   const fullName = isMember ? api.publicNamesOf(found)[0] : name;
   if (next || fullName === undefined || !isComputed(noticesOf(found))) return undefined;
   const release = { name: lookup.history.name, version: api.version };
-  return firstThatExists(read(await warningsOn(failure.project.step, release, fullName)));
+  return firstThatExists(read(await warningsOn(failure.project, release, fullName)));
 }
 
 async function namesExist({ probe }: Failure, code: string): Promise<boolean> {

@@ -8,6 +8,7 @@ import { fromMinedEntries } from '../derived/from-mined-entries.js';
 import { beforeSpellingGuesses, fromReleases } from '../derived/from-releases.js';
 import { heldBackPackages } from '../packages/held-back.js';
 import { missingPackages } from '../packages/missing-packages.js';
+import { movedModules } from '../packages/moved-modules.js';
 import { codeInStrings } from './code-in-strings.js';
 import { compatibilityShims } from './compatibility-shims.js';
 import type { Fixer } from './fixer.js';
@@ -37,6 +38,7 @@ export const FIXERS: readonly Fixer[] = [
   outputFolders,
   misplacedFiles,
   libraryData,
+  movedModules,
   movedNames,
   fromCatalogue,
   beforeSpellingGuesses,

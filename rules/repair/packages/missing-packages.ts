@@ -1,10 +1,9 @@
-// Fixer: adds a package to the lock. It is the one that a module has moved to, that provides a missing module,
-// or that the exception's message asks for.
+// Fixer: adds a package to the lock. It is the one that provides a missing module, or that the exception's
+// message asks for.
 
 import { isInProject } from '../../notebook/index.js';
 import { canonicalName, type FoundPackage, knownPackages } from '../../python/index.js';
 import type { Failure, Fix } from '../fixers/fixer.js';
-import { relocate } from '../fixers/moved-names.js';
 import { type Code, isWithin } from '../syntax/code.js';
 import { missingModules, namedPackages } from './named-packages.js';
 import type { PackageMove } from './package-changes.js';
@@ -22,8 +21,6 @@ export async function* missingPackages(failure: Failure): AsyncIterable<Fix> {
   const { code, message, project } = failure;
   const moves = project.packages;
   if (!moves) return;
-  yield* movedModules(failure, moves);
-
   const named = namedPackages(message).filter((name) => !project.installed.has(name));
   const modules = missingModules(message);
   if (modules.length === 0 && named.length === 0) return;
@@ -42,7 +39,8 @@ export async function* missingPackages(failure: Failure): AsyncIterable<Fix> {
   if (refusals[0]) moves.noteRefusal(message, refusals[0]);
 }
 
-async function withPackage(
+/** Gives the reason if it cannot be installed, and undefined if it has been added already. */
+export async function withPackage(
   code: Code,
   move: PackageMove,
   moves: PackageMoves,
@@ -54,25 +52,6 @@ async function withPackage(
     return { code: code.withSetup(applied.changes), reason: `${name} is added: ${reason}` };
   moves.noteFailure(name, applied);
   return applied.startsWith('the build of') ? applied : `${name} could not be installed: ${applied}`;
-}
-
-async function* movedModules(failure: Failure, moves: PackageMoves): AsyncIterable<Fix> {
-  const { code, type, statements, probe, project, entries } = failure;
-  const [statement] = statements;
-  if (!/^(Import|ModuleNotFound)Error$/.test(type) || !statement) return;
-  const failing = code.imports.filter(
-    ({ cell, node }) => cell === statement.cell && statement.node.holds(node),
-  );
-  for (const [from, to] of moves.isOld ? [] : knownPackages().moved) {
-    const name = moves.packageOf(to, project.installed);
-    if (!name || !failing.some(({ imported }) => isWithin(imported, from)) || (await probe.exists(from)))
-      continue;
-    const reason = `${from} is now ${to}, in the package ${name}`;
-    const edit = await relocate(code, from, entries, async () => ({ from, to, reason }));
-    const added =
-      edit && (project.installed.has(name) ? edit : await withPackage(edit.code, { name, reason }, moves));
-    if (typeof added === 'object') yield { ...edit, code: added.code, reason };
-  }
 }
 
 /** Gives the reason if no package can be taken, and undefined if a package is not what is missing. */
@@ -95,7 +74,7 @@ async function moveForModule(
   const isInstalled = known !== undefined && project.installed.has(known);
   // The rest of its package is there.
   if (module !== top && (known === undefined || isInstalled)) return undefined;
-  const origin = `the error names it`;
+  const origin = 'the error names it';
   const found: FoundPackage | string =
     moves.search.found.find((each) => each.module === top) ??
     (known === undefined
@@ -129,8 +108,5 @@ async function moveForName(moves: PackageMoves, name: string, asker: Asker): Pro
 async function askerOf({ probe, project }: Failure, moves: PackageMoves): Promise<Asker> {
   const [library] = (await probe.libraryFailure()).libraries;
   if (library === undefined) return { name: 'it' };
-  const name = moves.packageOf(library, project.installed);
-  const releases = name === undefined ? [] : await moves.finder().stableReleases(name);
-  const { time } = releases.find(({ version }) => version === project.installed.get(name ?? '')) ?? {};
-  return { name: library, day: time?.slice(0, 10) };
+  return { name: library, day: await moves.releaseDayOf(library, project.installed) };
 }

@@ -6,6 +6,7 @@ import { type CellError, errorLine, type Metadata, type PackageSearch } from '..
 import {
   canonicalName,
   changeLock,
+  compareVersions,
   failedBuildsIn,
   isLock,
   knownPackages,
@@ -81,6 +82,15 @@ export class PackageMoves {
     );
   }
 
+  /** When the installed release of a module's package came out. */
+  async releaseDayOf(module: string, installed: Installed): Promise<string | undefined> {
+    const name = this.packageOf(module, installed);
+    const version = name && installed.get(name);
+    if (!name || !version) return undefined;
+    const releases = await this.finder().stableReleases(name);
+    return releases.find((each) => compareVersions(each.version, version) === 0)?.time?.slice(0, 10);
+  }
+
   /** Makes and installs the lock. Gives the reason if that fails. `limits` are further requirements. */
   async apply(setup: Setup, move: PackageMove, limits: readonly string[] = []): Promise<Applied | string> {
     const isReplaced = ({ name, atMost }: PackageMove): boolean => name === move.name && atMost !== undefined;
@@ -109,19 +119,26 @@ export class PackageMoves {
     return this.remembered.get(text) as Promise<Result>;
   }
 
-  /** Times the work. An error that is the packages' fault, and not the machine's, is given as text. */
-  async attempt<Result>(work: () => Promise<Result>): Promise<Result | string> {
+  /** Counts the work's time as spent on installing. */
+  async timed<Result>(work: () => Promise<Result>): Promise<Result> {
     const startTime = performance.now();
     try {
       return await work();
+    } finally {
+      this.seconds += (performance.now() - startTime) / 1000;
+    }
+  }
+
+  /** Like `timed`. An error that is the packages' fault, and not the machine's, is given as text. */
+  async attempt<Result>(work: () => Promise<Result>): Promise<Result | string> {
+    try {
+      return await this.timed(work);
     } catch (error) {
       if (error instanceof Fault || !(error instanceof Error) || this.step.signal.aborted) throw error;
       return error.message
         .replace(/\s+/g, ' ')
         .replace(/(?<![\w.:/])\/[^\s'"`:]*\//g, '')
         .slice(0, 500);
-    } finally {
-      this.seconds += (performance.now() - startTime) / 1000;
     }
   }
 

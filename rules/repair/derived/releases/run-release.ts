@@ -11,6 +11,7 @@ import {
   resolveDated,
 } from '../../../python/index.js';
 import { mentions } from '../../fixers/fixer.js';
+import type { Project } from '../../project.js';
 import { lastPartOf } from './outline.js';
 
 export const WARNINGS_FILE = new URL('./show_warnings.py', import.meta.url);
@@ -32,17 +33,16 @@ async function lockOfRelease(step: RuleContext<unknown>, name: string, version: 
 
 /** The warnings that mention the name, or the keyword if there is one. None if the release cannot be installed. */
 export async function warningsOn(
-  step: RuleContext<unknown>,
+  { step, packages }: Project,
   release: { readonly name: string; readonly version: string },
   name: string,
   keyword?: string,
 ): Promise<string> {
   step.log(`--- running ${name} on ${release.name} ${release.version}, to read its warning`);
   try {
-    const environment = await step.install(
-      LOCK_FILE,
-      await lockOfRelease(step, release.name, release.version),
-    );
+    const install = async () =>
+      step.install(LOCK_FILE, await lockOfRelease(step, release.name, release.version));
+    const environment = await (packages?.timed(install) ?? install());
     const { stdout } = await environment.run({
       argv: ['python', '-c', await portableSource(WARNINGS_FILE), name, ...(keyword ? [keyword] : [])],
       env: { MPLBACKEND: 'Agg' },
