@@ -1,6 +1,7 @@
 // What other packs may import from this one.
 
 export { METHODS, needsModel } from './methods.js';
+export { describePackageChange } from './packages/package-changes.js';
 export type { Repair } from './report/record.js';
 export {
   describeComparison,

@@ -1,13 +1,14 @@
 // What `cmbuild revive` prints: the entries of --json, and the text for a terminal.
 
 import { basename, join, relative } from 'node:path';
-import { type CommandCall, plural, quoteIfNeeded } from '../../src/index.js';
+import { type CommandCall, plural, printable, quoteIfNeeded } from '../../src/index.js';
 import { describeDivergence } from '../compare/index.js';
 import { DATE_SOURCES, type Pins } from '../notebook/index.js';
 import {
   describeComparison,
   describeEdited,
   describeNotCompared,
+  describePackageChange,
   findings,
   headline,
   type Repair,
@@ -150,7 +151,10 @@ function describeOne(call: CommandCall, outcome: Outcome, isOnlyOne: boolean): s
     : [];
   const shown = isOnlyOne
     ? notes.slice(0, MAX_FINDINGS)
-    : notes.filter((note) => note.startsWith('differs:')).slice(0, MAX_FINDINGS_AMONG_MANY);
+    : [
+        ...(repair.packages ?? []).map((change) => printable(describePackageChange(change))),
+        ...notes.filter((note) => note.startsWith('differs:')).slice(0, MAX_FINDINGS_AMONG_MANY),
+      ];
   const more =
     notes.length > shown.length || diff.length > MAX_DIFF_LINES || (!isOnlyOne && !!describeEdited(repair));
   const compared =

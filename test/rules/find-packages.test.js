@@ -135,6 +135,7 @@ test('an error names modules and packages', () => {
     'ValueError: Image export requires the Kaleido package:\n  $ pip install --upgrade kaleido': ['kaleido'],
     'ImportError: This needs sklearn to be installed': ['scikit-learn'],
     'ImportError: `rare_thing` is required for plots': ['rare-thing'],
+    'OSError: `pip install -r requirements.txt` and `pip install git+https://x.test/y` failed': [],
     'ImportError: this requires that you log in': [],
     "ValueError: fit requires 'y'": [],
   };

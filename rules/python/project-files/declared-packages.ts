@@ -20,7 +20,7 @@ export interface DeclaredPackage {
 type Declaration = Omit<DeclaredPackage, 'file'>;
 
 const FILE_NAME =
-  /^([\w.-]*requirements[\w.-]*\.(txt|in)|environment[\w.-]*\.ya?ml|setup\.(py|cfg)|pyproject\.toml|Pipfile)$/;
+  /^([\w.-]*[Rr]equirements[\w.-]*\.(txt|in)|environment[\w.-]*\.ya?ml|setup\.(py|cfg)|pyproject\.toml|Pipfile)$/;
 /** `CHANNEL::NAME=VERSION=BUILD`, where spaces may stand for the signs. */
 const CONDA_SPEC = /^(?:\S+::)?([A-Za-z0-9][\w.-]*)(?:(?:\s*=\s*|\s+)(\d[\w.*+!]*)(?:[= ]([\w.*]+))?)?$/;
 

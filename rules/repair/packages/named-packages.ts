@@ -4,17 +4,19 @@ import { canonicalName, knownPackages } from '../../python/index.js';
 
 const NAME = String.raw`([A-Za-z][\w.-]*\w)`;
 const QUOTED = `["'\`]${NAME}["'\`]`;
+/** pip also takes paths and addresses. */
+const NOT_A_FILE = String.raw`(?![\w.-]*(?:[+/]|:/|\.(?:txt|whl|zip|gz)\b))`;
 const KIND = '(?:python )?(?:package|library|module)';
 
 /** These are sure to be about a package, whatever the exception's type. */
 const COMMANDS = [
-  String.raw`\b(?:pip3?|conda) install(?: (?:-c \S+|--?[\w-]+))* ["']?${NAME}`,
+  String.raw`\b(?:pip3?|conda) install(?: (?:-c \S+|-[Uqy]+|--(?:upgrade|user|quiet|yes)))* ["']?${NOT_A_FILE}${NAME}`,
   `Missing optional dependency ${QUOTED}`,
   `(?:requires?|needs?|install) the ["'\`]?${NAME}["'\`]? ${KIND}`,
 ];
 /** In these, the word may be no package's name. */
 const PHRASES = [
-  `(?:requires?|needs?|install|installing|import) (?:the )?(?:${KIND} )?["'\`]?${NAME}`,
+  `(?:requires?|needs?|install|installing|import) (?:the )?(?:${KIND} )?["'\`]?${NOT_A_FILE}${NAME}`,
   `${NAME}["'\`]?(?: ${KIND})? (?:is required|is needed|is not installed|not installed|must be installed)`,
 ];
 
@@ -30,7 +32,9 @@ export function namedPackages(message: string): string[] {
   const wellKnown = new Set(packages.values());
   const matches = (patterns: readonly string[]): RegExpExecArray[] =>
     patterns.flatMap((pattern) => [...message.slice(0, 4000).matchAll(new RegExp(pattern, 'gi'))]);
-  const loose = /^(ModuleNotFound|Import)Error:|\binstall(ed)?\b/i.test(message) ? matches(PHRASES) : [];
+  const loose = /^(ModuleNotFound|Import)Error:|(?<!(pip3?|conda) )\binstall(ed)?\b/i.test(message)
+    ? matches(PHRASES)
+    : [];
   const likely = loose.filter(
     ([whole, word = '']) => /["'`]/.test(whole) || packages.has(word) || wellKnown.has(canonicalName(word)),
   );

@@ -47,7 +47,7 @@ export function changesBy(moves: readonly PackageMove[], before: Versions, after
   return [...own, ...others];
 }
 
-export function describeChange({ action, name, version, reason }: PackageChange): string {
+export function describePackageChange({ action, name, version, reason }: PackageChange): string {
   if (action === 'failed') return `${name} could not be installed: ${reason}`;
   return action === 'added'
     ? `added ${name} ${version}: ${reason}`

@@ -3,7 +3,7 @@
 import { plural, printable } from '../../../src/index.js';
 import { type Difference, describeUnchecked } from '../../compare/index.js';
 import { DATE_SOURCES } from '../../notebook/index.js';
-import { describeChange, describeHeldBack } from '../packages/package-changes.js';
+import { describeHeldBack, describePackageChange } from '../packages/package-changes.js';
 import type { Repair } from './record.js';
 
 const OLD_LABELS: Readonly<Record<Difference['against'], string>> = {
@@ -92,7 +92,7 @@ export function findings({
       : []),
     ...(model?.stopped_by ? [`${model.name} ${describeStop(model.stopped_by)}`] : []),
     ...remaining.slice(1).map(({ cell, error }) => `cell ${cell} raises too, perhaps as a result: ${error}`),
-    ...packages.map(describeChange),
+    ...packages.map(describePackageChange),
     ...losses.map(({ file, cell, loses }) => `the edit to ${file ?? `cell ${cell}`} ${loses}`),
     ...differences.map(describeDifference),
     ...warnings.map(({ cell, text }) => `cell ${cell} warns of a wrong value: ${text}`),

@@ -259,7 +259,7 @@ test(
         'print(isinstance({}, Map), op.add(1, 2))',
         'import operator as op\nfrom collections import Mapping as Map',
       ]),
-      'failed.ipynb': notebook(['import absent_module', 'absent_module.run()']),
+      'failed.ipynb': notebook(['import solutions', 'solutions.run()']),
     });
     const [late, failed] = await revive(project, ['late.ipynb', 'failed.ipynb'], 1);
     assert.equal(late.verdict, 'repaired');
