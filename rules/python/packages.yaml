@@ -147,7 +147,6 @@ implied:
   # What has since been split off, or is needed by the code that takes its place.
   IPython.html: ipywidgets
   IPython.nbformat: nbformat
-  wrappers.scikit_learn: scikeras
   lowess=True: statsmodels
   logistic=True: statsmodels
   robust=True: statsmodels

@@ -17,3 +17,8 @@ export const UNCHANGED: Setup = { modules: new Map() };
 export function setupKey(setup: Setup): string {
   return JSON.stringify({ ...setup, modules: [...setup.modules].sort() });
 }
+
+/** A running kernel can be given new modules, but nothing else of a setup. */
+export function changesMoreThanModules(before: Setup, after: Setup): boolean {
+  return setupKey({ ...before, modules: after.modules }) !== setupKey(after);
+}

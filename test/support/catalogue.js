@@ -29,7 +29,13 @@ export async function applied(code, entry) {
     ...code.imports.map(({ imported }) => imported),
     ...code.uses().flatMap((use) => code.fullNamesOf(use)),
   ];
-  const gone = [...entry.moves.keys()].find((from) => names.some((name) => isWithin(name, from)));
+  const imported = code.imports.filter(({ cell }) => cell > 0).map((each) => each.imported);
+  const rewritten = entry.rewrites
+    .flatMap(({ find }) => find.names)
+    .filter((name) => imported.includes(name));
+  const gone = [...entry.moves.keys(), ...rewritten].find((from) =>
+    names.some((name) => isWithin(name, from)),
+  );
   if (gone) return relocate(code, gone, [entry], async (name) => listedMoves([entry], name)[0]);
   const pending = new PendingEdits(code);
   for (const place of code.all().filter(({ cell }) => cell > 0)) {

@@ -50,14 +50,75 @@ entries:
     before: keras.backend.mean(tf.ones(2))
     after: tf.keras.backend.mean(tf.ones(2))
   - in: Keras 2.13
-    why: the wrappers for scikit-learn became SciKeras
-    move:
-      {
-        keras.wrappers.scikit_learn: scikeras.wrappers,
-        tensorflow.keras.wrappers.scikit_learn: scikeras.wrappers,
-      }
-    before: from keras.wrappers.scikit_learn import KerasClassifier
-    after: from scikeras.wrappers import KerasClassifier
+    why: the wrappers for scikit-learn are gone
+    harmless: the class that takes their place trains and predicts in the same way
+    rewrite:
+      keras.wrappers.scikit_learn.KerasClassifier($$rest): KerasEstimator.classifier($$rest)
+      keras.wrappers.scikit_learn.KerasRegressor($$rest): KerasEstimator($$rest)
+      tensorflow.keras.wrappers.scikit_learn.KerasClassifier($$rest): KerasEstimator.classifier($$rest)
+      tensorflow.keras.wrappers.scikit_learn.KerasRegressor($$rest): KerasEstimator($$rest)
+    needs: |
+      from sklearn.base import BaseEstimator
+
+      class KerasEstimator(BaseEstimator):
+          """A Keras model for scikit-learn, as KerasRegressor and KerasClassifier were."""
+
+          def __init__(self, build_fn=None, classifies=False, **params):
+              self.build_fn, self.classifies, self.params = build_fn, classifies, params
+
+          @classmethod
+          def classifier(cls, build_fn=None, **params):
+              return cls(build_fn, True, **params)
+
+          def get_params(self, deep=True):
+              return dict(self.params, build_fn=self.build_fn, classifies=self.classifies)
+
+          def set_params(self, **params):
+              self.params.update(params)
+              return self
+
+          def __sklearn_tags__(self):
+              tags = super().__sklearn_tags__()
+              tags.estimator_type = 'classifier' if self.classifies else 'regressor'
+              return tags
+
+          def params_of(self, function):
+              import inspect
+              return {name: value for name, value in self.params.items() if name in inspect.signature(function).parameters}
+
+          def targets(self, y):
+              import numpy
+              y = numpy.asarray(y)
+              if not self.classifies or (y.ndim == 2 and y.shape[1] > 1):
+                  return y
+              y = numpy.searchsorted(self.classes_, y.ravel())
+              return numpy.eye(len(self.classes_))[y] if self.model.loss == 'categorical_crossentropy' else y
+
+          def fit(self, X, y, **named):
+              import numpy
+              self.model = self.build_fn(**self.params_of(self.build_fn))
+              self.classes_ = numpy.arange(numpy.shape(y)[1]) if numpy.shape(y)[1:] > (1,) else numpy.unique(y)
+              return self.model.fit(numpy.asarray(X), self.targets(y), **{**self.params_of(self.model.fit), **named})
+
+          def predict_proba(self, X):
+              import numpy
+              found = self.model.predict(numpy.asarray(X), **self.params_of(self.model.predict))
+              return numpy.hstack([1 - found, found]) if self.classifies and found.shape[1] == 1 else found
+
+          def predict(self, X):
+              found = self.predict_proba(X)
+              return self.classes_[found.argmax(axis=1)] if self.classifies else found.squeeze()
+
+          def score(self, X, y):
+              import numpy
+              scores = self.model.evaluate(numpy.asarray(X), self.targets(y), return_dict=True, **self.params_of(self.model.evaluate))
+              return scores.get('accuracy', scores.get('acc')) if self.classifies else -scores['loss']
+    before: |
+      from keras.wrappers.scikit_learn import KerasRegressor
+      KerasRegressor(lambda: model, epochs=1, verbose=0).fit(X, y)
+    after: |
+      NEEDS
+      KerasEstimator(lambda: model, epochs=1, verbose=0).fit(X, y)
   - in: Keras 3.0
     why: the preprocessing layers are no longer experimental
     move:
@@ -207,6 +268,41 @@ entries:
       tensorflow.gfile: tensorflow.io.gfile
     before: tf.random_normal([2])
     after: tf.random.normal([2])
+  - in: Keras 2.3
+    why: the order of an image's dimensions is its data format
+    rewrite:
+      keras.backend.set_image_dim_ordering('th'): keras.backend.set_image_data_format('channels_first')
+      keras.backend.set_image_dim_ordering('tf'): keras.backend.set_image_data_format('channels_last')
+      keras.backend.image_dim_ordering(): "('th' if keras.backend.image_data_format() == 'channels_first' else 'tf')"
+    before: keras.backend.set_image_dim_ordering('tf')
+    after: keras.backend.set_image_data_format('channels_last')
+  - in: Keras 2.3
+    why: a metric's short name is no longer spelled out in the history
+    error: "KeyError: '(val_)?mean_(squared|absolute)_error'"
+    strings: { "^(val_)?mean_squared_error$": $1mse, "^(val_)?mean_absolute_error$": $1mae }
+    before: |
+      model.compile('sgd', 'mse', metrics=['mae'])
+      model.fit(X, y).history['mean_absolute_error']
+    after: |
+      model.compile('sgd', 'mse', metrics=['mae'])
+      model.fit(X, y).history['mae']
+  - in: Keras 3.0
+    why: a layer's input shape is a tuple, and the metrics are a list
+    error: Cannot convert '\d+' to a shape|Expected `metrics` argument to be a list
+    rewrite:
+      $f(shape=$n, $$rest): $f(shape=($n,), $$rest)
+      $m.compile(metrics=$n, $$rest): $m.compile(metrics=[$n], $$rest)
+    only: { n: "^[^[(]" }
+    before: keras.Input(shape=2)
+    after: keras.Input(shape=(2,))
+  - in: Keras 2.0
+    why: a dropout's p became its rate
+    error: Dropout.__init__\(\) missing|'p'
+    only: { f: Dropout$ }
+    rewrite: { "$f(p=$v, $$rest)": "$f(rate=$v, $$rest)" }
+    before: keras.layers.Dropout(p=0.1)
+    after: keras.layers.Dropout(rate=0.1)
+  # Its example turns eager execution off for the kernel, so it comes last.
   - in: TensorFlow 2.0
     why: graphs and sessions are in compat.v1, and need eager execution off
     error: module 'tensorflow[\w.]*' has no attribute '(placeholder|Session|InteractiveSession|reset_default_graph|get_default_graph|get_variable|variable_scope|global_variables_initializer|ConfigProto|logging|layers|\w+Optimizer|Saver)'

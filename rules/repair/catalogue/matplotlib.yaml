@@ -433,3 +433,151 @@ entries:
     after: |
       from PIL import Image
       int(Image.LANCZOS)
+  - in: Matplotlib 3.3
+    why: there have to be as many labels as ticks, where the rest used to be left out or blank
+    error: The number of FixedLocator locations
+    only: { m: "^set_[xy]?ticklabels$" }
+    rewrite:
+      $a.$m(labels=$l, $$rest): fitted_labels($a.$m, $l, $$rest)
+      $a.$m($l, $$rest): fitted_labels($a.$m, $l, $$rest)
+    needs: |
+      def fitted_labels(set_labels, labels, *given, **named):
+          """Sets one label for each tick: spare labels are left out, and spare ticks are blank."""
+          owner = set_labels.__self__
+          axis = getattr(owner, 'yaxis' if 'ytick' in set_labels.__name__ else 'xaxis', owner)
+          count = len(axis.get_ticklocs(minor=named.get('minor', False)))
+          return set_labels((list(labels) + [''] * count)[:count], *given, **named)
+    before: |
+      ax.set_xticks([1, 2, 3])
+      ax.set_xticklabels(['a', 'b']);
+    after: |
+      NEEDS
+      ax.set_xticks([1, 2, 3])
+      fitted_labels(ax.set_xticklabels, ['a', 'b']);
+  - in: Matplotlib 3.4
+    why: a string of letters is no longer a list of colours
+    error: must be a valid color or sequence of colors|Invalid (RGBA argument|color)|not a valid color
+    only: { c: '^[''"][bgrcmykw]{2,}[''"]$' }
+    rewrite:
+      $f(color=$c, $$rest): $f(color=list($c), $$rest)
+      $f(c=$c, $$rest): $f(c=list($c), $$rest)
+      $f(colors=$c, $$rest): $f(colors=list($c), $$rest)
+    before: ax.bar(x, x, color='rgb');
+    after: ax.bar(x, x, color=list('rgb'));
+  - in: Matplotlib 3.11
+    why: a box plot's labels became tick_labels
+    error: boxplot\(\) got an unexpected keyword argument 'labels'
+    rewrite: { "$f(labels=$l, $$rest)": "$f(tick_labels=$l, $$rest)" }
+    before: ax.boxplot([x], labels=['a']);
+    after: ax.boxplot([x], tick_labels=['a']);
+  - in: Matplotlib 3.3
+    why: a pie takes one dimension, and no longer a column
+    error: x must be 1D
+    only: { m: ^pie$ }
+    rewrite: { "$a.$m($x, $$rest)": "$a.$m(numpy.ravel($x), $$rest)" }
+    before: ax.pie(x[:, None]);
+    after: ax.pie(np.ravel(x[:, None]));
+  - in: Matplotlib 3.3
+    why: the axis mode normal is called auto
+    error: Unrecognized string 'normal' to axis
+    strings: { ^normal$: auto }
+    before: ax.axis('normal')
+    after: ax.axis('auto')
+  - in: Matplotlib 3.3
+    why: a legend with an unknown place used to go to the best one
+    error: is not a valid value for loc|Unrecognized location
+    only: { l: '^[''"]' }
+    rewrite: { "$f(loc=$l, $$rest)": "$f(loc='best', $$rest)" }
+    before: ax.legend(['a'], loc='top_right');
+    after: ax.legend(['a'], loc='best');
+  - in: Matplotlib 3.4
+    why: the name of a font's weight or size is in lower case
+    error: weight='\w+' is invalid|Size is invalid
+    only: { v: "^['\"][\\w-]*[A-Z]" }
+    rewrite:
+      $f(fontweight=$v, $$rest): $f(fontweight=$v.lower(), $$rest)
+      $f(weight=$v, $$rest): $f(weight=$v.lower(), $$rest)
+      $f(fontsize=$v, $$rest): $f(fontsize=$v.lower(), $$rest)
+      $f(size=$v, $$rest): $f(size=$v.lower(), $$rest)
+    before: ax.set_title('a', fontweight='Bold');
+    after: ax.set_title('a', fontweight='Bold'.lower());
+  - in: Matplotlib 3.3
+    why: an opacity above 1 used to count as 1
+    error: alpha \(.*\) is outside 0-1 range|alpha must be between 0 and 1
+    only: { a: ^(?!min\() }
+    rewrite: { "$f(alpha=$a, $$rest)": "$f(alpha=min($a, 1), $$rest)" }
+    before: ax.plot(x, alpha=2);
+    after: ax.plot(x, alpha=min(2, 1));
+  - in: Matplotlib 3.3
+    why: the size of markers is no longer read from text
+    error: s must be .*float
+    only: { s: "^['\"][\\d.]+['\"]$" }
+    rewrite: { "$f(s=$s, $$rest)": "$f(s=float($s), $$rest)" }
+    before: ax.scatter(x, x, s='10');
+    after: ax.scatter(x, x, s=float('10'));
+  - in: Matplotlib 2.2
+    why: error bars with no line have the format 'none'
+    error: must be a format string|'NoneType' object has no attribute 'lower'
+    rewrite: { "$f(fmt=None, $$rest)": "$f(fmt='none', $$rest)" }
+    before: ax.errorbar(x, x, x, fmt=None);
+    after: ax.errorbar(x, x, x, fmt='none');
+  - in: Matplotlib 3.6
+    why: an error bar's length cannot be negative
+    error: must not contain negative values
+    only: { e: ^(?!(np|numpy)\.abs) }
+    rewrite:
+      $f(yerr=$e, $$rest): $f(yerr=numpy.abs($e), $$rest)
+      $f(xerr=$e, $$rest): $f(xerr=numpy.abs($e), $$rest)
+    before: ax.errorbar(x, x, yerr=-x);
+    after: ax.errorbar(x, x, yerr=np.abs(-x));
+  - in: Matplotlib 3.5
+    why: the limits of a norm are given to the norm
+    error: Passing a Normalize instance simultaneously with vmin/vmax
+    rewrite: { "$f(norm=$n(), vmin=$a, vmax=$b, $$rest)": "$f(norm=$n(vmin=$a, vmax=$b), $$rest)" }
+    before: ax.imshow([x], norm=matplotlib.colors.LogNorm(), vmin=1, vmax=3);
+    after: ax.imshow([x], norm=matplotlib.colors.LogNorm(vmin=1, vmax=3));
+  - in: Matplotlib 3.10
+    why: a set of contours is itself one collection
+    error: ContourSet' object has no attribute 'collections'
+    rewrite: { $c.collections: "[$c]" }
+    loses: treats all the levels of a contour plot as one
+    before: ax.contour([x, x + 1]).collections[0].set_alpha(0.5)
+    after: "[ax.contour([x, x + 1])][0].set_alpha(0.5)"
+  - in: Matplotlib 3.6
+    why: an axes' place in the grid is asked of its subplot spec
+    error: has no attribute 'is_(first|last)_(row|col)'
+    only: { m: ^is_(first|last)_(row|col)$ }
+    when: is_a($a, 'Axes')
+    rewrite: { $a.$m(): $a.get_subplotspec().$m() }
+    before: ax.is_first_col()
+    after: ax.get_subplotspec().is_first_col()
+  - in: Matplotlib 3.5
+    why: the argument after the ticks is their labels, and minor has to be named
+    error: labels=(True|False) must be a sequence
+    only: { m: "^set_[xy]?ticks$", b: ^(True|False)$ }
+    rewrite: { "$a.$m($t, $b)": "$a.$m($t, minor=$b)" }
+    before: ax.set_xticks([1], True);
+    after: ax.set_xticks([1], minor=True);
+  - in: Matplotlib 3.5
+    why: the LaTeX preamble is one text, and no longer a list
+    error: "text.latex.preamble: Could not convert"
+    only: { k: preamble, v: '^\[' }
+    rewrite: { "$p[$k] = $v": "$p[$k] = ' '.join($v)" }
+    before: plt.rcParams['text.latex.preamble'] = ['']
+    after: plt.rcParams['text.latex.preamble'] = ' '.join([''])
+  - in: Matplotlib 3.0
+    why: this backend needs a screen, so figures are drawn without one
+    error: Cannot load backend|Failed to import any of the following Qt|no display name|No module named '_?(tkinter|PyQt\d|wx|gi)'
+    anywhere: true
+    strings: { "^(Tk|Qt[456]?|WX|wx|GTK[34]?)Agg$|^(MacOSX|macosx|tkagg|qt[456]?agg)$": Agg }
+    before: matplotlib.use('Qt5Agg')
+    after: matplotlib.use('Agg')
+  - in: Matplotlib 3.3
+    why: ticks have to be given with as many labels, where the rest used to be left out or blank
+    error: The number of FixedLocator locations
+    only: { f: '^matplotlib\.pyplot\.[xy]ticks$', l: '^(?!\(list\()' }
+    rewrite:
+      $f($t, labels=$l, $$rest): $f($t, labels=(list($l) + [''] * len($t))[:len($t)], $$rest)
+      $f($t, $l, $$rest): $f($t, (list($l) + [''] * len($t))[:len($t)], $$rest)
+    before: plt.xticks(x, ['a']);
+    after: plt.xticks(x, (list(['a']) + [''] * len(x))[:len(x)]);

@@ -84,3 +84,85 @@ entries:
     rewrite: { networkx.info($g): str($g) }
     before: nx.info(g)
     after: str(g)
+  - in: NetworkX 2.0
+    why: nodes and edges are views, and no longer lists
+    error: (Node|Edge)(Data)?View|cannot unpack non-iterable int|Population must be a sequence|a must be 1-dimensional|dictionary changed size
+    only: { m: ^(nodes|edges)$ }
+    when: is_a($g, 'Graph')
+    rewrite: { $g.$m($$rest): list($g.$m($$rest)) }
+    before: g.edges()[0]
+    after: list(g.edges())[0]
+  - in: NetworkX 2.0
+    why: a node's neighbours are an iterator, and no longer a list
+    error: dict_keyiterator|a must be 1-dimensional|dictionary changed size
+    anywhere: true
+    only: { m: ^(neighbors|successors|predecessors)$ }
+    rewrite: { $g.$m($n): list($g.$m($n)) }
+    before: len(g.neighbors(1))
+    after: len(list(g.neighbors(1)))
+  - in: NetworkX 2.4
+    why: these methods of a graph became functions
+    error: Graph' object has no attribute '(add_(path|cycle|star)|selfloop_edges|number_of_selfloops|nodes_with_selfloops)'
+    when: is_a($g, 'Graph')
+    rewrite:
+      $g.add_path($$rest): networkx.add_path($g, $$rest)
+      $g.add_cycle($$rest): networkx.add_cycle($g, $$rest)
+      $g.add_star($$rest): networkx.add_star($g, $$rest)
+      $g.selfloop_edges($$rest): list(networkx.selfloop_edges($g, $$rest))
+      $g.number_of_selfloops(): networkx.number_of_selfloops($g)
+      $g.nodes_with_selfloops(): list(networkx.nodes_with_selfloops($g))
+    before: g.add_path([3, 4])
+    after: nx.add_path(g, [3, 4])
+  - in: NetworkX 2.0
+    why: attributes are given by keywords, and no longer as a dictionary
+    error: add_(node|edge)\(\) takes \d positional arguments
+    rewrite:
+      $g.add_edge($u, $v, $d): $g.add_edge($u, $v, **$d)
+      $g.add_node($n, $d): $g.add_node($n, **$d)
+    before: "g.add_edge(0, 2, {'weight': 2})"
+    after: "g.add_edge(0, 2, **{'weight': 2})"
+  - in: NetworkX 2.0
+    why: the values of an attribute come before its name
+    error: unhashable type
+    only: { f: '^networkx\.set_(node|edge)_attributes$' }
+    when: isinstance($n, str)
+    rewrite: { "$f($g, $n, $v)": "$f($g, $v, $n)" }
+    before: "nx.set_node_attributes(g, 'size', {0: 1})"
+    after: "nx.set_node_attributes(g, {0: 1}, 'size')"
+  - in: NetworkX 2.0
+    why: the paths between all pairs are an iterator, and no longer a dictionary
+    error: "'generator' object (is not subscriptable|has no attribute '(items|keys|values|get)')"
+    anywhere: true
+    only: { f: '^networkx\.all_pairs_\w+$', s: '^networkx\.shortest_path(_length)?$' }
+    rewrite:
+      $s($g): dict($s($g))
+      $f($$rest): dict($f($$rest))
+    before: nx.all_pairs_shortest_path(g)[0]
+    after: dict(nx.all_pairs_shortest_path(g))[0]
+  - in: NetworkX 3.0
+    why: a graph is pickled like anything else
+    rewrite:
+      networkx.write_gpickle($g, $p): pathlib.Path($p).write_bytes(pickle.dumps($g))
+      networkx.read_gpickle($p): pickle.loads(pathlib.Path($p).read_bytes())
+    before: nx.write_gpickle(g, 'g.pickle')
+    after: |
+      import pickle
+      import pathlib
+      pathlib.Path('g.pickle').write_bytes(pickle.dumps(g))
+  - in: NetworkX 3.0
+    why: these variants are what the plain function or class now does
+    move:
+      networkx.OrderedGraph: networkx.Graph
+      networkx.OrderedDiGraph: networkx.DiGraph
+      networkx.pagerank_numpy: networkx.pagerank
+      networkx.pagerank_scipy: networkx.pagerank
+    before: nx.OrderedGraph()
+    after: nx.Graph()
+  - in: NetworkX 1.9
+    why: components and cliques are an iterator, and no longer a list with the largest first
+    error: "'generator' object is not subscriptable|'generator' has no len"
+    anywhere: true
+    only: { f: '^networkx\.(\w*connected_components|find_cliques)$' }
+    rewrite: { $f($g): "sorted($f($g), key=len, reverse=True)" }
+    before: nx.connected_components(g)[0]
+    after: sorted(nx.connected_components(g), key=len, reverse=True)[0]

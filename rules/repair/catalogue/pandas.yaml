@@ -313,7 +313,7 @@ entries:
     why: text has the type str, and is no longer found by comparing with object
     silent: 2026-01-21
     only: { o: "^(object|numpy\\.object_?|['\"](object|O)['\"])$" }
-    when: str($s.dtype) == 'str'
+    shows: str($s.dtype) == 'str'
     rewrite:
       $s.dtype == $o: $s.dtype in ($o, 'str')
       $s.dtype != $o: $s.dtype not in ($o, 'str')
@@ -323,7 +323,7 @@ entries:
     why: columns of text have the type str, and are no longer found by comparing with object
     silent: 2026-01-21
     only: { o: "^(object|numpy\\.object_?|['\"](object|O)['\"])$" }
-    when: is_a($d, 'DataFrame') and any(str(each) == 'str' for each in $d.dtypes)
+    shows: "'str' in map(str, np.ravel([$d.dtypes]))"
     rewrite:
       $d.dtypes == $o: ($d.dtypes == $o) | ($d.dtypes == 'str')
       $d.dtypes != $o: ($d.dtypes != $o) & ($d.dtypes != 'str')
@@ -1389,3 +1389,245 @@ entries:
     after: |
       bins = pd.get_dummies(pd.cut([1, 3], [0, 2, 4])).rename(columns=str)
       bins.drop(['(0, 2]'], axis=1).shape
+  - in: pandas 3.0
+    why: assigning no longer changes the types of a frame's columns to fit the values
+    error: Invalid value '?.*'? for dtype
+    only: { m: ^(loc|iloc|at|iat)$ }
+    when: is_a($d, 'DataFrame')
+    rewrite:
+      $d.$m[$r, $c] = $v: assign_any_type($d, '$m', numpy.s_[$r, $c], $v)
+      $d.$m[$r] = $v: assign_any_type($d, '$m', numpy.s_[$r], $v)
+      $d[$r] = $v: assign_any_type($d, None, numpy.s_[$r], $v)
+    needs: |
+      def assign_any_type(table, indexer, key, value):
+          """Assigns to part of a frame, and changes its columns' types to fit, as pandas 2 did."""
+          try:
+              (getattr(table, indexer) if indexer else table)[key] = value
+          except TypeError:
+              before, after = table.astype(object), table.astype(object)
+              (getattr(after, indexer) if indexer else after)[key] = value
+              for at in range(table.shape[1]):
+                  if not after.iloc[:, at].equals(before.iloc[:, at]):
+                      table.isetitem(at, after.iloc[:, at].infer_objects())
+    before: df.iloc[:, 0] = [0, 1, 0]
+    after: |
+      NEEDS
+      assign_any_type(df, 'iloc', np.s_[:, 0], [0, 1, 0])
+  - in: pandas 3.0
+    why: a Series no longer turns into objects to take a value of another type by label or position
+    error: Invalid value '?.*'? for dtype
+    when: is_a($s, 'Series')
+    only: { s: '^\w+$', m: ^(loc|iloc|at|iat)$ }
+    rewrite:
+      $s.$m[$r] = $v: |
+        $s = $s.astype(float if isinstance($v, float) and $s.dtype.kind in 'iub' else object)
+        $s.$m[$r] = $v
+    before: s.iloc[0] = 0.5
+    after: |
+      s = s.astype(float if isinstance(0.5, float) and s.dtype.kind in 'iub' else object)
+      s.iloc[0] = 0.5
+  - in: pandas 3.0
+    why: the type of text, taken from a list of types or by its name, is no longer object
+    silent: 2026-01-21
+    only: { o: "^(object|numpy\\.object_?|['\"](object|O)['\"])$", x: '^(?!.*\.dtypes?$).*(dtype|^\w+$)' }
+    when: isinstance($x, str) or is_a($x, 'dtype', 'ExtensionDtype')
+    shows: str($x) == 'str'
+    rewrite:
+      $x == $o: $x in ($o, 'str')
+      $x != $o: $x not in ($o, 'str')
+    before: df.dtypes['k'] == 'object'
+    after: df.dtypes['k'] in ('object', 'str')
+  - in: pandas 2.0
+    why: value_counts used to name the counts after the column, and to leave their index unnamed
+    silent: 2023-04-03
+    only: { c: 'value_counts\((?!.*\.(pipe|rename\w*|to_frame|reset_index)\()', rest: ^(?!.*drop) }
+    when: is_a($c, 'Series') and $c.name in ('count', 'proportion') and $c.index.nlevels == 1 and $c.index.name is not None
+    rewrite: &counts
+      $c.reset_index($$rest): "$c.pipe(lambda counts: counts.rename(counts.index.name).rename_axis(None)).reset_index($$rest)"
+      $c.to_frame($$rest): "$c.pipe(lambda counts: counts.rename(counts.index.name).rename_axis(None)).to_frame($$rest)"
+      pandas.DataFrame($c): "pandas.DataFrame($c.pipe(lambda counts: counts.rename(counts.index.name).rename_axis(None)))"
+    before: df.k.value_counts().reset_index()
+    after: "df.k.value_counts().pipe(lambda counts: counts.rename(counts.index.name).rename_axis(None)).reset_index()"
+  - in: pandas 2.0
+    why: counts that are kept in a variable used to be named after the column, with an unnamed index
+    silent: 2023-04-03
+    mentions: ^(?=.*value_counts)(?!.*['"](count|proportion)['"])
+    only: { c: '^\w+$', rest: ^(?!.*drop) }
+    when: is_a($c, 'Series') and $c.name in ('count', 'proportion') and $c.index.nlevels == 1 and $c.index.name is not None
+    rewrite: *counts
+    before: |
+      n = df.k.value_counts()
+      n.to_frame()
+    after: |
+      n = df.k.value_counts()
+      n.pipe(lambda counts: counts.rename(counts.index.name).rename_axis(None)).to_frame()
+  - in: pandas 3.0
+    why: apply on groups no longer passes the columns that they are grouped by
+    error: ^(KeyError|AttributeError)
+    when: is_a($d, 'DataFrame') and all(key in $d.columns for key in np.ravel($k))
+    only: { d: '^[\w.]+$' }
+    rewrite: { "$d.groupby($k, $$rest).apply($f)": "$d.groupby($k, $$rest)[list($d.columns)].apply($f)" }
+    before: "df.groupby('k').apply(lambda rows: rows['k'].iloc[0])"
+    after: "df.groupby('k')[list(df.columns)].apply(lambda rows: rows['k'].iloc[0])"
+  - in: pandas 1.0
+    why: the results of several columns are no longer named by a dictionary in a dictionary
+    error: nested renamer is not supported
+    only: { m: ^(agg|aggregate)$ }
+    when: is_a($g, 'DataFrameGroupBy')
+    rewrite: { $g.$m($f): "aggregate_named($g, $f)" }
+    needs: |
+      def aggregate_named(groups, wanted):
+          """Aggregates by {column: {name: function}}, as pandas 0.25 did."""
+          return groups.agg({column: list(each.items()) if isinstance(each, dict) else each for column, each in wanted.items()})
+    before: "df.groupby('k').agg({'a': {'total': 'sum'}})"
+    after: |
+      NEEDS
+      aggregate_named(df.groupby('k'), {'a': {'total': 'sum'}})
+  - in: pandas 2.0
+    why: NumPy's reductions used to give a value for each column of a frame
+    silent: 2023-04-03
+    error: Could not convert|Cannot perform reduction|not supported between
+    only:
+      { f: '^numpy\.(mean|min|max|amin|amax)$', n: '^numpy\.a?min$', x: '^numpy\.a?max$', m: '^numpy\.mean$' }
+    when: is_a($d, 'DataFrame')
+    rewrite:
+      $m($d): $d.mean(numeric_only=True)
+      $n($d): $d.min()
+      $x($d): $d.max()
+    before: np.mean(df)
+    after: df.mean(numeric_only=True)
+  - in: pandas 2.0
+    why: a frame and a Series are no longer aligned to be compared
+    error: Operands are not aligned
+    when: is_a($d, 'DataFrame') and is_a($s, 'Series') and set($s.index) < set($d.columns)
+    only: { d: '^\w+$' }
+    rewrite:
+      $d < $s: $d[$s.index] < $s
+      $d > $s: $d[$s.index] > $s
+      $d <= $s: $d[$s.index] <= $s
+      $d >= $s: $d[$s.index] >= $s
+    before: |
+      limit = df[['a', 'b']].mean()
+      (df < limit).any(axis=1)
+    after: |
+      limit = df[['a', 'b']].mean()
+      (df[limit.index] < limit).any(axis=1)
+  - in: pandas 3.0
+    why: errors='ignore' is gone, which kept what could not be converted
+    error: invalid error value specified|errors must be one of
+    only: { f: '^pandas\.to_(numeric|datetime|timedelta)$' }
+    rewrite:
+      $d.apply($f, errors='ignore', $$rest): $d.apply(or_unchanged($f), $$rest)
+      $f(errors='ignore', $$rest): or_unchanged($f)($$rest)
+    needs: |
+      def or_unchanged(convert):
+          """Gives back what cannot be converted, as errors='ignore' did."""
+          def tolerant(values, *given, **named):
+              try:
+                  return convert(values, *given, **named)
+              except (ValueError, TypeError):
+                  return values
+          return tolerant
+    before: df.apply(pd.to_numeric, errors='ignore')
+    after: |
+      NEEDS
+      df.apply(or_unchanged(pd.to_numeric))
+  - in: pandas 3.0
+    why: times with different offsets have to be converted to UTC, which pandas once did by itself
+    error: Mixed timezones detected
+    only: { rest: "^(?!.*utc *=)" }
+    rewrite: { "pandas.to_datetime($x, $$rest)": "pandas.to_datetime($x, utc=True, $$rest)" }
+    before: pd.to_datetime(['2016-01-02 00:00 +0100', '2016-07-02 00:00 +0200'])
+    after: pd.to_datetime(['2016-01-02 00:00 +0100', '2016-07-02 00:00 +0200'], utc=True)
+  - in: pandas 2.0
+    why: an ISO date no longer passes for any format that starts with the year
+    error: doesn't match format|unconverted data remains
+    only: { f: '^[''"]%Y.?%m' }
+    rewrite:
+      { "pandas.to_datetime($x, format=$f, $$rest)": "pandas.to_datetime($x, format='ISO8601', $$rest)" }
+    before: pd.to_datetime(['2016-01-02 10:00'], format='%Y-%m-%d')
+    after: pd.to_datetime(['2016-01-02 10:00'], format='ISO8601')
+  - in: pandas 1.0
+    why: the kind of a Series' plot has to be named
+    error: should not be called with positional arguments
+    rewrite: { "$s.plot($k, $$rest)": "$s.plot(kind=$k, $$rest)" }
+    before: s.plot('bar');
+    after: s.plot(kind='bar');
+  - in: pandas 3.0
+    why: replace no longer changes the categories
+    error: Cannot setitem on a Categorical with a new category
+    only: { rest: "^(?!.*inplace)" }
+    when: is_a($s, 'Series')
+    rewrite: { $s.replace($$rest): $s.astype(object).replace($$rest).infer_objects().astype('category') }
+    before: "df.k.astype('category').replace({'x': 0, 'y': 1})"
+    after: "df.k.astype('category').astype(object).replace({'x': 0, 'y': 1}).infer_objects().astype('category')"
+  - in: pandas 3.0
+    why: the array of a frame's column names is read-only
+    error: read-only
+    rewrite:
+      $d.columns.values[$i] = $v: "$d.columns = [$v if at == $i % $d.shape[1] else name for at, name in enumerate($d.columns)]"
+    before: df.columns.values[0] = 'kind'
+    after: df.columns = ['kind' if at == 0 % df.shape[1] else name for at, name in enumerate(df.columns)]
+  - in: pandas 3.0
+    why: the distinct values of text are no longer a NumPy array
+    error: "'(Arrow)?StringArray' object has no attribute|for (Arrow)?StringArray"
+    when: is_a($s, 'Series') and str($s.dtype) == 'str'
+    rewrite: { $s.unique(): $s.unique().to_numpy() }
+    before: df.k.unique().flatten()
+    after: df.k.unique().to_numpy().flatten()
+  - in: pandas 0.23
+    why: extract used to give a Series for one group
+    error: "'DataFrame' object has no attribute 'str'"
+    rewrite: { $s.str.extract($p): "$s.str.extract($p, expand=False)" }
+    before: df.k.str.extract('(x)').str.upper()
+    after: df.k.str.extract('(x)', expand=False).str.upper()
+  - in: pandas 2.0
+    why: this argument had no effect at this value
+    harmless: it is what pandas always does
+    rewrite:
+      $f(mangle_dupe_cols=True, $$rest): $f($$rest)
+      $f(sort_columns=False, $$rest): $f($$rest)
+      $f(convert_dtype=True, $$rest): $f($$rest)
+      $f(datetime_is_numeric=True, $$rest): $f($$rest)
+    before: df.describe(datetime_is_numeric=True)
+    after: df.describe()
+  - in: pandas 0.25
+    why: no header is None
+    error: Passing negative integer to header
+    rewrite: { "$f(header=-1, $$rest)": "$f(header=None, $$rest)" }
+    before: |
+      df.to_csv('d.csv')
+      pd.read_csv('d.csv', header=-1)
+    after: |
+      df.to_csv('d.csv')
+      pd.read_csv('d.csv', header=None)
+  - in: pandas 3.0
+    why: read_csv no longer joins columns into one of dates
+    error: list indices must be integers|Only booleans and lists are accepted for the 'parse_dates'
+    only: { f: '^pandas\.read_(csv|table)$', p: '^(\{|\[\s*\[)' }
+    rewrite: { "$f(parse_dates=$p, $$rest)": "read_joining_dates($f, joined=$p, $$rest)" }
+    needs: |
+      def read_joining_dates(read, *given, joined, index_col=None, dayfirst=False, **named):
+          """Reads a table, and joins columns into one of dates, as parse_dates did."""
+          import pandas
+          table = read(*given, **named)
+          names = lambda parts: [each if each in table.columns else table.columns[each] for each in parts]
+          groups = joined.items() if isinstance(joined, dict) else [('_'.join(names(each)), each) for each in joined]
+          groups = [(name, names(parts)) for name, parts in groups]
+          dates = {name: pandas.to_datetime(table[parts].astype(str).agg(' '.join, axis=1), dayfirst=dayfirst) for name, parts in groups}
+          rest = table.drop(columns=[part for _, parts in groups for part in parts])
+          table = pandas.concat([pandas.DataFrame(dates), rest], axis=1)
+          return table if index_col is None else table.set_index(names([index_col]))
+    before: |
+      open('t.csv', 'w').write('day,time,n\n2016-01-02,10:00,1\n')
+      pd.read_csv('t.csv', parse_dates=[['day', 'time']])
+    after: |
+      NEEDS
+      open('t.csv', 'w').write('day,time,n\n2016-01-02,10:00,1\n')
+      read_joining_dates(pd.read_csv, 't.csv', joined=[['day', 'time']])
+  - in: pandas 2.0
+    why: a workbook is saved by closing it
+    error: Writer' object has no attribute 'save'
+    rewrite: { $w.save(): $w.close() }
+    before: type('XlsxWriter', (), dict(close=list))().save()
+    after: type('XlsxWriter', (), dict(close=list))().close()

@@ -20,7 +20,7 @@ entries:
   - in: scikit-learn 0.20
     why: KFold is given the data when it splits, and not when it is made
     error: KFold.__init__|n_folds|object is not iterable
-    only: { f: '\.KFold$' }
+    only: { f: '\.KFold$', k: ^(?!True|False) }
     rewrite:
       $f($n, n_folds=$k, $$rest): list($f(n_splits=$k, $$rest).split(numpy.arange($n)))
       $f(n=$n, n_folds=$k, $$rest): list($f(n_splits=$k, $$rest).split(numpy.arange($n)))
@@ -34,7 +34,7 @@ entries:
   - in: scikit-learn 0.20
     why: StratifiedKFold is given the labels when it splits, and not when it is made
     error: KFold.__init__|n_folds|number of folds must be of Integral
-    only: { f: '\.StratifiedKFold$' }
+    only: { f: '\.StratifiedKFold$', y: '^\D', k: ^(?!True|False), rest: "^(?!True|False|.*n_splits)" }
     rewrite:
       $f($y, n_folds=$k, $$rest): list($f(n_splits=$k, $$rest).split($y, $y))
       $f(y=$y, n_folds=$k, $$rest): list($f(n_splits=$k, $$rest).split($y, $y))
@@ -102,6 +102,7 @@ entries:
       KFold(n_splits=3).n_splits
   - in: scikit-learn 0.20
     why: grid_scores_ became cv_results_
+    when: not is_a($g, 'RFECV')
     rewrite: { $g.grid_scores_: grid_scores($g) }
     needs: |
       def grid_scores(search):
@@ -852,3 +853,169 @@ entries:
     after: |
       from sklearn.svm import LinearSVC
       LinearSVC(dual=True).dual
+  - in: scikit-learn 1.2
+    why: normalize is gone. It scaled each centred column to a length of 1, which the penalty depends on
+    harmless: the class that takes its place scales in the same way
+    error: unexpected keyword argument 'normalize'
+    only:
+      f: '\.(Ridge|RidgeCV|RidgeClassifier|RidgeClassifierCV|Lasso|LassoCV|ElasticNet|ElasticNetCV|BayesianRidge|ARDRegression|Lars|LarsCV|LassoLars|LassoLarsCV|LassoLarsIC|OrthogonalMatchingPursuit)$'
+    rewrite: { "$f(normalize=True, $$rest)": normalizing($f)($$rest) }
+    needs: |
+      def normalizing(linear_model):
+          """The model as it was with normalize=True. Its coefficients are for the columns as they are given."""
+          import numpy
+
+          class Normalizing(linear_model):
+              def fit(self, X, y, *given, **named):
+                  if not self.fit_intercept:
+                      return super().fit(X, y, *given, **named)
+                  values = numpy.asarray(X, dtype=float)
+                  lengths = numpy.linalg.norm(values - values.mean(axis=0), axis=0)
+                  lengths[lengths == 0] = 1
+                  super().fit((X.astype(float) if hasattr(X, 'columns') else values) / lengths, y, *given, **named)
+                  self.coef_ = self.coef_ / lengths
+                  return self
+
+          Normalizing.__name__ = linear_model.__name__
+          return Normalizing
+    before: Ridge(alpha=0.5, normalize=True).fit(X, y).coef_
+    after: |
+      NEEDS
+      normalizing(Ridge)(alpha=0.5).fit(X, y).coef_
+  - in: scikit-learn 1.3
+    why: in a classifier's grid, max_features='auto' meant their square root
+    error: "'max_features' parameter of \\w+Classifier.*Got 'auto'"
+    anywhere: true
+    only: { key: max_features$ }
+    strings: { ^auto$: sqrt }
+    before: "DecisionTreeClassifier(**{'max_features': 'auto'}).fit(X, y).n_outputs_"
+    after: "DecisionTreeClassifier(**{'max_features': 'sqrt'}).fit(X, y).n_outputs_"
+  - in: scikit-learn 1.3
+    why: KMeans' classic algorithm is called lloyd
+    error: "'algorithm' parameter of (KMeans|k_means)"
+    anywhere: true
+    only: { f: "(KMeans|k_means)$", a: '^[''"](auto|full)[''"]$' }
+    rewrite: { "$f(algorithm=$a, $$rest)": "$f(algorithm='lloyd', $$rest)" }
+    before: |
+      from sklearn.cluster import KMeans
+      KMeans(2, algorithm='full').fit(X).n_features_in_
+    after: |
+      from sklearn.cluster import KMeans
+      KMeans(2, algorithm='lloyd').fit(X).n_features_in_
+  - in: scikit-learn 1.2
+    why: a value that only stood for the default is refused
+    error: parameter of \w+ must be .* Got ('warn'|'auto_deprecated'|None|0\.0) instead
+    anywhere: true
+    rewrite:
+      $f(solver='warn', $$rest): $f(solver='liblinear', $$rest)
+      $f(gamma='auto_deprecated', $$rest): $f(gamma='auto', $$rest)
+      $f(cv='warn', $$rest): $f(cv=3, $$rest)
+      $f(n_estimators='warn', $$rest): $f(n_estimators=10, $$rest)
+      $f(decision_function_shape=None, $$rest): $f(decision_function_shape='ovo', $$rest)
+    before: RandomForestClassifier(n_estimators='warn').fit(X, y).n_outputs_
+    after: RandomForestClassifier(n_estimators=10).fit(X, y).n_outputs_
+  - in: scikit-learn 0.23
+    why: the losses l1 and l2 of a linear SVM are hinge and squared_hinge
+    error: "'loss' parameter of LinearSVC"
+    anywhere: true
+    only: { key: loss$ }
+    strings: { ^l1$: hinge, ^l2$: squared_hinge }
+    before: |
+      from sklearn.svm import LinearSVC
+      LinearSVC(loss='l2').fit(X, y).classes_
+    after: |
+      from sklearn.svm import LinearSVC
+      LinearSVC(loss='squared_hinge').fit(X, y).classes_
+  - in: scikit-learn 0.23
+    why: a discriminant analysis used to take as many components as there were, if more were asked for
+    harmless: with no number, it takes as many as there are
+    error: n_components cannot be larger than min\(n_features, n_classes - 1\)
+    anywhere: true
+    only: { f: '\.LinearDiscriminantAnalysis$' }
+    rewrite: { "$f(n_components=$n, $$rest)": $f($$rest) }
+    before: |
+      from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+      LinearDiscriminantAnalysis(n_components=3).fit_transform(X, y).shape
+    after: |
+      from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+      LinearDiscriminantAnalysis().fit_transform(X, y).shape
+  - in: scikit-learn 1.2
+    why: a model used to take a frame's columns by position, whatever their names
+    error: The feature names should match those that were passed during fit
+    only: { m: '^(predict\w*|decision_function|transform|score)$' }
+    when: is_a($x, 'DataFrame') and $x.shape[1] == $e.n_features_in_
+    rewrite: { "$e.$m($x, $$rest)": "$e.$m($x.set_axis($e.feature_names_in_, axis=1), $$rest)" }
+    before: |
+      import pandas as pd
+      model = LinearRegression().fit(pd.DataFrame(X, columns=list('abcd')), y)
+      model.predict(pd.DataFrame(X, columns=list('efgh')))[0]
+    after: |
+      import pandas as pd
+      model = LinearRegression().fit(pd.DataFrame(X, columns=list('abcd')), y)
+      model.predict(pd.DataFrame(X, columns=list('efgh')).set_axis(model.feature_names_in_, axis=1))[0]
+  - in: scikit-learn 1.2
+    why: the scores of a recursive elimination are in cv_results_
+    error: "'RFECV' object has no attribute 'grid_scores_'"
+    rewrite: { $r.grid_scores_: "$r.cv_results_['mean_test_score']" }
+    before: |
+      from sklearn.feature_selection import RFECV
+      RFECV(LinearRegression(), cv=2).fit(X, y).grid_scores_
+    after: |
+      from sklearn.feature_selection import RFECV
+      RFECV(LinearRegression(), cv=2).fit(X, y).cv_results_['mean_test_score']
+  - in: scikit-learn 1.2
+    why: the attribute was renamed
+    rewrite:
+      $e.n_features_: $e.n_features_in_
+      $e.sigma_: $e.var_
+      $e.cv_values_: $e.cv_results_
+    before: DecisionTreeClassifier().fit(X, y).n_features_
+    after: DecisionTreeClassifier().fit(X, y).n_features_in_
+  - in: scikit-learn 0.22
+    why: the names of classes in a report have to be text, one for each class
+    error: Number of classes, \d+, does not match size of target_names|object of type '(numpy.)?int\d*' has no len
+    only: { f: '\.classification_report$', rest: "^(?!.*labels *=)", n: '^(?!\[str)' }
+    rewrite:
+      $f($t, $p, target_names=$n, $$rest): $f($t, $p, target_names=[str(name) for name in $n][:len(numpy.union1d($t, $p))], $$rest)
+    before: |
+      from sklearn.metrics import classification_report
+      classification_report(y, y, target_names=list('abcd'))
+    after: |
+      from sklearn.metrics import classification_report
+      classification_report(y, y, target_names=[str(name) for name in list('abcd')][:len(np.union1d(y, y))])
+  - in: scikit-learn 1.2
+    why: partial dependence is plotted by its Display
+    rewrite:
+      sklearn.ensemble.partial_dependence.plot_partial_dependence($$rest): sklearn.inspection.PartialDependenceDisplay.from_estimator($$rest)
+      sklearn.inspection.plot_partial_dependence($$rest): sklearn.inspection.PartialDependenceDisplay.from_estimator($$rest)
+    before: |
+      from sklearn.inspection import plot_partial_dependence
+      plot_partial_dependence(LinearRegression().fit(X, y), X, [0], grid_resolution=2);
+    after: |
+      from sklearn.inspection import PartialDependenceDisplay
+      PartialDependenceDisplay.from_estimator(LinearRegression().fit(X, y), X, [0], grid_resolution=2);
+  - in: scikit-learn 0.22
+    why: auc no longer sorts the points itself
+    error: "'reorder'"
+    rewrite:
+      sklearn.metrics.auc($x, $y, reorder=False): sklearn.metrics.auc($x, $y)
+      sklearn.metrics.auc($x, $y, reorder=True): sklearn.metrics.auc(*zip(*sorted(zip($x, $y))))
+    harmless: the points are sorted before they are given
+    before: |
+      from sklearn.metrics import auc
+      auc([1, 0], [1, 0], reorder=True)
+    after: |
+      from sklearn.metrics import auc
+      auc(*zip(*sorted(zip([1, 0], [1, 0]))))
+  - in: scikit-learn 0.22
+    why: an encoder takes its categories, and no longer their number
+    error: unexpected keyword argument 'n_values'
+    rewrite:
+      $f(n_values='auto', $$rest): $f(categories='auto', $$rest)
+      $f(n_values=$n, $$rest): $f(categories=[list(range(count)) for count in numpy.ravel($n)], $$rest)
+    before: |
+      from sklearn.preprocessing import OneHotEncoder
+      OneHotEncoder(n_values=3).fit_transform([[1]]).shape
+    after: |
+      from sklearn.preprocessing import OneHotEncoder
+      OneHotEncoder(categories=[list(range(count)) for count in np.ravel(3)]).fit_transform([[1]]).shape

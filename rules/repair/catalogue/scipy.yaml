@@ -240,3 +240,65 @@ entries:
       scipy.stats.mannwhitneyu($x, $y): min(scipy.stats.mannwhitneyu($x, $y, alternative='less', method='asymptotic'), scipy.stats.mannwhitneyu($y, $x, alternative='less', method='asymptotic'))
     before: stats.mannwhitneyu(a, a + 1)
     after: min(stats.mannwhitneyu(a, a + 1, alternative='less', method='asymptotic'), stats.mannwhitneyu(a + 1, a, alternative='less', method='asymptotic'))
+  - in: SciPy 1.11
+    why: mode no longer takes text, so the values are counted by their ranks
+    error: Argument `a` is not recognized as numeric
+    rewrite: { scipy.stats.mode($$rest): mode_of_any_type($$rest) }
+    needs: |
+      def mode_of_any_type(values, axis=0):
+          """scipy.stats.mode as it was: it takes text, and keeps the axis that it reduces."""
+          import numpy, scipy.stats
+          values = numpy.asarray(values)
+          distinct, ranks = numpy.unique(values[values == values], return_inverse=True)
+          numbers = numpy.full(values.shape, numpy.nan)
+          numbers[values == values] = ranks
+          found = scipy.stats.mode(numbers, axis=axis, nan_policy='omit', keepdims=True)
+          return found._replace(mode=distinct[found.mode.astype(int)])
+    before: stats.mode(['a', 'b', 'b'])[0][0]
+    after: |
+      NEEDS
+      mode_of_any_type(['a', 'b', 'b'])[0][0]
+  - in: SciPy 1.11
+    why: the start of a minimization is no longer flattened
+    error: "'x0' must only have one dimension"
+    only: { x: ^(?!(np|numpy)\.ravel) }
+    rewrite:
+      scipy.optimize.minimize(x0=$x, $$rest): scipy.optimize.minimize(x0=numpy.ravel($x), $$rest)
+      scipy.optimize.minimize($f, $x, $$rest): scipy.optimize.minimize($f, numpy.ravel($x), $$rest)
+    before: |
+      from scipy.optimize import minimize
+      minimize(np.linalg.norm, np.ones((2, 1))).nit
+    after: |
+      from scipy.optimize import minimize
+      minimize(np.linalg.norm, np.ravel(np.ones((2, 1)))).nit
+  - in: SciPy 1.14
+    why: interp2d is gone, and on a grid it was this spline
+    error: "`interp2d` has been removed"
+    rewrite: { scipy.interpolate.interp2d($$rest): grid_interpolator($$rest) }
+    needs: |
+      def grid_interpolator(x, y, z, kind='linear'):
+          """Interpolates z[row, column] on a rectangular grid, as interp2d did."""
+          import numpy, scipy.interpolate
+          x, y = numpy.asarray(x), numpy.asarray(y)
+          x, y = x[0] if x.ndim == 2 else x, y[:, 0] if y.ndim == 2 else y
+          degree = {'linear': 1, 'cubic': 3, 'quintic': 5}[kind]
+          z = numpy.reshape(z, (len(y), len(x)))[numpy.argsort(y)][:, numpy.argsort(x)]
+          spline = scipy.interpolate.RectBivariateSpline(numpy.sort(x), numpy.sort(y), z.T, kx=degree, ky=degree)
+
+          def interpolated(x, y):
+              found = spline(numpy.sort(numpy.atleast_1d(x)), numpy.sort(numpy.atleast_1d(y))).T
+              return found[0] if len(found) == 1 else found
+          return interpolated
+    before: interpolate.interp2d([0, 1], [0, 1], [[0, 1], [2, 3]])(0.5, 0.25)
+    after: |
+      NEEDS
+      grid_interpolator([0, 1], [0, 1], [[0, 1], [2, 3]])(0.5, 0.25)
+  - in: SciPy 1.17
+    why: sph_harm became sph_harm_y, which takes the degree and the polar angle first
+    rewrite: { "scipy.special.sph_harm($m, $n, $a, $p)": "scipy.special.sph_harm_y($n, $m, $p, $a)" }
+    before: |
+      from scipy.special import sph_harm
+      sph_harm(0, 1, 0.1, 0.2)
+    after: |
+      from scipy.special import sph_harm_y
+      sph_harm_y(1, 0, 0.2, 0.1)

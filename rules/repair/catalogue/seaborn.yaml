@@ -189,3 +189,38 @@ entries:
       seaborn.tsplot($d, $$rest): seaborn.lineplot(pandas.DataFrame(numpy.atleast_2d($d)).melt(), x='variable', y='value', errorbar=('ci', 68), $$rest)
     before: sns.tsplot(np.eye(3));
     after: sns.lineplot(pd.DataFrame(np.atleast_2d(np.eye(3))).melt(), x='variable', y='value', errorbar=('ci', 68));
+  - in: seaborn 0.13
+    why: the table is not given when the values are, since their lengths now have to agree
+    harmless: nothing was read from the table
+    error: Length of \w+ vectors must match length of `data`
+    only: { x: '^(?![''"])', y: '^(?![''"])', rest: "^(?!.*\\b(hue|x|y) *= *['\"])" }
+    rewrite:
+      $f(x=$x, y=$y, data=$d, $$rest): $f(x=$x, y=$y, $$rest)
+      $f(x=$x, data=$d, $$rest): $f(x=$x, $$rest)
+    before: sns.barplot(x=['a', 'b'], y=[1, 2], data=df);
+    after: sns.barplot(x=['a', 'b'], y=[1, 2]);
+  - in: seaborn 0.13
+    why: a palette with no hue is looked up by the categories as text
+    error: The palette dictionary is missing keys
+    only: { rest: '^(?!.*\bhue *=)' }
+    rewrite:
+      $f(x=$x, palette=$p, $$rest): $f(x=$x, hue=$x, palette=$p, legend=False, $$rest)
+    before: "sns.boxplot(x=[0, 1], y=[1, 2], palette={0: 'r', 1: 'g'});"
+    after: "sns.boxplot(x=[0, 1], y=[1, 2], palette={0: 'r', 1: 'g'}, hue=[0, 1], legend=False);"
+  - in: seaborn 0.11
+    why: a heat map no longer converts objects to numbers
+    error: Image data of dtype object cannot be converted|ufunc 'isnan' not supported
+    only: { d: '^(?!.*astype\(float\)$)' }
+    rewrite: { "seaborn.heatmap($d, $$rest)": "seaborn.heatmap($d.astype(float), $$rest)" }
+    before: sns.heatmap(df[['a', 'b']].astype(object));
+    after: sns.heatmap(df[['a', 'b']].astype(object).astype(float));
+  - in: seaborn 0.11
+    why: the density of one variable no longer ignores the settings for two
+    error: Line2D\.set\(\) got an unexpected keyword argument '(cmap|n_levels|shade_lowest)'
+    only: { f: '^seaborn\.kdeplot$', rest: '^(?!.*\by *=)' }
+    harmless: the density of one variable never used them
+    rewrite:
+      $f(cmap=$v, $$rest): $f($$rest)
+      $f(n_levels=$v, $$rest): $f($$rest)
+    before: sns.kdeplot(df.a, cmap='Reds');
+    after: sns.kdeplot(df.a);

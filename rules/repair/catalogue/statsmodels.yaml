@@ -148,3 +148,13 @@ entries:
     rewrite: { "$f($x, $$rest)": "$f($x, nlags=40, $$rest)" }
     before: len(sm.tsa.acf(y))
     after: len(sm.tsa.acf(y, nlags=40))
+  - in: statsmodels 0.12
+    why: partial correlations go only to half the length of the series
+    loses: leaves out the lags beyond half the length
+    error: Can only compute partial correlations for lags up to 50%
+    only: { n: ^(?!min\() }
+    rewrite:
+      $f($x, lags=$n, $$rest): $f($x, lags=min($n, len($x) // 2 - 1), $$rest)
+      $f($x, nlags=$n, $$rest): $f($x, nlags=min($n, len($x) // 2 - 1), $$rest)
+    before: sm.tsa.pacf(y, nlags=30).shape
+    after: sm.tsa.pacf(y, nlags=min(30, len(y) // 2 - 1)).shape

@@ -52,3 +52,35 @@ entries:
     rewrite: { "$f(missing=None, $$rest)": "$f(missing=numpy.nan, $$rest)" }
     before: xgb.XGBClassifier(missing=None).fit(X, y).predict(X)
     after: xgb.XGBClassifier(missing=np.nan).fit(X, y).predict(X)
+  - in: XGBoost 1.6
+    why: a classifier no longer numbers its classes itself
+    harmless: the class that takes its place gives back the same labels
+    error: Invalid classes inferred from unique values of `y`
+    anywhere: true
+    only: { f: '^xgboost(\.sklearn)?\.XGBClassifier$' }
+    rewrite: { $f($$rest): LabelledXGBClassifier($$rest) }
+    needs: |
+      import xgboost
+
+      class LabelledXGBClassifier(xgboost.XGBClassifier):
+          """Takes and predicts any labels, as XGBClassifier did."""
+
+          @property
+          def classes_(self):
+              return super().classes_ if self.labels_ is None else self.labels_
+
+          def fit(self, X, y, *, eval_set=None, **named):
+              import numpy
+              labels, self.labels_ = numpy.unique(y), None
+              numbered = lambda y: numpy.searchsorted(labels, numpy.ravel(y))
+              super().fit(X, numbered(y), eval_set=eval_set and [(X, numbered(y)) for X, y in eval_set], **named)
+              self.labels_ = labels
+              return self
+
+          def predict(self, X, **named):
+              found = super().predict(X, **named)
+              return found if named.get('output_margin') else self.labels_[found]
+    before: xgb.XGBClassifier(n_estimators=2).fit(X, y + 1).predict(X)
+    after: |
+      NEEDS
+      LabelledXGBClassifier(n_estimators=2).fit(X, y + 1).predict(X)

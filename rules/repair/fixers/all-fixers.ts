@@ -12,19 +12,23 @@ import { movedModules } from '../packages/moved-modules.js';
 import { codeInStrings } from './code-in-strings.js';
 import { compatibilityShims } from './compatibility-shims.js';
 import type { Fixer } from './fixer.js';
-import { floatIndexes } from './float-indexes.js';
 import { fromCatalogue } from './from-catalogue.js';
 import { fromErrorMessage } from './from-error-message.js';
 import { keywordOnlyArguments } from './keyword-only-arguments.js';
 import { lateImports } from './late-imports.js';
 import { magics } from './magics.js';
 import { movedNames } from './moved-names.js';
+import { newFigures } from './new-figures.js';
 import { noseTests } from './nose-tests.js';
 import { modulesElsewhere, relativeImports } from './project-imports.js';
 import { fromPylab } from './pylab.js';
 import { lazyIterators } from './python2/lazy-iterators.js';
 import { fromPython2 } from './python2/syntax.js';
 import { python2Modules } from './python2/whole-modules.js';
+import { floatIndexes } from './values/float-indexes.js';
+import { oneElementArrays } from './values/one-element-arrays.js';
+import { parameterTypes } from './values/parameter-types.js';
+import { textAsObjects } from './values/text-as-objects.js';
 
 export const FIXERS: readonly Fixer[] = [
   magics,
@@ -46,6 +50,9 @@ export const FIXERS: readonly Fixer[] = [
   fromPylab,
   lateImports,
   floatIndexes,
+  parameterTypes,
+  oneElementArrays,
+  newFigures,
   lazyIterators,
   fromMinedEntries,
   fromReleases,
@@ -54,6 +61,7 @@ export const FIXERS: readonly Fixer[] = [
   silentlyMissingFiles,
   compatibilityShims,
   missingPackages,
+  textAsObjects,
   heldBackPackages,
 ];
 

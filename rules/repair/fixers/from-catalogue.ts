@@ -1,6 +1,6 @@
 // Fixer: applies the catalogue's entries to the code that raised the exception.
 
-import { stringValue } from '../../python/index.js';
+import { type Syntax, stringValue } from '../../python/index.js';
 import { type CatalogueEntry, holesIn, type Rewrite } from '../read-catalogue.js';
 import { type CellNode, type Code, replacing } from '../syntax/code.js';
 import type { Match } from '../syntax/pattern.js';
@@ -93,10 +93,20 @@ export function applyRewrite(
   return true;
 }
 
-export function rewriteString(pending: PendingEdits, { strings }: CatalogueEntry, place: CellNode): void {
+export function rewriteString(
+  pending: PendingEdits,
+  { strings, only }: CatalogueEntry,
+  place: CellNode,
+): void {
   const value = stringValue(place.node);
   const [from, to] = strings.find(([each]) => value !== undefined && each.test(value)) ?? [];
-  if (value === undefined || !from || to === undefined) return;
+  if (
+    value === undefined ||
+    !from ||
+    to === undefined ||
+    only.get('key')?.test(keyAbove(place.node)) === false
+  )
+    return;
   const { parent: pair, role } = place.node;
   if (to === '' && pair?.type === 'pair' && role === 'key') {
     const all = pair.parent?.parts ?? [];
@@ -113,6 +123,13 @@ export function rewriteString(pending: PendingEdits, { strings }: CatalogueEntry
   const quote = place.node.children.at(-1)?.text ?? '';
   const open = place.node.text.slice(0, -value.length - quote.length);
   pending.edits.push(replacing(place, open + value.replace(from, to) + quote));
+}
+
+/** The keyword, or the key of a dictionary, whose value holds the node. */
+function keyAbove(node: Syntax): string {
+  const above = node.ancestors.find(({ type }) => type === 'keyword_argument' || type === 'pair');
+  const key = above?.child('name') ?? above?.child('key');
+  return key ? (stringValue(key) ?? key.text) : '';
 }
 
 function isNamedIn(message: string, { find, replace }: Rewrite): boolean {

@@ -12,9 +12,14 @@ const SUGGESTION =
 function suggestedName(message: string): string | undefined {
   // "Use `x`" followed by a condition is more than a change of name.
   const found = SUGGESTION.exec(message);
-  return found && !/^[`'"]* (with|and|or) /.test(message.slice(found.index + found[0].length))
+  return found && !/^[`'"]* (with|and|or|alongside) /.test(message.slice(found.index + found[0].length))
     ? found[1]
     : undefined;
+}
+
+function isRespelling(old: string, name: string): boolean {
+  const letters = (text: string): string => text.toLowerCase().replace(/[_-]|s$/g, '');
+  return letters(old) === letters(name);
 }
 
 function expandAlias(name: string): string {
@@ -43,8 +48,10 @@ export async function* fromErrorMessage({ code, message, statements, probe }: Fa
       const pending = new PendingEdits(code);
       const value = stringValue(node);
       const old = value?.replace(/^\d+/, '') ?? (node.type === 'call' ? calledName(node) : node.text);
-      if (!/^[\w-]+$/.test(old) || !mentions(subject, value ?? old)) continue;
+      if (!/^\w[\w-]*$/.test(old) || !mentions(subject, value ?? old)) continue;
       if (!new RegExp(`[\`'".:] ?\\d*${old}(?!\\w)`).test(subject)) continue;
+      // This is a guess by spelling, and a name that is only alike may mean something else.
+      if (SUGGESTION.exec(message)?.[0].startsWith('Did you mean') && !isRespelling(old, name)) continue;
       const object =
         node.child('function')?.child('object') ??
         (node.role === 'attribute' ? node.parent?.child('object') : undefined);

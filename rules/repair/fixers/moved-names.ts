@@ -148,7 +148,9 @@ export async function relocate(
       .uses()
       .some(
         (place) =>
-          dottedParts(place.node)?.[0] === entry.local && !uses.some(({ node }) => node === place.node),
+          dottedParts(place.node)?.[0] === entry.local &&
+          code.fullNamesOf(place).length > 0 &&
+          !uses.some(({ node }) => node === place.node),
       );
     const unseen = code.cells.some((text) =>
       text.split('\n').some((line) => /^\s*[%!]/.test(line) && mentions(line, entry.local)),

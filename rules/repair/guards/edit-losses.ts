@@ -102,9 +102,9 @@ function inCell(change: EditEffects, origin: number): EditEffects {
 
 /** The definitions that an entry `needs` stand for a library's old code, and are not the notebook's work. */
 function withoutHelpers(change: EditEffects, entries: readonly CatalogueEntry[]): EditEffects {
-  const isHelper = ({ node }: StatementEffects): boolean =>
+  const isHelper = (node: Syntax): boolean =>
     entries.some(({ needs }) => needs?.includes((node.ancestors.at(-2) ?? node).text));
-  return { ...change, added: change.added.filter((fresh) => !isHelper(fresh)) };
+  return { ...change, isHelper, added: change.added.filter(({ node }) => !isHelper(node)) };
 }
 
 /** Leaves out the deleted statements that the catalogue knows to have had no effect. */

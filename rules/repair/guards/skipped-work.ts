@@ -81,9 +81,9 @@ export function addsStub(change: EditEffects): string | undefined {
 }
 
 /** The nodes of a kind that `after` has more of than `before`, by their text. */
-function addedNodes({ before, after }: EditEffects, test: (node: Syntax) => boolean): Syntax[] {
+function addedNodes({ before, after, isHelper }: EditEffects, test: (node: Syntax) => boolean): Syntax[] {
   const [old = [], fresh = []] = [before, after].map((code) =>
-    code.all().flatMap(({ node }) => (test(node) ? node : [])),
+    code.all().flatMap(({ node }) => (test(node) && !isHelper?.(node) ? node : [])),
   );
   return fresh.length > old.length
     ? fresh.filter((node) => !old.some(({ text }) => text === node.text)).concat(fresh)

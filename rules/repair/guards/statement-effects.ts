@@ -98,6 +98,8 @@ function isDead(node: Syntax): boolean {
 }
 
 export interface EditEffects {
+  /** Whether a new node is in a definition that the catalogue added, which is not judged. */
+  isHelper?(node: Syntax): boolean;
   readonly before: Code;
   readonly after: Code;
   /** Statements that are no longer there as they were, and those that are new. */

@@ -1,7 +1,7 @@
 // Chooses which earlier fixes to take back, when an exception is left that no fixer removes.
 
 import type { Fix } from '../fixers/fixer.js';
-import { setupKey } from '../setup.js';
+import { changesMoreThanModules } from '../setup.js';
 import type { Code } from '../syntax/code.js';
 import { USUAL_ALIASES } from '../syntax/pending-edits.js';
 import type { UnfixedError } from './trial-run.js';
@@ -20,7 +20,7 @@ export function suspectedFixes(original: Code, fixes: readonly Fix[], error: Unf
     if (/^Python 3\.0: this (is|module)/.test(reason) || String(code.origins) !== String(before.origins))
       return [];
     const isRelated =
-      setupKey({ ...before.setup, modules: code.setup.modules }) !== setupKey(code.setup) ||
+      changesMoreThanModules(before.setup, code.setup) ||
       newLines(before, code, error.cell).some((line) =>
         line.match(/\w+/g)?.some((name) => failing.has(name)),
       );

@@ -17,7 +17,7 @@ import {
 import type { Code } from '../syntax/code.js';
 import { isLater, suspectedFixes } from './backtracking.js';
 import { otherOrders } from './cell-order.js';
-import { type TrialEnd, TrialRun, type UnfixedError } from './trial-run.js';
+import { type TrialEnd, TrialRun, type UnfixedError, type UntestedFixes } from './trial-run.js';
 
 /** The code after some trial runs. `unfixed` is undefined if the kernel stopped or the trials ran out. */
 interface SearchState {
@@ -138,15 +138,18 @@ export class RepairLoop {
   /** Runs trials until one finds no further fix. */
   private async runTrials(from: SearchState, fixing: boolean): Promise<SearchState> {
     let { code, fixes } = from;
+    let untested: UntestedFixes | undefined;
     while (this.trials++ < MAX_TRIALS) {
-      const { trial, end } = await this.trial(code, fixing);
-      const found = [...trial.fixes, ...(fixing ? this.fixSilentChanges(trial.code) : [])];
-      code = found.at(-1)?.code ?? code;
-      fixes = [...fixes, ...found];
+      const { trial, end } = await this.trial(code, fixing, this.givesUpAt, untested);
+      const silent = fixing ? this.fixSilentChanges(trial.code) : [];
+      const found = [...trial.fixes, ...silent];
+      const last = end === 'restart' ? trial.untested : undefined;
+      untested = last?.fixes.length ? { ...last, fixes: [...last.fixes, ...silent] } : undefined;
+      fixes = [...fixes, ...found.slice(0, found.length - (untested?.fixes.length ?? 0))];
+      code = fixes.length > from.fixes.length ? (fixes.at(-1)?.code ?? code) : code;
       if (end === 'stopped') break;
       // After statements have run twice or in part, an exception may be caused by the trial itself.
-      if (found.length === 0 && end === 'restart') continue;
-      if (found.length === 0 || (end === 'finished' && trial.unfixed.length === 0))
+      if (end === 'finished' && (trial.unfixed.length === 0 || (silent.length === 0 && !trial.hasResumed)))
         return { code, fixes, unfixed: trial.unfixed };
     }
     return { code, fixes, unfixed: undefined };
@@ -189,26 +192,31 @@ export class RepairLoop {
     code: Code,
     fixing: boolean,
     givesUpAt = this.givesUpAt,
+    untested?: UntestedFixes,
   ): Promise<{ trial: TrialRun; end: TrialEnd }> {
     const { step, kernel, notebook, project } = this.session;
     const { entries, detector, tried } = this;
     step.log(fixing ? '--- a trial run, to find edits' : '--- a trial run, with no edits');
-    await useSetup(this.session, detector.instrumentedSetup(code));
+    await useSetup(this.session, detector.instrumentedSetup(untested?.fixes.at(-1)?.code ?? code));
     await kernel.rewind();
-    const trial = new TrialRun(code, {
-      kernel,
-      entries,
-      project,
-      detector,
-      tried,
-      onCell: this.session.runner.showCell,
-      fixing,
-      givesUpAt,
-      isSaved: (cell, error, exactly) =>
-        wasSavedWith(notebook.cells[code.origins[cell] ?? -1], error, exactly),
-    });
+    const trial = new TrialRun(
+      code,
+      {
+        kernel,
+        entries,
+        project,
+        detector,
+        tried,
+        onCell: this.session.runner.showCell,
+        fixing,
+        givesUpAt,
+        isSaved: (cell, error, exactly) =>
+          wasSavedWith(notebook.cells[code.origins[cell] ?? -1], error, exactly),
+      },
+      untested,
+    );
     const end = await trial.run();
-    for (const { reason } of trial.fixes) step.log(reason);
+    for (const fix of trial.fixes) if (!untested?.fixes.includes(fix)) step.log(fix.reason);
     return { trial, end };
   }
 }

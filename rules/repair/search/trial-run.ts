@@ -13,7 +13,7 @@ import { isAtLeast } from '../installed-packages.js';
 import { holdingFigures, moduleUpdate, Probe } from '../probe.js';
 import { modulesOf, type Project } from '../project.js';
 import type { CatalogueEntry } from '../read-catalogue.js';
-import { setupKey } from '../setup.js';
+import { changesMoreThanModules } from '../setup.js';
 import { Code } from '../syntax/code.js';
 import { isMagicCell, notebookStatements, runningModules, type SentCode } from './locate-failure.js';
 
@@ -24,7 +24,7 @@ interface TrialContext {
   readonly entries: readonly CatalogueEntry[];
   readonly project: Project;
   readonly detector: SilentChangeDetector;
-  /** Versions of the code that have been tried, in this trial or an earlier one. */
+  /** From this trial and earlier ones: the versions of the code, and each exception with a fix that left it. */
   readonly tried: Set<string>;
   /** Whether to edit, or only to watch for silent changes. */
   readonly fixing: boolean;
@@ -48,24 +48,49 @@ export interface UnfixedError {
 /** `restart`: an edit changed what has already run, so a checkpoint is needed. `stopped`: the kernel is gone, or it gave up. */
 export type TrialEnd = 'finished' | 'restart' | 'stopped';
 
+/** The latest fixes, while it is not yet known whether they remove the exception that they were for. */
+export interface UntestedFixes {
+  readonly signature: string;
+  readonly fixes: readonly Fix[];
+}
+
 const MAX_VERSIONS = 1000;
 /** Running these again changes nothing but what they define. */
 const REPEATABLE = /^(import_statement|import_from_statement|future_import_statement|function_definition)$/;
 
 export class TrialRun {
-  readonly fixes: Fix[] = [];
+  readonly fixes: Fix[];
   readonly unfixed: UnfixedError[] = [];
+  private readonly given: readonly Fix[];
   private readonly probe: Probe;
   private readonly sent = new Map<number, SentCode>();
   /** The version whose modules the kernel has. */
   private loaded: Code;
+  /** The exception that the latest fixes were for, and how many fixes came before them. */
+  private lastError: { signature: string; fixes: number };
 
+  /** `untested` come after `start`, from a trial that had to restart. */
   constructor(
     private readonly start: Code,
     private readonly context: TrialContext,
+    untested?: UntestedFixes,
   ) {
     this.probe = new Probe(context.kernel);
-    this.loaded = start;
+    this.given = untested?.fixes ?? [];
+    this.fixes = [...this.given];
+    this.lastError = { signature: untested?.signature ?? '', fixes: 0 };
+    this.loaded = this.code;
+  }
+
+  /** Whether it has kept an edit of its own, so that some code has run twice or in part. */
+  get hasResumed(): boolean {
+    return this.fixes.some((fix) => !this.given.includes(fix));
+  }
+
+  /** After a restart: the last of `fixes`, which the next trial has to judge. */
+  get untested(): UntestedFixes {
+    const { signature, fixes } = this.lastError;
+    return { signature, fixes: signature === '' ? [] : this.fixes.slice(fixes) };
   }
 
   get code(): Code {
@@ -84,8 +109,6 @@ export class TrialRun {
     const { context } = this;
     context.onCell?.(cell + 1, this.code.cells.length, this.code.cells[cell] ?? '');
     let from = 0;
-    /** The exception that the latest fixes were for, and how many fixes came before them. */
-    let lastError = { signature: '', fixes: 0 };
     for (;;) {
       if (!(await this.updateModules())) return 'restart';
       const { end, reached } = await this.runRest(cell, from);
@@ -93,16 +116,20 @@ export class TrialRun {
       if (!end.error || context.isSaved(cell, end.error, context.fixing)) return 'finished';
       const { failures, statement, unfixed } = await this.describeFailure(cell, reached, end.error);
       if (context.detector.isCauseOf(unfixed.message)) return 'restart';
-      const signature = `${unfixed.statementsLeft} ${failures[0]?.code.path} ${unfixed.message.replace(/line \d+|0x\w+|(?<!\d)\d+\.py/g, '')}`;
-      if (signature !== lastError.signature) lastError = { signature, fixes: this.fixes.length };
+      const signature = `${this.code.origins[cell]} ${unfixed.statementsLeft} ${failures[0]?.code.path} ${unfixed.message.replace(/line \d+|0x\w+|(?<!\d)\d+\.py/g, '')}`;
+      if (signature !== this.lastError.signature) this.lastError = { signature, fixes: this.fixes.length };
 
       const fix = context.fixing && (await this.findFix(failures));
+      const before = this.code;
       if (!fix) {
         // Edits that left the exception as it was are not worth keeping.
-        if (!/^(Syntax|Tab|Indentation)Error$/.test(end.error.type)) this.fixes.length = lastError.fixes;
+        if (!/^(Syntax|Tab|Indentation)Error$/.test(end.error.type))
+          for (const { reason } of this.fixes.splice(this.lastError.fixes))
+            context.tried.add(`${signature} ${reason}`);
+        this.lastError = { signature: '', fixes: 0 };
+        if (changesMoreThanModules(before.setup, this.code.setup)) return 'restart';
         return context.isSaved(cell, end.error, false) ? 'finished' : this.leave(unfixed);
       }
-      const before = this.code;
       this.fixes.push(fix);
       const resumed = await this.catchUp(before, cell, statement);
       if (resumed === undefined) return 'restart';
@@ -208,7 +235,8 @@ export class TrialRun {
       for (const failure of failures) {
         for await (const fix of fixer(failure)) {
           const code = this.withEdit(failure.code, fix.code);
-          if (tried.has(code.key) || detector.isRefused(fix.reason)) continue;
+          const isUseless = tried.has(`${this.lastError.signature} ${fix.reason}`);
+          if (tried.has(code.key) || isUseless || detector.isRefused(fix.reason)) continue;
           tried.add(code.key);
           if ([fromPython2, python2Modules].includes(fixer) && /print/.test(failure.message))
             detector.notePython2(failure.code.path);
@@ -247,8 +275,7 @@ export class TrialRun {
    * Undefined if the trial has to restart.
    */
   private async catchUp(before: Code, cell: number, failed: number): Promise<number | undefined> {
-    const { setup } = this.code;
-    if (setupKey({ ...before.setup, modules: setup.modules }) !== setupKey(setup)) return undefined;
+    if (changesMoreThanModules(before.setup, this.code.setup)) return undefined;
     let from = 0;
     for (let each = 0; each <= cell; each++) {
       if (before.cells[each] === this.code.cells[each] && each < cell) continue;

@@ -39,7 +39,9 @@ const PYLAB_MODULES: Readonly<Record<string, string>> = {
 
 export class Code {
   private readonly trees: (Syntax | undefined)[];
-  private cachedNames: { imports: Import[]; defined: Set<string>; pylab: boolean } | undefined;
+  private cachedNames:
+    | { imports: Import[]; bindings: CellNode[]; defined: Set<string>; pylab: boolean }
+    | undefined;
 
   /** One text for each cell, which is empty for a cell that is not code. */
   constructor(
@@ -114,8 +116,9 @@ export class Code {
     const [first, ...rest] = dottedParts(place.node) ?? [];
     if (first === undefined || (place.node.type === 'identifier' && !isVariable(place.node))) return [];
     const { imports, defined, pylab } = this.names();
-    const bound = this.importOf(first, place)?.bound;
-    if (bound === undefined && defined.has(first)) return [];
+    const imported = this.importOf(first, place);
+    const bound = imported?.bound;
+    if (defined.has(first) && (!imported || this.isReassigned(imported, place))) return [];
     const stars = [
       ...imports.filter(({ local }) => local === '*').map((each) => each.bound),
       ...(pylab ? ['pylab'] : []),
@@ -167,10 +170,35 @@ export class Code {
     return this.cells[this.origins.indexOf(origin)];
   }
 
+  /** Whether an imported name has been given another value at a place, as by `svm = svm.SVC()` above it. */
+  private isReassigned(imported: Import, place: CellNode): boolean {
+    const scopeOf = (node: Syntax): Syntax | undefined =>
+      node.ancestors.find(({ type }) => /^(function_definition|lambda)$/.test(type));
+    const bindings = this.names().bindings.filter(
+      ({ node }) => node.text === imported.local && node.role !== 'name',
+    );
+    return bindings.some((binding) => {
+      const scope = scopeOf(binding.node);
+      if (scope) return binding.cell === place.cell && scope.holds(place.node) && !scope.holds(imported.node);
+      const { statement } = binding.node;
+      const isAround = binding.cell === place.cell && statement.holds(place.node);
+      return (
+        statement.parent?.type === 'module' &&
+        isBefore(imported, binding) &&
+        isBefore(binding, place) &&
+        !isAround &&
+        !scopeOf(place.node)
+      );
+    });
+  }
+
   private names(): NonNullable<Code['cachedNames']> {
-    this.cachedNames ??= {
+    if (this.cachedNames) return this.cachedNames;
+    const bindings = this.all('identifier').filter(({ node }) => isBinding(node));
+    this.cachedNames = {
       imports: this.all('import_statement', 'import_from_statement').flatMap(importsIn),
-      defined: new Set(this.all('identifier').flatMap(({ node }) => (isBinding(node) ? node.text : []))),
+      bindings,
+      defined: new Set(bindings.map(({ node }) => node.text)),
       pylab: this.cells.some((text) => /^[ \t]*%pylab\b/m.test(text)),
     };
     return this.cachedNames;

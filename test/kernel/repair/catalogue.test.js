@@ -10,8 +10,15 @@ import { applied, catalogueExamples } from '../../support/catalogue.js';
 import { LIBRARIES } from '../../support/notebooks.js';
 import { repairInKernel, withKernel } from '../../support/repair-kernel.js';
 
-/** These get an environment each, by the name of their catalogue file. */
-const LARGE_LIBRARIES = { keras: ['tensorflow', 'scikeras'], gensim: ['gensim'], xgboost: ['xgboost-cpu'] };
+const BOOSTING_AND_CHARTS = ['xgboost-cpu', 'lightgbm', 'plotly', 'nbformat'];
+/** These need more than the common libraries, by the name of their catalogue file. */
+const LARGE_LIBRARIES = {
+  keras: ['tensorflow'],
+  gensim: ['gensim'],
+  xgboost: BOOSTING_AND_CHARTS,
+  lightgbm: BOOSTING_AND_CHARTS,
+  plotly: BOOSTING_AND_CHARTS,
+};
 
 await pythonParser();
 const libraries = catalogueExamples();

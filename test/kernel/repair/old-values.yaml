@@ -1,5 +1,6 @@
 # Code, and the value of `r` that it gave on the libraries of its date. `unedited` code gives that value today too.
-#   2021: Python 3.8, NumPy 1.20.3, pandas 1.2.4, SciPy 1.6.3, statsmodels 0.12.2, NetworkX 2.5.1, seaborn 0.11.1
+#   2021: Python 3.8, NumPy 1.20.3, pandas 1.2.4, SciPy 1.6.3, statsmodels 0.12.2, NetworkX 2.5.1, seaborn 0.11.1,
+#     scikit-learn 0.24.2
 #   Earlier: Python 2.7, NumPy 1.12.1, pandas 0.20.1, SciPy 0.19.0, scikit-learn 0.18.1, seaborn 0.5.1
 setup: |
   import json
@@ -785,3 +786,52 @@ groups:
           imsave('i.png', np.array([[0.1, 0.2], [0.4, 0.5]]))
           r = imread('i.png')
         gives: [[0, 64], [191, 255]]
+  - name: penalties, counts and types
+    date: "2021-05-15"
+    tolerance: 1.0e-9
+    start: |
+      from sklearn.linear_model import Lasso, Ridge
+      from scipy import interpolate, stats
+      X = np.array([[1.0, 200], [2, 100], [4, 700], [7, 300], [8, 900]])
+      y = np.array([1.0, 2, 5, 6, 10])
+      df = pd.DataFrame({'kind': ['a', 'b', 'a', 'a'], 'n': [1, 2, 3, 4], 'x': [0.5, 1.5, 2.5, 3.5]})
+    cases:
+      - code: |
+          m = Ridge(alpha=0.5, normalize=True).fit(X, y)
+          r = [m.coef_, m.intercept_, m.predict(X)]
+        gives:
+          [
+            [0.5589275527666859, 0.003621220764403878],
+            0.7473816314888753,
+            [2.030553337136337, 2.2273588134626348, 5.517946377638334, 5.74624073017684, 8.477900741585852],
+          ]
+      - code: |
+          r = Lasso(alpha=0.1, normalize=True, tol=1e-12).fit(X, y).coef_
+        gives: [0.769862093205408, 0.0034438085093525354]
+      - code: |
+          t = df.kind.value_counts().reset_index()
+          r = [t['index'], t['kind']]
+        gives: [["a", "b"], [3, 1]]
+      - code: |
+          r = [name for name in df if df[name].dtype == object]
+        gives: ["kind"]
+      - code: |
+          r = [name for name in df if df.dtypes[name] != 'object']
+        gives: ["n", "x"]
+      - code: |
+          df.iloc[:, 0] = [0, 1, 0, 0]
+          r = df.sum()
+        gives: [1.0, 10.0, 8.0]
+      - code: |
+          df.iloc[1, 1] = 2.5
+          r = df
+        gives: [["a", 1.0, 0.5], ["b", 2.5, 1.5], ["a", 3.0, 2.5], ["a", 4.0, 3.5]]
+      - code: |
+          r = np.max(df[['n', 'x']])
+        gives: [4.0, 3.5]
+      - code: |
+          r = stats.mode(df.kind)[0][0]
+        gives: "a"
+      - code: |
+          r = interpolate.interp2d([0, 1, 3], [0, 2], [[0, 1, 5], [2, 3, 4]])([0.5, 2], [0.5, 1, 1.5])
+        gives: [[1.0, 3.125], [1.5, 3.25], [2.0, 3.375]]

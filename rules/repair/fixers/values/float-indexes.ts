@@ -1,11 +1,11 @@
 // Fixer: adds `int()` around a float that is used as an index or a size, which older NumPy accepted.
 
-import { argumentsOf, calledName, dottedParts, type Syntax } from '../../python/index.js';
-import { type Edit, wrapping } from '../syntax/code.js';
-import { type Failure, type Fix, ownNodes } from './fixer.js';
+import { argumentsOf, calledName, dottedParts, type Syntax } from '../../../python/index.js';
+import { type Edit, wrapping } from '../../syntax/code.js';
+import { type Failure, type Fix, ownNodes } from '../fixer.js';
 
 const WANTS_INTEGER =
-  /indices must be integers|only integers, slices|cannot be interpreted as an (integer|index)|multiply sequence by non-int|integer argument expected|must be (a positive |an? )?integer|expected (a sequence of )?integers|arrays used as indices must be of integer|Cannot cast.*float64.*int64.*safe/;
+  /cannot do positional indexing .* of type float|indices must be integers|only integers, slices|cannot be interpreted as an (integer|index)|multiply sequence by non-int|integer argument expected|must be (a positive |an? )?integer|expected (a sequence of )?integers|arrays used as indices must be of integer|Cannot cast.*float64.*int64.*safe/;
 /** Functions that take sizes, and the positions at which they do. All of them if there is no list. */
 const SIZES: Readonly<Record<string, readonly number[] | null>> = {
   ...Object.fromEntries(
