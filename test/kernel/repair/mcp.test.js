@@ -61,7 +61,8 @@ test('the official client completes a repair, which replays offline', needsSandb
   assert.deepEqual(errors, []);
   await client.close();
 
-  const plain = ['revive', 'sum.ipynb', '--date', date, '--offline', '--force', '--json', ...FLAGS];
+  const replaying = ['--date', date, '--strategy', 'upgrade', '--offline', '--force', '--json'];
+  const plain = ['revive', 'sum.ipynb', ...replaying, ...FLAGS];
   const replay = await project.run(plain);
   assert.equal(replay.code, 0, replay.stderr);
   const [{ success, model, reference, output }] = JSON.parse(replay.stdout).notebooks;
@@ -72,7 +73,7 @@ test('the official client completes a repair, which replays offline', needsSandb
     (await project.run(['why', 'revive:sum', ...SHARED_STORE])).stdout,
     /labelled .*outside-agent/,
   );
-  assert.equal((await project.run([...plain, '--repair', 'catalogue', '--strategy', 'upgrade'])).code, 1);
+  assert.equal((await project.run([...plain, '--repair', 'catalogue'])).code, 1);
 
   const clone = new Project(t, files('sum'));
   cpSync(project.path('cache/kept'), clone.path('cache/kept'), { recursive: true });
