@@ -154,6 +154,15 @@ export class PackageFinder {
     );
   }
 
+  /** Like `stableReleases`, with the pre-release that was the highest on the code's date, which its author may have used. */
+  async likelyReleases(name: string): Promise<Release[]> {
+    const { day } = this.evidence;
+    const all = (await this.releases.listed(name)) ?? [];
+    const current = day && all.find(({ time, yanked }) => !yanked && isReleasedBy(time, day));
+    const stable = new Set((await this.stableReleases(name)).map(({ version }) => version));
+    return all.filter((release) => release === current || stable.has(release.version));
+  }
+
   /** The best evidence first, so that a lookup is made only if the earlier ones found nothing. */
   private async *candidates(module: string, named: readonly Candidate[]): AsyncIterable<Candidate> {
     const known = knownPackages();

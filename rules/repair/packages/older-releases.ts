@@ -108,7 +108,7 @@ export async function olderReleases(
 ): Promise<Release[]> {
   const version = installed.get(name);
   if (version === undefined) return [];
-  const all = await moves.finder().stableReleases(name);
+  const all = await moves.finder().likelyReleases(name);
   const isCompiled = all.some(({ compiled }) => compiled);
   const installs = (release: Release): boolean => {
     const archive = archiveFor(release, fullVersion(moves.python));
