@@ -10,6 +10,7 @@ import {
   dayOfPins,
   declaredPins,
   HISTORY_FILE,
+  history,
   LOCK_FILE,
   lastReleasedPython,
   minorOf,
@@ -97,7 +98,7 @@ export const pins = defineRule<Settings>({
     const { settings } = step;
     const metadata = await readRecord<Metadata>(step.files('metadata'), 'metadata.json', 'packages');
     if (metadata.unreadable) throw new Error(`${metadata.notebook} cannot be read: ${metadata.unreadable}`);
-    const lines = [...settings.base, ...metadata.packages];
+    const lines = [...settings.base, ...metadata.packages.filter((name) => !history().successors.has(name))];
     const { date, source, declared } = await readEvidence(step, metadata, lines);
     // Before Python 3.5, most notebooks were in Python 2, and none recorded its version.
     const likely2 = metadata.python_version === null && date < (releaseDay(OLDEST_PYTHON_3) ?? '');

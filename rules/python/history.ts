@@ -15,6 +15,7 @@ interface History {
   readonly undeclared: readonly (readonly [releases: Requirement, needs: readonly string[]])[];
   readonly buildable: ReadonlySet<string>;
   readonly backports: ReadonlySet<string>;
+  readonly successors: ReadonlySet<string>;
 }
 
 /** Nothing older has Linux wheels and an installer that still works. */
@@ -25,9 +26,8 @@ let known: History | undefined;
 export function history(): History {
   if (!known) {
     const file: Record<'cpython' | 'first_wheels', Record<string, string>> &
-      Record<'buildable' | 'backports', string> & { undeclared: Record<string, string[]> } = parse(
-      readPackFile(HISTORY_FILE),
-    );
+      Record<'buildable' | 'backports' | 'successors', string> & { undeclared: Record<string, string[]> } =
+      parse(readPackFile(HISTORY_FILE));
     const words = (text: string): string[] => text.trim().split(/\s+/);
     const pairs = (text: string): Map<string, string> =>
       new Map([...text.matchAll(/(\S+)=(\S+)/g)].map(([, python = '', first = '']) => [python, first]));
@@ -40,6 +40,7 @@ export function history(): History {
       }),
       buildable: new Set(words(file.buildable)),
       backports: new Set(words(file.backports)),
+      successors: new Set(words(file.successors)),
     };
   }
   return known;

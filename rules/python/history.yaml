@@ -75,3 +75,6 @@ buildable: gensim markupsafe pyyaml simplejson sqlalchemy tornado wrapt
 backports: >-
   argparse backports-abc backports-ssl-match-hostname enum34 functools32 futures ordereddict
   singledispatch subprocess32
+
+# These took over code that a notebook of an earlier day finds in its old place.
+successors: scikeras
