@@ -26,6 +26,8 @@ LAZY: tuple[type[Any], ...] = (map, filter, zip, range, type({}.keys()), type({}
 MISSING = object()
 # A site whose values failed its condition this often is no longer tested, so that loops stay fast.
 MAX_MISSES = 100
+# A common word is in thousands of modules, and each takes time to import.
+MAX_SEARCHED = 40
 builtins = sys.modules[len.__module__]
 # The notebook's folder, since this file is loaded before any cell runs.
 HOME = os.getcwd()
@@ -229,7 +231,8 @@ class Probe:
         if name.count(".") > 1 and last in ("joblib", "six") and lookup(last) is not MISSING:
             return last
         homes: dict[str, Any] = {}
-        for module in self.modules_naming(top, last):
+        modules = sorted(self.modules_naming(top, last), key=lambda module: module.count("."))
+        for module in modules[:MAX_SEARCHED]:
             found = lookup(module + "." + last)
             exported = getattr(sys.modules.get(module), "__all__", None)
             maker = str(getattr(found, "__module__", None) or top)

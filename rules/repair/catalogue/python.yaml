@@ -330,10 +330,42 @@ entries:
   - in: Python 3.0
     why: values of different types had an order, with None first, then numbers, then by the type's name
     error: "'<' not supported between instances"
+    only: { f: ^(sorted|min|max)$, rest: "^(?!.*key *=)(\\w+ *=|$)" }
     rewrite:
-      sorted($x): "sorted($x, key=lambda v: (v is not None, '' if isinstance(v, (int, float)) else type(v).__name__, v))"
-    before: sorted(['a', 1.5])
-    after: "sorted(['a', 1.5], key=lambda v: (v is not None, '' if isinstance(v, (int, float)) else type(v).__name__, v))"
+      $f($x, $$rest): $f($x, key=python2_order, $$rest)
+      $l.sort($$rest): $l.sort(key=python2_order, $$rest)
+    needs: |
+      def python2_order(value):
+          """A key that orders any values as Python 2 did. Objects with no order go by their addresses."""
+          import numbers
+          if value is None or isinstance(value, numbers.Real):
+              return (value is not None, '', value or 0)
+          if isinstance(value, (list, tuple)):
+              return (True, type(value).__name__, [python2_order(each) for each in value])
+          has_order = type(value).__lt__ is not object.__lt__ and not isinstance(value, dict)
+          return (True, type(value).__name__, value if has_order else id(value))
+    before: sorted([('a', 1), (1.5, 2), (None, 3)])
+    after: |
+      NEEDS
+      sorted([('a', 1), (1.5, 2), (None, 3)], key=python2_order)
+  - in: Python 3.7
+    why: StopIteration no longer ends a generator
+    harmless: the generator ends where it did
+    error: generator raised StopIteration
+    anywhere: true
+    rewrite:
+      raise StopIteration: return
+      raise StopIteration(): return
+    before: |
+      def ones():
+          yield 1
+          raise StopIteration
+      list(ones())
+    after: |
+      def ones():
+          yield 1
+          return
+      list(ones())
   - in: Python 3.0
     why: a filter over a string gave a string
     error: "'filter'"

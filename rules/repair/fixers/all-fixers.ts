@@ -22,6 +22,7 @@ import { newFigures } from './new-figures.js';
 import { noseTests } from './nose-tests.js';
 import { modulesElsewhere, relativeImports } from './project-imports.js';
 import { fromPylab } from './pylab.js';
+import { endedGenerators } from './python2/ended-generators.js';
 import { lazyIterators } from './python2/lazy-iterators.js';
 import { fromPython2 } from './python2/syntax.js';
 import { python2Modules } from './python2/whole-modules.js';
@@ -54,6 +55,7 @@ export const FIXERS: readonly Fixer[] = [
   oneElementArrays,
   newFigures,
   lazyIterators,
+  endedGenerators,
   fromMinedEntries,
   fromReleases,
   keywordOnlyArguments,

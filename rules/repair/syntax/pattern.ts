@@ -32,6 +32,8 @@ export class Pattern {
   /** Undefined for the empty pattern, which takes a statement out. */
   readonly root: Syntax | undefined;
   readonly holes: ReadonlySet<string>;
+  /** A hole or a dotted name also matches nodes of other types. */
+  private readonly needsItsType: boolean;
 
   /** Throws if it is not Python. */
   constructor(readonly written: string) {
@@ -50,6 +52,7 @@ export class Pattern {
       : first?.type === 'expression_statement' && first.parts.length === 1
         ? first.parts[0]
         : first;
+    this.needsItsType = !!this.root && holeOf(this.root) === undefined && !isName(this.root);
     this.holes = new Set([...written.matchAll(/(?<!\$)\$([a-z]\w*)/g)].map(([, hole = '']) => hole));
   }
 
@@ -71,7 +74,9 @@ export class Pattern {
   }
 
   match(code: Code, place: CellNode): Match | undefined {
-    const match: Match = { ...place, captured: new Map(), rest: [], explicitArguments: [] };
+    if (this.root?.type !== place.node.type && this.needsItsType) return undefined;
+    const { cell, node } = place;
+    const match: Match = { cell, node, captured: new Map(), rest: [], explicitArguments: [] };
     return this.root && matches(this.root, place.node, match, code) ? match : undefined;
   }
 

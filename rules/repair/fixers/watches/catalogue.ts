@@ -15,10 +15,17 @@ export function catalogueWatches(
   age: NotebookAge,
 ): WatchedCode[] {
   const text = code.cells.join('\n');
-  const silent = entries.filter(
-    ({ silent, mentions }) =>
-      silent !== undefined && age.lastRanBefore(silent) !== 'no' && (mentions?.test(text) ?? true),
-  );
+  const silent = entries
+    .filter(
+      ({ silent, mentions }) =>
+        silent !== undefined && age.lastRanBefore(silent) !== 'no' && (mentions?.test(text) ?? true),
+    )
+    // Trying every pattern at every node of a large module would take longer than running it.
+    .map((entry) => ({
+      ...entry,
+      rewrites: entry.rewrites.filter(({ find }) => find.words.every((word) => text.includes(word))),
+    }))
+    .filter(({ rewrites }) => rewrites.length > 0);
   const types = new Set(
     silent.flatMap((entry) => entry.rewrites.flatMap(({ find }) => find.root?.type ?? [])),
   );
