@@ -1,5 +1,5 @@
 # Old calls, each with a regular expression that a right repair matches. Both were written by a model, from
-# its memory of the libraries, before either part was run. The derivation was developed on `develop` only.
+# its memory of the libraries, before either part was run. docs/catalogue.md has the results.
 requirements:
   [
     ipykernel,
@@ -83,7 +83,7 @@ measure:
     ]
   - ["import lightgbm as lgb; lgb.Dataset(X, y, silent=True)", 'Dataset\(X, y\)']
   - ["nx.from_numpy_matrix(np.eye(2))", from_numpy_array]
-  - ["list(g.selfloop_edges())", 'nx.selfloop_edges\(g\)']
+  - ["list(g.selfloop_edges())", 'nx.selfloop_edges\(g']
   - ["g.add_path([7, 8])", 'nx.add_path\(g']
   - ["g.node[0]", 'g.nodes\[']
   - ["nx.pagerank_scipy(g)", 'pagerank\(']

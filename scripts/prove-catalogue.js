@@ -1,11 +1,12 @@
 // Proves the catalogue's entries, in the sandbox: `before` has to run on the last series of releases before the
-// entry's version, and `after` on that version or a later one. It takes out a mined entry that fails, and
-// records each outcome in catalogue-proofs.json. docs/catalogue.md says what the outcomes mean.
+// entry's version, and `after` on that version or a later one. It takes out a mined entry that fails, corrects
+// the version of a hand-written one, and records each outcome in catalogue-proofs.json.
 //
 //   node scripts/prove-catalogue.js STORE MINUTES PACKAGE…
 //
-// The packages of one call share their environments, each of which has the releases of one day. Those
-// with the most examples come first, and none is started after MINUTES.
+// Entries that the file records as proved are passed over. The packages of one call share their environments,
+// each of which has the releases of one day. Those with the most examples come first, and none is started
+// after MINUTES.
 
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { parse, parseDocument } from 'yaml';
@@ -28,6 +29,8 @@ const PROOFS = new URL('catalogue-proofs.json', import.meta.url);
 const FIRST_DAY = '2016-06-01';
 const TODAY = new Date().toISOString().slice(0, 10);
 const PYTHONS = ['2.7', '3.6', '3.7', '3.8', '3.9', '3.10', '3.11'];
+/** How many series from its own an entry's right version is looked for. */
+const MAX_DISTANCE = 3;
 /** A mined example passes None and leaves out the other arguments, so only these errors count against it. */
 const REFUSED =
   /^(ImportError|ModuleNotFoundError|AttributeError: .*(type object|module) |TypeError: .*unexpected keyword)/;
@@ -35,17 +38,25 @@ const REFUSED =
 const [cacheDir, minutes, ...names] = process.argv.slice(2);
 if (names.length === 0 || !(minutes > 0))
   throw new Error('usage: node scripts/prove-catalogue.js STORE MINUTES PACKAGE…');
-const examples = ['catalogue', 'mined']
-  .flatMap(readExamples)
-  .filter(({ library }) => names.includes(library));
+const proofs = existsSync(PROOFS) ? JSON.parse(readFileSync(PROOFS, 'utf8')) : {};
+const all = ['catalogue', 'mined'].flatMap(readExamples).filter(({ library }) => names.includes(library));
+const examples = all.filter((each) => !/^proved[^;]*$/.test(recorded(each) ?? ''));
+/** For each library, oldest first. */
+const seriesBy = new Map([['python', PYTHONS.map((name) => ({ name }))]]);
 
 await inStep({ cacheDir }, async (step) => {
   const own = examples.filter(({ library }) => library === 'python');
   for (const python of own.length > 0 ? PYTHONS : [])
     await runBatch(step, own, { python, lines: importedBy(own) });
-  for (const { day, batch } of batchesFor(await periodsNeeded(step)))
-    await runBatch(step, batch, { python: '3', day, lines: importedBy(batch) });
+  for (const library of names.filter((name) => name !== 'python')) {
+    const { series, installed, installedSince } = await ReleaseHistory.open(step, library);
+    seriesBy.set(library, [...series, { name: seriesOf(installed), began: installedSince }]);
+  }
+  for (let round = 0; round <= MAX_DISTANCE; round++)
+    for (const { day, batch } of batchesFor(periodsFor(round === 0 ? firstSeriesFor : nextSeriesFor)))
+      await runBatch(step, batch, { python: '3', day, lines: importedBy(batch) });
 });
+correctVersions();
 record();
 
 function readExamples(folder) {
@@ -55,54 +66,64 @@ function readExamples(folder) {
       schema: 'failsafe',
       merge: true,
     });
-    return entries.map((entry) => {
-      const [library, version] = entry.in.split(' ');
+    return entries.map((entry, index) => {
+      const [library, version] = [canonicalName(entry.in.split(' ')[0]), entry.in.split(' ')[1]];
       const after = entry.after.replace(/^NEEDS$/m, () => entry.needs);
-      const isMined = folder === 'mined';
-      return {
-        ...entry,
-        file,
-        isMined,
-        setup,
-        after,
-        library: canonicalName(library),
-        version: seriesOf(version),
-        runs: [],
-      };
+      const where = { file, index, group: `${folder}/${library}`, isMined: folder === 'mined' };
+      return { ...entry, ...where, setup, after, library, version: seriesOf(version), runs: [] };
     });
   });
 }
 
+function keyOf(example) {
+  return `${example.in}: ${example.before.trim().split('\n').at(-1).trim()}`;
+}
+
+function recorded(example) {
+  return proofs[example.group]?.[keyOf(example)];
+}
+
+/** Old releases use setuptools without declaring it, and pandas needs Jinja for its styles. */
 function importedBy(batch) {
   const code = batch.map(({ setup, before, after }) => [setup, before, after].join('\n')).join('\n');
   const modules = [...code.matchAll(/^(?:from|import) (\w+)/gm)].map(([, module]) => module);
   const packages = [
     ...batch.map(({ library }) => library),
     ...modules.flatMap((each) => knownPackages().packages.get(each) ?? []),
+    ...(/\.style\b/.test(code) ? ['jinja2'] : []),
+    'setuptools',
   ];
   return [...new Set(packages)].filter((name) => name !== 'python').sort();
 }
 
+/** A mined entry's version was read from the sources, so its second run can be on the newest release. */
+function firstSeriesFor({ version, isMined }, series) {
+  const own = series.findIndex(({ name }) => compareVersions(name, version) >= 0);
+  return [own - 1, isMined ? series.length - 1 : own];
+}
+
+/** Where a hand-written entry's version is in doubt, the next series in that direction. */
+function nextSeriesFor(example, series) {
+  const runs = runsOf(example);
+  const indexOf = ({ release }) => series.findIndex(({ name }) => name === seriesOf(release));
+  if (example.isMined || runs.length === 0) return [];
+  if (runs.at(-1).after !== null) return [series.length - 1].filter((index) => index > indexOf(runs.at(-1)));
+  if (example.silent) return [];
+  if (runs.every(({ before }) => before !== null)) return [indexOf(runs[0]) - 1];
+  return runs.at(-1).before === null ? [indexOf(runs.at(-1)) + 1] : [];
+}
+
 /** For each series on which examples have to run, the days on which it was the newest. */
-async function periodsNeeded(step) {
-  const periods = [];
-  for (const library of names.filter((name) => name !== 'python')) {
-    const { series, installed, installedSince } = await ReleaseHistory.open(step, library);
-    const all = [...series, { name: seriesOf(installed), began: installedSince }];
-    const own = examples.filter((each) => each.library === library);
-    for (const [index, { name, began }] of all.entries()) {
-      const next = all[index + 1];
-      const isLastBefore = ({ version }) =>
-        next && compareVersions(name, version) < 0 && compareVersions(version, next.name) <= 0;
-      // A mined entry's version was read from the sources, so its second run can be on the newest release.
-      const wanted = own.filter(
-        (each) => isLastBefore(each) || !next || (!each.isMined && each.version === name),
+function periodsFor(indexesOf) {
+  return [...seriesBy].flatMap(([library, series]) =>
+    series.flatMap(({ began }, index) => {
+      const wanted = examples.filter(
+        (each) => each.library === library && indexesOf(each, series).includes(index),
       );
-      const until = next?.began ?? '9999';
-      if (wanted.length > 0 && until > FIRST_DAY) periods.push({ from: began, until, examples: wanted });
-    }
-  }
-  return periods;
+      const until = series[index + 1]?.began ?? '9999';
+      return began && wanted.length > 0 && until > FIRST_DAY ? { from: began, until, examples: wanted } : [];
+    }),
+  );
 }
 
 /** Each time, the day that lies in the periods with the most examples left. */
@@ -163,41 +184,66 @@ async function runBatch(step, batch, request) {
   }
 }
 
-function outcomeOf({ runs, version, isMined, silent }) {
-  const sorted = runs.toSorted((a, b) => compareVersions(a.release, b.release));
-  const old = sorted.findLast(({ release }) => compareVersions(seriesOf(release), version) < 0);
-  const later = sorted.filter(({ release }) => compareVersions(seriesOf(release), version) >= 0);
+function runsOf({ runs }) {
+  return runs.toSorted((a, b) => compareVersions(a.release, b.release));
+}
+
+function outcomeOf(example) {
+  const { version, isMined, silent } = example;
+  const old = runsOf(example).findLast(({ release }) => compareVersions(seriesOf(release), version) < 0);
+  const later = runsOf(example).filter(({ release }) => compareVersions(seriesOf(release), version) >= 0);
   const fresh = later.find(({ after }) => after === null);
   const still = silent ? undefined : later.findLast(({ before }) => before === null);
-  if (!old || later.length === 0) return 'not run';
+  if (!old || later.length === 0) return recorded(example) ?? 'not run';
   if (old.before !== null) return `failed: before, on ${old.release}: ${old.before.slice(0, 120)}`;
   if (!fresh) return `failed: after, on ${later[0].release}: ${later[0].after.slice(0, 120)}`;
   if (isMined && still === later.at(-1)) return `failed: before still runs on ${still.release}`;
   return `proved on ${old.release} and ${fresh.release}${still ? `; before still runs on ${still.release}` : ''}`;
 }
 
+/** The right version is known where `before` ran on one series and failed on the next. */
+function correctVersions() {
+  for (const example of examples.filter(
+    ({ isMined, silent, library }) => !isMined && !silent && library !== 'python',
+  )) {
+    const runs = runsOf(example);
+    const at = runs.findLastIndex(({ before }) => before === null);
+    const series = seriesBy.get(example.library).map(({ name }) => name);
+    const [last, right] = [runs[at], runs[at + 1]].map((run) => run && seriesOf(run.release));
+    if (!last || !right || right === example.version || series[series.indexOf(last) + 1] !== right) continue;
+    // An example shows one of an entry's changes, and the others may have come earlier.
+    const changes = Object.keys({ ...example.move, ...example.rewrite, ...example.strings }).length;
+    if (changes > 1 && compareVersions(right, example.version) > 0) continue;
+    const path = new URL(example.file, REPAIR);
+    const text = readFileSync(path, 'utf8');
+    const [start, end] = parseDocument(text).getIn(['entries', example.index, 'in'], true).range;
+    console.log(`corrected to ${right}: ${keyOf(example)}`);
+    Object.assign(example, { in: example.in.replace(/\S+$/, right), version: right });
+    writeFileSync(path, text.slice(0, start) + example.in + text.slice(end));
+  }
+}
+
 function record() {
-  const proofs = existsSync(PROOFS) ? JSON.parse(readFileSync(PROOFS, 'utf8')) : {};
-  const keyOf = (example) => `${example.in}: ${example.before.trim().split('\n').at(-1).trim()}`;
   const refuted = examples.filter((each) => each.isMined && outcomeOf(each).startsWith('failed'));
   for (const example of refuted) console.log(`taken out: ${keyOf(example)}: ${outcomeOf(example)}`);
   for (const file of new Set(refuted.map((each) => each.file))) {
     const path = new URL(file, REPAIR);
     const document = parseDocument(readFileSync(path, 'utf8'));
     const list = document.get('entries');
-    list.items = list.items.filter((item) => !refuted.some(({ before }) => before === item.get('before')));
+    list.items = list.items.filter(
+      (_item, index) => !refuted.some((each) => each.file === file && each.index === index),
+    );
     if (list.items.length === 0) rmSync(path);
     else writeFileSync(path, document.toString({ lineWidth: 0 }));
   }
-  for (const library of names)
-    for (const kind of ['catalogue', 'mined']) {
-      const kept = examples.filter(
-        (each) => each.library === library && each.file.startsWith(kind) && !refuted.includes(each),
-      );
-      const outcomes = kept.map((each) => [keyOf(each), outcomeOf(each)]);
-      proofs[`${kind}/${library}`] = kept.length > 0 ? Object.fromEntries(outcomes) : undefined;
-      const proved = outcomes.filter(([, outcome]) => outcome.startsWith('proved')).length;
-      if (kept.length > 0) console.log(`${kind}/${library}: ${proved} of ${kept.length} proved`);
-    }
-  writeFileSync(PROOFS, `${JSON.stringify(Object.fromEntries(Object.entries(proofs).sort()), null, 2)}\n`);
+  for (const group of new Set(all.map((each) => each.group))) {
+    const kept = all.filter((each) => each.group === group && !refuted.includes(each));
+    const outcomes = kept.map((each) => [keyOf(each), outcomeOf(each)]);
+    proofs[group] = kept.length > 0 ? Object.fromEntries(outcomes) : undefined;
+    console.log(
+      `${group}: ${outcomes.filter(([, outcome]) => outcome.startsWith('proved')).length} of ${kept.length} proved`,
+    );
+  }
+  const sorted = Object.entries(proofs).sort(([a], [b]) => (a < b ? -1 : 1));
+  writeFileSync(PROOFS, `${JSON.stringify(Object.fromEntries(sorted), null, 2)}\n`);
 }

@@ -20,7 +20,6 @@ export async function sourcesOf(name: string, version: string, workspace: Worksp
   const packed = await workspace.ask(
     { ask: 'the sources of a Python release', name, version },
     async () => {
-      if (workspace.offline) throw new Fault(`--offline, and ${name} ${version} has to be fetched`);
       const file = chooseArchive(name, version, (await listFiles(name, workspace)) ?? []);
       const sources = file ? await readSources(file, workspace) : {};
       return gzipSync(JSON.stringify(sources), { level: 1 }).toString('base64');

@@ -13,10 +13,10 @@ export async function* fromReleases(failure: Failure): AsyncIterable<Fix> {
     try {
       yield* fixer(failure);
     } catch (error) {
-      // A repair works without the index too, as under --offline, with what it has read before.
-      if (!(error instanceof Fault) || failure.project.step.signal.aborted) throw error;
-      failure.project.step.log(`old releases cannot be read: ${error.message}`);
-      return;
+      // The index may be out of reach, and a release's sources may hold anything. The other fixers still work.
+      if (!(error instanceof Error) || failure.project.step.signal.aborted) throw error;
+      failure.project.step.log(`nothing can be derived from old releases: ${error.message}`);
+      if (error instanceof Fault) return;
     }
   }
 }

@@ -23,7 +23,7 @@ const KINDS: Readonly<Record<string, Parameter['kind']>> = {
   VAR_POSITIONAL: '*',
   VAR_KEYWORD: '**',
 };
-const histories = new WeakMap<object, Map<string, ReleaseHistory>>();
+const histories = new WeakMap<object, Map<string, Promise<ReleaseHistory>>>();
 
 /** The earlier releases of the installed package that has a top-level module. */
 export async function historyOf(
@@ -40,9 +40,9 @@ export async function historyOf(
         .find((each) => project.installed.has(each));
   if (name === undefined) return undefined;
   const version = project.installed.get(name);
-  const opened = histories.get(project) ?? new Map<string, ReleaseHistory>();
-  const history =
-    opened.get(`${name} ${version}`) ?? (await ReleaseHistory.open(project.step, name, version));
+  // A failed lookup is kept too, so that an index that is down is waited for only once.
+  const opened = histories.get(project) ?? new Map<string, Promise<ReleaseHistory>>();
+  const history = opened.get(`${name} ${version}`) ?? ReleaseHistory.open(project.step, name, version);
   histories.set(project, opened.set(`${name} ${version}`, history));
   return history;
 }

@@ -6,14 +6,6 @@ entries:
       astropy.config.ConfigurationMissingWarning: astropy.utils.exceptions.AstropyWarning
     before: from astropy.config import ConfigurationMissingWarning
     after: from astropy.utils.exceptions import AstropyWarning
-  - in: astropy 4.0
-    why: Gaussian2DKernel's stddev became x_stddev
-    only:
-      f: ^astropy\.(.*\.)?Gaussian2DKernel$
-    rewrite:
-      $f(stddev=$v, $$rest): $f(x_stddev=$v, $$rest)
-    before: from astropy.convolution import Gaussian2DKernel; Gaussian2DKernel(stddev=None)
-    after: from astropy.convolution import Gaussian2DKernel; Gaussian2DKernel(x_stddev=None)
   - in: astropy 5.2
     why: astropy.convolution.MexicanHat1DKernel became astropy.convolution.RickerWavelet1DKernel
     move:
@@ -110,14 +102,6 @@ entries:
       $f(Reader=$v, $$rest): $f(reader_cls=$v, $$rest)
     before: from astropy.io.ascii import get_reader; get_reader(Reader=None)
     after: from astropy.io.ascii import get_reader; get_reader(reader_cls=None)
-  - in: astropy 7.0
-    why: get_writer's Writer became writer_cls
-    only:
-      f: ^astropy\.(.*\.)?get_writer$
-    rewrite:
-      $f(Writer=$v, $$rest): $f(writer_cls=$v, $$rest)
-    before: from astropy.io.ascii import get_writer; get_writer(Writer=None)
-    after: from astropy.io.ascii import get_writer; get_writer(writer_cls=None)
   - in: astropy 5.1
     why: BinTableHDU.dump's clobber became overwrite
     when: is_a($x, 'BinTableHDU')
@@ -375,10 +359,3 @@ entries:
       $f(nsamples=$v, $$rest): $f(n_samples=$v, $$rest)
     before: from astropy.visualization import ZScaleInterval; ZScaleInterval(nsamples=None)
     after: from astropy.visualization import ZScaleInterval; ZScaleInterval(n_samples=None)
-  - in: astropy 6.0
-    why: WCS.all_world2pix's accuracy became tolerance
-    when: is_a($x, 'WCS')
-    rewrite:
-      $x.all_world2pix(accuracy=$v, $$rest): $x.all_world2pix(tolerance=$v, $$rest)
-    before: from astropy.wcs import WCS; WCS.all_world2pix(accuracy=None)
-    after: from astropy.wcs import WCS; WCS.all_world2pix(tolerance=None)

@@ -16,11 +16,3 @@ entries:
       $f(x_axis=$v, $$rest): $f(axis=$v, $$rest)
     before: from librosa.display import waveshow; waveshow(x_axis=None)
     after: from librosa.display import waveshow; waveshow(axis=None)
-  - in: librosa 0.8
-    why: onset_strength's centering became center
-    only:
-      f: ^librosa\.(.*\.)?onset_strength$
-    rewrite:
-      $f(centering=$v, $$rest): $f(center=$v, $$rest)
-    before: from librosa.onset import onset_strength; onset_strength(centering=None)
-    after: from librosa.onset import onset_strength; onset_strength(center=None)

@@ -1,19 +1,5 @@
 # Written by scripts/mine-catalogue.js.
 entries:
-  - in: matplotlib 3.11
-    why: Axes.boxplot's labels became tick_labels
-    when: is_a($x, 'Axes')
-    rewrite:
-      $x.boxplot(labels=$v, $$rest): $x.boxplot(tick_labels=$v, $$rest)
-    before: from matplotlib.axes import Axes; Axes.boxplot(labels=None)
-    after: from matplotlib.axes import Axes; Axes.boxplot(tick_labels=None)
-  - in: matplotlib 3.4
-    why: Axes.scatter's verts became marker
-    when: is_a($x, 'Axes')
-    rewrite:
-      $x.scatter(verts=$v, $$rest): $x.scatter(marker=$v, $$rest)
-    before: from matplotlib.axes import Axes; Axes.scatter(verts=None)
-    after: from matplotlib.axes import Axes; Axes.scatter(marker=None)
   - in: matplotlib 3.6
     why: Axis.cla became clear
     when: is_a($x, 'Axis')
@@ -41,20 +27,6 @@ entries:
       matplotlib.backend_bases.IdleEvent: matplotlib.backend_bases.Event
     before: from matplotlib.backend_bases import IdleEvent
     after: from matplotlib.backend_bases import Event
-  - in: matplotlib 3.0
-    why: Collection.get_edgecolors became get_edgecolor
-    when: is_a($x, 'Collection')
-    rewrite:
-      $x.get_edgecolors: $x.get_edgecolor
-    before: from matplotlib.collections import Collection; Collection.get_edgecolors
-    after: from matplotlib.collections import Collection; Collection.get_edgecolor
-  - in: matplotlib 3.0
-    why: Collection.get_facecolors became get_facecolor
-    when: is_a($x, 'Collection')
-    rewrite:
-      $x.get_facecolors: $x.get_facecolor
-    before: from matplotlib.collections import Collection; Collection.get_facecolors
-    after: from matplotlib.collections import Collection; Collection.get_facecolor
   - in: matplotlib 3.6
     why: matplotlib.colorbar.ColorbarPatch became matplotlib.colorbar.Colorbar
     move:
@@ -79,41 +51,6 @@ entries:
       matplotlib.colors.normalize: matplotlib.colors.Normalize
     before: from matplotlib.colors import normalize
     after: from matplotlib.colors import Normalize
-  - in: matplotlib 3.0
-    why: Patch.get_aa became get_antialiased
-    when: is_a($x, 'Patch')
-    rewrite:
-      $x.get_aa: $x.get_antialiased
-    before: from matplotlib.patches import Patch; Patch.get_aa
-    after: from matplotlib.patches import Patch; Patch.get_antialiased
-  - in: matplotlib 3.0
-    why: Patch.get_ec became get_edgecolor
-    when: is_a($x, 'Patch')
-    rewrite:
-      $x.get_ec: $x.get_edgecolor
-    before: from matplotlib.patches import Patch; Patch.get_ec
-    after: from matplotlib.patches import Patch; Patch.get_edgecolor
-  - in: matplotlib 3.0
-    why: Patch.get_fc became get_facecolor
-    when: is_a($x, 'Patch')
-    rewrite:
-      $x.get_fc: $x.get_facecolor
-    before: from matplotlib.patches import Patch; Patch.get_fc
-    after: from matplotlib.patches import Patch; Patch.get_facecolor
-  - in: matplotlib 3.0
-    why: Patch.get_ls became get_linestyle
-    when: is_a($x, 'Patch')
-    rewrite:
-      $x.get_ls: $x.get_linestyle
-    before: from matplotlib.patches import Patch; Patch.get_ls
-    after: from matplotlib.patches import Patch; Patch.get_linestyle
-  - in: matplotlib 3.0
-    why: Patch.get_lw became get_linewidth
-    when: is_a($x, 'Patch')
-    rewrite:
-      $x.get_lw: $x.get_linewidth
-    before: from matplotlib.patches import Patch; Patch.get_lw
-    after: from matplotlib.patches import Patch; Patch.get_linewidth
   - in: matplotlib 1.5
     why: SimplePatchShadow's offset_xy became offset
     only:
@@ -209,20 +146,6 @@ entries:
       mpl_toolkits.axisartist.axes_divider.LocatableAxes: mpl_toolkits.axisartist.Axes
     before: from mpl_toolkits.axisartist.axes_divider import LocatableAxes
     after: from mpl_toolkits.axisartist import Axes
-  - in: matplotlib 3.0
-    why: Poly3DCollection.set_edgecolors became set_edgecolor
-    when: is_a($x, 'Poly3DCollection')
-    rewrite:
-      $x.set_edgecolors: $x.set_edgecolor
-    before: from mpl_toolkits.mplot3d.art3d import Poly3DCollection; Poly3DCollection.set_edgecolors
-    after: from mpl_toolkits.mplot3d.art3d import Poly3DCollection; Poly3DCollection.set_edgecolor
-  - in: matplotlib 3.0
-    why: Poly3DCollection.set_facecolors became set_facecolor
-    when: is_a($x, 'Poly3DCollection')
-    rewrite:
-      $x.set_facecolors: $x.set_facecolor
-    before: from mpl_toolkits.mplot3d.art3d import Poly3DCollection; Poly3DCollection.set_facecolors
-    after: from mpl_toolkits.mplot3d.art3d import Poly3DCollection; Poly3DCollection.set_facecolor
   - in: matplotlib 2.2
     why: mpl_toolkits.mplot3d.art3d.iscolor became matplotlib.colors.is_color_like
     move:

@@ -7,20 +7,6 @@ entries:
       $x.fillna(fill_value=$v, $$rest): $x.fillna(value=$v, $$rest)
     before: from pandas import Categorical; Categorical.fillna(fill_value=None)
     after: from pandas import Categorical; Categorical.fillna(value=None)
-  - in: pandas 2.0
-    why: Categorical.max's numeric_only became skipna
-    when: is_a($x, 'Categorical')
-    rewrite:
-      $x.max(numeric_only=$v, $$rest): $x.max(skipna=$v, $$rest)
-    before: from pandas import Categorical; Categorical.max(numeric_only=None)
-    after: from pandas import Categorical; Categorical.max(skipna=None)
-  - in: pandas 2.0
-    why: Categorical.min's numeric_only became skipna
-    when: is_a($x, 'Categorical')
-    rewrite:
-      $x.min(numeric_only=$v, $$rest): $x.min(skipna=$v, $$rest)
-    before: from pandas import Categorical; Categorical.min(numeric_only=None)
-    after: from pandas import Categorical; Categorical.min(skipna=None)
   - in: pandas 0.24
     why: Categorical.searchsorted's v became value
     when: is_a($x, 'Categorical')
@@ -56,13 +42,6 @@ entries:
       $x.to_dict(outtype=$v, $$rest): $x.to_dict(orient=$v, $$rest)
     before: from pandas import DataFrame; DataFrame.to_dict(outtype=None)
     after: from pandas import DataFrame; DataFrame.to_dict(orient=None)
-  - in: pandas 2.0
-    why: DataFrame.to_feather's fname became path
-    when: is_a($x, 'DataFrame')
-    rewrite:
-      $x.to_feather(fname=$v, $$rest): $x.to_feather(path=$v, $$rest)
-    before: from pandas import DataFrame; DataFrame.to_feather(fname=None)
-    after: from pandas import DataFrame; DataFrame.to_feather(path=None)
   - in: pandas 0.19
     why: DataFrame.to_html's colSpace became col_space
     when: is_a($x, 'DataFrame')
@@ -70,13 +49,6 @@ entries:
       $x.to_html(colSpace=$v, $$rest): $x.to_html(col_space=$v, $$rest)
     before: from pandas import DataFrame; DataFrame.to_html(colSpace=None)
     after: from pandas import DataFrame; DataFrame.to_html(col_space=None)
-  - in: pandas 2.0
-    why: DataFrame.to_parquet's fname became path
-    when: is_a($x, 'DataFrame')
-    rewrite:
-      $x.to_parquet(fname=$v, $$rest): $x.to_parquet(path=$v, $$rest)
-    before: from pandas import DataFrame; DataFrame.to_parquet(fname=None)
-    after: from pandas import DataFrame; DataFrame.to_parquet(path=None)
   - in: pandas 2.0
     why: DataFrame.to_stata's fname became path
     when: is_a($x, 'DataFrame')
@@ -166,12 +138,6 @@ entries:
       pandas.ordered_merge: pandas.merge_ordered
     before: from pandas import ordered_merge
     after: from pandas import merge_ordered
-  - in: pandas 0.24
-    why: pandas.pnow became pandas.Period.now
-    move:
-      pandas.pnow: pandas.Period.now
-    before: from pandas import pnow
-    after: from pandas.Period import now
   - in: pandas 1.0
     why: read_feather's nthreads became use_threads
     only:
@@ -223,13 +189,6 @@ entries:
       $x.quantile(quantile=$v, $$rest): $x.quantile(q=$v, $$rest)
     before: from pandas.core.window import Rolling; Rolling.quantile(quantile=None)
     after: from pandas.core.window import Rolling; Rolling.quantile(q=None)
-  - in: pandas 3.0
-    why: Styler.applymap_index became map_index
-    when: is_a($x, 'Styler')
-    rewrite:
-      $x.applymap_index: $x.map_index
-    before: from pandas.io.formats.style import Styler; Styler.applymap_index
-    after: from pandas.io.formats.style import Styler; Styler.map_index
   - in: pandas 1.0
     why: StataReader's index became index_col
     only:
@@ -245,14 +204,6 @@ entries:
       $x.read(index=$v, $$rest): $x.read(index_col=$v, $$rest)
     before: from pandas.io.stata import StataReader; StataReader.read(index=None)
     after: from pandas.io.stata import StataReader; StataReader.read(index_col=None)
-  - in: pandas 1.0
-    why: parallel_coordinates's colors became color
-    only:
-      f: ^pandas\.(.*\.)?parallel_coordinates$
-    rewrite:
-      $f(colors=$v, $$rest): $f(color=$v, $$rest)
-    before: from pandas.plotting import parallel_coordinates; parallel_coordinates(colors=None)
-    after: from pandas.plotting import parallel_coordinates; parallel_coordinates(color=None)
   - in: pandas 0.23
     why: to_offset's freqstr became freq
     only:

@@ -362,14 +362,6 @@ entries:
       $f(random_state=$v, $$rest): $f(rng=$v, $$rest)
     before: from skimage.graph import cut_normalized; cut_normalized(random_state=None)
     after: from skimage.graph import cut_normalized; cut_normalized(rng=None)
-  - in: scikit-image 0.16
-    why: imread's flatten became as_gray
-    only:
-      f: ^skimage\.(.*\.)?imread$
-    rewrite:
-      $f(flatten=$v, $$rest): $f(as_gray=$v, $$rest)
-    before: from skimage.io import imread; imread(flatten=None)
-    after: from skimage.io import imread; imread(as_gray=None)
   - in: scikit-image 0.18
     why: skimage.measure.compare_mse became skimage.metrics.mean_squared_error
     move:
@@ -412,70 +404,6 @@ entries:
       $f(random_state=$v, $$rest): $f(rng=$v, $$rest)
     before: from skimage.measure import ransac; ransac(random_state=None)
     after: from skimage.measure import ransac; ransac(rng=None)
-  - in: scikit-image 0.20
-    why: binary_closing's selem became footprint
-    only:
-      f: ^skimage\.(.*\.)?binary_closing$
-    rewrite:
-      $f(selem=$v, $$rest): $f(footprint=$v, $$rest)
-    before: from skimage.morphology import binary_closing; binary_closing(selem=None)
-    after: from skimage.morphology import binary_closing; binary_closing(footprint=None)
-  - in: scikit-image 0.20
-    why: binary_dilation's selem became footprint
-    only:
-      f: ^skimage\.(.*\.)?binary_dilation$
-    rewrite:
-      $f(selem=$v, $$rest): $f(footprint=$v, $$rest)
-    before: from skimage.morphology import binary_dilation; binary_dilation(selem=None)
-    after: from skimage.morphology import binary_dilation; binary_dilation(footprint=None)
-  - in: scikit-image 0.20
-    why: binary_erosion's selem became footprint
-    only:
-      f: ^skimage\.(.*\.)?binary_erosion$
-    rewrite:
-      $f(selem=$v, $$rest): $f(footprint=$v, $$rest)
-    before: from skimage.morphology import binary_erosion; binary_erosion(selem=None)
-    after: from skimage.morphology import binary_erosion; binary_erosion(footprint=None)
-  - in: scikit-image 0.20
-    why: binary_opening's selem became footprint
-    only:
-      f: ^skimage\.(.*\.)?binary_opening$
-    rewrite:
-      $f(selem=$v, $$rest): $f(footprint=$v, $$rest)
-    before: from skimage.morphology import binary_opening; binary_opening(selem=None)
-    after: from skimage.morphology import binary_opening; binary_opening(footprint=None)
-  - in: scikit-image 0.20
-    why: black_tophat's selem became footprint
-    only:
-      f: ^skimage\.(.*\.)?black_tophat$
-    rewrite:
-      $f(selem=$v, $$rest): $f(footprint=$v, $$rest)
-    before: from skimage.morphology import black_tophat; black_tophat(selem=None)
-    after: from skimage.morphology import black_tophat; black_tophat(footprint=None)
-  - in: scikit-image 0.20
-    why: closing's selem became footprint
-    only:
-      f: ^skimage\.(.*\.)?closing$
-    rewrite:
-      $f(selem=$v, $$rest): $f(footprint=$v, $$rest)
-    before: from skimage.morphology import closing; closing(selem=None)
-    after: from skimage.morphology import closing; closing(footprint=None)
-  - in: scikit-image 0.20
-    why: dilation's selem became footprint
-    only:
-      f: ^skimage\.(.*\.)?dilation$
-    rewrite:
-      $f(selem=$v, $$rest): $f(footprint=$v, $$rest)
-    before: from skimage.morphology import dilation; dilation(selem=None)
-    after: from skimage.morphology import dilation; dilation(footprint=None)
-  - in: scikit-image 0.20
-    why: erosion's selem became footprint
-    only:
-      f: ^skimage\.(.*\.)?erosion$
-    rewrite:
-      $f(selem=$v, $$rest): $f(footprint=$v, $$rest)
-    before: from skimage.morphology import erosion; erosion(selem=None)
-    after: from skimage.morphology import erosion; erosion(footprint=None)
   - in: scikit-image 0.20
     why: flood's selem became footprint
     only:
@@ -541,14 +469,6 @@ entries:
     before: from skimage.morphology import medial_axis; medial_axis(random_state=None)
     after: from skimage.morphology import medial_axis; medial_axis(rng=None)
   - in: scikit-image 0.20
-    why: opening's selem became footprint
-    only:
-      f: ^skimage\.(.*\.)?opening$
-    rewrite:
-      $f(selem=$v, $$rest): $f(footprint=$v, $$rest)
-    before: from skimage.morphology import opening; opening(selem=None)
-    after: from skimage.morphology import opening; opening(footprint=None)
-  - in: scikit-image 0.20
     why: reconstruction's selem became footprint
     only:
       f: ^skimage\.(.*\.)?reconstruction$
@@ -588,14 +508,6 @@ entries:
       $f(max_iter=$v, $$rest): $f(max_num_iter=$v, $$rest)
     before: from skimage.morphology import thin; thin(max_iter=None)
     after: from skimage.morphology import thin; thin(max_num_iter=None)
-  - in: scikit-image 0.20
-    why: white_tophat's selem became footprint
-    only:
-      f: ^skimage\.(.*\.)?white_tophat$
-    rewrite:
-      $f(selem=$v, $$rest): $f(footprint=$v, $$rest)
-    before: from skimage.morphology import white_tophat; white_tophat(selem=None)
-    after: from skimage.morphology import white_tophat; white_tophat(footprint=None)
   - in: scikit-image 0.14
     why: denoise_bilateral's sigma_range became sigma_color
     only:
@@ -722,11 +634,3 @@ entries:
       $f(seed=$v, $$rest): $f(rng=$v, $$rest)
     before: from skimage.transform import probabilistic_hough_line; probabilistic_hough_line(seed=None)
     after: from skimage.transform import probabilistic_hough_line; probabilistic_hough_line(rng=None)
-  - in: scikit-image 0.23
-    why: random_noise's seed became rng
-    only:
-      f: ^skimage\.(.*\.)?random_noise$
-    rewrite:
-      $f(seed=$v, $$rest): $f(rng=$v, $$rest)
-    before: from skimage.util import random_noise; random_noise(seed=None)
-    after: from skimage.util import random_noise; random_noise(rng=None)

@@ -1,13 +1,5 @@
 # Written by scripts/mine-catalogue.js.
 entries:
-  - in: scikit-learn 0.18
-    why: mean_shift's max_iterations became max_iter
-    only:
-      f: ^sklearn\.(.*\.)?mean_shift$
-    rewrite:
-      $f(max_iterations=$v, $$rest): $f(max_iter=$v, $$rest)
-    before: from sklearn.cluster import mean_shift; mean_shift(max_iterations=None)
-    after: from sklearn.cluster import mean_shift; mean_shift(max_iter=None)
   - in: scikit-learn 0.21
     why: QuadraticDiscriminantAnalysis's store_covariances became store_covariance
     only:
@@ -44,30 +36,6 @@ entries:
       $x.from_predictions(y_pred=$v, $$rest): $x.from_predictions(y_score=$v, $$rest)
     before: from sklearn.metrics import PrecisionRecallDisplay; PrecisionRecallDisplay.from_predictions(y_pred=None)
     after: from sklearn.metrics import PrecisionRecallDisplay; PrecisionRecallDisplay.from_predictions(y_score=None)
-  - in: scikit-learn 1.7
-    why: brier_score_loss's y_prob became y_proba
-    only:
-      f: ^sklearn\.(.*\.)?brier_score_loss$
-    rewrite:
-      $f(y_prob=$v, $$rest): $f(y_proba=$v, $$rest)
-    before: from sklearn.metrics import brier_score_loss; brier_score_loss(y_prob=None)
-    after: from sklearn.metrics import brier_score_loss; brier_score_loss(y_proba=None)
-  - in: scikit-learn 1.8
-    why: pairwise_distances's force_all_finite became ensure_all_finite
-    only:
-      f: ^sklearn\.(.*\.)?pairwise_distances$
-    rewrite:
-      $f(force_all_finite=$v, $$rest): $f(ensure_all_finite=$v, $$rest)
-    before: from sklearn.metrics import pairwise_distances; pairwise_distances(force_all_finite=None)
-    after: from sklearn.metrics import pairwise_distances; pairwise_distances(ensure_all_finite=None)
-  - in: scikit-learn 1.7
-    why: precision_recall_curve's probas_pred became y_score
-    only:
-      f: ^sklearn\.(.*\.)?precision_recall_curve$
-    rewrite:
-      $f(probas_pred=$v, $$rest): $f(y_score=$v, $$rest)
-    before: from sklearn.metrics import precision_recall_curve; precision_recall_curve(probas_pred=None)
-    after: from sklearn.metrics import precision_recall_curve; precision_recall_curve(y_score=None)
   - in: scikit-learn 1.8
     why: check_pairwise_arrays's force_all_finite became ensure_all_finite
     only:

@@ -1,12 +1,5 @@
 # Written by scripts/mine-catalogue.js.
 entries:
-  - in: xarray 0.9
-    why: DataArray.load_data became load
-    when: is_a($x, 'DataArray')
-    rewrite:
-      $x.load_data: $x.load
-    before: from xarray import DataArray; DataArray.load_data
-    after: from xarray import DataArray; DataArray.load
   - in: xarray 2026.12
     why: DataArray.reset_encoding became drop_encoding
     when: is_a($x, 'DataArray')
@@ -14,13 +7,6 @@ entries:
       $x.reset_encoding: $x.drop_encoding
     before: from xarray import DataArray; DataArray.reset_encoding
     after: from xarray import DataArray; DataArray.drop_encoding
-  - in: xarray 0.9
-    why: Dataset.load_data became load
-    when: is_a($x, 'Dataset')
-    rewrite:
-      $x.load_data: $x.load
-    before: from xarray import Dataset; Dataset.load_data
-    after: from xarray import Dataset; Dataset.load
   - in: xarray 2026.12
     why: Dataset.quantile's interpolation became method
     when: is_a($x, 'Dataset')
@@ -35,20 +21,6 @@ entries:
       $x.reset_encoding: $x.drop_encoding
     before: from xarray import Dataset; Dataset.reset_encoding
     after: from xarray import Dataset; Dataset.drop_encoding
-  - in: xarray 0.9
-    why: Dataset.vars became data_vars
-    when: is_a($x, 'Dataset')
-    rewrite:
-      $x.vars: $x.data_vars
-    before: from xarray import Dataset; Dataset.vars
-    after: from xarray import Dataset; Dataset.data_vars
-  - in: xarray 0.9
-    why: Variable.load_data became load
-    when: is_a($x, 'Variable')
-    rewrite:
-      $x.load_data: $x.load
-    before: from xarray import Variable; Variable.load_data
-    after: from xarray import Variable; Variable.load
   - in: xarray 2026.12
     why: Variable.quantile's interpolation became method
     when: is_a($x, 'Variable')
