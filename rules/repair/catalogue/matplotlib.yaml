@@ -375,7 +375,7 @@ entries:
       $a.plot_date($$rest): $a.plot($$rest)
     before: len(ax.plot_date(x, x))
     after: len(ax.plot(x, x, 'o'))
-  - in: Matplotlib 3.2
+  - in: Matplotlib 3.1
     why: box-forced became box
     error: box-forced
     strings: { ^box-forced$: box }

@@ -185,7 +185,7 @@ entries:
       numpy.asarray($x): numpy.asarray($x, dtype=object)
     before: np.array([[1], [2, 3]])
     after: np.array([[1], [2, 3]], dtype=object)
-  - in: NumPy 1.24
+  - in: NumPy 1.25
     why: arrays are stacked from a sequence, and not from an iterator
     error: arrays to stack must be passed as a "sequence"|first input argument needs to be a sequence
     only: { f: "(stack|concatenate)$" }

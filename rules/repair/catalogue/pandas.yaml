@@ -649,7 +649,7 @@ entries:
     rewrite: { $s.$m($$rest): $s.to_numpy().$m($$rest) }
     before: s.reshape(-1, 1)
     after: s.to_numpy().reshape(-1, 1)
-  - in: pandas 1.0
+  - in: pandas 0.25
     why: convert_objects is gone
     rewrite:
       $d.convert_objects(): $d.infer_objects()
@@ -661,7 +661,7 @@ entries:
     rewrite: { $d.get_dtype_counts(): $d.dtypes.value_counts() }
     before: df[['a']].get_dtype_counts()
     after: df[['a']].dtypes.value_counts()
-  - in: pandas 1.0
+  - in: pandas 0.25
     why: categories are given through their dtype
     error: astype\(\) got an unexpected keyword argument '(categories|ordered)'
     rewrite: { "$s.astype('category', $$rest)": $s.astype(pandas.CategoricalDtype($$rest)) }
@@ -818,7 +818,7 @@ entries:
       $d.$m(cols=$c, $$rest): $d.$m(subset=$c, $$rest)
     before: df.drop_duplicates('k', take_last=True)
     after: df.drop_duplicates('k', keep='last')
-  - in: pandas 1.0
+  - in: pandas 0.25
     why: reindex_axis is gone
     rewrite:
       $d.reindex_axis($l, $a): $d.reindex($l, axis=$a)
@@ -1067,7 +1067,7 @@ entries:
       '^(\d*)U$': $1us
     before: pd.date_range('2016', periods=2, freq='5T')
     after: pd.date_range('2016', periods=2, freq='5min')
-  - in: pandas 1.0
+  - in: pandas 0.25
     why: TimeGrouper became Grouper
     rewrite:
       pandas.TimeGrouper($f, $$rest): pandas.Grouper(freq=$f, $$rest)
@@ -1155,7 +1155,7 @@ entries:
     after: t.index[0].to_pydatetime()
 
   # Files
-  - in: pandas 1.0
+  - in: pandas 0.25
     why: from_csv is gone, and read_csv has other defaults
     rewrite:
       pandas.DataFrame.from_csv(index_col=$i, parse_dates=$d, $$rest): pandas.read_csv(index_col=$i, parse_dates=$d, $$rest)

@@ -304,7 +304,7 @@ entries:
     after: |
       from sklearn.feature_extraction.text import CountVectorizer
       CountVectorizer(stop_words=list({'the'})).fit(['the cat']).vocabulary_
-  - in: scikit-learn 1.2
+  - in: scikit-learn 1.3
     why: min_df counts from 1
     error: "'min_df' parameter"
     anywhere: true
@@ -473,7 +473,7 @@ entries:
     rewrite: { "$f(class_weight='auto', $$rest)": "$f(class_weight='balanced', $$rest)" }
     before: DecisionTreeClassifier(class_weight='auto').fit(X, y).classes_
     after: DecisionTreeClassifier(class_weight='balanced').fit(X, y).classes_
-  - in: scikit-learn 1.0
+  - in: scikit-learn 0.24
     why: this setting of trees is gone, and had no effect at this value
     harmless: the same trees are grown
     rewrite:

@@ -83,7 +83,7 @@ entries:
     rewrite: { "$f(size=$v, $$rest)": "$f(height=$v, $$rest)" }
     before: sns.FacetGrid(df, col='k', size=2);
     after: sns.FacetGrid(df, col='k', height=2);
-  - in: seaborn 0.9
+  - in: seaborn 0.8
     why: seaborn no longer passes on pyplot, and has no separate API module
     move:
       { seaborn.plt: matplotlib.pyplot, seaborn.apionly: seaborn, seaborn.linearmodels: seaborn.regression }
@@ -152,7 +152,7 @@ entries:
       from scipy.stats import pearsonr
       NEEDS
       annotate_joint(sns.JointGrid(x='a', y='b', data=df), pearsonr);
-  - in: seaborn 0.11
+  - in: seaborn 0.12
     why: a density of two variables takes them as x and y
     rewrite: { "seaborn.kdeplot(data=$x, data2=$y, $$rest)": "seaborn.kdeplot(x=$x, y=$y, $$rest)" }
     error: data2
@@ -171,7 +171,7 @@ entries:
     rewrite: { "$f(color=$v, $$rest)": "$f(palette=$v, $$rest)" }
     before: sns.violinplot(data=df[['a', 'b']], color='pastel');
     after: sns.violinplot(data=df[['a', 'b']], palette='pastel');
-  - in: seaborn 0.11
+  - in: seaborn 0.12
     why: a swarm's split became dodge
     error: "'split'"
     only: { f: '^seaborn\.(strip|swarm)plot$' }

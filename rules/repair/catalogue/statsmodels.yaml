@@ -126,7 +126,7 @@ entries:
     rewrite: { "$f(unbiased=$v, $$rest)": "$f(adjusted=$v, $$rest)" }
     before: sm.tsa.acf(y, nlags=2, unbiased=True)
     after: sm.tsa.acf(y, nlags=2, adjusted=True)
-  - in: statsmodels 0.13
+  - in: statsmodels 0.14
     why: no constant is 'n'
     error: "(regression|trend) must be one of|trend option"
     strings: { ^nc$: n }

@@ -36,6 +36,12 @@ entries:
       networkx.random_lobster: networkx.random_lobster_graph
     before: from networkx import random_lobster
     after: from networkx import random_lobster_graph
+  - in: networkx 2.1
+    why: networkx.to_pandas_dataframe became networkx.to_pandas_adjacency
+    move:
+      networkx.to_pandas_dataframe: networkx.to_pandas_adjacency
+    before: from networkx import to_pandas_dataframe
+    after: from networkx import to_pandas_adjacency
   - in: networkx 3.7
     why: networkx.algorithms.isomorphism.isomorph.fast_graph_could_be_isomorphic became networkx.algorithms.isomorphism.isomorph.fast_could_be_isomorphic
     move:

@@ -189,6 +189,13 @@ entries:
       $x.quantile(quantile=$v, $$rest): $x.quantile(q=$v, $$rest)
     before: from pandas.core.window import Rolling; Rolling.quantile(quantile=None)
     after: from pandas.core.window import Rolling; Rolling.quantile(q=None)
+  - in: pandas 3.0
+    why: Styler.applymap_index became map_index
+    when: is_a($x, 'Styler')
+    rewrite:
+      $x.applymap_index: $x.map_index
+    before: from pandas.io.formats.style import Styler; Styler.applymap_index
+    after: from pandas.io.formats.style import Styler; Styler.map_index
   - in: pandas 1.0
     why: StataReader's index became index_col
     only:
