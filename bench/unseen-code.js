@@ -89,9 +89,9 @@ async function revive(row) {
     });
     const fault = { verdict: 'broken', results: 'unknown', cause: { kind: 'fault', detail: stderr } };
     const entry = (stdout && JSON.parse(stdout).notebooks?.[0]) || fault;
-    const read = (file) => JSON.parse(readFileSync(join(cwd, dirname(entry.report), file), 'utf8'));
-    const times = entry.report && { effort: read('effort.json'), run_seconds: read('run.json').wall_time };
-    writeFileSync(saved, JSON.stringify({ ...entry, ...times, seconds: (performance.now() - began) / 1000 }));
+    const effort =
+      entry.report && JSON.parse(readFileSync(resolve(cwd, dirname(entry.report), 'effort.json')));
+    writeFileSync(saved, JSON.stringify({ ...entry, effort, seconds: (performance.now() - began) / 1000 }));
     console.error(`${entry.verdict} ${name} ${row.path}`);
   }
   row.outcome = JSON.parse(readFileSync(saved, 'utf8'));
@@ -105,8 +105,8 @@ function summarise(part, outcomes) {
     [...new Set(names)].map((name) => `${name} ${names.filter((each) => each === name).length}`).join(', ');
   const left = broken.filter(({ verdict }) => verdict === 'broken');
   const costs = clean
-    .filter((each) => isToday(each) && each.run_seconds > 0)
-    .map(({ effort, run_seconds }) => (effort.seconds - (effort.install_seconds ?? 0)) / run_seconds)
+    .filter((each) => isToday(each) && each.effort.run_seconds > 0)
+    .map(({ effort }) => (effort.seconds - (effort.install_seconds ?? 0)) / effort.run_seconds)
     .sort((a, b) => a - b);
   console.log(`\n${part}: ${outcomes.length} in all, ${broken.length} broken as they are`);
   console.log(`  Run clean on today's libraries: ${clean.filter(isToday).length}`);

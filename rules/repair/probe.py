@@ -230,6 +230,8 @@ class Probe:
         top, last = name.split(".")[0], name.split(".")[-1]
         if name.count(".") > 1 and last in ("joblib", "six") and lookup(last) is not MISSING:
             return last
+        if inspect.isclass(lookup(name.rsplit(".", 1)[0])):
+            return None
         homes: dict[str, Any] = {}
         modules = sorted(self.modules_naming(top, last), key=lambda module: module.count("."))
         for module in modules[:MAX_SEARCHED]:

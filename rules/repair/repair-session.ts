@@ -118,7 +118,12 @@ export async function runInFreshKernel(
 ): Promise<Execution> {
   await session.kernel.close();
   await useSetup(session, code.setup);
-  return session.runner.execute(withCode(session.notebook, code), (error) => stopAtError && !error.saved);
+  const began = performance.now();
+  const execution = await session.runner.execute(
+    withCode(session.notebook, code),
+    (error) => stopAtError && !error.saved,
+  );
+  return { ...execution, seconds: (performance.now() - began) / 1000 };
 }
 
 /** Runs it up to its first error, from the last checkpoint that is still valid. */

@@ -5,23 +5,19 @@ import { defineRule, printable, type RuleContext } from '../../src/index.js';
 import { withoutDescriptions } from '../compare/index.js';
 import { writeJson } from '../lib/json.js';
 import {
-  CheckpointedKernel,
   DOWNLOAD_FILES,
   DOWNLOAD_INPUTS,
   errorLine,
-  lastRunDay,
   NO_LIMIT,
   type Notebook,
-  NotebookRunner,
   OBSERVING_FILES,
   openNotebook,
   RUN_RULE_FIELDS,
-  readReference,
   unreadableExecution,
   writeNotebook,
   writeRunOutputs,
 } from '../notebook/index.js';
-import { PACKAGES_FILE, pythonParser } from '../python/index.js';
+import { PACKAGES_FILE } from '../python/index.js';
 import { DOWNGRADES_FILE } from './adapt-catalogue.js';
 import { INSPECTION_FILE } from './agent/inspection-tools.js';
 import { TOOLS_FILE } from './agent/tool-calls.js';
@@ -29,27 +25,18 @@ import { explainCause } from './data/explain-cause.js';
 import { MINED_FILES } from './derived/from-mined-entries.js';
 import { WARNINGS_FILE } from './derived/releases/run-release.js';
 import { lossesOf } from './guards/edit-losses.js';
-import { isAtLeast, listInstalled } from './installed-packages.js';
+import { isAtLeast } from './installed-packages.js';
 import type { ModelOutcome } from './llm/model-session.js';
 import { PROMPT_FILES, PROMPT_NAMES } from './llm/prompt.js';
 import { needsModel } from './methods.js';
 import { withPython3Kernel } from './notebook-age.js';
+import { openSession } from './open-session.js';
 import { replayRepair } from './outside/stored-repair.js';
-import { PackageMoves } from './packages/package-moves.js';
 import { HAS_FEATURE_FILE } from './packages/removed-features.js';
 import { PROBE_FILES } from './probe.js';
-import { readProject } from './project.js';
 import { CATALOGUE_FILES } from './read-catalogue.js';
 import { repairNotebook } from './repair-notebook.js';
-import {
-  codeIn,
-  firstError,
-  isClean,
-  type RepairSession,
-  readModules,
-  useSetup,
-  withCode,
-} from './repair-session.js';
+import { codeIn, firstError, isClean, useSetup, withCode } from './repair-session.js';
 import { diffOf, listEdits } from './report/diff.js';
 import { editedModules, modulesDiff, modulesRecord } from './report/module-edits.js';
 import type { Effort, Repair } from './report/record.js';
@@ -59,7 +46,6 @@ import { checkResults } from './results/check-results.js';
 import { decideResults, NOT_RUN } from './results/decide-results.js';
 import { classifyFailure } from './search/classify-failure.js';
 import { SETTINGS, type Settings, settingsWithoutModel } from './settings.js';
-import { setupKey, UNCHANGED } from './setup.js';
 
 type Step = RuleContext<Settings>;
 
@@ -106,6 +92,7 @@ export const repair = defineRule<Settings>({
   maxima: ['rounds', 'steps'],
   timings: [
     'effort.json#seconds',
+    'effort.json#run_seconds',
     'effort.json#install_seconds',
     'effort.json#dollars',
     'run.json#wall_time',
@@ -264,61 +251,12 @@ export const repair = defineRule<Settings>({
     };
     if (modules.length > 0) writeJson(step, 'modules.json', modulesRecord(modules));
     const diff = [diffOf(original, code, edits), modulesDiff(modules)].filter(Boolean).join('\n');
-    writeReport(step, repairRecord, diff, effort(modelOutcome?.dollars, project.packages?.seconds));
+    writeReport(step, repairRecord, diff, {
+      ...effort(modelOutcome?.dollars, project.packages?.seconds),
+      run_seconds: execution.seconds && Math.round(execution.seconds * 10) / 10,
+    });
   },
 });
-
-export async function openSession(
-  step: Step,
-  reading: ConstructorParameters<typeof NotebookRunner>[2],
-  forOutsideAgent: boolean,
-): Promise<RepairSession> {
-  const deadline = performance.now() + 1000 * (step.limits.timeout ?? Infinity);
-  await pythonParser();
-  const { notebook } = reading;
-  const installed = await listInstalled(step);
-  const runner = new NotebookRunner(step, step.file('notebook'), reading);
-  // So that two methods or models that make the same edits get the same outputs.
-  runner.usualSeed = 1;
-  await runner.prepareData(['downloads', 'reference']);
-  const kernel = createKernel(step, runner, forOutsideAgent);
-  const reference =
-    step.files('reference').length > 0 ? await readReference(step.files('reference')) : undefined;
-  const project = await readProject(step, runner, {
-    installed,
-    packages: await PackageMoves.open(step, step.settings.strategy === 'downgrade'),
-    isScript: reading.format === 'script',
-    date: step.settings.date ?? reference?.record.date ?? lastRunDay(notebook),
-  });
-  const prepared = {
-    key: setupKey(UNCHANGED),
-    environments: new Map([[undefined, { commands: undefined, installed }]]),
-  };
-  return {
-    step,
-    notebook,
-    reference,
-    modules: await readModules(step),
-    project,
-    prepared,
-    runner,
-    kernel,
-    deadline,
-  };
-}
-
-function createKernel(step: Step, runner: NotebookRunner, forOutsideAgent: boolean): CheckpointedKernel {
-  const { checkpoints } = step.settings;
-  const method = forOutsideAgent ? 'agent' : step.settings.method;
-  const hasModel = forOutsideAgent || (step.profile && method !== 'catalogue');
-  const usesCheckpoints = checkpoints && method !== 'file';
-  return new CheckpointedKernel(runner, {
-    loaded: method === 'agent' ? [...PROBE_FILES, INSPECTION_FILE] : PROBE_FILES,
-    checkpoints: !usesCheckpoints ? 'none' : hasModel ? 'each cell' : 'sparing',
-    memory: step.limits.memory ?? Infinity,
-    log: (text) => step.log(text),
-  });
-}
 
 /** Says which limit ended the model's work, or how many rounds were enough. */
 function noteLimits(step: Step, { stoppedBy, rounds }: ModelOutcome): void {

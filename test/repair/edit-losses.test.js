@@ -45,12 +45,14 @@ test("of the catalogue's examples, only those that lose something are reported",
     }
   assert.deepEqual(reported, [
     'Matplotlib 3.0: no longer clears the axes before each plot',
+    'Matplotlib 3.10: treats all the levels of a contour plot as one',
     'pandas 3.0: drops the argument date_parser',
     'scikit-learn 0.20: drops the argument theta0',
     'scikit-learn 0.20: replaces GaussianProcess with GaussianProcessRegressor, which fits another model',
     'seaborn 0.6: drops the argument positions',
     'seaborn 0.6: draws the groups at 0, 1, 2 and so on',
     'seaborn 0.9: no longer tests the correlations, or marks the significant ones with stars',
+    'statsmodels 0.12: leaves out the lags beyond half the length',
   ]);
 });
 

@@ -29,6 +29,8 @@ export interface Execution {
   readonly notebook: Notebook;
   /** How many of the notebook's cells it got through, if a limit or a crash stopped it. */
   readonly reached?: number | undefined;
+  /** With starting and ending its kernel, where that was measured. */
+  readonly seconds?: number;
   /** The limit that ended it, if one did. */
   readonly limit?: string | undefined;
   /** The folder, within the step's, that holds the files which it wrote. */

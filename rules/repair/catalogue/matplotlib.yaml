@@ -581,3 +581,23 @@ entries:
       $f($t, $l, $$rest): $f($t, (list($l) + [''] * len($t))[:len($t)], $$rest)
     before: plt.xticks(x, ['a']);
     after: plt.xticks(x, (list(['a']) + [''] * len(x))[:len(x)]);
+  - in: Matplotlib 3.7
+    why: the formats of a stem plot have to be named
+    error: stem\(\) takes 1-3 positional arguments
+    rewrite:
+      $f($x, $y, $l, $m, $b, $$rest): $f($x, $y, linefmt=$l, markerfmt=$m, basefmt=$b, $$rest)
+      $f($x, $y, $l, $m, $$rest): $f($x, $y, linefmt=$l, markerfmt=$m, $$rest)
+    only: { f: stem$ }
+    before: ax.stem(x, x, 'r--', 'ro', ':');
+    after: ax.stem(x, x, linefmt='r--', markerfmt='ro', basefmt=':');
+  - in: Matplotlib 3.8
+    why: the limits of three axes are no longer set by four numbers
+    error: must be an iterable of the form \[xmin, xmax, ymin, ymax, zmin, zmax\]
+    only: { v: ^(?!list\() }
+    rewrite: { $a.axis($v): $a.axis(list($v) + list($a.get_zlim())) }
+    before: |
+      solid = fig.add_subplot(projection='3d')
+      solid.axis([0, 1, 0, 1]);
+    after: |
+      solid = fig.add_subplot(projection='3d')
+      solid.axis(list([0, 1, 0, 1]) + list(solid.get_zlim()));

@@ -1631,3 +1631,10 @@ entries:
     rewrite: { $w.save(): $w.close() }
     before: type('XlsxWriter', (), dict(close=list))().save()
     after: type('XlsxWriter', (), dict(close=list))().close()
+  - in: pandas 0.20
+    why: a pivot table of one value used to be a Series
+    error: ^KeyError
+    when: is_a($p, 'DataFrame') and $p.shape[1] == 1 and $k not in $p.columns and $k in $p.index
+    rewrite: { "$p[$k]": "$p.iloc[:, 0][$k]" }
+    before: df.pivot_table('a', index='k')['x']
+    after: df.pivot_table('a', index='k').iloc[:, 0]['x']

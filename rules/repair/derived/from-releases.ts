@@ -20,8 +20,3 @@ export async function* fromReleases(failure: Failure): AsyncIterable<Fix> {
     }
   }
 }
-
-/** "Did you mean" is a guess from the spelling, such as `tickfont` for `titlefont`, so the releases go before it. */
-export async function* beforeSpellingGuesses(failure: Failure): AsyncIterable<Fix> {
-  if (failure.message.includes('Did you mean')) yield* fromReleases(failure);
-}

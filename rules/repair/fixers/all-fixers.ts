@@ -5,7 +5,7 @@ import { libraryData } from '../data/library-data.js';
 import { misplacedFiles, silentlyMissingFiles, windowsEscapes } from '../data/misplaced-files.js';
 import { outputFolders } from '../data/output-folders.js';
 import { fromMinedEntries } from '../derived/from-mined-entries.js';
-import { beforeSpellingGuesses, fromReleases } from '../derived/from-releases.js';
+import { fromReleases } from '../derived/from-releases.js';
 import { heldBackPackages } from '../packages/held-back.js';
 import { missingPackages } from '../packages/missing-packages.js';
 import { movedModules } from '../packages/moved-modules.js';
@@ -26,6 +26,7 @@ import { endedGenerators } from './python2/ended-generators.js';
 import { lazyIterators } from './python2/lazy-iterators.js';
 import { fromPython2 } from './python2/syntax.js';
 import { python2Modules } from './python2/whole-modules.js';
+import { arrayTypes } from './values/array-types.js';
 import { floatIndexes } from './values/float-indexes.js';
 import { oneElementArrays } from './values/one-element-arrays.js';
 import { parameterTypes } from './values/parameter-types.js';
@@ -46,13 +47,13 @@ export const FIXERS: readonly Fixer[] = [
   movedModules,
   movedNames,
   fromCatalogue,
-  beforeSpellingGuesses,
   fromErrorMessage,
   fromPylab,
   lateImports,
   floatIndexes,
   parameterTypes,
   oneElementArrays,
+  arrayTypes,
   newFigures,
   lazyIterators,
   endedGenerators,
@@ -67,12 +68,19 @@ export const FIXERS: readonly Fixer[] = [
   heldBackPackages,
 ];
 
+/** These go by a library's wording, or by what is likely. */
+export const GUESSING: ReadonlySet<Fixer> = new Set([
+  fromErrorMessage,
+  fromMinedEntries,
+  fromReleases,
+  fromPylab,
+]);
+
 /** The oldest Python on which a fixer's edits work. */
 export const MINIMUM_PYTHON: ReadonlyMap<Fixer, string> = new Map([
   [python2Modules, '3'],
   [fromPython2, '3'],
   [lazyIterators, '3'],
-  [beforeSpellingGuesses, '3.8'],
   [fromReleases, '3.8'],
   [compatibilityShims, '3.9'],
 ]);

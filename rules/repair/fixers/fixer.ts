@@ -30,6 +30,8 @@ export interface FrameStatement extends CellNode {
 export interface Fix {
   readonly code: Code;
   readonly reason: string;
+  /** Another edit, or none, may be the right one. If the results differ, a repair without it is tried. */
+  readonly isDoubtful?: boolean;
   /** The catalogue's entries that made it, which may say what it loses. */
   readonly entries?: readonly CatalogueEntry[];
   /** It changes only where files are read and written. The guards would take its new path for a hard-coded result. */

@@ -70,6 +70,11 @@ export class SilentChangeDetector {
     );
   }
 
+  /** Whether the code has a possible silent change that it may be too recent for. */
+  hasUncertain(code: Code): boolean {
+    return this.filesOf(code).some((file) => this.findWatches(file).some(({ isCertain }) => !isCertain));
+  }
+
   /** The code's setup, with the probe in each module that may have a silent change. */
   instrumentedSetup(code: Code): Setup {
     const watched = modulesOf(this.project, code)
@@ -131,7 +136,8 @@ export class SilentChangeDetector {
       const fixed = pending.finish();
       if (fixed.cells.every((text, cell) => text === code.cells[cell])) continue;
       this.carryOver(code, fixed, reason);
-      return { code: fixed, reason, entries: this.entries.filter((entry) => entry.reason === reason) };
+      const entries = this.entries.filter((entry) => entry.reason === reason);
+      return { code: fixed, reason, entries, isDoubtful: chosen.some(({ isCertain }) => !isCertain) };
     }
     return undefined;
   }

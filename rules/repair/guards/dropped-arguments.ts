@@ -48,7 +48,9 @@ function isAccountedFor(
   entries: readonly CatalogueEntry[],
 ): boolean {
   const around = [node, ...node.ancestors.filter((above) => node.statement.holds(above))];
-  const known = builtInEntries().filter(({ harmless }) => harmless !== undefined);
+  const known = builtInEntries().filter(
+    ({ harmless, needs }) => harmless !== undefined && needs === undefined,
+  );
   return [...entries, ...known].some((entry) =>
     entry.rewrites.some((rewrite) =>
       around.some((each) => {

@@ -53,7 +53,13 @@ function lossesOfEdit(
   );
   const whole = { ...effects, rewritten: new Set(rewritten) };
   // Work that moved to another cell is not lost, so the edit is judged as a whole before a cell is named.
-  const violation = firstViolation(withoutHarmless(whole, entries));
+  const isVouchedFor =
+    entries.length > 0 &&
+    entries.every(
+      ({ harmless, needs, rewrites }) =>
+        harmless && (needs || rewrites.every(({ find }) => find.holes.size === 0)),
+    );
+  const violation = isVouchedFor ? undefined : firstViolation(withoutHarmless(whole, entries));
   const dropped = droppedArguments(whole, entries);
   const found = changed.flatMap((origin) => {
     const change = inCell(whole, origin);

@@ -77,6 +77,8 @@ export interface Effort {
   readonly seconds: number;
   /** The part of `seconds` that went on finding and installing other packages. Earlier results lack it. */
   readonly install_seconds?: number;
+  /** Of the final run alone, with starting its kernel. Absent if the notebook needed no other. */
+  readonly run_seconds?: number | undefined;
   /** At the price of the time. Tables compute it again from `usage`. */
   readonly dollars: number | null;
   /** By role. Results of the first release lack it. */

@@ -1,6 +1,5 @@
 // Looks for another repair when the results of the first one differ, and takes the one that agrees best.
 
-import { PYTHON2_REASON } from '../fixers/python2/syntax.js';
 import { type Candidate, isClean, type RepairSession, verifyInFreshKernel } from '../repair-session.js';
 import { listEdits } from '../report/diff.js';
 import { newLines } from '../search/backtracking.js';
@@ -15,7 +14,7 @@ export interface Search {
 }
 
 /** Each costs up to three runs of the notebook. */
-const MAX_ALTERNATIVES = 4;
+const MAX_ALTERNATIVES = 3;
 
 export async function bestRepair(
   session: RepairSession,
@@ -38,7 +37,8 @@ export async function bestRepair(
     return isBetter;
   };
 
-  await tryOne(() => loop.fixUncertainChanges(best.version));
+  if (loop.detector.hasUncertain(best.version.code))
+    await tryOne(() => loop.fixUncertainChanges(best.version));
   const tried = new Set<string>();
   while (start && tried.size < MAX_ALTERNATIVES) {
     const reason = suspectedEdits(best, start).find((each) => !tried.has(each));
@@ -71,7 +71,11 @@ function suspectedEdits({ version, compared }: Checked, start: Candidate): strin
   const distanceOf = (cell: number): number =>
     Math.min(...differing.map((each) => (each >= cell ? each - cell : Infinity)));
   return listEdits(start.code, version)
-    .filter(({ cell, reason }) => Number.isFinite(distanceOf(cell)) && reason !== PYTHON2_REASON)
+    .filter(
+      ({ cell, reason }) =>
+        Number.isFinite(distanceOf(cell)) &&
+        version.fixes.some((fix) => fix.isDoubtful && fix.reason === reason),
+    )
     .sort((a, b) => distanceOf(a.cell) - distanceOf(b.cell))
     .map(({ reason }) => reason);
 }

@@ -27,7 +27,7 @@ interface SearchState {
 }
 
 const MAX_TRIALS = 40;
-const MAX_BACKTRACKS = 4;
+const MAX_BACKTRACKS = 3;
 
 export class RepairLoop {
   private tried = new Set<string>();

@@ -4,17 +4,14 @@
 import { posix } from 'node:path';
 import type { CellEnd, CheckpointedKernel } from '../../notebook/index.js';
 import { encodeModule } from '../../python/index.js';
-import { FIXERS, MINIMUM_PYTHON } from '../fixers/all-fixers.js';
 import { type Failure, type Fix, ownNodes } from '../fixers/fixer.js';
-import { fromPython2 } from '../fixers/python2/syntax.js';
-import { python2Modules } from '../fixers/python2/whole-modules.js';
 import type { SilentChangeDetector } from '../fixers/silent-changes.js';
-import { isAtLeast } from '../installed-packages.js';
 import { holdingFigures, moduleUpdate, Probe } from '../probe.js';
 import { modulesOf, type Project } from '../project.js';
 import type { CatalogueEntry } from '../read-catalogue.js';
 import { changesMoreThanModules } from '../setup.js';
 import { Code } from '../syntax/code.js';
+import { findFix } from './find-fix.js';
 import { isMagicCell, notebookStatements, runningModules, type SentCode } from './locate-failure.js';
 
 type Raised = NonNullable<Extract<CellEnd, { kind: 'done' }>['error']>;
@@ -54,7 +51,6 @@ export interface UntestedFixes {
   readonly fixes: readonly Fix[];
 }
 
-const MAX_VERSIONS = 1000;
 /** Running these again changes nothing but what they define. */
 const REPEATABLE = /^(import_statement|import_from_statement|future_import_statement|function_definition)$/;
 
@@ -119,7 +115,7 @@ export class TrialRun {
       const signature = `${this.code.origins[cell]} ${unfixed.statementsLeft} ${failures[0]?.code.path} ${unfixed.message.replace(/line \d+|0x\w+|(?<!\d)\d+\.py/g, '')}`;
       if (signature !== this.lastError.signature) this.lastError = { signature, fixes: this.fixes.length };
 
-      const fix = context.fixing && (await this.findFix(failures));
+      const fix = context.fixing && (await findFix(this.code, failures, signature, context));
       const before = this.code;
       if (!fix) {
         // Edits that left the exception as it was are not worth keeping.
@@ -225,33 +221,6 @@ export class TrialRun {
       statement,
       unfixed: { cell, message, statementsLeft: parts.length - statement - 1, names },
     };
-  }
-
-  private async findFix(failures: readonly Failure[]): Promise<Fix | undefined> {
-    const { tried, project, detector } = this.context;
-    tried.add(this.code.key);
-    for (const fixer of tried.size < MAX_VERSIONS ? FIXERS : []) {
-      if (!isAtLeast(project.installed, 'python', MINIMUM_PYTHON.get(fixer) ?? '2')) continue;
-      for (const failure of failures) {
-        for await (const fix of fixer(failure)) {
-          const code = this.withEdit(failure.code, fix.code);
-          const isUseless = tried.has(`${this.lastError.signature} ${fix.reason}`);
-          if (tried.has(code.key) || isUseless || detector.isRefused(fix.reason)) continue;
-          tried.add(code.key);
-          if ([fromPython2, python2Modules].includes(fixer) && /print/.test(failure.message))
-            detector.notePython2(failure.code.path);
-          return { ...fix, code };
-        }
-      }
-    }
-    return undefined;
-  }
-
-  /** The notebook after a fixer's edit, which may be to one of its modules. */
-  private withEdit(before: Code, after: Code): Code {
-    if (after.path === undefined) return after;
-    const notebook = this.code.withSetup(after.setup);
-    return after.cells[0] === before.cells[0] ? notebook : notebook.withModule(after);
   }
 
   /** Gives the kernel the modules as they are now. False if one could not be loaded again. */

@@ -4,7 +4,7 @@ import { isBinding, isVariable, type Syntax } from '../../../python/index.js';
 import { type CellNode, type Code, type Edit, inserting, replacing } from '../../syntax/code.js';
 import type { Failure, Fix } from '../fixer.js';
 
-export const PYTHON2_REASON = 'Python 3.0: this is the syntax of Python 2';
+const PYTHON2_REASON = 'Python 3.0: this is the syntax of Python 2';
 
 type Conversion = (place: CellNode) => Edit[];
 

@@ -1,0 +1,45 @@
+// Fixer: converts an argument that holds numbers in a form which libraries no longer take, or no longer change.
+
+import { argumentsOf } from '../../../python/index.js';
+import { wrapping } from '../../syntax/code.js';
+import { PendingEdits } from '../../syntax/pending-edits.js';
+import { type Failure, type Fix, ownNodes } from '../fixer.js';
+
+const CONVERSIONS = [
+  {
+    error:
+      /dtype\('O'\)|not supported for the input types|has no callable \w+ method|numpy dtype of object|dtype object|Invalid object type|dtypes for data must be|dtypes must be int, float or bool|'float' object has no attribute '(shape|sqrt|log|exp)'|[Nn]o numeric data to plot|Unknown label type: unknown/,
+    condition:
+      "is_a($x, 'ndarray', 'Series', 'DataFrame') and np.asarray($x).dtype == object and all(not isinstance(each, str) for each in np.ravel($x)) and $x.astype(float) is not None",
+    around: () => ['', '.astype(float)'],
+    reason: 'pandas 3.0: numbers in a column of objects are no longer converted by themselves',
+  },
+  {
+    error: /'vertices' must be 2D|np\.matrix|must be 1-?D|1-dimensional/,
+    condition: "is_a($x, 'matrix')",
+    around: (name: (full: string) => string) => [`${name('numpy.squeeze')}(${name('numpy.asarray')}(`, '))'],
+    reason: 'Matplotlib 3.5: a row or a column of a matrix has to be given as an array',
+  },
+] as const;
+
+export async function* arrayTypes({ code, message, statements, probe }: Failure): AsyncIterable<Fix> {
+  for (const { condition, around, reason } of CONVERSIONS.filter(({ error }) => error.test(message)))
+    for (const statement of statements) {
+      const pending = new PendingEdits(code);
+      const calls = ownNodes(statement).filter(({ node }) => node.type === 'call');
+      const converted: typeof calls = [];
+      for (const argument of calls.flatMap(({ node }) => argumentsOf(node))) {
+        const node = (argument.type === 'keyword_argument' && argument.child('value')) || argument;
+        if (converted.some((outer) => outer.node.holds(node))) continue;
+        if (!(await probe.isTrue(condition, { x: node.text }, statement.depth))) continue;
+        const place = { cell: statement.cell, node };
+        const [before = '', after = ''] = around((full) => pending.nameInCode(full, place));
+        const needsBrackets = before === '' && !/^(identifier|attribute|call|subscript)$/.test(node.type);
+        pending.edits.push(
+          ...(needsBrackets ? wrapping(place, '(', `)${after}`) : wrapping(place, before, after)),
+        );
+        converted.push(place);
+      }
+      if (converted.length > 0) yield { code: pending.finish(), reason };
+    }
+}

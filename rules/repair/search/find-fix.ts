@@ -1,0 +1,69 @@
+// Asks the fixers, in their order, for an edit that has not been tried.
+
+import { Fault } from '../../../src/index.js';
+import { FIXERS, GUESSING, MINIMUM_PYTHON } from '../fixers/all-fixers.js';
+import type { Failure, Fix, Fixer } from '../fixers/fixer.js';
+import { fromCatalogue } from '../fixers/from-catalogue.js';
+import { fromPython2 } from '../fixers/python2/syntax.js';
+import { python2Modules } from '../fixers/python2/whole-modules.js';
+import type { SilentChangeDetector } from '../fixers/silent-changes.js';
+import { isAtLeast } from '../installed-packages.js';
+import type { Project } from '../project.js';
+import type { Code } from '../syntax/code.js';
+
+interface Search {
+  readonly project: Project;
+  readonly detector: SilentChangeDetector;
+  readonly tried: Set<string>;
+}
+
+const MAX_VERSIONS = 1000;
+
+/** `failures` are one exception, as each file that was running sees it. `signature` identifies it across edits. */
+export async function findFix(
+  notebook: Code,
+  failures: readonly Failure[],
+  signature: string,
+  { tried, project, detector }: Search,
+): Promise<Fix | undefined> {
+  tried.add(notebook.key);
+  for (const fixer of tried.size < MAX_VERSIONS ? FIXERS : []) {
+    if (!isAtLeast(project.installed, 'python', MINIMUM_PYTHON.get(fixer) ?? '2')) continue;
+    for (const failure of failures) {
+      for await (const fix of fixesOf(fixer, failure)) {
+        const code = withEdit(notebook, failure.code, fix.code);
+        if (tried.has(code.key) || tried.has(`${signature} ${fix.reason}`) || detector.isRefused(fix.reason))
+          continue;
+        tried.add(code.key);
+        if ([fromPython2, python2Modules].includes(fixer) && /print/.test(failure.message))
+          detector.notePython2(failure.code.path);
+        return { ...fix, code, isDoubtful: GUESSING.has(fixer) || (await hasRival(fix, fixer, failure)) };
+      }
+    }
+  }
+  return undefined;
+}
+
+/** Under --offline, a fixer that needs the package index has nothing to offer. */
+async function* fixesOf(fixer: Fixer, failure: Failure): AsyncIterable<Fix> {
+  try {
+    yield* fixer(failure);
+  } catch (error) {
+    const { step } = failure.project;
+    if (!(error instanceof Fault) || !step.offline || step.signal.aborted) throw error;
+    step.log(error.message);
+  }
+}
+
+/** The notebook after a fixer's edit, which may be to one of its modules. */
+function withEdit(notebook: Code, before: Code, after: Code): Code {
+  if (after.path === undefined) return after;
+  const edited = notebook.withSetup(after.setup);
+  return after.cells[0] === before.cells[0] ? edited : edited.withModule(after);
+}
+
+async function hasRival(fix: Fix, fixer: Fixer, failure: Failure): Promise<boolean> {
+  if (fixer !== fromCatalogue) return false;
+  for await (const other of fixer(failure)) if (other.reason !== fix.reason) return true;
+  return false;
+}
