@@ -204,6 +204,8 @@ def main(kind: type[Kernel]) -> None:
         for line in iter(sys.stdin.readline, ""):
             request = json.loads(line)
             if request.get("finish"):
+                if request.get("at_once"):
+                    kernel.process.stop(True)
                 kernel.finish()
                 if request.get("list_temporary"):
                     send_line(type="temporary", files=temporary_files(folder, began))

@@ -170,11 +170,18 @@ export class Kernel {
     await this.checkpointRequest({ drop: name });
   }
 
-  /** Ends all of the notebook's processes. Gives the files that it left in /tmp, if it had a private /tmp. */
-  async close(): Promise<string[] | undefined> {
+  /**
+   * Ends all of the notebook's processes. Gives the files that it left in /tmp, if it had a private /tmp.
+   * `atOnce` saves the time that Python takes to exit, but files that were left open may be incomplete.
+   */
+  async close(atOnce = false): Promise<string[] | undefined> {
     let files: string[] | undefined;
     this.session.send(
-      JSON.stringify({ finish: true, list_temporary: this.checkpointFolders.roots.includes('/tmp') }),
+      JSON.stringify({
+        finish: true,
+        at_once: atOnce,
+        list_temporary: this.checkpointFolders.roots.includes('/tmp'),
+      }),
     );
     for (let line = await this.next(); line; line = await this.next())
       if (line.type === 'temporary' && Array.isArray(line.files)) files = line.files.map(String);

@@ -274,7 +274,7 @@ export class NotebookRunner {
       await kernel.run(`__file__ = ${name}; __import__("sys").argv[:] = [__file__]`, { silent: true });
     }
     const close: OpenKernel['close'] = async (keep) => {
-      const outside = await kernel.close();
+      const outside = await kernel.close(!keep);
       await downloads?.collect(folder);
       for (const path of pointers) keepIfWritten(step.fs, path);
       const to = `written-${folder}`;

@@ -601,3 +601,10 @@ entries:
     after: |
       solid = fig.add_subplot(projection='3d')
       solid.axis(list([0, 1, 0, 1]) + list(solid.get_zlim()));
+  - in: Matplotlib 3.3
+    why: the aspect of three axes is no longer a number
+    error: is not a valid value for aspect
+    when: is_a($a, 'Axes3D')
+    rewrite: { $a.set_aspect(1): "$a.set_box_aspect((1, 1, 1))" }
+    before: fig.add_subplot(projection='3d').set_aspect(1)
+    after: fig.add_subplot(projection='3d').set_box_aspect((1, 1, 1))

@@ -1638,3 +1638,11 @@ entries:
     rewrite: { "$p[$k]": "$p.iloc[:, 0][$k]" }
     before: df.pivot_table('a', index='k')['x']
     after: df.pivot_table('a', index='k').iloc[:, 0]['x']
+  - in: pandas 3.0
+    why: concat used to ignore the types of an empty table, whose columns now make the result's objects
+    silent: 2026-01-21
+    only: { l: '^\[' }
+    shows: any(len(each) == 0 for each in $l) and not pd.DataFrame($result.infer_objects()).dtypes.equals(pd.DataFrame($result).dtypes)
+    rewrite: { "pandas.concat($l, $$rest)": "pandas.concat($l, $$rest).infer_objects()" }
+    before: pd.concat([pd.DataFrame(columns=['a']), df[['a']]]).dtypes
+    after: pd.concat([pd.DataFrame(columns=['a']), df[['a']]]).infer_objects().dtypes
