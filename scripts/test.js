@@ -34,7 +34,8 @@ if (env.CMBUILD_TEST_SKIPS)
 
 const args = [
   '--test',
-  `--test-concurrency=${Math.min(4, availableParallelism())}`,
+  // One more than the processors, since tests also wait for servers, registries and time limits.
+  `--test-concurrency=${Math.min(4, availableParallelism() + 1)}`,
   ...reporters.flatMap(([name, to]) => [`--test-reporter=${name}`, `--test-reporter-destination=${to}`]),
 ];
 const { status } = spawnSync(process.execPath, [...args, ...flags, ...files], { stdio: 'inherit', env });

@@ -1019,3 +1019,17 @@ entries:
     after: |
       from sklearn.preprocessing import OneHotEncoder
       OneHotEncoder(categories=[list(range(count)) for count in np.ravel(3)]).fit_transform([[1]]).shape
+  - in: scikit-learn 1.1
+    why: a naive Bayes model's coefficients were its log probabilities, of the second class if there are two
+    error: NB' object has no attribute '(coef|intercept)_'
+    rewrite:
+      $m.coef_: $m.feature_log_prob_[int(len($m.classes_) == 2):]
+      $m.intercept_: $m.class_log_prior_[int(len($m.classes_) == 2):]
+    before: |
+      from sklearn.naive_bayes import MultinomialNB
+      model = MultinomialNB().fit(X, y)
+      model.coef_
+    after: |
+      from sklearn.naive_bayes import MultinomialNB
+      model = MultinomialNB().fit(X, y)
+      model.feature_log_prob_[int(len(model.classes_) == 2):]

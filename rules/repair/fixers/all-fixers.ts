@@ -11,6 +11,8 @@ import { missingPackages } from '../packages/missing-packages.js';
 import { movedModules } from '../packages/moved-modules.js';
 import { codeInStrings } from './code-in-strings.js';
 import { compatibilityShims } from './compatibility-shims.js';
+import { newFigures } from './figures/new-figures.js';
+import { withoutLatex } from './figures/without-latex.js';
 import type { Fixer } from './fixer.js';
 import { fromCatalogue } from './from-catalogue.js';
 import { fromErrorMessage } from './from-error-message.js';
@@ -18,7 +20,6 @@ import { keywordOnlyArguments } from './keyword-only-arguments.js';
 import { lateImports } from './late-imports.js';
 import { magics } from './magics.js';
 import { movedNames } from './moved-names.js';
-import { newFigures } from './new-figures.js';
 import { noseTests } from './nose-tests.js';
 import { modulesElsewhere, relativeImports } from './project-imports.js';
 import { fromPylab } from './pylab.js';
@@ -55,6 +56,7 @@ export const FIXERS: readonly Fixer[] = [
   oneElementArrays,
   arrayTypes,
   newFigures,
+  withoutLatex,
   lazyIterators,
   endedGenerators,
   fromMinedEntries,

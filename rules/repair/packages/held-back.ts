@@ -15,6 +15,9 @@ const FROM_A_CHANGE = /^(Value|Type|Attribute|Key|Index|Overflow|\w*Casting|UFun
 /** A library counts as unmaintained if it is this much older than the package under it. */
 const UNMAINTAINED_MS = 2 * YEAR_MS;
 
+/** An old release of these works only with the libraries of its time. */
+const TIED_TO_LARGE_ONES = ['seaborn', 'keras', 'patsy', 'ipython', 'ipykernel', 'joblib'];
+
 export async function* heldBackPackages(failure: Failure): AsyncIterable<Fix> {
   const { message, project, probe } = failure;
   const moves = project.packages;
@@ -38,6 +41,9 @@ export async function* heldBackPackages(failure: Failure): AsyncIterable<Fix> {
   for (const feature of features) yield* forFeature(failure, moves, feature, outermost);
   if (features.length === 0 && FROM_A_CHANGE.test(failure.type))
     yield* forOldLibrary(failure, moves, libraries);
+  const called = features[0]?.name.split('.')[0] ?? outermost;
+  if (called !== undefined && (features.length > 0 || FROM_A_CHANGE.test(failure.type)))
+    yield* forChangedLibrary(failure, moves, called);
 }
 
 async function* forFeature(
@@ -100,6 +106,21 @@ async function* forOldLibrary(
         [],
         ['numpy<2'],
       ]);
+}
+
+/** A small library that the code calls has changed since. Its release of that date often runs beside today's large ones. */
+async function* forChangedLibrary(failure: Failure, moves: PackageMoves, module: string): AsyncIterable<Fix> {
+  const { project, type } = failure;
+  const { date } = moves.search;
+  const name = moves.packageOf(module, project.installed);
+  if (!date || name === undefined || history().firstWheels.has(name) || TIED_TO_LARGE_ONES.includes(name))
+    return;
+  const releases = await olderReleases(name, project, moves);
+  const atMost = releases.findLast(({ time }) => time !== null && time.slice(0, 10) <= date)?.version;
+  const released = await moves.releaseDayOf(module, project.installed);
+  if (atMost === undefined || (released !== undefined && released <= date)) return;
+  const reason = `the code raises ${type} with later releases, and this one is of its date`;
+  yield* holdBack(failure, moves, { name, atMost, reason }, { name: module, kind: 'name' }, [[]]);
 }
 
 /** Takes the first of `limits` under which the feature is there. */

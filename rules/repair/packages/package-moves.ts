@@ -95,7 +95,10 @@ export class PackageMoves {
   async apply(setup: Setup, move: PackageMove, limits: readonly string[] = []): Promise<Applied | string> {
     const isReplaced = ({ name, atMost }: PackageMove): boolean => name === move.name && atMost !== undefined;
     const packages = [...(setup.packages ?? []).filter((each) => !isReplaced(each)), move];
-    const lines = packages.map(({ name, atMost }) => (atMost === undefined ? name : `${name}<=${atMost}`));
+    // A resolver passes over a pre-release unless it is asked for exactly.
+    const lines = packages.map(({ name, atMost }) =>
+      atMost === undefined ? name : `${name}${/\d\.?(a|b|rc|dev)/.test(atMost) ? '==' : '<='}${atMost}`,
+    );
     const day = this.isOld ? (this.search.date ?? undefined) : undefined;
     const install = async (): Promise<Applied | string> => {
       const lock = await changeLock(

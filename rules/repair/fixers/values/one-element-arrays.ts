@@ -6,7 +6,7 @@ import { PendingEdits } from '../../syntax/pending-edits.js';
 import { type Failure, type Fix, ownNodes } from '../fixer.js';
 
 const WANTS_NUMBER =
-  /only 0-dimensional arrays can be converted|real number, not '?Series|real number is required, not Series|cannot convert the series to|setting an array element with a sequence/;
+  /only 0-dimensional arrays can be converted|real number, not '?Series|real number is required, not Series|cannot convert the series to|setting an array element with a sequence|Incompatible indexer with Series/;
 
 export async function* oneElementArrays({ code, message, statements, probe }: Failure): AsyncIterable<Fix> {
   if (!WANTS_NUMBER.test(message)) return;

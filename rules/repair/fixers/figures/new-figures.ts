@@ -1,9 +1,9 @@
 // Fixer: starts a new figure for a plot that would be drawn over an earlier one of another kind. That used to
 // give an unreadable picture, and now raises, since an axis remembers whether it shows categories or dates.
 
-import { inserting } from '../syntax/code.js';
-import { PendingEdits } from '../syntax/pending-edits.js';
-import type { Failure, Fix } from './fixer.js';
+import { inserting } from '../../syntax/code.js';
+import { PendingEdits } from '../../syntax/pending-edits.js';
+import type { Failure, Fix } from '../fixer.js';
 
 const MIXED_AXES =
   /^ConversionError: Failed to convert value|'value' must be an instance of str or bytes|tz must be string or tzinfo|view limit minimum|Date ordinal .* converts to|year -?\d+ is out of range/;

@@ -1,0 +1,75 @@
+// The fixers that are code and not catalogue entries: each case raises, is repaired, and runs.
+
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { pythonParser } from '../../../dist/rules/python/source/syntax-tree.js';
+import { Code } from '../../../dist/rules/repair/syntax/code.js';
+import { needsSandbox } from '../../rig.js';
+import { LIBRARIES } from '../../support/notebooks.js';
+import { repairInKernel, withKernel } from '../../support/repair-kernel.js';
+
+const SETUP = `import numpy as np
+import pandas as pd
+import matplotlib.pyplot as plt
+from sklearn.model_selection import GridSearchCV, StratifiedKFold
+from sklearn.tree import DecisionTreeClassifier
+X, y = np.eye(4), [0, 1, 0, 1]`;
+
+/** The code, and what it becomes. */
+const CASES = [
+  [
+    'DecisionTreeClassifier(max_depth=4 / 2).fit(X, y);',
+    'DecisionTreeClassifier(max_depth=int(4 / 2)).fit(X, y);',
+  ],
+  [
+    "GridSearchCV(DecisionTreeClassifier(), {'max_depth': np.ones(1)}, cv=2).fit(X, y);",
+    "GridSearchCV(DecisionTreeClassifier(), {'max_depth': [value and int(value) for value in np.ones(1)]}, cv=2).fit(X, y);",
+  ],
+  ['StratifiedKFold(2, True, 1)', 'StratifiedKFold(2, shuffle=True, random_state=1)'],
+  ["'%.1f' % pd.Series([1.5])", "'%.1f' % pd.Series([1.5]).item()"],
+  [
+    'a = X.astype(object)\nnp.linalg.lstsq(a, y);',
+    'a = X.astype(object)\nnp.linalg.lstsq(a.astype(float), y);',
+  ],
+  [
+    "plt.bar(['a'], [1])\nplt.contourf(X, X, X);",
+    "plt.bar(['a'], [1])\nplt.figure()\nplt.contourf(X, X, X);",
+  ],
+  [
+    "with plt.rc_context({'text.usetex': True}):\n    plt.text(0, 0, r'$x^2$ &').get_window_extent()",
+    "with plt.rc_context({'text.usetex': False}):\n    plt.text(0, 0, r'$x^2$ &').get_window_extent()",
+  ],
+  [
+    'def firsts(rest):\n    while True:\n        yield next(rest)\nlist(firsts(iter([1])))',
+    'def firsts(rest):\n    while True:\n        try:\n            yield next(rest)\n        except StopIteration:\n            return\nlist(firsts(iter([1])))',
+  ],
+  [
+    'from sklearn import svm, grid_search\ndef best():\n    grid_search = svm.SVC()\n    return grid_search.C\nbest()',
+    'from sklearn import svm, model_selection as grid_search\ndef best():\n    grid_search = svm.SVC()\n    return grid_search.C\nbest()',
+  ],
+];
+
+await pythonParser();
+
+test(
+  'values are converted, figures are drawn apart and without LaTeX, and generators end',
+  needsSandbox(),
+  (t) =>
+    withKernel(t, LIBRARIES, async (kernel) => {
+      const age = { python2: false, lastRanBefore: () => 'no' };
+      const found = [];
+      for (const [before] of CASES) {
+        const { code } = await repairInKernel(kernel, new Code([SETUP, before]), age);
+        found.push([code.cells[1], (await kernel.run(code.cells.join('\n'), {})).error]);
+      }
+      assert.deepEqual(
+        found,
+        CASES.map(([, after]) => [after, undefined]),
+      );
+
+      const project = { installed: new Map([['pandas', '3']]) };
+      const text = "table = pd.DataFrame({'k': ['a']})\nassert table.k.dtype.name[0] == 'o'";
+      const { code } = await repairInKernel(kernel, new Code([SETUP, text]), age, [], { project });
+      assert.match(code.cells[0], /^import pandas as pd\npd.options.future.infer_string = False$/m);
+    }),
+);
