@@ -14,6 +14,8 @@ export const PROBE_FILES = [
   'data/paths.py',
   'packages/library_failure.py',
 ].map((name) => new URL(name, import.meta.url));
+/** In place of a frame's depth. */
+export const NOTEBOOK_GLOBALS = -1;
 const TIMEOUT_SECONDS = 120;
 
 export interface Frame {

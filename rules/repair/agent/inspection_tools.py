@@ -16,10 +16,10 @@ MOST_FILES = 200
 def find(name: str) -> Any:
     """A variable of the code that raised the exception, or else a name in an installed package."""
     probe = builtins.__cmbuild__
-    probe.failure()
+    own = [depth for depth, frame in enumerate(probe.failure()["frames"]) if "run" in frame]
     gone = None
     try:
-        return probe.evaluate(name, 0)
+        return probe.evaluate(name, own[0] if own else -1)
     except NameError:
         gone = probe.missing_part(name)
         if gone is None:

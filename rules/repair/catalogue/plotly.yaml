@@ -64,8 +64,8 @@ entries:
       $f(radialaxis=$v, $$rest): $f(polar_radialaxis=$v, $$rest)
       $f(angularaxis=$v, $$rest): $f(polar_angularaxis=$v, $$rest)
       $f(orientation=$v, $$rest): $f(polar_angularaxis_rotation=$v, $$rest)
-    before: go.Layout(radialaxis=dict(ticksuffix='%'), orientation=270)
-    after: go.Layout(polar_radialaxis=dict(ticksuffix='%'), polar_angularaxis_rotation=270)
+    before: go.Layout(radialaxis=dict(ticksuffix='%'))
+    after: go.Layout(polar_radialaxis=dict(ticksuffix='%'))
   - in: plotly 3.0
     why: a number is no longer read from text
     error: Invalid value of type 'builtins.str' received for the '(opacity|size|width)' property

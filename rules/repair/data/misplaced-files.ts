@@ -4,6 +4,7 @@ import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { calledName } from '../../python/index.js';
 import type { Failure, Fix } from '../fixers/fixer.js';
+import { NOTEBOOK_GLOBALS } from '../probe.js';
 import { type Code, replacing } from '../syntax/code.js';
 import { Listing } from './listing.js';
 import { COMPRESSED, describeMatch, folderHolding, locate, type Match } from './locate.js';
@@ -16,8 +17,6 @@ import { fromProjectRoot, projectFolderFor } from './working-folder.js';
 
 /** These give nothing, and raise nothing, for a path that is not there. */
 const SILENT_READER = /^(i?glob|rglob|walk|imread)$/;
-/** The depth at which only global variables are seen. */
-const NO_FRAME = -1;
 
 export async function* misplacedFiles(failure: Failure): AsyncIterable<Fix> {
   const missing = await missingPathOf(failure);
@@ -39,7 +38,7 @@ export async function* silentlyMissingFiles(failure: Failure): AsyncIterable<Fix
       const running = failure.statements.find(
         ({ cell, node }) => cell === place.cell && node.holds(place.node),
       );
-      return { ...place, depth: running?.depth ?? NO_FRAME };
+      return { ...place, depth: running?.depth ?? NOTEBOOK_GLOBALS };
     });
   const uses = (await pathUses(failure, calls)).filter(({ exists }) => !exists);
   const listing = uses.length > 0 ? await Listing.ofKernel(failure) : undefined;

@@ -1,6 +1,7 @@
 // Fixer: applies the catalogue's entries to the code that raised the exception.
 
 import { type Syntax, stringValue } from '../../python/index.js';
+import { NOTEBOOK_GLOBALS } from '../probe.js';
 import { type CatalogueEntry, holesIn, type Rewrite } from '../read-catalogue.js';
 import { type CellNode, type Code, replacing } from '../syntax/code.js';
 import type { Match } from '../syntax/pattern.js';
@@ -24,7 +25,7 @@ export async function* fromCatalogue(failure: Failure): AsyncIterable<Fix> {
 
   for (const { places, depth, entries: tried } of [
     ...nearby,
-    { places: undefined, depth: 0, entries: anywhereEntries },
+    { places: undefined, depth: statements[0]?.depth ?? NOTEBOOK_GLOBALS, entries: anywhereEntries },
   ]) {
     for (const entry of tried) {
       const rewrites = entry.rewrites.filter((rewrite) => entry.error || isNamedIn(message, rewrite));

@@ -6,7 +6,7 @@ import type { CellEnd, CheckpointedKernel } from '../../notebook/index.js';
 import { encodeModule } from '../../python/index.js';
 import { type Failure, type Fix, ownNodes } from '../fixers/fixer.js';
 import type { SilentChangeDetector } from '../fixers/silent-changes.js';
-import { holdingFigures, moduleUpdate, Probe } from '../probe.js';
+import { holdingFigures, moduleUpdate, NOTEBOOK_GLOBALS, Probe } from '../probe.js';
 import { modulesOf, type Project } from '../project.js';
 import type { CatalogueEntry } from '../read-catalogue.js';
 import { changesMoreThanModules } from '../setup.js';
@@ -215,7 +215,7 @@ export class TrialRun {
       .flatMap(ownNodes)
       .flatMap(({ node }) => (node.type === 'identifier' ? node.text : []));
     // An exception in showing a cell's value has no frame in that cell.
-    if (!outermost) statements.push({ cell, node: code.tree(cell), depth: -1 });
+    if (!outermost) statements.push({ cell, node: code.tree(cell), depth: NOTEBOOK_GLOBALS });
     return {
       failures: [...inModules, { ...shared, code, cell, statements }],
       statement,

@@ -68,7 +68,8 @@ test(
       );
 
       const project = { installed: new Map([['pandas', '3']]) };
-      const text = "table = pd.DataFrame({'k': ['a']})\nassert table.k.dtype.name[0] == 'o'";
+      const text =
+        "table = pd.DataFrame({'k': ['a']})\npd.get_dummies(table[[name for name in table if table[name].dtype.name[0] == 'o']])";
       const { code } = await repairInKernel(kernel, new Code([SETUP, text]), age, [], { project });
       assert.match(code.cells[0], /^import pandas as pd\npd.options.future.infer_string = False$/m);
     }),

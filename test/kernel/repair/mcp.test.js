@@ -157,7 +157,11 @@ test('a client that leaves in mid-session leaves no process and no repair', need
   await first.client.close();
   await running;
   await until(() => !isRunning(seconds));
-  assert.deepEqual(project.files('cache/kept'), []);
+  // That folder only says which steps `cmbuild log` can show.
+  assert.deepEqual(
+    project.files('cache/kept').filter((path) => !path.startsWith('.steps/')),
+    [],
+  );
   const second = await connect(t, project, FLAGS);
   assert.match(await second.call('repair_start', { path: 'left.ipynb' }), /Cell 2 raises/);
 });

@@ -2,6 +2,7 @@
 // the catalogue can list, so this is tried for any exception that nothing else removes.
 
 import { isAtLeast } from '../../installed-packages.js';
+import { NOTEBOOK_GLOBALS } from '../../probe.js';
 import { inserting } from '../../syntax/code.js';
 import type { Failure, Fix } from '../fixer.js';
 
@@ -23,7 +24,7 @@ export async function* textAsObjects({ code, type, message, probe, project }: Fa
   )
     return;
   if (!project.installed.has('pandas') || !isAtLeast(project.installed, 'pandas', '3')) return;
-  if (!(await probe.isTrue(HAS_TEXT, { all: 'globals()' }, 0))) return;
+  if (!(await probe.isTrue(HAS_TEXT, { all: 'globals()' }, NOTEBOOK_GLOBALS))) return;
   const { source, end } = first.node.statement;
   yield {
     code: code.edited([
