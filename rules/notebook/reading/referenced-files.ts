@@ -4,7 +4,6 @@
 import { posix } from 'node:path';
 import { decodeLossy, type PeekedFile } from '../../../src/index.js';
 import { withoutComments } from '../../lib/comments.js';
-import { declaresPackages } from '../../python/index.js';
 import { codeOf, LARGEST_NOTEBOOK, readNotebook } from './document.js';
 
 interface Located {
@@ -27,7 +26,7 @@ export function withoutUnusedCode(
   files: readonly PeekedFile[],
 ): PeekedFile[] {
   const others = files.filter((file) => !notebook || projectPathOf(file) !== projectPathOf(notebook));
-  const unused = new Set(others.filter((file) => isCode(file) && !declaresPackages(file.name)));
+  const unused = new Set(others.filter(isCode));
   const home = notebook ? posix.dirname(projectPathOf(notebook)) : '.';
   const reached = notebook && unused.size > 0 ? [notebook] : [];
   for (const reader of reached) {

@@ -37,7 +37,7 @@ export async function findFix(
         tried.add(code.key);
         if ([fromPython2, python2Modules].includes(fixer) && /print/.test(failure.message))
           detector.notePython2(failure.code.path);
-        return { ...fix, code, isDoubtful: GUESSING.has(fixer) || (await hasRival(fix, fixer, failure)) };
+        return { ...fix, code, isDoubtful: GUESSING.has(fixer) || (await hasRival(fix, failure)) };
       }
     }
   }
@@ -62,8 +62,9 @@ function withEdit(notebook: Code, before: Code, after: Code): Code {
   return after.cells[0] === before.cells[0] ? edited : edited.withModule(after);
 }
 
-async function hasRival(fix: Fix, fixer: Fixer, failure: Failure): Promise<boolean> {
-  if (fixer !== fromCatalogue) return false;
-  for await (const other of fixer(failure)) if (other.reason !== fix.reason) return true;
+/** Whether another of the catalogue's entries fits the exception too. */
+async function hasRival(fix: Fix, failure: Failure): Promise<boolean> {
+  if (!fix.entries?.length) return false;
+  for await (const other of fromCatalogue(failure)) if (!fix.reason.includes(other.reason)) return true;
   return false;
 }

@@ -76,7 +76,9 @@ plt.plot(ahead);`,
 async function revive(t, names, flags, code) {
   const project = new Project(t, {
     ...Object.fromEntries(names.map((name) => [`${name}.ipynb`, NOTEBOOKS[name]])),
-    'prep.py': 'import pandas as pd\npd.Series([1]).append(pd.Series([2]))\n',
+    ...(names.includes('command') && {
+      'prep.py': 'import pandas as pd\npd.Series([1]).append(pd.Series([2]))\n',
+    }),
     'steps.py': 'import os\ndef prepare(): os.system("false")\n',
     'path.txt': '/tmp/weights.npy',
     'out.csv': '0,0.5\n1,0.25\n',
