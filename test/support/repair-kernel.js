@@ -30,6 +30,8 @@ targets:
     const kernel = await Kernel.start(step, { cwd: '.', sandbox: { folder: 'run' } });
     // Laying out tracebacks would take most of the time.
     await kernel.run('%xmode Minimal', {});
+    // Figures are still drawn, but once and small.
+    await kernel.run("%config InlineBackend.print_figure_kwargs = {'bbox_inches': None, 'dpi': 20}", {});
     await body(kernel).finally(() => kernel.close());
   };
   const { ok, steps } = await build({ directory: project.dir, cacheDir: SHARED_STORE[1] });
