@@ -170,8 +170,12 @@ entries:
       urllib2.quote: urllib.parse.quote
       urllib2: urllib.request
       urlparse: urllib.parse
-    before: from urlparse import urljoin
-    after: from urllib.parse import urljoin
+    before: |
+      import urlparse
+      urlparse.urljoin('a/b', 'c')
+    after: |
+      import urllib.parse
+      urllib.parse.urljoin('a/b', 'c')
   - in: Python 3.0
     why: the module was renamed
     move:

@@ -22,6 +22,8 @@ export const USUAL_ALIASES: Readonly<Record<string, string>> = {
 };
 /** Importing these loads their subpackages too. */
 const LOADS_SUBPACKAGES = /^(numpy|pandas|tensorflow|keras|os|sys|datetime)(\.|$)/;
+/** Importing the package above one of these does not load it. */
+const SUBMODULE = /^(urllib|http|xmlrpc)\.[a-z]+$|^html\.(parser|entities)$/;
 const BUILT_IN =
   /^(dict|str|int|float|complex|bool|list|set|tuple|object|bytes|chr|len|range|zip|map|filter|input|issubclass|Exception)(\.|$)/;
 /** The start of a name, up to the first part that is known not to be a module. */
@@ -107,7 +109,7 @@ export class PendingEdits {
       this.requireStatement(`from ${parent} import ${last}`, place);
       return last;
     }
-    const loaded = LOADS_SUBPACKAGES.test(name) ? top : parent;
+    const loaded = LOADS_SUBPACKAGES.test(name) ? top : SUBMODULE.test(name) ? name : parent;
     if (isFree(top) || this.code.importOf(top, place)?.bound === top) {
       this.requireStatement(`import ${loaded}`, place);
       return name;
@@ -160,7 +162,7 @@ export class PendingEdits {
 /** Whether the name is in the module that the import loads, and not in a subpackage of it. */
 function isLoadedBy(name: string, { imported, bound }: Import): boolean {
   const parent = name.slice(0, name.lastIndexOf('.'));
-  return name === bound || isWithin(imported, parent);
+  return name === bound || isWithin(imported, SUBMODULE.test(name) ? name : parent);
 }
 
 function isDocstring(statement: Syntax): boolean {

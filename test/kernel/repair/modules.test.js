@@ -42,6 +42,7 @@ class Grid:
         print helper.half(7), helper.share(7.0), reduce(max, self.cells)
 
     def unused(self, d):
+        assert str(type(d)) == "<type 'dict'>"
         return [k for k in xrange(3) if d.has_key(k)]
 `,
       'work/a.ipynb': notebook(
@@ -61,7 +62,7 @@ class Grid:
       modules['shapes/grid.py'].text,
       /^#!\/usr\/bin\/env python\n"""Grids."""\nfrom \. import helper\n/,
     );
-    assert.match(modules['shapes/grid.py'].text, /\[k for k in range\(3\) if k in d\]/);
+    assert.match(modules['shapes/grid.py'].text, /"<class 'dict'>"\n.*\[k for k in range\(3\) if k in d\]/);
     assert.match(result.read('report.txt'), /repaired in 1 cell and 3 modules/);
     assert.equal(
       project.json(result.output).cells[0].source.join(''),

@@ -64,6 +64,9 @@ const CONVERSIONS: Readonly<Record<string, Conversion>> = {
   string: ({ cell, node }) => {
     if (node.text.startsWith('`')) return [replacing({ cell, node }, `repr(${node.text.slice(1, -1)})`)];
     if (/^ur/i.test(node.text)) return [{ cell, start: node.start, end: node.start + 1, text: '' }];
+    // Code compares this with `str(type(x))`.
+    if (/^"<type '[\w.]+'>"$/.test(node.text))
+      return [replacing({ cell, node }, node.text.replace('type', 'class'))];
     // In a plain string of Python 2, as in a Windows path, these were not escape sequences.
     const text = /^['"]/.test(node.text)
       ? node.text.replace(/\\\\|\\(?=U(?![\da-f]{8})|u(?![\da-f]{4})|N(?!\{))/gi, (found, at) =>
