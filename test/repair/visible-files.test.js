@@ -30,7 +30,6 @@ test('a notebook sees the modules that it imports, wherever they are, and their 
     'pkg/__init__.py': '',
     'pkg/table.bin': '',
     'requirements.txt': '',
-    'setup.py': 'import unused',
     'src/inner.py': '"""See "other.csv".\n"""',
     'tables/lookup.csv': '',
     'tools/far/deep.py': '',
@@ -41,6 +40,7 @@ test('a notebook sees the modules that it imports, wherever they are, and their 
     'pkg/demo/n.ipynb': notebook([
       'import sys, os, json, helpers, inner, pkg, numpy\nsys.path.append(os.path.join("..", "..", "lib"))\nimport near',
     ]),
+    'setup.py': 'import unused',
     'other/near.py': '',
     'other/json.py': '',
     'other/numpy.py': '',
@@ -50,6 +50,9 @@ test('a notebook sees the modules that it imports, wherever they are, and their 
   });
   const expected = Object.keys(needed).map((path) => path.replace('lib/near.py', 'lib'));
   assert.deepEqual(await seen(project, 'pkg/demo/n.ipynb'), expected);
+  // Only notebook.metadata reads this one.
+  const { files } = await visibleFiles(new Projects(host, [], []), project.path('pkg/demo/n.ipynb'));
+  assert.ok(files.includes(project.path('setup.py')));
 });
 
 test('a notebook sees files, folders and archives that it names by a wrong path', async (t) => {
