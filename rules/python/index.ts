@@ -65,10 +65,12 @@ export { portableSource } from './source/portable-source.js';
 export { decodePython, encodeModule } from './source/source-encoding.js';
 export {
   argumentsOf,
+  argumentValue,
   calledName,
   dottedParts,
   isBinding,
   isVariable,
+  keyOf,
   parsePython,
   pythonParser,
   Syntax,

@@ -2,6 +2,7 @@
 
 export { METHODS, needsModel } from './methods.js';
 export { describePackageChange } from './packages/package-changes.js';
+export type { ModuleEdit } from './report/module-edits.js';
 export type { Repair } from './report/record.js';
 export {
   describeComparison,

@@ -8,7 +8,7 @@ import { listInstalled } from './installed-packages.js';
 import { PackageMoves } from './packages/package-moves.js';
 import { PROBE_FILES } from './probe.js';
 import { readProject } from './project.js';
-import { type RepairSession, readModules } from './repair-session.js';
+import type { RepairSession } from './repair-session.js';
 import type { Settings } from './settings.js';
 import { setupKey, UNCHANGED } from './setup.js';
 
@@ -44,7 +44,6 @@ export async function openSession(
     step,
     notebook,
     reference,
-    modules: await readModules(step),
     project,
     prepared,
     runner,

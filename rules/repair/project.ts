@@ -1,7 +1,7 @@
 // The project around the notebook under repair: its files, and those of them that are modules.
 
 import type { InputFile, RuleContext } from '../../src/index.js';
-import { codeOf, type NotebookRunner, openNotebook, type RunSettings } from '../notebook/index.js';
+import { codeOf, isCode, type NotebookRunner, openNotebook, type RunSettings } from '../notebook/index.js';
 import type { Installed } from './installed-packages.js';
 import type { PackageMoves } from './packages/package-moves.js';
 import { Code } from './syntax/code.js';
@@ -15,6 +15,8 @@ export interface Project {
   readonly isScript: boolean;
   /** The `.py` files that can be read, as they were saved. */
   readonly modules: ReadonlyMap<string, Code>;
+  /** The code of the modules, scripts and notebooks among its files, as one text. */
+  readonly allCode: string;
   /** When the code last ran, as YYYY-MM-DD, if that is known. */
   readonly date: string | undefined;
   /** Undefined if its packages cannot be changed. */
@@ -33,12 +35,16 @@ export async function readProject(
 ): Promise<Project> {
   const files = new Map(step.files('files').map((file) => [runner.pathOf(file), file]));
   const modules = new Map<string, Code>();
+  const texts: string[] = [];
   for (const [path, file] of files) {
-    const reading = path.endsWith('.py') && file.size <= LARGEST_MODULE && (await openNotebook(file));
-    if (reading && 'notebook' in reading)
-      modules.set(path, Code.ofModule(path, codeOf(reading.notebook).join('')));
+    const reading = isCode(file) && (await openNotebook(file));
+    if (!reading || !('notebook' in reading)) continue;
+    const cells = codeOf(reading.notebook);
+    texts.push(...cells);
+    if (path.endsWith('.py') && file.size <= LARGEST_MODULE)
+      modules.set(path, Code.ofModule(path, cells.join('')));
   }
-  return { ...known, step, files, home: runner.home, modules };
+  return { ...known, step, files, home: runner.home, modules, allCode: texts.join('\n') };
 }
 
 /** The last edited version of each saved module, so that it is parsed once. */

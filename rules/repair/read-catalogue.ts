@@ -42,6 +42,7 @@ export interface CatalogueEntry {
   readonly harmless: string | undefined;
   /** What the new code no longer does, in words for the user. */
   readonly loses: string | undefined;
+  readonly isBuiltIn: boolean;
 }
 
 export const CATALOGUE_FILES = listPackFiles(new URL('./catalogue/', import.meta.url));
@@ -64,7 +65,9 @@ export async function loadCatalogue(userFiles: readonly InputFile[]): Promise<Ca
 }
 
 export function builtInEntries(): readonly CatalogueEntry[] {
-  builtIn ??= CATALOGUE_FILES.flatMap((file) => readEntries(file.pathname, readPackFile(file)));
+  builtIn ??= CATALOGUE_FILES.flatMap((file) => readEntries(file.pathname, readPackFile(file))).map(
+    (entry) => ({ ...entry, isBuiltIn: true }),
+  );
   return builtIn;
 }
 
@@ -139,6 +142,7 @@ export function parseEntry(fields: Json): CatalogueEntry {
     needs: text('needs'),
     harmless: text('harmless'),
     loses: text('loses'),
+    isBuiltIn: false,
   };
   if (entry.moves.size + entry.rewrites.length + entry.strings.length === 0)
     throw new Error('an entry needs `move`, `rewrite` or `strings`');

@@ -10,15 +10,7 @@ import type {
   Reference,
   RunSettings,
 } from '../notebook/index.js';
-import {
-  type Cell,
-  type CellError,
-  codeOf,
-  isCode,
-  type Notebook,
-  openNotebook,
-  type Run,
-} from '../notebook/index.js';
+import { type Cell, type CellError, type Notebook, openNotebook, type Run } from '../notebook/index.js';
 import { encodeModule, LOCK_FILE } from '../python/index.js';
 import type { Fix } from './fixers/fixer.js';
 import { type Installed, listInstalled } from './installed-packages.js';
@@ -33,8 +25,6 @@ export interface RepairSession {
   readonly notebook: Notebook;
   /** Its runs on its original packages, if the target has that input. */
   readonly reference: Reference | undefined;
-  /** The code of the modules, scripts and notebooks that it names. */
-  readonly modules: string;
   readonly project: Project;
   /** The setup that the runner has, and what was installed for each lock so far. */
   readonly prepared: { key: string; environments: Map<string | undefined, Environment> };
@@ -191,9 +181,4 @@ export function wasCutShort({ run }: Execution): boolean {
 /** Whether it ran to the end, with no error but those that the author saved. */
 export function isClean(execution: Execution): boolean {
   return !wasCutShort(execution) && !firstError(execution);
-}
-
-export async function readModules(step: RuleContext<unknown>): Promise<string> {
-  const readings = await Promise.all(step.files('files').filter(isCode).map(openNotebook));
-  return readings.flatMap((reading) => ('notebook' in reading ? codeOf(reading.notebook) : [])).join('\n');
 }

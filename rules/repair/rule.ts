@@ -69,7 +69,7 @@ const EMPTY_RECORD = {
 
 export const repair = defineRule<Settings>({
   description: 'Makes a notebook run on its environment, and says whether its results still hold',
-  revision: 5,
+  revision: 6,
   givesUp: ['broken'],
   data: [
     ...CATALOGUE_FILES,

@@ -7,6 +7,11 @@ import { toPython3 } from '../../dist/rules/repair/fixers/python2/syntax.js';
 import { checkEdit } from '../../dist/rules/repair/guards/check-edit.js';
 import { lossesOf } from '../../dist/rules/repair/guards/edit-losses.js';
 import { builtInEntries, readEntries } from '../../dist/rules/repair/read-catalogue.js';
+import {
+  editedModules,
+  modulesRecord,
+  withSharedModules,
+} from '../../dist/rules/repair/report/module-edits.js';
 import { Code } from '../../dist/rules/repair/syntax/code.js';
 import { applied, catalogueExamples } from '../support/catalogue.js';
 
@@ -81,6 +86,29 @@ test("a user's entry is checked like a model's edit", async () => {
     'deletes work: nothing takes the place of `df.clean()`',
   ]);
   assert.deepEqual(await byEntry(entry(`${deleting}, harmless: it did nothing`), 'df.clean()\nx = 1'), []);
+  const hiding = 'rewrite: { $d.clean(): "try:\\n  $d.clean()\\nexcept Exception:\\n  pass" }';
+  assert.match(
+    String(await byEntry(entry(`${hiding}, harmless: it is fine, needs: import os`), 'df.clean()')),
+    /swallows the exception/,
+  );
+});
+
+test("only cmbuild's own fixer may end a generator at a StopIteration", () => {
+  const body = ['yield next(df)', 'try:\n        yield next(df)\n    except StopIteration:\n        return'];
+  assert.match(String(byModel(...body.map((text) => `def rows():\n    ${text}`))), /swallows the exception/);
+});
+
+test('a loss that a fixer states is reported, also by a notebook that starts from the edited module', () => {
+  const project = { modules: new Map([['plots.py', Code.ofModule('plots.py', 'rc(usetex=True)')]]) };
+  const original = new Code(['import plots']);
+  const code = original.withModule(Code.ofModule('plots.py', 'rc(usetex=False)'));
+  const first = editedModules(project, { code, fixes: [{ code, reason: 'no LaTeX', loses: 'its fonts' }] });
+  const second = editedModules(
+    project,
+    withSharedModules(original, project, JSON.stringify(modulesRecord(first))),
+  );
+  for (const [{ losses }] of [first, second])
+    assert.deepEqual(losses, [{ cell: 1, file: 'plots.py', reason: 'no LaTeX', loses: 'its fonts' }]);
 });
 
 test("a model's edit is reported for dropped arguments and swapped estimators, and not for renamings", () => {

@@ -17,7 +17,7 @@ export function catalogueExamples() {
     const examples = readEntries('', text).map((entry, index) => ({
       ...written[index],
       after: written[index].after.replace(/^NEEDS$/m, () => entry.needs),
-      entry,
+      entry: { ...entry, isBuiltIn: true },
     }));
     return { name: basename(file.pathname, '.yaml'), setup, examples };
   });

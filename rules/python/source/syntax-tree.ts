@@ -179,3 +179,15 @@ export function calledName(call: Syntax): string {
       : callee?.type === 'identifier' && callee.text) || ''
   );
 }
+
+/** An argument without its keyword. */
+export function argumentValue(argument: Syntax): Syntax {
+  return (argument.type === 'keyword_argument' && argument.child('value')) || argument;
+}
+
+/** The name that a keyword argument, a dictionary's pair, or `settings['name'] = …` gives its value. */
+export function keyOf(holder: Syntax | undefined): string | undefined {
+  if (holder?.type === 'keyword_argument') return holder.child('name')?.text;
+  const key = holder?.child('key') ?? holder?.child('left')?.child('subscript');
+  return key && stringValue(key);
+}

@@ -36,7 +36,7 @@ export async function* withoutColab({ code, message }: Failure): AsyncIterable<F
   for (const entry of colabImports(pending.code)) pending.replaceImport(entry, '');
   const reason =
     'outside Colab, files are on the disk, with no Drive to mount and nothing to upload or download';
-  yield { code: pending.finish(), reason, onlyFindsData: true };
+  yield { code: pending.finish(), reason, skipsGuards: true };
 }
 
 function colabImports(code: Code): Import[] {

@@ -22,7 +22,7 @@ export async function* libraryData(failure: Failure): AsyncIterable<Fix> {
   const corpus = /^LookupError:[\s\S]*?nltk\.download\('([\w.-]+)'\)/.exec(message)?.[1];
   if (corpus !== undefined && isNew(`download('${corpus}'`) && isNew(`download("${corpus}"`)) {
     pending.edits.push(insertingBefore(place, [`${name('nltk.download')}('${corpus}', quiet=True)`]));
-    yield { code: pending.finish(), reason: `NLTK needs its data ${corpus}`, onlyFindsData: true };
+    yield { code: pending.finish(), reason: `NLTK needs its data ${corpus}`, skipsGuards: true };
   }
 
   const [, asked] = /\[E(?:050|941)\] Can't find model '(\w+)'/.exec(message) ?? [];
@@ -48,5 +48,5 @@ export async function* libraryData(failure: Failure): AsyncIterable<Fix> {
         /\bload\($/.test(string.node.source.slice(0, string.node.start))
       )
         pending.edits.push(replacing(string, `'${model}'`));
-  yield { code: pending.finish(), reason: `spaCy needs its model ${model}`, onlyFindsData: true };
+  yield { code: pending.finish(), reason: `spaCy needs its model ${model}`, skipsGuards: true };
 }

@@ -76,7 +76,7 @@ function fixFor(code: Code, { path, listing }: MissingPath, match: Match): Fix {
     listing.resolve(path) === match.path
       ? 'only Windows takes a backslash between folders'
       : `${listing.shown(path)} is not there, and was found in the project as ${describeMatch(match)}`;
-  return { code, reason, onlyFindsData: true };
+  return { code, reason, skipsGuards: true };
 }
 
 function withMatch(failure: Failure, missing: MissingPath, match: Match): Code | undefined {

@@ -27,7 +27,7 @@ export async function* outputFolders(failure: Failure): AsyncIterable<Fix> {
     const pending = new PendingEdits(failure.code);
     makeFolder(failure, missing, pending, undefined, folder);
     const reason = `the folder ${listing.shown(folder)} has to exist before a file is written in it`;
-    if (pending.edits.length > 0) yield { code: pending.finish(), reason, onlyFindsData: true };
+    if (pending.edits.length > 0) yield { code: pending.finish(), reason, skipsGuards: true };
     return;
   }
   const [to, toFolder] = [listing.fromCwd(posix.join(other, name)), listing.fromCwd(other)];
@@ -35,7 +35,7 @@ export async function* outputFolders(failure: Failure): AsyncIterable<Fix> {
     if (!listing.folders.has(other)) makeFolder(failure, missing, pending, toFolder, folder);
   });
   const reason = `there is no folder ${listing.shown(folder)}, so it writes to ${other === '.' ? "the project's root" : other}`;
-  if (code) yield { code, reason, onlyFindsData: true };
+  if (code) yield { code, reason, skipsGuards: true };
 }
 
 /** Undefined if the folder can be made where the code has it. */

@@ -2,7 +2,7 @@
 
 import { posix } from 'node:path';
 import { isRecord } from '../../../src/index.js';
-import { argumentsOf, calledName, type Syntax } from '../../python/index.js';
+import { argumentsOf, argumentValue, calledName, type Syntax } from '../../python/index.js';
 import { type Failure, type FrameStatement, ownNodes } from '../fixers/fixer.js';
 import type { CellNode } from '../syntax/code.js';
 import { Listing } from './listing.js';
@@ -69,7 +69,7 @@ export async function pathUses({ probe }: Failure, places: readonly FrameStateme
     .flatMap(({ cell, node: call, depth }) =>
       [...argumentsOf(call), call.child('function')?.child('object') ?? []]
         .flat()
-        .map((node) => (node.type === 'keyword_argument' && node.child('value')) || node)
+        .map(argumentValue)
         .flatMap((node) => (node.type === 'list' ? node.parts : node))
         .filter(hasNoEffect)
         .map((node) => ({ cell, node, call, depth })),

@@ -54,7 +54,7 @@ export function fromProjectRoot(
   return {
     code: pending.finish(),
     reason: `it was written to run in ${where}, where ${path} was found`,
-    onlyFindsData: true,
+    skipsGuards: true,
   };
 }
 

@@ -32,10 +32,17 @@ export interface Fix {
   readonly reason: string;
   /** Another edit, or none, may be the right one. If the results differ, a repair without it is tried. */
   readonly isDoubtful?: boolean;
+  /** No other edit would do, so the search never takes it back. */
+  readonly isOnlyWay?: boolean;
   /** The catalogue's entries that made it, which may say what it loses. */
   readonly entries?: readonly CatalogueEntry[];
-  /** It changes only where files are read and written. The guards would take its new path for a hard-coded result. */
-  readonly onlyFindsData?: true;
+  /**
+   * The guards would misjudge it, and its fixer knows that it keeps the work. They take a corrected path for a
+   * hard-coded result, for one.
+   */
+  readonly skipsGuards?: true;
+  /** What the new code no longer does, in words for the user, where the guards cannot see it. */
+  readonly loses?: string;
 }
 
 /** Yields possible fixes, the likeliest first. */

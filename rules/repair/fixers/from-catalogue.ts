@@ -1,6 +1,6 @@
 // Fixer: applies the catalogue's entries to the code that raised the exception.
 
-import { type Syntax, stringValue } from '../../python/index.js';
+import { keyOf, type Syntax, stringValue } from '../../python/index.js';
 import { NOTEBOOK_GLOBALS } from '../probe.js';
 import { type CatalogueEntry, holesIn, type Rewrite } from '../read-catalogue.js';
 import { type CellNode, type Code, replacing } from '../syntax/code.js';
@@ -128,9 +128,7 @@ export function rewriteString(
 
 /** The keyword, or the key of a dictionary, whose value holds the node. */
 function keyAbove(node: Syntax): string {
-  const above = node.ancestors.find(({ type }) => type === 'keyword_argument' || type === 'pair');
-  const key = above?.child('name') ?? above?.child('key');
-  return key ? (stringValue(key) ?? key.text) : '';
+  return keyOf(node.ancestors.find(({ type }) => type === 'keyword_argument' || type === 'pair')) ?? '';
 }
 
 function isNamedIn(message: string, { find, replace }: Rewrite): boolean {

@@ -39,27 +39,25 @@ export function lossesOf(original: Code, fixes: readonly (Fix & { readonly by: s
 /** Pairs of a cell's origin and what is lost there. */
 function lossesOfEdit(
   before: Code,
-  { code, entries = [], onlyFindsData }: Fix,
+  { code, entries = [], skipsGuards, loses: stated }: Fix,
   original: Code,
   last: Code,
 ): [number, string][] {
   const changed = [...new Set([...code.origins, ...before.origins])].filter(
     (origin) => before.textOf(origin) !== code.textOf(origin),
   );
-  if (changed.length === 0 || onlyFindsData) return [];
+  if (changed.length === 0 || skipsGuards) return [];
+  if (stated) return changed.map((origin) => [origin, stated]);
   const effects = withoutHelpers(editEffects(before, code, ''), entries);
   const rewritten = effects.removed.filter((old) =>
     entries.some((entry) => keepsParts(entry, effects.before, old)),
   );
   const whole = { ...effects, rewritten: new Set(rewritten) };
   // Work that moved to another cell is not lost, so the edit is judged as a whole before a cell is named.
-  const isVouchedFor =
-    entries.length > 0 &&
-    entries.every(
-      ({ harmless, needs, rewrites }) =>
-        harmless && (needs || rewrites.every(({ find }) => find.holes.size === 0)),
-    );
-  const violation = isVouchedFor ? undefined : firstViolation(withoutHarmless(whole, entries));
+  const violation =
+    entries.length > 0 && entries.every(isReviewed)
+      ? undefined
+      : firstViolation(withoutHarmless(whole, entries));
   const dropped = droppedArguments(whole, entries);
   const found = changed.flatMap((origin) => {
     const change = inCell(whole, origin);
@@ -85,6 +83,11 @@ function lossesOfEdit(
     return seen.flatMap((loses): [number, string][] => (loses ? [[origin, loses]] : []));
   });
   return found.length === 0 && violation ? [[changed[0] ?? 0, violation.replace(/^it /, '')]] : found;
+}
+
+/** A built-in entry that says why it loses nothing, and whose new code is fixed text or stands on its own definitions. */
+function isReviewed({ isBuiltIn, harmless, needs, rewrites }: CatalogueEntry): boolean {
+  return isBuiltIn && !!harmless && (!!needs || rewrites.every(({ find }) => find.holes.size === 0));
 }
 
 /** An earlier edit may have renamed an argument, so its value is looked for. */

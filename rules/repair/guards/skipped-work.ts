@@ -10,7 +10,6 @@ export function swallowsException(change: EditEffects): string | undefined {
   const hides = (node: Syntax): boolean =>
     node.type === 'except_clause' &&
     !guardsImports(node) &&
-    !/^except StopIteration:\s*return$/.test(node.text) &&
     node.children.at(-1)?.parts.at(-1)?.type !== 'raise_statement';
   const isBroad = (node: Syntax): boolean =>
     hides(node) && /^except\s*(:|.*\b(Base)?Exception\b)/.test(node.text);

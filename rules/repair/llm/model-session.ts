@@ -71,7 +71,7 @@ export class ModelSession {
 
   checkCode(code: Code): string | undefined {
     return this.enforcing
-      ? checkEdit(this.start.code, code, this.savedOutput, this.session.modules)
+      ? checkEdit(this.start.code, code, this.savedOutput, this.session.project.allCode)
       : undefined;
   }
 
@@ -90,7 +90,7 @@ export class ModelSession {
     const { rounds, tokens, dollars, refusals, start, savedOutput, session } = this;
     const violation =
       !this.enforcing && isClean(version.execution)
-        ? (checkEdit(start.code, version.code, savedOutput, session.modules) ??
+        ? (checkEdit(start.code, version.code, savedOutput, session.project.allCode) ??
           (await constantSubmission(session.step, version.execution)))
         : undefined;
     return { version, rounds, tokens, dollars, refusals, violation, stoppedBy };

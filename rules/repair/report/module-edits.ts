@@ -4,7 +4,7 @@
 import { isRecord } from '../../../src/index.js';
 import { jsonIn } from '../../lib/json.js';
 import { type Loss, lossesOf } from '../guards/edit-losses.js';
-import { modulesOf, type Project } from '../project.js';
+import type { Project } from '../project.js';
 import type { Candidate } from '../repair-session.js';
 import { Code } from '../syntax/code.js';
 import { hunksOf } from './diff.js';
@@ -28,12 +28,15 @@ export function editedModules(project: Project, { code, fixes }: Candidate): Edi
           fix.module === path,
       )
       .map((fix) => ({ ...fix, code: Code.ofModule(path, fix.code.setup.modules.get(path) ?? '') }));
-    // The repair that first made an edit has reported what it loses, with the catalogue's entries to judge by.
-    const start = own.findLast((fix) => fix.module === path)?.code ?? saved;
-    const losses = lossesOf(
-      start,
-      own.filter((fix) => fix.module !== path),
-    ).map((loss) => ({ ...loss, file: path }));
+    // What a shared edit loses was found by the repair that made it, which had the catalogue's entries to judge by.
+    const shared = own.filter((fix) => fix.module === path);
+    const losses = [
+      ...shared.flatMap(({ reason, loses }) => (loses ? { cell: 1, reason, loses } : [])),
+      ...lossesOf(
+        shared.at(-1)?.code ?? saved,
+        own.filter((fix) => fix.module !== path),
+      ),
+    ].map((loss) => ({ ...loss, file: path }));
     return { saved, path, text, reasons: [...new Set(own.map(({ reason }) => reason))], losses };
   });
 }
@@ -51,11 +54,26 @@ export function modulesDiff(modules: readonly EditedModule[]): string {
 }
 
 /** The contents of modules.json, by path. */
-export type ModulesRecord = Record<string, { saved: string; text: string; reasons: readonly string[] }>;
+export type ModulesRecord = Record<string, ModuleEdit & { readonly saved: string }>;
+
+export interface ModuleEdit {
+  /** With LF line endings. */
+  readonly text: string;
+  readonly reasons: readonly string[];
+  readonly losses?: readonly Pick<Loss, 'reason' | 'loses'>[];
+}
 
 export function modulesRecord(modules: readonly EditedModule[]): ModulesRecord {
   return Object.fromEntries(
-    modules.map(({ path, saved, text, reasons }) => [path, { saved: saved.cells.join(''), text, reasons }]),
+    modules.map(({ path, saved, text, reasons, losses }) => [
+      path,
+      {
+        saved: saved.cells.join(''),
+        text,
+        reasons,
+        losses: losses.map(({ reason, loses }) => ({ reason, loses })),
+      },
+    ]),
   );
 }
 
@@ -65,12 +83,15 @@ export function withSharedModules(original: Code, project: Project, json: string
   if (!isRecord(record)) throw new Error('the setting `modules` is not the text of a modules.json');
   const fixes: Candidate['fixes'][number][] = [];
   let code = original;
-  for (const { path = '' } of modulesOf(project, original)) {
+  for (const path of project.modules.keys()) {
     const edited = record[path];
     if (!isRecord(edited) || typeof edited.text !== 'string') continue;
     code = code.withModule(Code.ofModule(path, edited.text));
+    const shared = { code, by: 'catalogue', module: path } as const;
     for (const reason of [edited.reasons ?? 'it was edited for another notebook'].flat())
-      fixes.push({ code, reason: String(reason), by: 'catalogue', module: path });
+      fixes.push({ ...shared, reason: String(reason) });
+    for (const { reason, loses } of [edited.losses].flat().filter(isRecord))
+      fixes.push({ ...shared, reason: String(reason), loses: String(loses) });
   }
   return { code, fixes };
 }

@@ -84,3 +84,7 @@ export interface Effort {
   /** By role. Results of the first release lack it. */
   readonly usage?: Readonly<Record<string, ModelUsage>>;
 }
+
+export function fileOrCell({ file, cell }: { readonly file?: string; readonly cell: number }): string {
+  return file ?? `cell ${cell}`;
+}

@@ -7,7 +7,7 @@ import type { Cell } from '../../notebook/index.js';
 import { markdownBlocks, notebookIn, outputBlocks, uncheckedSection } from '../../notebook/index.js';
 import type { Transcript } from '../llm/transcript.js';
 import type { ModulesRecord } from './module-edits.js';
-import type { Repair } from './record.js';
+import { fileOrCell, type Repair } from './record.js';
 import { describeComparison, describePlace, describeStop } from './text.js';
 
 interface CellPair {
@@ -83,7 +83,7 @@ function summaryOf(repair: Repair): Block[] {
     .filter(Boolean)
     .join('; ');
   const warnings = [
-    ...repair.losses.map(({ file, cell, loses }) => `The edit to ${file ?? `cell ${cell}`} ${loses}.`),
+    ...repair.losses.map((loss) => `The edit to ${fileOrCell(loss)} ${loss.loses}.`),
     ...repair.warnings.map(({ cell, text }) => `Cell ${cell} warns of a wrong value: ${text}`),
     model?.objection && `The guards would have refused this repair: ${model.objection}`,
     model?.stopped_by && `The model ${describeStop(model.stopped_by).replaceAll('`', '')}.`,

@@ -4,7 +4,7 @@ import { plural, printable } from '../../../src/index.js';
 import { type Difference, describeUnchecked } from '../../compare/index.js';
 import { DATE_SOURCES } from '../../notebook/index.js';
 import { describeHeldBack, describePackageChange } from '../packages/package-changes.js';
-import type { Repair } from './record.js';
+import { fileOrCell, type Repair } from './record.js';
 
 const OLD_LABELS: Readonly<Record<Difference['against'], string>> = {
   reference: 'old',
@@ -93,12 +93,11 @@ export function findings({
     ...(model?.stopped_by ? [`${model.name} ${describeStop(model.stopped_by)}`] : []),
     ...remaining.slice(1).map(({ cell, error }) => `cell ${cell} raises too, perhaps as a result: ${error}`),
     ...packages.map(describePackageChange),
-    ...losses.map(({ file, cell, loses }) => `the edit to ${file ?? `cell ${cell}`} ${loses}`),
+    ...losses.map((loss) => `the edit to ${fileOrCell(loss)} ${loss.loses}`),
     ...differences.map(describeDifference),
     ...warnings.map(({ cell, text }) => `cell ${cell} warns of a wrong value: ${text}`),
     ...drift.map(
-      ({ file, cell, code, reason }) =>
-        `${file ?? `cell ${cell}`} behaves differently now: ${code}\n  ${reason}`,
+      (change) => `${fileOrCell(change)} behaves differently now: ${change.code}\n  ${change.reason}`,
     ),
     ...(noise.length > 0
       ? [

@@ -6,7 +6,7 @@ import { knownPackages } from '../../python/index.js';
 import type { SilentChange } from '../fixers/silent-changes.js';
 import type { Loss } from '../guards/edit-losses.js';
 import type { Installed } from '../installed-packages.js';
-import type { RecordedEdit } from '../report/record.js';
+import { fileOrCell, type RecordedEdit } from '../report/record.js';
 import type { Code } from '../syntax/code.js';
 
 export interface Clues {
@@ -32,12 +32,11 @@ function causeOf({ cell: own }: Difference, clues: Clues): string {
   const cell = own ?? clues.code.cells.length;
   const nearest = <Clue extends { cell: number; file?: string }>(all: readonly Clue[]): Clue | undefined =>
     all.findLast((each) => each.cell <= cell && !each.file) ?? all.find((each) => each.file);
-  const placeOf = (clue: { cell: number; file?: string }): string => clue.file ?? `cell ${clue.cell}`;
   const [drift, warning, loss] = [nearest(clues.drift), nearest(clues.warnings), nearest(clues.losses)];
   const known = [
-    drift && { cell: drift.cell, text: `\`${drift.code}\` in ${placeOf(drift)}. ${drift.reason}` },
+    drift && { cell: drift.cell, text: `\`${drift.code}\` in ${fileOrCell(drift)}. ${drift.reason}` },
     warning && { cell: warning.cell, text: `cell ${warning.cell} warns: ${warning.text}` },
-    loss && { cell: loss.cell, text: `the edit to ${placeOf(loss)}, which ${loss.loses}` },
+    loss && { cell: loss.cell, text: `the edit to ${fileOrCell(loss)}, which ${loss.loses}` },
   ];
   const [closest] = known.flatMap((each) => each ?? []).sort((a, b) => b.cell - a.cell);
   if (closest) return closest.text;

@@ -14,11 +14,10 @@ const TOO_COMMON = ['self', 'print', 'len', 'range', ...Object.values(USUAL_ALIA
 export function suspectedFixes(original: Code, fixes: readonly Fix[], error: UnfixedError): number[] {
   if (OUTSIDE_THE_CODE.test(error.message)) return [];
   const failing = new Set(error.names.filter((name) => !TOO_COMMON.includes(name)));
-  const suspected = fixes.flatMap(({ code, reason }, at) => {
+  const suspected = fixes.flatMap(({ code, reason, isOnlyWay }, at) => {
     const before = fixes[at - 1]?.code ?? original;
-    // There is only one way to write Python 2 as Python 3, and cells that were moved cannot be compared.
-    if (/^Python 3\.0: this (is|module)/.test(reason) || String(code.origins) !== String(before.origins))
-      return [];
+    // Cells that were moved cannot be compared.
+    if (isOnlyWay || String(code.origins) !== String(before.origins)) return [];
     const isRelated =
       changesMoreThanModules(before.setup, code.setup) ||
       newLines(before, code, error.cell).some((line) =>

@@ -3,6 +3,7 @@
 
 import type { CellError, Execution } from '../../notebook/index.js';
 import { knownPackages } from '../../python/index.js';
+import { missingModule } from '../fixers/fixer.js';
 import type { PackageMoves } from '../packages/package-moves.js';
 import { firstError } from '../repair-session.js';
 import type { Code } from '../syntax/code.js';
@@ -55,10 +56,7 @@ function missingPackage(
 ): (typeof KNOWN_CAUSES)[number] | undefined {
   const explanation = packages?.explain(error);
   if (explanation) return ['package', /^/, explanation];
-  const { type, message } = error;
-  const module = /^(ModuleNotFound|Import)Error$/.test(type)
-    ? /^No module named '?(\w+)('|$)/.exec(message)?.[1]
-    : undefined;
+  const module = missingModule(`${error.type}: ${error.message}`);
   const { standard } = knownPackages();
   if (module === undefined || standard.has(module)) return undefined;
   const isImportedByNotebook = code.imports.some(({ imported }) => imported.split('.')[0] === module);

@@ -35,9 +35,10 @@ export async function findFix(
         if (tried.has(code.key) || tried.has(`${signature} ${fix.reason}`) || detector.isRefused(fix.reason))
           continue;
         tried.add(code.key);
-        if ([fromPython2, python2Modules].includes(fixer) && /print/.test(failure.message))
-          detector.notePython2(failure.code.path);
-        return { ...fix, code, isDoubtful: GUESSING.has(fixer) || (await hasRival(fix, failure)) };
+        const convertsPython2 = fixer === fromPython2 || fixer === python2Modules;
+        if (convertsPython2 && /print/.test(failure.message)) detector.notePython2(failure.code.path);
+        const isDoubtful = GUESSING.has(fixer) || (await hasRival(fix, failure));
+        return { ...fix, code, isDoubtful, isOnlyWay: convertsPython2 };
       }
     }
   }

@@ -277,3 +277,9 @@ function expandPylab(name: string): string[] {
   if (Object.hasOwn(PYLAB_MODULES, first)) return [PYLAB_MODULES[first] + rest];
   return [name, ...PYLAB.map((module) => `${module}.${first}${rest}`)];
 }
+
+/** Puts a method call, such as `.item()`, after an expression. */
+export function following(place: CellNode, call: string): Edit[] {
+  const needsBrackets = !/^(identifier|attribute|call|subscript)$/.test(place.node.type);
+  return needsBrackets ? wrapping(place, '(', `)${call}`) : wrapping(place, '', call);
+}

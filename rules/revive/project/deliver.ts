@@ -86,7 +86,10 @@ export async function deliver(
       notebooks: users.map(({ path }) => path),
     })),
     patched: files.map(({ name }) => inRoot(name)),
-    modules: [...project.modules].map(([path, { reasons }]) => ({ path: shown(path), reasons })),
+    modules: [...project.modules].map(([path, { reasons, losses = [] }]) => ({
+      path: shown(path),
+      reasons: [...reasons, ...losses.map(({ loses }) => `an edit ${loses}`)],
+    })),
     not_patched: leftOut.map(({ path, reason }) => ({ path: shown(path), reason })),
     not_run: notRun,
   };

@@ -4,6 +4,7 @@ import { createHash } from 'node:crypto';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { CommandCall } from '../../../src/index.js';
 import { codeOf, type Run, readNotebook } from '../../notebook/index.js';
+import type { ModuleEdit } from '../../repair/index.js';
 import type { Builds } from '../builds.js';
 import { mayRunOnOldPackages } from '../fallback.js';
 import type { Options } from '../options.js';
@@ -14,7 +15,7 @@ import type { Projects } from '../visible/projects.js';
 import { codeGivenTo, commonFolder, type EarlierFolder, type Entry } from './entry.js';
 import { type FileNames, fileNamesIn, findProducers } from './file-flow.js';
 import { type Attempt, type Request, ranWith, runProject, type Task, type Work } from './schedule.js';
-import { type ModuleEdit, type Modules, modulesAmong, modulesSetting } from './shared-modules.js';
+import { type Modules, modulesAmong, modulesSetting } from './shared-modules.js';
 
 export interface RevivedProject {
   readonly outcomes: readonly Outcome[];
@@ -186,16 +187,13 @@ class ProjectWork implements Work<EntryTask, EntryAttempt> {
     return attempts;
   }
 
-  /** What an edit loses is kept among its reasons, since a later run that starts from it cannot tell. */
   private editedModules(outcome: Outcome): Modules {
     const edits = Object.entries(this.readJson<Record<string, ModuleEdit>>(outcome, 'modules.json') ?? {});
     return new Map(
-      edits.map(([path, { text, reasons }]) => {
-        const losses = outcome.repair?.losses.flatMap(({ file, loses }) =>
-          file === path ? `an edit ${loses}` : [],
-        );
-        return [resolve(outcome.root, path), { text, reasons: [...reasons, ...(losses ?? [])] }];
-      }),
+      edits.map(([path, { text, reasons, losses = [] }]) => [
+        resolve(outcome.root, path),
+        { text, reasons, losses },
+      ]),
     );
   }
 
@@ -205,7 +203,10 @@ class ProjectWork implements Work<EntryTask, EntryAttempt> {
     if (runner || !absolute.endsWith('.py') || !this.imported.has(absolute)) return undefined;
     const reasons = [...new Set(repair?.edits.map(({ reason }) => reason))];
     if (reasons.length === 0) return undefined;
-    return new Map([[absolute, { text: this.repairedText(outcome), reasons }]]);
+    const losses = (repair?.losses ?? []).flatMap(({ file, reason, loses }) =>
+      file ? [] : { reason, loses },
+    );
+    return new Map([[absolute, { text: this.repairedText(outcome), reasons, losses }]]);
   }
 
   /** What it wrote, and the repaired notebook itself if other entries run that. */

@@ -2,12 +2,7 @@
 
 import { relative } from 'node:path';
 import { diffArrays } from 'diff';
-
-/** As in modules.json. The text has LF line endings. */
-export interface ModuleEdit {
-  readonly text: string;
-  readonly reasons: readonly string[];
-}
+import type { ModuleEdit } from '../../repair/index.js';
 
 /** By absolute path. */
 export type Modules = ReadonlyMap<string, ModuleEdit>;
@@ -51,7 +46,11 @@ export function withEdits(
     if (text === undefined) return shared;
     if (text === savedText(path)) merged.delete(path);
     else if (text !== current?.text)
-      merged.set(path, { text, reasons: [...new Set([...(current?.reasons ?? []), ...edit.reasons])] });
+      merged.set(path, {
+        text,
+        reasons: distinct([...(current?.reasons ?? []), ...edit.reasons]),
+        losses: distinct([...(current?.losses ?? []), ...(edit.losses ?? [])]),
+      });
   }
   return merged;
 }
@@ -62,15 +61,18 @@ function mergeTexts(base: string, ours: string, theirs: string): string | undefi
   if (base === ours) return theirs;
   const lines = base.split('\n');
   const changes = [ours, theirs].flatMap((text) => changesTo(lines, text.split('\n')));
-  const distinct = [...new Map(changes.map((change) => [JSON.stringify(change), change])).values()];
   const merged: (readonly string[])[] = [];
   let last: Change | undefined;
-  for (const change of distinct.sort((a, b) => a.start - b.start)) {
+  for (const change of distinct(changes).sort((a, b) => a.start - b.start)) {
     if (last && (change.start < last.end || change.start === last.start)) return undefined;
     merged.push(lines.slice(last?.end ?? 0, change.start), change.lines);
     last = change;
   }
   return [...merged, lines.slice(last?.end ?? 0)].flat().join('\n');
+}
+
+function distinct<Value>(values: readonly Value[]): Value[] {
+  return [...new Map(values.map((value) => [JSON.stringify(value), value])).values()];
 }
 
 function changesTo(base: string[], edited: string[]): Change[] {

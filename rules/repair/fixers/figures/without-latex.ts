@@ -1,6 +1,6 @@
 // Fixer: has Matplotlib set its own text, where the code asks for LaTeX and this machine's cannot do it.
 
-import { stringValue } from '../../../python/index.js';
+import { keyOf } from '../../../python/index.js';
 import { modulesOf } from '../../project.js';
 import { type Code, replacing } from '../../syntax/code.js';
 import type { Failure, Fix } from '../fixer.js';
@@ -18,14 +18,11 @@ export async function* withoutLatex({ code, message, project }: Failure): AsyncI
     yield {
       code: edited,
       reason: "LaTeX cannot set the figures' text here, so Matplotlib does, in its own fonts",
+      loses: "sets the figures' text without LaTeX, so its fonts, macros and packages are not used",
     };
 }
 
 function switchedOff(code: Code): Code | undefined {
-  const settings = code.all('true').filter(({ node }) => {
-    const above = node.parent;
-    const key = above?.child('name') ?? above?.child('key') ?? above?.child('left')?.child('subscript');
-    return key !== undefined && /^(text\.)?usetex$/.test(stringValue(key) ?? key.text);
-  });
+  const settings = code.all('true').filter(({ node }) => /^(text\.)?usetex$/.test(keyOf(node.parent) ?? ''));
   return settings.length > 0 ? code.edited(settings.map((place) => replacing(place, 'False'))) : undefined;
 }

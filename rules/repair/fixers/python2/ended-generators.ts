@@ -26,5 +26,6 @@ export async function* endedGenerators({ code, message }: Failure): AsyncIterabl
     yield {
       code: code.edited(edits),
       reason: 'Python 3.7: a generator no longer ends when an iterator in it does',
+      skipsGuards: true,
     };
 }

@@ -1,7 +1,7 @@
 // Fixer: converts an argument that holds numbers in a form which libraries no longer take, or no longer change.
 
-import { argumentsOf } from '../../../python/index.js';
-import { wrapping } from '../../syntax/code.js';
+import { argumentsOf, argumentValue } from '../../../python/index.js';
+import { following, wrapping } from '../../syntax/code.js';
 import { PendingEdits } from '../../syntax/pending-edits.js';
 import { type Failure, type Fix, ownNodes } from '../fixer.js';
 
@@ -28,16 +28,12 @@ export async function* arrayTypes({ code, message, statements, probe }: Failure)
       const pending = new PendingEdits(code);
       const calls = ownNodes(statement).filter(({ node }) => node.type === 'call');
       const converted: typeof calls = [];
-      for (const argument of calls.flatMap(({ node }) => argumentsOf(node))) {
-        const node = (argument.type === 'keyword_argument' && argument.child('value')) || argument;
+      for (const node of calls.flatMap((call) => argumentsOf(call.node).map(argumentValue))) {
         if (converted.some((outer) => outer.node.holds(node))) continue;
         if (!(await probe.isTrue(condition, { x: node.text }, statement.depth))) continue;
         const place = { cell: statement.cell, node };
         const [before = '', after = ''] = around((full) => pending.nameInCode(full, place));
-        const needsBrackets = before === '' && !/^(identifier|attribute|call|subscript)$/.test(node.type);
-        pending.edits.push(
-          ...(needsBrackets ? wrapping(place, '(', `)${after}`) : wrapping(place, before, after)),
-        );
+        pending.edits.push(...(before === '' ? following(place, after) : wrapping(place, before, after)));
         converted.push(place);
       }
       if (converted.length > 0) yield { code: pending.finish(), reason };

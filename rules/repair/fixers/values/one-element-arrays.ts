@@ -1,7 +1,7 @@
 // Fixer: adds `.item()` where an array or a Series of one element is used as a number.
 
-import { argumentsOf, dottedParts, type Syntax } from '../../../python/index.js';
-import { wrapping } from '../../syntax/code.js';
+import { argumentsOf, argumentValue, type Syntax } from '../../../python/index.js';
+import { following, wrapping } from '../../syntax/code.js';
 import { PendingEdits } from '../../syntax/pending-edits.js';
 import { type Failure, type Fix, ownNodes } from '../fixer.js';
 
@@ -20,12 +20,9 @@ export async function* oneElementArrays({ code, message, statements, probe }: Fa
           /^(float|int)\(/.test(node.text) &&
           node.ancestors.some(({ type }) => /comprehension|generator_expression/.test(type));
         const condition = "is_a($x, 'ndarray', 'Series') and $x.size == 1 and $x.ndim > 0";
-        if (await probe.isTrue(condition, { x: value.text }, statement.depth)) {
-          const isPlain = dottedParts(value) || /^(call|subscript|attribute)$/.test(value.type);
-          edits.push(
-            ...wrapping({ cell, node: value }, isPlain ? '' : '(', isPlain ? '.item()' : ').item()'),
-          );
-        } else if (isInLoop)
+        if (await probe.isTrue(condition, { x: value.text }, statement.depth))
+          edits.push(...following({ cell, node: value }, '.item()'));
+        else if (isInLoop)
           edits.push(
             ...wrapping(
               { cell, node: value },
@@ -51,8 +48,6 @@ function numberPositions(node: Syntax): Syntax[] {
   return /^(float|int|complex|math\.\w+)$|(^|\.)(arange|range|text|annotate|ax[hv]line|sqrt|exp|log|ceil|floor)$/.test(
     callee,
   )
-    ? argumentsOf(node).map(
-        (argument) => (argument.type === 'keyword_argument' && argument.child('value')) || argument,
-      )
+    ? argumentsOf(node).map(argumentValue)
     : [];
 }

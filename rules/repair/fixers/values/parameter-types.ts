@@ -1,6 +1,6 @@
 // Fixer: converts a parameter to the type that scikit-learn has asked for since 1.2. It used to convert it itself.
 
-import { type Syntax, stringValue } from '../../../python/index.js';
+import { keyOf, type Syntax } from '../../../python/index.js';
 import { type CellNode, type Code, type Edit, replacing, wrapping } from '../../syntax/code.js';
 import type { Failure, Fix } from '../fixer.js';
 
@@ -55,9 +55,8 @@ function conversionOf(
 /** What the code gives for a parameter: as a keyword, or in a dictionary, where a pipeline's step may prefix it. */
 function valuesOf(code: Code, name: string): CellNode[] {
   return code.all('keyword_argument', 'pair').flatMap(({ cell, node }) => {
-    const key = node.child('name')?.text ?? stringValue(node.child('key') ?? node);
     const value = node.child('value');
     const isConverted = /^((int|tuple|list)\(|\[value and)/.test(value?.text ?? '');
-    return value && !isConverted && key?.split('__').at(-1) === name ? { cell, node: value } : [];
+    return value && !isConverted && keyOf(node)?.split('__').at(-1) === name ? { cell, node: value } : [];
   });
 }
