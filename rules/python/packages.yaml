@@ -169,6 +169,7 @@ moved:
   matplotlib.finance: mpl_finance
   pandas.io.data: pandas_datareader.data
   pandas.io.wb: pandas_datareader.wb
+  pandas_profiling: ydata_profiling
   plotly.grid_objs: chart_studio.grid_objs
   plotly.plotly: chart_studio.plotly
   plotly.widgets: chart_studio.widgets

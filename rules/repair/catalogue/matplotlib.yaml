@@ -81,7 +81,7 @@ entries:
     why: a bar used to start at its position, and is now centred on it
     silent: 2017-01-17
     only: { m: ^barh?$, rest: '^(?![^]*(align|\*\*))' }
-    when: is_a($a, 'Axes', 'module')
+    when: is_a($a, 'Axes') or getattr($a, '__name__', '').endswith(('pyplot', 'pylab'))
     rewrite: { $a.$m($$rest): "$a.$m(align='edge', $$rest)" }
     before: ax.bar(x, x);
     after: ax.bar(x, x, align='edge');

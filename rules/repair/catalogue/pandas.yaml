@@ -1646,3 +1646,15 @@ entries:
     rewrite: { "pandas.concat($l, $$rest)": "pandas.concat($l, $$rest).infer_objects()" }
     before: pd.concat([pd.DataFrame(columns=['a']), df[['a']]]).dtypes
     after: pd.concat([pd.DataFrame(columns=['a']), df[['a']]]).infer_objects().dtypes
+  - in: pandas 2.0
+    why: read_csv leaves dates as text unless all have one format, where it used to read each by itself
+    error: 'Can only use \.dt accessor|''str'' object has no attribute ''(year|month|day|hour|date|weekday|strftime)''|Only valid with DatetimeIndex|''Index'' object has no attribute ''(year|month|day|hour)'''
+    anywhere: true
+    only: { f: '^pandas\.read_(csv|table)$', rest: '^(?![^]*date_(format|parser))' }
+    rewrite: { "$f(parse_dates=$d, $$rest)": "$f(parse_dates=$d, date_format='mixed', $$rest)" }
+    before: |
+      import io
+      pd.read_csv(io.StringIO('d\n12/09/1970\n20/09/1970'), parse_dates=['d']).d.dt.month.tolist()
+    after: |
+      import io
+      pd.read_csv(io.StringIO('d\n12/09/1970\n20/09/1970'), parse_dates=['d'], date_format='mixed').d.dt.month.tolist()

@@ -11,6 +11,7 @@ import { missingPackages } from '../packages/missing-packages.js';
 import { movedModules } from '../packages/moved-modules.js';
 import { codeInStrings } from './code-in-strings.js';
 import { compatibilityShims } from './compatibility-shims.js';
+import { keywordAliases } from './figures/keyword-aliases.js';
 import { newFigures } from './figures/new-figures.js';
 import { withoutLatex } from './figures/without-latex.js';
 import type { Fixer } from './fixer.js';
@@ -55,6 +56,7 @@ export const FIXERS: readonly Fixer[] = [
   parameterTypes,
   oneElementArrays,
   arrayTypes,
+  keywordAliases,
   newFigures,
   withoutLatex,
   lazyIterators,

@@ -114,17 +114,21 @@ export class SilentChangeDetector {
    * Fixes one kind of silent change, wherever every observed value fitted it. `includeUncertain` also
    * fixes changes that the notebook may be too recent for.
    */
-  nextFix(code: Code, includeUncertain: boolean): Fix | undefined {
+  nextFix(code: Code, includeUncertain: boolean, isWanted = (_reason: string) => true): Fix | undefined {
     for (const file of this.filesOf(code)) {
-      const fix = this.nextFixIn(file, includeUncertain);
+      const fix = this.nextFixIn(file, includeUncertain, isWanted);
       if (fix) return { ...fix, code: code.withModule(fix.code) };
     }
     return undefined;
   }
 
-  private nextFixIn(code: Code, includeUncertain: boolean): Fix | undefined {
+  private nextFixIn(
+    code: Code,
+    includeUncertain: boolean,
+    isWanted: (reason: string) => boolean,
+  ): Fix | undefined {
     const fixable = this.findWatches(code).filter((watch) => {
-      if (this.isRefused(watch.reason)) return false;
+      if (this.isRefused(watch.reason) || !isWanted(watch.reason)) return false;
       const seen = this.seenAt(watch);
       const isShown = watch.fixesHarmless ? seen.size > 0 : seen.has('drift');
       return isShown && !seen.has('other') && (watch.isCertain || includeUncertain);

@@ -54,7 +54,9 @@ async function* forFeature(
 ): AsyncIterable<Fix> {
   const { project } = failure;
   const name = moves.packageOf(feature.name, project.installed);
-  if (name === undefined) return;
+  // An older release was taken for it before, and that did not help.
+  const isHeld = failure.code.setup.packages?.some(({ reason }) => reason.includes(describeFeature(feature)));
+  if (name === undefined || isHeld) return;
   const working = await moves.once(['newest', feature, project.installed.get(name)], () =>
     newestWith(feature, name, project, moves),
   );

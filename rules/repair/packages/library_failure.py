@@ -32,8 +32,19 @@ def missing_member(error: Any) -> list[dict[str, str]]:
     if not isinstance(error, AttributeError) or owner is None or inspect.ismodule(owner):
         return []
     classes = (owner if isinstance(owner, type) else type(owner)).__mro__
+    # A property that raises AttributeError is there, and no older release would help.
+    if any(error.name in vars(each) for each in classes):
+        return []
     names = [name for name in (public_name(each.__name__, each) for each in classes) if name]
     return [{"name": name + "." + str(error.name)} for name in names[:1]]
+
+
+def takes(function: Any, keyword: str) -> bool:
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except Exception:
+        return False
+    return any(each.name == keyword or each.kind is each.VAR_KEYWORD for each in parameters)
 
 
 def missing_keyword(error: Any) -> list[dict[str, str]]:
@@ -42,7 +53,9 @@ def missing_keyword(error: Any) -> list[dict[str, str]]:
         return []
     first, rest, keyword = said.groups()
     values = [vars(module).get(first) for module in list(sys.modules.values()) if inspect.ismodule(module)]
-    names = sorted(set(filter(None, [public_name(first, each) for each in values if callable(each)])))
+    # Several libraries may have a function of that name.
+    refusing = [each for each in values if callable(each) and (rest or not takes(each, keyword))]
+    names = sorted(set(filter(None, [public_name(first, each) for each in refusing])))
     return [{"name": name + rest, "keyword": keyword} for name in names[:2]]
 
 

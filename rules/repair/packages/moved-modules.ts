@@ -7,10 +7,10 @@ import { isWithin } from '../syntax/code.js';
 import { withPackage } from './missing-packages.js';
 
 export async function* movedModules(failure: Failure): AsyncIterable<Fix> {
-  const { code, type, statements, probe, project, entries } = failure;
+  const { code, statements, probe, project, entries } = failure;
   const moves = project.packages;
   const [statement] = statements;
-  if (!moves || moves.isOld || !statement || !/^(Import|ModuleNotFound)Error$/.test(type)) return;
+  if (!moves || moves.isOld || !statement) return;
   const failing = code.imports.filter(
     ({ cell, node }) => cell === statement.cell && statement.node.holds(node),
   );
@@ -23,7 +23,11 @@ export async function* movedModules(failure: Failure): AsyncIterable<Fix> {
     if ((await Promise.all(listed.map((move) => probe.exists(move.to)))).includes(true)) continue;
 
     const isUsed = code.uses().some((place) => code.fullNamesOf(place).some((each) => isWithin(each, from)));
-    const dropped = isUsed ? undefined : await relocate(code, from, entries, async () => undefined);
+    // Importing it adds a method to every frame.
+    const isUsedThroughFrames =
+      from === 'pandas_profiling' && code.cells.some((text) => text.includes('.profile_report('));
+    const dropped =
+      isUsed || isUsedThroughFrames ? undefined : await relocate(code, from, entries, async () => undefined);
     if (dropped) yield dropped;
     const reason = `${from} is now ${to}, in the package ${name}`;
     const edit = await relocate(code, from, entries, async () => ({ from, to, reason }));

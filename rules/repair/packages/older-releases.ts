@@ -19,7 +19,7 @@ import {
 import type { MissingFeature } from '../probe.js';
 import type { Project } from '../project.js';
 import type { PackageMoves } from './package-moves.js';
-import { describeFeature, patternFor, presenceIn } from './removed-features.js';
+import { describeFeature, type Presence, patternFor, presenceIn } from './removed-features.js';
 
 /** A release that has the feature, and the versions of the packages with which it was seen to work. */
 interface Working {
@@ -29,6 +29,8 @@ interface Working {
 
 /** Of a package with more releases, only the last of each series is tried. */
 const MOST_RELEASES = 16;
+/** A part of a library may import these, though the library does not list them. */
+const OFTEN_UNDECLARED = ['numpy', 'pandas'];
 export const YEAR_MS = 365 * 24 * 3600 * 1000;
 
 /** Bisects the releases between the code's time and the installed one. */
@@ -85,15 +87,23 @@ async function tryAlone(
   feature: MissingFeature,
   name: string,
   { version, time }: Release,
-  { step }: Project,
+  { step, installed }: Project,
   python: string,
 ): Promise<Working | 'lacks' | 'broken'> {
   const since = Math.max(...[time, releaseDay(python)].map((day) => Date.parse(day ?? '') || 0));
   const before = time === null ? undefined : new Date(since + YEAR_MS).toISOString();
   const wanted = { python, before, day: undefined, lenient: false, keep: [], source: 'index' } as const;
-  const { lock } = await lockFor({ ...wanted, lines: [`${name}==${version}`] }, step);
-  const environment = await step.install(LOCK_FILE, lockText({ ...parseLock(lock), uncompiled: true }));
-  const presence = await presenceIn(environment, feature);
+  const install = async (others: readonly string[]): Promise<{ lock: string; presence: Presence }> => {
+    const { lock } = await lockFor({ ...wanted, lines: [`${name}==${version}`, ...others] }, step);
+    const environment = await step.install(LOCK_FILE, lockText({ ...parseLock(lock), uncompiled: true }));
+    return { lock, presence: await presenceIn(environment, feature) };
+  };
+  const alone = await install([]);
+  const undeclared = OFTEN_UNDECLARED.filter(
+    (each) => installed.has(each) && !versionsIn(alone.lock).has(each),
+  );
+  const { lock, presence } =
+    alone.presence === 'broken' && undeclared.length > 0 ? await install(undeclared) : alone;
   step.log(
     `${name} ${version} ${presence === 'broken' ? 'cannot be imported for' : presence} ${describeFeature(feature)}`,
   );

@@ -14,7 +14,7 @@ export type Presence = 'has' | 'lacks' | 'broken';
 
 export async function removedFeatures(failure: Failure): Promise<MissingFeature[]> {
   const { code, type, message, statements, probe } = failure;
-  if (!/^(Import|ModuleNotFound|Attribute|Name|Type)Error$/.test(type)) return [];
+  if (!/^(\w*Import|ModuleNotFound|Attribute|Name|Type)Error$/.test(type)) return [];
   const { features } = await probe.libraryFailure();
   if (features.length > 0 || type === 'TypeError') return features;
 

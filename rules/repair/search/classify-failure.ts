@@ -25,6 +25,11 @@ const KNOWN_CAUSES: readonly (readonly [Cause['kind'], RegExp, string])[] = [
     'it needs a GPU',
   ],
   [
+    'package',
+    /GraphViz's executables not found|"?dot"? not found in path|failed to execute .*'dot'/i,
+    "it needs Graphviz's program dot, which pip cannot install. Install it with your system's packages, as by `apt install graphviz`",
+  ],
+  [
     'data',
     /^FileNotFoundError:|No such file or directory|^(OS|IO)Error: .*(not found|does not exist)|Resource \S+ not found|Can't find model|unable to open database file|`load_boston` has been removed/,
     'it needs data that is not here',

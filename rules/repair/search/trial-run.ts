@@ -124,7 +124,7 @@ export class TrialRun {
             context.tried.add(`${signature} ${reason}`);
         this.lastError = { signature: '', fixes: 0 };
         if (changesMoreThanModules(before.setup, this.code.setup)) return 'restart';
-        return context.isSaved(cell, end.error, false) ? 'finished' : this.leave(unfixed);
+        return context.isSaved(cell, end.error, false) ? 'finished' : this.leave(unfixed, signature);
       }
       this.fixes.push(fix);
       const resumed = await this.catchUp(before, cell, statement);
@@ -134,13 +134,18 @@ export class TrialRun {
   }
 
   /** No fixer removes the exception, but a silent change before it may be its cause. */
-  private async leave(error: UnfixedError): Promise<TrialEnd> {
-    const { detector, fixing, givesUpAt } = this.context;
+  private async leave(error: UnfixedError, signature: string): Promise<TrialEnd> {
+    const { detector, fixing, givesUpAt, tried } = this.context;
     this.unfixed.push(error);
     if (fixing) detector.record(await this.probe.observations());
-    const silentFix = fixing && detector.nextFix(this.code, true);
-    if (silentFix) this.fixes.push(silentFix);
-    return silentFix ? 'restart' : givesUpAt?.(error) ? 'stopped' : 'finished';
+    const certain = fixing ? detector.nextFix(this.code, false) : undefined;
+    const isNew = (reason: string): boolean => !tried.has(`${signature} ${reason}`);
+    const silentFix = certain ?? (fixing ? detector.nextFix(this.code, true, isNew) : undefined);
+    if (!silentFix) return givesUpAt?.(error) ? 'stopped' : 'finished';
+    // The code may be too recent for this one, so it stays only if it removes the exception.
+    if (!certain) this.lastError = { signature, fixes: this.fixes.length };
+    this.fixes.push(silentFix);
+    return 'restart';
   }
 
   /**

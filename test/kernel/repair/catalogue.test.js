@@ -18,6 +18,7 @@ const LARGE_LIBRARIES = {
   xgboost: BOOSTING_AND_CHARTS,
   lightgbm: BOOSTING_AND_CHARTS,
   plotly: BOOSTING_AND_CHARTS,
+  'ydata-profiling': ['ydata-profiling', 'setuptools<82'],
 };
 
 await pythonParser();

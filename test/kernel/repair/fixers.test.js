@@ -36,6 +36,10 @@ const CASES = [
     "plt.bar(['a'], [1])\nplt.figure()\nplt.contourf(X, X, X);",
   ],
   [
+    "pd.plotting.scatter_matrix(pd.DataFrame(X), edgecolor='k');",
+    "pd.plotting.scatter_matrix(pd.DataFrame(X), edgecolors='k');",
+  ],
+  [
     "with plt.rc_context({'text.usetex': True}):\n    plt.text(0, 0, r'$x^2$ &').get_window_extent()",
     "with plt.rc_context({'text.usetex': False}):\n    plt.text(0, 0, r'$x^2$ &').get_window_extent()",
   ],
