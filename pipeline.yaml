@@ -1,4 +1,5 @@
 # The demo: six notebooks in the styles of 2015 to 2020, on a made-up competition.
+# Each has the outputs of a run on its old libraries. One has a module, and one a silent change.
 # Do they still run and give their scores, and can they be repaired with no model?
 # Try: npm start -- --set vars.tolerance=0.5
 # With micromamba, `npm start -- comparison divergence` also runs them on their own day's packages.
@@ -10,6 +11,7 @@ x-running: &running
   environment: ":environment"
   in: &notebook
     notebook: examples/demo/notebooks/${{ each.notebook }}.ipynb
+    files: examples/demo/notebooks/*.py
     data: ":data/public"
   with: &layout { layout: kaggle, competition: support-tickets }
   timeout: 10m
@@ -28,6 +30,7 @@ targets:
       notebook: { rows: examples/demo/notebooks.csv, id: notebook }
     in:
       notebook: examples/demo/notebooks/${{ each.notebook }}.ipynb
+      files: examples/demo/notebooks/*.py
     with:
       competition: support-tickets
       date: ${{ each.notebook.date }}
