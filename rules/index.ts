@@ -41,14 +41,18 @@ const notebook: Pack = {
   },
   runners: { notebook: async () => (await import('./notebook/step/runner.js')).runner },
   views: {
-    'notebook.execute': { title: 'Run', load: async () => (await import('./notebook/view.js')).runView },
+    'notebook.execute': {
+      title: 'Run',
+      badLabels: ['errored'],
+      load: async () => (await import('./notebook/views/run-view.js')).runView,
+    },
     'notebook.summary': {
       title: 'Which still run',
-      load: async () => (await import('./notebook/view.js')).summaryView,
+      load: async () => (await import('./notebook/views/summary-view.js')).summaryView,
     },
     'notebook.divergence': {
       title: 'Old against new',
-      load: async () => (await import('./notebook/view.js')).divergenceView,
+      load: async () => (await import('./notebook/views/divergence-view.js')).divergenceView,
     },
   },
   comparison: async () => (await import('./notebook/verify-comparison.js')).comparison,
@@ -82,6 +86,7 @@ const repair: Pack = {
   views: {
     'repair.notebook': {
       title: 'Repair',
+      badLabels: ['broken'],
       load: async () => (await import('./repair/report/repair-view.js')).repairView,
     },
     'repair.comparison': {
@@ -98,6 +103,14 @@ const revive: Pack = {
     'bisect.releases': async () => (await import('./revive/bisect/releases-rule.js')).releasesRule,
     'bisect.lock': async () => (await import('./revive/bisect/lock-rule.js')).lockRule,
     'bisect.imports': async () => (await import('./revive/bisect/imports-rule.js')).importsRule,
+    'bisect.report': async () => (await import('./revive/bisect/report-rule.js')).reportRule,
+  },
+  views: {
+    'revive.patch': { title: 'Patch', load: async () => (await import('./revive/patch/view.js')).patchView },
+    'bisect.report': {
+      title: 'Bisect',
+      load: async () => (await import('./revive/bisect/report-rule.js')).bisectionView,
+    },
   },
   tools: async () => (await import('./revive/mcp/tools.js')).reviveTools,
   commands: {
@@ -191,6 +204,7 @@ const dvc: Pack = {
 
 const web: Pack = {
   rules: { 'web.report': async () => (await import('./report/report.js')).report },
+  summary: async () => (await import('./report/summary.js')).summariseNotebooks,
 };
 
 export const packs: readonly Pack[] = [

@@ -56,7 +56,7 @@ const STRATEGY_COLUMNS = [
 ] as const;
 
 export const scores = defineRule<Settings>({
-  description: 'Says which notebooks pass, and which give their reported score',
+  description: 'Says which notebooks write a submission, and which give their reported score',
   revision: 4,
   settings: { tolerance: TOLERANCE_SCHEMA, measure: measureSchema(MEASURES, 'replicated') },
   inputs: {

@@ -1,13 +1,26 @@
-// The web view of `kaggle.scores`: rates by strategy and year, scores, errors, and a table of notebooks.
+// The web view of `kaggle.scores`: a table of notebooks, then rates by strategy and year, scores and errors.
 
 import type { Block, Datum, Tone, View } from '../../src/index.js';
-import { prose, recordIn, section, stepFinder, table, tally, valuesIn } from '../lib/views.js';
-import { kindOfError } from '../notebook/index.js';
+import { prose, recordIn, section, stackedTable, table, tally, valuesIn } from '../lib/views.js';
+import { kindOfError, notebookStepFinder, notebooksGatheredBy } from '../notebook/index.js';
 import type { ArmSummary } from './study/arm-summaries.js';
 import type { RepairedVerdict } from './study/repair-outcomes.js';
 import { summarise, type Verdict, verdictLabel } from './study/replication.js';
 
-type Entry = Verdict & { readonly after?: Readonly<Record<string, RepairedVerdict | undefined>> };
+/** An entry of scores.json. */
+export type ScoredNotebook = Verdict & {
+  readonly after?: Readonly<Record<string, RepairedVerdict | undefined>>;
+};
+
+const VERDICT_WORDS: Readonly<Record<string, string>> = {
+  replicates: 'gives its score',
+  differs: 'another score',
+  'differs*': 'another score, perhaps by chance',
+  'no submission': 'no submission',
+  'the sample': 'example file only',
+  constant: 'predicts one value',
+  'no ratio': 'no score to compare with',
+};
 
 interface Strategy {
   readonly name: string;
@@ -23,7 +36,7 @@ interface Strategy {
 }
 
 export const studyView: View = async (result) => {
-  const entries = Object.entries(await recordIn<Record<string, Entry>>(result, 'scores.json'));
+  const entries = Object.entries(await recordIn<Record<string, ScoredNotebook>>(result, 'scores.json'));
   const {
     after = {},
     not_run,
@@ -32,31 +45,53 @@ export const studyView: View = async (result) => {
     result,
     'summary.json',
   );
+  const gathered = await notebooksGatheredBy(result);
   const [runs, upgrades, downgrades] = ['runs', 'repairs', 'downgrades'].map((input) =>
-    stepFinder(result, input),
+    notebookStepFinder(result, gathered, input),
   );
   const baseline: Strategy = {
-    name: 'baseline',
+    name: 'as it is',
     notebooks: entries.map(([name, verdict]) => ({ name, verdict, step: runs?.(name) })),
     summary,
   };
   const repaired = Object.entries(after).map(([label, own]): Strategy => {
     const [stepOf, values] = [label.startsWith('upgrade') ? upgrades : downgrades, valuesIn(label)];
-    const notebooks = entries.map(([name, entry]) => {
+    const notebooks = entries.map(([file, entry]) => {
       const repair = entry.after?.[label];
-      return { name, verdict: repair ?? entry, repair, step: repair && stepOf?.(name, ...values) };
+      return { name: file, verdict: repair ?? entry, repair, step: stepOf?.(file, ...values) };
     });
-    return { name: label, notebooks, summary: own };
+    const name = label.replace(/^upgrade/, 'after repair').replace(/^downgrade/, 'on old libraries');
+    return { name, notebooks, summary: own };
   });
   const all = [baseline, ...repaired];
   const errors = entries.flatMap(([, verdict]) => kindOfError(verdict));
   return [
-    headlineFigures(baseline, repaired, Object.keys(not_run).length),
+    { kind: 'answer', text: answerOf(baseline, repaired, Object.keys(not_run).length) },
+    notebookTable(baseline, repaired),
+    {
+      kind: 'terms',
+      terms: [
+        scoreTerm(summary.tolerance),
+        [
+          'Submission',
+          'The file of predictions that is scored. A notebook can write one though one of its cells raises an error. The example file is the one that comes with the data, and holds no predictions.',
+        ],
+        ...(repaired.length > 0
+          ? [
+              [
+                'Not needed',
+                'It gives its score as it is, so the study does not count a repair, even if one was made.',
+              ] as const,
+            ]
+          : []),
+      ],
+    },
+    strategyTable(all),
     {
       kind: 'row',
       blocks: [
-        section('Pass rate by year', [rateByYear(all, 'pass_rate')]),
-        section('Replication rate by year', [rateByYear(all, 'replication_rate')]),
+        section('Share that writes a submission, by year', [rateByYear(all, 'pass_rate')]),
+        section('Share that gives its score, by year', [rateByYear(all, 'replication_rate')]),
       ],
     },
     {
@@ -66,33 +101,26 @@ export const studyView: View = async (result) => {
         section('Kinds of error, by the first in each notebook', [tally('Notebooks', errors)]),
       ],
     },
-    ...(repaired.length > 0 ? [strategyTable(all)] : []),
-    notebookTable(baseline, repaired),
   ];
 };
 
-function headlineFigures({ summary }: Strategy, repaired: readonly Strategy[], uncounted: number): Block {
-  const { notebooks, passed, pass_rate, replicated, replication_rate } = summary;
-  const of = (part: number, { runs, not_tried }: ArmSummary): string =>
-    not_tried > 0 ? `${not_tried} missing` : `${part.toLocaleString('en')} of ${runs.toLocaleString('en')}`;
-  return {
-    kind: 'figures',
-    figures: [
-      {
-        label: 'Notebooks',
-        value: notebooks,
-        note: uncounted > 0 ? `and ${uncounted} that did not run` : undefined,
-      },
-      { label: 'Pass', value: pass_rate, unit: 'percent', note: of(passed, summary) },
-      { label: 'Replicate', value: replication_rate, unit: 'percent', note: of(replicated, summary) },
-      ...repaired.map(({ name, summary: now }) => ({
-        label: `Replicate after ${name}`,
-        value: now.replication_rate,
-        unit: 'percent' as const,
-        note: of(now.replicated, now),
-      })),
-    ],
-  };
+export function scoreTerm(tolerance: number): readonly [string, string] {
+  const percent = Number((100 * tolerance).toPrecision(3));
+  return [
+    'Gives its score',
+    `Its submission scores within ${percent}% of the score that its author reported.`,
+  ];
+}
+
+function answerOf({ summary }: Strategy, repaired: readonly Strategy[], uncounted: number): string {
+  const count = (number: number): string => number.toLocaleString('en');
+  const after = repaired.map(({ name, summary: now }) =>
+    now.not_tried > 0
+      ? `; ${name}, ${count(now.not_tried)} could not be tried`
+      : `; ${name}, in ${count(now.replicated)} of ${count(now.runs)}`,
+  );
+  const missing = uncounted > 0 ? ` Not counted, since they were not run: ${count(uncounted)}.` : '';
+  return `The reported score comes back in ${count(summary.replicated)} of ${count(summary.runs)} ${summary.runs === summary.notebooks ? 'notebooks' : 'runs'} as they are${after.join('')}.${missing}`;
 }
 
 function rateByYear(strategies: readonly Strategy[], rate: 'pass_rate' | 'replication_rate'): Block {
@@ -124,7 +152,7 @@ function scoreScatter(strategies: readonly Strategy[], band: number): Block {
 }
 
 function strategyTable(strategies: readonly Strategy[]): Block {
-  const rates = ['Pass rate', 'With no error', 'Replication rate'].map((name) => ({
+  const rates = ['Writes a submission', 'And raises no error', 'Gives its score'].map((name) => ({
     name,
     unit: 'percent' as const,
   }));
@@ -143,34 +171,50 @@ function strategyTable(strategies: readonly Strategy[]): Block {
 
 function notebookTable(baseline: Strategy, repaired: readonly Strategy[]): Block {
   const after = ({ notebooks }: Strategy, at: number): Datum => {
-    const { repair, step } = notebooks[at] ?? {};
-    if (!repair) return null;
+    const { repair, step, verdict } = notebooks[at] ?? {};
+    if (!repair) return verdict?.replicable ? { text: 'not needed', tone: 'quiet', step } : null;
     if (repair.repair === 'not_run') return { text: 'not tried', tone: 'quiet' };
-    return { ...(repair.repair === 'broken' ? { text: 'broken', tone: 'bad' } : verdictBadge(repair)), step };
+    return {
+      ...(repair.repair === 'broken' ? { text: 'still broken', tone: 'bad' } : verdictBadge(repair)),
+      step,
+    };
   };
-  return table(
+  return stackedTable(
     [
-      ...['Notebook', 'Year', 'Verdict', 'Measured', 'Reported'],
+      ...['Notebook', 'As it is'],
+      ...repaired.map(({ name }) => name.charAt(0).toUpperCase() + name.slice(1)),
+      ...['Year', 'Score as it is', 'Reported'],
       { name: 'Off by', unit: 'percent' },
-      ...repaired.map(({ name }) => `After ${name}`),
       'First error',
     ],
     baseline.notebooks.map(({ name, verdict, step }, at) => [
       { text: name.replace(/\.ipynb$/, ''), step },
+      {
+        ...verdictBadge(verdict),
+        note: verdict.passed && verdict.errors ? 'though a cell raises' : undefined,
+      },
+      ...repaired.map((strategy) => after(strategy, at)),
       verdict.creation && yearOf(verdict),
-      verdictBadge(verdict),
       verdict.measured_score,
       verdict.reported_score,
       verdict.thrus,
-      ...repaired.map((strategy) => after(strategy, at)),
       (verdict.first_error ?? verdict.reason)?.slice(0, 200) ?? null,
     ]),
   );
 }
 
 function verdictBadge(verdict: Verdict): { text: string; tone: Tone } {
-  const text = verdictLabel(verdict).replace('*', ' within sampling');
+  const text = VERDICT_WORDS[verdictLabel(verdict)] ?? '';
   return { text, tone: verdict.replicable ? 'good' : verdict.passed ? 'warn' : 'bad' };
+}
+
+/** The score itself where it means something, in the colour of its verdict. */
+export function scoreBadge(verdict: Verdict): { text: string; tone: Tone } {
+  const { measured_score: score, trivial } = verdict;
+  return {
+    ...verdictBadge(verdict),
+    ...(score !== null && !trivial && { text: String(Number(score.toPrecision(5))) }),
+  };
 }
 
 function yearOf({ creation }: Verdict): string {

@@ -3,13 +3,18 @@
 import { diffLines } from 'diff';
 import type { Block } from '../../src/index.js';
 
-export function diff(before: string, after: string): Block {
+/** With `context`, only that many unchanged lines are kept around each change. */
+export function diff(before: string, after: string, context = Number.POSITIVE_INFINITY): Block {
   const whole = (text: string): string => (text === '' ? '' : `${text.trimEnd()}\n`);
-  const lines = diffLines(whole(before), whole(after)).flatMap(({ added, removed, value }) =>
-    value
+  const parts = diffLines(whole(before), whole(after));
+  const lines = parts.flatMap(({ added, removed, value }, at) => {
+    const own = value
       .slice(0, -1)
       .split('\n')
-      .map((line) => (added ? '+' : removed ? '-' : ' ') + line),
-  );
+      .map((line) => (added ? '+' : removed ? '-' : ' ') + line);
+    const [head, tail] = [at > 0 ? context : 0, at < parts.length - 1 ? context : 0];
+    const isCut = !added && !removed && Number.isFinite(context) && own.length > head + tail + 1;
+    return isCut ? [...own.slice(0, head), ' ⋯', ...own.slice(own.length - tail)] : own;
+  });
   return { kind: 'diff', lines };
 }

@@ -1,12 +1,20 @@
 // Helpers for the packs' web views: reading a step's result, and building common blocks.
 
-import { type Block, type Datum, parseTable, printable, type Tone, type Viewed } from '../../src/index.js';
+import {
+  type Block,
+  type Datum,
+  parseTable,
+  printable,
+  type Tone,
+  type Viewed,
+  type ViewedStep,
+} from '../../src/index.js';
 
 const MAX_CHARACTERS = 20_000;
 const MAX_BARS = 10;
 
 /** Reads a JSON output. It is not checked against `T`, since the pack's own rule wrote it. */
-export async function recordIn<T>(result: Viewed, path: string): Promise<T> {
+export async function recordIn<T>(result: Pick<Viewed, 'bytes'>, path: string): Promise<T> {
   const bytes = await result.bytes(path);
   if (!bytes) throw new Error(`it has no ${path}`);
   return JSON.parse(bytes.toString());
@@ -24,24 +32,21 @@ export function numberIn(text: string | undefined): number | null {
   return text ? Number(text) : null;
 }
 
-/** Finds a step of an input's target by the values of its dimensions, or by the name of its item's file. */
-export function stepFinder(result: Viewed, input: string): (...names: string[]) => string | undefined {
-  const namesOf = (item: string): string[] => {
-    const values = /^[\w-]+=.*,[\w-]+=/s.test(item) ? item.split(/(?:^|,)[\w-]+=/).slice(1) : [item];
-    return values.flatMap((value) => [value, value.slice(value.lastIndexOf('/') + 1)]);
-  };
-  const byName = new Map<string, { id: string; names: string[] }[]>();
-  for (const { id, item } of result.stepsOf(input)) {
-    const step = { id, names: namesOf(item) };
-    for (const name of new Set(step.names)) {
-      if (!byName.has(name)) byName.set(name, []);
-      byName.get(name)?.push(step);
+/** Finds the step, among those of an input's target, that has all of these as its items. */
+export function stepFinder(
+  result: Viewed,
+  input: string,
+): (first: string, ...rest: string[]) => string | undefined {
+  const byItem = new Map<string, ViewedStep[]>();
+  for (const step of result.stepsOf(input))
+    for (const item of new Set(Object.values(step.dimensions))) {
+      if (!byItem.has(item)) byItem.set(item, []);
+      byItem.get(item)?.push(step);
     }
-  }
-  return (first = '', ...rest) =>
-    (byName.get(first) ?? byName.get(first.replace(/\.\w+$/, '')))?.find(({ names }) =>
-      rest.every((name) => names.includes(name)),
-    )?.id;
+  return (first, ...rest) =>
+    byItem
+      .get(first)
+      ?.find(({ dimensions }) => rest.every((item) => Object.values(dimensions).includes(item)))?.id;
 }
 
 /** The values in a label such as `upgrade model=a,repeat=1`. */
@@ -51,6 +56,21 @@ export function valuesIn(label: string): string[] {
 
 export function section(title: string, blocks: readonly Block[], ...badges: Datum[]): Block {
   return { kind: 'section', title, blocks, badges };
+}
+
+/** A link with this anchor leads to it. */
+export function anchored(anchor: string, block: Block): Block {
+  return block.kind === 'section' ? { ...block, anchor } : block;
+}
+
+/** Nothing if there are no links. */
+export function links(all: readonly (Datum | undefined)[], label?: string): Block[] {
+  const given = all.flatMap((link) => link ?? []);
+  return given.length > 0 ? [{ kind: 'links', links: given, ...(label && { label }) }] : [];
+}
+
+export function picture(type: string, bytes: Buffer, label: string): Block {
+  return { kind: 'image', type, base64: bytes.toString('base64'), label };
 }
 
 export function plain(title: string, blocks: readonly Block[]): Block {
@@ -69,7 +89,7 @@ export function code(text: string, tone?: Tone): Block {
   return { kind: 'code', text: shortened(text), tone };
 }
 
-export function table(columns: readonly (string | Column)[], rows: readonly (readonly Datum[])[]): Block {
+export function table(columns: readonly (string | Column)[], rows: readonly (readonly Datum[])[]): Table {
   return {
     kind: 'table',
     columns: columns.map((each) => (typeof each === 'string' ? { name: each } : each)),
@@ -77,7 +97,13 @@ export function table(columns: readonly (string | Column)[], rows: readonly (rea
   };
 }
 
-type Column = Extract<Block, { kind: 'table' }>['columns'][number];
+/** On a phone, each of its rows is a few lines. */
+export function stackedTable(...parts: Parameters<typeof table>): Block {
+  return { ...table(...parts), stacked: true };
+}
+
+type Table = Extract<Block, { kind: 'table' }>;
+type Column = Table['columns'][number];
 
 /** A bar chart of how often each name occurs, the most frequent first. */
 export function tally(what: string, names: readonly string[]): Block {

@@ -7,6 +7,7 @@ import { readRecord, writeJson } from '../lib/json.js';
 export const divergence = defineRule<{ readonly tolerance: number }>({
   description: 'Names the first cell after which two runs of a notebook hold different values',
   revision: 2,
+  about: 'new',
   settings: { tolerance: TOLERANCE_SCHEMA },
   inputs: {
     old: { description: 'Name the target that uses notebook.trace on the old libraries.' },

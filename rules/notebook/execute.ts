@@ -16,6 +16,7 @@ export const execute = defineRule<RunSettings & { readonly tolerance: number }>(
   description:
     'Runs a notebook in a fresh kernel, continuing after errors, and compares it with its saved outputs',
   revision: 2,
+  about: 'notebook',
   ...RUN_RULE_FIELDS,
   settings: { ...RUN_RULE_FIELDS.settings, tolerance: TOLERANCE_SCHEMA },
   out: ['run.json', 'log.txt', 'executed.ipynb?', 'files'],

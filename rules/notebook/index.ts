@@ -1,9 +1,13 @@
 // What other packs may import from this one.
 
-export { markdownBlocks, notebookIn, outputBlocks } from './cells-view.js';
 export { DOWNLOAD_FILES, DOWNLOAD_INPUTS, DOWNLOAD_SETTINGS, type Download } from './downloads/downloads.js';
 export { OBSERVING_FILES, type ObservedRun, observeRun } from './observing/observed-run.js';
-export { compareReferences, type Reference, readReference } from './observing/reference-record.js';
+export {
+  compareReferences,
+  type Reference,
+  type ReferenceRecord,
+  readReference,
+} from './observing/reference-record.js';
 export type { Pins } from './pins.js';
 export {
   type Cell,
@@ -45,4 +49,19 @@ export {
   writeRunOutputs,
 } from './running/runner.js';
 export { RUN_SEED_SCHEMA } from './running/seeding.js';
-export { kindOfError, uncheckedSection } from './view.js';
+export { cellAnchor, markdownBlocks, notebookIn, outputBlocks } from './views/cells.js';
+export { divergenceBlocks } from './views/divergence-view.js';
+export {
+  differencesTable,
+  failureSection,
+  RESULTS_TERM,
+  resultsBadge,
+  uncheckedSection,
+} from './views/results.js';
+export { runView, statusOfRun, stillRuns } from './views/run-view.js';
+export {
+  kindOfError,
+  notebookStepFinder,
+  notebooksGatheredBy,
+  type SummaryRow,
+} from './views/summary-view.js';

@@ -35,6 +35,7 @@ interface Settings {
 export const metadata = defineRule<Settings>({
   description: 'Finds what a notebook imports and needs',
   revision: 3,
+  about: 'notebook',
   data: [PACKAGES_FILE, HISTORY_FILE],
   settings: {
     competition: { description: 'The Kaggle competition that the notebook was written for.', type: 'string' },

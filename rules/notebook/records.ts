@@ -1,7 +1,7 @@
 // The JSON files that the notebook rules hand to each other.
 
 import type { GatheredItem } from '../../src/index.js';
-import type { FailedCommand, Results } from '../compare/index.js';
+import type { Difference, FailedCommand, Results, Summary, Unchecked } from '../compare/index.js';
 import { readRecord } from '../lib/json.js';
 import type { DeclaredPackage, FoundPackage } from '../python/index.js';
 import type { Needs } from './reading/imports.js';
@@ -71,6 +71,9 @@ export interface Run {
   readonly files: readonly string[];
   /** From notebook.execute: whether it agrees with the saved outputs. */
   readonly results?: Results;
+  readonly evidence?: Summary['evidence'];
+  readonly differences?: readonly Difference[];
+  readonly unchecked?: readonly Unchecked[];
 }
 
 export function errorLine({ type, message }: Pick<CellError, 'type' | 'message'>): string {
@@ -103,12 +106,20 @@ export async function listNotebooks(items: readonly GatheredItem[]): Promise<Lis
   for (const item of items)
     if (item.status === 'ok')
       read.push([item, await readRecord<Metadata>(item.files, 'metadata.json', 'packages')]);
-  const nested = new Set(read.map(([, { notebook }]) => notebook)).size < read.length;
-  return read.map(([item, metadata]) => ({
-    name: nested ? item.item + (/\.\w+$/.exec(metadata.notebook)?.[0] ?? '') : metadata.notebook,
+  const names = notebookNames(read.map(([{ item }, metadata]) => [item, metadata]));
+  return read.map(([item, metadata], at) => ({
+    name: names[at] ?? '',
     metadata,
     among: (others) => indexOf(others).get(keyOf(item)) ?? [],
   }));
+}
+
+/** What tables call each notebook: its file's name, or its item where two files share a name. */
+export function notebookNames(all: readonly (readonly [item: string, metadata: Metadata])[]): string[] {
+  const isShared = new Set(all.map(([, { notebook }]) => notebook)).size < all.length;
+  return all.map(([item, { notebook }]) =>
+    isShared ? item + (/\.\w+$/.exec(notebook)?.[0] ?? '') : notebook,
+  );
 }
 
 /** One line on what went wrong, with the cause where it is a package that was not installed. */

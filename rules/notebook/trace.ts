@@ -20,6 +20,7 @@ interface Settings extends RunSettings {
 export const trace = defineRule<Settings>({
   description: 'Runs a notebook with fixed seeds, and records its variables after each cell',
   revision: 3,
+  about: 'notebook',
   data: OBSERVING_FILES,
   ...RUN_RULE_FIELDS,
   settings: {

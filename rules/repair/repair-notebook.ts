@@ -33,6 +33,8 @@ export interface RepairOutcome {
   readonly version: Version;
   readonly detector: SilentChangeDetector;
   readonly modelOutcome?: ModelOutcome;
+  /** The original raised nothing. */
+  readonly ranUnedited?: boolean;
   /** How to find other repairs. Undefined under a method that is the model's alone, or if edits are not wanted. */
   readonly search?: Search | undefined;
 }
@@ -61,15 +63,16 @@ export async function repairNotebook(
       : await verifyInFreshKernel(session, given);
   const search = usesCatalogue ? { loop, start: first ?? given } : undefined;
   if (first && isClean(first.execution)) {
+    const ranUnedited = given.code === original;
     await loop.detectSilentChanges(given.code);
-    if (!usesCatalogue || settings.drift === 'flag') return { version: first, detector };
+    if (!usesCatalogue || settings.drift === 'flag') return { version: first, detector, ranUnedited };
     let version = first;
     if (detector.remaining(given.code).length > 0) {
       const candidate =
         settings.drift === 'fix' ? await loop.fixUncertainChanges(first) : await loop.repair(first);
       version = await verifyInFreshKernel(session, candidate ?? first);
     }
-    return { version: isClean(version.execution) ? version : first, detector, search };
+    return { version: isClean(version.execution) ? version : first, detector, search, ranUnedited };
   }
   let candidate: Candidate = first ?? given;
   if (usesCatalogue && (!first || firstError(first.execution))) candidate = await loop.repair(candidate);

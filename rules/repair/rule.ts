@@ -70,6 +70,7 @@ const EMPTY_RECORD = {
 export const repair = defineRule<Settings>({
   description: 'Makes a notebook run on its environment, and says whether its results still hold',
   revision: 6,
+  about: 'notebook',
   givesUp: ['broken'],
   data: [
     ...CATALOGUE_FILES,
@@ -179,6 +180,7 @@ export const repair = defineRule<Settings>({
       detector,
       modelOutcome,
       search,
+      ranUnedited,
     } = await repairOrReplay(session, original, step.settings);
     const clean = isClean(found.execution);
     let checked = clean
@@ -224,6 +226,7 @@ export const repair = defineRule<Settings>({
       notebook: file.name,
       strategy,
       verdict,
+      ran_unedited: ranUnedited ?? verdict === 'runs',
       results,
       success: { no_error: clean, guards_passed: passed, same_results: passed && results === 'same' },
       cause: clean

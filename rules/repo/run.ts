@@ -124,6 +124,7 @@ async function runOnce(
     python === 'environment'
       ? step
       : await step.install(LOCK_FILE, lockText({ python, lenient: false, lines: [] }));
+  step.progress('unpacking the repository');
   step.log(`--- on the packages of ${date ?? 'today'}`);
   const runner = await PlanRunner.open(step, date ?? 'today', {
     environment,

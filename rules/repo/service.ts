@@ -1,12 +1,13 @@
 // The service of `cmbuild serve` that scores one repository, from a form or through the API.
 
-import { dirname } from 'node:path';
+import { homedir } from 'node:os';
+import { basename, dirname, isAbsolute, resolve } from 'node:path';
 import { parse } from 'yaml';
-import { readPackFile, type Service } from '../../src/index.js';
+import { type Folder, readPackFile, type Service } from '../../src/index.js';
 import { repositoryUrl } from '../lib/git.js';
 import { modelsOf, unreadProfiles } from '../lib/pipelines/model-profiles.js';
 import { refuseSource } from '../lib/pipelines/template-values.js';
-import { readScores, type ScoreWithLog, scoreDetails } from './view.js';
+import { readScores, type ScoreWithLog, scoreBadge, scoreDetails } from './view.js';
 
 const DEFAULT_HOSTS = ['github.com', 'gitlab.com', 'bitbucket.org', 'codeberg.org'];
 const TEMPLATE = new URL('./template.yaml', import.meta.url);
@@ -23,16 +24,25 @@ const TEXT = { type: ['string', 'null'] };
 export const service: Service<ScoreWithLog> = {
   name: 'score',
   title: 'Score a repository',
-  description: "How hard is a paper's code to reproduce? A score goes from 0, which is easy, to 1.",
+  description:
+    "How hard is a paper's code to reproduce? A score goes from 0, which is easy, to 1. Lower is better.",
   kinds: {
-    quick: { label: 'Quick', description: 'Checks it against the checklist. None of its code runs.' },
-    advanced: { label: 'Advanced', description: 'Also installs it and runs it, in the sandbox.' },
+    quick: {
+      label: 'Quick',
+      description: 'Checks it against the checklist. None of its code runs.',
+      seconds: 600,
+    },
+    advanced: {
+      label: 'Advanced',
+      description: 'Also installs it and runs it, in the sandbox.',
+      seconds: 7200,
+    },
   },
   fields: {
     github_url: {
       type: 'string',
       title: 'Repository',
-      description: 'Its address, on any allowed host',
+      description: 'Its address, on any allowed host. A server on loopback also takes the path of a folder',
       maxLength: 500,
       examples: ['https://github.com/openai/human-eval'],
     },
@@ -82,33 +92,34 @@ export const service: Service<ScoreWithLog> = {
     },
   },
 
-  accept({ github_url: written = '', paper_id: id, title = '' }, flags) {
-    const url = allowedUrl(written, flags['repo-host']);
+  accept({ github_url: written = '', paper_id: id, title = '' }, { flags, folder, isLocal }) {
+    const source =
+      /^[/.~]/.test(written) && isLocal
+        ? localFolder(written, folder)
+        : allowedUrl(written, flags['repo-host']).href;
     if (id !== undefined && !/^\w[\w.-]*$/.test(id))
       refuseSource(
         'paper_id has a character that is not allowed',
         'Use letters, digits, ".", "_" and "-", as in P01.',
       );
-    const named = url.pathname
-      .slice(1)
+    const named = (isAbsolute(source) ? basename(source) : new URL(source).pathname.slice(1))
       .replace(/\.git$/, '')
       .replace(/[^\w.]+/g, '-')
       .slice(-100)
       .replace(/^\W+/, '');
-    return { github_url: url.href, paper_id: id ?? (named || 'repository'), title };
+    return { github_url: source, paper_id: id ?? (named || 'repository'), title };
   },
 
-  pipeline(kind, { github_url: url }, folder) {
+  pipeline(kind, { github_url: source = '' }, folder) {
     const { vars, targets } = parse(readPackFile(TEMPLATE));
     const names = TARGETS[kind] ?? [];
-    // A job takes only an address. It must not use a local folder, or a plan that the project has for another
-    // repository with the same id.
-    delete targets.checkout.in;
+    // A job must not use a folder or a plan that the project has for another repository with the same id.
+    if (!isAbsolute(source)) delete targets.checkout.in;
     delete targets.plan.in.plan;
     if (!folder.trusted) delete targets.static.in.checklist;
     return {
       ...(kind === 'advanced' && modelsOf(folder)),
-      vars: { ...vars, sources: [url] },
+      vars: { ...vars, sources: [source] },
       targets: Object.fromEntries(names.map((name) => [name, targets[name]])),
     };
   },
@@ -121,10 +132,13 @@ export const service: Service<ScoreWithLog> = {
   async outcome({ paper_id = '', title = '' }, result) {
     const [score] = await readScores(result);
     if (!score) throw new Error('the build scored nothing');
+    if (score.outcome === 'unavailable') throw new Error(`the repository cannot be read: ${score.reason}`);
     return { ...score, paper_id, title };
   },
 
   view: scoreDetails,
+  titleOf: ({ paper_id, title }) => [paper_id, title].filter(Boolean).join(': '),
+  figure: { name: 'Score (lower is better)', of: scoreBadge },
 
   async find(id, outcomes, resultsOf) {
     const known = [...outcomes];
@@ -139,13 +153,26 @@ export const service: Service<ScoreWithLog> = {
   },
 };
 
+/** A relative path starts from the project's folder. */
+function localFolder(written: string, { pipelineFile, host }: Folder): string {
+  const path = resolve(dirname(pipelineFile), written.replace(/^~(?=\/|$)/, homedir()));
+  const fix = 'Give the full path of a folder on this machine, or an https address.';
+  if (host.stat(path)?.kind !== 'folder') refuseSource(`there is no folder ${path}`, fix);
+  if (path.includes('${{')) refuseSource('a path with ${{ in it cannot be scored', 'Rename the folder.');
+  return host.realPath(path);
+}
+
 /** Only a host that the user has named may be reached without TLS. */
 function allowedUrl(written: string, named: readonly string[] | undefined): URL {
   const address = repositoryUrl(written);
   const url = address === undefined ? undefined : new URL(address);
   const hosts = (named ?? DEFAULT_HOSTS).map((host) => host.toLowerCase());
   const fix = `Give an https address on ${hosts.join(', ')}.`;
-  if (!url || !/^https?:$/.test(url.protocol)) refuseSource('that is not the address of a repository', fix);
+  if (!url || !/^https?:$/.test(url.protocol))
+    refuseSource(
+      'that is not the address of a repository',
+      `${fix} A folder's path starts with / or ./, and is taken only on loopback.`,
+    );
   if (!hosts.includes(url.host))
     refuseSource(
       `${url.host} is not among the allowed hosts`,

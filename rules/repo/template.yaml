@@ -20,6 +20,7 @@ x-papers: &papers
 
 targets:
   papers:
+    description: listing the repositories
     rule: repo.papers
     in:
       papers: ${{ vars.papers }}
@@ -27,6 +28,7 @@ targets:
       sources: ${{ vars.sources }}
 
   checkout:
+    description: fetching the repository
     rule: repo.checkout
     each: *papers
     in:
@@ -41,16 +43,19 @@ targets:
       url: ${{ each.paper.url }}
 
   metadata:
+    description: asking its host for stars and licence
     rule: repo.metadata
     each: *papers
     with:
       url: ${{ each.paper.url }}
 
   static:
+    description: going through the checklist
     rule: repo.static
     in: { repository: ":checkout", metadata: ":metadata", checklist: checklist.yaml? }
 
   plan:
+    description: finding out how it runs
     rule: repo.plan
     in:
       repository: ":checkout"
@@ -59,6 +64,7 @@ targets:
         - plans/${{ each.paper }}.yaml?
 
   run:
+    description: running it in the sandbox
     rule: repo.run
     in: { repository: ":checkout", plan: ":plan/plan.json" }
     with:
@@ -68,12 +74,14 @@ targets:
       memory: ${{ vars.memory }}
 
   quick:
+    description: scoring by the checklist
     rule: repo.scores
     in: { papers: ":papers" }
     gather: { static: ":static" }
     partial: true
 
   scores:
+    description: scoring by the checklist and the run
     rule: repo.scores
     in: { papers: ":papers" }
     gather: { static: ":static", runs: ":run/run.json" }

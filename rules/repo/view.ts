@@ -12,8 +12,30 @@ export interface ScoreWithLog extends Score {
   readonly log: RunLog | null;
 }
 
-const SCORES = ['Static', 'Dynamic', 'Final'].map((name) => ({ name, unit: 'score' as const }));
-const SCALE = '0 is easy to reproduce, and 1 is hard.';
+const SCORES = ['Checklist (static)', 'Run (dynamic)', 'Score'].map((name) => ({
+  name,
+  unit: 'score' as const,
+}));
+const SCALE = 'Lower is better: 0 is easy to reproduce, and 1 is hard.';
+const TERMS: Block = {
+  kind: 'terms',
+  terms: [
+    ['Score', '0.4 × the checklist + 0.6 × the run.'],
+    [
+      'Checklist (static)',
+      'The weighted share of the items that it does not meet. None of its code runs for this.',
+    ],
+    ['Run (dynamic)', 'The weighted share of its set-up commands, steps and expected files that failed.'],
+    ['Published scoring', "The same, without cmbuild's corrections to the ReProCode paper's formulas."],
+  ],
+};
+const OUTCOMES: Readonly<Record<Score['outcome'], string>> = {
+  scored: 'scored',
+  unavailable: 'cannot be read',
+  could_not_plan: 'no way to run it was found',
+  sandbox_failed: 'cannot run in the sandbox',
+  not_run: 'checklist only',
+};
 const MAX_OUTPUT_SHOWN = 3000;
 
 export const scoresView: View = async (result) => {
@@ -22,7 +44,7 @@ export const scoresView: View = async (result) => {
       paper_id,
       ...Object.values(scores).map(numberIn),
     ]);
-    return [prose(`By the published scoring. ${SCALE}`, 'quiet'), table(['Paper', ...SCORES], rows)];
+    return [prose(`By the published scoring. ${SCALE}`, 'quiet'), table(['Paper', ...SCORES], rows), TERMS];
   }
   const all = (await readScores(result)).sort((a, b) => (a.scores.final ?? 2) - (b.scores.final ?? 2));
   const [only] = all;
@@ -39,11 +61,12 @@ export const scoresView: View = async (result) => {
   return [
     prose(SCALE, 'quiet'),
     table(['Paper', 'Title', 'Outcome', ...SCORES, { name: 'Published scoring', unit: 'score' }], rows),
+    TERMS,
     plain('The evidence', each),
   ];
 };
 
-export async function readScores(result: Viewed): Promise<ScoreWithLog[]> {
+export async function readScores(result: Pick<Viewed, 'bytes'>): Promise<ScoreWithLog[]> {
   const all: ScoreWithLog[] = [];
   for (const score of (await recordIn<{ papers: Score[] }>(result, 'repro_scores.json')).papers) {
     const log = await result.bytes(`runtime_logs/${score.paper_id}.json`);
@@ -54,6 +77,8 @@ export async function readScores(result: Viewed): Promise<ScoreWithLog[]> {
 
 export function scoreDetails(score: ScoreWithLog): Block[] {
   const { scores, published, counts, as_of_commit: dated, url, commit, date, findings, fixes, log } = score;
+  if (score.outcome === 'unavailable')
+    return [prose(`There is no score, because the repository cannot be read: ${score.reason}`, 'bad')];
   const checklist = findings.map(({ item, met, weight, evidence }): Datum[] => [
     item,
     met ? { text: 'yes', tone: 'good' } : { text: 'no', tone: 'bad' },
@@ -62,27 +87,32 @@ export function scoreDetails(score: ScoreWithLog): Block[] {
   ]);
   const met = findings.filter((finding) => finding.met).length;
   const figures = [
-    { label: 'Final', value: scores.final, unit: 'score' },
     {
-      label: 'Static',
+      label: 'Score',
+      value: scores.final,
+      unit: 'score',
+      note: `0.4 × ${formatScore(scores.static)} + 0.6 × ${formatScore(scores.dynamic)}`,
+    },
+    {
+      label: 'Checklist (static)',
       value: scores.static,
       unit: 'score',
       note: `${met} of ${findings.length} items met`,
     },
     {
-      label: 'Dynamic',
+      label: 'Run (dynamic)',
       value: scores.dynamic,
       unit: 'score',
       note: counts ? `${counts.steps} steps failed` : undefined,
     },
-    { label: 'By the published scoring', value: published.final, unit: 'score' },
+    { label: 'Published scoring', value: published.final, unit: 'score' },
   ] as const;
   return [
+    prose(SCALE),
     { kind: 'figures', figures: figures.filter(({ value }) => value !== null) },
     {
       kind: 'facts',
       facts: [
-        ['Scale', '0 is easy, 1 is hard'],
         ['Outcome', outcomeBadge(score.outcome)],
         ['Reason', score.reason],
         ['Repository', url && { text: url, url }],
@@ -90,16 +120,17 @@ export function scoreDetails(score: ScoreWithLog): Block[] {
         ['Stars', score.stars],
         ['Licence', score.licence],
         ['Set-up commands that failed', counts?.set_up ?? null],
-        ['Artifacts not made', counts?.artifacts ?? null],
+        ['Expected files not made', counts?.artifacts ?? null],
         [
           "On the packages of the commit's date",
           dated &&
             (dated.reason ??
-              `${dated.rescued ? '' : 'not '}rescued, with dynamic ${formatScore(dated.dynamic)}`),
+              `it runs ${dated.rescued ? '' : 'no '}better: that run scores ${formatScore(dated.dynamic)}`),
         ],
         ['Note', score.note],
       ],
     },
+    TERMS,
     ...(fixes.length > 0 ? [plain('What to fix, in this order', [{ kind: 'list', items: fixes }])] : []),
     ...(findings.length > 0
       ? [
@@ -120,7 +151,7 @@ function runSections({ env_logs, step_logs }: RunLog): Block[] {
   return [
     ...(env_logs.length > 0 ? [plain('The set-up', env_logs.map(commandSection))] : []),
     ...(commands.length > 0 ? [plain('The steps', commands.map(commandSection))] : []),
-    ...(artifacts.length > 0 ? [table(['Artifact', 'Step', 'Made'], artifacts)] : []),
+    ...(artifacts.length > 0 ? [table(['Expected file', 'Step', 'Made'], artifacts)] : []),
   ];
 }
 
@@ -141,13 +172,14 @@ function commandSection(log: CommandLog): Block {
 
 function outcomeBadge(outcome: Score['outcome']): Datum {
   return {
-    text: outcome.replaceAll('_', ' '),
+    text: OUTCOMES[outcome],
     tone: outcome === 'scored' ? 'good' : outcome === 'not_run' ? 'quiet' : 'warn',
   };
 }
 
-function scoreBadge({ scores: { final }, outcome }: Score): Datum {
-  return final === null
-    ? outcomeBadge(outcome)
-    : { text: formatScore(final), tone: final < 0.25 ? 'good' : final < 0.75 ? 'warn' : 'bad' };
+export function scoreBadge({ scores, outcome }: Score): Datum {
+  const score = scores.final ?? scores.static;
+  if (score === null) return outcomeBadge(outcome);
+  const tone = score < 0.25 ? 'good' : score < 0.75 ? 'warn' : 'bad';
+  return { text: formatScore(score), tone, note: scores.final === null ? 'checklist only' : undefined };
 }

@@ -5,7 +5,7 @@ import { defineRule } from '../../src/index.js';
 export const report = defineRule<{ title: string; megabytes: number }>({
   description:
     'Writes the pages of `cmbuild serve` as static files, for the targets that it names and all before them',
-  revision: 2,
+  revision: 3,
   settings: {
     title: { type: 'string', default: 'Results', description: 'The name at the top of each page.' },
     megabytes: {

@@ -272,7 +272,7 @@ function variable(name: keyof typeof VARS): string {
 }
 
 /** The pipeline would read `${{` in a file's name as a lookup, so one of its braces comes from a variable. */
-function escapeLookups(text: string): string {
+export function escapeLookups(text: string): string {
   return text.replaceAll('${{', () => `$${variable('brace')}{`);
 }
 

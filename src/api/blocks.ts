@@ -16,8 +16,16 @@ export type Datum =
       /** It links to this step's page, to another page, to a file of a result, or to a web address. */
       readonly step?: string | undefined;
       readonly route?: string | undefined;
-      readonly file?: string | undefined;
+      readonly file?: { readonly address: string; readonly name: string } | undefined;
       readonly url?: string | undefined;
+      /** It links to the section with this anchor, on that page or on this one. */
+      readonly anchor?: string | undefined;
+      /** Shown after it, in small print. */
+      readonly note?: string | undefined;
+      /** Shown when it is opened. */
+      readonly more?: string | undefined;
+      /** It is a command line. */
+      readonly isCode?: boolean | undefined;
     };
 
 export type Unit = 'percent' | 'seconds' | 'bytes' | 'dollars' | 'score';
@@ -25,6 +33,8 @@ export type Unit = 'percent' | 'seconds' | 'bytes' | 'dollars' | 'score';
 export interface Column {
   readonly name: string;
   readonly unit?: Unit | undefined;
+  /** The rows can be filtered by its values, however many there are. */
+  readonly hasMenu?: boolean;
 }
 
 export interface Figure {
@@ -45,10 +55,17 @@ export interface GraphNode {
 
 interface Fields {
   text: { text: string; tone?: Tone | undefined };
+  /** The sentence that answers the page's question. */
+  answer: { text: string };
+  /** Words that the page uses, each with what it means. */
+  terms: { terms: readonly (readonly [term: string, meaning: string])[] };
+  /** In a line. Those that save a file look like buttons. */
+  links: { label?: string; links: readonly Datum[] };
   list: { items: readonly string[] };
   facts: { facts: readonly (readonly [label: string, value: Datum, unit?: Unit])[] };
   figures: { figures: readonly Figure[] };
-  table: { columns: readonly Column[]; rows: readonly (readonly Datum[])[] };
+  /** On a narrow screen, each row of a `stacked` one is a few lines, so that no column is out of sight. */
+  table: { columns: readonly Column[]; rows: readonly (readonly Datum[])[]; stacked?: boolean };
   /** With `follow`, it keeps its end in sight as it grows. */
   code: { text: string; tone?: Tone | undefined; follow?: boolean };
   /** Each line starts with `+`, `-` or a space. */
@@ -89,11 +106,14 @@ interface Fields {
     fields: readonly { name: string; label: string; example: string; required: boolean }[];
     buttons: readonly { label: string; description: string; path: string }[];
   };
+  /** Each sends a request, and then goes to its route. */
+  actions: { actions: readonly { label: string; method: 'POST' | 'DELETE'; path: string; route: string }[] };
   /** A `plain` one has no frame. A `folded` one opens at a click. */
   section: {
     title: string;
     badges?: readonly Datum[];
     look?: 'plain' | 'folded' | undefined;
+    anchor?: string | undefined;
     blocks: readonly Block[];
   };
   /** Side by side where there is room. */

@@ -6,7 +6,7 @@ import type { PipelineDeclaration } from './pipeline.js';
 import type { Rule, Schema, Workspace } from './rule.js';
 import type { Runner } from './runner.js';
 import type { Value } from './value.js';
-import type { Service, View } from './view.js';
+import type { RuleView, Service, Summariser } from './view.js';
 
 type Lazy<T> = () => Promise<T>;
 
@@ -44,7 +44,9 @@ export interface Pack {
   readonly templates?: Readonly<Record<string, Lazy<Template>>>;
   readonly checks?: Lazy<readonly Check[]>;
   /** By the name of the rule whose results they show. */
-  readonly views?: Readonly<Record<string, { readonly title: string; readonly load: Lazy<View> }>>;
+  readonly views?: Readonly<Record<string, RuleView>>;
+  /** Leads the first page, and gives a page to each file that steps are about. */
+  readonly summary?: Lazy<Summariser>;
   /** Makes its tools for one connection to `cmbuild mcp`. */
   readonly tools?: Lazy<() => readonly AgentTool[]>;
   /** Work that `cmbuild serve` does on request, and the flags that it adds there, which may be repeated. */

@@ -35,6 +35,8 @@ export interface Rule<Settings = Readonly<Record<string, Value>>> {
   readonly required?: readonly string[];
   /** The names that a target gives under `in` or `gather`. Without this, any are allowed. */
   readonly inputs?: Readonly<Record<string, InputSpec>>;
+  /** The input that names what its step is about. The pages show the steps about one file together. */
+  readonly about?: string;
   /** The files that the body leaves. A target's own `out` adds to them. */
   readonly out?: readonly string[];
   /** An output to print when the target is asked for by name. */
@@ -234,6 +236,8 @@ export interface Workspace {
   readonly fs: Files;
   /** A read-only view of this machine. */
   readonly host: Host;
+  /** Says what the step is doing now, in a few words, for the display of progress. */
+  progress(activity: string): void;
   /** Short for `fs.write`. */
   write(path: string, data: string | Uint8Array): void;
   log(text: string): void;
@@ -319,8 +323,6 @@ export interface RuleContext<Settings = Readonly<Record<string, Value>>> extends
    * of the targets that it names are copied too, if they have at most `fileBytes`.
    */
   report(options: { readonly title: string; readonly fileBytes: number }): Promise<void>;
-  /** Says what the step is doing now, in a few words, for the display of progress. */
-  progress(activity: string): void;
   /** Labels the result, so that `--retry LABEL` can pick it. */
   tag(label: string): void;
   /** Records that one of the rule's `limits` ended the work. A higher one will run it again. */

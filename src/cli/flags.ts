@@ -114,6 +114,10 @@ export const SERVE = {
   'allow-host': { value: 'NAME', multiple: true, help: 'also answer to this name, as behind a proxy' },
   'trust-folder': { help: 'trust this folder: jobs use its model profiles, checklist, rules, lock and .env' },
   queue: { value: 'N', help: 'the most jobs that may be waiting or running (default: 20)' },
+  'job-timeout': {
+    value: 'TIME',
+    help: 'how long a job may run, as in 30m (default: 10m if quick, 2h if advanced)',
+  },
 } as const satisfies FlagSet;
 
 export const MCP = {

@@ -108,7 +108,7 @@ export type BuildEvent =
       readonly id: string;
       readonly lastSeconds: number | undefined;
     }
-  /** A rule says what its step is doing now. */
+  /** A rule says what its step is doing now. `id` is empty for work that steps share, such as installing. */
   | { readonly type: 'progress'; readonly id: string; readonly activity: string }
   /** Sent for fresh steps too, except when nothing at all has changed. */
   | { readonly type: 'finished'; readonly target: string; readonly step: StepReport }

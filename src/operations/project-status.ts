@@ -2,9 +2,10 @@
 
 import type { BuildOptions } from '../engine/options-and-events.js';
 import { runBuild } from '../engine/run-build.js';
-import { byTarget, STATES, storedEntry, targetEntry } from '../engine/status/collect-status.js';
+import { byTarget, plannedEntry, storedEntry, targetEntry } from '../engine/status/collect-status.js';
+import { StepStates } from '../engine/status/step-states.js';
 import type { Step } from '../engine/step.js';
-import { Logs, liveName } from '../engine/stored/step-logs.js';
+import { Logs } from '../engine/stored/step-logs.js';
 import { messageOf } from '../errors.js';
 import { mayHoldNumbers } from '../metrics/numbers.js';
 import type { ProjectStatus, StepEntry, TargetEntry } from '../pages/status-model.js';
@@ -20,6 +21,7 @@ import { Store } from '../store/store.js';
 import { OutputIndex } from '../store/working-copy/output-index.js';
 import { Sources } from '../store/working-copy/sources.js';
 import { bytewise } from '../text/order.js';
+import { commandLine, planPackSteps } from './packs/pack-status.js';
 
 export interface CollectedStatus {
   readonly status: ProjectStatus;
@@ -38,26 +40,23 @@ export async function collectProjectStatus(options: BuildOptions): Promise<Colle
   const sources = new Sources(project);
   const signature = activitySignature(project);
   const { pipeline, steps = [], problem } = await dryRunAll(sources, options);
-  const records = { index: new OutputIndex(project), logs: new Logs(project) };
-  const live = records.logs.liveNames();
-  const isRunning = (id: string): boolean => live.size > 0 && live.has(liveName(id));
+  const records = { index: new OutputIndex(project), logs: new Logs(project), root: project.root };
+  const states = new StepStates(records.logs);
 
   const entryOf = (step: Step): StepEntry => {
-    const { status = 'blocked', reason, details } = step.outcome ?? {};
-    const entry = storedEntry(step.target.name, step.item, records);
-    if (isRunning(entry.id)) return { ...entry, state: 'running', reason, details, failure: undefined };
-    if (status === 'fresh') return entry.failure ? entry : { ...entry, state: 'fresh' };
-    if (status === 'ran' && entry.failure) return { ...entry, details };
-    const state = status === 'ran' && entry.key === undefined ? 'unbuilt' : STATES[status];
-    const storedFiles = step.outcome?.files?.filter(({ path }) => mayHoldNumbers(path));
-    return { ...entry, state, reason, details, storedFiles, failure: undefined };
+    const entry = plannedEntry(step, records);
+    const { state, reason, cause, failure } = states.of(step);
+    const { details, files } = step.outcome ?? {};
+    const storedFiles = state === 'stored' ? files?.filter(({ path }) => mayHoldNumbers(path)) : undefined;
+    const isUnbuilt = state === 'stale' && entry.key === undefined;
+    return { ...entry, state: isUnbuilt ? 'unbuilt' : state, reason, cause, details, storedFiles, failure };
   };
   const storedSteps = (target: string): StepEntry[] =>
     [...records.index.items(target)]
       .sort(bytewise)
       .map((item) => storedEntry(target, item, records))
       .filter(({ key }) => key !== undefined)
-      .map((entry) => (isRunning(entry.id) ? { ...entry, state: 'running' } : entry));
+      .map((entry) => (states.isRunning(entry.id) ? { ...entry, state: 'running' } : entry));
 
   const planned = byTarget(steps);
   const own = [...(pipeline?.targets.values() ?? [])].map((target): TargetEntry => {
@@ -74,19 +73,35 @@ export async function collectProjectStatus(options: BuildOptions): Promise<Colle
       );
     return { ...entry, steps: [...entry.steps, ...others] };
   });
-  // Targets that are in the index and not in the pipeline, such as those that `revive` has built.
-  const others = records.index
-    .targets()
+  // Targets that are not in the pipeline, such as those that `revive` has built.
+  const ofPacks = await planPackSteps(options, project, entryOf);
+  const others = [...new Set([...records.index.targets(), ...ofPacks.targets.keys()])]
     .filter((name) => !pipeline?.targets.has(name))
-    .sort(bytewise)
-    .map((name) => targetOutsidePipeline(name, storedSteps(name), project))
+    .sort((a, b) => (ofPacks.depths.get(a) ?? 0) - (ofPacks.depths.get(b) ?? 0) || bytewise(a, b))
+    .map((name): TargetEntry => {
+      const known = ofPacks.targets.get(name);
+      const stored = storedSteps(name).map((step) => ({ ...step, subject: ofPacks.subjects.get(step.id) }));
+      const all = new Map([...stored, ...(known?.steps ?? [])].map((step) => [step.id, step]));
+      return {
+        ...(known ?? targetOutsidePipeline(name, stored, project)),
+        steps: [...all.values()],
+        isOutside: true,
+      };
+    })
     .filter((target) => target.steps.length > 0);
 
+  const building = processesIn(project.builds).length > 0;
+  const flags = [
+    ...(options.file === undefined ? [] : ['-f', options.file]),
+    ...(options.set ?? []).flatMap((each) => ['--set', each]),
+  ];
   return {
-    status: { problem, building: processesIn(project.builds).length > 0, targets: [...own, ...others] },
+    status: { problem, building, command: commandLine(flags), targets: [...own, ...others] },
     isOutdated: () =>
       activitySignature(project) !== signature ||
-      [...sources.observations.keys()].some((path) => sources.mayHaveChanged(path)),
+      [sources, ...ofPacks.sources].some((each) =>
+        [...each.observations.keys()].some((path) => each.mayHaveChanged(path)),
+      ),
   };
 }
 
@@ -137,6 +152,7 @@ function activitySignature(project: Project): string {
   return [
     ...below('targets'),
     ...below('failed'),
+    ...below('../kept/.steps'),
     ...processesIn(project.builds),
     ...new Logs(project).liveNames(),
   ].join(' ');

@@ -39,15 +39,23 @@ export async function pipelineNamedBy(
   };
 }
 
+export interface PlannedPackBuild extends FinishedBuild {
+  readonly sources: Sources;
+  readonly command: string;
+  /** The file that it was remembered in. */
+  readonly file: string | undefined;
+}
+
 /** Plans the steps of a pack's command again, each in the pipeline that last built it. */
 export async function dryRunPackSteps(
   options: BuildOptions,
-): Promise<(FinishedBuild & { project: Project })[]> {
+  steps = findPackSteps(options),
+): Promise<PlannedPackBuild[]> {
   const planned = [];
-  for (const build of packBuildsOf(findPackSteps(options), options)) {
-    const { sources, loaded } = await loadPackPipeline(build.recorded, build.options);
-    const finished = await runBuild(sources, { ...build.options, dryRun: true, keepGoing: true }, { loaded });
-    planned.push({ ...finished, project: sources.project });
+  for (const { recorded, options: own, file } of packBuildsOf(steps, options)) {
+    const { sources, loaded } = await loadPackPipeline(recorded, own);
+    const finished = await runBuild(sources, { ...own, dryRun: true, keepGoing: true }, { loaded });
+    planned.push({ ...finished, sources, command: recorded.command, file });
   }
   return planned;
 }
@@ -66,7 +74,7 @@ function packBuildsOf(steps: readonly PackStep[], given: BuildOptions) {
       unsandboxed: given.unsandboxed ?? unsandboxed,
       trustFolder,
     };
-    return { recorded, options };
+    return { recorded, options, file: first.build };
   });
 }
 
@@ -103,7 +111,7 @@ export interface Explanation {
 export async function explainSteps(options: BuildOptions): Promise<Explanation[]> {
   const named = findPackSteps(options);
   if (named.length === 0) return explain(await dryRun(options), locateProject(options));
-  const planned = (await dryRunPackSteps(options)).flatMap((build) => explain(build, build.project));
+  const planned = (await dryRunPackSteps(options)).flatMap((build) => explain(build, build.sources.project));
   const unplanned = named.filter(({ id }) => !planned.some((step) => step.id === id));
   return [...planned, ...explainLastResults(unplanned, options)];
 }

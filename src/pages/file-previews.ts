@@ -14,18 +14,12 @@ const IMAGES: Readonly<Record<string, string>> = {
   '.webp': 'image/webp',
   '.svg': 'image/svg+xml',
 };
-/** Extensions that no web server treats as a page or a script. */
-const SAFE_EXTENSION = /^\.(png|jpe?g|gif|webp|csv|tsv|json|jsonl|txt|zip|gz)$/;
 const PICTURE_BYTES = 2 * 1024 * 1024;
 const TEXT_BYTES = 64 * 1024;
 
-/**
- * Where a page finds a file: `files/STEP/DIGEST.EXTENSION`, where STEP is a digest of the step's id.
- * `formats` are further extensions that are known to be data.
- */
-export function filePath(step: string, { path, digest }: FileEntry, formats: readonly string[]): string {
-  const extension = extname(path).toLowerCase();
-  return `files/${stepFolderOf(step)}/${digest.slice(0, 32)}${SAFE_EXTENSION.test(extension) || formats.includes(extension) ? extension : '.txt'}`;
+/** Where a page finds a file: `files/STEP/FILE`, with digests of the step's id, and of the file's path and content. */
+export function fileAddress(step: string, { path, digest }: FileEntry): string {
+  return `files/${stepFolderOf(step)}/${digestOf(`${digest} ${path}`).slice(0, 32)}`;
 }
 
 export function stepFolderOf(step: string): string {

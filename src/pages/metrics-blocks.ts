@@ -5,6 +5,7 @@ import { metricsTable, type NumberReader, numberReader } from '../metrics/metric
 import { mayHoldNumbers, type Numbers } from '../metrics/numbers.js';
 import type { ProjectData } from './project-data.js';
 import type { StepEntry, TargetEntry } from './status-model.js';
+import { badgeOf, inReadingOrder } from './step-states.js';
 
 const MOST_COLUMNS = 100;
 const MOST_CELLS = 100_000;
@@ -19,12 +20,8 @@ interface Cached {
 /** By target. The browser polls every second. */
 const caches = new WeakMap<ProjectData, Map<string, Cached>>();
 
-/** None if its outputs hold no numbers. `badgeOf` shows a step's state. */
-export function metricsBlocks(
-  project: ProjectData,
-  target: TargetEntry,
-  badgeOf: (step: StepEntry) => Datum,
-): Promise<Block[]> {
+/** None if its outputs hold no numbers. */
+export function metricsBlocks(project: ProjectData, target: TargetEntry): Promise<Block[]> {
   const cache = caches.get(project) ?? new Map<string, Cached>();
   caches.set(project, cache);
   const results = JSON.stringify(
@@ -48,18 +45,13 @@ export function metricsBlocks(
     numbers.set(name, found);
     return found;
   };
-  const blocks = blocksOf(project, target, read, badgeOf);
+  const blocks = blocksOf(project, target, read);
   cache.set(target.name, { results, blocks, numbers });
   return blocks;
 }
 
-async function blocksOf(
-  project: ProjectData,
-  target: TargetEntry,
-  read: NumberReader,
-  badgeOf: (step: StepEntry) => Datum,
-): Promise<Block[]> {
-  const steps = (target.withheld ? [] : target.steps).map((step) => {
+async function blocksOf(project: ProjectData, target: TargetEntry, read: NumberReader): Promise<Block[]> {
+  const steps = (target.withheld ? [] : inReadingOrder(target.steps)).map((step) => {
     const result = step.storedFiles || step.state === 'omitted' ? undefined : project.resultOf(step);
     const shown = result?.files.filter(
       (file) => mayHoldNumbers(file.path) && project.isDownloadable(target, result, file),
@@ -79,7 +71,7 @@ async function blocksOf(
     rows: rows.map(({ step, items, values }) => [
       ...(dimensions.length > 0 ? items : [step.id]).map((text) => ({ text, step: step.id })),
       ...columns.map((name) => cell(values.get(name))),
-      badgeOf(step),
+      badgeOf(project, target, step),
     ]),
   };
   const points = rows.map(({ step, items, values }) => ({
@@ -87,10 +79,10 @@ async function blocksOf(
     items,
     // An outdated number would look like a current one.
     values: columns.map((name) =>
-      isCurrent(step) && Number.isFinite(values.get(name)) ? (values.get(name) ?? null) : null,
+      hasCurrentNumbers(step) && Number.isFinite(values.get(name)) ? (values.get(name) ?? null) : null,
     ),
   }));
-  const outdated = rows.filter(({ step, values }) => !isCurrent(step) && values.size > 0).length;
+  const outdated = rows.filter(({ step, values }) => !hasCurrentNumbers(step) && values.size > 0).length;
   const notes = [
     ...(outdated > 0 ? [`Rows with numbers from before a change are not plotted: ${outdated}.`] : []),
     ...(all.length > columns.length
@@ -105,6 +97,6 @@ async function blocksOf(
   ];
 }
 
-function isCurrent({ state }: StepEntry): boolean {
+function hasCurrentNumbers({ state }: StepEntry): boolean {
   return state === 'fresh' || state === 'built' || state === 'stored';
 }

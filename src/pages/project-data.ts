@@ -1,13 +1,15 @@
 // What the pages are made from: a project's status, its results, and the packs' views of them.
 
-import type { Block } from '../api/blocks.js';
+import type { Block, Datum } from '../api/blocks.js';
 import type { Pack } from '../api/pack.js';
 import { loadPacks } from '../api/pack-registry.js';
-import type { Viewed } from '../api/view.js';
+import type { ProjectSummary, RuleView, Viewed, ViewedStep } from '../api/view.js';
 import { messageOf } from '../errors.js';
 import type { FileEntry } from '../store/digest.js';
 import type { Result } from '../store/results.js';
+import { quoteIfNeeded } from '../text/shell-quote.js';
 import { formatSize } from '../text/units.js';
+import { fileAddress } from './file-previews.js';
 import type { ProjectStatus, StepEntry, TargetEntry } from './status-model.js';
 
 /** Reads results and logs. The engine supplies it. */
@@ -30,8 +32,6 @@ export interface TargetStep {
 
 export type ResultSummary = Pick<Result, 'seconds' | 'cost'> & { readonly tags: readonly string[] };
 
-type Views = ReadonlyMap<string, NonNullable<Pack['views']>[string]>;
-
 const MOST_VIEWED_BYTES = 256 * 1024 * 1024;
 const VIEWS_CACHED = 4;
 
@@ -42,32 +42,81 @@ export class ProjectData {
   /** The last few views. The browser polls every second, and the view of a large study is slow to make. */
   private readonly viewCache = new Map<string, Promise<readonly Block[]>>();
 
+  /** By step, the JSON files that views have read from its result. */
+  private readonly records = new Map<string, { resultId: string; files: Map<string, Promise<unknown>> }>();
+  private readonly views: ReadonlyMap<string, RuleView>;
+  private summarised: Promise<ProjectSummary> | undefined;
+
   private constructor(
     readonly title: string,
     readonly reader: ResultReader,
-    /** Whether this file may be previewed and downloaded. */
-    readonly isDownloadable: (target: TargetEntry, result: Result, file: FileEntry) => boolean,
-    private readonly views: Views,
-    /** File extensions that packs declare as data, which downloads may keep. */
-    readonly formats: readonly string[],
-  ) {}
+    /** Why a file may not be previewed or downloaded, if it may not. */
+    readonly whyLeftOut: (target: TargetEntry, result: Result, file: FileEntry) => string | undefined,
+    private readonly packs: readonly Pack[],
+  ) {
+    this.views = new Map(packs.flatMap((pack) => Object.entries(pack.views ?? {})));
+  }
 
   static async open(
     title: string,
     reader: ResultReader,
-    isDownloadable: ProjectData['isDownloadable'],
+    whyLeftOut: ProjectData['whyLeftOut'] = () => undefined,
   ): Promise<ProjectData> {
-    const packs = await loadPacks();
-    const formats = packs.flatMap((pack) => Object.keys(pack.formats ?? {}));
-    const views = packs.flatMap((pack) => Object.entries(pack.views ?? {}));
-    return new ProjectData(title, reader, isDownloadable, new Map(views), formats);
+    return new ProjectData(title, reader, whyLeftOut, await loadPacks());
   }
 
   setStatus(status: ProjectStatus): void {
     this.status = status;
+    this.summarised = undefined;
     this.steps = new Map(
       status.targets.flatMap((target) => target.steps.map((step) => [step.id, { target, step }] as const)),
     );
+  }
+
+  isDownloadable(target: TargetEntry, result: Result, file: FileEntry): boolean {
+    return this.whyLeftOut(target, result, file) === undefined;
+  }
+
+  /** A link that saves the file, or else its text with a note on why it is left out. */
+  downloadOf({ target, step }: TargetStep, result: Result, file: FileEntry, text = file.path): Datum {
+    const why = this.whyLeftOut(target, result, file);
+    const name = file.path.slice(file.path.lastIndexOf('/') + 1);
+    return why === undefined
+      ? { text, file: { address: fileAddress(step.id, file), name } }
+      : { text, note: `left out: ${why}` };
+  }
+
+  /** Undefined in a report, and for a step that a pack's command builds on its way. */
+  commandFor({ isOutside }: TargetEntry, name: string, step?: StepEntry): string | undefined {
+    const { command } = this.status;
+    return isOutside ? step?.command : command && `${command} ${quoteIfNeeded(name)}`;
+  }
+
+  /** The label that says that its result holds bad news, if it has one. */
+  badLabelOf({ rule = '' }: TargetEntry, { labels }: StepEntry): string | undefined {
+    return this.views.get(rule)?.badLabels?.find((label) => labels?.includes(label));
+  }
+
+  /** What the packs say of the whole project. If one throws, its error is shown in its place. */
+  summary(): Promise<ProjectSummary> {
+    this.summarised ??= this.summarise().catch((error) => ({
+      blocks: [{ kind: 'text', tone: 'bad', text: `The summary cannot be shown: ${messageOf(error)}` }],
+      pages: new Map(),
+    }));
+    return this.summarised;
+  }
+
+  private async summarise(): Promise<ProjectSummary> {
+    const steps = this.allSteps()
+      .filter(({ target, step }) => step.subject !== undefined || this.views.has(target.rule ?? ''))
+      .map((located) => this.viewedStep(located));
+    const all: ProjectSummary[] = [];
+    for (const { summary } of steps.length > 0 ? this.packs : [])
+      if (summary) all.push(await (await summary())(steps));
+    return {
+      blocks: all.flatMap(({ blocks }) => blocks),
+      pages: new Map(all.flatMap(({ pages }) => [...pages])),
+    };
   }
 
   allSteps(): TargetStep[] {
@@ -128,8 +177,10 @@ export class ProjectData {
   }
 
   /** A step's result, in the form that a pack's view reads. */
-  viewInput({ target, step }: TargetStep): Viewed {
-    const files = new Map(this.resultOf(step)?.files.map((file) => [file.path, file]));
+  viewInput(located: TargetStep): Viewed {
+    const { target, step } = located;
+    const result = this.resultOf(step);
+    const files = new Map(result?.files.map((file) => [file.path, file]));
     return {
       paths: [...files.keys()],
       bytes: async (path) => {
@@ -141,12 +192,66 @@ export class ProjectData {
         if (!bytes) throw new Error(`${path} is not in the store. \`cmbuild ${target.name}\` brings it back`);
         return bytes;
       },
-      stepsOf: (input) =>
-        this.status.targets
-          .find(({ name }) => name === target.inputs[input])
-          ?.steps.filter(({ key }) => key !== undefined) ?? [],
+      download: (path, text) => {
+        const file = files.get(path);
+        return result && file && this.downloadOf(located, result, file, text);
+      },
+      stepsOf: (input) => {
+        const other = this.targetNamed(target.inputs[input]);
+        const own = Object.entries(dimensionsOf(located));
+        const same = other && step.item !== '' && this.findStep(`${other.name}:${step.item}`);
+        const candidates = same
+          ? [same]
+          : (other?.steps.map((each) => ({ target: other, step: each })) ?? []);
+        return candidates
+          .filter((each) => own.every(([name, item]) => (dimensionsOf(each)[name] ?? item) === item))
+          .map((each) => this.viewedStep(each));
+      },
     };
   }
+
+  private targetNamed(name: string | undefined): TargetEntry | undefined {
+    return this.status.targets.find((target) => target.name === name);
+  }
+
+  private viewedStep(located: TargetStep): ViewedStep {
+    const { target, step } = located;
+    const { id, item, subject, state, cause, key } = step;
+    const reason = (cause && this.findStep(cause)?.step.reason) || step.reason;
+    return {
+      ...{ id, item, subject, state, reason, cause },
+      dimensions: dimensionsOf(located),
+      rule: target.rule,
+      ruleOf: (input) => this.targetNamed(target.inputs[input])?.rule,
+      command: this.commandFor(target, id, step),
+      at: step.history?.at,
+      isWithheld: !!target.withheld,
+      result: () => (key === undefined ? undefined : this.viewInput(located)),
+      record: <T>(path: string) => this.recordOf(located, path) as Promise<T | undefined>,
+    };
+  }
+
+  private recordOf(located: TargetStep, path: string): Promise<unknown> {
+    const { id } = located.step;
+    const resultId = resultIdOf(located.step);
+    const known = this.records.get(id);
+    const files = known?.resultId === resultId ? known.files : new Map<string, Promise<unknown>>();
+    this.records.set(id, { resultId, files });
+    const record =
+      files.get(path) ??
+      this.viewInput(located)
+        .bytes(path)
+        .then((bytes) => bytes && JSON.parse(bytes.toString()))
+        .catch(() => void files.delete(path));
+    files.set(path, record);
+    return record;
+  }
+}
+
+function dimensionsOf({ target, step }: TargetStep): Readonly<Record<string, string>> {
+  return (
+    step.dimensions ?? Object.fromEntries(target.dimensions.slice(0, 1).map((name) => [name, step.item]))
+  );
 }
 
 /** Identifies a step's result. It includes the time, since --force gives a new result under the same key. */

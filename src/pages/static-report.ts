@@ -2,7 +2,7 @@
 
 import { isFolderEntry } from '../store/digest.js';
 import { ASSETS, contentSecurityPolicy, indexHtml, readAsset } from './assets.js';
-import { filePath } from './file-previews.js';
+import { fileAddress } from './file-previews.js';
 import type { ProjectData } from './project-data.js';
 import { allRoutes, frameOf, pageAt } from './routes.js';
 
@@ -19,7 +19,7 @@ export async function writeStaticReport(project: ProjectData, write: Write): Pro
     write(`pages/${firsts.length - 1}.js`, shard.join(''));
     [shard, size] = [[], 0];
   };
-  for (const route of allRoutes(project).sort()) {
+  for (const route of (await allRoutes(project)).sort()) {
     const line = `cmbuild.pages.set(${JSON.stringify(route)}, ${JSON.stringify(await pageAt(project, route))});\n`;
     if (shard.length > 0 && size + line.length > SHARD_CHARACTERS) flush();
     if (shard.length === 0) firsts.push(route);
@@ -28,7 +28,7 @@ export async function writeStaticReport(project: ProjectData, write: Write): Pro
   }
   flush();
   const index = JSON.stringify({ frame: frameOf(project), firsts });
-  write('pages/index.js', `window.cmbuild = { ...${index}, pages: new Map() };\n`);
+  write('pages/index.js', `window.cmbuild = { ...${index}, pages: new Map(), files: new Map() };\n`);
 
   for (const name of Object.keys(ASSETS)) write(`assets/${name}`, readAsset(name));
   const policy = `<meta http-equiv="Content-Security-Policy" content="${contentSecurityPolicy("'self' file:")}">\n`;
@@ -43,7 +43,9 @@ export async function writeStaticReport(project: ProjectData, write: Write): Pro
         const bytes = await project.reader.blob(file.digest, file.size);
         if (!bytes)
           throw new Error(`${file.path} of ${step.id} is not in the store. Pass --force to make it again`);
-        write(filePath(step.id, file, project.formats), bytes);
+        const address = fileAddress(step.id, file);
+        // From disk, a browser opens a linked file or ignores its name. As a script, it is also never run as a page.
+        write(`${address}.js`, `cmbuild.files.set("${address}", "${bytes.toString('base64')}");\n`);
       }
     }
 }

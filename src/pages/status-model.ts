@@ -1,32 +1,32 @@
 // The status of a project's targets and steps at one moment. It is plain data, so that a thread can send it
 // and a report's key can include it.
 
+import type { State } from '../api/view.js';
 import type { FileEntry } from '../store/digest.js';
 import type { History } from '../store/working-copy/output-index.js';
-
-/** `built` has a result that was not checked against the files as they are now. */
-export type State =
-  | 'fresh'
-  | 'built'
-  | 'stored'
-  | 'running'
-  | 'stale'
-  | 'unbuilt'
-  | 'failed'
-  | 'invalid'
-  | 'blocked'
-  | 'omitted';
 
 export interface Failure {
   readonly reason: string;
   readonly seconds: number;
   readonly at: number;
+  /** Of the attempt, and its command if it had one. A failure that an earlier release kept lacks both. */
+  readonly key?: string;
+  readonly command?: string | undefined;
 }
 
 export interface StepEntry {
   readonly id: string;
   readonly item: string;
+  /** Its item in each dimension, if there are several. */
+  readonly dimensions?: Readonly<Record<string, string>> | undefined;
+  readonly subject?: string | undefined;
   readonly state: State;
+  /** The failed step that blocks it. */
+  readonly cause?: string | undefined;
+  /** For a step of a pack's command that the user named: the command line that builds it. */
+  readonly command?: string | undefined;
+  /** Those of the result in outputs/. */
+  readonly labels?: readonly string[] | undefined;
   /** Why it is not fresh, and what changed in full. */
   readonly reason?: string | undefined;
   readonly details?: readonly string[] | undefined;
@@ -50,6 +50,8 @@ export interface TargetEntry {
   readonly passEnv?: readonly string[];
   /** Its commands, logs, views and files are not to be shown. */
   readonly withheld?: true;
+  /** It is not in the pipeline file. */
+  readonly isOutside?: true;
   /** It has steps that cannot be listed yet. */
   readonly open: boolean;
   readonly steps: readonly StepEntry[];
@@ -60,6 +62,8 @@ export interface ProjectStatus {
   readonly problem?: string | undefined;
   /** A build is running, even if no step is: it may be installing an environment or downloading. */
   readonly building?: boolean;
+  /** The words that start a command line which builds its steps. A report has none. */
+  readonly command?: string;
   /** In dependency order. */
   readonly targets: readonly TargetEntry[];
 }

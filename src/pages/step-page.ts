@@ -1,15 +1,16 @@
 // One step's page: its pack's view, why it ran, its files and its log.
 
 import type { Block, Datum, Page } from '../api/blocks.js';
+import type { State } from '../api/view.js';
 import { LIMITS } from '../limits.js';
 import { type FileEntry, isFolderEntry } from '../store/digest.js';
 import type { Result } from '../store/results.js';
-import { printable } from '../text/decode.js';
+import { printable, withoutOverwritten } from '../text/decode.js';
 import { formatSize } from '../text/units.js';
-import { filePath, mayPreview, previewOf } from './file-previews.js';
-import { badgeOf } from './list-pages.js';
+import { mayPreview, previewOf } from './file-previews.js';
 import type { ProjectData, TargetStep } from './project-data.js';
-import type { State } from './status-model.js';
+import { badgeOf, isCurrent } from './step-states.js';
+import { neededTargets } from './target-page.js';
 
 const LOG_BYTES = 200 * 1024;
 const PREVIEWS = 8;
@@ -36,6 +37,7 @@ export async function stepPage(project: ProjectData, located: TargetStep): Promi
   const isAttempt = step.state === 'running' || step.state === 'failed';
   const own: Block[] = [
     factsOf(located, isAttempt ? undefined : result),
+    ...neededTargets(project, target),
     ...reasonsOf(project, located, result),
     ...(target.withheld
       ? [WITHHELD]
@@ -46,8 +48,19 @@ export async function stepPage(project: ProjectData, located: TargetStep): Promi
   ];
   const view = result ? await project.viewBlocks(located) : [];
   const outdated: Block[] =
-    result && step.state !== 'fresh' && step.state !== 'built'
+    result && !isCurrent(step)
       ? [{ kind: 'text', tone: 'warn', text: 'The results here are those of an earlier run.' }]
+      : [];
+  const { subject } = step;
+  const about: Block[] =
+    subject !== undefined && (await project.summary()).pages.has(subject)
+      ? [
+          {
+            kind: 'links',
+            label: 'One of the steps about',
+            links: [{ text: subject, route: `about/${subject}` }],
+          },
+        ]
       : [];
   const tabs = [
     { title: project.viewTitleOf(target) ?? '', blocks: view },
@@ -59,9 +72,10 @@ export async function stepPage(project: ProjectData, located: TargetStep): Promi
       { text: 'Overview', route: '' },
       ...(step.item ? [{ text: target.name, route: `target/${target.name}` }] : []),
     ],
-    badges: [badgeOf(step)],
+    badges: [badgeOf(project, target, step)],
     lead: target.description,
     blocks: [
+      ...about,
       ...outdated,
       ...(view.length > 0 ? [{ kind: 'tabs', tabs: isAttempt ? tabs.reverse() : tabs } as const] : own),
     ],
@@ -100,7 +114,7 @@ function factsOf({ target, step: { failure, key } }: TargetStep, result: Result 
 }
 
 function reasonsOf(project: ProjectData, { step, target }: TargetStep, result: Result | undefined): Block[] {
-  const { state, reason, details = [], history } = step;
+  const { state, reason, cause, failure, details = [], history } = step;
   const redacted = (text: string): string => project.reader.redact(Buffer.from(text), target).toString();
   const section = (title: string, text: string, lines: readonly string[]): Block => ({
     kind: 'section',
@@ -114,13 +128,18 @@ function reasonsOf(project: ProjectData, { step, target }: TargetStep, result: R
   });
   const heading = HEADINGS[state];
   const blocks = heading && reason ? [section(heading, reason, details)] : [];
+  if (cause !== undefined)
+    blocks.push({ kind: 'links', label: 'The step that failed', links: [{ text: cause, step: cause }] });
+  const again =
+    heading && state !== 'running' && state !== 'omitted' && project.commandFor(target, step.id, step);
+  if (again) blocks.push({ kind: 'links', label: 'To build it', links: [{ text: again, isCode: true }] });
   if (history && result && !heading) {
     const before = history.previous === undefined ? undefined : project.reader.result(history.previous);
     const title = history.status === 'ran' ? 'Why it ran' : 'Why it was restored';
     blocks.push(section(title, history.reason, before ? project.reader.changes(before, result) : []));
   }
-  const command = heading || target.withheld ? undefined : result?.fingerprint.fields.command;
-  if (command !== undefined)
+  const command = heading ? failure?.command : result?.fingerprint.fields.command;
+  if (command !== undefined && !target.withheld)
     blocks.push({
       kind: 'section',
       title: 'Command',
@@ -129,16 +148,17 @@ function reasonsOf(project: ProjectData, { step, target }: TargetStep, result: R
   return blocks;
 }
 
-function logOf(log: Buffer | undefined, follow: boolean): Block {
-  const cut = log && log.length > LOG_BYTES;
-  const note = !log
-    ? 'It is not in the store.'
-    : cut
-      ? `This is the last ${formatSize(LOG_BYTES)}. \`cmbuild log\` prints the rest.`
-      : log.length === 0 && `It ${follow ? 'has printed nothing yet' : 'printed nothing'}.`;
+function logOf(bytes: Buffer | undefined, follow: boolean): Block {
+  const log = bytes && withoutOverwritten(bytes.toString());
+  const cut = log !== undefined && log.length > LOG_BYTES;
+  const note =
+    log === undefined
+      ? 'It is not in the store.'
+      : cut
+        ? `This is the last ${formatSize(LOG_BYTES)}. \`cmbuild log\` prints the rest.`
+        : log.length === 0 && `It ${follow ? 'has printed nothing yet' : 'printed nothing'}.`;
   const blocks: Block[] = note ? [{ kind: 'text', tone: 'quiet', text: note }] : [];
-  if (log?.length)
-    blocks.push({ kind: 'code', text: printable(log.subarray(-LOG_BYTES).toString()), follow: true });
+  if (log?.length) blocks.push({ kind: 'code', text: printable(log.slice(-LOG_BYTES)), follow: true });
   return { kind: 'section', title: 'Log', blocks };
 }
 
@@ -147,7 +167,7 @@ async function filesOf(project: ProjectData, { target, step }: TargetStep, resul
   if (files.length === 0) return [];
   const isDownloadable = (file: FileEntry): boolean => project.isDownloadable(target, result, file);
   const rows = files.map((file): Datum[] => [
-    { text: file.path, file: isDownloadable(file) ? filePath(step.id, file, project.formats) : undefined },
+    project.downloadOf({ target, step }, result, file),
     file.size,
     file.digest.slice(0, 16),
   ]);

@@ -65,3 +65,11 @@ export function printable(text: string): string {
       .replace(/[^\P{Cc}\n\t]/gu, '')
   );
 }
+
+/** Of a line that was written again after each carriage return, as a progress bar is, keeps the last version. */
+export function withoutOverwritten(output: string): string {
+  return output.replace(
+    /[^\n]+/g,
+    (line) => line.split('\r').findLast((version) => version.trim() !== '') ?? '',
+  );
+}

@@ -24,3 +24,12 @@ export function canonicalJson(value: unknown): string {
       : inner,
   );
 }
+
+/** It is slow to make, and most commands need none. */
+let collator: Intl.Collator | undefined;
+
+/** For people to read: 2 comes before 10. */
+export function naturally(a: string, b: string): number {
+  collator ??= new Intl.Collator('en', { numeric: true });
+  return collator.compare(a, b);
+}

@@ -1,13 +1,11 @@
 // The JSON API of a pack's service. Its OpenAPI description is made from the schemas here.
 
 import type { FastifyInstance } from 'fastify';
-import type { Service, Viewed } from '../api/view.js';
+import type { Service, ServiceContext, Viewed } from '../api/view.js';
 import type { ProjectData } from '../pages/project-data.js';
 import { ERROR_SCHEMA, HttpError } from './http-errors.js';
 import type { Job, JobQueue } from './job-queue.js';
 import type { StatusPoller } from './status-poller.js';
-
-export type ServiceFlags = Readonly<Record<string, readonly string[]>>;
 
 const errorResponse = (description: string): object => ({ ...ERROR_SCHEMA, description });
 const ACCESS_ERRORS = {
@@ -40,21 +38,35 @@ export function addJobRoutes(app: FastifyInstance, queues: readonly JobQueue[]):
     404: errorResponse('There is no such job'),
     ...ACCESS_ERRORS,
   };
-  app.get<{ Params: { id: string } }>(
-    '/jobs/:id',
-    { schema: { operationId: 'job', summary: "A job's progress, and its result once it is done", response } },
-    ({ params: { id } }) => {
-      const [found] = queues.flatMap((jobs) => [jobs.get(id) ?? []].flat().map((job) => describe(jobs, job)));
-      if (!found) throw new HttpError(404, 'there is no such job');
-      return found;
-    },
-  );
+  const routes = [
+    ['GET', '', 'job', "A job's progress, and its result once it is done", (jobs, id) => jobs.get(id)],
+    [
+      'POST',
+      '/cancel',
+      'cancel',
+      'Stops a job, which then has the status `failed`',
+      (jobs, id) => jobs.cancel(id),
+    ],
+    ['DELETE', '', 'delete', 'Stops a job, and removes it with its result', (jobs, id) => jobs.delete(id)],
+  ] as const satisfies [string, string, string, string, (jobs: JobQueue, id: string) => unknown][];
+  for (const [method, below, operationId, summary, act] of routes)
+    app.route<{ Params: { id: string } }>({
+      method,
+      url: `/jobs/:id${below}`,
+      schema: { operationId, summary, response },
+      async handler({ params: { id } }) {
+        const jobs = queues.find((each) => each.get(id));
+        const job = jobs && (await act(jobs, id));
+        if (!job) throw new HttpError(404, 'there is no such job');
+        return describe(jobs, job);
+      },
+    });
 }
 
 export function addServiceRoutes(
   app: FastifyInstance,
   jobs: JobQueue,
-  flags: ServiceFlags,
+  context: ServiceContext,
   project: ProjectData,
   poller: StatusPoller,
 ): void {
@@ -76,7 +88,7 @@ export function addServiceRoutes(
       },
     };
     app.post<{ Body: Job['request'] }>(`/${name}/${kind}`, { schema }, ({ body }, reply) => {
-      const job = jobs.submit(kind, service.accept(body, flags));
+      const job = jobs.submit(kind, service.accept(body, context));
       return reply.code(202).header('location', `/jobs/${job.id}`).send(describe(jobs, job));
     });
   }
@@ -141,6 +153,7 @@ function jobSchema({ kinds, fields, result }: Service): object {
           done: { type: 'integer' },
           total: { type: 'integer' },
           step: { type: ['string', 'null'] },
+          phase: { type: 'string', description: 'What a running job is doing, in words' },
         },
       },
       created: time,

@@ -9,12 +9,13 @@ import type { BuildEvent, BuildOptions, BuildReport } from '../engine/options-an
 import { Logs, readTail } from '../engine/stored/step-logs.js';
 import { isFault, messageOf } from '../errors.js';
 import { buildPackPipeline, folderOf } from '../operations/packs/pack-commands.js';
-import { fieldOf } from '../pipeline/expressions/template.js';
+import { fieldOf, textOf } from '../pipeline/expressions/template.js';
 import { locateUntrusted } from '../store/cache-origin.js';
 import { flush, namesIn, readIfAny, removeTree, writeAtomically } from '../store/disk/files.js';
 import type { ProcessLocks } from '../store/disk/process-locks.js';
 import { locateProject, type Project } from '../store/project.js';
 import { canonicalJson } from '../text/order.js';
+import { formatDuration } from '../text/units.js';
 import { HttpError } from './http-errors.js';
 
 export interface Job {
@@ -28,10 +29,12 @@ export interface Job {
   crashes: number;
   finished: string | null;
   error: string | null;
-  progress: { done: number; total: number; step: string | null };
+  /** `phase` says in words what it is doing. */
+  progress: { done: number; total: number; step: string | null; phase?: string | undefined };
 }
 
 const MOST_CRASHES = 3;
+const CANCELLED = 'it was cancelled';
 const LOG_BYTES = 20_000;
 
 export class JobQueue {
@@ -39,18 +42,23 @@ export class JobQueue {
   private readonly jobs = new Map<string, Job>();
   /** By kind of job: settles when the last one in the queue has ended. */
   private readonly lastOfKind = new Map<string, Promise<void>>();
+  /** By the id of an unfinished job: settles when it has had its turn. */
+  private readonly ends = new Map<string, Promise<void>>();
   private readonly shutdown = new AbortController();
+  /** By the id of a running job: ends it early, for the reason given. */
+  private readonly stoppers = new Map<string, AbortController>();
   private readonly folder: string;
   private readonly project: Project;
   private locks: ProcessLocks | undefined;
   /** Why this server takes no jobs, if it has no lock on the queue. */
   private unavailableReason = 'another `cmbuild serve` in this project has the queue';
 
-  /** `limit` is the most jobs that may be waiting or running. */
+  /** `limit` is the most jobs that may be waiting or running. `seconds` replaces each kind's own time limit. */
   constructor(
     readonly service: Service,
     private readonly options: BuildOptions,
     readonly limit: number,
+    private readonly seconds: number | undefined,
   ) {
     this.project = locateUntrusted(options);
     this.folder = `${dirname(this.project.index)}/jobs/${service.name}`;
@@ -78,8 +86,7 @@ export class JobQueue {
 
   /** A request that equals an unfinished job's gets that job. */
   submit(kind: string, request: Job['request']): Job {
-    if (!this.locks) this.start();
-    if (!this.locks) throw new HttpError(503, `this server takes no jobs: ${this.unavailableReason}`);
+    this.requireQueue();
     const unfinished = this.unfinished();
     const duplicate = unfinished.find(
       (job) => job.kind === kind && canonicalJson(job.request) === canonicalJson(request),
@@ -102,6 +109,24 @@ export class JobQueue {
     this.save(job);
     this.jobs.set(job.id, job);
     this.enqueue(job);
+    return job;
+  }
+
+  /** It ends as failed. A job that has ended is left as it is. */
+  async cancel(id: string): Promise<Job | undefined> {
+    this.requireQueue();
+    const job = this.jobs.get(id);
+    if (job?.status === 'queued') this.finish(job, CANCELLED);
+    if (job?.status !== 'running') return job;
+    this.stoppers.get(id)?.abort(new Error(CANCELLED));
+    await this.ends.get(id);
+    return job;
+  }
+
+  /** Cancels it, and removes it with its result. */
+  async delete(id: string): Promise<Job | undefined> {
+    const job = await this.cancel(id);
+    if (job && this.jobs.delete(id)) removeTree(`${this.folder}/${id}`);
     return job;
   }
 
@@ -146,40 +171,79 @@ export class JobQueue {
     this.locks?.close();
   }
 
+  private requireQueue(): void {
+    if (!this.locks) this.start();
+    if (!this.locks) throw new HttpError(503, `this server takes no jobs: ${this.unavailableReason}`);
+  }
+
   private enqueue(job: Job): void {
     const ended = (this.lastOfKind.get(job.kind) ?? Promise.resolve())
-      .then(() => this.run(job))
+      .then(() => this.runWithinLimit(job))
       .catch((error) => {
         if (job.finished === null && !this.shutdown.signal.aborted) this.finish(job, messageOf(error));
       })
       // With a full disk the failure cannot be saved, and the next job must still run.
-      .catch(() => undefined);
+      .catch(() => undefined)
+      .finally(() => this.ends.delete(job.id));
+    this.ends.set(job.id, ended);
     this.lastOfKind.set(job.kind, ended);
   }
 
-  private async run(job: Job): Promise<void> {
-    const { signal } = this.shutdown;
-    if (signal.aborted) return;
+  private async runWithinLimit(job: Job): Promise<void> {
+    if (this.shutdown.signal.aborted || job.finished !== null) return;
+    const stopper = new AbortController();
+    const seconds = this.seconds ?? this.service.kinds[job.kind]?.seconds ?? 0;
+    const stopLate = (): void =>
+      stopper.abort(
+        new Error(
+          `it reached the time limit of ${formatDuration(seconds)}, in the phase "${job.progress.phase}". The server's --job-timeout sets that limit`,
+        ),
+      );
+    const timer = setTimeout(stopLate, Math.min(1000 * seconds, 2 ** 31 - 1));
+    this.stoppers.set(job.id, stopper);
+    try {
+      await this.run(job, stopper.signal);
+    } finally {
+      clearTimeout(timer);
+      this.stoppers.delete(job.id);
+    }
+  }
+
+  private async run(job: Job, stopped: AbortSignal): Promise<void> {
+    const signal = AbortSignal.any([this.shutdown.signal, stopped]);
     const pipeline = this.service.pipeline(job.kind, job.request, folderOf(this.options));
-    const targets = Object.keys(fieldOf(pipeline, 'targets') ?? {});
-    const progress: Job['progress'] = { done: 0, total: targets.length, step: null };
+    const declared = fieldOf(pipeline, 'targets') ?? {};
+    const targets = Object.keys(declared);
+    const progress: Job['progress'] = { done: 0, total: targets.length, step: null, phase: 'starting' };
     this.save(Object.assign(job, { status: 'running', progress }));
+    /** The steps that are running, the latest last, each with its phase. */
+    const running = new Map<string, string>();
     const onEvent = (event: BuildEvent): void => {
-      if (event.type === 'started') progress.step = event.id;
-      if (event.type === 'finished') progress.done = Math.min(progress.total, progress.done + 1);
+      if (event.type === 'started')
+        running.set(
+          event.id,
+          textOf(fieldOf(fieldOf(declared, event.target), 'description') ?? event.target),
+        );
+      if (event.type === 'progress') running.set(event.id || (progress.step ?? ''), event.activity);
+      if (event.type === 'finished') {
+        running.delete(event.step.id);
+        progress.done = Math.min(progress.total, progress.done + 1);
+      }
+      const latest = [...running].at(-1);
+      if (latest) [progress.step, progress.phase] = latest;
     };
     // The job has its own store, so that it looks up the latest commit, and leaves the project's lookups as they are.
     const work = this.workFolderOf(job.id);
     const { directory, file, trustFolder, offline, unsandboxed } = this.options;
     const options = { directory, file, trustFolder, offline, unsandboxed, remote: 'none', signal, onEvent };
     const report = await buildPackPipeline('serve', pipeline, options, { ownFolder: work });
+    stopped.throwIfAborted();
     if (signal.aborted) return this.save(Object.assign(job, { status: 'queued' }));
     if (!report.ok) return this.finish(job, describeFailure(report));
     const folder = `${work}/outputs/${targets.at(-1)}`;
     const outcome = await this.service.outcome(job.request, {
       paths: readdirSync(folder, { recursive: true, encoding: 'utf8' }),
       bytes: async (path) => readIfAny(`${folder}/${path}`),
-      stepsOf: () => [],
     });
     this.write(`${this.folder}/${job.id}/result.json`, outcome);
     this.finish(job, null);
@@ -187,7 +251,7 @@ export class JobQueue {
 
   private finish(job: Job, error: string | null): void {
     const finished = new Date().toISOString();
-    job.progress.step = null;
+    Object.assign(job.progress, { step: null, phase: undefined });
     this.save(Object.assign(job, { status: error === null ? 'done' : 'failed', finished, error }));
     removeTree(this.workFolderOf(job.id));
   }

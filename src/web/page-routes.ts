@@ -7,7 +7,7 @@ import { Readable } from 'node:stream';
 import type { FastifyInstance } from 'fastify';
 import type { Frame } from '../api/blocks.js';
 import { ASSETS, indexHtml, readAsset } from '../pages/assets.js';
-import { filePath, stepFolderOf } from '../pages/file-previews.js';
+import { fileAddress, stepFolderOf } from '../pages/file-previews.js';
 import type { ProjectData } from '../pages/project-data.js';
 import { frameOf, pageAt } from '../pages/routes.js';
 import { digestOf, type FileEntry, isFolderEntry } from '../store/digest.js';
@@ -79,8 +79,7 @@ export function addFileRoutes(
           .resultOf(step)
           ?.files.find(
             (each) =>
-              !isFolderEntry(each) &&
-              filePath(step.id, each, project.formats) === `files/${params.folder}/${params.name}`,
+              !isFolderEntry(each) && fileAddress(step.id, each) === `files/${params.folder}/${params.name}`,
           );
       if (!file) throw new HttpError(404, 'no result has such a file');
       const path = store.pathOf('blobs', file.digest);

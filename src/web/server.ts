@@ -5,16 +5,17 @@ import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import swagger from '@fastify/swagger';
 import { type FastifyInstance, fastify } from 'fastify';
-import type { Service } from '../api/view.js';
+import type { Service, ServiceContext } from '../api/view.js';
 import { readSecrets } from '../engine/credentials/secrets.js';
 import type { BuildOptions } from '../engine/options-and-events.js';
 import { createResultReader } from '../engine/status/result-reader.js';
 import { errorCode, messageOf, usageError } from '../errors.js';
+import { folderOf } from '../operations/packs/pack-commands.js';
 import { ProjectData } from '../pages/project-data.js';
 import { locateForPages, locateUntrusted } from '../store/cache-origin.js';
 import { Store } from '../store/store.js';
 import { addAccessControl, isLoopback, tokenFrom } from './access-control.js';
-import { addJobRoutes, addServiceRoutes, type ServiceFlags } from './api-routes.js';
+import { addJobRoutes, addServiceRoutes } from './api-routes.js';
 import { addErrorHandlers } from './http-errors.js';
 import { JobQueue } from './job-queue.js';
 import { addFileRoutes, addPageRoutes } from './page-routes.js';
@@ -27,7 +28,9 @@ export interface ServeOptions {
   readonly names: readonly string[];
   readonly queue: number;
   readonly services: readonly Service[];
-  readonly flags: ServiceFlags;
+  /** The time limit of each job. Default: that of its kind. */
+  readonly jobSeconds: number | undefined;
+  readonly flags: ServiceContext['flags'];
 }
 
 export interface Server {
@@ -53,15 +56,20 @@ export async function serve(build: BuildOptions, options: ServeOptions): Promise
   const chosen = readSecrets(locateUntrusted(build), ['CMBUILD_TOKEN']).CMBUILD_TOKEN || undefined;
   const access = { address, names: options.names, token: tokenFrom(chosen) };
 
-  const data = await ProjectData.open(basename(project.root), createResultReader(project), () => true);
+  const data = await ProjectData.open(basename(project.root), createResultReader(project));
   const poller = new StatusPoller(data, build);
-  const queues = options.services.map((service) => new JobQueue(service, build, options.queue));
+  const queues = options.services.map(
+    (service) => new JobQueue(service, build, options.queue, options.jobSeconds),
+  );
   const app = await newApp();
   addAccessControl(app, access);
   addPageRoutes(app, data, poller, queues);
   addFileRoutes(app, data, poller, new Store(project.store, false));
   addJobRoutes(app, queues);
-  for (const jobs of queues) addServiceRoutes(app, jobs, options.flags, data, poller);
+  // A name under --allow-host means a proxy, through which others reach a server on loopback.
+  const isLocal = isLoopback(address) && options.names.length === 0;
+  const context = { flags: options.flags, folder: folderOf(build), isLocal };
+  for (const jobs of queues) addServiceRoutes(app, jobs, context, data, poller);
   app.get('/openapi.json', { schema: { hide: true } }, () => app.swagger());
 
   await listen(app, address, options.port);

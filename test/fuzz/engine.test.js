@@ -3,8 +3,8 @@
 import assert from 'node:assert/strict';
 import { after } from 'node:test';
 import fc from 'fast-check';
-import { outputBlocks } from '../../dist/rules/notebook/cells-view.js';
 import { readNotebook } from '../../dist/rules/notebook/reading/document.js';
+import { outputBlocks } from '../../dist/rules/notebook/views/cells.js';
 import { service } from '../../dist/rules/repo/service.js';
 import { buildOptions } from '../../dist/src/cli/arguments.js';
 import { findCommand } from '../../dist/src/cli/find-command.js';

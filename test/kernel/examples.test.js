@@ -3,10 +3,13 @@
 import assert from 'node:assert/strict';
 import { chmodSync, cpSync, readFileSync } from 'node:fs';
 import { test } from 'node:test';
+import { pathToFileURL } from 'node:url';
 import { needsSandbox, Project, ROOT } from '../rig.js';
 import { metaTables, serveKaggle } from '../support/kaggle-server.js';
 import { notebook, SHARED_STORE } from '../support/notebooks.js';
 import { NEEDS, REMOTES } from '../system/remote/servers.js';
+import { assertInSight, BROWSER, open, rowsOf, SCREENS, shows } from '../system/web/chromium.js';
+import { serving } from '../system/web/serving.js';
 
 test('the demo prints its scores, and each change costs only its own steps', async (t) => {
   const cloned = () => {
@@ -28,6 +31,36 @@ test('the demo prints its scores, and each change costs only its own steps', asy
     /^FROM python:3.6$.*pandas==0.21.0/ms,
   );
   assert.deepEqual((await project.build(SHARED_STORE)).steps, []);
+
+  await t.test(
+    'its first screen answers for each notebook, in `serve` and in the report',
+    BROWSER,
+    async (t) => {
+      await project.build(['report', ...SHARED_STORE]);
+      const report = pathToFileURL(project.path('outputs/report/index.html')).href;
+      for (const url of [(await serving(project, SHARED_STORE)).printed, report]) {
+        const page = await open(t, url);
+        await shows(page, 'demo', 'Of 6 notebooks, 2 run as they are and 4 run after a repair');
+        assert.deepEqual(
+          (await rowsOf(page)).map((row) =>
+            row
+              .slice(1, 3)
+              .map((text) => text.split(' ')[0])
+              .join(),
+          ),
+          ['no,yes', 'no,yes', 'yes,yes', 'no,yes', 'no,yes', 'yes,not'],
+        );
+        for (const screen of Object.values(SCREENS)) {
+          await page.setViewportSize(screen);
+          await assertInSight(page, page.locator('.answer'));
+          await assertInSight(page, page.locator('tbody tr').nth(2));
+        }
+        await page.getByRole('link', { name: '2019-append.ipynb' }).click();
+        await shows(page, 'demo-notebook', 'scaling.py');
+        assert.equal(await page.locator('.row img').count(), 2);
+      }
+    },
+  );
 
   for (const [kind, start] of Object.entries(REMOTES)) {
     await t.test(`a second clone builds it from ${kind}, and runs nothing`, NEEDS[kind], async (t) => {

@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { parse } from 'csv-parse/sync';
 import { Project } from '../rig.js';
+import { having, serving } from '../system/web/serving.js';
 
 /** Writes the files of one entry in records.json, and fails if there is none. */
 const RECORD_RULE = `export default {
@@ -162,6 +163,16 @@ test('the tidy table has a row for each notebook, arm and repeat, and the summar
     ['a 2 0.75 4000', 'b 2 0.25 4000'],
   );
   assert.equal(columnsOf(project, 'comparison/tidy.csv', 'notebook').length, 12);
+});
+
+test("the pages of the two tables have each arm's rates", async (t) => {
+  const { page } = await serving(await study(t));
+  assert.equal(
+    having(await page('step/scores'), 'kind').find(({ kind }) => kind === 'answer').text,
+    'The reported score comes back in 1 of 6 runs as they are; after repair model=a, in 4 of 6; after repair model=b, in 2 of 6.',
+  );
+  const [bars] = having(await page('step/comparison'), 'series');
+  assert.deepEqual([bars.categories, bars.series[0]], [['a', 'b'], { name: 'Runs', values: [0.75, 0.25] }]);
 });
 
 test('a new price changes the dollars, and runs only the tables', async (t) => {

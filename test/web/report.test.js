@@ -2,6 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { withoutOutsideFolders } from '../../dist/src/engine/status/subjects.js';
 import { Project } from '../rig.js';
 
 const FILES = {
@@ -41,15 +42,20 @@ test('it has failures, and copies only small files of the targets that it names'
   const { ran } = await project.build(['report', '-k'], { code: 1, env: { FAIL: 'b' } });
   assert.deepEqual(ran, ['data', 'fit:a', 'report']);
   assert.match(textOf(project), /"step\/fit:b".*Why it failed/);
-  assert.deepEqual(
-    Object.entries(project.tree('outputs/report/files')).map(([name, text]) => [name.split('.')[1], text]),
-    [['txt', '<b>a</b>\n']],
+  const files = Object.values(project.tree('outputs/report/files')).map((script) =>
+    atob(script.split('"')[3]),
   );
+  assert.deepEqual(files, ['<b>a</b>\n']);
   const all = Object.values(project.tree('outputs/report')).join('');
   assert.deepEqual(
     [all.includes('THE-42'), all.includes(project.base), all.includes('step/other')],
     [false, false, false],
   );
+});
+
+test('it does not name the folders above the files that are outside the project', () => {
+  const subjects = ['own/a.ipynb', '../../alice/nb/a.ipynb', '../../alice/nb/old/a.ipynb'];
+  assert.deepEqual(subjects.map(withoutOutsideFolders(subjects)), ['own/a.ipynb', 'a.ipynb', 'old/a.ipynb']);
 });
 
 test('a second clone verifies, and writes its report from a remote cache', async (t) => {

@@ -1,11 +1,11 @@
 // A notebook's cells and outputs, as blocks for the web view.
 
-import type { Block, Viewed } from '../../src/index.js';
-import { isRecord } from '../../src/index.js';
-import type { Json } from '../lib/json.js';
-import { joinLines } from '../lib/loose-values.js';
-import { code, prose } from '../lib/views.js';
-import { type Cell, type Notebook, readNotebook } from './reading/document.js';
+import type { Block, Viewed } from '../../../src/index.js';
+import { isRecord, withoutOverwritten } from '../../../src/index.js';
+import type { Json } from '../../lib/json.js';
+import { joinLines } from '../../lib/loose-values.js';
+import { code, prose } from '../../lib/views.js';
+import { type Cell, type Notebook, readNotebook } from '../reading/document.js';
 
 const IMAGE_TYPES = ['image/png', 'image/jpeg', 'image/gif'];
 const LARGEST_OUTPUT = 4 * 1024 * 1024;
@@ -15,6 +15,10 @@ export async function notebookIn(result: Viewed, path: string | undefined): Prom
   const bytes = path === undefined ? undefined : await result.bytes(path);
   const reading = bytes && readNotebook(path ?? '', bytes);
   return reading && 'notebook' in reading ? reading.notebook : undefined;
+}
+
+export function cellAnchor(number: number): string {
+  return `cell-${number}`;
 }
 
 /** A Markdown cell is shown as its source. */
@@ -40,7 +44,8 @@ export function outputBlocks({ outputs = [] }: Cell): Block[] {
 }
 
 function outputOf({ output_type: type, name, text, ename, evalue, data }: Json): Block | undefined {
-  if (type === 'stream') return code(joinLines(text), name === 'stderr' ? 'quiet' : undefined);
+  if (type === 'stream')
+    return code(withoutOverwritten(joinLines(text)), name === 'stderr' ? 'quiet' : undefined);
   if (type === 'error') return code(`${joinLines(ename)}: ${joinLines(evalue)}`, 'bad');
   if (!isRecord(data)) return undefined;
   const as = (mime: string): string => {

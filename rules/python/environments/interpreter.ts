@@ -50,6 +50,7 @@ export async function findInterpreter(version: string, workspace: Workspace): Pr
     (await conda) ??
     (await inspectInterpreter(`python${version}`, workspace));
   if (found) return found;
+  workspace.progress(`downloading Python ${version}`);
   const { stderr } = await uv(workspace, ['python', 'install', '--no-bin', version]);
   const installed = (await find()) ?? (await fromConda(version, workspace));
   if (installed) return installed;
@@ -65,6 +66,7 @@ async function fromConda(version: string, workspace: Workspace): Promise<Interpr
   const [installer] = ['micromamba', 'mamba', 'conda'].flatMap((name) => workspace.host.which(name) ?? []);
   if (installer === undefined) return undefined;
   const folder = await workspace.tool(`python-${version}`, async (into) => {
+    workspace.progress(`downloading Python ${version}`);
     const { stderr } = await workspace.run({
       argv: [
         ...[installer, 'create', '--yes', '--quiet', '--prefix', `${into}/prefix`],

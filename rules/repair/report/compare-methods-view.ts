@@ -5,7 +5,11 @@ import { numberIn, rowsIn, section, table } from '../../lib/views.js';
 
 export const comparisonView: View = async (result) => {
   const rows = await rowsIn(result, 'comparison.csv');
-  const levels = { no_error: 'No error', guards_passed: 'Guards passed', same_results: 'Same results' };
+  const levels = {
+    no_error: 'Runs',
+    guards_passed: 'And skips no work',
+    same_results: 'And has the same results',
+  };
   const series = Object.entries(levels).map(([level, name]) => ({
     name,
     values: rows.map((row) =>

@@ -13,6 +13,8 @@ export interface Repair extends Compared, Summary {
   /** Whether its environment has today's packages, or its original ones. */
   readonly strategy: 'upgrade' | 'downgrade';
   readonly verdict: 'runs' | 'repaired' | 'broken';
+  /** It raised nothing before any edit, so that its edits are for silent changes. Earlier results lack it. */
+  readonly ran_unedited?: boolean;
   readonly reference: ReferenceUse;
   /** If the reference recorded variables. */
   readonly divergence?: Divergence | { readonly result: 'unknown'; readonly failure: string };
@@ -83,6 +85,19 @@ export interface Effort {
   readonly dollars: number | null;
   /** By role. Results of the first release lack it. */
   readonly usage?: Readonly<Record<string, ModelUsage>>;
+}
+
+/** A result that the first release stored lacks some fields. */
+export function completeRecord(stored: Repair): Repair {
+  const absent: Partial<Repair> = {
+    differences: [],
+    warnings: [],
+    losses: [],
+    files: [],
+    reference: { used: false, reason: null },
+    evidence: { same: 0, differs: 0, unchecked: 0 },
+  };
+  return { ...absent, ...stored };
 }
 
 export function fileOrCell({ file, cell }: { readonly file?: string; readonly cell: number }): string {

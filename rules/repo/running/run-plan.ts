@@ -78,12 +78,14 @@ export class PlanRunner {
     const before = fileSignatures(this.step.fs, `${this.folder}/repo`);
     const env_logs: CommandLog[] = [];
     for (const command of env.setup_commands) {
+      this.step.progress(`setting up: ${command}`);
       const log = await this.command(command, true);
       if (log.returncode !== 0 && NETWORK_ERROR.test(log.stderr)) await this.requireIndex();
       env_logs.push(log);
     }
     const step_logs: StepLog[] = [];
     for (const each of steps) {
+      this.step.progress(`running: ${each.commands[0] ?? each.id}`);
       const commands: CommandLog[] = [];
       for (const command of each.commands)
         commands.push(

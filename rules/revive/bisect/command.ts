@@ -4,7 +4,7 @@ import { type CommandCall, type PackCommand, printable } from '../../../src/inde
 import type { Pins } from '../../notebook/index.js';
 import { type NotebookPath, onlyNotebook } from '../notebook-paths.js';
 import { readOptions } from '../options.js';
-import { declarePipeline } from '../pipeline.js';
+import { declarePipeline, escapeLookups } from '../pipeline.js';
 import { entryFor } from '../project/entry.js';
 import { Projects } from '../visible/projects.js';
 import { BuildRunner, Builds, Interrupted } from './builds.js';
@@ -51,6 +51,9 @@ export const bisect: PackCommand = {
     }
     try {
       const found = await search(call, notebook, pipeline);
+      await call.build(
+        declareBisect({ ...pipeline, found: escapeLookups(JSON.stringify(found)) }, 'bisect.report'),
+      );
       call.print(call.flags.json ? `${JSON.stringify(found)}\n` : printable(describeBisection(found)));
       const isUnsure = found.changes.some(({ moved_with }) => moved_with.length > 0);
       return found.failure !== null || found.unexplained.length > 0 || isUnsure ? 1 : 0;

@@ -20,6 +20,8 @@ export interface PipelineOptions {
   readonly network: boolean;
   /** The day that the notebook's clock shows, once it is known. */
   readonly clock?: string;
+  /** What the search found, as JSON in which no lookup is left. */
+  readonly found?: string;
 }
 
 /** Every build declares all the targets, since it removes the outputs of those that it does not know. */
@@ -32,7 +34,10 @@ export function declareBisect(
   return { ...revive, targets: { ...revive.targets, ...declareTargets(options, probe) }, default: goal };
 }
 
-function declareTargets({ revive: { targets }, network, clock }: PipelineOptions, probe: Probe | undefined) {
+function declareTargets(
+  { revive: { targets }, network, clock, found = '' }: PipelineOptions,
+  probe: Probe | undefined,
+) {
   const { each, in: given = {} } = targets['revive.metadata'] ?? {};
   const { releases, ...inputs } = given;
   const [row] = [each?.notebook].flat().filter(isRecord);
@@ -82,5 +87,12 @@ function declareTargets({ revive: { targets }, network, clock }: PipelineOptions
     'bisect.run': run(':bisect.lock', false),
     'bisect.control': run(':bisect.lock', true),
     'bisect.imports': imports(':bisect.lock'),
+
+    'bisect.report': {
+      rule: 'bisect.report',
+      each: each ?? {},
+      in: { notebook: inputs.notebook ?? [] },
+      with: { found },
+    },
   } satisfies PipelineDeclaration['targets'];
 }

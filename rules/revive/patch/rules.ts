@@ -5,6 +5,14 @@ import { editedFile, type FileEdit } from './edited-file.js';
 import { unifiedDiff } from './unified-diff.js';
 
 export const PATCH_FILE = 'changes.patch';
+export const ENTRIES_FILE = 'entries.json';
+
+/** The ids of the steps that a patch was put together from. */
+export interface PatchEntries {
+  readonly steps: readonly string[];
+  /** How many files it changes. */
+  readonly files: number;
+}
 
 interface Texts {
   readonly texts: readonly { readonly path: string; readonly text: string }[];
@@ -44,7 +52,7 @@ export const patchRule = defineRule<Texts & { readonly edits: string }>({
     texts: TEXTS_SCHEMA,
   },
   inputs: { originals: { description: 'Give it the files that were repaired.', optional: true } },
-  out: [PATCH_FILE, 'report.txt?', '*.lock?'],
+  out: [PATCH_FILE, 'report.txt?', `${ENTRIES_FILE}?`, '*.lock?'],
 
   async run(step) {
     const edits = new Map<string, FileEdit>(Object.entries(JSON.parse(step.settings.edits)));

@@ -5,7 +5,7 @@ import { type CommandCall, plural, printable, quoteIfNeeded } from '../../../src
 import { LOCK_FILE, parseLock } from '../../python/index.js';
 import type { Builds } from '../builds.js';
 import { collectEdits, type PatchedFile } from '../patch/project-edits.js';
-import { PATCH_FILE } from '../patch/rules.js';
+import { ENTRIES_FILE, PATCH_FILE, type PatchEntries } from '../patch/rules.js';
 import { obstacleToWriting, trackedFiles, workTreeOf } from '../patch/work-tree.js';
 import { describeEntries, isBroken, type Outcome } from '../report.js';
 import { isWithin } from '../visible/projects.js';
@@ -94,12 +94,14 @@ export async function deliver(
     not_run: notRun,
   };
   const report = fullReport(call, project.outcomes, delivery);
+  const steps = project.outcomes.flatMap((each) => (isBroken(each) ? [] : `${each.target}:${each.id}`));
   await builds.leaveProject(entries, project.outcomes, {
     id,
     root,
     edits: Object.fromEntries(files.map(({ name, edit }) => [name, edit])),
     texts: [
       { path: 'report.txt', text: report },
+      { path: ENTRIES_FILE, text: JSON.stringify({ steps, files: files.length } satisfies PatchEntries) },
       ...locks.map(({ name, lock }) => ({ path: name, text: lock })),
     ],
   });

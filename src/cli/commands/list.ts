@@ -1,27 +1,33 @@
 // `cmbuild list`: prints the state of targets or steps.
 
-import { STATES } from '../../engine/status/collect-status.js';
+import { StepStates } from '../../engine/status/step-states.js';
 import { idOf, type Step, UNLISTED } from '../../engine/step.js';
+import { Logs } from '../../engine/stored/step-logs.js';
 import { dryRun, dryRunPackSteps } from '../../operations/queries.js';
+import { locateProject } from '../../store/project.js';
 import { alignColumns } from '../../text/columns.js';
 import { type Arguments, buildOptions, printJson } from '../arguments.js';
 
 export async function run(args: Arguments): Promise<number> {
   const ofPack = await dryRunPackSteps(buildOptions(args));
+  const stepStates = new StepStates(
+    new Logs(ofPack[0]?.sources.project ?? locateProject(buildOptions(args))),
+  );
   if (ofPack.length > 0)
     return listSteps(
       ofPack.flatMap(({ goals }) => [...goals]),
+      stepStates,
       args,
     );
   const { pipeline, steps, goals } = await dryRun(buildOptions(args), true);
-  if (args.words.length > 0) return listSteps([...goals], args);
+  if (args.words.length > 0) return listSteps([...goals], stepStates, args);
 
   const targets = [...pipeline.targets.values()].map((target) => {
     const own = steps.filter((step) => step.target === target);
     const listed = own.filter((step) => step.item !== UNLISTED);
     const states: Record<string, number> = {};
-    for (const { outcome } of listed) {
-      const state = STATES[outcome?.status ?? 'blocked'];
+    for (const step of listed) {
+      const { state } = stepStates.of(step);
       states[state] = (states[state] ?? 0) + 1;
     }
     return {
@@ -53,12 +59,11 @@ export async function run(args: Arguments): Promise<number> {
   return 0;
 }
 
-function listSteps(steps: readonly Step[], args: Arguments): number {
-  const rows = steps.map((step) => ({
-    id: idOf(step),
-    state: STATES[step.outcome?.status ?? 'blocked'],
-    reason: step.outcome?.reason ?? '',
-  }));
+function listSteps(steps: readonly Step[], states: StepStates, args: Arguments): number {
+  const rows = steps.map((step) => {
+    const { state, reason } = states.of(step);
+    return { id: idOf(step), state, reason };
+  });
   if (args.flags.json) printJson({ steps: rows });
   else
     process.stdout.write(

@@ -5,6 +5,7 @@ import { fchmodSync, fstatSync } from 'node:fs';
 import { packServices } from '../../api/pack-registry.js';
 import { usageError } from '../../errors.js';
 import { folderOf, ignoredFilesNotice } from '../../operations/packs/pack-commands.js';
+import { parseDuration } from '../../text/units.js';
 import { serve } from '../../web/server.js';
 import { type Arguments, buildOptions, printJson } from '../arguments.js';
 import { interruptSignal } from '../interrupt.js';
@@ -14,6 +15,13 @@ const DEFAULT_QUEUE = 20;
 export async function run(args: Arguments): Promise<number> {
   const { host = '127.0.0.1', port, queue, json } = args.flags;
   if (host === '') throw usageError('--host needs an address', 'Write it as --host 127.0.0.1.');
+  const timeout = args.flags['job-timeout'];
+  const jobSeconds = timeout === undefined ? undefined : parseDuration(timeout);
+  if (timeout !== undefined && !jobSeconds)
+    throw usageError(
+      `--job-timeout needs a length of time, and not "${timeout}"`,
+      'Write it as 90s, 30m or 2h.',
+    );
   const interrupted = interruptSignal();
   const options = buildOptions(args);
   const services = await Promise.all((await packServices()).map(({ load }) => load()));
@@ -22,6 +30,7 @@ export async function run(args: Arguments): Promise<number> {
     port: port === undefined ? undefined : parseNumber(port, '--port', 0, 65_535),
     names: args.flags['allow-host'] ?? [],
     queue: queue === undefined ? DEFAULT_QUEUE : parseNumber(queue, '--queue', 1, 10_000),
+    jobSeconds,
     services,
     flags: Object.fromEntries(
       Object.entries(args.flags).map(([name, value]) => [name, [value].flat().map(String)]),

@@ -139,6 +139,7 @@ export class EnvironmentInstaller implements EnvironmentActivator {
       const saved = store.touch(record) ? parseActivation(readIfAny(record)) : undefined;
       if (saved) return saved;
       this.build.notify(`installing the environment ${digestOf(lock).slice(0, 10)}`);
+      workspace.progress('installing an environment');
       removeTree(folder);
       makeFolder(folder);
       workspace.allow(folder);

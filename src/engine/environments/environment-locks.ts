@@ -78,7 +78,8 @@ export class EnvironmentLocks {
       imports: new ImportedInputs(this.finders, executor.tools.languages),
       dataSets: executor.dataSets,
       environments: this,
-      reportInput: (step) => recordFor(step, { index: build.index, logs: executor.logs }),
+      reportInput: (step) =>
+        recordFor(step, { index: build.index, logs: executor.logs, root: build.project.root }),
       checkSource,
     };
   }

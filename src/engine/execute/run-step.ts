@@ -235,7 +235,7 @@ function failure(
       seconds,
       log: executor.logs.keepFailure(
         id,
-        { reason, seconds, at: Date.now() },
+        { reason, seconds, at: Date.now(), key: prepared.key, command: prepared.fingerprint.fields.command },
         readLog(log, () => hidden),
         folder,
       ),

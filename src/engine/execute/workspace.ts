@@ -28,6 +28,7 @@ import { readSecrets } from '../credentials/secrets.js';
 import type { StepInputFile } from '../keys/inputs.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
 import type { DataFile } from '../sources/data-files.js';
+import { idOf } from '../step.js';
 import { readTail, redact } from '../stored/step-logs.js';
 import type { ActivatedEnvironment, CommandContext } from './command-context.js';
 import { Mounts } from './input-mounts.js';
@@ -100,6 +101,14 @@ export class StepWorkspace implements Workspace {
     const path = this.files.freePath(to);
     await ('from' in file ? copyDataFile(file, path) : copyInput(build, file, path));
     if (action) journal?.end(action, undefined);
+  }
+
+  progress(activity: string): void {
+    this.commandContext.build.emit({
+      type: 'progress',
+      id: this.prepared ? idOf(this.prepared.step) : '',
+      activity,
+    });
   }
 
   log(text: string): void {

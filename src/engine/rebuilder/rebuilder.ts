@@ -27,6 +27,7 @@ import { LookupNeeded } from '../stored/external-lookups.js';
 import { DownloadFailed, NotDownloaded } from '../stored/remote-sync.js';
 import { noteFirstSeen } from './earlier-keys.js';
 import { FirstTries } from './first-tries.js';
+import { OwnChanges } from './own-changes.js';
 import type { RebuildPolicy } from './rebuild-policy.js';
 import { ResultFinder } from './result-finder.js';
 import type { Staleness } from './reuse-checks.js';
@@ -48,6 +49,7 @@ export class Rebuilder {
   private readonly keyContext: KeyContext;
   private readonly installer: EnvironmentInstaller;
   private readonly finder: ResultFinder;
+  private readonly ownChanges: OwnChanges;
   /** The first step of this build to need each key. Others with that key wait for it. */
   private readonly firstWithKey = new Map<string, Promise<Outcome> | Step>();
   private readonly firstTries = new FirstTries();
@@ -61,6 +63,10 @@ export class Rebuilder {
     this.build = services.build;
     this.staleLock = new StaleLock(services.build);
     this.keyContext = environments.keyContext(shortcuts.checkSource);
+    this.ownChanges = new OwnChanges(
+      services,
+      environments.keyContext(() => undefined),
+    );
     this.installer = new EnvironmentInstaller(services.executor, environments);
     this.finder = new ResultFinder(services, policy);
     this.restorer = new Restorer(
@@ -77,6 +83,8 @@ export class Rebuilder {
       const unchanged = this.shortcuts.outcomeOf(step);
       if (unchanged) return unchanged;
       const skipped = skippedOutcome(step, this.services.finders);
+      if (skipped?.status === 'ran')
+        return this.ownChanges.explain(step, skipped).catch((error) => this.outcomeForError(step, error));
       if (skipped) return skipped.status === 'omitted' ? this.omit(step, skipped) : skipped;
       const prepared = prepareStep(step, this.keyContext);
       if (prepared instanceof Promise) {

@@ -1,33 +1,26 @@
 // Turns steps into status entries for the pages, from a build's or a dry run's outcomes and from the index.
 
 import { readFileSync } from 'node:fs';
-import type { ProjectStatus, State, StepEntry, TargetEntry } from '../../pages/status-model.js';
+import type { ProjectStatus, StepEntry, TargetEntry } from '../../pages/status-model.js';
 import { isBuiltInRule } from '../../pipeline/built-in-rules.js';
 import type { Target } from '../../pipeline/model.js';
 import type { OutputIndex } from '../../store/working-copy/output-index.js';
 import { bytewise } from '../../text/order.js';
 import { type StepInput, writtenInput } from '../keys/inputs.js';
-import type { Status } from '../options-and-events.js';
 import { isGathered } from '../plan/selection.js';
 import { PROGRAM_STAMP } from '../program-stamp.js';
-import { idOf, type Step, UNLISTED } from '../step.js';
+import { idOf, itemOf, type Step, UNLISTED } from '../step.js';
 import { isPublished } from '../stored/publishing.js';
 import type { Logs } from '../stored/step-logs.js';
+import { STATES } from './step-states.js';
+import { subjectOf, withoutOutsideFolders } from './subjects.js';
 
 interface Records {
   readonly index: OutputIndex;
   readonly logs: Logs;
+  /** The project's folder. */
+  readonly root: string;
 }
-
-/** A step's state, by its status in a dry run. */
-export const STATES: Readonly<Record<Status, State>> = {
-  ran: 'stale',
-  restored: 'stored',
-  fresh: 'fresh',
-  omitted: 'omitted',
-  failed: 'invalid',
-  blocked: 'blocked',
-};
 
 /** A report's input: the status of the steps before it, and cmbuild's build stamp, since cmbuild draws the pages. */
 export function recordFor(report: Step, records: Records): StepInput {
@@ -49,14 +42,19 @@ function upstreamStatus(last: Step, records: Records): ProjectStatus {
     }
   }
   before.delete(last);
+  const publicSubject = withoutOutsideFolders(
+    [...before].flatMap((step) => subjectOf(step, records.root) ?? []),
+  );
   const entryOf = (step: Step): StepEntry => {
     const { files, status = 'blocked', reason } = step.outcome ?? {};
-    const entry = storedEntry(step.target.name, step.item, records);
+    const planned = plannedEntry(step, records);
+    const entry = { ...planned, subject: publicSubject(planned.subject) };
     if (files) return { ...entry, state: 'built', reason: undefined, failure: undefined };
-    const { id, item, failure } = entry;
+    const { id, item, dimensions, subject, failure } = entry;
+    const names = { id, item, dimensions, subject };
     return status === 'failed'
-      ? { id, item, state: 'failed', reason: failure?.reason ?? reason, failure }
-      : { id, item, state: STATES[status], reason };
+      ? { ...names, state: 'failed', reason: failure?.reason ?? reason, failure }
+      : { ...names, state: STATES[status], reason };
   };
   const targets = [...byTarget(before)].sort(([a], [b]) => a.depth - b.depth || bytewise(a.name, b.name));
   const named = [...last.target.parents, ...last.target.gathers.map(({ from }) => from.target)];
@@ -64,7 +62,7 @@ function upstreamStatus(last: Step, records: Records): ProjectStatus {
   const withoutReason = (step: Step): StepEntry => {
     const { failure, ...entry } = entryOf(step);
     return failure || entry.state === 'failed'
-      ? { ...entry, reason: undefined, failure: failure && { ...failure, reason: '' } }
+      ? { ...entry, reason: undefined, failure: failure && { ...failure, reason: '', command: undefined } }
       : entry;
   };
   return {
@@ -118,16 +116,31 @@ export function targetEntry(
   };
 }
 
+/** A step as the index has it, with what only its pipeline can say. */
+export function plannedEntry(step: Step, records: Records): StepEntry {
+  const { target, values } = step;
+  const itemIn = (each: Target['dimensions'][number]): [string, string] => [
+    each.name,
+    itemOf(values, each, target.where)?.name ?? '',
+  ];
+  return {
+    ...storedEntry(target.name, step.item, records),
+    dimensions: target.dimensions.length > 1 ? Object.fromEntries(target.dimensions.map(itemIn)) : undefined,
+    subject: subjectOf(step, records.root),
+  };
+}
+
 /** A step as the index has it. */
 export function storedEntry(target: string, item: string, { index, logs }: Records): StepEntry {
   const id = idOf({ target: { name: target }, item });
-  const failure = logs.failureOf(id);
+  const [failure, row] = [logs.failureOf(id), index.get(target, item)];
   return {
     id,
     item,
     state: failure ? 'failed' : 'built',
     reason: failure?.reason,
-    key: index.get(target, item)?.key,
+    key: row?.key,
+    labels: row?.marks.tags,
     history: index.history(target, item),
     failure,
   };

@@ -1,7 +1,8 @@
 // `cmbuild metrics`: the table of one target's numbers, sorted and cut to some columns.
 
+import type { State } from '../../api/view.js';
 import type { BuildOptions } from '../../engine/options-and-events.js';
-import { STATES } from '../../engine/status/collect-status.js';
+import { STATES } from '../../engine/status/step-states.js';
 import { idOf, UNLISTED } from '../../engine/step.js';
 import { usageError } from '../../errors.js';
 import {
@@ -12,7 +13,6 @@ import {
   metricsTable,
   numberReader,
 } from '../../metrics/metrics-table.js';
-import type { State } from '../../pages/status-model.js';
 import { locateProject } from '../../store/project.js';
 import { Sources } from '../../store/working-copy/sources.js';
 import { escapeRegExp } from '../../text/escape-regexp.js';

@@ -2,12 +2,13 @@
 
 import { randomUUID } from 'node:crypto';
 import { chmodSync, copyFileSync, existsSync, renameSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import type { Folder } from '../../api/host.js';
 import type { CommandCall, NamedStep } from '../../api/pack.js';
 import type { PipelineDeclaration } from '../../api/pipeline.js';
 import type { Value } from '../../api/value.js';
 import type { BuildEvent, BuildOptions, BuildReport } from '../../engine/options-and-events.js';
+import type { Step } from '../../engine/step.js';
 import { PipelineError } from '../../errors.js';
 import type { Pipeline } from '../../pipeline/model.js';
 import { commandHost } from '../../runtime/host.js';
@@ -75,9 +76,10 @@ export async function buildPackPipeline(
   options: BuildOptions,
   { ownFolder, named = [] }: { ownFolder?: string; named?: readonly NamedStep[] | undefined } = {},
 ): Promise<BuildReport> {
-  const [{ runBuild }, { idOf }, { rememberSteps }] = await Promise.all([
+  const [{ runBuild }, { idOf, parseId }, { subjectOf }, { rememberSteps }] = await Promise.all([
     import('../../engine/run-build.js'),
     import('../../engine/step.js'),
+    import('../../engine/status/subjects.js'),
     import('./pack-steps.js'),
   ]);
   const { sources, loaded } = await loadPackPipeline({ command, pipeline }, options, ownFolder);
@@ -88,22 +90,30 @@ export async function buildPackPipeline(
     pipeline,
     options: { set, unsandboxed, trustFolder, cacheDir: cacheDir && store },
   };
-  const remember = (ids: readonly string[]): void => {
-    if (ownFolder === undefined && !options.dryRun) rememberSteps(sources.project, build, ids, named);
+  const { root } = sources.project;
+  const paths = new Map(named.map(({ step, path }) => [step, relative(root, path)]));
+  const remember = (ids: readonly string[], goals: Iterable<Step> = []): void => {
+    if (ownFolder !== undefined || options.dryRun) return;
+    const subjects = [...goals].flatMap((goal) => {
+      const subject = subjectOf(goal, root);
+      return subject === undefined ? [] : [[idOf(goal), paths.get(idOf(goal)) ?? subject]];
+    });
+    rememberSteps(sources.project, build, ids, named, Object.fromEntries(subjects));
   };
   // So that `cmbuild log PATH` finds a step while it runs. When one starts, the build has made `cache/`.
   let isRemembered = named.length === 0;
   const onEvent = (event: BuildEvent): void => {
-    if (event.type === 'started' && !isRemembered) remember([]);
+    if (event.type === 'started' && !isRemembered)
+      remember([...paths.keys()].filter((id) => loaded.defaults.includes(parseId(id).target)));
     isRemembered ||= event.type === 'started';
     options.onEvent?.(event);
   };
-  const { report, steps } = await runBuild(
+  const { report, steps, goals } = await runBuild(
     sources,
     { ...options, targets: [], keepGoing: true, onEvent },
     { loaded },
   );
-  remember(steps.map(idOf));
+  remember(steps.map(idOf), goals);
   return report;
 }
 

@@ -29,6 +29,7 @@ export interface PackStep {
   readonly item: string;
   /** If the user named it by this path, or by a folder above. */
   readonly named?: NamedStep;
+  readonly subject?: string | undefined;
   /** The file of the build that last asked for it. */
   readonly build: string | undefined;
 }
@@ -36,6 +37,8 @@ export interface PackStep {
 interface Remembered {
   readonly builds: Record<string, string>;
   readonly named: readonly NamedStep[];
+  /** By id, the file that a build's goal is about. */
+  readonly subjects?: Record<string, string>;
 }
 
 const LIST = 'steps.json';
@@ -45,6 +48,7 @@ export function rememberSteps(
   build: PackBuild,
   ids: readonly string[],
   named: readonly NamedStep[],
+  subjects: Readonly<Record<string, string>>,
 ): void {
   const folder = folderIn(project);
   const write = (name: string, text: string): void =>
@@ -58,7 +62,14 @@ export function rememberSteps(
   const builds = { ...before.builds, ...Object.fromEntries(ids.map((id) => [id, file])) };
   const taken = new Set(named.flatMap(({ path }) => path).concat(named.map(({ step }) => step)));
   const kept = before.named.filter(({ path, step }) => !taken.has(path) && !taken.has(step));
-  write(LIST, JSON.stringify({ builds, named: [...kept, ...named] } satisfies Remembered));
+  write(
+    LIST,
+    JSON.stringify({
+      builds,
+      named: [...kept, ...named],
+      subjects: { ...before.subjects, ...subjects },
+    } satisfies Remembered),
+  );
   const used = new Set([LIST, ...Object.values(builds)]);
   for (const name of namesIn(folder))
     if (name.endsWith('.json') && !used.has(name)) removeFile(`${folder}/${name}`);
@@ -70,13 +81,10 @@ export function rememberSteps(
  */
 export function findPackSteps(options: BuildOptions): PackStep[] {
   const project = locateUntrusted(options);
-  const { builds, named } = readRemembered(project);
+  const remembered = readRemembered(project);
+  const { named } = remembered;
   const rows = new OutputIndex(project);
-  const stepOf = (id: string, name?: NamedStep): PackStep => {
-    const [target = '', item = ''] = id.split(/:(.*)/s);
-    const build = Object.hasOwn(builds, id) ? `${folderIn(project)}/${builds[id]}` : undefined;
-    return { id, target, item, build, ...(name && { named: name }) };
-  };
+  const stepOf = (id: string, name?: NamedStep): PackStep => packStep(project, remembered, id, name);
   const words = options.targets ?? [];
   if (words.length === 0)
     return existsSync(project.pipeline) ? [] : named.map((each) => stepOf(each.step, each));
@@ -100,6 +108,33 @@ export function findPackSteps(options: BuildOptions): PackStep[] {
       .map((each) => stepOf(each.step, each));
   });
   return found.some((steps) => steps.length === 0) ? [] : found.flat();
+}
+
+/** Those that the pages show the state of: the steps that stand for a path, or are about a file. */
+export function shownPackSteps(options: BuildOptions): {
+  shown: PackStep[];
+  buildFileOf(id: string): string | undefined;
+} {
+  const project = locateUntrusted(options);
+  const remembered = readRemembered(project);
+  const names = new Map(remembered.named.map((each) => [each.step, each]));
+  const ids = new Set([...names.keys(), ...Object.keys(remembered.subjects ?? {})]);
+  return {
+    shown: [...ids].map((id) => packStep(project, remembered, id, names.get(id))),
+    buildFileOf: (id) => packStep(project, remembered, id, undefined).build,
+  };
+}
+
+function packStep(
+  project: Project,
+  { builds, subjects = {} }: Remembered,
+  id: string,
+  named: NamedStep | undefined,
+): PackStep {
+  const [target = '', item = ''] = id.split(/:(.*)/s);
+  const build = Object.hasOwn(builds, id) ? `${folderIn(project)}/${builds[id]}` : undefined;
+  const subject = Object.hasOwn(subjects, id) ? subjects[id] : undefined;
+  return { id, target, item, build, subject, ...(named && { named }) };
 }
 
 export function buildOf({ build }: PackStep): PackBuild | undefined {

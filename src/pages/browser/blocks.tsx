@@ -1,14 +1,14 @@
 // Draws blocks. No string in a page is treated as HTML, except in the sandboxed frame.
 
 import type { VNode } from 'preact';
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Block, BlockOf } from '../../api/blocks.js';
 import { Chart } from './chart.js';
 import { Badges, textOf, Value } from './datum.js';
 import { Diff } from './diff.js';
-import { Form } from './form.js';
+import { Actions, Form } from './form.js';
 import { Graph } from './graph.js';
-import { hrefOf } from './load-pages.js';
+import { hrefOf, useChoices } from './address.js';
 import { Plot } from './plot.js';
 import { Table } from './table.js';
 
@@ -37,6 +37,23 @@ function BlockView({ block }: { block: Block }): VNode {
   switch (block.kind) {
     case 'text':
       return <p class={`prose ${block.tone ?? ''}`}>{block.text}</p>;
+    case 'answer':
+      return <p class="answer">{block.text}</p>;
+    case 'terms':
+      return <Terms {...block} />;
+    case 'links':
+      return (
+        <p class="links">
+          {block.label && <span class="quiet">{block.label}</span>}
+          {block.links.map((link) => (
+            <span key={textOf(link)}>
+              <Value datum={link} />
+            </span>
+          ))}
+        </p>
+      );
+    case 'actions':
+      return <Actions {...block} />;
     case 'list':
       return (
         <ol class="prose">
@@ -105,6 +122,19 @@ function Facts({ facts }: BlockOf<'facts'>): VNode {
   );
 }
 
+function Terms({ terms }: BlockOf<'terms'>): VNode {
+  return (
+    <dl class="terms">
+      {terms.map(([term, meaning]) => (
+        <div key={term}>
+          <dt>{term}</dt>
+          <dd>{meaning}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
 function Figures({ figures }: BlockOf<'figures'>): VNode {
   return (
     <div class="figures">
@@ -159,7 +189,12 @@ function Sandboxed({ html, label }: BlockOf<'html'>): VNode {
   );
 }
 
-function Section({ title, badges = [], look, blocks }: BlockOf<'section'>): VNode {
+function Section({ title, badges = [], look, anchor, blocks }: BlockOf<'section'>): VNode {
+  const element = useRef<HTMLElement>(null);
+  const isWanted = useChoices()[0].get('at') === anchor;
+  useEffect(() => {
+    if (isWanted) element.current?.scrollIntoView();
+  }, [isWanted]);
   const [isOpen, setOpen] = useState(false);
   const heading = (
     <div class="titled">
@@ -169,7 +204,7 @@ function Section({ title, badges = [], look, blocks }: BlockOf<'section'>): VNod
   );
   if (look !== 'folded')
     return (
-      <section class={look ?? 'card'}>
+      <section ref={element} class={look ?? 'card'}>
         {heading}
         <Blocks blocks={blocks} />
       </section>
@@ -183,8 +218,17 @@ function Section({ title, badges = [], look, blocks }: BlockOf<'section'>): VNod
 }
 
 function Tabs({ tabs }: BlockOf<'tabs'>): VNode {
-  const [chosen, choose] = useState<string>();
-  const shown = tabs.find(({ title }) => title === chosen) ?? tabs[0];
+  const [choices, choose] = useChoices();
+  const anchor = choices.get('at');
+  const shown =
+    tabs.find(({ title }) => choices.has('tab', title)) ??
+    tabs.find(({ blocks }) => anchor !== null && holdsAnchor(blocks, anchor)) ??
+    tabs[0];
+  const show = (wanted: string): void =>
+    choose((next) => {
+      for (const { title } of tabs) next.delete('tab', title);
+      next.append('tab', wanted);
+    });
   return (
     <section>
       <div class="tabs" role="tablist">
@@ -194,7 +238,7 @@ function Tabs({ tabs }: BlockOf<'tabs'>): VNode {
             type="button"
             role="tab"
             aria-selected={title === shown?.title}
-            onClick={() => choose(title)}
+            onClick={() => show(title)}
           >
             {title}
           </button>
@@ -203,4 +247,11 @@ function Tabs({ tabs }: BlockOf<'tabs'>): VNode {
       <Blocks key={shown?.title} blocks={shown?.blocks ?? []} />
     </section>
   );
+}
+
+function holdsAnchor(blocks: readonly Block[], anchor: string): boolean {
+  return blocks.some((block) => {
+    if (block.kind === 'tabs') return block.tabs.some((tab) => holdsAnchor(tab.blocks, anchor));
+    return 'blocks' in block && (('anchor' in block && block.anchor === anchor) || holdsAnchor(block.blocks, anchor));
+  });
 }

@@ -8,7 +8,7 @@ import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { BlockOf } from '../../api/blocks.js';
 import { textOf } from './datum.js';
-import { hrefOf } from './load-pages.js';
+import { hrefOf } from './address.js';
 import { describeScatter, type Scatter, type Style, SYMBOLS, scatter } from './scatter.js';
 
 type ChartBlock = BlockOf<'bars'> | BlockOf<'parity'> | Scatter;

@@ -1,9 +1,13 @@
 // One value, as text, a badge or a link.
 
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import type { Datum, Unit } from '../../api/blocks.js';
 import { formatDuration, formatSize } from '../../text/units.js';
-import { hrefOf } from './load-pages.js';
+import { currentRoute, hrefOf } from './address.js';
+import { isLive, saveFromReport } from './load-pages.js';
+
+type Rich = Exclude<Datum, string | number | boolean | null>;
 
 const PLAIN = new Intl.NumberFormat('en', { maximumSignificantDigits: 6 });
 const UNITS: Readonly<Record<Unit, (value: number) => string>> = {
@@ -29,11 +33,30 @@ export function textOf(datum: Datum | undefined, unit?: Unit): string {
 export function Value({ datum, unit }: { datum: Datum | undefined; unit?: Unit | undefined }): VNode {
   if (datum === null || datum === undefined) return <span class="quiet">–</span>;
   if (typeof datum !== 'object') return <>{textOf(datum, unit)}</>;
-  const { text, tone, step, route = step === undefined ? undefined : `step/${step}`, file, url } = datum;
-  const look = tone && `badge ${tone}`;
-  if (route !== undefined || file !== undefined)
+  const { note, more } = datum;
+  if (more !== undefined)
     return (
-      <a class={look} href={file ?? hrefOf(route ?? '')} download={file && text.split('/').at(-1)}>
+      <details class="more">
+        <summary>{datum.text}</summary>
+        <pre>{more}</pre>
+      </details>
+    );
+  return (
+    <>
+      <Linked {...datum} />
+      {note && <small class="note quiet"> {note}</small>}
+    </>
+  );
+}
+
+function Linked({ text, tone, step, route, file, url, anchor, isCode }: Rich): VNode {
+  const look = tone && `badge ${tone}`;
+  if (isCode) return <code>{text}</code>;
+  if (file) return <Download text={text} {...file} />;
+  const page = route ?? (step === undefined ? anchor && currentRoute() : `step/${step}`);
+  if (page !== undefined)
+    return (
+      <a class={look} href={hrefOf(page, anchor)}>
         {text}
       </a>
     );
@@ -42,6 +65,22 @@ export function Value({ datum, unit }: { datum: Datum | undefined; unit?: Unit |
     <a class={look} href={url} target="_blank" rel="noreferrer">
       {text}
     </a>
+  );
+}
+
+function Download({ text, address, name }: { text: string; address: string; name: string }): VNode {
+  const [problem, setProblem] = useState('');
+  const save = (event: Event): void => {
+    event.preventDefault();
+    saveFromReport(address, name).catch((error) => setProblem(error.message));
+  };
+  return (
+    <>
+      <a class="download" href={address} download={name} onClick={isLive ? undefined : save}>
+        {text}
+      </a>
+      {problem && <small class="note bad"> {problem}</small>}
+    </>
   );
 }
 

@@ -1,9 +1,10 @@
-// A form that starts a job.
+// A form that starts a job, and buttons that act on one.
 
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { BlockOf } from '../../api/blocks.js';
-import { fetchJson, hrefOf } from './load-pages.js';
+import { hrefOf } from './address.js';
+import { fetchJson } from './load-pages.js';
 
 export function Form({ fields, buttons }: BlockOf<'form'>): VNode {
   const [errorText, setErrorText] = useState('');
@@ -12,9 +13,12 @@ export function Form({ fields, buttons }: BlockOf<'form'>): VNode {
     const given = [...new FormData(event.currentTarget)]
       .map(([name, value]) => [name, String(value).trim()])
       .filter(([, value]) => value !== '');
+    const blank = fields.find(({ name, required }) => required && !given.some(([each]) => each === name));
+    if (blank) return setErrorText(`Fill in the field "${blank.label}", as in ${blank.example}.`);
     try {
       const { id } = await fetchJson<{ id: string }>(
         event.submitter?.dataset.path ?? '',
+        'POST',
         Object.fromEntries(given),
       );
       location.hash = hrefOf(`job/${id}`);
@@ -23,7 +27,7 @@ export function Form({ fields, buttons }: BlockOf<'form'>): VNode {
     }
   };
   return (
-    <form class="card" onSubmit={submit}>
+    <form class="card" noValidate onSubmit={submit}>
       {fields.map(({ name, label, example, required }) => (
         <label key={name}>
           <span>
@@ -48,5 +52,32 @@ export function Form({ fields, buttons }: BlockOf<'form'>): VNode {
         ))}
       </div>
     </form>
+  );
+}
+
+export function Actions({ actions }: BlockOf<'actions'>): VNode {
+  const [errorText, setErrorText] = useState('');
+  return (
+    <p class="links">
+      {actions.map(({ label, method, path, route }) => (
+        <button
+          key={label}
+          type="button"
+          onClick={() =>
+            fetchJson(path, method).then(
+              () => location.assign(hrefOf(route)),
+              (error) => setErrorText(error.message),
+            )
+          }
+        >
+          {label}
+        </button>
+      ))}
+      {errorText && (
+        <span class="bad" role="alert">
+          {errorText}
+        </span>
+      )}
+    </p>
   );
 }

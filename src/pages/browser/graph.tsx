@@ -4,7 +4,7 @@ import dagre from '@dagrejs/dagre';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import type { BlockOf, GraphNode } from '../../api/blocks.js';
-import { hrefOf } from './load-pages.js';
+import { hrefOf } from './address.js';
 
 interface Point {
   readonly x: number;

@@ -5,7 +5,7 @@ import type { Frame, Page } from '../../api/blocks.js';
 declare global {
   interface Window {
     /** Set by a static report. `firsts` has the first route in each of its scripts. */
-    cmbuild?: { frame: Frame; firsts: string[]; pages: Map<string, Page> };
+    cmbuild?: { frame: Frame; firsts: string[]; pages: Map<string, Page>; files: Map<string, string> };
   }
 }
 
@@ -36,14 +36,10 @@ export async function loadPage(route: string, last: Loaded | undefined): Promise
   return version === last?.version ? last : { route, version, page };
 }
 
-/** POSTs if there is a body. An error response is thrown, with the server's message. */
-export async function fetchJson<Answer>(path: string, body?: object): Promise<Answer> {
-  const posting = body && {
-    method: 'POST',
-    headers: { 'content-type': 'application/json' },
-    body: JSON.stringify(body),
-  };
-  const response = await fetch(path, posting).catch(() => {
+/** An error response is thrown, with the server's message. */
+export async function fetchJson<Answer>(path: string, method = 'GET', body?: object): Promise<Answer> {
+  const content = body && { headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) };
+  const response = await fetch(path, { method, ...content }).catch(() => {
     throw new Error('the server does not answer');
   });
   const answer = await response.json();
@@ -51,17 +47,13 @@ export async function fetchJson<Answer>(path: string, body?: object): Promise<An
   return answer;
 }
 
-export function hrefOf(route: string): string {
-  return `#/${encodeURIComponent(route).replace(/%(2F|3A|3D|2C)/g, decodeURIComponent)}`;
-}
-
-export function currentRoute(): string {
-  const written = location.hash.slice(2);
-  try {
-    return decodeURIComponent(written);
-  } catch {
-    return written;
-  }
+/** A static report holds each file as a script. */
+export async function saveFromReport(address: string, name: string): Promise<void> {
+  await runScript(`${address}.js`);
+  const bytes = Uint8Array.from(atob(window.cmbuild?.files.get(address) ?? ''), (each) => each.charCodeAt(0));
+  window.cmbuild?.files.delete(address);
+  const href = URL.createObjectURL(new Blob([bytes], { type: 'application/octet-stream' }));
+  Object.assign(document.createElement('a'), { href, download: name }).click();
 }
 
 function runScript(src: string): Promise<unknown> {

@@ -5,7 +5,8 @@ import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { Frame, Page } from '../../api/blocks.js';
 import { Blocks } from './blocks.js';
 import { Badges } from './datum.js';
-import { currentRoute, hrefOf, isLive, type Loaded, loadFrame, loadPage } from './load-pages.js';
+import { currentRoute, hrefOf } from './address.js';
+import { isLive, type Loaded, loadFrame, loadPage } from './load-pages.js';
 import './frame.css';
 import './blocks.css';
 

@@ -5,6 +5,7 @@ import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
 import { needsSandbox, Project } from '../../rig.js';
 import { notebook, SHARED_STORE } from '../../support/notebooks.js';
+import { serving } from '../../system/web/serving.js';
 
 const DATE = ['--date', '2024-05-01'];
 
@@ -53,6 +54,10 @@ test(
     const again = await bisect(project, ['sum.ipynb', ...DATE]);
     assert.match(again.stdout, /^ {2}pip install 'numpy<2\.0\.0'$/m);
     assert.doesNotMatch(again.stderr, /\bran\b|installing|Warning/);
+
+    await project.run(['revive', 'sum.ipynb', '--no-reference', '--set', 'vars.base=[]', ...SHARED_STORE]);
+    const page = await (await serving(project, SHARED_STORE)).page('about/sum.ipynb');
+    assert.match(JSON.stringify(page), /Its results changed with numpy 2\.0\.0\..*old: 470/);
 
     const refused = await bisect(
       project,

@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { HEAVY, needsSandbox, Project } from '../../rig.js';
 import { LIBRARIES, notebook, SHARED_STORE } from '../../support/notebooks.js';
+import { serving } from '../../system/web/serving.js';
 
 const pipeline = (libraries) => `
 x-trace: &trace { rule: notebook.trace, environment: { requirements: [${libraries}] } }
@@ -23,6 +24,7 @@ async function diverge(t, libraries, old, fresh) {
   return {
     ...project.json('outputs/divergence/divergence.json'),
     text: project.read('outputs/divergence/divergence.txt'),
+    page: await (await serving(project, SHARED_STORE)).page('step/divergence', /Variables that agree/),
   };
 }
 

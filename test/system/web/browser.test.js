@@ -1,61 +1,20 @@
-// The pages in a real Chromium. Each test fails if a page throws, asks for another origin, or runs an untrusted script.
+// Each view in a real Chromium.
 
 import assert from 'node:assert/strict';
-import { execSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
-import { after, test } from 'node:test';
+import { writeFileSync } from 'node:fs';
+import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
-import { chromium } from 'playwright-core';
-import { gate, needs, needsSandbox, Project } from '../../rig.js';
+import { gate, needsSandbox, Project } from '../../rig.js';
 import { commit, serveGit, serveJson } from '../../support/json-and-git-servers.js';
 import { calling, modelServer } from '../../support/model-server.js';
 import { notebook, SHARED_STORE } from '../../support/notebooks.js';
+import { assertInSight, BROWSER, download, open, rowsOf, shows } from './chromium.js';
 import { serving } from './serving.js';
 
-const BROWSER = needs('chromium', '--version');
 const BOTH = { ...needsSandbox(), ...BROWSER };
 const MARKUP = '<img src=x onerror=alert(1)>';
 const PIXEL =
   'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
-/** A folder for a picture of each view, light and dark, wide and narrow. */
-const PICTURES = process.env.CMBUILD_TEST_PICTURES;
-
-let launching;
-after(async () => (await launching)?.close());
-
-async function open(t, url) {
-  launching ??= chromium.launch({
-    executablePath: execSync('command -v chromium', { encoding: 'utf8' }).trim(),
-    args: ['--disable-quic'],
-  });
-  const page = await (await launching).newPage();
-  page.setDefaultTimeout(90_000);
-  const troubles = [];
-  page.on('pageerror', (error) => troubles.push(error.message));
-  page.on('dialog', (dialog) => troubles.push('a script ran') && dialog.dismiss());
-  const home = url.replace(/(index\.html)?[?#].*|index\.html$/, '');
-  page.on('requestfinished', (request) => request.url().startsWith(home) || troubles.push(request.url()));
-  t.after(async () => {
-    await page.close();
-    assert.deepEqual(troubles, []);
-  });
-  await page.goto(url);
-  return page;
-}
-
-/** Waits for a text, and checks that the page fits a phone. */
-async function shows(page, name, text) {
-  await page.getByText(text).first().waitFor();
-  for (const width of [390, 1280]) {
-    await page.setViewportSize({ width, height: 900 });
-    await page.waitForFunction((most) => document.documentElement.scrollWidth <= most, width);
-    for (const colorScheme of PICTURES ? ['dark', 'light'] : []) {
-      await page.emulateMedia({ colorScheme });
-      await page.waitForTimeout(300);
-      await page.screenshot({ path: `${PICTURES}/${name}-${width}-${colorScheme}.png`, fullPage: true });
-    }
-  }
-}
 
 test('the graph and a log follow a build with no reload', BROWSER, async (t) => {
   const project = new Project(t, {
@@ -75,21 +34,14 @@ targets:
   await page.getByTitle('work: 1 unbuilt').waitFor();
   project.start();
   await page.getByTitle('work: 1 running').waitFor();
-  await shows(page, 'overview', 'Running or failed');
+  await shows(page, 'overview', 'Not up to date');
   await page.getByTitle('work: 1 running').click();
-  await page.getByRole('heading', { name: 'work' }).waitFor();
+  await page.getByRole('heading', { name: 'work', exact: true }).waitFor();
   await page.getByRole('link', { name: MARKUP }).click();
   await page.locator('pre', { hasText: MARKUP }).waitFor();
   writeFileSync(`${project.base}/work.open`, '');
   await shows(page, 'step', 'Why it ran');
-  const [download] = await Promise.all([
-    page.waitForEvent('download'),
-    page.getByRole('link', { name: 'o.txt' }).click(),
-  ]);
-  assert.deepEqual(
-    [download.suggestedFilename(), readFileSync(await download.path(), 'utf8')],
-    ['o.txt', 'made\n'],
-  );
+  assert.deepEqual(await download(page, 'o.txt'), ['o.txt', 'made\n']);
   assert.equal(await page.locator('img').count(), 0);
 
   server.child.kill();
@@ -116,16 +68,17 @@ targets:
   await project.build();
   const page = await open(t, pathToFileURL(project.path('outputs/report/index.html')).href);
   await page.getByRole('heading', { name: MARKUP }).waitFor();
+  await page.getByText('Of 13,011 notebooks, 9,758 run as they are and 3,253 do not run').waitFor();
   await page.getByRole('link', { name: 'scores', exact: true }).first().click();
-  await shows(page, 'study', '1–100 of 13,011');
+  await shows(page, 'study', 'The reported score comes back in 6,505 of 13,011');
   assert.deepEqual(
     await page
       .getByRole('img')
       .evaluateAll((all) => all.map((each) => [each.ariaLabel, !!each.querySelector('canvas')])),
     [
-      ['baseline: 2018 50%, 2019 100%', true],
-      ['baseline: 2018 0%, 2019 100%', true],
-      ['Measured against Reported, with a band of 5%. Points: baseline has 9758', true],
+      ['as it is: 2018 50%, 2019 100%', true],
+      ['as it is: 2018 0%, 2019 100%', true],
+      ['Measured against Reported, with a band of 5%. Points: as it is has 9758', true],
       ['Notebooks: KeyError 3,253', true],
     ],
   );
@@ -136,13 +89,21 @@ targets:
   await offBy.click();
   await offBy.click();
   await firstRow('nb13010');
-  await page.getByLabel('Next rows').click();
+  await page.locator('tbody').first().locator('tr').last().scrollIntoViewIfNeeded();
+  await page.getByLabel('Next rows').dispatchEvent('click');
+  await assertInSight(page, page.getByText('nb12610', { exact: true }));
+  await page.reload();
   await firstRow('nb12610');
-  await page.getByLabel('Verdict').selectOption('no submission');
+  await page.getByLabel('As it is', { exact: true }).selectOption('no submission');
   await page.getByText('1–100 of 3,253').waitFor();
   await page.getByLabel('Filter the rows').fill('KEYERROR nb1300');
   await page.getByText('4 of 13,011').waitFor();
-  assert.equal(await page.locator('tbody tr').count(), 4);
+  assert.equal((await rowsOf(page)).length, 4);
+  await page.getByRole('link', { name: 'Overview' }).first().click();
+  await page.getByText('Of 13,011 notebooks').waitFor();
+  await page.goBack();
+  await page.getByText('4 of 13,011').waitFor();
+  assert.equal(await page.getByLabel('Filter the rows').inputValue(), 'KEYERROR nb1300');
 });
 
 test(
@@ -182,8 +143,7 @@ test(
     assert.match(revived.stdout, /cmbuild serve/);
 
     const page = await open(t, (await serving(project, SHARED_STORE)).printed);
-    await page.getByRole('link', { name: 'revive', exact: true }).first().click();
-    await page.getByRole('link', { name: 'old', exact: true }).click();
+    await page.getByRole('link', { name: 'old.ipynb', exact: true }).click();
     await shows(page, 'repair', `The model: A slip ${MARKUP}`);
     assert.deepEqual(await page.locator('del, ins, .row pre').allTextContents(), [
       'print(totl)\n',
@@ -197,6 +157,7 @@ test(
     await page.locator('iframe').scrollIntoViewIfNeeded();
     await page.frameLocator('iframe[sandbox=""]').getByText('in a frame').waitFor();
     await page.getByRole('tab', { name: "The model's transcript" }).click();
+    await page.reload();
     await shows(page, 'transcript', '1042');
     assert.deepEqual(elsewhere.requests, []);
   },
@@ -242,21 +203,127 @@ test('the form says why it refuses, and leads through a job to the evidence', BR
   const repositories = new Project(t, { 'tool/README.md': `# Usage ${MARKUP}` });
   commit(repositories.path('tool'));
   const git = await serveGit(t, repositories.dir);
-  let release;
-  git.held = new Promise((resolve) => {
-    release = resolve;
-  });
-  const page = await open(t, (await serving(new Project(t), ['--repo-host', git.host])).printed);
-  await page.getByRole('link', { name: 'Score a repository' }).click();
-  await page.getByLabel('Repository').fill('https://other.invalid/a/b');
-  await page.getByRole('button', { name: 'Advanced' }).click();
+  git.held = new Promise(() => {});
+  const { url, printed } = await serving(new Project(t), ['--repo-host', git.host]);
+  const page = await open(t, url);
+  await page.getByRole('heading', { name: 'This server needs its token' }).waitFor();
+  await page.goto(printed);
+  const submit = async (repository, kind, title = '') => {
+    await page.getByRole('link', { name: 'Score a repository' }).first().click();
+    await page.getByLabel('Repository').fill(repository);
+    await page.getByLabel("The paper's title").fill(title);
+    await page.getByRole('button', { name: kind }).click();
+  };
+  await submit('  ', 'Quick');
+  await page.getByText('Fill in the field "Repository"').waitFor();
+  await submit('https://other.invalid/a/b', 'Advanced');
   await shows(page, 'form', 'other.invalid is not among the allowed hosts');
-  await page.getByLabel('Repository').fill(`http://${git.host}/tool`);
-  await page.getByRole('button', { name: 'Quick' }).click();
-  await shows(page, 'job', 'of 5 steps done');
-  release();
+
+  await submit(`http://${git.host}/tool`, 'Quick');
+  await shows(page, 'job', 'of 5 steps done. Now: fetching the repository');
+  await page.getByRole('button', { name: 'Cancel' }).click();
+  await page.getByText('There is no result, because it was cancelled').waitFor();
+  await page.getByRole('button', { name: 'Delete this job' }).click();
+  await page.getByLabel('Repository').waitFor();
+
+  await submit(repositories.path('tool'), 'Quick', 'A tool');
   await shows(page, 'evidence', 'Add a LICENSE file.');
-  assert.equal(await page.locator('.figure', { hasText: 'Static' }).locator('strong').textContent(), '0.50');
+  assert.equal(await page.locator('.figure', { hasText: 'static' }).locator('strong').textContent(), '0.50');
+  for (const text of ['tool: A tool', 'Lower is better', '0.4 × the checklist + 0.6 × the run'])
+    await page.getByText(text).first().waitFor();
+  await page.goBack();
+  await page.getByRole('heading', { name: 'Jobs' }).waitFor();
+  assert.deepEqual(
+    (await rowsOf(page)).map((row) => row.slice(0, 3)),
+    [['tool: A tool', 'done', '0.50 checklist only']],
+  );
+});
+
+test(
+  "a report's tables sort and filter what they show, and its files are saved by name",
+  BROWSER,
+  async (t) => {
+    const losses = ['10', 'nan', '9', '-1', ...Array(10).fill('0.5')];
+    const project = new Project(t, {
+      'loss.csv': `run,loss\n${losses.map((loss, at) => `r${at},${loss}\n`).join('')}`,
+      'pipeline.yaml': `
+targets:
+  one: { in: { table: loss.csv }, out: [t.csv], run: cp loss.csv t.csv }
+  files: { out: ["*.*"], run: "echo '${MARKUP}' > 'é page.html'; printf %2000s > large.txt" }
+  many:
+    each: { n: [${Array.from({ length: 13 }, (_each, at) => at + 1)}] }
+    out: [m.json]
+    run: echo '{"loss":0.12345678}' > m.json; echo @{each.n}
+  report: { rule: web.report, in: { a: ":one", b: ":files" }, gather: { c: ":many" }, with: { megabytes: 0.001 } }
+`,
+    });
+    await project.build(['report']);
+    const url = pathToFileURL(project.path('outputs/report/index.html')).href;
+    const page = await open(t, `${url}#/step/one`);
+    await page.getByRole('button', { name: 'loss' }).click();
+    const sorted = await page.locator('table', { hasText: 'r13' }).locator('td + td').allTextContents();
+    assert.deepEqual([sorted[0], ...sorted.slice(-3)], ['-1', '9', '10', 'nan']);
+
+    await page.goto(`${url}#/step/files`);
+    assert.deepEqual(await download(page, 'é page.html'), ['é page.html', `${MARKUP}\n`]);
+    await page.getByText("large.txt left out: it is larger than the report's limit").waitFor();
+
+    await page.goto(`${url}#/target/many`);
+    await page.getByRole('tab', { name: 'Metrics' }).waitFor();
+    assert.deepEqual(
+      (await rowsOf(page)).slice(0, 3).flatMap(([step]) => step),
+      ['1', '2', '3'],
+    );
+    await page.getByRole('tab', { name: 'Metrics' }).click();
+    for (const [digits, count] of [
+      ['123457', 13],
+      ['5678', 0],
+    ]) {
+      await page.getByLabel('Filter the rows').fill(digits);
+      await page.getByText(`${count} of 13`, { exact: true }).waitFor();
+    }
+  },
+);
+
+test('the errors page counts every notebook, and its errors open and filter', BROWSER, async (t) => {
+  const failing = (ename) =>
+    notebook([
+      {
+        cell_type: 'code',
+        source: '',
+        metadata: {},
+        outputs: [{ output_type: 'error', ename, evalue: `${'x'.repeat(300)} end of ${ename}` }],
+      },
+    ]);
+  const project = new Project(t, {
+    ...Object.fromEntries(
+      Array.from({ length: 20 }, (_each, at) => [`nb/${at}.ipynb`, failing(`E${at}Error`)]),
+    ),
+    'nb/clean.ipynb': notebook(['1']),
+    'nb/cut.ipynb': '{',
+    'pipeline.yaml': `
+targets:
+  found: { rule: errors.find, in: { notebooks: nb } }
+  errors: { rule: errors.summary, in: { found: ":found" }, with: { sample: 14 } }
+`,
+  });
+  await project.build();
+  const { printed, url } = await serving(project);
+  const page = await open(t, `${printed}#/step/errors`);
+  await shows(page, 'errors', 'in a sample of 14 notebooks');
+  assert.deepEqual((await page.locator('.figure').allTextContents()).slice(0, 2), [
+    'Notebooks21and 1 that could not be read',
+    'Saved with an error20',
+  ]);
+  await page.goto(`${url}#/step/found`);
+  await page.getByText('20 of 20').waitFor();
+  await page.getByLabel('Type', { exact: true }).selectOption('E17Error');
+  await page.getByText('1 of 20').waitFor();
+  await page.getByText('x…').click();
+  await page.getByText('end of E17Error').waitFor();
+  await page.getByLabel('Type', { exact: true }).selectOption('');
+  await page.getByLabel('Filter the rows').fill('end of E3Error');
+  await page.getByText('1 of 20').waitFor();
 });
 
 test("a target's numbers are a table, and a plot against any dimension", BROWSER, async (t) => {

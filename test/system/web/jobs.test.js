@@ -1,6 +1,7 @@
 // Scoring through the API, of real clones over HTTP on loopback.
 
 import assert from 'node:assert/strict';
+import { chmodSync, mkdirSync, readdirSync } from 'node:fs';
 import { test } from 'node:test';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { needsSandbox, Project, until } from '../../rig.js';
@@ -33,6 +34,7 @@ test(
     assert.deepEqual(Object.keys(paths).sort(), [
       '/health',
       '/jobs/{id}',
+      '/jobs/{id}/cancel',
       '/score/advanced',
       '/score/quick',
       '/score/{paper_id}',
@@ -74,7 +76,8 @@ test(
       server,
       await server.ask('/score/quick', { body: { github_url: `${body.github_url}s` } }),
     );
-    assert.deepEqual([absent.status, absent.result.outcome], ['done', 'unavailable']);
+    assert.deepEqual([absent.status, absent.result], ['failed', null]);
+    assert.match(absent.error, /^the repository cannot be read: /);
   },
 );
 
@@ -113,9 +116,56 @@ test('jobs queue up to the limit, and outlast a kill and a Ctrl-C', async (t) =>
   assert.equal((await (await start()).ask('/score/b')).json.paper_id, 'b');
 });
 
-test('only the address of a repository on an allowed host is taken', async (t) => {
+test('a job that hangs ends at its time limit or when it is cancelled, and can be deleted', async (t) => {
+  const { git, project, start, body } = await scoring(t, ['--job-timeout', '6s']);
+  git.held = new Promise(() => {});
+  const server = await start();
+  const submit = (paper_id) => server.ask('/score/quick', { body: { ...body, paper_id } });
+  const [hanging, waiting, last] = [await submit('a'), await submit('b'), await submit('c')];
+  const cancel = async ({ json: { url } }) => (await server.ask(`${url}/cancel`, { method: 'POST' })).json;
+  assert.equal((await cancel(waiting)).error, 'it was cancelled');
+  assert.match(
+    (await ended(server, hanging)).error,
+    /time limit of 6s, in the phase "fetching the repository"/,
+  );
+  await server.awaited(last.json.url, ({ status }) => status === 'running');
+  assert.equal((await server.ask(last.json.url, { method: 'DELETE' })).json.status, 'failed');
+  assert.equal((await server.ask(last.json.url)).status, 404);
+  assert.deepEqual(
+    readdirSync(project.path('cache/jobs/score')).filter((name) => name === last.json.id),
+    [],
+  );
+  assert.deepEqual((await server.ask('/health')).json, { status: 'ok', queued: 0, running: 0 });
+});
+
+test('on loopback a folder is scored, an empty one is an error, and a download of Python is named', async (t) => {
+  const project = new Project(t, {
+    'old/README.md': '# Old\n\n```sh\nconda create -n old python=3.6\npython run.py\n```\n',
+    'old/run.py': 'print(1)',
+    'bin/micromamba': '#!/bin/sh\nexec sleep 600',
+  });
+  chmodSync(project.path('bin/micromamba'), 0o755);
+  mkdirSync(project.path('empty'));
+  const server = await serving(project, [], {
+    PATH: `${project.path('bin')}:${process.env.PATH}`,
+    XDG_CACHE_HOME: project.path('tools'),
+  });
+  const submit = (kind, github_url) => server.ask(`/score/${kind}`, { body: { github_url } });
+  assert.match((await submit('quick', './absent')).json.error, /there is no folder/);
+  assert.match(
+    (await ended(server, await submit('quick', './empty'))).error,
+    /the repository cannot be read/,
+  );
+  const { result } = await ended(server, await submit('quick', './old'));
+  assert.deepEqual([result.paper_id, result.scores.static > 0], ['old', true]);
+  const { url } = (await submit('advanced', './old')).json;
+  await server.awaited(url, ({ progress }) => progress.phase === 'downloading Python 3.6');
+  assert.equal((await server.ask(`${url}/cancel`, { method: 'POST' })).json.error, 'it was cancelled');
+});
+
+test('behind a proxy, only the address of a repository on an allowed host is taken', async (t) => {
   const { git, project, body } = await scoring(t);
-  const { ask } = await serving(project, ['--offline']);
+  const { ask } = await serving(project, ['--offline', '--allow-host', 'lab.invalid']);
   const addresses = [
     ...['', '.', '/etc', `file://${project.dir}`, '--upload-pack=x', 'ext::sh -c x', 'ssh://github.com/a/b'],
     ...[body.github_url, `https://github.com@${git.host}/a/b`, 'https://github.com.other.invalid/a/b'],

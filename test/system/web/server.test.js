@@ -60,6 +60,55 @@ targets:
   assert.equal(stateOf(await server.page('step/slow')), 'built');
 });
 
+test('the pages and `cmbuild list` agree on what failed, what that blocks, and what is fresh again', async (t) => {
+  const project = new Project(t, {
+    'a.sh': 'printf "10%%\\r20%%\\r100%%\\ndone\\n"; echo 1 > o',
+    'b.txt': 'one',
+    'pipeline.yaml': `
+targets:
+  a: { in: { script: a.sh }, out: [o], run: sh a.sh }
+  b: { in: { o: ":a", own: b.txt }, run: "true" }
+  c: { in: { b: ":b" }, run: "true" }
+`,
+  });
+  await project.build();
+  const server = await serving(project);
+  const assertStates = async (...expected) => {
+    const { steps } = JSON.parse((await project.run(['list', 'a', 'b', 'c', '--json'])).stdout);
+    assert.deepEqual(
+      steps.map(({ state, reason }) => `${state} ${reason.split('\n')[0]}`.trim()),
+      expected,
+    );
+    for (const { id, state } of steps)
+      await server.page(`step/${id}`, new RegExp(`"badges":\\[{"text":"${state}"`));
+  };
+  assert.match(JSON.stringify(await server.page('step/a')), /"100%\\ndone\\n"/);
+  assert.doesNotMatch(JSON.stringify(await server.page('target/a')), /not built before/);
+
+  const working = project.read('a.sh');
+  project.write({ 'a.sh': 'exit 3', 'b.txt': 'two' });
+  await assertStates(
+    'stale input script changed',
+    'stale input own changed',
+    'stale if the result of b changes',
+  );
+  await project.run([]);
+  await assertStates('failed exit status 3', 'blocked a failed', 'blocked a failed');
+  assert.match(JSON.stringify(await server.page('step/a')), /"Command".*"sh a\.sh"/);
+  const [{ rows }] = having(await server.page(''), 'stacked');
+  assert.deepEqual(
+    rows.map(([step, , why, command]) => [step.step, why.step, command.text]),
+    [
+      ['a', undefined, 'cmbuild a'],
+      ['b', 'a', 'cmbuild b'],
+      ['c', 'a', 'cmbuild c'],
+    ],
+  );
+
+  project.write({ 'a.sh': working, 'b.txt': 'one' });
+  await assertStates('fresh', 'fresh', 'fresh');
+});
+
 test('a build that was killed is not shown as running', async (t) => {
   const project = new Project(t, { 'pipeline.yaml': `targets:\n  slow:\n    run: ${gate('slow')}` });
   const server = await serving(project);
@@ -89,7 +138,7 @@ test('it serves the files of results, as downloads, and no others', async (t) =>
   const project = new Project(t, SMALL);
   await project.build();
   const { ask, page } = await serving(project);
-  const [{ file }] = having(await page('step/t'), 'file');
+  const [{ address: file }] = having(await page('step/t'), 'address');
   const { text, headers } = await ask(`/${file}`);
   assert.deepEqual([text, headers['content-type']], ['<script>1</script>\n', 'application/octet-stream']);
   assert.equal(decodeURIComponent(headers['content-disposition']), `attachment; filename*=UTF-8''é "x.html`);
@@ -101,11 +150,7 @@ test('it serves the files of results, as downloads, and no others', async (t) =>
     'outputs/t/',
     'assets/../../package.json',
   ];
-  const climbing = [
-    'files/../private.txt',
-    'files/..%2F..%2F/private.txt',
-    file.replace(/\w+\.txt$/, '..%2Fx'),
-  ];
+  const climbing = ['files/../private.txt', 'files/..%2F..%2F/private.txt', file.replace(/\w+$/, '..%2Fx')];
   for (const path of [...others, ...climbing]) assert.equal((await ask(`/${path}`)).status, 404, path);
 
   project.write({ [project.blobs(text)[0]]: text.replace('1', '2') });
@@ -119,7 +164,7 @@ test('the download of a large damaged file is cut short, and the server goes on'
   });
   await project.build();
   const { url, token, ask, page } = await serving(project);
-  const [{ file }] = having(await page('step/t'), 'file');
+  const [{ address: file }] = having(await page('step/t'), 'address');
   const whole = ' '.repeat(1_000_000);
   const [blob] = project.blobs(whole);
   project.write({ [blob]: `x${whole.slice(1)}` });
@@ -161,7 +206,7 @@ test('it makes a token, prints it in the address, and answers nothing without it
   const { page, url, printed, token, child } = await serving(project);
   assert.match(printed, /^http:\/\/127\.0\.0\.1:\d+\/\?token=[0-9a-f]{48}$/);
   assert.notEqual((await serving(project)).token, token);
-  const [{ file }] = having(await page('step/t'), 'file');
+  const [{ address: file }] = having(await page('step/t'), 'address');
   const paths = [
     '',
     'health',

@@ -15,7 +15,7 @@ export async function serving(project, flags = [], env = {}) {
   const ask = asking(url, token);
   /** Asks until the answer passes the test. */
   const awaited = async (path, test) => {
-    for (const deadline = Date.now() + 180_000; ; await sleep(50)) {
+    for (const deadline = Date.now() + 120_000; ; await sleep(50)) {
       const { json } = await ask(path);
       if (test(json)) return json;
       assert.ok(Date.now() < deadline, `gave up on ${path}: ${JSON.stringify(json).slice(0, 2000)}`);

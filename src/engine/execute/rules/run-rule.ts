@@ -107,7 +107,7 @@ export async function runRule(
       if (!loaded.rule.reports) throw new Error(`the rule "${loaded.name}" has to declare \`reports: true\``);
       await (await import('../write-report.js')).writeReport(prepared, build, workspace, options);
     },
-    progress: (activity) => build.emit({ type: 'progress', id: idOf(prepared.step), activity }),
+    progress: (activity) => workspace.progress(activity),
     tag: (label) => void tags.add(label),
     limitedBy: (name) => {
       const value = prepared.limits[name];

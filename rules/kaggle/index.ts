@@ -1,0 +1,3 @@
+// What other packs may import from this one.
+
+export { type ScoredNotebook, scoreBadge, scoreTerm } from './view.js';
