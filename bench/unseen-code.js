@@ -15,6 +15,7 @@ import { dirname, join, resolve } from 'node:path';
 import { checkOut, readList } from './checkouts.js';
 import { printTable } from './measure.js';
 import { CLI } from './tools.js';
+import { checkCellsCalledSame } from './unreported-differences.js';
 
 const [list, clones, work, wanted, ...flags] = process.argv.slice(2);
 if (!['develop', 'measure', 'both'].includes(wanted))
@@ -91,7 +92,11 @@ async function revive(row) {
     const entry = (stdout && JSON.parse(stdout).notebooks?.[0]) || fault;
     const effort =
       entry.report && JSON.parse(readFileSync(resolve(cwd, dirname(entry.report), 'effort.json')));
-    writeFileSync(saved, JSON.stringify({ ...entry, effort, seconds: (performance.now() - began) / 1000 }));
+    const second = entry.report && checkCellsCalledSame(resolve(cwd, dirname(entry.report)));
+    writeFileSync(
+      saved,
+      JSON.stringify({ ...entry, effort, second, seconds: (performance.now() - began) / 1000 }),
+    );
     console.error(`${entry.verdict} ${name} ${row.path}`);
   }
   row.outcome = JSON.parse(readFileSync(saved, 'utf8'));
@@ -112,6 +117,13 @@ function summarise(part, outcomes) {
   console.log(`  Run clean on today's libraries: ${clean.filter(isToday).length}`);
   console.log(`  Run clean, with the old environment allowed: ${clean.length}`);
   console.log(`  Their results: ${counts(clean.map(({ results }) => results))}`);
+  const checked = clean.reduce((sum, { second }) => sum + (second?.checked ?? 0), 0);
+  const doubted = clean.flatMap(({ path, second }) =>
+    (second?.differing ?? []).map((cell) => `${path} cell ${cell}`),
+  );
+  console.log(
+    `  Of ${checked} cells with numbers that it calls the same, to be read: ${doubted.join(', ') || 'none'}`,
+  );
   console.log(`  Still broken, by cause: ${counts(left.map(({ cause }) => cause.kind))}`);
   console.log(`  A repair's median cost, in clean runs: ${costs[costs.length >> 1]?.toFixed(2)}`);
 }

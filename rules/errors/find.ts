@@ -26,7 +26,13 @@ export const find = defineRule<Settings>({
   inputs: { notebooks: { description: 'Give it notebooks, or folders of them.', optional: true } },
   out: ['errors.csv', 'notebooks.csv', 'found.json'],
 
-  narrow: ({ notebooks = [] }) => ({ notebooks: notebooks.filter(({ name }) => isNotebook(name)) }),
+  narrow({ notebooks = [] }) {
+    // Where cmbuild has run, outputs/ holds its own copies of the notebooks.
+    const homes = new Set(notebooks.flatMap(({ name }) => /^(.*\/|)cache\/index\//s.exec(name)?.[1] ?? []));
+    const own = [...homes].flatMap((home) => [`${home}outputs/`, `${home}cache/`]);
+    const isTheirs = (name: string): boolean => !own.some((folder) => name.startsWith(folder));
+    return { notebooks: notebooks.filter(({ name }) => isNotebook(name) && isTheirs(name)) };
+  },
 
   async run(step) {
     const { repository } = step.settings;

@@ -17,7 +17,7 @@ import {
   writeNotebook,
   writeRunOutputs,
 } from '../notebook/index.js';
-import { PACKAGES_FILE } from '../python/index.js';
+import { encodeModule, PACKAGES_FILE } from '../python/index.js';
 import { DOWNGRADES_FILE } from './adapt-catalogue.js';
 import { INSPECTION_FILE } from './agent/inspection-tools.js';
 import { TOOLS_FILE } from './agent/tool-calls.js';
@@ -138,6 +138,7 @@ export const repair = defineRule<Settings>({
     'report.txt',
     'changes.diff',
     'modules.json?',
+    'modules?',
     'requirements.lock?',
     'run.json',
     'log.txt',
@@ -253,6 +254,7 @@ export const repair = defineRule<Settings>({
           : kernel.checkpoints,
     };
     if (modules.length > 0) writeJson(step, 'modules.json', modulesRecord(modules));
+    for (const { path, text } of modules) step.write(`modules/${path}`, encodeModule(text));
     const diff = [diffOf(original, code, edits), modulesDiff(modules)].filter(Boolean).join('\n');
     writeReport(step, repairRecord, diff, {
       ...effort(modelOutcome?.dollars, project.packages?.seconds),

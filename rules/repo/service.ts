@@ -41,7 +41,7 @@ export const service: Service<ScoreWithLog> = {
   fields: {
     github_url: {
       type: 'string',
-      title: 'Repository',
+      title: 'Repository: its address, or the path of a folder',
       description: 'Its address, on any allowed host. A server on loopback also takes the path of a folder',
       maxLength: 500,
       examples: ['https://github.com/openai/human-eval'],

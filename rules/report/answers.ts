@@ -14,7 +14,7 @@ export interface Badge {
 export interface Answers {
   readonly record: NotebookRecord;
   /** Where it stands, for counting. */
-  readonly standing: 'runs' | 'repaired' | 'old libraries' | 'broken' | 'not tried' | 'not run';
+  readonly standing: 'runs' | 'repaired' | 'old libraries' | 'broken' | 'not tried' | 'running' | 'not run';
   /** The attempt to hand to the user. */
   readonly best: Attempt | undefined;
   /** A step whose result is shown though something has changed since. */
@@ -33,7 +33,7 @@ const REMEDIES: Readonly<Record<string, string>> = {
   gpu: 'Give it a GPU',
   package: 'Supply a package',
   input: 'Replace its typed input',
-  limit: 'Raise a limit',
+  limit: 'Raise its limit: timeout or memory',
   unreadable: 'Restore the file',
 };
 
@@ -56,7 +56,8 @@ export function answersFor(record: NotebookRecord): Answers {
     badge && outdated ? { ...badge, tone: 'quiet' } : badge;
   return {
     ...{ record, best, outdated, unfinished },
-    standing: standingOf(best, plain, failed !== undefined),
+    standing:
+      !best && unfinished?.state === 'running' ? 'running' : standingOf(best, plain, failed !== undefined),
     asItIs: muted(plain ? asItIsBadge(plain, best) : null),
     repaired: muted(repairedBadge(best, attempts, unfinished)),
     results: muted(best?.runs ? resultsBadge(best.results, best.agreeing) : null),

@@ -93,24 +93,28 @@ function sentenceFor(all: readonly Answers[]): string {
       const count = all.filter((each) => keyOf(each) === key).length;
       return count === 0 ? [] : forms[count === 1 ? 0 : 1].replace('#', count.toLocaleString('en'));
     });
+  const undone = all.filter(
+    ({ standing, best }) => standing === 'runs' && best?.kind === 'upgrade' && best.edited !== undefined,
+  );
+  const silent = undone.length > 0 ? ` (${undone.length} with a silent change, now repaired)` : '';
   const standings = clauses(
     {
-      runs: ['# runs as it is', '# run as they are'],
+      runs: [`# runs as it is${silent}`, `# run as they are${silent}`],
       repaired: ['# runs after a repair', '# run after a repair'],
       'old libraries': ['# runs only on old libraries', '# run only on old libraries'],
       broken: ['# does not run', '# do not run'],
       'not tried': ['# could not be tried', '# could not be tried'],
+      running: ['# is being run', '# are being run'],
       'not run': ['# has not been run yet', '# have not been run yet'],
     },
     ({ standing }) => standing,
   );
-  const either = (words: string): [string, string] => [words, words];
   const results = clauses(
     {
-      same: either('are the same in #'),
-      'same where checked': either('are the same where checked in #'),
-      differ: either('differ in #'),
-      'not checked': either('could not be checked in #'),
+      same: ['# same', '# same'],
+      'same where checked': ['# same where checked', '# same where checked'],
+      differ: ['# differs', '# differ'],
+      'not checked': ['# not checked', '# not checked'],
     },
     ({ results: badge }) => badge?.text,
   );
@@ -121,7 +125,7 @@ function sentenceFor(all: readonly Answers[]): string {
   const list = (parts: readonly string[]): string => new Intl.ListFormat('en-GB').format(parts);
   const parts = [
     list(standings),
-    ...(results.length > 0 ? [`the results ${list(results)}`] : []),
+    ...(results.length > 0 ? [`results: ${results.join(', ')}`] : []),
     ...scoreClause(all),
     ...outdated,
   ];
@@ -143,7 +147,7 @@ function termsFor(study: Notebooks['study']): (readonly [string, string])[] {
     ['Runs as it is', "From top to bottom on today's libraries, with no edit and no new error."] as const,
     [
       'Repaired',
-      "cmbuild's edits made it run, or undid a silent change: code that still runs, but gives other values now. The original file is not touched.",
+      "cmbuild's edits made it run, or undid a silent change, which is a library giving other values with no error. The original file is not touched.",
     ] as const,
     RESULTS_TERM,
   ];

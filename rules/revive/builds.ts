@@ -22,6 +22,19 @@ type Report = Awaited<ReturnType<CommandCall['build']>>;
 /** The first of a notebook's steps that did not finish. */
 type FailedStepOf = (notebook: NotebookPath) => { readonly id: string; readonly reason: string } | undefined;
 
+/** These are about one run, or about where it was started. */
+const PASSING_FLAGS = [
+  'json',
+  'write',
+  'force',
+  'refresh',
+  'retry',
+  'dry-run',
+  'offline',
+  'directory',
+  'jobs',
+];
+
 export class Builds {
   readonly reports: Report[] = [];
 
@@ -75,6 +88,7 @@ export class Builds {
         path,
         step: `revive.project:${project.id}`,
         folder: path,
+        flags: lastingFlags(call),
         visible: [
           ...new Set(
             entries.flatMap((entry) => (isWithin(entry.absolute, path) ? this.visibleFrom(entry) : [])),
@@ -180,6 +194,7 @@ export class Builds {
       step: `${target}:${id}`,
       folder: dirname(absolute),
       visible: this.visibleFrom(entry),
+      flags: lastingFlags(this.call),
     };
   }
 
@@ -190,4 +205,12 @@ export class Builds {
       ? [absolute, ...files]
       : [root, ...files.filter((path) => !isWithin(path, root))];
   }
+}
+
+function lastingFlags({ flags }: CommandCall): string[] {
+  return Object.entries(flags).flatMap(([name, given]) =>
+    [(!PASSING_FLAGS.includes(name) && given) || []]
+      .flat()
+      .flatMap((value) => (value === true ? `--${name}` : [`--${name}`, String(value)])),
+  );
 }

@@ -115,7 +115,11 @@ export function describeNextSteps(call: CommandCall, outcomes: readonly Outcome[
     call.flags.strategy === undefined &&
     !call.flags['no-reference'] &&
     outcomes.some(({ repair, other }) => !other && /^(code|package)$/.test(repair?.cause?.kind ?? ''));
+  const isLate = outcomes.some(
+    ({ repair }) => repair?.cause?.kind === 'limit' && /time limit/.test(repair.cause.detail),
+  );
   return [
+    isLate ? '\nTo give each notebook more time, pass a longer limit, as in --set vars.timeout=4h.' : '',
     lacksDate
       ? '\nWith --date YYYY-MM-DD, what is still broken is also tried on the libraries of that day.'
       : '',

@@ -152,6 +152,8 @@ export interface NamedStep {
   /** Where a shell in its environment starts, and the files and folders that it may change. */
   readonly folder: string;
   readonly visible: readonly string[];
+  /** The flags with which the pack's command would build it again. */
+  readonly flags?: readonly string[];
 }
 
 export interface OpenEnvironment {

@@ -1,17 +1,9 @@
 // The builds of one connection: it follows their progress, and ends them all when the client leaves.
 
-import { resolve } from 'node:path';
 import type { CommandCall, ToolCommand } from '../api/pack.js';
 import type { BuildEvent, BuildOptions, BuildReport } from '../engine/options-and-events.js';
 import { usageError } from '../errors.js';
-import {
-  buildPackPipeline,
-  folderOf,
-  ignoredFilesNotice,
-  keptFiles,
-  ownProgram,
-  writeUserFile,
-} from '../operations/packs/pack-commands.js';
+import { buildPackPipeline, folderAccess } from '../operations/packs/pack-commands.js';
 
 export class ConnectionBuilds {
   private readonly closing = new AbortController();
@@ -76,16 +68,8 @@ export class ConnectionBuilds {
     return {
       words,
       flags: { ...this.flags, ...flags },
-      directory: resolve(options.directory ?? '.'),
-      ...folderOf(options),
-      kept: keptFiles(name, options),
+      ...folderAccess(name, options, notify),
       print,
-      reportIgnoredFiles(things) {
-        const notice = ignoredFilesNotice(options, things);
-        if (notice) notify(notice);
-      },
-      program: ownProgram(),
-      writeFile: writeUserFile,
       environmentOf: () => Promise.reject(usageError('an agent has no terminal to open a shell on')),
       build: (pipeline, named) =>
         this.run(

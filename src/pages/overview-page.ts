@@ -33,7 +33,7 @@ export async function overviewPage(project: ProjectData): Promise<Page> {
   const build = [
     ...needsBuilding(project),
     targetTabs(project),
-    { kind: 'terms', terms: stateTerms(targets) } as const,
+    { kind: 'terms', terms: stateTerms(project, targets) } as const,
   ];
   blocks.push(...summary, ...viewLinks(project));
   return summary.length > 0

@@ -16,7 +16,7 @@ const STATES: Readonly<Record<State, readonly [Tone, string]>> = {
   blocked: ['warn', 'It needs a step that failed.'],
   stored: ['warn', 'A build would bring back an earlier result, and run nothing.'],
   stale: ['warn', 'Something that it reads has changed, so a build would run it.'],
-  unbuilt: ['quiet', 'It has never been built.'],
+  unbuilt: ['quiet', 'No build has asked for it yet.'],
   omitted: ['quiet', 'A condition in the pipeline leaves it out.'],
 };
 
@@ -62,11 +62,14 @@ export function badgesOf(
 }
 
 /** For the states that these steps are in. */
-export function stateTerms(targets: readonly TargetEntry[]): [string, string][] {
-  const used = new Set<string>(targets.flatMap(({ steps }) => steps.map(({ state }) => state)));
-  return Object.entries(STATES).flatMap(([state, [, meaning]]) =>
-    used.has(state) ? [[state, meaning]] : [],
-  );
+export function stateTerms(project: ProjectData, targets: readonly TargetEntry[]): [string, string][] {
+  const used = countsOf(project, targets).map(({ state }) => state);
+  const meanings = new Map(Object.entries(STATES).map(([state, [, meaning]]) => [state, meaning]));
+  return used.map((state) => [
+    state,
+    meanings.get(state) ??
+      'The step did its work and has its result, which is bad news: the code that it ran failed.',
+  ]);
 }
 
 /** Why it is not up to date, as a link if that is another step. */

@@ -44,7 +44,9 @@ export async function targetPage(project: ProjectData, target: TargetEntry): Pro
   if (open)
     blocks.push({ kind: 'text', tone: 'warn', text: 'Its items are known once an earlier step has run.' });
   const table: Block[] =
-    steps.length > 0 ? [tableOf(project, target), { kind: 'terms', terms: stateTerms([target]) }] : [];
+    steps.length > 0
+      ? [tableOf(project, target), { kind: 'terms', terms: stateTerms(project, [target]) }]
+      : [];
   const metrics = await metricsBlocks(project, target);
   const tabs = [
     { title: 'Steps', blocks: table },

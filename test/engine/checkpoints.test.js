@@ -30,7 +30,7 @@ test('--force discards a checkpoint, and one checkpoint may lie in another', asy
   const project = new Project(t, counting('ck/a', 2, 'checkpoint: [ck/a, ck/]'));
   await project.build([], { code: 1 });
   await project.build(['t', '--force'], { code: 1 });
-  await project.build();
+  assert.doesNotMatch((await project.build()).stderr, /also wrote/);
   assert.equal(project.read('outputs/t/o'), '1\n1\n');
 });
 

@@ -8,7 +8,7 @@ import { needsSandbox, Project, ROOT } from '../rig.js';
 import { metaTables, serveKaggle } from '../support/kaggle-server.js';
 import { notebook, SHARED_STORE } from '../support/notebooks.js';
 import { NEEDS, REMOTES } from '../system/remote/servers.js';
-import { assertInSight, BROWSER, open, rowsOf, SCREENS, shows } from '../system/web/chromium.js';
+import { assertInSight, BROWSER, download, open, rowsOf, SCREENS, shows } from '../system/web/chromium.js';
 import { serving } from '../system/web/serving.js';
 
 test('the demo prints its scores, and each change costs only its own steps', async (t) => {
@@ -40,7 +40,11 @@ test('the demo prints its scores, and each change costs only its own steps', asy
       const report = pathToFileURL(project.path('outputs/report/index.html')).href;
       for (const url of [(await serving(project, SHARED_STORE)).printed, report]) {
         const page = await open(t, url);
-        await shows(page, 'demo', 'Of 6 notebooks, 2 run as they are and 4 run after a repair');
+        await shows(
+          page,
+          'demo',
+          'Of 6 notebooks, 2 run as they are (1 with a silent change, now repaired) and 4 run after a repair',
+        );
         assert.deepEqual(
           (await rowsOf(page)).map((row) =>
             row
@@ -57,6 +61,7 @@ test('the demo prints its scores, and each change costs only its own steps', asy
         }
         await page.getByRole('link', { name: '2019-append.ipynb' }).click();
         await shows(page, 'demo-notebook', 'scaling.py');
+        assert.match((await download(page, 'The repaired scaling.py'))[1], /pd\.concat/);
         assert.equal(await page.locator('.row img').count(), 2);
       }
     },

@@ -147,8 +147,12 @@ export class NotebookRunner {
     return this.step.settings.layout === 'kaggle' ? '.' : posix.dirname(projectPathOf(this.file));
   }
 
+  /** The cell that any of its runs started last, counted from 1. */
+  lastCell: number | undefined;
+
   /** Names the running cell in the build's progress. */
   readonly showCell: OnCell = (position, cells, source) => {
+    this.lastCell = position;
     const [firstLine = ''] = /^[ \t]*[^#\s].*/m.exec(source) ?? [];
     this.step.progress(cells > 1 ? `cell ${position} of ${cells}: ${firstLine.trim()}` : 'cell 1');
   };

@@ -14,9 +14,9 @@ export const RESULTS_TERM = [
 
 /** For the kinds whose own words do not say it. */
 const WHY_UNCHECKED: Partial<Record<Unchecked['kind'], string>> = {
-  figure: 'A saved picture does not hold its data, so that takes a run on the original libraries.',
+  figure: 'They are compared by their data, which takes a run on the original libraries.',
   file: 'There is no earlier copy to compare with: none beside the notebook, and no run on the original libraries.',
-  outside_file: 'It names a path there, and only the sandbox can list such files.',
+  outside_file: 'It names a path there. It may only read it, but without the sandbox that cannot be told.',
   drift: 'A library behaves differently there, and there was no run on the original libraries.',
 };
 

@@ -16,8 +16,14 @@ const MOST_NAMED = 5;
 export async function explainCause(
   cause: Cause,
   error: CellError | undefined,
-  { project, runner }: { project: Project; runner: Pick<NotebookRunner, 'downloads' | 'pointers'> },
+  {
+    project,
+    runner,
+  }: { project: Project; runner: Pick<NotebookRunner, 'downloads' | 'pointers' | 'lastCell'> },
 ): Promise<Cause> {
+  // The last run could not even start, since one before it had used up the time.
+  if (cause.kind === 'limit' && /time limit/.test(cause.detail) && runner.lastCell !== undefined)
+    return { ...cause, detail: cause.detail.replace('as the kernel started', `in cell ${runner.lastCell}`) };
   if (!error || !/^(code|data|network)$/.test(cause.kind)) return cause;
   const message = `${error.type}: ${error.message}`;
   const where = `cell ${error.cell}: ${message.replace(/\s*\n[\s*]*/g, ' ').slice(0, 240)}`;

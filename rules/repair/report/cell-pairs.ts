@@ -4,7 +4,7 @@ import type { Block, Datum, Viewed } from '../../../src/index.js';
 import { diff } from '../../lib/diff-view.js';
 import { anchored, code, plain, prose, section } from '../../lib/views.js';
 import { type Cell, cellAnchor, markdownBlocks, notebookIn, outputBlocks } from '../../notebook/index.js';
-import type { Repair } from './record.js';
+import { isScript, type Repair } from './record.js';
 
 export interface CellPair {
   /** Counted from 1. */
@@ -44,12 +44,12 @@ export async function readCellPairs(result: Viewed, repair: Repair): Promise<Cel
 
 /** Its reasons and its diff. Nothing if it was neither edited nor moved. */
 export function editSection(pair: CellPair, repair: Repair): Block[] {
-  const { number, now, saved } = pair;
+  const { now, saved } = pair;
   const reasons = reasonsOf(pair, repair);
   if (reasons.length === 0 && now.source === saved?.source) return [];
   return [
     section(
-      `Cell ${number}`,
+      titleOf(pair, repair),
       [...reasons, diff(saved?.source ?? '', now.source, 3)],
       ...editBadges(pair, repair),
     ),
@@ -72,7 +72,7 @@ export function wholeCell(pair: CellPair, repair: Repair): Block[] {
     ...(raises ? [{ text: 'raises', tone: 'bad' } as const] : []),
     ...outputBadges(pair, repair),
   ];
-  return [anchored(cellAnchor(number), section(`Cell ${number}`, blocks, ...badges))];
+  return [anchored(cellAnchor(number), section(titleOf(pair, repair), blocks, ...badges))];
 }
 
 export function hasPlot({ now, saved, compared = [now, saved] }: CellPair): boolean {
@@ -110,4 +110,8 @@ function editBadges({ number, now, saved, isMoved }: CellPair, { edits }: Repair
     isMoved && edits.some(({ cell }) => cell === number) && 'moved',
   ];
   return words.flatMap((text) => (text ? { text, tone: 'busy' as const } : []));
+}
+
+export function titleOf({ number }: Pick<CellPair, 'number'>, repair: Repair): string {
+  return isScript(repair) ? repair.notebook : `Cell ${number}`;
 }

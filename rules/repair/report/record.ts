@@ -103,3 +103,7 @@ export function completeRecord(stored: Repair): Repair {
 export function fileOrCell({ file, cell }: { readonly file?: string; readonly cell: number }): string {
   return file ?? `cell ${cell}`;
 }
+
+export function isScript({ notebook }: Repair): boolean {
+  return /\.py$/i.test(notebook);
+}

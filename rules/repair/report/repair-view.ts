@@ -20,10 +20,11 @@ import {
   outputBadges,
   outputsSideBySide,
   readCellPairs,
+  titleOf,
   wholeCell,
 } from './cell-pairs.js';
 import type { ModulesRecord } from './module-edits.js';
-import { completeRecord, fileOrCell, type Repair } from './record.js';
+import { completeRecord, fileOrCell, isScript, type Repair } from './record.js';
 import { describeComparison, describeEdited, describeStop } from './text.js';
 import { transcriptBlocks } from './transcript-view.js';
 
@@ -38,6 +39,8 @@ const PICTURES: Readonly<Record<string, string>> = {
   '.jpeg': 'image/jpeg',
   '.svg': 'image/svg+xml',
 };
+/** The patch or the diff has them all. */
+const MOST_MODULES = 5;
 const LARGEST_PICTURE = 4 * 1024 * 1024;
 
 export const repairView: View = async (result) => {
@@ -60,14 +63,19 @@ export const repairView: View = async (result) => {
 /** `patch` takes the place of the list of edits, which git cannot apply. */
 export function repairDownloads(result: Viewed, repair: Repair, patch?: Datum): (Datum | undefined)[] {
   const file = result.paths.find((path) => path.startsWith('notebook/'));
-  const noun = repair.notebook.endsWith('.ipynb') ? 'notebook' : 'script';
+  const modules = result.paths.filter((path) => path.startsWith('modules/'));
+  const noun = isScript(repair) ? 'script' : 'notebook';
+  const verdict = repair.verdict === 'repaired' && repair.edits.length === 0 ? 'runs' : repair.verdict;
   const names = {
     runs: `The ${noun} as it ran`,
     repaired: `The repaired ${noun}`,
     broken: `The ${noun} as far as it got`,
   };
   return [
-    file === undefined ? undefined : result.download(file, names[repair.verdict]),
+    file === undefined ? undefined : result.download(file, names[verdict]),
+    ...modules
+      .slice(0, MOST_MODULES)
+      .map((path) => result.download(path, `The repaired ${posix.basename(path)}`)),
     patch ?? (describeEdited(repair) ? result.download('changes.diff', 'The edits, as a diff') : undefined),
     result.download('requirements.lock', 'Its package versions'),
   ];
@@ -96,7 +104,12 @@ export async function repairDetails(
   const tabs = [
     { title: 'Edits and differences', blocks: findings },
     ...(pairs.length > 0
-      ? [{ title: 'Whole notebook', blocks: pairs.flatMap((pair) => wholeCell(pair, repair)) }]
+      ? [
+          {
+            title: isScript(repair) ? 'Whole script' : 'Whole notebook',
+            blocks: pairs.flatMap((pair) => wholeCell(pair, repair)),
+          },
+        ]
       : []),
   ];
   if (result.paths.includes('transcript.json'))
@@ -151,7 +164,12 @@ async function differencesOf(result: Viewed, pairs: readonly CellPair[], repair:
     // A script that was compared in parts is shown as one cell.
     const pair = pairs[(number ?? 0) - 1];
     const table = differencesTable(inCells.filter(({ cell }) => cell === number));
-    blocks.push(section(`Cell ${number}`, [table, ...(pair ? outputsSideBySide(pair, repair) : [])]));
+    blocks.push(
+      section(titleOf({ number: number ?? 0 }, repair), [
+        table,
+        ...(pair ? outputsSideBySide(pair, repair) : []),
+      ]),
+    );
   }
   let others = differences.filter((each) => !inCells.includes(each));
   for (const { name } of repair.files) {
@@ -195,7 +213,7 @@ function otherPlots(pairs: readonly CellPair[], repair: Repair): Block[] {
         !repair.differences.some(({ cell, kind }) => cell === pair.number && kind !== 'file'),
     )
     .map((pair) =>
-      section(`Cell ${pair.number}`, outputsSideBySide(pair, repair), ...outputBadges(pair, repair)),
+      section(titleOf(pair, repair), outputsSideBySide(pair, repair), ...outputBadges(pair, repair)),
     );
   return sections.length > 0 ? [plain('Plots', sections)] : [];
 }

@@ -4,7 +4,7 @@ import { plural, printable } from '../../../src/index.js';
 import { type Difference, describeUnchecked } from '../../compare/index.js';
 import { DATE_SOURCES } from '../../notebook/index.js';
 import { describeHeldBack, describePackageChange } from '../packages/package-changes.js';
-import { fileOrCell, type Repair } from './record.js';
+import { fileOrCell, isScript, type Repair } from './record.js';
 
 const OLD_LABELS: Readonly<Record<Difference['against'], string>> = {
   reference: 'old',
@@ -31,15 +31,23 @@ export function headline(repair: Repair): string {
 }
 
 /** Such as "2 cells and 1 module". Empty if no code was edited. */
-export function describeEdited({ edits, module_edits: inModules = [] }: Repair): string {
+export function describeEdited(repair: Repair): string {
+  const { edits, module_edits: inModules = [] } = repair;
   const counts = { cell: edits.map(({ cell }) => cell), module: inModules.map(({ file }) => file) };
   return Object.entries(counts)
-    .flatMap(([noun, all]) => (all.length > 0 ? plural(new Set<unknown>(all).size, noun) : []))
+    .flatMap(([noun, all]) =>
+      all.length === 0
+        ? []
+        : noun === 'cell' && isScript(repair)
+          ? 'the script'
+          : plural(new Set<unknown>(all).size, noun),
+    )
     .join(' and ');
 }
 
 /** What the results were compared with, as indented lines. Empty if the notebook does not run. */
-export function describeComparison({ verdict, reference }: Repair): string {
+export function describeComparison(repair: Repair): string {
+  const { verdict, reference } = repair;
   if (verdict === 'broken') return '';
   const { used, reason, python, date, date_source: source } = reference;
   const libraries = `${python ? `Python ${python} and ` : ''}the libraries of ${date}${source ? ` (${DATE_SOURCES[source]})` : ''}`;
@@ -48,7 +56,12 @@ export function describeComparison({ verdict, reference }: Repair): string {
         `compared with a run of the original on ${libraries}`,
         reason && `${reason}, so from there on the saved outputs stand in`,
       ]
-    : ['compared with its saved outputs', reason && `no reference run: ${reason}`];
+    : [
+        isScript(repair)
+          ? 'compared only with any copies of its files, since a script saves no outputs'
+          : 'compared with its saved outputs',
+        reason && `no reference run: ${reason}`,
+      ];
   return printable(lines.flatMap((line) => (line ? `  ${line}` : [])).join('\n'));
 }
 

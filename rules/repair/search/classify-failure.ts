@@ -43,7 +43,7 @@ export function classifyFailure(execution: Execution, code: Code, packages?: Pac
   if (!error)
     return {
       kind: 'limit',
-      detail: `${execution.run.reason}${execution.limit === 'timeout' ? ', which all of its runs share' : ''}`,
+      detail: `${execution.run.reason}${execution.limit === 'timeout' ? '. A repair takes about three runs, which share that limit' : ''}`,
     };
   const exception = `${error.type}: ${error.message}`;
   const where = `cell ${error.cell}: ${exception.replace(/\s*\n[\s*]*/g, ' ').slice(0, 240)}`;

@@ -25,7 +25,15 @@ export async function run(args: Arguments): Promise<number> {
   const differing = artifacts.filter(({ verdict }) => verdict === 'differs').length;
   const noneRecomputed = count('recomputed') === 0;
   const ok = differing === 0 && report.ok && (!noneRecomputed || !!flags['allow-restored']);
-  const totals = `${plural(artifacts.length, 'artifact')}: ${count('recomputed')} recomputed, ${count('restored')} only restored, ${differing} not as locked.`;
+  const others = {
+    'copied into the project': count('copy'),
+    'not built': count('not built'),
+    ignored: artifacts.filter(({ verdict }) => verdict === 'ignored').length,
+  };
+  const rest = Object.entries(others).flatMap(([words, number]) =>
+    number > 0 ? `, ${number} ${words}` : [],
+  );
+  const totals = `${plural(artifacts.length, 'artifact')}: ${count('recomputed')} recomputed, ${count('restored')} only restored${rest.join('')}; ${differing} not as locked.`;
   const remark = noneRecomputed ? (ok || differing > 0 ? 'Nothing was recomputed.' : NOTHING_RECOMPUTED) : '';
   const summary = [
     `${ok ? 'Verified' : 'Not verified'}. ${totals}`,

@@ -18,6 +18,11 @@ function howOf({ how, labels }: Artifact): string {
   return labels.length > 0 ? `${how} (${labels.join(', ')})` : how;
 }
 
+/** A step that was not built fails the check, though nothing of it was compared. */
+function verdictOf({ how, verdict }: Artifact): string {
+  return how === 'not built' && verdict === 'differs' ? 'not checked' : verdict;
+}
+
 function problemsOf({ problem, mismatches = [] }: Artifact): string[] {
   const shown = (value: unknown): string =>
     value === undefined ? 'absent' : JSON.stringify(value).slice(0, 200);
@@ -76,7 +81,7 @@ export function staleLines(stale: Verification['stale'], artifacts: readonly Art
 }
 
 export function asText(artifacts: readonly Artifact[], summary: readonly string[]): string {
-  const rows = listed(artifacts).map((each) => [each.step, each.file, howOf(each), each.verdict]);
+  const rows = listed(artifacts).map((each) => [each.step, each.file, howOf(each), verdictOf(each)]);
   const problems = listed(artifacts).flatMap((each) =>
     problemsOf(each).map((line) => `${each.step}${each.file && `, ${each.file}`}: ${line}\n`),
   );
@@ -128,7 +133,9 @@ export function asMarkdown(artifacts: readonly Artifact[], summary: readonly str
   const plain = (text: string): string => escaped(text, /[&<>|*_`~[\]\\$@#\n]/g);
   const rows = listed(artifacts).map((each) => {
     const verdict =
-      each.verdict === 'differs' ? `**differs**: ${problemsOf(each).map(plain).join('<br>')}` : each.verdict;
+      each.verdict === 'differs'
+        ? `**${verdictOf(each)}**: ${problemsOf(each).map(plain).join('<br>')}`
+        : each.verdict;
     return `| ${plain(each.step)} | ${plain(each.file)} | ${howOf(each)} | ${verdict} |\n`;
   });
   const table =

@@ -77,7 +77,10 @@ export class UndeclaredFiles {
       const states = others.map(([path]) => [path, stateOf(`${home}/files/${path}`)] as const);
       const record: Kept = { result, others: states, inputs };
       if (isWhole) writeRecordFile(`${home}/record.json`, name, record, this.build.locks.temporaryPath());
-      if (!quietly) this.note(prepared, files, home);
+      // A checkpoint is kept too, since it may hold the only copy of a model, but it is no oversight.
+      const checkpoints = prepared.step.target.checkpoints.map((path) => path.replace(/\/?$/, '/'));
+      const unexpected = files.filter((path) => !checkpoints.some((each) => `${path}/`.startsWith(each)));
+      if (!quietly && unexpected.length > 0) this.note(prepared, unexpected, home);
     } catch (error) {
       this.build.notify(
         `what ${idOf(prepared.step)} wrote besides its outputs could not all be kept: ${messageOf(error)}`,

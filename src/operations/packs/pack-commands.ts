@@ -2,7 +2,7 @@
 
 import { randomUUID } from 'node:crypto';
 import { chmodSync, copyFileSync, existsSync, renameSync } from 'node:fs';
-import { basename, dirname, join, relative } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { Folder } from '../../api/host.js';
 import type { CommandCall, NamedStep } from '../../api/pack.js';
 import type { PipelineDeclaration } from '../../api/pipeline.js';
@@ -23,8 +23,27 @@ export function folderOf(options: BuildOptions): Folder {
   return { pipelineFile: locateProject(options).pipeline, trusted: isTrusted(options), host: commandHost };
 }
 
+/** What a pack's command gets, whether a user or an agent started it. `notify` shows a line that is not its output. */
+export function folderAccess(
+  command: string,
+  options: BuildOptions,
+  notify: (message: string) => void,
+): Omit<CommandCall, 'words' | 'flags' | 'print' | 'build' | 'environmentOf'> {
+  return {
+    ...folderOf(options),
+    directory: resolve(options.directory ?? '.'),
+    kept: keptFiles(command, options),
+    program: [process.execPath, realPathOf(process.argv[1] ?? '')],
+    writeFile: writeUserFile,
+    reportIgnoredFiles(things) {
+      const notice = ignoredFilesNotice(options, things);
+      if (notice) notify(notice);
+    },
+  };
+}
+
 /** Files that came with an untrusted folder are not read. */
-export function keptFiles(command: string, options: BuildOptions): CommandCall['kept'] {
+function keptFiles(command: string, options: BuildOptions): CommandCall['kept'] {
   const pathOf = (name: string): string =>
     join(dirname(locateUntrusted(options).index), 'kept', command, basename(name));
   return {
@@ -42,11 +61,7 @@ export function keptFiles(command: string, options: BuildOptions): CommandCall['
   };
 }
 
-export function ownProgram(): string[] {
-  return [process.execPath, realPathOf(process.argv[1] ?? '')];
-}
-
-export function writeUserFile(path: string, data: string | Uint8Array): void {
+function writeUserFile(path: string, data: string | Uint8Array): void {
   const mode = statIfAny(path)?.mode;
   writeAtomically(path, data, join(dirname(path), `.cmbuild-${randomUUID()}`), mode);
   if (mode !== undefined) chmodSync(path, mode);

@@ -36,7 +36,9 @@ export async function planPackSteps(
   // In a folder that came with a cache of its own, a pack's command keeps its results apart.
   const shown = locateUntrusted(options).index === index ? all : [];
   const subjects = new Map(shown.map(({ id, subject }) => [id, subject]));
-  const paths = new Map(shown.map(({ id, named }) => [id, named && (relative(root, named.path) || '.')]));
+  const operands = new Map(
+    shown.map(({ id, named }) => [id, named && [relative(root, named.path) || '.', ...(named.flags ?? [])]]),
+  );
   const targets = new Map<string, TargetEntry>();
   const depths = new Map<string, number>();
   const sources: Sources[] = [];
@@ -47,8 +49,8 @@ export async function planPackSteps(
     for (const build of await dryRunPackSteps(given, own).catch(() => [])) {
       sources.push(build.sources);
       const describe = (step: Step): StepEntry => {
-        const [entry, path] = [entryOf(step), paths.get(idOf(step))];
-        const command = path === undefined ? undefined : commandLine([build.command, path]);
+        const [entry, words] = [entryOf(step), operands.get(idOf(step))];
+        const command = words && commandLine([build.command, ...words]);
         return { ...entry, subject: subjects.get(entry.id) ?? entry.subject, command };
       };
       // A step that a later build asked for again is planned with that one.

@@ -53,9 +53,9 @@ export function rememberSteps(
   const folder = folderIn(project);
   const write = (name: string, text: string): void =>
     writeAtomically(`${folder}/${name}`, text, `${folder}/${name}-${randomUUID()}`, 0o600);
-  const text = JSON.stringify(build, (_key, value) =>
-    typeof value === 'string' ? withoutLogins(value) : value,
-  );
+  const asJson = (record: object): string =>
+    JSON.stringify(record, (_key, value) => (typeof value === 'string' ? withoutLogins(value) : value));
+  const text = asJson(build);
   const file = `${digestOf(text)}.json`;
   write(file, text);
   const before = readRemembered(project);
@@ -64,7 +64,7 @@ export function rememberSteps(
   const kept = before.named.filter(({ path, step }) => !taken.has(path) && !taken.has(step));
   write(
     LIST,
-    JSON.stringify({
+    asJson({
       builds,
       named: [...kept, ...named],
       subjects: { ...before.subjects, ...subjects },

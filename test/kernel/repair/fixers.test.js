@@ -71,6 +71,12 @@ test(
         CASES.map(([, after]) => [after, undefined]),
       );
 
+      const serif =
+        "with plt.rc_context({'text.usetex': True, 'font.family': 'Palatino'}):\n    plt.text(0, 0, '&').get_window_extent()";
+      const quiet = await repairInKernel(kernel, new Code([SETUP, serif]), age);
+      assert.match(quiet.code.cells[0], /^logging.getLogger\('matplotlib.font_manager'\)/m);
+      assert.match(quiet.fixes[0].loses, /without LaTeX/);
+
       const project = { installed: new Map([['pandas', '3']]) };
       const text =
         "table = pd.DataFrame({'k': ['a']})\npd.get_dummies(table[[name for name in table if table[name].dtype.name[0] == 'o']])";

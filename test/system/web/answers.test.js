@@ -44,7 +44,7 @@ test(
 
     const page = await open(t, (await serving(project, SHARED_STORE)).printed);
     const sentence =
-      'Of 5 notebooks, 2 run as they are, 1 runs after a repair, 1 does not run and 1 could not be tried; the results are the same in 2 and differ in 1.';
+      'Of 5 notebooks, 2 run as they are, 1 runs after a repair, 1 does not run and 1 could not be tried; results: 2 same, 1 differs.';
     await shows(page, 'revive', sentence);
     const rows = await rowsOf(page);
     assert.deepEqual(
@@ -94,7 +94,10 @@ test(
     await page.getByText('1 of these answers is outdated').waitFor();
     assert.deepEqual(
       (await rowsOf(page))[3].filter((_cell, at) => at % 4 === 0),
-      ['p/works.ipynb outdated: input notebook changed', 'cmbuild revive p/works.ipynb'],
+      [
+        'p/works.ipynb outdated: input notebook changed',
+        `cmbuild revive p/works.ipynb --set 'vars.base=[]' ${flags.join(' ')}`,
+      ],
     );
   },
 );

@@ -215,7 +215,7 @@ test('the form says why it refuses, and leads through a job to the evidence', BR
     await page.getByRole('button', { name: kind }).click();
   };
   await submit('  ', 'Quick');
-  await page.getByText('Fill in the field "Repository"').waitFor();
+  await page.getByText('Fill in the field "Repository').waitFor();
   await submit('https://other.invalid/a/b', 'Advanced');
   await shows(page, 'form', 'other.invalid is not among the allowed hosts');
 
@@ -301,6 +301,8 @@ test('the errors page counts every notebook, and its errors open and filter', BR
     ),
     'nb/clean.ipynb': notebook(['1']),
     'nb/cut.ipynb': '{',
+    'nb/cache/index/sources.log': '',
+    'nb/outputs/execute/0/executed.ipynb': failing('ACopyError'),
     'pipeline.yaml': `
 targets:
   found: { rule: errors.find, in: { notebooks: nb } }
