@@ -49,6 +49,8 @@ import { SETTINGS, type Settings, settingsWithoutModel } from './settings.js';
 
 type Step = RuleContext<Settings>;
 
+const FOR_PYTEST = /(^|\/)(test_[^/]*|[^/]*_test|conftest)\.py$/;
+
 const EMPTY_RECORD = {
   cause: null,
   remaining: [],
@@ -254,7 +256,9 @@ export const repair = defineRule<Settings>({
           : kernel.checkpoints,
     };
     if (modules.length > 0) writeJson(step, 'modules.json', modulesRecord(modules));
-    for (const { path, text } of modules) step.write(`modules/${path}`, encodeModule(text));
+    // outputs/ is often inside the project, where pytest would collect a second copy of a file of tests.
+    for (const { path, text } of modules)
+      if (!FOR_PYTEST.test(path)) step.write(`modules/${path}`, encodeModule(text));
     const diff = [diffOf(original, code, edits), modulesDiff(modules)].filter(Boolean).join('\n');
     writeReport(step, repairRecord, diff, {
       ...effort(modelOutcome?.dollars, project.packages?.seconds),

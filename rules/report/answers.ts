@@ -3,7 +3,7 @@
 import { type Datum, plural, quoteIfNeeded, type Tone, type ViewedStep } from '../../src/index.js';
 import { scoreBadge } from '../kaggle/index.js';
 import { cellAnchor, resultsBadge } from '../notebook/index.js';
-import { type Attempt, isAttempt, isCurrent, type NotebookRecord } from './notebooks.js';
+import { type Attempt, hasFailed, isAttempt, isCurrent, type NotebookRecord } from './notebooks.js';
 
 export interface Badge {
   readonly text: string;
@@ -44,9 +44,7 @@ export function answersFor(record: NotebookRecord): Answers {
   const plain =
     attempts.find(({ kind }) => kind === 'unedited') ?? attempts.find(({ kind }) => kind === 'upgrade');
   const waiting = record.steps.filter((step) => isAttempt(step) && !isCurrent(step));
-  const failed = waiting.find(
-    ({ state }) => state === 'failed' || state === 'invalid' || state === 'blocked',
-  );
+  const failed = waiting.find(hasFailed);
   const lacksRepair = !best || (best.kind === 'unedited' && !best.runs);
   const unfinished = lacksRepair
     ? (failed ?? waiting.find(({ state }) => state === 'running') ?? waiting[0])
@@ -95,13 +93,7 @@ function repairedBadge(
   unfinished: ViewedStep | undefined,
 ): Badge | null {
   if (unfinished?.state === 'running') return { text: 'running', tone: 'busy' };
-  if (
-    unfinished &&
-    unfinished.state !== 'unbuilt' &&
-    unfinished.reason &&
-    !/^(stale|stored)$/.test(unfinished.state)
-  )
-    return { text: 'could not be tried', tone: 'bad' };
+  if (unfinished && hasFailed(unfinished)) return { text: 'could not be tried', tone: 'bad' };
   if (!best) return { text: 'not run yet', tone: 'quiet' };
   if (!best.runs)
     return best.kind === 'unedited' ? { text: 'not tried', tone: 'quiet' } : { text: 'no', tone: 'bad' };
@@ -117,14 +109,16 @@ function repairedBadge(
 }
 
 /** Before repair, after it, and as reported. A study scores a repair only where the score was lost. */
-export function scoresOf({ record: { scored }, best, outdated }: Answers): Datum[] {
+export function scoresOf({ record: { scored, isScoreOutdated }, best }: Answers): Datum[] {
   if (!scored) return [null, null, null];
   const after = Object.entries(scored.after ?? {}).find(
     ([label, each]) =>
       label.startsWith(best?.kind ?? '') && (each?.repair === 'repaired' || each?.repair === 'runs'),
   )?.[1];
   const badges = [scored, after].map((each) =>
-    each ? { ...scoreBadge(each), ...(outdated && { tone: 'quiet' as const }) } : null,
+    each
+      ? { ...scoreBadge(each), ...(isScoreOutdated && { tone: 'quiet' as const, note: 'outdated' }) }
+      : null,
   );
   return [...badges, scored.reported_score];
 }
@@ -137,7 +131,7 @@ export function nextStep({ record, best, outdated, unfinished }: Answers, route:
     (text.length > MOST_CHARACTERS ? `${text.slice(0, MOST_CHARACTERS)}…` : text).replace(/\s+/g, ' ');
   const stuck = unfinished ?? outdated;
   if (stuck?.state === 'running') return { text: 'Follow its log', step: stuck.id };
-  if (stuck && /^(failed|invalid|blocked)$/.test(stuck.state))
+  if (stuck && hasFailed(stuck))
     return {
       text: 'See what failed',
       step: stuck.cause ?? stuck.id,

@@ -24,7 +24,14 @@ import { canonicalName, LOCK_FILE, parseLock, versionsIn } from '../python/index
 import { repairDetails, repairDownloads } from '../repair/index.js';
 import { bisectionView, PATCH_FILE } from '../revive/index.js';
 import { type Answers, nextStep, scoresOf } from './answers.js';
-import { type Attempt, isCurrent, type NotebookRecord, type Notebooks, newestFirst } from './notebooks.js';
+import {
+  type Attempt,
+  hasFailed,
+  isCurrent,
+  type NotebookRecord,
+  type Notebooks,
+  newestFirst,
+} from './notebooks.js';
 
 const ATTEMPTS = {
   unedited: "As it is, on today's libraries",
@@ -63,7 +70,7 @@ export async function notebookPage(
   const stuck = outdated ?? unfinished;
   const blocks: Block[] = [
     ...(outdated ? [prose(`This page is outdated: ${outdated.reason}`, 'warn')] : []),
-    ...(unfinished?.reason && unfinished.state !== 'unbuilt' ? [code(unfinished.reason, 'bad')] : []),
+    ...(unfinished?.reason && hasFailed(unfinished) ? [code(unfinished.reason, 'bad')] : []),
     ...(stuck ? links([nextStep(answers, undefined)], 'Next') : []),
     ...(result && repair
       ? links(

@@ -35,6 +35,8 @@ export interface NotebookRecord {
   readonly steps: ViewedStep[];
   readonly attempts: Attempt[];
   scored?: ScoredNotebook;
+  /** One of its steps has changed since it was scored. */
+  isScoreOutdated?: boolean;
 }
 
 export interface Notebooks {
@@ -45,6 +47,11 @@ export interface Notebooks {
 
 export function isCurrent({ state }: ViewedStep): boolean {
   return state === 'fresh' || state === 'built';
+}
+
+/** It, or a step that it needs. */
+export function hasFailed({ state }: ViewedStep): boolean {
+  return state === 'failed' || state === 'invalid' || state === 'blocked';
 }
 
 /** Whether it runs or repairs the author's notebook. A run of a repaired one says nothing about that. */
@@ -86,6 +93,9 @@ export async function collectNotebooks(steps: readonly ViewedStep[]): Promise<No
     for (const [name, row] of Object.entries(rows)) {
       const record = named(gathered.get(name)?.subject ?? name);
       if ('replicable' in row) record.scored = row;
+      const isNewer = (step: ViewedStep): boolean =>
+        step.at !== undefined && (!isCurrent(step) || step.at > (table.at ?? 0));
+      record.isScoreOutdated = !isCurrent(table) && record.steps.some(isNewer);
       const known = record.attempts.map(({ kind }) => kind);
       record.attempts.push(...attemptsIn(row, table).filter(({ kind }) => !known.includes(kind)));
     }

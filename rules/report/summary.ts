@@ -101,7 +101,7 @@ function sentenceFor(all: readonly Answers[]): string {
     {
       runs: [`# runs as it is${silent}`, `# run as they are${silent}`],
       repaired: ['# runs after a repair', '# run after a repair'],
-      'old libraries': ['# runs only on old libraries', '# run only on old libraries'],
+      'old libraries': ['# runs on its old libraries', '# run on their old libraries'],
       broken: ['# does not run', '# do not run'],
       'not tried': ['# could not be tried', '# could not be tried'],
       running: ['# is being run', '# are being run'],
@@ -133,7 +133,7 @@ function sentenceFor(all: readonly Answers[]): string {
 }
 
 function scoreClause(all: readonly Answers[]): string[] {
-  const scored = all.flatMap(({ record }) => record.scored ?? []);
+  const scored = all.flatMap(({ record }) => (record.isScoreOutdated ? [] : (record.scored ?? [])));
   const before = scored.filter(({ replicable }) => replicable).length;
   const now = scored.filter((each) =>
     [each, ...Object.values(each.after ?? {})].some((run) => run?.replicable),

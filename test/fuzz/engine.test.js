@@ -64,7 +64,7 @@ fuzz(
   "a repository's address",
   shortAndLong(500, ADDRESSES, ['@', '..', '%2e', 'other.invalid', ':1'], 500),
   (github_url) => {
-    const request = service.accept({ github_url }, {});
+    const request = service.accept({ github_url }, { flags: {} });
     assert.match(request.github_url, /^https:\/\/(github\.com|gitlab\.com|codeberg\.org)(\/[\w.~+-]+)+$/);
     assert.match(request.paper_id, /^\w[\w.-]{0,99}$/);
   },

@@ -9,7 +9,7 @@ import { metaTables, serveKaggle } from '../support/kaggle-server.js';
 import { notebook, SHARED_STORE } from '../support/notebooks.js';
 import { NEEDS, REMOTES } from '../system/remote/servers.js';
 import { assertInSight, BROWSER, download, open, rowsOf, SCREENS, shows } from '../system/web/chromium.js';
-import { serving } from '../system/web/serving.js';
+import { having, serving } from '../system/web/serving.js';
 
 test('the demo prints its scores, and each change costs only its own steps', async (t) => {
   const cloned = () => {
@@ -82,6 +82,11 @@ test('the demo prints its scores, and each change costs only its own steps', asy
   assert.deepEqual((await project.build([...SHARED_STORE, '--set', 'vars.tolerance=0.5'])).ran, ['scores']);
 
   project.edit('examples/demo/notebooks/2016-as-matrix.ipynb', '.as_matrix()', '.to_numpy()');
+  const [{ rows }] = having(await (await serving(project, SHARED_STORE)).page(''), 'stacked');
+  assert.deepEqual(rows.map(([name, , , , score]) => [name.note, score.note]).slice(0, 2), [
+    [undefined, undefined],
+    ['outdated: input notebook changed', 'outdated'],
+  ]);
   const { ran } = await project.build(SHARED_STORE);
   assert.ok(ran.includes('execute:2016-as-matrix'));
   assert.deepEqual(

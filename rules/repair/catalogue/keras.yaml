@@ -302,6 +302,18 @@ entries:
     rewrite: { "$f(p=$v, $$rest)": "$f(rate=$v, $$rest)" }
     before: keras.layers.Dropout(p=0.1)
     after: keras.layers.Dropout(rate=0.1)
+  - in: Keras 3.0
+    why: a layer's first weights are given through its initializers
+    error: "Unrecognized keyword arguments passed to (Dense|Conv[123]D): .*'weights'"
+    only: { f: '(Dense|Conv[123]D)$', rest: '^(?![^]*_initializer)' }
+    rewrite:
+      $f(weights=$w, $$rest): $f(kernel_initializer=keras.initializers.Constant($w[0]), bias_initializer=keras.initializers.Constant($w[-1]), $$rest)
+    before: |
+      first = [np.ones((2, 1)), np.zeros(1)]
+      float(keras.layers.Dense(1, weights=first)(np.ones((1, 2)))[0, 0])
+    after: |
+      first = [np.ones((2, 1)), np.zeros(1)]
+      float(keras.layers.Dense(1, kernel_initializer=keras.initializers.Constant(first[0]), bias_initializer=keras.initializers.Constant(first[-1]))(np.ones((1, 2)))[0, 0])
   # Its example turns eager execution off for the kernel, so it comes last.
   - in: TensorFlow 2.0
     why: graphs and sessions are in compat.v1, and need eager execution off
@@ -318,15 +330,3 @@ entries:
       import tensorflow.compat.v1 as tf1
       tf1.disable_v2_behavior()
       tf1.placeholder(tf1.float32)
-  - in: Keras 3.0
-    why: a layer's first weights are given through its initializers
-    error: "Unrecognized keyword arguments passed to (Dense|Conv[123]D): .*'weights'"
-    only: { f: '(Dense|Conv[123]D)$', rest: '^(?![^]*_initializer)' }
-    rewrite:
-      $f(weights=$w, $$rest): $f(kernel_initializer=keras.initializers.Constant($w[0]), bias_initializer=keras.initializers.Constant($w[-1]), $$rest)
-    before: |
-      first = [np.ones((2, 1)), np.zeros(1)]
-      float(keras.layers.Dense(1, weights=first)(np.ones((1, 2)))[0, 0])
-    after: |
-      first = [np.ones((2, 1)), np.zeros(1)]
-      float(keras.layers.Dense(1, kernel_initializer=keras.initializers.Constant(first[0]), bias_initializer=keras.initializers.Constant(first[-1]))(np.ones((1, 2)))[0, 0])

@@ -96,7 +96,7 @@ test(
       (await rowsOf(page))[3].filter((_cell, at) => at % 4 === 0),
       [
         'p/works.ipynb outdated: input notebook changed',
-        `cmbuild revive p/works.ipynb --set 'vars.base=[]' ${flags.join(' ')}`,
+        `cmbuild revive p/works.ipynb --no-reference --llm none --set 'vars.base=[]' ${SHARED_STORE.join(' ')}`,
       ],
     );
   },
