@@ -72,6 +72,7 @@ test('an entry that drops arguments names them, unless their value had no effect
       'replaces GaussianProcess with GaussianProcessRegressor, which fits another model',
     ],
   );
+  assert.deepEqual(await byEntry(builtIn('eigvals became'), 'w = eigh(df, eigvals=eigvals)'), []);
   const adaBoost = builtIn('AdaBoost has one');
   assert.deepEqual(await byEntry(adaBoost, "m = AdaBoostClassifier(algorithm='SAMME.R')"), [
     'drops the argument algorithm',

@@ -1033,3 +1033,17 @@ entries:
       from sklearn.naive_bayes import MultinomialNB
       model = MultinomialNB().fit(X, y)
       model.feature_log_prob_[int(len(model.classes_) == 2):]
+  - in: scikit-learn 1.8
+    why: force_all_finite became ensure_all_finite, also where it is passed on in a dictionary
+    error: unexpected keyword argument 'force_all_finite'
+    anywhere: true
+    rewrite: { "$f(force_all_finite=$v, $$rest)": "$f(ensure_all_finite=$v, $$rest)" }
+    strings: { "^force_all_finite$": ensure_all_finite }
+    before: |
+      from sklearn.utils import check_array
+      options = dict(force_all_finite=False)
+      check_array([[1]], **options)
+    after: |
+      from sklearn.utils import check_array
+      options = dict(ensure_all_finite=False)
+      check_array([[1]], **options)

@@ -20,6 +20,9 @@ export function droppedArguments(
 ): (CellNode & { name: string })[] {
   const [old, fresh] = [wordCounts(removed), wordCounts(added)];
   const isFewer = (word: string): boolean => (fresh.get(word) ?? 0) < (old.get(word) ?? 0);
+  // In `eigvals=eigvals`, the keyword and the value are the same word.
+  const [oldValues, freshValues] = [wordCounts(removed, isValue), wordCounts(added, isValue)];
+  const isLost = (word: string): boolean => (freshValues.get(word) ?? 0) < (oldValues.get(word) ?? 0);
   const freshCalls = callsIn(added).map(({ node }) => node);
   return callsIn(removed).flatMap((call) => {
     const { cell, node } = call;
@@ -27,7 +30,7 @@ export function droppedArguments(
     const gone = argumentsOf(node).filter((argument) => {
       const keyword = keywordOf(argument);
       const words = wordsIn(keyword === undefined ? argument : (argument.child('value') ?? argument));
-      if (keyword !== undefined) return isFewer(keyword) && !NO_RESULT.test(keyword) && words.some(isFewer);
+      if (keyword !== undefined) return isFewer(keyword) && !NO_RESULT.test(keyword) && words.some(isLost);
       const isShorter = successors.every((each) => argumentsOf(each).length < argumentsOf(node).length);
       return isShorter && words.length > 0 && words.every(isFewer);
     });
@@ -109,9 +112,16 @@ function wordOf(node: Syntax): string[] {
   return isWord ? [stringValue(node) ?? node.text] : [];
 }
 
-function wordCounts(statements: readonly StatementEffects[]): Map<string, number> {
+function isValue({ role, parent }: Syntax): boolean {
+  return role !== 'name' || parent?.type !== 'keyword_argument';
+}
+
+function wordCounts(
+  statements: readonly StatementEffects[],
+  isCounted = (_node: Syntax) => true,
+): Map<string, number> {
   const counts = new Map<string, number>();
-  for (const word of statements.flatMap(({ nodes }) => nodes.flatMap(wordOf)))
+  for (const word of statements.flatMap(({ nodes }) => nodes.filter(isCounted).flatMap(wordOf)))
     counts.set(word, (counts.get(word) ?? 0) + 1);
   return counts;
 }
