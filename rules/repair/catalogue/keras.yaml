@@ -305,7 +305,7 @@ entries:
   - in: Keras 3.0
     why: a layer's first weights are given through its initializers
     error: "Unrecognized keyword arguments passed to (Dense|Conv[123]D): .*'weights'"
-    only: { f: '(Dense|Conv[123]D)$', rest: '^(?![^]*_initializer)' }
+    only: { f: "(Dense|Conv[123]D)$", rest: "^(?![^]*_initializer)" }
     rewrite:
       $f(weights=$w, $$rest): $f(kernel_initializer=keras.initializers.Constant($w[0]), bias_initializer=keras.initializers.Constant($w[-1]), $$rest)
     before: |

@@ -1650,7 +1650,7 @@ entries:
     why: read_csv leaves dates as text unless all have one format, where it used to read each by itself
     error: 'Can only use \.dt accessor|''str'' object has no attribute ''(year|month|day|hour|date|weekday|strftime)''|Only valid with DatetimeIndex|''Index'' object has no attribute ''(year|month|day|hour)'''
     anywhere: true
-    only: { f: '^pandas\.read_(csv|table)$', rest: '^(?![^]*date_(format|parser))' }
+    only: { f: '^pandas\.read_(csv|table)$', rest: "^(?![^]*date_(format|parser))" }
     rewrite: { "$f(parse_dates=$d, $$rest)": "$f(parse_dates=$d, date_format='mixed', $$rest)" }
     before: |
       import io

@@ -6,6 +6,7 @@ It is loaded after probe.py, and must also run on Python 2.7.
 from __future__ import annotations
 
 import inspect
+import os
 import re
 import sys
 from typing import Any
@@ -60,13 +61,16 @@ def missing_keyword(error: Any) -> list[dict[str, str]]:
 
 
 def library_failure() -> dict[str, Any]:
-    """The libraries are listed innermost first."""
+    """The libraries are listed innermost first, up to the project's own module that called them."""
     error = getattr(sys, "last_value", None)
     libraries: list[str] = []
     step = getattr(sys, "last_traceback", None)
     while step is not None:
         frame, step = step.tb_frame, step.tb_next
-        found = INSTALLED.search(str(frame.f_globals.get("__file__")))
+        file = str(frame.f_globals.get("__file__"))
+        found = INSTALLED.search(file)
+        if not found and file.endswith(".py") and not file.startswith(os.path.dirname(inspect.__file__)):
+            libraries = []
         if found and found.group(1) != "IPython":
             libraries = [found.group(1)] + [each for each in libraries if each != found.group(1)]
     return {"libraries": libraries, "features": missing_member(error) + missing_keyword(error)}

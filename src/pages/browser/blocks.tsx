@@ -3,12 +3,12 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Block, BlockOf } from '../../api/blocks.js';
+import { hrefOf, useChoices } from './address.js';
 import { Chart } from './chart.js';
 import { Badges, textOf, Value } from './datum.js';
 import { Diff } from './diff.js';
 import { Actions, Form } from './form.js';
 import { Graph } from './graph.js';
-import { hrefOf, useChoices } from './address.js';
 import { Plot } from './plot.js';
 import { Table } from './table.js';
 
@@ -252,6 +252,9 @@ function Tabs({ tabs }: BlockOf<'tabs'>): VNode {
 function holdsAnchor(blocks: readonly Block[], anchor: string): boolean {
   return blocks.some((block) => {
     if (block.kind === 'tabs') return block.tabs.some((tab) => holdsAnchor(tab.blocks, anchor));
-    return 'blocks' in block && (('anchor' in block && block.anchor === anchor) || holdsAnchor(block.blocks, anchor));
+    return (
+      'blocks' in block &&
+      (('anchor' in block && block.anchor === anchor) || holdsAnchor(block.blocks, anchor))
+    );
   });
 }

@@ -7,8 +7,8 @@ import { CanvasRenderer } from 'echarts/renderers';
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { BlockOf } from '../../api/blocks.js';
-import { textOf } from './datum.js';
 import { hrefOf } from './address.js';
+import { textOf } from './datum.js';
 import { describeScatter, type Scatter, type Style, SYMBOLS, scatter } from './scatter.js';
 
 type ChartBlock = BlockOf<'bars'> | BlockOf<'parity'> | Scatter;

@@ -3,9 +3,9 @@
 import { render, type VNode } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { Frame, Page } from '../../api/blocks.js';
+import { currentRoute, hrefOf } from './address.js';
 import { Blocks } from './blocks.js';
 import { Badges } from './datum.js';
-import { currentRoute, hrefOf } from './address.js';
 import { isLive, type Loaded, loadFrame, loadPage } from './load-pages.js';
 import './frame.css';
 import './blocks.css';

@@ -39,7 +39,9 @@ export function Table({ columns, rows, stacked }: BlockOf<'table'>): VNode {
   const query = chosen('filter');
   const page = Math.max(0, Math.trunc(Number(chosen('page')) || 1) - 1);
   const sign = chosen('down') === '' ? 1 : -1;
-  const sortedBy = columns.findIndex(({ name }) => name !== '' && name === (chosen('down') || chosen('sort')));
+  const sortedBy = columns.findIndex(
+    ({ name }) => name !== '' && name === (chosen('down') || chosen('sort')),
+  );
   const filters = columns.map(({ name }) => chosen(`only.${name}`));
   const picked = JSON.stringify(filters);
 
@@ -91,9 +93,7 @@ export function Table({ columns, rows, stacked }: BlockOf<'table'>): VNode {
                   key={name}
                   aria-label={name}
                   value={filters[at] ?? ''}
-                  onChange={(event) =>
-                    set(`only.${name}`, event.currentTarget.value)
-                  }
+                  onChange={(event) => set(`only.${name}`, event.currentTarget.value)}
                 >
                   <option value="">{name}: all</option>
                   {menu.map((choice) => h('option', { value: choice }, choice))}
@@ -137,15 +137,8 @@ export function Table({ columns, rows, stacked }: BlockOf<'table'>): VNode {
               {columns.map(({ name }, column) => {
                 const way = sign > 0 ? 'ascending' : 'descending';
                 return (
-                  <th
-                    key={name}
-                    class={classOf(column)}
-                    aria-sort={column === sortedBy ? way : undefined}
-                  >
-                    <button
-                      type="button"
-                      onClick={() => sortBy(column)}
-                    >
+                  <th key={name} class={classOf(column)} aria-sort={column === sortedBy ? way : undefined}>
+                    <button type="button" onClick={() => sortBy(column)}>
                       {name}
                     </button>
                   </th>
@@ -183,7 +176,11 @@ function searchedText(row: Row, columns: readonly Column[]): string {
 }
 
 /** A column of a few badges, or of yes and no, gets a menu of its own. */
-function kindOf(rows: readonly Row[], at: number, { hasMenu }: Column): { numeric: boolean; long: boolean; choices: string[] } {
+function kindOf(
+  rows: readonly Row[],
+  at: number,
+  { hasMenu }: Column,
+): { numeric: boolean; long: boolean; choices: string[] } {
   const data = rows.map((row) => row[at] ?? '').filter((datum) => datum !== '');
   const isChoice = (datum: Datum): boolean =>
     typeof datum === 'boolean' || (typeof datum === 'object' && !!datum?.tone);
