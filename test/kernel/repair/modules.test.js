@@ -125,3 +125,41 @@ raise RuntimeError('not reached')
     );
   },
 );
+
+test(
+  'a silent fix for code of unknown age stays only if it removes the exception',
+  needsSandbox(),
+  async (t) => {
+    const project = new Project(t, {
+      'mine.yaml': `entries:
+  - in: mine 1.0
+    why: upper used to lower
+    silent: 2020-01-01
+    when: isinstance($x, str)
+    rewrite: { "$x.upper()": "$x.lower()" }
+`,
+      'helped.py': "word = 'ab'.upper()\nassert word == 'ab'\n",
+      'unrelated.py': "word = 'ab'.upper()\nraise RuntimeError(len(word))\n",
+    });
+    const flags = [
+      '--no-reference',
+      '--strategy',
+      'upgrade',
+      '--set',
+      'vars.base=[]',
+      '--catalogue',
+      'mine.yaml',
+    ];
+    const { notebooks } = await project.build(
+      ['revive', 'helped.py', 'unrelated.py', ...flags, ...SHARED_STORE],
+      { code: 1 },
+    );
+    assert.deepEqual(
+      notebooks.map(({ verdict, edits }) => [verdict, edits.map(({ reason }) => reason)]),
+      [
+        ['repaired', ['mine 1.0: upper used to lower']],
+        ['broken', []],
+      ],
+    );
+  },
+);

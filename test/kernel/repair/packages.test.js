@@ -73,3 +73,31 @@ test('a package is proved, added and held back, and a failed build is named', ne
   );
   assert.ok('install_seconds' in project.json(report.replace('report.txt', 'effort.json')));
 });
+
+test('no package is held back for a property that it still has', needsSandbox(), async (t) => {
+  const column = {
+    files: {
+      'cmbuild_sample.py':
+        'class Column:\n    @property\n    def dates(self):\n        raise AttributeError("it holds no dates")\n',
+    },
+  };
+  const { env } = await serveIndex(t, {
+    'cmbuild-sample': [
+      ['1.0', '2017-01-01', column],
+      ['2.0', '2021-01-01', column],
+    ],
+  });
+  const project = new Project(t, {
+    'a.ipynb': notebook(['import cmbuild_sample', 'cmbuild_sample.Column().dates']),
+  });
+  const args = ['revive', 'a.ipynb', '--date', '2018-01-01', '--no-reference', '--set', 'vars.base=[]'];
+  const { notebooks } = await project.build([...args, '--strategy', 'upgrade', ...SHARED_STORE], {
+    code: 1,
+    env: { UV_INDEX: env.UV_DEFAULT_INDEX },
+  });
+  assert.deepEqual(
+    notebooks[0].packages.map(({ action, version }) => `${action} ${version}`),
+    ['added 2.0'],
+  );
+  assert.match(notebooks[0].cause.detail, /it holds no dates/);
+});
