@@ -42,7 +42,8 @@ test(
     ]);
     assert.match(untried.stdout, /could not be tried/);
 
-    const page = await open(t, (await serving(project, SHARED_STORE)).printed);
+    const server = await serving(project, SHARED_STORE);
+    const page = await open(t, server.printed);
     const sentence =
       'Of 5 notebooks, 2 run as they are, 1 runs after a repair, 1 does not run and 1 could not be tried; results: 2 same, 1 differs.';
     await shows(page, 'revive', sentence);
@@ -88,6 +89,9 @@ test(
       'changes.patch',
       project.read('outputs/revive.project/p/changes.patch'),
     ]);
+    const patchStep = having(await server.page('step/revive.project:p'), 'text').map(({ text }) => text);
+    for (const text of ['changes.patch', project.read('outputs/revive.project/p/report.txt')])
+      assert.ok(patchStep.includes(text), text);
 
     await page.goBack();
     project.edit('p/works.ipynb', 'print(', 'prnt(');
