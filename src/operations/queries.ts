@@ -42,8 +42,6 @@ export async function pipelineNamedBy(
 export interface PlannedPackBuild extends FinishedBuild {
   readonly sources: Sources;
   readonly command: string;
-  /** The file that it was remembered in. */
-  readonly file: string | undefined;
 }
 
 /** Plans the steps of a pack's command again, each in the pipeline that last built it. */
@@ -52,10 +50,10 @@ export async function dryRunPackSteps(
   steps = findPackSteps(options),
 ): Promise<PlannedPackBuild[]> {
   const planned = [];
-  for (const { recorded, options: own, file } of packBuildsOf(steps, options)) {
+  for (const { recorded, options: own } of packBuildsOf(steps, options)) {
     const { sources, loaded } = await loadPackPipeline(recorded, own);
     const finished = await runBuild(sources, { ...own, dryRun: true, keepGoing: true }, { loaded });
-    planned.push({ ...finished, sources, command: recorded.command, file });
+    planned.push({ ...finished, sources, command: recorded.command });
   }
   return planned;
 }
@@ -74,7 +72,7 @@ function packBuildsOf(steps: readonly PackStep[], given: BuildOptions) {
       unsandboxed: given.unsandboxed ?? unsandboxed,
       trustFolder,
     };
-    return { recorded, options, file: first.build };
+    return { recorded, options };
   });
 }
 
