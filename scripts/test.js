@@ -31,6 +31,8 @@ if (tier === 'quick' && files.every((path) => tierOf(path) === 'quick')) env.CMB
 const reporters = [['spec', 'stdout']];
 if (env.CMBUILD_TEST_SKIPS)
   reporters.push(['./scripts/skip-reporter.js', join(env.CMBUILD_TEST_SKIPS, tier)]);
+if (env.CMBUILD_TEST_FAILURES)
+  reporters.push(['./scripts/failure-reporter.js', join(env.CMBUILD_TEST_FAILURES, String(process.pid))]);
 
 const args = [
   '--test',

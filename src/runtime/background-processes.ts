@@ -11,7 +11,8 @@ const MOST_PIDS_CHECKED = 200;
  * Call `cmb_begin` before the command, and `cmb_wait` after it, in its folder and with its log as
  * descriptor 4. `cmb_wait all` also finds those that left the process group, by their folder or their log.
  *
- * It does not wait for cmbuild's own watcher (which has only descriptor 3), for a `sleep`, or for a
+ * It does not wait for a process that is older than this shell, for a thread (whose exit signal is -1) apart
+ * from its process, for cmbuild's own watcher (which has only descriptor 3), for a `sleep`, or for a
  * `tail` that prints to the log. Set `cmb_siblings` if the folders beside this one are other steps': their
  * processes are then passed over without reading their state, which is slow in a shell.
  */
@@ -19,15 +20,17 @@ export const LEFTOVER_FUNCTIONS = `cmb_now() {
   read -r cmb_x cmb_x cmb_x cmb_x cmb_last </proc/loadavg; IFS=. read -r cmb_time cmb_x </proc/uptime
 }
 cmb_begin() { cmb_last=0 cmb_time=0; cmb_now; cmb_first=$cmb_last cmb_since=$cmb_time; } 2>/dev/null
+cmb_own() { cmb_group=$3 cmb_born=\${20}; }
 cmb_is_left() {
   cmb_p=/proc/$1
   [ -O $cmb_p ] || return 1
   [ -n "$cmb_siblings" ] && [ $cmb_p/cwd/.. -ef .. ] && ! [ $cmb_p/cwd -ef . ] && return 1
   read -r cmb_stat <$cmb_p/stat || return 1
-  [ -n "$cmb_group" ] || { read -r cmb_x cmb_x cmb_x cmb_x cmb_group cmb_x </proc/$$/stat; }
+  [ -n "$cmb_group" ] || { read -r cmb_x </proc/$$/stat; cmb_own \${cmb_x##*\\) }; }
   case $1 in 1 | $$ | $PPID | $cmb_group) return 1; esac
   cmb_name=\${cmb_stat#*\\(}; cmb_name=\${cmb_name%\\)*}
   set -- \${cmb_stat##*\\) }
+  [ \${36} != -1 ] && [ \${20} -ge $((cmb_born + (\${cmb_p#/proc/} < $$))) ] || return 1
   case $1$cmb_name in Z* | ?sleep) return 1;;
     ?tail) [ $cmb_p/fd/1 -ef /proc/$$/fd/4 ] || [ $cmb_p/fd/1 -ef /dev/null ] && return 1; esac
   if [ $3 = "$cmb_group" ]; then [ -e $cmb_p/fd/1 ] || [ -e $cmb_p/fd/2 ] || [ ! -e $cmb_p/fd/3 ]; return; fi

@@ -1,7 +1,9 @@
 // A stored result is all that the step made, and only when the step is over.
 
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import { test } from 'node:test';
+import { withWait } from '../../../dist/src/runtime/background-processes.js';
 import { gate, isRunning, needsSandbox, Project, uniqueSleep, until } from '../../rig.js';
 
 const pipeline = (targets) => ({ 'pipeline.yaml': JSON.stringify({ targets }) });
@@ -35,6 +37,32 @@ test("a process that a rule's command leaves writing is waited for", async (t) =
   });
   await project.build();
   assert.equal(project.read('outputs/t/o'), '300000\n');
+});
+
+test("a rule's long command that reads data is not waited for beyond its end", needsSandbox(), async (t) => {
+  const project = new Project(t, {
+    'rules/slow.js': `export default { out: ['o'], in: { data: {} }, async run(step) {
+      step.write('o', String((await step.run({ argv: ['sleep', '2.1'] })).exitCode));
+    } };`,
+    '../data/rows': 'rows',
+    ...pipeline({ t: { rule: 'slow', in: { data: { path: '../data', version: '1' } } } }),
+  });
+  await project.build();
+  assert.equal(project.read('outputs/t/o'), '0');
+});
+
+test('a new thread of a process that is older than the command is not waited for', () => {
+  // Apptainer's first process does this. Here the older process is the parent of the parent.
+  const older = `import subprocess, sys, threading, time
+command = subprocess.Popen(['sh', '-c', '"$@"; exit $?', 'sh', *sys.argv[1:]], stdout=subprocess.PIPE)
+command.stdout.readline()
+threading.Thread(target=time.sleep, args=[60], daemon=True).start()
+sys.exit(command.wait())`;
+  const argv = withWait(['sh', '-c', 'echo; sleep 0.3'], false);
+  const { status, stderr } = spawnSync('setsid', ['-w', 'python3', '-c', older, ...argv], {
+    encoding: 'utf8',
+  });
+  assert.deepEqual([status, stderr], [0, '']);
 });
 
 test('a forgotten tail or sleep is ended, and a writer that never ends fails the step', async (t) => {
