@@ -16,7 +16,7 @@ const USAGE = `Usage: node bench/mcp-client.js DIR COMMAND
   tally              count the finished repairs
 `;
 const SELF = fileURLToPath(import.meta.url);
-const CLI = join(dirname(SELF), '../dist/src/cli/main.js');
+const CLI = join(dirname(SELF), '../dist/src/cli/start.cjs');
 // Relative to DIR, since the path of a socket has to be short.
 const SOCKET = '.mcp.sock';
 const CALLS = 'mcp-calls.jsonl';

@@ -5,7 +5,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { measure, printTable, scratch, summarise } from './measure.js';
 
-const CLI = join(import.meta.dirname, '../dist/src/cli/main.js');
+const CLI = join(import.meta.dirname, '../dist/src/cli/start.cjs');
 const rounds = Number(process.argv[2] ?? 5);
 
 const code = (source, tags = []) => ({

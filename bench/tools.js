@@ -5,7 +5,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-export const CLI = join(import.meta.dirname, '../dist/src/cli/main.js');
+export const CLI = join(import.meta.dirname, '../dist/src/cli/start.cjs');
 export const STAGES = [1, 2, 3, 4, 5, 6, 7];
 
 const lines = (list) => `${list.flat(2).join('\n')}\n`;

@@ -1,13 +1,13 @@
 // Compiles src/ and rules/ into dist/, and puts the files that they read beside them.
 
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { chmodSync, cpSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { Ajv } from 'ajv';
 import standalone from 'ajv/dist/standalone/index.js';
 import { buildSync } from 'esbuild';
-import { bundleDevDependencies, bundleStartup, writeLicences } from './bundle.js';
+import { bundleDevDependencies, writeLicences } from './bundle.js';
 import { joinModules } from './join-modules.js';
 import { digestOfRule, ruleModules } from './rule-digests.js';
 
@@ -38,22 +38,24 @@ const app = buildSync({
   metafile: true,
 });
 
+const ajv = new Ajv({ allErrors: true, verbose: true, strictTypes: false, code: { source: true } });
+const validate = ajv.compile(JSON.parse(readFileSync('pipeline.schema.json', 'utf8')));
+writeFileSync('dist/src/pipeline/file/validate.cjs', standalone(ajv, validate));
+
+const inDist = (...names) => names.map((name) => `dist/${name}.js`);
 const libraries = [
+  ...(await joinModules({
+    // What a build with nothing to do loads, and then what any other build loads.
+    startup: inDist('src/cli/main', 'src/cli/commands/build', 'rules/index'),
+    engine: inDist(
+      'src/engine/run-build',
+      'src/engine/fast-path/step-shortcuts',
+      'rules/python/environments/installed',
+      'rules/python/project/language',
+    ),
+  })),
   ...(await bundleDevDependencies()),
-  ...(await bundleStartup('dist/src/cli/main.js')),
-  ...(await bundleStartup('dist/src/cli/commands/build.js')),
 ];
-// What a build with nothing to do loads, and then what any other build loads.
-const inSrc = (...names) => names.map((name) => `dist/src/${name}.js`);
-const startup = await joinModules(
-  inSrc('engine/build', 'built-in-packs', 'text/decode', 'text/units'),
-  'dist/bundled/startup.js',
-);
-await joinModules(
-  inSrc('engine/run-build', 'engine/fast-path/step-shortcuts'),
-  'dist/bundled/engine.js',
-  startup,
-);
 // The rest of this package is 7 MB of C sources and native builds.
 const grammar = 'node_modules/tree-sitter-python/tree-sitter-python.wasm';
 cpSync(grammar, 'dist/rules/python/source/tree-sitter-python.wasm');
@@ -63,9 +65,7 @@ const givingUp = [...ruleModules()].filter(([, { file }]) => readFileSync(file, 
 const digests = await Promise.all(givingUp.map(async ([name, module]) => [name, await digestOfRule(module)]));
 writeFileSync('dist/rule-code.json', JSON.stringify(Object.fromEntries(digests)));
 
-const ajv = new Ajv({ allErrors: true, verbose: true, strictTypes: false, code: { source: true } });
-const validate = ajv.compile(JSON.parse(readFileSync('pipeline.schema.json', 'utf8')));
-writeFileSync('dist/src/pipeline/file/validate.cjs', standalone(ajv, validate));
-
-chmodSync('dist/src/cli/main.js', 0o755);
+chmodSync('dist/src/cli/start.cjs', 0o755);
 writeFileSync('dist/built', `${new Date().toISOString()}\n`);
+// Without this the program only starts later, so a machine that cannot run a build can still compile it.
+spawnSync(process.execPath, ['scripts/compile-bundles.js'], { stdio: 'ignore' });

@@ -1,7 +1,7 @@
-// The parts of the build that bundle files of dist/ in place: for a small install, and for a quick start.
+// Bundles libraries into the files of dist/ that import them, for a small install.
 
 import { copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
 
 const { devDependencies } = JSON.parse(readFileSync(join(import.meta.dirname, '../package.json'), 'utf8'));
@@ -22,7 +22,7 @@ const FOR_NODE = {
 };
 
 /**
- * A library that is large on disk, or that every build loads, is a devDependency. This copies the part that
+ * A library that is large on disk is a devDependency. This copies the part that
  * is used into the files that import it, or into dist/bundled/ if several do. Returns the paths that it read.
  */
 export async function bundleDevDependencies() {
@@ -51,22 +51,6 @@ export async function bundleDevDependencies() {
       }),
     ],
   });
-  return Object.keys(metafile.inputs);
-}
-
-/**
- * Node takes most of a millisecond to load each file, which adds up in a build that has nothing to do. This joins
- * `entry` with commander and the files of src/cli that it imports statically. Returns the paths that it read.
- */
-export async function bundleStartup(entry) {
-  const leave = ({ path, kind, resolveDir }) => {
-    if (!path.startsWith('.')) return path === 'commander' ? undefined : path;
-    const file = resolve(resolveDir, path);
-    const isJoined = kind === 'import-statement' && file.startsWith(resolve('dist/src/cli'));
-    return isJoined ? undefined : `./${relative(dirname(entry), file)}`;
-  };
-  const plugins = [leaveAsImports(leave)];
-  const { metafile } = await build({ ...FOR_NODE, entryPoints: [entry], outfile: entry, plugins });
   return Object.keys(metafile.inputs);
 }
 

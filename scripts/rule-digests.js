@@ -22,19 +22,16 @@ const ONLY_WHAT_IS_USED = {
   },
 };
 
-/** Reads a file as it was before bundle.js put a library into it. */
+/** Reads a file as it was before it was bundled. */
+const original = (path) => readFileSync(existsSync(`${path}.unbundled`) ? `${path}.unbundled` : path, 'utf8');
 const UNBUNDLED = {
   name: 'unbundled',
-  setup(hooks) {
-    hooks.onLoad({ filter: /\.js$/ }, ({ path }) =>
-      existsSync(`${path}.unbundled`) ? { contents: readFileSync(`${path}.unbundled`) } : undefined,
-    );
-  },
+  setup: (hooks) => hooks.onLoad({ filter: /\.js$/ }, ({ path }) => ({ contents: original(path) })),
 };
 
 /** For each rule's name, its module and the name that it is exported as. */
 export function ruleModules() {
-  const index = readFileSync(join(ROOT, 'dist/rules/index.js'), 'utf8');
+  const index = original(join(ROOT, 'dist/rules/index.js'));
   const loaders = [...index.matchAll(LOADER)].filter(([, name]) => /^\w+\.\w+$/.test(name));
   return new Map(
     loaders.map(([, name, path, exported]) => [name, { file: join(ROOT, 'dist/rules', path), exported }]),
@@ -68,7 +65,7 @@ export async function digestOfRule({ file, exported }) {
 /** The files that modules name by a URL. Where a name is computed, those are all of that kind in its folder. */
 function filesBeside(modules) {
   const files = modules.flatMap((module) => {
-    const text = readFileSync(join(ROOT, module), 'utf8');
+    const text = original(join(ROOT, module));
     const names = text.includes('import.meta.url')
       ? text.matchAll(/['`]([\w./${}-]+\.(?:py|sh|ya?ml|md|wasm))['`]/g)
       : [];

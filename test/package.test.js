@@ -40,9 +40,18 @@ test('the licences of bundled libraries ship with them', () => {
 
 test('a build with nothing to do does not load the engine', async (t) => {
   const project = new Project(t, { 'pipeline.yaml': 'targets: { t: { out: [o], run: date > o } }' });
-  // Node reports each module that it loads.
-  const loadsEngine = async () =>
-    (await project.run([], { env: { NODE_DEBUG: 'esm' } })).stderr.includes('bundled/engine.js');
+  project.write({
+    '../spy.cjs': `const vm = require('node:vm');
+      vm.Script = class extends vm.Script {
+        constructor(code, options) { super(code, options); console.error(options.filename, this.cachedDataRejected); }
+      };`,
+  });
+  const env = { NODE_OPTIONS: `--require ${project.base}/spy.cjs` };
+  const loadsEngine = async () => {
+    const { stderr } = await project.run([], { env });
+    assert.match(stderr, /startup.cjs (false|undefined)/, 'V8 takes the compiled code that is meant for it');
+    return stderr.includes('bundled/engine.cjs');
+  };
   assert.equal(await loadsEngine(), true);
   await sleep(50);
   await loadsEngine();

@@ -9,7 +9,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { buildInProcess, libraryOptions } from './support/in-process.js';
 
 export const ROOT = join(import.meta.dirname, '..');
-export const CLI = join(ROOT, 'dist/src/cli/main.js');
+export const CLI = join(ROOT, 'dist/src/cli/start.cjs');
 export const SHARED = join(ROOT, '../shared/data');
 
 /** Lets a test write `@{each.x}` for `${{ each.x }}`, which is a syntax error in a template literal. */

@@ -3,7 +3,7 @@
 import os
 import sys
 
-PROGRAM = os.path.join(os.path.dirname(__file__), "node_modules/cmbuild/dist/src/cli/main.js")
+PROGRAM = os.path.join(os.path.dirname(__file__), "node_modules/cmbuild/dist/src/cli/start.cjs")
 
 
 def main() -> None:

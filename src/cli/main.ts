@@ -1,5 +1,3 @@
-#!/usr/bin/env node
-
 // The command line: picks a command, runs it, and turns what it throws into an exit status.
 
 import '../built-in-packs.js';
@@ -7,7 +5,23 @@ import { describeProblem, errorCode, messageOf, PipelineError } from '../errors.
 import { findCommand } from './find-command.js';
 import { parseArguments } from './parse-arguments.js';
 
-async function main(argv: readonly string[]): Promise<number> {
+export async function runProgram(): Promise<void> {
+  // A reader that stops reading, as `head` does, is no reason to abandon a build.
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on('error', (error) => {
+      if (errorCode(error) !== 'EPIPE' && errorCode(error) !== 'EIO') process.exitCode ||= 1;
+    });
+  }
+  process.on('uncaughtException', (error) => process.exit(reportError(error)));
+
+  const status = await main(process.argv.slice(2)).catch(reportError);
+  process.exitCode ||= status;
+  // A rule that timed out may have left timers behind, which must not keep the process alive.
+  process.stdout.write('', () => process.stderr.write('', () => process.exit()));
+}
+
+/** Returns the exit status. */
+export async function main(argv: readonly string[]): Promise<number> {
   if (argv[0] === '--complete') return (await import('./completion.js')).complete(argv.slice(1));
   const found = await findCommand(argv);
   const args = await parseArguments(
@@ -36,16 +50,3 @@ function reportError(error: unknown): number {
   }
   return error instanceof PipelineError ? 2 : 1;
 }
-
-// A reader that stops reading, as `head` does, is no reason to abandon a build.
-for (const stream of [process.stdout, process.stderr]) {
-  stream.on('error', (error) => {
-    if (errorCode(error) !== 'EPIPE' && errorCode(error) !== 'EIO') process.exitCode ||= 1;
-  });
-}
-process.on('uncaughtException', (error) => process.exit(reportError(error)));
-
-const status = await main(process.argv.slice(2)).catch(reportError);
-process.exitCode ||= status;
-// A rule that timed out may have left timers behind, which must not keep the process alive.
-process.stdout.write('', () => process.stderr.write('', () => process.exit()));

@@ -1,7 +1,7 @@
 // Writes sample.json: a small project, with the store, lock and archive that a released cmbuild made of it.
 // The committed sample is from the release at commit faeec00. Do not remake it with later code: it stands for users' old results.
 //
-//   node test/release/make-sample.js RELEASE/dist/src/cli/main.js
+//   node test/release/make-sample.js PROGRAM (the `bin` of a release)
 
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';

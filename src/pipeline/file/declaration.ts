@@ -1,7 +1,5 @@
 // The pipeline file as it is written: read, changed by --set, and checked against its schema.
 
-import { createRequire } from 'node:module';
-import type { ValidateFunction } from 'ajv';
 import type { PipelineDeclaration, Strings, TargetDeclaration } from '../../api/pipeline.js';
 import type { Value } from '../../api/value.js';
 import { isList, isRecord } from '../../api/value.js';
@@ -14,6 +12,7 @@ import { Document } from './document.js';
 import { schemaProblems } from './schema-errors.js';
 import { applySet } from './set-option.js';
 import { TypedValues } from './typed-values.js';
+import validate from './validate.cjs';
 import { withVarsFromFiles } from './vars-files.js';
 
 type Fields = Readonly<Record<string, Value>>;
@@ -40,9 +39,6 @@ const CONSTANT_FIELDS =
   'repeat partial rule environment runtime resources timeout retries network trusted slurm expensive checkpoint verify'.split(
     ' ',
   );
-
-// The build compiles pipeline.schema.json, which spares each run the loading of ajv.
-const validate: ValidateFunction = createRequire(import.meta.url)('./validate.cjs');
 
 /** `readFile` gives a file of the project, or undefined if there is none. */
 export function readDeclaration(
