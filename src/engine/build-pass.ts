@@ -19,7 +19,7 @@ import type { RebuildPolicy } from './rebuilder/rebuild-policy.js';
 import { Rebuilder } from './rebuilder/rebuilder.js';
 import type { KeyUnder } from './results/accept.js';
 import { outdatedByCopies } from './results/outdated-by-copies.js';
-import { pruneItems, pruneTargets } from './results/prune.js';
+import { pruneItems, pruneTargets, removeResult } from './results/prune.js';
 import { Scheduler } from './schedule/scheduler.js';
 import type { Services } from './services.js';
 import { createServices } from './services.js';
@@ -105,6 +105,8 @@ class BuildPass {
     );
     this.rebuilder = new Rebuilder(services, shortcuts, this.environments, this.policy());
     this.scheduler = new Scheduler({
+      known: (step) =>
+        step.target.copies.length === 0 && !build.signal.aborted ? shortcuts.outcomeOf(step) : undefined,
       decide: (step) => this.decide(step),
       wanted: (steps) => this.tally.planned(steps),
       finished: (step, outcome) => this.finished(step, outcome),
@@ -121,6 +123,7 @@ class BuildPass {
     if (!build.signal.aborted) await this.runSteps();
     for (const path of outdatedByCopies(build, this.services.copies, this.shortcuts.assumedSources))
       build.changedSources.add(path);
+    for (const path of this.shortcuts.missedChanges(tally.steps)) build.changedSources.add(path);
     const ok = tally.counts.failed + tally.counts.blocked + build.changedSources.size === 0 && this.isLast();
     const report = { ...this.report(ok, await this.afterSteps(ok)), ...(await this.forecast()) };
     this.showAndRecord(report);
@@ -189,11 +192,13 @@ class BuildPass {
   /** Removes the results and copies of items that the target no longer has. */
   private async removeOldResults(target: Target, steps: TargetSteps, isWhole: boolean): Promise<void> {
     const { build } = this;
+    const gone = this.shortcuts.compare(target, steps);
     if (isWhole) await this.services.copies.prune(target, steps);
     if (!build.writesOutputs) return;
     if (isWhole) {
       this.pruned.add(target);
-      if (this.shortcuts.hadSameSteps(target, steps)) return;
+      for (const item of gone ?? []) await removeResult(build, target.name, item);
+      if (gone) return;
       await pruneItems(build, target, steps);
     }
     build.index.setPipeline(target.name, pipelineName(build.project));
@@ -261,7 +266,8 @@ class BuildPass {
     const shown = build.writesOutputs && !isTemporary && this.isLast() ? filesToShow(build, plan.goals) : [];
     for (const path of shown) build.emit({ type: 'show', path });
     if (build.options.dryRun) return;
-    const mayReplay = report.ok && isRepeatable(services) && !isTemporary && !this.request.hooks.onDone;
+    const isSettled = this.isLast() && build.changedSources.size === 0 && isRepeatable(services);
+    const mayReplay = isSettled && !isTemporary && !this.request.hooks.onDone;
     keepRecords(services, this.rebuilder.restorer, (records) => {
       if (mayReplay) this.shortcuts.record({ report, tables: plan.tables, pruned, shown, records });
     });

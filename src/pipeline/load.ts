@@ -4,7 +4,7 @@ import { DirectedGraph } from 'graphology';
 import { hasCycle, topologicalSort } from 'graphology-dag';
 import { PipelineError, usageError } from '../errors.js';
 import { pipelineName } from '../store/project.js';
-import type { Sources } from '../store/working-copy/sources.js';
+import { PLAN, type Sources } from '../store/working-copy/sources.js';
 import { suggest } from '../text/suggest.js';
 import { type Declaration, listOf, readDeclaration } from './file/declaration.js';
 import { checkSize } from './file/document.js';
@@ -34,7 +34,7 @@ export function readPipelineFile(sources: Sources, sets: readonly string[]): Dec
     );
   }
   checkSize(file, size);
-  return declarationIn(sources.read(file), sources, sets);
+  return declarationIn(sources.read(file, PLAN), sources, sets);
 }
 
 /** As if the pipeline file held these bytes. */

@@ -12,7 +12,9 @@ const small = (max) => fc.integer({ min: 0, max });
 const mostly = (usual, ...others) => fc.oneof(fc.constant(usual), fc.constantFrom(...others));
 
 const target = fc.record({
-  each: fc.constantFrom('none', 'item', 'item', 'row'),
+  each: fc.constantFrom('none', 'item', 'item', 'row', 'size'),
+  more: mostly('none', 'folder', 'glob', 'ownGlob', 'optional', 'name'),
+  mayFail: mostly(false, false, true),
   readsConfig: fc.boolean(),
   usesVariables: fc.boolean(),
   lossy: fc.boolean(),
@@ -26,6 +28,7 @@ const edit = fc.record({
   kind: fc.oneof(
     fc.constantFrom('source', 'source', 'hiddenEdit', 'config', 'touch', 'deleteOutput', 'editOutput'),
     fc.constantFrom('add', 'remove', 'table', 'flag', 'command', 'rule', 'variable', 'cache', 'index'),
+    fc.constantFrom('add', 'remove', 'rename', 'extra', 'extra', 'row', 'rate', 'list', 'timeout', 'break'),
   ),
   which: small(30),
   value: small(3),
@@ -56,7 +59,7 @@ export default {
   settings: { text: { type: 'string' }, keep: { type: 'string' } },
   out: ['o', 'go'],
   async run(step) {
-    const names = ['item', 'config', 't0', 't1', 't2', 't3'];
+    const names = ['item', 'config', 'more', 't0', 't1', 't2', 't3'];
     const texts = await Promise.all(names.flatMap((name) => step.files(name)).map((file) => file.text()));
     const read = texts.join('').slice(0, step.settings.keep === '1' ? 1 : undefined);
     step.write('o', mark + step.settings.text + '(' + read + ')');
@@ -75,8 +78,8 @@ function dimensionsOf(targets, n) {
 
 const linksOf = (links, n) => (n === 0 ? [] : [...new Map(links.map(([to, how]) => [to % n, how]))]);
 
-function targetOf(targets, n, salt) {
-  const { each, readsConfig, usesVariables, lossy, recipe, condition, links } = targets[n];
+function targetOf({ targets, salts, list, timeouts }, n) {
+  const { each, more, mayFail, readsConfig, usesVariables, lossy, recipe, condition, links } = targets[n];
   const dimensions = dimensionsOf(targets, n);
   const linked = (wanted, path) =>
     Object.fromEntries(
@@ -85,21 +88,42 @@ function targetOf(targets, n, salt) {
   const inputs = {
     ...(each === 'item' && { item: '@{each.item}' }),
     ...(readsConfig && { config: 'config' }),
+    ...(more === 'folder' && { more: 'extra' }),
+    ...(more === 'glob' && { more: 'extra/*.txt?' }),
+    ...(more === 'optional' && { more: 'extra/a_1.txt?' }),
+    ...(more === 'ownGlob' && dimensions.includes('item') && { more: 'extra/@{each.item.item}_*?' }),
     ...linked('in', (to) => `:t${to}/o`),
     ...linked('optional', (to) => `:t${to}/o?`),
     ...linked('copy', (to) => `paper/t${to}/*?`),
   };
   const gather = linked('gather', (to) => `:t${to}/o`);
   const paths = Object.keys({ ...inputs, ...gather }).map((name) => `@{in.${name}}`);
-  const values = [dimensions.includes('row') ? '@{each.row.size}' : '', usesVariables ? '@{vars.rate}' : ''];
-  const [text, keep] = [`t${n}s${salt}v${values.join('')}`, lossy ? '1' : '1-'];
+  const values = [
+    dimensions.includes('row') ? '@{each.row.size}' : '',
+    dimensions.includes('size') ? '@{each.size.n}' : '',
+    dimensions.includes('item') && more === 'name' ? '@{each.item.name}' : '',
+    usesVariables ? '@{vars.rate}' : '',
+  ];
+  const [text, keep] = [
+    `t${n}s${salts[n] ?? 0}v${lossy && more === 'none' ? '' : values.join('')}`,
+    lossy ? '1' : '1-',
+  ];
+  // A dimension that is declared has to be used.
+  const label = each === 'row' || each === 'size' ? `@{each.${each}}` : '';
+  const check = mayFail && readsConfig ? '! grep -q broken config || exit 1; ' : '';
   const isCopied = targets.some((other, at) =>
     linksOf(other.links, at).some(([to, how]) => to === n && how === 'copy'),
   );
-  const copy = dimensions.map((name) => (name === 'item' ? '@{each.item.item}' : '@{each.row}')).join('');
-  const command = `set -- ${text}\${PROPERTY_VALUE:-} ${keep} ${paths.join(' ')}; ${SCRIPT}`;
+  const copy = dimensions.map((name) => (name === 'item' ? '@{each.item.item}' : `@{each.${name}}`)).join('');
+  const command = `${check}set -- ${label}${text}\${PROPERTY_VALUE:-} ${keep} ${paths.join(' ')}; ${SCRIPT}`;
   return {
-    each: { none: undefined, item: { item: 'src/*' }, row: { row: { rows: 'table.csv', id: 'id' } } }[each],
+    each: {
+      none: undefined,
+      item: { item: 'src/*' },
+      row: { row: { rows: 'table.csv', id: 'id' } },
+      size: { size: list.map((size, at) => ({ id: 'pqr'[at], n: size })) },
+    }[each],
+    timeout: timeouts[n],
     if: { variable: '@{vars.enabled}', file: 'flag.json', result: n > 0 ? `:t${n - 1}/go` : undefined }[
       condition
     ],
@@ -108,8 +132,8 @@ function targetOf(targets, n, salt) {
     env: usesVariables ? ['PROPERTY_VALUE'] : [],
     copy_to: isCopied ? { o: `paper/t${n}/x${copy}` } : undefined,
     ...(recipe === 'command' && { run: command, out: ['o', 'go'] }),
-    ...(recipe === 'yaml' && { rule: `t${n}`, with: { text }, env: [] }),
-    ...(recipe === 'module' && { rule: 'module', with: { text, keep }, env: [] }),
+    ...(recipe === 'yaml' && { rule: `t${n}`, with: { text: label + text }, env: [] }),
+    ...(recipe === 'module' && { rule: 'module', with: { text: label + text, keep }, env: [] }),
     yamlRule:
       recipe === 'yaml'
         ? (mark) => `set -- ${mark}@{with.text} ${keep} ${paths.join(' ')}; ${SCRIPT}`
@@ -118,14 +142,15 @@ function targetOf(targets, n, salt) {
 }
 
 /** Every file of the user's. */
-function filesOf({ targets, salts, mark, sources, config, sizes, flag }) {
-  const declared = targets.map((_, n) => [`t${n}`, targetOf(targets, n, salts[n] ?? 0)]);
+function filesOf(state) {
+  const { targets, mark, sources, extensions, extras, config, sizes, flag, rate } = state;
+  const declared = targets.map((_, n) => [`t${n}`, targetOf(state, n)]);
   const rules = declared.flatMap(([name, { yamlRule }]) =>
     yamlRule ? [[`rules/${name}.yaml`, JSON.stringify({ out: ['o', 'go'], run: yamlRule(mark) })]] : [],
   );
   return {
     'pipeline.yaml': JSON.stringify({
-      vars: { rate: 1, enabled: true },
+      vars: { rate, enabled: true },
       targets: Object.fromEntries(declared),
     }),
     ...Object.fromEntries(rules),
@@ -133,8 +158,12 @@ function filesOf({ targets, salts, mark, sources, config, sizes, flag }) {
     'rules/mark.js': `export const mark = '${mark}';`,
     config,
     'flag.json': String(flag),
-    'table.csv': `id,size\np,${sizes[0]}\nq,${sizes[1]}\n`,
-    ...Object.fromEntries(Object.entries(sources).map(([name, text]) => [`src/${name}`, text])),
+    'table.csv': `id,size\n${sizes.map((size, at) => `${'pqr'[at]},${size}\n`).join('')}`,
+    'extra/keep': '',
+    ...Object.fromEntries(Object.entries(extras).map(([name, text]) => [`extra/${name}`, text])),
+    ...Object.fromEntries(
+      Object.entries(sources).map(([name, text]) => [`src/${name}${extensions[name] ?? ''}`, text]),
+    ),
   };
 }
 
@@ -142,11 +171,24 @@ function applyEdit({ kind, which, value }, state, projects) {
   const before = filesOf(state);
   const names = Object.keys(state.sources).sort();
   const name = names[which % names.length];
+  const source = `src/${name}${state.extensions[name] ?? ''}`;
   if (kind === 'source' || kind === 'hiddenEdit') state.sources[name] = String(value);
   if (kind === 'add') state.sources['abc'[which % 3]] = String(value);
   if (kind === 'remove' && names.length > 1) delete state.sources[name];
   if (kind === 'config') state.config = String(value);
   if (kind === 'table') state.sizes[which % 2] = value;
+  if (kind === 'row')
+    state.sizes = state.sizes.length > 2 ? state.sizes.slice(0, 2) : [...state.sizes, value];
+  if (kind === 'rename') state.extensions[name] = `.e${value}`;
+  if (kind === 'extra') {
+    const extra = ['a_1.txt', 'b_1.txt', 'a_2.csv', 'deep/c.txt'][which % 4];
+    if (extra in state.extras && value < 2 && !extra.includes('/')) delete state.extras[extra];
+    else state.extras[extra] = String(value);
+  }
+  if (kind === 'rate') state.rate = value;
+  if (kind === 'list') state.list = [0, value, 2].slice(0, 2 + (which % 2));
+  if (kind === 'timeout') state.timeouts[which % state.targets.length] = `${value + 1}h`;
+  if (kind === 'break') state.config = state.config === 'broken' ? '0' : 'broken';
   if (kind === 'flag') state.flag = !state.flag;
   if (kind === 'command') state.salts[which % state.targets.length] = value;
   if (kind === 'rule') state.mark = `m${value}`;
@@ -155,12 +197,12 @@ function applyEdit({ kind, which, value }, state, projects) {
   const outputs = projects[0].files('outputs').filter((path) => /(^|\/)o$/.test(path));
   const output = outputs.length > 0 && `outputs/${outputs[which % outputs.length]}`;
   for (const project of projects) {
-    const { mtimeMs } = statSync(project.path(`src/${name}`));
+    const { mtimeMs } = statSync(project.path(source));
     for (const path of Object.keys(before)) if (!(path in after)) project.remove(path);
     for (const [path, text] of Object.entries(after))
       if (text !== before[path] || kind === 'touch') project.write({ [path]: text });
     // The same size, and the old time.
-    if (kind === 'hiddenEdit') utimesSync(project.path(`src/${name}`), mtimeMs / 1000, mtimeMs / 1000);
+    if (kind === 'hiddenEdit') utimesSync(project.path(source), mtimeMs / 1000, mtimeMs / 1000);
     if (kind === 'deleteOutput' && output) project.remove(output);
     if (kind === 'editOutput' && output) project.write({ [output]: 'edited' });
     // Without the index, the files that cmbuild put in the project would count as the user's.
@@ -172,9 +214,9 @@ function applyEdit({ kind, which, value }, state, projects) {
 function optionsOf({ scope, which, set, dryRun }, { targets, sources }) {
   const n = which % targets.length;
   const [dimension] = scope === 'slice' ? dimensionsOf(targets, n) : [];
-  const items = dimension === 'row' ? ['p', 'q'] : Object.keys(sources).sort();
+  const items = dimension === 'item' ? Object.keys(sources).sort() : ['p', 'q'];
   const slice = dimension ? `:${dimension}=${items[which % items.length]}` : '';
-  return { targets: scope === 'all' ? [] : [`t${n}${slice}`], set, dryRun, jobs: 2 };
+  return { targets: scope === 'all' ? [] : [`t${n}${slice}`], set, dryRun, jobs: 2, keepGoing: true };
 }
 
 /** Of several steps with one key, any may be the one that runs, so only the number of runs is compared. */
@@ -183,8 +225,18 @@ async function outcomeOf(build, project, options) {
   const onEvent = ({ type }) => (decided += Number(type === 'finished'));
   const report = await build({ ...options, directory: project.dir, onEvent });
   const { ran, restored, omitted, failed, blocked, reason } = byStatus(report);
-  assert.deepEqual([...failed, ...blocked].map(reason), []);
-  const said = { ok: report.ok, counts: report.counts, changed: [...ran, ...restored].sort(), omitted };
+  assert.deepEqual(
+    failed.map(reason).filter((why) => why !== 'exit status 1'),
+    [],
+  );
+  const said = {
+    ok: report.ok,
+    counts: report.counts,
+    changed: [...ran, ...restored].sort(),
+    omitted,
+    failed,
+    blocked,
+  };
   return { decided, said, outputs: project.tree(), paper: project.tree('paper') };
 }
 
@@ -212,6 +264,11 @@ export async function checkScenario({ targets, remote, rounds }, build, totals =
     salts: [],
     mark: 'm',
     sources: { a: '0', b: '1' },
+    extensions: {},
+    extras: { 'a_1.txt': 'x' },
+    rate: 1,
+    list: [0, 1],
+    timeouts: [],
     config: '0',
     sizes: [0, 1],
     flag: true,
@@ -238,7 +295,8 @@ export async function checkScenario({ targets, remote, rounds }, build, totals =
       assert.ok(slow.decided > 0, 'without the fast path, each step is decided');
       totals.builds++;
       totals.replayed += Number(fast.decided === 0);
-      if (options.dryRun) continue;
+      // After a failure, outputs/ keeps the earlier results.
+      if (options.dryRun || !fast.said.ok) continue;
       const fresh = new Project(undefined, filesOf(state));
       const clean = await outcomeOf(build, fresh, { ...options, fastPath: false }).finally(() =>
         fresh.dispose(),

@@ -1,7 +1,7 @@
 // `cmbuild watch`: builds again on every change.
 
 import { messageOf } from '../../errors.js';
-import { watch } from '../../operations/watch.js';
+import { watch } from '../../operations/watch/watch.js';
 import { type Arguments, buildOptions, printJson } from '../arguments.js';
 import { interruptSignal } from '../interrupt.js';
 import { Reporter } from '../terminal/reporter.js';

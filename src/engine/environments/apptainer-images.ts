@@ -27,8 +27,7 @@ export async function lockFile(
   { project, sources, lockFile, disk, signal }: Build,
 ): Promise<{ text: string; file: string; description: string } | undefined> {
   const path = sourcePath(project, expandHome(written).replace(/^(\.\/)+/, ''));
-  const seen = sources.look(path);
-  seen.planned = true;
+  const seen = sources.noteReader(path);
   if (seen.kind === 'file' && sources.digest(path) === undefined)
     await disk.run(() => sources.hash(path, signal));
   const label = `${written} sha256:`;

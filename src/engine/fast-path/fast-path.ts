@@ -6,8 +6,9 @@ import type { Target } from '../../pipeline/model.js';
 import type { Project } from '../../store/project.js';
 import type { Build } from '../build-state.js';
 import type { BuildOptions, BuildReport } from '../options-and-events.js';
+import { replaySnapshot } from './check-snapshot.js';
 import type { CheckedSnapshot } from './snapshot.js';
-import { isCurrent, replaySnapshot } from './snapshot.js';
+import { isCurrent } from './snapshot.js';
 import type { StepShortcuts } from './step-shortcuts.js';
 
 export interface FastPath {
@@ -19,7 +20,8 @@ export interface FastPath {
 
 export const NO_SHORTCUTS: StepShortcuts = {
   outcomeOf: () => undefined,
-  hadSameSteps: () => false,
+  compare: () => undefined,
+  missedChanges: () => [],
   checkSource: () => undefined,
   assumedSources: () => [],
   noteInputs: () => undefined,
@@ -29,7 +31,7 @@ export const NO_SHORTCUTS: StepShortcuts = {
 const OFF: FastPath = { unchangedBuild: () => undefined, forSteps: async () => NO_SHORTCUTS };
 
 export function openFastPath(project: Project, options: BuildOptions): FastPath {
-  if (!(options.fastPath ?? isOnByVariable())) return OFF;
+  if (!usesFastPath(options)) return OFF;
   let checked: CheckedSnapshot | undefined;
   return {
     unchangedBuild() {
@@ -49,7 +51,8 @@ export function openFastPath(project: Project, options: BuildOptions): FastPath 
   };
 }
 
-function isOnByVariable(): boolean {
+export function usesFastPath({ fastPath }: BuildOptions): boolean {
+  if (fastPath !== undefined) return fastPath;
   const value = process.env.CMBUILD_FAST_PATH || 'on';
   if (value !== 'on' && value !== 'off')
     throw usageError(`CMBUILD_FAST_PATH is "${value}"`, 'Set it to on or off.');

@@ -8,8 +8,16 @@ import type { Build } from '../build-state.js';
 import { type BuildReport, noCounts } from '../options-and-events.js';
 import type { TargetSteps } from '../plan/expand.js';
 import { PROGRAM_STAMP } from '../program-stamp.js';
-import { MARK_LENGTH, markOf, type Snapshot, variableMark } from './snapshot.js';
-import { EVERYTHING, type SourceDependents } from './source-dependents.js';
+import { definitionMark, valuesMark } from './plan-marks.js';
+import {
+  countSources,
+  markAt,
+  markOf,
+  type RecordedTarget,
+  type Snapshot,
+  variableMark,
+} from './snapshot.js';
+import type { SourceDependents } from './source-dependents.js';
 import { UnchangedOutcome, type UnchangedSteps } from './unchanged-steps.js';
 
 export interface RecordedBuild {
@@ -31,19 +39,24 @@ export function takeSnapshot(
 ): Snapshot {
   const earlier = unchanged?.snapshot;
   const { paths, signatures, marks, readers } = sourcesOf(build, unchanged, dependents);
-  const targets: [string, number, boolean][] = [];
+  const targets: RecordedTarget[] = [];
   const items: string[] = [];
+  const values: string[] = [];
   const counts: number[] = [];
   for (const [target, table] of tables) {
     const before = items.length;
-    for (const { item, outcome } of table.steps) {
+    for (const step of table.steps) {
+      const { item, outcome } = step;
       const start = paths.length;
-      if (outcome instanceof UnchangedOutcome) {
-        for (let index = outcome.start; index < outcome.start + outcome.count; index++) {
-          paths.push(earlier?.paths[index] ?? '');
-          signatures.push(earlier?.signatures[index] ?? -1);
+      if (unchanged && outcome instanceof UnchangedOutcome) {
+        const { position } = outcome;
+        const { starts, snapshot } = unchanged;
+        for (let index = starts[position] ?? 0; index < (starts[position + 1] ?? 0); index++) {
+          paths.push(snapshot.paths[index] ?? '');
+          signatures.push(snapshot.signatures[index] ?? -1);
         }
-      } else if (outcome?.files) {
+        values.push(unchanged.values[position] ?? '');
+      } else if (outcome?.files && outcome.status !== 'failed') {
         const folder = item === '' ? `outputs/${target.name}/` : `outputs/${target.name}/${item}/`;
         for (const file of outcome.files) {
           paths.push(folder + file.path);
@@ -53,15 +66,14 @@ export function takeSnapshot(
               : file.signature,
           );
         }
+        values.push(valuesMark(step));
       } else continue;
       items.push(item);
       counts.push(paths.length - start);
     }
-    targets.push([
-      target.name,
-      items.length - before,
-      pruned.has(target) && items.length - before === table.steps.length,
-    ]);
+    const steps = items.length - before;
+    const whole = pruned.has(target) && steps === table.steps.length;
+    targets.push({ name: target.name, definition: definitionMark(target, build), steps, whole });
   }
 
   const omitted = report.steps.filter((step) => step.status === 'omitted');
@@ -73,11 +85,9 @@ export function takeSnapshot(
   ];
   const variables = [...build.sources.variables].map(([name, value]) => [name, variableMark(value)] as const);
   return {
-    report: {
-      ok: true,
-      counts: { ...noCounts(), fresh: items.length, omitted: omitted.length },
-      steps: omitted,
-    },
+    report: report.ok
+      ? { ok: true, counts: { ...noCounts(), fresh: items.length, omitted: omitted.length }, steps: omitted }
+      : undefined,
     shown,
     variables: [...new Map([...(earlier?.variables ?? []), ...variables])],
     scans: [
@@ -92,6 +102,7 @@ export function takeSnapshot(
     readers: readers.join('\0'),
     targets,
     items: items.join('\0'),
+    values: values.join('\0'),
     counts: Uint32Array.from(counts),
   };
 }
@@ -118,26 +129,32 @@ function sourcesOf(
     all.marks.push(mark);
     all.readers.push(by);
   };
-  const readersOf = (path: string, seen: Observation | undefined, earlier?: string): string =>
-    seen?.planned || earlier === EVERYTHING ? EVERYTHING : dependents.of(path, earlier);
+  const readersOf = (path: string, seen: Observation | undefined, earlier = ''): string =>
+    dependents.of(
+      path,
+      seen?.readers ? [...seen.readers, ...(earlier ? [earlier] : [])].join('\t') : earlier,
+    );
+  /** Each is a mark and then its path. */
   const covered = new Set<string>();
   const { snapshot } = unchanged ?? {};
-  for (let index = 0; snapshot && index < snapshot.marks.length / MARK_LENGTH; index++) {
+  for (let index = 0; snapshot && index < countSources(snapshot); index++) {
     // Unchanged steps depend on what the previous build saw, so that entry stays even if this build saw something else.
     if (unchanged?.changed.has(index)) continue;
     const path = snapshot.paths[index] ?? '';
-    const mark = snapshot.marks.slice(index * MARK_LENGTH, (index + 1) * MARK_LENGTH);
+    const mark = markAt(snapshot, index);
     const seen = sources.observations.get(path);
-    if (
-      seen &&
-      markFor(seen) === mark &&
-      (mark.trim() !== '' || seen.signature === snapshot.signatures[index])
-    )
-      covered.add(path);
+    if (seen && mark.trim() !== '') covered.add(mark + path);
+    if (seen && seen.signature === snapshot.signatures[index] && /[x -]$/.test(mark))
+      covered.add(markOf(' ') + path);
     add(path, snapshot.signatures[index] ?? -1, mark, readersOf(path, seen, unchanged?.readers[index]));
   }
-  for (const [path, seen] of sources.observations)
-    if (!covered.has(path)) add(path, seen.signature, markFor(seen), readersOf(path, seen));
+  for (const [path, seen] of sources.observations) {
+    const mark = markFor(seen);
+    if (!covered.has(mark + path)) add(path, seen.signature, mark, readersOf(path, seen));
+    const kind = markOf(seen.kind === 'folder' ? 'd' : 'f');
+    if (seen.isKindUsed && /[x/-]$/.test(mark) && !covered.has(kind + path))
+      add(path, seen.signature, kind, '');
+  }
   return all;
 }
 

@@ -1,20 +1,19 @@
-// The snapshot of a successful build lists everything that it looked at. While none of that has changed,
-// the same request has the same answer, and no planning is needed.
+// The snapshot of a build lists everything that it looked at, and the steps that it left up to date. This file
+// has its form, in memory and on disk.
 
-import { readdirSync, readFileSync, type Stats } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
-import { digestOf, isExecutable, listingDigest, readSmall } from '../../store/digest.js';
+import { digestOf } from '../../store/digest.js';
 import { namesIn, removeFile, writeAtomically } from '../../store/disk/files.js';
-import { FileClock, signatureOf, statIfAny } from '../../store/disk/signature.js';
+import { signatureOf, statIfAny } from '../../store/disk/signature.js';
 import type { Project } from '../../store/project.js';
 import type { Scanned } from '../../store/working-copy/sources.js';
 import type { BuildOptions, BuildReport } from '../options-and-events.js';
 import { PROGRAM_STAMP } from '../program-stamp.js';
-import { isAsScanned } from '../sources/data-scan.js';
 
 export interface Snapshot {
-  /** What a build with nothing to do reports. */
-  readonly report: BuildReport;
+  /** What a build with nothing to do reports. Undefined after a failure, which leaves something to do. */
+  readonly report: BuildReport | undefined;
   readonly shown: readonly string[];
   readonly variables: readonly (readonly [name: string, digest: string])[];
   readonly scans: readonly Scanned[];
@@ -25,60 +24,64 @@ export interface Snapshot {
   readonly signatures: Float64Array;
   /** A digest of each source: see `markOf`. A source that has one is still unchanged after its time changes. */
   readonly marks: string;
-  /** The steps that read each source, separated by zero bytes: see `SourceDependents`. */
+  /** What reads each source, separated by zero bytes: see `SourceDependents`. */
   readonly readers: string;
-  /** For each target: the number of its steps in the snapshot, and whether those are all of its steps. */
-  readonly targets: readonly (readonly [name: string, steps: number, whole: boolean])[];
+  readonly targets: readonly RecordedTarget[];
   /** Each step's item, separated by zero bytes. `counts` has each step's number of outputs. */
   readonly items: string;
+  /** Each step's `valuesMark`, separated by zero bytes. */
+  readonly values: string;
   readonly counts: Uint32Array;
+}
+
+export interface RecordedTarget {
+  readonly name: string;
+  /** Its `definitionMark`. */
+  readonly definition: string;
+  /** The number of its steps in the snapshot. */
+  readonly steps: number;
+  /** Those are all of its steps, and outputs/ has no results of others. */
+  readonly whole: boolean;
 }
 
 /** A snapshot, and the positions of those of its paths that are no longer as they were. */
 export interface CheckedSnapshot {
   readonly snapshot: Snapshot;
   readonly changed: readonly number[];
+  /** The outputs were not looked at, so that the first step starts sooner. */
+  readonly skippedOutputs?: boolean;
 }
 
 export const MARK_LENGTH = 65;
 const KEPT = 8;
-/** With more changes than this, nearly every step has to be looked at anyway. */
-const MOST_CHANGES = 1000;
-/** `x` and `-` are files that can and cannot be run, `/` a folder by its names, and `d` any folder. */
-export function markOf(kind: 'x' | '-' | '/' | 'd' | ' ', digest = ''): string {
+/** `x` and `-` are files that can and cannot be run, `/` a folder by its names, `f` any file and `d` any folder. */
+export function markOf(kind: 'x' | '-' | '/' | 'f' | 'd' | ' ', digest = ''): string {
   return digest.padEnd(MARK_LENGTH - 1) + kind;
+}
+
+export function markAt({ marks }: Snapshot, index: number): string {
+  return marks.slice(index * MARK_LENGTH, (index + 1) * MARK_LENGTH);
+}
+
+export function countSources({ marks }: Snapshot): number {
+  return marks.length / MARK_LENGTH;
 }
 
 export function variableMark(value: string | undefined): string {
   return value === undefined ? '' : digestOf(value);
 }
 
-/**
- * The report of the last build of this request, if nothing that it looked at has changed. Otherwise
- * what has changed since the last build of this pipeline, if that can be told.
- */
-export function replaySnapshot(
+/** The snapshot of this request, or else the newest one of this pipeline. Undefined if neither is current. */
+export function readSnapshot(
   project: Project,
   options: BuildOptions,
-): BuildReport | CheckedSnapshot | undefined {
-  try {
-    const own = snapshotPath(project, options);
-    // A request for one item should not pay for checking all the others.
-    const sliced = options.targets?.some((target) => target.includes(':', 1));
-    const found = readCurrent(own);
-    const snapshot = found ?? (sliced ? undefined : readCurrent(newestLike(own)));
-    if (!snapshot) return undefined;
-    const clock = new FileClock(options.dryRun ? undefined : `${project.index}/clock`);
-    const { changed, touched } = recheck(snapshot, project, clock) ?? {};
-    if (!changed || !snapshot.scans.every(isAsScanned)) return undefined;
-    if (changed.length > 0 || !found) return { snapshot, changed };
-    if (touched && !options.dryRun) writeSnapshot(project, options, snapshot);
-    for (const path of snapshot.shown) options.onEvent?.({ type: 'show', path });
-    return snapshot.report;
-  } catch {
-    // Whatever is wrong, a full build either copes with it or explains it.
-    return undefined;
-  }
+): { snapshot: Snapshot; isOfRequest: boolean } | undefined {
+  const own = snapshotPath(project, options);
+  // A request for one item should not pay for checking all the others.
+  const sliced = options.targets?.some((target) => target.includes(':', 1));
+  const found = readCurrent(own);
+  const snapshot = found ?? (sliced ? undefined : readCurrent(newestLike(own)));
+  return snapshot && { snapshot, isOfRequest: !!found };
 }
 
 /** Whether no build has written to the index since, and nothing else of cmbuild's has changed. */
@@ -116,55 +119,18 @@ function byAge(folder: string): string[] {
   return files.sort((a, b) => b.time - a.time).map(({ path }) => path);
 }
 
-/** Undefined if more has changed than the content of some files. */
-function recheck(
-  { paths, signatures, marks }: Snapshot,
-  project: Project,
-  clock: FileClock,
-): { changed: number[]; touched: boolean } | undefined {
-  // The kernel resolves a short path sooner than a long one.
-  const prefix = process.cwd() === project.root ? '' : `${project.root}/`;
-  const began = Date.now();
-  const changed: number[] = [];
-  let touched = false;
-  for (let index = 0; index < paths.length; index++) {
-    const name = paths[index] || '.';
-    const path = name.startsWith('/') ? name : prefix + name;
-    const stats = statIfAny(path);
-    if (signatureOf(stats) === signatures[index]) continue;
-    const mark = marks.slice(index * MARK_LENGTH, (index + 1) * MARK_LENGTH);
-    if (stats && holds(mark, path, stats)) {
-      signatures[index] = clock.trustedSignature(stats, began);
-      touched = true;
-    } else if (
-      changed.push(index) > MOST_CHANGES ||
-      (mark !== '' && !(/[x-]$/.test(mark) && stats?.isFile()))
-    )
-      return undefined;
-  }
-  return { changed, touched };
-}
-
-function holds(mark: string, path: string, stats: Stats): boolean {
-  if (mark.endsWith('d')) return stats.isDirectory();
-  if (mark.endsWith('/'))
-    return (
-      stats.isDirectory() && markOf('/', listingDigest(readdirSync(path, { withFileTypes: true }))) === mark
-    );
-  const bytes = /[x-]$/.test(mark) && stats.isFile() ? readSmall(path) : undefined;
-  return !!bytes && markOf(isExecutable(stats.mode) ? 'x' : '-', digestOf(bytes)) === mark;
-}
-
 // A checksum, the length of each part, and the parts.
-const PARTS = 7;
+const PARTS = 8;
 const HEAD = 4 + 4 * PARTS;
 
-function encode({ paths, signatures, counts, marks, readers, items, ...rest }: Snapshot): Buffer {
+function encode({ paths, signatures, counts, marks, readers, items, values, ...rest }: Snapshot): Buffer {
   const parts = [
     ...[signatures, counts].map((numbers) =>
       Buffer.from(numbers.buffer, numbers.byteOffset, numbers.byteLength),
     ),
-    ...[JSON.stringify(rest), paths.join('\0'), marks, readers, items].map((text) => Buffer.from(text)),
+    ...[JSON.stringify(rest), paths.join('\0'), marks, readers, items, values].map((text) =>
+      Buffer.from(text),
+    ),
   ];
   const bytes = Buffer.concat([Buffer.alloc(HEAD), ...parts]);
   for (const [index, part] of parts.entries()) bytes.writeUInt32LE(part.length, 4 + 4 * index);
@@ -190,8 +156,16 @@ function readCurrent(path: string | undefined): Snapshot | undefined {
     signatures: new Float64Array(aligned(0)),
     counts: new Uint32Array(aligned(1)),
     paths: text(3).split('\0'),
-    marks: text(4),
-    readers: text(5),
-    items: text(6),
+    marks: parts[4]?.toString('latin1') ?? '',
+    // A build with nothing to do reads none of these.
+    get readers() {
+      return text(5);
+    },
+    get items() {
+      return text(6);
+    },
+    get values() {
+      return text(7);
+    },
   };
 }

@@ -5,8 +5,6 @@ import type { StepInput } from '../keys/inputs.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
 import { idOf, parseId } from '../step.js';
 
-/** Stands for the plan itself: the source is the pipeline, a rule, a table of items or the like. */
-export const EVERYTHING = '*';
 /** Past this many steps for a file, or files for an input, whole targets are named in their place. */
 const FEW = 8;
 
@@ -30,11 +28,12 @@ export class SourceDependents {
     }
   }
 
-  /** The steps that read a source, together with those in `earlier`, separated by tabs. */
-  of(path: string, earlier = ''): string {
-    if (earlier !== '' && this.byPath.has(path))
-      for (const reader of earlier.split('\t')) this.add(path, reader);
-    return this.byPath.get(path)?.join('\t') ?? earlier;
+  /** All that reads a source, together with those in `others`. Both are separated by tabs. */
+  of(path: string, others: string): string {
+    if (others === '') return this.byPath.get(path)?.join('\t') ?? '';
+    if (!this.byPath.has(path) && !others.includes('\t')) return others;
+    for (const reader of others.split('\t')) this.add(path, reader);
+    return this.byPath.get(path)?.join('\t') ?? '';
   }
 
   private add(path: string, reader: string): void {

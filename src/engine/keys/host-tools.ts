@@ -88,7 +88,7 @@ export class HostTools {
       (target.trusted === false && !options.unsandboxed ? SANDBOX_PATH : sources.variable('PATH'));
     const programs = this.programs.get(path ?? '') ?? this.programsOn(path ?? '');
     return programs.get(name)?.find((file) => {
-      const { kind, executable } = sources.look(this.source(file));
+      const { kind, executable } = sources.noteReader(this.source(file));
       return kind === 'file' && executable;
     });
   }
@@ -153,7 +153,7 @@ export class HostTools {
     const files = this.filesAt(
       path,
       (folder) => this.entriesOf(folder),
-      (each) => sources.look(this.source(each)).kind,
+      (each) => sources.kindOf(this.source(each)),
     );
     const lines = files?.map((file) => `${file.slice(path.length)} ${this.fileState(file)}`);
     return lines?.length ? digestOf(lines.join('\0')).slice(0, STATE_LENGTH) : undefined;

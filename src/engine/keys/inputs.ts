@@ -232,7 +232,8 @@ export class Inputs {
   ): StepInput {
     const finder = this.finders.for(reader);
     const lenient = isLenient(reader, input);
-    const { kind, base, names, whole } = finder.find(pattern, without, part.where, { lenient });
+    const search = { lenient, reader: reader.name, isInput: !lenient };
+    const { kind, base, names, whole } = finder.find(pattern, without, part.where, search);
     if (kind === 'absent' || (kind === 'glob' && names.length === 0)) {
       if (part.optional) return NOTHING;
       throw finder.nothingAt(pattern, part.where);

@@ -7,6 +7,7 @@ import { type Resolver, renderText, textOf } from '../../pipeline/expressions/te
 import { escapeGlob, join, matcher, unescapeGlob, withoutExtension } from '../../pipeline/glob.js';
 import type { OwnDimension, Target } from '../../pipeline/model.js';
 import { isFolderEntry } from '../../store/digest.js';
+import { PLAN } from '../../store/working-copy/sources.js';
 import { escapeRegExp } from '../../text/escape-regexp.js';
 import type { SourceFinders } from '../sources/source-finder.js';
 import { type Item, itemName, type Step } from '../step.js';
@@ -121,7 +122,7 @@ function fileItems(
     }));
   }
   const finder = finders.for(reader);
-  const { kind, base, names } = finder.find(pattern, excluded, from.where, { folders: true });
+  const { kind, base, names } = finder.find(pattern, excluded, from.where, { folders: true, reader: PLAN });
   if (names.length === 0 && !from.optional) {
     throw kind === 'absent' || kind === 'glob'
       ? finder.nothingAt(pattern, from.where)

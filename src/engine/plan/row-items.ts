@@ -6,6 +6,7 @@ import { LIMITS } from '../../limits.js';
 import { type Resolver, textOf } from '../../pipeline/expressions/template.js';
 import { join } from '../../pipeline/glob.js';
 import type { OwnDimension, Target } from '../../pipeline/model.js';
+import { EVERYTHING, PLAN } from '../../store/working-copy/sources.js';
 import { decodeText } from '../../text/decode.js';
 import type { Sheet } from '../../text/sheet.js';
 import { suggest } from '../../text/suggest.js';
@@ -42,7 +43,7 @@ export async function rowItems(
     ]);
   };
   const finder = finders.for(reader);
-  const found = producer ? undefined : finder.find(pattern, [], from.where);
+  const found = producer ? undefined : finder.find(pattern, [], from.where, { reader: PLAN });
   const made = producer ? pick(producer, pattern).files : [];
   const paths = found ? found.names.map((name) => join(found.base, name)) : made.map((file) => file.path);
   const [path] = paths;
@@ -55,7 +56,14 @@ export async function rowItems(
   if ((made[0]?.size ?? finder.sizeOf(path)) > LIMITS.tableBytes)
     refuse(`it is larger than ${formatSize(LIMITS.tableBytes)}, the limit`);
 
-  const bytes = producer && made[0] ? readUpstream(finders.build, producer, made[0]) : finder.read(path);
+  // A condition on one row's value is judged by the other rows too.
+  const hasConditions = [...finders.build.pipeline.targets.values()].some(({ conditions }) =>
+    conditions.some(({ test }) => 'value' in test),
+  );
+  const bytes =
+    producer && made[0]
+      ? readUpstream(finders.build, producer, made[0])
+      : finder.read(path, hasConditions ? EVERYTHING : PLAN);
   const [{ parseSheet }, { findColumn }] = await Promise.all([
     import('../../text/sheet.js'),
     import('../../text/table-header.js'),

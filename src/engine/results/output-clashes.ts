@@ -17,6 +17,7 @@ export class OutputClashes {
     if (item === '') return;
     let below = this.below.get(target.name);
     if (!below) {
+      if (!item.includes('/') && !this.rows.mayHaveItemsBelow(target.name, item)) return;
       below = new Map();
       this.below.set(target.name, below);
       for (const each of this.rows.items(target.name)) register(below, each);

@@ -5,6 +5,8 @@ import { yieldIfDue } from '../../runtime/concurrency.js';
 import { type Group, newGroup, type Outcome, type Step } from '../step.js';
 
 export interface Handlers {
+  /** The outcome of a step whose parents are done, if that takes no work to find. */
+  known(step: Step): Outcome | undefined;
   /** Must not reject. */
   decide(step: Step): Outcome | Promise<Outcome>;
   wanted(steps: readonly Step[]): void;
@@ -29,7 +31,7 @@ export class Scheduler {
   /** Schedules these steps and all that they need. Resolves when they are done. */
   finish(steps: readonly Step[]): Promise<void> {
     const done = new Promise<void>((resolve) => {
-      const group = newGroup(steps);
+      const group = newGroup(this.finishKnown(steps));
       group.onDone = resolve;
       this.want(group);
     });
@@ -44,6 +46,21 @@ export class Scheduler {
       if (this.unfinished === 0) resolve();
     });
     return Promise.race([idle, this.crashed]);
+  }
+
+  /** Most steps of a large build are up to date, and need not wait their turn. Gives the others. */
+  private finishKnown(steps: readonly Step[]): Step[] {
+    const known: Step[] = [];
+    const others: Step[] = [];
+    for (const step of steps) {
+      const isReady = step.state === 'idle' && step.groups.length === 0 && step.parents.every(isDone);
+      const outcome = isReady ? this.handlers.known(step) : undefined;
+      if (outcome) [step.outcome, step.state] = [outcome, 'done'];
+      (outcome ? known : others).push(step);
+    }
+    if (known.length > 0) this.handlers.wanted(known);
+    for (const step of known) if (step.outcome) this.handlers.finished(step, step.outcome);
+    return others;
   }
 
   private want(first: Group): void {
@@ -122,4 +139,8 @@ export class Scheduler {
     this.markDone(step);
     if (--this.unfinished === 0) this.onIdle?.();
   }
+}
+
+function isDone({ state }: Step): boolean {
+  return state === 'done';
 }

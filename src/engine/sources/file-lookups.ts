@@ -13,7 +13,7 @@ export function fileLookups({ sources }: Build): TrackedHost {
         .list(folder)
         .map(({ name }) => name)
         .sort(bytewise),
-    kind: (path) => sources.look(path).kind,
-    text: (path) => (sources.look(path).kind === 'file' ? decodeLossy(sources.read(path)) : undefined),
+    kind: (path) => sources.kindOf(path),
+    text: (path) => (sources.kindOf(path) === 'file' ? decodeLossy(sources.read(path)) : undefined),
   };
 }

@@ -3,7 +3,8 @@
 import { dirname } from 'node:path';
 import type { Pipeline } from '../../pipeline/model.js';
 import { namesIn } from '../../store/disk/files.js';
-import { type Project, realPathOf } from '../../store/project.js';
+import { pipelineName, realPathOf } from '../../store/project.js';
+import type { Sources } from '../../store/working-copy/sources.js';
 
 const IN_A_WORKING_COPY = ['builds', 'index', 'jobs', 'kept', 'work'];
 const IN_A_STORE =
@@ -17,12 +18,19 @@ export class OwnFolders {
   private built: ReadonlySet<string> | undefined;
 
   constructor(
-    private readonly project: Project,
+    private readonly sources: Sources,
     private readonly pipeline: Pipeline,
   ) {
+    const { project } = sources;
     this.outputs = realPathOf(project.outputs);
     this.cache = realPathOf(dirname(project.index));
     this.store = realPathOf(project.store);
+  }
+
+  /** The targets whose folders are in outputs/. Whoever asks then depends on more than its own part of the pipeline. */
+  targets(): Pipeline['targets'] {
+    this.sources.noteReader(pipelineName(this.sources.project));
+    return this.pipeline.targets;
   }
 
   /** The target of this pipeline whose results are at or around the path. */
@@ -30,7 +38,7 @@ export class OwnFolders {
     const name = path.startsWith(`${this.outputs}/`)
       ? path.slice(this.outputs.length + 1).split('/', 1)[0]
       : '';
-    return name && this.pipeline.targets.has(name) ? name : undefined;
+    return name && this.targets().has(name) ? name : undefined;
   }
 
   /** Whether cmbuild keeps this entry of a folder. */
@@ -42,7 +50,7 @@ export class OwnFolders {
       );
     }
     if (folder !== this.outputs) return `${folder}/${name}` === this.store && this.store !== this.cache;
-    this.built ??= new Set(namesIn(`${this.project.index}/targets`));
-    return name.startsWith('.') || this.pipeline.targets.has(name) || this.built.has(`${name}.log`);
+    this.built ??= new Set(namesIn(`${this.sources.project.index}/targets`));
+    return name.startsWith('.') || this.targets().has(name) || this.built.has(`${name}.log`);
   }
 }

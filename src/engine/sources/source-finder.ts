@@ -6,6 +6,7 @@ import { gitIgnores } from '../../lock/git-files.js';
 import { expandHome, join, matcher, splitGlob } from '../../pipeline/glob.js';
 import type { Input, Target } from '../../pipeline/model.js';
 import { sourcePath } from '../../store/project.js';
+import { PLAN } from '../../store/working-copy/sources.js';
 import { nearest } from '../../text/suggest.js';
 import type { Build } from '../build-state.js';
 import { readUpstream } from '../stored/upstream-files.js';
@@ -29,6 +30,10 @@ interface Search {
   readonly folders?: boolean;
   /** What a folder or glob cannot give is left out with a notice, and is no error. */
   readonly lenient?: boolean;
+  /** Who depends on what is found: a target's name or `PLAN`. By default, everything. */
+  readonly reader?: string;
+  /** A single file becomes an input of the step that asks, so no more of the target depends on it. */
+  readonly isInput?: boolean;
 }
 
 const PROBLEMS_SHOWN = 10;
@@ -42,7 +47,7 @@ export class SourceFinders {
     readonly build: Build,
     private readonly copies: CopyLookup,
   ) {
-    this.ownFolders = new OwnFolders(build.project, build.pipeline);
+    this.ownFolders = new OwnFolders(build.sources, build.pipeline);
   }
 
   for(target: Target | undefined): SourceFinder {
@@ -56,7 +61,10 @@ export class SourceFinders {
 }
 
 export class SourceFinder {
-  private readonly found = new Map<string, Found>();
+  private readonly found = new Map<
+    string,
+    { found: Found; lookedAt: Set<string>; readers: Set<string | undefined> }
+  >();
   private readonly context: WalkContext;
 
   constructor(
@@ -91,6 +99,7 @@ export class SourceFinder {
             fix: 'Copy the result elsewhere.',
           },
         ]);
+      if (!search.isInput || isExcluded(fixed)) sources.noteReader(fixed, search.reader);
       const slash = fixed.lastIndexOf('/');
       return {
         kind: kind === 'file' ? 'file' : 'absent',
@@ -99,8 +108,8 @@ export class SourceFinder {
       };
     }
     const name = [search.folders, search.lenient, pattern, ...without].join('\0');
-    let found = this.found.get(name);
-    if (!found) {
+    let known = this.found.get(name);
+    if (!known) {
       const walk = new SourceWalk(this.context, fixed, isExcluded);
       const names = walk.names(rest, search.folders ?? false);
       const [first, ...others] = walk.problems.values();
@@ -109,13 +118,17 @@ export class SourceFinder {
         this.build.notifyOnce(
           `${first.message}. It was left out${others.length > 0 ? `, with ${others.length} more` : ''}`,
         );
-      found =
+      const found: Found =
         rest === undefined
           ? { kind: 'folder', base: fixed, names, whole: walk.whole }
           : { kind: 'glob', base: fixed, names };
-      this.found.set(name, found);
+      known = { found, lookedAt: walk.lookedAt.add(fixed), readers: new Set() };
+      this.found.set(name, known);
     }
-    return found;
+    if (!known.readers.has(search.reader))
+      for (const path of known.lookedAt) sources.noteReader(path, search.reader);
+    known.readers.add(search.reader);
+    return known.found;
   }
 
   /** Whether the pattern names anything. A folder is not read to find out. */
@@ -128,7 +141,7 @@ export class SourceFinder {
       !`${sources.realPath(fixed)}/`.startsWith(`${own.outputs}/`)
     )
       return true;
-    const { kind, names } = this.find(pattern, without, where, search);
+    const { kind, names } = this.find(pattern, without, where, { ...search, reader: PLAN });
     return kind === 'file' || kind === 'folder' || names.length > 0;
   }
 
@@ -147,10 +160,10 @@ export class SourceFinder {
   }
 
   /** Reads a file that planning depends on. */
-  read(path: string): Buffer {
+  read(path: string, reader?: string): Buffer {
     const copy = this.copyAt(path);
     if (copy) return readUpstream(this.build, copy.step, copy.file);
-    const bytes = this.context.sources.read(path);
+    const bytes = this.context.sources.read(path, reader);
     this.context.sources.refusePointer(path);
     return bytes;
   }

@@ -8,7 +8,7 @@ import type { Target } from '../../pipeline/model.js';
 import { isWithin } from '../../pipeline/targets/copy-overlap.js';
 import type { FileEntry } from '../../store/digest.js';
 import { absolute } from '../../store/project.js';
-import type { Observation, Sources } from '../../store/working-copy/sources.js';
+import { type Observation, PLAN, type Sources } from '../../store/working-copy/sources.js';
 import type { Step } from '../step.js';
 
 export type Listed = Pick<Dirent, 'name' | 'isFile' | 'isDirectory' | 'isSymbolicLink'>;
@@ -52,8 +52,9 @@ export class SourceView {
     return typeof found === 'object' ? 'file' : found;
   }
 
+  /** The caller says who else depends on the names. */
   list(folder: string): readonly Listed[] {
-    const entries = this.sources.list(folder);
+    const entries = this.sources.list(folder, PLAN);
     const names = this.writers.length > 0 ? this.copies.namesIn(folder, this.writers) : [];
     if (names.length === 0) return entries;
     const merged = new Map<string, Listed>(entries.map((entry) => [entry.name, entry]));

@@ -28,6 +28,8 @@ export class SourceWalk {
   readonly problems = new Map<string, Problem>();
   /** The folders that were listed, unless something in one was left out. */
   whole: string[] | undefined = [];
+  /** The folders and links that the names depend on. */
+  readonly lookedAt = new Set<string>();
   /** Paths that are a problem if they turn out to be wanted. */
   private readonly unusable = new Map<string, Problem>();
   /** Folders at or below outputs/ or cache/ that only a wildcard led to, each with that top folder. */
@@ -81,6 +83,7 @@ export class SourceWalk {
     const { project } = this.context.sources;
     const statOf = (full: string): Entry => {
       const path = sourcePath(project, full);
+      this.lookedAt.add(path);
       const problem = this.excluded(path) ? undefined : problemWith(this.context, path);
       if (problem) this.problems.set(path, problem);
       const kind = this.context.view.kind(path);
@@ -116,7 +119,8 @@ export class SourceWalk {
 
   /** The glob library sees the disk through this, so that each look is observed. */
   private entriesOf(folder: string, start = ''): Entry[] {
-    const { sources, view, own, pipeline } = this.context;
+    const { sources, view, own } = this.context;
+    this.lookedAt.add(folder);
     const problem =
       this.unusable.get(folder) ?? (this.excluded(folder) ? undefined : problemWith(this.context, folder));
     if (problem) this.problems.set(folder, problem);
@@ -133,7 +137,7 @@ export class SourceWalk {
       return entry ?? [];
     });
     // A pattern that names outputs/ means the results too, whether or not they are built yet.
-    const results = real === own.outputs && top === undefined ? [...pipeline.targets.keys()] : [];
+    const results = real === own.outputs && top === undefined ? [...own.targets().keys()] : [];
     return [
       ...entries,
       ...results
@@ -149,6 +153,7 @@ export class SourceWalk {
     const { sources, view, own } = this.context;
     const { name } = listed;
     const isLink = listed.isSymbolicLink();
+    if (isLink) this.lookedAt.add(path);
     const problem = isLink || name.includes('\uFFFD') ? problemWith(this.context, path) : undefined;
     if (problem) {
       this.unusable.set(path, problem);

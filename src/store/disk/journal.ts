@@ -9,9 +9,15 @@ const HEADER = 'cmbuild journal 1\n';
 /** Fewer look-ups than this are cheaper as searches than as an index of every line. */
 const SEARCHES = 8;
 const SUM = 8;
+/** A journal of up to this many bytes is always checked for outdated lines when it is closed. */
+const SMALL = 256 * 1024;
+const NOTHING = Buffer.alloc(0);
 
 export class Journal {
-  private readonly text: string;
+  /** The file as it was when the journal was made. Once it has an index, it is held as `text`. */
+  private bytes: Buffer;
+  private text = '';
+  private readonly lastByte: number | undefined;
   private starts: Map<string, number> | undefined;
   private readonly written = new Map<string, string>();
   private searches = 0;
@@ -20,8 +26,9 @@ export class Journal {
 
   /** Keys must be free of tabs and line breaks, and values of line breaks. */
   constructor(readonly path: string) {
-    const text = readIfAny(path)?.toString() ?? '';
-    this.text = text.startsWith(HEADER) ? text : '';
+    const bytes = readIfAny(path);
+    this.bytes = bytes?.toString('latin1', 0, HEADER.length) === HEADER ? bytes : NOTHING;
+    this.lastByte = this.bytes.at(-1);
   }
 
   get(key: string): string | undefined {
@@ -34,13 +41,21 @@ export class Journal {
     return this.written.size === 0 ? stored : new Set([...stored, ...this.written.keys()]);
   }
 
+  /** False only if no key starts with the prefix. */
+  mayHaveKeyFrom(prefix: string): boolean {
+    if (this.starts || this.written.size > SEARCHES) return true;
+    return (
+      this.bytes.includes(`\n${prefix}`) || [...this.written.keys()].some((key) => key.startsWith(prefix))
+    );
+  }
+
   set(key: string, value: string): void {
     let lead = '';
     if (this.fd === undefined) {
-      const fresh = this.text === '' && this.written.size === 0;
+      const fresh = this.lastByte === undefined && this.written.size === 0;
       this.fd = inFolder(this.path, () => openSync(this.path, fresh ? 'w' : 'a'));
       if (fstatSync(this.fd).size === 0) lead = HEADER;
-      else if (!this.text.endsWith('\n')) lead = '\n';
+      else if (this.lastByte !== 10) lead = '\n';
     }
     this.written.set(key, value);
     this.lines++;
@@ -60,7 +75,7 @@ export class Journal {
   close(): void {
     if (this.fd === undefined) return;
     this.release();
-    if (!this.starts && this.text !== '') return;
+    if (this.bytes.length > SMALL) return;
     const keys = [...this.keys()];
     if (this.lines > 1.5 * keys.length + 100) this.compact(keys);
   }
@@ -85,19 +100,27 @@ export class Journal {
   }
 
   private read(key: string): string | undefined {
-    const searching = !this.starts && ++this.searches <= SEARCHES;
-    const start = searching ? this.text.lastIndexOf(`\n${key}\t`) + 1 : this.index().get(key);
-    if (!start) return undefined;
-    const end = this.text.indexOf('\n', start);
-    if (end < 0) return undefined;
-    const line = this.text.slice(start, end - SUM);
-    if (Number.parseInt(this.text.slice(end - SUM, end), 16) !== crc32(line)) return undefined;
-    return line.slice(key.length + 1, -1);
+    const line = !this.starts && ++this.searches <= SEARCHES ? this.search(key) : this.lookUp(key);
+    const body = line?.slice(0, -SUM);
+    if (!line || !body || Number.parseInt(line.slice(-SUM), 16) !== crc32(body)) return undefined;
+    return body.slice(key.length + 1, -1);
+  }
+
+  private search(key: string): string | undefined {
+    const start = this.bytes.lastIndexOf(`\n${key}\t`) + 1;
+    const end = start > 0 ? this.bytes.indexOf(10, start) : -1;
+    return end < 0 ? undefined : this.bytes.toString('utf8', start, end);
+  }
+
+  private lookUp(key: string): string | undefined {
+    const start = this.index().get(key);
+    return start === undefined ? undefined : this.text.slice(start, this.text.indexOf('\n', start));
   }
 
   private index(): Map<string, number> {
     if (this.starts) return this.starts;
     const starts = new Map<string, number>();
+    [this.text, this.bytes] = [this.bytes.toString(), NOTHING];
     for (let [start, tab] = [HEADER.length, 0]; start < this.text.length; this.lines++) {
       if (tab < start) tab = this.text.indexOf('\t', start);
       const end = this.text.indexOf('\n', start);

@@ -66,6 +66,11 @@ export class OutputIndex {
     for (const item of this.journal(target).keys()) if (item !== PIPELINE_KEY) yield item;
   }
 
+  /** False only if no item's folder lies below this one's. */
+  mayHaveItemsBelow(target: string, item: string): boolean {
+    return this.journal(target).mayHaveKeyFrom(`${item}/`);
+  }
+
   targets(): string[] {
     const files = namesIn(`${this.project.index}/targets`);
     return files.filter((file) => file.endsWith('.log')).map((file) => file.slice(0, -4));

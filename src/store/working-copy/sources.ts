@@ -24,11 +24,18 @@ export interface Observation {
   /** Set once a folder's list of names has been depended on. */
   entries?: readonly Dirent[];
   listing?: string;
-  /** It was read to make the plan, and is not only an input of some steps. */
-  planned?: true;
+  /** What depends on it, besides the steps that have it as an input: `EVERYTHING`, `PLAN`, or names of targets. */
+  readers?: Set<string>;
+  /** Anything may depend on whether it is there, and is a file or a folder. */
+  isKindUsed?: true;
   /** It is in the key of some step. */
   isInput?: true;
 }
+
+/** The reader of a source that any step may depend on. */
+export const EVERYTHING = '*';
+/** The reader of a source that gives only targets and items, which every build works out again. */
+export const PLAN = '+';
 
 /** A data set that was looked through. Its times are empty if it was absent. */
 export type Scanned = readonly [path: string, skipped: readonly string[], times: string, pattern?: string];
@@ -85,6 +92,20 @@ export class Sources {
     return seen;
   }
 
+  /** For a caller whose result depends on it. */
+  kindOf(path: string): Observation['kind'] {
+    const seen = this.look(path);
+    seen.isKindUsed = true;
+    return seen.kind;
+  }
+
+  noteReader(path: string, reader = EVERYTHING): Observation {
+    const seen = this.look(path);
+    seen.readers ??= new Set();
+    seen.readers.add(reader);
+    return seen;
+  }
+
   /** Absolute, and with its links resolved. */
   realPath(path: string): string {
     const full = absolute(this.project, path);
@@ -98,22 +119,21 @@ export class Sources {
     return real;
   }
 
-  list(folder: string): readonly Dirent[] {
-    const seen = this.look(folder);
+  list(folder: string, reader?: string): readonly Dirent[] {
+    const seen = this.noteReader(folder, reader);
     if (seen.kind !== 'folder') return [];
     seen.entries ??= readdirSync(absolute(this.project, folder), { withFileTypes: true });
     seen.listing ??= listingDigest(seen.entries);
     return seen.entries;
   }
 
-  read(path: string): Buffer {
-    const seen = this.look(path);
+  read(path: string, reader?: string): Buffer {
+    const seen = this.noteReader(path, reader);
     const bytes = this.kept.get(seen.digest ?? '') ?? readFileSync(absolute(this.project, path));
     const digest = digestOf(bytes);
     if ((seen.digest ?? digest) !== digest) throw new SourceChanged(path);
     seen.digest = digest;
     seen.pointer = pointerIn(bytes);
-    seen.planned = true;
     this.keep(digest, bytes);
     return bytes;
   }
@@ -143,9 +163,7 @@ export class Sources {
   }
 
   sizeOf(path: string): number {
-    const seen = this.look(path);
-    seen.planned = true;
-    return seen.size;
+    return this.noteReader(path).size;
   }
 
   variable(name: string): string | undefined {

@@ -104,7 +104,7 @@ export class ImportedInputs {
       kind: (written) => {
         if (declared(written)) return 'file';
         const path = inProject(written);
-        return path === undefined ? 'absent' : sources.look(path).kind;
+        return path === undefined ? 'absent' : sources.kindOf(path);
       },
       names: (written) => {
         const path = inProject(written);
