@@ -47,3 +47,13 @@ export function printTable(rows) {
   const [header, ...body] = rows;
   console.log([header, widths.map((width) => '-'.repeat(width)), ...body].map(line).join('\n'));
 }
+
+/** One row of a Markdown table, as soon as it is measured, so that a run that is cut short loses nothing. */
+export function printRow(cells, isHeader = false) {
+  for (const row of isHeader ? [cells, cells.map(() => '---')] : [cells])
+    console.log(`| ${row.join(' | ')} |`);
+}
+
+export function ratioOf(ours, theirs) {
+  return `${Number((ours.seconds / theirs.seconds).toPrecision(2))} ×`;
+}

@@ -2,9 +2,11 @@
 
 import { existsSync } from 'node:fs';
 import { workFoldersIn } from '../engine/execute/checkpoint-folder.js';
+import { keptGathersFolder } from '../engine/execute/inputs/kept-gathers.js';
 import type { BuildOptions } from '../engine/options-and-events.js';
 import { keysInUse, keysOfOthers } from '../engine/stored/store-users.js';
 import { Fault, messageOf, PipelineError } from '../errors.js';
+import { discardTree } from '../store/disk/files.js';
 import {
   checkStore,
   collectGarbage,
@@ -57,6 +59,7 @@ export async function cacheGc(
       ...keysOfOthers(project, store, !request.dryRun),
     ]);
     const folders = workFoldersIn(project, (key) => keep.has(key) && !readResult(store, key));
+    if (!request.dryRun) discardTree(keptGathersFolder(project));
     return collectGarbage(store, { ...request, keep, folders });
   } catch (error) {
     if (!(error instanceof PipelineError)) throw new Fault(messageOf(error), { cause: error });

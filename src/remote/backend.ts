@@ -11,6 +11,12 @@ export interface Backend {
   hasBlob(digest: string, size: number, signal: AbortSignal): Promise<boolean>;
   /** The caller reads it to its end, or destroys it. */
   getBlob(digest: string, signal: AbortSignal): Promise<Readable | undefined>;
+  /** `range` is the value of an HTTP Range header. A server may ignore it, and send the whole blob. */
+  readonly getRange?: (
+    digest: string,
+    range: string,
+    signal: AbortSignal,
+  ) => Promise<{ chunks: Readable; isWhole: boolean } | undefined>;
   putBlob(digest: string, size: number, content: Buffer | Readable, signal: AbortSignal): Promise<void>;
   close?(): void;
 }
@@ -22,6 +28,8 @@ export class PermanentError extends Error {}
 export class CorruptEntry extends Error {}
 
 export const TRANSFERS = 16;
+/** How many ranges of large blobs are asked for ahead, besides the transfers. */
+export const RANGES = 6;
 export const LARGEST_RECORD = 256 * 1024 * 1024;
 
 /** The paths in a store. A folder, a bucket and an archive use the same. */

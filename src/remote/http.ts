@@ -8,10 +8,10 @@ import { HttpClient } from '../http/client.js';
 import { readIfAny } from '../store/disk/files.js';
 import { netrcLogin } from '../text/logins.js';
 import { encodeActionResult, recordIn } from './action-result.js';
-import { type Backend, LARGEST_RECORD, PermanentError, readAll, TRANSFERS } from './backend.js';
+import { type Backend, LARGEST_RECORD, PermanentError, RANGES, readAll, TRANSFERS } from './backend.js';
 
 export function httpBackend(url: URL, token: string | undefined): Backend & { logsIn: boolean } {
-  const client = new HttpClient({ connections: TRANSFERS });
+  const client = new HttpClient({ connections: 2 * TRANSFERS + RANGES });
   const login = url.username
     ? `${percentDecoded(url.username)}:${percentDecoded(url.password)}`
     : netrcLogin(readIfAny(process.env.NETRC ?? `${homedir()}/.netrc`)?.toString() ?? '', url.hostname);
@@ -22,14 +22,16 @@ export function httpBackend(url: URL, token: string | undefined): Backend & { lo
     path: string,
     signal: AbortSignal,
     content?: { body: Buffer | Readable; size: number },
-  ): Promise<Readable | undefined> => {
-    const { statusCode: status, body } = await client.request({
+    range?: string,
+  ): Promise<Dispatcher.ResponseData | undefined> => {
+    const response = await client.request({
       origin: url.origin,
       path: `${url.pathname.replace(/\/$/, '')}/${path}`,
       method,
       signal,
       headers: {
         authorization,
+        range,
         ...(content && {
           'content-length': String(content.size),
           'content-type': 'application/octet-stream',
@@ -37,10 +39,11 @@ export function httpBackend(url: URL, token: string | undefined): Backend & { lo
       },
       body: content?.body,
     });
-    if (status < 300 && method === 'GET') return body;
-    await body.dump();
-    if (status < 300) return body;
-    if (status === 404 && method !== 'PUT') return undefined;
+    const status = response.statusCode;
+    if (status < 300 && method === 'GET') return response;
+    await response.body.dump();
+    if (status < 300) return response;
+    if ((status === 404 && method !== 'PUT') || (status === 416 && range)) return undefined;
     throw new (status >= 500 || status === 429 || status === 408 ? Error : PermanentError)(
       `it answered ${status} to a ${method}`,
     );
@@ -48,15 +51,19 @@ export function httpBackend(url: URL, token: string | undefined): Backend & { lo
   return {
     logsIn: !!authorization,
     async getResult(key, signal) {
-      const body = await send('GET', `ac/${key}`, signal);
-      return body && recordIn(await readAll(body, LARGEST_RECORD));
+      const response = await send('GET', `ac/${key}`, signal);
+      return response && recordIn(await readAll(response.body, LARGEST_RECORD));
     },
     async putResult(key, text, result, signal) {
       const body = encodeActionResult(text, result);
       await send('PUT', `ac/${key}`, signal, { body, size: body.length });
     },
     hasBlob: async (digest, _size, signal) => (await send('HEAD', `cas/${digest}`, signal)) !== undefined,
-    getBlob: (digest, signal) => send('GET', `cas/${digest}`, signal),
+    getBlob: async (digest, signal) => (await send('GET', `cas/${digest}`, signal))?.body,
+    async getRange(digest, range, signal) {
+      const response = await send('GET', `cas/${digest}`, signal, undefined, range);
+      return response && { chunks: response.body, isWhole: response.statusCode !== 206 };
+    },
     putBlob: async (digest, size, body, signal) =>
       void (await send('PUT', `cas/${digest}`, signal, { body, size })),
     close: () => client.close(),

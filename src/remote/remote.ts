@@ -10,13 +10,14 @@ import { withRetries } from '../http/retry.js';
 import { LIMITS } from '../limits.js';
 import { limitConcurrency } from '../runtime/concurrency.js';
 import { timerDelay } from '../runtime/supervise.js';
-import { putStream, readBlob } from '../store/blobs.js';
-import { digestFile, digestOf, isFolderEntry, SMALL_FILE } from '../store/digest.js';
+import { putStream, readBlob, writeBlob } from '../store/blobs.js';
+import { type Copy, digestFile, digestOf, isFolderEntry, SMALL_FILE } from '../store/digest.js';
 import { statIfAny } from '../store/disk/signature.js';
 import type { Result } from '../store/results.js';
 import type { Store } from '../store/store.js';
 import { formatDuration } from '../text/units.js';
 import { type Backend, CorruptEntry, PermanentError, readAll, TRANSFERS } from './backend.js';
+import { LEAST_BYTES_IN_RANGES, RangeReader } from './ranges.js';
 import { readRecordText, recordText } from './result-record.js';
 
 export interface RemoteSettings {
@@ -31,10 +32,20 @@ export interface RemoteSettings {
   readonly withheld?: string | undefined;
 }
 
+export interface DownloadOptions {
+  readonly mayBeAbsent?: boolean;
+  /** The blob has just the size that is given. */
+  readonly isExact?: boolean;
+  /** A second file to write the bytes to. */
+  readonly copy?: Copy | undefined;
+}
+
 /** Reports how many more bytes were transferred, which holds off the timeout. */
 type Progress = (bytes: number) => void;
 
 const RETRIES = 2;
+/** How many bytes of a result's blobs may travel in its record, and how many such bytes are held in memory. */
+const IN_RECORDS = { each: 4096, held: 32 * 1024 * 1024 };
 /** A transfer slower than this counts as stalled. */
 const LEAST_BYTES_PER_SECOND = 16 * 1024;
 
@@ -50,6 +61,10 @@ export class Remote {
     writing: limitConcurrency(TRANSFERS / 2),
   };
   private readonly sent = new Map<string, Promise<boolean>>();
+  /** The blobs that came with records, by digest, until they are stored. */
+  private readonly carried = new Map<string, Buffer>();
+  private carriedBytes = 0;
+  private readonly ranges = new RangeReader();
   private readonly damaged = new Set<string>();
   private readonly warned = new Set<string>();
 
@@ -87,16 +102,29 @@ export class Remote {
   result(key: string): Promise<Result | undefined> {
     return this.transfer('reading', key, async (backend, signal) => {
       const text = await backend.getResult(key, signal);
-      const result = text === undefined ? undefined : readRecordText(key, text);
+      const result = text === undefined ? undefined : readRecordText(key, text, (bytes) => this.hold(bytes));
       if (text !== undefined && !result) throw new CorruptEntry();
       return result;
     });
   }
 
   /** Puts a blob in the store. `size` is the most that it may have. */
-  async download(store: Store, digest: string, size: number, mayBeAbsent = false): Promise<boolean> {
-    const keep = (chunks: AsyncIterable<Buffer>): Promise<boolean> => putStream(store, digest, size, chunks);
-    return (await this.receive(digest, keep, mayBeAbsent)) ?? false;
+  async download(
+    store: Store,
+    digest: string,
+    size: number,
+    options: DownloadOptions = {},
+  ): Promise<boolean> {
+    const carried = this.carried.get(digest);
+    if (carried) {
+      this.carried.delete(digest);
+      this.carriedBytes -= carried.length;
+      writeBlob(store, digest, carried);
+      return true;
+    }
+    const keep = (chunks: AsyncIterable<Buffer>): Promise<boolean> =>
+      putStream(store, digest, size, chunks, options.copy);
+    return (await this.receive(digest, keep, options.mayBeAbsent, options.isExact ? size : 0)) ?? false;
   }
 
   /** For a dry run, which writes nothing. */
@@ -115,8 +143,10 @@ export class Remote {
       .filter((digest) => statIfAny(store.pathOf('blobs', digest)));
     const sent = await Promise.all([...digests, ...others].map((digest) => this.sendBlob(store, digest)));
     if (sent.includes(false)) return false;
-    const put = (backend: Backend, signal: AbortSignal): Promise<boolean> =>
-      backend.putResult(key, recordText(key, result), result, signal).then(() => true);
+    const put = async (backend: Backend, signal: AbortSignal): Promise<boolean> => {
+      await backend.putResult(key, recordText(key, result, smallBlobsOf(store, result)), result, signal);
+      return true;
+    };
     return (await this.transfer('writing', key, put)) ?? false;
   }
 
@@ -131,12 +161,25 @@ export class Remote {
     return { ...backend, hasBlob: refuse, putBlob: refuse, putResult: refuse };
   }
 
+  private hold(bytes: Buffer): void {
+    const digest = digestOf(bytes);
+    if (this.carried.has(digest) || this.carriedBytes + bytes.length > IN_RECORDS.held) return;
+    this.carried.set(digest, bytes);
+    this.carriedBytes += bytes.length;
+  }
+
   private receive<T>(
     digest: string,
     keep: (chunks: AsyncIterable<Buffer>) => Promise<T | false>,
     mayBeAbsent = false,
+    size = 0,
   ): Promise<T | undefined> {
     return this.transfer('reading', digest, async (backend, signal, progress) => {
+      if (backend.getRange && size >= LEAST_BYTES_IN_RANGES) {
+        const kept = await keep(this.ranges.read(backend.getRange, digest, size, signal, progress));
+        if (!kept) throw new CorruptEntry();
+        return kept;
+      }
       const stream = await backend.getBlob(digest, signal);
       if (!stream && mayBeAbsent) return undefined;
       signal.addEventListener('abort', () => stream?.destroy());
@@ -260,6 +303,14 @@ export class Remote {
     this.warned.add(kind);
     this.notify(`warning: the remote cache ${this.name} ${text}`);
   }
+}
+
+/** Its files and log, if together they are small enough to travel in its record. */
+function smallBlobsOf(store: Store, { files, log }: Result): Buffer[] {
+  const logBytes = log === undefined ? 0 : (statIfAny(store.pathOf('blobs', log))?.size ?? 0);
+  if (files.reduce((sum, { size }) => sum + size, logBytes) > IN_RECORDS.each) return [];
+  const digests = new Set([...files.map(({ digest }) => digest), log ?? '']);
+  return [...digests].flatMap((digest) => (digest && readBlob(store, digest)) || []);
 }
 
 async function* withProgress(chunks: AsyncIterable<Buffer>, progress: Progress): AsyncGenerator<Buffer> {

@@ -6,15 +6,33 @@ import { readChecksummed, withChecksum } from '../store/store.js';
 
 const DIGEST = /^[0-9a-f]{64}$/;
 
-export function recordText(key: string, { elsewhere: _elsewhere, set: _set, ...result }: Result): string {
-  return withChecksum(key, JSON.stringify({ ...result, marks: { ...result.marks, supersedes: undefined } }));
+/** `contents` are blobs that travel with the record, which saves a request for each. */
+export function recordText(
+  key: string,
+  { elsewhere: _elsewhere, set: _set, ...result }: Result,
+  contents: readonly Buffer[] = [],
+): string {
+  const record = {
+    ...result,
+    marks: { ...result.marks, supersedes: undefined },
+    contents: contents.length > 0 ? contents.map((bytes) => bytes.toString('base64')) : undefined,
+  };
+  return withChecksum(key, JSON.stringify(record));
 }
 
 /** Undefined unless it is undamaged, is for this key, and names only files within its own folder. */
-export function readRecordText(key: string, text: string): Result | undefined {
+export function readRecordText(
+  key: string,
+  text: string,
+  onContent?: (bytes: Buffer) => void,
+): Result | undefined {
   try {
     // Every field that is used is looked at below, and one of the wrong type throws.
-    const result = readChecksummed(key, text) as Result;
+    const {
+      contents = [],
+      set: _set,
+      ...result
+    } = readChecksummed(key, text) as Result & { contents?: string[] };
     const {
       fingerprint,
       files,
@@ -68,11 +86,14 @@ export function readRecordText(key: string, text: string): Result | undefined {
       ) &&
       [seconds, cost?.calls ?? 0, cost?.tokens ?? 0, cost?.dollars ?? 0].every(Number.isFinite) &&
       keyOf(fingerprint) === key;
-    const { set: _set, ...rest } = result;
+    if (!isValid) return undefined;
+    for (const content of contents) onContent?.(Buffer.from(String(content), 'base64'));
     const { supersedes: _supersedes, host, ...own } = marks;
-    return isValid
-      ? { ...rest, marks: { ...own, ...(host && { host: { ...host, shared: true } }) }, elsewhere: true }
-      : undefined;
+    return {
+      ...result,
+      marks: { ...own, ...(host && { host: { ...host, shared: true } }) },
+      elsewhere: true,
+    };
   } catch {
     return undefined;
   }

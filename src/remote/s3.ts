@@ -50,23 +50,28 @@ export function s3Backend(url: URL, maySign: boolean, warn: (message: string) =>
     Key: prefix ? `${prefix}/${path}` : path,
   });
 
-  const get = async (path: string, abortSignal: AbortSignal): Promise<Readable | undefined> => {
+  const get = async (
+    path: string,
+    abortSignal: AbortSignal,
+    Range?: string,
+  ): Promise<{ chunks: Readable; isWhole: boolean } | undefined> => {
     try {
-      const { Body } = await client.send(new GetObjectCommand(at(path)), { abortSignal });
-      return Body instanceof Readable ? Body : undefined;
+      const request = new GetObjectCommand({ ...at(path), Range });
+      const { Body, ContentRange } = await client.send(request, { abortSignal });
+      return Body instanceof Readable ? { chunks: Body, isWhole: !ContentRange } : undefined;
     } catch (error) {
       const name = error instanceof Error ? error.name : '';
       if (name === 'AccessDenied')
         warn(
           'denied a read. Without the right to list a bucket, that is also how it says that a result is missing',
         );
-      return name === 'NoSuchKey' || name === 'AccessDenied' ? undefined : rethrow(error);
+      return ['NoSuchKey', 'AccessDenied', 'InvalidRange'].includes(name) ? undefined : rethrow(error);
     }
   };
   return {
     async getResult(key, signal) {
       const body = await get(resultPath(key), signal);
-      return body && (await readAll(body, LARGEST_RECORD)).toString();
+      return body && (await readAll(body.chunks, LARGEST_RECORD)).toString();
     },
     async putResult(key, Body, _result, abortSignal) {
       await client
@@ -78,7 +83,8 @@ export function s3Backend(url: URL, maySign: boolean, warn: (message: string) =>
         ({ ContentLength }) => ContentLength === size,
         (error) => ([403, 404].includes(statusOf(error) ?? 0) ? false : rethrow(error)),
       ),
-    getBlob: (digest, signal) => get(blobPath(digest), signal),
+    getBlob: async (digest, signal) => (await get(blobPath(digest), signal))?.chunks,
+    getRange: (digest, range, signal) => get(blobPath(digest), signal, range),
     async putBlob(digest, size, Body, signal) {
       const partSize = Math.max(PART.bytes, Math.ceil(size / PART.most));
       const upload = new Upload({

@@ -2,16 +2,25 @@
 // write, and is checked against its digest whenever it is read.
 
 import { createHash } from 'node:crypto';
-import { chmodSync, closeSync, constants, openSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  closeSync,
+  constants,
+  openSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+  writev,
+} from 'node:fs';
 import { copyFile } from 'node:fs/promises';
+import { promisify } from 'node:util';
 import { isMissing } from '../errors.js';
-import { digestFile, digestOf, type FileEntry, modeOf, readSmall } from './digest.js';
+import { type Copy, digestFile, digestOf, type FileEntry, modeOf, readSmall, USUAL_MASK } from './digest.js';
 import { inFolder, isReadable, readIfAny, removeFile, writeAtomically } from './disk/files.js';
 import { statIfAny } from './disk/signature.js';
 import type { Store } from './store.js';
 
-/** The permissions that the umask allows. */
-export const USUAL_MASK = 0o777 & ~process.umask();
+const BATCH_BYTES = 4 * 1024 * 1024;
 
 /** The permissions of just those who may read a file, or enter a folder, of this mode. */
 export function maskOf(mode: number, right = 0o4): number {
@@ -55,32 +64,71 @@ function hasReaders(path: string, mode: number): boolean {
   return ((statIfAny(path)?.mode ?? 0) & USUAL_MASK & 0o044) === (mode & USUAL_MASK & 0o044);
 }
 
+/** For bytes that are known to have this digest. */
+export function writeBlob(store: Store, digest: string, bytes: Uint8Array): void {
+  writeAtomically(store.pathOf('blobs', digest), bytes, store.locks.temporaryPath());
+}
+
 /** False, leaving nothing, unless the chunks have this digest and come to at most `most` bytes. */
 export async function putStream(
   store: Store,
   digest: string,
   most: number,
   chunks: AsyncIterable<Buffer>,
+  copy?: Copy,
 ): Promise<boolean> {
   const [temporary, path] = [store.locks.temporaryPath(), store.pathOf('blobs', digest)];
-  const hash = createHash('sha256');
-  const sink = openSync(temporary, 'w');
-  let size = 0;
+  const files = [{ to: temporary, mode: 0o666 }, ...(copy ? [copy] : [])];
+  let isStored = false;
   try {
-    for await (const chunk of chunks) {
-      size += chunk.length;
-      if (size > most) return false;
-      writeFileSync(sink, chunk);
-      hash.update(chunk);
-    }
-    if (hash.digest('hex') !== digest) return false;
+    if ((await writeHashed(chunks, most, files)) !== digest) return false;
     inFolder(path, () => renameSync(temporary, path));
-    size = -1;
+    isStored = true;
     return true;
   } finally {
-    closeSync(sink);
-    if (size >= 0) removeFile(temporary);
+    if (!isStored) for (const { to } of files) removeFile(to);
   }
+}
+
+/** Gives the digest, or undefined past `most` bytes. Other threads write one batch while this one hashes the next. */
+async function writeHashed(
+  chunks: AsyncIterable<Buffer>,
+  most: number,
+  files: readonly Copy[],
+): Promise<string | undefined> {
+  const hash = createHash('sha256');
+  const sinks: number[] = [];
+  let writing: Promise<PromiseSettledResult<void>[]> | undefined;
+  const written = async (): Promise<void> => {
+    for (const each of (await writing) ?? []) if (each.status === 'rejected') throw each.reason;
+  };
+  try {
+    for (const { to, mode } of files) sinks.push(openSync(to, 'w', mode));
+    let [batch, batchStart, size] = [[] as Buffer[], 0, 0];
+    for await (const chunk of chunks) {
+      size += chunk.length;
+      if (size > most) return undefined;
+      hash.update(chunk);
+      batch.push(chunk);
+      if (size - batchStart < BATCH_BYTES) continue;
+      await written();
+      writing = Promise.allSettled(sinks.map((sink) => writeAll(sink, batch)));
+      [batch, batchStart] = [[], size];
+    }
+    await written();
+    for (const sink of sinks) writeFileSync(sink, Buffer.concat(batch));
+    return hash.digest('hex');
+  } finally {
+    await writing;
+    for (const sink of sinks) closeSync(sink);
+  }
+}
+
+async function writeAll(sink: number, chunks: readonly Buffer[]): Promise<void> {
+  const { bytesWritten } = await promisify(writev)(sink, chunks);
+  // A full disk cuts a write short. Writing the rest then names the cause.
+  if (bytesWritten < chunks.reduce((sum, { length }) => sum + length, 0))
+    writeFileSync(sink, Buffer.concat(chunks).subarray(bytesWritten));
 }
 
 /** Undefined if the blob is absent, damaged or another user's private one. */

@@ -1,8 +1,19 @@
 // SHA-256 of text, bytes and files, and copies that are hashed on their way.
 
 import { createHash, hash } from 'node:crypto';
-import { closeSync, type Dirent, fstatSync, openSync, readSync, writeFileSync } from 'node:fs';
-import { open } from 'node:fs/promises';
+import {
+  chmodSync,
+  closeSync,
+  constants,
+  copyFileSync,
+  type Dirent,
+  fstatSync,
+  openSync,
+  readSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { copyFile, open } from 'node:fs/promises';
 
 /** A file in a step's inputs or result. A path that ends in `/` is an empty folder. */
 export interface FileEntry {
@@ -71,6 +82,31 @@ export interface Copy {
   readonly mode: number;
 }
 
+/** The permissions that the umask allows. */
+export const USUAL_MASK = 0o777 & ~process.umask();
+
+/** Makes a copy that shares its blocks with `from` until either is written. False if the file system cannot. */
+export async function cloneFile(from: string, { to, mode }: Copy): Promise<boolean> {
+  try {
+    await copyFile(from, to, constants.COPYFILE_FICLONE_FORCE);
+  } catch {
+    return false;
+  }
+  chmodSync(to, mode & USUAL_MASK);
+  return true;
+}
+
+/** Whether `cloneFile` works between the places of this file and of a path that is not in use. */
+export function canClone(from: string, to: string): boolean {
+  try {
+    copyFileSync(from, to, constants.COPYFILE_FICLONE_FORCE);
+  } catch {
+    return false;
+  }
+  unlinkSync(to);
+  return true;
+}
+
 /** Hashes a file in flat memory. With `copy`, the digest is that of the very bytes written. */
 export async function digestFile(
   path: string,
@@ -82,6 +118,7 @@ export async function digestFile(
     if (copy) writeFileSync(copy.to, bytes, { mode: copy.mode });
     return { digest: digestOf(bytes), size: bytes.length };
   }
+  if (copy && (await cloneFile(path, copy))) return digestFile(copy.to, undefined, signal);
   const source = await open(path, 'r');
   try {
     const sink = copy && (await open(copy.to, 'w', copy.mode));

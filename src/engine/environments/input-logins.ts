@@ -5,7 +5,7 @@ import { join } from '../../pipeline/glob.js';
 import { decodeLossy } from '../../text/decode.js';
 import { loginsIn } from '../../text/logins.js';
 import type { KnownLogin } from '../credentials/sandbox-credentials.js';
-import { readInput } from '../execute/stage-inputs.js';
+import { readInput } from '../execute/inputs/copy-inputs.js';
 import type { KeyContext } from '../keys/prepare-step.js';
 import { prepareStep } from '../keys/prepare-step.js';
 import type { PreparedStep } from '../keys/prepared-step.js';

@@ -17,7 +17,8 @@ import type { WorkFolder } from '../../store/maintenance.js';
 import type { Project } from '../../store/project.js';
 import type { Build } from '../build-state.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
-import { inputsInCheckpoint, markUnwritten, stageFiles } from './stage-inputs.js';
+import { stageFiles } from './inputs/copy-inputs.js';
+import { inputsInCheckpoint, markUnwritten } from './inputs/stage-inputs.js';
 
 export class CheckpointFolder {
   readonly home: string;

@@ -6,8 +6,8 @@ import type { Where } from '../../errors.js';
 import { PipelineError } from '../../errors.js';
 import { join, matcher, splitGlob } from '../../pipeline/glob.js';
 import { yieldIfDue } from '../../runtime/concurrency.js';
-import { maskOf, putFile, USUAL_MASK } from '../../store/blobs.js';
-import { digestFile, type FileEntry, folderEntry, isExecutable } from '../../store/digest.js';
+import { maskOf, putFile } from '../../store/blobs.js';
+import { digestFile, type FileEntry, folderEntry, isExecutable, USUAL_MASK } from '../../store/digest.js';
 import { isMisnamed } from '../../store/disk/files.js';
 import { statIfAny } from '../../store/disk/signature.js';
 import type { Store } from '../../store/store.js';
@@ -16,7 +16,7 @@ import { suggest } from '../../text/suggest.js';
 import { refuseSecrets, type Secret } from '../credentials/redaction.js';
 import type { StepInputFile } from '../keys/inputs.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
-import { STAGED_INPUT_TIME } from './stage-inputs.js';
+import { STAGED_INPUT_TIME } from './inputs/copy-inputs.js';
 
 export interface FoundOutput {
   /** Undefined for an empty folder. */

@@ -12,6 +12,7 @@ import type { DataSets } from '../sources/data-sets.js';
 import { ExternalLookups } from '../stored/external-lookups.js';
 import { Logs } from '../stored/step-logs.js';
 import type { StoredResults } from '../stored/stored-results.js';
+import { InputStager } from './inputs/stage-inputs.js';
 import { UndeclaredFiles } from './undeclared-files.js';
 
 export class Executor {
@@ -20,6 +21,7 @@ export class Executor {
   readonly credentials: Credentials;
   readonly models: Models;
   readonly undeclared: UndeclaredFiles;
+  readonly inputs: InputStager;
   readonly shells = new Shells();
   readonly folderRemover = new FolderRemover();
   private slurm: Promise<Cluster> | undefined;
@@ -43,6 +45,7 @@ export class Executor {
       notify: (message) => build.notify(message),
       notifyOnce: (message) => build.notifyOnce(message),
     });
+    this.inputs = new InputStager(build);
     this.undeclared = new UndeclaredFiles(build);
   }
 

@@ -13,8 +13,9 @@ import type { PreparedStep } from '../keys/prepared-step.js';
 import type { DataFiles, DataPart } from '../sources/data-files.js';
 import { type DataPlace, foldersAbove } from '../sources/data-scan.js';
 import type { CommandContext } from './command-context.js';
+import { stageFiles } from './inputs/copy-inputs.js';
+import { inputsToStage } from './inputs/stage-inputs.js';
 import { copyData, dataAbsent, linkData, pathsToMount } from './rules/data-inputs.js';
-import { inputsToStage, stageAllInputs, stageFiles } from './stage-inputs.js';
 
 /** A smaller folder is copied and not mounted, since a copy is safe from edits during the run. */
 const WORTH_BINDING = 64 * 1024 * 1024;
@@ -31,11 +32,11 @@ export class Mounts {
 
   /** Puts the inputs in the folder `view`. For a sandbox that mounts it at `root`, gives the mounts that go inside it. */
   async prepare(request: SandboxRequest, view: string, root: string | undefined): Promise<Bind[]> {
-    const { build, folder } = this.commandContext;
+    const { build, executor, folder } = this.commandContext;
     const readOnly = [...(request.readOnly ?? [])];
     for (const path of readOnly) makeFolder(`${view}/${path}`);
     if (!request.folder && this.prepared) {
-      this.staging ??= stageAllInputs(build, this.prepared, folder);
+      this.staging ??= executor.inputs.stage(this.prepared, folder);
       const files = await this.staging;
       const paths = new Set(files.map((file) => (file.path.startsWith('in/') ? 'in' : file.path)));
       if (paths.size <= MOST_BINDS) readOnly.push(...paths);

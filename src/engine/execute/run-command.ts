@@ -19,7 +19,6 @@ import type { PreparedStep } from '../keys/prepared-step.js';
 import { readTail } from '../stored/step-logs.js';
 import { type CommandContext, readOnlyDataPrefix, slurmRequest, variablesFor } from './command-context.js';
 import { pipeHint, readOnlyHint, undeclaredHint } from './commands/failure-hints.js';
-import { stageAllInputs } from './stage-inputs.js';
 
 type CommandExit = Pick<Result, 'seconds' | 'gpus'> & {
   readonly stopped: Exit['stopped'] | 'interrupted';
@@ -130,9 +129,9 @@ async function setUp(
   script: string,
   commandContext: CommandContext,
 ): Promise<string> {
-  const { build, folder } = commandContext;
+  const { build, executor, folder } = commandContext;
   const { network, trusted } = prepared.step.target;
-  await stageAllInputs(build, prepared, folder, commandContext.executor.folderRemover);
+  await executor.inputs.stage(prepared, folder, executor.folderRemover);
   const words = invocation(script, (text) => {
     writeFileSync(`${folder}.sh`, text);
     return `${folder}.sh`;

@@ -183,6 +183,7 @@ export async function runStep(
         appendFileSync(log, `cmbuild: ${note}\n`);
         build.notify(`${id}: ${note}`);
       } finally {
+        if (!persistent) executor.inputs.takeBack(commandContext.folder);
         if (!persistent) executor.folderRemover.remove(commandContext.folder, isReusable);
       }
     }

@@ -35,7 +35,8 @@ import type { PreparedStep } from '../keys/prepared-step.js';
 import { filesOf, outputMatcher } from '../keys/prepared-step.js';
 import { idOf } from '../step.js';
 import { findOutputs, storeOutputs } from './collect-outputs.js';
-import { markUnwritten, STAGED_INPUT_TIME, stageFiles } from './stage-inputs.js';
+import { STAGED_INPUT_TIME, stageFiles } from './inputs/copy-inputs.js';
+import { markUnwritten } from './inputs/stage-inputs.js';
 
 const UNDECLARED = '-undeclared';
 const NAMES_SHOWN = 5;

@@ -32,11 +32,11 @@ import { idOf } from '../step.js';
 import { readTail, redact } from '../stored/step-logs.js';
 import type { ActivatedEnvironment, CommandContext } from './command-context.js';
 import { Mounts } from './input-mounts.js';
+import { copyInput } from './inputs/copy-inputs.js';
 import { type Launched, launchCommand } from './launch-command.js';
 import { RecordedCommand } from './resume/recorded-command.js';
 import { RecordedFiles } from './resume/recorded-files.js';
 import { copyDataFile } from './rules/data-inputs.js';
-import { copyInput } from './stage-inputs.js';
 import { StepFiles } from './step-files.js';
 
 const STDERR_BYTES = 64 * 1024;

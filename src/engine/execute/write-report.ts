@@ -9,7 +9,7 @@ import type { Build } from '../build-state.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
 import { RECORD } from '../keys/prepared-step.js';
 import { createResultReader } from '../status/result-reader.js';
-import { readInput } from './stage-inputs.js';
+import { readInput } from './inputs/copy-inputs.js';
 
 export async function writeReport(
   { inputs }: PreparedStep,

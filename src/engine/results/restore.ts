@@ -1,7 +1,9 @@
 // Putting a result that exists in outputs/ and the index, or leaving it in the remote cache.
 
 import { copyFromStore, copyUnchecked } from '../../store/blobs.js';
-import { UNSURE } from '../../store/disk/signature.js';
+import { canClone, type FileEntry, modeOf, SMALL_FILE } from '../../store/digest.js';
+import { removeFile } from '../../store/disk/files.js';
+import { statIfAny, UNSURE } from '../../store/disk/signature.js';
 import { holdsFiles, holdsIntact, type Result } from '../../store/results.js';
 import type { IndexRow, PlacedFile } from '../../store/working-copy/output-index.js';
 import type { Supplier } from '../../store/working-copy/outputs.js';
@@ -9,6 +11,7 @@ import type { Build } from '../build-state.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
 import type { ResourceQueue } from '../schedule/resource-queue.js';
 import type { Outcome } from '../step.js';
+import type { CopyOf } from '../stored/remote-sync.js';
 import { OutputClashes } from './output-clashes.js';
 
 /** In place of a store's id, for a row whose files were not downloaded. */
@@ -17,6 +20,7 @@ const ELSEWHERE = 'elsewhere';
 export class Restorer {
   readonly savings = { steps: 0, seconds: 0 };
   private readonly clashes: OutputClashes;
+  private clones: boolean | undefined;
 
   /** `mayLeaveInRemote` says whether downloading a step's files can wait until something reads them. */
   constructor(
@@ -36,14 +40,33 @@ export class Restorer {
   ): Promise<Outcome | undefined> {
     const { remoteSync, disk } = this.build;
     if (this.staysInRemote(prepared, row, result)) return this.leaveInRemote(prepared, row, result, reason);
+    /** Large files that were written for outputs/ as they were downloaded. */
+    const copies = new Map<FileEntry, string>();
+    const copyOf: CopyOf = (file) => {
+      if (this.build.verifying || file.size <= SMALL_FILE || this.canClone()) return undefined;
+      const to = this.build.locks.temporaryPath();
+      copies.set(file, to);
+      return { to, mode: modeOf(file) };
+    };
+    const supply: Supplier = async (file) => {
+      const copy = copies.get(file);
+      return copy && statIfAny(copy) ? copy : undefined;
+    };
     const install = (): Promise<Outcome | undefined> =>
-      disk.run(() => this.install(prepared, row, result, 'restored', reason));
-    const tried = result.elsewhere && !(await remoteSync.fetchWhole(result));
-    // If the store's copy is damaged, download it again.
-    return (
-      (await install()) ??
-      (!tried && remoteSync.remote && (await remoteSync.fetch(result.files, true)) ? install() : undefined)
-    );
+      disk.run(() => this.install(prepared, row, result, 'restored', reason, supply));
+    try {
+      const tried = result.elsewhere && !(await remoteSync.fetchWhole(result, copyOf));
+      if (tried) copies.clear();
+      // If the store's copy is damaged, download it again.
+      return (
+        (await install()) ??
+        (!tried && remoteSync.remote && (await remoteSync.fetch(result.files, true))
+          ? await install()
+          : undefined)
+      );
+    } finally {
+      for (const copy of copies.values()) removeFile(copy);
+    }
   }
 
   /** What a dry run says of a result that may be used. Undefined if its files are nowhere. */
@@ -122,6 +145,13 @@ export class Restorer {
     if (status === 'ran') return { status, reason, files, key, seconds: result.seconds };
     this.count(key, result);
     return { status, reason, files, key };
+  }
+
+  /** Whether a copy from the store shares its blocks, and so costs nothing. */
+  private canClone(): boolean {
+    const { store, locks } = this.build;
+    this.clones ??= canClone(store.markerPath, locks.temporaryPath());
+    return this.clones;
   }
 
   private staysInRemote(prepared: PreparedStep, row: IndexRow | undefined, result: Result): boolean {

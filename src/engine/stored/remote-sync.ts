@@ -1,8 +1,8 @@
 // A build's downloads from the remote cache, and its uploads.
 
 import { LIMITS } from '../../limits.js';
-import type { Remote } from '../../remote/remote.js';
-import { type FileEntry, isFolderEntry, SMALL_FILE } from '../../store/digest.js';
+import type { DownloadOptions, Remote } from '../../remote/remote.js';
+import { type Copy, type FileEntry, isFolderEntry, SMALL_FILE } from '../../store/digest.js';
 import { statIfAny } from '../../store/disk/signature.js';
 import { contentOf, type Result, readResult } from '../../store/results.js';
 import type { Store } from '../../store/store.js';
@@ -16,6 +16,9 @@ export class NotDownloaded extends Error {
 
 /** A needed file could not be downloaded, so the step that made it has to be decided again. */
 export class DownloadFailed extends Error {}
+
+/** Where a file that is being downloaded is to be written as well. That file is left only if the download succeeds. */
+export type CopyOf = (file: FileEntry) => Copy | undefined;
 
 export class RemoteSync {
   /** Set once a needed file could not be downloaded. */
@@ -45,21 +48,22 @@ export class RemoteSync {
   }
 
   /** Downloads the files that the store lacks, or all of them with `again`. False if any download fails. */
-  async fetch(files: readonly FileEntry[], again = false): Promise<boolean> {
+  async fetch(files: readonly FileEntry[], again = false, copyOf?: CopyOf): Promise<boolean> {
     const lacking = files.filter(
       (file) =>
         !isFolderEntry(file) &&
         (again || statIfAny(this.store.pathOf('blobs', file.digest))?.size !== file.size),
     );
-    return !(await Promise.all(lacking.map(({ digest, size }) => this.download(digest, size)))).includes(
-      false,
+    const downloads = lacking.map((file) =>
+      this.download(file.digest, file.size, { isExact: true }, () => copyOf?.(file)),
     );
+    return !(await Promise.all(downloads)).includes(false);
   }
 
-  async fetchWhole({ files, log }: Result, again = false): Promise<boolean> {
+  async fetchWhole({ files, log }: Result, copyOf?: CopyOf): Promise<boolean> {
     if (log !== undefined && !statIfAny(this.store.pathOf('blobs', log)))
       await this.download(log, 2 * LIMITS.storedLogBytes);
-    return this.fetch(files, again);
+    return this.fetch(files, false, copyOf);
   }
 
   /** True if it downloaded them. Whoever uploaded the result may have left them out. */
@@ -67,7 +71,7 @@ export class RemoteSync {
     const { store, remote } = this;
     if (!replies || !remote || !store.writable || statIfAny(store.pathOf('blobs', replies.digest)))
       return false;
-    return remote.download(store, replies.digest, replies.size, true);
+    return remote.download(store, replies.digest, replies.size, { mayBeAbsent: true });
   }
 
   /** For files that the build cannot go on without. */
@@ -111,10 +115,17 @@ export class RemoteSync {
     return this.sending.length > 0 ? { uploaded, not_uploaded: this.sending.length - uploaded } : undefined;
   }
 
-  private download(digest: string, size: number): Promise<boolean> {
+  private download(
+    digest: string,
+    size: number,
+    options: DownloadOptions = {},
+    copyOf?: () => Copy | undefined,
+  ): Promise<boolean> {
     const get = async (): Promise<boolean> => {
       if (!this.dryRun) {
-        const got = this.store.writable && !!(await this.remote?.download(this.store, digest, size));
+        const got =
+          this.store.writable &&
+          !!(await this.remote?.download(this.store, digest, size, { ...options, copy: copyOf?.() }));
         if (got && size > SMALL_FILE) this.checked.add(digest);
         return got;
       }

@@ -5,6 +5,7 @@ import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { buffer } from 'node:stream/consumers';
 import { test } from 'node:test';
 import protobuf from 'protobufjs';
 import { readRecordText } from '../../../dist/src/remote/result-record.js';
@@ -244,4 +245,68 @@ test('shards split the items between machines, and the last build only gathers',
   );
   assert.deepEqual((await last.build(remote)).ran, ['all']);
   assert.match(await last.refusal(['--shard', '0/2']), /1\/4/);
+});
+
+for (const [kind, start] of Object.entries(REMOTES))
+  test(`a very large file comes whole from ${kind}, or not at all`, NEEDS[kind], async (t) => {
+    const files = {
+      'pipeline.yaml': 'targets: { t: { out: [o], run: "seq 9000000 > o; chmod +x o" } }',
+    };
+    const lab = new Project(t, files);
+    const remote = await start(t, `${lab.base}/remote`);
+    const build = (project) => project.build(['--remote', remote.url], { env: remote.env });
+    await build(lab);
+    const bytes = readFileSync(lab.path('outputs/t/o'));
+
+    const clone = new Project(t, files);
+    assert.deepEqual((await build(clone)).restored, ['t']);
+    assert.ok(readFileSync(clone.path('outputs/t/o')).equals(bytes));
+    assert.ok(statSync(clone.path('outputs/t/o')).mode & 0o100);
+    if (kind === 'http') assert.equal(lab.read('../remote/access.log').match(/" 206 /g).length, 9);
+    writeFileSync(clone.path('outputs/t/o'), 'edited');
+    assert.deepEqual((await clone.build()).restored, ['t']);
+    assert.ok(readFileSync(clone.path('outputs/t/o')).equals(bytes));
+
+    const blob = modelIn(remote.files, bytes.length);
+    for (const damaged of [
+      Buffer.from(bytes).fill(0, 30_000_000, 30_000_001),
+      bytes.subarray(0, 20_000_000),
+    ]) {
+      writeFileSync(blob, damaged);
+      const other = new Project(t, files);
+      const mended = await build(other);
+      assert.deepEqual([mended.ran, warnings(mended).length], [['t'], 1]);
+      assert.ok(readFileSync(other.path('outputs/t/o')).equals(bytes));
+    }
+  });
+
+test('a server that ignores ranges still gives a very large file', async (t) => {
+  const held = new Map();
+  const server = createServer(async (request, response) => {
+    if (request.method === 'PUT') held.set(request.url, await buffer(request));
+    response.writeHead(held.has(request.url) ? 200 : 404);
+    response.end(request.method === 'GET' ? held.get(request.url) : undefined);
+  }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  t.after(() => server.close());
+  const files = { 'pipeline.yaml': 'targets: { t: { out: [o], run: "seq 9000000 > o" } }' };
+  const [lab, clone] = [new Project(t, files), new Project(t, files)];
+  const args = ['--remote', `http://127.0.0.1:${server.address().port}`];
+  await lab.build(args);
+  assert.deepEqual((await clone.build(args)).restored, ['t']);
+  assert.ok(readFileSync(clone.path('outputs/t/o')).equals(readFileSync(lab.path('outputs/t/o'))));
+});
+
+test('a small result is restored, with its log, by one request', NEEDS.http, async (t) => {
+  const files = {
+    'pipeline.yaml': 'targets: { t: { out: [a, b], run: "echo said; echo 1 > a; echo 2 > b" } }',
+  };
+  const [lab, clone] = [new Project(t, files), new Project(t, files)];
+  const { url, env } = await REMOTES.http(t, `${lab.base}/remote`);
+  await lab.build(['--remote', url], { env });
+  writeFileSync(`${lab.base}/remote/access.log`, '');
+  assert.deepEqual((await clone.build(['--remote', url], { env })).restored, ['t']);
+  assert.deepEqual(clone.tree(), lab.tree());
+  assert.match((await clone.run(['log', 't'])).stdout, /^said$/m);
+  assert.deepEqual(lab.read('../remote/access.log').match(/GET \/lab\/\w+/g), ['GET /lab/ac']);
 });

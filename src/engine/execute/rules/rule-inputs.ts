@@ -9,7 +9,7 @@ import { pricesOf } from '../../keys/gathered-prices.js';
 import type { StepInputFile } from '../../keys/inputs.js';
 import type { PreparedStep } from '../../keys/prepared-step.js';
 import type { DataFile } from '../../sources/data-files.js';
-import { readInput, streamInput } from '../stage-inputs.js';
+import { readInput, streamInput } from '../inputs/copy-inputs.js';
 import type { StepWorkspace } from '../workspace.js';
 import { dataAbsent } from './data-inputs.js';
 

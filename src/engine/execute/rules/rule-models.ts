@@ -10,7 +10,7 @@ import { decodeText } from '../../../text/decode.js';
 import { taskOf } from '../../keys/general-keys.js';
 import type { PreparedStep } from '../../keys/prepared-step.js';
 import type { Executor } from '../executor.js';
-import { readInput } from '../stage-inputs.js';
+import { readInput } from '../inputs/copy-inputs.js';
 
 /** What outlasts one attempt at a step. */
 export interface ModelAccess {
