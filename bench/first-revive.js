@@ -16,7 +16,10 @@ const CELLS = [
 const NOTEBOOK = JSON.stringify({
   nbformat: 4,
   nbformat_minor: 4,
-  metadata: { kernelspec: { name: 'python3', display_name: 'Python 3', language: 'python' } },
+  metadata: {
+    kernelspec: { name: 'python3', display_name: 'Python 3', language: 'python' },
+    language_info: { name: 'python', version: '3.11.7' },
+  },
   cells: CELLS.map((source) => ({
     cell_type: 'code',
     source,

@@ -243,6 +243,11 @@ export interface Installer {
   /** What an installation depends on besides its lock, such as this machine's interpreter. */
   machineIdentity(lock: string, workspace: Workspace): Promise<string>;
   install(lock: string, folder: string, workspace: Workspace): Promise<Activation>;
+  /**
+   * Work on an installed environment that only makes it quicker, such as compiling. It runs beside the steps and is
+   * stopped when the build ends. Later builds call it again, until it has returned once. Its errors are ignored.
+   */
+  speedUp?(lock: string, folder: string, workspace: Workspace): Promise<void>;
   /** The same environment as an image, for `runtime: docker`. */
   dockerfile?(lock: string): string;
 }

@@ -48,7 +48,7 @@ test('a large gather keeps the files that are unchanged, and gets the changed, n
   assert.deepEqual((await project.build()).ran, ['all', 'parts']);
   assert.equal(new Set(linesOf(project, 'inodes')).size, 1);
   await assertAsFromNothing(t, project, 'true');
-  assert.equal((await project.run(['cache', 'gc'])).code, 0);
+  assert.equal((await project.run(['cache', 'gc', '--max-age', '30d'])).code, 0);
   assert.equal(project.has('cache/index/gathered'), false);
 });
 
@@ -88,13 +88,13 @@ const reading = (t, after) =>
     each: { n: [1, 2, 3, 4, 5, 6] }
     in: { large: large }
     out: [sum]
-    run: "echo @{each.n}; sha256sum < large > sum; sleep 0.02; ${after}"`,
+    run: "echo @{each.n} >> $BASE/link; sha256sum < large > sum; sleep 0.02; ${after}"`,
   });
 
 for (const [what, after] of Object.entries({
   'only read it': 'true',
   'write into it': 'printf y | dd of=large conv=notrunc; touch -d 2000-01-01T00:00:00Z large',
-  'keep a link to it': 'for f in $BASE/link*; do echo >> $f; done; ln large $BASE/link@{each.n}',
+  'keep a link to it': 'ln -f large $BASE/link',
 }))
   test(`steps that share a large input and ${what} all read the original`, async (t) => {
     const project = reading(t, after);

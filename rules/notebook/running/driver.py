@@ -11,6 +11,7 @@ from __future__ import annotations
 import binascii
 import importlib
 import json
+import logging
 import os
 import runpy
 import shutil
@@ -18,6 +19,7 @@ import signal
 import sys
 import tempfile
 import time
+import warnings
 from typing import Any, NoReturn
 
 from jupyter_client.blocking.client import BlockingKernelClient
@@ -27,6 +29,8 @@ START_SECONDS = 300
 POLL_SECONDS = 0.1
 INTERRUPT_SECONDS = 5
 MAX_LISTED = 100
+SANDBOX_HOME = "/tmp/home"
+FONT_NOTICE = "Matplotlib is building the font cache"
 RELAYED = {"stream", "display_data", "update_display_data", "execute_result", "error", "clear_output"}
 
 queue = importlib.import_module("Queue" if sys.version.startswith("2") else "queue")
@@ -60,6 +64,7 @@ def become_kernel(folder: str, arguments: list[str]) -> NoReturn:
         # The system libraries of macOS do not work in a fork.
         os.execv(sys.executable, [sys.executable, "-m", launcher()] + arguments)
     skip_debugger()
+    supply_font_list()
     sys.argv[1:] = arguments
     runpy.run_module(launcher(), run_name="__main__", alter_sys=True)
     sys.exit()
@@ -75,6 +80,20 @@ def skip_debugger() -> None:
         return
     finally:
         del modules["debugpy"]
+
+
+class FontNotice(logging.Filter):
+    def filter(self, record: logging.LogRecord) -> bool:
+        return not str(record.msg).startswith(FONT_NOTICE)
+
+
+def supply_font_list() -> None:
+    """Each sandbox has an empty home. A notice that fonts are being listed is no part of a notebook's output."""
+    logging.getLogger("matplotlib.font_manager").addFilter(FontNotice())
+    warnings.filterwarnings("ignore", FONT_NOTICE)
+    saved = os.path.join(sys.prefix, "font-cache")
+    if os.environ.get("HOME") == SANDBOX_HOME and os.path.isdir(saved):
+        shutil.copytree(saved, SANDBOX_HOME + "/.cache/matplotlib")
 
 
 def kill(pid: int, number: int = signal.SIGKILL) -> None:

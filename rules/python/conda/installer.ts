@@ -1,9 +1,10 @@
 // A conda environment, installed from its lock.
 
 import type { Installer, Workspace } from '../../../src/index.js';
-import { compileModules, type InstallPlace, installPackages } from '../environments/install-packages.js';
+import { type InstallPlace, installPackages } from '../environments/install-packages.js';
 import { inspectInterpreter } from '../environments/interpreter.js';
 import { describeLocalPackages } from '../environments/local-packages.js';
+import { speedUp } from '../environments/speed-up.js';
 import { uv, uvErrorMessage } from '../environments/uv.js';
 import { parseCondaLock, thisPlatform } from './conda-lock.js';
 import { unpack } from './micromamba.js';
@@ -36,8 +37,6 @@ export const condaInstaller: Installer = {
       await installPackages({ lines: packages.pip, lenient: false }, place, workspace);
       describeLocalPackages(locals, place, workspace.fs);
     }
-    if (workspace.fs.stat(`${prefix}/bin/python3`))
-      await compileModules(await pythonIn(prefix, workspace), workspace);
 
     const { PATH = '', ...activated } = await activationVariables(prefix, workspace);
     // Python and R would otherwise also load the packages in the user's home folder.
@@ -59,6 +58,12 @@ export const condaInstaller: Installer = {
       passEnv: ['OPENBLAS_*'],
       expose: [],
     };
+  },
+
+  async speedUp(_lock, folder, workspace) {
+    const prefix = `${folder}/conda`;
+    if (workspace.fs.stat(`${prefix}/bin/python3`))
+      await speedUp(await pythonIn(prefix, workspace), workspace);
   },
 };
 

@@ -1,22 +1,28 @@
 """Byte-compiles a folder of installed packages, through a cache that all environments share.
 
 Arguments: the folder, and the cache's folder. An entry is named by the hash of its source and is made only
-here, so one environment's packages cannot change another's bytecode.
+here, so one environment's packages cannot change another's bytecode. Steps import the packages meanwhile, and
+it may be killed at any point. It must run on Python 2.7 too.
 """
 
 from __future__ import annotations
 
 import compileall
 import hashlib
-import importlib.util
+import importlib
 import multiprocessing
 import os
 import py_compile
+import re
 import shutil
 import sys
 import time
 
 UNUSED_SECONDS = 30 * 86400
+# What most notebooks import comes first, and then what a kernel does.
+FIRST = (
+    "numpy pandas matplotlib PIL pyparsing IPython ipykernel jupyter_client traitlets zmq tornado prompt_toolkit"
+).split()
 
 
 def sources_in(folder: str) -> list[str]:
@@ -24,21 +30,26 @@ def sources_in(folder: str) -> list[str]:
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if name not in ("test", "tests", "__pycache__")]
         found += [os.path.join(parent, name) for name in names if name.endswith(".py")]
-    return found
+    ranks = {name: rank for rank, name in enumerate(FIRST)}
+    return sorted(found, key=lambda path: ranks.get(path[len(folder) + 1 :].split("/")[0], len(ranks)))
 
 
 def compile_one(source: str) -> None:
     """Python checks such bytecode against the hash of its source, wherever the file is."""
+    util = importlib.import_module("importlib.util")
+    target = util.cache_from_source(source)
+    if os.path.exists(target):
+        return
     try:
         with open(source, "rb") as file:
-            digest = hashlib.sha256(importlib.util.MAGIC_NUMBER + file.read()).hexdigest()
+            digest = hashlib.sha256(util.MAGIC_NUMBER + file.read()).hexdigest()
         entry = os.path.join(sys.argv[2], digest[:2], digest[2:])
         if not os.path.exists(entry):
             mode = py_compile.PycInvalidationMode.CHECKED_HASH
             own = entry + "." + str(os.getpid())
             py_compile.compile(source, own, os.path.basename(source), True, invalidation_mode=mode)
             os.replace(own, entry)
-        place(entry, importlib.util.cache_from_source(source))
+        place(entry, target)
     except (OSError, py_compile.PyCompileError):
         # Packages hold templates and files for other Pythons. Whatever imports one gets the error then.
         return
@@ -46,12 +57,11 @@ def compile_one(source: str) -> None:
 
 def place(entry: str, target: str) -> None:
     os.makedirs(os.path.dirname(target), exist_ok=True)
-    if os.path.lexists(target):
-        os.remove(target)
     try:
         os.link(entry, target)
     except OSError:
-        shutil.copyfile(entry, target)
+        shutil.copyfile(entry, target + ".new")
+        os.replace(target + ".new", target)
 
 
 def remove_unused(cache: str) -> None:
@@ -67,8 +77,9 @@ def remove_unused(cache: str) -> None:
 
 
 if hasattr(py_compile, "PycInvalidationMode"):
-    with multiprocessing.get_context("fork").Pool() as pool:
-        pool.map(compile_one, sources_in(sys.argv[1]), 32)
+    # One processor is left for the step that waits.
+    with multiprocessing.get_context("fork").Pool(max(1, min(8, (os.cpu_count() or 1) - 1))) as pool:
+        pool.map(compile_one, sources_in(sys.argv[1]), 16)
     remove_unused(sys.argv[2])
 else:
-    compileall.compile_dir(sys.argv[1], maxlevels=30, quiet=2)
+    compileall.compile_dir(sys.argv[1], maxlevels=30, rx=re.compile("/site-packages/.*/tests?/"), quiet=2)

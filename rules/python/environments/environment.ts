@@ -5,9 +5,10 @@ import type { Activation, Host, Installer } from '../../../src/index.js';
 import { LOCK_FILE, parseLock } from '../locking/lock-file.js';
 import { indexesIn, indexNamesIn, localPackagesIn } from '../locking/lock-notes.js';
 import { dockerfileFor, parsePackageList } from './dockerfile.js';
-import { compileModules, installPackages } from './install-packages.js';
+import { installPackages } from './install-packages.js';
 import { findInterpreter, isOldPython } from './interpreter.js';
 import { describeLocalPackages } from './local-packages.js';
+import { speedUp } from './speed-up.js';
 import { uv, uvErrorMessage } from './uv.js';
 
 export const virtualEnvironment: Installer = {
@@ -48,10 +49,18 @@ export const virtualEnvironment: Installer = {
           index === undefined ? [] : [`--extra-index-url ${withNamedLogin(index, text, workspace.host)}`];
         await installPackages({ ...lock, lines: [...option, ...lines] }, place, workspace);
       }
-      if (!lock.uncompiled) await compileModules(place, workspace);
     }
     describeLocalPackages(localPackagesIn(text), place, workspace.fs);
     return activation;
+  },
+
+  async speedUp(text, folder, workspace) {
+    const { python, uncompiled } = parseLock(text);
+    if (uncompiled) return;
+    await speedUp(
+      { prefix: `${folder}/venv`, interpreter: await findInterpreter(python, workspace) },
+      workspace,
+    );
   },
 };
 

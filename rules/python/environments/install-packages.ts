@@ -3,7 +3,6 @@
 import { type Workspace, withoutLogins } from '../../../src/index.js';
 import { minorOf } from '../history.js';
 import type { Lock } from '../locking/lock-file.js';
-import { portableSource } from '../source/portable-source.js';
 import { causeOfFailedBuild, keepFailedBuilds } from './failed-builds.js';
 import type { Interpreter } from './interpreter.js';
 import { requirementsFile } from './requirements-file.js';
@@ -29,28 +28,6 @@ export async function installPackages(pins: Pins, place: InstallPlace, workspace
     if (reason !== undefined) failed.set(nameIn(line), reason);
   }
   keepFailedBuilds(failed, place.prefix, workspace);
-}
-
-/**
- * A sandbox cannot write bytecode, and would compile every import on every run. With -S the
- * interpreter reads no .pth file, so no package's code runs here.
- */
-export async function compileModules(place: InstallPlace, workspace: Workspace): Promise<void> {
-  const source = await portableSource(new URL('./compile_modules.py', import.meta.url));
-  const cache = await workspace.tool('bytecode', async () => {});
-  await workspace.run({
-    argv: [
-      place.interpreter.executable,
-      '-I',
-      '-S',
-      '-W',
-      'ignore',
-      '-c',
-      source,
-      sitePackagesOf(place),
-      cache,
-    ],
-  });
 }
 
 /** Unpacking a wheel runs none of its code. Gives the pins that have no wheel for this machine. */

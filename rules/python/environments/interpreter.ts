@@ -19,6 +19,8 @@ print(getattr(sys, "base_prefix", sys.prefix))
 print("%d.%d.%d" % sys.version_info[:3])
 sys.exit(sys.maxunicode < 0x10000)`;
 
+const python3s = new WeakMap<Workspace, Promise<Interpreter | undefined>>();
+
 export const CONDA_SETTINGS = ['CONDA_*', 'MAMBA_*', 'XDG_*'];
 
 /** Python 3.7 and older, which uv does not support. */
@@ -29,14 +31,14 @@ export function isOldPython(version: string): boolean {
 /** The version of the machine's `python3`, such as `3.11`. The answer is cached until --refresh. */
 export function defaultPythonVersion(workspace: Workspace): Promise<string> {
   return workspace.ask({ ask: 'the version of python3' }, async () => {
-    const found = await inspectInterpreter('python3', workspace);
+    const found = await python3Of(workspace);
     if (!found) throw new Fault('there is no python3 on PATH. Install it, or name a version with `python:`');
     return minorOf(found.version);
   });
 }
 
 export async function findInterpreter(version: string, workspace: Workspace): Promise<Interpreter> {
-  const defaultPython = await inspectInterpreter('python3', workspace);
+  const defaultPython = await python3Of(workspace);
   if (defaultPython && `${defaultPython.version}.`.startsWith(`${version}.`)) return defaultPython;
   const find = async (): Promise<Interpreter | undefined> => {
     const { exitCode, stdout } = await uv(workspace, ['python', 'find', '--system', '--no-project', version]);
@@ -59,6 +61,13 @@ export async function findInterpreter(version: string, workspace: Workspace): Pr
     `Python ${version} is not on this machine, and uv could not fetch it (${why.slice(0, 160)}). ` +
       `Install micromamba, with which cmbuild gets it from conda-forge, or put python${version} on PATH`,
   );
+}
+
+/** Through pyenv, starting it takes a tenth of a second. */
+function python3Of(workspace: Workspace): Promise<Interpreter | undefined> {
+  const found = python3s.get(workspace) ?? inspectInterpreter('python3', workspace);
+  python3s.set(workspace, found);
+  return found;
 }
 
 /** Undefined if this machine has no program to install it with. */

@@ -136,21 +136,39 @@ export class EnvironmentInstaller implements EnvironmentActivator {
     const record = `${folder}/activation.json`;
     await store.locks.acquire(`environment-${name}`, signal);
     try {
-      const saved = store.touch(record) ? parseActivation(readIfAny(record)) : undefined;
-      if (saved) return saved;
-      this.build.notify(`installing the environment ${digestOf(lock).slice(0, 10)}`);
-      workspace.progress('installing an environment');
-      removeTree(folder);
-      makeFolder(folder);
-      workspace.allow(folder);
-      const installed = await kind.install(lock, folder, workspace);
-      const activation = { ...installed, expose: [...installed.expose, folder] };
-      const body = JSON.stringify(activation);
-      writeAtomically(record, `${digestOf(body)}\n${body}`, store.locks.temporaryPath());
+      let activation = store.touch(record) ? parseActivation(readIfAny(record)) : undefined;
+      if (!activation) {
+        this.build.notify(`installing the environment ${digestOf(lock).slice(0, 10)}`);
+        workspace.progress('installing an environment');
+        removeTree(folder);
+        makeFolder(folder);
+        workspace.allow(folder);
+        const installed = await kind.install(lock, folder, workspace);
+        activation = { ...installed, expose: [...installed.expose, folder] };
+        const body = JSON.stringify(activation);
+        writeAtomically(record, `${digestOf(body)}\n${body}`, store.locks.temporaryPath());
+      }
+      this.speedUp(kind, lock, folder, `speed-up-${name}`);
       return activation;
     } finally {
       store.locks.release(`environment-${name}`);
     }
+  }
+
+  private speedUp(kind: Installer, lock: string, folder: string, claim: string): void {
+    const { locks } = this.build.store;
+    const marker = `${folder}/sped-up`;
+    if (!kind.speedUp || statIfAny(marker) || !locks.claim(claim)) return;
+    const work = async (workspace: StepWorkspace): Promise<void> => {
+      workspace.allow(folder);
+      await kind.speedUp?.(lock, folder, workspace);
+      workspace.write(marker, '');
+    };
+    this.executor.background.start((signal) =>
+      inWorkspace(this.executor, 'speed up the environment', work, undefined, signal).finally(() =>
+        locks.release(claim),
+      ),
+    );
   }
 }
 

@@ -17,6 +17,7 @@ export async function inWorkspace<T>(
   purpose: string,
   work: (workspace: StepWorkspace) => Promise<T>,
   logins?: Logins,
+  signal = executor.build.signal,
 ): Promise<T> {
   const { build } = executor;
   const { StepWorkspace } = await import('../execute/workspace.js');
@@ -36,7 +37,7 @@ export async function inWorkspace<T>(
     links: [],
     tools: undefined,
   };
-  const workspace = new StepWorkspace(context, build.signal, undefined, logins);
+  const workspace = new StepWorkspace(context, signal, undefined, logins);
   try {
     return await work(workspace);
   } catch (error) {

@@ -12,6 +12,7 @@ import type { DataSets } from '../sources/data-sets.js';
 import { ExternalLookups } from '../stored/external-lookups.js';
 import { Logs } from '../stored/step-logs.js';
 import type { StoredResults } from '../stored/stored-results.js';
+import { BackgroundWork } from './background-work.js';
 import { InputStager } from './inputs/stage-inputs.js';
 import { UndeclaredFiles } from './undeclared-files.js';
 
@@ -22,6 +23,7 @@ export class Executor {
   readonly models: Models;
   readonly undeclared: UndeclaredFiles;
   readonly inputs: InputStager;
+  readonly background = new BackgroundWork();
   readonly shells = new Shells();
   readonly folderRemover = new FolderRemover();
   private slurm: Promise<Cluster> | undefined;
@@ -58,6 +60,7 @@ export class Executor {
   }
 
   async close(): Promise<void> {
+    await this.background.stop();
     this.shells.close();
     (await this.slurm)?.removeFinishedJobs((key) =>
       Date.parse(readResult(this.build.store, key)?.finished ?? ''),
