@@ -1,18 +1,21 @@
 // cmbuild beside other build tools, on one generated graph. docs/benchmarks.md gives the method.
 //
-//   npm run bench -- [--items 1430,14300] [--tools cmbuild,ninja,make] [--runs 5]
+//   npm run bench -- [--items 1430,13011] [--tools cmbuild,ninja] [--runs 5]
 
-import { spawnSync } from 'node:child_process';
-import { appendFileSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { spawn, spawnSync } from 'node:child_process';
+import { on, once } from 'node:events';
+import { appendFileSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { measure, printTable, scratch, show, summarise } from './measure.js';
-import { generate, isInstalled, STAGES, TOOLS } from './tools.js';
+import { measure, printRow, ratioOf, scratch, show, summarise } from './measure.js';
+import { CLI, generate, isInstalled, STAGES, TOOLS } from './tools.js';
 
 const { values } = parseArgs({
   options: {
-    items: { type: 'string', default: '1430,14300' },
-    tools: { type: 'string', default: 'cmbuild,ninja,make' },
+    items: { type: 'string', default: '1430,13011' },
+    tools: { type: 'string', default: 'cmbuild,ninja' },
     runs: { type: 'string', default: '5' },
   },
 });
@@ -22,7 +25,7 @@ const names = values.tools.split(',').filter((name) => {
   if (!isInstalled(name)) console.error(`${name} is not installed, and is left out`);
   return isInstalled(name);
 });
-/** A case that reruns every step is done three times up to this size, and once above it. */
+/** A case that reruns every step is done only once above this size. */
 const REPEATED_STEPS = 20_000;
 
 let edits = 0;
@@ -40,6 +43,7 @@ function build({ name, folder }, goal, ...expected) {
   return run;
 }
 
+const [NO_CHANGE, ONE_CHANGE] = ['Nothing changed', 'One source changed, with the gather'];
 const CASES = [
   {
     title: 'From nothing',
@@ -51,20 +55,12 @@ const CASES = [
       return build(copy, 'all', copy.steps);
     },
   },
-  { title: 'Nothing changed', run: (copy) => build(copy, 'all', 0) },
+  { title: NO_CHANGE, run: (copy) => build(copy, 'all', 0) },
   {
-    title: 'One source changed: the chains',
+    title: ONE_CHANGE,
     run(copy) {
       edit(copy);
-      return build(copy, 'chains', STAGES.length);
-    },
-  },
-  {
-    title: 'One source changed: the gather',
-    run(copy) {
-      edit(copy);
-      build(copy, 'chains', STAGES.length);
-      const run = build(copy, 'all', 1);
+      const run = build(copy, 'all', STAGES.length + 1);
       const all = readFileSync(
         join(copy.folder, copy.name === 'cmbuild' ? 'outputs/all' : '', 'all.txt'),
         'utf8',
@@ -74,7 +70,10 @@ const CASES = [
       return run;
     },
   },
-  { title: 'One item, changed', run: (copy) => build(copy, edit(copy), STAGES.length) },
+  {
+    title: 'One source changed, and only its chain asked for',
+    run: (copy) => build(copy, edit(copy), STAGES.length),
+  },
   {
     title: 'Every source touched but equal',
     smallOnly: true,
@@ -89,25 +88,49 @@ const CASES = [
 ];
 
 /** These change the graph, which only cmbuild notices without a new build file. */
-const CMBUILD_ONLY_CASES = {
-  'Pipeline edited, so all is planned again'(copy) {
-    measure(TOOLS.cmbuild.argv('all'), copy.folder);
-    appendFileSync(join(copy.folder, 'pipeline.yaml'), '# edited\n');
-    return build(copy, 'all', 0);
-  },
-  'One source added, with the gather'(copy) {
-    writeFileSync(join(copy.folder, 'src/new.txt'), 'new\n');
+const GRAPH_CHANGES = {
+  'One source added, with the gather'(copy, round) {
+    writeFileSync(join(copy.folder, `src/new${round}.txt`), `new ${round}\n`);
     return build(copy, 'all', STAGES.length + 1);
   },
-  'One source removed, with the gather'(copy) {
-    rmSync(join(copy.folder, 'src/item0.txt'));
+  'One source removed, with the gather'(copy, round) {
+    rmSync(join(copy.folder, `src/item${round}.txt`));
+    return build(copy, 'all', 1);
+  },
+  "The gather's command edited"(copy) {
+    const path = join(copy.folder, 'pipeline.yaml');
+    writeFileSync(path, readFileSync(path, 'utf8').trimEnd());
+    appendFileSync(path, '; true\n');
     return build(copy, 'all', 1);
   },
 };
 
-const ratio = (ours, theirs) => `${Number((ours.seconds / theirs.seconds).toPrecision(2))} ×`;
+/** From saving a source until its first step's output is in place, which is later than that step's start. */
+async function underWatch(copy) {
+  const child = spawn(process.execPath, [CLI, 'watch', 'all', '-j2'], { cwd: copy.folder });
+  const lines = on(createInterface(child.stderr), 'line');
+  const rounds = [];
+  const untilIdle = async () => {
+    while (!/^Watching/.test((await lines.next()).value[0]));
+    await sleep(1500);
+  };
+  await untilIdle();
+  for (let round = 0; round < runs; round++) {
+    const item = edit(copy);
+    await untilIdle();
+    const [saved, placed] = [`src/${item}.txt`, `outputs/s1/${item}/s1.txt`].map(
+      (path) => statSync(join(copy.folder, path)).ctimeMs,
+    );
+    if (placed < saved) throw new Error('watch did not build the edit');
+    rounds.push({ seconds: (placed - saved) / 1000 });
+  }
+  child.kill('SIGINT');
+  await once(child, 'close');
+  return { seconds: summarise(rounds).seconds };
+}
+
 const compared = names.includes('cmbuild') && names.includes('ninja');
-const rows = [['Case', 'Steps', ...names, ...(compared ? ['cmbuild / Ninja'] : [])]];
+printRow(['Case', 'Steps', ...names, ...(compared ? ['Ratio'] : [])], true);
 
 for (const size of values.items.split(',').map(Number)) {
   const steps = size * STAGES.length + 1;
@@ -115,33 +138,43 @@ for (const size of values.items.split(',').map(Number)) {
     const folder = join(scratch, `${name}-${size}`);
     return { name, folder, steps, items: generate(folder, name, size) };
   });
+  const figures = new Map();
+  const print = (title, row, ratio) => {
+    figures.set(title, row);
+    printRow([
+      title,
+      String(steps),
+      ...names.map((name) => (row[name] ? show(row[name]) : '')),
+      ...(compared ? [ratio(row)] : []),
+    ]);
+  };
   for (const { title, rerunsAll, smallOnly, run } of CASES) {
     if (smallOnly && steps > REPEATED_STEPS) continue;
-    console.error(`${title}, ${steps} steps`);
-    const times = rerunsAll ? Math.min(runs, steps > REPEATED_STEPS ? 1 : 3) : runs;
     // The tools alternate, so that load on the machine affects them all alike.
-    const rounds = Array.from({ length: times }, () => copies.map(run));
-    const figures = names.map((_name, index) => summarise(rounds.map((round) => round[index])));
-    const of = (name) => figures[names.indexOf(name)];
-    rows.push([
-      title,
-      String(steps),
-      ...figures.map(show),
-      ...(compared ? [ratio(of('cmbuild'), of('ninja'))] : []),
-    ]);
+    const rounds = Array.from({ length: rerunsAll && steps > REPEATED_STEPS ? 1 : runs }, () =>
+      copies.map(run),
+    );
+    const row = Object.fromEntries(
+      names.map((name, at) => [name, summarise(rounds.map((round) => round[at]))]),
+    );
+    print(title, row, ({ cmbuild, ninja }) => `${ratioOf(cmbuild, ninja)} Ninja`);
   }
   const own = copies.find(({ name }) => name === 'cmbuild');
-  for (const [title, run] of own ? Object.entries(CMBUILD_ONLY_CASES) : []) {
-    const figure = show(run(own));
-    rows.push([
-      title,
-      String(steps),
-      ...names.map((name) => (name === 'cmbuild' ? figure : '')),
-      ...(compared ? [''] : []),
-    ]);
+  if (own) {
+    measure(TOOLS.cmbuild.argv('all'), own.folder);
+    for (const [title, run] of Object.entries(GRAPH_CHANGES)) {
+      const cmbuild = summarise(Array.from({ length: runs }, (_item, round) => run(own, round)));
+      print(title, { cmbuild }, () => `${ratioOf(cmbuild, figures.get(ONE_CHANGE).cmbuild)} one change`);
+    }
+    const cmbuild = await underWatch(own);
+    print(
+      "Under watch, from a save to the first step's output",
+      { cmbuild },
+      () => `${ratioOf(cmbuild, figures.get(NO_CHANGE).ninja)} Ninja's no-op`,
+    );
   }
+  for (const { folder } of copies) rmSync(folder, { recursive: true });
 }
-printTable(rows);
 
 if (names.includes('cmbuild')) {
   const copy = { name: 'cmbuild', folder: join(scratch, 'small') };
@@ -153,6 +186,6 @@ if (names.includes('cmbuild')) {
   ]);
   const [ours, node] = [0, 1].map((index) => summarise(rounds.map((round) => round[index])));
   console.log(
-    `\nNothing changed, 15 steps: ${show(ours)}. node -e 0: ${show(node)}. Ratio: ${ratio(ours, node)}`,
+    `\nNothing changed, 15 steps: ${show(ours)}. node -e 0: ${show(node)}. Ratio: ${ratioOf(ours, node)}`,
   );
 }

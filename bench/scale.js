@@ -5,18 +5,18 @@
 import assert from 'node:assert/strict';
 import { readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { measure, printTable, scratch, show } from './measure.js';
+import { measure, printRow, scratch, show } from './measure.js';
 import { CLI, writeFiles } from './tools.js';
 
 const folder = join(scratch, 'project');
-const rows = [['Case', 'Time, peak memory', 'Per step']];
+printRow(['Case', 'Time, peak memory', 'Per step'], true);
 
 function build(title, expected, ...args) {
   const run = measure([process.execPath, CLI, '-j2', '--json', ...args], folder);
   const { counts } = JSON.parse(run.text.slice(0, run.text.indexOf('\n')));
   assert.deepEqual({ ...counts, ...expected }, counts, title);
   const steps = Object.values(counts).reduce((sum, each) => sum + each);
-  rows.push([title, show(run), steps < 100 ? '' : `${Math.round((1e6 * run.seconds) / steps)} µs`]);
+  printRow([title, show(run), steps < 100 ? '' : `${Math.round((1e6 * run.seconds) / steps)} µs`]);
 }
 
 const GROUPS = {
@@ -35,6 +35,40 @@ const GROUPS = {
       });
       build(`One step emits ${size} items, and each is built`, { ran: size + 1 });
     }
+  },
+
+  globs() {
+    for (const size of [500, 2000, 8000]) {
+      rmSync(folder, { recursive: true, force: true });
+      const samples = Array.from({ length: size }, (_item, index) => `s${index}`);
+      writeFiles(folder, {
+        ...Object.fromEntries(
+          samples.flatMap((name) => [1, 2].map((read) => [`d/${name}_${read}.txt`, name + read])),
+        ),
+        'pipeline.yaml': `targets:
+  t:
+    each: { s: [${samples}] }
+    in: { x: "d/\${{ each.s }}_*.txt" }
+    out: [o]
+    run: cat \${{ in.x }} > o
+`,
+      });
+      build(`A glob for each of ${size} items: a dry run`, { ran: size }, '-n');
+    }
+  },
+
+  shared() {
+    writeFiles(folder, {
+      large: Buffer.alloc(200e6, 'x'),
+      'pipeline.yaml': `targets:
+  t:
+    each: { n: [${[...Array(20).keys()].map((n) => n + 1)}] }
+    in: { large: large }
+    out: [o]
+    run: head -c \${{ each.n }} large > o
+`,
+    });
+    build('20 steps that read one file of 200 MB', { ran: 20 });
   },
 
   gather() {
@@ -70,8 +104,6 @@ const GROUPS = {
 
 for (const [name, run] of Object.entries(GROUPS)) {
   if (!name.includes(process.argv[2] ?? '')) continue;
-  console.error(name);
   run();
   rmSync(folder, { recursive: true });
 }
-printTable(rows);

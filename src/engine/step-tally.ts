@@ -32,7 +32,12 @@ export class StepTally {
   planned(steps: readonly Step[]): void {
     if (!this.build.options.onEvent) return;
     const totals = new Map<string, number>();
-    for (const { target } of steps) totals.set(target.name, (totals.get(target.name) ?? 0) + 1);
+    // A target's steps mostly come together.
+    for (let start = 0, end = 0; start < steps.length; start = end) {
+      const target = steps[start]?.target;
+      while (end < steps.length && steps[end]?.target === target) end++;
+      if (target) totals.set(target.name, (totals.get(target.name) ?? 0) + end - start);
+    }
     for (const [target, count] of totals) this.build.emit({ type: 'planned', target, steps: count });
   }
 

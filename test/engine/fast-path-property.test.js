@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { build } from '../../dist/src/library.js';
-import { checkScenario, scenarios } from './fast-path-scenarios.js';
+import { checkScenario, checkUnderWatch, scenarios } from './fast-path-scenarios.js';
 
 const options = { seed: 1, numRuns: process.env.CMBUILD_TEST_HEAVY ? 60 : 8, endOnFailure: true };
 
@@ -15,6 +15,11 @@ test('builds with the fast path, without it and from nothing all agree', async (
     options,
   );
   assert.ok(totals.replayed > 0, 'some builds took the fast path');
+});
+
+test('under watch, the same edits lead to the same files', async () => {
+  const property = fc.asyncProperty(scenarios, (scenario) => checkUnderWatch(scenario, build));
+  await fc.assert(property, { ...options, numRuns: options.numRuns / 2 });
 });
 
 test('the check catches a fast path that misses a change', async () => {

@@ -2,9 +2,11 @@
 // build from nothing must agree. fast-path-property.test.js runs a few, and bench/fast-path.js many.
 
 import assert from 'node:assert/strict';
-import { rmSync, statSync, utimesSync } from 'node:fs';
+import { appendFileSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
+import { watch } from '../../dist/src/operations/watch/watch.js';
 import { byStatus, Project } from '../rig.js';
 
 const small = (max) => fc.integer({ min: 0, max });
@@ -259,20 +261,7 @@ function assertAsClean(incremental, clean, [goal = '']) {
 
 /** Adds to `totals` the number of builds, and of those that the fast path answered whole. */
 export async function checkScenario({ targets, remote, rounds }, build, totals = { builds: 0, replayed: 0 }) {
-  const state = {
-    targets,
-    salts: [],
-    mark: 'm',
-    sources: { a: '0', b: '1' },
-    extensions: {},
-    extras: { 'a_1.txt': 'x' },
-    rate: 1,
-    list: [0, 1],
-    timeouts: [],
-    config: '0',
-    sizes: [0, 1],
-    flag: true,
-  };
+  const state = firstState(targets);
   const [on, off] = [0, 1].map(() => new Project(undefined, filesOf(state)));
   let last = { scope: 'all', which: 0, set: [], dryRun: false };
   try {
@@ -305,6 +294,54 @@ export async function checkScenario({ targets, remote, rounds }, build, totals =
     }
   } finally {
     delete process.env.PROPERTY_VALUE;
+    for (const project of [on, off]) project.dispose();
+  }
+}
+
+function firstState(targets) {
+  return {
+    targets,
+    salts: [],
+    mark: 'm',
+    sources: { a: '0', b: '1' },
+    extensions: {},
+    extras: { 'a_1.txt': 'x' },
+    rate: 1,
+    list: [0, 1],
+    timeouts: [],
+    config: '0',
+    sizes: [0, 1],
+    flag: true,
+  };
+}
+
+/** The same edits under `watch`, which keeps the snapshot in memory. It must come to the files of a build without one. */
+export async function checkUnderWatch({ targets, rounds }, build) {
+  const state = firstState(targets);
+  const [on, off] = [0, 1].map(() => new Project(undefined, filesOf(state)));
+  const options = { jobs: 2, keepGoing: true, remote: 'none' };
+  const stopper = new AbortController();
+  let isWaiting = false;
+  const watching = watch(
+    { ...options, directory: on.dir, signal: stopper.signal },
+    { begin: () => (isWaiting = false), end() {}, waiting: () => (isWaiting = true) },
+  );
+  const filesIn = (project) => [project.tree(), project.tree('paper')];
+  try {
+    for (const { edits } of [{ edits: [] }, ...rounds]) {
+      for (const each of edits.filter(({ kind }) => !/^(variable|cache|index)$/.test(kind))) {
+        applyEdit(each, state, [on, off]);
+        // A change to outputs/ starts no build by itself.
+        if (each.kind.endsWith('Output')) appendFileSync(on.path('pipeline.yaml'), '\n');
+      }
+      await build({ ...options, directory: off.dir, fastPath: false });
+      const agree = () => isWaiting && isDeepStrictEqual(filesIn(on), filesIn(off));
+      for (const deadline = Date.now() + 30_000; !agree() && Date.now() < deadline; ) await sleep(10);
+      assert.deepEqual(filesIn(on), filesIn(off));
+    }
+  } finally {
+    stopper.abort();
+    await watching;
     for (const project of [on, off]) project.dispose();
   }
 }

@@ -3,6 +3,12 @@
 import assert from 'node:assert/strict';
 import { renameSync } from 'node:fs';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { openFastPath } from '../../dist/src/engine/fast-path/fast-path.js';
+import { runBuild } from '../../dist/src/engine/run-build.js';
+import { idOf } from '../../dist/src/engine/step.js';
+import { locateProject } from '../../dist/src/store/project.js';
+import { Sources } from '../../dist/src/store/working-copy/sources.js';
 import { Project } from '../rig.js';
 
 const ITEMS = Array.from({ length: 12 }, (_item, index) => `i${index}`);
@@ -98,4 +104,30 @@ targets:
   project.write({ 'flag.json': 'false' });
   const { ran, omitted } = await project.build();
   assert.deepEqual([ran, omitted], [['a'], ['b']]);
+});
+
+/** The steps whose keys a build makes. */
+async function keyedIn(project) {
+  // A file's signature is trusted only once it is older than a tick of the disk's clock.
+  await sleep(30);
+  const options = { directory: project.dir, keepGoing: true };
+  const sources = new Sources(locateProject(options));
+  const fastPath = openFastPath(sources.project, options);
+  assert.equal(fastPath.unchangedBuild(), undefined);
+  const keyed = new Set();
+  await runBuild(sources, options, { fastPath, onPrepared: ({ step }) => keyed.add(idOf(step)) });
+  return [...keyed].sort();
+}
+
+test('an added or removed source, an edited target and a failure have only the steps that they reach looked at', async (t) => {
+  const project = new Project(t, CHAIN);
+  assert.equal((await keyedIn(project)).length, 25);
+  project.write({ 'src/new.txt': 'new' });
+  assert.deepEqual(await keyedIn(project), ['a:new', 'all', 'b:new']);
+  project.remove('src/i4.txt');
+  assert.deepEqual(await keyedIn(project), ['all']);
+  project.edit('pipeline.yaml', 'in.b }} > o', 'in.b }} > o; false');
+  assert.deepEqual(await keyedIn(project), ['all']);
+  project.edit('pipeline.yaml', '; false', '; true');
+  assert.deepEqual(await keyedIn(project), ['all']);
 });

@@ -88,7 +88,7 @@ class FontNotice(logging.Filter):
 
 
 def supply_font_list() -> None:
-    """Each sandbox has an empty home. A notice that fonts are being listed is no part of a notebook's output."""
+    """Each sandbox has an empty home. The notice about listing fonts is not the notebook's output."""
     logging.getLogger("matplotlib.font_manager").addFilter(FontNotice())
     warnings.filterwarnings("ignore", FONT_NOTICE)
     saved = os.path.join(sys.prefix, "font-cache")

@@ -20,9 +20,7 @@ import time
 
 UNUSED_SECONDS = 30 * 86400
 # What most notebooks import comes first, and then what a kernel does.
-FIRST = (
-    "numpy pandas matplotlib PIL pyparsing IPython ipykernel jupyter_client traitlets zmq tornado prompt_toolkit"
-).split()
+FIRST = "numpy pandas matplotlib PIL IPython ipykernel jupyter_client traitlets zmq tornado".split()
 
 
 def sources_in(folder: str) -> list[str]:

@@ -7,8 +7,10 @@ import { FileClock, signatureOf, statIfAny } from '../../store/disk/signature.js
 import type { Project } from '../../store/project.js';
 import type { BuildOptions, BuildReport } from '../options-and-events.js';
 import { isAsScanned } from '../sources/data-scan.js';
+import { SignatureReader } from './signature-reader.js';
 import {
   type CheckedSnapshot,
+  countSources,
   markAt,
   markOf,
   readSnapshot,
@@ -30,9 +32,17 @@ export function replaySnapshot(
   try {
     const { snapshot, isOfRequest } = readSnapshot(project, options) ?? {};
     if (!snapshot) return undefined;
+    // The kernel resolves a short path sooner than a long one.
+    const prefix = process.cwd() === project.root ? '' : `${project.root}/`;
+    const sources = countSources(snapshot);
+    const outputs = new SignatureReader(prefix, snapshot.paths.slice(sources));
     const clock = new FileClock(options.dryRun ? undefined : `${project.index}/clock`);
-    const { changed, touched } = recheck(snapshot, project, clock) ?? {};
+    const { changed, touched } = recheckSources(snapshot, prefix, clock) ?? {};
     if (!changed || !snapshot.scans.every(isAsScanned)) return undefined;
+    outputs.readAll((index, signature) => {
+      if (signature !== snapshot.signatures[sources + index]) changed.push(sources + index);
+    });
+    if (changed.length > MOST_CHANGES) return undefined;
     if (changed.length > 0 || !isOfRequest || !snapshot.report) return { snapshot, changed };
     if (touched && !options.dryRun) writeSnapshot(project, options, snapshot);
     for (const path of snapshot.shown) options.onEvent?.({ type: 'show', path });
@@ -44,18 +54,16 @@ export function replaySnapshot(
 }
 
 /** Undefined if there is no telling what a change reaches. */
-function recheck(
+function recheckSources(
   snapshot: Snapshot,
-  project: Project,
+  prefix: string,
   clock: FileClock,
 ): { changed: number[]; touched: boolean } | undefined {
   const { paths, signatures } = snapshot;
-  // The kernel resolves a short path sooner than a long one.
-  const prefix = process.cwd() === project.root ? '' : `${project.root}/`;
   const began = Date.now();
   const changed: number[] = [];
   let touched = false;
-  for (let index = 0; index < paths.length; index++) {
+  for (let index = 0, sources = countSources(snapshot); index < sources; index++) {
     const name = paths[index] || '.';
     const path = name.startsWith('/') ? name : prefix + name;
     const stats = statIfAny(path);

@@ -198,8 +198,7 @@ export class UnchangedSteps {
   }
 
   private hasReplannedParent({ parents }: Step): boolean {
-    for (const parent of parents) if (this.replanned.has(parent)) return true;
-    return false;
+    return this.replanned.size > 0 && parents.some((parent) => this.replanned.has(parent));
   }
 
   /** No build has written to the index since the snapshot, so a step that is fresh has the result that it had then. */

@@ -31,8 +31,8 @@ export class HostTools {
   private readonly workingCopy: string;
   languages: readonly Language[] = [];
   private listers: readonly PackageLister[] = [];
-  /** By PATH, and then by name: the files that may be that program, in order. */
-  private readonly programs = new Map<string, ReadonlyMap<string, readonly string[]>>();
+  /** By PATH: its folders in order, and the names in each. */
+  private readonly programs = new Map<string, readonly (readonly [string, ReadonlySet<string>])[]>();
   private readonly sourcePaths = new Map<string, string>();
   private readonly states = new Map<string, string | undefined>();
   private readonly listings = new Map<string, string>();
@@ -87,10 +87,12 @@ export class HostTools {
       env.PATH ??
       (target.trusted === false && !options.unsandboxed ? SANDBOX_PATH : sources.variable('PATH'));
     const programs = this.programs.get(path ?? '') ?? this.programsOn(path ?? '');
-    return programs.get(name)?.find((file) => {
-      const { kind, executable } = sources.noteReader(this.source(file));
-      return kind === 'file' && executable;
-    });
+    for (const [folder, names] of programs) {
+      if (!names.has(name)) continue;
+      const { kind, executable } = sources.noteReader(this.source(join(folder, name)));
+      if (kind === 'file' && executable) return join(folder, name);
+    }
+    return undefined;
   }
 
   hasPackages(program: string): boolean {
@@ -139,11 +141,9 @@ export class HostTools {
     return files.sort();
   }
 
-  private programsOn(path: string): ReadonlyMap<string, readonly string[]> {
-    const programs = new Map<string, string[]>();
-    for (const folder of new Set(path.split(':').filter((each) => each.startsWith('/'))))
-      for (const name of this.entriesOf(folder))
-        programs.set(name, [...(programs.get(name) ?? []), join(folder, name)]);
+  private programsOn(path: string): readonly (readonly [string, ReadonlySet<string>])[] {
+    const folders = new Set(path.split(':').filter((each) => each.startsWith('/')));
+    const programs = [...folders].map((folder) => [folder, new Set(this.entriesOf(folder))] as const);
     this.programs.set(path, programs);
     return programs;
   }

@@ -15,7 +15,9 @@ const words = new Uint32Array(numbers.buffer);
  * Folds a file's metadata into 53 bits. The change time and inode are in it because no program can
  * set them: they reveal an edit that keeps the size and puts the modification time back.
  */
-export function signatureOf(stats: Stats | undefined): number {
+export function signatureOf(
+  stats: Pick<Stats, 'size' | 'mtimeMs' | 'ctimeMs' | 'ino' | 'mode'> | undefined,
+): number {
   if (!stats) return ABSENT;
   numbers[0] = stats.size;
   numbers[1] = stats.mtimeMs;
