@@ -10,6 +10,7 @@ import {
   fstatSync,
   openSync,
   readSync,
+  statSync,
   unlinkSync,
   writeFileSync,
 } from 'node:fs';
@@ -88,6 +89,8 @@ export const USUAL_MASK = 0o777 & ~process.umask();
 /** Makes a copy that shares its blocks with `from` until either is written. False if the file system cannot. */
 export async function cloneFile(from: string, { to, mode }: Copy): Promise<boolean> {
   try {
+    // For a moment the copy has the mode of `from`, which must not let more users read it.
+    if (statSync(from).mode & ~mode & 0o044) return false;
     await copyFile(from, to, constants.COPYFILE_FICLONE_FORCE);
   } catch {
     return false;
