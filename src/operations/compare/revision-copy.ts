@@ -12,6 +12,7 @@ import { type Project, pipelineName, realPathOf } from '../../store/project.js';
 /** Inputs such as `../data` may lie this many folders above the repository. */
 const LEVELS_ABOVE = 3;
 const LINK_MODE = '120000';
+const SUBMODULE_MODE = '160000';
 
 export class Revision {
   readonly commit: string;
@@ -30,10 +31,7 @@ export class Revision {
     this.root = realPathOf(project.root);
     this.top = git(this.root, ['rev-parse', '--show-toplevel']).replace(/\n$/, '');
     this.commit = commitNamed(this.top, name);
-    const entries = this.list('ls-tree', '-r', this.commit).map((line) => ({
-      mode: line.slice(0, line.indexOf(' ')),
-      path: line.slice(line.indexOf('\t') + 1),
-    }));
+    const entries = this.list('ls-tree', '-r', this.commit).map(entryIn);
     const tracked = new Set(entries.map(({ path }) => path));
     if (!tracked.has(relative(this.top, join(this.root, pipelineName(project)))))
       throw usageError(`${name} has no ${pipelineName(project)}`, 'Name a commit that has the pipeline.');
@@ -42,14 +40,22 @@ export class Revision {
       ![...own, realPathOf(project.store)].some((each) =>
         `${resolve(this.top, path)}/`.startsWith(`${each}/`),
       );
-    const changed = this.list(
-      'diff',
-      '--name-only',
-      '--no-renames',
-      '--ignore-submodules=all',
-      this.commit,
-      '--',
-    );
+    // In two halves, since `git diff` writes to the user's index when it looks at the working copy.
+    const changed = [
+      ...this.list(
+        'diff',
+        '--cached',
+        '--name-only',
+        '--no-renames',
+        '--ignore-submodules=all',
+        this.commit,
+        '--',
+      ),
+      ...this.list('ls-files', '--modified', '--stage')
+        .map(entryIn)
+        .filter(({ mode }) => mode !== SUBMODULE_MODE)
+        .map(({ path }) => path),
+    ];
     // A link has to lead to the revision's version of its target.
     const links = entries.filter(({ mode }) => mode === LINK_MODE).map(({ path }) => path);
     this.differing = [...new Set([...changed, ...links])].filter(isUsers);
@@ -114,6 +120,10 @@ export class Revision {
       .split('\0')
       .filter(Boolean);
   }
+}
+
+function entryIn(line: string): { mode: string; path: string } {
+  return { mode: line.slice(0, line.indexOf(' ')), path: line.slice(line.indexOf('\t') + 1) };
 }
 
 function commitNamed(top: string, name: string): string {

@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { symlinkSync } from 'node:fs';
+import { readFileSync, symlinkSync, utimesSync } from 'node:fs';
 import { test } from 'node:test';
 import { Project } from '../../rig.js';
 
@@ -91,7 +91,12 @@ targets:
   symlinkSync('real/clean.sh', project.path('clean.sh'));
   commit(project);
   await project.build();
+  // A file with a new time and its old content makes git want to update its index.
+  utimesSync(project.path('data/a.txt'), 1e9, 1e9);
+  const index = () => readFileSync(project.path('../.git/index'));
+  const committed = index();
   assert.deepEqual((await json(project, 'diff')).steps, []);
+  assert.ok(index().equals(committed));
 
   project.write({ 'real/clean.sh': '# A comment\ncat "$1"', 'data/b.txt': '4', 'data/new.txt': '5' });
   project.remove('data/gone.txt');
