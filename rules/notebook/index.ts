@@ -19,8 +19,16 @@ export {
   writeNotebook,
 } from './reading/document.js';
 export { findNeeds, isInProject } from './reading/imports.js';
-export { DATE_SOURCES, declaresPython2, lastRunDay, suggestsDate } from './reading/last-run.js';
+export {
+  DATE_SOURCES,
+  declaresPython2,
+  guessDay,
+  lastRunDay,
+  savedPython,
+  suggestsDate,
+} from './reading/last-run.js';
 export { maskMagics } from './reading/magics.js';
+export { searchPackages } from './reading/package-search.js';
 export { escapeRegExp, isCode, projectPathOf, withoutUnusedCode } from './reading/referenced-files.js';
 export {
   type CellError,
@@ -35,7 +43,7 @@ export {
 } from './records.js';
 export { CheckpointedKernel, type Checkpoints } from './running/checkpointed-kernel.js';
 export type { CellEnd } from './running/kernel.js';
-export { NotebookPass, wasSavedWith } from './running/run-cells.js';
+export { endingOf, NotebookPass, runToFirstError, wasSavedWith } from './running/run-cells.js';
 export { resultsOfRun, savedWith } from './running/run-results.js';
 export {
   type Execution,

@@ -12,7 +12,7 @@ export {
   TEMPLATE_FILES,
 } from './environments/dockerfile.js';
 export { failedBuildsIn } from './environments/failed-builds.js';
-export { defaultPythonVersion } from './environments/interpreter.js';
+export { defaultPythonVersion, isOldPython } from './environments/interpreter.js';
 export { findUv, sandboxIndexVariables, uvErrorMessage } from './environments/uv.js';
 export {
   ASSUMED_DAY,
@@ -52,6 +52,7 @@ export { compareVersions, DAY_SCHEMA, exactVersion, isPreRelease } from './locki
 export { canonicalName } from './package-name.js';
 export { knownPackages, PACKAGES_FILE, prefixesOf } from './packages.js';
 export { referencesInScript } from './project/code-references.js';
+export { isNotebookExport, isScript, isTestFile, isToolFile, needsArguments } from './project/file-kinds.js';
 export {
   type DeclaredPackage,
   declaredPackages,

@@ -1,8 +1,17 @@
 // The rule `repo.plan`: decides which commands to run to reproduce a repository.
 
-import { defineRule, type Message, type RuleContext, readPackFile } from '../../src/index.js';
+import {
+  defineRule,
+  type InputFile,
+  type Message,
+  printable,
+  type RuleContext,
+  readPackFile,
+} from '../../src/index.js';
 import { writeJson } from '../lib/json.js';
 import { CHARACTERS_PER_TOKEN, choosePrompt, contextTokensOf, fenced, shortened } from '../lib/llm-text.js';
+import { HISTORY_FILE, PACKAGES_FILE } from '../python/index.js';
+import { describePlan } from './planning/describe-plan.js';
 import { extractPlan, parsePlan } from './planning/parse-plan.js';
 import { quoteSpecifiers } from './planning/shell-commands.js';
 import type { Plan } from './records.js';
@@ -12,34 +21,50 @@ type Step = RuleContext<unknown>;
 
 const PROMPT_FILE = new URL('./prompts/plan.md', import.meta.url);
 
-export const plan = defineRule({
+export const plan = defineRule<{ files: number }>({
   description: "Plans a run: from the user's file, or by a model, or from the repository itself",
-  revision: 2,
-  data: [PROMPT_FILE],
+  revision: 3,
+  data: [PROMPT_FILE, PACKAGES_FILE, HISTORY_FILE],
   llm: true,
   prompts: ['plan'],
-  settings: {},
+  settings: {
+    files: {
+      description: 'How many notebooks, and how many scripts, a plan without a model takes.',
+      type: 'integer',
+      minimum: 1,
+      maximum: 15,
+      default: 3,
+    },
+  },
   inputs: {
     repository: { description: 'Give it the target that uses repo.checkout.' },
     plan: { description: 'Give it a plan of your own, as JSON or YAML.', optional: true },
   },
-  out: ['plan.json', 'replies?'],
+  out: ['plan.json', 'plan.txt', 'replies?'],
+  show: 'plan.txt',
 
   async run(step) {
-    const { unavailable } = await readRepository(step);
+    const { unavailable, date } = await readRepository(step);
     const [given] = step.files('plan');
-    const source = (): Promise<SourceFiles> => readSourceFiles(step.file('repository', ARCHIVE));
+    const archive = (): InputFile => step.file('repository', ARCHIVE);
     let made: Plan;
     if (unavailable !== null) made = noPlan(unavailable);
     else if (given) {
       const read = await parseAndCheck(step, await given.text());
-      made = { ...(typeof read === 'string' ? noPlan(`in ${given.name}, ${read}`) : read), source: 'user' };
-    } else if (step.profile) made = { ...(await planByModel(step, await source())), source: 'model' };
+      if (typeof read === 'string') throw new Error(`the plan ${given.path} cannot be used: ${read}`);
+      made = { ...read, source: 'user' };
+    } else if (step.profile)
+      made = { ...(await planByModel(step, await readSourceFiles(archive()))), source: 'model' };
     else {
       const { heuristicPlan } = await import('./planning/heuristic-plan.js');
-      made = await withoutInvalidCommands(step, heuristicPlan(await source()));
+      const source = await readSourceFiles(archive(), true);
+      made = await withoutInvalidCommands(
+        step,
+        await heuristicPlan(step, source, { date, files: step.settings.files }),
+      );
     }
     writeJson(step, 'plan.json', made);
+    step.write('plan.txt', printable(describePlan(made)));
   },
 });
 

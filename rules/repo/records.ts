@@ -30,6 +30,8 @@ export interface ChecklistResult {
   readonly evidence: string | null;
   /** What to change to meet the item. Null if it is met. */
   readonly fix: string | null;
+  /** For an item that is met: what the run showed against it. */
+  readonly contradicted?: string;
 }
 
 /** `static.json`. */
@@ -39,22 +41,50 @@ export interface StaticResult extends Repository, Metadata {
   readonly published: readonly string[];
 }
 
+export const STEP_KINDS = ['command', 'examples', 'notebook', 'script', 'tests'] as const;
+
+/** Python code from a document, with the output that the document shows for it. */
+export interface Example {
+  readonly code: string;
+  readonly output?: string;
+}
+
+/** It has `commands`, a `notebook` or `examples`. */
 export interface PlanStep {
   readonly id: string;
   readonly description: string;
+  readonly kind?: (typeof STEP_KINDS)[number];
   readonly working_dir: string;
   readonly commands: readonly string[];
+  /** Its path from the repository's root. It runs in its own folder. */
+  readonly notebook?: string;
+  /** They run one after the other, in one kernel. */
+  readonly examples?: readonly Example[];
+  /** The README or other document that the step comes from. */
+  readonly document?: string;
+  /** What that document says that the commands print. */
+  readonly stated_output?: string;
   readonly expected_artifacts: readonly string[];
+}
+
+/** Something in the repository that a plan does not run. */
+export interface LeftOut {
+  readonly command: string;
+  readonly reason: string;
 }
 
 /** `plan.json`. If no plan could be made, it has no steps and `reason` says why. */
 export interface Plan {
-  readonly env: { readonly python?: string; readonly setup_commands: readonly string[] };
+  readonly env: {
+    readonly python?: string;
+    /** Installed before the set-up: what the repository needs, and lists in no file. */
+    readonly packages?: readonly string[];
+    readonly setup_commands: readonly string[];
+  };
   readonly steps: readonly PlanStep[];
   readonly source?: 'model' | 'repository' | 'user';
   readonly reason?: string;
-  /** Commands in the README that the plan leaves out. */
-  readonly left_out?: readonly { readonly command: string; readonly reason: string }[];
+  readonly left_out?: readonly LeftOut[];
 }
 
 export interface CommandLog {
@@ -64,6 +94,8 @@ export interface CommandLog {
   readonly stdout: string;
   readonly stderr: string;
   readonly duration_sec: number;
+  /** For a notebook or examples that failed: where, and with what. */
+  readonly error?: string;
   /** The limit that stopped it, if one did. */
   readonly stopped?: string;
 }
@@ -76,6 +108,18 @@ export interface StepLog {
   readonly artifacts: Readonly<Record<string, boolean>>;
   /** Whether the run wrote each artifact. ReProCode's own logs do not record this. */
   readonly made?: Readonly<Record<string, boolean>>;
+  readonly kind?: PlanStep['kind'];
+  readonly document?: string;
+  /** For a step that ran to its end. */
+  readonly results?: readonly StatedResult[];
+}
+
+/** Whether a run gave a result that a document, a notebook's saved outputs or a committed file states. */
+export interface StatedResult {
+  readonly stated_in: string;
+  readonly verdict: 'same' | 'differs' | 'unknown';
+  /** The first difference, or what could not be compared. */
+  readonly detail: string | null;
 }
 
 export interface RunLog {
@@ -89,14 +133,23 @@ export interface RunResult {
   /** Why there is no score. */
   readonly obstacle: { readonly outcome: Exclude<Outcome, 'scored'>; readonly reason: string } | null;
   readonly log: RunLog | null;
-  /**
-   * A second run, on the packages of the commit's date. It is made if a command failed on today's packages.
-   */
-  readonly dated: {
-    readonly date: string;
-    readonly log: RunLog | null;
-    readonly reason: string | null;
-  } | null;
+  /** The packages that the plan added to those that the repository lists. */
+  readonly added?: readonly string[];
+  /** If something failed: the run on the libraries of the code's date. */
+  readonly dated: (LockedRun & { readonly date: string }) | null;
+  /** If something failed: the run on today's libraries, after the patch that `revive` made. */
+  readonly patched?: (LockedRun & { readonly patch_base64?: string }) | null;
+}
+
+/** A run whose packages come from a lock, and not from the repository's own set-up. */
+export interface LockedRun {
+  readonly log: RunLog | null;
+  /** Why there is no log. */
+  readonly reason: string | null;
+  readonly lock?: string;
+  readonly notes?: readonly string[];
+  /** By a step's id, the error that `revive` could not get past. The patch has no edits for such a step. */
+  readonly unrepaired?: Readonly<Record<string, string>>;
 }
 
 export type Outcome = 'scored' | 'unavailable' | 'could_not_plan' | 'sandbox_failed' | 'not_run';

@@ -16,6 +16,7 @@ import { CHECKLIST_FILE, readChecklist } from './scoring/checklist.js';
 import { formatScore, svgBadge, textReport } from './scoring/report-and-badge.js';
 import { readReprocodeResults } from './scoring/reprocode-files.js';
 import { type Score, scoreRepository } from './scoring/score-repository.js';
+import { overallResults, ROUTES } from './scoring/what-runs.js';
 
 type Step = RuleContext<{ scoring: 'both' | 'published' }>;
 
@@ -24,11 +25,12 @@ const COLUMNS = [
   ...['paper_id', 'title', 'outcome', 'static_score', 'dynamic_score', 'final_score'],
   ...['published_static', 'published_dynamic', 'published_final', 'rescued', 'dynamic_as_of_commit'],
   ...['reason', 'url', 'commit', 'stars', 'forks', 'open_issues', 'licence'],
+  ...['runs_as_documented', 'runs_on_old_libraries', 'runs_after_patch', 'results', 'contradicted'],
 ];
 
 export const scores = defineRule<Step['settings']>({
   description: 'Scores repositories, by the default scoring and the published one',
-  revision: 2,
+  revision: 3,
   data: [CHECKLIST_FILE],
   settings: {
     scoring: {
@@ -51,7 +53,15 @@ export const scores = defineRule<Step['settings']>({
       optional: true,
     },
   },
-  out: ['repro_scores.csv', 'repro_scores.txt', 'repro_scores.json?', 'reports?', 'badges?', 'runtime_logs?'],
+  out: [
+    'repro_scores.csv',
+    'repro_scores.txt',
+    'repro_scores.json?',
+    'reports?',
+    'badges?',
+    'runtime_logs?',
+    'fixes?',
+  ],
   show: 'repro_scores.txt',
 
   async run(step) {
@@ -74,6 +84,19 @@ export const scores = defineRule<Step['settings']>({
       if (attempt.log) writeJson(step, `runtime_logs/${paper_id}.json`, { ...names, ...attempt.log });
       if (attempt.dated?.log)
         writeJson(step, `runtime_logs/as_of_commit/${paper_id}.json`, { ...names, ...attempt.dated.log });
+      if (attempt.patched?.log)
+        writeJson(step, `runtime_logs/patched/${paper_id}.json`, { ...names, ...attempt.patched.log });
+    }
+    for (const [
+      at,
+      {
+        attempt: { dated, patched },
+      },
+    ] of papers.entries()) {
+      const { patch, lock, old_lock } = all[at]?.runs?.files ?? {};
+      if (patch) step.write(patch, Buffer.from(patched?.patch_base64 ?? '', 'base64'));
+      if (lock) step.write(lock, patched?.lock ?? '');
+      if (old_lock) step.write(old_lock, dated?.lock ?? '');
     }
     const [only] = all;
     step.write('repro_scores.txt', printable(only && all.length === 1 ? textReport(only) : scoreTable(all)));
@@ -125,7 +148,7 @@ function writePublished(step: Step, all: readonly Score[]): void {
 }
 
 function csvRow(score: Score): Record<string, unknown> {
-  const { scores: own, published, as_of_commit: dated, reason, note } = score;
+  const { scores: own, published, as_of_commit: dated, reason, note, runs, findings } = score;
   return {
     ...score,
     static_score: own.static,
@@ -134,33 +157,48 @@ function csvRow(score: Score): Record<string, unknown> {
     published_static: published.static,
     published_dynamic: published.dynamic,
     published_final: published.final,
-    rescued: dated?.rescued,
+    rescued: runs?.files.lock ? true : dated?.rescued,
     dynamic_as_of_commit: dated?.dynamic,
     reason: [reason, note].filter(Boolean).join('; '),
+    runs_as_documented: runs?.documented.verdict,
+    runs_on_old_libraries: runs?.dated.verdict,
+    runs_after_patch: runs?.patched.verdict,
+    results: runs && overallResults(runs),
+    contradicted: findings.flatMap(({ item, contradicted }) => (contradicted ? item : [])).join(' '),
   };
 }
 
 function scoreTable(all: readonly Score[]): string {
+  const hasRuns = all.some(({ runs }) => runs);
   const lines = all
     .toSorted((a, b) => (a.scores.final ?? 2) - (b.scores.final ?? 2))
-    .map(({ paper_id, scores: own, published, outcome, reason, note, as_of_commit: dated }) => {
-      const rescued = dated?.rescued
-        ? `dynamic ${formatScore(dated.dynamic)} on the packages of its commit's date`
-        : note;
-      return [
-        paper_id,
-        ...Object.values(own).map(formatScore),
-        formatScore(published.final),
-        cutEnd(
-          reason && outcome !== 'not_run' ? `${outcome.replaceAll('_', ' ')}: ${reason}` : (rescued ?? ''),
-          90,
-        ),
-      ];
-    });
+    .map(({ paper_id, scores: own, published, outcome, reason, note, runs }) => [
+      paper_id,
+      ...Object.values(own).map(formatScore),
+      formatScore(published.final),
+      ...(hasRuns
+        ? ROUTES.map((name) => (!runs || runs[name].verdict === 'not_tried' ? '-' : runs[name].verdict))
+        : []),
+      cutEnd(
+        reason && outcome !== 'not_run' ? `${outcome.replaceAll('_', ' ')}: ${reason}` : (note ?? ''),
+        90,
+      ),
+    ]);
   const table = toTerminal(
-    ['PAPER', 'STATIC', 'DYNAMIC', 'FINAL', 'PUBLISHED', 'NOTE'],
+    [
+      'PAPER',
+      'STATIC',
+      'DYNAMIC',
+      'FINAL',
+      'PUBLISHED',
+      ...(hasRuns ? ['RUNS', 'ON OLD', 'PATCHED'] : []),
+      'NOTE',
+    ],
     lines,
     'repro_scores.csv',
   );
-  return `${table}\n0 is easy to reproduce, and 1 is hard. reports/ has the evidence, and what to fix first.\n`;
+  const legend = hasRuns
+    ? 'RUNS: as documented, today. ON OLD: on the libraries of its date. PATCHED: today, after the patch in fixes/.\n'
+    : '';
+  return `${table}\n${legend}0 is easy to reproduce, and 1 is hard. reports/ has the evidence, and what to fix first.\n`;
 }

@@ -84,10 +84,17 @@ export const service: Service<ScoreWithLog> = {
             met: { type: 'boolean' },
             evidence: TEXT,
             fix: TEXT,
+            contradicted: { type: 'string', description: 'What the run showed against an item that is met' },
           },
         },
       },
       fixes: { type: 'array', items: { type: 'string' }, description: 'The most important first' },
+      runs: {
+        type: ['object', 'null'],
+        description:
+          'Whether it runs as `documented`, on the libraries of its date (`dated`), and once `patched`',
+      },
+      fix_files: { type: 'object', description: 'The patch and the locks that made it run, by their paths' },
       log: { type: ['object', 'null'], description: 'Each command of the run, with what it printed' },
     },
   },

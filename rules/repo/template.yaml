@@ -1,7 +1,7 @@
 # Scores how hard repositories are to reproduce. See docs/repositories.md.
 #
 #   cmbuild quick         the checklist alone. It runs none of their code
-#   cmbuild               also plans a run, and runs it in the sandbox
+#   cmbuild               also runs it in the sandbox, and repairs what fails
 #   cmbuild importance    which items of the checklist predict how a run goes
 #
 # To edit a plan, copy outputs/plan/ID/plan.json to plans/ID.json. With a profile named default under

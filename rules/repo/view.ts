@@ -3,13 +3,17 @@
 import type { Block, Datum, View, Viewed } from '../../src/index.js';
 import { code, folded, numberIn, plain, prose, recordIn, rowsIn, table } from '../lib/views.js';
 import type { CommandLog, RunLog } from './records.js';
+import { ROUTE_COLUMNS, routeBadge, routeBlocks } from './routes-view.js';
 import { hasFailed, wasMade } from './scoring/default-scoring.js';
 import { formatScore } from './scoring/report-and-badge.js';
 import type { Score } from './scoring/score-repository.js';
+import { ROUTES } from './scoring/what-runs.js';
 
 /** A score with the log of its run, if it had one. */
 export interface ScoreWithLog extends Score {
   readonly log: RunLog | null;
+  /** The text of each of `runs.files`, by its path. */
+  readonly fix_files?: Readonly<Record<string, string>>;
 }
 
 const SCORES = ['Checklist (static)', 'Run (dynamic)', 'Score'].map((name) => ({
@@ -49,10 +53,12 @@ export const scoresView: View = async (result) => {
   const all = (await readScores(result)).sort((a, b) => (a.scores.final ?? 2) - (b.scores.final ?? 2));
   const [only] = all;
   if (only && all.length === 1) return scoreDetails(only);
-  const rows = all.map(({ paper_id, title, scores, published, outcome }) => [
+  const hasRuns = all.some(({ runs }) => runs);
+  const rows = all.map(({ paper_id, title, scores, published, outcome, runs }) => [
     paper_id,
     title,
     outcomeBadge(outcome),
+    ...(hasRuns ? ROUTES.map((name) => (runs ? routeBadge(runs[name]) : null)) : []),
     ...[scores.static, scores.dynamic, scores.final, published.final],
   ]);
   const each = all.map((score) =>
@@ -60,7 +66,17 @@ export const scoresView: View = async (result) => {
   );
   return [
     prose(SCALE, 'quiet'),
-    table(['Paper', 'Title', 'Outcome', ...SCORES, { name: 'Published scoring', unit: 'score' }], rows),
+    table(
+      [
+        'Paper',
+        'Title',
+        'Outcome',
+        ...(hasRuns ? ROUTE_COLUMNS : []),
+        ...SCORES,
+        { name: 'Published scoring', unit: 'score' },
+      ],
+      rows,
+    ),
     TERMS,
     plain('The evidence', each),
   ];
@@ -70,18 +86,25 @@ export async function readScores(result: Pick<Viewed, 'bytes'>): Promise<ScoreWi
   const all: ScoreWithLog[] = [];
   for (const score of (await recordIn<{ papers: Score[] }>(result, 'repro_scores.json')).papers) {
     const log = await result.bytes(`runtime_logs/${score.paper_id}.json`);
-    all.push({ ...score, log: log ? JSON.parse(log.toString()) : null });
+    const fix_files: Record<string, string> = {};
+    for (const path of Object.values(score.runs?.files ?? {}))
+      if (path) fix_files[path] = (await result.bytes(path))?.toString() ?? '';
+    all.push({ ...score, log: log ? JSON.parse(log.toString()) : null, fix_files });
   }
   return all;
 }
 
 export function scoreDetails(score: ScoreWithLog): Block[] {
-  const { scores, published, counts, as_of_commit: dated, url, commit, date, findings, fixes, log } = score;
+  const { scores, published, counts, runs, url, commit, date, findings, fixes, log } = score;
   if (score.outcome === 'unavailable')
     return [prose(`There is no score, because the repository cannot be read: ${score.reason}`, 'bad')];
-  const checklist = findings.map(({ item, met, weight, evidence }): Datum[] => [
+  const checklist = findings.map(({ item, met, weight, evidence, contradicted }): Datum[] => [
     item,
-    met ? { text: 'yes', tone: 'good' } : { text: 'no', tone: 'bad' },
+    contradicted
+      ? { text: 'yes, but', tone: 'warn', note: contradicted }
+      : met
+        ? { text: 'yes', tone: 'good' }
+        : { text: 'no', tone: 'bad' },
     weight,
     evidence,
   ]);
@@ -110,6 +133,7 @@ export function scoreDetails(score: ScoreWithLog): Block[] {
   return [
     prose(SCALE),
     { kind: 'figures', figures: figures.filter(({ value }) => value !== null) },
+    ...(runs ? routeBlocks(runs, score.fix_files) : []),
     {
       kind: 'facts',
       facts: [
@@ -121,12 +145,6 @@ export function scoreDetails(score: ScoreWithLog): Block[] {
         ['Licence', score.licence],
         ['Set-up commands that failed', counts?.set_up ?? null],
         ['Expected files not made', counts?.artifacts ?? null],
-        [
-          "On the packages of the commit's date",
-          dated &&
-            (dated.reason ??
-              `it runs ${dated.rescued ? '' : 'no '}better: that run scores ${formatScore(dated.dynamic)}`),
-        ],
         ['Note', score.note],
       ],
     },
@@ -149,8 +167,8 @@ function runSections({ env_logs, step_logs }: RunLog): Block[] {
   );
   const commands = step_logs.flatMap((step) => step.commands);
   return [
-    ...(env_logs.length > 0 ? [plain('The set-up', env_logs.map(commandSection))] : []),
-    ...(commands.length > 0 ? [plain('The steps', commands.map(commandSection))] : []),
+    ...(env_logs.length > 0 ? [plain('The set-up, as documented', env_logs.map(commandSection))] : []),
+    ...(commands.length > 0 ? [plain('The steps, as documented', commands.map(commandSection))] : []),
     ...(artifacts.length > 0 ? [table(['Expected file', 'Step', 'Made'], artifacts)] : []),
   ];
 }

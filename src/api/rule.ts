@@ -305,6 +305,11 @@ export interface RuleContext<Settings = Readonly<Record<string, Value>>> extends
    * It throws a `Fault` only if the machine or the network is the cause.
    */
   install(lockFile: string, lock: string): Promise<Pick<Workspace, 'run' | 'session'>>;
+  /**
+   * Runs one of cmbuild's own commands, such as `revive`, in a folder of the step. It has a store of its own there
+   * and no remote cache. Its strangers' code is sandboxed as the step's is, on the same runtime.
+   */
+  cmbuild(words: readonly string[], folder: string): Promise<Finished>;
   /** Shows the user a question, and gives the line that they type. Call it inside `ask` to cache the answer, so that the user is prompted only once. */
   prompt(question: string): Promise<string>;
   /** An input's files, in bytewise order; none if an optional input is absent. */

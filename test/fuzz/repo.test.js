@@ -28,9 +28,12 @@ const READMES = [
   '.. code:: bash\n\n    cd code\n    python plot.py <file> > "a b"\n    --fast\n\n1. `make all`\n~~~\nconda create python=3.8\n~~~',
 ];
 
-fuzzSamples('each step of a heuristic plan is one line from the README', READMES, (text) => {
-  const { steps, left_out } = heuristicPlan(snapshotOf({ 'README.md': text, 'code/plot.py': '' }));
-  assert.ok(steps.length <= 10 && steps.every(({ commands: [command] }) => /^[^\n]+$/.test(command)));
+const planOf = (files) => heuristicPlan({ log() {} }, snapshotOf(files), { date: null, files: 3 });
+
+fuzzSamples('each command of a heuristic plan is one line from the README', READMES, async (text) => {
+  const { steps, left_out } = await planOf({ 'README.md': text, 'code/plot.py': '' });
+  const commands = steps.flatMap((step) => step.commands);
+  assert.ok(commands.length <= 10 && commands.every((command) => /^[^\n]+$/.test(command)));
   for (const { reason } of left_out) assertReason(reason);
 });
 
@@ -39,10 +42,10 @@ fuzzSamples(
   [
     '[project]\n[project.optional-dependencies]\ntest = ["a"]\n[project.scripts]\ntool = "a.b:c"\npython=3.9\n\n  def test_a(): pass',
   ],
-  (text) => {
+  async (text) => {
     const files = ['pyproject.toml', 'environment.yml', 'test_a.py'].map((name) => [name, text]);
-    for (const command of heuristicPlan(snapshotOf(Object.fromEntries(files))).env.setup_commands)
-      assert.match(command, /^(pip install (pytest|-e (\.|'\.\[\w+\]'))$|conda env create)/);
+    for (const command of (await planOf(Object.fromEntries(files))).env.setup_commands)
+      assert.match(command, /^(pip install -e (\.|'\.\[\w+\]')$|conda env create)/);
   },
 );
 
@@ -181,6 +184,6 @@ test('long repeats in a repository are read quickly', async () => {
   assert.equal(readmeCommands(`\`\`\`\n${long('a \\\n')}b # c`, 'README.md')[0].command.length, 150_001);
   assert.equal(quoteSpecifiers(long('pip ')).length, 300_000);
   assert.equal(extractPlan(long('{')), '');
-  assert.deepEqual(heuristicPlan(snapshotOf({ 'setup.py': long('a'), 'test.py': long('\n') })).steps, []);
+  assert.deepEqual((await planOf({ 'setup.py': long('a'), 'test.py': long('\n') })).steps, []);
   assert.equal((await listed(`url\n${'a\n'.repeat(20_000)}`)).at(-1).id, 'a-20000');
 });

@@ -4,8 +4,8 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readFileSync, utimesSync } from 'node:fs';
 import { test } from 'node:test';
+import { unifiedDiff } from '../../dist/rules/lib/files/unified-diff.js';
 import { editedFile } from '../../dist/rules/revive/patch/edited-file.js';
-import { unifiedDiff } from '../../dist/rules/revive/patch/unified-diff.js';
 import { Project } from '../rig.js';
 
 const latin1 = (text) => Buffer.from(text, 'latin1');

@@ -25,7 +25,7 @@ interface ProjectFiles {
   /** The notebook's folder among `files`. */
   readonly home: string;
   /** The code that the notebook names. */
-  readonly files: readonly InputFile[];
+  readonly files: readonly Pick<InputFile, 'path' | 'name' | 'size' | 'bytes'>[];
   /** The user's own additions to the mapping. */
   readonly mapping: Readonly<Record<string, string>>;
 }

@@ -17,7 +17,7 @@ type Located = Pick<InputFile, 'path' | 'name' | 'size'>;
 
 interface Known {
   readonly date: [day: string, source: DateSource] | undefined;
-  readonly lists: readonly InputFile[];
+  readonly lists: readonly (Located & Pick<InputFile, 'text' | 'bytes'>)[];
   readonly source: Evidence['source'];
 }
 

@@ -1,14 +1,14 @@
 // One run through a notebook's cells, from top to bottom.
 
 import { constants } from 'node:os';
-import { printable } from '../../../src/index.js';
+import { printable, type Workspace } from '../../../src/index.js';
 import type { FailedCommand } from '../../compare/index.js';
 import type { Json } from '../../lib/json.js';
 import { joinLines } from '../../lib/loose-values.js';
 import type { Cell } from '../reading/document.js';
-import type { CellError, Run } from '../records.js';
-import { COMMAND_ERROR, showsFailure } from './failed-commands.js';
-import type { CellEnd } from './kernel.js';
+import { type CellError, errorLine, type Run } from '../records.js';
+import { COMMAND_ERROR, COMMANDS_FILE, errorOf, showsFailure } from './failed-commands.js';
+import { type CellEnd, Kernel, type Placement } from './kernel.js';
 import { OutputCollector } from './kernel-messages.js';
 
 export type RunCell = (
@@ -20,6 +20,8 @@ export type RunCell = (
 export type OnCell = (position: number, cells: number, source: string) => void;
 type Limits = Readonly<Record<string, number>>;
 type Ending = Pick<Run, 'status' | 'reason' | 'exit_status'> & { readonly limit?: string };
+
+const QUOTED_CHARACTERS = 1500;
 
 export class NotebookPass {
   readonly cells: Cell[];
@@ -80,6 +82,42 @@ export class NotebookPass {
     this.log += text;
     this.onLog(text);
   }
+}
+
+/** Runs the cells in a new kernel, up to the first error that they were not saved with. */
+export async function runToFirstError(
+  workspace: Pick<Workspace, 'folder' | 'session' | 'log'>,
+  placement: Placement,
+  cells: readonly Cell[],
+): Promise<{ pass: NotebookPass; end: CellEnd | undefined }> {
+  const pass = new NotebookPass(cells, (text) => workspace.log(text));
+  const kernel = await Kernel.start(workspace, placement, false);
+  if (!(kernel instanceof Kernel)) return { pass, end: kernel };
+  await kernel.load(COMMANDS_FILE);
+  const end = await pass.run(
+    (code, onMessage) => runWithCommands(kernel, code, undefined, onMessage),
+    ({ saved }) => !saved,
+  );
+  await kernel.close();
+  return { pass, end };
+}
+
+/** A shell command that fails counts as the cell's error. The kernel must have loaded `COMMANDS_FILE`. */
+export async function runWithCommands(
+  kernel: Kernel,
+  code: string,
+  timeout: number | undefined,
+  onMessage: Parameters<RunCell>[1],
+): Promise<CellEnd> {
+  let printed = '';
+  const end = await kernel.run(code, { timeout }, (kind, content) => {
+    if (kind === 'stream') printed = `${printed}${content.text}`.slice(-QUOTED_CHARACTERS);
+    onMessage?.(kind, content);
+  });
+  const failure = end.kind === 'done' && !end.error && errorOf(end.commands, printed);
+  if (!failure) return end;
+  onMessage?.('error', { ename: failure.type, evalue: failure.message, traceback: [errorLine(failure)] });
+  return { ...end, error: failure };
 }
 
 /** Errors whose type has become more specific: today's type, to the one that an old notebook saved. */

@@ -9,9 +9,9 @@ import { codeOf, type Notebook, type ReadResult } from '../reading/document.js';
 import { hidePointer, keepIfWritten, lfsPointers } from '../reading/lfs-pointers.js';
 import { projectPathOf, withoutUnusedCode } from '../reading/referenced-files.js';
 import { type CellError, errorLine, type Run } from '../records.js';
-import { COMMANDS_FILE, errorOf } from './failed-commands.js';
+import { COMMANDS_FILE } from './failed-commands.js';
 import { type CellEnd, Kernel } from './kernel.js';
-import { endingOf, NotebookPass, type OnCell, type RunCell } from './run-cells.js';
+import { endingOf, NotebookPass, type OnCell, type RunCell, runWithCommands } from './run-cells.js';
 import { RUN_SEED_SCHEMA, seedKernel } from './seeding.js';
 import { addEarlierFiles, keepWritten, setUpKaggleFolder, setUpOwnFolder } from './working-folder.js';
 
@@ -63,7 +63,6 @@ export interface Overlay {
 type Step = RuleContext<RunSettings>;
 
 export const NO_LIMIT = Number.MAX_SAFE_INTEGER;
-const QUOTED_CHARACTERS = 1500;
 const DISK_FULL = /\[Errno (28|122)\]/;
 
 /** The settings, inputs and limits shared by the rules that run notebooks. */
@@ -251,21 +250,8 @@ export class NotebookRunner {
         ? code.replace(/(?<![\w./])\/kaggle\/(?=input|working)/g, '../')
         : code;
     const runCell: RunCell = async (code, onMessage, timeout = step.limits.cell_timeout) => {
-      let printed = '';
-      const end = await kernel.run(relocate(code), { timeout }, (kind, content) => {
-        if (kind === 'stream') printed = `${printed}${content.text}`.slice(-QUOTED_CHARACTERS);
-        onMessage?.(kind, content);
-      });
+      const end = await runWithCommands(kernel, relocate(code), timeout, onMessage);
       await downloads?.collect(folder);
-      const failure = end.kind === 'done' && !end.error && errorOf(end.commands, printed);
-      if (failure) {
-        onMessage?.('error', {
-          ename: failure.type,
-          evalue: failure.message,
-          traceback: [errorLine(failure)],
-        });
-        return { ...end, error: failure };
-      }
       const exited =
         isScript &&
         end.kind === 'done' &&

@@ -10,8 +10,8 @@ export interface PackageInfo {
   readonly isPackage: boolean;
   /** The name of the extra that installs what its tests need. */
   readonly testExtra: string | undefined;
-  /** The programs that installing it puts on the PATH. */
-  readonly programs: ReadonlySet<string>;
+  /** The programs that installing it puts on the PATH, each with its `module:function` or the path of its file. */
+  readonly programs: ReadonlyMap<string, string>;
 }
 
 const PACKAGE_TABLES = ['project', 'tool.poetry', 'build-system'];
@@ -23,7 +23,7 @@ const SCRIPT_TABLES = [
   'tool.flit.scripts',
 ];
 /** `name = module:function`. In setup.py it can only be found by its form, since that file is a program. */
-const ENTRY_POINT = /(?<![\w.-])([\w.-]+) *= *["']?[\w.]+[:.]\w+/g;
+const ENTRY_POINT = /(?<![\w.-])([\w.-]+) *= *["']?([\w.]+[:.]\w+)/g;
 
 export function readPackageInfo({ paths, sizes, texts }: SourceFiles): PackageInfo {
   const pyproject = tryParse(parseToml, texts.get('pyproject.toml'));
@@ -42,10 +42,14 @@ export function readPackageInfo({ paths, sizes, texts }: SourceFiles): PackageIn
     testExtra: Object.keys(tableAt(pyproject, 'project.optional-dependencies') ?? {}).find((name) =>
       /^(tests?|testing)$/.test(name),
     ),
-    programs: new Set([
-      ...SCRIPT_TABLES.flatMap((table) => Object.keys(tableAt(pyproject, table) ?? {})),
-      ...[...declared].map(([, name = '']) => name),
-      ...paths.flatMap((path) => /^(?:bin|scripts)\/([\w-]+)$/.exec(path)?.[1] ?? []),
+    programs: new Map([
+      ...SCRIPT_TABLES.flatMap((table) => Object.entries(tableAt(pyproject, table) ?? {})).map(
+        ([name, target]) => [name, String(target)] as const,
+      ),
+      ...[...declared].map(([, name = '', target = '']) => [name, target] as const),
+      ...paths
+        .filter((path) => /^(bin|scripts)\/[\w-]+$/.test(path))
+        .map((path) => [path.replace(/.*\//, ''), path] as const),
     ]),
   };
 }

@@ -5,7 +5,8 @@ import { parse } from 'yaml';
 import { firstLineOf } from '../../lib/files/user-files.js';
 import { jsonIn } from '../../lib/json.js';
 import { blocksIn, withoutThoughts } from '../../lib/llm-text.js';
-import type { Plan } from '../records.js';
+import { VERSION_SCHEMA } from '../../python/index.js';
+import { type Plan, STEP_KINDS } from '../records.js';
 
 const COMMANDS = {
   type: 'array',
@@ -21,7 +22,12 @@ const SCHEMA = {
       type: 'object',
       default: {},
       properties: {
-        python: { type: 'string', pattern: '^3\\.([6-9]|[1-9]\\d)(\\.\\d+)?$' },
+        python: { type: 'string', pattern: VERSION_SCHEMA.pattern },
+        packages: {
+          type: 'array',
+          maxItems: 500,
+          items: { type: 'string', pattern: '^[A-Za-z0-9][\\w.,<>=!~*[\\]-]*$' },
+        },
         setup_commands: { ...COMMANDS, default: [] },
       },
     },
@@ -31,12 +37,25 @@ const SCHEMA = {
       maxItems: 50,
       items: {
         type: 'object',
-        required: ['id', 'commands'],
+        required: ['id'],
         properties: {
           id: { type: 'string' },
           description: { type: 'string', default: '' },
           working_dir: { ...RELATIVE_PATH, default: '.' },
-          commands: { ...COMMANDS, minItems: 1 },
+          kind: { enum: STEP_KINDS },
+          commands: { ...COMMANDS, default: [] },
+          notebook: { ...RELATIVE_PATH, pattern: '\\.ipynb$' },
+          examples: {
+            type: 'array',
+            minItems: 1,
+            items: {
+              type: 'object',
+              required: ['code'],
+              properties: { code: { type: 'string' }, output: { type: 'string' } },
+            },
+          },
+          document: RELATIVE_PATH,
+          stated_output: { type: 'string' },
           expected_artifacts: { type: 'array', items: { ...RELATIVE_PATH, minLength: 1 }, default: [] },
         },
       },
@@ -65,9 +84,15 @@ export function parsePlan(text: string): Plan | string {
   } catch (error) {
     return `it is not valid JSON or YAML (${firstLineOf(error)})`;
   }
-  if (isPlan(value)) return value;
+  if (isPlan(value)) {
+    const at = value.steps.findIndex(
+      ({ commands, notebook, examples }) =>
+        [commands.length > 0, notebook, examples].filter(Boolean).length !== 1,
+    );
+    return at < 0 ? value : `steps/${at} must have exactly one of commands, notebook and examples`;
+  }
   const describe = (path: string, keyword: string, message = ''): string => {
-    if (path === '/env/python') return 'must be a version from 3.6 on, such as "3.10"';
+    if (path === '/env/python') return 'must be a version of Python, 2.7 or from 3.5 on, such as "3.10"';
     return keyword === 'not' ? 'must lie within the repository' : message;
   };
   return (isPlan.errors ?? [])

@@ -1,5 +1,6 @@
-# Unpacks a repository, and activates a fresh virtual environment. It is sourced by shell.sh.
-# CMBUILD_UV and CMBUILD_MAMBA are programs of the host. UV_EXCLUDE_NEWER is set for a dated run.
+# Unpacks a repository, and activates a virtual environment of its own. It is sourced by shell.sh.
+# CMBUILD_UV and CMBUILD_MAMBA are programs of the host. CMBUILD_INSTALLED is set if the active environment was
+# installed for this run, and CMBUILD_LOCKED if it has all the packages that the run is to use.
 
 set -e
 export HOME=$cmbuild_root/home TMPDIR=$cmbuild_root/tmp
@@ -11,35 +12,42 @@ if command -v git > /dev/null; then
   git init --quiet
   git -c user.name=cmbuild -c user.email=cmbuild@example.invalid commit --quiet --allow-empty --message snapshot
 fi
+[ ! -s "$cmbuild_root/changes.patch" ] || git apply --whitespace=nowarn "$cmbuild_root/changes.patch"
 
-"$CMBUILD_UV" --no-config --quiet venv --no-project --python "$(command -v python || command -v python3)" "$cmbuild_root/venv"
-source "$cmbuild_root/venv/bin/activate"
-"$CMBUILD_UV" --no-config --quiet pip install pip setuptools wheel
-
-if [ -n "${UV_EXCLUDE_NEWER-}" ]; then
-  # pip cannot be held to a date, so uv installs in its place, also what a package needs to be built.
-  for cmbuild_pip in "$VIRTUAL_ENV"/bin/pip*; do
-    cat > "$cmbuild_pip" << 'END'
-#!/bin/bash
-[ "$1" = install ] || exec python -m pip "$@"
-words=() plain=() editable=()
-for word; do
-  case $word in --user | --no-cache-dir | --no-input) continue ;; esac
-  [[ ${words[*]: -1} != @(-e|--editable) ]] || editable+=(-e "$word")
-  words+=("$word")
-  [[ $word == @(-e|--editable) ]] || plain+=("$word")
-done
-"$CMBUILD_UV" --no-config pip "${words[@]}" && exit
-# The pip of that day built among the installed packages, and had its own way to install in place.
-"$CMBUILD_UV" --no-config pip "${plain[@]}" --no-build-isolation || exit
-[ ${#editable[@]} = 0 ] || python -m pip install --no-deps --no-index --no-build-isolation "${editable[@]}"
-END
-  done
+cmbuild_python=$(command -v python || command -v python3)
+cmbuild_base=${cmbuild_python%/bin/*} cmbuild_venv=$cmbuild_root/venv
+if [ -n "${CMBUILD_INSTALLED-}" ] && [[ -n ${VIRTUAL_ENV-} || -f $cmbuild_base/bin/activate ]]; then
+  # That environment is read-only. In a copy made of links, pip can replace any package.
+  mkdir "$cmbuild_venv"
+  cp -a "$cmbuild_base/bin" "$cmbuild_venv"
+  for cmbuild_path in "$cmbuild_base"/*; do [[ $cmbuild_path == */bin ]] || cp -as "$cmbuild_path" "$cmbuild_venv"; done
+  chmod u+w "$cmbuild_venv/bin"
+  find "$cmbuild_venv/bin" -type f -size -20k -exec sed -i "1,3s|/[^ '\"]*/bin/python[0-9.]*|$cmbuild_venv/bin/python|" {} +
+else
+  "$CMBUILD_UV" --no-config --quiet venv --no-project ${CMBUILD_INSTALLED:+--system-site-packages} --python "$cmbuild_python" "$cmbuild_venv"
 fi
+export VIRTUAL_ENV=$cmbuild_venv PATH=$cmbuild_venv/bin:$PATH:${CMBUILD_UV%/*}
+[ -x "$cmbuild_venv/bin/pip" ] && python -c 'import setuptools, wheel' 2> /dev/null ||
+  "$CMBUILD_UV" --no-config --quiet pip install pip setuptools wheel
+# The OpenBLAS in wheels for old Pythons can lose a thread's wake-up, and then spins for ever.
+python -c 'import sys; sys.exit(sys.version_info < (3, 8))' || export OPENBLAS_NUM_THREADS=1
 
-if [ -n "${CMBUILD_MAMBA-}" ]; then
+if [ -n "${CMBUILD_LOCKED-}" ]; then
+  source "$cmbuild_root/locked-installs.sh"
+elif [ -n "${CMBUILD_MAMBA-}" ]; then
   export MAMBA_ROOT_PREFIX=$cmbuild_root/conda MAMBA_ALWAYS_YES=true CONDA_CHANNELS=conda-forge
   eval "$("$CMBUILD_MAMBA" shell hook --shell bash)"
-  conda() { micromamba "$@"; }
-  mamba() { micromamba "$@"; }
+  # Anaconda's own channels need a licence, so conda-forge takes their place in an environment file.
+  conda() {
+    local word words=()
+    for word; do
+      if [[ $word =~ \.ya?ml$ && -f $word ]]; then
+        sed -E "/^channels:/,/^[a-z]/s/(- *|\[|, *)['\"]?(defaults|anaconda)\b['\"]?/\1conda-forge/g" "$word" > "$word.cmbuild.yml"
+        word=$word.cmbuild.yml
+      fi
+      words+=("$word")
+    done
+    micromamba "${words[@]}"
+  }
+  mamba() { conda "$@"; }
 fi

@@ -1,116 +1,66 @@
-// Runs a plan once, in a new folder in the sandbox.
+// Runs a plan once, in a copy of the repository.
 
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
-import {
-  Fault,
-  type Finished,
-  printable,
-  type RuleContext,
-  readPackFile,
-  type Workspace,
-} from '../../../src/index.js';
+import { quoteIfNeeded, type RuleContext } from '../../../src/index.js';
 import { fileSignatures } from '../../lib/files/file-signatures.js';
-import { shortened } from '../../lib/llm-text.js';
-import { findUv, sandboxIndexVariables, uvErrorMessage } from '../../python/index.js';
-import type { CommandLog, Plan, PlanStep, RunLog, StepLog } from '../records.js';
+import { uvErrorMessage } from '../../python/index.js';
+import { describeStep } from '../planning/describe-plan.js';
+import type { CommandLog, Plan, PlanStep, RunLog, StatedResult, StepLog } from '../records.js';
+import { hasFailed } from '../scoring/default-scoring.js';
 import { ARCHIVE } from '../source-archive.js';
+import { runInKernel } from './kernel-steps.js';
+import type { RepositoryShell } from './repository-shell.js';
+import { committedFileResults } from './saved-results.js';
+import { compareStatedOutput } from './stated-output.js';
 
-export const SCRIPTS = ['shell.sh', 'prepare.sh'].map((name) => new URL(`./${name}`, import.meta.url));
+type Step = RuleContext<{ readonly step_network: boolean }>;
+type Signatures = ReadonlyMap<string, string>;
 
-interface RunOptions {
-  readonly environment: Pick<Workspace, 'run'>;
-  /** Installs only releases made up to this date. */
-  readonly date: string | undefined;
-  /** Gives the steps the network too. The set-up always has it. */
-  readonly network: boolean;
-}
-
-const MAX_OUTPUT_LENGTH = 20_000;
-const INDEX_VARIABLES = [
-  'PIP_*INDEX*',
-  'PIP_CERT',
-  'PIP_TRUSTED_HOST',
-  'PIP_*TIMEOUT',
-  'UV_*INDEX*',
-  'UV_NATIVE_TLS',
-  'UV_SYSTEM_CERTS',
-  'UV_HTTP_*',
-];
 const NETWORK_ERROR =
   /Temporary failure in name resolution|Failed to establish a new connection|error sending request|Network is unreachable|ProxyError|CERTIFICATE_VERIFY_FAILED|Read timed out|cmbuild cannot reach/;
-/** The exit status that a shell gives for a killed command. */
-const KILLED_EXIT_CODE = 137;
 
 export class PlanRunner {
-  private constructor(
-    private readonly step: RuleContext<unknown>,
-    private readonly folder: string,
-    private readonly options: RunOptions,
-    private readonly programs: Readonly<Record<string, string>>,
+  constructor(
+    private readonly step: Step,
+    private readonly shell: RepositoryShell,
   ) {}
 
-  /** Unpacks the repository and makes its virtual environment. For a `date`, may give an error message. */
-  static async open(
-    step: RuleContext<unknown>,
-    folder: string,
-    options: RunOptions,
-  ): Promise<PlanRunner | string> {
-    if (step.offline) throw new Fault('--offline, and setting a repository up needs the network');
-    const mamba = step.host.which('micromamba');
-    const programs = {
-      CMBUILD_UV: step.host.realPath(await findUv(step)),
-      ...(mamba && { CMBUILD_MAMBA: step.host.realPath(mamba) }),
-    };
-    await step.file('repository', ARCHIVE).copy(`${folder}/${ARCHIVE}`);
-    for (const script of SCRIPTS)
-      step.write(`${folder}/${posix.basename(script.pathname)}`, readPackFile(script));
-    step.write(`${folder}/repo/.git/description`, '');
-    const runner = new PlanRunner(step, folder, options, programs);
-    const done = await runner.shell('source "$cmbuild_root/prepare.sh"', true);
-    if (done.exitCode === 0) return runner;
-    const reason = uvErrorMessage(done);
-    if (options.date === undefined) throw new Fault(`cannot prepare the sandbox: ${reason}`);
-    return reason;
+  /** A step that reached a limit in the `earlier` run would only reach it again, so its log is taken over. */
+  async run({ env, steps }: Plan, earlier?: RunLog): Promise<RunLog> {
+    const before = this.signatures();
+    const env_logs = await this.setUp(env);
+    const step_logs: StepLog[] = [];
+    for (const [at, planned] of steps.entries()) {
+      const known = earlier?.step_logs[at];
+      step_logs.push(
+        known?.commands.some(({ stopped }) => stopped) ? known : await this.runStep(planned, before),
+      );
+    }
+    const { stdout } = await this.shell.run('python -c "import sys; print(sys.version)"', false, '.');
+    return { env_logs, step_logs, python: /^\d\.\d+/.exec(stdout)?.[0] };
   }
 
-  async run({ env, steps }: Plan): Promise<RunLog> {
-    const before = fileSignatures(this.step.fs, `${this.folder}/repo`);
-    const env_logs: CommandLog[] = [];
-    for (const command of env.setup_commands) {
+  async setUp({ setup_commands, packages = [] }: Plan['env']): Promise<CommandLog[]> {
+    const logs: CommandLog[] = [];
+    for (const command of setup_commands) {
       this.step.progress(`setting up: ${command}`);
-      const log = await this.command(command, true);
-      if (log.returncode !== 0 && NETWORK_ERROR.test(log.stderr)) await this.requireIndex();
-      env_logs.push(log);
+      const { printed: _printed, ...log } = await this.shell.command(command, true);
+      if (hasFailed(log) && NETWORK_ERROR.test(log.stderr)) await this.requireIndex();
+      logs.push(log);
     }
-    const step_logs: StepLog[] = [];
-    for (const each of steps) {
-      this.step.progress(`running: ${each.commands[0] ?? each.id}`);
-      const commands: CommandLog[] = [];
-      for (const command of each.commands)
-        commands.push(
-          await this.command(
-            command,
-            this.options.network,
-            commands.length === 0 ? each.working_dir : undefined,
-          ),
-        );
-      step_logs.push({
-        id: each.id,
-        description: each.description,
-        commands,
-        ...this.artifactsOf(each, before),
-      });
-    }
-    const python = /^\d\.\d+/.exec(
-      (await this.shell('python -c "import sys; print(sys.version)"', false, '.')).stdout,
-    )?.[0];
-    return { env_logs, step_logs, python };
+    // The set-up may have changed to an environment of its own, such as conda's.
+    if (packages.length > 0 && setup_commands.length > 0)
+      await this.shell.run(
+        `[ "$(command -v python)" = "$cmbuild_root/venv/bin/python" ] || python -m pip install ${packages.map(quoteIfNeeded).join(' ')}`,
+        true,
+      );
+    return logs;
   }
 
   /** The installed packages, as `name==version`. */
   async freeze(): Promise<string[]> {
-    const { stdout } = await this.shell(
+    const { stdout } = await this.shell.run(
       '"$CMBUILD_UV" --no-config --quiet pip freeze --exclude-editable',
       false,
       '.',
@@ -118,63 +68,58 @@ export class PlanRunner {
     return stdout.match(/^[\w.-]+==[\w.!+-]+$/gm) ?? [];
   }
 
+  private async runStep(planned: PlanStep, beforeSetUp: Signatures): Promise<StepLog> {
+    const { step, shell } = this;
+    const { id, description, kind, document } = planned;
+    step.progress(`running: ${describeStep(planned)}`);
+    const before = this.signatures();
+    const { logs, results } =
+      planned.commands.length > 0
+        ? await this.runCommands(planned)
+        : await runInKernel(step, shell, planned, step.settings.step_network).then(({ log, results }) => ({
+            logs: [log],
+            results,
+          }));
+    const now = this.signatures();
+    const rewritten = [...now].flatMap(([path, signature]) =>
+      beforeSetUp.has(path) && before.get(path) !== signature ? path : [],
+    );
+    const place = { fs: step.fs, archive: step.file('repository', ARCHIVE), folder: shell.repository };
+    return {
+      id,
+      description,
+      kind: kind ?? (planned.notebook ? 'notebook' : planned.examples && 'examples'),
+      document,
+      commands: logs,
+      ...this.artifactsOf(planned, beforeSetUp, now),
+      results: logs.some(hasFailed) ? [] : [...results, ...(await committedFileResults(place, rewritten))],
+    };
+  }
+
+  private async runCommands(planned: PlanStep): Promise<{ logs: CommandLog[]; results: StatedResult[] }> {
+    const logs: CommandLog[] = [];
+    let output = '';
+    for (const command of planned.commands) {
+      const folder = logs.length === 0 ? planned.working_dir : undefined;
+      const { printed, ...log } = await this.shell.command(command, this.step.settings.step_network, folder);
+      logs.push(log);
+      output += `${printed}\n`;
+    }
+    const compared = compareStatedOutput(planned.stated_output ?? '', output);
+    return { logs, results: compared ? [{ stated_in: planned.description || planned.id, ...compared }] : [] };
+  }
+
   /** Throws a `Fault` if the package index is down. Any other dead link is the repository's fault. */
   private async requireIndex(): Promise<void> {
-    const done = await this.shell(
-      '"$CMBUILD_UV" --no-config --no-cache pip install --dry-run --reinstall wheel',
+    const done = await this.shell.run(
+      'echo wheel | "$CMBUILD_UV" --no-config --no-cache --quiet pip compile --python-version 3.11 -',
       true,
     );
     if (done.exitCode !== 0) uvErrorMessage(done);
   }
 
-  private async command(command: string, network: boolean, folder?: string): Promise<CommandLog> {
-    this.step.log(`$ ${command}`);
-    const start = performance.now();
-    const sent =
-      this.options.date === undefined
-        ? command
-        : command.replace(/\bpython[\d.]* -m pip install\b/g, 'pip install');
-    const { exitCode, stdout, stderr, stopped } = await this.shell(sent, network, folder);
-    if (/No space left on device/.test(stderr))
-      throw new Fault('the disk filled up. Free some space and build again');
-    if (stopped === 'timeout' || stopped === 'memory')
-      this.step.limitedBy(stopped === 'memory' ? stopped : 'command_timeout');
-    const clip = (text: string): string => shortened(printable(text), MAX_OUTPUT_LENGTH);
-    return {
-      command,
-      cwd: folder ?? '.',
-      returncode: stopped ? KILLED_EXIT_CODE : exitCode,
-      stdout: clip(stdout),
-      stderr: clip(stopped ? `${stderr}\ncmbuild ended it at the ${stopped} limit`.trim() : stderr),
-      duration_sec: Math.round(performance.now() - start) / 1000,
-      ...(stopped && { stopped }),
-    };
-  }
-
-  private async shell(command: string, network: boolean, folder?: string): Promise<Finished> {
-    const { step, options, programs } = this;
-    return options.environment.run({
-      argv: ['bash', 'shell.sh', command, ...(folder === undefined ? [] : [folder])],
-      env: {
-        ...programs,
-        ...(await sandboxIndexVariables(step)),
-        ...(options.date && { UV_EXCLUDE_NEWER: `${options.date}T23:59:59Z` }),
-        UV_LINK_MODE: 'copy',
-        PIP_DISABLE_PIP_VERSION_CHECK: '1',
-        PIP_PROGRESS_BAR: 'off',
-        PIP_RETRIES: '2',
-        MPLBACKEND: 'Agg',
-        QT_QPA_PLATFORM: 'offscreen',
-      },
-      passEnv: [...INDEX_VARIABLES, 'SSL_CERT_FILE'],
-      timeout: step.limits.command_timeout,
-      sandbox: {
-        folder: this.folder,
-        at: '/workspace',
-        network,
-        expose: [...new Set([...Object.values(programs), ...step.host.certificateFiles()])],
-      },
-    });
+  private signatures(): Signatures {
+    return fileSignatures(this.step.fs, this.shell.repository);
   }
 
   /**
@@ -183,10 +128,10 @@ export class PlanRunner {
    */
   private artifactsOf(
     step: PlanStep,
-    before: ReadonlyMap<string, string>,
+    before: Signatures,
+    after: Signatures,
   ): Pick<StepLog, 'artifacts' | 'made'> {
-    const now =
-      step.expected_artifacts.length > 0 ? [...fileSignatures(this.step.fs, `${this.folder}/repo`)] : [];
+    const now = step.expected_artifacts.length > 0 ? [...after] : [];
     const matching = (artifact: string): [string, string][] => {
       const paths = [posix.normalize(artifact), posix.join(step.working_dir, artifact)].map((path) =>
         path.replace(/\/$/, ''),
@@ -205,7 +150,8 @@ export class PlanRunner {
       made: each((found) =>
         found.some(
           ([path, signature]) =>
-            before.get(path) !== signature && this.step.fs.stat(`${this.folder}/repo/${path}`)?.size !== 0,
+            before.get(path) !== signature &&
+            this.step.fs.stat(`${this.shell.repository}/${path}`)?.size !== 0,
         ),
       ),
     };

@@ -1,5 +1,7 @@
 // Computes one repository's entry in `repro_scores.json`: its scores, their evidence, and what to fix first.
 
+import { posix } from 'node:path';
+import { plural } from '../../../src/index.js';
 import type {
   ChecklistResult,
   CommandLog,
@@ -9,6 +11,7 @@ import type {
   PaperResults,
   Repository,
 } from '../records.js';
+import { withContradictions } from './contradictions.js';
 import {
   defaultScores,
   dynamicScore,
@@ -18,7 +21,9 @@ import {
   type Scores,
   wasMade,
 } from './default-scoring.js';
+import { causeOf } from './failure-causes.js';
 import { publishedScores } from './published-scoring.js';
+import { countRan, type Route, type WhatRuns, whatRuns } from './what-runs.js';
 
 /** An entry of `repro_scores.json`. */
 export interface Score extends Paper, Omit<Repository, 'unavailable'>, Metadata {
@@ -29,7 +34,7 @@ export interface Score extends Paper, Omit<Repository, 'unavailable'>, Metadata 
   /** Each as `failed/all`. */
   readonly counts: { readonly set_up: string; readonly steps: string; readonly artifacts: string } | null;
   /**
-   * The run on the packages of the commit's date. `rescued`: its set-up works, and it scores better than
+   * The run on the libraries of the code's date. `rescued`: its set-up works, and it scores better than
    * today's.
    */
   readonly as_of_commit: {
@@ -37,6 +42,8 @@ export interface Score extends Paper, Omit<Repository, 'unavailable'>, Metadata 
     readonly dynamic: number | null;
     readonly reason: string | null;
   } | null;
+  /** Null if nothing was run. */
+  readonly runs: WhatRuns | null;
   readonly findings: readonly ChecklistResult[];
   /** The most important first. */
   readonly fixes: readonly string[];
@@ -49,6 +56,7 @@ export function scoreRepository(paper: PaperResults): Score {
   const failures = log && !obstacle ? failuresOf(log) : undefined;
   const count = (all: readonly boolean[]): string => `${all.filter(Boolean).length}/${all.length}`;
   const datedLog = dated?.log ?? undefined;
+  const runs = whatRuns(paper_id, attempt, inspection.date);
   return {
     paper_id,
     title,
@@ -69,21 +77,53 @@ export function scoreRepository(paper: PaperResults): Score {
       reason: dated.reason,
     },
     ...facts,
-    findings,
-    fixes: fixesFor(paper),
+    runs,
+    findings: withContradictions(findings, attempt, runs),
+    fixes: [...givenFixes(runs), ...fixesFor(paper, runs)],
   };
 }
 
-/** Failures of the run come first, in order, since a later one may be caused by an earlier one. */
-function fixesFor({ inspection, attempt: { log, obstacle } }: PaperResults): string[] {
-  const failure = (what: string, command: CommandLog): string =>
-    `${what} fails: ${command.command.slice(0, 200)}\n${errorLine(command)}`;
-  const ofRun = (obstacle ? [] : [log ?? []].flat()).flatMap(({ env_logs, step_logs }) => [
-    ...env_logs.filter(hasFailed).map((command) => failure('The set-up', command)),
+/** What the author can commit as it is. */
+function givenFixes(runs: WhatRuns | null): string[] {
+  if (!runs) return [];
+  const {
+    files: { patch, lock, old_lock },
+    patched,
+    dated,
+  } = runs;
+  const install = ({ python }: Route, path: string): string =>
+    `commit ${path}, and say in the README: on Python ${python}, pip install -r ${posix.basename(path)}`;
+  const effect = (route: Route): string =>
+    `${countRan(route)} of ${plural(route.steps.length, 'step')} then ${countRan(route) === 1 ? 'runs' : 'run'}`;
+  const isOldBetter = countRan(dated) > countRan(patched) || !lock;
+  return [
+    ...(lock
+      ? [
+          `For today's libraries, ${patch ? `git apply ${patch}. Then ` : ''}${install(patched, lock)}\n${effect(patched)}.`,
+        ]
+      : []),
+    ...(old_lock && isOldBetter
+      ? [`To run it unchanged, ${install(dated, old_lock)}\n${effect(dated)}.`]
+      : []),
+  ];
+}
+
+/**
+ * Failures of the run come first, in order, since a later one may be caused by an earlier one. With a new lock, they
+ * are those that are left after it.
+ */
+function fixesFor({ inspection, attempt }: PaperResults, runs: WhatRuns | null): string[] {
+  const { obstacle } = attempt;
+  const log = runs?.files.lock ? attempt.patched?.log : obstacle ? null : attempt.log;
+  const failure = (what: string, command: CommandLog, cause: string): string =>
+    `${what} fails: ${command.command.slice(0, 200)}\n${cause}`;
+  const ofRun = [log ?? []].flat().flatMap(({ env_logs, step_logs }) => [
+    ...env_logs.filter(hasFailed).map((command) => failure('The set-up', command, causeOf(command, true))),
     ...step_logs.flatMap((step) => {
       const failed = step.commands.find(hasFailed);
       const unmade = Object.keys(step.artifacts).filter((path) => !wasMade(step, path));
-      if (failed) return failure(`The step ${step.id}`, failed);
+      const left = runs?.files.lock && runs.patched.steps.find(({ id }) => id === step.id)?.failure;
+      if (failed) return failure('A step', failed, left || causeOf(failed));
       return unmade.length > 0 ? `The step ${step.id} does not write ${unmade.join(', ')}` : [];
     }),
   ]);
@@ -95,18 +135,4 @@ function fixesFor({ inspection, attempt: { log, obstacle } }: PaperResults): str
     .toSorted((a, b) => b.weight - a.weight)
     .flatMap(({ fix, weight }) => (weight > 0 && fix) || []);
   return [...new Set(ofRun), ...unplanned, ...unmet];
-}
-
-/** The line of output that best explains the failure. */
-function errorLine({ stdout, stderr, returncode, stopped }: CommandLog): string {
-  const lines = `${stdout}\n${stderr}`
-    .split('\n')
-    .map((line) => line.trim().slice(0, 1000))
-    .filter(Boolean);
-  const found = stopped
-    ? undefined
-    : [/^(E +)?[\w.]*(Error|Exception)\b.*:/, /^(error|fatal)\b/i].flatMap(
-        (pattern) => lines.findLast((line) => pattern.test(line)) ?? [],
-      )[0];
-  return (found ?? lines.at(-1) ?? `exit status ${returncode}`).replace(/^E +/, '').slice(0, 240);
 }

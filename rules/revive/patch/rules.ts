@@ -1,8 +1,8 @@
 // The rules with which `cmbuild revive` leaves what it has put together from several steps.
 
 import { defineRule } from '../../../src/index.js';
+import { unifiedDiff } from '../../lib/files/unified-diff.js';
 import { editedFile, type FileEdit } from './edited-file.js';
-import { unifiedDiff } from './unified-diff.js';
 
 export const PATCH_FILE = 'changes.patch';
 export const ENTRIES_FILE = 'entries.json';

@@ -1,10 +1,9 @@
 // Finds what `cmbuild revive` runs: the files that it is given, and the notebooks, scripts and tests in its folders.
 
-import { basename, dirname, join, relative, resolve } from 'node:path';
+import { basename, join, relative, resolve } from 'node:path';
 import { type CommandCall, decodeLossy } from '../../../src/index.js';
-import { withoutComments } from '../../lib/comments.js';
 import { refuseSource } from '../../lib/pipelines/template-values.js';
-import { pythonParser } from '../../python/index.js';
+import { isNotebookExport, isScript, isTestFile, isToolFile, needsArguments } from '../../python/index.js';
 import { type NotebookPath, notebookAt, notebooksUnder, requirePath } from '../notebook-paths.js';
 import { importedCode } from '../visible/imported-code.js';
 import type { Projects } from '../visible/projects.js';
@@ -15,10 +14,6 @@ export interface Found {
   readonly notRun: readonly { readonly path: string; readonly reason: string }[];
 }
 
-const TOOL_FILE =
-  /(^|\/)((setup|ez_setup|distribute_setup|versioneer|conftest|noxfile|fabfile|manage|jupyter_\w+_config)\.py|(docs?|sphinx\w*)\/(.*\/)?conf\.py|sphinxext\/.*)$/;
-/** Copies of the project's code. */
-const BUILD_FOLDER = /(^|\/)(build\/(lib|scripts|bdist)[^/]*|_build|[^/]*\.egg(-info)?)\//;
 const LARGEST_SCRIPT = 1024 * 1024;
 const UNUSED = 'no notebook, script or test imports it';
 
@@ -37,10 +32,10 @@ export async function findEntries(call: CommandCall, projects: Projects): Promis
     const reasons = new Map<string, string | undefined>();
     for (const path of projects.filesUnder(folder)) {
       const within = relative(folder, path);
-      if (path.endsWith('.py') && !TOOL_FILE.test(path) && !BUILD_FOLDER.test(within))
+      if (path.endsWith('.py') && !isToolFile(join(basename(folder), within)))
         reasons.set(
           path,
-          isTest(path, codeOf(path)) ? undefined : await whyNotRun(path, codeOf(path), notebooks),
+          isTestFile(path, codeOf(path)) ? undefined : await whyNotRun(path, codeOf(path), notebooks),
         );
     }
     const scripts = [...reasons].flatMap(([path, reason]) => (reason === undefined ? path : []));
@@ -52,7 +47,10 @@ export async function findEntries(call: CommandCall, projects: Projects): Promis
           ),
     );
     const named = (path: string): string => join(word, relative(folder, path));
-    const found = [...notebooks, ...scripts.filter((path) => !used.has(path) || isTest(path, codeOf(path)))];
+    const found = [
+      ...notebooks,
+      ...scripts.filter((path) => !used.has(path) || isTestFile(path, codeOf(path))),
+    ];
     if (found.length === 0)
       refuseSource(`there is no notebook, script or test to run in ${word}`, 'Name a file by its own path.');
     for (const path of found.sort()) entries.set(path, named(path));
@@ -63,20 +61,10 @@ export async function findEntries(call: CommandCall, projects: Projects): Promis
   return {
     entries: [...entries].map(([absolute, path]) => ({
       ...notebookAt(call, path),
-      isTest: absolute.endsWith('.py') && isTest(absolute, codeOf(absolute)),
+      isTest: absolute.endsWith('.py') && isTestFile(absolute, codeOf(absolute)),
     })),
     notRun: [...notRun].flatMap(([absolute, each]) => (entries.has(absolute) ? [] : each)),
   };
-}
-
-/** A script that evaluates a model is often named like a test, and has a `test` function that takes the model. */
-function isTest(path: string, code: string): boolean {
-  if (!/^(test_.*|.*_tests?|tests?)\.py$/.test(basename(path))) return false;
-  if (!/^\s*(async\s+)?def test\w*\(/m.test(code)) return false;
-  return (
-    /^(tests?|testing)$/.test(basename(dirname(path))) ||
-    /\bTestCase\b|^\s*(import|from) (pytest|nose)\b|^class Test|^def test_\w+\(\s*\)/m.test(code)
-  );
 }
 
 /** Undefined if the file is a script that can run by itself. */
@@ -85,43 +73,9 @@ async function whyNotRun(
   code: string,
   notebooks: readonly string[],
 ): Promise<string | undefined> {
-  if (notebooks.includes(path.replace(/\.py$/, '.ipynb')) && /^# (In ?\[|%%|jupyter:|<codecell>)/m.test(code))
-    return 'it was exported from the notebook of the same name';
-  if (basename(path) === '__init__.py' || /^\s*from\s+\./m.test(code) || !(await doesWork(code)))
-    return UNUSED;
-  return needsArguments(withoutComments(code))
+  if (isNotebookExport(path, code, notebooks)) return 'it was exported from the notebook of the same name';
+  if (!(await isScript(path, code))) return UNUSED;
+  return needsArguments(code)
     ? 'it needs arguments. To run it with some, call it from a script or a notebook'
     : undefined;
-}
-
-/** Whether its top level does more than define things and set up libraries. */
-async function doesWork(code: string): Promise<boolean> {
-  const tree = (await pythonParser()).parse(code);
-  try {
-    return (tree?.rootNode.namedChildren ?? []).some((statement) => {
-      if (!statement) return false;
-      const { type, text } = statement;
-      if (type === 'if_statement') return /^if\b.*\b__name__\b/.test(text);
-      if (type !== 'expression_statement') return /^(for|while|with|print|exec)_statement$/.test(type);
-      return (
-        statement.firstNamedChild?.type === 'call' &&
-        !/^(sys\.path|warnings|logging|\S*rcParams)\.|^[\w.]*\.(use|seed|rc|set|set_\w+|seterr)\(/.test(text)
-      );
-    });
-  } finally {
-    tree?.delete();
-  }
-}
-
-function needsArguments(code: string): boolean {
-  const declared = code.split(/\.add_argument\(/).slice(1);
-  const isRequired = (rest: string): boolean =>
-    /\brequired\s*=\s*True/.test(rest) ||
-    (/^\s*['"]\w/.test(rest) && !/\bnargs\s*=\s*(['"][?*]|\S*REMAINDER)/.test(rest));
-  const hasDefault = /len\((sys\.)?argv\)\s*(>|>=|==\s*[2-9])|except IndexError/.test(code);
-  return (
-    declared.some(isRequired) ||
-    /@click\.argument\(/.test(code) ||
-    (/\bargv\[[1-9]\]/.test(code) && !hasDefault)
-  );
 }

@@ -4,8 +4,6 @@ import assert from 'node:assert/strict';
 import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { test } from 'node:test';
 import { parse } from 'csv-parse/sync';
-import { heuristicPlan } from '../../../dist/rules/repo/planning/heuristic-plan.js';
-import { quoteSpecifiers } from '../../../dist/rules/repo/planning/shell-commands.js';
 import { needsData, needsSandbox, Project, ROOT, SHARED } from '../../rig.js';
 import { commit, serveJson } from '../../support/json-and-git-servers.js';
 import { modelServer } from '../../support/model-server.js';
@@ -46,74 +44,6 @@ test(
     assert.equal(project.json('outputs/importance/model_metrics.json').verdict, 'too_few_rows');
   },
 );
-
-test('a plan is drawn from dependency files, the commands of the README, and tests', () => {
-  const text = `# Tool
-\`\`\`console
-$ conda create -n tool python=3.10
-$ git clone https://example.invalid/tool
-$ pip install tool
-$ wget https://example.invalid/tool/archive/main.zip
-$ unzip main.zip
-$ wget https://example.invalid/rows.zip
-$ unzip rows.zip
-$ tool fit data/rows.csv \\
-    --output=model.bin
-make it so
-$ tool show mine.csv
-$ python train.py --data <your data>
-\`\`\`
-\`\`\`python
-python = 3
-\`\`\`
-Then::
-
-    cd code
-    python plot.py > plot.txt  # a remark
-
-Docs:
-
-    cd docs
-    make html
-`;
-  const files = {
-    'setup.py': '"tool = tool.cli:main"',
-    'code/plot.py': '',
-    'docs/Makefile': '',
-    'tests/test_a.py': 'def test_a(): pass',
-  };
-  const plan = heuristicPlan({
-    paths: Object.keys(files),
-    sizes: new Map(Object.keys(files).map((path) => [path, 1])),
-    texts: new Map(Object.entries(files)),
-    readme: { path: 'README.md', text },
-  });
-  assert.deepEqual(plan.env, {
-    python: '3.10',
-    setup_commands: [
-      'pip install -e .',
-      'wget https://example.invalid/rows.zip',
-      'unzip rows.zip',
-      'pip install pytest',
-    ],
-  });
-  assert.deepEqual(
-    plan.steps.map((step) => [step.working_dir, ...step.commands, ...step.expected_artifacts]),
-    [
-      ['.', 'tool fit data/rows.csv --output=model.bin', 'model.bin'],
-      ['code', 'python plot.py > plot.txt', 'code/plot.txt'],
-      ['.', 'python -m pytest -q'],
-    ],
-  );
-  assert.deepEqual(
-    plan.left_out.map(({ reason }) => /mine.csv|placeholder|documentation/.exec(reason)[0]),
-    ['mine.csv', 'placeholder', 'documentation'],
-  );
-  assert.equal(
-    quoteSpecifiers('micromamba run -n a pip install b<6.0 "c<2" d>=1,<2 2>log'),
-    `micromamba run -n a pip install 'b<6.0' "c<2" 'd>=1,<2' 2>log`,
-  );
-});
 
 test('each row gets a score or a reason, and only what changed is scored again', async (t) => {
   const project = new Project(t, {
@@ -209,6 +139,14 @@ test("a model's plan is checked, and repaired once", async (t) => {
   assert.deepEqual(project.files('outputs/plan/bad/replies'), ['1.txt', '2.txt']);
 });
 
+test('a plan of your own that is invalid fails the build, and its error is printed', async (t) => {
+  const project = new Project(t, { '../tool/README.md': 'A tool', 'plans/tool.yaml': 'steps: [{ id: a }]' });
+  await project.run(['init', 'repo', '../tool']);
+  const { code, stderr } = await project.run(['plan']);
+  assert.equal(code, 1);
+  assert.match(stderr, /plans\/tool.yaml cannot be used: steps\/0 must have exactly one of commands/);
+});
+
 test(
   'a run keeps its shell, has the network for set-up alone, and counts only what it made',
   needsSandbox(),
@@ -243,7 +181,7 @@ test(
       '../bare/README.md': 'Nothing to run',
     });
     await project.run(['init', 'repo', '../tool', '../docker', '../bare']);
-    await project.build(['--set', 'vars.command_timeout=8s']);
+    await project.build(['--set', 'vars.command_timeout=8s', '--set', 'targets.run.with.repair=false']);
     const { tool, docker, bare } = byId(project, 'scores');
     assert.deepEqual(
       [tool.counts, tool.scores.dynamic, tool.published.dynamic],
@@ -272,7 +210,7 @@ test(
     });
     commit(`${project.base}/old`, '2021-12-01T12:00:00Z');
     await project.run(['init', 'repo', '../old']);
-    const { stdout } = await project.run([]);
+    const { stdout } = await project.run(['--set', 'targets.run.with.repair=false']);
     assert.deepEqual(
       byId(project, 'scores').old.as_of_commit,
       { rescued: true, dynamic: 0, reason: null },

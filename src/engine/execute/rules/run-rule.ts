@@ -17,6 +17,7 @@ import type { Step } from '../../step.js';
 import { idOf } from '../../step.js';
 import type { ActivatedEnvironment, CommandContext } from '../command-context.js';
 import { StepWorkspace } from '../workspace.js';
+import { ownCommand } from './own-command.js';
 import { inputReaders } from './rule-inputs.js';
 import { type ModelAccess, RuleModels } from './rule-models.js';
 
@@ -93,6 +94,7 @@ export async function runRule(
         session: (command) => workspace.session(command, entered),
       };
     },
+    cmbuild: (words, folder) => workspace.run(ownCommand(words, folder, prepared.step.target, build.options)),
     prompt: async (question) => {
       const answer = await build.options.onPrompt?.(idOf(prepared.step), question);
       if (answer === undefined) throw new Fault('it has a question for you, and there is no more input');
