@@ -59,11 +59,16 @@ test("a failed install names the package and its own error, not pip's last words
   );
 });
 
+test("a failed test's cause is its count and its own error", () => {
+  const output = "E       fixture 'rows' not found\nERROR a.py::test_b\n2 passed, 1 error in 0.1s";
+  assert.equal(causeOf(logOf('pytest', 1, output)), "2 passed, 1 error. fixture 'rows' not found");
+});
+
 test('a step that ends well without running anything does not count as a run', () => {
   const verdictOf = (command, stdout) => {
     const step_logs = [{ id: 'a', commands: [logOf(command, 0, stdout)], artifacts: {} }];
-    return whatRuns('a', { obstacle: null, dated: null, log: { env_logs: [], step_logs } }, null).documented
-      .verdict;
+    return whatRuns('a', { obstacle: null, added: [], dated: null, log: { env_logs: [], step_logs } }, null)
+      .documented.verdict;
   };
   assert.deepEqual(
     [

@@ -146,8 +146,8 @@ test("a folder's README gives commands that run in that folder, with the output 
 test('Python examples are one step, without the fragments', async () => {
   const plan = await planOf({
     'README.md': [
-      fenced('python', 'import tool', 'model = tool.Model()'),
-      fenced('python', 'model.fit(X)'),
+      fenced('python', 'import tool', 'model = tool.Model([n for n in (1, 2)])'),
+      fenced('python', 'X = X.dropna()', 'model.fit(X)'),
       fenced('python', 'tool.load("mine.csv")'),
       fenced('python', 'tool.Model(...)'),
       fenced('pycon', '>>> for n in range(2):', '...     print(n)', '0', '1', '>>> model.size', '3'),
@@ -155,7 +155,7 @@ test('Python examples are one step, without the fragments', async () => {
     'tool.py': '',
   });
   assert.deepEqual(plan.steps[0].examples, [
-    { code: 'import tool\nmodel = tool.Model()' },
+    { code: 'import tool\nmodel = tool.Model([n for n in (1, 2)])' },
     { code: 'for n in range(2):\n    print(n)', output: '0\n1' },
     { code: 'model.size', output: '3' },
   ]);
@@ -192,6 +192,7 @@ test('with no command in a document, demo scripts are run, then a Makefile, then
     'examples/plot.py': 'print(1)',
     'examples/needs.py': 'import sys\nprint(sys.argv[1])',
     'examples/module.py': 'def f(): pass',
+    'tests.py': 'def test_model(model): pass',
     Makefile: 'docs:\n\tsphinx-build\nall:\n\tpython other.py\n',
     '.github/workflows/ci.yml':
       'jobs: { a: { steps: [{ run: "pip install .\\nflake8\\npython other.py --quick" }] } }',

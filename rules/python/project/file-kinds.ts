@@ -17,15 +17,15 @@ export function isToolFile(path: string): boolean {
 /** A script that evaluates a model is often named like a test, and has a `test` function that takes the model. */
 export function isTestFile(path: string, code: string): boolean {
   if (!/^(test_.*|.*_tests?|tests?)\.py$/.test(basename(path))) return false;
-  if (!/^\s*(async\s+)?def test\w*\(/m.test(code)) return false;
+  if (!/^[ \t]*(async\s+)?def test\w*\(/m.test(code)) return false;
   return (
     /^(tests?|testing)$/.test(basename(dirname(path))) ||
-    /\bTestCase\b|^\s*(import|from) (pytest|nose)\b|^class Test|^def test_\w+\(\s*\)/m.test(code)
+    /\bTestCase\b|^[ \t]*(import|from) (pytest|nose)\b|^class Test|^def test_\w+\(\s*\)/m.test(code)
   );
 }
 
 export async function isScript(path: string, code: string): Promise<boolean> {
-  return basename(path) !== '__init__.py' && !/^\s*from\s+\./m.test(code) && (await doesWork(code));
+  return basename(path) !== '__init__.py' && !/^[ \t]*from\s+\./m.test(code) && (await doesWork(code));
 }
 
 export function isNotebookExport(path: string, code: string, notebooks: readonly string[]): boolean {

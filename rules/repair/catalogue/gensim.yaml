@@ -1,8 +1,10 @@
 setup: |
+  import argparse
   import gensim
   from gensim.models import Doc2Vec, Word2Vec
   texts = [['a', 'b', 'c']] * 9
   model = Word2Vec(texts, min_count=1)
+  options = argparse.Namespace(iter=2)
 entries:
   - in: gensim 4.0
     why: size became vector_size
@@ -13,11 +15,16 @@ entries:
   - in: gensim 4.0
     why: iter became epochs
     error: "'iter'"
-    rewrite:
-      $f(iter=$v, $$rest): $f(epochs=$v, $$rest)
-      $m.iter: $m.epochs
-    before: Word2Vec(texts, iter=2)
-    after: Word2Vec(texts, epochs=2)
+    rewrite: { "$f(iter=$v, $$rest)": "$f(epochs=$v, $$rest)" }
+    before: Word2Vec(texts, iter=options.iter)
+    after: Word2Vec(texts, epochs=options.iter)
+  - in: gensim 4.0
+    why: a model's iter became epochs
+    error: "no attribute 'iter'"
+    when: is_a($m, 'Word2Vec', 'Doc2Vec', 'FastText')
+    rewrite: { $m.iter: $m.epochs }
+    before: model.iter
+    after: model.epochs
   - in: gensim 4.0
     why: a model's vectors are reached through wv
     error: "'(Word2Vec|FastText)' object is not subscriptable|argument of type '(Word2Vec|FastText)' is not"

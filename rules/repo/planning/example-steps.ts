@@ -121,14 +121,16 @@ class KnownNames {
     const tree = parsePython(code, maskMagics(code));
     if (tree.all('ERROR').length > 0) return 'it is not valid Python';
     const imported = tree.all('import_statement', 'import_from_statement').flatMap(namesImportedBy);
-    const bound = tree.all('identifier').flatMap((node) => (isBinding(node) ? node.text : []));
+    const bindings = tree.all('identifier').filter(isBinding);
+    const bound = bindings.map(({ text }) => text);
     const importsAll = this.importsAll || tree.all('wildcard_import').length > 0;
-    const isKnown = ({ text, role }: Syntax): boolean =>
-      BUILT_IN.has(text) ||
-      text.endsWith('Error') ||
-      [...imported, ...bound].includes(text) ||
-      this.defined.has(text) ||
-      (importsAll && (role === 'function' || role === 'object'));
+    const isKnown = (name: Syntax): boolean =>
+      BUILT_IN.has(name.text) ||
+      name.text.endsWith('Error') ||
+      imported.includes(name.text) ||
+      this.defined.has(name.text) ||
+      bindings.some((binding) => binding.text === name.text && mayComeBefore(binding, name)) ||
+      (importsAll && (name.role === 'function' || name.role === 'object'));
     const used = tree.all('identifier').filter((node) => isVariable(node) && !isBinding(node));
     const unknown = used.find((node) => !isKnown(node));
     if (unknown) return `it uses ${unknown.text}, which it does not define`;
@@ -163,6 +165,14 @@ class KnownNames {
     });
     return undefined;
   }
+}
+
+/** At the top level, `data = data.dropna()` uses a name before it binds it. Inside a body the order is not known. */
+function mayComeBefore(binding: Syntax, use: Syntax): boolean {
+  const isNested = use.ancestors.some(({ type }) =>
+    /^(block|lambda|generator_expression)$|comprehension$/.test(type),
+  );
+  return isNested || (binding.parent?.type === 'assignment' ? binding.parent.end : binding.end) <= use.start;
 }
 
 function namesImportedBy(statement: Syntax): string[] {

@@ -4,7 +4,7 @@ import { posix } from 'node:path';
 import { plural, quoteIfNeeded } from '../../../src/index.js';
 import { withoutComments } from '../../lib/comments.js';
 import { codeOf, type Notebook, readNotebook } from '../../notebook/index.js';
-import { isNotebookExport, isScript, isToolFile, needsArguments } from '../../python/index.js';
+import { isNotebookExport, isScript, isTestFile, isToolFile, needsArguments } from '../../python/index.js';
 import type { PlanStep } from '../records.js';
 import type { SourceFiles } from '../source-archive.js';
 import type { FoundSteps } from './command-steps.js';
@@ -65,7 +65,7 @@ export async function scriptSteps(
       path.endsWith('.py') &&
       isOwnFile(path) &&
       !isToolFile(path) &&
-      !isTestPath(path) &&
+      !isTestFile(path, texts.get(path) ?? '') &&
       (!onlyDemos || isDemo(path)),
   );
   const all: Candidate[] = [];
@@ -89,9 +89,7 @@ export async function scriptSteps(
 }
 
 export function testFiles({ paths, texts }: SourceFiles): string[] {
-  return paths.filter(
-    (path) => isTestPath(path) && isOwnFile(path) && /^[ \t]*(async )?def test/m.test(texts.get(path) ?? ''),
-  );
+  return paths.filter((path) => isOwnFile(path) && isTestFile(path, texts.get(path) ?? ''));
 }
 
 export function testSteps(source: SourceFiles): PlanStep[] {
@@ -110,10 +108,6 @@ export function testSteps(source: SourceFiles): PlanStep[] {
       expected_artifacts: [],
     },
   ];
-}
-
-function isTestPath(path: string): boolean {
-  return /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$/.test(path);
 }
 
 /**

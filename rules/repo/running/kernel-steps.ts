@@ -13,6 +13,7 @@ import {
 import { describeStep } from '../planning/describe-plan.js';
 import { notebookOfExamples } from '../planning/step-code.js';
 import type { CommandLog, PlanStep, StatedResult } from '../records.js';
+import { withoutCellFile } from '../scoring/failure-causes.js';
 import type { RepositoryShell } from './repository-shell.js';
 import { savedOutputResults } from './saved-results.js';
 import { compareStatedOutput } from './stated-output.js';
@@ -73,12 +74,9 @@ export async function runInKernel(
   return { log, results };
 }
 
-/** The kernel names a cell's file by a hash, and some messages start with a line of stars. */
+/** Some messages start with a line of stars. */
 function describeError({ type, message }: CellError): string {
-  return `${type}: ${/^.*\w.*/m.exec(message)?.[0].trim() ?? ''}`.replace(
-    / \((\d+\.py|<ipython-input[^>]*>), line/,
-    ' (line',
-  );
+  return withoutCellFile(`${type}: ${/^.*\w.*/m.exec(message)?.[0].trim() ?? ''}`);
 }
 
 /** Or why there are none. */

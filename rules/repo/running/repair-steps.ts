@@ -9,6 +9,7 @@ import { testFiles } from '../planning/file-steps.js';
 import { runsTests } from '../planning/shell-commands.js';
 import { notebookOfExamples, type PythonCall, pythonCalls } from '../planning/step-code.js';
 import type { PlanStep, StepLog } from '../records.js';
+import { withoutCellFile } from '../scoring/failure-causes.js';
 import { ARCHIVE, readCommitted, type SourceFiles } from '../source-archive.js';
 import { withEditedExamples } from './example-edits.js';
 
@@ -112,7 +113,7 @@ export async function repairSteps(
     const { planned, text } = entries.find(({ path }) => `repo/${path}` === outcome.path) ?? {};
     const name = text === undefined ? outcome.path.slice('repo/'.length) : planned?.id;
     const { cause, packages = [], losses = [] } = outcome;
-    if (cause && planned) unrepaired[planned.id] ??= cause.detail.split('\n', 1)[0] ?? '';
+    if (cause && planned) unrepaired[planned.id] ??= describeCause(cause.detail, planned);
     if (cause) continue;
     notes.push(
       ...packages.map(describePackageChange),
@@ -173,6 +174,12 @@ function scriptThatMakes({ path, folder, arguments: words, module, function: nam
     ...start,
   ];
   return `${lines.join('\n')}\n`;
+}
+
+/** To `revive`, a script is one cell. */
+function describeCause(detail: string, { commands }: PlanStep): string {
+  const line = withoutCellFile(detail.split('\n', 1)[0] ?? '');
+  return commands.length > 0 ? line.replace(/\bcell 1: | in cell 1\b/, '') : line;
 }
 
 function withoutFiles(patch: Buffer, paths: readonly string[]): Buffer {

@@ -17,6 +17,7 @@ import { readCommitted } from '../source-archive.js';
 
 const NOT_A_RESULT = /\.(ipynb|py[cx]?|c|cpp|so|log|aux|lock)$|(^|\/)(\.|[^/]*\.egg-info\/)/;
 const MAX_FILES = 50;
+const QUOTED_LENGTH = 80;
 const LARGEST_FILE = 64 * 1024 * 1024;
 
 /** Empty for a notebook that was saved without outputs. */
@@ -74,7 +75,12 @@ export async function committedFileResults(
   return results;
 }
 
+/** Quotes both texts from just before where they part. */
 function describeChange({ where, old, new: now }: { where: string; old: string; new: string }): string {
-  const quoted = (text: string): string => `"${text.replace(/\s+/g, ' ').trim().slice(0, 80)}"`;
-  return `${where}: it was ${quoted(old)}, and is now ${quoted(now)}`;
+  const [before = '', after = ''] = [old, now].map((text) => text.replace(/\s+/g, ' ').trim());
+  const parting = before.split('').findIndex((character, at) => character !== after[at]);
+  const from = Math.max(0, (parting < 0 ? before.length : parting) - QUOTED_LENGTH / 2);
+  const quoted = (text: string): string =>
+    `"${from > 0 ? '...' : ''}${text.slice(from, from + QUOTED_LENGTH)}"`;
+  return `${where}: it was ${quoted(before)}, and is now ${quoted(after)}`;
 }

@@ -24,7 +24,7 @@ export function withContradictions(
 
 /** By the name of the item. */
 function contradictionsIn(
-  { obstacle, log, added }: RunResult,
+  { obstacle, log }: RunResult,
   runs: WhatRuns | null,
 ): Map<string, string | undefined> {
   if (!log || !runs || obstacle) return new Map();
@@ -45,8 +45,8 @@ function contradictionsIn(
       MISSING_FILE.test(failure ?? '') &&
       !ROUTES.some((name) => runs[name].steps.some((each) => each.id === id && !each.failure)),
   );
-  // Only cmbuild's own plans say where each step is from. ReProCode's logs do not.
-  const saysWhence = added !== undefined && steps.some(({ kind }) => kind !== null);
+  // A plan by the user or by a model need not say where its steps are from.
+  const saysWhence = steps.some(({ kind }) => kind !== null);
   const allFail = (some: typeof steps): string | undefined =>
     (some.every(({ failure }) => failure) && some[0]?.failure) || undefined;
   const prefixed = (text: string, cause: string | null | undefined): string | undefined =>

@@ -3,8 +3,13 @@
 import type { CommandLog } from '../records.js';
 
 const NO_NETWORK =
-  /name resolution|Name or service not known|Network is unreachable|URLError|urlopen error|ConnectionError|Could not resolve host|unable to resolve host/i;
+  /name resolution|Name or service not known|Network is unreachable|URLError|urlopen error|ConnectionError|ProxyError|Could not resolve host|unable to resolve host/i;
 const MAX_LENGTH = 240;
+
+/** The kernel names a cell's file by a hash, which says nothing to a reader. */
+export function withoutCellFile(error: string): string {
+  return error.replace(/ \((\d+\.py|<ipython-input[^>]*>), line/, ' (line');
+}
 
 export function causeOf(log: CommandLog, isSetUp = false): string {
   if (log.stopped)
@@ -59,7 +64,12 @@ function installError(lines: readonly string[]): string | undefined {
 }
 
 function errorLine(lines: readonly string[]): string | undefined {
-  const patterns = [/^(E +)?[\w.]*(Error|Exception)\b.*:/, /^(FAILED|ERROR) \S+ - /, /^(error|fatal)\b/i];
+  const patterns = [
+    /^(E +)?[\w.]*(Error|Exception)\b.*:/,
+    /^E {2,}\w/,
+    /^(FAILED|ERROR) \S+ - /,
+    /^(error|fatal)\b/i,
+  ];
   const [found = lines.at(-1)] = patterns.flatMap(
     (pattern) => lines.findLast((line) => pattern.test(line)) ?? [],
   );

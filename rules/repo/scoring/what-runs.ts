@@ -42,13 +42,13 @@ export type WhatRuns = Readonly<Record<RouteName, Route>> & {
   };
 };
 
-/** Null if nothing was run. */
+/** Null if nothing was run, or if the log is ReProCode's, which has no `added`. */
 export function whatRuns(
   id: string,
-  { log, obstacle, added = [], dated, patched }: RunResult,
+  { log, obstacle, added, dated, patched }: RunResult,
   date: string | null,
 ): WhatRuns | null {
-  if (!log || (obstacle && obstacle.outcome !== 'sandbox_failed')) return null;
+  if (!log || !added) return null;
   const own = routeOf(log, added.length > 0 ? [`installed besides its own set-up: ${added.join(', ')}`] : []);
   const documented = obstacle && own.verdict !== 'partly' ? notTried(obstacle.reason) : own;
   const skipped =
@@ -56,7 +56,7 @@ export function whatRuns(
       ? 'it runs as documented'
       : log.step_logs.some(({ commands }) => commands.some(({ stopped }) => stopped))
         ? 'a step reached a limit'
-        : (obstacle?.reason ?? 'it is turned off');
+        : (obstacle?.reason ?? 'it is turned off, or could not help');
   const later = (run: LockedRun | null | undefined, reason: string): Route =>
     run?.log
       ? routeOf(run.log, run.notes, run.unrepaired)
