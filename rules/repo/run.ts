@@ -137,13 +137,11 @@ async function runDated(step: Step, start: FirstRun, committed: string): Promise
       python: named === 'environment' ? undefined : named,
     })) {
       step.log(`--- on the libraries of ${chosen.date}`);
-      const runner = new PlanRunner(
-        step,
-        await RepositoryShell.open(step, chosen.date, { lock: chosen.lock, isLocked: true }),
-      );
+      const shell = await RepositoryShell.open(step, chosen.date, { lock: chosen.lock, isLocked: true });
+      const runner = new PlanRunner(step, shell);
       const log = await runner.run(plan, best?.log ?? start.log);
       if (best && dynamicScore(best.log) <= dynamicScore(log)) break;
-      best = { ...chosen, log, reason: null };
+      best = { ...chosen, notes: [...(await shell.failedBuilds()), ...chosen.notes], log, reason: null };
       if (dynamicScore(log) < dynamicScore(start.log)) await keepAsPipeline(step, plan, log, runner);
       if (!log.step_logs.some(({ commands }) => commands.some((each) => hasFailed(each) && !each.stopped)))
         break;
@@ -161,7 +159,7 @@ async function runPatched(
 ): Promise<NonNullable<RunResult['patched']>> {
   step.log('--- repairing it');
   const python = await defaultPythonVersion(step);
-  const packages = packagesForToday(source, needed);
+  const packages = packagesForToday(plan, source, needed);
   const newest = await newestLock(step, python, packages);
   const copy = await RepositoryShell.open(step, 'unpatched', { lock: newest, isLocked: true });
   await new PlanRunner(step, copy).setUp(plan.env);

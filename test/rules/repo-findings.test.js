@@ -61,6 +61,8 @@ test("a failed install names the package and its own error, not pip's last words
 
 test("a failed test's cause is its count and its own error", () => {
   const output = "E       fixture 'rows' not found\nERROR a.py::test_b\n2 passed, 1 error in 0.1s";
+  const make = 'make: cython: No such file or directory\nmake: *** [Makefile:23: a.c] Error 127';
+  assert.equal(causeOf(logOf('make test', 2, '', make)), 'make: cython: No such file or directory');
   assert.equal(causeOf(logOf('pytest', 1, output)), "2 passed, 1 error. fixture 'rows' not found");
 });
 

@@ -234,15 +234,16 @@ test("the set-up comes from lock files, Binder's files and the README's own buil
     (await envOf({ '.binder/environment.yml': '' })).setup_commands[0],
     /--file .binder\/environment.yml/,
   );
-  const readme = `It needs Pandas.\n${fenced('', 'make cython', 'sudo python setup.py install')}`;
+  const readme = `It needs Pandas.\n${fenced('', 'pip install tool', 'pip install six cython', 'make cython', 'sudo python setup.py install')}`;
   assert.deepEqual(await envOf({ 'README.md': readme, 'setup.py': 'setup(install_requires=["six"])' }), {
     packages: ['pandas'],
-    setup_commands: ['make cython', 'python setup.py install'],
+    setup_commands: ['pip install six cython', 'make cython', 'python setup.py install'],
   });
   const versions = {
     'Written in Python 3.5.2.': '3.5',
     'Needs python2': '2.7',
     'Python 3.6+': undefined,
+    '[![Python 3.6](https://example.invalid/python-3.6.svg)](a)': undefined,
     'Python >= 3.8': undefined,
     'Python 3.7 or later': undefined,
     'Python 2.7 and 3.4': undefined,

@@ -95,6 +95,7 @@ export async function neededPackages(
   });
   const tools = steps.flatMap(({ commands, notebook, examples }) => [
     ...(notebook || examples ? ['ipykernel'] : []),
+    ...(commands.some((command) => /\bpy\.?test .*--cov\b/.test(command)) ? ['pytest-cov'] : []),
     ...(/%run .*\.ipynb/.test(source.texts.get(notebook ?? '') ?? '') ? ['nbformat'] : []),
     ...commands
       .flatMap((command) => programsIn(command.replace(/\bpython[\d.]* -m /g, '')))

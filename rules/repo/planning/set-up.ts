@@ -7,7 +7,7 @@ import type { SourceFiles } from '../source-archive.js';
 import type { Document } from './documents.js';
 import type { PackageInfo } from './package-files.js';
 import { readmeCommands } from './readme-commands.js';
-import { BUILDS_PACKAGE, DOWNLOAD, hasPlaceholder, PIP_INSTALL } from './shell-commands.js';
+import { BUILDS_PACKAGE, DOWNLOAD, hasPlaceholder, PIP_INSTALL, shellWords } from './shell-commands.js';
 
 export interface SetUp {
   readonly python: string | undefined;
@@ -18,6 +18,7 @@ export interface SetUp {
 
 const BINDER_FOLDERS = ['binder', '.binder'];
 const REQUIREMENTS = /^(requirements([_-](tests?|testing|dev))?|(test|dev)[_-]requirements)\.txt$/;
+const BADGE = /!\[[^\]\n]{0,200}\]\([^)\n]{0,500}\)|https?:\/\/\S+/g;
 const VERSION = String.raw`(2\.7|3\.(?:[5-9]|1\d))`;
 /** Each tool reads its own lock file, and installs into the active environment. */
 const LOCK_COMMANDS = {
@@ -80,13 +81,17 @@ export function findSetUp(
       ? [`pip install -e ${quoteIfNeeded(testExtra ? `.[${testExtra}]` : '.')}`]
       : []),
   ];
-  const installs = fromFiles.length > 0 ? [] : written.filter((command) => PIP_INSTALL.test(command));
+  // Where files say what to install, a command still counts if it names other packages, such as a build tool.
+  const installs = written.filter(
+    (command) => PIP_INSTALL.test(command) && (fromFiles.length === 0 || namesOnlyOthers(command, source)),
+  );
   return {
     python: pythonVersion(source, documents, written, environment),
     commands: [
       ...new Set([
-        ...fromFiles,
+        ...fromFiles.slice(0, conda ? 1 : 0),
         ...installs.map((command) => command.replace(PIP_INSTALL, 'pip install ').replace(' --user', '')),
+        ...fromFiles,
         ...dataDownloads(written),
         ...existing(['.', ...BINDER_FOLDERS], 'postBuild').map((path) => `bash ${path}`),
       ]),
@@ -97,6 +102,21 @@ export function findSetUp(
       ...existing(['.'], ...(lock ? ['Pipfile'] : []), 'pyproject.toml', 'setup.cfg', 'setup.py'),
     ],
   };
+}
+
+/** Whether all that the command installs are packages by name, and none of them is the repository's own. */
+function namesOnlyOthers(command: string, { texts }: SourceFiles): boolean {
+  const plain = (name: string): string => name.toLowerCase().replace(/[-_.]/g, '');
+  const description = ['pyproject.toml', 'setup.cfg', 'setup.py'].map((path) => texts.get(path)).join('\n');
+  const own = [...description.matchAll(/\b(?:dist)?name *= *['"]?([\w.-]+)/gi)].map(([, name = '']) =>
+    plain(name),
+  );
+  const words = shellWords(command.replace(PIP_INSTALL, '')).filter(
+    (word) => !/^(-U|--upgrade|--user)$/.test(word),
+  );
+  const names = words.map((word) => /^['"]?(\w[\w-]*)([<>=~[][^/]*)?$/.exec(word)?.[1]);
+  // One name alone is the package's own, which its setup.py may give in a form that is not read here.
+  return names.length > 1 && names.every((name) => name !== undefined && !own.includes(plain(name)));
 }
 
 /** `a` and `a/b` for `a/b`. */
@@ -120,7 +140,7 @@ function pythonVersion(
   const declared = new RegExp(String.raw`\bpython(?: ?==? ?|-)${VERSION}\b`).exec(
     declarations.join('\n'),
   )?.[1];
-  return declared ?? versionInProse(documents.map(({ text }) => text).join('\n'));
+  return declared ?? versionInProse(documents.map(({ text }) => text.replace(BADGE, '')).join('\n'));
 }
 
 /** Only if the text names one version, and not as the least that will do. */

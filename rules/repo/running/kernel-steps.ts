@@ -50,7 +50,10 @@ export async function runInKernel(
   if (!done) {
     const { stderr } = await shell.run('python -c "import ipykernel.kernelapp, jupyter_client"', false, '.');
     return {
-      log: ended('', `no Jupyter kernel starts among these packages: ${stderr.trim().split('\n').at(-1)}`),
+      log: ended(
+        '',
+        `no Jupyter kernel starts among these packages: ${stderr.trim().split('\n').at(-1) || "the step's log says why"}`,
+      ),
       results: [],
     };
   }

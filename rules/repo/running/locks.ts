@@ -56,10 +56,13 @@ export async function newestLock(step: Step, python: string, packages: readonly 
 
 /** What a repair starts from. It adds an outdated package only if that is really needed. */
 export function packagesForToday(
+  plan: Plan,
   { texts }: SourceFiles,
   { tools, imported, outdated }: NeededPackages,
 ): string[] {
-  const names = [...new Set([...tools, ...imported])].filter((name) => !outdated.includes(name));
+  const names = [...new Set([...tools, ...imported, ...namedInSetUp(plan).filter(isBuildTool)])].filter(
+    (name) => !outdated.includes(name),
+  );
   // `revive` does not run setup.py, so it cannot find that later versions of setuptools lack this module.
   return texts.get('setup.py')?.includes('pkg_resources')
     ? [...names.filter((name) => name !== 'setuptools'), 'setuptools<81']
@@ -101,7 +104,9 @@ export async function* datedLocks(
   // The test helpers of NumPy and scikit-learn needed nose until 2018.
   const usesNose = committed < '2019' && plan.steps.some(({ kind }) => kind === 'tests');
   const names = [...new Set([...needed.tools, ...needed.imported, ...own, ...(usesNose ? ['nose'] : [])])];
-  const pins = await declaredPins(declared, names, committed, new Releases(step, 'index', committed));
+  // A pinned kernel may not start with the later releases of what it depends on.
+  const pinnable = names.filter((name) => name !== 'ipykernel');
+  const pins = await declaredPins(declared, pinnable, committed, new Releases(step, 'index', committed));
 
   const notebooks = plan.steps.flatMap(({ notebook }) => (notebook && notebookAt(source, notebook)) || []);
   const saved = notebooks.flatMap((notebook) => savedPython(notebook) ?? []);
@@ -152,6 +157,10 @@ function packageLists({ steps }: Plan, { paths }: SourceFiles): string[] {
       folders.concat('').some((each) => each.startsWith(folder))
     );
   });
+}
+
+function isBuildTool(name: string): boolean {
+  return /^(cython|pybind11|cffi|setuptools-scm)$/.test(name);
 }
 
 /** The packages that the plan itself installs by name. */

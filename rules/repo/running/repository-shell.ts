@@ -12,7 +12,13 @@ import {
   type Workspace,
 } from '../../../src/index.js';
 import { shortened } from '../../lib/llm-text.js';
-import { findUv, LOCK_FILE, sandboxIndexVariables, uvErrorMessage } from '../../python/index.js';
+import {
+  failedBuildsIn,
+  findUv,
+  LOCK_FILE,
+  sandboxIndexVariables,
+  uvErrorMessage,
+} from '../../python/index.js';
 import type { CommandLog } from '../records.js';
 import { ARCHIVE } from '../source-archive.js';
 import { forLockedEnvironment, LOCKED_INSTALLS } from './locked-commands.js';
@@ -84,6 +90,13 @@ export class RepositoryShell {
     const done = await shell.run(`${flags}; source "$cmbuild_root/prepare.sh"`, true);
     if (done.exitCode === 0) return shell;
     throw new (isLocked ? Error : Fault)(`cannot prepare the sandbox: ${uvErrorMessage(done)}`);
+  }
+
+  /** A line for each package of the lock that is missing because it did not build. */
+  async failedBuilds(): Promise<string[]> {
+    return [...(await failedBuildsIn(this.environment))].map(
+      ([name, reason]) => `${name} does not build: ${reason}`,
+    );
   }
 
   /** Runs a command of the plan. `folder` is within the repository. */

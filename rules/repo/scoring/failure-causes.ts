@@ -68,6 +68,7 @@ function errorLine(lines: readonly string[]): string | undefined {
     /^(E +)?[\w.]*(Error|Exception)\b.*:/,
     /^E {2,}\w/,
     /^(FAILED|ERROR) \S+ - /,
+    /^\S+: error: |: (command )?not found$|^make: \S+: No such file/,
     /^(error|fatal)\b/i,
   ];
   const [found = lines.at(-1)] = patterns.flatMap(
