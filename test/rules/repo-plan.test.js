@@ -146,7 +146,7 @@ test("a folder's README gives commands that run in that folder, with the output 
 test('Python examples are one step, without the fragments', async () => {
   const plan = await planOf({
     'README.md': [
-      fenced('python', 'import tool', 'model = tool.Model([n for n in (1, 2)])'),
+      fenced('python', 'import tool', 'model = tool.Model([n for n in (1, 2)])', '>>> 1.75'),
       fenced('python', 'X = X.dropna()', 'model.fit(X)'),
       fenced('python', 'tool.load("mine.csv")'),
       fenced('python', 'tool.Model(...)'),
@@ -238,6 +238,10 @@ test("the set-up comes from lock files, Binder's files and the README's own buil
   assert.deepEqual(await envOf({ 'README.md': readme, 'setup.py': 'setup(install_requires=["six"])' }), {
     packages: ['pandas'],
     setup_commands: ['pip install six cython', 'make cython', 'python setup.py install'],
+  });
+  assert.deepEqual(await envOf({ 'README.md': fenced('', 'pip install numpy') }), {
+    packages: [],
+    setup_commands: ['pip install numpy'],
   });
   const versions = {
     'Written in Python 3.5.2.': '3.5',

@@ -77,16 +77,13 @@ export async function exampleSteps(documents: readonly Document[], source: Sourc
 /** A doctest gives one example for each output that it shows. Any other block is one example. */
 function examplesIn({ lines }: CodeBlock): Example[] {
   const written = lines.filter(({ text }) => text !== '');
-  if (!written.some(({ text }) => text.startsWith('>>>'))) {
+  if (!written.find(({ text }) => !text.startsWith('#'))?.text.startsWith('>>>')) {
     const margin = Math.min(...written.map(({ text, indented }) => indented.length - text.length));
-    return [
-      {
-        code: lines
-          .map(({ indented }) => indented.slice(margin))
-          .join('\n')
-          .trim(),
-      },
-    ];
+    // Some authors put that prompt before a result.
+    const code = lines
+      .filter(({ text }) => !text.startsWith('>>>'))
+      .map(({ indented }) => indented.slice(margin));
+    return [{ code: code.join('\n').trim() }];
   }
   const parts: { code: string[]; output: string[] }[] = [];
   for (const { text } of written) {

@@ -13,7 +13,7 @@ import { notebookSteps, scriptSteps, testSteps } from './file-steps.js';
 import { listedPackages, neededPackages } from './needed-packages.js';
 import { type PackageInfo, readPackageInfo } from './package-files.js';
 import { findSetUp, type SetUp } from './set-up.js';
-import { doesWork } from './shell-commands.js';
+import { doesWork, packagesInstalledBy } from './shell-commands.js';
 
 export interface PlanOptions {
   /** The commit's date. */
@@ -89,13 +89,19 @@ async function unlistedPackages(
 ): Promise<string[]> {
   if (steps.length === 0) return [];
   const { imported, tools } = await neededPackages(workspace, steps, source, date);
-  const listed = (await listedPackages(source, setUp.files)).map(({ name }) => name);
+  const listed = [
+    ...(await listedPackages(source, setUp.files)).map(({ name }) => name),
+    ...packagesInstalledBy(setUp.commands),
+  ];
   const prose = documents.map(({ text }) => text).join('\n');
   const isNamed = (name: string): boolean => {
     const modules = [...knownPackages().packages].flatMap(([module, own]) => (own === name ? module : []));
     return new RegExp(`\\b(${[name, ...modules].map(escapeRegExp).join('|')})\\b`, 'i').test(prose);
   };
   const listsNone = listed.length === 0 || /\banaconda\b/i.test(prose);
-  const wanted = [...tools, ...imported.filter((name) => listsNone || isNamed(name))];
+  const wanted = [
+    ...tools,
+    ...imported.filter((name) => !/^(pip|setuptools)$/.test(name) && (listsNone || isNamed(name))),
+  ];
   return [...new Set(wanted)].filter((name) => tools.includes(name) || !listed.includes(name)).sort();
 }

@@ -1,6 +1,7 @@
 // Reads a plan's shell commands: their words, and what kind of work they do.
 
 import { quoteIfNeeded } from '../../../src/index.js';
+import { parseRequirement } from '../../python/index.js';
 
 const WORD = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s"'\\])+/gs;
 
@@ -61,4 +62,20 @@ export function doesWork(command: string): boolean {
       !ONLY_CHECKS.test(part) &&
       !programsIn(part).every((program) => housekeeping.test(program)),
   );
+}
+
+/** The packages that these commands give pip by name. */
+export function packagesInstalledBy(commands: readonly string[]): string[] {
+  const words = commands
+    .flatMap((command) => command.match(/\bpip[\d.]* install [^;&|\n]*/g) ?? [])
+    .flatMap((call) =>
+      shellWords(call)
+        .slice(2)
+        .filter((_word, at, all) => !/^-[rcefi]$/.test(all[at - 1] ?? '')),
+    );
+  return namesOf(words.map((word) => word.replace(/['"]/g, '')).filter((word) => /^\w[^/]*$/.test(word)));
+}
+
+export function namesOf(requirements: readonly string[]): string[] {
+  return requirements.flatMap((line) => parseRequirement(line)?.name ?? []);
 }

@@ -3,7 +3,6 @@
 import type { RuleContext } from '../../../src/index.js';
 import { guessDay, lastRunDay, savedPython } from '../../notebook/index.js';
 import {
-  canonicalName,
   dayOfPins,
   declaredPins,
   declaresPackages,
@@ -14,7 +13,6 @@ import {
   lockText,
   minorOf,
   OLDEST_PYTHON_3,
-  parseRequirement,
   Releases,
   releaseDay,
   resolveDated,
@@ -22,7 +20,7 @@ import {
 import { isOwnFile } from '../planning/documents.js';
 import { notebookAt } from '../planning/file-steps.js';
 import { listedPackages, type NeededPackages } from '../planning/needed-packages.js';
-import { shellWords } from '../planning/shell-commands.js';
+import { namesOf, packagesInstalledBy } from '../planning/shell-commands.js';
 import type { Plan } from '../records.js';
 import type { SourceFiles } from '../source-archive.js';
 
@@ -60,7 +58,7 @@ export function packagesForToday(
   { texts }: SourceFiles,
   { tools, imported, outdated }: NeededPackages,
 ): string[] {
-  const names = [...new Set([...tools, ...imported, ...namedInSetUp(plan).filter(isBuildTool)])].filter(
+  const names = [...new Set([...tools, ...imported, ...namedIn(plan).filter(isBuildTool)])].filter(
     (name) => !outdated.includes(name),
   );
   // `revive` does not run setup.py, so it cannot find that later versions of setuptools lack this module.
@@ -92,7 +90,7 @@ export async function* datedLocks(
   const declared = await listedPackages(source, packageLists(plan, source));
   const listed = [
     ...(declared.length <= LONGEST_OWN_LIST ? declared.map(({ name }) => name) : []),
-    ...namedInSetUp(plan),
+    ...namedIn(plan),
   ];
   const { standard, replaced } = knownPackages();
   const own = listed
@@ -163,17 +161,6 @@ function isBuildTool(name: string): boolean {
   return /^(cython|pybind11|cffi|setuptools-scm)$/.test(name);
 }
 
-/** The packages that the plan itself installs by name. */
-function namedInSetUp({ env: { setup_commands, packages = [] } }: Plan): string[] {
-  const words = setup_commands
-    .flatMap((command) => command.match(/\bpip[\d.]* install [^;&|\n]*/g) ?? [])
-    .flatMap((call) =>
-      shellWords(call)
-        .slice(2)
-        .filter((_word, at, all) => !/^-[rcefi]$/.test(all[at - 1] ?? '')),
-    );
-  return [...packages, ...words.map((word) => word.replace(/['"]/g, ''))]
-    .filter((word) => /^\w[^/]*$/.test(word))
-    .flatMap((word) => parseRequirement(word)?.name ?? [])
-    .map(canonicalName);
+function namedIn({ env: { setup_commands, packages = [] } }: Plan): string[] {
+  return [...namesOf(packages), ...packagesInstalledBy(setup_commands)];
 }

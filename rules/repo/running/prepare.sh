@@ -27,8 +27,11 @@ else
   "$CMBUILD_UV" --no-config --quiet venv --no-project ${CMBUILD_INSTALLED:+--system-site-packages} --python "$cmbuild_python" "$cmbuild_venv"
 fi
 export VIRTUAL_ENV=$cmbuild_venv PATH=$cmbuild_venv/bin:$PATH:${CMBUILD_UV%/*}
+cmbuild_tools=(pip setuptools wheel)
+# Before Python 3.12, a reader's new environment has this setuptools, and much old code depends on that.
+[ -n "${CMBUILD_LOCKED-}" ] || cmbuild_tools+=("setuptools<66; python_version < '3.12'" "wheel<0.46; python_version < '3.12'")
 [ -x "$cmbuild_venv/bin/pip" ] && python -c 'import setuptools, wheel' 2> /dev/null ||
-  "$CMBUILD_UV" --no-config --quiet pip install pip setuptools wheel
+  "$CMBUILD_UV" --no-config --quiet pip install "${cmbuild_tools[@]}"
 # The OpenBLAS in wheels for old Pythons can lose a thread's wake-up, and then spins for ever.
 python -c 'import sys; sys.exit(sys.version_info < (3, 8))' || export OPENBLAS_NUM_THREADS=1
 

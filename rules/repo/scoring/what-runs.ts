@@ -49,7 +49,12 @@ export function whatRuns(
   date: string | null,
 ): WhatRuns | null {
   if (!log || !added) return null;
-  const own = routeOf(log, added.length > 0 ? [`installed besides its own set-up: ${added.join(', ')}`] : []);
+  const own = routeOf(log, [
+    ...(log.env_logs.length > 0
+      ? [`set up with: ${log.env_logs.map(({ command }) => command.slice(0, 100)).join('; ')}`]
+      : []),
+    ...(added.length > 0 ? [`installed besides: ${added.join(', ')}`] : []),
+  ]);
   const documented = obstacle && own.verdict !== 'partly' ? notTried(obstacle.reason) : own;
   const skipped =
     documented.verdict === 'yes'
