@@ -25,3 +25,9 @@ export function isAtLeast(installed: Installed, library: string, version: string
   const installedVersion = installed.get(canonicalName(library));
   return installedVersion === undefined || compareVersions(installedVersion, version) >= 0;
 }
+
+/** The release that the reason of an edit starts with, as in `pandas 2.0: append is gone`. */
+export function changeIn(reason: string): { library: string; version: string } | undefined {
+  const [, library, version] = /^([\w-]+) (\d[\d.]*): /.exec(reason) ?? [];
+  return library === undefined || version === undefined ? undefined : { library, version };
+}

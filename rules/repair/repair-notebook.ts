@@ -112,7 +112,7 @@ async function createRepairLoop(
 ): Promise<RepairLoop> {
   const { step, notebook, reference } = session;
   const { installed } = session.project;
-  const entries = adaptCatalogue(await loadCatalogue(step.files('catalogue')), installed);
+  const entries = await loadCatalogue(step.files('catalogue'));
   const python2 = original.all('print_statement').some(({ node }) => !/^print\s*\(/.test(node.text));
   const age = estimateAge(
     notebook,
@@ -122,7 +122,7 @@ async function createRepairLoop(
   );
   // If it runs on Python 2 again, the changes in Python 3 do not affect it.
   const detector = new SilentChangeDetector(
-    entries,
+    adaptCatalogue(entries, installed),
     {
       ...age,
       python2: age.python2 && isAtLeast(installed, 'python', '3'),

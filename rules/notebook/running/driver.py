@@ -57,6 +57,9 @@ def become_kernel(folder: str, arguments: list[str]) -> NoReturn:
     os.dup2(2, 1)
     # The user's own IPython profile and start-up scripts must not affect the result.
     os.environ["IPYTHONDIR"] = os.path.join(folder, "ipython")
+    # These libraries report their use, which would look like a download that the notebook needs.
+    for name in ("YDATA_PROFILING_NO_ANALYTICS", "HF_HUB_DISABLE_TELEMETRY", "DO_NOT_TRACK"):
+        os.environ.setdefault(name, "1")
     if sys.version_info[:2] < (3, 8):
         # The OpenBLAS in wheels for these Pythons can lose a thread's wake-up, and then spins for ever.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -195,7 +195,7 @@ entries:
     after: keras.Sequential([Dense(3)]).predict(X).argmax(axis=-1)
   - in: Keras 2.3
     why: a metric is recorded under the name that it was given
-    error: "KeyError: '(val_)?acc'"
+    error: "^KeyError: '(val_)?acc'"
     strings: { "^(val_)?acc$": $1accuracy }
     before: |
       model.compile('sgd', 'mse', metrics=['accuracy'])
@@ -238,9 +238,9 @@ entries:
     why: a file of weights ends in .weights.h5
     error: must end in `\.weights\.h5`
     anywhere: true
-    strings: { '^(?!.*\.weights\.h5$)(.+)\.(h5|hdf5)$': $1.weights.h5 }
-    before: model.save_weights('m.h5')
-    after: model.save_weights('m.weights.h5')
+    strings: { '^(?!.*\.weights\.h5$)(.*)\.(h5|hdf5)$': $1.weights.h5 }
+    before: model.save_weights('m' + '.h5')
+    after: model.save_weights('m' + '.weights.h5')
   - in: Keras 3.0
     why: a saved model ends in .keras or .h5
     error: must end in `\.keras`|Invalid filepath extension for saving
@@ -278,7 +278,7 @@ entries:
     after: keras.backend.set_image_data_format('channels_last')
   - in: Keras 2.3
     why: a metric's short name is no longer spelled out in the history
-    error: "KeyError: '(val_)?mean_(squared|absolute)_error'"
+    error: "^KeyError: '(val_)?mean_(squared|absolute)_error'"
     strings: { "^(val_)?mean_squared_error$": $1mse, "^(val_)?mean_absolute_error$": $1mae }
     before: |
       model.compile('sgd', 'mse', metrics=['mae'])

@@ -177,8 +177,8 @@ entries:
         matplotlib.pyplot.cm.spectral: matplotlib.pyplot.cm.nipy_spectral,
       }
     strings: { "^spectral(_r)?$": nipy_spectral$1, '^Vega(\d+.*)$': tab$1 }
-    before: plt.get_cmap('spectral').N
-    after: plt.get_cmap('nipy_spectral').N
+    before: plt.cm.spectral.N
+    after: plt.cm.nipy_spectral.N
   - in: Matplotlib 3.1
     why: normpdf is gone
     rewrite:
@@ -307,21 +307,6 @@ entries:
     rewrite: { "$f(origin=$o, $$rest)": "$f(origin='lower', $$rest)" }
     before: ax.imshow([x], origin='low').origin
     after: ax.imshow([x], origin='lower').origin
-  - in: Matplotlib 3.5
-    why: a property's name is in lower case
-    error: "(keyword argument|property) '?(LineWidth|Linewidth|MarkerSize|Color|FontSize|Fontsize|LineStyle|Label|Marker)"
-    rewrite:
-      $f(LineWidth=$v, $$rest): $f(linewidth=$v, $$rest)
-      $f(Linewidth=$v, $$rest): $f(linewidth=$v, $$rest)
-      $f(LineStyle=$v, $$rest): $f(linestyle=$v, $$rest)
-      $f(MarkerSize=$v, $$rest): $f(markersize=$v, $$rest)
-      $f(Marker=$v, $$rest): $f(marker=$v, $$rest)
-      $f(Color=$v, $$rest): $f(color=$v, $$rest)
-      $f(Label=$v, $$rest): $f(label=$v, $$rest)
-      $f(FontSize=$v, $$rest): $f(fontsize=$v, $$rest)
-      $f(Fontsize=$v, $$rest): $f(fontsize=$v, $$rest)
-    before: len(ax.plot(x, LineWidth=2))
-    after: len(ax.plot(x, linewidth=2))
   - in: Matplotlib 3.3
     why: steps are a style of drawing, and not of line
     error: "'steps[\\w-]*' is not a valid value for ls"
@@ -608,3 +593,58 @@ entries:
     rewrite: { $a.set_aspect(1): "$a.set_box_aspect((1, 1, 1))" }
     before: fig.add_subplot(projection='3d').set_aspect(1)
     after: fig.add_subplot(projection='3d').set_box_aspect((1, 1, 1))
+  - in: Matplotlib 3.1
+    why: the values that colour the points are one dimension, and no longer a table of one column
+    error: "'c' argument (must be a color|has \\d+ elements)|Invalid RGBA argument"
+    only: { m: ^scatter(3D)?$ }
+    when: is_a($c, 'DataFrame', 'matrix') and $c.shape[1] == 1
+    rewrite: { "$a.$m(c=$c, $$rest)": "$a.$m(c=numpy.ravel($c), $$rest)" }
+    before: |
+      import pandas as pd
+      colours = pd.DataFrame({'kind': [0, 1, 2]})
+      ax.scatter(x, x, c=colours);
+    after: |
+      import pandas as pd
+      colours = pd.DataFrame({'kind': [0, 1, 2]})
+      ax.scatter(x, x, c=np.ravel(colours));
+  - in: Matplotlib 1.5
+    why: the subplot with the number 0 used to be the last one
+    error: num must be .*, not 0
+    only: { f: subplot$, n: '^(?!.* or )' }
+    rewrite: { "$f($r, $c, $n, $$rest)": "$f($r, $c, $n or $r * $c, $$rest)" }
+    before: plt.subplot(2, 2, len([]));
+    after: plt.subplot(2, 2, len([]) or 2 * 2);
+  - in: Matplotlib 3.3
+    why: a pie needs as many labels as it has parts
+    loses: leaves out the labels that no part has
+    error: "'labels?' must be of length 'x'"
+    when: len($l) > len($x)
+    only: { m: ^pie$ }
+    rewrite: { "$a.$m($x, labels=$l, $$rest)": "$a.$m($x, labels=list($l)[:len($x)], $$rest)" }
+    before: ax.pie(x, labels='abcd');
+    after: ax.pie(x, labels=list('abcd')[:len(x)]);
+  - in: Matplotlib 3.10
+    why: the arguments of a box plot after its direction have to be named
+    error: is not a valid value for orientation|boxplot\(\) takes
+    only: { m: ^boxplot$ }
+    rewrite:
+      $a.$m($x, $n, $s, $v, $w, $$rest): $a.$m($x, notch=$n, sym=$s, vert=bool($v), whis=$w, $$rest)
+    before: ax.boxplot(x, 0, 'gD', 0, 0.75);
+    after: ax.boxplot(x, notch=0, sym='gD', vert=bool(0), whis=0.75);
+  - in: Matplotlib 3.11
+    why: contours no longer take what they used to ignore
+    harmless: none of them changed what is drawn
+    error: ContourSet\.\w+\(\) got an unexpected keyword argument
+    only: { m: ^(tri)?contourf?$ }
+    rewrite:
+      $a.$m(color=$v, $$rest): $a.$m($$rest)
+      $a.$m(c=$v, $$rest): $a.$m($$rest)
+      $a.$m(linewidth=$v, $$rest): $a.$m($$rest)
+      $a.$m(lw=$v, $$rest): $a.$m($$rest)
+      $a.$m(linestyle=$v, $$rest): $a.$m($$rest)
+      $a.$m(label=$v, $$rest): $a.$m($$rest)
+      $a.$m(aspect=$v, $$rest): $a.$m($$rest)
+      $a.$m(interpolation=$v, $$rest): $a.$m($$rest)
+      $a.$m(shading=$v, $$rest): $a.$m($$rest)
+    before: ax.contour(np.eye(3), color='k');
+    after: ax.contour(np.eye(3));

@@ -797,9 +797,11 @@ entries:
   - in: pandas 2.0
     why: the number of splits has to be named
     error: r?split\(\) takes from 1 to 2 positional
-    rewrite: { "$s.str.$m($p, $n, $$rest)": "$s.str.$m($p, n=$n, $$rest)" }
-    before: df.k.str.split('x', 1)
-    after: df.k.str.split('x', n=1)
+    rewrite:
+      $s.str.$m($p, $n, $e): $s.str.$m($p, n=$n, expand=$e)
+      $s.str.$m($p, $n, $$rest): $s.str.$m($p, n=$n, $$rest)
+    before: df.k.str.split('x', 1, True)
+    after: df.k.str.split('x', n=1, expand=True)
   - in: pandas 0.16
     why: a pivot table's rows and cols became its index and columns
     error: (pivot_table|crosstab|GroupBy\.\w+)\(\) got an unexpected keyword argument '(rows|cols)'
@@ -866,7 +868,7 @@ entries:
   - in: pandas 2.0
     why: an aggregation no longer leaves out the columns that are not numbers
     error: does not support operation|Cannot perform reduction|[Cc]ould not convert|agg function failed
-    only: { m: ^(agg|aggregate|transform|apply)$ }
+    only: { m: ^(agg|aggregate|transform|apply)$, g: ^(?!.*numeric_only) }
     when: is_a($g, 'DataFrameGroupBy')
     rewrite: { "$g.$m($f)": "$g[list($g.mean(numeric_only=True).columns)].$m($f)" }
     before: |
@@ -1658,3 +1660,86 @@ entries:
     after: |
       import io
       pd.read_csv(io.StringIO('d\n12/09/1970\n20/09/1970'), parse_dates=['d'], date_format='mixed').d.dt.month.tolist()
+  - in: pandas 1.0
+    why: a plot takes its colours as color
+    error: unexpected keyword argument 'colors'
+    only: { m: ^(bar|barh|line|area|hist)$, rest: "^(?!.*['\"]pie['\"])" }
+    rewrite:
+      $d.plot(colors=$c, $$rest): $d.plot(color=$c, $$rest)
+      $d.plot.$m(colors=$c, $$rest): $d.plot.$m(color=$c, $$rest)
+    before: s.plot(kind='bar', colors=['r', 'g', 'b']);
+    after: s.plot(kind='bar', color=['r', 'g', 'b']);
+  - in: pandas 2.0
+    why: NumPy's std and var no longer leave out the columns that are not numbers
+    error: Could not convert|could not convert string|Cannot perform reduction
+    only: { m: ^(std|var)$ }
+    when: is_a($d, 'DataFrame')
+    rewrite: { numpy.$m($d): "$d.$m(ddof=0, numeric_only=True)" }
+    before: np.std(df)
+    after: df.std(ddof=0, numeric_only=True)
+  - in: pandas 2.0
+    why: melt's column of values can no longer have the name of one that is melted
+    error: value_name \(.*\) cannot match an element
+    only: { n: "^['\"]" }
+    rewrite:
+      pandas.melt(value_name=$n, $$rest): "pandas.melt(value_name='melted', $$rest).rename(columns={'melted': $n})"
+      $d.melt(value_name=$n, $$rest): "$d.melt(value_name='melted', $$rest).rename(columns={'melted': $n})"
+    before: df.melt('k', value_name='a')
+    after: "df.melt('k', value_name='melted').rename(columns={'melted': 'a'})"
+  - in: pandas 1.1
+    why: the sizes of groups used to be a Series, even with as_index=False
+    silent: 2020-07-28
+    error: "sort_values\\(\\) missing 1 required|reset_index\\(\\) got an unexpected keyword argument 'name'"
+    harmless: size took no notice of it
+    rewrite: { "$d.groupby(as_index=False, $$rest).size()": $d.groupby($$rest).size() }
+    before: df.groupby('k', as_index=False).size()
+    after: df.groupby('k').size()
+  - in: pandas 3.0
+    why: groups have no fillna, so each is filled by transform
+    error: GroupBy' object has no attribute 'fillna'
+    when: is_a($g, 'SeriesGroupBy', 'DataFrameGroupBy')
+    rewrite:
+      $g.fillna(method='ffill', $$rest): $g.ffill($$rest)
+      $g.fillna(method='bfill', $$rest): $g.bfill($$rest)
+      $g.fillna($v): "$g.transform(lambda group: group.fillna($v))"
+    before: |
+      g = df.groupby('k').b
+      g.fillna(0)
+    after: |
+      g = df.groupby('k').b
+      g.transform(lambda group: group.fillna(0))
+  - in: pandas 3.0
+    why: interpolate no longer fills forwards or backwards
+    error: Can not interpolate with method=
+    rewrite:
+      $d.interpolate(method='pad', $$rest): $d.ffill($$rest)
+      $d.interpolate(method='ffill', $$rest): $d.ffill($$rest)
+      $d.interpolate(method='bfill', $$rest): $d.bfill($$rest)
+      $d.interpolate(method='backfill', $$rest): $d.bfill($$rest)
+    before: df.b.interpolate(method='pad')
+    after: df.b.ffill()
+  - in: pandas 1.5
+    why: dropna takes how or thresh, and not both
+    harmless: thresh was the one that counted
+    error: cannot set both the how and thresh
+    rewrite: { "$d.dropna(how=$h, thresh=$t, $$rest)": "$d.dropna(thresh=$t, $$rest)" }
+    before: df.dropna(how='all', thresh=3)
+    after: df.dropna(thresh=3)
+  - in: pandas 2.0
+    why: months and years are no longer units of a length of time, and these are their mean lengths
+    error: "Units? '?[MY]'?.* (is|are) (not|no longer) supported|Cannot (cast|get a common metadata divisor).*\\[[MY]\\]"
+    rewrite:
+      numpy.timedelta64($n, 'M'): pandas.Timedelta(days=30.436875 * $n)
+      numpy.timedelta64($n, 'Y'): pandas.Timedelta(days=365.2425 * $n)
+    before: (t.index - t.index[0]).to_series() / np.timedelta64(1, 'M')
+    after: (t.index - t.index[0]).to_series() / pd.Timedelta(days=30.436875 * 1)
+  - in: pandas 1.0
+    why: times are no longer compared with a date
+    error: Invalid comparison between dtype=datetime64\S* and date|Cannot compare Timestamp with datetime\.date
+    rewrite: { datetime.date($$rest): pandas.Timestamp($$rest) }
+    before: |
+      import datetime
+      t.index > datetime.date(2016, 1, 30)
+    after: |
+      import datetime
+      t.index > pd.Timestamp(2016, 1, 30)

@@ -384,3 +384,18 @@ entries:
     strings: { '\{([\w.]*)(:.?[<^>]\d+)\}': "{$1!s$2}" }
     before: "'{:^9}'.format([1])"
     after: "'{!s:^9}'.format([1])"
+  - in: Python 3.0
+    why: a text file is decoded as it is read, and Latin-1 takes any bytes as Python 2 did
+    error: "^UnicodeDecodeError: 'utf-8' codec can't decode"
+    anywhere: true
+    only: { m: "^['\"]r[tU]?['\"]$" }
+    when: is_not_utf8($p)
+    rewrite:
+      open($p): open($p, encoding='latin-1')
+      open($p, $m): open($p, $m, encoding='latin-1')
+    before: |
+      open('names.txt', 'wb').write(b'caf\xe9')
+      open('names.txt').read()
+    after: |
+      open('names.txt', 'wb').write(b'caf\xe9')
+      open('names.txt', encoding='latin-1').read()

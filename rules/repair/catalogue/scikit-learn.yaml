@@ -1047,3 +1047,80 @@ entries:
       from sklearn.utils import check_array
       options = dict(ensure_all_finite=False)
       check_array([[1]], **options)
+  - in: scikit-learn 1.4
+    why: base_estimator became estimator, in a grid of parameters too
+    error: Invalid parameter 'base_estimator'
+    anywhere: true
+    strings: { '^(\w+__)?base_estimator(__\w+)?$': $1estimator$2 }
+    before: BaggingClassifier(DecisionTreeClassifier()).set_params(**{'base_estimator__max_depth':1}).fit(X, y).classes_
+    after: BaggingClassifier(DecisionTreeClassifier()).set_params(**{'estimator__max_depth':1}).fit(X, y).classes_
+  - in: scikit-learn 1.8
+    why: AdaBoost has one algorithm, SAMME, so a grid has none to choose
+    loses: no longer searches the algorithm
+    error: Invalid parameter 'algorithm' for estimator AdaBoost
+    anywhere: true
+    strings: { '^(\w+__)?algorithm$': "" }
+    before: AdaBoostClassifier().set_params(**{'algorithm':'SAMME'}).fit(X, y).classes_
+    after: AdaBoostClassifier().set_params(**{}).fit(X, y).classes_
+  - in: scikit-learn 0.19
+    why: a model no longer picks its important features itself
+    error: "'\\w+(Classifier|Regressor|Regression|SVC)' object has no attribute 'transform'"
+    when: hasattr($e, 'feature_importances_') or hasattr($e, 'coef_')
+    rewrite:
+      $e.transform($x, $$rest): sklearn.feature_selection.SelectFromModel($e, prefit=True, $$rest).transform($x)
+    before: |
+      trees = RandomForestClassifier(3).fit(X, y)
+      trees.transform(X).shape
+    after: |
+      from sklearn.feature_selection import SelectFromModel
+      trees = RandomForestClassifier(3).fit(X, y)
+      SelectFromModel(trees, prefit=True).transform(X).shape
+  - in: scikit-learn 0.18
+    why: a score of several classes used to be weighted unless told otherwise
+    error: Target is multiclass but average='binary'
+    only: { f: '\.(f1|precision|recall|fbeta)_score$', rest: "^(?!.*average *=)" }
+    rewrite: { "$f($t, $p, $$rest)": "$f($t, $p, average='weighted', $$rest)" }
+    before: |
+      from sklearn.metrics import f1_score
+      f1_score(y, y)
+    after: |
+      from sklearn.metrics import f1_score
+      f1_score(y, y, average='weighted')
+  - in: scikit-learn 0.20
+    why: one label is decoded as a list of one
+    error: y should be a 1d array, got an array of shape \(\)
+    when: is_a($e, 'LabelEncoder') and np.ndim($v) == 0
+    only: { m: ^(inverse_)?transform$ }
+    rewrite: { $e.$m($v): "$e.$m([$v])[0]" }
+    before: |
+      from sklearn.preprocessing import LabelEncoder
+      encoder = LabelEncoder().fit(['a', 'b'])
+      encoder.inverse_transform(1)
+    after: |
+      from sklearn.preprocessing import LabelEncoder
+      encoder = LabelEncoder().fit(['a', 'b'])
+      encoder.inverse_transform([1])[0]
+  - in: scikit-learn 1.3
+    why: the table of scorers is gone, and they are looked up by name
+    rewrite:
+      sklearn.metrics.SCORERS.keys(): sklearn.metrics.get_scorer_names()
+      sklearn.metrics.SCORERS[$n]: sklearn.metrics.get_scorer($n)
+    before: |
+      from sklearn import metrics
+      len(metrics.SCORERS.keys()) > 0
+    after: |
+      from sklearn import metrics
+      len(metrics.get_scorer_names()) > 0
+  - in: scikit-learn 1.2
+    why: t-SNE's perplexity has to be less than the number of samples
+    loses: lowers the perplexity to just under the number of samples
+    error: perplexity.* must be less than n_samples
+    only: { f: \.TSNE$, p: ^(?!min\() }
+    rewrite:
+      $f(perplexity=$p, $$rest).fit_transform($x): $f(perplexity=min($p, len($x) - 1), $$rest).fit_transform($x)
+    before: |
+      from sklearn.manifold import TSNE
+      TSNE(perplexity=40).fit_transform(X[:9]).shape
+    after: |
+      from sklearn.manifold import TSNE
+      TSNE(perplexity=min(40, len(X[:9]) - 1)).fit_transform(X[:9]).shape

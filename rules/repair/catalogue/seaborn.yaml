@@ -224,3 +224,17 @@ entries:
       $f(n_levels=$v, $$rest): $f($$rest)
     before: sns.kdeplot(df.a, cmap='Reds');
     after: sns.kdeplot(df.a);
+  - in: seaborn 0.11
+    why: the kind of a joint plot is spelled exactly, where its start used to be enough
+    error: The value for `kind` must be one of
+    only: { key: ^kind$ }
+    strings: { '^(reg|hex|kde|resid)\w+$': $1 }
+    before: sns.jointplot(x='a', y='b', data=df, kind='hexbin');
+    after: sns.jointplot(x='a', y='b', data=df, kind='hex');
+  - in: seaborn 0.13
+    why: with a hue, the legend's labels are its levels, and no other can be given
+    harmless: the legend still names each level
+    error: legend_artist\(\) got multiple values for keyword argument 'label'
+    rewrite: { "$f(label=$v, $$rest)": $f($$rest) }
+    before: sns.countplot(x='k', hue='a', data=df, label='Count');
+    after: sns.countplot(x='k', hue='a', data=df);

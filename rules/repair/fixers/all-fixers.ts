@@ -13,6 +13,7 @@ import { codeInStrings } from './code-in-strings.js';
 import { compatibilityShims } from './compatibility-shims.js';
 import { keywordAliases } from './figures/keyword-aliases.js';
 import { newFigures } from './figures/new-figures.js';
+import { propertyNames } from './figures/property-names.js';
 import { withoutLatex } from './figures/without-latex.js';
 import type { Fixer } from './fixer.js';
 import { fromCatalogue } from './from-catalogue.js';
@@ -57,6 +58,7 @@ export const FIXERS: readonly Fixer[] = [
   oneElementArrays,
   arrayTypes,
   keywordAliases,
+  propertyNames,
   newFigures,
   withoutLatex,
   lazyIterators,

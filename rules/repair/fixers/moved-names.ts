@@ -2,6 +2,7 @@
 // catalogue, the library's error message, or a search of the installed package.
 
 import { dottedParts } from '../../python/index.js';
+import { isSampleData } from '../derived/changes/name-changes.js';
 import type { CatalogueEntry } from '../read-catalogue.js';
 import { type CellNode, type Code, type Import, isWithin, replacing } from '../syntax/code.js';
 import { importFor, isBuiltIn, isTarget, PendingEdits } from '../syntax/pending-edits.js';
@@ -73,7 +74,7 @@ export async function locate(
     const next = name.slice(from.length).split('.').slice(0, 2).join('.');
     if (to !== from && (await probe.exists(to + next))) return { from, to, reason: move.reason };
   }
-  const named = namedReplacement(message, gone);
+  const named = isSampleData(gone) ? undefined : namedReplacement(message, gone);
   if (named !== undefined && named !== gone && (await probe.exists(named)))
     return { from: gone, to: named, reason: `${gone} is gone, and the library's message names ${named}` };
   for (const from of starts.filter((start) => start.includes('.'))) {

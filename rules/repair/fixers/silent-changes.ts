@@ -39,7 +39,7 @@ export class SilentChangeDetector {
   private cached = new WeakMap<Code, Watch[]>();
 
   constructor(
-    private readonly entries: readonly CatalogueEntry[],
+    private entries: readonly CatalogueEntry[],
     private age: NotebookAge,
     private readonly project: Pick<Project, 'modules'> = { modules: new Map() },
   ) {}
@@ -48,6 +48,12 @@ export class SilentChangeDetector {
   notePython2(path: string | undefined): void {
     if (path !== undefined) this.python2Modules.add(path);
     if (path === undefined || !this.age.python3) this.age = { ...this.age, python2: true };
+    this.cached = new WeakMap();
+  }
+
+  /** Other versions are installed now, which have other changes. */
+  useEntries(entries: readonly CatalogueEntry[]): void {
+    this.entries = entries;
     this.cached = new WeakMap();
   }
 

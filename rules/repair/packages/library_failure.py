@@ -50,7 +50,8 @@ def takes(function: Any, keyword: str) -> bool:
 
 def missing_keyword(error: Any) -> list[dict[str, str]]:
     said = re.match(r"(\w+)([\w.]*)\(\) got an unexpected keyword argument '(\w+)'", str(error))
-    if not said:
+    # Matplotlib's `set` takes any keyword that has a setter, so its signature shows nothing.
+    if not said or said.group(2) == ".set":
         return []
     first, rest, keyword = said.groups()
     values = [vars(module).get(first) for module in list(sys.modules.values()) if inspect.ismodule(module)]

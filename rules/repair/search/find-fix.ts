@@ -35,6 +35,7 @@ export async function findFix(
         if (tried.has(code.key) || tried.has(`${signature} ${fix.reason}`) || detector.isRefused(fix.reason))
           continue;
         tried.add(code.key);
+        if (repeatedKeywordsIn(fix.code) > repeatedKeywordsIn(failure.code)) continue;
         const convertsPython2 = fixer === fromPython2 || fixer === python2Modules;
         if (convertsPython2 && /print/.test(failure.message)) detector.notePython2(failure.code.path);
         const isDoubtful = GUESSING.has(fixer) || (await hasRival(fix, failure));
@@ -61,6 +62,16 @@ function withEdit(notebook: Code, before: Code, after: Code): Code {
   if (after.path === undefined) return after;
   const edited = notebook.withSetup(after.setup);
   return after.cells[0] === before.cells[0] ? edited : edited.withModule(after);
+}
+
+/** An edit may name an argument that the call has by name already, which Python cannot compile. */
+function repeatedKeywordsIn(code: Code): number {
+  return code.all('argument_list').filter(({ node }) => {
+    const names = node.parts.flatMap((part) =>
+      part.type === 'keyword_argument' ? (part.child('name')?.text ?? []) : [],
+    );
+    return new Set(names).size < names.length;
+  }).length;
 }
 
 /** Whether another of the catalogue's entries fits the exception too. */

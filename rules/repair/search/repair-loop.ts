@@ -2,8 +2,10 @@
 // fixes in place of earlier ones, and finally a run in a fresh kernel.
 
 import { wasSavedWith } from '../../notebook/index.js';
+import { adaptCatalogue } from '../adapt-catalogue.js';
 import type { Fix } from '../fixers/fixer.js';
 import type { SilentChangeDetector } from '../fixers/silent-changes.js';
+import type { Installed } from '../installed-packages.js';
 import type { CatalogueEntry } from '../read-catalogue.js';
 import {
   type Candidate,
@@ -17,10 +19,13 @@ import {
 import type { Code } from '../syntax/code.js';
 import { isLater, suspectedFixes } from './backtracking.js';
 import { otherOrders } from './cell-order.js';
+import { withoutOutdatedFixes } from './outdated-fixes.js';
 import { type TrialEnd, TrialRun, type UnfixedError, type UntestedFixes } from './trial-run.js';
 
 /** The code after some trial runs. `unfixed` is undefined if the kernel stopped or the trials ran out. */
 interface SearchState {
+  /** The code before the first fix. */
+  readonly original: Code;
   readonly code: Code;
   readonly fixes: readonly Fix[];
   readonly unfixed: readonly UnfixedError[] | undefined;
@@ -34,10 +39,11 @@ export class RepairLoop {
   private trials = 0;
   private givesUpAt: ((error: UnfixedError) => boolean) | undefined;
   private backtracks = 0;
+  private adapted: { installed: Installed; entries: readonly CatalogueEntry[] } | undefined;
 
   constructor(
     private readonly session: RepairSession,
-    private readonly entries: readonly CatalogueEntry[],
+    private readonly catalogue: readonly CatalogueEntry[],
     readonly detector: SilentChangeDetector,
   ) {}
 
@@ -55,14 +61,14 @@ export class RepairLoop {
 
   /** A start with no execution is known to raise. */
   async repair(start: Candidate): Promise<Candidate> {
-    let state: SearchState = { code: start.code, fixes: [], unfixed: [] };
+    let state = unedited(start.code);
     if (start.execution && isClean(start.execution)) state = await this.fixUntilNoChange(start.code, false);
-    else state = await this.search(state, start.code);
+    else state = await this.search(state);
     for (;;) {
       if (state.unfixed?.length !== 0) return withFixes(start, state);
       const version = await verifyInFreshKernel(this.session, withFixes(start, state));
       if (isClean(version.execution)) return version;
-      const again = await this.search(state, start.code);
+      const again = await this.search(state);
       if (again.code === state.code) return version;
       this.session.runner.discard(version.execution.written);
       state = again;
@@ -99,18 +105,16 @@ export class RepairLoop {
       otherOrders(code, this.session.notebook, error.cell - 1, `${error.type}: ${error.message}`).length === 0
     )
       return start;
-    return withFixes(
-      start,
-      await this.reorder(await this.runTrials({ code, fixes: [], unfixed: [] }, false), false),
-    );
+    return withFixes(start, await this.reorder(await this.runTrials(unedited(code), false), false));
   }
 
-  private async search(from: SearchState, original: Code): Promise<SearchState> {
-    return this.backtrack(await this.reorder(await this.runTrials(from, true), true), original);
+  private async search(from: SearchState): Promise<SearchState> {
+    return this.backtrack(await this.reorder(await this.runTrials(from, true), true));
   }
 
   /** An exception that is left may come from an earlier fix. Another fix there is taken if the run gets further. */
-  private async backtrack(from: SearchState, original: Code): Promise<SearchState> {
+  private async backtrack(from: SearchState): Promise<SearchState> {
+    const { original } = from;
     const { detector, session, tried, givesUpAt } = this;
     const [error] = from.unfixed ?? [];
     if (!error) return from;
@@ -126,9 +130,12 @@ export class RepairLoop {
       this.tried = new Set();
       this.givesUpAt = (other) => !isLater(other, error);
       const fixes = from.fixes.slice(0, at);
-      const next = await this.runTrials({ code: fixes.at(-1)?.code ?? original, fixes, unfixed: [] }, true);
+      const next = await this.runTrials(
+        { original, code: fixes.at(-1)?.code ?? original, fixes, unfixed: [] },
+        true,
+      );
       this.givesUpAt = givesUpAt;
-      if (next.unfixed) return this.backtrack(next, original);
+      if (next.unfixed) return this.backtrack(next);
       detector.withheld.delete(reason);
       this.tried = tried;
     }
@@ -137,6 +144,7 @@ export class RepairLoop {
 
   /** Runs trials until one finds no further fix. */
   private async runTrials(from: SearchState, fixing: boolean): Promise<SearchState> {
+    const { original } = from;
     let { code, fixes } = from;
     let untested: UntestedFixes | undefined;
     while (this.trials++ < MAX_TRIALS) {
@@ -146,13 +154,21 @@ export class RepairLoop {
       const last = end === 'restart' ? trial.untested : undefined;
       untested = last?.fixes.length ? { ...last, fixes: [...last.fixes, ...silent] } : undefined;
       fixes = [...fixes, ...found.slice(0, found.length - (untested?.fixes.length ?? 0))];
-      code = fixes.length > from.fixes.length ? (fixes.at(-1)?.code ?? code) : code;
+      const current = withoutOutdatedFixes(original, fixes);
+      fixes = current ?? fixes;
+      code = fixes.at(-1)?.code ?? code;
+      if (current) {
+        this.session.step.log('--- a package is held back, so taking back the edits for its later releases');
+        this.tried = new Set();
+        untested = undefined;
+        continue;
+      }
       if (end === 'stopped') break;
       // After statements have run twice or in part, an exception may be caused by the trial itself.
       if (end === 'finished' && (trial.unfixed.length === 0 || (silent.length === 0 && !trial.hasResumed)))
-        return { code, fixes, unfixed: trial.unfixed };
+        return { original, code, fixes, unfixed: trial.unfixed };
     }
-    return { code, fixes, unfixed: undefined };
+    return { original, code, fixes, unfixed: undefined };
   }
 
   /** An order is taken if the first failing cell now runs, and no other cell starts to fail. */
@@ -164,7 +180,7 @@ export class RepairLoop {
     for (const order of otherOrders(code, this.session.notebook, first.cell, first.message)) {
       const { tried } = this;
       this.tried = new Set(tried);
-      const next = await this.runTrials({ ...order, fixes: [...from.fixes, order], unfixed: [] }, fixing);
+      const next = await this.runTrials({ ...from, code: order.code, fixes: [...from.fixes, order] }, fixing);
       if (next.unfixed?.every(({ cell }) => others.includes(next.code.origins[cell])))
         return this.reorder(next, fixing);
       this.tried = tried;
@@ -178,7 +194,7 @@ export class RepairLoop {
     for (let code = start; ; code = fixes.at(-1)?.code ?? start) {
       await this.detectSilentChanges(code);
       const found = this.trials++ < MAX_TRIALS ? this.fixSilentChanges(code, includeUncertain) : [];
-      if (found.length === 0) return { code, fixes, unfixed: [] };
+      if (found.length === 0) return { original: start, code, fixes, unfixed: [] };
       fixes.push(...found);
     }
   }
@@ -195,7 +211,7 @@ export class RepairLoop {
     untested?: UntestedFixes,
   ): Promise<{ trial: TrialRun; end: TrialEnd }> {
     const { step, kernel, notebook, project } = this.session;
-    const { entries, detector, tried } = this;
+    const { detector, tried } = this;
     step.log(fixing ? '--- a trial run, to find edits' : '--- a trial run, with no edits');
     await useSetup(this.session, detector.instrumentedSetup(untested?.fixes.at(-1)?.code ?? code));
     await kernel.rewind();
@@ -203,7 +219,7 @@ export class RepairLoop {
       code,
       {
         kernel,
-        entries,
+        entries: this.entriesFor(project.installed),
         project,
         detector,
         tried,
@@ -219,6 +235,18 @@ export class RepairLoop {
     for (const fix of trial.fixes) if (!untested?.fixes.includes(fix)) step.log(fix.reason);
     return { trial, end };
   }
+
+  private entriesFor(installed: Installed): readonly CatalogueEntry[] {
+    if (this.adapted?.installed !== installed) {
+      this.adapted = { installed, entries: adaptCatalogue(this.catalogue, installed) };
+      this.detector.useEntries(this.adapted.entries);
+    }
+    return this.adapted.entries;
+  }
+}
+
+function unedited(code: Code): SearchState {
+  return { original: code, code, fixes: [], unfixed: [] };
 }
 
 function withFixes(start: Candidate, { code, fixes }: SearchState): Candidate {

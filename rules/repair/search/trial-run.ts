@@ -113,7 +113,8 @@ export class TrialRun {
       const { failures, statement, unfixed } = await this.describeFailure(cell, reached, end.error);
       if (context.detector.isCauseOf(unfixed.message)) return 'restart';
       const signature = `${this.code.origins[cell]} ${unfixed.statementsLeft} ${failures[0]?.code.path} ${unfixed.message.replace(/line \d+|0x\w+|(?<!\d)\d+\.py/g, '')}`;
-      if (signature !== this.lastError.signature) this.lastError = { signature, fixes: this.fixes.length };
+      const awaited = this.lastError;
+      if (signature !== awaited.signature) this.lastError = { signature, fixes: this.fixes.length };
 
       const fix = context.fixing && (await findFix(this.code, failures, signature, context));
       const before = this.code;
@@ -122,7 +123,9 @@ export class TrialRun {
         if (!/^(Syntax|Tab|Indentation)Error$/.test(end.error.type))
           for (const { reason } of this.fixes.splice(this.lastError.fixes))
             context.tried.add(`${signature} ${reason}`);
-        this.lastError = { signature: '', fixes: 0 };
+        // After a restart, this may come before the exception that the untested fixes were for.
+        const isBeforeAwaited = signature !== awaited.signature && !this.hasResumed;
+        this.lastError = isBeforeAwaited ? awaited : { signature: '', fixes: 0 };
         if (changesMoreThanModules(before.setup, this.code.setup)) return 'restart';
         return context.isSaved(cell, end.error, false) ? 'finished' : this.leave(unfixed, signature);
       }

@@ -27,7 +27,8 @@ const SUBMODULE = /^(urllib|http|xmlrpc)\.[a-z]+$|^html\.(parser|entities)$/;
 const BUILT_IN =
   /^(dict|str|int|float|complex|bool|list|set|tuple|object|bytes|chr|len|range|zip|map|filter|input|issubclass|Exception)(\.|$)/;
 /** The start of a name, up to the first part that is known not to be a module. */
-const OBJECT = /^(matplotlib\.colormaps|scipy\.stats\.\w+|statsmodels\.api\.\w+|[\w.]+?\.[A-Z]\w*)(?=\.)/;
+const OBJECT =
+  /^(matplotlib\.colormaps|matplotlib\.pyplot\.cm|scipy\.stats\.\w+|statsmodels\.api\.\w+|[\w.]+?\.[A-Z]\w*)(?=\.)/;
 
 export class PendingEdits {
   readonly edits: Edit[] = [];

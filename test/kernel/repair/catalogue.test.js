@@ -10,7 +10,7 @@ import { applied, catalogueExamples } from '../../support/catalogue.js';
 import { LIBRARIES } from '../../support/notebooks.js';
 import { repairInKernel, withKernel } from '../../support/repair-kernel.js';
 
-const BOOSTING_AND_CHARTS = ['xgboost-cpu', 'lightgbm', 'plotly', 'nbformat'];
+const BOOSTING_AND_CHARTS = ['xgboost-cpu', 'lightgbm', 'plotly', 'nbformat', 'pydot'];
 /** These need more than the common libraries, by the name of their catalogue file. */
 const LARGE_LIBRARIES = {
   keras: ['tensorflow'],
@@ -18,6 +18,7 @@ const LARGE_LIBRARIES = {
   xgboost: BOOSTING_AND_CHARTS,
   lightgbm: BOOSTING_AND_CHARTS,
   plotly: BOOSTING_AND_CHARTS,
+  pydot: BOOSTING_AND_CHARTS,
   'ydata-profiling': ['ydata-profiling', 'setuptools<82'],
 };
 

@@ -25,6 +25,11 @@ const CASES = [
     "GridSearchCV(DecisionTreeClassifier(), {'max_depth': np.ones(1)}, cv=2).fit(X, y);",
     "GridSearchCV(DecisionTreeClassifier(), {'max_depth': [value and int(value) for value in np.ones(1)]}, cv=2).fit(X, y);",
   ],
+  [
+    "GridSearchCV(DecisionTreeClassifier(), {'max_depth': [1.0]}, cv=2).fit(X, y)\nother = {'max_depth': [1]}",
+    "GridSearchCV(DecisionTreeClassifier(), {'max_depth': [value and int(value) for value in [1.0]]}, cv=2).fit(X, y)\nother = {'max_depth': [1]}",
+  ],
+  ["plt.title('a', Fontweight='bold', FontSize=9);", "plt.title('a', fontweight='bold', fontsize=9);"],
   ['StratifiedKFold(2, True, 1)', 'StratifiedKFold(2, shuffle=True, random_state=1)'],
   ["'%.1f' % pd.Series([1.5])", "'%.1f' % pd.Series([1.5]).item()"],
   [
@@ -76,6 +81,9 @@ test(
       const quiet = await repairInKernel(kernel, new Code([SETUP, serif]), age);
       assert.match(quiet.code.cells[0], /^logging.getLogger\('matplotlib.font_manager'\)/m);
       assert.match(quiet.fixes[0].loses, /without LaTeX/);
+
+      const twice = new Code([SETUP, "pd.Series(['a']).str.split('x', 1, n=1)"]);
+      assert.deepEqual((await repairInKernel(kernel, twice, age)).fixes, []);
 
       const project = { installed: new Map([['pandas', '3']]) };
       const text =

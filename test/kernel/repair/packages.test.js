@@ -35,6 +35,19 @@ const PACKAGES = {
   ],
 };
 
+/** The store remembers a package's releases, so each test has a name of its own. */
+const revive = async (t, name, releases, cells, code) => {
+  const { env } = await serveIndex(t, { [name]: releases });
+  const project = new Project(t, { 'a.ipynb': notebook(cells) });
+  const args = ['revive', 'a.ipynb', '--date', '2018-01-01', '--no-reference', '--set', 'vars.base=[]'];
+  const { notebooks } = await project.build([...args, '--strategy', 'upgrade', ...SHARED_STORE], {
+    code,
+    env: { UV_INDEX: env.UV_DEFAULT_INDEX },
+  });
+  return notebooks[0];
+};
+const moves = ({ packages }) => packages.map(({ action, version }) => `${action} ${version}`);
+
 test('a package is proved, added and held back, and a failed build is named', needsSandbox(), async (t) => {
   const project = new Project(t, {
     'a.ipynb': notebook([
@@ -77,27 +90,76 @@ test('a package is proved, added and held back, and a failed build is named', ne
 test('no package is held back for a property that it still has', needsSandbox(), async (t) => {
   const column = {
     files: {
-      'cmbuild_sample.py':
+      'cmbuild_column.py':
         'class Column:\n    @property\n    def dates(self):\n        raise AttributeError("it holds no dates")\n',
     },
   };
-  const { env } = await serveIndex(t, {
-    'cmbuild-sample': [
+  const entry = await revive(
+    t,
+    'cmbuild-column',
+    [
       ['1.0', '2017-01-01', column],
       ['2.0', '2021-01-01', column],
     ],
-  });
-  const project = new Project(t, {
-    'a.ipynb': notebook(['import cmbuild_sample', 'cmbuild_sample.Column().dates']),
-  });
-  const args = ['revive', 'a.ipynb', '--date', '2018-01-01', '--no-reference', '--set', 'vars.base=[]'];
-  const { notebooks } = await project.build([...args, '--strategy', 'upgrade', ...SHARED_STORE], {
-    code: 1,
-    env: { UV_INDEX: env.UV_DEFAULT_INDEX },
-  });
-  assert.deepEqual(
-    notebooks[0].packages.map(({ action, version }) => `${action} ${version}`),
-    ['added 2.0'],
+    ['import cmbuild_column', 'cmbuild_column.Column().dates'],
+    1,
   );
-  assert.match(notebooks[0].cause.detail, /it holds no dates/);
+  assert.deepEqual(moves(entry), ['added 2.0']);
+  assert.match(entry.cause.detail, /it holds no dates/);
 });
+
+test(
+  'a data set is not replaced with another, and no edit stays for a release that is not taken',
+  needsSandbox(),
+  async (t) => {
+    const release = (code, datasets) => ({
+      files: {
+        'cmbuild_towns/__init__.py': `from . import datasets\n${code}`,
+        'cmbuild_towns/datasets.py': datasets,
+      },
+    });
+    const FIELDS = 'def load_fields():\n    return [2]\n';
+    const TOWNS = `def load_towns():\n    import warnings\n    warnings.warn("load_towns is deprecated. Use load_fields instead")\n    return [1]\n`;
+    const DEPRECATED =
+      'def total(rows):\n    import warnings\n    warnings.warn("total was renamed to add_up")\n    return add_up(rows)\n';
+    const ADD_UP = 'def add_up(rows):\n    return sum(rows)\n';
+    const entry = await revive(
+      t,
+      'cmbuild-towns',
+      [
+        ['1.0', '2017-01-01', release('def total(rows):\n    return sum(rows)\n', TOWNS + FIELDS)],
+        ['2.0', '2019-01-01', release(DEPRECATED + ADD_UP, FIELDS)],
+        ['3.0', '2021-01-01', release(ADD_UP, FIELDS)],
+      ],
+      [
+        'import cmbuild_towns',
+        'assert cmbuild_towns.total([1]) == 1',
+        'print(cmbuild_towns.datasets.load_towns())',
+      ],
+      0,
+    );
+    assert.deepEqual(
+      [entry.verdict, entry.edits, moves(entry)],
+      ['repaired', [], ['added 1.0', 'held_back 1.0']],
+    );
+  },
+);
+
+test(
+  'holding back is given up if it does not help, also after an error that stays',
+  needsSandbox(),
+  async (t) => {
+    const failing = { files: { 'cmbuild_unlucky.py': 'def run():\n    raise ValueError("no luck")\n' } };
+    const entry = await revive(
+      t,
+      'cmbuild-unlucky',
+      [
+        ['1.0', '2017-01-01', failing],
+        ['2.0', '2021-01-01', failing],
+      ],
+      ['import cmbuild_unlucky', 'raise RuntimeError("early")', 'cmbuild_unlucky.run()'],
+      1,
+    );
+    assert.deepEqual(moves(entry), ['added 2.0']);
+  },
+);

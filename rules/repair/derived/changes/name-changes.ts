@@ -70,12 +70,18 @@ export function successorsOf(api: ReleaseApi, old: Definition, name: string, war
   ].filter(
     (each) =>
       each.name !== (old.owner ? old.name : name) &&
+      (each.isSame || !isSampleData(name)) &&
       isPublic(each.name) &&
       !/[._](internals?|impl)\b/.test(each.name),
   );
   return all
     .sort((a, b) => Number(b.isSame) - Number(a.isSame))
     .filter((each, index) => all.findIndex((other) => other.name === each.name) === index);
+}
+
+/** What a library recommends in place of one of its data sets is other data. */
+export function isSampleData(name: string): boolean {
+  return /\.(data|datasets?|sample_?data)\.(?:\w+\.)*[a-z]\w*$/.test(name);
 }
 
 /** What a definition says about its own deprecation, as against that of one of its parameters. */

@@ -31,10 +31,12 @@ function conversionOf(
       const { node } = place;
       if (isOneOf(node, 'integer none string') || (node.type === 'float' && Number(node.text) % 1 !== 0))
         return [];
-      const isGrid =
-        inSearch &&
-        node.type !== 'float' &&
-        (node.parent?.type === 'pair' || node.parent?.parent?.parent?.child('function')?.text === 'dict');
+      const isInDictionary =
+        node.parent?.type === 'pair' || node.parent?.parent?.parent?.child('function')?.text === 'dict';
+      const isSequence =
+        isOneOf(node, 'list tuple list_comprehension') || /^[\w.]*(range|space)\(/.test(node.text);
+      if (isSequence && node.parts.every((each) => isOneOf(each, 'integer none'))) return [];
+      const isGrid = isSequence || (inSearch && node.type !== 'float' && isInDictionary);
       return isGrid
         ? wrapping(place, '[value and int(value) for value in ', ']')
         : wrapping(place, 'int(', ')');

@@ -97,6 +97,13 @@ def has_field(path: Any, text: str) -> bool:
         return bool(re.search(field.encode(), file.read(MAX_READ)))
 
 
+def is_not_utf8(path: Any) -> bool:
+    """Whether a file has bytes that are no text in UTF-8."""
+    with open(path, "rb") as file:
+        data = file.read()
+    return data.decode("utf-8", "ignore").encode("utf-8") != data
+
+
 def has_one_place(figure: Any) -> bool:
     """Whether each of a figure's axes is a plain subplot that fills it, with no twin."""
     return all(
@@ -122,5 +129,6 @@ vars(sys.modules[len.__module__])["__cmbuild__"].helpers.update(
     has_empty_groups=has_empty_groups,
     are_unaligned=are_unaligned,
     has_field=has_field,
+    is_not_utf8=is_not_utf8,
     has_one_place=has_one_place,
 )
