@@ -23,6 +23,8 @@ export const SHARED_STORE = [
   process.env.CMBUILD_TEST_STORE ?? join(tmpdir(), `cmbuild-test-store-${process.pid}`),
 ];
 
+export const BOOSTING_AND_CHARTS = ['xgboost-cpu', 'lightgbm', 'plotly', 'nbformat', 'pydot'];
+
 /** The one large environment of the tests. Installing another would take longer than most of them. */
 export const LIBRARIES =
   'ipykernel numpy pandas scipy scikit-learn matplotlib seaborn statsmodels ipywidgets jinja2 networkx'.split(

@@ -266,6 +266,9 @@ entries:
       tensorflow.sub: tensorflow.subtract
       tensorflow.pack: tensorflow.stack
       tensorflow.gfile: tensorflow.io.gfile
+      tensorflow.logging: tensorflow.compat.v1.logging
+      tensorflow.python.keras: tensorflow.keras
+      keras.backend.tensorflow_backend: tensorflow.compat.v1.keras.backend
     before: tf.random_normal([2])
     after: tf.random.normal([2])
   - in: Keras 2.3
@@ -314,6 +317,109 @@ entries:
     after: |
       first = [np.ones((2, 1)), np.zeros(1)]
       float(keras.layers.Dense(1, kernel_initializer=keras.initializers.Constant(first[0]), bias_initializer=keras.initializers.Constant(first[-1]))(np.ones((1, 2)))[0, 0])
+  - in: Keras 3.0
+    why: a callback watches a metric under the name that it was given
+    error: callback received monitor=(val_)?acc,
+    anywhere: true
+    only: { key: ^monitor$ }
+    strings: { "^(val_)?acc$": $1accuracy }
+    before: |
+      model.compile('sgd', 'mse', metrics=['accuracy'])
+      model.fit(X, y, validation_split=0.5, callbacks=[keras.callbacks.EarlyStopping(monitor='val_acc')]).epoch
+    after: |
+      model.compile('sgd', 'mse', metrics=['accuracy'])
+      model.fit(X, y, validation_split=0.5, callbacks=[keras.callbacks.EarlyStopping(monitor='val_accuracy')]).epoch
+  - in: Keras 3.0
+    why: the third argument of compile is no longer the metrics
+    error: not a valid dtype|loss_weights
+    anywhere: true
+    only: { m: "^\\[ *['\"]" }
+    rewrite: { "$e.compile($o, $l, $m)": "$e.compile($o, $l, metrics=$m)" }
+    before: |
+      model.compile('sgd', 'mse', ['mae'])
+      model.fit(X, y).epoch
+    after: |
+      model.compile('sgd', 'mse', metrics=['mae'])
+      model.fit(X, y).epoch
+  - in: Keras 3.0
+    why: an optimizer's lr became learning_rate, as an attribute too
+    error: object has no attribute 'lr'
+    rewrite: { $m.optimizer.lr: $m.optimizer.learning_rate }
+    before: float(model.optimizer.lr) > 0
+    after: float(model.optimizer.learning_rate) > 0
+  - in: Keras 3.0
+    why: an optimizer's epsilon is a number, where None stood for 1e-7
+    error: "'NoneType' and '(int|float)'|None values not supported"
+    anywhere: true
+    only: { f: '(Adam|Adamax|Nadam|RMSprop|Adagrad|Adadelta)$' }
+    rewrite: { "$f(epsilon=None, $$rest)": "$f(epsilon=1e-7, $$rest)" }
+    before: |
+      model.compile(keras.optimizers.RMSprop(epsilon=None), 'mse')
+      model.fit(X, y).epoch
+    after: |
+      model.compile(keras.optimizers.RMSprop(epsilon=1e-7), 'mse')
+      model.fit(X, y).epoch
+  - in: Keras 3.0
+    why: an optimizer no longer takes a decay, and ignores one that it is given
+    silent: 2023-11-28
+    harmless: the schedule lowers the rate as the decay did
+    only: { f: 'optimizers\.(SGD|Adam|Adamax|RMSprop|Adagrad|Adadelta)$' }
+    when: $d > 0
+    rewrite:
+      $f(learning_rate=$r, decay=$d, $$rest): $f(learning_rate=keras.optimizers.schedules.InverseTimeDecay($r, 1, $d), $$rest)
+    before: keras.optimizers.SGD(learning_rate=0.1, decay=0.01).name
+    after: keras.optimizers.SGD(learning_rate=keras.optimizers.schedules.InverseTimeDecay(0.1, 1, 0.01)).name
+  - in: Keras 3.0
+    why: a regularizer's l is named l1 or l2
+    error: L[12]\.__init__\(\) got an unexpected keyword argument 'l'
+    rewrite: { $f(l=$v): $f($v) }
+    before: keras.regularizers.l2(l=0.5).l2
+    after: keras.regularizers.l2(0.5).l2
+  - in: Keras 2.0
+    why: more arguments were renamed
+    error: "'(dropout_W|dropout_U|nb_classes|inner_activation|nb_val_samples|dim_ordering)'"
+    rewrite:
+      $f(dropout_W=$v, $$rest): $f(dropout=$v, $$rest)
+      $f(dropout_U=$v, $$rest): $f(recurrent_dropout=$v, $$rest)
+      $f(inner_activation=$v, $$rest): $f(recurrent_activation=$v, $$rest)
+      $f(nb_classes=$v, $$rest): $f(num_classes=$v, $$rest)
+      $f(dim_ordering='tf', $$rest): $f(data_format='channels_last', $$rest)
+      $f(dim_ordering='th', $$rest): $f(data_format='channels_first', $$rest)
+    before: keras.layers.LSTM(2, dropout_U=0.5).units
+    after: keras.layers.LSTM(2, recurrent_dropout=0.5).units
+  - in: Keras 2.0
+    why: merge became a function for each way of joining
+    rewrite:
+      keras.layers.merge($l, mode='concat', concat_axis=$a, $$rest): keras.layers.concatenate($l, axis=$a, $$rest)
+      keras.layers.merge($l, mode='concat', $$rest): keras.layers.concatenate($l, $$rest)
+      keras.layers.merge($l, mode='sum', $$rest): keras.layers.add($l, $$rest)
+      keras.layers.merge($l, mode='mul', $$rest): keras.layers.multiply($l, $$rest)
+    before: keras.layers.merge([X, X], mode='sum').shape
+    after: keras.layers.add([X, X]).shape
+  - in: Keras 3.0
+    why: the shape that Input takes first is a tuple
+    error: Cannot convert '\d+' to a shape
+    only: { f: '\.Input$', n: "^[^[(]" }
+    rewrite: { "$f($n, $$rest)": "$f(($n,), $$rest)" }
+    before: keras.Input(3).shape
+    after: keras.Input((3,)).shape
+  - in: TensorFlow 2.2
+    why: the weights of classes are a dictionary, and anything else used to be ignored
+    loses: leaves out the weights of the classes, which the old Keras ignored in this form
+    error: "`class_weight` must be a dict"
+    rewrite: { "$m.fit(class_weight=$w, $$rest)": $m.fit($$rest) }
+    before: model.fit(X, y, class_weight='auto').epoch
+    after: model.fit(X, y).epoch
+  - in: Keras 3.0
+    why: Keras takes only its own optimizers
+    error: "Could not interpret optimizer identifier: <tensorflow.python.training"
+    anywhere: true
+    rewrite:
+      tensorflow.compat.v1.train.AdamOptimizer($$rest): tensorflow.keras.optimizers.Adam($$rest)
+      tensorflow.compat.v1.train.RMSPropOptimizer($r): tensorflow.keras.optimizers.RMSprop($r)
+      tensorflow.compat.v1.train.GradientDescentOptimizer($$rest): tensorflow.keras.optimizers.SGD($$rest)
+    before: model.compile(tf.compat.v1.train.GradientDescentOptimizer(0.1), 'mse')
+    after: model.compile(tf.keras.optimizers.SGD(0.1), 'mse')
   # Its example turns eager execution off for the kernel, so it comes last.
   - in: TensorFlow 2.0
     why: graphs and sessions are in compat.v1, and need eager execution off

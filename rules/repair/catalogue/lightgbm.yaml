@@ -36,3 +36,18 @@ entries:
     rewrite: { "lightgbm.Dataset(silent=$s, $$rest)": lightgbm.Dataset($$rest) }
     before: lgb.Dataset(X, y, silent=True)
     after: lgb.Dataset(X, y)
+  - in: LightGBM 4.0
+    why: the results of cv are named with the set that they were measured on
+    error: "^KeyError: '[\\w@]+-(mean|stdv)'"
+    strings: { '^([\w@]+-(mean|stdv))$': valid $1 }
+    before: lgb.cv({}, lgb.Dataset(X, y), 1, nfold=2)['l2-mean']
+    after: lgb.cv({}, lgb.Dataset(X, y), 1, nfold=2)['valid l2-mean']
+  - in: LightGBM 4.6
+    why: the names and the categorical features are set on the data set
+    error: got an unexpected keyword argument '(categorical_feature|feature_name)'
+    only: { f: ^lightgbm\.(train|cv)$ }
+    rewrite:
+      $f($p, $d, categorical_feature=$v, $$rest): $f($p, $d.set_categorical_feature($v), $$rest)
+      $f($p, $d, feature_name=$v, $$rest): $f($p, $d.set_feature_name($v), $$rest)
+    before: lgb.train({}, lgb.Dataset(X, y), 1, categorical_feature=[0]).num_trees()
+    after: lgb.train({}, lgb.Dataset(X, y).set_categorical_feature([0]), 1).num_trees()

@@ -648,3 +648,64 @@ entries:
       $a.$m(shading=$v, $$rest): $a.$m($$rest)
     before: ax.contour(np.eye(3), color='k');
     after: ax.contour(np.eye(3));
+  - in: Matplotlib 3.9
+    why: a line's data is a sequence, even of one point
+    error: "[xy] must be a sequence"
+    only: { m: "^set_[xy]data$", x: '^(?!n\w+\.atleast_1d)' }
+    rewrite:
+      $l.set_data($x, $y): $l.set_data(numpy.atleast_1d($x), numpy.atleast_1d($y))
+      $l.$m($x): $l.$m(numpy.atleast_1d($x))
+    before: ax.plot(x)[0].set_data(1, 2)
+    after: ax.plot(x)[0].set_data(np.atleast_1d(1), np.atleast_1d(2))
+  - in: Matplotlib 3.5
+    why: flat shading no longer drops the last row and column of values to fit
+    loses: centres each cell on its point, where the last row and column were left out
+    error: while using shading='flat'
+    rewrite: { "$f(shading='flat', $$rest)": "$f(shading='auto', $$rest)" }
+    before: ax.pcolormesh(x, x, np.eye(3), shading='flat');
+    after: ax.pcolormesh(x, x, np.eye(3), shading='auto');
+  - in: Matplotlib 3.7
+    why: what is drawn removes itself, and the lists of an axes cannot be changed
+    harmless: the same lines and shapes are removed
+    error: "'ArtistList' object|property '\\w+' of '\\w*Axes\\w*' object has no setter"
+    only: { k: ^(lines|collections|patches|texts|images|artists)$, i: "^[^:]*$" }
+    rewrite:
+      $a.$k.pop(): $a.$k[-1].remove()
+      $a.$k.pop($i): $a.$k[$i].remove()
+      $a.$k.remove($i): $i.remove()
+      $a.$k.clear(): "[each.remove() for each in list($a.$k)]"
+      $a.$k = []: "[each.remove() for each in list($a.$k)]"
+      del $a.$k[:]: "[each.remove() for each in list($a.$k)]"
+      del $a.$k[$i]: $a.$k[$i].remove()
+    before: |
+      ax.plot(x)
+      ax.lines.pop();
+    after: |
+      ax.plot(x)
+      ax.lines[-1].remove();
+  - in: Matplotlib 3.3
+    why: a colour of one letter is no longer read in upper case
+    error: "'[BGRCMYKW]' is not a valid (value for )?color|unrecognized character '[BGRCMYKW]'|Invalid RGBA argument: '[BGRCMYKW]'"
+    only: { c: "^['\"][-.:o]*[BGRCMYKW][-.:o]*['\"]$" }
+    rewrite:
+      $f(color=$c, $$rest): $f(color=$c.lower(), $$rest)
+      $f(c=$c, $$rest): $f(c=$c.lower(), $$rest)
+      $a.plot($x, $y, $c, $$rest): $a.plot($x, $y, $c.lower(), $$rest)
+    before: ax.plot(x, color='K');
+    after: ax.plot(x, color='K'.lower());
+  - in: Matplotlib 2.2
+    why: the aspect normal is called auto
+    error: "could not convert string to float: 'normal'"
+    rewrite:
+      $f(aspect='normal', $$rest): $f(aspect='auto', $$rest)
+      $a.set_aspect('normal'): $a.set_aspect('auto')
+    before: ax.imshow(np.eye(2), aspect='normal');
+    after: ax.imshow(np.eye(2), aspect='auto');
+  - in: NumPy 2.4
+    why: the heights of bars are one dimension, and no longer a column
+    error: only 0-dimensional arrays can be converted
+    only: { m: ^barh?$ }
+    when: np.ndim($h) == 2 and np.shape($h)[1] == 1
+    rewrite: { "$a.$m($x, $h, $$rest)": "$a.$m(numpy.ravel($x), numpy.ravel($h), $$rest)" }
+    before: ax.barh(x, x[:, None], align='center');
+    after: ax.barh(np.ravel(x), np.ravel(x[:, None]), align='center');

@@ -166,3 +166,17 @@ entries:
     rewrite: { $f($g): "sorted($f($g), key=len, reverse=True)" }
     before: nx.connected_components(g)[0]
     after: sorted(nx.connected_components(g), key=len, reverse=True)[0]
+  - in: NetworkX 2.5
+    why: drawing no longer takes what it used to ignore
+    harmless: none of them changed what is drawn
+    error: Received invalid argument\(s\)|draw_networkx_(nodes|edges)\(\) got an unexpected keyword argument '(with_labels|font_size)'
+    only: { f: '\.draw(_networkx|_spring|_circular|_spectral|_shell|_random)?$', p: '\.draw_networkx_(nodes|edges)$' }
+    rewrite:
+      $f(edge_labels=$v, $$rest): $f($$rest)
+      $f(with_label=$v, $$rest): $f($$rest)
+      $f(figsize=$v, $$rest): $f($$rest)
+      $f(layout=$v, $$rest): $f($$rest)
+      $p(with_labels=$v, $$rest): $p($$rest)
+      $p(font_size=$v, $$rest): $p($$rest)
+    before: nx.draw(nx.path_graph(2), edge_labels=True)
+    after: nx.draw(nx.path_graph(2))

@@ -365,3 +365,19 @@ entries:
     rewrite: { numpy.sum($g): "numpy.sum(list($g), axis=0)" }
     before: np.sum(i for i in range(3))
     after: np.sum(list((i for i in range(3))), axis=0)
+  - in: NumPy 1.25
+    why: an array is no longer simply unequal to an empty list
+    error: could not be broadcast together with shapes .* \(0,\)
+    when: is_a($a, 'ndarray')
+    rewrite:
+      $a == []: $a.size == 0
+      $a != []: $a.size != 0
+    before: np.ones(2) == []
+    after: np.ones(2).size == 0
+  - in: NumPy 2.3
+    why: whole numbers are no longer read from text that has a decimal point
+    error: could not convert string '[^']*[.e][^']*' to u?int
+    only: { t: '^((np|numpy)\.)?u?int\d*$' }
+    rewrite: { "numpy.loadtxt(dtype=$t, $$rest)": numpy.loadtxt($$rest).astype($t) }
+    before: np.loadtxt(['1.0'], dtype=int)
+    after: np.loadtxt(['1.0']).astype(int)

@@ -1743,3 +1743,42 @@ entries:
     after: |
       import datetime
       t.index > pd.Timestamp(2016, 1, 30)
+  - in: pandas 2.0
+    why: grouping by a list of one key now gives tuples as the groups' names
+    error: concatenate (tuple|str) \(not "(str|tuple)"\)|'tuple' (and|object)|and 'tuple'|not tuple
+    anywhere: true
+    only: { k: "^['\"]" }
+    rewrite: { "$d.groupby([$k], $$rest)": "$d.groupby($k, $$rest)" }
+    before: "[name + '!' for name, group in df.groupby(['k'])]"
+    after: "[name + '!' for name, group in df.groupby('k')]"
+  - in: pandas 3.0
+    why: a group of a list of one key is asked for by a tuple
+    error: ^KeyError
+    when: isinstance($g.keys, list) and len($g.keys) == 1 and not isinstance($n, tuple)
+    rewrite: { $g.get_group($n): "$g.get_group(($n,))" }
+    before: df.groupby(['k']).get_group('x')
+    after: df.groupby(['k']).get_group(('x',))
+  - in: pandas 0.25
+    why: labels are renamed by rename, and no longer by rename_axis
+    error: Use `\.rename` to alter labels with a mapper
+    rewrite: { $d.rename_axis($$rest): $d.rename($$rest) }
+    before: df.rename_axis(str.upper, axis=1)
+    after: df.rename(str.upper, axis=1)
+  - in: pandas 2.0
+    why: the parts of split text can no longer be unpacked from str
+    error: "'StringMethods' object is not iterable"
+    rewrite: { $s.str.split($$rest).str: "(part for _, part in $s.str.split(expand=True, $$rest).items())" }
+    before: first, = df.k.str.split(' ').str
+    after: first, = (part for _, part in df.k.str.split(' ', expand=True).items())
+  - in: pandas 1.2
+    why: a merge on a column takes no index as a key too
+    loses: numbers the merged rows anew, where they kept an index
+    error: Can only pass argument "(on|left_on|right_on)" OR
+    rewrite:
+      $f(on=$k, left_index=True, right_index=True, $$rest): $f(on=$k, $$rest)
+      $f(on=$k, left_index=True, $$rest): $f(on=$k, $$rest)
+      $f(on=$k, right_index=True, $$rest): $f(on=$k, $$rest)
+      $f(left_on=$k, left_index=True, $$rest): $f(left_on=$k, $$rest)
+      $f(right_on=$k, right_index=True, $$rest): $f(right_on=$k, $$rest)
+    before: df.merge(df, on='a', left_index=True)
+    after: df.merge(df, on='a')

@@ -108,5 +108,18 @@ entries:
     rewrite:
       $f(x=$v, $$rest): $f(x=list($v), $$rest)
       $f(y=$v, $$rest): $f(y=list($v), $$rest)
+      $f(text=$v, $$rest): $f(text=list($v), $$rest)
+      $f(labels=$v, $$rest): $f(labels=list($v), $$rest)
+      $f(values=$v, $$rest): $f(values=list($v), $$rest)
     before: "go.Bar(x={'a': 1}.keys())"
     after: "go.Bar(x=list({'a': 1}.keys()))"
+  - in: plotly 3.0
+    why: a figure's traces are a tuple, and are added through the figure
+    error: "'tuple' object has no attribute '(extend|append)'"
+    rewrite:
+      $f['data'].extend($t): $f.add_traces(list($t))
+      $f['data'].append($t): $f.add_trace($t)
+      $f.data.extend($t): $f.add_traces(list($t))
+      $f.data.append($t): $f.add_trace($t)
+    before: len(go.Figure()['data'].append(go.Bar()).data)
+    after: len(go.Figure().add_trace(go.Bar()).data)

@@ -4,6 +4,7 @@ entries:
   - in: pydot 1.2
     why: reading a graph gives a list of graphs
     error: "'list' object has no attribute"
+    only: { m: ^(create|write|get|set|add|to_string) }
     when: isinstance($g, list) and is_a($g[0], 'Dot')
     rewrite: { $g.$m($$rest): "$g[0].$m($$rest)" }
     before: |

@@ -1124,3 +1124,63 @@ entries:
     after: |
       from sklearn.manifold import TSNE
       TSNE(perplexity=min(40, len(X[:9]) - 1)).fit_transform(X[:9]).shape
+  - in: scikit-learn 1.6
+    why: a score is a plain float, with none of NumPy's methods
+    error: "'(float|int)' object has no attribute '(round|mean|std|max|min|sum|astype|item|tolist|shape)'"
+    only: { m: ^(round|mean|std|max|min|sum|astype|item|tolist)$ }
+    when: type($v) is float
+    rewrite: { $v.$m($$rest): numpy.float64($v).$m($$rest) }
+    before: |
+      score = Ridge().fit(X, y).score(X, y)
+      score.round(2)
+    after: |
+      score = Ridge().fit(X, y).score(X, y)
+      np.float64(score).round(2)
+  - in: scikit-learn 1.2
+    why: a scaler's range is a tuple
+    error: "'feature_range' parameter"
+    anywhere: true
+    rewrite: { "sklearn.preprocessing.MinMaxScaler([$a, $b])": "sklearn.preprocessing.MinMaxScaler(($a, $b))" }
+    before: |
+      from sklearn import preprocessing
+      preprocessing.MinMaxScaler([0, 1]).fit(X).scale_
+    after: |
+      from sklearn import preprocessing
+      preprocessing.MinMaxScaler((0, 1)).fit(X).scale_
+  - in: scikit-learn 1.4
+    why: the classes to weigh are an array
+    error: "'classes' parameter of compute_class_weight"
+    only: { c: ^(?!n\w+\.array) }
+    rewrite: { "$f(classes=$c, $$rest)": "$f(classes=numpy.array($c), $$rest)" }
+    before: |
+      from sklearn.utils import compute_class_weight
+      compute_class_weight('balanced', classes=[0, 1, 2], y=y)
+    after: |
+      from sklearn.utils import compute_class_weight
+      compute_class_weight('balanced', classes=np.array([0, 1, 2]), y=y)
+  - in: scikit-learn 1.8
+    why: a model that is fitted already is calibrated by freezing it
+    harmless: a frozen model is not fitted again
+    error: "'cv' parameter of CalibratedClassifierCV.*'prefit'"
+    anywhere: true
+    rewrite: { "$f($e, cv='prefit', $$rest)": "$f(sklearn.frozen.FrozenEstimator($e), $$rest)" }
+    before: |
+      from sklearn.calibration import CalibratedClassifierCV
+      tree = DecisionTreeClassifier().fit(X, y)
+      CalibratedClassifierCV(tree, cv='prefit').fit(X, y).classes_
+    after: |
+      from sklearn.calibration import CalibratedClassifierCV
+      from sklearn.frozen import FrozenEstimator
+      tree = DecisionTreeClassifier().fit(X, y)
+      CalibratedClassifierCV(FrozenEstimator(tree)).fit(X, y).classes_
+  - in: scikit-learn 1.5
+    why: log_loss no longer clips its probabilities to between 0 and 1
+    error: y_prob contains values (greater|lower) than
+    only: { f: \.log_loss$, p: ^(?!n\w+\.clip) }
+    rewrite: { "$f($t, $p, $$rest)": "$f($t, numpy.clip($p, 1e-15, 1 - 1e-15), $$rest)" }
+    before: |
+      from sklearn.metrics import log_loss
+      log_loss([0, 1], [0.5, 1.5])
+    after: |
+      from sklearn.metrics import log_loss
+      log_loss([0, 1], np.clip([0.5, 1.5], 1e-15, 1 - 1e-15))

@@ -302,3 +302,45 @@ entries:
     after: |
       from scipy.special import sph_harm_y
       sph_harm_y(1, 0, 0.2, 0.1)
+  - in: NumPy 2.4
+    why: a function to integrate or solve has to give a number, and not an array of one
+    error: only 0-dimensional arrays can be converted|returned a result with an exception set
+    only: { f: '^scipy\.(integrate\.(quad|dblquad|tplquad)|optimize\.(brent[qh]|bisect|ridder))$', g: ^(?!lambda \*given) }
+    rewrite: { "$f($g, $$rest)": "$f(lambda *given: numpy.asarray($g(*given)).item(), $$rest)" }
+    before: |
+      from scipy.integrate import quad
+      quad(np.atleast_1d, 0, 1)[0]
+    after: |
+      from scipy.integrate import quad
+      quad(lambda *given: np.asarray(np.atleast_1d(*given)).item(), 0, 1)[0]
+  - in: SciPy 1.9
+    why: the window hanning is named hann
+    error: (Invalid|Unknown) window (name 'hanning'|type)
+    anywhere: true
+    strings: { ^hanning$: hann }
+    before: |
+      from scipy.signal import get_window
+      get_window('hanning', 4)
+    after: |
+      from scipy.signal import get_window
+      get_window('hann', 4)
+  - in: SciPy 1.13
+    why: a linear system is simulated in one way
+    move:
+      scipy.signal.lsim2: scipy.signal.lsim
+      scipy.signal.step2: scipy.signal.step
+      scipy.signal.impulse2: scipy.signal.impulse
+    before: len(signal.step2(([1], [1, 1])))
+    after: len(signal.step(([1], [1, 1])))
+  - in: SciPy 1.16
+    why: a regression takes x and y apart, and no longer as one table
+    error: linregress\(\) missing 1 required
+    when: np.shape($t)[1] == 2 and len($t) != 2
+    only: { f: linregress$, t: '^[^*]' }
+    rewrite: { $f($t): $f(*numpy.transpose($t)) }
+    before: |
+      from scipy.stats import linregress
+      linregress(np.eye(3, 2)).slope
+    after: |
+      from scipy.stats import linregress
+      linregress(*np.transpose(np.eye(3, 2))).slope

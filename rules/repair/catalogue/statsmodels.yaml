@@ -158,3 +158,18 @@ entries:
       $f($x, nlags=$n, $$rest): $f($x, nlags=min($n, len($x) // 2 - 1), $$rest)
     before: sm.tsa.pacf(y, nlags=30).shape
     after: sm.tsa.pacf(y, nlags=min(30, len(y) // 2 - 1)).shape
+  - in: statsmodels 0.13
+    why: the Ljung-Box test gives a table, where it gave its columns
+    error: '^KeyError: [01]\b'
+    only: { f: acorr_ljungbox$ }
+    rewrite: { "$f($$rest)[$i]": "$f($$rest).values.T[$i]" }
+    before: sm.stats.acorr_ljungbox(y, lags=2)[1]
+    after: sm.stats.acorr_ljungbox(y, lags=2).values.T[1]
+  - in: statsmodels 0.14
+    why: the value of an F test is a number, and no longer a table of one
+    error: "'(float|numpy.float64)' object is not subscriptable|invalid index to scalar"
+    rewrite:
+      $t.fvalue[0][0]: $t.fvalue
+      $t.fvalue[0, 0]: $t.fvalue
+    before: sm.OLS(y, np.ones(40)).fit().f_test([1]).fvalue[0][0]
+    after: sm.OLS(y, np.ones(40)).fit().f_test([1]).fvalue

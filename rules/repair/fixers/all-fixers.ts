@@ -7,12 +7,14 @@ import { outputFolders } from '../data/output-folders.js';
 import { fromMinedEntries } from '../derived/from-mined-entries.js';
 import { fromReleases } from '../derived/from-releases.js';
 import { heldBackPackages } from '../packages/held-back.js';
+import { keras2 } from '../packages/keras-2.js';
 import { missingPackages } from '../packages/missing-packages.js';
 import { movedModules } from '../packages/moved-modules.js';
 import { codeInStrings } from './code-in-strings.js';
 import { compatibilityShims } from './compatibility-shims.js';
 import { keywordAliases } from './figures/keyword-aliases.js';
 import { newFigures } from './figures/new-figures.js';
+import { plotlyProperties } from './figures/plotly-properties.js';
 import { propertyNames } from './figures/property-names.js';
 import { withoutLatex } from './figures/without-latex.js';
 import type { Fixer } from './fixer.js';
@@ -23,6 +25,7 @@ import { lateImports } from './late-imports.js';
 import { magics } from './magics.js';
 import { movedNames } from './moved-names.js';
 import { noseTests } from './nose-tests.js';
+import { ownEstimators } from './own-estimators.js';
 import { modulesElsewhere, relativeImports } from './project-imports.js';
 import { fromPylab } from './pylab.js';
 import { endedGenerators } from './python2/ended-generators.js';
@@ -55,6 +58,7 @@ export const FIXERS: readonly Fixer[] = [
   lateImports,
   floatIndexes,
   parameterTypes,
+  ownEstimators,
   oneElementArrays,
   arrayTypes,
   keywordAliases,
@@ -71,6 +75,8 @@ export const FIXERS: readonly Fixer[] = [
   compatibilityShims,
   missingPackages,
   textAsObjects,
+  plotlyProperties,
+  keras2,
   heldBackPackages,
 ];
 

@@ -3,7 +3,7 @@
 import { keyOf, type Syntax, stringValue } from '../../python/index.js';
 import { NOTEBOOK_GLOBALS } from '../probe.js';
 import { type CatalogueEntry, holesIn, type Rewrite } from '../read-catalogue.js';
-import { type CellNode, type Code, replacing } from '../syntax/code.js';
+import { type CellNode, type Code, removingPart, replacing } from '../syntax/code.js';
 import type { Match } from '../syntax/pattern.js';
 import { PendingEdits } from '../syntax/pending-edits.js';
 import { type Failure, type Fix, mentions, ownNodes } from './fixer.js';
@@ -109,17 +109,8 @@ export function rewriteString(
   )
     return;
   const { parent: pair, role } = place.node;
-  if (to === '' && pair?.type === 'pair' && role === 'key') {
-    const all = pair.parent?.parts ?? [];
-    const [before, after] = [all[all.indexOf(pair) - 1], all[all.indexOf(pair) + 1]];
-    const end = after?.start ?? (before ? pair.end : (pair.parent?.end ?? 0) - 1);
-    pending.edits.push({
-      cell: place.cell,
-      start: after ? pair.start : (before?.end ?? pair.start),
-      end,
-      text: '',
-    });
-  }
+  if (to === '' && pair?.type === 'pair' && role === 'key')
+    pending.edits.push(removingPart({ cell: place.cell, node: pair }));
   if (to === '') return;
   const quote = place.node.children.at(-1)?.text ?? '';
   const open = place.node.text.slice(0, -value.length - quote.length);

@@ -249,6 +249,14 @@ export function removing(place: CellNode): Edit {
   };
 }
 
+/** Takes an argument out of its call, or a pair out of its dictionary, with one comma. */
+export function removingPart({ cell, node }: CellNode): Edit {
+  const all = node.parent?.parts ?? [];
+  const [before, after] = [all[all.indexOf(node) - 1], all[all.indexOf(node) + 1]];
+  const end = after?.start ?? (before ? node.end : (node.parent?.end ?? 0) - 1);
+  return { cell, start: after ? node.start : (before?.end ?? node.start), end, text: '' };
+}
+
 function importsIn({ cell, node: statement }: CellNode): Import[] {
   const module = statement.child('module_name')?.text;
   const star = statement.children.find(({ type }) => type === 'wildcard_import');

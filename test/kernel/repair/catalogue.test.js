@@ -7,10 +7,9 @@ import { pythonParser } from '../../../dist/rules/python/source/syntax-tree.js';
 import { Code } from '../../../dist/rules/repair/syntax/code.js';
 import { needsSandbox } from '../../rig.js';
 import { applied, catalogueExamples } from '../../support/catalogue.js';
-import { LIBRARIES } from '../../support/notebooks.js';
+import { BOOSTING_AND_CHARTS, LIBRARIES } from '../../support/notebooks.js';
 import { repairInKernel, withKernel } from '../../support/repair-kernel.js';
 
-const BOOSTING_AND_CHARTS = ['xgboost-cpu', 'lightgbm', 'plotly', 'nbformat', 'pydot'];
 /** These need more than the common libraries, by the name of their catalogue file. */
 const LARGE_LIBRARIES = {
   keras: ['tensorflow'],

@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { pythonParser } from '../../../dist/rules/python/source/syntax-tree.js';
 import { Code } from '../../../dist/rules/repair/syntax/code.js';
 import { needsSandbox } from '../../rig.js';
-import { LIBRARIES } from '../../support/notebooks.js';
+import { BOOSTING_AND_CHARTS, LIBRARIES } from '../../support/notebooks.js';
 import { repairInKernel, withKernel } from '../../support/repair-kernel.js';
 
 const SETUP = `import numpy as np
@@ -30,6 +30,14 @@ const CASES = [
     "GridSearchCV(DecisionTreeClassifier(), {'max_depth': [value and int(value) for value in [1.0]]}, cv=2).fit(X, y)\nother = {'max_depth': [1]}",
   ],
   ["plt.title('a', Fontweight='bold', FontSize=9);", "plt.title('a', fontweight='bold', fontsize=9);"],
+  [
+    'from sklearn.pipeline import make_pipeline\nclass Same:\n    def fit(self, X, y): return self\n    def transform(self, X): return X\nmake_pipeline(Same()).fit(X).transform(X)',
+    'from sklearn.pipeline import make_pipeline\nfrom sklearn.base import BaseEstimator\nclass Same(BaseEstimator):\n    def __sklearn_is_fitted__(self): return True\n\n    def fit(self, X, y): return self\n    def transform(self, X): return X\nmake_pipeline(Same()).fit(X).transform(X)',
+  ],
+  ['pd.DataFrame(X)[:0.5 * len(X)]', 'pd.DataFrame(X)[:int(0.5 * len(X))]'],
+  ["'{:.1f}'.format(X[0, :1])", "'{:.1f}'.format(X[0, :1].item())"],
+  ['plt.fill_between(X[:, :1], y);', 'plt.fill_between(np.ravel(X[:, :1]), y);'],
+  ['np.random.poisson(2.0, 1e1);', 'np.random.poisson(2.0, int(1e1));'],
   ['StratifiedKFold(2, True, 1)', 'StratifiedKFold(2, shuffle=True, random_state=1)'],
   ["'%.1f' % pd.Series([1.5])", "'%.1f' % pd.Series([1.5]).item()"],
   [
@@ -90,5 +98,34 @@ test(
         "table = pd.DataFrame({'k': ['a']})\npd.get_dummies(table[[name for name in table if table[name].dtype.name[0] == 'o']])";
       const { code } = await repairInKernel(kernel, new Code([SETUP, text]), age, [], { project });
       assert.match(code.cells[0], /^import pandas as pd\npd.options.future.infer_string = False$/m);
+    }),
+);
+
+test(
+  "a property that plotly refuses is corrected or left out, but never a plot's data",
+  needsSandbox(),
+  (t) =>
+    withKernel(t, [...LIBRARIES, ...BOOSTING_AND_CHARTS], async (kernel) => {
+      const age = { python2: false, lastRanBefore: () => 'no' };
+      const repaired = async (text) => {
+        const { code, fixes } = await repairInKernel(
+          kernel,
+          new Code(['import plotly.graph_objs as go', text]),
+          age,
+        );
+        return [code.cells[1], fixes.flatMap(({ loses }) => loses ?? [])];
+      };
+      assert.deepEqual(await repaired("go.Layout(xaxis=dict(showgrid='False', tickmode='Linear'));"), [
+        "go.Layout(xaxis=dict(showgrid=False, tickmode='linear'));",
+        [],
+      ]);
+      assert.deepEqual(
+        await repaired("look = {'shine': 1, 'size': 3}\ngo.Scatter(marker=look, textposition='top');"),
+        [
+          "look = {'size': 3}\ngo.Scatter(marker=look, textposition='top center');",
+          ["leaves out the plot's shine"],
+        ],
+      );
+      assert.deepEqual(await repaired('go.Scatter(r=[1]);'), ['go.Scatter(r=[1]);', []]);
     }),
 );

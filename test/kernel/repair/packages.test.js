@@ -163,3 +163,21 @@ test(
     assert.deepEqual(moves(entry), ['added 2.0']);
   },
 );
+
+test('what only Keras 2 can do runs on tf-keras', needsSandbox(), async (t) => {
+  const project = new Project(t, {
+    'a.py': `import tensorflow as tf
+from keras.layers import LSTM
+model = tf.keras.Sequential([LSTM(2, batch_input_shape=(1, 1, 1), stateful=True)])
+model.reset_states()
+assert model.layers[0].output_shape == (1, 2)
+`,
+  });
+  const args = ['revive', 'a.py', '--date', '2019-01-01', '--no-reference', '--set', 'vars.base=[]'];
+  const [entry] = (await project.build([...args, '--strategy', 'upgrade', ...SHARED_STORE])).notebooks;
+  assert.deepEqual([entry.verdict, entry.losses, entry.packages.at(-1).name], ['repaired', [], 'tf-keras']);
+  assert.match(
+    project.read(entry.output),
+    /^import os\nos.environ\['TF_USE_LEGACY_KERAS'] = '1'\nimport tensorflow as tf\nfrom tf_keras.layers import LSTM\n/,
+  );
+});

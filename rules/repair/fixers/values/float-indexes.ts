@@ -5,7 +5,7 @@ import { type Edit, wrapping } from '../../syntax/code.js';
 import { type Failure, type Fix, ownNodes } from '../fixer.js';
 
 const WANTS_INTEGER =
-  /cannot do positional indexing .* of type float|indices must be integers|only integers, slices|cannot be interpreted as an (integer|index)|multiply sequence by non-int|integer argument expected|must be (a positive |an? )?integer|expected (a sequence of )?integers|arrays used as indices must be of integer|Cannot cast.*float64.*int64.*safe/;
+  /cannot do (positional|slice) indexing .* of type float|to be an integer\. Received|expect int but value=|Expected int32|indices must be integers|only integers, slices|cannot be interpreted as an (integer|index)|multiply sequence by non-int|integer argument expected|must be (a positive |an? )?integer|expected (a sequence of )?integers|arrays used as indices must be of integer|Cannot cast.*float64.*int64.*safe|should be an integer|must be of integral type|only supports integers|Inexact indices/;
 /** Functions that take sizes, and the positions at which they do. All of them if there is no list. */
 const SIZES: Readonly<Record<string, readonly number[] | null>> = {
   ...Object.fromEntries(
@@ -14,9 +14,12 @@ const SIZES: Readonly<Record<string, readonly number[] | null>> = {
       .map((name) => [name, null]),
   ),
   ...Object.fromEntries(
-    'zeros ones empty full hanning hamming blackman bartlett permutation random random_sample head tail'
+    'Dense LSTM GRU SimpleRNN seed fftfreq rfftfreq factorial lil_matrix zeros ones empty full hanning hamming blackman bartlett permutation random random_sample head tail'
       .split(' ')
       .map((name) => [name, [0]]),
+  ),
+  ...Object.fromEntries(
+    'poisson exponential insert delete pad resample medfilt'.split(' ').map((name) => [name, [1]]),
   ),
   ...Object.fromEntries('linspace logspace normal uniform'.split(' ').map((name) => [name, [2]])),
   ...Object.fromEntries(
@@ -26,7 +29,7 @@ const SIZES: Readonly<Record<string, readonly number[] | null>> = {
   ),
 };
 const SIZE_KEYWORDS =
-  /^(num|size|shape|bins|n|N|nrows|ncols|repeats|decimals|n_\w+|\w+_size|steps_per_epoch|validation_steps)$/;
+  /^(num|size|shape|bins|n|N|nrows|ncols|repeats|decimals|NFFT|nfft|nperseg|noverlap|units|epochs|max_depth|num_\w+|n_\w+|\w+_size|steps_per_epoch|validation_steps)$/;
 
 export async function* floatIndexes({ code, message, statements, probe }: Failure): AsyncIterable<Fix> {
   if (!WANTS_INTEGER.test(message)) return;

@@ -6,7 +6,7 @@ import { PendingEdits } from '../../syntax/pending-edits.js';
 import { type Failure, type Fix, ownNodes } from '../fixer.js';
 
 const WANTS_NUMBER =
-  /only 0-dimensional arrays can be converted|real number, not '?Series|real number is required, not Series|cannot convert the series to|setting an array element with a sequence|Incompatible indexer with Series/;
+  /only 0-dimensional arrays can be converted|real number, not '?Series|real number is required, not (Series|numpy\.ndarray)|format string passed to (numpy\.ndarray|Series)|cannot convert the series to|setting an array element with a sequence|Incompatible indexer with Series/;
 
 export async function* oneElementArrays({ code, message, statements, probe }: Failure): AsyncIterable<Fix> {
   if (!WANTS_NUMBER.test(message)) return;
@@ -45,7 +45,7 @@ function numberPositions(node: Syntax): Syntax[] {
     return /^(tuple|parenthesized_expression)$/.test(right.type) ? right.parts : [right];
   if (/assignment$/.test(node.type) && node.child('left')?.type === 'subscript' && right) return [right];
   const callee = node.type === 'call' ? (node.child('function')?.text ?? '') : '';
-  return /^(float|int|complex|math\.\w+)$|(^|\.)(arange|range|text|annotate|ax[hv]line|sqrt|exp|log|ceil|floor)$/.test(
+  return /^(float|int|complex|math\.\w+)$|(^|\.)(arange|range|format|text|annotate|ax[hv]line|sqrt|exp|log|ceil|floor)$/.test(
     callee,
   )
     ? argumentsOf(node).map(argumentValue)
