@@ -49,11 +49,18 @@ test("of the catalogue's examples, only those that lose something are reported",
       reported.push(...losses.map(({ loses }) => `${entry.reason.split(':')[0]}: ${loses}`));
     }
   assert.deepEqual(reported, [
+    'TensorFlow 2.2: drops the argument class_weight',
+    'TensorFlow 2.2: leaves out the weights of the classes, which the old Keras ignored in this form',
     'Matplotlib 3.0: no longer clears the axes before each plot',
     'Matplotlib 3.10: treats all the levels of a contour plot as one',
+    'Matplotlib 3.3: leaves out the labels that no part has',
+    'Matplotlib 3.5: centres each cell on its point, where the last row and column were left out',
     'pandas 3.0: drops the argument date_parser',
+    'pandas 1.2: numbers the merged rows anew, where they kept an index',
     'scikit-learn 0.20: drops the argument theta0',
     'scikit-learn 0.20: replaces GaussianProcess with GaussianProcessRegressor, which fits another model',
+    'scikit-learn 1.8: no longer searches the algorithm',
+    'scikit-learn 1.2: lowers the perplexity to just under the number of samples',
     'seaborn 0.6: drops the argument positions',
     'seaborn 0.6: draws the groups at 0, 1, 2 and so on',
     'seaborn 0.9: no longer tests the correlations, or marks the significant ones with stars',

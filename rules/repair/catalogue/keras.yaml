@@ -351,7 +351,7 @@ entries:
     why: an optimizer's epsilon is a number, where None stood for 1e-7
     error: "'NoneType' and '(int|float)'|None values not supported"
     anywhere: true
-    only: { f: '(Adam|Adamax|Nadam|RMSprop|Adagrad|Adadelta)$' }
+    only: { f: "(Adam|Adamax|Nadam|RMSprop|Adagrad|Adadelta)$" }
     rewrite: { "$f(epsilon=None, $$rest)": "$f(epsilon=1e-7, $$rest)" }
     before: |
       model.compile(keras.optimizers.RMSprop(epsilon=None), 'mse')

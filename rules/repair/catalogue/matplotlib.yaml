@@ -610,7 +610,7 @@ entries:
   - in: Matplotlib 1.5
     why: the subplot with the number 0 used to be the last one
     error: num must be .*, not 0
-    only: { f: subplot$, n: '^(?!.* or )' }
+    only: { f: subplot$, n: "^(?!.* or )" }
     rewrite: { "$f($r, $c, $n, $$rest)": "$f($r, $c, $n or $r * $c, $$rest)" }
     before: plt.subplot(2, 2, len([]));
     after: plt.subplot(2, 2, len([]) or 2 * 2);
@@ -686,7 +686,7 @@ entries:
   - in: Matplotlib 3.3
     why: a colour of one letter is no longer read in upper case
     error: "'[BGRCMYKW]' is not a valid (value for )?color|unrecognized character '[BGRCMYKW]'|Invalid RGBA argument: '[BGRCMYKW]'"
-    only: { c: "^['\"][-.:o]*[BGRCMYKW][-.:o]*['\"]$" }
+    only: { c: '^[''"][-.:o]*[BGRCMYKW][-.:o]*[''"]$' }
     rewrite:
       $f(color=$c, $$rest): $f(color=$c.lower(), $$rest)
       $f(c=$c, $$rest): $f(c=$c.lower(), $$rest)

@@ -170,7 +170,11 @@ entries:
     why: drawing no longer takes what it used to ignore
     harmless: none of them changed what is drawn
     error: Received invalid argument\(s\)|draw_networkx_(nodes|edges)\(\) got an unexpected keyword argument '(with_labels|font_size)'
-    only: { f: '\.draw(_networkx|_spring|_circular|_spectral|_shell|_random)?$', p: '\.draw_networkx_(nodes|edges)$' }
+    only:
+      {
+        f: '\.draw(_networkx|_spring|_circular|_spectral|_shell|_random)?$',
+        p: '\.draw_networkx_(nodes|edges)$',
+      }
     rewrite:
       $f(edge_labels=$v, $$rest): $f($$rest)
       $f(with_label=$v, $$rest): $f($$rest)

@@ -1663,7 +1663,7 @@ entries:
   - in: pandas 1.0
     why: a plot takes its colours as color
     error: unexpected keyword argument 'colors'
-    only: { m: ^(bar|barh|line|area|hist)$, rest: "^(?!.*['\"]pie['\"])" }
+    only: { m: ^(bar|barh|line|area|hist)$, rest: '^(?!.*[''"]pie[''"])' }
     rewrite:
       $d.plot(colors=$c, $$rest): $d.plot(color=$c, $$rest)
       $d.plot.$m(colors=$c, $$rest): $d.plot.$m(color=$c, $$rest)
@@ -1680,7 +1680,7 @@ entries:
   - in: pandas 2.0
     why: melt's column of values can no longer have the name of one that is melted
     error: value_name \(.*\) cannot match an element
-    only: { n: "^['\"]" }
+    only: { n: '^[''"]' }
     rewrite:
       pandas.melt(value_name=$n, $$rest): "pandas.melt(value_name='melted', $$rest).rename(columns={'melted': $n})"
       $d.melt(value_name=$n, $$rest): "$d.melt(value_name='melted', $$rest).rename(columns={'melted': $n})"
@@ -1747,7 +1747,7 @@ entries:
     why: grouping by a list of one key now gives tuples as the groups' names
     error: concatenate (tuple|str) \(not "(str|tuple)"\)|'tuple' (and|object)|and 'tuple'|not tuple
     anywhere: true
-    only: { k: "^['\"]" }
+    only: { k: '^[''"]' }
     rewrite: { "$d.groupby([$k], $$rest)": "$d.groupby($k, $$rest)" }
     before: "[name + '!' for name, group in df.groupby(['k'])]"
     after: "[name + '!' for name, group in df.groupby('k')]"

@@ -388,7 +388,7 @@ entries:
     why: a text file is decoded as it is read, and Latin-1 takes any bytes as Python 2 did
     error: "^UnicodeDecodeError: 'utf-8' codec can't decode"
     anywhere: true
-    only: { m: "^['\"]r[tU]?['\"]$" }
+    only: { m: '^[''"]r[tU]?[''"]$' }
     when: is_not_utf8($p)
     rewrite:
       open($p): open($p, encoding='latin-1')

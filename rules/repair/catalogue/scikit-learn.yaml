@@ -1140,7 +1140,8 @@ entries:
     why: a scaler's range is a tuple
     error: "'feature_range' parameter"
     anywhere: true
-    rewrite: { "sklearn.preprocessing.MinMaxScaler([$a, $b])": "sklearn.preprocessing.MinMaxScaler(($a, $b))" }
+    rewrite:
+      { "sklearn.preprocessing.MinMaxScaler([$a, $b])": "sklearn.preprocessing.MinMaxScaler(($a, $b))" }
     before: |
       from sklearn import preprocessing
       preprocessing.MinMaxScaler([0, 1]).fit(X).scale_
@@ -1163,7 +1164,7 @@ entries:
     harmless: a frozen model is not fitted again
     error: "'cv' parameter of CalibratedClassifierCV.*'prefit'"
     anywhere: true
-    rewrite: { "$f($e, cv='prefit', $$rest)": "$f(sklearn.frozen.FrozenEstimator($e), $$rest)" }
+    rewrite: { "$f($e, cv='prefit', $$rest)": "$f(sklearn.frozen.FrozenEstimator($e), cv=None, $$rest)" }
     before: |
       from sklearn.calibration import CalibratedClassifierCV
       tree = DecisionTreeClassifier().fit(X, y)
@@ -1172,7 +1173,7 @@ entries:
       from sklearn.calibration import CalibratedClassifierCV
       from sklearn.frozen import FrozenEstimator
       tree = DecisionTreeClassifier().fit(X, y)
-      CalibratedClassifierCV(FrozenEstimator(tree)).fit(X, y).classes_
+      CalibratedClassifierCV(FrozenEstimator(tree), cv=None).fit(X, y).classes_
   - in: scikit-learn 1.5
     why: log_loss no longer clips its probabilities to between 0 and 1
     error: y_prob contains values (greater|lower) than

@@ -305,7 +305,11 @@ entries:
   - in: NumPy 2.4
     why: a function to integrate or solve has to give a number, and not an array of one
     error: only 0-dimensional arrays can be converted|returned a result with an exception set
-    only: { f: '^scipy\.(integrate\.(quad|dblquad|tplquad)|optimize\.(brent[qh]|bisect|ridder))$', g: ^(?!lambda \*given) }
+    only:
+      {
+        f: '^scipy\.(integrate\.(quad|dblquad|tplquad)|optimize\.(brent[qh]|bisect|ridder))$',
+        g: ^(?!lambda \*given),
+      }
     rewrite: { "$f($g, $$rest)": "$f(lambda *given: numpy.asarray($g(*given)).item(), $$rest)" }
     before: |
       from scipy.integrate import quad
@@ -336,7 +340,7 @@ entries:
     why: a regression takes x and y apart, and no longer as one table
     error: linregress\(\) missing 1 required
     when: np.shape($t)[1] == 2 and len($t) != 2
-    only: { f: linregress$, t: '^[^*]' }
+    only: { f: linregress$, t: "^[^*]" }
     rewrite: { $f($t): $f(*numpy.transpose($t)) }
     before: |
       from scipy.stats import linregress
