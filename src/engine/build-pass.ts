@@ -144,6 +144,7 @@ class BuildPass {
       this.earlier.flatMap(({ steps }) => steps.filter(({ outcome }) => outcome?.files).map(idOf)),
     );
     return {
+      stepsOf: (target) => this.plan.tables.get(target),
       isGoal: (step) => this.plan.goals.has(step),
       isForced: (step) => this.isForced(step),
       ranInEarlierPass: (step) => this.tally.ranEarlier(step),
@@ -180,7 +181,10 @@ class BuildPass {
   private decide(step: Step): Outcome | Promise<Outcome> {
     const outcome = this.rebuilder.decide(step);
     if (step.target.copies.length === 0) return outcome;
-    return Promise.resolve(outcome).then((decided) => this.services.copies.place(step, decided));
+    return Promise.resolve(outcome).then((decided) => {
+      step.outcome = decided;
+      return this.services.copies.place(step, decided);
+    });
   }
 
   private finished(step: Step, outcome: Outcome): void {

@@ -1,12 +1,15 @@
 // What the rebuilder is told of the build that it serves.
 
+import type { Target } from '../../pipeline/model.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
+import type { TargetSteps } from '../plan/expand.js';
 import type { KeyUnder } from '../results/accept.js';
 import type { RecordedRun } from '../results/recorded-run.js';
 import type { Step } from '../step.js';
 import type { StaleLock } from './stale-lock.js';
 
 export interface RebuildPolicy {
+  readonly stepsOf: (target: Target) => TargetSteps | undefined;
   isGoal(step: Step): boolean;
   isForced(step: Step): boolean;
   /** The step ran in an earlier pass of this build, and must not run again for the same key. */

@@ -19,6 +19,7 @@ import { prepareStep } from '../keys/prepare-step.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
 import { treesOf } from '../keys/prepared-step.js';
 import { skippedOutcome } from '../plan/conditions.js';
+import { OutputClashes } from '../results/output-clashes.js';
 import { removeResult } from '../results/prune.js';
 import { isLeftInRemote, Restorer } from '../results/restore.js';
 import type { Services } from '../services.js';
@@ -50,6 +51,7 @@ export class Rebuilder {
   private readonly installer: EnvironmentInstaller;
   private readonly finder: ResultFinder;
   private readonly ownChanges: OwnChanges;
+  private readonly clashes: OutputClashes;
   /** The first step of this build to need each key. Others with that key wait for it. */
   private readonly firstWithKey = new Map<string, Promise<Outcome> | Step>();
   private readonly firstTries = new FirstTries();
@@ -69,9 +71,11 @@ export class Rebuilder {
     );
     this.installer = new EnvironmentInstaller(services.executor, environments);
     this.finder = new ResultFinder(services, policy);
+    this.clashes = new OutputClashes(services.build, policy.stepsOf);
     this.restorer = new Restorer(
       services.build,
       services.queue,
+      this.clashes,
       ({ step }) => policy.lazy && !policy.isGoal(step) && step.target.copies.length === 0,
     );
   }
@@ -138,6 +142,7 @@ export class Rebuilder {
     const isStored = stored && contentOf(stored.files) === contentOf(row.files);
     if (stored && !isStored && this.services.results.locked.differs(key, row.files))
       return 'cmbuild.lock names another result';
+    this.clashes.keep(step);
     const files = await build.disk.run(() => build.outputs.verify(this.folderOf(step), row.files));
     if (typeof files === 'string') return `output ${files}`;
     if (build.writesOutputs) {

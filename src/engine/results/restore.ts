@@ -12,24 +12,22 @@ import type { PreparedStep } from '../keys/prepared-step.js';
 import type { ResourceQueue } from '../schedule/resource-queue.js';
 import type { Outcome } from '../step.js';
 import type { CopyOf } from '../stored/remote-sync.js';
-import { OutputClashes } from './output-clashes.js';
+import type { OutputClashes } from './output-clashes.js';
 
 /** In place of a store's id, for a row whose files were not downloaded. */
 const ELSEWHERE = 'elsewhere';
 
 export class Restorer {
   readonly savings = { steps: 0, seconds: 0 };
-  private readonly clashes: OutputClashes;
   private clones: boolean | undefined;
 
   /** `mayLeaveInRemote` says whether downloading a step's files can wait until something reads them. */
   constructor(
     private readonly build: Build,
     private readonly queue: ResourceQueue,
+    private readonly clashes: OutputClashes,
     private readonly mayLeaveInRemote: (prepared: PreparedStep) => boolean,
-  ) {
-    this.clashes = new OutputClashes(build.index);
-  }
+  ) {}
 
   /** Undefined if its files are neither in the store nor in the remote cache. */
   async restore(
@@ -117,30 +115,31 @@ export class Restorer {
         : await copyFromStore(store, file, temporary, status === 'ran' ? undefined : signal);
       return copied ? temporary : undefined;
     };
-    const old = row?.files ?? [];
-    const files = await outputs.place(
-      outputs.folderOf(target.name, item),
-      result.files,
-      old,
-      async (file) => (await supply?.(file)) ?? fromStore(file),
-      // Should this build be killed halfway, the next one knows both sets of files as cmbuild's.
-      () => {
-        this.clashes.check(step, result.files);
-        index.set(
-          target.name,
-          item,
-          { key: row?.key ?? key, store: '', files: [...old, ...unplaced(result)], marks: {} },
-          undefined,
-        );
-      },
-    );
+    const files = await this.clashes.withRoomFor(step, result.files, async () => {
+      // Another step may have removed some of the row's files since it was read.
+      const old = (row && (index.get(target.name, item) ?? row).files) ?? [];
+      const placed = await outputs.place(
+        outputs.folderOf(target.name, item),
+        result.files,
+        old,
+        async (file) => (await supply?.(file)) ?? fromStore(file),
+        // Should this build be killed halfway, the next one knows both sets of files as cmbuild's.
+        () => {
+          this.clashes.check(step, result.files);
+          index.set(
+            target.name,
+            item,
+            { key: row?.key ?? key, store: '', files: [...old, ...unplaced(result)], marks: {} },
+            undefined,
+          );
+        },
+      );
+      const history = { status, reason, at: Date.now(), previous: row?.key };
+      if (placed)
+        index.set(target.name, item, { key, store: store.id, files: placed, marks: result.marks }, history);
+      return placed;
+    });
     if (!files) return undefined;
-    index.set(
-      target.name,
-      item,
-      { key, store: store.id, files, marks: result.marks },
-      { status, reason, at: Date.now(), previous: row?.key },
-    );
     this.queue.note(target, result.seconds);
     if (status === 'ran') return { status, reason, files, key, seconds: result.seconds };
     this.count(key, result);

@@ -183,3 +183,28 @@ test('items whose folders nest are refused where their files would meet, and not
   await project.write(nested('p')).build();
   assert.deepEqual(project.tree(), { 't/a/p': 'a\n', 't/a/o/p': 'a/o\n' });
 });
+
+for (const last of ['a', 'a/o'])
+  test(`an old file of a nested item is not in the way of a new one, when ${last} ends last`, async (t) => {
+    const pipeline = (outer, inner) => ({
+      'pipeline.yaml': `targets:
+  t:
+    each: { i: [a, a/o] }
+    out: ['*']
+    run: |
+      if [ @{each.i} = ${last} ]; then sleep 0.5; fi
+      if [ @{each.i} = a ]; then f=${outer}; else f=${inner}; fi
+      mkdir -p $(dirname $f) && echo same > $f`,
+    });
+    const project = new Project(t, pipeline('o/p', 'q'));
+    await project.build();
+    for (const [outer, inner] of [
+      ['o/q', 'p'],
+      ['x', 'p'],
+    ]) {
+      await project.write(pipeline(outer, inner)).build(['-j', '2']);
+      assert.deepEqual(project.tree(), { [`t/a/${outer}`]: 'same\n', [`t/a/o/${inner}`]: 'same\n' });
+      assert.equal((await project.build()).counts.fresh, 2);
+    }
+    await project.write(pipeline('o/r', 'r')).build(['-j', '2'], { code: 1 });
+  });
