@@ -9,6 +9,7 @@ from __future__ import annotations
 import ast
 import importlib
 import inspect
+import itertools
 import linecache
 import os
 import re
@@ -24,6 +25,7 @@ UNSEARCHED = re.compile(
 )
 LAZY: tuple[type[Any], ...] = (map, filter, zip, range, type({}.keys()), type({}.values()), type({}.items()))
 MISSING = object()
+STRING = re.compile(r"""(['"])(\\.|(?!\1).)*(\1|$)""")
 # A site whose values failed its condition this often is no longer tested, so that loops stay fast.
 MAX_MISSES = 100
 # A common word is in thousands of modules, and each takes time to import.
@@ -89,6 +91,16 @@ def steps_of_last_traceback() -> list[Any]:
     return steps[:-1]
 
 
+def semicolons_before(step: Any) -> int | None:
+    """How many statements come before the failing one on its line. Python tells since 3.11."""
+    code = step.tb_frame.f_code
+    if not hasattr(code, "co_positions"):
+        return None
+    line, _, column, _ = next(itertools.islice(code.co_positions(), step.tb_lasti // 2, None))
+    before = linecache.getline(code.co_filename, line or 0).encode()[: column or 0].decode(errors="ignore")
+    return STRING.sub("", before).count(";") if before or column == 0 else None
+
+
 def run_of(filename: str) -> int | None:
     """The execution count of the cell that a file's name stands for."""
     known: int | None = getattr(shell().compile, "_filename_map", {}).get(filename)
@@ -144,7 +156,7 @@ class Probe:
             if step.tb_frame.f_globals is shell().user_global_ns:
                 place = {"run": run_of(name)}
             self.frames.append(step.tb_frame)
-            places.append(dict(place, line=step.tb_lineno))
+            places.append(dict(place, line=step.tb_lineno, semicolons=semicolons_before(step)))
         said: list[str] = []
         while error is not None and len(said) < 5:
             said.append((type(error).__name__ + ": " + str(error))[:20000])

@@ -22,6 +22,8 @@ export interface Frame {
   /** The execution count of the code that it is in; undefined within a magic such as `%%time`. */
   readonly run: number | undefined;
   readonly line: number;
+  /** How many `;` come before its statement on that line, if Python tells. */
+  readonly semicolons: number | undefined;
   /** If it is not the notebook's: its file, from the notebook's folder. */
   readonly file: string | undefined;
 }
@@ -49,10 +51,11 @@ export class Probe {
     const answer = await this.ask('failure');
     const { frames, said = '' } = isRecord(answer) ? answer : {};
     return {
-      frames: objectsIn(frames).map(({ run, line, file }) => ({
+      frames: objectsIn(frames).map(({ run, line, semicolons, file }) => ({
         file: typeof file === 'string' ? file : undefined,
         run: typeof run === 'number' ? run : undefined,
         line: Number(line),
+        semicolons: typeof semicolons === 'number' ? semicolons : undefined,
       })),
       message: String(said),
     };

@@ -1,9 +1,8 @@
 // Repairs one notebook, trying the cheapest method first: the catalogue and the other fixers, then a model.
 
 import { knownPackages } from '../python/index.js';
-import { adaptCatalogue } from './adapt-catalogue.js';
 import { runAgent } from './agent/agent.js';
-import { SilentChangeDetector } from './fixers/silent-changes.js';
+import type { SilentChangeDetector } from './fixers/silent-changes.js';
 import { type Installed, isAtLeast } from './installed-packages.js';
 import { type ModelOutcome, ModelSession } from './llm/model-session.js';
 import { prompt } from './llm/prompt.js';
@@ -121,15 +120,10 @@ async function createRepairLoop(
     reference?.record.date,
   );
   // If it runs on Python 2 again, the changes in Python 3 do not affect it.
-  const detector = new SilentChangeDetector(
-    adaptCatalogue(entries, installed),
-    {
-      ...age,
-      python2: age.python2 && isAtLeast(installed, 'python', '3'),
-    },
-    session.project,
-  );
-  return new RepairLoop(session, entries, detector);
+  return new RepairLoop(session, entries, {
+    ...age,
+    python2: age.python2 && isAtLeast(installed, 'python', '3'),
+  });
 }
 
 export function describePackages(installed: Installed, code: Code): string {

@@ -54,6 +54,11 @@ export function ownNodes({ cell, node: statement }: CellNode): CellNode[] {
   return statement.all().flatMap((node) => (own(node) ? { cell, node } : []));
 }
 
+/** Whether the node is the `name` of an argument `name=value`. */
+export function isKeyword(node: Syntax): boolean {
+  return node.role === 'name' && node.parent?.type === 'keyword_argument';
+}
+
 /** The name that a NameError is about. */
 export function undefinedName(message: string): string | undefined {
   return /^NameError: (?:global )?name '(\w+)' is not defined/.exec(message)?.[1];

@@ -3,7 +3,7 @@
 import { argumentsOf, calledName, stringValue } from '../../python/index.js';
 import { replacing } from '../syntax/code.js';
 import { PendingEdits, USUAL_ALIASES } from '../syntax/pending-edits.js';
-import { type Failure, type Fix, mentions, ownNodes } from './fixer.js';
+import { type Failure, type Fix, isKeyword, mentions, ownNodes } from './fixer.js';
 
 const SUGGESTION =
   /\b(?:[Uu]se|[Uu]sing|[Tt]ry|renamed(?: to| as)?|replaced (?:by|with)|moved to|in favou?r of|is now(?: called)?|Did you mean)(?: the| new| builtin| function| method| argument| parameter)*:?\s+[`'"]{0,2}\.?([A-Za-z_][\w.-]*\w|[A-Za-z])(?=[`'"(?]|\.?\s+instead)/;
@@ -58,7 +58,7 @@ export async function* fromErrorMessage({ code, message, statements, probe }: Fa
 
       if (value !== undefined && !name.includes('.')) {
         pending.edits.push(replacing(place, node.text.replace(new RegExp(`${old}(?=['"]+$)`), name)));
-      } else if (node.role === 'name' && node.parent?.type === 'keyword_argument' && /^\w+$/.test(name)) {
+      } else if (isKeyword(node) && /^\w+$/.test(name)) {
         pending.edits.push(replacing(place, name));
       } else if (
         node.type === 'call' &&

@@ -35,7 +35,8 @@ export async function findFix(
         if (tried.has(code.key) || tried.has(`${signature} ${fix.reason}`) || detector.isRefused(fix.reason))
           continue;
         tried.add(code.key);
-        if (repeatedKeywordsIn(fix.code) > repeatedKeywordsIn(failure.code)) continue;
+        const repeated = repeatedKeywordsIn(fix.code);
+        if (repeated > 0 && repeated > repeatedKeywordsIn(failure.code)) continue;
         const convertsPython2 = fixer === fromPython2 || fixer === python2Modules;
         if (convertsPython2 && /print/.test(failure.message)) detector.notePython2(failure.code.path);
         const isDoubtful = GUESSING.has(fixer) || (await hasRival(fix, failure));

@@ -7,6 +7,12 @@ import type { Frame } from '../probe.js';
 import { modulesOf, type Project } from '../project.js';
 import type { Code } from '../syntax/code.js';
 
+interface Place {
+  readonly line: number;
+  /** How many `;` come before it on that line. */
+  readonly semicolons: number;
+}
+
 /** A piece of a cell that was sent to the kernel. */
 export interface SentCode {
   readonly cell: number;
@@ -14,6 +20,8 @@ export interface SentCode {
   readonly skipped: number;
   /** The cell's lines at that time. */
   readonly lines: readonly string[];
+  /** Where in the cell it began. */
+  readonly first: Place;
 }
 
 export interface RunningModule {
@@ -28,7 +36,7 @@ export function notebookStatements(
   frames: readonly Frame[],
   sent: ReadonlyMap<number, SentCode>,
 ): FrameStatement[] {
-  return frames.flatMap(({ run, line, file }, depth) => {
+  return frames.flatMap(({ run, line, semicolons, file }, depth) => {
     if (file !== undefined) return [];
     const ran = sent.get(run ?? -1);
     if (!ran) {
@@ -41,7 +49,7 @@ export function notebookStatements(
         statementsAt(code.tree(cell), line + 1).map((node) => ({ cell, node, depth })),
       );
     }
-    const { cell, skipped, lines } = ran;
+    const { cell, skipped, lines, first } = ran;
     if (isMagicCell(code.cells[cell])) return [{ cell, node: code.tree(cell), depth }];
     // The cell may have been edited since a function in it was defined.
     const then = line + skipped;
@@ -49,7 +57,10 @@ export function notebookStatements(
       .split('\n')
       .flatMap((text, index) => (text === lines[then - 1] ? index + 1 : []));
     const [now = then] = same.sort((a, b) => Math.abs(a - then) - Math.abs(b - then));
-    return statementsAt(code.tree(cell), now).map((node) => ({ cell, node, depth }));
+    // What was sent may have begun in the middle of its first line.
+    const before =
+      semicolons === undefined ? undefined : semicolons + (then === first.line ? first.semicolons : 0);
+    return statementsAt(code.tree(cell), now, before).map((node) => ({ cell, node, depth }));
   });
 }
 
@@ -57,10 +68,14 @@ export function notebookStatements(
 export function runningModules(code: Code, frames: readonly Frame[], project: Project): RunningModule[] {
   const modules = new Map(modulesOf(project, code).map((module) => [module.path, module]));
   const running = new Map<Code, FrameStatement[]>();
-  for (const [depth, { file, line }] of frames.entries()) {
+  for (const [depth, { file, line, semicolons }] of frames.entries()) {
     const module = file === undefined ? undefined : modules.get(posix.join(project.home, file));
     if (!module) continue;
-    const statements = statementsAt(module.tree(0), line).map((node) => ({ cell: 0, node, depth }));
+    const statements = statementsAt(module.tree(0), line, semicolons).map((node) => ({
+      cell: 0,
+      node,
+      depth,
+    }));
     running.set(module, [...(running.get(module) ?? []), ...statements]);
   }
   return [...running].map(([module, statements]) => ({ module: module.withSetup(code.setup), statements }));
@@ -70,15 +85,26 @@ export function isMagicCell(text: string | undefined): boolean {
   return /^\s*%%/.test(text ?? '');
 }
 
-/** The innermost statements that have a part on this line. */
-function statementsAt(module: Syntax, line: number): Syntax[] {
+export function placeOf(module: Syntax, offset: number): Place {
+  const line = module.source.slice(0, offset).split('\n').length;
+  const before = leavesOn(module, line).filter(({ type, start }) => type === ';' && start < offset);
+  return { line, semicolons: before.length };
+}
+
+/** The innermost statements that have a part on this line, or only after so many `;` of it. */
+function statementsAt(module: Syntax, line: number, semicolons?: number): Syntax[] {
+  const pieces: Syntax[][] = [[]];
+  // A `;` or a comment belongs to the block around the statement.
+  for (const leaf of leavesOn(module, line))
+    if (leaf.type === ';') pieces.push([]);
+    else if (leaf.type !== 'comment') pieces.at(-1)?.push(leaf);
+  const piece = pieces[semicolons ?? -1];
+  return [...new Set((piece?.length ? piece : pieces.flat()).map((node) => node.statement))];
+}
+
+function leavesOn(module: Syntax, line: number): Syntax[] {
   const lines = module.source.split('\n');
   const start = lines.slice(0, line - 1).reduce((sum, text) => sum + text.length + 1, 0);
   const end = start + (lines[line - 1]?.length ?? 0);
-  const leaves = module
-    .all()
-    .filter((node) => node.children.length === 0 && node.start < end && node.end > start)
-    // These belong to the block around the statement.
-    .filter(({ type }) => type !== ';' && type !== 'comment');
-  return [...new Set(leaves.map((node) => node.statement))];
+  return module.all().filter((node) => node.children.length === 0 && node.start < end && node.end > start);
 }

@@ -4,8 +4,9 @@
 import { wasSavedWith } from '../../notebook/index.js';
 import { adaptCatalogue } from '../adapt-catalogue.js';
 import type { Fix } from '../fixers/fixer.js';
-import type { SilentChangeDetector } from '../fixers/silent-changes.js';
+import { SilentChangeDetector } from '../fixers/silent-changes.js';
 import type { Installed } from '../installed-packages.js';
+import type { NotebookAge } from '../notebook-age.js';
 import type { CatalogueEntry } from '../read-catalogue.js';
 import {
   type Candidate,
@@ -35,17 +36,22 @@ const MAX_TRIALS = 40;
 const MAX_BACKTRACKS = 3;
 
 export class RepairLoop {
+  readonly detector: SilentChangeDetector;
   private tried = new Set<string>();
   private trials = 0;
   private givesUpAt: ((error: UnfixedError) => boolean) | undefined;
   private backtracks = 0;
-  private adapted: { installed: Installed; entries: readonly CatalogueEntry[] } | undefined;
+  private adapted: { installed: Installed; entries: readonly CatalogueEntry[] };
 
   constructor(
     private readonly session: RepairSession,
     private readonly catalogue: readonly CatalogueEntry[],
-    readonly detector: SilentChangeDetector,
-  ) {}
+    age: NotebookAge,
+  ) {
+    const { project } = session;
+    this.adapted = { installed: project.installed, entries: adaptCatalogue(catalogue, project.installed) };
+    this.detector = new SilentChangeDetector(this.adapted.entries, age, project);
+  }
 
   /** Runs the code once more, if it has possible silent changes that have not been checked at run time. */
   async detectSilentChanges(code: Code): Promise<void> {
@@ -237,7 +243,7 @@ export class RepairLoop {
   }
 
   private entriesFor(installed: Installed): readonly CatalogueEntry[] {
-    if (this.adapted?.installed !== installed) {
+    if (this.adapted.installed !== installed) {
       this.adapted = { installed, entries: adaptCatalogue(this.catalogue, installed) };
       this.detector.useEntries(this.adapted.entries);
     }

@@ -12,7 +12,7 @@ import type { CatalogueEntry } from '../read-catalogue.js';
 import { changesMoreThanModules } from '../setup.js';
 import { Code } from '../syntax/code.js';
 import { findFix } from './find-fix.js';
-import { isMagicCell, notebookStatements, runningModules, type SentCode } from './locate-failure.js';
+import { isMagicCell, notebookStatements, placeOf, runningModules, type SentCode } from './locate-failure.js';
 
 type Raised = NonNullable<Extract<CellEnd, { kind: 'done' }>['error']>;
 
@@ -187,8 +187,9 @@ export class TrialRun {
     const end = await this.context.kernel.run(text);
     // IPython drops the empty lines at the top of a cell.
     const skipped = lineBreaks(whole.slice(0, start) + (/^\s*\n/.exec(text)?.[0] ?? '')) - lineBreaks(before);
+    const first = start > 0 ? placeOf(watched.tree(0), start) : { line: 1, semicolons: 0 };
     if (end.kind === 'done' && end.count !== null)
-      this.sent.set(end.count, { cell, skipped, lines: (this.code.cells[cell] ?? '').split('\n') });
+      this.sent.set(end.count, { cell, skipped, first, lines: (this.code.cells[cell] ?? '').split('\n') });
     return end;
   }
 

@@ -34,6 +34,10 @@ const CASES = [
     'from sklearn.pipeline import make_pipeline\nclass Same:\n    def fit(self, X, y): return self\n    def transform(self, X): return X\nmake_pipeline(Same()).fit(X).transform(X)',
     'from sklearn.pipeline import make_pipeline\nfrom sklearn.base import BaseEstimator\nclass Same(BaseEstimator):\n    def __sklearn_is_fitted__(self): return True\n\n    def fit(self, X, y): return self\n    def transform(self, X): return X\nmake_pipeline(Same()).fit(X).transform(X)',
   ],
+  [
+    "b = np.zeros(2.0); d = dict(Size='é;'); plt.title('a', Size=9); e = dict(Size=1)",
+    "b = np.zeros(int(2.0)); d = dict(Size='é;'); plt.title('a', size=9); e = dict(Size=1)",
+  ],
   ['pd.DataFrame(X)[:0.5 * len(X)]', 'pd.DataFrame(X)[:int(0.5 * len(X))]'],
   ["'{:.1f}'.format(X[0, :1])", "'{:.1f}'.format(X[0, :1].item())"],
   ['plt.fill_between(X[:, :1], y);', 'plt.fill_between(np.ravel(X[:, :1]), y);'],

@@ -1,14 +1,13 @@
 // Fixer: a keyword clashes with its other name, which the library that draws for the code passes too.
 
 import { replacing } from '../../syntax/code.js';
-import { type Failure, type Fix, ownNodes } from '../fixer.js';
+import { type Failure, type Fix, isKeyword, ownNodes } from '../fixer.js';
 
 export async function* keywordAliases({ code, message, statements }: Failure): AsyncIterable<Fix> {
   const names = /Got both '(\w+)' and '(\w+)', which are aliases/.exec(message)?.slice(1) ?? [];
   for (const statement of statements) {
     const [given, other] = ownNodes(statement).filter(
-      ({ node }) =>
-        node.role === 'name' && node.parent?.type === 'keyword_argument' && names.includes(node.text),
+      ({ node }) => isKeyword(node) && names.includes(node.text),
     );
     const wanted = names.find((name) => name !== given?.node.text);
     if (given && !other && wanted !== undefined)

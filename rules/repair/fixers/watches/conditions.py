@@ -100,8 +100,7 @@ def has_field(path: Any, text: str) -> bool:
 def is_not_utf8(path: Any) -> bool:
     """Whether a file has bytes that are no text in UTF-8."""
     with open(path, "rb") as file:
-        data = file.read()
-    return data.decode("utf-8", "ignore").encode("utf-8") != data
+        return any(line.decode("utf-8", "ignore").encode("utf-8") != line for line in file)
 
 
 def has_one_place(figure: Any) -> bool:
