@@ -184,6 +184,7 @@ const repo: Pack = {
       load: async () => (await import('./repo/view.js')).scoresView,
     },
   },
+  summary: async () => (await import('./repo/summary.js')).summariseRepositories,
   service: {
     flags: {
       'repo-host': {

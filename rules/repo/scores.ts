@@ -30,7 +30,7 @@ const COLUMNS = [
 
 export const scores = defineRule<Step['settings']>({
   description: 'Scores repositories, by the default scoring and the published one',
-  revision: 3,
+  revision: 4,
   data: [CHECKLIST_FILE],
   settings: {
     scoring: {

@@ -20,7 +20,7 @@ const SCORES = ['Checklist (static)', 'Run (dynamic)', 'Score'].map((name) => ({
   name,
   unit: 'score' as const,
 }));
-const SCALE = 'Lower is better: 0 is easy to reproduce, and 1 is hard.';
+export const SCALE = 'Lower is better: 0 is easy to reproduce, and 1 is hard.';
 const TERMS: Block = {
   kind: 'terms',
   terms: [
@@ -52,7 +52,7 @@ export const scoresView: View = async (result) => {
   }
   const all = (await readScores(result)).sort((a, b) => (a.scores.final ?? 2) - (b.scores.final ?? 2));
   const [only] = all;
-  if (only && all.length === 1) return scoreDetails(only);
+  if (only && all.length === 1) return [plain(titleOf(only), scoreDetails(only))];
   const hasRuns = all.some(({ runs }) => runs);
   const rows = all.map(({ paper_id, title, scores, published, outcome, runs }) => [
     paper_id,
@@ -61,9 +61,7 @@ export const scoresView: View = async (result) => {
     ...(hasRuns ? ROUTES.map((name) => (runs ? routeBadge(runs[name]) : null)) : []),
     ...[scores.static, scores.dynamic, scores.final, published.final],
   ]);
-  const each = all.map((score) =>
-    folded([score.paper_id, score.title].filter(Boolean).join(': '), scoreDetails(score), scoreBadge(score)),
-  );
+  const each = all.map((score) => folded(titleOf(score), scoreDetails(score), scoreBadge(score)));
   return [
     prose(SCALE, 'quiet'),
     table(
@@ -81,6 +79,10 @@ export const scoresView: View = async (result) => {
     plain('The evidence', each),
   ];
 };
+
+function titleOf({ paper_id, title }: Score): string {
+  return [paper_id, title].filter(Boolean).join(': ');
+}
 
 export async function readScores(result: Pick<Viewed, 'bytes'>): Promise<ScoreWithLog[]> {
   const all: ScoreWithLog[] = [];

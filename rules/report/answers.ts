@@ -58,7 +58,7 @@ export function answersFor(record: NotebookRecord): Answers {
       !best && unfinished?.state === 'running' ? 'running' : standingOf(best, plain, failed !== undefined),
     asItIs: muted(plain ? asItIsBadge(plain, best) : null),
     repaired: muted(repairedBadge(best, attempts, unfinished)),
-    results: muted(best?.runs ? resultsBadge(best.results, best.agreeing) : null),
+    results: muted(best?.runs ? resultsBadge(best.results, best.compared) : null),
   };
 }
 

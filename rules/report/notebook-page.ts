@@ -171,12 +171,12 @@ async function otherFindings({ record, best }: Answers): Promise<Block[]> {
 
 /** Nothing where there is only the one attempt that the page shows. */
 function attemptsTable({ attempts }: NotebookRecord): Block[] {
-  const rows = attempts.map(({ kind, source, runs, edited, results, agreeing, problem }): Datum[] => [
+  const rows = attempts.map(({ kind, source, runs, edited, results, compared, problem }): Datum[] => [
     { text: ATTEMPTS[kind], step: source.id, note: isCurrent(source) ? source.id : `${source.id}, outdated` },
     runs
       ? { text: 'yes', tone: 'good', note: edited && `after edits to ${edited}` }
       : { text: 'no', tone: 'bad', note: problem },
-    runs ? resultsBadge(results, agreeing) : null,
+    runs ? resultsBadge(results, compared) : null,
   ]);
   return rows.length > 1 ? [plain('Every run of it', [stackedTable(['Run', 'Runs', 'Results'], rows)])] : [];
 }

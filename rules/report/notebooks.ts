@@ -4,6 +4,7 @@ import type { ViewedStep } from '../../src/index.js';
 import type { Results } from '../compare/index.js';
 import type { ScoredNotebook } from '../kaggle/index.js';
 import {
+  type Compared,
   errorLine,
   notebooksGatheredBy,
   type Run,
@@ -23,8 +24,7 @@ export interface Attempt {
   /** Such as "2 cells". Undefined if nothing was changed. */
   readonly edited: string | undefined;
   readonly results: Results;
-  /** How many cells and files were compared and agree. */
-  readonly agreeing: number;
+  readonly compared: Compared | undefined;
   readonly problem: string | undefined;
   readonly repair?: Repair;
 }
@@ -116,7 +116,7 @@ async function readAttempt(source: ViewedStep): Promise<Attempt | undefined> {
     return {
       ...{ kind: 'unedited', source, runs, ranUnedited: runs, edited: undefined },
       results: run.results ?? 'unknown',
-      agreeing: run.evidence?.same ?? 0,
+      compared: run.evidence,
       problem: run.reason ?? (error && `cell ${error.cell}: ${errorLine(error)}`),
     };
   }
@@ -129,7 +129,7 @@ async function readAttempt(source: ViewedStep): Promise<Attempt | undefined> {
     runs: verdict !== 'broken',
     ranUnedited: ran_unedited,
     edited: verdict === 'repaired' ? describeEdited(repair) || 'its packages' : undefined,
-    agreeing: evidence.same,
+    compared: evidence,
     problem: cause?.detail,
   };
 }
@@ -141,7 +141,7 @@ function attemptsIn(row: ScoredNotebook | SummaryRow, source: ViewedStep): Attem
     row.status === null
       ? !row.errors && !row.first_error && 'passed' in row && row.passed
       : stillRuns(row.status);
-  const common = { source, ranUnedited: runs, agreeing: 0 };
+  const common = { source, ranUnedited: runs, compared: undefined };
   const repairs = Object.entries(('after' in row && row.after) || {}).flatMap(
     ([label, after]): Attempt | [] =>
       !after || after.repair === 'not_run'

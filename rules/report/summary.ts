@@ -33,7 +33,7 @@ export const summariseNotebooks: Summariser = async (steps) => {
     };
     return [name, asItIs, repaired, results, ...(study ? scoresOf(each) : []), nextStep(each, route)];
   });
-  const scores = study ? ['Score before', 'Score after', 'Reported'] : [];
+  const scores = study ? ['Score before', 'Score after', "Author's score"] : [];
   const offered = [...new Set(answers.flatMap((each) => patchOf(each) ?? []))];
   const blocks: Block[] = [
     { kind: 'answer', text: sentenceFor(answers) },
@@ -112,7 +112,7 @@ function sentenceFor(all: readonly Answers[]): string {
   const results = clauses(
     {
       same: ['# same', '# same'],
-      'same where checked': ['# same where checked', '# same where checked'],
+      'partly checked': ['# only partly checked', '# only partly checked'],
       differ: ['# differs', '# differ'],
       'not checked': ['# not checked', '# not checked'],
     },
@@ -139,7 +139,9 @@ function scoreClause(all: readonly Answers[]): string[] {
     [each, ...Object.values(each.after ?? {})].some((run) => run?.replicable),
   ).length;
   const gain = now > before ? `, up from ${before.toLocaleString('en')}` : '';
-  return scored.length > 0 ? [`the reported score comes back in ${now.toLocaleString('en')}${gain}`] : [];
+  return scored.length > 0
+    ? [`the author's Kaggle score comes back in ${now.toLocaleString('en')}${gain}`]
+    : [];
 }
 
 function termsFor(study: Notebooks['study']): (readonly [string, string])[] {
@@ -155,6 +157,9 @@ function termsFor(study: Notebooks['study']): (readonly [string, string])[] {
   const [, rule] = scoreTerm(study.tolerance);
   return [
     ...terms,
-    ['Score', `Green: ${rule.replace(/^I/, 'i')} One that is green before repair is not scored again.`],
+    [
+      'Score',
+      `The grade of its submission, the file of predictions that it writes, which it may do despite an error. "Example file only" is the competition's own example, unchanged. Green: ${rule.replace(/^I/, 'i')} One that is green before repair is not scored again.`,
+    ],
   ];
 }

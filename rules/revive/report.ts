@@ -128,7 +128,7 @@ export function describeNextSteps(call: CommandCall, outcomes: readonly Outcome[
       ? `\n\`cmbuild bisect ${quoteIfNeeded(differing.path)}\` names the release that changed a result.`
       : '',
     outcomes.some(({ repair }) => repair)
-      ? '\n`cmbuild serve` shows old and new side by side, plots included.\n'
+      ? '\n`cmbuild serve` shows old and new side by side, plots included. With `--save FOLDER` it writes a report to share.\n'
       : '',
   ].join('');
 }

@@ -219,7 +219,7 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     run: async (args) => (await cache()).stats(args),
   },
   serve: {
-    summary: 'show the project in a browser, live during a build',
+    summary: 'show the project in a browser, or --save its pages as a report',
     description: `Shows the project in a browser, and follows any build in it. It does not build the project's targets. Give it the same --set and --cache-dir as the build. Its JSON API is described at /openapi.json.
 
 Every request needs the token in the address that it prints. CMBUILD_TOKEN sets a fixed token.`,

@@ -109,6 +109,7 @@ export const CACHE_EXPORT = {
 } as const satisfies FlagSet;
 
 export const SERVE = {
+  save: { value: 'FOLDER', help: 'start no server, and write the pages as a report that opens from disk' },
   port: { value: 'N', help: 'listen on this port (default: 8470, or any that is free)' },
   host: { value: 'ADDRESS', help: 'listen on this address (default: 127.0.0.1)' },
   'allow-host': { value: 'NAME', multiple: true, help: 'also answer to this name, as behind a proxy' },

@@ -1,6 +1,7 @@
 // Writes the pages as files that need no server. They are scripts, since a file: page may not call `fetch`.
 
 import { isFolderEntry } from '../store/digest.js';
+import { formatSize } from '../text/units.js';
 import { ASSETS, contentSecurityPolicy, indexHtml, readAsset } from './assets.js';
 import { fileAddress } from './file-previews.js';
 import type { ProjectData } from './project-data.js';
@@ -10,6 +11,14 @@ type Write = (path: string, data: string | Uint8Array) => void;
 
 /** Pages are sorted by route and packed into files of this size, so that 100,000 steps need few files. */
 const SHARD_CHARACTERS = 1024 * 1024;
+
+export function leftOutOfReport(fileBytes: number): ProjectData['whyLeftOut'] {
+  return ({ withheld }, { marks }, { size }) => {
+    if (withheld) return 'the report does not name its target';
+    if (marks.private) return 'it is private';
+    return size > fileBytes ? `it is larger than the report's limit of ${formatSize(fileBytes)}` : undefined;
+  };
+}
 
 export async function writeStaticReport(project: ProjectData, write: Write): Promise<void> {
   const firsts: string[] = [];

@@ -5,6 +5,7 @@ import { test } from 'node:test';
 import { indexSettings } from '../../dist/rules/python/releases/index-settings.js';
 import { listFiles } from '../../dist/rules/python/releases/package-index.js';
 import { LOGIN, servePrivateIndex } from '../support/private-index.js';
+import { recordingServer } from '../support/recording-server.js';
 
 const hostWith = (files, variables) => ({
   variable: (name) => ({ XDG_CONFIG_HOME: '/own', ...variables })[name],
@@ -49,4 +50,19 @@ test("a lookup asks uv's indexes in order, with the login from .netrc", async (t
     [await hostOf('plain'), await hostOf('rare'), await hostOf('none')],
     [extra.host, main.host, undefined],
   );
+});
+
+test('a package that an index blocks is missing, and a login that it refuses is an error', async (t) => {
+  const later = await recordingServer(t, () => [404]);
+  const lookUp = async (answer) => {
+    const { url } = await recordingServer(t, answer);
+    const variables = { UV_INDEX: `${url}/simple`, UV_INDEX_URL: `${later.url}/simple` };
+    return listFiles('blocked', { host: hostWith({}, variables), signal: new AbortController().signal });
+  };
+  assert.equal(await lookUp(({ url }) => [url.includes('blocked') ? 403 : 200]), undefined);
+  await assert.rejects(
+    lookUp(() => [403]),
+    /answered 403 for \/simple\/blocked/,
+  );
+  assert.deepEqual(later.requests, []);
 });

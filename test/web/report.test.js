@@ -71,3 +71,19 @@ test('a second clone verifies, and writes its report from a remote cache', async
   assert.match(textOf(second), /from the remote cache.*fitted/s);
   assert.deepEqual(second.blobs('\0'.repeat(2_000_000)), []);
 });
+
+test('serve --save shows only the targets that are named, and leaves other folders alone', async (t) => {
+  const project = new Project(t, { ...FILES, 'site/files/mine.txt': 'mine' });
+  assert.match(await project.refusal(['serve', '--save', 'saved']), /nothing has been built/);
+  await project.build(['fit']);
+  const saved = async (...targets) => {
+    const { code, stderr } = await project.run(['serve', ...targets, '--save', 'saved']);
+    assert.equal(code, 0, stderr);
+    const text = Object.values(project.tree('saved')).join('');
+    return ['fitted', 'read 1', btoa('<b>a</b>\n')].map((part) => text.includes(part));
+  };
+  assert.deepEqual(await saved('fit'), [true, false, true]);
+  assert.deepEqual(await saved(), [false, false, false]);
+  assert.match(await project.refusal(['serve', '--save', 'site']), /site has other files in it/);
+  assert.deepEqual(project.tree('site'), { 'files/mine.txt': 'mine' });
+});

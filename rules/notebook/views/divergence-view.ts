@@ -16,7 +16,7 @@ export function divergenceBlocks(found: Divergence): Block[] {
       facts: [
         [
           "Its variables, on its original libraries and on today's",
-          resultsBadge(found.result, found.variables),
+          resultsBadge(found.result, { same: found.variables }),
         ],
         ['Variables that agree', found.variables],
       ],

@@ -9,7 +9,7 @@ import { cellAnchor } from './cells.js';
 export const RESULTS_TERM = [
   'Results',
   'Whether what it shows and writes agrees with a run on its original libraries, or else with the outputs saved in it. ' +
-    '"Same where checked" means that some of it, such as a plot or a file, had nothing to be compared with.',
+    '"Partly checked" means that no difference was found, but some of it, such as a plot or a file, had nothing to be compared with.',
 ] as const;
 
 /** For the kinds whose own words do not say it. */
@@ -20,11 +20,24 @@ const WHY_UNCHECKED: Partial<Record<Unchecked['kind'], string>> = {
   drift: 'A library behaves differently there, and there was no run on the original libraries.',
 };
 
-/** `agreeing` is how many cells and files were compared and agree. */
-export function resultsBadge(results: Results, agreeing = 0): { text: string; tone: Tone } {
+/** How many cells and files were compared and agree, and how many were not compared. */
+export interface Compared {
+  readonly same: number;
+  readonly unchecked?: number;
+}
+
+export function resultsBadge(
+  results: Results,
+  { same, unchecked }: Compared = { same: 0 },
+): { text: string; tone: Tone; note?: string | undefined } {
   if (results === 'same') return { text: 'same', tone: 'good' };
   if (results === 'differs') return { text: 'differ', tone: 'warn' };
-  return { text: agreeing > 0 ? 'same where checked' : 'not checked', tone: 'quiet' };
+  if (same === 0) return { text: 'not checked', tone: 'quiet' };
+  return {
+    text: 'partly checked',
+    tone: 'quiet',
+    note: unchecked ? `${same} same, ${unchecked} unknown` : undefined,
+  };
 }
 
 export function differencesTable(differences: readonly Difference[], namesCells = false): Block {

@@ -24,7 +24,7 @@ export const runView: View = async (result) => {
     kind: 'facts',
     facts: [
       ['As it is, it', statusBadge(status)],
-      ['Results', run.results && stillRuns(status) ? resultsBadge(run.results, run.evidence?.same) : null],
+      ['Results', run.results && stillRuns(status) ? resultsBadge(run.results, run.evidence) : null],
       ['Cells run', `${run.cells_run} of ${run.code_cells}`],
       ['Time in cells', run.wall_time, 'seconds'],
     ],

@@ -24,7 +24,7 @@ const SERVICE = 'the package index';
 const JSON_FORM = 'application/vnd.pypi.simple.v1+json';
 
 /**
- * As for uv, the files are those of the first index that has the package. Undefined if none has it.
+ * As for uv, the files are those of the first index that has the package. Undefined if none has it, or one blocks it.
  * `seconds` is how long an index may send nothing.
  */
 export async function listFiles(
@@ -33,10 +33,27 @@ export async function listFiles(
   seconds?: number,
 ): Promise<IndexFile[] | undefined> {
   for (const index of await indexUrls(workspace.host)) {
-    const files = await listFilesAt(index, name, workspace, seconds);
-    if (files) return files;
+    try {
+      const files = await listFilesAt(index, name, workspace, seconds);
+      if (files) return files;
+    } catch (error) {
+      // A later index is not asked for a package that this one blocks: there, the name may be a stranger's.
+      if (error instanceof Forbidden && (await acceptsLogin(index, workspace, seconds))) return undefined;
+      throw error;
+    }
   }
   return undefined;
+}
+
+class Forbidden extends Fault {}
+
+/** Some indexes answer 403 for a package that they block, and others for every request with a wrong login. */
+function acceptsLogin(index: string, workspace: Workspace, seconds: number | undefined): Promise<boolean> {
+  const answered = get(new URL('pip/', index), workspace, { seconds }, (response) => response.text());
+  return answered.then(
+    () => true,
+    () => false,
+  );
 }
 
 async function listFilesAt(
@@ -109,7 +126,9 @@ async function get<T>(
       if (response.status === 404 || response.status === 410) return undefined;
       // That is how PyTorch's index says that it lacks a package.
       if (response.status === 403 && url.hostname === 'download.pytorch.org') return undefined;
-      throw new Fault(`${SERVICE} answered ${response.status} for ${url.pathname}`);
+      throw new (response.status === 403 ? Forbidden : Fault)(
+        `${SERVICE} answered ${response.status} for ${url.pathname}`,
+      );
     },
   });
 }

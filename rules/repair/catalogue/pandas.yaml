@@ -144,6 +144,17 @@ entries:
     after: s.is_monotonic_increasing
 
   # Silent changes
+  - in: pandas 0.21
+    why: a list that holds one list of labels used to give those labels, and now gives a MultiIndex
+    silent: 2017-10-27
+    when: isinstance($x, (list, np.ndarray, pd.Index, pd.Series))
+    rewrite:
+      $d.columns = [$x]: $d.columns = $x
+      $d.index = [$x]: $d.index = $x
+      pandas.DataFrame(columns=[$x], $$rest): pandas.DataFrame(columns=$x, $$rest)
+      pandas.DataFrame(index=[$x], $$rest): pandas.DataFrame(index=$x, $$rest)
+    before: df.columns = [['x', 'y', 'z']]
+    after: df.columns = ['x', 'y', 'z']
   - in: pandas 2.0
     why: str.replace used to take its pattern as a regular expression
     silent: 2023-04-03

@@ -32,6 +32,7 @@ import { endedGenerators } from './python2/ended-generators.js';
 import { lazyIterators } from './python2/lazy-iterators.js';
 import { fromPython2 } from './python2/syntax.js';
 import { python2Modules } from './python2/whole-modules.js';
+import { starImports } from './star-imports.js';
 import { arrayTypes } from './values/array-types.js';
 import { floatIndexes } from './values/float-indexes.js';
 import { oneElementArrays } from './values/one-element-arrays.js';
@@ -56,6 +57,7 @@ export const FIXERS: readonly Fixer[] = [
   fromErrorMessage,
   fromPylab,
   lateImports,
+  starImports,
   floatIndexes,
   parameterTypes,
   ownEstimators,

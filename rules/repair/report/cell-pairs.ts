@@ -37,9 +37,16 @@ export async function readCellPairs(result: Viewed, repair: Repair): Promise<Cel
   return (repaired?.cells ?? []).map((now, at): CellPair => {
     const origin = origins[at] ?? 0;
     const isMoved = origin > 0 && origins.slice(at + 1).some((later) => later !== null && later < origin);
-    const compared = reference && ([reference.cells[origin - 1], seeded?.cells[at]] as const);
-    return { number: at + 1, now, saved: original?.cells[origin - 1], isMoved, compared };
+    const [saved, old] = [original, reference].map((notebook) => notebook?.cells[origin - 1]);
+    // Where the reference run raised and the author's did not, the saved outputs stand in.
+    const compared =
+      reference && (!raises(old) || raises(saved)) ? ([old, seeded?.cells[at]] as const) : undefined;
+    return { number: at + 1, now, saved, isMoved, compared };
   });
+}
+
+function raises(cell: Cell | undefined): boolean {
+  return !!cell?.outputs?.some(({ output_type }) => output_type === 'error');
 }
 
 /** Its reasons and its diff. Nothing if it was neither edited nor moved. */
@@ -66,10 +73,10 @@ export function wholeCell(pair: CellPair, repair: Repair): Block[] {
     now.source === saved?.source ? code(now.source) : diff(saved?.source ?? '', now.source),
     ...outputsSideBySide(pair, repair),
   ];
-  const raises = repair.remaining.some(({ cell }) => cell === number);
+  const stillRaises = repair.remaining.some(({ cell }) => cell === number);
   const badges = [
     ...editBadges(pair, repair),
-    ...(raises ? [{ text: 'raises', tone: 'bad' } as const] : []),
+    ...(stillRaises ? [{ text: 'raises', tone: 'bad' } as const] : []),
     ...outputBadges(pair, repair),
   ];
   return [anchored(cellAnchor(number), section(titleOf(pair, repair), blocks, ...badges))];

@@ -50,7 +50,7 @@ export const repairView: View = async (result) => {
     kind: 'facts',
     facts: [
       ['Verdict', VERDICTS[verdict]],
-      ['Results', verdict === 'broken' ? null : resultsBadge(results, evidence.same)],
+      ['Results', verdict === 'broken' ? null : resultsBadge(results, evidence)],
       ['Libraries', strategy === 'upgrade' ? "today's" : 'its original ones'],
       ['Edited', describeEdited(repair)],
       [model?.outside ? 'Outside agent' : 'Model', model?.name ?? null],

@@ -83,6 +83,8 @@ export function scoreRepository(paper: PaperResults): Score {
   };
 }
 
+const WHERE = "fixes/ is in the scores' output folder, such as outputs/scores/.";
+
 /** What the author can commit as it is. */
 function givenFixes(runs: WhatRuns | null): string[] {
   if (!runs) return [];
@@ -92,18 +94,18 @@ function givenFixes(runs: WhatRuns | null): string[] {
     dated,
   } = runs;
   const install = ({ python }: Route, path: string): string =>
-    `commit ${path}, and say in the README: on Python ${python}, pip install -r ${posix.basename(path)}`;
+    `commit a copy of ${path}, and say in the README: on Python ${python}, pip install -r ${posix.basename(path)}`;
   const effect = (route: Route): string =>
     `${countRan(route)} of ${plural(route.steps.length, 'step')} then ${countRan(route) === 1 ? 'runs' : 'run'}`;
   const isOldBetter = countRan(dated) > countRan(patched) || !lock;
   return [
     ...(lock
       ? [
-          `For today's libraries, ${patch ? `git apply ${patch}. Then ` : ''}${install(patched, lock)}\n${effect(patched)}.`,
+          `For today's libraries, ${patch ? `copy ${patch} into the repository, and run there: git apply ${posix.basename(patch)}. Then ` : ''}${install(patched, lock)}\n${effect(patched)}. ${WHERE}`,
         ]
       : []),
     ...(old_lock && isOldBetter
-      ? [`To run it unchanged, ${install(dated, old_lock)}\n${effect(dated)}.`]
+      ? [`To run it unchanged, ${install(dated, old_lock)}\n${effect(dated)}. ${WHERE}`]
       : []),
   ];
 }

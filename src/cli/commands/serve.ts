@@ -1,10 +1,11 @@
-// `cmbuild serve`: starts the web server, and prints its address.
+// `cmbuild serve`: starts the web server, and prints its address. With --save it writes the pages to a folder.
 
 import { once } from 'node:events';
 import { fchmodSync, fstatSync } from 'node:fs';
 import { packServices } from '../../api/pack-registry.js';
 import { usageError } from '../../errors.js';
 import { folderOf, ignoredFilesNotice } from '../../operations/packs/pack-commands.js';
+import { savePages } from '../../operations/save-pages.js';
 import { parseDuration } from '../../text/units.js';
 import { serve } from '../../web/server.js';
 import { type Arguments, buildOptions, printJson } from '../arguments.js';
@@ -13,7 +14,14 @@ import { interruptSignal } from '../interrupt.js';
 const DEFAULT_QUEUE = 20;
 
 export async function run(args: Arguments): Promise<number> {
-  const { host = '127.0.0.1', port, queue, json } = args.flags;
+  const { host = '127.0.0.1', port, queue, json, save } = args.flags;
+  if (save === '') throw usageError('--save needs a folder', 'Write it as --save report.');
+  if (save !== undefined) {
+    const path = await savePages(buildOptions(args), save);
+    if (json) printJson({ ok: true, path });
+    else process.stdout.write(`Wrote ${path}. Open it in a browser, or put its folder on any web server.\n`);
+    return 0;
+  }
   if (host === '') throw usageError('--host needs an address', 'Write it as --host 127.0.0.1.');
   const timeout = args.flags['job-timeout'];
   const jobSeconds = timeout === undefined ? undefined : parseDuration(timeout);

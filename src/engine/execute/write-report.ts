@@ -2,9 +2,8 @@
 
 import type { RuleContext, Workspace } from '../../api/rule.js';
 import { ProjectData } from '../../pages/project-data.js';
-import { writeStaticReport } from '../../pages/static-report.js';
+import { leftOutOfReport, writeStaticReport } from '../../pages/static-report.js';
 import type { ProjectStatus } from '../../pages/status-model.js';
-import { formatSize } from '../../text/units.js';
 import type { Build } from '../build-state.js';
 import type { PreparedStep } from '../keys/prepared-step.js';
 import { RECORD } from '../keys/prepared-step.js';
@@ -22,11 +21,7 @@ export async function writeReport(
   const reader = createResultReader(build.project, (digest, size) =>
     build.remoteSync.fetch([{ path: digest, digest, size, executable: false }]),
   );
-  const project = await ProjectData.open(title, reader, ({ withheld }, { marks }, { size }) => {
-    if (withheld) return 'the report does not name its target';
-    if (marks.private) return 'it is private';
-    return size > fileBytes ? `it is larger than the report's limit of ${formatSize(fileBytes)}` : undefined;
-  });
+  const project = await ProjectData.open(title, reader, leftOutOfReport(fileBytes));
   project.setStatus(status);
   await writeStaticReport(project, (path, data) => {
     workspace.signal.throwIfAborted();

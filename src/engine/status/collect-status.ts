@@ -58,20 +58,22 @@ function upstreamStatus(last: Step, records: Records): ProjectStatus {
   };
   const targets = [...byTarget(before)].sort(([a], [b]) => a.depth - b.depth || bytewise(a.name, b.name));
   const named = [...last.target.parents, ...last.target.gathers.map(({ from }) => from.target)];
-  // Why a step failed may quote its data.
-  const withoutReason = (step: Step): StepEntry => {
-    const { failure, ...entry } = entryOf(step);
-    return failure || entry.state === 'failed'
-      ? { ...entry, reason: undefined, failure: failure && { ...failure, reason: '', command: undefined } }
-      : entry;
-  };
   return {
-    targets: targets.map(([target, steps]) =>
-      isPublished(target, named.includes(target))
-        ? targetEntry(target, steps, entryOf)
-        : { ...targetEntry(target, steps, withoutReason), withheld: true },
-    ),
+    targets: targets.map(([target, steps]) => {
+      const entry = targetEntry(target, steps, entryOf);
+      return isPublished(target, named.includes(target)) ? entry : withheld(entry);
+    }),
   };
+}
+
+/** A target of which a report shows only when and why it ran. Why a step failed may quote its data. */
+export function withheld(target: TargetEntry): TargetEntry {
+  const steps = target.steps.map(({ failure, ...step }) =>
+    failure || step.state === 'failed'
+      ? { ...step, reason: undefined, failure: failure && { ...failure, reason: '', command: undefined } }
+      : step,
+  );
+  return { ...target, steps, withheld: true };
 }
 
 export function byTarget(steps: Iterable<Step>): Map<Target, Step[]> {

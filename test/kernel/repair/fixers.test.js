@@ -38,6 +38,10 @@ const CASES = [
     "b = np.zeros(2.0); d = dict(Size='é;'); plt.title('a', Size=9); e = dict(Size=1)",
     "b = np.zeros(int(2.0)); d = dict(Size='é;'); plt.title('a', size=9); e = dict(Size=1)",
   ],
+  [
+    'from datetime import date as cm\nfrom matplotlib.pyplot import *\ncm.today();',
+    'from datetime import date as cm\nfrom matplotlib.pyplot import *\nfrom datetime import date as cm\ncm.today();',
+  ],
   ['pd.DataFrame(X)[:0.5 * len(X)]', 'pd.DataFrame(X)[:int(0.5 * len(X))]'],
   ["'{:.1f}'.format(X[0, :1])", "'{:.1f}'.format(X[0, :1].item())"],
   ['plt.fill_between(X[:, :1], y);', 'plt.fill_between(np.ravel(X[:, :1]), y);'],

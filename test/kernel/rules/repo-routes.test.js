@@ -54,7 +54,10 @@ test(
       ['has_requirements', 'example_usage'],
     );
     assert.match(report, /BUT they do not install: No matching distribution found for six==0.0.404/);
-    assert.match(report, /1\. For today's libraries, git apply fixes\/study\/changes.patch/);
+    assert.match(
+      report,
+      /1\. For today's libraries, copy fixes\/study\/changes.patch .* git apply changes.patch/,
+    );
     assert.match(project.read(`outputs/scores/${runs.files.old_lock}`), /^six==1.12.0$/m);
     assert.match(project.read(`outputs/scores/${runs.files.lock}`), /^six==/m);
     apply(project, 'study', runs.files.patch);

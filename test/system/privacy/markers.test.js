@@ -112,6 +112,7 @@ default: [count, asked]`,
     });
     await run(['report', '-k'], 1);
     await run(['log', 'broken']);
+    await run(['serve', 'count', 'asked', 'broken', '--save', 'saved']);
     await run(['revive', 'old.py', '--set', 'vars.base=[]', ...SHARED_STORE], 0, {});
     printed.push(...Object.values(await project.run(['doctor'], { env })).map(String));
 
@@ -128,7 +129,7 @@ default: [count, asked]`,
       assert.ok(host.requests.length > 0, name);
       assert.deepEqual(marks, name === 'stranger' ? [] : [`qz7-${name}`], name);
     }
-    const published = ['cmbuild.lock', 'pub.tar.gz', 'outputs/report', 'junit.xml', 'summary.md'];
+    const published = ['cmbuild.lock', 'pub.tar.gz', 'outputs/report', 'saved', 'junit.xml', 'summary.md'];
     assert.deepEqual(
       holding(project, 'qz7-', [
         ...published,

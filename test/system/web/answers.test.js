@@ -69,6 +69,15 @@ test(
       await assertInSight(page, page.locator('tbody').first());
     }
 
+    await project.run(['serve', '--save', 'report', ...SHARED_STORE]);
+    const report = await open(t, `file://${project.path('report/index.html')}`);
+    await shows(report, 'revive', sentence);
+    assert.deepEqual((await rowsOf(report)).slice(0, 4), rows.slice(0, 4));
+    assert.equal(
+      (await download(report, 'The patch for p'))[1],
+      project.read('outputs/revive.project/p/changes.patch'),
+    );
+
     await page.getByRole('link', { name: 'Fix cell 61' }).click();
     const failing = page.getByRole('heading', { name: 'Cell 61', exact: true });
     await page.waitForFunction(() => scrollY > 1000);
