@@ -10,6 +10,7 @@ export const PROBE_FILES = [
   'probe.py',
   'fixers/watches/conditions.py',
   'fixers/watches/promotion.py',
+  'fixers/watches/replaced_builtins.py',
   'derived/describe.py',
   'data/paths.py',
   'packages/library_failure.py',

@@ -23,7 +23,15 @@ export const SHARED_STORE = [
   process.env.CMBUILD_TEST_STORE ?? join(tmpdir(), `cmbuild-test-store-${process.pid}`),
 ];
 
-export const BOOSTING_AND_CHARTS = ['xgboost-cpu', 'lightgbm', 'plotly', 'nbformat', 'pydot'];
+export const SMALLER_LIBRARIES = [
+  'xgboost-cpu',
+  'lightgbm',
+  'plotly',
+  'nbformat',
+  'pydot',
+  'nltk',
+  'opencv-python-headless',
+];
 
 /** The one large environment of the tests. Installing another would take longer than most of them. */
 export const LIBRARIES =

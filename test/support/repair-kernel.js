@@ -14,17 +14,18 @@ const MAX_TRIALS = 12;
 const FORGET =
   '[globals().pop(name) for name in list(globals()) if name[0] != "_" and name != "get_ipython"];';
 
-/** Runs `body` with a kernel, as the body of a rule. */
+/** Runs `body` with a kernel, as the body of a rule. `packages` is a list for pip, or `{ conda: list }`. */
 export async function withKernel(t, packages, body) {
   const project = new Project(t, {
     'rules/body.js': `export default { run: (step) => globalThis.body(step) }; // ${Math.random()}`,
-    'requirements.txt': packages.join('\n'),
+    'requirements.txt': packages.conda ? '' : packages.join('\n'),
+    'environment.yml': JSON.stringify({ dependencies: packages.conda }),
     // Locked as `revive` does it, so that its tests have the same environment.
     'pipeline.yaml': `
 default: [t]
 targets:
   lock: { rule: python.lock, in: { requirements: requirements.txt }, with: { lenient: true } }
-  t: { rule: body, environment: ":lock" }`,
+  t: { rule: body, environment: "${packages.conda ? 'environment.yml' : ':lock'}" }`,
   });
   globalThis.body = async (step) => {
     const kernel = await Kernel.start(step, { cwd: '.', sandbox: { folder: 'run' } });

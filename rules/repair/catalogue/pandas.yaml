@@ -715,6 +715,7 @@ entries:
   - in: pandas 0.20
     why: a Series' order, and its sort in place, became sort_values
     error: no attribute '(sort|order)'
+    when: is_a($s, 'Series', 'Index')
     rewrite:
       $s.order($$rest): $s.sort_values($$rest)
       $s.sort(inplace=$v, $$rest): $s.sort_values(inplace=$v, $$rest)

@@ -61,7 +61,9 @@ export function matchEntry(code: Code, entry: CatalogueEntry, place: CellNode): 
       );
     };
     if (match && [...entry.only].every(allowed))
-      return isRewritten(code, rewrite, match) ? undefined : { rewrite, match };
+      return isRewritten(code, rewrite, match) || isPassedToHelper(entry, match)
+        ? undefined
+        : { rewrite, match };
   }
   return undefined;
 }
@@ -76,6 +78,12 @@ function isRewritten(code: Code, { replace }: Rewrite, { cell, node, captured }:
       !outer.rest.some((part) => part.holds(node))
     );
   });
+}
+
+/** Whether the match is the argument of a function that the entry itself adds. */
+function isPassedToHelper({ needs }: CatalogueEntry, { node }: Match): boolean {
+  const called = node.parent?.type === 'argument_list' && node.parent.parent?.child('function')?.text;
+  return !!called && !!needs?.includes(`def ${called}(`);
 }
 
 export function applyRewrite(

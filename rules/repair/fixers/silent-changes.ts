@@ -12,6 +12,7 @@ import type { Fix } from './fixer.js';
 import { catalogueWatches } from './watches/catalogue.js';
 import { promotionWatches } from './watches/promotion.js';
 import { divisionWatches, listWatches } from './watches/python2.js';
+import { replacedBuiltinWatches } from './watches/replaced-builtins.js';
 import { viewWatches } from './watches/views.js';
 import type { WatchedCode } from './watches/watched-code.js';
 
@@ -201,6 +202,7 @@ export class SilentChangeDetector {
         ...catalogueWatches(code, this.entries, age),
         ...viewWatches(code, age),
         ...promotionWatches(code, age),
+        ...replacedBuiltinWatches(code, age),
       ];
       const text = code.cells.join('\n');
       watches = all

@@ -5,19 +5,25 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { pythonParser } from '../../../dist/rules/python/source/syntax-tree.js';
 import { Code } from '../../../dist/rules/repair/syntax/code.js';
-import { needsSandbox } from '../../rig.js';
+import { needs, needsSandbox } from '../../rig.js';
 import { applied, catalogueExamples } from '../../support/catalogue.js';
-import { BOOSTING_AND_CHARTS, LIBRARIES } from '../../support/notebooks.js';
+import { LIBRARIES, SMALLER_LIBRARIES } from '../../support/notebooks.js';
 import { repairInKernel, withKernel } from '../../support/repair-kernel.js';
 
+/** PyPI's build of torch brings 6 GB of GPU libraries. */
+const TORCH = { conda: ['python=3.11', 'ipykernel', 'pytorch-cpu', 'torchvision'] };
 /** These need more than the common libraries, by the name of their catalogue file. */
 const LARGE_LIBRARIES = {
   keras: ['tensorflow'],
   gensim: ['gensim'],
-  xgboost: BOOSTING_AND_CHARTS,
-  lightgbm: BOOSTING_AND_CHARTS,
-  plotly: BOOSTING_AND_CHARTS,
-  pydot: BOOSTING_AND_CHARTS,
+  xgboost: SMALLER_LIBRARIES,
+  lightgbm: SMALLER_LIBRARIES,
+  plotly: SMALLER_LIBRARIES,
+  pydot: SMALLER_LIBRARIES,
+  nltk: SMALLER_LIBRARIES,
+  opencv: SMALLER_LIBRARIES,
+  torch: TORCH,
+  torchvision: TORCH,
   'ydata-profiling': ['ydata-profiling', 'setuptools<82'],
 };
 
@@ -73,7 +79,10 @@ for (const { name, setup, examples } of libraries.filter((each) => each.name in 
         entry.reason,
       );
   });
-  test(`${name}: its examples fail, are repaired, and run`, needsSandbox(), (t) =>
-    runExamples(t, [...LIBRARIES, ...LARGE_LIBRARIES[name]], [{ setup, examples }]),
+  const needed = LARGE_LIBRARIES[name];
+  test(
+    `${name}: its examples fail, are repaired, and run`,
+    { ...needsSandbox(), ...(needed.conda && needs('micromamba', '--version')) },
+    (t) => runExamples(t, needed.conda ? needed : [...LIBRARIES, ...needed], [{ setup, examples }]),
   );
 }

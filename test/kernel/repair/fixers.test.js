@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { pythonParser } from '../../../dist/rules/python/source/syntax-tree.js';
 import { Code } from '../../../dist/rules/repair/syntax/code.js';
 import { needsSandbox } from '../../rig.js';
-import { BOOSTING_AND_CHARTS, LIBRARIES } from '../../support/notebooks.js';
+import { LIBRARIES, SMALLER_LIBRARIES } from '../../support/notebooks.js';
 import { repairInKernel, withKernel } from '../../support/repair-kernel.js';
 
 const SETUP = `import numpy as np
@@ -113,7 +113,7 @@ test(
   "a property that plotly refuses is corrected or left out, but never a plot's data",
   needsSandbox(),
   (t) =>
-    withKernel(t, [...LIBRARIES, ...BOOSTING_AND_CHARTS], async (kernel) => {
+    withKernel(t, [...LIBRARIES, ...SMALLER_LIBRARIES], async (kernel) => {
       const age = { python2: false, lastRanBefore: () => 'no' };
       const repaired = async (text) => {
         const { code, fixes } = await repairInKernel(
@@ -136,4 +136,18 @@ test(
       );
       assert.deepEqual(await repaired('go.Scatter(r=[1]);'), ['go.Scatter(r=[1]);', []]);
     }),
+);
+
+test("OpenCV's points and sizes are made whole numbers", needsSandbox(), (t) =>
+  withKernel(t, [...LIBRARIES, ...SMALLER_LIBRARIES], async (kernel) => {
+    const start = new Code([
+      "import cv2, numpy as np\nimage, at = np.zeros((9, 9), 'u1'), np.ones(2, 'f')",
+      'cv2.circle(image, (9 / 2, 4), 2.0, 255)\ncv2.line(image, tuple(at), (4, 4), 255);',
+    ]);
+    const { code } = await repairInKernel(kernel, start, { python2: false, lastRanBefore: () => 'no' });
+    assert.equal(
+      code.cells[1],
+      'cv2.circle(image, (int(9 / 2), 4), int(2.0), 255)\ncv2.line(image, tuple(map(int, tuple(at))), (4, 4), 255);',
+    );
+  }),
 );

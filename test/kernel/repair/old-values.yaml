@@ -359,6 +359,30 @@ groups:
           r = np.linalg.lstsq(np.eye(3), a)[0]
         gives: [200.0, 180.0, 90.0]
         unedited: true
+  - name: Python's own functions after a star import
+    date: "2021-05-15"
+    cases:
+      - code: |
+          from numpy import *  # all
+          r = [min(3, 0), max(-2, 0), max([(1, 5), (2, 0)]), max(x for x in [1, 2]), str(round(2.4)), bool([])]
+        gives: [0, 0, [2, 0], 2, "2", false]
+      - code: |
+          from numpy import *
+          r = [max(1.5, 2), max(['a', 'bb'], key=len), pow(2, -1)]
+        gives: [2, bb, 0.5]
+      - code: |
+          from numpy import *
+          r = [max(arange(3)), min([2.5, 1.5]), abs(-2)]
+        gives: [2, 1.5, 2]
+        unedited: true
+  - name: a list of one list of labels
+    date: "2017-06-01"
+    cases:
+      - code: |
+          df = pd.DataFrame([[1, 2]])
+          df.columns = [['a', 'b']]
+          r = [list(df.columns), list(pd.DataFrame([[1]], columns=[['c']]).columns)]
+        gives: [[a, b], [c]]
   - name: NetworkX's matrices
     date: "2021-05-15"
     start: |

@@ -5,11 +5,11 @@ import { type Edit, wrapping } from '../../syntax/code.js';
 import { type Failure, type Fix, ownNodes } from '../fixer.js';
 
 const WANTS_INTEGER =
-  /cannot do (positional|slice) indexing .* of type float|to be an integer\. Received|expect int but value=|Expected int32|indices must be integers|only integers, slices|cannot be interpreted as an (integer|index)|multiply sequence by non-int|integer argument expected|must be (a positive |an? )?integer|expected (a sequence of )?integers|arrays used as indices must be of integer|Cannot cast.*float64.*int64.*safe|should be an integer|must be of integral type|only supports integers|Inexact indices/;
+  /cannot do (positional|slice) indexing .* of type float|to be an integer\. Received|expect int but value=|Expected int32|indices must be integers|only integers, slices|cannot be interpreted as an (integer|index)|multiply sequence by non-int|integer argument expected|must be (a positive |an? )?integer|expected (a sequence of )?integers|arrays used as indices must be of integer|Cannot cast.*float64.*int64.*safe|should be an integer|must be of integral type|only supports integers|Inexact indices|tuple of ints|is required to be an integer|Sequence item with index \d+ has a wrong type/;
 /** Functions that take sizes, and the positions at which they do. All of them if there is no list. */
 const SIZES: Readonly<Record<string, readonly number[] | null>> = {
   ...Object.fromEntries(
-    'range xrange reshape resize rand randn eye identity randint randrange subplot subplots add_subplot'
+    'range xrange reshape resize view expand Linear Embedding Conv1d Conv2d Conv3d rand randn eye identity randint randrange subplot subplots add_subplot'
       .split(' ')
       .map((name) => [name, null]),
   ),
@@ -21,7 +21,12 @@ const SIZES: Readonly<Record<string, readonly number[] | null>> = {
   ...Object.fromEntries(
     'poisson exponential insert delete pad resample medfilt'.split(' ').map((name) => [name, [1]]),
   ),
-  ...Object.fromEntries('linspace logspace normal uniform'.split(' ').map((name) => [name, [2]])),
+  ...Object.fromEntries(
+    'linspace logspace normal uniform putText warpAffine warpPerspective'
+      .split(' ')
+      .map((name) => [name, [2]]),
+  ),
+  ...Object.fromEntries('circle ellipse line arrowedLine rectangle'.split(' ').map((name) => [name, [1, 2]])),
   ...Object.fromEntries(
     'repeat tile roll sample choice hist histogram fft rfft ifft round split array_split'
       .split(' ')
@@ -29,7 +34,7 @@ const SIZES: Readonly<Record<string, readonly number[] | null>> = {
   ),
 };
 const SIZE_KEYWORDS =
-  /^(num|size|shape|bins|n|N|nrows|ncols|repeats|decimals|NFFT|nfft|nperseg|noverlap|units|epochs|max_depth|num_\w+|n_\w+|\w+_size|steps_per_epoch|validation_steps)$/;
+  /^(num|size|shape|bins|n|N|nrows|ncols|repeats|decimals|NFFT|nfft|nperseg|noverlap|units|epochs|max_depth|padding|stride|dsize|center|radius|pt[12]|org|num_\w+|n_\w+|\w+_size|steps_per_epoch|validation_steps)$/;
 
 export async function* floatIndexes({ code, message, statements, probe }: Failure): AsyncIterable<Fix> {
   if (!WANTS_INTEGER.test(message)) return;
@@ -42,6 +47,11 @@ export async function* floatIndexes({ code, message, statements, probe }: Failur
         probe.isTrue(condition, { x: place.node.text }, statement.depth);
       if (await is('isinstance($x, float) or is_a($x, "floating")'))
         edits.push(...wrapping(place, 'int(', ')'));
+      else if (
+        message.includes('OpenCV') &&
+        (await is('isinstance($x, tuple) and np.asarray($x).dtype.kind == "f"'))
+      )
+        edits.push(...wrapping(place, 'tuple(map(int, ', '))'));
       else if (
         place.node.role === 'subscript' &&
         (await is('is_a($x, "ndarray") and $x.dtype.kind == "f" and ($x % 1 == 0).all()'))

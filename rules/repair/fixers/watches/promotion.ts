@@ -12,7 +12,7 @@ type Side = 'left' | 'right';
 type Watch = Omit<WatchedCode, 'reason' | 'isCertain'>;
 
 const REASON = 'NumPy 2.0: a small integer or float used to widen to 64 bits when it met a Python number';
-const RELEASED = '2024-06-16';
+export const NUMPY_2_DAY = '2024-06-16';
 /** Python's names for the operators. */
 const OPERATORS: Readonly<Record<string, string>> = {
   '+': 'add',
@@ -39,7 +39,7 @@ const NO_NUMBER =
 const MAX_NESTING = 40;
 
 export function promotionWatches(code: Code, age: NotebookAge): WatchedCode[] {
-  const ranBefore = age.lastRanBefore(RELEASED);
+  const ranBefore = age.lastRanBefore(NUMPY_2_DAY);
   if (ranBefore === 'no') return [];
   const mentions = (words: RegExp): boolean => code.cells.some((text) => words.test(text));
   const hasSmallTypes = mentions(SMALL_TYPES);
