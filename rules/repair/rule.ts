@@ -71,7 +71,7 @@ const EMPTY_RECORD = {
 
 export const repair = defineRule<Settings>({
   description: 'Makes a notebook run on its environment, and says whether its results still hold',
-  revision: 8,
+  revision: 9,
   about: 'notebook',
   givesUp: ['broken'],
   data: [

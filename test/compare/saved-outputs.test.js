@@ -309,3 +309,18 @@ test('a deprecation warning is no result, and anything else on stderr may be', a
     [stderr('loss 0.91\n'), [deprecated, stderr('loss 0.12\n')]],
   ]);
 });
+
+test("a difference is shown without NumPy's names for its numbers", async () => {
+  const showing = (text) => ({
+    cells: [
+      { cell_type: 'code', source: 'f()', execution_count: 1, outputs: [data({ 'text/plain': text })] },
+    ],
+    ...{ files: new Map(), errors: [], failedCommands: [] },
+  });
+  const { differences } = await compareWithSaved(
+    showing('[1, 0.5]'),
+    showing('[np.int64(1), np.float64(0.7)]'),
+    1e-5,
+  );
+  assert.deepEqual([differences[0].old, differences[0].new], ['[1, 0.5]', '[1, 0.7]']);
+});

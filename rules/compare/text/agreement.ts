@@ -30,7 +30,6 @@ const REPLACEMENTS: Replacements = [
   ...LIBRARY_FORMATS,
   [/^memory usage: [\d.]+\+? (bytes|[KMGT]B)$/gm, ''],
   // Wrappers around a value, and the names of types.
-  [/\b(?:np|numpy)\.(?:u?int\d+|float\d+|str_)\(('[^']{0,2000}'|[^()']{0,100})\)/g, '$1'],
   [/\bdict_(?:keys|values|items)\((\[[^[\]]*\])\)/g, '$1'],
   [/\bset\(\[([^[\]]+)\]\)/g, '{$1}'],
   [/^b'([^'\n]*)'$/gm, '$1'],

@@ -15,6 +15,7 @@ export const LIBRARY_FORMATS: Replacements = [
   [/<(type|class) '(?:[\w.]+\.)?(\w+)'>/g, '$2'],
   [/^(?:sklearn|pandas|scipy)(?:\.\w+)*\.([A-Z]\w+)$/gm, '$1'],
   [/\b(np|numpy)\.(True|False)_/g, '$2'],
+  [/\b(?:np|numpy)\.(?:u?int\d+|float\d+|str_)\(('[^']{0,2000}'|[^()']{0,100})\)/g, '$1'],
   [/<(\d+)x(\d+) sparse matrix of type '+(\w+)'+\s+with (\d+) stored[^<>]*>/g, 'sparse $1 $2 $3 $4'],
   [
     /<[\w ]+ sparse \w+ of dtype '(\w+)'\s+with (\d+) stored elements (?:\(.{0,100}\) )?and shape \((\d+), (\d+)\)>/g,
