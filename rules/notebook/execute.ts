@@ -15,7 +15,7 @@ import {
 export const execute = defineRule<RunSettings & { readonly tolerance: number }>({
   description:
     'Runs a notebook in a fresh kernel, continuing after errors, and compares it with its saved outputs',
-  revision: 3,
+  revision: 2,
   about: 'notebook',
   ...RUN_RULE_FIELDS,
   settings: { ...RUN_RULE_FIELDS.settings, tolerance: TOLERANCE_SCHEMA },

@@ -37,7 +37,7 @@ const MISSING_TOOL =
 export const run = defineRule<Settings>({
   description:
     'Runs a plan in the sandbox. If it fails, runs it on the libraries of its date, and after a repair',
-  revision: 3,
+  revision: 2,
   data: [...SCRIPTS, HISTORY_FILE, PACKAGES_FILE],
   settings: {
     python: {
