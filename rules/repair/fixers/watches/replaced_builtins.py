@@ -19,7 +19,7 @@ class ReplacedBuiltins:
 
     def function(self, site: int, name: str, found: Any) -> Any:
         """Stands in for `found`, if that is NumPy's function of this name."""
-        if found is OWN[name] or found is not vars(sys.modules.get("numpy", sys)).get(name):
+        if found is OWN[name] or not is_from_numpy(found, name):
             return found
 
         def call(*given: Any, **named: Any) -> Any:
@@ -37,6 +37,10 @@ class ReplacedBuiltins:
             return old
 
         return call
+
+
+def is_from_numpy(function: Any, name: str) -> bool:
+    return function is vars(sys.modules.get("numpy", sys)).get(name)
 
 
 def agrees(old: Any, function: Any, given: Any, named: Any) -> bool:

@@ -1,9 +1,9 @@
 // Fixer: repeats an import whose name a later `from … import *` has replaced, since that library has grown.
 
-import { dottedParts } from '../../python/index.js';
-import { inserting, isBefore } from '../syntax/code.js';
-import { statementOf } from '../syntax/pending-edits.js';
-import { type Failure, type Fix, ownNodes } from './fixer.js';
+import { dottedParts } from '../../../python/index.js';
+import { inserting, isBefore } from '../../syntax/code.js';
+import { statementOf } from '../../syntax/pending-edits.js';
+import { type Failure, type Fix, ownNodes } from '../fixer.js';
 
 const IS_REPLACED = "$x is not __import__('pydoc').locate($name)";
 

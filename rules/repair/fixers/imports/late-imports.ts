@@ -1,9 +1,9 @@
 // Fixer: repeats an import above the first use of its name, where the author ran the cells out of order.
 
-import { dottedParts } from '../../python/index.js';
-import { isBefore } from '../syntax/code.js';
-import { PendingEdits, statementOf } from '../syntax/pending-edits.js';
-import { type Failure, type Fix, undefinedName } from './fixer.js';
+import { dottedParts } from '../../../python/index.js';
+import { isBefore } from '../../syntax/code.js';
+import { PendingEdits, statementOf } from '../../syntax/pending-edits.js';
+import { type Failure, type Fix, undefinedName } from '../fixer.js';
 
 export async function* lateImports({ code, message, statements }: Failure): AsyncIterable<Fix> {
   const name = undefinedName(message);

@@ -1,10 +1,10 @@
 // Fixers for an import of one of the project's own modules that Python does not find.
 
 import { posix } from 'node:path';
-import type { Project } from '../project.js';
-import { type Import, inserting, isBefore } from '../syntax/code.js';
-import { PendingEdits } from '../syntax/pending-edits.js';
-import { type Failure, type Fix, missingModule } from './fixer.js';
+import type { Project } from '../../project.js';
+import { type Import, inserting, isBefore } from '../../syntax/code.js';
+import { PendingEdits } from '../../syntax/pending-edits.js';
+import { type Failure, type Fix, missingModule } from '../fixer.js';
 
 /** In Python 2, a package's modules imported each other by their bare names. */
 export async function* relativeImports({
