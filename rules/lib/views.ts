@@ -28,6 +28,10 @@ export async function rowsIn(result: Viewed, path: string): Promise<Record<strin
   return rows.map((cells) => Object.fromEntries(columns.map((name, at) => [name, cells[at]])));
 }
 
+export function isCurrent({ state }: ViewedStep): boolean {
+  return state === 'fresh' || state === 'built';
+}
+
 export function numberIn(text: string | undefined): number | null {
   return text ? Number(text) : null;
 }

@@ -60,7 +60,7 @@ export { RUN_SEED_SCHEMA } from './running/seeding.js';
 export { cellAnchor, markdownBlocks, notebookIn, outputBlocks } from './views/cells.js';
 export { divergenceBlocks } from './views/divergence-view.js';
 export {
-  type Compared,
+  type ComparedCounts,
   differencesTable,
   failureSection,
   RESULTS_TERM,

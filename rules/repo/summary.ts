@@ -1,16 +1,20 @@
 // The top of the first page, where repositories were scored: one sentence, and a row for each.
 
 import type { Block, Datum, Summariser, ViewedStep } from '../../src/index.js';
-import { prose, stackedTable } from '../lib/views.js';
+import { isCurrent, prose, stackedTable } from '../lib/views.js';
 import { ROUTE_COLUMNS, routeBadge } from './routes-view.js';
 import type { Score } from './scoring/score-repository.js';
 import { ROUTES } from './scoring/what-runs.js';
 import { SCALE, scoreBadge } from './view.js';
 
-const WORKS = {
-  documented: 'as documented',
-  patched: 'after our patch',
-  dated: 'only on old libraries',
+/** What is said of one repository, and of several. */
+const STANDINGS = {
+  documented: ['runs as documented', 'run as documented'],
+  patched: ['runs after our patch', 'run after our patch'],
+  dated: ['runs only on old libraries', 'run only on old libraries'],
+  partly: ['runs only in part', 'run only in part'],
+  no: ['does not run', 'do not run'],
+  untried: ['was not run', 'were not run'],
 } as const;
 
 export const summariseRepositories: Summariser = async (steps) => {
@@ -31,10 +35,11 @@ function blocksFor(step: ViewedStep, papers: readonly Score[], hasRuns: boolean)
     ...(hasRuns ? ROUTES.map((name) => (score.runs ? routeBadge(score.runs[name]) : null)) : []),
     scoreBadge(score),
   ]);
-  const isCurrent = step.state === 'fresh' || step.state === 'built';
   return [
     { kind: 'answer', text: sentenceFor(papers) },
-    ...(isCurrent ? [] : [prose(`This is outdated: ${step.reason?.split('\n')[0] ?? step.state}`, 'warn')]),
+    ...(isCurrent(step)
+      ? []
+      : [prose(`This is outdated: ${step.reason?.split('\n')[0] ?? step.state}`, 'warn')]),
     stackedTable(['Repository', ...(hasRuns ? ROUTE_COLUMNS : []), 'Score'], rows),
     { kind: 'terms', terms: [['Score', SCALE]] },
   ];
@@ -44,19 +49,15 @@ function sentenceFor(papers: readonly Score[]): string {
   const standings = papers.map(standingOf);
   const clauses = [...new Set(standings)].map((standing) => {
     const count = standings.filter((each) => each === standing).length;
-    const words = standing.replace(/\((\w*)\|(\w*)\)/, count === 1 ? '$1' : '$2');
-    return `${count} ${words}`;
+    return `${count} ${STANDINGS[standing][count === 1 ? 0 : 1]}`;
   });
   const all = papers.length === 1 ? '1 repository' : `${papers.length} repositories`;
   return `Of ${all}, ${new Intl.ListFormat('en-GB').format(clauses)}.`;
 }
 
-/** With the verb's singular and plural in brackets. */
-function standingOf({ runs }: Score): string {
-  if (!runs) return '(was|were) not run';
+function standingOf({ runs }: Score): keyof typeof STANDINGS {
+  if (!runs) return 'untried';
   const route = (['documented', 'patched', 'dated'] as const).find((name) => runs[name].verdict === 'yes');
-  if (route) return `(runs|run) ${WORKS[route]}`;
   const verdicts = ROUTES.map((name) => runs[name].verdict);
-  if (verdicts.includes('partly')) return '(runs|run) only in part';
-  return verdicts.includes('no') ? '(does|do) not run' : '(was|were) not run';
+  return route ?? (['partly', 'no'] as const).find((verdict) => verdicts.includes(verdict)) ?? 'untried';
 }

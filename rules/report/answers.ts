@@ -2,8 +2,9 @@
 
 import { type Datum, plural, quoteIfNeeded, type Tone, type ViewedStep } from '../../src/index.js';
 import { scoreBadge } from '../kaggle/index.js';
+import { isCurrent } from '../lib/views.js';
 import { cellAnchor, resultsBadge } from '../notebook/index.js';
-import { type Attempt, hasFailed, isAttempt, isCurrent, type NotebookRecord } from './notebooks.js';
+import { type Attempt, hasFailed, isAttempt, type NotebookRecord } from './notebooks.js';
 
 export interface Badge {
   readonly text: string;

@@ -10,7 +10,7 @@ import {
 } from '../../src/index.js';
 import type { Divergence } from '../compare/index.js';
 import { scoreTerm } from '../kaggle/index.js';
-import { code, links, plain, prose, recordIn, section, stackedTable } from '../lib/views.js';
+import { code, isCurrent, links, plain, prose, recordIn, section, stackedTable } from '../lib/views.js';
 import {
   differencesTable,
   divergenceBlocks,
@@ -24,14 +24,7 @@ import { canonicalName, LOCK_FILE, parseLock, versionsIn } from '../python/index
 import { repairDetails, repairDownloads } from '../repair/index.js';
 import { bisectionView, PATCH_FILE } from '../revive/index.js';
 import { type Answers, nextStep, scoresOf } from './answers.js';
-import {
-  type Attempt,
-  hasFailed,
-  isCurrent,
-  type NotebookRecord,
-  type Notebooks,
-  newestFirst,
-} from './notebooks.js';
+import { type Attempt, hasFailed, type NotebookRecord, type Notebooks, newestFirst } from './notebooks.js';
 
 const ATTEMPTS = {
   unedited: "As it is, on today's libraries",
@@ -64,7 +57,7 @@ export async function notebookPage(
       ['Results', answers.results],
       ['Score before', before],
       ['Score after', after],
-      ['Reported score', reported],
+      ["Author's score", reported],
     ],
   };
   const stuck = outdated ?? unfinished;

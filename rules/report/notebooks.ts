@@ -3,8 +3,9 @@
 import type { ViewedStep } from '../../src/index.js';
 import type { Results } from '../compare/index.js';
 import type { ScoredNotebook } from '../kaggle/index.js';
+import { isCurrent } from '../lib/views.js';
 import {
-  type Compared,
+  type ComparedCounts,
   errorLine,
   notebooksGatheredBy,
   type Run,
@@ -24,7 +25,7 @@ export interface Attempt {
   /** Such as "2 cells". Undefined if nothing was changed. */
   readonly edited: string | undefined;
   readonly results: Results;
-  readonly compared: Compared | undefined;
+  readonly compared: ComparedCounts | undefined;
   readonly problem: string | undefined;
   readonly repair?: Repair;
 }
@@ -43,10 +44,6 @@ export interface Notebooks {
   readonly all: readonly NotebookRecord[];
   /** Of the study that scored them. */
   readonly study: { readonly step: ViewedStep; readonly tolerance: number } | undefined;
-}
-
-export function isCurrent({ state }: ViewedStep): boolean {
-  return state === 'fresh' || state === 'built';
 }
 
 /** It, or a step that it needs. */

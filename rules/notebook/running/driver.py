@@ -132,7 +132,8 @@ class Kernel:
         connection = os.path.join(folder, "kernel.json")
         key = binascii.hexlify(os.urandom(16))
         write_connection_file(connection, ip=os.path.join(folder, "k"), transport="ipc", key=key)
-        arguments = ["-f", connection, "--HistoryManager.enabled=False"]
+        # At a lower log level, the kernel prints advice on connecting to it.
+        arguments = ["-f", connection, "--HistoryManager.enabled=False", "--log-level=CRITICAL"]
         self.process = Child(os.fork() or become_kernel(folder, arguments))
         self.client = BlockingKernelClient(connection_file=connection)
         self.client.load_connection_file()

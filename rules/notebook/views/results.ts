@@ -21,14 +21,14 @@ const WHY_UNCHECKED: Partial<Record<Unchecked['kind'], string>> = {
 };
 
 /** How many cells and files were compared and agree, and how many were not compared. */
-export interface Compared {
+export interface ComparedCounts {
   readonly same: number;
   readonly unchecked?: number;
 }
 
 export function resultsBadge(
   results: Results,
-  { same, unchecked }: Compared = { same: 0 },
+  { same, unchecked }: ComparedCounts = { same: 0 },
 ): { text: string; tone: Tone; note?: string | undefined } {
   if (results === 'same') return { text: 'same', tone: 'good' };
   if (results === 'differs') return { text: 'differ', tone: 'warn' };

@@ -3,7 +3,13 @@
 import { history } from '../../python/index.js';
 import type { Failure, Fix } from '../fixers/fixer.js';
 import type { MissingFeature } from '../probe.js';
-import { lastOfEachSeries, newestWith, olderReleases, YEAR_MS } from './older-releases.js';
+import {
+  lastOfEachSeries,
+  newestWith,
+  olderReleases,
+  WITH_PKG_RESOURCES,
+  YEAR_MS,
+} from './older-releases.js';
 import type { PackageMove } from './package-changes.js';
 import type { PackageMoves } from './package-moves.js';
 import { describeFeature, presenceIn, removedFeatures } from './removed-features.js';
@@ -69,7 +75,11 @@ async function* forFeature(
       const [major, minor = 0] = working.beside.get(each)?.match(/\d+/g) ?? [];
       return each === name || major === undefined ? [] : `${each}<${major}.${Number(minor) + 1}`;
     });
-  const limits = [[], ['numpy'], history().firstWheels.keys(), working.beside.keys()].map(limitsFor);
+  const limits = [
+    [],
+    ...[[], ['numpy'], [...history().firstWheels.keys()]].map((names) => [...names, 'setuptools']),
+    working.beside.keys(),
+  ].map(limitsFor);
   yield* holdBack(failure, moves, { name, atMost: working.version, reason }, feature, limits);
 }
 
@@ -122,7 +132,10 @@ async function* forChangedLibrary(failure: Failure, moves: PackageMoves, module:
   const released = await moves.releaseDayOf(module, project.installed);
   if (atMost === undefined || (released !== undefined && released <= date)) return;
   const reason = `the code raises ${type} with later releases, and this one is of its date`;
-  yield* holdBack(failure, moves, { name, atMost, reason }, { name: module, kind: 'name' }, [[]]);
+  yield* holdBack(failure, moves, { name, atMost, reason }, { name: module, kind: 'name' }, [
+    [],
+    [WITH_PKG_RESOURCES],
+  ]);
 }
 
 /** Takes the first of `limits` under which the feature is there. */

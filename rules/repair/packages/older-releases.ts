@@ -31,6 +31,8 @@ interface Working {
 const MOST_RELEASES = 16;
 /** A part of a library may import these, though the library does not list them. */
 const OFTEN_UNDECLARED = ['numpy', 'pandas'];
+/** Every environment used to have this module, so old releases import it without saying so. */
+export const WITH_PKG_RESOURCES = 'setuptools<81';
 export const YEAR_MS = 365 * 24 * 3600 * 1000;
 
 /** Bisects the releases between the code's time and the installed one. */
@@ -99,11 +101,9 @@ async function tryAlone(
     return { lock, presence: await presenceIn(environment, feature) };
   };
   const alone = await install([]);
-  const undeclared = OFTEN_UNDECLARED.filter(
-    (each) => installed.has(each) && !versionsIn(alone.lock).has(each),
-  );
+  const undeclared = OFTEN_UNDECLARED.filter((each) => installed.has(each));
   const { lock, presence } =
-    alone.presence === 'broken' && undeclared.length > 0 ? await install(undeclared) : alone;
+    alone.presence === 'broken' ? await install([...undeclared, WITH_PKG_RESOURCES]) : alone;
   step.log(
     `${name} ${version} ${presence === 'broken' ? 'cannot be imported for' : presence} ${describeFeature(feature)}`,
   );

@@ -4,7 +4,7 @@ import { posix } from 'node:path';
 import type { Block, Datum, View, Viewed } from '../../../src/index.js';
 import type { Difference } from '../../compare/index.js';
 import { diff } from '../../lib/diff-view.js';
-import { anchored, links, picture, plain, prose, recordIn, section } from '../../lib/views.js';
+import { anchored, isCurrent, links, picture, plain, prose, recordIn, section } from '../../lib/views.js';
 import {
   differencesTable,
   failureSection,
@@ -186,9 +186,7 @@ async function differencesOf(result: Viewed, pairs: readonly CellPair[], repair:
 }
 
 async function fileSection(result: Viewed, name: string, differences: readonly Difference[]): Promise<Block> {
-  const [reference] = result
-    .stepsOf('reference')
-    .filter(({ state, isWithheld }) => !isWithheld && (state === 'fresh' || state === 'built'));
+  const [reference] = result.stepsOf('reference').filter((step) => !step.isWithheld && isCurrent(step));
   const versions = [
     ['On its original libraries', reference?.result(), `files/first/${name}`],
     ['Now', result, `files/${name}`],

@@ -17,20 +17,30 @@ interface Search {
   readonly tried: Set<string>;
 }
 
+export interface FoundFix extends Fix {
+  readonly fixer: Fixer;
+}
+
 const MAX_VERSIONS = 1000;
 
-/** `failures` are one exception, as each file that was running sees it. `signature` identifies it across edits. */
+/**
+ * `failures` are one exception, as each file that was running sees it. `signature` identifies it across edits.
+ * With `like`, it looks only for that fix, which was made to another version of the code.
+ */
 export async function findFix(
   notebook: Code,
   failures: readonly Failure[],
   signature: string,
   { tried, project, detector }: Search,
-): Promise<Fix | undefined> {
+  like?: FoundFix,
+): Promise<FoundFix | undefined> {
   tried.add(notebook.key);
-  for (const fixer of tried.size < MAX_VERSIONS ? FIXERS : []) {
+  if (tried.size >= MAX_VERSIONS) return undefined;
+  for (const fixer of like ? [like.fixer] : FIXERS) {
     if (!isAtLeast(project.installed, 'python', MINIMUM_PYTHON.get(fixer) ?? '2')) continue;
     for (const failure of failures) {
       for await (const fix of fixesOf(fixer, failure)) {
+        if (like && fix.reason !== like.reason) continue;
         const code = withEdit(notebook, failure.code, fix.code);
         if (tried.has(code.key) || tried.has(`${signature} ${fix.reason}`) || detector.isRefused(fix.reason))
           continue;
@@ -40,7 +50,7 @@ export async function findFix(
         const convertsPython2 = fixer === fromPython2 || fixer === python2Modules;
         if (convertsPython2 && /print/.test(failure.message)) detector.notePython2(failure.code.path);
         const isDoubtful = GUESSING.has(fixer) || (await hasRival(fix, failure));
-        return { ...fix, code, isDoubtful, isOnlyWay: convertsPython2 };
+        return { ...fix, code, fixer, isDoubtful, isOnlyWay: convertsPython2 };
       }
     }
   }

@@ -7,7 +7,7 @@ import type { Frame } from '../probe.js';
 import { modulesOf, type Project } from '../project.js';
 import type { Code } from '../syntax/code.js';
 
-interface Place {
+export interface Place {
   readonly line: number;
   /** How many `;` come before it on that line. */
   readonly semicolons: number;
@@ -20,8 +20,8 @@ export interface SentCode {
   readonly skipped: number;
   /** The cell's lines at that time. */
   readonly lines: readonly string[];
-  /** Where in the cell it began. */
-  readonly first: Place;
+  /** Where in the cell it began. Finding that takes a walk of the whole cell. */
+  first(): Place;
 }
 
 export interface RunningModule {
@@ -49,7 +49,7 @@ export function notebookStatements(
         statementsAt(code.tree(cell), line + 1).map((node) => ({ cell, node, depth })),
       );
     }
-    const { cell, skipped, lines, first } = ran;
+    const { cell, skipped, lines } = ran;
     if (isMagicCell(code.cells[cell])) return [{ cell, node: code.tree(cell), depth }];
     // The cell may have been edited since a function in it was defined.
     const then = line + skipped;
@@ -58,6 +58,7 @@ export function notebookStatements(
       .flatMap((text, index) => (text === lines[then - 1] ? index + 1 : []));
     const [now = then] = same.sort((a, b) => Math.abs(a - then) - Math.abs(b - then));
     // What was sent may have begun in the middle of its first line.
+    const first = ran.first();
     const before =
       semicolons === undefined ? undefined : semicolons + (then === first.line ? first.semicolons : 0);
     return statementsAt(code.tree(cell), now, before).map((node) => ({ cell, node, depth }));

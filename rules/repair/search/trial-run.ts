@@ -11,8 +11,15 @@ import { modulesOf, type Project } from '../project.js';
 import type { CatalogueEntry } from '../read-catalogue.js';
 import { changesMoreThanModules } from '../setup.js';
 import { Code } from '../syntax/code.js';
-import { findFix } from './find-fix.js';
-import { isMagicCell, notebookStatements, placeOf, runningModules, type SentCode } from './locate-failure.js';
+import { type FoundFix, findFix } from './find-fix.js';
+import {
+  isMagicCell,
+  notebookStatements,
+  type Place,
+  placeOf,
+  runningModules,
+  type SentCode,
+} from './locate-failure.js';
 
 type Raised = NonNullable<Extract<CellEnd, { kind: 'done' }>['error']>;
 
@@ -45,9 +52,22 @@ export interface UnfixedError {
 /** `restart`: an edit changed what has already run, so a checkpoint is needed. `stopped`: the kernel is gone, or it gave up. */
 export type TrialEnd = 'finished' | 'restart' | 'stopped';
 
-/** The latest fixes, while it is not yet known whether they remove the exception that they were for. */
-export interface UntestedFixes {
+/** The exception that the latest fixes were for. */
+interface AwaitedError {
   readonly signature: string;
+  /** As it was after those of them that are known to be needed, which are `needed` in number. */
+  readonly first?: {
+    readonly code: Code;
+    readonly cell: number;
+    readonly failures: readonly Failure[];
+    readonly needed: number;
+  };
+  /** The last of them, made to `first`. Each of those in between left the exception as it was. */
+  readonly alone?: Fix | undefined;
+}
+
+/** The latest fixes, while it is not yet known whether they remove the exception that they were for. */
+export interface UntestedFixes extends AwaitedError {
   readonly fixes: readonly Fix[];
 }
 
@@ -62,8 +82,8 @@ export class TrialRun {
   private readonly sent = new Map<number, SentCode>();
   /** The version whose modules the kernel has. */
   private loaded: Code;
-  /** The exception that the latest fixes were for, and how many fixes came before them. */
-  private lastError: { signature: string; fixes: number };
+  /** With how many fixes came before those for it. */
+  private lastError: AwaitedError & { readonly fixes: number };
 
   /** `untested` come after `start`, from a trial that had to restart. */
   constructor(
@@ -74,7 +94,7 @@ export class TrialRun {
     this.probe = new Probe(context.kernel);
     this.given = untested?.fixes ?? [];
     this.fixes = [...this.given];
-    this.lastError = { signature: untested?.signature ?? '', fixes: 0 };
+    this.lastError = { signature: '', ...untested, fixes: 0 };
     this.loaded = this.code;
   }
 
@@ -86,7 +106,7 @@ export class TrialRun {
   /** After a restart: the last of `fixes`, which the next trial has to judge. */
   get untested(): UntestedFixes {
     const { signature, fixes } = this.lastError;
-    return { signature, fixes: signature === '' ? [] : this.fixes.slice(fixes) };
+    return { ...this.lastError, fixes: signature === '' ? [] : this.fixes.slice(fixes) };
   }
 
   get code(): Code {
@@ -109,18 +129,26 @@ export class TrialRun {
       if (!(await this.updateModules())) return 'restart';
       const { end, reached } = await this.runRest(cell, from);
       if (end.kind !== 'done') return 'stopped';
-      if (!end.error || context.isSaved(cell, end.error, context.fixing)) return 'finished';
+      if (!end.error || context.isSaved(cell, end.error, context.fixing))
+        return this.keepOnlyLastFix(cell) ? 'restart' : 'finished';
       const { failures, statement, unfixed } = await this.describeFailure(cell, reached, end.error);
       if (context.detector.isCauseOf(unfixed.message)) return 'restart';
       const signature = `${this.code.origins[cell]} ${unfixed.statementsLeft} ${failures[0]?.code.path} ${unfixed.message.replace(/line \d+|0x\w+|(?<!\d)\d+\.py/g, '')}`;
       const awaited = this.lastError;
-      if (signature !== awaited.signature) this.lastError = { signature, fixes: this.fixes.length };
-
-      const fix = context.fixing && (await findFix(this.code, failures, signature, context));
       const before = this.code;
+      if (signature !== awaited.signature) {
+        if (this.keepOnlyLastFix(cell)) return 'restart';
+        this.lastError = { signature, fixes: this.fixes.length };
+      }
+      const needed = this.fixes.length - this.lastError.fixes;
+      this.lastError = { first: { code: before, cell, failures, needed }, ...this.lastError };
+
+      const fix = context.fixing && (await findFix(before, failures, signature, context));
+      // One cell may have many of these, and they all read alike.
+      const isSyntax = /^(Syntax|Tab|Indentation)Error$/.test(end.error.type);
       if (!fix) {
         // Edits that left the exception as it was are not worth keeping.
-        if (!/^(Syntax|Tab|Indentation)Error$/.test(end.error.type))
+        if (!isSyntax)
           for (const { reason } of this.fixes.splice(this.lastError.fixes))
             context.tried.add(`${signature} ${reason}`);
         // After a restart, this may come before the exception that the untested fixes were for.
@@ -129,11 +157,29 @@ export class TrialRun {
         if (changesMoreThanModules(before.setup, this.code.setup)) return 'restart';
         return context.isSaved(cell, end.error, false) ? 'finished' : this.leave(unfixed, signature);
       }
+      if (!isSyntax) this.lastError = { ...this.lastError, alone: await this.withoutEarlierFixes(fix) };
       this.fixes.push(fix);
       const resumed = await this.catchUp(before, cell, statement);
       if (resumed === undefined) return 'restart';
       from = resumed;
     }
+  }
+
+  private async withoutEarlierFixes(fix: FoundFix): Promise<Fix | undefined> {
+    const { first, signature, fixes } = this.lastError;
+    return first && this.fixes.slice(fixes + first.needed).some(({ reason }) => reason !== fix.reason)
+      ? findFix(first.code, first.failures, signature, this.context, fix)
+      : undefined;
+  }
+
+  /** Once the exception is gone, the fixes that had left it are taken back. If it returns, they are found again. */
+  private keepOnlyLastFix(cell: number): boolean {
+    const { alone, first, signature, fixes } = this.lastError;
+    if (!alone || first?.cell !== cell) return false;
+    for (const { code } of this.fixes.splice(fixes + first.needed, Infinity, alone))
+      this.context.tried.delete(code.key);
+    this.lastError = { signature, fixes };
+    return true;
   }
 
   /** No fixer removes the exception, but a silent change before it may be its cause. */
@@ -187,7 +233,7 @@ export class TrialRun {
     const end = await this.context.kernel.run(text);
     // IPython drops the empty lines at the top of a cell.
     const skipped = lineBreaks(whole.slice(0, start) + (/^\s*\n/.exec(text)?.[0] ?? '')) - lineBreaks(before);
-    const first = start > 0 ? placeOf(watched.tree(0), start) : { line: 1, semicolons: 0 };
+    const first = (): Place => (start > 0 ? placeOf(watched.tree(0), start) : { line: 1, semicolons: 0 });
     if (end.kind === 'done' && end.count !== null)
       this.sent.set(end.count, { cell, skipped, first, lines: (this.code.cells[cell] ?? '').split('\n') });
     return end;

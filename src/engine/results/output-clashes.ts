@@ -30,14 +30,18 @@ export class OutputClashes {
    * Calls `place`, having removed the files in the way that belong to steps which this build has yet to finish.
    * So only new results can clash, in whatever order the steps end. The store keeps what is removed.
    */
-  withRoomFor<T>(step: Step, files: readonly FileEntry[], place: () => Promise<T>): Promise<T> {
+  withRoomFor<T>(
+    step: Step,
+    files: readonly FileEntry[],
+    place: (isNested: boolean) => Promise<T>,
+  ): Promise<T> {
     const others = this.nestedWith(step);
-    if (!others) return place();
+    if (!others) return place(false);
     return this.oneAtATime.run(async () => {
       for (const other of others)
         if (other.state === 'wanted' && !other.outcome && !this.kept.has(other))
           await this.removeFilesInTheWay(other, pathsOf(step.item, files));
-      const placed = await place();
+      const placed = await place(true);
       if (placed) this.keep(step);
       return placed;
     });

@@ -115,9 +115,9 @@ export class Restorer {
         : await copyFromStore(store, file, temporary, status === 'ran' ? undefined : signal);
       return copied ? temporary : undefined;
     };
-    const files = await this.clashes.withRoomFor(step, result.files, async () => {
-      // Another step may have removed some of the row's files since it was read.
-      const old = (row && (index.get(target.name, item) ?? row).files) ?? [];
+    const files = await this.clashes.withRoomFor(step, result.files, async (isNested) => {
+      // A nested item's step may have removed some of the row's files since it was read.
+      const old = ((row && isNested && index.get(target.name, item)) || row)?.files ?? [];
       const placed = await outputs.place(
         outputs.folderOf(target.name, item),
         result.files,

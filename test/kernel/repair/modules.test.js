@@ -127,6 +127,35 @@ raise RuntimeError('not reached')
 );
 
 test(
+  'an edit that left its exception stays only if the one that removed it needs it',
+  needsSandbox(),
+  async (t) => {
+    const entry = (from, to) =>
+      `  - { in: mine 1.0, why: ${to}, error: refused, anywhere: true, rewrite: { "${from}": "${to}" } }\n`;
+    const check = 'def check(*values):\n    if min(values) < 0:\n        raise ValueError("refused")\n';
+    const project = new Project(t, {
+      'mine.yaml': `entries:\n${entry('size = 2', 'size = 3')}${entry('-1', 'abs(1)')}${entry('-2', 'abs(2)')}`,
+      'one.ipynb': notebook([check, 'size = 2\nlow = -2', 'check(size, low)', 'print(size)']),
+      'both.py': `${check}size = 2\nlow = [-1, -2]\ncheck(size, *low)\nprint(size)\n`,
+    });
+    const flags = ['--set', 'vars.base=[]', '--catalogue', 'mine.yaml'];
+    for (const [path, expected] of [
+      ['one.ipynb', ['abs(2)']],
+      ['both.py', ['abs(1)', 'abs(2)']],
+    ]) {
+      const { verdict, edits } = await revive(project, path, flags);
+      assert.deepEqual(
+        [verdict, edits.map(({ reason }) => reason.replace('mine 1.0: ', '')).sort()],
+        ['repaired', expected],
+      );
+    }
+    const { stdout } = await project.run(['log', 'one.ipynb', ...SHARED_STORE]);
+    assert.match(stdout, /a trial run/);
+    assert.doesNotMatch(stdout, /Ctrl-C|--existing/);
+  },
+);
+
+test(
   'a silent fix for code of unknown age stays only if it removes the exception',
   needsSandbox(),
   async (t) => {

@@ -87,6 +87,26 @@ test('a package is proved, added and held back, and a failed build is named', ne
   assert.ok('install_seconds' in project.json(report.replace('report.txt', 'effort.json')));
 });
 
+test(
+  'a release that imports pkg_resources without saying so can be held back to',
+  needsSandbox(),
+  async (t) => {
+    const release = (code) => ({ files: { 'cmbuild_resources.py': code } });
+    const { verdict, packages } = await revive(
+      t,
+      'cmbuild-resources',
+      [
+        ['1.0', '2017-01-01', release('import pkg_resources\ndef retired():\n    return 42\n')],
+        ['2.0', '2021-01-01', release('')],
+      ],
+      ['import cmbuild_resources', 'assert cmbuild_resources.retired() == 42'],
+      0,
+    );
+    assert.equal(verdict, 'repaired');
+    assert.ok(moves({ packages }).includes('held_back 1.0'));
+  },
+);
+
 test('no package is held back for a property that it still has', needsSandbox(), async (t) => {
   const column = {
     files: {
