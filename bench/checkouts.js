@@ -1,6 +1,7 @@
 // Checks out the notebooks of a list from the user's own clones.
 
 import { execFileSync, spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { parse } from 'csv-parse/sync';
@@ -9,6 +10,11 @@ const LARGEST_FILE = 100e6;
 
 export function readList(list) {
   return parse(readFileSync(list), { columns: true });
+}
+
+/** A hash of its name decides whether a repository or a data set is for developing, or only for measuring. */
+export function partOf(name) {
+  return createHash('sha256').update(name).digest()[0] % 2 === 0 ? 'develop' : 'measure';
 }
 
 /** The list's rows, each with its `file` below `work`. `clones` holds each repository as OWNER/NAME. */

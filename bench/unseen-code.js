@@ -12,7 +12,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { checkOut, readList } from './checkouts.js';
+import { checkOut, partOf, readList } from './checkouts.js';
 import { printTable } from './measure.js';
 import { CLI } from './tools.js';
 import { checkCellsCalledSame } from './unreported-differences.js';
@@ -23,7 +23,7 @@ if (!['develop', 'measure', 'both'].includes(wanted))
 
 const all = readList(list);
 const rows = all
-  .map((row) => ({ ...row, part: sha256(groupOf(row))[0] % 2 === 0 ? 'develop' : 'measure' }))
+  .map((row) => ({ ...row, part: partOf(groupOf(row)) }))
   .filter(({ part }) => wanted === 'both' || part === wanted)
   .map((row) => ({ ...row, folder: resolve(work, checkOut(row, clones, work, placeFor(row))) }));
 

@@ -1,6 +1,6 @@
 // Runs the builds of one `cmbuild revive`, and reads what they leave in `outputs/`.
 
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { CommandCall, NamedStep } from '../../src/index.js';
 import { LOCK_FILE } from '../python/index.js';
 import type { NotebookPath } from './notebook-paths.js';
@@ -15,6 +15,8 @@ import {
 import type { Entry } from './project/entry.js';
 import { shareLocks } from './project/shared-locks.js';
 import type { Outcome } from './report.js';
+import { type TestResults, testResultsIn } from './tests/runner.js';
+import { readEntry } from './upgrade.js';
 import { isGeneralFolder, isWithin, Projects } from './visible/projects.js';
 import { keepDownloads } from './visible/recorded-downloads.js';
 
@@ -47,7 +49,7 @@ export class Builds {
     return this.reports.some((report) => report.interrupted);
   }
 
-  /** Writes the scripts that run tests. A dry run cannot, so it leaves out the tests that have none yet. */
+  /** Writes the notebooks that run tests. A dry run cannot, so it leaves out the tests that have none yet. */
   async withRunners(entries: readonly Entry[]): Promise<Entry[]> {
     await this.build(
       entries.filter(({ runner }) => runner),
@@ -127,6 +129,7 @@ export class Builds {
         folder: this.folderOf(notebook, goal),
         repair: read(goal, 'repair.json'),
         pins: goal !== 'revive.downgrade' ? undefined : read('revive.pins', 'pins.json'),
+        tests: failure === undefined ? this.testResultsOf(notebook, goal) : undefined,
         failure,
         lacksReference: /^revive\.(pins|reference):/.test(failed?.id ?? ''),
       };
@@ -179,6 +182,12 @@ export class Builds {
       const own = report.steps.filter(({ id }) => id.slice(id.indexOf(':') + 1) === notebook.id);
       return own.find(({ status }) => status === 'failed') ?? own.find(({ status }) => status === 'blocked');
     };
+  }
+
+  private testResultsOf(entry: Entry, target: TargetName): TestResults | undefined {
+    const name = entry.runner && basename(entry.runner.absolute);
+    const notebook = name && readEntry(this.call, join(this.folderOf(entry, target), 'notebook', name));
+    return notebook ? testResultsIn(notebook) : undefined;
   }
 
   private readJson(notebook: NotebookPath, target: TargetName, name: string) {

@@ -14,6 +14,8 @@ import {
   type Repair,
 } from '../repair/index.js';
 import type { Entry } from './project/entry.js';
+import { failureLines, testsHeadline } from './tests/describe-tests.js';
+import type { TestResults } from './tests/runner.js';
 
 export interface Outcome extends Entry {
   readonly target: 'revive' | 'revive.downgrade' | 'revive.session';
@@ -29,6 +31,10 @@ export interface Outcome extends Entry {
   readonly other?: Outcome | undefined;
   /** The paths of the entries whose files it needs. */
   readonly after?: readonly string[];
+  /** For a file of tests whose run got to its end. */
+  readonly tests?: TestResults | undefined;
+  /** Where some of those fail: the repair for the others alone, which is what the patch holds. */
+  readonly passing?: Outcome | undefined;
   /** Whether its last run had exactly the modules that the project's patch holds. */
   readonly fitsPatch?: boolean;
 }
@@ -72,7 +78,7 @@ export function jsonEntry({ directory, host }: CommandCall, outcome: Outcome) {
     }),
     ...(other && { other_strategy: other.repair?.cause?.detail ?? other.failure }),
     ...(divergence && { divergence }),
-    ...(outcome.runner && { tests: true }),
+    ...(outcome.runner && { tests: outcome.tests ?? null }),
     after: outcome.after ?? [],
     fits_patch: outcome.fitsPatch ?? true,
   };
@@ -93,14 +99,15 @@ export function describeEntries(call: CommandCall, outcomes: readonly Outcome[],
     `${countOf('repaired')} repaired`,
     `${countOf('broken')} still broken`,
   ];
+  const compared = outcomes.filter((outcome) => !isBroken(outcome) && !outcome.runner);
   const resultCounts = (['same', 'differs', 'unknown'] as const).map(
-    (wanted) => outcomes.filter((outcome) => !isBroken(outcome) && outcome.repair?.results === wanted).length,
+    (wanted) => compared.filter(({ repair }) => repair?.results === wanted).length,
   );
   const noun = outcomes.every(({ absolute }) => absolute.endsWith('.ipynb')) ? 'notebook' : 'file';
   return [
     ...outcomes.map((outcome) => describeOne(call, outcome, isOnlyOne && !isBrief)),
     isOnlyOne ? '' : `\n${plural(outcomes.length, noun)}: ${total.join(', ')}.\n`,
-    isOnlyOne || outcomes.every(isBroken)
+    isOnlyOne || compared.length === 0
       ? ''
       : `Results: the same in ${resultCounts[0]}, different in ${resultCounts[1]}, unknown in ${resultCounts[2]}.\n`,
   ].join('');
@@ -134,7 +141,7 @@ export function describeNextSteps(call: CommandCall, outcomes: readonly Outcome[
 }
 
 function describeOne(call: CommandCall, outcome: Outcome, isOnlyOne: boolean): string {
-  const { path, repair, folder, failure, pins, other } = outcome;
+  const { path, repair, folder, failure, pins, other, tests } = outcome;
   const otherStrategy =
     other && isBroken(other)
       ? [
@@ -144,7 +151,9 @@ function describeOne(call: CommandCall, outcome: Outcome, isOnlyOne: boolean): s
   if (!repair) return [`${path}: could not be tried: ${failure}`, ...otherStrategy, ''].join('\n');
   const { output, report, requirements, transcript, divergence } = jsonEntry(call, outcome);
   const unchecked = outcome.runner ? '' : describeNotCompared(repair);
-  const notes = findings(repair);
+  // The failing tests stand for the errors in the cells that ran them.
+  const notes = findings(tests ? { ...repair, remaining: [] } : repair);
+  const failures = tests ? failureLines(tests) : [];
   const diff = isOnlyOne
     ? call.host
         .read(`${folder}/changes.diff`)
@@ -167,7 +176,9 @@ function describeOne(call: CommandCall, outcome: Outcome, isOnlyOne: boolean): s
       ? `old and new could not be compared: ${divergence.failure}`
       : describeDivergence(divergence));
   return [
-    `${path}: ${outcome.runner && !isBroken(outcome) ? 'its tests pass' : headline(repair)}`,
+    `${path}: ${tests && (failures.length > 0 || !isBroken(outcome)) ? testsHeadline(tests, describeEdited(repair)) : headline(repair)}`,
+    ...failures.slice(0, isOnlyOne ? MAX_FINDINGS : MAX_FINDINGS_AMONG_MANY).map((line) => `  ${line}`),
+    ...(failures.length > 0 && repair.cause?.kind !== 'code' ? [`  ${repair.cause?.detail}`] : []),
     ...(pins
       ? [`  on Python ${pins.python} and the libraries of ${pins.date} (${DATE_SOURCES[pins.date_source]})`]
       : []),
@@ -191,7 +202,7 @@ function describeOne(call: CommandCall, outcome: Outcome, isOnlyOne: boolean): s
 }
 
 function projectNotes(outcome: Outcome): string[] {
-  const { after = [], fitsPatch, runner, repair, pins } = outcome;
+  const { after = [], fitsPatch, runner, repair, pins, passing } = outcome;
   const notes = [
     after.length > 0 && `runs after ${after.join(', ')}`,
     fitsPatch === false &&
@@ -199,6 +210,7 @@ function projectNotes(outcome: Outcome): string[] {
       (pins
         ? 'it does not run with the modules that the patch holds, so keep the original ones for it'
         : 'it needs other edits to its modules than the patch holds, so its own edits are left out of that'),
+    passing && 'the patch holds only the edits that its passing tests need',
     runner &&
       !isBroken(outcome) &&
       repair?.edits.length !== 0 &&

@@ -68,7 +68,7 @@ export async function upgrade(
 /** Undefined if it cannot be read. */
 export function readEntry({ host }: CommandCall, path: string): Notebook | undefined {
   const reading =
-    (host.stat(path)?.size ?? 0) <= LARGEST_NOTEBOOK ? readNotebook(path, host.read(path)) : undefined;
+    (host.stat(path)?.size ?? Infinity) <= LARGEST_NOTEBOOK ? readNotebook(path, host.read(path)) : undefined;
   return reading && 'notebook' in reading ? reading.notebook : undefined;
 }
 

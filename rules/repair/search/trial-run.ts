@@ -133,7 +133,7 @@ export class TrialRun {
         return this.keepOnlyLastFix(cell) ? 'restart' : 'finished';
       const { failures, statement, unfixed } = await this.describeFailure(cell, reached, end.error);
       if (context.detector.isCauseOf(unfixed.message)) return 'restart';
-      const signature = `${this.code.origins[cell]} ${unfixed.statementsLeft} ${failures[0]?.code.path} ${unfixed.message.replace(/line \d+|0x\w+|(?<!\d)\d+\.py/g, '')}`;
+      const signature = `${this.code.origins[cell]} ${unfixed.statementsLeft} ${failures[0]?.code.path} ${calledFunction(failures)} ${unfixed.message.replace(/line \d+|0x\w+|(?<!\d)\d+\.py/g, '')}`;
       const awaited = this.lastError;
       const before = this.code;
       if (signature !== awaited.signature) {
@@ -321,4 +321,10 @@ export class TrialRun {
 
 function lineBreaks(text: string): number {
   return text.split('\n').length - 1;
+}
+
+/** The function of a module that the notebook called, such as a test. */
+function calledFunction(failures: readonly Failure[]): string {
+  const statement = failures.at(-2)?.statements.at(-1)?.node;
+  return statement?.ancestors.find(({ type }) => type === 'function_definition')?.child('name')?.text ?? '';
 }

@@ -94,7 +94,7 @@ export async function deliver(
     not_run: notRun,
   };
   const report = fullReport(call, project.outcomes, delivery);
-  const steps = project.outcomes.flatMap((each) => (isBroken(each) ? [] : `${each.target}:${each.id}`));
+  const steps = verifiedAmong(project.outcomes).map(({ target, id }) => `${target}:${id}`);
   await builds.leaveProject(entries, project.outcomes, {
     id,
     root,
@@ -123,9 +123,14 @@ function projectName({ words, directory }: CommandCall, entries: readonly Entry[
   return name.replace(/^\W|[^\w.-]/g, '_').slice(0, 50) || 'project';
 }
 
+/** The clean runs, whose edits the patch holds. */
+function verifiedAmong(outcomes: readonly Outcome[]): Outcome[] {
+  return outcomes.flatMap((outcome) => (isBroken(outcome) ? (outcome.passing ?? []) : outcome));
+}
+
 /** Of the entries that run, or of all if none does. */
 function locksOf({ host }: CommandCall, outcomes: readonly Outcome[]) {
-  const running = outcomes.filter((outcome) => !isBroken(outcome));
+  const running = verifiedAmong(outcomes);
   const locks = (running.length > 0 ? running : outcomes).flatMap((outcome) => {
     const path = join(outcome.folder, LOCK_FILE);
     return outcome.repair && host.stat(path) ? [[outcome, host.read(path).toString()] as const] : [];

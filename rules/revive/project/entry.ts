@@ -1,10 +1,11 @@
 // An entry is a notebook, a script or a file of tests, with all that its steps are given.
 
 import { basename, dirname, join, relative } from 'node:path';
-import type { PeekedFile } from '../../../src/index.js';
+import { decodeLossy, type PeekedFile } from '../../../src/index.js';
 import { isCode, withoutUnusedCode } from '../../notebook/index.js';
-import { declaresPackages, portableSource } from '../../python/index.js';
+import { declaresPackages, isTestFile } from '../../python/index.js';
 import type { NotebookPath } from '../notebook-paths.js';
+import { type Runner, runnerFor } from '../tests/runner.js';
 import { foldersUpFrom, isWithin, type Projects } from '../visible/projects.js';
 import { visibleFiles } from '../visible-files.js';
 
@@ -13,8 +14,8 @@ export interface Entry extends NotebookPath {
   readonly root: string;
   /** The files and folders that it can see. */
   readonly files: readonly string[];
-  /** For tests: the script that runs them. It is in no project, and takes this path in the step. */
-  readonly runner?: { readonly absolute: string; readonly text: string };
+  /** For tests. */
+  readonly runner?: Runner;
   /** The lock that it shares with other entries, in place of its own. */
   readonly lock?: string | undefined;
   /** The setting `modules` of repair.notebook. */
@@ -45,20 +46,13 @@ export async function entryFor(projects: Projects, notebook: NotebookPath, isTes
   for (const folder of foldersUpFrom(home).filter((each) => isWithin(each, project)))
     for (const name of projects.namesIn(folder, 'file').filter((each) => TEST_SETTINGS.includes(each))) {
       all.add(join(folder, name));
-      const more = name === 'conftest.py' ? (await visibleFiles(projects, join(folder, name))).files : [];
+      const more = name.endsWith('.py') ? (await visibleFiles(projects, join(folder, name))).files : [];
       for (const file of more) if (isWithin(file, root)) all.add(file);
     }
-  const texts = [basename(absolute), relative(home, project) || '.'].map((text) => JSON.stringify(text));
-  const source = await portableSource(new URL('./run_tests.py', import.meta.url));
-  const runner = {
-    absolute: join(home, `run-${basename(absolute)}`),
-    // A step gets only the code that is named, and pytest loads these by itself.
-    text: `${source}\nLOADED = ["conftest.py", "__init__.py"]\nrun_tests(${texts.join(', ')})\n`,
-  };
-  return { path, absolute, id, root, files: [...all].sort(), runner };
+  return { path, absolute, id, root, files: [...all].sort(), runner: await runnerFor(absolute, project) };
 }
 
-/** The modules, scripts and notebooks that are in its step's folder, besides itself. */
+/** The modules, scripts and notebooks in its step's folder that it may load. Tests come with a package, but it loads none. */
 export function codeGivenTo(projects: Projects, { absolute, root, files, runner }: Entry): Set<string> {
   const peeked = (file: string, peek = (): Buffer => projects.read(file)): PeekedFile => {
     const name = relative(root, file);
@@ -71,7 +65,19 @@ export function codeGivenTo(projects: Projects, { absolute, root, files, runner 
     runner ? peeked(runner.absolute, () => Buffer.from(runner.text)) : peeked(absolute),
     all.map((path) => peeked(path)).filter(isCode),
   );
-  return new Set(given.flatMap(({ name }) => (declaresPackages(name) ? [] : join(root, name))));
+  const texts = new Map(
+    given.flatMap(({ name, peek }) =>
+      declaresPackages(name) ? [] : [[join(root, name), decodeLossy(peek())]],
+    ),
+  );
+  const imports = [decodeLossy(projects.read(absolute)), ...texts.values()].flatMap((text) =>
+    text.split('\n').filter((line) => /\bimport\b/.test(line)),
+  );
+  const isUnusedTest = ([path, text]: readonly [string, string]): boolean =>
+    path !== absolute &&
+    isTestFile(path, text) &&
+    !imports.some((line) => line.includes(basename(path, '.py')));
+  return new Set([...texts].filter((each) => !isUnusedTest(each)).map(([path]) => path));
 }
 
 /** The lowest folder that holds all of these folders. */

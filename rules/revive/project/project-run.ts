@@ -9,13 +9,14 @@ import type { Builds } from '../builds.js';
 import { mayRunOnOldPackages } from '../fallback.js';
 import type { Options } from '../options.js';
 import { isBroken, type Outcome } from '../report.js';
+import { runnerFor } from '../tests/runner.js';
 import { upgrade } from '../upgrade.js';
 import { importedCode } from '../visible/imported-code.js';
 import type { Projects } from '../visible/projects.js';
 import { codeGivenTo, commonFolder, type EarlierFolder, type Entry } from './entry.js';
 import { type FileNames, fileNamesIn, findProducers } from './file-flow.js';
 import { type Attempt, type Request, ranWith, runProject, type Task, type Work } from './schedule.js';
-import { type Modules, modulesAmong, modulesSetting } from './shared-modules.js';
+import { type Modules, modulesSetting } from './shared-modules.js';
 
 export interface RevivedProject {
   readonly outcomes: readonly Outcome[];
@@ -77,8 +78,7 @@ export async function reviveProject(
       other: (last === task.first ? task.fallback : task.first)?.outcome,
       after: (producers.get(task) ?? []).map(({ entry }) => entry.path),
       fitsPatch:
-        ranWith(last, modulesAmong(modules, task.code)) &&
-        (own === undefined || own === work.repairedText(last.outcome)),
+        ranWith(last, modules, task) && (own === undefined || own === work.repairedText(last.outcome)),
     };
   });
   const changed = signatures.flatMap(([path, signature]) => (signatureOf(path) === signature ? [] : path));
@@ -167,17 +167,20 @@ class ProjectWork implements Work<EntryTask, EntryAttempt> {
       ? await upgrade(call, options, builds, entries)
       : await builds.repair(entries, 'revive.downgrade');
 
+    const passing = await this.repairPassingTests(isUpgrade ? outcomes : []);
+
     const attempts: EntryAttempt[] = [];
     for (const [at, { modules, producers }] of requests.entries()) {
       const [outcome, entry] = [outcomes[at], entries[at]];
       if (!outcome || !entry) break;
       const { root } = entry;
+      const verified = isBroken(outcome) ? passing.get(outcome) : outcome;
       attempts.push({
-        outcome,
+        outcome: { ...outcome, passing: passing.get(outcome) },
         root,
         isClean: !isBroken(outcome),
         started: modules,
-        ended: new Map([...modules, ...this.editedModules(outcome)]),
+        ended: new Map([...modules, ...(verified ? this.editedModules(verified) : [])]),
         offered: this.ownEdits(outcome),
         earlier: this.earlierFrom(producers),
         written: (this.readJson<Run>(outcome, 'run.json')?.files ?? []).map((path) => resolve(root, path)),
@@ -185,6 +188,27 @@ class ProjectWork implements Work<EntryTask, EntryAttempt> {
       });
     }
     return attempts;
+  }
+
+  /** Where only some tests of a file pass, they are repaired again without the others, whose edits nothing verifies. */
+  private async repairPassingTests(outcomes: readonly Outcome[]): Promise<Map<Outcome, Outcome>> {
+    const partial = outcomes.filter(
+      (outcome) =>
+        !!outcome.tests?.passed &&
+        outcome.tests.failed.length > 0 &&
+        modulesSetting(this.editedModules(outcome), outcome.root) !== outcome.modules,
+    );
+    const entries: Entry[] = [];
+    for (const outcome of partial) {
+      const { id, absolute, tests } = outcome;
+      const failing = tests?.failed.map(({ name }) => name);
+      const runner = await runnerFor(absolute, this.projects.rootOf(absolute), failing);
+      entries.push({ ...outcome, id: `${id}-passing`, runner });
+    }
+    const again = await upgrade(this.call, this.options, this.builds, await this.builds.withRunners(entries));
+    return new Map(
+      partial.flatMap((outcome, at) => (again[at] && !isBroken(again[at]) ? [[outcome, again[at]]] : [])),
+    );
   }
 
   private editedModules(outcome: Outcome): Modules {

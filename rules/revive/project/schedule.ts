@@ -7,8 +7,9 @@ import { areSame, type Modules, modulesAmong, withEdits } from './shared-modules
 /** A run of one entry. */
 export interface Attempt {
   readonly isClean: boolean;
-  /** The edited modules that it was given, and those that it ran with in the end. */
+  /** The edited modules that it was given. */
   readonly started: Modules;
+  /** The same with its own edits, as far as a clean run has verified them. */
   readonly ended: Modules;
   /** Stands for the files that it got from other entries. */
   readonly earlier: string;
@@ -68,8 +69,7 @@ export async function runProject<T extends Task<Run>, Run extends Attempt>(
     const isOutdated = (task: T): boolean =>
       !!task.first &&
       attemptsAt(task) < MOST_ATTEMPTS &&
-      (!ranWith(task.first, modulesAmong(shared, task.code)) ||
-        task.first.earlier !== work.earlierFrom(before(task)));
+      (!ranWith(task.first, shared, task) || task.first.earlier !== work.earlierFrom(before(task)));
 
     const [fresh, outdated] = [tasks.filter((task) => !task.first), tasks.filter(isOutdated)];
     const broken = tasks.filter((task) => task.first && !task.fallback && work.wantsFallback(task));
@@ -89,17 +89,16 @@ export async function runProject<T extends Task<Run>, Run extends Attempt>(
       attempts.set(task, attemptsAt(task) + 1);
       task.first = attempt;
       task.fallback = undefined;
-      if (!attempt.isClean) continue;
       shared = withEdits(shared, attempt.started, attempt.ended, work.savedText);
-      shared = withEdits(shared, new Map(), attempt.offered ?? new Map(), work.savedText);
+      if (attempt.isClean)
+        shared = withEdits(shared, new Map(), attempt.offered ?? new Map(), work.savedText);
     }
   }
   return withFallbackEdits(shared, tasks);
 }
 
-/** The edits of an attempt that stays broken are not verified, so they are not shared. */
-export function ranWith(attempt: Attempt, modules: Modules): boolean {
-  return areSame(attempt.isClean ? attempt.ended : attempt.started, modules);
+export function ranWith({ ended }: Attempt, shared: Modules, { code }: Pick<Task, 'code'>): boolean {
+  return areSame(modulesAmong(ended, code), modulesAmong(shared, code));
 }
 
 /** The first user of a module repairs it alone, and the others then start from its repair. */

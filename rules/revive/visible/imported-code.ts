@@ -45,7 +45,10 @@ export function importedCode(projects: Projects, notebook: string): ImportedCode
     [...folders].flatMap((folder) => moduleIn(folder, name) ?? []);
   const find = (name: string, importer: string): string[] => {
     const level = name.search(/[^.]|$/);
-    if (level > 0) return modulesIn([join(importer, '../'.repeat(level))], name.slice(level));
+    if (level > 0) {
+      const folder = join(importer, '../'.repeat(level));
+      return [join(folder, '__init__.py')].filter(isFile).concat(modulesIn([folder], name.slice(level)));
+    }
     const onPath = modulesIn([dirname(importer), ...searchPath], name);
     const [top = ''] = name.split('.');
     const known = knownPackages();

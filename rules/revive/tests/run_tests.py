@@ -1,0 +1,102 @@
+"""Runs one file of a project's tests in turns, each in a cell of its own.
+
+A turn raises the exception of the first test that fails, so that it can be repaired. Running the turn again tries
+that test again, and the next turn goes on without it.
+"""
+
+import json
+import os
+import sys
+import traceback
+from typing import Any, Dict, List, Optional
+
+# It is in the project's environment, and not among cmbuild's tools.
+pytest: Any = __import__("pytest")
+
+OPTIONS = ["-q", "--tb=no", "--assert=plain", "--capture=sys", "-p", "no:cacheprovider", "-o", "addopts="]
+
+
+class Turn(object):
+    """A plugin for one run of pytest."""
+
+    def __init__(self, tests: "Tests", earlier: List[Dict[str, str]], stops: bool) -> None:
+        self.tests, self.earlier, self.stops = tests, earlier, stops
+        self.failed: List[Dict[str, str]] = []
+        self.error: Optional[BaseException] = None
+        self.is_collected = False
+
+    def pytest_collection_modifyitems(self, items: List[Any]) -> None:
+        done = set(self.tests.outcomes) | {each["name"] for each in self.earlier}
+        items[:] = [item for item in items if item.nodeid not in done]
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        self.is_collected = True
+        if report.failed:
+            self.tests.outcomes.pop(report.nodeid, None)
+        elif report.skipped or report.when == "call":
+            self.tests.outcomes[report.nodeid] = report.outcome
+
+    def pytest_exception_interact(self, node: Any, call: Any) -> None:
+        if self.note(node.nodeid, call.excinfo.value, call.excinfo.tb) and self.stops:
+            node.session.shouldstop = "a test failed"
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)  # type: ignore[untyped-decorator]
+    def pytest_load_initial_conftests(self) -> Any:
+        outcome = yield
+        if outcome.excinfo:
+            self.note("conftest.py", outcome.excinfo[1], outcome.excinfo[2])
+
+    def note(self, name: str, error: BaseException, steps: Any) -> bool:
+        """Whether no earlier turn has given up on the same exception."""
+        # pytest wraps the error of a file that cannot be imported.
+        if type(error).__name__ in ("CollectError", "ConftestImportFailure"):
+            error = getattr(error, "__cause__", None) or error
+        failure = {
+            "name": name,
+            "error": traceback.format_exception_only(type(error), error)[-1].strip()[:1000],
+            "place": self.tests.place_of(getattr(error, "__traceback__", steps)),
+        }
+        self.failed.append(failure)
+        is_new = not any(dict(each, name=name) == failure for each in self.earlier)
+        if is_new and self.error is None:
+            self.error = error
+        return is_new
+
+
+class Tests(object):
+    """Like `python -m pytest` in the project's root, with the project's own packages installed."""
+
+    def __init__(self, name: str, root: str, left_out: List[str]) -> None:
+        self.path, self.root = os.path.abspath(name), os.path.abspath(root)
+        sys.path[:0] = [self.root, os.path.join(self.root, "src")]
+        self.outcomes = dict.fromkeys(left_out, "left out")
+        self.turns: Dict[int, Turn] = {}
+
+    def run(self, number: int, stops: bool = True) -> None:
+        before = [self.turns[each] for each in sorted(self.turns) if each < number]
+        if before and (before[-1].error is None or not before[-1].is_collected):
+            return
+        turn = self.turns[number] = Turn(self, [each for turn in before for each in turn.failed], stops)
+        home = os.getcwd()
+        os.chdir(self.root)
+        try:
+            status = int(pytest.main(OPTIONS + [self.path], plugins=[turn]))
+        finally:
+            os.chdir(home)
+        if turn.error is not None:
+            raise turn.error
+        # 5 means that no test was left to run.
+        if status not in (0, 5) and not turn.failed:
+            raise RuntimeError("pytest ended with the exit status %d" % status)
+
+    def place_of(self, steps: Any) -> str:
+        """The innermost line of the project that was running."""
+        places = [(os.path.relpath(os.path.join(self.root, each[0]), self.root), each[1]) for each in traceback.extract_tb(steps)]
+        own = [(path, line) for path, line in places if os.path.isfile(os.path.join(self.root, path))]
+        return "".join(["%s:%d" % (path, line or 0) for path, line in own if not path.startswith("..")][-1:])
+
+    def report(self) -> None:
+        outcomes = list(self.outcomes.values())
+        failed = {each["name"]: each for _, turn in sorted(self.turns.items()) for each in turn.failed}
+        counts = {name: outcomes.count(name) for name in ("passed", "skipped")}
+        print(json.dumps(dict(counts, failed=list(failed.values())), sort_keys=True))
