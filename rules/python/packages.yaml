@@ -165,7 +165,9 @@ replaced:
 # Modules that went to another package. That is installed only once the old import has failed.
 moved:
   fbprophet: prophet
+  astropy.extern.six: six
   IPython.parallel: ipyparallel
+  matplotlib.externals.six: six
   matplotlib.finance: mpl_finance
   pandas.io.data: pandas_datareader.data
   pandas.io.wb: pandas_datareader.wb
@@ -173,10 +175,22 @@ moved:
   plotly.grid_objs: chart_studio.grid_objs
   plotly.plotly: chart_studio.plotly
   plotly.widgets: chart_studio.widgets
+  scipy._lib.six: six
+  scipy.lib.six: six
+  sklearn.externals.six: six
 
 # Modules that have left the standard library, and the package that still has each.
 removed:
+  aifc: standard-aifc
+  asyncore: pyasyncore
+  audioop: audioop-lts
+  cgi: legacy-cgi
   distutils: setuptools
+  imghdr: standard-imghdr
+  imp: zombie-imp
+  pipes: standard-pipes
+  sunau: standard-sunau
+  xdrlib: standard-xdrlib
 
 # A package of the same name is not what code means by these. Most are names that projects give their own modules.
 generic: >-

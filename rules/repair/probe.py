@@ -84,11 +84,15 @@ def imported_at(frame: Any, line: int, error: ImportError) -> tuple[str, list[st
     return "", []
 
 
-def steps_of_last_traceback() -> list[Any]:
-    steps = [getattr(sys, "last_traceback", None)]
+def steps_of(traceback: Any) -> list[Any]:
+    steps = [traceback]
     while steps[-1] is not None:
         steps.append(steps[-1].tb_next)
     return steps[:-1]
+
+
+def steps_of_last_traceback() -> list[Any]:
+    return steps_of(getattr(sys, "last_traceback", None))
 
 
 def semicolons_before(step: Any) -> int | None:
@@ -143,25 +147,36 @@ class Probe:
             warnings.simplefilter("ignore")
             shell().display_pub.publish({MIME: {"answer": getattr(self, question)(*arguments)}})
 
-    def failure(self) -> dict[str, Any]:
-        """The last exception: its frames, innermost first, and all that it says."""
-        error = getattr(sys, "last_value", None)
-        self.frames, places = [], []
-        if isinstance(error, SyntaxError) and error.filename:
-            self.frames.append(None)
-            places.append({"file": from_home(error.filename), "line": error.lineno})
-        for step in steps_of_last_traceback()[::-1]:
-            name = step.tb_frame.f_code.co_filename
-            place: dict[str, Any] = {"file": from_home(name)}
-            if step.tb_frame.f_globals is shell().user_global_ns:
-                place = {"run": run_of(name)}
-            self.frames.append(step.tb_frame)
-            places.append(dict(place, line=step.tb_lineno, semicolons=semicolons_before(step)))
-        said: list[str] = []
-        while error is not None and len(said) < 5:
-            said.append((type(error).__name__ + ": " + str(error))[:20000])
+    def failure(self) -> list[dict[str, Any]]:
+        """The last exception, and then those that led to it."""
+        error, traceback = getattr(sys, "last_value", None), getattr(sys, "last_traceback", None)
+        self.frames = []
+        chain: list[dict[str, Any]] = []
+        while error is not None and len(chain) < 5:
+            said = (type(error).__name__ + ": " + str(error))[:20000]
+            chain.append({"frames": self.places_of(error, traceback), "said": said})
             error = getattr(error, "__cause__", None) or getattr(error, "__context__", None)
-        return {"frames": places, "said": "\n".join(said)}
+            traceback = getattr(error, "__traceback__", None)
+        return chain
+
+    def places_of(self, error: BaseException, traceback: Any) -> list[dict[str, Any]]:
+        """Innermost first. Each frame is kept, at its `depth`."""
+        places = []
+        if isinstance(error, SyntaxError) and error.filename:
+            places.append({"file": from_home(error.filename), "line": error.lineno, "depth": len(self.frames)})
+            self.frames.append(None)
+        for step in steps_of(traceback)[::-1]:
+            name = step.tb_frame.f_code.co_filename
+            place: dict[str, Any] = {"line": step.tb_lineno, "depth": len(self.frames)}
+            if step.tb_frame.f_globals is shell().user_global_ns:
+                place["run"] = run_of(name)
+            else:
+                place["file"] = from_home(name)
+            if "-packages/" not in name:
+                place["semicolons"] = semicolons_before(step)
+            self.frames.append(step.tb_frame)
+            places.append(place)
+        return places
 
     def wanted(self) -> dict[str, Any] | None:
         """The names that a module asked another package for, where it raised the last exception."""

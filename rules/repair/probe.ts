@@ -27,6 +27,15 @@ export interface Frame {
   readonly semicolons: number | undefined;
   /** If it is not the notebook's: its file, from the notebook's folder. */
   readonly file: string | undefined;
+  /** Names it to `isTrue` and the like. */
+  readonly depth: number;
+}
+
+export interface RaisedError {
+  /** Innermost first. */
+  readonly frames: readonly Frame[];
+  /** `Type: message`, and the same for each exception that led to it. */
+  readonly message: string;
 }
 
 /** The names that a module outside the notebook failed to find, when it raised the last exception. */
@@ -48,18 +57,22 @@ export interface MissingFeature {
 export class Probe {
   constructor(private readonly kernel: CheckpointedKernel) {}
 
-  async failure(): Promise<{ frames: Frame[]; message: string }> {
-    const answer = await this.ask('failure');
-    const { frames, said = '' } = isRecord(answer) ? answer : {};
-    return {
-      frames: objectsIn(frames).map(({ run, line, semicolons, file }) => ({
+  /** The last exception, and then those that led to it. */
+  async failure(): Promise<RaisedError[]> {
+    const chain = objectsIn(await this.ask('failure'));
+    return chain.map(({ frames }, at) => ({
+      frames: objectsIn(frames).map(({ run, line, semicolons, file, depth }) => ({
         file: typeof file === 'string' ? file : undefined,
         run: typeof run === 'number' ? run : undefined,
         line: Number(line),
         semicolons: typeof semicolons === 'number' ? semicolons : undefined,
+        depth: Number(depth),
       })),
-      message: String(said),
-    };
+      message: chain
+        .slice(at)
+        .map(({ said }) => String(said))
+        .join('\n'),
+    }));
   }
 
   async missingNames(): Promise<MissingNames | undefined> {

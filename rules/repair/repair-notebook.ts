@@ -51,6 +51,7 @@ export async function repairNotebook(
   const level = method === 'file' ? 'file' : 'cell';
 
   const given = withSharedModules(original, session.project, settings.modules);
+  for (const { module, reason } of given.fixes) if (module) detector.noteModuleEdit(module, reason);
   const baseline = given.code === original ? await readBaseline(step) : undefined;
   // Where a trial run is needed anyway, it also shows whether the notebook raises, which spares a run.
   const triesFirst =

@@ -17,7 +17,8 @@ export function isToolFile(path: string): boolean {
 /** A script that evaluates a model is often named like a test, and has a `test` function that takes the model. */
 export function isTestFile(path: string, code: string): boolean {
   if (!/^(test_.*|.*_tests?|tests?)\.py$/.test(basename(path))) return false;
-  if (!/^[ \t]*(async\s+)?def test\w*\(/m.test(code)) return false;
+  // A class may inherit all of its tests.
+  if (!/^[ \t]*(async\s+)?def test\w*\(|^class \w+\(.*Test/m.test(code)) return false;
   return (
     /^(tests?|testing)$/.test(basename(dirname(path))) ||
     /\bTestCase\b|^[ \t]*(import|from) (pytest|nose)\b|^class Test|^def test_\w+\(\s*\)/m.test(code)

@@ -16,7 +16,7 @@ MOST_FILES = 200
 def find(name: str) -> Any:
     """A variable of the code that raised the exception, or else a name in an installed package."""
     probe = builtins.__cmbuild__
-    own = [depth for depth, frame in enumerate(probe.failure()["frames"]) if "run" in frame]
+    own = [frame["depth"] for error in probe.failure()[:1] for frame in error["frames"] if "run" in frame]
     gone = None
     try:
         return probe.evaluate(name, own[0] if own else -1)

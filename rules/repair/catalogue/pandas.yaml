@@ -60,6 +60,18 @@ entries:
     rewrite: { "$s[$i]": "$s.iloc[$i]" }
     before: s[0]
     after: s.iloc[0]
+  - in: pandas 3.0
+    why: a Series takes a position only through iloc, and this line gets arrays or lists too
+    error: "'(numpy.ndarray|list|tuple)' object has no attribute 'iloc'"
+    when: is_a($s, 'ndarray', 'list', 'tuple') and not isinstance($i, tuple)
+    rewrite: { "$s.iloc[$i]": "getattr($s, 'iloc', $s)[$i]" }
+    only: { s: '^[\w.]+$' }
+    before: |
+      def first(values): return values[0]
+      first(s), first([1])
+    after: |
+      def first(values): return getattr(values, 'iloc', values)[0]
+      first(s), first([1])
   - in: pandas 1.0
     why: labels that are missing are asked for by reindex
     error: not in index|None of \[.*are in the

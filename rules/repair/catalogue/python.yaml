@@ -1,6 +1,6 @@
 # Python's built-in names and standard library. Its syntax is in fixers/python2.
 setup: |
-  import collections, csv, hashlib, io, itertools, os, random, string, sys, time
+  import collections, csv, hashlib, io, itertools, os, random, string, sys, time, unittest
   d = {'a': 1, 'b': 2}
 entries:
   - in: Python 3.0
@@ -399,3 +399,9 @@ entries:
     after: |
       open('names.txt', 'wb').write(b'caf\xe9')
       open('names.txt', encoding='latin-1').read()
+  - in: Python 3.0
+    why: assertItemsEqual became assertCountEqual
+    error: has no attribute 'assertItemsEqual'
+    rewrite: { $t.assertItemsEqual: $t.assertCountEqual }
+    before: unittest.TestCase('run').assertItemsEqual([1, 2], [2, 1])
+    after: unittest.TestCase('run').assertCountEqual([1, 2], [2, 1])

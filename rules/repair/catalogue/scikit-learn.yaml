@@ -1185,3 +1185,62 @@ entries:
     after: |
       from sklearn.metrics import log_loss
       log_loss([0, 1], np.clip([0.5, 1.5], 1e-15, 1 - 1e-15))
+  - in: scikit-learn 0.24
+    why: its helpers for tests are gone, and these were NumPy's
+    move: { sklearn.utils.testing: numpy.testing }
+    before: from sklearn.utils.testing import assert_array_equal
+    after: from numpy.testing import assert_array_equal
+  - in: scikit-learn 0.24
+    why: its own helpers for tests became private
+    move: { sklearn.utils.testing: sklearn.utils._testing }
+    before: from sklearn.utils.testing import ignore_warnings
+    after: from sklearn.utils._testing import ignore_warnings
+  - in: scikit-learn 0.24
+    why: its helpers for tests are gone, and these were unittest's
+    rewrite:
+      sklearn.utils.testing.assert_true($$rest): unittest.TestCase().assertTrue($$rest)
+      sklearn.utils.testing.assert_false($$rest): unittest.TestCase().assertFalse($$rest)
+      sklearn.utils.testing.assert_not_equal($$rest): unittest.TestCase().assertNotEqual($$rest)
+      sklearn.utils.testing.assert_greater($$rest): unittest.TestCase().assertGreater($$rest)
+      sklearn.utils.testing.assert_greater_equal($$rest): unittest.TestCase().assertGreaterEqual($$rest)
+      sklearn.utils.testing.assert_less($$rest): unittest.TestCase().assertLess($$rest)
+      sklearn.utils.testing.assert_less_equal($$rest): unittest.TestCase().assertLessEqual($$rest)
+      sklearn.utils.testing.assert_in($$rest): unittest.TestCase().assertIn($$rest)
+      sklearn.utils.testing.assert_not_in($$rest): unittest.TestCase().assertNotIn($$rest)
+      sklearn.utils.testing.assert_dict_equal($$rest): unittest.TestCase().assertDictEqual($$rest)
+      sklearn.utils.testing.assert_raises_regexp($$rest): unittest.TestCase().assertRaisesRegex($$rest)
+      sklearn.utils.testing.assert_raise_message($e, $m, $$rest): unittest.TestCase().assertRaisesRegex($e, re.escape($m), $$rest)
+    before: |
+      from sklearn.utils.testing import assert_greater
+      assert_greater(2, 1)
+    after: |
+      import unittest
+      unittest.TestCase().assertGreater(2, 1)
+  - in: scikit-learn 0.24
+    why: an estimator is checked as an instance, and not as a class
+    error: Passing a class was deprecated
+    when: isinstance($c, type)
+    rewrite:
+      sklearn.utils.estimator_checks.check_estimator($c): sklearn.utils.estimator_checks.check_estimator($c())
+    before: |
+      from sklearn.utils.estimator_checks import check_estimator
+      from sklearn.preprocessing import Binarizer
+      check_estimator(Binarizer);
+    after: |
+      from sklearn.utils.estimator_checks import check_estimator
+      from sklearn.preprocessing import Binarizer
+      check_estimator(Binarizer());
+  - in: scikit-learn 0.19
+    why: PCA's explained variance was divided by the number of samples, and is now by one less
+    silent: 2017-08-11
+    when: type($p).__name__ == 'PCA' and type($p).__module__.startswith('sklearn')
+    rewrite: { $p.explained_variance_: $p.explained_variance_ * (1 - 1 / $p.n_samples_) }
+    only: { p: '^[\w.]+$' }
+    before: |
+      from sklearn.decomposition import PCA
+      pca = PCA(2).fit(X)
+      pca.explained_variance_
+    after: |
+      from sklearn.decomposition import PCA
+      pca = PCA(2).fit(X)
+      pca.explained_variance_ * (1 - 1 / pca.n_samples_)

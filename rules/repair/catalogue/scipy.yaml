@@ -348,3 +348,16 @@ entries:
     after: |
       from scipy.stats import linregress
       linregress(*np.transpose(np.eye(3, 2))).slope
+  - in: SciPy 1.8
+    why: a regression on one value of x is refused, where it used to give NaN
+    error: all x values are identical
+    rewrite: { scipy.stats.linregress($$rest): linregress_or_nan($$rest) }
+    needs: |
+      def linregress_or_nan(x, y):
+          import numpy, scipy.stats
+          x = numpy.asarray(x, dtype=float)
+          return scipy.stats.linregress(x * numpy.nan if x.min() == x.max() else x, y)
+    before: np.isnan(stats.linregress([1, 1, 1, 1], a).slope)
+    after: |
+      NEEDS
+      np.isnan(linregress_or_nan([1, 1, 1, 1], a).slope)

@@ -1,5 +1,5 @@
 // Fixer: an old library uses a name that was removed. It cannot be edited, so a line is added to the
-// notebook, which defines the old name before the library needs it.
+// notebook or the module, which defines the old name before the library needs it.
 
 import type { MissingNames } from '../probe.js';
 import { inserting, isWithin } from '../syntax/code.js';
@@ -9,7 +9,7 @@ import { locate, type Move } from './moved-names.js';
 
 export async function* compatibilityShims(failure: Failure): AsyncIterable<Fix> {
   const { code, cell, type, statements, probe } = failure;
-  if (code.path !== undefined || !/^(Import|ModuleNotFound|Attribute|Name)Error$/.test(type)) return;
+  if (!/^(Import|ModuleNotFound|Attribute|Name)Error$/.test(type)) return;
   const missing = await probe.missingNames();
   const failing = statements.findLast((each) => each.cell === cell);
   const topStatement = failing && code.tree(cell).parts.find((part) => part.holds(failing.node));

@@ -9,6 +9,7 @@ import type { Setup } from '../setup.js';
 import type { Code } from '../syntax/code.js';
 import { PendingEdits } from '../syntax/pending-edits.js';
 import type { Fix } from './fixer.js';
+import { showsPython2 } from './python2/whole-modules.js';
 import { catalogueWatches } from './watches/catalogue.js';
 import { promotionWatches } from './watches/promotion.js';
 import { divisionWatches, listWatches } from './watches/python2.js';
@@ -49,6 +50,13 @@ export class SilentChangeDetector {
   notePython2(path: string | undefined): void {
     if (path !== undefined) this.python2Modules.add(path);
     if (path === undefined || !this.age.python3) this.age = { ...this.age, python2: true };
+    this.cached = new WeakMap();
+  }
+
+  /** An edit to a module, made now or by another notebook's repair, may show that it is from Python 2. */
+  noteModuleEdit(path: string, reason: string): void {
+    if (this.python2Modules.has(path) || !showsPython2(reason, this.entries)) return;
+    this.python2Modules.add(path);
     this.cached = new WeakMap();
   }
 

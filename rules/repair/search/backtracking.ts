@@ -4,7 +4,7 @@ import type { Fix } from '../fixers/fixer.js';
 import { changesMoreThanModules } from '../setup.js';
 import type { Code } from '../syntax/code.js';
 import { USUAL_ALIASES } from '../syntax/pending-edits.js';
-import type { UnfixedError } from './trial-run.js';
+import type { UnfixedError } from './describe-failure.js';
 
 /** No other fix would bring these about. */
 const OUTSIDE_THE_CODE = /^(FileNotFound|URL|HTTP|Connection|Memory|StdinNotImplemented)Error/;

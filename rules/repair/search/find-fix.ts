@@ -49,6 +49,7 @@ export async function findFix(
         if (repeated > 0 && repeated > repeatedKeywordsIn(failure.code)) continue;
         const convertsPython2 = fixer === fromPython2 || fixer === python2Modules;
         if (convertsPython2 && /print/.test(failure.message)) detector.notePython2(failure.code.path);
+        if (failure.code.path !== undefined) detector.noteModuleEdit(failure.code.path, fix.reason);
         const isDoubtful = GUESSING.has(fixer) || (await hasRival(fix, failure));
         return { ...fix, code, fixer, isDoubtful, isOnlyWay: convertsPython2 };
       }

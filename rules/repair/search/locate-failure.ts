@@ -36,7 +36,7 @@ export function notebookStatements(
   frames: readonly Frame[],
   sent: ReadonlyMap<number, SentCode>,
 ): FrameStatement[] {
-  return frames.flatMap(({ run, line, semicolons, file }, depth) => {
+  return frames.flatMap(({ run, line, semicolons, file, depth }) => {
     if (file !== undefined) return [];
     const ran = sent.get(run ?? -1);
     if (!ran) {
@@ -69,7 +69,7 @@ export function notebookStatements(
 export function runningModules(code: Code, frames: readonly Frame[], project: Project): RunningModule[] {
   const modules = new Map(modulesOf(project, code).map((module) => [module.path, module]));
   const running = new Map<Code, FrameStatement[]>();
-  for (const [depth, { file, line, semicolons }] of frames.entries()) {
+  for (const { file, line, semicolons, depth } of frames) {
     const module = file === undefined ? undefined : modules.get(posix.join(project.home, file));
     if (!module) continue;
     const statements = statementsAt(module.tree(0), line, semicolons).map((node) => ({

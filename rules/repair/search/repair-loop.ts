@@ -20,8 +20,9 @@ import {
 import type { Code } from '../syntax/code.js';
 import { isLater, suspectedFixes } from './backtracking.js';
 import { otherOrders } from './cell-order.js';
+import type { UnfixedError } from './describe-failure.js';
 import { withoutOutdatedFixes } from './outdated-fixes.js';
-import { type TrialEnd, TrialRun, type UnfixedError, type UntestedFixes } from './trial-run.js';
+import { type TrialEnd, TrialRun, type UntestedFixes } from './trial-run.js';
 
 /** The code after some trial runs. `unfixed` is undefined if the kernel stopped or the trials ran out. */
 interface SearchState {

@@ -4,24 +4,16 @@
 import { posix } from 'node:path';
 import type { CellEnd, CheckpointedKernel } from '../../notebook/index.js';
 import { encodeModule } from '../../python/index.js';
-import { type Failure, type Fix, ownNodes } from '../fixers/fixer.js';
+import type { Failure, Fix } from '../fixers/fixer.js';
 import type { SilentChangeDetector } from '../fixers/silent-changes.js';
-import { holdingFigures, moduleUpdate, NOTEBOOK_GLOBALS, Probe } from '../probe.js';
+import { holdingFigures, moduleUpdate, Probe } from '../probe.js';
 import { modulesOf, type Project } from '../project.js';
 import type { CatalogueEntry } from '../read-catalogue.js';
 import { changesMoreThanModules } from '../setup.js';
 import { Code } from '../syntax/code.js';
+import { describeFailure, type Raised, type UnfixedError } from './describe-failure.js';
 import { type FoundFix, findFix } from './find-fix.js';
-import {
-  isMagicCell,
-  notebookStatements,
-  type Place,
-  placeOf,
-  runningModules,
-  type SentCode,
-} from './locate-failure.js';
-
-type Raised = NonNullable<Extract<CellEnd, { kind: 'done' }>['error']>;
+import { type Place, placeOf, type SentCode } from './locate-failure.js';
 
 interface TrialContext {
   readonly kernel: CheckpointedKernel;
@@ -37,16 +29,6 @@ interface TrialContext {
   givesUpAt?(error: UnfixedError): boolean;
   /** Whether the author left this error there. With `exactly`, its message must match too. */
   isSaved(cell: number, error: Raised, exactly: boolean): boolean;
-}
-
-/** An exception that no fixer could remove. */
-export interface UnfixedError {
-  readonly cell: number;
-  readonly message: string;
-  /** How many of the cell's statements come after it. Edits add statements above, so this stays the same. */
-  readonly statementsLeft: number;
-  /** The names in the statements that were running. */
-  readonly names: readonly string[];
 }
 
 /** `restart`: an edit changed what has already run, so a checkpoint is needed. `stopped`: the kernel is gone, or it gave up. */
@@ -131,9 +113,13 @@ export class TrialRun {
       if (end.kind !== 'done') return 'stopped';
       if (!end.error || context.isSaved(cell, end.error, context.fixing))
         return this.keepOnlyLastFix(cell) ? 'restart' : 'finished';
-      const { failures, statement, unfixed } = await this.describeFailure(cell, reached, end.error);
+      const { failures, statement, unfixed, signature } = await describeFailure(
+        { ...context, code: this.code, probe: this.probe, sent: this.sent },
+        cell,
+        reached,
+        end.error,
+      );
       if (context.detector.isCauseOf(unfixed.message)) return 'restart';
-      const signature = `${this.code.origins[cell]} ${unfixed.statementsLeft} ${failures[0]?.code.path} ${calledFunction(failures)} ${unfixed.message.replace(/line \d+|0x\w+|(?<!\d)\d+\.py/g, '')}`;
       const awaited = this.lastError;
       const before = this.code;
       if (signature !== awaited.signature) {
@@ -239,45 +225,6 @@ export class TrialRun {
     return end;
   }
 
-  /** `failures` has one for each module that was running, innermost first, and then the notebook's. */
-  private async describeFailure(
-    cell: number,
-    from: number,
-    error: Raised,
-  ): Promise<{ failures: Failure[]; statement: number; unfixed: UnfixedError }> {
-    const { code, probe } = this;
-    const { project, entries } = this.context;
-    const last = await probe.failure();
-    // IPython keeps no record of some errors, such as a magic's.
-    const { frames, message } = last.message.startsWith(error.type)
-      ? last
-      : { frames: [], message: `${error.type}: ${error.message}` };
-    const statements = notebookStatements(code, frames, this.sent);
-    const outermost = statements.findLast((each) => each.cell === cell)?.node;
-    const { parts } = code.tree(cell);
-    const holding = parts.findIndex(
-      (part) => outermost && outermost.type !== 'module' && part.holds(outermost),
-    );
-    const statement = isMagicCell(code.cells[cell]) ? 0 : Math.max(from, holding);
-    const shared = { type: error.type, message, probe, project, entries };
-    const inModules = runningModules(code, frames, project).map(({ module, statements }) => ({
-      ...shared,
-      code: module,
-      cell: 0,
-      statements,
-    }));
-    const names = [...inModules.flatMap((each) => each.statements), ...statements]
-      .flatMap(ownNodes)
-      .flatMap(({ node }) => (node.type === 'identifier' ? node.text : []));
-    // An exception in showing a cell's value has no frame in that cell.
-    if (!outermost) statements.push({ cell, node: code.tree(cell), depth: NOTEBOOK_GLOBALS });
-    return {
-      failures: [...inModules, { ...shared, code, cell, statements }],
-      statement,
-      unfixed: { cell, message, statementsLeft: parts.length - statement - 1, names },
-    };
-  }
-
   /** Gives the kernel the modules as they are now. False if one could not be loaded again. */
   private async updateModules(): Promise<boolean> {
     const { project, detector, kernel } = this.context;
@@ -321,10 +268,4 @@ export class TrialRun {
 
 function lineBreaks(text: string): number {
   return text.split('\n').length - 1;
-}
-
-/** The function of a module that the notebook called, such as a test. */
-function calledFunction(failures: readonly Failure[]): string {
-  const statement = failures.at(-2)?.statements.at(-1)?.node;
-  return statement?.ancestors.find(({ type }) => type === 'function_definition')?.child('name')?.text ?? '';
 }

@@ -1,6 +1,7 @@
 // Fixer: adds `list()` around `map`, `range`, `keys` and other calls that returned a list in Python 2.
 
 import { argumentsOf, calledName } from '../../../python/index.js';
+import { modulesOf } from '../../project.js';
 import { type CellNode, type Code, wrapping } from '../../syntax/code.js';
 import { type Failure, type Fix, ownNodes } from '../fixer.js';
 
@@ -18,9 +19,11 @@ const FUNCTION_BY_TYPE: Readonly<Record<string, string>> = {
 const CONSUMERS =
   /^(list|set|tuple|dict|sorted|sum|min|max|any|all|enumerate|zip|map|filter|iter|join|extend|update|reduce|frozenset|Counter|OrderedDict|product|combinations|permutations|chain|tqdm)$/;
 
-export async function* lazyIterators({ code, message, statements }: Failure): AsyncIterable<Fix> {
+export async function* lazyIterators({ code, message, statements, project }: Failure): AsyncIterable<Fix> {
   const kinds = Object.entries(FUNCTION_BY_TYPE).flatMap(([type, name]) =>
-    new RegExp(`'${type}'|\\b${type} object|not ${type}\\b|"${type}"`).test(message) ||
+    new RegExp(
+      `'${type}'|\\b${type} object|not ${type}\\b|"${type}"|^AssertionError: .*\\b${type}\\(\\d`,
+    ).test(message) ||
     (type.includes('_') && message.includes(type))
       ? name
       : [],
@@ -32,11 +35,16 @@ export async function* lazyIterators({ code, message, statements }: Failure): As
   const assigned = ({ node }: CellNode): boolean =>
     named.has(node.parent?.child('left')?.text ?? '') && node.parent?.type === 'assignment';
   for (const places of [calls.filter(within), calls.filter(assigned), calls])
-    if (places.length > 0)
-      yield {
-        code: code.edited(places.flatMap((place) => wrapping(place, 'list(', ')'))),
-        reason: LISTS_REASON,
-      };
+    if (places.length > 0) yield { code: asLists(code, places), reason: LISTS_REASON };
+  // It may come from a module that has returned already.
+  for (const module of code.path === undefined && kinds.length > 0 ? modulesOf(project, code) : []) {
+    const returned = listCalls(module, kinds).filter(({ node }) => node.parent?.type === 'return_statement');
+    if (returned.length > 0) yield { code: code.withModule(asLists(module, returned)), reason: LISTS_REASON };
+  }
+}
+
+function asLists(code: Code, calls: readonly CellNode[]): Code {
+  return code.edited(calls.flatMap((place) => wrapping(place, 'list(', ')')));
 }
 
 /** Calls that gave a list in Python 2, and whose result is used for more than a single loop. */

@@ -18,16 +18,25 @@ const SPECIAL_METHODS: Readonly<Record<string, string>> = {
 
 export async function* python2Modules(failure: Failure): AsyncIterable<Fix> {
   if (failure.code.path === undefined) return;
-  // The others need an exception, or a value, to show that they apply.
-  const entries = failure.entries.filter(
-    ({ reason, error, when, silent }) => reason.startsWith('Python 3.0') && !error && !when && !silent,
-  );
+  const entries = failure.entries.filter(isForAnyPython2);
   for await (const { code } of fromPython2(failure))
     yield {
       code: withSpecialMethods(rewritten(await moved(code, entries), entries)),
       reason: REASON,
       entries,
     };
+}
+
+/** Whether only code that was written for Python 2 would need an edit with this reason. */
+export function showsPython2(reason: string, entries: readonly CatalogueEntry[]): boolean {
+  // pandas had an iteritems too.
+  const isCertain = (entry: CatalogueEntry): boolean => isForAnyPython2(entry) && entry.moves.size > 0;
+  return reason === REASON || entries.some((entry) => reason.includes(entry.reason) && isCertain(entry));
+}
+
+/** The others need an exception, or a value, to show that they apply. */
+function isForAnyPython2({ reason, error, when, silent }: CatalogueEntry): boolean {
+  return reason.startsWith('Python 3.0') && !error && !when && !silent;
 }
 
 async function moved(start: Code, entries: readonly CatalogueEntry[]): Promise<Code> {
