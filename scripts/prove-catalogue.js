@@ -28,7 +28,7 @@ const PROOFS = new URL('catalogue-proofs.json', import.meta.url);
 /** Before this, the large packages had no wheels for Linux. */
 const FIRST_DAY = '2016-06-01';
 const TODAY = new Date().toISOString().slice(0, 10);
-const PYTHONS = ['2.7', '3.6', '3.7', '3.8', '3.9', '3.10', '3.11'];
+const PYTHONS = ['2.7', '3.6', '3.7', '3.8', '3.9', '3.10', '3.11', '3.12'];
 /** How many series from its own an entry's right version is looked for. */
 const MAX_DISTANCE = 3;
 /** A mined example passes None and leaves out the other arguments, so only these errors count against it. */
@@ -150,7 +150,7 @@ async function runBatch(step, batch, request) {
   const title = request.day ?? `Python ${request.python}`;
   try {
     // Today's packages are those for the Python that the tests use.
-    const python = request.day === TODAY ? PYTHONS.at(-1) : request.python;
+    const python = request.day === TODAY ? '3.11' : request.python;
     const { lock, pins, ...locked } = await resolveDated(
       { ...request, python, lenient: true, source: 'index' },
       step,

@@ -12,6 +12,7 @@ import inspect
 import itertools
 import linecache
 import os
+import pkgutil
 import re
 import sys
 import warnings
@@ -138,6 +139,8 @@ class Probe:
         self.helpers = HELPERS
         self.compiled: dict[str, Any] = {}
         self.frames: list[Any] = []
+        # Other modules still hold the functions and classes from before every earlier edit.
+        self.reloaded: dict[Any, Any] = {}
         self.held: dict[int, dict[str, Any]] = {}
         self.misses: dict[int, int] = {}
         self.seen: dict[int, set[str]] = {}
@@ -236,7 +239,7 @@ class Probe:
         for module in list(sys.modules.values()):
             source = vars(module).get("__file__") if inspect.ismodule(module) else None
             if source and os.path.abspath(source) == file:
-                autoreload.superreload(module)
+                autoreload.superreload(module, old_objects=self.reloaded)
 
     def hold_figures(self, holds: bool) -> None:
         """IPython closes all figures after each cell, but a script's must outlast a statement."""
@@ -280,6 +283,15 @@ class Probe:
         return min(
             (home for home in ranked if homes[home] is homes[ranked[0]]), key=lambda home: home.count(".")
         )
+
+    def search_private(self, name: str) -> str | None:
+        """For a name whose module is gone: the one private module beside that which defines it."""
+        parts = name.split(".")
+        package = ".".join(parts[:-2])
+        beside = pkgutil.iter_modules(getattr(lookup(package), "__path__", []) if package else [])
+        modules = [package + "." + each[1] for each in beside if re.match("_[a-z]", each[1])]
+        homes = [each for each in modules if getattr(lookup(each + "." + parts[-1]), "__module__", "") == each]
+        return homes[0] + "." + parts[-1] if len(homes) == 1 else None
 
     @staticmethod
     def modules_naming(top: str, word: str) -> list[str]:

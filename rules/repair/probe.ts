@@ -127,6 +127,10 @@ export class Probe {
     return dottedName(await this.ask('search', name));
   }
 
+  async searchPrivate(name: string): Promise<string | undefined> {
+    return dottedName(await this.ask('search_private', name));
+  }
+
   /** What was observed at each piece of watched code that ran, by its id: `drift`, `harmless` or `other`. */
   async observations(): Promise<Map<number, string[]>> {
     const answer = await this.ask('sightings');

@@ -36,7 +36,7 @@ import { HAS_FEATURE_FILE } from './packages/removed-features.js';
 import { PROBE_FILES } from './probe.js';
 import { CATALOGUE_FILES } from './read-catalogue.js';
 import { repairNotebook } from './repair-notebook.js';
-import { codeIn, firstError, isClean, useSetup, withCode } from './repair-session.js';
+import { codeIn, isClean, useSetup, withCode } from './repair-session.js';
 import { diffOf, listEdits } from './report/diff.js';
 import { editedModules, modulesDiff, modulesRecord } from './report/module-edits.js';
 import type { Effort, Repair } from './report/record.js';
@@ -71,7 +71,7 @@ const EMPTY_RECORD = {
 
 export const repair = defineRule<Settings>({
   description: 'Makes a notebook run on its environment, and says whether its results still hold',
-  revision: 9,
+  revision: 10,
   about: 'notebook',
   givesUp: ['broken'],
   data: [
@@ -232,13 +232,7 @@ export const repair = defineRule<Settings>({
       ran_unedited: ranUnedited ?? verdict === 'runs',
       results,
       success: { no_error: clean, guards_passed: passed, same_results: passed && results === 'same' },
-      cause: clean
-        ? null
-        : await explainCause(
-            classifyFailure(execution, code, project.packages),
-            firstError(execution),
-            session,
-          ),
+      cause: clean ? null : await explainCause(classifyFailure(execution, code, project), execution, session),
       downloads: session.runner.downloads?.used ?? [],
       remaining: execution.run.errors.flatMap((error) =>
         error.saved ? [] : { cell: error.cell, error: errorLine(error).slice(0, 300) },

@@ -149,6 +149,17 @@ entries:
     rewrite: { $a.newbyteorder($$rest): $a.view($a.dtype.newbyteorder($$rest)) }
     before: a.newbyteorder().size
     after: a.view(a.dtype.newbyteorder()).size
+  - in: NumPy 1.25
+    why: its functions are wrapped, and show their parameters only when unwrapped
+    error: unsupported callable
+    when: hasattr($f, '__wrapped__')
+    rewrite: { inspect.getfullargspec($f): inspect.getfullargspec(inspect.unwrap($f)) }
+    before: |
+      import inspect
+      inspect.getfullargspec(np.copy).args
+    after: |
+      import inspect
+      inspect.getfullargspec(inspect.unwrap(np.copy)).args
   - in: NumPy 2.3
     why: tostring became tobytes
     rewrite: { $a.tostring($$rest): $a.tobytes($$rest) }
@@ -381,3 +392,33 @@ entries:
     rewrite: { "numpy.loadtxt(dtype=$t, $$rest)": numpy.loadtxt($$rest).astype($t) }
     before: np.loadtxt(['1.0'], dtype=int)
     after: np.loadtxt(['1.0']).astype(int)
+  - in: NumPy 1.25
+    why: its decorators for nose are gone
+    rewrite:
+      numpy.testing.dec.skipif($c): unittest.skipIf($c, 'skipped')
+      numpy.testing.dec.skipif($c, $m): unittest.skipIf($c, $m)
+      numpy.testing.dec.skipif($c, msg=$m): unittest.skipIf($c, $m)
+      numpy.testing.dec.slow: pytest.mark.slow
+      numpy.testing.dec.knownfailureif($c): pytest.mark.xfail($c, reason='a known failure')
+      numpy.testing.decorators.skipif($c): unittest.skipIf($c, 'skipped')
+      numpy.testing.decorators.skipif($c, $m): unittest.skipIf($c, $m)
+      numpy.testing.decorators.skipif($c, msg=$m): unittest.skipIf($c, $m)
+      numpy.testing.decorators.slow: pytest.mark.slow
+      numpy.testing.decorators.knownfailureif($c): pytest.mark.xfail($c, reason='a known failure')
+    before: np.testing.dec.skipif(False)(len)(a)
+    after: |
+      import unittest
+      unittest.skipIf(False, 'skipped')(len)(a)
+  - in: NumPy 1.25
+    why: its runners for nose are gone
+    rewrite:
+      numpy.testing.run_module_suite(): pytest.main([__file__])
+      numpy.testing.Tester().test: numpy._pytesttester.PytestTester(__name__)
+      numpy.testing.Tester().bench: None
+    before: test = np.testing.Tester().test
+    after: test = np._pytesttester.PytestTester(__name__)
+  - in: NumPy 1.25
+    why: its helpers for tests are only in numpy.testing itself
+    move: { numpy.testing.utils: numpy.testing }
+    before: from numpy.testing.utils import assert_allclose
+    after: from numpy.testing import assert_allclose

@@ -1138,6 +1138,16 @@ entries:
     rewrite: { "pandas.to_datetime($x, $$rest)": "pandas.to_datetime($x, format='mixed', $$rest)" }
     before: pd.to_datetime(['2016-01-02', '3 March 2016'])
     after: pd.to_datetime(['2016-01-02', '3 March 2016'], format='mixed')
+  - in: pandas 2.0
+    why: a date in another format than the column's first used to be read, and is now coerced to NaT
+    silent: 2023-04-03
+    only: { rest: "^(?!.*(format|unit) *=)" }
+    when: is_a($x, 'list', 'Series', 'Index', 'ndarray')
+    shows: pd.isna($result).sum() > pd.isna(pd.to_datetime($x, errors='coerce', format='mixed')).sum()
+    rewrite:
+      pandas.to_datetime($x, errors='coerce', $$rest): pandas.to_datetime($x, errors='coerce', format='mixed', $$rest)
+    before: pd.to_datetime(['2016-01-02', '3 March 2016'], errors='coerce')
+    after: pd.to_datetime(['2016-01-02', '3 March 2016'], errors='coerce', format='mixed')
   - in: pandas 3.0
     why: the format of dates is always inferred
     harmless: it only made parsing faster

@@ -1218,7 +1218,7 @@ entries:
       unittest.TestCase().assertGreater(2, 1)
   - in: scikit-learn 0.24
     why: an estimator is checked as an instance, and not as a class
-    error: Passing a class was deprecated
+    error: Passing a class was deprecated|got estimator class instead
     when: isinstance($c, type)
     rewrite:
       sklearn.utils.estimator_checks.check_estimator($c): sklearn.utils.estimator_checks.check_estimator($c())

@@ -1,8 +1,10 @@
 // Adds to the cause of a failure what is known about the notebook's data, and the remedy.
 
 import { posix } from 'node:path';
-import type { CellError, NotebookRunner } from '../../notebook/index.js';
+import type { Execution, NotebookRunner } from '../../notebook/index.js';
 import type { Project } from '../project.js';
+import { firstError } from '../repair-session.js';
+import { describeError } from '../report/error-place.js';
 import type { Cause } from '../search/classify-failure.js';
 import { Listing } from './listing.js';
 import { describeMatch, locate } from './locate.js';
@@ -15,7 +17,7 @@ const MOST_NAMED = 5;
 
 export async function explainCause(
   cause: Cause,
-  error: CellError | undefined,
+  execution: Execution,
   {
     project,
     runner,
@@ -24,9 +26,10 @@ export async function explainCause(
   // The last run could not even start, since one before it had used up the time.
   if (cause.kind === 'limit' && /time limit/.test(cause.detail) && runner.lastCell !== undefined)
     return { ...cause, detail: cause.detail.replace('as the kernel started', `in cell ${runner.lastCell}`) };
+  const error = firstError(execution);
   if (!error || !/^(code|data|network)$/.test(cause.kind)) return cause;
   const message = `${error.type}: ${error.message}`;
-  const where = `cell ${error.cell}: ${message.replace(/\s*\n[\s*]*/g, ' ').slice(0, 240)}`;
+  const where = describeError(execution, error, project);
   const missing = isAboutMissingFile(message) ? missingPathIn(message) : undefined;
   const listing = Listing.ofProject(project);
 

@@ -8,12 +8,17 @@ import type { Failure, Fix } from './fixer.js';
 import { locate, type Move } from './moved-names.js';
 
 export async function* compatibilityShims(failure: Failure): AsyncIterable<Fix> {
-  const { code, cell, type, statements, probe } = failure;
+  const { code, cell, type, statements, probe, project } = failure;
   if (!/^(Import|ModuleNotFound|Attribute|Name)Error$/.test(type)) return;
   const missing = await probe.missingNames();
   const failing = statements.findLast((each) => each.cell === cell);
   const topStatement = failing && code.tree(cell).parts.find((part) => part.holds(failing.node));
   if (!missing || !topStatement) return;
+  // The project's own module is edited instead.
+  const path = `/${missing.by.replaceAll('.', '/')}`;
+  const isOwn = (file: string): boolean =>
+    [`${path}.py`, `${path}/__init__.py`].some((end) => `/${file}`.endsWith(end));
+  if ([...project.modules.keys()].some(isOwn)) return;
 
   const pending = new PendingEdits(code);
   const nameFor = (name: string): string => pending.nameInCode(name, { cell, node: topStatement });

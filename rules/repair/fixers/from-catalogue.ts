@@ -19,7 +19,8 @@ export async function* fromCatalogue(failure: Failure): AsyncIterable<Fix> {
   const nearby = statements.map((statement) => ({
     places: ownNodes(statement),
     depth: statement.depth,
-    entries: candidates,
+    // An entry with no condition changes all its places at once.
+    entries: candidates.filter(({ anywhere, error, when }) => !anywhere || error || when),
   }));
   const anywhereEntries = candidates.filter((entry) => entry.anywhere);
 
@@ -61,29 +62,28 @@ export function matchEntry(code: Code, entry: CatalogueEntry, place: CellNode): 
       );
     };
     if (match && [...entry.only].every(allowed))
-      return isRewritten(code, rewrite, match) || isPassedToHelper(entry, match)
-        ? undefined
-        : { rewrite, match };
+      return isRewritten(code, entry, rewrite, match) ? undefined : { rewrite, match };
   }
   return undefined;
 }
 
-/** A replacement may contain its own pattern, as `f(x).g()` does `f(x)`. It is not to be applied twice. */
-function isRewritten(code: Code, { replace }: Rewrite, { cell, node, captured }: Match): boolean {
+/**
+ * A replacement may contain its own pattern, as `f(x).g()` does `f(x)`, or pass it to a function that the entry
+ * adds. It is not to be applied twice.
+ */
+function isRewritten(
+  code: Code,
+  { needs }: CatalogueEntry,
+  { replace }: Rewrite,
+  { cell, node }: Match,
+): boolean {
+  const called = node.parent?.type === 'argument_list' && node.parent.parent?.child('function')?.text;
+  if (called && needs?.includes(`def ${called}(`)) return true;
   return node.ancestors.slice(0, 4).some((above) => {
     const outer = replace.root?.type === above.type && replace.match(code, { cell, node: above });
-    return (
-      outer &&
-      [...outer.captured].every(([hole, part]) => captured.get(hole) === part) &&
-      !outer.rest.some((part) => part.holds(node))
-    );
+    // What a hole holds is the user's own code.
+    return outer && ![...outer.captured.values(), ...outer.rest].some((part) => part.holds(node));
   });
-}
-
-/** Whether the match is the argument of a function that the entry itself adds. */
-function isPassedToHelper({ needs }: CatalogueEntry, { node }: Match): boolean {
-  const called = node.parent?.type === 'argument_list' && node.parent.parent?.child('function')?.text;
-  return !!called && !!needs?.includes(`def ${called}(`);
 }
 
 export function applyRewrite(

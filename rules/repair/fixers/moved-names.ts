@@ -82,6 +82,9 @@ export async function locate(
     if (to !== undefined && to !== from)
       return { from, to, reason: `${from} is now at ${to}, by a search of the installed package` };
   }
+  const from = starts[1];
+  const hidden = from && (await probe.searchPrivate(from));
+  if (from && hidden) return { from, to: hidden, reason: `${from} is now in a private module, as ${hidden}` };
   return undefined;
 }
 
@@ -163,7 +166,8 @@ export async function relocate(
   }
   if (reasons.size === 0) return undefined;
   const used = entries.filter(({ reason }) => reasons.has(reason));
-  return { code: pending.finish(), reason: [...reasons].join('; '), entries: used };
+  const isOnlyWay = used.length === reasons.size && used.every(({ rewrites }) => rewrites.length === 0);
+  return { code: pending.finish(), reason: [...reasons].join('; '), entries: used, isOnlyWay };
 }
 
 /** A catalogue rewrite that matches the expression around a use of the missing name. */

@@ -2,10 +2,25 @@
 
 import type { Syntax } from '../../python/index.js';
 import { modulesOf } from '../project.js';
-import { type Code, type Edit, replacing } from '../syntax/code.js';
+import { type Code, type Edit, inserting, replacing } from '../syntax/code.js';
 import type { Failure, Fix } from './fixer.js';
 
 const YIELDS = /'yield' keyword is allowed in fixtures, but not in tests \((\w+)\)/;
+const WITH_SETUP = `def run_with_setup(setup=None, teardown=None):
+    def decorate(test):
+        def run():
+            if setup:
+                setup()
+            try:
+                test()
+            finally:
+                if teardown:
+                    teardown()
+        return run
+    return decorate
+
+
+`;
 
 export async function* noseTests({ code, project, type, message }: Failure): AsyncIterable<Fix> {
   const generator = YIELDS.exec(message)?.[1];
@@ -16,8 +31,10 @@ export async function* noseTests({ code, project, type, message }: Failure): Asy
           code: code.withModule(module.edited(callsForYields(module))),
           reason: 'pytest 4.0: a test calls its checks, and no longer yields them',
         };
-  const edits = /(^|\/)(test[^/]*|[^/]*_tests?)\.py$/.test(code.path ?? '') ? renamedFixtures(code) : [];
-  if (edits.length > 0 && /^(Attribute|Name)Error$/.test(type))
+  if (!/(^|\/)(test[^/]*|[^/]*_tests?)\.py$/.test(code.path ?? '') || !/^(Attribute|Name)Error$/.test(type))
+    return;
+  const edits = [...renamedFixtures(code), ...ownWithSetup(code)];
+  if (edits.length > 0)
     yield {
       code: code.edited(edits),
       reason: "pytest 8.0: nose's setup and teardown are not called any more",
@@ -46,12 +63,22 @@ function callsForYields(module: Code): Edit[] {
   });
 }
 
-/** Unless the code calls them itself. */
+/** nose's decorator only notes the two functions on the test. */
+function ownWithSetup(module: Code): Edit[] {
+  const uses = module
+    .uses()
+    .filter((use) => module.fullNamesOf(use).some((name) => /^nose\.(tools\.)?with_setup$/.test(name)));
+  const first = module.tree(0).parts.find((part) => uses.some(({ node }) => part.holds(node)));
+  if (!first) return [];
+  return [inserting(0, first.start, WITH_SETUP), ...uses.map((use) => replacing(use, 'run_with_setup'))];
+}
+
+/** Unless the code uses them itself. */
 function renamedFixtures(module: Code): Edit[] {
-  const called = module.all('call').map(({ node }) => node.child('function')?.text.split('.').at(-1));
+  const used = module.all('identifier').flatMap(({ node }) => (node.role === 'name' ? [] : node.text));
   return functionsIn(module).flatMap((node) => {
     const name = node.child('name');
-    if (!name || !/^(setup|teardown)$/.test(name.text) || called.includes(name.text)) return [];
+    if (!name || !/^(setup|teardown)$/.test(name.text) || used.includes(name.text)) return [];
     const isMethod = nameOf(node.parent?.parent).startsWith('Test');
     return isMethod || node.parent?.type === 'module'
       ? replacing({ cell: 0, node: name }, `${name.text}_${isMethod ? 'method' : 'module'}`)

@@ -203,10 +203,9 @@ export class SilentChangeDetector {
     const { path } = code;
     let watches = path === undefined || this.watchesModules ? this.cached.get(code) : [];
     if (!watches) {
-      const { age } = this;
-      const python2 = age.python2 || this.python2Modules.has(path ?? '');
+      const age = { ...this.age, python2: this.age.python2 || this.python2Modules.has(path ?? '') };
       const all = [
-        ...(python2 ? [...divisionWatches(code), ...listWatches(code)] : []),
+        ...(age.python2 ? [...divisionWatches(code), ...listWatches(code)] : []),
         ...catalogueWatches(code, this.entries, age),
         ...viewWatches(code, age),
         ...promotionWatches(code, age),

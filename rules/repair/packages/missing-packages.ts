@@ -49,7 +49,7 @@ export async function withPackage(
   if (code.setup.packages?.some((each) => each.name === name && each.atMost === atMost)) return undefined;
   const applied = moves.failedBuildOf(name) ?? (await moves.apply(code.setup, move));
   if (typeof applied === 'object')
-    return { code: code.withSetup(applied.changes), reason: `${name} is added: ${reason}` };
+    return { code: code.withSetup(applied.changes), reason: `${name} is added: ${reason}`, isOnlyWay: true };
   moves.noteFailure(name, applied);
   return applied.startsWith('the build of') ? applied : `${name} could not be installed: ${applied}`;
 }

@@ -5,7 +5,9 @@ import type { CellError, Execution } from '../../notebook/index.js';
 import { knownPackages } from '../../python/index.js';
 import { missingModule } from '../fixers/fixer.js';
 import type { PackageMoves } from '../packages/package-moves.js';
+import type { Project } from '../project.js';
 import { firstError } from '../repair-session.js';
+import { describeError } from '../report/error-place.js';
 import type { Code } from '../syntax/code.js';
 
 export interface Cause {
@@ -38,7 +40,7 @@ const KNOWN_CAUSES: readonly (readonly [Cause['kind'], RegExp, string])[] = [
 ];
 
 /** Why a run is not clean. */
-export function classifyFailure(execution: Execution, code: Code, packages?: PackageMoves): Cause {
+export function classifyFailure(execution: Execution, code: Code, project?: Project): Cause {
   const error = firstError(execution);
   if (!error)
     return {
@@ -46,10 +48,10 @@ export function classifyFailure(execution: Execution, code: Code, packages?: Pac
       detail: `${execution.run.reason}${execution.limit === 'timeout' ? '. A repair takes about three runs, which share that limit' : ''}`,
     };
   const exception = `${error.type}: ${error.message}`;
-  const where = `cell ${error.cell}: ${exception.replace(/\s*\n[\s*]*/g, ' ').slice(0, 240)}`;
+  const where = describeError(execution, error, project);
   const [kind, , explanation] =
     KNOWN_CAUSES.find(([, pattern]) => pattern.test(exception)) ??
-    missingPackage(error, code, packages) ??
+    missingPackage(error, code, project?.packages) ??
     [];
   return kind ? { kind, detail: `${explanation} (${where})` } : { kind: 'code', detail: where };
 }

@@ -1,6 +1,8 @@
 // Asks the fixers, in their order, for an edit that has not been tried.
 
+import { posix } from 'node:path';
 import { Fault } from '../../../src/index.js';
+import { escapeRegExp } from '../../notebook/index.js';
 import { FIXERS, GUESSING, MINIMUM_PYTHON } from '../fixers/all-fixers.js';
 import type { Failure, Fix, Fixer } from '../fixers/fixer.js';
 import { fromCatalogue } from '../fixers/from-catalogue.js';
@@ -47,11 +49,12 @@ export async function findFix(
         tried.add(code.key);
         const repeated = repeatedKeywordsIn(fix.code);
         if (repeated > 0 && repeated > repeatedKeywordsIn(failure.code)) continue;
+        if (dropsExportedName(failure, fix.code)) continue;
         const convertsPython2 = fixer === fromPython2 || fixer === python2Modules;
         if (convertsPython2 && /print/.test(failure.message)) detector.notePython2(failure.code.path);
         if (failure.code.path !== undefined) detector.noteModuleEdit(failure.code.path, fix.reason);
         const isDoubtful = GUESSING.has(fixer) || (await hasRival(fix, failure));
-        return { ...fix, code, fixer, isDoubtful, isOnlyWay: convertsPython2 };
+        return { ...fix, code, fixer, isDoubtful, isOnlyWay: convertsPython2 || !!fix.isOnlyWay };
       }
     }
   }
@@ -84,6 +87,21 @@ function repeatedKeywordsIn(code: Code): number {
     );
     return new Set(names).size < names.length;
   }).length;
+}
+
+/** A module may import a name only for others to take from it. */
+function dropsExportedName({ code, project }: Failure, edited: Code): boolean {
+  if (code.path === undefined || edited.path !== code.path) return false;
+  const module = escapeRegExp(posix.basename(code.path.replace(/(\/__init__)?\.py$/, '')));
+  return code.imports.some(
+    ({ local }) =>
+      local !== '*' &&
+      !edited.imports.some((each) => each.local === local) &&
+      !edited.defines(local) &&
+      new RegExp(`^\\s*from [\\w.]*\\b${module} import (\\([^)]*|.*)\\b${local}\\b`, 'm').test(
+        project.allCode,
+      ),
+  );
 }
 
 /** Whether another of the catalogue's entries fits the exception too. */

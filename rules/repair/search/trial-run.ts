@@ -236,6 +236,10 @@ export class TrialRun {
       if (code.setup.modules.get(path) === loaded.setup.modules.get(path)) continue;
       const text = encodeModule(detector.instrumented(module, 0));
       const end = await kernel.run(moduleUpdate(posix.relative(project.home, path), text));
+      if (end.kind === 'done' && end.error)
+        project.step.log(
+          `${path} could not be loaded again: ${end.error.type}: ${end.error.message.slice(0, 200)}`,
+        );
       if (end.kind !== 'done' || end.error) return false;
     }
     return true;

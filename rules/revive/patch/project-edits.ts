@@ -6,6 +6,7 @@ import type { CommandHost } from '../../../src/index.js';
 import { type Notebook, readNotebook } from '../../notebook/index.js';
 import type { RevivedProject } from '../project/project-run.js';
 import { isBroken, type Outcome } from '../report.js';
+import { pytestSettingsEdit } from '../tests/pytest-settings.js';
 import { isWithin } from '../visible/projects.js';
 import { editedFile, type FileEdit } from './edited-file.js';
 
@@ -29,6 +30,9 @@ export function collectEdits(host: CommandHost, root: string, project: RevivedPr
     if (!isBroken(outcome) && outcome.fitsPatch && !outcome.runner && outcome.repair?.edits.length)
       edits.set(outcome.absolute, () => ownEdit(host, outcome));
   for (const [path, { text }] of project.modules) edits.set(path, () => ({ text }));
+  const settings =
+    project.outcomes.some(({ tests, pins }) => tests?.passed && !pins) && pytestSettingsEdit(host, root);
+  if (settings) edits.set(settings.path, settings.edit);
 
   const files = new Map<string, PatchedFile>();
   const leftOut: ProjectEdits['leftOut'][number][] = [];

@@ -6,6 +6,7 @@ that test again, and the next turn goes on without it.
 
 import json
 import os
+import re
 import sys
 import traceback
 from typing import Any, Dict, List, Optional
@@ -77,17 +78,21 @@ class Tests(object):
         if before and (before[-1].error is None or not before[-1].is_collected):
             return
         turn = self.turns[number] = Turn(self, [each for turn in before for each in turn.failed], stops)
-        home = os.getcwd()
         os.chdir(self.root)
-        try:
-            status = int(pytest.main(OPTIONS + [self.path], plugins=[turn]))
-        finally:
-            os.chdir(home)
+        status = int(pytest.main(OPTIONS + self.options() + [self.path], plugins=[turn]))
         if turn.error is not None:
             raise turn.error
         # 5 means that no test was left to run.
         if status not in (0, 5) and not turn.failed:
             raise RuntimeError("pytest ended with the exit status %d" % status)
+
+    def options(self) -> List[str]:
+        """pytest refuses a setup.cfg with the old name of its section, which the patch corrects."""
+        if not os.path.isfile("setup.cfg"):
+            return []
+        with open("setup.cfg", "rb") as file:
+            is_old = re.search(b"(?m)^\\[pytest\\]", file.read()) and int(pytest.__version__.split(".")[0]) > 3
+        return ["-c", os.devnull, "--rootdir", self.root] if is_old else []
 
     def place_of(self, steps: Any) -> str:
         """The innermost line of the project that was running."""

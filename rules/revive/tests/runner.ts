@@ -33,8 +33,14 @@ export async function runnerFor(
   );
   const source = await portableSource(new URL('./run_tests.py', import.meta.url));
   const cells = [
-    // A step gets only the code that is named, and pytest loads these by itself.
-    `${source}\nLOADED = ["conftest.py", "__init__.py"]\ntests = Tests(${given.join(', ')})`,
+    [
+      'import pytest',
+      // In a string, it is out of the repair's reach.
+      `exec(r'''${source}''')`,
+      // A step gets only the code that is named, and pytest loads these by itself.
+      'LOADED = ["conftest.py", "__init__.py"]',
+      `tests = Tests(${given.join(', ')})`,
+    ].join('\n'),
     ...Array.from({ length: TURNS }, (_, turn) => `tests.run(${turn})`),
     `tests.run(${TURNS}, stops=False)`,
     'tests.report()',

@@ -22,6 +22,7 @@ const LARGE_LIBRARIES = {
   pydot: SMALLER_LIBRARIES,
   nltk: SMALLER_LIBRARIES,
   opencv: SMALLER_LIBRARIES,
+  'python-3.12': { conda: ['python=3.13', 'ipykernel'] },
   torch: TORCH,
   torchvision: TORCH,
   'ydata-profiling': ['ydata-profiling', 'setuptools<82'],

@@ -45,6 +45,10 @@ const CASES = [
   ['pd.DataFrame(X)[:0.5 * len(X)]', 'pd.DataFrame(X)[:int(0.5 * len(X))]'],
   ["'{:.1f}'.format(X[0, :1])", "'{:.1f}'.format(X[0, :1].item())"],
   ['plt.fill_between(X[:, :1], y);', 'plt.fill_between(np.ravel(X[:, :1]), y);'],
+  [
+    'from sklearn.cluster.k_means_ import _labels_inertia\n_labels_inertia',
+    'from sklearn.cluster._kmeans import _labels_inertia\n_labels_inertia',
+  ],
   ['np.random.poisson(2.0, 1e1);', 'np.random.poisson(2.0, int(1e1));'],
   ['StratifiedKFold(2, True, 1)', 'StratifiedKFold(2, shuffle=True, random_state=1)'],
   ["'%.1f' % pd.Series([1.5])", "'%.1f' % pd.Series([1.5]).item()"],

@@ -156,6 +156,38 @@ test(
 );
 
 test(
+  'a module keeps what others import from it, and is edited as often as it takes',
+  needsSandbox(),
+  async (t) => {
+    const project = new Project(t, {
+      'mine.yaml':
+        'entries:\n  - { in: mine 1.0, why: kept, error: old, when: "True", rewrite: { "$x.old()": "$x.upper()" } }\n',
+      'compat.py': 'from os import nothing_of_the_kind\n',
+      'words.py': `class Words:
+    def first(self):
+        return 'a'.old()
+    def second(self):
+        return 'b'.old()
+    def third(self):
+        return 'c'.old()
+`,
+      'a.ipynb': notebook(['from words import Words\nw = Words()', 'w.first(), w.second(), w.third()']),
+      'helper.py': 'from compat import nothing_of_the_kind\n',
+      'b.py': 'import helper\nprint(1)\n',
+    });
+    const flags = ['--set', 'vars.base=[]', '--catalogue', 'mine.yaml'];
+    assert.equal((await revive(project, 'a.ipynb', flags)).verdict, 'repaired');
+    const { stdout } = await project.run(['log', 'a.ipynb']);
+    assert.equal(stdout.match(/a trial run, to find edits/g).length, 1);
+
+    const args = ['revive', 'b.py', '--no-reference', '--strategy', 'upgrade', ...flags, ...SHARED_STORE];
+    const [{ cause, module_edits }] = (await project.build(args, { code: 1 })).notebooks;
+    assert.match(cause.detail, /^line 1, in compat\.py:1: ImportError/);
+    assert.deepEqual(module_edits, []);
+  },
+);
+
+test(
   'a silent fix for code of unknown age stays only if it removes the exception',
   needsSandbox(),
   async (t) => {

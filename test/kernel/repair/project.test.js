@@ -105,6 +105,88 @@ test('a project is revived as one, and its environment can be worked in', needsS
   });
 });
 
+test(
+  'tests that stay broken keep no other test from its repair, and lend the patch no edit',
+  needsSandbox(),
+  async (t) => {
+    const project = new Project(t, {
+      '.git/HEAD': '',
+      'setup.cfg': '[pytest]\r\nnorecursedirs = old\r\n',
+      'counts.txt': '3',
+      'lib/__init__.py': 'from .version import VERSION\nfrom .sums import Sums, letters\n',
+      'lib/version.py': 'VERSION = 1\n',
+      'lib/sums.py': `import inspect, string
+def letters():
+    return string.uppercase
+class Sums:
+    def total(self, n):
+        return sum(xrange(n))
+    def half(self, n):
+        return n / 2
+    def names(self):
+        try:
+            return inspect.getargspec(self.total).args
+        except Exception:
+            raise ValueError('no names')
+    def places(self):
+        return range(2)
+    def one(self):
+        return {1: 2}.has_key(1)
+`,
+      'lib/tests/__init__.py': '',
+      'lib/tests/test_other.py':
+        'from ..sums import Sums\ndef test_half():\n    assert Sums().half(3) == 1\n',
+      'lib/tests/test_a.py': `import pytest, unittest; from nose import with_setup
+from .. import Sums, letters
+N = int(open('counts.txt').read())
+@pytest.mark.parametrize('n', [1, 2])
+def test_wrong(n):
+    assert len(letters()) == 0, 'too many'
+def test_total():
+    assert Sums().total(N) == 3
+def test_names():
+    assert Sums().names() == ['self', 'n']
+def test_one():
+    assert Sums().one()
+def test_places():
+    unittest.TestCase().assertEqual(Sums().places(), [0, 1])
+def fill():
+    global filled
+    filled = 1
+@with_setup(fill)
+def test_filled():
+    assert filled == 1
+@pytest.mark.skip
+def test_later():
+    pass
+`,
+    });
+    const args = ['revive', 'lib', '--no-reference', '--set', 'vars.base=[]', ...SHARED_STORE];
+    const { notebooks, patch, patched } = await project.build(args, { code: 1 });
+    const wrong = (n) => ({
+      name: `lib/tests/test_a.py::test_wrong[${n}]`,
+      error: 'AssertionError: too many',
+      place: 'lib/tests/test_a.py:6',
+    });
+    assert.deepEqual(
+      notebooks.map(({ verdict, tests, fits_patch }) => [verdict, tests, fits_patch]),
+      [
+        ['broken', { passed: 5, skipped: 1, failed: [wrong(1), wrong(2)] }, true],
+        ['repaired', { passed: 1, skipped: 0, failed: [] }, true],
+      ],
+    );
+    assert.deepEqual(patched, ['lib/sums.py', 'lib/tests/test_a.py', 'setup.cfg']);
+    assert.doesNotMatch(project.read(patch), /ascii_uppercase/);
+    assert.match(project.read(patch), /^\+ +return n \/\/ 2$.*^\+\[tool:pytest\]\r$/ms);
+    const { stdout } = await project.run(args);
+    assert.match(
+      stdout,
+      /test_a\.py: 5 tests pass, 2 fail, 1 skipped.*\n {2}test_wrong\[1\] and 1 more: lib\/tests\/test_a\.py:6: AssertionError/,
+    );
+    assert.doesNotMatch((await project.run(['log', 'lib/tests/test_a.py'])).stdout, /could not be loaded/);
+  },
+);
+
 test("a shell in a target's environment builds that, and not the target", needsSandbox(), async (t) => {
   const project = new Project(t, {
     'pipeline.yaml': `targets:
