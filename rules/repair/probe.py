@@ -166,7 +166,9 @@ class Probe:
         """Innermost first. Each frame is kept, at its `depth`."""
         places = []
         if isinstance(error, SyntaxError) and error.filename:
-            places.append({"file": from_home(error.filename), "line": error.lineno, "depth": len(self.frames)})
+            places.append(
+                {"file": from_home(error.filename), "line": error.lineno, "depth": len(self.frames)}
+            )
             self.frames.append(None)
         for step in steps_of(traceback)[::-1]:
             name = step.tb_frame.f_code.co_filename
@@ -290,7 +292,9 @@ class Probe:
         package = ".".join(parts[:-2])
         beside = pkgutil.iter_modules(getattr(lookup(package), "__path__", []) if package else [])
         modules = [package + "." + each[1] for each in beside if re.match("_[a-z]", each[1])]
-        homes = [each for each in modules if getattr(lookup(each + "." + parts[-1]), "__module__", "") == each]
+        homes = [
+            each for each in modules if getattr(lookup(each + "." + parts[-1]), "__module__", "") == each
+        ]
         return homes[0] + "." + parts[-1] if len(homes) == 1 else None
 
     @staticmethod

@@ -14,9 +14,9 @@ import {
 } from './pipeline.js';
 import type { Entry } from './project/entry.js';
 import { shareLocks } from './project/shared-locks.js';
+import { readEntry } from './read-entry.js';
 import type { Outcome } from './report.js';
 import { type TestResults, testResultsIn } from './tests/runner.js';
-import { readEntry } from './upgrade.js';
 import { isGeneralFolder, isWithin, Projects } from './visible/projects.js';
 import { keepDownloads } from './visible/recorded-downloads.js';
 

@@ -2,8 +2,9 @@
 
 import type { CommandCall } from '../../src/index.js';
 import type { Options } from './options.js';
+import { readEntry } from './read-entry.js';
 import { isBroken, type Outcome } from './report.js';
-import { hasDate, readEntry } from './upgrade.js';
+import { hasDate } from './upgrade.js';
 
 /** Unless the user asked for it, it is tried only where other packages could make the difference. */
 export async function mayRunOnOldPackages(

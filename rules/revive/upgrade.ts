@@ -2,13 +2,14 @@
 
 import type { CommandCall } from '../../src/index.js';
 import { savedOutputsMaySuffice } from '../compare/index.js';
-import { LARGEST_NOTEBOOK, type Notebook, readNotebook, suggestsDate } from '../notebook/index.js';
+import { type Notebook, suggestsDate } from '../notebook/index.js';
 import type { Builds } from './builds.js';
 import { lastCommitDate } from './commit-date.js';
 import { storedRepair } from './mcp/stored-repairs.js';
 import type { Options } from './options.js';
 import type { ReferenceChoice } from './pipeline.js';
 import type { Entry } from './project/entry.js';
+import { readEntry } from './read-entry.js';
 import { isBroken, type Outcome } from './report.js';
 
 const NO_DATE = 'nothing says when it last ran. Give its date with --date YYYY-MM-DD';
@@ -63,13 +64,6 @@ export async function upgrade(
   );
   await build((id) => outcomes.get(id)?.lacksReference === true, new Map(failures));
   return notebooks.flatMap(({ id }) => outcomes.get(id) ?? []);
-}
-
-/** Undefined if it cannot be read. */
-export function readEntry({ host }: CommandCall, path: string): Notebook | undefined {
-  const reading =
-    (host.stat(path)?.size ?? Infinity) <= LARGEST_NOTEBOOK ? readNotebook(path, host.read(path)) : undefined;
-  return reading && 'notebook' in reading ? reading.notebook : undefined;
 }
 
 /** Whether its old packages can be found. */

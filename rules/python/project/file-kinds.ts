@@ -21,7 +21,7 @@ export function isTestFile(path: string, code: string): boolean {
   if (!/^[ \t]*(async\s+)?def test\w*\(|^class \w+\(.*Test/m.test(code)) return false;
   return (
     /^(tests?|testing)$/.test(basename(dirname(path))) ||
-    /\bTestCase\b|^[ \t]*(import|from) (pytest|nose)\b|^class Test|^def test_\w+\(\s*\)/m.test(code)
+    /\bTestCase\b|^[ \t]*(import|from) (pytest|nose)\b|^class [Tt]est|^def test_\w+\(\s*\)/m.test(code)
   );
 }
 

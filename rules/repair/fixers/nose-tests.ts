@@ -6,6 +6,7 @@ import { type Code, type Edit, inserting, replacing } from '../syntax/code.js';
 import type { Failure, Fix } from './fixer.js';
 
 const YIELDS = /'yield' keyword is allowed in fixtures, but not in tests \((\w+)\)/;
+const SMALL_CLASS = /pytest does not collect the class (test\w*)/;
 const WITH_SETUP = `def run_with_setup(setup=None, teardown=None):
     def decorate(test):
         def run():
@@ -31,6 +32,16 @@ export async function* noseTests({ code, project, type, message }: Failure): Asy
           code: code.withModule(module.edited(callsForYields(module))),
           reason: 'pytest 4.0: a test calls its checks, and no longer yields them',
         };
+  const name = SMALL_CLASS.exec(message)?.[1];
+  if (name !== undefined && code.path === undefined)
+    for (const module of modulesOf(project, code))
+      if (module.all('class_definition').some(({ node }) => nameOf(node) === name)) {
+        const uses = module.all('identifier').filter(({ node }) => node.text === name);
+        yield {
+          code: code.withModule(module.edited(uses.map((use) => replacing(use, `T${name.slice(1)}`)))),
+          reason: "pytest, unlike nose, runs a class's tests only if its name starts with Test",
+        };
+      }
   if (!/(^|\/)(test[^/]*|[^/]*_tests?)\.py$/.test(code.path ?? '') || !/^(Attribute|Name)Error$/.test(type))
     return;
   const edits = [...renamedFixtures(code), ...ownWithSetup(code)];

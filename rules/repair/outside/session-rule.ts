@@ -35,7 +35,7 @@ const {
 export const sessionRule = defineRule<Settings>({
   ...shared,
   description: 'Lets an outside agent repair a notebook, for `cmbuild mcp`',
-  revision: 1,
+  revision: 2,
   out: ['transcript.json', 'transcript.md', 'outside-repair.json?'],
 
   async run(step) {

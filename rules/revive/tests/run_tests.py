@@ -1,14 +1,16 @@
 """Runs one file of a project's tests in turns, each in a cell of its own.
 
-A turn raises the exception of the first test that fails, so that it can be repaired. Running the turn again tries
-that test again, and the next turn goes on without it.
+A turn raises the exception of the first test that fails, so that it can be repaired. Running the turn
+again tries that test again, and the next turn goes on without it.
 """
 
+import inspect
 import json
 import os
 import re
 import sys
 import traceback
+import unittest
 from typing import Any, Dict, List, Optional
 
 # It is in the project's environment, and not among cmbuild's tools.
@@ -25,6 +27,12 @@ class Turn(object):
         self.failed: List[Dict[str, str]] = []
         self.error: Optional[BaseException] = None
         self.is_collected = False
+
+    def pytest_pycollect_makeitem(self, name: str, obj: Any) -> None:
+        """nose ran such a class, and pytest would pass over it in silence."""
+        if name.startswith("test") and inspect.isclass(obj) and not issubclass(obj, unittest.TestCase):
+            if any(each.startswith("test") for each in dir(obj)):
+                raise TypeError("pytest does not collect the class " + name)
 
     def pytest_collection_modifyitems(self, items: List[Any]) -> None:
         done = set(self.tests.outcomes) | {each["name"] for each in self.earlier}
@@ -91,14 +99,18 @@ class Tests(object):
         if not os.path.isfile("setup.cfg"):
             return []
         with open("setup.cfg", "rb") as file:
-            is_old = re.search(b"(?m)^\\[pytest\\]", file.read()) and int(pytest.__version__.split(".")[0]) > 3
+            is_old = (
+                re.search(b"(?m)^\\[pytest\\]", file.read()) and int(pytest.__version__.split(".")[0]) > 3
+            )
         return ["-c", os.devnull, "--rootdir", self.root] if is_old else []
 
     def place_of(self, steps: Any) -> str:
         """The innermost line of the project that was running."""
-        places = [(os.path.relpath(os.path.join(self.root, each[0]), self.root), each[1]) for each in traceback.extract_tb(steps)]
-        own = [(path, line) for path, line in places if os.path.isfile(os.path.join(self.root, path))]
-        return "".join(["%s:%d" % (path, line or 0) for path, line in own if not path.startswith("..")][-1:])
+        for file, line, _, _ in reversed(traceback.extract_tb(steps)):
+            path = os.path.join(self.root, file)
+            if path.startswith(os.path.join(self.root, "")) and os.path.isfile(path):
+                return "%s:%d" % (os.path.relpath(path, self.root), line)
+        return ""
 
     def report(self) -> None:
         outcomes = list(self.outcomes.values())

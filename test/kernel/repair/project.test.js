@@ -156,6 +156,9 @@ def fill():
 @with_setup(fill)
 def test_filled():
     assert filled == 1
+class test_small:
+    def test_inside(self):
+        assert N == 3
 @pytest.mark.skip
 def test_later():
     pass
@@ -171,7 +174,7 @@ def test_later():
     assert.deepEqual(
       notebooks.map(({ verdict, tests, fits_patch }) => [verdict, tests, fits_patch]),
       [
-        ['broken', { passed: 5, skipped: 1, failed: [wrong(1), wrong(2)] }, true],
+        ['broken', { passed: 6, skipped: 1, failed: [wrong(1), wrong(2)] }, true],
         ['repaired', { passed: 1, skipped: 0, failed: [] }, true],
       ],
     );
@@ -181,7 +184,7 @@ def test_later():
     const { stdout } = await project.run(args);
     assert.match(
       stdout,
-      /test_a\.py: 5 tests pass, 2 fail, 1 skipped.*\n {2}test_wrong\[1\] and 1 more: lib\/tests\/test_a\.py:6: AssertionError/,
+      /test_a\.py: 6 tests pass, 2 fail, 1 skipped.*\n {2}test_wrong\[1\] and 1 more: lib\/tests\/test_a\.py:6: AssertionError/,
     );
     assert.doesNotMatch((await project.run(['log', 'lib/tests/test_a.py'])).stdout, /could not be loaded/);
   },
