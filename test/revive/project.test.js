@@ -105,7 +105,7 @@ async function schedule(described) {
       waves.push(`${kind === 'first' ? '' : 'old '}${requests.map(({ task }) => task.name).join('')}`);
       return requests.map(({ task, modules: started, producers }) => {
         const text = (kind === 'first' ? task.repairs : task.old)(started.get('m')?.text ?? SAVED);
-        const ended = new Map(text && text !== SAVED ? [['m', { text, reasons: [] }]] : []);
+        const ended = text ? new Map(text === SAVED ? [] : [['m', { text, reasons: [] }]]) : started;
         return { isClean: !!text, started, ended, earlier: this.earlierFrom(producers) };
       });
     },
