@@ -33,3 +33,8 @@ entries:
     move: { configparser.SafeConfigParser: configparser.ConfigParser }
     before: configparser.SafeConfigParser().sections()
     after: configparser.ConfigParser().sections()
+  - in: Python 3.12
+    why: unittest's result class has only its public name
+    move: { unittest._TextTestResult: unittest.TextTestResult }
+    before: unittest._TextTestResult.separator1
+    after: unittest.TextTestResult.separator1

@@ -2,6 +2,7 @@
 // notebook or the module, which defines the old name before the library needs it.
 
 import type { MissingNames } from '../probe.js';
+import type { Project } from '../project.js';
 import { inserting, isWithin } from '../syntax/code.js';
 import { isBuiltIn, PendingEdits } from '../syntax/pending-edits.js';
 import type { Failure, Fix } from './fixer.js';
@@ -14,11 +15,12 @@ export async function* compatibilityShims(failure: Failure): AsyncIterable<Fix> 
   const failing = statements.findLast((each) => each.cell === cell);
   const topStatement = failing && code.tree(cell).parts.find((part) => part.holds(failing.node));
   if (!missing || !topStatement) return;
-  // The project's own module is edited instead.
-  const path = `/${missing.by.replaceAll('.', '/')}`;
-  const isOwn = (file: string): boolean =>
-    [`${path}.py`, `${path}/__init__.py`].some((end) => `/${file}`.endsWith(end));
-  if ([...project.modules.keys()].some(isOwn)) return;
+  // The project's own module is edited instead, and cannot be given a name while it is being imported.
+  const modules = [
+    missing.by,
+    ...(code.path === undefined ? [] : missing.names.map((name) => name.replace(/\.\w+$/, ''))),
+  ];
+  if (modules.some((name) => isOwnModule(project, name))) return;
 
   const pending = new PendingEdits(code);
   const nameFor = (name: string): string => pending.nameInCode(name, { cell, node: topStatement });
@@ -37,6 +39,11 @@ export async function* compatibilityShims(failure: Failure): AsyncIterable<Fix> 
   const lines = [...shims].map((statement) => `${statement}  # for ${missing.by}\n`);
   pending.edits.push(inserting(cell, at, lines.join('')));
   yield { code: pending.finish(), reason: `${missing.by} uses an old name: ${[...reasons].join('; ')}` };
+}
+
+function isOwnModule({ modules }: Project, name: string): boolean {
+  const path = `/${name.replaceAll('.', '/')}`;
+  return [...modules.keys()].some((file) => `/${file}`.replace(/(\/__init__)?\.py$/, '').endsWith(path));
 }
 
 function shimStatements(

@@ -6,7 +6,7 @@ import { type Code, type Edit, inserting, replacing } from '../syntax/code.js';
 import type { Failure, Fix } from './fixer.js';
 
 const YIELDS = /'yield' keyword is allowed in fixtures, but not in tests \((\w+)\)/;
-const SMALL_CLASS = /pytest does not collect the class (test\w*)/;
+const LOWERCASE_CLASS = /pytest does not collect the class (test\w*)/;
 const WITH_SETUP = `def run_with_setup(setup=None, teardown=None):
     def decorate(test):
         def run():
@@ -32,7 +32,7 @@ export async function* noseTests({ code, project, type, message }: Failure): Asy
           code: code.withModule(module.edited(callsForYields(module))),
           reason: 'pytest 4.0: a test calls its checks, and no longer yields them',
         };
-  const name = SMALL_CLASS.exec(message)?.[1];
+  const name = LOWERCASE_CLASS.exec(message)?.[1];
   if (name !== undefined && code.path === undefined)
     for (const module of modulesOf(project, code))
       if (module.all('class_definition').some(({ node }) => nameOf(node) === name)) {
