@@ -1,6 +1,6 @@
-// Proves the catalogue's entries, in the sandbox: `before` has to run on the last series of releases before the
-// entry's version, and `after` on that version or a later one. It takes out a mined entry that fails, corrects
-// the version of a hand-written one, and records each outcome in catalogue-proofs.json.
+// Proves the catalogue's entries, in the sandbox: `old`, or else `before`, has to run on the last series of
+// releases before the entry's version, and `after` on that version or a later one. It takes out a mined
+// entry that fails, corrects the version of a hand-written one, and records each outcome in catalogue-proofs.json.
 //
 //   node scripts/prove-catalogue.js STORE MINUTES PACKAGE…
 //
@@ -34,6 +34,14 @@ const MAX_DISTANCE = 3;
 /** A mined example passes None and leaves out the other arguments, so only these errors count against it. */
 const REFUSED =
   /^(ImportError|ModuleNotFoundError|AttributeError: .*(type object|module) |TypeError: .*unexpected keyword)/;
+
+/** Packages that a library needs only for some of its features. */
+const UNDECLARED = [
+  [/\.style\b/, 'jinja2'],
+  [/XGBClassifier/, 'scikit-learn'],
+  [/\biplot\b/, ['ipython', 'nbformat']],
+  [/gensim/, 'smart-open'],
+];
 
 const [cacheDir, minutes, ...names] = process.argv.slice(2);
 if (names.length === 0 || !(minutes > 0))
@@ -83,14 +91,14 @@ function recorded(example) {
   return proofs[example.group]?.[keyOf(example)];
 }
 
-/** Old releases use setuptools without declaring it, and pandas needs Jinja for its styles. */
+/** Old releases use setuptools without declaring it. */
 function importedBy(batch) {
   const code = batch.map(({ setup, before, after }) => [setup, before, after].join('\n')).join('\n');
   const modules = [...code.matchAll(/^(?:from|import) (\w+)/gm)].map(([, module]) => module);
   const packages = [
     ...batch.map(({ library }) => library),
     ...modules.flatMap((each) => knownPackages().packages.get(each) ?? []),
-    ...(/\.style\b/.test(code) ? ['jinja2'] : []),
+    ...UNDECLARED.flatMap(([used, name]) => (used.test(code) ? name : [])),
     'setuptools',
   ];
   return [...new Set(packages)].filter((name) => name !== 'python').sort();
@@ -157,8 +165,8 @@ async function runBatch(step, batch, request) {
     );
     const environment = await step.install(LOCK_FILE, lockText({ ...parseLock(lock), uncompiled: true }));
     const folder = `run-${title.replace(' ', '-')}`;
-    const pieces = batch.flatMap(({ setup, before, after }) => [
-      [setup, before],
+    const pieces = batch.flatMap(({ setup, old, before, after }) => [
+      [setup, old ?? before],
       [setup, after],
     ]);
     step.write(`${folder}/examples.json`, JSON.stringify(pieces));

@@ -5,6 +5,7 @@ import { codeOf, isCode, type NotebookRunner, openNotebook, type RunSettings } f
 import type { Installed } from './installed-packages.js';
 import type { PackageMoves } from './packages/package-moves.js';
 import { Code } from './syntax/code.js';
+import { writtenModules } from './written-modules.js';
 
 export interface Project {
   readonly step: RuleContext<RunSettings>;
@@ -50,9 +51,11 @@ export async function readProject(
 /** The last edited version of each saved module, so that it is parsed once. */
 const edited = new WeakMap<Code, Code>();
 
-/** The project's modules as this version of the notebook has them. */
-export function modulesOf(project: Pick<Project, 'modules'>, code: Code): Code[] {
-  return [...project.modules].map(([path, saved]) => {
+/** The project's modules as this version of the notebook has them, and those that it writes. */
+export function modulesOf(project: Pick<Project, 'modules' | 'home'>, code: Code): Code[] {
+  const written = writtenModules(code, project.home);
+  const others = [...project.modules].filter(([path]) => !written.some((each) => each.path === path));
+  const current = others.map(([path, saved]) => {
     const text = code.setup.modules.get(path);
     if (text === undefined) return saved;
     const last = edited.get(saved);
@@ -60,4 +63,5 @@ export function modulesOf(project: Pick<Project, 'modules'>, code: Code): Code[]
     edited.set(saved, module);
     return module;
   });
+  return [...current, ...written];
 }

@@ -48,7 +48,7 @@ export interface CatalogueEntry {
 export const CATALOGUE_FILES = listPackFiles(new URL('./catalogue/', import.meta.url));
 
 const FIELDS =
-  'in why move rewrite strings error only when shows mentions anywhere silent needs harmless loses before after'.split(
+  'in why move rewrite strings error only when shows mentions anywhere silent needs harmless loses old before after'.split(
     ' ',
   );
 /** What `$=` stands for in a pattern. */

@@ -55,6 +55,7 @@ test("of the catalogue's examples, only those that lose something are reported",
     'Matplotlib 3.10: treats all the levels of a contour plot as one',
     'Matplotlib 3.3: leaves out the labels that no part has',
     'Matplotlib 3.5: centres each cell on its point, where the last row and column were left out',
+    'Matplotlib 1.4: interpolates linearly, and not by natural neighbours',
     'pandas 3.0: drops the argument date_parser',
     'pandas 1.2: numbers the merged rows anew, where they kept an index',
     'scikit-learn 0.20: drops the argument theta0',
@@ -163,4 +164,13 @@ test("an argument that an earlier edit added is no loss, and a module's own writ
     checkEdit(before, after, '', 'def save(rows): rows.to_csv(name)') ?? '',
     /makes up a file/,
   );
+});
+
+test('an argument that is dropped in a module which the notebook writes is a loss', () => {
+  const writing = (call) => `%%writefile fit.py\nfrom sklearn.cluster import KMeans\nmodel = ${call}\n`;
+  const original = new Code(['import fit', writing('KMeans(3, max_iter=5)')]);
+  const fix = { code: new Code(['import fit', writing('KMeans(3)')], original), reason: 'why', by: 'model' };
+  const [loss] = lossesOf(original, [fix]);
+  assert.equal(loss.cell, 2);
+  assert.match(loss.loses, /max_iter/);
 });

@@ -53,3 +53,14 @@ entries:
     after: |
       from IPython.core.debugger import set_trace
       stop = set_trace
+  - in: IPython 1.0
+    why: pylab no longer puts figsize into pyplot
+    move:
+      matplotlib.pyplot.figsize: IPython.core.pylabtools.figsize
+    before: |
+      import matplotlib.pyplot as plt
+      plt.figsize(6, 4)
+    after: |
+      import matplotlib.pyplot as plt
+      from IPython.core.pylabtools import figsize
+      figsize(6, 4)

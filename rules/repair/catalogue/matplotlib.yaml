@@ -709,3 +709,86 @@ entries:
     rewrite: { "$a.$m($x, $h, $$rest)": "$a.$m(numpy.ravel($x), numpy.ravel($h), $$rest)" }
     before: ax.barh(x, x[:, None], align='center');
     after: ax.barh(np.ravel(x), np.ravel(x[:, None]), align='center');
+  - in: Matplotlib 3.1
+    why: mlab's PCA is gone
+    harmless: the class that takes its place gives the same values
+    rewrite: { "matplotlib.mlab.PCA($$rest)": OldPCA($$rest) }
+    needs: |
+      class OldPCA:
+          """Principal components of the rows of a, under the names that mlab gave them."""
+
+          def __init__(self, a, standardize=True):
+              import numpy
+              self.numrows, self.numcols = a.shape
+              self.mu, self.sigma, self.standardize = a.mean(axis=0), a.std(axis=0), standardize
+              self.a = self.center(a)
+              _, singular, self.Wt = numpy.linalg.svd(self.a, full_matrices=False)
+              self.Y, self.s = numpy.dot(self.a, self.Wt.T), singular ** 2
+              self.fracs = self.s / self.s.sum()
+
+          def center(self, x):
+              return (x - self.mu) / (self.sigma if self.standardize else 1)
+
+          def project(self, x, minfrac=0.0):
+              import numpy
+              return numpy.dot(self.center(numpy.asarray(x)), self.Wt.T)[..., self.fracs >= minfrac]
+    before: mlab.PCA(np.vander(x, 3)[:, :2]).fracs
+    after: |
+      NEEDS
+      OldPCA(np.vander(x, 3)[:, :2]).fracs
+  - in: Matplotlib 3.1
+    why: mlab's griddata is gone
+    harmless: the function that takes its place gives the same values
+    only: { i: '^[''"]linear[''"]$' }
+    rewrite:
+      matplotlib.mlab.griddata($x, $y, $z, $a, $b, interp=$i): interpolate_on_grid($x, $y, $z, $a, $b)
+      matplotlib.mlab.griddata($x, $y, $z, $a, $b, $i): interpolate_on_grid($x, $y, $z, $a, $b)
+    needs: &grid |
+      def interpolate_on_grid(x, y, z, xi, yi):
+          import numpy
+          from matplotlib import tri
+          grid = numpy.meshgrid(xi, yi) if numpy.ndim(xi) == 1 else (xi, yi)
+          known = ~numpy.ma.getmaskarray(z)
+          x, y, z = (numpy.asarray(each, float)[known] for each in (x, y, z))
+          return tri.LinearTriInterpolator(tri.Triangulation(x, y), z)(*grid)
+    before: mlab.griddata([0, 4, 0], [0, 0, 4], x, x, x, interp='linear')
+    after: |
+      NEEDS
+      interpolate_on_grid([0, 4, 0], [0, 0, 4], x, x, x)
+  - in: Matplotlib 1.4
+    why: mlab's griddata no longer comes with natural neighbours
+    loses: interpolates linearly, and not by natural neighbours
+    rewrite:
+      matplotlib.mlab.griddata($x, $y, $z, $a, $b): interpolate_on_grid($x, $y, $z, $a, $b)
+      matplotlib.mlab.griddata($x, $y, $z, $a, $b, interp='nn'): interpolate_on_grid($x, $y, $z, $a, $b)
+    needs: *grid
+    before: mlab.griddata([0, 4, 0], [0, 0, 4], x, x, x)
+    after: |
+      NEEDS
+      interpolate_on_grid([0, 4, 0], [0, 0, 4], x, x, x)
+  - in: Matplotlib 3.0
+    why: clabel refuses the arguments that it used to ignore
+    harmless: they were ignored
+    error: clabel\(\) got an unexpected keyword argument
+    only: { f: clabel$ }
+    rewrite:
+      $f(size=$v, $$rest): $f($$rest)
+      $f(color=$v, $$rest): $f($$rest)
+      $f(fontweight=$v, $$rest): $f($$rest)
+      $f(weight=$v, $$rest): $f($$rest)
+      $f(alpha=$v, $$rest): $f($$rest)
+      $f(linewidth=$v, $$rest): $f($$rest)
+    before: ax.clabel(ax.contour(np.eye(3)), size=6);
+    after: ax.clabel(ax.contour(np.eye(3)));
+  - in: Matplotlib 2.0
+    why: an animation that redraws only parts needs a function that returns them
+    harmless: blit only sped up the drawing on a screen
+    error: animation function must return a sequence of Artist|init_func must return a sequence
+    anywhere: true
+    rewrite: { "$f(blit=True, $$rest)": "$f(blit=False, $$rest)" }
+    before: |
+      from matplotlib.animation import FuncAnimation
+      FuncAnimation(fig, lambda n: None, 2, blit=True)._init_draw()
+    after: |
+      from matplotlib.animation import FuncAnimation
+      FuncAnimation(fig, lambda n: None, 2, blit=False)._init_draw()

@@ -1648,7 +1648,7 @@ entries:
           import pandas
           table = read(*given, **named)
           names = lambda parts: [each if each in table.columns else table.columns[each] for each in parts]
-          groups = joined.items() if isinstance(joined, dict) else [('_'.join(names(each)), each) for each in joined]
+          groups = joined.items() if isinstance(joined, dict) else [('_'.join(map(str, names(each))), each) for each in joined]
           groups = [(name, names(parts)) for name, parts in groups]
           dates = {name: pandas.to_datetime(table[parts].astype(str).agg(' '.join, axis=1), dayfirst=dayfirst) for name, parts in groups}
           rest = table.drop(columns=[part for _, parts in groups for part in parts])
@@ -1816,3 +1816,19 @@ entries:
       $f(right_on=$k, right_index=True, $$rest): $f(right_on=$k, $$rest)
     before: df.merge(df, on='a', left_index=True)
     after: df.merge(df, on='a')
+  - in: pandas 0.19
+    why: the rows of each chunk are no longer numbered from 0
+    error: "^KeyError: 0\\b"
+    anywhere: true
+    only: { f: '^pandas\.read_(csv|table)$', rest: "^(?!.*index_col *=)" }
+    rewrite: { "$f(chunksize=$n, $$rest)": "numbered_from_zero($f(chunksize=$n, $$rest))" }
+    needs: |
+      def numbered_from_zero(chunks):
+          return (chunk.reset_index(drop=True) for chunk in chunks)
+    before: |
+      df.to_csv('t.csv')
+      [chunk.a[0] for chunk in pd.read_csv('t.csv', chunksize=2)]
+    after: |
+      NEEDS
+      df.to_csv('t.csv')
+      [chunk.a[0] for chunk in numbered_from_zero(pd.read_csv('t.csv', chunksize=2))]

@@ -121,5 +121,5 @@ entries:
       $f['data'].append($t): $f.add_trace($t)
       $f.data.extend($t): $f.add_traces(list($t))
       $f.data.append($t): $f.add_trace($t)
-    before: len(go.Figure()['data'].append(go.Bar()).data)
-    after: len(go.Figure().add_trace(go.Bar()).data)
+    before: go.Figure()['data'].append(go.Bar())
+    after: go.Figure().add_trace(go.Bar())

@@ -252,6 +252,9 @@ entries:
     why: text is always Unicode, so there is no default encoding to set
     harmless: nothing is decoded implicitly
     rewrite: { sys.setdefaultencoding($e): "" }
+    old: |
+      reload(sys)
+      sys.setdefaultencoding('ascii')
     before: |
       sys.setdefaultencoding('utf8')
       d

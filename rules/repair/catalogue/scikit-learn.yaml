@@ -25,6 +25,9 @@ entries:
       $f($n, n_folds=$k, $$rest): list($f(n_splits=$k, $$rest).split(numpy.arange($n)))
       $f(n=$n, n_folds=$k, $$rest): list($f(n_splits=$k, $$rest).split(numpy.arange($n)))
       $f($n, $k, $$rest): list($f(n_splits=$k, $$rest).split(numpy.arange($n)))
+    old: |
+      from sklearn.cross_validation import KFold
+      len(KFold(len(y), n_folds=5))
     before: |
       from sklearn.model_selection import KFold
       len(KFold(len(y), n_folds=5))
@@ -40,6 +43,9 @@ entries:
       $f(y=$y, n_folds=$k, $$rest): list($f(n_splits=$k, $$rest).split($y, $y))
       $f($y, $k, $$rest): list($f(n_splits=$k, $$rest).split($y, $y))
       $f($y, $$rest): list($f(n_splits=3, $$rest).split($y, $y))
+    old: |
+      from sklearn.cross_validation import StratifiedKFold
+      len(StratifiedKFold(y, 5))
     before: |
       from sklearn.model_selection import StratifiedKFold
       len(StratifiedKFold(y, 5))
@@ -54,6 +60,9 @@ entries:
       $f($n, n_iter=$k, $$rest): list($f(n_splits=$k, $$rest).split(numpy.arange($n)))
       $f(n=$n, n_iter=$k, $$rest): list($f(n_splits=$k, $$rest).split(numpy.arange($n)))
       $f($n, $k, $$rest): list($f(n_splits=$k, $$rest).split(numpy.arange($n)))
+    old: |
+      from sklearn.cross_validation import ShuffleSplit
+      len(ShuffleSplit(150, n_iter=2, test_size=0.2))
     before: |
       from sklearn.model_selection import ShuffleSplit
       len(ShuffleSplit(150, n_iter=2, test_size=0.2))
@@ -69,6 +78,9 @@ entries:
       $f($y, n_iter=$k, $$rest): list($f(n_splits=$k, $$rest).split($y, $y))
       $f($y, $k, $$rest): list($f(n_splits=$k, $$rest).split($y, $y))
       $f($y, $$rest): list($f($$rest).split($y, $y))
+    old: |
+      from sklearn.cross_validation import StratifiedShuffleSplit
+      len(StratifiedShuffleSplit(y, 2, test_size=0.2))
     before: |
       from sklearn.model_selection import StratifiedShuffleSplit
       len(StratifiedShuffleSplit(y, 2, test_size=0.2))
@@ -82,6 +94,9 @@ entries:
     rewrite:
       $f($n): list($f().split(numpy.arange($n)))
       $f(n=$n): list($f().split(numpy.arange($n)))
+    old: |
+      from sklearn.cross_validation import LeaveOneOut
+      len(LeaveOneOut(len(X)))
     before: |
       from sklearn.model_selection import LeaveOneOut
       len(LeaveOneOut(len(X)))
@@ -230,6 +245,9 @@ entries:
       $f(axis=0, $$rest): $f($$rest)
       $f(verbose=$v, $$rest): $f($$rest)
       $f(missing_values='NaN', $$rest): $f(missing_values=numpy.nan, $$rest)
+    old: |
+      from sklearn.preprocessing import Imputer
+      Imputer(strategy='mean', axis=0).fit_transform([[1], [np.nan]])
     before: |
       from sklearn.impute import SimpleImputer as Imputer
       Imputer(strategy='mean', axis=0).fit_transform([[1], [np.nan]])
@@ -263,6 +281,9 @@ entries:
   - in: scikit-learn 0.20
     why: a mixture's covars_ became covariances_
     rewrite: { $g.covars_: $g.covariances_ }
+    old: |
+      from sklearn.mixture import GMM
+      GMM().fit(X).covars_.shape
     before: |
       from sklearn.mixture import GaussianMixture
       GaussianMixture().fit(X).covars_.shape
@@ -273,6 +294,9 @@ entries:
     why: a mixture's sample takes no seed, and gives the labels too
     error: sample\(\) got an unexpected keyword argument 'random_state'
     rewrite: { "$g.sample($n, random_state=$r)": "$g.set_params(random_state=$r).sample($n)[0]" }
+    old: |
+      from sklearn.mixture import GMM
+      GMM().fit(X).sample(5, random_state=0).shape
     before: |
       from sklearn.mixture import GaussianMixture
       GaussianMixture().fit(X).sample(5, random_state=0).shape
@@ -332,11 +356,11 @@ entries:
       sklearn.preprocessing.OneHotEncoder(categorical_features=$c): sklearn.compose.make_column_transformer((sklearn.preprocessing.OneHotEncoder(), $c), remainder='passthrough', sparse_threshold=1)
     before: |
       from sklearn.preprocessing import OneHotEncoder
-      OneHotEncoder(categorical_features=[0]).fit_transform([[1, 5], [2, 6]]).toarray()
+      OneHotEncoder(categorical_features=[0]).fit_transform(np.array([[1, 5], [2, 6]])).toarray()
     after: |
       from sklearn.preprocessing import OneHotEncoder
       from sklearn.compose import make_column_transformer
-      make_column_transformer((OneHotEncoder(), [0]), remainder='passthrough', sparse_threshold=1).fit_transform([[1, 5], [2, 6]]).toarray()
+      make_column_transformer((OneHotEncoder(), [0]), remainder='passthrough', sparse_threshold=1).fit_transform(np.array([[1, 5], [2, 6]])).toarray()
   - in: scikit-learn 1.2
     why: normalize is gone, and never changed what plain least squares predicts
     harmless: the coefficients were scaled back
@@ -389,6 +413,9 @@ entries:
     when: is_a($m, 'OneVsRestClassifier')
     only: { a: ^(coef|intercept)_$ }
     rewrite: { $m.$a: "numpy.concatenate([each.$a for each in $m.estimators_])" }
+    old: |
+      m = LogisticRegression(solver='liblinear').fit(X, y)
+      m.coef_
     before: |
       from sklearn.multiclass import OneVsRestClassifier
       m = OneVsRestClassifier(LogisticRegression()).fit(X, y)
@@ -589,6 +616,9 @@ entries:
     error: Expected 2D array
     when: is_a($g, 'GaussianMixture') and $g.n_features_in_ == 1
     rewrite: { "$g.score_samples($x)[0]": "$g.score_samples(numpy.reshape($x, (-1, 1)))" }
+    old: |
+      from sklearn.mixture import GMM
+      GMM().fit(X[:, :1]).score_samples(X[:2, 0])[0]
     before: |
       from sklearn.mixture import GaussianMixture
       GaussianMixture().fit(X[:, :1]).score_samples(X[:2, 0])[0]
@@ -680,6 +710,9 @@ entries:
       $y, $e = $g.predict($x, eval_MSE=True): |
         $y, $e = $g.predict($x, return_std=True)
         $e = $e ** 2
+    old: |
+      from sklearn.gaussian_process import GaussianProcess
+      mean, mse = GaussianProcess().fit(X[::30], y[::30]).predict(X[:1], eval_MSE=True)
     before: |
       from sklearn.gaussian_process import GaussianProcessRegressor
       mean, mse = GaussianProcessRegressor().fit(X[:3], y[:3]).predict(X[:1], eval_MSE=True)
@@ -692,6 +725,9 @@ entries:
     error: Expected 2D array, got 1D array
     when: is_a($g, 'GaussianMixture') and $g.n_features_in_ == 1
     rewrite: { $g.score($x): "$g.score_samples(numpy.reshape($x, (-1, 1)))" }
+    old: |
+      from sklearn.mixture import GMM
+      GMM().fit(X[:, :1]).score(X[:2, 0])
     before: |
       from sklearn.mixture import GaussianMixture
       GaussianMixture().fit(X[:, :1]).score(X[:2, 0])
@@ -716,6 +752,9 @@ entries:
       sklearn.model_selection.cross_val_score($e, $x, $y, $a, $b, $$rest): sklearn.model_selection.cross_val_score($e, $x, $y, scoring=$a, cv=$b, $$rest)
       sklearn.model_selection.cross_val_score($e, $x, $y, $a, $$rest): sklearn.model_selection.cross_val_score($e, $x, $y, scoring=$a, $$rest)
       sklearn.model_selection.cross_val_predict($e, $x, $y, $a, $$rest): sklearn.model_selection.cross_val_predict($e, $x, $y, cv=$a, $$rest)
+    old: |
+      from sklearn.learning_curve import learning_curve
+      learning_curve(Ridge(), X, y, [50, 80], cv=3)[0]
     before: |
       from sklearn.model_selection import learning_curve
       learning_curve(Ridge(), X, y, [50, 80], cv=3)[0]
@@ -902,7 +941,7 @@ entries:
     after: |
       from sklearn.cluster import KMeans
       KMeans(2, algorithm='lloyd').fit(X).n_features_in_
-  - in: scikit-learn 1.2
+  - in: scikit-learn 0.22
     why: a value that only stood for the default is refused
     error: parameter of \w+ must be .* Got ('warn'|'auto_deprecated'|None|0\.0) instead
     anywhere: true

@@ -361,3 +361,15 @@ entries:
     after: |
       NEEDS
       np.isnan(linregress_or_nan([1, 1, 1, 1], a).slope)
+  - in: SciPy 1.16
+    why: SLSQP no longer converts a gradient of integers
+    error: All inputs to slsqp must be of type numpy.float64
+    only: { f: '^scipy\.optimize\.minimize$', j: "^(?!lambda \\*given)" }
+    when: callable($j)
+    rewrite: { "$f(jac=$j, $$rest)": "$f(jac=lambda *given: numpy.asarray(($j)(*given), float), $$rest)" }
+    before: |
+      from scipy.optimize import minimize
+      minimize(sum, [1, 1], jac=lambda v: np.array([1, 1]), bounds=[(0, 2)] * 2, method='SLSQP').x
+    after: |
+      from scipy.optimize import minimize
+      minimize(sum, [1, 1], jac=lambda *given: np.asarray((lambda v: np.array([1, 1]))(*given), float), bounds=[(0, 2)] * 2, method='SLSQP').x

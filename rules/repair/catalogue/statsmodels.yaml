@@ -112,6 +112,8 @@ entries:
     harmless: it only printed progress
     error: fit\(\) got an unexpected keyword argument 'disp'
     rewrite: { "$m.fit(disp=$v, $$rest)": $m.fit($$rest) }
+    old: |
+      len(sm.tsa.ARIMA(y, order=(1, 0, 0)).fit(disp=0).resid)
     before: len(sm.tsa.arima.ARIMA(y, order=(1, 0, 0)).fit(disp=0).resid)
     after: len(sm.tsa.arima.ARIMA(y, order=(1, 0, 0)).fit().resid)
   - in: statsmodels 0.13

@@ -24,7 +24,7 @@ interface Change {
  */
 export function withPath(
   code: Code,
-  project: Pick<Project, 'modules'>,
+  project: Pick<Project, 'modules' | 'home'>,
   missing: MissingPath,
   to: string,
   alsoEdit?: (pending: PendingEdits) => void,

@@ -12,8 +12,10 @@ import { missingPackages } from '../packages/missing-packages.js';
 import { movedModules } from '../packages/moved-modules.js';
 import { codeInStrings } from './code-in-strings.js';
 import { compatibilityShims } from './compatibility-shims.js';
+import { ffmpeg } from './figures/ffmpeg.js';
 import { keywordAliases } from './figures/keyword-aliases.js';
 import { newFigures } from './figures/new-figures.js';
+import { own3dPatches } from './figures/own-3d-patches.js';
 import { plotlyProperties } from './figures/plotly-properties.js';
 import { propertyNames } from './figures/property-names.js';
 import { withoutLatex } from './figures/without-latex.js';
@@ -34,7 +36,7 @@ import { lazyIterators } from './python2/lazy-iterators.js';
 import { fromPython2 } from './python2/syntax.js';
 import { python2Modules } from './python2/whole-modules.js';
 import { arrayTypes } from './values/array-types.js';
-import { floatIndexes } from './values/float-indexes.js';
+import { floatIndexes, wholeFloats } from './values/float-indexes.js';
 import { oneElementArrays } from './values/one-element-arrays.js';
 import { parameterTypes } from './values/parameter-types.js';
 import { textAsObjects } from './values/text-as-objects.js';
@@ -66,12 +68,15 @@ export const FIXERS: readonly Fixer[] = [
   keywordAliases,
   propertyNames,
   newFigures,
+  own3dPatches,
   withoutLatex,
+  ffmpeg,
   lazyIterators,
   endedGenerators,
   fromMinedEntries,
   fromReleases,
   keywordOnlyArguments,
+  wholeFloats,
   codeInStrings,
   silentlyMissingFiles,
   compatibilityShims,
@@ -88,6 +93,7 @@ export const GUESSING: ReadonlySet<Fixer> = new Set([
   fromMinedEntries,
   fromReleases,
   fromPylab,
+  wholeFloats,
 ]);
 
 /** The oldest Python on which a fixer's edits work. */

@@ -6,8 +6,9 @@ import type { NotebookAge } from '../notebook-age.js';
 import { modulesOf, type Project } from '../project.js';
 import type { CatalogueEntry } from '../read-catalogue.js';
 import type { Setup } from '../setup.js';
-import type { Code } from '../syntax/code.js';
+import { Code } from '../syntax/code.js';
 import { PendingEdits } from '../syntax/pending-edits.js';
+import { moduleWrittenBy } from '../written-modules.js';
 import type { Fix } from './fixer.js';
 import { showsPython2 } from './python2/whole-modules.js';
 import { catalogueWatches } from './watches/catalogue.js';
@@ -43,7 +44,7 @@ export class SilentChangeDetector {
   constructor(
     private entries: readonly CatalogueEntry[],
     private age: NotebookAge,
-    private readonly project: Pick<Project, 'modules'> = { modules: new Map() },
+    private readonly project: Pick<Project, 'modules' | 'home'> = { modules: new Map(), home: '.' },
   ) {}
 
   /** The notebook, or its module at `path`, turned out to have the syntax of Python 2. */
@@ -93,13 +94,15 @@ export class SilentChangeDetector {
   /** The code's setup, with the probe in each module that may have a silent change. */
   instrumentedSetup(code: Code): Setup {
     const watched = modulesOf(this.project, code)
-      .filter((module) => this.findWatches(module).length > 0)
+      .filter((module) => module.writtenBy === undefined && this.findWatches(module).length > 0)
       .map((module) => [module.path ?? '', this.instrumented(module, 0)] as const);
     return { ...code.setup, modules: new Map([...code.setup.modules, ...watched]) };
   }
 
   /** A cell's text with the probe in it. Its lines and statements stay where they are. */
   instrumented(code: Code, cell: number): string {
+    const written = moduleWrittenBy(code, cell, this.project.home);
+    if (written) return code.withModule(new Code([this.instrumented(written, 0)], written)).cells[cell] ?? '';
     const watches = this.findWatches(code).filter((watch) => watch.cell === cell);
     const idOf = (watch: Watch): number => {
       const id = this.ids.get(keyOf(watch)) ?? this.ids.size;

@@ -7,6 +7,7 @@ import { matchEntry } from '../fixers/from-catalogue.js';
 import { listedMoves } from '../fixers/moved-names.js';
 import { builtInEntries, type CatalogueEntry } from '../read-catalogue.js';
 import type { Code } from '../syntax/code.js';
+import { writtenModules } from '../written-modules.js';
 import { editEffects, firstViolation } from './check-edit.js';
 import { droppedArguments, swappedEstimator } from './dropped-arguments.js';
 import type { EditEffects, StatementEffects } from './statement-effects.js';
@@ -27,13 +28,29 @@ export function lossesOf(original: Code, fixes: readonly (Fix & { readonly by: s
   const last = fixes.at(-1)?.code ?? original;
   const losses = fixes.flatMap((fix, index) => {
     const before = fixes[index - 1]?.code ?? original;
-    return lossesOfEdit(before, fix, original, last).map(([origin, loses]) => ({
+    const found = [
+      ...lossesOfEdit(before, fix, original, last),
+      ...lossesInWrittenModules(before, fix, original, last),
+    ];
+    return found.map(([origin, loses]) => ({
       cell: Math.max(0, last.origins.indexOf(origin)) + 1,
       reason: fix.reason,
       loses,
     }));
   });
   return [...new Map(losses.map((loss) => [JSON.stringify(loss), loss])).values()];
+}
+
+/** To the guards, the body of a `%%writefile` cell is not code. */
+function lossesInWrittenModules(before: Code, fix: Fix, original: Code, last: Code): [number, string][] {
+  return writtenModules(fix.code).flatMap((code) => {
+    const { writtenBy = 0 } = code;
+    const within = (notebook: Code): Code =>
+      writtenModules(notebook).find((each) => each.writtenBy === writtenBy) ?? code;
+    return lossesOfEdit(within(before), { ...fix, code }, within(original), within(last)).map(
+      ([, loses]): [number, string] => [writtenBy, loses],
+    );
+  });
 }
 
 /** Pairs of a cell's origin and what is lost there. */

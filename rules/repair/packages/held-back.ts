@@ -1,6 +1,6 @@
 // Fixer, the last resort: holds a package back to a release that still has what the code needs.
 
-import { history } from '../../python/index.js';
+import { history, type Release } from '../../python/index.js';
 import type { Failure, Fix } from '../fixers/fixer.js';
 import type { MissingFeature } from '../probe.js';
 import {
@@ -13,6 +13,7 @@ import {
 import type { PackageMove } from './package-changes.js';
 import type { PackageMoves } from './package-moves.js';
 import { describeFeature, presenceIn, removedFeatures } from './removed-features.js';
+import { sourcesOfValues } from './value-sources.js';
 
 const BUILT_FOR_NUMPY_1 =
   /numpy\.dtype size changed|compiled using NumPy 1\.x|numpy\.core\.multiarray failed to import|_ARRAY_API not found/;
@@ -20,6 +21,8 @@ const BUILT_FOR_NUMPY_1 =
 const FROM_A_CHANGE = /^(Value|Type|Attribute|Key|Index|Overflow|\w*Casting|UFuncType)Error$/;
 /** A library counts as unmaintained if it is this much older than the package under it. */
 const UNMAINTAINED_MS = 2 * YEAR_MS;
+
+const MOST_SOURCES = 2;
 
 /** An old release of these works only with the libraries of its time. */
 const TIED_TO_LARGE_ONES = ['seaborn', 'keras', 'patsy', 'ipython', 'ipykernel', 'joblib'];
@@ -50,6 +53,10 @@ export async function* heldBackPackages(failure: Failure): AsyncIterable<Fix> {
   const called = features[0]?.name.split('.')[0] ?? outermost;
   if (called !== undefined && (features.length > 0 || FROM_A_CHANGE.test(failure.type)))
     yield* forChangedLibrary(failure, moves, called);
+  // What a library returns may have changed, which shows only where the value is used.
+  const sources = FROM_A_CHANGE.test(failure.type) ? sourcesOfValues(failure) : [];
+  const small = sources.filter((module) => module !== called && smallPackageOf(module, failure, moves));
+  for (const module of small.slice(0, MOST_SOURCES)) yield* forChangedLibrary(failure, moves, module);
 }
 
 async function* forFeature(
@@ -120,22 +127,43 @@ async function* forOldLibrary(
       ]);
 }
 
-/** A small library that the code calls has changed since. Its release of that date often runs beside today's large ones. */
+/**
+ * A small library that the code uses has changed since. Its release of that date often runs beside today's large
+ * ones. If it does not, the oldest that does is the most like it.
+ */
 async function* forChangedLibrary(failure: Failure, moves: PackageMoves, module: string): AsyncIterable<Fix> {
   const { project, type } = failure;
   const { date } = moves.search;
-  const name = moves.packageOf(module, project.installed);
-  if (!date || name === undefined || history().firstWheels.has(name) || TIED_TO_LARGE_ONES.includes(name))
-    return;
+  const name = smallPackageOf(module, failure, moves);
+  if (!date || name === undefined) return;
   const releases = await olderReleases(name, project, moves);
-  const atMost = releases.findLast(({ time }) => time !== null && time.slice(0, 10) <= date)?.version;
+  const at = releases.findLastIndex(({ time }) => time !== null && time.slice(0, 10) <= date);
   const released = await moves.releaseDayOf(module, project.installed);
-  if (atMost === undefined || (released !== undefined && released <= date)) return;
-  const reason = `the code raises ${type} with later releases, and this one is of its date`;
-  yield* holdBack(failure, moves, { name, atMost, reason }, { name: module, kind: 'name' }, [
-    [],
-    [WITH_PKG_RESOURCES],
-  ]);
+  if (at < 0 || (released !== undefined && released <= date)) return;
+  const attempt = async (release: Release | undefined, which: string): Promise<Fix | undefined> => {
+    const reason = `the code raises ${type} with today's release, and this one is ${which}`;
+    const move = { name, atMost: release?.version, reason };
+    const limits = [[], [WITH_PKG_RESOURCES]];
+    for await (const fix of holdBack(failure, moves, move, { name: module, kind: 'name' }, limits))
+      return fix;
+    return undefined;
+  };
+  let oldest = await attempt(releases[at], 'of its date');
+  const later = oldest ? [] : lastOfEachSeries(releases.slice(at + 1));
+  for (let [low, high] = [0, later.length - 1]; low <= high; ) {
+    const middle = (low + high) >> 1;
+    const fix = await attempt(later[middle], 'the nearest to its date that can be imported');
+    oldest = fix ?? oldest;
+    if (fix) high = middle - 1;
+    else low = middle + 1;
+  }
+  if (oldest) yield oldest;
+}
+
+function smallPackageOf(module: string, { project }: Failure, moves: PackageMoves): string | undefined {
+  const name = moves.packageOf(module, project.installed) ?? '';
+  const isLarge = history().firstWheels.has(name) || TIED_TO_LARGE_ONES.includes(name);
+  return project.installed.has(name) && !isLarge ? name : undefined;
 }
 
 /** Takes the first of `limits` under which the feature is there. */

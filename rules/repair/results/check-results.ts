@@ -31,6 +31,7 @@ import {
   wasCutShort,
   withCode,
 } from '../repair-session.js';
+import { writtenModules } from '../written-modules.js';
 
 export interface Checked {
   readonly version: Version;
@@ -49,6 +50,24 @@ export async function checkResults(
   version: Version,
   tolerance: number,
 ): Promise<Checked> {
+  const checked = await compareVersion(session, version, tolerance);
+  // A module that the notebook writes is its code, which a repair may change, and not a result.
+  const modules = writtenModules(version.code, session.project.home).map(({ path }) => path);
+  return { ...checked, compared: withoutFiles(checked.compared, modules) };
+}
+
+function withoutFiles(compared: Compared, paths: readonly (string | undefined)[]): Compared {
+  return {
+    ...compared,
+    files: compared.files.filter(({ name }) => !paths.includes(name)),
+    differences: compared.differences.filter(
+      ({ where }) => !paths.some((path) => where === path || where.startsWith(`${path}, `)),
+    ),
+    unchecked: compared.unchecked.filter(({ name }) => !paths.includes(name ?? '')),
+  };
+}
+
+async function compareVersion(session: RepairSession, version: Version, tolerance: number): Promise<Checked> {
   const { step, runner, reference } = session;
   await useSetup(session, version.code.setup);
   const again: RunAgain = async () => {

@@ -11,6 +11,7 @@ import { modulesOf, type Project } from '../project.js';
 import type { CatalogueEntry } from '../read-catalogue.js';
 import { changesMoreThanModules } from '../setup.js';
 import { Code } from '../syntax/code.js';
+import { moduleWrittenBy } from '../written-modules.js';
 import { describeFailure, type Raised, type UnfixedError } from './describe-failure.js';
 import { type FoundFix, findFix } from './find-fix.js';
 import { type Place, placeOf, type SentCode } from './locate-failure.js';
@@ -254,6 +255,7 @@ export class TrialRun {
     let from = 0;
     for (let each = 0; each <= cell; each++) {
       if (before.cells[each] === this.code.cells[each] && each < cell) continue;
+      if (moduleWrittenBy(this.code, each)) return undefined;
       const ran = before.tree(each).parts.slice(0, each < cell ? undefined : failed);
       const now = this.code.tree(each).parts;
       const kept = ran.filter((part) => !REPEATABLE.test(part.type)).map(({ text }) => text);

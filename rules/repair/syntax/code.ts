@@ -52,12 +52,14 @@ export class Code {
     readonly setup: Setup = earlier?.setup ?? UNCHANGED,
     /** If this is one of the project's modules and not the notebook, its path. */
     readonly path: string | undefined = earlier?.path,
+    /** For a module that the notebook writes, the origin of the cell that does. */
+    readonly writtenBy: number | undefined = earlier?.writtenBy,
   ) {
     this.trees = cells.map((text, cell) => (earlier?.cells[cell] === text ? earlier.trees[cell] : undefined));
   }
 
-  static ofModule(path: string, text: string): Code {
-    return new Code([text], undefined, undefined, undefined, path);
+  static ofModule(path: string, text: string, writtenBy?: number): Code {
+    return new Code([text], undefined, undefined, undefined, path, writtenBy);
   }
 
   /** Equal for two versions that do the same. */
@@ -72,7 +74,12 @@ export class Code {
   /** The notebook with this version of one of its modules. */
   withModule(module: Code): Code {
     if (module.path === undefined) return module;
-    return this.withSetup({ modules: new Map(this.setup.modules).set(module.path, module.cells.join('')) });
+    const text = module.cells.join('');
+    if (module.writtenBy === undefined)
+      return this.withSetup({ modules: new Map(this.setup.modules).set(module.path, text) });
+    const cell = this.origins.indexOf(module.writtenBy);
+    const [magic = ''] = /^\s*.*\n/.exec(this.cells[cell] ?? '') ?? [];
+    return new Code(this.cells.with(cell, magic + text), this);
   }
 
   /** A cell that is nested too deep to walk has an empty one, of the type `TOO_DEEP`. */

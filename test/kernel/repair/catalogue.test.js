@@ -54,11 +54,25 @@ async function checkExample(kernel, setup, { before, after, entry }) {
     : [`${entry.reason}\n  gave ${JSON.stringify(code.cells[1])} by ${reasons.join('; ')}${raised}`];
 }
 
+/** Code for the old release needs other entries first, and then this one. */
+async function checkOldCode(kernel, setup, { old, entry }) {
+  const age = { python2: false, lastRanBefore: () => 'yes' };
+  const { code, fixes } = await repairInKernel(kernel, new Code([setup, old.trimEnd()]), age, []);
+  await kernel.run(code.cells[0], {});
+  const { error } = await kernel.run(code.cells[1], {});
+  return !error && fixes.some(({ reason }) => reason.includes(entry.reason))
+    ? []
+    : [`${entry.reason}\n  its old code became ${JSON.stringify(code.cells[1])}: ${error?.message}`];
+}
+
 async function runExamples(t, packages, chosen) {
   const wrong = [];
   await withKernel(t, packages, async (kernel) => {
     for (const { setup, examples } of chosen)
-      for (const example of examples) wrong.push(...(await checkExample(kernel, setup, example)));
+      for (const example of examples) {
+        wrong.push(...(await checkExample(kernel, setup, example)));
+        if (example.old) wrong.push(...(await checkOldCode(kernel, setup, example)));
+      }
   });
   assert.ok(wrong.length === 0, wrong.join('\n'));
 }

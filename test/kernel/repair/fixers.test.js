@@ -49,6 +49,10 @@ const CASES = [
     'from sklearn.cluster.k_means_ import _labels_inertia\n_labels_inertia',
     'from sklearn.cluster._kmeans import _labels_inertia\n_labels_inertia',
   ],
+  [
+    'from scipy.signal import firwin\ntaps = np.ceil(4.5)\nfirwin(taps, 2.0, fs=10.0);',
+    'from scipy.signal import firwin\ntaps = np.ceil(4.5)\nfirwin(int(taps), 2.0, fs=10.0);',
+  ],
   ['np.random.poisson(2.0, 1e1);', 'np.random.poisson(2.0, int(1e1));'],
   ['StratifiedKFold(2, True, 1)', 'StratifiedKFold(2, shuffle=True, random_state=1)'],
   ["'%.1f' % pd.Series([1.5])", "'%.1f' % pd.Series([1.5]).item()"],

@@ -224,3 +224,49 @@ test(
     );
   },
 );
+
+test('a module that the notebook writes is repaired in its cell', needsSandbox(), async (t) => {
+  const module = (body) => `%%writefile parts.py\ndef show(n):\n${body}\n`;
+  const old = module('    print n / 2, n / 2.0\n    return sum(xrange(n))');
+  const project = new Project(t, {
+    'work/parts.py': old.replace(/.*\n/, ''),
+    'work/a.ipynb': notebook(
+      [saved(old, 'Overwriting parts.py\n'), 'import parts', saved('print(parts.show(7))', '3 3.5\n21\n')],
+      {
+        language_info: { name: 'python', version: '2.7.11' },
+      },
+    ),
+  });
+  const { verdict, results, module_edits, read } = await revive(project, 'work/a.ipynb');
+  assert.deepEqual([verdict, results, module_edits], ['repaired', 'same', []]);
+  assert.equal(
+    [JSON.parse(read('source/a.ipynb')).cells[0].source].flat().join(''),
+    module('    print(n // 2, n / 2.0)\n    return sum(range(n))'),
+  );
+});
+
+test('an animation gets FFmpeg, and an arrow on 3D axes is drawn', needsSandbox(), async (t) => {
+  const project = new Project(t, {
+    'a.ipynb': notebook([
+      `import matplotlib.pyplot as plt
+from matplotlib import animation, patches
+from mpl_toolkits.mplot3d import proj3d
+plt.rcParams['animation.ffmpeg_path'] = 'no-such-program'
+
+class Arrow(patches.FancyArrowPatch):
+    def draw(self, renderer):
+        x, y, _ = proj3d.proj_transform([0, 1], [0, 1], [0, 1], renderer.M)
+        self.set_positions((x[0], y[0]), (x[1], y[1]))
+        super().draw(renderer)`,
+      "figure = plt.figure(figsize=(2, 2))\nfigure.add_subplot(projection='3d').add_artist(Arrow((0, 0), (0, 0)));",
+      "animation.FuncAnimation(figure, lambda n: None, 2).save('a.mp4', writer='avconv')",
+      saved("print(open('a.mp4', 'rb').read()[4:8])", "b'ftyp'\n"),
+    ]),
+  });
+  const { verdict, packages, losses, differences } = await revive(project, 'a.ipynb', WITH_LIBRARIES);
+  assert.deepEqual([verdict, losses, differences], ['repaired', [], []]);
+  assert.deepEqual(
+    packages.map(({ name }) => name),
+    ['imageio-ffmpeg'],
+  );
+});

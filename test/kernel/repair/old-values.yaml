@@ -666,6 +666,10 @@ groups:
           parse = lambda x: datetime.datetime.strptime(x, '%d/%m/%Y')
           r = pd.read_csv('d.csv', parse_dates=['d'], index_col='d', date_parser=parse).index.month
         gives: [2]
+      - code: |
+          open('d.csv', 'w').write('2020,3,1,7')
+          r = pd.read_csv('d.csv', header=None, parse_dates=[[0, 1, 2]])['0_1_2'].dt.month
+        gives: [3]
   - name: SciPy
     date: "2021-05-15"
     start: |

@@ -201,3 +201,42 @@ assert model.layers[0].output_shape == (1, 2)
     /^import os\nos.environ\['TF_USE_LEGACY_KERAS'] = '1'\nimport tensorflow as tf\nfrom tf_keras.layers import LSTM\n/,
   );
 });
+
+test('a small library is held back when a value that it gave fails elsewhere', needsSandbox(), async (t) => {
+  const release = (value) => ({ files: { 'cmbuild_wavelet.py': `def make():\n    return ${value}\n` } });
+  const { verdict, packages, edits } = await revive(
+    t,
+    'cmbuild-wavelet',
+    [
+      ['1.0', '2017-01-01', release('[1, 2]')],
+      ['2.0', '2021-01-01', release('[1, 2], [0.0, 0.1]')],
+    ],
+    ['from cmbuild_wavelet import make', 'values = make()\nkept = list(values)', 'assert sum(kept) == 3'],
+    0,
+  );
+  assert.deepEqual([verdict, edits], ['repaired', []]);
+  assert.ok(moves({ packages }).includes('held_back 1.0'));
+});
+
+test(
+  'if the release of its date cannot be imported, the oldest that can is taken',
+  needsSandbox(),
+  async (t) => {
+    const release = (code) => ({ files: { 'cmbuild_solver.py': code } });
+    const giving = (value) => release(`def solve():\n    return ${value}\n`);
+    const { verdict, packages } = await revive(
+      t,
+      'cmbuild-solver',
+      [
+        ['1.0', '2017-01-01', release('print "Python 2"\n')],
+        ['1.1', '2019-01-01', giving('1')],
+        ['1.2', '2020-01-01', giving('[1]')],
+        ['2.0', '2021-01-01', giving('[1]')],
+      ],
+      ['import cmbuild_solver', 'assert cmbuild_solver.solve() + 1 == 2'],
+      0,
+    );
+    assert.equal(verdict, 'repaired');
+    assert.deepEqual(moves({ packages }), ['added 1.1', 'held_back 1.1']);
+  },
+);
