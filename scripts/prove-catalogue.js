@@ -30,17 +30,19 @@ const FIRST_DAY = '2016-06-01';
 const TODAY = new Date().toISOString().slice(0, 10);
 const PYTHONS = ['2.7', '3.6', '3.7', '3.8', '3.9', '3.10', '3.11', '3.12'];
 /** How many series from its own an entry's right version is looked for. */
-const MAX_DISTANCE = 3;
+const MAX_DISTANCE = 6;
 /** A mined example passes None and leaves out the other arguments, so only these errors count against it. */
 const REFUSED =
   /^(ImportError|ModuleNotFoundError|AttributeError: .*(type object|module) |TypeError: .*unexpected keyword)/;
 
+const NOT_IMPORTED = /^(NameError|ModuleNotFoundError|ImportError)/;
 /** Packages that a library needs only for some of its features. */
 const UNDECLARED = [
   [/\.style\b/, 'jinja2'],
   [/XGBClassifier/, 'scikit-learn'],
   [/\biplot\b/, ['ipython', 'nbformat']],
   [/gensim/, 'smart-open'],
+  [/testing\.(dec|Tester)/, 'nose'],
 ];
 
 const [cacheDir, minutes, ...names] = process.argv.slice(2);
@@ -196,10 +198,19 @@ function runsOf({ runs }) {
   return runs.toSorted((a, b) => compareVersions(a.release, b.release));
 }
 
+/** Where old and new code both lack a name in the same way, the library could not be imported. */
+function usableRunsOf(example) {
+  return runsOf(example).filter(({ before, after }) => before !== after || !NOT_IMPORTED.test(before));
+}
+
 function outcomeOf(example) {
   const { version, isMined, silent } = example;
-  const old = runsOf(example).findLast(({ release }) => compareVersions(seriesOf(release), version) < 0);
-  const later = runsOf(example).filter(({ release }) => compareVersions(seriesOf(release), version) >= 0);
+  const old = usableRunsOf(example).findLast(
+    ({ release }) => compareVersions(seriesOf(release), version) < 0,
+  );
+  const later = usableRunsOf(example).filter(
+    ({ release }) => compareVersions(seriesOf(release), version) >= 0,
+  );
   const fresh = later.find(({ after }) => after === null);
   const still = silent ? undefined : later.findLast(({ before }) => before === null);
   if (!old || later.length === 0) return recorded(example) ?? 'not run';
@@ -214,7 +225,7 @@ function correctVersions() {
   for (const example of examples.filter(
     ({ isMined, silent, library }) => !isMined && !silent && library !== 'python',
   )) {
-    const runs = runsOf(example);
+    const runs = usableRunsOf(example);
     const at = runs.findLastIndex(({ before }) => before === null);
     const series = seriesBy.get(example.library).map(({ name }) => name);
     const [last, right] = [runs[at], runs[at + 1]].map((run) => run && seriesOf(run.release));

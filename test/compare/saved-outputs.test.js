@@ -80,6 +80,7 @@ test('a change of print form that can hold no value is the same', () =>
     ['name    object\ndtype: object', 'name    str\ndtype: object'],
     [table([[0, 1, 2]]), table([[0, '1.0', 2]], { before: '<style scoped>th { top: 0 }</style>' })],
     ['nan', 'NaN'],
+    [stream('Overwriting ./a.py\n'), stream('Writing ./a.py\n')],
     ['7', [], { source: '' }],
     ['Warnings:\n[1] Standard Errors assume a.', 'Notes: \n [1] Standard Errors assume a.'],
     [table([[0, 'a  b', 2]]), table([[0, 'a&nbsp;&nbsp;b', 2]])],

@@ -4,6 +4,8 @@
 export type Replacements = readonly (readonly [RegExp, string])[];
 
 export const LIBRARY_FORMATS: Replacements = [
+  // What %%writefile says depends on whether an earlier run left the file.
+  [/^Overwriting (?=\S+$)/gm, 'Writing '],
   // The headings and footnotes of DataFrame.info() and of statsmodels' summaries.
   [/^ #\s+Column +(Non-Null Count +)?Dtype *\n[- ]+$|^dtypes: .*\(\d+\)$/gm, ''],
   [/^ \d+ +(?=\S.* \d+ non-null )/gm, ''],

@@ -130,7 +130,7 @@ entries:
       $f(axisbg=$c, $$rest): $f(facecolor=$c, $$rest)
     before: ax.set_axis_bgcolor('red')
     after: ax.set_facecolor('red')
-  - in: Matplotlib 3.0
+  - in: Matplotlib 2.2
     why: the cycle of colours is one of properties
     error: color_cycle
     rewrite:
@@ -267,7 +267,7 @@ entries:
     rewrite: { "$f($p, $w, $h, $a, $$rest)": "$f($p, $w, $h, angle=$a, $$rest)" }
     before: matplotlib.patches.Ellipse((0, 0), 1, 2, 30).angle
     after: matplotlib.patches.Ellipse((0, 0), 1, 2, angle=30).angle
-  - in: Matplotlib 3.6
+  - in: Matplotlib 3.5
     why: tight_layout's pad has to be named
     error: tight_layout\(\) takes
     rewrite: { $f.tight_layout($p): $f.tight_layout(pad=$p) }
@@ -339,7 +339,7 @@ entries:
       $f(bbox=$v, $$rest): $f($$rest)
     before: fig.savefig('a.png', figsize=(2, 2))
     after: fig.savefig('a.png')
-  - in: Matplotlib 3.2
+  - in: Matplotlib 3.3
     why: this setting is gone
     harmless: none of them changed the data that is drawn
     error: is not a valid (rc parameter|value for rcParam)
@@ -366,7 +366,7 @@ entries:
     strings: { ^box-forced$: box }
     before: ax.set_adjustable('box-forced')
     after: ax.set_adjustable('box')
-  - in: Matplotlib 3.8
+  - in: Matplotlib 3.6
     why: axes_grid became axes_grid1
     move: { mpl_toolkits.axes_grid: mpl_toolkits.axes_grid1 }
     before: from mpl_toolkits.axes_grid.inset_locator import inset_axes
@@ -486,7 +486,7 @@ entries:
       $f(size=$v, $$rest): $f(size=$v.lower(), $$rest)
     before: ax.set_title('a', fontweight='Bold');
     after: ax.set_title('a', fontweight='Bold'.lower());
-  - in: Matplotlib 3.3
+  - in: Matplotlib 3.4
     why: an opacity above 1 used to count as 1
     error: alpha \(.*\) is outside 0-1 range|alpha must be between 0 and 1
     only: { a: ^(?!min\() }
@@ -536,14 +536,14 @@ entries:
     rewrite: { $a.$m(): $a.get_subplotspec().$m() }
     before: ax.is_first_col()
     after: ax.get_subplotspec().is_first_col()
-  - in: Matplotlib 3.5
+  - in: Matplotlib 3.4
     why: the argument after the ticks is their labels, and minor has to be named
     error: labels=(True|False) must be a sequence
     only: { m: "^set_[xy]?ticks$", b: ^(True|False)$ }
     rewrite: { "$a.$m($t, $b)": "$a.$m($t, minor=$b)" }
     before: ax.set_xticks([1], True);
     after: ax.set_xticks([1], minor=True);
-  - in: Matplotlib 3.5
+  - in: Matplotlib 3.7
     why: the LaTeX preamble is one text, and no longer a list
     error: "text.latex.preamble: Could not convert"
     only: { k: preamble, v: '^\[' }
@@ -593,7 +593,7 @@ entries:
     rewrite: { $a.set_aspect(1): "$a.set_box_aspect((1, 1, 1))" }
     before: fig.add_subplot(projection='3d').set_aspect(1)
     after: fig.add_subplot(projection='3d').set_box_aspect((1, 1, 1))
-  - in: Matplotlib 3.1
+  - in: Matplotlib 2.1
     why: the values that colour the points are one dimension, and no longer a table of one column
     error: "'c' argument (must be a color|has \\d+ elements)|Invalid RGBA argument"
     only: { m: ^scatter(3D)?$ }
@@ -693,7 +693,7 @@ entries:
       $a.plot($x, $y, $c, $$rest): $a.plot($x, $y, $c.lower(), $$rest)
     before: ax.plot(x, color='K');
     after: ax.plot(x, color='K'.lower());
-  - in: Matplotlib 2.2
+  - in: Matplotlib 2.1
     why: the aspect normal is called auto
     error: "could not convert string to float: 'normal'"
     rewrite:

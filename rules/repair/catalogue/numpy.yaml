@@ -217,7 +217,7 @@ entries:
     rewrite: { "-$x": "~$x" }
     before: -(a > 1)
     after: ~(a > 1)
-  - in: NumPy 1.13
+  - in: NumPy 1.14
     why: the difference of two booleans is ^
     error: numpy boolean subtract
     when: $x.dtype == bool and $y.dtype == bool
@@ -309,7 +309,7 @@ entries:
       $a /= $x: numpy.divide($a, $x, out=$a, casting='unsafe')
     before: a *= 1.5
     after: np.multiply(a, 1.5, out=a, casting='unsafe')
-  - in: NumPy 1.14
+  - in: NumPy 1.16
     why: the threshold for printing has to be a number
     harmless: whole arrays are still printed
     error: threshold must be (non-NAN|numeric)
@@ -360,7 +360,7 @@ entries:
     strings: { '^Float(\d+)$': float$1, '^Int(\d+)$': int$1, '^UInt(\d+)$': uint$1, "^Bool$": bool }
     before: a.astype('Float64')
     after: a.astype('float64')
-  - in: NumPy 1.19
+  - in: NumPy 1.18
     why: an order is named by a letter
     error: order must be (str|one of)|order not understood
     rewrite:

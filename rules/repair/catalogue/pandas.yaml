@@ -1350,7 +1350,7 @@ entries:
       }
     before: pd.np.nan
     after: np.nan
-  - in: pandas 0.25
+  - in: pandas 0.24
     why: the plots are in pandas.plotting
     move: { pandas.tools.plotting: pandas.plotting, pandas.scatter_matrix: pandas.plotting.scatter_matrix }
     before: from pandas.tools.plotting import scatter_matrix
@@ -1597,7 +1597,7 @@ entries:
     rewrite: { $s.replace($$rest): $s.astype(object).replace($$rest).infer_objects().astype('category') }
     before: "df.k.astype('category').replace({'x': 0, 'y': 1})"
     after: "df.k.astype('category').astype(object).replace({'x': 0, 'y': 1}).infer_objects().astype('category')"
-  - in: pandas 3.0
+  - in: pandas 3.1
     why: the array of a frame's column names is read-only
     error: read-only
     rewrite:
@@ -1832,3 +1832,11 @@ entries:
       NEEDS
       df.to_csv('t.csv')
       [chunk.a[0] for chunk in numbered_from_zero(pd.read_csv('t.csv', chunksize=2))]
+  - in: pandas 0.20
+    why: reindex fills along the columns too, where it used to fill only the rows
+    error: index must be monotonic increasing or decreasing
+    rewrite:
+      $d.reindex($i, method=$m, columns=$c): $d.reindex($i, method=$m).reindex(columns=$c)
+      $d.reindex(index=$i, method=$m, columns=$c): $d.reindex(index=$i, method=$m).reindex(columns=$c)
+    before: df.reindex(['p', 'z'], method='ffill', columns=['a', 'c'])
+    after: df.reindex(['p', 'z'], method='ffill').reindex(columns=['a', 'c'])

@@ -424,7 +424,7 @@ entries:
       from sklearn.multiclass import OneVsRestClassifier
       m = OneVsRestClassifier(LogisticRegression()).fit(X, y)
       np.concatenate([each.coef_ for each in m.estimators_])
-  - in: scikit-learn 1.4
+  - in: scikit-learn 1.2
     why: no penalty is None
     error: "'penalty' parameter.*Got 'none'"
     anywhere: true
@@ -464,7 +464,7 @@ entries:
       $f(criterion='mae', $$rest): $f(criterion='absolute_error', $$rest)
     before: SGDClassifier(loss='log').fit(X, y).classes_
     after: SGDClassifier(loss='log_loss').fit(X, y).classes_
-  - in: scikit-learn 1.3
+  - in: scikit-learn 1.2
     why: a loss in a grid of parameters was renamed
     error: "'(loss|criterion)' parameter.*Got '(deviance|ls|lad|mse|mae)'"
     anywhere: true
@@ -929,7 +929,7 @@ entries:
     strings: { ^auto$: sqrt }
     before: "DecisionTreeClassifier(**{'max_features': 'auto'}).fit(X, y).n_outputs_"
     after: "DecisionTreeClassifier(**{'max_features': 'sqrt'}).fit(X, y).n_outputs_"
-  - in: scikit-learn 1.3
+  - in: scikit-learn 1.4
     why: KMeans' classic algorithm is called lloyd
     error: "'algorithm' parameter of (KMeans|k_means)"
     anywhere: true
@@ -1010,7 +1010,7 @@ entries:
       $e.cv_values_: $e.cv_results_
     before: DecisionTreeClassifier().fit(X, y).n_features_
     after: DecisionTreeClassifier().fit(X, y).n_features_in_
-  - in: scikit-learn 0.22
+  - in: scikit-learn 0.20
     why: the names of classes in a report have to be text, one for each class
     error: Number of classes, \d+, does not match size of target_names|object of type '(numpy.)?int\d*' has no len
     only: { f: '\.classification_report$', rest: "^(?!.*labels *=)", n: '^(?!\[str)' }
@@ -1163,7 +1163,7 @@ entries:
     after: |
       from sklearn.manifold import TSNE
       TSNE(perplexity=min(40, len(X[:9]) - 1)).fit_transform(X[:9]).shape
-  - in: scikit-learn 1.6
+  - in: scikit-learn 1.5
     why: a score is a plain float, with none of NumPy's methods
     error: "'(float|int)' object has no attribute '(round|mean|std|max|min|sum|astype|item|tolist|shape)'"
     only: { m: ^(round|mean|std|max|min|sum|astype|item|tolist)$ }
@@ -1213,7 +1213,7 @@ entries:
       from sklearn.frozen import FrozenEstimator
       tree = DecisionTreeClassifier().fit(X, y)
       CalibratedClassifierCV(FrozenEstimator(tree), cv=None).fit(X, y).classes_
-  - in: scikit-learn 1.5
+  - in: scikit-learn 1.7
     why: log_loss no longer clips its probabilities to between 0 and 1
     error: y_prob contains values (greater|lower) than
     only: { f: \.log_loss$, p: ^(?!n\w+\.clip) }

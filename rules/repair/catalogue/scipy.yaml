@@ -227,7 +227,7 @@ entries:
     after: |
       from scipy.sparse.linalg import cg
       cg(np.eye(4), a, rtol=1e-8)[0]
-  - in: SciPy 1.5
+  - in: SciPy 1.6
     why: scipy.fft is a module, and no longer NumPy's function
     error: "'module' object is not callable"
     rewrite: { scipy.fft($$rest): numpy.fft.fft($$rest) }

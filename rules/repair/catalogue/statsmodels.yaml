@@ -167,7 +167,7 @@ entries:
     rewrite: { "$f($$rest)[$i]": "$f($$rest).values.T[$i]" }
     before: sm.stats.acorr_ljungbox(y, lags=2)[1]
     after: sm.stats.acorr_ljungbox(y, lags=2).values.T[1]
-  - in: statsmodels 0.14
+  - in: statsmodels 0.13
     why: the value of an F test is a number, and no longer a table of one
     error: "'(float|numpy.float64)' object is not subscriptable|invalid index to scalar"
     rewrite:

@@ -45,7 +45,7 @@ entries:
     rewrite: { "$f(feval=$v, $$rest)": "$f(custom_metric=$v, $$rest)" }
     before: "xgb.train({}, xgb.DMatrix(X, y), 2, feval=lambda p, d: ('m', 0.0))"
     after: "xgb.train({}, xgb.DMatrix(X, y), 2, custom_metric=lambda p, d: ('m', 0.0))"
-  - in: XGBoost 1.3
+  - in: XGBoost 1.4
     why: the value that stands for missing has to be a number
     error: "Invalid type for: `missing`|Invalid missing value"
     anywhere: true

@@ -1,13 +1,6 @@
 # Written by scripts/mine-catalogue.js.
 entries:
   - in: dask 2022.2
-    why: HighLevelGraph.dicts became layers
-    when: is_a($x, 'HighLevelGraph')
-    rewrite:
-      $x.dicts: $x.layers
-    before: from dask.highlevelgraph import HighLevelGraph; HighLevelGraph.dicts
-    after: from dask.highlevelgraph import HighLevelGraph; HighLevelGraph.layers
-  - in: dask 2022.2
     why: HighLevelGraph.keyset became keys
     when: is_a($x, 'HighLevelGraph')
     rewrite:

@@ -15,14 +15,15 @@ import type { PackageMoves } from './package-moves.js';
 import { describeFeature, presenceIn, removedFeatures } from './removed-features.js';
 import { sourcesOfValues } from './value-sources.js';
 
+/** Lists of further requirements, which are tried in turn. */
+type Limits = readonly (readonly string[])[];
+
 const BUILT_FOR_NUMPY_1 =
   /numpy\.dtype size changed|compiled using NumPy 1\.x|numpy\.core\.multiarray failed to import|_ARRAY_API not found/;
 /** The exceptions by which a change in a library's behaviour shows. */
 const FROM_A_CHANGE = /^(Value|Type|Attribute|Key|Index|Overflow|\w*Casting|UFuncType)Error$/;
 /** A library counts as unmaintained if it is this much older than the package under it. */
 const UNMAINTAINED_MS = 2 * YEAR_MS;
-
-const MOST_SOURCES = 2;
 
 /** An old release of these works only with the libraries of its time. */
 const TIED_TO_LARGE_ONES = ['seaborn', 'keras', 'patsy', 'ipython', 'ipykernel', 'joblib'];
@@ -48,6 +49,7 @@ export async function* heldBackPackages(failure: Failure): AsyncIterable<Fix> {
   }
   const features = await removedFeatures(failure);
   for (const feature of features) yield* forFeature(failure, moves, feature, outermost);
+  if (!moves.hasTimeToGuess()) return;
   if (features.length === 0 && FROM_A_CHANGE.test(failure.type))
     yield* forOldLibrary(failure, moves, libraries);
   const called = features[0]?.name.split('.')[0] ?? outermost;
@@ -55,8 +57,8 @@ export async function* heldBackPackages(failure: Failure): AsyncIterable<Fix> {
     yield* forChangedLibrary(failure, moves, called);
   // What a library returns may have changed, which shows only where the value is used.
   const sources = FROM_A_CHANGE.test(failure.type) ? sourcesOfValues(failure) : [];
-  const small = sources.filter((module) => module !== called && smallPackageOf(module, failure, moves));
-  for (const module of small.slice(0, MOST_SOURCES)) yield* forChangedLibrary(failure, moves, module);
+  const source = sources.find((module) => smallPackageOf(module, failure, moves));
+  if (source !== undefined && source !== called) yield* forChangedLibrary(failure, moves, source);
 }
 
 async function* forFeature(
@@ -144,13 +146,14 @@ async function* forChangedLibrary(failure: Failure, moves: PackageMoves, module:
     const reason = `the code raises ${type} with today's release, and this one is ${which}`;
     const move = { name, atMost: release?.version, reason };
     const limits = [[], [WITH_PKG_RESOURCES]];
-    for await (const fix of holdBack(failure, moves, move, { name: module, kind: 'name' }, limits))
-      return fix;
+    const fix = await tryHoldingBack(failure, moves, move, { name: module, kind: 'name' }, limits);
+    if (typeof fix === 'object') return fix;
+    project.step.log(`${name} ${release?.version} is passed over: ${fix}`);
     return undefined;
   };
   let oldest = await attempt(releases[at], 'of its date');
   const later = oldest ? [] : lastOfEachSeries(releases.slice(at + 1));
-  for (let [low, high] = [0, later.length - 1]; low <= high; ) {
+  for (let [low, high] = [0, later.length - 1]; low <= high && moves.hasTimeToGuess(); ) {
     const middle = (low + high) >> 1;
     const fix = await attempt(later[middle], 'the nearest to its date that can be imported');
     oldest = fix ?? oldest;
@@ -166,14 +169,27 @@ function smallPackageOf(module: string, { project }: Failure, moves: PackageMove
   return project.installed.has(name) && !isLarge ? name : undefined;
 }
 
-/** Takes the first of `limits` under which the feature is there. */
+/** If it cannot be done, the report says why. */
 async function* holdBack(
+  failure: Failure,
+  moves: PackageMoves,
+  move: PackageMove,
+  feature: MissingFeature,
+  limits: Limits,
+): AsyncIterable<Fix> {
+  const fix = await tryHoldingBack(failure, moves, move, feature, limits);
+  if (typeof fix === 'object') yield fix;
+  else moves.noteFailure(move.name, `${move.atMost} is needed since ${move.reason}, but ${fix}`);
+}
+
+/** Takes the first of `limits` under which the feature is there. Gives the reason if there is none. */
+async function tryHoldingBack(
   { code }: Failure,
   moves: PackageMoves,
   move: PackageMove,
   feature: MissingFeature,
-  limits: readonly (readonly string[])[],
-): AsyncIterable<Fix> {
+  limits: Limits,
+): Promise<Fix | string> {
   let problem = '';
   for (const lines of new Map(limits.map((each) => [each.join(), each])).values()) {
     const applied = await moves.apply(code.setup, move, lines);
@@ -184,9 +200,9 @@ async function* holdBack(
       ));
     if (typeof applied === 'object' && presence === 'has') {
       const reason = `${move.name} is held back to ${move.atMost}: ${move.reason}`;
-      return yield { code: code.withSetup(applied.changes), reason };
+      return { code: code.withSetup(applied.changes), reason };
     }
     problem = typeof applied === 'string' ? applied : 'it cannot be imported beside the other packages';
   }
-  moves.noteFailure(move.name, `${move.atMost} is needed since ${move.reason}, but ${problem}`);
+  return problem;
 }

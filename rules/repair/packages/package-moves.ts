@@ -115,6 +115,13 @@ export class PackageMoves {
     return this.once(['apply', setup.lock, packages, limits], () => this.attempt(install));
   }
 
+  /** Whether to try a release that only a run can judge. Such tries must leave time for the rest of the repair. */
+  hasTimeToGuess(): boolean {
+    const hasTime = this.seconds < (this.step.limits.timeout ?? Infinity) / 3;
+    if (!hasTime) this.step.limitedBy('timeout');
+    return hasTime;
+  }
+
   /** An exception that is left comes up again in each trial. One key must always have one type of result. */
   once<Result>(key: unknown, work: () => Promise<Result>): Promise<Result> {
     const text = JSON.stringify(key);
