@@ -1391,7 +1391,7 @@ entries:
     after: |
       df.replace('x', 'é').to_csv('l.csv', encoding='latin1')
       pd.read_csv('l.csv', encoding='latin1').shape
-  - in: pandas 0.18
+  - in: pandas 0.23
     why: resample used to take the mean by itself
     error: Resampler' object has no attribute
     only: { m: "^(plot|head|tail|dropna|describe|diff|shift|index|values)$" }

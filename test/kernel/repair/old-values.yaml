@@ -790,6 +790,17 @@ groups:
           ax = sns.barplot(df.k, df.a, df.h)
           r = [bar.get_height() for bars in ax.containers for bar in bars]
         gives: [1.0, 2.0, 3.0, 5.0]
+  - name: mlab, with the values of Matplotlib 2.2.3
+    date: "2018-09-01"
+    start: |
+      from matplotlib import mlab
+    cases:
+      - code: |
+          r = np.round(mlab.PCA(np.array([[1., 2], [2, 1], [4, 7]])).fracs, 6)
+        gives: [0.941249, 0.058751]
+      - code: |
+          r = mlab.griddata([0, 4, 0], [0, 0, 4], [1., 2, 3], [1, 3], [1, 3], interp='linear').filled(-1)
+        gives: [[1.75, 2.25], [2.75, -1.0]]
   - name: plots and images of 2015
     date: "2015-01-01"
     python2: true
