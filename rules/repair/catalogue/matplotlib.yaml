@@ -792,3 +792,20 @@ entries:
     after: |
       from matplotlib.animation import FuncAnimation
       FuncAnimation(fig, lambda n: None, 2, blit=False)._init_draw()
+  - in: Matplotlib 3.1
+    why: mlab's csv2rec is gone
+    loses: reads a column of dates as text
+    rewrite: { "matplotlib.mlab.csv2rec($p)": read_records($p) }
+    needs: |
+      def read_records(path):
+          """Reads a table into records whose names are in lower case, with _ for each space."""
+          import re, pandas
+          name = lambda text: re.sub(r'\W', '', text.strip().lower().replace(' ', '_'))
+          return pandas.read_csv(path, comment='#').rename(columns=name).to_records(index=False)
+    before: |
+      open('t.csv', 'w').write('Day One,b\n1,2\n')
+      mlab.csv2rec('t.csv').day_one
+    after: |
+      NEEDS
+      open('t.csv', 'w').write('Day One,b\n1,2\n')
+      read_records('t.csv').day_one

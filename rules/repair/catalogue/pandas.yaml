@@ -1840,3 +1840,17 @@ entries:
       $d.reindex(index=$i, method=$m, columns=$c): $d.reindex(index=$i, method=$m).reindex(columns=$c)
     before: df.reindex(['p', 'z'], method='ffill', columns=['a', 'c'])
     after: df.reindex(['p', 'z'], method='ffill').reindex(columns=['a', 'c'])
+  - in: Python 3.7
+    why: a separator that may be empty now splits between any two characters
+    silent: 2018-06-27
+    error: Expected \d+ fields in line
+    only: { f: '^pandas\.read_(csv|table)$', s: '^r?[''"]\\{1,2}s\*[''"]$' }
+    rewrite:
+      $f(sep=$s, $$rest): $f(sep=r'\s+', $$rest)
+      $f(delimiter=$s, $$rest): $f(delimiter=r'\s+', $$rest)
+    before: |
+      open('t.txt', 'w').write('a  b\n1  2\n10 200\n')
+      pd.read_table('t.txt', sep=r'\s*')
+    after: |
+      open('t.txt', 'w').write('a  b\n1  2\n10 200\n')
+      pd.read_table('t.txt', sep=r'\s+')

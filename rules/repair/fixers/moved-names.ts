@@ -72,7 +72,14 @@ export async function locate(
     const from = isWithin(gone, move.from) && move.from !== gone ? gone : move.from;
     const to = move.to + from.slice(move.from.length);
     const next = name.slice(from.length).split('.').slice(0, 2).join('.');
-    if (to !== from && (await probe.exists(to + next))) return { from, to, reason: move.reason };
+    if (to === from) continue;
+    if (await probe.exists(to + next)) return { from, to, reason: move.reason };
+    // It may have moved again, as scipy.Inf did to numpy.Inf and then to numpy.inf.
+    for (const later of listedMoves(entries, to)) {
+      const last = later.to + to.slice(later.from.length);
+      if (await probe.exists(last + next))
+        return { from, to: last, reason: `${move.reason}; ${later.reason}` };
+    }
   }
   const named = isSampleData(gone) ? undefined : namedReplacement(message, gone);
   if (named !== undefined && named !== gone && (await probe.exists(named)))

@@ -35,7 +35,7 @@ const KNOWN_NAMES: Readonly<Record<string, string>> = {
 const CONSTANTS =
   /^(pi|e|nan|inf|newaxis|[rcs]_|[mo]grid|u?int\d+|float\d+|complex\d+|double|ndarray|sin|cos|exp|log|sqrt|mean|std)$/;
 
-export async function* fromPylab({ code, message, probe }: Failure): AsyncIterable<Fix> {
+export async function* fromPylab({ code, message, probe, entries }: Failure): AsyncIterable<Fix> {
   const name = undefinedName(message);
   // A name that the notebook makes itself is missing for another reason, such as an earlier error.
   if (name === undefined || code.defines(name) || code.imports.some(({ local }) => local === name)) return;
@@ -46,9 +46,12 @@ export async function* fromPylab({ code, message, probe }: Failure): AsyncIterab
   if (!first || !(known || CONSTANTS.test(name) || uses.some(({ node }) => called(node)))) return;
 
   const fullNames = [...(known ? [known] : []), ...MODULES.map((module) => `${module}.${name}`)];
+  const isRewritten = (used: string): boolean =>
+    entries.some(({ rewrites }) => rewrites.some(({ find }) => find.names.includes(used)));
   const asModule = uses.some(({ node }) => node.type === 'attribute');
   for (const fullName of asModule && !known ? fullNames.toReversed().slice(1) : fullNames) {
-    if (!(await probe.exists(fullName + first.node.text.slice(name.length)))) continue;
+    const used = fullName + first.node.text.slice(name.length);
+    if (!isRewritten(used) && !(await probe.exists(used))) continue;
     const pending = new PendingEdits(code);
     pending.requireStatement(
       USUAL_ALIASES[fullName] === name ? `import ${fullName} as ${name}` : importFor(fullName, name),

@@ -25,6 +25,9 @@ const FROM_A_CHANGE = /^(Value|Type|Attribute|Key|Index|Overflow|\w*Casting|UFun
 /** A library counts as unmaintained if it is this much older than the package under it. */
 const UNMAINTAINED_MS = 2 * YEAR_MS;
 
+/** Each of these releases removed many names. */
+const OLDER_NUMPY: Limits = ['numpy<2', 'numpy<1.24'].map((line) => [line, WITH_PKG_RESOURCES]);
+
 /** An old release of these works only with the libraries of its time. */
 const TIED_TO_LARGE_ONES = ['seaborn', 'keras', 'patsy', 'ipython', 'ipykernel', 'joblib'];
 
@@ -89,7 +92,10 @@ async function* forFeature(
     ...[[], ['numpy'], [...history().firstWheels.keys()]].map((names) => [...names, 'setuptools']),
     working.beside.keys(),
   ].map(limitsFor);
-  yield* holdBack(failure, moves, { name, atMost: working.version, reason }, feature, limits);
+  // A release that was tried without numpy may still use it where it is there.
+  const optional = working.beside.has('numpy') || !project.installed.has('numpy') ? [] : OLDER_NUMPY;
+  const move = { name, atMost: working.version, reason };
+  yield* holdBack(failure, moves, move, feature, [...limits, ...optional]);
 }
 
 /**

@@ -53,6 +53,7 @@ const CASES = [
     'from scipy.signal import firwin\ntaps = np.ceil(4.5)\nfirwin(taps, 2.0, fs=10.0);',
     'from scipy.signal import firwin\ntaps = np.ceil(4.5)\nfirwin(int(taps), 2.0, fs=10.0);',
   ],
+  ['import scipy as sp\nsp.Inf', 'import scipy as sp\nnp.inf'],
   ['np.random.poisson(2.0, 1e1);', 'np.random.poisson(2.0, int(1e1));'],
   ['StratifiedKFold(2, True, 1)', 'StratifiedKFold(2, shuffle=True, random_state=1)'],
   ["'%.1f' % pd.Series([1.5])", "'%.1f' % pd.Series([1.5]).item()"],

@@ -240,3 +240,24 @@ test(
     assert.deepEqual(moves({ packages }), ['added 1.1', 'held_back 1.1']);
   },
 );
+
+test(
+  'numpy is held back for an old release that uses it only where it is installed',
+  needsSandbox(),
+  async (t) => {
+    const optional = 'try:\n    import numpy\nexcept ImportError:\n    pass\nelse:\n    numpy.cumproduct\n';
+    const release = (code) => ({ files: { 'cmbuild_units.py': code } });
+    const { verdict, packages } = await revive(
+      t,
+      'cmbuild-units',
+      [
+        ['1.0', '2017-01-01', release(`${optional}def retired():\n    return 42\n`)],
+        ['2.0', '2021-01-01', release('')],
+      ],
+      ['import numpy, cmbuild_units', 'assert cmbuild_units.retired() == 42'],
+      0,
+    );
+    assert.equal(verdict, 'repaired');
+    assert.ok(moves({ packages }).includes('held_back 1.26.4'));
+  },
+);
