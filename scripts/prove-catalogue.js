@@ -42,6 +42,7 @@ const UNDECLARED = [
   [/XGBClassifier/, 'scikit-learn'],
   [/\biplot\b/, ['ipython', 'nbformat']],
   [/gensim/, 'smart-open'],
+  [/ExcelWriter/, 'openpyxl'],
   [/testing\.(dec|Tester)/, 'nose'],
 ];
 
@@ -95,7 +96,9 @@ function recorded(example) {
 
 /** Old releases use setuptools without declaring it. */
 function importedBy(batch) {
-  const code = batch.map(({ setup, before, after }) => [setup, before, after].join('\n')).join('\n');
+  const code = batch
+    .map(({ setup, old, before, after }) => [setup, old, before, after].join('\n'))
+    .join('\n');
   const modules = [...code.matchAll(/^(?:from|import) (\w+)/gm)].map(([, module]) => module);
   const packages = [
     ...batch.map(({ library }) => library),

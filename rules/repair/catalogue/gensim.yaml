@@ -74,6 +74,9 @@ entries:
       {
         gensim.models.Word2Vec.load_word2vec_format($$rest): gensim.models.KeyedVectors.load_word2vec_format($$rest),
       }
+    old: |
+      model.save_word2vec_format('v.txt')
+      Word2Vec.load_word2vec_format('v.txt')
     before: |
       model.wv.save_word2vec_format('v.txt')
       Word2Vec.load_word2vec_format('v.txt')

@@ -42,8 +42,12 @@ entries:
     why: magic became run_line_magic, which takes the name apart from the rest
     error: no attribute 'magic'
     rewrite: { $i.magic($m): "$i.run_line_magic(*($m.lstrip('%') + ' ').split(' ', 1))" }
-    before: get_ipython().magic('precision 3');
-    after: get_ipython().run_line_magic(*('precision 3'.lstrip('%') + ' ').split(' ', 1));
+    before: |
+      from IPython import InteractiveShell
+      InteractiveShell.instance().magic('precision 3');
+    after: |
+      from IPython import InteractiveShell
+      InteractiveShell.instance().run_line_magic(*('precision 3'.lstrip('%') + ' ').split(' ', 1));
   - in: IPython 8.0
     why: Tracer became set_trace
     rewrite: { IPython.core.debugger.Tracer(): IPython.core.debugger.set_trace }

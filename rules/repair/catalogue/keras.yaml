@@ -271,7 +271,7 @@ entries:
       keras.backend.tensorflow_backend: tensorflow.compat.v1.keras.backend
     before: tf.random_normal([2])
     after: tf.random.normal([2])
-  - in: Keras 2.3
+  - in: Keras 2.2
     why: the order of an image's dimensions is its data format
     rewrite:
       keras.backend.set_image_dim_ordering('th'): keras.backend.set_image_data_format('channels_first')
@@ -347,7 +347,7 @@ entries:
     rewrite: { $m.optimizer.lr: $m.optimizer.learning_rate }
     before: float(model.optimizer.lr) > 0
     after: float(model.optimizer.learning_rate) > 0
-  - in: Keras 3.0
+  - in: Keras 2.13
     why: an optimizer's epsilon is a number, where None stood for 1e-7
     error: "'NoneType' and '(int|float)'|None values not supported"
     anywhere: true

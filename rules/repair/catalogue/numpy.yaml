@@ -405,10 +405,11 @@ entries:
       numpy.testing.decorators.skipif($c, msg=$m): unittest.skipIf($c, $m)
       numpy.testing.decorators.slow: pytest.mark.slow
       numpy.testing.decorators.knownfailureif($c): pytest.mark.xfail($c, reason='a known failure')
-    before: np.testing.dec.skipif(False)(len)(a)
+    before: |
+      np.testing.dec.skipif(False)(lambda v: len(v))(a)
     after: |
       import unittest
-      unittest.skipIf(False, 'skipped')(len)(a)
+      unittest.skipIf(False, 'skipped')(lambda v: len(v))(a)
   - in: NumPy 1.25
     why: its runners for nose are gone
     rewrite:

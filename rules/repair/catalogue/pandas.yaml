@@ -1665,6 +1665,10 @@ entries:
     why: a workbook is saved by closing it
     error: Writer' object has no attribute 'save'
     rewrite: { $w.save(): $w.close() }
+    old: |
+      writer = pd.ExcelWriter('t.xlsx')
+      df.to_excel(writer)
+      writer.save()
     before: type('XlsxWriter', (), dict(close=list))().save()
     after: type('XlsxWriter', (), dict(close=list))().close()
   - in: pandas 0.20
