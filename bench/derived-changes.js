@@ -11,7 +11,7 @@ import { pythonParser } from '../dist/rules/python/index.js';
 import { fromMinedEntries } from '../dist/rules/repair/derived/from-mined-entries.js';
 import { FIXERS } from '../dist/rules/repair/fixers/all-fixers.js';
 import { lossesOf } from '../dist/rules/repair/guards/edit-losses.js';
-import { listInstalled } from '../dist/rules/repair/installed-packages.js';
+import { listInstalled } from '../dist/rules/repair/packages/installed-packages.js';
 import { Code } from '../dist/rules/repair/syntax/code.js';
 import { inStep } from '../scripts/in-step.js';
 import { repairInKernel } from '../test/support/repair-kernel.js';

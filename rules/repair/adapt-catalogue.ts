@@ -3,7 +3,7 @@
 
 import { readPackFile } from '../../src/index.js';
 import { canonicalName } from '../python/index.js';
-import { changeIn, type Installed, isAtLeast } from './installed-packages.js';
+import { changeIn, type Installed, isAtLeast } from './packages/installed-packages.js';
 import { type CatalogueEntry, readEntries } from './read-catalogue.js';
 
 export const DOWNGRADES_FILE = new URL('./downgrades.yaml', import.meta.url);

@@ -4,7 +4,7 @@ import type { RuleContext } from '../../src/index.js';
 import { CheckpointedKernel, lastRunDay, NotebookRunner, readReference } from '../notebook/index.js';
 import { pythonParser } from '../python/index.js';
 import { INSPECTION_FILE } from './agent/inspection-tools.js';
-import { listInstalled } from './installed-packages.js';
+import { listInstalled } from './packages/installed-packages.js';
 import { PackageMoves } from './packages/package-moves.js';
 import { PROBE_FILES } from './probe.js';
 import { readProject } from './project.js';

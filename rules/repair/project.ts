@@ -2,7 +2,7 @@
 
 import type { InputFile, RuleContext } from '../../src/index.js';
 import { codeOf, isCode, type NotebookRunner, openNotebook, type RunSettings } from '../notebook/index.js';
-import type { Installed } from './installed-packages.js';
+import type { Installed } from './packages/installed-packages.js';
 import type { PackageMoves } from './packages/package-moves.js';
 import { Code } from './syntax/code.js';
 import { writtenModules } from './written-modules.js';

@@ -3,12 +3,12 @@
 import { knownPackages } from '../python/index.js';
 import { runAgent } from './agent/agent.js';
 import type { SilentChangeDetector } from './fixers/silent-changes.js';
-import { type Installed, isAtLeast } from './installed-packages.js';
 import { type ModelOutcome, ModelSession } from './llm/model-session.js';
 import { prompt } from './llm/prompt.js';
 import { runPromptLoop } from './llm/prompt-loop.js';
 import { needsModel } from './methods.js';
 import { estimateAge } from './notebook-age.js';
+import { type Installed, isAtLeast } from './packages/installed-packages.js';
 import { loadCatalogue } from './read-catalogue.js';
 import {
   type Candidate,

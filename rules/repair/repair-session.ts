@@ -13,8 +13,8 @@ import type {
 import { type Cell, type CellError, type Notebook, openNotebook, type Run } from '../notebook/index.js';
 import { encodeModule, LOCK_FILE } from '../python/index.js';
 import type { Fix } from './fixers/fixer.js';
-import { type Installed, listInstalled } from './installed-packages.js';
 import type { Level } from './llm/code-excerpt.js';
+import { type Installed, listInstalled } from './packages/installed-packages.js';
 import type { Project } from './project.js';
 import { type Setup, setupKey } from './setup.js';
 import { Code } from './syntax/code.js';

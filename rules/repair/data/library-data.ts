@@ -1,7 +1,7 @@
 // Fixer: downloads the data of NLTK and spaCy that the author had installed by hand.
 
 import type { Failure, Fix } from '../fixers/fixer.js';
-import { isAtLeast } from '../installed-packages.js';
+import { isAtLeast } from '../packages/installed-packages.js';
 import { replacing } from '../syntax/code.js';
 import { PendingEdits } from '../syntax/pending-edits.js';
 import { insertingBefore } from './path-edits.js';

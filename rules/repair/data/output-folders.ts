@@ -2,7 +2,7 @@
 
 import { posix } from 'node:path';
 import type { Failure, Fix } from '../fixers/fixer.js';
-import { isAtLeast } from '../installed-packages.js';
+import { isAtLeast } from '../packages/installed-packages.js';
 import { type Code, isBefore } from '../syntax/code.js';
 import { PendingEdits } from '../syntax/pending-edits.js';
 import { locate } from './locate.js';

@@ -2,7 +2,7 @@
 
 import { calledName } from '../../python/index.js';
 import type { Failure } from '../fixers/fixer.js';
-import { isAtLeast } from '../installed-packages.js';
+import { isAtLeast } from '../packages/installed-packages.js';
 import { type Code, replacing } from '../syntax/code.js';
 import { PendingEdits } from '../syntax/pending-edits.js';
 import type { Match } from './locate.js';

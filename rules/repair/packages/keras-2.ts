@@ -3,8 +3,8 @@
 
 import type { Failure, Fix } from '../fixers/fixer.js';
 import { relocate } from '../fixers/moved-names.js';
-import { isAtLeast } from '../installed-packages.js';
 import { inserting, isWithin } from '../syntax/code.js';
+import { isAtLeast } from './installed-packages.js';
 import { withPackage } from './missing-packages.js';
 import { removedFeatures } from './removed-features.js';
 

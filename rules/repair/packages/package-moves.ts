@@ -16,8 +16,8 @@ import {
   prefixesOf,
   versionsIn,
 } from '../../python/index.js';
-import type { Installed } from '../installed-packages.js';
 import type { Setup } from '../setup.js';
+import type { Installed } from './installed-packages.js';
 import { changesBy, type PackageChange, type PackageMove } from './package-changes.js';
 
 type Step = RuleContext<unknown>;

@@ -5,7 +5,7 @@ import type { Reference } from '../../notebook/index.js';
 import { knownPackages } from '../../python/index.js';
 import type { SilentChange } from '../fixers/silent-changes.js';
 import type { Loss } from '../guards/edit-losses.js';
-import type { Installed } from '../installed-packages.js';
+import type { Installed } from '../packages/installed-packages.js';
 import { fileOrCell, type RecordedEdit } from '../report/record.js';
 import type { Code } from '../syntax/code.js';
 

@@ -9,7 +9,7 @@ import { fromCatalogue } from '../fixers/from-catalogue.js';
 import { fromPython2 } from '../fixers/python2/syntax.js';
 import { python2Modules } from '../fixers/python2/whole-modules.js';
 import type { SilentChangeDetector } from '../fixers/silent-changes.js';
-import { isAtLeast } from '../installed-packages.js';
+import { isAtLeast } from '../packages/installed-packages.js';
 import type { Project } from '../project.js';
 import type { Code } from '../syntax/code.js';
 

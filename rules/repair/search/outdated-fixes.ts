@@ -2,7 +2,7 @@
 
 import { versionsIn } from '../../python/index.js';
 import type { Fix } from '../fixers/fixer.js';
-import { changeIn, isAtLeast } from '../installed-packages.js';
+import { changeIn, isAtLeast } from '../packages/installed-packages.js';
 import type { Code } from '../syntax/code.js';
 
 /** The fixes before the first such edit, and then the changes to the lock. Undefined if there is no such edit. */

@@ -5,8 +5,8 @@ import { wasSavedWith } from '../../notebook/index.js';
 import { adaptCatalogue } from '../adapt-catalogue.js';
 import type { Fix } from '../fixers/fixer.js';
 import { SilentChangeDetector } from '../fixers/silent-changes.js';
-import type { Installed } from '../installed-packages.js';
 import type { NotebookAge } from '../notebook-age.js';
+import type { Installed } from '../packages/installed-packages.js';
 import type { CatalogueEntry } from '../read-catalogue.js';
 import {
   type Candidate,

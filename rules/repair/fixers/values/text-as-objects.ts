@@ -1,7 +1,7 @@
 // Fixer: asks pandas 3 to keep text in columns of objects, as it used to. Code relies on that in more ways than
 // the catalogue can list, so this is tried for any exception that nothing else removes.
 
-import { isAtLeast } from '../../installed-packages.js';
+import { isAtLeast } from '../../packages/installed-packages.js';
 import { NOTEBOOK_GLOBALS } from '../../probe.js';
 import { inserting } from '../../syntax/code.js';
 import type { Failure, Fix } from '../fixer.js';

@@ -1,7 +1,7 @@
 // The versions of the packages in the notebook's environment.
 
-import type { Workspace } from '../../src/index.js';
-import { canonicalName, compareVersions } from '../python/index.js';
+import type { Workspace } from '../../../src/index.js';
+import { canonicalName, compareVersions } from '../../python/index.js';
 
 /** Versions by package, with `python` among them. */
 export type Installed = ReadonlyMap<string, string>;
