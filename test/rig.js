@@ -79,7 +79,9 @@ export class Project {
   files(folder) {
     if (!this.has(folder)) return [];
     const names = fs.readdirSync(this.path(folder), { recursive: true });
-    return names.filter((name) => fs.lstatSync(this.path(`${folder}/${name}`)).isFile()).sort();
+    // A running build may remove a file that was just listed.
+    const statOf = (name) => fs.lstatSync(this.path(`${folder}/${name}`), { throwIfNoEntry: false });
+    return names.filter((name) => statOf(name)?.isFile()).sort();
   }
 
   tree(folder = 'outputs') {

@@ -80,7 +80,7 @@ async function runExamples(t, packages, chosen) {
 test("the common libraries' examples fail, are repaired, and run", needsSandbox(), (t) =>
   runExamples(
     t,
-    LIBRARIES,
+    [...LIBRARIES, 'openpyxl'],
     libraries.filter(({ name }) => !(name in LARGE_LIBRARIES)),
   ),
 );

@@ -210,13 +210,14 @@ test(
       ...LIBRARY,
       'lost.py': 'from lib import nowhere\nnowhere()\n',
       'a.ipynb': notebook([
-        `%%writefile helper.py
+        `import pathlib
+pathlib.Path('helper.py').write_text("""
 import cPickle, json
 from lib.words import shout
 import lib
 def greet(words):
     return [shout(lib.oldest(words)) for _ in xrange(cPickle.loads(cPickle.dumps(2)))]
-`,
+""");`,
         cell('from lib import first, text\nimport helper'),
         cell('print(helper.greet(["hi"]));  # why', "['HI', 'HI']\n"),
       ]),
